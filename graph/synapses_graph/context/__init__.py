@@ -1,0 +1,1 @@
+"""Intents, the weighted walk, the packet and its budget."""

@@ -1,0 +1,1 @@
+"""The SQLite index: how it is laid out, updated and read."""

@@ -1,0 +1,96 @@
+"""The work on a batch of files that needs no other file, and so can run in any process."""
+
+import zlib
+from collections.abc import Iterable
+
+from msgspec import Struct, msgpack
+
+from synapses_graph.index.segment import Segment, SegmentBuilder
+from synapses_graph.languages import language_of
+from synapses_graph.languages.facts import Definition
+from synapses_graph.model import MAX_SYMBOLS_PER_FILE, Symbol, symbol_key
+from synapses_graph.sources.text import decode, why_not_source
+
+
+class Job(Struct, array_like=True):
+    file_id: int
+    path: str
+    data: bytes
+
+
+class Parsed(Struct, array_like=True):
+    file_id: int
+    path: str
+    symbols: list[Symbol]
+    raises: list[tuple[int, int, str]]  # Key, line and exception.
+    provides: list[tuple[str, str]]
+    outline: bytes
+    body: bytes
+    text: bytes
+    problem: str | None
+
+
+class Batch(Struct, array_like=True):
+    parsed: list[Parsed]
+    skipped: dict[str, str]
+    segment: Segment
+
+
+def compress(data: bytes) -> bytes:
+    return zlib.compress(data, 1)  # Higher levels save a fifth of the space at three times the cost.
+
+
+def parse_batch(jobs: Iterable[Job]) -> Batch:
+    parsed, skipped, segment = [], {}, SegmentBuilder()
+    for job in jobs:
+        text = decode(job.data)
+        result = why_not_source(text) or _parse(job, text)
+        if isinstance(result, str):
+            skipped[job.path] = result
+        else:
+            parsed.append(result)
+            segment.add_file(result.symbols, text)
+    return Batch(parsed, skipped, segment.finish())
+
+
+def _parse(job: Job, text: str) -> Parsed | str:
+    language = language_of(job.path)
+    assert language is not None
+    try:
+        facts = language.extract(job.path, text)
+    except Exception as error:  # One odd file must not cost the user the whole index.
+        return f"could not be parsed ({type(error).__name__}: {error})"
+    if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:
+        return f"more than {MAX_SYMBOLS_PER_FILE:,} definitions"
+    first = symbol_key(job.file_id)
+    return Parsed(
+        file_id=job.file_id,
+        path=job.path,
+        symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
+        raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
+        provides=language.provides(job.path),
+        outline=msgpack.encode(facts.outline),
+        body=compress(msgpack.encode(facts.body)),
+        text=compress(text.encode()),
+        problem=facts.problem,
+    )
+
+
+def _symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> Symbol:
+    return Symbol(
+        key=first_key + ordinal,
+        path=path,
+        name=definition.name,
+        qualified_name=definition.qualified_name,
+        suffix=definition.suffix,
+        kind=definition.kind,
+        start_line=definition.start_line,
+        end_line=definition.end_line,
+        name_line=definition.name_line,
+        parent=first_key + definition.parent if ordinal else None,
+        outer=first_key + definition.outer,
+        signature=definition.signature,
+        doc=definition.doc,
+        is_test=definition.is_test,
+        is_constructor=definition.is_constructor,
+    )

@@ -1,0 +1,111 @@
+"""Apply the difference between a snapshot and the index, inside one transaction."""
+
+import gc
+import hashlib
+import sqlite3
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+
+from synapses_graph.index import database, postings
+from synapses_graph.index.batch import Batch, Job, parse_batch
+from synapses_graph.index.difference import Difference, Progress, UpdateReport
+from synapses_graph.index.workers import parse_in_parallel, worker_count
+from synapses_graph.index.writer import Writer
+from synapses_graph.languages import language_of
+from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
+
+# In bytes of source. Starting workers takes about as long as parsing the first of these.
+_MIN_PARALLEL_SIZE = 400_000
+_MAX_BATCH_SIZE = 4_000_000
+# Enough to keep every worker busy to the end. Each batch becomes a segment, so more would slow searches.
+_BATCHES_PER_WORKER = 8
+
+
+class Changes:
+    def __init__(self, connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, progress: Progress) -> None:
+        self._db = connection
+        self._snapshot = snapshot
+        self._listing = listing
+        self._progress = progress
+        self._is_new = not connection.execute("SELECT 1 FROM files LIMIT 1").fetchone()
+        self._writer = Writer(connection, is_new=self._is_new)
+
+    def apply(self, difference: Difference, root_name: str) -> UpdateReport:
+        for path in difference.gone:
+            self._skip(path, None)
+            self._db.execute("DELETE FROM files WHERE path = ?", (path,))
+        for path, reason in difference.skipped.items():
+            self._db.execute("INSERT OR IGNORE INTO files (path) VALUES (?)", (path,))
+            self._db.execute("UPDATE files SET stamp = NULL, digest = NULL WHERE path = ?", (path,))
+            self._skip(path, reason)
+        parsed = []
+        with _rare_collections(), closing(self._parse(difference.suspects)) as batches:
+            for batch in batches:
+                self._writer.add(batch)
+                for path, reason in batch.skipped.items():
+                    self._skip(path, reason)
+                parsed += [file.path for file in batch.parsed]
+                self._progress("parsing", len(parsed), len(difference.suspects))
+            linked = self._writer.link(root_name, lambda done, total: self._progress("linking", done, total))
+        postings.compact(self._db)
+        database.create_indexes(self._db)
+        return UpdateReport(parsed, linked, difference.gone)
+
+    def _skip(self, path: str, reason: str | None) -> None:
+        (file_id,) = self._db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
+        postings.retire(self._db, file_id)
+        self._writer.forget(file_id, path)
+        self._db.execute("UPDATE files SET problem = ? WHERE id = ?", (reason, file_id))
+
+    def _parse(self, paths: list[str]) -> Generator[Batch, None, None]:
+        workers = worker_count()
+        total = sum(self._listing.files[path].size for path in paths)
+        batch_size = min(max(total // (workers * _BATCHES_PER_WORKER), _MIN_PARALLEL_SIZE // 2), _MAX_BATCH_SIZE)
+        batches = self._batches(paths, batch_size)
+        # After a `touch` or a checkout, many stamps differ and few files do. Only real work starts the workers.
+        first = list(islice(batches, 3))
+        if workers > 1 and len(first) == 3:
+            yield from parse_in_parallel(chain(first, batches), workers)
+        else:
+            yield from map(parse_batch, chain(first, batches))
+
+    def _batches(self, paths: list[str], batch_size: int) -> Iterator[list[Job]]:
+        jobs, size = [], 0
+        for path, data in zip(paths, self._snapshot.read(paths), strict=True):
+            if job := self._register(path, data):
+                jobs.append(job)
+                size += len(job.data)
+                if size >= batch_size:
+                    yield jobs
+                    jobs, size = [], 0
+        if jobs:
+            yield jobs
+
+    def _register(self, path: str, data: bytes | OSError) -> Job | None:
+        """Record a file's stamp, and return its job if its bytes are new."""
+        self._db.execute("INSERT OR IGNORE INTO files (path) VALUES (?)", (path,))
+        file_id, known = self._db.execute("SELECT id, digest FROM files WHERE path = ?", (path,)).fetchone()
+        if isinstance(data, OSError):
+            self._db.execute("UPDATE files SET stamp = ?, digest = NULL WHERE id = ?", (UNSETTLED, file_id))
+            self._skip(path, f"cannot be read: {data.strerror or data}")
+            return None
+        digest, language = hashlib.sha256(data).digest(), language_of(path)
+        if digest != known:
+            postings.retire(self._db, file_id)
+        self._db.execute(
+            "UPDATE files SET stamp = ?, digest = ?, size = ?, language = ? WHERE id = ?",
+            (self._listing.files[path].stamp, digest, len(data), language and language.name, file_id),
+        )
+        return Job(file_id, path, data) if digest != known else None
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Linking keeps millions of small objects alive, and the collector would keep walking them."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000, 20, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

@@ -1,0 +1,120 @@
+"""The index's tables, and its connections. The index is a cache: it is rebuilt, never migrated."""
+
+import hashlib
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from synapses_graph.languages import LANGUAGES
+
+_TABLES = {
+    "meta": "(key TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    # A file with no segment was skipped, and `problem` says why.
+    "files": "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, segment, problem)",
+    # Kept, so that source and line numbers always come from the same bytes.
+    "texts": "(file INTEGER PRIMARY KEY, text BLOB)",
+    "outlines": "(file INTEGER PRIMARY KEY, outline BLOB)",
+    "bodies": "(file INTEGER PRIMARY KEY, body BLOB)",
+    "provides": "(key TEXT, value TEXT, file INTEGER, PRIMARY KEY (key, value, file)) WITHOUT ROWID",
+    "reads": "(file INTEGER PRIMARY KEY, codes BLOB)",
+    "symbols": """(
+        key INTEGER PRIMARY KEY, name TEXT, qualified_name TEXT, suffix TEXT, kind TEXT, start_line, end_line,
+        name_line, parent INTEGER, outer_key INTEGER, signature TEXT, doc TEXT, is_test, is_constructor
+    )""",
+    "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
+    "edges": """(
+        source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER,
+        PRIMARY KEY (source, kind, target, line)
+    ) WITHOUT ROWID""",
+    # `possible` edges are made from these when asked for, as 10,000 methods of one name would make too many.
+    "unresolved": "(source INTEGER, name TEXT, line INTEGER, PRIMARY KEY (source, name, line)) WITHOUT ROWID",
+    "segments": "(id INTEGER PRIMARY KEY, size INTEGER, live_size INTEGER, dead_files BLOB, documents BLOB)",
+    "postings": "(segment INTEGER, term TEXT, entries BLOB, PRIMARY KEY (segment, term)) WITHOUT ROWID",
+}
+_INDEXES = {
+    "symbols_by_name": "symbols (name COLLATE NOCASE)",
+    "edges_by_target": "edges (target, kind, confidence)",
+    "unresolved_by_name": "unresolved (name)",
+    "provides_by_file": "provides (file)",
+}
+# The code whose output is stored.
+_MAKERS = ("model.py", "sources/text.py", "languages", "resolve")
+_INDEX_MAKERS = ("batch.py", "database.py", "segment.py", "words.py")
+_BUSY_SECONDS = 1.0
+_MAX_WAL_BYTES = 16 << 20
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        connection.execute("PRAGMA page_size = 8192")
+        _when_free(connection, "PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute(f"PRAGMA journal_size_limit = {_MAX_WAL_BYTES}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _when_free(connection: sqlite3.Connection, statement: str) -> None:
+    """Wait as long as another writer takes, in short steps so that Ctrl-C is heard."""
+    while True:
+        try:
+            connection.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+
+
+@contextmanager
+def writing(connection: sqlite3.Connection) -> Iterator[None]:
+    """One writer at a time. Readers see the old graph until the whole new one is there."""
+    _when_free(connection, "BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+def reset(connection: sqlite3.Connection, fingerprint: str) -> None:
+    existing = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+    for (name,) in existing.fetchall():
+        connection.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
+    for name, columns in _TABLES.items():
+        connection.execute(f"CREATE TABLE {name} {columns}")
+    connection.execute("INSERT INTO meta VALUES ('fingerprint', ?)", (fingerprint,))
+
+
+def create_indexes(connection: sqlite3.Connection) -> None:
+    """Called after the rows are in, which is faster than keeping them sorted on the way."""
+    for name, columns in _INDEXES.items():
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
+
+
+def stored_fingerprint(connection: sqlite3.Connection) -> str | None:
+    if not connection.execute("SELECT 1 FROM pragma_table_info('meta') WHERE name = 'value'").fetchone():
+        return None
+    row = connection.execute("SELECT value FROM meta WHERE key = 'fingerprint'").fetchone()
+    return str(row[0]) if row else None
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with our extractors, the grammars, and the Python whose standard library they know."""
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder}".encode())
+    for maker in [*(package / name for name in _MAKERS), *(package / "index" / name for name in _INDEX_MAKERS)]:
+        for path in sorted(maker.rglob("*.*")) if maker.is_dir() else [maker]:
+            if path.suffix != ".pyc" and "__pycache__" not in path.parts:
+                digest.update(path.read_bytes())
+    for language in LANGUAGES:
+        # The size of the compiled grammar stands for its version, which takes 30 ms to look up.
+        spec = find_spec(language.grammar)
+        for path in sorted(Path(spec.origin).parent.glob("_binding*")) if spec and spec.origin else []:
+            digest.update(str(path.stat().st_size).encode())
+    return digest.hexdigest()

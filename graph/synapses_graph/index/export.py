@@ -1,0 +1,106 @@
+"""Write out the whole graph, sorted, so that two exports can be compared line by line."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from synapses_graph.errors import require_choice
+from synapses_graph.index.graph import Graph, could_be_called
+from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
+
+# An unresolved call with more namesakes than this gets no `possible` edges: they would be noise.
+MAX_POSSIBLE_TARGETS = 3
+
+
+def export(graph: Graph, format_name: str) -> Iterator[str]:
+    """Yield lines, without their ends."""
+    require_choice("format", format_name, FORMATS)
+    return FORMATS[format_name](graph)
+
+
+def _symbols(graph: Graph) -> Iterator[Symbol]:
+    for file in graph.files():
+        yield from graph.symbols_of_file(file.file_id)
+
+
+def _edges(graph: Graph) -> Iterator[Json]:
+    files = graph.files()
+    languages = {file.file_id: file.language for file in files}
+
+    @cache
+    def namesakes(name: str, language: str | None, from_test: bool) -> list[Symbol]:
+        found = [s for s in graph.named(name) if languages[s.file_id] == language and could_be_called(s, from_test=from_test)]
+        return found if len(found) <= MAX_POSSIBLE_TARGETS else []
+
+    for file in files:
+        edges = graph.edges_from(*key_range(file.file_id))
+        edges += [
+            Edge(symbol.parent, EdgeKind.CONTAINS, symbol.key, symbol.name_line, Confidence.EXACT)
+            for symbol in graph.symbols_of_file(file.file_id)
+            if symbol.parent is not None
+        ]
+        edges += [
+            Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
+            for source, name, line in graph.unresolved_calls(*key_range(file.file_id))
+            for target in namesakes(name, file.language, graph.symbol(source).is_test)
+        ]
+        edges.sort(key=lambda edge: (edge.source, edge.line, edge.kind, graph.symbol(edge.target).id, edge.confidence))
+        for edge in edges:
+            yield edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id)
+
+
+def _jsonl(graph: Graph) -> Iterator[str]:
+    yield from (json.dumps({"type": "symbol", **symbol.to_json()}) for symbol in _symbols(graph))
+    yield from (json.dumps({"type": "edge", **edge}) for edge in _edges(graph))
+
+
+def _graphml(graph: Graph) -> Iterator[str]:
+    import networkx
+
+    network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+    for symbol in _symbols(graph):
+        # XML cannot hold control characters, and docs can.
+        details = {k: _printable(v) if isinstance(v, str) else v for k, v in symbol.to_json().items() if k != "id"}
+        network.add_node(symbol.id, **details)
+    for number, edge in enumerate(_edges(graph)):
+        network.add_edge(edge.pop("source"), edge.pop("target"), key=number, **edge)
+    yield from networkx.generate_graphml(network)
+
+
+def _printable(text: str) -> str:
+    return "".join(char for char in text if char.isprintable())
+
+
+def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
+    """A drawing needs one arrow for a pair, not one for each call site."""
+    yield from dict.fromkeys((e["source"], e["target"], e["kind"], e["confidence"] == "possible") for e in _edges(graph))
+
+
+def _dot(graph: Graph) -> Iterator[str]:
+    def quote(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    yield "digraph synapses {"
+    yield from (f"  {quote(symbol.id)} [label={quote(symbol.qualified_name)}];" for symbol in _symbols(graph))
+    for source, target, kind, is_guess in _distinct_edges(graph):
+        yield f'  {quote(source)} -> {quote(target)} [label="{kind}"{", style=dashed" if is_guess else ""}];'
+    yield "}"
+
+
+def _mermaid(graph: Graph) -> Iterator[str]:
+    yield "flowchart LR"
+    nodes: dict[str, str] = {}
+    for symbol in _symbols(graph):
+        nodes[symbol.id] = f"n{len(nodes)}"
+        label = "".join(char if char.isalnum() or char in "./ " else f"#{ord(char)};" for char in symbol.qualified_name)
+        yield f'  {nodes[symbol.id]}["{label}"]'
+    for source, target, kind, is_guess in _distinct_edges(graph):
+        yield f"  {nodes[source]} {'-.->' if is_guess else '-->'}|{kind}| {nodes[target]}"
+
+
+FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
+    "jsonl": _jsonl,
+    "graphml": _graphml,
+    "dot": _dot,
+    "mermaid": _mermaid,
+}

@@ -1,0 +1,174 @@
+"""Read the index. Whatever comes back is ordered by id or line, never by how it happens to be stored."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from synapses_graph.model import (
+    CALLABLE_KINDS,
+    CLASS_KINDS,
+    ORDINAL_BITS,
+    Confidence,
+    Edge,
+    EdgeKind,
+    Kind,
+    Symbol,
+    key_range,
+    symbol_key,
+)
+
+_SELECT_SYMBOLS = f"""
+    SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, parent, outer_key,
+        signature, doc, is_test, is_constructor
+    FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
+"""
+# A list is bound as one JSON value, so its length never meets SQLite's limit on variables.
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_KINDS = {kind.value: kind for kind in Kind}
+_EDGE_KINDS = tuple(EdgeKind)
+_CONFIDENCES = tuple(Confidence)
+
+
+class FileRecord(Struct, frozen=True):
+    file_id: int
+    path: str
+    language: str | None
+    is_indexed: bool
+    problem: str | None  # Why it was skipped, or only partly parsed.
+
+
+class Graph:
+    """Valid for one transaction, and remembers what it has read."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self._symbols: dict[int, Symbol] = {}
+        self._lines: dict[int, list[str]] = {}
+
+    @property
+    def location(self) -> Path:
+        return Path(self._db.execute("PRAGMA database_list").fetchone()[2])
+
+    def count(self, table: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+    def files(self) -> list[FileRecord]:
+        rows = self._db.execute("SELECT id, path, language, segment, problem FROM files ORDER BY path")
+        return [FileRecord(file_id, path, language, bool(in_use), why) for file_id, path, language, in_use, why in rows]
+
+    def file(self, path: str) -> Symbol | None:
+        row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()
+        return self.symbol(symbol_key(row[0])) if row else None
+
+    def text(self, file_id: int) -> str:
+        return zlib.decompress(self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]).decode()
+
+    def lines(self, file_id: int) -> list[str]:
+        if file_id not in self._lines:
+            self._lines[file_id] = self.text(file_id).split("\n")
+        return self._lines[file_id]
+
+    def symbol(self, key: int) -> Symbol:
+        return self._symbols.get(key) or self._select("WHERE key = ?", key)[0]
+
+    def symbols(self, keys: Iterable[int]) -> list[Symbol]:
+        """In the order asked for."""
+        keys = list(keys)
+        if missing := [key for key in keys if key not in self._symbols]:
+            self._select(f"WHERE key {_IN_LIST}", json.dumps(missing))
+        return [self._symbols[key] for key in keys]
+
+    def symbols_of_file(self, file_id: int) -> list[Symbol]:
+        return self._select("WHERE key BETWEEN ? AND ? ORDER BY key", *key_range(file_id))
+
+    def members(self, container: Symbol) -> list[Symbol]:
+        return self._select("WHERE key BETWEEN ? AND ? AND parent = ? ORDER BY key", *key_range(container.file_id), container.key)
+
+    def symbol_at(self, file_id: int, line: int) -> Symbol:
+        """Return the innermost symbol that holds the line, or else the file."""
+        condition = "WHERE key BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY key DESC LIMIT 1"
+        return next(iter(self._select(condition, *key_range(file_id), line)), None) or self.symbol(symbol_key(file_id))
+
+    def named(self, name: str, *, any_case: bool = False) -> list[Symbol]:
+        found = self._select("WHERE name = ? COLLATE NOCASE ORDER BY path, key", name)
+        return found if any_case else [symbol for symbol in found if symbol.name == name]
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM symbols ORDER BY name")]
+
+    def _select(self, condition: str, *values: Any) -> list[Symbol]:
+        found = []
+        for key, path, name, qualified, suffix, kind, *rest in self._db.execute(_SELECT_SYMBOLS + condition, values):
+            if key not in self._symbols:
+                self._symbols[key] = Symbol(key, path, name, qualified, suffix, _KINDS[kind], *rest)
+            found.append(self._symbols[key])
+        return found
+
+    def raises(self, symbol: Symbol) -> list[tuple[int, str]]:
+        return self._db.execute("SELECT line, exception FROM raises WHERE key = ?", (symbol.key,)).fetchall()
+
+    def edges_from(self, key: int, last_key: int | None = None) -> list[Edge]:
+        """Return the edges that leave one symbol, or a range of them, in no meaningful order."""
+        return self._edges("source BETWEEN ? AND ?", key, last_key or key)
+
+    def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
+        return self._edges("target = ? AND kind = ?", key, kind)
+
+    def count_edges_to(self, key: int, kind: EdgeKind) -> int:
+        query = "SELECT count(*) FROM edges WHERE target = ? AND kind = ?"
+        return int(self._db.execute(query, (key, kind)).fetchone()[0])
+
+    def _edges(self, condition: str, *values: Any) -> list[Edge]:
+        rows = self._db.execute(f"SELECT source, kind, target, line, confidence FROM edges WHERE {condition}", values)
+        return [Edge(source, _EDGE_KINDS[kind], to, line, _CONFIDENCES[sure]) for source, kind, to, line, sure in rows]
+
+    def file_imports(self) -> list[tuple[int, int]]:
+        """Return each pair of file numbers of which the first imports the second."""
+        query = f"SELECT DISTINCT source >> {ORDINAL_BITS}, target >> {ORDINAL_BITS} FROM edges WHERE kind = ?"
+        return self._db.execute(query, (EdgeKind.IMPORTS,)).fetchall()
+
+    def outside_uses(self) -> dict[int, int]:
+        """Return, for each symbol, how many other files use it. Tests do not count."""
+        query = f"""
+            SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
+            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind != ? AND NOT is_test GROUP BY target
+        """
+        return dict(self._db.execute(query, (EdgeKind.IMPORTS,)))
+
+    def possible_calls_to(self, target: Symbol) -> list[Edge]:
+        """Return the unresolved calls that have this symbol's name."""
+        query = f"""
+            SELECT source, line, is_test FROM unresolved
+            CROSS JOIN symbols ON key = source CROSS JOIN files ON files.id = source >> {ORDINAL_BITS}
+            WHERE unresolved.name = ? AND language = (SELECT language FROM files WHERE id = ?)
+        """
+        rows = self._db.execute(query, (target.name, target.file_id))
+        return [
+            Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
+            for source, line, is_test in rows
+            if could_be_called(target, from_test=is_test)
+        ]
+
+    def unresolved_calls(self, first_key: int, last_key: int) -> list[tuple[int, str, int]]:
+        """Return the source, name and line of each."""
+        query = "SELECT source, name, line FROM unresolved WHERE source BETWEEN ? AND ?"
+        return self._db.execute(query, (first_key, last_key)).fetchall()
+
+    def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
+        """Yield each one's number, dead files and documents."""
+        return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
+
+    def postings(self, terms: Iterable[str]) -> Iterator[tuple[int, str, bytes]]:
+        query = f"SELECT segment, term, entries FROM postings WHERE segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
+        return self._db.execute(query, (json.dumps(list(terms)),))
+
+
+def could_be_called(target: Symbol, *, from_test: bool) -> bool:
+    """Whether a call that is known by name alone could mean this symbol. Product code never means a test's fake."""
+    is_callable = target.kind in CALLABLE_KINDS or target.kind in CLASS_KINDS
+    return is_callable and target.outer == target.key and (from_test or not target.is_test)

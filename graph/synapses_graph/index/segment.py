@@ -1,0 +1,98 @@
+"""Build the postings of a batch of files. A segment is never edited: a changed file moves to a new one.
+
+A document is a symbol with the lines that are its own. A nested function counts as part of its outer one.
+"""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Final, NamedTuple
+
+from msgspec import Struct
+
+from synapses_graph.index.words import count_terms
+from synapses_graph.model import ORDINAL_BITS, Kind, Symbol
+
+NAME_PREFIX: Final = ":"  # Marks a term of a symbol's name. A file's name is its path.
+COUNT_BITS: Final = 8  # A posting is a document's number in its segment, followed by the term's count.
+MAX_COUNT: Final = (1 << COUNT_BITS) - 1
+KINDS: Final = tuple(Kind)
+
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+_SIDE_FOLDER = re.compile(
+    r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|galleries|benchmarks?|asv_bench|_?vendor|third_?party|extern)/"
+)
+
+
+class Columns(NamedTuple):
+    """A row of a segment's table of documents."""
+
+    file_id: int
+    ordinal: int
+    parent_distance: int  # How many documents back its parent is.
+    kind: int
+    is_test: int
+    is_side: int  # Documentation, an example or a vendored copy.
+    line_count: int
+    body_length: int
+    name_length: int
+
+
+class Segment(Struct, array_like=True):
+    documents: bytes
+    postings: list[tuple[str, bytes]]
+
+
+class SegmentBuilder:
+    def __init__(self) -> None:
+        self._documents = array("i")
+        self._count = 0
+        self._postings: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add_file(self, symbols: Sequence[Symbol], text: str) -> None:
+        """`symbols` are all those of one file, in order."""
+        file = symbols[0]
+        documents = [symbol for symbol in symbols if symbol.outer == symbol.key]
+        numbers = {symbol.key: number for number, symbol in enumerate(documents)}
+        is_side = bool(_SIDE_FOLDER.search(file.path))
+        for number, (symbol, body) in enumerate(zip(documents, _own_text(documents, text), strict=True)):
+            name = file.path.rpartition(".")[0] if symbol is file else symbol.name
+            row = Columns(
+                file_id=file.key >> ORDINAL_BITS,
+                ordinal=symbol.key - file.key,
+                parent_distance=number - numbers.get(symbol.parent or file.key, 0),
+                kind=_KIND_NUMBERS[symbol.kind],
+                is_test=symbol.is_test,
+                is_side=is_side,
+                line_count=symbol.line_count,
+                body_length=self._post(body, ""),
+                name_length=self._post(name, NAME_PREFIX),
+            )
+            self._documents.extend(row)
+            self._count += 1
+
+    def _post(self, text: str, prefix: str) -> int:
+        counts, postings, document = count_terms(text), self._postings, self._count << COUNT_BITS
+        for term, count in counts.items():
+            postings[prefix + term].append(document | (count if count < MAX_COUNT else MAX_COUNT))
+        return sum(counts.values())
+
+    def finish(self) -> Segment:
+        postings = [(term, array("I", self._postings[term]).tobytes()) for term in sorted(self._postings)]
+        return Segment(self._documents.tobytes(), postings)
+
+
+def _own_text(documents: list[Symbol], text: str) -> list[str]:
+    lines = text.split("\n")
+    owners = [0] * len(lines)
+    for number, symbol in enumerate(documents):  # Parents come first, so their members take lines from them.
+        owners[symbol.start_line - 1 : symbol.end_line] = [number] * symbol.line_count
+    own: list[list[str]] = [[] for _ in documents]
+    start = 0
+    for number, run in groupby(owners):
+        end = start + len(list(run))
+        own[number] += lines[start:end]
+        start = end
+    return ["\n".join(part) for part in own]

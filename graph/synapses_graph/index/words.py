@@ -1,0 +1,63 @@
+"""Text to search terms, the same way for source and for tasks.
+
+`getUserName` gives the stems of its parts, and the whole as `getusernam`, so that it also meets `get_user_name`.
+"""
+
+import re
+import threading
+from collections import Counter
+from itertools import chain
+
+import Stemmer
+
+WORD = re.compile(r"\w+")
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_PART = re.compile(rf"[{_IDEOGRAPHS}]+|[A-Z]+(?![^\W\dA-Z_{_IDEOGRAPHS}])|[A-Z]?[^\W\dA-Z_{_IDEOGRAPHS}]+|\d+")
+_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+_MAX_WORD_CHARS = 80  # Longer ones are hashes and encoded data.
+_MAX_REMEMBERED_WORDS = 300_000
+
+_STOP_WORDS = """
+    about after also am an and any are as at be because been before being but by can cls could def did do does doesn
+    doing don each elif else for from had has have he here how however if in into is isn it its just like may me might
+    more most much must my no none not now of on one only or other our out please self she should since so some such
+    than thanks that the their them then there these they this those through to too us ve very was we were what when
+    where whether which while who why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def stem(word: str) -> str:
+    with _stemmer_lock:  # The stemmer keeps its work in one buffer.
+        return str(_stemmer.stemWord(word))
+
+
+def parts_of(word: str) -> list[str]:
+    return [part.lower() for part in _PART.findall(word)]
+
+
+class _Terms(dict[str, tuple[str, ...]]):
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
+        terms = []
+        for part in parts:
+            if _IDEOGRAPH.match(part):  # Written without spaces, so pairs stand in for words.
+                terms += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
+            elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
+                terms.append(stem(part))
+        if len(parts) > 1:
+            terms.append(stem("".join(parts)))
+        if len(self) > _MAX_REMEMBERED_WORDS:
+            self.clear()
+        found = self[word] = tuple(terms)
+        return found
+
+
+terms_of_word = _Terms().__getitem__
+
+
+def count_terms(text: str) -> Counter[str]:
+    return Counter(chain.from_iterable(map(terms_of_word, WORD.findall(text))))

@@ -1,0 +1,51 @@
+"""A language's parser, its query, and the adapter's methods that they lead to."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import tree_sitter
+from tree_sitter import Node
+
+Captures = dict[str, list[Node]]
+Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture that names it.
+
+
+class Grammar:
+    def __init__(self, adapter: type, package: str) -> None:
+        self._adapter = adapter
+        self._language = tree_sitter.Language(import_module(package).language())
+        source = Path(inspect.getfile(adapter)).with_name("query.scm").read_text(encoding="utf-8")
+        self._query = tree_sitter.Query(self._language, source)
+        self.handlers: dict[int, Handler] = {}
+        self.lowerers: dict[str, Callable[[Any, Node], int]] = {
+            name.removeprefix("lower_"): getattr(adapter, name) for name in dir(adapter) if name.startswith("lower_")
+        }
+
+    def parse(self, source: bytes) -> tree_sitter.Tree:
+        return tree_sitter.Parser(self._language).parse(source)
+
+    def matches(self, root: Node) -> list[tuple[int, Captures]]:
+        return tree_sitter.QueryCursor(self._query).matches(root)
+
+    def find_handler(self, pattern: int, captures: Captures) -> Handler:
+        for capture in captures:
+            if method := getattr(self._adapter, "on_" + capture.replace(".", "_"), None):
+                self.handlers[pattern] = capture, method
+                return capture, method
+        raise LookupError(f"{self._adapter.__name__} has no handler for any of {sorted(captures)}")
+
+
+grammar_for = cache(Grammar)
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def parts(node: Node | None) -> list[Node]:
+    """Return the named children, without comments."""
+    return [] if node is None else [child for child in node.named_children if not child.is_extra]

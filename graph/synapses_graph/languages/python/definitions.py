@@ -1,0 +1,137 @@
+"""Python's classes, functions and type aliases."""
+
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.extractor import first_paragraph
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.python.values import PythonValues, last_name, string_content
+from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
+from synapses_graph.model import CLASS_KINDS, Kind
+
+_ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
+_CLASS_RECEIVERS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_SPLAT_TYPES = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
+
+
+class PythonDefinitions(PythonValues):
+    receivers: dict[Binding, Draft]  # Each method's `self`, with its class.
+
+    def extent(self, definition: Node) -> Node:
+        parent = definition.parent
+        return parent if parent is not None and parent.type == "decorated_definition" else definition
+
+    def on_docstring(self, node: Node, _: Captures) -> None:
+        self.drafts[0].definition.doc = first_paragraph(string_content(node))
+
+    def on_definition_class(self, node: Node, captures: Captures) -> None:
+        bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
+        names = set(map(last_name, bases))
+        kind = Kind.INTERFACE if "Protocol" in names else Kind.ENUM if names & _ENUM_BASES else Kind.CLASS
+        draft, _ = self._define_with_body(kind, node, captures["name"][0], ScopeKind.CLASS)
+        draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
+
+    def on_definition_function(self, node: Node, captures: Captures) -> None:
+        owner = self.drafts[self.scope.owner]
+        is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
+        kind = Kind.METHOD if is_method else Kind.FUNCTION
+        draft, scope = self._define_with_body(kind, node, captures["name"][0], ScopeKind.FUNCTION)
+        decorators = {last_name(part) for part in self.extent(node).named_children if part.type == "decorator"}
+        draft.is_property = any(n.lower().endswith("property") or n in ("setter", "deleter") for n in decorators)
+
+        parameters = parts(node.child_by_field_name("parameters"))
+        if is_method and parameters and "staticmethod" not in decorators:
+            takes_class = bool(decorators & {"classmethod", "classproperty"}) or draft.definition.name in _CLASS_RECEIVERS
+            if self._bind_receiver(parameters[0], owner, scope, takes_class=takes_class):
+                del parameters[0]
+        draft.parameters = self.bind_parameters(parameters, scope)
+
+        if (result := node.child_by_field_name("return_type")) is not None:
+            draft.values.append(self.deferred(lambda: self.table.instance(self.annotation(result)), is_declared=True))
+        if decorators & {"contextmanager", "asynccontextmanager"}:
+            draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
+
+    def on_definition_type(self, node: Node, _: Captures) -> None:
+        name, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        while name is not None and name.named_child_count:
+            name = name.named_child(0)
+        if name is not None:
+            self.define_variable(name, node, self.deferred(lambda: self.annotation(value), is_declared=True), Kind.TYPE)
+
+    def on_lambda(self, node: Node, _: Captures) -> None:
+        scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)
+        self.bind_parameters(parts(node.child_by_field_name("parameters")), scope)
+
+    def _define_with_body(self, kind: Kind, node: Node, name: Node, scope_kind: ScopeKind) -> tuple[Draft, Scope]:
+        body = node.child_by_field_name("body") or node
+        extent = self.extent(node)
+        draft = self.define(kind, name, extent, self._header(node))
+        statement = next(iter(parts(body)), None)
+        if statement is not None and (first := statement.child(0)) and first.type == "string":
+            draft.definition.doc = first_paragraph(string_content(first))
+        # A property's setter adds to the property; its name goes on meaning the getter.
+        if not any(last_name(part) in ("setter", "deleter") for part in extent.named_children[:-1] if extent != node):
+            self.bind_symbol(draft.definition.name, draft, extent)
+        if (declared := node.child_by_field_name("type_parameters")) is not None:
+            draft.type_parameters = self._bind_type_parameters(declared, node)
+        return draft, self.open_scope(scope_kind, body, draft)
+
+    def _header(self, definition: Node) -> str:
+        end = next((part.start_byte for part in definition.children if part.type == ":"), definition.end_byte)
+        header = self.source[definition.start_byte : end]
+        if b"#" in header and (parameters := definition.child_by_field_name("parameters")):
+            for comment in parameters.named_children:
+                if comment.type == "comment":
+                    header = header.replace(comment.text or b"", b"", 1)
+        return header.decode(errors="replace")
+
+    def _bind_type_parameters(self, declared: Node, definition: Node) -> tuple[str, ...]:
+        """`class Box[T: Item]` opens a scope around the whole definition."""
+        self.scope = self.open_scope(ScopeKind.BLOCK, definition)
+        names = []
+        for parameter in parts(declared):
+            name = text_of(parameter).partition(":")[0].strip("* ")
+            bounds = parts(parts(parameter)[0])[1:] if ":" in text_of(parameter) else []
+            self.scope.bind(name, self.deferred(partial(self._type_parameter, name, bounds)))
+            names.append(name)
+        return tuple(names)
+
+    def _type_parameter(self, name: str, bounds: list[Node]) -> int:
+        return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(map(self.annotation, bounds)))
+
+    def _bind_receiver(self, parameter: Node, owner: Draft, scope: Scope, *, takes_class: bool) -> bool:
+        name = parameter.named_child(0) if parameter.type == "typed_parameter" else parameter
+        if name is None or name.type != "identifier":
+            return False
+        receiver = self.receiver_type(owner.ordinal)
+        row = receiver if takes_class else self.table.instance(receiver)
+        binding = self.deferred(lambda: row)
+        scope.bind(text_of(name), binding)
+        self.receivers[binding] = owner
+        return True
+
+    def bind_parameters(self, parameters: list[Node], scope: Scope) -> list[Binding]:
+        bindings = []
+        for parameter in parameters:
+            name, splat = parameter, ""
+            while name.named_child_count:
+                splat = _SPLAT_TYPES.get(name.type, splat)
+                name = name.named_children[0]
+            if name.type == "identifier":
+                declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
+                make = partial(self._parameter_value, declared, default, splat)
+                bindings.append(self.deferred(make, is_declared=declared is not None))
+                scope.bind(text_of(name), bindings[-1])
+        return bindings
+
+    def _parameter_value(self, declared: Node | None, default: Node | None, splat: str) -> int:
+        value = self.table.instance(self.annotation(declared))
+        if splat:
+            return self.table.builtin_instance(splat, *((UNKNOWN, value) if splat == "dict" else (value,)))
+        # A default that is a name is often a sentinel, and says nothing of what callers pass.
+        is_telling = declared is None and default is not None and default.type in ("string", "tuple", "list")
+        return self.table.inferred(self.lower(default)) if is_telling else value

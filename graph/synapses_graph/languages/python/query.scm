@@ -1,0 +1,83 @@
+; Definitions
+
+(class_definition name: (identifier) @name) @definition.class
+(function_definition name: (identifier) @name) @definition.function
+(type_alias_statement) @definition.type
+(module . (expression_statement (string) @docstring))
+
+; Scopes, and what binds a name in them
+
+[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
+(lambda) @lambda
+[(global_statement) (nonlocal_statement)] @outer_names
+
+(import_statement) @import
+(import_from_statement) @import.from
+
+(assignment) @assignment
+(augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @exports.extended
+(named_expression) @walrus
+[(for_statement) (for_in_clause)] @loop
+(with_item value: (as_pattern) @binding.entered)
+(except_clause (as_pattern) @binding.caught)
+(case_clause (case_pattern) @binding.matched)
+
+; Results
+
+(return_statement (_) @return)
+(yield) @yield
+(raise_statement . [(call function: (_) @raise) (identifier) @raise (attribute) @raise])
+
+; Uses. The receivers along a chain are found from its last link, so `a.b.c` is captured once.
+
+(call function: (_) @reference.call)
+
+(type [(identifier) (attribute) (string)] @reference.type)
+(generic_type (identifier) @reference.value)
+(decorator [(identifier) (attribute)] @reference.value)
+(argument_list [(identifier) (attribute)] @reference.value)
+(keyword_argument value: [(identifier) (attribute)] @reference.value)
+(default_parameter value: [(identifier) (attribute)] @reference.value)
+(typed_default_parameter value: [(identifier) (attribute)] @reference.value)
+(assignment right: [(identifier) (attribute)] @reference.value)
+(assignment left: (attribute) @reference.value)
+(augmented_assignment [(identifier) (attribute)] @reference.value)
+(named_expression value: [(identifier) (attribute)] @reference.value)
+(list [(identifier) (attribute)] @reference.value)
+(tuple [(identifier) (attribute)] @reference.value)
+(set [(identifier) (attribute)] @reference.value)
+(pair [(identifier) (attribute)] @reference.value)
+(expression_list [(identifier) (attribute)] @reference.value)
+(parenthesized_expression [(identifier) (attribute)] @reference.value)
+(subscript [(identifier) (attribute)] @reference.value)
+(slice [(identifier) (attribute)] @reference.value)
+(list_splat [(identifier) (attribute)] @reference.value)
+(dictionary_splat [(identifier) (attribute)] @reference.value)
+(interpolation [(identifier) (attribute)] @reference.value)
+(binary_operator [(identifier) (attribute)] @reference.value)
+(unary_operator [(identifier) (attribute)] @reference.value)
+(boolean_operator [(identifier) (attribute)] @reference.value)
+(comparison_operator [(identifier) (attribute)] @reference.value)
+(not_operator [(identifier) (attribute)] @reference.value)
+(conditional_expression [(identifier) (attribute)] @reference.value)
+(await [(identifier) (attribute)] @reference.value)
+(yield [(identifier) (attribute)] @reference.value)
+(lambda body: [(identifier) (attribute)] @reference.value)
+(list_comprehension body: (attribute) @reference.value)
+(generator_expression body: (attribute) @reference.value)
+(for_in_clause right: [(identifier) (attribute)] @reference.value)
+(if_clause [(identifier) (attribute)] @reference.value)
+(for_statement right: [(identifier) (attribute)] @reference.value)
+(if_statement condition: [(identifier) (attribute)] @reference.value)
+(elif_clause condition: [(identifier) (attribute)] @reference.value)
+(while_statement condition: [(identifier) (attribute)] @reference.value)
+(match_statement subject: [(identifier) (attribute)] @reference.value)
+(return_statement [(identifier) (attribute)] @reference.value)
+(raise_statement [(identifier) (attribute)] @reference.value)
+(assert_statement [(identifier) (attribute)] @reference.value)
+(except_clause [(identifier) (attribute)] @reference.value)
+(with_item value: [(identifier) (attribute)] @reference.value)
+(as_pattern . [(identifier) (attribute)] @reference.value)
+(expression_statement (attribute) @reference.value)
+(class_pattern (dotted_name) @reference.value)
+(case_pattern (dotted_name) @reference.value)

@@ -1,0 +1,209 @@
+"""Python's imports, and the statements that give a name its value."""
+
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.python.definitions import PythonDefinitions
+from synapses_graph.languages.python.values import last_name, string_content
+from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
+from synapses_graph.model import EdgeKind
+
+_UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
+_STARRED = frozenset({"list_splat_pattern", "list_splat"})
+_LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_MAX_UNPACKING_DEPTH = 8
+
+
+class PythonExtractor(PythonDefinitions):
+    blocks = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.receivers = {}
+        self._outer_names: set[tuple[Scope, str]] = set()
+
+    def on_import(self, node: Node, _: Captures) -> None:
+        for imported in node.children_by_field_name("name"):
+            specifier, alias = _name_and_alias(imported)
+            self.add_site(EdgeKind.IMPORTS, 0, imported, self.table.add(Op.MODULE, specifier))
+            top = specifier.partition(".")[0]
+            self.bind(alias or top, node, partial(self.table.add, Op.MODULE, specifier if alias else top))
+
+    def on_import_from(self, node: Node, _: Captures) -> None:
+        source = node.child_by_field_name("module_name")
+        if source is None:
+            return
+        module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
+        if any(part.type == "wildcard_import" for part in node.named_children):
+            self.wildcards.append(module)
+            self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        for imported in node.children_by_field_name("name"):
+            name, alias = _name_and_alias(imported)
+            self.add_site(EdgeKind.IMPORTS, 0, node, self.table.member(module, name))
+            self.bind(alias or name, node, partial(self.table.member, module, name))
+
+    def on_outer_names(self, node: Node, _: Captures) -> None:
+        if self.scope.kind is not ScopeKind.FILE:
+            self._outer_names.update((self.scope, text_of(name)) for name in parts(node))
+
+    def on_assignment(self, node: Node, _: Captures) -> None:
+        target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if target is None:
+            return
+        declared = node.child_by_field_name("type")
+        # These say how the name is held, and leave its type to the value.
+        if declared is not None and text_of(declared).rpartition(".")[2] in ("TypeAlias", "Final", "ClassVar"):
+            declared = None
+        if declared is not None:
+            self._assign(target, node, lambda: self.table.instance(self.annotation(declared)), is_declared=True)
+        else:
+            self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
+        if self.scope.kind is ScopeKind.FILE and target.text == b"__all__" and value is not None:
+            self.exports = _listed_names(value)
+
+    def on_exports_extended(self, node: Node, _: Captures) -> None:
+        more = _listed_names(node.child_by_field_name("right") or node)
+        self.exports = None if self.exports is None or more is None else self.exports + more
+
+    def on_walrus(self, node: Node, _: Captures) -> None:
+        self._assign(parts(node)[0], node, lambda: self.table.inferred(self.lower(node)))
+
+    def on_loop(self, node: Node, _: Captures) -> None:
+        target, iterable = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if target is not None and iterable is not None:
+            # A comprehension's element comes before the clause that binds its names.
+            place = iterable if node.type == "for_statement" else None
+            self._assign(target, place, lambda: self.element_of(self.lower(iterable)))
+
+    def on_binding_entered(self, node: Node, _: Captures) -> None:
+        manager, *_, alias = parts(node)
+
+        def entered() -> int:
+            row = self.lower(manager)
+            return self.table.first(*(self.table.call_method(row, name) for name in ("__enter__", "__aenter__")))
+
+        for target in parts(alias):
+            self._assign(target, node, entered)
+
+    def on_binding_caught(self, node: Node, _: Captures) -> None:
+        caught, *_, alias = parts(node)
+        for target in parts(alias):
+            self._assign(target, node, partial(self._instance_of_any, caught))
+
+    def on_binding_matched(self, node: Node, _: Captures) -> None:
+        pending = [node]
+        while pending:
+            pattern = pending.pop()
+            inner = parts(pattern)
+            if pattern.type == "as_pattern" and (tested := parts(inner[0])) and tested[0].type == "class_pattern":
+                self._assign(inner.pop(), node, partial(self._instance_of_any, parts(tested[0])[0]))
+            elif pattern.type == "identifier":
+                self._assign(pattern, node, lambda: UNKNOWN)
+            if pattern.type != "dotted_name" or len(inner) == 1:
+                pending += inner[1:] if pattern.type in ("class_pattern", "keyword_pattern") else inner
+
+    def on_yield(self, node: Node, _: Captures) -> None:
+        def generator() -> int:
+            value = self.lower(next(iter(parts(node)), None))
+            delegates = node.child_count > 1 and node.children[1].type == "from"
+            return self.table.builtin_instance("Iterator", self.element_of(value) if delegates else value)
+
+        self.drafts[self.scope.owner].values.append(self.deferred(generator))
+
+    def on_reference_type(self, node: Node, _: Captures) -> None:
+        if node.type != "string":
+            self.use(EdgeKind.REFERENCES, node)
+        elif last_name(node.parent and node.parent.parent and node.parent.parent.parent) != "Literal":
+            self.use_computed(node, lambda: self.annotation(node))
+
+    def on_reference_call(self, callee: Node, captures: Captures) -> None:
+        super().on_reference_call(callee, captures)
+        if callee.end_byte - callee.start_byte == len("isinstance") and callee.text == b"isinstance" and callee.parent:
+            self._narrow(callee.parent)
+
+    def _narrow(self, test: Node) -> None:
+        """Where `isinstance(x, T)` is known to hold, `x` is a T."""
+        arguments = parts(test.child_by_field_name("arguments"))
+        if len(arguments) == 2 and (name := text_of(arguments[0])) in self.scope.bindings:
+            for start, end in _places_where_true(test):
+                make = partial(self._instance_of_any, arguments[1])
+                self.scope.bind(name, Binding(self.scope, start, make, until=end))
+
+    def _instance_of_any(self, types: Node) -> int:
+        return self.table.instance(self.table.either(map(self.lower, parts(types) if types.type == "tuple" else [types])))
+
+    def _assign(self, target: Node, place: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0) -> None:
+        """Bind the names in `target`, from the end of `place` on."""
+        kind = target.type
+        if kind in ("identifier", "attribute"):
+            binding = Binding(self.scope, place.end_byte if place else -1, make, node=place, is_declared=is_declared)
+            (self._assign_name if kind == "identifier" else self._assign_field)(target, binding)
+        elif kind in _UNPACKING and depth < _MAX_UNPACKING_DEPTH:
+            after_star = False
+            for position, item in enumerate(parts(target)):
+                after_star = after_star or item.type in _STARRED
+                value: Lazy = (lambda: UNKNOWN) if after_star else partial(self._item, make, position)
+                self._assign(parts(item)[0] if item.type in _STARRED else item, place, value, depth=depth + 1)
+
+    def _item(self, make_sequence: Lazy, position: int) -> int:
+        sequence = make_sequence()
+        return self.table.apply(Op.ITEM, sequence, self.element_of(sequence), number=position)
+
+    def _assign_name(self, target: Node, binding: Binding) -> None:
+        name, statement = text_of(target), binding.node
+        if (self.scope, name) in self._outer_names:
+            if name in self.drafts[0].variables:
+                self.drafts[0].variables[name].values.append(binding)
+        elif self.scope.kind in (ScopeKind.FILE, ScopeKind.CLASS) and statement and statement.type == "assignment":
+            self.define_variable(target, statement, binding)
+        else:
+            self.scope.bind(name, binding)
+
+    def _assign_field(self, target: Node, binding: Binding) -> None:
+        receiver, *_, name = parts(target)
+        bound = self.scope.bindings.get(text_of(receiver))
+        if bound and (owner := self.receivers.get(bound[0])):
+            owner.fields.setdefault(text_of(name), []).append(binding)
+
+
+def _name_and_alias(imported: Node) -> tuple[str, str | None]:
+    alias = imported.child_by_field_name("alias")
+    return "".join(text_of(imported.child_by_field_name("name") or imported).split()), alias and text_of(alias)
+
+
+def _listed_names(value: Node) -> list[str] | None:
+    items = parts(value)
+    is_plain = value.type in ("list", "tuple", "expression_list") and all(item.type == "string" for item in items)
+    return list(map(string_content, items)) if is_plain else None
+
+
+def _places_where_true(test: Node) -> list[tuple[int, int]]:
+    places = []
+    parent = test.parent
+    negated = parent is not None and parent.type == "not_operator"
+    if parent is not None and negated:
+        test, parent = parent, parent.parent
+    # `a and b` runs b where a held; `not a or b` does too.
+    while parent is not None and parent.type in ("boolean_operator", "parenthesized_expression"):
+        if parent.type == "boolean_operator":
+            if all(part.type != ("or" if negated else "and") for part in parent.children):
+                return places
+            places.append((test.end_byte, parent.end_byte))
+        test, parent = parent, parent.parent
+    if parent is None:
+        return places
+    branch = parent.child_by_field_name("consequence")
+    if parent.type == "conditional_expression" and parts(parent)[1] == test:
+        places.append(parts(parent)[-1 if negated else 0].byte_range)
+    elif branch is not None and not negated:
+        places.append(branch.byte_range)
+    elif parent.parent and parent.type == "assert_statement" and not negated:
+        places.append((parent.end_byte, parent.parent.end_byte))
+    elif parent.parent and parent.type == "if_statement" and any(s.type in _LEAVING for s in parts(branch)[-1:]):
+        places.append((parent.end_byte, parent.parent.end_byte))
+    return places

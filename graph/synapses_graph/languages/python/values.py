@@ -1,0 +1,211 @@
+"""Lower Python's expressions and annotations."""
+
+from tree_sitter import Node
+
+from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
+from synapses_graph.languages.extractor import Extractor
+from synapses_graph.languages.facts import SELF, Op
+from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.model import CLASS_KINDS
+
+# Only the first few arguments ever settle a type variable.
+_MAX_ARGUMENTS = 3
+_MAX_TUPLE_ITEMS = 8
+_NOT_POSITIONAL = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
+_WRAPPERS = frozenset({"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"})
+_COMPREHENSION_TYPES = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
+
+
+def last_name(node: Node | None) -> str:
+    """Return `c` for `a.b.c`, `a.b.c(...)` and `a.b.c[...]`."""
+    while node is not None and node.type in ("call", "subscript", "generic_type", "decorator", "type"):
+        node = node.named_child(0) if node.named_child_count else None
+    if node is not None and node.type == "attribute":
+        node = node.child_by_field_name("attribute")
+    return text_of(node) if node is not None and node.type == "identifier" else ""
+
+
+def string_content(node: Node) -> str:
+    return "".join(text_of(part) for part in node.named_children if part.type == "string_content")
+
+
+class PythonValues(Extractor):
+    def element_of(self, iterable: int) -> int:
+        return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
+
+    def receiver_type(self, class_ordinal: int) -> int:
+        return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (self.table.symbol(class_ordinal),))
+
+    def enclosing_class(self) -> int | None:
+        ordinal = self.scope.owner
+        while ordinal and self.drafts[ordinal].definition.kind not in CLASS_KINDS:
+            ordinal = self.drafts[ordinal].definition.parent
+        return ordinal or None
+
+    def annotation(self, node: Node | None) -> int:
+        """Lower a type. Here, unlike in a value, a string is code."""
+        if node is not None and node.type in ("type", "parenthesized_expression"):
+            node = next(iter(parts(node)), None)
+        if node is None:
+            return UNKNOWN
+        if node.type == "string":
+            root = self.parse_fragment(f"({string_content(node)})".encode())
+            statements = [] if root.has_error else parts(root)
+            return self.annotation(parts(statements[0])[0]) if statements else UNKNOWN
+        if last_name(node) == SELF and (ordinal := self.enclosing_class()):
+            return self.receiver_type(ordinal)
+        return UNKNOWN if last_name(node) in ("Any", "object") else self.lower(node)
+
+    def lower_attribute(self, node: Node) -> int:
+        receiver, name = self.lower(node.child_by_field_name("object")), node.child_by_field_name("attribute")
+        if name is None:
+            return UNKNOWN
+        text = text_of(name)
+        return self.table.type_of(receiver) if text == "__class__" else self.table.member(receiver, text)
+
+    def lower_dotted_name(self, node: Node) -> int:
+        first, *others = parts(node)
+        row = self.lower(first)
+        for name in others:
+            row = self.table.member(row, text_of(name))
+        return row
+
+    def lower_call(self, node: Node) -> int:
+        callee, argument_list = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if argument_list is None:
+            return UNKNOWN
+        arguments = parts(argument_list) if argument_list.type == "argument_list" else [argument_list]
+        special = self._special_call(last_name(callee), arguments) if callee and callee.type != "call" else None
+        if special is not None:
+            return special
+        function = self.lower(callee)
+        if self.table.is_unknown(function):
+            return UNKNOWN
+        rows = []
+        for argument in arguments[:_MAX_ARGUMENTS]:
+            if argument.type in _NOT_POSITIONAL:
+                break
+            rows.append(UNKNOWN if argument.type == "string" else self.lower(argument))
+        while rows and self.table.is_unknown(rows[-1]):
+            rows.pop()
+        return self.table.apply(Op.CALL, function, *rows)
+
+    def _special_call(self, name: str, arguments: list[Node]) -> int | None:
+        if name == "super" and (ordinal := self.enclosing_class()):
+            return self.table.apply(Op.SUPER, self.table.instance(self.receiver_type(ordinal)), number=ordinal)
+        if name == "type" and len(arguments) == 1:
+            return self.table.type_of(self.lower(arguments[0]))
+        if name == "cast" and len(arguments) == 2:
+            return self.table.instance(self.annotation(arguments[0]))
+        if name == "NewType" and len(arguments) == 2:
+            return self.annotation(arguments[1])
+        if name == "TypeVar" and arguments:
+            bounds = [a.child_by_field_name("value") for a in arguments if text_of(a).startswith("bound")]
+            return self.table.add(Op.TYPE_PARAMETER, string_content(arguments[0]), 0, tuple(map(self.annotation, bounds)))
+        return None
+
+    def lower_subscript(self, node: Node) -> int:
+        subject, *arguments = parts(node)
+        if not last_name(subject)[:1].isupper() and len(arguments) == 1:
+            if arguments[0].type == "slice":
+                return self.lower(subject)
+            if arguments[0].type == "integer" and (digits := text_of(arguments[0])) in "01234567":
+                row = self.lower(subject)
+                return self.table.apply(Op.ITEM, row, self.table.apply(Op.INDEX, row), number=int(digits))
+        return self._applied(subject, arguments)
+
+    def lower_generic_type(self, node: Node) -> int:
+        subject, *brackets = parts(node)
+        return self._applied(subject, parts(brackets[0]) if brackets else [])
+
+    def _applied(self, subject: Node, arguments: list[Node]) -> int:
+        name = last_name(subject)
+        if not arguments or name == "Literal":
+            return UNKNOWN
+        if name in _WRAPPERS:
+            return self.annotation(arguments[0])
+        if name == "Union":
+            return self.table.either(map(self.annotation, arguments))
+        if name in ("Type", "type"):
+            return self.table.type_of(self.annotation(arguments[0]))
+        if name == "Callable":
+            return self.table.add(Op.FUNCTION_TYPE, "", 0, (self.annotation(arguments[-1]),))
+        is_type = name in ("list", "dict", "set", "tuple", "frozenset", "deque", "defaultdict") or (
+            name.lstrip("_")[:1].isupper() and not name.isupper()
+        )
+        known = [self.annotation(argument) for argument in arguments if is_type and text_of(argument) != "..."]
+        return self.table.apply(Op.INDEX, self.lower(subject), *known)
+
+    def lower_union_type(self, node: Node) -> int:
+        return self.table.either(map(self.annotation, parts(node)))
+
+    def lower_member_type(self, node: Node) -> int:
+        receiver, *_, name = parts(node)
+        return self.table.member(self.annotation(receiver), text_of(name))
+
+    def lower_binary_operator(self, node: Node) -> int:
+        left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
+        if left is None or operator is None:
+            return UNKNOWN
+        if operator.type == "|":  # A union of types; of sets and flags too, the result is like its operands.
+            return self.table.either((self.lower(left), self.lower(node.child_by_field_name("right"))))
+        method = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "%": "__mod__"}.get(operator.type)
+        return self.table.call_method(self.lower(left), method) if method else UNKNOWN
+
+    def lower_boolean_operator(self, node: Node) -> int:
+        operands, operator = parts(node), node.child_by_field_name("operator")
+        return self.table.either(map(self.lower, operands if operator and operator.type == "or" else operands[-1:]))
+
+    def lower_conditional_expression(self, node: Node) -> int:
+        return self.table.either(map(self.lower, parts(node)[::2]))
+
+    def _last_part(self, node: Node) -> int:
+        return self.lower(next(reversed(parts(node)), None))
+
+    # The grammar reads `*a.b()` as a call of `*a.b`.
+    lower_parenthesized_expression = lower_await = lower_named_expression = lower_list_splat = _last_part
+
+    def lower_assignment(self, node: Node) -> int:
+        return self.lower(node.child_by_field_name("right"))
+
+    def lower_string(self, _: Node) -> int:
+        return self.table.builtin_instance("str")
+
+    lower_concatenated_string = lower_string
+
+    def lower_list(self, node: Node) -> int:
+        return self.table.builtin_instance(node.type, self._any_of(parts(node)))
+
+    lower_set = lower_list
+
+    def lower_tuple(self, node: Node) -> int:
+        items = parts(node)
+        if len(items) > _MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
+            return self.table.builtin_instance("tuple", self._any_of(items))
+        return self.table.builtin_instance("tuple", *map(self.lower, items))
+
+    lower_expression_list = lower_tuple
+
+    def lower_dictionary(self, node: Node) -> int:
+        values = [value for pair in parts(node)[:MAX_ALTERNATIVES] if (value := pair.child_by_field_name("value"))]
+        return self.table.builtin_instance("dict", UNKNOWN, self._any_of(values))
+
+    def _any_of(self, items: list[Node]) -> int:
+        """One target among many in a table would be a guess, so a long mixed collection holds the unknown."""
+        rows = {self.lower(item): None for item in items[: MAX_ALTERNATIVES + 1] if item.type != "list_splat"}
+        return self.table.either(rows) if len(rows) < MAX_ALTERNATIVES else UNKNOWN
+
+    def lower_list_comprehension(self, node: Node) -> int:
+        return self.table.builtin_instance(_COMPREHENSION_TYPES[node.type], self._inside(node, "body"))
+
+    lower_set_comprehension = lower_generator_expression = lower_list_comprehension
+
+    def lower_dictionary_comprehension(self, node: Node) -> int:
+        return self.table.builtin_instance("dict", UNKNOWN, self._inside(node, "body", "value"))
+
+    def _inside(self, comprehension: Node, *fields: str) -> int:
+        part: Node | None = comprehension
+        for field in fields:
+            part = part and part.child_by_field_name(field)
+        scope = self.scopes_by_node.get(comprehension.id)
+        return self.within(scope, lambda: self.lower(part)) if scope else UNKNOWN

@@ -1,0 +1,1 @@
+"""One resolver for all languages: facts in, edges out."""

@@ -1,0 +1,91 @@
+"""The outlines of the project's files, loaded when first asked for."""
+
+import inspect
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from synapses_graph.languages import language_of
+from synapses_graph.languages.facts import Outline
+from synapses_graph.languages.language import Language
+from synapses_graph.model import symbol_key
+from synapses_graph.resolve.memo import Memo
+
+
+class FactStore(Protocol):
+    def outline(self, path: str) -> tuple[int, Outline] | None:
+        """Return a file's number and outline."""
+
+    def provided(self, key: str) -> tuple[str, ...]: ...
+
+
+class Unit:
+    """One file. A language's library is a unit with no number."""
+
+    __slots__ = ("_entities", "file_id", "language", "outline", "path")
+
+    def __init__(self, path: str, file_id: int | None, language: Language, outline: Outline) -> None:
+        self.path = path
+        self.file_id = file_id
+        self.language = language
+        self.outline = outline
+        self._entities: dict[int, Entity] = {}
+
+    def entity(self, ordinal: int) -> "Entity":
+        entity = self._entities.get(ordinal)
+        if entity is None:
+            entity = self._entities[ordinal] = Entity(self, ordinal)
+        return entity
+
+
+class Entity:
+    """One definition. There is one object for each, so they compare by identity."""
+
+    __slots__ = ("declaration", "key", "ordinal", "unit")
+
+    def __init__(self, unit: Unit, ordinal: int) -> None:
+        self.unit = unit
+        self.ordinal = ordinal
+        self.declaration = unit.outline.declarations[ordinal]
+        self.key = None if unit.file_id is None else symbol_key(unit.file_id, ordinal)
+
+    @property
+    def parent(self) -> "Entity":
+        return self.unit.entity(self.declaration.parent)
+
+    def member_row(self, name: str) -> int | None:
+        members = self.declaration.members
+        return members.get(name) if members else None
+
+
+class Workspace:
+    """Every way to another file goes through here, and is recorded, misses too."""
+
+    def __init__(self, store: FactStore, memo: Memo, root_name: str) -> None:
+        self.root_name = root_name
+        self._store = store
+        self._memo = memo
+        self._units: dict[str, Unit | None] = {}
+        self._provided: dict[str, tuple[str, ...]] = {}
+
+    def unit(self, path: str) -> Unit | None:
+        self._memo.read(path)
+        if path not in self._units:
+            found, language = self._store.outline(path), language_of(path)
+            self._units[path] = Unit(path, found[0], language, found[1]) if found and language else None
+        return self._units[path]
+
+    def exists(self, path: str) -> bool:
+        return self.unit(path) is not None
+
+    def lookup(self, key: str) -> tuple[str, ...]:
+        self._memo.read(key)
+        if key not in self._provided:
+            self._provided[key] = self._store.provided(key)
+        return self._provided[key]
+
+
+@cache
+def library_of(language: Language) -> Unit:
+    source = Path(inspect.getfile(type(language))).with_name(language.library).read_text(encoding="utf-8")
+    return Unit(language.library, None, language, language.extract(language.library, source).outline)

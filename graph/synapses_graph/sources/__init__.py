@@ -1,0 +1,1 @@
+"""Which files there are, their bytes and their text."""

@@ -1,0 +1,34 @@
+"""Run git on the folder we name, whatever the environment says."""
+
+import os
+import subprocess
+from pathlib import Path
+
+# Hooks export these. Inherited, they would point git at another checkout.
+_REPOSITORY_VARIABLES = frozenset(
+    {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
+)
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """Return git's output, or None if it failed or is not installed."""
+    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    # A repository's own config can name a monitor program for git to run; we never ask for it.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        # Always given its own input: an inherited one would be the MCP client's pipe.
+        done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True, check=False)
+    except OSError:
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def records(output: bytes) -> list[str]:
+    """Split the output of a command run with `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def common_directory(folder: Path) -> Path | None:
+    """Return the git directory that all worktrees of this repository share."""
+    output = git(folder, "rev-parse", "--git-common-dir")
+    return (folder / os.fsdecode(output).rstrip("\r\n")).resolve() if output else None

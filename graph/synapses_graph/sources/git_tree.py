@@ -1,0 +1,57 @@
+"""A commit or the staged tree, as a snapshot. The checkout is never touched."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.sources.git import git, records
+from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.snapshot import Entry, Limits, Listing
+
+_LINK_MODE = "120000"
+
+
+class GitTree:
+    def __init__(self, root: Path, revision: str | None, wanted: PathTest, limits: Limits) -> None:
+        """A `revision` of None means what is staged."""
+        self._root = root
+        self._revision = revision
+        self._wanted = wanted
+        self._limits = limits
+        self._blobs: dict[str, str] = {}
+
+    def scan(self) -> Listing:
+        found = {path: (mode, blob) for path, mode, blob in self._entries() if self._wanted(path)}
+        self._blobs = {path: blob for path, (_, blob) in found.items()}
+        listing = Listing()
+        for path, header in zip(found, self._cat_file("--batch-check", list(found)).splitlines(), strict=True):
+            blob, kind, *size = header.decode().split()
+            if kind == "blob":
+                listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=found[path][0] == _LINK_MODE)
+        return listing
+
+    def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
+        stream = io.BytesIO(self._cat_file("--batch", paths))
+        for _ in paths:
+            header = stream.readline().split()
+            yield stream.read(int(header[2]) + 1)[:-1] if header[1:2] == [b"blob"] else OSError("not in git's store")
+
+    def _entries(self) -> Iterator[tuple[str, str, str]]:
+        if self._revision is None:
+            output, blob_column = git(self._root, "ls-files", "-z", "--stage"), 1
+        else:
+            output, blob_column = git(self._root, "ls-tree", "-z", "-r", "--end-of-options", self._revision), 2
+        if output is None:
+            what = "the staged files" if self._revision is None else f"revision {quoted(self._revision)}"
+            raise SynapsesError(f"git cannot read {what} in {self._root}")
+        for record in records(output):
+            details, _, path = record.partition("\t")
+            columns = details.split()
+            yield path, columns[0], columns[blob_column]
+
+    def _cat_file(self, mode: str, paths: Sequence[str]) -> bytes:
+        output = git(self._root, "cat-file", mode, stdin="".join(f"{self._blobs[path]}\n" for path in paths).encode())
+        if output is None:
+            raise SynapsesError(f"git cannot read its objects in {self._root}")
+        return output

@@ -1,0 +1,24 @@
+"""Which paths the user wants indexed."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from synapses_graph.errors import SynapsesError
+
+PathTest = Callable[[str], bool]
+
+
+def matcher(patterns: Iterable[str]) -> PathTest:
+    """Return a test for patterns written as in .gitignore."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise SynapsesError(f"bad path pattern: {error}") from None
+
+
+def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str]) -> PathTest:
+    if not include and not exclude:
+        return supported
+    included, excluded = matcher(include or ["*"]), matcher(exclude)
+    return lambda path: supported(path) and included(path) and not excluded(path)

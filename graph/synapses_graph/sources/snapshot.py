@@ -1,0 +1,54 @@
+"""A snapshot is where files come from: the working tree, the staged tree or a commit."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, Protocol
+
+from msgspec import Struct
+
+from synapses_graph.errors import SynapsesError
+
+INDEX_FOLDER: Final = ".synapses"
+UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether it changed.
+
+
+class Limits(Struct, frozen=True):
+    max_files: int = 200_000
+    max_file_bytes: int = 2_000_000
+
+
+class Entry(Struct, frozen=True, gc=False):
+    size: int
+    stamp: str  # Equal stamps mean equal bytes.
+
+
+class Listing(Struct):
+    files: dict[str, Entry] = {}
+    skipped: dict[str, str] = {}  # Path to reason.
+    tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
+
+    def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
+        if not path.isprintable() and any(char < " " or "\ud800" <= char <= "\udfff" for char in path):
+            self.skipped[ascii(path)[1:-1]] = "the name has control characters or is not valid UTF-8"
+        elif is_link:
+            self.skipped[path] = "symbolic link"
+        elif entry.size > limits.max_file_bytes:
+            self.skipped[path] = f"larger than limits.max_file_bytes ({limits.max_file_bytes:,})"
+        else:
+            self.files[path] = entry
+            if len(self.files) > limits.max_files:
+                raise too_many_files(limits)
+
+
+def too_many_files(limits: Limits) -> SynapsesError:
+    return SynapsesError(
+        f"more than {limits.max_files:,} files: point --path at one project, "
+        "or set `exclude` or `limits.max_files` in synapses.json"
+    )
+
+
+class Snapshot(Protocol):
+    def scan(self) -> Listing:
+        """List the files as they are now."""
+
+    def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
+        """Yield the bytes of each listed file, or the reason why they cannot be had."""
