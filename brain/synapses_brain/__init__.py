@@ -1,0 +1,1 @@
+"""Packets in, better packets out. Reads the graph, never writes it."""

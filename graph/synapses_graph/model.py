@@ -74,6 +74,8 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     start_line: int
     end_line: int
     name_line: int
+    header_end: int  # The last line of the signature.
+    body_line: int  # The first line after the signature and the doc.
     parent: int | None
     outer: int  # The function that this one is nested in, else its own key.
     signature: str

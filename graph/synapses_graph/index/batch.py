@@ -87,6 +87,8 @@ def _symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> 
         start_line=definition.start_line,
         end_line=definition.end_line,
         name_line=definition.name_line,
+        header_end=definition.header_end,
+        body_line=definition.body_line,
         parent=first_key + definition.parent if ordinal else None,
         outer=first_key + definition.outer,
         signature=definition.signature,

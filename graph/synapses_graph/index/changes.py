@@ -15,15 +15,17 @@ from synapses_graph.index.writer import Writer
 from synapses_graph.languages import language_of
 from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
-# In bytes of source. Starting workers takes about as long as parsing the first of these.
-_MIN_PARALLEL_SIZE = 400_000
+# In bytes of source. Starting the workers takes about as long as parsing a small batch or two.
+_MIN_BATCH_SIZE = 200_000
 _MAX_BATCH_SIZE = 4_000_000
 # Enough to keep every worker busy to the end. Each batch becomes a segment, so more would slow searches.
 _BATCHES_PER_WORKER = 8
 
 
 class Changes:
-    def __init__(self, connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, progress: Progress) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, progress: Progress
+    ) -> None:
         self._db = connection
         self._snapshot = snapshot
         self._listing = listing
@@ -61,7 +63,7 @@ class Changes:
     def _parse(self, paths: list[str]) -> Generator[Batch, None, None]:
         workers = worker_count()
         total = sum(self._listing.files[path].size for path in paths)
-        batch_size = min(max(total // (workers * _BATCHES_PER_WORKER), _MIN_PARALLEL_SIZE // 2), _MAX_BATCH_SIZE)
+        batch_size = min(max(total // (workers * _BATCHES_PER_WORKER), _MIN_BATCH_SIZE), _MAX_BATCH_SIZE)
         batches = self._batches(paths, batch_size)
         # After a `touch` or a checkout, many stamps differ and few files do. Only real work starts the workers.
         first = list(islice(batches, 3))

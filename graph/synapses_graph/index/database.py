@@ -23,7 +23,8 @@ _TABLES = {
     "reads": "(file INTEGER PRIMARY KEY, codes BLOB)",
     "symbols": """(
         key INTEGER PRIMARY KEY, name TEXT, qualified_name TEXT, suffix TEXT, kind TEXT, start_line, end_line,
-        name_line, parent INTEGER, outer_key INTEGER, signature TEXT, doc TEXT, is_test, is_constructor
+        name_line, header_end, body_line, parent INTEGER, outer_key INTEGER, signature TEXT, doc TEXT, is_test,
+        is_constructor
     )""",
     "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
     "edges": """(

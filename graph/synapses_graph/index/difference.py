@@ -29,7 +29,9 @@ def compare(connection: sqlite3.Connection, listing: Listing) -> Difference:
     stamps = dict(connection.execute("SELECT path, stamp FROM files"))
     reasons = dict(connection.execute("SELECT path, problem FROM files WHERE stamp IS NULL")) if listing.skipped else {}
     return Difference(
-        suspects=sorted(p for p, entry in listing.files.items() if entry.stamp == UNSETTLED or entry.stamp != stamps.get(p)),
+        suspects=sorted(
+            p for p, entry in listing.files.items() if entry.stamp == UNSETTLED or entry.stamp != stamps.get(p)
+        ),
         gone=sorted(stamps.keys() - listing.files.keys() - listing.skipped.keys()),
         skipped={path: reason for path, reason in sorted(listing.skipped.items()) if reasons.get(path) != reason},
     )

@@ -12,10 +12,10 @@ from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_r
 MAX_POSSIBLE_TARGETS = 3
 
 
-def export(graph: Graph, format_name: str) -> Iterator[str]:
-    """Yield lines, without their ends."""
+def exporter(format_name: str) -> Callable[[Graph], Iterator[str]]:
+    """Return a function that yields the lines, without their ends."""
     require_choice("format", format_name, FORMATS)
-    return FORMATS[format_name](graph)
+    return FORMATS[format_name]
 
 
 def _symbols(graph: Graph) -> Iterator[Symbol]:
@@ -29,7 +29,9 @@ def _edges(graph: Graph) -> Iterator[Json]:
 
     @cache
     def namesakes(name: str, language: str | None, from_test: bool) -> list[Symbol]:
-        found = [s for s in graph.named(name) if languages[s.file_id] == language and could_be_called(s, from_test=from_test)]
+        found = [
+            s for s in graph.named(name) if languages[s.file_id] == language and could_be_called(s, from_test=from_test)
+        ]
         return found if len(found) <= MAX_POSSIBLE_TARGETS else []
 
     for file in files:
@@ -73,7 +75,9 @@ def _printable(text: str) -> str:
 
 def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
     """A drawing needs one arrow for a pair, not one for each call site."""
-    yield from dict.fromkeys((e["source"], e["target"], e["kind"], e["confidence"] == "possible") for e in _edges(graph))
+    yield from dict.fromkeys(
+        (e["source"], e["target"], e["kind"], e["confidence"] == "possible") for e in _edges(graph)
+    )
 
 
 def _dot(graph: Graph) -> Iterator[str]:

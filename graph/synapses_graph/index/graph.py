@@ -23,8 +23,8 @@ from synapses_graph.model import (
 )
 
 _SELECT_SYMBOLS = f"""
-    SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, parent, outer_key,
-        signature, doc, is_test, is_constructor
+    SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
+        parent, outer_key, signature, doc, is_test, is_constructor
     FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
 """
 # A list is bound as one JSON value, so its length never meets SQLite's limit on variables.
@@ -48,6 +48,7 @@ class Graph:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self._symbols: dict[int, Symbol] = {}
+        self._definitions: dict[str, list[tuple[int, str, str, bool]]] = {}
         self._lines: dict[int, list[str]] = {}
 
     @property
@@ -61,12 +62,18 @@ class Graph:
         rows = self._db.execute("SELECT id, path, language, segment, problem FROM files ORDER BY path")
         return [FileRecord(file_id, path, language, bool(in_use), why) for file_id, path, language, in_use, why in rows]
 
+    def file_keys(self) -> list[tuple[int, str]]:
+        """Return the key and path of each indexed file."""
+        return self._db.execute(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL").fetchall()
+
     def file(self, path: str) -> Symbol | None:
         row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()
         return self.symbol(symbol_key(row[0])) if row else None
 
     def text(self, file_id: int) -> str:
-        return zlib.decompress(self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]).decode()
+        return zlib.decompress(
+            self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]
+        ).decode()
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
@@ -87,16 +94,30 @@ class Graph:
         return self._select("WHERE key BETWEEN ? AND ? ORDER BY key", *key_range(file_id))
 
     def members(self, container: Symbol) -> list[Symbol]:
-        return self._select("WHERE key BETWEEN ? AND ? AND parent = ? ORDER BY key", *key_range(container.file_id), container.key)
+        return self._select(
+            "WHERE key BETWEEN ? AND ? AND parent = ? ORDER BY key", *key_range(container.file_id), container.key
+        )
 
-    def symbol_at(self, file_id: int, line: int) -> Symbol:
-        """Return the innermost symbol that holds the line, or else the file."""
-        condition = "WHERE key BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY key DESC LIMIT 1"
-        return next(iter(self._select(condition, *key_range(file_id), line)), None) or self.symbol(symbol_key(file_id))
+    def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
+        """Return the innermost symbol that holds each line, or else the file."""
+        symbols = self.symbols_of_file(file_id)
+        owners = {line: symbol for symbol in symbols for line in range(symbol.start_line, symbol.end_line + 1)}
+        return [owners.get(line, symbols[0]) for line in lines]
 
     def named(self, name: str, *, any_case: bool = False) -> list[Symbol]:
         found = self._select("WHERE name = ? COLLATE NOCASE ORDER BY path, key", name)
         return found if any_case else [symbol for symbol in found if symbol.name == name]
+
+    def definitions_named(self, name: str) -> list[tuple[int, str, str, bool]]:
+        """Return key, path, qualified name and whether it is a test. Lighter than `named`, and without locals."""
+        if name not in self._definitions:
+            query = f"""
+                SELECT key, path, qualified_name, is_test
+                FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
+                WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outer_key = key
+            """
+            self._definitions[name] = self._db.execute(query, (name,)).fetchall()
+        return self._definitions[name]
 
     def names(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM symbols ORDER BY name")]
@@ -115,6 +136,12 @@ class Graph:
     def edges_from(self, key: int, last_key: int | None = None) -> list[Edge]:
         """Return the edges that leave one symbol, or a range of them, in no meaningful order."""
         return self._edges("source BETWEEN ? AND ?", key, last_key or key)
+
+    def edges_within(self, symbol: Symbol) -> list[Edge]:
+        """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
+        query = "SELECT max(key) FROM symbols WHERE key BETWEEN ?1 AND ?2 AND outer_key = ?1"
+        last = self._db.execute(query, (symbol.key, symbol.key + symbol.line_count)).fetchone()[0] or symbol.key
+        return [edge for edge in self.edges_from(symbol.key, last) if not symbol.key < edge.target <= last]
 
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
         return self._edges("target = ? AND kind = ?", key, kind)
@@ -136,7 +163,8 @@ class Graph:
         """Return, for each symbol, how many other files use it. Tests do not count."""
         query = f"""
             SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
-            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind != ? AND NOT is_test GROUP BY target
+            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind != ? AND NOT is_test
+            GROUP BY target
         """
         return dict(self._db.execute(query, (EdgeKind.IMPORTS,)))
 
@@ -164,7 +192,7 @@ class Graph:
         return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
 
     def postings(self, terms: Iterable[str]) -> Iterator[tuple[int, str, bytes]]:
-        query = f"SELECT segment, term, entries FROM postings WHERE segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
+        query = f"SELECT * FROM postings WHERE segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
         return self._db.execute(query, (json.dumps(list(terms)),))
 
 

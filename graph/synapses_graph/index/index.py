@@ -24,7 +24,9 @@ def no_progress(_stage: str, _done: int, _total: int) -> None: ...
 
 
 class Index:
-    def __init__(self, root: Path, snapshot: Snapshot, progress: Progress = no_progress, folder: Path | None = None) -> None:
+    def __init__(
+        self, root: Path, snapshot: Snapshot, progress: Progress = no_progress, folder: Path | None = None
+    ) -> None:
         """`folder` holds the index of a snapshot other than the working tree."""
         self._root = root
         self._snapshot = snapshot

@@ -20,8 +20,8 @@ from synapses_graph.resolve.linker import Linker
 from synapses_graph.resolve.memo import read_code
 
 _SYMBOL_ROW = attrgetter(
-    *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line", "parent"),
-    *("outer", "signature", "doc", "is_test", "is_constructor"),
+    *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
+    *("header_end", "body_line", "parent", "outer", "signature", "doc", "is_test", "is_constructor"),
 )
 _OUTLINES = msgpack.Decoder(Outline)
 _BODIES = msgpack.Decoder(Body)
@@ -72,7 +72,7 @@ class Writer:
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))
         self._db.executemany(f"INSERT OR IGNORE INTO provides VALUES (?, ?, {file_id})", parsed.provides)
         self._db.executemany("INSERT OR IGNORE INTO raises VALUES (?, ?, ?)", parsed.raises)
-        self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 14)})", map(_SYMBOL_ROW, parsed.symbols))
+        self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 16)})", map(_SYMBOL_ROW, parsed.symbols))
 
     def _remember(self, keys: list[str]) -> None:
         for key in keys:

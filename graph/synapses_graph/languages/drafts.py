@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN, Expressions, OutlineCopier
-from synapses_graph.languages.facts import Declaration, Definition, Outline
+from synapses_graph.languages.facts import Declaration, Definition, Op, Outline
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Scope
 from synapses_graph.model import CONTAINER_KINDS, Kind
+
+# A file's variable that is assigned one of these, once, is another name for it, and as certain as an import.
+_ALIAS_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.INDEX, Op.EITHER, Op.TYPE_PARAMETER, Op.FUNCTION_TYPE})
 
 
 class Draft:
@@ -58,6 +61,9 @@ class OutlineBuilder:
     def _declare(self, draft: Draft) -> Declaration:
         definition, copy = draft.definition, self._copier.copy
         value = self._value(draft.values) if draft.values else UNKNOWN
+        if definition.kind is Kind.VARIABLE and definition.parent == 0 and len(draft.values) == 1:
+            row = self._row_of(draft.values[0])
+            value = row if self._table.rows[row][0] in _ALIAS_OPS else value
         parameters = tuple(copy(self._row_of(p)) if p.is_declared else UNKNOWN for p in draft.parameters)
         return Declaration(
             name=definition.name,

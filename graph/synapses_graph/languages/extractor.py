@@ -7,10 +7,11 @@ bindings. The second lowers the expressions at each use, through `lower_<node ty
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from operator import itemgetter
-from typing import ClassVar
+from itertools import takewhile
+from operator import attrgetter
+from typing import Any, ClassVar
 
+from msgspec import Struct
 from tree_sitter import Node, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
@@ -29,29 +30,39 @@ _INSIDE_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
 _NAMING_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER})
 
 
+class _Use(Struct):
+    kind: EdgeKind
+    node: Node
+    scope: Scope
+    owner: int
+    end: int
+    make: Lazy | None  # If its expression is not simply that of its node.
+
+
 class Extractor:
     # Nodes whose statements run in order, so that an assignment in one hides those before it.
     blocks: ClassVar[frozenset[str]]
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         self.language = language
-        self.grammar = grammar_for(type(self), language.grammar)
+        adapter: type = type(self)
+        self.grammar = grammar_for(adapter, language.grammar)
         self.source = text.encode()
         self.table = Expressions()
         self.is_test = language.is_test(path)
         last_line = text.count("\n") + (not text.endswith("\n"))
-        file = Definition(path.rpartition("/")[2], path, Kind.FILE, 0, 0, 1, last_line, 1, is_test=self.is_test)
+        file = Definition(path.rpartition("/")[2], path, Kind.FILE, 0, 0, 1, last_line, 1, 0, 1, is_test=self.is_test)
         self.drafts = [Draft(0, file, END_OF_FILE)]
         self.scope = self.drafts[0].scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
         self.wildcards: list[int] = []
         self.exports: list[str] | None = None
         self.scopes_by_node: dict[int, Scope] = {}
+        self.extents: dict[int, Node] = {}  # By a definition's node id, the node that adds its decorators to it.
         self._open_scopes = [self.scope]
         self._open_drafts = [self.drafts[0]]
-        self._uses: list[tuple[EdgeKind, Node, Scope, int]] = []
+        self._uses: list[_Use] = []
         self._sites: list[Site] = []
         self._lowered: dict[int, int] = {}
-        self._computed: dict[int, Lazy] = {}
         self._depth = 0
         self._fragments: list[Tree] = []
 
@@ -68,16 +79,16 @@ class Extractor:
         return FileFacts(definitions, outline, body, _first_problem(tree.root_node))
 
     def _collect(self, root: Node) -> None:
-        events = []
+        events: list[tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]] = []
         handlers = self.grammar.handlers
         for pattern, captures in self.grammar.matches(root):
             capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
             node = captures[capture][0]
-            start, end = (self.extent(node) if capture.startswith("definition") else node).byte_range
-            events.append((start, -end, pattern, handler, node, captures))
-        events.sort(key=itemgetter(0, 1, 2))
+            start, end = node.byte_range
+            events.append((start, -end, pattern, len(events), handler, node, captures))
+        events.sort()
         scopes, drafts = self._open_scopes, self._open_drafts
-        for start, _, _, handler, node, captures in events:
+        for start, _, _, _, handler, node, captures in events:
             while scopes[-1].end <= start:
                 scopes.pop()
             while drafts[-1].end <= start:
@@ -88,17 +99,18 @@ class Extractor:
 
     def _lower_uses(self) -> None:
         referenced = set()
-        self._uses.sort(key=lambda use: use[1].end_byte)  # Inner links of a chain first, so that recursion is shallow.
-        for kind, node, self.scope, owner in self._uses:
-            row = self._computed[node.id]() if node.id in self._computed else self.lower(node)
-            if kind is EdgeKind.REFERENCES:
-                if (owner, row) in referenced or self.table.rows[row][0] not in _NAMING_OPS:
+        self._uses.sort(key=attrgetter("end"))  # Inner links of a chain first, so that recursion is shallow.
+        table = self.table
+        for use in self._uses:
+            self.scope = use.scope
+            row = use.make() if use.make else self.lower(use.node)
+            if use.kind is EdgeKind.REFERENCES:
+                if table.rows[row][0] not in _NAMING_OPS or table.is_unknown(row) or (use.owner, row) in referenced:
                     continue
-                referenced.add((owner, row))
-                if self.table.is_unknown(row):
-                    continue
+                referenced.add((use.owner, row))
             if row != UNKNOWN:
-                self._sites.append((kind, owner, self.name_line(node), row))
+                # The name in a callee or reference is its last token.
+                self._sites.append((use.kind, use.owner, use.node.end_point[0] + 1, row))
 
     def _separate_duplicates(self) -> None:
         seen: Counter[str] = Counter()
@@ -108,23 +120,19 @@ class Extractor:
             if seen[name] > 1:
                 draft.definition.suffix = f"#{seen[name]}"
 
-    # What adapters may refine.
-
-    def extent(self, definition: Node) -> Node:
-        """Return the node that spans a whole definition, decorators included."""
-        return definition
-
-    def name_line(self, use: Node) -> int:
-        """Return the line of the name in a callee or reference, which is its last token."""
-        return use.end_point[0] + 1
-
     # Handlers that mean the same in every language.
+
+    def on_extent(self, node: Node, captures: Captures) -> None:
+        self.extents[captures["extended"][0].id] = node
 
     def on_reference_call(self, callee: Node, _: Captures) -> None:
         self.use(EdgeKind.CALLS, callee)
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
-        self.use(EdgeKind.REFERENCES, node)
+        # Most are plain local variables, which name no symbol.
+        scope = self.scope
+        if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
+            self.use(EdgeKind.REFERENCES, node)
 
     def on_scope(self, node: Node, _: Captures) -> None:
         self.open_scope(ScopeKind.BLOCK, node)
@@ -147,6 +155,7 @@ class Extractor:
         around = parent.definition
         is_local = around.outer != parent.ordinal or around.kind in CALLABLE_KINDS
         end_row, end_column = extent.end_point
+        name_line = name.start_point[0] + 1
         definition = Definition(
             name=text,
             qualified_name=f"{around.qualified_name}.{text}" if parent.ordinal else text,
@@ -155,7 +164,9 @@ class Extractor:
             outer=around.outer if is_local else ordinal,
             start_line=extent.start_point[0] + 1,
             end_line=end_row + (end_column > 0),
-            name_line=name.start_point[0] + 1,
+            name_line=name_line,
+            header_end=name_line,
+            body_line=name_line + 1,
             signature=one_line(signature, MAX_SIGNATURE_CHARS),
             is_test=self.is_test,
             is_constructor=kind is Kind.METHOD and text in self.language.constructors,
@@ -163,6 +174,9 @@ class Extractor:
         draft = Draft(ordinal, definition, extent.end_byte)
         self.drafts.append(draft)
         self._open_drafts.append(draft)
+        # Its decorators were met before it was.
+        for use in takewhile(lambda use: use.node.start_byte >= extent.start_byte, reversed(self._uses)):
+            use.owner = ordinal if kind is not Kind.VARIABLE else use.owner
         return draft
 
     def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
@@ -177,6 +191,8 @@ class Extractor:
         self.bind(name, statement, lambda: self.table.symbol(draft.ordinal))
 
     def bind(self, name: str, statement: Node, make: Lazy) -> None:
+        """Bind a name to a definition or an import."""
+        self.scope.has_symbols = True
         self.scope.bind(name, Binding(self.scope, statement.end_byte, make, node=statement))
 
     def deferred(self, make: Lazy, *, is_declared: bool = False) -> Binding:
@@ -191,13 +207,8 @@ class Extractor:
             draft.scope = scope
         return scope
 
-    def use(self, kind: EdgeKind, node: Node) -> None:
-        self._uses.append((kind, node, self.scope, self._open_drafts[-1].ordinal))
-
-    def use_computed(self, node: Node, make: Lazy) -> None:
-        """Record a reference whose expression is not simply that of its node."""
-        self._computed[node.id] = make
-        self.use(EdgeKind.REFERENCES, node)
+    def use(self, kind: EdgeKind, node: Node, make: Lazy | None = None) -> None:
+        self._uses.append(_Use(kind, node, self.scope, self._open_drafts[-1].ordinal, node.end_byte, make))
 
     def add_site(self, kind: EdgeKind, owner: int, node: Node, row: int) -> None:
         self._sites.append((kind, owner, node.start_point[0] + 1, row))

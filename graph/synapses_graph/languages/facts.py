@@ -52,6 +52,8 @@ class Definition(Struct, array_like=True, gc=False):
     start_line: int
     end_line: int
     name_line: int
+    header_end: int
+    body_line: int
     signature: str = ""
     doc: str = ""
     suffix: str = ""

@@ -57,7 +57,7 @@ class Binding:
 
 
 class Scope:
-    __slots__ = ("bindings", "declared", "end", "kind", "owner", "parent", "start")
+    __slots__ = ("bindings", "declared", "end", "has_symbols", "kind", "owner", "parent", "start")
 
     def __init__(self, kind: ScopeKind, parent: "Scope | None", owner: int, start: int, end: int) -> None:
         self.kind = kind
@@ -67,6 +67,7 @@ class Scope:
         self.end = end
         self.bindings: dict[str, list[Binding]] = {}
         self.declared: dict[str, Binding] = {}
+        self.has_symbols = False  # Some name in it is bound to a definition or an import.
 
     def bind(self, name: str, binding: Binding) -> None:
         insort(self.bindings.setdefault(name, []), binding, key=_BY_START)

@@ -81,12 +81,12 @@ class Classes:
 
     def member(self, instance: Object, name: str, receiver: Value, *, skip_own: bool = False) -> Values:
         entity = instance.entity
-        owner, found = self._memo.get((entity, name, skip_own), lambda: self._find(entity, name, skip_own), (None, ()))
+        owner, found = self._memo.get((entity, name, skip_own), lambda: self._find(entity, name, skip_own), _NO_MEMBER)
         if owner is None:
             return found
         if owner.arguments:
             owner = self._specialise(owner, instance)
-        bound = []
+        bound: list[Values] = []
         for value in found:
             if isinstance(value, Member) and value.entity.parent is owner.entity:
                 bound.append((type(value)(value.entity, receiver, owner, inferred=value.inferred),))
@@ -135,3 +135,4 @@ def _is_marker(entity: Entity) -> bool:
 
 
 _NO_LINEAGE = Lineage()
+_NO_MEMBER: tuple[Object | None, Values] = (None, ())

@@ -166,7 +166,9 @@ class Evaluator:
         kind = entity.declaration.kind
         if kind in CLASS_KINDS:
             return (Object(entity, level=1),)
-        return (Function(entity) if kind in CALLABLE_KINDS and not entity.declaration.is_property else Variable(entity),)
+        return (
+            Function(entity) if kind in CALLABLE_KINDS and not entity.declaration.is_property else Variable(entity),
+        )
 
     def _name(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.names.free_name(self._unit, name)

@@ -5,7 +5,17 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import SELF
-from synapses_graph.resolve.values import Bindings, Callback, Object, Parameter, Value, Values, as_inferred, shift, union
+from synapses_graph.resolve.values import (
+    Bindings,
+    Callback,
+    Object,
+    Parameter,
+    Value,
+    Values,
+    as_inferred,
+    shift,
+    union,
+)
 from synapses_graph.resolve.workspace import Entity
 
 # `list[list[...]]` can grow without end through a recursive function.

@@ -110,7 +110,9 @@ class _FileLinker:
 
     def _imported(self, row: int) -> list[Target]:
         op, name, _, operands = self._body.expressions[row]
-        modules = [v for v in self._evaluator.meaning(operands[0] if op == Op.MEMBER else row) if isinstance(v, Namespace)]
+        modules = [
+            v for v in self._evaluator.meaning(operands[0] if op == Op.MEMBER else row) if isinstance(v, Namespace)
+        ]
         if op == Op.MEMBER:  # `from package import module` imports the module.
             inner = [v for v in self._evaluator.meaning(row) if isinstance(v, Namespace)]
             folders = tuple(f"{m.module.folder}{name}" for m in modules if m.module.folder is not None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from synapses_graph.languages.language import Language, Module, Outside
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.values import OPAQUE, Foreign, Namespace, Values, as_inferred
+from synapses_graph.resolve.values import NOTHING, OPAQUE, Foreign, Namespace, Values, as_inferred
 from synapses_graph.resolve.workspace import Unit, Workspace, library_of
 
 Evaluate = Callable[[Unit, int], Values]  # A row of a unit's outline.
@@ -43,12 +43,14 @@ class Names:
         """Resolve a name that no scope of the file binds."""
         language = unit.language
         if unit.outline.wildcards and (
-            found := self._memo.get((unit, name), lambda: self._through_wildcards(unit, name), ())
+            found := self._memo.get((unit, name), lambda: self._through_wildcards(unit, name), NOTHING)
         ):
             return found
         if language.is_builtin(name):
             return self.in_library(language, name)
-        imports_outside = any(isinstance(v, Foreign) for row in unit.outline.wildcards for v in self._meaning(unit, row))
+        imports_outside = any(
+            isinstance(v, Foreign) for row in unit.outline.wildcards for v in self._meaning(unit, row)
+        )
         return (Foreign(name, level=1),) if imports_outside else ()
 
     def in_library(self, language: Language, name: str) -> Values:
@@ -82,7 +84,9 @@ class Names:
 
     def _wildcards(self, unit: Unit) -> list[tuple[Unit, bool]]:
         def imported() -> list[tuple[Unit, bool]]:
-            modules = [v for row in unit.outline.wildcards for v in self._meaning(unit, row) if isinstance(v, Namespace)]
+            modules = [
+                v for row in unit.outline.wildcards for v in self._meaning(unit, row) if isinstance(v, Namespace)
+            ]
             return [(u, m.inferred) for m in modules for path in m.module.paths if (u := self._workspace.unit(path))]
 
         return self._memo.get((unit,), imported, []) if unit.outline.wildcards else []

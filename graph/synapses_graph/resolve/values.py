@@ -72,6 +72,8 @@ class Opaque(Value, frozen=True):
     """Known not to be one of the project's symbols, such as a field, but it could hold anything."""
 
 
+_TYPED = (Object, Parameter, Foreign, Callback, Function)
+NOTHING: Values = ()
 OPAQUE: Values = (Opaque(),)
 
 
@@ -94,7 +96,7 @@ def shift(values: Values, levels: int) -> Values:
         [
             replace(value, level=value.level + levels)
             for value in values
-            if value.level + levels >= 0 and isinstance(value, Object | Parameter | Callback | Foreign)
+            if value.level + levels >= 0 and isinstance(value, _TYPED)
         ]
     )
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from synapses_graph.sources.git import git, records
 from synapses_graph.sources.snapshot import INDEX_FOLDER
@@ -38,7 +38,8 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
     if output is None:
         yield from _walk(root, prefix)
         return
-    untracked, repositories = [], []
+    untracked: list[str] = []
+    repositories: list[str] = []
     for record in records(output):
         if record.startswith("?"):
             (repositories if record.endswith("/") else untracked).append(prefix + record[2:])
@@ -94,7 +95,7 @@ def _walk(root: Path, start: str) -> Iterator[str]:
 def _read_ignore_file(path: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     if path.is_file() and not path.is_symlink():
         with contextlib.suppress(OSError):
             for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():

@@ -1,9 +1,9 @@
 """A snapshot is where files come from: the working tree, the staged tree or a commit."""
 
 from collections.abc import Iterator, Sequence
-from typing import Final, Protocol
+from typing import Annotated, Final, Protocol
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from synapses_graph.errors import SynapsesError
 
@@ -12,8 +12,8 @@ UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether
 
 
 class Limits(Struct, frozen=True):
-    max_files: int = 200_000
-    max_file_bytes: int = 2_000_000
+    max_files: Annotated[int, Meta(ge=1)] = 200_000
+    max_file_bytes: Annotated[int, Meta(ge=1)] = 2_000_000
 
 
 class Entry(Struct, frozen=True, gc=False):

@@ -81,7 +81,9 @@ class Python(Language):
             # Only a module beside a script really hides the standard one.
             beside = importer[: importer.rfind("/") + 1]
             hiding = self.find_submodule(Module((), beside), name, files) if beside in holders else None
-            return [hiding] if hiding and hiding.paths and importer not in hiding.paths and not root_package.paths else []
+            return (
+                [hiding] if hiding and hiding.paths and importer not in hiding.paths and not root_package.paths else []
+            )
         if name == files.root_name and root_package.paths:
             return [root_package, *found]
         if any(module.paths for module in found):

@@ -21,12 +21,12 @@ _SPLAT_TYPES = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict
 class PythonDefinitions(PythonValues):
     receivers: dict[Binding, Draft]  # Each method's `self`, with its class.
 
-    def extent(self, definition: Node) -> Node:
-        parent = definition.parent
-        return parent if parent is not None and parent.type == "decorated_definition" else definition
+    def _decorators(self, definition: Node) -> set[str]:
+        decorated = self.extents.get(definition.id)
+        return {last_name(part) for part in parts(decorated) if part.type == "decorator"}
 
     def on_docstring(self, node: Node, _: Captures) -> None:
-        self.drafts[0].definition.doc = first_paragraph(string_content(node))
+        _document(self.drafts[0], node)
 
     def on_definition_class(self, node: Node, captures: Captures) -> None:
         bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
@@ -36,16 +36,20 @@ class PythonDefinitions(PythonValues):
         draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
+        decorators = self._decorators(node)
+        if "overload" in decorators and not self.drafts[0].definition.name.endswith(".pyi"):
+            return  # The implementation follows, and is the one symbol.
         owner = self.drafts[self.scope.owner]
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = Kind.METHOD if is_method else Kind.FUNCTION
         draft, scope = self._define_with_body(kind, node, captures["name"][0], ScopeKind.FUNCTION)
-        decorators = {last_name(part) for part in self.extent(node).named_children if part.type == "decorator"}
         draft.is_property = any(n.lower().endswith("property") or n in ("setter", "deleter") for n in decorators)
 
         parameters = parts(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
-            takes_class = bool(decorators & {"classmethod", "classproperty"}) or draft.definition.name in _CLASS_RECEIVERS
+            takes_class = (
+                bool(decorators & {"classmethod", "classproperty"}) or draft.definition.name in _CLASS_RECEIVERS
+            )
             if self._bind_receiver(parameters[0], owner, scope, takes_class=takes_class):
                 del parameters[0]
         draft.parameters = self.bind_parameters(parameters, scope)
@@ -68,21 +72,23 @@ class PythonDefinitions(PythonValues):
 
     def _define_with_body(self, kind: Kind, node: Node, name: Node, scope_kind: ScopeKind) -> tuple[Draft, Scope]:
         body = node.child_by_field_name("body") or node
-        extent = self.extent(node)
-        draft = self.define(kind, name, extent, self._header(node))
-        statement = next(iter(parts(body)), None)
-        if statement is not None and (first := statement.child(0)) and first.type == "string":
-            draft.definition.doc = first_paragraph(string_content(first))
+        extent = self.extents.get(node.id, node)
+        colon = next((part for part in node.children if part.type == ":"), name)
+        draft = self.define(kind, name, extent, self._header(node, colon))
+        draft.definition.header_end = colon.end_point[0] + 1
+        draft.definition.body_line = draft.definition.header_end + 1
+        statement = body.named_child(0) if body.named_child_count else None
+        if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
+            _document(draft, first)
         # A property's setter adds to the property; its name goes on meaning the getter.
-        if not any(last_name(part) in ("setter", "deleter") for part in extent.named_children[:-1] if extent != node):
+        if self._decorators(node).isdisjoint(("setter", "deleter")):
             self.bind_symbol(draft.definition.name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.type_parameters = self._bind_type_parameters(declared, node)
         return draft, self.open_scope(scope_kind, body, draft)
 
-    def _header(self, definition: Node) -> str:
-        end = next((part.start_byte for part in definition.children if part.type == ":"), definition.end_byte)
-        header = self.source[definition.start_byte : end]
+    def _header(self, definition: Node, colon: Node) -> str:
+        header = self.source[definition.start_byte : colon.end_byte].removesuffix(b":")
         if b"#" in header and (parameters := definition.child_by_field_name("parameters")):
             for comment in parameters.named_children:
                 if comment.type == "comment":
@@ -135,3 +141,8 @@ class PythonDefinitions(PythonValues):
         # A default that is a name is often a sentinel, and says nothing of what callers pass.
         is_telling = declared is None and default is not None and default.type in ("string", "tuple", "list")
         return self.table.inferred(self.lower(default)) if is_telling else value
+
+
+def _document(draft: Draft, docstring: Node) -> None:
+    draft.definition.doc = first_paragraph(string_content(docstring))
+    draft.definition.body_line = docstring.end_point[0] + 2

@@ -2,6 +2,7 @@
 
 (class_definition name: (identifier) @name) @definition.class
 (function_definition name: (identifier) @name) @definition.function
+(decorated_definition definition: (_) @extended) @extent
 (type_alias_statement) @definition.type
 (module . (expression_statement (string) @docstring))
 

@@ -61,6 +61,8 @@ class PythonExtractor(PythonDefinitions):
             declared = None
         if declared is not None:
             self._assign(target, node, lambda: self.table.instance(self.annotation(declared)), is_declared=True)
+        elif self.scope.kind is ScopeKind.FILE:  # Perhaps only another name for something, which the outline decides.
+            self._assign(target, node, lambda: self.lower(value))
         else:
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
         if self.scope.kind is ScopeKind.FILE and target.text == b"__all__" and value is not None:
@@ -81,7 +83,7 @@ class PythonExtractor(PythonDefinitions):
             self._assign(target, place, lambda: self.element_of(self.lower(iterable)))
 
     def on_binding_entered(self, node: Node, _: Captures) -> None:
-        manager, *_, alias = parts(node)
+        manager, alias = parts(node)[0], parts(node)[-1]
 
         def entered() -> int:
             row = self.lower(manager)
@@ -91,7 +93,7 @@ class PythonExtractor(PythonDefinitions):
             self._assign(target, node, entered)
 
     def on_binding_caught(self, node: Node, _: Captures) -> None:
-        caught, *_, alias = parts(node)
+        caught, alias = parts(node)[0], parts(node)[-1]
         for target in parts(alias):
             self._assign(target, node, partial(self._instance_of_any, caught))
 
@@ -119,7 +121,7 @@ class PythonExtractor(PythonDefinitions):
         if node.type != "string":
             self.use(EdgeKind.REFERENCES, node)
         elif last_name(node.parent and node.parent.parent and node.parent.parent.parent) != "Literal":
-            self.use_computed(node, lambda: self.annotation(node))
+            self.use(EdgeKind.REFERENCES, node, lambda: self.annotation(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
         super().on_reference_call(callee, captures)
@@ -135,9 +137,13 @@ class PythonExtractor(PythonDefinitions):
                 self.scope.bind(name, Binding(self.scope, start, make, until=end))
 
     def _instance_of_any(self, types: Node) -> int:
-        return self.table.instance(self.table.either(map(self.lower, parts(types) if types.type == "tuple" else [types])))
+        return self.table.instance(
+            self.table.either(map(self.lower, parts(types) if types.type == "tuple" else [types]))
+        )
 
-    def _assign(self, target: Node, place: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0) -> None:
+    def _assign(
+        self, target: Node, place: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0
+    ) -> None:
         """Bind the names in `target`, from the end of `place` on."""
         kind = target.type
         if kind in ("identifier", "attribute"):
@@ -183,7 +189,7 @@ def _listed_names(value: Node) -> list[str] | None:
 
 
 def _places_where_true(test: Node) -> list[tuple[int, int]]:
-    places = []
+    places: list[tuple[int, int]] = []
     parent = test.parent
     negated = parent is not None and parent.type == "not_operator"
     if parent is not None and negated:
@@ -195,15 +201,15 @@ def _places_where_true(test: Node) -> list[tuple[int, int]]:
                 return places
             places.append((test.end_byte, parent.end_byte))
         test, parent = parent, parent.parent
-    if parent is None:
-        return places
-    branch = parent.child_by_field_name("consequence")
-    if parent.type == "conditional_expression" and parts(parent)[1] == test:
-        places.append(parts(parent)[-1 if negated else 0].byte_range)
-    elif branch is not None and not negated:
-        places.append(branch.byte_range)
-    elif parent.parent and parent.type == "assert_statement" and not negated:
-        places.append((parent.end_byte, parent.parent.end_byte))
-    elif parent.parent and parent.type == "if_statement" and any(s.type in _LEAVING for s in parts(branch)[-1:]):
-        places.append((parent.end_byte, parent.parent.end_byte))
-    return places
+    return places + _guarded_by(parent, test, negated) if parent is not None else places
+
+
+def _guarded_by(statement: Node, test: Node, negated: bool) -> list[tuple[int, int]]:
+    branch = statement.child_by_field_name("consequence")
+    if statement.type == "conditional_expression" and parts(statement)[1] == test:
+        return [parts(statement)[-1 if negated else 0].byte_range]
+    if branch is not None and not negated:
+        return [branch.byte_range]
+    leaves = statement.type == "if_statement" and any(last.type in _LEAVING for last in parts(branch)[-1:])
+    holds_after = leaves if negated else statement.type == "assert_statement"
+    return [(statement.end_byte, statement.parent.end_byte)] if holds_after and statement.parent else []

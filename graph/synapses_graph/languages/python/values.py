@@ -101,7 +101,9 @@ class PythonValues(Extractor):
             return self.annotation(arguments[1])
         if name == "TypeVar" and arguments:
             bounds = [a.child_by_field_name("value") for a in arguments if text_of(a).startswith("bound")]
-            return self.table.add(Op.TYPE_PARAMETER, string_content(arguments[0]), 0, tuple(map(self.annotation, bounds)))
+            return self.table.add(
+                Op.TYPE_PARAMETER, string_content(arguments[0]), 0, tuple(map(self.annotation, bounds))
+            )
         return None
 
     def lower_subscript(self, node: Node) -> int:

@@ -1,0 +1,1 @@
+"""The tiers above the graph, and which of them serves a call."""

@@ -1,0 +1,82 @@
+"""The most certain chain of calls from one symbol to another."""
+
+import heapq
+from collections.abc import Iterator
+
+from synapses_graph.context.draft import Draft
+from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
+
+# The cost of a step. A longer chain of real calls beats a shorter one that leans on weaker edges.
+_COSTS = {EdgeKind.CALLS: 1.0, EdgeKind.OVERRIDES: 1.5, EdgeKind.CONTAINS: 1.5, EdgeKind.REFERENCES: 4.0}
+_DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10.0}
+_MAX_VISITED = 20_000
+
+
+def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> Draft:
+    draft = Draft("Call path", section_share=1.0)
+    names = starts[0].qualified_name, goals[0].qualified_name
+    steps, is_exhausted = _search(graph, starts, goals)
+    if steps is None:
+        limit = "" if is_exhausted else f" among the nearest {_MAX_VISITED:,} callers"
+        draft.remarks.append(f"No chain of calls is known from {names[0]} to {names[1]}{limit}.")
+        if _search(graph, goals, starts)[0] is not None:
+            draft.remarks.append("There is one the other way.")
+        return draft
+    for step in steps:
+        if step.kind is EdgeKind.OVERRIDES:
+            draft.add(step.symbol, 1.0, f"dispatches to {step.origin.qualified_name}, which overrides it", "chain")
+        else:
+            draft.add(step.symbol, 1.0, step.why, "chain", step.own_lines[:1])
+        if step.confidence is Confidence.POSSIBLE:
+            draft.guessed_edges.append(step.inward_edge)
+    draft.add(
+        steps[-1].origin if steps else next(s for s in _inside(graph, goals) if s in _inside(graph, starts)),
+        1.0,
+        "the goal",
+        "chain",
+    )
+    if draft.guessed_edges:
+        draft.remarks.append("No proven chain is known. The steps marked `possibly` rest on a name alone.")
+    return draft
+
+
+def _inside(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
+    """A class or file stands for its members too."""
+    found = list(symbols)
+    for symbol in found:
+        found += graph.members(symbol) if symbol.kind in CONTAINER_KINDS else []
+    return found
+
+
+def _search(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> tuple[list[Neighbour] | None, bool]:
+    """Go backwards from the goal, as calls known only by name are stored by that name."""
+    neighbours, wanted = Neighbours(graph), {symbol.key for symbol in _inside(graph, starts)}
+    queue: list[tuple[float, str, int, Symbol, list[Neighbour]]] = [
+        (0.0, goal.id, -order, goal, []) for order, goal in enumerate(_inside(graph, goals))
+    ]
+    heapq.heapify(queue)
+    visited: set[int] = set()
+    pushed = 0
+    while queue and len(visited) < _MAX_VISITED:
+        cost, _, _, symbol, steps = heapq.heappop(queue)
+        if symbol.key in wanted:
+            return steps, True
+        if symbol.key not in visited:
+            visited.add(symbol.key)
+            for step in _steps_back(neighbours, symbol):
+                if step.symbol.key not in visited and (not step.symbol.is_test or any(s.is_test for s in starts)):
+                    pushed += 1
+                    total = cost + _COSTS[step.kind] + _DOUBT[step.confidence]
+                    heapq.heappush(queue, (total, step.symbol.id, pushed, step.symbol, [step, *steps]))
+    return None, not queue
+
+
+def _steps_back(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbour]:
+    yield from neighbours.users(symbol, (EdgeKind.CALLS, EdgeKind.REFERENCES))
+    yield from neighbours.possible_callers(symbol)
+    if not symbol.is_constructor:
+        yield from neighbours.outward(symbol, EdgeKind.OVERRIDES)
+    if symbol.outer != symbol.key:
+        yield from neighbours.inward(symbol, EdgeKind.CONTAINS)

@@ -1,0 +1,63 @@
+"""A packet before the budget: every candidate and note, for anyone to reorder or add to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Final
+
+from msgspec import Struct, field
+
+from synapses_graph.model import Edge, Json, Symbol
+
+HITS: Final = "hits"
+RELATED: Final = "related"
+
+
+class Candidate(Struct):
+    symbol: Symbol
+    score: float
+    why: str
+    section: str
+    # What showing its source is worth, next to the best hit's 1. At 0 it is only listed.
+    source_worth: float = 0.0
+    # The lines that tie it to the others, such as its calls. They are shown even if its source is not.
+    marked_lines: set[int] = set()
+    telling_lines: set[int] = set()  # Preferred when its source has to be cut.
+    is_subject: bool = False  # The request names it.
+    sections: set[str] = set()  # All that asked for it. It is shown under the first, `section`.
+
+
+class Note(Struct, frozen=True):
+    """Text about some entities. It is budgeted and placed under its section, whatever it is."""
+
+    section: str  # The JSON field; with spaces for underscores, the heading.
+    text: str
+    about: frozenset[int]  # It is left out unless one of these symbols is in the packet.
+    data: Json
+
+
+class Draft(Struct):
+    title: str
+    section_share: float
+    candidates: dict[int, Candidate] = {}  # By key, most relevant first.
+    focus: list[Symbol] = []  # What the sections are about.
+    notes: list[Note] = []
+    remarks: list[str] = []  # Said under the title.
+    term_weights: Mapping[str, float] = {}  # Decides which parts of a long function are shown.
+    # Found but not made candidates, as no budget of this size could hold them.
+    overflow: Counter[str] = field(default_factory=Counter)
+    guessed_edges: list[Edge] = []  # `possible` ones, which the index does not store.
+    in_scope: Callable[[str], bool] | None = None
+
+    def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:
+        """Add a candidate. One that is there already keeps its place, and gains the reason and the lines."""
+        candidate = self.candidates.get(symbol.key)
+        if candidate is None:
+            candidate = self.candidates[symbol.key] = Candidate(symbol, round(score, 4), why, section)
+        elif why not in candidate.why and candidate.why.count(";") < 2:
+            candidate.why += f"; {why}"
+        candidate.marked_lines.update(lines)
+        candidate.sections.add(section)
+        return candidate
+
+    def allows(self, symbol: Symbol) -> bool:
+        return self.in_scope is None or self.in_scope(symbol.path)

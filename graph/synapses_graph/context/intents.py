@@ -1,0 +1,142 @@
+"""Intents and phases, as data: how the walk weighs edges, and which sections the packet has."""
+
+from collections.abc import Mapping
+from typing import Annotated, Final
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import asdict, replace
+
+from synapses_graph.errors import require_choice
+from synapses_graph.model import EdgeKind
+
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Weight(Struct, frozen=True):
+    """How readily the walk follows one kind of edge: towards its sources (callers), and towards its targets."""
+
+    inward: Fraction | None = field(default=None, name="in")
+    outward: Fraction | None = field(default=None, name="out")
+
+
+class WalkSettings(Struct, frozen=True):
+    """What a user may change in one intent. A bare number is for both directions."""
+
+    calls: Fraction | Weight | None = None
+    references: Fraction | Weight | None = None
+    imports: Fraction | Weight | None = None
+    inherits: Fraction | Weight | None = None
+    implements: Fraction | Weight | None = None
+    overrides: Fraction | Weight | None = None
+    contains: Fraction | Weight | None = None
+    depth: Annotated[int, Meta(ge=0, le=6)] | None = None
+    decay: Fraction | None = None
+
+
+class Intent(Struct, frozen=True):
+    name: str
+    inward: Mapping[EdgeKind, float]
+    outward: Mapping[EdgeKind, float]
+    sections: tuple[str, ...]
+    # The share of the budget that the sections get before the source of lesser hits does.
+    section_share: float
+    depth: int = 2
+    decay: float = 0.7
+
+    def tuned(self, settings: WalkSettings) -> "Intent":
+        inward, outward, given = dict(self.inward), dict(self.outward), asdict(settings)
+        for kind in EdgeKind:
+            weight = given[kind.label]
+            pair = (weight.inward, weight.outward) if isinstance(weight, Weight) else (weight, weight)
+            for side, value in zip((inward, outward), pair, strict=True):
+                if value is not None:
+                    side[kind] = value
+        others = {name: given[name] for name in ("depth", "decay") if given[name] is not None}
+        return replace(self, inward=inward, outward=outward, **others)
+
+    def in_phase(self, phase: str | None) -> "Intent":
+        if phase is None:
+            return self
+        require_choice("phase", phase, PHASES)
+        return replace(self, sections=tuple(dict.fromkeys(self.sections + PHASES[phase])))
+
+
+def _weights(**by_label: float) -> dict[EdgeKind, float]:
+    by_label["implements"] = by_label.get("inherits", 0.0)
+    return {kind: by_label.get(kind.label, 0.0) for kind in EdgeKind}
+
+
+# These weights are judgements of what a person with that intent reads next. They are not fitted.
+_INTENTS = (
+    Intent(
+        "understand",
+        inward=_weights(calls=0.45, overrides=0.4),
+        outward=_weights(calls=1.0, references=0.35, inherits=0.6, overrides=0.4, contains=0.5),
+        sections=("flow",),
+        section_share=0.2,
+        depth=3,
+    ),
+    Intent(
+        "debug",
+        inward=_weights(calls=0.9, references=0.3, overrides=0.4),
+        outward=_weights(calls=0.6, references=0.2, overrides=0.4),
+        sections=("leading_here", "raises"),
+        section_share=0.1,
+    ),
+    Intent(
+        "modify",
+        inward=_weights(calls=1.0, references=0.6, inherits=0.6, overrides=0.9, imports=0.3),
+        outward=_weights(calls=0.4, references=0.2, overrides=0.9),
+        sections=("callers", "overrides", "tests", "possible_callers"),
+        section_share=0.6,
+        depth=1,
+    ),
+    Intent(
+        "add",
+        inward=_weights(calls=0.3, references=0.6, inherits=0.5, overrides=0.5, contains=0.5),
+        outward=_weights(calls=0.3, inherits=0.9, overrides=0.9),
+        sections=("siblings",),
+        section_share=0.3,
+    ),
+    Intent(
+        "review",
+        inward=_weights(calls=1.0, references=0.6, inherits=0.6, overrides=0.7, imports=0.3),
+        outward=_weights(calls=0.3, overrides=0.7),
+        sections=("changed", "callers", "tests"),
+        section_share=0.4,
+        depth=1,
+    ),
+    Intent(
+        "plan",
+        inward=_weights(calls=0.4, inherits=0.7, imports=0.5, contains=0.7),
+        outward=_weights(calls=0.4, references=0.4, inherits=0.8, imports=0.5),
+        sections=("modules",),
+        section_share=0.4,
+    ),
+)
+INTENTS: Final = {intent.name: intent for intent in _INTENTS}
+DEFAULT_INTENT: Final = "understand"
+
+# One symbol with all that touches it.
+SHOW: Final = Intent(
+    "show",
+    inward=dict.fromkeys(EdgeKind, 1.0),
+    outward=dict.fromkeys(EdgeKind, 1.0),
+    sections=("callers", "overrides", "callees", "tests", "possible_callers"),
+    section_share=1.0,
+    depth=0,
+)
+
+# The sections that each phase adds to any intent.
+PHASES: Final[dict[str, tuple[str, ...]]] = {
+    "planning": ("modules",),
+    "implementation": ("siblings", "overrides"),
+    "testing": ("tests",),
+    "review": ("callers", "tests"),
+    "maintenance": ("callers", "raises"),
+}
+
+
+def intent_named(name: str) -> Intent:
+    require_choice("intent", name, INTENTS)
+    return INTENTS[name]

@@ -1,0 +1,76 @@
+"""The pieces of a packet's Markdown. Source is `LINE<tab>text`, so no line of it can pose as anything else."""
+
+from collections.abc import Sequence
+
+from synapses_graph.context.draft import Candidate, Note
+from synapses_graph.model import Confidence, Edge, Json, Kind, Symbol
+
+_MAX_LINE_CHARS = 400
+_HEADINGS = {
+    "hits": "Other matches",
+    "changed": "Also changed",
+    "callers": "Callers and users",
+    "possible_callers": "Possible callers (by name alone)",
+    "callees": "Calls and imports",
+    "overrides": "Overrides and inheritance",
+    "siblings": "Siblings to imitate",
+}
+
+
+def heading(section: str) -> str:
+    return f"\n## {_HEADINGS.get(section) or section.replace('_', ' ').capitalize()}\n"
+
+
+def file_heading(path: str) -> str:
+    return f"\n## {path}\n"
+
+
+def source_line(number: int, lines: Sequence[str]) -> str:
+    text = lines[number - 1]
+    if len(text) > _MAX_LINE_CHARS:
+        text = f"{text[:_MAX_LINE_CHARS]}... ({len(text) - _MAX_LINE_CHARS:,} more characters)"
+    return f"{number}\t{text}\n"
+
+
+def source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
+    text, expected = [], symbol.start_line
+    for number in [*numbers, symbol.end_line + 1]:
+        if number > expected:
+            text.append("...\n")
+        if number <= symbol.end_line:
+            text.append(source_line(number, lines))
+        expected = number + 1
+    return "".join(text)
+
+
+def span(symbol: Symbol) -> str:
+    return f"{symbol.start_line}-{symbol.end_line}" if symbol.line_count > 1 else str(symbol.start_line)
+
+
+def shown(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
+    symbol = candidate.symbol
+    name = symbol.name if symbol.kind is Kind.FILE else symbol.qualified_name + symbol.suffix
+    part = "" if len(numbers) == symbol.line_count else ", in part"
+    return f"### {name} ({span(symbol)}{part}): {candidate.why}\n```\n{source(symbol, numbers, lines)}```\n"
+
+
+def listed(symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str]) -> str:
+    """One entry of a list, with the lines that put it there, or else with its signature."""
+    details = "".join(f"  {source_line(number, lines)}" for number in numbers)
+    if not details and symbol.signature:
+        details = f"  `{symbol.signature}`\n"
+    return f"- {symbol.id} ({span(symbol)}){why and ': '}{why}\n{details}"
+
+
+def note(item: Note) -> str:
+    """Further lines are indented, so that a note cannot open a section of its own."""
+    return "- " + "\n  ".join(line.strip() for line in item.text.splitlines()) + "\n"
+
+
+def relationship(edge: Edge, source_name: str, target_name: str) -> str:
+    qualifier = "" if edge.confidence is Confidence.EXACT else f" ({edge.confidence.label})"
+    return f"- {source_name} {edge.kind.label} {target_name}{qualifier}\n"
+
+
+def lines_json(numbers: Sequence[int], lines: Sequence[str]) -> list[Json]:
+    return [{"line": number, "text": lines[number - 1][:_MAX_LINE_CHARS]} for number in numbers]

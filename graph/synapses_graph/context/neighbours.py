@@ -1,0 +1,137 @@
+"""A symbol's neighbours along one kind of edge, each with the lines that tie them and a true reason."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Kind, Symbol
+
+Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
+
+# What the neighbour does to the symbol, and has done to it.
+_VERBS = {
+    EdgeKind.CALLS: ("calls", "called by"),
+    EdgeKind.REFERENCES: ("uses", "used by"),
+    EdgeKind.IMPORTS: ("imports", "imported by"),
+    EdgeKind.INHERITS: ("inherits from", "base of"),
+    EdgeKind.IMPLEMENTS: ("implements", "implemented by"),
+    EdgeKind.OVERRIDES: ("overrides", "overridden by"),
+    EdgeKind.CONTAINS: ("contains", "member of"),
+}
+_QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
+_SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
+
+
+def no_relevance(keys: Sequence[int]) -> list[float]:
+    return [0.0] * len(keys)
+
+
+class Neighbour(Struct, frozen=True):
+    symbol: Symbol
+    origin: Symbol
+    kind: EdgeKind
+    is_inward: bool  # The edge runs from the neighbour to the origin.
+    confidence: Confidence
+    lines: list[int]  # In the edge's source.
+    relevance: float
+
+    @property
+    def why(self) -> str:
+        return f"{_QUALIFIERS[self.confidence]}{_VERBS[self.kind][not self.is_inward]} {self.origin.qualified_name}"
+
+    @property
+    def inward_edge(self) -> Edge:
+        return Edge(self.symbol.key, self.kind, self.origin.key, self.lines[0], self.confidence)
+
+    @property
+    def own_lines(self) -> list[int]:
+        return self.lines if self.is_inward and self.kind in _SITE_KINDS else []
+
+
+class Neighbours:
+    """Lists come best first: product code, then by relevance, certainty and nearness."""
+
+    def __init__(self, graph: Graph, relevance: Relevance = no_relevance) -> None:
+        self.graph = graph
+        self._relevance = relevance
+
+    def inward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
+        if kind is EdgeKind.CONTAINS:
+            edges = [] if symbol.parent is None else [_containing(symbol.parent, symbol)]
+        else:
+            edges = self.graph.edges_to(symbol.key, kind)
+        if kind is EdgeKind.CALLS and symbol.kind in CLASS_KINDS:
+            constructors = [member for member in self.graph.members(symbol) if member.is_constructor]
+            edges += [edge for constructor in constructors for edge in self.graph.edges_to(constructor.key, kind)]
+        return self._grouped(symbol, edges, is_inward=True)
+
+    def outward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
+        if kind is EdgeKind.CONTAINS:
+            edges = [_containing(symbol.key, member) for member in self.graph.members(symbol)]
+        else:
+            edges = [edge for edge in self.graph.edges_within(symbol) if edge.kind is kind]
+        return self._grouped(symbol, edges, is_inward=False)
+
+    def possible_callers(self, symbol: Symbol) -> list[Neighbour]:
+        return self._grouped(symbol, self.graph.possible_calls_to(symbol), is_inward=True)
+
+    def users(self, symbol: Symbol, kinds: Iterable[EdgeKind] = _SITE_KINDS) -> list[Neighbour]:
+        """Return its callers, then whatever else uses or imports it, once each."""
+        found: dict[int, Neighbour] = {}
+        for kind in kinds:
+            for neighbour in self.inward(symbol, kind):
+                found.setdefault(neighbour.symbol.key, neighbour)
+        return list(found.values())
+
+    def transitive(self, symbol: Symbol, kinds: Sequence[EdgeKind], *, is_inward: bool, limit: int) -> list[Neighbour]:
+        """Nearest first."""
+        step = self.inward if is_inward else self.outward
+        found: dict[int, Neighbour] = {}
+        pending = [symbol]
+        for current in pending:
+            for neighbour in (neighbour for kind in kinds for neighbour in step(current, kind)):
+                if neighbour.symbol.key not in found and neighbour.symbol.key != symbol.key:
+                    found[neighbour.symbol.key] = neighbour
+                    pending += [neighbour.symbol] if len(pending) < limit else []
+        return list(found.values())
+
+    def _grouped(self, origin: Symbol, edges: list[Edge], *, is_inward: bool) -> list[Neighbour]:
+        by_key: dict[int, list[Edge]] = defaultdict(list)
+        for edge in edges:
+            by_key[edge.source if is_inward else edge.target].append(edge)
+        by_key.pop(origin.key, None)
+        keys = list(by_key)
+        found = [
+            Neighbour(
+                symbol,
+                origin,
+                group[0].kind,
+                is_inward,
+                min(edge.confidence for edge in group),
+                sorted({edge.line for edge in group}),
+                relevance,
+            )
+            for symbol, group, relevance in zip(
+                self.graph.symbols(keys), by_key.values(), self._relevance(keys), strict=True
+            )
+        ]
+        return sorted(found, key=_order)
+
+
+def _order(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:
+    symbol = neighbour.symbol
+    is_elsewhere = symbol.path != neighbour.origin.path
+    return (
+        symbol.is_test,
+        -round(neighbour.relevance, 1),
+        neighbour.confidence,
+        symbol.kind is Kind.FILE,
+        is_elsewhere,
+        symbol.id,
+    )
+
+
+def _containing(parent: int, member: Symbol) -> Edge:
+    return Edge(parent, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT)

@@ -1,0 +1,118 @@
+"""A map of the repository: its parts, what each depends on, and the symbols that the rest use most."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of, tokens_in
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
+
+_BYTES_PER_PART = 230
+_NAMES_PER_PART = 5
+_DEPENDENCIES_PER_PART = 4
+_FOOT_BYTES = 110
+_DOC_CHARS = 100
+
+Parts = dict[str, list[Symbol]]  # A folder (with its `/`), its own files (`/*`) or one file, and the files in it.
+
+
+def overview(graph: Graph, budget: int, in_scope: Callable[[str], bool] | None) -> Reply:
+    allowed = bytes_allowed(budget)
+    files = sorted(
+        graph.symbols(key for key, path in graph.file_keys() if in_scope is None or in_scope(path)), key=_path
+    )
+    parts = _describe(graph, _divide(files, max(allowed // _BYTES_PER_PART, 2)))
+    text = f"# Map: {counted(len(files), 'file')}, {counted(_lines(files), 'line')}\n"
+    kept, spent = [], size_of(text) + _FOOT_BYTES
+    for part in sorted(parts, key=lambda part: (part["is_test"], -part["lines"], part["path"])):
+        if spent + size_of(_entry(part)) <= allowed:
+            spent += size_of(_entry(part))
+            kept.append(part)
+    kept.sort(key=lambda part: (part["is_test"], part["path"]))
+    text += "".join(map(_entry, kept))
+    omitted = []
+    if len(kept) < len(parts):
+        omitted.append({"what": "modules", "count": len(parts) - len(kept), "call": "this call with a scope"})
+        text += f"\nOmitted: {counted(len(parts) - len(kept), 'smaller part')} -> this call with a scope\n"
+    return Reply(text, {"files": len(files), "modules": kept, "tokens": tokens_in(text), "omitted": omitted})
+
+
+def _path(file: Symbol) -> str:
+    return file.path
+
+
+def _lines(files: list[Symbol]) -> int:
+    return sum(file.end_line for file in files)
+
+
+def _divide(files: list[Symbol], limit: int) -> Parts:
+    """Keep splitting the largest part of the product for which there is room."""
+    parts = _split("", files, limit)
+    while True:
+        splittable = [path for path, inner in parts.items() if path.endswith(("/", "*")) and not _is_test(inner)]
+        for path in sorted(splittable, key=lambda path: (-_lines(parts[path]), path)):
+            pieces = _split(path.removesuffix("*"), parts[path], limit - len(parts) + 1)
+            is_finer = list(pieces) != [path.removesuffix("*") + "*"]
+            if is_finer and len(parts) + len(pieces) - 1 <= limit:
+                del parts[path]
+                parts |= pieces
+                break
+        else:
+            return parts
+
+
+def _split(folder: str, files: list[Symbol], room: int) -> Parts:
+    parts: Parts = defaultdict(list)
+    for file in files:
+        name, slash, _ = file.path[len(folder) :].partition("/")
+        parts[folder + name + slash].append(file)
+    loose = [path for path in parts if not path.endswith("/")]
+    if len(loose) > 1 and (len(parts) > room or len(loose) < len(parts)):
+        parts[f"{folder}*"] = [parts.pop(path)[0] for path in loose]
+    return dict(parts)
+
+
+def _is_test(files: list[Symbol]) -> bool:
+    return all(file.is_test for file in files)
+
+
+def _describe(graph: Graph, parts: Parts) -> list[Json]:
+    part_of = {file.file_id: path for path, files in parts.items() for file in files}
+    dependencies: dict[str, Counter[str]] = defaultdict(Counter)
+    for source, target in graph.file_imports():
+        if source in part_of and target in part_of and part_of[source] != part_of[target]:
+            dependencies[part_of[source]][part_of[target]] += 1
+    uses = {key: count for key, count in graph.outside_uses().items() if key >> ORDINAL_BITS in part_of}
+    used: dict[str, list[Symbol]] = defaultdict(list)
+    for symbol in sorted(graph.symbols(uses), key=lambda symbol: (-uses[symbol.key], symbol.id)):
+        if symbol.kind is not Kind.VARIABLE and "." not in symbol.qualified_name:
+            used[part_of[symbol.file_id]].append(symbol)
+    return [
+        {
+            "path": path,
+            "files": len(files),
+            "lines": _lines(files),
+            "is_test": _is_test(files),
+            "doc": _doc(path, files),
+            "most_used": [symbol.id for symbol in used[path][:_NAMES_PER_PART]],
+            "imports": sorted(dependencies[path], key=lambda other: (-dependencies[path][other], other)),
+        }
+        for path, files in parts.items()
+    ]
+
+
+def _doc(path: str, files: list[Symbol]) -> str:
+    folder = path.removesuffix("*")
+    return next((file.doc for file in files if file.path == path or file.path.startswith(f"{folder}__init__.")), "")
+
+
+def _entry(part: Json) -> str:
+    size = [counted(part["files"], "file")] * (part["files"] > 1) + [counted(part["lines"], "line")]
+    doc = part["doc"] if len(part["doc"]) <= _DOC_CHARS else part["doc"][: _DOC_CHARS - 3] + "..."
+    text = f"- {part['path']} ({', '.join(size + ['tests'] * part['is_test'])}){doc and ': '}{doc}\n"
+    if part["most_used"]:
+        text += f"  most used: {', '.join(name.partition('::')[2] for name in part['most_used'])}\n"
+    if imports := part["imports"]:
+        more = f" and {len(imports) - _DEPENDENCIES_PER_PART} more" if len(imports) > _DEPENDENCIES_PER_PART else ""
+        text += f"  imports: {', '.join(imports[:_DEPENDENCIES_PER_PART])}{more}\n"
+    return text

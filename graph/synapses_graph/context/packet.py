@@ -1,0 +1,161 @@
+"""Render a draft within its budget, as Markdown and as JSON with the same entities.
+
+Invariant: the Markdown never exceeds the budget, and what was cut is counted in it.
+"""
+
+import json
+from collections import Counter
+
+from synapses_graph.context import markdown
+from synapses_graph.context.budget import Selection
+from synapses_graph.context.draft import HITS, RELATED, Candidate, Draft
+from synapses_graph.context.reply import MAX_BUDGET, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Confidence, Edge, EdgeKind, Json
+
+# Shares of the budget.
+_RELATIONSHIPS = 0.02
+_REMARKS = 0.3
+_CUT_SOURCE = "cut_source"
+_NOUNS = {
+    HITS: "weaker matches",
+    RELATED: "related symbols",
+    _CUT_SOURCE: "shown in part",
+    "changed": "changed symbols",
+}
+# The application fills these through notes. They are in every packet, so that readers need not check for them.
+_ALWAYS_PRESENT = ("rules", "adrs", "episodes", "claims")
+
+
+def render(graph: Graph, draft: Draft, budget: int) -> Reply:
+    allowed = bytes_allowed(budget)
+    head = _head(draft, int(allowed * _REMARKS))
+    room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS) + 200, allowed // 4)
+    while True:
+        selection = Selection(graph, draft, room)
+        selection.choose()
+        entities = [candidate for key, candidate in draft.candidates.items() if key in selection.entities]
+        omitted = _omitted(draft, selection, budget)
+        body, foot = _body(selection, entities), _foot(omitted, with_calls=room > allowed // 4)
+        excess = size_of(head + body + foot) - allowed
+        if excess <= 0 or room <= 0:
+            break
+        room -= excess
+    edges = _edges_among(graph, draft, entities)
+    text = head + body + _relationships(graph, draft, edges, -excess) + foot
+    text = text.encode()[:allowed].decode(errors="ignore")  # Only a long remark under the least budget gets here.
+    data: Json = {
+        "entities": [
+            _entity_json(graph, candidate, selection.entities[candidate.symbol.key]) for candidate in entities
+        ],
+        "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
+        **{section: [] for section in _ALWAYS_PRESENT},
+    }
+    for note in selection.notes:
+        data.setdefault(note.section, []).append(note.data)
+    return Reply(text, data | {"remarks": draft.remarks, "tokens": tokens_in(text), "omitted": omitted})
+
+
+def _head(draft: Draft, allowance: int) -> str:
+    text = f"# {draft.title}\n"
+    for number, remark in enumerate(draft.remarks):
+        if number and size_of(text + remark) > allowance:
+            return text + f"({len(draft.remarks) - number} more remarks)\n"
+        text += remark + "\n"
+    return text
+
+
+def _body(selection: Selection, entities: list[Candidate]) -> str:
+    """Source by file, the best file first; then the lists; then the notes."""
+    groups: dict[str, list[str]] = {}
+    shown = [candidate for candidate in entities if selection.entities[candidate.symbol.key]]
+    for candidate in shown:
+        groups.setdefault(markdown.file_heading(candidate.symbol.path), [])
+    for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
+        text = selection.text_of(candidate, selection.entities[candidate.symbol.key])
+        groups[markdown.file_heading(candidate.symbol.path)].append(text)
+    for candidate in entities:
+        if not selection.entities[candidate.symbol.key]:
+            groups.setdefault(markdown.heading(candidate.section), []).append(selection.text_of(candidate, None))
+    for note in selection.notes:
+        groups.setdefault(markdown.heading(note.section), []).append(markdown.note(note))
+    return "".join(heading + "".join(items) for heading, items in groups.items())
+
+
+def _omitted(draft: Draft, selection: Selection, budget: int) -> list[Json]:
+    cut = draft.overflow + Counter(c.section for key, c in draft.candidates.items() if key not in selection.entities)
+    cut += Counter(
+        n.section for n in draft.notes if n not in selection.notes and not n.about.isdisjoint(selection.entities)
+    )
+    cut += {
+        _CUT_SOURCE: sum(
+            0 < len(lines or ()) < draft.candidates[key].symbol.line_count for key, lines in selection.entities.items()
+        )
+    }
+    more = f"token_budget={min(budget * 3, MAX_BUDGET)}"
+    entity = json.dumps(draft.focus[0].id, ensure_ascii=False) if len(draft.focus) == 1 else "ID"
+
+    def call(section: str) -> str:
+        if section == _CUT_SOURCE:
+            return f'get_context(mode="context", entity=ID, {more})'
+        if section in ("callers", "possible_callers", "tests", "overrides", "callees"):
+            return f'get_context(mode="context", entity={entity}, {more})'
+        return f"this call with {more}"
+
+    return [{"what": section, "count": count, "call": call(section)} for section, count in sorted(cut.items())]
+
+
+def _foot(omitted: list[Json], *, with_calls: bool) -> str:
+    by_call: dict[str, list[str]] = {}
+    for entry in omitted:
+        noun = _NOUNS.get(entry["what"]) or entry["what"].replace("_", " ")
+        by_call.setdefault(entry["call"] if with_calls else "raise token_budget", []).append(
+            f"{noun}: {entry['count']:,}"
+        )
+    lines = [f"- {', '.join(counts)} -> {call}\n" for call, counts in by_call.items()]
+    return markdown.heading("omitted") + "".join(lines) if lines else ""
+
+
+def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[Edge]:
+    """One edge for each pair and kind, at its first line."""
+    rank = {candidate.symbol.key: position for position, candidate in enumerate(entities)}
+    edges = [edge for key in rank for edge in graph.edges_from(key)] + draft.guessed_edges
+    edges += [
+        Edge(symbol.parent, EdgeKind.CONTAINS, symbol.key, symbol.name_line, Confidence.EXACT)
+        for candidate in entities
+        if (symbol := candidate.symbol).parent is not None
+    ]
+    among = [edge for edge in edges if edge.source in rank and edge.target in rank]
+    among.sort(key=lambda e: (rank[e.source] + rank[e.target], rank[e.source], e.kind, e.confidence, e.line))
+    first: dict[tuple[int, EdgeKind, int], Edge] = {}
+    for edge in among:
+        first.setdefault((edge.source, edge.kind, edge.target), edge)
+    return list(first.values())
+
+
+def _relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> str:
+    """List the edges that the names and the reasons have not already told."""
+    heading, lines = markdown.heading("relationships"), []
+    room -= size_of(heading)
+    for edge in edges:
+        source, target = graph.symbol(edge.source), graph.symbol(edge.target)
+        is_told = any(
+            f" {other.qualified_name};" in draft.candidates[one.key].why.partition(" (")[0] + ";"
+            for one, other in ((source, target), (target, source))
+        )
+        if edge.kind is not EdgeKind.CONTAINS and not is_told:
+            line = markdown.relationship(edge, source.qualified_name, target.qualified_name)
+            if (room := room - size_of(line)) < 0:
+                break
+            lines.append(line)
+    return heading + "".join(lines) if lines else ""
+
+
+def _entity_json(graph: Graph, candidate: Candidate, numbers: list[int] | None) -> Json:
+    symbol = candidate.symbol
+    entity = symbol.to_json() | {"score": candidate.score, "why": candidate.why, "section": candidate.section}
+    if numbers:
+        entity["source"] = markdown.source(symbol, numbers, graph.lines(symbol.file_id))
+    if candidate.marked_lines:
+        entity["lines"] = markdown.lines_json(sorted(candidate.marked_lines), graph.lines(symbol.file_id))
+    return entity

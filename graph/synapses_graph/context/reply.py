@@ -1,0 +1,40 @@
+"""What a query returns, and the unit that its size is measured in."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.model import Json
+
+BYTES_PER_TOKEN: Final = 3.5
+DEFAULT_BUDGET: Final = 4000
+MIN_BUDGET: Final = 100
+MAX_BUDGET: Final = 100_000
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One answer in two forms: `markdown` for people and agents, and `data`, the object that `--json` prints."""
+
+    markdown: str
+    data: Json
+
+
+def size_of(text: str) -> int:
+    return len(text.encode())
+
+
+def tokens_in(text: str) -> int:
+    return math.ceil(size_of(text) / BYTES_PER_TOKEN)
+
+
+def bytes_allowed(budget: int) -> int:
+    """A budget above the most that any reply may take is treated as that most."""
+    if budget < MIN_BUDGET:
+        raise SynapsesError(f"the token budget must be at least {MIN_BUDGET}, not {budget}")
+    return int(min(budget, MAX_BUDGET) * BYTES_PER_TOKEN)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

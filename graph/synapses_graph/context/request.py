@@ -1,0 +1,35 @@
+"""What is asked of the assembler."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from synapses_graph.context.intents import Intent
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.search.lookup import is_under, relative_path
+from synapses_graph.search.task import Task
+
+
+class Request(Struct, frozen=True):
+    root: Path
+    intent: Intent
+    budget: int
+    task: Task | None = None
+    entity: str = ""  # A symbol to start from.
+    files: Sequence[str] = ()  # Start from these too.
+    scope: Sequence[str] = ()  # Only under these paths.
+    exclude: Sequence[str] = ()  # Ids whose source the asker has already seen.
+    disabled_signals: Sequence[str] = ()
+
+
+def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> Callable[[str], bool] | None:
+    """Return a test for being one of these files or under one of these folders. A typo is an error."""
+    if not written:
+        return None
+    folders, indexed = [relative_path(root, path) for path in written], [path for _, path in graph.file_keys()]
+    for folder, as_written in zip(folders, written, strict=True):
+        if folder and not any(is_under(path, folder) for path in indexed):
+            raise SynapsesError(f"no indexed file is at or under {quoted(as_written)}")
+    return lambda path: any(is_under(path, folder) for folder in folders)

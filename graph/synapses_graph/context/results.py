@@ -1,0 +1,86 @@
+"""Answer a search with a list of symbols."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from synapses_graph.context import markdown
+from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of, tokens_in
+from synapses_graph.context.request import path_filter
+from synapses_graph.errors import SynapsesError, require_choice
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Symbol
+from synapses_graph.search import lookup
+from synapses_graph.search.literal import search_source
+from synapses_graph.search.ranking import Ranking
+from synapses_graph.search.task import read_task
+
+MODES = ("ranked", "exact", "regex")
+_MAX_RESULTS = 500
+_LINES_PER_RESULT = 3
+_MIN_ODDS = 0.001  # Next to the best hit's.
+_FRAME_BYTES = 120  # The title, and the line that counts what was cut.
+
+_Result = tuple[Symbol, str, list[int]]  # With the reason and the matching lines.
+
+
+class Search(Struct, frozen=True):
+    query: str
+    mode: str
+    limit: int
+    budget: int
+    scope: Sequence[str]
+    disabled_signals: Sequence[str]
+
+    def __post_init__(self) -> None:
+        require_choice("search mode", self.mode, MODES)
+        if not self.query.strip():
+            raise SynapsesError("the query is empty")
+        if self.limit < 1:
+            raise SynapsesError(f"the limit must be at least 1, not {self.limit}")
+
+
+def search(graph: Graph, root: Path, wanted: Search) -> Reply:
+    query, mode, limit = wanted.query.encode(errors="replace").decode(), wanted.mode, min(wanted.limit, _MAX_RESULTS)
+    in_scope = path_filter(graph, root, wanted.scope)
+    if mode == "ranked":
+        found = _ranked(graph, root, query, limit, in_scope, wanted.disabled_signals)
+    else:
+        matching = search_source(graph, query, is_regex=mode == "regex")
+        found = [
+            (s, counted(len(lines), "line") * (len(lines) > _LINES_PER_RESULT), lines) for s, lines in matching.items()
+        ]
+    found = [result for result in found if in_scope is None or in_scope(result[0].path)]
+
+    room, entries, results = bytes_allowed(wanted.budget) - _FRAME_BYTES, [], []
+    for symbol, why, numbers in found[:limit]:
+        numbers = numbers[:_LINES_PER_RESULT]
+        lines = graph.lines(symbol.file_id) if numbers else []
+        entry = markdown.listed(symbol, why, numbers, lines)
+        if (room := room - size_of(entry)) < 0:
+            break
+        entries.append(entry)
+        results.append(symbol.to_json() | {"why": why, "lines": markdown.lines_json(numbers, lines)})
+    text = f"# {counted(len(results), 'result')}\n{''.join(entries)}" if found else "No match.\n"
+    omitted = []
+    if cut := len(found) - len(results):
+        call = f"this call with a larger {'limit' if len(results) == limit else 'token_budget'} or a scope"
+        omitted.append({"what": "results", "count": cut, "call": call})
+        text += f"\nOmitted: {cut:,} more -> {call}\n"
+    return Reply(text, {"results": results, "tokens": tokens_in(text), "omitted": omitted})
+
+
+def _ranked(
+    graph: Graph, root: Path, query: str, limit: int, in_scope: Callable[[str], bool] | None, disabled: Sequence[str]
+) -> list[_Result]:
+    """Whatever has exactly that name comes first."""
+    try:
+        exact = lookup.matches(graph, root, query.strip()) if len(query.split()) == 1 else []
+    except SynapsesError:
+        exact = []
+    exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
+    ranking = Ranking(graph, read_task(query), disabled)
+    hits = [h for h in ranking.hits(limit, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
+    results: list[_Result] = [(symbol, "has this name", []) for symbol in exact]
+    return results + [(hit.symbol, ranking.why(hit.symbol), []) for hit in hits[: max(limit - len(exact), 0)]]

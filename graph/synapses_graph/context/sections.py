@@ -1,0 +1,214 @@
+"""The parts of a packet that an intent asks for by name. Each adds candidates or notes about the focus."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, zip_longest
+
+from msgspec import Struct
+
+from synapses_graph.context.draft import HITS, Draft, Note
+from synapses_graph.context.intents import Intent
+from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.context.reply import counted
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.words import parts_of
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Symbol, symbol_key
+
+_INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
+_MAX_HIERARCHY = 200
+_CALL_LINES = 3  # Shown for one caller.
+_DIRECT_CALLERS_FOR_DEBUG = 3
+_CHAIN_LENGTH = 3
+_TEST_HOPS = 3
+_TEST_SEARCH_WIDTH = 30
+_SIBLINGS = 3
+_SIBLING_SOURCE_WORTH = 0.5
+_NAMES_IN_A_NOTE = 6
+_MODULES = 8
+
+
+class Surroundings(Struct, frozen=True):
+    graph: Graph
+    neighbours: Neighbours
+    intent: Intent
+    draft: Draft
+    room: int  # The most entities that one section could fit in the budget.
+
+    def offer(self, section: str, score: float, groups: Iterable[list[Neighbour]], limit: int | None = None) -> None:
+        """Add neighbours, taking turns between the groups so that no symbol of the focus goes without."""
+        taken: set[int] = set()
+        left_out: set[int] = set()
+        for neighbour in chain.from_iterable(zip_longest(*groups)):
+            if neighbour is None:
+                continue
+            key = neighbour.symbol.key
+            if self.draft.allows(neighbour.symbol) and (key in taken or len(taken) < (limit or self.room)):
+                taken.add(key)
+                more = len(neighbour.own_lines) - _CALL_LINES
+                why = neighbour.why + (f" (and on {counted(more, 'more line')})" if more > 0 else "")
+                self.draft.add(neighbour.symbol, score, why, section, neighbour.own_lines[:_CALL_LINES])
+                if neighbour.confidence is Confidence.POSSIBLE:
+                    self.draft.guessed_edges.append(neighbour.inward_edge)
+            elif key not in self.draft.candidates:
+                left_out.add(key)
+        self.draft.overflow[section] += len(left_out)
+
+    def users(self, symbol: Symbol) -> list[Neighbour]:
+        kinds = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
+        return self.neighbours.users(symbol, [kind for kind in kinds if self.intent.inward[kind]])
+
+    def note(self, section: str, about: Symbol, text: str, **data: object) -> None:
+        self.draft.notes.append(Note(section, text, frozenset({about.key}), {"id": about.id, **data}))
+
+
+def callers(s: Surroundings) -> None:
+    """Direct callers, then those of the methods that it overrides, which reach it at run time."""
+    groups = []
+    for symbol in s.draft.focus:
+        bases = s.neighbours.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_HIERARCHY)
+        direct = s.users(symbol)
+        through_bases = [] if symbol.is_constructor else [user for base in bases for user in s.users(base.symbol)]
+        # Another override that calls up to the base does not come here.
+        through_bases = [user for user in through_bases if user.symbol.name != symbol.name]
+        groups.append([user for user in direct + through_bases if symbol.is_test or not user.symbol.is_test])
+        if not direct and not through_bases and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
+            unresolved = counted(len(s.graph.possible_calls_to(symbol)), "unresolved call")
+            s.draft.remarks.append(f"No known callers of {symbol.qualified_name}; {unresolved} of that name.")
+    s.offer("callers", 0.6, groups)
+
+
+def possible_callers(s: Surroundings) -> None:
+    if s.intent.inward[EdgeKind.CALLS]:
+        s.offer("possible_callers", 0.2, map(s.neighbours.possible_callers, s.draft.focus), limit=max(s.room // 25, 3))
+
+
+def leading_here(s: Surroundings) -> None:
+    """A few direct callers, and one chain of calls further up."""
+    if not s.intent.inward[EdgeKind.CALLS]:
+        return
+
+    def product_callers(symbol: Symbol) -> list[Neighbour]:
+        proven = [n for n in s.users(symbol) if symbol.is_test or not n.symbol.is_test]
+        return proven or [n for n in s.neighbours.possible_callers(symbol) if not n.symbol.is_test]
+
+    direct = [product_callers(symbol) for symbol in s.draft.focus]
+    s.offer("callers", 0.6, direct, limit=_DIRECT_CALLERS_FOR_DEBUG)
+    above = direct[0][:1] if direct else []
+    while 0 < len(above) < min(_CHAIN_LENGTH, s.intent.depth + 1) and above[-1].confidence is not Confidence.POSSIBLE:
+        seen = {step.origin.key for step in above}
+        further = [n for n in s.neighbours.inward(above[-1].symbol, EdgeKind.CALLS) if not n.symbol.is_test]
+        if not (step := next((n for n in further if n.symbol.key not in seen), None)):
+            break
+        above.append(step)
+    s.offer("callers", 0.4, [above[1:]])
+
+
+def callees(s: Surroundings) -> None:
+    kinds = (EdgeKind.CALLS, EdgeKind.IMPORTS)
+    groups = [[n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus]
+    s.offer("callees", 0.4, [sorted(group, key=lambda n: n.lines[0]) for group in groups])
+
+
+def overrides(s: Surroundings) -> None:
+    groups = []
+    for symbol in s.draft.focus:
+        for weights, is_inward in ((s.intent.outward, False), (s.intent.inward, True)):
+            kinds = [kind for kind in _INHERITANCE if weights[kind]]
+            found = s.neighbours.transitive(symbol, kinds, is_inward=is_inward, limit=_MAX_HIERARCHY)
+            groups.append(sorted(found, key=lambda neighbour: neighbour.symbol.is_test))
+    s.offer("overrides", 0.5, groups)
+
+
+def tests(s: Surroundings) -> None:
+    """Tests that use the focus, or else the nearest ones that reach it through its callers."""
+    groups = []
+    for symbol in s.draft.focus:
+        found: list[Neighbour] = []
+        frontier, seen = [symbol], {symbol.key}
+        for _ in range(_TEST_HOPS):
+            users = {n.symbol.key: n for current in frontier[::-1] for n in s.neighbours.users(current)}
+            new = [neighbour for key, neighbour in users.items() if key not in seen]
+            found += [neighbour for neighbour in new if neighbour.symbol.is_test]
+            if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in found):
+                break
+            frontier = [neighbour.symbol for neighbour in new[:_TEST_SEARCH_WIDTH]]
+            seen |= users.keys()
+        if not found and not symbol.is_test:
+            s.draft.remarks.append(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
+        words = set(parts_of(symbol.name))
+        groups.append(sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id)))))
+    s.offer("tests", 0.4, groups, limit=max(s.room // 20, 3))
+
+
+def siblings(s: Surroundings) -> None:
+    """Code of the same shape, to imitate: what shares a base with the focus, or else stands beside it."""
+    for symbol in s.draft.focus[:2]:
+        owner = s.graph.symbol(symbol.parent) if symbol.parent is not None else symbol
+        family = [
+            (n.symbol, f"also {n.why}")
+            for member in ([symbol, owner] if owner.kind in CLASS_KINDS else [symbol])
+            for kind in _INHERITANCE
+            for base in (member, *(n.symbol for n in s.neighbours.outward(member, kind)))
+            for n in s.neighbours.inward(base, kind)
+            if n.symbol.key not in (symbol.key, owner.key) and not symbol.is_constructor
+        ]
+        words = set(parts_of(symbol.name))
+        beside = [member for member in s.graph.members(owner) if member.kind is symbol.kind and member != symbol]
+        beside.sort(key=lambda m: (-len(words.intersection(parts_of(m.name))), abs(m.start_line - symbol.start_line)))
+        found = family + [(member, f"stands beside {symbol.qualified_name}") for member in beside]
+        allowed = [
+            (sibling, why) for sibling, why in found if s.draft.allows(sibling) and sibling.is_test == symbol.is_test
+        ]
+        for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):
+            candidate = s.draft.add(sibling, 0.5, why, "siblings")
+            candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_WORTH / rank)
+
+
+def raises(s: Surroundings) -> None:
+    """What the focus raises, and what it calls does."""
+    called = [n.symbol for symbol in s.draft.focus for n in s.neighbours.outward(symbol, EdgeKind.CALLS)]
+    raising = [
+        (symbol, raised) for symbol in dict.fromkeys(s.draft.focus + called) if (raised := s.graph.raises(symbol))
+    ]
+    for symbol, raised in raising[:_NAMES_IN_A_NOTE]:
+        first_lines = {exception: line for line, exception in reversed(raised)}
+        listed = _some([f"{exception} (line {line})" for exception, line in reversed(first_lines.items())])
+        data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
+        about = frozenset(focused.key for focused in s.draft.focus)
+        s.draft.notes.append(Note("raises", f"{symbol.id} raises {listed}", about, data))
+
+
+def flow(s: Surroundings) -> None:
+    """What the focus calls, in source order, and what those call."""
+    pending, seen = [(symbol, 1) for symbol in s.draft.focus], set(s.draft.focus)
+    for symbol, depth in pending:
+        called = s.neighbours.outward(symbol, EdgeKind.CALLS) if s.intent.outward[EdgeKind.CALLS] else []
+        if called and depth <= s.intent.depth:
+            ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
+            text = f"{symbol.qualified_name} -> {_some([callee.qualified_name for callee in ordered], 10)}"
+            s.note("flow", symbol, text, calls=[callee.id for callee in ordered[:10]])
+            pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.room]
+            seen.update(ordered)
+
+
+def modules(s: Surroundings) -> None:
+    """The files of the hits, with what they import and what imports them."""
+    hits = [candidate.symbol for candidate in s.draft.candidates.values() if candidate.section == HITS]
+    for hit in list({hit.file_id: hit for hit in reversed(hits)}.values())[::-1][:_MODULES]:
+        file = s.graph.symbol(symbol_key(hit.file_id))
+        imports = [n.symbol.path for n in s.neighbours.outward(file, EdgeKind.IMPORTS)]
+        importers = [n.symbol.path for n in s.neighbours.inward(file, EdgeKind.IMPORTS) if not n.symbol.is_test]
+        text = f"{file.path} ({counted(file.end_line, 'line')}){file.doc and ': '}{file.doc}"
+        for label, paths in (("imports", imports), ("imported by", importers)):
+            text += f"\n  {label} {_some(paths)}" if paths else ""
+        data = {"id": file.id, "imports": imports[: s.room], "imported_by": importers[: s.room]}
+        s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
+
+
+def _some(names: Sequence[str], limit: int = _NAMES_IN_A_NOTE) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+
+
+SECTIONS: dict[str, Callable[[Surroundings], None]] = {
+    section.__name__: section
+    for section in (callers, possible_callers, leading_here, callees, overrides, tests, siblings, raises, flow, modules)
+}

@@ -1,0 +1,77 @@
+"""The symbols that a request is plainly about, whatever the ranking says."""
+
+import contextlib
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.words import WORD, terms_of_word
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
+from synapses_graph.search import lookup
+from synapses_graph.search.task import Task
+from synapses_graph.sources.changes import changed_lines
+
+_ADDRESS = re.compile(r"[\w./\\-]+\.\w+(?:::[\w.#]*\w|:\d+)?")
+# A name with more definitions than this is left to the ranking, which sees the rest of the task.
+_MAX_NAMESAKES = 3
+# A longer task is a report. It names much, and the ranking weighs that better.
+_MAX_DIRECT_TASK_CHARS = 300
+# With more words than this beside it, a class or variable is the setting of the task and not its subject.
+_MAX_WORDS_BESIDE_A_CLASS = 3
+
+
+def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], int]:
+    """Return the symbols that a short task names, and how many of its words are about anything else."""
+    if len(task.text) > _MAX_DIRECT_TASK_CHARS:
+        return [], len(task.terms)
+    addresses = [address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]|\.py", address)]
+    names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
+    found: dict[str, list[Symbol]] = {}
+    for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:
+        with contextlib.suppress(SynapsesError):  # A path from another machine.
+            symbols = [s for s in lookup.matches(graph, root, written) if _is_spelt_so(s, written)]
+            symbols = [symbol for symbol in symbols if not symbol.is_test] or symbols
+            if symbols:
+                found[written] = symbols
+    # "render in shop/cart.py" means that file's render.
+    paths = {symbol.path for symbols in found.values() for symbol in symbols if symbol.kind is Kind.FILE}
+    found = {written: [s for s in symbols if s.path in paths] or symbols for written, symbols in found.items()}
+    found = {written: symbols for written, symbols in found.items() if len(symbols) <= _MAX_NAMESAKES}
+
+    used = {word for written in found for word in WORD.findall(written)}
+    other_words = len({word for word in WORD.findall(task.text) if word not in used and terms_of_word(word)})
+    subjects = [
+        symbol
+        for written, symbols in found.items()
+        for symbol in symbols
+        if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_WORDS_BESIDE_A_CLASS
+    ]
+    owners = {symbol.parent for symbol in subjects} | {
+        symbol.key
+        for symbol in subjects
+        if symbol.kind is Kind.FILE and any(s.path == symbol.path and s != symbol for s in subjects)
+    }
+    return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in owners], other_words
+
+
+def _is_spelt_so(symbol: Symbol, written: str) -> bool:
+    """Lookups forgive case and take a bare word for a module. In a sentence, neither is likely to be meant."""
+    return ":" in written or (symbol.name in written and (symbol.outer == symbol.key or "." in written))
+
+
+def changed_symbols(graph: Graph, root: Path) -> dict[Symbol, list[int]]:
+    """Return the symbols that differ from the last commit, with their changed lines. Tests come last."""
+
+    def current_lines(path: str) -> list[str] | None:
+        file = graph.file(path)
+        return graph.lines(file.file_id) if file else None
+
+    changed: dict[Symbol, list[int]] = defaultdict(list)
+    for path, lines in changed_lines(root, current_lines).items():
+        file = graph.file(path)
+        assert file is not None
+        for line, symbol in zip(lines, graph.symbols_at(file.file_id, lines), strict=True):
+            changed[graph.symbol(symbol.outer)].append(line)
+    return dict(sorted(changed.items(), key=lambda pair: (pair[0].is_test, pair[0].kind not in CALLABLE_KINDS)))

@@ -1,0 +1,117 @@
+"""Find the symbol or file that a user names: by id, by any tail of its qualified name, or by `path:line`."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Kind, Symbol
+
+_PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
+_SUFFIX = re.compile(r"#\d+$|\(.*\)$")
+_SUGGESTIONS = 5
+
+
+def relative_path(root: Path, written: str) -> str:
+    """Return a request's path as replies give it. The root itself is the empty string."""
+    path = written.strip().replace("\\", "/")
+    if "\0" not in path and Path(path).is_absolute():
+        for candidate in (Path(posixpath.normpath(path)), Path(path).resolve()):
+            if candidate.is_relative_to(root):
+                path = candidate.relative_to(root).as_posix()
+                break
+    path = posixpath.normpath(path)
+    if Path(path).is_absolute() or path.partition("/")[0] == "..":
+        raise SynapsesError(f"{quoted(written)} is outside the project, {root}")
+    return "" if path == "." else path
+
+
+def is_under(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def find(graph: Graph, root: Path, written: str) -> list[Symbol]:
+    """Return every match, product code first. None is an error that gives the nearest names."""
+    written = written.encode(errors="replace").decode().strip()
+    if not written:
+        raise SynapsesError("no symbol was named")
+    if found := matches(graph, root, written):
+        return found
+    for file in graph.files():
+        if not file.is_indexed and file.path == written.partition(":")[0]:
+            raise SynapsesError(f"{file.path} is not indexed: {file.problem}")
+    nearest = _nearest(graph, written)
+    raise SynapsesError(f"no symbol or file is called {quoted(written)}" + (nearest and f"; nearest: {nearest}"))
+
+
+def matches(graph: Graph, root: Path, written: str) -> list[Symbol]:
+    path, separator, name = written.partition("::")
+    if separator and (files := _files(graph, root, path)):
+        in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]
+        found = [s for s in in_files if s.qualified_name + s.suffix == name] or _by_name(graph, name, in_files)
+    elif (place := _PATH_AND_LINE.fullmatch(written)) and (files := _files(graph, root, place[1])):
+        line = int(place[2])
+        if len(files) == 1 and not 1 <= line <= files[0].end_line:
+            raise SynapsesError(f"{files[0].path} has {files[0].end_line} lines, so there is no line {line}")
+        found = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
+    else:
+        found = _files(graph, root, written) or _by_name(graph, written.replace("::", ".")) or _modules(graph, written)
+    return sorted(found, key=lambda symbol: (symbol.is_test, symbol.outer != symbol.key, symbol.id))
+
+
+def files_ending(graph: Graph, path: str) -> list[Symbol]:
+    """Return the files whose paths share the longest tail with this one."""
+    wanted = path.split("/")[::-1]
+
+    def shared(file: Symbol) -> int:
+        return len(posixpath.commonprefix([wanted, file.path.split("/")[::-1]]))
+
+    files = [symbol for symbol in graph.named(wanted[0]) if symbol.kind is Kind.FILE]
+    longest = max(map(shared, files), default=0)
+    return [file for file in files if shared(file) == longest]
+
+
+def _files(graph: Graph, root: Path, written: str) -> list[Symbol]:
+    path = relative_path(root, written)
+    exact = graph.file(path)
+    return [exact] if exact else [file for file in files_ending(graph, path) if file.path.endswith(f"/{path}")]
+
+
+def _by_name(graph: Graph, written: str, among: list[Symbol] | None = None) -> list[Symbol]:
+    dotted = _SUFFIX.sub("", written)
+    candidates = among or graph.named(dotted.rpartition(".")[2], any_case=True)
+    found = [symbol for symbol in candidates if answers_to(symbol.path, symbol.qualified_name, dotted)]
+    found = found or [s for s in candidates if answers_to(s.path.lower(), s.qualified_name.lower(), dotted.lower())]
+    suffix = written[len(dotted) :]
+    return [symbol for symbol in found if suffix in ("", "()", symbol.suffix) and symbol.kind is not Kind.FILE]
+
+
+def answers_to(path: str, qualified_name: str, dotted: str) -> bool:
+    return f".{module_name(path)}.{qualified_name}".endswith(f".{dotted}")
+
+
+def module_name(path: str) -> str:
+    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+
+
+def _modules(graph: Graph, dotted: str) -> list[Symbol]:
+    paths = [file.path for file in graph.files() if f".{module_name(file.path)}".endswith(f".{dotted}")]
+    return [file for path in paths if (file := graph.file(path))]
+
+
+def _nearest(graph: Graph, written: str) -> str:
+    from rapidfuzz import fuzz, process, utils
+
+    name = written.replace("\\", "/").rpartition("/")[2].rpartition("::")[2]
+    names = graph.names()
+    close = {
+        match[0]
+        for query in {name, name.rpartition(".")[2]}
+        for match in process.extract(query, names, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60)
+    }
+    symbols = [symbol for match in close for symbol in graph.named(match)]
+    symbols.sort(
+        key=lambda s: (-max(fuzz.ratio(written, text) for text in (s.id, s.qualified_name, s.name)), s.is_test, s.id)
+    )
+    return ", ".join(symbol.id for symbol in symbols[:_SUGGESTIONS])

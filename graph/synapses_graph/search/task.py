@@ -1,0 +1,113 @@
+"""Read a task: its words, and the code, files and stack frames that it names."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from msgspec import Struct
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.words import STOP_WORDS, WORD, count_terms, stem
+
+MAX_TASK_CHARS = 200_000
+# A pasted log has thousands of each, and the first ones are the ones that a person wrote.
+_MAX_TERMS = 400
+_MAX_MENTIONS = 150
+_MAX_FRAMES = 60
+_MAX_TITLE_CHARS = 400
+
+_URL = re.compile(r"\b\w{2,10}://\S+")
+_NAME = re.compile(r"(?<![\w.])\.?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(?)")
+_BACKTICKS = re.compile(r"`+([^`\n]+)`")
+_LOOKS_LIKE_CODE = re.compile(r"[._]|.[A-Z]")
+# A plain word is a name where the sentence says so: "the escape function", "rename escape to quote".
+_CALLED_A_NAME = re.compile(
+    r"(?i)\b(\w+) (?:function|method|class)\b|\b(?:function|method|class|def|callers of|signature of) (\w+)"
+    r"|^(?:change|modify|rename|refactor|edit|update|rewrite|explain|review) (\w+)(?=\W*$|'s| to | so | in )"
+)
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\s*$")
+_PLACE = re.compile(
+    r"""(?<![\w./\\-])(?P<path>[\w./\\-]*\w\.[A-Za-z]{1,6})\b
+        (?:(?:"?,\ line\ |:|\#L)(?P<line>\d{1,7}))?
+        (?:[,:]?\ in\ (?P<function>\w+))?""",
+    re.VERBOSE,
+)
+_ASKS_FOR_TESTS = re.compile(
+    r"(?i)\btests? (?:for|of|that|which|cover)"
+    r"|^\W*(?:which|what|where|add|write)(?: \w+){0,3} tests?\W*(?:$|\b(?:for|to)\b)"
+    r"|\b(?:failing|flaky|broken) (?:\w+ )?tests?\b"
+)
+
+
+class Place(Struct, frozen=True):
+    """A path as written, perhaps from another machine."""
+
+    path: str
+    line: int | None
+    function: str | None
+
+
+class Task(Struct, frozen=True):
+    text: str
+    title: str
+    terms: dict[str, int]
+    title_terms: dict[str, int]
+    compounds: frozenset[str]  # Terms made by joining two words of the title: "logs in" as `login`.
+    mentions: dict[str, bool]  # Names that look like code, and whether each is in the title.
+    places: list[Place]
+    asks_for_tests: bool
+
+
+def read_task(text: str) -> Task:
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
+    if not text:
+        raise SynapsesError("the task is empty: describe what you want to do or find")
+    if len(text) > MAX_TASK_CHARS:
+        raise SynapsesError(f"the task has {len(text):,} characters, and the limit is {MAX_TASK_CHARS:,}")
+    title = text.partition("\n")[0][:_MAX_TITLE_CHARS]
+    prose = _URL.sub(" ", text)
+    terms, title_terms = count_terms(prose), count_terms(_URL.sub(" ", title))
+    compounds = _compounds(title) - terms.keys()
+    joined = Counter(compounds)
+    return Task(
+        text=text,
+        title=title,
+        terms=dict(list(terms.items())[:_MAX_TERMS]) | joined,
+        title_terms=title_terms | joined,
+        compounds=frozenset(compounds),
+        mentions=dict.fromkeys(_code_names(prose)[:_MAX_MENTIONS], False) | dict.fromkeys(_title_names(title), True),
+        places=_places(text),
+        asks_for_tests=bool(_ASKS_FOR_TESTS.search(title)),
+    )
+
+
+def _compounds(title: str) -> set[str]:
+    pairs = [(a, b) for a, b in pairwise(WORD.findall(title.lower())) if a not in STOP_WORDS and (a + b).isalpha()]
+    return {stem(start + second) for first, second in pairs for start in (first, stem(first))}
+
+
+def _code_names(text: str) -> list[str]:
+    """English words are left out, or "stops working" would find `stop()`."""
+    quoted = {match[1] for span in _BACKTICKS.findall(text) for match in _NAME.finditer(span)}
+    names = []
+    for match in _NAME.finditer(text):
+        name, start = match[1], match.start()
+        is_capitalised = name[0].isupper() and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
+        if match[2] or name in quoted or match[0][0] == "." or is_capitalised or _LOOKS_LIKE_CODE.search(name):
+            names.append(name.replace("::", ".").replace("#", "."))
+    return list(dict.fromkeys(names))
+
+
+def _title_names(title: str) -> list[str]:
+    called = [word for words in _CALLED_A_NAME.findall(title) for word in words if word and word not in STOP_WORDS]
+    return _code_names(title) + called
+
+
+def _places(text: str) -> list[Place]:
+    places = [
+        Place(match["path"].replace("\\", "/"), int(match["line"]) if match["line"] else None, match["function"])
+        for match in _PLACE.finditer(text)
+    ]
+    frames = [place for place in places if place.line or place.function]
+    bare = dict.fromkeys(place for place in places if not place.line and not place.function)
+    return [*list(bare)[:_MAX_MENTIONS], *frames[-_MAX_FRAMES:]]

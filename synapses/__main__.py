@@ -1,0 +1,3 @@
+from synapses.cli.main import main
+
+main()

@@ -1,0 +1,33 @@
+"""The entry point: streams, warnings and exit codes."""
+
+import io
+import logging
+import os
+import sys
+
+import typer
+
+from synapses.cli.commands import app
+from synapses_graph.errors import SynapsesError
+
+BAD_INPUT = 2
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Programs that read a pipe expect UTF-8. A console keeps its own encoding, and never fails on a character.
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
+    logging.basicConfig(format="synapses: warning: %(message)s")
+    try:
+        sys.exit(app(prog_name="synapses", standalone_mode=False))
+    except SynapsesError as error:
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(" ".join(error.format_message().split()))
+
+
+def _refuse(message: str) -> None:
+    print(f"synapses: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,51 @@
+"""What the user sees: replies on stdout, progress on stderr."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from synapses.project import Project
+from synapses_graph.context.reply import Reply
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+# A bar that is gone before it can be read is only a flicker.
+_QUIET_SECONDS = 0.3
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class ProgressBar(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self._started = time.monotonic()
+        self._bar: tuple[Progress, TaskID] | None = None
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        if self._bar is None and sys.stderr.isatty() and time.monotonic() - self._started > _QUIET_SECONDS:
+            self._bar = self._open()
+        if self._bar is not None:
+            bar, task = self._bar
+            bar.update(task, description=stage.capitalize(), completed=done, total=total)
+
+    def _open(self) -> "tuple[Progress, TaskID]":
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+        columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn())
+        bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self.enter_context(bar)
+        return bar, bar.add_task("")
+
+
+def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> None:
+    with ProgressBar() as bar:
+        reply = ask(Project(path, progress=bar.report))
+    text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
+    # Source can hold escape sequences, and a terminal would obey them.
+    sys.stdout.write(_CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()

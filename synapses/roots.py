@@ -1,0 +1,44 @@
+"""Decide which folder is the project."""
+
+import os
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.sources.git import common_directory
+from synapses_graph.sources.snapshot import INDEX_FOLDER
+
+SETTINGS_FILE = "synapses.json"
+
+
+def given_root(path: str | os.PathLike[str]) -> Path:
+    try:
+        root = Path(path).expanduser().resolve(strict=True)
+    except (OSError, RuntimeError, ValueError):
+        raise SynapsesError(f"the folder {quoted(os.fspath(path), 200)} does not exist") from None
+    if not root.is_dir():
+        raise SynapsesError(f"{root} is a file, not a folder")
+    return root
+
+
+def nearest_root() -> Path:
+    start = given_root(".")
+    # Clients often start a server in one of these, and dotfiles can make a home folder look like a repository.
+    too_wide = {Path(os.path.expanduser("~")).resolve(), Path(start.anchor)}
+    if start in too_wide:
+        raise SynapsesError(f"{start} is a home or root folder, not a project: name the project with --path")
+    folders = [folder for folder in (start, *start.parents) if folder not in too_wide]
+    for markers in ((SETTINGS_FILE, ".git"), (INDEX_FOLDER,)):
+        for folder in folders:
+            if any((folder / marker).exists() for marker in markers):
+                return folder
+    return start
+
+
+def sibling_worktree(root: Path, path: str) -> Path:
+    """Return the folder of another worktree of the same repository, and refuse any other."""
+    other = given_root(root / path)
+    if other != root:
+        shared = common_directory(root)
+        if shared is None or common_directory(other) != shared or not (other / ".git").exists():
+            raise SynapsesError(f"{other} is not a worktree of the repository at {root}")
+    return other

@@ -1,0 +1,1 @@
+"""The MCP front end. No other package speaks the protocol."""

@@ -1,0 +1,145 @@
+"""Read the settings: the user's own file, the project's over it, and the user's block for this project over both."""
+
+import difflib
+import json
+import logging
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import fields, replace
+
+from synapses.roots import SETTINGS_FILE
+from synapses_brain.tiers.choice import BrainSettings
+from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
+from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.model import Json
+from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.text import decode
+
+_MAX_FILE_BYTES = 1_000_000
+_log = logging.getLogger("synapses")
+
+
+class ContextSettings(Struct, frozen=True):
+    token_budget: Annotated[int, Meta(ge=MIN_BUDGET)] = DEFAULT_BUDGET
+    intent: str = DEFAULT_INTENT
+    disabled_signals: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.intent not in INTENTS:
+            raise ValueError(f"unknown intent {quoted(self.intent)}: choose from {', '.join(INTENTS)}")
+
+
+class EdgeWeights(Struct, frozen=True):
+    understand: WalkSettings = WalkSettings()
+    debug: WalkSettings = WalkSettings()
+    modify: WalkSettings = WalkSettings()
+    add: WalkSettings = WalkSettings()
+    review: WalkSettings = WalkSettings()
+    plan: WalkSettings = WalkSettings()
+
+
+class Settings(Struct, frozen=True):
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    edge_weights: EdgeWeights = EdgeWeights()
+    context: ContextSettings = ContextSettings()
+    limits: Limits = Limits()
+    brain: BrainSettings = BrainSettings()
+
+
+def user_file() -> Path:
+    if named := os.environ.get("SYNAPSES_CONFIG"):
+        return Path(named).expanduser()
+
+    from platformdirs import user_config_path
+
+    return user_config_path("synapses") / SETTINGS_FILE
+
+
+def load_settings(root: Path) -> Settings:
+    own_file, project_file = user_file(), root / SETTINGS_FILE
+    if project_file.is_symlink() and not project_file.resolve().is_relative_to(root):
+        raise SynapsesError(f"{project_file} is a link that leads out of the project")
+    own, project = _read(own_file), _read(project_file)
+    blocks = own.pop("projects", {})
+    if not isinstance(blocks, dict) or not all(isinstance(block, dict) for block in blocks.values()):
+        raise SynapsesError(f"{own_file}: `projects` must map each project's folder to its settings")
+    block: Json = next((block for folder, block in blocks.items() if Path(folder).expanduser().resolve() == root), {})
+    for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
+        _check(layer, file)
+    settings = msgspec.convert(_merged(_merged(own, project), block), Settings)
+
+    # What the user turned off or capped stays so, whatever a cloned repository asks for.
+    ceilings, brain = _merged(own, block).get("brain", {}), settings.brain
+    enabled = brain.enabled and ceilings.get("enabled", True)
+    max_tier = min(brain.max_tier, ceilings.get("max_tier", brain.max_tier))
+    return replace(settings, brain=replace(brain, enabled=enabled, max_tier=max_tier))
+
+
+def _read(file: Path) -> Json:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(_MAX_FILE_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
+    if len(data) > _MAX_FILE_BYTES:
+        raise SynapsesError(f"{file} is larger than {_MAX_FILE_BYTES:,} bytes")
+    try:
+        parsed = _parse(decode(data))
+    except RecursionError:
+        raise SynapsesError(f"{file} is nested too deeply") from None
+    except ValueError as error:
+        raise SynapsesError(f"{file} is not valid JSON: {str(error).replace('<string>:', 'line ')}") from None
+    if not isinstance(parsed, dict):
+        raise SynapsesError(f"{file} must hold one JSON object")
+    return parsed
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text.strip() or "{}")
+    except ValueError:
+        import json5  # Takes comments and trailing commas, but is slow to load.
+
+        return json5.loads(text)
+
+
+def _check(layer: Json, file: Path) -> None:
+    _warn_of_unknown_keys({key: value for key, value in layer.items() if key != "$schema"}, Settings, file, "")
+    try:
+        msgspec.convert(layer, Settings)
+    except msgspec.ValidationError as error:
+        problem = re.sub(r"(.*) - at `\$\.(.*)`", r"`\2`: \1", str(error))
+        raise SynapsesError(f"{file}: {problem}") from None
+
+
+def _warn_of_unknown_keys(block: Json, model: type[Struct], file: Path, prefix: str) -> None:
+    known = {field.encode_name: field.type for field in fields(model)}
+    for key, value in block.items():
+        if key not in known:
+            _log.warning("%s: unknown key %s%s", file, quoted(prefix + key), _suggestion(key, known, prefix))
+        elif isinstance(value, dict):
+            inner = Weight if model is WalkSettings else known[key]
+            if isinstance(inner, type) and issubclass(inner, Struct):
+                _warn_of_unknown_keys(value, inner, file, f"{prefix}{key}.")
+
+
+def _suggestion(key: str, known: Collection[str], prefix: str) -> str:
+    return f"; the nearest is '{prefix}{difflib.get_close_matches(key, known, n=1, cutoff=0)[0]}'"
+
+
+def _merged(under: Json, over: Json) -> Json:
+    merged = dict(under)
+    for key, value in over.items():
+        both_blocks = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _merged(merged[key], value) if both_blocks else value
+    return merged

@@ -1,0 +1,61 @@
+"""Report what the index holds, and what it had to leave out."""
+
+from collections import Counter
+from pathlib import Path
+
+from synapses_graph.context.reply import Reply, counted
+from synapses_graph.index.difference import UpdateReport
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Json
+
+_PROBLEMS_LISTED = 20  # In the text. The JSON has them all.
+
+
+def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
+    data = _contents(graph) | {"parsed": len(report.parsed), "linked": len(report.linked), "seconds": round(seconds, 3)}
+    text = f"{_totals(data)}; parsed {data['parsed']:,} in {seconds:.2f} s.\n"
+    return Reply(text + _problems(data), data)
+
+
+def status_report(graph: Graph, root: Path) -> Reply:
+    languages = Counter(file.language for file in graph.files() if file.is_indexed)
+    data: Json = _contents(graph) | {
+        "root": str(root),
+        "index": str(graph.location),
+        "index_bytes": graph.location.stat().st_size,
+        "languages": dict(languages.most_common()),
+        "unresolved_calls": graph.count("unresolved"),
+    }
+    lines = [
+        f"Project: {root}",
+        f"Index: {data['index']} ({data['index_bytes'] / 1e6:.1f} MB), up to date",
+        f"{_totals(data)}; {counted(data['unresolved_calls'], 'unresolved call')}.",
+        f"Languages: {', '.join(f'{name} {count:,}' for name, count in languages.most_common()) or 'none'}",
+    ]
+    return Reply("\n".join(lines) + "\n" + _problems(data), data)
+
+
+def _contents(graph: Graph) -> Json:
+    files = graph.files()
+    problems = [(file.is_indexed, {"path": file.path, "reason": file.problem}) for file in files if file.problem]
+    return {
+        "files": sum(file.is_indexed for file in files),
+        "symbols": graph.count("symbols"),
+        "edges": graph.count("edges"),
+        "skipped": [problem for is_indexed, problem in problems if not is_indexed],
+        "partly_parsed": [problem for is_indexed, problem in problems if is_indexed],
+    }
+
+
+def _totals(data: Json) -> str:
+    return ", ".join(counted(data[f"{noun}s"], noun) for noun in ("file", "symbol", "edge"))
+
+
+def _problems(data: Json) -> str:
+    text = ""
+    for title, problems in (("Skipped", data["skipped"]), ("Partly parsed", data["partly_parsed"])):
+        if problems:
+            text += f"{title}:\n" + "".join(f"- {p['path']}: {p['reason']}\n" for p in problems[:_PROBLEMS_LISTED])
+        if len(problems) > _PROBLEMS_LISTED:
+            text += f"- and {len(problems) - _PROBLEMS_LISTED:,} more, which --json lists\n"
+    return text

@@ -1,0 +1,117 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from workspace import COMMAND
+
+
+def test_index_reports_what_it_did(shop):
+    first, second = (json.loads(shop.run("index", "--json").stdout) for _ in range(2))
+    assert first.keys() >= {"files", "parsed", "symbols", "edges", "seconds", "skipped"}
+    assert (first["files"], first["parsed"], second["parsed"]) == (8, 8, 0)
+    assert json.loads(shop.run("index", "--rebuild", "--json").stdout)["parsed"] == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ask"),
+    [
+        (
+            ["context", "coupon discount", "--intent", "debug", "--token-budget", "300", "--brain-tier", "1"],
+            lambda p: p.context("coupon discount", intent="debug", budget=300, tier=1),
+        ),
+        (
+            ["context", "--task", "vat", "--file", "shop/web.py", "--phase", "testing"],
+            lambda p: p.context("vat", files="shop/web.py", phase="testing"),
+        ),
+        (["context", "--mode", "path", "--from", "place_order", "--to", "vat"], lambda p: p.path("place_order", "vat")),
+        (["show", "vat"], lambda p: p.show("vat")),
+        (["search", "amount", "--mode", "exact", "--limit", "2"], lambda p: p.search("amount", mode="exact", limit=2)),
+        (["path", "place_order", "vat"], lambda p: p.path("place_order", "vat")),
+        (["map", "--scope", "shop"], lambda p: p.map(scope="shop")),
+    ],
+)
+def test_command_prints_what_the_api_returns(shop, arguments, ask):
+    assert shop.run(*arguments).stdout == ask(shop).markdown
+    assert json.loads(shop.run(*arguments, "--json").stdout) == ask(shop).data
+
+
+def test_status_and_export(shop):
+    assert "Languages: python 8" in shop.run("status").stdout
+    assert shop.run("export", "--format", "dot").stdout == shop.exported("dot")
+
+
+def test_task_from_stdin(shop):
+    assert shop.run("context", "-", input="coupon discount\n").stdout == shop.context("coupon discount").markdown
+
+
+def test_same_output_whatever_the_hash_seed(shop):
+    def outputs(seed):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        commands = (["index", "--rebuild"], ["export"], ["context", "charge the cart total amount", "--json"])
+        return [shop.run(*command, env=environment).stdout for command in commands][1:]
+
+    assert outputs("1") == outputs("2")
+
+
+def test_root_is_found_from_a_subfolder_unless_given(shop):
+    shop.commit()
+    inside = shop.root / "shop"
+    assert json.loads(shop.run("status", "--json", cwd=inside).stdout)["root"] == str(shop.root)
+    assert json.loads(shop.run("status", "--json", "--path", ".", cwd=inside).stdout)["root"] == str(inside)
+
+
+def test_home_folder_is_not_indexed_unasked(shop):
+    at_home = os.environ | {"HOME": str(shop.root), "USERPROFILE": str(shop.root)}
+    assert "is a home or root folder" in shop.run("index", env=at_home).stderr
+    assert not (shop.root / ".synapses").exists()
+    assert shop.run("index", "--path", ".", env=at_home).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["context", " "], "the task is empty"),
+        (["context", "x", "--intent", "fix"], "unknown intent 'fix'"),
+        (["context", "x", "--phase", "qa"], "unknown phase 'qa'"),
+        (["context", "x", "--budget", "-1"], "at least 100, not -1"),
+        (["context", "x", "--budget", "lots"], "Invalid value for '--budget'"),
+        (["context", "x", "--path", "missing"], "'missing' does not exist"),
+        (["mcp", "--path", "missing"], "'missing' does not exist"),
+        (["index", "--path", "shop/tax.py"], "is a file, not a folder"),
+        (["show", "vatt"], "nearest: shop/tax.py::vat"),
+        (["export", "--format", "png"], "unknown format 'png'"),
+        (["indx"], "No such command"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_code_2(shop, arguments, cause):
+    done = shop.run(*arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+
+
+def test_warnings_go_to_stderr(shop):
+    shop.configure(exlude=[])
+    done = shop.run("index", "--json")
+    assert json.loads(done.stdout)["files"] == 8
+    assert "warning" in done.stderr
+
+
+def test_narrow_console_encoding_does_not_crash(project):
+    project.write("a.py", "def arrow(): '→'\n")
+    assert "\\u2192" in project.run("show", "arrow", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_progress_bar_shows_only_on_a_terminal(shop):
+    eager = "from synapses.cli import main, terminal; terminal._QUIET_SECONDS = -1; main.main()"
+    command = [COMMAND[0], "-P", "-c", eager, "index", "--rebuild"]
+    screen, terminal = os.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    subprocess.run(command, cwd=shop.root, stdout=subprocess.DEVNULL, stderr=terminal, env=environment, check=True)
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as stream:
+        assert b"Linking" in stream.read(65536)
+    assert subprocess.run(command, cwd=shop.root, capture_output=True, check=True).stderr == b""

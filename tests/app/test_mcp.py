@@ -1,0 +1,182 @@
+"""The server in a subprocess: through the SDK's own client, and over raw pipes where the point is the pipes."""
+
+import json
+import os
+import select
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import anyio
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+
+from synapses_graph.context.reply import tokens_in
+from workspace import COMMAND, Workspace
+
+INITIALIZE = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
+}
+INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+SEARCH = {
+    "jsonrpc": "2.0",
+    "id": 2,
+    "method": "tools/call",
+    "params": {"name": "search", "arguments": {"query": "vat"}},
+}
+
+
+def with_client(project, scenario):
+    async def run():
+        arguments = [*COMMAND[1:], "mcp", "--path", str(project.root)]
+        async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
+            with anyio.fail_after(120):
+                await scenario(client)
+
+    anyio.run(run)
+
+
+async def text_of(client, tool, arguments, *, is_error=False):
+    result = await client.call_tool(tool, arguments)
+    (block,) = result.content
+    assert bool(result.is_error) == is_error, block.text
+    return block.text
+
+
+def test_tool_list_is_flat_described_and_small(shop):
+    async def scenario(client):
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["get_context", "search"]
+        listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
+        assert tokens_in(listing + client.instructions) < 2500
+        assert not any(word in listing for word in ("anyOf", "oneOf", "allOf", "$ref"))
+        for schema in (schema for tool in tools for schema in tool.input_schema["properties"].values()):
+            assert schema["description"]
+            assert schema["type"] in ("string", "integer") or schema["items"] == {"type": "string"}
+
+    with_client(shop, scenario)
+
+
+def test_tools_answer_as_the_api_does_and_see_edits(shop):
+    async def scenario(client):
+        for tool, arguments, expected in [
+            (
+                "get_context",
+                {"task": "coupon", "scope": "shop/cart.py,tests", "files": None},
+                shop.context("coupon", scope=["shop/cart.py", "tests"]),
+            ),
+            ("get_context", {"mode": "context", "entity": "vat"}, shop.show("vat")),
+            ("get_context", {"mode": "path", "from": "place_order", "to": "vat"}, shop.path("place_order", "vat")),
+            ("get_context", {"mode": "map", "token_budget": 10**9}, shop.map()),
+            ("search", {"query": "amount", "mode": "exact", "limit": 10**9}, shop.search("amount", mode="exact")),
+        ]:
+            assert await text_of(client, tool, arguments) == expected.markdown
+            assert json.loads(await text_of(client, tool, arguments | {"format": "json"})) == expected.data
+        shop.write("shop/cache.py", "def invalidate_cache(): ...\n")
+        call = {
+            "mode": "intent",
+            "task": "Fix the race condition in the cache invalidation logic",
+            "intent": "debug",
+            "brain_tier": 1,
+        }
+        packet = json.loads(await text_of(client, "get_context", call | {"format": "json"}))
+        assert packet["entities"][0]["name"] == "invalidate_cache"
+        assert packet["tier"] == {"requested": 1, "served": 0, "fallback_reason": "the brain is not enabled"}
+        assert "Served as Tier 0, not 1: the brain is not enabled." in await text_of(client, "get_context", call)
+
+    with_client(shop, scenario)
+
+
+def test_bad_calls_are_tool_errors_and_the_server_goes_on(shop):
+    async def scenario(client):
+        for tool, arguments, cause in [
+            ("get_context", {}, "the task is empty"),
+            ("get_context", {"task": 5}, "`task` must be a string"),
+            ("get_context", {"task": "x", "token_budget": True}, "`token_budget` must be an integer"),
+            ("get_context", {"task": "x", "files": [1]}, "`files` must be a list of strings"),
+            ("get_context", {"task": "x", "budget": 500}, "unknown argument 'budget'; the nearest is `token_budget`"),
+            ("get_context", {"task": "x", "intent": "fix"}, "unknown intent 'fix'"),
+            ("get_context", {"mode": "path", "from": "vat"}, "needs both `from` and `to`"),
+            ("get_context", {"mode": "context"}, "needs `entity`"),
+            ("search", {}, "`query` is required"),
+            ("search", {"query": "x", "limit": -1}, "at least 1"),
+            ("grep", {}, "unknown tool 'grep'"),
+        ]:
+            assert cause in await text_of(client, tool, arguments, is_error=True)
+        shop.write("synapses.json", "{oops")
+        assert "not valid JSON" in await text_of(client, "search", {"query": "vat"}, is_error=True)
+        shop.configure()
+        assert "shop/tax.py::vat" in await text_of(client, "search", {"query": "vat"})
+
+    with_client(shop, scenario)
+
+
+def test_root_may_be_another_worktree_and_nothing_else(shop, tmp_path):
+    shop.commit().git("worktree", "add", "--quiet", str(tmp_path / "tree"))
+    Workspace(tmp_path / "tree").write("extra.py", "def only_there(): ...\n")
+    Workspace(tmp_path / "stranger").commit()
+
+    async def scenario(client):
+        assert "only_there" in await text_of(client, "search", {"query": "only_there", "root": str(tmp_path / "tree")})
+        for other in (tmp_path / "stranger", shop.root / "shop"):
+            assert "not a worktree" in await text_of(
+                client, "search", {"query": "x", "root": str(other)}, is_error=True
+            )
+
+    with_client(shop, scenario)
+
+
+def start(folder, **options):
+    return subprocess.Popen([*COMMAND, "mcp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+
+
+def exchange(server, *messages):
+    server.stdin.write(b"".join(json.dumps(message).encode() + b"\n" for message in messages))
+    server.stdin.flush()
+    return json.loads(server.stdout.readline())
+
+
+def test_handshake_and_exit_do_not_wait_for_the_index(shop):
+    shop.index()
+    shop.write("new.py", "")
+    with closing(sqlite3.connect(shop.root / ".synapses/index.db")) as other_writer, start(shop.root) as server:
+        other_writer.execute("BEGIN IMMEDIATE")
+        assert exchange(server, INITIALIZE)["result"]["serverInfo"]["name"] == "synapses"
+        assert exchange(server, INITIALIZED, SEARCH, {"jsonrpc": "2.0", "id": 3, "method": "tools/list"})["id"] == 3
+        server.stdin.close()
+        assert server.wait(60) == 0
+
+
+@pytest.mark.parametrize("is_home", [False, True])
+def test_stdout_holds_only_the_protocol(shop, is_home):
+    shop.configure(unknown_key=1)
+    environment = os.environ | ({"HOME": str(shop.root), "USERPROFILE": str(shop.root)} if is_home else {})
+    with start(shop.root, env=environment, stderr=subprocess.DEVNULL) as server:
+        exchange(server, INITIALIZE)
+        result = exchange(server, INITIALIZED, SEARCH)["result"]
+        assert ("is a home or root folder" if is_home else "shop/tax.py::vat") in result["content"][0]["text"]
+        assert server.communicate(timeout=60)[0] == b""
+
+
+def test_closed_input_ends_the_server(shop):
+    done = shop.run("mcp", stdin=subprocess.DEVNULL)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not give an orphan a new parent")
+def test_server_ends_with_its_client_though_the_pipe_stays_open(shop):
+    launch = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", launch, *COMMAND, "mcp"], cwd=shop.root, **pipes) as launcher:
+        exchange(launcher, INITIALIZE)
+        (server,) = psutil.Process(launcher.pid).children()
+        launcher.kill()
+        has_ended = select.select([launcher.stdout], [], [], 60)[0] and launcher.stdout.read() == b""
+        if not has_ended:
+            server.kill()
+        assert has_ended

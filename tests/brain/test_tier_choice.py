@@ -1,0 +1,20 @@
+import pytest
+
+from synapses import SynapsesError
+from synapses_brain.tiers.choice import BrainSettings, Tier, choose_tier
+
+
+def test_graph_alone_needs_no_reason():
+    assert choose_tier(None, BrainSettings()) == Tier(0, 0, None)
+    assert choose_tier(0, BrainSettings(enabled=True)) == Tier(0, 0, None)
+
+
+def test_higher_tier_falls_back_with_the_reason():
+    assert choose_tier(2, BrainSettings()) == Tier(2, 0, "the brain is not enabled")
+    assert choose_tier(None, BrainSettings(enabled=True)) == Tier(1, 0, "this version has no model back end")
+
+
+@pytest.mark.parametrize("tier", [-1, 4])
+def test_tier_that_does_not_exist_is_refused(tier):
+    with pytest.raises(SynapsesError, match="from 0 to 3"):
+        choose_tier(tier, BrainSettings())

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+
+from workspace import Workspace
+
+pytest.register_assert_rewrite("carets")
+
+
+@pytest.fixture(autouse=True)
+def _no_user_files(tmp_path_factory, monkeypatch):
+    """Keep the developer's own settings, caches and git config out of every test."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("SYNAPSES_CONFIG", str(home / "synapses.json"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Workspace(tmp_path / "project")
+
+
+@pytest.fixture
+def shop(project):
+    from shop_fixture import SHOP
+
+    return project.load(SHOP)
+
+
+@pytest.fixture
+def check(project):
+    from carets import check_carets
+
+    return lambda fixture: check_carets(project, fixture)

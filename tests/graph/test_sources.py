@@ -1,0 +1,133 @@
+import os
+
+import pytest
+
+from synapses import SynapsesError
+from synapses_graph.index.index import Index
+from synapses_graph.languages import is_supported
+from synapses_graph.sources.git_tree import GitTree
+from synapses_graph.sources.snapshot import Limits
+from workspace import Workspace
+
+TREE = """
+#- .gitignore
+*_gen.py
+!keep_gen.py
+/secret/
+#- app.py
+#- a_gen.py
+#- keep_gen.py
+#- secret/x.py
+#- pkg/build/tool.py
+#- pkg/secret/y.py
+#- web/.gitignore
+out/
+#- web/out/bundle.py
+#- web/view.py
+#- node_modules/dep/setup.py
+#- env/pyvenv.cfg
+#- env/bin/activate_this.py
+#- notes.bin
+"""
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_ignore_rules_hold_with_and_without_git(project, in_git):
+    if in_git:
+        project.commit()
+    assert project.load(TREE).files() == [
+        "app.py",
+        "keep_gen.py",
+        "pkg/build/tool.py",
+        "pkg/secret/y.py",
+        "web/view.py",
+    ]
+
+
+def test_tracked_untracked_and_deleted_files(project):
+    project.load("#- kept.py\n#- deleted.py\n#- node_modules/patched.py\n").commit()
+    (project.root / "deleted.py").unlink()
+    project.write("new.py", "")
+    assert project.files() == ["kept.py", "new.py", "node_modules/patched.py"]
+    assert project.git("status", "--porcelain").split() == ["D", "deleted.py", "??", "new.py"]
+
+
+def test_inner_clone_is_indexed_but_an_inner_worktree_is_not(project):
+    project.load("#- app.py\n").commit()
+    Workspace(project.root / "inner").load("#- .gitignore\nskip.py\n#- lib.py\n#- skip.py\n").commit()
+    project.git("worktree", "add", "--quiet", "trees/copy")
+    assert project.files() == ["app.py", "inner/lib.py"]
+
+
+def test_folder_that_its_repository_ignores_can_be_a_project(project):
+    project.load("#- .gitignore\nrefs/\n#- refs/lib/a.py\n").commit()
+    assert Workspace(project.root / "refs/lib").files() == ["a.py"]
+
+
+def test_inherited_git_variables_are_not_followed(project, tmp_path, monkeypatch):
+    other = Workspace(tmp_path / "other").load("#- theirs.py\n#- .git/info/exclude\nours.py\n")
+    other.git("init", "--quiet")
+    project.commit().write("ours.py", "")
+    monkeypatch.setenv("GIT_DIR", str(other.root / ".git"))
+    assert project.files() == ["ours.py"]
+
+
+def test_include_and_exclude(project):
+    project.load("#- src/a.py\n#- src/gen/b.py\n#- tools/c.py\n")
+    project.configure(include=["src/"], exclude=["gen/"])
+    assert project.files() == ["src/a.py"]
+    project.configure()
+    assert project.files() == ["src/a.py", "src/gen/b.py", "tools/c.py"]
+
+
+def test_no_read_leaves_the_root(project, tmp_path):
+    outside = Workspace(tmp_path / "outside").load("#- a.py\ndef private(): ...\n")
+    project.load("#- pkg/a.py\n").commit()
+    (project.root / "pkg/a.py").unlink()
+    (project.root / "pkg").rmdir()
+    (project.root / "pkg").symlink_to(outside.root)
+    (project.root / "link.py").symlink_to(outside.root / "a.py")
+    (project.root / "up").symlink_to("..")
+    assert [skipped["path"] for skipped in project.index().data["skipped"]] == ["link.py", "pkg/a.py"]
+    assert project.symbols() == {}
+
+
+def test_files_that_are_not_source_are_skipped_with_the_reason(project):
+    project.configure(limits={"max_file_bytes": 100_000})
+    project.write("big.py", "x = 1\n" * 20_000)
+    project.write("binary.py", b"\0\1\2")
+    project.write("minified.py", "x=1;" * 10_000)
+    project.write("new\nline.py", "")
+    project.write(os.fsdecode(b"caf\xe9.py"), "")
+    reasons = {skipped["path"]: skipped["reason"].split()[0] for skipped in project.index().data["skipped"]}
+    assert reasons == {
+        "big.py": "larger",
+        "binary.py": "binary,",
+        "minified.py": "minified",
+        "new\\nline.py": "the",
+        "caf\\udce9.py": "the",
+    }
+    project.write("big.py", "def small(): ...\n")
+    assert "big.py::small" in project.symbols()
+
+
+def test_too_many_files_is_refused(project):
+    project.load("#- a.py\n#- b.py\n#- c.py\n").configure(limits={"max_files": 2})
+    with pytest.raises(SynapsesError, match="more than 2 files"):
+        project.index()
+
+
+def test_commit_and_staged_tree_are_snapshots_that_share_facts(project, tmp_path):
+    project.load("#- same.py\ndef same(): ...\n#- a.py\ndef committed(): ...\n").commit()
+    project.write("a.py", "def staged(): ...\n")
+    project.git("add", "a.py")
+    project.write("a.py", "def edited(): ...\n")
+
+    def read(revision):
+        index = Index(project.root, GitTree(project.root, revision, is_supported, Limits()), folder=tmp_path / "index")
+        return index.read(lambda graph, report: (graph.names(), report.parsed))
+
+    assert read("HEAD") == (["a.py", "committed", "same", "same.py"], ["a.py", "same.py"])
+    assert read(None) == (["a.py", "same", "same.py", "staged"], ["a.py"])
+    with pytest.raises(SynapsesError, match="revision '--help'"):
+        read("--help")

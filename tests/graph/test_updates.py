@@ -1,0 +1,211 @@
+"""An updated index equals a rebuilt one, and gets there with no more work than the change needs."""
+
+import os
+import random
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from synapses import Project
+from synapses_graph.index import changes, database
+from synapses_graph.resolve import memo
+from synapses_graph.sources import working_tree
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Trust stamps at once, as if every file had been saved a while ago."""
+    monkeypatch.setattr(working_tree, "SETTLING_NANOSECONDS", -1)
+
+
+def test_nothing_changed_means_nothing_parsed_or_written(shop, settled):
+    shop.update()
+    before = (shop.root / ".synapses/index.db").stat().st_mtime_ns
+    assert shop.update().parsed == []
+    assert (shop.root / ".synapses/index.db").stat().st_mtime_ns == before
+
+
+def test_touched_file_is_not_parsed_again(shop):
+    shop.update()
+    (shop.root / "shop/cart.py").touch()
+    assert shop.update().parsed == []
+
+
+def test_body_edit_links_one_file_and_keeps_its_callers(shop):
+    shop.update()
+    shop.write(
+        "shop/tax.py", "\n\n" + (shop.root / "shop/tax.py").read_text().replace("(net):", "(net):\n    print(net)")
+    )
+    report = shop.update()
+    assert (report.parsed, report.linked) == (["shop/tax.py"], ["shop/tax.py"])
+    assert shop.callers("shop/tax.py::vat") == ["shop/cart.py::Cart.total"]
+    assert shop.dump() == shop.rebuilt().dump()
+
+
+def test_new_file_satisfies_an_import_that_was_dangling(project):
+    project.load("#- app.py\nfrom mail import send\nsend()\n#- bystander.py\nimport os\n").update()
+    project.write("mail.py", "def send(): ...\n")
+    report = project.update()
+    assert (report.parsed, sorted(report.linked)) == (["mail.py"], ["app.py", "mail.py"])
+    assert project.callers("mail.py::send") == ["app.py"]
+
+
+def test_change_two_files_away_is_noticed(project):
+    project.load("""
+#- types_.py
+class A:
+    def go(self): ...
+class B:
+    def go(self): ...
+#- alias.py
+from types_ import A as Thing
+#- factory.py
+from alias import Thing
+def make() -> Thing: ...
+#- first.py
+from factory import make
+make().go()
+#- second.py
+from factory import make
+make().go()
+""").update()
+    project.write("alias.py", "from types_ import B as Thing\n")
+    assert project.callers("types_.py::B.go") == ["first.py", "second.py"]
+
+
+def test_query_sees_an_edit_of_the_same_size_and_time(project):
+    project.write("a.py", "def old(): ...\n")
+    project.index()
+    status = (project.root / "a.py").stat()
+    project.write("a.py", "def new(): ...\n")
+    os.utime(project.root / "a.py", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert "1\tdef new(): ..." in project.show("new").markdown
+
+
+PATHS = ["a.py", "b.py", "pkg/__init__.py", "pkg/a.py", "pkg/c.py", "src/b.py", "src/pkg/c.py", "x/c.py", "tests/a.py"]
+MODULES = ["a", "b", "c", "pkg", "pkg.a", "pkg.c", ".", ".a", ".c"]
+STATEMENTS = [
+    "from {module} import {f}, {C}",
+    "from {module} import {C} as {D}",
+    "from {module} import *",
+    "from {module} import a, c",
+    "import pkg.c, a",
+    "def {f}(): return {g}()",
+    "def {f}(): return {C}() or {g}()",
+    "def {f}() -> {C}: '''about {word}'''",
+    "class {C}({D}):\n    def {f}(self): return self.{g}()",
+    "class {C}:\n    def {f}(self): self.held = {g}()\n    def {g}(self): return self.held.{f}()",
+    "{f}().{g}().{f}()  # {word}",
+    "{C}().{f}(), a.{f}(), pkg.c.{C}.{g}()",
+    "{f} = {g}",
+]
+
+
+def random_source(rng):
+    def statement():
+        f, g, c, d = *rng.sample(["load", "save", "make"], 2), *rng.sample(["Row", "Table", "View"], 2)
+        word = rng.choice(["invoice", "ledger", "audit"])
+        return rng.choice(STATEMENTS).format(module=rng.choice(MODULES), f=f, g=g, C=c, D=d, word=word)
+
+    return "".join(statement() + "\n" for _ in range(rng.randint(3, 9)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
+    if seed % 3 == 0:  # Low enough to be met.
+        monkeypatch.setattr(memo, "MAX_DEPTH", 4)
+    rng = random.Random(seed)
+    for path in rng.sample(PATHS, 7):
+        project.write(path, random_source(rng))
+    calls = 0
+    for _ in range(20):
+        file, other = (project.root / path for path in rng.sample(PATHS, 2))
+        action = (
+            rng.choice(["write", "write", "append", "append", "delete", "rename", "spoil"])
+            if file.exists()
+            else "write"
+        )
+        if action == "delete":
+            file.unlink()
+        elif action == "rename":
+            other.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(other)
+        else:
+            old = file.read_text() if action == "append" else "\0" if action == "spoil" else ""
+            project.write(file, old + random_source(rng))
+        rebuilt = project.rebuilt()
+        assert project.dump() == rebuilt.dump()
+        assert project.context("save the ledger row") == rebuilt.context("save the ledger row")
+        calls += len(project.edges("calls"))
+    assert calls > 50
+
+
+def test_many_small_updates_do_not_pile_up_segments(project):
+    for number in range(40):
+        project.write(f"m{number}.py", f"def step{number}(): 'handles the ledger'\n")
+        project.update()
+    with closing(sqlite3.connect(project.root / ".synapses/index.db")) as connection:
+        assert connection.execute("SELECT count(*) FROM segments").fetchone()[0] <= 9
+    assert len(project.search("ledger", limit=100).data["results"]) == 40
+
+
+def test_workers_give_what_one_process_gives(shop, monkeypatch):
+    shop.write("random.py", "raise SystemExit('a worker imported the project')\n")
+    expected = shop.dump()
+    used = []
+    in_parallel = changes.parse_in_parallel
+    monkeypatch.chdir(shop.root)
+    monkeypatch.setattr(changes, "_MIN_BATCH_SIZE", 10)
+    monkeypatch.setattr(changes, "worker_count", lambda: 2)
+    monkeypatch.setattr(changes, "parse_in_parallel", lambda *given: used.append(True) or in_parallel(*given))
+    shop.index(rebuild=True)
+    assert used
+    assert shop.dump() == expected
+
+
+@pytest.mark.parametrize("damage", [lambda db: db.write_bytes(b"junk" * 5000), lambda db: shutil.rmtree(db.parent)])
+def test_damaged_or_deleted_index_is_rebuilt(shop, damage):
+    expected = shop.dump()
+    damage(shop.root / ".synapses/index.db")
+    assert shop.dump() == expected
+
+
+def test_index_of_other_extractors_is_rebuilt(shop, monkeypatch):
+    everything = shop.update().parsed
+    monkeypatch.setattr(database, "code_fingerprint", lambda: "another version")
+    assert shop.update().parsed == everything
+
+
+def test_index_that_came_with_the_repository_is_left_alone(shop):
+    shop.index()
+    with closing(sqlite3.connect(shop.root / ".synapses/index.db")) as connection, connection:
+        connection.execute("UPDATE symbols SET doc = 'planted'")
+    shop.commit().git("add", "--force", ".synapses/index.db")
+    shop.commit()
+    assert "planted" not in shop.exported()
+    assert not Path(shop.status().data["index"]).is_relative_to(shop.root)
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_interrupted_rebuild_leaves_the_old_index(shop):
+    expected = shop.dump()
+
+    def interrupt(stage, _done, _total):
+        if stage == "linking":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Project(shop.root, progress=interrupt).index(rebuild=True)
+    assert shop.update().parsed == []
+    assert shop.dump() == expected
+
+
+def test_concurrent_first_queries_all_succeed(shop):
+    with ThreadPoolExecutor(8) as threads:
+        replies = list(threads.map(shop.context, ["coupon discount"] * 16))
+    assert "def total(self)" in replies[0].markdown
+    assert all(reply == replies[0] for reply in replies)

@@ -1,0 +1,90 @@
+"""A project in a temporary folder, written from one string in which `#- path` starts each file."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from synapses import Project
+from synapses_graph.index.index import Index
+from synapses_graph.languages import is_supported
+from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.working_tree import WorkingTree
+
+COMMAND = [sys.executable, "-P", "-m", "synapses"]
+
+
+def split_files(fixture):
+    _, *pieces = re.split(r"(?m)^#- (.+)\n", fixture)
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def ids(reply, section=None):
+    return [entity["id"] for entity in reply.data["entities"] if section in (None, entity["section"])]
+
+
+class Workspace(Project):
+    def __init__(self, root):
+        root.mkdir(exist_ok=True)
+        super().__init__(root)
+
+    def load(self, fixture):
+        for path, text in split_files(fixture).items():
+            self.write(path, text)
+        return self
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def configure(self, **settings):
+        self.write("synapses.json", json.dumps(settings))
+
+    def git(self, *arguments):
+        return subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True, text=True).stdout
+
+    def commit(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "--quiet", "--initial-branch=main")
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message=change")
+        return self
+
+    def run(self, *arguments, **options):
+        options.setdefault("cwd", self.root)
+        return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=120, **options)
+
+    def update(self):
+        return Index(self.root, WorkingTree(self.root, is_supported, Limits())).read(lambda _, report: report)
+
+    def exported(self, format="jsonl"):
+        stream = io.StringIO()
+        self.export(stream, format=format)
+        return stream.getvalue()
+
+    def dump(self):
+        return [json.loads(line) for line in self.exported().splitlines()]
+
+    def symbols(self):
+        return {row["id"]: row for row in self.dump() if row["type"] == "symbol"}
+
+    def files(self):
+        return [name for name, symbol in self.symbols().items() if symbol["kind"] == "file"]
+
+    def edges(self, kind):
+        return [(row["source"], row["target"]) for row in self.dump() if row["type"] == "edge" and row["kind"] == kind]
+
+    def callers(self, target):
+        rows = [row for row in self.dump() if row["kind"] == "calls" and row["confidence"] != "possible"]
+        return [row["source"] for row in rows if row["target"] == target]
+
+    def rebuilt(self):
+        """Return a copy with no index."""
+        copy = Path(tempfile.mkdtemp(dir=self.root.parent)) / self.root.name
+        shutil.copytree(self.root, copy, symlinks=True, ignore=shutil.ignore_patterns(".synapses"))
+        return Workspace(copy)
