@@ -73,7 +73,7 @@ def test_phase_adds_its_sections(shop):
 @pytest.mark.parametrize(
     ("walk", "related"),
     [
-        ({}, ["vat", "quantize", "place_order"]),
+        ({}, ["vat", "place_order", "quantize"]),
         ({"depth": 1}, ["vat", "place_order"]),
         ({"decay": 0.1}, []),
         ({"calls": 0}, []),

@@ -7,6 +7,7 @@ bindings. The second lowers the expressions at each use, through `lower_<node ty
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any, ClassVar

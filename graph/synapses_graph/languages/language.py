@@ -57,7 +57,10 @@ class Language(ABC):
 
     @abstractmethod
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        """Return what an import leads to, or None if that should be in the project and is not."""
+        """Return what an import leads to, or None if that should be in the project and is not.
+
+        `importer` is the importing file's folder, ending in `/` unless it is the root.
+        """
 
     @abstractmethod
     def find_submodule(self, module: Module, name: str, files: Files) -> Module | None: ...

@@ -17,7 +17,11 @@ class Names:
         self._meaning = meaning
 
     def module(self, importer: Unit, specifier: str) -> Values:
-        found = importer.language.find_module(specifier, importer.path, self._workspace)
+        key = (importer.language, importer.path[: importer.path.rfind("/") + 1], specifier)
+        return self._memo.get(key, lambda: self._find_module(*key), NOTHING)
+
+    def _find_module(self, language: Language, folder: str, specifier: str) -> Values:
+        found = language.find_module(specifier, folder, self._workspace)
         if isinstance(found, Outside):
             return (Foreign(specifier, found.in_library, level=1),)
         return () if found is None else (Namespace(found, inferred=found.is_guess),)

@@ -43,7 +43,7 @@ class Python(Language):
         dotted = specifier.lstrip(".")
         names = dotted.split(".") if dotted else []
         if dots := len(specifier) - len(dotted):
-            folders = importer.split("/")
+            folders = importer.split("/")  # Ends in an empty name, where the file's would be.
             if dots > len(folders):
                 return None
             return self._descend(_package("".join(f"{name}/" for name in folders[:-dots]), files), names, files)
@@ -79,11 +79,8 @@ class Python(Language):
         root_package = _package("", files)
         if name in sys.stdlib_module_names:
             # Only a module beside a script really hides the standard one.
-            beside = importer[: importer.rfind("/") + 1]
-            hiding = self.find_submodule(Module((), beside), name, files) if beside in holders else None
-            return (
-                [hiding] if hiding and hiding.paths and importer not in hiding.paths and not root_package.paths else []
-            )
+            hiding = self.find_submodule(Module((), importer), name, files) if importer in holders else None
+            return [hiding] if hiding and hiding.paths and not root_package.paths else []
         if name == files.root_name and root_package.paths:
             return [root_package, *found]
         if any(module.paths for module in found):

@@ -184,7 +184,7 @@ class PythonValues(Extractor):
         items = parts(node)
         if len(items) > _MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
             return self.table.builtin_instance("tuple", self._any_of(items))
-        return self.table.builtin_instance("tuple", *map(self.lower, items))
+        return self.table.builtin_instance("tuple", *(self.table.inferred(self.lower(item)) for item in items))
 
     lower_expression_list = lower_tuple
 
@@ -195,7 +195,7 @@ class PythonValues(Extractor):
     def _any_of(self, items: list[Node]) -> int:
         """One target among many in a table would be a guess, so a long mixed collection holds the unknown."""
         rows = {self.lower(item): None for item in items[: MAX_ALTERNATIVES + 1] if item.type != "list_splat"}
-        return self.table.either(rows) if len(rows) < MAX_ALTERNATIVES else UNKNOWN
+        return self.table.inferred(self.table.either(rows)) if len(rows) < MAX_ALTERNATIVES else UNKNOWN
 
     def lower_list_comprehension(self, node: Node) -> int:
         return self.table.builtin_instance(_COMPREHENSION_TYPES[node.type], self._inside(node, "body"))
