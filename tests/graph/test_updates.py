@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from synapses import Project
@@ -156,15 +157,15 @@ def test_many_small_updates_do_not_pile_up_segments(project):
 def test_workers_give_what_one_process_gives(shop, monkeypatch):
     shop.write("random.py", "raise SystemExit('a worker imported the project')\n")
     expected = shop.dump()
-    used = []
-    in_parallel = changes.parse_in_parallel
     monkeypatch.chdir(shop.root)
     monkeypatch.setattr(changes, "_MIN_BATCH_SIZE", 10)
+    monkeypatch.setattr(changes, "_FILES_PER_LINK_BATCH", 1)
     monkeypatch.setattr(changes, "worker_count", lambda: 2)
-    monkeypatch.setattr(changes, "parse_in_parallel", lambda *given: used.append(True) or in_parallel(*given))
+    for in_this_process in ("parse_batch", "link_batch"):
+        monkeypatch.setattr(changes, in_this_process, lambda *_: pytest.fail("the work was not sent out"))
     shop.index(rebuild=True)
-    assert used
     assert shop.dump() == expected
+    assert psutil.Process().children() == []
 
 
 @pytest.mark.parametrize("damage", [lambda db: db.write_bytes(b"junk" * 5000), lambda db: shutil.rmtree(db.parent)])

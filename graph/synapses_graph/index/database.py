@@ -44,7 +44,7 @@ _INDEXES = {
 }
 # The code whose output is stored.
 _MAKERS = ("model.py", "sources/text.py", "languages", "resolve")
-_INDEX_MAKERS = ("batch.py", "database.py", "segment.py", "words.py")
+_INDEX_MAKERS = ("batch.py", "database.py", "linking.py", "segment.py", "words.py")
 _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 

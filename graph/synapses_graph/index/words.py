@@ -6,6 +6,7 @@
 import re
 import threading
 from collections import Counter
+from functools import lru_cache
 from itertools import chain
 
 import Stemmer
@@ -30,6 +31,7 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     with _stemmer_lock:  # The stemmer keeps its work in one buffer.
         return str(_stemmer.stemWord(word))
@@ -39,25 +41,30 @@ def parts_of(word: str) -> list[str]:
     return [part.lower() for part in _PART.findall(word)]
 
 
-class _Terms(dict[str, tuple[str, ...]]):
-    def __missing__(self, word: str) -> tuple[str, ...]:
-        parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
-        terms = []
-        for part in parts:
-            if _IDEOGRAPH.match(part):  # Written without spaces, so pairs stand in for words.
-                terms += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
-            elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
-                terms.append(stem(part))
-        if len(parts) > 1:
-            terms.append(stem("".join(parts)))
+def terms_of_word(word: str) -> tuple[str, ...]:
+    parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
+    terms = []
+    for part in parts:
+        if _IDEOGRAPH.match(part):  # Written without spaces, so pairs stand in for words.
+            terms += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
+        elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
+            terms.append(stem(part))
+    return (*terms, stem("".join(parts))) if len(parts) > 1 else tuple(terms)
+
+
+class _TermsOfBytes(dict[bytes, tuple[str, ...]]):
+    def __missing__(self, run: bytes) -> tuple[str, ...]:
         if len(self) > _MAX_REMEMBERED_WORDS:
             self.clear()
-        found = self[word] = tuple(terms)
+        found = self[run] = tuple(term for word in WORD.findall(run.decode()) for term in terms_of_word(word))
         return found
 
 
-terms_of_word = _Terms().__getitem__
+_terms_of_run = _TermsOfBytes().__getitem__
+_PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.match(chr(byte)) else 32 for byte in range(256))
 
 
 def count_terms(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(terms_of_word, WORD.findall(text))))
+    # Splitting bytes is several times faster than matching WORD, which is left for runs that are new.
+    runs = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
+    return Counter(chain.from_iterable(map(_terms_of_run, runs)))

@@ -1,4 +1,4 @@
-"""Parse batches in child processes.
+"""Parse and link batches in child processes.
 
 These are plain subprocesses and not `multiprocessing`, which forks (unsafe in a threaded server) or imports
 the user's main module again. A worker has pipes of its own and ends when they close, so it cannot outlive
@@ -8,23 +8,36 @@ us or hold an MCP client's pipe open.
 import gc
 import os
 import queue
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from subprocess import PIPE
-from typing import IO
+from subprocess import PIPE, Popen
+from typing import IO, TypeVar
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.batch import Batch, Job, parse_batch
+from synapses_graph.index.linking import Linked, LinkJob, Outlines, link_batch
+from synapses_graph.resolve.linker import Linker
+
+T = TypeVar("T")
 
 # Past this, the one process that writes is what everything waits for.
 _MAX_WORKERS = 8
 _LENGTH_BYTES = 8
+# Linking keeps millions of small objects alive, and at its usual thresholds the collector keeps walking them.
+RARE_COLLECTIONS = (100_000, 50, 100)
+
+
+class _Parse(Struct, tag=True):
+    jobs: list[Job]
+
+
+class _Link(Struct, tag=True):
+    jobs: list[LinkJob]
 
 
 def worker_count() -> int:
@@ -32,40 +45,66 @@ def worker_count() -> int:
     return min(cores, _MAX_WORKERS)
 
 
-def parse_in_parallel(batches: Iterable[list[Job]], workers: int) -> Iterator[Batch]:
-    """Yield results in order, with only a few batches in memory at a time."""
-    idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+class Workers(ExitStack):
+    """The processes start when first needed, and are stopped on leaving the `with` block."""
 
-    def exchange(jobs: list[Job]) -> bytes:
-        process = idle.get()
-        assert process.stdin is not None
-        assert process.stdout is not None
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.count = count
+        self._threads = self.enter_context(ThreadPoolExecutor(count))
+        self._processes: list[Popen[bytes]] = []
+        self._idle: queue.SimpleQueue[Popen[bytes]] = queue.SimpleQueue()
+
+    def parse(self, batches: Iterable[list[Job]]) -> Iterator[Batch]:
+        return self._map(map(_Parse, batches), Batch)
+
+    def link(self, outlines: Outlines, batches: Iterable[list[LinkJob]]) -> Iterator[list[Linked]]:
+        self._start()
+        message = msgpack.encode(outlines)
+        for process in self._processes:
+            _exchange(process, message)
+        return self._map(map(_Link, batches), list[Linked])
+
+    def _start(self) -> None:
+        while len(self._processes) < self.count:
+            # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
+            process = Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE)
+            self.callback(_stop, process)
+            self._processes.append(process)
+            self._idle.put(process)
+
+    def _map(self, requests: Iterable[_Parse | _Link], reply_type: type[T]) -> Iterator[T]:
+        """Yield replies in order, with only a few batches in memory at a time."""
+        self._start()
+        pending: deque[Future[bytes]] = deque()
+        for request in requests:
+            pending.append(self._threads.submit(self._ask, request))
+            if len(pending) > 2 * self.count:
+                yield msgpack.decode(pending.popleft().result(), type=reply_type)
+        while pending:
+            yield msgpack.decode(pending.popleft().result(), type=reply_type)
+
+    def _ask(self, request: _Parse | _Link) -> bytes:
+        process = self._idle.get()
         try:
-            with suppress(OSError):
-                _send(process.stdin, msgpack.encode(jobs))
-            reply = _receive(process.stdout)
+            reply = _exchange(process, msgpack.encode(request))
         finally:
-            idle.put(process)
+            self._idle.put(process)
         if reply is None:
-            raise SynapsesError(f"a parser process died on one of the files from {jobs[0].path} to {jobs[-1].path}")
+            first, last = request.jobs[0].path, request.jobs[-1].path
+            raise SynapsesError(f"an indexing process died on one of the files from {first} to {last}")
         return reply
 
-    with ThreadPoolExecutor(workers) as threads, ExitStack() as processes:
-        for _ in range(workers):
-            # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
-            process = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE)
-            processes.callback(_stop, process)
-            idle.put(process)
-        pending: deque[Future[bytes]] = deque()
-        for jobs in batches:
-            pending.append(threads.submit(exchange, jobs))
-            if len(pending) > 2 * workers:
-                yield msgpack.decode(pending.popleft().result(), type=Batch)
-        while pending:
-            yield msgpack.decode(pending.popleft().result(), type=Batch)
+
+def _exchange(process: Popen[bytes], message: bytes) -> bytes | None:
+    assert process.stdin is not None
+    assert process.stdout is not None
+    with suppress(OSError):
+        _send(process.stdin, message)
+    return _receive(process.stdout)
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: Popen[bytes]) -> None:
     process.kill()
     with suppress(OSError), process:  # Closes the pipes and waits.
         pass
@@ -83,22 +122,29 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
     return message if length and len(message) == length else None
 
 
-def _while_parent_lives(jobs: list[Job], parent: int) -> Iterator[Job]:
+def _while_parent_lives(jobs: list[T], parent: int) -> Iterator[T]:
     for job in jobs:
         if os.getppid() != parent:
             sys.exit()
         yield job
-        gc.collect(0)  # A file's scopes refer to each other; nothing older needs looking at.
 
 
-def _serve() -> None:
-    gc.disable()
-    parent = os.getppid()
+def _serve(output: IO[bytes]) -> None:
+    parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_Parse | _Link | Outlines)
     while (message := _receive(sys.stdin.buffer)) is not None:
-        jobs = msgpack.decode(message, type=list[Job])
-        _send(sys.stdout.buffer, msgpack.encode(parse_batch(_while_parent_lives(jobs, parent))))
+        request = decoder.decode(message)
+        reply: object = None
+        if isinstance(request, _Parse):
+            reply = parse_batch(_while_parent_lives(request.jobs, parent))
+        elif isinstance(request, Outlines):
+            linker = Linker(request, request.root_name)
+        elif linker is not None:
+            reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
+        _send(output, msgpack.encode(reply))
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        _serve()
+    gc.set_threshold(*RARE_COLLECTIONS)
+    # Not `sys.stdout.buffer`: under PYTHONUNBUFFERED that is raw, and a signal can cut a write short.
+    with suppress(KeyboardInterrupt, BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as pipe:
+        _serve(pipe)

@@ -1,30 +1,25 @@
-"""Replace files' facts in the index, then relink whatever could have noticed.
+"""Replace files' facts and links in the index, and tell which files could notice a change.
 
 Invariant: an updated index equals a rebuilt one. Each file keeps the list of paths and keys that its linking
 read, misses too. It is linked again when one of those outlines, or the answer for one of those keys, changes.
 """
 
 import sqlite3
-import zlib
 from array import array
-from collections.abc import Callable
-from operator import attrgetter
-
-from msgspec import msgpack
+from itertools import groupby
+from operator import attrgetter, itemgetter
 
 from synapses_graph.index import postings
 from synapses_graph.index.batch import Batch, Parsed
-from synapses_graph.languages.facts import Body, Outline
+from synapses_graph.index.linking import Linked, LinkJob, Outlines, decode_outline
+from synapses_graph.languages.facts import Outline
 from synapses_graph.model import key_range
-from synapses_graph.resolve.linker import Linker
 from synapses_graph.resolve.memo import read_code
 
 _SYMBOL_ROW = attrgetter(
     *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
     *("header_end", "body_line", "parent", "outer", "signature", "doc", "is_test", "is_constructor"),
 )
-_OUTLINES = msgpack.Decoder(Outline)
-_BODIES = msgpack.Decoder(Body)
 
 
 class Writer:
@@ -39,7 +34,7 @@ class Writer:
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
         row = self._db.execute("SELECT id, outline FROM files JOIN outlines ON file = id WHERE path = ?", (path,))
-        return next(((file_id, _OUTLINES.decode(outline)) for file_id, outline in row.fetchall()), None)
+        return next(((file_id, decode_outline(outline)) for file_id, outline in row.fetchall()), None)
 
     def provided(self, key: str) -> tuple[str, ...]:
         rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))
@@ -91,25 +86,26 @@ class Writer:
         for table in ("edges", "unresolved"):
             self._db.execute(f"DELETE FROM {table} WHERE source BETWEEN ? AND ?", key_range(file_id))
 
-    def _affected(self) -> set[int]:
+    def affected(self) -> list[int]:
+        """Return the files to link, once all are added."""
         changed_keys = [key for key, before in self._provided_before.items() if self.provided(key) != before]
         codes = set(map(read_code, [*self._changed_outlines, *changed_keys]))
         reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
-        return self._parsed | {file_id for file_id, read in reads if not codes.isdisjoint(array("I", read))}
+        return sorted(self._parsed | {file_id for file_id, read in reads if not codes.isdisjoint(array("I", read))})
 
-    def link(self, root_name: str, report: Callable[[int, int], None]) -> list[str]:
-        """Return the paths that were linked."""
-        linker, affected, paths = Linker(self, root_name), sorted(self._affected()), []
-        for done, file_id in enumerate(affected):
-            report(done, len(affected))
-            query = "SELECT path, body FROM files JOIN bodies ON file = id WHERE id = ?"
-            path, body = self._db.execute(query, (file_id,)).fetchone()
-            links = linker.link(path, _BODIES.decode(zlib.decompress(body)))
-            if not self._is_new:
-                self._unlink(file_id)
-            edges = [(*edge, confidence) for edge, confidence in links.edges.items()]
-            self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", edges)
-            self._db.executemany("INSERT INTO unresolved VALUES (?, ?, ?)", sorted(links.unresolved))
-            self._db.execute("INSERT INTO reads VALUES (?, ?)", (file_id, array("I", links.reads).tobytes()))
-            paths.append(path)
-        return paths
+    def all_outlines(self, root_name: str) -> Outlines:
+        rows = self._db.execute("SELECT path, id, outline FROM files JOIN outlines ON file = id")
+        pairs = self._db.execute("SELECT DISTINCT key, value FROM provides ORDER BY key, value")
+        by_key = {key: tuple(value for _, value in group) for key, group in groupby(pairs, itemgetter(0))}
+        return Outlines(root_name, {path: (file_id, outline) for path, file_id, outline in rows}, by_key)
+
+    def link_job(self, file_id: int) -> LinkJob:
+        query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"
+        return LinkJob(*self._db.execute(query, (file_id,)).fetchone())
+
+    def add_links(self, linked: Linked) -> None:
+        if not self._is_new:
+            self._unlink(linked.file_id)
+        self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", linked.edges)
+        self._db.executemany("INSERT INTO unresolved VALUES (?, ?, ?)", linked.unresolved)
+        self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.reads))

@@ -77,7 +77,16 @@ class Extractor:
         )
         definitions = [draft.definition for draft in self.drafts]
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
+        self._release()
         return FileFacts(definitions, outline, body, _first_problem(tree.root_node))
+
+    def _release(self) -> None:
+        """Break the cycles through deferred expressions, so that the tree is freed now and not by the collector."""
+        for scope in (self.drafts[0].scope, *self.scopes_by_node.values()):
+            assert scope is not None
+            scope.bindings.clear()
+            scope.declared.clear()
+        vars(self).clear()
 
     def _collect(self, root: Node) -> None:
         events: list[tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]] = []

@@ -169,7 +169,7 @@ def is_variable(e: Evidence) -> Scores:
 @_text
 def length(e: Evidence) -> Scores:
     """Work happens in long functions. A class's length is its methods', so it does not count."""
-    lines = np.where(e.documents.of_kind(Kind.FUNCTION, Kind.METHOD), np.minimum(e.documents.line_count, 150), 10)
+    lines = np.where(e.documents.of_kind(Kind.FUNCTION, Kind.METHOD), np.minimum(e.documents.code_lines, 150), 10)
     return np.log(np.maximum(lines, 1), dtype=np.float64) / math.log(150)
 
 

@@ -1,0 +1,53 @@
+"""Link a batch of files from stored facts, in whichever process has those."""
+
+import zlib
+from array import array
+from collections.abc import Iterable
+
+from msgspec import Struct, msgpack
+
+from synapses_graph.languages.facts import Body, Outline
+from synapses_graph.resolve.linker import Linker
+
+decode_outline = msgpack.Decoder(Outline).decode
+_decode_body = msgpack.Decoder(Body).decode
+
+
+class LinkJob(Struct, array_like=True):
+    file_id: int
+    path: str
+    body: bytes
+
+
+class Linked(Struct, array_like=True):
+    """One file's rows."""
+
+    file_id: int
+    path: str
+    edges: list[tuple[int, int, int, int, int]]
+    unresolved: list[tuple[int, str, int]]
+    reads: bytes
+
+
+class Outlines(Struct, tag=True):
+    """A copy for workers, which cannot see the writer's open transaction."""
+
+    root_name: str
+    by_path: dict[str, tuple[int, bytes]]
+    by_key: dict[str, tuple[str, ...]]
+
+    def outline(self, path: str) -> tuple[int, Outline] | None:
+        found = self.by_path.get(path)
+        return found and (found[0], decode_outline(found[1]))
+
+    def provided(self, key: str) -> tuple[str, ...]:
+        return self.by_key.get(key, ())
+
+
+def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[Linked]:
+    linked = []
+    for job in jobs:
+        links = linker.link(job.path, _decode_body(zlib.decompress(job.body)))
+        edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
+        linked.append(Linked(job.file_id, job.path, edges, sorted(links.unresolved), array("I", links.reads).tobytes()))
+    return linked
