@@ -20,7 +20,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from corpus import fetch
 from synapses_graph.index.index import Index
@@ -32,12 +31,12 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
 CANDIDATES = 600
-PENALTY = 0.002
+PENALTY = 0.001
 # Candidates and the graph signals depend on the weights, so fitting alternates with collecting them.
 ROUNDS = 3
 START = {"body_text": 1.0, "name_text": 1.0}
 # Gold is always a function of the product, so a free fit would bury everything else. People ask about those too.
-FLOORS = {"is_class": -2.0, "is_variable": -2.0, "is_file": -3.0, "is_test": -6.0, "is_side_code": -3.0}
+FLOORS = {"is_class": -3.0, "is_variable": -2.0, "is_file": -3.0, "is_test": -6.0, "is_side_code": -3.0}
 
 
 @dataclass
@@ -89,14 +88,17 @@ def gold_key(graph, gold):
 def fit(examples, without=()):
     usable = [example for example in examples if example.gold]
 
+    values = np.concatenate([example.values for example in usable])
+    sizes = [len(example.values) for example in usable]
+    starts = np.cumsum([0, *sizes[:-1]])
+    mean_gold = np.mean([example.values[example.gold].mean(axis=0) for example in usable], axis=0)
+
     def loss(weights):
-        total, gradient = 0.0, np.zeros_like(weights)
-        for example in usable:
-            scores = example.values @ weights
-            normaliser = logsumexp(scores)
-            total += normaliser - scores[example.gold].mean()
-            gradient += np.exp(scores - normaliser) @ example.values - example.values[example.gold].mean(axis=0)
-        return total / len(usable) + PENALTY * weights @ weights / 2, gradient / len(usable) + PENALTY * weights
+        odds = np.exp(values @ weights)
+        totals = np.add.reduceat(odds, starts)
+        mean_expected = odds / np.repeat(totals, sizes) @ values / len(usable)
+        penalty = PENALTY * weights @ weights / 2
+        return np.log(totals).mean() - mean_gold @ weights + penalty, mean_expected - mean_gold + PENALTY * weights
 
     bounds = [(0, 0) if name in without else (FLOORS.get(name), None) for name in SIGNAL_NAMES]
     return minimize(loss, np.zeros(len(SIGNAL_NAMES)), jac=True, bounds=bounds, method="L-BFGS-B").x

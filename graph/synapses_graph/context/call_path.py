@@ -75,7 +75,8 @@ def _search(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> tuple[li
 
 def _steps_back(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbour]:
     yield from neighbours.users(symbol, (EdgeKind.CALLS, EdgeKind.REFERENCES))
-    yield from neighbours.possible_callers(symbol)
+    if neighbours.has_a_rare_name(symbol):
+        yield from neighbours.possible_callers(symbol)
     if not symbol.is_constructor:
         yield from neighbours.outward(symbol, EdgeKind.OVERRIDES)
     if symbol.outer != symbol.key:

@@ -21,6 +21,7 @@ _VERBS = {
     EdgeKind.CONTAINS: ("contains", "member of"),
 }
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
+_MAX_NAMESAKES = 5
 _SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
 
 
@@ -76,6 +77,10 @@ class Neighbours:
 
     def possible_callers(self, symbol: Symbol) -> list[Neighbour]:
         return self._grouped(symbol, self.graph.possible_calls_to(symbol), is_inward=True)
+
+    def has_a_rare_name(self, symbol: Symbol) -> bool:
+        """Whether a call that is known by name alone is more than a wild guess. An unresolved `get` is not."""
+        return sum(not is_test for *_, is_test in self.graph.definitions_named(symbol.name)) <= _MAX_NAMESAKES
 
     def users(self, symbol: Symbol, kinds: Iterable[EdgeKind] = _SITE_KINDS) -> list[Neighbour]:
         """Return its callers, then whatever else uses or imports it, once each."""

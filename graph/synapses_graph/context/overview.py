@@ -8,12 +8,13 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
 
 _BYTES_PER_PART = 230
+_MAX_PARTS = 400
 _NAMES_PER_PART = 5
 _DEPENDENCIES_PER_PART = 4
 _FOOT_BYTES = 110
 _DOC_CHARS = 100
 
-Parts = dict[str, list[Symbol]]  # A folder (with its `/`), its own files (`/*`) or one file, and the files in it.
+Parts = dict[str, list[Symbol]]  # A folder (with its `/`), the rest of one (`/*`) or one file, and the files in it.
 
 
 def overview(graph: Graph, budget: int, in_scope: Callable[[str], bool] | None) -> Reply:
@@ -21,8 +22,10 @@ def overview(graph: Graph, budget: int, in_scope: Callable[[str], bool] | None) 
     files = sorted(
         graph.symbols(key for key, path in graph.file_keys() if in_scope is None or in_scope(path)), key=_path
     )
-    parts = _describe(graph, _divide(files, max(allowed // _BYTES_PER_PART, 2)))
+    parts = _describe(graph, _divide(files, min(max(allowed // _BYTES_PER_PART, 2), _MAX_PARTS)))
     text = f"# Map: {counted(len(files), 'file')}, {counted(_lines(files), 'line')}\n"
+    if any(part["path"].endswith("*") for part in parts):
+        text += "A path that ends in * is the rest of that folder.\n"
     kept, spent = [], size_of(text) + _FOOT_BYTES
     for part in sorted(parts, key=lambda part: (part["is_test"], -part["lines"], part["path"])):
         if spent + size_of(_entry(part)) <= allowed:
@@ -46,30 +49,38 @@ def _lines(files: list[Symbol]) -> int:
 
 
 def _divide(files: list[Symbol], limit: int) -> Parts:
-    """Keep splitting the largest part of the product for which there is room."""
-    parts = _split("", files, limit)
-    while True:
-        splittable = [path for path, inner in parts.items() if path.endswith(("/", "*")) and not _is_test(inner)]
-        for path in sorted(splittable, key=lambda path: (-_lines(parts[path]), path)):
-            pieces = _split(path.removesuffix("*"), parts[path], limit - len(parts) + 1)
-            is_finer = list(pieces) != [path.removesuffix("*") + "*"]
-            if is_finer and len(parts) + len(pieces) - 1 <= limit:
-                del parts[path]
-                parts |= pieces
-                break
-        else:
-            return parts
+    """Keep taking the largest folder or file out of the largest part of the product."""
+    folders: Parts = {"": files} if files else {}
+    parts: Parts = {}
+    while folders and len(folders) + len(parts) < limit + 1:
+        folder = max(folders, key=lambda path: (_product_lines(folders[path]), path))
+        children: Parts = defaultdict(list)
+        for file in folders.pop(folder):
+            name, slash, _ = file.path[len(folder) :].partition("/")
+            children[folder + name + slash].append(file)
+        if len(children) > 1 and len(folders) + len(parts) + 1 == limit:
+            folders[folder] = [file for inner in children.values() for file in inner]
+            break
+        # Tests go first, whole, to be out of the way.
+        child = max(
+            children, key=lambda path: (_is_test(children[path]) and path.endswith("/"), _lines(children[path]), path)
+        )
+        taken = children.pop(child)
+        (folders if child.endswith("/") and not _is_test(taken) else parts)[child] = taken
+        if children:
+            folders[folder] = [file for inner in children.values() for file in inner]
+    parts |= folders
+    return {_label(path, inner, files): inner for path, inner in parts.items()}
 
 
-def _split(folder: str, files: list[Symbol], room: int) -> Parts:
-    parts: Parts = defaultdict(list)
-    for file in files:
-        name, slash, _ = file.path[len(folder) :].partition("/")
-        parts[folder + name + slash].append(file)
-    loose = [path for path in parts if not path.endswith("/")]
-    if len(loose) > 1 and (len(parts) > room or len(loose) < len(parts)):
-        parts[f"{folder}*"] = [parts.pop(path)[0] for path in loose]
-    return dict(parts)
+def _label(path: str, inner: list[Symbol], files: list[Symbol]) -> str:
+    if len(inner) == 1:
+        return inner[0].path
+    return path if path and sum(file.path.startswith(path) for file in files) == len(inner) else f"{path}*"
+
+
+def _product_lines(files: list[Symbol]) -> int:
+    return _lines([file for file in files if not file.is_test])
 
 
 def _is_test(files: list[Symbol]) -> bool:

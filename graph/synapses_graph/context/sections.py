@@ -78,7 +78,9 @@ def callers(s: Surroundings) -> None:
 
 def possible_callers(s: Surroundings) -> None:
     if s.intent.inward[EdgeKind.CALLS]:
-        s.offer("possible_callers", 0.2, map(s.neighbours.possible_callers, s.draft.focus), limit=max(s.room // 25, 3))
+        is_telling = all(map(s.neighbours.has_a_rare_name, s.draft.focus))
+        groups = map(s.neighbours.possible_callers, s.draft.focus)
+        s.offer("possible_callers", 0.3, groups, limit=None if is_telling else _few(s))
 
 
 def leading_here(s: Surroundings) -> None:
@@ -88,7 +90,9 @@ def leading_here(s: Surroundings) -> None:
 
     def product_callers(symbol: Symbol) -> list[Neighbour]:
         proven = [n for n in s.users(symbol) if symbol.is_test or not n.symbol.is_test]
-        return proven or [n for n in s.neighbours.possible_callers(symbol) if not n.symbol.is_test]
+        if proven or not s.neighbours.has_a_rare_name(symbol):
+            return proven
+        return [n for n in s.neighbours.possible_callers(symbol) if not n.symbol.is_test]
 
     direct = [product_callers(symbol) for symbol in s.draft.focus]
     s.offer("callers", 0.6, direct, limit=_DIRECT_CALLERS_FOR_DEBUG)
@@ -136,7 +140,7 @@ def tests(s: Surroundings) -> None:
             s.draft.remarks.append(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
         words = set(parts_of(symbol.name))
         groups.append(sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id)))))
-    s.offer("tests", 0.4, groups, limit=max(s.room // 20, 3))
+    s.offer("tests", 0.4, groups, limit=_few(s))
 
 
 def siblings(s: Surroundings) -> None:
@@ -202,6 +206,11 @@ def modules(s: Surroundings) -> None:
             text += f"\n  {label} {_some(paths)}" if paths else ""
         data = {"id": file.id, "imports": imports[: s.room], "imported_by": importers[: s.room]}
         s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
+
+
+def _few(s: Surroundings) -> int:
+    """How many to list where a sample will do. It grows with the budget, so that a larger one gets more."""
+    return max(s.room // 25, 3)
 
 
 def _some(names: Sequence[str], limit: int = _NAMES_IN_A_NOTE) -> str:

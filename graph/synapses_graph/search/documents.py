@@ -113,5 +113,13 @@ class Field:
         """Return how many of these terms each document has."""
         return self._sum(np.array([term in terms for term in self.postings.terms], np.float64)[self.postings.term])
 
+    def has(self, term: str) -> Mask:
+        found = np.zeros(self._size, np.bool_)
+        if term in self.idf:
+            number = self.postings.terms.index(term)
+            start, end = np.searchsorted(self.postings.term, [number, number + 1])
+            found[self.postings.document[start:end]] = True
+        return found
+
     def _sum(self, per_posting: Scores) -> Scores:
         return np.bincount(self.postings.document, per_posting, self._size).astype(np.float64)

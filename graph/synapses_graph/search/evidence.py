@@ -16,6 +16,8 @@ from synapses_graph.search.task import Task
 # How many of the best hits by text pass their score along the graph.
 _LEADERS = 30
 _LEADING_TESTS = 10
+# How many are read in full, by the signals that need more than the postings.
+_SHORTLIST = 80
 # A name with more definitions than this, such as `__init__`, points nowhere.
 _MAX_NAMESAKES = 60
 # Callers of a function that has more than this say nothing about the task, and take long to read.
@@ -157,8 +159,16 @@ class Evidence:
         return (by_word + by_name > 0) & documents.alive
 
     @cached_property
+    def _best_by_text(self) -> list[tuple[Symbol, float]]:
+        return self.best(self.text_score, _SHORTLIST, self.matching)
+
+    @cached_property
+    def shortlist(self) -> list[Symbol]:
+        return [symbol for symbol, _ in self._best_by_text]
+
+    @cached_property
     def leaders(self) -> list[tuple[Symbol, float]]:
-        return _by_rank(self.best(self.text_score, _LEADERS, self.matching))
+        return _by_rank(self._best_by_text[:_LEADERS])
 
     @cached_property
     def leading_tests(self) -> list[tuple[Symbol, float]]:

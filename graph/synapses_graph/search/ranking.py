@@ -15,11 +15,11 @@ from synapses_graph.index.words import WORD, count_terms, terms_of_word
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import Mask, Scores
 from synapses_graph.search.evidence import Evidence
-from synapses_graph.search.signals import GRAPH_SIGNALS, TEXT_SIGNALS
+from synapses_graph.search.signals import LATE_SIGNALS, TEXT_SIGNALS
 from synapses_graph.search.task import Task
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-SIGNAL_NAMES = (*TEXT_SIGNALS, *GRAPH_SIGNALS)
+SIGNAL_NAMES = (*TEXT_SIGNALS, *LATE_SIGNALS)
 
 _WORDS_IN_A_REASON = 4
 # In a task of more words than this, one found in a test is chance. So is one found in a body, if less than this
@@ -43,7 +43,7 @@ def signal_values(evidence: Evidence, weights: Mapping[str, float], *, every: bo
     """Work out the signals that have a weight, or every one."""
     values = {name: signal(evidence) for name, signal in TEXT_SIGNALS.items() if every or weights.get(name)}
     evidence.text_score = weighted_sum(evidence, values, weights)
-    return values | {name: signal(evidence) for name, signal in GRAPH_SIGNALS.items() if every or weights.get(name)}
+    return values | {name: signal(evidence) for name, signal in LATE_SIGNALS.items() if every or weights.get(name)}
 
 
 def weighted_sum(evidence: Evidence, values: Mapping[str, Scores], weights: Mapping[str, float]) -> Scores:

@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from synapses_graph.model import CLASS_KINDS, EdgeKind, Kind, Symbol
+from synapses_graph.index.words import WORD
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, CONTAINER_KINDS, EdgeKind, Kind, Symbol
 from synapses_graph.search.documents import Scores
 from synapses_graph.search.evidence import Evidence
 
 Signal = Callable[[Evidence], Scores]
 
 TEXT_SIGNALS: dict[str, Signal] = {}
-GRAPH_SIGNALS: dict[str, Signal] = {}  # These build on the sum of the others.
+LATE_SIGNALS: dict[str, Signal] = {}  # These start from the best hits by the sum of the others.
 
 
 def _text(signal: Signal) -> Signal:
@@ -24,8 +25,8 @@ def _text(signal: Signal) -> Signal:
     return signal
 
 
-def _graph(signal: Signal) -> Signal:
-    GRAPH_SIGNALS[signal.__name__] = signal
+def _late(signal: Signal) -> Signal:
+    LATE_SIGNALS[signal.__name__] = signal
     return signal
 
 
@@ -62,6 +63,17 @@ def name_title(e: Evidence) -> Scores:
 def name_covered(e: Evidence) -> Scores:
     """The share of the symbol's name that the task contains."""
     return e.name.matches(e.task.terms) / np.maximum(e.documents.name_length, 1)
+
+
+@_text
+def title_covered(e: Evidence) -> Scores:
+    """The share of the title, by rarity, that is anywhere in the symbol, its class's name or its path."""
+    covered, documents = e.zeros(), e.documents
+    for term in sorted(e.task.title_terms.keys() & e.body.idf.keys()):
+        in_name = e.name.has(term)
+        has_it = e.body.has(term) | in_name[documents.class_or_itself] | e.path.has(term)[documents.file]
+        covered += e.body.idf[term] * has_it
+    return _relative(e, covered)
 
 
 @_text
@@ -188,23 +200,42 @@ def _passed_on(
     return np.tanh(e.spread(received))
 
 
-@_graph
+@_late
 def called_by_hits(e: Evidence) -> Scores:
     return _passed_on(e, e.leaders, lambda hit: (edge.target for edge in e.edges_from(hit, EdgeKind.CALLS)))
 
 
-@_graph
+@_late
 def calls_hits(e: Evidence) -> Scores:
     return _passed_on(e, e.leaders, lambda hit: (edge.source for edge in e.edges_to(hit, EdgeKind.CALLS)))
 
 
-@_graph
+@_late
 def overridden_by_hits(e: Evidence) -> Scores:
     return _passed_on(e, e.leaders, lambda hit: (edge.target for edge in e.edges_from(hit, EdgeKind.OVERRIDES)))
 
 
-@_graph
+@_late
 def used_by_matching_tests(e: Evidence) -> Scores:
     kinds = (EdgeKind.CALLS, EdgeKind.REFERENCES)
     used = _passed_on(e, e.leading_tests, lambda test: (edge.target for edge in e.edges_from(test, *kinds)))
     return np.maximum(used, used[e.documents.class_or_itself] / 2)
+
+
+# The source of the best hits.
+
+
+@_late
+def quotes_code(e: Evidence) -> Scores:
+    """The task and the symbol share runs of three words: a pasted message or a pasted line."""
+    wanted, shared = _runs(e.task.text), {}
+    for hit in e.shortlist:
+        first = hit.body_line if hit.kind in CALLABLE_KINDS else hit.start_line
+        code = [] if hit.kind in CONTAINER_KINDS else e.graph.lines(hit.file_id)[first - 1 : hit.end_line]
+        shared[hit.key] = math.log1p(len(wanted & _runs(" ".join(code)))) / 3
+    return e.spread(shared)
+
+
+def _runs(text: str) -> set[tuple[str, str, str]]:
+    words = WORD.findall(text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -1,0 +1,59 @@
+"""The suite notices when the docs fall behind."""
+
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+import typer
+from msgspec.structs import fields
+
+from synapses import Project
+from synapses.cli.commands import app
+from synapses.server.tools import TOOLS
+from synapses.settings import EdgeWeights, Settings
+
+ROOT = Path(__file__).parents[2]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+def test_command_has_a_section(name):
+    assert f"## `synapses {name}`" in page("commands.md").splitlines()
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_tool_has_a_section_and_its_arguments_are_named(name):
+    assert f"## `{name}`" in page("mcp.md").splitlines()
+    assert [argument for argument in TOOLS[name].arguments if f"`{argument}`" not in page("mcp.md")] == []
+
+
+def test_every_setting_is_listed():
+    keys = []
+    for field in fields(Settings):
+        is_block = hasattr(field.type, "__struct_fields__") and field.type is not EdgeWeights
+        keys += [f"{field.name}.{inner.name}" for inner in fields(field.type)] if is_block else [field.name]
+    assert [key for key in keys if f"`{key}`" not in page("settings.md")] == []
+
+
+@pytest.mark.parametrize("method", [m for name, m in vars(Project).items() if name[0] != "_" and inspect.isfunction(m)])
+def test_method_is_listed_with_its_parameters(method):
+    (listed,) = re.findall(rf"\| `{method.__name__}\((.*?)\)`", page("python-api.md"))
+    assert re.findall(r"\w+", listed) == list(inspect.signature(method).parameters)[1:]
+
+
+def test_api_example_runs(shop, monkeypatch, capsys):
+    monkeypatch.chdir(shop.root)
+    exec(re.findall(r"(?s)```python\n(.*?)```", page("python-api.md"))[0], {})
+    assert "shop/cart.py::Cart.total matches coupon, discount" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "file", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda file: file.name
+)
+def test_links_lead_somewhere(file):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", file.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (file.parent / target).exists()] == []
