@@ -17,14 +17,12 @@ _RANKED = 30
 _HITS_PER_4000_TOKENS = 12
 # Next to the best hit's chance of being the answer. Below the first a hit is dropped, so that a clear answer makes
 # a short packet; below the second it is only listed; above the third, sections are about it too.
-_MIN_HIT = 0.01
-_MIN_SOURCE = 0.03
+_MIN_HIT = 0.002
+_MIN_SOURCE = 0.02
 _MIN_FOCUS = 0.5
 _MAX_FOCUS = 3
 _HITS_FROM_FILES = 3
 _BYTES_PER_LISTED_ENTITY = 80
-# A task with no more words than this beside the names in it ("explain Cart.total") asks about nothing else.
-_IDLE_WORDS = 1
 
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
@@ -98,7 +96,7 @@ def _add_task(draft: Draft, graph: Graph, request: Request, task: Task) -> Ranki
         if not hits and (file := graph.file(lookup.relative_path(request.root, path))):
             _add_subjects(draft, [file], "asked for")
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    is_settled = has_changes or (bool(subjects) and other_words <= _IDLE_WORDS)
+    is_settled = has_changes or (bool(subjects) and not other_words)
     ranked = [] if is_settled else _likely(ranking.hits(_RANKED, draft.in_scope), _MIN_HIT)[:limit]
 
     has_focus = bool(draft.focus)

@@ -51,32 +51,33 @@ def _lines(files: list[Symbol]) -> int:
 def _divide(files: list[Symbol], limit: int) -> Parts:
     """Keep taking the largest folder or file out of the largest part of the product."""
     folders: Parts = {"": files} if files else {}
-    parts: Parts = {}
-    while folders and len(folders) + len(parts) < limit + 1:
+    finished: Parts = {}
+    while folders and len(folders) + len(finished) < limit:
         folder = max(folders, key=lambda path: (_product_lines(folders[path]), path))
-        children: Parts = defaultdict(list)
-        for file in folders.pop(folder):
-            name, slash, _ = file.path[len(folder) :].partition("/")
-            children[folder + name + slash].append(file)
-        if len(children) > 1 and len(folders) + len(parts) + 1 == limit:
-            folders[folder] = [file for inner in children.values() for file in inner]
-            break
-        # Tests go first, whole, to be out of the way.
-        child = max(
-            children, key=lambda path: (_is_test(children[path]) and path.endswith("/"), _lines(children[path]), path)
-        )
-        taken = children.pop(child)
-        (folders if child.endswith("/") and not _is_test(taken) else parts)[child] = taken
-        if children:
-            folders[folder] = [file for inner in children.values() for file in inner]
-    parts |= folders
-    return {_label(path, inner, files): inner for path, inner in parts.items()}
+        child, taken = _next_to_take(folder, folders[folder])
+        if rest := [file for file in folders.pop(folder) if not _is_in(file, child)]:
+            folders[folder] = rest
+        (folders if child.endswith("/") and not _is_test(taken) else finished)[child] = taken
+    return {_label(path, inner, files): inner for path, inner in (finished | folders).items()}
+
+
+def _next_to_take(folder: str, files: list[Symbol]) -> tuple[str, list[Symbol]]:
+    """Folders of tests go first, whole, to be out of the way."""
+    children: Parts = defaultdict(list)
+    for file in files:
+        name, slash, _ = file.path[len(folder) :].partition("/")
+        children[folder + name + slash].append(file)
+    return max(children.items(), key=lambda c: (c[0].endswith("/") and _is_test(c[1]), _lines(c[1]), c[0]))
+
+
+def _is_in(file: Symbol, part: str) -> bool:
+    return file.path.startswith(part) if part.endswith("/") else file.path == part
 
 
 def _label(path: str, inner: list[Symbol], files: list[Symbol]) -> str:
     if len(inner) == 1:
         return inner[0].path
-    return path if path and sum(file.path.startswith(path) for file in files) == len(inner) else f"{path}*"
+    return path if path and sum(_is_in(file, path) for file in files) == len(inner) else f"{path}*"
 
 
 def _product_lines(files: list[Symbol]) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import WORD, terms_of_word
+from synapses_graph.index.words import WORD, stem, terms_of_word
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.task import Task
@@ -20,6 +20,12 @@ _MAX_NAMESAKES = 3
 _MAX_DIRECT_TASK_CHARS = 300
 # With more words than this beside it, a class or variable is the setting of the task and not its subject.
 _MAX_WORDS_BESIDE_A_CLASS = 3
+# These say what to do with a name, and not what else to look for.
+_ASKING = """
+    behaviour break call caller change class code debug delete describe edit explain fix function method modify
+    refactor remove rename review rewrite show signature test understand update use work
+"""
+_REQUEST_WORDS = frozenset(map(stem, _ASKING.split()))
 
 
 def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], int]:
@@ -41,7 +47,7 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
     found = {written: symbols for written, symbols in found.items() if len(symbols) <= _MAX_NAMESAKES}
 
     used = {word for written in found for word in WORD.findall(written)}
-    other_words = len({word for word in WORD.findall(task.text) if word not in used and terms_of_word(word)})
+    other_words = len({word for word in WORD.findall(task.text) if word not in used and _says_something(word)})
     subjects = [
         symbol
         for written, symbols in found.items()
@@ -54,6 +60,10 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
         if symbol.kind is Kind.FILE and any(s.path == symbol.path and s != symbol for s in subjects)
     }
     return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in owners], other_words
+
+
+def _says_something(word: str) -> bool:
+    return bool(terms_of_word(word)) and stem(word.lower()) not in _REQUEST_WORDS
 
 
 def _is_spelt_so(symbol: Symbol, written: str) -> bool:

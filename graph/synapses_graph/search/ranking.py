@@ -118,7 +118,8 @@ class Ranking:
     def why(self, symbol: Symbol) -> str:
         e = self._evidence
         if any(frame.outer == symbol.key for frame in e.frames):
-            return "in the stack trace"
+            is_frame = any(place.function for place in self.task.places)
+            return "in the stack trace" if is_frame else "holds a line that the task cites"
         if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0:
             return "named in the task"
         lines = e.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
