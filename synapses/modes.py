@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from synapses.project import Project
+from synapses_graph.context.intents import INTENTS, PHASES
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, require_choice
 
@@ -28,16 +29,20 @@ class ContextCall(Struct, frozen=True):
 
 def get_context(project: Project, call: ContextCall) -> Reply:
     require_choice("mode", call.mode, MODES)
+    for what, value, choices in (("intent", call.intent, INTENTS), ("phase", call.phase, PHASES)):
+        if value is not None:
+            require_choice(what, value, choices)
+    tier, budget = call.brain_tier or 0, call.token_budget
     if call.mode == "map":
-        return project.map(scope=call.scope, budget=call.token_budget)
+        return project.map(scope=call.scope, budget=budget)
     if call.mode == "path":
         if not call.start or not call.goal:
             raise SynapsesError("mode `path` needs both `from` and `to`")
-        return project.path(call.start, call.goal, budget=call.token_budget)
+        return project.path(call.start, call.goal, scope=call.scope, tier=tier, budget=budget)
     if call.mode == "context":
         if not call.entity:
             raise SynapsesError("mode `context` needs `entity`: a symbol's id or name, a file, or path:line")
-        return project.show(call.entity, scope=call.scope, exclude=call.exclude, budget=call.token_budget)
+        return project.show(call.entity, scope=call.scope, exclude=call.exclude, tier=tier, budget=budget)
     return project.context(
         call.task,
         intent=call.intent,
@@ -47,5 +52,5 @@ def get_context(project: Project, call: ContextCall) -> Reply:
         exclude=call.exclude,
         phase=call.phase,
         tier=call.brain_tier,
-        budget=call.token_budget,
+        budget=budget,
     )

@@ -84,7 +84,7 @@ class Project:
             self._root,
             _tuned(chosen, settings).in_phase(phase),
             _budget(budget, settings),
-            task=read_task(task) if task.strip() or not entity else None,
+            task=read_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
             files=_listed(files),
             scope=_listed(scope),
@@ -93,7 +93,9 @@ class Project:
         )
         return _packet(index, lambda graph: assemble(graph, request), request.budget, tier, settings)
 
-    def show(self, symbol: str, *, scope: Paths = (), exclude: Paths = (), budget: int | None = None) -> Reply:
+    def show(
+        self, symbol: str, *, scope: Paths = (), exclude: Paths = (), tier: int = 0, budget: int | None = None
+    ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
         from synapses_graph.context.assembler import assemble_around
 
@@ -101,18 +103,19 @@ class Project:
         request = Request(
             self._root, SHOW, _budget(budget, settings), entity=symbol, scope=_listed(scope), exclude=_listed(exclude)
         )
-        return _packet(index, lambda graph: assemble_around(graph, request), request.budget, 0, settings)
+        return _packet(index, lambda graph: assemble_around(graph, request), request.budget, tier, settings)
 
-    def path(self, start: str, goal: str, *, budget: int | None = None) -> Reply:
+    def path(self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
         from synapses_graph.context.call_path import assemble_path
         from synapses_graph.search.lookup import find
 
         def assemble(graph: Graph) -> Draft:
-            return assemble_path(graph, find(graph, self._root, start), find(graph, self._root, goal))
+            in_scope = path_filter(graph, self._root, _listed(scope))
+            return assemble_path(graph, find(graph, self._root, start), find(graph, self._root, goal), in_scope)
 
         settings, index = self._open()
-        return _packet(index, assemble, _budget(budget, settings), 0, settings)
+        return _packet(index, assemble, _budget(budget, settings), tier, settings)
 
     def search(
         self, query: str, *, mode: str = "ranked", limit: int = 10, scope: Paths = (), budget: int | None = None

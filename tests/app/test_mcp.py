@@ -70,7 +70,7 @@ def test_tools_answer_as_the_api_does_and_see_edits(shop):
                 {"task": "coupon", "scope": "shop/cart.py,tests", "files": None},
                 shop.context("coupon", scope=["shop/cart.py", "tests"]),
             ),
-            ("get_context", {"mode": "context", "entity": "vat"}, shop.show("vat")),
+            ("get_context", {"mode": "context", "entity": "vat", "brain_tier": 2}, shop.show("vat", tier=2)),
             ("get_context", {"mode": "path", "from": "place_order", "to": "vat"}, shop.path("place_order", "vat")),
             ("get_context", {"mode": "map", "token_budget": 10**9}, shop.map()),
             ("search", {"query": "amount", "mode": "exact", "limit": 10**9}, shop.search("amount", mode="exact")),

@@ -115,3 +115,85 @@ def test_no_callers_comes_with_the_count_of_unresolved_calls(project):
 def test_callers_of_the_base_method_reach_an_override(shop):
     (caller,) = (e for e in shop.show("GiftCart.total").data["entities"] if e["section"] == "callers")
     assert (caller["name"], caller["why"]) == ("place_order", "calls Cart.total")
+
+
+def test_wrapper_reaches_an_override_but_a_call_up_to_the_base_does_not(project):
+    project.write(
+        "a.py",
+        """
+class Base:
+    def save(self): ...
+class Kid(Base):
+    def save(self): ...
+class Other(Base):
+    def save(self): super().save()
+class Wrapper:
+    inner: Base
+    def save(self): self.inner.save()
+""",
+    )
+    assert ids(project.show("Kid.save"), "callers") == ["a.py::Wrapper.save"]
+
+
+def test_no_callers_is_not_said_of_code_that_is_called(project):
+    project.write(
+        "a.py",
+        """
+class Box:
+    @property
+    def size(self): ...
+    @size.setter
+    def size(self, value): ...
+    def __len__(self): ...
+def fill(box: Box): box.size = 3
+def again(): again()
+""",
+    )
+    assert ids(project.show("Box.size#2"), "callers") == ["a.py::fill"]
+    assert "The language calls it implicitly." in project.show("__len__").markdown
+    assert "No known callers of again but itself" in project.show("again").markdown
+
+
+def test_every_use_of_a_variable_is_listed(project):
+    project.write("a.py", "RATE = 1\ndef f():\n    a = RATE\n    b = RATE\n")
+    assert "3\t    a = RATE\n  4\t    b = RATE\n" in project.context("change RATE", intent="modify").markdown
+
+
+def test_review_names_what_was_removed_and_what_still_calls_it(shop):
+    shop.commit().write("shop/checkout.py", (shop.root / "shop/checkout.py").read_text().partition("\ndef preview")[0])
+    shop.git("rm", "--quiet", "shop/money.py")
+    packet = shop.context(intent="review")
+    assert packet.data["removed"] == [
+        {"id": "shop/checkout.py::preview", "unresolved_calls": 0},
+        {"id": "shop/money.py::CurrencyError", "unresolved_calls": 0},
+        {"id": "shop/money.py::quantize", "unresolved_calls": 1},
+    ]
+    assert ids(packet) == ["shop/tax.py::vat"]
+
+
+def test_review_counts_a_deleted_line_for_the_function_that_had_it(shop):
+    shop.commit().write("shop/web.py", "def first():\n    one()\n    two()\ndef second():\n    three()\n")
+    shop.commit().write("shop/web.py", "def first():\n    one()\ndef second():\n    three()\n")
+    assert ids(shop.context(intent="review"), "changed") == ["shop/web.py::first"]
+
+
+def test_siblings_of_a_constructor_are_classes_of_its_closest_family(project):
+    others = "".join(f"class Widget{n}(Mixin): ...\n" for n in range(9))
+    project.write(
+        "a.py",
+        f"""
+class Mixin: ...
+class Column: ...
+{others}
+class TextColumn(Column): ...
+class TimeColumn(Mixin, Column):
+    def __init__(self): ...
+""",
+    )
+    assert ids(project.context(entity="TimeColumn.__init__", intent="add"), "siblings")[0] == "a.py::TextColumn"
+
+
+def test_scope_keeps_the_surroundings_of_a_symbol_outside_it(shop):
+    packet = shop.context("change Cart.total", intent="modify", scope="tests")
+    assert ids(packet) == ["tests/test_cart.py::test_two_items"]
+    assert packet.data["omitted"] == [{"what": "out_of_scope", "count": 3, "call": "this call without a scope"}]

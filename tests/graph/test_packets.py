@@ -183,10 +183,41 @@ def test_map_has_parts_with_docs_uses_and_imports(shop):
     assert (
         "- shop/tax.py (7 lines): Value added tax.\n  most used: vat\n  imports: shop/money.py\n" in overview.markdown
     )
-    assert [part["path"] for part in shop.map(budget=150).data["modules"]] == ["shop/", "tests/"]
+    assert [part["path"] for part in shop.map(budget=150).data["modules"]] == ["*", "tests/test_cart.py"]
     assert [part["path"] for part in shop.map(scope="shop/tax.py").data["modules"]] == ["shop/tax.py"]
 
 
 def test_empty_project_says_so(project):
     assert "the index is empty" in project.context("anything").markdown
     assert project.map().data["modules"] == []
+
+
+def test_suggested_calls_get_what_was_cut(project):
+    project.write("core.py", "def hub():\n" + "    print('a line of some length')\n" * 400)
+    project.write("users.py", "from core import hub\n" + "".join(f"def use{n}(): hub()\n" for n in range(300)))
+    omitted = project.context("hub", intent="modify", budget=1000).data["omitted"]
+    assert [entry["what"] for entry in omitted] == ["callers", "cut_source"]
+    for entry in omitted:
+        entity, budget = re.search(r'entity="(.*)", token_budget=(\d+)', entry["call"]).groups()
+        assert entry["what"] not in [e["what"] for e in project.show(entity, budget=int(budget)).data["omitted"]]
+
+
+def test_least_budget_still_names_what_was_asked_for(shop):
+    assert ids(shop.show("Cart.total", budget=100))[0] == "shop/cart.py::Cart.total"
+
+
+def test_excluded_member_is_not_shown_again_inside_its_class(shop):
+    assert "sum(self.prices)" in shop.context("explain Cart").markdown
+    assert "sum(self.prices)" not in shop.context("explain Cart", exclude="Cart.total").markdown
+
+
+def test_mostly_foreign_task_gets_a_short_honest_list(shop):
+    packet = shop.context("xyzzy amount")
+    assert packet.data["remarks"] == ["Weak match. Not in the code: xyzzy."]
+    assert len(ids(packet)) == 3
+    assert "```" not in packet.markdown
+
+
+def test_files_alone_are_enough_and_an_unclear_entity_is_listed(shop):
+    assert ids(shop.context(files="shop/tax.py"))[0] == "shop/tax.py"
+    assert len(ids(shop.context(entity="charge"), "matches")) == 3

@@ -379,6 +379,47 @@ def use(): _shared.use()
 """)
 
 
+def test_super_with_arguments_and_super_that_reaches_no_class(check):
+    check("""
+#- app.py
+class Top:
+    def go(self): ...
+class Middle(Top):
+    def __init__(self): super().__init__()
+    #                           ^ nothing
+    def go(self): ...
+class Bottom(Middle):
+    def __init__(self): super(Middle, self).go()
+    #                                       ^ calls Top.go
+""")
+
+
+def test_wrappers_enum_members_and_loops(check):
+    check("""
+#- app.py
+import enum, functools
+class Colour(enum.Enum):
+    RED = 1
+    def hex(self): ...
+class Paint:
+    def hex(self): ...
+def slow(n): ...
+fast = functools.lru_cache(slow)
+def use(more):
+    fast(1)
+    # ^ likely calls slow
+    functools.partial(slow, 1)()
+    # ^ calls slow
+    Colour.RED.hex()
+    # ^ calls Colour.hex
+    node = Colour.RED
+    while more:
+        node.hex()
+        # ^ likely calls Colour.hex, Paint.hex
+        node = Paint()
+""")
+
+
 def test_call_line_is_that_of_the_name(check):
     check("""
 #- app.py

@@ -159,3 +159,17 @@ def test_several_matches_are_listed(shop):
 def test_bad_request_names_its_cause(shop, ask, cause):
     with pytest.raises(SynapsesError, match=re.escape(cause)):
         ask(shop)
+
+
+def test_words_that_only_frame_a_question_are_dropped():
+    assert read_task("Explain how routing works").terms == {"rout": 1}
+    assert "work" in read_task("Queue drops the work").terms
+
+
+def test_ranked_search_counts_what_its_limit_cuts(shop):
+    assert shop.search("amount", limit=2).data["omitted"][0]["count"] == len(found(shop.search("amount"))) - 2 > 0
+
+
+def test_namesake_inside_a_test_does_not_hide_the_real_symbol(shop):
+    shop.write("tests/test_fake.py", "def test_it():\n    class Cart: ...\n")
+    assert ids(shop.show("Cart"), "hits") == ["shop/cart.py::Cart"]

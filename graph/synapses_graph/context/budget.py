@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from synapses_graph.context import markdown
-from synapses_graph.context.draft import HITS, RELATED, Candidate, Draft, Note
+from synapses_graph.context.draft import CHANGED, HITS, RELATED, Candidate, Draft, Note
 from synapses_graph.context.excerpts import excerpt
 from synapses_graph.context.reply import size_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS
 
 # Shares of the budget.
-_SUBJECTS = 0.6
+SUBJECT_SHARE = 0.6
 _BEST_HIT = 0.3
 _LISTED_HITS = 0.25
 # A function longer than this is first shown as an excerpt of the second size.
@@ -36,11 +36,12 @@ class Selection:
 
     def choose(self) -> None:
         candidates = list(self._draft.candidates.values())
-        hits = [candidate for candidate in candidates if candidate.section in (HITS, "changed")]
+        hits = [candidate for candidate in candidates if candidate.section in (HITS, CHANGED)]
         leading = [c for c in hits if c.is_subject and c.source_worth] or [c for c in hits[:1] if c.source_worth]
-        share = _SUBJECTS if any(candidate.is_subject for candidate in leading) else _BEST_HIT
+        share = SUBJECT_SHARE if any(candidate.is_subject for candidate in leading) else _BEST_HIT
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._room * share) - self.spent) // (len(leading) - done))
+        self._list(hits[:1])
         with self._at_most(_LISTED_HITS):
             self._list(hits)
         asked_for = _in_turns([candidate for candidate in candidates if candidate.sections - {HITS, RELATED}])
@@ -89,21 +90,27 @@ class Selection:
             if candidate.symbol.key not in self.entities and not self._place(candidate, None):
                 return
 
+    def waiting_notes(self) -> list[Note]:
+        """Return the notes that belong in the packet and are not in it."""
+        belonging = (note for note in self._draft.notes if not note.about or not note.about.isdisjoint(self.entities))
+        return [note for note in belonging if note not in self.notes]
+
     def _add_notes(self, limit: int | None = None) -> None:
-        waiting = [n for n in self._draft.notes if n not in self.notes and not n.about.isdisjoint(self.entities)]
-        for note in waiting[:limit]:
+        for note in self.waiting_notes()[:limit]:
             if self._spend(size_of(markdown.note(note)), markdown.heading(note.section)):
                 self.notes.append(note)
 
     def _whole(self, candidate: Candidate) -> list[int] | None:
         """Return all its lines, unless those would repeat another entity's."""
         symbol = candidate.symbol
-        numbers = list(range(symbol.start_line, symbol.end_line + 1))
-        for other in self._draft.candidates.values():
-            inner = other.symbol
-            if other.source_worth and other.section == HITS and inner.parent == symbol.key and not candidate.is_subject:
-                return None
-        return numbers
+        repeated = set(self._draft.seen)
+        if not candidate.is_subject:
+            repeated |= {key for key, c in self._draft.candidates.items() if c.source_worth and c.section == HITS}
+        if symbol.kind in CONTAINER_KINDS and any(
+            inner.parent == symbol.key for inner in self._graph.symbols(repeated)
+        ):
+            return None
+        return list(range(symbol.start_line, symbol.end_line + 1))
 
     def _is_covered(self, candidate: Candidate) -> bool:
         symbol = candidate.symbol

@@ -1,7 +1,7 @@
 """The most certain chain of calls from one symbol to another."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.neighbours import Neighbour, Neighbours
@@ -14,14 +14,16 @@ _DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10
 _MAX_VISITED = 20_000
 
 
-def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> Draft:
-    draft = Draft("Call path", section_share=1.0)
+def assemble_path(
+    graph: Graph, starts: list[Symbol], goals: list[Symbol], in_scope: Callable[[str], bool] | None
+) -> Draft:
+    draft = Draft("Call path", section_share=1.0, in_scope=in_scope)
     names = starts[0].qualified_name, goals[0].qualified_name
-    steps, is_exhausted = _search(graph, starts, goals)
+    steps, is_exhausted = _search(graph, starts, goals, draft.allows)
     if steps is None:
         limit = "" if is_exhausted else f" among the nearest {_MAX_VISITED:,} callers"
         draft.remarks.append(f"No chain of calls is known from {names[0]} to {names[1]}{limit}.")
-        if _search(graph, goals, starts)[0] is not None:
+        if _search(graph, goals, starts, draft.allows)[0] is not None:
             draft.remarks.append("There is one the other way.")
         return draft
     for step in steps:
@@ -50,7 +52,9 @@ def _inside(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
     return found
 
 
-def _search(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> tuple[list[Neighbour] | None, bool]:
+def _search(
+    graph: Graph, starts: list[Symbol], goals: list[Symbol], allows: Callable[[Symbol], bool]
+) -> tuple[list[Neighbour] | None, bool]:
     """Go backwards from the goal, as calls known only by name are stored by that name."""
     neighbours, wanted = Neighbours(graph), {symbol.key for symbol in _inside(graph, starts)}
     queue: list[tuple[float, str, int, Symbol, list[Neighbour]]] = [
@@ -58,7 +62,7 @@ def _search(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> tuple[li
     ]
     heapq.heapify(queue)
     visited: set[int] = set()
-    pushed = 0
+    pushed, from_test = 0, any(start.is_test for start in starts)
     while queue and len(visited) < _MAX_VISITED:
         cost, _, _, symbol, steps = heapq.heappop(queue)
         if symbol.key in wanted:
@@ -66,7 +70,8 @@ def _search(graph: Graph, starts: list[Symbol], goals: list[Symbol]) -> tuple[li
         if symbol.key not in visited:
             visited.add(symbol.key)
             for step in _steps_back(neighbours, symbol):
-                if step.symbol.key not in visited and (not step.symbol.is_test or any(s.is_test for s in starts)):
+                is_open = allows(step.symbol) and (from_test or not step.symbol.is_test)
+                if step.symbol.key in wanted or (is_open and step.symbol.key not in visited):
                     pushed += 1
                     total = cost + _COSTS[step.kind] + _DOUBT[step.confidence]
                     heapq.heappush(queue, (total, step.symbol.id, pushed, step.symbol, [step, *steps]))

@@ -10,6 +10,7 @@ from synapses_graph.model import Edge, Json, Symbol
 
 HITS: Final = "hits"
 RELATED: Final = "related"
+CHANGED: Final = "changed"
 
 
 class Candidate(Struct):
@@ -31,7 +32,7 @@ class Note(Struct, frozen=True):
 
     section: str  # The JSON field; with spaces for underscores, the heading.
     text: str
-    about: frozenset[int]  # It is left out unless one of these symbols is in the packet.
+    about: frozenset[int]  # It is left out unless one of these symbols is in the packet, if it names any.
     data: Json
 
 
@@ -43,6 +44,10 @@ class Draft(Struct):
     notes: list[Note] = []
     remarks: list[str] = []  # Said under the title.
     term_weights: Mapping[str, float] = {}  # Decides which parts of a long function are shown.
+    # All that each section found for each symbol of the focus, candidates or not.
+    found: dict[tuple[str, Symbol], set[int]] = {}
+    out_of_scope: set[int] = set()
+    seen: set[int] = set()  # The asker already has their source.
     # Found but not made candidates, as no budget of this size could hold them.
     overflow: Counter[str] = field(default_factory=Counter)
     guessed_edges: list[Edge] = []  # `possible` ones, which the index does not store.
@@ -58,6 +63,13 @@ class Draft(Struct):
         candidate.marked_lines.update(lines)
         candidate.sections.add(section)
         return candidate
+
+    def sort(self) -> None:
+        self.candidates = dict(sorted(self.candidates.items(), key=lambda pair: -pair[1].score))
+
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
 
     def allows(self, symbol: Symbol) -> bool:
         return self.in_scope is None or self.in_scope(symbol.path)

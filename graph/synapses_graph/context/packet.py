@@ -3,26 +3,17 @@
 Invariant: the Markdown never exceeds the budget, and what was cut is counted in it.
 """
 
-import json
-from collections import Counter
-
 from synapses_graph.context import markdown
 from synapses_graph.context.budget import Selection
-from synapses_graph.context.draft import HITS, RELATED, Candidate, Draft
-from synapses_graph.context.reply import MAX_BUDGET, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.draft import Candidate, Draft
+from synapses_graph.context.omissions import footer, omissions
+from synapses_graph.context.reply import Reply, bytes_allowed, size_of, tokens_in
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json
 
 # Shares of the budget.
 _RELATIONSHIPS = 0.02
 _REMARKS = 0.3
-_CUT_SOURCE = "cut_source"
-_NOUNS = {
-    HITS: "weaker matches",
-    RELATED: "related symbols",
-    _CUT_SOURCE: "shown in part",
-    "changed": "changed symbols",
-}
 # The application fills these through notes. They are in every packet, so that readers need not check for them.
 _ALWAYS_PRESENT = ("rules", "adrs", "episodes", "claims")
 
@@ -35,12 +26,12 @@ def render(graph: Graph, draft: Draft, budget: int) -> Reply:
         selection = Selection(graph, draft, room)
         selection.choose()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.entities]
-        omitted = _omitted(draft, selection, budget)
-        body, foot = _body(selection, entities), _foot(omitted, with_calls=room > allowed // 4)
+        omitted = omissions(draft, selection, budget)
+        body, foot = _body(selection, entities), footer(omitted, with_calls=room > allowed // 2)
         excess = size_of(head + body + foot) - allowed
         if excess <= 0 or room <= 0:
             break
-        room -= excess
+        room = max(room - excess, allowed // 2) if room > allowed // 2 else room - excess
     edges = _edges_among(graph, draft, entities)
     text = head + body + _relationships(graph, draft, edges, -excess) + foot
     text = text.encode()[:allowed].decode(errors="ignore")  # Only a long remark under the least budget gets here.
@@ -80,40 +71,6 @@ def _body(selection: Selection, entities: list[Candidate]) -> str:
     for note in selection.notes:
         groups.setdefault(markdown.heading(note.section), []).append(markdown.note(note))
     return "".join(heading + "".join(items) for heading, items in groups.items())
-
-
-def _omitted(draft: Draft, selection: Selection, budget: int) -> list[Json]:
-    cut = draft.overflow + Counter(c.section for key, c in draft.candidates.items() if key not in selection.entities)
-    cut += Counter(
-        n.section for n in draft.notes if n not in selection.notes and not n.about.isdisjoint(selection.entities)
-    )
-    cut += {
-        _CUT_SOURCE: sum(
-            0 < len(lines or ()) < draft.candidates[key].symbol.line_count for key, lines in selection.entities.items()
-        )
-    }
-    more = f"token_budget={min(budget * 3, MAX_BUDGET)}"
-    entity = json.dumps(draft.focus[0].id, ensure_ascii=False) if len(draft.focus) == 1 else "ID"
-
-    def call(section: str) -> str:
-        if section == _CUT_SOURCE:
-            return f'get_context(mode="context", entity=ID, {more})'
-        if section in ("callers", "possible_callers", "tests", "overrides", "callees"):
-            return f'get_context(mode="context", entity={entity}, {more})'
-        return f"this call with {more}"
-
-    return [{"what": section, "count": count, "call": call(section)} for section, count in sorted(cut.items())]
-
-
-def _foot(omitted: list[Json], *, with_calls: bool) -> str:
-    by_call: dict[str, list[str]] = {}
-    for entry in omitted:
-        noun = _NOUNS.get(entry["what"]) or entry["what"].replace("_", " ")
-        by_call.setdefault(entry["call"] if with_calls else "raise token_budget", []).append(
-            f"{noun}: {entry['count']:,}"
-        )
-    lines = [f"- {', '.join(counts)} -> {call}\n" for call, counts in by_call.items()]
-    return markdown.heading("omitted") + "".join(lines) if lines else ""
 
 
 def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[Edge]:

@@ -19,7 +19,7 @@ from synapses_graph.search.task import read_task
 MODES = ("ranked", "exact", "regex")
 _MAX_RESULTS = 500
 _LINES_PER_RESULT = 3
-_MIN_ODDS = 0.001  # Next to the best hit's.
+_MIN_ODDS = 0.002  # Next to the best hit's.
 _FRAME_BYTES = 120  # The title, and the line that counts what was cut.
 
 _Result = tuple[Symbol, str, list[int]]  # With the reason and the matching lines.
@@ -81,6 +81,9 @@ def _ranked(
         exact = []
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
     ranking = Ranking(graph, read_task(query), disabled)
-    hits = [h for h in ranking.hits(limit, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
+    hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
     results: list[_Result] = [(symbol, "has this name", []) for symbol in exact]
-    return results + [(hit.symbol, ranking.why(hit.symbol), []) for hit in hits[: max(limit - len(exact), 0)]]
+    # Reasons take reading the source, so only those that will be listed get one.
+    return results + [
+        (hit.symbol, ranking.why(hit.symbol) if rank < limit else "", []) for rank, hit in enumerate(hits)
+    ]

@@ -1,19 +1,20 @@
 """The parts of a packet that an intent asks for by name. Each adds candidates or notes about the focus."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 from msgspec import Struct
 
 from synapses_graph.context.draft import HITS, Draft, Note
-from synapses_graph.context.intents import Intent
+from synapses_graph.context.intents import SHOW, Intent
 from synapses_graph.context.neighbours import Neighbour, Neighbours
 from synapses_graph.context.reply import counted
+from synapses_graph.context.siblings import INHERITANCE, siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Symbol, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
-_INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
 _MAX_HIERARCHY = 200
 _CALL_LINES = 3  # Shown for one caller.
 _DIRECT_CALLERS_FOR_DEBUG = 3
@@ -25,6 +26,8 @@ _SIBLING_SOURCE_WORTH = 0.5
 _NAMES_IN_A_NOTE = 6
 _MODULES = 8
 
+Groups = dict[Symbol, list[Neighbour]]  # For each symbol of the focus, best first.
+
 
 class Surroundings(Struct, frozen=True):
     graph: Graph
@@ -33,24 +36,23 @@ class Surroundings(Struct, frozen=True):
     draft: Draft
     room: int  # The most entities that one section could fit in the budget.
 
-    def offer(self, section: str, score: float, groups: Iterable[list[Neighbour]], limit: int | None = None) -> None:
-        """Add neighbours, taking turns between the groups so that no symbol of the focus goes without."""
+    def offer(self, section: str, score: float, groups: Groups, limit: int | None = None) -> None:
+        """Add neighbours, taking turns between the symbols of the focus so that none goes without."""
+        for symbol, group in groups.items():
+            self.draft.out_of_scope.update(n.symbol.key for n in group if not self.draft.allows(n.symbol))
+            self.draft.found.setdefault((section, symbol), set()).update(
+                n.symbol.key for n in group if self.draft.allows(n.symbol)
+            )
+        limit = limit or self.room
         taken: set[int] = set()
-        left_out: set[int] = set()
-        for neighbour in chain.from_iterable(zip_longest(*groups)):
-            if neighbour is None:
-                continue
-            key = neighbour.symbol.key
-            if self.draft.allows(neighbour.symbol) and (key in taken or len(taken) < (limit or self.room)):
-                taken.add(key)
+        for neighbour in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
+            if self.draft.allows(neighbour.symbol) and (neighbour.symbol.key in taken or len(taken) < limit):
+                taken.add(neighbour.symbol.key)
                 more = len(neighbour.own_lines) - _CALL_LINES
                 why = neighbour.why + (f" (and on {counted(more, 'more line')})" if more > 0 else "")
                 self.draft.add(neighbour.symbol, score, why, section, neighbour.own_lines[:_CALL_LINES])
                 if neighbour.confidence is Confidence.POSSIBLE:
                     self.draft.guessed_edges.append(neighbour.inward_edge)
-            elif key not in self.draft.candidates:
-                left_out.add(key)
-        self.draft.overflow[section] += len(left_out)
 
     def users(self, symbol: Symbol) -> list[Neighbour]:
         kinds = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
@@ -62,24 +64,43 @@ class Surroundings(Struct, frozen=True):
 
 def callers(s: Surroundings) -> None:
     """Direct callers, then those of the methods that it overrides, which reach it at run time."""
-    groups = []
+    groups: Groups = {}
     for symbol in s.draft.focus:
-        bases = s.neighbours.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_HIERARCHY)
-        direct = s.users(symbol)
-        through_bases = [] if symbol.is_constructor else [user for base in bases for user in s.users(base.symbol)]
-        # Another override that calls up to the base does not come here.
-        through_bases = [user for user in through_bases if user.symbol.name != symbol.name]
-        groups.append([user for user in direct + through_bases if symbol.is_test or not user.symbol.is_test])
-        if not direct and not through_bases and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
-            unresolved = counted(len(s.graph.possible_calls_to(symbol)), "unresolved call")
-            s.draft.remarks.append(f"No known callers of {symbol.qualified_name}; {unresolved} of that name.")
+        # A property's setter, or a second definition under an `if`, is used through the same name.
+        twins = [
+            t for t in s.graph.named(symbol.name) if (t.path, t.qualified_name) == (symbol.path, symbol.qualified_name)
+        ]
+        users = [user for twin in ([symbol] if s.users(symbol) else twins) for user in s.users(twin)]
+        if not symbol.is_constructor:
+            bases = s.neighbours.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_HIERARCHY)
+            users += [user for base in bases for user in s.users(base.symbol) if not _calls_its_base(s.graph, user)]
+        groups[symbol] = [
+            user for user in users if user.symbol != symbol and (symbol.is_test or not user.symbol.is_test)
+        ]
+        if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
+            s.draft.remark(_no_callers(s.graph, symbol))
     s.offer("callers", 0.6, groups)
+
+
+def _calls_its_base(graph: Graph, user: Neighbour) -> bool:
+    """Such a call is bound to the base, and never reaches an override."""
+    bound = re.compile(rf"\bsuper\b|\b{re.escape(user.origin.qualified_name)}\b")
+    return all(bound.search(graph.lines(user.symbol.file_id)[line - 1]) for line in user.lines)
+
+
+def _no_callers(graph: Graph, symbol: Symbol) -> str:
+    but = " but itself" if graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
+    unresolved = counted(len(graph.possible_calls_to(symbol)), "unresolved call")
+    text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
+    if symbol.name.startswith("__") and symbol.name.endswith("__") and not symbol.is_constructor:
+        return f"{text} The language calls it implicitly."
+    return text
 
 
 def possible_callers(s: Surroundings) -> None:
     if s.intent.inward[EdgeKind.CALLS]:
         is_telling = all(map(s.neighbours.has_a_rare_name, s.draft.focus))
-        groups = map(s.neighbours.possible_callers, s.draft.focus)
+        groups = {symbol: s.neighbours.possible_callers(symbol) for symbol in s.draft.focus}
         s.offer("possible_callers", 0.3, groups, limit=None if is_telling else _few(s))
 
 
@@ -94,37 +115,37 @@ def leading_here(s: Surroundings) -> None:
             return proven
         return [n for n in s.neighbours.possible_callers(symbol) if not n.symbol.is_test]
 
-    direct = [product_callers(symbol) for symbol in s.draft.focus]
+    direct = {symbol: product_callers(symbol) for symbol in s.draft.focus}
     s.offer("callers", 0.6, direct, limit=_DIRECT_CALLERS_FOR_DEBUG)
-    above = direct[0][:1] if direct else []
+    above = next(iter(direct.values()), [])[:1]
     while 0 < len(above) < min(_CHAIN_LENGTH, s.intent.depth + 1) and above[-1].confidence is not Confidence.POSSIBLE:
         seen = {step.origin.key for step in above}
         further = [n for n in s.neighbours.inward(above[-1].symbol, EdgeKind.CALLS) if not n.symbol.is_test]
         if not (step := next((n for n in further if n.symbol.key not in seen), None)):
             break
         above.append(step)
-    s.offer("callers", 0.4, [above[1:]])
+    s.offer("callers", 0.4, {step.origin: [step] for step in above[1:]})
 
 
 def callees(s: Surroundings) -> None:
     kinds = (EdgeKind.CALLS, EdgeKind.IMPORTS)
-    groups = [[n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus]
-    s.offer("callees", 0.4, [sorted(group, key=lambda n: n.lines[0]) for group in groups])
+    groups = {symbol: [n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus}
+    s.offer("callees", 0.4, {symbol: sorted(group, key=lambda n: n.lines[0]) for symbol, group in groups.items()})
 
 
 def overrides(s: Surroundings) -> None:
-    groups = []
-    for symbol in s.draft.focus:
+    groups: Groups = {symbol: [] for symbol in s.draft.focus}
+    for symbol, group in groups.items():
         for weights, is_inward in ((s.intent.outward, False), (s.intent.inward, True)):
-            kinds = [kind for kind in _INHERITANCE if weights[kind]]
-            found = s.neighbours.transitive(symbol, kinds, is_inward=is_inward, limit=_MAX_HIERARCHY)
-            groups.append(sorted(found, key=lambda neighbour: neighbour.symbol.is_test))
+            kinds = [kind for kind in INHERITANCE if weights[kind]]
+            group += s.neighbours.transitive(symbol, kinds, is_inward=is_inward, limit=_MAX_HIERARCHY)
+        group.sort(key=lambda neighbour: neighbour.symbol.is_test)
     s.offer("overrides", 0.5, groups)
 
 
 def tests(s: Surroundings) -> None:
     """Tests that use the focus, or else the nearest ones that reach it through its callers."""
-    groups = []
+    groups: Groups = {}
     for symbol in s.draft.focus:
         found: list[Neighbour] = []
         frontier, seen = [symbol], {symbol.key}
@@ -137,31 +158,15 @@ def tests(s: Surroundings) -> None:
             frontier = [neighbour.symbol for neighbour in new[:_TEST_SEARCH_WIDTH]]
             seen |= users.keys()
         if not found and not symbol.is_test:
-            s.draft.remarks.append(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
+            s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
         words = set(parts_of(symbol.name))
-        groups.append(sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id)))))
-    s.offer("tests", 0.4, groups, limit=_few(s))
+        groups[symbol] = sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
+    s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else _few(s))
 
 
 def siblings(s: Surroundings) -> None:
-    """Code of the same shape, to imitate: what shares a base with the focus, or else stands beside it."""
     for symbol in s.draft.focus[:2]:
-        owner = s.graph.symbol(symbol.parent) if symbol.parent is not None else symbol
-        family = [
-            (n.symbol, f"also {n.why}")
-            for member in ([symbol, owner] if owner.kind in CLASS_KINDS else [symbol])
-            for kind in _INHERITANCE
-            for base in (member, *(n.symbol for n in s.neighbours.outward(member, kind)))
-            for n in s.neighbours.inward(base, kind)
-            if n.symbol.key not in (symbol.key, owner.key) and not symbol.is_constructor
-        ]
-        words = set(parts_of(symbol.name))
-        beside = [member for member in s.graph.members(owner) if member.kind is symbol.kind and member != symbol]
-        beside.sort(key=lambda m: (-len(words.intersection(parts_of(m.name))), abs(m.start_line - symbol.start_line)))
-        found = family + [(member, f"stands beside {symbol.qualified_name}") for member in beside]
-        allowed = [
-            (sibling, why) for sibling, why in found if s.draft.allows(sibling) and sibling.is_test == symbol.is_test
-        ]
+        allowed = [(sibling, why) for sibling, why in siblings_of(s.neighbours, symbol) if s.draft.allows(sibling)]
         for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):
             candidate = s.draft.add(sibling, 0.5, why, "siblings")
             candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_WORTH / rank)

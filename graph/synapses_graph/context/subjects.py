@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from collections import defaultdict
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
@@ -11,7 +10,6 @@ from synapses_graph.index.words import WORD, stem, terms_of_word
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.task import Task
-from synapses_graph.sources.changes import changed_lines
 
 _ADDRESS = re.compile(r"[\w./\\-]+\.\w+(?:::[\w.#]*\w|:\d+)?")
 # A name with more definitions than this is left to the ranking, which sees the rest of the task.
@@ -69,19 +67,3 @@ def _says_something(word: str) -> bool:
 def _is_spelt_so(symbol: Symbol, written: str) -> bool:
     """Lookups forgive case and take a bare word for a module. In a sentence, neither is likely to be meant."""
     return ":" in written or (symbol.name in written and (symbol.outer == symbol.key or "." in written))
-
-
-def changed_symbols(graph: Graph, root: Path) -> dict[Symbol, list[int]]:
-    """Return the symbols that differ from the last commit, with their changed lines. Tests come last."""
-
-    def current_lines(path: str) -> list[str] | None:
-        file = graph.file(path)
-        return graph.lines(file.file_id) if file else None
-
-    changed: dict[Symbol, list[int]] = defaultdict(list)
-    for path, lines in changed_lines(root, current_lines).items():
-        file = graph.file(path)
-        assert file is not None
-        for line, symbol in zip(lines, graph.symbols_at(file.file_id, lines), strict=True):
-            changed[graph.symbol(symbol.outer)].append(line)
-    return dict(sorted(changed.items(), key=lambda pair: (pair[0].is_test, pair[0].kind not in CALLABLE_KINDS)))

@@ -187,6 +187,10 @@ class Graph:
         query = "SELECT source, name, line FROM unresolved WHERE source BETWEEN ? AND ?"
         return self._db.execute(query, (first_key, last_key)).fetchall()
 
+    def unresolved_calls_named(self, name: str) -> list[tuple[int, int]]:
+        """Return the source and line of each."""
+        return self._db.execute("SELECT source, line FROM unresolved WHERE name = ?", (name,)).fetchall()
+
     def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield each one's number, dead files and documents."""
         return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")

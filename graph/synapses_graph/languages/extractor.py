@@ -108,17 +108,13 @@ class Extractor:
             handler(self, node, captures)
 
     def _lower_uses(self) -> None:
-        referenced = set()
         self._uses.sort(key=attrgetter("end"))  # Inner links of a chain first, so that recursion is shallow.
         table = self.table
         for use in self._uses:
             self.scope = use.scope
             row = use.make() if use.make else self.lower(use.node)
-            if use.kind is EdgeKind.REFERENCES:
-                if table.rows[row][0] not in _NAMING_OPS or table.is_unknown(row) or (use.owner, row) in referenced:
-                    continue
-                referenced.add((use.owner, row))
-            if row != UNKNOWN:
+            names_nothing = table.rows[row][0] not in _NAMING_OPS or table.is_unknown(row)
+            if row != UNKNOWN and not (use.kind is EdgeKind.REFERENCES and names_nothing):
                 # The name in a callee or reference is its last token.
                 self._sites.append((use.kind, use.owner, use.node.end_point[0] + 1, row))
 
@@ -143,6 +139,9 @@ class Extractor:
         scope = self.scope
         if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
             self.use(EdgeKind.REFERENCES, node)
+
+    def on_loop_extent(self, node: Node, _: Captures) -> None:
+        self.scope.loops.append(node.byte_range)
 
     def on_scope(self, node: Node, _: Captures) -> None:
         self.open_scope(ScopeKind.BLOCK, node)

@@ -35,7 +35,7 @@ class Op:
     INFERRED: Final = 13  # The operand, known from an assignment rather than a declaration.
     TYPE_PARAMETER: Final = 14  # The type variable `name`, with its bound as the operand.
     FUNCTION_TYPE: Final = 15  # The type of functions that return the operand.
-    SUPER: Final = 16  # The operand, seen from above class `number`.
+    SUPER: Final = 16  # The second operand, seen from above the first, a class.
 
 
 SELF: Final = "Self"  # The type parameter that stands for the receiver's own class.

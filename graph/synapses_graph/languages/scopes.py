@@ -57,7 +57,7 @@ class Binding:
 
 
 class Scope:
-    __slots__ = ("bindings", "declared", "end", "has_symbols", "kind", "owner", "parent", "start")
+    __slots__ = ("bindings", "declared", "end", "has_symbols", "kind", "loops", "owner", "parent", "start")
 
     def __init__(self, kind: ScopeKind, parent: "Scope | None", owner: int, start: int, end: int) -> None:
         self.kind = kind
@@ -67,6 +67,7 @@ class Scope:
         self.end = end
         self.bindings: dict[str, list[Binding]] = {}
         self.declared: dict[str, Binding] = {}
+        self.loops: list[tuple[int, int]] = []
         self.has_symbols = False  # Some name in it is bound to a definition or an import.
 
     def bind(self, name: str, binding: Binding) -> None:
@@ -91,4 +92,11 @@ class Scope:
                 binding.block_end = block_end(binding.node)
             if position < binding.block_end or binding.block_end >= self.end:
                 break
-        return found[::-1]
+        return found[::-1] + self._carried_round(bindings[stop : stop + MAX_ALTERNATIVES], found, position)
+
+    def _carried_round(self, later: list[Binding], earlier: list[Binding], position: int) -> list[Binding]:
+        """Return the assignments further down a loop that its next turn brings to `position`."""
+        if not later or not earlier:
+            return []
+        end = max((end for start, end in self.loops if earlier[-1].start <= start <= position < end), default=0)
+        return [binding for binding in later if binding.node is not None and binding.start <= end]

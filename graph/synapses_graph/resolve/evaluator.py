@@ -106,7 +106,9 @@ class Evaluator:
             return names.in_module(self._unit.language, receiver.module, name)
         if isinstance(receiver, Super):
             above = classes.lineage(receiver.above).ancestors[:1]
-            return classes.member(above[0], name, receiver.receiver, skip_own=True) if above else ()
+            found = classes.member(above[0], name, receiver.receiver, skip_own=True) if above else ()
+            # Every class has a constructor somewhere above it, so a miss is the language's own.
+            return found or (OPAQUE if name in self._unit.language.constructors else ())
         if isinstance(receiver, Foreign):
             if receiver.in_library:
                 return names.in_library(self._unit.language, name)
@@ -228,8 +230,9 @@ class Evaluator:
     def _function_type(self, _name: str, _number: int, operands: Operands) -> Values:
         return (Callback(shift(self.value(operands[0]), -1), level=1),)
 
-    def _super(self, _name: str, number: int, operands: Operands) -> Values:
-        return tuple(Super(self._unit.entity(number), receiver) for receiver in self.value(operands[0]))
+    def _super(self, _name: str, _number: int, operands: Operands) -> Values:
+        classes = [value.entity for value in self.value(operands[0]) if isinstance(value, Object)]
+        return tuple(Super(above, receiver) for above in classes for receiver in self.value(operands[1]))
 
 
 _OPERATIONS: dict[int, Callable[[Evaluator, str, int, Operands], Values]] = {

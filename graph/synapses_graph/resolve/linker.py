@@ -47,7 +47,7 @@ class _FileLinker:
         self._links = links
         self._first_key = first_key
         self._evaluator = Evaluator(resolver, unit, body.expressions)
-        self._referenced: set[tuple[int, int]] = set()
+        self._inherited: set[tuple[int, int]] = set()  # A base is not also a reference.
 
     def run(self) -> None:
         for ordinal, declaration in enumerate(self._unit.outline.declarations):
@@ -68,10 +68,8 @@ class _FileLinker:
 
     def _add(self, source: int, target: Target, line: int) -> None:
         kind, key, confidence = target
-        if kind is EdgeKind.REFERENCES or kind is EdgeKind.IMPORTS:
-            if key == source or (kind is EdgeKind.REFERENCES and (source, key) in self._referenced):
-                return
-            self._referenced.add((source, key))
+        if kind in (EdgeKind.REFERENCES, EdgeKind.IMPORTS) and (key == source or (source, key) in self._inherited):
+            return
         edge = (source, kind, key, line)
         self._links.edges[edge] = min(confidence, self._links.edges.get(edge, confidence))
 
@@ -82,7 +80,7 @@ class _FileLinker:
                 kinds = (entity.declaration.kind, base.entity.declaration.kind)
                 implements = kinds[0] is not Kind.INTERFACE and kinds[1] is Kind.INTERFACE
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
-                self._referenced.add((source, base.entity.key))
+                self._inherited.add((source, base.entity.key))
                 self._add(source, (kind, base.entity.key, _confidence(base.inferred)), self._line_of(entity))
 
     def _link_overrides(self, method: Entity) -> None:

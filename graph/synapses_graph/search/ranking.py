@@ -81,12 +81,23 @@ class Ranking:
         wanted = ~e.documents.is_test | e.task.asks_for_tests
         in_names, in_bodies = e.name.matches(terms) + e.path.matches(terms), e.body.matches(terms)
         is_mostly_foreign = len(self._known_words) < len(self._words) * _KNOWN_SHARE
-        return bool((in_bodies > 1).any() or (in_names if is_mostly_foreign else in_names + in_bodies)[wanted].any())
+        if is_mostly_foreign:
+            return bool((e.name.matches(terms) + (in_bodies > 1))[wanted].any())
+        return bool((in_names + in_bodies)[wanted].any() or (in_bodies > 1).any())
+
+    @property
+    def unknown_words(self) -> list[str]:
+        return [word for word in self._words if word not in self._known_words]
+
+    def is_weak(self, best: Symbol) -> bool:
+        """Whether half the task is foreign to the code, and even its best hit has just one word of the rest."""
+        text = f"{best.path} {self._text_of(best)}"
+        return 2 * len(self._known_words) <= len(self._words) and len(self._telling_words(text)) <= 1
 
     @cached_property
     def _words(self) -> list[str]:
         """The task's words that carry meaning, as written, once each."""
-        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(self.task.text))}
+        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(self.task.prose))}
         return [word for terms, word in distinct.items() if terms and terms[0] in self.task.terms][::-1]
 
     @cached_property
@@ -122,11 +133,14 @@ class Ranking:
             return "in the stack trace" if is_frame else "holds a line that the task cites"
         if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0:
             return "named in the task"
-        lines = e.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
-        for where, text in (("", "\n".join([symbol.qualified_name, *lines])), ("its path ", symbol.path)):
+        for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
             if words := self._telling_words(text):
                 return f"{where}matches {', '.join(words)}"
         return "shares part of a word with the task"
+
+    def _text_of(self, symbol: Symbol) -> str:
+        lines = self._evidence.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
+        return "\n".join([symbol.qualified_name, *lines])
 
     def _telling_words(self, text: str) -> list[str]:
         present, weights = count_terms(text), self.term_weights

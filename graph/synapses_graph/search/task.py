@@ -17,6 +17,10 @@ _MAX_FRAMES = 60
 _MAX_TITLE_CHARS = 400
 
 _URL = re.compile(r"\b\w{2,10}://\S+")
+_COMMAND = re.compile(
+    r"(?i)^(?:please )?(?:explain|describe|show me|tell me|fix|review|investigate|figure out)(?= +\w)"
+)
+_QUESTION = re.compile(r"(?i)\b((?:how|where)\b.+) (?:works?|implemented|handled|defined|done|happens?)\W*$")
 _NAME = re.compile(r"(?<![\w.])\.?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(?)")
 _BACKTICKS = re.compile(r"`+([^`\n]+)`")
 _LOOKS_LIKE_CODE = re.compile(r"[._]|.[A-Z]")
@@ -49,7 +53,7 @@ class Place(Struct, frozen=True):
 
 class Task(Struct, frozen=True):
     text: str
-    title: str
+    prose: str  # Without links, and without the words that only make it a question.
     terms: dict[str, int]
     title_terms: dict[str, int]
     compounds: frozenset[str]  # Terms made by joining two words of the title: "logs in" as `login`.
@@ -65,13 +69,14 @@ def read_task(text: str) -> Task:
     if len(text) > MAX_TASK_CHARS:
         raise SynapsesError(f"the task has {len(text):,} characters, and the limit is {MAX_TASK_CHARS:,}")
     title = text.partition("\n")[0][:_MAX_TITLE_CHARS]
-    prose = _URL.sub(" ", text)
-    terms, title_terms = count_terms(prose), count_terms(_URL.sub(" ", title))
-    compounds = _compounds(title) - terms.keys()
+    plain_title = _URL.sub(" ", _without_frame(title))
+    prose = plain_title + _URL.sub(" ", text[len(title) :])
+    terms, title_terms = count_terms(prose), count_terms(plain_title)
+    compounds = _compounds(plain_title) - terms.keys()
     joined = Counter(compounds)
     return Task(
         text=text,
-        title=title,
+        prose=prose,
         terms=dict(list(terms.items())[:_MAX_TERMS]) | joined,
         title_terms=title_terms | joined,
         compounds=frozenset(compounds),
@@ -79,6 +84,11 @@ def read_task(text: str) -> Task:
         places=_places(text),
         asks_for_tests=bool(_ASKS_FOR_TESTS.search(title)),
     )
+
+
+def _without_frame(title: str) -> str:
+    """A title such as "explain how routing works" is about routing, and not about explaining or work."""
+    return _QUESTION.sub(r"\1", _COMMAND.sub("", title))
 
 
 def _compounds(title: str) -> set[str]:

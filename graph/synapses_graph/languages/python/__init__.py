@@ -10,7 +10,7 @@ from synapses_graph.languages.language import Files, Language, Module, Outside
 # Modules with names in library.pyi.
 _LIBRARY_MODULES = frozenset(
     {"builtins", "collections", "collections.abc", "contextlib", "copy", "dataclasses", "itertools", "logging"}
-    | {"queue", "typing", "typing_extensions", "weakref"}
+    | {"functools", "queue", "typing", "typing_extensions", "weakref"}
 )
 _BUILTINS = frozenset(dir(builtins))
 _SOURCE_ROOTS = ("", "src/", "lib/")

@@ -115,4 +115,4 @@ def closing[T](resource: T) -> ContextManager[T]: ...
 reversed = islice = cycle = iter
 min = max = next
 zip_longest = product = zip
-deepcopy = replace = proxy = copy
+deepcopy = replace = proxy = partial = partialmethod = lru_cache = cache = staticmethod = classmethod = copy

@@ -19,6 +19,7 @@
 (augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @exports.extended
 (named_expression) @walrus
 [(for_statement) (for_in_clause)] @loop
+[(for_statement) (while_statement)] @loop.extent
 (with_item value: (as_pattern) @binding.entered)
 (except_clause (as_pattern) @binding.caught)
 (case_clause (case_pattern) @binding.matched)

@@ -11,7 +11,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.definitions import PythonDefinitions
 from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import EdgeKind
+from synapses_graph.model import EdgeKind, Kind
 
 _UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _STARRED = frozenset({"list_splat_pattern", "list_splat"})
@@ -61,12 +61,19 @@ class PythonExtractor(PythonDefinitions):
             declared = None
         if declared is not None:
             self._assign(target, node, lambda: self.table.instance(self.annotation(declared)), is_declared=True)
+        elif self._is_enum_member(target):
+            member_of = self.table.symbol(self.scope.owner)
+            self._assign(target, node, lambda: self.table.instance(member_of), is_declared=True)
         elif self.scope.kind is ScopeKind.FILE:  # Perhaps only another name for something, which the outline decides.
             self._assign(target, node, lambda: self.lower(value))
         else:
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
         if self.scope.kind is ScopeKind.FILE and target.text == b"__all__" and value is not None:
             self.exports = _listed_names(value)
+
+    def _is_enum_member(self, target: Node) -> bool:
+        in_enum = self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is Kind.ENUM
+        return in_enum and not text_of(target).startswith("_")
 
     def on_exports_extended(self, node: Node, _: Captures) -> None:
         more = _listed_names(node.child_by_field_name("right") or node)

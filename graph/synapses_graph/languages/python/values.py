@@ -92,7 +92,8 @@ class PythonValues(Extractor):
 
     def _special_call(self, name: str, arguments: list[Node]) -> int | None:
         if name == "super" and (ordinal := self.enclosing_class()):
-            return self.table.apply(Op.SUPER, self.table.instance(self.receiver_type(ordinal)), number=ordinal)
+            above = self.lower(arguments[0]) if arguments else self.table.symbol(ordinal)
+            return self.table.apply(Op.SUPER, above, self.table.instance(self.receiver_type(ordinal)))
         if name == "type" and len(arguments) == 1:
             return self.table.type_of(self.lower(arguments[0]))
         if name == "cast" and len(arguments) == 2:

@@ -1,0 +1,45 @@
+"""Code of the same shape as a symbol, to imitate when adding more of its kind."""
+
+import math
+
+from synapses_graph.context.neighbours import Neighbours
+from synapses_graph.index.words import parts_of
+from synapses_graph.model import CLASS_KINDS, EdgeKind, Symbol
+
+INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
+
+
+def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
+    """Return what shares a base with it, then what stands beside it, best first and each with the reason."""
+    graph = neighbours.graph
+    if symbol.is_constructor and symbol.parent is not None:
+        symbol = graph.symbol(symbol.parent)
+    owner = symbol if symbol.parent is None else graph.symbol(symbol.parent)
+    beside = [member for member in graph.members(owner) if member.kind is symbol.kind and member != symbol]
+    beside.sort(key=lambda member: (-_likeness(symbol, member), abs(member.start_line - symbol.start_line)))
+    alike = [(member, f"stands beside {symbol.qualified_name}") for member in beside]
+    found = _family(neighbours, symbol) + alike
+    if owner.kind in CLASS_KINDS and not (beside and _likeness(symbol, beside[0])):
+        # With no namesake next door, a whole class of the same family is the better model.
+        found = _family(neighbours, symbol) + _family(neighbours, owner) + alike
+    return [(sibling, why) for sibling, why in found if sibling.is_test == symbol.is_test]
+
+
+def _family(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
+    scored = []
+    for kind in INHERITANCE:
+        for base in (symbol, *(neighbour.symbol for neighbour in neighbours.outward(symbol, kind))):
+            heirs = [heir for heir in neighbours.inward(base, kind) if heir.symbol != symbol]
+            for heir in heirs:
+                # A mixin with many users says little of what they have in common.
+                score = heir.relevance + _likeness(symbol, heir.symbol) + 0.5 / math.sqrt(len(heirs))
+                score += 0.2 * (heir.symbol.path == symbol.path)
+                scored.append(
+                    (-round(score, 6), heir.symbol.id, heir.symbol, ("" if base == symbol else "also ") + heir.why)
+                )
+    return [(sibling, why) for _, _, sibling, why in sorted(scored, key=lambda entry: entry[:2])]
+
+
+def _likeness(one: Symbol, other: Symbol) -> float:
+    words, others = set(parts_of(one.name)), set(parts_of(other.name))
+    return len(words & others) / max(len(words | others), 1)
