@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,9 @@ def test_api_example_runs(shop, monkeypatch, capsys):
 def test_links_lead_somewhere(file):
     targets = re.findall(r"\]\((?!http)([^)#]+)", file.read_text(encoding="utf-8"))
     assert [target for target in targets if not (file.parent / target).exists()] == []
+
+
+def test_readme_question_finds_its_answer_in_this_repository(project):
+    shutil.copytree(ROOT / "graph", project.root / "graph")
+    (task,) = re.findall(r'bin/synapses context "(.*)"', (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert "def why_not_source" in project.context(task).markdown

@@ -95,7 +95,8 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
         for hit in hits[:_WEAK_HITS]:
-            draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
+            candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
+            candidate.source_worth = hit.odds if len(hits) <= _WEAK_HITS else 0.0  # A word this rare is a real lead.
     else:
         _add_hits(draft, ranking, hits)
 

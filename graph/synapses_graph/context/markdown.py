@@ -7,7 +7,7 @@ from synapses_graph.model import Confidence, Edge, Json, Kind, Symbol
 
 _MAX_LINE_CHARS = 400
 _HEADINGS = {
-    "hits": "Other matches",
+    "hits": "Matches",
     "changed": "Also changed",
     "callers": "Callers and users",
     "possible_callers": "Possible callers (by name alone)",

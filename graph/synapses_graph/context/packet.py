@@ -14,6 +14,8 @@ from synapses_graph.model import Confidence, Edge, EdgeKind, Json
 # Shares of the budget.
 _RELATIONSHIPS = 0.02
 _REMARKS = 0.3
+
+_RELATIONSHIPS_LISTED = 10  # In the Markdown. The JSON has them all.
 # The application fills these through notes. They are in every packet, so that readers need not check for them.
 _ALWAYS_PRESENT = ("rules", "adrs", "episodes", "claims")
 
@@ -92,9 +94,10 @@ def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[
 
 def _relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> str:
     """List the edges that the names and the reasons have not already told."""
-    heading, lines = markdown.heading("relationships"), []
+    heading = markdown.heading("relationships")
+    lines: list[str] = []
     room -= size_of(heading)
-    for edge in edges:
+    for edge in sorted(edges, key=lambda edge: edge.kind is EdgeKind.REFERENCES):
         source, target = graph.symbol(edge.source), graph.symbol(edge.target)
         is_told = any(
             f" {other.qualified_name};" in draft.candidates[one.key].why.partition(" (")[0] + ";"
@@ -102,7 +105,7 @@ def _relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> 
         )
         if edge.kind is not EdgeKind.CONTAINS and not is_told:
             line = markdown.relationship(edge, source.qualified_name, target.qualified_name)
-            if (room := room - size_of(line)) < 0:
+            if (room := room - size_of(line)) < 0 or len(lines) == _RELATIONSHIPS_LISTED:
                 break
             lines.append(line)
     return heading + "".join(lines) if lines else ""

@@ -165,7 +165,10 @@ def tests(s: Surroundings) -> None:
 
 
 def siblings(s: Surroundings) -> None:
-    for symbol in s.draft.focus[:2]:
+    """If a hit is a base class, its subclasses are the best models."""
+    hits = [candidate.symbol for candidate in s.draft.candidates.values() if candidate.source_worth]
+    bases = [hit for hit in hits if any(s.graph.count_edges_to(hit.key, kind) for kind in INHERITANCE[1:])]
+    for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
         allowed = [(sibling, why) for sibling, why in siblings_of(s.neighbours, symbol) if s.draft.allows(sibling)]
         for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):
             candidate = s.draft.add(sibling, 0.5, why, "siblings")

@@ -75,7 +75,7 @@ def _steps(
 
 def _is_worth_reaching(neighbour: Neighbour, draft: Draft) -> bool:
     symbol = neighbour.symbol
-    if neighbour.kind is EdgeKind.CONTAINS and symbol.kind is Kind.FILE:
+    if neighbour.kind is EdgeKind.CONTAINS and (symbol.kind is Kind.FILE or symbol.outer != symbol.key):
         return False
     # Tests have a section of their own, for the intents that want them.
     return draft.allows(symbol) and (neighbour.origin.is_test or not symbol.is_test)

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from synapses_graph.errors import require_choice
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import WORD, count_terms, terms_of_word
+from synapses_graph.index.words import WORD, count_terms, parts_of, terms_of_word
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import Mask, Scores
 from synapses_graph.search.evidence import Evidence
@@ -90,9 +90,13 @@ class Ranking:
         return [word for word in self._words if word not in self._known_words]
 
     def is_weak(self, best: Symbol) -> bool:
-        """Whether half the task is foreign to the code, and even its best hit has just one word of the rest."""
-        text = f"{best.path} {self._text_of(best)}"
-        return 2 * len(self._known_words) <= len(self._words) and len(self._telling_words(text)) <= 1
+        """Whether half the task is foreign to the code, and even its best hit only mentions one word of the rest."""
+        known = self._known_words
+        if 2 * len(known) > len(self._words) or self._telling_words(
+            f"{best.name} {best.path.rpartition('/')[2]}", known
+        ):
+            return False
+        return len(self._telling_words(f"{best.path} {self._text_of(best)}", known)) <= 1
 
     @cached_property
     def _words(self) -> list[str]:
@@ -133,18 +137,20 @@ class Ranking:
             return "in the stack trace" if is_frame else "holds a line that the task cites"
         if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0:
             return "named in the task"
-        for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
-            if words := self._telling_words(text):
-                return f"{where}matches {', '.join(words)}"
-        return "shares part of a word with the task"
+        pieces = [piece for word in self._words for piece in parts_of(word)] + sorted(self.task.compounds)
+        for words in (self._known_words, pieces):
+            for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
+                if found := self._telling_words(text, words):
+                    return f"{where}matches {', '.join(found)}"
+        return "has a name that the task mentions"
 
     def _text_of(self, symbol: Symbol) -> str:
         lines = self._evidence.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
         return "\n".join([symbol.qualified_name, *lines])
 
-    def _telling_words(self, text: str) -> list[str]:
+    def _telling_words(self, text: str, words: Sequence[str]) -> list[str]:
+        """Return the rarest of these words that the text has."""
         present, weights = count_terms(text), self.term_weights
-        found = {
-            word: weights[t] for word in self._known_words if (t := terms_of_word(word)[-1]) in present and t in weights
-        }
-        return sorted(found, key=lambda word: -found[word])[:_WORDS_IN_A_REASON]
+        terms = {word: term for word in words for term in terms_of_word(word)[-1:]}
+        found = [word for word, term in terms.items() if term in present and term in weights]
+        return sorted(found, key=lambda word: -weights[terms[word]])[:_WORDS_IN_A_REASON]
