@@ -33,12 +33,8 @@ def assemble_path(
             draft.add(step.symbol, 1.0, step.why, "chain", step.own_lines[:1])
         if step.confidence is Confidence.POSSIBLE:
             draft.guessed_edges.append(step.inward_edge)
-    draft.add(
-        steps[-1].origin if steps else next(s for s in _inside(graph, goals) if s in _inside(graph, starts)),
-        1.0,
-        "the goal",
-        "chain",
-    )
+    goal = steps[-1].origin if steps else next(s for s in _inside(graph, goals) if s in _inside(graph, starts))
+    draft.add(goal, 1.0, "the goal", "chain")
     if draft.guessed_edges:
         draft.remarks.append("No proven chain is known. The steps marked `possibly` rest on a name alone.")
     return draft

@@ -82,7 +82,7 @@ def _ranked(
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
     ranking = Ranking(graph, read_task(query), disabled)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
-    results: list[_Result] = [(symbol, "has this name", []) for symbol in exact]
+    results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
     # Reasons take reading the source, so only those that will be listed get one.
     return results + [
         (hit.symbol, ranking.why(hit.symbol) if rank < limit else "", []) for rank, hit in enumerate(hits)

@@ -18,10 +18,10 @@ def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, st
     beside = [member for member in graph.members(owner) if member.kind is symbol.kind and member != symbol]
     beside.sort(key=lambda member: (-_likeness(symbol, member), abs(member.start_line - symbol.start_line)))
     alike = [(member, f"stands beside {symbol.qualified_name}") for member in beside]
-    found = _family(neighbours, symbol) + alike
-    if owner.kind in CLASS_KINDS and not (beside and _likeness(symbol, beside[0])):
-        # With no namesake next door, a whole class of the same family is the better model.
-        found = _family(neighbours, symbol) + _family(neighbours, owner) + alike
+    # With no namesake next door, a whole class of its owner's family is the better model.
+    has_no_namesake = not beside or not _likeness(symbol, beside[0])
+    cousins = _family(neighbours, owner) if owner.kind in CLASS_KINDS and has_no_namesake else []
+    found = _family(neighbours, symbol) + cousins + alike
     return [(sibling, why) for sibling, why in found if sibling.is_test == symbol.is_test]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import WORD, stem, terms_of_word
-from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol, symbol_key
 from synapses_graph.search import lookup
 from synapses_graph.search.task import Task
 
@@ -30,20 +30,7 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
     """Return the symbols that a short task names, and how many of its words are about anything else."""
     if len(task.text) > _MAX_DIRECT_TASK_CHARS:
         return [], len(task.terms)
-    addresses = [address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]|\.py", address)]
-    names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
-    found: dict[str, list[Symbol]] = {}
-    for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:
-        with contextlib.suppress(SynapsesError):  # A path from another machine.
-            symbols = [s for s in lookup.matches(graph, root, written) if _is_spelt_so(s, written)]
-            symbols = [symbol for symbol in symbols if not symbol.is_test] or symbols
-            if symbols:
-                found[written] = symbols
-    # "render in shop/cart.py" means that file's render.
-    paths = {symbol.path for symbols in found.values() for symbol in symbols if symbol.kind is Kind.FILE}
-    found = {written: [s for s in symbols if s.path in paths] or symbols for written, symbols in found.items()}
-    found = {written: symbols for written, symbols in found.items() if len(symbols) <= _MAX_NAMESAKES}
-
+    found = _look_up_names(graph, root, task)
     used = {word for written in found for word in WORD.findall(written)}
     other_words = len({word for word in WORD.findall(task.text) if word not in used and _says_something(word)})
     subjects = [
@@ -52,12 +39,23 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
         for symbol in symbols
         if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_WORDS_BESIDE_A_CLASS
     ]
-    owners = {symbol.parent for symbol in subjects} | {
-        symbol.key
-        for symbol in subjects
-        if symbol.kind is Kind.FILE and any(s.path == symbol.path and s != symbol for s in subjects)
-    }
-    return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in owners], other_words
+    # A class or file that is named beside something in it only says where that is.
+    places = {key for s in subjects if s.parent is not None for key in (s.parent, symbol_key(s.file_id))}
+    return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in places], other_words
+
+
+def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbol]]:
+    addresses = [address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]|\.py", address)]
+    names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
+    found: dict[str, list[Symbol]] = {}
+    for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:
+        with contextlib.suppress(SynapsesError):  # A path from another machine.
+            symbols = [s for s in lookup.matches(graph, root, written) if _is_spelt_so(s, written)]
+            found[written] = [symbol for symbol in symbols if not symbol.is_test] or symbols
+    # "render in shop/cart.py" means that file's render.
+    paths = {symbol.path for symbols in found.values() for symbol in symbols if symbol.kind is Kind.FILE}
+    found = {written: [s for s in symbols if s.path in paths] or symbols for written, symbols in found.items()}
+    return {written: symbols for written, symbols in found.items() if 0 < len(symbols) <= _MAX_NAMESAKES}
 
 
 def _says_something(word: str) -> bool:

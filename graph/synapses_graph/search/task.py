@@ -22,7 +22,7 @@ _COMMAND = re.compile(
 )
 _QUESTION = re.compile(r"(?i)\b((?:how|where)\b.+) (?:works?|implemented|handled|defined|done|happens?)\W*$")
 _NAME = re.compile(r"(?<![\w.])\.?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(?)")
-_BACKTICKS = re.compile(r"`+([^`\n]+)`")
+_BACKTICKS = re.compile(r"`([^`\n]+)`")
 _LOOKS_LIKE_CODE = re.compile(r"[._]|.[A-Z]")
 # A plain word is a name where the sentence says so: "the escape function", "rename escape to quote".
 _CALLED_A_NAME = re.compile(
