@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from synapses_graph.index.graph import Graph
+from synapses_graph.index.graph import Graph, containing_edges
 from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Kind, Symbol
 
 Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
@@ -22,7 +22,7 @@ _VERBS = {
 }
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
 _MAX_NAMESAKES = 5
-_SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
+SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
 
 
 def no_relevance(keys: Sequence[int]) -> list[float]:
@@ -48,7 +48,7 @@ class Neighbour(Struct, frozen=True):
 
     @property
     def own_lines(self) -> list[int]:
-        return self.lines if self.is_inward and self.kind in _SITE_KINDS else []
+        return self.lines if self.is_inward and self.kind in SITE_KINDS else []
 
 
 class Neighbours:
@@ -59,10 +59,7 @@ class Neighbours:
         self._relevance = relevance
 
     def inward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
-        if kind is EdgeKind.CONTAINS:
-            edges = [] if symbol.parent is None else [_containing(symbol.parent, symbol)]
-        else:
-            edges = self.graph.edges_to(symbol.key, kind)
+        edges = containing_edges([symbol]) if kind is EdgeKind.CONTAINS else self.graph.edges_to(symbol.key, kind)
         if kind is EdgeKind.CALLS and symbol.kind in CLASS_KINDS:
             constructors = [member for member in self.graph.members(symbol) if member.is_constructor]
             edges += [edge for constructor in constructors for edge in self.graph.edges_to(constructor.key, kind)]
@@ -70,7 +67,7 @@ class Neighbours:
 
     def outward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
         if kind is EdgeKind.CONTAINS:
-            edges = [_containing(symbol.key, member) for member in self.graph.members(symbol)]
+            edges = containing_edges(self.graph.members(symbol))
         else:
             edges = [edge for edge in self.graph.edges_within(symbol) if edge.kind is kind]
         return self._grouped(symbol, edges, is_inward=False)
@@ -82,7 +79,7 @@ class Neighbours:
         """Whether a call that is known by name alone is more than a wild guess. An unresolved `get` is not."""
         return sum(not is_test for *_, is_test in self.graph.definitions_named(symbol.name)) <= _MAX_NAMESAKES
 
-    def users(self, symbol: Symbol, kinds: Iterable[EdgeKind] = _SITE_KINDS) -> list[Neighbour]:
+    def users(self, symbol: Symbol, kinds: Iterable[EdgeKind] = SITE_KINDS) -> list[Neighbour]:
         """Return its callers, then whatever else uses or imports it, once each."""
         found: dict[int, Neighbour] = {}
         for kind in kinds:
@@ -136,7 +133,3 @@ def _order(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:
         is_elsewhere,
         symbol.id,
     )
-
-
-def _containing(parent: int, member: Symbol) -> Edge:
-    return Edge(parent, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT)

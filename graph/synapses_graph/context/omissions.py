@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from synapses_graph.context import markdown
 from synapses_graph.context.budget import SUBJECT_SHARE, Selection
-from synapses_graph.context.draft import HITS, RELATED, Draft
+from synapses_graph.context.draft import CHANGED, HITS, RELATED, Draft
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
 from synapses_graph.model import Json, Symbol
 
@@ -16,8 +16,7 @@ _OUT_OF_SCOPE = "out_of_scope"
 _NOUNS = {
     HITS: "matches",
     RELATED: "related symbols",
-    "matches": "matches",
-    "changed": "changed symbols",
+    CHANGED: "changed symbols",
     "chain": "steps",
     _CUT_SOURCE: "shown in part",
 }

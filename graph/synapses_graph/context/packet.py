@@ -8,8 +8,8 @@ from synapses_graph.context.budget import Selection
 from synapses_graph.context.draft import Candidate, Draft
 from synapses_graph.context.omissions import footer, omissions
 from synapses_graph.context.reply import Reply, bytes_allowed, size_of, tokens_in
-from synapses_graph.index.graph import Graph
-from synapses_graph.model import Confidence, Edge, EdgeKind, Json
+from synapses_graph.index.graph import Graph, containing_edges
+from synapses_graph.model import Edge, EdgeKind, Json
 
 # Shares of the budget.
 _RELATIONSHIPS = 0.02
@@ -79,11 +79,7 @@ def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[
     """One edge for each pair and kind, at its first line."""
     rank = {candidate.symbol.key: position for position, candidate in enumerate(entities)}
     edges = [edge for key in rank for edge in graph.edges_from(key)] + draft.guessed_edges
-    edges += [
-        Edge(symbol.parent, EdgeKind.CONTAINS, symbol.key, symbol.name_line, Confidence.EXACT)
-        for candidate in entities
-        if (symbol := candidate.symbol).parent is not None
-    ]
+    edges += containing_edges(candidate.symbol for candidate in entities)
     among = [edge for edge in edges if edge.source in rank and edge.target in rank]
     among.sort(key=lambda e: (rank[e.source] + rank[e.target], rank[e.source], e.kind, e.confidence, e.line))
     first: dict[tuple[int, EdgeKind, int], Edge] = {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from synapses_graph.context.draft import HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
-from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.context.neighbours import SITE_KINDS, Neighbour, Neighbours
 from synapses_graph.context.reply import counted
 from synapses_graph.context.siblings import INHERITANCE, siblings_of
 from synapses_graph.index.graph import Graph
@@ -55,22 +55,14 @@ class Surroundings(Struct, frozen=True):
                     self.draft.guessed_edges.append(neighbour.inward_edge)
 
     def users(self, symbol: Symbol) -> list[Neighbour]:
-        kinds = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
-        return self.neighbours.users(symbol, [kind for kind in kinds if self.intent.inward[kind]])
-
-    def note(self, section: str, about: Symbol, text: str, **data: object) -> None:
-        self.draft.notes.append(Note(section, text, frozenset({about.key}), {"id": about.id, **data}))
+        return self.neighbours.users(symbol, [kind for kind in SITE_KINDS if self.intent.inward[kind]])
 
 
 def callers(s: Surroundings) -> None:
     """Direct callers, then those of the methods that it overrides, which reach it at run time."""
     groups: Groups = {}
     for symbol in s.draft.focus:
-        # A property's setter, or a second definition under an `if`, is used through the same name.
-        twins = [
-            t for t in s.graph.named(symbol.name) if (t.path, t.qualified_name) == (symbol.path, symbol.qualified_name)
-        ]
-        users = [user for twin in ([symbol] if s.users(symbol) else twins) for user in s.users(twin)]
+        users = s.users(symbol) or [user for twin in _twins(s.graph, symbol) for user in s.users(twin)]
         if not symbol.is_constructor:
             bases = s.neighbours.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_HIERARCHY)
             users += [user for base in bases for user in s.users(base.symbol) if not _calls_its_base(s.graph, user)]
@@ -80,6 +72,12 @@ def callers(s: Surroundings) -> None:
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
             s.draft.remark(_no_callers(s.graph, symbol))
     s.offer("callers", 0.6, groups)
+
+
+def _twins(graph: Graph, symbol: Symbol) -> list[Symbol]:
+    """A property's setter, or a second definition under an `if`, is used through the same name."""
+    in_file = [other for other in graph.named(symbol.name) if other.path == symbol.path and other != symbol]
+    return [other for other in in_file if other.qualified_name == symbol.qualified_name]
 
 
 def _calls_its_base(graph: Graph, user: Neighbour) -> bool:
@@ -197,7 +195,8 @@ def flow(s: Surroundings) -> None:
         if called and depth <= s.intent.depth:
             ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
             text = f"{symbol.qualified_name} -> {_some([callee.qualified_name for callee in ordered], 10)}"
-            s.note("flow", symbol, text, calls=[callee.id for callee in ordered[:10]])
+            data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
+            s.draft.notes.append(Note("flow", text, frozenset({symbol.key}), data))
             pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.room]
             seen.update(ordered)
 

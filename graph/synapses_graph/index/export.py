@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from synapses_graph.errors import require_choice
-from synapses_graph.index.graph import Graph, could_be_called
+from synapses_graph.index.graph import Graph, containing_edges, could_be_called
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
 
 # An unresolved call with more namesakes than this gets no `possible` edges: they would be noise.
@@ -36,11 +36,7 @@ def _edges(graph: Graph) -> Iterator[Json]:
 
     for file in files:
         edges = graph.edges_from(*key_range(file.file_id))
-        edges += [
-            Edge(symbol.parent, EdgeKind.CONTAINS, symbol.key, symbol.name_line, Confidence.EXACT)
-            for symbol in graph.symbols_of_file(file.file_id)
-            if symbol.parent is not None
-        ]
+        edges += containing_edges(graph.symbols_of_file(file.file_id))
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, name, line in graph.unresolved_calls(*key_range(file.file_id))

@@ -200,6 +200,15 @@ class Graph:
         return self._db.execute(query, (json.dumps(list(terms)),))
 
 
+def containing_edges(members: Iterable[Symbol]) -> list[Edge]:
+    """These are not stored, as each symbol knows its parent."""
+    return [
+        Edge(member.parent, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT)
+        for member in members
+        if member.parent is not None
+    ]
+
+
 def could_be_called(target: Symbol, *, from_test: bool) -> bool:
     """Whether a call that is known by name alone could mean this symbol. Product code never means a test's fake."""
     is_callable = target.kind in CALLABLE_KINDS or target.kind in CLASS_KINDS

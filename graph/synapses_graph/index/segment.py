@@ -35,7 +35,6 @@ class Columns(NamedTuple):
     kind: int
     is_test: int
     is_side: int  # Documentation, an example or a vendored copy.
-    is_constructor: int
     code_lines: int  # Without the signature and the doc.
     body_length: int
     name_length: int
@@ -67,7 +66,6 @@ class SegmentBuilder:
                 kind=_KIND_NUMBERS[symbol.kind],
                 is_test=symbol.is_test,
                 is_side=is_side,
-                is_constructor=symbol.is_constructor,
                 code_lines=max(symbol.end_line - symbol.body_line + 1, 1),
                 body_length=self._post(body, ""),
                 name_length=self._post(name, NAME_PREFIX),

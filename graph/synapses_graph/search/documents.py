@@ -37,7 +37,6 @@ class Documents:
         self.keys: Numbers = np.where(self.alive, column["file_id"] << ORDINAL_BITS | column["ordinal"], -1)
         self.is_test: Mask = column["is_test"] > 0
         self.is_side: Mask = column["is_side"] > 0
-        self.is_constructor: Mask = column["is_constructor"] > 0
         self.code_lines: Numbers = column["code_lines"]
         self.body_length: Numbers = column["body_length"]
         self.name_length: Numbers = column["name_length"]

@@ -137,12 +137,15 @@ class Ranking:
             return "in the stack trace" if is_frame else "holds a line that the task cites"
         if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0:
             return "named in the task"
-        pieces = [piece for word in self._words for piece in parts_of(word)] + sorted(self.task.compounds)
-        for words in (self._known_words, pieces):
+        for words in (self._known_words, self._pieces):
             for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
                 if found := self._telling_words(text, words):
                     return f"{where}matches {', '.join(found)}"
         return "has a name that the task mentions"
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        return [piece for word in self._words for piece in parts_of(word)] + sorted(self.task.compounds)
 
     def _text_of(self, symbol: Symbol) -> str:
         lines = self._evidence.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
