@@ -24,7 +24,7 @@ ORACLES = {
     "c": [sys.executable, HERE / "clang_calls.py", "c"],
     "cpp": [sys.executable, HERE / "clang_calls.py", "c++"],
     "csharp": ["bash", HERE / "csharp_calls.sh"],
-    "go": ["go", "run", HERE / "go_calls.go"],
+    "go": ["env", "GO111MODULE=off", "go", "run", HERE / "go_calls.go"],
     "java": ["java", HERE / "JavaCalls.java"],
     "javascript": ["node", HERE / "typescript_calls.cjs", "javascript"],
     "python": [sys.executable, HERE / "python_calls.py"],
