@@ -31,7 +31,7 @@ ORACLES = {
     "rust": [sys.executable, HERE / "rust_calls.py"],
     "typescript": ["node", HERE / "typescript_calls.cjs", "typescript"],
 }
-KEYS = ("path", "line", "name", "target", "exact", "declared", "conversion", "in_macro")
+KEYS = ("path", "line", "name", "target", "exact", "declared", "conversion", "declaration", "in_macro")
 
 
 def run_oracle(language: str, spec: str, arguments: list[str]) -> list[dict]:
