@@ -3,8 +3,9 @@
     total(cart)
     # ^ calls shop/cart.py::total
 
-An answer is `KIND TARGET[, TARGET]`, led by `likely` or `possibly` if the edge is not exact. It lists every edge of
-that kind and certainty from the line above. `nothing` means that no call leaves the line, not even a possible one.
+An answer is a comment (`#`, `//` or `--`) that reads `KIND TARGET[, TARGET]`, led by `likely` or `possibly` if the edge
+is not exact. It lists every edge of that kind and certainty from the line above. `nothing` means that no call leaves
+the line, not even a possible one.
 A target without a path is in the same file. Text after `FIXME` explains a wrong answer that is pinned.
 """
 
@@ -13,7 +14,7 @@ from collections import defaultdict
 
 from workspace import split_files
 
-_ANSWER = re.compile(r"\s*#\s*\^ (?:(likely|possibly) )?(\w+) ?(.*?)(?:\s+FIXME.*)?")
+_ANSWER = re.compile(r"\s*(?:#|//|--)\s*\^ (?:(likely|possibly) )?(\w+) ?(.*?)(?:\s+FIXME.*)?")
 _CONFIDENCE = {None: "exact", "likely": "likely", "possibly": "possible"}
 
 
@@ -28,14 +29,13 @@ def check_carets(project, fixture):
 
 
 def _answers(fixture):
-    for path, text in split_files(fixture).items():
+    files = split_files(fixture)
+    for path, text in files.items():
         answers, code_line = defaultdict(set), 0
         for number, line in enumerate(text.splitlines(), 1):
             if answer := _ANSWER.fullmatch(line):
                 confidence, kind, targets = answer.groups()
-                names = [
-                    name if re.search(r"\.pyi?\b", name) else f"{path}::{name}" for name in targets.split(", ") if name
-                ]
+                names = [n if n.partition("::")[0] in files else f"{path}::{n}" for n in targets.split(", ") if n]
                 answers[path, code_line, "calls" if kind == "nothing" else kind].update(
                     (_CONFIDENCE[confidence], n) for n in names
                 )

@@ -82,6 +82,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     doc: str
     is_test: bool
     is_constructor: bool
+    doc_line: int  # Where the comment above it begins, or else `start_line`.
 
     @property
     def id(self) -> str:

@@ -95,7 +95,7 @@ def test_bad_input_is_one_line_and_exit_code_2(shop, arguments, cause):
 def test_warnings_go_to_stderr(shop):
     shop.configure(exlude=[])
     done = shop.run("index", "--json")
-    assert json.loads(done.stdout)["files"] == 8
+    assert json.loads(done.stdout)["files"] == 9  # The settings file is one.
     assert "warning" in done.stderr
 
 

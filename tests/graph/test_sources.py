@@ -77,7 +77,7 @@ def test_include_and_exclude(project):
     project.configure(include=["src/"], exclude=["gen/"])
     assert project.files() == ["src/a.py"]
     project.configure()
-    assert project.files() == ["src/a.py", "src/gen/b.py", "tools/c.py"]
+    assert project.files() == ["src/a.py", "src/gen/b.py", "synapses.json", "tools/c.py"]
 
 
 def test_no_read_leaves_the_root(project, tmp_path):
@@ -88,7 +88,7 @@ def test_no_read_leaves_the_root(project, tmp_path):
     (project.root / "pkg").symlink_to(outside.root)
     (project.root / "link.py").symlink_to(outside.root / "a.py")
     (project.root / "up").symlink_to("..")
-    assert [skipped["path"] for skipped in project.index().data["skipped"]] == ["link.py", "pkg/a.py"]
+    assert [skipped["path"] for skipped in project.index().data["skipped"]] == ["link.py", "pkg", "pkg/a.py", "up"]
     assert project.symbols() == {}
 
 

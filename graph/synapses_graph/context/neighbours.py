@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from synapses_graph.index.graph import Graph, containing_edges
+from synapses_graph.index.graph import Graph
 from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Kind, Symbol
 
 Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
@@ -59,7 +59,11 @@ class Neighbours:
         self._relevance = relevance
 
     def inward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
-        edges = containing_edges([symbol]) if kind is EdgeKind.CONTAINS else self.graph.edges_to(symbol.key, kind)
+        if kind is EdgeKind.CONTAINS:
+            owner = self.graph.owner(symbol)
+            edges = _containing(owner, [symbol]) if owner else []
+        else:
+            edges = self.graph.edges_to(symbol.key, kind)
         if kind is EdgeKind.CALLS and symbol.kind in CLASS_KINDS:
             constructors = [member for member in self.graph.members(symbol) if member.is_constructor]
             edges += [edge for constructor in constructors for edge in self.graph.edges_to(constructor.key, kind)]
@@ -67,7 +71,7 @@ class Neighbours:
 
     def outward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
         if kind is EdgeKind.CONTAINS:
-            edges = containing_edges(self.graph.members(symbol))
+            edges = _containing(symbol, self.graph.members(symbol))
         else:
             edges = [edge for edge in self.graph.edges_within(symbol) if edge.kind is kind]
         return self._grouped(symbol, edges, is_inward=False)
@@ -120,6 +124,10 @@ class Neighbours:
             )
         ]
         return sorted(found, key=_order)
+
+
+def _containing(owner: Symbol, members: list[Symbol]) -> list[Edge]:
+    return [Edge(owner.key, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT) for member in members]
 
 
 def _order(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:

@@ -56,6 +56,8 @@ def parse_batch(jobs: Iterable[Job]) -> Batch:
 def _parse(job: Job, text: str) -> Parsed | str:
     language = language_of(job.path)
     assert language is not None
+    if reason := language.why_not_indexed(job.path, text):
+        return reason
     try:
         facts = language.extract(job.path, text)
     except Exception as error:  # One odd file must not cost the user the whole index.
@@ -68,7 +70,7 @@ def _parse(job: Job, text: str) -> Parsed | str:
         path=job.path,
         symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
-        provides=language.provides(job.path),
+        provides=facts.provides,
         outline=msgpack.encode(facts.outline),
         body=compress(msgpack.encode(facts.body)),
         text=compress(text.encode()),
@@ -95,4 +97,5 @@ def _symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> 
         doc=definition.doc,
         is_test=definition.is_test,
         is_constructor=definition.is_constructor,
+        doc_line=definition.doc_line or definition.start_line,
     )

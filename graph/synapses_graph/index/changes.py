@@ -108,11 +108,12 @@ class Changes:
             self._skip(path, f"cannot be read: {data.strerror or data}")
             return None
         digest, language = hashlib.sha256(data).digest(), language_of(path)
+        assert language is not None
         if digest != known:
             postings.retire(self._db, file_id)
         self._db.execute(
-            "UPDATE files SET stamp = ?, digest = ?, size = ?, language = ? WHERE id = ?",
-            (self._listing.files[path].stamp, digest, len(data), language and language.name, file_id),
+            "UPDATE files SET stamp = ?, digest = ?, size = ?, language = ?, family = ? WHERE id = ?",
+            (self._listing.files[path].stamp, digest, len(data), language.name, language.family, file_id),
         )
         return Job(file_id, path, data) if digest != known else None
 

@@ -14,7 +14,9 @@ from synapses_graph.languages import LANGUAGES
 _TABLES = {
     "meta": "(key TEXT PRIMARY KEY, value) WITHOUT ROWID",
     # A file with no segment was skipped, and `problem` says why.
-    "files": "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, segment, problem)",
+    "files": """(
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, family, segment, problem
+    )""",
     # Kept, so that source and line numbers always come from the same bytes.
     "texts": "(file INTEGER PRIMARY KEY, text BLOB)",
     "outlines": "(file INTEGER PRIMARY KEY, outline BLOB)",
@@ -24,9 +26,10 @@ _TABLES = {
     "symbols": """(
         key INTEGER PRIMARY KEY, name TEXT, qualified_name TEXT, suffix TEXT, kind TEXT, start_line, end_line,
         name_line, header_end, body_line, parent INTEGER, outer_key INTEGER, signature TEXT, doc TEXT, is_test,
-        is_constructor
+        is_constructor, doc_line
     )""",
     "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
+    # A `contains` row is for a member declared outside its type. It runs from the member, whose file owns the row.
     "edges": """(
         source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER,
         PRIMARY KEY (source, kind, target, line)
@@ -113,9 +116,9 @@ def code_fingerprint() -> str:
         for path in sorted(maker.rglob("*.*")) if maker.is_dir() else [maker]:
             if path.suffix != ".pyc" and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
-    for language in LANGUAGES:
+    for grammar in sorted({language.grammar.partition(".")[0] for language in LANGUAGES} - {""}):
         # The size of the compiled grammar stands for its version, which takes 30 ms to look up.
-        spec = find_spec(language.grammar)
+        spec = find_spec(grammar)
         for path in sorted(Path(spec.origin).parent.glob("_binding*")) if spec and spec.origin else []:
             digest.update(str(path.stat().st_size).encode())
     return digest.hexdigest()

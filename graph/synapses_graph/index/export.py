@@ -25,24 +25,28 @@ def _symbols(graph: Graph) -> Iterator[Symbol]:
 
 def _edges(graph: Graph) -> Iterator[Json]:
     files = graph.files()
-    languages = {file.file_id: file.language for file in files}
+    families = {file.file_id: file.family for file in files}
 
     @cache
-    def namesakes(name: str, language: str | None, from_test: bool) -> list[Symbol]:
+    def namesakes(name: str, family: str | None, from_test: bool) -> list[Symbol]:
         found = [
-            s for s in graph.named(name) if languages[s.file_id] == language and could_be_called(s, from_test=from_test)
+            s for s in graph.named(name) if families[s.file_id] == family and could_be_called(s, from_test=from_test)
         ]
         return found if len(found) <= MAX_POSSIBLE_TARGETS else []
 
+    def order(edge: Edge) -> tuple[str, int, int, int, str, int]:
+        source = graph.symbol(edge.source)
+        return source.path, source.key, edge.line, edge.kind, graph.symbol(edge.target).id, edge.confidence
+
     for file in files:
-        edges = graph.edges_from(*key_range(file.file_id))
+        edges = graph.file_edges(file.file_id)
         edges += containing_edges(graph.symbols_of_file(file.file_id))
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, name, line in graph.unresolved_calls(*key_range(file.file_id))
-            for target in namesakes(name, file.language, graph.symbol(source).is_test)
+            for target in namesakes(name, file.family, graph.symbol(source).is_test)
         ]
-        edges.sort(key=lambda edge: (edge.source, edge.line, edge.kind, graph.symbol(edge.target).id, edge.confidence))
+        edges.sort(key=order)
         for edge in edges:
             yield edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.model import (
     CALLABLE_KINDS,
@@ -24,11 +25,13 @@ from synapses_graph.model import (
 
 _SELECT_SYMBOLS = f"""
     SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
-        parent, outer_key, signature, doc, is_test, is_constructor
+        parent, outer_key, signature, doc, is_test, is_constructor, doc_line
     FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
 """
 # A list is bound as one JSON value, so its length never meets SQLite's limit on variables.
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
+# The few `possible` edges that are stored are for calls that could mean any of some overloads.
+_PROVEN = f"confidence < {Confidence.POSSIBLE.value}"
 _KINDS = {kind.value: kind for kind in Kind}
 _EDGE_KINDS = tuple(EdgeKind)
 _CONFIDENCES = tuple(Confidence)
@@ -38,6 +41,7 @@ class FileRecord(Struct, frozen=True):
     file_id: int
     path: str
     language: str | None
+    family: str | None
     is_indexed: bool
     problem: str | None  # Why it was skipped, or only partly parsed.
 
@@ -59,8 +63,8 @@ class Graph:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
     def files(self) -> list[FileRecord]:
-        rows = self._db.execute("SELECT id, path, language, segment, problem FROM files ORDER BY path")
-        return [FileRecord(file_id, path, language, bool(in_use), why) for file_id, path, language, in_use, why in rows]
+        rows = self._db.execute("SELECT id, path, language, family, segment, problem FROM files ORDER BY path")
+        return [FileRecord(row[0], row[1], row[2], row[3], bool(row[4]), row[5]) for row in rows]
 
     def file_keys(self) -> list[tuple[int, str]]:
         """Return the key and path of each indexed file."""
@@ -94,9 +98,18 @@ class Graph:
         return self._select("WHERE key BETWEEN ? AND ? ORDER BY key", *key_range(file_id))
 
     def members(self, container: Symbol) -> list[Symbol]:
-        return self._select(
+        """Those inside it, then those declared elsewhere."""
+        inside = self._select(
             "WHERE key BETWEEN ? AND ? AND parent = ? ORDER BY key", *key_range(container.file_id), container.key
         )
+        outside = self.symbols(edge.source for edge in self.edges_to(container.key, EdgeKind.CONTAINS))
+        return inside + sorted(outside, key=lambda member: (member.path, member.key))
+
+    def owner(self, member: Symbol) -> Symbol | None:
+        """Return the type that it belongs to, wherever that is declared, or else whatever holds it."""
+        stored = self._edges("source = ? AND kind = ?", member.key, EdgeKind.CONTAINS)
+        key = stored[0].target if stored else member.parent
+        return None if key is None else self.symbol(key)
 
     def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
         """Return the innermost symbol that holds each line, or else the file."""
@@ -134,8 +147,17 @@ class Graph:
         return self._db.execute("SELECT line, exception FROM raises WHERE key = ?", (symbol.key,)).fetchall()
 
     def edges_from(self, key: int, last_key: int | None = None) -> list[Edge]:
-        """Return the edges that leave one symbol, or a range of them, in no meaningful order."""
-        return self._edges("source BETWEEN ? AND ?", key, last_key or key)
+        """Return the proven edges that leave one symbol, or a range of them, in no meaningful order."""
+        return self._edges(
+            f"source BETWEEN ? AND ? AND kind != ? AND {_PROVEN}", key, last_key or key, EdgeKind.CONTAINS
+        )
+
+    def file_edges(self, file_id: int) -> list[Edge]:
+        """Return all that a file's linking stored, with `contains` edges turned the right way round."""
+        return [
+            replace(edge, source=edge.target, target=edge.source) if edge.kind is EdgeKind.CONTAINS else edge
+            for edge in self._edges("source BETWEEN ? AND ?", *key_range(file_id))
+        ]
 
     def edges_within(self, symbol: Symbol) -> list[Edge]:
         """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
@@ -144,10 +166,10 @@ class Graph:
         return [edge for edge in self.edges_from(symbol.key, last) if not symbol.key < edge.target <= last]
 
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
-        return self._edges("target = ? AND kind = ?", key, kind)
+        return self._edges(f"target = ? AND kind = ? AND {_PROVEN}", key, kind)
 
     def count_edges_to(self, key: int, kind: EdgeKind) -> int:
-        query = "SELECT count(*) FROM edges WHERE target = ? AND kind = ?"
+        query = f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN}"
         return int(self._db.execute(query, (key, kind)).fetchone()[0])
 
     def _edges(self, condition: str, *values: Any) -> list[Edge]:
@@ -163,20 +185,21 @@ class Graph:
         """Return, for each symbol, how many other files use it. Tests do not count."""
         query = f"""
             SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
-            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind != ? AND NOT is_test
+            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind NOT IN (?, ?)
+                AND {_PROVEN} AND NOT is_test
             GROUP BY target
         """
-        return dict(self._db.execute(query, (EdgeKind.IMPORTS,)))
+        return dict(self._db.execute(query, (EdgeKind.IMPORTS, EdgeKind.CONTAINS)))
 
     def possible_calls_to(self, target: Symbol) -> list[Edge]:
-        """Return the unresolved calls that have this symbol's name."""
+        """Return the unresolved calls that have this symbol's name, and those that could mean another overload."""
         query = f"""
             SELECT source, line, is_test FROM unresolved
             CROSS JOIN symbols ON key = source CROSS JOIN files ON files.id = source >> {ORDINAL_BITS}
-            WHERE unresolved.name = ? AND language = (SELECT language FROM files WHERE id = ?)
+            WHERE unresolved.name = ? AND family = (SELECT family FROM files WHERE id = ?)
         """
         rows = self._db.execute(query, (target.name, target.file_id))
-        return [
+        return self._edges(f"target = ? AND kind = ? AND NOT {_PROVEN}", target.key, EdgeKind.CALLS) + [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, line, is_test in rows
             if could_be_called(target, from_test=is_test)

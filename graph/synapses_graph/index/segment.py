@@ -88,7 +88,7 @@ def _own_text(documents: list[Symbol], text: str) -> list[str]:
     lines = text.split("\n")
     owners = [0] * len(lines)
     for number, symbol in enumerate(documents):  # Parents come first, so their members take lines from them.
-        owners[symbol.start_line - 1 : symbol.end_line] = [number] * symbol.line_count
+        owners[symbol.doc_line - 1 : symbol.end_line] = [number] * (symbol.end_line - symbol.doc_line + 1)
     own: list[list[str]] = [[] for _ in documents]
     start = 0
     for number, run in groupby(owners):

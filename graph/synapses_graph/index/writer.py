@@ -18,7 +18,7 @@ from synapses_graph.resolve.memo import read_code
 
 _SYMBOL_ROW = attrgetter(
     *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
-    *("header_end", "body_line", "parent", "outer", "signature", "doc", "is_test", "is_constructor"),
+    *("header_end", "body_line", "parent", "outer", "signature", "doc", "is_test", "is_constructor", "doc_line"),
 )
 
 
@@ -67,7 +67,7 @@ class Writer:
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))
         self._db.executemany(f"INSERT OR IGNORE INTO provides VALUES (?, ?, {file_id})", parsed.provides)
         self._db.executemany("INSERT OR IGNORE INTO raises VALUES (?, ?, ?)", parsed.raises)
-        self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 16)})", map(_SYMBOL_ROW, parsed.symbols))
+        self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 17)})", map(_SYMBOL_ROW, parsed.symbols))
 
     def _remember(self, keys: list[str]) -> None:
         for key in keys:

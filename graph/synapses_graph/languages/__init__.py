@@ -1,14 +1,33 @@
 """One folder a language: a tree-sitter query and an adapter that turn a file into language-neutral facts."""
 
+from synapses_graph.languages.c import C, Cpp
+from synapses_graph.languages.csharp import CSharp
+from synapses_graph.languages.go import Go
+from synapses_graph.languages.java import Java
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python import Python
+from synapses_graph.languages.rust import Rust
+from synapses_graph.languages.text import Markdown, PlainText, RestructuredText, exclusions
+from synapses_graph.languages.typescript import JavaScript, Svelte, Tsx, TypeScript, Vue
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (
+    *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
+    *(Vue(), Svelte()),
+    *(Markdown(), RestructuredText()),
+)
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+_PLAIN_TEXT = PlainText(LANGUAGES)
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_EXTENSION.get(path[path.rfind(".") :].lower())
+    name = path[path.rfind("/") + 1 :].lower()
+    if exclusions.is_never_indexed(name):
+        return None
+    return _BY_EXTENSION.get(name[name.rfind(".") :]) or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
+
+
+def is_manifest(path: str) -> bool:
+    return _PLAIN_TEXT.is_manifest(path.rpartition("/")[2])
 
 
 def is_supported(path: str) -> bool:

@@ -9,6 +9,7 @@ UNKNOWN = 0
 MAX_ALTERNATIVES = 6
 # How deeply an expression may nest and still be followed from another file.
 MAX_OUTLINE_DEPTH = 24
+NAMING_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER, Op.LOOKUP, Op.ALL})
 
 
 class Expressions:
@@ -59,6 +60,17 @@ class Expressions:
         """A value of a library type, such as a list that holds `contents`."""
         builtin = self.add(Op.BUILTIN, type_name)
         return self.instance(self.apply(Op.INDEX, builtin, *map(self.type_of, contents)) if contents else builtin)
+
+    def read(self, row: int) -> int:
+        return self.apply(Op.READ, row) if self.rows[row][0] in NAMING_OPS else row
+
+    def function(self, result: int, *parameters: int) -> int:
+        """A function known only by what it returns and takes, which are values and not types."""
+        return self.instance(self.add(Op.FUNCTION_TYPE, "", 0, tuple(map(self.type_of, (result, *parameters)))))
+
+    def all_of(self, definitions: Iterable[int]) -> int:
+        known = tuple(dict.fromkeys(row for row in definitions if row not in self._opaque))
+        return self.add(Op.ALL, "", 0, known) if len(known) > 1 else known[0] if known else UNKNOWN
 
     def either(self, alternatives: Iterable[int]) -> int:
         return self._choice(Op.EITHER, alternatives)

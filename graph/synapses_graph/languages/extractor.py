@@ -6,29 +6,32 @@ bindings. The second lowers the expressions at each use, through `lower_<node ty
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any, ClassVar
 
 from msgspec import Struct
-from tree_sitter import Node, Tree
+from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
-from synapses_graph.languages.expressions import UNKNOWN, Expressions
-from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site
+from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expressions
+from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Kind
+from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, EdgeKind, Kind
 
 # Counts nested expressions and the variables followed between them. Keeps well inside Python's own limit.
 MAX_LOWERING_DEPTH = 80
 MAX_SIGNATURE_CHARS = 240
 MAX_DOC_CHARS = 240
 _INSIDE_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
-_NAMING_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER})
+# Macros inside macros, each parsed on its own.
+_MAX_EMBEDDING_DEPTH = 8
+
+_Event = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
 
 
 class _Use(Struct):
@@ -46,19 +49,21 @@ class Extractor:
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         self.language = language
+        self.path = path
         adapter: type = type(self)
-        self.grammar = grammar_for(adapter, language.grammar)
+        self.grammar = grammar_for(adapter, language.grammar, language.queries)
         self.source = text.encode()
         self.table = Expressions()
-        self.is_test = language.is_test(path)
-        last_line = text.count("\n") + (not text.endswith("\n"))
-        file = Definition(path.rpartition("/")[2], path, Kind.FILE, 0, 0, 1, last_line, 1, 0, 1, is_test=self.is_test)
-        self.drafts = [Draft(0, file, END_OF_FILE)]
+        file = file_definition(path, text, is_test=language.is_test(path))
+        self.drafts = [Draft(0, file, 0, END_OF_FILE)]
+        self.hidden: list[Draft] = []
         self.scope = self.drafts[0].scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
-        self.wildcards: list[int] = []
         self.exports: list[str] | None = None
+        self.published: dict[str, list[int]] = defaultdict(list)
+        self.provides: list[tuple[str, str]] = []
         self.scopes_by_node: dict[int, Scope] = {}
         self.extents: dict[int, Node] = {}  # By a definition's node id, the node that adds its decorators to it.
+        self._scopes = [self.scope]
         self._open_scopes = [self.scope]
         self._open_drafts = [self.drafts[0]]
         self._uses: list[_Use] = []
@@ -68,30 +73,48 @@ class Extractor:
         self._fragments: list[Tree] = []
 
     def extract(self) -> FileFacts:
-        tree = self.grammar.parse(self.source)
+        tree = self.parse()
         self._collect(tree.root_node)
+        self.finish()
         self._lower_uses()
         self._separate_duplicates()
-        outline = OutlineBuilder(self.table, self.row_of, self._bound_in).build(
-            self.drafts, self.wildcards, self.exports
+        outline = OutlineBuilder(self.table, self.row_of, self.members_of).build(
+            self.drafts, self.hidden, self.exports, self.published
         )
         definitions = [draft.definition for draft in self.drafts]
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
+        provides = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
         self._release()
-        return FileFacts(definitions, outline, body, _first_problem(tree.root_node))
+        return FileFacts(definitions, outline, body, _first_problem(tree.root_node), provides)
+
+    def parse(self) -> Tree:
+        return self.grammar.parse(self.source)
+
+    def embedded(self, node: Node) -> Range | None:
+        """Return the code inside an `@embedded` capture, which the grammar left as mere tokens."""
+        return None
+
+    def finish(self) -> None:
+        """Called between the passes."""
 
     def _release(self) -> None:
         """Break the cycles through deferred expressions, so that the tree is freed now and not by the collector."""
-        for scope in (self.drafts[0].scope, *self.scopes_by_node.values()):
-            assert scope is not None
-            scope.bindings.clear()
-            scope.declared.clear()
+        for scope in self._scopes:
+            scope.release()
         vars(self).clear()
 
+    def _matches(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
+        for match in self.grammar.matches(root):
+            if "embedded" not in match[1]:
+                yield match
+            elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
+                self._fragments.append(self.grammar.parse_range(self.source, span))
+                yield from self._matches(self._fragments[-1].root_node, depth + 1)
+
     def _collect(self, root: Node) -> None:
-        events: list[tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]] = []
+        events: list[_Event] = []
         handlers = self.grammar.handlers
-        for pattern, captures in self.grammar.matches(root):
+        for pattern, captures in self._matches(root):
             capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
             node = captures[capture][0]
             start, end = node.byte_range
@@ -113,18 +136,22 @@ class Extractor:
         for use in self._uses:
             self.scope = use.scope
             row = use.make() if use.make else self.lower(use.node)
-            names_nothing = table.rows[row][0] not in _NAMING_OPS or table.is_unknown(row)
+            names_nothing = table.rows[row][0] not in NAMING_OPS or table.is_unknown(row)
             if row != UNKNOWN and not (use.kind is EdgeKind.REFERENCES and names_nothing):
                 # The name in a callee or reference is its last token.
                 self._sites.append((use.kind, use.owner, use.node.end_point[0] + 1, row))
 
     def _separate_duplicates(self) -> None:
-        seen: Counter[str] = Counter()
+        namesakes: dict[str, list[Draft]] = defaultdict(list)
         for draft in self.drafts[1:]:
-            name = draft.definition.qualified_name
-            seen[name] += 1
-            if seen[name] > 1:
-                draft.definition.suffix = f"#{seen[name]}"
+            namesakes[draft.definition.qualified_name].append(draft)
+        for drafts in (drafts for drafts in namesakes.values() if len(drafts) > 1):
+            are_overloads = len({draft.written_parameters for draft in drafts}) > 1
+            seen: Counter[str] = Counter()
+            for draft in drafts:
+                suffix = (are_overloads and draft.written_parameters) or ""
+                seen[suffix] += 1
+                draft.definition.suffix = suffix + (f"#{seen[suffix]}" if seen[suffix] > 1 else "")
 
     # Handlers that mean the same in every language.
 
@@ -159,34 +186,48 @@ class Extractor:
         """The innermost definition around the match in hand."""
         return self._open_drafts[-1]
 
-    def define(self, kind: Kind, name: Node, extent: Node, signature: str) -> Draft:
-        ordinal, parent, text = len(self.drafts), self.drafts[self.scope.owner], text_of(name)
-        around = parent.definition
+    def draft(self, ordinal: int) -> Draft:
+        return self.drafts[ordinal] if ordinal >= 0 else self.hidden[~ordinal]
+
+    def _placed(self, kind: Kind, name: str, ordinal: int) -> Definition:
+        """Begin a definition in the scope at hand. To people, its parent is the nearest one that is a symbol."""
+        holder = self.draft(self.scope.owner)
+        parent = holder if holder.ordinal >= 0 else self.drafts[holder.definition.parent]
+        around, prefix = parent.definition, holder.definition.qualified_name if holder.ordinal else ""
         is_local = around.outer != parent.ordinal or around.kind in CALLABLE_KINDS
-        end_row, end_column = extent.end_point
-        name_line = name.start_point[0] + 1
-        definition = Definition(
-            name=text,
-            qualified_name=f"{around.qualified_name}.{text}" if parent.ordinal else text,
-            kind=kind,
-            parent=parent.ordinal,
-            outer=around.outer if is_local else ordinal,
-            start_line=extent.start_point[0] + 1,
-            end_line=end_row + (end_column > 0),
-            name_line=name_line,
-            header_end=name_line,
-            body_line=name_line + 1,
-            signature=one_line(signature, MAX_SIGNATURE_CHARS),
-            is_test=self.is_test,
-            is_constructor=kind is Kind.METHOD and text in self.language.constructors,
+        qualified_name = f"{prefix}.{name}" if prefix and name else prefix or name
+        outer = around.outer if is_local else ordinal
+        return Definition(
+            name, qualified_name, kind, parent.ordinal, outer, 0, 0, 0, 0, 0, is_test=holder.definition.is_test
         )
-        draft = Draft(ordinal, definition, extent.end_byte)
+
+    def define_hidden(self, kind: Kind, name: str) -> Draft:
+        """Define what the resolver needs and people do not. Its name, if any, qualifies those of its members."""
+        ordinal = ~len(self.hidden)
+        self.hidden.append(Draft(ordinal, self._placed(kind, name, ordinal), self.scope.owner, 0))
+        return self.hidden[-1]
+
+    def define(self, kind: Kind, name: Node, extent: Node, signature: str, text: str = "") -> Draft:
+        """`text` is the name, if the source does not spell it out."""
+        ordinal = len(self.drafts)
+        definition = self._placed(kind, text or text_of(name), ordinal)
+        end_row, end_column = extent.end_point
+        definition.start_line, definition.end_line = extent.start_point[0] + 1, end_row + (end_column > 0)
+        definition.name_line = definition.header_end = name.start_point[0] + 1
+        definition.body_line = definition.name_line + 1
+        definition.signature = one_line(signature, MAX_SIGNATURE_CHARS)
+        definition.is_constructor = kind is Kind.METHOD and definition.name in self.language.constructors
+        draft = Draft(ordinal, definition, self.scope.owner, extent.end_byte)
         self.drafts.append(draft)
         self._open_drafts.append(draft)
-        # Its decorators were met before it was.
-        for use in takewhile(lambda use: use.node.start_byte >= extent.start_byte, reversed(self._uses)):
-            use.owner = ordinal if kind is not Kind.VARIABLE else use.owner
+        if kind is not Kind.VARIABLE:
+            self.adopt_uses(draft, extent.start_byte)
         return draft
+
+    def adopt_uses(self, draft: Draft, start: int) -> None:
+        """A definition's decorators are met before it is."""
+        for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._uses)):
+            use.owner = draft.ordinal
 
     def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
         """A variable of a file or class is one symbol, however often it is assigned."""
@@ -212,6 +253,7 @@ class Extractor:
         owner = draft.ordinal if draft else self.scope.owner
         scope = self.scopes_by_node[body.id] = Scope(kind, self.scope, owner, body.start_byte, body.end_byte)
         self._open_scopes.append(scope)
+        self._scopes.append(scope)
         if draft:
             draft.scope = scope
         return scope
@@ -252,6 +294,11 @@ class Extractor:
 
     def row_of(self, binding: Binding) -> int:
         return binding.row(self.within)
+
+    def members_of(self, draft: Draft) -> dict[str, int] | None:
+        if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:
+            return None
+        return {name: self._bound_in(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
 
     def lower_identifier(self, node: Node) -> int:
         name = text_of(node)

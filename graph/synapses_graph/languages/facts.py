@@ -25,7 +25,7 @@ class Op:
     MODULE: Final = 3  # What the import specifier `name` leads to.
     BUILTIN: Final = 4  # `name` in the language's library, even if the file shadows it.
     MEMBER: Final = 5  # `name` of the operand.
-    CALL: Final = 6  # The result of calling the first operand with the others.
+    CALL: Final = 6  # The result of calling the first operand with the others. With `number`, it is a `new`.
     INDEX: Final = 7  # A generic type applied to arguments, or an element of a container.
     ITEM: Final = 8  # Position `number` of a tuple; of anything else, the second operand.
     INSTANCE: Final = 9  # A value of the operand's type.
@@ -34,11 +34,38 @@ class Op:
     FIRST: Final = 12  # The first operand that resolves.
     INFERRED: Final = 13  # The operand, known from an assignment rather than a declaration.
     TYPE_PARAMETER: Final = 14  # The type variable `name`, with its bound as the operand.
-    FUNCTION_TYPE: Final = 15  # The type of functions that return the operand.
+    FUNCTION_TYPE: Final = 15  # The type of functions that return the first operand and take the others.
     SUPER: Final = 16  # The second operand, seen from above the first, a class.
+    AREA: Final = 17  # The package or namespace `name`, to which any file can add.
+    PLACES: Final = 18  # The classes, areas and modules in which a bare name is sought, in order.
+    # `name` in the first of those places to have it, else the second operand. With `number`, only a type will do.
+    LOOKUP: Final = 19
+    ALL: Final = 20  # The definitions that share one name: overloads, or variants for different platforms.
+    SITE: Final = 21  # As CALL, for the linker, which needs the arguments to choose an overload.
+    EXPECTED: Final = 22  # What the call of these operands takes at position `number`.
+    PARAMETER: Final = 23  # What the operand, a function, takes at position `number`.
+    READ: Final = 24  # What the operand holds, no longer naming it.
 
 
 SELF: Final = "Self"  # The type parameter that stands for the receiver's own class.
+CONSTRUCTOR: Final = "<init>"  # The member that a constructor is, where it has its class's name.
+NULL: Final = "null"  # The builtin type of a null argument.
+ANY_TYPE: Final = "*"  # In place of a type's name, for what extends them all.
+SHARED_IMPORTS: Final = "<shared>"  # As an area, the imports that one file makes for all in and below its folder.
+
+
+def area_key(area: str, name: str = "") -> str:
+    """Without a name, the key leads to all of the area's files."""
+    return f"{area}:{name}"
+
+
+def part_key(type_name: str) -> str:
+    return f"part {type_name}"
+
+
+def interface_key(member: str) -> str:
+    """Leads to the interfaces that a type with this member could satisfy without saying so."""
+    return f"interface {member}"
 
 
 class Definition(Struct, array_like=True, gc=False):
@@ -60,20 +87,38 @@ class Definition(Struct, array_like=True, gc=False):
     is_test: bool = False
     is_constructor: bool = False
     raises: list[tuple[int, str]] = []  # Line and exception.
+    doc_line: int = 0  # Where the comment above it begins, if there is one.
+
+
+def file_definition(path: str, text: str, *, is_test: bool) -> Definition:
+    last_line = text.count("\n") + (not text.endswith("\n"))
+    return Definition(path.rpartition("/")[2], path, Kind.FILE, 0, 0, 1, last_line, 1, 0, 1, is_test=is_test)
 
 
 class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
-    """The same symbol as the resolver sees it. Numbers other than `parent` are rows of the outline's table."""
+    """The same symbol as the resolver sees it. `parent` is an ordinal; `value` and the tuples of numbers are rows."""
 
-    name: str
+    name: str  # As it is looked up. Where a field and a method may share a name, one of them is marked.
     kind: Kind
     parent: int
-    value: int = 0  # What a variable holds, or a function returns.
+    value: int = 0  # What a variable holds, a function returns, or a part adds to.
     is_property: bool = False
-    parameters: tuple[int, ...] = ()  # Without the receiver.
+    parameters: tuple[int, ...] = ()  # Without the receiver, unless `takes_receiver`.
     bases: tuple[int, ...] = ()
     type_parameters: tuple[str, ...] = ()
     members: dict[str, int] | None = None
+    wildcards: tuple[int, ...] = ()  # Modules whose names this one takes over.
+    signature: tuple[str, ...] = ()  # The parameters' types as written, without their qualifiers.
+    required: int = 0  # How many arguments it needs.
+    is_variadic: bool = False
+    takes_receiver: bool = False  # `x.f()` passes `x` as the first parameter.
+    is_callable: bool = False  # Though not of a function's kind: a macro, or an enum's variant.
+    is_nominal: bool = False  # It has instances, though not of a class's kind.
+    is_part: bool = False  # It adds members to a type declared elsewhere. Of kind `interface`, it implements one.
+    is_partial: bool = False  # It has several declarations, of which one stands for all.
+    is_prototype: bool = False
+    is_internal: bool = False  # Only its own file and those that include it can see it.
+    is_unusual: bool = False  # Built only under some condition, so a namesake is the likelier target.
 
 
 class Outline(Struct, array_like=True):
@@ -81,8 +126,10 @@ class Outline(Struct, array_like=True):
 
     expressions: list[Expr]
     declarations: list[Declaration]
-    wildcards: list[int]  # Modules whose names are all imported.
-    exports: list[str] | None  # The names that such an import takes, if the file lists them.
+    # Those that are not symbols, such as an `impl` block or an object literal. Their ordinals are -1, -2 and so on.
+    hidden: list[Declaration] = []
+    exports: list[str] | None = None  # The names that a wildcard import takes, if the file lists them.
+    published: dict[str, int] = {}  # What other files find by key, and not through an import of this one.
 
 
 Site = tuple[EdgeKind, int, int, int]  # Kind, the ordinal of the definition it is in, line, expression.
@@ -101,3 +148,4 @@ class FileFacts(Struct):
     outline: Outline
     body: Body
     problem: str | None  # Why the file is only partly parsed.
+    provides: list[tuple[str, str]] = []  # The keys and values that it adds to `Files.lookup`.

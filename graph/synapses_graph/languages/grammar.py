@@ -15,10 +15,13 @@ Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture 
 
 
 class Grammar:
-    def __init__(self, adapter: type, package: str) -> None:
+    def __init__(self, adapter: type, loader: str, queries: tuple[str, ...]) -> None:
+        """`loader` is `package.function`, and the queries are files beside the adapter."""
         self._adapter = adapter
-        self._language = tree_sitter.Language(import_module(package).language())
-        source = Path(inspect.getfile(adapter)).with_name("query.scm").read_text(encoding="utf-8")
+        package, _, function = loader.partition(".")
+        self._language = tree_sitter.Language(getattr(import_module(package), function)())
+        folder = Path(inspect.getfile(adapter)).parent
+        source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
         self._query = tree_sitter.Query(self._language, source)
         self.handlers: dict[int, Handler] = {}
         self.lowerers: dict[str, Callable[[Any, Node], int]] = {
@@ -27,6 +30,9 @@ class Grammar:
 
     def parse(self, source: bytes) -> tree_sitter.Tree:
         return tree_sitter.Parser(self._language).parse(source)
+
+    def parse_range(self, source: bytes, span: tree_sitter.Range) -> tree_sitter.Tree:
+        return tree_sitter.Parser(self._language, included_ranges=[span]).parse(source)
 
     def matches(self, root: Node) -> list[tuple[int, Captures]]:
         return tree_sitter.QueryCursor(self._query).matches(root)

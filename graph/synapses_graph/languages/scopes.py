@@ -23,12 +23,13 @@ class ScopeKind(Enum):
     CLASS = auto()
     FUNCTION = auto()  # Runs later, so it sees the scopes around it as they end up.
     BLOCK = auto()
+    MODULE = auto()  # Sees nothing of the scopes around it.
 
 
 class Binding:
     """A name gets a value. The expression is only built if the name is used."""
 
-    __slots__ = ("_make", "_row", "block_end", "is_declared", "node", "scope", "start", "until")
+    __slots__ = ("_make", "_row", "block_end", "is_declared", "is_local", "is_type", "node", "scope", "start", "until")
 
     def __init__(
         self,
@@ -45,6 +46,8 @@ class Binding:
         self.until = until
         self.node = node  # Without one, the binding is unconditional.
         self.is_declared = is_declared
+        self.is_local = True  # A variable that is not a symbol.
+        self.is_type = False  # It may be a type or a module.
         self.block_end: int | None = None
         self._make: Lazy | None = make
         self._row = UNKNOWN
@@ -57,7 +60,19 @@ class Binding:
 
 
 class Scope:
-    __slots__ = ("bindings", "declared", "end", "has_symbols", "kind", "loops", "owner", "parent", "start")
+    __slots__ = (
+        "bindings",
+        "declared",
+        "end",
+        "has_symbols",
+        "kind",
+        "loops",
+        "owner",
+        "parent",
+        "places",
+        "results",
+        "start",
+    )
 
     def __init__(self, kind: ScopeKind, parent: "Scope | None", owner: int, start: int, end: int) -> None:
         self.kind = kind
@@ -69,6 +84,14 @@ class Scope:
         self.declared: dict[str, Binding] = {}
         self.loops: list[tuple[int, int]] = []
         self.has_symbols = False  # Some name in it is bound to a definition or an import.
+        self.places: list[Binding] = []  # Where a name that it does not bind is sought, before the scope around it.
+        self.results: list[Binding] | None = None  # What the function is declared to return, or does.
+
+    def release(self) -> None:
+        self.bindings.clear()
+        self.declared.clear()
+        self.places.clear()
+        self.results = None
 
     def bind(self, name: str, binding: Binding) -> None:
         insort(self.bindings.setdefault(name, []), binding, key=_BY_START)

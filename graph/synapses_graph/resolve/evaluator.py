@@ -1,35 +1,41 @@
 """Light type flow: work out what each row of an expression table can be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import Expr, Op
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS
+from synapses_graph.languages.facts import SHARED_IMPORTS, Expr, Op
+from synapses_graph.languages.language import Module, folder_of
+from synapses_graph.model import Kind
+from synapses_graph.resolve.areas import Areas
+from synapses_graph.resolve.calls import Calls
 from synapses_graph.resolve.classes import Classes, is_tuple
-from synapses_graph.resolve.generics import parameters_in, substitute, unify
+from synapses_graph.resolve.generics import substitute
+from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
 from synapses_graph.resolve.values import (
-    OPAQUE,
-    Bindings,
     Callback,
     Foreign,
     Function,
-    Member,
     Namespace,
     Object,
+    Overloads,
     Parameter,
     Super,
     Value,
     Values,
     Variable,
     as_inferred,
+    gathered,
     is_informative,
+    is_outside,
     shift,
     union,
+    value_of,
 )
-from synapses_graph.resolve.workspace import Entity, Unit, Workspace
+from synapses_graph.resolve.workspace import Unit, Workspace
 
 Operands = tuple[int, ...]
 
@@ -41,7 +47,10 @@ class Resolver:
         self.workspace = workspace
         self.memo = memo
         self.names = Names(workspace, memo, self._outline_meaning)
-        self.classes = Classes(memo, self._outline_meaning, self._outline_value)
+        self.areas = Areas(workspace, memo, self.names)
+        self.classes = Classes(memo, self.areas, self._outline_meaning, self._outline_value)
+        self.members = Members(memo, self.names, self.areas, self.classes, self._outline_value)
+        self.calls = Calls(self.classes, self.members)
 
     def _outline_meaning(self, unit: Unit, row: int) -> Values:
         return Evaluator(self, unit, unit.outline.expressions).meaning(row)
@@ -49,24 +58,21 @@ class Resolver:
     def _outline_value(self, unit: Unit, row: int) -> Values:
         return Evaluator(self, unit, unit.outline.expressions).value(row)
 
-    def declared_value(self, entity: Entity, row: int) -> Values:
-        """Evaluate a part of a declaration: its value, its result or one of its parameters."""
-        return self.memo.get((entity, row), lambda: self._outline_value(entity.unit, row), ()) if row else ()
 
-    def result(self, member: Member, inferred_types: Bindings | None = None) -> Values:
-        """Return what a variable holds or a function returns, for this receiver."""
-        values = self.declared_value(member.entity, member.entity.declaration.value)
-        if values:
-            bindings = self.classes.receiver_bindings(member.owner, member.receiver)
-            values = substitute(values, {**inferred_types, **bindings} if inferred_types else bindings)
-        return as_inferred(values) if member.inferred else values
+class _Arguments(Sequence[Values]):
+    """Most calls never need theirs, so each is evaluated when asked for."""
 
-    def read(self, values: Values) -> Values:
-        """Replace variables by what they hold."""
-        for value in values:
-            if type(value) is Variable:
-                return union([self.result(v) if type(v) is Variable else (v,) for v in values])
-        return values
+    __slots__ = ("_evaluator", "_rows")
+
+    def __init__(self, evaluator: "Evaluator", rows: Operands) -> None:
+        self._evaluator = evaluator
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._evaluator.value(self._rows[position])
 
 
 class Evaluator:
@@ -89,88 +95,27 @@ class Evaluator:
         return found
 
     def value(self, row: int) -> Values:
-        return self._resolver.read(self.meaning(row))
+        return self._resolver.members.read(self.meaning(row))
 
-    def member(self, receiver: Value, name: str) -> Values:
-        found = self._member_of(receiver, name)
-        return as_inferred(found) if receiver.inferred else found
+    def arguments(self, rows: Operands) -> Sequence[Values]:
+        return _Arguments(self, rows) if rows else ()
 
-    def _member_of(self, receiver: Value, name: str) -> Values:
-        classes, names = self._resolver.classes, self._resolver.names
-        if isinstance(receiver, Object):
-            return classes.member(receiver, name, receiver)
-        if isinstance(receiver, Parameter):
-            bounds = receiver.bound
-            return union([classes.member(b, name, receiver) if isinstance(b, Object) else OPAQUE for b in bounds])
-        if isinstance(receiver, Namespace):
-            return names.in_module(self._unit.language, receiver.module, name)
-        if isinstance(receiver, Super):
-            above = classes.lineage(receiver.above).ancestors[:1]
-            found = classes.member(above[0], name, receiver.receiver, skip_own=True) if above else ()
-            # Every class has a constructor somewhere above it, so a miss is the language's own.
-            return found or (OPAQUE if name in self._unit.language.constructors else ())
-        if isinstance(receiver, Foreign):
-            if receiver.in_library:
-                return names.in_library(self._unit.language, name)
-            return (Foreign(name, level=1),) if receiver.level else OPAQUE
-        return ()
-
-    def _call_result(self, callee: Value, arguments: Operands) -> Values:
-        if isinstance(callee, Function):
-            return self._resolver.result(callee, self._infer_types(callee.entity, arguments))
-        if isinstance(callee, Foreign) and callee.level:
-            # An outside function may hand back the project's own objects; an outside class does not.
-            return shift((callee,), -1) if callee.name[:1].isupper() else ()
-        if callee.level:
-            return shift((self._with_inferred_arguments(callee, arguments),), -1)
-        if isinstance(callee, Callback):
-            return as_inferred(callee.result) if callee.inferred else callee.result
-        return self._call_operator(callee, self._unit.language.call_operator, arguments)
-
-    def _call_operator(self, receiver: Value, name: str, arguments: Operands = ()) -> Values:
-        methods = self.member(receiver, name)
-        return union([self._call_result(method, arguments) for method in methods if isinstance(method, Function)])
-
-    def _infer_types(self, function: Entity, arguments: Operands) -> Bindings:
-        found: Bindings = {}
-        for position, row in enumerate(function.declaration.parameters):
-            declared = self._resolver.declared_value(function, row)
-            if names := parameters_in(declared):
-                found = dict.fromkeys(names, ()) | found
-                if position < len(arguments):
-                    unify(declared, self.value(arguments[position]), found, self._resolver.classes.view_as)
-        return found
-
-    def _with_inferred_arguments(self, constructed: Value, arguments: Operands) -> Value:
-        if not arguments or not isinstance(constructed, Object) or constructed.arguments:
-            return constructed
-        parameters = self._resolver.classes.lineage(constructed.entity).parameters
-        constructor = self.constructor(constructed) if parameters else None
-        if constructor is None:
-            return constructed
-        found = self._infer_types(constructor.entity, arguments)
-        return replace(constructed, arguments=tuple([found.get(name, ()) for name in parameters]))
-
-    def constructor(self, constructed: Object) -> Function | None:
-        for name in constructed.entity.unit.language.constructors:
-            for value in self.member(constructed, name):
-                if isinstance(value, Function):
-                    return value
-        return None
+    def _plain(self, row: int) -> Values:
+        """Where a generic type has the name of one that is not, the name alone means the latter."""
+        values = self.value(row)
+        if len(values) > 1 and self._rows[row][0] in (Op.LOOKUP, Op.MEMBER) and self._unit.language.is_typed:
+            return _with_arity(values, 0)
+        return values
 
     # One method an operation.
 
     def _unknown(self, _name: str, _number: int, _operands: Operands) -> Values:
         return ()
 
+    _site = _unknown
+
     def _symbol(self, _name: str, number: int, _operands: Operands) -> Values:
-        entity = self._unit.entity(number)
-        kind = entity.declaration.kind
-        if kind in CLASS_KINDS:
-            return (Object(entity, level=1),)
-        return (
-            Function(entity) if kind in CALLABLE_KINDS and not entity.declaration.is_property else Variable(entity),
-        )
+        return (value_of(self._unit.entity(number)),)
 
     def _name(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.names.free_name(self._unit, name)
@@ -178,28 +123,95 @@ class Evaluator:
     def _module(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.names.module(self._unit, name)
 
+    def _area(self, name: str, _number: int, _operands: Operands) -> Values:
+        if self._unit.file_id is None:  # A project's own `List` must not change what the library means by it.
+            return ()
+        if name != SHARED_IMPORTS:
+            return (Namespace(Module((), area=name)),)
+        shared = self._resolver.areas.published(self._unit.language, name)
+        ours = [e for e in shared if self._unit.path.startswith(folder_of(e.unit.path).removesuffix("Properties/"))]
+        return tuple(value for entity in ours for value in self._resolver.members.result(Variable(entity)))
+
     def _builtin(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.names.in_library(self._unit.language, name)
 
-    def _member(self, name: str, _number: int, operands: Operands) -> Values:
-        receivers = self.value(operands[0])
-        if len(receivers) == 1:
-            return self.member(receivers[0], name)
-        return union([self.member(receiver, name) for receiver in receivers])
+    def _places(self, _name: str, _number: int, operands: Operands) -> Values:
+        return tuple([place for operand in operands for place in self.value(operand) if type(place) is not Foreign])
 
-    def _call(self, _name: str, _number: int, operands: Operands) -> Values:
-        return union([self._call_result(callee, operands[1:]) for callee in self.value(operands[0])])
+    def _lookup(self, name: str, types_only: int, operands: Operands) -> Values:
+        resolver, unit = self._resolver, self._unit
+        for place in self.meaning(operands[0]):
+            if isinstance(place, Namespace) and place.module.area is not None:
+                found = resolver.areas.member(unit, place.module.area, name)
+            else:
+                found = resolver.members.declared_on(place, name, unit)
+            if types_only:
+                found = tuple([value for value in found if _is_type(value)])
+            if is_informative(found):
+                return as_inferred(found) if place.inferred else found
+        return self.meaning(operands[1]) if len(operands) > 1 else resolver.names.free_name(unit, name)
+
+    def _member(self, name: str, _number: int, operands: Operands) -> Values:
+        receivers, members = self._plain(operands[0]), self._resolver.members
+        if len(receivers) == 1:
+            return members.of(receivers[0], name, self._unit)
+        return union([members.of(receiver, name, self._unit) for receiver in receivers])
+
+    def _call(self, _name: str, is_new: int, operands: Operands) -> Values:
+        callees, arguments = self.callees(operands[0]), self.arguments(operands[1:])
+        return self._resolver.calls.results(callees, arguments, self._unit, is_new=bool(is_new))
+
+    def callees(self, row: int) -> Values:
+        """An interface that shares its name with a value or a function is not what is called."""
+        values = self._plain(row)
+        if len(values) > 1 and self._rows[row][0] != Op.INFERRED:
+            return tuple([value for value in values if not _only_a_type(value, values)])
+        return values
+
+    def _expected(self, _name: str, position: int, operands: Operands) -> Values:
+        return self._resolver.calls.expected(
+            self.callees(operands[0]), self.arguments(operands[1:]), position, self._unit
+        )
+
+    def _parameter(self, _name: str, position: int, operands: Operands) -> Values:
+        callbacks = filter(None, map(self._resolver.calls.as_callback, self.value(operands[0])))
+        return union([c.parameters[position] for c in callbacks if position < len(c.parameters)])
 
     def _index(self, _name: str, _number: int, operands: Operands) -> Values:
         results: list[Values] = []
-        for subject in self.value(operands[0]):
-            if not subject.level:
-                results.append(self._call_operator(subject, self._unit.language.index_operator))
-            elif isinstance(subject, Object) and not subject.arguments:
-                results.append((replace(subject, arguments=tuple([shift(self.value(a), -1) for a in operands[1:]])),))
-            else:
-                results.append((subject,))
+        subjects = self.meaning(operands[0])
+        for subject in _with_arity(subjects, len(operands) - 1) if len(subjects) > 1 else subjects:
+            parameters = subject.entity.declaration.type_parameters if isinstance(subject, Variable) else ()
+            for value in self._resolver.members.read((subject,)):
+                if parameters:  # A generic alias.
+                    results.append(substitute((value,), dict(zip(parameters, self._types(operands[1:]), strict=False))))
+                else:
+                    results.append(self._indexed(value, operands[1:]))
         return union(results)
+
+    def _indexed(self, subject: Value, arguments: Operands) -> Values:
+        if isinstance(subject, Function):
+            return (replace(subject, type_arguments=self._types(arguments)),)
+        if isinstance(subject, Overloads):
+            given = self._types(arguments)
+            generic = [f for f in subject.candidates if len(f.entity.declaration.type_parameters) >= len(given)]
+            return (
+                replace(
+                    subject, candidates=tuple(replace(f, type_arguments=given) for f in generic or subject.candidates)
+                ),
+            )
+        if isinstance(subject, Foreign) and arguments and self._unit.language.is_typed:
+            return (
+                replace(subject, holds_ours=subject.holds_ours or not all(map(is_outside, self._types(arguments)))),
+            )
+        if not subject.level:
+            return self._resolver.calls.operator_result(subject, self._unit.language.index_operator, (), self._unit)
+        if isinstance(subject, Object) and not subject.arguments:
+            return (replace(subject, arguments=self._types(arguments)),)
+        return (subject,)
+
+    def _types(self, rows: Operands) -> tuple[Values, ...]:
+        return tuple([shift(self._plain(row), -1) for row in rows])
 
     def _item(self, _name: str, number: int, operands: Operands) -> Values:
         results = []
@@ -210,7 +222,7 @@ class Evaluator:
         return union(results) if results else self.value(operands[1])
 
     def _instance(self, _name: str, _number: int, operands: Operands) -> Values:
-        return shift(self.value(operands[0]), -1)
+        return shift(self._plain(operands[0]), -1)
 
     def _type_of(self, _name: str, _number: int, operands: Operands) -> Values:
         return shift(self.value(operands[0]), 1)
@@ -218,21 +230,47 @@ class Evaluator:
     def _either(self, _name: str, _number: int, operands: Operands) -> Values:
         return union([self.meaning(operand) for operand in operands])
 
+    def _all(self, _name: str, _number: int, operands: Operands) -> Values:
+        return gathered([value for operand in operands for value in self.meaning(operand)])
+
     def _first(self, _name: str, _number: int, operands: Operands) -> Values:
         return next((found for operand in operands if is_informative(found := self.value(operand))), ())
+
+    def _read(self, _name: str, _number: int, operands: Operands) -> Values:
+        return self._plain(operands[0])
 
     def _inferred(self, _name: str, _number: int, operands: Operands) -> Values:
         return as_inferred(self.value(operands[0]))
 
     def _type_parameter(self, name: str, _number: int, operands: Operands) -> Values:
-        return (Parameter(name, shift(self.value(operands[0]), -1) if operands else (), level=1),)
+        return (Parameter(name, union(self._types(operands)), level=1),)
 
     def _function_type(self, _name: str, _number: int, operands: Operands) -> Values:
-        return (Callback(shift(self.value(operands[0]), -1), level=1),)
+        result, *parameters = self._types(operands)
+        return (Callback(result, tuple(parameters), level=1),)
 
     def _super(self, _name: str, _number: int, operands: Operands) -> Values:
         classes = [value.entity for value in self.value(operands[0]) if isinstance(value, Object)]
         return tuple(Super(above, receiver) for above in classes for receiver in self.value(operands[1]))
+
+
+def _is_type(value: Value) -> bool:
+    if isinstance(value, Variable):
+        return value.entity.declaration.kind is Kind.TYPE
+    return bool(value.level) or isinstance(value, Namespace)
+
+
+def _only_a_type(value: Value, namesakes: Values) -> bool:
+    if not isinstance(value, Object) or not value.level:
+        return False
+    return value.entity.declaration.kind is Kind.INTERFACE or any(type(v) in (Function, Overloads) for v in namesakes)
+
+
+def _with_arity(values: Values, count: int) -> Values:
+    """Of types that differ only in their number of type parameters, keep the one that has this many."""
+    types = [value for value in values if isinstance(value, Object) and value.level]
+    fitting = [value for value in types if len(value.entity.declaration.type_parameters) == count]
+    return tuple([value for value in values if value in fitting or value not in types]) if fitting else values
 
 
 _OPERATIONS: dict[int, Callable[[Evaluator, str, int, Operands], Values]] = {

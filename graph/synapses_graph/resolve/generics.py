@@ -1,6 +1,6 @@
 """Put types in the place of type parameters, and work them out from a call's arguments."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -21,8 +21,6 @@ from synapses_graph.resolve.workspace import Entity
 # `list[list[...]]` can grow without end through a recursive function.
 MAX_TYPE_DEPTH = 5
 
-ViewAs = Callable[[Value, Entity], Object | None]
-
 
 def substitute(values: Values, bindings: Bindings, depth: int = 0) -> Values:
     if not bindings:
@@ -34,13 +32,14 @@ def substitute(values: Values, bindings: Bindings, depth: int = 0) -> Values:
 
 def _substitute_one(value: Value, bindings: Bindings, depth: int) -> Values:
     if isinstance(value, Parameter) and value.name in bindings:
-        actual = bindings[value.name] or value.bound
+        actual = bindings[value.name] or substitute(value.bound, bindings, depth + 1)
         actual = shift(actual, value.level) if value.level else actual
         return as_inferred(actual) if value.inferred else actual
     if isinstance(value, Object) and value.arguments:
         return (replace(value, arguments=tuple([substitute(a, bindings, depth + 1) for a in value.arguments])),)
     if isinstance(value, Callback):
-        return (replace(value, result=substitute(value.result, bindings, depth + 1)),)
+        parameters = tuple([substitute(parameter, bindings, depth + 1) for parameter in value.parameters])
+        return (replace(value, result=substitute(value.result, bindings, depth + 1), parameters=parameters),)
     return (value,)
 
 
@@ -48,20 +47,37 @@ def parameters_in(values: Values) -> list[str]:
     names = []
     for value in values:
         if isinstance(value, Parameter) and value.name != SELF:
-            names.append(value.name)
+            names += [value.name, *parameters_in(value.bound)]
         elif isinstance(value, Object):
             names += [name for argument in value.arguments for name in parameters_in(argument)]
+        elif isinstance(value, Callback):
+            names += parameters_in(value.result)
     return names
 
 
-def unify(declared: Values, actual: Values, found: Bindings, view_as: ViewAs) -> None:
+class Views(Protocol):
+    def view_as(self, value: Value, ancestor: Entity) -> Object | None: ...
+
+    def as_callback(self, value: Value) -> Callback | None: ...
+
+
+def unify(declared: Values, actual: Values, found: Bindings, views: Views, depth: int = 0) -> None:
     """Add to `found` what the type parameters in `declared` must be for it to accept `actual`."""
-    for formal in declared:
+    for formal in declared if depth <= MAX_TYPE_DEPTH else ():
         if isinstance(formal, Parameter) and formal.name != SELF:
             matching = shift(actual, -formal.level) if formal.level else actual
             found[formal.name] = union([found.get(formal.name, ()), matching])
-        elif isinstance(formal, Object) and formal.arguments:
+            unify(formal.bound, matching, found, views, depth + 1)
+        elif isinstance(formal, Callback) or (isinstance(formal, Object) and formal.arguments):
             for value in actual:
-                if viewed := view_as(value, formal.entity):
-                    for inner, given in zip(formal.arguments, viewed.arguments, strict=False):
-                        unify(inner, as_inferred(given) if value.inferred else given, found, view_as)
+                for inner, given in _corresponding(formal, value, views):
+                    unify(inner, as_inferred(given) if value.inferred else given, found, views, depth + 1)
+
+
+def _corresponding(formal: Object | Callback, value: Value, views: Views) -> list[tuple[Values, Values]]:
+    if isinstance(formal, Object) and (viewed := views.view_as(value, formal.entity)):
+        arguments = value.arguments if isinstance(value, Object) and value.entity is formal.entity else viewed.arguments
+        return list(zip(formal.arguments, arguments, strict=False))
+    if (given := views.as_callback(value)) and (wanted := views.as_callback(formal)):
+        return [(wanted.result, given.result)]
+    return []

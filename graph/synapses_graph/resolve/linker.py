@@ -2,20 +2,32 @@
 
 import contextlib
 import sys
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from synapses_graph.languages.facts import Body, Op
-from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, Kind, symbol_key
+from synapses_graph.languages.facts import Body, Op, Site, area_key
+from synapses_graph.model import Confidence, EdgeKind, Kind, symbol_key
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
+from synapses_graph.resolve.hierarchy import Hierarchy, Target, confidence_of
 from synapses_graph.resolve.memo import Memo, TooDeepError
-from synapses_graph.resolve.values import Function, Member, Namespace, Object, Parameter, Value, Values, Variable
-from synapses_graph.resolve.workspace import Entity, FactStore, Unit, Workspace
+from synapses_graph.resolve.values import (
+    Function,
+    Member,
+    Namespace,
+    Object,
+    Parameter,
+    Value,
+    Values,
+    Variable,
+    functions_in,
+)
+from synapses_graph.resolve.workspace import FactStore, Unit, Workspace
 
 # Room for memo.MAX_DEPTH questions, each an expression of MAX_OUTLINE_DEPTH levels at a few frames a level.
 _RECURSION_LIMIT = 12_000
+_NAMED_OPS = (Op.MEMBER, Op.NAME, Op.LOOKUP)
 
-Target = tuple[EdgeKind, int, Confidence]  # With the target's key.
 _Outcome = tuple[list[Target], str]  # With the callee's name, if the call is unresolved.
 
 
@@ -48,16 +60,22 @@ class _FileLinker:
         self._first_key = first_key
         self._evaluator = Evaluator(resolver, unit, body.expressions)
         self._inherited: set[tuple[int, int]] = set()  # A base is not also a reference.
+        self._used: set[Unit] = set()
 
     def run(self) -> None:
-        for ordinal, declaration in enumerate(self._unit.outline.declarations):
+        hierarchy = Hierarchy(self._resolver)
+        for ordinal, line in enumerate(self._body.name_lines):
             with contextlib.suppress(TooDeepError):
-                if declaration.kind in CLASS_KINDS:
-                    self._link_bases(self._unit.entity(ordinal))
-                elif declaration.kind is Kind.METHOD:
-                    self._link_overrides(self._unit.entity(ordinal))
+                for target in hierarchy.targets(self._unit.entity(ordinal)):
+                    self._add(self._first_key + ordinal, target, line)
+                    if target[0] in (EdgeKind.INHERITS, EdgeKind.IMPLEMENTS) and target[1].key is not None:
+                        self._inherited.add((self._first_key + ordinal, target[1].key))
+        self._link([site for site in self._body.sites if site[0] is not EdgeKind.IMPORTS])
+        self._link([site for site in self._body.sites if site[0] is EdgeKind.IMPORTS])  # These go by what was used.
+
+    def _link(self, sites: list[Site]) -> None:
         outcomes: dict[tuple[EdgeKind, int], _Outcome] = {}
-        for kind, owner, line, row in self._body.sites:
+        for kind, owner, line, row in sites:
             outcome = outcomes.get((kind, row))
             if outcome is None:
                 outcome = outcomes[kind, row] = self._outcome(kind, row)
@@ -67,83 +85,92 @@ class _FileLinker:
                 self._links.unresolved.add((self._first_key + owner, outcome[1], line))
 
     def _add(self, source: int, target: Target, line: int) -> None:
-        kind, key, confidence = target
-        if kind in (EdgeKind.REFERENCES, EdgeKind.IMPORTS) and (key == source or (source, key) in self._inherited):
+        kind, entity, confidence = target
+        key = entity.key
+        if key is None or (
+            kind in (EdgeKind.REFERENCES, EdgeKind.IMPORTS) and (key == source or (source, key) in self._inherited)
+        ):
             return
+        self._used.add(entity.unit)
         edge = (source, kind, key, line)
         self._links.edges[edge] = min(confidence, self._links.edges.get(edge, confidence))
 
-    def _link_bases(self, entity: Entity) -> None:
-        source = self._first_key + entity.ordinal
-        for base in self._resolver.classes.lineage(entity).bases:
-            if base.entity.key is not None:
-                kinds = (entity.declaration.kind, base.entity.declaration.kind)
-                implements = kinds[0] is not Kind.INTERFACE and kinds[1] is Kind.INTERFACE
-                kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
-                self._inherited.add((source, base.entity.key))
-                self._add(source, (kind, base.entity.key, _confidence(base.inferred)), self._line_of(entity))
-
-    def _link_overrides(self, method: Entity) -> None:
-        for overridden, inferred in self._resolver.classes.overridden(method):
-            if overridden.key is not None:
-                target = (EdgeKind.OVERRIDES, overridden.key, _confidence(inferred))
-                self._add(self._first_key + method.ordinal, target, self._line_of(method))
-
-    def _line_of(self, entity: Entity) -> int:
-        return self._body.name_lines[entity.ordinal]
-
     def _outcome(self, kind: EdgeKind, row: int) -> _Outcome:
-        op, name, _, _ = self._body.expressions[row]
+        rows, arguments = self._body.expressions, None
+        if rows[row][0] == Op.SITE:
+            row, arguments = rows[row][3][0], self._evaluator.arguments(rows[row][3][1:])
+        # In `f<T>()` the name is that of `f`; in `table[key]()` there is none.
+        naming = rows[row][3][0] if rows[row][0] == Op.INDEX and len(rows[row][3]) > 1 else row
+        op, name, _, _ = rows[naming]
         targets: list[Target] = []
         with contextlib.suppress(TooDeepError):
             if kind is EdgeKind.IMPORTS:
                 return self._imported(row), ""
-            named = self._evaluator.meaning(row)
+            named = self._evaluator.meaning(naming)
             if kind is EdgeKind.REFERENCES:
-                return [*_references(named), *self._receivers(row)], ""
-            targets = [*self._called(named), *self._receivers(row)]
+                return [*self._references(named), *self._receivers(naming)], ""
+            # A function that a wrapper returns is a variable to the resolver, and a function to its callers.
+            targets = [
+                (EdgeKind.CALLS if entity.declaration.kind is Kind.FUNCTION else EdgeKind.REFERENCES, entity, sure)
+                for _, entity, sure in self._references(tuple(value for value in named if isinstance(value, Variable)))
+            ]
+            targets += [*self._called(row, arguments), *self._receivers(naming)]
             if named:
                 return targets, ""
-        return targets, name if kind is EdgeKind.CALLS and op in (Op.MEMBER, Op.NAME) else ""
+        return targets, name.removesuffix("()") if kind is EdgeKind.CALLS and op in _NAMED_OPS else ""
 
     def _imported(self, row: int) -> list[Target]:
         op, name, _, operands = self._body.expressions[row]
-        modules = [
-            v for v in self._evaluator.meaning(operands[0] if op == Op.MEMBER else row) if isinstance(v, Namespace)
-        ]
+        named = self._evaluator.meaning(row)
+        if self._unit.language.is_typed:
+            defined = [v for v in (*named, *functions_in(named)) if isinstance(v, Object | Member)]
+            if defined:
+                return [(EdgeKind.IMPORTS, v.entity.unit.entity(0), confidence_of(v.inferred)) for v in defined]
+        modules = [value for value in named if isinstance(value, Namespace)]
         if op == Op.MEMBER:  # `from package import module` imports the module.
-            inner = [v for v in self._evaluator.meaning(row) if isinstance(v, Namespace)]
-            folders = tuple(f"{m.module.folder}{name}" for m in modules if m.module.folder is not None)
-            modules = [v for v in inner if any(path.startswith(folders) for path in v.module.paths)] or modules
+            outer = [v for v in self._evaluator.meaning(operands[0]) if isinstance(v, Namespace)]
+            folders = tuple(f"{m.module.folder}{name}" for m in outer if m.module.folder is not None)
+            is_inner = self._unit.language.is_typed
+            modules = [m for m in modules if is_inner or any(p.startswith(folders) for p in m.module.paths)] or outer
         return [
-            (EdgeKind.IMPORTS, symbol_key(unit.file_id), _confidence(module.inferred))
+            (EdgeKind.IMPORTS, unit.entity(0), confidence_of(module.inferred))
             for module in modules
-            for path in module.module.paths
-            if (unit := self._resolver.workspace.unit(path)) and unit.file_id is not None
+            for unit in self._files_of(module)
         ]
 
-    def _called(self, named: Values) -> list[Target]:
-        targets = _references(tuple(value for value in named if isinstance(value, Variable)))
-        callees = self._resolver.read(named)
-        for callee in callees:
-            targets += self._call_targets(callee, _confidence(callee.inferred or len(callees) > 1))
-        return targets
+    def _files_of(self, imported: Namespace) -> list[Unit]:
+        """Of a package's files, an import means those that are used."""
+        module = imported.module
+        used = [u for u in self._used if module.area is not None and area_key(module.area) in u.outline.published]
+        return used or [unit for path in module.paths if (unit := self._resolver.workspace.unit(path))]
 
-    def _call_targets(self, callee: Value, confidence: Confidence) -> list[Target]:
+    def _called(self, row: int, arguments: Sequence[Values] | None) -> list[Target]:
+        callees = self._resolver.calls.chosen(self._evaluator.callees(row), arguments, self._unit.language)
+        rivals = [callee for callee in callees if not callee.doubtful and not isinstance(callee, Namespace)]
+        return [
+            target
+            for callee in callees
+            for target in self._call_targets(callee, arguments, _confidence(callee, len(rivals) > 1))
+        ]
+
+    def _call_targets(self, callee: Value, arguments: Sequence[Values] | None, sure: Confidence) -> list[Target]:
+        resolver, unit = self._resolver, self._unit
         if isinstance(callee, Parameter) and callee.level and callee.bound:  # `cls()`: this class, or one below it.
-            callee, confidence = callee.bound[0], Confidence.LIKELY
+            callee, sure = callee.bound[0], Confidence.LIKELY
         elif isinstance(callee, Object | Parameter) and not callee.level:
-            operators = self._evaluator.member(callee, self._unit.language.call_operator)
-            return [t for o in operators if isinstance(o, Function) for t in self._call_targets(o, confidence)]
+            operators = resolver.members.of(callee, unit.language.call_operator, unit)
+            chosen = functions_in(resolver.calls.chosen(operators, arguments, unit.language))
+            return [(EdgeKind.CALLS, operator.entity, max(sure, _confidence(operator))) for operator in chosen]
         if not isinstance(callee, Function | Object) or callee.entity.key is None:
             return []
-        constructor = self._evaluator.constructor(callee) if isinstance(callee, Object) else None
-        if constructor is None or constructor.entity.key is None:
-            return [(EdgeKind.CALLS, callee.entity.key, confidence)]
+        found = resolver.calls.constructors(callee, arguments, unit) if isinstance(callee, Object) else []
+        own = [f for f in found if f.entity.key is not None and resolver.classes.class_of(f.entity) is callee.entity]
         # One call edge a site: to the class's own constructor, else to the class. The other one is referred to.
-        pair = (constructor.entity.key, callee.entity.key)
-        called, other = pair if constructor.entity.parent is callee.entity else pair[::-1]
-        return [(EdgeKind.CALLS, called, confidence), (EdgeKind.REFERENCES, other, confidence)]
+        if own:
+            calls = [(EdgeKind.CALLS, f.entity, max(sure, _confidence(f))) for f in own]
+            return [*calls, (EdgeKind.REFERENCES, callee.entity, sure)]
+        inherited = [] if unit.language.is_typed else found[:1]
+        return [(EdgeKind.CALLS, callee.entity, sure), *((EdgeKind.REFERENCES, f.entity, sure) for f in inherited)]
 
     def _receivers(self, row: int) -> list[Target]:
         """`Order.objects.first()` also uses `objects` and `Order`."""
@@ -152,18 +179,20 @@ class _FileLinker:
         while op == Op.MEMBER:
             row = operands[0]
             op, _, _, operands = self._body.expressions[row]
-            if op in (Op.MEMBER, Op.NAME, Op.SYMBOL):
-                targets += _references(self._evaluator.meaning(row))
+            if op in _NAMED_OPS or op == Op.SYMBOL:
+                targets += self._references(self._evaluator.meaning(row))
         return targets
 
+    def _references(self, named: Values) -> list[Target]:
+        """With no call to choose by, a name refers to each of its overloads."""
+        functions = functions_in(named)
+        symbols: list[Member | Object] = [
+            *([f for f in functions if not f.entity.declaration.is_prototype] or functions),
+            *(v for v in named if isinstance(v, Variable) or (isinstance(v, Object) and v.level)),
+        ]
+        rivals = [symbol for symbol in symbols if symbol.entity.declaration.kind is not Kind.INTERFACE]
+        return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(rivals) > 1)) for symbol in symbols]
 
-def _references(named: Values) -> list[Target]:
-    return [
-        (EdgeKind.REFERENCES, value.entity.key, _confidence(value.inferred or len(named) > 1))
-        for value in named
-        if (isinstance(value, Member) or (isinstance(value, Object) and value.level)) and value.entity.key is not None
-    ]
 
-
-def _confidence(inferred: bool) -> Confidence:
-    return Confidence.LIKELY if inferred else Confidence.EXACT
+def _confidence(value: Value, has_rivals: bool = False) -> Confidence:
+    return Confidence.POSSIBLE if value.doubtful else confidence_of(value.inferred or has_rivals)

@@ -46,8 +46,12 @@ class Entity:
     def __init__(self, unit: Unit, ordinal: int) -> None:
         self.unit = unit
         self.ordinal = ordinal
-        self.declaration = unit.outline.declarations[ordinal]
-        self.key = None if unit.file_id is None else symbol_key(unit.file_id, ordinal)
+        self.declaration = unit.outline.declarations[ordinal] if ordinal >= 0 else unit.outline.hidden[~ordinal]
+        self.key = None if unit.file_id is None or ordinal < 0 else symbol_key(unit.file_id, ordinal)
+
+    @property
+    def is_library(self) -> bool:
+        return self.unit.file_id is None
 
     @property
     def parent(self) -> "Entity":
@@ -86,6 +90,15 @@ class Workspace:
 
 
 @cache
-def library_of(language: Language) -> Unit:
-    source = Path(inspect.getfile(type(language))).with_name(language.library).read_text(encoding="utf-8")
-    return Unit(language.library, None, language, language.extract(language.library, source).outline)
+def library_of(language: Language) -> Unit | None:
+    return (
+        _read_library(Path(inspect.getfile(type(language))).with_name(language.library)) if language.library else None
+    )
+
+
+@cache
+def _read_library(file: Path) -> Unit:
+    """The languages of a family share one, so that their builtin types are the same."""
+    language = language_of(file.name)
+    assert language is not None
+    return Unit(file.name, None, language, language.extract(file.name, file.read_text(encoding="utf-8")).outline)

@@ -20,21 +20,25 @@ _INNER_TEST_PACKAGE = re.compile(r"(?<=\w)/test/")
 
 
 class Python(Language):
-    name = "python"
+    name = family = "python"
     extensions = (".py", ".pyi", ".pyw")
-    grammar = "tree_sitter_python"
+    grammar = "tree_sitter_python.language"
     library = "library.pyi"
     constructors = ("__init__", "__new__")
     call_operator = "__call__"
     index_operator = "__getitem__"
     tuple_type = "tuple"
+    folder_module = "__init__"
+    imports_wildcards = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.python.statements import PythonExtractor
 
-        return PythonExtractor(self, path, text).extract()
+        facts = PythonExtractor(self, path, text).extract()
+        facts.provides += self._holders(path)
+        return facts
 
-    def provides(self, path: str) -> list[tuple[str, str]]:
+    def _holders(self, path: str) -> list[tuple[str, str]]:
         """Each module and folder on the path, by its name, with the folder that holds it."""
         names = path.rpartition(".")[0].removesuffix("/__init__").split("/")
         return [(f"python:{name}", "".join(f"{n}/" for n in names[:depth])) for depth, name in enumerate(names)]
@@ -102,6 +106,9 @@ class Python(Language):
 
     def is_private(self, member: str) -> bool:
         return member.startswith("__") and not member.endswith("__")
+
+    def is_called_implicitly(self, name: str) -> bool:
+        return name.startswith("__") and name.endswith("__")
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FILE.search(path)) or super().is_test(_INNER_TEST_PACKAGE.sub("/", path))

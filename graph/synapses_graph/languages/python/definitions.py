@@ -15,6 +15,7 @@ from synapses_graph.model import CLASS_KINDS, Kind
 
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
 _CLASS_RECEIVERS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_ACCESSORS = ("setter", "deleter")
 _SPLAT_TYPES = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
 
 
@@ -43,7 +44,7 @@ class PythonDefinitions(PythonValues):
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = Kind.METHOD if is_method else Kind.FUNCTION
         draft, scope = self._define_with_body(kind, node, captures["name"][0], ScopeKind.FUNCTION)
-        draft.is_property = any(n.lower().endswith("property") or n in ("setter", "deleter") for n in decorators)
+        draft.declaration.is_property = any(n.lower().endswith("property") or n in _ACCESSORS for n in decorators)
 
         parameters = parts(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
@@ -81,10 +82,10 @@ class PythonDefinitions(PythonValues):
         if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
             _document(draft, first)
         # A property's setter adds to the property; its name goes on meaning the getter.
-        if self._decorators(node).isdisjoint(("setter", "deleter")):
+        if self._decorators(node).isdisjoint(_ACCESSORS):
             self.bind_symbol(draft.definition.name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
-            draft.type_parameters = self._bind_type_parameters(declared, node)
+            draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
         return draft, self.open_scope(scope_kind, body, draft)
 
     def _header(self, definition: Node, colon: Node) -> str:

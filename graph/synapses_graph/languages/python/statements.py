@@ -40,7 +40,7 @@ class PythonExtractor(PythonDefinitions):
             return
         module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
         if any(part.type == "wildcard_import" for part in node.named_children):
-            self.wildcards.append(module)
+            self.drafts[0].wildcards.append(self.deferred(lambda: module))
             self.add_site(EdgeKind.IMPORTS, 0, node, module)
         for imported in node.children_by_field_name("name"):
             name, alias = _name_and_alias(imported)

@@ -1,0 +1,1 @@
+"""The part of an adapter that block-scoped languages share. Python, which scopes by function, does without it."""

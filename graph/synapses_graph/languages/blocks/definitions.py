@@ -1,0 +1,263 @@
+"""Define the types, functions and variables of a block-scoped language. Its adapter says where their parts are."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks.comments import Preamble
+from synapses_graph.languages.blocks.values import BlockValues, child
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op, part_key
+from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.model import Kind
+
+_ANNOTATIONS = re.compile(
+    r"^(?:(?:@(?!interface\b)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?|\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*)+"
+)
+_COMMENTS = re.compile(r"/\*.*?\*/|(?<![:\"'])//[^\n]*", re.DOTALL)
+_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
+_MAX_HEADER_BYTES = 2000
+
+TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each with its bounds.
+
+
+class Parameter(Struct):
+    name: Node | None  # Or a pattern.
+    value: Lazy | None = None  # If it has a declared type.
+    written: str = ""
+    is_optional: bool = False
+    is_variadic: bool = False
+
+
+def plain_type(written: str) -> str:
+    """Return a type as two declarations of one function would both spell it."""
+    return _QUALIFIERS.sub("", written)
+
+
+class BlockExtractor(BlockValues):
+    array_type: ClassVar[str] = "Array"
+    result_field: ClassVar[str] = "type"
+    block_nodes: ClassVar[frozenset[str]] = frozenset({"block"})  # Any other body of a lambda is its result.
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.preamble = Preamble(self.source)
+        self.receivers: dict[int, Binding] = {}  # By the ordinal of a class or part, the type of its `this`.
+
+    # What an adapter overrides where its grammar differs.
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        return []
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        return []
+
+    def body(self, definition: Node) -> Node | None:
+        return definition.child_by_field_name("body")
+
+    def declared_result(self, function: Node) -> Lazy | None:
+        result = function.child_by_field_name(self.result_field)
+        return partial(self.instance, result) if result else None
+
+    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
+        self.bind_local(pattern, make, start)
+
+    def spelling(self, declared: Node) -> str:
+        return plain_type(text_of(declared))
+
+    def arity(self, function: Node) -> int:
+        return len(self.parameters(function))
+
+    # Handlers.
+
+    def on_comment(self, node: Node, _: Captures) -> None:
+        self.preamble.add(node, is_comment=True)
+
+    def on_attribute(self, node: Node, _: Captures) -> None:
+        self.preamble.add(node, is_comment=False)
+
+    def on_lambda(self, node: Node, _: Captures) -> None:
+        expected = self.deferred(partial(self.expected, node))
+        scope = self.enter(ScopeKind.FUNCTION, node)
+        self.expect(scope, expected)
+        self.open_function(node, scope, [], expected)
+
+    def expect(self, scope: Scope, function: Binding) -> None:
+        self.expected_results[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(function)))
+
+    # Definitions.
+
+    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+        extent, body = node, self.body(node)
+        while extent.id in self.extents:
+            extent = self.extents[extent.id]
+        end = body.start_byte if body else node.end_byte
+        header = self.source[node.start_byte : min(end, node.start_byte + _MAX_HEADER_BYTES)].decode(errors="ignore")
+        header = _ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
+        if body is None and kind not in (Kind.FUNCTION, Kind.METHOD):
+            header = header.partition("\n")[0]
+        draft = self.define(kind, name, extent, header.strip().rstrip(";{").removesuffix("=>"), text)
+        definition = draft.definition
+        if body is not None or kind in (Kind.FUNCTION, Kind.METHOD):
+            last_row = body.start_point[0] if body else node.end_point[0]
+            definition.header_end = max(last_row + 1, definition.name_line)
+            definition.body_line = definition.header_end + 1
+        definition.doc, definition.doc_line = self.preamble.doc(extent)
+        if first := self.preamble.first_attribute(extent):
+            definition.start_line = first.start_point[0] + 1
+            self.adopt_uses(draft, first.start_byte)
+        self.claimed.add(name.id)
+        return draft
+
+    def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = (), key: str = "") -> Draft:
+        """Leaves the scope of its members at hand."""
+        draft = self.define_symbol(kind, node, name)
+        self.declare(draft, key)
+        self.open_type(draft, node, bases)
+        return draft
+
+    def open_type(self, draft: Draft, node: Node, bases: Sequence[Node] = ()) -> None:
+        self.open_generic(draft, node)
+        draft.bases = [self.deferred(partial(self.type_row, base)) for base in bases]
+        self.receivers.setdefault(draft.ordinal, self.deferred(lambda: self.table.symbol(draft.ordinal)))
+        self.enter(ScopeKind.CLASS, self.body(node) or node, draft)
+        if self.has_implicit_receiver:
+            self.add_place(self.this)
+
+    def open_generic(self, draft: Draft, node: Node) -> None:
+        if declared := self.type_parameters(node):
+            self.enter(ScopeKind.BLOCK, node)
+            draft.declaration.type_parameters = self.bind_type_parameters(declared)
+
+    def bind_type_parameters(self, declared: TypeParameters) -> tuple[str, ...]:
+        def parameter(name: str, bounds: Sequence[Node]) -> int:
+            return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(filter(None, map(self.type_row, bounds))))
+
+        for name, bounds in declared:
+            self.bind_name(name, partial(parameter, name, bounds))
+        return tuple(name for name, _ in declared)
+
+    def define_alias(self, node: Node, name: Node, make: Lazy) -> Draft:
+        draft = self.define_symbol(Kind.TYPE, node, name)
+        self.declare(draft)
+        self.open_generic(draft, node)
+        draft.values.append(self.deferred(make, is_declared=True))
+        return draft
+
+    def define_part(self, type_name: str, qualified_name: str, target: Lazy, kind: Kind = Kind.CLASS) -> Draft:
+        """Begin a group of members that are declared away from their type. The caller gives it a scope."""
+        draft = self.define_hidden(kind, qualified_name)
+        draft.declaration.is_part = True
+        self.receivers[draft.ordinal] = self.deferred(target, is_declared=True)
+        draft.values.append(self.receivers[draft.ordinal])
+        key = part_key(self.language.part_owner(self.path, type_name))
+        self.published[key].append(self.table.symbol(draft.ordinal))
+        return draft
+
+    def detached_scope(self, kind: ScopeKind, draft: Draft | None = None) -> Scope:
+        """Enter a scope that has no place in the source, for the definitions that the caller puts in it."""
+        self.scope = Scope(kind, self.scope, draft.ordinal if draft else self.scope.owner, 0, END_OF_FILE)
+        self._scopes.append(self.scope)
+        if draft:
+            draft.scope = self.scope
+        return self.scope
+
+    def define_function(self, node: Node, name: Node, key: str = "", text: str = "") -> Draft:
+        """Leaves the function's own scope at hand."""
+        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
+        draft = self.define_symbol(kind, node, name, text)
+        self.declare(draft, key)
+        draft.definition.is_constructor = kind is Kind.METHOD and draft.declaration.name in self.language.constructors
+        self.describe_function(draft, node)
+        return draft
+
+    def describe_function(self, draft: Draft, node: Node, expected: Binding | None = None) -> None:
+        scope, declaration = self.enter(ScopeKind.FUNCTION, node, draft), draft.declaration
+        declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
+        self.take_parameters(draft, self.open_function(node, scope, draft.values, expected))
+
+    def take_parameters(self, draft: Draft, parameters: list[tuple[Parameter, Binding]]) -> None:
+        declaration = draft.declaration
+        draft.parameters = [binding for _, binding in parameters]
+        declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
+        if self.language.is_typed:
+            declaration.signature = tuple(parameter.written for parameter, _ in parameters)
+            declaration.required = sum(not (p.is_optional or p.is_variadic) for p, _ in parameters)
+        if self.language.has_overloads and self.language.parts_share_bases:
+            draft.written_parameters = f"({','.join(declaration.signature)})"
+
+    def open_function(
+        self, node: Node, scope: Scope, results: list[Binding], expected: Binding | None
+    ) -> list[tuple[Parameter, Binding]]:
+        """Bind the parameters, in the scope at hand, and have what the function returns put in `results`."""
+        scope.results, body = results, self.body(node)
+        if declared := self.declared_result(node):
+            results.append(self.deferred(declared, is_declared=True))
+        elif body is not None and body.type not in self.block_nodes and node.type in self.lambda_nodes:
+            results.append(self.deferred(partial(self.lower, body)))
+        bound = []
+        for position, parameter in enumerate(self.parameters(node)):
+            make = parameter.value or partial(self._expected_parameter, expected, position)
+            binding = self.deferred(make, is_declared=parameter.value is not None)
+            if parameter.name is not None:
+                self.bind_pattern(parameter.name, partial(self.row_of, binding))
+            bound.append((parameter, binding))
+        return bound
+
+    def _expected_parameter(self, function: Binding | None, position: int) -> int:
+        return self.table.apply(Op.PARAMETER, self.row_of(function), number=position) if function else UNKNOWN
+
+    def parameter(
+        self, name: Node | None, declared: Node | None, *, is_optional: bool = False, is_variadic: bool = False
+    ) -> Parameter:
+        """A variadic one is declared with the type of each argument."""
+        if declared is None:
+            return Parameter(name, None, "", is_optional, is_variadic)
+
+        def value() -> int:
+            row = self.instance(declared)
+            return self.table.builtin_instance(self.array_type, row) if is_variadic else row
+
+        return Parameter(name, value, self.spelling(declared) + "[]" * is_variadic, is_optional, is_variadic)
+
+    def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> Draft:
+        """Define a variable of a type, module or file."""
+        draft = self.define_symbol(Kind.VARIABLE, node, name)
+        draft.values.append(self.deferred(make, is_declared=True))
+        self.declare(draft, key)
+        return draft
+
+    def typed_or(self, declared: Node | None, value: Node | None) -> Lazy:
+        """A variable holds its declared type, or where it has none, its first value."""
+        return lambda: self.instance(declared) or self.lower(value)
+
+    def is_in_function(self) -> bool:
+        for scope in self.scopes():
+            if scope.kind is not ScopeKind.BLOCK:
+                return scope.kind is ScopeKind.FUNCTION
+        return False
+
+    def this_type(self) -> int:
+        owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+        return self.row_of(self.receivers[owner]) if owner in self.receivers else UNKNOWN
+
+    def base_type(self) -> int:
+        owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+        return next(map(self.row_of, self.draft(owner).bases), UNKNOWN)
+
+    def this(self, _: Node | None = None) -> int:
+        return self.table.instance(self.this_type())
+
+    def above(self, _: Node | None = None) -> int:
+        return self.table.apply(Op.SUPER, self.this_type(), self.this())
+
+    def named(self, node: Node) -> Node:
+        """A half-typed definition may have no name, and then goes by its first token."""
+        return child(node, "name") or node.child(0) or node

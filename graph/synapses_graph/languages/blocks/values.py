@@ -1,0 +1,248 @@
+"""Lower the expressions that block-scoped languages have in common: members, calls and lambdas."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks.names import BlockNames
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import NULL, Op
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
+from synapses_graph.model import EdgeKind
+
+Where = str | int  # A child, by its field or by its place among the named children.
+Lowerer = Callable[["BlockValues", Node], int]
+
+# Where there are no overloads to choose from, only the first few arguments ever settle a type variable.
+_MAX_ARGUMENTS = 4
+_MAX_TUPLE_ITEMS = 8
+
+
+def child(node: Node | None, *path: Where) -> Node | None:
+    for where in path:
+        if node is None:
+            break
+        if isinstance(where, str):
+            node = node.child_by_field_name(where)
+        else:
+            children = parts(node)
+            node = children[where] if -len(children) <= where < len(children) else None
+    return node
+
+
+def children_of_type(node: Node | None, *types: str) -> list[Node]:
+    return [part for part in (node.children if node else ()) if part.type in types]
+
+
+# These make the lowerers of node types that need no code of their own.
+
+
+def same_as(*path: Where) -> Lowerer:
+    return lambda self, node: self.lower(child(node, *path))
+
+
+def any_of(*children: Where) -> Lowerer:
+    """With no children named, all of them."""
+    return lambda self, node: self.table.either(
+        map(self.lower, [child(node, where) for where in children] or parts(node))
+    )
+
+
+def literal(type_name: str) -> Lowerer:
+    return lambda self, _: self.table.builtin_instance(type_name)
+
+
+def instance_of(*path: Where) -> Lowerer:
+    return lambda self, node: self.instance(child(node, *path))
+
+
+def library_type(name: str, *arguments: Where) -> Lowerer:
+    return lambda self, node: self.applied(self.table.add(Op.BUILTIN, name), [child(node, a) for a in arguments])
+
+
+def indexed(subject: Where) -> Lowerer:
+    return lambda self, node: self.table.apply(Op.INDEX, self.lower(child(node, subject)))
+
+
+def awaited(self: "BlockValues", node: Node) -> int:
+    row = self.lower(child(node, -1))
+    return self.table.first(self.table.member(row, "_awaited"), row)
+
+
+class BlockValues(BlockNames):
+    member_nodes: ClassVar[Mapping[str, tuple[Where, Where]]] = {}  # With the receiver and the name.
+    generic_nodes: ClassVar[frozenset[str]] = frozenset()  # A name, then its type arguments.
+    lambda_nodes: ClassVar[frozenset[str]] = frozenset()
+    argument_lists: ClassVar[frozenset[str]] = frozenset({"argument_list", "arguments"})
+    # What is expected of these is expected of what they hold.
+    wrapper_nodes: ClassVar[frozenset[str]] = frozenset({"parenthesized_expression", "argument"})
+    null_nodes: ClassVar[frozenset[str]] = frozenset({"null_literal", "null"})
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.expected_results: dict[Scope, Binding] = {}  # Of lambdas.
+
+    # What an adapter overrides where its grammar differs.
+
+    def type_row(self, node: Node | None) -> int:
+        return self.lower(node)
+
+    def callee_node(self, call: Node) -> Node | None:
+        return call.child_by_field_name("function")
+
+    def callee(self, call: Node) -> int:
+        return self.lower(self.callee_node(call))
+
+    def arguments(self, call: Node) -> list[Node]:
+        return parts(call.child_by_field_name("arguments"))
+
+    def arity(self, function: Node) -> int:
+        return 0
+
+    # Uses.
+
+    def on_call(self, call: Node, _: Captures) -> None:
+        if callee := self.callee_node(call):
+            self.use(EdgeKind.CALLS, self.claim(callee), lambda: self.site(self.callee(call), self.arguments(call)))
+
+    def site(self, callee: int, arguments: list[Node]) -> int:
+        if not self.language.has_overloads or self.table.is_unknown(callee):
+            return callee
+        return self.table.add(Op.SITE, "", 0, (callee, *self._argument_rows(arguments, with_results=False)))
+
+    def on_reference_value(self, node: Node, _: Captures) -> None:
+        if node.id in self.claimed:
+            return
+        if node.type in self.member_nodes:
+            self.use(EdgeKind.REFERENCES, self.claim(node), partial(self.lower, node))
+        elif not self.is_local(text_of(node), node.start_byte):
+            self.use(EdgeKind.REFERENCES, node)
+
+    def claim(self, node: Node) -> Node:
+        """Take a name, or a chain of them, for one use, as the linker finds the receivers. Return its last name."""
+        self.claimed.add(node.id)
+        if node.type in self.generic_nodes and (inner := child(node, 0)):
+            return self.claim(inner)
+        if node.type not in self.member_nodes:
+            return node
+        receiver, name = self.receiver_and_name(node)
+        while receiver is not None and receiver.id not in self.claimed:
+            self.claimed.add(receiver.id)
+            if receiver.type not in self.member_nodes:
+                break
+            receiver, link = self.receiver_and_name(receiver)
+            self.claim(link or node)
+        return self.claim(name) if name else node
+
+    def claim_all(self, node: Node) -> None:
+        pending = [node]
+        for current in pending:
+            self.claimed.add(current.id)
+            pending += current.named_children
+
+    def on_return(self, value: Node, _: Captures) -> None:
+        results = next((scope.results for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), None)
+        if results is not None and not (results and results[0].is_declared):
+            results.append(self.deferred(partial(self.lower, value)))
+
+    # Types and members.
+
+    def instance(self, type_node: Node | None) -> int:
+        return self.table.instance(self.type_row(type_node))
+
+    def applied(self, generic: int, arguments: list[Node | None] | list[Node]) -> int:
+        if not arguments or self.table.is_unknown(generic):
+            return generic
+        return self.table.apply(Op.INDEX, generic, *map(self.type_row, arguments))
+
+    def type_arguments(self, generic: Node) -> list[Node]:
+        return parts(child(generic, -1))
+
+    def generic(self, node: Node) -> int:
+        return self.applied(self.lower(child(node, 0)), self.type_arguments(node))
+
+    def tuple_of(self, items: list[int]) -> int:
+        if len(items) == 1:
+            return items[0]
+        return self.table.builtin_instance(self.language.tuple_type, *items[:_MAX_TUPLE_ITEMS])
+
+    def item(self, sequence: int, position: int, otherwise: int = UNKNOWN) -> int:
+        return self.table.apply(Op.ITEM, sequence, otherwise, number=position)
+
+    def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
+        receiver, name = self.member_nodes[node.type]
+        return child(node, receiver), child(node, name)
+
+    def member_access(self, node: Node) -> int:
+        receiver, name = self.receiver_and_name(node)
+        return self.member_named(self.lower(receiver), name)
+
+    def member_named(self, receiver: int, name: Node | None) -> int:
+        if name is None:
+            return UNKNOWN
+        if name.type in self.generic_nodes:
+            return self.applied(self.member_named(receiver, child(name, 0)), self.type_arguments(name))
+        if name.type in self.member_nodes:  # Some grammars nest `a::b::c` to the right.
+            first, rest = self.receiver_and_name(name)
+            return self.member_named(self.member_named(receiver, first), rest)
+        return self.table.member(receiver, text_of(name))
+
+    def inside(self, node: Node, inner: Node | None) -> int:
+        """Lower a part of a node that has a scope of its own."""
+        return self.within(self.scopes_by_node.get(node.id, self.scope), partial(self.lower, inner))
+
+    # Calls and lambdas.
+
+    def call(self, node: Node) -> int:
+        return self.invoked(self.callee(node), self.arguments(node))
+
+    def construction(self, node: Node) -> int:
+        return self.invoked(self.callee(node), self.arguments(node), is_new=True)
+
+    def invoked(self, callee: int, arguments: list[Node], *, is_new: bool = False) -> int:
+        if self.table.is_unknown(callee):
+            return UNKNOWN
+        return self.table.apply(Op.CALL, callee, *self._argument_rows(arguments, with_results=True), number=int(is_new))
+
+    def _argument_rows(self, arguments: list[Node], *, with_results: bool) -> list[int]:
+        """A lambda's result may depend on its parameters, whose types come from the call without that result."""
+        rows = []
+        for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS]:
+            if node.type in self.null_nodes:
+                rows.append(self.table.builtin_instance(NULL))
+            elif node.type in self.lambda_nodes and not with_results:
+                rows.append(self.table.function(UNKNOWN, *[UNKNOWN] * self.arity(node)))
+            else:
+                rows.append(self.lower(node))
+        return rows
+
+    def function_value(self, node: Node) -> int:
+        scope = self.scopes_by_node.get(node.id)
+        results = scope.results if scope else None
+        result = self.table.either(map(self.row_of, results or ()))
+        return self.table.function(result, *[UNKNOWN] * self.arity(node))
+
+    def expected(self, node: Node) -> int:
+        """Return the kind of value that the code around a node wants of it."""
+        parent = node.parent
+        while parent is not None and parent.type in self.wrapper_nodes:
+            node, parent = parent, parent.parent
+        if parent is None:
+            return UNKNOWN
+        if parent.type in self.argument_lists and parent.parent is not None:
+            arguments, siblings = self.arguments(parent.parent), parts(parent)
+            callee = self.callee(parent.parent)
+            rows = self._argument_rows(arguments, with_results=False)
+            return self.table.apply(Op.EXPECTED, callee, *rows, number=siblings.index(node))
+        if parent.type.startswith("return") or parent.type in self.lambda_nodes:
+            scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), self.scope)
+            declared = [binding for binding in scope.results or () if binding.is_declared]
+            source = declared[0] if declared else self.expected_results.get(scope)
+            return self.row_of(source) if source else UNKNOWN
+        if parent.type == "assignment_expression":
+            return self.lower(parent.child_by_field_name("left"))
+        return self.instance(parent.child_by_field_name("type") or child(parent.parent, "type"))

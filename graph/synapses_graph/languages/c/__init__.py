@@ -1,0 +1,75 @@
+"""C and C++, with one adapter. Their namespaces are areas, in which a file sees what its includes declare."""
+
+import re
+from typing import ClassVar
+
+from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
+from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, joined, nearness
+
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
+_ONLY_CPP = re.compile(
+    r"(?m)^\s*(?:class +\w[\w ()]*(?:[:{;]|$)|namespace\b[\w :]*(?:\{|$)|template *<|using \w|(?:public|private):"
+    r"|# *include *<\w+>)|^[^/*\n]*\w::\w"
+)
+_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$")
+_INCLUDE_ROOT = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
+# A project may carry a replacement for one of these, for a platform that lacks it.
+_STANDARD = re.compile(
+    r"(?:str|mem|wcs)[a-z]+(?:_[rs])?|[a-z]*(?:printf|scanf|alloc)|f?(?:open|close|read|write|stat|seek|tell|flush|puts|gets)"
+    r"|free|abort|exit|assert|time|sleep|getenv|getopt|basename|qsort|is[a-z]{5}|to(?:lower|upper)|select|poll|send|recv"
+)
+
+
+class C(Language):
+    name = family = "c"
+    extensions: ClassVar[tuple[str, ...]] = (".c", ".h")
+    grammar = "tree_sitter_c.language"
+    library = "library.hpp"
+    constructors = (CONSTRUCTOR,)
+    call_operator = "operator()"
+    index_operator = "operator[]"
+    tuple_type = "tuple"
+    is_typed = has_includes = has_open_areas = has_parts = True
+
+    def extract(self, path: str, text: str) -> FileFacts:
+        from synapses_graph.languages.c.declarations import CExtractor
+
+        is_cpp = path.lower().endswith(".h") and _ONLY_CPP.search(text)
+        return CExtractor(Cpp() if is_cpp else self, path, text).extract()
+
+    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+        """The build's include paths are not known, so this takes the nearest file whose path ends as written."""
+        name, is_quoted = specifier[1:-1], specifier.startswith('"')
+        paths = files.lookup(f"c file {name.rpartition('/')[2]}")
+        if is_quoted and joined(importer, name) in paths:
+            return Module((joined(importer, name),))
+        tail = re.sub(r"^(?:\.\.?/)+", "", name)
+        found = [path for path in paths if f"/{path}".endswith(f"/{tail}")]
+        if not is_quoted and "/" not in tail:  # `<time.h>` is not the project's `compat/time.h`.
+            found = [path for path in found if _INCLUDE_ROOT.search(folder_of(path))]
+        if not found:
+            return Outside(in_library=False)
+        return Module((max(found, key=lambda path: nearness(importer, path)),), is_guess=len(found) > 1)
+
+    def is_builtin(self, name: str) -> bool:
+        return bool(_STANDARD.fullmatch(name))
+
+    def is_library_root(self, name: str) -> bool:
+        return name == "std"
+
+    def is_header(self, path: str) -> bool:
+        return path.endswith(_HEADERS)
+
+    def is_called_implicitly(self, name: str) -> bool:
+        return name.startswith(("~", "operator"))
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_FILE.search(path)) or super().is_test(path)
+
+
+class Cpp(C):
+    name = "c++"
+    extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADERS[1:])
+    grammar = "tree_sitter_cpp.language"
+    queries = ("query.scm", "cpp.scm")
+    has_overloads = True

@@ -1,0 +1,290 @@
+"""The declarations and macros of C and C++. A prototype outside a class is no symbol: it refers to its definition."""
+
+import re
+from functools import partial
+
+from tree_sitter import Node, Tree
+
+from synapses_graph.languages.blocks.conditionals import flatten
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.c.macros import without_decorations
+from synapses_graph.languages.c.values import CValues, Declarator, read_declarator
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import CONSTRUCTOR, Op, area_key
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
+from synapses_graph.model import EdgeKind, Kind
+
+_CALLED = re.compile(rb'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*|(?<![\w.>#:])([A-Za-z_]\w*)\s*\(', re.DOTALL)
+_KEYWORDS = frozenset({"if", "while", "for", "switch", "return", "sizeof", "defined", "else", "do"})
+_TEST_MACRO = re.compile(r"(?:\w+_)?TEST(?:_\w+)?")
+
+
+class CExtractor(CValues):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self._file = self.scope
+        self._written = self.source
+        self._flat = flatten(self.source)
+        self._types: dict[int, Draft] = {}  # By node id.
+        self._parts: dict[tuple[Scope, str], Scope] = {}
+        self._private: set[Scope] = set()  # Namespaces with no name.
+        self.enter_area("")
+        self.provides.append((f"c file {path.rpartition('/')[2]}", path))
+
+    def parse(self) -> Tree:
+        self.source = without_decorations(self._flat.source)
+        return super().parse()
+
+    def finish(self) -> None:
+        self.scope = self._file
+        for start, end in self._flat.dropped:
+            line = self._written.count(b"\n", 0, start) + 1
+            around = [d for d in self.drafts if d.definition.start_line <= line <= d.definition.end_line]
+            self._add_calls_in_text(around[-1].ordinal, start, end, line, set())
+
+    def _add_calls_in_text(self, owner: int, start: int, end: int, line: int, parameters: set[str]) -> None:
+        """For code that need not parse on its own."""
+        text, outer, self.scope = self._written[start:end], self.scope, self._file
+        for call in _CALLED.finditer(text):
+            if call[1] and (name := call[1].decode()) not in _KEYWORDS and name not in parameters:
+                self._sites.append(
+                    (EdgeKind.CALLS, owner, line + text.count(b"\n", 0, call.start()), self.lookup(name))
+                )
+        self.scope = outer
+
+    def on_include(self, node: Node, _: Captures) -> None:
+        module = self.table.add(Op.MODULE, text_of(node).strip())
+        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        self.drafts[0].wildcards.append(self.deferred(lambda: module))
+
+    def on_macro(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        value, parameters = child(node, "value"), child(node, "parameters")
+        if value is None and parameters is None:
+            return
+        self.scope = self._file
+        draft = self.define_symbol(Kind.MACRO, node, self.named(node))
+        draft.definition.signature = draft.definition.signature.rstrip("\\ ")
+        draft.declaration.is_callable = parameters is not None
+        self._declare(draft, node, is_internal=True)
+        if value is not None:
+            self._add_calls_in_text(
+                draft.ordinal, *value.byte_range, value.start_point[0] + 1, set(map(text_of, parts(parameters)))
+            )
+            if (
+                parameters is None
+                and (other := text_of(value).strip()).isidentifier()
+                and other != draft.definition.name
+            ):
+                draft.values.append(self.deferred(partial(self.lookup, other), is_declared=True))
+
+    def _declare(self, draft: Draft, node: Node, key: str = "", *, is_internal: bool = False) -> None:
+        storage = set(map(text_of, children_of_type(node, "storage_class_specifier")))
+        declaration, start = draft.declaration, node.start_byte
+        declaration.is_internal = is_internal or "static" in storage or not self._private.isdisjoint(self.scopes())
+        declaration.is_unusual = any(first <= start < last for first, last in self._flat.unusual)
+        self.declare(draft, key)
+
+    def _area(self) -> str:
+        return next(self.areas[scope] for scope in self.scopes() if scope in self.areas)
+
+    def on_namespace(self, node: Node, _: Captures) -> None:
+        name, area = child(node, "name"), self._area()
+        is_transparent = name is None or bool(children_of_type(node, "inline"))
+        for inner in [""] if is_transparent else re.findall(r"\w+", text_of(name or node)):
+            area = ".".join(filter(None, (area, inner)))
+            self.enter(ScopeKind.BLOCK, node)
+            self.enter_area(area)
+        self.announce_area(area)
+        if name is None:
+            self._private.add(self.scope)
+
+    def on_using(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        target = child(node, -1)
+        if children_of_type(node, "namespace") and node.type == "using_declaration":
+            self.add_place(partial(self.lower, target))
+        elif target is not None and self.scope.kind is not ScopeKind.CLASS:
+            alias = self.define_hidden(Kind.TYPE, text_of(child(node, "name") or self.claim(target)))
+            alias.values.append(self.deferred(partial(self.lower, target), is_declared=True))
+            self._declare(alias, node, is_internal=True)
+
+    def on_alias(self, node: Node, _: Captures) -> None:
+        self.define_alias(
+            node, self.named(node), partial(self.lower, child(node, "type"))
+        ).declaration.is_internal = True
+
+    def _enter_qualifier(self, name: Node) -> Node:
+        """For `A::B::name`, make the members of `A::B` the scope at hand. Return the last name."""
+        self.claim_all(name)
+        qualifiers = []
+        while name.type == "qualified_identifier":
+            qualifiers += [text_of(scope).partition("<")[0]] if (scope := child(name, "scope")) else []
+            name = self.named(name)
+        if qualifiers:
+            self._enter_part(qualifiers)
+        return self.named(name) if name.type in self.generic_nodes else name
+
+    def _enter_part(self, qualifiers: list[str]) -> None:
+        key = (self.scope, ".".join(qualifiers))
+        if key not in self._parts:
+            rows = [self.lookup(qualifiers[0], types_only=True)]
+            for qualifier in qualifiers[1:]:
+                rows.append(self.table.member(rows[-1], qualifier))
+            part = self.define_part(qualifiers[-1], key[1], lambda: rows[-1])
+            self._parts[key] = self.detached_scope(ScopeKind.CLASS, part)
+            self.add_place(lambda: self.table.add(Op.PLACES, "", 0, (self.this(), *rows[::-1])))
+        self.scope = self._parts[key]
+
+    def on_class(self, node: Node, _: Captures) -> None:
+        name, parent = child(node, "name"), node.parent or node
+        if parent.type == "type_definition":
+            self.extents[node.id] = parent
+            name = name or read_declarator(child(parent, "declarator")).name
+        bases = [
+            b for c in children_of_type(node, "base_class_clause") for b in parts(c) if b.type != "access_specifier"
+        ]
+        kind = Kind.ENUM if node.type == "enum_specifier" else Kind.CLASS
+        if name is None:
+            draft, holder = self.define_hidden(kind, ""), self.draft(self.scope.owner)
+            if parent.type == "field_declaration" and not child(parent, "declarator"):  # Its members are its holder's.
+                holder.bases.append(self.deferred(lambda: self.table.symbol(draft.ordinal)))
+        else:
+            draft = self.define_symbol(kind, node, self._enter_qualifier(name))
+            self._declare(draft, node, is_internal=True)
+            draft.declaration.is_unusual |= name.type == "template_type"  # A specialisation.
+        self._types[node.id] = draft
+        self.open_type(draft, node, bases)
+
+    def lower_struct_specifier(self, node: Node) -> int:
+        draft = self._types.get(node.id)
+        return self.table.symbol(draft.ordinal) if draft else self.lower(child(node, "name"))
+
+    lower_union_specifier = lower_enum_specifier = lower_class_specifier = lower_struct_specifier
+
+    def on_enumerator(self, node: Node, _: Captures) -> None:
+        draft = self.define_field(node, self.named(node), self.this)
+        if node.parent and not children_of_type(node.parent.parent, "class", "struct"):
+            self.scope = self.scope.parent or self.scope
+            self._declare(draft, node, is_internal=True)
+
+    def on_function(self, node: Node, _: Captures) -> None:
+        declarator = read_declarator(child(node, "declarator"))
+        name = declarator.name
+        if name is None or self.is_in_function() or text_of(name) in _KEYWORDS:
+            # A macro that takes a block, as `for_each(x) { ... }` does.
+            if called := name if declarator.function else child(node, "type"):
+                self.use(EdgeKind.CALLS, called, partial(self.lookup, text_of(called)))
+        elif (
+            _TEST_MACRO.fullmatch(text_of(name)) and len(words := parts(child(declarator.function, "parameters"))) == 2
+        ):
+            self._enter_part([text_of(words[0])])
+            self.claim_all(declarator.function or name)
+            self.describe_function(draft := self.define_symbol(Kind.METHOD, node, words[1]), node)
+            draft.definition.is_test, draft.written_parameters = True, None
+        else:
+            self._define_function(node, name, is_prototype=False)
+
+    def _define_function(self, node: Node, written: Node, *, is_prototype: bool) -> None:
+        area, is_friend = self._area(), node.parent is not None and node.parent.type == "friend_declaration"
+        if is_friend:
+            self.scope = next(scope for scope in self.scopes() if scope in self.areas)
+        name = self._enter_qualifier(written)
+        text = (
+            re.sub(r"\(.*", "", text_of(name), flags=re.DOTALL)
+            if name.type == "operator_cast"
+            else "".join(text_of(name).split())
+        )
+        holder = self.draft(self.scope.owner)
+        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
+        if is_prototype and (kind is Kind.FUNCTION or is_friend):
+            draft = self.define_hidden(kind, text)
+            self.use(EdgeKind.REFERENCES, name, partial(self.lookup, text))
+        else:
+            draft = self.define_symbol(kind, node, name, text)
+        is_constructor = kind is Kind.METHOD and text == holder.definition.qualified_name.rpartition(".")[2]
+        draft.definition.is_constructor, draft.declaration.is_prototype = is_constructor, is_prototype
+        self._declare(draft, node, CONSTRUCTOR * is_constructor)
+        if holder.declaration.is_part:  # The qualifier may be a namespace.
+            inner = ".".join(filter(None, (area, holder.definition.qualified_name)))
+            self.published[area_key(inner, text)] += [self.table.symbol(draft.ordinal)] * inner.islower()
+        self.describe_function(draft, node)
+
+    def on_declaration(self, node: Node, _: Captures) -> None:
+        outer = self.scope
+        for written in node.children_by_field_name("declarator"):
+            self.scope, declarator = outer, read_declarator(written)
+            if declarator.name is None:
+                continue
+            if node.type == "type_definition":
+                self._define_typedef(node, declarator.name, declarator)
+            elif self.is_in_function():
+                self._bind_variable(node, written, declarator.name, declarator)
+            elif declarator.function is not None:
+                self._define_function(node, declarator.name, is_prototype=True)
+            else:
+                self._define_variable(node, written, declarator.name, declarator)
+
+    def _define_typedef(self, node: Node, name: Node, declarator: Declarator) -> None:
+        declared = child(node, "type")
+        self.claimed.add(name.id)
+        is_first = name == read_declarator(child(node, "declarator")).name
+        tag = child(declared, "name") or (name if is_first and child(declared, "body") else None)
+        if tag is None or tag.text != name.text:  # Otherwise the struct is the one symbol.
+            draft = self.define_symbol(Kind.TYPE, node, name)
+            draft.values.append(
+                self.deferred(lambda: self.table.type_of(self.declared(declared, declarator)), is_declared=True)
+            )
+            self._declare(draft, node, is_internal=True)
+
+    def _value(self, node: Node, written: Node, declarator: Declarator) -> Lazy:
+        initial = child(written, "value") or child(node, "value")
+        return lambda: self.declared(child(node, "type"), declarator) or self.lower(initial)
+
+    def _define_variable(self, node: Node, written: Node, name: Node, declarator: Declarator) -> None:
+        make, name = self._value(node, written, declarator), self._enter_qualifier(name)
+        if "extern" in map(text_of, children_of_type(node, "storage_class_specifier")):
+            draft = self.define_hidden(Kind.VARIABLE, text_of(name))
+            draft.declaration.is_prototype = True
+        else:
+            draft = self.define_symbol(Kind.VARIABLE, node, name)
+        draft.values.append(self.deferred(make, is_declared=True))
+        self._declare(draft, node)
+
+    def _bind_variable(self, node: Node, written: Node, name: Node, declarator: Declarator) -> None:
+        declared, initial = child(node, "type"), child(written, "value")
+        if declarator.function is not None and not self.language.has_overloads:
+            return  # A prototype. In C++ it is far more often `Pen pen(ink);`.
+        self.bind_pattern(name, self._value(node, written, declarator), written.end_byte)
+        is_constructed = initial is None or initial.type in ("argument_list", "initializer_list")
+        if self.language.has_overloads and declared is not None and is_constructed and not declarator.marks:
+            listed = parts(initial or child(declarator.function, "parameters"))
+            self.use(EdgeKind.CALLS, self.claim(declared), lambda: self.site(self.lower(declared), listed))
+
+    def lower_parameter_declaration(self, node: Node) -> int:
+        """An argument, in what the grammar took for a prototype."""
+        return self.lookup(text_of(node), node.start_byte) if text_of(node).isidentifier() else UNKNOWN
+
+    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
+        if pattern.type != "structured_binding_declarator":
+            self.bind_local(pattern, make, start)
+        for position, name in enumerate(parts(pattern)):
+            self.bind_local(name, partial(lambda n: self.item(make(), n), position), start)
+
+    def on_loop(self, node: Node, _: Captures) -> None:
+        def element() -> int:
+            first = self.table.call_method(self.lower(child(node, "right")), "begin")
+            return self.declared(child(node, "type"), declarator) or self._pointee(first, "operator*")
+
+        self.enter(ScopeKind.BLOCK, node)
+        if (declarator := read_declarator(child(node, "declarator"))).name is not None:
+            self.bind_pattern(declarator.name, element, (self.body(node) or node).start_byte)
+
+    def on_catch(self, node: Node, _: Captures) -> None:
+        self.enter(ScopeKind.BLOCK, node)
+        caught = child(node, "parameters", 0)
+        if name := read_declarator(child(caught, "declarator")).name:
+            self.bind_local(name, partial(self.instance, child(caught, "type")))

@@ -1,0 +1,13 @@
+(comment) @comment
+(preproc_include path: (_) @include)
+[(preproc_def) (preproc_function_def)] @macro
+
+(function_definition) @function
+[(declaration) (field_declaration) (type_definition)] @declaration
+[(struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))] @class
+(enumerator) @enumerator
+
+[(compound_statement) (for_statement)] @scope
+
+(call_expression) @call
+[(identifier) (type_identifier) (field_expression)] @reference.value

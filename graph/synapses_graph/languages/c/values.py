@@ -1,0 +1,180 @@
+"""Lower the expressions, types and declarators of C and C++. A pointer is taken for what it points to."""
+
+from functools import partial
+from typing import ClassVar
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks import values
+from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.scopes import Lazy
+
+_PRIMITIVES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_MAKERS = (b"make_unique", b"make_shared")
+
+
+class Declarator(Struct):
+    name: Node | None = None
+    function: Node | None = None  # If what it names is a function, and not a pointer to one.
+    marks: str = ""  # Its pointers and references.
+    is_callback: bool = False
+
+
+def read_declarator(node: Node | None) -> Declarator:
+    found = Declarator()
+    while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
+        if "function" in node.type:
+            found.function = node
+        elif "pointer" in node.type or "array" in node.type or "reference" in node.type:
+            found.marks += text_of(node.children[0]) if "reference" in node.type else "*"
+            found.is_callback, found.function = found.is_callback or found.function is not None, None
+        is_unlabelled = "reference" in node.type or "parenthesized" in node.type or "attributed" in node.type
+        node = child(node, 0 if "attributed" in node.type else -1) if is_unlabelled else child(node, "declarator")
+    found.name = node
+    if node is not None and node.type == "operator_cast":
+        found.function = child(node, "declarator")
+    return found
+
+
+class CValues(BlockExtractor):
+    has_implicit_receiver = binds_through_areas = True
+    member_nodes: ClassVar = {
+        "field_expression": ("argument", "field"),
+        "qualified_identifier": ("scope", "name"),
+        "nested_namespace_specifier": (0, -1),
+    }
+    generic_nodes = frozenset({"template_type", "template_function", "template_method"})
+    lambda_nodes = frozenset({"lambda_expression"})
+    block_nodes = frozenset({"compound_statement"})
+
+    def declared(self, type_node: Node | None, declarator: Declarator) -> int:
+        """Return the value that a declarator gives its name."""
+        if declarator.marks.startswith("*") and type_node is not None and type_node.text == b"char":
+            return self.table.builtin_instance("Chars")
+        row = self.instance(type_node)
+        return self.table.function(row) if declarator.is_callback else row
+
+    def _function_part(self, function: Node) -> Node | None:
+        return function if "declarator" in function.type else read_declarator(child(function, "declarator")).function
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        listed, found = child(self._function_part(function), "parameters"), []
+        for node in parts(listed):
+            declared, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
+            written = plain_type(text_of(declared)) + declarator.marks if declared else ""
+            if written != "void":
+                value, is_optional = partial(self.declared, declared, declarator), node.type.startswith("optional")
+                name = node if node.type == "identifier" else declarator.name
+                found.append(Parameter(name, value, written, is_optional, node.type.startswith("variadic")))
+        return found + [Parameter(None, None, "...", is_variadic=True) for _ in children_of_type(listed, "...")]
+
+    def declared_result(self, function: Node) -> Lazy | None:
+        trailing = children_of_type(self._function_part(function), "trailing_return_type")
+        declared = child(trailing[0], 0) if trailing else child(function, "type")
+        if declared is None or declared.type == "placeholder_type_specifier":
+            return None
+        return partial(self.declared, declared, read_declarator(child(function, "declarator")))
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        declared = parts(child(self.extents.get(definition.id), "parameters"))
+        return [(text_of(child(node, "name") or child(node, -1) or node), ()) for node in declared]
+
+    def callee_node(self, call: Node) -> Node | None:
+        node = child(call, "function") or child(call, "type") or child(call, 0)
+        while node is not None and node.type in ("parenthesized_expression", "pointer_expression"):
+            node = child(node, -1)
+        return node
+
+    def callee(self, call: Node) -> int:
+        node = self.callee_node(call)
+        if node is not None and call.type == "field_initializer":  # Of a base, or else of a field, which is no call.
+            return self.lookup(text_of(node), types_only=True) if node.type == "field_identifier" else self.lower(node)
+        made = self._made_by(node, _MAKERS)
+        return self.lower(made or node)
+
+    def _made_by(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
+        """Return `T` for `std::name<T>`, if the name has one of these endings."""
+        callee = child(callee, "name") if callee is not None and callee.type == "qualified_identifier" else callee
+        if callee is None or callee.type != "template_function":
+            return None
+        return child(callee, -1, 0) if (self.named(callee).text or b"").endswith(endings) else None
+
+    def arguments(self, call: Node) -> list[Node]:
+        listed = child(call, "arguments") or child(call, -1)
+        return parts(listed) if listed is not None and listed.type in ("argument_list", "initializer_list") else []
+
+    def lower_call_expression(self, node: Node) -> int:
+        cast = self._made_by(child(node, "function"), (b"_cast",))
+        return self.instance(cast) if cast else self.call(node)
+
+    def member_named(self, receiver: int, name: Node | None) -> int:
+        if name is not None and name.type == "dependent_name":
+            name = child(name, 0)
+        return super().member_named(receiver, name)
+
+    def _pointee(self, row: int, operator: str) -> int:
+        if not self.language.has_overloads:
+            return row
+        return self.table.first(self.table.call_method(row, operator), row)
+
+    def lower_field_expression(self, node: Node) -> int:
+        receiver, name = self.receiver_and_name(node)
+        if name is not None and name.type == "qualified_identifier":  # `pen.Tool::use()`
+            return self.lower(name)
+        row, is_arrow = self.lower(receiver), text_of(child(node, "operator") or node) == "->"
+        is_this = receiver is not None and receiver.type == "this"
+        return self.member_named(self._pointee(row, "operator->") if is_arrow and not is_this else row, name)
+
+    def lower_pointer_expression(self, node: Node) -> int:
+        row = self.lower(child(node, "argument"))
+        return self._pointee(row, "operator*") if node.children[0].type == "*" else row
+
+    def lower_subscript_expression(self, node: Node) -> int:
+        return self._pointee(self.lower(child(node, "argument")), "operator[]")
+
+    def lower_qualified_identifier(self, node: Node) -> int:
+        scope, name = self.receiver_and_name(node)
+        return self.member_named(self.lower(scope) if scope else self.table.add(Op.AREA), name)
+
+    def lower_type_descriptor(self, node: Node) -> int:
+        declarator = read_declarator(child(node, "declarator"))
+        if declarator.function is not None:
+            taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
+            return self.table.type_of(self.table.function(self.instance(child(node, "type")), *taken))
+        return self.table.type_of(self.declared(child(node, "type"), declarator))
+
+    def lower_primitive_type(self, node: Node) -> int:
+        name = _PRIMITIVES.get(text_of(node), "Long")
+        return self.table.add(Op.BUILTIN, name) if name else UNKNOWN
+
+    def lower_number_literal(self, node: Node) -> int:
+        return self.table.builtin_instance("Double" if "." in text_of(node) else "Int")
+
+    def lower_binary_expression(self, node: Node) -> int:
+        operator = text_of(child(node, "operator") or node)
+        if operator in _COMPARISONS:
+            return self.table.builtin_instance("Bool")
+        return self._pointee(self.lower(child(node, "left")), f"operator{operator}")
+
+    lower_this = BlockExtractor.this
+    lower_namespace_identifier = BlockExtractor.lower_type_identifier
+    lower_nested_namespace_specifier = BlockExtractor.member_access
+    lower_template_type = lower_template_function = BlockExtractor.generic
+    lower_new_expression = lower_compound_literal_expression = BlockExtractor.construction
+    lower_lambda_expression = BlockExtractor.function_value
+    lower_sized_type_specifier = lower_primitive_type
+    lower_parenthesized_expression = lower_dependent_type = values.same_as(0)
+    lower_assignment_expression = values.same_as("left")
+    lower_update_expression = values.same_as("argument")
+    lower_conditional_expression = values.any_of("consequence", "alternative")
+    lower_cast_expression = values.instance_of("type")
+    lower_string_literal = lower_concatenated_string = lower_raw_string_literal = values.literal("Chars")
+    lower_char_literal = values.literal("Char")
+    lower_true = lower_false = values.literal("Bool")
+    lower_sizeof_expression = values.literal("Long")

@@ -1,0 +1,90 @@
+// What the resolver needs to know of the standard library: how values pass through collections and tasks, and the types
+// that choose an overload. Read by our own extractor. All namespaces share this one. An outside type that is not listed
+// may be of any interface here, and of no class. `_awaited` is what `await` gives.
+
+class Object { string ToString(); bool Equals(object o); int GetHashCode(); Type GetType(); }
+class Type { string Name; string FullName; Type BaseType; Type[] GetGenericArguments(); Type GetGenericTypeDefinition(); }
+interface IComparable {}
+interface IConvertible {}
+
+// A number inherits from those that it widens to.
+class Primitive : IComparable, IConvertible {}
+class Boolean : Primitive {}
+class Decimal : Primitive {}
+class Double : Primitive {}
+class Single : Double {}
+class UInt64 : Single {}
+class Int64 : Single {}
+class UInt32 : Int64 {}
+class Int32 : Int64 { int Parse(); }
+class UInt16 : Int32 {}
+class Int16 : Int32 {}
+class Byte : Int16 {}
+class SByte : Int16 {}
+class Char : UInt16 {}
+
+class String : IEnumerable<char>, IComparable, IConvertible {
+    int Length; string Empty; char this[int i] { get; } string[] Split(); char[] ToCharArray(); int IndexOf();
+    string Substring(); string Trim(); string Replace(); string ToLower(); string ToUpper(); string ToLowerInvariant();
+    string ToUpperInvariant(); string Format(); string Join(); string Concat();
+}
+class StringBuilder { int Length; StringBuilder Append(); StringBuilder AppendLine(); }
+
+interface Action {}
+interface Action<A> { void Invoke(A a); }
+interface Action<A, B> { void Invoke(A a, B b); }
+interface Action<A, B, C> { void Invoke(A a, B b, C c); }
+interface Func<R> { R Invoke(); }
+interface Func<A, R> { R Invoke(A a); }
+interface Func<A, B, R> { R Invoke(A a, B b); }
+interface Func<A, B, C, R> { R Invoke(A a, B b, C c); }
+interface Predicate<A> : Func<A, bool> {}
+
+class Tuple<T> {}
+class Lazy<T> { T Value; }
+class Task { Task<T> FromResult<T>(T value); Task<T> Run<T>(Func<T> f); }
+class Task<T> { T _awaited; T Result; Task<T> ConfigureAwait(); }
+class ValueTask<T> : Task<T> {}
+class KeyValuePair<K, V> { K Key; V Value; }
+
+interface IEnumerator<T> { T Current; }
+interface IEnumerable {}
+interface IEnumerable<T> : IEnumerable {
+    IEnumerator<T> GetEnumerator(); List<T> ToList(); T[] ToArray(); Task<List<T>> ToListAsync();
+    T First(Action<T> f = null); T FirstOrDefault(Action<T> f = null); T Last(Action<T> f = null); T LastOrDefault(Action<T> f = null);
+    T Single(Action<T> f = null); T SingleOrDefault(Action<T> f = null); T ElementAt(int i);
+    bool Any(Action<T> f = null); bool All(Action<T> f); int Count(Action<T> f = null); void Sum(Action<T> f);
+    R Max<R>(Func<T, R> f); R Min<R>(Func<T, R> f);
+    IEnumerable<T> Where(Action<T> f); IEnumerable<T> OrderBy(Action<T> f); IEnumerable<T> OrderByDescending(Action<T> f);
+    IEnumerable<T> ThenBy(Action<T> f); IEnumerable<T> Skip(int n); IEnumerable<T> Take(int n); IEnumerable<T> Distinct();
+    IEnumerable<T> Concat(object o); IEnumerable<T> Union(object o); IEnumerable<T> Except(object o); IEnumerable<T> Reverse();
+    IEnumerable<R> Select<R>(Func<T, R> f); IEnumerable<R> SelectMany<R>(Func<T, IEnumerable<R>> f);
+    IEnumerable<R> OfType<R>(); IEnumerable<R> Cast<R>(); IEnumerable<IEnumerable<T>> GroupBy(Action<T> f);
+    Dictionary<K, T> ToDictionary<K>(Func<T, K> f);
+}
+interface IQueryable<T> : IEnumerable<T> {}
+interface IAsyncEnumerable<T> : IEnumerable<T> {}
+interface IReadOnlyCollection<T> : IEnumerable<T> { int Count; }
+interface ICollection<T> : IReadOnlyCollection<T> {}
+interface IReadOnlyList<T> : IReadOnlyCollection<T> { T this[int i] { get; } }
+interface IList<T> : ICollection<T>, IReadOnlyList<T> {}
+interface ISet<T> : ICollection<T> {}
+class Array<T> : IList<T> { int Length; }
+class Span<T> : Array<T> {}
+class ReadOnlySpan<T> : Array<T> {}
+class List<T> : IList<T> { void ForEach(Action<T> f); T Find(Action<T> f); void RemoveAll(Action<T> f); void Sort(Action<T, T> f); }
+class Collection<T> : IList<T> {}
+class ReadOnlyCollection<T> : IList<T> {}
+class ObservableCollection<T> : IList<T> {}
+class ImmutableArray<T> : IList<T> {}
+class HashSet<T> : ISet<T> {}
+class Stack<T> : IReadOnlyCollection<T> { T Pop(); T Peek(); }
+class Queue<T> : IReadOnlyCollection<T> { T Dequeue(); T Peek(); }
+
+interface IReadOnlyDictionary<K, V> : ICollection<KeyValuePair<K, V>> {
+    V this[K k] { get; } ICollection<K> Keys; ICollection<V> Values; bool TryGetValue(K k, V v); V GetValueOrDefault(K k);
+}
+interface IDictionary<K, V> : IReadOnlyDictionary<K, V> {}
+class Dictionary<K, V> : IDictionary<K, V> {}
+class SortedDictionary<K, V> : IDictionary<K, V> {}
+class ConcurrentDictionary<K, V> : IDictionary<K, V> { V GetOrAdd(K k, object o); }

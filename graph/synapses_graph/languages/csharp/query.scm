@@ -1,0 +1,30 @@
+[(comment) (documentation_comment)] @comment
+(using_directive) @using
+[(namespace_declaration) (file_scoped_namespace_declaration)] @namespace
+
+[(class_declaration) (struct_declaration) (record_declaration) (interface_declaration) (enum_declaration)] @class
+(enum_member_declaration) @constant
+(delegate_declaration) @delegate
+[
+  (method_declaration) (local_function_statement) (constructor_declaration) (destructor_declaration)
+  (operator_declaration) (conversion_operator_declaration) (indexer_declaration)
+] @function
+[(property_declaration) (event_declaration)] @property
+(variable_declaration) @variables
+[(field_declaration (variable_declaration) @extended) (event_field_declaration (variable_declaration) @extended)] @extent
+
+[(block) (for_statement) (using_statement) (catch_clause) (switch_section) (switch_expression_arm)] @scope
+[(lambda_expression) (anonymous_method_expression)] @lambda
+(foreach_statement) @loop
+[(catch_declaration) (declaration_pattern) (declaration_expression) (recursive_pattern)] @local
+
+(return_statement (_) @return)
+(throw_statement (object_creation_expression type: (_) @raise))
+
+[
+  (invocation_expression) (object_creation_expression) (implicit_object_creation_expression) (constructor_initializer)
+] @call
+(attribute name: (_) @attribute.name)
+(initializer_expression (assignment_expression left: (identifier) @initialised))
+[(argument name: (_) @ignored) (parameter name: (_) @ignored) (tuple_element name: (_) @ignored)]
+[(identifier) (member_access_expression) (member_binding_expression) (qualified_name)] @reference.value

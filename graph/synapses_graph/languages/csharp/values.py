@@ -1,0 +1,164 @@
+"""Lower C#'s expressions and types."""
+
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks import values
+from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.scopes import Lazy
+
+_KEYWORD_TYPES = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"} | {
+    "uint": "UInt32",
+    "ulong": "UInt64",
+    "ushort": "UInt16",
+    "sbyte": "SByte",
+}
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_REAL_SUFFIXES = {"f": "Single", "m": "Decimal"}
+
+
+class CSharpValues(BlockExtractor):
+    has_implicit_receiver = binds_through_areas = True
+    member_nodes: ClassVar = {
+        "member_access_expression": ("expression", "name"),
+        "member_binding_expression": ("", "name"),
+        "qualified_name": ("qualifier", "name"),
+    }
+    generic_nodes = frozenset({"generic_name"})
+    lambda_nodes = frozenset({"lambda_expression", "anonymous_method_expression"})
+    wrapper_nodes = frozenset({"parenthesized_expression", "argument", "conditional_expression"})
+
+    def type_row(self, node: Node | None) -> int:
+        """Here a name is a type's, even if a property has it too."""
+        if node is None or node.type == "identifier":
+            return self.lookup(text_of(node), types_only=True) if node else UNKNOWN
+        if node.type == "qualified_name":
+            return self.member_named(self.type_row(child(node, "qualifier")), child(node, "name"))
+        if node.type == "generic_name":
+            return self.applied(self.type_row(child(node, 0)), self.type_arguments(node))
+        is_wrapped = node.type in ("nullable_type", "ref_type", "scoped_type", "primary_constructor_base_type")
+        return self.type_row(child(node, "type")) if is_wrapped else self.lower(node)
+
+    def spelling(self, declared: Node) -> str:
+        return super().spelling(declared).replace("string?", "string").replace("object?", "object")
+
+    def body(self, definition: Node) -> Node | None:
+        shapes = ("block", "accessor_list", "arrow_expression_clause")
+        return child(definition, "body") or next(iter(children_of_type(definition, *shapes)), None)
+
+    def declared_result(self, function: Node) -> Lazy | None:
+        result = child(function, "returns") or child(function, "type")
+        return partial(self.instance, result) if result else None
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        listed = child(function, "parameters") or next(iter(children_of_type(function, "parameter_list")), None)
+        if listed is None or listed.type == "implicit_parameter":
+            return [Parameter(listed)] if listed else []
+        found = []
+        for node in children_of_type(listed, "parameter"):
+            found.append(
+                self.parameter(child(node, "name"), child(node, "type"), is_optional=bool(children_of_type(node, "=")))
+            )
+            found[-1].is_variadic = node.text is not None and node.text.startswith(b"params ")
+        if spread := child(listed, "type"):
+            found.append(self.parameter(child(listed, "name"), spread))
+            found[-1].is_variadic = True
+        return found
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        declared = [node for listed in children_of_type(definition, "type_parameter_list") for node in parts(listed)]
+        bounds: dict[str, list[Node]] = {text_of(self.named(node)): [] for node in declared}
+        for clause in children_of_type(definition, "type_parameter_constraints_clause"):
+            name, *constraints = parts(clause)
+            bounds.get(text_of(name), []).extend(filter(None, (child(node, "type") for node in constraints)))
+        return list(bounds.items())
+
+    def callee_node(self, call: Node) -> Node | None:
+        keywords = children_of_type(call, "base", "this", "new")
+        return child(call, "function") or child(call, "type") or next(iter(keywords), None)
+
+    def callee(self, call: Node) -> int:
+        node = self.callee_node(call)
+        if call.type == "constructor_initializer":
+            return self.this_type() if node is not None and node.type == "this" else self.base_type()
+        if call.type == "implicit_object_creation_expression":
+            return self.table.type_of(self.expected(call))
+        return self.type_row(node) if call.type == "object_creation_expression" else self.lower(node)
+
+    def arguments(self, call: Node) -> list[Node]:
+        """A named argument is left whole, and so unknown, as it need not be in its parameter's place."""
+        listed = [argument for node in children_of_type(call, "argument_list") for argument in parts(node)]
+        return [node if child(node, "name") or not node.child_count else node.children[-1] for node in listed]
+
+    def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
+        if node.type != "member_binding_expression":
+            return super().receiver_and_name(node)
+        around = node.parent
+        while around is not None and not _is_after_condition(node, around):
+            around = around.parent
+        return child(around, "condition"), child(node, "name")
+
+    def lower_invocation_expression(self, node: Node) -> int:
+        callee = child(node, "function")
+        return self.table.builtin_instance("String") if callee and callee.text == b"nameof" else self.call(node)
+
+    def lower_alias_qualified_name(self, node: Node) -> int:
+        return self.member_named(self.table.add(Op.AREA), child(node, "name"))
+
+    def lower_predefined_type(self, node: Node) -> int:
+        return self.table.add(Op.BUILTIN, _KEYWORD_TYPES.get(text_of(node), text_of(node).capitalize()))
+
+    def lower_tuple_type(self, node: Node) -> int:
+        return self.table.type_of(self.tuple_of([self.instance(child(item, "type")) for item in parts(node)]))
+
+    def lower_integer_literal(self, node: Node) -> int:
+        return self.table.builtin_instance("Int64" if text_of(node)[-1] in "lL" else "Int32")
+
+    def lower_real_literal(self, node: Node) -> int:
+        return self.table.builtin_instance(_REAL_SUFFIXES.get(text_of(node)[-1].lower(), "Double"))
+
+    def lower_binary_expression(self, node: Node) -> int:
+        operator, operands = text_of(child(node, "operator") or node), parts(node)
+        if operator in _COMPARISONS:
+            return self.table.builtin_instance("Boolean")
+        if operator == "+" and any("string" in operand.type for operand in operands):
+            return self.table.builtin_instance("String")
+        return self.table.first(*map(self.lower, operands))
+
+    def lower_implicit_array_creation_expression(self, node: Node) -> int:
+        return self.table.builtin_instance("Array", self.lower(child(node, -1, 0)))
+
+    lower_this = BlockExtractor.this
+    lower_base = BlockExtractor.above
+    lower_generic_name = BlockExtractor.generic
+    lower_member_access_expression = lower_member_binding_expression = BlockExtractor.member_access
+    lower_qualified_name = BlockExtractor.member_access
+    lower_object_creation_expression = lower_implicit_object_creation_expression = BlockExtractor.construction
+    lower_lambda_expression = lower_anonymous_method_expression = BlockExtractor.function_value
+    lower_await_expression = values.awaited
+    lower_parenthesized_expression = lower_postfix_unary_expression = lower_prefix_unary_expression = values.same_as(0)
+    lower_with_expression = lower_arrow_expression_clause = values.same_as(0)
+    lower_conditional_access_expression = values.same_as(-1)
+    lower_assignment_expression = values.same_as("left")
+    lower_conditional_expression = values.any_of("consequence", "alternative")
+    lower_cast_expression = lower_array_creation_expression = values.instance_of("type")
+    lower_declaration_expression = lower_default_expression = values.instance_of("type")
+    lower_as_expression = values.instance_of("right")
+    lower_element_access_expression = values.indexed("expression")
+    lower_array_type = values.library_type("Array", "type")
+    lower_string_literal = lower_verbatim_string_literal = lower_raw_string_literal = values.literal("String")
+    lower_interpolated_string_expression = values.literal("String")
+    lower_character_literal = values.literal("Char")
+    lower_boolean_literal = lower_is_expression = lower_is_pattern_expression = values.literal("Boolean")
+    lower_typeof_expression = values.literal("Type")
+
+
+def _is_after_condition(node: Node, around: Node) -> bool:
+    condition = child(around, "condition") if around.type == "conditional_access_expression" else None
+    return condition is not None and condition.end_byte <= node.start_byte

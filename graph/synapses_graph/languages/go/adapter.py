@@ -1,0 +1,259 @@
+"""Go's syntax. Pointers are taken for what they point to, and an embedded type is a base."""
+
+import re
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks import values
+from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op, interface_key
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import Language, folder_of
+from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
+from synapses_graph.model import EdgeKind, Kind
+
+_KINDS = {"struct_type": Kind.CLASS, "interface_type": Kind.INTERFACE}
+_OTHER_PLATFORMS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
+_PLATFORM_FILE = re.compile(rf"_(?:{_OTHER_PLATFORMS})(?:_\w+)?\.go$")
+_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
+_USUAL_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
+_VERSION = re.compile(r"[./]v\d+$")
+_PARAMETER_NAMES = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
+
+
+class GoExtractor(BlockExtractor):
+    member_nodes: ClassVar = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
+    generic_nodes = frozenset({"generic_type"})
+    lambda_nodes = frozenset({"func_literal"})
+    array_type = "Slice"
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        constraint = _CONSTRAINT.search(self.source[:4000])
+        self._is_unusual = bool(_PLATFORM_FILE.search(path) or (constraint and not _USUAL_TAGS.search(constraint[1])))
+        self._parts: dict[str, Scope] = {}
+        self._misnamed: list[int] = []  # Imports whose package is not called what its path suggests.
+
+    def on_package(self, node: Node, _: Captures) -> None:
+        self.enter_area(folder_of(self.path) + "_test" * text_of(node).endswith("_test"))
+        self.drafts[0].definition.doc = self.preamble.doc(node)[0]
+
+    def on_import(self, node: Node, _: Captures) -> None:
+        specifier, alias = text_of(child(node, "path") or node).strip('"`'), child(node, "name")
+        module = self.table.add(Op.MODULE, specifier)
+        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        last = _VERSION.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
+        names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
+        used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]
+        if alias and alias.type == "dot":
+            self.add_place(lambda: module)
+        elif used:
+            self.bind_name(used[0], lambda: module)
+        elif not alias:
+            self._misnamed.append(module)
+
+    def declare(self, draft: Draft, key: str = "") -> None:
+        draft.declaration.is_unusual = self._is_unusual
+        if draft.definition.name != "_":
+            super().declare(draft, key)
+
+    def on_type(self, node: Node, _: Captures) -> None:
+        shape = child(node, "type") or node
+        kind = _KINDS.get(shape.type, Kind.TYPE)
+        fields = parts(child(shape, 0)) if kind is Kind.CLASS else []
+        embedded = [base for field in fields if not child(field, "name") and (base := child(field, "type"))]
+        embedded += children_of_type(shape, "type_elem")
+        draft = self.define_type(kind, node, self.named(node), [shape] if kind is Kind.TYPE else embedded)
+        draft.declaration.is_nominal = True
+        if shape.type == "function_type":
+            self.bind_name(self.language.call_operator, partial(self.instance, shape))
+        elif kind is Kind.INTERFACE:
+            names = [text_of(self.named(method)) for method in children_of_type(shape, "method_elem")]
+            for key in [max(names, key=len)] if names else [_type_name(base) for base in embedded]:
+                self.published[interface_key(key)].append(self.table.symbol(draft.ordinal))
+
+    def on_alias(self, node: Node, _: Captures) -> None:
+        self.define_alias(node, self.named(node), partial(self.lower, child(node, "type")))
+
+    def on_field(self, node: Node, _: Captures) -> None:
+        make, names = partial(self.instance, child(node, "type")), node.children_by_field_name("name")
+        for name in names:
+            self.define_field(node, name, make)
+        if not names:
+            self.bind_name(_type_name(child(node, "type") or node), make)
+
+    def on_function(self, node: Node, _: Captures) -> None:
+        declaration = self.define_function(node, self.named(node)).declaration
+        result = child(node, "result")
+        returned = (
+            self._declared(result) if result and result.type == "parameter_list" else [self.parameter(None, result)]
+        )
+        declaration.signature += ("-> " + ",".join(parameter.written for parameter in returned),)
+
+    def on_method(self, node: Node, captures: Captures) -> None:
+        receiver = child(node, "receiver", 0)
+        written = text_of(child(receiver, "type") or node).strip("*() ")
+        name, _, arguments = written.partition("[")
+        if written not in self._parts:
+            part = self.define_part(name, name, partial(self.lookup, name, types_only=True))
+            self.detached_scope(ScopeKind.BLOCK)
+            part.declaration.type_parameters = self.bind_type_parameters(
+                [(n, ()) for n in re.findall(r"\w+", arguments)]
+            )
+            self._parts[written] = self.detached_scope(ScopeKind.CLASS, part)
+        self.scope = self._parts[written]
+        self.on_function(node, captures)
+        if receiver is not None:
+            self.claim_all(receiver)
+            if variable := child(receiver, "name"):
+                self.bind_local(variable, self.this)
+
+    def on_variables(self, node: Node, _: Captures) -> None:
+        names = _names(node)
+        for position, name in enumerate(names):
+            make = partial(self._variable, node, position, len(names))
+            if self.is_in_function():
+                self.bind_local(name, make, node.end_byte)
+            else:
+                self.define_field(node, name, make)
+
+    def _variable(self, spec: Node, position: int, count: int) -> int:
+        source: Node | None = spec
+        while source is not None and spec.type == "const_spec" and not child(source, "value"):
+            source = source.prev_named_sibling  # After `iota`, a constant is like the one above.
+        return self.instance(child(source, "type")) or self._assigned(child(source, "value"), position, count)
+
+    def on_assignment(self, node: Node, _: Captures) -> None:
+        names, right = parts(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
+        for position, name in enumerate(names):
+            make = partial(self._ranged if node.type == "range_clause" else self._assigned, right, position, len(names))
+            self.bind_local(name, make, node.end_byte)
+
+    def _assigned(self, right: Node | None, position: int, count: int) -> int:
+        sources = parts(right) if right is not None and right.type == "expression_list" else [right]
+        if len(sources) != 1 or count == 1:
+            return self.lower(sources[position]) if position < len(sources) else UNKNOWN
+        row = self.lower(sources[0])
+        if sources[0] is not None and sources[0].type == "call_expression":
+            return self.item(row, position, self.table.member(row, "_outside"))
+        return UNKNOWN if position else row  # The second is `ok`.
+
+    def _ranged(self, right: Node | None, position: int, _count: int) -> int:
+        return self.table.call_method(self.lower(right), "_element" if position else "_key")
+
+    def on_case(self, node: Node, _: Captures) -> None:
+        types = [part for part in node.children_by_field_name("type") if part.is_named]
+        subject = self.deferred(partial(self.lower, child(node.parent, "value")))
+        self.enter(ScopeKind.BLOCK, node)
+        if alias := child(node.parent, "alias", 0):
+            self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.row_of(subject))
+
+    def on_key(self, name: Node, _: Captures) -> None:
+        """In a struct's literal, a key is a field and not a name in scope."""
+        literal = name.parent and name.parent.parent and name.parent.parent.parent
+        declared = child(literal and literal.parent, "type")
+        if declared is None or declared.type not in ("map_type", "array_type", "implicit_length_array_type"):
+            self.claimed.add(name.id)
+            self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.instance(declared), name))
+
+    def body(self, definition: Node) -> Node | None:
+        shape = child(definition, "type") if definition.type == "type_spec" else None
+        return child(definition, "body") if shape is None or shape.type != "struct_type" else child(shape, 0)
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        return self._declared(child(function, "parameters"))
+
+    def _declared(self, parameter_list: Node | None) -> list[Parameter]:
+        return [
+            self.parameter(name, child(node, "type"), is_variadic=node.type.startswith("variadic"))
+            for node in parts(parameter_list)
+            for name in _names(node) or (None,)
+        ]
+
+    def spelling(self, declared: Node) -> str:
+        return plain_type(_PARAMETER_NAMES.sub("", text_of(declared))).replace("interface{}", "any")
+
+    def declared_result(self, function: Node) -> Lazy | None:
+        result = child(function, "result")
+        for named in self._declared(result) if result and result.type == "parameter_list" else ():
+            if named.name and named.value:
+                self.bind_local(named.name, named.value)
+        return partial(self._results, function)
+
+    def _results(self, function: Node) -> int:
+        result = child(function, "result")
+        if result is None or result.type != "parameter_list":
+            return self.instance(result)
+        return self.tuple_of([returned.value() if returned.value else UNKNOWN for returned in self._declared(result)])
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        declared = parts(child(definition, "type_parameters"))
+        names = [(name, node) for node in declared for name in _names(node)]
+        return [(text_of(name), parts(child(node, "type"))) for name, node in names]
+
+    def callee_node(self, call: Node) -> Node | None:
+        node = child(call, "function") or child(call, "type")
+        while node is not None and node.type in ("parenthesized_expression", "parenthesized_type", "unary_expression"):
+            node = child(node, -1)
+        return node
+
+    def lower_call_expression(self, node: Node) -> int:
+        name = self.callee_node(node)
+        if name is not None and name.text in (b"new", b"make"):
+            return self.instance(child(node, "arguments", 0))
+        return self.call(node)
+
+    def lower_selector_expression(self, node: Node) -> int:
+        receiver, name = self.receiver_and_name(node)
+        row = self.lower(receiver)
+        if self._misnamed and self.table.rows[row][0] == Op.LOOKUP:
+            row = self.table.add(Op.LOOKUP, *self.table.rows[row][1:3], (self.table.rows[row][3][0], self._guessed()))
+        return self.member_named(row, name)
+
+    def _guessed(self) -> int:
+        return self.table.inferred(self.table.either(self._misnamed))
+
+    def lower_unary_expression(self, node: Node) -> int:
+        row = self.lower(child(node, "operand"))
+        return self.table.apply(Op.INDEX, row) if node.children[0].type == "<-" else row
+
+    def lower_index_expression(self, node: Node) -> int:
+        return self.table.apply(Op.INDEX, self.lower(child(node, "operand")), self.lower(child(node, "index")))
+
+    def lower_function_type(self, node: Node) -> int:
+        return self.table.type_of(self.table.function(self._results(node)))
+
+    def lower_struct_type(self, node: Node) -> int:
+        """One with no name, as in a table of test cases."""
+        draft = self.define_hidden(Kind.CLASS, "")
+        for field in parts(child(node, 0)):
+            make = self.deferred(partial(self.instance, child(field, "type")), is_declared=True)
+            draft.fields |= {text_of(name): [make] for name in field.children_by_field_name("name")}
+            if not child(field, "name"):
+                draft.bases.append(self.deferred(partial(self.lower, child(field, "type"))))
+        return self.table.symbol(draft.ordinal)
+
+    lower_qualified_type = lower_selector_expression
+    lower_package_identifier = BlockExtractor.lower_identifier
+    lower_generic_type = lower_type_instantiation_expression = BlockExtractor.generic
+    lower_func_literal = BlockExtractor.function_value
+    lower_type_conversion_expression = BlockExtractor.call
+    lower_parenthesized_expression = lower_parenthesized_type = lower_pointer_type = values.same_as(0)
+    lower_type_elem = lower_slice_expression = lower_binary_expression = values.same_as(0)
+    lower_composite_literal = lower_type_assertion_expression = values.instance_of("type")
+    lower_slice_type = lower_array_type = lower_implicit_length_array_type = values.library_type("Slice", "element")
+    lower_map_type = values.library_type("Map", "key", "value")
+    lower_channel_type = values.library_type("Channel", "value")
+
+
+def _names(node: Node) -> list[Node]:
+    return [name for name in node.children_by_field_name("name") if name.is_named]
+
+
+def _type_name(node: Node) -> str:
+    return text_of(node).partition("[")[0].rpartition(".")[2].strip("* ")

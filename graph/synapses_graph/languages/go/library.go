@@ -1,0 +1,30 @@
+// What the resolver needs to know of the language's containers and the standard library. Read by our own extractor.
+// All packages share this one namespace. `_key` and `_element` are what `range` and indexing give.
+package library
+
+type Tuple[T any] struct{}
+type Slice[T any] interface{ _element() T }
+type Channel[T any] interface { _key() T; _element() T }
+type Map[K any, V any] interface { _key() K; _element() V }
+type Seq[T any] interface{ _key() T }
+type Seq2[K any, V any] interface { _key() K; _element() V }
+type Pointer[T any] interface{ Load() T }
+
+func append[S any](s S) S
+func min[T any](a T) T
+func max[T any](a T) T
+func Clone[S any](s S) S
+func Values[K any, V any](m Map[K, V]) Seq[V]
+func Keys[K any, V any](m Map[K, V]) Seq[K]
+func Collect[T any](s Seq[T]) []T
+
+// An interface that embeds one of these asks for its methods.
+type error interface{ Error() string }
+type Stringer interface{ String() string }
+type Reader interface{ Read(p []byte) (int, error) }
+type Writer interface{ Write(p []byte) (int, error) }
+type Closer interface{ Close() error }
+type ReadCloser interface { Reader; Closer }
+type WriteCloser interface { Writer; Closer }
+type ReadWriter interface { Reader; Writer }
+type ReadWriteCloser interface { Reader; Writer; Closer }

@@ -1,0 +1,27 @@
+(package_clause) @package
+(import_spec) @import
+(comment) @comment
+
+(type_declaration . [(type_spec) (type_alias)] @extended .) @extent
+(var_declaration . (var_spec) @extended .) @extent
+(const_declaration . (const_spec) @extended .) @extent
+(type_spec) @type
+(type_alias) @alias
+(type_spec type: (struct_type (field_declaration_list (field_declaration) @field)))
+(type_spec type: (interface_type (method_elem) @function))
+(function_declaration) @function
+(method_declaration) @method
+[(var_spec) (const_spec)] @variables
+
+[
+  (block) (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)
+  (expression_case) (communication_case)
+] @scope
+(func_literal) @lambda
+[(short_var_declaration) (receive_statement) (range_clause)] @assignment
+(type_switch_statement alias: (_) [(type_case) (default_case)] @case)
+
+[(call_expression) (type_conversion_expression)] @call
+(keyed_element key: (literal_element (identifier) @key))
+(parameter_declaration name: (_) @ignored)
+[(identifier) (type_identifier) (selector_expression) (qualified_type)] @reference.value

@@ -1,0 +1,30 @@
+"""Java. Its packages are areas, so an import needs no knowledge of folders or build files."""
+
+import re
+
+from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
+from synapses_graph.languages.language import Language
+
+_TEST_FILE = re.compile(r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/|(?:Tests?|TestCase|[a-z]IT)\.java$")
+
+
+class Java(Language):
+    name = family = "java"
+    extensions = (".java",)
+    grammar = "tree_sitter_java.language"
+    library = "library.java"
+    constructors = (CONSTRUCTOR,)
+    index_operator = "_element()"
+    root_type = "Object"
+    is_typed = has_overloads = inherits_overloads = has_open_areas = True
+
+    def extract(self, path: str, text: str) -> FileFacts:
+        from synapses_graph.languages.java.adapter import JavaExtractor
+
+        return JavaExtractor(self, path, text).extract()
+
+    def is_library_root(self, name: str) -> bool:
+        return name == "java"
+
+    def is_test(self, path: str) -> bool:
+        return "src/main/" not in path and (bool(_TEST_FILE.search(path)) or super().is_test(path))

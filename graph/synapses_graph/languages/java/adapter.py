@@ -1,0 +1,239 @@
+"""Java's syntax. A method is looked up as `name()`, since a field may have its name."""
+
+import re
+from functools import partial, reduce
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks import values
+from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import CONSTRUCTOR, Op
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.scopes import ScopeKind
+from synapses_graph.model import EdgeKind, Kind
+
+_KINDS = {"interface": Kind.INTERFACE, "annotation": Kind.INTERFACE, "enum": Kind.ENUM}
+_BOXES = {"int": "Integer", "char": "Character"}
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_TYPE_ARGUMENTS = re.compile(r"<.*>")
+
+
+class JavaExtractor(BlockExtractor):
+    has_implicit_receiver = True
+    member_nodes: ClassVar = {
+        "field_access": ("object", "field"),
+        "scoped_type_identifier": (0, -1),
+        "scoped_identifier": ("scope", "name"),
+    }
+    generic_nodes = frozenset({"generic_type"})
+    lambda_nodes = frozenset({"lambda_expression"})
+    wrapper_nodes = frozenset({"parenthesized_expression", "ternary_expression"})
+
+    def on_package(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        self.enter_area(package := "".join(text_of(child(node, -1) or node).split()))
+        self.announce_area(package)
+
+    def finish(self) -> None:
+        self.scope = self.drafts[0].scope or self.scope
+        self.add_place(lambda: self.table.add(Op.AREA, ""))  # For names that are written in full.
+
+    def on_import(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        *path, name = "".join(text_of(child(node, 0) or node).split()).split(".")
+        holder = reduce(self.table.member, path, self.table.add(Op.AREA, ""))
+        imported = self.table.member(holder, name)
+        is_static = bool(children_of_type(node, "static"))
+        if children_of_type(node, "asterisk"):
+            self.add_place(lambda: imported)
+            self.add_site(EdgeKind.IMPORTS, 0, node, imported)
+            return
+        self.add_site(EdgeKind.IMPORTS, 0, node, holder if is_static else imported)
+        for key in (name, f"{name}()") if is_static else (name,):
+            self.bind_name(key, partial(self.table.member, holder, key))
+
+    def on_class(self, node: Node, _: Captures) -> None:
+        if self.scope.kind is ScopeKind.FILE and not self.areas:
+            self.enter_area("")
+        clauses = children_of_type(node, "superclass", "super_interfaces", "extends_interfaces")
+        bases = [base for clause in clauses for listed in parts(clause) for base in _listed(listed)]
+        draft = self.define_type(_KINDS.get(node.type.partition("_")[0], Kind.CLASS), node, self.named(node), bases)
+        if node.type == "enum_declaration":
+            draft.bases.append(self.deferred(lambda: self.table.add(Op.BUILTIN, "Enum")))
+        elif node.type == "record_declaration":
+            self._define_components(node)
+        abstract = [m for m in children_of_type(self.body(node), "method_declaration") if not self.body(m)]
+        if node.type == "interface_declaration" and len(abstract) == 1:  # A lambda can stand for it.
+            key, scope = f"{text_of(self.named(abstract[0]))}()", self.scope
+            self.bind_name("()", lambda: self.bound(scope, key, 0) or UNKNOWN)
+
+    def _define_components(self, record: Node) -> None:
+        components = self.parameters(record)
+        bindings = [self.deferred(component.value or (lambda: UNKNOWN), is_declared=True) for component in components]
+        for component, binding in zip(components, bindings, strict=True):
+            if component.name and component.name.parent:
+                field = self.define_field(component.name.parent, component.name, partial(self.row_of, binding))
+                accessor = self.define_hidden(Kind.METHOD, field.definition.name)
+                accessor.values.append(binding)
+                self.declare(accessor, f"{field.definition.name}()")
+        constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
+        self.take_parameters(constructor, list(zip(components, bindings, strict=True)))
+        self.declare(constructor)
+
+    def on_anonymous(self, body: Node, _: Captures) -> None:
+        if base := child(body.parent, "type"):
+            self.open_type(self.define_hidden(Kind.CLASS, text_of(self.claim(base))), body, [base])
+
+    def on_constant(self, node: Node, _: Captures) -> None:
+        name, enum = self.named(node), self.this_type()
+        self.define_field(node, name, lambda: self.table.instance(enum))
+        if child(node, "arguments"):
+            self.use(EdgeKind.CALLS, name, lambda: self.site(enum, self.arguments(node)))
+        if self.body(node):
+            self.open_type(subclass := self.define_hidden(Kind.CLASS, text_of(name)), node)
+            subclass.bases.append(self.deferred(lambda: enum))
+
+    def on_method(self, node: Node, _: Captures) -> None:
+        self.define_function(node, self.named(node), f"{text_of(self.named(node))}()")
+
+    def on_constructor(self, node: Node, _: Captures) -> None:
+        self.define_function(node, self.named(node), CONSTRUCTOR)
+
+    def on_variables(self, node: Node, _: Captures) -> None:
+        for declarator in node.children_by_field_name("declarator"):
+            make = self.typed_or(child(node, "type"), child(declarator, "value"))
+            if child(declarator, "dimensions"):
+                make = partial(self._array_of, child(node, "type"))
+            if node.type == "local_variable_declaration":
+                self.bind_local(self.named(declarator), make, declarator.end_byte)
+            else:
+                self.define_field(node, self.named(declarator), make)
+
+    def on_loop(self, node: Node, _: Captures) -> None:
+        def element() -> int:
+            iterator = self.table.call_method(self.lower(child(node, "value")), "iterator()")
+            return self.instance(child(node, "type")) or self.table.call_method(iterator, "next()")
+
+        self.enter(ScopeKind.BLOCK, node)
+        self.bind_local(self.named(node), element, (self.body(node) or node).start_byte)
+
+    def on_local(self, node: Node, _: Captures) -> None:
+        name = child(node, "name") or child(node, -1)
+        if name is not None and node.named_child_count > 1:
+            self.bind_local(
+                name, self.typed_or(child(node, "type") or child(node, -2), child(node, "value")), name.end_byte
+            )
+
+    def on_reference_method(self, node: Node, _: Captures) -> None:
+        self.claimed.add(node.children[-1].id)
+        self.use(EdgeKind.REFERENCES, node.children[-1], partial(self.lower, node))
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        if function.type == "compact_constructor_declaration" and function.parent and function.parent.parent:
+            function = function.parent.parent
+        declared, found = child(function, "parameters"), []
+        for node in [declared] if declared and declared.type == "identifier" else parts(declared):
+            if node.type == "spread_parameter":
+                found.append(self.parameter(child(node, -1, "name"), child(node, -2), is_variadic=True))
+            elif node.type != "receiver_parameter":
+                found.append(self.parameter(child(node, "name") or node, child(node, "type")))
+                if child(node, "dimensions"):
+                    found[-1].value = partial(self._array_of, child(node, "type"))
+                    found[-1].written += "[]"
+        return found
+
+    def spelling(self, declared: Node) -> str:
+        return _TYPE_ARGUMENTS.sub("", super().spelling(declared))  # They are erased.
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        return [
+            (text_of(name), [bound for bounds in children_of_type(node, "type_bound") for bound in parts(bounds)])
+            for node in parts(child(definition, "type_parameters"))
+            for name in children_of_type(node, "type_identifier")
+        ]
+
+    def callee_node(self, call: Node) -> Node | None:
+        return child(call, "name") or child(call, "type") or child(call, "constructor")
+
+    def callee(self, call: Node) -> int:
+        node = self.callee_node(call)
+        if node is None or call.type == "object_creation_expression":
+            return self.lower(node)
+        if call.type == "explicit_constructor_invocation":
+            return self.this_type() if node.type == "this" else self.base_type()
+        key, receiver = f"{text_of(node)}()", child(call, "object")
+        return self.table.member(self.lower(receiver), key) if receiver else self.lookup(key)
+
+    def lower_method_reference(self, node: Node) -> int:
+        receiver, name = self.lower(child(node, 0)), text_of(node.children[-1])
+        return receiver if name == "new" else self.table.member(receiver, f"{name}()")
+
+    def lower_field_access(self, node: Node) -> int:
+        field = child(node, "field")
+        return self.instance(child(node, "object")) if field and field.type == "this" else self.member_access(node)
+
+    def lower_type_identifier(self, node: Node) -> int:
+        return UNKNOWN if node.text == b"var" else super().lower_type_identifier(node)
+
+    def lower_integral_type(self, node: Node) -> int:
+        return self.table.add(Op.BUILTIN, _BOXES.get(text_of(node), text_of(node).capitalize()))
+
+    def lower_decimal_integer_literal(self, node: Node) -> int:
+        return self.table.builtin_instance("Long" if text_of(node)[-1] in "lL" else "Integer")
+
+    def lower_decimal_floating_point_literal(self, node: Node) -> int:
+        return self.table.builtin_instance("Float" if text_of(node)[-1] in "fF" else "Double")
+
+    def lower_binary_expression(self, node: Node) -> int:
+        operator, operands = text_of(child(node, "operator") or node), parts(node)
+        if operator in _COMPARISONS:
+            return self.table.builtin_instance("Boolean")
+        if operator == "+" and any(operand.type == "string_literal" for operand in operands):
+            return self.table.builtin_instance("String")
+        rows = (self.table.member(self.lower(operand), "_promoted") for operand in operands)
+        return self.table.first(*rows)
+
+    def lower_array_type(self, node: Node) -> int:
+        row = self.instance(child(node, "element"))
+        for _ in range(text_of(child(node, "dimensions") or node).count("[")):
+            row = self.table.builtin_instance("Array", row)
+        return self.table.type_of(row)
+
+    def _array_of(self, element: Node | None) -> int:
+        return self.table.builtin_instance("Array", self.instance(element))
+
+    def lower_array_creation_expression(self, node: Node) -> int:
+        return self._array_of(child(node, "type"))
+
+    def lower_class_literal(self, node: Node) -> int:
+        return self.table.builtin_instance("Class", self.instance(child(node, 0)))
+
+    def lower_wildcard(self, node: Node) -> int:
+        return self.lower(child(node, -1))
+
+    lower_this = BlockExtractor.this
+    lower_super = BlockExtractor.above
+    lower_generic_type = BlockExtractor.generic
+    lower_scoped_type_identifier = lower_scoped_identifier = BlockExtractor.member_access
+    lower_method_invocation = BlockExtractor.call
+    lower_object_creation_expression = BlockExtractor.construction
+    lower_lambda_expression = BlockExtractor.function_value
+    lower_floating_point_type = lower_boolean_type = lower_integral_type
+    lower_hex_integer_literal = lower_decimal_integer_literal
+    lower_parenthesized_expression = lower_unary_expression = lower_update_expression = values.same_as(0)
+    lower_assignment_expression = values.same_as("left")
+    lower_annotated_type = values.same_as(-1)
+    lower_catch_type = values.any_of()
+    lower_ternary_expression = values.any_of("consequence", "alternative")
+    lower_cast_expression = values.instance_of("type")
+    lower_array_access = values.indexed("array")
+    lower_string_literal = values.literal("String")
+    lower_character_literal = values.literal("Character")
+    lower_true = lower_false = lower_instanceof_expression = values.literal("Boolean")
+
+
+def _listed(node: Node) -> list[Node]:
+    return parts(node) if node.type == "type_list" else [node]

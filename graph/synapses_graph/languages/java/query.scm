@@ -1,0 +1,24 @@
+(package_declaration) @package
+(import_declaration) @import
+[(line_comment) (block_comment)] @comment
+
+[(class_declaration) (interface_declaration) (enum_declaration) (record_declaration) (annotation_type_declaration)] @class
+(object_creation_expression (class_body) @anonymous)
+(enum_constant) @constant
+[(method_declaration) (annotation_type_element_declaration)] @method
+[(constructor_declaration) (compact_constructor_declaration)] @constructor
+[(field_declaration) (constant_declaration) (local_variable_declaration)] @variables
+
+[(block) (for_statement) (catch_clause) (try_with_resources_statement) (switch_rule)] @scope
+(lambda_expression) @lambda
+(enhanced_for_statement) @loop
+[(resource) (catch_formal_parameter) (type_pattern) (record_pattern_component) (instanceof_expression name: (_))] @local
+
+(return_statement (_) @return)
+(throw_statement (object_creation_expression type: (_) @raise))
+
+[(method_invocation) (object_creation_expression) (explicit_constructor_invocation)] @call
+(method_reference) @reference.method
+(element_value_pair key: (_) @ignored)
+[(labeled_statement (identifier) @ignored) (switch_label (identifier) @ignored)]
+[(identifier) (type_identifier) (field_access) (scoped_type_identifier)] @reference.value

@@ -1,0 +1,263 @@
+"""Rust's items, and the statements that bind names."""
+
+import re
+from functools import partial
+
+from tree_sitter import Node, Point, Range
+
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import folder_of, joined
+from synapses_graph.languages.rust import inner_folders
+from synapses_graph.languages.rust.values import RustValues, last_name
+from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.model import EdgeKind, Kind
+
+_KINDS = {"enum_item": Kind.ENUM, "trait_item": Kind.INTERFACE}
+_TEST = re.compile(r"#\[(?:(?:\w+::)*(?:\w*test|bench|test_case)\b|cfg\((?:all\()?test\b)")
+# Not built by default, on the usual platform with the usual features on.
+_UNUSUAL = re.compile(
+    r"#\[cfg\((?:all\()?(?:test|windows|loom|miri|doc\b|\w*unstable|target_os *= *\"(?!linux)"
+    r"|not\((?:any\(|all\()?(?:unix|feature))"
+)
+_PATH = re.compile(r'#\[path *= *"([^"]+)"')
+_ITEMS = re.compile(rb"\b(?:fn|mod|use|struct|enum|impl|trait|type|const|static|let|macro_rules)\b|;")
+
+
+class RustExtractor(RustValues):
+    def embedded(self, tokens: Node) -> Range | None:
+        """Read a macro's arguments as a tuple or an array, or what it has in braces as items and statements."""
+        text = tokens.text or b""
+        has_items = bool(_ITEMS.search(text)) and text[:1] != b"["
+        if b"(" not in text[1:] and not has_items:
+            return None
+        self.claim_all(tokens)
+        (start, end), first, last = tokens.byte_range, tokens.start_point, tokens.end_point
+        if text[:1] == b"{" and has_items:
+            return Range(Point(first[0], first[1] + 1), Point(last[0], max(last[1] - 1, 0)), start + 1, end - 1)
+        return Range(first, last, start, end)
+
+    def _attributes(self, node: Node) -> str:
+        return "".join(map(text_of, self.preamble.attributes(node)))
+
+    def on_attribute(self, node: Node, captures: Captures) -> None:
+        self.claim_all(node)
+        super().on_attribute(node, captures)
+
+    def on_attribute_inner(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+
+    def on_comment(self, node: Node, captures: Captures) -> None:
+        super().on_comment(node, captures)
+        file = self.drafts[0].definition
+        if not file.doc and self.scope.kind is ScopeKind.FILE and self.source.startswith(b"//!", node.start_byte):
+            file.doc = text_of(node)[3:].strip()
+
+    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+        draft = super().define_symbol(kind, node, name, text)
+        self._mark(draft, node)
+        return draft
+
+    def _mark(self, draft: Draft, node: Node) -> None:
+        attributes = self._attributes(node)
+        draft.definition.is_test = draft.definition.is_test or bool(_TEST.search(attributes))
+        draft.declaration.is_unusual = self._is_unusual(node)
+
+    def _is_unusual(self, node: Node) -> bool:
+        holder = self.draft(self.scope.owner).declaration
+        return (holder.is_part and holder.is_unusual) or bool(_UNUSUAL.search(self._attributes(node)))
+
+    def on_use(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        self._use(child(node, "argument"), [], node)
+
+    def _use(self, tree: Node | None, prefix: list[str], statement: Node) -> None:
+        if tree is None:
+            return
+        if tree.type in ("use_list", "scoped_use_list"):
+            for inner in parts(child(tree, "list") or tree):
+                self._use(inner, prefix + _segments(child(tree, "path")), statement)
+            return
+        path = prefix + _segments(tree if "use_" not in tree.type else child(tree, 0))
+        path = path[:-1] if len(path) > 1 and path[-1] == "self" else path
+        if not path:
+            return
+        make = partial(self._imported, path)
+        self.use(EdgeKind.IMPORTS, tree, make)
+        if tree.type == "use_wildcard":
+            self.scope.places.insert(0, place := self.deferred(make))
+            if self.draft(self.scope.owner).scope is self.scope:
+                self.draft(self.scope.owner).wildcards.append(place)
+        else:
+            self._bind_import(text_of(alias) if (alias := child(tree, "alias")) else path[-1], make, statement)
+
+    def _bind_import(self, name: str, make: Lazy, statement: Node) -> None:
+        """Of two that are built under different conditions, the usual one comes first."""
+        self.bind_name(name, make)
+        if self._is_unusual(statement):
+            self.scope.bindings[name][-1].start = 0
+        self.scope.bindings[name].sort(key=lambda binding: binding.start)
+
+    def _imported(self, path: list[str]) -> int:
+        first, *rest = path
+        if first in ("self", "super"):
+            row = self.module(path.count("super"))
+            rest = [name for name in rest if name != "super"]
+        else:
+            row = self.table.add(Op.MODULE, f"crate {self.path}") if first == "crate" else self.path_start(first)
+        for name in rest:
+            row = self.table.member(row, name)
+        return row
+
+    def on_crate(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        name = text_of(self.named(node))
+        crate = self.table.add(Op.MODULE, f"crate {self.path}" if name == "self" else name)
+        self.bind_name(text_of(child(node, "alias") or self.named(node)), lambda: crate)
+
+    def finish(self) -> None:
+        self.scope = self.drafts[0].scope or self.scope
+        self.bind_name("super", partial(self.module, 1))
+
+    def on_module(self, node: Node, _: Captures) -> None:
+        name, body = self.named(node), self.body(node)
+        if body is not None:
+            outer, draft = self.module(), self.define_symbol(Kind.MODULE, node, name)
+            self.declare(draft)
+            self.enter(ScopeKind.MODULE, body, draft)
+            self.bind_name("super", lambda: outer)
+            return
+        self.claimed.add(name.id)
+        inline = "".join(
+            f"{self.drafts[s.owner].definition.name}/" for s in list(self.scopes())[::-1] if s.kind is ScopeKind.MODULE
+        )
+        stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in inner_folders(self.path)]
+        options = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
+        if written := _PATH.search(self._attributes(node)):
+            options = [joined(folder_of(self.path) + inline, written[1])]
+        self.provides += [
+            (f"rust parent {option}", f"{self.path}#{max(self.scope.owner, 0)}") for option in options[:2]
+        ]
+        module = self.table.add(Op.MODULE, "mod " + "|".join(options))
+        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        self._bind_import(text_of(name), lambda: module, node)
+
+    def on_type(self, node: Node, _: Captures) -> None:
+        draft = self.define_type(
+            _KINDS.get(node.type, Kind.CLASS), node, self.named(node), parts(child(node, "bounds"))
+        )
+        names, body, scope = draft.declaration.type_parameters, self.body(node), self.scope
+        itself = self.table.symbol(draft.ordinal)
+
+        def with_parameters() -> int:
+            if node.type == "trait_item":
+                return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (itself,))
+            return (
+                self.table.apply(Op.INDEX, itself, *(self.lookup(n, types_only=True) for n in names))
+                if names
+                else itself
+            )
+
+        self.receivers[draft.ordinal] = self.deferred(with_parameters)
+        if body is not None and body.type == "ordered_field_declaration_list":
+            self._bind_fields(body, ".")
+        self.scope = scope
+
+    def lookup(self, name: str, position: int = 1 << 62, *, types_only: bool = False) -> int:
+        return self.this_type() if name == SELF else super().lookup(name, position, types_only=types_only)
+
+    def _bind_fields(self, body: Node | None, prefix: str) -> None:
+        for position, declared in enumerate(body.children_by_field_name("type") if body else ()):
+            self.bind_name(f"{prefix}{position}", partial(self.instance, declared))
+        for field in children_of_type(body, "field_declaration"):
+            self.bind_name(prefix + text_of(self.named(field)), partial(self.instance, child(field, "type")))
+
+    def on_variant(self, node: Node, _: Captures) -> None:
+        body, draft = self.body(node), self.define_field(node, self.named(node), self.this)
+        self._bind_fields(body, f".{draft.definition.name}.")
+        if body is not None:
+            draft.declaration.is_callable = True
+            fields = body.children_by_field_name("type")
+            draft.parameters = [self.deferred(partial(self.instance, field), is_declared=True) for field in fields]
+
+    def on_field(self, node: Node, _: Captures) -> None:
+        name = self.named(node)
+        self.define_field(node, name, partial(self.instance, child(node, "type")), f".{text_of(name)}")
+
+    def on_impl(self, node: Node, _: Captures) -> None:
+        target, trait, body = child(node, "type"), child(node, "trait"), self.body(node)
+        self.enter(ScopeKind.BLOCK, node)
+        names, name = self.bind_type_parameters(self.type_parameters(node)), last_name(target)
+        kind = Kind.INTERFACE if trait else Kind.CLASS
+        draft = self.define_part(ANY_TYPE if name in names else name, name, partial(self.lower, target), kind)
+        draft.declaration.type_parameters = names
+        self._mark(draft, node)
+        if trait is not None:
+            # The library's traits take their associated types as arguments.
+            associated = [child(item, "type") for item in children_of_type(body, "type_item")[:1]]
+            arguments = associated if trait.type != "generic_type" else []
+            draft.bases.append(self.deferred(lambda: self.applied(self.lower(trait), arguments)))
+        self.enter(ScopeKind.CLASS, body or node, draft)
+
+    def on_alias(self, node: Node, _: Captures) -> None:
+        types = [child(node, "type")] if node.type == "type_item" else list(parts(child(node, "bounds")))
+        self.define_alias(node, self.named(node), lambda: self.table.either(map(self.lower, types)))
+
+    def on_function(self, node: Node, _: Captures) -> None:
+        draft = self.define_function(node, self.named(node))
+        first = child(node, "parameters", 0)
+        draft.declaration.takes_receiver = first is not None and bool(children_of_type(first, "self"))
+
+    def on_constant(self, node: Node, _: Captures) -> None:
+        if text_of(self.named(node)) != "_":
+            self.define_field(node, self.named(node), partial(self.instance, child(node, "type")))
+
+    def on_macro(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        draft = self.define_symbol(Kind.MACRO, node, self.named(node))
+        draft.declaration.is_callable = True
+        self.declare(draft, key := f"{draft.definition.name}!")
+        self.published[area_key("", key)].append(self.table.symbol(draft.ordinal))
+        self.enter(ScopeKind.BLOCK, node, draft)
+
+    def on_invocation(self, node: Node, _: Captures) -> None:
+        def macro() -> int:
+            """A macro is in scope in the files that follow its definition, which takes the whole crate to know."""
+            row = self.lookup(key)
+            anywhere = self.table.add(Op.PLACES, "", 0, (self.table.inferred(self.table.add(Op.AREA)),))
+            return (
+                row
+                if self.table.rows[row][0] in (Op.SYMBOL, Op.ALL)
+                else self.table.add(Op.LOOKUP, key, 0, (anywhere,))
+            )
+
+        if name := child(node, "macro"):
+            key = f"{last_name(name)}!"
+            self.use(EdgeKind.CALLS, self.claim(name), macro)
+
+    def on_let(self, node: Node, _: Captures) -> None:
+        declared, value = child(node, "type"), child(node, "value")
+        if pattern := child(node, "pattern"):
+            whole = self.deferred(self.typed_or(declared, value))
+            self.bind_pattern(pattern, partial(self.row_of, whole), node.end_byte)
+
+    def on_arm(self, node: Node, _: Captures) -> None:
+        subject = self.deferred(partial(self.lower, child(node.parent and node.parent.parent, "value")))
+        self.enter(ScopeKind.BLOCK, node)
+        self.bind_pattern(child(node, "pattern") or node, partial(self.row_of, subject))
+
+    def on_loop(self, node: Node, _: Captures) -> None:
+        def element() -> int:
+            iterable = self.lower(child(node, "value"))
+            iterator = self.table.first(self.table.call_method(iterable, "into_iter"), iterable)
+            return self.table.member(self.table.call_method(iterator, "next"), "_unwrapped") or UNKNOWN
+
+        self.enter(ScopeKind.BLOCK, node)
+        self.bind_pattern(child(node, "pattern") or node, element, (self.body(node) or node).start_byte)
+
+
+def _segments(path: Node | None) -> list[str]:
+    return re.findall(r"[\w#]+", text_of(path)) if path else []

@@ -1,0 +1,28 @@
+[(line_comment) (block_comment)] @comment
+(attribute_item) @attribute
+(inner_attribute_item) @attribute.inner
+
+(use_declaration) @use
+(extern_crate_declaration) @crate
+(mod_item) @module
+[(struct_item) (union_item) (enum_item) (trait_item)] @type
+(enum_variant) @variant
+[(struct_item body: (_ (field_declaration) @field)) (union_item body: (_ (field_declaration) @field))]
+(impl_item) @impl
+[(type_item) (associated_type)] @alias
+[(function_item) (function_signature_item)] @function
+[(const_item) (static_item)] @constant
+(macro_definition) @macro
+
+[(block) (if_expression) (while_expression)] @scope
+(closure_expression) @lambda
+[(let_declaration) (let_condition)] @let
+(match_arm) @arm
+(for_expression) @loop
+
+(call_expression) @call
+(macro_invocation) @invocation
+(macro_invocation (token_tree) @embedded)
+(macro_rule right: (token_tree) @embedded)
+[(lifetime (identifier) @ignored) (label (identifier) @ignored) (type_binding name: (_) @ignored)]
+[(identifier) (type_identifier) (field_expression) (scoped_identifier) (scoped_type_identifier)] @reference.value

@@ -1,0 +1,204 @@
+"""Lower Rust's expressions, types and patterns. A reference is taken for what it refers to.
+
+A field is looked up as `.name`, since a method may have its name, and a variant's as `.Variant.name`.
+"""
+
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks import values
+from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.scopes import Lazy, ScopeKind
+
+_FIELD_PATTERNS = frozenset({"tuple_struct_pattern", "struct_pattern"})
+_BINDS_NOTHING = frozenset({"scoped_identifier", "range_pattern", "macro_invocation"})
+_MACRO_RESULTS = {"format": "String", "write": "Result", "writeln": "Result"}
+_MAX_PATTERN_DEPTH = 12
+
+
+def last_name(node: Node | None) -> str:
+    """Return `C` for `a::b::C<T>` and for `&mut C`."""
+    while node is not None and node.named_child_count:
+        inner = child(node, "name") or child(node, "type") or child(node, "trait")
+        if inner is None:
+            return {"array_type": "Vec", "tuple_type": "Tuple"}.get(node.type, "")
+        node = inner
+    return text_of(node) if node else ""
+
+
+class RustValues(BlockExtractor):
+    member_nodes: ClassVar = {
+        "field_expression": ("value", "field"),
+        "scoped_identifier": ("path", "name"),
+        "scoped_type_identifier": ("path", "name"),
+    }
+    generic_nodes = frozenset({"generic_type", "generic_function", "generic_type_with_turbofish"})
+    lambda_nodes = frozenset({"closure_expression"})
+    wrapper_nodes = frozenset({"parenthesized_expression", "reference_expression"})
+    block_nodes: ClassVar[frozenset[str]] = frozenset()
+    result_field = "return_type"
+
+    def parameters(self, function: Node) -> list[Parameter]:
+        found = []
+        for node in parts(child(function, "parameters")):
+            if node.type == "self_parameter":
+                found.append(Parameter(child(node, -1), self.this, "self"))
+            elif node.type == "parameter":
+                found.append(self.parameter(child(node, "pattern"), child(node, "type")))
+            elif node.type != "attribute_item":
+                found.append(Parameter(node) if function.type == "closure_expression" else self.parameter(None, node))
+        return found
+
+    def type_parameters(self, definition: Node) -> TypeParameters:
+        declared = children_of_type(child(definition, "type_parameters"), "type_parameter")
+        bounds = {text_of(self.named(node)): parts(child(node, "bounds")) for node in declared}
+        for clause in children_of_type(definition, "where_clause"):
+            for predicate in parts(clause):
+                bounds.get(text_of(child(predicate, "left") or predicate), []).extend(parts(child(predicate, "bounds")))
+        return list(bounds.items())
+
+    def type_arguments(self, generic: Node) -> list[Node]:
+        return [node for node in parts(child(generic, -1)) if node.type != "lifetime"]
+
+    def callee(self, call: Node) -> int:
+        node = generic = self.callee_node(call)
+        if node is not None and node.type == "generic_function":
+            node = child(node, "function")
+        row = self.member_access(node) if node is not None and node.type == "field_expression" else self.lower(node)
+        return self.applied(row, self.type_arguments(generic)) if generic and generic is not node else row
+
+    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
+        kind, inner = pattern.type, parts(pattern)
+        if kind in ("identifier", "self", "shorthand_field_identifier"):
+            if not text_of(pattern)[0].isupper():  # Otherwise it is a constant or a variant.
+                self.bind_local(pattern, make, start)
+        elif kind in _FIELD_PATTERNS:
+            for position, field in enumerate(inner[1:]):
+                name = text_of(self.named(field)) if field.type == "field_pattern" else str(position)
+                target = child(field, "pattern") or child(field, "name") if field.type == "field_pattern" else field
+                self.bind_pattern(target or field, partial(self._field_of, make, inner[0], name), start, depth + 1)
+        elif kind not in _BINDS_NOTHING and depth < _MAX_PATTERN_DEPTH:
+            inner = [part for part in pattern.children if part.is_named or part.type == "_"]
+            for position, part in enumerate(inner[:1] if kind in ("match_pattern", "or_pattern") else inner):
+                is_whole = kind not in ("tuple_pattern", "slice_pattern") or len(inner) == 1
+                self.bind_pattern(part, make if is_whole else partial(self._item_of, make, position), start, depth + 1)
+
+    def _field_of(self, subject: Lazy, path: Node, name: str) -> int:
+        """The subject knows its type arguments. If it is unknown, the pattern still says what it is."""
+        holders = (subject(), self.table.apply(Op.CALL, self.lower(path)))
+        keys = (f".{last_name(path)}.{name}", f".{name}")
+        return self.table.first(*(self.table.member(holder, key) for key in keys for holder in holders))
+
+    def _item_of(self, subject: Lazy, position: int) -> int:
+        return self.item(subject(), position, self.table.apply(Op.INDEX, subject()))
+
+    def head(self, node: Node | None) -> int:
+        """Lower the start of a path, which is never a variable, and may be a crate."""
+        if node is None or node.type != "identifier":
+            return self.module() if node is not None and node.type == "self" else self.lower(node)
+        return self.path_start(text_of(node))
+
+    def path_start(self, name: str) -> int:
+        row = self.lookup(name, types_only=True)
+        op, _, number, operands = self.table.rows[row]
+        crate = self.table.add(Op.MODULE, name) if name.islower() else UNKNOWN
+        if crate and op == Op.LOOKUP and not any(operands[1:]):
+            return self.table.add(Op.LOOKUP, name, number, (operands[0], crate))
+        return crate if crate and op in (Op.NAME, Op.UNKNOWN) else row
+
+    def module(self, levels_up: int = 0) -> int:
+        modules = [scope.owner for scope in self.scopes() if scope.kind in (ScopeKind.MODULE, ScopeKind.FILE)]
+        if levels_up < len(modules):
+            return self.table.symbol(modules[levels_up])
+        row = self.table.add(Op.MODULE, f"super {self.path}")
+        for _ in range(levels_up - len(modules)):
+            row = self.table.member(row, "super")
+        return row
+
+    def lower_super(self, _: Node) -> int:
+        return self.module(1)
+
+    def lower_crate(self, _: Node) -> int:
+        return self.table.add(Op.MODULE, f"crate {self.path}")
+
+    def lower_metavariable(self, node: Node) -> int:
+        return self.lower_crate(node) if node.text == b"$crate" else UNKNOWN
+
+    def lower_scoped_identifier(self, node: Node) -> int:
+        path, name = self.receiver_and_name(node)
+        return self.member_named(self.head(path), name) if path else self.table.add(Op.MODULE, text_of(name or node))
+
+    def lower_field_expression(self, node: Node) -> int:
+        subject, name = self.lower(child(node, "value")), text_of(child(node, "field") or node)
+        field = self.table.member(subject, f".{name}")
+        return self.item(subject, int(name), field) if name.isdecimal() else field
+
+    def lower_block(self, node: Node) -> int:
+        last = child(node, -1)
+        if last is not None and last.type == "expression_statement":
+            last = None if last.children[-1].type == ";" else child(last, 0)
+        return self.inside(node, last)
+
+    def lower_if_expression(self, node: Node) -> int:
+        return self.table.first(*(self.inside(node, child(node, field)) for field in ("consequence", "alternative")))
+
+    def lower_match_expression(self, node: Node) -> int:
+        arms = parts(child(node, "body"))[:MAX_ALTERNATIVES]
+        return self.table.first(*(self.inside(arm, child(arm, "value")) for arm in arms))
+
+    def lower_try_expression(self, node: Node) -> int:
+        return self.table.member(self.lower(child(node, 0)), "_unwrapped")
+
+    def lower_index_expression(self, node: Node) -> int:
+        subject, index = self.lower(child(node, 0)), child(node, 1)
+        return (
+            subject if index is not None and index.type == "range_expression" else self.table.apply(Op.INDEX, subject)
+        )
+
+    def lower_tuple_expression(self, node: Node) -> int:
+        return self.tuple_of(list(map(self.lower, parts(node))))
+
+    def lower_tuple_type(self, node: Node) -> int:
+        return self.table.type_of(self.tuple_of(list(map(self.instance, parts(node)))))
+
+    def lower_array_expression(self, node: Node) -> int:
+        return self.table.builtin_instance("Vec", self.lower(child(node, 0)))
+
+    def lower_struct_expression(self, node: Node) -> int:
+        return self.table.apply(Op.CALL, self.lower(child(node, "name")), number=1)
+
+    def lower_macro_invocation(self, node: Node) -> int:
+        name = last_name(child(node, "macro"))
+        if name == "vec":
+            return self.table.builtin_instance("Vec")
+        return self.table.builtin_instance(_MACRO_RESULTS[name]) if name in _MACRO_RESULTS else UNKNOWN
+
+    def lower_function_type(self, node: Node) -> int:
+        taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
+        return self.table.type_of(self.table.function(self.instance(child(node, "return_type")), *taken))
+
+    def lower_primitive_type(self, node: Node) -> int:
+        return self.lookup(text_of(node), types_only=True)
+
+    lower_self = BlockExtractor.lower_identifier
+    lower_scoped_type_identifier = lower_scoped_identifier
+    lower_generic_type = lower_generic_function = lower_generic_type_with_turbofish = BlockExtractor.generic
+    lower_call_expression = BlockExtractor.call
+    lower_closure_expression = BlockExtractor.function_value
+    lower_await_expression = values.awaited
+    lower_parenthesized_expression = lower_unary_expression = lower_bracketed_type = values.same_as(0)
+    lower_unsafe_block = lower_async_block = lower_else_clause = values.same_as(0)
+    lower_reference_expression = lower_reference_type = lower_pointer_type = values.same_as(-1)
+    lower_abstract_type = lower_dynamic_type = values.same_as("trait")
+    lower_type_binding = lower_higher_ranked_trait_bound = lower_qualified_type = values.same_as("type")
+    lower_bounded_type = values.any_of()
+    lower_type_cast_expression = values.instance_of("type")
+    lower_array_type = values.library_type("Vec", "element")
+    lower_string_literal = lower_raw_string_literal = values.literal("str")
+    lower_range_expression = values.literal("Iterator")

@@ -1,0 +1,53 @@
+"""Files that are searched but not parsed: prose by section, and anything else by chunk."""
+
+from collections.abc import Sequence
+
+from synapses_graph.languages.facts import FileFacts
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.text import exclusions
+
+
+class PlainText(Language):
+    name = family = "text"
+
+    def __init__(self, manifest_readers: Sequence[Language] = ()) -> None:
+        self._readers = manifest_readers
+
+    def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
+        """Return the first line, last line and title of each. Some projects keep their reStructuredText in `.txt`."""
+        from synapses_graph.languages.text.headings import underlined
+
+        return underlined(text) if path.lower().endswith((".txt", *RestructuredText.extensions)) else []
+
+    def is_manifest(self, file_name: str) -> bool:
+        return any(language.is_manifest(file_name) for language in self._readers)
+
+    def why_not_indexed(self, path: str, text: str) -> str | None:
+        return None if self.is_manifest(path.rpartition("/")[2]) else exclusions.by_content(path, text)
+
+    def extract(self, path: str, text: str) -> FileFacts:
+        from synapses_graph.languages.text.sections import sectioned
+
+        facts = sectioned(path, text, self.headings(path, text), is_test=self.is_test(path))
+        for language in self._readers:
+            if language.is_manifest(path.rpartition("/")[2]):
+                try:
+                    facts.provides += language.read_manifest(path, text)
+                except (ValueError, RecursionError) as error:
+                    facts.problem = f"imports cannot be resolved through it: {error}"
+        return facts
+
+
+class Markdown(PlainText):
+    name = "markdown"
+    extensions = (".md", ".markdown", ".mdx")
+
+    def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
+        from synapses_graph.languages.text.headings import in_markdown
+
+        return in_markdown(text)
+
+
+class RestructuredText(PlainText):
+    name = "rst"
+    extensions = (".rst", ".rest")

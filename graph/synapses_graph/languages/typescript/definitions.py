@@ -1,0 +1,320 @@
+"""The classes, functions, objects and variables of TypeScript and JavaScript."""
+
+import re
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.typescript.values import FUNCTIONS, TypeScriptValues, unquoted
+from synapses_graph.model import EdgeKind, Kind
+
+_WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
+_WRAPPING_CALLEE = re.compile(rb"\w+|\w+\.(?:memo|forwardRef)")
+_LEAVING = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_MAX_PATTERN_DEPTH = 8
+
+
+def unwrapped(node: Node | None) -> Node | None:
+    while node is not None and node.type in _WRAPPERS:
+        node = child(node, 0)
+    return node
+
+
+class TypeScriptDefinitions(TypeScriptValues):
+    labels: dict[int, tuple[Node, Node]]  # By a value's node id, the name and the statement that it is given in.
+    by_name: dict[str, Draft]  # The latest function, class or variable of each name.
+    selves: dict[Scope, Draft]  # What `this.x = ...` adds to, in each method.
+    overloads: tuple[str, str, int]  # The name, doc and first line of the signatures just passed over.
+
+    def declare(self, draft: Draft, key: str = "") -> None:
+        if self.scope.kind is not ScopeKind.CLASS:
+            self.by_name[draft.definition.name] = draft
+        super().declare(draft, key)
+
+    def on_scope(self, node: Node, captures: Captures) -> None:
+        if node.id not in self.scopes_by_node:
+            super().on_scope(node, captures)
+
+    def on_class(self, node: Node, _: Captures) -> None:
+        name, statement = self.labels.get(node.id) or (child(node, "name") or node.children[0], node)
+        heritage = parts(next(iter(children_of_type(node, "class_heritage")), None))
+        clauses = [*heritage, *children_of_type(node, "extends_type_clause")]
+        bases = [
+            base for clause in clauses for base in ([clause] if clause.type == "extends_clause" else parts(clause))
+        ]
+        if statement is not node:
+            self.extents[node.id] = statement
+        kind = Kind.INTERFACE if node.type == "interface_declaration" else Kind.CLASS
+        draft = self.named_values[node.id] = self.define_symbol(kind, node, name, "default" * (not name.is_named))
+        self.declare(draft)
+        self.selves[self.enter(ScopeKind.BLOCK, node)] = draft
+        self.bind_this(lambda: self.table.instance(self.table.symbol(draft.ordinal)))
+        if heritage and heritage[0].type == "extends_clause":
+            self.bind_name("super", partial(self.lower, heritage[0]))
+        self.open_type(draft, node, bases)
+        if kind is Kind.INTERFACE:
+            self.add_properties(draft, self.body(node) or node)
+
+    def bind_this(self, make: Lazy) -> None:
+        self.scope.bind("this", self.deferred(make))
+
+    def on_enum(self, node: Node, _: Captures) -> None:
+        self.define_type(Kind.ENUM, node, self.named(node))
+
+    def on_alias(self, node: Node, _: Captures) -> None:
+        value = child(node, "value")
+        self.define_alias(node, self.named(node), partial(self.lower, value))
+        for shape in [value, *parts(value)] if value else ():
+            self.labels[shape.id] = (self.named(node), node)
+
+    def on_namespace(self, node: Node, _: Captures) -> None:
+        if body := self.body(node):
+            draft = self.define_symbol(Kind.MODULE, node, self.named(node), unquoted(self.named(node)))
+            self.declare(draft)
+            self.enter(ScopeKind.BLOCK, body, draft)
+
+    def on_object(self, node: Node, _: Captures) -> None:
+        """One with functions in it needs a scope now. Any other is looked at only if it is used."""
+        if any(
+            p.type.startswith("method") or ((v := child(p, "value")) is not None and v.type in FUNCTIONS)
+            for p in parts(node)
+        ):
+            label = self.labels.get(node.id)
+            draft = self.named_values[node.id] = self.define_hidden(Kind.CLASS, unquoted(label[0]) if label else "")
+            self.add_properties(draft, node)
+            self.open_type(draft, node)
+
+    def on_function(self, node: Node, _: Captures) -> None:
+        if not self._is_overload(node):
+            self.finish_function(self.define_function(node, self.named(node)), node)
+
+    def on_method(self, node: Node, _: Captures) -> None:
+        if self._is_overload(node) or self.scope.kind is not ScopeKind.CLASS:
+            return
+        name, holder = self.named(node), self.scope
+        accessor = children_of_type(node, "get", "set")
+        draft = self.define_symbol(Kind.METHOD, node, name, unquoted(name))
+        draft.declaration.is_property = bool(accessor)
+        is_second = draft.definition.name in holder.bindings
+        if not is_second or (accessor and accessor[0].type == "get"):  # The name means the getter.
+            holder.bindings.pop(draft.definition.name, None)
+            self.declare(draft)
+        is_in_object = node.parent is not None and node.parent.type == "object"
+        self.describe_function(draft, node, self.deferred(partial(self.expected, node)) if is_in_object else None)
+        self.finish_function(draft, node, self.draft(holder.owner))
+        for parameter in parts(child(node, "parameters")) if draft.definition.is_constructor else ():
+            if children_of_type(parameter, "accessibility_modifier", "readonly", "override_modifier"):
+                value = self.deferred(
+                    self.typed_or(child(parameter, "type"), child(parameter, "value")), is_declared=True
+                )
+                self.draft(holder.owner).fields[unquoted(child(parameter, "pattern"))] = [value]
+
+    def _is_overload(self, node: Node) -> bool:
+        """Of the signatures of one function, the last is the symbol, and it keeps the first one's doc."""
+        following = None if self.body(node) else self.extents.get(node.id, node).next_named_sibling
+        while following is not None and following.type in ("comment", "decorator"):
+            following = following.next_named_sibling
+        name = text_of(self.named(node))
+        if unquoted(child(child(following, "declaration") or following, "name")) != name:
+            return False
+        self.claim_all(node)
+        if self.overloads[0] != name:
+            self.overloads = (name, *self.preamble.doc(self.extents.get(node.id, node)))
+        return True
+
+    def finish_function(self, draft: Draft, node: Node, owner: Draft | None = None) -> None:
+        """`owner` is what `this` means in it. In a plain function, that may be its own instances."""
+        definition = draft.definition
+        if self.overloads[0] == definition.name:
+            definition.doc, definition.doc_line = definition.doc or self.overloads[1], self.overloads[2]
+        self.overloads = ("", "", 0)
+        if children_of_type(node, "async") and not child(node, "return_type"):
+            draft.wrap = self.promise_of
+        if node.type != "arrow_function":
+            itself = self.selves[self.scope] = owner or draft
+            self._bind_own_this(
+                node,
+                lambda: (
+                    self.table.instance(self.table.symbol(itself.ordinal))
+                    if owner or itself.declaration.is_nominal
+                    else UNKNOWN
+                ),
+            )
+
+    def _bind_own_this(self, function: Node, usual: Lazy) -> None:
+        first = child(function, "parameters", 0)
+        is_declared = first is not None and unquoted(child(first, "pattern")) == "this"
+        self.bind_this(partial(self.instance, child(first, "type")) if is_declared else usual)
+
+    def on_lambda(self, node: Node, captures: Captures) -> None:
+        if node.id in self.named_values:
+            return
+        super().on_lambda(node, captures)
+        self.bind_type_parameters(self.type_parameters(node))
+        if node.type != "arrow_function":
+            self._bind_own_this(node, lambda: UNKNOWN)
+            if name := child(node, "name"):
+                self.bind_local(name, lambda: UNKNOWN)
+
+    def define_value(self, function: Node, name: Node, statement: Node, owner: Draft | None = None) -> Draft:
+        """Define a function that is written as a value, and gets its name from what it is given to."""
+        self.extents[function.id] = statement
+        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
+        draft = self.define_symbol(kind, function, name, unquoted(name) if name.is_named else "default")
+        if name.start_byte < function.start_byte:
+            draft.definition.signature = f"{draft.definition.name} = {draft.definition.signature}"
+        self.named_values[function.id] = draft
+        self.describe_function(draft, function, self.deferred(partial(self.expected, function)))
+        self.finish_function(draft, function, owner)
+        if own_name := child(function, "name"):
+            self.claimed.add(own_name.id)
+            self.bind_name(text_of(own_name), lambda: self.table.symbol(draft.ordinal), is_type=False)
+        self.scope = self.scope.parent or self.scope
+        return draft
+
+    def on_field(self, node: Node, _: Captures) -> None:
+        name, value = child(node, "key") or self.named(node), child(node, "value")
+        if self.scope.kind is not ScopeKind.CLASS:
+            return
+        if value is not None and value.type in FUNCTIONS:
+            self.declare(self.define_value(value, name, node, self.draft(self.scope.owner)))
+        else:
+            self._label(value, name, node)
+            self._define_variable(node, name, value)
+
+    def _label(self, value: Node | None, name: Node, statement: Node) -> None:
+        if value := unwrapped(value):
+            self.labels[value.id] = (name, statement)
+
+    def _define_variable(self, node: Node, name: Node, value: Node | None) -> Draft:
+        draft = self.define_field(node, name, self.typed_or(child(node, "type"), value), unquoted(name))
+        draft.values[0].is_declared = bool(child(node, "type")) or (value is not None and value.type != "null")
+        return draft
+
+    def on_variable(self, node: Node, _: Captures) -> None:
+        name, value = self.named(node), unwrapped(child(node, "value"))
+        is_named, make = name.type == "identifier", self.typed_or(child(node, "type"), child(node, "value"))
+        self._label(value, name, node)
+        scope = self.scope
+        if node.parent is not None and node.parent.type == "variable_declaration":  # `var` ignores blocks.
+            scope = next(s for s in self.scopes() if s.kind is not ScopeKind.BLOCK or self._is_top(s))
+        if is_named and value is not None and value.type in FUNCTIONS:
+            self.declare(self.define_value(value, name, node))
+        elif is_named and value is not None and value.type == "class":
+            self.claimed.add(name.id)
+        elif is_named and self._is_top(scope) and scope is self.scope:
+            draft = self._define_variable(node, name, child(node, "value"))
+            if value is not None and _wraps_a_function(value):  # As `memo(() => ...)` does.
+                draft.definition.kind = draft.declaration.kind = Kind.FUNCTION
+                draft.declaration.is_property = True
+                self.enter(ScopeKind.BLOCK, value, draft)
+        else:
+            self.bind_pattern(name, make, scope=scope, is_declared=child(node, "type") is not None)
+
+    def _is_top(self, scope: Scope) -> bool:
+        owner = self.draft(scope.owner)
+        return owner.scope is scope and owner.definition.kind in (Kind.FILE, Kind.MODULE)
+
+    def bind_pattern(
+        self, pattern: Node, make: Lazy, start: int = -1, scope: Scope | None = None, is_declared: bool = True
+    ) -> None:
+        for name, value in self.destructured(pattern, make):
+            self.claimed.add(name.id)
+            (scope or self.scope).bind(text_of(name), self.deferred(value, is_declared=is_declared))
+
+    def destructured(self, pattern: Node | None, make: Lazy, depth: int = 0) -> list[tuple[Node, Lazy]]:
+        if pattern is None or depth > _MAX_PATTERN_DEPTH:
+            return []
+        if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+            return [(pattern, make)]
+        if pattern.type not in ("object_pattern", "array_pattern"):
+            return self.destructured(
+                child(pattern, "left") or child(pattern, "value") or child(pattern, 0), make, depth + 1
+            )
+        found = []
+        for position, part in enumerate(parts(pattern)):
+            key = (
+                unquoted(child(part, "key") or child(part, "left") or part)
+                if pattern.type == "object_pattern"
+                else position
+            )
+            found += self.destructured(
+                part, make if part.type == "rest_pattern" else partial(self._part, make, key), depth + 1
+            )
+        return found
+
+    def _part(self, whole: Lazy, key: str | int) -> int:
+        row = whole()
+        return self.table.member(row, key) if isinstance(key, str) else self.item(row, key, self.element_of(row))
+
+    def on_loop(self, node: Node, _: Captures) -> None:
+        def element() -> int:
+            row = self.element_of(self.lower(child(node, "right")))
+            return row if children_of_type(node, "of") else UNKNOWN
+
+        self.enter(ScopeKind.BLOCK, node)
+        if child(node, "kind") and (target := child(node, "left")):
+            self.bind_pattern(target, element)
+
+    def on_catch(self, node: Node, _: Captures) -> None:
+        self.enter(ScopeKind.BLOCK, node)
+        if caught := child(node, "parameter"):
+            self.bind_pattern(caught, lambda: UNKNOWN)
+
+    def on_narrowing(self, test: Node, _: Captures) -> None:
+        self.narrow(test, child(test, "left"), partial(self.instance, child(test, "right")))
+
+    def narrow(self, test: Node, subject: Node | None, make: Lazy) -> None:
+        name = unquoted(subject) if subject is not None and subject.type == "identifier" else ""
+        scope = next((scope for scope in self.scopes() if name in scope.bindings), None)
+        if subject is not None and scope is not None and scope.bindings[name][0].is_local:
+
+            def narrowed() -> int:
+                return self.table.first(make(), self.lower(subject))
+
+            for start, end in _places_where_true(test):
+                scope.bind(name, Binding(self.scope, start, narrowed, until=end))
+
+    def on_element(self, name: Node, _: Captures) -> None:
+        self.claim(name)
+        if name.type != "identifier" or not text_of(name)[0].islower():  # Lower-case ones are HTML's.
+            self.use(EdgeKind.CALLS, name)
+
+    def on_element_closing(self, name: Node, _: Captures) -> None:
+        self.claim_all(name)
+
+
+def _wraps_a_function(value: Node) -> bool:
+    while value.type == "call_expression" and _WRAPPING_CALLEE.fullmatch(
+        (child(value, "function") or value).text or b""
+    ):
+        value = child(value, "arguments", -1) or value.children[0]
+    return value.type in FUNCTIONS
+
+
+def _places_where_true(test: Node) -> list[tuple[int, int]]:
+    places: list[tuple[int, int]] = []
+    parent, negated = test.parent, False
+    while parent is not None and parent.type in ("parenthesized_expression", "unary_expression", "binary_expression"):
+        operator = unquoted(child(parent, "operator"))
+        if operator == "!" and not places:
+            negated = not negated
+        elif operator == ("||" if negated else "&&"):
+            places.append((test.end_byte, parent.end_byte))
+        elif operator:
+            return places
+        test, parent = parent, parent.parent
+    if parent is None or child(parent, "condition") != test:
+        return places
+    if branch := child(parent, "alternative" if negated else "consequence"):
+        places.append(branch.byte_range)
+    last = child(parent, "consequence")
+    last = child(last, -1) if last is not None and last.type == "statement_block" else last
+    if negated and last is not None and last.type in _LEAVING:
+        places.append((parent.end_byte, parent.parent.end_byte if parent.parent else END_OF_FILE))
+    return places

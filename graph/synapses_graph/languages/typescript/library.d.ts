@@ -1,0 +1,53 @@
+// What the resolver needs to know of the standard library: how values pass through containers. Read by our own
+// extractor. `_element` is what a loop gives, `_awaited` what `await` gives, and `_proven` what a type guard shows.
+
+type Partial<T> = T; type Required<T> = T; type Readonly<T> = T; type NonNullable<T> = T; type Awaited<T> = T;
+type Pick<T> = T; type Omit<T> = T; type Exclude<T> = T; type Extract<T> = T;
+interface Guard<T> { _proven: T }
+interface Record<K, V> { [key: string]: V; _element: V }
+
+interface Iterable<T> { _element: T }
+interface Iterator<T> extends Iterable<T> { next(): { value: T } }
+type IterableIterator<T> = Iterator<T>; type Generator<T> = Iterator<T>;
+type AsyncIterable<T> = Iterable<T>; type AsyncIterableIterator<T> = Iterable<T>; type AsyncGenerator<T> = Iterable<T>;
+
+declare class Array<T> implements Iterable<T> {
+  [index: number]: T;
+  static from<E>(items: Iterable<E>): Array<E>;
+  at(): T; pop(): T; shift(): T; slice(): T[]; splice(): T[]; concat(): T[]; reverse(): T[]; toReversed(): T[]; flat(): T[];
+  values(): Iterator<T>; entries(): Iterator<[number, T]>; join(): string;
+  sort(f: (a: T, b: T) => void): T[]; toSorted(f: (a: T, b: T) => void): T[]; filter(f: (t: T) => void): T[];
+  find(f: (t: T) => void): T; findLast(f: (t: T) => void): T; findIndex(f: (t: T) => void): number;
+  forEach(f: (t: T) => void): void; some(f: (t: T) => void): void; every(f: (t: T) => void): void;
+  map<R>(f: (t: T) => R): R[]; flatMap<R>(f: (t: T) => R[]): R[]; reduce<R>(f: (sum: R, t: T) => void, first: R): R;
+}
+type ReadonlyArray<T> = T[]; type ArrayLike<T> = T[];
+declare class Tuple<T> extends Array<T> {}
+
+declare class Set<T> implements Iterable<T> {
+  constructor(items: Iterable<T>);
+  forEach(f: (t: T) => void): void; values(): Iterator<T>; keys(): Iterator<T>;
+}
+declare class Map<K, V> implements Iterable<[K, V]> {
+  get(): V; forEach(f: (v: V, k: K) => void): void; keys(): Iterator<K>; values(): Iterator<V>; entries(): Iterator<[K, V]>;
+}
+type ReadonlySet<T> = Set<T>; type ReadonlyMap<K, V> = Map<K, V>;
+declare class WeakMap<K, V> { get(): V }
+declare class WeakRef<T> { constructor(target: T); deref(): T }
+
+declare class Promise<T> {
+  _awaited: T;
+  static resolve<R>(value: R): Promise<R>;
+  static all<R>(promises: Iterable<Promise<R>>): Promise<R[]>;
+  then<R>(f: (t: T) => R): Promise<R>; catch(): Promise<T>; finally(): Promise<T>;
+}
+type PromiseLike<T> = Promise<T>;
+
+declare class Object {
+  static freeze<T>(value: T): T; static assign<T, U>(target: T, source: U): T | U; static create<T>(base: T): T;
+  static keys(): string[]; static values<V>(table: Record<string, V>): V[];
+  static entries<V>(table: Record<string, V>): [string, V][];
+}
+declare class String {
+  split(): string[]; trim(): string; slice(): string; substring(): string; replace(): string; toLowerCase(): string;
+}

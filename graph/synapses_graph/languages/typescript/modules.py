@@ -1,0 +1,247 @@
+"""What a file imports and exports, as an ES module or in CommonJS, and what its assignments and tests define."""
+
+import re
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
+from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped
+from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
+from synapses_graph.model import EdgeKind, Kind
+
+_WHOLE = "="  # The export that `module.exports = ...` makes.
+_EXPORTS = ("exports", "module.exports")
+_TEST_CALL = re.compile(
+    rb"[xf]?(?:(describe|context|suite|test\.describe)|it|test|specify)(?:\.\w+)*(?:[(`].*)?", re.DOTALL
+)
+_NOT_IN_A_NAME = re.compile(r"[,#\s]+|::")
+
+
+class TypeScriptExtractor(TypeScriptDefinitions):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, ("", "", 0)
+        self._exported: dict[str, Binding] = {}
+
+    def members_of(self, draft: Draft) -> dict[str, int] | None:
+        if draft.ordinal or not self._exported:
+            return super().members_of(draft)
+        return {name: self.row_of(binding) for name, binding in self._exported.items()}
+
+    def _export(self, name: str, make: Lazy) -> None:
+        self._exported[name] = self.deferred(make)
+
+    def _module(self, source: Node) -> int:
+        module = self.table.add(Op.MODULE, unquoted(source))
+        self.add_site(EdgeKind.IMPORTS, 0, source, module)
+        return module
+
+    def _imported(self, module: int, name: str) -> int:
+        if name == "default":
+            return self.table.either((self.table.member(module, name), self.table.member(module, _WHOLE)))
+        return self.table.member(module, name)
+
+    def _required(self, module: int) -> int:
+        return self.table.either((self.table.member(module, _WHOLE), module))
+
+    def on_import(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        clause = child(node, 0)
+        source = child(node, "source") or child(clause, "source")
+        if source is None or clause is None:
+            return
+        module = self._module(source)
+        for part in parts(clause):
+            if part.type == "identifier" and clause.type == "import_clause":
+                self.bind_name(text_of(part), partial(self._imported, module, "default"))
+            elif part.type in ("identifier", "namespace_import"):
+                self.bind_name(text_of(child(part, 0) or part), partial(self._required, module))
+            for specifier in children_of_type(part, "import_specifier"):
+                name = unquoted(child(specifier, "name"))
+                self.bind_name(unquoted(child(specifier, "alias")) or name, partial(self._imported, module, name))
+
+    def on_export(self, node: Node, _: Captures) -> None:
+        if self.scope.kind is not ScopeKind.FILE:
+            return
+        source, declaration = child(node, "source"), child(node, "declaration")
+        module = self._module(source) if source else UNKNOWN
+        if declaration is not None:
+            for name in self._declared_names(declaration):
+                self._export("default" if children_of_type(node, "default") else name, partial(self.lookup, name))
+        elif children_of_type(node, "default", "=") and (value := child(node, -1)):
+            self._export_value("default" if child(node, "value") else _WHOLE, value, node)
+        elif children_of_type(node, "*"):
+            self.drafts[0].wildcards.append(self.deferred(lambda: module))
+            self._export("", lambda: UNKNOWN)
+        for part in children_of_type(node, "export_clause", "namespace_export"):
+            self.claim_all(part)
+            for specifier in parts(part):
+                self._export_specifier(specifier, module)
+
+    def _export_specifier(self, specifier: Node, module: int) -> None:
+        name = unquoted(child(specifier, "name"))
+        if not name:
+            self._export(unquoted(specifier), lambda: module)
+        else:
+            make = partial(self._imported, module, name) if module else partial(self.lookup, name)
+            self._export(unquoted(child(specifier, "alias")) or name, make)
+
+    def _declared_names(self, declaration: Node) -> list[str]:
+        if declaration.type == "ambient_declaration":
+            return [name for inner in parts(declaration) for name in self._declared_names(inner)]
+        patterns = [self.named(part) for part in children_of_type(declaration, "variable_declarator")]
+        names = [name for pattern in patterns for name, _ in self.destructured(pattern, lambda: UNKNOWN)]
+        return [text_of(name) for name in names or [self.named(declaration)]]
+
+    def _export_value(self, name: str, value: Node, statement: Node, label: Node | None = None) -> None:
+        inner = unwrapped(value) or value
+        self._export(name, partial(self.lower, value))
+        if inner.type in FUNCTIONS:
+            self.define_value(inner, label or child(inner, "name") or inner.children[0], statement)
+        elif label is not None:
+            self.labels[inner.id] = (label, statement)
+        elif inner.type == "object" and name == _WHOLE:
+            for part in parts(inner):
+                key = unquoted(child(part, "key") or child(part, "name") or part)
+                self._export(key, partial(self._part, partial(self.lower, value), key))
+
+    def on_variable(self, node: Node, captures: Captures) -> None:
+        value = unwrapped(child(node, "value"))
+        while value is not None and value.type in ("member_expression", "await_expression"):
+            value = child(value, 0)
+        if value is None or _loaded(value) is None:
+            super().on_variable(node, captures)
+            return
+        for name, make in self.destructured(self.named(node), partial(self.lower, child(node, "value"))):
+            self.claimed.add(name.id)
+            self.bind_name(text_of(name), make)
+
+    def on_call(self, call: Node, captures: Captures) -> None:
+        if source := _loaded(call):
+            self._module(source)
+            return
+        if self.drafts[0].definition.is_test:
+            self._define_test(call)
+        super().on_call(call, captures)
+        parent = call.parent
+        if parent is not None and parent.type in (
+            "parenthesized_expression",
+            "unary_expression",
+            "binary_expression",
+            "ternary_expression",
+        ):
+            self.narrow(call, child(call, "arguments", 0), lambda: self.table.member(self.lower(call), "_proven"))
+
+    def _define_test(self, call: Node) -> None:
+        title, body = child(call, "arguments", 0), child(call, "arguments", -1)
+        if title is None or body is None or body.type not in FUNCTIONS or "string" not in title.type:
+            return
+        if match := _TEST_CALL.fullmatch((child(call, "function") or call).text or b""):
+            name = _NOT_IN_A_NAME.sub(" ", unquoted(title)).strip()[:100] or "test"
+            draft = self.define_symbol(Kind.MODULE if match[1] else Kind.FUNCTION, call, title, name)
+            draft.definition.signature = (
+                draft.definition.signature.partition(text_of(title))[0] + f"{text_of(title)[:100]})"
+            )
+            draft.definition.header_end, draft.definition.body_line = title.end_point[0] + 1, title.end_point[0] + 2
+            self.enter(ScopeKind.BLOCK, call, draft)
+
+    def lower_call_expression(self, node: Node) -> int:
+        callee = self.callee_node(node)
+        if source := _loaded(node):
+            return self._required(self.table.add(Op.MODULE, unquoted(source)))
+        if callee is not None and unquoted(child(callee, "property")) == "bind":
+            return self.table.read(self.lower(child(callee, "object")))
+        return self.call(node)
+
+    def lower_member_expression(self, node: Node) -> int:
+        if node.text == b"module.exports":
+            return self._required(self.table.symbol(0))
+        if unquoted(child(node, "property")) == "prototype":
+            return self.instance(child(node, "object"))
+        return self.member_access(node)
+
+    def finish(self) -> None:
+        self.scope = self.drafts[0].scope or self.scope
+        if self._exported and "exports" not in self.scope.bindings:
+            self.bind_name("exports", lambda: self._required(self.table.symbol(0)))
+
+    def on_assignment(self, node: Node, _: Captures) -> None:
+        target, value = child(node, "left"), child(node, "right")
+        if target is None or value is None:
+            return
+        is_member = target.type == "member_expression" and target.end_byte - target.start_byte < 100
+        holder, name = (unquoted(child(target, "object")), child(target, "property")) if is_member else ("", None)
+        if target.type == "identifier":
+            self._reassign(text_of(target), value)
+        elif name is None:
+            return
+        elif text_of(target) == _EXPORTS[1]:
+            self._export_whole(node, value)
+        elif holder in _EXPORTS:
+            self.claim_all(target)
+            self._export_value(text_of(name), value, node, name)
+        elif holder == "this":
+            self._assign_field(text_of(name), value)
+        else:
+            self._assign_property(holder, name, value, node)
+
+    def _export_whole(self, assignment: Node, value: Node) -> None:
+        """In `var app = module.exports = {}`, what is later added to `app` is exported too."""
+        around = assignment.parent
+        while around is not None and around.type == "assignment_expression":
+            around = around.parent
+        if around is not None and around.type == "variable_declarator":
+            self._export(_WHOLE, partial(self.lookup, text_of(self.named(around))))
+        else:
+            self._export_value(_WHOLE, value, assignment)
+
+    def _reassign(self, name: str, value: Node) -> None:
+        scope = next((scope for scope in self.scopes() if name in scope.bindings), None)
+        assigned = self.deferred(partial(self.lower, value))
+        if scope is not None and scope.bindings[name][0].is_local:
+            scope.bind(name, assigned)
+        elif scope is not None and name in self.by_name and self.by_name[name].definition.kind is Kind.VARIABLE:
+            self.by_name[name].values.append(assigned)
+
+    def _assign_field(self, name: str, value: Node) -> None:
+        scope = next((scope for scope in self.scopes() if "this" in scope.bindings), None)
+        if scope in self.selves and scope is not None:
+            self.selves[scope].fields.setdefault(name, []).append(self.deferred(partial(self.lower, value)))
+
+    def _assign_property(self, holder: str, name: Node, value: Node, statement: Node) -> None:
+        """`Pen.prototype.draw = function` and `app.use = function` define methods."""
+        owner_name = holder.removesuffix(".prototype")
+        owner = None if self.is_local(owner_name, statement.start_byte) else self.by_name.get(owner_name)
+        is_prototype = owner_name != holder or text_of(name) == "prototype"
+        if owner is not None and is_prototype and owner.definition.kind is Kind.FUNCTION:
+            owner.declaration.is_nominal = True
+        if owner is not None and text_of(name) == "prototype":
+            self.labels[value.id] = (statement.children[0].children[0], statement)
+            owner.bases.append(self.deferred(lambda: self.table.type_of(self.lower(value))))
+            return
+        if value.type in FUNCTIONS and re.fullmatch(r"[\w$.]+", owner_name) and (owner or not self.is_in_function()):
+            outer = self.scope
+            self.detached_scope(ScopeKind.CLASS, self.define_hidden(Kind.CLASS, owner_name))
+            self.claim_all(statement.children[0])
+            self.define_value(value, name, statement, owner)
+            self.scope = outer
+        if owner is not None and (value.type in FUNCTIONS or not self.is_in_function()):
+            owner.fields.setdefault(text_of(name), []).append(
+                self.deferred(partial(self.lower, value), is_declared=True)
+            )
+
+
+def _loaded(call: Node) -> Node | None:
+    """Return the string in `require("x")` or `import("x")`."""
+    callee = call.child(0) if call.type == "call_expression" else None
+    if callee is None or callee.child_count > 1 or callee.text not in (b"require", b"import"):
+        return None
+    source = child(call, "arguments", 0)
+    return source if source is not None and source.type == "string" else None

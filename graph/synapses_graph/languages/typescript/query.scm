@@ -1,0 +1,35 @@
+(comment) @comment
+(class_body (decorator) @attribute)
+
+(import_statement) @import
+(export_statement) @export
+(export_statement [declaration: (_) @extended value: (_) @extended]) @extent
+(ambient_declaration (_) @extended) @extent
+(lexical_declaration . (variable_declarator) @extended .) @extent
+(variable_declaration . (variable_declarator) @extended .) @extent
+
+[(class_declaration) (abstract_class_declaration) (class) (interface_declaration)] @class
+(enum_declaration) @enum
+(type_alias_declaration) @alias
+[(internal_module) (module)] @namespace
+[(function_declaration) (generator_function_declaration) (function_signature)] @function
+[(object) (object_type)] @object
+[(method_definition) (method_signature) (abstract_method_signature)] @method
+(pair value: [(arrow_function) (function_expression)]) @field
+(public_field_definition) @field
+(interface_body (property_signature) @field)
+(variable_declarator) @variable
+(assignment_expression) @assignment
+
+[(statement_block) (for_statement) (switch_body)] @scope
+[(arrow_function) (function_expression) (generator_function)] @lambda
+(for_in_statement) @loop
+(catch_clause) @catch
+(binary_expression operator: "instanceof") @narrowing
+
+(return_statement (_) @return)
+(throw_statement (new_expression constructor: (_) @raise))
+
+[(call_expression) (new_expression)] @call
+(function_type parameters: (formal_parameters (_ pattern: (identifier) @ignored)))
+[(identifier) (type_identifier) (shorthand_property_identifier) (member_expression) (nested_type_identifier)] @reference.value

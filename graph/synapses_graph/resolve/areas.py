@@ -1,0 +1,102 @@
+"""Find what files publish by key: the names of a package or namespace, and the parts of a type.
+
+Several files may publish one name, as two programs each have a `usage`. A file means the nearest that it can see.
+"""
+
+from synapses_graph.languages.facts import Op, area_key
+from synapses_graph.languages.language import Language, Module, nearness
+from synapses_graph.model import CLASS_KINDS
+from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.names import Names
+from synapses_graph.resolve.values import Namespace, Values, as_inferred, gathered, value_of
+from synapses_graph.resolve.workspace import Entity, Unit, Workspace
+
+_NO_ENTITIES: tuple[Entity, ...] = ()
+_NO_UNITS: frozenset[Unit] = frozenset()
+
+
+class Areas:
+    def __init__(self, workspace: Workspace, memo: Memo, names: Names) -> None:
+        self._workspace = workspace
+        self._memo = memo
+        self._names = names
+
+    def published(self, language: Language, key: str) -> tuple[Entity, ...]:
+        def find() -> tuple[Entity, ...]:
+            paths = self._workspace.lookup(f"{language.family}:{key}")
+            units = [unit for path in paths if path and (unit := self._workspace.unit(path))]
+            return tuple(entity for unit in units for entity in published_by(unit, key))
+
+        return self._memo.get(("published", language.family, key), find, _NO_ENTITIES)
+
+    def member(self, viewer: Unit, area: str, name: str) -> Values:
+        language, key = viewer.language, area_key(area, name)
+        providers = self._workspace.lookup(f"{language.family}:{key}")
+        if not providers:
+            return ()
+        entities = list(self.published(language, key))
+        is_certain = True
+        if language.has_includes:
+            entities, is_certain = self._visible(viewer, entities, name)
+        found = gathered([value_of(entity) for entity in _nearest(viewer, entities)])
+        if not providers[0]:  # The mark of an inner area.
+            found += (Namespace(Module((), area=f"{area}.{name}" if area else name)),)
+        return found if is_certain else as_inferred(found)
+
+    def _visible(self, viewer: Unit, entities: list[Entity], name: str) -> tuple[list[Entity], bool]:
+        """Return what the viewer's includes declare, with the definitions behind those, and if it is certain."""
+        included = self._included(viewer)
+        seen = [entity for entity in entities if entity.unit in included]
+        linked = [e for e in entities if e.unit not in included and not e.declaration.is_internal]
+        promised = {entity.declaration.kind for entity in seen if entity.declaration.is_prototype}
+        if seen:
+            return seen + [entity for entity in linked if entity.declaration.kind in promised], True
+        if viewer.language.is_builtin(name):
+            return [], True
+        # A header often leans on what its includer included, and the build may add includes of its own.
+        in_headers = [entity for entity in entities if entity.unit.language.is_header(entity.unit.path)]
+        found = list(dict.fromkeys(linked + in_headers))
+        return found, len(found) == 1 and found[0].declaration.kind in CLASS_KINDS  # It was declared forward.
+
+    def _included(self, unit: Unit) -> frozenset[Unit]:
+        def trace() -> frozenset[Unit]:
+            pending, seen = [unit.entity(0)], {unit}
+            for file in pending:
+                for inner, _ in self._names.wildcards(file):
+                    if inner.unit not in seen:
+                        seen.add(inner.unit)
+                        pending.append(inner)
+            return frozenset(seen)
+
+        return self._memo.get(("included", unit), trace, _NO_UNITS)
+
+
+def published_by(unit: Unit, key: str) -> list[Entity]:
+    row = unit.outline.published.get(key)
+    if not row:
+        return []
+    rows = unit.outline.expressions
+    return [unit.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.ALL else (row,))]
+
+
+def _nearest(viewer: Unit, entities: list[Entity]) -> list[Entity]:
+    """Of those that cannot be told apart by a call, keep the nearest. Product code never means a test's stand-in."""
+    if len(entities) < 2:
+        return entities
+    language = viewer.language
+    from_test = language.is_test(viewer.path)
+
+    def rank(entity: Entity) -> tuple[bool, int]:
+        if entity.declaration.is_partial:
+            return True, -len(entity.unit.path)
+        return from_test or not language.is_test(entity.unit.path), nearness(viewer.path, entity.unit.path)
+
+    def slot(entity: Entity) -> object:
+        declaration = entity.declaration
+        signature = declaration.signature if language.has_overloads else ()
+        return declaration.kind, declaration.is_prototype, signature, len(declaration.type_parameters)
+
+    best: dict[object, tuple[bool, int]] = {}
+    for entity in entities:
+        best[slot(entity)] = max(rank(entity), best.get(slot(entity), rank(entity)))
+    return [entity for entity in entities if rank(entity) == best[slot(entity)]]

@@ -1,0 +1,165 @@
+"""What a call reaches, what it returns, and what it expects of an argument."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from synapses_graph.languages.language import Language
+from synapses_graph.model import Kind
+from synapses_graph.resolve.classes import Classes
+from synapses_graph.resolve.generics import parameters_in, unify
+from synapses_graph.resolve.members import Members
+from synapses_graph.resolve.overloads import Overloading, element_of
+from synapses_graph.resolve.values import (
+    OUTSIDE,
+    Bindings,
+    Callback,
+    Foreign,
+    Function,
+    Object,
+    Overloads,
+    Parameter,
+    Value,
+    Values,
+    as_inferred,
+    functions_in,
+    is_outside,
+    shift,
+    union,
+)
+from synapses_graph.resolve.workspace import Entity, Unit
+
+Arguments = Sequence[Values]
+
+
+class Calls:
+    def __init__(self, classes: Classes, members: Members) -> None:
+        self._classes = classes
+        self._members = members
+        self._overloading = Overloading(classes, members, self)
+
+    def chosen(self, callees: Values, arguments: Arguments | None, language: Language) -> Values:
+        """Replace each set of overloads by the one that these arguments mean."""
+        found: list[Value] = []
+        for callee in callees:
+            if type(callee) is Overloads:
+                found += self._overloading.choose(callee, arguments if language.has_overloads else None)
+            else:
+                found.append(callee)
+        return tuple(found)
+
+    def constructors(self, constructed: Object, arguments: Arguments | None, viewer: Unit) -> list[Function]:
+        """Return one, or else those that are in doubt."""
+        language = constructed.entity.unit.language
+        for name in language.constructors:
+            found = self._classes.member(constructed, name, constructed)
+            if functions := functions_in(self.chosen(found, arguments, viewer.language)):
+                return functions
+        return []
+
+    def results(self, callees: Values, arguments: Arguments, viewer: Unit, *, is_new: bool = False) -> Values:
+        chosen = self.chosen(callees, arguments, viewer.language)
+        chosen = tuple(callee for callee in chosen if not callee.doubtful) or chosen
+        found = union([self._result(callee, arguments, viewer, is_new) for callee in chosen])
+        return as_inferred(found) if chosen and chosen[0].doubtful else found
+
+    def _result(self, callee: Value, arguments: Arguments, viewer: Unit, is_new: bool) -> Values:
+        if isinstance(callee, Function):
+            return self._members.result(callee, self._infer_types(callee, arguments))
+        if isinstance(callee, Foreign):
+            return _outside_result(callee, arguments, viewer.language, is_new)
+        if callee.level:
+            return shift((self._with_inferred_arguments(callee, arguments, viewer),), -1)
+        if isinstance(callee, Callback):
+            return as_inferred(callee.result) if callee.inferred else callee.result
+        if isinstance(callee, Parameter) and (callback := self.as_callback(callee)):
+            return callback.result
+        return self.operator_result(callee, viewer.language.call_operator, arguments, viewer)
+
+    def operator_result(self, receiver: Value, name: str, arguments: Arguments, viewer: Unit) -> Values:
+        operators = _callables(self._members.of(receiver, name, viewer))
+        return union([self._result(operator, arguments, viewer, False) for operator in operators])
+
+    def expected(self, callees: Values, arguments: Arguments, position: int, viewer: Unit) -> Values:
+        found = []
+        for callee in self.chosen(callees, arguments, viewer.language):
+            if isinstance(callee, Object) and callee.level:
+                found += [self._takes(f, arguments, position) for f in self.constructors(callee, arguments, viewer)]
+            elif isinstance(callee, Function):
+                found.append(self._takes(callee, arguments, position))
+            elif (callback := self.as_callback(callee)) and position < len(callback.parameters):
+                found.append(callback.parameters[position])
+        return union(found)
+
+    def _takes(self, function: Function, arguments: Arguments, position: int) -> Values:
+        declaration, position = function.entity.declaration, position + function.passes_receiver
+        rows = declaration.parameters
+        is_spread = declaration.is_variadic and position >= len(rows) - 1
+        if not rows or (position >= len(rows) and not is_spread):
+            return ()
+        # The argument itself is only a placeholder here, and must not be taken for what is expected of it.
+        others = [() if n + function.passes_receiver == position else value for n, value in enumerate(arguments)]
+        taken = self._members.specialised(
+            function, rows[min(position, len(rows) - 1)], self._infer_types(function, others)
+        )
+        return element_of(taken) if is_spread else taken
+
+    def as_callback(self, value: Value) -> Callback | None:
+        if isinstance(value, Callback):
+            return value
+        if isinstance(value, Overloads):
+            return self.as_callback(value.candidates[0])
+        if isinstance(value, Function):
+            declaration = value.entity.declaration
+            rows = (declaration.parameters or (0,) * len(declaration.signature))[value.passes_receiver :]
+            return Callback(self._members.result(value), tuple([self._members.specialised(value, row) for row in rows]))
+        if isinstance(value, Object) and value.level:
+            return Callback(shift((value,), -1))
+        inner: Sequence[Value] = value.bound if isinstance(value, Parameter) else ()
+        if isinstance(value, Object):
+            inner = _callables(self._classes.member(value, value.entity.unit.language.call_operator, value))
+        return next(filter(None, map(self.as_callback, inner)), None)
+
+    def view_as(self, value: Value, ancestor: Entity) -> Object | None:
+        return self._classes.view_as(value, ancestor)
+
+    def _infer_types(self, function: Function, arguments: Arguments) -> Bindings:
+        entity, declaration = function.entity, function.entity.declaration
+        found: Bindings = dict.fromkeys(declaration.type_parameters, ())
+        for position, row in enumerate(declaration.parameters):
+            declared = self._members.declared_value(entity, row)
+            if names := parameters_in(declared):
+                found = dict.fromkeys(names, ()) | found
+                given = position - function.passes_receiver
+                if given < 0 and function.receiver and function.owner is None:
+                    unify(declared, (function.receiver,), found, self)
+                elif 0 <= given < len(arguments):
+                    is_spread = declaration.is_variadic and position == len(declaration.parameters) - 1
+                    unify(element_of(declared) if is_spread else declared, arguments[given], found, self)
+        written = zip(declaration.type_parameters, function.type_arguments, strict=False)
+        return found | {name: value for name, value in written if value}
+
+    def _with_inferred_arguments(self, constructed: Value, arguments: Arguments, viewer: Unit) -> Value:
+        if not arguments or not isinstance(constructed, Object) or constructed.arguments:
+            return constructed
+        parameters = self._classes.lineage(constructed.entity).parameters
+        is_conversion = constructed.entity.declaration.kind is Kind.INTERFACE and viewer.language.is_typed
+        constructors = self.constructors(constructed, arguments, viewer) if parameters and not is_conversion else []
+        if not constructors:
+            return constructed
+        found = self._infer_types(constructors[0], arguments)
+        return replace(constructed, arguments=tuple([found.get(name, ()) for name in parameters]))
+
+
+def _callables(values: Values) -> list[Value]:
+    return [*functions_in(values), *(value for value in values if isinstance(value, Callback))]
+
+
+def _outside_result(callee: Foreign, arguments: Arguments, language: Language, is_new: bool) -> Values:
+    """An outside function may hand back the project's own objects; an outside class does not."""
+    if not language.is_typed:
+        return shift((callee,), -1) if callee.name[:1].isupper() else ()
+    is_plain = not language.outside_returns_ours or (not callee.holds_ours and all(map(is_outside, arguments)))
+    if is_new:
+        return (Foreign(callee.name, holds_ours=callee.holds_ours),)
+    return OUTSIDE if is_plain else ()
