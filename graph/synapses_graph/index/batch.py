@@ -21,6 +21,7 @@ class Job(Struct, array_like=True):
 class Parsed(Struct, array_like=True):
     file_id: int
     path: str
+    language: str
     symbols: list[Symbol]
     raises: list[tuple[int, int, str]]  # Key, line and exception.
     provides: list[tuple[str, str]]
@@ -68,6 +69,7 @@ def _parse(job: Job, text: str) -> Parsed | str:
     return Parsed(
         file_id=job.file_id,
         path=job.path,
+        language=facts.outline.language or language.name,
         symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
         provides=facts.provides,

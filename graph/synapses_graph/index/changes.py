@@ -112,8 +112,8 @@ class Changes:
         if digest != known:
             postings.retire(self._db, file_id)
         self._db.execute(
-            "UPDATE files SET stamp = ?, digest = ?, size = ?, language = ?, family = ? WHERE id = ?",
-            (self._listing.files[path].stamp, digest, len(data), language.name, language.family, file_id),
+            "UPDATE files SET stamp = ?, digest = ?, size = ?, family = ? WHERE id = ?",
+            (self._listing.files[path].stamp, digest, len(data), language.family, file_id),
         )
         return Job(file_id, path, data) if digest != known else None
 

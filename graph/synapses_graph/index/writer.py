@@ -61,7 +61,7 @@ class Writer:
             self._remember([key for key, _ in parsed.provides])
             self._clear(file_id)
         self._parsed.add(file_id)
-        execute("UPDATE files SET problem = ? WHERE id = ?", (parsed.problem, file_id))
+        execute("UPDATE files SET language = ?, problem = ? WHERE id = ?", (parsed.language, parsed.problem, file_id))
         execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)", (file_id, parsed.outline))
         execute("INSERT INTO bodies VALUES (?, ?)", (file_id, parsed.body))
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))

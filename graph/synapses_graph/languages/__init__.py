@@ -2,6 +2,7 @@
 
 from synapses_graph.languages.c import C, Cpp
 from synapses_graph.languages.csharp import CSharp
+from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.go import Go
 from synapses_graph.languages.java import Java
 from synapses_graph.languages.language import Language
@@ -16,6 +17,7 @@ LANGUAGES: tuple[Language, ...] = (
     *(Markdown(), RestructuredText()),
 )
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
 _PLAIN_TEXT = PlainText(LANGUAGES)
 
 
@@ -24,6 +26,10 @@ def language_of(path: str) -> Language | None:
     if exclusions.is_never_indexed(name):
         return None
     return _BY_EXTENSION.get(name[name.rfind(".") :]) or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
+
+
+def language_for(path: str, outline: Outline) -> Language | None:
+    return _BY_NAME.get(outline.language) or language_of(path)
 
 
 def is_manifest(path: str) -> bool:

@@ -62,7 +62,7 @@ class OutlineBuilder:
         declarations = list(map(self._declare, drafts))
         others = list(map(self._declare, hidden))  # Lowering a type may add to these on the way.
         rows = {key: self._copier.copy(self._table.all_of(published[key])) for key in sorted(published)}
-        return Outline(self._copier.table.rows, declarations, others, exports, rows)
+        return Outline(self._copier.table.rows, declarations, hidden=others, exports=exports, published=rows)
 
     def _declare(self, draft: Draft) -> Declaration:
         declaration, copy = draft.declaration, self._copier.copy

@@ -63,6 +63,7 @@ class Extractor:
         self.provides: list[tuple[str, str]] = []
         self.scopes_by_node: dict[int, Scope] = {}
         self.extents: dict[int, Node] = {}  # By a definition's node id, the node that adds its decorators to it.
+        self.embedded_roots: dict[int, Node] = {}  # By the id of an `@embedded` node.
         self._scopes = [self.scope]
         self._open_scopes = [self.scope]
         self._open_drafts = [self.drafts[0]]
@@ -81,6 +82,7 @@ class Extractor:
         outline = OutlineBuilder(self.table, self.row_of, self.members_of).build(
             self.drafts, self.hidden, self.exports, self.published
         )
+        outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
         provides = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
@@ -109,7 +111,8 @@ class Extractor:
                 yield match
             elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
                 self._fragments.append(self.grammar.parse_range(self.source, span))
-                yield from self._matches(self._fragments[-1].root_node, depth + 1)
+                inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragments[-1].root_node
+                yield from self._matches(inner, depth + 1)
 
     def _collect(self, root: Node) -> None:
         events: list[_Event] = []

@@ -42,13 +42,15 @@ class Op:
     LOOKUP: Final = 19
     ALL: Final = 20  # The definitions that share one name: overloads, or variants for different platforms.
     SITE: Final = 21  # As CALL, for the linker, which needs the arguments to choose an overload.
-    EXPECTED: Final = 22  # What the call of these operands takes at position `number`.
+    # What a call takes at position `number`. The operands are its callee, what is expected of it, and its arguments.
+    EXPECTED: Final = 22
     PARAMETER: Final = 23  # What the operand, a function, takes at position `number`.
     READ: Final = 24  # What the operand holds, no longer naming it.
 
 
 SELF: Final = "Self"  # The type parameter that stands for the receiver's own class.
 CONSTRUCTOR: Final = "<init>"  # The member that a constructor is, where it has its class's name.
+STATIC: Final = "static "  # Before the name of a class's own member, where its instances have one of that name.
 NULL: Final = "null"  # The builtin type of a null argument.
 ANY_TYPE: Final = "*"  # In place of a type's name, for what extends them all.
 SHARED_IMPORTS: Final = "<shared>"  # As an area, the imports that one file makes for all in and below its folder.
@@ -126,6 +128,7 @@ class Outline(Struct, array_like=True):
 
     expressions: list[Expr]
     declarations: list[Declaration]
+    language: str = ""  # A header's extension does not settle it.
     # Those that are not symbols, such as an `impl` block or an object literal. Their ordinals are -1, -2 and so on.
     hidden: list[Declaration] = []
     exports: list[str] | None = None  # The names that a wildcard import takes, if the file lists them.

@@ -3,9 +3,11 @@
 Several files may publish one name, as two programs each have a `usage`. A file means the nearest that it can see.
 """
 
+from msgspec.structs import replace
+
 from synapses_graph.languages.facts import Op, area_key
 from synapses_graph.languages.language import Language, Module, nearness
-from synapses_graph.model import CLASS_KINDS
+from synapses_graph.model import CLASS_KINDS, Confidence
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
 from synapses_graph.resolve.values import Namespace, Values, as_inferred, gathered, value_of
@@ -35,28 +37,35 @@ class Areas:
         if not providers:
             return ()
         entities = list(self.published(language, key))
-        is_certain = True
+        sure = Confidence.EXACT
         if language.has_includes:
-            entities, is_certain = self._visible(viewer, entities, name)
-        found = gathered([value_of(entity) for entity in _nearest(viewer, entities)])
+            entities, sure = self._visible(viewer, entities, name)
+        values = [value_of(entity) for entity in _nearest(viewer, entities)]
+        found = gathered([replace(value, doubtful=True) for value in values] if sure is Confidence.POSSIBLE else values)
         if not providers[0]:  # The mark of an inner area.
             found += (Namespace(Module((), area=f"{area}.{name}" if area else name)),)
-        return found if is_certain else as_inferred(found)
+        return as_inferred(found) if sure is Confidence.LIKELY else found
 
-    def _visible(self, viewer: Unit, entities: list[Entity], name: str) -> tuple[list[Entity], bool]:
-        """Return what the viewer's includes declare, with the definitions behind those, and if it is certain."""
-        included = self._included(viewer)
+    def _visible(self, viewer: Unit, entities: list[Entity], name: str) -> tuple[list[Entity], Confidence]:
+        """Return what the viewer's includes declare, with the definitions behind those."""
+        included, language = self._included(viewer), viewer.language
         seen = [entity for entity in entities if entity.unit in included]
         linked = [e for e in entities if e.unit not in included and not e.declaration.is_internal]
         promised = {entity.declaration.kind for entity in seen if entity.declaration.is_prototype}
         if seen:
-            return seen + [entity for entity in linked if entity.declaration.kind in promised], True
-        if viewer.language.is_builtin(name):
-            return [], True
+            is_stand_in = language.is_builtin(name) and all(entity.declaration.is_unusual for entity in seen)
+            found = seen + [entity for entity in linked if entity.declaration.kind in promised]
+            return found, Confidence.POSSIBLE if is_stand_in else Confidence.EXACT
+        if language.is_builtin(name):
+            return [], Confidence.EXACT
         # A header often leans on what its includer included, and the build may add includes of its own.
-        in_headers = [entity for entity in entities if entity.unit.language.is_header(entity.unit.path)]
+        in_headers = [entity for entity in entities if language.is_header(entity.unit.path)]
         found = list(dict.fromkeys(linked + in_headers))
-        return found, len(found) == 1 and found[0].declaration.kind in CLASS_KINDS  # It was declared forward.
+        if len(found) == 1 and found[0].declaration.kind in CLASS_KINDS:  # It was declared forward.
+            return found, Confidence.EXACT
+        # With no prototype in any header of ours, one from outside may have declared it.
+        includes_outside = len(self._names.wildcards(viewer.entity(0))) < len(viewer.entity(0).declaration.wildcards)
+        return found, Confidence.POSSIBLE if includes_outside and not in_headers else Confidence.LIKELY
 
     def _included(self, unit: Unit) -> frozenset[Unit]:
         def trace() -> frozenset[Unit]:

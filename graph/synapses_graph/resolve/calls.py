@@ -9,7 +9,7 @@ from synapses_graph.model import Kind
 from synapses_graph.resolve.classes import Classes
 from synapses_graph.resolve.generics import parameters_in, unify
 from synapses_graph.resolve.members import Members
-from synapses_graph.resolve.overloads import Overloading, element_of
+from synapses_graph.resolve.overloads import Overloading, element_of, takes
 from synapses_graph.resolve.values import (
     OUTSIDE,
     Bindings,
@@ -54,8 +54,23 @@ class Calls:
         for name in language.constructors:
             found = self._classes.member(constructed, name, constructed)
             if functions := functions_in(self.chosen(found, arguments, viewer.language)):
-                return functions
+                is_checked = arguments is not None and language.has_overloads and not constructed.entity.is_library
+                return (
+                    []
+                    if is_checked and self._is_implicit(constructed, functions_in(found), arguments or ())
+                    else functions
+                )
         return []
+
+    def _is_implicit(self, constructed: Object, declared: list[Function], arguments: Arguments) -> bool:
+        """Whether the call means a constructor that the language supplies: a struct's empty one, or a copy."""
+        if not arguments:
+            return not any(takes(function, 0) for function in declared)
+        name, language = constructed.entity.declaration.name, constructed.entity.unit.language
+        if len(arguments) > 1 or not language.has_includes:
+            return False
+        is_copy = any(isinstance(value, Object) and value.entity is constructed.entity for value in arguments[0])
+        return is_copy and not any(function.entity.declaration.signature == (f"{name}&",) for function in declared)
 
     def results(self, callees: Values, arguments: Arguments, viewer: Unit, *, is_new: bool = False) -> Values:
         chosen = self.chosen(callees, arguments, viewer.language)
@@ -80,28 +95,31 @@ class Calls:
         operators = _callables(self._members.of(receiver, name, viewer))
         return union([self._result(operator, arguments, viewer, False) for operator in operators])
 
-    def expected(self, callees: Values, arguments: Arguments, position: int, viewer: Unit) -> Values:
+    def expected(self, callees: Values, arguments: Arguments, position: int, wanted: Values, viewer: Unit) -> Values:
+        """`wanted` is what is expected of the call's own result, which may settle a type parameter."""
         found = []
         for callee in self.chosen(callees, arguments, viewer.language):
+            functions = [callee] if isinstance(callee, Function) else []
             if isinstance(callee, Object) and callee.level:
-                found += [self._takes(f, arguments, position) for f in self.constructors(callee, arguments, viewer)]
-            elif isinstance(callee, Function):
-                found.append(self._takes(callee, arguments, position))
-            elif (callback := self.as_callback(callee)) and position < len(callback.parameters):
+                functions = self.constructors(callee, arguments, viewer)
+            elif not functions and (callback := self.as_callback(callee)) and position < len(callback.parameters):
                 found.append(callback.parameters[position])
+            found += [self._taken(function, arguments, position, wanted) for function in functions]
         return union(found)
 
-    def _takes(self, function: Function, arguments: Arguments, position: int) -> Values:
-        declaration, position = function.entity.declaration, position + function.passes_receiver
+    def _taken(self, function: Function, arguments: Arguments, position: int, wanted: Values) -> Values:
+        declaration, index = function.entity.declaration, position + function.passes_receiver
         rows = declaration.parameters
-        is_spread = declaration.is_variadic and position >= len(rows) - 1
-        if not rows or (position >= len(rows) and not is_spread):
+        is_spread = declaration.is_variadic and index >= len(rows) - 1
+        if not rows or (index >= len(rows) and not is_spread):
             return ()
         # The argument itself is only a placeholder here, and must not be taken for what is expected of it.
-        others = [() if n + function.passes_receiver == position else value for n, value in enumerate(arguments)]
-        taken = self._members.specialised(
-            function, rows[min(position, len(rows) - 1)], self._infer_types(function, others)
-        )
+        types = self._infer_types(function, [() if n == position else value for n, value in enumerate(arguments)])
+        if wanted and not all(types.values()):
+            from_result: Bindings = {}
+            unify(self._members.declared_value(function.entity, declaration.value), wanted, from_result, self)
+            types = {name: known or from_result.get(name, ()) for name, known in types.items()}
+        taken = self._members.specialised(function, rows[min(index, len(rows) - 1)], types)
         return element_of(taken) if is_spread else taken
 
     def as_callback(self, value: Value) -> Callback | None:

@@ -134,7 +134,8 @@ class Classes:
         language = entity.unit.language
         if len(hits) == 1 and not language.is_typed:
             return self._bind(*hits[0], instance, receiver)
-        is_open = bool(missing) and language.inherits_overloads and name not in language.constructors
+        is_open = language.inherits_overloads and name not in language.constructors
+        is_open = is_open and self.lineage(entity).leaves_project
         return gathered([value for hit in hits for value in self._bind(*hit, instance, receiver)], is_open=is_open)
 
     def _bind(self, owner: Object, found: Values, instance: Object, receiver: Value) -> Values:

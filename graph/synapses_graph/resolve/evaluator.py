@@ -169,9 +169,8 @@ class Evaluator:
         return values
 
     def _expected(self, _name: str, position: int, operands: Operands) -> Values:
-        return self._resolver.calls.expected(
-            self.callees(operands[0]), self.arguments(operands[1:]), position, self._unit
-        )
+        callee, wanted, arguments = operands[0], operands[1], self.arguments(operands[2:])
+        return self._resolver.calls.expected(self.callees(callee), arguments, position, self.value(wanted), self._unit)
 
     def _parameter(self, _name: str, position: int, operands: Operands) -> Values:
         callbacks = filter(None, map(self._resolver.calls.as_callback, self.value(operands[0])))

@@ -26,6 +26,7 @@ from synapses_graph.resolve.workspace import FactStore, Unit, Workspace
 
 # Room for memo.MAX_DEPTH questions, each an expression of MAX_OUTLINE_DEPTH levels at a few frames a level.
 _RECURSION_LIMIT = 12_000
+_HOLDERS = (Kind.VARIABLE, Kind.FUNCTION)
 _NAMED_OPS = (Op.MEMBER, Op.NAME, Op.LOOKUP)
 
 _Outcome = tuple[list[Target], str]  # With the callee's name, if the call is unresolved.
@@ -109,12 +110,12 @@ class _FileLinker:
             named = self._evaluator.meaning(naming)
             if kind is EdgeKind.REFERENCES:
                 return [*self._references(named), *self._receivers(naming)], ""
-            # A function that a wrapper returns is a variable to the resolver, and a function to its callers.
-            targets = [
-                (EdgeKind.CALLS if entity.declaration.kind is Kind.FUNCTION else EdgeKind.REFERENCES, entity, sure)
-                for _, entity, sure in self._references(tuple(value for value in named if isinstance(value, Variable)))
-            ]
-            targets += [*self._called(row, arguments), *self._receivers(naming)]
+            called = [target for target in self._called(row, arguments) if target[1].key is not None]
+            for _, held, sure in self._references(tuple(value for value in named if isinstance(value, Variable))):
+                # A file's variable that holds a function we cannot see, as a wrapper's result, stands for it.
+                stands_in = not called and not held.declaration.parent and held.declaration.kind in _HOLDERS
+                targets.append((EdgeKind.CALLS if stands_in else EdgeKind.REFERENCES, held, sure))
+            targets += [*called, *self._receivers(naming)]
             if named:
                 return targets, ""
         return targets, name.removesuffix("()") if kind is EdgeKind.CALLS and op in _NAMED_OPS else ""

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import ANY_TYPE, SELF, area_key, part_key
-from synapses_graph.languages.language import Language
+from synapses_graph.languages.facts import ANY_TYPE, SELF, STATIC, area_key, part_key
+from synapses_graph.model import Kind
 from synapses_graph.resolve.areas import Areas
 from synapses_graph.resolve.classes import Classes
 from synapses_graph.resolve.generics import substitute
@@ -83,7 +83,8 @@ class Members:
 
     def declared_on(self, receiver: Value, name: str, viewer: Unit) -> Values:
         if isinstance(receiver, Object):
-            return self._classes.member(receiver, name, receiver)
+            is_static = receiver.level and receiver.entity.member_row(STATIC + name) is not None
+            return self._classes.member(receiver, STATIC + name if is_static else name, receiver)
         if isinstance(receiver, Parameter):
             return self._on_bounds(receiver, receiver.bound, name)
         if isinstance(receiver, Namespace):
@@ -120,7 +121,9 @@ class Members:
         """Try what a type gets from elsewhere: from the language, from what it points to, or from an extension."""
         language = viewer.language
         is_declared = is_informative(found) and not isinstance(receiver, Foreign)
-        if not is_declared and (added := self._added(receiver, name, viewer)):
+        if is_declared and language.forwarder and _only_passes_on(receiver, found):
+            found = self._forwarded(receiver, name, viewer) or found
+        elif not is_declared and (added := self._added(receiver, name, viewer)):
             found, is_declared = added, True
         if language.has_extension_methods and not receiver.level and (functions_in(found) or not is_declared):
             extensions = self._areas.published(language, area_key(ANY_TYPE, name))
@@ -132,34 +135,45 @@ class Members:
         return OUTSIDE if found == OPAQUE and is_outside((receiver,)) else found
 
     def _added(self, receiver: Value, name: str, viewer: Unit) -> Values:
-        language, current = viewer.language, receiver
-        if isinstance(receiver, Foreign) and (found := self._on_parts(receiver, receiver.name, name, language)):
+        language = viewer.language
+        if isinstance(receiver, Foreign) and (found := self._on_parts(receiver, receiver.name, name, viewer)):
             return found
         if language.root_type and isinstance(receiver, Object | Parameter | Foreign):
             for root in self._names.in_library(language, language.root_type):
                 if isinstance(root, Object) and is_informative(found := self._classes.member(root, name, receiver)):
                     return found
-        for _ in range(_MAX_FORWARDS if language.forwarder and not receiver.level else 0):
-            forwarders = functions_in(self.declared_on(current, language.forwarder, viewer))
+        return self._forwarded(receiver, name, viewer) or as_inferred(self._on_parts(receiver, ANY_TYPE, name, viewer))
+
+    def _forwarded(self, receiver: Value, name: str, viewer: Unit) -> Values:
+        for _ in range(_MAX_FORWARDS if viewer.language.forwarder and not receiver.level else 0):
+            forwarders = functions_in(self.declared_on(receiver, viewer.language.forwarder, viewer))
             if not forwarders or not (targets := self.result(forwarders[0])):
                 break
-            current = targets[0]
+            receiver = targets[0]
+            if isinstance(receiver, Foreign):
+                return self.of(receiver, name, viewer)
             found = union([self.declared_on(target, name, viewer) for target in targets])
-            if is_informative(found):
+            if is_informative(found) and not _only_passes_on(receiver, found):
                 return found
-            if isinstance(current, Foreign):
-                return self.of(current, name, viewer)
-        return as_inferred(self._on_parts(receiver, ANY_TYPE, name, language))
+        return ()
 
-    def _on_parts(self, receiver: Value, type_name: str, name: str, language: Language) -> Values:
+    def _on_parts(self, receiver: Value, type_name: str, name: str, viewer: Unit) -> Values:
         """Look in the project's parts for an outside type of this name, or in those for all types."""
+        language = viewer.language
         found: list[Value] = []
         for part in self._areas.published(language, part_key(type_name)) if language.has_parts and type_name else ():
             verdicts = [self._extends(target, receiver) for target in self._classes.extended_by(part)]
             if any(verdict is not False for verdict in verdicts):
                 members = functions_in(self._classes.member(Object(part), name, receiver))
-                found += [replace(m, doubtful=not any(verdicts)) for m in members if not m.entity.is_library]
+                is_sure = any(verdicts) and (not members or self._is_in_scope(part, viewer))
+                found += [replace(m, doubtful=not is_sure) for m in members if not m.entity.is_library]
         return gathered([function for function in found if not function.doubtful] or found)
+
+    def _is_in_scope(self, part: Entity, viewer: Unit) -> bool:
+        """An interface lends its methods only to files that have imported it."""
+        modules = [d for d in viewer.outline.declarations if d.kind in (Kind.FILE, Kind.MODULE)]
+        names = {"_", *(base.entity.declaration.name for base in self._classes.lineage(part).bases)}
+        return any(module.wildcards or not names.isdisjoint(module.members or ()) for module in modules)
 
     def _extends(self, target: Value, receiver: Value) -> bool | None:
         """A part for all types may ask for interfaces. If one is from outside, there is no telling."""
@@ -169,3 +183,10 @@ class Members:
         if not all(self._classes.view_as(receiver, entity) for entity in known):
             return False
         return True if known or not target.bound else None
+
+
+def _only_passes_on(receiver: Value, found: Values) -> bool:
+    """Whether this is the project's method on a wrapper from the library, as in `impl Read for Box<T>`."""
+    functions = functions_in(found)
+    is_wrapper = isinstance(receiver, Object) and receiver.entity.is_library
+    return is_wrapper and bool(functions) and not functions[0].entity.is_library

@@ -28,6 +28,7 @@ _ANYTHING = 40  # The root type.
 _UNKNOWN = 45
 _SPREAD = 60  # Once for a call: languages try variadic functions last.
 _EXTENSION = 200
+_NARROWED = 500
 _CONVERTED = 10_000  # It does not fit, unless a constructor or operator converts it.
 _MISFIT = 11_000
 _PRIMITIVE = "Primitive"  # In each library, the base of the types that cannot be null.
@@ -47,9 +48,14 @@ class Overloading:
             groups.setdefault(key, []).append(function)
         best = list(groups.values())
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
-            best = self._fitting(best, arguments, overloads.is_open)
+            best = [group for group in best if any(takes(function, len(arguments)) for function in group)]
             if not best:
                 return OPAQUE if overloads.is_open else _doubtful(overloads.candidates)
+            if len(best) > 1 or overloads.is_open or _is_extension(best[0][0]):
+                costs = [self._cost(group[0], arguments) for group in best]
+                best = [group for group, cost in zip(best, costs, strict=True) if cost == min(costs)]
+                if min(costs) >= _CONVERTED and (overloads.is_open or _is_extension(best[0][0])):
+                    return _doubtful([group[0] for group in best if not _is_extension(group[0])]) or OPAQUE
         chosen = [_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
@@ -58,17 +64,6 @@ class Overloading:
         first, *variants = (defined or chosen)[0]
         is_inferred = overloads.inferred or bool(variants) or first.inferred
         return (replace(first, inferred=is_inferred), *_doubtful(variants))
-
-    def _fitting(
-        self, groups: list[list[Function]], arguments: Sequence[Values], is_open: bool
-    ) -> list[list[Function]]:
-        groups = [group for group in groups if any(_takes(function, len(arguments)) for function in group)]
-        if len(groups) == 1 and not is_open and not _is_extension(groups[0][0]):
-            return groups
-        costs = [self._cost(group[0], arguments) for group in groups]
-        least = min(costs, default=0)
-        best = [group for group, cost in zip(groups, costs, strict=True) if cost == least]
-        return [group for group in best if least < _CONVERTED or not (is_open or _is_extension(group[0]))]
 
     def _cost(self, function: Function, arguments: Sequence[Values]) -> int:
         declaration = function.entity.declaration
@@ -133,6 +128,8 @@ class Overloading:
                 return min(distance, _PERHAPS - 1) + (inner if inner >= _CONVERTED else inner > 0)
         if not formal.entity.is_library:
             return _CONVERTED
+        if self._is_primitive(value) and self._is_primitive(formal):  # As a constant may narrow.
+            return _NARROWED
         return _PERHAPS + 1 if lineage.foreign and formal.entity.declaration.kind is Kind.INTERFACE else _MISFIT
 
     def _fit_function(self, value: Value, formal: Value) -> int:
@@ -158,7 +155,7 @@ def _is_extension(function: Function) -> bool:
     return function.passes_receiver and function.owner is None
 
 
-def _takes(function: Function, count: int) -> bool:
+def takes(function: Function, count: int) -> bool:
     declaration, count = function.entity.declaration, count + function.passes_receiver
     return declaration.required <= count and (count <= len(declaration.signature) or declaration.is_variadic)
 

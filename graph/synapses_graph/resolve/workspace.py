@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from synapses_graph.languages import language_of
+from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.language import Language
 from synapses_graph.model import symbol_key
@@ -75,7 +75,8 @@ class Workspace:
     def unit(self, path: str) -> Unit | None:
         self._memo.read(path)
         if path not in self._units:
-            found, language = self._store.outline(path), language_of(path)
+            found = self._store.outline(path)
+            language = found and language_for(path, found[1])
             self._units[path] = Unit(path, found[0], language, found[1]) if found and language else None
         return self._units[path]
 

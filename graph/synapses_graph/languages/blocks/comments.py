@@ -45,6 +45,9 @@ class Preamble:
         after = self._comments[-1].start_byte if self._comments else -1
         return next((node for node in self.attributes(extent) if node.start_byte > after), None)
 
+    def last_comment(self, extent: Node) -> bytes:
+        return (self._comments[-1].text or b"") if self._comments and self._reaches(extent.start_byte) else b""
+
     def doc(self, extent: Node) -> tuple[str, int]:
         """Return its first paragraph, and the first line of all that stands above the definition."""
         if not self._reaches(extent.start_byte):

@@ -16,6 +16,7 @@ _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*if")
 _NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _RARE = rb"WIN(?:32|64|DOWS)|MSC_VER|MSDOS|APPLE|CYGWIN|MINGW|BSD|VMS|AMIGA|(?<!N)DEBUG|DISABLE|(?<![A-Z])NO_"
 _RARELY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?(?:%s)" % _RARE)
+_COMMONLY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?HAVE_")
 
 Span = tuple[int, int]
 
@@ -67,8 +68,10 @@ def flatten(source: bytes) -> Flattened:
 
 
 def _branch(directive: bytes, condition: bytes, start: int, earlier: list[_Branch]) -> _Branch:
-    rare = _RARELY_SET.match(condition)
-    is_unusual = bool(rare) and (directive == b"ifndef") == bool(rare and rare[1])
+    rare, common = _RARELY_SET.match(condition), _COMMONLY_SET.match(condition)
+    flag = rare or common
+    is_negated = (directive == b"ifndef") != bool(flag and flag[1])
+    is_unusual = flag is not None and is_negated == (rare is None)
     is_unusual = is_unusual or any(not branch.is_unusual for branch in earlier)
     is_dead = condition.split()[:1] in ([b"0"], [b"false"])
     return _Branch(start, is_dead=is_dead, is_unusual=is_unusual or is_dead)

@@ -94,10 +94,13 @@ class BlockExtractor(BlockValues):
 
     # Definitions.
 
+    def extent(self, node: Node) -> Node:
+        while node.id in self.extents:
+            node = self.extents[node.id]
+        return node
+
     def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
-        extent, body = node, self.body(node)
-        while extent.id in self.extents:
-            extent = self.extents[extent.id]
+        extent, body = self.extent(node), self.body(node)
         end = body.start_byte if body else node.end_byte
         header = self.source[node.start_byte : min(end, node.start_byte + _MAX_HEADER_BYTES)].decode(errors="ignore")
         header = _ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
@@ -157,8 +160,9 @@ class BlockExtractor(BlockValues):
         draft.declaration.is_part = True
         self.receivers[draft.ordinal] = self.deferred(target, is_declared=True)
         draft.values.append(self.receivers[draft.ordinal])
-        key = part_key(self.language.part_owner(self.path, type_name))
-        self.published[key].append(self.table.symbol(draft.ordinal))
+        if type_name:
+            key = part_key(self.language.part_owner(self.path, type_name))
+            self.published[key].append(self.table.symbol(draft.ordinal))
         return draft
 
     def detached_scope(self, kind: ScopeKind, draft: Draft | None = None) -> Scope:

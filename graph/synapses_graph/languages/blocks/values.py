@@ -1,6 +1,6 @@
 """Lower the expressions that block-scoped languages have in common: members, calls and lambdas."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -20,6 +20,7 @@ Lowerer = Callable[["BlockValues", Node], int]
 # Where there are no overloads to choose from, only the first few arguments ever settle a type variable.
 _MAX_ARGUMENTS = 4
 _MAX_TUPLE_ITEMS = 8
+_MAX_CALLS_AROUND = 2
 
 
 def child(node: Node | None, *path: Where) -> Node | None:
@@ -154,7 +155,7 @@ class BlockValues(BlockNames):
     def instance(self, type_node: Node | None) -> int:
         return self.table.instance(self.type_row(type_node))
 
-    def applied(self, generic: int, arguments: list[Node | None] | list[Node]) -> int:
+    def applied(self, generic: int, arguments: Sequence[Node | None]) -> int:
         if not arguments or self.table.is_unknown(generic):
             return generic
         return self.table.apply(Op.INDEX, generic, *map(self.type_row, arguments))
@@ -208,11 +209,13 @@ class BlockValues(BlockNames):
             return UNKNOWN
         return self.table.apply(Op.CALL, callee, *self._argument_rows(arguments, with_results=True), number=int(is_new))
 
-    def _argument_rows(self, arguments: list[Node], *, with_results: bool) -> list[int]:
+    def _argument_rows(self, arguments: Sequence[Node | None], *, with_results: bool) -> list[int]:
         """A lambda's result may depend on its parameters, whose types come from the call without that result."""
         rows = []
         for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS]:
-            if node.type in self.null_nodes:
+            if node is None:
+                rows.append(UNKNOWN)
+            elif node.type in self.null_nodes:
                 rows.append(self.table.builtin_instance(NULL))
             elif node.type in self.lambda_nodes and not with_results:
                 rows.append(self.table.function(UNKNOWN, *[UNKNOWN] * self.arity(node)))
@@ -226,7 +229,7 @@ class BlockValues(BlockNames):
         result = self.table.either(map(self.row_of, results or ()))
         return self.table.function(result, *[UNKNOWN] * self.arity(node))
 
-    def expected(self, node: Node) -> int:
+    def expected(self, node: Node, depth: int = 0) -> int:
         """Return the kind of value that the code around a node wants of it."""
         parent = node.parent
         while parent is not None and parent.type in self.wrapper_nodes:
@@ -234,10 +237,15 @@ class BlockValues(BlockNames):
         if parent is None:
             return UNKNOWN
         if parent.type in self.argument_lists and parent.parent is not None:
-            arguments, siblings = self.arguments(parent.parent), parts(parent)
-            callee = self.callee(parent.parent)
-            rows = self._argument_rows(arguments, with_results=False)
-            return self.table.apply(Op.EXPECTED, callee, *rows, number=siblings.index(node))
+            siblings, callee = parts(parent), self.callee(parent.parent)
+            # An argument that is no lambda would need itself.
+            others = [
+                a if a.type in self.lambda_nodes or not _overlap(a, node) else None
+                for a in self.arguments(parent.parent)
+            ]
+            rows = self._argument_rows(others, with_results=False)
+            wanted = self.expected(parent.parent, depth + 1) if depth < _MAX_CALLS_AROUND else UNKNOWN
+            return self.table.apply(Op.EXPECTED, callee, wanted, *rows, number=siblings.index(node))
         if parent.type.startswith("return") or parent.type in self.lambda_nodes:
             scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), self.scope)
             declared = [binding for binding in scope.results or () if binding.is_declared]
@@ -245,4 +253,9 @@ class BlockValues(BlockNames):
             return self.row_of(source) if source else UNKNOWN
         if parent.type == "assignment_expression":
             return self.lower(parent.child_by_field_name("left"))
-        return self.instance(parent.child_by_field_name("type") or child(parent.parent, "type"))
+        is_declarator = parent.type == "variable_declarator"
+        return self.instance(child(parent, "type") or (child(parent.parent, "type") if is_declarator else None))
+
+
+def _overlap(node: Node, other: Node) -> bool:
+    return node.start_byte < other.end_byte and other.start_byte < node.end_byte

@@ -20,7 +20,7 @@ _WORD = re.compile(rb"([\w:]+)(?:<[^<>]*>|%s)?" % _ARGUMENTS)
 _AFTER_A_DECLARATOR = re.compile(rb"(\w+|\))((?:\s+%s%s?){1,3})(?=\s*(?:[;{]|= 0))" % (_MACRO, _ARGUMENTS))
 # `Q_OBJECT`, alone on its line, unless it is the type of a function named on the next.
 _ALONE = re.compile(rb"(?m)(?:[;{}]|\*/|\A|^[ \t]*(?:#|//).*)\s*\n[ \t]*(%s)[ \t]*$(?!\s*(?:\w+\s*\(|[,}=|]))" % _MACRO)
-_DECLARED_MEMBER = re.compile(rb"[ \t]*[\w:<>, ]+[ *&]+\w+")
+_DECLARED_MEMBER = re.compile(rb"[ \t]*[\w:<>, *&]+[ *&]\w+")
 _STATEMENT = re.compile(
     rb"\b(?:if|else|for|while|do|return|case|switch|new|delete|throw|goto|typedef|define|using)\b|[=?#]|&&|\|\|"
 )

@@ -131,3 +131,30 @@ class Collections {
     <T> List<T> unmodifiableList(List<T> c); <T> Set<T> unmodifiableSet(Set<T> c); <K, V> Map<K, V> unmodifiableMap(Map<K, V> m);
     <T> void sort(List<T> list, Comparator<T> c);
 }
+
+// Input, output and time, which programs often overload on.
+interface Closeable {}
+interface InputStream extends Closeable { int read(); }
+interface OutputStream extends Closeable {}
+interface Reader extends Closeable { int read(); }
+interface Writer extends Closeable, Appendable {}
+class FileInputStream implements InputStream {}
+class ByteArrayInputStream implements InputStream {}
+class BufferedInputStream implements InputStream {}
+class FileOutputStream implements OutputStream {}
+class ByteArrayOutputStream implements OutputStream { byte[] toByteArray(); }
+class BufferedOutputStream implements OutputStream {}
+class InputStreamReader implements Reader {}
+class BufferedReader implements Reader { String readLine(); }
+class StringReader implements Reader {}
+class OutputStreamWriter implements Writer {}
+class StringWriter implements Writer {}
+class PrintWriter implements Writer {}
+class File { Path toPath(); URI toURI(); File getParentFile(); String getName(); String getPath(); long length(); File[] listFiles(); }
+interface Path { File toFile(); Path getParent(); Path getFileName(); Path resolve(Object o); }
+class Paths { Path get(); }
+class URI { URL toURL(); String getScheme(); }
+class URL { URI toURI(); String getProtocol(); InputStream openStream(); }
+class Charset { Charset forName(); Charset defaultCharset(); String name(); String displayName(); }
+class StandardCharsets { Charset UTF_8; Charset US_ASCII; Charset ISO_8859_1; }
+class Date { long getTime(); }

@@ -88,9 +88,10 @@ class RustExtractor(RustValues):
         make = partial(self._imported, path)
         self.use(EdgeKind.IMPORTS, tree, make)
         if tree.type == "use_wildcard":
-            self.scope.places.insert(0, place := self.deferred(make))
-            if self.draft(self.scope.owner).scope is self.scope:
-                self.draft(self.scope.owner).wildcards.append(place)
+            place, holder, is_usual = self.deferred(make), self.draft(self.scope.owner), not self._is_unusual(statement)
+            self.scope.places.insert(0 if is_usual else len(self.scope.places), place)
+            if holder.scope is self.scope:
+                holder.wildcards[:] = self.scope.places[::-1]  # Of these, the last wins.
         else:
             self._bind_import(text_of(alias) if (alias := child(tree, "alias")) else path[-1], make, statement)
 
@@ -192,7 +193,10 @@ class RustExtractor(RustValues):
         self.enter(ScopeKind.BLOCK, node)
         names, name = self.bind_type_parameters(self.type_parameters(node)), last_name(target)
         kind = Kind.INTERFACE if trait else Kind.CLASS
-        draft = self.define_part(ANY_TYPE if name in names else name, name, partial(self.lower, target), kind)
+        is_template = any(self.draft(scope.owner).definition.kind is Kind.MACRO for scope in self.scopes())
+        draft = self.define_part(
+            "" if is_template else ANY_TYPE if name in names else name, name, partial(self.lower, target), kind
+        )
         draft.declaration.type_parameters = names
         self._mark(draft, node)
         if trait is not None:

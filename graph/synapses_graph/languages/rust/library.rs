@@ -6,6 +6,7 @@
 trait Any {
     fn clone(&self) -> Self; fn to_owned(&self) -> Self; fn default() -> Self; fn from() -> Self; fn to_string(&self) -> String;
     fn try_from() -> Result<Self>; fn by_ref(&self) -> Self;
+    fn project(self) -> Self; fn as_mut(self) -> Self; // For the pin-project crate, whose pinned fields read as plain ones.
 }
 struct Tuple<T>;
 

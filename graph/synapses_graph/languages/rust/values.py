@@ -19,6 +19,7 @@ from synapses_graph.languages.scopes import Lazy, ScopeKind
 _FIELD_PATTERNS = frozenset({"tuple_struct_pattern", "struct_pattern"})
 _BINDS_NOTHING = frozenset({"scoped_identifier", "range_pattern", "macro_invocation"})
 _MACRO_RESULTS = {"format": "String", "write": "Result", "writeln": "Result"}
+_PASSING_MACROS = {"ready": ".Ready.0", "try": "_unwrapped", "dbg": "", "pin": ""}  # With the part that each gives.
 _MAX_PATTERN_DEPTH = 12
 
 
@@ -68,10 +69,20 @@ class RustValues(BlockExtractor):
 
     def callee(self, call: Node) -> int:
         node = generic = self.callee_node(call)
+        if node is not None and node.text == b"Default::default":
+            return self.table.member(self.table.type_of(self.expected(call)), "default")
         if node is not None and node.type == "generic_function":
             node = child(node, "function")
         row = self.member_access(node) if node is not None and node.type == "field_expression" else self.lower(node)
         return self.applied(row, self.type_arguments(generic)) if generic and generic is not node else row
+
+    def expected(self, node: Node, depth: int = 0) -> int:
+        parent = node.parent
+        if parent is not None and parent.type == "field_initializer" and parent.parent is not None:
+            return self.table.member(self.lower(parent.parent.parent), f".{text_of(child(parent, 'field') or parent)}")
+        if parent is not None and parent.type == "block" and child(parent, -1) == node:
+            return self.instance(child(parent.parent, "return_type"))
+        return super().expected(node, depth)
 
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
         kind, inner = pattern.type, parts(pattern)
@@ -175,8 +186,12 @@ class RustValues(BlockExtractor):
 
     def lower_macro_invocation(self, node: Node) -> int:
         name = last_name(child(node, "macro"))
+        arguments = child(self.embedded_roots.get((child(node, -1) or node).id), 0, 0)
         if name == "vec":
-            return self.table.builtin_instance("Vec")
+            return self.lower(arguments) or self.table.builtin_instance("Vec")
+        if name in _PASSING_MACROS:
+            row = self.lower(arguments)
+            return self.table.member(row, _PASSING_MACROS[name]) if _PASSING_MACROS[name] else row
         return self.table.builtin_instance(_MACRO_RESULTS[name]) if name in _MACRO_RESULTS else UNKNOWN
 
     def lower_function_type(self, node: Node) -> int:

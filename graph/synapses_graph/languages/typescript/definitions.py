@@ -8,6 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import STATIC
 from synapses_graph.languages.grammar import Captures, parts, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import FUNCTIONS, TypeScriptValues, unquoted
@@ -35,6 +36,10 @@ class TypeScriptDefinitions(TypeScriptValues):
         if self.scope.kind is not ScopeKind.CLASS:
             self.by_name[draft.definition.name] = draft
         super().declare(draft, key)
+
+    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+        self.document(node)
+        return super().define_symbol(kind, node, name, text)
 
     def on_scope(self, node: Node, captures: Captures) -> None:
         if node.id not in self.scopes_by_node:
@@ -97,13 +102,11 @@ class TypeScriptDefinitions(TypeScriptValues):
         if self._is_overload(node) or self.scope.kind is not ScopeKind.CLASS:
             return
         name, holder = self.named(node), self.scope
-        accessor = children_of_type(node, "get", "set")
         draft = self.define_symbol(Kind.METHOD, node, name, unquoted(name))
-        draft.declaration.is_property = bool(accessor)
-        is_second = draft.definition.name in holder.bindings
-        if not is_second or (accessor and accessor[0].type == "get"):  # The name means the getter.
-            holder.bindings.pop(draft.definition.name, None)
-            self.declare(draft)
+        draft.declaration.is_property = bool(children_of_type(node, "get", "set"))
+        self._declare_method(
+            draft, is_static=bool(children_of_type(node, "static")), is_setter=bool(children_of_type(node, "set"))
+        )
         is_in_object = node.parent is not None and node.parent.type == "object"
         self.describe_function(draft, node, self.deferred(partial(self.expected, node)) if is_in_object else None)
         self.finish_function(draft, node, self.draft(holder.owner))
@@ -113,6 +116,15 @@ class TypeScriptDefinitions(TypeScriptValues):
                     self.typed_or(child(parameter, "type"), child(parameter, "value")), is_declared=True
                 )
                 self.draft(holder.owner).fields[unquoted(child(parameter, "pattern"))] = [value]
+
+    def _declare_method(self, draft: Draft, *, is_static: bool, is_setter: bool) -> None:
+        """A name means the getter and not the setter, and the instance's method unless it is asked of the class."""
+        name, bound = draft.definition.name, self.scope.bindings
+        if is_static and not is_setter:
+            self.bind_name(STATIC + name, lambda: self.table.symbol(draft.ordinal))
+        if name not in bound or not (is_static or is_setter):
+            bound.pop(name, None)
+            self.declare(draft)
 
     def _is_overload(self, node: Node) -> bool:
         """Of the signatures of one function, the last is the symbol, and it keeps the first one's doc."""
@@ -192,13 +204,13 @@ class TypeScriptDefinitions(TypeScriptValues):
             self.labels[value.id] = (name, statement)
 
     def _define_variable(self, node: Node, name: Node, value: Node | None) -> Draft:
-        draft = self.define_field(node, name, self.typed_or(child(node, "type"), value), unquoted(name))
-        draft.values[0].is_declared = bool(child(node, "type")) or (value is not None and value.type != "null")
+        draft = self.define_field(node, name, self.variable_value(node, value), unquoted(name))
+        draft.values[0].is_declared = self._is_typed(node) or (value is not None and value.type != "null")
         return draft
 
     def on_variable(self, node: Node, _: Captures) -> None:
         name, value = self.named(node), unwrapped(child(node, "value"))
-        is_named, make = name.type == "identifier", self.typed_or(child(node, "type"), child(node, "value"))
+        is_named, make = name.type == "identifier", self.variable_value(node, child(node, "value"))
         self._label(value, name, node)
         scope = self.scope
         if node.parent is not None and node.parent.type == "variable_declaration":  # `var` ignores blocks.
@@ -214,7 +226,10 @@ class TypeScriptDefinitions(TypeScriptValues):
                 draft.declaration.is_property = True
                 self.enter(ScopeKind.BLOCK, value, draft)
         else:
-            self.bind_pattern(name, make, scope=scope, is_declared=child(node, "type") is not None)
+            self.bind_pattern(name, make, scope=scope, is_declared=self._is_typed(node))
+
+    def _is_typed(self, variable: Node) -> bool:
+        return bool(child(variable, "type") or self.document(variable).value)
 
     def _is_top(self, scope: Scope) -> bool:
         owner = self.draft(scope.owner)

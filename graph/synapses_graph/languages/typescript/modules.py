@@ -1,6 +1,7 @@
 """What a file imports and exports, as an ES module or in CommonJS, and what its assignments and tests define."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -12,6 +13,7 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
+from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped
 from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
 from synapses_graph.model import EdgeKind, Kind
@@ -28,18 +30,20 @@ class TypeScriptExtractor(TypeScriptDefinitions):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, ("", "", 0)
+        self.documented = {}
+        self._types_exported: dict[str, Binding] = {}
         self._exported: dict[str, Binding] = {}
 
     def members_of(self, draft: Draft) -> dict[str, int] | None:
         if draft.ordinal or not self._exported:
             return super().members_of(draft)
-        return {name: self.row_of(binding) for name, binding in self._exported.items()}
+        return {name: self.row_of(binding) for name, binding in (self._types_exported | self._exported).items()}
 
     def _export(self, name: str, make: Lazy) -> None:
         self._exported[name] = self.deferred(make)
 
     def _module(self, source: Node) -> int:
-        module = self.table.add(Op.MODULE, unquoted(source))
+        module = self._named_module(source)
         self.add_site(EdgeKind.IMPORTS, 0, source, module)
         return module
 
@@ -51,13 +55,28 @@ class TypeScriptExtractor(TypeScriptDefinitions):
     def _required(self, module: int) -> int:
         return self.table.either((self.table.member(module, _WHOLE), module))
 
+    def on_comment(self, node: Node, captures: Captures) -> None:
+        super().on_comment(node, captures)
+        if self.language.name != "typescript" and ("@typedef" in (text := text_of(node)) or "@import" in text):
+            for name, written in jsdoc.types_in(text).aliases.items():
+                self.bind_name(name, partial(self.spelled_type, written))
+                self._types_exported[name] = self.deferred(partial(self.spelled_type, written))
+            for statement in jsdoc.imports_in(text):
+                self._bind_imports(child(self.parse_fragment(statement.encode()), 0) or node, self._named_module)
+
+    def _named_module(self, source: Node) -> int:
+        return self.table.add(Op.MODULE, unquoted(source))
+
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
+        self._bind_imports(node, self._module)
+
+    def _bind_imports(self, node: Node, module_of: Callable[[Node], int]) -> None:
         clause = child(node, 0)
         source = child(node, "source") or child(clause, "source")
         if source is None or clause is None:
             return
-        module = self._module(source)
+        module = module_of(source)
         for part in parts(clause):
             if part.type == "identifier" and clause.type == "import_clause":
                 self.bind_name(text_of(part), partial(self._imported, module, "default"))
@@ -155,7 +174,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
     def lower_call_expression(self, node: Node) -> int:
         callee = self.callee_node(node)
         if source := _loaded(node):
-            return self._required(self.table.add(Op.MODULE, unquoted(source)))
+            return self._required(self._named_module(source))
         if callee is not None and unquoted(child(callee, "property")) == "bind":
             return self.table.read(self.lower(child(callee, "object")))
         return self.call(node)
@@ -188,7 +207,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self.claim_all(target)
             self._export_value(text_of(name), value, node, name)
         elif holder == "this":
-            self._assign_field(text_of(name), value)
+            self._assign_field(text_of(name), self.variable_value(node, value))
         else:
             self._assign_property(holder, name, value, node)
 
@@ -210,10 +229,10 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         elif scope is not None and name in self.by_name and self.by_name[name].definition.kind is Kind.VARIABLE:
             self.by_name[name].values.append(assigned)
 
-    def _assign_field(self, name: str, value: Node) -> None:
+    def _assign_field(self, name: str, value: Lazy) -> None:
         scope = next((scope for scope in self.scopes() if "this" in scope.bindings), None)
         if scope in self.selves and scope is not None:
-            self.selves[scope].fields.setdefault(name, []).append(self.deferred(partial(self.lower, value)))
+            self.selves[scope].fields.setdefault(name, []).append(self.deferred(value))
 
     def _assign_property(self, holder: str, name: Node, value: Node, statement: Node) -> None:
         """`Pen.prototype.draw = function` and `app.use = function` define methods."""

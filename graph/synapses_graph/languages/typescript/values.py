@@ -1,5 +1,6 @@
 """Lower the expressions and types of TypeScript and JavaScript."""
 
+import re
 from functools import partial
 from typing import ClassVar
 
@@ -13,12 +14,15 @@ from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import SELF, Op
 from synapses_graph.languages.grammar import parts, text_of
 from synapses_graph.languages.scopes import Lazy, Scope
+from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.model import Kind
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _PLAIN_VALUES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
 _OPERATORS = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
 _MAX_PROPERTIES = 200
+_NO_TYPES = jsdoc.Types()
+_NAMES_A_TYPE = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
 
 
 def unquoted(node: Node | None) -> str:
@@ -40,6 +44,34 @@ class TypeScriptValues(BlockExtractor):
 
     named_values: dict[int, Draft]  # By node id, the functions, classes and objects that have a definition.
 
+    documented: dict[int, jsdoc.Types]  # By node id, what the comment above a definition says.
+
+    def document(self, node: Node) -> jsdoc.Types:
+        """Call this in the first pass, while the comment is the latest."""
+        if node.id not in self.documented:
+            comment = self.preamble.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
+            self.documented[node.id] = (
+                jsdoc.types_in(comment.decode(errors="replace")) if b"{" in comment else _NO_TYPES
+            )
+        return self.documented[node.id]
+
+    def spelled_type(self, written: str) -> int:
+        root = self.parse_fragment(f"type T = {written}".encode())
+        return UNKNOWN if root.has_error else self.lower(child(root, 0, "value"))
+
+    def spelled_instance(self, written: str) -> int:
+        return self.table.instance(self.spelled_type(written))
+
+    def declared_result(self, function: Node) -> Lazy | None:
+        written = self.documented.get(function.id, _NO_TYPES).result
+        return super().declared_result(function) or (
+            partial(self.spelled_instance, written) if _NAMES_A_TYPE(written) else None
+        )
+
+    def variable_value(self, node: Node, value: Node | None) -> Lazy:
+        written, otherwise = self.document(node).value, self.typed_or(child(node, "type"), value)
+        return (lambda: self.spelled_instance(written) or otherwise()) if written else otherwise
+
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A variable holds what a test has just shown, else its declared type, else anything that it is assigned."""
         bindings = [b for b in scope.bindings[name] if b.start <= position <= b.until]
@@ -54,12 +86,14 @@ class TypeScriptValues(BlockExtractor):
     def parameters(self, function: Node) -> list[Parameter]:
         if single := child(function, "parameter"):
             return [Parameter(single)]
-        found = []
+        found, documented = [], self.documented.get(function.id, _NO_TYPES).parameters
         for node in parts(child(function, "parameters")):
             pattern, declared, default = child(node, "pattern"), child(node, "type"), child(node, "value")
             if pattern is not None and pattern.type != "this":
                 is_telling = default is not None and default.type not in ("object", "array", "null", "undefined")
                 value = self.typed_or(declared, default) if declared or is_telling else None
+                if not declared and _NAMES_A_TYPE(written := documented.get(text_of(pattern), "")):
+                    value = partial(self.spelled_instance, written)
                 found.append(Parameter(pattern, value, is_variadic=pattern.type == "rest_pattern"))
         return found
 
@@ -80,15 +114,15 @@ class TypeScriptValues(BlockExtractor):
         row = self.lookup("super") if node is not None and node.type == "super" else self.lower(node)
         return self.applied(row, parts(child(call, "type_arguments")))
 
-    def expected(self, node: Node) -> int:
+    def expected(self, node: Node, depth: int = 0) -> int:
         parent = node.parent
         if node.type == "method_definition" and parent is not None:
-            return self.table.member(self.expected(parent), text_of(self.named(node)))
+            return self.table.member(self.expected(parent, depth), text_of(self.named(node)))
         if parent is not None and parent.type == "pair" and parent.parent is not None:
-            return self.table.member(self.expected(parent.parent), unquoted(child(parent, "key")))
+            return self.table.member(self.expected(parent.parent, depth), unquoted(child(parent, "key")))
         if parent is not None and parent.type in ("as_expression", "satisfies_expression"):
             return self.instance(child(parent, 1))
-        return super().expected(node)
+        return super().expected(node, depth)
 
     def function_value(self, node: Node) -> int:
         named = self.named_values.get(node.id)
@@ -128,6 +162,8 @@ class TypeScriptValues(BlockExtractor):
         if index is not None and index.type == "string":
             return self.table.member(subject, unquoted(index))
         element = self.table.apply(Op.INDEX, subject)
+        if index is not None and index.type == "identifier" and not self.is_local(text_of(index), index.start_byte):
+            return self.table.first(self.table.member(subject, f"[{text_of(index)}]"), element)  # A symbol as a key.
         return self.item(subject, int(text_of(index)), element) if index and text_of(index) in "0123" else element
 
     def lower_array(self, node: Node) -> int:
