@@ -21,9 +21,9 @@ from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.context.request import Request, path_filter
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.search.task import read_task
-from synapses_graph.sources.selection import selector
+from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.working_tree import WorkingTree
 
 Paths = str | Sequence[str]
@@ -90,6 +90,7 @@ class Project:
             scope=_listed(scope),
             exclude=_listed(exclude),
             disabled_signals=settings.context.disabled_signals,
+            wanted=_wanted(settings),
         )
         return _packet(index, lambda graph: assemble(graph, request), request.budget, tier, settings)
 
@@ -116,6 +117,35 @@ class Project:
 
         settings, index = self._open()
         return _packet(index, assemble, _budget(budget, settings), tier, settings)
+
+    def impact(
+        self,
+        symbols: Paths = (),
+        *,
+        files: Paths = (),
+        diff: str | None = None,
+        depth: int | None = None,
+        scope: Paths = (),
+        budget: int | None = None,
+    ) -> Reply:
+        """List the callers, overrides and tests of symbols, of files, or of what a diff changes.
+
+        `diff` is `working` (the default, if nothing else is given), `staged`, a revision or a range.
+        """
+        from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, Question, analyse
+        from synapses_graph.context.impact.report import fitting_budget, render
+
+        settings, index = self._open()
+        tokens = _budget(budget, settings)
+        question = Question(
+            _listed(symbols), _listed(files), diff, DEFAULT_DEPTH if depth is None else depth, _listed(scope)
+        )
+
+        def answer(graph: Graph, _: object) -> Reply:
+            found = analyse(graph, self._root, question, _wanted(settings))
+            return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
+
+        return index.read(answer)
 
     def search(
         self, query: str, *, mode: str = "ranked", limit: int = 10, scope: Paths = (), budget: int | None = None
@@ -146,8 +176,11 @@ class Project:
 
     def _open(self) -> tuple[Settings, Index]:
         settings = load_settings(roots.given_root(self._root))
-        wanted = selector(is_supported, settings.include, settings.exclude)
-        return settings, Index(self._root, WorkingTree(self._root, wanted, settings.limits), self._progress)
+        return settings, Index(self._root, WorkingTree(self._root, _wanted(settings), settings.limits), self._progress)
+
+
+def _wanted(settings: Settings) -> PathTest:
+    return selector(is_supported, settings.include, settings.exclude, is_needed=is_manifest)
 
 
 def _packet(

@@ -1,16 +1,18 @@
 """The commands and their flags."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option, Typer
+from typer.core import TyperCommand
 
 from synapses import __version__
 from synapses.cli.terminal import ProgressBar, answer
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
 from synapses_graph.context.intents import INTENTS, PHASES
-from synapses_graph.errors import require_choice
+from synapses_graph.errors import SynapsesError, require_choice
+from synapses_graph.sources.changes import STAGED, WORKING
 from synapses_graph.sources.text import decode
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -122,6 +124,45 @@ def search(
     answer(
         path,
         lambda project: project.search(query or query_flag, mode=mode, limit=limit, scope=scope or (), budget=budget),
+        as_json=_wants_json(as_json, format_name),
+    )
+
+
+class _ImpactCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """`--diff` may stand alone, which typer has no way to say."""
+        following = [*args[1:], "--"]
+        filled = [
+            f"--diff={WORKING}" if a == "--diff" and b.startswith("-") else a
+            for a, b in zip(args, following, strict=False)
+        ]
+        return super().parse_args(ctx, filled)
+
+
+@app.command(cls=_ImpactCommand)
+def impact(
+    symbols: Annotated[list[str] | None, Argument(metavar="[SYMBOL]...", help=_SYMBOL)] = None,
+    diff: Annotated[
+        str | None,
+        Option(metavar="[REV]", help="The uncommitted changes, those since REV, a range A..B, or `staged`."),
+    ] = None,
+    staged: Annotated[bool, Option("--staged", "--cached", help="The same as --diff staged.")] = False,
+    files: Annotated[list[str] | None, Option("--file", "--files", help="All that it defines. Repeatable.")] = None,
+    depth: Annotated[int | None, Option(help="Hops of callers. Default 2.")] = None,
+    scope: Scope = None,
+    budget: Budget = None,
+    symbol_flags: Annotated[list[str] | None, Option("--symbol", help="The same as SYMBOL.")] = None,
+    format_name: Format = "markdown",
+    path: Root = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the callers, overrides and tests that a change reaches. With no argument, the uncommitted one."""
+    if staged and diff not in (None, WORKING):
+        raise SynapsesError("give --staged or --diff REV, not both")
+    named, revision = [*(symbols or ()), *(symbol_flags or ())], STAGED if staged else diff
+    answer(
+        path,
+        lambda p: p.impact(named, files=files or (), diff=revision, depth=depth, scope=scope or (), budget=budget),
         as_json=_wants_json(as_json, format_name),
     )
 

@@ -20,7 +20,8 @@ from synapses_graph.model import Json
 INSTRUCTIONS = (
     "Call get_context with your task before you grep or open files. It returns the relevant source, current and "
     "line-numbered, so you can edit from it without reading the file again. Use intent=modify before changing a "
-    "function, to see its callers and tests. Edges marked `likely` are inferred, and `possibly` means the name alone."
+    "function, and get_impact afterwards, to see what broke and which tests to run. Edges marked `likely` are "
+    "inferred, and `possibly` means not proven."
 )
 
 
@@ -42,6 +43,11 @@ _COMMON = {
 def _search(project: Project, arguments: Json) -> Reply:
     budget = arguments.pop("token_budget", None)
     return project.search(**arguments, budget=budget)
+
+
+def _impact(project: Project, arguments: Json) -> Reply:
+    symbols, budget = arguments.pop("symbol", ()), arguments.pop("token_budget", None)
+    return project.impact(symbols, **arguments, budget=budget)
 
 
 TOOLS = {
@@ -88,6 +94,22 @@ TOOLS = {
             **_COMMON,
         },
         _search,
+    ),
+    "get_impact": Tool(
+        "See what a change reaches: callers with their call lines, overrides, and the tests to run. Before an edit, "
+        "give a symbol. After one, give nothing: it reads the git diff and names the callers that the edit broke.",
+        {
+            "symbol": Argument("array", "Ids (path::Class.method), names or path:line."),
+            "files": Argument("array", "All that these files or folders define."),
+            "diff": Argument(
+                "string",
+                "working (the default, if nothing else is given): uncommitted changes. staged. A revision, to compare "
+                "the working tree with. Or a range, such as main...HEAD.",
+            ),
+            "depth": Argument("integer", "Hops of callers. Default 2."),
+            **_COMMON,
+        },
+        _impact,
     ),
 }
 

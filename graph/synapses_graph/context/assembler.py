@@ -34,7 +34,7 @@ def assemble(graph: Graph, request: Request) -> Draft:
     if request.entity and not _add_entity(draft, graph, request):
         return draft
     is_review = CHANGED in request.intent.sections and not request.entity
-    has_changes = is_review and add_changes(draft, graph, request.root, _room(request))
+    has_changes = is_review and add_changes(draft, graph, request.root, request.wanted, _room(request))
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
     ranking = Ranking(graph, request.task, request.disabled_signals) if request.task else None

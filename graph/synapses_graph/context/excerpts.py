@@ -61,5 +61,6 @@ def _outline(graph: Graph, candidate: Candidate, term_weights: Mapping[str, floa
     named = [
         (-_match(m.name, term_weights), m.parent != symbol.key, m.name.startswith("_"), m.name_line)
         for m in members + inner
+        if m.file_id == symbol.file_id and symbol.start_line <= m.name_line <= symbol.end_line
     ]
     return [*sorted(candidate.telling_lines), *doc, *(line for *_, line in sorted(named))]

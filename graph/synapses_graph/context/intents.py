@@ -122,7 +122,7 @@ SHOW: Final = Intent(
     "show",
     inward=dict.fromkeys(EdgeKind, 1.0),
     outward=dict.fromkeys(EdgeKind, 1.0),
-    sections=("callers", "overrides", "callees", "tests", "possible_callers"),
+    sections=("members", "callers", "overrides", "callees", "tests", "possible_callers"),
     section_share=1.0,
     depth=0,
 )

@@ -9,8 +9,9 @@ _MAX_LINE_CHARS = 400
 _HEADINGS = {
     "hits": "Matches",
     "changed": "Also changed",
+    "broken": "Broken by the change",
     "callers": "Callers and users",
-    "possible_callers": "Possible callers (by name alone)",
+    "possible_callers": "Possible callers (not proven)",
     "callees": "Calls and imports",
     "overrides": "Overrides and inheritance",
     "siblings": "Siblings to imitate",
@@ -54,10 +55,12 @@ def shown(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) ->
     return f"### {name} ({span(symbol)}{part}): {candidate.why}\n```\n{source(symbol, numbers, lines)}```\n"
 
 
-def listed(symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def listed(
+    symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str], *, with_signature: bool = True
+) -> str:
     """One entry of a list, with the lines that put it there, or else with its signature."""
     details = "".join(f"  {source_line(number, lines)}" for number in numbers)
-    if not details and symbol.signature:
+    if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
     return f"- {symbol.id} ({span(symbol)}){why and ': '}{why}\n{details}"
 

@@ -1,11 +1,15 @@
 """A symbol's neighbours along one kind of edge, each with the lines that tie them and a true reason."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from synapses_graph.context.reply import counted
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import language_of
 from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Kind, Symbol
 
 Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
@@ -22,7 +26,22 @@ _VERBS = {
 }
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
 _MAX_NAMESAKES = 5
+_MAX_BASES = 200
+INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
 SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
+
+
+def verb(kind: EdgeKind, confidence: Confidence, *, is_inward: bool = True) -> str:
+    return _QUALIFIERS[confidence] + _VERBS[kind][not is_inward]
+
+
+def no_callers(graph: Graph, symbol: Symbol) -> str:
+    but = " but itself" if graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
+    unresolved = counted(len(graph.possible_calls_to(symbol)), "unresolved call")
+    text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
+    language = language_of(symbol.path)
+    is_implicit = language is not None and language.is_called_implicitly(symbol.name) and not symbol.is_constructor
+    return f"{text} The language calls it implicitly." if is_implicit else text
 
 
 def no_relevance(keys: Sequence[int]) -> list[float]:
@@ -37,10 +56,14 @@ class Neighbour(Struct, frozen=True):
     confidence: Confidence
     lines: list[int]  # In the edge's source.
     relevance: float
+    reaches: Symbol | None = None  # An override of the origin.
 
     @property
     def why(self) -> str:
-        return f"{_QUALIFIERS[self.confidence]}{_VERBS[self.kind][not self.is_inward]} {self.origin.qualified_name}"
+        if self.reaches is not None:
+            used = f"{verb(self.kind, Confidence.EXACT)} {self.origin.qualified_name}"
+            return f"{used}, so may reach {self.reaches.qualified_name}"
+        return f"{verb(self.kind, self.confidence, is_inward=self.is_inward)} {self.origin.qualified_name}"
 
     @property
     def inward_edge(self) -> Edge:
@@ -90,6 +113,20 @@ class Neighbours:
             for neighbour in self.inward(symbol, kind):
                 found.setdefault(neighbour.symbol.key, neighbour)
         return list(found.values())
+
+    def dispatching_users(self, symbol: Symbol, kinds: Sequence[EdgeKind] = SITE_KINDS) -> list[Neighbour]:
+        """Return the users of the methods that it overrides, which may reach it at run time."""
+        if symbol.is_constructor:
+            return []
+        bases = self.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_BASES)
+        users = [user for base in bases for user in self.users(base.symbol, kinds) if not self._is_bound(user)]
+        return [replace(user, confidence=Confidence.LIKELY, reaches=symbol) for user in users]
+
+    def _is_bound(self, user: Neighbour) -> bool:
+        """A call that names the base never reaches an override."""
+        owner, _, name = map(re.escape, user.origin.qualified_name.rpartition("."))
+        bound = re.compile(rf"\b(?:super\b|(?:base|parent|{owner})(?:\.|::){name}\b)")
+        return all(bound.search(self.graph.lines(user.symbol.file_id)[line - 1]) for line in user.lines)
 
     def transitive(self, symbol: Symbol, kinds: Sequence[EdgeKind], *, is_inward: bool, limit: int) -> list[Neighbour]:
         """Nearest first."""

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of, tokens_in
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
 from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
+from synapses_graph.search.lookup import module_name
 
 _BYTES_PER_PART = 230
 _MAX_PARTS = 400
@@ -22,6 +24,7 @@ def overview(graph: Graph, budget: int, in_scope: Callable[[str], bool] | None) 
     files = sorted(
         graph.symbols(key for key, path in graph.file_keys() if in_scope is None or in_scope(path)), key=_path
     )
+    files = [file for file in files if is_code(file.path)] or files
     parts = _describe(graph, _divide(files, min(max(allowed // _BYTES_PER_PART, 2), _MAX_PARTS)))
     text = f"# Map: {counted(len(files), 'file')}, {counted(_lines(files), 'line')}\n"
     if any(part["path"].endswith("*") for part in parts):
@@ -115,7 +118,8 @@ def _describe(graph: Graph, parts: Parts) -> list[Json]:
 
 def _doc(path: str, files: list[Symbol]) -> str:
     folder = path.removesuffix("*")
-    return next((file.doc for file in files if file.path == path or file.path.startswith(f"{folder}__init__.")), "")
+    speakers = (file for file in files if file.path == path or module_name(file.path) == folder[:-1].replace("/", "."))
+    return next((file.doc for file in speakers if file.doc), "")
 
 
 def _entry(part: Json) -> str:

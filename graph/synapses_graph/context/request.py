@@ -8,8 +8,10 @@ from msgspec import Struct
 from synapses_graph.context.intents import Intent
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_supported
 from synapses_graph.search.lookup import is_under, relative_path
 from synapses_graph.search.task import Task
+from synapses_graph.sources.selection import PathTest
 
 
 class Request(Struct, frozen=True):
@@ -22,6 +24,7 @@ class Request(Struct, frozen=True):
     scope: Sequence[str] = ()  # Only under these paths.
     exclude: Sequence[str] = ()  # Ids whose source the asker has already seen.
     disabled_signals: Sequence[str] = ()
+    wanted: PathTest = is_supported  # The files that are indexed, or would be if they were there.
 
 
 def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> Callable[[str], bool] | None:

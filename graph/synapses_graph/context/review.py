@@ -1,80 +1,55 @@
-"""Put the uncommitted changes in a draft: the symbols that were edited, and what still calls those that are gone."""
+"""Put the uncommitted changes in a draft: the symbols that were edited, and the uses that they break."""
 
-from collections import defaultdict
 from pathlib import Path
 
 from synapses_graph.context.draft import CHANGED, Draft, Note
+from synapses_graph.context.impact.breaks import Break, find_breaks
+from synapses_graph.context.impact.diff import Change, Changed, read_diff
 from synapses_graph.context.reply import counted
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import is_supported, language_of
-from synapses_graph.languages.facts import Definition
-from synapses_graph.model import CALLABLE_KINDS, Symbol
-from synapses_graph.sources.changes import FileChange, uncommitted_changes
+from synapses_graph.model import CALLABLE_KINDS, Confidence, Kind
+from synapses_graph.sources.changes import WORKING
+from synapses_graph.sources.git import common_directory
+from synapses_graph.sources.selection import PathTest
 
 # For each ten entities that fit, one changed symbol gets its callers and tests.
 _ENTITIES_PER_FOCUS = 10
 
 
-def add_changes(draft: Draft, graph: Graph, root: Path, room: int) -> bool:
+def add_changes(draft: Draft, graph: Graph, root: Path, wanted: PathTest, room: int) -> bool:
     """Return whether there are any."""
-
-    def current_lines(path: str) -> list[str] | None:
-        if draft.in_scope is not None and not draft.in_scope(path):
-            return None
-        if file := graph.file(path):
-            return graph.lines(file.file_id)
-        return [] if is_supported(path) and not (root / path).exists() else None
-
-    edited: dict[Symbol, set[int]] = defaultdict(set)
-    removed: list[tuple[str, Definition]] = []
-    for change in uncommitted_changes(root, current_lines):
-        removed += [(change.path, definition) for definition in _attribute(graph, change, edited)]
-
-    ordered = sorted(
-        edited, key=lambda symbol: (symbol.is_test, symbol.kind not in CALLABLE_KINDS, symbol.path, symbol.key)
-    )
-    for symbol in ordered[:room]:
-        candidate = draft.add(symbol, 1.0, "changed since the last commit", CHANGED)
-        candidate.source_worth, candidate.telling_lines = 1.0, edited[symbol]
+    if common_directory(root) is None:
+        return False
+    in_scope = draft.in_scope or wanted
+    diff = read_diff(graph, root, WORKING, lambda path: wanted(path) and in_scope(path))
+    edited = [(item.symbol, item) for item in diff.symbols if item.symbol is not None]
+    edited.sort(key=lambda pair: (pair[0].is_test, pair[0].kind not in CALLABLE_KINDS, pair[0].path, pair[0].key))
+    for symbol, item in edited[:room]:
+        how = "changed" if item.change is Change.EDITED else item.change
+        candidate = draft.add(symbol, 1.0, f"{how} since the last commit", CHANGED)
+        candidate.source_worth = 1.0
+        candidate.telling_lines = {line for line in item.lines if line >= symbol.start_line}
         if not symbol.is_test and len(draft.focus) <= room // _ENTITIES_PER_FOCUS:
             draft.focus.append(symbol)
-    draft.overflow[CHANGED] += len(ordered[room:])
-    for path, definition in removed[:room]:
-        _add_removed(draft, graph, path, definition, room // _ENTITIES_PER_FOCUS + 1)
+    draft.overflow[CHANGED] += len(edited[room:])
+
+    breaks = [item for item in find_breaks(graph, root.name, diff) if draft.allows(item.user)]
+    breaks.sort(key=lambda item: item.confidence)
+    for found in breaks[:room]:
+        section = "possible_callers" if found.confidence is Confidence.POSSIBLE else "broken"
+        draft.add(found.user, 0.9 if section == "broken" else 0.4, found.why, section, found.lines)
+    draft.overflow["broken"] += len(breaks[room:])
+    removed = [item for item in diff.symbols if item.symbol is None and item.old and item.old.kind is not Kind.FILE]
+    draft.notes += [_removal(item, breaks) for item in removed[:room]]
     draft.overflow["removed"] += len(removed[room:])
-    return bool(edited or removed)
+    return bool(diff.symbols)
 
 
-def _attribute(graph: Graph, change: FileChange, edited: dict[Symbol, set[int]]) -> list[Definition]:
-    """Add the file's edited symbols to `edited`, and return the definitions that it no longer has."""
-    file, language = graph.file(change.path), language_of(change.path)
-    symbols = graph.symbols_of_file(file.file_id) if file else []
-    for line, symbol in zip(change.added, graph.symbols_at(file.file_id, change.added) if file else (), strict=True):
-        edited[graph.symbol(symbol.outer)].add(line)
-    if not change.removed or language is None:
-        return []
-    old = language.extract(change.path, change.old_text).definitions
-    owners = {line: old[d.outer] for d in old for line in range(d.start_line, d.end_line + 1)}
-    surviving = {(symbol.qualified_name, symbol.suffix): symbol for symbol in symbols}
-    gone = {}
-    for old_line, place in change.removed.items():
-        owner = owners[old_line]
-        if survivor := surviving.get((owner.qualified_name, owner.suffix)):
-            edited[survivor].add(min(max(place, survivor.start_line), survivor.end_line))
-        elif owner is not old[0]:
-            gone[owner.qualified_name] = owner
-    return list(gone.values())
-
-
-def _add_removed(draft: Draft, graph: Graph, path: str, definition: Definition, limit: int) -> None:
-    """Its calls no longer resolve, so they are found by name."""
-    name = f"{path}::{definition.qualified_name}"
-    calls: dict[int, list[int]] = defaultdict(list)
-    for source, line in graph.unresolved_calls_named(definition.name):
-        calls[source].append(line)
-    callers = sorted(filter(draft.allows, graph.symbols(calls)), key=lambda symbol: (symbol.is_test, symbol.id))
-    for caller in callers[:limit]:
-        draft.add(caller, 0.8, f"possibly calls the removed {definition.qualified_name}", "callers", calls[caller.key])
-    count = sum(map(len, calls.values()))
-    text = f"{name} is gone; {counted(count, 'unresolved call')} of that name"
-    draft.notes.append(Note("removed", text, frozenset(), {"id": name, "unresolved_calls": count}))
+def _removal(item: Changed, breaks: list[Break]) -> Note:
+    uses = [found for found in breaks if found.cause is item]
+    possible = sum(len(found.lines) for found in uses if found.confidence is Confidence.POSSIBLE)
+    proven = sum(len(found.lines) for found in uses) - possible
+    text = (
+        f"{item.id} is gone; {counted(proven, 'use')} left behind, {counted(possible, 'unresolved call')} of that name"
+    )
+    return Note("removed", text, frozenset(), {"id": item.id, "broken_uses": proven, "unresolved_calls": possible})

@@ -1,6 +1,5 @@
 """The parts of a packet that an intent asks for by name. Each adds candidates or notes about the focus."""
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
@@ -8,9 +7,9 @@ from msgspec import Struct
 
 from synapses_graph.context.draft import HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
-from synapses_graph.context.neighbours import SITE_KINDS, Neighbour, Neighbours
+from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
 from synapses_graph.context.reply import counted
-from synapses_graph.context.siblings import INHERITANCE, siblings_of
+from synapses_graph.context.siblings import siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
 from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
@@ -54,8 +53,12 @@ class Surroundings(Struct, frozen=True):
                 if neighbour.confidence is Confidence.POSSIBLE:
                     self.draft.guessed_edges.append(neighbour.inward_edge)
 
+    @property
+    def site_kinds(self) -> list[EdgeKind]:
+        return [kind for kind in SITE_KINDS if self.intent.inward[kind]]
+
     def users(self, symbol: Symbol) -> list[Neighbour]:
-        return self.neighbours.users(symbol, [kind for kind in SITE_KINDS if self.intent.inward[kind]])
+        return self.neighbours.users(symbol, self.site_kinds)
 
 
 def callers(s: Surroundings) -> None:
@@ -63,14 +66,12 @@ def callers(s: Surroundings) -> None:
     groups: Groups = {}
     for symbol in s.draft.focus:
         users = s.users(symbol) or [user for twin in _twins(s.graph, symbol) for user in s.users(twin)]
-        if not symbol.is_constructor:
-            bases = s.neighbours.transitive(symbol, [EdgeKind.OVERRIDES], is_inward=False, limit=_MAX_HIERARCHY)
-            users += [user for base in bases for user in s.users(base.symbol) if not _calls_its_base(s.graph, user)]
+        users += s.neighbours.dispatching_users(symbol, s.site_kinds)
         groups[symbol] = [
             user for user in users if user.symbol != symbol and (symbol.is_test or not user.symbol.is_test)
         ]
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
-            s.draft.remark(_no_callers(s.graph, symbol))
+            s.draft.remark(no_callers(s.graph, symbol))
     s.offer("callers", 0.6, groups)
 
 
@@ -78,21 +79,6 @@ def _twins(graph: Graph, symbol: Symbol) -> list[Symbol]:
     """A property's setter, or a second definition under an `if`, is used through the same name."""
     in_file = [other for other in graph.named(symbol.name) if other.path == symbol.path and other != symbol]
     return [other for other in in_file if other.qualified_name == symbol.qualified_name]
-
-
-def _calls_its_base(graph: Graph, user: Neighbour) -> bool:
-    """Such a call is bound to the base, and never reaches an override."""
-    bound = re.compile(rf"\bsuper\b|\b{re.escape(user.origin.qualified_name)}\b")
-    return all(bound.search(graph.lines(user.symbol.file_id)[line - 1]) for line in user.lines)
-
-
-def _no_callers(graph: Graph, symbol: Symbol) -> str:
-    but = " but itself" if graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
-    unresolved = counted(len(graph.possible_calls_to(symbol)), "unresolved call")
-    text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
-    if symbol.name.startswith("__") and symbol.name.endswith("__") and not symbol.is_constructor:
-        return f"{text} The language calls it implicitly."
-    return text
 
 
 def possible_callers(s: Surroundings) -> None:
@@ -129,6 +115,14 @@ def callees(s: Surroundings) -> None:
     kinds = (EdgeKind.CALLS, EdgeKind.IMPORTS)
     groups = {symbol: [n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus}
     s.offer("callees", 0.4, {symbol: sorted(group, key=lambda n: n.lines[0]) for symbol, group in groups.items()})
+
+
+def members(s: Surroundings) -> None:
+    """Those declared outside their type, which its source does not show."""
+    groups = {symbol: s.neighbours.outward(symbol, EdgeKind.CONTAINS) for symbol in s.draft.focus}
+    s.offer(
+        "members", 0.7, {owner: [n for n in group if n.symbol.parent != owner.key] for owner, group in groups.items()}
+    )
 
 
 def overrides(s: Surroundings) -> None:
@@ -224,7 +218,5 @@ def _some(names: Sequence[str], limit: int = _NAMES_IN_A_NOTE) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
-SECTIONS: dict[str, Callable[[Surroundings], None]] = {
-    section.__name__: section
-    for section in (callers, possible_callers, leading_here, callees, overrides, tests, siblings, raises, flow, modules)
-}
+_ALL = (callers, possible_callers, leading_here, callees, members, overrides, tests, siblings, raises, flow, modules)
+SECTIONS: dict[str, Callable[[Surroundings], None]] = {section.__name__: section for section in _ALL}

@@ -2,19 +2,17 @@
 
 import math
 
-from synapses_graph.context.neighbours import Neighbours
+from synapses_graph.context.neighbours import INHERITANCE, Neighbours
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CLASS_KINDS, EdgeKind, Symbol
-
-INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
+from synapses_graph.model import CLASS_KINDS, Symbol
 
 
 def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
     """Return what shares a base with it, then what stands beside it, best first and each with the reason."""
     graph = neighbours.graph
-    if symbol.is_constructor and symbol.parent is not None:
-        symbol = graph.symbol(symbol.parent)
-    owner = symbol if symbol.parent is None else graph.symbol(symbol.parent)
+    if symbol.is_constructor:
+        symbol = graph.owner(symbol) or symbol
+    owner = graph.owner(symbol) or symbol
     beside = [member for member in graph.members(owner) if member.kind is symbol.kind and member != symbol]
     beside.sort(key=lambda member: (-_likeness(symbol, member), abs(member.start_line - symbol.start_line)))
     alike = [(member, f"stands beside {symbol.qualified_name}") for member in beside]

@@ -7,6 +7,7 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import WORD, stem, terms_of_word
+from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol, symbol_key
 from synapses_graph.search import lookup
 from synapses_graph.search.task import Task
@@ -45,7 +46,9 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
 
 
 def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbol]]:
-    addresses = [address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]|\.py", address)]
+    addresses = [
+        address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]", address) or is_code(address)
+    ]
     names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
     found: dict[str, list[Symbol]] = {}
     for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:

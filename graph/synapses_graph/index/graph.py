@@ -56,6 +56,10 @@ class Graph:
         self._lines: dict[int, list[str]] = {}
 
     @property
+    def connection(self) -> sqlite3.Connection:
+        return self._db
+
+    @property
     def location(self) -> Path:
         return Path(self._db.execute("PRAGMA database_list").fetchone()[2])
 
@@ -127,7 +131,7 @@ class Graph:
             query = f"""
                 SELECT key, path, qualified_name, is_test
                 FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
-                WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outer_key = key
+                WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outer_key = key AND kind != 'section'
             """
             self._definitions[name] = self._db.execute(query, (name,)).fetchall()
         return self._definitions[name]
@@ -210,9 +214,13 @@ class Graph:
         query = "SELECT source, name, line FROM unresolved WHERE source BETWEEN ? AND ?"
         return self._db.execute(query, (first_key, last_key)).fetchall()
 
-    def unresolved_calls_named(self, name: str) -> list[tuple[int, int]]:
-        """Return the source and line of each."""
-        return self._db.execute("SELECT source, line FROM unresolved WHERE name = ?", (name,)).fetchall()
+    def unresolved_calls_named(self, name: str, family: str) -> list[tuple[int, int]]:
+        """Return the source and line of each, in one family of languages."""
+        query = f"""
+            SELECT source, line FROM unresolved CROSS JOIN files ON id = source >> {ORDINAL_BITS}
+            WHERE name = ? AND family = ?
+        """
+        return self._db.execute(query, (name, family)).fetchall()
 
     def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield each one's number, dead files and documents."""

@@ -13,6 +13,10 @@ decode_outline = msgpack.Decoder(Outline).decode
 _decode_body = msgpack.Decoder(Body).decode
 
 
+def decode_body(stored: bytes) -> Body:
+    return _decode_body(zlib.decompress(stored))
+
+
 class LinkJob(Struct, array_like=True):
     file_id: int
     path: str
@@ -47,7 +51,7 @@ class Outlines(Struct, tag=True):
 def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[Linked]:
     linked = []
     for job in jobs:
-        links = linker.link(job.path, _decode_body(zlib.decompress(job.body)))
+        links = linker.link(job.path, decode_body(job.body))
         edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
         linked.append(Linked(job.file_id, job.path, edges, sorted(links.unresolved), array("I", links.reads).tobytes()))
     return linked

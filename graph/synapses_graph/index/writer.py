@@ -5,16 +5,14 @@ read, misses too. It is linked again when one of those outlines, or the answer f
 """
 
 import sqlite3
-from array import array
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from synapses_graph.index import postings
 from synapses_graph.index.batch import Batch, Parsed
-from synapses_graph.index.linking import Linked, LinkJob, Outlines, decode_outline
-from synapses_graph.languages.facts import Outline
+from synapses_graph.index.linking import Linked, Outlines
+from synapses_graph.index.stored import StoredFacts
 from synapses_graph.model import key_range
-from synapses_graph.resolve.memo import read_code
 
 _SYMBOL_ROW = attrgetter(
     *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
@@ -22,23 +20,15 @@ _SYMBOL_ROW = attrgetter(
 )
 
 
-class Writer:
+class Writer(StoredFacts):
     """Lives for one transaction."""
 
     def __init__(self, connection: sqlite3.Connection, *, is_new: bool) -> None:
-        self._db = connection
+        super().__init__(connection)
         self._is_new = is_new
         self._parsed: set[int] = set()
         self._changed_outlines: set[str] = set()
         self._provided_before: dict[str, tuple[str, ...]] = {}
-
-    def outline(self, path: str) -> tuple[int, Outline] | None:
-        row = self._db.execute("SELECT id, outline FROM files JOIN outlines ON file = id WHERE path = ?", (path,))
-        return next(((file_id, decode_outline(outline)) for file_id, outline in row.fetchall()), None)
-
-    def provided(self, key: str) -> tuple[str, ...]:
-        rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))
-        return tuple(value for (value,) in rows)
 
     def forget(self, file_id: int, path: str) -> None:
         """Drop all that is known of a file but its row in `files`."""
@@ -89,19 +79,13 @@ class Writer:
     def affected(self) -> list[int]:
         """Return the files to link, once all are added."""
         changed_keys = [key for key, before in self._provided_before.items() if self.provided(key) != before]
-        codes = set(map(read_code, [*self._changed_outlines, *changed_keys]))
-        reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
-        return sorted(self._parsed | {file_id for file_id, read in reads if not codes.isdisjoint(array("I", read))})
+        return sorted(self._parsed | self.readers([*self._changed_outlines, *changed_keys]))
 
     def all_outlines(self, root_name: str) -> Outlines:
         rows = self._db.execute("SELECT path, id, outline FROM files JOIN outlines ON file = id")
         pairs = self._db.execute("SELECT DISTINCT key, value FROM provides ORDER BY key, value")
         by_key = {key: tuple(value for _, value in group) for key, group in groupby(pairs, itemgetter(0))}
         return Outlines(root_name, {path: (file_id, outline) for path, file_id, outline in rows}, by_key)
-
-    def link_job(self, file_id: int) -> LinkJob:
-        query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"
-        return LinkJob(*self._db.execute(query, (file_id,)).fetchone())
 
     def add_links(self, linked: Linked) -> None:
         if not self._is_new:

@@ -18,6 +18,7 @@ LANGUAGES: tuple[Language, ...] = (
 )
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
 _BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
+_FOLDER_MODULES = {extension: f"/{language.folder_module}" for extension, language in _BY_EXTENSION.items()}
 _PLAIN_TEXT = PlainText(LANGUAGES)
 
 
@@ -34,6 +35,16 @@ def language_for(path: str, outline: Outline) -> Language | None:
 
 def is_manifest(path: str) -> bool:
     return _PLAIN_TEXT.is_manifest(path.rpartition("/")[2])
+
+
+def is_code(path: str) -> bool:
+    return not isinstance(language_of(path), PlainText | None)
+
+
+def module_stem(path: str) -> str:
+    """Return the path without its extension, or the folder if the file stands for that."""
+    stem = path.rpartition(".")[0]
+    return stem.removesuffix(_FOLDER_MODULES.get(path[len(stem) :], "/"))
 
 
 def is_supported(path: str) -> bool:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Kind, Symbol
+from synapses_graph.languages import language_of, module_stem
+from synapses_graph.model import EdgeKind, Kind, Symbol
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
-_SUFFIX = re.compile(r"#\d+$|\(.*\)$")
+_SUFFIX = re.compile(r"#\d+$|\(.*\)(?:#\d+)?$")
 _SUGGESTIONS = 5
 
 
@@ -83,16 +84,42 @@ def _by_name(graph: Graph, written: str, among: list[Symbol] | None = None) -> l
     candidates = among or graph.named(dotted.rpartition(".")[2], any_case=True)
     found = [symbol for symbol in candidates if answers_to(symbol.path, symbol.qualified_name, dotted)]
     found = found or [s for s in candidates if answers_to(s.path.lower(), s.qualified_name.lower(), dotted.lower())]
-    suffix = written[len(dotted) :]
-    return [symbol for symbol in found if suffix in ("", "()", symbol.suffix) and symbol.kind is not Kind.FILE]
+    # A namespace is no part of a qualified name.
+    found = found or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
+    found, suffix = (
+        [symbol for symbol in found if symbol.kind is not Kind.FILE],
+        "".join(written[len(dotted) :].split()),
+    )
+    exact = [symbol for symbol in found if symbol.suffix == suffix] if suffix else []
+    return _meant(graph, exact or (found if suffix in ("", "()") else []))
 
 
 def answers_to(path: str, qualified_name: str, dotted: str) -> bool:
-    return f".{module_name(path)}.{qualified_name}".endswith(f".{dotted}")
+    """The name may be led by the file's module, or by its folder as a package."""
+    module = module_name(path)
+    return any(f".{prefix}.{qualified_name}".endswith(f".{dotted}") for prefix in (module, module.rpartition(".")[0]))
+
+
+def _has_namespaces(symbol: Symbol) -> bool:
+    language = language_of(symbol.path)
+    return language is not None and language.has_open_areas
+
+
+def _meant(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
+    """Code comes before a heading of its name, a class before its constructors, a definition before its declaration."""
+    keys = {symbol.key for symbol in symbols}
+
+    def is_second(symbol: Symbol) -> bool:
+        if symbol.is_constructor and (owner := graph.owner(symbol)) and owner.key in keys:
+            return True
+        implementers = graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS) if symbol.kind is Kind.METHOD else []
+        return symbol.kind is Kind.SECTION or any(edge.source in keys for edge in implementers)
+
+    return [symbol for symbol in symbols if not is_second(symbol)] or symbols if len(symbols) > 1 else symbols
 
 
 def module_name(path: str) -> str:
-    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+    return module_stem(path).replace("/", ".")
 
 
 def _modules(graph: Graph, dotted: str) -> list[Symbol]:

@@ -17,8 +17,9 @@ def matcher(patterns: Iterable[str]) -> PathTest:
         raise SynapsesError(f"bad path pattern: {error}") from None
 
 
-def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str]) -> PathTest:
+def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathTest) -> PathTest:
+    """A file that is needed to make sense of others, such as go.mod, need not be included. It can be excluded."""
     if not include and not exclude:
         return supported
     included, excluded = matcher(include or ["*"]), matcher(exclude)
-    return lambda path: supported(path) and included(path) and not excluded(path)
+    return lambda path: supported(path) and (included(path) or is_needed(path)) and not excluded(path)

@@ -1,0 +1,131 @@
+"""Turn changed lines into changed symbols: edited, added or removed, or with a new signature."""
+
+from collections import defaultdict
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from synapses_graph.context.impact.signatures import accepts_old_calls
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import language_of
+from synapses_graph.languages.facts import Definition, FileFacts
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
+from synapses_graph.sources.changes import FileChange, changes_in
+from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.text import why_not_source
+
+
+class Change(StrEnum):
+    REMOVED = "removed"
+    SIGNATURE = "signature changed"
+    EXTENDED = "gained optional parameters"
+    EDITED = "edited"
+    ADDED = "added"
+
+
+class Changed(Struct):
+    path: str
+    change: Change
+    old: Definition | None
+    old_ordinal: int
+    symbol: Symbol | None  # As it is in the working tree.
+    lines: set[int] = set()  # Those that were edited, if the diff ends at the working tree.
+
+    @property
+    def id(self) -> str:
+        if self.symbol is not None or self.old is None:
+            return self.symbol.id if self.symbol else self.path
+        return self.path if self.old.kind is Kind.FILE else f"{self.path}::{self.old.qualified_name}{self.old.suffix}"
+
+
+class Diff(Struct):
+    symbols: list[Changed] = []
+    files: dict[str, FileChange] = {}
+    former: dict[str, FileFacts | None] = {}  # None for a file that is new.
+
+
+def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
+    def current_text(path: str) -> str | None:
+        file = graph.file(path)
+        return graph.text(file.file_id) if file else None if (root / path).exists() else ""
+
+    diff = Diff()
+    for change in changes_in(root, written, wanted, current_text):
+        old, new = _facts(change.path, change.old_text), _facts(change.path, change.new_text)
+        if old or new:
+            diff.files[change.path], diff.former[change.path] = change, old
+            diff.symbols += _changed_in(graph, change, old.definitions if old else [], new.definitions if new else [])
+    return diff
+
+
+def _facts(path: str, text: str) -> FileFacts | None:
+    language = language_of(path)
+    if not text or language is None or why_not_source(text) or language.why_not_indexed(path, text):
+        return None
+    return language.extract(path, text)
+
+
+def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: list[Definition]) -> list[Changed]:
+    """Of a class that is removed or added whole, the members are listed too, as each has its own callers."""
+    successors, edited = _successors(old, new), defaultdict[int, set[int]](set)
+    new_owners, old_owners = _owners(new), _owners(old)
+    for line in change.added if new else ():
+        edited[new_owners.get(line, 0)].add(line)
+    for old_line, place in change.removed.items():
+        if (ordinal := successors.get(old_owners.get(old_line, 0))) is not None:
+            edited[ordinal].add(min(max(place, new[ordinal].start_line), new[ordinal].end_line))
+
+    file = graph.file(change.path)
+    present = {(s.qualified_name, s.suffix): s for s in graph.symbols_of_file(file.file_id)} if file else {}
+    is_current = file is not None and graph.text(file.file_id) == change.new_text
+    predecessors, found = {now: before for before, now in successors.items()}, []
+    for ordinal, lines in sorted(edited.items()):
+        before, definition = predecessors.get(ordinal), new[ordinal]
+        how = Change.ADDED if before is None else _how(old[before], definition, change)
+        if symbol := present.get((definition.qualified_name, definition.suffix)):
+            former = None if before is None else old[before]
+            found.append(Changed(change.path, how, former, before or 0, symbol, lines if is_current else set()))
+    gone = [n for n, definition in enumerate(old) if n not in successors and definition.outer == n]
+    return found + [
+        Changed(change.path, Change.REMOVED, old[n], n, None) for n in gone if old[n].kind is not Kind.SECTION
+    ]
+
+
+def _owners(definitions: list[Definition]) -> dict[int, int]:
+    return {line: d.outer for d in definitions for line in range(d.doc_line or d.start_line, d.end_line + 1)}
+
+
+def _successors(old: list[Definition], new: list[Definition]) -> dict[int, int]:
+    """Pair the definitions of each name: first those with the same signature, then the rest in order."""
+    waiting: dict[str, list[int]] = defaultdict(list)
+    for ordinal, definition in enumerate(new):
+        waiting[definition.qualified_name].append(ordinal)
+    pairs: dict[int, int] = {}
+    for needs_same in (True, False):
+        for ordinal, definition in enumerate(old):
+            namesakes = waiting[definition.qualified_name] if ordinal not in pairs else []
+            fitting = [n for n in namesakes if not needs_same or new[n].signature == definition.signature]
+            if fitting:
+                pairs[ordinal] = fitting[0]
+                namesakes.remove(fitting[0])
+    return pairs
+
+
+def _how(old: Definition, new: Definition, change: FileChange) -> Change:
+    if old.kind not in CALLABLE_KINDS:
+        return Change.EDITED
+    before, after = _header(old, change.old_text), _header(new, change.new_text)
+    if "".join(before.split()) == "".join(after.split()):
+        return Change.EDITED
+    return Change.EXTENDED if accepts_old_calls(before, after, new.name) else Change.SIGNATURE
+
+
+def _header(definition: Definition, text: str) -> str:
+    """A long signature is stored cut short."""
+    is_cut = definition.signature.endswith("...")
+    return (
+        "\n".join(text.split("\n")[definition.name_line - 1 : definition.header_end])
+        if is_cut
+        else definition.signature
+    )

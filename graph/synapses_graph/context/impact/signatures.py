@@ -1,0 +1,41 @@
+"""Read just enough of a signature or a call, in any language, to tell whether an edit to one concerns the other."""
+
+import re
+from collections.abc import Sequence
+
+_TOKEN = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-=]>|.""", re.DOTALL)
+_OPTIONAL = re.compile(r"^\*\*?\w*(?::|$)|^params |\.\.\.|^\w+\?|(?<![=!<>])=(?![=>])")
+_MAX_CALL_LINES = 40
+
+
+def accepts_old_calls(old: str, new: str, name: str) -> bool:
+    """Whether all that changed is that optional parameters were added at the end."""
+    (head, before, tail), (new_head, after, new_tail) = _split(old, name), _split(new, name)
+    is_same_otherwise = (head, tail) == (new_head, new_tail) and after[: len(before)] == before
+    return is_same_otherwise and all(_OPTIONAL.search(parameter) for parameter in after[len(before) :])
+
+
+def _split(signature: str, name: str) -> tuple[str, list[str], str]:
+    """Return what precedes the parameters, each of them, and what follows."""
+    text = " ".join(signature.split())
+    named = re.search(rf"(?<!\w){re.escape(name)}(?!\w)[^(]*\(", text)
+    start, depth, parameters = named.end() if named else len(text), 0, [""]
+    for token in _TOKEN.finditer(text, start):
+        depth += (token[0] in "([{<") - (token[0] in ")]}>")
+        if depth < 0:
+            return text[:start], [p.strip() for p in parameters if p.strip()], text[token.end() :]
+        if token[0] == "," and not depth:
+            parameters.append("")
+        else:
+            parameters[-1] += token[0]
+    return text, [], ""
+
+
+def statement_lines(lines: Sequence[str], first: int) -> range:
+    """Return the lines from this one until the brackets that it opens are closed."""
+    depth = 0
+    for number in range(first, min(first + _MAX_CALL_LINES, len(lines) + 1)):
+        depth += lines[number - 1].count("(") - lines[number - 1].count(")")
+        if depth <= 0:
+            return range(first, number + 1)
+    return range(first, first + 1)

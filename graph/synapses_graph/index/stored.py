@@ -1,0 +1,38 @@
+"""The facts that the index holds, as the resolver asks for them."""
+
+import sqlite3
+from array import array
+from collections.abc import Iterable
+
+from synapses_graph.index.linking import LinkJob, decode_outline
+from synapses_graph.languages.facts import Outline
+from synapses_graph.resolve.memo import read_code
+
+
+class StoredFacts:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def outline(self, path: str) -> tuple[int, Outline] | None:
+        row = self._db.execute("SELECT id, outline FROM files JOIN outlines ON file = id WHERE path = ?", (path,))
+        return next(((file_id, decode_outline(outline)) for file_id, outline in row.fetchall()), None)
+
+    def provided(self, key: str) -> tuple[str, ...]:
+        rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))
+        return tuple(value for (value,) in rows)
+
+    def providers(self, key: str) -> list[tuple[str, str]]:
+        """Return each value under a key, with the path of the file that provides it."""
+        return self._db.execute(
+            "SELECT value, path FROM provides JOIN files ON id = file WHERE key = ?", (key,)
+        ).fetchall()
+
+    def readers(self, paths_and_keys: Iterable[str]) -> set[int]:
+        """Return the files whose linking looked for any of these."""
+        codes = set(map(read_code, paths_and_keys))
+        reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
+        return {file_id for file_id, read in reads if not codes.isdisjoint(array("I", read))}
+
+    def link_job(self, file_id: int) -> LinkJob:
+        query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"
+        return LinkJob(*self._db.execute(query, (file_id,)).fetchone())
