@@ -42,7 +42,7 @@ MODIFY_TOTAL = '''\
 - tests/test_cart.py::test_two_items (3-4): calls Cart.total
   4\t    assert Cart([1, 2]).total() == 3.6
 
-## Possible callers (by name alone)
+## Possible callers (not proven)
 - shop/checkout.py::preview (8-9): possibly calls Cart.total
   9\t    return basket.total()
 '''

@@ -13,7 +13,8 @@ from typing import Final, NamedTuple
 from msgspec import Struct
 
 from synapses_graph.index.words import count_terms
-from synapses_graph.model import ORDINAL_BITS, Kind, Symbol
+from synapses_graph.languages.text.exclusions import is_generated
+from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Kind, Symbol
 
 NAME_PREFIX: Final = ":"  # Marks a term of a symbol's name. A file's name is its path.
 COUNT_BITS: Final = 8  # A posting is a document's number in its segment, followed by the term's count.
@@ -21,6 +22,7 @@ MAX_COUNT: Final = (1 << COUNT_BITS) - 1
 KINDS: Final = tuple(Kind)
 
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+_TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
 _SIDE_FOLDER = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|galleries|benchmarks?|asv_bench|_?vendor|third_?party|extern)/"
 )
@@ -31,10 +33,10 @@ class Columns(NamedTuple):
 
     file_id: int
     ordinal: int
-    parent_distance: int  # How many documents back its parent is.
+    parent_distance: int  # How many documents back its parent is. It may be negative.
     kind: int
     is_test: int
-    is_side: int  # Documentation, an example or a vendored copy.
+    is_side: int  # Documentation, an example, a vendored copy or generated code.
     code_lines: int  # Without the signature and the doc.
     body_length: int
     name_length: int
@@ -56,13 +58,19 @@ class SegmentBuilder:
         file = symbols[0]
         documents = [symbol for symbol in symbols if symbol.outer == symbol.key]
         numbers = {symbol.key: number for number, symbol in enumerate(documents)}
-        is_side = bool(_SIDE_FOLDER.search(file.path))
+        # A method that is declared outside its type is still ranked with it, if the type is in this file.
+        types = {s.qualified_name: number for number, s in enumerate(documents) if s.kind in _TYPE_KINDS}
+        is_side = bool(_SIDE_FOLDER.search(file.path)) or is_generated(text)
         for number, (symbol, body) in enumerate(zip(documents, _own_text(documents, text), strict=True)):
             name = file.path.rpartition(".")[0] if symbol is file else symbol.name
+            owner = symbol.qualified_name.removesuffix(symbol.name)[:-1] if symbol.kind is Kind.METHOD else ""
+            parent = numbers.get(symbol.parent or file.key, 0)
+            if owner and documents[parent].kind not in CLASS_KINDS:
+                parent, body = types.get(owner, parent), f"{owner}\n{body}"
             row = Columns(
                 file_id=file.key >> ORDINAL_BITS,
                 ordinal=symbol.key - file.key,
-                parent_distance=number - numbers.get(symbol.parent or file.key, 0),
+                parent_distance=number - parent,
                 kind=_KIND_NUMBERS[symbol.kind],
                 is_test=symbol.is_test,
                 is_side=is_side,

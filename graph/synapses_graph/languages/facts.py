@@ -46,6 +46,7 @@ class Op:
     EXPECTED: Final = 22
     PARAMETER: Final = 23  # What the operand, a function, takes at position `number`.
     READ: Final = 24  # What the operand holds, no longer naming it.
+    DOUBTED: Final = 25  # The operand, which only some builds have in place of a namesake.
 
 
 SELF: Final = "Self"  # The type parameter that stands for the receiver's own class.

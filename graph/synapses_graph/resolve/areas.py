@@ -3,14 +3,12 @@
 Several files may publish one name, as two programs each have a `usage`. A file means the nearest that it can see.
 """
 
-from msgspec.structs import replace
-
 from synapses_graph.languages.facts import Op, area_key
 from synapses_graph.languages.language import Language, Module, nearness
-from synapses_graph.model import CLASS_KINDS, Confidence
+from synapses_graph.model import CLASS_KINDS, Confidence, Kind
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
-from synapses_graph.resolve.values import Namespace, Values, as_inferred, gathered, value_of
+from synapses_graph.resolve.values import Namespace, Values, as_doubtful, as_inferred, gathered, value_of
 from synapses_graph.resolve.workspace import Entity, Unit, Workspace
 
 _NO_ENTITIES: tuple[Entity, ...] = ()
@@ -38,10 +36,10 @@ class Areas:
             return ()
         entities = list(self.published(language, key))
         sure = Confidence.EXACT
-        if language.has_includes:
+        if language.has_includes and entities:
             entities, sure = self._visible(viewer, entities, name)
         values = [value_of(entity) for entity in _nearest(viewer, entities)]
-        found = gathered([replace(value, doubtful=True) for value in values] if sure is Confidence.POSSIBLE else values)
+        found = gathered(as_doubtful(values) if sure is Confidence.POSSIBLE else values)
         if not providers[0]:  # The mark of an inner area.
             found += (Namespace(Module((), area=f"{area}.{name}" if area else name)),)
         return as_inferred(found) if sure is Confidence.LIKELY else found
@@ -51,10 +49,10 @@ class Areas:
         included, language = self._included(viewer), viewer.language
         seen = [entity for entity in entities if entity.unit in included]
         linked = [e for e in entities if e.unit not in included and not e.declaration.is_internal]
-        promised = {entity.declaration.kind for entity in seen if entity.declaration.is_prototype}
+        promised = {entity.declaration.kind is Kind.VARIABLE for entity in seen if entity.declaration.is_prototype}
         if seen:
             is_stand_in = language.is_builtin(name) and all(entity.declaration.is_unusual for entity in seen)
-            found = seen + [entity for entity in linked if entity.declaration.kind in promised]
+            found = seen + [entity for entity in linked if (entity.declaration.kind is Kind.VARIABLE) in promised]
             return found, Confidence.POSSIBLE if is_stand_in else Confidence.EXACT
         if language.is_builtin(name):
             return [], Confidence.EXACT

@@ -149,7 +149,7 @@ class Calls:
             if names := parameters_in(declared):
                 found = dict.fromkeys(names, ()) | found
                 given = position - function.passes_receiver
-                if given < 0 and function.receiver and function.owner is None:
+                if given < 0 and function.receiver and declaration.type_parameters:
                     unify(declared, (function.receiver,), found, self)
                 elif 0 <= given < len(arguments):
                     is_spread = declaration.is_variadic and position == len(declaration.parameters) - 1

@@ -99,6 +99,10 @@ class Classes:
     def extended_by(self, part: Entity) -> Values:
         return self._memo.get((part, "extends"), lambda: self._value(part.unit, part.declaration.value), ())
 
+    def base_names(self, entity: Entity) -> set[str]:
+        lineage = self.lineage(entity)
+        return {*lineage.foreign, *(base.entity.declaration.name for base in lineage.bases)}
+
     def class_of(self, member: Entity) -> Entity:
         """Return the type that a member belongs to, through the part that holds it if need be."""
         holder = member.parent
@@ -234,7 +238,7 @@ def is_tuple(instance: Object) -> bool:
 
 def _is_marker(entity: Entity) -> bool:
     """A library base such as `object` or `Generic`, which brings no members."""
-    return entity.is_library and not entity.declaration.members
+    return entity.is_library and not entity.declaration.members and not entity.unit.language.is_typed
 
 
 _NO_LINEAGE = Lineage()

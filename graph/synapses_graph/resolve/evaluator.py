@@ -16,6 +16,7 @@ from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
 from synapses_graph.resolve.values import (
+    OUTSIDE,
     Callback,
     Foreign,
     Function,
@@ -27,6 +28,7 @@ from synapses_graph.resolve.values import (
     Value,
     Values,
     Variable,
+    as_doubtful,
     as_inferred,
     gathered,
     is_informative,
@@ -233,10 +235,19 @@ class Evaluator:
         return gathered([value for operand in operands for value in self.meaning(operand)])
 
     def _first(self, _name: str, _number: int, operands: Operands) -> Values:
-        return next((found for operand in operands if is_informative(found := self.value(operand))), ())
+        weak: Values = ()
+        for found in map(self.value, operands):
+            if found == OUTSIDE:
+                weak = found
+            elif is_informative(found):
+                return found
+        return weak
 
     def _read(self, _name: str, _number: int, operands: Operands) -> Values:
         return self._plain(operands[0])
+
+    def _doubted(self, _name: str, _number: int, operands: Operands) -> Values:
+        return as_doubtful(self.meaning(operands[0]))
 
     def _inferred(self, _name: str, _number: int, operands: Operands) -> Values:
         return as_inferred(self.value(operands[0]))

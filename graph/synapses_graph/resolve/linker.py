@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.languages.facts import Body, Op, Site, area_key
 from synapses_graph.model import Confidence, EdgeKind, Kind, symbol_key
@@ -21,6 +22,7 @@ from synapses_graph.resolve.values import (
     Values,
     Variable,
     functions_in,
+    name_of,
 )
 from synapses_graph.resolve.workspace import FactStore, Unit, Workspace
 
@@ -146,13 +148,27 @@ class _FileLinker:
         return used or [unit for path in module.paths if (unit := self._resolver.workspace.unit(path))]
 
     def _called(self, row: int, arguments: Sequence[Values] | None) -> list[Target]:
-        callees = self._resolver.calls.chosen(self._evaluator.callees(row), arguments, self._unit.language)
+        language = self._unit.language
+        implemented = self._implementation(row, arguments) if arguments and not language.parts_share_bases else ()
+        callees = self._resolver.calls.chosen(implemented or self._evaluator.callees(row), arguments, language)
         rivals = [callee for callee in callees if not callee.doubtful and not isinstance(callee, Namespace)]
         return [
             target
             for callee in callees
             for target in self._call_targets(callee, arguments, _confidence(callee, len(rivals) > 1))
         ]
+
+    def _implementation(self, row: int, arguments: Sequence[Values]) -> Values:
+        """`Read::read(file)` calls the method with which the file's type implements that interface."""
+        op, name, _, operands = self._body.expressions[row]
+        named = [value for value in self._evaluator.value(operands[0]) if value.level] if op == Op.MEMBER else []
+        interface, classes = name_of(named[0]) if named else "", self._resolver.classes
+        for receiver in arguments[0] if interface else ():
+            for ancestor in classes.lineage(receiver.entity).ancestors if isinstance(receiver, Object) else ():
+                part = ancestor.entity
+                if part.declaration.is_part and part.member_row(name) and interface in classes.base_names(part):
+                    return classes.member(ancestor, name, replace(receiver, level=1))
+        return ()
 
     def _call_targets(self, callee: Value, arguments: Sequence[Values] | None, sure: Confidence) -> list[Target]:
         resolver, unit = self._resolver, self._unit

@@ -24,6 +24,7 @@ from synapses_graph.resolve.values import (
     Value,
     Values,
     Variable,
+    as_doubtful,
     as_inferred,
     functions_in,
     gathered,
@@ -79,6 +80,8 @@ class Members:
         found = self.declared_on(receiver, name, viewer)
         if viewer.language.is_typed and not isinstance(receiver, Namespace | Super):
             found = self._or_added(found, receiver, name, viewer)
+        if receiver.doubtful:
+            return as_doubtful(functions_in(found) or found)
         return as_inferred(found) if receiver.inferred else found
 
     def declared_on(self, receiver: Value, name: str, viewer: Unit) -> Values:
@@ -131,7 +134,7 @@ class Members:
                 is_open = bool(found) and (
                     not is_declared or any(isinstance(v, Overloads) and v.is_open for v in found)
                 )
-                return gathered([*functions_in(found), *(Function(e, receiver) for e in extensions)], is_open=is_open)
+                return (Overloads((*functions_in(found), *(Function(e, receiver) for e in extensions)), is_open),)
         return OUTSIDE if found == OPAQUE and is_outside((receiver,)) else found
 
     def _added(self, receiver: Value, name: str, viewer: Unit) -> Values:
@@ -172,7 +175,7 @@ class Members:
     def _is_in_scope(self, part: Entity, viewer: Unit) -> bool:
         """An interface lends its methods only to files that have imported it."""
         modules = [d for d in viewer.outline.declarations if d.kind in (Kind.FILE, Kind.MODULE)]
-        names = {"_", *(base.entity.declaration.name for base in self._classes.lineage(part).bases)}
+        names = {"_", *self._classes.base_names(part)}
         return any(module.wildcards or not names.isdisjoint(module.members or ()) for module in modules)
 
     def _extends(self, target: Value, receiver: Value) -> bool | None:

@@ -1,5 +1,6 @@
 """Choose among functions of one name, by the number of arguments and then by how well their types fit."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from synapses_graph.resolve.values import (
     Parameter,
     Value,
     Values,
+    as_doubtful,
 )
 
 # What it costs to pass an argument for a parameter. An ancestor costs its place in the lineage, from 0 up.
@@ -31,6 +33,7 @@ _EXTENSION = 200
 _NARROWED = 500
 _CONVERTED = 10_000  # It does not fit, unless a constructor or operator converts it.
 _MISFIT = 11_000
+_INTERFACE_NAME = re.compile(r"I[A-Z]")
 _PRIMITIVE = "Primitive"  # In each library, the base of the types that cannot be null.
 
 
@@ -50,20 +53,30 @@ class Overloading:
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
             best = [group for group in best if any(takes(function, len(arguments)) for function in group)]
             if not best:
-                return OPAQUE if overloads.is_open else _doubtful(overloads.candidates)
+                return OPAQUE if overloads.is_open else as_doubtful(overloads.candidates)
             if len(best) > 1 or overloads.is_open or _is_extension(best[0][0]):
                 costs = [self._cost(group[0], arguments) for group in best]
                 best = [group for group, cost in zip(best, costs, strict=True) if cost == min(costs)]
                 if min(costs) >= _CONVERTED and (overloads.is_open or _is_extension(best[0][0])):
-                    return _doubtful([group[0] for group in best if not _is_extension(group[0])]) or OPAQUE
+                    return as_doubtful([group[0] for group in best if not _is_extension(group[0])]) or OPAQUE
+                if self._is_unproven_extension(best[0][0]):
+                    return as_doubtful([group[0] for group in best])
         chosen = [_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
         if len(chosen) > 1 and len(defined) != 1 and not chosen[0][0].entity.is_library:
-            return _doubtful([group[0] for group in defined or chosen])
+            return as_doubtful([group[0] for group in defined or chosen])
         first, *variants = (defined or chosen)[0]
         is_inferred = overloads.inferred or bool(variants) or first.inferred
-        return (replace(first, inferred=is_inferred), *_doubtful(variants))
+        return (replace(first, inferred=is_inferred), *as_doubtful(variants))
+
+    def _is_unproven_extension(self, function: Function) -> bool:
+        """Two outside types with different names are most likely related if the one extended is an interface."""
+        if not _is_extension(function) or not isinstance(function.receiver, Foreign):
+            return False
+        extended = self._members.specialised(function, next(iter(function.entity.declaration.parameters), 0))
+        names = {value.name for value in extended if isinstance(value, Foreign)}
+        return bool(names) and function.receiver.name not in names and not any(map(_INTERFACE_NAME.match, names))
 
     def _cost(self, function: Function, arguments: Sequence[Values]) -> int:
         declaration = function.entity.declaration
@@ -166,7 +179,3 @@ def _definitions(group: list[Function]) -> list[Function]:
     defined = [f for f in functions if not f.entity.declaration.is_prototype]
     macros = [f for f in group if f.entity.declaration.kind is Kind.MACRO]
     return defined + macros or functions[:1]
-
-
-def _doubtful(functions: Sequence[Function]) -> Values:
-    return tuple(replace(function, doubtful=True) for function in functions)

@@ -107,6 +107,12 @@ def value_of(entity: Entity) -> Value:
     return Variable(entity)
 
 
+def name_of(value: Value) -> str:
+    return (
+        value.entity.declaration.name if isinstance(value, Object) else value.name if isinstance(value, Foreign) else ""
+    )
+
+
 def union(groups: Iterable[Values]) -> Values:
     merged: list[Value] = []
     for group in groups:
@@ -120,13 +126,17 @@ def as_inferred(values: Values) -> Values:
     return tuple([value if value.inferred else replace(value, inferred=True) for value in values])
 
 
+def as_doubtful(values: Iterable[Value]) -> Values:
+    return tuple([replace(value, doubtful=True) for value in values])
+
+
 def shift(values: Values, levels: int) -> Values:
     """Move between types and their instances. What cannot move that way is dropped."""
     return tuple(
         [
             replace(value, level=value.level + levels)
             for value in values
-            if value.level + levels >= 0 and isinstance(value, _TYPED)
+            if value.level + levels >= 0 and isinstance(value, _TYPED) and not value.doubtful
         ]
     )
 
@@ -162,7 +172,7 @@ def gathered(values: Sequence[Value], *, is_open: bool = False) -> Values:
     others: dict[object, Value] = {}
     for value in sorted(values, key=_is_unusual):
         if not isinstance(value, Function | Overloads):
-            others.setdefault(_sort_of(value), value)
+            others.setdefault((_sort_of(value), value.doubtful), value)
     functions = sorted(dict.fromkeys(functions_in(values)), key=_is_unusual)
     if len(functions) > 1 or (functions and is_open):
         return (Overloads(tuple(functions), is_open), *others.values())
@@ -178,6 +188,6 @@ def _sort_of(value: Value) -> object:
 def _is_unusual(value: Value) -> bool:
     """A variable's `extern` declaration counts, as its definition is the symbol."""
     declaration = value.entity.declaration if isinstance(value, Object | Member) else None
-    return declaration is not None and (
-        declaration.is_unusual or (declaration.is_prototype and type(value) is Variable)
+    return value.doubtful or (
+        declaration is not None and (declaration.is_unusual or (declaration.is_prototype and type(value) is Variable))
     )

@@ -41,13 +41,14 @@ class Documents:
         self.body_length: Numbers = column["body_length"]
         self.name_length: Numbers = column["name_length"]
         self._kind: Numbers = column["kind"]
+        self.is_product: Mask = ~self.is_test & ~self.of_kind(Kind.SECTION)
         self._by_key = np.argsort(self.keys, kind="stable")
 
         # These hold document numbers.
         self.itself: Numbers = np.arange(count)
         self.parent: Numbers = self.itself - column["parent_distance"]
         self.file: Numbers = np.maximum.accumulate(np.where(column["ordinal"] == 0, self.itself, 0))
-        self.in_class: Mask = self.of_kind(*CLASS_KINDS)[self.parent]
+        self.in_class: Mask = self.of_kind(*CLASS_KINDS, Kind.TYPE)[self.parent]
         self.class_or_itself: Numbers = np.where(self.in_class, self.parent, self.itself)
 
     def of_kind(self, *kinds: Kind) -> Mask:
@@ -79,10 +80,11 @@ class Postings:
         self.count = count
 
     def grouped(self, group_of: Numbers) -> "Postings":
-        """Treat each group, such as a file, as one document. Its members must be next to each other."""
-        group = group_of[self.document]
+        """Treat each group, such as a file, as one document."""
+        order = np.argsort(self.term * len(group_of) + group_of[self.document], kind="stable")
+        group = group_of[self.document[order]]
         starts = np.flatnonzero(np.diff(group, prepend=-1) | np.diff(self.term, prepend=-1))
-        counts = np.add.reduceat(self.count, starts) if len(starts) else self.count
+        counts = np.add.reduceat(self.count[order], starts) if len(starts) else self.count
         return Postings(self.terms, self.term[starts], group[starts], counts)
 
     def where(self, documents: Mask) -> "Postings":

@@ -148,7 +148,7 @@ class Ranking:
         return [piece for word in self._words for piece in parts_of(word)] + sorted(self.task.compounds)
 
     def _text_of(self, symbol: Symbol) -> str:
-        lines = self._evidence.graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
+        lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]
         return "\n".join([symbol.qualified_name, *lines])
 
     def _telling_words(self, text: str, words: Sequence[str]) -> list[str]:

@@ -32,7 +32,7 @@ def _late(signal: Signal) -> Signal:
 
 def _relative(evidence: Evidence, scores: Scores) -> Scores:
     """Scale to the best of the product code, so that short and long tasks weigh the same."""
-    best = scores.max(where=~evidence.documents.is_test, initial=0.0) or scores.max(initial=0.0)
+    best = scores.max(where=evidence.documents.is_product, initial=0.0) or scores.max(initial=0.0)
     return np.minimum(scores / best, 1.5) if best else scores
 
 
@@ -170,12 +170,17 @@ def is_class(e: Evidence) -> Scores:
 
 @_text
 def is_file(e: Evidence) -> Scores:
-    return e.documents.of_kind(Kind.FILE).astype(np.float64)
+    return e.documents.of_kind(Kind.FILE, Kind.MODULE).astype(np.float64)
 
 
 @_text
 def is_variable(e: Evidence) -> Scores:
-    return e.documents.of_kind(Kind.VARIABLE, Kind.TYPE).astype(np.float64)
+    return e.documents.of_kind(Kind.VARIABLE, Kind.TYPE, Kind.MACRO).astype(np.float64)
+
+
+@_text
+def is_section(e: Evidence) -> Scores:
+    return e.documents.of_kind(Kind.SECTION).astype(np.float64)
 
 
 @_text

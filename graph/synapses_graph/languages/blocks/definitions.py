@@ -129,10 +129,15 @@ class BlockExtractor(BlockValues):
     def open_type(self, draft: Draft, node: Node, bases: Sequence[Node] = ()) -> None:
         self.open_generic(draft, node)
         draft.bases = [self.deferred(partial(self.type_row, base)) for base in bases]
-        self.receivers.setdefault(draft.ordinal, self.deferred(lambda: self.table.symbol(draft.ordinal)))
+        self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.with_own_parameters, draft)))
         self.enter(ScopeKind.CLASS, self.body(node) or node, draft)
         if self.has_implicit_receiver:
             self.add_place(self.this)
+
+    def with_own_parameters(self, draft: Draft) -> int:
+        itself = self.table.symbol(draft.ordinal)
+        arguments = [self.lookup(name, types_only=True) for name in draft.declaration.type_parameters]
+        return self.table.apply(Op.INDEX, itself, *arguments) if arguments else itself
 
     def open_generic(self, draft: Draft, node: Node) -> None:
         if declared := self.type_parameters(node):

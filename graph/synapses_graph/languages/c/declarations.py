@@ -19,6 +19,7 @@ from synapses_graph.model import EdgeKind, Kind
 
 _CALLED = re.compile(rb'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*|(?<![\w.>#:])([A-Za-z_]\w*)\s*\(', re.DOTALL)
 _KEYWORDS = frozenset({"if", "while", "for", "switch", "return", "sizeof", "defined", "else", "do"})
+_OTHER_PLATFORM = re.compile(r"[/_-](?:win|win32|windows|darwin|mac|vms)[./]")
 _TEST_MACRO = re.compile(r"(?:\w+_)?TEST(?:_\w+)?")
 
 
@@ -55,6 +56,16 @@ class CExtractor(CValues):
                 )
         self.scope = outer
 
+    def on_error(self, node: Node, _: Captures) -> None:
+        """What a header fails to say clearly is most often a prototype, which lets calls reach its definition."""
+        if self.language.is_header(self.path) and self.scope in self.areas and not self.language.has_overloads:
+            end = self.source.find(b"\n", node.end_byte)
+            for call in _CALLED.finditer(self.source, node.start_byte, end if end > 0 else len(self.source)):
+                if call[1]:
+                    prototype = self.define_hidden(Kind.FUNCTION, call[1].decode())
+                    prototype.declaration.is_prototype = True
+                    self.declare(prototype)
+
     def on_include(self, node: Node, _: Captures) -> None:
         module = self.table.add(Op.MODULE, text_of(node).strip())
         self.add_site(EdgeKind.IMPORTS, 0, node, module)
@@ -85,7 +96,8 @@ class CExtractor(CValues):
         storage = set(map(text_of, children_of_type(node, "storage_class_specifier")))
         declaration, start = draft.declaration, node.start_byte
         declaration.is_internal = is_internal or "static" in storage or not self._private.isdisjoint(self.scopes())
-        declaration.is_unusual = any(first <= start < last for first, last in self._flat.unusual)
+        is_conditional = any(first <= start < last for first, last in self._flat.unusual)
+        declaration.is_unusual = is_conditional or bool(_OTHER_PLATFORM.search(self.path))
         self.declare(draft, key)
 
     def _area(self) -> str:

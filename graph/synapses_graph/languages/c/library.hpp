@@ -23,6 +23,7 @@ template <class T> using function = T;
 
 template <class T> class unique_ptr { T operator->(); T operator*(); T operator[](); T get(); T release(); };
 template <class T> class shared_ptr : unique_ptr<T> {};
+template <class T> class auto_ptr : unique_ptr<T> {};
 template <class T> class weak_ptr { shared_ptr<T> lock(); };
 template <class T> class optional { T operator->(); T operator*(); T value(); T value_or(); };
 template <class T> class atomic { T load(); };

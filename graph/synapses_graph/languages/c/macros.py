@@ -20,6 +20,10 @@ _WORD = re.compile(rb"([\w:]+)(?:<[^<>]*>|%s)?" % _ARGUMENTS)
 _AFTER_A_DECLARATOR = re.compile(rb"(\w+|\))((?:\s+%s%s?){1,3})(?=\s*(?:[;{]|= 0))" % (_MACRO, _ARGUMENTS))
 # `Q_OBJECT`, alone on its line, unless it is the type of a function named on the next.
 _ALONE = re.compile(rb"(?m)(?:[;{}]|\*/|\A|^[ \t]*(?:#|//).*)\s*\n[ \t]*(%s)[ \t]*$(?!\s*(?:\w+\s*\(|[,}=|]))" % _MACRO)
+# `void printflike(1, 2) warn(`, and a leading `__dead`. Only the arguments or the underscores give these away.
+_LOWER_CASE = re.compile(
+    rb"(?m)^(?:[a-z_][\w \t*]*[ \t*])?(\b(?!__attribute)[a-z_]+\([\d, ]+\)|^__\w+)(?=\s+[\w*][\w\s*]*\()"
+)
 _DECLARED_MEMBER = re.compile(rb"[ \t]*[\w:<>, *&]+[ *&]\w+")
 _STATEMENT = re.compile(
     rb"\b(?:if|else|for|while|do|return|case|switch|new|delete|throw|goto|typedef|define|using)\b|[=?#]|&&|\|\|"
@@ -40,6 +44,9 @@ def without_decorations(source: bytes) -> bytes:
 
     for match in (*_BEFORE_A_CLASS_NAME.finditer(source), *_ALONE.finditer(source)):
         erase(*match.span(1))
+    for _ in range(2):  # A line may have one of each.
+        for match in _LOWER_CASE.finditer(bytes(text)):
+            erase(*match.span(1))
     for match in _AFTER_A_DECLARATOR.finditer(bytes(text)):
         line = source[source.rfind(b"\n", 0, match.start()) + 1 : match.end(1)]
         if _follows_a_declarator(line, match[1], source[max(match.start() - 400, 0) : match.start()]):

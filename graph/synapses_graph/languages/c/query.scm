@@ -6,6 +6,7 @@
 [(declaration) (field_declaration) (type_definition)] @declaration
 [(struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))] @class
 (enumerator) @enumerator
+(ERROR) @error
 
 [(compound_statement) (for_statement)] @scope
 

@@ -239,7 +239,7 @@ class GoExtractor(BlockExtractor):
         return self.table.symbol(draft.ordinal)
 
     lower_qualified_type = lower_selector_expression
-    lower_package_identifier = BlockExtractor.lower_identifier
+    lower_package_identifier = BlockExtractor.lower_type_identifier
     lower_generic_type = lower_type_instantiation_expression = BlockExtractor.generic
     lower_func_literal = BlockExtractor.function_value
     lower_type_conversion_expression = BlockExtractor.call

@@ -1,6 +1,7 @@
 """Rust's items, and the statements that bind names."""
 
 import re
+from collections import Counter
 from functools import partial
 
 from tree_sitter import Node, Point, Range
@@ -10,10 +11,10 @@ from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
 from synapses_graph.languages.grammar import Captures, parts, text_of
-from synapses_graph.languages.language import folder_of, joined
+from synapses_graph.languages.language import Language, folder_of, joined
 from synapses_graph.languages.rust import inner_folders
 from synapses_graph.languages.rust.values import RustValues, last_name
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
 _KINDS = {"enum_item": Kind.ENUM, "trait_item": Kind.INTERFACE}
@@ -28,6 +29,10 @@ _ITEMS = re.compile(rb"\b(?:fn|mod|use|struct|enum|impl|trait|type|const|static|
 
 
 class RustExtractor(RustValues):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self._unusual_imports: Counter[tuple[Scope, str]] = Counter()
+
     def embedded(self, tokens: Node) -> Range | None:
         """Read a macro's arguments as a tuple or an array, or what it has in braces as items and statements."""
         text = tokens.text or b""
@@ -96,11 +101,15 @@ class RustExtractor(RustValues):
             self._bind_import(text_of(alias) if (alias := child(tree, "alias")) else path[-1], make, statement)
 
     def _bind_import(self, name: str, make: Lazy, statement: Node) -> None:
-        """Of two that are built under different conditions, the usual one comes first."""
-        self.bind_name(name, make)
-        if self._is_unusual(statement):
-            self.scope.bindings[name][-1].start = 0
-        self.scope.bindings[name].sort(key=lambda binding: binding.start)
+        """Of two that are built under different conditions, the unusual one is only a possibility."""
+        scope, key = self.scope, (self.scope, name)
+        self._unusual_imports[key] += self._is_unusual(statement)
+
+        def doubted() -> int:
+            has_rival = len(scope.bindings[name]) > self._unusual_imports[key]
+            return self.table.apply(Op.DOUBTED, make()) if has_rival else make()
+
+        self.bind_name(name, doubted if self._is_unusual(statement) else make)
 
     def _imported(self, path: list[str]) -> int:
         first, *rest = path
@@ -150,24 +159,13 @@ class RustExtractor(RustValues):
         draft = self.define_type(
             _KINDS.get(node.type, Kind.CLASS), node, self.named(node), parts(child(node, "bounds"))
         )
-        names, body, scope = draft.declaration.type_parameters, self.body(node), self.scope
-        itself = self.table.symbol(draft.ordinal)
-
-        def with_parameters() -> int:
-            if node.type == "trait_item":
-                return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (itself,))
-            return (
-                self.table.apply(Op.INDEX, itself, *(self.lookup(n, types_only=True) for n in names))
-                if names
-                else itself
-            )
-
-        self.receivers[draft.ordinal] = self.deferred(with_parameters)
-        if body is not None and body.type == "ordered_field_declaration_list":
+        body, itself = self.body(node), self.table.symbol(draft.ordinal)
+        if node.type == "trait_item":
+            self.receivers[draft.ordinal] = self.deferred(lambda: self.table.add(Op.TYPE_PARAMETER, SELF, 0, (itself,)))
+        elif body is not None and body.type == "ordered_field_declaration_list":
             self._bind_fields(body, ".")
-        self.scope = scope
 
-    def lookup(self, name: str, position: int = 1 << 62, *, types_only: bool = False) -> int:
+    def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         return self.this_type() if name == SELF else super().lookup(name, position, types_only=types_only)
 
     def _bind_fields(self, body: Node | None, prefix: str) -> None:

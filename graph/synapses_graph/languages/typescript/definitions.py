@@ -12,7 +12,7 @@ from synapses_graph.languages.facts import STATIC
 from synapses_graph.languages.grammar import Captures, parts, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import FUNCTIONS, TypeScriptValues, unquoted
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import CLASS_KINDS, EdgeKind, Kind
 
 _WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
 _WRAPPING_CALLEE = re.compile(rb"\w+|\w+\.(?:memo|forwardRef)")
@@ -28,14 +28,21 @@ def unwrapped(node: Node | None) -> Node | None:
 
 class TypeScriptDefinitions(TypeScriptValues):
     labels: dict[int, tuple[Node, Node]]  # By a value's node id, the name and the statement that it is given in.
-    by_name: dict[str, Draft]  # The latest function, class or variable of each name.
+    by_name: dict[tuple[Scope, str], Draft]
     selves: dict[Scope, Draft]  # What `this.x = ...` adds to, in each method.
-    overloads: tuple[str, str, int]  # The name, doc and first line of the signatures just passed over.
+    overloads: list[tuple[Node, str, int]]  # The signatures just passed over, each with its doc and first line.
 
     def declare(self, draft: Draft, key: str = "") -> None:
-        if self.scope.kind is not ScopeKind.CLASS:
-            self.by_name[draft.definition.name] = draft
+        self.by_name[self.scope, draft.definition.name] = draft
         super().declare(draft, key)
+
+    def scope_of(self, name: str) -> Scope | None:
+        return next((s for s in self.scopes() if name in s.bindings and s.kind is not ScopeKind.CLASS), None)
+
+    def defined(self, name: str) -> Draft | None:
+        """Return the function, class or variable that the name means so far."""
+        scope = self.scope_of(name)
+        return self.by_name.get((scope, name)) if scope else None
 
     def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
         self.document(node)
@@ -62,8 +69,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         if heritage and heritage[0].type == "extends_clause":
             self.bind_name("super", partial(self.lower, heritage[0]))
         self.open_type(draft, node, bases)
-        if kind is Kind.INTERFACE:
-            self.add_properties(draft, self.body(node) or node)
+        self.add_properties(draft, self.body(node) or node)
 
     def bind_this(self, make: Lazy) -> None:
         self.scope.bind("this", self.deferred(make))
@@ -135,28 +141,38 @@ class TypeScriptDefinitions(TypeScriptValues):
         if unquoted(child(child(following, "declaration") or following, "name")) != name:
             return False
         self.claim_all(node)
-        if self.overloads[0] != name:
-            self.overloads = (name, *self.preamble.doc(self.extents.get(node.id, node)))
+        self.overloads.append((node, *self.preamble.doc(self.extents.get(node.id, node))))
         return True
 
     def finish_function(self, draft: Draft, node: Node, owner: Draft | None = None) -> None:
         """`owner` is what `this` means in it. In a plain function, that may be its own instances."""
         definition = draft.definition
-        if self.overloads[0] == definition.name:
-            definition.doc, definition.doc_line = definition.doc or self.overloads[1], self.overloads[2]
-        self.overloads = ("", "", 0)
+        if self.overloads:
+            definition.doc, definition.doc_line = definition.doc or self.overloads[0][1], self.overloads[0][2]
+            if unquoted(child(node, "return_type", 0)) in ("", "any", "unknown"):
+                results = [self._result_of(signature) for signature, _, _ in self.overloads]
+                draft.values.insert(
+                    0, self.deferred(lambda: self.table.either(map(self.row_of, results)), is_declared=True)
+                )
+            self.overloads = []
         if children_of_type(node, "async") and not child(node, "return_type"):
             draft.wrap = self.promise_of
         if node.type != "arrow_function":
             itself = self.selves[self.scope] = owner or draft
-            self._bind_own_this(
-                node,
-                lambda: (
-                    self.table.instance(self.table.symbol(itself.ordinal))
-                    if owner or itself.declaration.is_nominal
-                    else UNKNOWN
-                ),
-            )
+            self._bind_own_this(node, partial(self._this_of, itself, is_own=owner is None))
+
+    def _this_of(self, owner: Draft, *, is_own: bool) -> int:
+        row = self.table.symbol(owner.ordinal)
+        if owner.definition.kind in CLASS_KINDS or owner.declaration.is_nominal:
+            return self.table.instance(row)
+        return UNKNOWN if is_own else row
+
+    def _result_of(self, signature: Node) -> Binding:
+        outer = self.scope
+        self.detached_scope(ScopeKind.BLOCK)
+        self.bind_type_parameters(self.type_parameters(signature))
+        result, self.scope = self.deferred(partial(self.instance, child(signature, "return_type"))), outer
+        return result
 
     def _bind_own_this(self, function: Node, usual: Lazy) -> None:
         first = child(function, "parameters", 0)
@@ -286,7 +302,7 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def narrow(self, test: Node, subject: Node | None, make: Lazy) -> None:
         name = unquoted(subject) if subject is not None and subject.type == "identifier" else ""
-        scope = next((scope for scope in self.scopes() if name in scope.bindings), None)
+        scope = self.scope_of(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
 
             def narrowed() -> int:

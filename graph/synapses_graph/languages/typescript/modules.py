@@ -9,7 +9,7 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import Op
+from synapses_graph.languages.facts import STATIC, Op
 from synapses_graph.languages.grammar import Captures, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
@@ -29,7 +29,7 @@ _NOT_IN_A_NAME = re.compile(r"[,#\s]+|::")
 class TypeScriptExtractor(TypeScriptDefinitions):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, ("", "", 0)
+        self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, []
         self.documented = {}
         self._types_exported: dict[str, Binding] = {}
         self._exported: dict[str, Binding] = {}
@@ -222,22 +222,22 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self._export_value(_WHOLE, value, assignment)
 
     def _reassign(self, name: str, value: Node) -> None:
-        scope = next((scope for scope in self.scopes() if name in scope.bindings), None)
+        scope = self.scope_of(name)
         assigned = self.deferred(partial(self.lower, value))
         if scope is not None and scope.bindings[name][0].is_local:
             scope.bind(name, assigned)
-        elif scope is not None and name in self.by_name and self.by_name[name].definition.kind is Kind.VARIABLE:
-            self.by_name[name].values.append(assigned)
+        elif (variable := self.defined(name)) and variable.definition.kind is Kind.VARIABLE:
+            variable.values.append(assigned)
 
     def _assign_field(self, name: str, value: Lazy) -> None:
-        scope = next((scope for scope in self.scopes() if "this" in scope.bindings), None)
+        scope = self.scope_of("this")
         if scope in self.selves and scope is not None:
             self.selves[scope].fields.setdefault(name, []).append(self.deferred(value))
 
     def _assign_property(self, holder: str, name: Node, value: Node, statement: Node) -> None:
         """`Pen.prototype.draw = function` and `app.use = function` define methods."""
         owner_name = holder.removesuffix(".prototype")
-        owner = None if self.is_local(owner_name, statement.start_byte) else self.by_name.get(owner_name)
+        owner = self.defined(owner_name)
         is_prototype = owner_name != holder or text_of(name) == "prototype"
         if owner is not None and is_prototype and owner.definition.kind is Kind.FUNCTION:
             owner.declaration.is_nominal = True
@@ -252,9 +252,11 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self.define_value(value, name, statement, owner)
             self.scope = outer
         if owner is not None and (value.type in FUNCTIONS or not self.is_in_function()):
-            owner.fields.setdefault(text_of(name), []).append(
-                self.deferred(partial(self.lower, value), is_declared=True)
-            )
+            assigned = self.deferred(partial(self.lower, value), is_declared=True)
+            members = owner.fields.setdefault(text_of(name), [])
+            members.insert(0 if is_prototype else len(members), assigned)
+            if not is_prototype:
+                owner.fields.setdefault(STATIC + text_of(name), [assigned])
 
 
 def _loaded(call: Node) -> Node | None:

@@ -1,0 +1,89 @@
+def test_using_chooses_between_classes_of_one_name(check):
+    check("""
+#- A.cs
+namespace X.A { class Cfg { public static void Load() {} } }
+#- B.cs
+namespace X.B;
+class Cfg { public static void Load() {} }
+class Sku { public static Sku Parse(string s) => null; }
+#- Main.cs
+using X.B;
+// ^ imports B.cs
+using Old = X.A.Cfg;
+class Main {
+  void Run(string s) {
+    Cfg.Load();
+    // ^ calls B.cs::Cfg.Load
+    Old.Load();
+    // ^ calls A.cs::Cfg.Load
+    Guid.Parse(s);
+    // ^ nothing
+  }
+}
+#- App/Usings.cs
+global using X.A;
+#- App/Inner/Main.cs
+class Other { void Run() => Cfg.Load(); }
+// ^ calls A.cs::Cfg.Load
+""")
+
+
+def test_members_under_both_branches_of_a_conditional(project):
+    project.write("A.cs", "class A {\n#if NET\n  void New() {}\n#else\n  void Old() {}\n#endif\n}\n")
+    assert list(project.symbols()) == ["A.cs", "A.cs::A", "A.cs::A.New", "A.cs::A.Old"]
+
+
+def test_partial_classes_extension_methods_and_lambdas(check):
+    check("""
+#- Form.cs
+namespace App;
+partial class Form : IView { Mailer Mailer { get; } public void Show() => Layout(); }
+// ^ calls Form.Designer.cs::Form.Layout
+// ^ overrides IView.Show
+interface IView { void Show(); }
+class Mailer { public void Send() {} public Task<List<Mailer>> All() => null; }
+#- Form.Designer.cs
+namespace App;
+partial class Form {
+  async void Layout() {
+    Mailer?.Send(); this.Hide(); "a".Shout();
+    // ^ calls Form.cs::Mailer.Send, Extras.Hide, Extras.Shout
+    (await Mailer.All()).Where(m => m != null).ToList().ForEach(m => m.Send());
+    // ^ calls Form.cs::Mailer.All, Form.cs::Mailer.Send
+    Mailer.Hide();
+    // ^ nothing
+  }
+}
+static class Extras {
+  public static void Hide(this IView view) {}
+  public static void Shout(this string text) {}
+}
+""")
+
+
+def test_overloads_generics_and_shadowing(check):
+    check("""
+#- A.cs
+class Box { public void Open() {} }
+class Box<T> { public T Get() => default; public void Add(T item) {} public void Add(object o) {}
+  void Fill(T item) => Add(item); }
+  // ^ calls Box.Add(T)
+class A {
+  A(int n = 0) {}
+  void F(int a) => F(a, 0);
+  // ^ calls A.F(int,int)
+  void F(int a, int b) {}
+  T Find<T>() => default;
+  void Log() {}
+  void Use(Box<Box> boxes, Action Log, Dictionary<string, Box> table) {
+    boxes.Get().Open(); Find<Box>().Open();
+    // ^ calls Box.Get, Box.Open, A.Find
+    if (table.TryGetValue("a", out var found)) found.Open();
+    // ^ calls Box.Open
+    A other = new();
+    // ^ calls A.A
+    Log();
+    // ^ nothing
+  }
+}
+""")

@@ -1,0 +1,153 @@
+def test_packages_imports_and_injected_fields(check):
+    check("""
+#- mail/Mailer.java
+package app.mail;
+public class Mailer { public void send() {} public static void boot() {} }
+#- sms/Mailer.java
+package app.sms;
+public class Mailer { public void send() {} }
+#- shop/Util.java
+package app.shop;
+class Util { static void help() {} }
+#- shop/Shop.java
+package app.shop;
+import app.mail.*;
+// ^ imports mail/Mailer.java
+import static app.mail.Mailer.boot;
+class Shop {
+  @Autowired Mailer m;
+  void sell(java.io.PrintWriter out) {
+    m.send(); boot(); Util.help();
+    // ^ calls mail/Mailer.java::Mailer.send, mail/Mailer.java::Mailer.boot, shop/Util.java::Util.help
+    new app.sms.Mailer().send();
+    // ^ calls sms/Mailer.java::Mailer, sms/Mailer.java::Mailer.send
+    out.send();
+    // ^ nothing
+  }
+}
+""")
+
+
+def test_overloads_are_chosen_by_arity_and_then_by_type(check):
+    check("""
+#- A.java
+class Node {}
+class Leaf extends Node {}
+class A {
+  String f;
+  A() { this(1); }
+  // ^ calls A.A(int)
+  A(int n) {}
+  void f(int a) { f(a, 0); }
+  // ^ calls A.f(int,int)
+  void f(int a, int b) {}
+  void f(String s) {}
+  void f(Node n) {}
+  void f(Object o) {}
+  void f(String... all) {}
+  void use(Leaf leaf, char c, java.util.List<String> names) {
+    f(leaf);
+    // ^ calls A.f(Node)
+    f(c);
+    // ^ calls A.f(int)
+    f(f + 1);
+    // ^ calls A.f(String)
+    f(names);
+    // ^ calls A.f(Object)
+    f(names.get(0), "b", "c");
+    // ^ calls A.f(String[])
+  }
+}
+""")
+
+
+def test_overload_that_cannot_be_chosen_is_only_possible(check):
+    check("""
+#- A.java
+class A {
+  void f(String s) {}
+  void f(int n) {}
+  void f(int a, int b) {}
+  void use(Outside o) { f(o.thing()); }
+  // ^ possibly calls A.f(String), A.f(int)
+}
+""")
+
+
+def test_generics_along_a_chain_and_into_lambdas(check):
+    check("""
+#- A.java
+import java.util.*;
+class Order { Customer customer() { return null; } }
+class Customer { void mail() {} }
+interface Repo<T> { List<T> all(); }
+interface Orders extends Repo<Order> {}
+class A {
+  void emit(Order o) {}
+  void use(Orders orders, Map<String, Order> byId) {
+    orders.all().stream().map(o -> o.customer()).forEach(c -> c.mail());
+    // ^ calls Repo.all, Order.customer, Customer.mail
+    for (var entry : byId.entrySet()) entry.getValue().customer();
+    // ^ calls Order.customer
+    orders.all().forEach(this::emit);
+    // ^ references A.emit
+  }
+}
+""")
+
+
+def test_inner_and_anonymous_classes_have_their_own_methods(check):
+    check("""
+#- A.java
+interface Task<T> { void run(T input); }
+class A {
+  void run() {}
+  void help() {}
+  class Inner { void go() { help(); } }
+  // ^ calls A.help
+  void start(Task<String> given) {
+    given.run("a");
+    // ^ calls Task.run
+    new Task<String>() {
+      public void run(String input) { help(); run(input); }
+      // ^ overrides Task.run
+      // ^ calls A.help, A.start.Task.run
+    };
+    run();
+    // ^ calls A.run
+  }
+}
+""")
+
+
+def test_enums_and_records(check):
+    check("""
+#- A.java
+enum State { OPEN { void read() {} }; void read() {} }
+// ^ overrides State.read
+record Pair(State left, int right) {}
+class A {
+  void use(Object o) {
+    new Pair(State.OPEN, 1).left().read();
+    // ^ calls Pair, State.read
+    if (o instanceof State s) s.read();
+    // ^ calls State.read
+    State.valueOf("OPEN").read();
+    // ^ calls State.read
+  }
+}
+""")
+
+
+def test_doc_signature_and_span(project):
+    project.write(
+        "A.java",
+        'class A {\n  /** Sends {@code it}.\n   * @param n how many */\n  @Timed("x")\n  void send(int n) {\n  }\n}\n',
+    )
+    send = project.symbols()["A.java::A.send"]
+    assert (send["doc"], send["signature"], send["start_line"], send["end_line"]) == (
+        "Sends it.",
+        "void send(int n)",
+        4,
+        6,
+    )

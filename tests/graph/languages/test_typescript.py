@@ -1,0 +1,310 @@
+import json
+
+
+def test_re_exports_directory_imports_and_compiled_extensions(check):
+    check("""
+#- ui/Card.tsx
+export default function Card() {}
+export const Badge = () => null;
+#- ui/format.ts
+export function money() {}
+#- ui/index.ts
+export { default as Card, Badge as Tag } from './Card';
+export * from './format.js';
+export * as formats from './format';
+#- ui/page.ts
+import { Card, Tag, money, formats } from '.';
+import * as ui from '../ui';
+Card(); Tag();
+// ^ calls ui/Card.tsx::Card, ui/Card.tsx::Badge
+money();
+// ^ calls ui/format.ts::money
+formats.money();
+// ^ calls ui/format.ts::money
+ui.Card();
+// ^ calls ui/Card.tsx::Card
+""")
+
+
+def test_tsconfig_paths_through_extends_with_comments(check):
+    check("""
+#- tsconfig.base.json
+{ // Shared.
+  "compilerOptions": { "baseUrl": ".", "paths": { "@/*": ["missing/*", "core/*"], "config": ["core/settings"] }, },
+}
+#- app/tsconfig.json
+{ "extends": "../tsconfig.base" }
+#- core/x.ts
+export function f() {}
+#- core/settings/index.ts
+export function load() {}
+#- app/main.ts
+import { f } from '@/x';
+import { load } from 'config';
+import { f as g } from 'core/x';
+f(); load();
+// ^ calls core/x.ts::f, core/settings/index.ts::load
+g();
+// ^ calls core/x.ts::f
+""")
+
+
+def test_workspace_packages_lead_to_source_and_not_to_what_is_built(check):
+    check("""
+#- packages/kit/package.json
+{ "name": "@acme/kit", "exports": { ".": { "import": "./dist/index.js" }, "./tools/*": "./dist/tools/*.js" } }
+#- packages/kit/src/index.ts
+export function start() {}
+#- packages/kit/src/tools/saw.ts
+export function cut() {}
+#- apps/web/package.json
+{ "name": "web", "imports": { "#db": "./lib/db.ts" } }
+#- apps/web/lib/db.ts
+export function query() {}
+#- apps/web/main.ts
+import { start } from '@acme/kit';
+import { cut } from '@acme/kit/tools/saw';
+import { query } from '#db';
+start(); cut(); query();
+// ^ calls packages/kit/src/index.ts::start, packages/kit/src/tools/saw.ts::cut, apps/web/lib/db.ts::query
+""")
+
+
+def test_editing_tsconfig_relinks_its_importers(project):
+    project.load("#- a/x.ts\nexport function f() {}\n#- b/x.ts\nexport function f() {}\n")
+    project.write("main.ts", "import { f } from 'lib/x';\nf();\n")
+    for folder in "ab":
+        project.write("tsconfig.json", json.dumps({"compilerOptions": {"paths": {"lib/*": [f"{folder}/*"]}}}))
+        assert project.edges("calls") == [("main.ts", f"{folder}/x.ts::f")]
+
+
+def test_broken_tsconfig_is_reported_and_the_rest_is_indexed(project):
+    project.load("#- tsconfig.json\n{ nope\n#- a.ts\nexport function f() {}\n")
+    [problem] = project.index().data["partly_parsed"]
+    assert problem["path"] == "tsconfig.json"
+    assert "imports cannot be resolved" in problem["reason"]
+    assert "a.ts::f" in project.symbols()
+
+
+def test_library_names_globals_and_shadowing_bind_to_nothing_of_ours(check):
+    check("""
+#- mine.ts
+export function take() {}
+export function setTimeout() {}
+export class Log { log() {} }
+#- a.test.ts
+const x = () => 1;
+#- b.ts
+import { take } from 'rxjs';
+take(1); setTimeout(); console.log();
+// ^ nothing
+const run = (x, cb) => cb(x);
+// ^ nothing
+function log() {}
+function f(log) { log() }
+// ^ nothing
+function g() { { const log = 1; } log() }
+// ^ calls log
+""")
+
+
+def test_commonjs(check):
+    check("""
+#- u.js
+exports.f = function () {};
+module.exports.g = () => exports.f();
+// ^ calls f
+#- whole.js
+function Pen() { this.draw(); }
+// ^ calls Pen.draw
+Pen.prototype.draw = function () {};
+Pen.draw = function () {};
+module.exports = Pen;
+#- table.js
+function a() {}
+module.exports = { a, b() {} };
+#- app.js
+var app = exports = module.exports = {};
+app.use = function () { this.handle(); };
+// ^ calls app.handle
+app.handle = function () {};
+#- main.js
+const { f } = require('./u'), g = require('./u').g;
+const Pen = require('./whole');
+const table = require('./table');
+f(); g();
+// ^ calls u.js::f, u.js::g
+new Pen().draw();
+// ^ calls whole.js::Pen, whole.js::Pen.draw
+Pen.draw();
+// ^ calls whole.js::Pen.draw#2
+table.a(); table.b(); require('./app').use();
+// ^ calls table.js::a, table.js::b, app.js::app.use
+#- modern.mjs
+import Pen from './whole.js';
+import { a } from './table.js';
+new Pen(a());
+// ^ calls whole.js::Pen, table.js::a
+""")
+
+
+def test_jsx_calls_components_and_not_html(check):
+    check("""
+#- page.jsx
+const Card = () => null;
+const div = () => null;
+const Fast = memo(() => <Card />);
+// ^ calls Card
+const Page = () => <div><Fast></Fast></div>;
+// ^ calls Fast
+""")
+
+
+def test_declared_types_settle_receivers(check):
+    check("""
+#- a.ts
+class Users { list() {} static list() {} }
+class Orders { list() {} get users(): Users { return new Users() } }
+interface Store<T> { load(): Promise<T[]> }
+class Service {
+  constructor(private u: Users, private store: Store<Orders>) {}
+  async run({ orders }: { orders: Map<string, Orders> }, either: Users | string) {
+    this.u.list();
+    // ^ calls Users.list
+    Users.list();
+    // ^ calls Users.list#2
+    for (const order of await this.store.load()) order.users.list();
+    // ^ calls Store.load, Users.list
+    orders.get('a')?.list();
+    // ^ calls Orders.list
+    [...orders.values()].forEach((o) => o.list());
+    // ^ likely calls Orders.list
+  }
+}
+function each(visit: (orders: Orders) => void) {}
+each((o) => o.list());
+// ^ calls each, Orders.list
+function narrow(x: unknown, y) {
+  if (x instanceof Users) x.list();
+  // ^ calls Users.list
+  y.list();
+  // ^ possibly calls Users.list, Users.list#2, Orders.list
+}
+""")
+
+
+def test_jsdoc_types(check):
+    check("""
+#- pen.js
+export class Pen { draw() {} }
+export class Brush { draw() {} }
+#- a.js
+/** @typedef {import('./pen.js').Brush} Brush */
+/**
+ * @param {import('./pen.js').Pen} pen
+ * @param {?Array.<Brush>} brushes
+ */
+function paint(pen, brushes) {
+  pen.draw();
+  // ^ calls pen.js::Pen.draw
+  brushes[9].draw();
+  // ^ calls pen.js::Brush.draw
+}
+""")
+
+
+def test_inheritance(check):
+    check("""
+#- a.ts
+interface Shape { area(): number }
+abstract class Base implements Shape { constructor() {} area() { return 1 } }
+// ^ implements Shape
+// ^ overrides Shape.area
+class Square extends Base {
+// ^ inherits Base
+  constructor() { super() }
+  // ^ calls Base.constructor
+  area() { return super.area() }
+  // ^ calls Base.area
+  // ^ overrides Base.area
+}
+""")
+
+
+def test_symbols(project):
+    project.load("""
+#- a.ts
+/** Joins two things. */
+export function join(a: string): string;
+export function join(a: any) { return a }
+export const api = { get() {}, put: () => 1 };
+export type Id = string;
+enum Colour { Red }
+namespace Tools { export function saw() {} }
+class Box {
+  size = 1;
+  @logged
+  open = () => {};
+  @logged
+  close() {}
+}
+export default function () {}
+#- a.test.ts
+describe('a box', () => { it('opens, wide', () => {}) })
+""")
+    symbols = project.symbols()
+    assert {name: symbol["kind"] for name, symbol in symbols.items() if "::" in name} == {
+        "a.test.ts::a box": "module",
+        "a.test.ts::a box.opens wide": "function",
+        "a.ts::join": "function",
+        "a.ts::api": "variable",
+        "a.ts::api.get": "method",
+        "a.ts::api.put": "method",
+        "a.ts::Id": "type",
+        "a.ts::Colour": "enum",
+        "a.ts::Tools": "module",
+        "a.ts::Tools.saw": "function",
+        "a.ts::Box": "class",
+        "a.ts::Box.size": "variable",
+        "a.ts::Box.open": "method",
+        "a.ts::Box.close": "method",
+        "a.ts::default": "function",
+    }
+    assert symbols["a.ts::join"]["doc"] == "Joins two things."
+    assert (symbols["a.ts::Box.close"]["start_line"], symbols["a.ts::Box.close"]["end_line"]) == (12, 13)
+
+
+def test_script_blocks_of_vue_and_svelte(check):
+    check("""
+#- cart.ts
+export function total() {}
+#- Cart.vue
+<template><p>{{ total() }}</p></template>
+// ^ nothing
+<!-- <script>function ghost() {}</script> -->
+<script setup lang="ts" generic="T extends Array<string>">
+import { total } from './cart';
+function refresh() { total() }
+// ^ calls cart.ts::total
+</script>
+#- App.svelte
+<script context="module">export function load() {}</script>
+<h1>é</h1>
+<script>
+import Cart from './Cart.vue';
+// ^ imports Cart.vue
+load();
+// ^ calls load
+</script>
+""")
+
+
+def test_names_do_not_bind_across_languages(check):
+    check("""
+#- web/queue.ts
+export function put() {}
+#- app.py
+import queue
+def f(q): q.put()
+# ^ nothing
+""")
