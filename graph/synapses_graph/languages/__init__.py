@@ -5,6 +5,7 @@ from synapses_graph.languages.csharp import CSharp
 from synapses_graph.languages.go import Go
 from synapses_graph.languages.java import Java
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.outlined import Bash, Kotlin, Lua, Php, Ruby, Scala, Swift
 from synapses_graph.languages.python import Python
 from synapses_graph.languages.rust import Rust
 from synapses_graph.languages.text import Markdown, PlainText, RestructuredText, exclusions
@@ -13,6 +14,7 @@ from synapses_graph.languages.typescript import JavaScript, Svelte, Tsx, TypeScr
 LANGUAGES: tuple[Language, ...] = (
     *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
     *(Vue(), Svelte()),
+    *(Ruby(), Php(), Kotlin(), Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
 )
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}

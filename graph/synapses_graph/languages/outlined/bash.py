@@ -1,0 +1,47 @@
+"""Bash. A script sees its own functions and variables, and those of the files that it sources."""
+
+import re
+
+from tree_sitter import Node, Tree
+
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.outlined.adapter import OutlinedExtractor
+from synapses_graph.languages.scopes import ScopeKind
+from synapses_graph.model import Kind
+
+_BATS_TEST = re.compile(rb"""(?m)^([ \t]*)@test +(["']?)(.*?)\2[ \t]*(?=\{[ \t]*$)""")
+_COMPUTED_FOLDER = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
+
+
+class BashExtractor(OutlinedExtractor):
+    name_nodes = frozenset({"variable_name"})
+
+    def parse(self) -> Tree:
+        """Give each Bats test a function's header, of the same length."""
+        if not self.path.endswith(".bats"):
+            return super().parse()
+        return self.grammar.parse(_BATS_TEST.sub(lambda test: b"_" * (len(test[0]) - 2) + b"()", self.source))
+
+    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+        test = _BATS_TEST.match(self.source, node.start_byte)
+        return super().define_symbol(kind, node, name, test[3].decode(errors="ignore") if test else text)
+
+    def on_import(self, node: Node, captures: Captures) -> None:
+        path = _COMPUTED_FOLDER.sub("$", re.sub("[\"']", "", text_of(captures["path"][0])))
+        if captures["keyword"][0].text == b"load" and not path.endswith(("sh", ".bats")):
+            path += ".bash"
+        module = self.load_file(node, path)
+        self.drafts[0].wildcards.append(self.deferred(lambda: module))
+
+    def on_declaration(self, node: Node, captures: Captures) -> None:
+        if self.scope.kind is ScopeKind.FUNCTION:
+            self.on_local(node, captures)
+
+    def on_assignment(self, node: Node, captures: Captures) -> None:
+        if self.scope.kind is ScopeKind.FILE and text_of(captures["name"][0]) not in self.scope.bindings:
+            self.on_definition_variable(node, captures)
+
+    def called(self, receiver: Node | None, name: Node) -> int:
+        """A variable never hides a command."""
+        return self.lookup(f"{text_of(name)}()")

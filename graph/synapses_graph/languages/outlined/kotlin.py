@@ -1,0 +1,85 @@
+"""Kotlin: companion objects, extension functions and trailing lambdas."""
+
+import re
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node, Tree
+
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.outlined.compiled import CompiledExtractor
+from synapses_graph.languages.outlined.uses import captured
+from synapses_graph.model import EdgeKind, Kind
+
+_SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
+
+
+class KotlinExtractor(CompiledExtractor):
+    member_nodes: ClassVar = {"navigation_expression": (0, -1)}
+    callee_wrappers: ClassVar = {"unary_expression": "argument"}
+    body_nodes = ("class_body", "enum_class_body", "function_body", "block")
+    constructor_names = ("constructor",)
+
+    def parse(self) -> Tree:
+        """The grammar wants a `;` after the last member of a class that is written on one line."""
+        tree = super().parse()
+        if not tree.root_node.has_error:
+            return tree
+        mended = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", self.source))
+        return tree if mended.root_node.has_error else mended
+
+    def finish(self) -> None:
+        for node, companion in self.types:
+            members = companion.scope
+            owner = self.draft(companion.declaration.parent).scope
+            if node.type == "companion_object" and members and owner:
+                owner.bindings = members.bindings | owner.bindings
+        super().finish()
+
+    def on_package(self, node: Node, captures: Captures) -> None:
+        self.claim_all(node)
+        self.enter_area(package := ".".join(map(text_of, parts(captures["name"][0]))))
+        self.announce_area(package)
+
+    def on_import(self, node: Node, captures: Captures) -> None:
+        self.claim_all(node)
+        path, alias = [*parts(captures["name"][0]), *children_of_type(node, "*")], captured(captures, "alias")
+        self.import_name(node, partial(self.area, ""), list(map(text_of, path)), text_of(alias) if alias else "")
+
+    def on_companion(self, node: Node, captures: Captures) -> None:
+        name = child(node, "name")
+        draft = self.define_symbol(Kind.CLASS, node, name or captures["keyword"][0], "" if name else "Companion")
+        self.declare(draft)
+        self.open_members(draft, node)
+
+    def on_extension(self, node: Node, captures: Captures) -> None:
+        """Which one a call means depends on types that we do not know, so no call finds it under its key."""
+        name, extended = captures["name"][0], captures["receiver"][0]
+        self.define_function(node, name, f"extension {text_of(name)}")
+        receiver = self.deferred(partial(self.instance, extended))
+        self.scope.bind("this", receiver)
+        self.add_place(partial(self.row_of, receiver))
+
+    def on_self(self, node: Node, _: Captures) -> None:
+        nearest = next((scope for scope in self.scopes() if scope.places), self.scope)
+        extended = nearest.bindings.get("this")
+        self.means(node, partial(self.row_of, extended[0]) if extended else self.this)
+
+    def on_delegation(self, call: Node, captures: Captures) -> None:
+        keyword = captures["keyword"][0]
+        self.add_call(call, keyword, self.this_type if keyword.type == "this" else self.base_type, self.arguments(call))
+
+    def on_reference_function(self, _: Node, captures: Captures) -> None:
+        name = captures["name"][0]
+        self.claimed.add(name.id)
+        self.use(EdgeKind.REFERENCES, name, partial(self.called, captured(captures, "receiver"), name))
+
+    def arguments(self, call: Node) -> list[Node]:
+        if call.type == "infix_expression":
+            return parts(call)[-1:]
+        given = [node for listed in children_of_type(call, "value_arguments") for node in parts(listed)]
+        # A named one may stand anywhere, so it is left unknown. A trailing lambda is parsed as a second call.
+        outer = call.parent if call.parent and call.parent.type == "call_expression" else None
+        trailing = children_of_type(call, "annotated_lambda") or children_of_type(outer, "annotated_lambda")
+        return [node if node.child_count > 1 else child(node, 0) or node for node in given] + trailing

@@ -1,0 +1,132 @@
+"""PHP. The namespace and its `use` clauses spell out every name, and a property is looked up as `$name`."""
+
+import re
+from functools import partial
+from typing import ClassVar
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from synapses_graph.languages.blocks.values import child, children_of_type
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
+from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.outlined.adapter import OutlinedExtractor
+from synapses_graph.languages.scopes import Binding, ScopeKind
+from synapses_graph.model import EdgeKind, Kind
+
+_CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
+_INCLUDED = re.compile(r"""\w+[\s(]*(?:(?:__DIR__|dirname\(\s*__FILE__\s*\))\s*\.\s*['"]/|['"])([^'"$]+)['"][\s)]*""")
+
+
+class _Namespace(Struct):
+    start: int
+    path: list[str]
+    imports: dict[str, list[str]] = {}
+
+
+class PhpExtractor(OutlinedExtractor):
+    name_nodes = frozenset({"name", "qualified_name", "variable_name"})
+    member_nodes: ClassVar = {
+        "member_access_expression": ("object", "name"),
+        "nullsafe_member_access_expression": ("object", "name"),
+        "scoped_property_access_expression": ("scope", "name"),
+        "class_constant_access_expression": (0, -1),
+    }
+    binds_through_areas = True
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.areas[self.scope] = ""
+        self._namespaces = [_Namespace(0, [])]
+        self._superclasses: dict[int, Binding] = {}
+
+    def on_namespace(self, node: Node, _: Captures) -> None:
+        name = child(node, "name")
+        self._namespaces.append(_Namespace(node.start_byte, text_of(name).split("\\") if name else []))
+        self.areas[self.scope] = ".".join(self._namespaces[-1].path)
+        if name:
+            self.claim_all(name)
+
+    def on_import(self, clause: Node, _: Captures) -> None:
+        group = clause.parent if clause.parent and clause.parent.type == "namespace_use_group" else None
+        statement = group.parent if group else None
+        names = [*children_of_type(statement, "namespace_name"), child(clause, 0) or clause]
+        self.claim_all(statement or clause)
+        path = "\\".join(map(text_of, names)).lstrip("\\").split("\\")
+        alias, is_function = child(clause, "alias"), any(children_of_type(n, "function") for n in (clause, statement))
+        self._namespaces[-1].imports[(text_of(alias) if alias else path[-1]) + "()" * is_function] = path
+        self.add_site(EdgeKind.IMPORTS, 0, clause, self.home_of(self.area(".".join(path[:-1])), path[-1]))
+
+    def on_include(self, node: Node, _: Captures) -> None:
+        if included := _INCLUDED.fullmatch(text_of(node)):
+            self.load_file(node, included[1])
+
+    def on_superclass(self, node: Node, captures: Captures) -> None:
+        self.on_base(node, captures)
+        self.claim_all(node)
+        owner = self.type_around(node)
+        self._superclasses[owner.ordinal] = owner.bases[-1]
+
+    def on_class(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+        self.means(node, partial(self.type_row, node))
+        if node.text not in (b"self", b"static", b"parent"):
+            self.use(EdgeKind.REFERENCES, node)
+
+    def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
+        self.claim_all(name)
+        super().add_reference(node, receiver, name)
+
+    def on_reference_value(self, node: Node, captures: Captures) -> None:
+        if node.id in self.claimed:
+            self.claim_all(node)  # The parts of `$name` and of `A\B` are names too.
+        else:
+            super().on_reference_value(node, captures)
+
+    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+        draft = super().define_symbol(kind, node, name, text)
+        if (attributes := child(node, "attributes")) and kind is not Kind.VARIABLE:
+            body = self.body(node)
+            header = self.source[attributes.end_byte : body.start_byte if body else node.end_byte]
+            draft.definition.signature = one_line(header.decode(errors="ignore"), MAX_SIGNATURE_CHARS).rstrip(";")
+        return draft
+
+    def on_definition_function(self, node: Node, captures: Captures) -> None:
+        super().on_definition_function(node, captures)
+        self.walls.add(self.scope)
+
+    def type_row(self, node: Node | None) -> int:
+        written = _CLASS_NAME.fullmatch(text_of(node)) if node else None
+        if node is None or written is None:
+            return UNKNOWN
+        if written[1] == "parent":
+            owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+            return self.row_of(self._superclasses[owner]) if owner in self._superclasses else UNKNOWN
+        return self.this_type() if written[1] in ("self", "static") else self._qualified(written[1], node)
+
+    def called(self, receiver: Node | None, name: Node) -> int:
+        if receiver is None:
+            return self._qualified(f"{text_of(name)}()", name, may_be_global=True)
+        return self.table.member(self.lower(receiver), f"{text_of(name)}()")
+
+    def valued(self, receiver: Node | None, name: Node) -> int:
+        text = text_of(name)
+        if receiver is not None:
+            is_property = name.parent is not None and name.parent.type.endswith("member_access_expression")
+            return self.table.member(self.lower(receiver), "$" * is_property + text)
+        if name.type != "variable_name":
+            return self._qualified(text, name, may_be_global=True)
+        local = self.local(name)
+        return self.held_by(local) if local else UNKNOWN
+
+    def _qualified(self, written: str, node: Node, *, may_be_global: bool = False) -> int:
+        namespace = next(n for n in reversed(self._namespaces) if n.start <= node.start_byte)
+        first, *rest = written.split("\\")
+        start = {"": [], "namespace": namespace.path}.get(first, namespace.imports.get(first))
+        *package, name = [*namespace.path, first, *rest] if start is None or not (start or rest) else [*start, *rest]
+        key = name + "()" * (written.endswith("()") and not name.endswith("()"))
+        falls_back = may_be_global and start is None and not rest
+        return self.among([self.area(".".join(package)), *[self.area("")] * falls_back], key)

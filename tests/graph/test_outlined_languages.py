@@ -1,0 +1,517 @@
+"""Ruby, PHP, Kotlin, Swift, Scala, Bash and Lua. See carets.py for the notation."""
+
+import subprocess
+import sys
+
+import pytest
+
+from synapses_graph.languages import language_of
+from workspace import split_files
+
+RUBY = """
+#- lib/shop.rb
+module Shop
+  RATE = 2
+  def self.open; end
+end
+#- lib/shop/base.rb
+module Shop
+  module Audited
+    def audit; end
+  end
+  def self.close; end
+  class Base
+    def save; end
+    def total; end
+  end
+end
+#- lib/shop/util.rb
+def helper; end
+module Util
+  module_function
+  def slug; end
+end
+#- lib/shop/cart.rb
+require "shop/base"
+# ^ imports lib/shop/base.rb
+require_relative "util"
+# ^ imports lib/shop/util.rb
+require "base"
+# ^ imports
+module Shop
+  # Holds items.
+  class Cart < Base
+    # ^ inherits lib/shop/base.rb::Shop.Base, lib/shop/base.rb::Shop.Audited
+    include Audited
+    attr_reader :items, :owner
+    def initialize(items); end
+    def self.call = new([]).call
+    # ^ calls Shop.Cart.initialize, Shop.Cart.call#2
+    def call
+      save; self.audit; helper
+      # ^ calls lib/shop/base.rb::Shop.Base.save, lib/shop/base.rb::Shop.Audited.audit, lib/shop/util.rb::helper
+      Shop.open; Shop.close; Util.slug
+      # ^ calls lib/shop.rb::Shop.open, lib/shop/base.rb::Shop.close, lib/shop/util.rb::Util.slug
+      items * RATE
+      # ^ references Shop.Cart.items, lib/shop.rb::Shop.RATE
+      self.class.call
+      # ^ calls Shop.Cart.call
+    end
+
+    # Adds up.
+    private def total(save,
+                      other)
+      # Not the doc.
+      super
+      # ^ calls lib/shop/base.rb::Shop.Base.total
+      save; other.each { |audit| audit }
+      # ^ nothing
+      other.save
+      # ^ possibly calls lib/shop/base.rb::Shop.Base.save
+    end
+  end
+end
+#- run.rb
+cart = Shop::Cart.new([])
+# ^ calls lib/shop/cart.rb::Shop.Cart.initialize
+cart.save
+# ^ likely calls lib/shop/base.rb::Shop.Base.save
+thing = Shop::Base.new
+thing = fetch if stale
+thing.save
+# ^ possibly calls lib/shop/base.rb::Shop.Base.save
+Shop::Base.save
+# ^ possibly calls lib/shop/base.rb::Shop.Base.save
+"""
+
+PHP = r"""
+#- src/Base.php
+<?php
+namespace Shop\Core;
+interface Priced { function total(); }
+trait Audited { function audit() {} function save() {} }
+class Base { function save() {} static function make() {} }
+function vat() {}
+#- helpers.php
+<?php
+function slug() {}
+class Cart { static function open() {} }
+#- src/Cart.php
+<?php
+namespace Shop;
+use Shop\Core\{Base as Model, Audited};
+// ^ imports src/Base.php
+use function Shop\Core\vat;
+require __DIR__ . '/../helpers.php';
+// ^ imports helpers.php
+
+/** Holds items. */
+#[Entity]
+final class Cart extends Model implements Core\Priced {
+// ^ inherits src/Base.php::Base
+// ^ implements src/Base.php::Priced, src/Base.php::Audited
+    use Audited;
+    const RATE = 2;
+    function __construct(private ?Model $owner) {}
+    static function open() {}
+    function total(Model $model, $other, $slug) {
+    // ^ overrides src/Base.php::Priced.total
+        $this->audit(); self::open(); Model::make();
+        // ^ calls src/Base.php::Audited.audit, Cart.open, src/Base.php::Base.make
+        parent::save();
+        // ^ calls src/Base.php::Base.save
+        vat(); slug(); \Cart::open();
+        // ^ calls src/Base.php::vat, helpers.php::slug, helpers.php::Cart.open
+        $this->owner?->save();
+        // ^ calls src/Base.php::Base.save
+        $model->save(new Cart(static::RATE));
+        // ^ calls src/Base.php::Base.save, Cart.__construct
+        $slug();
+        // ^ nothing
+        $other->audit();
+        // ^ possibly calls src/Base.php::Audited.audit
+    }
+}
+enum Size { case Small; }
+"""
+
+KOTLIN = """
+#- core/Store.java
+package shop.core;
+public class Store {
+    public static void open() {}
+    void check(shop.Cart cart) { cart.clear(); }
+    // ^ calls Cart.kt::Cart.clear
+}
+#- core/Base.kt
+package shop.core
+interface Priced { fun total(): Int }
+open class Base { open fun save() {} }
+fun vat(net: Int) = net
+fun vat(net: Int, rate: Int) = net
+private fun secret() {}
+#- Cart.kt
+package shop
+import shop.core.Base as Model
+// ^ imports core/Base.kt
+import shop.core.*
+/** Holds items. */
+class Cart(val owner: Model, size: Int = 0) : Model(), Priced {
+// ^ inherits core/Base.kt::Base
+// ^ implements core/Base.kt::Priced
+    constructor() : this(Model())
+    companion object {
+        const val RATE = 2
+        fun empty() = Cart()
+        // ^ calls Cart.constructor
+    }
+    fun clear() {}
+    override fun total(): Int {
+    // ^ overrides core/Base.kt::Priced.total
+        clear(); super.save(); Store.open()
+        // ^ calls Cart.clear, core/Base.kt::Base.save, core/Store.java::Store.open
+        owner.save(); Cart.empty(); Cart(owner)
+        // ^ calls core/Base.kt::Base.save, Cart.Companion.empty, Cart
+        secret()
+        // ^ possibly calls core/Base.kt::secret
+        return vat(1, RATE)
+        // ^ calls core/Base.kt::vat(Int,Int)
+    }
+    fun each(clear: () -> Unit, all: List<Model>) {
+        clear(); all.forEach { vat -> vat(1) }
+        // ^ nothing
+        all.first().save()
+        // ^ possibly calls core/Base.kt::Base.save
+    }
+}
+enum class Size { SMALL }
+fun Cart.reset() = this.clear()
+// ^ calls Cart.clear
+"""
+
+SWIFT = """
+#- Sources/Shop/Base.swift
+protocol Priced { func total() -> Int }
+class Base {
+    init(name: String) {}
+    init(code: Int) {}
+    func save() {}
+}
+func vat(_ net: Int) -> Int { net }
+extension Cart: Priced {
+    func total() -> Int { 1 + vat(clear()) }
+    // ^ calls vat, Sources/Shop/Cart.swift::Cart.clear
+    // ^ overrides Priced.total
+}
+extension String {
+    func slug() { trim() }
+    // ^ calls String.trim
+    func trim() {}
+}
+#- Sources/Shop/Cart.swift
+/// Holds items.
+final class Cart: Base {
+// ^ inherits Sources/Shop/Base.swift::Base
+// ^ implements Sources/Shop/Base.swift::Priced
+    var owner: Base?
+    static func empty() {}
+    func clear() -> Int {
+        self.total(); super.save(); Cart.empty()
+        // ^ calls Sources/Shop/Base.swift::Cart.total, Sources/Shop/Base.swift::Base.save, Cart.empty
+        owner?.save()
+        // ^ calls Sources/Shop/Base.swift::Base.save
+        let base = Base(code: 1)
+        // ^ calls Sources/Shop/Base.swift::Base.init(code:Int)
+        base.save()
+        // ^ likely calls Sources/Shop/Base.swift::Base.save
+    }
+    func each(vat: () -> Void, all: [Base]) {
+        guard let save = all.handler else { return }
+        vat(); save(); all.map { clear in clear() }
+        // ^ nothing
+        all[0].save()
+        // ^ possibly calls Sources/Shop/Base.swift::Base.save
+    }
+    func sort() {
+        switch consume owner {
+        #if os(iOS)
+        case .none: break
+        #endif
+        default: break
+        }
+    }
+    static func == (a: Cart, b: Cart) -> Bool { true }
+}
+enum Size { case small }
+"""
+
+SCALA = """
+#- core/Base.scala
+package shop
+package core
+trait Priced { def total: Int }
+trait Audited { def save(): Unit = () }
+class Base { def save(): Unit = () }
+object Tax { def vat(net: Int) = net }
+case class Item(name: String)
+object Item { def apply(name: String, count: Int) = 1 }
+#- Cart.scala
+package shop
+import shop.core.{Base => Model, Tax}
+// ^ imports core/Base.scala
+import core._
+import Tax._
+/** Holds items. */
+class Cart(owner: Model) extends Model with Audited with Priced {
+// ^ inherits core/Base.scala::Base
+// ^ implements core/Base.scala::Audited, core/Base.scala::Priced
+  val rate = 2
+  def size = 1
+  def total: Int = {
+  // ^ overrides core/Base.scala::Priced.total
+    save(); this.size; vat(rate)
+    // ^ calls core/Base.scala::Audited.save, Cart.size, core/Base.scala::Tax.vat
+    // ^ references Cart.rate
+    owner.save(); Cart(); new Cart(owner)
+    // ^ calls core/Base.scala::Base.save, Cart.apply, Cart
+    Item("pen", 2)
+    // ^ calls core/Base.scala::Item.apply
+    Item("pen")
+    // ^ nothing
+  }
+  def each(vat: Int => Int, all: List[Model]) = {
+    vat(1); all.map { case Some(size) => size }
+    // ^ nothing
+    all.head.total
+    // ^ possibly calls Cart.total, core/Base.scala::Priced.total
+  }
+}
+object Cart { def apply() = 1 }
+"""
+
+BASH = """
+#- lib/log.sh
+LEVEL=1
+say() { :; }
+#- lib/other.sh
+stray() { :; }
+#- bin/run.sh
+#!/bin/bash
+source "$(dirname "$0")/../lib/log.sh"
+# ^ imports lib/log.sh
+readonly NAME=run
+# Holds items.
+function main {
+  say "$(finish)" "$LEVEL"
+  # ^ calls lib/log.sh::say, finish
+  # ^ references lib/log.sh::LEVEL
+  local NAME=1 say=2
+  $say "$NAME"
+  # ^ nothing
+  # ^ references
+  stray
+  # ^ possibly calls lib/other.sh::stray
+}
+finish() { :; }
+trap finish EXIT
+# ^ calls finish
+#- test/helper.bash
+. "$ROOT/lib/log.sh"
+# ^ likely imports lib/log.sh
+prepare() { :; }
+#- test/run.bats
+load helper
+@test "prepares twice" {
+  run prepare
+  # ^ calls test/helper.bash::prepare
+}
+"""
+
+LUA = """
+#- src/shop/tax.lua
+local M = {}
+function M.vat(net) end
+M.round = function(net) end
+return M
+#- src/shop/base/init.lua
+local Base = {}
+function Base:save() end
+function Base:total() end
+function Base:error() error("no") end
+-- ^ nothing
+return Base
+#- src/shop/util.lua
+local function slug() end
+function announce() end
+return { slug = slug, trim = function() end }
+#- src/shop/cart.lua
+local tax = require("shop.tax")
+-- ^ imports src/shop/tax.lua
+local Base, slug = require "shop.base", require("shop.util").slug
+local later
+--- Holds items.
+local Cart = setmetatable({}, { __index = Base })
+-- ^ inherits src/shop/base/init.lua::Base
+local function clear() later() end
+-- ^ calls later
+function Cart:total(other)
+-- ^ overrides src/shop/base/init.lua::Base.total
+  tax.vat(1); tax.round(1); slug()
+  -- ^ calls src/shop/tax.lua::M.vat, src/shop/tax.lua::M.round, src/shop/util.lua::slug
+  self:save(); clear(); require("shop.util").trim()
+  -- ^ calls src/shop/base/init.lua::Base.save, clear, src/shop/util.lua::trim
+  announce()
+  -- ^ likely calls src/shop/util.lua::announce
+  other:save()
+  -- ^ possibly calls src/shop/base/init.lua::Base.save
+  local rate = tax.rate
+  print(rate)
+  -- ^ references
+end
+function later(clear)
+  for _, slug in pairs(clear) do clear(); slug() end
+  -- ^ nothing
+end
+"""
+
+PROJECTS = {"ruby": RUBY, "php": PHP, "kotlin": KOTLIN, "swift": SWIFT, "scala": SCALA, "bash": BASH, "lua": LUA}
+# The symbols of one file, in order.
+OUTLINES = {
+    "ruby": (
+        "lib/shop/cart.rb",
+        "module Shop, class Shop.Cart, variable Shop.Cart.items, variable Shop.Cart.owner, "
+        "method Shop.Cart.initialize, method Shop.Cart.call, method Shop.Cart.call, method Shop.Cart.total",
+    ),
+    "php": (
+        "src/Cart.php",
+        "class Cart, variable Cart.RATE, method Cart.__construct, variable Cart.$owner, method Cart.open, "
+        "method Cart.total, enum Size, variable Size.Small",
+    ),
+    "kotlin": (
+        "Cart.kt",
+        "class Cart, variable Cart.owner, method Cart.constructor, class Cart.Companion, variable Cart.Companion.RATE, "
+        "method Cart.Companion.empty, method Cart.clear, method Cart.total, method Cart.each, enum Size, "
+        "variable Size.SMALL, function reset",
+    ),
+    "swift": (
+        "Sources/Shop/Cart.swift",
+        "class Cart, variable Cart.owner, method Cart.empty, method Cart.clear, method Cart.each, "
+        "method Cart.sort, method Cart.==, enum Size, variable Size.small",
+    ),
+    "scala": (
+        "Cart.scala",
+        "class Cart, variable Cart.owner, variable Cart.rate, method Cart.size, method Cart.total, method Cart.each, "
+        "class Cart, method Cart.apply",
+    ),
+    "bash": ("bin/run.sh", "variable NAME, function main, function finish"),
+    "lua": ("src/shop/cart.lua", "class Cart, function clear, method Cart.total, function later"),
+}
+DOCUMENTED = {
+    "ruby": "class Cart < Base",
+    "php": r"final class Cart extends Model implements Core\Priced",
+    "kotlin": "class Cart(val owner: Model, size: Int = 0) : Model(), Priced",
+    "swift": "final class Cart: Base",
+    "scala": "class Cart(owner: Model) extends Model with Audited with Priced",
+    "bash": "function main",
+    "lua": "local Cart = setmetatable({}, { __index = Base })",
+}
+
+
+def definitions(language, path):
+    facts = language_of(path).extract(path, split_files(PROJECTS[language])[path])
+    assert facts.problem is None
+    return facts.definitions[1:]
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_edges(check, language):
+    check(PROJECTS[language])
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_symbols_have_kinds_signatures_and_docs(language):
+    path, outline = OUTLINES[language]
+    found = definitions(language, path)
+    assert [f"{symbol.kind} {symbol.qualified_name}" for symbol in found] == outline.split(", ")
+    assert [symbol.signature for symbol in found if symbol.doc == "Holds items."] == [DOCUMENTED[language]]
+
+
+def test_ruby_header_ends_at_the_parameters_and_not_at_the_first_statement():
+    total = definitions("ruby", "lib/shop/cart.rb")[-1]
+    assert (total.signature, total.doc) == ("def total(save, other)", "Adds up.")
+    assert (total.header_end - total.start_line, total.end_line - total.start_line) == (1, 9)
+
+
+def test_bats_test_is_a_function_named_by_its_title():
+    assert [
+        (test.name, test.start_line, test.end_line, test.is_test) for test in definitions("bash", "test/run.bats")
+    ] == [("prepares twice", 2, 5, True)]
+
+
+def test_ruby_scripts_do_not_share_a_class_by_its_name(check):
+    check("""
+#- a.rb
+class App
+  def run; end
+end
+#- tools/b.rb
+class App
+  def run; end
+end
+App.new.run
+# ^ calls App, App.run
+""")
+
+
+def test_script_that_holds_a_private_key_stays_out(project):
+    project.write("deploy.sh", "KEY='-----BEGIN RSA PRIVATE KEY-----\nabcdefghijkl'\n")
+    project.write("build.sh", "make\n")
+    assert project.files() == ["build.sh"]
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_update_equals_rebuild_as_each_file_goes(project, language):
+    project.load(PROJECTS[language]).update()
+    for path in split_files(PROJECTS[language]):
+        (project.root / path).unlink()
+        assert project.dump() == project.rebuilt().dump()
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_half_typed_code_gives_what_parsed(language):
+    for path, text in split_files(PROJECTS[language]).items():
+        for cut in range(0, len(text), 7):
+            for broken in (text[:cut], text[:cut] + text[cut + 5 :]):
+                file, *symbols = language_of(path).extract(path, broken).definitions
+                assert all(1 <= symbol.start_line <= symbol.end_line <= file.end_line for symbol in symbols)
+
+
+@pytest.mark.parametrize("path", ["a.rb", "a.kt", "a.swift", "a.scala", "a.lua"])
+def test_long_chains_and_deep_nesting_keep_every_call(path):
+    text = "f()" + ".g()" * 600 + "\n" + "h(" * 150 + ")" * 150 + "\n"
+    assert len(language_of(path).extract(path, text).body.sites) == 751
+
+
+@pytest.mark.parametrize(
+    ("test", "product"),
+    [
+        ("cart_spec.rb", "lib/inspec.rb"),
+        ("cart_test.rb", "lib/latest.rb"),
+        ("CartTest.php", "src/Latest.php"),
+        ("app/src/androidTest/Fake.kt", "src/main/LoadTest.kt"),
+        ("CartTest.kt", "Cart.kt"),
+        ("CartTests.swift", "Sources/Cart.swift"),
+        ("CartSpec.scala", "src/main/scala/Spec.scala"),
+        ("cart.bats", "latest.sh"),
+        ("cart_spec.lua", "rockspec.lua"),
+    ],
+)
+def test_test_files_are_known(test, product):
+    assert language_of(test).is_test(test)
+    assert not language_of(product).is_test(product)
+
+
+def test_no_grammar_or_adapter_is_loaded_before_a_file_needs_it():
+    script = "import sys, synapses_graph.languages; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert [name for name in loaded if name.startswith("tree_sitter") or name.endswith(".adapter")] == []
