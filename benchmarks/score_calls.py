@@ -130,7 +130,7 @@ def main() -> None:
         header, sites = read_truth(path)
         figures, errors = score(sites, *read_graph(shlex.split(options.command), fetch(header["corpus"])))
         all_errors += errors
-        print(json.dumps({"language": header["language"], **figures}), flush=True)
+        print(json.dumps({"language": header["language"], "corpus": header["corpus"], **figures}), flush=True)
     if options.errors:
         options.errors.write_text("".join(json.dumps(error) + "\n" for error in all_errors))
 

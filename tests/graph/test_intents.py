@@ -114,7 +114,7 @@ def test_no_callers_comes_with_the_count_of_unresolved_calls(project):
 
 def test_callers_of_the_base_method_reach_an_override(shop):
     (caller,) = (e for e in shop.show("GiftCart.total").data["entities"] if e["section"] == "callers")
-    assert (caller["name"], caller["why"]) == ("place_order", "calls Cart.total")
+    assert (caller["name"], caller["why"]) == ("place_order", "calls Cart.total, so may reach GiftCart.total")
 
 
 def test_wrapper_reaches_an_override_but_a_call_up_to_the_base_does_not(project):
@@ -164,11 +164,11 @@ def test_review_names_what_was_removed_and_what_still_calls_it(shop):
     shop.git("rm", "--quiet", "shop/money.py")
     packet = shop.context(intent="review")
     assert packet.data["removed"] == [
-        {"id": "shop/checkout.py::preview", "unresolved_calls": 0},
-        {"id": "shop/money.py::CurrencyError", "unresolved_calls": 0},
-        {"id": "shop/money.py::quantize", "unresolved_calls": 1},
+        {"id": "shop/checkout.py::preview", "broken_uses": 0, "unresolved_calls": 0},
+        {"id": "shop/money.py::CurrencyError", "broken_uses": 0, "unresolved_calls": 0},
+        {"id": "shop/money.py::quantize", "broken_uses": 1, "unresolved_calls": 0},
     ]
-    assert ids(packet) == ["shop/tax.py::vat"]
+    assert ids(packet, "broken") == ["shop/tax.py", "shop/tax.py::vat"]
 
 
 def test_review_counts_a_deleted_line_for_the_function_that_had_it(shop):

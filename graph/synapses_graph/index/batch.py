@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct, msgpack
 
 from synapses_graph.index.segment import Segment, SegmentBuilder
-from synapses_graph.languages import language_of
+from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE, Symbol, symbol_key
 from synapses_graph.sources.text import decode, why_not_source
@@ -22,6 +22,7 @@ class Parsed(Struct, array_like=True):
     file_id: int
     path: str
     language: str
+    family: str
     symbols: list[Symbol]
     raises: list[tuple[int, int, str]]  # Key, line and exception.
     provides: list[tuple[str, str]]
@@ -65,11 +66,12 @@ def _parse(job: Job, text: str) -> Parsed | str:
         return f"could not be parsed ({type(error).__name__}: {error})"
     if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:
         return f"more than {MAX_SYMBOLS_PER_FILE:,} definitions"
-    first = symbol_key(job.file_id)
+    first, language = symbol_key(job.file_id), language_for(job.path, facts.outline) or language
     return Parsed(
         file_id=job.file_id,
         path=job.path,
-        language=facts.outline.language or language.name,
+        language=language.name,
+        family=language.family,
         symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
         provides=facts.provides,

@@ -14,7 +14,6 @@ from synapses_graph.index.difference import Difference, Progress, UpdateReport
 from synapses_graph.index.linking import Linked, link_batch
 from synapses_graph.index.workers import RARE_COLLECTIONS, Workers, worker_count
 from synapses_graph.index.writer import Writer
-from synapses_graph.languages import language_of
 from synapses_graph.resolve.linker import Linker
 from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
@@ -107,13 +106,12 @@ class Changes:
             self._db.execute("UPDATE files SET stamp = ?, digest = NULL WHERE id = ?", (UNSETTLED, file_id))
             self._skip(path, f"cannot be read: {data.strerror or data}")
             return None
-        digest, language = hashlib.sha256(data).digest(), language_of(path)
-        assert language is not None
+        digest = hashlib.sha256(data).digest()
         if digest != known:
             postings.retire(self._db, file_id)
         self._db.execute(
-            "UPDATE files SET stamp = ?, digest = ?, size = ?, family = ? WHERE id = ?",
-            (self._listing.files[path].stamp, digest, len(data), language.family, file_id),
+            "UPDATE files SET stamp = ?, digest = ?, size = ? WHERE id = ?",
+            (self._listing.files[path].stamp, digest, len(data), file_id),
         )
         return Job(file_id, path, data) if digest != known else None
 

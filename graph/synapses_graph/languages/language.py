@@ -43,6 +43,7 @@ class Language(ABC):
     name: ClassVar[str]
     family: ClassVar[str]  # Names bind only between languages of one family.
     extensions: ClassVar[tuple[str, ...]] = ()
+    interpreters: ClassVar[tuple[str, ...]] = ()  # As the first line of a script without an extension names them.
     grammar: ClassVar[str] = ""  # The function that loads the tree-sitter grammar, as `package.function`.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # A file in the language itself, beside the adapter, that gives the types of its standard containers.

@@ -103,3 +103,15 @@ import "m/src/a"
 func main() { a.F() }
 """).configure(include=["src/"])
     assert project.callers("src/a/a.go::F") == ["src/main.go::main"]
+
+
+def test_script_without_an_extension_is_read_as_its_first_line_says(check):
+    check("""
+#- tools.py
+def build(): ...
+#- release
+#!/usr/bin/env python3
+from tools import build
+build()
+# ^ calls tools.py::build
+""")

@@ -49,6 +49,7 @@ class Script(Outlined):
 class Ruby(Script):
     name = family = "ruby"
     extensions = (".rb", ".rake", ".gemspec", ".ru")
+    interpreters = ("ruby",)
     grammar = "tree_sitter_ruby.language"
     test_files = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
     constructors = ("initialize",)
@@ -64,6 +65,7 @@ class Ruby(Script):
 class Php(Script):
     name = family = "php"
     extensions = (".php", ".phtml")
+    interpreters = ("php",)
     grammar = "tree_sitter_php.language_php"
     test_files = r"(?:^|/)Tests/|Test\.php$"
     constructors = ("__construct()",)
@@ -75,6 +77,7 @@ class Php(Script):
 class Bash(Script):
     name = family = "bash"
     extensions = (".sh", ".bash", ".bats")
+    interpreters = ("sh", "bash", "dash")
     grammar = "tree_sitter_bash.language"
     test_files = r"\.bats$|[_-](?:test|spec)\.(?:ba)?sh$"
     imports_wildcards = True
@@ -94,6 +97,7 @@ class Bash(Script):
 class Lua(Script):
     name = family = "lua"
     extensions = (".lua",)
+    interpreters = ("lua", "luajit")
     grammar = "tree_sitter_lua.language"
     test_files = r"(?:^|/)spec/|_(?:spec|test)\.lua$"
 

@@ -22,6 +22,7 @@ _INNER_TEST_PACKAGE = re.compile(r"(?<=\w)/test/")
 class Python(Language):
     name = family = "python"
     extensions = (".py", ".pyi", ".pyw")
+    interpreters = ("python",)
     grammar = "tree_sitter_python.language"
     library = "library.pyi"
     constructors = ("__init__", "__new__")

@@ -76,6 +76,7 @@ class Tsx(TypeScript):
 class JavaScript(Tsx):
     name = "javascript"
     extensions = (".js", ".jsx", ".mjs", ".cjs")
+    interpreters = ("node",)
 
 
 class Vue(TypeScript):

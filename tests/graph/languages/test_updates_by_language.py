@@ -1,0 +1,35 @@
+"""An updated index equals a rebuilt one, while the fixtures of each language are cut up and put back at random."""
+
+import ast
+import random
+from pathlib import Path
+
+import pytest
+
+from workspace import split_files
+
+
+def fixture_files(language):
+    """Each fixture gets a folder. They still meet, through packages and namespaces of the same name."""
+    tree = ast.parse(Path(__file__).with_name(f"test_{language}.py").read_text(encoding="utf-8"))
+    strings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    return {f"p{n}/{path}": text for n, string in enumerate(strings) for path, text in split_files(string).items()}
+
+
+@pytest.mark.parametrize("language", ["typescript", "go", "java", "rust", "c", "csharp", "outlined"])
+def test_update_equals_rebuild(project, language):
+    rng, files = random.Random(language), fixture_files(language)
+    for path, text in files.items():
+        project.write(path, text)
+    graphs = {project.exported()}
+    for _ in range(6):
+        for path in rng.sample(sorted(files), 4):
+            text, action = files[path], rng.choice(["delete", "cut", "cut", "restore"])
+            start = rng.randrange(len(text) + 1)
+            project.write(path, text[:start] + text[start + rng.randrange(60) :] if action == "cut" else text)
+            if action == "delete":
+                (project.root / path).unlink()
+        assert [s for s in project.index().data["skipped"] if "could not be parsed" in s["reason"]] == []
+        graphs.add(exported := project.exported())
+        assert exported == project.rebuilt().exported()
+    assert len(graphs) > 4
