@@ -264,3 +264,95 @@ def test_scope_counts_what_it_leaves_out(bank):
 def test_each_language_knows_its_tests(project, files, test):
     reply = project.load(files).impact("work")
     assert (names(reply, "callers"), names(reply, "tests")) == ([], [test])
+
+
+JAVA = """
+#- I.java
+interface I { void m(int a); }
+#- X.java
+class X implements I {
+  X(int a) {}
+  public void m(int a) {}
+  void f(int a) {}
+  void f(int a, int b) {}
+}
+#- Y.java
+class Y {
+  void make() { new X(1); }
+  void use(X x) { x.f(1); }
+  void other(X x) { x.f(1, 2); }
+}
+"""
+GO = """
+#- a.go
+package p
+type R interface{ Run() }
+func use(r R) { r.Run() }
+#- b.go
+package p
+type J struct{}
+func (j J) Run() {}
+"""
+BARREL = """
+#- a.ts
+export function g() {}
+export function h() {}
+#- index.ts
+export { g } from './a';
+export { h } from './a';
+#- b.ts
+import * as all from './index';
+export function u() { all.g() }
+export function v() { all.h() }
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "old", "new", "broken"),
+    [
+        (JAVA, "X.java", "  void f(int a) {}\n", "", ["Y.use"]),
+        (JAVA, "X.java", "  X(int a) {}\n", "", ["Y.make"]),
+        (JAVA, "I.java", "int a", "int a, int b", ["X.m"]),
+        (JAVA, "X.java", "  public void m(int a) {}\n", "", ["I.m"]),
+        (GO, "b.go", "Run()", "Run(x int)", ["R.Run"]),
+        (GO, "b.go", "(j J)", "(k J)", []),
+        (BARREL, "index.ts", "export { g } from './a';\n", "", ["u"]),
+        (BARREL, "a.ts", "export function g", "function g", ["u", "index.ts"]),
+        (BARREL, "a.ts", "g()", "g({ x = 1 })", ["u"]),
+        (
+            "#- a.cs\nrecord Dto(int A);\nclass B { void F() { new Dto(1); } }\n",
+            "a.cs",
+            "int A",
+            "int A, int B",
+            ["B.F"],
+        ),
+        (
+            "#- a.py\ndef f(a): ...\ndef g(): return f(1) + 1\n",
+            "a.py",
+            "a): ...\ndef g(): return f(1) + 1",
+            "a, b): ...\ndef g(): return f(1) + 2",
+            ["g"],
+        ),
+    ],
+    ids=[
+        *("overload", "constructor", "interface", "implementation", "go method", "go receiver"),
+        *("re-export", "export", "pattern", "record", "edit beside the call"),
+    ],
+)
+def test_what_an_edit_breaks(project, files, path, old, new, broken):
+    edit(project.load(files).commit(), path, old, new)
+    assert names(project.impact(), "broken") == broken
+
+
+def test_edited_prototype_stands_for_its_function(project):
+    project.load(
+        '#- a.h\nint f(int a);\n#- a.c\n#include "a.h"\nint f(int a) { return a; }\nint g(void) { return f(1); }\n'
+    )
+    edit(project.commit(), "a.h", "int a", "long a")
+    reply = project.impact()
+    assert changes(reply)["a.c::f"] == "prototype changed"
+    assert "g" in names(reply, "callers")
+
+
+def test_bare_folder_name_means_the_folder(bank):
+    assert bank.impact("bank") == bank.impact(files="bank")

@@ -2,18 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.linking import decode_body
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.languages.facts import FileFacts, Outline
-from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind
+from synapses_graph.languages.facts import Definition, FileFacts, Outline
+from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
 from synapses_graph.resolve.linker import Linker
 
 # Far above any real file's number, so that no key of the past is taken for one of the present.
 _FIRST_FORMER_ID = 1 << 40
 
-FormerEdge = tuple[int, EdgeKind, str, int, Confidence]  # Line and kind, then the target's path and ordinal.
+
+class FormerEdge(NamedTuple):
+    source_ordinal: int
+    line: int
+    kind: EdgeKind
+    confidence: Confidence
+    path: str  # The target's.
+    ordinal: int
+    target: Definition | Symbol
 
 
 class FormerIndex:
@@ -44,12 +53,20 @@ class FormerIndex:
         keys = [key for path in paths if (facts := self._former[path]) for key in (path, *dict(facts.provides))]
         return self._stored.readers(keys)
 
-    def edges_into_former(self, path: str, file_id: int) -> Iterator[FormerEdge]:
-        """The lines are those of the file's former text, if it has one."""
-        if path in self._former:
+    def edges_of(self, file: Symbol | str) -> Iterator[FormerEdge]:
+        """Link a present file, or a former one. The lines are those of its former text, if it has one."""
+        path = file if isinstance(file, str) else file.path
+        if path in self._former or isinstance(file, str):
             body = facts.body if (facts := self._former[path]) else None
         else:
-            body = decode_body(self._stored.link_job(file_id).body)
-        for (_, kind, target, line), confidence in self._linker.link(path, body).edges.items() if body else ():
-            if (number := (target >> ORDINAL_BITS) - _FIRST_FORMER_ID) >= 0:
-                yield line, EdgeKind(kind), self._paths[number], target % MAX_SYMBOLS_PER_FILE, Confidence(confidence)
+            body = decode_body(self._stored.link_job(file.file_id).body)
+        for (source, kind, target, line), sure in self._linker.link(path, body).edges.items() if body else ():
+            yield FormerEdge(
+                source % MAX_SYMBOLS_PER_FILE, line, EdgeKind(kind), Confidence(sure), *self._place(target)
+            )
+
+    def _place(self, key: int) -> tuple[str, int, Definition | Symbol]:
+        number, ordinal = (key >> ORDINAL_BITS) - _FIRST_FORMER_ID, key % MAX_SYMBOLS_PER_FILE
+        if number < 0 or (facts := self._former[self._paths[number]]) is None:
+            return self._graph.symbol(key).path, ordinal, self._graph.symbol(key)
+        return self._paths[number], ordinal, facts.definitions[ordinal]

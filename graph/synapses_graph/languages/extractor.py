@@ -90,7 +90,8 @@ class Extractor:
         return FileFacts(definitions, outline, body, _first_problem(tree.root_node), provides)
 
     def parse(self) -> Tree:
-        return self.grammar.parse(self.source)
+        # Some grammars need the last line to be ended.
+        return self.grammar.parse(self.source if self.source.endswith(b"\n") else self.source + b"\n")
 
     def embedded(self, node: Node) -> Range | None:
         """Return the code inside an `@embedded` capture, which the grammar left as mere tokens."""

@@ -179,5 +179,5 @@ def _outside_result(callee: Foreign, arguments: Arguments, language: Language, i
         return shift((callee,), -1) if callee.name[:1].isupper() else ()
     is_plain = not language.outside_returns_ours or (not callee.holds_ours and all(map(is_outside, arguments)))
     if is_new:
-        return (Foreign(callee.name, holds_ours=callee.holds_ours),)
+        return (replace(callee, level=0, in_library=False),)
     return OUTSIDE if is_plain else ()

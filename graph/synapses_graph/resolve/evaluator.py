@@ -141,7 +141,7 @@ class Evaluator:
         return tuple([place for operand in operands for place in self.value(operand) if type(place) is not Foreign])
 
     def _lookup(self, name: str, types_only: int, operands: Operands) -> Values:
-        resolver, unit = self._resolver, self._unit
+        resolver, unit, may_be_hidden = self._resolver, self._unit, False
         for place in self.meaning(operands[0]):
             if isinstance(place, Namespace) and place.module.area is not None:
                 found = resolver.areas.member(unit, place.module.area, name)
@@ -150,7 +150,8 @@ class Evaluator:
             if types_only:
                 found = tuple([value for value in found if _is_type(value)])
             if is_informative(found):
-                return as_inferred(found) if place.inferred else found
+                return as_inferred(found) if place.inferred or (may_be_hidden and type(place) is Object) else found
+            may_be_hidden = may_be_hidden or bool(found)  # By a member of an inner class's outside base.
         return self.meaning(operands[1]) if len(operands) > 1 else resolver.names.free_name(unit, name)
 
     def _member(self, name: str, _number: int, operands: Operands) -> Values:
@@ -201,10 +202,9 @@ class Evaluator:
                     subject, candidates=tuple(replace(f, type_arguments=given) for f in generic or subject.candidates)
                 ),
             )
-        if isinstance(subject, Foreign) and arguments and self._unit.language.is_typed:
-            return (
-                replace(subject, holds_ours=subject.holds_ours or not all(map(is_outside, self._types(arguments)))),
-            )
+        if isinstance(subject, Foreign) and subject.level and arguments:
+            given = self._types(arguments)
+            return (replace(subject, holds_ours=subject.holds_ours or not all(map(is_outside, given)), held=given[0]),)
         if not subject.level:
             return self._resolver.calls.operator_result(subject, self._unit.language.index_operator, (), self._unit)
         if isinstance(subject, Object) and not subject.arguments:

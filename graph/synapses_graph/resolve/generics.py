@@ -8,6 +8,7 @@ from synapses_graph.languages.facts import SELF
 from synapses_graph.resolve.values import (
     Bindings,
     Callback,
+    Foreign,
     Object,
     Parameter,
     Value,
@@ -37,6 +38,8 @@ def _substitute_one(value: Value, bindings: Bindings, depth: int) -> Values:
         return as_inferred(actual) if value.inferred else actual
     if isinstance(value, Object) and value.arguments:
         return (replace(value, arguments=tuple([substitute(a, bindings, depth + 1) for a in value.arguments])),)
+    if isinstance(value, Foreign) and value.held:
+        return (replace(value, held=substitute(value.held, bindings, depth + 1)),)
     if isinstance(value, Callback):
         parameters = tuple([substitute(parameter, bindings, depth + 1) for parameter in value.parameters])
         return (replace(value, result=substitute(value.result, bindings, depth + 1), parameters=parameters),)

@@ -80,9 +80,19 @@ class Members:
         found = self.declared_on(receiver, name, viewer)
         if viewer.language.is_typed and not isinstance(receiver, Namespace | Super):
             found = self._or_added(found, receiver, name, viewer)
+        if isinstance(receiver, Foreign) and receiver.held and found == OPAQUE:
+            found = self._passed_on(receiver.held, name, viewer) or found
         if receiver.doubtful:
             return as_doubtful(functions_in(found) or found)
         return as_inferred(found) if receiver.inferred else found
+
+    def _passed_on(self, held: Values, name: str, viewer: Unit) -> Values:
+        """An outside `Lazy<Db>` or `Mocked<Db>` has the members of a `Db`, and an outside `List<Db>` has not."""
+        if name == ".0":  # Of a Rust tuple struct, such as `State<Db>`.
+            return as_inferred(held)
+        found = [member for value in held for member in self.of(value, name, viewer)]
+        methods = [function for function in functions_in(found) if not function.entity.is_library]
+        return as_doubtful(methods) or as_inferred(tuple([value for value in found if isinstance(value, Variable)]))
 
     def declared_on(self, receiver: Value, name: str, viewer: Unit) -> Values:
         if isinstance(receiver, Object):

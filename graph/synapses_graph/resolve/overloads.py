@@ -21,6 +21,7 @@ from synapses_graph.resolve.values import (
     Value,
     Values,
     as_doubtful,
+    as_inferred,
 )
 
 # What it costs to pass an argument for a parameter. An ancestor costs its place in the lineage, from 0 up.
@@ -33,7 +34,7 @@ _EXTENSION = 200
 _NARROWED = 500
 _CONVERTED = 10_000  # It does not fit, unless a constructor or operator converts it.
 _MISFIT = 11_000
-_INTERFACE_NAME = re.compile(r"I[A-Z]")
+_SEVERAL_WORDS = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
 _PRIMITIVE = "Primitive"  # In each library, the base of the types that cannot be null.
 
 
@@ -60,7 +61,9 @@ class Overloading:
                 if min(costs) >= _CONVERTED and (overloads.is_open or _is_extension(best[0][0])):
                     return as_doubtful([group[0] for group in best if not _is_extension(group[0])]) or OPAQUE
                 if self._is_unproven_extension(best[0][0]):
-                    return as_doubtful([group[0] for group in best])
+                    guesses = tuple([group[0] for group in best])
+                    is_telling = len(guesses) == 1 and _SEVERAL_WORDS.match(guesses[0].entity.declaration.name)
+                    return as_inferred(guesses) if is_telling else as_doubtful(guesses)
         chosen = [_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
@@ -71,12 +74,12 @@ class Overloading:
         return (replace(first, inferred=is_inferred), *as_doubtful(variants))
 
     def _is_unproven_extension(self, function: Function) -> bool:
-        """Two outside types with different names are most likely related if the one extended is an interface."""
+        """Two outside types of different names may be related. A name such as `AddMailer` is then no coincidence."""
         if not _is_extension(function) or not isinstance(function.receiver, Foreign):
             return False
         extended = self._members.specialised(function, next(iter(function.entity.declaration.parameters), 0))
         names = {value.name for value in extended if isinstance(value, Foreign)}
-        return bool(names) and function.receiver.name not in names and not any(map(_INTERFACE_NAME.match, names))
+        return bool(names) and function.receiver.name not in names
 
     def _cost(self, function: Function, arguments: Sequence[Values]) -> int:
         declaration = function.entity.declaration

@@ -82,6 +82,7 @@ class Foreign(Value, frozen=True):
     name: str
     in_library: bool = False
     holds_ours: bool = False  # It has type arguments, which its methods may return.
+    held: Values = ()  # The first of those. An outside wrapper may pass its members on.
 
 
 class Opaque(Value, frozen=True):

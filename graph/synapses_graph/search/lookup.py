@@ -42,6 +42,8 @@ def find(graph: Graph, root: Path, written: str) -> list[Symbol]:
     for file in graph.files():
         if not file.is_indexed and file.path == written.partition(":")[0]:
             raise SynapsesError(f"{file.path} is not indexed: {file.problem}")
+    if "\0" not in written and len(written) < 255 and (root / relative_path(root, written)).is_file():
+        raise SynapsesError(f"{written} is not indexed: it is ignored, excluded, or taken for a secret or data")
     nearest = _nearest(graph, written)
     raise SynapsesError(f"no symbol or file is called {quoted(written)}" + (nearest and f"; nearest: {nearest}"))
 

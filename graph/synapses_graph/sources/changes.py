@@ -60,6 +60,11 @@ def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentTex
     return [change for change in changes if change.added or change.removed]
 
 
+def ends_elsewhere(diff: str) -> bool:
+    """Whether its new side is something other than the working tree."""
+    return ".." in diff or _OTHER_NAMES.get(diff.strip(), diff.strip()) == STAGED
+
+
 def _head(root: Path) -> str:
     """Before the first commit, everything is new."""
     found = git(root, "rev-parse", "--verify", "--quiet", "HEAD") or git(root, "hash-object", "-t", "tree", "--stdin")

@@ -163,3 +163,36 @@ def test_typedef_of_a_struct_is_one_symbol(project):
         "Link": "type",
         "RED": "variable",
     }
+
+
+def test_macros_that_take_types_or_decorate_declarations_are_no_syntax_errors(project):
+    project.write(
+        "a.cc",
+        """\
+#define SWAP(a, b) \\
+  (a = b,  /* then */ \\
+   b = a)
+FLAG(unsigned int, size, 8);
+class Pen {
+  Q_OBJECT
+  Pen(Pen&&) NOEXCEPT = default;
+  explicit Pen(int* ink) LOCKS(ink) : ink_(ink) {}
+  friend API Pen operator!(const Pen& pen);
+};
+my_inline Pen *first(void *all) { return cast(Pen *, at((int)1, new Pen*[2])); }
+""",
+    )
+    assert project.index().data["partly_parsed"] == []
+    assert "a.cc::first" in project.symbols()
+
+
+def test_header_whose_struct_has_methods_is_cpp(check):
+    check("""
+#- v.h
+struct V { void go(int a, int b = 1); };
+#- v.cpp
+#include "v.h"
+void V::go(int a, int b) {}
+void f(V v) { v.go(1); }
+// ^ calls V.go
+""")

@@ -87,3 +87,21 @@ class A {
   }
 }
 """)
+
+
+def test_extension_of_one_outside_type_is_not_proven_for_another(check):
+    check("""
+#- A.cs
+static class Ex {
+  public static void Add(this IServiceCollection s) {}
+  public static void AddMailer(this IServiceCollection s) {}
+  static void Use(IServiceCollection services, ArrayList list, WebApplicationBuilder builder) {
+    services.Add();
+    // ^ calls Ex.Add
+    list.Add();
+    // ^ possibly calls Ex.Add
+    builder.Services.AddMailer();
+    // ^ likely calls Ex.AddMailer
+  }
+}
+""")

@@ -125,11 +125,11 @@ def test_enums_and_records(check):
 #- A.java
 enum State { OPEN { void read() {} }; void read() {} }
 // ^ overrides State.read
-record Pair(State left, int right) {}
+record Pair(State left, int right) { Pair {} }
 class A {
   void use(Object o) {
     new Pair(State.OPEN, 1).left().read();
-    // ^ calls Pair, State.read
+    // ^ calls Pair.Pair, Pair.left, State.read
     if (o instanceof State s) s.read();
     // ^ calls State.read
     State.valueOf("OPEN").read();

@@ -120,3 +120,16 @@ pub fn lock() {}
 #- src/windows.rs
 pub fn lock() {}
 """)
+
+
+def test_outside_wrappers_may_pass_calls_on(check):
+    check("""
+#- src/lib.rs
+use axum::extract::State;
+struct Db;
+impl Db { fn ping(&self) {} }
+fn a(State(db): State<std::sync::Arc<Db>>) { db.ping(); }
+// ^ likely calls Db.ping
+fn b(db: actix_web::web::Data<Db>) { db.ping(); }
+// ^ possibly calls Db.ping
+""")

@@ -308,3 +308,48 @@ import queue
 def f(q): q.put()
 # ^ nothing
 """)
+
+
+def test_wrappers_and_hooks(check):
+    check("""
+#- Card.tsx
+function Card() {}
+export default connect(state)(Card);
+#- Lazy.tsx
+export default function Slow() {}
+#- api.js
+exports.list = asyncHandler(async () => work());
+// ^ calls work
+function work() {}
+#- page.tsx
+import Card from './Card';
+import { list } from './api';
+import type { Mocked } from 'vitest';
+const Lazy = React.lazy(() => import('./Lazy'));
+const api = { users: { all() {} } };
+class Service { save() {} }
+function Page({ save }, fake: Mocked<Service>) {
+  const login = useCallback(() => {}, []);
+  login(); list(); api.users.all();
+  // ^ calls Page.login, api.js::list, api.users.all
+  save();
+  // ^ possibly calls Service.save
+  fake.save();
+  // ^ possibly calls Service.save
+  return <><Card /><Lazy /></>;
+  // ^ likely calls Card.tsx::Card, Lazy.tsx::Slow
+}
+""")
+
+
+def test_package_in_the_repository_does_not_hide_a_module_of_node(check):
+    check("""
+#- examples/p/package.json
+{ "name": "path", "main": "i.js" }
+#- examples/p/i.js
+export function join() {}
+#- a.js
+import { join } from 'path';
+join();
+// ^ nothing
+""")

@@ -1,5 +1,6 @@
 """Answer "what does this reach?" for symbols, files or a diff."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -16,12 +17,13 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Kind, Symbol
 from synapses_graph.search import lookup
-from synapses_graph.sources.changes import WORKING
+from synapses_graph.sources.changes import WORKING, ends_elsewhere
 from synapses_graph.sources.selection import PathTest
 
 DEFAULT_DEPTH = 2
 MAX_DEPTH = 10
 _MAX_REMARKS = 3
+_RISKY = (Change.REMOVED, Change.SIGNATURE)
 _CHANGE_ORDER = list(Change)
 
 
@@ -56,8 +58,12 @@ def analyse(graph: Graph, root: Path, question: Question, wanted: PathTest) -> I
     breaks: list[Break] = []
     if question.diff is not None or not impact.asked:
         diff = read_diff(graph, root, question.diff or WORKING, wanted)
-        impact.changed, breaks = sorted(diff.symbols, key=_change_order), find_breaks(graph, root.name, diff)
-        origins += _edited(impact.changed)
+        breaks = find_breaks(graph, root.name, diff)
+        missed = [lost for lost in diff.lost_names if any(item.cause is lost for item in breaks)]
+        impact.changed = sorted(diff.symbols + missed, key=_change_order)
+        origins += _edited(impact.changed) + [item.user for item in breaks if item.kind is None]
+        if ends_elsewhere(question.diff or WORKING) and any(item.change in _RISKY for item in impact.changed):
+            impact.remarks.append("Callers are those of the working tree, so a fix that is only there hides a break.")
         if not impact.changed:
             impact.remarks.append("The diff changes no indexed file.")
     reach = Reach(neighbours, list(dict.fromkeys(origins)), question.depth)
@@ -76,13 +82,17 @@ def analyse(graph: Graph, root: Path, question: Question, wanted: PathTest) -> I
 def _asked(graph: Graph, root: Path, question: Question) -> list[Symbol]:
     found = []
     for written in question.symbols:
-        symbols = lookup.find(graph, root, written) if not _is_folder(root, written) else _files(graph, root, written)
+        symbols = (
+            lookup.find(graph, root, written) if not _is_folder(graph, root, written) else _files(graph, root, written)
+        )
         found += [symbol for symbol in symbols if not symbol.is_test and symbol.outer == symbol.key] or symbols
     return list(dict.fromkeys(found + [file for path in question.files for file in _files(graph, root, path)]))
 
 
-def _is_folder(root: Path, written: str) -> bool:
-    return ("/" in written or "\\" in written) and (root / lookup.relative_path(root, written)).is_dir()
+def _is_folder(graph: Graph, root: Path, written: str) -> bool:
+    """A bare word is a folder only if no symbol is called so."""
+    is_there = written.isprintable() and os.path.isdir(root / lookup.relative_path(root, written))
+    return is_there and all(symbol.kind is Kind.FILE for symbol in lookup.matches(graph, root, written))
 
 
 def _files(graph: Graph, root: Path, written: str) -> list[Symbol]:
@@ -131,6 +141,8 @@ def _tests(impact: Impact, reach: Reach, neighbours: Neighbours) -> list[Reached
     found += [Reached(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
     found += _without(reach.tests, found)
     found += _without(_tests_behind(neighbours, impact.broken), found)
+    if impact.has_rare_names:
+        found += _without([replace(item, lines=[]) for item in impact.possible_callers if item.symbol.is_test], found)
     if not found and impact.has_rare_names:
         guesses = _tests_behind(neighbours, impact.possible_callers)
         found = [replace(t, why=f"{t.why}; not proven from there", confidence=Confidence.POSSIBLE) for t in guesses]

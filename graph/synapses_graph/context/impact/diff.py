@@ -1,12 +1,13 @@
 """Turn changed lines into changed symbols: edited, added or removed, or with a new signature."""
 
+import re
 from collections import defaultdict
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.signatures import accepts_old_calls
+from synapses_graph.context.impact.signatures import accepts_old_calls, statement_lines
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.languages.facts import Definition, FileFacts
@@ -15,11 +16,15 @@ from synapses_graph.sources.changes import FileChange, changes_in
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.text import why_not_source
 
+_RECEIVER_NAME = re.compile(r"(?<=^func \()\w+ ")
+
 
 class Change(StrEnum):
     REMOVED = "removed"
     SIGNATURE = "signature changed"
     EXTENDED = "gained optional parameters"
+    UNEXPORTED = "no longer exported"
+    REDECLARED = "prototype changed"
     EDITED = "edited"
     ADDED = "added"
 
@@ -43,6 +48,7 @@ class Diff(Struct):
     symbols: list[Changed] = []
     files: dict[str, FileChange] = {}
     former: dict[str, FileFacts | None] = {}  # None for a file that is new.
+    lost_names: list[Changed] = []  # A file no longer offers these. Most were never used through it.
 
 
 def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
@@ -56,7 +62,34 @@ def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
         if old or new:
             diff.files[change.path], diff.former[change.path] = change, old
             diff.symbols += _changed_in(graph, change, old.definitions if old else [], new.definitions if new else [])
+        if old and new:
+            diff.lost_names += _lost_names(change.path, old, new)
+    diff.symbols += _redeclared(graph, diff.symbols)
     return diff
+
+
+def _lost_names(path: str, old: FileFacts, new: FileFacts) -> list[Changed]:
+    before, after = (facts.outline.declarations[0].members or {} for facts in (old, new))
+    removed = {d.qualified_name for d in old.definitions} - {d.qualified_name for d in new.definitions}
+    names = sorted(filter(str.isidentifier, before.keys() - after.keys() - removed))
+    return [
+        Changed(path, Change.UNEXPORTED, Definition(n, n, Kind.VARIABLE, 0, 0, 0, 0, 0, 0, 0), 0, None) for n in names
+    ]
+
+
+def _redeclared(graph: Graph, changed: list[Changed]) -> list[Changed]:
+    """A C prototype is no symbol, so an edit to one counts for the function that it declares."""
+    found: dict[int, Changed] = {}
+    for item in changed:
+        language = language_of(item.path)
+        if item.symbol and item.symbol.kind is Kind.FILE and language and language.has_includes:
+            lines = graph.lines(item.symbol.file_id)
+            for edge in graph.edges_from(item.symbol.key):
+                declared = graph.symbol(edge.target)
+                if declared.kind is Kind.FUNCTION and not item.lines.isdisjoint(statement_lines(lines, edge.line)):
+                    found[declared.key] = Changed(declared.path, Change.REDECLARED, None, 0, declared)
+    listed = {item.id for item in changed}
+    return sorted((item for item in found.values() if item.id not in listed), key=lambda item: item.id)
 
 
 def _facts(path: str, text: str) -> FileFacts | None:
@@ -75,6 +108,9 @@ def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: li
     for old_line, place in change.removed.items():
         if (ordinal := successors.get(old_owners.get(old_line, 0))) is not None:
             edited[ordinal].add(min(max(place, new[ordinal].start_line), new[ordinal].end_line))
+    for before_ordinal, ordinal in successors.items():  # Several definitions may share a line.
+        if old[before_ordinal].signature != new[ordinal].signature and new[ordinal].outer == ordinal:
+            edited[ordinal].add(new[ordinal].name_line)
 
     file = graph.file(change.path)
     present = {(s.qualified_name, s.suffix): s for s in graph.symbols_of_file(file.file_id)} if file else {}
@@ -113,9 +149,13 @@ def _successors(old: list[Definition], new: list[Definition]) -> dict[int, int]:
 
 
 def _how(old: Definition, new: Definition, change: FileChange) -> Change:
-    if old.kind not in CALLABLE_KINDS:
+    language = language_of(change.path)
+    has_parameters = old.kind is Kind.CLASS and "(" in new.signature and language and language.has_overloads
+    if old.kind not in CALLABLE_KINDS and not has_parameters:
         return Change.EDITED
-    before, after = _header(old, change.old_text), _header(new, change.new_text)
+    before, after = (
+        _RECEIVER_NAME.sub("", _header(*pair)) for pair in ((old, change.old_text), (new, change.new_text))
+    )
     if "".join(before.split()) == "".join(after.split()):
         return Change.EDITED
     return Change.EXTENDED if accepts_old_calls(before, after, new.name) else Change.SIGNATURE

@@ -45,7 +45,11 @@ _Entry = tuple[str, Json]
 
 
 def fitting_budget(impact: Impact, most: int) -> int:
-    if impact.asked or impact.broken or any(item.change is Change.SIGNATURE for item in impact.changed):
+    if (
+        impact.asked
+        or impact.broken
+        or any(item.change in (Change.SIGNATURE, Change.REDECLARED) for item in impact.changed)
+    ):
         return most
     return min(_TOKENS_FOR_ANY_DIFF + _TOKENS_PER_CHANGE * len(impact.changed), most)
 
@@ -100,7 +104,7 @@ def _entry(graph: Graph, section: _Section, item: Reached) -> _Entry:
     lines = graph.lines(symbol.file_id) if numbers else []
     why = (
         f"{item.why} ({item.distance} hops away)"
-        if item.distance > 1 and item.symbol.kind is not Kind.FILE
+        if item.distance > 1 and item.symbol.kind not in (Kind.FILE, Kind.MODULE)
         else item.why
     )
     if more := item.lines[limit:] if numbers else []:

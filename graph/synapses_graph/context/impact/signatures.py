@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _TOKEN = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-=]>|.""", re.DOTALL)
 _OPTIONAL = re.compile(r"^\*\*?\w*(?::|$)|^params |\.\.\.|^\w+\?|(?<![=!<>])=(?![=>])")
+_NESTED = re.compile(r"\{.*?\}|\[.*?\]|\(.*?\)")
 _MAX_CALL_LINES = 40
 
 
@@ -12,7 +13,7 @@ def accepts_old_calls(old: str, new: str, name: str) -> bool:
     """Whether all that changed is that optional parameters were added at the end."""
     (head, before, tail), (new_head, after, new_tail) = _split(old, name), _split(new, name)
     is_same_otherwise = (head, tail) == (new_head, new_tail) and after[: len(before)] == before
-    return is_same_otherwise and all(_OPTIONAL.search(parameter) for parameter in after[len(before) :])
+    return is_same_otherwise and all(_OPTIONAL.search(_NESTED.sub("", parameter)) for parameter in after[len(before) :])
 
 
 def _split(signature: str, name: str) -> tuple[str, list[str], str]:
@@ -39,3 +40,14 @@ def statement_lines(lines: Sequence[str], first: int) -> range:
         if depth <= 0:
             return range(first, number + 1)
     return range(first, first + 1)
+
+
+def call_text(lines: Sequence[str], first: int, name: str) -> str | None:
+    """Return the call of this name that begins on a line, without its spaces."""
+    text = "\n".join(lines[number - 1] for number in statement_lines(lines, first))
+    named, depth = re.search(rf"(?<!\w){re.escape(name)}\s*\(", text), 0
+    for token in _TOKEN.finditer(text, named.end() - 1) if named else ():
+        depth += (token[0] == "(") - (token[0] == ")")
+        if named and not depth:
+            return "".join(text[named.start() : token.end()].split())
+    return None

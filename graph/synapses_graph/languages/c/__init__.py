@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, joined, nearness
+from synapses_graph.model import Kind
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
 _ONLY_CPP = re.compile(
@@ -34,8 +35,12 @@ class C(Language):
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.c.declarations import CExtractor
 
-        is_cpp = path.lower().endswith(".h") and _ONLY_CPP.search(text)
-        return CExtractor(Cpp() if is_cpp else self, path, text).extract()
+        could_be_cpp = path.lower().endswith(".h")
+        if not (could_be_cpp and _ONLY_CPP.search(text)):
+            facts = CExtractor(self, path, text).extract()
+            if not (could_be_cpp and any(definition.kind is Kind.METHOD for definition in facts.definitions)):
+                return facts
+        return CExtractor(Cpp(), path, text).extract()
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
         """The build's include paths are not known, so this takes the nearest file whose path ends as written."""

@@ -7,7 +7,7 @@ from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks.conditionals import flatten
 from synapses_graph.languages.blocks.values import child, children_of_type
-from synapses_graph.languages.c.macros import without_decorations
+from synapses_graph.languages.c.macros import readable
 from synapses_graph.languages.c.values import CValues, Declarator, read_declarator
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -36,7 +36,7 @@ class CExtractor(CValues):
         self.provides.append((f"c file {path.rpartition('/')[2]}", path))
 
     def parse(self) -> Tree:
-        self.source = without_decorations(self._flat.source)
+        self.source = readable(self._flat.source)
         return super().parse()
 
     def finish(self) -> None:

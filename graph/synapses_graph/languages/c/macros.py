@@ -1,78 +1,109 @@
-"""Blank out the macros that decorate declarations, which no grammar can tell from types. Every byte keeps its place."""
+"""Rewrite the uses of macros that no grammar can read without expanding them. Every byte keeps its place."""
 
 import re
+from collections.abc import Iterator
 
-from synapses_graph.languages.blocks.conditionals import blank
+from synapses_graph.languages.blocks.conditionals import Span, blank
 
 _MACRO = rb"\b_*[A-Z][A-Z0-9_]{2,}\b"
 _ARGUMENTS = rb"(?:\((?:[^()\n]|\([^()\n]*\))*\))"
-# `class API Pen : public Tool`
-_BEFORE_A_CLASS_NAME = re.compile(
-    rb"\b(?:class|struct)\s+((?:%s%s?\s+)+)(?!final\b)\w+\s*(?:final\s*)?(?::(?!:)|\{)" % (_MACRO, _ARGUMENTS)
+_MACRO_USE = _MACRO + _ARGUMENTS + b"?"
+_IS_MACRO = re.compile(_MACRO).fullmatch
+_WORD = re.compile(rb"([\w:]+)(?:<[^<>]*>|%s)?" % _ARGUMENTS)
+_COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
+_STATEMENT = re.compile(
+    rb"\b(?:if|else|for|while|do|return|case|switch|new|delete|throw|goto|typedef|define|using|operator)\b"
+    rb"|[=?#]| && |\|\|"
+)
+_QUALIFIERS = re.compile(
+    rb"static|extern|inline|const|volatile|virtual|explicit|constexpr|friend|mutable|register|thread_local"
+    rb"|struct|union|enum|class|typename|public:|private:|protected:"
+).fullmatch
+_BUILTIN = rb"(?:unsigned|signed|long|short|int|char|double)"
+_IS_BUILTIN = re.compile(_BUILTIN).fullmatch
+
+# Of each of these, the first group goes.
+_DECORATIONS = (
+    # `class API Pen : public Tool`
+    re.compile(rb"\b(?:class|struct)\s+((?:%s\s+)+)(?!final\b)\w+\s*(?:final\s*)?(?::(?!:)|\{)" % _MACRO_USE),
+    # `Q_OBJECT`, alone on its line, unless it is the type of a function named on the next.
+    re.compile(rb"(?m)(?:[;{}]|\*/|\A|^[ \t]*(?:#|//).*)\s*\n[ \t]*(%s)[ \t]*$(?!\s*(?:\w+\s*\(|[,}=|]))" % _MACRO),
+    # `void printflike(1, 2) warn(`, which only its arguments give away.
+    re.compile(rb"(?m)^[a-z_][\w \t*]*[ \t*]([a-z_]+\([\d, ]+\))(?=\s+[\w*][\w\s*]*\()"),
+    # `NORETURN ~Pen()`
+    re.compile(rb"(?m)^[ \t]*(%s) +~" % _MACRO),
+    # Brackets keep a function's name from being taken for a macro's: `Pen (draw) (int);`
+    re.compile(rb"(?m)^\w[\w *]*[ *](\()\w+\) *\("),
+    re.compile(rb"(?m)^\w[\w *]*[ *]\(\w+(\)) *\("),
+    # Not a macro, but the grammar cannot read `new Pen*[count]`.
+    re.compile(rb"\bnew [\w: ]+(\*+) ?\["),
 )
 # `API int CALL draw(`, from the start of a line to the name.
 _HEAD = re.compile(
-    rb"(?m)^[ \t]*((?:[\w:]++(?:<[^<>;\n]*>|(?<=[A-Z]{3})%s)?+[\s*&]++){2,6}?)(?:[\w:~]+\s*[(=;\[]|\(\w+\)\s*\()"
-    % _ARGUMENTS
+    rb"(?m)^[ \t]*((?:[\w:]++(?:<[^<>;\n]*>|(?<=[A-Z]{3})%s)?+[\s*&]++){2,6}?)" % _ARGUMENTS
+    + rb"(?:[\w:~]+\s*[(=;\[]|operator\b)"
 )
-_WORD = re.compile(rb"([\w:]+)(?:<[^<>]*>|%s)?" % _ARGUMENTS)
 # `int count GUARDED_BY(lock);` and `void draw() const OVERRIDE {`
-_AFTER_A_DECLARATOR = re.compile(rb"(\w+|\))((?:\s+%s%s?){1,3})(?=\s*(?:[;{]|= 0))" % (_MACRO, _ARGUMENTS))
-# `Q_OBJECT`, alone on its line, unless it is the type of a function named on the next.
-_ALONE = re.compile(rb"(?m)(?:[;{}]|\*/|\A|^[ \t]*(?:#|//).*)\s*\n[ \t]*(%s)[ \t]*$(?!\s*(?:\w+\s*\(|[,}=|]))" % _MACRO)
-# `void printflike(1, 2) warn(`, and a leading `__dead`. Only the arguments or the underscores give these away.
-_LOWER_CASE = re.compile(
-    rb"(?m)^(?:[a-z_][\w \t*]*[ \t*])?(\b(?!__attribute)[a-z_]+\([\d, ]+\)|^__\w+)(?=\s+[\w*][\w\s*]*\()"
+_AFTER_A_DECLARATOR = re.compile(
+    rb"(\b\w+|[)\]])((?:\s+%s){1,3})(?=\s*(?:[;{]|= (?:0|default|delete)|: ))" % _MACRO_USE
 )
-_DECLARED_MEMBER = re.compile(rb"[ \t]*[\w:<>, *&]+[ *&]\w+")
-_STATEMENT = re.compile(
-    rb"\b(?:if|else|for|while|do|return|case|switch|new|delete|throw|goto|typedef|define|using)\b|[=?#]|&&|\|\|"
+_DECLARED_MEMBER = re.compile(rb"[\w:<>, \t*&]+[ *&]\w+(?:\[[\w:]*\])?")
+_DEFINITION = re.compile(rb"(?m)^[ \t]*#[ \t]*define(?:[^\n]*\\\n)+[^\n]*")
+# A call, where no declaration could be: after an operator, or in capitals at the start of a line.
+_CALL = re.compile(
+    rb"(?m)(?:(?:[=(!?]|\breturn|\w, ) ?&?(?!sizeof|alignof|void|decltype|typeid)\w+|^[ \t]*%s)(?=(\((?:[^()]|%s)*\)))"
+    % (_MACRO, _ARGUMENTS)
 )
-_IS_MACRO = re.compile(_MACRO).fullmatch
-_QUALIFIERS = frozenset(
-    b"static extern inline const volatile virtual explicit constexpr friend mutable register struct union enum class "
-    b"typename public: private: protected:".split()
+_TYPE_ARGUMENT = re.compile(
+    rb"(?:^\(|,)\s*((?:const |struct )*(?:%s(?: %s)*\b[ *]*|\w+ ?\*+|(?<=struct )\w+)|[-+*/%%&|^<>=!]{1,2})(?=[,)])"
+    % (_BUILTIN, _BUILTIN)
 )
-_BUILTIN = frozenset(b"unsigned signed long short int char double".split())
 
 
-def without_decorations(source: bytes) -> bytes:
+def readable(source: bytes) -> bytes:
     text = bytearray(source)
-
-    def erase(start: int, end: int) -> None:
-        text[start:end] = blank(text[start:end])
-
-    for match in (*_BEFORE_A_CLASS_NAME.finditer(source), *_ALONE.finditer(source)):
-        erase(*match.span(1))
-    for _ in range(2):  # A line may have one of each.
-        for match in _LOWER_CASE.finditer(bytes(text)):
-            erase(*match.span(1))
-    for match in _AFTER_A_DECLARATOR.finditer(bytes(text)):
-        line = source[source.rfind(b"\n", 0, match.start()) + 1 : match.end(1)]
-        if _follows_a_declarator(line, match[1], source[max(match.start() - 400, 0) : match.start()]):
-            erase(*match.span(2))
-    for match in _HEAD.finditer(bytes(text)):
-        if not match[1].islower() and not _STATEMENT.search(match[1]):
-            for start, end in _extra_words(match[1]):
-                erase(match.start(1) + start, match.start(1) + end)
+    for find in (_comments_in_definitions, _decorations, _after_declarators, _in_heads):
+        for start, end in find(bytes(text)):
+            text[start:end] = blank(text[start:end])
+    for call in _CALL.finditer(bytes(text)):  # `cast(Pen *, x)` takes a type, and `fold(+, a, b)` an operator.
+        for argument in _TYPE_ARGUMENT.finditer(call[1]) if b"," in call[1] or call[0].isupper() else ():
+            start, end = (call.start(1) + place for place in argument.span(1))
+            text[start:end] = b"0".ljust(end - start)
     return bytes(text)
 
 
-def _follows_a_declarator(line: bytes, last: bytes, before: bytes) -> bool:
-    statement = re.split(rb"[;{}]", before)[-1]
-    if _STATEMENT.search(line) or _STATEMENT.search(re.sub(rb"(?s)//[^\n]*|/\*.*?\*/", b"", statement)):
-        return False
-    if last in (b")", b"const", b"noexcept", b"override"):
-        return b"(" in statement
-    words = [word for word in _WORD.findall(line) if word not in _QUALIFIERS]
-    return (
-        bool(_DECLARED_MEMBER.fullmatch(line)) and len(words) > 1 and last not in _BUILTIN and not _IS_MACRO(words[0])
-    )
+def _comments_in_definitions(source: bytes) -> Iterator[Span]:
+    for definition in _DEFINITION.finditer(source):
+        for comment in _COMMENT.finditer(source, *definition.span()):
+            if comment[0].startswith(b"/*") and b"\n" not in comment[0]:
+                yield comment.span()
 
 
-def _extra_words(head: bytes) -> list[tuple[int, int]]:
-    """A declaration has one type. Of several words, those that look like macros go, from the left."""
-    words = [word for word in _WORD.finditer(head) if word[1] not in _QUALIFIERS]
-    others = [word for word in words if word[1] not in _BUILTIN]
-    extra = len(others) - (len(others) == len(words))
-    return [word.span() for word in others if _IS_MACRO(word[1])][:extra]
+def _decorations(source: bytes) -> Iterator[Span]:
+    return (match.span(1) for pattern in _DECORATIONS for match in pattern.finditer(source))
+
+
+def _after_declarators(source: bytes) -> Iterator[Span]:
+    for match in _AFTER_A_DECLARATOR.finditer(source):
+        line = source[source.rfind(b"\n", 0, match.start()) + 1 : match.end(1)]
+        statement = re.split(rb"[;{}]", _COMMENT.sub(b"", source[max(match.start() - 400, 0) : match.start()]))[-1]
+        if _STATEMENT.search(_COMMENT.sub(b"", line)) or _STATEMENT.search(statement):
+            continue
+        words = [word for word in _WORD.findall(line) if not _QUALIFIERS(word)]
+        is_member = (
+            _DECLARED_MEMBER.fullmatch(line) and len(words) > 1 and not (_IS_BUILTIN(match[1]) or _IS_MACRO(words[0]))
+        )
+        if b"(" in statement if match[1] in (b")", b"const", b"noexcept", b"override") else is_member:
+            yield match.span(2)
+
+
+def _in_heads(source: bytes) -> Iterator[Span]:
+    """A declaration has one type. Of several words, those that look like macros go, or else the first."""
+    for head in _HEAD.finditer(source):
+        is_function = head.start() == head.start(1) and head[0].endswith(b"(") and head[1].count(b"\n") < 2
+        if (is_function or not head[1].islower()) and not _STATEMENT.search(head[1]):
+            words = [word for word in _WORD.finditer(source, *head.span(1)) if not _QUALIFIERS(word[1])]
+            others = [word for word in words if not _IS_BUILTIN(word[1])]
+            macros = [word for word in others if _IS_MACRO(word[1])]
+            suspects = macros or [word for word in others if is_function and b"_" in word[1]]
+            yield from (word.span() for word in suspects[: len(others) - (len(others) == len(words))])

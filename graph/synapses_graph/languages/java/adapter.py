@@ -75,11 +75,12 @@ class JavaExtractor(BlockExtractor):
         bindings = [self.deferred(component.value or (lambda: UNKNOWN), is_declared=True) for component in components]
         for component, binding in zip(components, bindings, strict=True):
             if component.name and component.name.parent:
-                field = self.define_field(component.name.parent, component.name, partial(self.row_of, binding))
-                accessor = self.define_hidden(Kind.METHOD, field.definition.name)
-                accessor.values.append(binding)
-                self.declare(accessor, f"{field.definition.name}()")
+                name, value = text_of(component.name), partial(self.row_of, binding)
+                accessor = self.define_field(component.name.parent, component.name, value, f"{name}()")
+                accessor.declaration.is_callable = True
+                self.bind_name(name, value, is_type=False)
         constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
+        constructor.declaration.is_prototype = True  # It yields to one that is written out.
         self.take_parameters(constructor, list(zip(components, bindings, strict=True)))
         self.declare(constructor)
 

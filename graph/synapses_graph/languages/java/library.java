@@ -55,7 +55,7 @@ interface Iterable<T> { Iterator<T> iterator(); void forEach(Consumer<T> c); }
 class Array<T> { int length; T _element(); Iterator<T> iterator(); T[] clone(); }
 interface Collection<T> extends Iterable<T> {
     int size(); boolean isEmpty(); boolean contains(Object o); boolean add(T t); boolean remove(Object o);
-    boolean removeIf(Predicate<T> p); Stream<T> stream(); Stream<T> parallelStream(); <A> A toArray(A a);
+    void clear(); boolean removeIf(Predicate<T> p); Stream<T> stream(); Stream<T> parallelStream(); <A> A toArray(A a);
 }
 interface List<T> extends Collection<T> {
     T get(int i); T set(int i, T t); T remove(int i); void add(int i, T t); int indexOf(Object o); T getFirst(); T getLast();

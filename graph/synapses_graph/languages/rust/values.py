@@ -102,7 +102,7 @@ class RustValues(BlockExtractor):
 
     def _field_of(self, subject: Lazy, path: Node, name: str) -> int:
         """The subject knows its type arguments. If it is unknown, the pattern still says what it is."""
-        holders = (subject(), self.table.apply(Op.CALL, self.lower(path)))
+        holders = (subject(), self.table.apply(Op.CALL, self.lower(path), UNKNOWN))
         keys = (f".{last_name(path)}.{name}", f".{name}")
         return self.table.first(*(self.table.member(holder, key) for key in keys for holder in holders))
 

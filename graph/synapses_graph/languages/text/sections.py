@@ -13,6 +13,7 @@ _MIN_LINES = 20
 _MAX_NAME_CHARS = 60
 # A comma separates ids in a list, and `::` and `#` have their meaning within one.
 _NOT_IN_A_NAME = re.compile(r"\]\([^)]*\)|::|[,#`*\[\]{}()<>\"|\\\x00-\x1f]")
+_VALUE = re.compile(r"=.*|: .*")  # A setting's value has no place in an id.
 _HAS_WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -22,7 +23,8 @@ def sectioned(path: str, text: str, headings: list[tuple[int, int, str]], *, is_
     starts = headings if headings and headings[0][0] == 1 else [(1, 0, ""), *headings]
     for (first, header_end, title), after in zip(starts, [*(h[0] for h in starts[1:]), file.end_line + 1], strict=True):
         for start, end in _chunks(lines, first, after - 1):
-            name = _name(title) or _name(next(filter(_HAS_WORD.search, lines[start - 1 : end]), "")) or "text"
+            opening = next(filter(_HAS_WORD.search, lines[start - 1 : end]), "")
+            name = _name(title) or _name(_VALUE.sub("", opening)) or "text"
             seen[name] += 1
             last = max(header_end, start)
             section = Definition(name, name, Kind.SECTION, 0, len(definitions), start, end, start, last, last + 1)

@@ -95,10 +95,18 @@ class TypeScriptDefinitions(TypeScriptValues):
             p.type.startswith("method") or ((v := child(p, "value")) is not None and v.type in FUNCTIONS)
             for p in parts(node)
         ):
-            label = self.labels.get(node.id)
-            draft = self.named_values[node.id] = self.define_hidden(Kind.CLASS, unquoted(label[0]) if label else "")
+            draft = self.named_values[node.id] = self.define_hidden(Kind.CLASS, self._label_of(node))
             self.add_properties(draft, node)
             self.open_type(draft, node)
+
+    def _label_of(self, node: Node) -> str:
+        """Return `api.users` for the inner object of `const api = { users: { ... } }`."""
+        keys: list[str] = []
+        while (pair := node.parent) is not None and pair.type == "pair" and pair.parent is not None:
+            keys.insert(0, unquoted(child(pair, "key")))
+            if (node := pair.parent).id in self.named_values:  # Its scope supplies the rest.
+                return ".".join(keys)
+        return ".".join([unquoted(self.labels[node.id][0]), *keys] if node.id in self.labels else keys)
 
     def on_function(self, node: Node, _: Captures) -> None:
         if not self._is_overload(node):
@@ -226,6 +234,8 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_variable(self, node: Node, _: Captures) -> None:
         name, value = self.named(node), unwrapped(child(node, "value"))
+        if value is not None and unquoted(child(value, "function")).endswith("useCallback"):
+            value = child(value, "arguments", 0)
         is_named, make = name.type == "identifier", self.variable_value(node, child(node, "value"))
         self._label(value, name, node)
         scope = self.scope
@@ -237,12 +247,16 @@ class TypeScriptDefinitions(TypeScriptValues):
             self.claimed.add(name.id)
         elif is_named and self._is_top(scope) and scope is self.scope:
             draft = self._define_variable(node, name, child(node, "value"))
-            if value is not None and _wraps_a_function(value):  # As `memo(() => ...)` does.
-                draft.definition.kind = draft.declaration.kind = Kind.FUNCTION
-                draft.declaration.is_property = True
-                self.enter(ScopeKind.BLOCK, value, draft)
+            if value is not None and wraps_a_function(value):
+                self.stand_for_function(draft, value)
         else:
             self.bind_pattern(name, make, scope=scope, is_declared=self._is_typed(node))
+
+    def stand_for_function(self, variable: Draft, value: Node) -> None:
+        """To people, what `memo(() => ...)` returns is a function. To the resolver it is whatever `memo` says."""
+        variable.definition.kind = variable.declaration.kind = Kind.FUNCTION
+        variable.declaration.is_property = True
+        self.enter(ScopeKind.BLOCK, value, variable)
 
     def _is_typed(self, variable: Node) -> bool:
         return bool(child(variable, "type") or self.document(variable).value)
@@ -320,7 +334,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         self.claim_all(name)
 
 
-def _wraps_a_function(value: Node) -> bool:
+def wraps_a_function(value: Node) -> bool:
     while value.type == "call_expression" and _WRAPPING_CALLEE.fullmatch(
         (child(value, "function") or value).text or b""
     ):

@@ -14,7 +14,7 @@ from synapses_graph.languages.grammar import Captures, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
-from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped
+from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped, wraps_a_function
 from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
 from synapses_graph.model import EdgeKind, Kind
 
@@ -23,6 +23,8 @@ _EXPORTS = ("exports", "module.exports")
 _TEST_CALL = re.compile(
     rb"[xf]?(?:(describe|context|suite|test\.describe)|it|test|specify)(?:\.\w+)*(?:[(`].*)?", re.DOTALL
 )
+# These wrap a component, or give an instance of a class.
+_HANDS_BACK = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*|connect\(.*", re.DOTALL)
 _NOT_IN_A_NAME = re.compile(r"[,#\s]+|::")
 
 
@@ -124,6 +126,10 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self._export(name, partial(self.lower, value))
         if inner.type in FUNCTIONS:
             self.define_value(inner, label or child(inner, "name") or inner.children[0], statement)
+        elif label is not None and wraps_a_function(inner):
+            draft = self.define_symbol(Kind.VARIABLE, statement, label)
+            self.stand_for_function(draft, inner)
+            self._export(name, lambda: self.table.symbol(draft.ordinal))
         elif label is not None:
             self.labels[inner.id] = (label, statement)
         elif inner.type == "object" and name == _WHOLE:
@@ -177,7 +183,25 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             return self._required(self._named_module(source))
         if callee is not None and unquoted(child(callee, "property")) == "bind":
             return self.table.read(self.lower(child(callee, "object")))
+        first, written = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
+        if written.endswith(b"lazy") and (source := _loaded(child(first, "body") or node)):
+            return self.table.inferred(self._imported(self._named_module(source), "default"))
+        if first is not None and first.type == "identifier" and _HANDS_BACK.fullmatch(written):
+            given = self.instance(first) if written == b"inject" else self.lower(first)
+            return self.table.first(self.call(node), self.table.inferred(given))
         return self.call(node)
+
+    def callee(self, call: Node) -> int:
+        """A name that was taken out of an unknown object is still that of a method."""
+        name = unquoted(node) if (node := self.callee_node(call)) and node.type == "identifier" else ""
+        bindings = scope.bindings[name] if (scope := self.scope_of(name)) else []
+        if (
+            len(bindings) == 1
+            and self.table.rows[row := self.row_of(bindings[0])][0] == Op.MEMBER
+            and bindings[0].is_local
+        ):
+            return row
+        return super().callee(call)
 
     def lower_member_expression(self, node: Node) -> int:
         if node.text == b"module.exports":

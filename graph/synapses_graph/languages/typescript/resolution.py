@@ -14,6 +14,10 @@ _OUTPUT_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 # Frameworks define these in files that they generate, which git ignores.
 _USUAL_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
+_NODE_MODULES = """
+    assert buffer child_process cluster console crypto dns events fs http http2 https module net os path process
+    querystring readline stream timers tls tty url util vm worker_threads zlib
+"""
 _MAX_EXTENDS = 16
 
 
@@ -57,7 +61,7 @@ def _in_workspace(specifier: str, importer: str, files: Files) -> Module | Outsi
     names = specifier.split("/")
     count = 2 if specifier.startswith("@") else 1
     folders = files.lookup(f"npm {'/'.join(names[:count])}")
-    if not folders:
+    if not folders or names[0] in _NODE_MODULES.split():
         return Outside(in_library=False)
     folder, inner = max(folders, key=lambda folder: nearness(importer, folder)), "/".join(names[count:])
     manifest = _manifest(f"{folder}package.json", files) or {}
