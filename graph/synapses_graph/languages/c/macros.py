@@ -55,7 +55,7 @@ _CALL = re.compile(
     % (_MACRO, _ARGUMENTS)
 )
 _TYPE_ARGUMENT = re.compile(
-    rb"(?:^\(|,)\s*((?:const |struct )*(?:%s(?: %s)*\b[ *]*|\w+ ?\*+|(?<=struct )\w+)|[-+*/%%&|^<>=!]{1,2})(?=[,)])"
+    rb"(?:^\(|,)\s*((?:const |struct )*(?:%s(?: %s)*\b[ *]*|bool|float|\w+ ?\*+|(?<=struct )\w+)|[-+*/%%&|^<>=!]{1,2})(?=[,)])"
     % (_BUILTIN, _BUILTIN)
 )
 
