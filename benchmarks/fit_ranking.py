@@ -36,8 +36,7 @@ PENALTY = 0.001
 ROUNDS = 3
 START = {"body_text": 1.0, "name_text": 1.0}
 # Gold is always a function of the product, so a free fit would bury everything else. People ask about those too.
-FLOORS = {"is_class": -3.0, "is_variable": -2.0, "is_file": -3.0, "is_test": -6.0, "is_side_code": -3.0}
-FLOORS["is_section"] = -4.0
+FLOORS = {"is_class": -3, "is_variable": -2, "is_file": -3, "is_section": -4, "is_test": -6, "is_side_code": -3}
 
 
 @dataclass

@@ -22,6 +22,7 @@ from synapses_graph.resolve.values import (
     Values,
     Variable,
     functions_in,
+    gathered,
     name_of,
 )
 from synapses_graph.resolve.workspace import FactStore, Unit, Workspace
@@ -163,12 +164,15 @@ class _FileLinker:
         op, name, _, operands = self._body.expressions[row]
         named = [value for value in self._evaluator.value(operands[0]) if value.level] if op == Op.MEMBER else []
         interface, classes = name_of(named[0]) if named else "", self._resolver.classes
-        for receiver in arguments[0] if interface else ():
-            for ancestor in classes.lineage(receiver.entity).ancestors if isinstance(receiver, Object) else ():
-                part = ancestor.entity
-                if part.declaration.is_part and part.member_row(name) and interface in classes.base_names(part):
-                    return classes.member(ancestor, name, replace(receiver, level=1))
-        return ()
+        receiver = next(iter(arguments[0]), None) if interface else None
+        # A type of the library has implementations of its own, which we do not see.
+        if not isinstance(receiver, Object) or receiver.entity.is_library:
+            return ()
+        parts = [a for a in classes.lineage(receiver.entity).ancestors if a.entity.declaration.is_part]
+        parts = [
+            part for part in parts if part.entity.member_row(name) and interface in classes.base_names(part.entity)
+        ]
+        return gathered([method for part in parts for method in classes.member(part, name, replace(receiver, level=1))])
 
     def _call_targets(self, callee: Value, arguments: Sequence[Values] | None, sure: Confidence) -> list[Target]:
         resolver, unit = self._resolver, self._unit

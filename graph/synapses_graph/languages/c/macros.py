@@ -54,10 +54,8 @@ _CALL = re.compile(
     rb"(?m)(?:(?:[=(!?]|\breturn|\w, ) ?&?(?!sizeof|alignof|void|decltype|typeid)\w+|^[ \t]*%s)(?=(\((?:[^()]|%s)*\)))"
     % (_MACRO, _ARGUMENTS)
 )
-_TYPE_ARGUMENT = re.compile(
-    rb"(?:^\(|,)\s*((?:const |struct )*(?:%s(?: %s)*\b[ *]*|bool|float|\w+ ?\*+|(?<=struct )\w+)|[-+*/%%&|^<>=!]{1,2})(?=[,)])"
-    % (_BUILTIN, _BUILTIN)
-)
+_TYPE = rb"(?:const |struct )*(?:%s(?: %s)*\b[ *]*|bool|float|\w+ ?\*+|(?<=struct )\w+)" % (_BUILTIN, _BUILTIN)
+_TYPE_ARGUMENT = re.compile(rb"(?:^\(|,)\s*(%s|[-+*/%%&|^<>=!]{1,2})(?=[,)])" % _TYPE)
 
 
 def readable(source: bytes) -> bytes:
