@@ -138,7 +138,7 @@ class Project:
         settings, index = self._open()
         tokens = _budget(budget, settings)
         question = Question(
-            _listed(symbols), _listed(files), diff, DEFAULT_DEPTH if depth is None else depth, _listed(scope)
+            _listed(symbols), _listed(files), diff or None, DEFAULT_DEPTH if depth is None else depth, _listed(scope)
         )
 
         def answer(graph: Graph, _: object) -> Reply:

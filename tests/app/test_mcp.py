@@ -74,6 +74,12 @@ def test_tools_answer_as_the_api_does_and_see_edits(shop):
             ("get_context", {"mode": "path", "from": "place_order", "to": "vat"}, shop.path("place_order", "vat")),
             ("get_context", {"mode": "map", "token_budget": 10**9}, shop.map()),
             ("search", {"query": "amount", "mode": "exact", "limit": 10**9}, shop.search("amount", mode="exact")),
+            ("get_impact", {"symbol": "vat", "diff": "", "depth": 1}, shop.impact("vat", depth=1)),
+            (
+                "get_impact",
+                {"files": ["shop/tax.py"], "token_budget": 200},
+                shop.impact(files="shop/tax.py", budget=200),
+            ),
         ]:
             assert await text_of(client, tool, arguments) == expected.markdown
             assert json.loads(await text_of(client, tool, arguments | {"format": "json"})) == expected.data
@@ -105,6 +111,8 @@ def test_bad_calls_are_tool_errors_and_the_server_goes_on(shop):
             ("get_context", {"mode": "context"}, "needs `entity`"),
             ("search", {}, "`query` is required"),
             ("search", {"query": "x", "limit": -1}, "at least 1"),
+            ("get_impact", {}, "not in a git repository"),
+            ("get_impact", {"symbol": "vat", "depth": -1}, "the depth must be"),
             ("grep", {}, "unknown tool 'grep'"),
         ]:
             assert cause in await text_of(client, tool, arguments, is_error=True)
