@@ -12,7 +12,7 @@ from synapses_graph.languages.blocks.comments import Preamble
 from synapses_graph.languages.blocks.values import BlockValues, child
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import Op, part_key
+from synapses_graph.languages.facts import CONSTRUCTOR, Op, part_key
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
@@ -235,6 +235,19 @@ class BlockExtractor(BlockValues):
             return self.table.builtin_instance(self.array_type, row) if is_variadic else row
 
         return Parameter(name, value, self.spelling(declared) + "[]" * is_variadic, is_optional, is_variadic)
+
+    def function_type(self, node: Node, result: Node | None) -> int:
+        taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
+        return self.table.type_of(self.table.function(self.instance(result), *taken))
+
+    def define_header_constructor(self, parameters: list[Parameter]) -> list[tuple[Node, Lazy]]:
+        """Define the constructor that a class's header implies. Return each parameter's name and value."""
+        bound = [(p, self.deferred(p.value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
+        constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
+        constructor.declaration.is_prototype = True  # It yields to one that is written out.
+        self.take_parameters(constructor, bound)
+        self.declare(constructor)
+        return [(parameter.name, partial(self.row_of, binding)) for parameter, binding in bound if parameter.name]
 
     def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> Draft:
         """Define a variable of a type, module or file."""

@@ -145,8 +145,7 @@ class CValues(BlockExtractor):
     def lower_type_descriptor(self, node: Node) -> int:
         declarator = read_declarator(child(node, "declarator"))
         if declarator.function is not None:
-            taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
-            return self.table.type_of(self.table.function(self.instance(child(node, "type")), *taken))
+            return self.function_type(node, child(node, "type"))
         return self.table.type_of(self.declared(child(node, "type"), declarator))
 
     def lower_primitive_type(self, node: Node) -> int:

@@ -78,15 +78,11 @@ class CSharpExtractor(CSharpValues):
         if "static" in modifiers:  # So that an extension method, called by its name alone, gets no receiver.
             self.scope.places[:] = [self.deferred(self.this_type)]
         if parameters := self.parameters(node):
-            bindings = [self.deferred(p.value or (lambda: UNKNOWN), is_declared=True) for p in parameters]
-            constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
-            self.take_parameters(constructor, list(zip(parameters, bindings, strict=True)))
-            self.declare(constructor)
-            for name, binding in ((p.name, b) for p, b in zip(parameters, bindings, strict=True) if p.name):
+            for parameter, value in self.define_header_constructor(parameters):
                 if node.type == "record_declaration":
-                    self.define_field(name.parent or name, name, partial(self.row_of, binding))
+                    self.define_field(parameter.parent or parameter, parameter, value)
                 else:
-                    self.bind_local(name, partial(self.row_of, binding), scope=outer)
+                    self.bind_local(parameter, value, scope=outer)
 
     def _whole(self, node: Node) -> int:
         row, count = self.lookup(text_of(self.named(node)), types_only=True), len(self.type_parameters(node))
@@ -100,11 +96,7 @@ class CSharpExtractor(CSharpValues):
         self.define_field(node, self.named(node), self.this)
 
     def on_delegate(self, node: Node, _: Captures) -> None:
-        def function() -> int:
-            taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
-            return self.table.type_of(self.table.function(self.instance(child(node, "type")), *taken))
-
-        self.define_alias(node, self.named(node), function)
+        self.define_alias(node, self.named(node), partial(self.function_type, node, child(node, "type")))
 
     def on_function(self, node: Node, _: Captures) -> None:
         kind, key, text = node.type.removesuffix("_declaration"), "", ""

@@ -71,18 +71,10 @@ class JavaExtractor(BlockExtractor):
             self.bind_name("()", lambda: self.bound(scope, key, 0) or UNKNOWN)
 
     def _define_components(self, record: Node) -> None:
-        components = self.parameters(record)
-        bindings = [self.deferred(component.value or (lambda: UNKNOWN), is_declared=True) for component in components]
-        for component, binding in zip(components, bindings, strict=True):
-            if component.name and component.name.parent:
-                name, value = text_of(component.name), partial(self.row_of, binding)
-                accessor = self.define_field(component.name.parent, component.name, value, f"{name}()")
-                accessor.declaration.is_callable = True
-                self.bind_name(name, value, is_type=False)
-        constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
-        constructor.declaration.is_prototype = True  # It yields to one that is written out.
-        self.take_parameters(constructor, list(zip(components, bindings, strict=True)))
-        self.declare(constructor)
+        for name, value in self.define_header_constructor(self.parameters(record)):
+            accessor = self.define_field(name.parent or name, name, value, f"{text_of(name)}()")
+            accessor.declaration.is_callable = True
+            self.bind_name(text_of(name), value, is_type=False)
 
     def on_anonymous(self, body: Node, _: Captures) -> None:
         if base := child(body.parent, "type"):

@@ -195,8 +195,7 @@ class RustValues(BlockExtractor):
         return self.table.builtin_instance(_MACRO_RESULTS[name]) if name in _MACRO_RESULTS else UNKNOWN
 
     def lower_function_type(self, node: Node) -> int:
-        taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
-        return self.table.type_of(self.table.function(self.instance(child(node, "return_type")), *taken))
+        return self.function_type(node, child(node, "return_type"))
 
     def lower_primitive_type(self, node: Node) -> int:
         return self.lookup(text_of(node), types_only=True)

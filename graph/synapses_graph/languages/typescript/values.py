@@ -145,9 +145,6 @@ class TypeScriptValues(BlockExtractor):
     def lower_this_type(self, _: Node) -> int:
         return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (self.this_type(),))
 
-    def lower_await_expression(self, node: Node) -> int:
-        return values.awaited(self, node)
-
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
         if operator in ("||", "??"):
@@ -216,9 +213,7 @@ class TypeScriptValues(BlockExtractor):
         return self.table.symbol(self.named_values[node.id].ordinal) if node.id in self.named_values else UNKNOWN
 
     def lower_function_type(self, node: Node) -> int:
-        taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
-        result = self.instance(child(node, "return_type") or child(node, "type"))
-        return self.table.type_of(self.table.function(result, *taken))
+        return self.function_type(node, child(node, "return_type") or child(node, "type"))
 
     def lower_generic_type(self, node: Node) -> int:
         if text_of(child(node, 0) or node) in ("ReturnType", "InstanceType"):
@@ -255,6 +250,7 @@ class TypeScriptValues(BlockExtractor):
     lower_instantiation_expression = BlockExtractor.generic
     lower_new_expression = BlockExtractor.construction
     lower_arrow_function = lower_function_expression = function_value
+    lower_await_expression = values.awaited
     lower_constructor_type = lower_function_type
     lower_parenthesized_expression = lower_non_null_expression = lower_satisfies_expression = values.same_as(0)
     lower_type_annotation = lower_parenthesized_type = lower_readonly_type = lower_optional_type = values.same_as(0)
