@@ -57,7 +57,8 @@ class Extractor:
         file = file_definition(path, text, is_test=language.is_test(path))
         self.drafts = [Draft(0, file, 0, END_OF_FILE)]
         self.hidden: list[Draft] = []
-        self.scope = self.drafts[0].scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
+        self.file_scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
+        self.scope = self.drafts[0].scope = self.file_scope
         self.exports: list[str] | None = None
         self.published: dict[str, list[int]] = defaultdict(list)
         self.provides: list[tuple[str, str]] = []
@@ -76,6 +77,7 @@ class Extractor:
     def extract(self) -> FileFacts:
         tree = self.parse()
         self._collect(tree.root_node)
+        self.scope = self.file_scope
         self.finish()
         self._lower_uses()
         self._separate_duplicates()
@@ -98,7 +100,7 @@ class Extractor:
         return None
 
     def finish(self) -> None:
-        """Called between the passes."""
+        """Called between the passes, with the file's scope at hand."""
 
     def _release(self) -> None:
         """Break the cycles through deferred expressions, so that the tree is freed now and not by the collector."""

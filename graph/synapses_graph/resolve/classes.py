@@ -26,6 +26,7 @@ from synapses_graph.resolve.values import (
     as_inferred,
     functions_in,
     gathered,
+    is_builtin,
     is_informative,
     union,
 )
@@ -232,8 +233,7 @@ def _part_arguments(part: Entity, target: Object, itself: Object) -> tuple[Value
 
 
 def is_tuple(instance: Object) -> bool:
-    entity = instance.entity
-    return entity.is_library and entity.declaration.name == entity.unit.language.tuple_type
+    return is_builtin(instance, instance.entity.unit.language.tuple_type)
 
 
 def _is_marker(entity: Entity) -> bool:

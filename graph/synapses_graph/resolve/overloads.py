@@ -22,6 +22,7 @@ from synapses_graph.resolve.values import (
     Values,
     as_doubtful,
     as_inferred,
+    is_builtin,
 )
 
 # What it costs to pass an argument for a parameter. An ancestor costs its place in the lineage, from 0 up.
@@ -110,7 +111,7 @@ class Overloading:
             return self._fit(bounds, (formal,))
         if isinstance(formal, Parameter):
             return max(self._fit((value,), formal.bound), _GENERIC) if formal.bound else _GENERIC
-        if isinstance(formal, Object) and _is_builtin(formal, formal.entity.unit.language.root_type):
+        if isinstance(formal, Object) and is_builtin(formal, formal.entity.unit.language.root_type):
             return _ANYTHING
         if isinstance(value, Foreign):
             return self._fit_foreign(value, formal)
@@ -156,15 +157,11 @@ class Overloading:
 
     def _is_primitive(self, value: Value) -> bool:
         ancestors = self._classes.lineage(value.entity).ancestors if isinstance(value, Object) else ()
-        return any(_is_builtin(ancestor, _PRIMITIVE) for ancestor in ancestors)
+        return any(is_builtin(ancestor, _PRIMITIVE) for ancestor in ancestors)
 
 
 def element_of(containers: Values) -> Values:
     return next((value.arguments[0] for value in containers if isinstance(value, Object) and value.arguments), ())
-
-
-def _is_builtin(value: Object, name: str) -> bool:
-    return value.entity.is_library and value.entity.declaration.name == name
 
 
 def _is_extension(function: Function) -> bool:

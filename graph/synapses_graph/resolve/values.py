@@ -114,6 +114,10 @@ def name_of(value: Value) -> str:
     )
 
 
+def is_builtin(value: Object, name: str) -> bool:
+    return value.entity.is_library and value.entity.declaration.name == name
+
+
 def union(groups: Iterable[Values]) -> Values:
     merged: list[Value] = []
     for group in groups:

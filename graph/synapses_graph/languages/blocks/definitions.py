@@ -266,12 +266,16 @@ class BlockExtractor(BlockValues):
                 return scope.kind is ScopeKind.FUNCTION
         return False
 
+    def enclosing_type(self) -> int:
+        """Return the ordinal of the class or part around the scope at hand, or else the file's."""
+        return next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+
     def this_type(self) -> int:
-        owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+        owner = self.enclosing_type()
         return self.row_of(self.receivers[owner]) if owner in self.receivers else UNKNOWN
 
     def base_type(self) -> int:
-        owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+        owner = self.enclosing_type()
         return next(map(self.row_of, self.draft(owner).bases), UNKNOWN)
 
     def this(self, _: Node | None = None) -> int:

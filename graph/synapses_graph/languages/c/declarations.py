@@ -26,7 +26,6 @@ _TEST_MACRO = re.compile(r"(?:\w+_)?TEST(?:_\w+)?")
 class CExtractor(CValues):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self._file = self.scope
         self._written = self.source
         self._flat = flatten(self.source)
         self._types: dict[int, Draft] = {}  # By node id.
@@ -40,7 +39,6 @@ class CExtractor(CValues):
         return super().parse()
 
     def finish(self) -> None:
-        self.scope = self._file
         for start, end in self._flat.dropped:
             line = self._written.count(b"\n", 0, start) + 1
             around = [d for d in self.drafts if d.definition.start_line <= line <= d.definition.end_line]
@@ -48,7 +46,7 @@ class CExtractor(CValues):
 
     def _add_calls_in_text(self, owner: int, start: int, end: int, line: int, parameters: set[str]) -> None:
         """For code that need not parse on its own."""
-        text, outer, self.scope = self._written[start:end], self.scope, self._file
+        text, outer, self.scope = self._written[start:end], self.scope, self.file_scope
         for call in _CALLED.finditer(text):
             if call[1] and (name := call[1].decode()) not in _KEYWORDS and name not in parameters:
                 self._sites.append(
@@ -76,7 +74,7 @@ class CExtractor(CValues):
         value, parameters = child(node, "value"), child(node, "parameters")
         if value is None and parameters is None:
             return
-        self.scope = self._file
+        self.scope = self.file_scope
         draft = self.define_symbol(Kind.MACRO, node, self.named(node))
         draft.definition.signature = draft.definition.signature.rstrip("\\ ")
         draft.declaration.is_callable = parameters is not None

@@ -5,7 +5,8 @@ import re
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Language
 
-_TEST_FILE = re.compile(r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/|(?:Tests?|TestCase|[a-z]IT)\.java$")
+JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
+_TEST_FILE = re.compile(rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$")
 
 
 class Java(Language):

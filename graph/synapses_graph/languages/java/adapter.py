@@ -38,7 +38,6 @@ class JavaExtractor(BlockExtractor):
         self.announce_area(package)
 
     def finish(self) -> None:
-        self.scope = self.drafts[0].scope or self.scope
         self.add_place(lambda: self.table.add(Op.AREA, ""))  # For names that are written in full.
 
     def on_import(self, node: Node, _: Captures) -> None:

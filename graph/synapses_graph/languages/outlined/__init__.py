@@ -9,11 +9,11 @@ from importlib import import_module
 from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
+from synapses_graph.languages.java import JVM_TEST_FOLDER
 from synapses_graph.languages.language import Files, Language, Module, folders_around
 from synapses_graph.languages.outlined.paths import beside, by_ending, file_key
 from synapses_graph.languages.text import exclusions
 
-_JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
 _LUA_GLOBALS = re.compile(
     r"assert|error|i?pairs|next|x?pcall|print|require|select|[gs]etmetatable|to(?:number|string)|type|unpack"
     r"|coroutine|debug|io|math|os|string|table"
@@ -136,11 +136,11 @@ class Kotlin(OnJvm):
     name = "kotlin"
     extensions = (".kt", ".kts")
     grammar = "tree_sitter_kotlin.language"
-    test_files = rf"{_JVM_TEST_FOLDER}|Tests?\.kt$"
+    test_files = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"
 
 
 class Scala(OnJvm):
     name = "scala"
     extensions = (".scala", ".sc")
     grammar = "tree_sitter_scala.language"
-    test_files = rf"{_JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"
+    test_files = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"

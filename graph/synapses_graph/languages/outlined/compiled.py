@@ -35,7 +35,6 @@ class CompiledExtractor(OutlinedExtractor):
         self.primary_constructors: dict[int, Draft] = {}  # By the ordinal of the class.
 
     def finish(self) -> None:
-        self.scope = self.drafts[0].scope or self.scope
         self.add_place(partial(self.area, ""))
 
     def declare(self, draft: Draft, key: str = "") -> None:

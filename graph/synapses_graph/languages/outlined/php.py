@@ -14,7 +14,7 @@ from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.scopes import Binding, ScopeKind
+from synapses_graph.languages.scopes import Binding
 from synapses_graph.model import EdgeKind, Kind
 
 _CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
@@ -103,7 +103,7 @@ class PhpExtractor(OutlinedExtractor):
         if node is None or written is None:
             return UNKNOWN
         if written[1] == "parent":
-            owner = next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
+            owner = self.enclosing_type()
             return self.row_of(self._superclasses[owner]) if owner in self._superclasses else UNKNOWN
         return self.this_type() if written[1] in ("self", "static") else self._qualified(written[1], node)
 

@@ -129,7 +129,6 @@ class RustExtractor(RustValues):
         self.bind_name(text_of(child(node, "alias") or self.named(node)), lambda: crate)
 
     def finish(self) -> None:
-        self.scope = self.drafts[0].scope or self.scope
         self.bind_name("super", partial(self.module, 1))
 
     def on_module(self, node: Node, _: Captures) -> None:

@@ -211,7 +211,6 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         return self.member_access(node)
 
     def finish(self) -> None:
-        self.scope = self.drafts[0].scope or self.scope
         if self._exported and "exports" not in self.scope.bindings:
             self.bind_name("exports", lambda: self._required(self.table.symbol(0)))
 
