@@ -18,12 +18,9 @@ from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import SHOW, Intent, intent_named
 from synapses_graph.context.reply import Reply, bytes_allowed
-from synapses_graph.context.request import Request, path_filter
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
-from synapses_graph.languages import is_manifest, is_supported
-from synapses_graph.search.task import read_task
-from synapses_graph.sources.selection import PathTest, selector
+from synapses_graph.sources.snapshot import Snapshot
 from synapses_graph.sources.working_tree import WorkingTree
 
 Paths = str | Sequence[str]
@@ -77,6 +74,8 @@ class Project:
     ) -> Reply:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
         from synapses_graph.context.assembler import assemble
+        from synapses_graph.context.request import Request
+        from synapses_graph.search.task import read_task
 
         settings, index = self._open()
         chosen = intent_named(settings.context.intent if intent is None else intent)
@@ -90,7 +89,7 @@ class Project:
             scope=_listed(scope),
             exclude=_listed(exclude),
             disabled_signals=settings.context.disabled_signals,
-            wanted=_wanted(settings),
+            wanted=settings.wanted(),
         )
         return _packet(index, lambda graph: assemble(graph, request), request.budget, tier, settings)
 
@@ -99,6 +98,7 @@ class Project:
     ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
         from synapses_graph.context.assembler import assemble_around
+        from synapses_graph.context.request import Request
 
         settings, index = self._open()
         request = Request(
@@ -109,6 +109,7 @@ class Project:
     def path(self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
         from synapses_graph.context.call_path import assemble_path
+        from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find
 
         def assemble(graph: Graph) -> Draft:
@@ -142,7 +143,7 @@ class Project:
         )
 
         def answer(graph: Graph, _: object) -> Reply:
-            found = analyse(graph, self._root, question, _wanted(settings))
+            found = analyse(graph, self._root, question, settings.wanted())
             return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
 
         return index.read(answer)
@@ -162,6 +163,7 @@ class Project:
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
         """Give an overview: the parts of the project, their most used symbols and what each imports."""
         from synapses_graph.context.overview import overview
+        from synapses_graph.context.request import path_filter
 
         settings, index = self._open()
         tokens = _budget(budget, settings)
@@ -169,18 +171,16 @@ class Project:
 
     def export(self, stream: TextIO, *, format: str = "jsonl") -> None:
         """Write the whole graph, sorted, as `jsonl`, `graphml`, `dot` or `mermaid`."""
-        from synapses_graph.index.export import exporter
+        from synapses_graph.index.export import write_export
 
-        lines = exporter(format)
-        self._open()[1].read(lambda graph, _: stream.writelines(f"{line}\n" for line in lines(graph)))
+        write_export(self._open()[1], format, stream)
 
     def _open(self) -> tuple[Settings, Index]:
         settings = load_settings(roots.given_root(self._root))
-        return settings, Index(self._root, WorkingTree(self._root, _wanted(settings), settings.limits), self._progress)
+        return settings, Index(self._root, self._snapshot(settings), self._progress)
 
-
-def _wanted(settings: Settings) -> PathTest:
-    return selector(is_supported, settings.include, settings.exclude, is_needed=is_manifest)
+    def _snapshot(self, settings: Settings) -> Snapshot:
+        return WorkingTree(self._root, settings.wanted(), settings.limits)
 
 
 def _packet(

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import common_directory
+from synapses_graph.sources.git import common_directory, same_folder_in_worktrees
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 SETTINGS_FILE = "synapses.json"
@@ -35,10 +35,14 @@ def nearest_root() -> Path:
 
 
 def sibling_worktree(root: Path, path: str) -> Path:
-    """Return the folder of another worktree of the same repository, and refuse any other."""
+    """Return the project's folder in the worktree that `path` names, and refuse any other repository."""
     other = given_root(root / path)
-    if other != root:
-        shared = common_directory(root)
-        if shared is None or common_directory(other) != shared or not (other / ".git").exists():
-            raise SynapsesError(f"{other} is not a worktree of the repository at {root}")
-    return other
+    if other == root:
+        return root
+    shared = common_directory(root)
+    for folder in (root, *same_folder_in_worktrees(root)) if shared else ():
+        # The project may be one folder of its repository, and an agent knows the top of its worktree.
+        top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+        if other in (folder, top) and given_root(folder) == folder and common_directory(folder) == shared:
+            return folder
+    raise SynapsesError(f"{other} is not a worktree of the repository at {root}")

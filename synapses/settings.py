@@ -18,7 +18,9 @@ from synapses_brain.tiers.choice import BrainSettings
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.model import Json
+from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.text import decode
 
@@ -45,13 +47,22 @@ class EdgeWeights(Struct, frozen=True):
     plan: WalkSettings = WalkSettings()
 
 
+class LimitSettings(Limits, frozen=True):
+    # Most MCP clients give up on a call after 60 seconds.
+    call_wait_seconds: Annotated[float, Meta(gt=0)] = 45
+    hook_seconds: Annotated[float, Meta(gt=0, le=3600)] = 10
+
+
 class Settings(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     edge_weights: EdgeWeights = EdgeWeights()
     context: ContextSettings = ContextSettings()
-    limits: Limits = Limits()
+    limits: LimitSettings = LimitSettings()
     brain: BrainSettings = BrainSettings()
+
+    def wanted(self) -> PathTest:
+        return selector(is_supported, self.include, self.exclude, is_needed=is_manifest)
 
 
 def user_file() -> Path:

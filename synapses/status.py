@@ -1,5 +1,6 @@
 """Report what the index holds, and what it had to leave out."""
 
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -15,6 +16,18 @@ def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
     data = _contents(graph) | {"parsed": len(report.parsed), "linked": len(report.linked), "seconds": round(seconds, 3)}
     text = f"{_totals(data)}; parsed {data['parsed']:,} in {seconds:.2f} s.\n"
     return Reply(text + _problems(data), data)
+
+
+def update_report(report: UpdateReport) -> Reply:
+    changes = [
+        f"{verb} {_some(paths)}" for verb, paths in (("parsed", report.parsed), ("removed", report.removed)) if paths
+    ]
+    text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {counted(len(report.linked), 'file')}\n"
+    return Reply(text, {"parsed": len(report.parsed), "linked": len(report.linked), "removed": len(report.removed)})
+
+
+def _some(paths: list[str]) -> str:
+    return paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
 
 
 def status_report(graph: Graph, root: Path) -> Reply:

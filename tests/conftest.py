@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from synapses_graph.sources import working_tree
 from workspace import Workspace
 
 pytest.register_assert_rewrite("carets")
@@ -17,6 +18,12 @@ def _no_user_files(tmp_path_factory, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Trust stamps at once, as if every file had been saved a while ago."""
+    monkeypatch.setattr(working_tree, "SETTLING_NANOSECONDS", -1)
 
 
 @pytest.fixture

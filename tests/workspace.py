@@ -4,9 +4,11 @@ import io
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from synapses import Project
@@ -16,6 +18,7 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
 COMMAND = [sys.executable, "-P", "-m", "synapses"]
+PATIENCE = 60  # Seconds to wait for what should happen at once. Only a failing test takes them.
 
 
 def split_files(fixture):
@@ -25,6 +28,23 @@ def split_files(fixture):
 
 def ids(reply, section=None):
     return [entity["id"] for entity in reply.data["entities"] if section in (None, entity["section"])]
+
+
+def export_of(project, format="jsonl"):
+    stream = io.StringIO()
+    project.export(stream, format=format)
+    return stream.getvalue()
+
+
+def names_in_index(project):
+    """Return the paths and symbol names as they are stored, which no query would."""
+    file = project.root / ".synapses/index.db"
+    if not file.exists():
+        return set()
+    with closing(sqlite3.connect(file, timeout=PATIENCE)) as connection:
+        has_tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+        query = "SELECT name FROM symbols UNION SELECT path FROM files"
+        return {name for (name,) in connection.execute(query)} if has_tables else set()
 
 
 class Workspace(Project):
@@ -63,9 +83,7 @@ class Workspace(Project):
         return Index(self.root, WorkingTree(self.root, is_supported, Limits())).read(lambda _, report: report)
 
     def exported(self, format="jsonl"):
-        stream = io.StringIO()
-        self.export(stream, format=format)
-        return stream.getvalue()
+        return export_of(self, format)
 
     def dump(self):
         return [json.loads(line) for line in self.exported().splitlines()]

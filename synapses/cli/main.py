@@ -5,12 +5,23 @@ import logging
 import os
 import sys
 
-import typer
+import click
 
-from synapses.cli.commands import app
+from synapses import __version__
+from synapses.cli import queries, upkeep
 from synapses_graph.errors import SynapsesError
 
 BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+@click.group(commands=[*queries.COMMANDS, *upkeep.COMMANDS], invoke_without_command=True)
+@click.version_option(__version__, message="synapses %(version)s", help="Print the version.")
+@click.pass_context
+def app(context: click.Context) -> None:
+    """Describe a task, and get the source that matters with its callers and tests, inside a token budget."""
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def main() -> None:
@@ -24,7 +35,9 @@ def main() -> None:
         sys.exit(app(prog_name="synapses", standalone_mode=False))
     except SynapsesError as error:
         _refuse(str(error))
-    except typer.TyperException as error:
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except click.ClickException as error:
         _refuse(" ".join(error.format_message().split()))
 
 

@@ -30,7 +30,7 @@ class ProgressBar(ExitStack):
             self._bar = self._open()
         if self._bar is not None:
             bar, task = self._bar
-            bar.update(task, description=stage.capitalize(), completed=done, total=total)
+            bar.update(task, description=stage.capitalize(), completed=done, total=total or None)
 
     def _open(self) -> "tuple[Progress, TaskID]":
         from rich.console import Console
@@ -45,6 +45,10 @@ class ProgressBar(ExitStack):
 def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> None:
     with ProgressBar() as bar:
         reply = ask(Project(path, progress=bar.report))
+    print_reply(reply, as_json=as_json)
+
+
+def print_reply(reply: Reply, *, as_json: bool) -> None:
     text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
     # Source can hold escape sequences, and a terminal would obey them.
     sys.stdout.write(_CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text)

@@ -1,22 +1,24 @@
 """Serve the tools over MCP on stdin and stdout, for as long as the client lives."""
 
-import contextlib
 import logging
 import os
 import threading
 import time
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import anyio
 from mcp import types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from synapses import __version__
-from synapses.project import Project
 from synapses.server.arguments import input_schema
+from synapses.server.session import Session
 from synapses.server.tools import INSTRUCTIONS, TOOLS, call_tool
+from synapses.server.waiting import Wait
 from synapses_graph.errors import SynapsesError
 
 _PARENT_CHECK_SECONDS = 1.0
@@ -24,17 +26,11 @@ _log = logging.getLogger("synapses")
 
 
 def build_server(root: Path | None) -> Server[Any]:
-    """The project is opened for each call, so that a bad folder or bad settings reach the agent as a tool's error."""
-
-    def warm_up() -> None:
-        with contextlib.suppress(SynapsesError):
-            Project(root).index()
-
-    warming = threading.Thread(target=warm_up, daemon=True)
+    session = Session(root)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        if warming.ident is None:  # The handshake is over, and the first call is still some way off.
-            warming.start()
+        # The handshake is over, and the first call is still some way off.
+        threading.Thread(target=session.warm_up, daemon=True).start()
         annotations = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
         return types.ListToolsResult(
             tools=[
@@ -48,12 +44,14 @@ def build_server(root: Path | None) -> Server[Any]:
             ]
         )
 
-    async def call(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+        wait = Wait()
+
         def run() -> str:
-            return call_tool(Project(root), params.name, params.arguments or {})
+            return call_tool(partial(session.project, progress=wait.note), params.name, params.arguments or {})
 
         try:
-            text, is_error = await anyio.to_thread.run_sync(run, abandon_on_cancel=True), False
+            text, is_error = await wait.until_done(run, context.session.report_progress, cache(session.patience)), False
         except SynapsesError as error:
             text, is_error = str(error), True
         except Exception as error:
@@ -75,11 +73,14 @@ def serve(root: Path | None) -> NoReturn:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
-    os._exit(0)  # Without waiting for a build in progress: SQLite rolls it back.
+    os._exit(0)  # Without waiting for a build in progress, which the next process takes up.
 
 
 def _exit_with_parent(parent: int) -> None:
     """A killed client does not close our input if another of its children has the pipe too."""
-    while os.getppid() == parent:
+    import psutil
+
+    # Windows does not give an orphan a new parent.
+    while os.getppid() == parent and (os.name != "nt" or psutil.pid_exists(parent)):
         time.sleep(_PARENT_CHECK_SECONDS)
     os._exit(0)

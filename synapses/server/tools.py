@@ -9,7 +9,6 @@ import msgspec
 
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
-from synapses.roots import sibling_worktree
 from synapses.server.arguments import Argument, check
 from synapses_graph.context.intents import INTENTS, PHASES
 from synapses_graph.context.reply import Reply
@@ -114,11 +113,10 @@ TOOLS = {
 }
 
 
-def call_tool(project: Project, name: str, given: Mapping[str, Any]) -> str:
+def call_tool(open_worktree: Callable[[str | None], Project], name: str, given: Mapping[str, Any]) -> str:
     require_choice("tool", name, TOOLS)
     arguments = check(TOOLS[name].arguments, given)
     wants_json = arguments.pop("format", None) == "json"
-    if worktree := arguments.pop("root", None):
-        project = Project(sibling_worktree(project.root, worktree))
+    project = open_worktree(arguments.pop("root", None))
     reply = TOOLS[name].run(project, arguments)
     return json.dumps(reply.data, ensure_ascii=False) if wants_json else reply.markdown

@@ -6,11 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 from msgspec.structs import fields
 
 from synapses import Project
-from synapses.cli.commands import app
+from synapses.cli.main import app
 from synapses.server.tools import TOOLS
 from synapses.settings import EdgeWeights, Settings
 
@@ -21,7 +20,7 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+@pytest.mark.parametrize("name", app.commands)
 def test_command_has_a_section(name):
     assert f"## `synapses {name}`" in page("commands.md").splitlines()
 

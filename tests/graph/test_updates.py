@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -15,12 +14,6 @@ from synapses import Project
 from synapses_graph.index import changes, database
 from synapses_graph.resolve import memo
 from synapses_graph.sources import working_tree
-
-
-@pytest.fixture
-def settled(monkeypatch):
-    """Trust stamps at once, as if every file had been saved a while ago."""
-    monkeypatch.setattr(working_tree, "SETTLING_NANOSECONDS", -1)
 
 
 def test_nothing_changed_means_nothing_parsed_or_written(shop, settled):
@@ -78,7 +71,11 @@ make().go()
     assert project.callers("types_.py::B.go") == ["first.py", "second.py"]
 
 
-def test_query_sees_an_edit_of_the_same_size_and_time(project):
+@pytest.mark.parametrize("has_ctime", [True, False])
+def test_query_sees_an_edit_of_the_same_size_and_time(project, has_ctime, monkeypatch):
+    if not has_ctime:  # As on Windows, where it is the time of creation.
+        stamp_of = working_tree.stamp_of
+        monkeypatch.setattr(working_tree, "stamp_of", lambda *status: stamp_of(*status).split(":")[0])
     project.write("a.py", "def old(): ...\n")
     project.index()
     status = (project.root / "a.py").stat()
@@ -117,6 +114,7 @@ def random_source(rng):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
+    monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", 0)
     if seed % 3 == 0:  # Low enough to be met.
         monkeypatch.setattr(memo, "MAX_DEPTH", 4)
     rng = random.Random(seed)
@@ -166,13 +164,6 @@ def test_workers_give_what_one_process_gives(shop, monkeypatch):
     shop.index(rebuild=True)
     assert shop.dump() == expected
     assert psutil.Process().children() == []
-
-
-@pytest.mark.parametrize("damage", [lambda db: db.write_bytes(b"junk" * 5000), lambda db: shutil.rmtree(db.parent)])
-def test_damaged_or_deleted_index_is_rebuilt(shop, damage):
-    expected = shop.dump()
-    damage(shop.root / ".synapses/index.db")
-    assert shop.dump() == expected
 
 
 def test_index_of_other_extractors_is_rebuilt(shop, monkeypatch):

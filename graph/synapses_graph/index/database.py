@@ -4,10 +4,13 @@ import hashlib
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+
+from msgspec import Struct, convert
+from msgspec.structs import asdict
 
 from synapses_graph.languages import LANGUAGES
 
@@ -15,7 +18,8 @@ _TABLES = {
     "meta": "(key TEXT PRIMARY KEY, value) WITHOUT ROWID",
     # A file with no segment was skipped, and `problem` says why.
     "files": """(
-        id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, family, segment, problem
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, family, segment, problem,
+        needs_linking, link_problem
     )""",
     # Kept, so that source and line numbers always come from the same bytes.
     "texts": "(file INTEGER PRIMARY KEY, text BLOB)",
@@ -52,6 +56,22 @@ _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
 
+class Header(Struct):
+    """The rows of `meta`."""
+
+    fingerprint: str = ""  # Of the code that made the index.
+    root_name: str = ""  # Imports can name the root folder, when that is itself a package.
+    written_ns: int = 0  # Zero until the first build is whole.
+
+    @property
+    def is_ours(self) -> bool:
+        return self.fingerprint == code_fingerprint()
+
+    @property
+    def is_readable(self) -> bool:
+        return self.is_ours and self.written_ns > 0
+
+
 def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
@@ -79,19 +99,32 @@ def _when_free(connection: sqlite3.Connection, statement: str) -> None:
 
 @contextmanager
 def writing(connection: sqlite3.Connection) -> Iterator[None]:
-    """One writer at a time. Readers see the old graph until the whole new one is there."""
+    """Readers see the old graph until the whole new one is there."""
     _when_free(connection, "BEGIN IMMEDIATE")
     with connection:
         yield
 
 
-def reset(connection: sqlite3.Connection, fingerprint: str) -> None:
+def keep_work(connection: sqlite3.Connection) -> None:
+    """Commit, inside `writing`, and go on."""
+    connection.execute("COMMIT")
+    _when_free(connection, "BEGIN IMMEDIATE")
+
+
+def shorten_log(connection: sqlite3.Connection, file: Path) -> None:
+    """SQLite starts its log again only at a moment with no readers, and busy servers leave it none."""
+    with suppress(OSError):
+        if Path(f"{file}-wal").stat().st_size > _MAX_WAL_BYTES:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def reset(connection: sqlite3.Connection) -> None:
     existing = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
     for (name,) in existing.fetchall():
         connection.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
     for name, columns in _TABLES.items():
         connection.execute(f"CREATE TABLE {name} {columns}")
-    connection.execute("INSERT INTO meta VALUES ('fingerprint', ?)", (fingerprint,))
+    write_header(connection, Header(code_fingerprint()))
 
 
 def create_indexes(connection: sqlite3.Connection) -> None:
@@ -100,11 +133,29 @@ def create_indexes(connection: sqlite3.Connection) -> None:
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
 
 
-def stored_fingerprint(connection: sqlite3.Connection) -> str | None:
-    if not connection.execute("SELECT 1 FROM pragma_table_info('meta') WHERE name = 'value'").fetchone():
-        return None
-    row = connection.execute("SELECT value FROM meta WHERE key = 'fingerprint'").fetchone()
-    return str(row[0]) if row else None
+def read_header(connection: sqlite3.Connection) -> Header:
+    if connection.execute("SELECT name FROM pragma_table_info('meta')").fetchall() != [("key",), ("value",)]:
+        return Header()
+    return convert(dict(connection.execute("SELECT key, value FROM meta")), Header)
+
+
+def begin_reading(connection: sqlite3.Connection) -> Header:
+    """From here on the connection sees one state, which the first read fixes."""
+    connection.execute("BEGIN")
+    _when_free(connection, "PRAGMA schema_version")
+    return read_header(connection)
+
+
+def write_header(connection: sqlite3.Connection, header: Header) -> None:
+    connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", asdict(header).items())
+
+
+def is_intact(connection: sqlite3.Connection, *, quickly: bool = False) -> bool:
+    """Reads the whole file. `quickly` leaves out comparing each table with its indexes."""
+    tables = dict(connection.execute("SELECT name, sql FROM sqlite_master"))
+    has_tables = all(tables.get(name) == f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items())
+    check = "quick_check" if quickly else "integrity_check"
+    return (has_tables or not tables) and connection.execute(f"PRAGMA {check}(1)").fetchall() == [("ok",)]
 
 
 @cache

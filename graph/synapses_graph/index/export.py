@@ -1,21 +1,36 @@
 """Write out the whole graph, sorted, so that two exports can be compared line by line."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from functools import cache
+from tempfile import SpooledTemporaryFile
+from typing import TextIO
 
 from synapses_graph.errors import require_choice
 from synapses_graph.index.graph import Graph, containing_edges, could_be_called
+from synapses_graph.index.index import Index
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
 
 # An unresolved call with more namesakes than this gets no `possible` edges: they would be noise.
 MAX_POSSIBLE_TARGETS = 3
+_SPOOL_IN_MEMORY_BYTES = 100_000_000
 
 
-def exporter(format_name: str) -> Callable[[Graph], Iterator[str]]:
-    """Return a function that yields the lines, without their ends."""
+def write_export(index: Index, format_name: str, stream: TextIO) -> None:
+    """Spooled, as a slow reader of the stream would keep SQLite from shortening its log for as long as it took."""
     require_choice("format", format_name, FORMATS)
-    return FORMATS[format_name]
+    with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES, "w+", encoding="utf-8", newline="") as spool:
+
+        def fill(graph: Graph, _: object) -> None:
+            spool.seek(0)
+            spool.truncate(0)
+            for line in FORMATS[format_name](graph):
+                spool.write(f"{line}\n")
+
+        index.read(fill)
+        spool.seek(0)
+        shutil.copyfileobj(spool, stream)
 
 
 def _symbols(graph: Graph) -> Iterator[Symbol]:

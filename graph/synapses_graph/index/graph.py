@@ -67,7 +67,8 @@ class Graph:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
     def files(self) -> list[FileRecord]:
-        rows = self._db.execute("SELECT id, path, language, family, segment, problem FROM files ORDER BY path")
+        query = "SELECT id, path, language, family, segment, coalesce(link_problem, problem) FROM files ORDER BY path"
+        rows = self._db.execute(query)
         return [FileRecord(row[0], row[1], row[2], row[3], bool(row[4]), row[5]) for row in rows]
 
     def file_keys(self) -> list[tuple[int, str]]:

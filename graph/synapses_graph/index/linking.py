@@ -1,13 +1,14 @@
 """Link a batch of files from stored facts, in whichever process has those."""
 
+import sqlite3
 import zlib
 from array import array
 from collections.abc import Iterable
 
-from msgspec import Struct, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
 from synapses_graph.languages.facts import Body, Outline
-from synapses_graph.resolve.linker import Linker
+from synapses_graph.resolve.linker import Linker, Links
 
 decode_outline = msgpack.Decoder(Outline).decode
 _decode_body = msgpack.Decoder(Body).decode
@@ -31,6 +32,7 @@ class Linked(Struct, array_like=True):
     edges: list[tuple[int, int, int, int, int]]
     unresolved: list[tuple[int, str, int]]
     reads: bytes
+    problem: str | None
 
 
 class Outlines(Struct, tag=True):
@@ -49,9 +51,16 @@ class Outlines(Struct, tag=True):
 
 
 def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[Linked]:
-    linked = []
-    for job in jobs:
-        links = linker.link(job.path, decode_body(job.body))
-        edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
-        linked.append(Linked(job.file_id, job.path, edges, sorted(links.unresolved), array("I", links.reads).tobytes()))
-    return linked
+    return [_link(linker, job) for job in jobs]
+
+
+def _link(linker: Linker, job: LinkJob) -> Linked:
+    body, problem = decode_body(job.body), None
+    try:
+        links = linker.link(job.path, body)
+    except (sqlite3.Error, DecodeError, MemoryError):
+        raise
+    except Exception as error:  # One odd file must not cost the user the whole index.
+        links, problem = Links(reads=linker.reads), f"its uses could not be resolved ({type(error).__name__})"
+    edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
+    return Linked(job.file_id, job.path, edges, sorted(links.unresolved), array("I", links.reads).tobytes(), problem)

@@ -9,14 +9,17 @@ import gc
 import os
 import queue
 import sys
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import chain
 from subprocess import PIPE, Popen
 from typing import IO, TypeVar
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.batch import Batch, Job, parse_batch
@@ -24,10 +27,13 @@ from synapses_graph.index.linking import Linked, LinkJob, Outlines, link_batch
 from synapses_graph.resolve.linker import Linker
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 # Past this, the one process that writes is what everything waits for.
 _MAX_WORKERS = 8
 _LENGTH_BYTES = 8
+# -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
+_COMMAND = [sys.executable, "-P", "-m", __name__]
 # Linking keeps millions of small objects alive, and at its usual thresholds the collector keeps walking them.
 RARE_COLLECTIONS = (100_000, 50, 100)
 
@@ -45,69 +51,99 @@ def worker_count() -> int:
     return min(cores, _MAX_WORKERS)
 
 
+class _Worker:
+    """One process, which is started when first asked, and again if it has died."""
+
+    def __init__(self) -> None:
+        self._process: Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._is_closed = False
+
+    def ask(self, request: _Parse | _Link | Outlines) -> bytes | None:
+        """Return None if the process died."""
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            is_new = self._process is None
+            process = self._process = self._process or Popen(_COMMAND, stdin=PIPE, stdout=PIPE)
+        assert process.stdin is not None
+        assert process.stdout is not None
+        if is_new and _receive(process.stdout) is None and process.wait() >= 0:
+            raise SynapsesError(f"an indexing process could not start (exit code {process.returncode})")
+        with suppress(OSError):
+            _send(process.stdin, msgpack.encode(request))
+        reply = _receive(process.stdout)
+        if reply is None:
+            self.release()
+        return reply
+
+    def interrupt(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._process:
+                self._process.kill()
+
+    def release(self) -> None:
+        if process := self._process:
+            process.kill()
+            with suppress(OSError), process:  # Closes the pipes and waits.
+                self._process = None
+
+
 class Workers(ExitStack):
-    """The processes start when first needed, and are stopped on leaving the `with` block."""
+    """The processes are stopped on leaving the `with` block."""
 
     def __init__(self, count: int) -> None:
         super().__init__()
         self.count = count
+        self._workers = [_Worker() for _ in range(count)]
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+            self.callback(worker.release)
         self._threads = self.enter_context(ThreadPoolExecutor(count))
-        self._processes: list[Popen[bytes]] = []
-        self._idle: queue.SimpleQueue[Popen[bytes]] = queue.SimpleQueue()
+        for worker in self._workers:  # This runs first, and ends the threads' waiting.
+            self.callback(worker.interrupt)
 
     def parse(self, batches: Iterable[list[Job]]) -> Iterator[Batch]:
-        return self._map(map(_Parse, batches), Batch)
+        return chain.from_iterable(self._map(_parse_with, batches))
 
     def link(self, outlines: Outlines, batches: Iterable[list[LinkJob]]) -> Iterator[list[Linked]]:
-        self._start()
-        message = msgpack.encode(outlines)
-        for process in self._processes:
-            _exchange(process, message)
-        return self._map(map(_Link, batches), list[Linked])
+        """Yield until a worker dies. The caller can do the rest, as linking runs no native code."""
+        if None in self._threads.map(lambda worker: worker.ask(outlines), self._workers):
+            return
+        for reply in self._map(lambda worker, jobs: worker.ask(_Link(jobs)), batches):
+            if reply is None:
+                return
+            yield msgpack.decode(reply, type=list[Linked])
 
-    def _start(self) -> None:
-        while len(self._processes) < self.count:
-            # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
-            process = Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE)
-            self.callback(_stop, process)
-            self._processes.append(process)
-            self._idle.put(process)
+    def _map(self, work: Callable[[_Worker, T], R], batches: Iterable[T]) -> Iterator[R]:
+        """Yield results in order, with only a few batches in memory at a time."""
 
-    def _map(self, requests: Iterable[_Parse | _Link], reply_type: type[T]) -> Iterator[T]:
-        """Yield replies in order, with only a few batches in memory at a time."""
-        self._start()
-        pending: deque[Future[bytes]] = deque()
-        for request in requests:
-            pending.append(self._threads.submit(self._ask, request))
+        def run(batch: T) -> R:
+            worker = self._idle.get()
+            try:
+                return work(worker, batch)
+            finally:
+                self._idle.put(worker)
+
+        pending: deque[Future[R]] = deque()
+        for batch in batches:
+            pending.append(self._threads.submit(run, batch))
             if len(pending) > 2 * self.count:
-                yield msgpack.decode(pending.popleft().result(), type=reply_type)
+                yield pending.popleft().result()
         while pending:
-            yield msgpack.decode(pending.popleft().result(), type=reply_type)
-
-    def _ask(self, request: _Parse | _Link) -> bytes:
-        process = self._idle.get()
-        try:
-            reply = _exchange(process, msgpack.encode(request))
-        finally:
-            self._idle.put(process)
-        if reply is None:
-            first, last = request.jobs[0].path, request.jobs[-1].path
-            raise SynapsesError(f"an indexing process died on one of the files from {first} to {last}")
-        return reply
+            yield pending.popleft().result()
 
 
-def _exchange(process: Popen[bytes], message: bytes) -> bytes | None:
-    assert process.stdin is not None
-    assert process.stdout is not None
-    with suppress(OSError):
-        _send(process.stdin, message)
-    return _receive(process.stdout)
-
-
-def _stop(process: Popen[bytes]) -> None:
-    process.kill()
-    with suppress(OSError), process:  # Closes the pipes and waits.
-        pass
+def _parse_with(worker: _Worker, jobs: list[Job]) -> list[Batch]:
+    """If the worker dies, halve the batch until the file that kills it is found. It gets a second chance."""
+    reply = worker.ask(_Parse(jobs)) or (worker.ask(_Parse(jobs)) if len(jobs) == 1 else None)
+    if reply:
+        return [msgpack.decode(reply, type=Batch)]
+    if len(jobs) == 1:
+        return [replace(parse_batch([]), skipped={jobs[0].path: "it crashed the parser"})]
+    return _parse_with(worker, jobs[: len(jobs) // 2]) + _parse_with(worker, jobs[len(jobs) // 2 :])
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
@@ -131,6 +167,7 @@ def _while_parent_lives(jobs: list[T], parent: int) -> Iterator[T]:
 
 def _serve(output: IO[bytes]) -> None:
     parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_Parse | _Link | Outlines)
+    _send(output, b"ready")
     while (message := _receive(sys.stdin.buffer)) is not None:
         request = decoder.decode(message)
         reply: object = None
@@ -140,6 +177,8 @@ def _serve(output: IO[bytes]) -> None:
             linker = Linker(request, request.root_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
+        else:
+            return  # It replaces a dead worker, and has no outlines.
         _send(output, msgpack.encode(reply))
 
 

@@ -13,6 +13,7 @@ from synapses_graph.index.batch import Batch, Parsed
 from synapses_graph.index.linking import Linked, Outlines
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.model import key_range
+from synapses_graph.resolve.workspace import ROOT_NAME_KEY
 
 _SYMBOL_ROW = attrgetter(
     *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
@@ -21,21 +22,21 @@ _SYMBOL_ROW = attrgetter(
 
 
 class Writer(StoredFacts):
-    """Lives for one transaction."""
+    """Lives for one update."""
 
     def __init__(self, connection: sqlite3.Connection, *, is_new: bool) -> None:
         super().__init__(connection)
         self._is_new = is_new
-        self._parsed: set[int] = set()
-        self._changed_outlines: set[str] = set()
+        self._changed: set[str] = set()  # Paths and keys.
         self._provided_before: dict[str, tuple[str, ...]] = {}
 
     def forget(self, file_id: int, path: str) -> None:
         """Drop all that is known of a file but its row in `files`."""
         if self._db.execute("DELETE FROM outlines WHERE file = ?", (file_id,)).rowcount:
-            self._changed_outlines.add(path)
+            self._changed.add(path)
             self._clear(file_id)
             self._unlink(file_id)
+            self._db.execute("UPDATE files SET needs_linking = NULL, link_problem = NULL WHERE id = ?", (file_id,))
 
     def add(self, batch: Batch) -> None:
         for parsed in batch.parsed:
@@ -47,12 +48,11 @@ class Writer(StoredFacts):
         file_id, execute = parsed.file_id, self._db.execute
         if not self._is_new:
             if execute("SELECT outline FROM outlines WHERE file = ?", (file_id,)).fetchall() != [(parsed.outline,)]:
-                self._changed_outlines.add(parsed.path)
+                self._changed.add(parsed.path)
             self._remember([key for key, _ in parsed.provides])
             self._clear(file_id)
-        self._parsed.add(file_id)
         described = (parsed.language, parsed.family, parsed.problem, file_id)
-        execute("UPDATE files SET language = ?, family = ?, problem = ? WHERE id = ?", described)
+        execute("UPDATE files SET language = ?, family = ?, problem = ?, needs_linking = 1 WHERE id = ?", described)
         execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)", (file_id, parsed.outline))
         execute("INSERT INTO bodies VALUES (?, ?)", (file_id, parsed.body))
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))
@@ -77,10 +77,20 @@ class Writer(StoredFacts):
         for table in ("edges", "unresolved"):
             self._db.execute(f"DELETE FROM {table} WHERE source BETWEEN ? AND ?", key_range(file_id))
 
-    def affected(self) -> list[int]:
-        """Return the files to link, once all are added."""
+    def root_was_renamed(self) -> None:
+        self._changed.add(ROOT_NAME_KEY)
+
+    def mark_affected(self) -> None:
+        """Mark the files that could notice the changes so far. The marks outlive a build that is killed."""
         changed_keys = [key for key, before in self._provided_before.items() if self.provided(key) != before]
-        return sorted(self._parsed | self.readers([*self._changed_outlines, *changed_keys]))
+        readers = self.readers([*self._changed, *changed_keys])
+        self._db.executemany("UPDATE files SET needs_linking = 1 WHERE id = ?", [(file_id,) for file_id in readers])
+        self._changed.clear()
+        self._provided_before.clear()
+
+    def files_to_link(self) -> list[int]:
+        self.mark_affected()
+        return [file_id for (file_id,) in self._db.execute("SELECT id FROM files WHERE needs_linking ORDER BY id")]
 
     def all_outlines(self, root_name: str) -> Outlines:
         rows = self._db.execute("SELECT path, id, outline FROM files JOIN outlines ON file = id")
@@ -94,3 +104,5 @@ class Writer(StoredFacts):
         self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", linked.edges)
         self._db.executemany("INSERT INTO unresolved VALUES (?, ?, ?)", linked.unresolved)
         self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.reads))
+        outcome = (linked.problem, linked.file_id)
+        self._db.execute("UPDATE files SET needs_linking = NULL, link_problem = ? WHERE id = ?", outcome)

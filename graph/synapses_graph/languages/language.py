@@ -15,7 +15,8 @@ _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|unittests?|\w+_t
 class Files(Protocol):
     """The project as an adapter may see it. Every question is recorded, so that a new answer relinks the asker."""
 
-    root_name: str
+    @property
+    def root_name(self) -> str: ...
 
     def exists(self, path: str) -> bool: ...
 

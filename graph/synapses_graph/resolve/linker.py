@@ -46,9 +46,11 @@ class Linker:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         memo = Memo()
         self._resolver = Resolver(Workspace(store, memo, root_name), memo)
+        self.reads: set[int] = set()  # Those of the last file, also if it failed.
 
     def link(self, path: str, body: Body) -> Links:
-        links = Links(reads=self._resolver.memo.begin_file())
+        self.reads = self._resolver.memo.begin_file()
+        links = Links(reads=self.reads)
         unit = self._resolver.workspace.unit(path)
         if unit is not None and unit.file_id is not None:
             _FileLinker(self._resolver, unit, body, links, symbol_key(unit.file_id)).run()

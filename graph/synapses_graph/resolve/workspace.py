@@ -11,6 +11,8 @@ from synapses_graph.languages.language import Language
 from synapses_graph.model import symbol_key
 from synapses_graph.resolve.memo import Memo
 
+ROOT_NAME_KEY = "/"  # No path, and no key of a language.
+
 
 class FactStore(Protocol):
     def outline(self, path: str) -> tuple[int, Outline] | None:
@@ -66,11 +68,16 @@ class Workspace:
     """Every way to another file goes through here, and is recorded, misses too."""
 
     def __init__(self, store: FactStore, memo: Memo, root_name: str) -> None:
-        self.root_name = root_name
+        self._root_name = root_name
         self._store = store
         self._memo = memo
         self._units: dict[str, Unit | None] = {}
         self._provided: dict[str, tuple[str, ...]] = {}
+
+    @property
+    def root_name(self) -> str:
+        self._memo.read(ROOT_NAME_KEY)
+        return self._root_name
 
     def unit(self, path: str) -> Unit | None:
         self._memo.read(path)

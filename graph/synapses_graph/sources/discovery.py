@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,27 +14,51 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # Never anyone's own source. Tracked files are indexed wherever they are.
-_TOOL_FOLDERS = frozenset(
+TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", INDEX_FOLDER, "node_modules", "__pycache__", "site-packages", ".tox", ".nox", ".eggs"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
-_VIRTUALENV_MARKER = "pyvenv.cfg"
+VIRTUALENV_MARKER = "pyvenv.cfg"
 _SUBMODULE_MODE = "160000"
 
-_IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
+IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
 
 
 def discover(root: Path) -> Iterator[str]:
     """Yield paths relative to `root`, with `/`. Some may no longer exist."""
+    return _ask_git(root, "") if is_listed_by_git(root) else _walk(root, "")
+
+
+def is_listed_by_git(root: Path) -> bool:
     in_repository = any((folder / ".git").exists() for folder in (root, *root.parents))
     # A folder that an enclosing repository ignores is not part of it, but the user asked for it.
-    if in_repository and ((root / ".git").exists() or git(root, "check-ignore", "--quiet", ".") is None):
-        return _ask_git(root, "")
-    return _walk(root, "")
+    return in_repository and ((root / ".git").exists() or git(root, "check-ignore", "--quiet", ".") is None)
+
+
+def is_foreign(folder: Path) -> bool:
+    """Whether a folder inside the project is a virtual environment, or a worktree, which would repeat it."""
+    return _is_virtualenv(folder) or _is_linked_worktree(folder)
+
+
+def parent_of(path: str) -> str:
+    """Of a file or a folder. A folder ends in `/`, unless it is the root."""
+    return path[: path.rfind("/", 0, -1) + 1]
+
+
+def _is_virtualenv(folder: Path) -> bool:
+    return os.path.lexists(folder / VIRTUALENV_MARKER)
+
+
+def _is_linked_worktree(folder: Path) -> bool:
+    marker = folder / ".git"
+    try:
+        return marker.is_file() and Path(os.fsdecode(marker.read_bytes()).strip()).parent.name == "worktrees"
+    except OSError:
+        return True
 
 
 def _ask_git(root: Path, prefix: str) -> Iterator[str]:
-    options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in _TOOL_FOLDERS)]
+    options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
     output = git(root / prefix, "ls-files", *options)
     if output is None:
         yield from _walk(root, prefix)
@@ -47,44 +72,39 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
             repositories.append(prefix + record.partition("\t")[2] + "/")
         else:
             yield prefix + record.partition("\t")[2]
-    marker = f"/{_VIRTUALENV_MARKER}"
-    virtualenvs = tuple(path.removesuffix(_VIRTUALENV_MARKER) for path in untracked if path.endswith(marker))
-    yield from (path for path in untracked if not path.startswith(virtualenvs))
+
+    @cache
+    def is_in_virtualenv(folder: str) -> bool:
+        return folder != prefix and (_is_virtualenv(root / folder) or is_in_virtualenv(parent_of(folder)))
+
+    yield from (path for path in untracked if not is_in_virtualenv(parent_of(path)))
     for folder in repositories:
-        if not folder.startswith(virtualenvs):
+        if not is_in_virtualenv(folder):
             yield from _inner_repository(root, folder)
 
 
 def _inner_repository(root: Path, prefix: str) -> Iterator[str]:
-    """Submodules and inner clones are indexed; a linked worktree would only repeat its repository."""
-    marker = root / prefix / ".git"
-    if marker.is_file():
-        with contextlib.suppress(OSError):
-            if Path(os.fsdecode(marker.read_bytes()).strip()).parent.name != "worktrees":
-                yield from _ask_git(root, prefix)
-    elif marker.is_dir():
+    """A submodule or an inner clone."""
+    folder = root / prefix
+    if os.path.exists(folder / ".git") and not folder.is_symlink() and not _is_linked_worktree(folder):
         yield from _ask_git(root, prefix)
 
 
 def _walk(root: Path, start: str) -> Iterator[str]:
-    pending: list[tuple[str, _IgnoreRules]] = [(start, ())]
+    pending: list[tuple[str, IgnoreRules]] = [(start, ())]
     while pending:
         prefix, rules = pending.pop()
-        try:
-            with os.scandir(f"{root}/{prefix}") as scan:
-                is_folder = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
-        except OSError:
-            continue
-        if prefix != start and _VIRTUALENV_MARKER in is_folder:
+        is_folder = entries_of(root, prefix)
+        if prefix != start and VIRTUALENV_MARKER in is_folder:
             continue
         if prefix != start and ".git" in is_folder:
             yield from _inner_repository(root, prefix)
             continue
         if ".gitignore" in is_folder:
-            rules = ((prefix, _read_ignore_file(root / prefix / ".gitignore")), *rules)
+            rules = rules_in(root, prefix, rules)
         for name, folder in is_folder.items():
             path = f"{prefix}{name}/" if folder else prefix + name
-            if name in _TOOL_FOLDERS or (rules and _is_ignored(path, rules)):
+            if name in TOOL_FOLDERS or (rules and is_ignored(path, rules)):
                 continue
             if folder:
                 pending.append((path, rules))
@@ -92,19 +112,32 @@ def _walk(root: Path, start: str) -> Iterator[str]:
                 yield path
 
 
-def _read_ignore_file(path: Path) -> "GitIgnoreSpec":
+def entries_of(root: Path, prefix: str) -> dict[str, bool]:
+    """Return the names in a folder, each with whether it is a folder and not a link to one."""
+    try:
+        with os.scandir(f"{root}/{prefix}") as scan:
+            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+    except OSError:
+        return {}
+
+
+def rules_in(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
+    """Add a folder's own ignore file to the rules around it."""
+    file = root / prefix / ".gitignore"
+    if not os.path.isfile(file) or file.is_symlink():
+        return outer
+
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
-    if path.is_file() and not path.is_symlink():
-        with contextlib.suppress(OSError):
-            for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
-                with contextlib.suppress(ValueError):  # git passes over a malformed line too.
-                    patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
-    return GitIgnoreSpec(patterns)
+    with contextlib.suppress(OSError):
+        for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+            with contextlib.suppress(ValueError):  # git passes over a malformed line too.
+                patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
+    return ((prefix, GitIgnoreSpec(patterns)), *outer)
 
 
-def _is_ignored(path: str, rules: _IgnoreRules) -> bool:
+def is_ignored(path: str, rules: IgnoreRules) -> bool:
     for prefix, spec in rules:  # Innermost first, as it has the last word.
         verdict = spec.check_file(path[len(prefix) :]).include
         if verdict is not None:

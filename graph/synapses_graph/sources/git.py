@@ -32,3 +32,13 @@ def common_directory(folder: Path) -> Path | None:
     """Return the git directory that all worktrees of this repository share."""
     output = git(folder, "rev-parse", "--git-common-dir")
     return (folder / os.fsdecode(output).rstrip("\r\n")).resolve() if output else None
+
+
+def same_folder_in_worktrees(folder: Path) -> list[Path]:
+    """Return where a folder is, or would be, in each of its repository's other worktrees."""
+    inside, listed = git(folder, "rev-parse", "--show-prefix"), git(folder, "worktree", "list", "--porcelain")
+    if inside is None or listed is None:
+        return []
+    lines, prefix = os.fsdecode(listed).split("\n"), os.fsdecode(inside).rstrip("\r\n")
+    tops = [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
+    return [top / prefix for top in tops if top / prefix != folder]

@@ -37,6 +37,9 @@ class GitTree:
             header = stream.readline().split()
             yield stream.read(int(header[2]) + 1)[:-1] if header[1:2] == [b"blob"] else OSError("not in git's store")
 
+    def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
+        return {}  # git replaces its files in one step.
+
     def _entries(self) -> Iterator[tuple[str, str, str]]:
         if self._revision is None:
             output, blob_column = git(self._root, "ls-files", "-z", "--stage"), 1

@@ -23,3 +23,12 @@ def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str]
         return supported
     included, excluded = matcher(include or ["*"]), matcher(exclude)
     return lambda path: supported(path) and (included(path) or is_needed(path)) and not excluded(path)
+
+
+def whole_folders(exclude: Sequence[str]) -> PathTest:
+    """Return a test for folders, ending in `/`, in which all is excluded. A pattern with `!` could take a file back."""
+    if not exclude or any(pattern.startswith("!") for pattern in exclude):
+        return lambda _: False
+    # `docs/*` takes a folder's files, but not surely those further down.
+    is_excluded = matcher(exclude)
+    return lambda folder: is_excluded(f"{folder}\0") and is_excluded(f"{folder}\0/\0")

@@ -1,9 +1,10 @@
 """A snapshot is where files come from: the working tree, the staged tree or a commit."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Final, Protocol
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from synapses_graph.errors import SynapsesError
 
@@ -19,15 +20,18 @@ class Limits(Struct, frozen=True):
 class Entry(Struct, frozen=True, gc=False):
     size: int
     stamp: str  # Equal stamps mean equal bytes.
+    has_other_names: bool = False  # Through a hard link, it can change with no event in its folder.
 
 
 class Listing(Struct):
     files: dict[str, Entry] = {}
     skipped: dict[str, str] = {}  # Path to reason.
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
+    taken_ns: int = field(default_factory=time.time_ns)  # It holds every change made before this.
+    agrees_with: int | None = None  # The write of an index that was found to match it.
 
     def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
-        if not path.isprintable() and any(char < " " or "\ud800" <= char <= "\udfff" for char in path):
+        if _is_unspeakable(path):
             self.skipped[ascii(path)[1:-1]] = "the name has control characters or is not valid UTF-8"
         elif is_link:
             self.skipped[path] = "symbolic link"
@@ -37,6 +41,14 @@ class Listing(Struct):
             self.files[path] = entry
             if len(self.files) > limits.max_files:
                 raise too_many_files(limits)
+
+    def remove(self, path: str) -> None:
+        self.files.pop(path, None)
+        self.skipped.pop(ascii(path)[1:-1] if _is_unspeakable(path) else path, None)
+
+
+def _is_unspeakable(path: str) -> bool:
+    return not path.isprintable() and any(char < " " or "\ud800" <= char <= "\udfff" for char in path)
 
 
 def too_many_files(limits: Limits) -> SynapsesError:
@@ -52,3 +64,6 @@ class Snapshot(Protocol):
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
         """Yield the bytes of each listed file, or the reason why they cannot be had."""
+
+    def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
+        """These were missing or empty at that time. Return the bytes of those that were only being saved."""

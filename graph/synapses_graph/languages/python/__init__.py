@@ -86,7 +86,7 @@ class Python(Language):
             # Only a module beside a script really hides the standard one.
             hiding = self.find_submodule(Module((), importer), name, files) if importer in holders else None
             return [hiding] if hiding and hiding.paths and not root_package.paths else []
-        if name == files.root_name and root_package.paths:
+        if root_package.paths and name == files.root_name:
             return [root_package, *found]
         if any(module.paths for module in found):
             return sorted(found, key=lambda module: not module.paths)

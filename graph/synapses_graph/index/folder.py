@@ -1,0 +1,120 @@
+"""The folder that holds an index: where it is, whose turn it is to write, and how far that writer has come."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.difference import LINKING, PARSING, WAITING, Progress
+from synapses_graph.sources.snapshot import INDEX_FOLDER
+
+_DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
+_LOCK, _PROGRESS, _IGNORE = "index.db.lock", "index.db.progress", ".gitignore"
+_PROGRESS_SECONDS = 0.25
+_LOCK_POLL_SECONDS = 0.01
+
+
+class BusyError(SynapsesError):
+    """Another writer is at work, and the caller would not wait."""
+
+
+class IndexFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / _DATABASE_FILES[0]
+
+    @classmethod
+    def of(cls, root: Path, *, is_tracked: bool) -> "IndexFolder":
+        """In the checkout, unless that is read-only, or what it has in that place came from someone else."""
+        folder = root / INDEX_FOLDER
+        files = [folder / name for name in (*_DATABASE_FILES, _LOCK, _PROGRESS, _IGNORE)]
+        if not is_tracked and _is_usable(folder, root, files):
+            return cls(folder)
+
+        from platformdirs import user_cache_path
+
+        return cls(user_cache_path("synapses") / hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+
+    def identity(self) -> tuple[int, int] | None:
+        """Changes when the database is replaced. None if there is none."""
+        try:
+            status = self.database.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns
+
+    def discard(self) -> None:
+        """Only during a turn. SQLite would apply a leftover log to the next database of this name."""
+        for name in _DATABASE_FILES:
+            (self.path / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def turn(self, progress: Progress, *, wait: bool = True) -> Iterator[Progress]:
+        """Be the one writer, among threads and processes. The system frees the lock of one that dies.
+
+        While we wait, `progress` hears how far the writer is. The function yielded tells the next in line too.
+        """
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / _LOCK)
+        while not lock.is_locked:
+            self._prepare()
+            try:
+                lock.acquire(timeout=_PROGRESS_SECONDS if wait else 0, poll_interval=_LOCK_POLL_SECONDS)
+            except Timeout:
+                if not wait:
+                    raise BusyError("another process is updating the index") from None
+                progress(*self._shared_progress())
+        try:
+            yield self._sharing(progress)
+        finally:
+            with suppress(OSError):
+                (self.path / _PROGRESS).unlink()
+            lock.release()
+
+    def _prepare(self) -> None:
+        # A checkout that was deleted under us must not come back as an empty folder.
+        self.path.mkdir(parents=self.path.name != INDEX_FOLDER, exist_ok=True)
+        ignore = self.path / _IGNORE
+        if not ignore.exists() or not ignore.stat().st_size:  # A full disk leaves it empty.
+            ignore.write_text("*\n", encoding="utf-8")
+
+    def _sharing(self, progress: Progress) -> Progress:
+        shared_at = time.monotonic()
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal shared_at
+            if time.monotonic() - shared_at > _PROGRESS_SECONDS:
+                shared_at = time.monotonic()
+                with suppress(OSError):
+                    (self.path / _PROGRESS).write_text(f"{stage} {done} {total}", encoding="ascii")
+            progress(stage, done, total)
+
+        return report
+
+    def _shared_progress(self) -> tuple[str, int, int]:
+        with suppress(OSError, ValueError):
+            stage, done, total = (self.path / _PROGRESS).read_text(encoding="ascii").split()
+            if stage in (PARSING, LINKING):
+                return stage, int(done), int(total)
+        return WAITING, 0, 0
+
+
+def _is_usable(folder: Path, root: Path, files: list[Path]) -> bool:
+    if not os.path.lexists(folder):
+        return os.access(root, os.W_OK)
+    return not folder.is_symlink() and folder.is_dir() and os.access(folder, os.W_OK) and all(map(_is_ours, files))
+
+
+def _is_ours(file: Path) -> bool:
+    """Or absent, as SQLite's side files can become at any moment."""
+    try:
+        status = file.lstat()
+    except OSError:
+        return True
+    is_writable = os.access(file, os.W_OK) or not file.exists() or os.access(file, os.W_OK)
+    return stat.S_ISREG(status.st_mode) and is_writable

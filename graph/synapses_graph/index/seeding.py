@@ -1,0 +1,31 @@
+"""Start a new worktree's index from a sibling's, so that only the files that differ are parsed."""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec import MsgspecError
+
+from synapses_graph.index import database
+from synapses_graph.index.folder import IndexFolder
+from synapses_graph.sources.git import git, same_folder_in_worktrees
+from synapses_graph.sources.snapshot import INDEX_FOLDER
+
+
+def copy_from_sibling(connection: sqlite3.Connection, root: Path) -> None:
+    """A sibling at the same commit comes first, then the one that was indexed last. There may be none."""
+    siblings = same_folder_in_worktrees(root)
+    commit = git(root, "rev-parse", "HEAD") if siblings else None
+    found = []
+    for sibling in siblings:
+        tracked = git(sibling, "ls-files", f"{INDEX_FOLDER}/index.db*")
+        folder = IndexFolder.of(sibling, is_tracked=tracked != b"")
+        if identity := folder.identity():
+            found.append((git(sibling, "rev-parse", "HEAD") == commit, identity[1], folder.database))
+    for *_, file in sorted(found, reverse=True):
+        with suppress(sqlite3.Error, MsgspecError), closing(database.connect(file)) as theirs:
+            theirs.execute("BEGIN")
+            # Damage would be copied too, and could go unnoticed until a query met it.
+            if database.read_header(theirs).is_readable and database.is_intact(theirs, quickly=True):
+                theirs.backup(connection)
+                return

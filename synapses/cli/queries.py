@@ -1,0 +1,143 @@
+"""The commands that ask about the code."""
+
+import sys
+from typing import Any
+
+from click import argument, command, option
+
+from synapses.cli.options import BUDGET, EXCLUDE, FORMAT, ROOT, SCOPE, reporting, wants_json
+from synapses.cli.terminal import ProgressBar, answer
+from synapses.modes import MODES, ContextCall, get_context
+from synapses.project import Project
+from synapses_graph.context.intents import INTENTS, PHASES
+from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.changes import STAGED, WORKING
+from synapses_graph.sources.text import decode
+
+Many = tuple[str, ...]
+_SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
+
+
+@command(epilog=_SYMBOL)
+@argument("task", default="")
+@option("--intent", help=f"One of {', '.join(INTENTS)}.")
+@option("--budget", "--token-budget", "token_budget", type=int, help="The most tokens that the reply may take.")
+@option("--file", "--files", "files", multiple=True, help="Start from this too. Repeatable.")
+@option("--entity", default="", metavar="SYMBOL", help="Start from this symbol.")
+@SCOPE
+@EXCLUDE
+@option("--phase", help=f"One of {', '.join(PHASES)}.")
+@option("--tier", "--brain-tier", "brain_tier", type=int, help="0 is the graph alone.")
+@option("--task", "task_flag", default="", help="The same as TASK.")
+@option("--mode", default="intent", help=f"As in the get_context tool: {', '.join(MODES)}.")
+@option("--from", "start", default="", metavar="SYMBOL", help="With --mode path: where the chain starts.")
+@option("--to", "goal", default="", metavar="SYMBOL", help="With --mode path: where it ends.")
+@FORMAT
+@reporting
+def context(task: str, task_flag: str, format_name: str, root: str | None, as_json: bool, **arguments: Any) -> None:
+    """Answer a task with the source that matters.
+
+    TASK is what you want to do, in plain words. - reads it from stdin.
+    """
+    text = task or task_flag
+    call = ContextCall(task=decode(sys.stdin.buffer.read()) if text == "-" else text, **arguments)
+    answer(root, lambda project: get_context(project, call), as_json=wants_json(as_json, format_name))
+
+
+@command(epilog=_SYMBOL)
+@argument("symbol")
+@BUDGET
+@SCOPE
+@EXCLUDE
+@reporting
+def show(symbol: str, budget: int | None, scope: Many, exclude: Many, root: str | None, as_json: bool) -> None:
+    """Show one symbol or file with its callers, callees and tests."""
+    answer(root, lambda project: project.show(symbol, scope=scope, exclude=exclude, budget=budget), as_json=as_json)
+
+
+@command()
+@argument("query", default="")
+@option("--mode", default="ranked", help="ranked (default), exact or regex.")
+@option("--limit", default=10, help="The most results. Default 10.")
+@SCOPE
+@BUDGET
+@option("--query", "query_flag", default="", help="The same as QUERY.")
+@FORMAT
+@reporting
+def search(query: str, query_flag: str, format_name: str, root: str | None, as_json: bool, **arguments: Any) -> None:
+    """List the symbols that match.
+
+    QUERY is words, exact text or a regular expression.
+    """
+    answer(root, lambda p: p.search(query or query_flag, **arguments), as_json=wants_json(as_json, format_name))
+
+
+@command(epilog=_SYMBOL)
+@argument("symbols", metavar="[SYMBOL]...", nargs=-1)
+@option(
+    "--diff",
+    is_flag=False,
+    flag_value=WORKING,
+    metavar="[REV]",
+    help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
+)
+@option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")
+@option("--file", "--files", "files", multiple=True, help="All that it defines. Repeatable.")
+@option("--depth", type=int, help="Hops of callers. Default 2.")
+@SCOPE
+@BUDGET
+@option("--symbol", "symbol_flags", multiple=True, help="The same as SYMBOL.")
+@FORMAT
+@reporting
+def impact(
+    symbols: Many,
+    symbol_flags: Many,
+    diff: str | None,
+    staged: bool,
+    format_name: str,
+    root: str | None,
+    as_json: bool,
+    **arguments: Any,
+) -> None:
+    """List the callers, overrides and tests that a change reaches.
+
+    With no argument, the change is the uncommitted one.
+    """
+    if staged and diff not in (None, WORKING):
+        raise SynapsesError("give --staged or --diff REV, not both")
+    answer(
+        root,
+        lambda project: project.impact(symbols + symbol_flags, diff=STAGED if staged else diff, **arguments),
+        as_json=wants_json(as_json, format_name),
+    )
+
+
+@command("path", epilog=_SYMBOL)
+@argument("start", metavar="FROM")
+@argument("goal", metavar="TO")
+@BUDGET
+@reporting
+def call_path(start: str, goal: str, budget: int | None, root: str | None, as_json: bool) -> None:
+    """Find a chain of calls from one symbol to another."""
+    answer(root, lambda project: project.path(start, goal, budget=budget), as_json=as_json)
+
+
+@command("map")
+@SCOPE
+@BUDGET
+@reporting
+def overview(scope: Many, budget: int | None, root: str | None, as_json: bool) -> None:
+    """Give an overview of the project's parts and dependencies."""
+    answer(root, lambda project: project.map(scope=scope, budget=budget), as_json=as_json)
+
+
+@command()
+@option("--format", "format_name", default="jsonl", help="jsonl (default), graphml, dot or mermaid.")
+@ROOT
+def export(format_name: str, root: str | None) -> None:
+    """Print the whole graph, sorted."""
+    with ProgressBar() as bar:
+        Project(root, progress=bar.report).export(sys.stdout, format=format_name)
+
+
+COMMANDS = (context, show, search, impact, call_path, overview, export)

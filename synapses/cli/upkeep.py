@@ -1,0 +1,94 @@
+"""The commands that build the index, keep it current, and serve it."""
+
+import signal
+import sys
+from contextlib import closing, suppress
+
+from click import Context, command, group, option, pass_context
+
+from synapses import status as reports
+from synapses.cli.options import ROOT, reporting
+from synapses.cli.terminal import ProgressBar, answer, print_reply
+from synapses.project import Project
+
+
+@command()
+@option("--rebuild", is_flag=True, help="Start again from nothing.")
+@reporting
+def index(rebuild: bool, root: str | None, as_json: bool) -> None:
+    """Build or update the index. Every query does this first."""
+    answer(root, lambda project: project.index(rebuild=rebuild), as_json=as_json)
+
+
+@command()
+@reporting
+def status(root: str | None, as_json: bool) -> None:
+    """Say what the index holds and what was skipped."""
+    answer(root, Project.status, as_json=as_json)
+
+
+@command()
+@ROOT
+@option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
+def watch(root: str | None, as_json: bool) -> None:
+    """Update the index as files change, until Ctrl-C."""
+    from synapses.watching import Watch
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), closing(Watch(Project(root).root)) as watching:
+        with ProgressBar() as bar:
+            first = watching.open(bar.report).index()
+        print_reply(first, as_json=as_json)
+        print(f"Watching {watching.root}. Ctrl-C stops it.", file=sys.stderr)
+        for report in watching.updates():
+            if report.parsed or report.removed:
+                print_reply(reports.update_report(report), as_json=as_json)
+
+
+@command()
+@ROOT
+def mcp(root: str | None) -> None:
+    """Serve MCP on stdin and stdout."""
+    folder = None if root is None else Project(root).root
+
+    from synapses.server.stdio import serve
+
+    serve(folder)
+
+
+@group(invoke_without_command=True)
+@pass_context
+def hook(context: Context) -> None:
+    """Refresh the index before each commit."""
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+@hook.command()
+@reporting
+def install(root: str | None, as_json: bool) -> None:
+    """Add one line to git's pre-commit hook, and keep the rest."""
+    from synapses.hooks import setup
+
+    answer(root, lambda project: setup.install(project.root), as_json=as_json)
+
+
+@hook.command()
+@reporting
+def uninstall(root: str | None, as_json: bool) -> None:
+    """Put the hook back as it was."""
+    from synapses.hooks import setup
+
+    answer(root, lambda project: setup.uninstall(project.root), as_json=as_json)
+
+
+@hook.command()
+@ROOT
+def run(root: str | None) -> None:
+    """Do what the hook does. A fault is a warning, and the exit code stays 0."""
+    from synapses.hooks.refresh import refresh_before_commit
+
+    refresh_before_commit(root)
+
+
+COMMANDS = (index, status, watch, mcp, hook)

@@ -1,0 +1,85 @@
+"""Install and uninstall the hook, wherever git looks for it.
+
+The hook gets one portable line. What belongs to this machine is in a launcher under git's common directory, which
+has a line for each project in the repository and serves all its worktrees.
+"""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from synapses.hooks import script
+from synapses_graph.context.reply import Reply
+from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.git import common_directory, git
+
+_LAUNCHER_HEAD = "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree."
+
+
+class _Places:
+    def __init__(self, root: Path) -> None:
+        found, common = git(root, "rev-parse", "--show-toplevel", "--git-path", "hooks"), common_directory(root)
+        if found is None or common is None:
+            raise SynapsesError(f"{root} is not in a git repository")
+        top, hooks = (Path(os.path.normpath(root / line)) for line in os.fsdecode(found).splitlines())
+        if hooks.exists() and not hooks.is_dir():
+            raise SynapsesError(f"git's hooks are switched off: core.hooksPath is {hooks}, which is not a folder")
+        # husky writes `.husky/_` anew at each install. The scripts there run those one folder up.
+        self.is_husky = hooks.name == "_" and (hooks.parent.name == ".husky" or (hooks / "h").is_file())
+        self.hook = (hooks.parent if self.is_husky else hooks) / "pre-commit"
+        self.is_live = not self.is_husky or (hooks / "pre-commit").exists()
+        self.launcher = common / script.LAUNCHER
+        folder = root.relative_to(top.resolve()).as_posix()
+        self.ending = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
+
+    def hooks_with_our_line(self) -> list[Path]:
+        """The pre-commit tool moves the hook that it finds aside, and still runs it."""
+        return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_line(hook)]
+
+    def other_projects(self) -> list[str]:
+        lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
+        return [line for line in lines if line != _LAUNCHER_HEAD and not line.endswith(self.ending)]
+
+    def write_launcher(self, commands: list[str]) -> None:
+        self.launcher.parent.mkdir(exist_ok=True)
+        self.launcher.write_bytes(os.fsencode("\n".join([_LAUNCHER_HEAD, *commands, ""])))
+
+
+def install(root: Path) -> Reply:
+    places = _Places(root)
+    lines = [f"The index is refreshed before each commit, by one line in {places.hook}."]
+    with _writing_files():
+        is_new = not places.hooks_with_our_line()
+        if is_new and (kept := script.add_line(places.hook, is_sourced=places.is_husky)):
+            lines.append(f"The hook that was there is now {kept.name}, and runs as it did.")
+        command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{places.ending}"
+        places.write_launcher([*places.other_projects(), command])
+    if not places.is_live:
+        lines.append("husky is not set up in this checkout, so no hook runs until it is.")
+    return Reply("\n".join(lines) + "\n", {"hook": str(places.hook), "installed": True, "changed": is_new})
+
+
+def uninstall(root: Path) -> Reply:
+    places = _Places(root)
+    with _writing_files():
+        hooks, others = places.hooks_with_our_line(), places.other_projects()
+        if others:
+            places.write_launcher(others)
+            text = f"This project is no longer refreshed. The line in {places.hook} stays for the others.\n"
+        else:
+            for hook in hooks:
+                script.remove_line(hook)
+            places.launcher.unlink(missing_ok=True)
+            text = f"Removed the refresh from {places.hook}.\n" if hooks else "The hook was not installed.\n"
+    return Reply(text, {"hook": str(places.hook), "installed": False, "changed": bool(hooks) and not others})
+
+
+@contextmanager
+def _writing_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SynapsesError(f"cannot change {error.filename or 'the hook'}: {error.strerror}") from None

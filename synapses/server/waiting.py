@@ -1,0 +1,71 @@
+"""Run a call that may have to wait for the index, and keep its client informed."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from threading import Thread
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.difference import LINKING, PARSING
+
+_REPORT_SECONDS = 0.5
+_PARSING_PERCENT = 60  # Of a build's time.
+_LEAST_STEP = 0.001  # The protocol wants each report to be further on than the last.
+
+
+class Wait:
+    """The call's thread tells this how far the index is."""
+
+    def __init__(self) -> None:
+        self._stage: tuple[str, int, int] | None = None
+
+    def note(self, stage: str, done: int, total: int) -> None:
+        self._stage = None if stage == LINKING and done == total else (stage, done, total)
+
+    async def until_done(
+        self,
+        work: Callable[[], str],
+        report: Callable[[float, float, str], Awaitable[None]],
+        limit: Callable[[], float],
+    ) -> str:
+        """Past `limit()` seconds the work goes on without us, and the error says how far it is."""
+        started, sent = time.monotonic(), 0.0
+        running = asyncio.wrap_future(_in_thread(work))
+        running.add_done_callback(lambda done: done.exception())  # Or an abandoned call's error is logged as lost.
+        while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
+            if self._stage:
+                percent, words = _described(*self._stage)
+                if time.monotonic() - started > limit():
+                    raise SynapsesError(
+                        f"the index is not ready: {words}, about {percent:.0f}% of the work. "
+                        "It goes on in the background, so call again shortly"
+                    )
+                sent = max(percent, sent + _LEAST_STEP)
+                await report(sent, 100, f"Indexing: {words}")
+        return running.result()
+
+
+def _in_thread(work: Callable[[], str]) -> Future[str]:
+    """Not a pool's, which abandoned calls could fill."""
+    future: Future[str] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+def _described(stage: str, done: int, total: int) -> tuple[float, str]:
+    share = done / max(total, 1)
+    if stage == PARSING:
+        return _PARSING_PERCENT * share, f"parsed {done:,} of {total:,} files"
+    if stage == LINKING:
+        return _PARSING_PERCENT + (
+            100 - _PARSING_PERCENT
+        ) * share, f"parsed all, and linked {done:,} of {total:,} files"
+    return 0, "an update has only just begun"
