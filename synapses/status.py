@@ -19,9 +19,8 @@ def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
 
 
 def update_report(report: UpdateReport) -> Reply:
-    changes = [
-        f"{verb} {_some(paths)}" for verb, paths in (("parsed", report.parsed), ("removed", report.removed)) if paths
-    ]
+    done = {"parsed": report.parsed, "removed": report.removed}
+    changes = [f"{verb} {_some(paths)}" for verb, paths in done.items() if paths]
     text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {counted(len(report.linked), 'file')}\n"
     return Reply(text, {"parsed": len(report.parsed), "linked": len(report.linked), "removed": len(report.removed)})
 

@@ -13,6 +13,8 @@ _REPORT_SECONDS = 0.5
 _PARSING_PERCENT = 60  # Of a build's time.
 _LEAST_STEP = 0.001  # The protocol wants each report to be further on than the last.
 
+_Report = Callable[[float, float, str], Awaitable[None]]  # Progress, total and message.
+
 
 class Wait:
     """The call's thread tells this how far the index is."""
@@ -23,12 +25,7 @@ class Wait:
     def note(self, stage: str, done: int, total: int) -> None:
         self._stage = None if stage == LINKING and done == total else (stage, done, total)
 
-    async def until_done(
-        self,
-        work: Callable[[], str],
-        report: Callable[[float, float, str], Awaitable[None]],
-        limit: Callable[[], float],
-    ) -> str:
+    async def until_done(self, work: Callable[[], str], report: _Report, limit: Callable[[], float]) -> str:
         """Past `limit()` seconds the work goes on without us, and the error says how far it is."""
         started, sent = time.monotonic(), 0.0
         running = asyncio.wrap_future(_in_thread(work))
@@ -65,7 +62,5 @@ def _described(stage: str, done: int, total: int) -> tuple[float, str]:
     if stage == PARSING:
         return _PARSING_PERCENT * share, f"parsed {done:,} of {total:,} files"
     if stage == LINKING:
-        return _PARSING_PERCENT + (
-            100 - _PARSING_PERCENT
-        ) * share, f"parsed all, and linked {done:,} of {total:,} files"
+        return _PARSING_PERCENT + (100 - _PARSING_PERCENT) * share, f"linked {done:,} of {total:,} files"
     return 0, "an update has only just begun"

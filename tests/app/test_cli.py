@@ -2,10 +2,11 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from workspace import COMMAND
+from workspace import COMMAND, PATIENCE
 
 
 def test_index_reports_what_it_did(shop):
@@ -41,6 +42,23 @@ def test_command_prints_what_the_api_returns(shop, arguments, ask):
 def test_status_and_export(shop):
     assert "Languages: python 8" in shop.run("status").stdout
     assert shop.run("export", "--format", "dot").stdout == shop.exported("dot")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("end", ["interrupt", "delete"])
+def test_watch_prints_each_update_until_it_is_ended(shop, end):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, "watch", "--json"], cwd=shop.root, **pipes) as watch:
+        deadline = threading.Timer(PATIENCE, watch.kill)
+        deadline.start()
+        assert json.loads(watch.stdout.readline())["parsed"] == 8
+        (shop.root / "shop/web.py").rename(shop.root / "shop/site.py")
+        assert json.loads(watch.stdout.readline()).items() >= {"parsed": 1, "removed": 1}.items()
+        watch.terminate() if end == "interrupt" else shop.root.rename(f"{shop.root}-gone")
+        errors = watch.communicate()[1].splitlines()
+        deadline.cancel()
+    assert (watch.returncode, len(errors)) == ((0, 1) if end == "interrupt" else (2, 2))
+    assert shop.root.exists() == (end == "interrupt")
 
 
 def test_task_from_stdin(shop):

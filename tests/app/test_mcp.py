@@ -3,10 +3,11 @@
 import json
 import os
 import select
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import ExitStack
+from itertools import pairwise
 
 import anyio
 import psutil
@@ -14,7 +15,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from synapses_graph.context.reply import tokens_in
-from workspace import COMMAND, Workspace
+from synapses_graph.index.folder import IndexFolder
+from synapses_graph.index.index import no_progress
+from synapses_graph.index.workers import worker_count
+from workspace import COMMAND, PATIENCE, Workspace, names_in_index
 
 INITIALIZE = {
     "jsonrpc": "2.0",
@@ -23,6 +27,7 @@ INITIALIZE = {
     "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
 }
 INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+LIST_TOOLS = {"jsonrpc": "2.0", "id": 3, "method": "tools/list"}
 SEARCH = {
     "jsonrpc": "2.0",
     "id": 2,
@@ -149,15 +154,105 @@ def exchange(server, *messages):
     return json.loads(server.stdout.readline())
 
 
+def test_root_means_the_same_folder_in_the_other_worktree(shop, tmp_path):
+    shop.commit().git("worktree", "add", "--quiet", str(tmp_path / "tree"))
+    Workspace(tmp_path / "tree").write("shop/extra.py", "def only_there(): ...\n")
+
+    async def scenario(client):
+        for root in (tmp_path / "tree", tmp_path / "tree/shop"):
+            found = await text_of(client, "search", {"query": "only_there", "root": str(root), "format": "json"})
+            assert json.loads(found)["results"][0]["path"] == "extra.py"
+
+    with_client(Workspace(shop.root / "shop"), scenario)
+
+
+def another_writer(project):
+    return IndexFolder(project.root / ".synapses").turn(no_progress)
+
+
 def test_handshake_and_exit_do_not_wait_for_the_index(shop):
-    shop.index()
-    shop.write("new.py", "")
-    with closing(sqlite3.connect(shop.root / ".synapses/index.db")) as other_writer, start(shop.root) as server:
-        other_writer.execute("BEGIN IMMEDIATE")
+    with another_writer(shop), start(shop.root) as server:
         assert exchange(server, INITIALIZE)["result"]["serverInfo"]["name"] == "synapses"
-        assert exchange(server, INITIALIZED, SEARCH, {"jsonrpc": "2.0", "id": 3, "method": "tools/list"})["id"] == 3
+        assert exchange(server, INITIALIZED, SEARCH, LIST_TOOLS)["id"] == 3
         server.stdin.close()
-        assert server.wait(60) == 0
+        assert server.wait(PATIENCE) == 0
+
+
+def test_call_during_a_build_reports_progress_and_then_answers(shop):
+    heard = []
+
+    async def scenario(client):
+        with ExitStack() as build:
+            report = build.enter_context(another_writer(shop))
+
+            async def listen(progress, total, message):
+                heard.append((progress, total, message))
+                report("parsing", 2000, 4000)
+                if len(heard) > 2 and "2,000" in message:
+                    build.close()
+
+            result = await client.call_tool("search", {"query": "vat"}, progress_callback=listen)
+        assert "shop/tax.py::vat" in result.content[0].text
+
+    with_client(shop, scenario)
+    assert (30, 100, "Indexing: parsed 2,000 of 4,000 files") in heard
+    assert all(earlier[0] < later[0] for earlier, later in pairwise(heard))
+
+
+def test_call_that_would_outlast_the_client_says_how_far_the_build_is(shop):
+    shop.configure(limits={"call_wait_seconds": 0.1})
+
+    async def scenario(client):
+        with another_writer(shop) as report:
+            await anyio.sleep(0.3)
+            report("linking", 1000, 4000)
+            text = await text_of(client, "search", {"query": "vat"}, is_error=True)
+            assert "not ready: linked 1,000 of 4,000 files, about 70%" in text
+        while "vat" not in names_in_index(shop):  # With no further call.
+            await anyio.sleep(0.05)
+        assert "shop/tax.py::vat" in await text_of(client, "search", {"query": "vat"})
+
+    with_client(shop, scenario)
+
+
+def test_server_watches_and_sees_a_save_of_the_same_size_and_time(shop):
+    file = shop.root / "shop/job.py"
+
+    async def scenario(client):
+        await client.list_tools()
+        shop.write(file, "def unasked(): ...\n")
+        while "unasked" not in names_in_index(shop):
+            await anyio.sleep(0.05)
+        for number in range(10, 30):
+            shop.write(file, f"def step_{number}(): ...\n")
+            os.utime(file, (1e9, 1e9))
+            assert f"1\tdef step_{number}()" in await text_of(client, "get_context", {"entity": "shop/job.py"})
+
+    with_client(shop, scenario)
+
+
+@pytest.mark.skipif(worker_count() < 2, reason="one core gets no workers")
+@pytest.mark.parametrize("end", [lambda server: server.stdin.close(), subprocess.Popen.kill], ids=["closed", "killed"])
+def test_server_leaves_no_worker_behind(project, end):
+    for number in range(40):
+        project.write(f"m{number}.py", "def step(a): return step(a + 1)\n" * 3000)
+    with start(project.root) as server:
+        exchange(server, INITIALIZE)
+        exchange(server, INITIALIZED, LIST_TOOLS)
+        deadline, children = time.monotonic() + PATIENCE, []
+        while len(children) < 2 and time.monotonic() < deadline:
+            children = psutil.Process(server.pid).children()
+        end(server)
+    while any(map(is_running, children)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert [is_running(child) for child in children[:2]] == [False, False]
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @pytest.mark.parametrize("is_home", [False, True])

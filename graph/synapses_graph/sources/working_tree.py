@@ -87,7 +87,8 @@ class WorkingTree:
 
         from synapses_graph.sources.ignoring import not_ignored
 
-        pending, saved = not_ignored(self._root, pending), {}
+        pending = not_ignored(self._root, pending)
+        saved: dict[str, bytes] = {}
         deadline = time.monotonic_ns() + SAVING_NANOSECONDS - max(time.time_ns() - max(changed.values()), 0)
         while True:
             read = zip(pending, self.read(pending), strict=True)

@@ -1,0 +1,225 @@
+"""The commit hook, under real `git commit` and the real pre-commit tool."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from synapses_graph.index import database
+from synapses_graph.index.folder import IndexFolder
+from synapses_graph.index.index import no_progress
+from workspace import Workspace, names_in_index
+
+REPOSITORY = Path(__file__).parents[2]
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hooks here rely on file modes and links")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Workspace(tmp_path / "it's a $repo").load("#- a.py\ndef first(): ...\n").commit()
+
+
+def try_commit(project, name, *options):
+    project.write("a.py", f"def {name}(): ...\n")
+    return subprocess.run(["git", "commit", "-am", name, *options], cwd=project.root, capture_output=True, text=True)
+
+
+def refreshes(project, name):
+    done = try_commit(project, name)
+    assert done.returncode == 0, done.stderr
+    return name in names_in_index(project)
+
+
+def write_hook(project, path, text, mode=0o755):
+    project.write(path, text)
+    (project.root / path).chmod(mode)
+    return project.root / path
+
+
+def test_commit_refreshes_the_index_and_stages_nothing(repo):
+    assert json.loads(repo.run("hook", "install", "--json").stdout)["changed"]
+    assert not json.loads(repo.run("hook", "install", "--json").stdout)["changed"]
+    repo.write("untracked.py", "")
+    done = try_commit(repo, "second")
+    assert (done.returncode, done.stderr, "second" in names_in_index(repo)) == (0, "", True)
+    assert repo.git("show", "--name-only", "--format=").split() == ["a.py"]
+    assert repo.git("status", "--porcelain") == "?? untracked.py\n"
+    repo.run("hook", "uninstall")
+    assert not (repo.root / ".git/hooks/pre-commit").exists()
+    assert not refreshes(repo, "third")
+    assert repo.run("hook", "uninstall").stdout == "The hook was not installed.\n"
+
+
+THEIRS = {
+    "sh": "#!/bin/sh\nset -eu\necho ran >> ran.log\n[ ! -e refuse ]\nexit $?",
+    "bash": "#!/usr/bin/env bash\necho ran >> ran.log # café\nexec test ! -e refuse\n",
+    "no first line": "echo ran >> ran.log\n[ ! -e refuse ]\n",
+    "python": f"#!{sys.executable}\nimport os\nopen('ran.log', 'a').write('ran\\n')\nexit(os.path.exists('refuse'))\n",
+}
+
+
+@pytest.mark.parametrize("kind", [*THEIRS, "link"])
+def test_existing_hook_still_runs_still_decides_and_comes_back_whole(repo, kind):
+    text, hook = THEIRS.get(kind, THEIRS["sh"]), repo.root / ".git/hooks/pre-commit"
+    written = write_hook(repo, "check.sh" if kind == "link" else hook, text, 0o750)
+    if kind == "link":
+        hook.symlink_to("../../check.sh")
+    for _ in range(2):
+        assert repo.run("hook", "install").returncode == 0
+    assert refreshes(repo, "second")
+    assert (repo.root / "ran.log").read_text() == "ran\n"
+    repo.write("refuse", "")
+    assert try_commit(repo, "third").returncode == 1
+    repo.run("hook", "uninstall")
+    assert (written.read_text(), hook.stat().st_mode & 0o777, hook.is_symlink()) == (text, 0o750, kind == "link")
+    assert [path.name for path in hook.parent.glob("*synapses*")] == []
+
+
+def test_hook_that_is_switched_off_stays_off(repo):
+    hook = write_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", 0o644)
+    repo.run("hook", "install")
+    assert refreshes(repo, "second")
+    repo.run("hook", "uninstall")
+    assert (hook.read_text(), os.access(hook, os.X_OK)) == ("#!/bin/sh\nexit 1\n", False)
+
+
+def test_what_the_user_adds_to_our_hook_survives_uninstalling(repo):
+    repo.run("hook", "install")
+    hook = repo.root / ".git/hooks/pre-commit"
+    hook.write_text(hook.read_text() + "exit 1\n")
+    repo.run("hook", "uninstall")
+    assert try_commit(repo, "second").returncode == 1
+
+
+def test_hooks_path_is_honoured_and_a_committed_hook_is_harmless_in_a_clone(repo, tmp_path):
+    repo.git("config", "core.hooksPath", "tools/hooks")
+    config = (repo.root / ".git/config").read_text()
+    repo.run("hook", "install")
+    assert refreshes(repo, "second")
+    assert (repo.root / ".git/config").read_text() == config
+    assert sys.executable not in (repo.root / "tools/hooks/pre-commit").read_text()
+    repo.commit().git("clone", "--quiet", "--config=core.hooksPath=tools/hooks", ".", str(tmp_path / "clone"))
+    clone = Workspace(tmp_path / "clone")
+    assert (try_commit(clone, "third").stderr, names_in_index(clone)) == ("", set())
+
+
+def test_husky_keeps_its_folder_and_runs_our_line(repo):
+    repo.git("config", "core.hooksPath", ".husky/_")
+    script = write_hook(repo, ".husky/pre-commit", "echo ran >> ran.log\n", 0o644)
+    assert "husky is not set up" in repo.run("hook", "install").stdout
+    assert (repo.git("config", "core.hooksPath"), (repo.root / ".husky/_").exists()) == (".husky/_\n", False)
+    write_hook(repo, ".husky/_/pre-commit", '#!/bin/sh\nsh -e "$(dirname "$0")/../pre-commit"\n')
+    assert refreshes(repo, "second")
+    assert (repo.root / "ran.log").read_text() == "ran\n"
+    repo.run("hook", "uninstall")
+    assert script.read_text() == "echo ran >> ran.log\n"
+
+
+def test_linked_worktree_can_install_and_gets_its_own_whole_index(repo, tmp_path):
+    repo.write("b.py", "def untouched(): ...\n")
+    repo.commit().git("worktree", "add", "--quiet", str(tmp_path / "tree"))
+    tree = Workspace(tmp_path / "tree")
+    assert tree.run("hook", "install").returncode == 0
+    assert refreshes(repo, "in_main")
+    Workspace(tree.root / "inner").load("#- c.py\ndef in_clone(): ...\n").commit()
+    assert refreshes(tree, "in_tree")
+    assert names_in_index(tree) >= {"untouched", "in_clone"}
+    assert ("in_main" in names_in_index(tree), "in_tree" in names_in_index(repo)) == (False, False)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_projects_in_one_repository_are_installed_apart(repo):
+    inner = Workspace(repo.root / "web app; x").load("#- w.py\ndef in_web(): ...\n")
+    repo.run("hook", "install")
+    repo.run("hook", "install", "--path", str(inner.root))
+    repo.run("hook", "uninstall")
+    assert not refreshes(repo, "second")
+    assert "in_web" in names_in_index(inner)
+
+
+def break_launcher(repo):
+    launcher = repo.root / ".git/synapses/pre-commit"
+    launcher.write_text(launcher.read_text().replace(sys.executable, "/uninstalled/python"))
+
+
+def make_foreign(repo):
+    repo.index()
+    connection = database.connect(repo.root / ".synapses/index.db")
+    database.write_header(connection, database.Header("newer"))
+    connection.close()
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (lambda repo: repo.write("synapses.json", "{oops"), "is not valid JSON"),
+        (lambda repo: repo.configure(limits={"max_files": 1}), "more than 1 files"),
+        (lambda repo: repo.configure(limits={"hook_seconds": 0.001}), "limits.hook_seconds"),
+        (make_foreign, "another version"),
+        (break_launcher, "not found"),
+    ],
+)
+def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
+    write_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh -e\n")
+    repo.run("hook", "install")
+    fault(repo)
+    done = try_commit(repo, "second")
+    assert (done.returncode, done.stderr.count("\n"), words in done.stderr) == (0, 1, True), done.stderr
+    assert repo.run("hook", "run").returncode == 0
+
+
+def test_commit_does_not_wait_for_another_writer(repo):
+    repo.run("hook", "install")
+    with IndexFolder(repo.root / ".synapses").turn(no_progress):
+        done = try_commit(repo, "second")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_install_says_why_it_cannot(repo, project):
+    repo.git("config", "core.hooksPath", os.devnull)
+    for where, cause in ((project, "not in a git repository"), (repo, "hooks are switched off")):
+        done = where.run("hook", "install")
+        assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def pre_commit(project, *arguments):
+    subprocess.run([sys.executable, "-m", "pre_commit", *arguments], cwd=project.root, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_hook_and_the_pre_commit_tool_share_the_file(repo, ours_first):
+    refuse = {"id": "no", "name": "no", "entry": "refused", "language": "pygrep"}
+    repo.write(
+        ".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [refuse | {"files": "py$"}]}]})
+    )
+    repo.commit()
+    if ours_first:
+        repo.run("hook", "install")
+    pre_commit(repo, "install")
+    repo.run("hook", "install")
+    assert refreshes(repo, "second")
+    assert try_commit(repo, "refused").returncode == 1
+    repo.run("hook", "uninstall")
+    assert not refreshes(repo, "third")
+    assert try_commit(repo, "refused").returncode == 1
+
+
+def test_pre_commit_tool_runs_our_manifest(repo, tmp_path, monkeypatch):
+    """It is told to use the Synapses under test. Installing one from the manifest is left to `.ci/run`."""
+    source = Workspace(tmp_path / "source")
+    shutil.copy(REPOSITORY / ".pre-commit-hooks.yaml", source.root)
+    revision = source.commit().git("rev-parse", "HEAD").strip()
+    hooks = [{"id": "synapses", "language": "system"}]
+    repo.write(
+        ".pre-commit-config.yaml", json.dumps({"repos": [{"repo": str(source.root), "rev": revision, "hooks": hooks}]})
+    )
+    repo.commit()
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    pre_commit(repo, "install")
+    assert refreshes(repo, "second")
+    repo.write("synapses.json", "{oops")
+    assert not refreshes(repo, "third")
