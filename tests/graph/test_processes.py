@@ -266,7 +266,7 @@ def use_workers(monkeypatch, sabotage):
 def test_file_that_kills_its_worker_is_skipped_alone(shop, monkeypatch):
     expected = shop.rebuilt().dump()
     shop.write("shop/poison.py", "x = 1\n")
-    dying = "w._while_parent_lives = lambda jobs, _: os._exit(1) if any('poison' in j.path for j in jobs) else jobs"
+    dying = "f = w.parse_batch; w.parse_batch = lambda jobs: f(os._exit(1) if 'poison' in j.path else j for j in jobs)"
     use_workers(monkeypatch, dying)
     assert shop.index().data["skipped"] == [{"path": "shop/poison.py", "reason": "it crashed the parser"}]
     assert shop.dump() == expected

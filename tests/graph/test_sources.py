@@ -102,7 +102,7 @@ def test_files_that_are_not_source_are_skipped_with_the_reason(project):
     reasons = {skipped["path"]: skipped["reason"].split()[0] for skipped in project.index().data["skipped"]}
     assert reasons == {
         "big.py": "larger",
-        "binary.py": "binary,",
+        "binary.py": "binary",
         "minified.py": "minified",
         "new\\nline.py": "the",
         "caf\\udce9.py": "the",

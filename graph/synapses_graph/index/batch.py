@@ -8,6 +8,7 @@ from msgspec import Struct, msgpack
 from synapses_graph.index.segment import Segment, SegmentBuilder
 from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import Definition
+from synapses_graph.languages.limits import NotSourceError
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE, Symbol, symbol_key
 from synapses_graph.sources.text import decode, why_not_source
 
@@ -62,6 +63,8 @@ def _parse(job: Job, text: str) -> Parsed | str:
         return reason
     try:
         facts = language.extract(job.path, text)
+    except NotSourceError as error:
+        return str(error)
     except Exception as error:  # One odd file must not cost the user the whole index.
         return f"could not be parsed ({type(error).__name__}: {error})"
     if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:

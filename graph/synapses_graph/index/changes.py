@@ -21,6 +21,7 @@ _MIN_BATCH_SIZE = 200_000
 _MAX_BATCH_SIZE = 4_000_000
 # Enough to keep every worker busy to the end. Each batch becomes a segment, so more would slow searches.
 _BATCHES_PER_WORKER = 8
+_MAX_SIZE_IN_PROCESS = 100_000  # A larger file could take minutes, and only a worker can be stopped.
 _FILES_PER_LINK_BATCH = 50
 _MIN_PARALLEL_LINK_BATCHES = 6
 _KEEP_WORK_SECONDS = 2.0
@@ -83,8 +84,8 @@ class Changes:
         batches = _batched(self._jobs(difference.suspects, difference.gone), batch_size)
         # After a `touch` or a checkout, many stamps differ and few files do. Only real work starts the workers.
         first = list(islice(batches, 3))
-        batches = chain(first, batches)
-        for batch in workers.parse(batches) if workers.count > 1 and len(first) == 3 else map(parse_batch, batches):
+        is_large = len(first) == 3 or any(len(job.data) > _MAX_SIZE_IN_PROCESS for jobs in first for job in jobs)
+        for batch in workers.parse(chain(first, batches)) if is_large else map(parse_batch, first):
             self._store(batch)
             self._advance(PARSING, self._files_done, max(self._files_done, len(difference.suspects)))
 

@@ -8,18 +8,17 @@ us or hold an MCP client's pipe open.
 import gc
 import os
 import queue
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from itertools import chain
 from subprocess import PIPE, Popen
 from typing import IO, TypeVar
 
 from msgspec import Struct, msgpack
-from msgspec.structs import replace
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.batch import Batch, Job, parse_batch
@@ -32,6 +31,9 @@ R = TypeVar("R")
 # Past this, the one process that writes is what everything waits for.
 _MAX_WORKERS = 8
 _LENGTH_BYTES = 8
+_NEXT_FILE = b"next"
+# The last resort, for input on which a grammar's error recovery or one of our patterns takes for ever.
+_MAX_SECONDS_PER_FILE = 20.0
 # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
 _COMMAND = [sys.executable, "-P", "-m", __name__]
 # Linking keeps millions of small objects alive, and at its usual thresholds the collector keeps walking them.
@@ -58,6 +60,8 @@ class _Worker:
         self._process: Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._is_closed = False
+        self.files_begun = 0  # Of the last request.
+        self.ran_out_of_time = False
 
     def ask(self, request: _Parse | _Link | Outlines) -> bytes | None:
         """Return None if the process died."""
@@ -72,9 +76,12 @@ class _Worker:
             raise SynapsesError(f"an indexing process could not start (exit code {process.returncode})")
         with suppress(OSError):
             _send(process.stdin, msgpack.encode(request))
-        reply = _receive(process.stdout)
+        self.files_begun = 0
+        while (reply := _receive(process.stdout)) == _NEXT_FILE:
+            self.files_begun += 1
         if reply is None:
             self.release()
+            self.ran_out_of_time = sys.platform != "win32" and process.returncode == -signal.SIGPROF
         return reply
 
     def interrupt(self) -> None:
@@ -106,7 +113,7 @@ class Workers(ExitStack):
             self.callback(worker.interrupt)
 
     def parse(self, batches: Iterable[list[Job]]) -> Iterator[Batch]:
-        return chain.from_iterable(self._map(_parse_with, batches))
+        return self._map(_parse_with, batches)
 
     def link(self, outlines: Outlines, batches: Iterable[list[LinkJob]]) -> Iterator[list[Linked]]:
         """Yield until a worker dies. The caller can do the rest, as linking runs no native code."""
@@ -136,14 +143,23 @@ class Workers(ExitStack):
             yield pending.popleft().result()
 
 
-def _parse_with(worker: _Worker, jobs: list[Job]) -> list[Batch]:
-    """If the worker dies, halve the batch until the file that kills it is found. It gets a second chance."""
-    reply = worker.ask(_Parse(jobs)) or (worker.ask(_Parse(jobs)) if len(jobs) == 1 else None)
-    if reply:
-        return [msgpack.decode(reply, type=Batch)]
-    if len(jobs) == 1:
-        return [replace(parse_batch([]), skipped={jobs[0].path: "it crashed the parser"})]
-    return _parse_with(worker, jobs[: len(jobs) // 2]) + _parse_with(worker, jobs[len(jobs) // 2 :])
+def _parse_with(worker: _Worker, jobs: list[Job]) -> Batch:
+    """A file that kills the worker is skipped, the second time, as the first may have been someone else's doing."""
+    skipped: dict[str, str] = {}
+    suspects: set[str] = set()
+    while (reply := worker.ask(_Parse(jobs))) is None:
+        if not jobs:
+            raise SynapsesError("the indexing processes keep dying")
+        path = jobs[max(worker.files_begun - 1, 0)].path
+        if worker.ran_out_of_time:
+            skipped[path] = f"parsing it takes more than {_MAX_SECONDS_PER_FILE:g} seconds"
+        elif path in suspects:
+            skipped[path] = "it crashed the parser"
+        suspects.add(path)
+        jobs = [job for job in jobs if job.path not in skipped]
+    batch = msgpack.decode(reply, type=Batch)
+    batch.skipped |= skipped
+    return batch
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
@@ -165,6 +181,20 @@ def _while_parent_lives(jobs: list[T], parent: int) -> Iterator[T]:
         yield job
 
 
+def _announced_and_timed(jobs: Iterable[Job], output: IO[bytes]) -> Iterator[Job]:
+    for job in jobs:
+        _send(output, _NEXT_FILE)
+        _die_after(_MAX_SECONDS_PER_FILE)
+        yield job
+    _die_after(0)
+
+
+def _die_after(seconds: float) -> None:
+    """Of processor time, so a busy or sleeping machine does not count. Zero calls it off. Windows has no such timer."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def _serve(output: IO[bytes]) -> None:
     parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_Parse | _Link | Outlines)
     _send(output, b"ready")
@@ -172,7 +202,7 @@ def _serve(output: IO[bytes]) -> None:
         request = decoder.decode(message)
         reply: object = None
         if isinstance(request, _Parse):
-            reply = parse_batch(_while_parent_lives(request.jobs, parent))
+            reply = parse_batch(_announced_and_timed(_while_parent_lives(request.jobs, parent), output))
         elif isinstance(request, Outlines):
             linker = Linker(request, request.root_name)
         elif linker is not None:

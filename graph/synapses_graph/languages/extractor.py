@@ -20,6 +20,8 @@ from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expression
 from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.limits import MAX_NESTING, NESTING_READ_PAST_THE_LIMIT, refuse_data, why_too_deep
+from synapses_graph.languages.mending import mend
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, EdgeKind, Kind
 
@@ -72,10 +74,17 @@ class Extractor:
         self._sites: list[Site] = []
         self._lowered: dict[int, int] = {}
         self._depth = 0
+        self._max_nesting = MAX_NESTING
         self._fragments: list[Tree] = []
 
     def extract(self) -> FileFacts:
-        tree = self.parse()
+        self.source = self.readable()
+        tree = self.parse(self.source)
+        error_line = _first_error_line(tree.root_node)
+        refuse_data(tree.root_node)
+        self.source, tree, mended_line = mend(self.source, tree, self.parse)
+        if too_deep := why_too_deep(tree.root_node):
+            self._max_nesting = NESTING_READ_PAST_THE_LIMIT
         self._collect(tree.root_node)
         self.scope = self.file_scope
         self.finish()
@@ -89,11 +98,16 @@ class Extractor:
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
         provides = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
         self._release()
-        return FileFacts(definitions, outline, body, _first_problem(tree.root_node), provides)
+        problem = f"syntax error near line {mended_line or error_line}" if error_line else None
+        return FileFacts(definitions, outline, body, too_deep or problem, provides)
 
-    def parse(self) -> Tree:
+    def readable(self) -> bytes:
+        """Return the source without what the grammar cannot read, every byte in its place."""
+        return self.source
+
+    def parse(self, source: bytes) -> Tree:
         # Some grammars need the last line to be ended.
-        return self.grammar.parse(self.source if self.source.endswith(b"\n") else self.source + b"\n")
+        return self.grammar.parse(source if source.endswith(b"\n") else source + b"\n")
 
     def embedded(self, node: Node) -> Range | None:
         """Return the code inside an `@embedded` capture, which the grammar left as mere tokens."""
@@ -109,7 +123,7 @@ class Extractor:
         vars(self).clear()
 
     def _matches(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
-        for match in self.grammar.matches(root):
+        for match in self.grammar.matches(root, self._max_nesting):
             if "embedded" not in match[1]:
                 yield match
             elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
@@ -353,9 +367,9 @@ def first_paragraph(doc: str) -> str:
     return one_line(re.split(r"\n\s*\n", doc.strip(), maxsplit=1)[0], MAX_DOC_CHARS)
 
 
-def _first_problem(node: Node) -> str | None:
+def _first_error_line(node: Node) -> int | None:
     if not node.has_error:
         return None
     while not node.is_error and (broken := next((child for child in node.children if child.has_error), None)):
         node = broken
-    return f"syntax error near line {node.start_point[0] + 1}"
+    return node.start_point[0] + 1

@@ -34,8 +34,10 @@ class Grammar:
     def parse_range(self, source: bytes, span: tree_sitter.Range) -> tree_sitter.Tree:
         return tree_sitter.Parser(self._language, included_ranges=[span]).parse(source)
 
-    def matches(self, root: Node) -> list[tuple[int, Captures]]:
-        return tree_sitter.QueryCursor(self._query).matches(root)
+    def matches(self, root: Node, max_depth: int) -> list[tuple[int, Captures]]:
+        cursor = tree_sitter.QueryCursor(self._query)
+        cursor.set_max_start_depth(max_depth)
+        return cursor.matches(root)
 
     def find_handler(self, pattern: int, captures: Captures) -> Handler:
         for capture in captures:

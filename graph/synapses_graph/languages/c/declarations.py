@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
 from synapses_graph.languages.blocks.values import child, children_of_type
@@ -34,9 +34,8 @@ class CExtractor(CValues):
         self.enter_area("")
         self.provides.append((f"c file {path.rpartition('/')[2]}", path))
 
-    def parse(self) -> Tree:
-        self.source = readable(self._flat.source)
-        return super().parse()
+    def readable(self) -> bytes:
+        return readable(self._flat.source)
 
     def finish(self) -> None:
         for start, end in self._flat.dropped:

@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
 from synapses_graph.languages.blocks.values import child, children_of_type
@@ -25,9 +25,8 @@ class CSharpExtractor(CSharpValues):
         self.enter_area("")
         self.add_place(lambda: self.table.add(Op.AREA, SHARED_IMPORTS))
 
-    def parse(self) -> Tree:
-        self.source = self._flat.source
-        return super().parse()
+    def readable(self) -> bytes:
+        return self._flat.source
 
     def declare(self, draft: Draft, key: str = "") -> None:
         draft.declaration.is_unusual = any(first < draft.end <= last for first, last in self._flat.unusual)

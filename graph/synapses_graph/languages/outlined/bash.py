@@ -17,11 +17,11 @@ _COMPUTED_FOLDER = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
 class BashExtractor(OutlinedExtractor):
     name_nodes = frozenset({"variable_name"})
 
-    def parse(self) -> Tree:
+    def parse(self, source: bytes) -> Tree:
         """Give each Bats test a function's header, of the same length."""
         if not self.path.endswith(".bats"):
-            return super().parse()
-        return self.grammar.parse(_BATS_TEST.sub(lambda test: b"_" * (len(test[0]) - 2) + b"()", self.source))
+            return super().parse(source)
+        return self.grammar.parse(_BATS_TEST.sub(lambda test: b"_" * (len(test[0]) - 2) + b"()", source))
 
     def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
         test = _BATS_TEST.match(self.source, node.start_byte)

@@ -21,12 +21,12 @@ class KotlinExtractor(CompiledExtractor):
     body_nodes = ("class_body", "enum_class_body", "function_body", "block")
     constructor_names = ("constructor",)
 
-    def parse(self) -> Tree:
+    def parse(self, source: bytes) -> Tree:
         """The grammar wants a `;` after the last member of a class that is written on one line."""
-        tree = super().parse()
+        tree = super().parse(source)
         if not tree.root_node.has_error:
             return tree
-        mended = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", self.source))
+        mended = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", source))
         return tree if mended.root_node.has_error else mended
 
     def finish(self) -> None:

@@ -32,12 +32,12 @@ class SwiftExtractor(CompiledExtractor):
     )
     body_nodes = ("computed_property",)
 
-    def parse(self) -> Tree:
+    def parse(self, source: bytes) -> Tree:
         """An `#if` among the cases of a `switch` would cost the whole class around it."""
-        tree = super().parse()
+        tree = super().parse(source)
         if not tree.root_node.has_error:
             return tree
-        return self.grammar.parse(_BEYOND_THE_GRAMMAR.sub(lambda match: blank(match[0]), self.source))
+        return self.grammar.parse(_BEYOND_THE_GRAMMAR.sub(lambda match: blank(match[0]), source))
 
     def on_extension(self, node: Node, captures: Captures) -> None:
         extended = captures["name"][0]
