@@ -177,7 +177,7 @@ class Project:
 
     def _open(self) -> tuple[Settings, Index]:
         settings = load_settings(roots.given_root(self._root))
-        return settings, Index(self._root, self._snapshot(settings), self._progress)
+        return settings, Index(self._root, self._snapshot(settings), self._progress, selection=settings.selection)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
         return WorkingTree(self._root, settings.wanted(), settings.limits)

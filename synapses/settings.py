@@ -61,6 +61,11 @@ class Settings(Struct, frozen=True):
     limits: LimitSettings = LimitSettings()
     brain: BrainSettings = BrainSettings()
 
+    @property
+    def selection(self) -> str:
+        """Differs whenever the files to index could."""
+        return ascii((self.include, self.exclude, self.limits))
+
     def wanted(self) -> PathTest:
         return selector(is_supported, self.include, self.exclude, is_needed=is_manifest)
 

@@ -23,7 +23,7 @@ class Watch:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._settings: Settings | None = None
+        self._selection = ""
         self._tree = WatchedTree(root, triggers=(SETTINGS_FILE,))
         self._selecting = threading.Lock()
         self._stop = threading.Event()
@@ -33,9 +33,9 @@ class Watch:
 
     def snapshot(self, settings: Settings) -> Snapshot:
         with self._selecting:
-            if settings != self._settings:
+            if settings.selection != self._selection:
                 self._tree.select(settings.wanted(), whole_folders(settings.exclude), settings.limits)
-                self._settings = settings
+                self._selection = settings.selection
         return self._tree
 
     def updates(self) -> Iterator[UpdateReport]:

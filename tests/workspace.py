@@ -8,11 +8,12 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from synapses import Project
-from synapses_graph.index.index import Index
+from synapses_graph.index.folder import IndexFolder
+from synapses_graph.index.index import Index, no_progress
 from synapses_graph.languages import is_supported
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
@@ -78,6 +79,13 @@ class Workspace(Project):
     def run(self, *arguments, **options):
         options.setdefault("cwd", self.root)
         return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=120, **options)
+
+    @contextmanager
+    def another_writer(self):
+        """Hold the index's lock, and yield a function that tells those who wait how far that writer is."""
+        folder = IndexFolder(self.root / ".synapses")
+        with folder.turn_within(PATIENCE):
+            yield folder.sharing(no_progress)
 
     def update(self):
         return Index(self.root, WorkingTree(self.root, is_supported, Limits())).read(lambda _, report: report)

@@ -12,8 +12,8 @@ from pathlib import Path
 from synapses import roots
 from synapses.settings import load_settings
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.folder import BusyError
 from synapses_graph.index.index import Index
+from synapses_graph.index.visit import BusyError
 from synapses_graph.sources.working_tree import WorkingTree
 
 _log = logging.getLogger("synapses")
@@ -42,7 +42,9 @@ def _refresh_in_child(root: Path) -> str:
 def _refresh(root: Path) -> None:
     settings = load_settings(root)
     with suppress(BusyError):  # That writer is doing the same work.
-        Index(root, WorkingTree(root, settings.wanted(), settings.limits)).refresh(wait=False)
+        Index(root, WorkingTree(root, settings.wanted(), settings.limits), selection=settings.selection).refresh(
+            wait=False
+        )
 
 
 if __name__ == "__main__":

@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 from synapses_graph.index import database
-from synapses_graph.index.folder import IndexFolder
-from synapses_graph.index.index import no_progress
 from workspace import Workspace, names_in_index
 
 REPOSITORY = Path(__file__).parents[2]
@@ -174,7 +172,7 @@ def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
 
 def test_commit_does_not_wait_for_another_writer(repo):
     repo.run("hook", "install")
-    with IndexFolder(repo.root / ".synapses").turn(no_progress):
+    with repo.another_writer():
         done = try_commit(repo, "second")
     assert (done.returncode, done.stderr) == (0, "")
 

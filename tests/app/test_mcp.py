@@ -15,8 +15,6 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from synapses_graph.context.reply import tokens_in
-from synapses_graph.index.folder import IndexFolder
-from synapses_graph.index.index import no_progress
 from synapses_graph.index.workers import worker_count
 from workspace import COMMAND, PATIENCE, Workspace, names_in_index
 
@@ -166,12 +164,8 @@ def test_root_means_the_same_folder_in_the_other_worktree(shop, tmp_path):
     with_client(Workspace(shop.root / "shop"), scenario)
 
 
-def another_writer(project):
-    return IndexFolder(project.root / ".synapses").turn(no_progress)
-
-
 def test_handshake_and_exit_do_not_wait_for_the_index(shop):
-    with another_writer(shop), start(shop.root) as server:
+    with shop.another_writer(), start(shop.root) as server:
         assert exchange(server, INITIALIZE)["result"]["serverInfo"]["name"] == "synapses"
         assert exchange(server, INITIALIZED, SEARCH, LIST_TOOLS)["id"] == 3
         server.stdin.close()
@@ -183,7 +177,7 @@ def test_call_during_a_build_reports_progress_and_then_answers(shop):
 
     async def scenario(client):
         with ExitStack() as build:
-            report = build.enter_context(another_writer(shop))
+            report = build.enter_context(shop.another_writer())
 
             async def listen(progress, total, message):
                 heard.append((progress, total, message))
@@ -203,7 +197,7 @@ def test_call_that_would_outlast_the_client_says_how_far_the_build_is(shop):
     shop.configure(limits={"call_wait_seconds": 0.1})
 
     async def scenario(client):
-        with another_writer(shop) as report:
+        with shop.another_writer() as report:
             await anyio.sleep(0.3)
             report("linking", 1000, 4000)
             text = await text_of(client, "search", {"query": "vat"}, is_error=True)

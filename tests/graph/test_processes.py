@@ -10,15 +10,14 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from synapses import Project
 from synapses_graph.index import changes, database, workers
-from synapses_graph.index.folder import IndexFolder
-from synapses_graph.index.index import Index, no_progress
+from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.resolve import linker
 from synapses_graph.sources import working_tree
@@ -80,8 +79,7 @@ def test_killed_rebuild_leaves_the_old_index(shop, stage):
 def test_query_with_nothing_to_update_does_not_wait_for_the_writer(shop):
     shop.index()
     (shop.root / "shop/tax.py").touch()
-    turn = IndexFolder(shop.root / ".synapses").turn(no_progress)
-    with turn, closing(database.connect(index_file(shop))) as writer, database.writing(writer):
+    with shop.another_writer(), closing(database.connect(index_file(shop))) as writer, database.writing(writer):
         database.reset(writer)
         assert "shop/tax.py::vat" in shop.run("search", "vat").stdout
 
@@ -99,6 +97,29 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
 
     index = Index(shop.root, Overtaken(shop.root, is_supported, Limits()))
     assert "new.py" in index.read(lambda graph, _: graph.names())
+
+
+@pytest.mark.parametrize("writer", ["listed later", "listed earlier", "had other settings"])
+def test_one_write_serves_those_who_waited_for_it(shop, writer):
+    shop.index()
+    shop.write("new.py", "")
+    tree, waits = WorkingTree(shop.root, is_supported, Limits()), []
+    earlier = tree.scan()
+
+    def write_meanwhile(*_):
+        waits.append(True)
+        if len(waits) == 1:
+            listing = earlier if writer == "listed earlier" else tree.scan()
+            with closing(database.connect(index_file(shop))) as connection:
+                selection = "other" if writer == "had other settings" else ""
+                changes.Changes(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
+        elif len(waits) == 3:
+            lock.close()
+
+    with ExitStack() as lock:
+        lock.enter_context(shop.another_writer())
+        assert "new.py" in Index(shop.root, tree, write_meanwhile).read(lambda graph, _: graph.names())
+    assert (len(waits) == 1) == (writer == "listed later")
 
 
 ASKER = """

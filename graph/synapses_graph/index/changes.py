@@ -43,7 +43,7 @@ class Changes:
         self._in_flight: dict[str, tuple[str, bytes, int, int]] = {}  # Stamp, digest, size and number, by path.
         self._files_done = 0
 
-    def apply(self, root_name: str, *, rebuild: bool) -> UpdateReport:
+    def apply(self, root_name: str, selection: str, *, rebuild: bool) -> UpdateReport:
         with database.writing(self._db), _rare_collections(), Workers(worker_count()) as workers:
             header = database.read_header(self._db)
             self._is_first_build = not header.is_readable
@@ -55,7 +55,7 @@ class Changes:
                 database.create_indexes(self._db)
             if header.root_name != root_name:
                 self._writer.root_was_renamed()
-            header = database.Header(database.code_fingerprint(), root_name)
+            header = database.Header(database.code_fingerprint(), root_name, selection, self._listing.taken_ns)
             database.write_header(self._db, header)
 
             self._parse_what_differs(workers)

@@ -61,6 +61,8 @@ class Header(Struct):
 
     fingerprint: str = ""  # Of the code that made the index.
     root_name: str = ""  # Imports can name the root folder, when that is itself a package.
+    selection: str = ""  # Of the last writer.
+    listed_ns: int = 0  # Every change to the files before this is in the index.
     written_ns: int = 0  # Zero until the first build is whole.
 
     @property

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import LINKING, PARSING, WAITING, Progress
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
@@ -16,10 +15,6 @@ _DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
 _LOCK, _PROGRESS, _IGNORE = "index.db.lock", "index.db.progress", ".gitignore"
 _PROGRESS_SECONDS = 0.25
 _LOCK_POLL_SECONDS = 0.01
-
-
-class BusyError(SynapsesError):
-    """Another writer is at work, and the caller would not wait."""
 
 
 class IndexFolder:
@@ -53,24 +48,19 @@ class IndexFolder:
             (self.path / name).unlink(missing_ok=True)
 
     @contextmanager
-    def turn(self, progress: Progress, *, wait: bool = True) -> Iterator[Progress]:
-        """Be the one writer, among threads and processes. The system frees the lock of one that dies.
-
-        While we wait, `progress` hears how far the writer is. The function yielded tells the next in line too.
-        """
+    def turn_within(self, seconds: float) -> Iterator[bool]:
+        """Yield whether we became the one writer, among threads and processes. The system frees a dead one's lock."""
         from filelock import FileLock, Timeout
 
+        self._prepare()
         lock = FileLock(self.path / _LOCK)
-        while not lock.is_locked:
-            self._prepare()
-            try:
-                lock.acquire(timeout=_PROGRESS_SECONDS if wait else 0, poll_interval=_LOCK_POLL_SECONDS)
-            except Timeout:
-                if not wait:
-                    raise BusyError("another process is updating the index") from None
-                progress(*self._shared_progress())
+        with suppress(Timeout):
+            lock.acquire(timeout=seconds, poll_interval=_LOCK_POLL_SECONDS)
+        if not lock.is_locked:
+            yield False
+            return
         try:
-            yield self._sharing(progress)
+            yield True
         finally:
             with suppress(OSError):
                 (self.path / _PROGRESS).unlink()
@@ -83,7 +73,8 @@ class IndexFolder:
         if not ignore.exists() or not ignore.stat().st_size:  # A full disk leaves it empty.
             ignore.write_text("*\n", encoding="utf-8")
 
-    def _sharing(self, progress: Progress) -> Progress:
+    def sharing(self, progress: Progress) -> Progress:
+        """Return a function that also tells those who wait, during a turn."""
         shared_at = time.monotonic()
 
         def report(stage: str, done: int, total: int) -> None:
@@ -96,7 +87,7 @@ class IndexFolder:
 
         return report
 
-    def _shared_progress(self) -> tuple[str, int, int]:
+    def shared_progress(self) -> tuple[str, int, int]:
         with suppress(OSError, ValueError):
             stage, done, total = (self.path / _PROGRESS).read_text(encoding="ascii").split()
             if stage in (PARSING, LINKING):

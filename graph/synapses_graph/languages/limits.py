@@ -17,10 +17,10 @@ class NotSourceError(Exception):
 
 def refuse_data(root: Node) -> None:
     for _, node in _large_nodes(root, _MAX_LOOSE_TOKENS):
-        if node.child_count > _MAX_ITEMS:
-            raise NotSourceError(f"data: a list of more than {_MAX_ITEMS // 2:,} items")
         if node.is_error and node.child_count > _MAX_LOOSE_TOKENS:
             raise NotSourceError(f"not source in its language: over {_MAX_LOOSE_TOKENS:,} tokens in a row do not parse")
+        if node.child_count > _MAX_ITEMS:
+            raise NotSourceError(f"data: a list of more than {_MAX_ITEMS // 2:,} items")
 
 
 def why_too_deep(root: Node) -> str | None:
