@@ -30,7 +30,8 @@ from mcp_client import Client, ToolError
 from speed import SYNAPSES, copy_of
 
 ROUNDS, SERVERS, WRITER_KILLS, SERVER_KILLS, IDLE_SECONDS = 200, 8, 20, 4, 60
-WRITERS = (["index"], ["watch"], ["index", "--rebuild"])
+# A rebuild always gets its turn. The others often find that a server has done their work, and are then run again.
+WRITERS = (["index"], ["index", "--rebuild"], ["watch"], ["index", "--rebuild"])
 QUIET = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -167,6 +168,7 @@ class Crowd:
         process = psutil.Process(pid)
         process.suspend()
         if is_writing := self.writer() == pid:
+            print(f"{time.strftime('%X')} killing {process.cmdline()[4:]}: {dict(self.counts)}", file=sys.stderr)
             self.killed.add(pid)
             process.kill()
         else:

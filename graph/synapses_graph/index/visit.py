@@ -18,7 +18,7 @@ from synapses_graph.index.difference import Progress, Restamp, UpdateReport, com
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.sources.snapshot import Snapshot
 
-_LOOK_AGAIN_SECONDS = 0.05
+_LOOK_AGAIN_SECONDS = 0.1
 
 
 class BusyError(SynapsesError):

@@ -35,7 +35,7 @@ def is_listed_by_git(root: Path) -> bool:
     return in_repository and ((root / ".git").exists() or git(root, "check-ignore", "--quiet", ".") is None)
 
 
-def is_foreign(folder: Path) -> bool:
+def is_foreign(folder: str) -> bool:
     """Whether a folder inside the project is a virtual environment, or a worktree, which would repeat it."""
     return _is_virtualenv(folder) or _is_linked_worktree(folder)
 
@@ -45,14 +45,16 @@ def parent_of(path: str) -> str:
     return path[: path.rfind("/", 0, -1) + 1]
 
 
-def _is_virtualenv(folder: Path) -> bool:
-    return os.path.lexists(folder / VIRTUALENV_MARKER)
+def _is_virtualenv(folder: str) -> bool:
+    return os.path.lexists(folder + VIRTUALENV_MARKER)
 
 
-def _is_linked_worktree(folder: Path) -> bool:
-    marker = folder / ".git"
+def _is_linked_worktree(folder: str) -> bool:
+    marker = f"{folder}.git"
     try:
-        return marker.is_file() and Path(os.fsdecode(marker.read_bytes()).strip()).parent.name == "worktrees"
+        return (
+            os.path.isfile(marker) and Path(os.fsdecode(Path(marker).read_bytes()).strip()).parent.name == "worktrees"
+        )
     except OSError:
         return True
 
@@ -75,7 +77,7 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
 
     @cache
     def is_in_virtualenv(folder: str) -> bool:
-        return folder != prefix and (_is_virtualenv(root / folder) or is_in_virtualenv(parent_of(folder)))
+        return folder != prefix and (_is_virtualenv(f"{root}/{folder}") or is_in_virtualenv(parent_of(folder)))
 
     yield from (path for path in untracked if not is_in_virtualenv(parent_of(path)))
     for folder in repositories:
@@ -85,8 +87,8 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
 
 def _inner_repository(root: Path, prefix: str) -> Iterator[str]:
     """A submodule or an inner clone."""
-    folder = root / prefix
-    if os.path.exists(folder / ".git") and not folder.is_symlink() and not _is_linked_worktree(folder):
+    folder = f"{root}/{prefix}"
+    if os.path.exists(f"{folder}.git") and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
         yield from _ask_git(root, prefix)
 
 

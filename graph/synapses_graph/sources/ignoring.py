@@ -19,9 +19,9 @@ def not_ignored(root: Path, paths: Iterable[str]) -> list[str]:
         """Return a folder's repository and, for want of one, its rules. None if nothing in it is taken."""
         if not folder:
             return ("", ()) if discovery.is_listed_by_git(root) else (None, discovery.rules_in(root, "", ()))
-        if discovery.is_foreign(root / folder):
+        if discovery.is_foreign(f"{root}/{folder}"):
             return None
-        if os.path.exists(root / folder / ".git"):  # As a submodule, it is taken wherever it is.
+        if os.path.exists(f"{root}/{folder}.git"):  # As a submodule, it is taken wherever it is.
             return folder, ()
         around = governed(parent_of(folder))
         if around is None or _is_left_out(folder, around[1]):

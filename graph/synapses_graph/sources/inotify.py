@@ -54,7 +54,7 @@ class FolderWatches:
     def __init__(self, root: Path, listener: Callable[[str], None]) -> None:
         self._root = root
         self._listener = listener
-        self._is_local = False
+        self._is_local = _is_all_local(root)
         self._ids = count()  # A folder that has moved has its old callback beside the new, until `commit`.
         self._old: list[tuple[WatchDescriptor, CallbackId]] = []
         self._new: list[tuple[WatchDescriptor, CallbackId]] = []

@@ -1,7 +1,7 @@
 """The working tree, kept by events, so that a scan costs as much as what has changed.
 
-Invariant: its listing equals a plain scan's. A folder is watched before it is listed, each scan waits for the events
-that are on their way, and whatever events cannot tell is looked at again.
+Invariant: its listing equals a plain scan's. Events are trusted only for folders that were watched before they were
+listed, each scan waits for those on their way, and whatever events cannot tell is looked at again.
 """
 
 import logging
@@ -65,6 +65,7 @@ class WatchedTree(WorkingTree):
         self._watched: set[str] = set()
         self._ignored: set[str] = set()
         self._restless: set[str] = set()  # To be looked at in every scan.
+        self._was_watched_late = False
         self._rules, self._tracking = _Stamps(), _Stamps()
         self._root_identity: tuple[int, int] | None = None
 
@@ -105,17 +106,19 @@ class WatchedTree(WorkingTree):
             if self.is_polling:
                 return super().scan()
             taken = time.time_ns()
-            has_heard_all = self._events is not None and self._events.flush()
+            has_heard_all = self._events is not None and self._events.flush() and not self._was_watched_late
             with self._touching:
                 touched, self._touched = self._touched, set()
             # If this scan fails, the next starts from nothing.
             before, self._listing = self._listing, None
             touched = self._that_matter(touched)
-            is_reshaped = any(path.endswith("/") or not path for path in touched)
+            folders = {path for path in touched if path.endswith("/") or not path}
+            is_reshaped = not folders.isdisjoint(self._watched)  # The root is one, so this holds for _ANYTHING too.
             if before is None or is_reshaped or self._rules.renew() or self._identify_root() != self._root_identity:
-                self._watch_folders()
+                self._watch_anew()
                 self._listing = self._list_all()
-            elif self._tracking.renew() or not has_heard_all or not touched <= self._known:
+            elif self._tracking.renew() or not has_heard_all or folders or not touched <= self._known:
+                self._watch_below(sorted(folders))
                 self._listing = self._list_all()
             else:
                 self._listing = self._patched(before, touched | self._restless, taken)
@@ -144,16 +147,15 @@ class WatchedTree(WorkingTree):
         return listing
 
     def _list_all(self) -> Listing:
-        while True:
-            listing = Listing()
-            paths = list(self._candidates(listing))
-            folders = _folders_above(paths)
-            unwatched = folders - self._watched - self._known
-            # Before the files are looked at, so that no later event on one is dropped.
-            self._known = {*paths, *folders}
-            if self.is_polling or not unwatched:
-                break
-            self._watch_folders()  # git tracks files in a folder that it ignores.
+        listing = Listing()
+        paths = list(self._candidates(listing))
+        folders = _folders_above(paths)
+        # git tracks files in these though it ignores them, or they are newer than the events that we have heard.
+        unwatched = folders - self._watched - self._known
+        # Before the files are looked at, so that no later event on one is dropped.
+        self._known = {*paths, *folders}
+        self._was_watched_late = bool(unwatched)
+        self._watch_below(sorted(folder for folder in unwatched if parent_of(folder) not in unwatched))
         self._look_at(paths, listing)
         self._note_restless(listing, paths)
         return listing
@@ -162,27 +164,31 @@ class WatchedTree(WorkingTree):
         entries = ((path, listing.files.get(path)) for path in paths)
         self._restless = {p for p, entry in entries if entry and (entry.stamp == UNSETTLED or entry.has_other_names)}
 
-    def _watch_folders(self) -> None:
-        self._ignored, self._rules, self._tracking = set(), _Stamps(), _Stamps()
+    def _watch_anew(self) -> None:
+        self._watched, self._ignored, self._rules, self._tracking = set(), set(), _Stamps(), _Stamps()
         self._root_identity = self._identify_root()
-        watched = set()
+        if self._events:
+            self._events.begin()
+        self._watch_below([""])
+        if self._events:
+            self._events.commit()
+
+    def _watch_below(self, tops: list[str]) -> None:
+        if self.is_polling:
+            return
         try:
             self._events = self._events or open_events(self._root, self._hear)
-            self._events.begin()
-            for folder in self._folders():
+            for folder in self._folders(tops):
                 self._events.add(folder)
-                watched.add(folder)
-                if len(watched) > self._limits.max_files:
+                self._watched.add(folder)
+                if len(self._watched) > self._limits.max_files:
                     raise too_many_files(self._limits)
-            self._events.commit()
         except OSError as error:
             _log.warning("cannot watch %s (%s): polling it instead", self._root, error.strerror or error)
             self._stop_watching()
-        self._watched = watched
 
-    def _folders(self) -> Iterator[str]:
+    def _folders(self, level: list[str]) -> Iterator[str]:
         """Yield each before looking into it, level by level, so that git is asked once a level."""
-        level = [""]
         while level:
             yield from level
             inner: list[str] = []
