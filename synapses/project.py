@@ -21,7 +21,6 @@ from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
 from synapses_graph.sources.snapshot import Snapshot
-from synapses_graph.sources.working_tree import WorkingTree
 
 Paths = str | Sequence[str]
 
@@ -180,7 +179,7 @@ class Project:
         return settings, Index(self._root, self._snapshot(settings), self._progress, selection=settings.selection)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
-        return WorkingTree(self._root, settings.wanted(), settings.limits)
+        return settings.working_tree(self._root)
 
 
 def _packet(

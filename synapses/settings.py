@@ -23,6 +23,7 @@ from synapses_graph.model import Json
 from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.text import decode
+from synapses_graph.sources.working_tree import WorkingTree
 
 _MAX_FILE_BYTES = 1_000_000
 _log = logging.getLogger("synapses")
@@ -56,15 +57,24 @@ class LimitSettings(Limits, frozen=True):
 class Settings(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    include_clones: tuple[str, ...] = ()
     edge_weights: EdgeWeights = EdgeWeights()
     context: ContextSettings = ContextSettings()
     limits: LimitSettings = LimitSettings()
     brain: BrainSettings = BrainSettings()
 
+    def __post_init__(self) -> None:
+        for clone in self.include_clones:
+            if not clone.isprintable() or Path(clone).anchor or ".." in Path(clone).parts:
+                raise ValueError(f"`include_clones`: {quoted(clone)} is not a folder inside the project")
+
     @property
     def selection(self) -> str:
         """Differs whenever the files to index could."""
-        return ascii((self.include, self.exclude, self.limits))
+        return ascii((self.include, self.exclude, self.include_clones, self.limits))
+
+    def working_tree(self, root: Path) -> WorkingTree:
+        return WorkingTree(root, self.wanted(), self.limits, self.include_clones)
 
     def wanted(self) -> PathTest:
         return selector(is_supported, self.include, self.exclude, is_needed=is_manifest)

@@ -34,7 +34,7 @@ def status_report(graph: Graph, root: Path) -> Reply:
     data: Json = _contents(graph) | {
         "root": str(root),
         "index": str(graph.location),
-        "index_bytes": graph.location.stat().st_size,
+        "index_bytes": graph.size,
         "languages": dict(languages.most_common()),
         "unresolved_calls": graph.count("unresolved"),
     }

@@ -34,7 +34,9 @@ class Watch:
     def snapshot(self, settings: Settings) -> Snapshot:
         with self._selecting:
             if settings.selection != self._selection:
-                self._tree.select(settings.wanted(), whole_folders(settings.exclude), settings.limits)
+                self._tree.select(
+                    settings.wanted(), whole_folders(settings.exclude), settings.limits, settings.include_clones
+                )
                 self._selection = settings.selection
         return self._tree
 

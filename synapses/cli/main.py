@@ -1,5 +1,6 @@
 """The entry point: streams, warnings and exit codes."""
 
+import errno
 import io
 import logging
 import os
@@ -35,6 +36,11 @@ def main() -> None:
         sys.exit(app(prog_name="synapses", standalone_mode=False))
     except SynapsesError as error:
         _refuse(str(error))
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries it again as it exits.
+        _refuse(f"cannot write the output: {error.strerror}")
     except click.Abort:
         sys.exit(INTERRUPTED)
     except click.ClickException as error:

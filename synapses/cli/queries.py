@@ -138,6 +138,7 @@ def export(format_name: str, root: str | None) -> None:
     """Print the whole graph, sorted."""
     with ProgressBar() as bar:
         Project(root, progress=bar.report).export(sys.stdout, format=format_name)
+    sys.stdout.flush()
 
 
 COMMANDS = (context, show, search, impact, call_path, overview, export)

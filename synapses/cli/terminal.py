@@ -48,8 +48,9 @@ def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) 
     print_reply(reply, as_json=as_json)
 
 
-def print_reply(reply: Reply, *, as_json: bool) -> None:
+def print_reply(reply: Reply, *, as_json: bool) -> str:
     text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
     # Source can hold escape sequences, and a terminal would obey them.
     sys.stdout.write(_CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
+    return text

@@ -3,6 +3,7 @@
 import signal
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 from click import Context, command, group, option, pass_context
 
@@ -10,6 +11,7 @@ from synapses import status as reports
 from synapses.cli.options import ROOT, reporting
 from synapses.cli.terminal import ProgressBar, answer, print_reply
 from synapses.project import Project
+from synapses_graph.sources.text import decode
 
 
 @command()
@@ -38,11 +40,18 @@ def watch(root: str | None, as_json: bool) -> None:
     with suppress(KeyboardInterrupt), closing(Watch(Project(root).root)) as watching:
         with ProgressBar() as bar:
             first = watching.open(bar.report).index()
-        print_reply(first, as_json=as_json)
+        printed = print_reply(first, as_json=as_json)
         print(f"Watching {watching.root}. Ctrl-C stops it.", file=sys.stderr)
         for report in watching.updates():
-            if report.parsed or report.removed:
-                print_reply(reports.update_report(report), as_json=as_json)
+            if report.removed or not all(_ends_with(watching.root / path, printed) for path in report.parsed):
+                printed = print_reply(reports.update_report(report), as_json=as_json)
+
+
+def _ends_with(file: Path, printed: str) -> bool:
+    """Our output may be going to a file in the project. Reporting that change would make another."""
+    with suppress(OSError):
+        return decode(file.read_bytes()).endswith(printed)
+    return False
 
 
 @command()

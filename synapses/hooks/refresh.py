@@ -8,13 +8,13 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from synapses import roots
 from synapses.settings import load_settings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.index import Index
 from synapses_graph.index.visit import BusyError
-from synapses_graph.sources.working_tree import WorkingTree
 
 _log = logging.getLogger("synapses")
 
@@ -25,26 +25,26 @@ def refresh_before_commit(path: str | None) -> None:
     except Exception as error:
         fault = str(error)
     if fault:
-        _log.warning("the index was not refreshed, and the commit goes on: %s", fault)
+        _log.warning("the commit goes on without a fresh index: %s", fault)
 
 
 def _refresh_in_child(root: Path) -> str:
     seconds = load_settings(root).limits.hook_seconds
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(root)]
+    # With streams and a session of its own, so that it can go on after the commit.
+    child = subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, start_new_session=True)
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=False)
+        errors = child.communicate(timeout=seconds)[1]
     except subprocess.TimeoutExpired:
-        return f"it needs more than limits.hook_seconds ({seconds:g}); the next query will do the rest"
-    last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return (last_words or f"exit code {done.returncode}") if done.returncode else ""
+        return f"it needs more than limits.hook_seconds ({seconds:g}), and will finish in the background"
+    last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+    return (last_words or f"exit code {child.returncode}") if child.returncode else ""
 
 
 def _refresh(root: Path) -> None:
     settings = load_settings(root)
     with suppress(BusyError):  # That writer is doing the same work.
-        Index(root, WorkingTree(root, settings.wanted(), settings.limits), selection=settings.selection).refresh(
-            wait=False
-        )
+        Index(root, settings.working_tree(root), selection=settings.selection).refresh(wait=False)
 
 
 if __name__ == "__main__":

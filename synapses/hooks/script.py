@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.git import git
 
 LAUNCHER = "synapses/pre-commit"  # Below git's common directory.
 # It names nothing of this machine, so it may be committed, and it does nothing in a clone that has no launcher.
@@ -15,12 +16,19 @@ _LINE = (
     + b'[ ! -f "$synapses_hook" ] || sh "$synapses_hook" </dev/null || true  %s\n' % _MARK
 )
 _OUR_LINES = re.compile(rb"(?m)^.*%s\r?\n?" % re.escape(_MARK))
-_KEPT_SUFFIX = ".before-synapses"
+_KEPT = "pre-commit.before-synapses"
 _NEW_HOOK = b"#!/bin/sh\n# Made by Synapses. `synapses hook uninstall` removes it, unless you add to it.\n"
-_CHAINING_HOOK = _NEW_HOOK + b'[ ! -x "$0%s" ] || exec "$0%s" "$@"\n' % ((_KEPT_SUFFIX.encode(),) * 2)
+# Not by this script's own name, which the pre-commit tool may change.
+_CHAINING_HOOK = _NEW_HOOK + b'kept="$(dirname "$0")/%s"\n[ ! -x "$kept" ] || exec "$kept" "$@"\n' % _KEPT.encode()
 _SHELL = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh(?:[ \t][^\n]*)?\r?\n")
-# Old versions of husky run the script a second time from this line.
-_HUSKY_LINE = re.compile(rb"(?m)^\. .*husky\.sh.*\n")
+# Some scripts begin in the shell only to hand themselves to another interpreter.
+_HANDS_ITSELF_ON = re.compile(rb'\bexec\b.* "\$0" ')
+_READS_ITS_NAME = re.compile(
+    rb"basename.*(?:\$\{?0|argv|__file|PROGRAM_NAME|BASH_SOURCE)|\$\{0##|(?:argv\[0\]|__file__)\)\.(?:name|stem)",
+    re.IGNORECASE,
+)
+# husky 5 to 8 run the script a second time from this line.
+_HUSKY_LINE = re.compile(rb"(?m)^\. .*_/husky\.sh.*\n")
 
 
 def has_line(hook: Path) -> bool:
@@ -36,8 +44,8 @@ def add_line(hook: Path, *, is_sourced: bool) -> Path | None:
         script = hook.read_bytes()
     else:
         script, kept = _CHAINING_HOOK, _kept(hook)
-        if os.path.lexists(kept):
-            raise SynapsesError(f"{hook} would be kept as {kept.name}, which exists: remove one of the two")
+        if reason := _why_not_renamed(hook):
+            raise SynapsesError(f"{hook} cannot take a line, and {reason}: call `synapses hook run` from it yourself")
     # At the top, where no `exit` or `exec` can skip it, and the script's own exit code stays the last word.
     header = _HUSKY_LINE.search(script) or _SHELL.match(script)
     at = header.end() if header else 0
@@ -56,7 +64,17 @@ def remove_line(hook: Path) -> None:
 
 
 def _kept(hook: Path) -> Path:
-    return hook.with_name(hook.name + _KEPT_SUFFIX)
+    return hook.with_name(_KEPT)
+
+
+def _why_not_renamed(hook: Path) -> str | None:
+    if os.path.lexists(_kept(hook)):
+        return f"{_KEPT} is taken"
+    if git(hook.parent, "ls-files", hook.name):
+        return "git tracks it, so renaming it would switch it off for others"
+    if hook.is_file() and _READS_ITS_NAME.search(hook.read_bytes()):
+        return "it goes by its own name, so it cannot be renamed"
+    return None
 
 
 def _takes_a_line(hook: Path, is_sourced: bool) -> bool:
@@ -64,7 +82,8 @@ def _takes_a_line(hook: Path, is_sourced: bool) -> bool:
     if hook.is_symlink() or not (is_sourced or os.access(hook, os.X_OK)):
         return False
     script = hook.read_bytes()
-    return bool(_SHELL.match(script)) if script.startswith(b"#!") else b"\0" not in script
+    is_shell = bool(_SHELL.match(script)) if script.startswith(b"#!") else b"\0" not in script
+    return is_shell and not _HANDS_ITSELF_ON.search(script)
 
 
 def _replace(hook: Path, script: bytes, keep_old_as: Path | None) -> None:

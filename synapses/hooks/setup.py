@@ -31,6 +31,7 @@ class _Places:
         self.is_husky = hooks.name == "_" and (hooks.parent.name == ".husky" or (hooks / "h").is_file())
         self.hook = (hooks.parent if self.is_husky else hooks) / "pre-commit"
         self.is_live = not self.is_husky or (hooks / "pre-commit").exists()
+        self.is_in_checkout = self.hook.is_relative_to(top) and not self.hook.is_relative_to(common)
         self.launcher = common / script.LAUNCHER
         folder = root.relative_to(top.resolve()).as_posix()
         self.ending = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
@@ -57,6 +58,10 @@ def install(root: Path) -> Reply:
             lines.append(f"The hook that was there is now {kept.name}, and runs as it did.")
         command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{places.ending}"
         places.write_launcher([*places.other_projects(), command])
+    if places.is_in_checkout:
+        lines.append(
+            "Other worktrees get the line when it is committed. It does nothing in clones that did not install it."
+        )
     if not places.is_live:
         lines.append("husky is not set up in this checkout, so no hook runs until it is.")
     return Reply("\n".join(lines) + "\n", {"hook": str(places.hook), "installed": True, "changed": is_new})
@@ -73,7 +78,7 @@ def uninstall(root: Path) -> Reply:
             for hook in hooks:
                 script.remove_line(hook)
             places.launcher.unlink(missing_ok=True)
-            text = f"Removed the refresh from {places.hook}.\n" if hooks else "The hook was not installed.\n"
+            text = f"Removed the refresh from {hooks[0]}.\n" if hooks else "The hook was not installed.\n"
     return Reply(text, {"hook": str(places.hook), "installed": False, "changed": bool(hooks) and not others})
 
 

@@ -34,10 +34,8 @@ class Wait:
             if self._stage:
                 percent, words = _described(*self._stage)
                 if time.monotonic() - started > limit():
-                    raise SynapsesError(
-                        f"the index is not ready: {words}, about {percent:.0f}% of the work. "
-                        "It goes on in the background, so call again shortly"
-                    )
+                    share = f", about {percent:.0f}% of the work" if percent else ""
+                    raise SynapsesError(f"the index is not ready: {words}{share}. Call again shortly")
                 sent = max(percent, sent + _LEAST_STEP)
                 await report(sent, 100, f"Indexing: {words}")
         return running.result()
@@ -63,4 +61,4 @@ def _described(stage: str, done: int, total: int) -> tuple[float, str]:
         return _PARSING_PERCENT * share, f"parsed {done:,} of {total:,} files"
     if stage == LINKING:
         return _PARSING_PERCENT + (100 - _PARSING_PERCENT) * share, f"linked {done:,} of {total:,} files"
-    return 0, "an update has only just begun"
+    return 0, "waiting for another writer, which has reported no progress"

@@ -1,11 +1,16 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
+from contextlib import redirect_stdout
 
 import pytest
 
+from synapses.cli import upkeep
+from synapses.watching import Watch
+from synapses_graph.index.difference import UpdateReport
 from workspace import COMMAND, PATIENCE
 
 
@@ -59,6 +64,26 @@ def test_watch_prints_each_update_until_it_is_ended(shop, end):
         deadline.cancel()
     assert (watch.returncode, len(errors)) == ((0, 1) if end == "interrupt" else (2, 2))
     assert shop.root.exists() == (end == "interrupt")
+
+
+def test_watch_does_not_report_its_own_log(shop, monkeypatch):
+    def updates(watch):
+        for path in ("watch.txt", "shop/tax.py", "watch.txt"):
+            yield UpdateReport(parsed=[path])
+
+    monkeypatch.setattr(Watch, "updates", updates)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    with (shop.root / "watch.txt").open("w") as log, redirect_stdout(log):
+        upkeep.watch.callback(str(shop.root), as_json=False)
+    assert [line.split()[2] for line in (shop.root / "watch.txt").read_text().splitlines()[1:]] == ["shop/tax.py;"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("command", ["status", "export"])
+def test_full_output_is_one_line(shop, command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, command], cwd=shop.root, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "synapses: cannot write the output: No space left on device\n")
 
 
 def test_task_from_stdin(shop):

@@ -5,12 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from synapses_graph.index import database
-from workspace import Workspace, names_in_index
+from workspace import PATIENCE, Workspace, names_in_index
 
 REPOSITORY = Path(__file__).parents[2]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hooks here rely on file modes and links")
@@ -56,6 +57,8 @@ THEIRS = {
     "sh": "#!/bin/sh\nset -eu\necho ran >> ran.log\n[ ! -e refuse ]\nexit $?",
     "bash": "#!/usr/bin/env bash\necho ran >> ran.log # café\nexec test ! -e refuse\n",
     "no first line": "echo ran >> ran.log\n[ ! -e refuse ]\n",
+    "shell, then python": f"#!/bin/sh\n'''exec' {sys.executable} \"$0\" \"$@\"\n' '''\nimport os\n"
+    "open('ran.log', 'a').write('ran\\n')\nexit(os.path.exists('refuse'))\n",
     "python": f"#!{sys.executable}\nimport os\nopen('ran.log', 'a').write('ran\\n')\nexit(os.path.exists('refuse'))\n",
 }
 
@@ -156,7 +159,6 @@ def make_foreign(repo):
     [
         (lambda repo: repo.write("synapses.json", "{oops"), "is not valid JSON"),
         (lambda repo: repo.configure(limits={"max_files": 1}), "more than 1 files"),
-        (lambda repo: repo.configure(limits={"hook_seconds": 0.001}), "limits.hook_seconds"),
         (make_foreign, "another version"),
         (break_launcher, "not found"),
     ],
@@ -168,6 +170,31 @@ def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
     done = try_commit(repo, "second")
     assert (done.returncode, done.stderr.count("\n"), words in done.stderr) == (0, 1, True), done.stderr
     assert repo.run("hook", "run").returncode == 0
+
+
+def test_refresh_that_takes_too_long_finishes_after_the_commit(repo):
+    repo.configure(limits={"hook_seconds": 0.001})
+    repo.run("hook", "install")
+    done, deadline = try_commit(repo, "second"), time.monotonic() + PATIENCE
+    assert (done.returncode, "limits.hook_seconds" in done.stderr) == (0, True)
+    while "second" not in names_in_index(repo):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("cause", ["goes by its own name", "git tracks it"])
+def test_hook_that_renaming_would_switch_off_is_left_alone(repo, cause):
+    repo.git("config", "core.hooksPath", "hooks")
+    if cause == "git tracks it":
+        write_hook(repo, "hooks/pre-commit", THEIRS["python"])
+        repo.commit()
+    else:
+        write_hook(repo, "hooks/any", '#!/bin/sh\nexec "checks/$(basename "$0")"\n')
+        (repo.root / "hooks/pre-commit").symlink_to("any")
+    before = {file: file.read_bytes() for file in (repo.root / "hooks").iterdir()}
+    done = repo.run("hook", "install")
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert {file: file.read_bytes() for file in (repo.root / "hooks").iterdir()} == before
 
 
 def test_commit_does_not_wait_for_another_writer(repo):
@@ -204,6 +231,18 @@ def test_hook_and_the_pre_commit_tool_share_the_file(repo, ours_first):
     repo.run("hook", "uninstall")
     assert not refreshes(repo, "third")
     assert try_commit(repo, "refused").returncode == 1
+
+
+def test_renamed_hook_outlives_an_install_of_the_pre_commit_tool(repo):
+    repo.write(".pre-commit-config.yaml", "repos: []\n")
+    write_hook(repo.commit(), ".git/hooks/pre-commit", THEIRS["python"])
+    repo.write("refuse", "")
+    repo.run("hook", "install")
+    pre_commit(repo, "install")
+    assert try_commit(repo, "second").returncode == 1
+    repo.run("hook", "uninstall")
+    assert try_commit(repo, "second").returncode == 1
+    assert (repo.root / "ran.log").read_text() == "ran\nran\n"
 
 
 def test_pre_commit_tool_runs_our_manifest(repo, tmp_path, monkeypatch):

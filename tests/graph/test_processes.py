@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from synapses import Project
-from synapses_graph.index import changes, database, workers
+from synapses_graph.index import changes, database, folder, workers
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.resolve import linker
@@ -99,7 +99,9 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
     assert "new.py" in index.read(lambda graph, _: graph.names())
 
 
-@pytest.mark.parametrize("writer", ["listed later", "listed earlier", "had other settings"])
+@pytest.mark.parametrize(
+    "writer", ["listed later", "listed earlier", "had other settings", "was in a sibling worktree"]
+)
 def test_one_write_serves_those_who_waited_for_it(shop, writer):
     shop.index()
     shop.write("new.py", "")
@@ -111,7 +113,8 @@ def test_one_write_serves_those_who_waited_for_it(shop, writer):
         if len(waits) == 1:
             listing = earlier if writer == "listed earlier" else tree.scan()
             with closing(database.connect(index_file(shop))) as connection:
-                selection = "other" if writer == "had other settings" else ""
+                root = shop.root.parent / "sibling/project" if writer == "was in a sibling worktree" else shop.root
+                selection = Index(root, tree, selection="other" * (writer == "had other settings"))._caller.selection
                 changes.Changes(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
         elif len(waits) == 3:
             lock.close()
@@ -236,6 +239,30 @@ def test_full_disk_is_named_and_forgotten(shop, is_first_build):
     assert shop.dump() == shop.rebuilt().dump()
 
 
+@on_posix
+def test_current_index_answers_on_a_full_disk(shop):
+    import resource
+
+    shop.index()
+    done = shop.run("search", "vat", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert "shop/tax.py::vat" in done.stdout, done.stderr
+
+
+def test_no_statement_grows_with_the_number_of_files(project, monkeypatch):
+    def connect(path, connect=database.connect):
+        connection = connect(path)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 20)
+        return connection
+
+    monkeypatch.setattr(database, "connect", connect)
+    for number in range(60):
+        project.write(f"m{number}.py", "from hub import hub\ndef user(): hub()\n")
+    project.index()
+    project.write("hub.py", "def hub(): ...\n")
+    assert len(project.impact("hub.py::hub", budget=9000).data["callers"]) >= 60
+    assert project.context("hub user").data["entities"]
+
+
 def obey_permissions():
     drop_from_bounding_set, override_permissions = 24, 1
     if os.getuid() == 0:
@@ -276,6 +303,14 @@ def test_waiting_caller_hears_how_far_the_writer_is(shop):
     assert heard[0] == ("linking", 8, 8)
 
 
+def test_writer_that_makes_no_progress_is_named(shop, monkeypatch, caplog):
+    monkeypatch.setattr(folder, "_STALLED_SECONDS", -1)
+    with ExitStack() as lock:
+        lock.enter_context(shop.another_writer())
+        Project(shop.root, progress=lambda *_: lock.close()).index()
+    assert f"process {os.getpid()} " in caplog.text
+
+
 def use_workers(monkeypatch, sabotage):
     serve = f"import os, sys; from synapses_graph.index import workers as w; {sabotage}; w._serve(sys.stdout.buffer)"
     monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", serve])
@@ -307,9 +342,9 @@ def test_file_that_breaks_the_resolver_is_reported_alone(shop, monkeypatch):
     assert shop.callers("shop/tax.py::vat") == ["shop/cart.py::Cart.total"]
 
 
-def add_worktree(project, folder):
-    project.git("worktree", "add", "--quiet", "--detach", str(folder))
-    return Workspace(folder)
+def add_worktree(project, place):
+    project.git("worktree", "add", "--quiet", "--detach", str(place))
+    return Workspace(place)
 
 
 @pytest.mark.parametrize("inside", ["", "shop"])

@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 
 import pytest
 
@@ -59,6 +61,25 @@ def test_inner_clone_is_indexed_but_an_inner_worktree_is_not(project):
     assert project.files() == ["app.py", "inner/lib.py"]
 
 
+def test_submodule_is_indexed_and_its_checkouts_are_seen(project, tmp_path):
+    library = Workspace(tmp_path / "library").load("#- a.py\ndef old(): ...\n").commit()
+    library.load("#- a.py\ndef new(): ...\n").commit()
+    project.commit().git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", str(library.root), "lib")
+    assert "lib/a.py::new" in project.commit().symbols()
+    project.git("-C", "lib", "checkout", "--quiet", "HEAD~")
+    assert list(project.symbols()) == ["lib/a.py", "lib/a.py::old"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
+def test_git_cannot_read_our_input(project, tmp_path):
+    tools = Workspace(tmp_path / "bin")
+    tools.write("git", f'#!/bin/sh\ncat >>"{tmp_path}/read"\nexec "{shutil.which("git")}" "$@"\n')
+    (tools.root / "git").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tools.root}{os.pathsep}{os.environ['PATH']}"}
+    assert project.load("#- a.py\n").commit().run("impact", input="a message", env=environment).returncode == 0
+    assert "a message" not in (tmp_path / "read").read_text()
+
+
 def test_folder_that_its_repository_ignores_can_be_a_project(project):
     project.load("#- .gitignore\nrefs/\n#- refs/lib/a.py\n").commit()
     assert Workspace(project.root / "refs/lib").files() == ["a.py"]
@@ -78,6 +99,11 @@ def test_include_and_exclude(project):
     assert project.files() == ["src/a.py"]
     project.configure()
     assert project.files() == ["src/a.py", "src/gen/b.py", "synapses.json", "tools/c.py"]
+
+
+def test_pattern_matches_either_spelling_of_an_accent(project):
+    project.load("#- ge\u0301n/a.py\n#- caf\u00e9/b.py\n").configure(exclude=["g\u00e9n/", "cafe\u0301/"])
+    assert project.files() == ["synapses.json"]
 
 
 def test_no_read_leaves_the_root(project, tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from synapses import SynapsesError
 from synapses.watching import Watch
 from synapses_graph.index import watcher
 from synapses_graph.languages import is_supported
@@ -95,6 +96,22 @@ def test_changes_inside_git_are_seen(tree, project, tmp_path):
     assert "b.py" not in same_as_plain(tree, project)
 
 
+def test_ignored_clone_is_followed_once_it_is_asked_for(project):
+    project.load("#- .gitignore\nrefs/\n").commit().configure(include_clones=["./refs/lib/"], include=["*.py"])
+    project.write("refs/notes.py", "")
+    with closing(Watch(project.root)) as watch:
+        assert watch.open().status().data["files"] == 0
+        clone = Workspace(project.root / "refs/lib").load("#- a.py\n").commit()
+        assert watch.open().status().data["files"] == 1
+        clone.write("inner/b.py", "")
+        assert watch.open().status().data["files"] == 2
+        project.configure(include=["*.py"])
+        assert watch.open().status().data["files"] == 0
+    project.configure(include_clones=["../other"])
+    with pytest.raises(SynapsesError, match="not a folder inside the project"):
+        project.index()
+
+
 def test_edit_through_a_hard_link_is_seen(tree, project, tmp_path):
     os.link(project.root / "pkg/a.py", tmp_path / "other name")
     tree.scan()
@@ -110,7 +127,7 @@ def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree,
     monkeypatch.setattr(inotify, "_is_all_local", lambda _: True)
     monkeypatch.setattr(inotify, "_BARRIER_SECONDS", PATIENCE)
     tree.scan()
-    monkeypatch.setattr(working_tree, "discover", lambda _: pytest.fail("the project was listed"))
+    monkeypatch.setattr(working_tree, "discover", lambda *_: pytest.fail("the project was listed"))
     monkeypatch.setattr(tree._events._inotify, "handle_event", delayed(tree._events._inotify.handle_event))
     project.write("pkg/a.py.new", "longer = 1\n")
     (project.root / "pkg/a.py.new").replace(project.root / "pkg/a.py")

@@ -75,8 +75,19 @@ class Header(Struct):
 
 
 def connect(path: Path) -> sqlite3.Connection:
+    try:
+        return _connect(path, "NORMAL")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE):
+            raise
+    # The disk is too full for the file through which connections share the log. One that keeps others out needs none.
+    return _connect(path, "EXCLUSIVE")
+
+
+def _connect(path: Path, locking_mode: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
+        connection.execute(f"PRAGMA locking_mode = {locking_mode}")
         connection.execute("PRAGMA page_size = 8192")
         _when_free(connection, "PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")

@@ -1,6 +1,7 @@
 """The folder that holds an index: where it is, whose turn it is to write, and how far that writer has come."""
 
 import hashlib
+import logging
 import os
 import stat
 import time
@@ -14,13 +15,16 @@ from synapses_graph.sources.snapshot import INDEX_FOLDER
 _DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
 _LOCK, _PROGRESS, _IGNORE = "index.db.lock", "index.db.progress", ".gitignore"
 _PROGRESS_SECONDS = 0.25
+_STALLED_SECONDS = 20
 _LOCK_POLL_SECONDS = 0.01
+_log = logging.getLogger("synapses")
 
 
 class IndexFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / _DATABASE_FILES[0]
+        self._stalled_writer = 0
 
     @classmethod
     def of(cls, root: Path, *, is_tracked: bool) -> "IndexFolder":
@@ -76,22 +80,32 @@ class IndexFolder:
     def sharing(self, progress: Progress) -> Progress:
         """Return a function that also tells those who wait, during a turn."""
         shared_at = time.monotonic()
+        self._share(WAITING, 0, 0)
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal shared_at
             if time.monotonic() - shared_at > _PROGRESS_SECONDS:
                 shared_at = time.monotonic()
-                with suppress(OSError):
-                    (self.path / _PROGRESS).write_text(f"{stage} {done} {total}", encoding="ascii")
+                self._share(stage, done, total)
             progress(stage, done, total)
 
         return report
 
+    def _share(self, stage: str, done: int, total: int) -> None:
+        with suppress(OSError):
+            (self.path / _PROGRESS).write_text(f"{stage} {done} {total} {os.getpid()}", encoding="ascii")
+
     def shared_progress(self) -> tuple[str, int, int]:
+        file = self.path / _PROGRESS
         with suppress(OSError, ValueError):
-            stage, done, total = (self.path / _PROGRESS).read_text(encoding="ascii").split()
-            if stage in (PARSING, LINKING):
-                return stage, int(done), int(total)
+            stage, *numbers = file.read_text(encoding="ascii").split()
+            done, total, writer = map(int, numbers)
+            if time.time() - file.stat().st_mtime > _STALLED_SECONDS:
+                if writer != self._stalled_writer:
+                    _log.warning("process %d is updating the index but shows no progress: is it suspended?", writer)
+                self._stalled_writer = writer
+            elif stage in (PARSING, LINKING):
+                return stage, done, total
         return WAITING, 0, 0
 
 

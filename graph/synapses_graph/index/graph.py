@@ -63,6 +63,13 @@ class Graph:
     def location(self) -> Path:
         return Path(self._db.execute("PRAGMA database_list").fetchone()[2])
 
+    @property
+    def size(self) -> int:
+        """In bytes. The file may be smaller, while the log holds the rest."""
+        return int(
+            self._db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
+        )
+
     def count(self, table: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 

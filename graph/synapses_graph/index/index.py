@@ -35,7 +35,8 @@ class Index:
         selection: str = "",
     ) -> None:
         """`folder` holds the index of a snapshot other than the working tree. `selection` stands for its settings."""
-        self._caller = Caller(root, snapshot, selection, progress)
+        # With the root, or a copy of a sibling worktree's index would pass for a write of this one.
+        self._caller = Caller(root, snapshot, f"{str(root)!a} {selection}", progress)
         self._folder = folder
 
     def read(self, use: Callable[[Graph, UpdateReport], T], *, rebuild: bool = False) -> T:

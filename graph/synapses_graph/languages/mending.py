@@ -22,6 +22,7 @@ _ALL_BUT_NEWLINES = re.compile(rb"[^\n]")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CONTINUATION = re.compile(rb"\s*(?:[)\]}{]|end\b)")
+_LONG_QUOTES = (b'"""', b"'''", b"`")
 _OPERATORS = (b".", b"=", b"->", b"::")
 _ENDS_IN_A_TYPE = re.compile(rb"^\S.*[\w*&>]$")  # C puts a function's on the line above.
 # Each trial parses the file again.
@@ -34,6 +35,7 @@ _WORTH_MENDING = 0.8  # Of the damage, the most that may be left.
 class _Opener(NamedTuple):
     closer: bytes
     line: int  # Where its statement begins.
+    column: int | None  # If it is on that line.
 
 
 Edit = dict[int, bytes]  # New lines by their numbers, from 0.
@@ -88,6 +90,10 @@ def _masked(match: re.Match[bytes]) -> bytes:
     return b"s" * len(first) + newline + _ALL_BUT_NEWLINES.sub(b" ", rest)
 
 
+def _indent_of(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
 class _Text:
     def __init__(self, source: bytes) -> None:
         self.lines = source.split(b"\n")
@@ -95,7 +101,11 @@ class _Text:
 
     def edits(self) -> Iterator[tuple[int, Edit]]:
         """Yield suspect lines, each with an edit. For one line, the edits that keep more come first."""
-        for closer, line in sorted(self._unclosed(), key=lambda opener: (-self._indent(opener.line), -opener.line)):
+        for line in self._open_long_strings():
+            yield line, self._blanked(line, line)
+        for closer, line, column in sorted(self._unclosed(), key=lambda at: (-self._indent(at.line), -at.line)):
+            if column is not None and (header := self._emptied(line, column, closer)):
+                yield line, header
             last = self._last_line_of(line)
             if last > line and (closed := self._closed(last, closer)):
                 yield line, closed
@@ -111,7 +121,7 @@ class _Text:
         return next(number for number in range(line + 1, len(self._code)) if self._code[number])
 
     def _indent(self, line: int) -> int:
-        return len(self._code[line]) - len(self._code[line].lstrip())
+        return _indent_of(self._code[line])
 
     def _unclosed(self) -> list[_Opener]:
         unclosed: list[_Opener] = []
@@ -120,12 +130,25 @@ class _Text:
             statement = number
             for bracket in _BRACKET.finditer(code):
                 if bracket[0] in _CLOSERS:
-                    stack.append(_Opener(_CLOSERS[bracket[0]], statement))
+                    stack.append(
+                        _Opener(_CLOSERS[bracket[0]], statement, bracket.start() if statement == number else None)
+                    )
                 elif (depth := self._match(stack, number, bracket)) is not None:
                     statement = stack[depth].line
                     unclosed += stack[depth + 1 :]
                     del stack[depth:]
         return unclosed + stack
+
+    def _open_long_strings(self) -> Iterator[int]:
+        """Of an odd number of quotes, the stray one opens the first string that runs out of its block, or is last."""
+        for quote in _LONG_QUOTES:
+            lines = [number for number, line in enumerate(self.lines) for _ in range(line.count(quote))]
+            if len(lines) % 2:
+                for first, last in zip(lines[::2], lines[1::2], strict=False):
+                    depths = [_indent_of(line) for line in self.lines[first : last + 1] if line.strip()]
+                    if min(depths) < depths[0]:
+                        yield first
+                yield lines[-1]
 
     def _dangling(self) -> Iterator[int]:
         """Yield the lines that end in an operator, with nothing indented below to be its operand."""
@@ -161,6 +184,13 @@ class _Text:
         """The closer is paid for with a byte of indentation."""
         old, end = self.lines[line], len(self._code[line])
         return {line: old[1:end] + closer + old[end:]} if old[:1].isspace() else {}
+
+    def _emptied(self, line: int, column: int, closer: bytes) -> Edit:
+        """`class Pen(Tool:` becomes `class Pen()   :`, which keeps all that is below it."""
+        old, end = self.lines[line], len(self._code[line]) - 1
+        if closer == b"}" or end <= column + 1 or not self._code[line].endswith((b":", b"{")):
+            return {}
+        return {line: (old[: column + 1] + closer).ljust(end) + old[end:]}
 
     def _blanked(self, first: int, last: int) -> Edit:
         return {number: b" " * len(self.lines[number]) for number in range(first, last + 1)}

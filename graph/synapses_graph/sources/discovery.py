@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,9 +24,13 @@ _SUBMODULE_MODE = "160000"
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
 
 
-def discover(root: Path) -> Iterator[str]:
-    """Yield paths relative to `root`, with `/`. Some may no longer exist."""
-    return _ask_git(root, "") if is_listed_by_git(root) else _walk(root, "")
+def discover(root: Path, clones: Sequence[str] = ()) -> Iterator[str]:
+    """Yield paths relative to `root`, with `/`. Some may no longer exist. `clones` are taken even if ignored."""
+    yield from _ask_git(root, "") if is_listed_by_git(root) else _walk(root, "")
+    for clone in clones:
+        folder = root / clone
+        if root in folder.parents and Path(os.path.realpath(folder)) == folder:
+            yield from _inner_repository(root, f"{folder.relative_to(root).as_posix()}/")
 
 
 def is_listed_by_git(root: Path) -> bool:

@@ -1,6 +1,7 @@
 """Which paths the user wants indexed."""
 
 from collections.abc import Callable, Iterable, Sequence
+from unicodedata import normalize
 
 from synapses_graph.errors import SynapsesError
 
@@ -12,9 +13,11 @@ def matcher(patterns: Iterable[str]) -> PathTest:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(patterns).match_file
+        # macOS and its editors spell an accented letter in two ways.
+        spec = GitIgnoreSpec.from_lines(normalize("NFC", pattern) for pattern in patterns)
     except ValueError as error:
         raise SynapsesError(f"bad path pattern: {error}") from None
+    return lambda path: spec.match_file(normalize("NFC", path))
 
 
 def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathTest) -> PathTest:

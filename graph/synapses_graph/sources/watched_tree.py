@@ -8,14 +8,14 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.sources import discovery, ignoring
 from synapses_graph.sources.discovery import parent_of
 from synapses_graph.sources.events import Events, open_events
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.snapshot import UNSETTLED, Limits, Listing, too_many_files
+from synapses_graph.sources.snapshot import UNSETTLED, Limits, Listing
 from synapses_graph.sources.working_tree import WorkingTree, stamp_of
 
 _ANYTHING = ""
@@ -69,9 +69,12 @@ class WatchedTree(WorkingTree):
         self._rules, self._tracking = _Stamps(), _Stamps()
         self._root_identity: tuple[int, int] | None = None
 
-    def select(self, wanted: PathTest, is_excluded_folder: PathTest, limits: Limits) -> None:
+    def select(
+        self, wanted: PathTest, is_excluded_folder: PathTest, limits: Limits, clones: Sequence[str] = ()
+    ) -> None:
         with self._scanning:
-            self._wanted, self._is_excluded, self._limits, self._listing = wanted, is_excluded_folder, limits, None
+            self._wanted, self._is_excluded, self._limits, self._clones = wanted, is_excluded_folder, limits, clones
+            self._listing = None
 
     def close(self) -> None:
         """Scans go on working, as plain ones."""
@@ -167,6 +170,7 @@ class WatchedTree(WorkingTree):
     def _watch_anew(self) -> None:
         self._watched, self._ignored, self._rules, self._tracking = set(), set(), _Stamps(), _Stamps()
         self._root_identity = self._identify_root()
+        self._tracking.add(self._root / clone / ".git" / "index" for clone in self._clones)  # It may not be there yet.
         if self._events:
             self._events.begin()
         self._watch_below([""])
@@ -182,9 +186,10 @@ class WatchedTree(WorkingTree):
                 self._events.add(folder)
                 self._watched.add(folder)
                 if len(self._watched) > self._limits.max_files:
-                    raise too_many_files(self._limits)
+                    raise OSError("it has more folders than limits.max_files")
         except OSError as error:
-            _log.warning("cannot watch %s (%s): polling it instead", self._root, error.strerror or error)
+            advice = "; the fs.inotify sysctls allow more" if "inotify" in str(error) else ""
+            _log.warning("cannot watch %s (%s): polling it instead%s", self._root, error.strerror or error, advice)
             self._stop_watching()
 
     def _folders(self, level: list[str]) -> Iterator[str]:

@@ -29,10 +29,11 @@ def stamp_of(status: os.stat_result, now: int) -> str:
 
 
 class WorkingTree:
-    def __init__(self, root: Path, wanted: PathTest, limits: Limits) -> None:
+    def __init__(self, root: Path, wanted: PathTest, limits: Limits, clones: Sequence[str] = ()) -> None:
         self._root = root.resolve()
         self._wanted = wanted
         self._limits = limits
+        self._clones = clones
 
     def scan(self) -> Listing:
         listing = Listing()
@@ -41,7 +42,7 @@ class WorkingTree:
 
     def _candidates(self, listing: Listing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
-        for seen, path in enumerate(discover(self._root)):
+        for seen, path in enumerate(discover(self._root, self._clones)):
             if seen > self._limits.max_files * _PATHS_SEEN_PER_FILE_ALLOWED:
                 raise too_many_files(self._limits)
             if path.startswith(f"{INDEX_FOLDER}/index.db"):

@@ -46,6 +46,23 @@ def test_function_without_its_closing_brace_keeps_its_calls_and_its_neighbours(p
     assert project.callers("a.ts::second") == ["a.ts::first"]
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            "a.py",
+            'class A:\n    def a(self):\n        """Do\n\n    def b(self):\n        """Doc."""\n        self.a()\n',
+        ),
+        ("a.py", "class A(Base:\n    def a(self): ...\n    def b(self):\n        self.a()\n"),
+        ("a.js", "class A {\n  a() {\n    f(`text\n  }\n  b() {\n    this.a();\n  }\n}\n"),
+        ("a.js", "class A {\n  a(x, {\n    f();\n  }\n  b() {\n    this.a();\n  }\n}\n"),
+    ],
+)
+def test_open_long_string_or_header_keeps_the_class(project, path, text):
+    project.write(path, text)
+    assert project.callers(f"{path}::A.a") == [f"{path}::A.b"]
+
+
 def test_several_slips_in_one_file(project):
     project.write("a.py", "def a():\n    f(1,\n\ndef b(x,\n\ndef c():\n    y = {\n\ndef d():\n    a()\n")
     assert project.callers("a.py::a") == ["a.py::d"]
