@@ -84,8 +84,8 @@ class History:
         self.project.write(self.rng.choice(IGNORE_FILES), self.rng.choice(IGNORED))
 
     def untrack(self):
-        top = self.rng.choice(PATHS).partition("/")[0]
-        self.project.git("rm", "-r", "--quiet", "--cached", "--force", "--ignore-unmatch", top)
+        tops = self.rng.sample(sorted({path.partition("/")[0] for path in PATHS}), 3)
+        self.project.git("rm", "-r", "--quiet", "--cached", "--force", "--ignore-unmatch", *tops)
 
     def change_settings(self):
         self.project.configure(exclude=self.rng.choice([[], ["py/a/"], ["j.js", "go/b/"]]))
@@ -115,7 +115,9 @@ def test_update_equals_rebuild_after_each_step(project, seed, is_watched, monkey
     with closing(Watch(project.root)) as watch:
         asked = watch.open() if is_watched else project
         asked.index()
-        for step in rng.sample(STEPS * 2, len(STEPS) * 2):
+        steps = rng.sample(STEPS * 2, len(STEPS) * 2)
+        # Ignore rules only bear on untracked files.
+        for step in [*steps, History.untrack, *[History.change_ignore_file] * 5]:
             step(history)
             graphs.add(graph := export_of(asked))
             assert graph == project.rebuilt().exported(), step.__name__

@@ -35,7 +35,7 @@ from synapses_graph.index import changes
 changes._MIN_BATCH_SIZE = changes._MAX_BATCH_SIZE = changes._FILES_PER_LINK_BATCH = 1
 changes._KEEP_WORK_SECONDS, changes.worker_count = -1, lambda: 1
 def die(stage, done, total):
-    if (stage, str(done)) == tuple(sys.argv[1:3]):
+    if stage == sys.argv[1] and sys.argv[2] == ("last" if done == total else str(done)):
         os._exit(9)
 Project(".", progress=die).index(rebuild="rebuild" in sys.argv)
 """
@@ -60,10 +60,10 @@ def test_killed_first_build_goes_on_where_it_was(shop, stage, most_parsed, most_
 def test_files_may_change_between_the_deaths_of_a_first_build(shop):
     build_and_die(shop, "linking", "7")
     shop.write("shop/tax.py", "def first(): ...\n" + (shop.root / "shop/tax.py").read_text())
-    shop.write("shop/zone.py", "def zone(): ...\n")
-    build_and_die(shop, "parsing", "0")
+    shop.write("zone.py", "def zone(): ...\n")
+    build_and_die(shop, "parsing", "last")
     (shop.root / "shop/web.py").unlink()
-    build_and_die(shop, "linking", "1")
+    build_and_die(shop, "linking", "last")
     assert shop.dump() == shop.rebuilt().dump()
     assert shop.context("coupon discount") == shop.rebuilt().context("coupon discount")
 

@@ -6,6 +6,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -82,6 +83,19 @@ def test_query_sees_an_edit_of_the_same_size_and_time(project, has_ctime, monkey
     project.write("a.py", "def new(): ...\n")
     os.utime(project.root / "a.py", ns=(status.st_atime_ns, status.st_mtime_ns))
     assert "1\tdef new(): ..." in project.show("new").markdown
+
+
+def test_files_that_trade_places_with_their_folders_are_told_apart(project, settled, monkeypatch):
+    def with_equal_times(status, now, stamp_of=working_tree.stamp_of):
+        return stamp_of(
+            SimpleNamespace(st_size=status.st_size, st_ino=status.st_ino, st_mtime_ns=0, st_ctime_ns=0), now
+        )
+
+    monkeypatch.setattr(working_tree, "stamp_of", with_equal_times)
+    project.load("#- a/m.py\ndef one(): ...\n#- b/m.py\ndef two(): ...\n").index()
+    for old, new in ("ax", "ba", "xb"):
+        (project.root / old).rename(project.root / new)
+    assert "a/m.py::two" in project.symbols()
 
 
 PATHS = ["a.py", "b.py", "pkg/__init__.py", "pkg/a.py", "pkg/c.py", "src/b.py", "src/pkg/c.py", "x/c.py", "tests/a.py"]
