@@ -11,7 +11,7 @@ from synapses.watching import Watch
 from synapses_graph.sources import working_tree
 from workspace import export_of
 
-NAMES = ["Load", "Save", "Make"]
+NAMES = ["Load", "Save"]  # Few, so that most calls have somewhere to go.
 # By extension: where such files may be, and their text. `{f}` is defined, `{g}` is used, and `{m}` is a folder.
 SOURCES = {
     "py": (["py/a/m", "py/b/m", "py/a/__init__", "py/app"], "from {m}.m import {g}\ndef {f}():\n    return {g}()\n"),
@@ -36,7 +36,7 @@ PATHS = [f"{stem}.{extension}" for extension, (stems, _) in SOURCES.items() for 
 class History:
     def __init__(self, project, rng):
         self.project, self.rng = project, rng
-        for path in rng.sample(PATHS, len(PATHS) - 2):
+        for path in PATHS:
             self.write(path)
         for path, texts in MANIFESTS.items():
             project.write(path, texts[0])
