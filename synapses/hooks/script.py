@@ -70,7 +70,8 @@ def _kept(hook: Path) -> Path:
 def _why_not_renamed(hook: Path) -> str | None:
     if os.path.lexists(_kept(hook)):
         return f"{_KEPT} is taken"
-    if git(hook.parent, "ls-files", hook.name):
+    # Inside `.git`, git would take the name for one at the top of the checkout.
+    if git(hook.parent, "rev-parse", "--is-inside-work-tree") == b"true\n" and git(hook.parent, "ls-files", hook.name):
         return "git tracks it, so renaming it would switch it off for others"
     if hook.is_file() and _READS_ITS_NAME.search(hook.read_bytes()):
         return "it goes by its own name, so it cannot be renamed"

@@ -66,9 +66,10 @@ THEIRS = {
 @pytest.mark.parametrize("kind", [*THEIRS, "link"])
 def test_existing_hook_still_runs_still_decides_and_comes_back_whole(repo, kind):
     text, hook = THEIRS.get(kind, THEIRS["sh"]), repo.root / ".git/hooks/pre-commit"
-    written = write_hook(repo, "check.sh" if kind == "link" else hook, text, 0o750)
+    written = write_hook(repo, "pre-commit" if kind == "link" else hook, text, 0o750)
     if kind == "link":
-        hook.symlink_to("../../check.sh")
+        repo.commit()
+        hook.symlink_to("../../pre-commit")
     for _ in range(2):
         assert repo.run("hook", "install").returncode == 0
     assert refreshes(repo, "second")
