@@ -43,7 +43,7 @@ class Checkout:
         path, _, name = target.partition("::")
         self._probe = f"\n\ndef probe_{{:05}}():\n    from {path[:-3].replace('/', '.')} import {name}\n    {name}(0)\n"
         real = self.rng.sample(sorted(file for file in root.rglob("*.py") if file.stat().st_size > 3000), 12)
-        self.originals = {file: file.read_text(encoding="utf-8") for file in real}
+        self.originals = {file: file.read_text(encoding="utf-8") for file in real if file != root / path}
         self.probes, self.count = {}, 0
 
     def with_probe(self, file):
