@@ -121,5 +121,6 @@ def _is_ours(file: Path) -> bool:
         status = file.lstat()
     except OSError:
         return True
+    # Asked twice, as it may have gone for the first and come back since.
     is_writable = os.access(file, os.W_OK) or not file.exists() or os.access(file, os.W_OK)
     return stat.S_ISREG(status.st_mode) and is_writable

@@ -24,8 +24,7 @@ def copy_from_sibling(connection: sqlite3.Connection, root: Path) -> None:
             found.append((git(sibling, "rev-parse", "HEAD") == commit, identity[1], folder.database))
     for *_, file in sorted(found, reverse=True):
         with suppress(sqlite3.Error, MsgspecError), closing(database.connect(file)) as theirs:
-            theirs.execute("BEGIN")
             # Damage would be copied too, and could go unnoticed until a query met it.
-            if database.read_header(theirs).is_readable and database.is_intact(theirs, quickly=True):
+            if database.begin_reading(theirs).is_readable and database.is_intact(theirs, quickly=True):
                 theirs.backup(connection)
                 return

@@ -86,7 +86,7 @@ class Visit:
         is_first_look = self._first_seen_write is None
         if is_first_look:
             self._first_seen_write = header.written_ns
-        if not header.is_readable or header.root_name != caller.root.name:
+        if not self._is_comparable(header):
             return False
         if is_first_look:
             return self._matches(connection, header)
@@ -94,6 +94,9 @@ class Visit:
         # while we wait is judged by its time, as the clock may have been set back since an older one.
         is_new = header.written_ns != self._first_seen_write
         return is_new and header.selection == caller.selection and header.listed_ns >= self._asked_ns
+
+    def _is_comparable(self, header: Header) -> bool:
+        return header.is_readable and header.root_name == self._caller.root.name
 
     def _matches(self, connection: sqlite3.Connection, header: Header) -> bool:
         if self._listing.agrees_with == header.written_ns:
@@ -124,8 +127,7 @@ class Visit:
         if header.written_ns < self._listing.taken_ns:
             return False
         self._listing = caller.snapshot.scan()
-        is_comparable = header.is_readable and header.root_name == caller.root.name and not caller.rebuild
-        return is_comparable and self._matches(connection, header)
+        return not caller.rebuild and self._is_comparable(header) and self._matches(connection, header)
 
     def _write(self, connection: sqlite3.Connection) -> UpdateReport:
         from synapses_graph.index.changes import Changes

@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 Captures = dict[str, list[Node]]
 Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture that names it.
+_NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Grammar:
@@ -48,6 +49,10 @@ class Grammar:
 
 
 grammar_for = cache(Grammar)
+
+
+def blank(text: bytes | bytearray) -> bytes:
+    return bytes(text).translate(_NOT_A_NEWLINE)
 
 
 def text_of(node: Node) -> str:

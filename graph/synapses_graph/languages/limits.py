@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-# In 4,000 large files of real projects, the most were 225 levels, 130,000 items and 6,200 loose tokens.
+# In 4,000 large files of real projects, the most were 225 levels, 130,000 children of one node and 6,200 loose tokens.
 MAX_NESTING = 6_000
-_MAX_ITEMS = 200_000
+_MAX_CHILDREN = 200_000  # A list has two for each item, with its comma.
 _MAX_LOOSE_TOKENS = 20_000
 NESTING_READ_PAST_THE_LIMIT = 300  # Time grows with the square of the depth.
 
@@ -19,8 +19,8 @@ def refuse_data(root: Node) -> None:
     for _, node in _large_nodes(root, _MAX_LOOSE_TOKENS):
         if node.is_error and node.child_count > _MAX_LOOSE_TOKENS:
             raise NotSourceError(f"not source in its language: over {_MAX_LOOSE_TOKENS:,} tokens in a row do not parse")
-        if node.child_count > _MAX_ITEMS:
-            raise NotSourceError(f"data: a list of more than {_MAX_ITEMS // 2:,} items")
+        if node.child_count > _MAX_CHILDREN:
+            raise NotSourceError(f"data: a list of more than {_MAX_CHILDREN // 2:,} items")
 
 
 def why_too_deep(root: Node) -> str | None:

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
+from synapses_graph.languages.grammar import blank
+
 # A rough reading that suits most languages. Where it is wrong, the mend that follows from it is not kept.
 _STRINGS_AND_COMMENTS = re.compile(
     rb'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|`[^`]*`|"(?:[^"\\\n]|\\.)*"|(?<![&<])\'(?:[^\'\\\n]|\\.)*\'(?!\w)'
     rb"|(?P<comment>/\*[\s\S]*?\*/|(?:^|(?<=[;{}(,]))[ \t]*//.*|(?:^[ \t]*| (?=# ))#.*)",
     re.MULTILINE,
 )
-_ALL_BUT_NEWLINES = re.compile(rb"[^\n]")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CONTINUATION = re.compile(rb"\s*(?:[)\]}{]|end\b)")
@@ -85,9 +86,9 @@ def _damage(root: Node) -> int:
 
 def _masked(match: re.Match[bytes]) -> bytes:
     if match["comment"]:
-        return _ALL_BUT_NEWLINES.sub(b" ", match[0])
+        return blank(match[0])
     first, newline, rest = match[0].partition(b"\n")
-    return b"s" * len(first) + newline + _ALL_BUT_NEWLINES.sub(b" ", rest)
+    return b"s" * len(first) + newline + blank(rest)
 
 
 def _indent_of(line: bytes) -> int:
@@ -193,4 +194,4 @@ class _Text:
         return {line: (old[: column + 1] + closer).ljust(end) + old[end:]}
 
     def _blanked(self, first: int, last: int) -> Edit:
-        return {number: b" " * len(self.lines[number]) for number in range(first, last + 1)}
+        return {number: blank(self.lines[number]) for number in range(first, last + 1)}

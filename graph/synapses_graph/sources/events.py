@@ -9,6 +9,8 @@ from typing import Protocol
 from watchdog import events
 from watchdog.observers import Observer
 
+from synapses_graph.sources.discovery import parent_of
+
 # Called with a path below the root, which ends in `/` for a folder. The empty one means that anything may have changed.
 Listener = Callable[[str], None]
 
@@ -55,7 +57,7 @@ class TreeWatch(events.FileSystemEventHandler):
         elif not isinstance(event, events.DirModifiedEvent | events.FileOpenedEvent | events.FileClosedNoWriteEvent):
             for name in filter(None, (event.src_path, event.dest_path)):
                 path = os.path.relpath(os.fsdecode(name), self._root).replace(os.sep, "/")
-                if (folder := path[: path.rfind("/") + 1]) in self._folders or folder in self._next:
+                if (folder := parent_of(path)) in self._folders or folder in self._next:
                     self._listener(path + "/" if event.is_directory else path)
 
     def begin(self) -> None:

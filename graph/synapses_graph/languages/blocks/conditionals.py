@@ -7,13 +7,14 @@ import re
 
 from msgspec import Struct
 
+from synapses_graph.languages.grammar import blank
+
 _TOKENS = re.compile(
     rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
     rb"""|^[ \t]*\#[ \t]*(\w+)((?:\\\n|/\*.*?\*/|[^\n])*)""",
     re.DOTALL | re.MULTILINE,
 )
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*if")
-_NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _RARE = rb"WIN(?:32|64|DOWS)|MSC_VER|MSDOS|APPLE|CYGWIN|MINGW|BSD|VMS|AMIGA|(?<!N)DEBUG|DISABLE|(?<![A-Z])NO_"
 _RARELY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?(?:%s)" % _RARE)
 _COMMONLY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?HAVE_")
@@ -32,10 +33,6 @@ class _Branch(Struct):
     end: int = 0
     is_dead: bool = False
     is_unusual: bool = False
-
-
-def blank(text: bytes | bytearray) -> bytes:
-    return bytes(text).translate(_NOT_A_NEWLINE)
 
 
 def flatten(source: bytes) -> Flattened:

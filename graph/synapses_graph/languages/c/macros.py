@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.languages.blocks.conditionals import Span, blank
+from synapses_graph.languages.blocks.conditionals import Span
+from synapses_graph.languages.grammar import blank
 
 _MACRO = rb"\b_*[A-Z][A-Z0-9_]{2,}\b"
 _ARGUMENTS = rb"(?:\((?:[^()\n]|\([^()\n]*\))*\))"
