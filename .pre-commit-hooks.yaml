@@ -1,6 +1,6 @@
 - id: synapses
-  name: Refresh the Synapses index
-  description: Brings the code graph up to date. It stages nothing and never fails a commit.
+  name: Synapses index and rules
+  description: Brings the code graph up to date, and fails a commit that breaks a rule. It stages nothing.
   entry: synapses hook run
   language: python
   pass_filenames: false

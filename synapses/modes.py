@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from synapses.project import Project
-from synapses_graph.context.intents import INTENTS, PHASES
+from synapses_graph.context.intents import INTENTS, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, require_choice
 
@@ -29,7 +29,7 @@ class ContextCall(Struct, frozen=True):
 
 def get_context(project: Project, call: ContextCall) -> Reply:
     require_choice("mode", call.mode, MODES)
-    for what, value, choices in (("intent", call.intent, INTENTS), ("phase", call.phase, PHASES)):
+    for what, value, choices in (("intent", call.intent, INTENTS), ("phase", call.phase, PHASE_CHOICES)):
         if value is not None:
             require_choice(what, value, choices)
     tier, budget = call.brain_tier or 0, call.token_budget

@@ -4,16 +4,16 @@ The query modules are imported where they are used: they load numpy, which a run
 """
 
 import os
-import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from msgspec.structs import asdict
 
 from synapses import roots, status
-from synapses.settings import Settings, load_settings
+from synapses.opening import Opener, Paths, listed
+from synapses.settings import Settings
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import SHOW, Intent, intent_named
@@ -22,7 +22,10 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
 from synapses_graph.sources.snapshot import Snapshot
 
-Paths = str | Sequence[str]
+if TYPE_CHECKING:
+    from synapses.knowledge.adrs.book import Adrs
+    from synapses.knowledge.episodes.memory import Memory
+    from synapses.knowledge.rules.book import Rules
 
 
 class Project:
@@ -40,23 +43,41 @@ class Project:
         `progress(stage, done, total)` is called while files are indexed.
         """
         self._root = roots.nearest_root() if path is None else roots.given_root(path)
-        self._progress = progress or no_progress
+        self._opener = Opener(self._root, self._snapshot, progress or no_progress)
 
     @property
     def root(self) -> Path:
         """The folder that paths in replies are relative to."""
         return self._root
 
+    @property
+    def rules(self) -> "Rules":
+        from synapses.knowledge.rules.book import Rules
+
+        return Rules(self._opener)
+
+    @property
+    def adrs(self) -> "Adrs":
+        from synapses.knowledge.adrs.book import Adrs
+
+        return Adrs(self._opener)
+
+    @property
+    def memory(self) -> "Memory":
+        from synapses.knowledge.episodes.memory import Memory
+
+        return Memory(self._opener)
+
     def index(self, *, rebuild: bool = False) -> Reply:
         """Build or update the index."""
         started = time.perf_counter()
-        return self._open()[1].read(
+        return self._opener.open()[1].read(
             lambda graph, report: status.index_report(graph, report, time.perf_counter() - started), rebuild=rebuild
         )
 
     def status(self) -> Reply:
         """Say what the index holds, and which files were skipped or only partly parsed."""
-        return self._open()[1].read(lambda graph, _: status.status_report(graph, self._root))
+        return self._opener.open()[1].read(lambda graph, _: status.status_report(graph, self._root))
 
     def context(
         self,
@@ -72,50 +93,65 @@ class Project:
         budget: int | None = None,
     ) -> Reply:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
+        from synapses.knowledge.guidance import Guidance
         from synapses_graph.context.assembler import assemble
         from synapses_graph.context.request import Request
         from synapses_graph.search.task import read_task
 
-        settings, index = self._open()
+        settings, index = self._opener.open()
         chosen = intent_named(settings.context.intent if intent is None else intent)
+        guidance = Guidance(self._root, settings, phase)
         request = Request(
             self._root,
-            _tuned(chosen, settings).in_phase(phase),
+            _tuned(chosen, settings).in_phase(guidance.phase),
             _budget(budget, settings),
             task=read_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
-            files=_listed(files),
-            scope=_listed(scope),
-            exclude=_listed(exclude),
+            files=listed(files),
+            scope=listed(scope),
+            exclude=listed(exclude),
             disabled_signals=settings.context.disabled_signals,
             wanted=settings.wanted(),
+            set_aside=guidance.own_files,
         )
-        return _packet(index, lambda graph: assemble(graph, request), request.budget, tier, settings)
+
+        def draft(graph: Graph) -> Draft:
+            return guidance.attach(graph, assemble(graph, request), task, is_review=chosen.name == "review")
+
+        packet = _packet(index, draft, request.budget, tier, settings)
+        return Reply(packet.markdown, packet.data | {"phase": guidance.phase})
 
     def show(
         self, symbol: str, *, scope: Paths = (), exclude: Paths = (), tier: int = 0, budget: int | None = None
     ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
+        from synapses.knowledge.guidance import Guidance
         from synapses_graph.context.assembler import assemble_around
         from synapses_graph.context.request import Request
 
-        settings, index = self._open()
+        settings, index = self._opener.open()
         request = Request(
-            self._root, SHOW, _budget(budget, settings), entity=symbol, scope=_listed(scope), exclude=_listed(exclude)
+            self._root, SHOW, _budget(budget, settings), entity=symbol, scope=listed(scope), exclude=listed(exclude)
         )
-        return _packet(index, lambda graph: assemble_around(graph, request), request.budget, tier, settings)
+        guidance = Guidance(self._root, settings)
+        return _packet(
+            index, lambda graph: guidance.attach(graph, assemble_around(graph, request)), request.budget, tier, settings
+        )
 
     def path(self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
+        from synapses.knowledge.guidance import Guidance
         from synapses_graph.context.call_path import assemble_path
         from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find
 
         def assemble(graph: Graph) -> Draft:
-            in_scope = path_filter(graph, self._root, _listed(scope))
-            return assemble_path(graph, find(graph, self._root, start), find(graph, self._root, goal), in_scope)
+            in_scope = path_filter(graph, self._root, listed(scope))
+            chain = assemble_path(graph, find(graph, self._root, start), find(graph, self._root, goal), in_scope)
+            return guidance.attach(graph, chain)
 
-        settings, index = self._open()
+        settings, index = self._opener.open()
+        guidance = Guidance(self._root, settings)
         return _packet(index, assemble, _budget(budget, settings), tier, settings)
 
     def impact(
@@ -135,10 +171,10 @@ class Project:
         from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, Question, analyse
         from synapses_graph.context.impact.report import fitting_budget, render
 
-        settings, index = self._open()
+        settings, index = self._opener.open()
         tokens = _budget(budget, settings)
         question = Question(
-            _listed(symbols), _listed(files), diff or None, DEFAULT_DEPTH if depth is None else depth, _listed(scope)
+            listed(symbols), listed(files), diff or None, DEFAULT_DEPTH if depth is None else depth, listed(scope)
         )
 
         def answer(graph: Graph, _: object) -> Reply:
@@ -153,10 +189,8 @@ class Project:
         """List symbols by words (`ranked`), or those that hold some text (`exact`) or a pattern (`regex`)."""
         from synapses_graph.context.results import Search, search
 
-        settings, index = self._open()
-        wanted = Search(
-            query, mode, limit, _budget(budget, settings), _listed(scope), settings.context.disabled_signals
-        )
+        settings, index = self._opener.open()
+        wanted = Search(query, mode, limit, _budget(budget, settings), listed(scope), settings.context.disabled_signals)
         return index.read(lambda graph, _: search(graph, self._root, wanted))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
@@ -164,19 +198,33 @@ class Project:
         from synapses_graph.context.overview import overview
         from synapses_graph.context.request import path_filter
 
-        settings, index = self._open()
+        settings, index = self._opener.open()
         tokens = _budget(budget, settings)
-        return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, _listed(scope))))
+        return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, listed(scope))))
 
     def export(self, stream: TextIO, *, format: str = "jsonl") -> None:
         """Write the whole graph, sorted, as `jsonl`, `graphml`, `dot` or `mermaid`."""
         from synapses_graph.index.export import write_export
 
-        write_export(self._open()[1], format, stream)
+        write_export(self._opener.open()[1], format, stream)
 
-    def _open(self) -> tuple[Settings, Index]:
-        settings = load_settings(roots.given_root(self._root))
-        return settings, Index(self._root, self._snapshot(settings), self._progress, selection=settings.selection)
+    def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
+        """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
+        from synapses.knowledge.phases import phase_reply
+
+        return phase_reply(self._root, name, agent)
+
+    def export_state(self) -> Reply:
+        """Give the episodes, phases and ADR drafts as one JSON object."""
+        from synapses.state.transfer import export_state
+
+        return export_state(self._root)
+
+    def import_state(self, exported: str, *, overwrite: bool = False) -> Reply:
+        """Add what `export_state` gave. What is here already stays, unless `overwrite`."""
+        from synapses.state.transfer import import_state
+
+        return import_state(self._root, exported, overwrite=overwrite)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
         return settings.working_tree(self._root)
@@ -207,9 +255,3 @@ def _budget(given: int | None, settings: Settings) -> int:
     budget = settings.context.token_budget if given is None else given
     bytes_allowed(budget)  # A bad one is refused before any indexing.
     return budget
-
-
-def _listed(paths: Paths) -> list[str]:
-    """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
-    items = [paths] if isinstance(paths, str) else paths
-    return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]

@@ -1,19 +1,22 @@
 """Read the settings: the user's own file, the project's over it, and the user's block for this project over both."""
 
 import difflib
-import json
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
 
+from synapses.files import jsonc
+from synapses.files.text_file import MAX_BYTES
 from synapses.roots import SETTINGS_FILE
+from synapses.rule import Rule
 from synapses_brain.tiers.choice import BrainSettings
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
@@ -25,7 +28,6 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
-_MAX_FILE_BYTES = 1_000_000
 _log = logging.getLogger("synapses")
 
 
@@ -54,6 +56,15 @@ class LimitSettings(Limits, frozen=True):
     hook_seconds: Annotated[float, Meta(gt=0, le=3600)] = 10
 
 
+class AdrSettings(Struct, frozen=True):
+    folder: str = ""
+    format: Literal["auto", "nygard", "madr2", "madr", "log4brains"] = "auto"
+
+
+class AgentSettings(Struct, frozen=True):
+    may_weaken_rules: bool = False
+
+
 class Settings(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -62,8 +73,14 @@ class Settings(Struct, frozen=True):
     context: ContextSettings = ContextSettings()
     limits: LimitSettings = LimitSettings()
     brain: BrainSettings = BrainSettings()
+    rules: tuple[Rule, ...] = ()
+    adr: AdrSettings = AdrSettings()
+    agents: AgentSettings = AgentSettings()
 
     def __post_init__(self) -> None:
+        for name, count in Counter(rule.id for rule in self.rules).most_common(1):
+            if count > 1:
+                raise ValueError(f"`rules`: {count} rules have the id {quoted(name)}")
         for clone in self.include_clones:
             if not clone.isprintable() or Path(clone).anchor or ".." in Path(clone).parts:
                 raise ValueError(f"`include_clones`: {quoted(clone)} is not a folder inside the project")
@@ -93,14 +110,14 @@ def load_settings(root: Path) -> Settings:
     own_file, project_file = user_file(), root / SETTINGS_FILE
     if project_file.is_symlink() and not project_file.resolve().is_relative_to(root):
         raise SynapsesError(f"{project_file} is a link that leads out of the project")
-    own, project = _read(own_file), _read(project_file)
-    blocks = own.pop("projects", {})
-    if not isinstance(blocks, dict) or not all(isinstance(block, dict) for block in blocks.values()):
-        raise SynapsesError(f"{own_file}: `projects` must map each project's folder to its settings")
-    block: Json = next((block for folder, block in blocks.items() if Path(folder).expanduser().resolve() == root), {})
+    (own, block), project = _user_layers(root), _read(project_file)
     for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
         _check(layer, file)
-    settings = msgspec.convert(_merged(_merged(own, project), block), Settings)
+    if project.pop("agents", None):
+        _log.warning("%s: `agents` counts only in your own file, %s", project_file, own_file)
+    # A project's rules add to the user's, and cannot take their place.
+    rules = {rule["id"]: rule for layer in (project, own, block) for rule in layer.get("rules", ())}
+    settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
 
     # What the user turned off or capped stays so, whatever a cloned repository asks for.
     ceilings, brain = _merged(own, block).get("brain", {}), settings.brain
@@ -109,18 +126,31 @@ def load_settings(root: Path) -> Settings:
     return replace(settings, brain=replace(brain, enabled=enabled, max_tier=max_tier))
 
 
+def user_rule_ids(root: Path) -> set[str]:
+    return {rule["id"] for layer in _user_layers(root) for rule in layer.get("rules", ())}
+
+
+def _user_layers(root: Path) -> tuple[Json, Json]:
+    """Return the user's settings for all projects, and for this one."""
+    own = _read(user_file())
+    blocks = own.pop("projects", {})
+    if not isinstance(blocks, dict) or not all(isinstance(block, dict) for block in blocks.values()):
+        raise SynapsesError(f"{user_file()}: `projects` must map each project's folder to its settings")
+    return own, next((block for folder, block in blocks.items() if Path(folder).expanduser().resolve() == root), {})
+
+
 def _read(file: Path) -> Json:
     try:
         with file.open("rb") as stream:
-            data = stream.read(_MAX_FILE_BYTES + 1)
+            data = stream.read(MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
-    if len(data) > _MAX_FILE_BYTES:
-        raise SynapsesError(f"{file} is larger than {_MAX_FILE_BYTES:,} bytes")
+    if len(data) > MAX_BYTES:
+        raise SynapsesError(f"{file} is larger than {MAX_BYTES:,} bytes")
     try:
-        parsed = _parse(decode(data))
+        parsed = jsonc.parse(decode(data))
     except RecursionError:
         raise SynapsesError(f"{file} is nested too deeply") from None
     except ValueError as error:
@@ -128,15 +158,6 @@ def _read(file: Path) -> Json:
     if not isinstance(parsed, dict):
         raise SynapsesError(f"{file} must hold one JSON object")
     return parsed
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text.strip() or "{}")
-    except ValueError:
-        import json5  # Takes comments and trailing commas, but is slow to load.
-
-        return json5.loads(text)
 
 
 def _check(layer: Json, file: Path) -> None:
@@ -153,6 +174,9 @@ def _warn_of_unknown_keys(block: Json, model: type[Struct], file: Path, prefix: 
     for key, value in block.items():
         if key not in known:
             _log.warning("%s: unknown key %s%s", file, quoted(prefix + key), _suggestion(key, known, prefix))
+        elif key == "rules" and isinstance(value, list):
+            for rule in value:
+                _warn_of_unknown_keys(rule if isinstance(rule, dict) else {}, Rule, file, "rules.")
         elif isinstance(value, dict):
             inner = Weight if model is WalkSettings else known[key]
             if isinstance(inner, type) and issubclass(inner, Struct):

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from click import option
+from click import Context, Group, group, option, pass_context
 
-from synapses_graph.errors import require_choice
+from synapses_graph.errors import SynapsesError, require_choice
+from synapses_graph.sources.changes import STAGED, WORKING
 
 F = TypeVar("F", bound=Callable[..., object])
+
+CHECK_FAILED = 1
 
 ROOT = option("--path", "root", metavar="DIR", help="The project. By default, the one you are in.")
 JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -15,6 +18,32 @@ FORMAT = option("--format", "format_name", default="markdown", help="markdown, o
 BUDGET = option("--budget", "--token-budget", "budget", type=int, help="The most tokens that the reply may take.")
 SCOPE = option("--scope", multiple=True, metavar="PATH", help="Only under this path. Repeatable.")
 EXCLUDE = option("--exclude", multiple=True, metavar="ID", help="Already seen: no source. Repeatable.")
+DIFF = option(
+    "--diff",
+    is_flag=False,
+    flag_value=WORKING,
+    metavar="[REV]",
+    help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
+)
+STAGED_FLAG = option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")
+
+
+def family(name: str, summary: str) -> Group:
+    """Return a group of commands that prints its help when it is run alone."""
+
+    @group(name, invoke_without_command=True, help=summary)
+    @pass_context
+    def show_help(context: Context) -> None:
+        if context.invoked_subcommand is None:
+            print(context.get_help())
+
+    return show_help
+
+
+def chosen_diff(diff: str | None, staged: bool) -> str | None:
+    if staged and diff not in (None, WORKING):
+        raise SynapsesError("give --staged or --diff REV, not both")
+    return STAGED if staged else diff
 
 
 def reporting(command: F) -> F:

@@ -5,13 +5,22 @@ from typing import Any
 
 from click import argument, command, option
 
-from synapses.cli.options import BUDGET, EXCLUDE, FORMAT, ROOT, SCOPE, reporting, wants_json
+from synapses.cli.options import (
+    BUDGET,
+    DIFF,
+    EXCLUDE,
+    FORMAT,
+    ROOT,
+    SCOPE,
+    STAGED_FLAG,
+    chosen_diff,
+    reporting,
+    wants_json,
+)
 from synapses.cli.terminal import ProgressBar, answer
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
-from synapses_graph.context.intents import INTENTS, PHASES
-from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.changes import STAGED, WORKING
+from synapses_graph.context.intents import INTENTS, PHASE_CHOICES
 from synapses_graph.sources.text import decode
 
 Many = tuple[str, ...]
@@ -26,7 +35,7 @@ _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
 @option("--entity", default="", metavar="SYMBOL", help="Start from this symbol.")
 @SCOPE
 @EXCLUDE
-@option("--phase", help=f"One of {', '.join(PHASES)}.")
+@option("--phase", help=f"One of {', '.join(PHASE_CHOICES)}. By default, the worktree's.")
 @option("--tier", "--brain-tier", "brain_tier", type=int, help="0 is the graph alone.")
 @option("--task", "task_flag", default="", help="The same as TASK.")
 @option("--mode", default="intent", help=f"As in the get_context tool: {', '.join(MODES)}.")
@@ -74,14 +83,8 @@ def search(query: str, query_flag: str, format_name: str, root: str | None, as_j
 
 @command(epilog=_SYMBOL)
 @argument("symbols", metavar="[SYMBOL]...", nargs=-1)
-@option(
-    "--diff",
-    is_flag=False,
-    flag_value=WORKING,
-    metavar="[REV]",
-    help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
-)
-@option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")
+@DIFF
+@STAGED_FLAG
 @option("--file", "--files", "files", multiple=True, help="All that it defines. Repeatable.")
 @option("--depth", type=int, help="Hops of callers. Default 2.")
 @SCOPE
@@ -103,11 +106,10 @@ def impact(
 
     With no argument, the change is the uncommitted one.
     """
-    if staged and diff not in (None, WORKING):
-        raise SynapsesError("give --staged or --diff REV, not both")
+    chosen = chosen_diff(diff, staged)
     answer(
         root,
-        lambda project: project.impact(symbols + symbol_flags, diff=STAGED if staged else diff, **arguments),
+        lambda project: project.impact(symbols + symbol_flags, diff=chosen, **arguments),
         as_json=wants_json(as_json, format_name),
     )
 

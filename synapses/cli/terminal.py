@@ -42,10 +42,11 @@ class ProgressBar(ExitStack):
         return bar, bar.add_task("")
 
 
-def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> None:
+def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> Reply:
     with ProgressBar() as bar:
         reply = ask(Project(path, progress=bar.report))
     print_reply(reply, as_json=as_json)
+    return reply
 
 
 def print_reply(reply: Reply, *, as_json: bool) -> str:

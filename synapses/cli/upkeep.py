@@ -5,10 +5,10 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from click import Context, command, group, option, pass_context
+from click import command, option
 
 from synapses import status as reports
-from synapses.cli.options import ROOT, reporting
+from synapses.cli.options import CHECK_FAILED, ROOT, family, reporting
 from synapses.cli.terminal import ProgressBar, answer, print_reply
 from synapses.project import Project
 from synapses_graph.sources.text import decode
@@ -65,12 +65,7 @@ def mcp(root: str | None) -> None:
     serve(folder)
 
 
-@group(invoke_without_command=True)
-@pass_context
-def hook(context: Context) -> None:
-    """Refresh the index before each commit."""
-    if context.invoked_subcommand is None:
-        print(context.get_help())
+hook = family("hook", "Refresh the index and check the rules before each commit.")
 
 
 @hook.command()
@@ -93,11 +88,14 @@ def uninstall(root: str | None, as_json: bool) -> None:
 
 @hook.command()
 @ROOT
-def run(root: str | None) -> None:
-    """Do what the hook does. A fault is a warning, and the exit code stays 0."""
-    from synapses.hooks.refresh import refresh_before_commit
+@option("--refusal-code", default=CHECK_FAILED, hidden=True)
+def run(root: str | None, refusal_code: int) -> None:
+    """Do what the hook does. Exit code 1 is for a broken rule, and a fault is only a warning."""
+    from synapses.hooks.before_commit import before_commit
 
-    refresh_before_commit(root)
+    outcome = before_commit(root)
+    print_reply(outcome, as_json=False)
+    sys.exit(0 if outcome.data["passed"] else refusal_code)
 
 
 COMMANDS = (index, status, watch, mcp, hook)

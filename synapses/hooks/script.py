@@ -9,11 +9,13 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.git import git
 
 LAUNCHER = "synapses/pre-commit"  # Below git's common directory.
+# The launcher's exit code for a broken rule. Not 1, which a Python that has lost Synapses gives too.
+REFUSED = 86
 # It names nothing of this machine, so it may be committed, and it does nothing in a clone that has no launcher.
 _MARK = b"# added by `synapses hook install`"
 _LINE = (
     b'synapses_hook="$(git rev-parse --git-common-dir)/%s"; ' % LAUNCHER.encode()
-    + b'[ ! -f "$synapses_hook" ] || sh "$synapses_hook" </dev/null || true  %s\n' % _MARK
+    + b'[ ! -f "$synapses_hook" ] || sh "$synapses_hook" </dev/null || [ $? != %d ] || exit 1  %s\n' % (REFUSED, _MARK)
 )
 _OUR_LINES = re.compile(rb"(?m)^.*%s\r?\n?" % re.escape(_MARK))
 _KEPT = "pre-commit.before-synapses"

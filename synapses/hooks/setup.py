@@ -16,7 +16,10 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.git import common_directory, git
 
-_LAUNCHER_HEAD = "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree."
+_LAUNCHER_HEAD = (
+    "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
+    f'run() {{ "$@" --refusal-code {script.REFUSED} || [ $? != {script.REFUSED} ] || exit {script.REFUSED}; }}',
+)
 
 
 class _Places:
@@ -42,21 +45,21 @@ class _Places:
 
     def other_projects(self) -> list[str]:
         lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
-        return [line for line in lines if line != _LAUNCHER_HEAD and not line.endswith(self.ending)]
+        return [line for line in lines if line not in _LAUNCHER_HEAD and not line.endswith(self.ending)]
 
     def write_launcher(self, commands: list[str]) -> None:
         self.launcher.parent.mkdir(exist_ok=True)
-        self.launcher.write_bytes(os.fsencode("\n".join([_LAUNCHER_HEAD, *commands, ""])))
+        self.launcher.write_bytes(os.fsencode("\n".join([*_LAUNCHER_HEAD, *commands, ""])))
 
 
 def install(root: Path) -> Reply:
     places = _Places(root)
-    lines = [f"The index is refreshed before each commit, by one line in {places.hook}."]
+    lines = [f"Before each commit the index is refreshed and the rules are checked, by one line in {places.hook}."]
     with _writing_files():
         is_new = not places.hooks_with_our_line()
         if is_new and (kept := script.add_line(places.hook, is_sourced=places.is_husky)):
             lines.append(f"The hook that was there is now {kept.name}, and runs as it did.")
-        command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{places.ending}"
+        command = f"run {shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{places.ending}"
         places.write_launcher([*places.other_projects(), command])
     if places.is_in_checkout:
         lines.append(

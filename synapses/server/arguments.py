@@ -8,7 +8,12 @@ from typing import Any
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.model import Json
 
-_DESCRIBED_AS = {"string": "a string", "integer": "an integer", "array": "a list of strings"}
+_DESCRIBED_AS = {
+    "string": "a string",
+    "integer": "an integer",
+    "boolean": "true or false",
+    "array": "a list of strings",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Argument:
     description: str
     choices: Collection[str] = ()
     is_required: bool = False
+    takes_numbers: bool = False  # Models send the id of ADR 7 as a number.
 
     def schema(self) -> Json:
         schema: Json = {"type": self.type, "description": self.description}
@@ -25,6 +31,8 @@ class Argument:
         return schema | {"enum": list(self.choices)} if self.choices else schema
 
     def checked(self, name: str, value: object) -> object:
+        if self.takes_numbers:
+            value = [_as_text(item) for item in value] if isinstance(value, list) else _as_text(value)
         if self.type == "array" and isinstance(value, str):
             return [value]
         if self.type == "integer" and isinstance(value, float) and value.is_integer():
@@ -32,6 +40,7 @@ class Argument:
         is_right = {
             "string": isinstance(value, str),
             "integer": type(value) is int,
+            "boolean": isinstance(value, bool),
             "array": isinstance(value, list) and all(isinstance(item, str) for item in value),
         }
         if not is_right[self.type]:
@@ -39,6 +48,10 @@ class Argument:
         if self.choices:
             require_choice(name, str(value), self.choices)
         return value
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
 
 
 def input_schema(arguments: Mapping[str, Argument]) -> Json:

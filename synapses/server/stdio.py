@@ -31,14 +31,13 @@ def build_server(root: Path | None) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         # The handshake is over, and the first call is still some way off.
         threading.Thread(target=session.warm_up, daemon=True).start()
-        annotations = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
         return types.ListToolsResult(
             tools=[
                 types.Tool(
                     name=name,
                     description=tool.description,
                     input_schema=input_schema(tool.arguments),
-                    annotations=annotations,
+                    annotations=types.ToolAnnotations(read_only_hint=not tool.stores, open_world_hint=False),
                 )
                 for name, tool in TOOLS.items()
             ]

@@ -54,13 +54,13 @@ async def text_of(client, tool, arguments, *, is_error=False):
 def test_tool_list_is_flat_described_and_small(shop):
     async def scenario(client):
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["get_context", "search", "get_impact"]
+        assert [tool.name for tool in tools] == ["get_context", "search", "get_impact", "rules", "memory", "tasks"]
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
         assert tokens_in(listing + client.instructions) < 2500
         assert not any(word in listing for word in ("anyOf", "oneOf", "allOf", "$ref"))
         for schema in (schema for tool in tools for schema in tool.input_schema["properties"].values()):
             assert schema["description"]
-            assert schema["type"] in ("string", "integer") or schema["items"] == {"type": "string"}
+            assert schema["type"] in ("string", "integer", "boolean") or schema["items"] == {"type": "string"}
 
     with_client(shop, scenario)
 

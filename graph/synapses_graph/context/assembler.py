@@ -61,7 +61,7 @@ def _add_entity(draft: Draft, graph: Graph, request: Request) -> bool:
     """Return whether the name has one meaning. If it has several, they are listed instead."""
     symbols = lookup.find(graph, request.root, request.entity)
     symbols = list(filter(draft.allows, symbols)) or symbols
-    obvious = [symbol for symbol in symbols if not symbol.is_test and symbol.outer == symbol.key] or symbols
+    obvious = lookup.obvious(symbols)
     if len(obvious) == 1:
         _add_subjects(draft, obvious, "asked for")
         if len(symbols) > 1:
@@ -91,7 +91,7 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     if is_settled or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    hits = _likely(ranking.hits(limit, draft.in_scope), _MIN_HIT)
+    hits = _likely(ranking.hits(limit, draft.in_scope, request.set_aside), _MIN_HIT)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
         for hit in hits[:_WEAK_HITS]:

@@ -33,6 +33,7 @@ class Selection:
         self._room = self._limit = room
         self._costs: dict[int, int] = {}
         self._headings: set[str] = set()
+        self._guidance_room = int(room * draft.guidance_share)
 
     def choose(self) -> None:
         candidates = list(self._draft.candidates.values())
@@ -44,13 +45,16 @@ class Selection:
         self._list(hits[:1])
         with self._at_most(_LISTED_HITS):
             self._list(hits)
+        self._add_guidance()
         asked_for = _in_turns([candidate for candidate in candidates if candidate.sections - {HITS, RELATED}])
         with self._at_most(self._draft.section_share):
             self._add_notes(limit=2)
             self._list(asked_for)
             self._add_notes()
+        self._add_guidance()
         self._show_by_worth(candidates)
         self._list(hits + asked_for + candidates)
+        self._add_guidance()
         self._add_notes()
         for candidate in leading:
             if candidate.is_subject:
@@ -93,12 +97,24 @@ class Selection:
     def waiting_notes(self) -> list[Note]:
         """Return the notes that belong in the packet and are not in it."""
         belonging = (note for note in self._draft.notes if not note.about or not note.about.isdisjoint(self.entities))
-        return [note for note in belonging if note not in self.notes]
+        placed = set(map(id, self.notes))
+        return [note for note in belonging if id(note) not in placed]
 
     def _add_notes(self, limit: int | None = None) -> None:
-        for note in self.waiting_notes()[:limit]:
-            if self._spend(size_of(markdown.note(note)), markdown.heading(note.section)):
-                self.notes.append(note)
+        for note in [note for note in self.waiting_notes() if not note.is_guidance][:limit]:
+            self._add_note(note)
+
+    def _add_guidance(self) -> None:
+        before, self._limit = self.spent, min(self.spent + self._guidance_room, self._room)
+        for note in self.waiting_notes():
+            if note.is_guidance:
+                self._add_note(note)
+        self._guidance_room -= self.spent - before
+        self._limit = self._room
+
+    def _add_note(self, note: Note) -> None:
+        if self._spend(size_of(markdown.note(note)), markdown.heading(note.section)):
+            self.notes.append(note)
 
     def _whole(self, candidate: Candidate) -> list[int] | None:
         """Return all its lines, unless those would repeat another entity's."""

@@ -34,6 +34,7 @@ class Note(Struct, frozen=True):
     text: str
     about: frozenset[int]  # It is left out unless one of these symbols is in the packet, if it names any.
     data: Json
+    is_guidance: bool = False  # Such notes have a share of the budget to themselves, and never take more.
 
 
 class Draft(Struct):
@@ -42,6 +43,7 @@ class Draft(Struct):
     candidates: dict[int, Candidate] = {}  # By key, most relevant first.
     focus: list[Symbol] = []  # What the sections are about.
     notes: list[Note] = []
+    guidance_share: float = 0.0
     remarks: list[str] = []  # Said under the title.
     term_weights: Mapping[str, float] = {}  # Decides which parts of a long function are shown.
     # All that each section found for each symbol of the focus, candidates or not.

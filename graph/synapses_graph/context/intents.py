@@ -11,6 +11,10 @@ from synapses_graph.model import EdgeKind
 
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 
+# A factor, so that an edge which the user switched off stays off.
+_EMPHASIS = 1.5
+_PHASE_SECTION_SHARE = 0.3
+
 
 class Weight(Struct, frozen=True):
     """How readily the walk follows one kind of edge: towards its sources (callers), and towards its targets."""
@@ -57,8 +61,22 @@ class Intent(Struct, frozen=True):
     def in_phase(self, phase: str | None) -> "Intent":
         if phase is None:
             return self
-        require_choice("phase", phase, PHASES)
-        return replace(self, sections=tuple(dict.fromkeys(self.sections + PHASES[phase])))
+        chosen = PHASES[phase]
+        inward, outward = (
+            {kind: min(weight * _EMPHASIS, 1.0) if kind in stressed else weight for kind, weight in side.items()}
+            for side, stressed in ((self.inward, chosen.inward), (self.outward, chosen.outward))
+        )
+        sections = tuple(dict.fromkeys(self.sections + chosen.sections))
+        share = max(self.section_share, _PHASE_SECTION_SHARE)
+        return replace(self, inward=inward, outward=outward, sections=sections, section_share=share)
+
+
+class Phase(Struct, frozen=True):
+    """What a phase of the work adds to any intent: sections, and edges that the walk follows more readily."""
+
+    sections: tuple[str, ...]
+    inward: tuple[EdgeKind, ...] = ()
+    outward: tuple[EdgeKind, ...] = ()
 
 
 def _weights(**by_label: float) -> dict[EdgeKind, float]:
@@ -127,14 +145,17 @@ SHOW: Final = Intent(
     depth=0,
 )
 
-# The sections that each phase adds to any intent.
-PHASES: Final[dict[str, tuple[str, ...]]] = {
-    "planning": ("modules",),
-    "implementation": ("siblings", "overrides"),
-    "testing": ("tests",),
-    "review": ("callers", "tests"),
-    "maintenance": ("callers", "raises"),
+PHASES: Final = {
+    "planning": Phase(("modules",), inward=(EdgeKind.IMPORTS, EdgeKind.CONTAINS), outward=(EdgeKind.IMPORTS,)),
+    "implementation": Phase(
+        ("siblings", "overrides", "contracts"), outward=(EdgeKind.INHERITS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES)
+    ),
+    "testing": Phase(("tests", "untested")),
+    "review": Phase(("callers", "tests"), inward=(EdgeKind.CALLS, EdgeKind.REFERENCES)),
+    "maintenance": Phase(("callers", "raises"), inward=(EdgeKind.CALLS,)),
 }
+NO_PHASE: Final = "none"
+PHASE_CHOICES: Final = (*PHASES, NO_PHASE)
 
 
 def intent_named(name: str) -> Intent:

@@ -14,6 +14,8 @@ _HEADINGS = {
     "possible_callers": "Possible callers (not proven)",
     "callees": "Calls and imports",
     "overrides": "Overrides and inheritance",
+    "adrs": "ADRs",
+    "contracts": "Contracts: the types and signatures that it uses",
     "siblings": "Siblings to imitate",
 }
 

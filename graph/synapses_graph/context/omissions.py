@@ -18,6 +18,7 @@ _NOUNS = {
     RELATED: "related symbols",
     CHANGED: "changed symbols",
     "chain": "steps",
+    "adrs": "ADRs",
     _CUT_SOURCE: "shown in part",
 }
 _TOKENS_PER_LISTED_ENTITY = 70

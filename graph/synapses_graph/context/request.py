@@ -25,6 +25,7 @@ class Request(Struct, frozen=True):
     exclude: Sequence[str] = ()  # Ids whose source the asker has already seen.
     disabled_signals: Sequence[str] = ()
     wanted: PathTest = is_supported  # The files that are indexed, or would be if they were there.
+    set_aside: frozenset[str] = frozenset()  # Files that come as notes, and so are no hits.
 
 
 def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> Callable[[str], bool] | None:

@@ -5,14 +5,14 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from synapses_graph.context.draft import HITS, Draft, Note
+from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
 from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
 from synapses_graph.context.reply import counted
 from synapses_graph.context.siblings import siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Kind, Symbol, symbol_key
 
 _MAX_HIERARCHY = 200
 _CALL_LINES = 3  # Shown for one caller.
@@ -24,6 +24,8 @@ _SIBLINGS = 3
 _SIBLING_SOURCE_WORTH = 0.5
 _NAMES_IN_A_NOTE = 6
 _MODULES = 8
+_FUNCTIONS_LOOKED_AT = 30
+_TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
 
 Groups = dict[Symbol, list[Neighbour]]  # For each symbol of the focus, best first.
 
@@ -135,25 +137,54 @@ def overrides(s: Surroundings) -> None:
     s.offer("overrides", 0.5, groups)
 
 
+def contracts(s: Surroundings) -> None:
+    """What the focus has to fit: the types that it names, and the signatures of what it calls."""
+    groups = {
+        symbol: [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in _TYPE_KINDS]
+        + s.neighbours.outward(symbol, EdgeKind.CALLS)
+        for symbol in s.draft.focus
+    }
+    s.offer("contracts", 0.45, groups, limit=_few(s))
+
+
 def tests(s: Surroundings) -> None:
-    """Tests that use the focus, or else the nearest ones that reach it through its callers."""
-    groups: Groups = {}
-    for symbol in s.draft.focus:
-        found: list[Neighbour] = []
-        frontier, seen = [symbol], {symbol.key}
-        for _ in range(_TEST_HOPS):
-            users = {n.symbol.key: n for current in frontier[::-1] for n in s.neighbours.users(current)}
-            new = [neighbour for key, neighbour in users.items() if key not in seen]
-            found += [neighbour for neighbour in new if neighbour.symbol.is_test]
-            if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in found):
-                break
-            frontier = [neighbour.symbol for neighbour in new[:_TEST_SEARCH_WIDTH]]
-            seen |= users.keys()
+    groups = {symbol: _nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
+    for symbol, found in groups.items():
         if not found and not symbol.is_test:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
-        words = set(parts_of(symbol.name))
-        groups[symbol] = sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
     s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else _few(s))
+
+
+def _nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
+    """Tests that use it, or else the nearest ones that reach it through its callers."""
+    found: list[Neighbour] = []
+    frontier, seen = [symbol], {symbol.key}
+    for _ in range(_TEST_HOPS):
+        users = {n.symbol.key: n for current in frontier[::-1] for n in neighbours.users(current)}
+        new = [neighbour for key, neighbour in users.items() if key not in seen]
+        found += [neighbour for neighbour in new if neighbour.symbol.is_test]
+        if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in found):
+            break
+        frontier = [neighbour.symbol for neighbour in new[:_TEST_SEARCH_WIDTH]]
+        seen |= users.keys()
+    words = set(parts_of(symbol.name))
+    return sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
+
+
+def untested(s: Surroundings) -> None:
+    """The functions among the hits, and in the focus, that no test is known to reach."""
+    hits = [c.symbol for c in s.draft.candidates.values() if c.section in (HITS, CHANGED) and c.source_worth]
+    inside = [(member, symbol) for symbol in s.draft.focus for member in s.graph.members(symbol)]
+    shown_by = dict(inside) | {hit: hit for hit in hits}
+    functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer == f.key and not f.is_test]
+    for function in functions[:_FUNCTIONS_LOOKED_AT]:
+        through = [function, *(user.origin for user in s.neighbours.dispatching_users(function)[:1])]
+        if not any(_nearest_tests(s.neighbours, symbol) for symbol in through):
+            guesses = sum(s.graph.symbol(edge.source).is_test for edge in s.graph.possible_calls_to(function))
+            text = f"{function.id}: no test is known to reach it"
+            text += f"; tests make {counted(guesses, 'unresolved call')} of that name" if guesses else ""
+            data = {"id": function.id, "unresolved_calls": guesses}
+            s.draft.notes.append(Note("untested", text, frozenset({shown_by[function].key}), data))
 
 
 def siblings(s: Surroundings) -> None:
@@ -218,5 +249,8 @@ def _some(names: Sequence[str], limit: int = _NAMES_IN_A_NOTE) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
-_ALL = (callers, possible_callers, leading_here, callees, members, overrides, tests, siblings, raises, flow, modules)
+_ALL = (
+    *(callers, possible_callers, leading_here, callees, members, overrides, contracts),
+    *(tests, untested, siblings, raises, flow, modules),
+)
 SECTIONS: dict[str, Callable[[Surroundings], None]] = {section.__name__: section for section in _ALL}

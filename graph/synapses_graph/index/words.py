@@ -6,6 +6,7 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -17,6 +18,7 @@ _PART = re.compile(rf"[{_IDEOGRAPHS}]+|[A-Z]+(?![^\W\dA-Z_{_IDEOGRAPHS}])|[A-Z]?
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _MAX_WORD_CHARS = 80  # Longer ones are hashes and encoded data.
 _MAX_REMEMBERED_WORDS = 300_000
+_SHORTEST_ROOT = 5  # Or "database" would be `data`.
 
 _STOP_WORDS = """
     about after also am an and any are as at be because been before being but by can cls could def did do does doesn
@@ -50,6 +52,24 @@ def terms_of_word(word: str) -> tuple[str, ...]:
         elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
             terms.append(stem(part))
     return (*terms, stem("".join(parts))) if len(parts) > 1 else tuple(terms)
+
+
+def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
+    """Yield each term of some prose with those that code may have for it, as `deliver` for "delivery"."""
+    for word in WORD.findall(text):
+        yield from _roots(word)
+
+
+@lru_cache(maxsize=50_000)
+def _roots(word: str) -> list[tuple[str, frozenset[str]]]:
+    terms = terms_of_word(word)
+    return [
+        (
+            term,
+            frozenset({term, terms[-1], *(term[:end] for end in range(max(len(term) - 3, _SHORTEST_ROOT), len(term)))}),
+        )
+        for term in (terms[:-1] if len(terms) > 1 and len(parts_of(word)) > 1 else terms)
+    ]
 
 
 class _TermsOfBytes(dict[bytes, tuple[str, ...]]):

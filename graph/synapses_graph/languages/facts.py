@@ -54,6 +54,7 @@ CONSTRUCTOR: Final = "<init>"  # The member that a constructor is, where it has 
 STATIC: Final = "static "  # Before the name of a class's own member, where its instances have one of that name.
 NULL: Final = "null"  # The builtin type of a null argument.
 ANY_TYPE: Final = "*"  # In place of a type's name, for what extends them all.
+HOME: Final = "file of "  # Before a name in an area, for the file that declares it.
 SHARED_IMPORTS: Final = "<shared>"  # As an area, the imports that one file makes for all in and below its folder.
 
 

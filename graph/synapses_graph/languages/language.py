@@ -50,6 +50,7 @@ class Language(ABC):
     # A file in the language itself, beside the adapter, that gives the types of its standard containers.
     library: ClassVar[str] = ""
     folder_module: ClassVar[str] = ""  # The stem of the file that stands for its folder.
+    module_declaration: ClassVar[str] = ""  # The pattern of a line that makes a file a module, without using it.
 
     # Names of members, and of types in the library.
     constructors: ClassVar[tuple[str, ...]] = ()

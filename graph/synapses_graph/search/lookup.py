@@ -48,6 +48,11 @@ def find(graph: Graph, root: Path, written: str) -> list[Symbol]:
     raise SynapsesError(f"no symbol or file is called {quoted(written)}" + (nearest and f"; nearest: {nearest}"))
 
 
+def obvious(symbols: list[Symbol]) -> list[Symbol]:
+    """Leave out namesakes in tests and inside functions, unless that leaves none."""
+    return [symbol for symbol in symbols if not symbol.is_test and symbol.outer == symbol.key] or symbols
+
+
 def matches(graph: Graph, root: Path, written: str) -> list[Symbol]:
     path, separator, name = written.partition("::")
     if separator and (files := _files(graph, root, path)):

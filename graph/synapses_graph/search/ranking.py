@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -59,18 +59,20 @@ class Ranking:
         self._evidence = Evidence(graph, task)
         self._scores = weighted_sum(self._evidence, signal_values(self._evidence, weights), weights)
 
-    def hits(self, limit: int, in_scope: Callable[[str], bool] | None = None) -> list[Hit]:
+    def hits(
+        self, limit: int, in_scope: Callable[[str], bool] | None = None, set_aside: Collection[str] = ()
+    ) -> list[Hit]:
         evidence = self._evidence
         among = evidence.matching if self._has_a_match() else np.zeros_like(evidence.matching)
         if in_scope is not None:
-            among = among & self._in_files(in_scope)
+            among = among & self._in_files(key for key, path in evidence.graph.file_keys() if in_scope(path))
+        if set_aside:
+            among = among & ~self._in_files(file.key for path in set_aside if (file := evidence.graph.file(path)))
         best = evidence.best(self._scores, limit, among)
         return [Hit(symbol, math.exp(score - best[0][1])) for symbol, score in best]
 
-    def _in_files(self, in_scope: Callable[[str], bool]) -> Mask:
-        evidence = self._evidence
-        files = evidence.spread({key: 1.0 for key, path in evidence.graph.file_keys() if in_scope(path)})
-        return files[evidence.documents.file] > 0
+    def _in_files(self, keys: Iterable[int]) -> Mask:
+        return self._evidence.spread(dict.fromkeys(keys, 1.0))[self._evidence.documents.file] > 0
 
     def _has_a_match(self) -> bool:
         """Nonsense has no match, even if one of its words is in some string somewhere."""

@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.git import git, git_on_staged, records
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
@@ -32,28 +32,53 @@ class FileChange(Struct):
     removed: dict[int, int] = {}  # Each line of the old text, with the line of the new one where it was.
 
 
-def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentText) -> list[FileChange]:
-    """`diff` is `working`, `staged`, a revision to compare the working tree with, or `A..B` or `A...B`.
+class Sides(Struct, frozen=True):
+    old: str  # A commit, or the empty tree.
+    new: str  # A commit, `working` or `staged`.
 
-    The comparison is ours and not `git diff`'s, so that the numbers are those of the indexed text in any encoding.
-    Only plumbing is run: `git diff` would run any filter that the repository's config names.
-    """
+
+def sides_of(root: Path, diff: str) -> Sides:
+    """`diff` is `working`, `staged`, a revision to compare the working tree with, or `A..B` or `A...B`."""
     if git(root, "rev-parse", "--git-dir") is None:
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
     diff = _OTHER_NAMES.get(diff.strip(), diff.strip())
     if ".." in diff:
-        old, new = _range(root, diff)
-        paths = _paths(wanted, git(root, "diff-tree", "-r", *_LISTING, old, new))
-        after = _texts(root, new, paths)
-    elif diff == STAGED:
-        old = _head(root)
-        paths = _paths(wanted, git(root, "diff-index", "--cached", *_LISTING, old, "--"))
-        after = _texts(root, None, paths)
-    else:
-        old = _head(root) if diff == WORKING else _commit(root, diff)
+        return Sides(*_range(root, diff))
+    return Sides(_head(root), diff) if diff in (WORKING, STAGED) else Sides(_commit(root, diff), WORKING)
+
+
+def merged_commits(root: Path, sides: Sides) -> list[str]:
+    """During a merge, what the other branch brings is no more new than what was here."""
+    merging = git(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD") if sides.new in (WORKING, STAGED) else None
+    return [merging.decode().strip()] if merging and sides.old == _head(root) else []
+
+
+def renames_in(root: Path, sides: Sides) -> dict[str, str]:
+    """Return the new path of each file that git knows to have moved."""
+    is_a_range = sides.new not in (WORKING, STAGED)
+    comparing = ["diff-tree", "-r", sides.old, sides.new] if is_a_range else ["diff-index", "--cached", sides.old]
+    output = git_on_staged(root, *comparing, "-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
+    fields = records(output or b"")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentText) -> list[FileChange]:
+    """The comparison is ours and not `git diff`'s, so that the numbers are those of the indexed text in any encoding.
+
+    Only plumbing is run: `git diff` would run any filter that the repository's config names.
+    """
+    sides = sides_of(root, diff)
+    old = sides.old
+    if sides.new == WORKING:
         untracked = git(root, "ls-files", "-z", "--others", "--exclude-standard")
         paths = _paths(wanted, git(root, "diff-index", *_LISTING, old, "--"), untracked)
         after = {path: current_text(path) for path in paths}
+    elif sides.new == STAGED:
+        paths = _paths(wanted, git_on_staged(root, "diff-index", "--cached", *_LISTING, old, "--"))
+        after = _texts(root, None, paths)
+    else:
+        paths = _paths(wanted, git(root, "diff-tree", "-r", *_LISTING, old, sides.new))
+        after = _texts(root, sides.new, paths)
     before = _texts(root, old, paths)
     pairs = ((path, before.get(path, ""), after.get(path, "")) for path in paths)
     changes = [_compare(path, was, now) for path, was, now in pairs if was is not None and now is not None]

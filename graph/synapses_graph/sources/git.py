@@ -10,9 +10,11 @@ _REPOSITORY_VARIABLES = frozenset(
 )
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+def git(folder: Path, *arguments: str, stdin: bytes = b"", index_file: Path | None = None) -> bytes | None:
     """Return git's output, or None if it failed or is not installed."""
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    if index_file:
+        environment["GIT_INDEX_FILE"] = str(index_file)
     # A repository's own config can name a monitor program for git to run; we never ask for it.
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
@@ -21,6 +23,15 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     except OSError:
         return None
     return done.stdout if done.returncode == 0 else None
+
+
+def git_on_staged(folder: Path, *arguments: str) -> bytes | None:
+    """For commands that only read. `git commit --all` stages in a file of its own, which it names to its hooks."""
+    named = os.environ.get("GIT_INDEX_FILE")
+    own_folder = git(folder, "rev-parse", "--absolute-git-dir") if named else None
+    file = Path(named).resolve() if named and own_folder else None
+    is_ours = file and own_folder and file.parent == Path(os.fsdecode(own_folder).rstrip("\r\n")).resolve()
+    return git(folder, *arguments, index_file=file if is_ours else None)
 
 
 def records(output: bytes) -> list[str]:

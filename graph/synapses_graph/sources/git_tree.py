@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.git import git, git_on_staged, records
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 
@@ -42,7 +42,7 @@ class GitTree:
 
     def _entries(self) -> Iterator[tuple[str, str, str]]:
         if self._revision is None:
-            output, blob_column = git(self._root, "ls-files", "-z", "--stage"), 1
+            output, blob_column = git_on_staged(self._root, "ls-files", "-z", "--stage"), 1
         else:
             output, blob_column = git(self._root, "ls-tree", "-z", "-r", "--end-of-options", self._revision), 2
         if output is None:

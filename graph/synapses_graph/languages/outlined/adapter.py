@@ -21,7 +21,7 @@ from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
-from synapses_graph.languages.facts import area_key
+from synapses_graph.languages.facts import HOME, area_key
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.uses import OutlinedUses, captured
@@ -149,4 +149,4 @@ class OutlinedExtractor(OutlinedUses):
 
 
 def _home_key(name: str) -> str:
-    return f"file of {name}"
+    return HOME + name

@@ -28,6 +28,7 @@ class Rust(Language):
     grammar = "tree_sitter_rust.language"
     library = "library.rs"
     folder_module = "mod"
+    module_declaration = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"
     index_operator = "index"
     forwarder = "deref"
     root_type = "Any"

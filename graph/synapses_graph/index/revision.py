@@ -1,0 +1,25 @@
+"""Read the graph of a commit or of the staged files, without disturbing the working tree's index."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from synapses_graph.index import database, faults
+from synapses_graph.index.folder import IndexFolder
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.index import Index
+from synapses_graph.sources.overlay import Overlay
+
+T = TypeVar("T")
+
+
+def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[Graph], T]) -> T:
+    if not revision.differing:
+        return use(working)
+    with TemporaryDirectory(prefix="synapses-") as name:
+        folder = IndexFolder(Path(name))
+        with faults.explained(folder.path), closing(database.connect(folder.database)) as copy:
+            working.connection.backup(copy)
+        return Index(root, revision, folder=folder.path).read(lambda graph, _: use(graph))

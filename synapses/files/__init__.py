@@ -1,0 +1,1 @@
+"""Edit files that people also edit, and leave the rest of each as it was."""

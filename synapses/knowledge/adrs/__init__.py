@@ -1,0 +1,1 @@
+"""Architecture decision records: Markdown files in whatever form the repository has them."""

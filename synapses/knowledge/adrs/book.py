@@ -1,0 +1,186 @@
+"""`project.adrs`."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from synapses.knowledge.adrs import drafts
+from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.record import Record
+from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
+from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
+from synapses.knowledge.adrs.wording import draft_line, record_line
+from synapses.knowledge.replies import listing, reply
+from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked, checked_names, one_line, quotation
+from synapses.opening import Opener, Paths, listed
+from synapses.state.records import AdrDraft, now
+from synapses.state.store import Store
+from synapses_graph.context.reply import Reply, counted
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.search.lookup import relative_path
+
+_MAX_STATUS_CHARS = 400
+
+
+class Adrs:
+    def __init__(self, opener: Opener) -> None:
+        self._opener = opener
+        self._root = opener.root
+
+    def list(self, *, status: str | None = None, budget: int | None = None) -> Reply:
+        """List the records, then the drafts that wait. `status` keeps only those that have it."""
+        log = self._log()
+        items = [(f"- {record_line(log, record)}", log.to_json(record)) for record in log.records]
+        warnings = log.warnings() + [problem for record in log.records for problem in self._lost_links(record)]
+        try:
+            waiting = [draft for draft in Store(self._root).all(AdrDraft) if draft.state == "waiting"]
+        except SynapsesError as error:
+            waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
+        items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in sorted(waiting, key=_saved)]
+        items = [item for item in items if not status or str(item[1]["status"]).lower() == status.lower()]
+        head = f"{counted(len(items), 'ADR')}. New ones go in {one_line(log.folder)}."
+        return listing(head, "adrs", items, budget, {"folder": log.folder}, warnings)
+
+    def upsert(
+        self,
+        title: str | None = None,
+        *,
+        id: str | None = None,
+        status: str | None = None,
+        context: str | None = None,
+        decision: str | None = None,
+        consequences: str | None = None,
+        linked_files: Paths | None = None,
+        supersedes: Paths | None = None,
+        agent: str = "",
+    ) -> Reply:
+        """Write a record, or change what is given of the one with this id or title. A new `draft` is no file yet."""
+        fields = self._checked(Fields(id, title, status, context, decision, consequences), linked_files, supersedes)
+        store = Store(self._root)
+        with store.editing_files():
+            log = self._log()
+            is_known = log.matches(fields.id or fields.title or "")
+            draft = None if is_known else drafts.find_draft(store.all(AdrDraft), fields)
+            is_named = draft is not None and draft.id == fields.id
+            stays_a_draft = (fields.status or "").lower() == DRAFT or (is_named and not fields.status)
+            if stays_a_draft and (is_named or not existing(log, fields)):
+                return _proposed(drafts.propose(store, fields, checked("agent", agent, MAX_NAME_CHARS)))
+            if draft and (is_named or draft.state == "waiting"):
+                return self._accept(store, log, draft, fields, agent)
+            return self._write(log, fields)
+
+    def accept(
+        self,
+        id: str | None = None,
+        *,
+        title: str | None = None,
+        status: str | None = None,
+        context: str | None = None,
+        decision: str | None = None,
+        consequences: str | None = None,
+        linked_files: Paths | None = None,
+        supersedes: Paths | None = None,
+        agent: str = "",
+    ) -> Reply:
+        """Make a draft a record, with any changes that are given, or accept a proposed record."""
+        given = Fields(id, title, status or ACCEPTED, context, decision, consequences)
+        fields, store = self._checked(given, linked_files, supersedes), Store(self._root)
+        with store.editing_files():
+            log, name = self._log(), fields.id or fields.title or ""
+            if not log.matches(name) and (draft := drafts.find_draft(store.all(AdrDraft), fields)):
+                return self._accept(store, log, draft, fields, agent)
+            return self._write(log, replace(fields, id=log.one(name).path))
+
+    def dismiss(self, id: str, *, agent: str = "") -> Reply:
+        """Turn down a draft, by its id or title. It is not proposed again."""
+        store = Store(self._root)
+        with store.editing_files():
+            draft = drafts.find_draft(store.all(AdrDraft), self._checked(Fields(id), None, None))
+            if draft is None:
+                path = self._log().one(id).path
+                raise SynapsesError(f"{path} is a record and not a draft: give it the status `rejected` instead")
+            draft = _settle(store, draft, "dismissed", agent)
+        return reply(f"Dismissed {draft_line(draft)}", drafts.draft_json(draft))
+
+    def _accept(self, store: Store, log: Log, draft: AdrDraft, fields: Fields, agent: str) -> Reply:
+        """The file comes first, so that a fault in between loses nothing."""
+        _require_waiting(draft)
+        changed = drafts.as_fields(drafts.changed_by(draft, fields), fields.status)
+        written = self._write(log, self._checked(changed, changed.linked_files, changed.supersedes))
+        _settle(store, draft, "accepted", agent)
+        return written
+
+    def _write(self, log: Log, fields: Fields) -> Reply:
+        outcome = Upsert(log, self._opener.settings().adr.format).run(fields)
+        log = self._log()
+        record = log.one(outcome.path)
+        verb = "Created" if outcome.is_new else "Updated" if outcome.changed else "Unchanged:"
+        text = f"{verb} {record_line(log, record)}"
+        text += "".join(f"\nAlso updated {path}." for path in outcome.changed if path != record.path)
+        text += "".join(f"\nThe {field} was:{quotation(old, 500)}" for field, old in outcome.replaced.items())
+        data = log.to_json(record) | {
+            "created": outcome.is_new,
+            "changed": outcome.changed,
+            "replaced": outcome.replaced,
+        }
+        return reply(text, data, [*log.warnings(), *self._lost_links(record)])
+
+    def _log(self) -> Log:
+        return Log(self._root, self._opener.settings().adr.folder)
+
+    def _lost_links(self, record: Record) -> Sequence[str]:
+        paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
+        lost = [path for path in paths if len(path) < 255 and "/" in path and not (self._root / path).exists()]
+        return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in lost]
+
+    def _checked(self, fields: Fields, linked_files: Paths | None, supersedes: Paths | None) -> Fields:
+        def line(what: str, text: str | None, limit: int) -> str | None:
+            return checked(what, one_line(checked(what, text or ""), limit + 1), limit) or None
+
+        # Markdown drops the hashes that close a heading.
+        title = re.sub(r"(?:^|\s)[#\s]+$", "", line("title", fields.title, MAX_NAME_CHARS) or "")
+        if not title and not (fields.id or "").strip():
+            raise SynapsesError("an ADR needs a `title`, or the `id` of one that exists")
+        texts = {name: getattr(fields, name) for name in ("context", "decision", "consequences")}
+        links = checked_names("linked_files", listed(linked_files or ()))
+        return Fields(
+            id=line("id", fields.id, 1000),
+            title=title.replace("<!--", "&lt;!--") or None,
+            status=(line("status", fields.status, _MAX_STATUS_CHARS) or "").lstrip("#`~<") or None,
+            linked_files=None if linked_files is None else tuple(map(self._linked, links)),
+            supersedes=checked_names("supersedes", listed(supersedes or ())) or None,
+            **{name: text and checked(name, text) for name, text in texts.items()},
+        )
+
+    def _linked(self, written: str) -> str:
+        if not written.isprintable() or "`" in written:
+            raise SynapsesError(f"`linked_files`: {quoted(written)} is not a path, a pattern or a symbol's id")
+        path, separator, name = written.partition("::")
+        return (relative_path(self._root, path) or "**") + separator + name
+
+
+def _saved(draft: AdrDraft) -> str:
+    return draft.saved_at
+
+
+def _proposed(draft: AdrDraft) -> Reply:
+    text = f"Saved {draft_line(draft)}\nIt becomes a file when it is accepted."
+    if draft.state != "waiting":
+        text = f"Not saved, as it was {draft.state} before: {draft_line(draft)}"
+    return reply(text, drafts.draft_json(draft) | {"saved": draft.state == "waiting"})
+
+
+def _require_waiting(draft: AdrDraft) -> None:
+    if draft.state != "waiting":
+        raise SynapsesError(f"{draft.id} was {draft.state} already; `upsert_adr` with a title writes a record anyway")
+
+
+def _settle(store: Store, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
+    if draft.state != outcome:
+        _require_waiting(draft)
+        draft = replace(draft, state=outcome, agent=checked("agent", agent, MAX_NAME_CHARS), saved_at=now())
+        with store.writing() as state:
+            state.put(draft)
+    return draft

@@ -1,0 +1,111 @@
+"""Read one record as it is, in any of the usual formats."""
+
+import posixpath
+import re
+from functools import cached_property
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from synapses.knowledge.adrs.document import Document, Heading
+from synapses.knowledge.adrs.status import find_status, standard
+
+SECTIONS = {
+    "context": ("context", "context and problem statement", "problem statement", "problem", "background"),
+    "decision": ("decision", "decision outcome", "decisions", "the decision"),
+    "consequences": ("consequences",),
+}
+LINKED_FILES = ("linked files",)
+LINKS = ("links",)
+
+DATED_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
+NUMBERED_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
+_NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
+_RELATION = re.compile(
+    r"(?i)(?:^[\W_]*(?:status\W+)?|[.,;(] *)super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*(?P<names>.*)"
+)
+_LINK = re.compile(r"\]\(<?([^)#>]+)")
+_BARE_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_ #]*)?\d[\w-]*)")
+_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+))")
+_NOT_A_TITLE = {"status", *LINKS, *LINKED_FILES, *(name for names in SECTIONS.values() for name in names)}
+
+
+def same_title(title: str) -> str:
+    return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".")
+
+
+def named_in(text: str) -> list[str]:
+    """Return the records that the words after "supersedes" name: by their links, or else by bare ids."""
+    links = [unquote(link.split(' "')[0]).strip() for link in _LINK.findall(text)]
+    return links or _BARE_ID.findall(text.strip(" :"))
+
+
+class Record:
+    def __init__(self, folder: str, path: str, text: str) -> None:
+        self.folder = folder
+        self.path = path
+        self.id = path.removeprefix(f"{folder}/").rpartition(".")[0]
+        self.stem = self.id.rpartition("/")[2]
+        self.document = Document(text)
+        self.status = find_status(self.document)
+        self.dated = DATED_NAME.match(self.stem)
+        self.numbered = None if self.dated else NUMBERED_NAME.match(self.stem)
+        self.number = int(self.numbered[2]) if self.numbered else None
+
+    @property
+    def slug(self) -> str:
+        start = self.dated or self.numbered
+        return self.stem[start.end() if start else 0 :]
+
+    @property
+    def own_status(self) -> str | None:
+        return standard(self.status.written) or None if self.status else None
+
+    @cached_property
+    def title_heading(self) -> Heading | None:
+        """A record with its title in the front matter begins with a section."""
+        headings = self.document.headings
+        is_above_the_rest = len(headings) > 1 and all(other.level > headings[0].level for other in headings[1:])
+        return headings[0] if headings and (is_above_the_rest or headings[0].name not in _NOT_A_TITLE) else None
+
+    @cached_property
+    def numbered_title(self) -> re.Match[str] | None:
+        """A number that is not its own, as in "3 retries at most", is part of the title."""
+        match = _NUMBERED_TITLE.fullmatch(self.title_heading.text) if self.title_heading else None
+        is_marked = match and (match[1].strip("[") or match[3].strip() == ".")
+        return match if match and (is_marked or (int(match[2]) == self.number and match[3].strip())) else None
+
+    @cached_property
+    def title(self) -> str:
+        if self.title_heading and self.title_heading.text:
+            return self.numbered_title[4] if self.numbered_title else self.title_heading.text
+        return " ".join(self.document.values("title")) or re.sub(r"[-_]", " ", self.slug or self.stem).capitalize()
+
+    def section(self, field: str) -> str:
+        """Return its prose, with that of the parts below it unless it has some of its own."""
+        heading, prose = self.document.heading(SECTIONS[field]), self.document.prose
+        spans = [self.document.under(heading, level) for level in (6, heading.level)] if heading else []
+        return next(filter(None, ("\n".join(prose[span.start : span.stop]).strip() for span in spans)), "")
+
+    @cached_property
+    def linked_lines(self) -> dict[int, str]:
+        heading = self.document.heading(LINKED_FILES)
+        items = ((n, _ITEM.match(self.document.prose[n])) for n in (self.document.under(heading) if heading else ()))
+        return {n: self._from_root(item[1]) if item[1] else item[2] or item[3] for n, item in items if item}
+
+    def _from_root(self, link: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(link.partition("#")[0])))
+
+    @cached_property
+    def linked_files(self) -> list[str]:
+        in_front = [name.strip() for value in self.document.values("linked_files") for name in value.split(",")]
+        return list(dict.fromkeys(filter(None, [*in_front, *self.linked_lines.values()])))
+
+    @cached_property
+    def relations(self) -> list[tuple[bool, str, int]]:
+        """For each record that it names: whether that is the newer one, its name, and the line, if it has one."""
+        lines = [(line, n) for n, line in enumerate(self.document.prose) if "uper" in line or "UPER" in line]
+        for key in ("status", "supersedes", "superseded_by"):
+            lines += [(f"{key}: {value}", -1) for value in self.document.values(key)]
+        is_status_line = {-1, self.status.line if self.status else -1}
+        found = ((_RELATION.search(line) if n in is_status_line else _RELATION.match(line), n) for line, n in lines)
+        return [(bool(m["newer"]), name, n) for m, n in found if m for name in named_in(m["names"])]

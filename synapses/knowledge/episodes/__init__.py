@@ -1,0 +1,1 @@
+"""Episodes: past decisions, failures and lessons, tied to the code that they concern."""

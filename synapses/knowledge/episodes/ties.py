@@ -1,0 +1,84 @@
+"""The episodes that bear on a packet: by their code, or by their words if they name none."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from synapses.knowledge.episodes.anchors import Anchors
+from synapses.knowledge.episodes.wording import described
+from synapses.knowledge.scene import Scene, Tie
+from synapses.knowledge.words import Words
+from synapses.state.records import Anchor, Episode
+from synapses_graph.model import Kind, Symbol
+from synapses_graph.search.lookup import is_under
+
+_CONTENT_CHARS = 600
+# Next to an episode about the very symbol.
+_ABOUT_ITS_FILE, _WORDED = 0.7, 0.5
+
+
+def episode_ties(scene: Scene, episodes: Sequence[Episode]) -> Iterator[Tie]:
+    matching, emphasis = _Matching(scene), scene.emphasis
+    for episode in sorted(episodes, key=lambda episode: episode.saved_at, reverse=True):
+        if found := matching.anchored(episode) if episode.anchors else matching.worded(episode):
+            text, data = described(episode, matching.anchors, _CONTENT_CHARS)
+            worth = emphasis.failure if episode.kind == "failure" else emphasis.episode
+            yield scene.tie(
+                "episodes", text, data, worth * found[0] * (emphasis.stale if data["stale"] else 1), found[1]
+            )
+
+
+class _Matching:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.anchors = Anchors(scene.graph)
+
+    def anchored(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
+        found = [self._entities(anchor) for anchor in episode.anchors if self._could_be_here(anchor)]
+        about = [symbol for _, symbols in found for symbol in symbols]
+        return (max(worth for worth, symbols in found if symbols), about) if about else None
+
+    def _entities(self, anchor: Anchor) -> tuple[float, list[Symbol]]:
+        scene = self._scene
+        if not anchor.digest:
+            return _ABOUT_ITS_FILE, scene.main_where(lambda symbol: is_under(symbol.path, anchor.path))
+        if (it := self.anchors.find(anchor).symbol) is None:
+            return 0, []
+        around = scene.with_owners(it)
+        about = [s for s in scene.all if s == it and (s in scene.main or s.kind is not Kind.FILE)]
+        about += scene.main_where(
+            lambda s: it in self._owners[s] or s in around or (s.path == it.path and s.parent is None)
+        )
+        if about or not (it.kind is Kind.FILE or scene.emphasis.takes_in_the_file):
+            return 1.0, about
+        return _ABOUT_ITS_FILE, scene.main_where(lambda symbol: symbol.path == it.path)
+
+    @cached_property
+    def _owners(self) -> dict[Symbol, list[Symbol]]:
+        return {symbol: self._scene.with_owners(symbol) for symbol in self._scene.main}
+
+    def _could_be_here(self, anchor: Anchor) -> bool:
+        """Looking for what has moved takes some queries, and most episodes are about other code."""
+        clues = (anchor.path.rpartition("/")[2], anchor.qualified_name, anchor.file_digest, *anchor.file_names)
+        return not anchor.digest or not self._clues.isdisjoint(clues)
+
+    @cached_property
+    def _clues(self) -> set[str]:
+        scene, graph = self._scene, self._scene.graph
+        near = [*scene.all, *(owner for owners in self._owners.values() for owner in owners)]
+        inside = [symbol for file in scene.files for symbol in graph.symbols_of_file(file.file_id)]
+        clues = {symbol.path.rpartition("/")[2] for symbol in near} | {
+            graph.digest(file.file_id) for file in scene.files
+        }
+        return clues | {symbol.qualified_name for symbol in near + inside}
+
+    def worded(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
+        """One word in common is chance, unless it is a tag."""
+        scene, tags = self._scene, Words(" ".join(episode.tags))
+        words = Words(" ".join([episode.content[:_CONTENT_CHARS], *episode.tags]))
+        in_task = words.found_in(scene.task)
+        about = [
+            symbol
+            for symbol, name in scene.names.items()
+            if (shared := words.found_in(name)) and (len(shared | in_task) > 1 or tags.found_in(name))
+        ]
+        return (_WORDED, about) if about or scene.is_asked_about(words, words) else None

@@ -1,0 +1,97 @@
+"""Attach to a packet the rules, ADRs and episodes that bear on it.
+
+Invariant: knowledge that cannot be read never costs the packet. A remark says what is missing, and why.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.ties import adr_ties
+from synapses.knowledge.episodes.ties import episode_ties
+from synapses.knowledge.phases import EMPHASES, phase_remark, stored_phase
+from synapses.knowledge.rules.baseline import BASELINE_FILE
+from synapses.knowledge.rules.ties import rule_ties, violation_ties
+from synapses.knowledge.scene import Scene, Tie
+from synapses.knowledge.stored_text import one_line
+from synapses.roots import SETTINGS_FILE
+from synapses.settings import Settings
+from synapses.state.records import AdrDraft, Episode
+from synapses.state.store import Store
+from synapses_graph.context.assembler import NO_MATCH
+from synapses_graph.context.draft import Draft
+from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
+from synapses_graph.errors import SynapsesError, require_choice
+from synapses_graph.index.graph import Graph
+
+_MAX_FAULT_CHARS = 400
+
+
+class Guidance:
+    def __init__(self, root: Path, settings: Settings, phase: str | None = NO_PHASE) -> None:
+        """A `phase` of None means the worktree's."""
+        if phase is not None:
+            require_choice("phase", phase, PHASE_CHOICES)
+        self._root = root
+        self._rules = settings.rules
+        self._faults: list[str] = []
+        self.phase = None if phase == NO_PHASE else phase
+        self._log: Log | None = None
+        self._episodes: list[Episode] = []
+        self._drafts: list[AdrDraft] = []
+        with self._or_without("ADRs"):
+            self._log = Log(root, settings.adr.folder)
+        with self._or_without("episodes and the stored phase"):
+            store = Store(root)
+            self.phase = stored_phase(store) if phase is None else self.phase
+            self._episodes = store.all(Episode)
+            if EMPHASES[self.phase].unsettled_adr:
+                self._drafts = [draft for draft in store.all(AdrDraft) if draft.state == "waiting"]
+
+    @contextmanager
+    def _or_without(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except SynapsesError as error:
+            self._faults.append(f"Without {what}: {one_line(str(error), _MAX_FAULT_CHARS)}.")
+
+    @property
+    def own_files(self) -> frozenset[str]:
+        """What is in these comes as notes. As hits they would say it twice, and push out the code."""
+        return frozenset([SETTINGS_FILE, BASELINE_FILE] if self._rules else []).union(
+            self._log.paths if self._log else ()
+        )
+
+    def attach(self, graph: Graph, draft: Draft, task: str = "", *, is_review: bool = False) -> Draft:
+        emphasis = EMPHASES[self.phase]
+        if is_review:
+            emphasis = replace(emphasis, violation=EMPHASES["review"].violation)
+        scene, ties = Scene(graph, draft, task, emphasis), list[Tie]()
+        with self._or_without("rules"):
+            ties += rule_ties(scene, self._rules)
+            ties += violation_ties(scene, self._root, self._rules) if emphasis.violation else ()
+        with self._or_without("ADRs"):
+            ties += adr_ties(scene, self._log, self._drafts) if self._log else ()
+        ties += episode_ties(scene, self._episodes)
+        draft.notes += [tie.note for tie in _in_turns(ties)]
+        draft.guidance_share = emphasis.share if draft.candidates else 1.0
+        if ties and NO_MATCH in draft.remarks:
+            draft.remarks[draft.remarks.index(NO_MATCH)] = "No code fits these words."
+        for remark in [*([phase_remark(self.phase)] if self.phase else []), *self._faults]:
+            draft.remark(remark)
+        return draft
+
+
+def _in_turns(ties: list[Tie]) -> list[Tie]:
+    """Each further one of a kind counts for less, so that many episodes do not push out the one rule."""
+    seen = Counter[str]()
+
+    def turn(tie: Tie) -> float:
+        seen[tie.note.section] += 1
+        return seen[tie.note.section] / tie.worth
+
+    return sorted(sorted(ties, key=lambda tie: -tie.worth), key=turn)

@@ -1,0 +1,41 @@
+"""The violations that a team has agreed to live with for now, in a file that it commits."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from synapses.files import jsonc
+from synapses.files.text_file import TextFile
+from synapses.knowledge.rules.violations import Identity
+from synapses_graph.errors import SynapsesError
+
+BASELINE_FILE = "synapses.baseline.json"
+_MAX_BYTES = 50_000_000
+
+
+class _Entry(msgspec.Struct):
+    rule: str
+    path: str
+    uses: str
+    symbol: str = ""
+
+
+class _Baseline(msgspec.Struct):
+    violations: list[_Entry] = []
+
+
+def read_baseline(root: Path) -> set[Identity]:
+    try:
+        baseline = msgspec.convert(jsonc.parse(TextFile(root, BASELINE_FILE, _MAX_BYTES).text), _Baseline)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise SynapsesError(f"{BASELINE_FILE} cannot be read ({error}): mend it, or use --update-baseline") from None
+    return {Identity(entry.rule, entry.path, entry.symbol, entry.uses) for entry in baseline.violations}
+
+
+def write_baseline(root: Path, identities: Iterable[Identity]) -> None:
+    """One a line and sorted, so that branches merge."""
+    rows = [{name: value for name, value in entry._asdict().items() if value} for entry in sorted(set(identities))]
+    lines = ",".join(f"\n  {json.dumps(row, ensure_ascii=False)}" for row in rows)
+    TextFile(root, BASELINE_FILE, _MAX_BYTES).save(f'{{"violations": [{lines}\n]}}\n')

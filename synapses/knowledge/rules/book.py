@@ -1,0 +1,117 @@
+"""`project.rules`."""
+
+from collections.abc import Sequence
+
+from synapses.knowledge.replies import listing, reply
+from synapses.knowledge.rules.baseline import BASELINE_FILE, write_baseline
+from synapses.knowledge.rules.checker import Check
+from synapses.knowledge.rules.editing import RulesFile, as_rule, is_weaker
+from synapses.knowledge.rules.findings import check_rules
+from synapses.knowledge.rules.violations import without_repeats
+from synapses.knowledge.rules.wording import described, rule_json
+from synapses.knowledge.stored_text import checked
+from synapses.opening import Opener, Paths, listed
+from synapses.roots import SETTINGS_FILE
+from synapses.rule import SEVERITIES, Rule
+from synapses.settings import Settings, user_file, user_rule_ids
+from synapses.state.store import Store
+from synapses_graph.context.reply import Reply, counted
+from synapses_graph.errors import SynapsesError, quoted, require_choice
+from synapses_graph.model import Json
+
+
+class Rules:
+    def __init__(self, opener: Opener) -> None:
+        self._opener = opener
+        self._root = opener.root
+
+    def list(self, *, budget: int | None = None) -> Reply:
+        """List the rules, and warn of patterns that match no file."""
+        settings, index = self._opener.open()
+        rules = settings.rules
+        warnings = index.read(lambda graph, _: Check(graph, rules).warnings) if rules else []
+        items = [(f"- {described(rule)}", rule_json(rule)) for rule in rules]
+        return listing(f"{counted(len(rules), 'rule')}.", "rules", items, budget, {}, warnings)
+
+    def upsert(
+        self,
+        id: str,
+        *,
+        description: str | None = None,
+        severity: str | None = None,
+        from_: Paths | None = None,
+        to: Paths | None = None,
+        transitive: bool | None = None,
+        layers: Paths | None = None,
+        no_cycles: Paths | None = None,
+        paths: Paths | None = None,
+        may_weaken: bool = True,
+    ) -> Reply:
+        """Add a rule to synapses.json, or change what is given of one. An empty value takes that field out."""
+        if severity is not None:
+            require_choice("severity", severity, SEVERITIES)
+        lists = {"from": from_, "to": to, "layers": layers, "no_cycles": no_cycles, "paths": paths}
+        given: Json = {"id": id.strip(), "description": description and checked("description", description)}
+        given |= {"severity": severity, **{name: self._written(name, value) for name, value in lists.items()}}
+        fields = {name: value for name, value in (given | {"transitive": transitive}).items() if value is not None}
+        if not fields["id"]:
+            raise SynapsesError("a rule needs an `id`")
+        with Store(self._root).editing_files():
+            settings, file = self._own_file(id.strip())
+            rule = as_rule(file.written | fields)
+            if file.written and is_weaker(as_rule(file.written), rule):
+                _require_leave(settings, may_weaken, f"this change could weaken rule {quoted(rule.id)}")
+            has_changed = file.put(fields)
+        check = self._opener.open()[1].read(lambda graph, _: Check(graph, [rule]))
+        broken = len(without_repeats(check.violations))
+        outcome = "Unchanged" if not has_changed else "Updated" if file.written else "Added"
+        text = f"{outcome} in {SETTINGS_FILE}: {described(rule)}"
+        text += f"\nThe code has {counted(broken, 'violation')} of it." if rule.kind != "advice" else ""
+        data = {"rule": rule_json(rule), "created": not file.written, "changed": has_changed, "violation_count": broken}
+        return reply(text, data, check.warnings)
+
+    def delete(self, id: str, *, may_weaken: bool = True) -> Reply:
+        """Take a rule out of synapses.json. The reply holds it, should it be wanted back."""
+        with Store(self._root).editing_files():
+            settings, file = self._own_file(id.strip())
+            if not file.written:
+                raise SynapsesError(f"no rule has the id {quoted(id)}{_ids(settings.rules)}")
+            rule = as_rule(file.written)
+            _require_leave(settings, may_weaken, f"rule {quoted(rule.id)} would be deleted")
+            file.remove()
+        return reply(f"Deleted from {SETTINGS_FILE}: {described(rule)}", {"rule": rule_json(rule), "deleted": True})
+
+    def check(self, *, diff: str | None = None, baseline: bool = True, budget: int | None = None) -> Reply:
+        """Report the violations, or with `diff` those that a change adds. `passed` is false if one is an error."""
+        return check_rules(self._root, *self._opener.open(), diff=diff, baseline=baseline, budget=budget)
+
+    def update_baseline(self) -> Reply:
+        """Record today's violations, so that `check` reports only later ones."""
+        settings, index = self._opener.open()
+        found = index.read(lambda graph, _: Check(graph, settings.rules))
+        write_baseline(self._root, (violation.identity for violation in found.violations))
+        count = len(found.violations)
+        data = {"violations": [], "passed": True, "baselined": count}
+        return reply(f"{BASELINE_FILE} now holds {counted(count, 'violation')}.", data, found.warnings)
+
+    def _own_file(self, rule_id: str) -> tuple[Settings, RulesFile]:
+        settings = self._opener.settings()
+        if rule_id in user_rule_ids(self._root):
+            raise SynapsesError(f"rule {quoted(rule_id)} is in your own settings, {user_file()}: change it there")
+        return settings, RulesFile(self._root, rule_id)
+
+    def _written(self, field: str, value: Paths | None) -> str | Sequence[str] | None:
+        """The file is shared, so it gets no path of this machine."""
+        if value is None:
+            return None
+        patterns = [pattern.replace(f"{self._root.as_posix()}/", "", 1) for pattern in listed(value)]
+        return patterns[0] if len(patterns) == 1 and field != "layers" else patterns
+
+
+def _require_leave(settings: Settings, may_weaken: bool, what: str) -> None:
+    if not (may_weaken or settings.agents.may_weaken_rules):
+        raise SynapsesError(f"{what}, which is for the user to decide: ask them, and do not work around it")
+
+
+def _ids(rules: Sequence[Rule]) -> str:
+    return f"; there are {', '.join(quoted(rule.id) for rule in rules[:20])}" if rules else ""

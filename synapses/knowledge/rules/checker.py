@@ -1,0 +1,87 @@
+"""Check a graph against rules. Only proven edges count, so a call that is known by name alone breaks nothing."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from synapses.knowledge.patterns import OUTSIDE, Code, path_test
+from synapses.knowledge.rules.dependencies import Dependencies
+from synapses.knowledge.rules.forbidden import Forbidden, first_steps
+from synapses.knowledge.rules.violations import Violation
+from synapses.rule import Rule, as_tuple
+from synapses_graph.errors import quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Edge
+
+
+class Check:
+    def __init__(self, graph: Graph, rules: Sequence[Rule]) -> None:
+        self._files = Dependencies(graph)
+        self.violations: list[Violation] = []
+        self.warnings: list[str] = []
+        for rule in rules:
+            self._warn_of_unmatched(rule, rule.own_patterns)
+            if rule.kind == "forbidden":
+                forbidden = Forbidden(self._files, rule)
+                self.violations += forbidden.violations()
+                unused = [pattern for pattern in as_tuple(rule.target) if pattern not in forbidden.names_in_use]
+                self._warn_of_unmatched(rule, unused, may_be_outside=True)
+            elif rule.kind != "advice":
+                self.violations += self._of_layers(rule) if rule.kind == "layers" else self._of_cycles(rule)
+
+    def _warn_of_unmatched(self, rule: Rule, patterns: Sequence[str], *, may_be_outside: bool = False) -> None:
+        for pattern in Code(self._files.graph, [p for p in patterns if not p.startswith("!")]).included:
+            takes_symbols = rule.kind in ("forbidden", "advice")
+            if self._files.has_any(pattern) or (takes_symbols and pattern.symbols):
+                continue
+            if not (may_be_outside and pattern.is_outside):
+                hint = f"; if it is from outside the project, write {quoted(OUTSIDE + pattern.written)}"
+                self.warnings.append(
+                    f"rule {quoted(rule.id)}: {quoted(pattern.written)} matches no file"
+                    + hint * (may_be_outside and bool(pattern.outside_name) and "*" not in pattern.written)
+                )
+
+    def _of_layers(self, rule: Rule) -> Iterator[Violation]:
+        """No part may reach one above or beside it, whether directly or through files that are in no layer."""
+        parts: list[tuple[int, set[int]]] = []
+        placed: set[int] = set()
+        for depth, layer in enumerate(rule.layer_parts):
+            for patterns in layer:
+                parts.append((depth, self._files.files_in(Code(self._files.graph, patterns)) - placed))
+                placed |= parts[-1][1]
+        for depth, sources in parts:
+            above = {file for other, files in parts if other <= depth and files is not sources for file in files}
+            if above and sources:
+                yield from first_steps(
+                    self._files, rule, sources, self._files.ways_to(dict.fromkeys(above, ()), placed)
+                )
+
+    def _of_cycles(self, rule: Rule) -> Iterator[Violation]:
+        import networkx
+
+        part_of = self._parts(rule)
+        crossings = [
+            (part_of[file], part_of[used], self._files.paths[used], edges)
+            for file, uses in self._files.of(part_of).items()
+            for used, edges in uses.items()
+            if used in part_of and part_of[used] != part_of[file]
+        ]
+        first: dict[tuple[str, str], Edge] = {(start, end): edges[0] for start, end, _, edges in crossings[::-1]}
+        parts = networkx.DiGraph(sorted(first))
+        knots = {part: n for n, knot in enumerate(networkx.strongly_connected_components(parts)) for part in knot}
+        for start, end, used, edges in crossings:
+            if knots[start] == knots[end]:
+                way_back = [first[pair] for pair in pairwise(networkx.shortest_path(parts, end, start))]
+                lines = tuple(sorted({edge.line for edge in edges}))
+                yield Violation(rule, tuple(map(self._files.step, [edges[0], *way_back])), used, lines)
+
+    def _parts(self, rule: Rule) -> dict[int, str]:
+        """A pattern that ends in `/` makes one part of each folder that it matches, unless that leaves only one."""
+        paths = {file: self._files.paths[file] for file in self._files.files_in(Code(self._files.graph, rule.parts))}
+        tests = [path_test(pattern) for pattern in rule.parts if pattern.endswith("/") and not pattern.startswith("!")]
+
+        def part(path: str) -> str:
+            folders = (path[: end + 1] for end, character in enumerate(path) if character == "/")
+            return next((folder for folder in folders if any(test(folder) for test in tests)), path)
+
+        parts = {file: part(path) for file, path in paths.items()}
+        return parts if len(set(parts.values())) > 1 else paths

@@ -1,0 +1,124 @@
+"""Find the uses of files, symbols and outside names that a rule forbids."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from synapses.knowledge.patterns import Code
+from synapses.knowledge.rules.dependencies import Chain, Dependencies
+from synapses.knowledge.rules.violations import Step, Violation
+from synapses.rule import Rule, as_tuple
+from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
+from synapses_graph.languages import is_code
+from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
+
+_USES = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
+
+
+def first_steps(
+    files: Dependencies,
+    rule: Rule,
+    sources: Collection[int],
+    ways: Mapping[int, Chain],
+    counts: Callable[[Edge], bool] = lambda _: True,
+) -> Iterator[Violation]:
+    """Yield a violation for each file that a source depends on and that has a way to what is forbidden."""
+    for used in files.of(sources).values():
+        for file, all_edges in used.items():
+            if file in ways and (edges := list(filter(counts, all_edges))):
+                lines = tuple(sorted({edge.line for edge in edges}))
+                yield Violation(rule, (files.step(edges[0]), *ways[file]), files.paths[file], lines)
+
+
+class Forbidden:
+    def __init__(self, files: Dependencies, rule: Rule) -> None:
+        self._files = files
+        self._graph = files.graph
+        self._rule = rule
+        self._source = Code(files.graph, rule.sources)
+        self._target = Code(files.graph, as_tuple(rule.target))
+        self._whole_sources = files.files_in(self._source)
+        self._sources = self._whole_sources | {key >> ORDINAL_BITS for key in self._source.symbols}
+        self.names_in_use: set[str] = set()  # The patterns that matched something from outside.
+
+    def violations(self) -> list[Violation]:
+        between = self._files.paths.keys() - self._whole_sources if self._rule.transitive else set()
+        by_name = {file: list(self._named_uses(file)) for file in self._sources | between}
+        ends = {file: (self._named_step(*uses[0]),) for file, uses in by_name.items() if uses and file in between}
+        found = [*self._of_files(ends), *self._of_symbols()]
+        # A pattern may be read in several ways, and one use is one violation.
+        taken = {(violation.path, line) for violation in found for line in violation.lines}
+        for file in self._sources:
+            path = self._files.paths[file]
+            uses = [(name, use) for name, use in by_name[file] if (path, use.line) not in taken]
+            found += self._of_names([(name, use) for name, use in uses if self._is_source(use.source)])
+        return found
+
+    def _is_source(self, key: int) -> bool:
+        return self._source.has(self._graph.symbol(key))
+
+    def _of_files(self, ends: Mapping[int, Chain]) -> Iterator[Violation]:
+        targets = self._files.files_in(self._target)
+        ways = {**ends, **dict.fromkeys(targets, ())}
+        if ways and self._rule.transitive:
+            ways = self._files.ways_to(ways, barred=self._whole_sources)
+        # With `from: app/**` and `to: app/db/**`, the files of app/db may still use each other.
+        on_both_sides = targets & self._sources if targets != self._sources else set()
+
+        def counts(edge: Edge) -> bool:
+            is_within = {edge.source >> ORDINAL_BITS, edge.target >> ORDINAL_BITS} <= on_both_sides
+            return not is_within and self._is_source(edge.source)
+
+        return first_steps(self._files, self._rule, self._sources if ways else (), ways, counts)
+
+    def _of_symbols(self) -> Iterator[Violation]:
+        """Symbols are followed from use to use, as a file that has a forbidden call does not always make it."""
+        forbidden = self._target.symbols
+        ways: dict[int, Chain] = dict.fromkeys(forbidden, ())
+        reached = sorted(self._graph.symbols(forbidden), key=lambda symbol: symbol.id)
+        uses: dict[tuple[Symbol, str], list[Edge]] = defaultdict(list)
+        for symbol in reached:
+            for user, edge in self._users(symbol):
+                if edge.source in forbidden:
+                    continue
+                if self._is_source(edge.source):
+                    uses[user, forbidden.get(symbol.key, symbol).id].append(edge)
+                elif self._rule.transitive and user.key not in ways:
+                    ways[user.key] = (self._files.step(edge), *ways[symbol.key])
+                    reached.append(user)
+        for (user, used), edges in uses.items():
+            first = min(edges, key=lambda edge: (edge.line, edge.kind))
+            lines = tuple(sorted({edge.line for edge in edges}))
+            yield Violation(self._rule, (self._files.step(first), *ways[first.target]), used, lines, _name(user))
+
+    def _users(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
+        edges = [e for kind in _USES for e in self._graph.edges_to(symbol.key, kind) if is_a_use(self._graph, e)]
+        users = [(self._outer(edge.source), edge) for edge in edges]
+        return sorted(users, key=lambda pair: (pair[0].id, pair[1].line, pair[1].kind))
+
+    def _outer(self, key: int) -> Symbol:
+        return self._graph.symbol(self._graph.symbol(key).outer)
+
+    def _named_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
+        for pattern in self._target.included if is_code(self._files.paths[file]) else ():
+            if pattern.outside_name and not self._files.has_any(pattern):
+                for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.outside_name):
+                    self.names_in_use.add(pattern.written)
+                    if not self._target.excludes_name(use.parts):
+                        yield pattern.plain, use
+
+    def _named_step(self, name: str, use: NamedUse) -> Step:
+        return Step(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
+
+    def _of_names(self, uses: list[tuple[str, NamedUse]]) -> Iterator[Violation]:
+        """An import stands for all its uses. Without one, as of `os.system` or `eval`, each function has its own."""
+        imported = {name for name, use in uses if use.kind is EdgeKind.IMPORTS}
+        groups: dict[tuple[str, str], list[NamedUse]] = defaultdict(list)
+        for name, use in uses:
+            groups[name, "" if name in imported else _name(self._outer(use.source))].append(use)
+        for (name, symbol), group in groups.items():
+            lines = tuple(sorted({use.line for use in group}))
+            yield Violation(self._rule, (self._named_step(name, group[0]),), name, lines, symbol)
+
+
+def _name(symbol: Symbol) -> str:
+    return "" if symbol.kind is Kind.FILE else symbol.qualified_name

@@ -1,0 +1,34 @@
+"""What every part of a project starts from: its root, its settings as they are now, and its index."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from synapses import roots
+from synapses.settings import Settings, load_settings
+from synapses_graph.index.difference import Progress
+from synapses_graph.index.index import Index
+from synapses_graph.sources.snapshot import Snapshot
+
+Paths = str | Sequence[str]
+
+
+class Opener(Struct, frozen=True):
+    root: Path
+    snapshot: Callable[[Settings], Snapshot]
+    progress: Progress
+
+    def settings(self) -> Settings:
+        return load_settings(roots.given_root(self.root))
+
+    def open(self) -> tuple[Settings, Index]:
+        settings = self.settings()
+        return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
+
+
+def listed(paths: Paths) -> list[str]:
+    """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
+    items = [paths] if isinstance(paths, str) else paths
+    return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]
