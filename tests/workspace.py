@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -10,6 +11,8 @@ import sys
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
+
+import pytest
 
 from synapses import Project
 from synapses_graph.index.folder import IndexFolder
@@ -20,6 +23,13 @@ from synapses_graph.sources.working_tree import WorkingTree
 
 COMMAND = [sys.executable, "-P", "-m", "synapses"]
 PATIENCE = 60  # Seconds to wait for what should happen at once. Only a failing test takes them.
+
+
+def needs_program(name):
+    """Return its path. Without it the test is skipped, except in CI, which installs them all."""
+    if path := shutil.which(name):
+        return path
+    return (pytest.fail if os.environ.get("SYNAPSES_TEST_EVERYTHING") else pytest.skip)(f"{name} is not installed")
 
 
 def split_files(fixture):

@@ -10,6 +10,9 @@ from msgspec.structs import fields
 
 from synapses import Project
 from synapses.cli.main import app
+from synapses.knowledge.adrs.book import Adrs
+from synapses.knowledge.episodes.memory import Memory
+from synapses.knowledge.rules.book import Rules
 from synapses.server.tools import TOOLS
 from synapses.settings import EdgeWeights, Settings
 
@@ -22,7 +25,8 @@ def page(name):
 
 @pytest.mark.parametrize("name", app.commands)
 def test_command_has_a_section(name):
-    assert f"## `synapses {name}`" in page("commands.md").splitlines()
+    (section,) = re.findall(rf"(?s)\n## `synapses {name}`\n(.*?)(?:\n## |$)", page("commands.md"))
+    assert [inner for inner in getattr(app.commands[name], "commands", ()) if f"`{inner}" not in section] == []
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -39,10 +43,24 @@ def test_every_setting_is_listed():
     assert [key for key in keys if f"`{key}`" not in page("settings.md")] == []
 
 
-@pytest.mark.parametrize("method", [m for name, m in vars(Project).items() if name[0] != "_" and inspect.isfunction(m)])
-def test_method_is_listed_with_its_parameters(method):
-    (listed,) = re.findall(rf"\| `{method.__name__}\((.*?)\)`", page("python-api.md"))
-    assert re.findall(r"\w+", listed) == list(inspect.signature(method).parameters)[1:]
+METHODS = {
+    prefix + name: method
+    for prefix, holder in (("", Project), ("rules.", Rules), ("adrs.", Adrs), ("memory.", Memory))
+    for name, method in vars(holder).items()
+    if name[0] != "_" and inspect.isfunction(method)
+}
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_method_is_listed_with_its_parameters(name):
+    (listed,) = re.findall(rf"\| `{name}\((.*?)\)`", page("python-api.md"))
+    assert re.findall(r"\w+", listed) == list(inspect.signature(METHODS[name]).parameters)[1:]
+
+
+def test_rules_example_gives_the_report_shown(project):
+    project.load("#- app/domain/order.py\n\n\nimport app.rates\n#- app/rates.py\nimport requests\n")
+    project.write("synapses.json", re.findall(r"(?s)```json\n(.*?)```", page("rules.md"))[0])
+    assert f"$ synapses rules check\n{project.rules.check().markdown}```" in page("rules.md")
 
 
 def test_api_example_runs(shop, monkeypatch, capsys):

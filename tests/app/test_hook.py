@@ -173,6 +173,40 @@ def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
     assert repo.run("hook", "run").returncode == 0
 
 
+BAN = {"id": "no-pdb", "to": "package:pdb"}
+
+
+def test_staged_violation_refuses_the_commit_and_an_old_or_unstaged_one_does_not(repo):
+    def commit(*options):
+        return subprocess.run(["git", "commit", "-m", "x", *options], cwd=repo.root, capture_output=True, text=True)
+
+    repo.load("#- old.py\nimport pdb\n#- b.py\n").configure(rules=[BAN])
+    write_hook(repo.commit(), ".git/hooks/pre-commit", "#!/bin/sh -e\n")
+    repo.run("hook", "install")
+    repo.write("b.py", "\nimport pdb\n")
+    repo.git("add", "b.py")
+    repo.write("b.py", "# Mended, but not staged.\n")
+    refused = commit()
+    assert (refused.returncode, "- b.py:2 imports pdb" in refused.stderr, "old.py" in refused.stderr) == (
+        1,
+        True,
+        False,
+    )
+    repo.git("add", "b.py")
+    repo.write("a.py", "import pdb\n")
+    assert "- a.py:1 imports pdb" in commit("--all").stderr  # git stages this in a file of its own.
+    assert (commit().returncode, repo.git("status", "--porcelain")) == (0, " M a.py\n")
+
+
+def test_rules_hold_with_another_versions_index_and_before_the_first_commit(project):
+    project.load("#- a.py\nimport pdb\n").configure(rules=[BAN])
+    project.git("init", "--quiet")
+    project.git("add", "--all")
+    make_foreign(project)
+    done = project.run("hook", "run")
+    assert (done.returncode, "- a.py:1 imports pdb" in done.stdout, done.stderr) == (1, True, "")
+
+
 def test_refresh_that_takes_too_long_finishes_after_the_commit(repo):
     repo.configure(limits={"hook_seconds": 0.001})
     repo.run("hook", "install")

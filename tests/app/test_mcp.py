@@ -101,6 +101,49 @@ def test_tools_answer_as_the_api_does_and_see_edits(shop):
     with_client(shop, scenario)
 
 
+def test_knowledge_is_stored_through_the_tools_and_comes_with_its_code(shop, tmp_path):
+    shop.write("hooks/outbound.py", "def deliver_webhook(url, body): ...\n")
+    shop.commit().git("worktree", "add", "--quiet", str(tmp_path / "other"))
+    as_in_the_spec = {
+        "action": "upsert_adr",
+        "title": "Use connection pooling for webhook delivery",
+        "status": "accepted",
+        "context": "Webhook delivery latency is too high with per-request connections",
+        "decision": "Implement HTTP connection pooling with a max pool size of 100",
+        "consequences": "Reduced latency, increased memory usage, need connection health checks",
+    }
+
+    async def scenario(client):
+        async def data(tool, **arguments):
+            return json.loads(await text_of(client, tool, arguments | {"format": "json"}))
+
+        assert "Created docs/adr/0001-use-connection-pooling" in await text_of(client, "rules", as_in_the_spec)
+        assert (await data("rules", action="upsert_adr", id=1, decision="", linked_files=[]))["changed"] == []
+        rule = {"action": "upsert", "id": "r", "from": "hooks/**", "to": ["nowhere/**"], "transitive": False}
+        assert "Warning: rule 'r': 'nowhere/**' matches no file" in await text_of(client, "rules", rule)
+        saved = await data("memory", action="save", content="Retries doubled it.", symbols="deliver_webhook")
+        assert saved["episodes"][0]["agent"].startswith("agent-")
+        await data("tasks", action="set_phase", phase="review", root=str(tmp_path / "other"))
+        for task, count in (("webhook delivery is slow", 1), ("the coupon discount is wrong", 0)):
+            packet = await data("get_context", task=task)
+            assert [len(packet[kind]) for kind in ("adrs", "rules", "episodes")] + [packet["phase"]] == [count] * 3 + [
+                None
+            ]
+        for tool, arguments, cause in [
+            ("rules", {"action": "delete", "id": "r"}, "for the user to decide"),
+            ("rules", {"action": "upsert", "id": "r", "severity": "warning"}, "could weaken rule 'r'"),
+            ("rules", {"action": "upsert", "id": "s", "title": "T"}, "`title` does not go with the action `upsert`"),
+            ("rules", {"action": "dismiss_adr"}, "needs a `title`, or the `id`"),
+            ("memory", {"action": "delete"}, "the action `delete` needs `id`"),
+            ("tasks", {}, "`action` is required"),
+        ]:
+            assert cause in await text_of(client, tool, arguments, is_error=True)
+        assert (await data("rules", action="check"))["passed"]
+
+    with_client(shop, scenario)
+    assert Workspace(tmp_path / "other").phase().data["phase"] == "review"
+
+
 def test_bad_calls_are_tool_errors_and_the_server_goes_on(shop):
     async def scenario(client):
         for tool, arguments, cause in [

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 from msgspec.structs import replace
@@ -61,8 +62,10 @@ class Adrs:
         store = Store(self._root)
         with store.editing_files():
             log = self._log()
-            is_known = log.matches(fields.id or fields.title or "")
-            draft = None if is_known else drafts.find_draft(store.all(AdrDraft), fields)
+            draft = None
+            with suppress(SynapsesError):  # A record is a file, and can be written without the database.
+                if not log.matches(fields.id or fields.title or ""):
+                    draft = drafts.find_draft(store.all(AdrDraft), fields)
             is_named = draft is not None and draft.id == fields.id
             stays_a_draft = (fields.status or "").lower() == DRAFT or (is_named and not fields.status)
             if stays_a_draft and (is_named or not existing(log, fields)):

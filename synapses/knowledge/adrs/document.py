@@ -140,7 +140,7 @@ def as_body(text: str) -> list[str]:
     """Return lines that stay under the heading that they are put under, whatever they hold."""
     document = Document(f"-\n\n{text}")  # So that a rule at the top is not front matter.
     lines = list(document.lines)
-    for heading in document.headings:
-        last = heading.end - 1
-        lines[last] = "\\" + lines[last].lstrip()
+    for number, line in enumerate(document.prose):
+        if _HASH_HEADING.fullmatch(line) or (_UNDERLINE.fullmatch(line) and document.prose[number - 1]):
+            lines[number] = "\\" + lines[number].lstrip()
     return [*lines[2:], *filter(None, [document.unclosed])]

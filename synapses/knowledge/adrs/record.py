@@ -21,7 +21,8 @@ DATED_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
 NUMBERED_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
 _NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
 _RELATION = re.compile(
-    r"(?i)(?:^[\W_]*(?:status\W+)?|[.,;(] *)super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*(?P<names>.*)"
+    r"(?i)(?:^[\W_]*(?:status\W+)?|[.,;(] *)super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*"
+    r"(?P<names>(?:(?![.,;(] *(?:super[sc]ede|earlier:)).)*)"
 )
 _LINK = re.compile(r"\]\(<?([^)#>]+)")
 _BARE_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_ #]*)?\d[\w-]*)")
@@ -36,7 +37,7 @@ def same_title(title: str) -> str:
 def named_in(text: str) -> list[str]:
     """Return the records that the words after "supersedes" name: by their links, or else by bare ids."""
     links = [unquote(link.split(' "')[0]).strip() for link in _LINK.findall(text)]
-    return links or _BARE_ID.findall(text.strip(" :"))
+    return [link for link in links if "://" not in link or link.endswith(".md")] or _BARE_ID.findall(text.strip(" :"))
 
 
 class Record:
@@ -71,8 +72,12 @@ class Record:
     def numbered_title(self) -> re.Match[str] | None:
         """A number that is not its own, as in "3 retries at most", is part of the title."""
         match = _NUMBERED_TITLE.fullmatch(self.title_heading.text) if self.title_heading else None
-        is_marked = match and (match[1].strip("[") or match[3].strip() == ".")
-        return match if match and (is_marked or (int(match[2]) == self.number and match[3].strip())) else None
+        if match is None or match[1].strip("["):
+            return match
+        if int(match[2]) == self.number:
+            return match if match[3].strip() else None
+        # A record that was given a new number often keeps the old one in its title.
+        return match if match[3].strip() == "." and not self.slug.startswith(f"{match[2]}-") else None
 
     @cached_property
     def title(self) -> str:
@@ -103,9 +108,14 @@ class Record:
     @cached_property
     def relations(self) -> list[tuple[bool, str, int]]:
         """For each record that it names: whether that is the newer one, its name, and the line, if it has one."""
-        lines = [(line, n) for n, line in enumerate(self.document.prose) if "uper" in line or "UPER" in line]
+        headings = filter(None, map(self.document.heading, SECTIONS.values()))
+        reasoning = {n for heading in headings if heading != self.title_heading for n in self.document.under(heading)}
+        lines = [
+            (line, n) for n, line in enumerate(self.document.prose) if "super" in line.lower() and n not in reasoning
+        ]
         for key in ("status", "supersedes", "superseded_by"):
             lines += [(f"{key}: {value}", -1) for value in self.document.values(key)]
-        is_status_line = {-1, self.status.line if self.status else -1}
-        found = ((_RELATION.search(line) if n in is_status_line else _RELATION.match(line), n) for line, n in lines)
-        return [(bool(m["newer"]), name, n) for m, n in found if m for name in named_in(m["names"])]
+        status_lines = {-1, self.status.line if self.status else -1}
+        found = ((match, n) for line, n in lines for match in _RELATION.finditer(line))
+        told = [(match, n) for match, n in found if n in status_lines or not match.start()]
+        return [(bool(match["newer"]), name, n) for match, n in told for name in named_in(match["names"])]

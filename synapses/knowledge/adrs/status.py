@@ -18,6 +18,7 @@ _KNOWN = re.compile(rf"(?i)[\W_]*({PROPOSED}|{ACCEPTED}|{REJECTED}|{DEPRECATED}|
 _LINE = re.compile(r"(?i)( {0,3}(?:[-*+>|] |\||#+ )? *[*_]{0,2}status[*_]{0,2} *[:|](?:[*_]{1,2} )? *)(\S.*)")
 _LINK_LINE = re.compile(r"(?i)[\W_]*(?:super[sc]edes\b|[a-z ]{1,40} \[.*\]\(.*\)$)")
 _REPLACED = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
+_UNFILLED = re.compile(r"[\[{].* \| ")  # A template's list of choices.
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _ASIDES = ("metadata", "meta", "summary", "details")
 
@@ -31,6 +32,8 @@ class Status(NamedTuple):
 
 def standard(written: str) -> str:
     """Return the usual word for a status, or else the status as it is written."""
+    if _UNFILLED.match(written):
+        return ""
     known = _KNOWN.match(written)
     return known[1].lower().replace("superce", "superse") if known else written
 
@@ -45,6 +48,7 @@ def find_status(document: Document) -> Status | None:
     if heading := document.heading(["status"]):
         lines = [(n, document.prose[n].strip()) for n in document.under(heading) if document.prose[n].strip()]
         own = [(n, line) for n, line in lines if _KNOWN.match(line) or not _LINK_LINE.match(line)]
+        own = [(n, line) for n, line in own if "Earlier: " not in line[:12]]
         ended = [(n, line) for n, line in own if standard(line) in (SUPERSEDED, DEPRECATED)]
         number, line = (ended or own or [(-1, "")])[0]
         written = re.sub(r"^[-*+>] +", "", line)
@@ -67,7 +71,7 @@ def _header_lines(document: Document) -> range:
 def with_status(document: Document, status: Status, written: str) -> Document:
     """What a person added to the old status, such as its date, stays beside the new one."""
     known = _KNOWN.match(status.written)
-    if known and re.search(r"[^\W_]", known[2]) and not _REPLACED.match(status.written):
+    if known and standard(status.written) and re.search(r"[^\W_]", known[2]) and not _REPLACED.match(status.written):
         written += f" (earlier: {status.written})"
     if status.place == "front":
         return document.with_value("status", written)
@@ -80,4 +84,9 @@ def with_status(document: Document, status: Status, written: str) -> Document:
     line = document.lines[status.line]
     start = line.find(status.written, len(status.lead))
     changed = line[:start] + written + line[start + len(status.written) :] if start >= 0 else status.lead + written
-    return document.replaced(range(status.line, status.line + 1), [changed])
+    document = document.replaced(range(status.line, status.line + 1), [changed])
+    # "Accepted" may stand above "Superseded by", and would now be read in place of the new status.
+    first = find_status(document)
+    if first and first.line < status.line and _KNOWN.match(first.written):
+        document = document.replaced(range(first.line, first.line + 1), [f"{first.lead}Earlier: {first.written}"])
+    return document

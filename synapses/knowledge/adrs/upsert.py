@@ -38,8 +38,10 @@ class Outcome(Struct, frozen=True):
 def existing(log: Log, fields: Fields) -> Record | None:
     """Of several with one title, the one in force is meant, unless this is to supersede it."""
     replaced = [log.one(name) for name in fields.supersedes or ()]
-    titled = [record for record in log.titled(fields.title) if record not in replaced] if fields.title else []
-    titled = [record for record in titled if log.status(record) != SUPERSEDED] or ([] if replaced else titled)
+    namesakes = log.titled(fields.title) if fields.title else []
+    titled = [record for record in namesakes if record not in replaced]
+    is_successor = len(titled) < len(namesakes)
+    titled = [record for record in titled if log.status(record) != SUPERSEDED] or ([] if is_successor else titled)
     if not fields.id or not (log.matches(fields.id) or not fields.title):
         return only(titled, fields.title or "") if titled else None
     record = log.one(fields.id)

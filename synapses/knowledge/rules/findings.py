@@ -90,11 +90,12 @@ def _items(rule: Rule, violations: list[Violation]) -> Iterator[Item]:
     by_cause: dict[Step, list[Violation]] = defaultdict(list)
     for violation in violations:
         by_cause[violation.chain[0 if rule.kind == "no_cycles" else -1]].append(violation)
-    heading = f"\n{described(rule)}\n"
+    texts: dict[Identity, str] = {}
     for cause, group in by_cause.items():
-        for number, violation in enumerate(sorted(group, key=lambda violation: len(violation.chain))):
-            text = f"{heading}- {violation}" if number < _CHAINS_SHOWN else ""
-            if number == _CHAINS_SHOWN:
-                text = f"- and {len(group) - number:,} more through {cause.path}:{cause.line}"
-            heading = ""
-            yield text, violation.to_json()
+        shown = sorted(group, key=lambda violation: len(violation.chain))[:_CHAINS_SHOWN]
+        texts |= {violation.identity: f"- {violation}" for violation in shown}
+        if more := len(group) - len(shown):
+            texts[shown[-1].identity] += f"\n- and {more:,} more through {cause.path}:{cause.line}"
+    for number, violation in enumerate(violations):
+        lines = [f"\n{described(rule)}" * (not number), texts.get(violation.identity)]
+        yield "\n".join(filter(None, lines)), violation.to_json()
