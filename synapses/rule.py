@@ -45,6 +45,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
             f"has {' and '.join(given)}, but can be of one kind only": len(given) > 1,
             "has `from` or `transitive`, which need `to`": (self.source or self.transitive) and not kinds["to"],
             "needs at least two layers, or two parts of one": len(self.layers) == 1 and "|" not in self.layers[0],
+            "has a pattern that is only a prefix": any(pattern.lstrip("!") in ("", "package:") for pattern in patterns),
             "has an empty layer": not all(map(all, self.layer_parts)),
             "is advice, and needs a `description`": kinds["paths"] and not self.description.strip(),
             f"has a pattern with a control character or over {_MAX_PATTERN_CHARS} characters": any(

@@ -106,11 +106,13 @@ def user_file() -> Path:
     return user_config_path("synapses") / SETTINGS_FILE
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, project_text: str | None = None) -> Settings:
+    """`project_text` takes the place of the project's file."""
     own_file, project_file = user_file(), root / SETTINGS_FILE
     if project_file.is_symlink() and not project_file.resolve().is_relative_to(root):
         raise SynapsesError(f"{project_file} is a link that leads out of the project")
-    (own, block), project = _user_layers(root), _read(project_file)
+    own, block = _user_layers(root)
+    project = _read(project_file) if project_text is None else _parsed(project_text, project_file)
     for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
         _check(layer, file)
     if project.pop("agents", None):
@@ -149,8 +151,12 @@ def _read(file: Path) -> Json:
         raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise SynapsesError(f"{file} is larger than {MAX_BYTES:,} bytes")
+    return _parsed(decode(data), file)
+
+
+def _parsed(text: str, file: Path) -> Json:
     try:
-        parsed = jsonc.parse(decode(data))
+        parsed = jsonc.parse(text)
     except RecursionError:
         raise SynapsesError(f"{file} is nested too deeply") from None
     except ValueError as error:

@@ -55,6 +55,20 @@ def with_value(text: str, place: Place, value: Any) -> str:
     return f"{text[:after]}{commas[0]}{text[after:at]}{gap}{entry}{commas[1]}{text[at:]}"
 
 
+def with_items(text: str, place: Place, items: list[Any]) -> str:
+    """Change a list item by item, so that the comments among them stay."""
+    node = _node_at(text, place)
+    old = parse(text[node.start : node.end])
+    for number in reversed(range(len(old))):
+        if old[number] not in items or number >= len(items) + sum(item not in items for item in old):
+            text = without(text, (*place, number))
+            del old[number]
+    for number, item in enumerate(items):
+        if old[number : number + 1] != [item]:
+            text = with_value(text, (*place, number), item)
+    return text
+
+
 def without(text: str, place: Place) -> str:
     """Remove an entry. Comments inside it go with it, and all others stay."""
     holder = _node_at(text, place[:-1])

@@ -6,18 +6,23 @@ The work is done in a child process, so that neither a crash nor a hang in it ca
 import logging
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from synapses import roots
 from synapses.hooks.script import REFUSED
+from synapses.knowledge.replies import with_warnings
+from synapses.knowledge.rules.findings import check_rules, staged_rules
+from synapses.rule import Rule
 from synapses.settings import Settings, load_settings
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index
 from synapses_graph.index.visit import BusyError, OtherVersionError
+from synapses_graph.sources.changes import STAGED
 
 _REPORT_TOKENS = 2_000
 _REFUSAL = "The commit is refused. Mend this, change the rule, or commit with --no-verify.\n"
@@ -30,15 +35,15 @@ def before_commit(path: str | None) -> Reply:
     try:
         root = roots.nearest_root() if path is None else roots.given_root(path)
         settings = load_settings(root)
-        missing += " or a check of the rules" * _has_checks(settings)
+        missing += " or a check of the rules" * _has_checks(settings.rules)
         return _in_child(root, settings.limits.hook_seconds)
     except Exception as error:
         _log.warning("the commit goes on without %s: %s", missing, error)
     return Reply("", {"passed": True})
 
 
-def _has_checks(settings: Settings) -> bool:
-    return any(rule.kind != "advice" for rule in settings.rules)
+def _has_checks(rules: Sequence[Rule]) -> bool:
+    return any(rule.kind != "advice" for rule in rules)
 
 
 def _in_child(root: Path, seconds: float) -> Reply:
@@ -58,25 +63,21 @@ def _in_child(root: Path, seconds: float) -> Reply:
 
 def _work(root: Path) -> int:
     settings = load_settings(root)
-    tree = settings.working_tree(root)
+    has_checks, tree = _has_checks(staged_rules(root, settings)), settings.working_tree(root)
     index = Index(root, tree, selection=settings.selection)
     try:
         with suppress(BusyError):  # That writer is doing the same work.
             index.refresh(wait=False)
     except OtherVersionError:
-        if not _has_checks(settings):
+        if not has_checks:
             raise
         # The pre-commit tool may run a copy of another version, and the rules hold all the same.
         folder = IndexFolder.of(root, is_tracked=True).path / "hook"
         index = Index(root, tree, folder=folder, selection=settings.selection)
-    return _check(root, settings, index) if _has_checks(settings) else 0
+    return _check(root, settings, index) if has_checks else 0
 
 
 def _check(root: Path, settings: Settings, index: Index) -> int:
-    from synapses.knowledge.replies import with_warnings
-    from synapses.knowledge.rules.findings import check_rules
-    from synapses_graph.sources.changes import STAGED
-
     report = check_rules(root, settings, index, diff=STAGED, baseline=True, budget=_REPORT_TOKENS)
     if report.data["violations"] or report.data["omitted"] or report.data["warnings"]:
         print(with_warnings(report), end="")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from unicodedata import normalize
 
-from synapses_graph.index.dependencies import name_parts
+from synapses_graph.index.dependencies import name_parts, starts_with
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Kind, Symbol
@@ -66,7 +66,7 @@ class Pattern:
     @cached_property
     def outside_name(self) -> tuple[str, ...]:
         name = self.plain.removesuffix("/**").removesuffix(".*").removesuffix("/*")
-        return () if _WILDCARD.search(name) else name_parts(name)
+        return name_parts(name) if self.is_outside or name.startswith("@") or not _WILDCARD.search(name) else ()
 
 
 def _answers(symbol: Symbol, dotted: str) -> bool:
@@ -80,13 +80,13 @@ class Code:
         written = list(patterns)
         included = [pattern for pattern in written if not pattern.startswith("!")] or ["**"] * bool(written)
         self.included = [Pattern(graph, pattern) for pattern in included]
-        self._excluded = [Pattern(graph, pattern[1:]) for pattern in written if pattern.startswith("!")]
+        self.excluded = [Pattern(graph, pattern[1:]) for pattern in written if pattern.startswith("!")]
 
     def has_file(self, path: str) -> bool:
         return any(pattern.has_file(path) for pattern in self.included) and not self._excludes_file(path)
 
     def _excludes_file(self, path: str) -> bool:
-        return any(pattern.has_file(path) for pattern in self._excluded)
+        return any(pattern.has_file(path) for pattern in self.excluded)
 
     @cached_property
     def symbols(self) -> dict[int, Symbol]:
@@ -99,10 +99,10 @@ class Code:
 
     @cached_property
     def _excluded_symbols(self) -> set[int]:
-        return {key for pattern in self._excluded for key in pattern.symbols}
+        return {key for pattern in self.excluded for key in pattern.symbols}
 
     def has(self, symbol: Symbol) -> bool:
         return symbol.key in self.symbols or (self.has_file(symbol.path) and symbol.key not in self._excluded_symbols)
 
     def excludes_name(self, parts: tuple[str, ...]) -> bool:
-        return any(name and parts[: len(name)] == name for name in (p.outside_name for p in self._excluded))
+        return any(starts_with(parts, pattern.outside_name) for pattern in self.excluded)

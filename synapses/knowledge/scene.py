@@ -66,7 +66,7 @@ class Scene:
         """Whether the task itself is about something, whichever code it finds."""
         in_title = self.task.found_in(title)
         covers_the_task = len(in_title | self.task.found_in(text)) >= _COVERED * len(self.task.terms)
-        return bool(in_title) and (covers_the_task or len(in_title) >= max(2, _COVERED * len(title.terms)))
+        return bool(in_title) and (covers_the_task or len(in_title) >= (2 if len(title.terms) <= 3 else 3))
 
     def tie(self, section: str, text: str, data: Json, worth: float, about: Iterable[Symbol]) -> Tie:
         """With nothing to be about, it is in the packet for the task's sake."""

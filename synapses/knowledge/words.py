@@ -6,9 +6,9 @@ from synapses_graph.index.words import roots_of_words, stem
 
 # These are in the title of any decision and in any task, and in much of any code.
 _GENERAL = """
-    add adopt adr all always approach architectural architecture avoid change choose code create decide decision
-    fix function get handle implement instead introduce keep make method move need never new over prefer project record
-    replace run set strategy support switch system update use via way without work
+    add adopt adr all always approach architectural architecture avoid between change choose code create decide
+    decision every fix function get handle implement instead introduce keep make method move need never new over prefer
+    project record replace run set strategy support switch system update use via way without work
 """
 _GENERAL_TERMS = frozenset(map(stem, _GENERAL.split()))
 

@@ -19,7 +19,7 @@ _HEADER = {"format": "synapses-state", "version": 1}
 def export_state(root: Path) -> Reply:
     store = Store(root)
     data: Json = _HEADER | {kind.table: json.loads(msgspec.json.encode(store.all(kind))) for kind in RECORDS}
-    return Reply(json.dumps(data, ensure_ascii=False, indent=1) + "\n", data)
+    return Reply(json.dumps(data, indent=1) + "\n", data)
 
 
 def import_state(root: Path, exported: str, *, overwrite: bool) -> Reply:
@@ -45,7 +45,7 @@ def _records(exported: str) -> list[Record]:
         data = msgspec.json.decode(exported)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise SynapsesError(f"the state to import is not valid JSON: {error}") from None
-    if not isinstance(data, dict) or data.get("format") != _HEADER["format"]:
+    if not isinstance(data, dict) or data.get("format") != _HEADER["format"] or "version" not in data:
         raise SynapsesError("this is not the output of `synapses state export`")
     unknown = sorted(data.keys() - _HEADER.keys() - {kind.table for kind in RECORDS})
     if unknown or data.get("version") != _HEADER["version"]:

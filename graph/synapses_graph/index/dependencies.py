@@ -6,6 +6,7 @@ Calling a method of a value that was handed in is no dependency on that method's
 import json
 import re
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from synapses_graph.index.graph import Graph
@@ -13,6 +14,7 @@ from synapses_graph.index.linking import decode_body
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_of
 from synapses_graph.languages.facts import HOME, Expr, Op
+from synapses_graph.languages.language import Language
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
 _NAMING_EDGES = f"""
@@ -66,19 +68,37 @@ def name_parts(written: str) -> tuple[str, ...]:
     return tuple(filter(None, _SEPARATORS.split(written.strip('<>"').removeprefix("node:").removesuffix("()"))))
 
 
-def uses_by_name(graph: Graph, file: Symbol, wanted: tuple[str, ...]) -> Iterator[NamedUse]:
-    """Yield each import or use of a name, or of anything below it, as the file spells that."""
-    text = graph.text(file.file_id)
-    if not all(part in text for part in wanted):
-        return
+def starts_with(parts: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+    """A part that is wanted may have wildcards."""
+    return len(parts) >= len(wanted) > 0 and all(map(fnmatchcase, parts, wanted))
+
+
+def uses_by_name(graph: Graph, file: Symbol, wanted: tuple[str, ...]) -> list[NamedUse]:
+    """Return each import or use of a name, or of anything below it, as the file spells that."""
+    text, language = graph.text(file.file_id), language_of(file.path)
+    if language is None or not all(piece in text for part in wanted for piece in re.split(r"[*?]|\[.*\]", part)):
+        return []
     body = decode_body(StoredFacts(graph.connection).link_job(file.file_id).body)
-    for kind, owner, line, row in sorted(body.sites, key=lambda site: (site[2], site[0] is not EdgeKind.IMPORTS)):
-        parts, is_imported = _spelling(body.expressions, row)
-        if parts[: len(wanted)] != wanted:
-            continue
-        use = NamedUse(file.key + owner, line, kind, parts)
-        if is_imported or kind is EdgeKind.IMPORTS or not _is_the_projects(graph, use):
-            yield use
+    uses = [use for use in _unlinked_uses(graph, file, language, text) if starts_with(use.parts, wanted)]
+    for kind, owner, line, row in body.sites:
+        parts, module = _spelling(body.expressions, row)
+        # `lodash.merge` is not in `lodash`.
+        is_cut = module and not language.has_dotted_modules and len(wanted) < len(name_parts(module.partition("/")[0]))
+        if starts_with(parts, wanted) and not is_cut:
+            use = NamedUse(file.key + owner, line, kind, parts)
+            if module is not None or kind is EdgeKind.IMPORTS or not _is_the_projects(graph, use):
+                uses.append(use)
+    return sorted(uses, key=lambda use: (use.line, use.kind is not EdgeKind.IMPORTS))
+
+
+def _unlinked_uses(graph: Graph, file: Symbol, language: Language, text: str) -> Iterator[NamedUse]:
+    for found in re.finditer(language.unlinked_names, text) if language.unlinked_names else ():
+        line = text.count("\n", 0, found.start()) + 1
+        if "//" not in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
+            for name in re.findall(r"\w+(?:::\w+)+", found[0]):
+                yield NamedUse(
+                    graph.symbols_at(file.file_id, [line])[0].key, line, EdgeKind.REFERENCES, name_parts(name)
+                )
 
 
 def _is_the_projects(graph: Graph, use: NamedUse) -> bool:
@@ -87,21 +107,21 @@ def _is_the_projects(graph: Graph, use: NamedUse) -> bool:
     return any(graph.symbol(edge.target).name == use.parts[0] for edge in on_the_line)
 
 
-def _spelling(rows: list[Expr], row: int) -> tuple[tuple[str, ...], bool]:
-    """Return the dotted name of an expression, if it has one, and whether that begins with an import."""
+def _spelling(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None]:
+    """Return the dotted name of an expression, if it has one, and the import that this begins with, if any."""
     parts: tuple[str, ...] = ()
     while len(parts) < _MAX_PARTS:
         op, name, _, operands = rows[row]
         own = () if name in _UNSPOKEN else name_parts(name.removeprefix(HOME))
         if op in (Op.MODULE, Op.AREA):
-            return ((), False) if name.lstrip('"').startswith(".") else (own + parts, True)
+            return ((), None) if name.lstrip('"').startswith(".") else (own + parts, name if op == Op.MODULE else "")
         places = rows[operands[0]][3] if op == Op.LOOKUP else ()
         if op == Op.MEMBER or (len(places) == 1 and name.startswith(HOME)):
             parts, row = own + parts, places[0] if places else operands[0]
         elif op in (Op.NAME, Op.LOOKUP):
-            return own + parts, False
+            return own + parts, None
         elif op in _FIRST_OPERAND:
             row = operands[0]
         else:
             break
-    return (), False
+    return (), None

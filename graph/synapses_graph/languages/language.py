@@ -51,6 +51,9 @@ class Language(ABC):
     library: ClassVar[str] = ""
     folder_module: ClassVar[str] = ""  # The stem of the file that stands for its folder.
     module_declaration: ClassVar[str] = ""  # The pattern of a line that makes a file a module, without using it.
+    unlinked_names: ClassVar[str] = ""  # The pattern of text whose qualified names are uses, though they make no edge.
+    has_dotted_modules: ClassVar[bool] = False  # Otherwise a dot in an import is part of a name.
+    package_is_folder: ClassVar[bool] = False  # An import means a folder, whichever of its files has what is used.
 
     # Names of members, and of types in the library.
     constructors: ClassVar[tuple[str, ...]] = ()

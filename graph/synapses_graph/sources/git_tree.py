@@ -8,8 +8,14 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import git, git_on_staged, records
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
+from synapses_graph.sources.text import decode
 
 _LINK_MODE = "120000"
+
+
+def staged_text(root: Path, path: str) -> str | None:
+    data = git_on_staged(root, "cat-file", "blob", f":./{path}")
+    return None if data is None else decode(data)
 
 
 class GitTree:

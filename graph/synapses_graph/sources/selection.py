@@ -1,9 +1,10 @@
 """Which paths the user wants indexed."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from unicodedata import normalize
 
-from synapses_graph.errors import SynapsesError
+from synapses_graph.errors import SynapsesError, quoted
 
 PathTest = Callable[[str], bool]
 
@@ -12,11 +13,12 @@ def matcher(patterns: Iterable[str]) -> PathTest:
     """Return a test for patterns written as in .gitignore."""
     from pathspec import GitIgnoreSpec
 
+    # macOS and its editors spell an accented letter in two ways.
+    lines = [normalize("NFC", pattern) for pattern in patterns]
     try:
-        # macOS and its editors spell an accented letter in two ways.
-        spec = GitIgnoreSpec.from_lines(normalize("NFC", pattern) for pattern in patterns)
-    except ValueError as error:
-        raise SynapsesError(f"bad path pattern: {error}") from None
+        spec = GitIgnoreSpec.from_lines(lines)
+    except (ValueError, re.error) as error:
+        raise SynapsesError(f"bad path pattern: {error}, in {quoted(', '.join(lines), 200)}") from None
     return lambda path: spec.match_file(normalize("NFC", path))
 
 

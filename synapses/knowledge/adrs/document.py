@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 _FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})")
-_HASH_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
+_HASH_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+(.*))?")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
 _NOT_A_TITLE = re.compile(r"\s*(?:[-*+>|#]\s|$)")
 _COMMENT = re.compile(r"<!--.{0,1000}?-->")

@@ -10,6 +10,7 @@ from synapses.files import jsonc
 from synapses.files.text_file import TextFile
 from synapses.knowledge.rules.violations import Identity
 from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.git_tree import staged_text
 
 BASELINE_FILE = "synapses.baseline.json"
 _MAX_BYTES = 50_000_000
@@ -26,9 +27,10 @@ class _Baseline(msgspec.Struct):
     violations: list[_Entry] = []
 
 
-def read_baseline(root: Path) -> set[Identity]:
+def read_baseline(root: Path, *, staged: bool = False) -> set[Identity]:
+    text = staged_text(root, BASELINE_FILE) if staged else TextFile(root, BASELINE_FILE, _MAX_BYTES).text
     try:
-        baseline = msgspec.convert(jsonc.parse(TextFile(root, BASELINE_FILE, _MAX_BYTES).text), _Baseline)
+        baseline = msgspec.convert(jsonc.parse(text or ""), _Baseline)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise SynapsesError(f"{BASELINE_FILE} cannot be read ({error}): mend it, or use --update-baseline") from None
     return {Identity(entry.rule, entry.path, entry.symbol, entry.uses) for entry in baseline.violations}

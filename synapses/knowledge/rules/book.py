@@ -56,13 +56,15 @@ class Rules:
         fields = {name: value for name, value in (given | {"transitive": transitive}).items() if value is not None}
         if not fields["id"]:
             raise SynapsesError("a rule needs an `id`")
+        index = self._opener.open()[1]
+        index.read(lambda *_: None)  # Outside the lock, as a first build is long.
         with Store(self._root).editing_files():
             settings, file = self._own_file(id.strip())
             rule = as_rule(file.written | fields)
             if file.written and is_weaker(as_rule(file.written), rule):
                 _require_leave(settings, may_weaken, f"this change could weaken rule {quoted(rule.id)}")
+            check = index.read(lambda graph, _: Check(graph, [rule]))  # First, as it refuses a malformed pattern.
             has_changed = file.put(fields)
-        check = self._opener.open()[1].read(lambda graph, _: Check(graph, [rule]))
         broken = len(without_repeats(check.violations))
         outcome = "Unchanged" if not has_changed else "Updated" if file.written else "Added"
         text = f"{outcome} in {SETTINGS_FILE}: {described(rule)}"
@@ -88,7 +90,8 @@ class Rules:
     def update_baseline(self) -> Reply:
         """Record today's violations, so that `check` reports only later ones."""
         settings, index = self._opener.open()
-        found = index.read(lambda graph, _: Check(graph, settings.rules))
+        shared = [rule for rule in settings.rules if rule.id not in user_rule_ids(self._root)]
+        found = index.read(lambda graph, _: Check(graph, shared))
         write_baseline(self._root, (violation.identity for violation in found.violations))
         count = len(found.violations)
         data = {"violations": [], "passed": True, "baselined": count}
@@ -100,11 +103,13 @@ class Rules:
             raise SynapsesError(f"rule {quoted(rule_id)} is in your own settings, {user_file()}: change it there")
         return settings, RulesFile(self._root, rule_id)
 
-    def _written(self, field: str, value: Paths | None) -> str | Sequence[str] | None:
+    def _written(self, field: str, value: Paths | None) -> str | Sequence[str] | bool | None:
         """The file is shared, so it gets no path of this machine."""
         if value is None:
             return None
         patterns = [pattern.replace(f"{self._root.as_posix()}/", "", 1) for pattern in listed(value)]
+        if field == "no_cycles" and patterns == ["true"]:
+            return True
         return patterns[0] if len(patterns) == 1 and field != "layers" else patterns
 
 

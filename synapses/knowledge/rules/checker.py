@@ -10,7 +10,7 @@ from synapses.knowledge.rules.violations import Violation
 from synapses.rule import Rule, as_tuple
 from synapses_graph.errors import quoted
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Edge
+from synapses_graph.model import Edge, symbol_key
 
 
 class Check:
@@ -19,26 +19,31 @@ class Check:
         self.violations: list[Violation] = []
         self.warnings: list[str] = []
         for rule in rules:
-            self._warn_of_unmatched(rule, rule.own_patterns)
+            for patterns in [part for layer in rule.layer_parts for part in layer] or [rule.own_patterns]:
+                self._warn_of_unmatched(rule, patterns)
             if rule.kind == "forbidden":
                 forbidden = Forbidden(self._files, rule)
                 self.violations += forbidden.violations()
-                unused = [pattern for pattern in as_tuple(rule.target) if pattern not in forbidden.names_in_use]
-                self._warn_of_unmatched(rule, unused, may_be_outside=True)
+                self._warn_of_unmatched(rule, as_tuple(rule.target), forbidden.names_in_use)
             elif rule.kind != "advice":
                 self.violations += self._of_layers(rule) if rule.kind == "layers" else self._of_cycles(rule)
 
-    def _warn_of_unmatched(self, rule: Rule, patterns: Sequence[str], *, may_be_outside: bool = False) -> None:
-        for pattern in Code(self._files.graph, [p for p in patterns if not p.startswith("!")]).included:
-            takes_symbols = rule.kind in ("forbidden", "advice")
-            if self._files.has_any(pattern) or (takes_symbols and pattern.symbols):
+    def _warn(self, rule: Rule, problem: str) -> None:
+        self.warnings.append(f"rule {quoted(rule.id)}: {problem}")
+
+    def _warn_of_unmatched(self, rule: Rule, patterns: Sequence[str], outside_in_use: set[str] | None = None) -> None:
+        code, takes_symbols = Code(self._files.graph, patterns), rule.kind in ("forbidden", "advice")
+        for pattern in code.included + code.excluded:
+            if self._files.matching(pattern) or (takes_symbols and pattern.symbols):
                 continue
-            if not (may_be_outside and pattern.is_outside):
+            may_be_outside = outside_in_use is not None and pattern.outside_name and "**" not in pattern.written
+            if may_be_outside and (pattern.is_outside or pattern in code.excluded):
+                continue
+            if pattern.written not in (outside_in_use or ()):
                 hint = f"; if it is from outside the project, write {quoted(OUTSIDE + pattern.written)}"
-                self.warnings.append(
-                    f"rule {quoted(rule.id)}: {quoted(pattern.written)} matches no file"
-                    + hint * (may_be_outside and bool(pattern.outside_name) and "*" not in pattern.written)
-                )
+                self._warn(rule, f"{quoted(pattern.written)} matches no file{hint if may_be_outside else ''}")
+        if any(map(self._files.matching, code.included)) and not self._files.files_in(code):
+            self._warn(rule, f"its exceptions leave no file of {quoted(code.included[0].written)}")
 
     def _of_layers(self, rule: Rule) -> Iterator[Violation]:
         """No part may reach one above or beside it, whether directly or through files that are in no layer."""
@@ -46,8 +51,11 @@ class Check:
         placed: set[int] = set()
         for depth, layer in enumerate(rule.layer_parts):
             for patterns in layer:
-                parts.append((depth, self._files.files_in(Code(self._files.graph, patterns)) - placed))
-                placed |= parts[-1][1]
+                files = self._files.files_in(Code(self._files.graph, patterns))
+                if files and files <= placed:
+                    self._warn(rule, f"{quoted(patterns[0])} has no file that an earlier layer has not taken")
+                parts.append((depth, files - placed))
+                placed |= files
         for depth, sources in parts:
             above = {file for other, files in parts if other <= depth and files is not sources for file in files}
             if above and sources:
@@ -60,7 +68,7 @@ class Check:
 
         part_of = self._parts(rule)
         crossings = [
-            (part_of[file], part_of[used], self._files.paths[used], edges)
+            (part_of[file], part_of[used], self._files.unit(used), edges)
             for file, uses in self._files.of(part_of).items()
             for used, edges in uses.items()
             if used in part_of and part_of[used] != part_of[file]
@@ -84,4 +92,8 @@ class Check:
             return next((folder for folder in folders if any(test(folder) for test in tests)), path)
 
         parts = {file: part(path) for file, path in paths.items()}
-        return parts if len(set(parts.values())) > 1 else paths
+        if len(set(parts.values())) == 1:
+            return paths
+        # A folder's tests may use what uses the folder.
+        is_test = {file.file_id: file.is_test for file in self._files.graph.symbols(map(symbol_key, parts))}
+        return {file: name for file, name in parts.items() if not (name.endswith("/") and is_test[file])}

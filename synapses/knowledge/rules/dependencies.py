@@ -8,6 +8,8 @@ from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.violations import Step
 from synapses_graph.index.dependencies import file_dependencies
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import language_of
+from synapses_graph.languages.language import folder_of
 from synapses_graph.model import ORDINAL_BITS, Edge
 
 Chain = tuple[Step, ...]
@@ -18,15 +20,20 @@ class Dependencies:
         self.graph = graph
         self.paths = {key >> ORDINAL_BITS: path for key, path in sorted(graph.file_keys(), key=lambda pair: pair[1])}
         self._edges: dict[int, dict[int, list[Edge]]] = {}
-        self._matching: dict[str, bool] = {}
+        self._matching: dict[str, set[int]] = {}
 
-    def has_any(self, pattern: Pattern) -> bool:
+    def matching(self, pattern: Pattern) -> set[int]:
         if pattern.written not in self._matching:
-            self._matching[pattern.written] = any(map(pattern.has_file, self.paths.values()))
+            self._matching[pattern.written] = {file for file, path in self.paths.items() if pattern.has_file(path)}
         return self._matching[pattern.written]
 
+    def unit(self, file: int) -> str:
+        """Return what an import of it names: itself, or its package's folder."""
+        path = self.paths[file]
+        return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
+
     def files_in(self, code: Code) -> set[int]:
-        return {file for file, path in self.paths.items() if code.has_file(path)}
+        return set[int]().union(*map(self.matching, code.included)).difference(*map(self.matching, code.excluded))
 
     def of(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
         """Return the edges from each file to each other one, in order of path and line."""

@@ -31,7 +31,10 @@ class RulesFile:
         elif not self.written:
             text = jsonc.with_value(text, place, rule)
         for name, value in fields.items() if self.written else ():
-            if value and value != self.written.get(name):
+            if value and isinstance(self.written.get(name), list) and value is not True:
+                rule[name] = [value] if isinstance(value, str) else value
+                text = jsonc.with_items(text, (*place, name), rule[name])
+            elif value and value != self.written.get(name):
                 text = jsonc.with_value(text, (*place, name), value)
             elif not value and name in self.written:
                 text = jsonc.without(text, (*place, name))
@@ -73,7 +76,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
 
 def _covers(after: tuple[str, ...], before: tuple[str, ...]) -> bool:
     (included, excluded), (were_included, were_excluded) = _split(after), _split(before)
-    return (included >= were_included or "**" in included) and excluded <= were_excluded
+    return included >= were_included and excluded <= were_excluded
 
 
 def _split(patterns: tuple[str, ...]) -> tuple[set[str], set[str]]:

@@ -6,19 +6,23 @@ from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from synapses.files.text_file import TextFile
 from synapses.knowledge.replies import Item, listing
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.checker import Check
 from synapses.knowledge.rules.violations import Identity, Step, Violation, without_repeats
 from synapses.knowledge.rules.wording import described
+from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
-from synapses.settings import Settings
+from synapses.settings import Settings, load_settings
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import read_revision
 from synapses_graph.sources.changes import STAGED, WORKING, Sides, merged_commits, renames_in, sides_of
+from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import Overlay
 
 _CHAINS_SHOWN = 3
@@ -34,9 +38,20 @@ class Findings(Struct):
 def check_rules(
     root: Path, settings: Settings, index: Index, *, diff: str | None, baseline: bool, budget: int | None
 ) -> Reply:
-    sides, allowed = sides_of(root, diff) if diff else None, read_baseline(root) if baseline else set()
+    sides = sides_of(root, diff) if diff else None
+    is_staged = sides is not None and sides.new == STAGED
+    settings = replace(settings, rules=staged_rules(root, settings)) if is_staged else settings
+    allowed = read_baseline(root, staged=is_staged) if baseline else set()
     findings = index.read(lambda graph, _: _find(graph, root, settings, sides, allowed))
     return _report(findings, settings.rules, budget, is_diff=sides is not None)
+
+
+def staged_rules(root: Path, settings: Settings) -> tuple[Rule, ...]:
+    """A commit is held to the rules that it will carry, and to any that are not staged yet."""
+    text = staged_text(root, SETTINGS_FILE)
+    if text is None or text == TextFile(root, SETTINGS_FILE).text:
+        return settings.rules
+    return tuple({rule.id: rule for rule in (*settings.rules, *load_settings(root, text).rules)}.values())
 
 
 def _find(graph: Graph, root: Path, settings: Settings, sides: Sides | None, baseline: set[Identity]) -> Findings:
@@ -64,6 +79,8 @@ def _find(graph: Graph, root: Path, settings: Settings, sides: Sides | None, bas
             left, changed = [violation for violation in left if violation.identity not in old], before.differing
     findings.older = len(check.violations) - findings.baselined - len(left)
     findings.violations = without_repeats(left, changed)
+    if not (allowed - baseline).isdisjoint(violation.identity for violation in check.violations):
+        findings.warnings.append(f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`")
     if not sides and (gone := baseline - {violation.identity for violation in check.violations}):
         findings.warnings.append(
             f"{BASELINE_FILE} has {counted(len(gone), 'violation')} that the code no longer has: "

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import product
 
-from synapses.knowledge.patterns import Code
+from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
 from synapses.rule import Rule, as_tuple
@@ -21,12 +23,16 @@ def first_steps(
     ways: Mapping[int, Chain],
     counts: Callable[[Edge], bool] = lambda _: True,
 ) -> Iterator[Violation]:
-    """Yield a violation for each file that a source depends on and that has a way to what is forbidden."""
+    """Yield a violation for each file or package that a source depends on and that has a way to what is forbidden."""
     for used in files.of(sources).values():
-        for file, all_edges in used.items():
-            if file in ways and (edges := list(filter(counts, all_edges))):
+        by_unit: dict[str, list[Edge]] = defaultdict(list)
+        for file in filter(ways.__contains__, used):
+            by_unit[files.unit(file)] += filter(counts, used[file])
+        for unit, edges in by_unit.items():
+            if edges:
+                first = min(edges, key=lambda edge: (len(ways[edge.target >> ORDINAL_BITS]), edge.line))
                 lines = tuple(sorted({edge.line for edge in edges}))
-                yield Violation(rule, (files.step(edges[0]), *ways[file]), files.paths[file], lines)
+                yield Violation(rule, (files.step(first), *ways[first.target >> ORDINAL_BITS]), unit, lines)
 
 
 class Forbidden:
@@ -61,12 +67,15 @@ class Forbidden:
         ways = {**ends, **dict.fromkeys(targets, ())}
         if ways and self._rule.transitive:
             ways = self._files.ways_to(ways, barred=self._whole_sources)
-        # With `from: app/**` and `to: app/db/**`, the files of app/db may still use each other.
-        on_both_sides = targets & self._sources if targets != self._sources else set()
+        # With `from: app/**` and `to: app/db/**`, the files of app/db may still use each other. Each pair of patterns
+        # is judged alone, so that adding one never hides a violation.
+        sides = [list(map(self._files.matching, code.included)) for code in (self._source, self._target)]
 
         def counts(edge: Edge) -> bool:
-            is_within = {edge.source >> ORDINAL_BITS, edge.target >> ORDINAL_BITS} <= on_both_sides
-            return not is_within and self._is_source(edge.source)
+            user, used = edge.source >> ORDINAL_BITS, edge.target >> ORDINAL_BITS
+            pairs = [(one, other) for one, other in product(*sides) if user in one and used in other]
+            is_within = pairs and all(used in one and user in other and one != other for one, other in pairs)
+            return self._is_source(edge.source) and (not is_within or edge.source in self._source.symbols)
 
         return first_steps(self._files, self._rule, self._sources if ways else (), ways, counts)
 
@@ -78,7 +87,8 @@ class Forbidden:
         uses: dict[tuple[Symbol, str], list[Edge]] = defaultdict(list)
         for symbol in reached:
             for user, edge in self._users(symbol):
-                if edge.source in forbidden:
+                around = [pattern.symbols for pattern in self._target.included if symbol.key in pattern.symbols]
+                if around and all(edge.source in symbols for symbols in around):
                     continue
                 if self._is_source(edge.source):
                     uses[user, forbidden.get(symbol.key, symbol).id].append(edge)
@@ -99,12 +109,22 @@ class Forbidden:
         return self._graph.symbol(self._graph.symbol(key).outer)
 
     def _named_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
-        for pattern in self._target.included if is_code(self._files.paths[file]) else ():
-            if pattern.outside_name and not self._files.has_any(pattern):
-                for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.outside_name):
-                    self.names_in_use.add(pattern.written)
-                    if not self._target.excludes_name(use.parts):
-                        yield pattern.plain, use
+        for pattern in self._outside if is_code(self._files.paths[file]) else ():
+            for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.outside_name):
+                self.names_in_use.add(pattern.written)
+                if not self._target.excludes_name(use.parts):
+                    yield pattern.plain, use
+
+    @cached_property
+    def _outside(self) -> list[Pattern]:
+        """A name of the project's own code means that code. A bare word may mean a function and a package too."""
+        return [
+            pattern
+            for pattern in self._target.included
+            if pattern.outside_name
+            and not any(is_code(self._files.paths[file]) for file in self._files.matching(pattern))
+            and not (pattern.symbols and len(pattern.outside_name) > 1)
+        ]
 
     def _named_step(self, name: str, use: NamedUse) -> Step:
         return Step(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)

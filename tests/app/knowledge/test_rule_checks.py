@@ -1,5 +1,7 @@
 """What each kind of rule reports, and what it must not."""
 
+import random
+
 import pytest
 
 APP = """
@@ -113,6 +115,11 @@ current().flush()
         ("a.ts", "import {Input} from '@angular/core'\n", "@angular/*", [1]),
         ("a.js", "const fs = require('node:fs')\nfunction f() { fs.readFileSync('a') }\n", "fs.readFileSync", [2]),
         ("a.js", "function f() { console.log(1); console.error(2) }\n", "console.log", [1]),
+        ("a.ts", "import 'lodash.merge'\nimport 'lodash/fp'\n", "lodash", [2]),
+        ("a.ts", "import '@aws-sdk/util'\nimport '@aws-sdk/client-s3'\n", "@aws-sdk/client-*", [2]),
+        ("a.rs", "// log::info!(1)\nfn f() {\n    log::info!(1);\n}\n", "log", [3]),
+        ("a.rs", "\n#[derive(Debug, serde::Serialize)]\nstruct A;\n", "serde", [2]),
+        ("a.lua", "local http = require('socket.http')\n", "socket", [1]),
         ("a.go", 'package a\nimport (\n"net/url"\n"net/http"\n)\nvar _ = http.Get\n', "net/http", [4]),
         ("A.java", "import java.util.List;\nimport java.sql.*;\nclass A {}\n", "java.sql", [2]),
         ("A.java", "class A {\n  Object f() { return new java.util.Date(); }\n}\n", "java.util.Date", [2]),
@@ -128,6 +135,7 @@ current().flush()
 )
 def test_outside_names_are_banned_however_they_are_spelt(project, path, text, banned, lines):
     project.write(path, text)
+    project.write("axios/README.md", "Not code, so the name still means the package.")
     for target in (banned, f"package:{banned}"):
         assert chains(project, {"to": target}) == [f"{path}:{line} {banned}" for line in lines]
 
@@ -223,6 +231,7 @@ def test_rule_that_matches_no_file_warns_and_a_warning_does_not_fail(project):
         NO_DB | {"severity": "warning"},
         {"id": "typo", "from": "app/handler/**", "to": ["app/dbb/**", "requests", "package:pickle"]},
         {"id": "gone", "layers": ["app/handlers", "app/old"]},
+        {"id": "empty", "layers": ["app + !app/dv", "app/db", "app/db + !app/**"]},
         {"id": "advice", "paths": "web/**", "description": "Be kind."},
     ]
     project.load(APP).configure(rules=rules)
@@ -236,6 +245,9 @@ def test_rule_that_matches_no_file_warns_and_a_warning_does_not_fail(project):
             "rule 'typo': 'app/dbb/**' matches no file",
             "rule 'typo': 'requests' matches no file; if it is from outside the project, write 'package:requests'",
             "rule 'gone': 'app/old' matches no file",
+            "rule 'empty': 'app/dv' matches no file",
+            "rule 'empty': its exceptions leave no file of 'app/db'",
+            "rule 'empty': 'app/db' has no file that an earlier layer has not taken",
             "rule 'advice': 'web/**' matches no file",
         ]
     )
@@ -303,6 +315,53 @@ def test_baseline_hides_old_violations_as_lines_move_and_no_new_ones(repo):
     assert [(v["path"], v["line"]) for v in reply.data["violations"]] == [("app/tool.py", 1)]
     assert "has 1 violation that the code no longer has" in reply.data["warnings"][0]
     assert len(paths(repo.rules.check(baseline=False))) == 2
+
+
+def test_staged_change_is_held_to_the_staged_rules_and_baseline(repo):
+    repo.write("app/handlers/new.py", "import app.db.engine\n")
+    repo.git("add", "--all")
+    repo.rules.update_baseline()
+    repo.configure(rules=[NO_DB | {"to": "nothing"}])
+    assert paths(repo.rules.check(diff="staged")) == ["app/handlers/new.py"]
+    repo.git("add", "synapses.baseline.json")
+    repo.git("mv", "app/handlers/users.py", "app/handlers/people.py")
+    reply = repo.rules.check(diff="staged")
+    assert (paths(reply), "names a file that has moved" in reply.data["warnings"][0]) == ([], True)
+
+
+def test_go_package_is_one_dependency_however_its_files_are_cut_and_its_tests_make_no_cycle(project):
+    project.load("""
+#- go.mod
+module m
+#- h/a.go
+package h
+import "m/db"
+func F() { db.One(); db.Two() }
+#- db/a.go
+package db
+func One() {}
+func Two() {}
+#- db/a_test.go
+package db_test
+import "m/h"
+func TestF() { h.F() }
+""").configure(rules=[{"id": "a", "from": "h", "to": "db"}, {"id": "b", "no_cycles": "*/"}])
+    project.commit().load("#- db/a.go\npackage db\nfunc One() {}\n#- db/z.go\npackage db\nfunc Two() {}\n")
+    assert (paths(project.rules.check()), paths(project.rules.check(diff="working"))) == (["h/a.go"], [])
+
+
+def test_adding_a_pattern_never_hides_a_violation(project):
+    patterns = ["**", "app", "app/db", "app/handlers", "app/services", "query", "Engine", "find", "package:os"]
+    project.load(APP).write("app/db/engine.py", "import os\nclass Engine:\n    def flush(self): ...\n")
+    chance = random.Random(0)
+
+    def lines(sources, targets):
+        project.configure(rules=[{"id": "r", "from": sources, "to": targets}])
+        return {(v["path"], line) for v in project.rules.check().data["violations"] for line in v["lines"]}
+
+    for _ in range(40):
+        sources, targets = chance.sample(patterns[:-1], 2), chance.sample(patterns, 2)
+        assert lines(sources[:1], targets[:1]) <= lines(sources, targets), (sources, targets)
 
 
 def test_exit_code_is_one_for_an_error_and_warnings_go_to_stderr(repo):

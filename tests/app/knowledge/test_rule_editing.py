@@ -46,7 +46,13 @@ def test_comments_layout_and_encoding_stay(shop, encoding, ending):
     assert (settings_of(shop), added.data["violation_count"]) == (saved(expected), 1)
     shop.rules.delete("tiers")
     shop.rules.upsert("no-tax", to="shop/tax.py", description="")
-    assert settings_of(shop) == saved(WRITTEN)
+    assert settings_of(shop) == saved(WRITTEN.replace('"shop/tax.py"', '["shop/tax.py"]'))
+
+
+def test_comments_inside_a_list_stay(project):
+    project.write("synapses.json", '{"rules": [{"id": "a", "to": [\n  "x", // Why.\n  "y",\n  "z" // And why.\n]}]}')
+    project.rules.upsert("a", to="x,z,w")
+    assert settings_of(project) == b'{"rules": [{"id": "a", "to": [\n  "x", // Why.\n  "z", // And why.\n  "w"\n]}]}'
 
 
 def test_first_rule_makes_the_file_and_names_no_path_of_this_machine(shop):
@@ -84,6 +90,8 @@ def test_random_edits_give_the_value_meant_and_keep_every_comment(seed):
         ({"paths": "a"}, "needs a `description`"),
         ({"layers": "a"}, "at least two layers"),
         ({"layers": "a,b |"}, "an empty layer"),
+        ({"to": "app/[z-a]"}, "bad path pattern"),
+        ({"to": "package:"}, "only a prefix"),
         ({"to": "a\nb"}, "control character"),
         ({"to": "a", "severity": "fatal"}, "unknown severity 'fatal'"),
         ({"no_cycles": "a", "transitive": True}, "which need `to`"),
@@ -117,6 +125,7 @@ def test_malformed_file_is_not_written_over(project, text, cause):
         {"severity": "warning"},
         {"to": "shop/other.py"},
         {"from_": "shop/**,!shop/web.py"},
+        {"to": "**"},
         {"transitive": False},
         {"description": "Obsolete."},
         None,

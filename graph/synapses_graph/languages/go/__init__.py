@@ -15,7 +15,7 @@ class Go(Language):
     grammar = "tree_sitter_go.language"
     library = "library.go"
     index_operator = "_element"
-    is_typed = has_parts = has_implicit_interfaces = True
+    is_typed = has_parts = has_implicit_interfaces = package_is_folder = True
     outside_returns_ours = False
 
     def extract(self, path: str, text: str) -> FileFacts:

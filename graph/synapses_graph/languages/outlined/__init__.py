@@ -99,6 +99,7 @@ class Lua(Script):
     extensions = (".lua",)
     interpreters = ("lua", "luajit")
     grammar = "tree_sitter_lua.language"
+    has_dotted_modules = True
     test_files = r"(?:^|/)spec/|_(?:spec|test)\.lua$"
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:

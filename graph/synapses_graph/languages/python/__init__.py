@@ -30,7 +30,7 @@ class Python(Language):
     index_operator = "__getitem__"
     tuple_type = "tuple"
     folder_module = "__init__"
-    imports_wildcards = True
+    imports_wildcards = has_dotted_modules = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.python.statements import PythonExtractor

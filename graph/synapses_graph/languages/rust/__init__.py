@@ -29,6 +29,7 @@ class Rust(Language):
     library = "library.rs"
     folder_module = "mod"
     module_declaration = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"
+    unlinked_names = r"(?m)^[ \t]*#!?\[[^\]]*\]|(?<![\w:])\w+(?:::\w+)+(?=!\s*[(\[{])"  # Attributes and macros.
     index_operator = "index"
     forwarder = "deref"
     root_type = "Any"
