@@ -35,6 +35,7 @@ class Mentions:
     def __init__(self, graph: Graph, text: str, folder: str = "") -> None:
         """Relative links start at `folder`."""
         self._graph = graph
+        self._text = text
         self._names = _names(text, folder)
 
     def name_for(self, symbol: Symbol) -> str | None:
@@ -81,4 +82,6 @@ class Mentions:
         found = [
             symbol for symbol in found if symbol.kind is not Kind.FILE and (not symbol.is_constructor or "." in dotted)
         ]
+        if name.isalpha() and name.islower():  # `name` or `run` means a member only beside its class.
+            found = [s for s in found if s.name == s.qualified_name or s.qualified_name.split(".")[-2] in self._text]
         return [symbol for symbol in found if not symbol.is_test] or found

@@ -1,6 +1,6 @@
 """The words of some prose that could say what it is about."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from synapses_graph.index.words import roots_of_words, stem
 
@@ -25,3 +25,6 @@ class Words:
     def found_in(self, other: "Words") -> set[str]:
         """Return those of these words that the other has, whole or shortened."""
         return {term for term, roots in self.terms.items() if term in other._roots or not roots.isdisjoint(other.terms)}
+
+
+words_in = lru_cache(maxsize=10_000)(Words)  # For stored text, which a server meets at each call.

@@ -28,8 +28,8 @@ class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
     suffix: str = ""
     digest: str = ""  # Of its text. A folder has none.
     sample: tuple[int, ...] = ()  # Hashes of some of its lines.
-    file_digest: str = ""
-    file_names: tuple[str, ...] = ()  # Some of what its file defined.
+    file_sample: tuple[int, ...] = ()
+    file_terms: tuple[str, ...] = ()  # The rarest words of its file.
     lookalikes: tuple[str, ...] = ()  # Ids that were like it already, and so are not where it went.
 
 

@@ -7,6 +7,8 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from synapses_graph.index.graph import Graph
@@ -18,7 +20,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
 _NAMING_EDGES = f"""
-    SELECT source, edges.kind, target, line, confidence
+    SELECT source, edges.kind, target, line, confidence, files.path
     FROM json_each(?) AS wanted CROSS JOIN files ON files.id = wanted.value
     CROSS JOIN edges ON source BETWEEN files.id << {ORDINAL_BITS} AND ((files.id + 1) << {ORDINAL_BITS}) - 1
     CROSS JOIN symbols AS used ON used.key = target LEFT JOIN symbols AS holder ON holder.key = used.parent
@@ -43,23 +45,22 @@ class NamedUse(NamedTuple):
 
 def file_dependencies(graph: Graph, file_ids: Collection[int]) -> Iterator[Edge]:
     """Yield the edges by which these files depend on others, by file and line."""
-    for source, kind, target, line, sure in graph.connection.execute(_NAMING_EDGES, (json.dumps(list(file_ids)),)):
-        edge = Edge(source, EdgeKind(kind), target, line, Confidence(sure))
-        if edge.kind is EdgeKind.CALLS or is_a_use(graph, edge):
-            yield edge
+    rows = graph.connection.execute(_NAMING_EDGES, (json.dumps(list(file_ids)),))
+    for path, group in groupby(rows, itemgetter(-1)):
+        language = language_of(path)
+        edges = (Edge(source, EdgeKind(kind), to, line, Confidence(sure)) for source, kind, to, line, sure, _ in group)
+        yield from (edge for edge in edges if is_a_use(graph, edge, path, language))
 
 
-def is_a_use(graph: Graph, edge: Edge) -> bool:
+def is_a_use(graph: Graph, edge: Edge, path: str, language: Language | None) -> bool:
     """Some edges only say where a thing is declared, or that a type happens to fit an interface."""
-    source = graph.symbol(edge.source)
-    language = language_of(source.path)
     if language is None:
         return True
     if edge.kind is EdgeKind.IMPLEMENTS:
         return not language.has_implicit_interfaces
     if edge.kind is EdgeKind.IMPORTS and language.module_declaration:
-        return not re.match(language.module_declaration, graph.lines(source.file_id)[edge.line - 1])
-    is_in_header = source.parent is None and language.is_header(source.path)
+        return not re.match(language.module_declaration, graph.lines(edge.source >> ORDINAL_BITS)[edge.line - 1])
+    is_in_header = language.is_header(path) and graph.symbol(edge.source).parent is None
     return not (is_in_header and edge.kind is EdgeKind.REFERENCES and graph.symbol(edge.target).kind == "function")
 
 

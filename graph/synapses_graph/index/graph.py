@@ -86,14 +86,6 @@ class Graph:
         row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()
         return self.symbol(symbol_key(row[0])) if row else None
 
-    def digest(self, file_id: int) -> str:
-        """Return a hash of the file's bytes."""
-        return str(self._db.execute("SELECT hex(digest) FROM files WHERE id = ?", (file_id,)).fetchone()[0])
-
-    def files_with_digest(self, digest: str) -> list[Symbol]:
-        query = "SELECT id FROM files WHERE hex(digest) = ? AND segment IS NOT NULL ORDER BY path"
-        return self.symbols(symbol_key(file_id) for (file_id,) in self._db.execute(query, (digest,)).fetchall())
-
     def text(self, file_id: int) -> str:
         return zlib.decompress(
             self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]

@@ -1,12 +1,13 @@
 """Read the graph of a commit or of the staged files, without disturbing the working tree's index."""
 
+import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from synapses_graph.index import database, faults
+from synapses_graph.index import faults
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
@@ -20,6 +21,7 @@ def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[
         return use(working)
     with TemporaryDirectory(prefix="synapses-") as name:
         folder = IndexFolder(Path(name))
-        with faults.explained(folder.path), closing(database.connect(folder.database)) as copy:
+        with faults.explained(folder.path), closing(sqlite3.connect(folder.database)) as copy:
+            copy.execute("PRAGMA synchronous = OFF")  # It need not outlive us.
             working.connection.backup(copy)
         return Index(root, revision, folder=folder.path).read(lambda graph, _: use(graph))

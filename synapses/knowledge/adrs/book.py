@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Literal
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.languages import is_code
 from synapses_graph.search.lookup import relative_path
 
 _MAX_STATUS_CHARS = 400
@@ -62,17 +63,11 @@ class Adrs:
         store = Store(self._root)
         with store.editing_files():
             log = self._log()
-            draft = None
-            with suppress(SynapsesError):  # A record is a file, and can be written without the database.
-                if not log.matches(fields.id or fields.title or ""):
-                    draft = drafts.find_draft(store.all(AdrDraft), fields)
-            is_named = draft is not None and draft.id == fields.id
-            stays_a_draft = (fields.status or "").lower() == DRAFT or (is_named and not fields.status)
-            if stays_a_draft and (is_named or not existing(log, fields)):
+            draft = _draft_meant(store, log, fields)
+            is_open = draft is not None and (draft.state == "waiting" or draft.id == fields.id)
+            if (fields.status or (DRAFT if is_open else "")).lower() == DRAFT and (draft or not existing(log, fields)):
                 return _proposed(drafts.propose(store, fields, checked("agent", agent, MAX_NAME_CHARS)))
-            if draft and (is_named or draft.state == "waiting"):
-                return self._accept(store, log, draft, fields, agent)
-            return self._write(log, fields)
+            return self._accept(store, log, draft, fields, agent) if draft and is_open else self._write(log, fields)
 
     def accept(
         self,
@@ -122,7 +117,7 @@ class Adrs:
         verb = "Created" if outcome.is_new else "Updated" if outcome.changed else "Unchanged:"
         text = f"{verb} {record_line(log, record)}"
         text += "".join(f"\nAlso updated {path}." for path in outcome.changed if path != record.path)
-        text += "".join(f"\nThe {field} was:{quotation(old, 500)}" for field, old in outcome.replaced.items())
+        text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in outcome.replaced.items())
         data = log.to_json(record) | {
             "created": outcome.is_new,
             "changed": outcome.changed,
@@ -135,7 +130,11 @@ class Adrs:
 
     def _lost_links(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
-        lost = [path for path in paths if len(path) < 255 and "/" in path and not (self._root / path).exists()]
+        lost = [
+            path
+            for path in paths
+            if len(path) < 255 and ("/" in path or is_code(path)) and not (self._root / path).exists()
+        ]
         return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in lost]
 
     def _checked(self, fields: Fields, linked_files: Paths | None, supersedes: Paths | None) -> Fields:
@@ -162,6 +161,17 @@ class Adrs:
             raise SynapsesError(f"`linked_files`: {quoted(written)} is not a path, a pattern or a symbol's id")
         path, separator, name = written.partition("::")
         return (relative_path(self._root, path) or "**") + separator + name
+
+
+def _draft_meant(store: Store, log: Log, fields: Fields) -> AdrDraft | None:
+    if log.matches(fields.id or fields.title or ""):
+        return None
+    is_named = (fields.id or "").startswith(drafts.PREFIX)
+    with nullcontext() if is_named else suppress(SynapsesError):  # A record can be written without the database.
+        if (draft := drafts.find_draft(store.all(AdrDraft), fields)) or not is_named:
+            return draft
+        raise SynapsesError(f"no draft has the id {quoted(fields.id or '')}")
+    return None
 
 
 def _saved(draft: AdrDraft) -> str:

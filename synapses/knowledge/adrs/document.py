@@ -92,8 +92,10 @@ class Document:
         start = span.start
         while start and not self.lines[start - 1].strip():
             start -= 1
-        closing = [self.unclosed] if self.unclosed and start == span.stop == len(self.lines) else []
-        return self.replaced(range(start, span.stop), [*closing, *[""] * bool(start), *lines, *[""] * bool(lines)])
+        block = "\n".join(lines)
+        before = [self.unclosed] if self.unclosed and start == span.stop == len(self.lines) else []
+        before += [""] if start else []
+        return self.replaced(range(start, span.stop), [*before, block, ""] if block else before)
 
     def key_lines(self, key: str) -> range | None:
         starts = [(n, match[1]) for n in self.front if (match := _KEY.match(self.lines[n]))]

@@ -1,6 +1,7 @@
 """Drafts, which wait in the state database and are never files."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import asdict, replace
@@ -10,17 +11,18 @@ from synapses.knowledge.adrs.status import DRAFT
 from synapses.knowledge.adrs.upsert import Fields
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
-from synapses_graph.index.words import WORD, stem
+from synapses_graph.index.words import stem
 from synapses_graph.model import Json
 
+PREFIX = "draft-"
 _TEXT_FIELDS = ("title", "context", "decision", "consequences", "linked_files", "supersedes")
 _FILLERS = frozenset({"a", "an", "the", "we", "our", "should", "will"})
 
 
 def draft_id(title: str) -> str:
     """The same for a title in other case, punctuation or inflection, so that a dismissed draft is known again."""
-    words = [stem(word) for word in WORD.findall(same_title(title)) if word not in _FILLERS]
-    return "draft-" + hashlib.sha256((" ".join(words) or title).encode()).hexdigest()[:8]
+    words = [stem(word) for word in re.findall(r"[\w+#]+", same_title(title)) if word not in _FILLERS]
+    return PREFIX + hashlib.sha256((" ".join(words) or title).encode()).hexdigest()[:8]
 
 
 def find_draft(drafts: Iterable[AdrDraft], fields: Fields) -> AdrDraft | None:

@@ -29,7 +29,8 @@ class Edit:
 
     def set_title(self, title: str) -> None:
         if self._document.key_lines("title"):
-            self._become(self._document.with_value("title", title))
+            numbering = " ".join(self._document.values("title")).rpartition(self.record.title)[0]
+            self._become(self._document.with_value("title", numbering + title))
         if heading := self.record.title_heading:
             start, _, end = self._document.lines[heading.first].rpartition(self.record.title)
             line = start + title + end if start else f"# {title}"
@@ -53,18 +54,26 @@ class Edit:
     def set_section(self, field: str, text: str) -> None:
         """A section that has this text already stays, with whatever was added to it."""
         lines, heading = as_body(text) if text else [], self._document.heading(SECTIONS[field])
-        if heading is None or heading == self.record.title_heading:
+        labelled = None if heading else self.record.labelled(field)
+        if not labelled and (heading is None or heading == self.record.title_heading):
             if lines:
                 self._add([self._style.heading(field, self._level), "", *lines], self._place_for(field))
             return
-        span = self._document.under(heading)
-        old, new = "\n".join(self._document.lines[span.start : span.stop]).strip(), "\n".join(lines)
-        if f"\n{new}\n" not in f"\n{old}\n" or (old and not new):
-            kept = [line for part in _NOT_THE_TEXT.findall(old) if part not in new for line in ("", part)]
-            self.replaced |= {field: old} if old else {}
-            self._become(self._document.with_block(span, [*lines, *kept][not lines :] or [""][: bool(span)]))
+        label, span = labelled or ("", self._document.under(heading or self._document.headings[0]))
+        old = "\n".join(self._document.lines[span.start : span.stop]).removeprefix(label).strip()
+        new = "\n".join(lines)
+        if new == old or (new and f"\n{new}\n" in f"\n{old}\n"):
+            return
+        if old:
+            self.replaced[field] = old
+        kept = [part for part in _NOT_THE_TEXT.findall(old) if part not in new]
+        # Only a plain line can stand beside its label.
+        start = f"{label} {new}".strip() if new[:1].isalnum() else "\n\n".join(filter(None, [label, new]))
+        self._become(self._document.with_block(span, ["\n\n".join(filter(None, [start, *kept]))]))
 
     def set_linked_files(self, paths: Sequence[str]) -> None:
+        if not set(self.record.linked_files) <= set(paths):
+            self.replaced["linked_files"] = ", ".join(self.record.linked_files)
         if self._document.key_lines("linked_files") and self.record.linked_files != list(paths):
             others = set(self.record.linked_lines.values())
             self._become(self._document.with_value("linked_files", [path for path in paths if path not in others]))

@@ -13,7 +13,7 @@ from synapses.knowledge.stored_text import some
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
-_NUMBER = re.compile(r"(?i)(?:[a-z]{2,4}[-_ #]*)?(\d{1,6})")
+_NUMBER = re.compile(r"(?i)(?:[a-z]?adr[-_ #]*)?(\d{1,6})")
 
 
 def number_in(written: str) -> int | None:
@@ -49,10 +49,9 @@ class Log:
     def _by_name(self) -> dict[str | int | None, list[Record]]:
         names = defaultdict(list)
         for record in self.records:
-            for name in {record.path.rpartition(".")[0], record.id, record.stem, record.slug, record.number} - {
-                "",
-                None,
-            }:
+            start = record.stem.removesuffix(record.slug).rstrip("-_. ") if record.numbered else ""
+            own = {record.path.rpartition(".")[0], record.id, record.stem, record.slug, start, record.number}
+            for name in own - {"", None}:
                 names[name].append(record)
         return dict(names)
 
@@ -60,7 +59,7 @@ class Log:
         """With or without its number."""
         wanted = same_title(title)
         found = [record for record in self.records if same_title(record.title) == wanted]
-        return found or [r for r in self.records if r.title_heading and same_title(r.title_heading.text) == wanted]
+        return found or [r for r in self.records if same_title(r.full_title) == wanted]
 
     def one(self, written: str) -> Record:
         if not (found := self.matches(written)):

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from synapses.knowledge.adrs.document import Document, Heading
 from synapses.knowledge.adrs.status import find_status, standard
+from synapses.opening import listed
 
 SECTIONS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),
@@ -21,21 +22,25 @@ DATED_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
 NUMBERED_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
 _NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
 _RELATION = re.compile(
-    r"(?i)(?:^[\W_]*(?:status\W+)?|[.,;(] *)super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*"
-    r"(?P<names>(?:(?![.,;(] *(?:super[sc]ede|earlier:)).)*)"
+    r"(?i)(?:^[\W_]*(?:status\W+|(?P<sentence>this \w+ (?:(?:has been|is|was) )?(?:now )?))?|[.,;(] *)"
+    r"super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*(?P<names>(?:(?![.,;(] *(?:super[sc]ede|earlier:)).)*)"
 )
+_STRUCK = re.compile(r"~~[^~]*~~")
+_LABEL = re.compile(r"((?:[-*] )?(?:\*\*|__)([\w ]+?)(?::(?:\*\*|__)|(?:\*\*|__):?(?=:|$)):?) *")
 _LINK = re.compile(r"\]\(<?([^)#>]+)")
-_BARE_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_ #]*)?\d[\w-]*)")
-_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+))")
+_BARE_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_#]?|adr[ #]+)\d[\w-]*|\d[\w-]*+(?! (?!and)\w))")
+_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+(?:(?<=,) \S+)*))")
 _NOT_A_TITLE = {"status", *LINKS, *LINKED_FILES, *(name for names in SECTIONS.values() for name in names)}
 
 
 def same_title(title: str) -> str:
-    return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".")
+    return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".!?")
 
 
 def named_in(text: str) -> list[str]:
     """Return the records that the words after "supersedes" name: by their links, or else by bare ids."""
+    if not text.lstrip(" :").startswith("[") and not _BARE_ID.match(text.lstrip(" :")):
+        return []  # Such as "the retry section of ...".
     links = [unquote(link.split(' "')[0]).strip() for link in _LINK.findall(text)]
     return [link for link in links if "://" not in link or link.endswith(".md")] or _BARE_ID.findall(text.strip(" :"))
 
@@ -63,15 +68,17 @@ class Record:
 
     @cached_property
     def title_heading(self) -> Heading | None:
-        """A record with its title in the front matter begins with a section."""
+        """A record with its title in the front matter may begin with a section."""
         headings = self.document.headings
+        if headings and headings[0].level > 1 and self.document.key_lines("title"):
+            return None
         is_above_the_rest = len(headings) > 1 and all(other.level > headings[0].level for other in headings[1:])
         return headings[0] if headings and (is_above_the_rest or headings[0].name not in _NOT_A_TITLE) else None
 
     @cached_property
     def numbered_title(self) -> re.Match[str] | None:
         """A number that is not its own, as in "3 retries at most", is part of the title."""
-        match = _NUMBERED_TITLE.fullmatch(self.title_heading.text) if self.title_heading else None
+        match = _NUMBERED_TITLE.fullmatch(self.full_title)
         if match is None or match[1].strip("["):
             return match
         if int(match[2]) == self.number:
@@ -80,16 +87,32 @@ class Record:
         return match if match[3].strip() == "." and not self.slug.startswith(f"{match[2]}-") else None
 
     @cached_property
+    def full_title(self) -> str:
+        return self.title_heading.text if self.title_heading else " ".join(self.document.values("title"))
+
+    @cached_property
     def title(self) -> str:
-        if self.title_heading and self.title_heading.text:
-            return self.numbered_title[4] if self.numbered_title else self.title_heading.text
-        return " ".join(self.document.values("title")) or re.sub(r"[-_]", " ", self.slug or self.stem).capitalize()
+        from_the_name = re.sub(r"[-_]", " ", self.slug or self.stem).capitalize()
+        return self.numbered_title[4] if self.numbered_title else self.full_title or from_the_name
+
+    def labelled(self, field: str) -> tuple[str, range] | None:
+        """Some records have `**Decision:**` in place of a heading. Return that label, and the lines from it on."""
+        labels = {n: match for n, line in enumerate(self.document.prose) if (match := _LABEL.match(line))}
+        for number, label in labels.items():
+            if label[2].lower() in SECTIONS[field]:
+                ends = [n for n in (*labels, *(heading.first for heading in self.document.headings)) if n > number]
+                return label[1], range(number, min(ends, default=len(self.document.lines)))
+        return None
 
     def section(self, field: str) -> str:
-        """Return its prose, with that of the parts below it unless it has some of its own."""
+        """Return its prose, with that of the parts below it unless it says enough itself."""
         heading, prose = self.document.heading(SECTIONS[field]), self.document.prose
-        spans = [self.document.under(heading, level) for level in (6, heading.level)] if heading else []
-        return next(filter(None, ("\n".join(prose[span.start : span.stop]).strip() for span in spans)), "")
+        if heading is None:
+            label, span = self.labelled(field) or ("", range(0))
+            return "\n".join(prose[span.start : span.stop]).removeprefix(label).strip()
+        spans = (self.document.under(heading, level) for level in (6, heading.level))
+        own, whole = ("\n".join(prose[span.start : span.stop]).strip() for span in spans)
+        return own if own and not own.endswith(":") else whole
 
     @cached_property
     def linked_lines(self) -> dict[int, str]:
@@ -102,20 +125,18 @@ class Record:
 
     @cached_property
     def linked_files(self) -> list[str]:
-        in_front = [name.strip() for value in self.document.values("linked_files") for name in value.split(",")]
-        return list(dict.fromkeys(filter(None, [*in_front, *self.linked_lines.values()])))
+        return list(dict.fromkeys(listed([*self.document.values("linked_files"), *self.linked_lines.values()])))
 
     @cached_property
     def relations(self) -> list[tuple[bool, str, int]]:
         """For each record that it names: whether that is the newer one, its name, and the line, if it has one."""
         headings = filter(None, map(self.document.heading, SECTIONS.values()))
         reasoning = {n for heading in headings if heading != self.title_heading for n in self.document.under(heading)}
-        lines = [
-            (line, n) for n, line in enumerate(self.document.prose) if "super" in line.lower() and n not in reasoning
-        ]
+        lines = [(line, n) for n, line in enumerate(self.document.prose) if "super" in line.lower()]
         for key in ("status", "supersedes", "superseded_by"):
             lines += [(f"{key}: {value}", -1) for value in self.document.values(key)]
         status_lines = {-1, self.status.line if self.status else -1}
-        found = ((match, n) for line, n in lines for match in _RELATION.finditer(line))
-        told = [(match, n) for match, n in found if n in status_lines or not match.start()]
+        found = ((match, n) for line, n in lines for match in _RELATION.finditer(_STRUCK.sub("", line)))
+        # In running text, a line may begin with the word by chance.
+        told = [(m, n) for m, n in found if n in status_lines or m["sentence"] or not (m.start() or n in reasoning)]
         return [(bool(match["newer"]), name, n) for match, n in told for name in named_in(match["names"])]

@@ -14,7 +14,12 @@ DRAFT: Final = "draft"
 
 Place = Literal["section", "line", "front"]
 
-_KNOWN = re.compile(rf"(?i)[\W_]*({PROPOSED}|{ACCEPTED}|{REJECTED}|{DEPRECATED}|super[sc]eded|{DRAFT})(?![^\W_])(.*)")
+_DATE = r"\d+[-./]\d+[-./]\d+"
+_KNOWN = re.compile(
+    rf"(?i)(?:~~[^~]*~~|[^\w~]|_|{_DATE})*+"
+    rf"({PROPOSED}|{ACCEPTED}|{REJECTED}|{DEPRECATED}|super[sc]eded(?!\W+(?:in )?part)|{DRAFT})(?![^\W_])"
+)
+_SAYS_NO_MORE = re.compile(r"(?i)[*_` ]*(?:[a-z]+|super[sc]eded by\W*(?:.*\]\([^)]*\)|(?:adr\W*)?\d[\w-]*))[\W_]*")
 _LINE = re.compile(r"(?i)( {0,3}(?:[-*+>|] |\||#+ )? *[*_]{0,2}status[*_]{0,2} *[:|](?:[*_]{1,2} )? *)(\S.*)")
 _LINK_LINE = re.compile(r"(?i)[\W_]*(?:super[sc]edes\b|[a-z ]{1,40} \[.*\]\(.*\)$)")
 _REPLACED = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
@@ -50,7 +55,8 @@ def find_status(document: Document) -> Status | None:
         own = [(n, line) for n, line in lines if _KNOWN.match(line) or not _LINK_LINE.match(line)]
         own = [(n, line) for n, line in own if "Earlier: " not in line[:12]]
         ended = [(n, line) for n, line in own if standard(line) in (SUPERSEDED, DEPRECATED)]
-        number, line = (ended or own or [(-1, "")])[0]
+        history = own[::-1] if own and re.match(rf"[\W_]*{_DATE}", own[0][1]) else own
+        number, line = (ended or history or [(-1, "")])[0]
         written = re.sub(r"^[-*+>] +", "", line)
         return Status("section", written, number, line.removesuffix(written))
     for number in _header_lines(document):
@@ -70,8 +76,7 @@ def _header_lines(document: Document) -> range:
 
 def with_status(document: Document, status: Status, written: str) -> Document:
     """What a person added to the old status, such as its date, stays beside the new one."""
-    known = _KNOWN.match(status.written)
-    if known and standard(status.written) and re.search(r"[^\W_]", known[2]) and not _REPLACED.match(status.written):
+    if standard(status.written) and not _SAYS_NO_MORE.fullmatch(status.written):
         written += f" (earlier: {status.written})"
     if status.place == "front":
         return document.with_value("status", written)

@@ -17,7 +17,7 @@ from synapses.knowledge.mentions import Mentions
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.scene import Scene, Tie
 from synapses.knowledge.stored_text import one_line
-from synapses.knowledge.words import Words
+from synapses.knowledge.words import Words, words_in
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol
 from synapses_graph.search.affinity import Affinity
@@ -28,8 +28,6 @@ _TEXT_CHARS = 6_000
 _ABOUT_RECORDS = re.compile(r"(?i)\badrs\b|\barchitectur\w+ decisions\b|\bdecision records\b")
 # Next to a linked file's 1.
 _NAMED, _WORDED, _TURNED_DOWN = 0.9, 0.6, 0.6
-
-_words = lru_cache(maxsize=4_000)(Words)
 
 
 class _Topic(NamedTuple):
@@ -100,7 +98,7 @@ class _Matching:
     def _worded(self, topic: _Topic) -> _Reason | None:
         if _ABOUT_RECORDS.search(topic.title):
             return None
-        scene, title, reasoning = self._scene, _words(topic.title), _words(topic.reasoning)
+        scene, title, reasoning = self._scene, words_in(topic.title), words_in(topic.reasoning)
         about = self._affinity.of(list(title.terms.values()))
         if about := about or [s for s in scene.leading if self._shares_a_phrase(s, title, reasoning)]:
             return _Reason(_WORDED, f"its words match {about[0].qualified_name}", about)

@@ -69,7 +69,8 @@ class Upsert:
             edit.set_linked_files(fields.linked_files)
         if status := fields.status or (None if found else ACCEPTED if fields.supersedes else PROPOSED):
             self._set_status(record, status)
-        for older in dict.fromkeys([*self._log.older(record), *map(self._log.one, fields.supersedes or ())]):
+        named_before = self._log.older(record) if standard(status or "") == ACCEPTED else []
+        for older in dict.fromkeys([*named_before, *map(self._log.one, fields.supersedes or ())]):
             self._link(older, record, is_in_force=edit.record.own_status == ACCEPTED)
         return Outcome(record.path, found is None, self._save(), edit.replaced)
 

@@ -5,7 +5,6 @@ git is not asked, as it knows nothing of a plain `mv`, and a squashed or shallow
 
 import hashlib
 import zlib
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,13 +12,15 @@ from msgspec.structs import replace
 
 from synapses.state.records import Anchor
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Kind, Symbol, symbol_key
+from synapses_graph.languages import language_of
+from synapses_graph.model import Symbol, symbol_key
+from synapses_graph.search.likeness import Likeness
 from synapses_graph.search.lookup import is_under
 
 _SAMPLE_LINES = 24
-_FILE_NAMES = 12
-_NAMES_TRIED = 60
-_RARE = 3  # A name with more definitions than this tells no file from another.
+_FILE_TERMS = 16
+_FEWEST_TELLING_TERMS = 8
+_LEAST_SHARE_OF_TERMS = 0.75
 _MAX_CANDIDATES = 30
 _LEAST_LIKENESS = 0.5  # As for git's renames.
 
@@ -40,19 +41,17 @@ class Anchors:
         self._found: dict[Anchor, Whereabouts] = {}
 
     def of(self, symbol: Symbol) -> Anchor:
-        lines, is_file = self._lines(symbol), symbol.kind is Kind.FILE
-        defined = [s for s in self._graph.symbols_of_file(symbol.file_id)[1:] if s.outer == s.key][:_NAMES_TRIED]
-        rare = (s.qualified_name for s in defined if len(self._namesakes(s.qualified_name)) <= _RARE)
+        lines, file = self._lines(symbol), self._graph.symbol(symbol_key(symbol.file_id))
         anchor = Anchor(
             symbol.path,
-            "" if is_file else symbol.qualified_name,
+            "" if symbol == file else symbol.qualified_name,
             symbol.suffix,
             _digest(lines),
-            tuple(sorted(_hashes(lines))[:_SAMPLE_LINES]),
-            self._graph.digest(symbol.file_id) if lines else "",
-            tuple(dict.fromkeys(rare))[:_FILE_NAMES],
+            sample=() if symbol == file else _sample(lines),
+            file_sample=_sample(self._lines(file)),
+            file_terms=self._likeness.rarest_terms(file.file_id, _FILE_TERMS),
         )
-        others = {other.id for version in (anchor, _of_its_file(anchor)) for _, other in self._alike(version)}
+        others = {other.id for other in (*self._files_like(anchor), *self._symbols_like(anchor, file))}
         return replace(anchor, lookalikes=tuple(sorted(others - {symbol.id, symbol.path})))
 
     def find(self, anchor: Anchor) -> Whereabouts:
@@ -64,12 +63,17 @@ class Anchors:
         known_as = anchor.path + (anchor.qualified_name and f"::{anchor.qualified_name}{anchor.suffix}")
         if not anchor.digest:
             return Whereabouts(known_as, None, "" if self.has_folder(anchor.path) else "is gone")
-        file = self._graph.file(anchor.path)
-        if symbol := (file and self._within(file, anchor)) or self._moved(anchor):
-            return Whereabouts(
-                symbol.id, symbol, "" if _digest(self._lines(symbol)) == anchor.digest else "has changed"
-            )
-        return Whereabouts(known_as, file or self._moved(_of_its_file(anchor)), "is gone")
+        file = self._graph.file(anchor.path) or _first_new(anchor, self._files_like(anchor))
+        if symbol := (file and self._within(file, anchor)) or _first_new(anchor, self._symbols_like(anchor, file)):
+            return Whereabouts(symbol.id, symbol, "" if self._is_unchanged(symbol, anchor) else "has changed")
+        return Whereabouts(known_as, file, "is gone")
+
+    def _is_unchanged(self, symbol: Symbol, anchor: Anchor) -> bool:
+        return _digest(self._lines(symbol)) == anchor.digest
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self._graph)
 
     def has_folder(self, folder: str) -> bool:
         return any(is_under(path, folder) for path in self._paths)
@@ -83,52 +87,47 @@ class Anchors:
         if not anchor.qualified_name:
             return file
         named = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.qualified_name == anchor.qualified_name]
-        return max(
-            named, key=lambda s: (_digest(self._lines(s)) == anchor.digest, s.suffix == anchor.suffix), default=None
+        return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.suffix == anchor.suffix), default=None)
+
+    def _files_like(self, anchor: Anchor) -> list[Symbol]:
+        """Most alike first. A file keeps its rare words when all its lines are reformatted."""
+        found = []
+        for terms, file in self._likeness.files_with_most_of(anchor.file_terms)[:_MAX_CANDIDATES]:
+            lines = self._share(file, anchor.file_sample)
+            is_telling = len(anchor.file_terms) >= _FEWEST_TELLING_TERMS and terms >= _LEAST_SHARE_OF_TERMS
+            if lines > _LEAST_LIKENESS or (is_telling and language_of(file.path) is language_of(anchor.path)):
+                found.append((-lines - terms, file.path, file))
+        return [file for *_, file in sorted(found)]
+
+    def _symbols_like(self, anchor: Anchor, file: Symbol | None) -> list[Symbol]:
+        """Most alike first: those of its file under any name, and those of its name in any file."""
+        if not anchor.qualified_name:
+            return []
+        name = anchor.qualified_name.rpartition(".")[2]
+        beside = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer == s.key] if file else []
+        namesakes = [key for key, _, full, _ in self._graph.definitions_named(name) if full == anchor.qualified_name]
+        candidates = dict.fromkeys(
+            [*beside, *self._graph.symbols(namesakes if len(namesakes) <= _MAX_CANDIDATES else ())]
         )
+        shares = {symbol: self._share(symbol, anchor.sample) for symbol in candidates}
+        alike = [symbol for symbol, share in shares.items() if share > _LEAST_LIKENESS]
+        # Its class has all its lines too.
+        return sorted(alike, key=lambda s: (not self._is_unchanged(s, anchor), -shares[s], s.line_count, s.id))
 
-    def _moved(self, anchor: Anchor) -> Symbol | None:
-        new = [(-likeness, s.id, s) for likeness, s in self._alike(anchor) if s.id not in anchor.lookalikes]
-        return min(new, key=lambda found: found[:2])[2] if new else None
-
-    def _alike(self, anchor: Anchor) -> Iterator[tuple[float, Symbol]]:
-        if anchor.qualified_name:
-            file = self._graph.file(anchor.path)
-            beside = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer == s.key] if file else []
-            candidates = [*_if_few(self._namesakes(anchor.qualified_name)), *beside]
-        else:
-            homes = [s.file_id for name in anchor.file_names for s in _if_few(self._namesakes(name))]
-            same_name = [s for s in self._graph.named(anchor.path.rpartition("/")[2]) if s.kind is Kind.FILE]
-            candidates = [*self._graph.symbols(map(symbol_key, homes)), *_if_few(same_name)]
-            candidates += self._graph.files_with_digest(anchor.file_digest)
-        for symbol in dict.fromkeys(candidates):
-            shared = len(_hashes(self._lines(symbol)).intersection(anchor.sample)) / max(len(anchor.sample), 1)
-            has_its_name = symbol.kind is Kind.FILE or symbol.qualified_name == anchor.qualified_name
-            in_its_file = self._file_likeness(symbol, anchor) if has_its_name else 0.0
-            if max(shared, in_its_file) > _LEAST_LIKENESS:
-                yield shared + in_its_file, symbol
-
-    def _file_likeness(self, symbol: Symbol, anchor: Anchor) -> float:
-        if self._graph.digest(symbol.file_id) == anchor.file_digest:
-            return 1.0
-        defined = {other.qualified_name for other in self._graph.symbols_of_file(symbol.file_id)}
-        return len(defined.intersection(anchor.file_names)) / max(len(anchor.file_names), 2)
-
-    def _namesakes(self, qualified_name: str) -> list[Symbol]:
-        definitions = self._graph.definitions_named(qualified_name.rpartition(".")[2])
-        return self._graph.symbols(key for key, _, name, _ in definitions if name == qualified_name)
+    def _share(self, symbol: Symbol, sample: tuple[int, ...]) -> float:
+        return len(_hashes(self._lines(symbol)).intersection(sample)) / max(len(sample), 1)
 
     def _lines(self, symbol: Symbol) -> list[str]:
         lines = self._graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
         return [line.rstrip() for line in lines if line.strip()]
 
 
-def _of_its_file(anchor: Anchor) -> Anchor:
-    return replace(anchor, qualified_name="", suffix="", sample=()) if anchor.qualified_name else anchor
+def _first_new(anchor: Anchor, alike: list[Symbol]) -> Symbol | None:
+    return next((symbol for symbol in alike if symbol.id not in anchor.lookalikes), None)
 
 
-def _if_few(symbols: list[Symbol]) -> list[Symbol]:
-    return symbols if len(symbols) <= _MAX_CANDIDATES else []
+def _sample(lines: list[str]) -> tuple[int, ...]:
+    return tuple(sorted(_hashes(lines))[:_SAMPLE_LINES])
 
 
 def _digest(lines: list[str]) -> str:

@@ -6,12 +6,14 @@ from functools import cached_property
 from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.episodes.wording import described
 from synapses.knowledge.scene import Scene, Tie
-from synapses.knowledge.words import Words
+from synapses.knowledge.words import words_in
 from synapses.state.records import Anchor, Episode
+from synapses_graph.index.words import count_terms
 from synapses_graph.model import Kind, Symbol
 from synapses_graph.search.lookup import is_under
 
 _CONTENT_CHARS = 600
+_FEWEST_FOR_THE_SAME = 3
 # Next to an episode about the very symbol.
 _ABOUT_ITS_FILE, _WORDED = 0.7, 0.5
 
@@ -19,7 +21,7 @@ _ABOUT_ITS_FILE, _WORDED = 0.7, 0.5
 def episode_ties(scene: Scene, episodes: Sequence[Episode]) -> Iterator[Tie]:
     matching, emphasis = _Matching(scene), scene.emphasis
     for episode in sorted(episodes, key=lambda episode: episode.saved_at, reverse=True):
-        if found := matching.anchored(episode) if episode.anchors else matching.worded(episode):
+        if found := matching.anchored(episode) or matching.worded(episode):
             text, data = described(episode, matching.anchors, _CONTENT_CHARS)
             worth = emphasis.failure if episode.kind == "failure" else emphasis.episode
             yield scene.tie(
@@ -58,24 +60,32 @@ class _Matching:
 
     def _could_be_here(self, anchor: Anchor) -> bool:
         """Looking for what has moved takes some queries, and most episodes are about other code."""
-        clues = (anchor.path.rpartition("/")[2], anchor.qualified_name, anchor.file_digest, *anchor.file_names)
-        return not anchor.digest or not self._clues.isdisjoint(clues)
+        if not anchor.digest or not self._near.isdisjoint((anchor.path, anchor.qualified_name)):
+            return True
+        is_missing = anchor.path not in self._paths
+        return is_missing and 2 * len(self._terms.intersection(anchor.file_terms)) > len(anchor.file_terms)
 
     @cached_property
-    def _clues(self) -> set[str]:
-        scene, graph = self._scene, self._scene.graph
-        near = [*scene.all, *(owner for owners in self._owners.values() for owner in owners)]
-        inside = [symbol for file in scene.files for symbol in graph.symbols_of_file(file.file_id)]
-        clues = {symbol.path.rpartition("/")[2] for symbol in near} | {
-            graph.digest(file.file_id) for file in scene.files
-        }
-        return clues | {symbol.qualified_name for symbol in near + inside}
+    def _paths(self) -> set[str]:
+        return {path for _, path in self._scene.graph.file_keys()}
+
+    @cached_property
+    def _near(self) -> set[str]:
+        symbols = [*self._scene.all, *(owner for owners in self._owners.values() for owner in owners)]
+        return {name for symbol in symbols for name in (symbol.path, symbol.qualified_name)}
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return {term for file in self._scene.files for term in count_terms(self._scene.graph.text(file.file_id))}
 
     def worded(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
         """One word in common is chance, unless it is a tag."""
-        scene, tags = self._scene, Words(" ".join(episode.tags))
-        words = Words(" ".join([episode.content[:_CONTENT_CHARS], *episode.tags]))
-        in_task = words.found_in(scene.task)
+        scene, words = self._scene, words_in(" ".join([episode.content[:_CONTENT_CHARS], *episode.tags]))
+        in_task = scene.task.found_in(words)
+        if episode.anchors:  # Its code is elsewhere, so the task has to be about the very same thing.
+            is_the_task = len(in_task) >= _FEWEST_FOR_THE_SAME and 4 * len(in_task) >= 3 * len(scene.task.terms)
+            return (_WORDED, []) if is_the_task else None
+        in_task, tags = words.found_in(scene.task), words_in(" ".join(episode.tags))
         about = [
             symbol
             for symbol, name in scene.names.items()

@@ -58,10 +58,9 @@ class Check:
                 placed |= files
         for depth, sources in parts:
             above = {file for other, files in parts if other <= depth and files is not sources for file in files}
-            if above and sources:
-                yield from first_steps(
-                    self._files, rule, sources, self._files.ways_to(dict.fromkeys(above, ()), placed)
-                )
+            if above:
+                ways = self._files.ways_to(dict.fromkeys(above, ()), self._files.reached_from(sources, barred=placed))
+                yield from first_steps(self._files, rule, sources, ways)
 
     def _of_cycles(self, rule: Rule) -> Iterator[Violation]:
         import networkx
@@ -78,9 +77,9 @@ class Check:
         knots = {part: n for n, knot in enumerate(networkx.strongly_connected_components(parts)) for part in knot}
         for start, end, used, edges in crossings:
             if knots[start] == knots[end]:
-                way_back = [first[pair] for pair in pairwise(networkx.shortest_path(parts, end, start))]
-                lines = tuple(sorted({edge.line for edge in edges}))
-                yield Violation(rule, tuple(map(self._files.step, [edges[0], *way_back])), used, lines)
+                cycle = (start, *networkx.shortest_path(parts, end, start))
+                chain = tuple(map(self._files.step, [edges[0], *(first[pair] for pair in pairwise(cycle[1:]))]))
+                yield Violation(rule, chain, used, tuple(sorted({edge.line for edge in edges})), cycle=cycle)
 
     def _parts(self, rule: Rule) -> dict[int, str]:
         """A pattern that ends in `/` makes one part of each folder that it matches, unless that leaves only one."""

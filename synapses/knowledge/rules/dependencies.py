@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import cached_property
 
 from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.violations import Step
@@ -50,22 +49,25 @@ class Dependencies:
         target = self.graph.symbol(edge.target).id
         return Step(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
 
-    @cached_property
-    def _users(self) -> dict[int, list[Edge]]:
+    def reached_from(self, sources: Collection[int], *, barred: Collection[int]) -> set[int]:
+        """Return the files that these lead to, but not by way of a barred one."""
+        reached, frontier = set[int](), set(sources)
+        while frontier:
+            frontier = {file for used in self.of(frontier).values() for file in used if file not in barred} - reached
+            reached |= frontier
+        return reached
+
+    def ways_to(self, goals: Mapping[int, Chain], through: Collection[int]) -> dict[int, Chain]:
+        """Return the shortest chain from each of some files to a goal, which may have last steps of its own."""
         users = defaultdict(list)
-        for used in self.of(self.paths).values():
+        for used in self.of(through).values():
             for file, edges in used.items():
                 users[file].append(edges[0])
-        return users
-
-    def ways_to(self, goals: Mapping[int, Chain], barred: Collection[int]) -> dict[int, Chain]:
-        """Return the shortest chain from each file that leads to a goal, which may have last steps of its own."""
         ways = dict(goals)
         reached = sorted(ways, key=lambda file: (len(ways[file]), self.paths[file]))
         for file in reached:
-            for edge in self._users.get(file, ()):
-                user = edge.source >> ORDINAL_BITS
-                if user not in ways and user not in barred:
+            for edge in users[file]:
+                if (user := edge.source >> ORDINAL_BITS) not in ways:
                     ways[user] = (self.step(edge), *ways[file])
                     reached.append(user)
         return ways

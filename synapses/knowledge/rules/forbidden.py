@@ -10,7 +10,7 @@ from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
 from synapses.rule import Rule, as_tuple
 from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
-from synapses_graph.languages import is_code
+from synapses_graph.languages import is_code, language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
 
 _USES = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
@@ -47,10 +47,10 @@ class Forbidden:
         self.names_in_use: set[str] = set()  # The patterns that matched something from outside.
 
     def violations(self) -> list[Violation]:
-        between = self._files.paths.keys() - self._whole_sources if self._rule.transitive else set()
+        between = self._files.reached_from(self._sources if self._rule.transitive else (), barred=self._whole_sources)
         by_name = {file: list(self._named_uses(file)) for file in self._sources | between}
         ends = {file: (self._named_step(*uses[0]),) for file, uses in by_name.items() if uses and file in between}
-        found = [*self._of_files(ends), *self._of_symbols()]
+        found = [*self._of_files(ends, between), *self._of_symbols()]
         # A pattern may be read in several ways, and one use is one violation.
         taken = {(violation.path, line) for violation in found for line in violation.lines}
         for file in self._sources:
@@ -62,11 +62,9 @@ class Forbidden:
     def _is_source(self, key: int) -> bool:
         return self._source.has(self._graph.symbol(key))
 
-    def _of_files(self, ends: Mapping[int, Chain]) -> Iterator[Violation]:
+    def _of_files(self, ends: Mapping[int, Chain], between: set[int]) -> Iterator[Violation]:
         targets = self._files.files_in(self._target)
-        ways = {**ends, **dict.fromkeys(targets, ())}
-        if ways and self._rule.transitive:
-            ways = self._files.ways_to(ways, barred=self._whole_sources)
+        ways = self._files.ways_to({**ends, **dict.fromkeys(targets, ())}, between)
         # With `from: app/**` and `to: app/db/**`, the files of app/db may still use each other. Each pair of patterns
         # is judged alone, so that adding one never hides a violation.
         sides = [list(map(self._files.matching, code.included)) for code in (self._source, self._target)]
@@ -101,8 +99,8 @@ class Forbidden:
             yield Violation(self._rule, (self._files.step(first), *ways[first.target]), used, lines, _name(user))
 
     def _users(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
-        edges = [e for kind in _USES for e in self._graph.edges_to(symbol.key, kind) if is_a_use(self._graph, e)]
-        users = [(self._outer(edge.source), edge) for edge in edges]
+        users = [(self._outer(edge.source), edge) for kind in _USES for edge in self._graph.edges_to(symbol.key, kind)]
+        users = [(user, edge) for user, edge in users if is_a_use(self._graph, edge, user.path, language_of(user.path))]
         return sorted(users, key=lambda pair: (pair[0].id, pair[1].line, pair[1].kind))
 
     def _outer(self, key: int) -> Symbol:

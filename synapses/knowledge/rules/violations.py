@@ -1,6 +1,7 @@
 """A broken rule, with the chain of uses that proves it."""
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -44,6 +45,7 @@ class Violation(Struct, frozen=True):
     uses: str  # The file, symbol or outside name that the first step leads to, as the rule sees it.
     lines: tuple[int, ...]  # All on which it does.
     symbol: str = ""  # The one that has the use, unless it is the whole file's.
+    cycle: tuple[str, ...] = ()  # The files or folders that the chain goes round, with the first one again.
 
     @property
     def path(self) -> str:
@@ -70,11 +72,10 @@ class Violation(Struct, frozen=True):
 
 def without_repeats(violations: Iterable[Violation], favoured: Collection[str] = ()) -> list[Violation]:
     """A baseline needs every step of a cycle, and each of a file's ways to one forbidden use. A reader needs one."""
-    kept, told = [], set[tuple[str, str, Step]]()
+    kept, told = [], set[tuple[str, str, Step | str]]()
     for violation in sorted(violations, key=lambda violation: (violation.path not in favoured, len(violation.chain))):
-        is_cycle = violation.rule.kind == "no_cycles"
-        steps = violation.chain if is_cycle else violation.chain[-1:]
-        marks = [(violation.rule.id, "" if is_cycle else violation.path, step) for step in steps]
+        links: list[tuple[str, Step | str]] = [*pairwise(violation.cycle)] or [(violation.path, violation.chain[-1])]
+        marks = [(violation.rule.id, *link) for link in links]
         if marks[0] not in told:
             kept.append(violation)
             told.update(marks)

@@ -182,6 +182,11 @@ def test_other_folders_and_names_are_found_and_imitated(project, folder):
         ("# T\n\n## Status\n\nAmended by [2. U](0002-u.md)\n\n**Accepted** (2020-01-01)\n", "T", "accepted"),
         ("# T\n\n## Status\n\nAccepted\n\nSuperseded by [9. Gone](0009-gone.md)\n", "T", "superseded"),
         ("# T\n\n## Status\n\nPartly superseded by ADR-2\n", "T", "Partly superseded by ADR-2"),
+        ("# T\n\n## Status\n\nAccepted\n\nSuperseded in part by [2](0002-u.md)\n", "T", "accepted"),
+        ("# T\n\n## Status\n\n~~Accepted~~ Deprecated\n", "T", "deprecated"),
+        ("# T\n\n## Status\n\n* 2020-01-01 Proposed\n* 2020-02-01 Accepted\n", "T", "accepted"),
+        ("---\ntitle: 'ADR001: T'\n---\n## Summary\n\n## Context\n", "T", None),
+        ("#\xa0T\n", "T", None),
         ("1. T\n====\n\nStatus\n------\nDEPRECATED\n", "T", "deprecated"),
         ("# 3 retries in C#\n\n| | |\n|-|-|\n| Status | Rejected |\n", "3 retries in C#", "rejected"),
         ("---\ntitle: 'T: u'\nstatus: draft # soon\n---\n## Context\n", "T: u", "draft"),
@@ -195,6 +200,39 @@ def test_hand_edited_record_is_read_and_takes_a_new_status(project, text, title,
     assert listed(project, "title", "status") == [(title, status)]
     project.adrs.upsert(id="1", status="Proposed", decision="Do it.")
     assert listed(project, "title", "status") == [(title, "proposed")]
+
+
+@pytest.mark.parametrize(
+    ("status", "other"),
+    [
+        ("Accepted\n\nSupersedes ADR-1.", "superseded"),
+        ("Accepted; supersedes [the old one](0001-a.md)", "superseded"),
+        ("Accepted\n\n## Context\n\nThis ADR supersedes 0001.", "superseded"),
+        ("Accepted\n\nSupersedes RFC-1 from the wiki.", "accepted"),
+        ("Accepted\n\nSupersedes 1 older note.", "accepted"),
+        ("Accepted\n\nSupersedes the retry section of [1. A](0001-a.md).", "accepted"),
+        ("Accepted\n\n## Context\n\nThis in no way\nsupersedes ADR-1.", "accepted"),
+    ],
+)
+def test_superseding_is_read_only_where_it_is_meant_and_an_update_leaves_the_other_file(project, status, other):
+    project.load(f"#- adr/0001-a.md\n# A\n\nStatus: accepted\n#- adr/0002-b.md\n# B\n\n## Status\n\n{status}\n")
+    assert listed(project, "status") == [(other,), ("accepted",)]
+    assert project.adrs.upsert("B!", consequences="More.").data["changed"] == ["adr/0002-b.md"]
+
+
+@pytest.mark.parametrize("old", ["Approved by the board, pending review", "Superseded by ADR-8 as the licence changed"])
+def test_what_a_person_wrote_as_the_status_stays_beside_the_new_one(project, old):
+    project.write("adr/0001-a.md", f"# A\n\n## Status\n\n{old}\n")
+    assert project.adrs.upsert("A", status="deprecated").data["status"] == "deprecated"
+    assert text_of(project, "adr/0001-a.md") == f"# A\n\n## Status\n\nDeprecated (earlier: {old})\n"
+
+
+def test_title_in_the_front_matter_and_bold_labels_are_changed_in_place(project):
+    text = '---\ntitle: "ADR003: {}"\n---\n## Summary\n\n**Decision:** {}\n\n**Owner:** us\n'
+    project.write("adr/adr003-a.md", text.format("Use MySQL", "MySQL."))
+    assert project.adrs.upsert("Use MySQL", decision="MariaDB.").data["replaced"] == {"decision": "MySQL."}
+    project.adrs.upsert("Use MariaDB", id="3")
+    assert text_of(project, "adr/adr003-a.md") == text.format("Use MariaDB", "MariaDB.")
 
 
 def test_tools_own_files_name_the_folders(project):
@@ -347,6 +385,7 @@ def test_proposal_supersedes_once_accepted_and_can_be_undone(project, format):
     [
         ({"decision": "x"}, "needs a `title`"),
         ({"id": "99", "decision": "x"}, "no ADR has the id '99'"),
+        ({"id": "draft-0", "title": "New"}, "no draft has the id"),
         ({"title": "New", "supersedes": "99"}, "no ADR has the id '99'"),
         ({"title": "Use MySQL", "id": "9"}, "has the title 'Use MySQL' already"),
         ({"title": "New", "linked_files": "../secret"}, "outside the project"),
@@ -378,7 +417,8 @@ def test_nothing_is_read_or_written_outside_the_project(shop, tmp_path):
 
 def test_draft_waits_until_accepted_with_changes(project):
     draft = project.adrs.upsert("Use a queue", status="draft", context="Slow.", decision="Celery.").data
-    project.adrs.upsert(id=draft["id"], consequences="A worker.")
+    project.adrs.upsert(id=draft["id"], consequences="Workers.")
+    project.adrs.upsert("Use a queue", consequences="A worker.")
     assert (listed(project, "id", "status", "path"), list(project.root.rglob("*.md"))) == (
         [(draft["id"], "draft", None)],
         [],
@@ -397,6 +437,7 @@ def test_dismissed_draft_does_not_come_back_though_a_record_may_still_be_written
         project.adrs.accept(draft["id"])
     assert listed(project, "title") == []
     assert project.adrs.upsert("Do not use a queue for e-mails", status="draft").data["saved"]
+    assert len({project.adrs.upsert(f"Use {name}", status="draft").data["id"] for name in ("C", "C#", "C++")}) == 3
     path = project.adrs.upsert("Use a queue for e-mails").data["path"]
     assert "Celery" not in text_of(project, path)
     with pytest.raises(SynapsesError, match="is a record and not a draft"):

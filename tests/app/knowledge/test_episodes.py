@@ -111,6 +111,18 @@ def test_follows_a_function_that_is_renamed_or_moved_alone(shop):
     assert standing(shop) == ("shop/rounding.py::quantize", None)
 
 
+def test_follows_a_class_that_is_renamed_with_its_file_and_a_settings_file(shop):
+    shop.write("config.yaml", "pool: 10\ntimeout: 30\nretries: 2\n")
+    shop.memory.save("Careful.", symbols="Cart.total", files="config.yaml")
+    edit(shop, "shop/cart.py", "class Cart", "class Basket")
+    assert standing(shop) == ("shop/cart.py::Basket.total", "config.yaml", None)
+    move(shop, "shop/cart.py", "shop/basket.py")
+    move(shop, "config.yaml", "settings.yaml")
+    edit(shop, "settings.yaml", "retries", "backoff: 1\nretries")
+    assert standing(shop) == ("shop/basket.py::Basket.total", "settings.yaml", "settings.yaml has changed")
+    assert contents(shop.show("Basket.total")) == ["Careful."]
+
+
 def test_deleted_code_is_not_taken_for_its_twin_or_a_namesake(shop):
     shop.write("copy/tax.py", (shop.root / "shop/tax.py").read_text())
     shop.memory.save("Careful.", symbols="shop/tax.py::vat", files="shop/tax.py")

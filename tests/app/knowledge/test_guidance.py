@@ -74,7 +74,7 @@ def test_record_is_tied_by_links_names_and_phrases(shop, fields, why):
 
 
 def test_plain_words_and_the_whole_source_folder_tie_nothing(shop):
-    shop.adrs.upsert("Hold reviews weekly", decision="A preview of the total charge is in shop/ for vat.")
+    shop.adrs.upsert("Hold reviews weekly", decision="A preview of the total charge is in shop/ for vat, by `total`.")
     assert [titles(shop.show(name)) for name in ("preview", "vat", "Cart.total")] == [[], [], []]
 
 
@@ -119,6 +119,8 @@ def test_episodes_come_with_their_symbol_class_file_or_words(shop):
     assert "quantize" in contents(shop.context("vat"))
     assert "An order is placed twice when the checkout is slow." in contents(shop.context("place_order"))
     assert contents(shop.show("Cart.__init__")) == []
+    shop.memory.save("The deploy failed as the runner had no disk.", files="shop/web.py")
+    assert len(contents(shop.context("deploy fails: runner is out of disk"))) == 1
 
 
 def test_each_phase_brings_its_own(shop):
