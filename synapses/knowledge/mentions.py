@@ -9,7 +9,7 @@ from synapses_graph.model import Kind, Symbol
 from synapses_graph.search.lookup import answers_to, files_ending, is_under, module_name
 
 _URL = re.compile(r"\b\w{2,10}://\S+")
-_WRITTEN = re.compile(r"(`?)((?:\.{1,2}/)*[\w@][\w@./-]{0,300}(?:::[\w.]+)*)(\(?)")
+_WRITTEN = re.compile(r"(`?)((?:\.{1,2}/){0,20}[\w@][\w@./-]{0,300}(?:::[\w.]+)*)(\(?)")
 _LOOKS_LIKE_CODE = re.compile(r"\w[._/]\w|\w/$|::|[a-z][A-Z]")
 _MAX_NAMESAKES = 3
 _WIDEST_FOLDER = 0.25  # Of all files. To name `src/` says nothing.

@@ -93,7 +93,7 @@ class Document:
         while start and not self.lines[start - 1].strip():
             start -= 1
         block = "\n".join(lines)
-        before = [self.unclosed] if self.unclosed and start == span.stop == len(self.lines) else []
+        before = [self.unclosed] if self.unclosed and span.start == len(self.lines) else []
         before += [""] if start else []
         return self.replaced(range(start, span.stop), [*before, block, ""] if block else before)
 

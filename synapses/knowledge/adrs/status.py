@@ -56,6 +56,8 @@ def find_status(document: Document) -> Status | None:
         own = [(n, line) for n, line in own if "Earlier: " not in line[:12]]
         ended = [(n, line) for n, line in own if standard(line) in (SUPERSEDED, DEPRECATED)]
         history = own[::-1] if own and re.match(rf"[\W_]*{_DATE}", own[0][1]) else own
+        if history and not _KNOWN.match(history[0][1]):  # A remark may stand above it.
+            history = [(n, line) for n, line in own if _KNOWN.match(line) and len(line.split()) == 1] or history
         number, line = (ended or history or [(-1, "")])[0]
         written = re.sub(r"^[-*+>] +", "", line)
         return Status("section", written, number, line.removesuffix(written))

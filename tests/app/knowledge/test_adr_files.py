@@ -192,6 +192,8 @@ def test_other_folders_and_names_are_found_and_imitated(project, folder):
         ("---\ntitle: 'T: u'\nstatus: draft # soon\n---\n## Context\n", "T: u", "draft"),
         ("---\nstatus: a: [b\n---\n# T\n", "T", "a: [b"),
         ('---\nstatus: "{proposed | accepted}"\n---\n# T\n', "T", None),
+        ("# T\n\n```\nnever closed\n", "T", None),
+        ("# T\n\n## Status\n\nAs of the review:\n\nAccepted\n", "T", "accepted"),
         ("", "Some name", None),
     ],
 )
