@@ -124,12 +124,13 @@ def main() -> None:
     parser.add_argument("--budget", type=int, default=4000)
     parser.add_argument("--tier", type=int, default=0)
     parser.add_argument("--corpus", default="", help="only corpora whose spec holds this text")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth task, for a slow model")
     parser.add_argument("--reuse", action="store_true", help="keep existing indexes, while only ranking changes")
     parser.add_argument("--misses", type=Path, help="write the tasks that missed func@10 here, with what was returned")
     options = parser.parse_args()
 
     rows = [json.loads(line) for path in options.tasks for line in path.read_bytes().splitlines()]
-    tasks = [row for row in rows if options.corpus.lower() in row["corpus"].lower()]
+    tasks = [row for row in rows if options.corpus.lower() in row["corpus"].lower()][:: options.every]
     if not tasks:
         sys.exit("no task matches")
     results = list(run(tasks, options))

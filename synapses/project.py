@@ -5,11 +5,9 @@ The query modules are imported where they are used: they load numpy, which a run
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
-
-from msgspec.structs import asdict
 
 from synapses import roots, status
 from synapses.opening import Opener, Paths, listed
@@ -18,6 +16,7 @@ from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import SHOW, Intent, intent_named
 from synapses_graph.context.reply import Reply, bytes_allowed
+from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
 from synapses_graph.sources.snapshot import Snapshot
@@ -93,8 +92,10 @@ class Project:
         budget: int | None = None,
     ) -> Reply:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
+        started = time.monotonic()
+
         from synapses.knowledge.guidance import Guidance
-        from synapses_graph.context.assembler import assemble
+        from synapses.packets import Answering
         from synapses_graph.context.request import Request
         from synapses_graph.search.task import read_task
 
@@ -114,12 +115,8 @@ class Project:
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
         )
-
-        def draft(graph: Graph) -> Draft:
-            return guidance.attach(graph, assemble(graph, request), task, is_review=chosen.name == "review")
-
-        packet = _packet(index, draft, request.budget, tier, settings)
-        return Reply(packet.markdown, packet.data | {"phase": guidance.phase})
+        answering, allowed = Answering(settings, request, guidance), choose_tier(tier, settings.brain)
+        return index.read(lambda graph, _: answering.packet(graph, allowed, started))
 
     def show(
         self, symbol: str, *, scope: Paths = (), exclude: Paths = (), tier: int = 0, budget: int | None = None
@@ -208,6 +205,24 @@ class Project:
 
         write_export(self._opener.open()[1], format, stream)
 
+    def evaluate(
+        self,
+        tasks: str | None = None,
+        *,
+        commits: int = 20,
+        tiers: Sequence[int] = (),
+        intent: str = "debug",
+        budget: int | None = None,
+    ) -> Reply:
+        """Measure each tier on recent commits, or on `tasks`: lines of JSON, each with `task` and `gold`."""
+        from synapses.evaluation.trial import Trial
+
+        settings = self._opener.settings()
+        if intent == "review":
+            raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
+        trial = Trial(self._opener, tiers, _tuned(intent_named(intent), settings), _budget(budget, settings))
+        return trial.of_commits(commits) if tasks is None else trial.of_file(tasks)
+
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
         from synapses.knowledge.phases import phase_reply
@@ -233,18 +248,12 @@ class Project:
 def _packet(
     index: Index, assemble: Callable[[Graph], Draft], budget: int, requested_tier: int | None, settings: Settings
 ) -> Reply:
+    """For a packet that answers no task, and so has nothing for a model to judge."""
+    from synapses.packets import with_tier
     from synapses_graph.context.packet import render
 
-    tier = choose_tier(requested_tier, settings.brain)
-
-    def answer(graph: Graph, _: object) -> Reply:
-        draft = assemble(graph)
-        if tier.fallback_reason:
-            draft.remarks.insert(0, f"Served as Tier {tier.served}, not {tier.requested}: {tier.fallback_reason}.")
-        reply = render(graph, draft, budget)
-        return Reply(reply.markdown, reply.data | {"tier": asdict(tier)})
-
-    return index.read(answer)
+    tier = choose_tier(requested_tier, settings.brain).lowered(0, "the brain serves only the mode `intent`")
+    return index.read(lambda graph, _: with_tier(render(graph, assemble(graph), budget), budget, tier))
 
 
 def _tuned(intent: Intent, settings: Settings) -> Intent:

@@ -17,7 +17,7 @@ from synapses.files import jsonc
 from synapses.files.text_file import MAX_BYTES
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
-from synapses_brain.tiers.choice import BrainSettings
+from synapses_brain.settings import USERS_OWN_KEYS, BrainSettings, RerankerSettings
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
@@ -115,8 +115,9 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     project = _read(project_file) if project_text is None else _parsed(project_text, project_file)
     for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
         _check(layer, file)
-    if project.pop("agents", None):
-        _log.warning("%s: `agents` counts only in your own file, %s", project_file, own_file)
+    refused = ["agents"] * bool(project.pop("agents", None))
+    for key in refused + [f"brain.{key}" for key in USERS_OWN_KEYS if project.get("brain", {}).pop(key, None)]:
+        _log.warning("%s: `%s` counts only in your own file, %s", project_file, key, own_file)
     # A project's rules add to the user's, and cannot take their place.
     rules = {rule["id"]: rule for layer in (project, own, block) for rule in layer.get("rules", ())}
     settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
@@ -130,6 +131,13 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
 
 def user_rule_ids(root: Path) -> set[str]:
     return {rule["id"] for layer in _user_layers(root) for rule in layer.get("rules", ())}
+
+
+def users_brain_urls(root: Path) -> set[str]:
+    """Return the servers that the user's own settings name, and which may therefore be on other machines."""
+    written = _merged(*_user_layers(root)).get("brain", {})
+    own = msgspec.convert({"url": ""} | written, BrainSettings)
+    return set(filter(None, own.urls))
 
 
 def _user_layers(root: Path) -> tuple[Json, Json]:
@@ -184,7 +192,7 @@ def _warn_of_unknown_keys(block: Json, model: type[Struct], file: Path, prefix: 
             for rule in value:
                 _warn_of_unknown_keys(rule if isinstance(rule, dict) else {}, Rule, file, "rules.")
         elif isinstance(value, dict):
-            inner = Weight if model is WalkSettings else known[key]
+            inner = Weight if model is WalkSettings else RerankerSettings if key == "reranker" else known[key]
             if isinstance(inner, type) and issubclass(inner, Struct):
                 _warn_of_unknown_keys(value, inner, file, f"{prefix}{key}.")
 

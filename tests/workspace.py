@@ -25,11 +25,13 @@ COMMAND = [sys.executable, "-P", "-m", "synapses"]
 PATIENCE = 60  # Seconds to wait for what should happen at once. Only a failing test takes them.
 
 
+def lacking(reason):
+    """Skip the test, except in CI, which installs all that any test needs."""
+    (pytest.fail if os.environ.get("SYNAPSES_TEST_EVERYTHING") else pytest.skip)(reason)
+
+
 def needs_program(name):
-    """Return its path. Without it the test is skipped, except in CI, which installs them all."""
-    if path := shutil.which(name):
-        return path
-    return (pytest.fail if os.environ.get("SYNAPSES_TEST_EVERYTHING") else pytest.skip)(f"{name} is not installed")
+    return shutil.which(name) or lacking(f"{name} is not installed")
 
 
 def split_files(fixture):

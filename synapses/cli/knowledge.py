@@ -20,13 +20,12 @@ from synapses.cli.options import (
     reporting,
     wants_json,
 )
-from synapses.cli.terminal import answer, print_reply
+from synapses.cli.terminal import answer, print_reply, text_of
 from synapses.files.text_file import write_whole
 from synapses.project import Project
 from synapses_graph.context.intents import PHASES
 from synapses_graph.context.reply import Reply
-from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.text import decode
+from synapses_graph.errors import SynapsesError
 
 AGENT = option("--agent", default="", envvar="SYNAPSES_AGENT", help="Who stores it. Default $SYNAPSES_AGENT.")
 
@@ -179,7 +178,7 @@ memory = family("memory", "Keep decisions, failures and lessons with the code th
 @_REPORTING
 def save(text: str | None, **given: Any) -> None:
     """Store an episode. A TEXT of - is read from stdin."""
-    content = decode(sys.stdin.buffer.read()) if text == "-" else text or given["content"]
+    content = text_of(text) if text == "-" else text or given["content"]
     _run(lambda project: project.memory.save, given | {"content": content})
 
 
@@ -243,10 +242,7 @@ def export_state(file: str | None, root: str | None, as_json: bool) -> None:
 @reporting
 def import_state(file: str, overwrite: bool, root: str | None, as_json: bool) -> None:
     """Add those of an export. A FILE of - is read from stdin."""
-    try:
-        text = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
-    except OSError as error:
-        raise SynapsesError(f"cannot read {quoted(file, 200)}: {error.strerror}") from None
+    text = text_of(file)
     answer(root, lambda project: project.import_state(text, overwrite=overwrite), as_json=as_json)
 
 

@@ -17,11 +17,10 @@ from synapses.cli.options import (
     reporting,
     wants_json,
 )
-from synapses.cli.terminal import ProgressBar, answer
+from synapses.cli.terminal import ProgressBar, answer, text_of
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
 from synapses_graph.context.intents import INTENTS, PHASE_CHOICES
-from synapses_graph.sources.text import decode
 
 Many = tuple[str, ...]
 _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
@@ -49,7 +48,7 @@ def context(task: str, task_flag: str, format_name: str, root: str | None, as_js
     TASK is what you want to do, in plain words. - reads it from stdin.
     """
     text = task or task_flag
-    call = ContextCall(task=decode(sys.stdin.buffer.read()) if text == "-" else text, **arguments)
+    call = ContextCall(task=text_of(text) if text == "-" else text, **arguments)
     answer(root, lambda project: get_context(project, call), as_json=wants_json(as_json, format_name))
 
 
@@ -143,4 +142,17 @@ def export(format_name: str, root: str | None) -> None:
     sys.stdout.flush()
 
 
-COMMANDS = (context, show, search, impact, call_path, overview, export)
+@command("eval")
+@option("--commits", default=20, help="How many recent commits to replay. Default 20.")
+@option("--tasks", metavar="FILE", help="In place of commits: lines of JSON, each with `task` and `gold`.")
+@option("--tier", "tiers", type=int, multiple=True, help="Repeatable. By default all that the settings allow.")
+@option("--intent", default="debug", help="Default debug.")
+@BUDGET
+@reporting
+def evaluate(tasks: str | None, root: str | None, as_json: bool, **arguments: Any) -> None:
+    """Measure hit rates, tokens and time for each tier on this repository."""
+    text = None if tasks is None else text_of(tasks)
+    answer(root, lambda project: project.evaluate(text, **arguments), as_json=as_json)
+
+
+COMMANDS = (context, show, search, impact, call_path, overview, export, evaluate)

@@ -6,10 +6,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from synapses.project import Project
 from synapses_graph.context.reply import Reply
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.sources.text import decode
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -36,10 +39,18 @@ class ProgressBar(ExitStack):
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-        columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn())
+        columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
         bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
         self.enter_context(bar)
         return bar, bar.add_task("")
+
+
+def text_of(file: str) -> str:
+    """A file of - is stdin."""
+    try:
+        return decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+    except OSError as error:
+        raise SynapsesError(f"cannot read {quoted(file, 200)}: {error.strerror}") from None
 
 
 def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> Reply:

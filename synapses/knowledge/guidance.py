@@ -17,7 +17,6 @@ from synapses.knowledge.phases import EMPHASES, phase_remark, stored_phase
 from synapses.knowledge.rules.baseline import BASELINE_FILE
 from synapses.knowledge.rules.ties import rule_ties, violation_ties
 from synapses.knowledge.scene import Scene, Tie
-from synapses.knowledge.stored_text import one_line
 from synapses.roots import SETTINGS_FILE
 from synapses.settings import Settings
 from synapses.state.records import AdrDraft, Episode
@@ -27,6 +26,7 @@ from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
+from synapses_graph.text import one_line
 
 _MAX_FAULT_CHARS = 400
 

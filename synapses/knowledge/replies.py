@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-from synapses.knowledge.stored_text import one_line
 from synapses_graph.context.reply import Reply, bytes_allowed, size_of
 from synapses_graph.model import Json
+from synapses_graph.text import one_line
 
 Item = tuple[str, Json]
 

@@ -1,28 +1,20 @@
 """Stored text on its way in and out. In a reply it is always within one line, so it cannot pose as a section."""
 
-import json
 import re
 from collections.abc import Sequence
 
 from synapses_graph.errors import SynapsesError
+from synapses_graph.text import in_quotes, one_line
 
 MAX_TEXT_CHARS = 20_000
 MAX_NAME_CHARS = 200
 _MAX_ITEMS = 100
-# Controls, the marks that reorder text on screen, and halves of characters.
-_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-
-
-def one_line(text: str, limit: int = MAX_NAME_CHARS) -> str:
-    line = " ".join(_UNSEEN.sub(" ", text).split())
-    return line if len(line) <= limit else line[: limit - 3].rstrip() + "..."
 
 
 def quotation(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     """Return a line to put under a list item, or nothing."""
-    line = one_line(text, limit)
-    return f"\n  > {json.dumps(line, ensure_ascii=False)}" if line else ""
+    return f"\n  > {in_quotes(text, limit)}" if one_line(text) else ""
 
 
 def some(names: Sequence[str], limit: int = 4) -> str:

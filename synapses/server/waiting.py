@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from threading import Thread
+from threading import Event, Thread
 
+from synapses_brain.deadline import CANCELLED
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import LINKING, PARSING
 
@@ -27,8 +28,14 @@ class Wait:
 
     async def until_done(self, work: Callable[[], str], report: _Report, limit: Callable[[], float]) -> str:
         """Past `limit()` seconds the work goes on without us, and the error says how far it is."""
+        is_over = Event()
+        try:
+            return await self._follow(asyncio.wrap_future(_in_thread(work, is_over)), report, limit)
+        finally:
+            is_over.set()  # If the client cancelled, a model stops. Indexing does not, as the next call needs it.
+
+    async def _follow(self, running: asyncio.Future[str], report: _Report, limit: Callable[[], float]) -> str:
         started, sent = time.monotonic(), 0.0
-        running = asyncio.wrap_future(_in_thread(work))
         running.add_done_callback(lambda done: done.exception())  # Or an abandoned call's error is logged as lost.
         while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
             if self._stage:
@@ -41,11 +48,12 @@ class Wait:
         return running.result()
 
 
-def _in_thread(work: Callable[[], str]) -> Future[str]:
+def _in_thread(work: Callable[[], str], is_over: Event) -> Future[str]:
     """Not a pool's, which abandoned calls could fill."""
     future: Future[str] = Future()
 
     def run() -> None:
+        CANCELLED.set(is_over)
         try:
             future.set_result(work())
         except Exception as error:

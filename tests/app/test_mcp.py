@@ -12,8 +12,9 @@ from itertools import pairwise
 import anyio
 import psutil
 import pytest
-from mcp import Client, StdioServerParameters
 
+from mcp_session import text_of, with_client
+from scripted_model import ScriptedModel, hanging, picking
 from synapses_graph.context.reply import tokens_in
 from synapses_graph.index.workers import worker_count
 from workspace import COMMAND, PATIENCE, Workspace, names_in_index
@@ -32,23 +33,6 @@ SEARCH = {
     "method": "tools/call",
     "params": {"name": "search", "arguments": {"query": "vat"}},
 }
-
-
-def with_client(project, scenario):
-    async def run():
-        arguments = [*COMMAND[1:], "mcp", "--path", str(project.root)]
-        async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
-            with anyio.fail_after(120):
-                await scenario(client)
-
-    anyio.run(run)
-
-
-async def text_of(client, tool, arguments, *, is_error=False):
-    result = await client.call_tool(tool, arguments)
-    (block,) = result.content
-    assert bool(result.is_error) == is_error, block.text
-    return block.text
 
 
 def test_tool_list_is_flat_described_and_small(shop):
@@ -142,6 +126,26 @@ def test_knowledge_is_stored_through_the_tools_and_comes_with_its_code(shop, tmp
 
     with_client(shop, scenario)
     assert Workspace(tmp_path / "other").phase().data["phase"] == "review"
+
+
+def test_slow_model_holds_up_no_other_call_and_cancelling_reaches_it(shop):
+    model = ScriptedModel()
+    model.tier1 = lambda _: hanging
+    shop.configure(brain={"enabled": True, "model": "m", "url": model.url, "timeout_seconds": 600})
+
+    async def scenario(client):
+        async with anyio.create_task_group() as calls:
+            calls.start_soon(client.call_tool, "get_context", {"task": "coupon"})
+            assert await anyio.to_thread.run_sync(model.is_waited_for.wait, PATIENCE)
+            assert "Tier 0: the graph alone." in await text_of(client, "get_context", {"task": "vat", "brain_tier": 0})
+            assert not model.was_hung_up_on.is_set()
+            calls.cancel_scope.cancel()
+        assert await anyio.to_thread.run_sync(model.was_hung_up_on.wait, PATIENCE)
+        model.tier1 = picking("vat")
+        assert "Tier 1: reranked by m." in await text_of(client, "get_context", {"task": "vat"})
+
+    with_client(shop, scenario)
+    model.stop()
 
 
 def test_bad_calls_are_tool_errors_and_the_server_goes_on(shop):

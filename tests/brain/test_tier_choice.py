@@ -1,7 +1,8 @@
 import pytest
 
 from synapses import SynapsesError
-from synapses_brain.tiers.choice import BrainSettings, Tier, choose_tier
+from synapses_brain.settings import BrainSettings
+from synapses_brain.tiers.choice import Tier, choose_tier
 
 
 def test_graph_alone_needs_no_reason():
@@ -11,7 +12,12 @@ def test_graph_alone_needs_no_reason():
 
 def test_higher_tier_falls_back_with_the_reason():
     assert choose_tier(2, BrainSettings()) == Tier(2, 0, "the brain is not enabled")
-    assert choose_tier(None, BrainSettings(enabled=True)) == Tier(1, 0, "this version has no model back end")
+    assert choose_tier(3, BrainSettings(enabled=True)) == Tier(3, 2, "brain.max_tier is 2")
+
+
+def test_default_tier_is_for_a_call_that_names_none_and_keeps_under_the_most():
+    assert choose_tier(None, BrainSettings(enabled=True)) == Tier(1, 1, None)
+    assert choose_tier(None, BrainSettings(enabled=True, default_tier=3, max_tier=1)) == Tier(1, 1, None)
 
 
 @pytest.mark.parametrize("tier", [-1, 4])

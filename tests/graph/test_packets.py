@@ -18,6 +18,7 @@ from workspace import ids
 
 MODIFY_TOTAL = '''\
 # Context: modify
+Tier 0: the graph alone.
 
 ## shop/cart.py
 ### Cart.total (10-15): named in the task

@@ -1,9 +1,11 @@
 """Gather the candidates for a request: what it names, what its words match, and what surrounds those."""
 
-from synapses_graph.context.draft import CHANGED, HITS, Draft
+from collections.abc import Sequence
+
+from synapses_graph.context.draft import CHANGED, HITS, Candidate, Draft
 from synapses_graph.context.neighbours import Neighbours, no_relevance
 from synapses_graph.context.reply import bytes_allowed, counted
-from synapses_graph.context.request import Request, path_filter
+from synapses_graph.context.request import Chosen, Request, path_filter
 from synapses_graph.context.review import add_changes
 from synapses_graph.context.sections import SECTIONS, Surroundings
 from synapses_graph.context.subjects import named_subjects
@@ -24,6 +26,7 @@ _HITS_FROM_FILES = 3
 _WEAK_HITS = 3
 _UNKNOWN_WORDS = 6
 _BYTES_PER_LISTED_ENTITY = 80
+_SEEN = "; already seen"
 
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
@@ -42,6 +45,8 @@ def assemble(graph: Graph, request: Request) -> Draft:
         _add_task(draft, graph, request, ranking, is_settled=has_changes)
     for path in request.files:
         _add_from_files(draft, graph, request, ranking, path)
+    if request.chosen:
+        _put_in_place(draft, request.chosen)
     _surround(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else no_relevance))
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else "No match: the index is empty, as no source file was found.")
@@ -81,7 +86,7 @@ def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
             draft.focus.append(symbol)
         if draft.allows(symbol):
             candidate = draft.add(symbol, 1.0, why, HITS)
-            candidate.is_subject, candidate.source_worth = True, 1.0
+            candidate.is_subject, candidate.is_named, candidate.source_worth = True, True, 1.0
 
 
 def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *, is_settled: bool) -> None:
@@ -91,7 +96,8 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     if is_settled or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    hits = _likely(ranking.hits(limit, draft.in_scope, request.set_aside), _MIN_HIT)
+    ranked = ranking.hits(max(limit, request.spare_hits), draft.in_scope, request.set_aside)
+    hits = _likely(ranked[:limit], _MIN_HIT)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
         for hit in hits[:_WEAK_HITS]:
@@ -99,6 +105,26 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
             candidate.source_worth = hit.odds if len(hits) <= _WEAK_HITS else 0.0  # A word this rare is a real lead.
     else:
         _add_hits(draft, ranking, hits)
+    spare = [hit for hit in ranked if hit.symbol.key not in draft.candidates] if request.spare_hits else []
+    draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS) for hit in spare]
+
+
+def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:
+    """What the request is plainly about, or a diff changes, keeps its place and stays the focus."""
+    fixed = {key: c for key, c in draft.candidates.items() if c.is_subject or c.section == CHANGED}
+    named = {key: c for key, c in draft.candidates.items() if c.is_named or c.section != HITS}
+    kept_focus = [symbol for symbol in draft.focus if symbol.key in fixed or symbol.key not in draft.candidates]
+    draft.candidates, draft.focus = dict(fixed), list(kept_focus)
+    for item in chosen:
+        symbol = item.candidate.symbol
+        if symbol.key not in fixed:
+            why = item.candidate.why.removesuffix(_SEEN)
+            candidate = draft.add(symbol, item.odds, why, HITS, item.candidate.marked_lines)
+            candidate.source_worth = item.odds if item.odds >= _MIN_SOURCE else 0.0
+            if not kept_focus and item.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
+                draft.focus.append(symbol)
+        draft.candidates[symbol.key].why += item.why and f"; {item.why}"
+    draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 
 
 def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
@@ -107,6 +133,7 @@ def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
         if hit.symbol.key not in draft.candidates:
             draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
         candidate = draft.candidates[hit.symbol.key]
+        candidate.is_named = candidate.is_named or bool(ranking.how_named(hit.symbol))
         candidate.source_worth = max(candidate.source_worth, hit.odds if hit.odds >= _MIN_SOURCE else 0.0)
         if not has_focus and hit.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
             draft.focus.append(hit.symbol)
@@ -138,9 +165,10 @@ def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbou
     for name in request.intent.sections:
         if name in SECTIONS:
             SECTIONS[name](surroundings)
-    walk(draft, request.intent, neighbours)
+    if not request.chosen:
+        walk(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that has gone since it was seen is no error.
         draft.seen.update(symbol.key for symbol in lookup.matches(graph, request.root, written))
     for key in draft.seen & draft.candidates.keys():
         draft.candidates[key].source_worth = 0.0
-        draft.candidates[key].why += "; already seen"
+        draft.candidates[key].why += _SEEN

@@ -23,7 +23,8 @@ class Candidate(Struct):
     # The lines that tie it to the others, such as its calls. They are shown even if its source is not.
     marked_lines: set[int] = set()
     telling_lines: set[int] = set()  # Preferred when its source has to be cut.
-    is_subject: bool = False  # The request names it.
+    is_subject: bool = False  # The request names it, and is about it.
+    is_named: bool = False  # The task at least mentions it, or has it in a stack trace.
     sections: set[str] = set()  # All that asked for it. It is shown under the first, `section`.
 
 
@@ -41,6 +42,7 @@ class Draft(Struct):
     title: str
     section_share: float
     candidates: dict[int, Candidate] = {}  # By key, most relevant first.
+    spare_hits: list[Candidate] = []  # The next best, for a model to look through.
     focus: list[Symbol] = []  # What the sections are about.
     notes: list[Note] = []
     guidance_share: float = 0.0

@@ -15,13 +15,24 @@ from synapses_graph.model import Edge, EdgeKind, Json
 _RELATIONSHIPS = 0.02
 _REMARKS = 0.3
 
+_LABEL_BYTES = 150
 _RELATIONSHIPS_LISTED = 10  # In the Markdown. The JSON has them all.
 # The application fills these through notes. They are in every packet, so that readers need not check for them.
 _ALWAYS_PRESENT = ("rules", "adrs", "episodes", "claims")
 
 
-def render(graph: Graph, draft: Draft, budget: int) -> Reply:
-    allowed = bytes_allowed(budget)
+def labelled(packet: Reply, line: str, budget: int, data: Json) -> Reply:
+    """Put a line under the title. Every packet has room for it, so what it says never changes the entities."""
+    title, _, rest = packet.markdown.partition("\n")
+    room = bytes_allowed(budget) - size_of(packet.markdown) - 1
+    line = line if size_of(line) <= room else line.encode()[: room - 3].decode(errors="ignore") + "..."
+    text = f"{title}\n{line}\n{rest}"
+    return Reply(text, packet.data | data | {"tokens": tokens_in(text)})
+
+
+def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply:
+    """`held_back` bytes of the budget are left for the caller to fill, beside those for `labelled`."""
+    allowed = bytes_allowed(budget) - held_back - min(_LABEL_BYTES, bytes_allowed(budget) // 10)
     head = _head(draft, int(allowed * _REMARKS))
     room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS) + 200, allowed // 4)
     while True:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from synapses_graph.context.draft import Candidate
 from synapses_graph.context.intents import Intent
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
@@ -12,6 +13,14 @@ from synapses_graph.languages import is_supported
 from synapses_graph.search.lookup import is_under, relative_path
 from synapses_graph.search.task import Task
 from synapses_graph.sources.selection import PathTest
+
+
+class Chosen(Struct, frozen=True):
+    """A candidate of an earlier draft, to be a hit whatever the ranking says."""
+
+    candidate: Candidate
+    odds: float
+    why: str  # A further reason, if there is one.
 
 
 class Request(Struct, frozen=True):
@@ -26,6 +35,8 @@ class Request(Struct, frozen=True):
     disabled_signals: Sequence[str] = ()
     wanted: PathTest = is_supported  # The files that are indexed, or would be if they were there.
     set_aside: frozenset[str] = frozenset()  # Files that come as notes, and so are no hits.
+    spare_hits: int = 0  # How many hits to find in all, for `Draft.spare_hits`.
+    chosen: Sequence[Chosen] = ()  # These take the place of the hits, and of the walk around them.
 
 
 def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> Callable[[str], bool] | None:

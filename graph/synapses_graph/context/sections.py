@@ -148,14 +148,14 @@ def contracts(s: Surroundings) -> None:
 
 
 def tests(s: Surroundings) -> None:
-    groups = {symbol: _nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
+    groups = {symbol: nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
     for symbol, found in groups.items():
         if not found and not symbol.is_test:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
     s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else _few(s))
 
 
-def _nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
+def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
     """Tests that use it, or else the nearest ones that reach it through its callers."""
     found: list[Neighbour] = []
     frontier, seen = [symbol], {symbol.key}
@@ -179,7 +179,7 @@ def untested(s: Surroundings) -> None:
     functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer == f.key and not f.is_test]
     for function in functions[:_FUNCTIONS_LOOKED_AT]:
         through = [function, *(user.origin for user in s.neighbours.dispatching_users(function)[:1])]
-        if not any(_nearest_tests(s.neighbours, symbol) for symbol in through):
+        if not any(nearest_tests(s.neighbours, symbol) for symbol in through):
             guesses = sum(s.graph.symbol(edge.source).is_test for edge in s.graph.possible_calls_to(function))
             text = f"{function.id}: no test is known to reach it"
             text += f"; tests make {counted(guesses, 'unresolved call')} of that name" if guesses else ""

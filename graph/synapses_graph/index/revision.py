@@ -1,8 +1,8 @@
 """Read the graph of a commit or of the staged files, without disturbing the working tree's index."""
 
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -19,9 +19,22 @@ T = TypeVar("T")
 def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[Graph], T]) -> T:
     if not revision.differing:
         return use(working)
+    with _copied(working) as folder:
+        return Index(root, revision, folder=folder).read(lambda graph, _: use(graph))
+
+
+@contextmanager
+def copy_of(index: Index) -> Iterator[Path]:
+    """Yield a folder with a copy of an index, to move from one revision to the next."""
+    with ExitStack() as stack:
+        yield index.read(lambda graph, _: stack.enter_context(_copied(graph)))
+
+
+@contextmanager
+def _copied(graph: Graph) -> Iterator[Path]:
     with TemporaryDirectory(prefix="synapses-") as name:
         folder = IndexFolder(Path(name))
         with faults.explained(folder.path), closing(sqlite3.connect(folder.database)) as copy:
             copy.execute("PRAGMA synchronous = OFF")  # It need not outlive us.
-            working.connection.backup(copy)
-        return Index(root, revision, folder=folder.path).read(lambda graph, _: use(graph))
+            graph.connection.backup(copy)
+        yield folder.path

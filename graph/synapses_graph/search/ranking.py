@@ -132,13 +132,16 @@ class Ranking:
     def _body_match(self) -> Scores:
         return TEXT_SIGNALS["body_text"](self._evidence)
 
-    def why(self, symbol: Symbol) -> str:
+    def how_named(self, symbol: Symbol) -> str:
         e = self._evidence
         if any(frame.outer == symbol.key for frame in e.frames):
             is_frame = any(place.function for place in self.task.places)
             return "in the stack trace" if is_frame else "holds a line that the task cites"
-        if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0:
-            return "named in the task"
+        return "named in the task" if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0 else ""
+
+    def why(self, symbol: Symbol) -> str:
+        if named := self.how_named(symbol):
+            return named
         for words in (self._known_words, self._pieces):
             for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
                 if found := self._telling_words(text, words):

@@ -14,7 +14,7 @@ from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
 from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
 from synapses.knowledge.adrs.wording import draft_line, record_line
 from synapses.knowledge.replies import listing, reply
-from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked, checked_names, one_line, quotation
+from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked, checked_names, quotation
 from synapses.opening import Opener, Paths, listed
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
@@ -22,6 +22,7 @@ from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_code
 from synapses_graph.search.lookup import relative_path
+from synapses_graph.text import one_line
 
 _MAX_STATUS_CHARS = 400
 

@@ -16,11 +16,11 @@ from synapses.knowledge.adrs.wording import draft_line, gist, record_line
 from synapses.knowledge.mentions import Mentions
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.scene import Scene, Tie
-from synapses.knowledge.stored_text import one_line
 from synapses.knowledge.words import Words, words_in
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol
 from synapses_graph.search.affinity import Affinity
+from synapses_graph.text import one_line
 
 _DECISION_CHARS = 400
 _TEXT_CHARS = 6_000

@@ -4,8 +4,9 @@ import re
 
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import Record
-from synapses.knowledge.stored_text import one_line, quotation, some
+from synapses.knowledge.stored_text import quotation, some
 from synapses.state.records import AdrDraft
+from synapses_graph.text import one_line
 
 _MAX_STATUS_CHARS = 60
 _DRAFT_CHARS = 400

@@ -2,8 +2,9 @@
 
 from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.replies import Item
-from synapses.knowledge.stored_text import MAX_TEXT_CHARS, one_line, quotation, some
+from synapses.knowledge.stored_text import MAX_TEXT_CHARS, quotation, some
 from synapses.state.records import Episode
+from synapses_graph.text import one_line
 
 
 def described(episode: Episode, anchors: Anchors, limit: int = MAX_TEXT_CHARS) -> Item:

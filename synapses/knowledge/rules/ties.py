@@ -6,10 +6,10 @@ from pathlib import Path
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.rules.wording import described, layer_demand, rule_json
 from synapses.knowledge.scene import Scene, Tie
-from synapses.knowledge.stored_text import one_line
 from synapses.rule import Rule, as_tuple
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol
+from synapses_graph.text import one_line
 
 _DESCRIPTION_CHARS = 400
 # Next to a rule that the code itself has to keep.

@@ -3,9 +3,10 @@
 import msgspec
 
 from synapses.knowledge.patterns import OUTSIDE
-from synapses.knowledge.stored_text import MAX_TEXT_CHARS, one_line, quotation, some
+from synapses.knowledge.stored_text import MAX_TEXT_CHARS, quotation, some
 from synapses.rule import Patterns, Rule, as_tuple
 from synapses_graph.model import Json
+from synapses_graph.text import one_line
 
 _MAX_LAYERS_CHARS = 500
 

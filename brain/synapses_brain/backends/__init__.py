@@ -1,0 +1,1 @@
+"""The servers that models run in, behind one small interface."""

@@ -1,0 +1,27 @@
+"""All that the tiers know of a chat model."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from synapses_graph.model import Json
+
+
+class Prompt(Struct, frozen=True):
+    instructions: str  # The same for every call of a tier, and first, so that the server's cache has it.
+    material: str
+    schema: Json
+    reply_tokens: int
+
+    @property
+    def messages(self) -> list[Json]:
+        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": self.material}]
+
+
+class ChatModel(Protocol):
+    name: str
+    identity: str  # Differs whenever the same prompt could get another reply.
+    context_tokens: int
+
+    def complete(self, prompt: Prompt) -> str:
+        """Return a reply that the model finished, to the whole prompt. It may still not fit the schema."""

@@ -1,0 +1,34 @@
+"""A model that scores how well each text answers a query, behind `/v1/rerank`."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel, FiniteFloat, StrictInt, ValidationError
+
+from synapses_brain.backends.server import Server
+from synapses_brain.faults import BrainError, TooLongError
+
+_OVERFLOW = re.compile(r"(?i)too large|too long|larger than|context (?:size|length)")
+
+
+class _Result(BaseModel):
+    index: StrictInt
+    relevance_score: FiniteFloat
+
+
+class _Results(BaseModel):
+    results: list[_Result]
+
+
+def scores_of(server: Server, model: str, query: str, texts: Sequence[str]) -> list[float]:
+    request = {"query": query, "documents": list(texts), "top_n": len(texts)} | ({"model": model} if model else {})
+    answer = server.call("/v1/rerank", request)
+    if answer.status != 200:
+        raise TooLongError() if _OVERFLOW.search(answer.complaint) else server.refusal(answer)
+    try:
+        results = sorted(_Results.model_validate(answer.body).results, key=lambda result: result.index)
+    except ValidationError:
+        results = []
+    if [result.index for result in results] != list(range(len(texts))):
+        raise BrainError("the reranker did not give one score for each candidate")
+    return [result.relevance_score for result in results]

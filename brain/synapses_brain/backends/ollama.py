@@ -1,0 +1,58 @@
+"""Ollama, by its own API. The OpenAI-style one ignores the context's size, and the client cannot stop truncation."""
+
+import re
+
+from synapses_brain.backends.chat import Prompt
+from synapses_brain.backends.server import Answer, Server, inside
+from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.settings import BrainSettings
+from synapses_graph.errors import quoted
+
+_CLOUD_NAME = re.compile(r"(?i)[:-]cloud$")
+
+
+class Ollama:
+    def __init__(self, server: Server, settings: BrainSettings) -> None:
+        if not settings.model:
+            raise BrainError("brain.model is not set")
+        self.name = settings.model.strip()
+        self._server = server
+        # Even asking about such a name may leave the machine.
+        self._require_local(bool(_CLOUD_NAME.search(self.name)), settings)
+        shown = server.call("/api/show", {"model": self.name})
+        if shown.status != 200:
+            raise self._refusal(shown)
+        self._require_local(bool(shown.body.get("remote_host") or shown.body.get("remote_model")), settings)
+        architecture = inside(shown.body, "model_info", "general.architecture")
+        longest = inside(shown.body, "model_info", f"{architecture}.context_length")
+        self.context_tokens = min(
+            settings.context_tokens, longest if isinstance(longest, int) else settings.context_tokens
+        )
+        self.identity = f"ollama {server.name} {self.name} {shown.body.get('modified_at')}"
+
+    def _require_local(self, is_remote: bool, settings: BrainSettings) -> None:
+        if is_remote and not settings.allow_remote_model:
+            raise BrainError(
+                f"{quoted(self.name)} runs off this machine, which needs brain.allow_remote_model in your own settings"
+            )
+
+    def complete(self, prompt: Prompt) -> str:
+        # A change of `num_ctx` or `shift` loads the model again, so they are the same in every call.
+        options = {"num_ctx": self.context_tokens, "num_predict": prompt.reply_tokens, "temperature": 0, "seed": 0}
+        request = {"model": self.name, "messages": prompt.messages, "format": prompt.schema, "options": options}
+        answer = self._server.call(
+            "/api/chat", request | dict.fromkeys(("stream", "think", "truncate", "shift"), False)
+        )
+        if answer.status != 200:
+            raise self._refusal(answer)
+        content = inside(answer.body, "message", "content")
+        if not isinstance(content, str):
+            raise BrainError("the server's reply is not one of Ollama's")
+        if answer.body.get("done") is not True or answer.body.get("done_reason", "stop") != "stop":
+            raise BrainError("the model's reply was cut off")
+        return content
+
+    def _refusal(self, answer: Answer) -> BrainError:
+        if answer.status == 404 and "model" in answer.complaint:
+            return BrainError(f"Ollama has no model {quoted(self.name)}: pull it, or change brain.model")
+        return TooLongError() if "context" in answer.complaint else self._server.refusal(answer)

@@ -1,0 +1,48 @@
+"""Servers with OpenAI's chat API: llama.cpp, vLLM and LM Studio."""
+
+import re
+
+from synapses_brain.backends.chat import Prompt
+from synapses_brain.backends.server import Answer, Server, inside
+from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.settings import BrainSettings
+
+_USUAL_CONTEXT = 4096  # Of a server that does not say.
+_OVERFLOW = re.compile(r"(?i)context (?:size|length|window)|maximum context|too long")
+
+
+class OpenAiStyle:
+    def __init__(self, server: Server, settings: BrainSettings, listing: Answer) -> None:
+        if listing.status != 200:
+            raise server.refusal(listing)
+        models = [model for model in inside(listing.body, "data") or () if isinstance(model, dict)]
+        # llama.cpp serves its one model under any name.
+        model = next((model for model in models if model.get("id") == settings.model), models[0] if models else {})
+        self.name = settings.model or str(model.get("id", "")).replace("\\", "/").rpartition("/")[2]
+        self._id = settings.model or model.get("id")
+        self._server = server
+        stated = model.get("max_model_len") or inside(
+            server.call("/props").body, "default_generation_settings", "n_ctx"
+        )
+        self.context_tokens = min(settings.context_tokens, stated if isinstance(stated, int) else _USUAL_CONTEXT)
+        self.identity = f"openai {server.name} {self._id} {model.get('id')} {inside(model, 'meta', 'size')}"
+
+    def complete(self, prompt: Prompt) -> str:
+        request = {
+            "model": self._id,
+            "messages": prompt.messages,
+            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}},
+            "max_tokens": prompt.reply_tokens,
+            "temperature": 0,
+            "seed": 0,
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+        answer = self._server.call("/v1/chat/completions", request)
+        if answer.status != 200:
+            raise TooLongError() if _OVERFLOW.search(answer.complaint) else self._server.refusal(answer)
+        content = inside(answer.body, "choices", 0, "message", "content")
+        if not isinstance(content, str):
+            raise BrainError("the server's reply has no message")
+        if inside(answer.body, "choices", 0, "finish_reason") != "stop":
+            raise BrainError("the model's reply was cut off")
+        return content

@@ -1,0 +1,40 @@
+"""Small texts in the user's cache folder, by a hash of their key. It may be deleted or fail at any time."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_MAX_ENTRIES = 2_000
+
+
+def _file(key: object) -> Path:
+    return user_cache_path("synapses") / "brain" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
+
+
+def recall(key: object) -> str | None:
+    try:
+        return _file(key).read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return None
+
+
+def remember(key: object, text: str) -> None:
+    file = _file(key)
+    with suppress(OSError, ValueError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft = file.with_suffix(f".{os.urandom(4).hex()}")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(file)
+        entries = list(file.parent.iterdir())
+        if len(entries) > _MAX_ENTRIES:
+            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[: _MAX_ENTRIES // 4]:
+                old.unlink(missing_ok=True)
+
+
+def forget(key: object) -> None:
+    with suppress(OSError):
+        _file(key).unlink()

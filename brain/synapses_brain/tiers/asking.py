@@ -1,0 +1,170 @@
+"""Put one call's questions to its models: within the context and the deadline, from the cache if possible."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property, partial
+from typing import Protocol, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from synapses_brain.backends.chat import ChatModel, Prompt
+from synapses_brain.backends.cross_encoder import scores_of
+from synapses_brain.backends.detection import chat_model
+from synapses_brain.backends.server import Server
+from synapses_brain.deadline import Deadline
+from synapses_brain.faults import BrainError, TimedOutError, TooLongError
+from synapses_brain.runtime import cache, pace
+from synapses_brain.runtime.backoff import backing_off
+from synapses_brain.settings import BrainSettings
+from synapses_graph.context.reply import size_of
+from synapses_graph.model import Json
+
+Shape = TypeVar("Shape", bound=BaseModel)
+T = TypeVar("T")
+
+# Code takes about 3.2 with small vocabularies. A server refuses a prompt that is still too long, and it is cut down.
+_BYTES_PER_TOKEN = 2.8
+_TEMPLATE_TOKENS = 40
+_SHARES_TRIED = (1.0, 0.55, 0.3)
+_LEAST_BYTES = 700
+_ALL_OF_IT = 1_000_000
+_WRITING_SHARE = 0.4  # Of the time.
+_REPLY_BYTES_PER_TOKEN = 1.5  # With slack, as models pad JSON with spaces.
+
+
+class Question(Protocol[Shape]):
+    instructions: str
+    shape: type[Shape]
+    reply_bytes: tuple[int, int]  # The most that the schema allows, at its briefest and at its fullest.
+
+    def write(self, room: int, fullness: float) -> tuple[str, Json]:
+        """Return the material in so many bytes, and the schema for a reply that is from 0 to 1 of the way to full."""
+
+    def check(self, reply: Shape) -> None:
+        """Refuse a reply that does not fit what was last written."""
+
+
+class Models:
+    def __init__(
+        self, settings: BrainSettings, users_urls: Collection[str], started: float, *, remembers: bool = True
+    ) -> None:
+        """Unless it `remembers`, nothing is cached and no server is rested, as when it is being timed."""
+        self.settings = settings
+        self.used: list[str] = []  # The names of those that have answered.
+        self._users_urls = users_urls
+        self._deadline = Deadline(settings.timeout_seconds, started)
+        self._remembers = remembers
+        # If indexing took most of the time, a timeout says nothing of the server.
+        self._has_a_fair_chance = self._deadline.left > settings.timeout_seconds / 2
+
+    def _server(self, url: str) -> Server:
+        """A key that goes with the user's own server is not sent to one that a repository names."""
+        key = self.settings.api_key or os.environ.get("SYNAPSES_BRAIN_API_KEY", "")
+        if not (key.isascii() and key.strip().isprintable()):
+            raise BrainError("the API key has characters that no key can have")
+        is_its_server = not self._users_urls or url in self._users_urls
+        return Server(url, self._deadline, users_urls=self._users_urls, api_key=key if is_its_server else "")
+
+    @cached_property
+    def _chat(self) -> ChatModel:
+        return chat_model(self._server(self.settings.url), self.settings)
+
+    def _turn(self, *what: object) -> AbstractContextManager[None]:
+        """A model that is too slow for one question may still do for another, or with a longer timeout."""
+        key = [*what, self._deadline.seconds]
+        return backing_off(key, is_to_blame=self._has_a_fair_chance) if self._remembers else nullcontext()
+
+    def ask(self, question: Question[Shape], share_of_time: float) -> Shape:
+        """It is cached as if asked in full, so that a reply is found again whatever time there is."""
+        with self._turn(self.settings.url, self.settings.model, question.shape.__name__):
+            chat = self._chat
+            key = [chat.identity, question.instructions, *question.write(_ALL_OF_IT, 1.0)]
+            reply = self._cached(
+                key,
+                lambda: _shrinking(partial(self._complete, question, share_of_time)),
+                lambda text: _read(text, question),
+            )
+        self.used.append(chat.name)
+        return reply
+
+    def _complete(self, question: Question[Shape], share_of_time: float, share_of_size: float) -> str:
+        chat, fixed = self._chat, size_of(question.instructions)
+        work = pace.pace_of(chat.identity) * self._deadline.left * share_of_time - fixed
+        briefest, fullest = question.reply_bytes
+        reply_bytes = min(max(work * _WRITING_SHARE / pace.WRITING_COST, briefest), fullest)
+        reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
+        room = int((chat.context_tokens - reply_tokens - _TEMPLATE_TOKENS) * _BYTES_PER_TOKEN) - fixed
+        room = min(room, max(int(work - reply_bytes * pace.WRITING_COST), _LEAST_BYTES))
+        fullness = (reply_bytes - briefest) / (fullest - briefest)
+        material, schema = question.write(room, fullness)
+        if share_of_size < 1:
+            material, schema = question.write(int(size_of(material) * share_of_size), fullness)
+        read, began = fixed + size_of(material), time.monotonic()
+        try:
+            text = chat.complete(Prompt(question.instructions, material, schema, reply_tokens))
+        except TimedOutError:
+            planned = read + reply_bytes * pace.WRITING_COST
+            if planned / (time.monotonic() - began) < 2 * pace.pace_of(chat.identity):
+                pace.record(chat.identity, planned / 2, time.monotonic() - began)
+            raise
+        pace.record(chat.identity, read + size_of(text) * pace.WRITING_COST, time.monotonic() - began)
+        return text
+
+    def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        reranker = self.settings.cross_encoder
+        assert reranker is not None
+        server = self._server(reranker.url)
+
+        def attempt(share: float) -> list[float]:
+            asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
+            listing = server.call("/v1/models").body.get("data")
+            names = (
+                [model.get("id") for model in listing if isinstance(model, dict)] if isinstance(listing, list) else []
+            )
+            key = [server.name, reranker.model, names, asked, offered]
+            return self._cached(key, lambda: json.dumps(scores_of(server, reranker.model, asked, offered)), _floats)
+
+        with self._turn(reranker.url, reranker.model):
+            scores = _shrinking(attempt)
+        self.used.append(reranker.model or "the reranker")
+        return scores
+
+    def _cached(self, key: object, fetch: Callable[[], str], read: Callable[[str], T]) -> T:
+        """Only a reply that was of use is kept."""
+        if self._remembers and (kept := cache.recall(key)):
+            try:
+                return read(kept)
+            except (BrainError, ValueError):
+                cache.forget(key)
+        text = fetch()
+        value = read(text)
+        if self._remembers:
+            cache.remember(key, text)
+        return value
+
+
+def _floats(text: str) -> list[float]:
+    return [float(score) for score in json.loads(text)]
+
+
+def _shrinking(attempt: Callable[[float], T]) -> T:
+    for share in _SHARES_TRIED:
+        try:
+            return attempt(share)
+        except TooLongError:
+            continue
+    raise BrainError("the model's context is too small")
+
+
+def _read(text: str, question: Question[Shape]) -> Shape:
+    """Some servers ignore a schema that they cannot follow, and say nothing."""
+    try:
+        reply = question.shape.model_validate_json(text)
+    except ValidationError as error:
+        is_json = error.errors()[0]["type"] != "json_invalid"
+        raise BrainError(f"the model's reply {'does not fit the schema' if is_json else 'is not valid JSON'}") from None
+    question.check(reply)
+    return reply

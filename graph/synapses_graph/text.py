@@ -1,0 +1,16 @@
+"""Other people's words, made fit to stand inside one line of a reply."""
+
+import json
+import re
+
+# Controls, the marks that reorder text on screen, and halves of characters.
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(_UNSEEN.sub(" ", text).split())
+    return line if len(line) <= limit else line[: limit - 3].rstrip() + "..."
+
+
+def in_quotes(text: str, limit: int) -> str:
+    return json.dumps(one_line(text, limit), ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""`synapses eval`: how well each tier finds the code that real changes edited."""

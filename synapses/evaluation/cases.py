@@ -1,0 +1,102 @@
+"""Tasks with known answers: from the repository's commits, or from a file."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from synapses_graph.context.impact.diff import read_diff
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code, language_of
+from synapses_graph.model import CALLABLE_KINDS, Symbol
+from synapses_graph.search import lookup
+from synapses_graph.search.task import MAX_TASK_CHARS
+from synapses_graph.sources.git import git, records
+from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.text import decode
+
+MAX_FUNCTIONS = 4  # A wider change is no task of finding a place.
+_MAX_COMMITS_READ = 2_000
+_FEWEST_WORDS = 3
+_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id):.*$")
+
+
+class Case(Struct, frozen=True):
+    name: str
+    task: str
+    answers: list[Symbol]
+
+
+class Commit(Struct, frozen=True):
+    id: str
+    parent: str
+    message: str
+
+    def case(self, parents_graph: Graph, root: Path, wanted: PathTest) -> Case | None:
+        """The diff is read backwards, so that its symbols are the parent's. A new function is no answer."""
+        diff = read_diff(parents_graph, root, f"{self.id}..{self.parent}", wanted)
+        edited = [item.symbol for item in diff.symbols if item.symbol and item.symbol.kind in CALLABLE_KINDS]
+        answers = [symbol for symbol in edited if not symbol.is_test]
+        return Case(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_FUNCTIONS else None
+
+
+def recent_commits(root: Path, wanted: PathTest) -> Iterator[Commit]:
+    """Yield those that could be a task, newest first."""
+    options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
+    output = git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
+    if output is None:
+        raise SynapsesError(f"{root} has no commits to replay: give a file of tasks with --tasks")
+    for entry in output.split(b"\0"):
+        ids, _, message = decode(entry).partition("\n")
+        message = _TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
+        if len(ids.split()) == 2 and len(message.split()) >= _FEWEST_WORDS:
+            commit, parent = ids.split()
+            listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
+            paths = [path for path in records(git(root, *listing) or b"") if wanted(path) and _is_product(path)]
+            if 0 < len(paths) <= MAX_FUNCTIONS:
+                yield Commit(commit, parent, message)
+
+
+def _is_product(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and is_code(path) and not language.is_test(path)
+
+
+def cases_in(text: str, graph: Graph, root: Path) -> list[Case]:
+    """Each line is a JSON object with `task` and `gold`, a list of symbols."""
+    cases = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            cases += [_case(json.loads(line), f"line {number}", graph, root)] if line.strip() else []
+        except (ValueError, RecursionError):
+            raise SynapsesError(
+                f"line {number} of the tasks is not JSON: each task is one object on one line"
+            ) from None
+        except SynapsesError as error:
+            raise SynapsesError(f"line {number} of the tasks: {error}") from None
+    if not cases:
+        raise SynapsesError("the file has no task")
+    return cases
+
+
+def _case(row: object, name: str, graph: Graph, root: Path) -> Case:
+    fields = row if isinstance(row, dict) else {}
+    task, gold = fields.get("task") or fields.get("text"), fields.get("gold")
+    gold = [gold] if isinstance(gold, str) else gold
+    if not (isinstance(task, str) and task.strip() and isinstance(gold, list) and gold):
+        raise SynapsesError("it needs `task`, some text, and `gold`, a list of symbols")
+    return Case(str(fields.get("id", name)), task, list(dict.fromkeys(_answer(item, graph, root) for item in gold)))
+
+
+def _answer(item: object, graph: Graph, root: Path) -> Symbol:
+    fields = item if isinstance(item, dict) else {}
+    written = f"{fields.get('path')}::{fields.get('name')}" if fields else str(item)
+    found = lookup.obvious(lookup.find(graph, root, written))
+    line = fields.get("start_line")
+    found = [s for s in found if isinstance(line, int) and s.start_line <= line <= s.end_line] or found
+    if len(found) > 1:
+        raise SynapsesError(f"{quoted(written)} could mean {found[0].id} or {found[1].id}: give one id")
+    return graph.symbol(found[0].outer)

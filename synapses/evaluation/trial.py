@@ -1,0 +1,90 @@
+"""Put each task to each tier. Commits are replayed in a copy of the index, and the checkout is never touched."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from synapses.evaluation.cases import MAX_FUNCTIONS, Case, Commit, cases_in, recent_commits
+from synapses.evaluation.scores import Outcome, judge, report
+from synapses.knowledge.guidance import Guidance
+from synapses.opening import Opener
+from synapses.packets import Answering
+from synapses_brain.tiers.choice import HIGHEST_BUILT, choose_tier
+from synapses_graph.context.intents import NO_PHASE, Intent
+from synapses_graph.context.reply import Reply
+from synapses_graph.context.request import Request
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.index import Index
+from synapses_graph.index.revision import copy_of
+from synapses_graph.search.task import read_task
+from synapses_graph.sources.overlay import Overlay
+
+REPLAYING = "replaying"
+
+
+class Trial:
+    def __init__(self, opener: Opener, tiers: Sequence[int], intent: Intent, budget: int) -> None:
+        self._opener = opener
+        self._settings, self._index = opener.open()
+        brain = self._settings.brain
+        usual = range(min(brain.max_tier, HIGHEST_BUILT) + 1 if brain.enabled else 1)
+        self._tiers = {tier: choose_tier(tier, brain) for tier in sorted(tiers or usual)}
+        self._intent = intent
+        self._budget = budget
+        self._outcomes: list[dict[int, Outcome]] = []
+
+    def of_file(self, tasks: str) -> Reply:
+        def run(graph: Graph, _: object) -> None:
+            cases, self._outcomes = cases_in(tasks, graph, self._opener.root), []
+            for case in cases:
+                self._opener.progress(REPLAYING, len(self._outcomes), len(cases))
+                self._outcomes.append(self._ask(graph, case))
+
+        self._index.read(run)
+        return self._report("the file")
+
+    def of_commits(self, count: int) -> Reply:
+        if count < 1:
+            raise SynapsesError(f"the number of commits must be at least 1, not {count}")
+        root, settings = self._opener.root, self._settings
+        with copy_of(self._index) as folder:
+            for commit in recent_commits(root, settings.wanted()):
+                self._opener.progress(REPLAYING, len(self._outcomes), count)
+                parent = Overlay(root, settings.working_tree(root), commit.parent, settings.wanted(), settings.limits)
+                self._outcomes += Index(root, parent, folder=folder).read(partial(self._replay, commit))
+                if len(self._outcomes) == count:
+                    break
+        if not self._outcomes:
+            raise SynapsesError(
+                f"no recent commit edits from 1 to {MAX_FUNCTIONS} functions outside the tests and says why: "
+                "give a file of tasks with --tasks"
+            )
+        return self._report("recent commits")
+
+    def _replay(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, Outcome]]:
+        case = commit.case(graph, self._opener.root, self._settings.wanted())
+        return [self._ask(graph, case)] if case else []
+
+    def _ask(self, graph: Graph, case: Case) -> dict[int, Outcome]:
+        root, settings, outcomes = self._opener.root, self._settings, {}
+        guidance = Guidance(root, settings, NO_PHASE)
+        request = Request(
+            root,
+            self._intent,
+            self._budget,
+            read_task(case.task),
+            disabled_signals=settings.context.disabled_signals,
+            wanted=settings.wanted(),
+            set_aside=guidance.own_files,
+        )
+        for number, tier in self._tiers.items():
+            started = time.monotonic()
+            packet = Answering(settings, request, guidance, is_a_trial=True).packet(
+                Graph(graph.connection), tier, started
+            )
+            outcomes[number] = judge(case, packet, time.monotonic() - started)
+        return outcomes
+
+    def _report(self, source: str) -> Reply:
+        return report({tier: [outcomes[tier] for outcomes in self._outcomes] for tier in self._tiers}, source)

@@ -1,0 +1,90 @@
+"""The protocol, on the real Ollama and llama-server. The model is too small for its answers to mean anything."""
+
+import json
+import time
+
+import pytest
+
+import model_servers
+from mcp_session import text_of, with_client
+from model_servers import MODEL
+from synapses_brain.backends.chat import Prompt
+from synapses_brain.backends.detection import chat_model
+from synapses_brain.backends.server import Server
+from synapses_brain.deadline import Deadline
+from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.settings import BrainSettings
+from synapses_brain.tiers.material import record, words
+
+pytestmark = pytest.mark.models
+
+SERVICES = """
+#- cache.py
+def invalidate_cache(key):
+    ENTRIES.pop(key, None)
+
+ENTRIES = {}
+#- notifications.py
+def send_notification(user, text):
+    send_email(user.address, text)
+
+def send_email(address, text): ...
+"""
+CALLS = [
+    {"task": "Fix the race condition in the cache invalidation logic", "intent": "debug", "brain_tier": 1},
+    {"task": "Redesign the notification system to support multiple channels", "intent": "plan", "brain_tier": 2},
+]
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    with model_servers.ollama(tmp_path_factory.mktemp("ollama")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def llama(ollama, tmp_path_factory):
+    with model_servers.llama_server(tmp_path_factory.mktemp("llama"), ollama[1], "its-key", 2048) as url:
+        yield url
+
+
+def assert_served(packet, tier):
+    assert packet["tier"] == {"requested": tier, "served": tier, "fallback_reason": None}
+    cited = [name for finding in packet.get("analysis", ()) for name in finding["entities"]]
+    assert (bool(cited), set(cited) <= {entity["id"] for entity in packet["entities"]}) == (tier == 2, True)
+
+
+def test_ollama_serves_both_tiers_over_mcp_with_the_usual_settings(project, ollama):
+    block = {"enabled": True, "model": MODEL, "url": ollama[0], "default_tier": 1, "max_tier": 2, "timeout_seconds": 30}
+    project.load(SERVICES).configure(brain=block)
+
+    async def scenario(client):
+        for call in CALLS:
+            reply = await text_of(client, "get_context", call | {"mode": "intent", "format": "json"})
+            assert_served(json.loads(reply), call["brain_tier"])
+
+    with_client(project, scenario)
+
+
+def test_ollama_names_a_missing_model(project, ollama):
+    project.load(SERVICES).configure(brain={"enabled": True, "model": "absent", "url": ollama[0]})
+    assert "has no model 'absent'" in project.context("cache").data["tier"]["fallback_reason"]
+
+
+def test_neither_server_cuts_a_prompt_or_a_reply_unnoticed(ollama, llama):
+    for url, context in ((ollama[0], 8192), (llama, 2048)):
+        server = Server(url, Deadline(600, time.monotonic()), users_urls=(), api_key="its-key")
+        chat = chat_model(server, BrainSettings(model=MODEL, context_tokens=100_000))
+        assert chat.context_tokens == context
+        schema = record(text=words(100))
+        with pytest.raises(TooLongError):
+            chat.complete(Prompt("Count.", "1 2 " * context, schema, 10))
+        with pytest.raises(BrainError, match="cut off"):
+            chat.complete(Prompt("Count.", "1 2", schema, 2))
+
+
+def test_llama_server_serves_both_tiers_in_full_with_its_key(project, llama, monkeypatch):
+    project.load(SERVICES).configure(brain={"enabled": True, "url": f"{llama}/v1", "timeout_seconds": 600})
+    assert "set brain.api_key" in project.context("cache").data["tier"]["fallback_reason"]
+    monkeypatch.setenv("SYNAPSES_BRAIN_API_KEY", "its-key")
+    assert_served(project.context(CALLS[1]["task"], intent="plan", tier=2).data, 2)
