@@ -115,8 +115,8 @@ class Project:
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
         )
-        answering, allowed = Answering(settings, request, guidance), choose_tier(tier, settings.brain)
-        return index.read(lambda graph, _: answering.packet(graph, allowed, started))
+        answering = Answering(settings, request, guidance, choose_tier(tier, settings.brain), started)
+        return index.read(lambda graph, _: answering.packet(graph))
 
     def show(
         self, symbol: str, *, scope: Paths = (), exclude: Paths = (), tier: int = 0, budget: int | None = None

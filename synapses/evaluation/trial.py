@@ -80,9 +80,8 @@ class Trial:
         )
         for number, tier in self._tiers.items():
             started = time.monotonic()
-            packet = Answering(settings, request, guidance, is_a_trial=True).packet(
-                Graph(graph.connection), tier, started
-            )
+            answering = Answering(settings, request, guidance, tier, started, is_a_trial=True)
+            packet = answering.packet(Graph(graph.connection))  # A graph of its own, or it would find all read already.
             outcomes[number] = judge(case, packet, time.monotonic() - started)
         return outcomes
 

@@ -14,7 +14,10 @@ from synapses_graph.index import database
 from workspace import PATIENCE, Workspace, names_in_index
 
 REPOSITORY = Path(__file__).parents[2]
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hooks here rely on file modes and links")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="the hooks here rely on file modes and links"),
+]
 
 
 @pytest.fixture

@@ -104,6 +104,7 @@ STEPS = [getattr(History, name) for name in vars(History) if name not in ("write
 
 @pytest.mark.parametrize("is_watched", [False, True])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_update_equals_rebuild_after_each_step(project, seed, is_watched, monkeypatch, request):
     monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", 0)
     for date in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):

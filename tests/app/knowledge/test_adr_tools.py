@@ -40,6 +40,7 @@ def test_adr_tools(project, tool):
     assert '_4 -> _3 [label="Supersedes"' in tool("adr", "generate", "graph")
 
 
+@pytest.mark.slow
 def test_log4brains(project, tool):
     tool("log4brains", "init", "--defaults")
     slug = tool("log4brains", "adr", "new", "--quiet", "Use PostgreSQL").strip()

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[3]
 RULES = {
     "Packages": "packages",
@@ -44,6 +46,7 @@ def by_synapses(project):
     return {(v["rule"], module, v["line"]) for v, module in zip(data["violations"], modules, strict=True)}
 
 
+@pytest.mark.slow
 def test_both_agree_before_and_after_violations_are_planted(project):
     for folder in ("synapses", "graph", "brain"):
         shutil.copytree(ROOT / folder, project.root / folder, ignore=shutil.ignore_patterns("__pycache__"))

@@ -1,5 +1,7 @@
 """Call edges in Python. See carets.py for the notation."""
 
+import pytest
+
 
 def test_alias_is_followed_but_a_shadowing_parameter_is_not(check):
     check("""
@@ -453,6 +455,7 @@ def ping(): return a.pong()
 """)
 
 
+@pytest.mark.slow
 def test_deep_and_long_code_does_not_overflow(project):
     project.write("deep.py", "def f(): ...\nx = " + "(" * 5000 + "f()" + ")" * 5000 + "\nx.y()\n")
     project.write("sum.py", "from deep import f\nx = " + " + ".join(["f()"] * 2000) + "\nx.y()\n")
