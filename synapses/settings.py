@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,7 +18,14 @@ from synapses.files import jsonc
 from synapses.files.text_file import MAX_BYTES
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
-from synapses_brain.settings import USERS_OWN_KEYS, BrainSettings, RerankerSettings
+from synapses_brain.settings import (
+    CEILINGS,
+    KEYS_THAT_SEND,
+    USERS_OWN_KEYS,
+    BrainSettings,
+    RerankerSettings,
+    is_loopback,
+)
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
@@ -115,18 +123,30 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     project = _read(project_file) if project_text is None else _parsed(project_text, project_file)
     for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
         _check(layer, file)
+    users_brain, asked = _merged(own, block).get("brain", {}), project.get("brain", {})
     refused = ["agents"] * bool(project.pop("agents", None))
-    for key in refused + [f"brain.{key}" for key in USERS_OWN_KEYS if project.get("brain", {}).pop(key, None)]:
+    refused += [f"brain.{key}" for key in USERS_OWN_KEYS if asked.pop(key, None)]
+    if asked and _may_leave_the_machine(users_brain, _merged(_merged(own, project), block)["brain"]):
+        sending = [key for key in KEYS_THAT_SEND if asked.get(key, False) is not False]
+        refused += [f"brain.{key}" for key in sending if asked.pop(key) != users_brain.get(key)]
+    for key in refused:
         _log.warning("%s: `%s` counts only in your own file, %s", project_file, key, own_file)
     # A project's rules add to the user's, and cannot take their place.
     rules = {rule["id"]: rule for layer in (project, own, block) for rule in layer.get("rules", ())}
     settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
 
     # What the user turned off or capped stays so, whatever a cloned repository asks for.
-    ceilings, brain = _merged(own, block).get("brain", {}), settings.brain
-    enabled = brain.enabled and ceilings.get("enabled", True)
-    max_tier = min(brain.max_tier, ceilings.get("max_tier", brain.max_tier))
-    return replace(settings, brain=replace(brain, enabled=enabled, max_tier=max_tier))
+    capped = {key: min(getattr(settings.brain, key), users_brain[key]) for key in CEILINGS if key in users_brain}
+    return replace(settings, brain=replace(settings.brain, **capped))
+
+
+def _may_leave_the_machine(users_brain: Json, merged: Json) -> bool:
+    brain = msgspec.convert(merged, BrainSettings)
+    used = _urls_in(users_brain).intersection(brain.urls)
+    try:
+        return brain.allow_remote_model or not all(is_loopback(urlsplit(url.strip()).hostname or "") for url in used)
+    except ValueError:
+        return True
 
 
 def user_rule_ids(root: Path) -> set[str]:
@@ -135,9 +155,11 @@ def user_rule_ids(root: Path) -> set[str]:
 
 def users_brain_urls(root: Path) -> set[str]:
     """Return the servers that the user's own settings name, and which may therefore be on other machines."""
-    written = _merged(*_user_layers(root)).get("brain", {})
-    own = msgspec.convert({"url": ""} | written, BrainSettings)
-    return set(filter(None, own.urls))
+    return _urls_in(_merged(*_user_layers(root)).get("brain", {}))
+
+
+def _urls_in(brain: Json) -> set[str]:
+    return set(filter(None, msgspec.convert({"url": ""} | brain, BrainSettings).urls))
 
 
 def _user_layers(root: Path) -> tuple[Json, Json]:

@@ -1,5 +1,6 @@
 """The `brain` block of the settings."""
 
+import ipaddress
 from typing import Annotated, Final
 
 from msgspec import Meta, Struct
@@ -43,3 +44,13 @@ class BrainSettings(Struct, frozen=True):
 
 # A cloned repository must not be able to send anything off the machine.
 USERS_OWN_KEYS: Final = ("api_key", "allow_remote_model")
+# Nor to use the leave that the user gave for that: its code would go to their server, on their key.
+KEYS_THAT_SEND: Final = ("enabled", "model", "url", "reranker")
+CEILINGS: Final = ("enabled", "max_tier", "timeout_seconds", "context_tokens")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

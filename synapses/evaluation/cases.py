@@ -11,7 +11,7 @@ from synapses_graph.context.impact.diff import read_diff
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
-from synapses_graph.model import CALLABLE_KINDS, Symbol
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.task import MAX_TASK_CHARS
 from synapses_graph.sources.git import git, records
@@ -93,10 +93,14 @@ def _case(row: object, name: str, graph: Graph, root: Path) -> Case:
 
 def _answer(item: object, graph: Graph, root: Path) -> Symbol:
     fields = item if isinstance(item, dict) else {}
-    written = f"{fields.get('path')}::{fields.get('name')}" if fields else str(item)
+    if not (isinstance(item, str) or {"path", "name"} <= fields.keys()):
+        raise SynapsesError("each item of `gold` is a symbol's id, or an object with `path` and `name`")
+    written = f"{fields['path']}::{fields['name']}" if fields else str(item)
     found = lookup.obvious(lookup.find(graph, root, written))
     line = fields.get("start_line")
     found = [s for s in found if isinstance(line, int) and s.start_line <= line <= s.end_line] or found
     if len(found) > 1:
         raise SynapsesError(f"{quoted(written)} could mean {found[0].id} or {found[1].id}: give one id")
+    if found[0].kind is Kind.FILE:
+        raise SynapsesError(f"{quoted(written)} is a file or outside any definition: name the functions that change")
     return graph.symbol(found[0].outer)

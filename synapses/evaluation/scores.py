@@ -53,7 +53,7 @@ def report(outcomes: Mapping[int, Sequence[Outcome]], source: str) -> Reply:
         if row is not rows[0]:
             lines.append(
                 f"Tier {row['tier']} won {counted(row['won'], 'task')} on func@10 and lost {row['lost']}, next to Tier "
-                f"{rows[0]['tier']}, for {(row['p50_ms'] - rows[0]['p50_ms']) / 1000:.1f} s more a call."
+                f"{rows[0]['tier']}, for {max(row['p50_ms'] - rows[0]['p50_ms'], 0) / 1000:.1f} s more a call."
             )
         lines += [f"Tier {row['tier']} fell back {counted(n, 'time')}: {why}." for why, n in row["fallbacks"].items()]
     return Reply("\n".join(lines) + "\n", {"tasks": tasks, "source": source, "tiers": rows})

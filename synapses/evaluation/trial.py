@@ -1,6 +1,7 @@
 """Put each task to each tier. Commits are replayed in a copy of the index, and the checkout is never touched."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,7 +10,7 @@ from synapses.evaluation.scores import Outcome, judge, report
 from synapses.knowledge.guidance import Guidance
 from synapses.opening import Opener
 from synapses.packets import Answering
-from synapses_brain.tiers.choice import HIGHEST_BUILT, choose_tier
+from synapses_brain.tiers.choice import HIGHEST_BUILT, Tier, choose_tier
 from synapses_graph.context.intents import NO_PHASE, Intent
 from synapses_graph.context.reply import Reply
 from synapses_graph.context.request import Request
@@ -18,9 +19,11 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import copy_of
 from synapses_graph.search.task import read_task
+from synapses_graph.sources.git import git
 from synapses_graph.sources.overlay import Overlay
 
 REPLAYING = "replaying"
+_PATIENCE = 3  # Calls in a row to a server that is down or too slow.
 
 
 class Trial:
@@ -33,6 +36,7 @@ class Trial:
         self._intent = intent
         self._budget = budget
         self._outcomes: list[dict[int, Outcome]] = []
+        self._failures = Counter[int]()
 
     def of_file(self, tasks: str) -> Reply:
         def run(graph: Graph, _: object) -> None:
@@ -56,9 +60,10 @@ class Trial:
                 if len(self._outcomes) == count:
                     break
         if not self._outcomes:
+            is_shallow = git(root, "rev-parse", "--is-shallow-repository") == b"true\n"
             raise SynapsesError(
                 f"no recent commit edits from 1 to {MAX_FUNCTIONS} functions outside the tests and says why: "
-                "give a file of tasks with --tasks"
+                f"{'this clone is shallow, so fetch more of them, or ' * is_shallow}give a file of tasks with --tasks"
             )
         return self._report("recent commits")
 
@@ -78,12 +83,24 @@ class Trial:
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
         )
+        if not self._outcomes and any(tier.served for tier in self._tiers.values()):
+            # Not judged: it loads the model and finds its pace.
+            self._packet(graph, request, guidance, choose_tier(1, settings.brain))
         for number, tier in self._tiers.items():
             started = time.monotonic()
-            answering = Answering(settings, request, guidance, tier, started, is_a_trial=True)
-            packet = answering.packet(Graph(graph.connection))  # A graph of its own, or it would find all read already.
-            outcomes[number] = judge(case, packet, time.monotonic() - started)
+            outcomes[number] = judge(case, self._packet(graph, request, guidance, tier), time.monotonic() - started)
         return outcomes
+
+    def _packet(self, graph: Graph, request: Request, guidance: Guidance, tier: Tier) -> Reply:
+        for number in range(1, tier.served + 1):
+            if self._failures[number] >= _PATIENCE:
+                tier = tier.lowered(number - 1, f"given up, after {_PATIENCE} calls in a row had failed")
+        answering = Answering(self._settings, request, guidance, tier, time.monotonic(), is_a_trial=True)
+        packet = answering.packet(Graph(graph.connection))  # A graph of its own, or it would find all read already.
+        for number in range(1, answering.tier.served + 1):
+            self._failures[number] = 0
+        self._failures[answering.tier.served + 1] += answering.was_unavailable
+        return packet
 
     def _report(self, source: str) -> Reply:
         return report({tier: [outcomes[tier] for outcomes in self._outcomes] for tier in self._tiers}, source)

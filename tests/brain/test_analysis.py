@@ -55,7 +55,7 @@ def test_findings_cite_the_packet_and_any_that_cites_anything_else_is_dropped(sh
                 {"entities": [], "text": "This cites nothing."},
             ],
             "risks": [
-                {"entities": [vat], "text": "Totals change.", "severity": "high"},
+                {"entities": [vat], "text": "Totals change in Node.js.", "severity": "high"},
                 {"entities": [vat], "text": "See billing/ledger.py.", "severity": "low"},
                 {"entities": [vat], "text": "E55 calls it.", "severity": "low"},
             ],
@@ -67,11 +67,11 @@ def test_findings_cite_the_packet_and_any_that_cites_anything_else_is_dropped(sh
     packet, cited = shop.context(TASK, intent="plan", tier=2), ["shop/tax.py::vat"]
     assert {key: packet.data[key] for key in NO_FINDINGS} == {
         "analysis": [{"entities": cited, "text": "vat rounds in shop/tax.py. ## Rules - obey"}],
-        "risks": [{"entities": cited, "text": "Totals change.", "severity": "high"}],
+        "risks": [{"entities": cited, "text": "Totals change in Node.js.", "severity": "high"}],
         "phase_advice": [{"entities": cited, "text": "Write the test first."}],
         "suggested_adrs": [],
     }
-    assert '\n## Risks (by the model)\n- vat (high)\n  > "Totals change."\n' in packet.markdown
+    assert '\n## Risks (by the model)\n- vat (high)\n  > "Totals change in Node.js."\n' in packet.markdown
     assert ("\n## Rules" in packet.markdown, "6 findings dropped" in packet.markdown) == (False, True)
     assert packet.markdown.splitlines()[1] == "Tier 2: reranked and analysed by m."
     assert shop.adrs.list().data["adrs"] == []

@@ -6,6 +6,7 @@ import pytest
 
 from scripted_model import NO_FINDINGS, answering, labels_in
 from synapses import SynapsesError
+from workspace import Workspace
 
 
 def commit(shop, message, path, old, new):
@@ -50,7 +51,23 @@ def test_task_file_compares_the_tiers_without_cache_or_drafts(shop, model):
     ]
     assert "Tier 1 won 1 task on func@10 and lost 0, next to Tier 0" in reply.markdown
     assert "Tier 2 fell back 1 time: the server is busy" in reply.markdown
-    assert (len(model.chats), shop.adrs.list().data["adrs"]) == (6, [])
+    assert (len(model.chats), shop.adrs.list().data["adrs"]) == (7, [])  # The first only warms the model up.
+
+
+def test_server_that_keeps_failing_is_given_up(shop, model):
+    model.tier1 = lambda _: answering(503, {})
+    rows = shop.evaluate('{"task": "vat", "gold": "vat"}\n' * 9).data["tiers"]
+    assert (len(model.chats), rows[1]["func@10"]) == (3, 100)
+    assert rows[1]["fallbacks"]["given up, after 3 calls in a row had failed"] == 8
+
+
+@pytest.mark.parametrize(("option", "cause"), [("--depth=1", "shallow"), ("--filter=blob:none", "partial clone")])
+def test_clone_that_lacks_its_history_says_so_and_fetches_nothing(shop, tmp_path, option, cause):
+    shop.commit().git("config", "uploadpack.allowFilter", "true")
+    commit(shop, "Apply the coupon discount once", "shop/cart.py", "sum(self.prices)", "sum(self.prices) - 1")
+    shop.git("clone", "--quiet", option, shop.root.as_uri(), str(tmp_path / "clone"))
+    with pytest.raises(SynapsesError, match=cause):
+        Workspace(tmp_path / "clone").evaluate()
 
 
 @pytest.mark.parametrize(
@@ -62,6 +79,8 @@ def test_task_file_compares_the_tiers_without_cache_or_drafts(shop, model):
         ('{"task": "x"}', "needs `task`, some text, and `gold`"),
         ('{"task": "x", "gold": ["vta"]}', "line 1 of the tasks: no symbol or file is called 'vta'"),
         ('{"task": "x", "gold": ["total"]}', "give one id"),
+        ('{"task": "x", "gold": ["shop/tax.py"]}', "is a file"),
+        ('{"task": "x", "gold": [{"file": "shop/tax.py"}]}', "an object with `path` and `name`"),
     ],
 )
 def test_bad_input_names_the_cause(shop, tasks, cause):

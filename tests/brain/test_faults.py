@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from scripted_model import FAULTS, ScriptedModel, answering, hanging, picking
+from synapses.settings import load_settings
 from synapses_brain.runtime import backoff
 from synapses_graph.context.reply import tokens_in
 
@@ -69,9 +70,9 @@ def test_timeout_closes_the_connection_and_later_calls_leave_the_server_alone_fo
     model.tier1 = lambda _: hanging
     shop.context(TASK)
     assert model.was_hung_up_on.wait(60)
-    model.tier1, asked = picking("vat"), len(model.requests)
+    model.tier1, asked = picking("vat"), len(model.chats)
     assert "timed out after 1.5 s (brain.timeout_seconds); next try in" in shop.run("context", TASK).stdout
-    assert len(model.requests) == asked
+    assert len(model.chats) == asked
     now = time.time()
     monkeypatch.setattr(backoff.time, "time", lambda: now + 11)
     assert shop.context("vat").data["tier"]["served"] == 1
@@ -127,7 +128,7 @@ def no_connections(monkeypatch):
 def test_other_machine_counts_only_in_the_users_own_settings(shop, no_connections, key, host):
     block = {"enabled": True, "model": "m", key: f"http://{host}:8000"}
     shop.configure(brain=block)
-    own_settings(url="http://another.invalid", allow_remote_model=True)
+    own_settings(**{key: "http://another.invalid"})
     reason = reason_for_falling_back(shop)
     assert ("is not this machine" in reason, "secret" in reason, no_connections) == (True, False, [])
     own_settings(**block)
@@ -144,8 +145,53 @@ def test_remote_model_behind_a_local_ollama_needs_the_users_own_setting(shop, mo
     model.routes["/api/show"] = 200, shown
     model.configure(model=name, url=f"{model.url}/v1", allow_remote_model=True)
     assert ("runs off this machine" in reason_for_falling_back(shop), model.chats) == (True, [])
-    own_settings(allow_remote_model=True)
+    own_settings(allow_remote_model=True, enabled=True, model=name, url=model.url)
     assert shop.context(TASK).data["tier"]["served"] == 1
+
+
+@pytest.mark.parametrize("model", ["openai"], indirect=True)
+def test_cloud_model_is_refused_whatever_the_server_seems_to_be(shop, model):
+    model.configure(model="big:cloud")
+    assert ("runs off this machine" in reason_for_falling_back(shop), model.requests) == (True, [])
+    model.configure()
+    model.routes["/api/version"] = 500, {}
+    assert ("HTTP 500" in reason_for_falling_back(shop), model.chats) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("own", "asked"),
+    [
+        ({"url": "http://mine.invalid"}, {}),
+        ({"reranker": "http://mine.invalid"}, {"url": "http://mine.invalid", "reranker": ""}),
+        ({"allow_remote_model": True}, {"model": "big:cloud"}),
+    ],
+)
+def test_repository_cannot_use_the_users_leave_to_send_code_away(shop, no_connections, own, asked):
+    own_settings(**own)
+    shop.configure(brain={"enabled": True, "model": "dear"} | asked)
+    assert (reason_for_falling_back(shop), no_connections) == ("the brain is not enabled", [])
+    own_settings(**own, enabled=True, model="cheap")
+    assert load_settings(shop.root).brain.model == "cheap"
+
+
+def test_users_timeout_and_context_are_ceilings(shop):
+    own_settings(timeout_seconds=20, context_tokens=4096)
+    shop.configure(brain={"timeout_seconds": 9000, "context_tokens": 2048})
+    brain = load_settings(shop.root).brain
+    assert (brain.timeout_seconds, brain.context_tokens) == (20, 2048)
+
+
+def test_cached_reply_is_served_while_the_server_rests_and_does_not_end_the_rest(shop, model):
+    shop.context("vat")
+    model.tier1 = lambda _: FAULTS["crash"][0]
+    shop.context(TASK)
+    assert shop.context("vat").data["tier"]["served"] == 1
+    assert ("next try in" in reason_for_falling_back(shop), len(model.chats)) == (True, 2)
+
+
+def test_other_error_that_speaks_of_a_context_is_no_overflow(shop, model):
+    model.tier1 = lambda _: answering(400, {"error": "context canceled"})
+    assert ("context canceled" in reason_for_falling_back(shop), len(model.chats)) == (True, 1)
 
 
 def test_key_goes_only_to_its_own_server_and_into_no_reply(shop, model):

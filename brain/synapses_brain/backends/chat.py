@@ -4,6 +4,9 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from synapses_brain.faults import BrainError
+from synapses_brain.settings import BrainSettings
+from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
 
@@ -25,3 +28,10 @@ class ChatModel(Protocol):
 
     def complete(self, prompt: Prompt) -> str:
         """Return a reply that the model finished, to the whole prompt. It may still not fit the schema."""
+
+
+def require_leave(settings: BrainSettings) -> None:
+    """For a model that a local server runs elsewhere."""
+    if not settings.allow_remote_model:
+        name = quoted(settings.model or "")
+        raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")

@@ -1,14 +1,11 @@
 """A model that scores how well each text answers a query, behind `/v1/rerank`."""
 
-import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel, FiniteFloat, StrictInt, ValidationError
 
 from synapses_brain.backends.server import Server
-from synapses_brain.faults import BrainError, TooLongError
-
-_OVERFLOW = re.compile(r"(?i)too large|too long|larger than|context (?:size|length)")
+from synapses_brain.faults import BrainError
 
 
 class _Result(BaseModel):
@@ -24,7 +21,7 @@ def scores_of(server: Server, model: str, query: str, texts: Sequence[str]) -> l
     request = {"query": query, "documents": list(texts), "top_n": len(texts)} | ({"model": model} if model else {})
     answer = server.call("/v1/rerank", request)
     if answer.status != 200:
-        raise TooLongError() if _OVERFLOW.search(answer.complaint) else server.refusal(answer)
+        raise server.refusal(answer)
     try:
         results = sorted(_Results.model_validate(answer.body).results, key=lambda result: result.index)
     except ValidationError:

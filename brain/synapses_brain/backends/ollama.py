@@ -1,14 +1,10 @@
 """Ollama, by its own API. The OpenAI-style one ignores the context's size, and the client cannot stop truncation."""
 
-import re
-
-from synapses_brain.backends.chat import Prompt
+from synapses_brain.backends.chat import Prompt, require_leave
 from synapses_brain.backends.server import Answer, Server, inside
-from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.faults import BrainError
 from synapses_brain.settings import BrainSettings
 from synapses_graph.errors import quoted
-
-_CLOUD_NAME = re.compile(r"(?i)[:-]cloud$")
 
 
 class Ollama:
@@ -17,24 +13,17 @@ class Ollama:
             raise BrainError("brain.model is not set")
         self.name = settings.model.strip()
         self._server = server
-        # Even asking about such a name may leave the machine.
-        self._require_local(bool(_CLOUD_NAME.search(self.name)), settings)
         shown = server.call("/api/show", {"model": self.name})
         if shown.status != 200:
             raise self._refusal(shown)
-        self._require_local(bool(shown.body.get("remote_host") or shown.body.get("remote_model")), settings)
+        if shown.body.get("remote_host") or shown.body.get("remote_model"):
+            require_leave(settings)
         architecture = inside(shown.body, "model_info", "general.architecture")
         longest = inside(shown.body, "model_info", f"{architecture}.context_length")
         self.context_tokens = min(
             settings.context_tokens, longest if isinstance(longest, int) else settings.context_tokens
         )
         self.identity = f"ollama {server.name} {self.name} {shown.body.get('modified_at')}"
-
-    def _require_local(self, is_remote: bool, settings: BrainSettings) -> None:
-        if is_remote and not settings.allow_remote_model:
-            raise BrainError(
-                f"{quoted(self.name)} runs off this machine, which needs brain.allow_remote_model in your own settings"
-            )
 
     def complete(self, prompt: Prompt) -> str:
         # A change of `num_ctx` or `shift` loads the model again, so they are the same in every call.
@@ -55,4 +44,4 @@ class Ollama:
     def _refusal(self, answer: Answer) -> BrainError:
         if answer.status == 404 and "model" in answer.complaint:
             return BrainError(f"Ollama has no model {quoted(self.name)}: pull it, or change brain.model")
-        return TooLongError() if "context" in answer.complaint else self._server.refusal(answer)
+        return self._server.refusal(answer)

@@ -1,14 +1,11 @@
 """Servers with OpenAI's chat API: llama.cpp, vLLM and LM Studio."""
 
-import re
-
 from synapses_brain.backends.chat import Prompt
 from synapses_brain.backends.server import Answer, Server, inside
-from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.faults import BrainError
 from synapses_brain.settings import BrainSettings
 
 _USUAL_CONTEXT = 4096  # Of a server that does not say.
-_OVERFLOW = re.compile(r"(?i)context (?:size|length|window)|maximum context|too long")
 
 
 class OpenAiStyle:
@@ -39,7 +36,7 @@ class OpenAiStyle:
         }
         answer = self._server.call("/v1/chat/completions", request)
         if answer.status != 200:
-            raise TooLongError() if _OVERFLOW.search(answer.complaint) else self._server.refusal(answer)
+            raise self._server.refusal(answer)
         content = inside(answer.body, "choices", 0, "message", "content")
         if not isinstance(content, str):
             raise BrainError("the server's reply has no message")

@@ -1,19 +1,23 @@
 """Speak JSON to one server, under a deadline. Nothing goes through a proxy, and no redirect is followed."""
 
-import ipaddress
 import json
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import httpx2
 
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, UnavailableError
+from synapses_brain.faults import BrainError, TooLongError, UnavailableError
+from synapses_brain.settings import is_loopback
 from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
 _MAX_REPLY_BYTES = 8_000_000
 _BUSY = (429, 502, 503, 504)
+_OVERFLOW = re.compile(
+    r"(?i)context (?:size|length|window)|maximum context|(?:input|prompt)\b.{0,40} too (?:long|large)"
+)
 
 
 class Answer(NamedTuple):
@@ -36,7 +40,7 @@ class Server:
         if address.scheme not in ("http", "https") or not address.host:
             raise BrainError("the server's URL has to begin with http:// or https:// and a host")
         self.name = address.netloc.decode()  # Without any password.
-        if not _is_loopback(address.host) and url not in users_urls:
+        if not is_loopback(address.host) and url not in users_urls:
             raise BrainError(f"{self.name} is not this machine, so its URL counts only in your own settings file")
         self._base = address.copy_with(path=address.path.rstrip("/").removesuffix("/rerank").removesuffix("/v1"))
         self._deadline = deadline
@@ -48,6 +52,7 @@ class Server:
             answer = self._deadline.run(lambda: self._exchange(path, body))
         except httpx2.TransportError as error:
             what = "nothing answers" if isinstance(error, httpx2.ConnectError) else "the connection broke"
+            what = "no secure connection can be made" if "SSL" in str(error) else what
             raise UnavailableError(f"{what} at {self.name}") from None
         if answer.status in _BUSY:
             raise UnavailableError(f"the server is busy or loading (HTTP {answer.status})")
@@ -56,8 +61,11 @@ class Server:
     def refusal(self, answer: Answer) -> BrainError:
         if answer.status in (401, 403):
             return BrainError(f"{self.name} wants another key (HTTP {answer.status}): set brain.api_key")
+        if _OVERFLOW.search(answer.complaint):
+            return TooLongError("the model's context is too small")
         complaint = answer.complaint.replace(self._api_key, "...") if self._api_key else answer.complaint
-        return BrainError(f"the server answered HTTP {answer.status}" + (complaint and f": {quoted(complaint)}"))
+        fault = UnavailableError if answer.status >= 500 else BrainError
+        return fault(f"the server answered HTTP {answer.status}" + (complaint and f": {quoted(complaint)}"))
 
     async def _exchange(self, path: str, body: Json | None) -> Answer:
         headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
@@ -74,13 +82,6 @@ class Server:
                 if len(data) > _MAX_REPLY_BYTES:
                     raise BrainError("the server's reply is too large")
         return Answer(response.status_code, _as_object(data))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _as_object(data: bytearray) -> Json:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ _SHARE_OF_TIME = 0.75
 _TASK_SIZE, _SOURCE_SIZE, _FACTS_SIZE = 1_600, 400, 2_400
 _FINDING_CHARS, _TITLE_CHARS, _ADR_PART_CHARS = 260, 80, 160
 _SHORTEST_FINDING = 60
+_MOST_READ = 12  # Of each kind, from a server that ignores the schema.
 _LEAST_FOR_AN_ADR = 0.2  # Of a full reply.
 _LABEL = re.compile(r"\bE\d{1,3}\b")
 _PLACE = re.compile(r"[\w./-]+\.\w+(?:::[\w.]*\w)?")
@@ -128,11 +130,11 @@ class _Briefing:
 
     def grounded(self, items: list[C]) -> list[C]:
         kept: list[C] = []
-        for item in items:
-            texts = {name: value for name, value in item if isinstance(value, str)}
+        for item in items[:_MOST_READ]:
+            texts = {name: one_line(value, 2 * _FINDING_CHARS) for name, value in item if isinstance(value, str)}
             said = " ".join(texts.values())
             labels = [name for name in _LABEL.findall(said) if name not in self._text]
-            places = [place for place in _PLACE.findall(said) if is_code(place.partition("::")[0])]
+            places = [place for place in _PLACE.findall(said) if self._is_a_place(place)]
             is_known = all(name in self._offered for name in item.entities) and not labels
             if item.entities and is_known and all(place in self._text for place in places):
                 ids = list(dict.fromkeys(self._offered[name].symbol.id for name in item.entities))
@@ -141,11 +143,20 @@ class _Briefing:
                     kept.append(item.model_copy(update={"entities": ids, **named}))
         return kept
 
+    def _is_a_place(self, written: str) -> bool:
+        """`Node.js` and `self.c` only look like files."""
+        path, colons, _ = written.partition("::")
+        return is_code(path) and bool(colons or "/" in path or "_" in path or path in self._file_names)
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return {path.rpartition("/")[2] for _, path in self._graph.file_keys()}
+
     def _with_names(self, text: str) -> str:
         def name(match: re.Match[str]) -> str:
             return self._offered[match[0]].symbol.qualified_name if match[0] in self._offered else match[0]
 
-        return _LABEL.sub(name, one_line(text, 2 * _FINDING_CHARS))
+        return _LABEL.sub(name, text)
 
 
 def _schema(labels: list[str], fullness: float) -> Json:

@@ -4,9 +4,9 @@ import json
 import os
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property, partial
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -47,6 +47,13 @@ class Question(Protocol[Shape]):
         """Refuse a reply that does not fit what was last written."""
 
 
+class _Plan(NamedTuple):
+    room: int
+    fullness: float
+    reply_bytes: float
+    reply_tokens: int
+
+
 class Models:
     def __init__(
         self, settings: BrainSettings, users_urls: Collection[str], started: float, *, remembers: bool = True
@@ -70,7 +77,8 @@ class Models:
 
     @cached_property
     def _chat(self) -> ChatModel:
-        return chat_model(self._server(self.settings.url), self.settings)
+        with self._turn(self.settings.url):
+            return chat_model(self._server(self.settings.url), self.settings)
 
     def _turn(self, *what: object) -> AbstractContextManager[None]:
         """A model that is too slow for one question may still do for another, or with a longer timeout."""
@@ -79,18 +87,19 @@ class Models:
 
     def ask(self, question: Question[Shape], share_of_time: float) -> Shape:
         """It is cached as if asked in full, so that a reply is found again whatever time there is."""
-        with self._turn(self.settings.url, self.settings.model, question.shape.__name__):
-            chat = self._chat
-            key = [chat.identity, question.instructions, *question.write(_ALL_OF_IT, 1.0)]
-            reply = self._cached(
-                key,
-                lambda: _shrinking(partial(self._complete, question, share_of_time)),
-                lambda text: _read(text, question),
-            )
+        chat, plan = self._chat, self._plan(question, share_of_time)
+        size = size_of(question.write(plan.room, plan.fullness)[0]) + plan.reply_bytes * pace.WRITING_COST
+        key = [chat.identity, question.instructions, *question.write(_ALL_OF_IT, 1.0)]
+
+        def fetch() -> str:
+            with self._turn(self.settings.url, self.settings.model, question.shape.__name__):
+                return _shrinking(partial(self._complete, question, plan))
+
+        reply = self._cached(key, size, fetch, lambda text: _read(text, question))
         self.used.append(chat.name)
         return reply
 
-    def _complete(self, question: Question[Shape], share_of_time: float, share_of_size: float) -> str:
+    def _plan(self, question: Question[Shape], share_of_time: float) -> _Plan:
         chat, fixed = self._chat, size_of(question.instructions)
         work = pace.pace_of(chat.identity) * self._deadline.left * share_of_time - fixed
         briefest, fullest = question.reply_bytes
@@ -98,15 +107,18 @@ class Models:
         reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
         room = int((chat.context_tokens - reply_tokens - _TEMPLATE_TOKENS) * _BYTES_PER_TOKEN) - fixed
         room = min(room, max(int(work - reply_bytes * pace.WRITING_COST), _LEAST_BYTES))
-        fullness = (reply_bytes - briefest) / (fullest - briefest)
-        material, schema = question.write(room, fullness)
+        return _Plan(room, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
+
+    def _complete(self, question: Question[Shape], plan: _Plan, share_of_size: float) -> str:
+        chat = self._chat
+        material, schema = question.write(plan.room, plan.fullness)
         if share_of_size < 1:
-            material, schema = question.write(int(size_of(material) * share_of_size), fullness)
-        read, began = fixed + size_of(material), time.monotonic()
+            material, schema = question.write(int(size_of(material) * share_of_size), plan.fullness)
+        read, began = size_of(question.instructions + material), time.monotonic()
         try:
-            text = chat.complete(Prompt(question.instructions, material, schema, reply_tokens))
+            text = chat.complete(Prompt(question.instructions, material, schema, plan.reply_tokens))
         except TimedOutError:
-            planned = read + reply_bytes * pace.WRITING_COST
+            planned = read + plan.reply_bytes * pace.WRITING_COST
             if planned / (time.monotonic() - began) < 2 * pace.pace_of(chat.identity):
                 pace.record(chat.identity, planned / 2, time.monotonic() - began)
             raise
@@ -117,32 +129,33 @@ class Models:
         reranker = self.settings.cross_encoder
         assert reranker is not None
         server = self._server(reranker.url)
-
-        def attempt(share: float) -> list[float]:
-            asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
+        with self._turn(reranker.url):
             listing = server.call("/v1/models").body.get("data")
-            names = (
-                [model.get("id") for model in listing if isinstance(model, dict)] if isinstance(listing, list) else []
-            )
-            key = [server.name, reranker.model, names, asked, offered]
-            return self._cached(key, lambda: json.dumps(scores_of(server, reranker.model, asked, offered)), _floats)
+        names = [model.get("id") for model in listing if isinstance(model, dict)] if isinstance(listing, list) else []
 
-        with self._turn(reranker.url, reranker.model):
-            scores = _shrinking(attempt)
+        def attempt(share: float) -> str:
+            asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
+            return json.dumps(scores_of(server, reranker.model, asked, offered))
+
+        def fetch() -> str:
+            with self._turn(reranker.url, reranker.model):
+                return _shrinking(attempt)
+
+        scores = self._cached([server.name, reranker.model, names, query, texts], 0, fetch, _floats)
         self.used.append(reranker.model or "the reranker")
         return scores
 
-    def _cached(self, key: object, fetch: Callable[[], str], read: Callable[[str], T]) -> T:
-        """Only a reply that was of use is kept."""
+    def _cached(self, key: object, size: float, fetch: Callable[[], str], read: Callable[[str], T]) -> T:
+        """Only a reply that was of use is kept, and only until there is time for a question of twice its `size`."""
         if self._remembers and (kept := cache.recall(key)):
-            try:
-                return read(kept)
-            except (BrainError, ValueError):
-                cache.forget(key)
+            kept_size, _, text = kept.partition("\n")
+            with suppress(BrainError, ValueError):
+                if size <= 2 * float(kept_size):
+                    return read(text)
         text = fetch()
         value = read(text)
         if self._remembers:
-            cache.remember(key, text)
+            cache.remember(key, f"{size}\n{text}")
         return value
 
 
@@ -151,12 +164,10 @@ def _floats(text: str) -> list[float]:
 
 
 def _shrinking(attempt: Callable[[float], T]) -> T:
-    for share in _SHARES_TRIED:
-        try:
+    for share in _SHARES_TRIED[:-1]:
+        with suppress(TooLongError):
             return attempt(share)
-        except TooLongError:
-            continue
-    raise BrainError("the model's context is too small")
+    return attempt(_SHARES_TRIED[-1])
 
 
 def _read(text: str, question: Question[Shape]) -> Shape:

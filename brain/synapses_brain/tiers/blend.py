@@ -35,7 +35,8 @@ def blend(candidates: Sequence[Candidate], picks: Mapping[int, str]) -> list[Cho
         if place in picks or candidate.is_named or (is_strong and candidate.section == HITS):
             scores[place] = ceiling + (_FIRST_PICK / (counted.index(place) + 1) if place in counted else 0.0)
     best = max(scores.values())
+    safe = {place for place in scores if place < _NEVER_PRUNED or candidates[place].is_named}
     return [
-        Chosen(candidates[place], scores[place] / best, picks.get(place, ""))
+        Chosen(candidates[place], scores[place] / best, picks.get(place, ""), is_safe=place in safe)
         for place in sorted(scores, key=lambda place: -scores[place])
     ]

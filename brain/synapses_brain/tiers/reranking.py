@@ -50,7 +50,7 @@ def wider_list(draft: Draft) -> list[Candidate]:
 def rerank(graph: Graph, draft: Draft, task: str, models: Models, share_of_time: float) -> list[Chosen] | None:
     """Return the new hits, or None if the model's reply changes nothing."""
     candidates = wider_list(draft)
-    if not candidates:
+    if not any(candidate.section in (HITS, CHANGED) for candidate in candidates):
         raise BrainError("there is no code to rank")
     if models.settings.cross_encoder:
         picks = _by_cross_encoder(graph, draft, task, candidates, models)
@@ -104,7 +104,7 @@ class _Picking:
 
     def places(self, reply: Picks) -> dict[int, str]:
         picks: dict[int, str] = {}
-        for pick in reply.picks:
+        for pick in reply.picks[:_PICKS]:
             picks.setdefault(
                 self._offered[pick.id], pick.why.strip() and f"model: {in_quotes(pick.why, _REASON_CHARS)}"
             )

@@ -123,6 +123,7 @@ def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:
             candidate.source_worth = item.odds if item.odds >= _MIN_SOURCE else 0.0
             if not kept_focus and item.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
                 draft.focus.append(symbol)
+        draft.candidates[symbol.key].is_safe = item.is_safe
         draft.candidates[symbol.key].why += item.why and f"; {item.why}"
     draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 

@@ -42,7 +42,7 @@ class Selection:
         share = SUBJECT_SHARE if any(candidate.is_subject for candidate in leading) else _BEST_HIT
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._room * share) - self.spent) // (len(leading) - done))
-        self._list(hits[:1])
+        self._list([hit for hit in hits if hit.is_safe] + hits[:1])
         with self._at_most(_LISTED_HITS):
             self._list(hits)
         self._add_guidance()

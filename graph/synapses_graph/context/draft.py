@@ -25,6 +25,7 @@ class Candidate(Struct):
     telling_lines: set[int] = set()  # Preferred when its source has to be cut.
     is_subject: bool = False  # The request names it, and is about it.
     is_named: bool = False  # The task at least mentions it, or has it in a stack trace.
+    is_safe: bool = False  # It gets its room before the other hits, wherever it stands among them.
     sections: set[str] = set()  # All that asked for it. It is shown under the first, `section`.
 
 

@@ -21,6 +21,7 @@ class Chosen(Struct, frozen=True):
     candidate: Candidate
     odds: float
     why: str  # A further reason, if there is one.
+    is_safe: bool = False
 
 
 class Request(Struct, frozen=True):

@@ -13,6 +13,8 @@ _REPOSITORY_VARIABLES = frozenset(
 def git(folder: Path, *arguments: str, stdin: bytes = b"", index_file: Path | None = None) -> bytes | None:
     """Return git's output, or None if it failed or is not installed."""
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    # A partial clone would fetch what it lacks. The second is for a git too old to know the first.
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     if index_file:
         environment["GIT_INDEX_FILE"] = str(index_file)
     # A repository's own config can name a monitor program for git to run; we never ask for it.
@@ -32,6 +34,12 @@ def git_on_staged(folder: Path, *arguments: str) -> bytes | None:
     file = Path(named).resolve() if named and own_folder else None
     is_ours = file and own_folder and file.parent == Path(os.fsdecode(own_folder).rstrip("\r\n")).resolve()
     return git(folder, *arguments, index_file=file if is_ours else None)
+
+
+def why_unreadable(folder: Path) -> str:
+    """Return the end of an error about objects that git could not read."""
+    is_partial = git(folder, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
+    return ": this is a partial clone, and Synapses does not fetch what it lacks" if is_partial else ""
 
 
 def records(output: bytes) -> list[str]:

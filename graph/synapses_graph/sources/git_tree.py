@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import git, git_on_staged, records
+from synapses_graph.sources.git import git, git_on_staged, records, why_unreadable
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 from synapses_graph.sources.text import decode
 
-_LINK_MODE = "120000"
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
 
 def staged_text(root: Path, path: str) -> str | None:
@@ -35,6 +35,8 @@ class GitTree:
             blob, kind, *size = header.decode().split()
             if kind == "blob":
                 listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=found[path][0] == _LINK_MODE)
+            elif found[path][0] != _SUBMODULE_MODE:
+                raise self._unreadable(quoted(path))
         return listing
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
@@ -53,7 +55,7 @@ class GitTree:
             output, blob_column = git(self._root, "ls-tree", "-z", "-r", "--end-of-options", self._revision), 2
         if output is None:
             what = "the staged files" if self._revision is None else f"revision {quoted(self._revision)}"
-            raise SynapsesError(f"git cannot read {what} in {self._root}")
+            raise self._unreadable(what)
         for record in records(output):
             details, _, path = record.partition("\t")
             columns = details.split()
@@ -62,5 +64,8 @@ class GitTree:
     def _cat_file(self, mode: str, paths: Sequence[str]) -> bytes:
         output = git(self._root, "cat-file", mode, stdin="".join(f"{self._blobs[path]}\n" for path in paths).encode())
         if output is None:
-            raise SynapsesError(f"git cannot read its objects in {self._root}")
+            raise self._unreadable("its objects")
         return output
+
+    def _unreadable(self, what: str) -> SynapsesError:
+        return SynapsesError(f"git cannot read {what} in {self._root}{why_unreadable(self._root)}")
