@@ -71,7 +71,7 @@ def test_timeout_closes_the_connection_and_later_calls_leave_the_server_alone_fo
     shop.context(TASK)
     assert model.was_hung_up_on.wait(60)
     model.tier1, asked = picking("vat"), len(model.chats)
-    assert "timed out after 1.5 s (brain.timeout_seconds); next try in" in shop.run("context", TASK).stdout
+    assert "timed out after 1.5 s (brain.timeout_seconds); next try in" in shop.context(TASK).markdown
     assert len(model.chats) == asked
     now = time.time()
     monkeypatch.setattr(backoff.time, "time", lambda: now + 11)
@@ -186,7 +186,7 @@ def test_cached_reply_is_served_while_the_server_rests_and_does_not_end_the_rest
     model.tier1 = lambda _: FAULTS["crash"][0]
     shop.context(TASK)
     assert shop.context("vat").data["tier"]["served"] == 1
-    assert ("next try in" in reason_for_falling_back(shop), len(model.chats)) == (True, 2)
+    assert ("next try in" in shop.run("context", TASK, "--json").stdout, len(model.chats)) == (True, 2)
 
 
 def test_other_error_that_speaks_of_a_context_is_no_overflow(shop, model):
