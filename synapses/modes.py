@@ -25,6 +25,7 @@ class ContextCall(Struct, frozen=True):
     brain_tier: int | None = None
     token_budget: int | None = None
     phase: str | None = None
+    agent: str = ""
 
 
 def get_context(project: Project, call: ContextCall) -> Reply:
@@ -38,11 +39,13 @@ def get_context(project: Project, call: ContextCall) -> Reply:
     if call.mode == "path":
         if not call.start or not call.goal:
             raise SynapsesError("mode `path` needs both `from` and `to`")
-        return project.path(call.start, call.goal, scope=call.scope, tier=tier, budget=budget)
+        return project.path(call.start, call.goal, scope=call.scope, tier=tier, budget=budget, agent=call.agent)
     if call.mode == "context":
         if not call.entity:
             raise SynapsesError("mode `context` needs `entity`: a symbol's id or name, a file, or path:line")
-        return project.show(call.entity, scope=call.scope, exclude=call.exclude, tier=tier, budget=budget)
+        return project.show(
+            call.entity, scope=call.scope, exclude=call.exclude, tier=tier, budget=budget, agent=call.agent
+        )
     return project.context(
         call.task,
         intent=call.intent,
@@ -53,4 +56,5 @@ def get_context(project: Project, call: ContextCall) -> Reply:
         phase=call.phase,
         tier=call.brain_tier,
         budget=budget,
+        agent=call.agent,
     )

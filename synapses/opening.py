@@ -1,4 +1,4 @@
-"""What every part of a project starts from: its root, its settings as they are now, and its index."""
+"""What every part of a project starts from: its root, its settings as they are now, its index and its state."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from synapses import roots
 from synapses.settings import Settings, load_settings
+from synapses.state.store import Store
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import Index
 from synapses_graph.sources.snapshot import Snapshot
@@ -22,6 +23,9 @@ class Opener(Struct, frozen=True):
 
     def settings(self) -> Settings:
         return load_settings(roots.given_root(self.root))
+
+    def store(self) -> Store:
+        return Store(self.root, self.settings().state)
 
     def open(self) -> tuple[Settings, Index]:
         settings = self.settings()

@@ -4,7 +4,6 @@ Invariant: the brain never breaks a packet. Whatever goes wrong in a tier, the o
 """
 
 import logging
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import asdict, replace
 
-from synapses.knowledge.guidance import Guidance
+from synapses.guidance import Guidance
 from synapses.settings import Settings, users_brain_urls
 from synapses_brain.faults import BrainError, UnavailableError
 from synapses_brain.tiers.choice import WIDTH, Tier
@@ -23,21 +22,22 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.context.request import Request
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.text import in_quotes, one_line
+from synapses_graph.text import as_name, one_line
 
 if TYPE_CHECKING:
+    from synapses.coordination import Coordinator
     from synapses_brain.tiers.asking import Models
 
 T = TypeVar("T")
 
-_SHARE_OF_TIME = (0.65, 0.3)  # That Tier 1 plans to take: alone, and with Tier 2 to follow.
-_WORK_OF_TIER = ("the graph alone", "reranked", "reranked and analysed")
-_PLAIN_NAME = re.compile(r"[\w.:/@-]{1,80}|the reranker")  # Any other is a repository's or a server's text.
+# Of the time that is left, what each tier plans to take, by the highest that is to be served.
+_SHARES_OF_TIME = {1: (0.65,), 2: (0.3, 0.75), 3: (0.2, 0.45, 0.75)}
+_WORK_OF_TIER = ("the graph alone", "reranked", "reranked and analysed", "reranked, analysed and coordinated")
 _log = logging.getLogger("synapses")
 
 
 def with_tier(packet: Reply, budget: int, tier: Tier, models: Sequence[str] = (), ending: str = "") -> Reply:
-    names = " and ".join(name if _PLAIN_NAME.fullmatch(name) else in_quotes(name, 60) for name in models)
+    names = " and ".join(map(as_name, models))
     line = f"Tier {tier.served}: {_WORK_OF_TIER[tier.served]}{names and ' by '}{names}{ending}."
     if tier.fallback_reason:
         line = f"Served as Tier {tier.served}, not {tier.requested}: {tier.fallback_reason}."
@@ -64,8 +64,13 @@ class Answering:
             draft = self._trying(1, lambda: self._reranked(graph, draft)) or draft
         finds_violations = request.intent.name == "review" or self.tier.served > 1
         self.guidance.attach(graph, draft, request.task.text if request.task else "", is_review=finds_violations)
-        analysed = self._trying(2, lambda: self._analysed(graph, draft)) if self.tier.served > 1 else None
-        packet = analysed or render(graph, draft, request.budget)
+        coordinator = self._coordinator(graph, draft)
+        held_back = coordinator.room if coordinator else 0
+        analysed = self._trying(2, lambda: self._analysed(graph, draft, held_back)) if self.tier.served > 1 else None
+        packet = analysed or render(graph, draft, request.budget, held_back)
+        if coordinator and self.tier.served > 2:
+            self._trying(3, lambda: coordinator.consult(self._task, self._models, self._share_of_time(3)))
+        packet = coordinator.joined(packet) if coordinator else packet
         models = list(dict.fromkeys(self._models.used)) if self.tier.served else []
         packet = Reply(packet.markdown, packet.data | {"phase": self.guidance.phase})
         return with_tier(
@@ -83,6 +88,21 @@ class Answering:
         urls = users_brain_urls(self.request.root)
         return Models(self.settings.brain, urls, self.started, remembers=not self.is_a_trial)
 
+    def _share_of_time(self, tier: int) -> float:
+        return _SHARES_OF_TIME[self.tier.served][tier - 1]
+
+    def _coordinator(self, graph: Graph, draft: Draft) -> "Coordinator | None":
+        """Whoever asks for Tier 3 gets at least the policy's answer."""
+        if self.tier.requested < 3:
+            return None
+        if (board := self.guidance.board) is None:
+            self.tier = self.tier.lowered(2, "the claims and tasks cannot be read")
+            return None
+
+        from synapses.coordination import Coordinator
+
+        return Coordinator(graph, draft, board, self.guidance.agent, self.request.budget)
+
     def _trying(self, tier: int, work: Callable[[], T]) -> T | None:
         try:
             return work()
@@ -97,12 +117,12 @@ class Answering:
     def _reranked(self, graph: Graph, draft: Draft) -> Draft:
         from synapses_brain.tiers.reranking import rerank
 
-        chosen = rerank(graph, draft, self._task, self._models, _SHARE_OF_TIME[self.tier.served > 1])
+        chosen = rerank(graph, draft, self._task, self._models, self._share_of_time(1))
         self._is_order_kept = not chosen
         return assemble(graph, replace(self.request, chosen=chosen)) if chosen else draft
 
-    def _analysed(self, graph: Graph, draft: Draft) -> Reply:
+    def _analysed(self, graph: Graph, draft: Draft, held_back: int) -> Reply:
         from synapses.findings import Analyst
 
         analyst = Analyst(self.request, self.settings, self._models, keeps_drafts=not self.is_a_trial)
-        return analyst.packet(graph, draft, self._task, self.guidance.phase)
+        return analyst.packet(graph, draft, self._task, self.guidance.phase, held_back, self._share_of_time(2))

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from synapses.knowledge.adrs.book import Adrs
     from synapses.knowledge.episodes.memory import Memory
     from synapses.knowledge.rules.book import Rules
+    from synapses.team.claims import Claims
+    from synapses.team.drift.checks import Drift
+    from synapses.team.tasks import Tasks
 
 
 class Project:
@@ -67,6 +70,24 @@ class Project:
 
         return Memory(self._opener)
 
+    @property
+    def claims(self) -> "Claims":
+        from synapses.team.claims import Claims
+
+        return Claims(self._opener)
+
+    @property
+    def tasks(self) -> "Tasks":
+        from synapses.team.tasks import Tasks
+
+        return Tasks(self._opener)
+
+    @property
+    def drift(self) -> "Drift":
+        from synapses.team.drift.checks import Drift
+
+        return Drift(self._opener)
+
     def index(self, *, rebuild: bool = False) -> Reply:
         """Build or update the index."""
         started = time.perf_counter()
@@ -90,18 +111,20 @@ class Project:
         phase: str | None = None,
         tier: int | None = None,
         budget: int | None = None,
+        agent: str = "",
     ) -> Reply:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
         started = time.monotonic()
 
-        from synapses.knowledge.guidance import Guidance
+        from synapses.guidance import Guidance
         from synapses.packets import Answering
         from synapses_graph.context.request import Request
         from synapses_graph.search.task import read_task
 
         settings, index = self._opener.open()
         chosen = intent_named(settings.context.intent if intent is None else intent)
-        guidance = Guidance(self._root, settings, phase)
+        allowed = choose_tier(tier, settings.brain)
+        guidance = Guidance(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
         request = Request(
             self._root,
             _tuned(chosen, settings).in_phase(guidance.phase),
@@ -115,14 +138,21 @@ class Project:
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
         )
-        answering = Answering(settings, request, guidance, choose_tier(tier, settings.brain), started)
+        answering = Answering(settings, request, guidance, allowed, started)
         return index.read(lambda graph, _: answering.packet(graph))
 
     def show(
-        self, symbol: str, *, scope: Paths = (), exclude: Paths = (), tier: int = 0, budget: int | None = None
+        self,
+        symbol: str,
+        *,
+        scope: Paths = (),
+        exclude: Paths = (),
+        tier: int = 0,
+        budget: int | None = None,
+        agent: str = "",
     ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
-        from synapses.knowledge.guidance import Guidance
+        from synapses.guidance import Guidance
         from synapses_graph.context.assembler import assemble_around
         from synapses_graph.context.request import Request
 
@@ -130,14 +160,16 @@ class Project:
         request = Request(
             self._root, SHOW, _budget(budget, settings), entity=symbol, scope=listed(scope), exclude=listed(exclude)
         )
-        guidance = Guidance(self._root, settings)
+        guidance = Guidance(self._root, settings, agent=agent)
         return _packet(
             index, lambda graph: guidance.attach(graph, assemble_around(graph, request)), request.budget, tier, settings
         )
 
-    def path(self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None) -> Reply:
+    def path(
+        self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None, agent: str = ""
+    ) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
-        from synapses.knowledge.guidance import Guidance
+        from synapses.guidance import Guidance
         from synapses_graph.context.call_path import assemble_path
         from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find
@@ -148,7 +180,7 @@ class Project:
             return guidance.attach(graph, chain)
 
         settings, index = self._opener.open()
-        guidance = Guidance(self._root, settings)
+        guidance = Guidance(self._root, settings, agent=agent)
         return _packet(index, assemble, _budget(budget, settings), tier, settings)
 
     def impact(
@@ -227,19 +259,19 @@ class Project:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
         from synapses.knowledge.phases import phase_reply
 
-        return phase_reply(self._root, name, agent)
+        return phase_reply(self._opener.store(), name, agent)
 
     def export_state(self) -> Reply:
-        """Give the episodes, phases and ADR drafts as one JSON object."""
+        """Give the episodes, phases, ADR drafts, tasks and drift history as one JSON object."""
         from synapses.state.transfer import export_state
 
-        return export_state(self._root)
+        return export_state(self._opener.store())
 
     def import_state(self, exported: str, *, overwrite: bool = False) -> Reply:
         """Add what `export_state` gave. What is here already stays, unless `overwrite`."""
         from synapses.state.transfer import import_state
 
-        return import_state(self._root, exported, overwrite=overwrite)
+        return import_state(self._opener.store(), exported, overwrite=overwrite)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
         return settings.working_tree(self._root)

@@ -1,6 +1,7 @@
 """Read the settings: the user's own file, the project's over it, and the user's block for this project over both."""
 
 import difflib
+import json
 import logging
 import os
 import re
@@ -36,6 +37,7 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
+_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
 _log = logging.getLogger("synapses")
 
 
@@ -73,6 +75,11 @@ class AgentSettings(Struct, frozen=True):
     may_weaken_rules: bool = False
 
 
+class StateSettings(Struct, frozen=True):
+    url: str = ""
+    project: Annotated[str, Meta(max_length=200, pattern=r"\A[^\x00-\x1f\ud800-\udfff]*\Z")] = ""
+
+
 class Settings(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -84,6 +91,7 @@ class Settings(Struct, frozen=True):
     rules: tuple[Rule, ...] = ()
     adr: AdrSettings = AdrSettings()
     agents: AgentSettings = AgentSettings()
+    state: StateSettings = StateSettings()
 
     def __post_init__(self) -> None:
         for name, count in Counter(rule.id for rule in self.rules).most_common(1):
@@ -124,6 +132,7 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
         _check(layer, file)
     users_brain, asked = _merged(own, block).get("brain", {}), project.get("brain", {})
+    has_secrets = bool(asked.get("api_key") or _PASSWORD.search(json.dumps([asked, project.get("state")])))
     refused = ["agents"] * bool(project.pop("agents", None))
     refused += [f"brain.{key}" for key in USERS_OWN_KEYS if asked.pop(key, None)]
     if asked and _may_leave_the_machine(users_brain, _merged(_merged(own, project), block)["brain"]):
@@ -137,7 +146,10 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
 
     # What the user turned off or capped stays so, whatever a cloned repository asks for.
     capped = {key: min(getattr(settings.brain, key), users_brain[key]) for key in CEILINGS if key in users_brain}
-    return replace(settings, brain=replace(settings.brain, **capped))
+    state = replace(settings.state, url=_state_url(_merged(own, block)) or settings.state.url)
+    # Or a search would give them to an agent.
+    exclude = settings.exclude + (f"/{SETTINGS_FILE}",) * has_secrets
+    return replace(settings, brain=replace(settings.brain, **capped), state=state, exclude=exclude)
 
 
 def _may_leave_the_machine(users_brain: Json, merged: Json) -> bool:
@@ -160,6 +172,14 @@ def users_brain_urls(root: Path) -> set[str]:
 
 def _urls_in(brain: Json) -> set[str]:
     return set(filter(None, msgspec.convert({"url": ""} | brain, BrainSettings).urls))
+
+
+def users_state_url(root: Path) -> str:
+    return _state_url(_merged(*_user_layers(root)))
+
+
+def _state_url(users: Json) -> str:
+    return os.environ.get("SYNAPSES_STATE_URL") or str(users.get("state", {}).get("url", ""))
 
 
 def _user_layers(root: Path) -> tuple[Json, Json]:

@@ -14,6 +14,8 @@ def _no_user_files(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SYNAPSES_CONFIG", str(home / "synapses.json"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    for name in ("SYNAPSES_STATE_URL", "SYNAPSES_AGENT", "SYNAPSES_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")

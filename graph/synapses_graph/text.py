@@ -14,3 +14,8 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def in_quotes(text: str, limit: int) -> str:
     return json.dumps(one_line(text, limit), ensure_ascii=False)
+
+
+def as_name(text: str) -> str:
+    """Quoted, unless it is plainly a name."""
+    return text if re.fullmatch(r"[\w.:/@-]{1,80}", text) else in_quotes(text, 80)

@@ -9,14 +9,16 @@ import sys
 import click
 
 from synapses import __version__
-from synapses.cli import knowledge, queries, upkeep
+from synapses.cli import knowledge, queries, team, upkeep
 from synapses_graph.errors import SynapsesError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
 
-@click.group(commands=[*queries.COMMANDS, *knowledge.COMMANDS, *upkeep.COMMANDS], invoke_without_command=True)
+@click.group(
+    commands=[*queries.COMMANDS, *knowledge.COMMANDS, *team.COMMANDS, *upkeep.COMMANDS], invoke_without_command=True
+)
 @click.version_option(__version__, message="synapses %(version)s", help="Print the version.")
 @click.pass_context
 def app(context: click.Context) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from click import argument, command, option
 
+from synapses.cli.calling import AGENT, used_by
 from synapses.cli.options import (
     BUDGET,
     DIFF,
@@ -40,6 +41,7 @@ _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
 @option("--mode", default="intent", help=f"As in the get_context tool: {', '.join(MODES)}.")
 @option("--from", "start", default="", metavar="SYMBOL", help="With --mode path: where the chain starts.")
 @option("--to", "goal", default="", metavar="SYMBOL", help="With --mode path: where it ends.")
+@AGENT
 @FORMAT
 @reporting
 def context(task: str, task_flag: str, format_name: str, root: str | None, as_json: bool, **arguments: Any) -> None:
@@ -49,7 +51,9 @@ def context(task: str, task_flag: str, format_name: str, root: str | None, as_js
     """
     text = task or task_flag
     call = ContextCall(task=text_of(text) if text == "-" else text, **arguments)
-    answer(root, lambda project: get_context(project, call), as_json=wants_json(as_json, format_name))
+    answer(
+        root, lambda project: get_context(used_by(project, call.agent), call), as_json=wants_json(as_json, format_name)
+    )
 
 
 @command(epilog=_SYMBOL)
@@ -57,10 +61,11 @@ def context(task: str, task_flag: str, format_name: str, root: str | None, as_js
 @BUDGET
 @SCOPE
 @EXCLUDE
+@AGENT
 @reporting
-def show(symbol: str, budget: int | None, scope: Many, exclude: Many, root: str | None, as_json: bool) -> None:
+def show(symbol: str, agent: str, root: str | None, as_json: bool, **arguments: Any) -> None:
     """Show one symbol or file with its callers, callees and tests."""
-    answer(root, lambda project: project.show(symbol, scope=scope, exclude=exclude, budget=budget), as_json=as_json)
+    answer(root, lambda project: used_by(project, agent).show(symbol, agent=agent, **arguments), as_json=as_json)
 
 
 @command()

@@ -4,8 +4,9 @@ import signal
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
-from click import command, option
+from click import IntRange, command, option
 
 from synapses import status as reports
 from synapses.cli.options import CHECK_FAILED, ROOT, family, reporting
@@ -65,7 +66,23 @@ def mcp(root: str | None) -> None:
     serve(folder)
 
 
-hook = family("hook", "Refresh the index and check the rules before each commit.")
+@command("serve")
+@option("--host", default="127.0.0.1", help="The address to listen on. Default 127.0.0.1.")
+@option("--port", default=8765, type=IntRange(0, 65535), help="Default 8765. With 0, any that is free.")
+@option("--token-file", metavar="FILE", help="Made if missing. Default $SYNAPSES_TOKEN, else beside your settings.")
+@option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that clients reach it by. Repeatable.")
+@option("--allow-origin", "origins", multiple=True, metavar="URL", help="An Origin header to accept. Repeatable.")
+@ROOT
+def serve_http(root: str | None, **options: Any) -> None:
+    """Serve MCP over HTTP, to clients that have the token."""
+    folder = Project(root).root
+
+    from synapses.server.http import serve
+
+    serve(folder, **options)
+
+
+hook = family("hook", "Refresh the index, check the rules and warn of claims before each commit.")
 
 
 @hook.command()
@@ -98,4 +115,4 @@ def run(root: str | None, refusal_code: int) -> None:
     sys.exit(0 if outcome.data["passed"] else refusal_code)
 
 
-COMMANDS = (index, status, watch, mcp, hook)
+COMMANDS = (index, status, watch, mcp, serve_http, hook)

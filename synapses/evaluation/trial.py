@@ -7,10 +7,10 @@ from functools import partial
 
 from synapses.evaluation.cases import MAX_FUNCTIONS, Case, Commit, cases_in, recent_commits
 from synapses.evaluation.scores import Outcome, judge, report
-from synapses.knowledge.guidance import Guidance
+from synapses.guidance import Guidance
 from synapses.opening import Opener
 from synapses.packets import Answering
-from synapses_brain.tiers.choice import HIGHEST_BUILT, Tier, choose_tier
+from synapses_brain.tiers.choice import Tier, choose_tier
 from synapses_graph.context.intents import NO_PHASE, Intent
 from synapses_graph.context.reply import Reply
 from synapses_graph.context.request import Request
@@ -23,6 +23,7 @@ from synapses_graph.sources.git import git
 from synapses_graph.sources.overlay import Overlay
 
 REPLAYING = "replaying"
+_HIGHEST_USUAL = 2  # Tier 3 finds the same code.
 _PATIENCE = 3  # Calls in a row to a server that is down or too slow.
 
 
@@ -31,7 +32,7 @@ class Trial:
         self._opener = opener
         self._settings, self._index = opener.open()
         brain = self._settings.brain
-        usual = range(min(brain.max_tier, HIGHEST_BUILT) + 1 if brain.enabled else 1)
+        usual = range(min(brain.max_tier, _HIGHEST_USUAL) + 1 if brain.enabled else 1)
         self._tiers = {tier: choose_tier(tier, brain) for tier in sorted(tiers or usual)}
         self._intent = intent
         self._budget = budget

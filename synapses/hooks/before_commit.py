@@ -12,6 +12,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from synapses import roots
+from synapses.hooks.claimed import claims_warning
 from synapses.hooks.script import REFUSED
 from synapses.knowledge.replies import with_warnings
 from synapses.knowledge.rules.findings import check_rules, staged_rules
@@ -29,6 +30,12 @@ _REFUSAL = "The commit is refused. Mend this, change the rule, or commit with --
 _log = logging.getLogger("synapses")
 
 
+class _UnfinishedError(SynapsesError):
+    def __init__(self, cause: str, report: str) -> None:
+        super().__init__(cause)
+        self.report = report  # What the child had said by then.
+
+
 def before_commit(path: str | None) -> Reply:
     """Return what to tell the user, with `passed`."""
     missing = "a fresh index"
@@ -39,7 +46,7 @@ def before_commit(path: str | None) -> Reply:
         return _in_child(root, settings.limits.hook_seconds)
     except Exception as error:
         _log.warning("the commit goes on without %s: %s", missing, error)
-    return Reply("", {"passed": True})
+        return Reply(error.report if isinstance(error, _UnfinishedError) else "", {"passed": True})
 
 
 def _has_checks(rules: Sequence[Rule]) -> bool:
@@ -52,17 +59,17 @@ def _in_child(root: Path, seconds: float) -> Reply:
     child = subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, start_new_session=True)
     try:
         report, errors = (stream.decode(errors="replace") for stream in child.communicate(timeout=seconds))
-    except subprocess.TimeoutExpired:
-        raise SynapsesError(
-            f"it needs more than limits.hook_seconds ({seconds:g}), and will finish in the background"
-        ) from None
+    except subprocess.TimeoutExpired as late:
+        cause = f"it needs more than limits.hook_seconds ({seconds:g}), and will finish in the background"
+        raise _UnfinishedError(cause, (late.stdout or b"").decode(errors="replace")) from None
     if child.returncode not in (0, REFUSED):
-        raise SynapsesError(errors.strip().rpartition("\n")[2] or f"exit code {child.returncode}")
+        raise _UnfinishedError(errors.strip().rpartition("\n")[2] or f"exit code {child.returncode}", report)
     return Reply(report + _REFUSAL * bool(child.returncode), {"passed": not child.returncode})
 
 
 def _work(root: Path) -> int:
     settings = load_settings(root)
+    print(claims_warning(root, settings), end="", flush=True)
     has_checks, tree = _has_checks(staged_rules(root, settings)), settings.working_tree(root)
     index = Index(root, tree, selection=settings.selection)
     try:

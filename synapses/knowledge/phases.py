@@ -1,6 +1,5 @@
 """Each worktree's phase, and what each phase wants to be told."""
 
-from pathlib import Path
 from typing import Final
 
 import msgspec
@@ -8,6 +7,7 @@ from msgspec import Struct
 
 from synapses.knowledge.replies import reply
 from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked
+from synapses.state.backend import View
 from synapses.state.records import WorktreePhase, now
 from synapses.state.store import Store
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
@@ -52,21 +52,21 @@ EMPHASES: Final = {
 }
 
 
-def stored_phase(store: Store) -> str | None:
-    return next((row.phase for row in store.all(WorktreePhase) if row.worktree == store.location.worktree), None)
+def stored_phase(state: View, worktree: str) -> str | None:
+    return next((row.phase for row in state.all(WorktreePhase, worktree=worktree)), None)
 
 
-def phase_reply(root: Path, name: str | None, agent: str) -> Reply:
-    store = Store(root)
+def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
     if name is not None:
         require_choice("phase", name, PHASE_CHOICES)
-        row = {"worktree": store.location.worktree, "phase": name, "agent": checked("agent", agent, MAX_NAME_CHARS)}
+        row = {"worktree": store.worktree, "phase": name, "agent": checked("agent", agent, MAX_NAME_CHARS)}
         with store.writing() as state:
             if name == NO_PHASE:
-                state.delete(WorktreePhase, store.location.worktree)
+                state.delete(WorktreePhase, store.worktree)
             else:
                 state.put(msgspec.convert(row | {"saved_at": now()}, WorktreePhase))
-    phase = stored_phase(store)
+    with store.reading() as view:
+        phase = stored_phase(view, store.worktree)
     return reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
 
 

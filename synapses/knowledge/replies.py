@@ -1,9 +1,10 @@
 """Replies that list things. The Markdown and the JSON hold the same items."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
 
-from synapses_graph.context.reply import Reply, bytes_allowed, size_of
+from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
@@ -39,9 +40,59 @@ def listing(
         text += line and line + "\n"
         kept.append(item)
     if omitted := len(items) - len(kept):
-        text += f"Omitted: {omitted:,} more -> this call with a larger token_budget\n"
+        text += _foot(omitted)
     return Reply(text, {field: kept, **start.data, "omitted": omitted})
+
+
+def sections(
+    head: str,
+    items: Mapping[str, Sequence[Item]],
+    headings: Mapping[str, str],
+    budget: int | None,
+    data: Json,
+    warnings: Iterable[str] = (),
+) -> Reply:
+    """A reply with several lists, each under its field's name."""
+    start = reply(head, data, warnings)
+    room = None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
+    if room is not None and room < 0:
+        start, room = Reply(start.markdown.encode()[: room - 4].decode(errors="ignore") + "...\n", start.data), 0
+    text, lists, omitted = fitted(items, headings, room)
+    return Reply(start.markdown + text + _foot(omitted) * bool(omitted), start.data | lists | {"omitted": omitted})
+
+
+def fitted(items: Mapping[str, Sequence[Item]], headings: Mapping[str, str], room: int | None) -> tuple[str, Json, int]:
+    """Return the text, the lists and how many were cut. Each list has its first item before any has its second."""
+    titles = {name: f"\n## {headings[name]}\n" if name in headings else "" for name in items}
+    kept: dict[str, list[Item]] = {name: [] for name in items}
+    full, omitted = set(), 0
+    turns = zip_longest(*([(name, item) for item in found] for name, found in items.items()))
+    for name, item in filter(None, chain.from_iterable(turns)):
+        cost = size_of(f"- {item[0]}\n" + ("" if kept[name] else titles[name]))
+        if room is not None and (cost > room or name in full):
+            full.add(name)
+            omitted += 1
+        else:
+            room = room and room - cost
+            kept[name].append(item)
+    text = "".join(titles[name] + "".join(f"- {line}\n" for line, _ in found) for name, found in kept.items() if found)
+    return text, {name: [data for _, data in found] for name, found in kept.items()}, omitted
+
+
+def _foot(omitted: int) -> str:
+    return f"Omitted: {omitted:,} more -> this call with a larger token_budget\n"
 
 
 def with_warnings(given: Reply) -> str:
     return given.markdown + "".join(f"Warning: {warning}\n" for warning in given.data.get("warnings", ()))
+
+
+def extended(packet: Reply, text: str, data: Json, remarks: Sequence[str], cut: int, noun: str) -> Reply:
+    """Add to a packet, in room that was held back."""
+    omitted = packet.data["omitted"]
+    if cut:
+        remarks = [*remarks, f"{counted(cut, noun)} cut: raise token_budget."]
+        omitted = [*omitted, {"what": f"{noun}s", "count": cut, "call": "this call with a larger token_budget"}]
+    text += f"\n{' '.join(remarks)}\n" if remarks else ""
+    told = {"remarks": [*packet.data["remarks"], *remarks], "omitted": omitted}
+    return Reply(packet.markdown + text, packet.data | data | told)

@@ -29,7 +29,23 @@ MEMORY: Actions = {
     "list": lambda project: project.memory.list,
     "delete": lambda project: project.memory.delete,
 }
-TASKS: Actions = {"set_phase": lambda project: partial(_set_phase, project)}
+TASKS: Actions = {
+    "claim": lambda project: project.claims.claim,
+    "release": lambda project: project.claims.release,
+    "create": lambda project: project.tasks.create,
+    "update": lambda project: project.tasks.update,
+    "next": lambda project: project.tasks.next,
+    "overview": lambda project: project.tasks.overview,
+    "set_phase": lambda project: partial(_set_phase, project),
+}
+DRIFT: Actions = {
+    "check": lambda project: project.drift.check,
+    "reset_task": lambda project: project.drift.reset,
+    "get_history": lambda project: project.drift.history,
+    "similarity": lambda project: project.drift.similarity,
+    "laserscore": lambda project: project.drift.score,
+    "capabilities": lambda project: project.drift.capabilities,
+}
 
 _PARAMETERS = {"from": "from_", "token_budget": "budget"}
 _ARGUMENTS = {parameter: argument for argument, parameter in _PARAMETERS.items()}
@@ -43,7 +59,7 @@ def _set_phase(project: Project, phase: str, agent: str) -> Reply:
     return project.phase(phase, agent=agent)
 
 
-def act(actions: Actions, project: Project, arguments: Json) -> Reply:
+def act(actions: Actions, project: Project, arguments: Json, *, is_strict: bool = True) -> Reply:
     """Models fill unused arguments with empty values, so those count as not given, and erase nothing."""
     action = arguments.pop("action")
     method = actions[action](project)
@@ -51,7 +67,7 @@ def act(actions: Actions, project: Project, arguments: Json) -> Reply:
     given = {_PARAMETERS.get(name, name): value for name, value in arguments.items() if value not in ("", [], [""])}
     given.setdefault("budget", load_settings(project.root).context.token_budget)
     for name, value in given.items():
-        if name not in parameters and name not in ("agent", "budget") and value is not False:
+        if is_strict and value and name not in parameters and name not in ("agent", "budget"):
             raise SynapsesError(f"`{_ARGUMENTS.get(name, name)}` does not go with the action `{action}`")
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and name not in given:

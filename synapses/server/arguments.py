@@ -23,6 +23,8 @@ class Argument:
     choices: Collection[str] = ()
     is_required: bool = False
     takes_numbers: bool = False  # Models send the id of ADR 7 as a number.
+    takes_anything: bool = False  # The tool has an answer of its own for a bad value.
+    is_listed: bool = True  # One that is seldom needed is accepted, but takes no room in the list.
 
     def schema(self) -> Json:
         schema: Json = {"type": self.type, "description": self.description}
@@ -31,6 +33,8 @@ class Argument:
         return schema | {"enum": list(self.choices)} if self.choices else schema
 
     def checked(self, name: str, value: object) -> object:
+        if self.takes_anything:
+            return value
         if self.takes_numbers:
             value = [_as_text(item) for item in value] if isinstance(value, list) else _as_text(value)
         if self.type == "array" and isinstance(value, str):
@@ -55,7 +59,8 @@ def _as_text(value: object) -> object:
 
 
 def input_schema(arguments: Mapping[str, Argument]) -> Json:
-    schema: Json = {"type": "object", "properties": {name: argument.schema() for name, argument in arguments.items()}}
+    properties = {name: argument.schema() for name, argument in arguments.items() if argument.is_listed}
+    schema: Json = {"type": "object", "properties": properties}
     required = [name for name, argument in arguments.items() if argument.is_required]
     return schema | {"required": required} if required else schema
 

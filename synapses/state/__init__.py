@@ -1,1 +1,1 @@
-"""What is neither a cache nor a file for review: episodes, phases and ADR drafts. It is migrated, never rebuilt."""
+"""What is neither a cache nor a file for review, such as episodes and claims. It is migrated, never rebuilt."""

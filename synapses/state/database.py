@@ -1,15 +1,14 @@
-"""Open the state database for writing, at the newest revision.
+"""Write to a state database of either kind, at the newest revision.
 
 Invariant: the revision is read, the backup made and the schema changed under the one write lock and in one
 transaction. So of two processes that race, the second finds the work done, and a killed one leaves nothing half done.
 """
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, inspect, text
+from sqlalchemy import Connection, Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from synapses.state.records import Record
@@ -22,13 +21,14 @@ from synapses_graph.errors import SynapsesError, quoted
 class Transaction:
     """The rows of one project."""
 
-    def __init__(self, connection: Connection, project: str) -> None:
+    def __init__(self, connection: Connection, project: str, now: datetime) -> None:
+        self.now = now  # Read once the lock was ours.
         self._db = connection
         self._project = project
 
-    def all(self, kind: type[R]) -> list[R]:
-        table = TABLES[kind]
-        return from_rows(kind, self._db.execute(table.select().filter_by(project=self._project)).mappings())
+    def all(self, kind: type[R], **equal: str) -> list[R]:
+        query = TABLES[kind].select().filter_by(project=self._project, **equal)
+        return from_rows(kind, self._db.execute(query).mappings())
 
     def get(self, kind: type[R], key: str) -> R | None:
         rows = self._db.execute(TABLES[kind].select().filter_by(**self._keys(kind, key))).mappings()
@@ -46,20 +46,16 @@ class Transaction:
 
 
 @contextmanager
-def transaction(file: Path, project: str, busy_seconds: float) -> Iterator[Transaction]:
-    # The driver's own transactions leave out changes to the schema, and take the write lock too late.
-    options = {"timeout": busy_seconds, "isolation_level": None}
-    engine = create_engine(URL.create("sqlite", database=str(file)), poolclass=NullPool, connect_args=options)
+def begun(engine: Engine) -> Iterator[Connection]:
+    """A fault is the driver's own, as SQLAlchemy's quotes the statement and its values."""
     try:
         with engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            _bring_up_to_date(connection, file)
-            yield Transaction(connection, project)
+            yield connection
     except DBAPIError as error:
         raise error.orig or error from None
 
 
-def _bring_up_to_date(connection: Connection, file: Path) -> None:
+def bring_up_to_date(connection: Connection, name: str, back_up: Callable[[str], None]) -> None:
     tables = inspect(connection).get_table_names()
     revision = (
         connection.scalar(text("SELECT version_num FROM alembic_version")) if "alembic_version" in tables else None
@@ -67,24 +63,15 @@ def _bring_up_to_date(connection: Connection, file: Path) -> None:
     if revision == revisions()[-1]:
         return
     if revision is None and tables:
-        raise SynapsesError(f"{file} is not a state database of Synapses, and was left as it is")
+        raise SynapsesError(f"{name} is not a state database of Synapses, and was left as it is")
     if revision is not None and revision not in revisions():
         raise SynapsesError(
-            f"{file} is from a newer version of Synapses (revision {quoted(str(revision))}), and was left as it is: "
+            f"{name} is from a newer version of Synapses (revision {quoted(str(revision))}), and was left as it is: "
             "upgrade Synapses"
         )
     if revision is not None:
-        _back_up(file, file.with_name(f"{file.name}.{revision}.backup"))
+        back_up(revision)
     upgrade(connection, "head")
-
-
-def _back_up(file: Path, backup: Path) -> None:
-    """Through a second connection, as SQLite copies from none that is writing. Our lock keeps other writers out."""
-    partial = backup.with_suffix(".partial")
-    partial.unlink(missing_ok=True)
-    with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(partial)) as copy:
-        source.backup(copy)
-    partial.replace(backup)
 
 
 def upgrade(connection: Connection, revision: str) -> None:

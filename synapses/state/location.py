@@ -1,6 +1,10 @@
 """Where a project's state is: under git's common directory, which all worktrees share and `git clean` spares."""
 
 import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -27,6 +31,14 @@ class Location(Struct, frozen=True):
         if self.folder.name == INDEX_FOLDER and not os.path.lexists(ignore):
             ignore.write_text("*\n", encoding="utf-8")
 
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise SynapsesError(f"cannot use the state database {self.database}: {cause}") from None
+
 
 def locate(root: Path) -> Location:
     output = git(root, "rev-parse", "--git-common-dir", "--git-dir", "--show-prefix")
@@ -43,3 +55,23 @@ def outside_git(root: Path) -> Location:
     if location.folder.is_symlink() or any(file.is_symlink() for file in location.folder.glob(f"{DATABASE}*")):
         raise SynapsesError(f"{location.database} is behind a symbolic link, and is not opened")
     return location
+
+
+def project_key(root: Path, location: Location) -> str:
+    """The first commit, which all clones share, and the project's folder. It is kept, as finding it reads the log."""
+    kept, first = location.folder / "first-commit", ""
+    is_in_git = location.folder.name != INDEX_FOLDER
+    with suppress(OSError, ValueError):
+        first = kept.read_text(encoding="ascii") if is_in_git else ""
+    if not re.fullmatch(r"[0-9a-f]{40,64}", first):
+        is_whole = git(root, "rev-parse", "--is-shallow-repository") == b"false\n"
+        found = git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if is_whole else None
+        if not found:
+            raise SynapsesError(
+                "state.url needs state.project here, as there is no first commit to know the project by"
+            )
+        first = found.decode().strip()
+        with suppress(OSError):
+            location.prepare()
+            kept.write_text(first, encoding="ascii")
+    return f"{first}/{location.project}".rstrip("/")

@@ -10,8 +10,13 @@ EpisodeKind = Literal["decision", "failure", "lesson"]
 EPISODE_KINDS: Final = get_args(EpisodeKind)
 
 
+def stamp(moment: datetime) -> str:
+    """Two of these compare as text as they do in time."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return stamp(datetime.now(UTC))
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,7 +54,7 @@ class Episode(Record, frozen=True):
 class WorktreePhase(Record, frozen=True):
     table = "phases"
 
-    worktree: str  # git's name for it. The main one has none.
+    worktree: str  # git's name for it, of which the main one has none. On a server, its host and folder.
     phase: Literal["planning", "implementation", "testing", "review", "maintenance"]
     agent: str = ""
     saved_at: str = ""
@@ -72,4 +77,68 @@ class AdrDraft(Record, frozen=True):
     saved_at: str = ""
 
 
-RECORDS: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft)
+class Target(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: Literal["file", "folder", "glob", "symbol", "task"]
+    path: str  # For a task, its id.
+    name: str = ""  # A symbol's qualified name, which takes in all its overloads.
+
+
+class Claim(Record, frozen=True):
+    """A lease on some code, or on a task."""
+
+    table = "claims"
+
+    id: Id
+    agent: str
+    target: Target
+    purpose: str
+    task: str  # The id of the one that it came with.
+    ttl: int
+    host: str
+    worktree: str
+    claimed_at: str
+    expires_at: str
+
+
+class Task(Record, frozen=True):
+    """It is in progress while it is open and a claim on it is live, so it cannot stay with a dead agent."""
+
+    table = "tasks"
+
+    id: Id
+    title: str
+    description: str = ""
+    priority: int = 0
+    status: Literal["open", "done", "cancelled"] = "open"
+    depends_on: tuple[Id, ...] = ()
+    targets: tuple[Target, ...] = ()
+    agent: str = ""  # Who last changed it.
+    created_at: str = ""
+    saved_at: str = ""
+
+
+class Reading(Record, frozen=True):
+    """One drift check, or a reset."""
+
+    table = "readings"
+
+    id: Id
+    track: str  # The same for all of one agent in one checkout.
+    number: int
+    verdict: str
+    goal: str = ""
+    parent_goal: str = ""
+    progress: str = ""
+    distance: float | None = None
+    displacement: float | None = None
+    baseline: str = ""  # Of a ground: where edits are counted from.
+    home: tuple[str, ...] = ()  # Of a ground: the files that its goal led to.
+    files: tuple[tuple[str, str], ...] = ()  # The path and digest of each that was edited, or for a ground uncommitted.
+    agent: str = ""
+    checkout: str = ""
+    saved_at: str = ""
+
+
+# Claims lapse, and an import would bring them past the check for overlaps.
+EXPORTED: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft, Task, Reading)
+RECORDS: Final[tuple[type[Record], ...]] = (*EXPORTED, Claim)

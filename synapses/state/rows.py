@@ -1,11 +1,11 @@
-"""Records to rows and back. A list is stored as JSON text, which every database and driver treats alike."""
+"""Records to rows and back. What is not text is stored as JSON text, which every database and driver treats alike."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
 import msgspec
-from msgspec.structs import asdict, fields
+from msgspec.structs import asdict
 
 from synapses.state.records import Record
 from synapses_graph.errors import SynapsesError
@@ -23,20 +23,21 @@ def key_of(record: Record) -> str:
 
 
 @cache
-def _list_columns(kind: type[Record]) -> frozenset[str]:
-    return frozenset(field.name for field in fields(kind) if get_origin(field.type) is tuple)
+def _json_columns(kind: type[Record]) -> frozenset[str]:
+    types = get_type_hints(kind)
+    return frozenset(n for n in kind.__struct_fields__ if types[n] is not str and get_origin(types[n]) is not Literal)
 
 
 def to_row(record: Record) -> Json:
     row = asdict(record)
-    return row | {name: msgspec.json.encode(row[name]).decode() for name in _list_columns(type(record))}
+    return row | {name: msgspec.json.encode(row[name]).decode() for name in _json_columns(type(record))}
 
 
 def from_rows(kind: type[R], rows: Iterable[Mapping[Any, Any]]) -> list[R]:
-    lists = _list_columns(kind)
+    encoded = _json_columns(kind)
     try:
         values = [
-            {name: msgspec.json.decode(row[name]) if name in lists else row[name] for name in kind.__struct_fields__}
+            {name: msgspec.json.decode(row[name]) if name in encoded else row[name] for name in kind.__struct_fields__}
             for row in rows
         ]
         return sorted((msgspec.convert(value, kind) for value in values), key=key_of)

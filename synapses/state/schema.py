@@ -1,8 +1,8 @@
 """The tables as the newest revision leaves them. A test compares the two."""
 
-from sqlalchemy import Column, MetaData, Table, Text
+from sqlalchemy import Column, Index, MetaData, Table, Text
 
-from synapses.state.records import RECORDS, Record
+from synapses.state.records import RECORDS, Reading, Record
 from synapses.state.rows import key_column
 
 METADATA = MetaData()
@@ -17,3 +17,4 @@ def _table(kind: type[Record]) -> Table:
 
 
 TABLES = {kind: _table(kind) for kind in RECORDS}
+Index("readings_by_track", TABLES[Reading].c.project, TABLES[Reading].c.track)

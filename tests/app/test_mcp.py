@@ -38,7 +38,15 @@ SEARCH = {
 def test_tool_list_is_flat_described_and_small(shop):
     async def scenario(client):
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["get_context", "search", "get_impact", "rules", "memory", "tasks"]
+        assert [tool.name for tool in tools] == [
+            "get_context",
+            "search",
+            "get_impact",
+            "rules",
+            "memory",
+            "tasks",
+            "check_state",
+        ]
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
         assert tokens_in(listing + client.instructions) < 2500
         assert not any(word in listing for word in ("anyOf", "oneOf", "allOf", "$ref"))

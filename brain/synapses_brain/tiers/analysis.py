@@ -20,7 +20,6 @@ from synapses_graph.text import one_line
 
 _ENTITIES = 10
 _FILES_TRIED_FOR_CYCLES = 3
-_SHARE_OF_TIME = 0.75
 _TASK_SIZE, _SOURCE_SIZE, _FACTS_SIZE = 1_600, 400, 2_400
 _FINDING_CHARS, _TITLE_CHARS, _ADR_PART_CHARS = 260, 80, 160
 _SHORTEST_FINDING = 60
@@ -72,10 +71,10 @@ class Case(Struct, frozen=True):
     decided: Sequence[str]  # The titles of the ADRs and drafts that are nearest to the task.
 
 
-def analyse(graph: Graph, draft: Draft, case: Case, models: Models) -> tuple[Findings, int]:
+def analyse(graph: Graph, draft: Draft, case: Case, models: Models, share_of_time: float) -> tuple[Findings, int]:
     """Return the findings, with symbols' ids for the labels, and how many were dropped."""
     briefing = _Briefing(graph, draft, case)
-    reply = models.ask(briefing, _SHARE_OF_TIME)
+    reply = models.ask(briefing, share_of_time)
     kept = Findings(
         analysis=briefing.grounded(reply.analysis),
         risks=briefing.grounded(reply.risks),

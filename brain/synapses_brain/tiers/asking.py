@@ -142,7 +142,7 @@ class Models:
                 return _shrinking(attempt)
 
         scores = self._cached([server.name, reranker.model, names, query, texts], 0, fetch, _floats)
-        self.used.append(reranker.model or "the reranker")
+        self.used.append(reranker.model or "reranker")
         return scores
 
     def _cached(self, key: object, size: float, fetch: Callable[[], str], read: Callable[[str], T]) -> T:

@@ -7,7 +7,6 @@ from msgspec import Struct
 from synapses_brain.settings import HIGHEST_TIER, BrainSettings
 from synapses_graph.errors import SynapsesError
 
-HIGHEST_BUILT: Final = 2
 # The candidates that a model sees. They hold the whole answer for 84% of the Python tasks, and 30 would for 81%.
 WIDTH: Final = 40
 
@@ -30,5 +29,4 @@ def choose_tier(requested: int | None, settings: BrainSettings) -> Tier:
     tier = Tier(requested, requested, None)
     if not settings.enabled:
         return tier.lowered(0, "the brain is not enabled")
-    tier = tier.lowered(settings.max_tier, f"brain.max_tier is {settings.max_tier}")
-    return tier.lowered(HIGHEST_BUILT, f"this version has no Tier {HIGHEST_TIER}")
+    return tier.lowered(settings.max_tier, f"brain.max_tier is {settings.max_tier}")

@@ -15,6 +15,7 @@ _HEADINGS = {
     "callees": "Calls and imports",
     "overrides": "Overrides and inheritance",
     "adrs": "ADRs",
+    "claims": "Claims: other agents are working on this",
     "contracts": "Contracts: the types and signatures that it uses",
     "siblings": "Siblings to imitate",
 }

@@ -91,6 +91,11 @@ class Graph:
             self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]
         ).decode()
 
+    def current_text(self, root: Path, path: str) -> str | None:
+        """A file that is gone has the empty text, and one that is there but not indexed has none."""
+        file = self.file(path)
+        return self.text(file.file_id) if file else None if (root / path).exists() else ""
+
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
             self._lines[file_id] = self.text(file_id).split("\n")
@@ -179,6 +184,11 @@ class Graph:
 
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
         return self._edges(f"target = ? AND kind = ? AND {_PROVEN}", key, kind)
+
+    def edges_into(self, first_key: int, last_key: int) -> list[Edge]:
+        return self._edges(
+            f"target BETWEEN ? AND ? AND kind != ? AND {_PROVEN}", first_key, last_key, EdgeKind.CONTAINS
+        )
 
     def count_edges_to(self, key: int, kind: EdgeKind) -> int:
         query = f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN}"

@@ -38,7 +38,7 @@ class Adrs:
         items = [(f"- {record_line(log, record)}", log.to_json(record)) for record in log.records]
         warnings = log.warnings() + [problem for record in log.records for problem in self._lost_links(record)]
         try:
-            waiting = [draft for draft in Store(self._root).all(AdrDraft) if draft.state == "waiting"]
+            waiting = [draft for draft in self._opener.store().all(AdrDraft) if draft.state == "waiting"]
         except SynapsesError as error:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
         items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in sorted(waiting, key=_saved)]
@@ -61,7 +61,7 @@ class Adrs:
     ) -> Reply:
         """Write a record, or change what is given of the one with this id or title. A new `draft` is no file yet."""
         fields = self._checked(Fields(id, title, status, context, decision, consequences), linked_files, supersedes)
-        store = Store(self._root)
+        store = self._opener.store()
         with store.editing_files():
             log = self._log()
             draft = _draft_meant(store, log, fields)
@@ -85,7 +85,7 @@ class Adrs:
     ) -> Reply:
         """Make a draft a record, with any changes that are given, or accept a proposed record."""
         given = Fields(id, title, status or ACCEPTED, context, decision, consequences)
-        fields, store = self._checked(given, linked_files, supersedes), Store(self._root)
+        fields, store = self._checked(given, linked_files, supersedes), self._opener.store()
         with store.editing_files():
             log, name = self._log(), fields.id or fields.title or ""
             if not log.matches(name) and (draft := drafts.find_draft(store.all(AdrDraft), fields)):
@@ -94,7 +94,7 @@ class Adrs:
 
     def dismiss(self, id: str, *, agent: str = "") -> Reply:
         """Turn down a draft, by its id or title. It is not proposed again."""
-        store = Store(self._root)
+        store = self._opener.store()
         with store.editing_files():
             draft = drafts.find_draft(store.all(AdrDraft), self._checked(Fields(id), None, None))
             if draft is None:

@@ -10,6 +10,7 @@ from synapses.knowledge.adrs.drafts import draft_id
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import SECTIONS
 from synapses.knowledge.words import Words, words_in
+from synapses.settings import Settings
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
 from synapses_graph.errors import SynapsesError
@@ -20,10 +21,10 @@ _SAME = 0.66  # Of the shorter title's words.
 
 
 class Suggestions:
-    def __init__(self, root: Path, folder_setting: str) -> None:
+    def __init__(self, root: Path, settings: Settings) -> None:
         self._root = root
-        self._folder_setting = folder_setting
-        self._store = Store(root)
+        self._folder_setting = settings.adr.folder
+        self._store = Store(root, settings.state)
 
     @cached_property
     def _recorded(self) -> list[str]:

@@ -15,7 +15,6 @@ from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked, checked_name
 from synapses.knowledge.words import Words
 from synapses.opening import Opener, Paths, listed
 from synapses.state.records import EPISODE_KINDS, Anchor, Episode, now
-from synapses.state.store import Store
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph
@@ -56,7 +55,7 @@ class Memory:
         }
         if not id and not given["content"]:
             raise SynapsesError("an episode needs `content`: what was decided, what failed, or what was learned")
-        store, names = Store(self._root), checked_names("symbols", listed(symbols) + listed(files))
+        store, names = self._opener.store(), checked_names("symbols", listed(symbols) + listed(files))
         old = _with_id(store.all(Episode), id) if id else None
         fields = asdict(old) if old else {"id": os.urandom(5).hex()}
         fields |= {name: value for name, value in given.items() if value is not None}
@@ -109,7 +108,7 @@ class Memory:
 
     def delete(self, id: str) -> Reply:
         """Delete an episode."""
-        store = Store(self._root)
+        store = self._opener.store()
         episode = _with_id(store.all(Episode), id)
         with store.writing() as state:
             state.delete(Episode, episode.id)
@@ -127,7 +126,7 @@ class Memory:
         if kind is not None:
             require_choice("kind", kind, EPISODE_KINDS)
         wanted = {tag.casefold() for tag in listed(tags)}
-        episodes = sorted(Store(self._root).all(Episode), key=lambda episode: episode.saved_at, reverse=True)
+        episodes = sorted(self._opener.store().all(Episode), key=lambda episode: episode.saved_at, reverse=True)
         episodes = [e for e in episodes if kind in (None, e.kind) and wanted <= {tag.casefold() for tag in e.tags}]
 
         def describe(graph: Graph, _: object) -> Sequence[Item]:

@@ -14,7 +14,6 @@ from synapses.opening import Opener, Paths, listed
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import SEVERITIES, Rule
 from synapses.settings import Settings, user_file, user_rule_ids
-from synapses.state.store import Store
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.model import Json
@@ -58,7 +57,7 @@ class Rules:
             raise SynapsesError("a rule needs an `id`")
         index = self._opener.open()[1]
         index.read(lambda *_: None)  # Outside the lock, as a first build is long.
-        with Store(self._root).editing_files():
+        with self._opener.store().editing_files():
             settings, file = self._own_file(id.strip())
             rule = as_rule(file.written | fields)
             if file.written and is_weaker(as_rule(file.written), rule):
@@ -74,7 +73,7 @@ class Rules:
 
     def delete(self, id: str, *, may_weaken: bool = True) -> Reply:
         """Take a rule out of synapses.json. The reply holds it, should it be wanted back."""
-        with Store(self._root).editing_files():
+        with self._opener.store().editing_files():
             settings, file = self._own_file(id.strip())
             if not file.written:
                 raise SynapsesError(f"no rule has the id {quoted(id)}{_ids(settings.rules)}")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -52,12 +53,8 @@ class Diff(Struct):
 
 
 def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
-    def current_text(path: str) -> str | None:
-        file = graph.file(path)
-        return graph.text(file.file_id) if file else None if (root / path).exists() else ""
-
     diff = Diff()
-    for change in changes_in(root, written, wanted, current_text):
+    for change in changes_in(root, written, wanted, partial(graph.current_text, root)):
         old, new = _facts(change.path, change.old_text), _facts(change.path, change.new_text)
         if old or new:
             diff.files[change.path], diff.former[change.path] = change, old
@@ -66,6 +63,16 @@ def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
             diff.lost_names += _lost_names(change.path, old, new)
     diff.symbols += _redeclared(graph, diff.symbols)
     return diff
+
+
+def touched_names(change: FileChange) -> set[str]:
+    """Return the qualified name of each definition that loses or gains a line."""
+    names = set()
+    for text, lines in ((change.old_text, change.removed), (change.new_text, change.added)):
+        definitions = facts.definitions if (facts := _facts(change.path, text)) else []
+        innermost = {n: d for d in definitions for n in range(d.doc_line or d.start_line, d.end_line + 1)}
+        names |= {innermost[line].qualified_name for line in lines if line in innermost}
+    return names
 
 
 def _lost_names(path: str, old: FileFacts, new: FileFacts) -> list[Changed]:

@@ -1,4 +1,4 @@
-"""Attach to a packet the rules, ADRs and episodes that bear on it.
+"""Attach to a packet the rules, ADRs, episodes and claims that bear on it.
 
 Invariant: knowledge that cannot be read never costs the packet. A remark says what is missing, and why.
 """
@@ -21,6 +21,9 @@ from synapses.roots import SETTINGS_FILE
 from synapses.settings import Settings
 from synapses.state.records import AdrDraft, Episode
 from synapses.state.store import Store
+from synapses.team import agents
+from synapses.team.board import Board
+from synapses.team.ties import claim_notes
 from synapses_graph.context.assembler import NO_MATCH
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
@@ -32,25 +35,30 @@ _MAX_FAULT_CHARS = 400
 
 
 class Guidance:
-    def __init__(self, root: Path, settings: Settings, phase: str | None = NO_PHASE) -> None:
-        """A `phase` of None means the worktree's."""
+    def __init__(
+        self, root: Path, settings: Settings, phase: str | None = NO_PHASE, agent: str = "", *, with_tasks: bool = False
+    ) -> None:
+        """A `phase` of None means the worktree's. The `agent` is not told of its own claims."""
         if phase is not None:
             require_choice("phase", phase, PHASE_CHOICES)
         self._root = root
         self._rules = settings.rules
         self._faults: list[str] = []
         self.phase = None if phase == NO_PHASE else phase
+        self.agent = agents.optional(agent)
+        self.board: Board | None = None
         self._log: Log | None = None
         self._episodes: list[Episode] = []
         self._drafts: list[AdrDraft] = []
         with self._or_without("ADRs"):
             self._log = Log(root, settings.adr.folder)
-        with self._or_without("episodes and the stored phase"):
-            store = Store(root)
-            self.phase = stored_phase(store) if phase is None else self.phase
-            self._episodes = store.all(Episode)
-            if EMPHASES[self.phase].unsettled_adr:
-                self._drafts = [draft for draft in store.all(AdrDraft) if draft.state == "waiting"]
+        with self._or_without("claims, episodes and the stored phase"):
+            store = Store(root, settings.state)
+            with store.reading() as state:
+                self.phase = stored_phase(state, store.worktree) if phase is None else self.phase
+                self.board = Board.read(state, with_tasks=with_tasks)
+                self._episodes = state.all(Episode)
+                self._drafts = state.all(AdrDraft, state="waiting") if EMPHASES[self.phase].unsettled_adr else []
 
     @contextmanager
     def _or_without(self, what: str) -> Iterator[None]:
@@ -77,6 +85,7 @@ class Guidance:
         with self._or_without("ADRs"):
             ties += adr_ties(scene, self._log, self._drafts) if self._log else ()
         ties += episode_ties(scene, self._episodes)
+        draft.notes += claim_notes(draft, self.board, self.agent) if self.board else ()
         draft.notes += [tie.note for tie in _in_turns(ties)]
         draft.guidance_share = emphasis.share if draft.candidates else 1.0
         if ties and NO_MATCH in draft.remarks:

@@ -1,0 +1,81 @@
+"""Let an HTTP request through only with the token, to a known host name, and from no foreign web page."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from synapses.settings import user_file
+from synapses_brain.settings import is_loopback
+from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.text import decode
+
+TOKEN_VARIABLE = "SYNAPSES_TOKEN"
+_SHORTEST_TOKEN = 16
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str, hosts: Collection[str], origins: Collection[str]) -> None:
+        self._app = app
+        self._token = token.encode()
+        self._hosts = {_host_name(host) for host in hosts} - {""}
+        self._origins = {origin.lower().rstrip("/") for origin in origins}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> PlainTextResponse | None:
+        """A page can point its own name at this machine, so the name counts and not the address."""
+        host = headers.get("host", "").lower()
+        if not (is_loopback(_host_name(host)) or _host_name(host) in self._hosts):
+            return PlainTextResponse("This host name is not served: add it with --allow-host.\n", 421)
+        if any(origin.lower() not in (f"http://{host}", *self._origins) for origin in headers.getlist("origin")):
+            return PlainTextResponse("This origin is not served: add it with --allow-origin.\n", 403)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), self._token):
+            return PlainTextResponse(
+                "Send the server's token as a bearer token.\n", 401, {"WWW-Authenticate": "Bearer"}
+            )
+        return None
+
+
+def _host_name(written: str) -> str:
+    """Without any port."""
+    with suppress(ValueError):
+        is_bare_ipv6 = written.count(":") > 1 and "[" not in written
+        return written.lower() if is_bare_ipv6 else urlsplit(f"//{written}").hostname or ""
+    return ""
+
+
+def token_from(file: str | None) -> tuple[str, str]:
+    """Return the token and where it is. A file that is not there is made, for its owner alone."""
+    if file is None and TOKEN_VARIABLE in os.environ:
+        token, place = os.environ[TOKEN_VARIABLE].strip(), f"${TOKEN_VARIABLE}"
+    else:
+        path = user_file().with_name("serve.token") if file is None else Path(file).expanduser()
+        token, place = _token_in(path), str(path)
+    if len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
+        raise SynapsesError(f"the token in {place} must be one line of at least {_SHORTEST_TOKEN} ASCII characters")
+    return token, place
+
+
+def _token_in(path: Path) -> str:
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with (
+                suppress(FileExistsError),
+                open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as new,
+            ):
+                new.write(secrets.token_urlsafe(32) + "\n")
+        return decode(path.read_bytes()).strip()
+    except OSError as error:
+        raise SynapsesError(f"cannot use the token file {path}: {error.strerror}") from None

@@ -1,0 +1,47 @@
+"""Agents' names. They tell holders apart, and prove nothing."""
+
+import os
+import re
+from unicodedata import normalize
+
+from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked
+from synapses_graph.errors import SynapsesError
+from synapses_graph.text import one_line
+
+_DEFAULT_NAME = re.compile(r"agent-(\d{1,9})-[0-9a-f]{8}")
+
+
+def default_name() -> str:
+    """Unique to this process, on any machine."""
+    return f"agent-{os.getpid()}-{os.urandom(4).hex()}"
+
+
+def is_a_default(name: str) -> bool:
+    return _DEFAULT_NAME.fullmatch(name) is not None
+
+
+def has_exited(name: str) -> bool:
+    """Whether it is the default name of a process of this machine that is gone."""
+    import psutil
+
+    match = _DEFAULT_NAME.fullmatch(name)
+    return match is not None and not psutil.pid_exists(int(match[1]))
+
+
+def required(agent: str) -> str:
+    if not (name := optional(agent)):
+        raise SynapsesError("say who you are, with `agent` (--agent, or $SYNAPSES_AGENT)")
+    return name
+
+
+def optional(agent: str) -> str:
+    return one_line(checked("agent", agent, MAX_NAME_CHARS), MAX_NAME_CHARS)
+
+
+def folded(text: str) -> str:
+    """`Bot` is `bot`. So it is with paths, as one of the machines may not tell them apart."""
+    return text.lower() if text.isascii() else normalize("NFC", text.casefold())
+
+
+def is_same(one: str, other: str) -> bool:
+    return folded(one) == folded(other)

@@ -1,0 +1,100 @@
+"""What the graph and the files say of an agent's goal and of its edits."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from synapses.state.records import Reading, Target
+from synapses.team.coupling import Links
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
+from synapses_graph.search.ranking import Hit, Ranking
+from synapses_graph.search.task import read_task
+from synapses_graph.sources.changes import WORKING, changes_in
+from synapses_graph.sources.git import git, records
+from synapses_graph.sources.selection import PathTest
+
+_HITS = 10
+# Next to the best hit's 1, as for a packet's source and its leading entities.
+_LEAST_HOME, _LEAST_LEADING = 0.02, 0.2
+_LEADING = 3
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
+_TIME = re.compile(r"@\d{1,20}")
+
+Files = dict[str, str]  # A digest by path.
+
+
+class Sight:
+    def __init__(self, graph: Graph, root: Path, wanted: PathTest) -> None:
+        self._graph = graph
+        self._root = root
+        self._wanted = wanted
+        self._hits: dict[str, list[Hit]] = {}
+
+    def _hits_of(self, goal: str) -> list[Hit]:
+        if goal not in self._hits:
+            ranking = Ranking(self._graph, read_task(goal))
+            hits = ranking.hits(_HITS, is_code)
+            self._hits[goal] = [] if not hits or ranking.is_weak(hits[0].symbol) else hits
+        return self._hits[goal]
+
+    def home(self, goal: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(hit.symbol.path for hit in self._hits_of(goal) if hit.odds >= _LEAST_HOME))
+
+    def shared_code(self, one: str, other: str) -> str | None:
+        """Return the id of the best hit of one goal, if it leads for the other too."""
+        first, second = (
+            [h.symbol.id for h in self._hits_of(g)[:_LEADING] if h.odds >= _LEAST_LEADING] for g in (one, other)
+        )
+        return next(
+            (id for best, leading in ((second, first), (first, second)) for id in best[:1] if id in leading), None
+        )
+
+    def outside(self, paths: Iterable[str], ground: Reading) -> list[str]:
+        """Return the code that is more than one edge from where the ground's goal leads, then or now."""
+        home = [Target("file", path) for path in {*ground.home, *self.home(ground.goal)}]
+        links, files = Links(self._graph), [Target("file", path) for path in paths if is_code(path) and home]
+        return [f.path for f in files if f not in home and not any(links.edges_between(f, near) for near in home)]
+
+    def baseline(self) -> tuple[str, Files]:
+        """Return the commit, or outside git the time, and the edits that are there already."""
+        head = git(self._root, "rev-parse", "--verify", "--quiet", "HEAD")
+        return (head.decode().strip(), self._digests(self._uncommitted())) if head else (f"@{time.time_ns()}", {})
+
+    def edits(self, ground: Reading) -> Files:
+        """What a pull brought is no edit of the agent's."""
+        before = dict(ground.files)
+        if _COMMIT.fullmatch(ground.baseline):
+            paths = {*self._uncommitted(), *self._committed_since(ground.baseline), *before}
+        else:
+            paths = set(self._saved_since(int(ground.baseline[1:])) if _TIME.fullmatch(ground.baseline) else ())
+        return {path: digest for path, digest in self._digests(paths).items() if before.get(path) != digest}
+
+    def _uncommitted(self) -> list[str]:
+        changes = changes_in(self._root, WORKING, self._wanted, lambda path: self._graph.current_text(self._root, path))
+        return [change.path for change in changes]
+
+    def _committed_since(self, commit: str) -> list[str]:
+        author = re.search(r"<.*>", os.fsdecode(git(self._root, "var", "GIT_AUTHOR_IDENT") or b""))
+        options = ("-z", "--first-parent", "--no-merges", "--no-renames", "--no-show-signature", "--fixed-strings")
+        wanted = ("--name-only", "--relative", "--format=", f"--author={author[0] if author else ''}")
+        return list(
+            filter(self._wanted, records(git(self._root, "log", *options, *wanted, f"{commit}..HEAD", "--") or b""))
+        )
+
+    def _saved_since(self, nanoseconds: int) -> list[str]:
+        paths = []
+        for _, path in self._graph.file_keys():
+            with suppress(OSError):
+                paths += [path] * ((self._root / path).stat().st_mtime_ns > nanoseconds)
+        return paths
+
+    def _digests(self, paths: Collection[str]) -> Files:
+        texts = {path: self._graph.current_text(self._root, path) for path in sorted(paths)}
+        return {
+            path: hashlib.sha256(text.encode()).hexdigest()[:12] for path, text in texts.items() if text is not None
+        }

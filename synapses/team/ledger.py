@@ -1,0 +1,107 @@
+"""Every change to the claims.
+
+Invariant: no two agents hold targets that overlap. The check and the write are in one transaction, under the project's
+one lock and by the database's clock.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Final
+
+from msgspec.structs import astuple, replace
+
+from synapses.state.records import Claim, Target, Task, stamp
+from synapses.state.store import Store
+from synapses.team.agents import folded, is_same
+from synapses.team.board import Board, Conflict
+from synapses_graph.errors import SynapsesError
+
+if TYPE_CHECKING:
+    from synapses.state.database import Transaction
+
+DEFAULT_TTL: Final = 1800
+_MAX_TTL = 7 * 86_400
+_RENEWED_AFTER = 0.1  # Of its time, so that a busy agent's every call is not a write.
+
+
+def checked_ttl(ttl: int) -> int:
+    if not 1 <= ttl <= _MAX_TTL:
+        raise SynapsesError(f"`ttl` must be from 1 to {_MAX_TTL} seconds, not {ttl}")
+    return ttl
+
+
+def due_for_renewal(board: Board, agent: str) -> list[Claim]:
+    return [c for c in board.held_by(agent) if c.expires_at < _after(board.now, c.ttl * (1 - _RENEWED_AFTER))]
+
+
+@contextmanager
+def ledger_of(store: Store, agent: str, *, with_tasks: bool = False) -> Iterator["Ledger"]:
+    with store.writing() as state:
+        yield Ledger(store, state, agent, state.all(Task) if with_tasks else [])
+
+
+class Ledger:
+    """Opening it is the agent's activity. A claim that has lapsed stays lapsed."""
+
+    def __init__(self, store: Store, state: "Transaction", agent: str, tasks: list[Task]) -> None:
+        self._store = store
+        self._state = state
+        self._agent = agent
+        self._claims = {claim.id: claim for claim in state.all(Claim)}
+        self._tasks = {task.id: task for task in tasks}
+        self.release([claim for claim in self._claims.values() if claim.expires_at <= stamp(state.now)])
+        for claim in due_for_renewal(self.board(), agent):
+            self._put(replace(claim, expires_at=_after(state.now, claim.ttl)))
+
+    def board(self) -> Board:
+        return Board(self._state.now, self._claims.values(), self._tasks.values())
+
+    def grant(
+        self, targets: Sequence[Target], purpose: str, ttl: int, task: str = ""
+    ) -> tuple[list[Claim], list[Conflict]]:
+        """All of them, or none and what is in the way."""
+        others = [claim for claim in self._claims.values() if not is_same(claim.agent, self._agent)]
+        conflicts = self.board().conflicts(targets, self._agent)
+        conflicts += [Conflict(c.target, c) for c in others if c.target.kind == "task" and c.target in targets]
+        return ([], conflicts) if conflicts else ([self._grant(target, purpose, ttl, task) for target in targets], [])
+
+    def _grant(self, target: Target, purpose: str, ttl: int, task: str) -> Claim:
+        now, key = self._state.now, json.dumps([folded(self._agent), astuple(target), task])
+        id = hashlib.sha256(key.encode()).hexdigest()[:16]
+        old = self._claims.get(id)
+        claim = Claim(
+            id,
+            self._agent,
+            target,
+            purpose or (old.purpose if old else ""),
+            task,
+            ttl,
+            *self._store.checkout,
+            claimed_at=old.claimed_at if old else stamp(now),
+            expires_at=_after(now, ttl),
+        )
+        self._put(claim)
+        return claim
+
+    def release(self, claims: Iterable[Claim]) -> None:
+        for claim in claims:
+            self._state.delete(Claim, claim.id)
+            del self._claims[claim.id]
+
+    def save(self, task: Task) -> Task:
+        moment = stamp(self._state.now)
+        task = replace(task, agent=self._agent, created_at=task.created_at or moment, saved_at=moment)
+        self._state.put(task)
+        self._tasks[task.id] = task
+        return task
+
+    def _put(self, claim: Claim) -> None:
+        self._state.put(claim)
+        self._claims[claim.id] = claim
+
+
+def _after(moment: datetime, seconds: float) -> str:
+    return stamp(moment + timedelta(seconds=seconds))

@@ -1,0 +1,72 @@
+"""Turn what an agent wrote into targets. Code that is not there yet can be claimed, but a mistyped name cannot."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from synapses.knowledge.stored_text import checked_names, some
+from synapses.state.records import Target
+from synapses.team.targets import contains, target_of, written
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
+from synapses_graph.search import lookup
+
+_WILDCARD = re.compile(r"[*?]")
+
+
+class Naming:
+    def __init__(self, graph: Graph, root: Path) -> None:
+        self.warnings: list[str] = []
+        self._graph = graph
+        self._root = root
+
+    def targets(self, names: Sequence[str]) -> tuple[Target, ...]:
+        return tuple(dict.fromkeys(map(self.target, checked_names("targets", names))))
+
+    def target(self, name: str) -> Target:
+        path, colons, symbol = name.partition("::")
+        relative = lookup.relative_path(self._root, path)
+        if not colons and os.path.exists(self._root / relative):
+            return self._existing(relative)
+        is_surely_a_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
+        if not is_surely_a_path and (found := lookup.obvious(lookup.matches(self._graph, self._root, name))):
+            targets = list(dict.fromkeys(map(target_of, found)))
+            if len(targets) > 1:
+                raise SynapsesError(f"{quoted(name)} could mean {some(list(map(written, targets)), 6)}: give one id")
+            return targets[0]
+        if re.search(r"[{}]|^!", path) or (colons and _WILDCARD.search(name)):
+            raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
+        if _WILDCARD.search(relative):
+            return self._glob(relative)
+        if not (is_surely_a_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
+            try:
+                lookup.find(self._graph, self._root, name)
+            except SynapsesError as error:
+                raise SynapsesError(f"{error}. For new code, write ./FILE, FOLDER/ or FILE::NAME") from None
+        return self._new(path, symbol.strip())
+
+    def _existing(self, relative: str) -> Target:
+        """By its real path, so that a link is no way round a claim."""
+        real = (self._root / relative).resolve()
+        path = lookup.relative_path(self._root, str(real)) if real.is_relative_to(self._root) else relative
+        return Target("folder" if real.is_dir() else "file", path)
+
+    def _glob(self, pattern: str) -> Target:
+        """As in a rule, `*.py` is at any depth."""
+        rooted = f"**/{pattern}" if pattern.startswith("*") and "/" not in pattern else pattern
+        target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", rooted))
+        if not any(contains(target, Target("file", path)) for _, path in self._graph.file_keys()):
+            self.warnings.append(f"no indexed file matches {target.path} yet")
+        return target
+
+    def _new(self, path: str, symbol: str) -> Target:
+        relative = lookup.relative_path(self._root, path)
+        if symbol:
+            target = Target("symbol", self.target(path).path, symbol.partition("(")[0].replace("::", "."))
+        else:
+            is_folder = path.endswith(("/", "\\")) or "." not in relative.rpartition("/")[2]
+            target = Target("folder" if is_folder else "file", relative)
+        self.warnings.append(f"{written(target)} does not exist in this worktree yet")
+        return target
