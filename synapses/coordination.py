@@ -112,7 +112,7 @@ class Coordinator:
         return self._is_models_order
 
     def joined(self, packet: Reply) -> Reply:
-        conflicts = [self._dispute.item(ruling) for ruling in self._rulings.values()]
+        conflicts = self._dispute.items(self._rulings.values())
         items = {"conflicts": conflicts, "order": list(self._steps())}
         text, lists, cut = fitted(items, _HEADINGS, self.room - _REMARK_BYTES)
         remarks = [f"{counted(self._refused, 'proposal')} of the model failed the checks."] * bool(self._refused)
@@ -121,7 +121,7 @@ class Coordinator:
 
     def _steps(self) -> Iterator[Item]:
         for number, (task, why) in enumerate(self._order.items(), 1):
-            text = f"{number}. {task.id} ({self._facts[task]}){quotation(task.title, 120)}"
+            text = f"{number}: {task.id} ({self._facts[task]}){quotation(task.title, 120)}"
             by = "model" if self._is_models_order else "policy"
             data = {"id": task.id, "title": task.title, "why": why or self._facts[task], "by": by}
             yield text + quotation(why and f"Model: {why}"), data

@@ -45,3 +45,26 @@ def check(project):
     from carets import check_carets
 
     return lambda fixture: check_carets(project, fixture)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from postgres_server import PostgresServer
+
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server, monkeypatch):
+    """A new database, which every project of the test is set to use."""
+    monkeypatch.setenv("SYNAPSES_STATE_URL", url := postgres_server.new_database())
+    return url
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def team(request, shop):
+    """The shop in git, with its state in each kind of database."""
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+    return shop.commit()

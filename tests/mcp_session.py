@@ -1,5 +1,6 @@
 """A real MCP client, talking to the server in a subprocess."""
 
+import json
 import os
 
 import anyio
@@ -8,14 +9,22 @@ from mcp import Client, StdioServerParameters
 from workspace import COMMAND
 
 
+def client_of(project):
+    arguments = [*COMMAND[1:], "mcp", "--path", str(project.root)]
+    return Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ)))
+
+
 def with_client(project, scenario):
     async def run():
-        arguments = [*COMMAND[1:], "mcp", "--path", str(project.root)]
-        async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
+        async with client_of(project) as client:
             with anyio.fail_after(120):
                 await scenario(client)
 
     anyio.run(run)
+
+
+async def data_of(client, tool, **arguments):
+    return json.loads(await text_of(client, tool, arguments | {"format": "json"}))
 
 
 async def text_of(client, tool, arguments, *, is_error=False):

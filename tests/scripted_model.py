@@ -19,7 +19,7 @@ def picking(*names, why="it is the place"):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`tier1` and `tier2` take the prompt. They give a reply, its text, or a function that takes over the handler."""
+    """`tier1` to `tier3` take the prompt. They give a reply, its text, or a function that takes over the handler."""
 
     def __init__(self, style="ollama"):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -29,6 +29,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.routes = {}  # By path, a status and a body in place of the usual ones.
         self.tier1 = lambda _: {"picks": [{"id": "E1", "why": "first"}]}
         self.tier2 = lambda _: NO_FINDINGS
+        self.tier3 = lambda _: {}
         self.is_waited_for, self.was_hung_up_on = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -99,7 +100,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send(*(route(body) if callable(route) else route))
         elif self.path == {"ollama": "/api/chat", "openai": "/v1/chat/completions"}[model.style]:
             instructions, prompt = (message["content"] for message in body["messages"])
-            reply = (model.tier1 if '"picks"' in instructions else model.tier2)(prompt)
+            reply = {'"picks"' in instructions: model.tier1, '"rulings"' in instructions: model.tier3}.get(
+                True, model.tier2
+            )(prompt)
             reply(self) if callable(reply) else self.send_chat(reply if isinstance(reply, str) else json.dumps(reply))
         else:
             self.send(*((200, usual[self.path]) if self.path in usual else (404, {})))

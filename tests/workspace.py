@@ -60,6 +60,20 @@ def names_in_index(project):
         return {name for (name,) in connection.execute(query)} if has_tables else set()
 
 
+def together(project, count, work):
+    """Run `work` in several processes, which start it at the same moment."""
+    script = f"import sys, synapses\np, n = synapses.Project('.'), sys.argv[1]\nprint(flush=True)\ninput()\n{work}"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    children = [
+        subprocess.Popen([sys.executable, "-c", script, str(n)], cwd=project.root, **pipes) for n in range(count)
+    ]
+    for child in children:
+        child.stdout.readline()
+    for child in children:
+        print(file=child.stdin, flush=True)
+    assert [(child.communicate(timeout=2 * PATIENCE)[1], child.returncode) for child in children] == [("", 0)] * count
+
+
 class Workspace(Project):
     def __init__(self, root):
         root.mkdir(exist_ok=True)
@@ -87,6 +101,10 @@ class Workspace(Project):
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message=change")
         return self
+
+    def worktree(self, name):
+        self.git("worktree", "add", "--quiet", str(self.root.with_name(name)))
+        return Workspace(self.root.with_name(name))
 
     def run(self, *arguments, **options):
         options.setdefault("cwd", self.root)

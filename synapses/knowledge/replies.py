@@ -68,15 +68,19 @@ def fitted(items: Mapping[str, Sequence[Item]], headings: Mapping[str, str], roo
     full, omitted = set(), 0
     turns = zip_longest(*([(name, item) for item in found] for name, found in items.items()))
     for name, item in filter(None, chain.from_iterable(turns)):
-        cost = size_of(f"- {item[0]}\n" + ("" if kept[name] else titles[name]))
+        cost = size_of(_bullet(item) + ("" if kept[name] else titles[name]))
         if room is not None and (cost > room or name in full):
             full.add(name)
             omitted += 1
         else:
             room = room and room - cost
             kept[name].append(item)
-    text = "".join(titles[name] + "".join(f"- {line}\n" for line, _ in found) for name, found in kept.items() if found)
+    text = "".join(titles[name] + "".join(map(_bullet, found)) for name, found in kept.items() if found)
     return text, {name: [data for _, data in found] for name, found in kept.items()}, omitted
+
+
+def _bullet(item: Item) -> str:
+    return item[0] and f"- {item[0]}\n"
 
 
 def _foot(omitted: int) -> str:

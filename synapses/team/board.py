@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from synapses.state.backend import View
 from synapses.state.records import Claim, Target, Task, stamp
@@ -12,6 +12,13 @@ from synapses.team.targets import overlaps, written
 
 IN_PROGRESS: Final = "in_progress"
 BLOCKED: Final = "blocked"
+
+
+WhichTasks = Literal["none", "open", "all"]  # Those that have ended pile up, and few calls need them.
+
+
+def tasks_in(state: View, which: WhichTasks) -> list[Task]:
+    return [] if which == "none" else state.all(Task) if which == "all" else state.all(Task, status="open")
 
 
 class Conflict(NamedTuple):
@@ -29,8 +36,8 @@ class Board:
         self.tasks = {task.id: task for task in sorted(tasks, key=lambda task: (task.created_at, task.id))}
 
     @classmethod
-    def read(cls, state: View, *, with_tasks: bool = False) -> "Board":
-        return cls(state.now, state.all(Claim), state.all(Task) if with_tasks else ())
+    def read(cls, state: View, tasks: WhichTasks = "none") -> "Board":
+        return cls(state.now, state.all(Claim), tasks_in(state, tasks))
 
     @property
     def on_code(self) -> list[Claim]:

@@ -47,12 +47,14 @@ class Claims:
                 granted, conflicts = ledger.grant(wanted, purpose, ttl)
                 board = ledger.board()
             if conflicts and board.leases:
-                board = Board(board.now, board.live, store.all(Task))  # Their priorities bear on the advice.
+                board = Board(
+                    board.now, board.live, store.all(Task, status="open")
+                )  # Their priorities bear on the advice.
             dispute = Dispute(board, links, agent, wanted)
             items = {
                 "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
                 "coupled": [coupling_item(board, c) for c in links.couplings(wanted, board.of_others(agent))],
-                "advice": [dispute.item(ruling) for ruling in dispute.rulings()],
+                "advice": dispute.items(dispute.rulings()),
             }
             head = "Refused, and nothing was claimed."
             if granted:

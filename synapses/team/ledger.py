@@ -16,7 +16,7 @@ from msgspec.structs import astuple, replace
 from synapses.state.records import Claim, Target, Task, stamp
 from synapses.state.store import Store
 from synapses.team.agents import folded, is_same
-from synapses.team.board import Board, Conflict
+from synapses.team.board import Board, Conflict, WhichTasks, tasks_in
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ def due_for_renewal(board: Board, agent: str) -> list[Claim]:
 
 
 @contextmanager
-def ledger_of(store: Store, agent: str, *, with_tasks: bool = False) -> Iterator["Ledger"]:
+def ledger_of(store: Store, agent: str, tasks: WhichTasks = "none") -> Iterator["Ledger"]:
     with store.writing() as state:
-        yield Ledger(store, state, agent, state.all(Task) if with_tasks else [])
+        yield Ledger(store, state, agent, tasks_in(state, tasks))
 
 
 class Ledger:

@@ -3,7 +3,7 @@
 Invariant: a ruling is advice. Nothing here or in the brain can write a claim.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -67,14 +67,21 @@ class Dispute:
         ahead, behind = self._agent, ruling.claim.agent
         return not self._goes_before(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 
-    def item(self, ruling: Ruling) -> Item:
+    def items(self, rulings: Iterable[Ruling]) -> list[Item]:
+        """The policy's split is the same for every claim, and is told once."""
+        items: list[Item] = []
+        for text, data in map(self._item, rulings):
+            items.append(("" if any(text == told for told, _ in items) else text, data))
+        return items
+
+    def _item(self, ruling: Ruling) -> Item:
         why = quotation(ruling.why and f"Model: {ruling.why}") if ruling.by == "model" else f" ({ruling.why})"
         claim, now = ruling.claim, list(map(written, ruling.now))
         holder, held = as_name(claim.agent), some([written(claim.target)])
         advice = {
             "holder_first": f"{holder} goes first on {held}: wait for its release",
             "you_first": f"You should go first on {held}: ask {holder} to release it, as it is theirs until then",
-            "split": f"Split: take {some(now)} now, and leave {held} to {holder}",
+            "split": f"Split: take {some(now)} now, and leave the rest until it is released",
         }
         return advice[ruling.decision] + why, {
             "target": written(claim.target),

@@ -50,7 +50,7 @@ class Tasks:
     ) -> Reply:
         """Add a task. A higher `priority` comes first."""
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
-        with ledger_of(self._opener.store(), agents.optional(agent), with_tasks=True) as ledger:
+        with ledger_of(self._opener.store(), agents.optional(agent), "all") as ledger:
             task = _saved(ledger, fields | {"id": f"t-{os.urandom(4).hex()}"})
             return _reply("Created", ledger.board(), task, {}, warnings)
 
@@ -72,7 +72,7 @@ class Tasks:
             require_choice("status", status, STATUSES)
         agent, ttl = agents.required(agent) if status == IN_PROGRESS else agents.optional(agent), checked_ttl(ttl)
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
-        with ledger_of(self._opener.store(), agent, with_tasks=True) as ledger:
+        with ledger_of(self._opener.store(), agent, "all") as ledger:
             board, conflicts = ledger.board(), list[Conflict]()
             old = _with_id(board, id)
             if status and (lease := board.leases.get(old.id)) and not agents.is_same(lease.agent, agent):
@@ -92,13 +92,13 @@ class Tasks:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
         agent, ttl, store = agents.required(agent), checked_ttl(ttl), self._opener.store()
         with store.reading() as state:
-            board = Board.read(state, with_tasks=True)
+            board = Board.read(state, "open")
         couplings: order.Couplings = {}
-        if board.of_others(agent) and any(task.targets and task.status == "open" for task in board.tasks.values()):
+        if board.of_others(agent) and any(task.targets for task in board.tasks.values()):
             couplings = self._opener.open()[1].read(
                 lambda graph, _: order.couplings_of_tasks(board, Links(graph), agent)
             )
-        with ledger_of(store, agent, with_tasks=True) as ledger:
+        with ledger_of(store, agent, "open") as ledger:
             task = next(iter(order.ready(ledger.board(), couplings, agent)), None)
             conflicts = _take(ledger, task, ttl) if task else []
             board = ledger.board()
@@ -116,7 +116,7 @@ class Tasks:
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
         with self._opener.store().reading() as state:
-            board = Board.read(state, with_tasks=True)
+            board = Board.read(state, "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases] + order.ready(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
         ended = sorted((task for task in board.tasks.values() if task.status != "open"), key=lambda task: task.saved_at)

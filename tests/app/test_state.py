@@ -3,8 +3,6 @@
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -16,7 +14,7 @@ from synapses import SynapsesError
 from synapses.state import database
 from synapses.state.revisions import revisions
 from synapses.state.schema import METADATA
-from workspace import PATIENCE, Workspace
+from workspace import Workspace, together
 
 FIRST_EPISODE = "INSERT INTO episodes VALUES ('', 'e1', 'Kept.', 'lesson', '', '[]', '[]', '', '2026-01-01')"
 
@@ -52,20 +50,6 @@ def at_first_revision(project):
         database.upgrade(connection, revisions()[0])
     engine.dispose()
     sql(file_of(project), FIRST_EPISODE)
-
-
-def together(project, count, work):
-    """Run `work` in several processes, which start it at the same moment."""
-    script = f"import sys, synapses\np, n = synapses.Project('.'), sys.argv[1]\nprint(flush=True)\ninput()\n{work}"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    children = [
-        subprocess.Popen([sys.executable, "-c", script, str(n)], cwd=project.root, **pipes) for n in range(count)
-    ]
-    for child in children:
-        child.stdout.readline()
-    for child in children:
-        print(file=child.stdin, flush=True)
-    assert [(child.communicate(timeout=2 * PATIENCE)[1], child.returncode) for child in children] == [("", 0)] * count
 
 
 def test_queries_create_no_database(repo):

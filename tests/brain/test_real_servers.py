@@ -6,7 +6,7 @@ import time
 import pytest
 
 import model_servers
-from mcp_session import text_of, with_client
+from mcp_session import data_of, text_of, with_client
 from model_servers import MODEL
 from synapses_brain.backends.chat import Prompt
 from synapses_brain.backends.detection import chat_model
@@ -51,7 +51,7 @@ def llama(ollama, tmp_path_factory):
 def assert_served(packet, tier):
     assert packet["tier"] == {"requested": tier, "served": tier, "fallback_reason": None}
     cited = [name for finding in packet.get("analysis", ()) for name in finding["entities"]]
-    assert (bool(cited), set(cited) <= {entity["id"] for entity in packet["entities"]}) == (tier == 2, True)
+    assert (bool(cited), set(cited) <= {entity["id"] for entity in packet["entities"]}) == (tier >= 2, True)
 
 
 def test_ollama_serves_both_tiers_over_mcp_with_the_usual_settings(project, ollama):
@@ -64,6 +64,25 @@ def test_ollama_serves_both_tiers_over_mcp_with_the_usual_settings(project, olla
             assert_served(json.loads(reply), call["brain_tier"])
 
     with_client(project, scenario)
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_ollama_serves_tier_3_over_mcp_and_the_claim_stays(project, ollama, database, request):
+    if database == "postgres":
+        request.getfixturevalue("postgres")
+    block = {"enabled": True, "model": MODEL, "url": ollama[0], "max_tier": 3, "timeout_seconds": 120}
+    project.load(SERVICES).commit().configure(brain=block)
+    project.claims.claim("send_notification", agent="holder", purpose="Add retries")
+    tasks = {project.tasks.create(title).data["id"] for title in ("Send by SMS", "Expire the cache")}
+
+    async def scenario(client):
+        packet = await data_of(client, "get_context", **CALLS[1] | {"brain_tier": 3})
+        assert_served(packet, 3)
+        assert [conflict["agent"] for conflict in packet["coordination"]["conflicts"]] == ["holder"]
+        assert {(step["id"], step["by"]) for step in packet["coordination"]["order"]} == {(id, "model") for id in tasks}
+
+    with_client(project, scenario)
+    assert [claim["agent"] for claim in project.claims.list().data["claims"]] == ["holder"]
 
 
 def test_ollama_names_a_missing_model(project, ollama):

@@ -116,7 +116,7 @@ class Drift:
         readings = History(self._opener.store(), agents.optional(agent)).readings
         resets, drifting = (sum(r.verdict in kinds for r in readings) for kinds in ((RESET,), DRIFTING))
         checks = len(readings) - resets
-        items = [(f"{r.number}. {_line(r)}{quotation(r.goal, 200)}", _as_json(r)) for r in reversed(readings)]
+        items = [(f"{r.number}: {_line(r)}{quotation(r.goal, 200)}", _as_json(r)) for r in reversed(readings)]
         head = f"{counted(checks, 'check')}, {drifting} of them drifting, and {counted(resets, 'reset')}."
         return sections(
             head, {"history": items}, {}, budget, {"checks": checks, "drifting": drifting, "resets": resets}

@@ -1,0 +1,21 @@
+from datetime import datetime, timedelta
+
+import pytest
+from msgspec.structs import replace
+
+from synapses.settings import load_settings
+from synapses.state.records import Claim, stamp
+from synapses.state.store import Store
+
+
+@pytest.fixture
+def let_pass():
+    """Make the claims older by some seconds."""
+
+    def age(project, seconds):
+        with Store(project.root, load_settings(project.root).state).writing() as state:
+            for claim in state.all(Claim):
+                earlier = datetime.fromisoformat(claim.expires_at) - timedelta(seconds=seconds)
+                state.put(replace(claim, expires_at=stamp(earlier)))
+
+    return age
