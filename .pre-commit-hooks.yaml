@@ -5,5 +5,6 @@
   language: python
   pass_filenames: false
   always_run: true
+  verbose: true  # Or a warning of claims is hidden, as the hook passes.
   stages: [pre-commit]
   minimum_pre_commit_version: "3.2.0"

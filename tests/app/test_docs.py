@@ -15,6 +15,9 @@ from synapses.knowledge.episodes.memory import Memory
 from synapses.knowledge.rules.book import Rules
 from synapses.server.tools import TOOLS
 from synapses.settings import EdgeWeights, Settings
+from synapses.team.claims import Claims
+from synapses.team.drift.checks import Drift
+from synapses.team.tasks import Tasks
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,9 +46,10 @@ def test_every_setting_is_listed():
     assert [key for key in keys if f"`{key}`" not in page("settings.md")] == []
 
 
+PARTS = (Rules, Adrs, Memory, Claims, Tasks, Drift)
 METHODS = {
     prefix + name: method
-    for prefix, holder in (("", Project), ("rules.", Rules), ("adrs.", Adrs), ("memory.", Memory))
+    for prefix, holder in {"": Project, **{f"{part.__name__.lower()}.": part for part in PARTS}}.items()
     for name, method in vars(holder).items()
     if name[0] != "_" and inspect.isfunction(method)
 }
@@ -61,6 +65,12 @@ def test_rules_example_gives_the_report_shown(project):
     project.load("#- app/domain/order.py\n\n\nimport app.rates\n#- app/rates.py\nimport requests\n")
     project.write("synapses.json", re.findall(r"(?s)```json\n(.*?)```", page("rules.md"))[0])
     assert f"$ synapses rules check\n{project.rules.check().markdown}```" in page("rules.md")
+
+
+def test_claims_example_gives_the_reply_shown(shop):
+    shop.claims.claim("vat", agent="ann", purpose="New rate")
+    reply = shop.claims.claim("Cart.total", agent="bob").markdown
+    assert re.sub(r"until .* left", "until 09:30:00 UTC (30 min left", reply) in page("teams.md")
 
 
 def test_api_example_runs(shop, monkeypatch, capsys):
