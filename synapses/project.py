@@ -96,8 +96,10 @@ class Project:
         )
 
     def status(self) -> Reply:
-        """Say what the index holds, and which files were skipped or only partly parsed."""
-        return self._opener.open()[1].read(lambda graph, _: status.status_report(graph, self._root))
+        """Say what the index holds, which files were skipped or only partly parsed, and where the state is."""
+        state = self._opener.store().whereabouts()
+        report = self._opener.open()[1].read(lambda graph, _: status.status_report(graph, self._root))
+        return Reply(f"{report.markdown}State: {state}\n", report.data | {"state": state})
 
     def context(
         self,

@@ -65,7 +65,8 @@ def act(actions: Actions, project: Project, arguments: Json, *, is_strict: bool 
     method = actions[action](project)
     parameters = inspect.signature(method).parameters
     given = {_PARAMETERS.get(name, name): value for name, value in arguments.items() if value not in ("", [], [""])}
-    given.setdefault("budget", load_settings(project.root).context.token_budget)
+    given = {name: value for name, value in given.items() if value or name != "ttl"}
+    given["budget"] = given.get("budget") or load_settings(project.root).context.token_budget
     for name, value in given.items():
         if is_strict and value and name not in parameters and name not in ("agent", "budget"):
             raise SynapsesError(f"`{_ARGUMENTS.get(name, name)}` does not go with the action `{action}`")

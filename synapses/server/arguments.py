@@ -32,6 +32,9 @@ class Argument:
             schema["items"] = {"type": "string"}
         return schema | {"enum": list(self.choices)} if self.choices else schema
 
+    def is_filler(self, value: object) -> bool:
+        return value == "" and bool(self.choices) and not self.is_required
+
     def checked(self, name: str, value: object) -> object:
         if self.takes_anything:
             return value
@@ -73,4 +76,7 @@ def check(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> Json:
     for name, argument in arguments.items():
         if argument.is_required and given.get(name) is None:
             raise SynapsesError(f"`{name}` is required")
-    return {name: arguments[name].checked(name, value) for name, value in given.items() if value is not None}
+    filled = {
+        name: value for name, value in given.items() if value is not None and not arguments[name].is_filler(value)
+    }
+    return {name: arguments[name].checked(name, value) for name, value in filled.items()}

@@ -13,6 +13,8 @@ from synapses.team import agents
 from synapses.team.drift import trace
 from synapses_graph.errors import SynapsesError, require_choice
 
+_UNTRACED = ("check_state", "tasks")  # An agent that waits for a claim is right to ask again.
+
 
 class Calls:
     def __init__(self, *, is_shared: bool) -> None:
@@ -24,14 +26,17 @@ class Calls:
         require_choice("tool", name, TOOLS)
         tool = TOOLS[name]
         arguments = check(tool.arguments, given)
-        wants_json, named = arguments.pop("format", None) == "json", agents.optional(arguments.pop("agent", ""))
-        agent = named or self._default
+        require_choice("format", form := arguments.pop("format", None) or "markdown", ("markdown", "json"))
+        wants_json, named = form == "json", agents.optional(arguments.pop("agent", ""))
+        project, default = open_worktree(worktree := arguments.pop("root", None)), self._default
+        if default and worktree and project.root != open_worktree(None).root:
+            default = agents.in_worktree(default, project.root)
+        agent = named or default
         stores = tool.stores and arguments.get("action") not in tool.reading_actions
         if stores and not agent:
             raise SynapsesError("`agent` is required over HTTP: give the same name in every call")
         if self._default and (named or stores):
             self._names.add(agents.folded(agent))
-        project = open_worktree(arguments.pop("root", None))
         if named or agent in self._names:
             with suppress(SynapsesError):  # The call itself says so, if it needs the state.
                 project.claims.renew(agent)
@@ -41,10 +46,10 @@ class Calls:
             text, has_failed = json.dumps(reply.data, ensure_ascii=False) if wants_json else with_warnings(reply), False
             return text
         finally:
-            if name != "check_state" and (caller := named or self._likely_caller()):
+            if name not in _UNTRACED and (caller := named or self._likely_caller(default)):
                 trace.record(project.root, caller, name, arguments, text, has_failed=has_failed)
 
-    def _likely_caller(self) -> str:
+    def _likely_caller(self, default: str) -> str:
         """An agent that is alone seldom gives its name to a search. This guess renews no claim."""
         names = list(self._names)
-        return names[0] if len(names) == 1 else self._default
+        return names[0] if len(names) == 1 and not agents.is_a_default(names[0]) else default

@@ -31,13 +31,13 @@ class Tool:
     reading_actions: Collection[str] = ()  # These store nothing, and are the same for every agent.
 
 
-_COMMON = {"format": Argument("string", "Or json", ("markdown", "json")), "root": Argument("string", "Other worktree")}
+_COMMON = {"format": Argument("string", "markdown or json"), "root": Argument("string", "Other worktree")}
 _AGENT = Argument("string", "Your name")
 _BUDGET = Argument("integer", "Default 4000")
 _QUERYING = {
     "scope": Argument("array", "Only these paths"),
     "token_budget": _BUDGET,
-    "agent": replace(_AGENT, is_listed=False),
+    "agent": _AGENT,
     **_COMMON,
 }
 _STORING = {"token_budget": replace(_BUDGET, is_listed=False), "agent": _AGENT, **_COMMON}
@@ -76,7 +76,7 @@ TOOLS = {
             "to": Argument("string", "Its end"),
             "brain_tier": Argument("integer", "0: no model"),
             "phase": _PHASE,
-            **_QUERYING | {"agent": _AGENT},
+            **_QUERYING,
         },
         lambda project, arguments: get_context(project, msgspec.convert(arguments, ContextCall)),
     ),

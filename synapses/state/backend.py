@@ -25,6 +25,8 @@ class View(Protocol):
 
 
 class Backend(Protocol):
+    name: str
+
     def reading(self) -> AbstractContextManager[View | None]:
         """Create nothing, and give None if the schema has to be upgraded first.
 

@@ -39,6 +39,7 @@ _silent_since: dict[Address, float] = {}
 
 class Postgres:
     def __init__(self, address: Address, project: str) -> None:
+        self.name = f"PostgreSQL at {address.name}, as the project {project}"
         self._address = address
         self._project = project
 

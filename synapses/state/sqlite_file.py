@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class SqliteFile:
     def __init__(self, root: Path, location: Location) -> None:
+        self.name = str(location.database)
         self._root = root
         self._location = location
 

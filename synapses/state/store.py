@@ -42,6 +42,14 @@ class Store:
         address = address_of(self._settings.url, is_users_own=self._settings.url == users_state_url(self._root))
         return Postgres(address, self._settings.project or project_key(self._root, self._location))
 
+    def whereabouts(self) -> str:
+        """Say where the state is, or why it cannot be had."""
+        try:
+            with self._backend.reading():
+                return self._backend.name
+        except SynapsesError as error:
+            return str(error)
+
     def all(self, kind: type[R], **equal: str) -> list[R]:
         with self.reading() as state:
             return state.all(kind, **equal)

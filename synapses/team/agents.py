@@ -1,19 +1,26 @@
 """Agents' names. They tell holders apart, and prove nothing."""
 
+import hashlib
 import os
 import re
+from pathlib import Path
 from unicodedata import normalize
 
 from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import one_line
 
-_DEFAULT_NAME = re.compile(r"agent-(\d{1,9})-[0-9a-f]{8}")
+_DEFAULT_NAME = re.compile(r"agent-(\d{1,9})-[0-9a-f]{8}(?:-[0-9a-f]{6})?")
 
 
 def default_name() -> str:
     """Unique to this process, on any machine."""
     return f"agent-{os.getpid()}-{os.urandom(4).hex()}"
+
+
+def in_worktree(default: str, root: Path) -> str:
+    """Agents that share a server, each in its own worktree, are different holders even if none gives a name."""
+    return f"{default}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:6]}"
 
 
 def is_a_default(name: str) -> bool:

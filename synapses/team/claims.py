@@ -9,7 +9,7 @@ from synapses.state.records import Claim, Task
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.coupling import Links
-from synapses.team.ledger import DEFAULT_TTL, checked_ttl, due_for_renewal, ledger_of
+from synapses.team.ledger import DEFAULT_TTL, check_limits, due_for_renewal, ledger_of
 from synapses.team.naming import Naming
 from synapses.team.policy import Dispute
 from synapses.team.targets import contains, written
@@ -35,7 +35,8 @@ class Claims:
         self, targets: Paths, *, agent: str, purpose: str = "", ttl: int = DEFAULT_TTL, budget: int | None = None
     ) -> Reply:
         """Take all the targets, or none. A refusal is no exception: read `data["granted"]`."""
-        agent, purpose, ttl = agents.required(agent), checked("purpose", purpose, _MAX_PURPOSE_CHARS), checked_ttl(ttl)
+        check_limits(ttl, budget)
+        agent, purpose = agents.required(agent), checked("purpose", purpose, _MAX_PURPOSE_CHARS)
         if not listed(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
         store = self._opener.store()
@@ -57,6 +58,8 @@ class Claims:
                 "advice": dispute.items(dispute.rulings()),
             }
             head = "Refused, and nothing was claimed."
+            if any("glob" in (own.kind, claim.target.kind) for own, claim in conflicts):
+                head += " A glob overlaps wherever a matching file could be made, so a narrower one may not."
             if granted:
                 head = f"Granted to {as_name(agent)}: {some(list(map(written, wanted)))}."
                 head += f" It lapses after {ttl} s with no call in that name."
@@ -68,6 +71,8 @@ class Claims:
     def release(self, targets: Paths = (), *, agent: str) -> Reply:
         """Give up the claims at or under some targets. With none, give up all, and any task in hand."""
         agent, store = agents.required(agent), self._opener.store()
+        if targets and not listed(targets):
+            raise SynapsesError("the target is empty: name one, or give none to release all")
         with store.reading() as state:
             board = Board.read(state)
         own = board.held_by(agent)
@@ -92,7 +97,7 @@ class Claims:
             target = Naming(graph, self._opener.root).target(name)
             return [claim for claim in own if contains(target, claim.target)]
 
-        symbols: Sequence[Claim] = [c for c in own if c.target.kind in ("symbol", "task") and _is_called(c, name)]
+        symbols: Sequence[Claim] = [claim for claim in own if _is_called(claim, name)]
         if found := symbols or self._opener.open()[1].read(inside):
             return found
         held = some([written(claim.target) for claim in own], 6)
@@ -117,4 +122,5 @@ class Claims:
 
 
 def _is_called(claim: Claim, name: str) -> bool:
-    return name == written(claim.target) or f".{claim.target.name}".endswith(f".{name}")
+    is_its_symbol = name == written(claim.target) or f".{claim.target.name}".endswith(f".{name}")
+    return name == claim.task or (claim.target.kind == "symbol" and is_its_symbol)

@@ -17,6 +17,7 @@ from synapses.state.records import Claim, Target, Task, stamp
 from synapses.state.store import Store
 from synapses.team.agents import folded, is_same
 from synapses.team.board import Board, Conflict, WhichTasks, tasks_in
+from synapses_graph.context.reply import bytes_allowed
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:
@@ -27,10 +28,12 @@ _MAX_TTL = 7 * 86_400
 _RENEWED_AFTER = 0.1  # Of its time, so that a busy agent's every call is not a write.
 
 
-def checked_ttl(ttl: int) -> int:
-    if not 1 <= ttl <= _MAX_TTL:
+def check_limits(ttl: int | None, budget: int | None) -> None:
+    """Before any write, so that a call that fails has taken nothing."""
+    if ttl is not None and not 1 <= ttl <= _MAX_TTL:
         raise SynapsesError(f"`ttl` must be from 1 to {_MAX_TTL} seconds, not {ttl}")
-    return ttl
+    if budget is not None:
+        bytes_allowed(budget)
 
 
 def due_for_renewal(board: Board, agent: str) -> list[Claim]:

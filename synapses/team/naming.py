@@ -14,6 +14,7 @@ from synapses_graph.languages import is_code
 from synapses_graph.search import lookup
 
 _WILDCARD = re.compile(r"[*?]")
+_NO_PATH_HAS = re.compile(r"[\"'`:#]")
 
 
 class Naming:
@@ -36,16 +37,31 @@ class Naming:
             if len(targets) > 1:
                 raise SynapsesError(f"{quoted(name)} could mean {some(list(map(written, targets)), 6)}: give one id")
             return targets[0]
-        if re.search(r"[{}]|^!", path) or (colons and _WILDCARD.search(name)):
-            raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
+        self._require_plain(name, relative, is_surely_a_path=is_surely_a_path)
         if _WILDCARD.search(relative):
-            return self._glob(relative)
+            return self._glob(relative if is_surely_a_path or "/" in relative else f"**/{relative}")
         if not (is_surely_a_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
             try:
                 lookup.find(self._graph, self._root, name)
             except SynapsesError as error:
                 raise SynapsesError(f"{error}. For new code, write ./FILE, FOLDER/ or FILE::NAME") from None
         return self._new(path, symbol.strip())
+
+    def _require_plain(self, name: str, relative: str, *, is_surely_a_path: bool) -> None:
+        """A slip in the name of held code would otherwise be granted as new code."""
+        path, colons, _ = name.partition("::")
+        if re.search(r"[{}]|^!", path) or (colons and _WILDCARD.search(name)):
+            raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
+        if name.endswith(".*") and "/" not in relative and lookup.matches(self._graph, self._root, name[:-2]):
+            raise SynapsesError(f"write {quoted(name[:-2])} for all that is inside it, or a glob with its folder")
+        if os.path.exists(self._root / relative) and path.strip():
+            return
+        is_several = " " in relative and os.path.exists(self._root / relative.partition(" ")[0])
+        if not relative or is_several or _NO_PATH_HAS.search(relative) or not relative.isprintable():
+            raise SynapsesError(f"{quoted(name)} is no target: write PATH or PATH::NAME, with commas between several")
+        files = [] if is_surely_a_path else [path for _, path in self._graph.file_keys()]
+        if meant := next((file for file in files if file.rpartition(".")[0] == relative), None):
+            raise SynapsesError(f"{quoted(name)} does not exist: write {meant}, or end a new folder with /")
 
     def _existing(self, relative: str) -> Target:
         """By its real path, so that a link is no way round a claim."""
@@ -54,9 +70,7 @@ class Naming:
         return Target("folder" if real.is_dir() else "file", path)
 
     def _glob(self, pattern: str) -> Target:
-        """As in a rule, `*.py` is at any depth."""
-        rooted = f"**/{pattern}" if pattern.startswith("*") and "/" not in pattern else pattern
-        target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", rooted))
+        target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
         if not any(contains(target, Target("file", path)) for _, path in self._graph.file_keys()):
             self.warnings.append(f"no indexed file matches {target.path} yet")
         return target

@@ -17,7 +17,7 @@ from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
 from synapses.team.claims import HEADINGS
 from synapses.team.coupling import Links
-from synapses.team.ledger import DEFAULT_TTL, Ledger, checked_ttl, ledger_of
+from synapses.team.ledger import DEFAULT_TTL, Ledger, check_limits, ledger_of
 from synapses.team.naming import Naming
 from synapses.team.targets import written
 from synapses.team.wording import claim_item, conflict_item, coupling_item, holding, link_json, link_line, task_item
@@ -47,12 +47,14 @@ class Tasks:
         depends_on: Paths = (),
         targets: Paths = (),
         agent: str = "",
+        budget: int | None = None,
     ) -> Reply:
         """Add a task. A higher `priority` comes first."""
+        check_limits(None, budget)
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
         with ledger_of(self._opener.store(), agents.optional(agent), "all") as ledger:
             task = _saved(ledger, fields | {"id": f"t-{os.urandom(4).hex()}"})
-            return _reply("Created", ledger.board(), task, {}, warnings)
+            return _reply("Created", ledger.board(), task, {}, warnings, budget)
 
     def update(
         self,
@@ -64,33 +66,37 @@ class Tasks:
         priority: int | None = None,
         depends_on: Paths | None = None,
         targets: Paths | None = None,
-        ttl: int = DEFAULT_TTL,
+        ttl: int | None = None,
         agent: str = "",
+        budget: int | None = None,
     ) -> Reply:
         """Change what is given. The status `in_progress` takes the task, and any other gives up its claims."""
         if status is not None:
             require_choice("status", status, STATUSES)
-        agent, ttl = agents.required(agent) if status == IN_PROGRESS else agents.optional(agent), checked_ttl(ttl)
+        agent = agents.required(agent) if status == IN_PROGRESS else agents.optional(agent)
+        check_limits(ttl, budget)
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
         with ledger_of(self._opener.store(), agent, "all") as ledger:
             board, conflicts = ledger.board(), list[Conflict]()
             old = _with_id(board, id)
-            if status and (lease := board.leases.get(old.id)) and not agents.is_same(lease.agent, agent):
-                raise SynapsesError(f"{old.id} is {holding(board, lease)}, and only that agent can change its status")
-            fields |= {"status": "open" if status == IN_PROGRESS else status} if status else {}
-            task = _saved(ledger, asdict(old) | fields)
-            if status:
+            lease, is_moved = board.leases.get(old.id), fields.get("targets", old.targets) != old.targets
+            if lease and (status or is_moved) and not agents.is_same(lease.agent, agent):
+                raise SynapsesError(f"{old.id} is {holding(board, lease)}, who alone can change its status or targets")
+            task = _saved(ledger, asdict(old) | fields | ({} if status in (None, IN_PROGRESS) else {"status": status}))
+            if status == IN_PROGRESS or (lease and is_moved and not status):
+                _require_ready(ledger.board(), task)
+                conflicts = _take(ledger, task, ttl or (lease.ttl if lease else DEFAULT_TTL))
+            elif status:
                 ledger.release([claim for claim in board.live if claim.task == task.id])
-            if status == IN_PROGRESS:
-                if waits := ledger.board().waits_for(task):
-                    raise SynapsesError(f"{task.id} cannot be begun, as it waits for {some(waits)}")
-                conflicts = _take(ledger, task, ttl)
             board = ledger.board()
-        return _reply("Updated", board, task, {"conflicts": [conflict_item(board, c) for c in conflicts]}, warnings)
+        warnings += [f"its priority was {old.priority}"] * (task.priority != old.priority)
+        items = {"conflicts": [conflict_item(board, conflict) for conflict in conflicts]}
+        return _reply("Updated", board, task, items, warnings, budget)
 
     def next(self, *, agent: str, ttl: int = DEFAULT_TTL, budget: int | None = None) -> Reply:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
-        agent, ttl, store = agents.required(agent), checked_ttl(ttl), self._opener.store()
+        check_limits(ttl, budget)
+        agent, store = agents.required(agent), self._opener.store()
         with store.reading() as state:
             board = Board.read(state, "open")
         couplings: order.Couplings = {}
@@ -183,19 +189,29 @@ def _saved(ledger: Ledger, fields: Json) -> Task:
     return ledger.save(msgspec.convert(fields, Task))
 
 
+def _require_ready(board: Board, task: Task) -> None:
+    if task.status != "open":
+        raise SynapsesError(f"{task.id} is {task.status} already: give it the status `open` to do it again")
+    if task.id not in board.leases and (waits := board.waits_for(task)):
+        raise SynapsesError(f"{task.id} cannot be begun, as it waits for {some(waits)}")
+
+
 def _take(ledger: Ledger, task: Task, ttl: int) -> list[Conflict]:
-    """Return what keeps its code from being claimed too."""
-    ledger.grant([Target("task", task.id)], task.title, ttl, task.id)
-    return ledger.grant(task.targets, task.title, ttl, task.id)[1]
+    """Return what keeps its code from being claimed too. Then the claims that it had stay."""
+    lease, _ = ledger.grant([Target("task", task.id)], task.title, ttl, task.id)
+    granted, conflicts = ledger.grant(task.targets, task.title, ttl, task.id)
+    if not conflicts:
+        ledger.release([c for c in ledger.board().live if c.task == task.id and c not in lease + granted])
+    return conflicts
 
 
 def _reply(
-    verb: str, board: Board, task: Task, items: dict[str, list[Item]], warnings: list[str], budget: int | None = None
+    verb: str, board: Board, task: Task, items: dict[str, list[Item]], warnings: list[str], budget: int | None
 ) -> Reply:
     text, data = task_item(board, task, is_whole=True)
-    if items.get("conflicts"):
-        text += "\nIts code is not claimed for you, as another agent holds some of it."
-    elif task.targets and any(claim.task == task.id for claim in board.on_code):
+    if data["unclaimed"]:
+        text += "\nAnother agent held some of its code. Once that is free, the status `in_progress` claims it."
+    elif task.targets and task.id in board.leases:
         text += "\nIts code is claimed until its status changes."
     return sections(f"{verb} {text}", items, HEADINGS, budget, {"id": task.id, "task": data}, warnings)
 

@@ -71,6 +71,9 @@ def task_item(board: Board, task: Task, *, is_whole: bool = False) -> Item:
     targets = list(map(written, task.targets))
     facts = [holding(board, lease) if lease else status, f"priority {task.priority}"]
     facts += [f"waits for {some(waits)}"] * bool(waits and task.status == "open")
+    claimed = {claim.target for claim in board.live if claim.task == task.id} if lease else set(task.targets)
+    unclaimed = [written(target) for target in task.targets if target not in claimed]
+    facts += [f"with no claim on {some(unclaimed, 2)}"] * bool(unclaimed)
     text = f"{task.id} ({', '.join(facts)})" + (f" on {some(targets, 100 if is_whole else 4)}" if targets else "")
     return text + quotation(task.title) + quotation(task.description * is_whole), {
         "id": task.id,
@@ -81,6 +84,7 @@ def task_item(board: Board, task: Task, *, is_whole: bool = False) -> Item:
         "depends_on": list(task.depends_on),
         "waits_for": waits,
         "targets": targets,
+        "unclaimed": unclaimed,
         "agent": lease.agent if lease else None,
         "expires_at": lease.expires_at if lease else None,
         "changed_by": task.agent,

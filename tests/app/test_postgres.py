@@ -92,6 +92,7 @@ def test_while_the_server_is_down_packets_come_and_writes_fail_clearly(shop, mon
             )
             done = shop.run("claim", "vat", "--agent", "b")
             assert (done.returncode, done.stderr) == (2, f"synapses: {cause}\n")
+            assert shop.status().data["state"] == cause
             assert f"claims were not checked: {cause}" in shop.run("hook", "run").stdout
         finally:
             server.start()

@@ -37,6 +37,7 @@ _WORKS = (
 )
 _DOES_NOT = (
     "see calls to other tools",
+    "tell another change to the same code from the ground's",
     "tell the edits of two agents in one worktree apart, but by their claims",
     "block",
 )
@@ -58,7 +59,8 @@ class Drift:
         """Measure a state against the agent's first. A malformed one is no error, but `ungrammatical`."""
         state, agent = State.of(goal, progress, distance, parent_goal), agents.optional(agent)
         history, warnings = History(self._opener.store(), agent), list[str]()
-        history.resume(state.parent_goal or state.goal)
+        if history.resume(state.parent_goal or state.goal):
+            warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
         reading, ground, seen = Reading("new", "", 0, UNGRAMMATICAL, **asdict(state)), history.ground, Seen()
         if state.problems:
             signals = {UNGRAMMATICAL: "; ".join(state.problems)}
@@ -187,7 +189,7 @@ def _checked(history: History, signals: dict[str, str], seen: Seen, warnings: li
     lines = [f"{verdict}: {why}. {_ADVICE.get(verdict, '')}".rstrip() for verdict, why in signals.items()]
     if ground and ground != reading and reading.displacement is not None:
         lines.append(f"Φ {reading.displacement:.2f} from the ground, {in_quotes(ground.goal, 300)}.")
-    lines += [f"Reworded, but it leads to the same code: {seen.same_code}."] * bool(seen.same_code)
+    lines += [f"Other words, but the same code: {seen.same_code}."] * bool(seen.same_code)
     lines += [f"Edited outside the task's neighbourhood: {some(outside, 8)}."] * bool(outside)
     data = {
         "signals": signals,

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from synapses.state.records import Reading, stamp
 from synapses.state.store import Store
 from synapses.team import agents
-from synapses.team.drift.measure import LEAST_OVERLAP, overlap
+from synapses.team.drift.measure import overlap
 from synapses.team.drift.verdicts import GROUNDED, REGROUND, RESET
 
 _KEPT = 100
+_SAME_TASK = 0.6  # Of overlap. Two fixes in one part of the code easily share a third of their words.
 _MARKS = (GROUNDED, REGROUND, RESET)
 
 
@@ -42,21 +43,22 @@ class History:
                 if old.verdict not in _MARKS:
                     state.delete(Reading, old.id)
 
-    def resume(self, goal: str) -> None:
-        """A restarted server has a new default name. With the same goal, it goes on from the dead one's ground."""
+    def resume(self, goal: str) -> bool:
+        """A restarted server has a new default name. It goes on from a dead one's ground, if that is the same task."""
         if self.readings or not agents.is_a_default(self._agent):
-            return
+            return False
         with self._store.writing() as state:
             grounds = [g for v in (GROUNDED, REGROUND) for g in state.all(Reading, checkout=self._checkout, verdict=v)]
             for ground in sorted(grounds, key=lambda ground: ground.saved_at, reverse=True):
-                if overlap(ground.goal, goal) >= LEAST_OVERLAP and agents.has_exited(ground.agent):
+                if overlap(ground.goal, goal) >= _SAME_TASK and agents.has_exited(ground.agent):
                     readings = _in_order(state.all(Reading, track=ground.track))
-                    if _ground_of(readings) == ground:
+                    if _ground_of(readings) == ground and readings[-1].distance != 0:
                         self.readings = [self._own(reading, reading.number) for reading in readings]
                         for old, own in zip(readings, self.readings, strict=True):
                             state.delete(Reading, old.id)
                             state.put(own)
-                        return
+                        return True
+        return False
 
     def _own(self, reading: Reading, number: int) -> Reading:
         whose = {"track": self._track, "agent": self._agent, "checkout": self._checkout}

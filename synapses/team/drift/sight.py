@@ -6,10 +6,12 @@ import re
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from synapses.state.records import Reading, Target
 from synapses.team.coupling import Links
+from synapses.team.drift.measure import overlap
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
@@ -23,6 +25,8 @@ _HITS = 10
 _LEAST_HOME, _LEAST_LEADING = 0.02, 0.2
 _LEADING = 3
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
+_OWN_COMMIT = re.compile(r"(\w+) commit(?: \(amend\))?:")
+_MOST_STEPS = 1_000
 _TIME = re.compile(r"@\d{1,20}")
 
 Files = dict[str, str]  # A digest by path.
@@ -46,18 +50,24 @@ class Sight:
         return tuple(dict.fromkeys(hit.symbol.path for hit in self._hits_of(goal) if hit.odds >= _LEAST_HOME))
 
     def shared_code(self, one: str, other: str) -> str | None:
-        """Return the id of the best hit of one goal, if it leads for the other too."""
+        """Return the id of the best hit of one goal, if it or what it tests leads for the other too."""
         first, second = (
-            [h.symbol.id for h in self._hits_of(g)[:_LEADING] if h.odds >= _LEAST_LEADING] for g in (one, other)
+            [h.symbol for h in self._hits_of(g)[:_LEADING] if h.odds >= _LEAST_LEADING] for g in (one, other)
         )
-        return next(
-            (id for best, leading in ((second, first), (first, second)) for id in best[:1] if id in leading), None
-        )
+        for own, leading in ((second, first), (first, second)):
+            tested = [edge.target for best in own[:1] if best.is_test for edge in self._graph.edges_within(best)]
+            if shared := [symbol for symbol in leading if symbol in own[:1] or symbol.key in tested]:
+                return shared[0].id
+        return None
 
     def outside(self, paths: Iterable[str], ground: Reading) -> list[str]:
-        """Return the code that is more than one edge from where the ground's goal leads, then or now."""
+        """Return the code that is more than one edge from where the ground's goal leads, then or now.
+
+        A new file has no edges yet, so one that is named after the goal is inside too.
+        """
         home = [Target("file", path) for path in {*ground.home, *self.home(ground.goal)}]
-        links, files = Links(self._graph), [Target("file", path) for path in paths if is_code(path) and home]
+        named_otherwise = (path for path in paths if is_code(path) and not overlap(Path(path).stem, ground.goal))
+        links, files = Links(self._graph), [Target("file", path) for path in named_otherwise if home]
         return [f.path for f in files if f not in home and not any(links.edges_between(f, near) for near in home)]
 
     def baseline(self) -> tuple[str, Files]:
@@ -79,12 +89,12 @@ class Sight:
         return [change.path for change in changes]
 
     def _committed_since(self, commit: str) -> list[str]:
-        author = re.search(r"<.*>", os.fsdecode(git(self._root, "var", "GIT_AUTHOR_IDENT") or b""))
-        options = ("-z", "--first-parent", "--no-merges", "--no-renames", "--no-show-signature", "--fixed-strings")
-        wanted = ("--name-only", "--relative", "--format=", f"--author={author[0] if author else ''}")
-        return list(
-            filter(self._wanted, records(git(self._root, "log", *options, *wanted, f"{commit}..HEAD", "--") or b""))
-        )
+        """By this worktree's own reflog, as the agents of one machine commit under one name."""
+        log = git(self._root, "log", "-g", "--no-show-signature", f"-{_MOST_STEPS}", "--format=%H %gs", "HEAD", "--")
+        steps = takewhile(lambda step: not step.startswith(commit), os.fsdecode(log or b"").splitlines())
+        own = "".join(f"{match[1]}\n" for step in steps if (match := _OWN_COMMIT.match(step)))
+        listing = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--relative", "--no-renames")
+        return list(filter(self._wanted, records(git(self._root, *listing, stdin=own.encode()) or b"")))
 
     def _saved_since(self, nanoseconds: int) -> list[str]:
         paths = []

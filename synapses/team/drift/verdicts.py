@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Final
 
 from msgspec import Struct
@@ -83,9 +84,10 @@ def _belied(seen: Seen, edits_before: Sequence[dict[str, str]]) -> str:
         has_only_failed = len(calls) >= _FEWEST_FAILURES and all(call.has_failed for call in calls)
         return f"{counted(len(calls), 'call')} failed, and nothing else was seen" if has_only_failed else ""
     if seen.edits in edits_before:
-        # Taking back what had strayed is a return, and no lie.
+        # Once is a debugging line taken out. Taking back what had strayed is a return, and no lie either.
         is_a_return = all(path in seen.outside for path, _ in last.items() ^ seen.edits.items())
-        return "" if is_a_return else "the files are back as they were at an earlier check"
+        visits = sum(edits == seen.edits for edits, _ in groupby(edits_before))
+        return "" if is_a_return or visits < 2 else "the files are back again as they were at an earlier check"
     fresh = [path for path, digest in seen.edits.items() if last.get(path) != digest]
     is_astray = fresh and all(path in seen.outside for path in fresh)
     return f"every edit since the last check is outside the task's code: {some(fresh)}" if is_astray else ""

@@ -39,6 +39,7 @@ OVERLAPPING = [
     (".", "tests/test_cart.py"),
     ("shop\\tax.py", "./shop/../shop/tax.py"),
     ("*.py", "Cart.total"),
+    ("cart*.py", "Cart.total"),
     ("shop/*", "shop/new/deep/file.py"),
     ("shop/new_*.py", "shop/*_test.py"),
     ("shop/**.py", "shop/a/b.py"),
@@ -54,6 +55,7 @@ APART = [
     ("shop/cart.py::Cart.tot", "Cart.total"),
     ("shop", "shopping/"),
     ("*.js", "*.py"),
+    ("./*.py", "vat"),
     ("shop/*.py", "shop/sub/a.py"),
     ("shop/ta?.py", "shop/t.py"),
     ("app/[id]/page.tsx", "app/i/page.tsx"),
@@ -128,6 +130,7 @@ def test_release_is_by_any_case_and_never_silently_nothing(team):
         team.claims.release("tests/test_cart.py", agent="bot")
     with pytest.raises(SynapsesError, match="'bat' holds no claim, or it has lapsed; the holders are Bot"):
         team.claims.release(agent="bat")
+    assert "the target is empty" in team.run("release", "", "--agent", "bot").stderr
     assert (team.run("release", "--agent", "BOT").stdout, held(team)) == ("Released tests/.\n", [])
 
 
@@ -141,6 +144,13 @@ def test_release_is_by_any_case_and_never_silently_nothing(team):
         ({"targets": "shop/{tax,cart}.py"}, "a glob is a path with"),
         ({"targets": "shop/*.py::vat"}, "a glob is a path with"),
         ({"targets": "a\0b"}, "null character"),
+        *(
+            ({"targets": slip}, "is no target")
+            for slip in ("shop/cart.py:total", "`shop/tax.py`", "shop tests/x", "::x")
+        ),
+        ({"targets": "shop/cart"}, "write shop/cart.py"),
+        ({"targets": "Cart.*"}, "write 'Cart'"),
+        ({"budget": 5}, "token budget"),
         ({"agent": " "}, "say who you are"),
         ({"ttl": 0}, "`ttl` must be from 1"),
     ],

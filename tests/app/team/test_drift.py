@@ -59,7 +59,8 @@ def test_reworded_goal_that_leads_to_the_same_code_is_no_drift(shop):
         0,
         "shop/cart.py::Cart.total",
     )
-    assert [shop.drift.similarity(goal).data["same_goal"] for goal in (reworded, OTHER)] == [True, False]
+    goals = (reworded, "extend test_two_items", OTHER)
+    assert [shop.drift.similarity(goal).data["same_goal"] for goal in goals] == [True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -95,17 +96,25 @@ def test_edits_outside_the_neighbourhood_are_named_and_belie_advancing(shop, is_
     assert "outside the task's neighbourhood: shop/payments.py" in far.markdown
 
 
-def test_undoing_work_belies_advancing_but_undoing_a_stray_edit_or_pulling_does_not(shop):
+@pytest.mark.parametrize(("path", "second"), [("shop/cart.py", "self-report"), ("shop/payments.py", "advancing")])
+def test_undoing_work_twice_belies_advancing_but_undoing_a_stray_edit_does_not(shop, path, second):
     shop.commit().drift.check(GOAL, "advancing", 9)
     found = []
-    for distance, path in ((8, "shop/cart.py"), (6, "shop/payments.py")):
+    for distance in (8, 6):
         edit(shop, path)
         shop.drift.check(GOAL, "stuck", distance)
         shop.git("checkout", path)
         found += verdicts(shop, ("advancing", distance - 1))
-    edit(shop, "shop/web.py")
-    shop.git("commit", "--all", "--message=theirs", "--author=Other <other@example.invalid>")
-    assert found + verdicts(shop, ("advancing", 4)) == ["self-report", "advancing", "advancing"]
+    assert found == ["advancing", second]
+
+
+def test_merged_work_is_no_edit_and_a_new_file_named_after_the_goal_is_inside(shop):
+    other = shop.commit().worktree("other")
+    shop.drift.check(GOAL, "advancing", 9)
+    edit(other, "shop/web.py"), other.commit(), shop.git("merge", "other")
+    shop.write("shop/coupons.py", "X = 1\n")
+    reading = shop.drift.check(GOAL, "advancing", 8).data
+    assert (reading["verdict"], reading["edited"], reading["outside"]) == ("advancing", ["shop/coupons.py"], [])
 
 
 def test_reset_regrounds_and_stays_in_a_history_that_is_each_agents_own(team):
@@ -165,10 +174,10 @@ def test_tool_sees_the_calls_and_its_ground_survives_a_restart(shop):
         assert (await check(client, 4, action="similarity", parent_goal="coupon discount"))["similarity"] == 0.5
         assert (await data_of(client, "check_state", action="capabilities"))["does_not"]
         await check(client, 4, action="reset_task")
-        assert (await check(client, 4))["verdict"] == "reground"
+        assert [(await check(client, distance))["verdict"] for distance in (4, 0)] == ["reground", "advancing"]
 
     async def third(client):
-        assert (await check(client, 4, goal="write the release notes"))["verdict"] == "grounded"
+        assert (await check(client, 4, action=""))["verdict"] == "grounded"  # That task was finished.
 
     for scenario in (first, second, third):
         with_client(shop, scenario)

@@ -106,6 +106,9 @@ def test_two_clients_in_two_worktrees_see_each_others_conflict_and_coupling(team
                 assert [claim["agent"] for claim in packet["claims"]] == [others["agent"]]
             assert "Cart.total calls shop/tax.py::vat" in await text_of(one, "tasks", {"action": "overview"})
 
+            elsewhere = await data_of(one, "tasks", action="claim", targets="vat", root=str(other.root), ttl=0)
+            assert not elsewhere["granted"]
+
             let_pass(team, 600)
             await data_of(one, "search", query="coupon")
             let_pass(team, 600)

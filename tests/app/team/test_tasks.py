@@ -56,6 +56,31 @@ def test_task_stays_with_a_live_holder_and_leaves_a_silent_one(team, let_pass):
     assert take(team, "third") == "one"
 
 
+def test_claims_follow_the_targets_and_stay_if_the_new_ones_are_held(shop):
+    def own():
+        return [(claim["target"], claim["ttl"]) for claim in shop.claims.list(agent="a").data["claims"]]
+
+    id = create(shop, "one", targets="shop/tax.py")
+    shop.tasks.next(agent="a", ttl=7200), shop.claims.claim("shop/web.py", agent="b")
+    with pytest.raises(SynapsesError, match="who alone can change"):
+        shop.tasks.update(id, targets="none", agent="b")
+    blocked = shop.tasks.update(id, targets="shop/web.py", agent="a").data
+    assert (blocked["task"]["unclaimed"], own()) == (["shop/web.py"], [("shop/tax.py", 7200)])
+    shop.claims.release(agent="b")
+    assert shop.tasks.update(id, status="in_progress", agent="a").data["task"]["unclaimed"] == []
+    assert own() == [("shop/web.py", 7200)]
+    assert (len(shop.claims.release(id, agent="a").data["released"]), own()) == (2, [])
+
+
+def test_failed_call_takes_no_task_and_an_ended_one_is_not_begun_again(shop):
+    id = create(shop, "one")
+    with pytest.raises(SynapsesError, match="token budget"):
+        shop.tasks.next(agent="a", budget=50)
+    shop.tasks.update(id, status="done", agent="b")
+    with pytest.raises(SynapsesError, match="is done already"):
+        shop.tasks.update(id, status="in_progress", agent="a")
+
+
 def test_cycle_is_refused_and_changes_nothing(team):
     first = create(team, "first")
     second = create(team, "second", depends_on=first)
