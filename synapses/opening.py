@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from synapses import roots
 from synapses.settings import Settings, load_settings
-from synapses.state.store import Store
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import Index
 from synapses_graph.sources.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from synapses.state.store import Store
 
 Paths = str | Sequence[str]
 
@@ -24,7 +27,9 @@ class Opener(Struct, frozen=True):
     def settings(self) -> Settings:
         return load_settings(roots.given_root(self.root))
 
-    def store(self) -> Store:
+    def store(self) -> "Store":
+        from synapses.state.store import Store
+
         return Store(self.root, self.settings().state)
 
     def open(self) -> tuple[Settings, Index]:

@@ -19,7 +19,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import copy_of
 from synapses_graph.search.task import read_task
-from synapses_graph.sources.git import git
+from synapses_graph.sources.git import is_shallow
 from synapses_graph.sources.overlay import Overlay
 
 REPLAYING = "replaying"
@@ -61,10 +61,10 @@ class Trial:
                 if len(self._outcomes) == count:
                     break
         if not self._outcomes:
-            is_shallow = git(root, "rev-parse", "--is-shallow-repository") == b"true\n"
+            advice = "this clone is shallow, so fetch more of them, or " * is_shallow(root)
             raise SynapsesError(
                 f"no recent commit edits from 1 to {MAX_FUNCTIONS} functions outside the tests and says why: "
-                f"{'this clone is shallow, so fetch more of them, or ' * is_shallow}give a file of tasks with --tasks"
+                f"{advice}give a file of tasks with --tasks"
             )
         return self._report("recent commits")
 

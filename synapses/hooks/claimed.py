@@ -21,8 +21,7 @@ _MOST_LISTED = 20
 def claims_warning(root: Path, settings: Settings) -> str:
     try:
         store = Store(root, settings.state)
-        with store.reading() as state:
-            board = Board.read(state)
+        board = Board.of(store)
         others = board.of_others(agents.optional(os.environ.get("SYNAPSES_AGENT", "")))
         claims = [claim for claim in others if (claim.host, claim.worktree) != store.checkout]
         changed = _staged(root, {claim.target.path for claim in claims if claim.target.name}) if claims else []

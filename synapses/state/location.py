@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import git
+from synapses_graph.sources.git import git, is_shallow
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 DATABASE = "state.db"
@@ -64,8 +64,7 @@ def project_key(root: Path, location: Location) -> str:
     with suppress(OSError, ValueError):
         first = kept.read_text(encoding="ascii") if is_in_git else ""
     if not re.fullmatch(r"[0-9a-f]{40,64}", first):
-        is_whole = git(root, "rev-parse", "--is-shallow-repository") == b"false\n"
-        found = git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if is_whole else None
+        found = None if is_shallow(root) else git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
         if not found:
             raise SynapsesError(
                 "state.url needs state.project here, as there is no first commit to know the project by"

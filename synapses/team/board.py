@@ -7,6 +7,7 @@ from typing import Final, Literal, NamedTuple
 
 from synapses.state.backend import View
 from synapses.state.records import Claim, Target, Task, stamp
+from synapses.state.store import Store
 from synapses.team.agents import is_same
 from synapses.team.targets import overlaps, written
 
@@ -38,6 +39,11 @@ class Board:
     @classmethod
     def read(cls, state: View, tasks: WhichTasks = "none") -> "Board":
         return cls(state.now, state.all(Claim), tasks_in(state, tasks))
+
+    @classmethod
+    def of(cls, store: Store, tasks: WhichTasks = "none") -> "Board":
+        with store.reading() as state:
+            return cls.read(state, tasks)
 
     @property
     def on_code(self) -> list[Claim]:

@@ -47,10 +47,8 @@ class Claims:
             with ledger_of(store, agent) as ledger:
                 granted, conflicts = ledger.grant(wanted, purpose, ttl)
                 board = ledger.board()
-            if conflicts and board.leases:
-                board = Board(
-                    board.now, board.live, store.all(Task, status="open")
-                )  # Their priorities bear on the advice.
+            if conflicts and board.leases:  # The tasks' priorities bear on the advice.
+                board = Board(board.now, board.live, store.all(Task, status="open"))
             dispute = Dispute(board, links, agent, wanted)
             items = {
                 "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
@@ -73,8 +71,7 @@ class Claims:
         agent, store = agents.required(agent), self._opener.store()
         if targets and not listed(targets):
             raise SynapsesError("the target is empty: name one, or give none to release all")
-        with store.reading() as state:
-            board = Board.read(state)
+        board = Board.of(store)
         own = board.held_by(agent)
         if not own:
             holders = list(dict.fromkeys(as_name(claim.agent) for claim in board.live))
@@ -105,8 +102,7 @@ class Claims:
 
     def list(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the live claims on code, oldest first: all, or one agent's."""
-        with self._opener.store().reading() as state:
-            board = Board.read(state)
+        board = Board.of(self._opener.store())
         chosen = [claim for claim in board.on_code if not agent.strip() or agents.is_same(claim.agent, agent.strip())]
         items: Sequence[Item] = [claim_item(board, claim, with_place=True) for claim in chosen]
         return sections(f"{counted(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
@@ -114,9 +110,7 @@ class Claims:
     def renew(self, agent: str) -> None:
         """Count as the agent's activity, which starts the time of each of its live claims again."""
         agent, store = agents.required(agent), self._opener.store()
-        with store.reading() as state:
-            is_due = due_for_renewal(Board.read(state), agent)
-        if is_due:
+        if due_for_renewal(Board.of(store), agent):
             with ledger_of(store, agent):
                 pass
 

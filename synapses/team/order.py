@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from synapses.state.records import Task
-from synapses.team.board import Board
+from synapses.team.board import BLOCKED, Board
 from synapses.team.coupling import Coupling, Links
 from synapses_graph.context.reply import counted
 
@@ -25,7 +25,7 @@ def ready(board: Board, couplings: Couplings, agent: str) -> list[Task]:
 
 def plan(board: Board, couplings: Couplings, agent: str, limit: int) -> list[Task]:
     """Those that nobody has taken, each after all of them that it waits for."""
-    waiting, order = _best_first(board, couplings, agent, "open", "blocked"), list[Task]()
+    waiting, order = _best_first(board, couplings, agent, "open", BLOCKED), list[Task]()
     while len(order) < limit:
         done = {task.id for task in order}
         task = next((task for task in waiting if task.id not in done and done >= set(board.waits_for(task))), None)

@@ -4,6 +4,7 @@ Invariant: a ruling is advice. Nothing here or in the brain can write a claim.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -50,7 +51,7 @@ class Dispute:
         why = self._goes_before(claim.agent, self._agent)
         return Ruling(claim, "holder_first", f"their task {why}" if why else "they claimed it first")
 
-    @property
+    @cached_property
     def apart(self) -> list[Target]:
         return [own for own in self.free if not any(self._links.edges_between(own, c.target) for c in self.claims)]
 

@@ -97,8 +97,7 @@ class Tasks:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
         check_limits(ttl, budget)
         agent, store = agents.required(agent), self._opener.store()
-        with store.reading() as state:
-            board = Board.read(state, "open")
+        board = Board.of(store, "open")
         couplings: order.Couplings = {}
         if board.of_others(agent) and any(task.targets for task in board.tasks.values()):
             couplings = self._opener.open()[1].read(
@@ -121,8 +120,7 @@ class Tasks:
 
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
-        with self._opener.store().reading() as state:
-            board = Board.read(state, "all")
+        board = Board.of(self._opener.store(), "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases] + order.ready(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
         ended = sorted((task for task in board.tasks.values() if task.status != "open"), key=lambda task: task.saved_at)

@@ -36,6 +36,10 @@ def git_on_staged(folder: Path, *arguments: str) -> bytes | None:
     return git(folder, *arguments, index_file=file if is_ours else None)
 
 
+def is_shallow(folder: Path) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
+
+
 def why_unreadable(folder: Path) -> str:
     """Return the end of an error about objects that git could not read."""
     is_partial = git(folder, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
