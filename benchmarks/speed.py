@@ -1,10 +1,11 @@
 """Time indexing and queries, beside the parse floor and beside codegraph if it is on PATH.
 
-    speed.py [SPEC_OR_FOLDER] [--repeat N] [--no-peer]
+    speed.py [SPEC_OR_FOLDER] [--repeat N] [--tasks FILE] [--no-peer]
 
 The parse floor is a process that reads the tree's .py files and parses them with tree-sitter, in one worker a core,
 and does nothing else. Ratios to it carry from one machine to another; seconds do not. Everything runs on a copy.
 Times are medians of whole processes. Memory is the peak of the summed resident sizes of a process and its children.
+A running MCP server is asked each task once, after a few others, so that no reply can come from a cache.
 """
 
 import argparse
@@ -18,13 +19,13 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-import anyio
 import psutil
-from mcp import Client, StdioServerParameters
 
 from corpus import fetch
+from mcp_client import Client
 
 SYNAPSES = [sys.executable, "-P", "-m", "synapses"]
 FLOOR = """
@@ -52,9 +53,25 @@ PEER_ENVIRONMENT = {
     "CODEGRAPH_TELEMETRY": "0",
     "CODEGRAPH_NO_UPDATE_CHECK": "1",
     "CODEGRAPH_NO_DOWNLOAD": "1",
+    "CODEGRAPH_NO_DAEMON": "1",  # Or its server would outlive the run.
 }
+WARM_UP = ["How are sessions stored?", "Where is the template cache cleared?", "Migration fails on a renamed index"]
+TASKS_FROM_A_FILE = 30
+SERVED_EDITS = 9
 SAMPLE_SECONDS = 0.1
 SETTLE_SECONDS = 2.1  # Files saved more recently than this are always read again.
+
+
+@dataclass
+class Tool:
+    name: str
+    index_folder: str
+    cold: list[str]
+    update: list[str]
+    query: list[str]
+    server: list[str]
+    call: tuple[str, str]  # The MCP tool, and its argument for the task.
+    environment: dict[str, str] | None = None
 
 
 def measure(command, folder, environment=None):
@@ -88,12 +105,13 @@ def measure(command, folder, environment=None):
 
 
 def edit(file, number):
-    """Add a statement to the body of the file's first function that has a one-line header."""
+    """Add a statement to the body of the file's first function that has a one-line header. Return its line."""
     lines = file.read_text(encoding="utf-8").split("\n")
     at = next(n for n, line in enumerate(lines) if line.lstrip().startswith("def ") and line.endswith("):"))
     indent = len(lines[at + 1]) - len(lines[at + 1].lstrip())
     lines.insert(at + 1, f"{' ' * indent}print({number})")
     file.write_text("\n".join(lines), encoding="utf-8")
+    return at + 2
 
 
 def typical_file(root):
@@ -102,50 +120,72 @@ def typical_file(root):
     return files[len(files) * 9 // 10][1]
 
 
-def run_tool(root, repeat, floor_script, *, cold, update, query, index_folder, environment=None):
-    colds, floors = [], []
+def in_the_shell(tool, root, repeat, floor_script):
+    colds, floors, environment = [], [], tool.environment
     for _ in range(repeat):  # Taken in turns, so that a slow spell of the machine meets both.
-        shutil.rmtree(root / index_folder, ignore_errors=True)
+        shutil.rmtree(root / tool.index_folder, ignore_errors=True)
         floors.append(measure([sys.executable, floor_script], root)[0])
-        colds.append(measure(cold, root, environment))
-    size = sum(path.stat().st_size for path in (root / index_folder).rglob("*") if path.is_file())
-    unchanged = [measure(update, root, environment)[0] for _ in range(repeat)]
-    queries = [measure([*query, task], root, environment)[0] for task in TASKS]
+        colds.append(measure(tool.cold, root, environment))
+    size = sum(path.stat().st_size for path in (root / tool.index_folder).rglob("*") if path.is_file())
+    unchanged = [measure(tool.update, root, environment)[0] for _ in range(repeat)]
+    queries = [measure([*tool.query, task], root, environment)[0] for task in TASKS]
     edits, file = [], typical_file(root)
     for number in range(repeat):
         edit(file, number)
-        edits.append(measure(update, root, environment)[0])
-    floor = statistics.median(floors)
-    times = {
-        "cold": [seconds for seconds, _ in colds],
-        "no_change": unchanged,
-        "one_file": edits,
-        "shell_query": queries,
-    }
-    result = {
-        "floor_s": round(floor, 2),
-        "peak_mb": round(max(peak for _, peak in colds)),
-        "index_mb": round(size / 1e6),
-    }
-    for name, values in times.items():
-        result |= {
-            f"{name}_s": round(statistics.median(values), 2),
-            f"{name}_x": round(statistics.median(values) / floor, 2),
-        }
-    return result
+        edits.append(measure(tool.update, root, environment)[0])
+    sizes = {"peak_mb": round(max(peak for _, peak in colds)), "index_mb": round(size / 1e6)}
+    cold = [seconds for seconds, _ in colds]
+    return sizes, {"floor": floors, "cold": cold, "no_change": unchanged, "one_file": edits, "shell_query": queries}
 
 
-async def warm_query_ms(root):
-    server = StdioServerParameters(command=SYNAPSES[0], args=[*SYNAPSES[1:], "mcp"], cwd=root)
-    async with Client(server) as client:
-        seconds = []
-        for task in TASKS * 5:
+def in_a_server(tool, root, tasks):
+    with Client(tool.server, root, tool.environment) as client:
+
+        def ask(task):
             started = time.perf_counter()
-            result = await client.call_tool("get_context", {"task": task})
-            seconds.append(time.perf_counter() - started)
-            if result.is_error:
-                sys.exit(result.content[0].text)
-    return round(1000 * statistics.median(seconds[len(TASKS) :]))
+            reply = client.call(tool.call[0], **{tool.call[1]: task})
+            return time.perf_counter() - started, reply
+
+        for task in WARM_UP:
+            ask(task)
+            time.sleep(SETTLE_SECONDS)
+        times = {f"mcp_{kind}": [ask(task)[0] for task in texts] for kind, texts in tasks.items()}
+        if tool.name == "synapses":  # codegraph answers from its old index for two seconds after an edit.
+            file = typical_file(root)
+            times["edit_to_answer"] = [edit_and_ask(ask, root, file, 1000 + number) for number in range(SERVED_EDITS)]
+    return times
+
+
+def edit_and_ask(ask, root, file, number):
+    time.sleep(SETTLE_SECONDS)
+    line = edit(file, number)
+    seconds, reply = ask(f"{TASKS[number % len(TASKS)]}, see {file.relative_to(root).as_posix()}:{line}")
+    if f"print({number})" not in reply:
+        sys.exit("the answer does not show the edit")
+    return seconds
+
+
+def tasks_by_kind(file, corpus):
+    if file is None:
+        return {"titles": TASKS}
+    project = corpus.partition("==")[0]
+    rows = [row for row in map(json.loads, file.read_bytes().splitlines()) if row["corpus"].startswith(project)]
+    if not rows:
+        sys.exit(f"{file} has no task for {project}")
+    rows = rows[:: max(len(rows) // TASKS_FROM_A_FILE, 1)][:TASKS_FROM_A_FILE]
+    return {"titles": [row["title"] for row in rows], "reports": [row["text"] for row in rows]}
+
+
+def tools(home, *, with_peer):
+    index = [*SYNAPSES, "index"]
+    yield Tool(
+        "synapses", ".synapses", index, index, [*SYNAPSES, "context"], [*SYNAPSES, "mcp"], ("get_context", "task")
+    )
+    if with_peer and (peer := shutil.which("codegraph")):
+        home.mkdir()
+        commands = [peer, "init", "."], [peer, "sync"], [peer, "explore"], [peer, "serve", "--mcp"]
+        environment = os.environ | PEER_ENVIRONMENT | {"HOME": str(home)}
+        yield Tool("codegraph", ".codegraph", *commands, ("codegraph_explore", "query"), environment)
 
 
 def copy_of(source, target):
@@ -161,40 +201,23 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", nargs="?", default="pypi:Django==4.2", help="a folder, or a spec for corpus.py")
     parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--tasks", type=Path, help="as for score_context.py: titles and reports for the servers")
     parser.add_argument("--no-peer", action="store_true", help="leave codegraph out")
     options = parser.parse_args()
     source = Path(options.corpus) if Path(options.corpus).is_dir() else fetch(options.corpus)
+    tasks = tasks_by_kind(options.tasks, options.corpus)
 
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
         floor_script = work / "floor.py"
         floor_script.write_text(FLOOR, encoding="utf-8")
-        root, index = copy_of(source, work / "ours"), [*SYNAPSES, "index"]
-        ours = run_tool(
-            root,
-            options.repeat,
-            floor_script,
-            cold=index,
-            update=index,
-            query=[*SYNAPSES, "context"],
-            index_folder=".synapses",
-        )
-        time.sleep(SETTLE_SECONDS)
-        print(json.dumps({"tool": "synapses", **ours, "mcp_query_ms": anyio.run(warm_query_ms, root)}), flush=True)
-
-        if (peer := shutil.which("codegraph")) and not options.no_peer:
-            (work / "home").mkdir()
-            theirs = run_tool(
-                copy_of(source, work / "theirs"),
-                options.repeat,
-                floor_script,
-                cold=[peer, "init", "."],
-                update=[peer, "sync"],
-                query=[peer, "explore"],
-                index_folder=".codegraph",
-                environment=os.environ | PEER_ENVIRONMENT | {"HOME": str(work / "home")},
-            )
-            print(json.dumps({"tool": "codegraph", **theirs}))
+        for tool in tools(work / "home", with_peer=not options.no_peer):
+            root = copy_of(source, work / tool.name)
+            result, times = in_the_shell(tool, root, options.repeat, floor_script)
+            medians = {name: statistics.median(all_) for name, all_ in (times | in_a_server(tool, root, tasks)).items()}
+            for name, seconds in medians.items():
+                result |= {f"{name}_s": round(seconds, 3), f"{name}_x": round(seconds / medians["floor"], 3)}
+            print(json.dumps({"tool": tool.name, **result}), flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,9 @@ def parcels(shop):
     for number in range(30):
         name = f"print_parcel_label_{number}" if number < 3 else f"step_{number}"
         words = "parcel label " * (number < 8) + "parcel " + "filler " * number * 5
-        shop.write(f"post/m{number}.py", f'def {name}():\n    """{words}"""\n')
+        shop.write(
+            f"post/m{number}.py", f'def {name}():\n    {"return parcel.label  # " * (2 < number < 8)}"""{words}"""\n'
+        )
     shop.write("post/m0.py", 'def print_parcel_label_0():\n    """parcel label"""\n    beep()\ndef beep(): ...\n')
     return shop
 

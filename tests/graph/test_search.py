@@ -1,4 +1,3 @@
-import json
 import re
 
 import pytest
@@ -6,7 +5,8 @@ import pytest
 from synapses import SynapsesError
 from synapses_graph.index.words import count_terms
 from synapses_graph.search import literal
-from synapses_graph.search.ranking import SIGNAL_NAMES, WEIGHTS_FILE
+from synapses_graph.search.ranking import FINAL_SIGNALS, fitted_weights
+from synapses_graph.search.signals import BROAD_SIGNALS
 from synapses_graph.search.task import read_task
 from workspace import ids
 
@@ -26,7 +26,8 @@ def test_only_what_looks_like_code_is_a_name():
 
 
 def test_every_signal_has_a_fitted_weight():
-    assert list(json.loads(WEIGHTS_FILE.read_text())) == list(SIGNAL_NAMES)
+    weights = fitted_weights()
+    assert (list(weights.broad), list(weights.final)) == (list(BROAD_SIGNALS), list(FINAL_SIGNALS))
 
 
 def test_english_word_is_not_taken_for_a_symbol(project):
@@ -54,9 +55,9 @@ def settle(): 'refund the ledger'
 @pytest.mark.parametrize(
     ("hint", "signals"),
     [
-        ('File "/srv/app/b/y.py", line 90, in settle', ["in_traceback", "file_named"]),
-        ("see b\\y.py", ["file_named"]),
-        ("when y.settle runs", ["named_with_owner"]),
+        ('File "/srv/app/b/y.py", line 90, in settle', ["in_traceback", "file_named", "file_repeated"]),
+        ("see b\\y.py", ["file_named", "file_repeated"]),
+        ("when y.settle runs", ["named_with_owner", "file_repeated"]),
     ],
 )
 def test_signal_breaks_a_tie_until_it_is_switched_off(project, hint, signals):

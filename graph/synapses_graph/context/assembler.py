@@ -19,8 +19,9 @@ _HITS_PER_4000_TOKENS = 12
 # Next to the best hit's chance of being the answer. Below the first a hit is dropped, so that a clear answer makes
 # a short packet; below the second it is only listed; above the third, sections are about it too.
 _MIN_HIT = 0.002
-_MIN_SOURCE = 0.02
+_MIN_SOURCE = 0.01
 _MIN_FOCUS = 0.5
+_MIN_HIT_BESIDE_A_SUBJECT = 0.02  # A bug is often not in the function that is named, so `debug` keeps more.
 _MAX_FOCUS = 3
 _HITS_FROM_FILES = 3
 _WEAK_HITS = 3
@@ -97,7 +98,9 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(max(limit, request.spare_hits), draft.in_scope, request.set_aside)
-    hits = _likely(ranked[:limit], _MIN_HIT)
+    hits = _likely(
+        ranked[:limit], _MIN_HIT_BESIDE_A_SUBJECT if subjects and request.intent.name != "debug" else _MIN_HIT
+    )
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
         for hit in hits[:_WEAK_HITS]:

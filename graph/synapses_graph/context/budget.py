@@ -21,6 +21,8 @@ _OUTLINE_BYTES = 800
 _MIN_EXCERPT_BYTES = 120
 # What an excerpt is worth next to the whole, which an agent can edit from.
 _EXCERPT_WORTH = 0.7
+# Source that is worth less than this waits until the neighbours are listed.
+_WORTH_A_LIST = 0.03
 
 
 class Selection:
@@ -52,8 +54,9 @@ class Selection:
             self._list(asked_for)
             self._add_notes()
         self._add_guidance()
-        self._show_by_worth(candidates)
+        self._show_by_worth([candidate for candidate in candidates if candidate.source_worth >= _WORTH_A_LIST])
         self._list(hits + asked_for + candidates)
+        self._show_by_worth([candidate for candidate in candidates if candidate.source_worth < _WORTH_A_LIST])
         self._add_guidance()
         self._add_notes()
         for candidate in leading:
@@ -122,9 +125,8 @@ class Selection:
         repeated = set(self._draft.seen)
         if not candidate.is_subject:
             repeated |= {key for key, c in self._draft.candidates.items() if c.source_worth and c.section == HITS}
-        if symbol.kind in CONTAINER_KINDS and any(
-            inner.parent == symbol.key for inner in self._graph.symbols(repeated)
-        ):
+        holds = (symbol.key in (s.parent, s.outer) and s != symbol for s in self._graph.symbols(repeated))
+        if any(holds):
             return None
         return list(range(symbol.start_line, symbol.end_line + 1))
 
@@ -138,7 +140,11 @@ class Selection:
         return any(set(lines).issuperset(range(symbol.start_line, symbol.end_line + 1)) for lines in same_file)
 
     def _excerpt(self, candidate: Candidate, allowance: int) -> list[int]:
-        return excerpt(self._graph, candidate, self._draft.term_weights, allowance)
+        """A function nested in it that is itself a hit has its own place."""
+        key = candidate.symbol.key
+        inner = (c.symbol for c in self._draft.candidates.values() if c.source_worth and c.section == HITS)
+        taken = {n for s in inner if s.outer == key != s.key for n in range(s.start_line, s.end_line + 1)}
+        return excerpt(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
         whole = self._whole(candidate)

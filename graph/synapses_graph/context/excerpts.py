@@ -1,6 +1,6 @@
 """Choose the lines to show of a symbol that is too long to show whole."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.markdown import source_line
@@ -16,7 +16,9 @@ _MARKED_WEIGHT = 1000.0
 _GAP_BYTES = 16
 
 
-def excerpt(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], allowance: int) -> list[int]:
+def excerpt(
+    graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], allowance: int, taken: Collection[int] = ()
+) -> list[int]:
     """Return the header and the lines around the best matches, in about `allowance` bytes."""
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     first = max(symbol.start_line, symbol.name_line - 2)
@@ -24,7 +26,7 @@ def excerpt(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float
     rank = _outline if symbol.kind in CONTAINER_KINDS else _by_match
     spent = sum(size_of(source_line(number, lines)) for number in chosen)
     for number in rank(graph, candidate, term_weights):
-        if number not in chosen:
+        if number not in chosen and number not in taken:
             is_adjacent = number - 1 in chosen or number + 1 in chosen
             spent += size_of(source_line(number, lines)) + (0 if is_adjacent else _GAP_BYTES)
             if spent > allowance:

@@ -9,7 +9,7 @@ from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
 from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
 from synapses_graph.context.reply import counted
-from synapses_graph.context.siblings import siblings_of
+from synapses_graph.context.siblings import common_base, siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Kind, Symbol, symbol_key
@@ -188,9 +188,12 @@ def untested(s: Surroundings) -> None:
 
 
 def siblings(s: Surroundings) -> None:
-    """If a hit is a base class, its subclasses are the best models."""
-    hits = [candidate.symbol for candidate in s.draft.candidates.values() if candidate.source_worth]
-    bases = [hit for hit in hits if any(s.graph.count_edges_to(hit.key, kind) for kind in INHERITANCE[1:])]
+    """If the hits have a base, or one is, that is what to fit, and its subclasses are the best models."""
+    hits = [c for c in s.draft.candidates.values() if c.source_worth and c.section == HITS]
+    bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in INHERITANCE[1:])]
+    if (base := common_base(s.neighbours, hits)) and s.draft.allows(base):
+        s.draft.add(base, 0.7, "base of several hits", "siblings").source_worth = 1.0
+        bases.insert(0, base)
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
         allowed = [(sibling, why) for sibling, why in siblings_of(s.neighbours, symbol) if s.draft.allows(sibling)]
         for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):

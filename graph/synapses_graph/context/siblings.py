@@ -1,10 +1,16 @@
 """Code of the same shape as a symbol, to imitate when adding more of its kind."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 
+from synapses_graph.context.draft import Candidate
 from synapses_graph.context.neighbours import INHERITANCE, Neighbours
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CLASS_KINDS, Symbol
+from synapses_graph.model import CLASS_KINDS, Kind, Symbol
+
+_MAX_BASES = 20
+_FEWEST_HEIRS = 2
 
 
 def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
@@ -15,12 +21,33 @@ def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, st
     owner = graph.owner(symbol) or symbol
     beside = [member for member in graph.members(owner) if member.kind is symbol.kind and member != symbol]
     beside.sort(key=lambda member: (-_likeness(symbol, member), abs(member.start_line - symbol.start_line)))
-    alike = [(member, f"stands beside {symbol.qualified_name}") for member in beside]
+    alike = [(member, f"stands beside {symbol.qualified_name}") for member in beside if _is_a_model(symbol, member)]
     # With no namesake next door, a whole class of its owner's family is the better model.
     has_no_namesake = not beside or not _likeness(symbol, beside[0])
     cousins = _family(neighbours, owner) if owner.kind in CLASS_KINDS and has_no_namesake else []
     found = _family(neighbours, symbol) + cousins + alike
     return [(sibling, why) for sibling, why in found if sibling.is_test == symbol.is_test]
+
+
+def _is_a_model(symbol: Symbol, other: Symbol) -> bool:
+    """Standing in one file is not enough: it shares a word of the name, or takes the same parameters."""
+    parameters = [s.signature.partition(s.name)[2] for s in (symbol, other)]
+    return _likeness(symbol, other) > 0 or parameters[0] == parameters[1]
+
+
+def common_base(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbol | None:
+    """Return the type that the hits' classes most are or derive from, if that is true of several of them."""
+    graph, weights = neighbours.graph, defaultdict[Symbol, float](float)
+    for hit in hits:
+        owner = hit.symbol if hit.symbol.kind in CLASS_KINDS else graph.owner(hit.symbol)
+        if owner and (owner.kind in CLASS_KINDS or owner.kind is Kind.TYPE):
+            weights[owner] = max(weights[owner], hit.score)
+    heirs = defaultdict[Symbol, list[float]](list)
+    for owner, weight in weights.items():
+        for base in neighbours.transitive(owner, INHERITANCE[1:], is_inward=False, limit=_MAX_BASES):
+            heirs[base.symbol].append(weight)
+    shared = [base for base in heirs if len(heirs[base]) >= _FEWEST_HEIRS]
+    return max(shared, key=lambda base: sum(heirs[base]), default=None)
 
 
 def _family(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:

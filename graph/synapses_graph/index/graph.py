@@ -3,9 +3,9 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +23,8 @@ from synapses_graph.model import (
     symbol_key,
 )
 
+T = TypeVar("T")
+
 _SELECT_SYMBOLS = f"""
     SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
         parent, outer_key, signature, doc, is_test, is_constructor, doc_line
@@ -35,6 +37,9 @@ _PROVEN = f"confidence < {Confidence.POSSIBLE.value}"
 _KINDS = {kind.value: kind for kind in Kind}
 _EDGE_KINDS = tuple(EdgeKind)
 _CONFIDENCES = tuple(Confidence)
+_IS_A_USE = f"kind IN ({EdgeKind.CALLS.value}, {EdgeKind.REFERENCES.value}) AND {_PROVEN}"
+# By its maker: the index and write that it was made from, and the thing. Only the last is kept.
+_derived: dict[object, tuple[object, object]] = {}
 
 
 class FileRecord(Struct, frozen=True):
@@ -69,6 +74,14 @@ class Graph:
         return int(
             self._db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
         )
+
+    def derived(self, make: "Callable[[Graph], T]") -> T:
+        """Return what `make` makes of the graph, which is kept until the index is next written. It must not change."""
+        state = (self.location, self._db.execute("SELECT value FROM meta WHERE key = 'written_ns'").fetchone())
+        kept = _derived.get(make)
+        if kept is None or kept[0] != state:
+            kept = _derived[make] = state, make(self)
+        return cast("T", kept[1])
 
     def count(self, table: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
@@ -178,8 +191,9 @@ class Graph:
 
     def edges_within(self, symbol: Symbol) -> list[Edge]:
         """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
-        query = "SELECT max(key) FROM symbols WHERE key BETWEEN ?1 AND ?2 AND outer_key = ?1"
-        last = self._db.execute(query, (symbol.key, symbol.key + symbol.line_count)).fetchone()[0] or symbol.key
+        query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
+        bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer, symbol.end_line)
+        last = self._db.execute(query, bounds).fetchone()[0] or symbol.key
         return [edge for edge in self.edges_from(symbol.key, last) if not symbol.key < edge.target <= last]
 
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
@@ -189,6 +203,22 @@ class Graph:
         return self._edges(
             f"target BETWEEN ? AND ? AND kind != ? AND {_PROVEN}", first_key, last_key, EdgeKind.CONTAINS
         )
+
+    def used_by(self, key_ranges: list[tuple[int, int]]) -> list[list[int]]:
+        """Return the keys that each range of symbols calls or refers to, with repeats."""
+        ends = "json_extract(value, '$[0]') AND json_extract(value, '$[1]')"
+        return self._keys(f"SELECT target AS found FROM edges WHERE source BETWEEN {ends} AND +{_IS_A_USE}", key_ranges)
+
+    def users_of(self, keys: list[int], limit: int) -> list[list[int]]:
+        """Return the keys that call or refer to each, with repeats, or none if they are more than `limit`."""
+        query = f"SELECT source AS found FROM edges WHERE target = value AND {_IS_A_USE} LIMIT {limit + 1}"
+        return [users if len(users) <= limit else [] for users in self._keys(query, keys)]
+
+    def _keys(self, query: str, values: list[Any]) -> list[list[int]]:
+        """Run a query for each `value`. One row of JSON is several times quicker to read than a row for each key."""
+        each = f"SELECT json_group_array(json((SELECT json_group_array(found) FROM ({query})))) FROM json_each(?)"
+        found: list[list[int]] = json.loads(self._db.execute(each, (json.dumps(values),)).fetchone()[0])
+        return found
 
     def count_edges_to(self, key: int, kind: EdgeKind) -> int:
         query = f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN}"
@@ -244,8 +274,10 @@ class Graph:
         """Yield each one's number, dead files and documents."""
         return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
 
-    def postings(self, terms: Iterable[str]) -> Iterator[tuple[int, str, bytes]]:
-        query = f"SELECT * FROM postings WHERE segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
+    def postings(self, terms: Iterable[str]) -> Iterator[tuple[str, int, bytes]]:
+        """Yield the term, the segment and the entries of each."""
+        wanted = f"segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
+        query = f"SELECT term, segment, entries FROM postings WHERE {wanted}"
         return self._db.execute(query, (json.dumps(list(terms)),))
 
 

@@ -1,11 +1,12 @@
 """Build the postings of a batch of files. A segment is never edited: a changed file moves to a new one.
 
-A document is a symbol with the lines that are its own. A nested function counts as part of its outer one.
+A document is a symbol with the lines that are its own. A nested function counts as part of its outer one, unless
+that is a module in all but name, as JavaScript's factories are.
 """
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -14,13 +15,15 @@ from msgspec import Struct
 
 from synapses_graph.index.words import count_terms
 from synapses_graph.languages.text.exclusions import is_generated
-from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, ORDINAL_BITS, Kind, Symbol
 
 NAME_PREFIX: Final = ":"  # Marks a term of a symbol's name. A file's name is its path.
 COUNT_BITS: Final = 8  # A posting is a document's number in its segment, followed by the term's count.
 MAX_COUNT: Final = (1 << COUNT_BITS) - 1
 KINDS: Final = tuple(Kind)
 
+_FACTORY_LINES = 150
+_FACTORY_FUNCTIONS = 5
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
 _SIDE_FOLDER = re.compile(
@@ -56,7 +59,7 @@ class SegmentBuilder:
     def add_file(self, symbols: Sequence[Symbol], text: str) -> None:
         """`symbols` are all those of one file, in order."""
         file = symbols[0]
-        documents = [symbol for symbol in symbols if symbol.outer == symbol.key]
+        documents = _documents_among(symbols)
         numbers = {symbol.key: number for number, symbol in enumerate(documents)}
         # A method that is declared outside its type is still ranked with it, if the type is in this file.
         types = {s.qualified_name: number for number, s in enumerate(documents) if s.kind in _TYPE_KINDS}
@@ -90,6 +93,18 @@ class SegmentBuilder:
     def finish(self) -> Segment:
         postings = [(term, array("I", self._postings[term]).tobytes()) for term in sorted(self._postings)]
         return Segment(self._documents.tobytes(), postings)
+
+
+def _documents_among(symbols: Sequence[Symbol]) -> list[Symbol]:
+    inside = Counter(symbol.outer for symbol in symbols if symbol.kind in CALLABLE_KINDS)
+    documents, opened = [], set[int | None]()
+    for symbol in symbols:
+        if symbol.outer == symbol.key or symbol.parent in opened:
+            documents.append(symbol)
+            is_factory = symbol.line_count >= _FACTORY_LINES and inside[symbol.key] > _FACTORY_FUNCTIONS
+            if is_factory or symbol.kind in CLASS_KINDS:
+                opened.add(symbol.key)
+    return documents
 
 
 def _own_text(documents: list[Symbol], text: str) -> list[str]:

@@ -43,6 +43,7 @@ def parts_of(word: str) -> list[str]:
     return [part.lower() for part in _PART.findall(word)]
 
 
+@lru_cache(maxsize=20_000)
 def terms_of_word(word: str) -> tuple[str, ...]:
     parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
     terms = []
@@ -84,7 +85,10 @@ _terms_of_run = _TermsOfBytes().__getitem__
 _PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.match(chr(byte)) else 32 for byte in range(256))
 
 
+def runs_of(text: str) -> list[bytes]:
+    """Return about what WORD finds, several times faster. Only ASCII's punctuation separates them."""
+    return text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
+
+
 def count_terms(text: str) -> Counter[str]:
-    # Splitting bytes is several times faster than matching WORD, which is left for runs that are new.
-    runs = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
-    return Counter(chain.from_iterable(map(_terms_of_run, runs)))
+    return Counter(chain.from_iterable(map(_terms_of_run, runs_of(text))))

@@ -8,7 +8,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.segment import NAME_PREFIX
 from synapses_graph.index.words import count_terms
 from synapses_graph.model import Kind, Symbol
-from synapses_graph.search.documents import Documents, Mask, Postings, Scores
+from synapses_graph.search.documents import Documents, Mask, Postings, Scores, documents_of
 
 # What a word counts for, next to one in the symbol's name, class or path. These are judgements, and are not fitted.
 _IN_ITS_TEXT = 0.5
@@ -23,7 +23,6 @@ class Affinity:
     def __init__(self, graph: Graph, symbols: Sequence[Symbol]) -> None:
         self._graph = graph
         self._names = {symbol: set(count_terms(f"{symbol.path} {symbol.qualified_name}")) for symbol in symbols}
-        self._documents: Documents | None = None
 
     def of(self, words: Sequence[Word]) -> list[Symbol]:
         """Return the symbols that the words are about. One of them has to be in the name or the path."""
@@ -31,9 +30,9 @@ class Affinity:
         named = [symbol for symbol, names in self._names.items() if not terms.isdisjoint(names)]
         if not named:
             return []
-        documents = self._documents = self._documents or Documents(self._graph)
-        fit = _fit(documents, words, documents.postings(terms, NAME_PREFIX), documents.postings(terms))
-        best = fit[documents.is_product & documents.alive & ~documents.is_side].max(initial=0.0)
+        graph, documents = self._graph, documents_of(self._graph)
+        fit = _fit(documents, words, documents.postings(graph, terms, NAME_PREFIX), documents.postings(graph, terms))
+        best = fit[documents.is_main & documents.alive].max(initial=0.0)
         least = max(_LEAST_COVERED, best * _LEAST_NEXT_TO_THE_BEST)
         scores = fit[documents.numbers([symbol.key for symbol in named])].round(6)
         return [symbol for symbol, score in zip(named, scores, strict=True) if score >= least]

@@ -2,34 +2,34 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.segment import NAME_PREFIX
-from synapses_graph.model import Edge, EdgeKind, Kind, Symbol
-from synapses_graph.search.documents import Documents, Field, Mask, Numbers, Scores
-from synapses_graph.search.lookup import answers_to, files_ending, module_name
+from synapses_graph.index.words import runs_of
+from synapses_graph.model import Symbol
+from synapses_graph.search.documents import Field, Mask, Numbers, Scores, documents_of
+from synapses_graph.search.emphasis import Emphasis
+from synapses_graph.search.lookup import answers_to, files_ending, modules_named
 from synapses_graph.search.task import Task
 
-# How many of the best hits by text pass their score along the graph.
-_LEADERS = 30
-_LEADING_TESTS = 10
-# How many are read in full, by the signals that need more than the postings.
-_SHORTLIST = 80
 # A name with more definitions than this, such as `__init__`, points nowhere.
 _MAX_NAMESAKES = 60
-# Callers of a function that has more than this say nothing about the task, and take long to read.
-_MAX_CALLERS = 100
+# Finer differences are the order of a sum, which follows the index's history.
+_DIGITS = 6
 
 
 class Evidence:
     def __init__(self, graph: Graph, task: Task) -> None:
         self.graph = graph
         self.task = task
-        self.documents = Documents(graph)
-        self.text_score = self.zeros()  # Set once the text signals are summed, for the graph's to build on.
+        self.emphasis = Emphasis(task)
+        self.words = runs_of(task.text)
+        self.documents = documents_of(graph)
+        self.signals: dict[str, Scores] = {}  # Those worked out so far.
 
     def zeros(self) -> Scores:
         return np.zeros(self.documents.count)
@@ -40,30 +40,28 @@ class Evidence:
         np.maximum.at(scores, self.documents.numbers(list(by_key)), list(by_key.values()))
         return scores
 
-    def best(self, scores: Scores, count: int, among: Mask) -> list[tuple[Symbol, float]]:
+    def best(self, scores: Scores, count: int, among: Mask) -> Numbers:
         """Ties break on the symbol's id, so the cut takes in all that tie before it is made."""
         numbers = np.flatnonzero(among)
-        rounded = scores[numbers].round(6)
+        rounded = scores[numbers].round(_DIGITS)
         if len(numbers) > count:
             kept = rounded >= np.partition(rounded, -count)[-count]
             numbers, rounded = numbers[kept], rounded[kept]
-        found = zip(self.graph.symbols(self.documents.keys[numbers].tolist()), rounded.tolist(), strict=True)
-        return sorted(found, key=lambda pair: (-pair[1], pair[0].id))[:count]
+        ids = [symbol.id for symbol in self.graph.symbols(self.documents.keys[numbers].tolist())]
+        order = sorted(zip((-rounded).tolist(), ids, numbers.tolist(), strict=True))
+        return np.array([number for *_, number in order[:count]], np.int64)
 
     # Fields.
 
     @cached_property
     def body(self) -> Field:
-        return Field(self.documents.postings(self.task.terms), self.documents.body_length, self.documents.alive)
+        return Field(self.documents.postings(self.graph, self.task.terms), self.documents.bodies)
 
     @cached_property
-    def _names_and_paths(self) -> tuple[Field, Field]:
+    def _names_and_paths(self) -> list[Field]:
         documents = self.documents
-        postings, is_file = documents.postings(self.task.terms, NAME_PREFIX), documents.of_kind(Kind.FILE)
-        names, paths = (
-            Field(postings.where(part), documents.name_length, part & documents.alive) for part in (~is_file, is_file)
-        )
-        return names, paths
+        postings = documents.postings(self.graph, self.task.terms, NAME_PREFIX)
+        return [Field(postings.where(part.members), part) for part in (documents.names, documents.paths)]
 
     @property
     def name(self) -> Field:
@@ -75,16 +73,33 @@ class Evidence:
 
     @cached_property
     def whole_file(self) -> Field:
-        return self._grouped(self.documents.file)
+        return Field(self.body.postings.by_file(self.documents.file), self.documents.files)
 
     @cached_property
-    def whole_class(self) -> Field:
-        return self._grouped(self.documents.class_or_itself)
+    def rarity(self) -> dict[str, float]:
+        """Of each term of the task that the code has at all."""
+        return dict(sorted((self.path.idf | self.name.idf | self.body.idf).items()))
 
-    def _grouped(self, group_of: Numbers) -> Field:
-        documents = self.documents
-        lengths = np.bincount(group_of, documents.body_length, documents.count).astype(np.float64)
-        return Field(self.body.postings.grouped(group_of), lengths, (group_of == documents.itself) & documents.alive)
+    @cached_property
+    def terms(self) -> list[str]:
+        return sorted(self.task.terms)
+
+    def rarity_times(self, weights: Mapping[str, float]) -> Scores:
+        return np.array([self.rarity.get(term, 0.0) * weights.get(term, 0.0) for term in self.terms], np.float64)
+
+    @cached_property
+    def title_cover(self) -> tuple[Scores, Scores]:
+        """The weight of the title's terms in each document's name, class and path, and in those or its body."""
+        documents, in_address, anywhere = self.documents, self.zeros(), self.zeros()
+        for term in sorted(self.emphasis.title.keys() & self.rarity.keys()):
+            has_it = np.zeros(documents.count, np.bool_)
+            has_it[self.name.having(term)] = has_it[self.path.having(term)] = True
+            has_it |= has_it[documents.class_or_itself] | has_it[documents.file]
+            weight = self.rarity[term] * self.emphasis.title[term]
+            in_address += weight * has_it
+            has_it[self.body.having(term)] = True
+            anywhere += weight * has_it
+        return in_address, anywhere
 
     # What the task names.
 
@@ -127,10 +142,7 @@ class Evidence:
                 found[file.key] = max(found[file.key], 1 / len(files))
         dotted = [mention.split(".") for mention in self.task.mentions if "." in mention]
         modules = {".".join(parts[:end]) for parts in dotted for end in range(max(len(parts) - 2, 2), len(parts) + 1)}
-        if modules:
-            endings = tuple(f".{module}" for module in modules)
-            keys = [key for key, path in self.graph.file_keys() if f".{module_name(path)}".endswith(endings)]
-            found.update(dict.fromkeys(keys, 1.0))
+        found.update((key, 1.0) for module in modules for key in modules_named(self.graph, module))
         return found
 
     @cached_property
@@ -148,42 +160,15 @@ class Evidence:
                 found.append(min(namesakes, key=lambda s: max(s.start_line - line, line - s.end_line, 0)))
         return found
 
-    # The graph around the best hits.
-
     @cached_property
     def matching(self) -> Mask:
         """Documents with any word or name of the task."""
-        documents, terms = self.documents, self.task.terms
-        by_word = self.body.matches(terms) + self.name.matches(terms) + self.path.matches(terms)[documents.file]
-        by_name = self.spread(self.named | self.named_with_owner | {frame.key: 1.0 for frame in self.frames})
-        return (by_word + by_name > 0) & documents.alive
-
-    @cached_property
-    def _best_by_text(self) -> list[tuple[Symbol, float]]:
-        return self.best(self.text_score, _SHORTLIST, self.matching)
-
-    @cached_property
-    def shortlist(self) -> list[Symbol]:
-        return [symbol for symbol, _ in self._best_by_text]
-
-    @cached_property
-    def leaders(self) -> list[tuple[Symbol, float]]:
-        return _by_rank(self._best_by_text[:_LEADERS])
-
-    @cached_property
-    def leading_tests(self) -> list[tuple[Symbol, float]]:
-        return _by_rank(self.best(self.text_score, _LEADING_TESTS, self.matching & self.documents.is_test))
-
-    def edges_from(self, symbol: Symbol, *kinds: EdgeKind) -> list[Edge]:
-        return [edge for edge in self.graph.edges_from(symbol.key) if edge.kind in kinds]
-
-    def edges_to(self, symbol: Symbol, kind: EdgeKind) -> list[Edge]:
-        is_hub = self.graph.count_edges_to(symbol.key, kind) > _MAX_CALLERS
-        return [] if is_hub else self.graph.edges_to(symbol.key, kind)
-
-
-def _by_rank(best: list[tuple[Symbol, float]]) -> list[tuple[Symbol, float]]:
-    return [(symbol, 1 / math.sqrt(rank)) for rank, (symbol, _) in enumerate(best, 1)]
+        found = np.zeros(self.documents.count, np.bool_)
+        found[self.path.postings.document] = True
+        found = found[self.documents.file]
+        found[self.body.postings.document] = found[self.name.postings.document] = True
+        found[self.documents.numbers([*self.named, *self.named_with_owner, *(f.key for f in self.frames)])] = True
+        return found
 
 
 def _is_same_file(ours: str, written: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
@@ -64,7 +65,11 @@ def matches(graph: Graph, root: Path, written: str) -> list[Symbol]:
             raise SynapsesError(f"{files[0].path} has {files[0].end_line} lines, so there is no line {line}")
         found = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
     else:
-        found = _files(graph, root, written) or _by_name(graph, written.replace("::", ".")) or _modules(graph, written)
+        found = (
+            _files(graph, root, written)
+            or _by_name(graph, written.replace("::", "."))
+            or graph.symbols(modules_named(graph, written))
+        )
     return sorted(found, key=lambda symbol: (symbol.is_test, symbol.outer != symbol.key, symbol.id))
 
 
@@ -129,9 +134,30 @@ def module_name(path: str) -> str:
     return module_stem(path).replace("/", ".")
 
 
-def _modules(graph: Graph, dotted: str) -> list[Symbol]:
-    paths = [file.path for file in graph.files() if f".{module_name(file.path)}".endswith(f".{dotted}")]
-    return [file for path in paths if (file := graph.file(path))]
+def modules_named(graph: Graph, dotted: str) -> list[int]:
+    """Return the keys of the files whose module's name ends so."""
+    files = graph.derived(_files_by_last_name).get(dotted.rpartition(".")[2], [])
+    return [key for key, module in files if f".{module}".endswith(f".{dotted}")]
+
+
+def files_called(graph: Graph, word: str) -> list[int]:
+    """Return the keys of the files of this name, in lower case and without the extension."""
+    return graph.derived(_files_by_stem).get(word, [])
+
+
+def _files_by_stem(graph: Graph) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for key, path in graph.file_keys():
+        found[path.rpartition("/")[2].partition(".")[0].lower()].append(key)
+    return found
+
+
+def _files_by_last_name(graph: Graph) -> dict[str, list[tuple[int, str]]]:
+    found = defaultdict(list)
+    for key, path in graph.file_keys():
+        module = module_name(path)
+        found[module.rpartition(".")[2]].append((key, module))
+    return found
 
 
 def _nearest(graph: Graph, written: str) -> str:

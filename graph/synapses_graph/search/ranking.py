@@ -1,26 +1,30 @@
-"""Rank symbols for a task: a weighted sum of signals, with a true reason for each hit."""
+"""Rank symbols for a task: broad signals choose a shortlist, closer ones order it, with a true reason for each hit."""
 
-import json
-import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, json
 
 from synapses_graph.errors import require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import WORD, count_terms, parts_of, terms_of_word
 from synapses_graph.model import Symbol
+from synapses_graph.search.close_signals import CLOSE_SIGNALS
 from synapses_graph.search.documents import Mask, Scores
 from synapses_graph.search.evidence import Evidence
-from synapses_graph.search.signals import LATE_SIGNALS, TEXT_SIGNALS
+from synapses_graph.search.shortlist import Shortlist
+from synapses_graph.search.signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.task import Task
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-SIGNAL_NAMES = (*TEXT_SIGNALS, *LATE_SIGNALS)
+SIGNAL_NAMES = (*BROAD_SIGNALS, *CLOSE_SIGNALS)
+# These only choose the shortlist. On it, closer signals say the same better.
+_ONLY_BROAD = ("body_text", "title_in_address", "title_covered", "path_text", "file_title", "class_named", "length")
+FINAL_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _ONLY_BROAD)
 
+_BELOW_THE_SHORTLIST = 0.01
 _WORDS_IN_A_REASON = 4
 # In a task of more words than this, one found in a test is chance. So is one found in a body, if less than this
 # share of them are in the code at all.
@@ -33,43 +37,71 @@ class Hit(Struct, frozen=True):
     odds: float  # Of its being the answer, next to the best hit's 1. Scores are fitted as log-odds.
 
 
+class Weights(Struct):
+    """Log-odds, by signal, as benchmarks/fit_ranking.py writes them."""
+
+    broad: dict[str, float]
+    final: dict[str, float]
+
+    def without(self, names: Collection[str]) -> "Weights":
+        return Weights(*({n: w for n, w in part.items() if n not in names} for part in (self.broad, self.final)))
+
+
 @cache
-def fitted_weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return weights
+def fitted_weights() -> Weights:
+    return json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
 
 
-def signal_values(evidence: Evidence, weights: Mapping[str, float], *, every: bool = False) -> dict[str, Scores]:
-    """Work out the signals that have a weight, or every one."""
-    values = {name: signal(evidence) for name, signal in TEXT_SIGNALS.items() if every or weights.get(name)}
-    evidence.text_score = weighted_sum(evidence, values, weights)
-    return values | {name: signal(evidence) for name, signal in LATE_SIGNALS.items() if every or weights.get(name)}
+def broad_scores(evidence: Evidence, weights: Mapping[str, float]) -> Scores:
+    scores = evidence.zeros()
+    for name, weight in weights.items():
+        scores += weight * BROAD_SIGNALS[name](evidence)
+    return scores
 
 
-def weighted_sum(evidence: Evidence, values: Mapping[str, Scores], weights: Mapping[str, float]) -> Scores:
-    return sum((weights.get(name, 0.0) * scores for name, scores in values.items()), evidence.zeros())
+def final_signal(shortlist: Shortlist, name: str) -> Scores:
+    if name in CLOSE_SIGNALS:
+        return CLOSE_SIGNALS[name](shortlist)
+    return BROAD_SIGNALS[name](shortlist.evidence)[shortlist.numbers]
 
 
 class Ranking:
     def __init__(self, graph: Graph, task: Task, disabled_signals: Sequence[str] = ()) -> None:
         for name in disabled_signals:
             require_choice("signal", name, SIGNAL_NAMES)
-        weights = {name: weight for name, weight in fitted_weights().items() if name not in disabled_signals}
         self.task = task
+        self._weights = fitted_weights().without(disabled_signals)
         self._evidence = Evidence(graph, task)
-        self._scores = weighted_sum(self._evidence, signal_values(self._evidence, weights), weights)
+        self._broad = broad_scores(self._evidence, self._weights.broad)
 
     def hits(
         self, limit: int, in_scope: Callable[[str], bool] | None = None, set_aside: Collection[str] = ()
     ) -> list[Hit]:
         evidence = self._evidence
-        among = evidence.matching if self._has_a_match() else np.zeros_like(evidence.matching)
+        among = evidence.matching & self._has_a_match()
         if in_scope is not None:
-            among = among & self._in_files(key for key, path in evidence.graph.file_keys() if in_scope(path))
+            among &= self._in_files(key for key, path in evidence.graph.file_keys() if in_scope(path))
         if set_aside:
-            among = among & ~self._in_files(file.key for path in set_aside if (file := evidence.graph.file(path)))
-        best = evidence.best(self._scores, limit, among)
-        return [Hit(symbol, math.exp(score - best[0][1])) for symbol, score in best]
+            among &= ~self._in_files(file.key for path in set_aside if (file := evidence.graph.file(path)))
+        if not among.any():
+            return []
+        scores = self._final_scores(among)
+        best = evidence.best(scores, limit, among)
+        symbols = evidence.graph.symbols(evidence.documents.keys[best].tolist())
+        odds = np.exp((scores[best] - scores[best[0]]).round(6)).tolist()
+        return list(map(Hit, symbols, odds))
+
+    def _final_scores(self, among: Mask) -> Scores:
+        """What is not on the shortlist keeps its order, below all that is."""
+        shortlist = Shortlist(self._evidence, self._broad, among)
+        final = np.zeros(len(shortlist.numbers))
+        for name, weight in self._weights.final.items():
+            final += weight * final_signal(shortlist, name)
+        rest = among.copy()
+        rest[shortlist.numbers] = False
+        scores: Scores = self._broad - self._broad[rest].max(initial=0.0) + final.min() - _BELOW_THE_SHORTLIST
+        scores[shortlist.numbers] = final
+        return scores
 
     def _in_files(self, keys: Iterable[int]) -> Mask:
         return self._evidence.spread(dict.fromkeys(keys, 1.0))[self._evidence.documents.file] > 0
@@ -120,21 +152,18 @@ class Ranking:
     @cached_property
     def term_weights(self) -> dict[str, float]:
         """How telling each term of the task is that the code has at all."""
-        e = self._evidence
-        idf = e.path.idf | e.name.idf | e.body.idf
-        return {term: idf[term] * (2.0 if term in self.task.title_terms else 1.0) for term in sorted(idf)}
+        rarity = self._evidence.rarity
+        return {term: rarity[term] * (2.0 if term in self.task.title_terms else 1.0) for term in rarity}
 
     def relevance(self, keys: Sequence[int]) -> list[float]:
         """Return how well each symbol's own text matches, from 0 to about 1."""
-        return [round(float(match), 6) for match in self._body_match[self._evidence.documents.numbers(keys)]]
-
-    @cached_property
-    def _body_match(self) -> Scores:
-        return TEXT_SIGNALS["body_text"](self._evidence)
+        evidence = self._evidence
+        matches: list[float] = body_text(evidence)[evidence.documents.numbers(keys)].round(6).tolist()
+        return matches
 
     def how_named(self, symbol: Symbol) -> str:
         e = self._evidence
-        if any(frame.outer == symbol.key for frame in e.frames):
+        if symbol.key in e.documents.keys[e.documents.numbers([frame.key for frame in e.frames])]:
             is_frame = any(place.function for place in self.task.places)
             return "in the stack trace" if is_frame else "holds a line that the task cites"
         return "named in the task" if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0 else ""

@@ -29,6 +29,7 @@ _CALLED_A_NAME = re.compile(
     r"(?i)\b(\w+) (?:function|method|class)\b|\b(?:function|method|class|def|callers of|signature of) (\w+)"
     r"|^(?:change|modify|rename|refactor|edit|update|rewrite|explain|review) (\w+)(?=\W*$|'s| to | so | in )"
 )
+_ONE_LETTER_WORDS = ("I", "A")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\s*$")
 _PLACE = re.compile(
     r"""(?<![\w./\\-])(?P<path>[\w./\\-]*\w\.[A-Za-z]{1,6})\b
@@ -40,6 +41,11 @@ _ASKS_FOR_TESTS = re.compile(
     r"(?i)\btests? (?:for|of|that|which|cover)"
     r"|^\W*(?:which|what|where|add|write)(?: \w+){0,3} tests?\W*(?:$|\b(?:for|to)\b)"
     r"|\b(?:failing|flaky|broken) (?:\w+ )?tests?\b"
+)
+_ASKS_FOR_A_VALUE = re.compile(
+    r"(?i)^\W*(?:what|which|where)(?:'s| is| are)?\b(?! breaks| happens).*"
+    r"\b(?:defaults?|configured|settings?|constants?|maximum|minimum|value of|list of)\b"
+    r"|^\W*(?:raise|lower|increase|decrease|change) the (?:default|maximum|minimum)\b"
 )
 
 
@@ -60,6 +66,7 @@ class Task(Struct, frozen=True):
     mentions: dict[str, bool]  # Names that look like code, and whether each is in the title.
     places: list[Place]
     asks_for_tests: bool
+    asks_for_a_value: bool
 
 
 def read_task(text: str) -> Task:
@@ -70,7 +77,7 @@ def read_task(text: str) -> Task:
         raise SynapsesError(f"the task has {len(text):,} characters, and the limit is {MAX_TASK_CHARS:,}")
     title = text.partition("\n")[0][:_MAX_TITLE_CHARS]
     plain_title = _URL.sub(" ", _without_frame(title))
-    prose = plain_title + _URL.sub(" ", text[len(title) :])
+    prose = plain_title + _URL.sub(" ", _without_comments(text[len(title) :]))
     terms, title_terms = count_terms(prose), count_terms(plain_title)
     compounds = _compounds(plain_title) - terms.keys()
     joined = Counter(compounds)
@@ -83,12 +90,19 @@ def read_task(text: str) -> Task:
         mentions=dict.fromkeys(_code_names(prose)[:_MAX_MENTIONS], False) | dict.fromkeys(_title_names(title), True),
         places=_places(text),
         asks_for_tests=bool(_ASKS_FOR_TESTS.search(title)),
+        asks_for_a_value=bool(_ASKS_FOR_A_VALUE.search(title)),
     )
 
 
 def _without_frame(title: str) -> str:
     """A title such as "explain how routing works" is about routing, and not about explaining or work."""
     return _QUESTION.sub(r"\1", _COMMAND.sub("", title))
+
+
+def _without_comments(text: str) -> str:
+    """An issue template's advice to the reporter stands in HTML comments."""
+    first, *rest = text.split("<!--")
+    return " ".join([first, *(part.partition("-->")[2] if "-->" in part else part for part in rest)])
 
 
 def _compounds(title: str) -> set[str]:
@@ -102,7 +116,11 @@ def _code_names(text: str) -> list[str]:
     names = []
     for match in _NAME.finditer(text):
         name, start = match[1], match.start()
-        is_capitalised = name[0].isupper() and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
+        is_capitalised = (
+            name[0].isupper()
+            and name not in _ONE_LETTER_WORDS
+            and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
+        )
         if match[2] or name in quoted or match[0][0] == "." or is_capitalised or _LOOKS_LIKE_CODE.search(name):
             names.append(name.replace("::", ".").replace("#", "."))
     return list(dict.fromkeys(names))
