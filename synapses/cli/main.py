@@ -1,6 +1,7 @@
 """The entry point: streams, warnings and exit codes."""
 
 import errno
+import gc
 import io
 import logging
 import os
@@ -14,6 +15,7 @@ from synapses_graph.errors import SynapsesError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual 700, collecting takes a tenth of the imports' time.
 
 
 @click.group(
@@ -28,6 +30,9 @@ def app(context: click.Context) -> None:
 
 
 def main() -> None:
+    # Our arrays are too small to share out, and numpy's threads would only take time to start and spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Programs that read a pipe expect UTF-8. A console keeps its own encoding, and never fails on a character.

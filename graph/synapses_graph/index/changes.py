@@ -9,7 +9,16 @@ from itertools import chain, islice
 
 from synapses_graph.index import database, postings
 from synapses_graph.index.batch import Batch, Job, parse_batch
-from synapses_graph.index.difference import LINKING, PARSING, Progress, UpdateReport, compare, digest_of, unreadable
+from synapses_graph.index.difference import (
+    LINKING,
+    PARSING,
+    Difference,
+    Progress,
+    UpdateReport,
+    compare,
+    digest_of,
+    unreadable,
+)
 from synapses_graph.index.linking import Linked, LinkJob, link_batch
 from synapses_graph.index.workers import RARE_COLLECTIONS, Workers, worker_count
 from synapses_graph.index.writer import Writer
@@ -49,6 +58,8 @@ class Changes:
             self._is_first_build = not header.is_readable
             if rebuild or not header.is_ours:
                 database.reset(self._db)
+                header.written_ns = 0
+            difference = compare(self._db, self._listing, header.written_ns)
             is_new = not self._db.execute("SELECT 1 FROM files LIMIT 1").fetchone()
             self._writer = Writer(self._db, is_new=is_new)
             if not is_new:
@@ -58,12 +69,13 @@ class Changes:
             header = database.Header(database.code_fingerprint(), root_name, selection, self._listing.taken_ns)
             database.write_header(self._db, header)
 
-            self._parse_what_differs(workers)
+            self._parse_what_differs(difference, workers)
             self._link_what_is_affected(root_name, workers)
             postings.compact(self._db)
             database.create_indexes(self._db)
             header.written_ns = time.time_ns()
             database.write_header(self._db, header)
+        self._listing.agrees_with = header.written_ns, difference.paths
         return self._report
 
     def _advance(self, stage: str, done: int, total: int) -> None:
@@ -73,8 +85,7 @@ class Changes:
             self._kept_at = time.monotonic()
         self._progress(stage, done, total)
 
-    def _parse_what_differs(self, workers: Workers) -> None:
-        difference = compare(self._db, self._listing)
+    def _parse_what_differs(self, difference: Difference, workers: Workers) -> None:
         for path, reason in difference.skipped.items():
             self._skip_unread(path, None, reason)
         total = sum(self._listing.files[path].size for path in difference.suspects)

@@ -1,6 +1,7 @@
 """Compare a snapshot's listing with the index. This runs before every query, so it imports little."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Callable
 
@@ -24,20 +25,34 @@ class Difference(Struct):
     gone: list[str]
     skipped: dict[str, str]
 
-    def __bool__(self) -> bool:
-        return bool(self.suspects or self.gone or self.skipped)
+    @property
+    def paths(self) -> frozenset[str]:
+        return frozenset([*self.suspects, *self.gone, *self.skipped])
 
 
-def compare(connection: sqlite3.Connection, listing: Listing) -> Difference:
-    stamps = dict(connection.execute("SELECT path, stamp FROM files"))
-    reasons = dict(connection.execute("SELECT path, problem FROM files WHERE stamp IS NULL")) if listing.skipped else {}
-    return Difference(
-        suspects=sorted(
-            p for p, entry in listing.files.items() if entry.stamp == UNSETTLED or entry.stamp != stamps.get(p)
-        ),
-        gone=sorted(stamps.keys() - listing.files.keys() - listing.skipped.keys()),
-        skipped={path: reason for path, reason in sorted(listing.skipped.items()) if reasons.get(path) != reason},
+def compare(connection: sqlite3.Connection, listing: Listing, written_ns: int) -> Difference:
+    """`written_ns` tells which write the connection sees. If the listing has met that one, few paths need a look."""
+    agreed, query = listing.agrees_with, "SELECT path, stamp, problem FROM files"
+    files, skipped = listing.files, listing.skipped
+    if agreed and agreed[0] == written_ns:
+        rows = connection.execute(
+            f"{query} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*agreed[1]]),)
+        )
+        files = {path: files[path] for path in agreed[1] if path in files}
+        skipped = {path: skipped[path] for path in agreed[1] if path in skipped}
+    else:
+        rows = connection.execute(query)
+    stored = rows.fetchall()
+    stamps = {path: stamp for path, stamp, _ in stored}
+    reasons = {path: problem for path, stamp, problem in stored if stamp is None} if skipped else {}
+    difference = Difference(
+        suspects=sorted(p for p, entry in files.items() if entry.stamp == UNSETTLED or entry.stamp != stamps.get(p)),
+        gone=sorted(stamps.keys() - files.keys() - skipped.keys()),
+        skipped={path: reason for path, reason in sorted(skipped.items()) if reasons.get(path) != reason},
     )
+    if written_ns:
+        listing.agrees_with = written_ns, difference.paths
+    return difference
 
 
 def restamps_if_unchanged(

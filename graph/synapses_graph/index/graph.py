@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -38,6 +39,8 @@ _KINDS = {kind.value: kind for kind in Kind}
 _EDGE_KINDS = tuple(EdgeKind)
 _CONFIDENCES = tuple(Confidence)
 _IS_A_USE = f"kind IN ({EdgeKind.CALLS.value}, {EdgeKind.REFERENCES.value}) AND {_PROVEN}"
+# The same large files reach the shortlist of task after task. The size is a compressed one.
+_KEPT_FILES, _MAX_KEPT_BYTES = 128, 64_000
 # By its maker: the index and write that it was made from, and the thing. Only the last is kept.
 _derived: dict[object, tuple[object, object]] = {}
 
@@ -59,6 +62,7 @@ class Graph:
         self._symbols: dict[int, Symbol] = {}
         self._definitions: dict[str, list[tuple[int, str, str, bool]]] = {}
         self._lines: dict[int, list[str]] = {}
+        self._edges_within: dict[int, list[Edge]] = {}
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -95,14 +99,23 @@ class Graph:
         """Return the key and path of each indexed file."""
         return self._db.execute(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL").fetchall()
 
+    def files_called(self, stems: list[str]) -> list[tuple[str, int]]:
+        """Return each of these with the key of each file that has it, in any case, before the first dot of its name."""
+        query = """
+            SELECT value, symbols.key FROM json_each(?) CROSS JOIN symbols
+            WHERE name > (value || '.') COLLATE NOCASE AND name < (value || '/') COLLATE NOCASE AND kind = 'file'
+        """
+        return self._db.execute(query, (json.dumps(stems),)).fetchall()
+
     def file(self, path: str) -> Symbol | None:
         row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()
         return self.symbol(symbol_key(row[0])) if row else None
 
     def text(self, file_id: int) -> str:
-        return zlib.decompress(
-            self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0]
-        ).decode()
+        return zlib.decompress(self._stored_text(file_id)).decode()
+
+    def _stored_text(self, file_id: int) -> bytes:
+        return bytes(self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0])
 
     def current_text(self, root: Path, path: str) -> str | None:
         """A file that is gone has the empty text, and one that is there but not indexed has none."""
@@ -111,7 +124,8 @@ class Graph:
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:
-            self._lines[file_id] = self.text(file_id).split("\n")
+            stored = self._stored_text(file_id)
+            self._lines[file_id] = (_recent_lines if len(stored) <= _MAX_KEPT_BYTES else _lines_in)(stored)
         return self._lines[file_id]
 
     def symbol(self, key: int) -> Symbol:
@@ -191,10 +205,13 @@ class Graph:
 
     def edges_within(self, symbol: Symbol) -> list[Edge]:
         """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
-        query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
-        bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer, symbol.end_line)
-        last = self._db.execute(query, bounds).fetchone()[0] or symbol.key
-        return [edge for edge in self.edges_from(symbol.key, last) if not symbol.key < edge.target <= last]
+        if symbol.key not in self._edges_within:
+            query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
+            bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer, symbol.end_line)
+            last = self._db.execute(query, bounds).fetchone()[0] or symbol.key
+            edges = self.edges_from(symbol.key, last)
+            self._edges_within[symbol.key] = [edge for edge in edges if not symbol.key < edge.target <= last]
+        return self._edges_within[symbol.key]
 
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
         return self._edges(f"target = ? AND kind = ? AND {_PROVEN}", key, kind)
@@ -279,6 +296,13 @@ class Graph:
         wanted = f"segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
         query = f"SELECT term, segment, entries FROM postings WHERE {wanted}"
         return self._db.execute(query, (json.dumps(list(terms)),))
+
+
+def _lines_in(stored: bytes) -> list[str]:
+    return zlib.decompress(stored).decode().split("\n")
+
+
+_recent_lines = lru_cache(_KEPT_FILES)(_lines_in)
 
 
 def containing_edges(members: Iterable[Symbol]) -> list[Edge]:

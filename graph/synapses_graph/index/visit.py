@@ -99,11 +99,7 @@ class Visit:
         return header.is_readable and header.root_name == self._caller.root.name
 
     def _matches(self, connection: sqlite3.Connection, header: Header) -> bool:
-        if self._listing.agrees_with == header.written_ns:
-            return True
-        difference = compare(connection, self._listing)
-        if not difference:
-            self._listing.agrees_with = header.written_ns
+        difference = compare(connection, self._listing, header.written_ns)
         restamps = restamps_if_unchanged(connection, self._caller.snapshot, self._listing, difference)
         self._restamps = restamps or []
         return restamps is not None

@@ -14,8 +14,8 @@ import Stemmer
 
 WORD = re.compile(r"\w+")
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PART = re.compile(rf"[{_IDEOGRAPHS}]+|[A-Z]+(?![^\W\dA-Z_{_IDEOGRAPHS}])|[A-Z]?[^\W\dA-Z_{_IDEOGRAPHS}]+|\d+")
-_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+_PART = rf"[{_IDEOGRAPHS}]+|[A-Z]+(?![^\W\dA-Z_{_IDEOGRAPHS}])|[A-Z]?[^\W\dA-Z_{_IDEOGRAPHS}]+|\d+"  # Slow to compile.
+_ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_WORD_CHARS = 80  # Longer ones are hashes and encoded data.
 _MAX_REMEMBERED_WORDS = 300_000
 _SHORTEST_ROOT = 5  # Or "database" would be `data`.
@@ -40,7 +40,7 @@ def stem(word: str) -> str:
 
 
 def parts_of(word: str) -> list[str]:
-    return [part.lower() for part in _PART.findall(word)]
+    return [part.lower() for part in (_ASCII_PART.findall(word) if word.isascii() else re.findall(_PART, word))]
 
 
 @lru_cache(maxsize=20_000)
@@ -48,7 +48,7 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
     terms = []
     for part in parts:
-        if _IDEOGRAPH.match(part):  # Written without spaces, so pairs stand in for words.
+        if not part.isascii() and re.match(f"[{_IDEOGRAPHS}]", part):  # No spaces, so pairs stand in for words.
             terms += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
         elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
             terms.append(stem(part))

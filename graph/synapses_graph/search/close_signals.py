@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 
 import numpy as np
 
@@ -94,7 +95,8 @@ def like_the_best(s: Shortlist) -> Scores:
         share = s.odds[number] / math.sqrt(counts.total() or 1)
         for term, count in counts.items():
             usual[term] += share * math.sqrt(count)
-    terms = dict(sorted(usual.items(), key=lambda pair: (-round(pair[1], 9), pair[0]))[:_MODEL_TERMS])
+    most = sorted(usual.items(), key=itemgetter(1), reverse=True)[: 2 * _MODEL_TERMS]
+    terms = dict(sorted(most, key=lambda pair: (-round(pair[1], 9), pair[0]))[:_MODEL_TERMS])
     return s.relative(Field(documents.postings(s.evidence.graph, terms), documents.bodies).score(terms)[s.numbers])
 
 
@@ -118,14 +120,16 @@ def _spelt(s: Shortlist, words: list[bytes]) -> Scores:
     idf = s.evidence.body.idf
     rarity = {word: idf.get(term, 0.0) for word in words for term in terms_of_word(word.decode())[-1:]}
     is_code = ~s.documents.of_kind(Kind.SECTION)[s.numbers]  # In prose, every word is spelt as in the task.
-    return _each(math.fsum(rarity[word] for word in rarity.keys() & code) for code in s.code) * is_code
+    return _each(math.fsum(rarity[word] for word in rarity.keys() & own) for own in s.spelt_as_in_the_task) * is_code
 
 
 @_signal
 def quotes_code(s: Shortlist) -> Scores:
     """The task and the symbol share runs of three words: a pasted message or a pasted line."""
     wanted = set(_threes(s.evidence.words))
-    return _each(math.log1p(len(wanted.intersection(_threes(code)))) / 3 for code in s.code)
+    pairs = zip(s.code, s.spelt_as_in_the_task, strict=True)
+    shared = (len(wanted.intersection(_threes(code))) if any(map(own.issuperset, wanted)) else 0 for code, own in pairs)
+    return np.log1p(_each(shared)) / 3
 
 
 def _threes(words: list[bytes]) -> Iterable[tuple[bytes, bytes, bytes]]:

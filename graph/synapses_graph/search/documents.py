@@ -49,7 +49,7 @@ class Documents:
         for segment, dead_files, rows in graph.segments():
             table = np.frombuffer(rows, np.int32).reshape(-1, len(Columns._fields))
             tables.append(table)
-            alive.append(~np.isin(table[:, 0], np.frombuffer(dead_files, "<u4")))
+            alive.append(~np.isin(table[:, 0], np.frombuffer(dead_files, "<u4"), kind="table"))
             self._starts[segment], count = count, count + len(table)
         column = dict(zip(Columns._fields, np.concatenate(tables).T.astype(np.int64, order="C"), strict=True))
         self.count = count

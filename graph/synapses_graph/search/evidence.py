@@ -20,6 +20,7 @@ from synapses_graph.search.task import Task
 _MAX_NAMESAKES = 60
 # Finer differences are the order of a sum, which follows the index's history.
 _DIGITS = 6
+_TITLE_TERMS = 16
 
 
 class Evidence:
@@ -39,6 +40,9 @@ class Evidence:
         scores = self.zeros()
         np.maximum.at(scores, self.documents.numbers(list(by_key)), list(by_key.values()))
         return scores
+
+    def spread_over_files(self, by_key: dict[int, float]) -> Scores:
+        return self.spread(by_key)[self.documents.file] if by_key else self.zeros()
 
     def best(self, scores: Scores, count: int, among: Mask) -> Numbers:
         """Ties break on the symbol's id, so the cut takes in all that tie before it is made."""
@@ -90,16 +94,16 @@ class Evidence:
     @cached_property
     def title_cover(self) -> tuple[Scores, Scores]:
         """The weight of the title's terms in each document's name, class and path, and in those or its body."""
-        documents, in_address, anywhere = self.documents, self.zeros(), self.zeros()
-        for term in sorted(self.emphasis.title.keys() & self.rarity.keys()):
-            has_it = np.zeros(documents.count, np.bool_)
-            has_it[self.name.having(term)] = has_it[self.path.having(term)] = True
-            has_it |= has_it[documents.class_or_itself] | has_it[documents.file]
-            weight = self.rarity[term] * self.emphasis.title[term]
-            in_address += weight * has_it
-            has_it[self.body.having(term)] = True
-            anywhere += weight * has_it
-        return in_address, anywhere
+        documents, title = self.documents, self.emphasis.title
+        weights = {term: self.rarity[term] * title[term] for term in self.rarity if term in title}
+        # Each term is a bit, and `sums` has the weight of each set of them.
+        (in_address, in_body), sums = np.zeros((2, documents.count), np.uint16), np.zeros(1)
+        for bit, term in enumerate(sorted(weights, key=lambda term: -round(weights[term], _DIGITS))[:_TITLE_TERMS]):
+            for found, field in ((in_address, self.name), (in_address, self.path), (in_body, self.body)):
+                found[field.having(term)] |= 1 << bit
+            sums = np.concatenate([sums, sums + weights[term]])
+        in_address |= in_address[documents.class_or_itself] | in_address[documents.file]
+        return np.take(sums, in_address), np.take(sums, in_address | in_body)
 
     # What the task names.
 

@@ -140,18 +140,6 @@ def modules_named(graph: Graph, dotted: str) -> list[int]:
     return [key for key, module in files if f".{module}".endswith(f".{dotted}")]
 
 
-def files_called(graph: Graph, word: str) -> list[int]:
-    """Return the keys of the files of this name, in lower case and without the extension."""
-    return graph.derived(_files_by_stem).get(word, [])
-
-
-def _files_by_stem(graph: Graph) -> dict[str, list[int]]:
-    found = defaultdict(list)
-    for key, path in graph.file_keys():
-        found[path.rpartition("/")[2].partition(".")[0].lower()].append(key)
-    return found
-
-
 def _files_by_last_name(graph: Graph) -> dict[str, list[tuple[int, str]]]:
     found = defaultdict(list)
     for key, path in graph.file_keys():

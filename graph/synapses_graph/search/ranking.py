@@ -104,7 +104,7 @@ class Ranking:
         return scores
 
     def _in_files(self, keys: Iterable[int]) -> Mask:
-        return self._evidence.spread(dict.fromkeys(keys, 1.0))[self._evidence.documents.file] > 0
+        return self._evidence.spread_over_files(dict.fromkeys(keys, 1.0)) > 0
 
     def _has_a_match(self) -> bool:
         """Nonsense has no match, even if one of its words is in some string somewhere."""

@@ -94,6 +94,11 @@ class Shortlist:
         )
         return [runs_of(" ".join(lines(s.file_id)[first - 1 : s.end_line])) if has else [] for s, first, has in spans]
 
+    @cached_property
+    def spelt_as_in_the_task(self) -> list[set[bytes]]:
+        words = set(self.evidence.words)
+        return [words.intersection(code) for code in self.code]
+
     # Edges.
 
     @cached_property
@@ -117,7 +122,8 @@ class Shortlist:
     def _distinct(self, user: Numbers, used: Numbers) -> Uses:
         count = max(self.documents.count, 1)
         kept = (user != used) & self.documents.is_main[user]
-        return Uses(*np.divmod(np.unique(user[kept] * count + used[kept]), count))
+        pairs = np.sort(user[kept] * count + used[kept])  # A plain np.unique would import all of numpy.ma.
+        return Uses(*np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count))
 
     def passed_on(self, values: Scores, uses: Uses) -> Scores:
         """Give each document the values of its users. One that uses much gives less to each."""

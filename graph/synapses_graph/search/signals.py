@@ -1,15 +1,14 @@
 """The broad signals, which choose a shortlist. Each gives every document a value of about 0 to 1."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 import numpy as np
 
-from synapses_graph.model import CLASS_KINDS, Kind
+from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Kind, symbol_key
 from synapses_graph.search.documents import Documents, Scores, relative
 from synapses_graph.search.evidence import Evidence
-from synapses_graph.search.lookup import files_called
 
 Signal = Callable[[Evidence], Scores]
 
@@ -110,22 +109,23 @@ def class_named(e: Evidence) -> Scores:
 
 @_signal
 def file_named(e: Evidence) -> Scores:
-    return e.spread(e.named_files)[e.documents.file]
+    return e.spread_over_files(e.named_files)
 
 
 @_signal
 def file_repeated(e: Evidence) -> Scores:
     """How often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
     counts = Counter(word.decode().lower() for word in e.words)
-    found = {key: math.log1p(counts[name]) / 2 for name in counts for key in files_called(e.graph, name)}
-    return e.spread(found)[e.documents.file]
+    found = {key: math.log1p(counts[name]) / 2 for name, key in e.graph.files_called(list(counts)[:_MOST_WORDS])}
+    return e.spread_over_files(found)
 
 
 @_signal
 def file_defines_title_name(e: Evidence) -> Scores:
-    documents = e.documents
-    by_file = np.bincount(documents.file, e.spread(e.named_in_title) * documents.is_main, documents.count)
-    return np.tanh(by_file)[documents.file]
+    by_file = defaultdict[int, list[float]](list)
+    for (key, value), number in zip(e.named_in_title.items(), e.documents.numbers([*e.named_in_title]), strict=True):
+        by_file[symbol_key(key >> ORDINAL_BITS)].append(value * e.documents.is_main[number])
+    return e.spread_over_files({file: math.tanh(math.fsum(values)) for file, values in by_file.items()})
 
 
 @_signal

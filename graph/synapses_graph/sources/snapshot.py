@@ -28,7 +28,8 @@ class Listing(Struct):
     skipped: dict[str, str] = {}  # Path to reason.
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
     taken_ns: int = field(default_factory=time.time_ns)  # It holds every change made before this.
-    agrees_with: int | None = None  # The write of an index that was found to match it.
+    # A write of the index, and the only paths on which that may differ from this listing.
+    agrees_with: tuple[int, frozenset[str]] | None = None
 
     def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
         if _is_unspeakable(path):

@@ -143,6 +143,8 @@ class WatchedTree(WorkingTree):
             before.taken_ns = taken
             return before
         listing = Listing(dict(before.files), dict(before.skipped), before.tracks_index, taken)
+        if (agreed := before.agrees_with) and all(map(str.isprintable, paths)):  # Others are listed by another name.
+            listing.agrees_with = agreed[0], agreed[1] | paths
         for path in paths:
             listing.remove(path)
         self._look_at(paths, listing)
