@@ -18,8 +18,11 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import defaultdict
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -27,6 +30,7 @@ import psutil
 from corpus import fetch
 from mcp_client import Client
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
 SYNAPSES = [sys.executable, "-P", "-m", "synapses"]
 FLOOR = """
 import os, sys
@@ -65,6 +69,7 @@ SETTLE_SECONDS = 2.1  # Files saved more recently than this are always read agai
 @dataclass
 class Tool:
     name: str
+    root: Path
     index_folder: str
     cold: list[str]
     update: list[str]
@@ -72,6 +77,14 @@ class Tool:
     server: list[str]
     call: tuple[str, str]  # The MCP tool, and its argument for the task.
     environment: dict[str, str] | None = None
+    seconds: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    peak_mb: float = 0.0
+    index_mb: float = 0.0
+
+    def run(self, kind, command):
+        seconds, peak_mb = measure(command, self.root, self.environment)
+        self.seconds[kind].append(seconds)
+        return peak_mb
 
 
 def measure(command, folder, environment=None):
@@ -120,40 +133,42 @@ def typical_file(root):
     return files[len(files) * 9 // 10][1]
 
 
-def in_the_shell(tool, root, repeat, floor_script):
-    colds, floors, environment = [], [], tool.environment
-    for _ in range(repeat):  # Taken in turns, so that a slow spell of the machine meets both.
-        shutil.rmtree(root / tool.index_folder, ignore_errors=True)
-        floors.append(measure([sys.executable, floor_script], root)[0])
-        colds.append(measure(tool.cold, root, environment))
-    size = sum(path.stat().st_size for path in (root / tool.index_folder).rglob("*") if path.is_file())
-    unchanged = [measure(tool.update, root, environment)[0] for _ in range(repeat)]
-    queries = [measure([*tool.query, task], root, environment)[0] for task in TASKS]
-    edits, file = [], typical_file(root)
+def in_the_shell(tools, repeat, floor_script):
+    """The tools and the floor take turns, so that a slow spell of the machine meets them all."""
+    for _ in range(repeat):
+        for tool in tools:
+            shutil.rmtree(tool.root / tool.index_folder, ignore_errors=True)
+            tool.seconds["floor"].append(measure([sys.executable, floor_script], tool.root)[0])
+            tool.peak_mb = max(tool.peak_mb, tool.run("cold", tool.cold))
+            tool.index_mb = sum(path.stat().st_size for path in (tool.root / tool.index_folder).rglob("*")) / 1e6
     for number in range(repeat):
-        edit(file, number)
-        edits.append(measure(tool.update, root, environment)[0])
-    sizes = {"peak_mb": round(max(peak for _, peak in colds)), "index_mb": round(size / 1e6)}
-    cold = [seconds for seconds, _ in colds]
-    return sizes, {"floor": floors, "cold": cold, "no_change": unchanged, "one_file": edits, "shell_query": queries}
+        for task, tool in product(TASKS, tools):
+            tool.run("shell_query", [*tool.query, task])
+        for tool in tools:
+            tool.run("no_change", tool.update)
+            edit(typical_file(tool.root), number)
+            tool.run("one_file", tool.update)
 
 
-def in_a_server(tool, root, tasks):
-    with Client(tool.server, root, tool.environment) as client:
+def in_servers(tools, tasks):
+    with ExitStack() as stack:
+        clients = [stack.enter_context(Client(tool.server, tool.root, tool.environment)) for tool in tools]
 
-        def ask(task):
+        def ask(number, task):
             started = time.perf_counter()
-            reply = client.call(tool.call[0], **{tool.call[1]: task})
+            reply = clients[number].call(tools[number].call[0], **{tools[number].call[1]: task})
             return time.perf_counter() - started, reply
 
-        for task in WARM_UP:
-            ask(task)
+        for task, number in product(WARM_UP, range(len(tools))):
+            ask(number, task)
             time.sleep(SETTLE_SECONDS)
-        times = {f"mcp_{kind}": [ask(task)[0] for task in texts] for kind, texts in tasks.items()}
-        if tool.name == "synapses":  # codegraph answers from its old index for two seconds after an edit.
-            file = typical_file(root)
-            times["edit_to_answer"] = [edit_and_ask(ask, root, file, 1000 + number) for number in range(SERVED_EDITS)]
-    return times
+        for kind, texts in tasks.items():
+            for task, number in product(texts, range(len(tools))):
+                tools[number].seconds[f"mcp_{kind}"].append(ask(number, task)[0])
+        # Not codegraph, which answers from its old index for two seconds after an edit.
+        ours, file = tools[0], typical_file(tools[0].root)
+        edits = [edit_and_ask(partial(ask, 0), ours.root, file, 1000 + number) for number in range(SERVED_EDITS)]
+        ours.seconds["edit_to_answer"] = edits
 
 
 def edit_and_ask(ask, root, file, number):
@@ -176,25 +191,28 @@ def tasks_by_kind(file, corpus):
     return {"titles": [row["title"] for row in rows], "reports": [row["text"] for row in rows]}
 
 
-def tools(home, *, with_peer):
-    index = [*SYNAPSES, "index"]
-    yield Tool(
-        "synapses", ".synapses", index, index, [*SYNAPSES, "context"], [*SYNAPSES, "mcp"], ("get_context", "task")
-    )
+def tools_on_copies(source, work, *, with_peer):
+    commands = [[*SYNAPSES, name] for name in ("index", "index", "context", "mcp")]
+    yield Tool("synapses", copy_of(source, work / "ours"), ".synapses", *commands, ("get_context", "task"))
     if with_peer and (peer := shutil.which("codegraph")):
-        home.mkdir()
+        (work / "home").mkdir()
         commands = [peer, "init", "."], [peer, "sync"], [peer, "explore"], [peer, "serve", "--mcp"]
-        environment = os.environ | PEER_ENVIRONMENT | {"HOME": str(home)}
-        yield Tool("codegraph", ".codegraph", *commands, ("codegraph_explore", "query"), environment)
+        environment = os.environ | PEER_ENVIRONMENT | {"HOME": str(work / "home")}
+        root = copy_of(source, work / "theirs")
+        yield Tool("codegraph", root, ".codegraph", *commands, ("codegraph_explore", "query"), environment)
 
 
 def copy_of(source, target):
-    """A git repository, as most projects are."""
     shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(".git", ".synapses", ".codegraph"))
-    subprocess.run(["git", "init", "--quiet"], cwd=target, check=True)
-    subprocess.run(["git", "add", "--all"], cwd=target, check=True)
+    return make_repository(target)
+
+
+def make_repository(folder):
+    """Most projects are one."""
+    subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+    subprocess.run(["git", "add", "--all"], cwd=folder, check=True)
     time.sleep(SETTLE_SECONDS)
-    return target
+    return folder
 
 
 def main():
@@ -211,13 +229,16 @@ def main():
         work = Path(temporary)
         floor_script = work / "floor.py"
         floor_script.write_text(FLOOR, encoding="utf-8")
-        for tool in tools(work / "home", with_peer=not options.no_peer):
-            root = copy_of(source, work / tool.name)
-            result, times = in_the_shell(tool, root, options.repeat, floor_script)
-            medians = {name: statistics.median(all_) for name, all_ in (times | in_a_server(tool, root, tasks)).items()}
-            for name, seconds in medians.items():
-                result |= {f"{name}_s": round(seconds, 3), f"{name}_x": round(seconds / medians["floor"], 3)}
-            print(json.dumps({"tool": tool.name, **result}), flush=True)
+        tools = list(tools_on_copies(source, work, with_peer=not options.no_peer))
+        in_the_shell(tools, options.repeat, floor_script)
+        in_servers(tools, tasks)
+    floor = statistics.median(seconds for tool in tools for seconds in tool.seconds["floor"])
+    for tool in tools:
+        result = {"tool": tool.name, "peak_mb": round(tool.peak_mb), "index_mb": round(tool.index_mb)}
+        for kind, seconds in tool.seconds.items():
+            median = statistics.median(seconds)
+            result |= {f"{kind}_s": round(median, 3), f"{kind}_x": round(median / floor, 3)}
+        print(json.dumps(result))
 
 
 if __name__ == "__main__":

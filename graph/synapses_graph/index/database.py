@@ -48,10 +48,12 @@ _INDEXES = {
     "edges_by_target": "edges (target, kind, confidence)",
     "unresolved_by_name": "unresolved (name)",
     "provides_by_file": "provides (file)",
+    "files_by_segment": "files (segment)",
+    "files_to_link": "files (id) WHERE needs_linking",
 }
 # The code whose output is stored.
 _MAKERS = ("model.py", "sources/text.py", "languages", "resolve")
-_INDEX_MAKERS = ("batch.py", "database.py", "linking.py", "segment.py", "words.py")
+_INDEX_MAKERS = ("batch.py", "database.py", "inversion.py", "linking.py", "segment.py", "words.py")
 _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
@@ -91,7 +93,7 @@ def _connect(path: Path, locking_mode: str) -> sqlite3.Connection:
         connection.execute("PRAGMA page_size = 8192")
         _when_free(connection, "PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("PRAGMA cache_size = -16000")
         connection.execute(f"PRAGMA journal_size_limit = {_MAX_WAL_BYTES}")
     except BaseException:
         connection.close()

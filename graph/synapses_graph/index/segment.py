@@ -6,20 +6,19 @@ that is a module in all but name, as JavaScript's factories are.
 
 import re
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
+from operator import add
 from typing import Final, NamedTuple
 
 from msgspec import Struct
 
-from synapses_graph.index.words import count_terms
+from synapses_graph.index.inversion import Inversion
 from synapses_graph.languages.text.exclusions import is_generated
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, ORDINAL_BITS, Kind, Symbol
 
 NAME_PREFIX: Final = ":"  # Marks a term of a symbol's name. A file's name is its path.
-COUNT_BITS: Final = 8  # A posting is a document's number in its segment, followed by the term's count.
-MAX_COUNT: Final = (1 << COUNT_BITS) - 1
 KINDS: Final = tuple(Kind)
 
 _FACTORY_LINES = 150
@@ -52,9 +51,8 @@ class Segment(Struct, array_like=True):
 
 class SegmentBuilder:
     def __init__(self) -> None:
-        self._documents = array("i")
-        self._count = 0
-        self._postings: defaultdict[str, list[int]] = defaultdict(list)
+        self._rows: list[tuple[int, ...]] = []  # The columns before the lengths.
+        self._bodies, self._names = Inversion(), Inversion(NAME_PREFIX)
 
     def add_file(self, symbols: Sequence[Symbol], text: str) -> None:
         """`symbols` are all those of one file, in order."""
@@ -70,29 +68,16 @@ class SegmentBuilder:
             parent = numbers.get(symbol.parent or file.key, 0)
             if owner and documents[parent].kind not in CLASS_KINDS:
                 parent, body = types.get(owner, parent), f"{owner}\n{body}"
-            row = Columns(
-                file_id=file.key >> ORDINAL_BITS,
-                ordinal=symbol.key - file.key,
-                parent_distance=number - parent,
-                kind=_KIND_NUMBERS[symbol.kind],
-                is_test=symbol.is_test,
-                is_side=is_side,
-                code_lines=max(symbol.end_line - symbol.body_line + 1, 1),
-                body_length=self._post(body, ""),
-                name_length=self._post(name, NAME_PREFIX),
-            )
-            self._documents.extend(row)
-            self._count += 1
-
-    def _post(self, text: str, prefix: str) -> int:
-        counts, postings, document = count_terms(text), self._postings, self._count << COUNT_BITS
-        for term, count in counts.items():
-            postings[prefix + term].append(document | (count if count < MAX_COUNT else MAX_COUNT))
-        return sum(counts.values())
+            place = (file.key >> ORDINAL_BITS, symbol.key - file.key, number - parent)
+            code_lines = max(symbol.end_line - symbol.body_line + 1, 1)
+            self._rows.append((*place, _KIND_NUMBERS[symbol.kind], symbol.is_test, is_side, code_lines))
+            self._bodies.add(body)
+            self._names.add(name)
 
     def finish(self) -> Segment:
-        postings = [(term, array("I", self._postings[term]).tobytes()) for term in sorted(self._postings)]
-        return Segment(self._documents.tobytes(), postings)
+        (names, name_lengths), (bodies, body_lengths) = self._names.finish(), self._bodies.finish()
+        rows = map(add, self._rows, zip(body_lengths, name_lengths, strict=True))
+        return Segment(array("i", chain.from_iterable(rows)).tobytes(), names + bodies)
 
 
 def _documents_among(symbols: Sequence[Symbol]) -> list[Symbol]:

@@ -33,26 +33,33 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
+def _stem(word: str) -> str:
     with _stemmer_lock:  # The stemmer keeps its work in one buffer.
         return str(_stemmer.stemWord(word))
 
 
+stem = lru_cache(maxsize=50_000)(_stem)
+
+
 def parts_of(word: str) -> list[str]:
-    return [part.lower() for part in (_ASCII_PART.findall(word) if word.isascii() else re.findall(_PART, word))]
+    return list(map(str.lower, _ASCII_PART.findall(word) if word.isascii() else re.findall(_PART, word)))
 
 
-@lru_cache(maxsize=20_000)
-def terms_of_word(word: str) -> tuple[str, ...]:
+def _terms_of_word(word: str) -> tuple[str, ...]:
     parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
-    terms = []
-    for part in parts:
-        if not part.isascii() and re.match(f"[{_IDEOGRAPHS}]", part):  # No spaces, so pairs stand in for words.
-            terms += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
-        elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
-            terms.append(stem(part))
-    return (*terms, stem("".join(parts))) if len(parts) > 1 else tuple(terms)
+    terms = tuple(chain.from_iterable(map(_terms_of_part, parts)))
+    return (*terms, _stem("".join(parts))) if len(parts) > 1 else terms
+
+
+terms_of_word = lru_cache(maxsize=20_000)(_terms_of_word)
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of_part(part: str) -> tuple[str, ...]:
+    if not part.isascii() and re.match(f"[{_IDEOGRAPHS}]", part):  # No spaces, so pairs stand in for words.
+        return tuple(part[start : start + 2] for start in range(max(len(part) - 1, 1)))
+    says_nothing = len(part) < 2 or part in STOP_WORDS or (part.isdigit() and len(part) < 3)
+    return () if says_nothing else (_stem(part),)
 
 
 def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
@@ -77,11 +84,13 @@ class _TermsOfBytes(dict[bytes, tuple[str, ...]]):
     def __missing__(self, run: bytes) -> tuple[str, ...]:
         if len(self) > _MAX_REMEMBERED_WORDS:
             self.clear()
-        found = self[run] = tuple(term for word in WORD.findall(run.decode()) for term in terms_of_word(word))
+        words = [run.decode()] if run.isascii() else WORD.findall(run.decode())
+        found = self[run] = tuple(chain.from_iterable(map(_terms_of_word, words)))
         return found
 
 
-_terms_of_run = _TermsOfBytes().__getitem__
+_known_runs = _TermsOfBytes()
+terms_of_run = _known_runs.__getitem__
 _PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.match(chr(byte)) else 32 for byte in range(256))
 
 
@@ -91,4 +100,10 @@ def runs_of(text: str) -> list[bytes]:
 
 
 def count_terms(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(_terms_of_run, runs_of(text))))
+    return Counter(chain.from_iterable(map(terms_of_run, runs_of(text))))
+
+
+def forget_words() -> None:
+    """Give up the memory that makes them quick to split."""
+    _known_runs.clear()
+    _terms_of_part.cache_clear()

@@ -23,6 +23,7 @@ from msgspec import Struct, msgpack
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.batch import Batch, Job, parse_batch
 from synapses_graph.index.linking import Linked, LinkJob, Outlines, link_batch
+from synapses_graph.index.words import forget_words
 from synapses_graph.resolve.linker import Linker
 
 T = TypeVar("T")
@@ -204,6 +205,7 @@ def _serve(output: IO[bytes]) -> None:
         if isinstance(request, _Parse):
             reply = parse_batch(_announced_and_timed(_while_parent_lives(request.jobs, parent), output))
         elif isinstance(request, Outlines):
+            forget_words()
             linker = Linker(request, request.root_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))

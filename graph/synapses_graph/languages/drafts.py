@@ -70,12 +70,12 @@ class OutlineBuilder:
         if declaration.kind is Kind.VARIABLE and declaration.parent == 0 and len(draft.values) == 1:
             row = self._row_of(draft.values[0])
             value = row if self._table.rows[row][0] in _ALIAS_OPS else value
-        parameters = tuple(copy(self._row_of(p)) if p.is_declared else UNKNOWN for p in draft.parameters)
+        parameters = tuple([copy(self._row_of(p)) if p.is_declared else UNKNOWN for p in draft.parameters])
         declaration.value = copy(draft.wrap(value) if draft.wrap else value)
         declaration.parameters = parameters if any(parameters) else ()
-        declaration.bases = tuple(copy(self._row_of(base)) for base in draft.bases)
+        declaration.bases = tuple(map(copy, map(self._row_of, draft.bases)))
         declaration.members = self._members(draft)
-        declaration.wildcards = tuple(copy(self._row_of(module)) for module in draft.wildcards)
+        declaration.wildcards = tuple(map(copy, map(self._row_of, draft.wildcards)))
         return declaration
 
     def _value(self, bindings: list[Binding]) -> int:

@@ -79,9 +79,9 @@ class Expressions:
         return self._choice(Op.FIRST, alternatives)
 
     def _choice(self, op: int, alternatives: Iterable[int]) -> int:
-        known = tuple(dict.fromkeys(row for row in alternatives if row not in self._opaque))[:MAX_ALTERNATIVES]
-        if len(known) > 1:
-            return self.add(op, "", 0, known)
+        known = [row for row in alternatives if row not in self._opaque]
+        if len(known) > 1 and len(distinct := tuple(dict.fromkeys(known))) > 1:
+            return self.add(op, "", 0, distinct[:MAX_ALTERNATIVES])
         return known[0] if known else UNKNOWN
 
 
@@ -94,7 +94,7 @@ class OutlineCopier:
         self._copied: dict[int, int] = {}
 
     def copy(self, row: int, depth: int = 0) -> int:
-        if self._source.is_unknown(row) or depth > MAX_OUTLINE_DEPTH:
+        if not row or self._source.is_unknown(row) or depth > MAX_OUTLINE_DEPTH:
             return UNKNOWN
         if row not in self._copied:
             op, name, number, operands = self._source.rows[row]

@@ -33,10 +33,14 @@ _INSIDE_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
 # Macros inside macros, each parsed on its own.
 _MAX_EMBEDDING_DEPTH = 8
 
+# An enum's member takes 90 ns to look up, and these are needed at every use.
+_CALLS, _REFERENCES = EdgeKind.CALLS, EdgeKind.REFERENCES
+_CLASS, _FUNCTION, _BLOCK = ScopeKind.CLASS, ScopeKind.FUNCTION, ScopeKind.BLOCK
+
 _Event = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
 
 
-class _Use(Struct):
+class _Use(Struct, gc=False):
     kind: EdgeKind
     node: Node
     scope: Scope
@@ -157,7 +161,7 @@ class Extractor:
             self.scope = use.scope
             row = use.make() if use.make else self.lower(use.node)
             names_nothing = table.rows[row][0] not in NAMING_OPS or table.is_unknown(row)
-            if row != UNKNOWN and not (use.kind is EdgeKind.REFERENCES and names_nothing):
+            if row != UNKNOWN and not (names_nothing and use.kind is _REFERENCES):
                 # The name in a callee or reference is its last token.
                 self._sites.append((use.kind, use.owner, use.node.end_point[0] + 1, row))
 
@@ -179,13 +183,13 @@ class Extractor:
         self.extents[captures["extended"][0].id] = node
 
     def on_reference_call(self, callee: Node, _: Captures) -> None:
-        self.use(EdgeKind.CALLS, callee)
+        self.use(_CALLS, callee)
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
         # Most are plain local variables, which name no symbol.
         scope = self.scope
         if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
-            self.use(EdgeKind.REFERENCES, node)
+            self.use(_REFERENCES, node)
 
     def on_loop_extent(self, node: Node, _: Captures) -> None:
         self.scope.loops.append(node.byte_range)
@@ -289,13 +293,14 @@ class Extractor:
     def lower(self, node: Node | None) -> int:
         if node is None:
             return UNKNOWN
-        row = self._lowered.get(node.id)
+        identity = node.id
+        row = self._lowered.get(identity)
         if row is None:
             lowerer = self.grammar.lowerers.get(node.type)
             if lowerer is None or self._depth > MAX_LOWERING_DEPTH:
                 return UNKNOWN
             self._depth += 1
-            row = self._lowered[node.id] = lowerer(self, node)
+            row = self._lowered[identity] = lowerer(self, node)
             self._depth -= 1
         return row
 
@@ -326,15 +331,15 @@ class Extractor:
         scope: Scope | None = self.scope
         sees_class = True
         while scope is not None:
-            if name in scope.bindings and (sees_class or scope.kind is not ScopeKind.CLASS):
+            if name in scope.bindings and (sees_class or scope.kind is not _CLASS):
                 row = self._bound_in(scope, name, position)
-                if row is None and scope.kind is not ScopeKind.CLASS:  # Bound further down: a loop or an annotation.
+                if row is None and scope.kind is not _CLASS:  # Bound further down: a loop or an annotation.
                     row = self._bound_in(scope, name, END_OF_FILE)
                 if row is not None:
                     return row
-            if scope.kind is ScopeKind.FUNCTION:
+            if scope.kind is _FUNCTION:
                 position = END_OF_FILE
-            sees_class = sees_class and scope.kind is ScopeKind.BLOCK
+            sees_class = sees_class and scope.kind is _BLOCK
             scope = scope.parent
         return self.table.add(Op.NAME, name)
 

@@ -56,7 +56,7 @@ def blank(text: bytes | bytearray) -> bytes:
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode("utf-8", "replace")  # By keyword, it is a third slower.
 
 
 def parts(node: Node | None) -> list[Node]:

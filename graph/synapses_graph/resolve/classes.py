@@ -41,6 +41,7 @@ class Lineage(Struct, frozen=True):
     parameters: tuple[str, ...] = ()
     leaves_project: bool = False  # Some ancestor is from outside, and may have any member.
     foreign: tuple[str, ...] = ()  # The names of such ancestors, where the library does not describe them.
+    levels: list[list[Object]] = []  # The ancestors, each class with its parts.
 
 
 _Hits = tuple[tuple[Object, Values], ...]  # The ancestors that have a member, each with what it is there.
@@ -81,7 +82,9 @@ class Classes:
                 order[ancestor.entity] = self._specialise(ancestor, base)
         order.pop(entity, None)
         ancestors = (itself, *order.values())[:MAX_ANCESTORS]
-        return Lineage(tuple(bases), ancestors, parameters, leaves_project, tuple(dict.fromkeys(foreign)))
+        return Lineage(
+            tuple(bases), ancestors, parameters, leaves_project, tuple(dict.fromkeys(foreign)), _levels(ancestors)
+        )
 
     def _parts(self, itself: Object) -> list[Object]:
         entity, unit = itself.entity, itself.entity.unit
@@ -169,7 +172,7 @@ class Classes:
         lineage, language = self.lineage(entity), entity.unit.language
         exists = lineage.leaves_project
         hits: list[tuple[Object, Values]] = []
-        for level in _levels(lineage.ancestors)[skip_own:]:
+        for level in lineage.levels[skip_own:]:
             here = []
             for ancestor in level:
                 row = ancestor.entity.member_row(name)
@@ -177,16 +180,17 @@ class Classes:
                 if row is not None and is_informative(found := self._meaning(ancestor.entity.unit, row)):
                     here.append((ancestor, found))
                 exists = exists or row is not None
+            if not here:
+                continue
             # A type's own method wins over that of an interface which a part implements for it.
             here = [hit for hit in here if not _implements(hit[0].entity)] or here
             hits += _not_overridden(here, hits) if hits else here
-            if hits and not _seeks_overloads(language, name, hits):
+            if not _seeks_overloads(language, name, hits):
                 break
         return tuple(hits), OPAQUE if exists else ()
 
 
 def _levels(ancestors: tuple[Object, ...]) -> list[list[Object]]:
-    """Group each class with its parts."""
     levels: list[list[Object]] = []
     for ancestor in ancestors:
         if levels and ancestor.entity.declaration.is_part:

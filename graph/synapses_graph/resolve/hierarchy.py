@@ -10,11 +10,12 @@ from synapses_graph.resolve.values import Member, Object, Overloads, Value, func
 from synapses_graph.resolve.workspace import Entity
 
 Target = tuple[EdgeKind, Entity, Confidence]
+_EXACT, _LIKELY = Confidence.EXACT, Confidence.LIKELY
 _NO_INTERFACES: tuple[Object, ...] = ()
 
 
 def confidence_of(inferred: bool) -> Confidence:
-    return Confidence.LIKELY if inferred else Confidence.EXACT
+    return _LIKELY if inferred else _EXACT
 
 
 class Hierarchy:
@@ -24,8 +25,11 @@ class Hierarchy:
         self._classes = resolver.classes
 
     def targets(self, entity: Entity) -> Iterator[Target]:
-        declaration, holder = entity.declaration, entity.parent
-        if declaration.parent < 0 and (owner := self._classes.class_of(entity)) not in (holder, holder.parent):
+        declaration = entity.declaration
+        if declaration.parent < 0 and (owner := self._classes.class_of(entity)) not in (
+            entity.parent,
+            entity.parent.parent,
+        ):
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
         if declaration.kind in CLASS_KINDS or declaration.is_nominal:
             for base in (*self._classes.lineage(entity).bases, *self._satisfied(entity)):

@@ -32,6 +32,10 @@ _RECURSION_LIMIT = 12_000
 _HOLDERS = (Kind.VARIABLE, Kind.FUNCTION)
 _NAMED_OPS = (Op.MEMBER, Op.NAME, Op.LOOKUP)
 
+_UNLESS_TOO_DEEP = contextlib.suppress(TooDeepError)
+# An enum's member takes 90 ns to look up, and these are needed at every use.
+_CALLS, _REFERENCES, _IMPORTS = EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS
+
 _Outcome = tuple[list[Target], str]  # With the callee's name, if the call is unresolved.
 
 
@@ -71,13 +75,13 @@ class _FileLinker:
     def run(self) -> None:
         hierarchy = Hierarchy(self._resolver)
         for ordinal, line in enumerate(self._body.name_lines):
-            with contextlib.suppress(TooDeepError):
+            with _UNLESS_TOO_DEEP:
                 for target in hierarchy.targets(self._unit.entity(ordinal)):
                     self._add(self._first_key + ordinal, target, line)
                     if target[0] in (EdgeKind.INHERITS, EdgeKind.IMPLEMENTS) and target[1].key is not None:
                         self._inherited.add((self._first_key + ordinal, target[1].key))
-        self._link([site for site in self._body.sites if site[0] is not EdgeKind.IMPORTS])
-        self._link([site for site in self._body.sites if site[0] is EdgeKind.IMPORTS])  # These go by what was used.
+        self._link([site for site in self._body.sites if site[0] is not _IMPORTS])
+        self._link([site for site in self._body.sites if site[0] is _IMPORTS])  # These go by what was used.
 
     def _link(self, sites: list[Site]) -> None:
         outcomes: dict[tuple[EdgeKind, int], _Outcome] = {}
@@ -93,13 +97,12 @@ class _FileLinker:
     def _add(self, source: int, target: Target, line: int) -> None:
         kind, entity, confidence = target
         key = entity.key
-        if key is None or (
-            kind in (EdgeKind.REFERENCES, EdgeKind.IMPORTS) and (key == source or (source, key) in self._inherited)
-        ):
+        if key is None or (kind in (_REFERENCES, _IMPORTS) and (key == source or (source, key) in self._inherited)):
             return
         self._used.add(entity.unit)
         edge = (source, kind, key, line)
-        self._links.edges[edge] = min(confidence, self._links.edges.get(edge, confidence))
+        if confidence < self._links.edges.setdefault(edge, confidence):
+            self._links.edges[edge] = confidence
 
     def _outcome(self, kind: EdgeKind, row: int) -> _Outcome:
         rows, arguments = self._body.expressions, None
@@ -109,21 +112,21 @@ class _FileLinker:
         naming = rows[row][3][0] if rows[row][0] == Op.INDEX and len(rows[row][3]) > 1 else row
         op, name, _, _ = rows[naming]
         targets: list[Target] = []
-        with contextlib.suppress(TooDeepError):
-            if kind is EdgeKind.IMPORTS:
+        with _UNLESS_TOO_DEEP:
+            if kind is _IMPORTS:
                 return self._imported(row), ""
             named = self._evaluator.meaning(naming)
-            if kind is EdgeKind.REFERENCES:
+            if kind is _REFERENCES:
                 return [*self._references(named), *self._receivers(naming)], ""
             called = [target for target in self._called(row, arguments) if target[1].key is not None]
-            for _, held, sure in self._references(tuple(value for value in named if isinstance(value, Variable))):
+            for _, held, sure in self._references(tuple([value for value in named if isinstance(value, Variable)])):
                 # A file's variable that holds a function we cannot see, as a wrapper's result, stands for it.
                 stands_in = not called and not held.declaration.parent and held.declaration.kind in _HOLDERS
-                targets.append((EdgeKind.CALLS if stands_in else EdgeKind.REFERENCES, held, sure))
+                targets.append((_CALLS if stands_in else _REFERENCES, held, sure))
             targets += [*called, *self._receivers(naming)]
             if named:
                 return targets, ""
-        return targets, name.removesuffix("()") if kind is EdgeKind.CALLS and op in _NAMED_OPS else ""
+        return targets, name.removesuffix("()") if kind is _CALLS and op in _NAMED_OPS else ""
 
     def _imported(self, row: int) -> list[Target]:
         op, name, _, operands = self._body.expressions[row]
@@ -131,7 +134,7 @@ class _FileLinker:
         if self._unit.language.is_typed:
             defined = [v for v in (*named, *functions_in(named)) if isinstance(v, Object | Member)]
             if defined:
-                return [(EdgeKind.IMPORTS, v.entity.unit.entity(0), confidence_of(v.inferred)) for v in defined]
+                return [(_IMPORTS, v.entity.unit.entity(0), confidence_of(v.inferred)) for v in defined]
         modules = [value for value in named if isinstance(value, Namespace)]
         if op == Op.MEMBER:  # `from package import module` imports the module.
             outer = [v for v in self._evaluator.meaning(operands[0]) if isinstance(v, Namespace)]
@@ -139,7 +142,7 @@ class _FileLinker:
             is_inner = self._unit.language.is_typed
             modules = [m for m in modules if is_inner or any(p.startswith(folders) for p in m.module.paths)] or outer
         return [
-            (EdgeKind.IMPORTS, unit.entity(0), confidence_of(module.inferred))
+            (_IMPORTS, unit.entity(0), confidence_of(module.inferred))
             for module in modules
             for unit in self._files_of(module)
         ]
@@ -183,17 +186,17 @@ class _FileLinker:
         elif isinstance(callee, Object | Parameter) and not callee.level:
             operators = resolver.members.of(callee, unit.language.call_operator, unit)
             chosen = functions_in(resolver.calls.chosen(operators, arguments, unit.language))
-            return [(EdgeKind.CALLS, operator.entity, max(sure, _confidence(operator))) for operator in chosen]
+            return [(_CALLS, operator.entity, max(sure, _confidence(operator))) for operator in chosen]
         if not isinstance(callee, Function | Object) or callee.entity.key is None:
             return []
         found = resolver.calls.constructors(callee, arguments, unit) if isinstance(callee, Object) else []
         own = [f for f in found if f.entity.key is not None and resolver.classes.class_of(f.entity) is callee.entity]
         # One call edge a site: to the class's own constructor, else to the class. The other one is referred to.
         if own:
-            calls = [(EdgeKind.CALLS, f.entity, max(sure, _confidence(f))) for f in own]
-            return [*calls, (EdgeKind.REFERENCES, callee.entity, sure)]
+            calls = [(_CALLS, f.entity, max(sure, _confidence(f))) for f in own]
+            return [*calls, (_REFERENCES, callee.entity, sure)]
         inherited = [] if unit.language.is_typed else found[:1]
-        return [(EdgeKind.CALLS, callee.entity, sure), *((EdgeKind.REFERENCES, f.entity, sure) for f in inherited)]
+        return [(_CALLS, callee.entity, sure), *((_REFERENCES, f.entity, sure) for f in inherited)]
 
     def _receivers(self, row: int) -> list[Target]:
         """`Order.objects.first()` also uses `objects` and `Order`."""
@@ -208,13 +211,15 @@ class _FileLinker:
 
     def _references(self, named: Values) -> list[Target]:
         """With no call to choose by, a name refers to each of its overloads."""
+        if not named:
+            return []
         functions = functions_in(named)
         symbols: list[Member | Object] = [
             *([f for f in functions if not f.entity.declaration.is_prototype] or functions),
             *(v for v in named if isinstance(v, Variable) or (isinstance(v, Object) and v.level)),
         ]
         rivals = [symbol for symbol in symbols if symbol.entity.declaration.kind is not Kind.INTERFACE]
-        return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(rivals) > 1)) for symbol in symbols]
+        return [(_REFERENCES, symbol.entity, _confidence(symbol, len(rivals) > 1)) for symbol in symbols]
 
 
 def _confidence(value: Value, has_rivals: bool = False) -> Confidence:

@@ -64,8 +64,10 @@ class Memo:
             asker.reads |= answer.reads
             if len(self._stack) + answer.height > MAX_DEPTH:
                 raise TooDeepError
-        asker.is_cut = asker.is_cut or answer.is_cut
-        asker.height = max(asker.height, answer.height + 1)
+        if answer.is_cut:
+            asker.is_cut = True
+        if answer.height >= asker.height:
+            asker.height = answer.height + 1
         value: T = answer.value
         return value
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.segment import COUNT_BITS, KINDS, MAX_COUNT, Columns
+from synapses_graph.index.inversion import COUNT_BITS, MAX_COUNT
+from synapses_graph.index.segment import KINDS, Columns
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Kind
 
 Scores = NDArray[np.float64]

@@ -24,7 +24,7 @@ class PythonDefinitions(PythonValues):
 
     def _decorators(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
-        return {last_name(part) for part in parts(decorated) if part.type == "decorator"}
+        return {last_name(part) for part in parts(decorated) if part.type == "decorator"} if decorated else set()
 
     def on_docstring(self, node: Node, _: Captures) -> None:
         _document(self.drafts[0], node)
