@@ -86,7 +86,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def id(self) -> str:
-        return self.path if self.kind is Kind.FILE else f"{self.path}::{self.qualified_name}{self.suffix}"
+        return self.path if self.parent is None else f"{self.path}::{self.qualified_name}{self.suffix}"
 
     @property
     def file_id(self) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from synapses_graph.context.reply import counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
-from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Kind, Symbol
+from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Symbol
 
 Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
 
@@ -25,6 +26,7 @@ _VERBS = {
     EdgeKind.CONTAINS: ("contains", "member of"),
 }
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
+_CONFIDENCE, _LINE = attrgetter("confidence"), attrgetter("line")
 _MAX_NAMESAKES = 5
 _MAX_BASES = 200
 INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
@@ -48,7 +50,7 @@ def no_relevance(keys: Sequence[int]) -> list[float]:
     return [0.0] * len(keys)
 
 
-class Neighbour(Struct, frozen=True):
+class Neighbour(Struct, frozen=True, gc=False):
     symbol: Symbol
     origin: Symbol
     kind: EdgeKind
@@ -80,8 +82,14 @@ class Neighbours:
     def __init__(self, graph: Graph, relevance: Relevance = no_relevance) -> None:
         self.graph = graph
         self._relevance = relevance
+        self._known_inward: dict[tuple[int, EdgeKind], list[Neighbour]] = {}
 
     def inward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
+        if (symbol.key, kind) not in self._known_inward:  # A hub has tens of thousands, and each section asks.
+            self._known_inward[symbol.key, kind] = self._inward(symbol, kind)
+        return list(self._known_inward[symbol.key, kind])
+
+    def _inward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
         if kind is EdgeKind.CONTAINS:
             owner = self.graph.owner(symbol)
             edges = _containing(owner, [symbol]) if owner else []
@@ -141,6 +149,8 @@ class Neighbours:
         return list(found.values())
 
     def _grouped(self, origin: Symbol, edges: list[Edge], *, is_inward: bool) -> list[Neighbour]:
+        if not edges:
+            return []
         by_key: dict[int, list[Edge]] = defaultdict(list)
         for edge in edges:
             by_key[edge.source if is_inward else edge.target].append(edge)
@@ -152,8 +162,8 @@ class Neighbours:
                 origin,
                 group[0].kind,
                 is_inward,
-                min(edge.confidence for edge in group),
-                sorted({edge.line for edge in group}),
+                min(map(_CONFIDENCE, group)),
+                sorted(set(map(_LINE, group))),
                 relevance,
             )
             for symbol, group, relevance in zip(
@@ -172,9 +182,9 @@ def _order(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:
     is_elsewhere = symbol.path != neighbour.origin.path
     return (
         symbol.is_test,
-        -round(neighbour.relevance, 1),
+        -int(neighbour.relevance * 10 + 0.5),
         neighbour.confidence,
-        symbol.kind is Kind.FILE,
+        symbol.parent is None,  # A file.
         is_elsewhere,
         symbol.id,
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from synapses_graph.model import (
@@ -18,7 +19,6 @@ from synapses_graph.model import (
     Confidence,
     Edge,
     EdgeKind,
-    Kind,
     Symbol,
     key_range,
     symbol_key,
@@ -26,16 +26,18 @@ from synapses_graph.model import (
 
 T = TypeVar("T")
 
+# As JSON, which is read into symbols in half the time that rows are.
 _SELECT_SYMBOLS = f"""
-    SELECT key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
+    SELECT json_array(
+        key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
         parent, outer_key, signature, doc, is_test, is_constructor, doc_line
-    FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
+    ) FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
 """
+_decode_symbols = Decoder(list[Symbol], strict=False).decode
 # A list is bound as one JSON value, so its length never meets SQLite's limit on variables.
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # The few `possible` edges that are stored are for calls that could mean any of some overloads.
 _PROVEN = f"confidence < {Confidence.POSSIBLE.value}"
-_KINDS = {kind.value: kind for kind in Kind}
 _EDGE_KINDS = tuple(EdgeKind)
 _CONFIDENCES = tuple(Confidence)
 _IS_A_USE = f"kind IN ({EdgeKind.CALLS.value}, {EdgeKind.REFERENCES.value}) AND {_PROVEN}"
@@ -180,12 +182,9 @@ class Graph:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM symbols ORDER BY name")]
 
     def _select(self, condition: str, *values: Any) -> list[Symbol]:
-        found = []
-        for key, path, name, qualified, suffix, kind, *rest in self._db.execute(_SELECT_SYMBOLS + condition, values):
-            if key not in self._symbols:
-                self._symbols[key] = Symbol(key, path, name, qualified, suffix, _KINDS[kind], *rest)
-            found.append(self._symbols[key])
-        return found
+        rows = self._db.execute(_SELECT_SYMBOLS + condition, values)
+        symbols = _decode_symbols(f"[{','.join([row for (row,) in rows])}]")
+        return [self._symbols.setdefault(symbol.key, symbol) for symbol in symbols]
 
     def raises(self, symbol: Symbol) -> list[tuple[int, str]]:
         return self._db.execute("SELECT line, exception FROM raises WHERE key = ?", (symbol.key,)).fetchall()

@@ -1,6 +1,7 @@
 """Turn one file's uses into edges. It reads other files' outlines, never their bodies."""
 
 import contextlib
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -29,6 +30,8 @@ from synapses_graph.resolve.workspace import FactStore, Unit, Workspace
 
 # Room for memo.MAX_DEPTH questions, each an expression of MAX_OUTLINE_DEPTH levels at a few frames a level.
 _RECURSION_LIMIT = 12_000
+# About 250 MB, with their outlines. Starting afresh changes no result, and bounds a worker in a tree of any size.
+_MAX_ANSWERS = 150_000
 _HOLDERS = (Kind.VARIABLE, Kind.FUNCTION)
 _NAMED_OPS = (Op.MEMBER, Op.NAME, Op.LOOKUP)
 
@@ -48,11 +51,18 @@ class Links(Struct):
 class Linker:
     def __init__(self, store: FactStore, root_name: str) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        memo = Memo()
-        self._resolver = Resolver(Workspace(store, memo, root_name), memo)
+        self._store, self._root_name = store, root_name
+        self._resolver = self._new_resolver()
         self.reads: set[int] = set()  # Those of the last file, also if it failed.
 
+    def _new_resolver(self) -> Resolver:
+        memo = Memo()
+        return Resolver(Workspace(self._store, memo, self._root_name), memo)
+
     def link(self, path: str, body: Body) -> Links:
+        if len(self._resolver.memo) > _MAX_ANSWERS:
+            self._resolver = self._new_resolver()
+            gc.collect()  # Its parts refer to each other.
         self.reads = self._resolver.memo.begin_file()
         links = Links(reads=self.reads)
         unit = self._resolver.workspace.unit(path)

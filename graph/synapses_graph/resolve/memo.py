@@ -42,6 +42,9 @@ class Memo:
         self._pending: set[Hashable] = set()
         self._stack = [_Answer(None)]
 
+    def __len__(self) -> int:
+        return len(self._whole)
+
     def begin_file(self) -> set[int]:
         """Return the set that will collect what the next file reads."""
         self._cut.clear()
