@@ -3,10 +3,10 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -23,8 +23,6 @@ from synapses_graph.model import (
     key_range,
     symbol_key,
 )
-
-T = TypeVar("T")
 
 # As JSON, which is read into symbols in half the time that rows are.
 _SELECT_SYMBOLS = f"""
@@ -43,8 +41,6 @@ _CONFIDENCES = tuple(Confidence)
 _IS_A_USE = f"kind IN ({EdgeKind.CALLS.value}, {EdgeKind.REFERENCES.value}) AND {_PROVEN}"
 # The same large files reach the shortlist of task after task. The size is a compressed one.
 _KEPT_FILES, _MAX_KEPT_BYTES = 128, 64_000
-# By its maker: the index and write that it was made from, and the thing. Only the last is kept.
-_derived: dict[object, tuple[object, object]] = {}
 
 
 class FileRecord(Struct, frozen=True):
@@ -81,13 +77,10 @@ class Graph:
             self._db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
         )
 
-    def derived(self, make: "Callable[[Graph], T]") -> T:
-        """Return what `make` makes of the graph, which is kept until the index is next written. It must not change."""
-        state = (self.location, self._db.execute("SELECT value FROM meta WHERE key = 'written_ns'").fetchone())
-        kept = _derived.get(make)
-        if kept is None or kept[0] != state:
-            kept = _derived[make] = state, make(self)
-        return cast("T", kept[1])
+    @property
+    def state(self) -> tuple[Path, int]:
+        """Differs between any two indexes, and after each write."""
+        return self.location, self._db.execute("SELECT value FROM meta WHERE key = 'written_ns'").fetchone()[0]
 
     def count(self, table: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
@@ -101,13 +94,14 @@ class Graph:
         """Return the key and path of each indexed file."""
         return self._db.execute(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL").fetchall()
 
-    def files_called(self, stems: list[str]) -> list[tuple[str, int]]:
-        """Return each of these with the key of each file that has it, in any case, before the first dot of its name."""
-        query = """
-            SELECT value, symbols.key FROM json_each(?) CROSS JOIN symbols
+    def files_called(self, stems: Iterable[str]) -> list[tuple[str, int, str]]:
+        """Return the stem, key and path of each file whose name starts with one of these and a dot, in any case."""
+        query = f"""
+            SELECT value, symbols.key, files.path
+            FROM json_each(?) CROSS JOIN symbols CROSS JOIN files ON files.id = symbols.key >> {ORDINAL_BITS}
             WHERE name > (value || '.') COLLATE NOCASE AND name < (value || '/') COLLATE NOCASE AND kind = 'file'
         """
-        return self._db.execute(query, (json.dumps(stems),)).fetchall()
+        return self._db.execute(query, (json.dumps(list(stems)),)).fetchall()
 
     def file(self, path: str) -> Symbol | None:
         row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()

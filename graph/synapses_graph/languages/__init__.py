@@ -21,6 +21,7 @@ LANGUAGES: tuple[Language, ...] = (
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
 _BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
 _FOLDER_MODULES = {extension: f"/{language.folder_module}" for extension, language in _BY_EXTENSION.items()}
+FOLDER_MODULES = frozenset(language.folder_module for language in LANGUAGES if language.folder_module)
 _PLAIN_TEXT = PlainText(LANGUAGES)
 
 

@@ -5,6 +5,7 @@ Statistics are taken over live documents when asked for, so scores do not depend
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,8 @@ class Documents:
         for segment, dead_files, rows in graph.segments():
             table = np.frombuffer(rows, np.int32).reshape(-1, len(Columns._fields))
             tables.append(table)
-            alive.append(~np.isin(table[:, 0], np.frombuffer(dead_files, "<u4"), kind="table"))
+            dead = np.frombuffer(dead_files, "<u4")
+            alive.append(~np.isin(table[:, 0], dead, kind="table") if dead_files else np.ones(len(table), np.bool_))
             self._starts[segment], count = count, count + len(table)
         column = dict(zip(Columns._fields, np.concatenate(tables).T.astype(np.int64, order="C"), strict=True))
         self.count = count
@@ -119,8 +121,16 @@ class Documents:
         return postings if self._are_all_alive else postings.where(self.alive)
 
 
+_last: dict[tuple[Path, int], Documents] = {}
+
+
 def documents_of(graph: Graph) -> Documents:
-    return graph.derived(Documents)
+    """They take a tenth of a query's time to read, so the last are kept until the index is written again."""
+    state = graph.state
+    documents = _last.get(state) or Documents(graph)
+    _last.clear()
+    _last[state] = documents
+    return documents
 
 
 class Postings:
@@ -140,7 +150,7 @@ class Postings:
         return Postings(self.terms, self.term[starts], file[starts], counts)
 
     def where(self, documents: Mask) -> "Postings":
-        kept = documents[self.document]
+        kept = np.flatnonzero(documents[self.document])
         return Postings(self.terms, self.term[kept], self.document[kept], self.count[kept])
 
 

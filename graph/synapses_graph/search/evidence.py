@@ -146,7 +146,7 @@ class Evidence:
                 found[file.key] = max(found[file.key], 1 / len(files))
         dotted = [mention.split(".") for mention in self.task.mentions if "." in mention]
         modules = {".".join(parts[:end]) for parts in dotted for end in range(max(len(parts) - 2, 2), len(parts) + 1)}
-        found.update((key, 1.0) for module in modules for key in modules_named(self.graph, module))
+        found.update(dict.fromkeys(modules_named(self.graph, modules), 1.0))
         return found
 
     @cached_property

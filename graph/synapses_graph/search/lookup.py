@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import language_of, module_stem
+from synapses_graph.languages import FOLDER_MODULES, language_of, module_stem
 from synapses_graph.model import EdgeKind, Kind, Symbol
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
@@ -68,7 +68,7 @@ def matches(graph: Graph, root: Path, written: str) -> list[Symbol]:
         found = (
             _files(graph, root, written)
             or _by_name(graph, written.replace("::", "."))
-            or graph.symbols(modules_named(graph, written))
+            or graph.symbols(modules_named(graph, [written]))
         )
     return sorted(found, key=lambda symbol: (symbol.is_test, symbol.outer != symbol.key, symbol.id))
 
@@ -134,18 +134,13 @@ def module_name(path: str) -> str:
     return module_stem(path).replace("/", ".")
 
 
-def modules_named(graph: Graph, dotted: str) -> list[int]:
-    """Return the keys of the files whose module's name ends so."""
-    files = graph.derived(_files_by_last_name).get(dotted.rpartition(".")[2], [])
-    return [key for key, module in files if f".{module}".endswith(f".{dotted}")]
-
-
-def _files_by_last_name(graph: Graph) -> dict[str, list[tuple[int, str]]]:
-    found = defaultdict(list)
-    for key, path in graph.file_keys():
-        module = module_name(path)
-        found[module.rpartition(".")[2]].append((key, module))
-    return found
+def modules_named(graph: Graph, names: Collection[str]) -> list[int]:
+    """Return the keys of the files whose module's dotted name ends in one of these."""
+    parts = {part for name in names for part in name.split(".")}
+    endings, folders = tuple(f".{name}" for name in names), {name.rpartition(".")[2] for name in names}
+    files = graph.files_called(parts | FOLDER_MODULES) if names else []
+    likely = {key: path for stem, key, path in files if stem in parts or folders.intersection(path.split("/")[-2:-1])}
+    return [key for key, path in likely.items() if f".{module_name(path)}".endswith(endings)]
 
 
 def _nearest(graph: Graph, written: str) -> str:

@@ -116,7 +116,7 @@ def file_named(e: Evidence) -> Scores:
 def file_repeated(e: Evidence) -> Scores:
     """How often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
     counts = Counter(word.decode().lower() for word in e.words)
-    found = {key: math.log1p(counts[name]) / 2 for name, key in e.graph.files_called(list(counts)[:_MOST_WORDS])}
+    found = {key: math.log1p(counts[name]) / 2 for name, key, _ in e.graph.files_called(list(counts)[:_MOST_WORDS])}
     return e.spread_over_files(found)
 
 
