@@ -23,6 +23,7 @@ _MIN_SOURCE = 0.01
 _MIN_FOCUS = 0.5
 _MIN_HIT_BESIDE_A_SUBJECT = 0.02  # A bug is often not in the function that is named, so `debug` keeps more.
 _MAX_FOCUS = 3
+_FILES, _HITS_LOOKED_AT = 5, 100
 _HITS_FROM_FILES = 3
 _WEAK_HITS = 3
 _UNKNOWN_WORDS = 6
@@ -97,10 +98,9 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     if is_settled or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    ranked = ranking.hits(max(limit, request.spare_hits), draft.in_scope, request.set_aside)
-    hits = _likely(
-        ranked[:limit], _MIN_HIT_BESIDE_A_SUBJECT if subjects and request.intent.name != "debug" else _MIN_HIT
-    )
+    ranked = ranking.hits(max(limit, request.spare_hits, _HITS_LOOKED_AT), draft.in_scope, request.set_aside)
+    likely = _likely(ranked, _MIN_HIT_BESIDE_A_SUBJECT if subjects and request.intent.name != "debug" else _MIN_HIT)
+    hits = likely[:limit] + _best_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
         for hit in hits[:_WEAK_HITS]:
@@ -108,8 +108,15 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
             candidate.source_worth = hit.odds if len(hits) <= _WEAK_HITS else 0.0  # A word this rare is a real lead.
     else:
         _add_hits(draft, ranking, hits)
-    spare = [hit for hit in ranked if hit.symbol.key not in draft.candidates] if request.spare_hits else []
+    spare = [hit for hit in ranked[: request.spare_hits] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS) for hit in spare]
+
+
+def _best_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:
+    """The hits often crowd into one file. If that is the wrong one, these are where to look next."""
+    best = {hit.symbol.path: hit for hit in reversed(hits)}
+    paths = list(dict.fromkeys(hit.symbol.path for hit in hits))[:_FILES]
+    return [best[path] for path in paths if best[path] not in hits[:limit]]
 
 
 def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:

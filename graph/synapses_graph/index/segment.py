@@ -25,8 +25,9 @@ _FACTORY_LINES = 150
 _FACTORY_FUNCTIONS = 5
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
-_SIDE_FOLDER = re.compile(
+_SIDE_PATH = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|galleries|benchmarks?|asv_bench|_?vendor|third_?party|extern)/"
+    r"|-\d+\.\d+[.\d]*\.js$"  # A library that was copied in, such as `jquery-3.5.1.js`.
 )
 
 
@@ -61,7 +62,7 @@ class SegmentBuilder:
         numbers = {symbol.key: number for number, symbol in enumerate(documents)}
         # A method that is declared outside its type is still ranked with it, if the type is in this file.
         types = {s.qualified_name: number for number, s in enumerate(documents) if s.kind in _TYPE_KINDS}
-        is_side = bool(_SIDE_FOLDER.search(file.path)) or is_generated(text)
+        is_side = bool(_SIDE_PATH.search(file.path)) or is_generated(text)
         for number, (symbol, body) in enumerate(zip(documents, _own_text(documents, text), strict=True)):
             name = file.path.rpartition(".")[0] if symbol is file else symbol.name
             owner = symbol.qualified_name.removesuffix(symbol.name)[:-1] if symbol.kind is Kind.METHOD else ""
