@@ -13,7 +13,7 @@ import pytest
 
 from synapses import Project
 from synapses_graph.index import changes, database
-from synapses_graph.resolve import memo
+from synapses_graph.resolve import linker, memo
 from synapses_graph.sources import working_tree
 
 
@@ -178,6 +178,14 @@ def test_workers_give_what_one_process_gives(shop, monkeypatch):
     shop.index(rebuild=True)
     assert shop.dump() == expected
     assert psutil.Process().children() == []
+
+
+def test_linker_that_keeps_forgetting_gives_the_same_edges(shop, monkeypatch):
+    expected, made = shop.dump(), []
+    monkeypatch.setattr(linker, "_MAX_ANSWERS", 0)
+    monkeypatch.setattr(linker, "Memo", lambda: made.append(memo.Memo()) or made[-1])
+    shop.index(rebuild=True)
+    assert (shop.dump(), len(made) > 2) == (expected, True)
 
 
 def test_index_of_other_extractors_is_rebuilt(shop, monkeypatch):

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sqlite3
 import sys
 import threading
 from contextlib import closing
@@ -14,6 +15,7 @@ import pytest
 from synapses import SynapsesError
 from synapses.watching import Watch
 from synapses_graph.index import watcher
+from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.sources import events, watched_tree, working_tree
 from synapses_graph.sources.selection import whole_folders
@@ -132,6 +134,27 @@ def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree,
     project.write("pkg/a.py.new", "longer = 1\n")
     (project.root / "pkg/a.py.new").replace(project.root / "pkg/a.py")
     assert tree.scan().files["pkg/a.py"].size == len("longer = 1\n")
+
+
+@on_linux
+def test_edit_compares_one_stamp_unless_another_process_has_written(shop, monkeypatch):
+    from synapses_graph.sources import inotify
+
+    monkeypatch.setattr(inotify, "_is_all_local", lambda _: True)
+    monkeypatch.setattr(inotify, "_BARRIER_SECONDS", PATIENCE)
+    with closing(Watch(shop.commit().root)) as watch:
+        served = watch.open()
+        served.index()
+        served.index()
+        # A stamp that differs, and that only a comparison of all files would meet.
+        with closing(sqlite3.connect(shop.root / ".synapses/index.db")) as connection, connection:
+            connection.execute("UPDATE files SET stamp = 'odd', digest = NULL WHERE path = 'shop/cart.py'")
+        shop.write("shop/tax.py", "def vat(): 'edited'\n")
+        assert served.refresh().parsed == ["shop/tax.py"]
+
+        other = WorkingTree(shop.root, lambda path: path.endswith(".py") and path != "shop/money.py", Limits())
+        assert Index(shop.root, other).refresh(wait=True).removed == ["shop/money.py"]
+        assert served.refresh().parsed == ["shop/money.py"]
 
 
 def delayed(function):

@@ -8,7 +8,7 @@ from synapses_graph.context.draft import CHANGED, HITS, RELATED, Candidate, Draf
 from synapses_graph.context.excerpts import excerpt
 from synapses_graph.context.reply import size_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import CONTAINER_KINDS
+from synapses_graph.model import CONTAINER_KINDS, Symbol
 
 # Shares of the budget.
 SUBJECT_SHARE = 0.6
@@ -34,6 +34,7 @@ class Selection:
         self._draft = draft
         self._room = self._limit = room
         self._costs: dict[int, int] = {}
+        self._hits_with_source = {key for key, c in draft.candidates.items() if c.source_worth and c.section == HITS}
         self._headings: set[str] = set()
         self._guidance_room = int(room * draft.guidance_share)
 
@@ -85,12 +86,18 @@ class Selection:
         return markdown.listed(symbol, candidate.why, sorted(candidate.marked_lines), lines)
 
     def _place(self, candidate: Candidate, numbers: list[int] | None) -> bool:
+        if numbers and len(numbers) == candidate.symbol.line_count and self._has_a_part_shown(candidate.symbol):
+            return False
         key, cost = candidate.symbol.key, size_of(self.text_of(candidate, numbers))
         heading = markdown.file_heading(candidate.symbol.path) if numbers else markdown.heading(candidate.section)
         if not self._spend(cost - self._costs.get(key, 0), heading):
             return False
         self.entities[key], self._costs[key] = numbers or None, cost
         return True
+
+    def _has_a_part_shown(self, function: Symbol) -> bool:
+        shown = self._graph.symbols(key for key, lines in self.entities.items() if lines)
+        return function.kind not in CONTAINER_KINDS and any(_holds(function, other) for other in shown)
 
     def _list(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
@@ -124,9 +131,8 @@ class Selection:
         symbol = candidate.symbol
         repeated = set(self._draft.seen)
         if not candidate.is_subject:
-            repeated |= {key for key, c in self._draft.candidates.items() if c.source_worth and c.section == HITS}
-        holds = (symbol.key in (s.parent, s.outer) and s != symbol for s in self._graph.symbols(repeated))
-        if any(holds):
+            repeated |= self._hits_with_source
+        if any(_holds(symbol, inner) for inner in self._graph.symbols(repeated)):
             return None
         return list(range(symbol.start_line, symbol.end_line + 1))
 
@@ -140,10 +146,10 @@ class Selection:
         return any(set(lines).issuperset(range(symbol.start_line, symbol.end_line + 1)) for lines in same_file)
 
     def _excerpt(self, candidate: Candidate, allowance: int) -> list[int]:
-        """A function nested in it that is itself a hit has its own place."""
-        key = candidate.symbol.key
-        inner = (c.symbol for c in self._draft.candidates.values() if c.source_worth and c.section == HITS)
-        taken = {n for s in inner if s.outer == key != s.key for n in range(s.start_line, s.end_line + 1)}
+        """A function nested in it has its own place if it is a hit, and none if it was seen."""
+        symbol, others = candidate.symbol, self._graph.symbols(self._hits_with_source | self._draft.seen)
+        inner = [other for other in others if symbol.kind not in CONTAINER_KINDS and _holds(symbol, other)]
+        taken = {number for other in inner for number in range(other.start_line, other.end_line + 1)}
         return excerpt(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
@@ -180,6 +186,12 @@ class Selection:
             yield _EXCERPT_WORTH, _EXCERPT_BYTES, self._excerpt(candidate, _EXCERPT_BYTES)
             if whole:
                 yield 1 - _EXCERPT_WORTH, max(size - _EXCERPT_BYTES, _EXCERPT_BYTES // 2), whole
+
+
+def _holds(symbol: Symbol, inner: Symbol) -> bool:
+    """Whether it is a member, or is nested in a function at any depth."""
+    is_inside = inner.outer == symbol.outer and symbol.key < inner.key and inner.end_line <= symbol.end_line
+    return inner.parent == symbol.key or is_inside
 
 
 def _in_turns(candidates: list[Candidate]) -> list[Candidate]:

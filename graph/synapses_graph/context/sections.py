@@ -197,7 +197,8 @@ def siblings(s: Surroundings) -> None:
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
         allowed = [(sibling, why) for sibling, why in siblings_of(s.neighbours, symbol) if s.draft.allows(sibling)]
         for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):
-            candidate = s.draft.add(sibling, 0.5, why, "siblings")
+            known = s.draft.candidates.get(sibling.key)
+            candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
             candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_WORTH / rank)
 
 

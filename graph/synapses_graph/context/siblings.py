@@ -31,12 +31,12 @@ def siblings_of(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, st
 
 def _is_a_model(symbol: Symbol, other: Symbol) -> bool:
     """Standing in one file is not enough: it shares a word of the name, or takes the same parameters."""
-    parameters = [s.signature.partition(s.name)[2] for s in (symbol, other)]
+    parameters = [s.signature.partition(f"{s.name}(")[2] or s.key for s in (symbol, other)]
     return _likeness(symbol, other) > 0 or parameters[0] == parameters[1]
 
 
 def common_base(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbol | None:
-    """Return the type that the hits' classes most are or derive from, if that is true of several of them."""
+    """Return the type that the hits' classes most derive from, if several of them do."""
     graph, weights = neighbours.graph, defaultdict[Symbol, float](float)
     for hit in hits:
         owner = hit.symbol if hit.symbol.kind in CLASS_KINDS else graph.owner(hit.symbol)

@@ -82,12 +82,15 @@ class SegmentBuilder:
 
 
 def _documents_among(symbols: Sequence[Symbol]) -> list[Symbol]:
-    inside = Counter(symbol.outer for symbol in symbols if symbol.kind in CALLABLE_KINDS)
+    inside = Counter[int | None]()  # How many functions each holds, at any depth.
+    for symbol in reversed(symbols):
+        if symbol.outer != symbol.key:
+            inside[symbol.parent] += inside[symbol.key] + (symbol.kind in CALLABLE_KINDS)
     documents, opened = [], set[int | None]()
     for symbol in symbols:
         if symbol.outer == symbol.key or symbol.parent in opened:
             documents.append(symbol)
-            is_factory = symbol.line_count >= _FACTORY_LINES and inside[symbol.key] > _FACTORY_FUNCTIONS
+            is_factory = symbol.line_count >= _FACTORY_LINES and inside[symbol.key] >= _FACTORY_FUNCTIONS
             if is_factory or symbol.kind in CLASS_KINDS:
                 opened.add(symbol.key)
     return documents

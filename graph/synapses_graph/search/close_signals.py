@@ -9,7 +9,7 @@ import numpy as np
 
 from synapses_graph.index.words import count_terms, runs_of, terms_of_word
 from synapses_graph.languages import language_of
-from synapses_graph.model import CALLABLE_KINDS, Kind
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import signals
 from synapses_graph.search.documents import Field, Scores, saturated
 from synapses_graph.search.shortlist import Shortlist, degree
@@ -23,6 +23,7 @@ _IN_BODY = 0.6  # And the reverse, where a word is only there or not.
 _SHORT_SENTENCE = 10.0  # The rarity of about two words. Added to each sentence's, it keeps the shortest from winning.
 _DATA_HEAD_START = 2.0  # About what the broad signals hold against all that is no function.
 _MOST_USES = 25
+_SIGNATURE_TAIL = 12
 _MODELS = 5
 _MODEL_TERMS = 40
 
@@ -106,9 +107,8 @@ def like_the_best(s: Shortlist) -> Scores:
 @_signal
 def spells_title(s: Shortlist) -> Scores:
     e = s.evidence
-    return _spelt(s, runs_of(e.task.text.partition("\n")[0])) / (
-        sum(e.body.idf.get(t, 0) for t in e.task.title_terms) or 1
-    )
+    whole = sum(e.body.idf.get(term, 0.0) for term in e.task.title_terms)
+    return np.minimum(_spelt(s, runs_of(e.task.title)) / (whole or 1), 1)
 
 
 @_signal
@@ -155,7 +155,13 @@ def is_called_implicitly(s: Shortlist) -> Scores:
 
 @_signal
 def has_no_body(s: Shortlist) -> Scores:
-    return _each(y.kind in CALLABLE_KINDS and y.end_line <= y.header_end for y in s.symbols)
+    """A declaration ends with its signature. A function on one line does not."""
+
+    def ends_with_signature(symbol: Symbol) -> bool:
+        last = s.evidence.graph.lines(symbol.file_id)[symbol.end_line - 1].strip(" \t;,")
+        return symbol.signature.endswith(last) or last.endswith(symbol.signature[-_SIGNATURE_TAIL:])
+
+    return _each(y.kind in CALLABLE_KINDS and y.end_line <= y.header_end and ends_with_signature(y) for y in s.symbols)
 
 
 @_signal

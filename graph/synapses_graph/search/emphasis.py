@@ -20,7 +20,7 @@ _FILLER = """
     unexpected use version want work wrong
 """
 _FILLER_TERMS = frozenset(map(stem, _FILLER.split()))
-_PASTED_LINE = re.compile(r'\s*(?:>>>|\.\.\.|In \[|File "|\$ )|\t|    |\S+\s*[:=]+\s*\S+\s*$')
+_PASTED_LINE = re.compile(r'\s*(?:>>>|\.\.\.|In \[|File "|\$ )|\t|    |[^\s:=]++\s*+[:=]++\s*+\S++\s*+$')
 _CODE_MARKS = "=(){}[];"
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
@@ -29,7 +29,7 @@ class Emphasis:
     def __init__(self, task: Task) -> None:
         written, pasted = _written_and_pasted(task.prose)
         in_written, in_pasted = _mass(written), _mass(pasted)
-        in_title = _mass(task.prose.partition("\n")[0])
+        in_title = _mass(task.title)
         joined = dict.fromkeys(task.compounds, 1.0)
         whole = {t: in_written.get(t, 0) + min(in_pasted.get(t, 0) * _PASTED_SHARE, 1) for t in task.terms} | joined
         self.whole = _weights(whole)
@@ -41,7 +41,7 @@ class Emphasis:
 
 def _written_and_pasted(text: str) -> tuple[str, str]:
     title, *lines = text.split("\n")
-    written, pasted, is_fenced = [title], list[str](), False
+    written, pasted, is_fenced = [title], list[str](), title.count("```") % 2 == 1
     for line in lines:
         is_fenced ^= line.count("```") % 2 == 1
         (pasted if is_fenced or _is_code(line) else written).append(line)
@@ -50,7 +50,7 @@ def _written_and_pasted(text: str) -> tuple[str, str]:
 
 def _is_code(line: str) -> bool:
     ends_as_code = line.rstrip().endswith(tuple(_CODE_MARKS)) and sum(map(line.count, _CODE_MARKS)) > 1
-    return ends_as_code or bool(_PASTED_LINE.match(line[:200]))
+    return ends_as_code or bool(_PASTED_LINE.match(line))
 
 
 def _mass(text: str) -> Weights:

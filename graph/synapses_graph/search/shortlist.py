@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synapses_graph.index.words import runs_of
-from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS
+from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
 from synapses_graph.search.documents import Mask, Numbers, Scores, relative
 from synapses_graph.search.evidence import Evidence
 
@@ -16,6 +16,7 @@ _LEADERS = 30
 _JOINERS = 40
 # The users of a symbol that has more than this say nothing about the task, and take long to read.
 _MAX_USES = 150
+_MAX_CODE_CHARS = 16_000  # Of one symbol. Hundreds can share one vast line.
 
 
 class Uses(NamedTuple):
@@ -87,12 +88,12 @@ class Shortlist:
     @cached_property
     def code(self) -> list[list[bytes]]:
         """The words of each, as spelt, without its signature and doc."""
-        lines = self.evidence.graph.lines
-        spans = (
-            (s, s.body_line if s.kind in CALLABLE_KINDS else s.start_line, s.kind not in CONTAINER_KINDS)
-            for s in self.symbols
-        )
-        return [runs_of(" ".join(lines(s.file_id)[first - 1 : s.end_line])) if has else [] for s, first, has in spans]
+        return [[] if symbol.kind in CONTAINER_KINDS else runs_of(self._code_of(symbol)) for symbol in self.symbols]
+
+    def _code_of(self, symbol: Symbol) -> str:
+        is_one_line = symbol.end_line <= symbol.header_end
+        first = symbol.body_line if symbol.kind in CALLABLE_KINDS and not is_one_line else symbol.start_line
+        return " ".join(self.evidence.graph.lines(symbol.file_id)[first - 1 : symbol.end_line])[:_MAX_CODE_CHARS]
 
     @cached_property
     def spelt_as_in_the_task(self) -> list[set[bytes]]:

@@ -17,6 +17,7 @@ _MAX_FRAMES = 60
 _MAX_TITLE_CHARS = 400
 
 _URL = re.compile(r"\b\w{2,10}://\S+")
+_COMMENT_START = re.compile(r"(?m)^<!--")
 _COMMAND = re.compile(
     r"(?i)^(?:please )?(?:explain|describe|show me|tell me|fix|review|investigate|figure out)(?= +\w)"
 )
@@ -59,6 +60,7 @@ class Place(Struct, frozen=True):
 
 class Task(Struct, frozen=True):
     text: str
+    title: str  # The start of `prose`.
     prose: str  # Without links, and without the words that only make it a question.
     terms: dict[str, int]
     title_terms: dict[str, int]
@@ -75,14 +77,16 @@ def read_task(text: str) -> Task:
         raise SynapsesError("the task is empty: describe what you want to do or find")
     if len(text) > MAX_TASK_CHARS:
         raise SynapsesError(f"the task has {len(text):,} characters, and the limit is {MAX_TASK_CHARS:,}")
-    title = text.partition("\n")[0][:_MAX_TITLE_CHARS]
+    said = _without_comments(text).strip() or text
+    title = said.partition("\n")[0][:_MAX_TITLE_CHARS]
     plain_title = _URL.sub(" ", _without_frame(title))
-    prose = plain_title + _URL.sub(" ", _without_comments(text[len(title) :]))
+    prose = plain_title + _URL.sub(" ", said[len(title) :])
     terms, title_terms = count_terms(prose), count_terms(plain_title)
     compounds = _compounds(plain_title) - terms.keys()
     joined = Counter(compounds)
     return Task(
         text=text,
+        title=plain_title,
         prose=prose,
         terms=dict(list(terms.items())[:_MAX_TERMS]) | joined,
         title_terms=title_terms | joined,
@@ -100,9 +104,9 @@ def _without_frame(title: str) -> str:
 
 
 def _without_comments(text: str) -> str:
-    """An issue template's advice to the reporter stands in HTML comments."""
-    first, *rest = text.split("<!--")
-    return " ".join([first, *(part.partition("-->")[2] if "-->" in part else part for part in rest)])
+    """An issue template's advice to the reporter stands in HTML comments, which start a line."""
+    first, *rest = _COMMENT_START.split(text)
+    return "".join([first, *(part.partition("-->")[2] if "-->" in part else part for part in rest)])
 
 
 def _compounds(title: str) -> set[str]:
