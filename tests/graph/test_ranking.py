@@ -23,7 +23,7 @@ def first_twin(project, task):
 
 GRAPH_SIGNALS = {
     *("used_by_the_best", "two_steps_from_the_best"),
-    *("title_in_callers", "title_in_callers_or_callees", "best_sentence"),
+    *("title_in_callers_or_callees", "best_sentence"),
 }
 
 

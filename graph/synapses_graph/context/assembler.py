@@ -100,6 +100,7 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(max(limit, request.spare_hits, _HITS_LOOKED_AT), draft.in_scope, request.set_aside)
     likely = _likely(ranked, _MIN_HIT_BESIDE_A_SUBJECT if subjects and request.intent.name != "debug" else _MIN_HIT)
+    likely = _holders_last(likely)
     hits = likely[:limit] + _best_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
@@ -110,6 +111,13 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
         _add_hits(draft, ranking, hits)
     spare = [hit for hit in ranked[: request.spare_hits] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS) for hit in spare]
+
+
+def _holders_last(hits: list[Hit]) -> list[Hit]:
+    """A class or file adds little once a better hit is inside it, and must not take the place of another."""
+    first_inside = {hit.symbol.parent: rank for rank, hit in reversed(list(enumerate(hits)))}
+    said = {h.symbol.key for rank, h in enumerate(hits) if first_inside.get(h.symbol.key, rank) < rank}
+    return sorted(hits, key=lambda hit: hit.symbol.key in said)
 
 
 def _best_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:

@@ -11,7 +11,7 @@ from synapses_graph.index.words import count_terms, runs_of, terms_of_word
 from synapses_graph.languages import language_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import signals
-from synapses_graph.search.documents import Field, Scores, saturated
+from synapses_graph.search.documents import Field, Scores, relative, saturated
 from synapses_graph.search.shortlist import Shortlist, degree
 
 Signal = Callable[[Shortlist], Scores]
@@ -22,7 +22,6 @@ _ADDRESS_WEIGHT = 2.0  # What a word of the name or path counts for, next to one
 _IN_BODY = 0.6  # And the reverse, where a word is only there or not.
 _SHORT_SENTENCE = 10.0  # The rarity of about two words. Added to each sentence's, it keeps the shortest from winning.
 _DATA_HEAD_START = 2.0  # About what the broad signals hold against all that is no function.
-_MOST_USES = 25
 _SIGNATURE_TAIL = 12
 _MODELS = 5
 _MODEL_TERMS = 40
@@ -48,14 +47,8 @@ def all_fields(s: Shortlist) -> Scores:
 
 
 @_signal
-def title_in_callers(s: Shortlist) -> Scores:
-    """The title's words in its address, or else in its callers': a helper is about whatever those are named for."""
-    e = s.evidence
-    return s.relative(s.in_address_or_users @ [e.emphasis.title.get(term, 0.0) for term in e.terms])
-
-
-@_signal
 def title_in_callers_or_callees(s: Shortlist) -> Scores:
+    """The title's words in its address, or else in theirs: a helper is about whatever its callers are named for."""
     e = s.evidence
     return s.relative(np.maximum(s.in_address_or_users, s.in_addresses_used) @ e.rarity_times(e.emphasis.title))
 
@@ -73,6 +66,13 @@ def best_sentence(s: Shortlist) -> Scores:
 def words_in_names(s: Shortlist) -> Scores:
     """This and `whole_name` are fitted below zero: they take back what other signals count twice."""
     return s.relative((s.in_names > 0) @ s.evidence.rarity_times(s.evidence.emphasis.written))
+
+
+@_signal
+def class_name_text(s: Shortlist) -> Scores:
+    e, documents = s.evidence, s.documents
+    by_name = relative(e.name.score(e.emphasis.written), documents.is_product)
+    return by_name[documents.parent[s.numbers]] * documents.in_class[s.numbers]
 
 
 @_signal
@@ -202,10 +202,3 @@ def uses_the_best_data(s: Shortlist) -> Scores:
     user, used = s.inward
     odds = np.exp(s.broad[used] - s.broad[s.numbers[0]] + _DATA_HEAD_START) * ~s.documents.is_callable[used]
     return np.tanh(np.sqrt(s.summed(user, odds / np.sqrt(degree(used)))[s.numbers]))
-
-
-@_signal
-def uses_much(s: Shortlist) -> Scores:
-    user = s.outward.user
-    counts = s.summed(user, np.ones(len(user)))[s.numbers]
-    return np.log1p(np.minimum(counts, _MOST_USES)) / 3

@@ -75,11 +75,6 @@ def title_covered(e: Evidence) -> Scores:
 
 
 @_signal
-def class_name_text(e: Evidence) -> Scores:
-    return _relative(e, e.name.score(e.emphasis.written))[e.documents.parent] * e.documents.in_class
-
-
-@_signal
 def path_text(e: Evidence) -> Scores:
     return _relative(e, e.path.score(e.emphasis.whole))[e.documents.file]
 
