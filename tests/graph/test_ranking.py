@@ -163,3 +163,9 @@ def test_postings_count_what_a_task_would(seed):
     counts = list(map(count_terms, texts))
     assert stored == {(term, n): min(count, MAX_COUNT) for n, each in enumerate(counts) for term, count in each.items()}
     assert lengths == [each.total() for each in counts]
+
+
+def test_class_comes_after_the_other_hits_once_a_better_one_is_inside_it(project):
+    project.write("a.py", "class Ledger:\n    'refund'\n    def refund(self): return 1\ndef other(): return refund\n")
+    assert [r["name"] for r in project.search("ledger refund").data["results"]][:2] == ["refund", "Ledger"]
+    assert ids(project.context("ledger refund"), "hits") == ["a.py::Ledger.refund", "a.py::other", "a.py::Ledger"]

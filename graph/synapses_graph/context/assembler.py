@@ -114,7 +114,7 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
 
 
 def _holders_last(hits: list[Hit]) -> list[Hit]:
-    """A class or file adds little once a better hit is inside it, and must not take the place of another."""
+    """A class, file or factory adds little once a better hit is inside it, and must not take the place of another."""
     first_inside = {hit.symbol.parent: rank for rank, hit in reversed(list(enumerate(hits)))}
     said = {h.symbol.key for rank, h in enumerate(hits) if first_inside.get(h.symbol.key, rank) < rank}
     return sorted(hits, key=lambda hit: hit.symbol.key in said)

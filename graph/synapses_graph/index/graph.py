@@ -216,6 +216,7 @@ class Graph:
 
     def used_by(self, key_ranges: list[tuple[int, int]]) -> list[list[int]]:
         """Return the keys that each range of symbols calls or refers to, with repeats."""
+        # The `+` keeps SQLite to the range of sources, and off any index by kind.
         ends = "json_extract(value, '$[0]') AND json_extract(value, '$[1]')"
         return self._keys(f"SELECT target AS found FROM edges WHERE source BETWEEN {ends} AND +{_IS_A_USE}", key_ranges)
 

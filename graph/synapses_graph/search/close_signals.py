@@ -199,6 +199,8 @@ def used_by_what_is_named(s: Shortlist) -> Scores:
 @_signal
 def uses_the_best_data(s: Shortlist) -> Scores:
     """If a field, constant or type fits the task, the work is in the functions that use it."""
+    if s.evidence.task.asks_for_a_value:
+        return np.zeros(len(s.numbers))
     user, used = s.inward
     odds = np.exp(s.broad[used] - s.broad[s.numbers[0]] + _DATA_HEAD_START) * ~s.documents.is_callable[used]
     return np.tanh(np.sqrt(s.summed(user, odds / np.sqrt(degree(used)))[s.numbers]))
