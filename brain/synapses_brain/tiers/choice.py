@@ -7,7 +7,7 @@ from msgspec import Struct
 from synapses_brain.settings import HIGHEST_TIER, BrainSettings
 from synapses_graph.errors import SynapsesError
 
-# The candidates that a model sees. They hold the whole answer for 84% of the Python tasks, and 30 would for 81%.
+# The candidates that a model sees. They hold the whole answer for about 84% of the Python tasks.
 WIDTH: Final = 40
 
 
