@@ -15,7 +15,8 @@ Signal = Callable[[Evidence], Scores]
 BROAD_SIGNALS: dict[str, Signal] = {}
 
 _LONGEST = 150  # Lines. A function gains nothing by being longer.
-_MOST_WORDS = 800
+_MOST_WORDS = 800  # Nor by having more words.
+_MAX_FILE_NAMES = 800  # Of a task's distinct words, how many are looked up as one.
 
 
 def _signal(work_out: Signal) -> Signal:
@@ -111,7 +112,7 @@ def file_named(e: Evidence) -> Scores:
 def file_repeated(e: Evidence) -> Scores:
     """How often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
     counts = Counter(word.decode().lower() for word in e.words)
-    found = {key: math.log1p(counts[name]) / 2 for name, key, _ in e.graph.files_called(list(counts)[:_MOST_WORDS])}
+    found = {key: math.log1p(counts[name]) / 2 for name, key, _ in e.graph.files_called(list(counts)[:_MAX_FILE_NAMES])}
     return e.spread_over_files(found)
 
 
