@@ -42,7 +42,7 @@ class Project:
     ) -> None:
         """Open `path`, or else the project around the current folder.
 
-        `progress(stage, done, total)` is called while files are indexed.
+        `progress(stage, done, total)` is called while files are indexed, and at each step of `ask`.
         """
         self._root = roots.nearest_root() if path is None else roots.given_root(path)
         self._opener = Opener(self._root, self._snapshot, progress or no_progress)
@@ -232,6 +232,12 @@ class Project:
         settings, index = self._opener.open()
         tokens = _budget(budget, settings)
         return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, listed(scope))))
+
+    def ask(self, prompt: str, *, model: str = "") -> Reply:
+        """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
+        from synapses.exploring import ask
+
+        return ask(self, prompt, model, progress=self._opener.progress)
 
     def export(self, stream: TextIO, *, format: str = "jsonl") -> None:
         """Write the whole graph, sorted, as `jsonl`, `graphml`, `dot` or `mermaid`."""

@@ -9,23 +9,24 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, fields, replace
 
 from synapses.files import jsonc
 from synapses.files.text_file import MAX_BYTES
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
+from synapses_brain.sandbox.settings import LIMITS, SandboxSettings
 from synapses_brain.settings import (
     CEILINGS,
     KEYS_THAT_SEND,
     USERS_OWN_KEYS,
     BrainSettings,
+    Profile,
     RerankerSettings,
-    is_loopback,
+    is_local,
 )
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
@@ -38,6 +39,7 @@ from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
 _PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
+_LISTS_OF_BLOCKS: dict[str, type[Struct]] = {"rules": Rule, "profiles": Profile}
 _log = logging.getLogger("synapses")
 
 
@@ -88,6 +90,7 @@ class Settings(Struct, frozen=True):
     context: ContextSettings = ContextSettings()
     limits: LimitSettings = LimitSettings()
     brain: BrainSettings = BrainSettings()
+    sandbox: SandboxSettings = SandboxSettings()
     rules: tuple[Rule, ...] = ()
     adr: AdrSettings = AdrSettings()
     agents: AgentSettings = AgentSettings()
@@ -138,6 +141,9 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     if asked and _may_leave_the_machine(users_brain, _merged(_merged(own, project), block)["brain"]):
         sending = [key for key in KEYS_THAT_SEND if asked.get(key, False) is not False]
         refused += [f"brain.{key}" for key in sending if asked.pop(key) != users_brain.get(key)]
+    tighter = project.pop("sandbox", {})
+    sandbox = msgspec.convert(_merged(own, block).get("sandbox", {}), SandboxSettings)
+    refused += [f"sandbox.{key}" for key in _not_for_a_project(tighter, sandbox)]
     for key in refused:
         _log.warning("%s: `%s` counts only in your own file, %s", project_file, key, own_file)
     # A project's rules add to the user's, and cannot take their place.
@@ -145,20 +151,34 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
 
     # What the user turned off or capped stays so, whatever a cloned repository asks for.
-    capped = {key: min(getattr(settings.brain, key), users_brain[key]) for key in CEILINGS if key in users_brain}
+    capped = _lowest(CEILINGS, asdict(settings.brain), users_brain)
     state = replace(settings.state, url=_state_url(_merged(own, block)) or settings.state.url)
     # Or a search would give them to an agent.
     exclude = settings.exclude + (f"/{SETTINGS_FILE}",) * has_secrets
-    return replace(settings, brain=replace(settings.brain, **capped), state=state, exclude=exclude)
+    limits = _lowest(LIMITS, asdict(sandbox), tighter)
+    sandbox = replace(sandbox, deny=(*sandbox.deny, *tighter.get("deny", ())), **limits)
+    return replace(settings, brain=replace(settings.brain, **capped), state=state, exclude=exclude, sandbox=sandbox)
+
+
+def _lowest(keys: Collection[str], settings: Json, bounds: Json) -> Json:
+    return {
+        key: bounds[key] if settings[key] is None else min(settings[key], bounds[key])
+        for key in keys
+        if bounds.get(key) is not None
+    }
+
+
+def _not_for_a_project(asked: Json, users: SandboxSettings) -> list[str]:
+    wanted = asdict(msgspec.convert(asked, SandboxSettings))
+    return [
+        key for key in wanted if key in asked and key not in ("deny", *LIMITS) and wanted[key] != getattr(users, key)
+    ]
 
 
 def _may_leave_the_machine(users_brain: Json, merged: Json) -> bool:
     brain = msgspec.convert(merged, BrainSettings)
     used = _urls_in(users_brain).intersection(brain.urls)
-    try:
-        return brain.allow_remote_model or not all(is_loopback(urlsplit(url.strip()).hostname or "") for url in used)
-    except ValueError:
-        return True
+    return brain.allow_remote_model or not all(map(is_local, used))
 
 
 def user_rule_ids(root: Path) -> set[str]:
@@ -230,9 +250,9 @@ def _warn_of_unknown_keys(block: Json, model: type[Struct], file: Path, prefix: 
     for key, value in block.items():
         if key not in known:
             _log.warning("%s: unknown key %s%s", file, quoted(prefix + key), _suggestion(key, known, prefix))
-        elif key == "rules" and isinstance(value, list):
-            for rule in value:
-                _warn_of_unknown_keys(rule if isinstance(rule, dict) else {}, Rule, file, "rules.")
+        elif key in _LISTS_OF_BLOCKS and isinstance(value, list):
+            for item in (item for item in value if isinstance(item, dict)):
+                _warn_of_unknown_keys(item, _LISTS_OF_BLOCKS[key], file, f"{prefix}{key}.")
         elif isinstance(value, dict):
             inner = Weight if model is WalkSettings else RerankerSettings if key == "reranker" else known[key]
             if isinstance(inner, type) and issubclass(inner, Struct):

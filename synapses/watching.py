@@ -28,6 +28,10 @@ class Watch:
         self._selecting = threading.Lock()
         self._stop = threading.Event()
 
+    @property
+    def is_polling(self) -> bool:
+        return self._tree.is_polling
+
     def open(self, progress: Progress | None = None) -> Project:
         return _WatchedProject(self, progress)
 

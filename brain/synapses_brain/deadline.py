@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from threading import Event, Thread
 from typing import Any, TypeVar
@@ -19,8 +19,9 @@ _POLL_SECONDS = 0.05
 
 
 class Deadline:
-    def __init__(self, seconds: float, started: float) -> None:
+    def __init__(self, seconds: float, started: float, limit: str = "brain.timeout_seconds") -> None:
         self.seconds = seconds
+        self._limit = limit
         self._end = started + seconds
         self._cancelled = CANCELLED.get() or Event()
 
@@ -32,7 +33,14 @@ class Deadline:
         if self._cancelled.is_set():
             raise BrainError("the call was cancelled")
         if self.left <= 0:
-            raise TimedOutError(f"timed out after {self.seconds:g} s (brain.timeout_seconds)")
+            raise TimedOutError(f"timed out after {self.seconds:g} s ({self._limit})")
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While a person thinks."""
+        left = self.left
+        yield
+        self._end = time.monotonic() + left
 
     def run(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """A client's own timeout is for each read, so a server that drips bytes would never meet it.

@@ -10,7 +10,9 @@ import sys
 import click
 
 from synapses import __version__
-from synapses.cli import knowledge, queries, team, upkeep
+from synapses.cli import asking, knowledge, models, queries, sandbox, team, upkeep
+from synapses.cli.options import CHECK_FAILED
+from synapses_brain.faults import BrainError
 from synapses_graph.errors import SynapsesError
 
 BAD_INPUT = 2
@@ -19,7 +21,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual 700, collecting takes a te
 
 
 @click.group(
-    commands=[*queries.COMMANDS, *knowledge.COMMANDS, *team.COMMANDS, *upkeep.COMMANDS], invoke_without_command=True
+    commands=[each for part in (queries, asking, knowledge, team, models, sandbox, upkeep) for each in part.COMMANDS],
+    invoke_without_command=True,
 )
 @click.version_option(__version__, message="synapses %(version)s", help="Print the version.")
 @click.pass_context
@@ -43,6 +46,8 @@ def main() -> None:
         sys.exit(app(prog_name="synapses", standalone_mode=False))
     except SynapsesError as error:
         _refuse(str(error))
+    except BrainError as error:  # From a command that is about a model, and so has nothing to fall back on.
+        _refuse(str(error), CHECK_FAILED)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
@@ -54,6 +59,6 @@ def main() -> None:
         _refuse(" ".join(error.format_message().split()))
 
 
-def _refuse(message: str) -> None:
+def _refuse(message: str, code: int = BAD_INPUT) -> None:
     print(f"synapses: {message}", file=sys.stderr)
-    sys.exit(BAD_INPUT)
+    sys.exit(code)

@@ -25,6 +25,8 @@ DIFF = option(
     metavar="[REV]",
     help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
 )
+MODEL = option("-m", "--model", "name", default="", help="A profile, or a model of your server.")
+YES = option("-y", "--yes", is_flag=True, help="Agree without being asked.")
 STAGED_FLAG = option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")
 
 

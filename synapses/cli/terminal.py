@@ -66,3 +66,7 @@ def print_reply(reply: Reply, *, as_json: bool) -> str:
     sys.stdout.write(_CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
     return text
+
+
+def tell(news: str) -> None:
+    print(_CONTROL_CHARACTERS.sub("\ufffd", news), file=sys.stderr, flush=True)

@@ -31,6 +31,15 @@ def status(root: str | None, as_json: bool) -> None:
 
 
 @command()
+@reporting
+def doctor(root: str | None, as_json: bool) -> None:
+    """Check the index, watcher, hook, agents, model and sandbox, and say how to mend each."""
+    from synapses.health.doctor import examine
+
+    sys.exit(0 if answer(root, examine, as_json=as_json).data["passed"] else CHECK_FAILED)
+
+
+@command()
 @ROOT
 @option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
 def watch(root: str | None, as_json: bool) -> None:
@@ -115,4 +124,4 @@ def run(root: str | None, refusal_code: int) -> None:
     sys.exit(0 if outcome.data["passed"] else refusal_code)
 
 
-COMMANDS = (index, status, watch, mcp, serve_http, hook)
+COMMANDS = (index, status, doctor, watch, mcp, serve_http, hook)

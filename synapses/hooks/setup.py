@@ -6,6 +6,7 @@ has a line for each project in the repository and serves all its worktrees.
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,9 +44,12 @@ class _Places:
         """The pre-commit tool moves the hook that it finds aside, and still runs it."""
         return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_line(hook)]
 
-    def other_projects(self) -> list[str]:
+    def commands(self) -> list[str]:
         lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
-        return [line for line in lines if line not in _LAUNCHER_HEAD and not line.endswith(self.ending)]
+        return [line for line in lines if line not in _LAUNCHER_HEAD]
+
+    def other_projects(self) -> list[str]:
+        return [command for command in self.commands() if not command.endswith(self.ending)]
 
     def write_launcher(self, commands: list[str]) -> None:
         self.launcher.parent.mkdir(exist_ok=True)
@@ -83,6 +87,23 @@ def uninstall(root: Path) -> Reply:
             places.launcher.unlink(missing_ok=True)
             text = f"Removed the refresh from {hooks[0]}.\n" if hooks else "The hook was not installed.\n"
     return Reply(text, {"hook": str(places.hook), "installed": False, "changed": bool(hooks) and not others})
+
+
+def condition(root: Path) -> tuple[bool, tuple[str, str] | None]:
+    """Return whether it was installed for this project, and any reason that it will not run, with the fix."""
+    places, again = _Places(root), "run `synapses hook install`"
+    ours = [command for command in places.commands() if command.endswith(places.ending)]
+    if not ours:
+        return False, None
+    if not (hooks := places.hooks_with_our_line()):
+        return True, (f"its line is gone from {places.hook}", again)
+    if not shutil.which(python := shlex.split(ours[0])[1]):
+        return True, (f"it runs {python}, which is gone", again)
+    if not places.is_live:
+        return True, ("husky is not set up in this checkout", "run `npx husky`")
+    if not places.is_husky and not os.access(hooks[0], os.X_OK):
+        return True, (f"{hooks[0]} is not executable", "run `chmod +x` on it")
+    return True, None
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from typing import NoReturn
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 
+from synapses.server.diagnostics import diagnostics_route
 from synapses.server.guard import Guard, token_from
 from synapses.server.protocol import build_server
 from synapses_brain.settings import is_loopback
@@ -34,6 +35,7 @@ def serve(
     app = build_server(root, is_shared=True).streamable_http_app(
         streamable_http_path=_PATH, transport_security=unchecked
     )
+    app.router.routes.append(diagnostics_route(root))
     config = uvicorn.Config(
         Guard(app, token, [host, *hosts], origins),
         ws="none",

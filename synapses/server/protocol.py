@@ -27,6 +27,7 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         # The handshake is over, and the first call is still some way off.
         threading.Thread(target=session.warm_up, daemon=True).start()
+        has_brain = session.has_brain()
         return types.ListToolsResult(
             tools=[
                 types.Tool(
@@ -36,6 +37,7 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
                     annotations=types.ToolAnnotations(read_only_hint=not tool.stores, open_world_hint=False),
                 )
                 for name, tool in TOOLS.items()
+                if has_brain or not tool.needs_brain
             ]
         )
 

@@ -39,12 +39,21 @@ class Session:
     def patience(self) -> float:
         return load_settings(self._watching().root).limits.call_wait_seconds
 
+    def has_brain(self) -> bool:
+        try:
+            return bool(load_settings(self._found_root()).brain.enabled)
+        except SynapsesError:
+            return False
+
+    def _found_root(self) -> Path:
+        return nearest_root() if self._root is None else given_root(self._root)
+
     def _watching(self) -> "Watch":
         from synapses.watching import Watch
 
         with self._starting:
             if self._watch is None:
-                self._watch = Watch(nearest_root() if self._root is None else given_root(self._root))
+                self._watch = Watch(self._found_root())
                 threading.Thread(target=self._keep_current, args=(self._watch,), daemon=True).start()
             return self._watch
 

@@ -29,6 +29,7 @@ class Tool:
     run: Callable[[Project, Json], Reply]
     stores: bool = False
     reading_actions: Collection[str] = ()  # These store nothing, and are the same for every agent.
+    needs_brain: bool = False  # It is listed only when that is enabled.
 
 
 _COMMON = {"format": Argument("string", "markdown or json"), "root": Argument("string", "Other worktree")}
@@ -179,5 +180,14 @@ TOOLS = {
         lambda project, arguments: act(DRIFT, project, {"action": "check"} | arguments, is_strict=False),
         stores=True,
         reading_actions=("similarity", "capabilities"),
+    ),
+    "ask": Tool(
+        "A local model explores the code and answers in words, with citations. Slow.",
+        {
+            "prompt": Argument("string", "The question", is_required=True),
+            **{name: replace(argument, is_listed=False) for name, argument in {"agent": _AGENT, **_COMMON}.items()},
+        },
+        lambda project, arguments: project.ask(arguments["prompt"]),
+        needs_brain=True,
     ),
 }

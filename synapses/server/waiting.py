@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from synapses_brain.deadline import CANCELLED
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.difference import LINKING, PARSING
+from synapses_graph.index.difference import ASKING, LINKING, PARSING
 
 _REPORT_SECONDS = 0.5
 _PARSING_PERCENT = 60  # Of a build's time.
@@ -38,7 +38,10 @@ class Wait:
         started, sent = time.monotonic(), 0.0
         running.add_done_callback(lambda done: done.exception())  # Or an abandoned call's error is logged as lost.
         while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
-            if self._stage:
+            if self._stage and self._stage[0] == ASKING:  # It has its own limit. A client that hears nothing gives up.
+                sent = max(100 * self._stage[1] / (self._stage[2] + 1), sent + _LEAST_STEP)
+                await report(sent, 100, f"Asking the model: step {self._stage[1] + 1}")
+            elif self._stage:
                 percent, words = _described(*self._stage)
                 if time.monotonic() - started > limit():
                     share = f", about {percent:.0f}% of the work" if percent else ""

@@ -1,5 +1,6 @@
 """All that the tiers know of a chat model."""
 
+from itertools import cycle
 from typing import Protocol
 
 from msgspec import Struct
@@ -15,10 +16,18 @@ class Prompt(Struct, frozen=True):
     material: str
     schema: Json
     reply_tokens: int
+    later_turns: tuple[str, ...] = ()  # The model's and ours, by turns.
 
     @property
     def messages(self) -> list[Json]:
-        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": self.material}]
+        turns = zip(cycle(("user", "assistant")), (self.material, *self.later_turns))
+        return [{"role": role, "content": text} for role, text in (("system", self.instructions), *turns)]
+
+
+class Completion(Struct, frozen=True):
+    text: str
+    tokens_read: int  # 0 if the server does not say.
+    tokens_written: int
 
 
 class ChatModel(Protocol):
@@ -26,12 +35,12 @@ class ChatModel(Protocol):
     identity: str  # Differs whenever the same prompt could get another reply.
     context_tokens: int
 
-    def complete(self, prompt: Prompt) -> str:
+    def complete(self, prompt: Prompt) -> Completion:
         """Return a reply that the model finished, to the whole prompt. It may still not fit the schema."""
 
 
-def require_leave(settings: BrainSettings) -> None:
+def require_leave(settings: BrainSettings, model: str) -> None:
     """For a model that a local server runs elsewhere."""
     if not settings.allow_remote_model:
-        name = quoted(settings.model or "")
+        name = quoted(model)
         raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")

@@ -1,31 +1,27 @@
 """Ollama, by its own API. The OpenAI-style one ignores the context's size, and the client cannot stop truncation."""
 
-from synapses_brain.backends.chat import Prompt, require_leave
-from synapses_brain.backends.server import Answer, Server, inside
-from synapses_brain.faults import BrainError
+from synapses_brain.backends.chat import Completion, Prompt, require_leave
+from synapses_brain.backends.server import Answer, Server, count_in, inside
+from synapses_brain.faults import BrainError, CutOffError
 from synapses_brain.settings import BrainSettings
 from synapses_graph.errors import quoted
 
 
 class Ollama:
-    def __init__(self, server: Server, settings: BrainSettings) -> None:
-        if not settings.model:
-            raise BrainError("brain.model is not set")
-        self.name = settings.model.strip()
+    def __init__(self, server: Server, settings: BrainSettings, name: str, context_tokens: int) -> None:
+        self.name = name.strip()
         self._server = server
         shown = server.call("/api/show", {"model": self.name})
         if shown.status != 200:
             raise self._refusal(shown)
         if shown.body.get("remote_host") or shown.body.get("remote_model"):
-            require_leave(settings)
+            require_leave(settings, self.name)
         architecture = inside(shown.body, "model_info", "general.architecture")
-        longest = inside(shown.body, "model_info", f"{architecture}.context_length")
-        self.context_tokens = min(
-            settings.context_tokens, longest if isinstance(longest, int) else settings.context_tokens
-        )
+        longest = count_in(shown.body, "model_info", f"{architecture}.context_length")
+        self.context_tokens = min(context_tokens, longest or context_tokens)
         self.identity = f"ollama {server.name} {self.name} {shown.body.get('modified_at')}"
 
-    def complete(self, prompt: Prompt) -> str:
+    def complete(self, prompt: Prompt) -> Completion:
         # A change of `num_ctx` or `shift` loads the model again, so they are the same in every call.
         options = {"num_ctx": self.context_tokens, "num_predict": prompt.reply_tokens, "temperature": 0, "seed": 0}
         request = {"model": self.name, "messages": prompt.messages, "format": prompt.schema, "options": options}
@@ -38,8 +34,8 @@ class Ollama:
         if not isinstance(content, str):
             raise BrainError("the server's reply is not one of Ollama's")
         if answer.body.get("done") is not True or answer.body.get("done_reason", "stop") != "stop":
-            raise BrainError("the model's reply was cut off")
-        return content
+            raise CutOffError
+        return Completion(content, count_in(answer.body, "prompt_eval_count"), count_in(answer.body, "eval_count"))
 
     def _refusal(self, answer: Answer) -> BrainError:
         if answer.status == 404 and "model" in answer.complaint:

@@ -1,15 +1,16 @@
 """Servers with OpenAI's chat API: llama.cpp, vLLM and LM Studio."""
 
-from synapses_brain.backends.chat import Prompt
-from synapses_brain.backends.server import Answer, Server, inside
-from synapses_brain.faults import BrainError
+from synapses_brain.backends.chat import Completion, Prompt
+from synapses_brain.backends.server import Server, count_in, inside
+from synapses_brain.faults import BrainError, CutOffError
 from synapses_brain.settings import BrainSettings
 
 _USUAL_CONTEXT = 4096  # Of a server that does not say.
 
 
 class OpenAiStyle:
-    def __init__(self, server: Server, settings: BrainSettings, listing: Answer) -> None:
+    def __init__(self, server: Server, settings: BrainSettings) -> None:
+        listing = server.call("/v1/models")
         if listing.status != 200:
             raise server.refusal(listing)
         models = [model for model in inside(listing.body, "data") or () if isinstance(model, dict)]
@@ -21,10 +22,11 @@ class OpenAiStyle:
         stated = model.get("max_model_len") or inside(
             server.call("/props").body, "default_generation_settings", "n_ctx"
         )
-        self.context_tokens = min(settings.context_tokens, stated if isinstance(stated, int) else _USUAL_CONTEXT)
+        longest = stated if isinstance(stated, int) else _USUAL_CONTEXT
+        self.context_tokens = min(settings.context_tokens or longest, longest)
         self.identity = f"openai {server.name} {self._id} {model.get('id')} {inside(model, 'meta', 'size')}"
 
-    def complete(self, prompt: Prompt) -> str:
+    def complete(self, prompt: Prompt) -> Completion:
         request = {
             "model": self._id,
             "messages": prompt.messages,
@@ -41,5 +43,6 @@ class OpenAiStyle:
         if not isinstance(content, str):
             raise BrainError("the server's reply has no message")
         if inside(answer.body, "choices", 0, "finish_reason") != "stop":
-            raise BrainError("the model's reply was cut off")
-        return content
+            raise CutOffError
+        usage = answer.body.get("usage")
+        return Completion(content, count_in(usage, "prompt_tokens"), count_in(usage, "completion_tokens"))

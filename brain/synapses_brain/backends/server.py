@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import httpx2
 
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, TooLongError, UnavailableError
+from synapses_brain.faults import AbsentError, BrainError, TooLongError, UnavailableError
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
 _MAX_REPLY_BYTES = 8_000_000
+_SILENT_SECONDS = 600  # Checking a large download takes minutes.
 _BUSY = (429, 502, 503, 504)
 _OVERFLOW = re.compile(
     r"(?i)context (?:size|length|window)|maximum context|(?:input|prompt)\b.{0,40} too (?:long|large)"
@@ -45,18 +47,38 @@ class Server:
         self._base = address.copy_with(path=address.path.rstrip("/").removesuffix("/rerank").removesuffix("/v1"))
         self._deadline = deadline
         self._api_key = api_key.strip()
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+        self._headers |= {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
 
-    def call(self, path: str, body: Json | None = None) -> Answer:
-        """With a body it is a POST."""
-        try:
-            answer = self._deadline.run(lambda: self._exchange(path, body))
-        except httpx2.TransportError as error:
-            what = "nothing answers" if isinstance(error, httpx2.ConnectError) else "the connection broke"
-            what = "no secure connection can be made" if "SSL" in str(error) else what
-            raise UnavailableError(f"{what} at {self.name}") from None
+    def call(self, path: str, body: Json | None = None, method: str = "") -> Answer:
+        """With a body it is a POST, unless another method is given."""
+        with self._naming_faults():
+            answer = self._deadline.run(lambda: self._exchange(method or ("POST" if body else "GET"), path, body))
         if answer.status in _BUSY:
             raise UnavailableError(f"the server is busy or loading (HTTP {answer.status})")
         return answer
+
+    def events(self, path: str, body: Json) -> Iterator[Json]:
+        """For work of any length that reports as it goes. It has no deadline, and only may not fall silent."""
+        with (
+            self._naming_faults(),
+            httpx2.Client(trust_env=False, timeout=_SILENT_SECONDS) as client,
+            client.stream("POST", self._url(path), content=json.dumps(body), headers=self._headers) as response,
+        ):
+            if response.status_code != 200:
+                raise self.refusal(Answer(response.status_code, _as_object(response.read())))
+            yield from map(_as_object, response.iter_lines())
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx2.TransportError as error:
+            if "SSL" in str(error):
+                raise UnavailableError(f"no secure connection can be made at {self.name}") from None
+            if isinstance(error, httpx2.ConnectError):
+                raise AbsentError(f"nothing answers at {self.name}") from None
+            raise UnavailableError(f"the connection broke at {self.name}") from None
 
     def refusal(self, answer: Answer) -> BrainError:
         if answer.status in (401, 403):
@@ -67,14 +89,15 @@ class Server:
         fault = UnavailableError if answer.status >= 500 else BrainError
         return fault(f"the server answered HTTP {answer.status}" + (complaint and f": {quoted(complaint)}"))
 
-    async def _exchange(self, path: str, body: Json | None) -> Answer:
-        headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
-        headers |= {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
-        url, content = self._base.copy_with(path=self._base.path.rstrip("/") + path), body and json.dumps(body)
+    def _url(self, path: str) -> httpx2.URL:
+        return self._base.copy_with(path=self._base.path.rstrip("/") + path)
+
+    async def _exchange(self, method: str, path: str, body: Json | None) -> Answer:
+        url, content = self._url(path), body and json.dumps(body)
         # Loading the certificates takes longer than a local call, and plain HTTP has no use for them.
         async with (
             httpx2.AsyncClient(trust_env=False, timeout=None, verify=url.scheme == "https") as client,
-            client.stream("POST" if body else "GET", url, content=content or None, headers=headers) as response,
+            client.stream(method, url, content=content or None, headers=self._headers) as response,
         ):
             data = bytearray()
             async for chunk in response.aiter_raw():
@@ -84,7 +107,7 @@ class Server:
         return Answer(response.status_code, _as_object(data))
 
 
-def _as_object(data: bytearray) -> Json:
+def _as_object(data: str | bytes | bytearray) -> Json:
     try:
         parsed = json.loads(data)
     except (ValueError, RecursionError):
@@ -100,3 +123,8 @@ def inside(value: Any, *place: str | int) -> Any:
     except (LookupError, TypeError):
         return None
     return value
+
+
+def count_in(value: Any, *place: str | int) -> int:
+    count = inside(value, *place)
+    return count if type(count) is int and count > 0 else 0

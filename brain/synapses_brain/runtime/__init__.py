@@ -1,1 +1,1 @@
-"""What is remembered between calls, by every process of this user: replies, and servers to leave alone."""
+"""Models on this computer: which fit, getting and starting one, and what is remembered between calls."""

@@ -9,6 +9,8 @@ from synapses_brain.runtime import cache
 
 # Work is counted in bytes read. Writing one takes a processor about this many times as long.
 WRITING_COST = 4.5
+# Code takes about 3.2 with small vocabularies. A server refuses a prompt that is still too long, and it is cut down.
+BYTES_PER_TOKEN = 2.8
 _UNTRIED = 200.0  # Work a second. About that of the smallest model on one slow core.
 
 

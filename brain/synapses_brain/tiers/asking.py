@@ -1,7 +1,6 @@
 """Put one call's questions to its models: within the context and the deadline, from the cache if possible."""
 
 import json
-import os
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -12,11 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from synapses_brain.backends.chat import ChatModel, Prompt
 from synapses_brain.backends.cross_encoder import scores_of
-from synapses_brain.backends.detection import chat_model
-from synapses_brain.backends.server import Server
 from synapses_brain.deadline import Deadline
 from synapses_brain.faults import BrainError, TimedOutError, TooLongError
 from synapses_brain.runtime import cache, pace
+from synapses_brain.runtime.access import Access
 from synapses_brain.runtime.backoff import backing_off
 from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import size_of
@@ -25,8 +23,6 @@ from synapses_graph.model import Json
 Shape = TypeVar("Shape", bound=BaseModel)
 T = TypeVar("T")
 
-# Code takes about 3.2 with small vocabularies. A server refuses a prompt that is still too long, and it is cut down.
-_BYTES_PER_TOKEN = 2.8
 _TEMPLATE_TOKENS = 40
 _SHARES_TRIED = (1.0, 0.55, 0.3)
 _LEAST_BYTES = 700
@@ -61,24 +57,16 @@ class Models:
         """Unless it `remembers`, nothing is cached and no server is rested, as when it is being timed."""
         self.settings = settings
         self.used: list[str] = []  # The names of those that have answered.
-        self._users_urls = users_urls
         self._deadline = Deadline(settings.timeout_seconds, started)
+        self._access = Access(settings, users_urls, self._deadline)
         self._remembers = remembers
         # If indexing took most of the time, a timeout says nothing of the server.
         self._has_a_fair_chance = self._deadline.left > settings.timeout_seconds / 2
 
-    def _server(self, url: str) -> Server:
-        """A key that goes with the user's own server is not sent to one that a repository names."""
-        key = self.settings.api_key or os.environ.get("SYNAPSES_BRAIN_API_KEY", "")
-        if not (key.isascii() and key.strip().isprintable()):
-            raise BrainError("the API key has characters that no key can have")
-        is_its_server = not self._users_urls or url in self._users_urls
-        return Server(url, self._deadline, users_urls=self._users_urls, api_key=key if is_its_server else "")
-
     @cached_property
     def _chat(self) -> ChatModel:
-        with self._turn(self.settings.url):
-            return chat_model(self._server(self.settings.url), self.settings)
+        with self._turn(self.settings.url, self._access.own_models):
+            return self._access.chat()
 
     def _turn(self, *what: object) -> AbstractContextManager[None]:
         """A model that is too slow for one question may still do for another, or with a longer timeout."""
@@ -105,7 +93,7 @@ class Models:
         briefest, fullest = question.reply_bytes
         reply_bytes = min(max(work * _WRITING_SHARE / pace.WRITING_COST, briefest), fullest)
         reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
-        room = int((chat.context_tokens - reply_tokens - _TEMPLATE_TOKENS) * _BYTES_PER_TOKEN) - fixed
+        room = int((chat.context_tokens - reply_tokens - _TEMPLATE_TOKENS) * pace.BYTES_PER_TOKEN) - fixed
         room = min(room, max(int(work - reply_bytes * pace.WRITING_COST), _LEAST_BYTES))
         return _Plan(room, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
@@ -116,7 +104,7 @@ class Models:
             material, schema = question.write(int(size_of(material) * share_of_size), plan.fullness)
         read, began = size_of(question.instructions + material), time.monotonic()
         try:
-            text = chat.complete(Prompt(question.instructions, material, schema, plan.reply_tokens))
+            text = chat.complete(Prompt(question.instructions, material, schema, plan.reply_tokens)).text
         except TimedOutError:
             planned = read + plan.reply_bytes * pace.WRITING_COST
             if planned / (time.monotonic() - began) < 2 * pace.pace_of(chat.identity):
@@ -128,7 +116,7 @@ class Models:
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
         reranker = self.settings.cross_encoder
         assert reranker is not None
-        server = self._server(reranker.url)
+        server = self._access.server(reranker.url)
         with self._turn(reranker.url):
             listing = server.call("/v1/models").body.get("data")
         names = [model.get("id") for model in listing if isinstance(model, dict)] if isinstance(listing, list) else []

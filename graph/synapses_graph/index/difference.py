@@ -11,6 +11,7 @@ from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
 Progress = Callable[[str, int, int], None]  # Stage, files done, files in all.
 WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
+ASKING = "asking"  # The stage of a caller that goes on to a model. It counts steps.
 Restamp = tuple[str, str, bytes]  # Stamp, path and digest.
 
 

@@ -44,6 +44,13 @@ def is_code(path: str) -> bool:
     return not isinstance(language_of(path), PlainText | None)
 
 
+def is_secret(path: str) -> bool:
+    """By its name. Source such as `id_utils.py` or `secrets.go` is only about secrets."""
+    return exclusions.is_always_secret(path.rpartition("/")[2].lower()) or (
+        exclusions.is_secret_text(path) and not is_code(path)
+    )
+
+
 def module_stem(path: str) -> str:
     """Return the path without its extension, or the folder if the file stands for that."""
     stem = path.rpartition(".")[0]

@@ -10,7 +10,9 @@ _REPOSITORY_VARIABLES = frozenset(
 )
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", index_file: Path | None = None) -> bytes | None:
+def git(
+    folder: Path, *arguments: str, stdin: bytes = b"", index_file: Path | None = None, timeout: float | None = None
+) -> bytes | None:
     """Return git's output, or None if it failed or is not installed."""
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     # A partial clone would fetch what it lacks. The second is for a git too old to know the first.
@@ -21,8 +23,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", index_file: Path | No
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
         # Always given its own input: an inherited one would be the MCP client's pipe.
-        done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True, check=False)
-    except OSError:
+        done = subprocess.run(command, cwd=folder, env=environment, input=stdin, capture_output=True, timeout=timeout)
+    except (OSError, subprocess.TimeoutExpired):
         return None
     return done.stdout if done.returncode == 0 else None
 

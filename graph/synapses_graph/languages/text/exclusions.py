@@ -46,21 +46,35 @@ _GENERATED = re.compile(
 
 def is_never_indexed(file_name: str) -> bool:
     """Whatever its extension. The name is in lower case."""
-    return file_name.startswith(_NEVER) or (file_name.endswith(("js", ".css")) and bool(_BUILT.search(file_name)))
+    return is_always_secret(file_name) or (file_name.endswith(("js", ".css")) and bool(_BUILT.search(file_name)))
 
 
 def is_searchable(path: str) -> bool:
     """Whether a file in no language that we know is worth reading as text."""
     name = path[path.rfind("/") + 1 :].lower()
-    extension = _extension(name)
-    if extension in _DATA or _SECRET.search(name) or _LOCK.search(name) or _BOILERPLATE.fullmatch(name):
-        return False
-    return not (extension in _SETTINGS and (_SECRET_SETTINGS.search(name) or _SECRET_FOLDER.search(path)))
+    is_noise = _extension(name) in _DATA or _LOCK.search(name) or _BOILERPLATE.fullmatch(name)
+    return not (is_noise or is_secret_text(path))
+
+
+def is_secret_text(path: str) -> bool:
+    """By its name, for a file in no language that we know."""
+    name = path[path.rfind("/") + 1 :].lower()
+    if _SECRET.search(name):
+        return True
+    return _extension(name) in _SETTINGS and bool(_SECRET_SETTINGS.search(name) or _SECRET_FOLDER.search(path))
+
+
+def is_always_secret(file_name: str) -> bool:
+    return file_name.startswith(_NEVER)
+
+
+def holds_private_key(text: str) -> bool:
+    return "PRIVATE KEY" in text and bool(_PRIVATE_KEY.search(text))
 
 
 def by_content(path: str, text: str) -> str | None:
     """Return why a text file stays out after all."""
-    if "PRIVATE KEY" in text and _PRIVATE_KEY.search(text):
+    if holds_private_key(text):
         return "holds a private key"
     if len(text) > (_MAX_SETTINGS_CHARS if _extension(path.lower()) in _STRUCTURED else _MAX_TEXT_CHARS):
         return "data: too long to have been written by hand"

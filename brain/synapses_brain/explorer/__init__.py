@@ -1,0 +1,1 @@
+"""Answer a question by letting a model look around the project, one checked step at a time."""

@@ -1,0 +1,66 @@
+"""Tools that read files and folders."""
+
+import time
+from pathlib import PurePosixPath
+
+from synapses_brain.explorer.jail import Jail
+from synapses_brain.explorer.tool import Tool
+from synapses_graph.context import markdown
+from synapses_graph.context.reply import counted
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.sources.discovery import discover
+from synapses_graph.sources.selection import matcher
+
+_MAX_LISTED = 100
+
+
+def file_tools(jail: Jail) -> list[Tool]:
+    def read_file(_room: int, path: str, start_line: int) -> str:
+        real, text = jail.read(path)
+        lines = text.removesuffix("\n").split("\n") if text else []
+        if start_line > max(len(lines), 1):
+            raise SynapsesError(f"{quoted(path)} has only {counted(len(lines), 'line')}")
+        numbers = range(max(start_line, 1), len(lines) + 1)
+        return markdown.file_heading(real) + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
+
+    def list_directory(_room: int, path: str, pattern: str) -> str:
+        folder = jail.existing(path)
+        if not (jail.root / folder).is_dir():
+            raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
+        prefix = f"{folder}/" if folder else ""
+        inside = [file.removeprefix(prefix) for file in discover(jail.root) if file.startswith(prefix)]
+        names = sorted(_matching([file for file in inside if _is_listed(jail, prefix, file)], pattern or "*"))
+        more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" * (len(names) > _MAX_LISTED)
+        return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_LISTED]) + more or "No file matches."
+
+    def file_info(_room: int, path: str) -> str:
+        file = jail.root / jail.existing(path)
+        status = file.stat()
+        kind = "folder" if file.is_dir() else f"file of {counted(status.st_size, 'byte')}"
+        return f"A {kind}, changed {time.strftime('%Y-%m-%d %H:%M', time.localtime(status.st_mtime))}."
+
+    return [
+        Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, cues="."),
+        Tool(
+            "list_directory",
+            "the files in a folder",
+            {"path": ".", "pattern": "*"},
+            list_directory,
+            "**/*.py goes into folders.",
+            "list|folder|director|layout|structure",
+        ),
+        Tool("file_info", "a file's size and date", {"path": str}, file_info, cues="size|how (?:big|large|old)"),
+    ]
+
+
+def _is_listed(jail: Jail, prefix: str, file: str) -> bool:
+    is_hidden = any(part.startswith(".") for part in file.split("/"))
+    return not (is_hidden or jail.why_closed(prefix + file)) and (jail.root / prefix / file).exists()
+
+
+def _matching(files: list[str], pattern: str) -> set[str]:
+    """A pattern with no `/` is for the folder's own entries, among which are its folders."""
+    if "/" in pattern or "**" in pattern:
+        return set(filter(matcher([f"/{pattern.removeprefix('./')}"]), files))
+    entries = {"".join(file.partition("/")[:2]) for file in files}
+    return {entry for entry in entries if PurePosixPath(entry).match(pattern if pattern != "." else "*")}

@@ -1,0 +1,113 @@
+"""Tools that read git. A path reaches git only after `--`, and as a literal, so it is never an option or a pattern."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from synapses_brain.explorer import tool
+from synapses_brain.explorer.jail import Jail
+from synapses_brain.explorer.tool import Tool
+from synapses_graph.context import markdown
+from synapses_graph.errors import SynapsesError
+from synapses_graph.languages.text.exclusions import holds_private_key
+from synapses_graph.search.lookup import is_under
+from synapses_graph.sources.changes import STAGED, WORKING, FileChange, changes_in
+from synapses_graph.sources.git import git, records
+from synapses_graph.text import one_line
+
+_MAX_COMMITS = 50
+_STATES = {"M": "modified", "A": "added", "D": "deleted", "T": "changed in type", "U": "in conflict", "?": "untracked"}
+_CHANGES = "git|diff|chang|staged|commit|review"
+
+
+def git_tools(jail: Jail) -> list[Tool]:
+    def current_text(path: str) -> str | None:
+        if not os.path.lexists(jail.root / path):
+            return ""
+        return jail.read(path)[1] if jail.is_readable(path) and jail.path(path) == path else None
+
+    def git_diff(_room: int, staged: bool, file_path: str) -> str:
+        under = jail.path(file_path)
+
+        def is_wanted(path: str) -> bool:
+            return is_under(path, under) and not jail.why_closed(path)
+
+        changes = changes_in(jail.root, STAGED if staged else WORKING, is_wanted, current_text)
+        return "".join(line for change in changes for line in _diff(change)) or "No change to show."
+
+    def git_status(_room: int) -> str:
+        branch = _git(jail.root, "branch", "--show-current").decode(errors="replace").strip() or "no branch"
+        lines = [f"{_described(state)}: {path}" for state, path in _status(jail)]
+        return "\n".join([f"On {one_line(branch)}.", *(lines or ["Nothing has changed."])])
+
+    def git_changed_files(_room: int, staged: bool, include_untracked: bool) -> str:
+        def is_wanted(state: str) -> bool:
+            return include_untracked if state == "??" else state[0] != " " or not staged
+
+        return "\n".join(f"./{path}" for state, path in _status(jail) if is_wanted(state)) or "No file has changed."
+
+    def git_log(_room: int, count: int, file_path: str) -> str:
+        path = jail.path(file_path) or "."
+        if _git(jail.root, "rev-parse", "--git-dir") and git(jail.root, "rev-parse", "--verify", "HEAD") is None:
+            return "There is no commit yet."
+        options = (f"--max-count={min(max(count, 1), _MAX_COMMITS)}", "--no-show-signature", "--no-color", "-z")
+        commits = records(_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
+        return "\n".join(map(one_line, commits)) or "No commit touches it."
+
+    return [
+        Tool("git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, cues=_CHANGES),
+        Tool("git_status", "the branch and its state", {}, git_status, cues="git|branch|uncommitted"),
+        Tool(
+            "git_changed_files",
+            "names of changed files",
+            {"staged": False, "include_untracked": False},
+            git_changed_files,
+        ),
+        Tool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, cues="git|commit|histor|recent|who"),
+    ]
+
+
+def _git(root: Path, *arguments: str) -> bytes:
+    output = git(root, "--literal-pathspecs", *arguments, timeout=tool.SECONDS)
+    if output is None:
+        raise SynapsesError("git failed: the project may not be in a repository")
+    return output
+
+
+def _status(jail: Jail) -> list[tuple[str, str]]:
+    """`git status` would run the filters that the repository's config names, so each is switched off."""
+    prefix = os.fsdecode(_git(jail.root, "rev-parse", "--show-prefix")).rstrip("\r\n")
+    filters = records(git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
+    if any("=" in key for key in filters):
+        raise SynapsesError("git's config has a filter that cannot be switched off")
+    unfiltered = [word for key in filters for word in ("-c", f"{key}=")]
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+    rows = records(_git(jail.root, *unfiltered, "status", *options, "--", "."))
+    changed = [(row[:2], row[3:].removeprefix(prefix)) for row in rows]
+    return [(state, path) for state, path in changed if not jail.why_closed(path)]
+
+
+def _described(state: str) -> str:
+    if state == "??" or "U" in state:
+        return _STATES["U" if "U" in state else "?"]
+    words = (f"{_STATES.get(state[0])} and staged", _STATES.get(state[1], ""))
+    return ", ".join(word for word, letter in zip(words, state, strict=True) if letter != " ")
+
+
+def _diff(change: FileChange) -> Iterator[str]:
+    """Lines of the new text have their numbers, so that they can be cited."""
+    yield markdown.file_heading(change.path)
+    if any("\0" in text or holds_private_key(text) for text in (change.old_text, change.new_text)):
+        yield "(not shown: it is not text, or holds a private key)\n"
+        return
+    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (change.old_text, change.new_text))
+    number = 0
+    for line in list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:]:
+        if hunk := re.match(r"@@ \S+ \+(\d+)", line):
+            number = int(hunk[1])
+            yield "...\n"
+        else:
+            yield f"{'' if line[0] == '-' else number}\t{line[:400]}\n"
+            number += line[0] != "-"

@@ -1,0 +1,123 @@
+"""Tools that ask the graph."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from synapses_brain.explorer.jail import Jail
+from synapses_brain.explorer.sight import without_closed_files
+from synapses_brain.explorer.tool import MAX_CHARS, MAX_LINES, Tool
+from synapses_graph.context import markdown
+from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.index import Index
+from synapses_graph.model import Symbol
+from synapses_graph.text import one_line
+
+_BYTES_PER_LINE = 40
+_MAX_RESULTS = 30
+
+
+class Queries(Protocol):
+    """The application's, so that rules, ADRs and episodes come with the code."""
+
+    @property
+    def root(self) -> Path: ...
+    def context(self, task: str, *, tier: int, budget: int | None) -> Reply: ...
+    def show(self, symbol: str, *, budget: int) -> Reply: ...
+    def search(self, query: str, *, mode: str, limit: int, scope: list[str], budget: int) -> Reply: ...
+    def impact(self, symbols: str, *, budget: int) -> Reply: ...
+    def path(self, start: str, goal: str, *, budget: int) -> Reply: ...
+    def map(self, *, budget: int) -> Reply: ...
+
+
+def budget_for(room: int) -> int:
+    return max(int(min(room, MAX_CHARS, MAX_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET)
+
+
+def for_the_model(reply: Reply, jail: Jail) -> str:
+    """Without what speaks of tiers and budgets, which it can do nothing about."""
+    text = re.sub(r"\A# .*\nTier 0: .*\n|(?s:\n(?:## Omitted\n|Omitted: ).*)", "", reply.markdown)
+    return without_closed_files(text, jail.is_readable)
+
+
+def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
+    def asking(query: Callable[..., Reply]) -> Callable[..., str]:
+        def run(room: int, **arguments: object) -> str:
+            return for_the_model(query(budget_for(room), **arguments), jail)
+
+        return run
+
+    def search_code(budget: int, pattern: str, file_path: str, ignore_case: bool) -> Reply:
+        scope = [path] if (path := jail.existing(file_path)) else []
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError):  # Models write `total(` and mean just that.
+            pattern = re.escape(pattern)
+        query = "(?i)" * ignore_case + pattern if pattern.strip() else ""
+        return queries.search(query, mode="regex", limit=_MAX_RESULTS, scope=scope, budget=budget)
+
+    def list_definitions(_room: int, file_path: str) -> str:
+        path = jail.read(file_path)[0]
+
+        def definitions(graph: Graph, _: object) -> list[Symbol]:
+            if (file := graph.file(path)) is None:
+                raise SynapsesError(f"{quoted(path)} is not indexed: use read_file")
+            return [symbol for symbol in graph.symbols_of_file(file.file_id)[1:] if symbol.outer == symbol.key]
+
+        lines = [f"{s.name_line}\t{_outline(s)}" for s in index.read(definitions)]
+        return markdown.file_heading(path) + ("\n".join(lines) or "(no definitions)")
+
+    return [
+        Tool(
+            "search_code",
+            "lines that match a regex",
+            {"pattern": str, "file_path": "", "ignore_case": False},
+            asking(search_code),
+            "Each comes with the function that holds it.",
+            ".",
+        ),
+        Tool(
+            "show_symbol",
+            "a function or class, with callers and callees",
+            {"symbol": str},
+            asking(lambda budget, symbol: queries.show(symbol, budget=budget)),
+            "Give a name such as Cart.total.",
+            ".",
+        ),
+        Tool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, cues="outline|defin"),
+        Tool(
+            "get_context",
+            "the source for another question",
+            {"task": str},
+            asking(lambda budget, task: queries.context(task, tier=0, budget=budget)),
+        ),
+        Tool(
+            "get_impact",
+            "all callers and tests of a symbol",
+            {"symbol": str},
+            asking(lambda budget, symbol: queries.impact(symbol, budget=budget)),
+            cues="callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b",
+        ),
+        Tool(
+            "call_path",
+            "how one function leads to another",
+            {"start": str, "goal": str},
+            asking(lambda budget, start, goal: queries.path(start, goal, budget=budget)),
+            cues="flow|reach|trace|chain",
+        ),
+        Tool(
+            "project_map",
+            "an overview of the project",
+            {},
+            asking(lambda budget: queries.map(budget=budget)),
+            cues="architectur|overview|structure|codebase",
+        ),
+    ]
+
+
+def _outline(symbol: Symbol) -> str:
+    indent = "  " * min(symbol.qualified_name.count("."), 3)
+    return f"{indent}{one_line(symbol.signature or symbol.name)}{symbol.doc and '  # '}{one_line(symbol.doc, 80)}"

@@ -1,0 +1,85 @@
+"""Find other programs, and keep one from outliving us."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from synapses_graph.text import one_line
+
+_PROBE_SECONDS = 15
+
+# It waits for its input to close, which happens however we end, and then ends the program and all that it started.
+_TETHER = """
+import os, signal, subprocess, sys, threading, time
+child = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, start_new_session=True)
+def end(number):
+    try:
+        os.killpg(child.pid, number) if os.name == "posix" else child.kill()
+    except OSError:
+        pass
+def watch():
+    os.read(0, 1)
+    end(signal.SIGTERM)
+    time.sleep(3)
+    end(9)
+threading.Thread(target=watch, daemon=True).start()
+code = child.wait()
+end(9)
+os._exit(code if code >= 0 else 128 - code)
+"""
+
+
+def search_path() -> list[Path]:
+    """Without the current folder, where a cloned repository could have put a program of that name."""
+    return [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+
+
+def find_program(name: str) -> str | None:
+    endings = ("", ".exe", ".bat") if os.name == "nt" else ("",)
+    files = (folder / f"{name}{ending}" for folder in search_path() for ending in endings)
+    return next(filter(None, (shutil.which(str(file)) for file in files)), None)
+
+
+def probe(*command: str) -> tuple[bool, str]:
+    """Return whether it succeeded, with its output or else its complaint."""
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return False, f"no answer in {_PROBE_SECONDS} s"
+    except OSError as error:
+        return False, str(error.strerror)
+    if done.returncode:
+        return False, one_line(done.stderr or done.stdout) or f"exit code {done.returncode}"
+    return True, done.stdout
+
+
+class Tethered(subprocess.Popen[bytes]):
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        output: IO[bytes] | int,
+        errors: IO[bytes] | int,
+        folder: Path | None = None,
+    ) -> None:
+        # In a session of its own, so that Ctrl-C does not end the tether before the program.
+        super().__init__(
+            [sys.executable, "-I", "-S", "-c", _TETHER, *command],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=errors,
+            env=environment,
+            cwd=folder,
+            start_new_session=True,
+        )
+
+    def end(self) -> int:
+        assert self.stdin is not None
+        self.stdin.close()
+        return self.wait()

@@ -1,0 +1,1 @@
+"""Judge a command, and run it where it can do no harm."""

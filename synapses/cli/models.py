@@ -1,0 +1,110 @@
+"""The commands that choose, set up and serve a local model."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from click import IntRange, argument, option
+
+from synapses import roots
+from synapses.cli.options import MODEL, YES, family, reporting
+from synapses.cli.person import Person
+from synapses.cli.terminal import print_reply
+from synapses_graph.errors import SynapsesError
+
+if TYPE_CHECKING:
+    from synapses.models.survey import Survey
+
+model = family("model", "Choose, set up and measure a local model. Synapses works without one.")
+
+
+def _survey(root: str | None, name: str = "") -> "Survey":
+    """These are about the computer, and work in any folder."""
+    from synapses.models.survey import Survey
+
+    folder = Path.cwd() if root is None else roots.given_root(root)
+    with suppress(SynapsesError):
+        folder = roots.nearest_root() if root is None else folder
+    return Survey(folder, name)
+
+
+@model.command()
+@reporting
+def hardware(root: str | None, as_json: bool) -> None:
+    """Say what this computer has, and propose a model."""
+    from synapses.models.reports import hardware_report
+
+    print_reply(hardware_report(_survey(root)), as_json=as_json)
+
+
+@model.command("list")
+@option("--context", default=0, type=IntRange(0), metavar="N", help="The tokens of context that you need.")
+@option("--requires-tools", is_flag=True, help="Only a model that supports tool calls will do.")
+@reporting
+def list_models(context: int, requires_tools: bool, root: str | None, as_json: bool) -> None:
+    """Judge each profile and installed model on this computer."""
+    from synapses.models.reports import list_report
+    from synapses_brain.runtime.fit import Needs
+
+    print_reply(list_report(_survey(root), Needs(context, requires_tools)), as_json=as_json)
+
+
+@model.command()
+@MODEL
+@option("--backend", default="", help="Use llama.cpp, built for cpu, vulkan, cuda or metal.")
+@option("--no-bench", is_flag=True, help="Do not measure its speed.")
+@YES
+@reporting
+def setup(name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
+    """Download a model, for Ollama if that runs and else for llama.cpp."""
+    from synapses.models.setup import set_up
+
+    print_reply(
+        set_up(_survey(root), name, backend, Person(always_agrees=yes), with_bench=not no_bench), as_json=as_json
+    )
+
+
+@model.command()
+@reporting
+def status(root: str | None, as_json: bool) -> None:
+    """Say which model is used, where it runs and how fast."""
+    from synapses.models.reports import status_report
+
+    print_reply(status_report(_survey(root)), as_json=as_json)
+
+
+@model.command()
+@MODEL
+@reporting
+def bench(name: str, root: str | None, as_json: bool) -> None:
+    """Measure how fast the model reads and writes."""
+    from synapses.models.reports import bench_report
+
+    print_reply(bench_report(_survey(root, name)), as_json=as_json)
+
+
+@model.command()
+@argument("name", metavar="[MODEL]", default="")
+@option("--runtime", "backend", default="", metavar="BACKEND", help="A llama.cpp build that `setup` installed.")
+@reporting
+def remove(name: str, backend: str, root: str | None, as_json: bool) -> None:
+    """Delete a downloaded model, or a build of llama.cpp."""
+    from synapses.models import setup
+
+    print_reply(setup.remove(_survey(root), name, backend), as_json=as_json)
+
+
+@model.command()
+@MODEL
+@reporting
+def serve(name: str, root: str | None, as_json: bool) -> None:
+    """Run llama-server until Ctrl-C, and print its address and key."""
+    from synapses.models.serving import serve_model
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve_model(_survey(root), name, lambda reply: print_reply(reply, as_json=as_json))
+
+
+COMMANDS = (model,)

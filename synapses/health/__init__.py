@@ -1,0 +1,1 @@
+"""Whether each part works on this computer, and what would mend it."""
