@@ -1,4 +1,8 @@
+import json
 import os
+import shutil
+import socket
+from pathlib import Path
 
 import pytest
 
@@ -14,12 +18,43 @@ def _no_user_files(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SYNAPSES_CONFIG", str(home / "synapses.json"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
-    for name in ("SYNAPSES_STATE_URL", "SYNAPSES_AGENT", "SYNAPSES_TOKEN"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{home}/no-engine")
+    for name in ("STATE_URL", "AGENT", "TOKEN", "DATA", "LLAMA_SERVER", "OLLAMA_CONTEXT_LENGTH"):
+        monkeypatch.delenv(f"SYNAPSES_{name}", raising=False)
+    monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+
+
+@pytest.fixture
+def users():
+    """Write the user's own settings. Their model server is a port of ours at which nothing listens."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+
+        def write(brain=(), **settings):
+            brain = {"url": f"http://127.0.0.1:{closed.getsockname()[1]}", **dict(brain)}
+            Path(os.environ["SYNAPSES_CONFIG"]).write_text(json.dumps({"brain": brain, **settings}))
+
+        write()
+        yield write
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """Leave only git on PATH, and add shell scripts by name."""
+    (folder := tmp_path / "programs").mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def add(name, script):
+        (folder / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
+        (folder / name).chmod(0o755)
+        return folder / name
+
+    return add
 
 
 @pytest.fixture

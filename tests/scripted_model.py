@@ -18,6 +18,14 @@ def picking(*names, why="it is the place"):
     return lambda prompt: {"picks": [{"id": labels_in(prompt)[name], "why": why} for name in names]}
 
 
+def calling(tool, **arguments):
+    return {"action": "call", "tool": tool, "arguments": arguments}
+
+
+def concluding(text, *places):
+    return {"action": "answer", "text": text, "citations": [{"path": path, "line": line} for path, line in places]}
+
+
 class ScriptedModel(ThreadingHTTPServer):
     """`tier1` to `tier3` take the prompt. They give a reply, its text, or a function that takes over the handler."""
 
@@ -30,6 +38,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.tier1 = lambda _: {"picks": [{"id": "E1", "why": "first"}]}
         self.tier2 = lambda _: NO_FINDINGS
         self.tier3 = lambda _: {}
+        self.steps = []  # The replies to `ask`, in order.
         self.is_waited_for, self.was_hung_up_on = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -88,6 +97,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_POST()
 
+    def do_DELETE(self):
+        self.do_POST()
+
     def do_POST(self):
         body, model = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}"), self.server
         model.requests.append((self.path, body, self.headers))
@@ -99,10 +111,9 @@ class _Handler(BaseHTTPRequestHandler):
             route = model.routes[self.path]
             self.send(*(route(body) if callable(route) else route))
         elif self.path == {"ollama": "/api/chat", "openai": "/v1/chat/completions"}[model.style]:
-            instructions, prompt = (message["content"] for message in body["messages"])
-            reply = {'"picks"' in instructions: model.tier1, '"rulings"' in instructions: model.tier3}.get(
-                True, model.tier2
-            )(prompt)
+            instructions, *_, prompt = (message["content"] for message in body["messages"])
+            by_word = {'"picks"': model.tier1, '"rulings"': model.tier3, '"citations"': lambda _: model.steps.pop(0)}
+            reply = next((tier for word, tier in by_word.items() if word in instructions), model.tier2)(prompt)
             reply(self) if callable(reply) else self.send_chat(reply if isinstance(reply, str) else json.dumps(reply))
         else:
             self.send(*((200, usual[self.path]) if self.path in usual else (404, {})))

@@ -9,9 +9,11 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 from synapses import Project
@@ -144,3 +146,17 @@ class Workspace(Project):
         copy = Path(tempfile.mkdtemp(dir=self.root.parent)) / self.root.name
         shutil.copytree(self.root, copy, symlinks=True, ignore=shutil.ignore_patterns(".synapses"))
         return Workspace(copy)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

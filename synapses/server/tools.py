@@ -32,13 +32,13 @@ class Tool:
     needs_brain: bool = False  # It is listed only when that is enabled.
 
 
-_COMMON = {"format": Argument("string", "markdown or json"), "root": Argument("string", "Other worktree")}
+_COMMON = {"format": Argument("string", "markdown or json"), "root": Argument("string", "A worktree")}
 _AGENT = Argument("string", "Your name")
 _BUDGET = Argument("integer", "Default 4000")
 _QUERYING = {
     "scope": Argument("array", "Only these paths"),
     "token_budget": _BUDGET,
-    "agent": _AGENT,
+    "agent": replace(_AGENT, is_listed=False),
     **_COMMON,
 }
 _STORING = {"token_budget": replace(_BUDGET, is_listed=False), "agent": _AGENT, **_COMMON}
@@ -47,7 +47,7 @@ _PHASE = Argument("string", "Of the work", PHASE_CHOICES)
 
 
 def _action(actions: Actions) -> Json:
-    return {"action": Argument("string", "What to do", actions, is_required=True)}
+    return {"action": Argument("string", "Which call", actions, is_required=True)}
 
 
 def _search(project: Project, arguments: Json) -> Reply:
@@ -78,6 +78,7 @@ TOOLS = {
             "brain_tier": Argument("integer", "0: no model"),
             "phase": _PHASE,
             **_QUERYING,
+            "agent": _AGENT,
         },
         lambda project, arguments: get_context(project, msgspec.convert(arguments, ContextCall)),
     ),
@@ -111,7 +112,7 @@ TOOLS = {
             "severity": Argument("string", "error or warning"),
             "from": Argument("array", "Globs"),
             "to": Argument("array", "Forbidden globs, symbols, packages"),
-            "transitive": Argument("boolean", "Indirect too"),
+            "transitive": Argument("boolean", "Indirect too", is_listed=False),
             "layers": Argument("array", "Globs, top first"),
             "no_cycles": Argument("array", "Globs"),
             "paths": Argument("array", "Globs, for advice"),
@@ -135,8 +136,8 @@ TOOLS = {
             **_action(MEMORY),
             "content": Argument("string", "To save"),
             "kind": Argument("string", "decision, failure or lesson"),
-            "outcome": Argument("string", "How it ended"),
-            "tags": Argument("array", "Topics"),
+            "outcome": Argument("string", "How it ended", is_listed=False),
+            "tags": Argument("array", "Topics", is_listed=False),
             "symbols": Argument("array", "Its code"),
             "files": Argument("array", "Its files"),
             "query": Argument("string", "To search"),
@@ -182,10 +183,11 @@ TOOLS = {
         reading_actions=("similarity", "capabilities"),
     ),
     "ask": Tool(
-        "A local model explores the code and answers in words, with citations. Slow.",
+        "A local model explores the code and answers in words. Slow.",
         {
             "prompt": Argument("string", "The question", is_required=True),
-            **{name: replace(argument, is_listed=False) for name, argument in {"agent": _AGENT, **_COMMON}.items()},
+            "agent": replace(_AGENT, is_listed=False),
+            **_COMMON,
         },
         lambda project, arguments: project.ask(arguments["prompt"]),
         needs_brain=True,

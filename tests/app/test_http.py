@@ -14,7 +14,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from mcp_session import data_of, text_of
-from workspace import COMMAND, PATIENCE
+from workspace import COMMAND, PATIENCE, needs_program
 
 HELLO = {
     "jsonrpc": "2.0",
@@ -83,3 +83,27 @@ def test_server_that_cannot_start_says_why(shop, monkeypatch, token, cause):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = shop.run("serve", "--port", str(taken.getsockname()[1]))
     assert (done.returncode, cause in done.stderr, done.stderr.count("\n")) == (2, True, 1)
+
+
+def test_diagnostics_need_the_token_and_score_the_stack(shop, users, request):
+    bwrap, programs = needs_program("bwrap"), request.getfixturevalue("programs")
+    programs("bwrap", f'exec {bwrap} "$@"')
+    with serving(shop) as (url, token):
+
+        def get(query="", token=token):
+            address = url.replace("/mcp", f"/diagnostics/local-agent-stack?{query}")
+            return httpx2.get(address, headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=PATIENCE)
+
+        assert [reply.status_code for reply in (get(token="x"), get("context=-1"), get("requires_tools=maybe"))] == [
+            401,
+            400,
+            400,
+        ]
+        bare = get("context=4096&requires_tools=true").json()
+        assert (bare["status"], bare["execution_isolation"]["backend"]) == ("unavailable", "bubblewrap")
+        assert ("synapses model setup" in bare["recommendations"][0], bare["hardware"]["cores"] > 0) == (True, True)
+        programs("llama-server", "")
+        users({"profiles": [{"id": "own", "size_gib": 0.1, "file": __file__, "recommended_ram_gib": 1}]})
+        ready, short = get().json(), get("context=20000").json()
+        assert (ready["status"], ready["score"], ready["recommendations"]) == ("ready", 100, [])
+        assert (short["status"], short["score"] < 100, len(short["recommendations"])) == ("degraded", True, 1)

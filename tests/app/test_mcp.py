@@ -35,7 +35,10 @@ SEARCH = {
 }
 
 
-def test_tool_list_is_flat_described_and_small(shop):
+@pytest.mark.parametrize("has_brain", [False, True])
+def test_tool_list_is_flat_described_and_small(shop, users, has_brain):
+    users({"enabled": has_brain})
+
     async def scenario(client):
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == [
@@ -46,6 +49,7 @@ def test_tool_list_is_flat_described_and_small(shop):
             "memory",
             "tasks",
             "check_state",
+            *["ask"] * has_brain,
         ]
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
         assert tokens_in(listing + client.instructions) < 2500

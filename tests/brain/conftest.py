@@ -1,5 +1,6 @@
 import pytest
 
+import model_servers
 from scripted_model import ScriptedModel
 
 
@@ -13,3 +14,9 @@ def model(request, shop):
     server.configure()
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def ollama(tmp_path_factory):
+    with model_servers.ollama(tmp_path_factory.mktemp("ollama")) as started:
+        yield started

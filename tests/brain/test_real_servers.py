@@ -9,10 +9,9 @@ import model_servers
 from mcp_session import data_of, text_of, with_client
 from model_servers import MODEL
 from synapses_brain.backends.chat import Prompt
-from synapses_brain.backends.detection import chat_model
-from synapses_brain.backends.server import Server
 from synapses_brain.deadline import Deadline
 from synapses_brain.faults import BrainError, TooLongError
+from synapses_brain.runtime.access import Access
 from synapses_brain.settings import BrainSettings
 from synapses_brain.tiers.material import record, words
 
@@ -34,12 +33,6 @@ CALLS = [
     {"task": "Fix the race condition in the cache invalidation logic", "intent": "debug", "brain_tier": 1},
     {"task": "Redesign the notification system to support multiple channels", "intent": "plan", "brain_tier": 2},
 ]
-
-
-@pytest.fixture(scope="module")
-def ollama(tmp_path_factory):
-    with model_servers.ollama(tmp_path_factory.mktemp("ollama")) as started:
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -92,8 +85,8 @@ def test_ollama_names_a_missing_model(project, ollama):
 
 def test_neither_server_cuts_a_prompt_or_a_reply_unnoticed(ollama, llama):
     for url, context in ((ollama[0], 8192), (llama, 2048)):
-        server = Server(url, Deadline(600, time.monotonic()), users_urls=(), api_key="its-key")
-        chat = chat_model(server, BrainSettings(model=MODEL, context_tokens=100_000))
+        settings = BrainSettings(model=MODEL, url=url, context_tokens=100_000, api_key="its-key")
+        chat = Access(settings, (), Deadline(600, time.monotonic())).chat()
         assert chat.context_tokens == context
         schema = record(text=words(100))
         with pytest.raises(TooLongError):

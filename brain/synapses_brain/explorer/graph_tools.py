@@ -1,5 +1,6 @@
 """Tools that ask the graph."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -40,7 +41,7 @@ def budget_for(room: int) -> int:
 def for_the_model(reply: Reply, jail: Jail) -> str:
     """Without what speaks of tiers and budgets, which it can do nothing about."""
     text = re.sub(r"\A# .*\nTier 0: .*\n|(?s:\n(?:## Omitted\n|Omitted: ).*)", "", reply.markdown)
-    return without_closed_files(text, jail.is_readable)
+    return without_closed_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
 
 
 def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:

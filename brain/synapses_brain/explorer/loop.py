@@ -21,12 +21,18 @@ from synapses_brain.explorer.sight import Citation, Sight
 from synapses_brain.explorer.tool import Tool, clipped
 from synapses_brain.faults import BrainError, CutOffError, TooLongError
 from synapses_brain.tiers.material import cut
+from synapses_graph.context.reply import counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 _MAX_INVALID, _MAX_WASTED = 3, 2
 _SHARES_TRIED = (1.0, 0.5, 0.2)
+# No packet answers these, and a small model would make something up from the code that matches their words.
+_ABOUT_GIT = re.compile(
+    r"(?i)\b(?:(?:last|latest|recent)\w* (?:\w+ ){0,2}(?:commit|change)|git (?:log|history|status|diff)|uncommitted"
+    r"|(?:staged|my) change|commit message for)"
+)
 _log = logging.getLogger("synapses")
 
 
@@ -78,7 +84,7 @@ class Explorer:
         room = max(self._conversation.room(), LEAST_RESULT_BYTES)
         ending = "\n".join([*ways, f"Question: {cut(question, room)}"])
         room = max(self._conversation.room(ending), LEAST_RESULT_BYTES)
-        shown = clipped(packet_in(room), room)
+        shown = "" if _ABOUT_GIT.search(question) else clipped(packet_in(room), room)
         for number in range(1, max_steps + 1):
             is_last = number == max_steps or self._wasted >= _MAX_WASTED or (number > 1 and self._is_short(shown))
             began, reply = time.time(), self._say(shown, ending, is_last)
@@ -91,7 +97,7 @@ class Explorer:
             if self._invalid >= _MAX_INVALID:
                 raise BrainError("the model's replies do not fit the schema")
             shown, ending = f"Error: {step.error}" if step.error else step.result, ""
-        raise BrainError(f"the model had no answer after {max_steps} steps (brain.ask_steps)")
+        raise BrainError(f"the model had no answer after {counted(max_steps, 'step')} (brain.ask_steps)")
 
     def _is_short(self, shown: str) -> bool:
         return self._conversation.room(shown) < LEAST_RESULT_BYTES

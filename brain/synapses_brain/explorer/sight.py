@@ -35,11 +35,10 @@ def _placed(text: str) -> Iterator[tuple[str, str, int]]:
         yield line, path, int(source[1] if source else entry[2] if entry else 0)
 
 
-def without_closed_files(text: str, is_readable: Callable[[str], bool]) -> str:
+def without_closed_files(text: str, is_closed: Callable[[str], bool]) -> str:
     """The index holds some source that the explorer may not read, such as a module with a private key in it."""
-    is_open = cache(is_readable)
-    is_detail = re.compile(r" *\d+\t|  `").match
-    return "\n".join(line for line, path, _ in _placed(text) if not is_detail(line) or is_open(path))
+    is_closed = cache(is_closed)
+    return "\n".join(line for line, path, _ in _placed(text) if not is_closed(path))
 
 
 class Sight(Struct, frozen=True):
