@@ -43,7 +43,7 @@ def test_every_setting_is_listed():
     for field in fields(Settings):
         is_block = hasattr(field.type, "__struct_fields__") and field.type is not EdgeWeights
         keys += [f"{field.name}.{inner.name}" for inner in fields(field.type)] if is_block else [field.name]
-    assert [key for key in keys if f"`{key}`" not in page("settings.md")] == []
+    assert [key for key in keys if f"`{key}`" not in page("settings.md") + page("sandbox.md")] == []
 
 
 PARTS = (Rules, Adrs, Memory, Claims, Tasks, Drift)
