@@ -51,18 +51,18 @@ def list_models(context: int, requires_tools: bool, root: str | None, as_json: b
 
 
 @model.command()
+@argument("named", metavar="[MODEL]", default="")
 @MODEL
 @option("--backend", default="", help="Use llama.cpp, built for cpu, vulkan, cuda or metal.")
 @option("--no-bench", is_flag=True, help="Do not measure its speed.")
 @YES
 @reporting
-def setup(name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
+def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
     """Download a model, for Ollama if that runs and else for llama.cpp."""
     from synapses.models.setup import set_up
 
-    print_reply(
-        set_up(_survey(root), name, backend, Person(always_agrees=yes), with_bench=not no_bench), as_json=as_json
-    )
+    reply = set_up(_survey(root), named or name, backend, Person(always_agrees=yes), with_bench=not no_bench)
+    print_reply(reply, as_json=as_json)
 
 
 @model.command()

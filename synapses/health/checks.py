@@ -24,6 +24,7 @@ from synapses_brain.explorer import tool
 from synapses_brain.programs import probe
 from synapses_brain.runtime.fit import FIT, Needs
 from synapses_brain.runtime.managed import ManagedModel
+from synapses_brain.sandbox.cell import cell_for
 from synapses_brain.sandbox.policy import decide
 from synapses_brain.sandbox.running import run
 from synapses_graph.context.reply import counted
@@ -123,7 +124,7 @@ def tools(project: Project) -> Finding:
 
 def sandbox(project: Project) -> Finding:
     wanted = load_settings(project.root).sandbox
-    decision = decide("true", project.root, project.root, replace(wanted, allow=(), deny=()))
+    decision = decide("true", project.root, project.root, replace(wanted, allow=(), deny=(), writable_roots=()))
     if decision.backend is None:
         fix = "install bubblewrap and allow user namespaces, or " * (sys.platform == "linux") + "start Docker"
         return Finding(FAILED if wanted.ask_may_run or wanted.backend != "auto" else OFF, decision.refusals[-1], fix)
@@ -133,6 +134,10 @@ def sandbox(project: Project) -> Finding:
     if run(decision, complaint.extend, complaint.extend).exit_code:
         detail = f"{decision.backend.name} fails: {one_line(complaint.decode(errors='replace'))}"
         return Finding(FAILED, detail, "check the folders in the `sandbox` settings")
+    cell_for(project.root, project.root, wanted)  # It refuses a root that leads out.
+    for folder in wanted.readable_roots:
+        if not os.path.exists(project.root / os.path.expanduser(folder)):
+            return Finding(WARNING, f"there is no {quoted(folder)}", "correct it in sandbox.readable_roots")
     return Finding(OK, f"{decision.backend.name} ran a command")
 
 

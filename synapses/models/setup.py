@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Protocol
 
 from synapses.models import reports
@@ -108,12 +109,10 @@ def remove(survey: Survey, model: str, backend: str) -> Reply:
         raise SynapsesError("give a MODEL, or --runtime BACKEND")
     if backend:
         require_choice("back end", backend, llama_cpp.BACKENDS)
-    ours = {folder.name: folder for folder in library.models_folder().glob("*")}
-    folder = library.build_folder(backend) if backend else ours.get(model)
-    if folder and folder.is_dir():
-        with _writing_files():
-            shutil.rmtree(folder)
-        return Reply(f"Deleted {folder}.\n", {"removed": model or backend, "runtime": LLAMA_CPP})
+    with _writing_files():
+        folder = _delete_build(backend) if backend else library.delete_download(model)
+    if folder:
+        return Reply(f"Deleted what Synapses put in {folder}.\n", {"removed": model or backend, "runtime": LLAMA_CPP})
     access = survey.access()
     tag = full_tag((model in access.profiles and access.profiles[model].ollama) or model)
     for held in ollama_library.held_by(access.server()) if model and survey.has_ollama else ():
@@ -122,6 +121,13 @@ def remove(survey: Survey, model: str, backend: str) -> Reply:
             return Reply(f"Deleted {held.name} from Ollama.\n", {"removed": model, "runtime": OLLAMA})
     what = f"installed no {backend} build of llama.cpp" if backend else f"downloaded no model {quoted(model)}"
     raise SynapsesError(f"Synapses has {what}")
+
+
+def _delete_build(backend: str) -> Path | None:
+    if not (folder := library.build_folder(backend)).is_dir():
+        return None
+    shutil.rmtree(folder)
+    return folder
 
 
 @contextmanager

@@ -88,9 +88,9 @@ def test_lines_that_were_cut_do_not_count_as_read(shop, model):
 @pytest.mark.parametrize("question", ["Xyzzy plugh?", "What did the last two commits do to the vat?"])
 def test_where_no_packet_can_answer_it_has_to_look_first(shop, model, question):
     answer = {"action": "answer", "text": "One commit."}
-    model.steps = [calling("git_log"), answer]
+    model.steps = [answer, calling("git_log"), answer]  # As from a server that ignores the schema.
     assert "It cites no line" in shop.commit().ask(question).markdown
-    assert [allows(chat, answer) for chat in model.chats] == [False, True]
+    assert [allows(chat, answer) for chat in model.chats] == [False, False, True]
 
 
 @pytest.mark.parametrize("limit", ["steps", "repeats", "context"])

@@ -172,3 +172,19 @@ def test_tool_that_hangs_is_given_up(monkeypatch):
     with pytest.raises(SynapsesError, match="stuck took over"):
         Tool("stuck", "", {}, lambda _: released.wait()).call({}, 100, Deadline(600, time.monotonic()))
     released.set()
+
+
+def test_search_does_not_tell_whether_a_closed_file_matches(guarded):
+    assert use(guarded, "search_code", pattern="HUSHHUSH") == use(guarded, "search_code", pattern="HUSHHUSK")
+
+
+def test_pattern_finds_files_in_hidden_folders(guarded):
+    guarded.write(".github/workflows/ci.yml", "on: push\n")
+    assert use(guarded, "list_directory", pattern="**/*.yml") == "./.github/workflows/ci.yml"
+    assert ".github" not in use(guarded, "list_directory")
+
+
+@pytest.mark.parametrize("path", ["app/[id]/page.ts", "my dir/é b.py", "app/(shop)/a.ts"])
+def test_citation_of_an_odd_path_counts_as_read(path):
+    (cited,) = Sight().with_also(f"## {path}\n1\tx\n").citations(f"See {path}:1.", [])
+    assert (cited.path, cited.was_read) == (path, True)

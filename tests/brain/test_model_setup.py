@@ -10,6 +10,7 @@ import pytest
 from filelock import FileLock
 
 from scripted_hub import COMMIT, ScriptedHub, sha256
+from synapses import SynapsesError
 from synapses_brain.explorer.bench import verdict_on
 from synapses_brain.faults import BrainError
 from synapses_brain.runtime import hub as downloads
@@ -133,11 +134,28 @@ def test_llama_cpp_is_installed_only_with_leave_and_can_be_removed(project, hub,
 
 
 def test_remove_deletes_nothing_of_the_users(project, users, tmp_path):
-    (own := tmp_path / "own.gguf").write_text("weights")
+    (own := library.models_folder() / "own/own.gguf").parent.mkdir(parents=True)
+    own.write_text("weights")
     users({"profiles": [{"id": "own", "size_gib": 1, "file": str(own)}]})
-    library.models_folder().mkdir(parents=True)
     assert [project.run("model", "remove", name).returncode for name in ("own", "..", str(tmp_path))] == [2, 2, 2]
     assert (own.exists(), library.models_folder().exists()) == (True, True)
+
+
+@pytest.mark.parametrize(("variable", "cause"), [("HF_ENDPOINT", "is no URL"), ("HF_TOKEN", "no token can have")])
+def test_bad_hub_variable_is_named(hub, monkeypatch, variable, cause):
+    monkeypatch.setenv(variable, hub.url + "xé")
+    with pytest.raises(SynapsesError, match=cause):
+        download(hub)
+
+
+@pytest.mark.parametrize("model", ["openai"], indirect=True)
+def test_model_that_was_set_up_comes_before_a_server_and_a_wrong_name_lists_it(shop, hub, model, users, programs):
+    programs("llama-server", "true")
+    model.configure(model=None)
+    assert shop.run("model", "setup", "tiny", "--no-bench").returncode == 0
+    assert "Model: tiny" in shop.run("model", "status").stdout
+    shop.configure(brain={"model": "tinny"})
+    assert "'tinny' is no model that was set up; those here are tiny" in shop.ask("vat").markdown
 
 
 def test_pull_that_fails_or_stops_is_no_success(shop, model):

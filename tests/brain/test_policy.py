@@ -37,6 +37,10 @@ def judged(line, **settings):
         ("find . -exec rm {} \\;", "HIGH", True),
         ("env A=1 timeout 5 bash -ec 'true; curl x'", "HIGH", False),
         ("python -m pip install x", "HIGH", True),
+        ("python -m pytest tests/docker", "MEDIUM", False),
+        ("uv run pytest -k rm", "MEDIUM", False),
+        ("uv run --with x python -m pip install y", "HIGH", True),
+        ("xargs -I {} nice -n 5 rm {}", "HIGH", True),
         ("git -C . push", "HIGH", False),
     ],
 )
@@ -52,6 +56,7 @@ def test_risk_and_write_intent(line, risk, writes):
         *("", " ", "echo 'open", 'echo "open', "echo $(id)", "echo `id`", 'echo "$HOME"', "$CMD", "(ls)", "ls &"),
         *("ls |", "| ls", "ls >", "ls ;; ls", "cat <<E", "cat <(ls)", "for a in b; do ls; done", "{ ls; }", "A=1"),
         *("eval ls", "ls ~", "ls # x", "ls 'a b'*", "sh -c 'echo $(id)'", "sh -c -- 'rm x'", "ls \0", "ls \\"),
+        "echo hi 3>/dev/null",
         pytest.param("a" * 60_000, id="long"),
     ],
 )
@@ -83,6 +88,14 @@ def test_deny_is_loose_and_allow_is_strict():
         assert judged(line, **lists).refusals[0].endswith("is not in sandbox.allow")
     allowed = judged("pytest -q && git log", **lists)
     assert (allowed.refusals, allowed.approval) == ([], None)
+
+
+def test_glob_is_denied_by_what_it_stands_for(project, monkeypatch):
+    monkeypatch.chdir(project.load("#- a.py\n#- b.py\n").root)
+    assert [judged(f"cat {glob}", deny=("cat a.py",)).refusals for glob in ("a.p?", "b.*")] == [
+        ["sandbox.deny has 'cat a.py'"],
+        [],
+    ]
 
 
 def test_repository_can_only_tighten_the_sandbox(project, users, caplog):

@@ -59,12 +59,20 @@ def test_only_the_writable_roots_and_its_own_tmp_can_be_written(project, inside,
     assert (output.count("\n"), (project.root / "new").exists()) == (3, True)
 
 
+def test_writable_project_cannot_be_given_settings_or_a_repository(project, inside):
+    project.write("app.py", "")
+    _, output = inside("touch new synapses.json .git/config .synapses/x; rmdir .git", writable_roots=(".",))
+    assert (output.count("\n"), sorted(os.listdir(project.root))) == (4, ["app.py", "new"])
+
+
 def test_secrets_and_all_outside_the_project_are_out_of_sight(project, inside, tmp_path, monkeypatch):
     (tmp_path / "beside.txt").write_text("HUSH")
     (project.root / "link").symlink_to(tmp_path / "beside.txt")
     (project.root / ".env.local").symlink_to("values")
     key = "-----BEGIN " + "PRIVATE KEY-----\nHUSHHUSHHUSH"
     secrets = {".env": "HUSH", 'a,"b"/tls.key': "HUSH", "values": "HUSH", "notes.txt": key}
+    secrets |= {"keyed.py": f'KEY = """{key}"""', "long.txt": "a\n" * 50_000 + key, "wide.txt": key.encode("utf-16")}
+    secrets |= dict.fromkeys((".aws/config.bak", ".ssh/work.py", ".tox/.env"), "HUSH")
     secrets["synapses.json"] = '{"brain": {"api_key": "HUSH"}}'
     for path, text in (secrets | {"id_utils.py": "SHOWN", "node_modules/ca.pem": "SHOWN", "test.pem": "SHOWN"}).items():
         project.write(path, text)
@@ -74,7 +82,7 @@ def test_secrets_and_all_outside_the_project_are_out_of_sight(project, inside, t
     files = [*secrets, ".env.local", ".git/config", "link", "../beside.txt", "id_utils.py", "node_modules/ca.pem"]
     line = f"cat {shlex.join(files)} test.pem; env"
     _, output = inside(line, reveal=("test.pem",), environment=("PASSED",))
-    assert ("HUSH" in output, output.count("SHOWN")) == (False, 4)
+    assert ("HUSH" in output.replace("\0", ""), output.count("SHOWN")) == (False, 4)
     assert inside(f"cat {tmp_path}/beside.txt", readable_roots=(str(tmp_path / "beside.txt"),))[1] == "HUSH"
     assert "HUSH" not in inside("cat .env", writable_roots=(str(tmp_path),))[1]
 

@@ -29,7 +29,8 @@ def file_tools(jail: Jail) -> list[Tool]:
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
         inside = [file.removeprefix(prefix) for file in discover(jail.root) if file.startswith(prefix)]
-        names = sorted(_matching([file for file in inside if _is_listed(jail, prefix, file)], pattern or "*"))
+        listed = [file for file in inside if _is_listed(jail, prefix + file)]
+        names = sorted(_matching(listed, pattern or "*"))
         more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" * (len(names) > _MAX_LISTED)
         return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_LISTED]) + more or "No file matches."
 
@@ -53,14 +54,13 @@ def file_tools(jail: Jail) -> list[Tool]:
     ]
 
 
-def _is_listed(jail: Jail, prefix: str, file: str) -> bool:
-    is_hidden = any(part.startswith(".") for part in file.split("/"))
-    return not (is_hidden or jail.why_closed(prefix + file)) and (jail.root / prefix / file).exists()
+def _is_listed(jail: Jail, path: str) -> bool:
+    return not jail.why_closed(path) and (jail.root / path).exists()
 
 
 def _matching(files: list[str], pattern: str) -> set[str]:
-    """A pattern with no `/` is for the folder's own entries, among which are its folders."""
+    """A pattern with no `/` is for the folder's own entries, with its folders. `*` leaves out hidden ones."""
     if "/" in pattern or "**" in pattern:
         return set(filter(matcher([f"/{pattern.removeprefix('./')}"]), files))
-    entries = {"".join(file.partition("/")[:2]) for file in files}
+    entries = {"".join(file.partition("/")[:2]) for file in files if file[0] != "." or pattern not in ("*", ".")}
     return {entry for entry in entries if PurePosixPath(entry).match(pattern if pattern != "." else "*")}

@@ -19,6 +19,8 @@ from synapses_graph.text import one_line
 
 _BYTES_PER_LINE = 40
 _MAX_RESULTS = 30
+# A count of results would tell of matches in closed files.
+_FOR_THE_ASKER = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
 
 
 class Queries(Protocol):
@@ -40,8 +42,9 @@ def budget_for(room: int) -> int:
 
 def for_the_model(reply: Reply, jail: Jail) -> str:
     """Without what speaks of tiers and budgets, which it can do nothing about."""
-    text = re.sub(r"\A# .*\nTier 0: .*\n|(?s:\n(?:## Omitted\n|Omitted: ).*)", "", reply.markdown)
-    return without_closed_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
+    text = _FOR_THE_ASKER.sub("", reply.markdown)
+    text = without_closed_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
+    return text or "No match.\n"
 
 
 def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:

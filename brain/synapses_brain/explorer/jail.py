@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_secret
-from synapses_graph.languages.text.exclusions import holds_private_key
+from synapses_graph.languages.text.exclusions import holds_private_key, is_in_a_key_folder
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Limits
@@ -16,7 +16,7 @@ from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
 # git's config can hold tokens, and its objects every secret that was ever committed.
-_CLOSED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER, ".ssh", ".aws", ".gnupg", ".kube"})
+_CLOSED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER})
 
 
 class Jail:
@@ -29,7 +29,8 @@ class Jail:
         """By its name alone."""
         if not path.isprintable():
             return "has a name that cannot be shown"
-        if not _CLOSED_FOLDERS.isdisjoint(path.lower().split("/")) or (not is_folder and is_secret(path)):
+        is_shut_in = is_in_a_key_folder(path) or not _CLOSED_FOLDERS.isdisjoint(path.lower().split("/"))
+        if is_shut_in or (not is_folder and is_secret(path)):
             return "may hold secrets"
         return "is excluded in the settings" if not is_folder and self._is_excluded(path) else None
 

@@ -124,9 +124,12 @@ class Explorer:
                 return reply
         raise TooLongError("the model's context is too small: raise brain.context_tokens")
 
+    def _may_answer(self, sight: Sight, is_last: bool) -> bool:
+        """With no source in the packet, it has to look first."""
+        return bool(is_last or sight.lines or self._calls)
+
     def _offer(self, sight: Sight, is_last: bool) -> Offer:
-        """With no source in the packet, it has to look before it may answer."""
-        may_answer = is_last or sight.lines or self._calls
+        may_answer = self._may_answer(sight, is_last)
         offer = Offer(answer_chars=self._conversation.answer_chars if may_answer else 0, paths=sorted(sight.lines))
         if not is_last:
             offer.loaded = [self._tools[name] for name in self._loaded]
@@ -155,6 +158,8 @@ class Explorer:
 
     def _fault_in(self, action: Action, is_last: bool) -> str | None:
         if isinstance(action, Answer):
+            if not self._may_answer(self._sight, is_last):
+                return "you have seen nothing yet: call a tool first"
             return None if action.text.strip() else "the answer is empty"
         if is_last:
             return "only an answer is allowed now"

@@ -16,7 +16,8 @@ from synapses_graph.languages import is_code
 _HEADING = re.compile(r"## (.+)")
 _ENTRY = re.compile(r"- (.+?)(?:::.+?)? \((\d{1,9})(?:-\d+)?\)(?::|$)")
 _SOURCE = re.compile(r" *(\d{1,9})\t")
-_CITATION = re.compile(r"(?<![\w/:.-])([\w./@+-]*[\w.]):L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?\b")
+_USUAL_PATH = r"[\w./@+-]*[\w.]"
+_LINES = r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?\b"
 
 
 class Citation(Struct, frozen=True):
@@ -53,7 +54,9 @@ class Sight(Struct, frozen=True):
 
     def citations(self, text: str, listed: Iterable[tuple[str, int]]) -> list[Citation]:
         """Those in the prose, and then those that the model listed. A range needs both its ends to have been read."""
-        spans = [(m[1], int(m[2]), int(m[3] or m[2])) for m in _CITATION.finditer(text) if self._is_a_path(m[1])]
+        paths = "|".join([*map(re.escape, self.lines), _USUAL_PATH])  # One that was shown may have any character.
+        cited = re.finditer(rf"(?<![\w/:.-])(?:\./)?({paths}){_LINES}", text)
+        spans = [(m[1], int(m[2]), int(m[3] or m[2])) for m in cited if self._is_a_path(m[1])]
         found: dict[tuple[str, int], Citation] = {}
         for written, first, last in [*spans, *((path, line, line) for path, line in listed)]:
             path = self._full_path(written)

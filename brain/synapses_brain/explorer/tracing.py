@@ -1,6 +1,7 @@
 """Send a run's steps as OpenTelemetry spans, over OTLP. This module needs the `tracing` extra."""
 
 import json
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,6 +52,8 @@ class Trace:
 
 @contextmanager
 def traced() -> Iterator[Trace]:
+    # It reports each retry with a dump of the connection, and then the failure as an error.
+    logging.getLogger("opentelemetry.exporter").setLevel(logging.ERROR)
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))
     with requests.Session() as session:
         session.trust_env = False  # Spans hold code, and a proxy would be given those for localhost too.

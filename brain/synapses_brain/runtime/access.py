@@ -20,6 +20,7 @@ from synapses_brain.runtime.llama_cpp import find_server
 from synapses_brain.runtime.managed import ManagedModel, Plan
 from synapses_brain.runtime.profiles import profile_for, profiles_of, why_avoided
 from synapses_brain.settings import BrainSettings, Profile
+from synapses_graph.errors import quoted
 
 _NO_NEEDS = Needs()
 _ADVICE = "`synapses model setup` installs one"
@@ -59,11 +60,16 @@ class Access:
         try:
             has_ollama = ollama_library.is_ollama(self.server())
         except AbsentError as error:
-            if named:
+            if named and not self.own_models and named not in self.profiles:
                 raise
+            if named:
+                here = f"; those here are {', '.join(self.own_models)}" if self.own_models else f": {_ADVICE}"
+                raise AbsentError(f"{error}, and {quoted(named)} is no model that was set up{here}") from None
             if not self.own_models:
                 raise AbsentError(f"{error}, and no model is installed: {_ADVICE}") from None
             return self._best(self.installed(with_ollama=False))
+        if not has_ollama and not named and self.preferred in self.own_models:
+            return self.managed(self.profiles[self.preferred])
         if not has_ollama:
             return OpenAiStyle(self.server(), self.settings)
         if not named:

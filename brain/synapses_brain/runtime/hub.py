@@ -20,6 +20,7 @@ from synapses_brain.faults import BrainError, UnavailableError
 from synapses_brain.runtime import library
 from synapses_brain.runtime.library import Source
 from synapses_brain.settings import Profile, is_local
+from synapses_graph.errors import SynapsesError
 from synapses_graph.text import one_line
 
 Progress = Callable[[int, int], None]  # Bytes done, and in all.
@@ -50,9 +51,16 @@ def _url(profile: Profile, revision: str) -> str:
 
 def _client(profile: Profile) -> httpx2.Client:
     """The token does not follow a redirect to another host."""
-    headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if (token := get_token()) else {})
+    url, token = _url(profile, "main"), get_token() or ""
+    if not (token.isascii() and token.isprintable()):
+        raise SynapsesError("the hub's token has characters that no token can have")
     try:
-        return httpx2.Client(headers=headers, timeout=_SILENT_SECONDS, trust_env=not is_local(_url(profile, "main")))
+        httpx2.URL(url)
+    except httpx2.InvalidURL as error:
+        raise SynapsesError(f"$HF_ENDPOINT is no URL: {one_line(str(error))}") from None
+    headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
+    try:
+        return httpx2.Client(headers=headers, timeout=_SILENT_SECONDS, trust_env=not is_local(url))
     except (ImportError, ValueError) as error:
         raise BrainError(f"the proxy that the environment names cannot be used: {one_line(str(error))}") from None
 

@@ -51,6 +51,18 @@ def source_file(profile: Profile) -> Path:
     return downloaded_file(profile).with_name("source.json")
 
 
+def delete_download(name: str) -> Path | None:
+    """Return the folder that it was in, if there was one. Whatever else is there is the user's."""
+    for folder in (folder for folder in models_folder().glob("*") if folder.name == name):
+        if any((folder / sign).exists() for sign in ("source.json", "lock")):
+            for file in ("model.gguf", "model.part", "source.json", "lock"):
+                (folder / file).unlink(missing_ok=True)
+            with suppress(OSError):
+                folder.rmdir()
+            return folder
+    return None
+
+
 def build_folder(backend: str) -> Path:
     return data_folder() / "runtime" / backend
 

@@ -52,7 +52,7 @@ class Backend(Protocol):
 def cell_for(root: Path, folder: Path, settings: SandboxSettings) -> Cell:
     writable = [_real(root, given, "writable_roots") for given in settings.writable_roots]
     readable = [_real(root, given, "readable_roots") for given in settings.readable_roots]
-    return Cell(root, Path(os.path.realpath(folder)), writable, [p for p in readable if p.exists()], settings)
+    return Cell(root, Path(os.path.realpath(folder)), writable, list(filter(os.path.exists, readable)), settings)
 
 
 def _real(root: Path, given: str, key: str) -> Path:

@@ -4,13 +4,14 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synapses_brain.sandbox.cell import Cell, Mount
+from synapses_brain.sandbox.stand_ins import standing_in_for
 from synapses_graph.errors import SynapsesError
-from synapses_graph.languages import is_code, is_secret
-from synapses_graph.languages.text.exclusions import holds_private_key
+from synapses_graph.languages import is_secret
+from synapses_graph.languages.text.exclusions import holds_private_key, is_always_secret, is_in_a_key_folder
 from synapses_graph.sources.discovery import TOOL_FOLDERS, VIRTUALENV_MARKER
 from synapses_graph.sources.selection import matcher
 from synapses_graph.sources.snapshot import INDEX_FOLDER
@@ -20,11 +21,12 @@ _SETTINGS_FILE = "synapses.json"
 # What is written to these would later be obeyed outside the sandbox.
 _NEVER_WRITABLE = (".git", INDEX_FOLDER, _SETTINGS_FILE)
 _CREDENTIAL = re.compile(r'(?i)https?://[^/\s"]+@|://[^/:\s"]*:[^\s"]*@|extraheader|password\s*=|"api_key"')
-_MAX_KEY_FILE_BYTES = 32_000
+_MAX_READ_BYTES = 2_000_000
 _MAX_HIDDEN = 2_000  # Each is a mount, and bubblewrap takes 9,000 arguments.
 
 
-def mounts_of(cell: Cell, empty_file: Path) -> list[Mount]:
+@contextmanager
+def mounts_of(cell: Cell, empty_file: Path) -> Iterator[list[Mount]]:
     """Outer ones come first."""
     for folder in cell.writable:
         try:
@@ -32,8 +34,13 @@ def mounts_of(cell: Cell, empty_file: Path) -> list[Mount]:
                 folder.mkdir(parents=True)
         except OSError as error:
             raise SynapsesError(f"`sandbox.writable_roots`: cannot make {folder}: {error.strerror}") from None
-    readable = [top for top in (cell.root, *cell.readable) if not _is_in(top, cell.writable)]
     guarded = [cell.root / name for name in _NEVER_WRITABLE if _is_in(cell.root, cell.writable)]
+    with standing_in_for(guarded):
+        yield _mounts(cell, guarded, empty_file)
+
+
+def _mounts(cell: Cell, guarded: list[Path], empty_file: Path) -> list[Mount]:
+    readable = [top for top in (cell.root, *cell.readable) if not _is_in(top, cell.writable)]
     readable += [path for path in guarded if path.exists() and not path.is_symlink()]
     mounts = {path: Mount(path, path, path in cell.writable) for path in (*readable, *cell.writable)}
 
@@ -71,23 +78,25 @@ def _to_hide(top: Path) -> Iterator[str]:
 
 
 def _is_to_hide(entry: os.DirEntry[str], path: str, is_installed: bool) -> bool:
-    if not entry.is_file() or _holds_credentials(entry, path):
+    if not entry.is_file() or is_in_a_key_folder(path) or _holds_credentials(entry, path):
         return True
-    return not is_installed and (is_secret(path) or _holds_a_key(entry, path))
+    return is_always_secret(entry.name.lower()) if is_installed else is_secret(path) or _holds_a_key(entry, path)
 
 
 def _holds_credentials(entry: os.DirEntry[str], path: str) -> bool:
     is_git_config = entry.name == "config" and ".git/" in path
-    return (is_git_config or entry.name == _SETTINGS_FILE) and bool(_CREDENTIAL.search(_text(entry, 1_000_000)))
+    return (is_git_config or entry.name == _SETTINGS_FILE) and bool(_CREDENTIAL.search(decode(_bytes(entry))))
 
 
 def _holds_a_key(entry: os.DirEntry[str], path: str) -> bool:
-    return not is_code(path) and holds_private_key(_text(entry, _MAX_KEY_FILE_BYTES))
+    """Decoding every file would take most of a short command's time."""
+    data = b"" if ".git/objects/" in path else _bytes(entry)
+    return b"PRIVATE KEY" in data.replace(b"\0", b"") and holds_private_key(decode(data))
 
 
-def _text(entry: os.DirEntry[str], most_bytes: int) -> str:
+def _bytes(entry: os.DirEntry[str]) -> bytes:
     with suppress(OSError):
         status = entry.stat(follow_symlinks=False)
-        if stat.S_ISREG(status.st_mode) and status.st_size <= most_bytes:
-            return decode(Path(entry.path).read_bytes())
-    return ""
+        if stat.S_ISREG(status.st_mode) and status.st_size <= _MAX_READ_BYTES:
+            return Path(entry.path).read_bytes()
+    return b""

@@ -3,7 +3,10 @@
 Invariant: it fails closed. What cannot be parsed, or has no back end, is refused.
 """
 
+import glob
+import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,6 +20,8 @@ from synapses_brain.sandbox.risk import Risk
 from synapses_brain.sandbox.script import Command, UnparsedError, parse
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_graph.errors import quoted
+
+_MAX_GLOBBED = 10_000
 
 
 class Isolation(Struct, frozen=True):
@@ -67,25 +72,33 @@ def decide(line: str, root: Path, folder: Path, settings: SandboxSettings, *, is
     else:
         decision.script, decision.risk = script.text, max(map(risk.risk_of, commands))
         decision.writes = any(map(risk.writes, commands))
-        decision.refusals += dict.fromkeys(_against_the_lists(script.commands, commands, settings))
+        decision.refusals += dict.fromkeys(_against_the_lists(script.commands, commands, decision.cell))
         decision.approval = None if settings.allow else _why_approval(decision, is_a_models)
     if not decision.cell.folder.is_relative_to(root):
         decision.refusals.append(f"the working directory, {decision.cell.folder}, is outside the project")
-    elif not decision.cell.folder.is_dir():
+    elif not os.path.isdir(decision.cell.folder):
         decision.refusals.append(f"the working directory, {decision.cell.folder}, is not a folder")
     if isolation.backend is None:
         decision.refusals.append(isolation.why_none)
     return decision
 
 
-def _against_the_lists(written: list[Command], implied: list[Command], settings: SandboxSettings) -> Iterator[str]:
+def _against_the_lists(written: list[Command], implied: list[Command], cell: Cell) -> Iterator[str]:
+    settings = cell.settings
+    expanded = [[*command.words, *_globbed(command.words, cell.folder)] for command in implied if settings.deny]
     for pattern in settings.deny:
-        if any(risk.mentions(command.words, pattern) for command in implied):
+        if any(risk.mentions(words, pattern) for words in expanded):
             yield f"sandbox.deny has {quoted(pattern)}"
     for command in written if settings.allow else ():
         if not any(risk.begins_as(command, pattern) for pattern in settings.allow):
             what = " ".join([*command.variables, *command.words, *(f"> {file}" for file in command.written)])
             yield f"{quoted(what)} is not in sandbox.allow"
+
+
+def _globbed(words: list[str], folder: Path) -> Iterator[str]:
+    for word in words:
+        if glob.escape(word) != word and not os.path.isabs(word) and ".." not in word:
+            yield from islice(glob.iglob(word, root_dir=folder), _MAX_GLOBBED)
 
 
 def _why_approval(decision: Decision, is_a_models: bool) -> str | None:

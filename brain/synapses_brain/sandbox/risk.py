@@ -36,13 +36,15 @@ _REACHING = _patterns("""
     curl, wget, ssh, scp, sftp, rsync, nc, ncat, socat, telnet, ftp, git push, git pull, git fetch, git clone,
     npm publish, cargo publish, twine, docker, kubectl, kill, killall, pkill, mount, shutdown, reboot, sudo, su, doas
 """)
-# The command that one of these runs can begin at any later word.
+# These run another command.
 _WRAPPERS = _patterns("""
     env, time, timeout, nice, nohup, xargs, command, exec, stdbuf, setsid, busybox, watch, sudo, doas, npx, uv, uvx,
     poetry run, python* -m, find -exec*, find -ok*
 """)
 _SHELLS = _patterns("sh, bash, dash, zsh, ksh")
-_MAX_NESTING, _MAX_WRAPPED_WORDS = 3, 20
+_LEADS_TO_A_COMMAND = re.compile(r"-m|-exec\w*|-ok\w*")
+_BELONGS_TO_A_WRAPPER = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?|run|tool", re.DOTALL)
+_MAX_NESTING, _MAX_WRAPPED_WORDS = 3, 100
 
 
 def _program(word: str) -> str:
@@ -71,11 +73,23 @@ def all_run_by(commands: Sequence[Command], nesting: int = 0) -> Iterator[Comman
     if nesting > _MAX_NESTING:
         raise UnparsedError("its shells are nested too deeply")
     for command in commands:
-        starts = range(1, min(len(command.words), _MAX_WRAPPED_WORDS)) if _any(command.words, _WRAPPERS) else ()
-        for each in (command, *(Command(command.words[start:]) for start in starts)):
+        for each in (command, *(Command(command.words[start:]) for start in _wrapped_starts(command.words))):
             yield each
             if (inner := _given_to_shell(each.words)) is not None:
                 yield from all_run_by(parse(inner).commands, nesting + 1)
+
+
+def _wrapped_starts(words: Sequence[str]) -> list[int]:
+    """A word after a wrapper's option may be its value or the program, so it counts and so does the next."""
+    starts, count = [0], min(len(words), _MAX_WRAPPED_WORDS)
+    for start in (start for start in starts if _any(words[start:], _WRAPPERS)):
+        is_marked = _any(words[start:], ("python*", "find"))
+        for place in range(start + 1, count):
+            if place not in starts and (not is_marked or _LEADS_TO_A_COMMAND.fullmatch(words[place - 1])):
+                starts.append(place)
+            if not (is_marked or _BELONGS_TO_A_WRAPPER.fullmatch(words[place]) or words[place - 1].startswith("-")):
+                break
+    return starts[1:]
 
 
 def _given_to_shell(words: Sequence[str]) -> str | None:

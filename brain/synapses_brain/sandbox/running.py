@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from subprocess import PIPE
 from threading import Lock, Thread
@@ -48,9 +48,10 @@ def run(decision: Decision, output: Sink, errors: Sink, check: Callable[[], None
     backend, cell = decision.backend, decision.cell
     if decision.refusals or backend is None or decision.script is None:
         raise ValueError("the command was refused")
-    with tempfile.TemporaryDirectory(prefix="synapses-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="synapses-") as scratch, ExitStack() as stack:
         (empty_file := Path(scratch, "empty")).touch()
-        launch = backend.launch(cell, mounts_of(cell, empty_file) if backend.is_isolated else [], decision.script)
+        mounts = stack.enter_context(mounts_of(cell, empty_file)) if backend.is_isolated else []
+        launch = backend.launch(cell, mounts, decision.script)
         began, taken = time.monotonic(), _Output(cell.settings.max_output_bytes)
         process = Tethered(launch.command, launch.environment, PIPE, PIPE, cell.folder)
         pipes = ((process.stdout, output), (process.stderr, errors))

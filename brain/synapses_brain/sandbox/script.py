@@ -71,6 +71,8 @@ def _tokens(line: str) -> Iterator[tuple[str, str]]:
         if match is None:
             raise UnparsedError(_why_not(line[position:].lstrip(" \t")))
         kind, position = str(match.lastgroup), match.end()
+        if kind == "word" and match[kind].isdigit() and line.startswith(("<", ">"), position):
+            raise UnparsedError(_why_not(line[position:]))
         yield kind, match[kind]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from glob import glob
 from pathlib import Path
 
 from synapses_brain.programs import search_path
@@ -25,7 +26,7 @@ def toolchain_folders(root: Path) -> list[Path]:
         found.update(_python_behind(folder / "python"))
     # One in the project is there already, and as a link it could lead anywhere.
     wide = {Path(os.path.realpath(home)), root}
-    kept = {path for path in found if path.exists() and not path.is_relative_to(root)}
+    kept = {path for path in found if os.path.exists(path) and not path.is_relative_to(root)}
     kept = {path for path in kept if not any(top.is_relative_to(os.path.realpath(path)) for top in wide)}
     return sorted(path for path in kept if kept.isdisjoint(path.parents))
 
@@ -40,5 +41,5 @@ def _python_behind(link: Path) -> Iterator[Path]:
         if not os.path.islink(link):
             return
         link = Path(os.path.normpath(link.parent / os.readlink(link)))
-        if _PYTHON.fullmatch(link.name) and link.parent.name == "bin" and any(link.parents[1].glob("lib/*/os.py")):
+        if _PYTHON.fullmatch(link.name) and link.parent.name == "bin" and glob("lib/*/os.py", root_dir=link.parents[1]):
             yield from _with_prefix(link.parent)

@@ -14,7 +14,8 @@ _SECRET_SETTINGS = re.compile(
     r"|(?<!reset-)(?<!reset_)passw(?:or)?ds?(?:\.|$)|(?:^|[._-])token(?:\.|$)|^(?:tokens|vault)\."
 )
 _SETTINGS = frozenset({"", "json", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "txt", "enc"})
-_SECRET_FOLDER = re.compile(r"(?:^|/)(?:\.(?:ssh|aws|gnupg|kube)/|\.?secrets/|\.docker/config)", re.IGNORECASE)
+_KEY_FOLDERS = frozenset({".ssh", ".aws", ".gnupg", ".kube"})
+_SECRET_FOLDER = re.compile(r"(?:^|/)(?:\.?secrets/|\.docker/config)", re.IGNORECASE)
 _LOCK = re.compile(
     r"\.lock(?:\.json|\.hcl|b|file)?$|^(?:package|pnpm|conda)-lock\.|^go\.(?:work\.)?sum$|^npm-shrinkwrap|^package\.resolved$"
 )
@@ -59,9 +60,13 @@ def is_searchable(path: str) -> bool:
 def is_secret_text(path: str) -> bool:
     """By its name, for a file in no language that we know."""
     name = path[path.rfind("/") + 1 :].lower()
-    if _SECRET.search(name):
+    if _SECRET.search(name) or is_in_a_key_folder(path):
         return True
     return _extension(name) in _SETTINGS and bool(_SECRET_SETTINGS.search(name) or _SECRET_FOLDER.search(path))
+
+
+def is_in_a_key_folder(path: str) -> bool:
+    return not _KEY_FOLDERS.isdisjoint(path.lower().split("/"))
 
 
 def is_always_secret(file_name: str) -> bool:
