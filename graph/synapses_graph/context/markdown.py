@@ -21,8 +21,12 @@ _HEADINGS = {
 }
 
 
+def section_title(section: str) -> str:
+    return _HEADINGS.get(section) or section.replace("_", " ").capitalize()
+
+
 def heading(section: str) -> str:
-    return f"\n## {_HEADINGS.get(section) or section.replace('_', ' ').capitalize()}\n"
+    return f"\n## {section_title(section)}\n"
 
 
 def file_heading(path: str) -> str:

@@ -81,7 +81,7 @@ def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentTex
         after = _texts(root, sides.new, paths)
     before = _texts(root, old, paths)
     pairs = ((path, before.get(path, ""), after.get(path, "")) for path in paths)
-    changes = [_compare(path, was, now) for path, was, now in pairs if was is not None and now is not None]
+    changes = [compare(path, was, now) for path, was, now in pairs if was is not None and now is not None]
     return [change for change in changes if change.added or change.removed]
 
 
@@ -129,7 +129,7 @@ def _texts(root: Path, revision: str | None, paths: list[str]) -> dict[str, str 
     )
 
 
-def _compare(path: str, old_text: str, new_text: str) -> FileChange:
+def compare(path: str, old_text: str, new_text: str) -> FileChange:
     change, before, after = FileChange(path, old_text, new_text), old_text.split("\n"), new_text.split("\n")
     opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes() if before != after else []
     for action, old_start, old_end, start, end in opcodes:
