@@ -8,6 +8,7 @@ from typing import Final
 import msgspec
 from msgspec.structs import replace
 
+from synapses.opening import index_of
 from synapses.settings import Settings, load_settings, users_brain_urls
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline
@@ -25,7 +26,7 @@ from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING, Progress
-from synapses_graph.index.index import Index, no_progress
+from synapses_graph.index.index import no_progress
 from synapses_graph.sources.selection import matcher
 from synapses_graph.text import as_name, one_line
 
@@ -38,8 +39,7 @@ def _jail(queries: Queries, settings: Settings) -> Jail:
 
 
 def tools_for(queries: Queries, settings: Settings) -> list[Tool]:
-    jail, root = _jail(queries, settings), queries.root
-    index = Index(root, settings.working_tree(root), no_progress, selection=settings.selection)
+    jail, index = _jail(queries, settings), index_of(queries.root, settings)
     return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
 
 

@@ -37,6 +37,11 @@ class Opener(Struct, frozen=True):
         return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
 
 
+def index_of(root: Path, settings: Settings) -> Index:
+    """For a reader that has no `Project`'s watcher to ask."""
+    return Index(root, settings.working_tree(root), selection=settings.selection)
+
+
 def listed(paths: Paths) -> list[str]:
     """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
     items = [paths] if isinstance(paths, str) else paths

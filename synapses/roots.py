@@ -20,17 +20,17 @@ def given_root(path: str | os.PathLike[str]) -> Path:
     return root
 
 
-def nearest_root() -> Path:
-    start = given_root(".")
+def nearest_root(folder: str | os.PathLike[str] = ".") -> Path:
+    start = given_root(folder)
     # Clients often start a server in one of these, and dotfiles can make a home folder look like a repository.
     too_wide = {Path(os.path.expanduser("~")).resolve(), Path(start.anchor)}
     if start in too_wide:
         raise SynapsesError(f"{start} is a home or root folder, not a project: name the project with --path")
-    folders = [folder for folder in (start, *start.parents) if folder not in too_wide]
+    folders = [above for above in (start, *start.parents) if above not in too_wide]
     for markers in ((SETTINGS_FILE, ".git"), (INDEX_FOLDER,)):
-        for folder in folders:
-            if any((folder / marker).exists() for marker in markers):
-                return folder
+        for above in folders:
+            if any((above / marker).exists() for marker in markers):
+                return above
     return start
 
 

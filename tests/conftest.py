@@ -43,6 +43,14 @@ def users():
 
 
 @pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home folder, for what looks for agents there."""
+    (folder := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
 def programs(tmp_path, monkeypatch):
     """Leave only git on PATH, and add shell scripts by name."""
     (folder := tmp_path / "programs").mkdir()

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -24,6 +24,7 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
 COMMAND = [sys.executable, "-P", "-m", "synapses"]
+STREAMS = ("stdin", "stdout", "stderr")
 PATIENCE = 60  # Seconds to wait for what should happen at once. Only a failing test takes them.
 
 
@@ -111,6 +112,26 @@ class Workspace(Project):
     def run(self, *arguments, **options):
         options.setdefault("cwd", self.root)
         return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, timeout=120, **options)
+
+    def at_a_terminal(self, *arguments, typed="", **variables):
+        """Return what a person would see of a command, escape sequences included."""
+        ours, theirs = os.openpty()
+        settings = {key: value for key, value in os.environ.items() if key not in ("NO_COLOR", "DISPLAY", "BROWSER")}
+        settings |= {"TERM": "xterm-256color", "COLUMNS": "200", **variables}
+        with subprocess.Popen([*COMMAND, *arguments], cwd=self.root, env=settings, **dict.fromkeys(STREAMS, theirs)):
+            os.close(theirs)
+            os.write(ours, typed.encode())
+            seen = b""
+            with suppress(OSError):  # That is how a terminal ends.
+                while chunk := os.read(ours, 65_536):
+                    seen += chunk
+        os.close(ours)
+        return seen.decode(errors="replace").replace("\r\n", "\n")
+
+    def contents(self):
+        """Return each file's bytes and each folder, but for git's and the index."""
+        found = (path for path in self.root.rglob("*") if {".git", ".synapses"}.isdisjoint(path.parts))
+        return {path.relative_to(self.root).as_posix(): path.is_dir() or path.read_bytes() for path in found}
 
     @contextmanager
     def another_writer(self):

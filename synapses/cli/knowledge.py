@@ -14,6 +14,7 @@ from synapses.cli.options import (
     STAGED_FLAG,
     chosen_diff,
     family,
+    offering,
     reporting,
 )
 from synapses.cli.terminal import answer, print_reply, text_of
@@ -181,7 +182,7 @@ def delete_episode(**given: Any) -> None:
 
 
 @command(epilog=f"The phases are {', '.join(PHASES)}.")
-@argument("name", required=False)
+@argument("name", required=False, shell_complete=offering((*PHASES, "none")))
 @AGENT
 @REPORTING
 def phase(**given: Any) -> None:
@@ -201,7 +202,7 @@ def export_state(file: str | None, root: str | None, as_json: bool) -> None:
     if file and file != "-":
         write_whole(Path(file).resolve(), exported.markdown.encode())
     if as_json or file in (None, "-"):
-        print_reply(exported, as_json=as_json)
+        print_reply(exported, as_json=as_json, is_verbatim=True)
 
 
 @state.command("import")

@@ -10,19 +10,24 @@ import sys
 import click
 
 from synapses import __version__
-from synapses.cli import asking, knowledge, models, queries, sandbox, team, upkeep
+from synapses.cli import asking, knowledge, models, queries, sandbox, setup, team, upkeep
+from synapses.cli.help import ByTopic, add_examples
 from synapses.cli.options import CHECK_FAILED
 from synapses_brain.faults import BrainError
 from synapses_graph.errors import SynapsesError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_PARTS = (setup, queries, asking, knowledge, team, models, sandbox, upkeep)
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual 700, collecting takes a tenth of the imports' time.
 
 
 @click.group(
-    commands=[each for part in (queries, asking, knowledge, team, models, sandbox, upkeep) for each in part.COMMANDS],
+    cls=ByTopic,
+    commands=[command for part in _PARTS for command in part.COMMANDS],
     invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="In a new project, run `synapses init`. `synapses COMMAND --help` has examples.",
 )
 @click.version_option(__version__, message="synapses %(version)s", help="Print the version.")
 @click.pass_context
@@ -30,6 +35,9 @@ def app(context: click.Context) -> None:
     """Describe a task, and get the source that matters with its callers and tests, inside a token budget."""
     if context.invoked_subcommand is None:
         print(context.get_help())
+
+
+add_examples(app)
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The flags that many commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from click import Context, Group, group, option, pass_context
+from click.shell_completion import CompletionItem
 
+from synapses_graph.context.intents import INTENTS
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.sources.changes import STAGED, WORKING
 
@@ -12,11 +14,23 @@ F = TypeVar("F", bound=Callable[..., object])
 
 CHECK_FAILED = 1
 
-ROOT = option("--path", "root", metavar="DIR", help="The project. By default, the one you are in.")
+
+def offering(words: Iterable[str]) -> Callable[..., list[str]]:
+    """For the shell to complete. The value is checked where the API checks it, so the error is the same."""
+    return lambda _context, _option, start: [word for word in words if word.startswith(start)]
+
+
+def paths(_context: Context, _option: object, start: str) -> list[CompletionItem]:
+    return [CompletionItem(start, type="file")]
+
+
+ROOT = option(
+    "--path", "root", metavar="DIR", shell_complete=paths, help="The project. By default, the one you are in."
+)
 JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 FORMAT = option("--format", "format_name", default="markdown", help="markdown, or json as with --json.")
 BUDGET = option("--budget", "--token-budget", "budget", type=int, help="The most tokens that the reply may take.")
-SCOPE = option("--scope", multiple=True, metavar="PATH", help="Only under this path. Repeatable.")
+SCOPE = option("--scope", multiple=True, metavar="PATH", shell_complete=paths, help="Only under this path. Repeatable.")
 EXCLUDE = option("--exclude", multiple=True, metavar="ID", help="Already seen: no source. Repeatable.")
 DIFF = option(
     "--diff",
@@ -25,6 +39,7 @@ DIFF = option(
     metavar="[REV]",
     help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
 )
+INTENT = option("--intent", shell_complete=offering(INTENTS), help=f"One of {', '.join(INTENTS)}.")
 MODEL = option("-m", "--model", "name", default="", help="A profile, or a model of your server.")
 YES = option("-y", "--yes", is_flag=True, help="Agree without being asked.")
 STAGED_FLAG = option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")

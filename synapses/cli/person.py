@@ -1,8 +1,10 @@
 """The person at the terminal, for commands that ask before they act. All of it goes to stderr."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -14,6 +16,14 @@ def is_present() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def open_in_browser(file: str) -> None:
+    """With no desktop, Python would start a text browser, which cannot draw it."""
+    import webbrowser
+
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        webbrowser.open(Path(file).as_uri())
+
+
 class Person:
     def __init__(self, *, always_agrees: bool = False) -> None:
         self._always_agrees = always_agrees
@@ -21,11 +31,11 @@ class Person:
     def tell(self, news: str) -> None:
         tell(news)
 
-    def agrees(self, question: str) -> bool:
+    def agrees(self, question: str, *, default: bool = False) -> bool:
         if self._always_agrees or not is_present():
             tell(f"{question} {'Yes.' if self._always_agrees else 'Nobody is here to agree.'}")
             return self._always_agrees
-        return click.confirm(question, err=True)
+        return click.confirm(question, default, err=True)
 
     def approves(self, command: str, why_asked: str) -> bool:
         """Whole, and with nothing that a terminal would hide."""

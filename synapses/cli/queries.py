@@ -11,17 +11,21 @@ from synapses.cli.options import (
     DIFF,
     EXCLUDE,
     FORMAT,
+    INTENT,
     ROOT,
     SCOPE,
     STAGED_FLAG,
     chosen_diff,
+    offering,
+    paths,
     reporting,
     wants_json,
 )
-from synapses.cli.terminal import ProgressBar, answer, text_of
+from synapses.cli.person import is_present, open_in_browser
+from synapses.cli.terminal import ProgressBar, answer, print_reply, text_of
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
-from synapses_graph.context.intents import INTENTS, PHASE_CHOICES
+from synapses_graph.context.intents import PHASE_CHOICES
 
 Many = tuple[str, ...]
 _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
@@ -29,16 +33,22 @@ _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
 
 @command(epilog=_SYMBOL)
 @argument("task", default="")
-@option("--intent", help=f"One of {', '.join(INTENTS)}.")
+@INTENT
 @option("--budget", "--token-budget", "token_budget", type=int, help="The most tokens that the reply may take.")
-@option("--file", "--files", "files", multiple=True, help="Start from this too. Repeatable.")
+@option("--file", "--files", "files", multiple=True, shell_complete=paths, help="Start from this too. Repeatable.")
 @option("--entity", default="", metavar="SYMBOL", help="Start from this symbol.")
 @SCOPE
 @EXCLUDE
-@option("--phase", help=f"One of {', '.join(PHASE_CHOICES)}. By default, the worktree's.")
+@option(
+    "--phase",
+    shell_complete=offering(PHASE_CHOICES),
+    help=f"One of {', '.join(PHASE_CHOICES)}. By default, the worktree's.",
+)
 @option("--tier", "--brain-tier", "brain_tier", type=int, help="0 is the graph alone.")
 @option("--task", "task_flag", default="", help="The same as TASK.")
-@option("--mode", default="intent", help=f"As in the get_context tool: {', '.join(MODES)}.")
+@option(
+    "--mode", default="intent", shell_complete=offering(MODES), help=f"As in the get_context tool: {', '.join(MODES)}."
+)
 @option("--from", "start", default="", metavar="SYMBOL", help="With --mode path: where the chain starts.")
 @option("--to", "goal", default="", metavar="SYMBOL", help="With --mode path: where it ends.")
 @AGENT
@@ -57,7 +67,7 @@ def context(task: str, task_flag: str, format_name: str, root: str | None, as_js
 
 
 @command(epilog=_SYMBOL)
-@argument("symbol")
+@argument("symbol", shell_complete=paths)
 @BUDGET
 @SCOPE
 @EXCLUDE
@@ -70,7 +80,12 @@ def show(symbol: str, agent: str, root: str | None, as_json: bool, **arguments: 
 
 @command()
 @argument("query", default="")
-@option("--mode", default="ranked", help="ranked (default), exact or regex.")
+@option(
+    "--mode",
+    default="ranked",
+    shell_complete=offering(("ranked", "exact", "regex")),
+    help="ranked (default), exact or regex.",
+)
 @option("--limit", default=10, help="The most results. Default 10.")
 @SCOPE
 @BUDGET
@@ -89,7 +104,7 @@ def search(query: str, query_flag: str, format_name: str, root: str | None, as_j
 @argument("symbols", metavar="[SYMBOL]...", nargs=-1)
 @DIFF
 @STAGED_FLAG
-@option("--file", "--files", "files", multiple=True, help="All that it defines. Repeatable.")
+@option("--file", "--files", "files", multiple=True, shell_complete=paths, help="All that it defines. Repeatable.")
 @option("--depth", type=int, help="Hops of callers. Default 2.")
 @SCOPE
 @BUDGET
@@ -138,6 +153,32 @@ def overview(scope: Many, budget: int | None, root: str | None, as_json: bool) -
 
 
 @command()
+@argument("task", default="")
+@option("-o", "--output", metavar="FILE", shell_complete=paths, help="Write it here, and open no browser. - is stdout.")
+@INTENT
+@SCOPE
+@BUDGET
+@reporting
+def view(task: str, output: str | None, root: str | None, as_json: bool, **arguments: Any) -> None:
+    """Draw the project, and a task's packet, in one HTML page.
+
+    TASK is what you want to do, in plain words. - reads it from stdin.
+    """
+    from synapses.view.drawing import Drawing
+
+    text = text_of(task) if task == "-" else task
+    with ProgressBar() as bar:
+        drawing = Drawing(Project(root, progress=bar.report), text, **arguments)
+    if output == "-":
+        sys.stdout.write(drawing.html)
+        return
+    reply = drawing.save(output)
+    print_reply(reply, as_json=as_json)
+    if output is None and not as_json and is_present():
+        open_in_browser(reply.data["path"])
+
+
+@command()
 @option("--format", "format_name", default="jsonl", help="jsonl (default), graphml, dot or mermaid.")
 @ROOT
 def export(format_name: str, root: str | None) -> None:
@@ -160,4 +201,4 @@ def evaluate(tasks: str | None, root: str | None, as_json: bool, **arguments: An
     answer(root, lambda project: project.evaluate(text, **arguments), as_json=as_json)
 
 
-COMMANDS = (context, show, search, impact, call_path, overview, export, evaluate)
+COMMANDS = (context, show, search, impact, call_path, overview, view, export, evaluate)

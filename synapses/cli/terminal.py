@@ -1,6 +1,7 @@
 """What the user sees: replies on stdout, progress on stderr."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -8,6 +9,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from click import get_current_context
 
 from synapses.project import Project
 from synapses_graph.context.reply import Reply
@@ -60,10 +63,16 @@ def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) 
     return reply
 
 
-def print_reply(reply: Reply, *, as_json: bool) -> str:
+def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> str:
     text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
     # Source can hold escape sequences, and a terminal would obey them.
-    sys.stdout.write(_CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text)
+    shown = _CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text
+    if shown and sys.stdout.isatty() and not (as_json or is_verbatim or os.environ.get("TERM") == "dumb"):
+        from synapses.cli.display.screen import show
+
+        show(get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
+    else:
+        sys.stdout.write(shown)
     sys.stdout.flush()
     return text
 

@@ -124,4 +124,12 @@ def run(root: str | None, refusal_code: int) -> None:
     sys.exit(0 if outcome.data["passed"] else refusal_code)
 
 
+@hook.command("pre-edit")
+def pre_edit() -> None:
+    """Warn Claude Code of others' claims. It reads that program's event on stdin."""
+    from synapses.hooks.before_edit import before_edit
+
+    sys.stdout.write(before_edit(sys.stdin.buffer.read()))
+
+
 COMMANDS = (index, status, doctor, watch, mcp, serve_http, hook)

@@ -31,12 +31,17 @@ def parse(text: str) -> Any:
     except ValueError:
         import json5  # Takes comments and trailing commas, but is slow to load.
 
-        return json5.loads(text)
+        return json5.loads(text) if _has_values(text) else {}
 
 
-def with_value(text: str, place: Place, value: Any) -> str:
-    """Replace a value, or add it last to what holds it. `text` has to be well formed."""
-    text = text if text.strip() else "{}\n"
+def _has_values(text: str) -> bool:
+    """An editor's settings may be all comments."""
+    return bool(_TOKEN.sub(lambda token: "" if token["comment"] else token[0], text).strip())
+
+
+def with_value(text: str, place: Place, value: Any, *, spread: bool = False) -> str:
+    """Replace a value, or add it last to what holds it: if `spread`, over several lines. `text` is well formed."""
+    text = text if _has_values(text) else (text.rstrip() + "\n{}\n").lstrip()
     holder, key = _node_at(text, place[:-1]), place[-1]
     if old := holder.children.get(key):
         return text[: old.start] + _written(value) + text[old.end :]
@@ -44,7 +49,11 @@ def with_value(text: str, place: Place, value: Any) -> str:
     outer, inside = _indent_at(text, holder.start), text[holder.start + 1 : holder.end - 1]
     is_one_line = last is not None and "\n" not in text[holder.start : last.entry_start]
     indent = _indent_at(text, last.entry_start) if last and not is_one_line else outer + _INDENT
-    entry = (f"{_written(key)}: " if isinstance(key, str) else "") + _written(value, "" if is_one_line else indent)
+    written = _written(value, "" if is_one_line else indent)
+    if spread and not is_one_line:
+        written = json.dumps(value, ensure_ascii=False, indent=indent.removeprefix(outer) or _INDENT)
+        written = written.replace("\n", f"\n{indent}")
+    entry = (f"{_written(key)}: " if isinstance(key, str) else "") + written
     if last is None:
         return f"{text[: holder.start + 1]}{inside.rstrip()}\n{indent}{entry}\n{outer}{text[holder.end - 1 :]}"
     after = last.end if last.comma is None else last.comma + 1

@@ -33,12 +33,12 @@ class TextFile:
     def __init__(self, root: Path, path: str, max_bytes: int = MAX_BYTES) -> None:
         self.path = path
         self._max_bytes = max_bytes
-        self._file = inside(root, path)
+        self.location = inside(root, path)
         try:
-            self.exists = self._file.is_file()
-            if self.exists and self._file.stat().st_size > max_bytes:
+            self.exists = self.location.is_file()
+            if self.exists and self.location.stat().st_size > max_bytes:
                 raise SynapsesError(f"{path} is larger than {max_bytes:,} bytes")
-            self._data = self._file.read_bytes() if self.exists else b""
+            self._data = self.location.read_bytes() if self.exists else b""
         except OSError as error:
             raise SynapsesError(f"cannot read {path}: {error.strerror}") from None
         self.text = decode(self._data)
@@ -65,9 +65,15 @@ class TextFile:
         data = self.encoded(text)
         if len(data) > self._max_bytes:
             raise SynapsesError(f"{self.path} would be larger than {self._max_bytes:,} bytes")
-        write_whole(self._file, data)
+        write_whole(self.location, data)
         self._data, self.text, self.exists = data, text, True
         return True
+
+    def delete(self) -> None:
+        try:
+            self.location.unlink(missing_ok=True)
+        except OSError as error:
+            raise SynapsesError(f"cannot delete {self.path}: {error.strerror}") from None
 
     def _original(self) -> tuple[str, str]:
         for encoding in _ENCODINGS:

@@ -2,17 +2,17 @@
 
 import importlib.util
 import os
-import shutil
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses.clients import CLIENTS
+from synapses.clients.catalog import CLIENTS
+from synapses.clients.launch import why_not_started
+from synapses.clients.parts import Server
 from synapses.exploring import tools_for
 from synapses.hooks import setup
 from synapses.models.survey import Survey
@@ -78,23 +78,14 @@ def hook(project: Project) -> Finding:
 
 
 def agents(project: Project) -> Finding:
-    entries = {client: entry for client in CLIENTS if (entry := client.entry(project.root)) is not None}
+    root = project.root
+    entries = {client: entry for client in CLIENTS.values() if (entry := Server(client, root).entry()) is not None}
     for client, entry in entries.items():
-        command = entry.get("command") if isinstance(entry, dict) else None
-        is_over_http = isinstance(entry, dict) and any("url" in key.lower() for key in entry)
-        if not is_over_http and not _is_a_program(command, project.root):
-            detail = f"{client.path} starts {quoted(str(command))}, which is not a program here"
-            return Finding(FAILED, detail, f"give the full path of `synapses` as its `command` in {client.path}")
+        if fault := why_not_started(entry, root):
+            return Finding(FAILED, f"{client.path} {fault}", f"run `synapses connect {client.name}`")
     if not entries:
-        return Finding(OFF, "no agent's settings in this project name Synapses", "see docs/mcp.md")
+        return Finding(OFF, "no agent's settings in this project name Synapses", "run `synapses init`")
     return Finding(OK, ", ".join(client.name for client in entries))
-
-
-def _is_a_program(command: object, root: Path) -> bool:
-    """One with a variable in it is the client's to work out."""
-    if not isinstance(command, str) or "\0" in command:
-        return False
-    return "$" in command or bool(shutil.which(str(root / command) if os.path.dirname(command) else command))
 
 
 def model(project: Project) -> Finding:

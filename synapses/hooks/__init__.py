@@ -1,1 +1,1 @@
-"""The pre-commit refresh: putting it into git's hook, and running it."""
+"""What runs before a commit, and its line in git's hook; what runs before an agent's edit."""

@@ -1,23 +1,28 @@
-"""The tools as an MCP server, for either transport."""
+"""The tools and resources as an MCP server, for either transport."""
 
 import logging
 import threading
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from mcp import types
+from anyio import to_thread
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from synapses import __version__
+from synapses.server import resources
 from synapses.server.arguments import input_schema
 from synapses.server.calls import Calls
 from synapses.server.session import Session
-from synapses.server.tools import INSTRUCTIONS, TOOLS
+from synapses.server.tools import INSTRUCTIONS, TOOLS, Tool
 from synapses.server.waiting import Wait
-from synapses_graph.errors import SynapsesError
+from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.index import no_progress
 
+_MARKDOWN = "text/markdown"
 _log = logging.getLogger("synapses")
 
 
@@ -34,7 +39,7 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
                     name=name,
                     description=tool.description,
                     input_schema=input_schema(tool.arguments),
-                    annotations=types.ToolAnnotations(read_only_hint=not tool.stores, open_world_hint=False),
+                    annotations=_annotations(tool),
                 )
                 for name, tool in TOOLS.items()
                 if has_brain or not tool.needs_brain
@@ -57,5 +62,57 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     return Server(
-        "synapses", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call
+        "synapses",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call,
+        on_list_resources=partial(_list_resources, session),
+        on_list_resource_templates=_list_templates,
+        on_read_resource=partial(_read_resource, session),
     )
+
+
+def _annotations(tool: Tool) -> types.ToolAnnotations:
+    """A hint that is the protocol's default is left out, to keep the list short."""
+    only_adds = tool.stores and not tool.deletes
+    return types.ToolAnnotations(
+        read_only_hint=not tool.stores, destructive_hint=False if only_adds else None, open_world_hint=False
+    )
+
+
+async def _list_resources(session: Session, _context: object, _params: object) -> types.ListResourcesResult:
+    def listed() -> list[resources.Resource]:
+        with suppress(SynapsesError):  # Reading any of them says why.
+            return [*resources.FIXED, *resources.adr_resources(session.project(None, no_progress))]
+        return resources.FIXED
+
+    found = await to_thread.run_sync(listed)
+    return types.ListResourcesResult(
+        resources=[types.Resource(**each._asdict(), mime_type=_MARKDOWN) for each in found]
+    )
+
+
+async def _list_templates(_context: object, _params: object) -> types.ListResourceTemplatesResult:
+    about = "One decision record, by its id or number"
+    adr = types.ResourceTemplate(
+        name="adr", uri_template=resources.ADR_PREFIX + "{id}", description=about, mime_type=_MARKDOWN
+    )
+    return types.ListResourceTemplatesResult(resource_templates=[adr])
+
+
+async def _read_resource(
+    session: Session, context: ServerRequestContext[Any], params: types.ReadResourceRequestParams
+) -> types.ReadResourceResult:
+    wait, uri = Wait(), str(params.uri)
+
+    def run() -> str:
+        if (text := resources.read(session.project(None, wait.note), uri)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"there is no resource {quoted(uri, 200)}")
+        return text
+
+    try:
+        text = await wait.until_done(run, context.session.report_progress, cache(session.patience))
+    except SynapsesError as error:
+        raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+    return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=text)])

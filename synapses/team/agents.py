@@ -35,6 +35,17 @@ def has_exited(name: str) -> bool:
     return match is not None and not psutil.pid_exists(int(match[1]))
 
 
+def shares_our_client(name: str) -> bool:
+    """Whether it is the default name of a server that was started by a program which this process runs under."""
+    import psutil
+
+    match = _DEFAULT_NAME.fullmatch(name)
+    try:
+        return match is not None and psutil.Process(int(match[1])).parent() in psutil.Process().parents()[:-1]
+    except psutil.Error:
+        return False
+
+
 def required(agent: str) -> str:
     if not (name := optional(agent)):
         raise SynapsesError("say who you are, with `agent` (--agent, or $SYNAPSES_AGENT)")

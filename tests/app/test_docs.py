@@ -2,13 +2,16 @@
 
 import inspect
 import re
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from msgspec.structs import fields
 
 from synapses import Project
+from synapses.cli.help import commands_in
 from synapses.cli.main import app
 from synapses.knowledge.adrs.book import Adrs
 from synapses.knowledge.episodes.memory import Memory
@@ -18,6 +21,7 @@ from synapses.settings import EdgeWeights, Settings
 from synapses.team.claims import Claims
 from synapses.team.drift.checks import Drift
 from synapses.team.tasks import Tasks
+from workspace import COMMAND
 
 ROOT = Path(__file__).parents[2]
 
@@ -95,3 +99,33 @@ def test_readme_question_finds_its_answer_in_this_repository(project):
     shutil.copytree(ROOT / "graph", project.root / "graph")
     (task,) = re.findall(r'bin/synapses context "(.*)"', (ROOT / "README.md").read_text(encoding="utf-8"))
     assert "def why_not_source" in project.context(task).markdown
+
+
+def test_readme_commands_run_and_give_the_answer_shown(shop):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    commands, shown = re.search(r"(?s)## From the shell\n\n```sh\n(.*?)```.*?````\n(.*?)````", readme).groups()
+    script = f'set -e\nsynapses() {{ {shlex.join(COMMAND)} "$@"; }}\n{commands.replace(" && ", "; ")}'
+    done = subprocess.run(["sh", "-c", script], cwd=shop.commit().root, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    printed = iter(done.stdout.splitlines())
+    assert [line for line in shown.splitlines() if line != "..." and line not in printed] == []
+
+
+def test_flags_that_the_manual_gives_to_a_command_exist():
+    commands = dict(commands_in(app))
+    text = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")))
+    checked = 0
+    for line in re.findall(r"(?m)(?:^|`|\$ )synapses ([a-z][^`\n#&|]*)", text):
+        words = line.partition(" -- ")[0].split()
+        command = commands.get(" ".join(words[:2])) or commands[words[0]]
+        known = {flag for option in command.params for flag in option.opts + option.secondary_opts}
+        flags = {word for word in words if word.startswith("--")}
+        assert flags <= known, line
+        checked += len(flags)
+    assert checked > 20
+
+
+def test_each_environment_variable_is_named():
+    source = "".join(f.read_text(encoding="utf-8") for top in ("synapses", "brain") for f in (ROOT / top).rglob("*.py"))
+    manual = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md"))
+    assert {name for name in re.findall(r'"(SYNAPSES_\w+)"', source) if name not in manual} == set()

@@ -58,13 +58,15 @@ def test_hook_that_would_not_run(shop):
     assert "its line is gone" in finding(shop, "hook")
 
 
-def test_agents_settings(shop):
+def test_agents_settings(shop, home):
     shop.write(".zed/settings.json", '// mine\n{"context_servers": {"synapses": {"command": "git"},}}')
     shop.write(".codex/config.toml", '[mcp_servers.synapses]\nurl = "http://127.0.0.1:1/mcp"\n')
     shop.write(".cursor/mcp.json", "")
     assert finding(shop, "agents") == "ok: codex, zed"
     shop.write(".mcp.json", '{"mcpServers": {"synapses": {"command": ".venv/bin/synapses"}}}')
     assert finding(shop, "agents").startswith("failed: .mcp.json starts '.venv/bin/synapses'")
+    shop.write(".mcp.json", '{"mcpServers": {"synapses": {"command": "git", "args": ["mcp", "--path", "/"]}}}')
+    assert finding(shop, "agents").startswith("failed: .mcp.json serves another folder, '/'")
     shop.write(".mcp.json", '{"mcpServers": ')
     assert finding(shop, "agents").startswith("failed: .mcp.json cannot be parsed")
 

@@ -53,6 +53,12 @@ def test_tool_list_is_flat_described_and_small(shop, users, has_brain):
         ]
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
         assert tokens_in(listing + client.instructions) < 2500
+        hints = {tool.name: (tool.annotations.read_only_hint, tool.annotations.destructive_hint) for tool in tools}
+        assert [hints[name] for name in ("search", "rules", "check_state")] == [
+            (True, None),
+            (False, None),
+            (False, False),
+        ]
         assert not any(word in listing for word in ("anyOf", "oneOf", "allOf", "$ref"))
         for schema in (schema for tool in tools for schema in tool.input_schema["properties"].values()):
             assert schema["description"]

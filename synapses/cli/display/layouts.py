@@ -1,0 +1,130 @@
+"""The replies that read better as a table or a tree, made from their JSON."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+from rich.tree import Tree
+
+from synapses.cli.display.lines import BAD, DOUBT, FAINT, GOOD, PATH, prose
+from synapses_graph.context.reply import Reply, counted
+from synapses_graph.model import Json
+from synapses_graph.text import one_line
+
+Layout = Callable[[Reply], Iterator[RenderableType]]
+
+_STATUSES = {
+    **dict.fromkeys(("ok", "fit", "accepted"), GOOD),
+    **dict.fromkeys(("warning", "degraded", "proposed", "draft"), DOUBT),
+    **dict.fromkeys(("off", "superseded", "deprecated", "rejected", "unavailable"), FAINT),
+    "failed": BAD,
+}
+_IMPORTS_NAMED = 4
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text(one_line("" if value is None else str(value), 1000), style)
+
+
+def _status(status: str | None) -> Text:
+    return _text(status, _STATUSES.get(status or "", ""))
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[Table]:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=FAINT)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    if table.rows:
+        yield table
+
+
+def _framed(reply: Reply, *inner: RenderableType) -> Iterator[RenderableType]:
+    """With the reply's own first line, and the one that counts what was cut."""
+    first, *others = reply.markdown.splitlines()
+    yield _text(first.removeprefix("# "), "bold")
+    yield from inner
+    yield from (_text(line, FAINT) for line in others if line.startswith("Omitted: "))
+
+
+def _doctor(reply: Reply) -> Iterator[RenderableType]:
+    def told(check: Json) -> Text:
+        lead = "To use it" if check["status"] == "off" else "Fix"
+        lines = [check["detail"], *([f"{lead}: {check['fix']}"] if check["fix"] else [])]
+        return Text("\n").join(prose(one_line(line, 1000)) for line in lines)
+
+    rows = ((_text(check["name"], "bold"), _status(check["status"]), told(check)) for check in reply.data["checks"])
+    yield from _table(("Check", "Status", "Detail"), rows)
+    yield _text(reply.markdown.splitlines()[-1], GOOD if reply.data["passed"] else BAD)
+
+
+def _models(reply: Reply) -> Iterator[RenderableType]:
+    def row(each: Json) -> Sequence[Text]:
+        marks = [_text(mark, GOOD) for mark in ("installed", "preferred") if each[mark]]
+        notes = [*map(_text, each["reasons"]), *(_text(warning, DOUBT) for warning in each["warnings"])]
+        figures = (each["score"], f"{each['size_gib']:g}", f"{each['effective_context']:,}")
+        name = Text("\n").join([_text(each["id"], "bold"), _text(each["runtime"], FAINT), *marks])
+        return name, _status(each["status"]), *map(_text, figures), Text("\n").join(notes)
+
+    yield from map(_text, reply.markdown.partition("\n\n")[0].splitlines())
+    yield Text()
+    yield from _table(("Model", "Status", "Score", "GiB", "Context", "Why"), map(row, reply.data["profiles"]))
+
+
+def _claims(reply: Reply) -> Iterator[RenderableType]:
+    def row(claim: Json) -> Sequence[Text]:
+        until = datetime.fromisoformat(claim["expires_at"]).astimezone().strftime("%X")
+        place = _text(f"{claim['host']}:{claim['worktree']}", FAINT)
+        return _text(claim["target"], PATH), _text(claim["agent"], "bold"), _text(until), _text(claim["purpose"]), place
+
+    return _framed(reply, *_table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"])))
+
+
+def _adrs(reply: Reply) -> Iterator[RenderableType]:
+    def row(adr: Json) -> Sequence[Text]:
+        status = _status(adr["status"])
+        for newer in adr.get("superseded_by", ()) if adr["status"] == "superseded" else ():
+            status.append(f"\nby {one_line(newer)}", FAINT)
+        return _text(adr["title"], "bold"), status, _text(adr["path"] or adr["id"], PATH)
+
+    return _framed(reply, *_table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"])))
+
+
+def _map(reply: Reply) -> Iterator[RenderableType]:
+    branches = {"": Tree(Text("."), guide_style=FAINT)}
+    modules = {module["path"].removesuffix("*"): module for module in reply.data["modules"]}
+    for path in sorted(modules, key=lambda path: (modules[path]["is_test"], path)):
+        names = path.removesuffix("/").split("/")
+        for depth in range(1, len(names) + 1):
+            place = "/".join(names[:depth]) + "/" if depth < len(names) else path
+            if place not in branches:
+                above = "".join(f"{name}/" for name in names[: depth - 1])
+                branches[place] = branches[above].add(_text(place.removeprefix(above), f"bold {PATH}"))
+        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _about(modules[path])
+    return _framed(reply, branches[""])
+
+
+def _about(module: Json) -> Text:
+    size = [counted(module["files"], "file")] * (module["files"] > 1) + [counted(module["lines"], "line")]
+    rest = "the rest: " * module["path"].endswith("*")
+    text = Text(style="not bold default").append(f"  {rest}{', '.join(size + ['tests'] * module['is_test'])}", FAINT)
+    text.append(module["doc"] and f"  {one_line(module['doc'], 100)}")
+    used, imports = [name.partition("::")[2] for name in module["most_used"]], module["imports"]
+    more = f" and {len(imports) - _IMPORTS_NAMED} more" * (len(imports) > _IMPORTS_NAMED)
+    for label, names in (("most used", ", ".join(used)), ("imports", ", ".join(imports[:_IMPORTS_NAMED]) + more)):
+        if names:
+            text.append(f"\n{label}: ", FAINT).append(one_line(names, 1000))
+    return text
+
+
+LAYOUTS: dict[str, Layout] = {
+    "map": _map,
+    "doctor": _doctor,
+    "model list": _models,
+    "claims": _claims,
+    "rules list-adrs": _adrs,
+}

@@ -1,0 +1,101 @@
+"""Colour a reply's Markdown line by line. Nothing is cut or wrapped, as an agent may have a terminal too."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from synapses.highlighting import highlighted
+
+PATH, FAINT, GOOD, DOUBT, BAD = "cyan", "dim", "green", "yellow", "bold red"
+
+# The terminal's own palette, which suits its background.
+_TOKENS = {"keyword": "magenta", "string": "green", "comment": "dim", "number": "cyan", "name": "bold blue", "": ""}
+_SOURCE = re.compile(r"(\d+)\t(.*)")
+_SHOWN = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
+_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
+_MARKS = (
+    (r"[\w./-]+\.\w+:\d+", PATH),
+    (r"\b(?:STALE|NOT READ|Refused)\b|\(error\)", BAD),
+    (r"^Warning\b|\bpossibly\b|\(warning\)", DOUBT),
+)
+_TAB = 4
+
+
+def display(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
+    guides = ("|- ", "`- ", "|  ") if is_ascii else ("├─ ", "└─ ", "│  ")
+    path = ""
+    for kind, block in _blocks(markdown.removesuffix("\n").split("\n")):
+        if kind == "list":
+            yield from _tree(block, *guides)
+        elif kind == "source":
+            yield from _source(path, block)
+        elif kind == "diff":
+            yield from (Text(line, {"+": GOOD, "-": "red"}.get(line[:1], FAINT)) for line in block)
+        else:
+            path = block[0][3:] if block[0].startswith("## ") else path
+            yield _line(block[0])
+
+
+def _blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
+    start = 0
+    while start < len(lines):
+        first, end = lines[start], start + 1
+        if first in ("```", "```diff") and "```" in lines[end:]:
+            end = lines.index("```", end) + 1
+            yield first[3:] or "source", lines[start + 1 : end - 1]
+        elif first.startswith("- "):
+            while end < len(lines) and lines[end].startswith(("- ", "  ")):
+                end += 1
+            yield "list", lines[start:end]
+        else:
+            yield "line", [first]
+        start = end
+
+
+def _line(line: str) -> Text:
+    if shown := _SHOWN.fullmatch(line):
+        return Text.assemble((shown[1], "bold"), (f" {shown[2]}  {shown[3]}", FAINT))
+    if line.startswith("## "):
+        is_a_file = bool(re.search(r"/|\.\w+$", line))
+        return Text(line[3:], f"bold underline {PATH}" if is_a_file else BAD if "Broken" in line else "bold")
+    if line.startswith("# "):
+        return Text(line[2:], "bold")
+    return Text(line, FAINT) if re.match(r"Tier \d: ", line) else prose(line)
+
+
+def prose(line: str) -> Text:
+    if line.startswith(">"):
+        return Text(line, "italic")
+    pieces = re.split(r"`([^`]+)`", line)
+    text = Text.assemble(*((piece, "bold" * (number % 2)) for number, piece in enumerate(pieces)))
+    for pattern, style in _MARKS:
+        text.highlight_regex(pattern, style)
+    return text
+
+
+def _tree(lines: list[str], fork: str, end: str, stem: str) -> Iterator[Text]:
+    starts = [number for number, line in enumerate(lines) if line.startswith("- ")]
+    for start, after in zip(starts, [*starts[1:], len(lines)], strict=True):
+        is_last, entry = after == len(lines), _ENTRY.fullmatch(lines[start][2:])
+        head = prose(lines[start][2:])
+        if entry:
+            name, place = (f"{entry[2]}  " if entry[2] else "", "bold"), (f"{entry[1]}:{entry[3]}", PATH)
+            head = Text.assemble(name, place, *(("  ", prose(entry[4])) if entry[4] else ()))
+        yield Text.assemble((end if is_last else fork, FAINT), head)
+        for line in (line[2:] for line in lines[start + 1 : after]):
+            (body,) = _source(entry[1], [line], is_alone=True) if entry and _SOURCE.match(line) else [prose(line)]
+            yield Text.assemble((" " * len(stem) if is_last else stem, FAINT), body)
+
+
+def _source(path: str, lines: list[str], *, is_alone: bool = False) -> Iterator[Text]:
+    """Each run is coloured by itself, so a string that was cut short does not colour the rest."""
+    for is_source, run in groupby(lines, lambda line: bool(_SOURCE.match(line))):
+        if not is_source:
+            yield from (Text(f"{line:>5}", FAINT) for line in run)
+            continue
+        numbers, _, texts = zip(*(line.partition("\t") for line in run), strict=True)
+        texts = tuple(text.strip() if is_alone else text.expandtabs(_TAB) for text in texts)
+        for number, pieces in zip(numbers, highlighted(path, texts), strict=True):
+            yield Text.assemble((f"{number:>5}  ", FAINT), *((text, _TOKENS[kind]) for kind, text in pieces))

@@ -1,0 +1,53 @@
+"""The resources, with no protocol in sight: the map, the rules and the ADRs, for a client to attach."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from synapses.files.text_file import TextFile
+from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.replies import with_warnings
+from synapses.project import Project
+from synapses.settings import load_settings
+from synapses_graph.context.reply import Reply
+from synapses_graph.text import one_line
+
+ADR_PREFIX = "synapses://adrs/"
+_LIST_TOKENS = 8_000
+_MAX_LISTED_ADRS = 200  # The newest. The template reaches the rest.
+
+
+class Resource(NamedTuple):
+    uri: str
+    name: str
+    description: str
+
+
+_FIXED: dict[Resource, Callable[[Project], Reply]] = {
+    Resource("synapses://map", "map", "The project's parts, what each imports, and its most used symbols"): Project.map,
+    Resource("synapses://rules", "rules", "The team's architecture rules"): lambda p: p.rules.list(budget=_LIST_TOKENS),
+    Resource("synapses://adrs", "adrs", "The decision records, each with its status"): (
+        lambda project: project.adrs.list(budget=_LIST_TOKENS)
+    ),
+}
+FIXED = list(_FIXED)
+
+
+def _log(project: Project) -> Log:
+    return Log(project.root, load_settings(project.root).adr.folder)
+
+
+def adr_resources(project: Project) -> Iterator[Resource]:
+    log = _log(project)
+    for record in log.records[-_MAX_LISTED_ADRS:]:
+        about = one_line(f"ADR ({log.status(record) or 'no status'}): {record.title}")
+        yield Resource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about)
+
+
+def read(project: Project, uri: str) -> str | None:
+    """None if there is no such resource."""
+    for resource, query in _FIXED.items():
+        if resource.uri == uri:
+            return with_warnings(query(project))
+    found = _log(project).matches(unquote(uri.removeprefix(ADR_PREFIX))) if uri.startswith(ADR_PREFIX) else []
+    return TextFile(project.root, found[0].path).text if len(found) == 1 else None

@@ -1,0 +1,1 @@
+"""`synapses view`: one HTML page that draws the project and a packet."""
