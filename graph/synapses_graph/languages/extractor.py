@@ -10,20 +10,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import Struct
 from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
 from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expressions
-from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
+from synapses_graph.languages.facts import Body, Definition, FileFacts, Site, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.limits import MAX_NESTING, NESTING_READ_PAST_THE_LIMIT, refuse_data, why_too_deep
 from synapses_graph.languages.mending import mend
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, EdgeKind, Kind
+from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Kind
 
 # Counts nested expressions and the variables followed between them. Keeps well inside Python's own limit.
 MAX_LOWERING_DEPTH = 80
@@ -33,9 +33,8 @@ _INSIDE_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
 # Macros inside macros, each parsed on its own.
 _MAX_EMBEDDING_DEPTH = 8
 
-# An enum's member takes 90 ns to look up, and these are needed at every use.
-_CALLS, _REFERENCES = EdgeKind.CALLS, EdgeKind.REFERENCES
-_CLASS, _FUNCTION, _BLOCK = ScopeKind.CLASS, ScopeKind.FUNCTION, ScopeKind.BLOCK
+# An enum's member takes 90 ns to look up, and this is needed at every use.
+_REFERENCES = EdgeKind.REFERENCES
 
 _Event = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
 
@@ -50,9 +49,6 @@ class _Use(Struct, gc=False):
 
 
 class Extractor:
-    # Nodes whose statements run in order, so that an assignment in one hides those before it.
-    blocks: ClassVar[frozenset[str]]
-
     def __init__(self, language: Language, path: str, text: str) -> None:
         self.language = language
         self.path = path
@@ -182,23 +178,8 @@ class Extractor:
     def on_extent(self, node: Node, captures: Captures) -> None:
         self.extents[captures["extended"][0].id] = node
 
-    def on_reference_call(self, callee: Node, _: Captures) -> None:
-        self.use(_CALLS, callee)
-
-    def on_reference_value(self, node: Node, _: Captures) -> None:
-        # Most are plain local variables, which name no symbol.
-        scope = self.scope
-        if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
-            self.use(_REFERENCES, node)
-
-    def on_loop_extent(self, node: Node, _: Captures) -> None:
-        self.scope.loops.append(node.byte_range)
-
     def on_scope(self, node: Node, _: Captures) -> None:
         self.open_scope(ScopeKind.BLOCK, node)
-
-    def on_return(self, value: Node, _: Captures) -> None:
-        self.drafts[self.scope.owner].values.append(self.deferred(lambda: self.lower(value)))
 
     def on_raise(self, exception: Node, _: Captures) -> None:
         self.owner.definition.raises.append((exception.start_point[0] + 1, one_line(text_of(exception), 80)))
@@ -253,22 +234,6 @@ class Extractor:
         for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._uses)):
             use.owner = draft.ordinal
 
-    def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
-        """A variable of a file or class is one symbol, however often it is assigned."""
-        variables, text = self.drafts[self.scope.owner].variables, text_of(name)
-        if text not in variables:
-            variables[text] = self.define(kind, name, statement, text_of(statement).partition("\n")[0])
-        variables[text].values.append(value)
-        self.bind_symbol(text, variables[text], statement)
-
-    def bind_symbol(self, name: str, draft: Draft, statement: Node) -> None:
-        self.bind(name, statement, lambda: self.table.symbol(draft.ordinal))
-
-    def bind(self, name: str, statement: Node, make: Lazy) -> None:
-        """Bind a name to a definition or an import."""
-        self.scope.has_symbols = True
-        self.scope.bind(name, Binding(self.scope, statement.end_byte, make, node=statement))
-
     def deferred(self, make: Lazy, *, is_declared: bool = False) -> Binding:
         """Wrap an expression that has to wait for the second pass, and is in force throughout its scope."""
         return Binding(self.scope, -1, make, is_declared=is_declared)
@@ -321,44 +286,8 @@ class Extractor:
         return binding.row(self.within)
 
     def members_of(self, draft: Draft) -> dict[str, int] | None:
-        if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:
-            return None
-        return {name: self._bound_in(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
-
-    def lower_identifier(self, node: Node) -> int:
-        name = text_of(node)
-        position = node.start_byte
-        scope: Scope | None = self.scope
-        sees_class = True
-        while scope is not None:
-            if name in scope.bindings and (sees_class or scope.kind is not _CLASS):
-                row = self._bound_in(scope, name, position)
-                if row is None and scope.kind is not _CLASS:  # Bound further down: a loop or an annotation.
-                    row = self._bound_in(scope, name, END_OF_FILE)
-                if row is not None:
-                    return row
-            if scope.kind is _FUNCTION:
-                position = END_OF_FILE
-            sees_class = sees_class and scope.kind is _BLOCK
-            scope = scope.parent
-        return self.table.add(Op.NAME, name)
-
-    def _bound_in(self, scope: Scope, name: str, position: int) -> int | None:
-        bindings = scope.bindings[name]
-        if len(bindings) == 1:
-            return self.row_of(bindings[0]) if bindings[0].start <= position else None
-        reaching = scope.reaching(name, position, self._block_end)
-        if not reaching:
-            return None
-        row = self.table.either(map(self.row_of, reaching))
-        declared = scope.declared.get(name)
-        return self.table.first(row, self.row_of(declared)) if declared and declared not in reaching else row
-
-    def _block_end(self, statement: Node) -> int:
-        node = statement.parent
-        while node is not None and node.type not in self.blocks:
-            node = node.parent
-        return END_OF_FILE if node is None or node.parent is None else node.end_byte
+        """Return the row of each name that its scope binds, or None if those are not its members."""
+        raise NotImplementedError
 
 
 def one_line(text: str, limit: int) -> str:

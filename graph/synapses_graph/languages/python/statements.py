@@ -20,8 +20,6 @@ _MAX_UNPACKING_DEPTH = 8
 
 
 class PythonExtractor(PythonDefinitions):
-    blocks = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
-
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.receivers = {}
@@ -115,6 +113,9 @@ class PythonExtractor(PythonDefinitions):
                 self._assign(pattern, node, lambda: UNKNOWN)
             if pattern.type != "dotted_name" or len(inner) == 1:
                 pending += inner[1:] if pattern.type in ("class_pattern", "keyword_pattern") else inner
+
+    def on_return(self, value: Node, _: Captures) -> None:
+        self.drafts[self.scope.owner].values.append(self.deferred(lambda: self.lower(value)))
 
     def on_yield(self, node: Node, _: Captures) -> None:
         def generator() -> int:

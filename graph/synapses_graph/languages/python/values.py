@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
-from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import SELF, Op
 from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.python.names import PythonNames
 from synapses_graph.model import CLASS_KINDS
 
 # Only the first few arguments ever settle a type variable.
@@ -29,7 +29,7 @@ def string_content(node: Node) -> str:
     return "".join(text_of(part) for part in node.named_children if part.type == "string_content")
 
 
-class PythonValues(Extractor):
+class PythonValues(PythonNames):
     def element_of(self, iterable: int) -> int:
         return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
 

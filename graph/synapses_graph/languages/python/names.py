@@ -1,0 +1,87 @@
+"""Python's scopes, in which a name means the assignments that can reach it."""
+
+from tree_sitter import Node
+
+from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.extractor import Extractor
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.model import CONTAINER_KINDS, EdgeKind, Kind
+
+# Nodes whose statements run in order, so that an assignment in one hides those before it.
+_BLOCKS = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
+# An enum's member takes 90 ns to look up, and these are needed at every use.
+_CALLS, _REFERENCES = EdgeKind.CALLS, EdgeKind.REFERENCES
+_CLASS, _FUNCTION, _BLOCK = ScopeKind.CLASS, ScopeKind.FUNCTION, ScopeKind.BLOCK
+
+
+class PythonNames(Extractor):
+    def on_reference_call(self, callee: Node, _: Captures) -> None:
+        self.use(_CALLS, callee)
+
+    def on_reference_value(self, node: Node, _: Captures) -> None:
+        # Most are plain local variables, which name no symbol.
+        scope = self.scope
+        if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
+            self.use(_REFERENCES, node)
+
+    def on_loop_extent(self, node: Node, _: Captures) -> None:
+        self.scope.loops.append(node.byte_range)
+
+    def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
+        """A variable of a file or class is one symbol, however often it is assigned."""
+        variables, text = self.drafts[self.scope.owner].variables, text_of(name)
+        if text not in variables:
+            variables[text] = self.define(kind, name, statement, text_of(statement).partition("\n")[0])
+        variables[text].values.append(value)
+        self.bind_symbol(text, variables[text], statement)
+
+    def bind_symbol(self, name: str, draft: Draft, statement: Node) -> None:
+        self.bind(name, statement, lambda: self.table.symbol(draft.ordinal))
+
+    def bind(self, name: str, statement: Node, make: Lazy) -> None:
+        """Bind a name to a definition or an import."""
+        self.scope.has_symbols = True
+        self.scope.bind(name, Binding(self.scope, statement.end_byte, make, node=statement))
+
+    def members_of(self, draft: Draft) -> dict[str, int] | None:
+        if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:
+            return None
+        return {name: self._bound_in(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
+
+    def lower_identifier(self, node: Node) -> int:
+        name = text_of(node)
+        position = node.start_byte
+        scope: Scope | None = self.scope
+        sees_class = True
+        while scope is not None:
+            if name in scope.bindings and (sees_class or scope.kind is not _CLASS):
+                row = self._bound_in(scope, name, position)
+                if row is None and scope.kind is not _CLASS:  # Bound further down: a loop or an annotation.
+                    row = self._bound_in(scope, name, END_OF_FILE)
+                if row is not None:
+                    return row
+            if scope.kind is _FUNCTION:
+                position = END_OF_FILE
+            sees_class = sees_class and scope.kind is _BLOCK
+            scope = scope.parent
+        return self.table.add(Op.NAME, name)
+
+    def _bound_in(self, scope: Scope, name: str, position: int) -> int | None:
+        bindings = scope.bindings[name]
+        if len(bindings) == 1:
+            return self.row_of(bindings[0]) if bindings[0].start <= position else None
+        reaching = scope.reaching(name, position, self._block_end)
+        if not reaching:
+            return None
+        row = self.table.either(map(self.row_of, reaching))
+        declared = scope.declared.get(name)
+        return self.table.first(row, self.row_of(declared)) if declared and declared not in reaching else row
+
+    def _block_end(self, statement: Node) -> int:
+        node = statement.parent
+        while node is not None and node.type not in _BLOCKS:
+            node = node.parent
+        return END_OF_FILE if node is None or node.parent is None else node.end_byte
