@@ -1,4 +1,4 @@
-"""A language's parser, its query, and the adapter's methods that they lead to."""
+"""A language's parser, its query and the adapter's methods that they lead to, and ways to read a node."""
 
 import inspect
 from collections.abc import Callable
@@ -11,6 +11,7 @@ import tree_sitter
 from tree_sitter import Node
 
 Captures = dict[str, list[Node]]
+Where = str | int  # A child, by its field or by its place among the named children.
 Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture that names it.
 _NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
@@ -62,3 +63,19 @@ def text_of(node: Node) -> str:
 def parts(node: Node | None) -> list[Node]:
     """Return the named children, without comments."""
     return [] if node is None else [child for child in node.named_children if not child.is_extra]
+
+
+def child(node: Node | None, *path: Where) -> Node | None:
+    for where in path:
+        if node is None:
+            break
+        if isinstance(where, str):
+            node = node.child_by_field_name(where)
+        else:
+            children = parts(node)
+            node = children[where] if -len(children) <= where < len(children) else None
+    return node
+
+
+def children_of_type(node: Node | None, *types: str) -> list[Node]:
+    return [part for part in (node.children if node else ()) if part.type in types]

@@ -9,11 +9,11 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.comments import Preamble
-from synapses_graph.languages.blocks.values import BlockValues, child
+from synapses_graph.languages.blocks.values import BlockValues
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op, part_key
-from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import Kind

@@ -9,34 +9,17 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.names import BlockNames
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import NULL, Op
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, Where, child, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind
 
-Where = str | int  # A child, by its field or by its place among the named children.
 Lowerer = Callable[["BlockValues", Node], int]
 
 # Where there are no overloads to choose from, only the first few arguments ever settle a type variable.
 _MAX_ARGUMENTS = 4
 _MAX_TUPLE_ITEMS = 8
 _MAX_CALLS_AROUND = 2
-
-
-def child(node: Node | None, *path: Where) -> Node | None:
-    for where in path:
-        if node is None:
-            break
-        if isinstance(where, str):
-            node = node.child_by_field_name(where)
-        else:
-            children = parts(node)
-            node = children[where] if -len(children) <= where < len(children) else None
-    return node
-
-
-def children_of_type(node: Node | None, *types: str) -> list[Node]:
-    return [part for part in (node.children if node else ()) if part.type in types]
 
 
 # These make the lowerers of node types that need no code of their own.

@@ -6,13 +6,12 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.c.macros import readable
 from synapses_graph.languages.c.values import CValues, Declarator, read_declarator
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op, area_key
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind

@@ -8,10 +8,9 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy
 
 _PRIMITIVES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}

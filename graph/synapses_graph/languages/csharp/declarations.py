@@ -5,12 +5,11 @@ from functools import partial, reduce
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.csharp.values import CSharpValues
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, SHARED_IMPORTS, Op, area_key
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Lazy, ScopeKind
 from synapses_graph.model import EdgeKind, Kind

@@ -8,10 +8,9 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 

@@ -17,12 +17,11 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.facts import HOME, area_key
-from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.uses import OutlinedUses, captured
 from synapses_graph.languages.scopes import ScopeKind

@@ -6,8 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node, Tree
 
-from synapses_graph.languages.blocks.values import child, children_of_type
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.compiled import CompiledExtractor
 from synapses_graph.languages.outlined.uses import captured
 from synapses_graph.model import EdgeKind, Kind

@@ -7,8 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import Parameter
-from synapses_graph.languages.blocks.values import child, children_of_type
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.compiled import CompiledExtractor
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import Kind

@@ -7,8 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks.definitions import Parameter
-from synapses_graph.languages.blocks.values import child, children_of_type
-from synapses_graph.languages.grammar import Captures, blank, parts, text_of
+from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.compiled import CompiledExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
 

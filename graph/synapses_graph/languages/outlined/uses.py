@@ -20,10 +20,9 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import BlockExtractor
-from synapses_graph.languages.blocks.values import Where, child
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.grammar import Captures, Where, child, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, Scope
 from synapses_graph.model import EdgeKind

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import SELF, Op
-from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.grammar import child, parts, text_of
 from synapses_graph.languages.python.names import PythonNames
 from synapses_graph.model import CLASS_KINDS
 
@@ -207,8 +207,5 @@ class PythonValues(PythonNames):
         return self.table.builtin_instance("dict", UNKNOWN, self._inside(node, "body", "value"))
 
     def _inside(self, comprehension: Node, *fields: str) -> int:
-        part: Node | None = comprehension
-        for field in fields:
-            part = part and part.child_by_field_name(field)
-        scope = self.scopes_by_node.get(comprehension.id)
+        part, scope = child(comprehension, *fields), self.scopes_by_node.get(comprehension.id)
         return self.within(scope, lambda: self.lower(part)) if scope else UNKNOWN

@@ -6,11 +6,10 @@ from functools import partial
 
 from tree_sitter import Node, Point, Range
 
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of, joined
 from synapses_graph.languages.rust import inner_folders
 from synapses_graph.languages.rust.values import RustValues, last_name

@@ -5,11 +5,10 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import FUNCTIONS, TypeScriptValues, unquoted
 from synapses_graph.model import CLASS_KINDS, EdgeKind, Kind

@@ -6,11 +6,10 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC, Op
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc

@@ -8,11 +8,10 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
-from synapses_graph.languages.blocks.values import child, children_of_type
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import SELF, Op
-from synapses_graph.languages.grammar import parts, text_of
+from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy, Scope
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.model import Kind
