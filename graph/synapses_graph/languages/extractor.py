@@ -17,7 +17,7 @@ from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
 from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expressions
-from synapses_graph.languages.facts import Body, Definition, FileFacts, Site, file_definition
+from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.limits import MAX_NESTING, NESTING_READ_PAST_THE_LIMIT, refuse_data, why_too_deep
@@ -250,8 +250,13 @@ class Extractor:
     def use(self, kind: EdgeKind, node: Node, make: Lazy | None = None) -> None:
         self._uses.append(_Use(kind, node, self.scope, self._open_drafts[-1].ordinal, node.end_byte, make))
 
-    def add_site(self, kind: EdgeKind, owner: int, node: Node, row: int) -> None:
-        self._sites.append((kind, owner, node.start_point[0] + 1, row))
+    def add_import(self, node: Node, row: int) -> None:
+        self._sites.append((EdgeKind.IMPORTS, 0, node.start_point[0] + 1, row))
+
+    def import_module(self, node: Node, specifier: str) -> int:
+        module = self.table.add(Op.MODULE, specifier)
+        self.add_import(node, module)
+        return module
 
     # The second pass.
 

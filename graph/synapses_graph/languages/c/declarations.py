@@ -63,8 +63,7 @@ class CExtractor(CValues):
                     self.declare(prototype)
 
     def on_include(self, node: Node, _: Captures) -> None:
-        module = self.table.add(Op.MODULE, text_of(node).strip())
-        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        module = self.import_module(node, text_of(node).strip())
         self.drafts[0].wildcards.append(self.deferred(lambda: module))
 
     def on_macro(self, node: Node, _: Captures) -> None:

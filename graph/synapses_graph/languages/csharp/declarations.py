@@ -42,7 +42,7 @@ class CSharpExtractor(CSharpValues):
         areas = tuple(self.table.add(Op.AREA, self.areas[scope]) for scope in self.scopes() if scope in self.areas)
         start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, areas),))
         row = reduce(self.table.member, rest, start)
-        self.add_site(EdgeKind.IMPORTS, 0, node, row)
+        self.add_import(node, row)
         self.add_place(lambda: row)
         if children_of_type(node, "global"):
             shared = self.define_hidden(Kind.VARIABLE, SHARED_IMPORTS)

@@ -44,8 +44,7 @@ class GoExtractor(BlockExtractor):
 
     def on_import(self, node: Node, _: Captures) -> None:
         specifier, alias = text_of(child(node, "path") or node).strip('"`'), child(node, "name")
-        module = self.table.add(Op.MODULE, specifier)
-        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        module = self.import_module(node, specifier)
         last = _VERSION.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
         names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
         used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]

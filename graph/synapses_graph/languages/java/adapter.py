@@ -47,9 +47,9 @@ class JavaExtractor(BlockExtractor):
         is_static = bool(children_of_type(node, "static"))
         if children_of_type(node, "asterisk"):
             self.add_place(lambda: imported)
-            self.add_site(EdgeKind.IMPORTS, 0, node, imported)
+            self.add_import(node, imported)
             return
-        self.add_site(EdgeKind.IMPORTS, 0, node, holder if is_static else imported)
+        self.add_import(node, holder if is_static else imported)
         for key in (name, f"{name}()") if is_static else (name,):
             self.bind_name(key, partial(self.table.member, holder, key))
 

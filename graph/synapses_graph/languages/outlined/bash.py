@@ -31,7 +31,7 @@ class BashExtractor(OutlinedExtractor):
         path = _COMPUTED_FOLDER.sub("$", re.sub("[\"']", "", text_of(captures["path"][0])))
         if captures["keyword"][0].text == b"load" and not path.endswith(("sh", ".bats")):
             path += ".bash"
-        module = self.load_file(node, path)
+        module = self.import_module(node, path)
         self.drafts[0].wildcards.append(self.deferred(lambda: module))
 
     def on_declaration(self, node: Node, captures: Captures) -> None:

@@ -36,7 +36,7 @@ class LuaExtractor(OutlinedExtractor):
 
     def on_import(self, call: Node, captures: Captures) -> None:
         specifier = text_of(captures["path"][0])
-        exported = self.table.member(self.load_file(call, specifier), _EXPORT)
+        exported = self.table.member(self.import_module(call, specifier), _EXPORT)
         self.means(call, partial(self.named_as, specifier.rpartition(".")[2], exported))
 
     def on_export(self, value: Node, _: Captures) -> None:

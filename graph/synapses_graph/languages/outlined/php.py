@@ -57,11 +57,11 @@ class PhpExtractor(OutlinedExtractor):
         path = "\\".join(map(text_of, names)).lstrip("\\").split("\\")
         alias, is_function = child(clause, "alias"), any(children_of_type(n, "function") for n in (clause, statement))
         self._namespaces[-1].imports[(text_of(alias) if alias else path[-1]) + "()" * is_function] = path
-        self.add_site(EdgeKind.IMPORTS, 0, clause, self.home_of(self.area(".".join(path[:-1])), path[-1]))
+        self.add_import(clause, self.home_of(self.area(".".join(path[:-1])), path[-1]))
 
     def on_include(self, node: Node, _: Captures) -> None:
         if included := _INCLUDED.fullmatch(text_of(node)):
-            self.load_file(node, included[1])
+            self.import_module(node, included[1])
 
     def on_superclass(self, node: Node, captures: Captures) -> None:
         self.on_base(node, captures)

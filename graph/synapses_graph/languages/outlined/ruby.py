@@ -34,7 +34,7 @@ class RubyExtractor(OutlinedExtractor):
 
     def on_import(self, node: Node, captures: Captures) -> None:
         is_relative = captures["keyword"][0].text == b"require_relative"
-        module = self.load_file(node, "./" * is_relative + text_of(captures["path"][0]))
+        module = self.import_module(node, "./" * is_relative + text_of(captures["path"][0]))
         self.drafts[0].wildcards.append(self.deferred(lambda: module))
 
     # Classes, modules and constants.

@@ -198,8 +198,3 @@ class OutlinedUses(BlockExtractor):
 
     def area(self, name: str) -> int:
         return self.table.add(Op.AREA, name)
-
-    def load_file(self, node: Node, specifier: str) -> int:
-        module = self.table.add(Op.MODULE, specifier)
-        self.add_site(EdgeKind.IMPORTS, 0, node, module)
-        return module

@@ -28,7 +28,7 @@ class PythonExtractor(PythonDefinitions):
     def on_import(self, node: Node, _: Captures) -> None:
         for imported in node.children_by_field_name("name"):
             specifier, alias = _name_and_alias(imported)
-            self.add_site(EdgeKind.IMPORTS, 0, imported, self.table.add(Op.MODULE, specifier))
+            self.import_module(imported, specifier)
             top = specifier.partition(".")[0]
             self.bind(alias or top, node, partial(self.table.add, Op.MODULE, specifier if alias else top))
 
@@ -39,10 +39,10 @@ class PythonExtractor(PythonDefinitions):
         module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
         if any(part.type == "wildcard_import" for part in node.named_children):
             self.drafts[0].wildcards.append(self.deferred(lambda: module))
-            self.add_site(EdgeKind.IMPORTS, 0, node, module)
+            self.add_import(node, module)
         for imported in node.children_by_field_name("name"):
             name, alias = _name_and_alias(imported)
-            self.add_site(EdgeKind.IMPORTS, 0, node, self.table.member(module, name))
+            self.add_import(node, self.table.member(module, name))
             self.bind(alias or name, node, partial(self.table.member, module, name))
 
     def on_outer_names(self, node: Node, _: Captures) -> None:

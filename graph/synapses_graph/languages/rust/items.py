@@ -149,8 +149,7 @@ class RustExtractor(RustValues):
         self.provides += [
             (f"rust parent {option}", f"{self.path}#{max(self.scope.owner, 0)}") for option in options[:2]
         ]
-        module = self.table.add(Op.MODULE, "mod " + "|".join(options))
-        self.add_site(EdgeKind.IMPORTS, 0, node, module)
+        module = self.import_module(node, "mod " + "|".join(options))
         self._bind_import(text_of(name), lambda: module, node)
 
     def on_type(self, node: Node, _: Captures) -> None:

@@ -15,7 +15,7 @@ from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped, wraps_a_function
 from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import Kind
 
 _WHOLE = "="  # The export that `module.exports = ...` makes.
 _EXPORTS = ("exports", "module.exports")
@@ -44,9 +44,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self._exported[name] = self.deferred(make)
 
     def _module(self, source: Node) -> int:
-        module = self._named_module(source)
-        self.add_site(EdgeKind.IMPORTS, 0, source, module)
-        return module
+        return self.import_module(source, unquoted(source))
 
     def _imported(self, module: int, name: str) -> int:
         if name == "default":
