@@ -7,6 +7,7 @@ from synapses_graph.languages.facts import Expr, Op
 UNKNOWN = 0
 # More alternatives than this say nothing useful about a value.
 MAX_ALTERNATIVES = 6
+MAX_TUPLE_ITEMS = 8  # Those that are known by their position.
 # How deeply an expression may nest and still be followed from another file.
 MAX_OUTLINE_DEPTH = 24
 NAMING_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER, Op.LOOKUP, Op.ALL})

@@ -72,6 +72,10 @@ class BlockNames(Extractor):
         self.published[area_key(area)] = [self.table.symbol(0)]
         self.add_place(lambda: self.table.add(Op.AREA, area))
 
+    def areas_around(self) -> list[str]:
+        """Return the innermost first."""
+        return [self.areas[scope] for scope in self.scopes() if scope in self.areas]
+
     def announce_area(self, area: str) -> None:
         """Let `a.b.c` be reached a name at a time."""
         names = area.split(".") if area else []

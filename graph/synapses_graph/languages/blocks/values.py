@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.names import BlockNames
-from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import NULL, Op
 from synapses_graph.languages.grammar import Captures, Where, child, parts, text_of
 from synapses_graph.languages.language import Language
@@ -16,9 +16,9 @@ from synapses_graph.model import EdgeKind
 
 Lowerer = Callable[["BlockValues", Node], int]
 
+COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 # Where there are no overloads to choose from, only the first few arguments ever settle a type variable.
 _MAX_ARGUMENTS = 4
-_MAX_TUPLE_ITEMS = 8
 _MAX_CALLS_AROUND = 2
 
 
@@ -152,7 +152,7 @@ class BlockValues(BlockNames):
     def tuple_of(self, items: list[int]) -> int:
         if len(items) == 1:
             return items[0]
-        return self.table.builtin_instance(self.language.tuple_type, *items[:_MAX_TUPLE_ITEMS])
+        return self.table.builtin_instance(self.language.tuple_type, *items[:MAX_TUPLE_ITEMS])
 
     def item(self, sequence: int, position: int, otherwise: int = UNKNOWN) -> int:
         return self.table.apply(Op.ITEM, sequence, otherwise, number=position)

@@ -95,11 +95,8 @@ class CExtractor(CValues):
         declaration.is_unusual = is_conditional or bool(_OTHER_PLATFORM.search(self.path))
         self.declare(draft, key)
 
-    def _area(self) -> str:
-        return next(self.areas[scope] for scope in self.scopes() if scope in self.areas)
-
     def on_namespace(self, node: Node, _: Captures) -> None:
-        name, area = child(node, "name"), self._area()
+        name, area = child(node, "name"), self.areas_around()[0]
         is_transparent = name is None or bool(children_of_type(node, "inline"))
         for inner in [""] if is_transparent else re.findall(r"\w+", text_of(name or node)):
             area = ".".join(filter(None, (area, inner)))
@@ -196,7 +193,7 @@ class CExtractor(CValues):
             self._define_function(node, name, is_prototype=False)
 
     def _define_function(self, node: Node, written: Node, *, is_prototype: bool) -> None:
-        area, is_friend = self._area(), node.parent is not None and node.parent.type == "friend_declaration"
+        area, is_friend = self.areas_around()[0], node.parent is not None and node.parent.type == "friend_declaration"
         if is_friend:
             self.scope = next(scope for scope in self.scopes() if scope in self.areas)
         name = self._enter_qualifier(written)

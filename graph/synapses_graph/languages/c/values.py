@@ -14,7 +14,6 @@ from synapses_graph.languages.grammar import child, children_of_type, parts, tex
 from synapses_graph.languages.scopes import Lazy
 
 _PRIMITIVES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _MAKERS = (b"make_unique", b"make_shared")
 
 
@@ -156,7 +155,7 @@ class CValues(BlockExtractor):
 
     def lower_binary_expression(self, node: Node) -> int:
         operator = text_of(child(node, "operator") or node)
-        if operator in _COMPARISONS:
+        if operator in values.COMPARISONS:
             return self.table.builtin_instance("Bool")
         return self._pointee(self.lower(child(node, "left")), f"operator{operator}")
 

@@ -39,7 +39,7 @@ class CSharpExtractor(CSharpValues):
             return
         first, *rest = "".join(text_of(target or node).split()).removeprefix("global::").split(".")
         # A `using` does not see those beside it.
-        areas = tuple(self.table.add(Op.AREA, self.areas[scope]) for scope in self.scopes() if scope in self.areas)
+        areas = tuple(self.table.add(Op.AREA, area) for area in self.areas_around())
         start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, areas),))
         row = reduce(self.table.member, rest, start)
         self.add_import(node, row)
@@ -51,7 +51,7 @@ class CSharpExtractor(CSharpValues):
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         self.claim_all(self.named(node))
-        area = next(self.areas[scope] for scope in self.scopes() if scope in self.areas)
+        area = self.areas_around()[0]
         for name in "".join(text_of(self.named(node)).split()).split("."):
             area = f"{area}.{name}" if area else name
             self.enter(ScopeKind.BLOCK, node if self.body(node) else node.parent or node)

@@ -18,7 +18,6 @@ _KEYWORD_TYPES = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "
     "ushort": "UInt16",
     "sbyte": "SByte",
 }
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _REAL_SUFFIXES = {"f": "Single", "m": "Decimal"}
 
 
@@ -124,7 +123,7 @@ class CSharpValues(BlockExtractor):
 
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
-        if operator in _COMPARISONS:
+        if operator in values.COMPARISONS:
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any("string" in operand.type for operand in operands):
             return self.table.builtin_instance("String")

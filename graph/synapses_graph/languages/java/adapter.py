@@ -16,7 +16,6 @@ from synapses_graph.model import EdgeKind, Kind
 
 _KINDS = {"interface": Kind.INTERFACE, "annotation": Kind.INTERFACE, "enum": Kind.ENUM}
 _BOXES = {"int": "Integer", "char": "Character"}
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _TYPE_ARGUMENTS = re.compile(r"<.*>")
 
 
@@ -180,7 +179,7 @@ class JavaExtractor(BlockExtractor):
 
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
-        if operator in _COMPARISONS:
+        if operator in values.COMPARISONS:
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any(operand.type == "string_literal" for operand in operands):
             return self.table.builtin_instance("String")
@@ -202,9 +201,6 @@ class JavaExtractor(BlockExtractor):
     def lower_class_literal(self, node: Node) -> int:
         return self.table.builtin_instance("Class", self.instance(child(node, 0)))
 
-    def lower_wildcard(self, node: Node) -> int:
-        return self.lower(child(node, -1))
-
     lower_this = BlockExtractor.this
     lower_super = BlockExtractor.above
     lower_generic_type = BlockExtractor.generic
@@ -216,7 +212,7 @@ class JavaExtractor(BlockExtractor):
     lower_hex_integer_literal = lower_decimal_integer_literal
     lower_parenthesized_expression = lower_unary_expression = lower_update_expression = values.same_as(0)
     lower_assignment_expression = values.same_as("left")
-    lower_annotated_type = values.same_as(-1)
+    lower_annotated_type = lower_wildcard = values.same_as(-1)
     lower_catch_type = values.any_of()
     lower_ternary_expression = values.any_of("consequence", "alternative")
     lower_cast_expression = values.instance_of("type")

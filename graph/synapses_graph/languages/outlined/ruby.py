@@ -125,9 +125,6 @@ class RubyExtractor(OutlinedExtractor):
         draft.end = node.start_byte  # The next name of the same call is not inside it.
         self.declare(draft, draft.definition.name + "()" * self._is_in_singleton(node))
 
-    def on_block(self, node: Node, _: Captures) -> None:
-        self.enter(ScopeKind.BLOCK, node)
-
     def _method_key(self) -> str | None:
         """Return that of the method around the scope at hand."""
         return self._methods.get(next((scope for scope in self.scopes() if scope in self.walls), self.scope))

@@ -16,7 +16,7 @@
   (#any-of? @keyword "attr_reader" "attr_writer" "attr_accessor")) @accessor
 (assignment left: (constant) @name right: (_) @value) @constant
 
-[(block) (do_block) (lambda)] @block
+[(block) (do_block) (lambda)] @scope
 [
   (method_parameters (identifier) @local) (block_parameters (identifier) @local) (lambda_parameters (identifier) @local)
   (destructured_parameter (identifier) @local) (optional_parameter name: (_) @local) (keyword_parameter name: (_) @local)

@@ -61,8 +61,8 @@ class ScalaExtractor(CompiledExtractor):
         if path[0][:1].isupper() or self.local(first):
             self.import_name(node, partial(self.valued, None, first), path[1:] or path, alias)
         else:
-            packages = [self.area(self.areas[scope]) for scope in self.scopes() if scope in self.areas]
-            names = next((self.areas[scope] for scope in self.scopes() if scope in self.areas), "").split(".")
+            around = self.areas_around()
+            packages, names = list(map(self.area, around)), around[0].split(".")
             packages += [self.area(".".join(names[:count])) for count in range(len(names) - 1, 0, -1)]
             absolute = self.table.member(self.area(""), path[0])
             root = self.table.first(absolute, self.among(packages, path[0]))

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
+from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import SELF, Op
 from synapses_graph.languages.grammar import child, parts, text_of
 from synapses_graph.languages.python.names import PythonNames
@@ -10,7 +10,6 @@ from synapses_graph.model import CLASS_KINDS
 
 # Only the first few arguments ever settle a type variable.
 _MAX_ARGUMENTS = 3
-_MAX_TUPLE_ITEMS = 8
 _NOT_POSITIONAL = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
 _WRAPPERS = frozenset({"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"})
 _COMPREHENSION_TYPES = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
@@ -183,7 +182,7 @@ class PythonValues(PythonNames):
 
     def lower_tuple(self, node: Node) -> int:
         items = parts(node)
-        if len(items) > _MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
+        if len(items) > MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
             return self.table.builtin_instance("tuple", self._any_of(items))
         return self.table.builtin_instance("tuple", *(self.table.inferred(self.lower(item)) for item in items))
 

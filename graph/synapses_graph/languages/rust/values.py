@@ -196,10 +196,8 @@ class RustValues(BlockExtractor):
     def lower_function_type(self, node: Node) -> int:
         return self.function_type(node, child(node, "return_type"))
 
-    def lower_primitive_type(self, node: Node) -> int:
-        return self.lookup(text_of(node), types_only=True)
-
     lower_self = BlockExtractor.lower_identifier
+    lower_primitive_type = BlockExtractor.lower_type_identifier
     lower_scoped_type_identifier = lower_scoped_identifier
     lower_generic_type = lower_generic_function = lower_generic_type_with_turbofish = BlockExtractor.generic
     lower_call_expression = BlockExtractor.call

@@ -58,18 +58,22 @@ def find_module(specifier: str, importer: str, files: Files) -> Module | Outside
 
 
 def _in_workspace(specifier: str, importer: str, files: Files) -> Module | Outside | None:
-    names = specifier.split("/")
-    count = 2 if specifier.startswith("@") else 1
-    folders = files.lookup(f"npm {'/'.join(names[:count])}")
-    if not folders or names[0] in _NODE_MODULES.split():
+    folders, inner = _in_package(specifier, files)
+    if not folders or specifier.partition("/")[0] in _NODE_MODULES.split():
         return Outside(in_library=False)
-    folder, inner = max(folders, key=lambda folder: nearness(importer, folder)), "/".join(names[count:])
+    folder = max(folders, key=lambda folder: nearness(importer, folder))
     manifest = _manifest(f"{folder}package.json", files) or {}
     exports = manifest.get("exports")
     is_by_subpath = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
     targets = _mapped(f"./{inner}" if inner else ".", exports if is_by_subpath else {".": exports})
     targets += [inner, f"src/{inner}"] if inner else [*_entries(manifest), "src/index", "index"]
     return _first_source(folder, targets, files)
+
+
+def _in_package(specifier: str, files: Files) -> tuple[tuple[str, ...], str]:
+    """Return the folders of the workspace's packages that have its name, and the path inside."""
+    names, count = specifier.split("/"), 2 if specifier.startswith("@") else 1
+    return files.lookup(f"npm {'/'.join(names[:count])}"), "/".join(names[count:])
 
 
 def _entries(manifest: Json) -> list[str]:
@@ -137,8 +141,8 @@ def _with_bases(config: str, files: Files) -> list[tuple[str, Json]]:
 def _base_paths(base: str, config: str, files: Files) -> list[str]:
     if base.startswith("."):
         return [joined(folder_of(config), base)]
-    names, count = base.split("/"), 2 if base.startswith("@") else 1
-    return [joined(folder, "/".join(names[count:])) for folder in files.lookup(f"npm {'/'.join(names[:count])}")[:1]]
+    folders, inner = _in_package(base, files)
+    return [joined(folder, inner) for folder in folders[:1]]
 
 
 def _mapped(name: str, patterns: object) -> list[str]:
