@@ -86,11 +86,8 @@ class BlockExtractor(BlockValues):
     def on_lambda(self, node: Node, _: Captures) -> None:
         expected = self.deferred(partial(self.expected, node))
         scope = self.enter(ScopeKind.FUNCTION, node)
-        self.expect(scope, expected)
+        self.expected_results[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
         self.open_function(node, scope, [], expected)
-
-    def expect(self, scope: Scope, function: Binding) -> None:
-        self.expected_results[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(function)))
 
     # Definitions.
 
@@ -119,10 +116,10 @@ class BlockExtractor(BlockValues):
         self.claimed.add(name.id)
         return draft
 
-    def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = (), key: str = "") -> Draft:
+    def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = ()) -> Draft:
         """Leaves the scope of its members at hand."""
         draft = self.define_symbol(kind, node, name)
-        self.declare(draft, key)
+        self.declare(draft)
         self.open_type(draft, node, bases)
         return draft
 

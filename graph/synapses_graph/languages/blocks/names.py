@@ -42,12 +42,10 @@ class BlockNames(Extractor):
         self.scope = self.open_scope(kind, node, draft)
         return self.scope
 
-    def bind_local(self, name: Node, make: Lazy, start: int = -1, scope: Scope | None = None) -> Binding:
+    def bind_local(self, name: Node, make: Lazy, start: int = -1, scope: Scope | None = None) -> None:
         """The value's own names are looked up in the scope at hand, even if the name is bound in another."""
         self.claimed.add(name.id)
-        binding = Binding(self.scope, start, make)
-        (scope or self.scope).bind(text_of(name), binding)
-        return binding
+        (scope or self.scope).bind(text_of(name), Binding(self.scope, start, make))
 
     def bind_name(self, name: str, make: Lazy, *, is_type: bool = True, scope: Scope | None = None) -> None:
         """Bind a name to a definition or an import, throughout the scope."""

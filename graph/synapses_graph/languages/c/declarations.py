@@ -204,7 +204,7 @@ class CExtractor(CValues):
         )
         holder = self.draft(self.scope.owner)
         kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
-        if is_prototype and (kind is Kind.FUNCTION or is_friend):
+        if is_prototype and kind is Kind.FUNCTION:
             draft = self.define_hidden(kind, text)
             self.use(EdgeKind.REFERENCES, name, partial(self.lookup, text))
         else:

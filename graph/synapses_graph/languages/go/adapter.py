@@ -138,6 +138,7 @@ class GoExtractor(BlockExtractor):
             return self.lower(sources[position]) if position < len(sources) else UNKNOWN
         row = self.lower(sources[0])
         if sources[0] is not None and sources[0].type == "call_expression":
+            # No type of ours has this member, so only an outside call's results get a value from it.
             return self.item(row, position, self.table.member(row, "_outside"))
         return UNKNOWN if position else row  # The second is `ok`.
 

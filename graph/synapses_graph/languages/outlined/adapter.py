@@ -140,12 +140,8 @@ class OutlinedExtractor(OutlinedUses):
     def declare(self, draft: Draft, key: str = "") -> None:
         super().declare(draft, key)
         if (area := self.areas.get(self.scope)) is not None:
-            self.published[area_key(area, _home_key(draft.definition.name))] = [self.table.symbol(0)]
+            self.published[area_key(area, HOME + draft.definition.name)] = [self.table.symbol(0)]
 
     def home_of(self, package: int, name: str, otherwise: int = UNKNOWN) -> int:
         """Return the file that declares a name of a package, for an import's edge."""
-        return self.among([package], _home_key(name), otherwise)
-
-
-def _home_key(name: str) -> str:
-    return HOME + name
+        return self.among([package], HOME + name, otherwise)

@@ -7,7 +7,6 @@ from functools import partial
 from tree_sitter import Node, Point, Range
 
 from synapses_graph.languages.drafts import Draft
-from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of, joined
@@ -252,7 +251,7 @@ class RustExtractor(RustValues):
         def element() -> int:
             iterable = self.lower(child(node, "value"))
             iterator = self.table.first(self.table.call_method(iterable, "into_iter"), iterable)
-            return self.table.member(self.table.call_method(iterator, "next"), "_unwrapped") or UNKNOWN
+            return self.table.member(self.table.call_method(iterator, "next"), "_unwrapped")
 
         self.enter(ScopeKind.BLOCK, node)
         self.bind_pattern(child(node, "pattern") or node, element, (self.body(node) or node).start_byte)

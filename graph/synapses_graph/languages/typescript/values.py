@@ -245,7 +245,7 @@ class TypeScriptValues(BlockExtractor):
         return self.table.type_of(self.table.builtin_instance("Guard", self.instance(child(node, "type"))))
 
     lower_shorthand_property_identifier = BlockExtractor.lower_identifier
-    lower_member_expression = lower_nested_type_identifier = lower_nested_identifier = BlockExtractor.member_access
+    lower_nested_type_identifier = lower_nested_identifier = BlockExtractor.member_access
     lower_instantiation_expression = BlockExtractor.generic
     lower_new_expression = BlockExtractor.construction
     lower_arrow_function = lower_function_expression = function_value
