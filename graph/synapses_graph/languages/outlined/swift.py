@@ -11,7 +11,7 @@ from synapses_graph.languages.grammar import Captures, blank, child, children_of
 from synapses_graph.languages.outlined.compiled import CompiledExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
 
-_OPERATIONS = ("additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction", "bitwise")
+_OPERATIONS = ("additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction")
 _BEYOND_THE_GRAMMAR = re.compile(
     rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b.*|nonisolated\(unsafe\)|@_\w+(?= )|\b(?:consume|sending)(?= [\w@])"
 )
