@@ -11,7 +11,7 @@ from synapses_graph.index.words import count_terms, runs_of, terms_of_word
 from synapses_graph.languages import language_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import signals
-from synapses_graph.search.documents import Field, Scores, relative, saturated
+from synapses_graph.search.documents import Field, Scores, relative, saturated, summed
 from synapses_graph.search.shortlist import Shortlist, degree
 
 Signal = Callable[[Shortlist], Scores]
@@ -203,4 +203,4 @@ def uses_the_best_data(s: Shortlist) -> Scores:
         return np.zeros(len(s.numbers))
     user, used = s.inward
     odds = np.exp(s.broad[used] - s.broad[s.numbers[0]] + _DATA_HEAD_START) * ~s.documents.is_callable[used]
-    return np.tanh(np.sqrt(s.summed(user, odds / np.sqrt(degree(used)))[s.numbers]))
+    return np.tanh(np.sqrt(summed(user, odds / np.sqrt(degree(used)), s.documents.count)[s.numbers]))

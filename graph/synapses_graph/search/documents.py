@@ -34,6 +34,11 @@ def relative(scores: Scores, is_product: Mask) -> Scores:
     return np.minimum(scores / best, 1.0) if best else scores
 
 
+def summed(documents: Numbers, values: Scores, count: int) -> Scores:
+    """Return the sum of the values of each of `count` documents."""
+    return np.bincount(documents, values, count).astype(np.float64, copy=False)
+
+
 class Population:
     """The documents that have one kind of text."""
 
@@ -73,11 +78,11 @@ class Documents:
         self._sorted_keys = self.keys[self._by_key]
 
         # These hold document numbers.
-        self.itself: Numbers = np.arange(count)
-        self.parent: Numbers = self.itself - column["parent_distance"]
-        self.file: Numbers = np.maximum.accumulate(np.where(column["ordinal"] == 0, self.itself, 0))
+        itself = np.arange(count)
+        self.parent: Numbers = itself - column["parent_distance"]
+        self.file: Numbers = np.maximum.accumulate(np.where(column["ordinal"] == 0, itself, 0))
         self.in_class: Mask = self.of_kind(*CLASS_KINDS, Kind.TYPE)[self.parent]
-        self.class_or_itself: Numbers = np.where(self.in_class, self.parent, self.itself)
+        self.class_or_itself: Numbers = np.where(self.in_class, self.parent, itself)
 
     def of_kind(self, *kinds: Kind) -> Mask:
         return np.array([kind in kinds for kind in KINDS])[self._kind]
@@ -176,12 +181,12 @@ class Field:
 
     def score(self, weights: Mapping[str, float]) -> Scores:
         by_term = self._idf * [weights.get(term, 0.0) for term in self.postings.terms]
-        return self._sum(self._impact * np.repeat(by_term, self._frequency))
+        return summed(self.postings.document, self._impact * np.repeat(by_term, self._frequency), self._size)
 
     def matches(self, terms: Collection[str]) -> Scores:
         """Return how many of these terms each document has."""
         by_term = np.array([term in terms for term in self.postings.terms], np.float64)
-        return self._sum(np.repeat(by_term, self._frequency))
+        return summed(self.postings.document, np.repeat(by_term, self._frequency), self._size)
 
     def having(self, term: str) -> Numbers:
         number = self._numbers.get(term)
@@ -198,6 +203,3 @@ class Field:
         table = np.zeros((len(distinct), len(terms)))
         table[np.searchsorted(distinct, self.postings.document[found]), columns] = self.postings.count[found]
         return table[position]
-
-    def _sum(self, per_posting: Scores) -> Scores:
-        return np.bincount(self.postings.document, per_posting, self._size).astype(np.float64, copy=False)

@@ -98,10 +98,8 @@ def _by_name(graph: Graph, written: str, among: list[Symbol] | None = None) -> l
     found = found or [s for s in candidates if answers_to(s.path.lower(), s.qualified_name.lower(), dotted.lower())]
     # A namespace is no part of a qualified name.
     found = found or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
-    found, suffix = (
-        [symbol for symbol in found if symbol.kind is not Kind.FILE],
-        "".join(written[len(dotted) :].split()),
-    )
+    found = [symbol for symbol in found if symbol.kind is not Kind.FILE]
+    suffix = "".join(written[len(dotted) :].split())
     exact = [symbol for symbol in found if symbol.suffix == suffix] if suffix else []
     return _meant(graph, exact or (found if suffix in ("", "()") else []))
 

@@ -109,7 +109,7 @@ class Ranking:
     def _has_a_match(self) -> bool:
         """Nonsense has no match, even if one of its words is in some string somewhere."""
         e = self._evidence
-        terms = {term: 1 for word in self._known_words for term in terms_of_word(word)}
+        terms = {term for word in self._known_words for term in terms_of_word(word)}
         if e.named or e.frames or e.named_files or (terms and len(self._words) <= _FEW_WORDS):
             return True
         wanted = ~e.documents.is_test | e.task.asks_for_tests
@@ -126,9 +126,8 @@ class Ranking:
     def is_weak(self, best: Symbol) -> bool:
         """Whether half the task is foreign to the code, and even its best hit only mentions one word of the rest."""
         known = self._known_words
-        if 2 * len(known) > len(self._words) or self._telling_words(
-            f"{best.name} {best.path.rpartition('/')[2]}", known
-        ):
+        names = f"{best.name} {best.path.rpartition('/')[2]}"
+        if 2 * len(known) > len(self._words) or self._telling_words(names, known):
             return False
         return len(self._telling_words(f"{best.path} {self._text_of(best)}", known)) <= 1
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from synapses_graph.index.words import runs_of
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
-from synapses_graph.search.documents import Mask, Numbers, Scores, relative
+from synapses_graph.search.documents import Mask, Numbers, Scores, relative, summed
 from synapses_graph.search.evidence import Evidence
 
 _SIZE = 150
@@ -128,10 +128,7 @@ class Shortlist:
 
     def passed_on(self, values: Scores, uses: Uses) -> Scores:
         """Give each document the values of its users. One that uses much gives less to each."""
-        return self.summed(uses.used, values[uses.user] / degree(uses.user) ** 0.25)
-
-    def summed(self, documents: Numbers, values: Scores) -> Scores:
-        return np.bincount(documents, values, self.documents.count).astype(np.float64, copy=False)
+        return summed(uses.used, values[uses.user] / degree(uses.user) ** 0.25, self.documents.count)
 
 
 def degree(ends: Numbers) -> Scores:
