@@ -37,6 +37,7 @@ class Kind(StrEnum):
 
 CALLABLE_KINDS: Final = frozenset({Kind.FUNCTION, Kind.METHOD})
 CLASS_KINDS: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM})
+TYPE_KINDS: Final = CLASS_KINDS | {Kind.TYPE}
 CONTAINER_KINDS: Final = CLASS_KINDS | {Kind.FILE, Kind.MODULE}
 
 
@@ -95,6 +96,10 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     @property
     def line_count(self) -> int:
         return self.end_line - self.start_line + 1
+
+    @property
+    def line_numbers(self) -> range:
+        return range(self.start_line, self.end_line + 1)
 
     def to_json(self) -> Json:
         return {

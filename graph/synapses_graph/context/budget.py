@@ -134,7 +134,7 @@ class Selection:
             repeated |= self._hits_with_source
         if any(_holds(symbol, inner) for inner in self._graph.symbols(repeated)):
             return None
-        return list(range(symbol.start_line, symbol.end_line + 1))
+        return list(symbol.line_numbers)
 
     def _is_covered(self, candidate: Candidate) -> bool:
         symbol = candidate.symbol
@@ -143,13 +143,13 @@ class Selection:
             for key, lines in self.entities.items()
             if lines and key != symbol.key and self._graph.symbol(key).path == symbol.path
         )
-        return any(set(lines).issuperset(range(symbol.start_line, symbol.end_line + 1)) for lines in same_file)
+        return any(set(lines).issuperset(symbol.line_numbers) for lines in same_file)
 
     def _excerpt(self, candidate: Candidate, allowance: int) -> list[int]:
         """A function nested in it has its own place if it is a hit, and none if it was seen."""
         symbol, others = candidate.symbol, self._graph.symbols(self._hits_with_source | self._draft.seen)
         inner = [other for other in others if symbol.kind not in CONTAINER_KINDS and _holds(symbol, other)]
-        taken = {number for other in inner for number in range(other.start_line, other.end_line + 1)}
+        taken = {number for other in inner for number in other.line_numbers}
         return excerpt(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:

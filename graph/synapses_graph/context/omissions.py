@@ -58,7 +58,7 @@ def _omitted(draft: Draft, selection: Selection, budget: int) -> Iterator[tuple[
     cut = [c for key, c in draft.candidates.items() if 0 < len(selection.entities.get(key) or ()) < c.symbol.line_count]
     if cut:
         symbol = cut[0].symbol
-        whole = selection.text_of(cut[0], list(range(symbol.start_line, symbol.end_line + 1)))
+        whole = selection.text_of(cut[0], list(symbol.line_numbers))
         call = show(symbol, tokens_in(whole) / SUBJECT_SHARE * 1.1 + 200)
         yield _CUT_SOURCE, len(cut), call + (", and likewise" if len(cut) > 1 else "")
 

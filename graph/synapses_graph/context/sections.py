@@ -12,7 +12,7 @@ from synapses_graph.context.reply import counted
 from synapses_graph.context.siblings import common_base, siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Kind, Symbol, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
 _MAX_HIERARCHY = 200
 _CALL_LINES = 3  # Shown for one caller.
@@ -25,7 +25,6 @@ _SIBLING_SOURCE_WORTH = 0.5
 _NAMES_IN_A_NOTE = 6
 _MODULES = 8
 _FUNCTIONS_LOOKED_AT = 30
-_TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
 
 Groups = dict[Symbol, list[Neighbour]]  # For each symbol of the focus, best first.
 
@@ -140,7 +139,7 @@ def overrides(s: Surroundings) -> None:
 def contracts(s: Surroundings) -> None:
     """What the focus has to fit: the types that it names, and the signatures of what it calls."""
     groups = {
-        symbol: [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in _TYPE_KINDS]
+        symbol: [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in TYPE_KINDS]
         + s.neighbours.outward(symbol, EdgeKind.CALLS)
         for symbol in s.draft.focus
     }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.neighbours import INHERITANCE, Neighbours
 from synapses_graph.index.words import parts_of
-from synapses_graph.model import CLASS_KINDS, Kind, Symbol
+from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
 _MAX_BASES = 20
 _FEWEST_HEIRS = 2
@@ -40,7 +40,7 @@ def common_base(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbol | N
     graph, weights = neighbours.graph, defaultdict[Symbol, float](float)
     for hit in hits:
         owner = hit.symbol if hit.symbol.kind in CLASS_KINDS else graph.owner(hit.symbol)
-        if owner and (owner.kind in CLASS_KINDS or owner.kind is Kind.TYPE):
+        if owner and owner.kind in TYPE_KINDS:
             weights[owner] = max(weights[owner], hit.score)
     heirs = defaultdict[Symbol, list[float]](list)
     for owner, weight in weights.items():

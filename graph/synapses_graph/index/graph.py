@@ -154,7 +154,7 @@ class Graph:
     def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
         """Return the innermost symbol that holds each line, or else the file."""
         symbols = self.symbols_of_file(file_id)
-        owners = {line: symbol for symbol in symbols for line in range(symbol.start_line, symbol.end_line + 1)}
+        owners = {line: symbol for symbol in symbols for line in symbol.line_numbers}
         return [owners.get(line, symbols[0]) for line in lines]
 
     def named(self, name: str, *, any_case: bool = False) -> list[Symbol]:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from synapses_graph.index.inversion import Inversion
 from synapses_graph.languages.text.exclusions import is_generated
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, ORDINAL_BITS, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, TYPE_KINDS, Kind, Symbol
 
 NAME_PREFIX: Final = ":"  # Marks a term of a symbol's name. A file's name is its path.
 KINDS: Final = tuple(Kind)
@@ -24,7 +24,6 @@ KINDS: Final = tuple(Kind)
 _FACTORY_LINES = 150
 _FACTORY_FUNCTIONS = 5
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
-_TYPE_KINDS = CLASS_KINDS | {Kind.TYPE}
 _SIDE_PATH = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|galleries|benchmarks?|asv_bench|_?vendor|third_?party|extern)/"
     r"|-\d+\.\d+[.\d]*\.js$"  # A library that was copied in, such as `jquery-3.5.1.js`.
@@ -61,7 +60,7 @@ class SegmentBuilder:
         documents = _documents_among(symbols)
         numbers = {symbol.key: number for number, symbol in enumerate(documents)}
         # A method that is declared outside its type is still ranked with it, if the type is in this file.
-        types = {s.qualified_name: number for number, s in enumerate(documents) if s.kind in _TYPE_KINDS}
+        types = {s.qualified_name: number for number, s in enumerate(documents) if s.kind in TYPE_KINDS}
         is_side = bool(_SIDE_PATH.search(file.path)) or is_generated(text)
         for number, (symbol, body) in enumerate(zip(documents, _own_text(documents, text), strict=True)):
             name = file.path.rpartition(".")[0] if symbol is file else symbol.name
@@ -69,7 +68,7 @@ class SegmentBuilder:
             parent = numbers.get(symbol.parent or file.key, 0)
             if owner and documents[parent].kind not in CLASS_KINDS:
                 parent, body = types.get(owner, parent), f"{owner}\n{body}"
-            place = (file.key >> ORDINAL_BITS, symbol.key - file.key, number - parent)
+            place = (file.file_id, symbol.key - file.key, number - parent)
             code_lines = max(symbol.end_line - symbol.body_line + 1, 1)
             self._rows.append((*place, _KIND_NUMBERS[symbol.kind], symbol.is_test, is_side, code_lines))
             self._bodies.add(body)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.inversion import COUNT_BITS, MAX_COUNT
 from synapses_graph.index.segment import KINDS, Columns
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Kind
+from synapses_graph.model import CALLABLE_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, TYPE_KINDS, Kind
 
 Scores = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -81,7 +81,7 @@ class Documents:
         itself = np.arange(count)
         self.parent: Numbers = itself - column["parent_distance"]
         self.file: Numbers = np.maximum.accumulate(np.where(column["ordinal"] == 0, itself, 0))
-        self.in_class: Mask = self.of_kind(*CLASS_KINDS, Kind.TYPE)[self.parent]
+        self.in_class: Mask = self.of_kind(*TYPE_KINDS)[self.parent]
         self.class_or_itself: Numbers = np.where(self.in_class, self.parent, itself)
 
     def of_kind(self, *kinds: Kind) -> Mask:
