@@ -1,6 +1,6 @@
 """Decide what of a draft is shown, and how fully, within a number of bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from synapses_graph.context import markdown
@@ -96,8 +96,12 @@ class Selection:
         return True
 
     def _has_a_part_shown(self, function: Symbol) -> bool:
-        shown = self._graph.symbols(key for key, lines in self.entities.items() if lines)
-        return function.kind not in CONTAINER_KINDS and any(_holds(function, other) for other in shown)
+        return bool(self._nested_in(function, (key for key, lines in self.entities.items() if lines)))
+
+    def _nested_in(self, function: Symbol, keys: Iterable[int]) -> list[Symbol]:
+        """A class or file has none: its outline names a member that is also shown by itself."""
+        others = [] if function.kind in CONTAINER_KINDS else self._graph.symbols(keys)
+        return [other for other in others if _holds(function, other)]
 
     def _list(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
@@ -147,8 +151,7 @@ class Selection:
 
     def _excerpt(self, candidate: Candidate, allowance: int) -> list[int]:
         """A function nested in it has its own place if it is a hit, and none if it was seen."""
-        symbol, others = candidate.symbol, self._graph.symbols(self._hits_with_source | self._draft.seen)
-        inner = [other for other in others if symbol.kind not in CONTAINER_KINDS and _holds(symbol, other)]
+        inner = self._nested_in(candidate.symbol, self._hits_with_source | self._draft.seen)
         taken = {number for other in inner for number in other.line_numbers}
         return excerpt(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
