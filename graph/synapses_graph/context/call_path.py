@@ -7,6 +7,7 @@ from synapses_graph.context.draft import Draft
 from synapses_graph.context.neighbours import Neighbour, Neighbours
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
+from synapses_graph.sources.selection import PathTest
 
 # The cost of a step. A longer chain of real calls beats a shorter one that leans on weaker edges.
 _COSTS = {EdgeKind.CALLS: 1.0, EdgeKind.OVERRIDES: 1.5, EdgeKind.CONTAINS: 1.5, EdgeKind.REFERENCES: 4.0}
@@ -14,9 +15,7 @@ _DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10
 _MAX_VISITED = 20_000
 
 
-def assemble_path(
-    graph: Graph, starts: list[Symbol], goals: list[Symbol], in_scope: Callable[[str], bool] | None
-) -> Draft:
+def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol], in_scope: PathTest | None) -> Draft:
     draft = Draft("Call path", section_share=1.0, in_scope=in_scope)
     names = starts[0].qualified_name, goals[0].qualified_name
     steps, is_exhausted = _search(graph, starts, goals, draft.allows)

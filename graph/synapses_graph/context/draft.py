@@ -1,12 +1,13 @@
 """A packet before the budget: every candidate and note, for anyone to reorder or add to."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final
 
 from msgspec import Struct, field
 
 from synapses_graph.model import Edge, Json, Symbol
+from synapses_graph.sources.selection import PathTest
 
 HITS: Final = "hits"
 RELATED: Final = "related"
@@ -56,7 +57,7 @@ class Draft(Struct):
     # Found but not made candidates, as no budget of this size could hold them.
     overflow: Counter[str] = field(default_factory=Counter)
     guessed_edges: list[Edge] = []  # `possible` ones, which the index does not store.
-    in_scope: Callable[[str], bool] | None = None
+    in_scope: PathTest | None = None
 
     def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:
         """Add a candidate. One that is there already keeps its place, and gains the reason and the lines."""

@@ -1,6 +1,6 @@
 """What is asked of the assembler."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -40,7 +40,7 @@ class Request(Struct, frozen=True):
     chosen: Sequence[Chosen] = ()  # These take the place of the hits, and of the walk around them.
 
 
-def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> Callable[[str], bool] | None:
+def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | None:
     """Return a test for being one of these files or under one of these folders. A typo is an error."""
     if not written:
         return None

@@ -1,6 +1,6 @@
 """Answer a search with a list of symbols."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
 from synapses_graph.search.task import read_task
+from synapses_graph.sources.selection import PathTest
 
 MODES = ("ranked", "exact", "regex")
 _MAX_RESULTS = 500
@@ -72,7 +73,7 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
 
 
 def _ranked(
-    graph: Graph, root: Path, query: str, limit: int, in_scope: Callable[[str], bool] | None, disabled: Sequence[str]
+    graph: Graph, root: Path, query: str, limit: int, in_scope: PathTest | None, disabled: Sequence[str]
 ) -> list[_Result]:
     """Whatever has exactly that name comes first."""
     try:

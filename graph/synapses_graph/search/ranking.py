@@ -1,6 +1,6 @@
 """Rank symbols for a task: broad signals choose a shortlist, closer ones order it, with a true reason for each hit."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from synapses_graph.search.evidence import Evidence
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.task import Task
+from synapses_graph.sources.selection import PathTest
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SIGNAL_NAMES = (*BROAD_SIGNALS, *CLOSE_SIGNALS)
@@ -74,9 +75,7 @@ class Ranking:
         self._evidence = Evidence(graph, task)
         self._broad = broad_scores(self._evidence, self._weights.broad)
 
-    def hits(
-        self, limit: int, in_scope: Callable[[str], bool] | None = None, set_aside: Collection[str] = ()
-    ) -> list[Hit]:
+    def hits(self, limit: int, in_scope: PathTest | None = None, set_aside: Collection[str] = ()) -> list[Hit]:
         evidence = self._evidence
         among = evidence.matching & self._has_a_match()
         if in_scope is not None:

@@ -1,7 +1,7 @@
 """Answer "what does this reach?" for symbols, files or a diff."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -82,10 +82,8 @@ def analyse(graph: Graph, root: Path, question: Question, wanted: PathTest) -> I
 def _asked(graph: Graph, root: Path, question: Question) -> list[Symbol]:
     found = []
     for written in question.symbols:
-        symbols = (
-            lookup.find(graph, root, written) if not _is_folder(graph, root, written) else _files(graph, root, written)
-        )
-        found += [symbol for symbol in symbols if not symbol.is_test and symbol.outer == symbol.key] or symbols
+        look_up = _files if _is_folder(graph, root, written) else lookup.find
+        found += lookup.obvious(look_up(graph, root, written))
     return list(dict.fromkeys(found + [file for path in question.files for file in _files(graph, root, path)]))
 
 
@@ -165,7 +163,7 @@ def _add_remarks(graph: Graph, impact: Impact, reach: Reach) -> None:
         impact.remarks.append("There are too many callers to follow them all further.")
 
 
-def _keep_in_scope(impact: Impact, in_scope: Callable[[str], bool]) -> None:
+def _keep_in_scope(impact: Impact, in_scope: PathTest) -> None:
     outside = 0
     for section in (impact.broken, impact.callers, impact.possible_callers, impact.overrides, impact.tests):
         kept = [item for item in section if in_scope(item.symbol.path)]
