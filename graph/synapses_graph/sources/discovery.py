@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.git import SUBMODULE_MODE, git, records
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ TOOL_FOLDERS = frozenset(
     | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 VIRTUALENV_MARKER = "pyvenv.cfg"
-_SUBMODULE_MODE = "160000"
 
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
 
@@ -49,6 +48,10 @@ def parent_of(path: str) -> str:
     return path[: path.rfind("/", 0, -1) + 1]
 
 
+def name_of(path: str) -> str:
+    return path.removesuffix("/").rpartition("/")[2]
+
+
 def _is_virtualenv(folder: str) -> bool:
     return os.path.lexists(folder + VIRTUALENV_MARKER)
 
@@ -74,7 +77,7 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
     for record in records(output):
         if record.startswith("?"):
             (repositories if record.endswith("/") else untracked).append(prefix + record[2:])
-        elif record.startswith(_SUBMODULE_MODE, 2):
+        elif record.startswith(SUBMODULE_MODE, 2):
             repositories.append(prefix + record.partition("\t")[2] + "/")
         else:
             yield prefix + record.partition("\t")[2]

@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+LINK_MODE, SUBMODULE_MODE = "120000", "160000"
 # Hooks export these. Inherited, they would point git at another checkout.
 _REPOSITORY_VARIABLES = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import git, git_on_staged, records, why_unreadable
+from synapses_graph.sources.git import LINK_MODE, SUBMODULE_MODE, git, git_on_staged, records, why_unreadable
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 from synapses_graph.sources.text import decode
-
-_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
 
 def staged_text(root: Path, path: str) -> str | None:
@@ -34,8 +32,8 @@ class GitTree:
         for path, header in zip(found, self._cat_file("--batch-check", list(found)).splitlines(), strict=True):
             blob, kind, *size = header.decode().split()
             if kind == "blob":
-                listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=found[path][0] == _LINK_MODE)
-            elif found[path][0] != _SUBMODULE_MODE:
+                listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=found[path][0] == LINK_MODE)
+            elif found[path][0] != SUBMODULE_MODE:
                 raise self._unreadable(quoted(path))
         return listing
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from synapses_graph.sources import discovery
-from synapses_graph.sources.discovery import IgnoreRules, parent_of
+from synapses_graph.sources.discovery import IgnoreRules, name_of, parent_of
 from synapses_graph.sources.git import git, records
 
 
@@ -40,7 +40,7 @@ def not_ignored(root: Path, paths: Iterable[str]) -> list[str]:
 
 
 def _is_left_out(path: str, rules: IgnoreRules) -> bool:
-    return path.removesuffix("/").rpartition("/")[2] in discovery.TOOL_FOLDERS or discovery.is_ignored(path, rules)
+    return name_of(path) in discovery.TOOL_FOLDERS or discovery.is_ignored(path, rules)
 
 
 def _not_ignored_by_git(root: Path, repository: str, paths: list[str]) -> list[str]:

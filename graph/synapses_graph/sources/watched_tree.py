@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.sources import discovery, ignoring
-from synapses_graph.sources.discovery import parent_of
+from synapses_graph.sources.discovery import name_of, parent_of
 from synapses_graph.sources.events import Events, open_events
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import UNSETTLED, Limits, Listing
@@ -90,8 +90,7 @@ class WatchedTree(WorkingTree):
 
     def _hear(self, path: str) -> None:
         """Runs in watchdog's thread, for every event."""
-        name = path.removesuffix("/").rpartition("/")[2]
-        if name in _RULE_NAMES or path in self._triggers or len(self._touched) > _MAX_REMEMBERED_PATHS:
+        if name_of(path) in _RULE_NAMES or path in self._triggers or len(self._touched) > _MAX_REMEMBERED_PATHS:
             path = _ANYTHING
         elif path and path not in self._known:
             is_wanted = self._may_hold_files(path) if path.endswith("/") else self._wanted(path)
@@ -102,7 +101,7 @@ class WatchedTree(WorkingTree):
         self.changed.set()
 
     def _may_hold_files(self, folder: str) -> bool:
-        return folder[:-1].rpartition("/")[2] not in discovery.TOOL_FOLDERS and not self._is_excluded(folder)
+        return name_of(folder) not in discovery.TOOL_FOLDERS and not self._is_excluded(folder)
 
     def scan(self) -> Listing:
         with self._scanning:
