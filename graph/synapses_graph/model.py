@@ -62,7 +62,7 @@ class EdgeKind(_Labelled):
 class Confidence(_Labelled):
     EXACT = 0  # Settled by scope, import or a declared type.
     LIKELY = 1  # Inferred from what was assigned or returned.
-    POSSIBLE = 2  # The name alone.
+    POSSIBLE = 2  # The name alone, or one of several overloads.
 
 
 class Symbol(Struct, frozen=True, array_like=True, gc=False):

@@ -56,7 +56,7 @@ class Draft(Struct):
     seen: set[int] = set()  # The asker already has their source.
     # Found but not made candidates, as no budget of this size could hold them.
     overflow: Counter[str] = field(default_factory=Counter)
-    guessed_edges: list[Edge] = []  # `possible` ones, which the index does not store.
+    guessed_edges: list[Edge] = []  # `possible` ones, which `Graph.edges_from` leaves out.
     in_scope: PathTest | None = None
 
     def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:

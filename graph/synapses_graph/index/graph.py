@@ -1,4 +1,4 @@
-"""Read the index. Whatever comes back is ordered by id or line, never by how it happens to be stored."""
+"""Read the index. Keys and the order of rows follow its history, so callers sort whatever they show."""
 
 import json
 import sqlite3
