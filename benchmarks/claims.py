@@ -19,9 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from corpus import fetch
 from mcp_client import Client
-from speed import SYNAPSES, copy_of
+from speed import SYNAPSES, copy_of, source_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from postgres_server import PostgresServer
@@ -79,7 +78,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--corpus", default="pypi:Django==4.2")
     options = parser.parse_args()
-    source = Path(options.corpus) if Path(options.corpus).is_dir() else fetch(options.corpus)
+    source = source_of(options.corpus)
     with tempfile.TemporaryDirectory() as folder, PostgresServer(is_durable=True) as server:
         root = copy_of(source, Path(folder) / "project")
         (root / "synapses.json").write_text('{"state": {"project": "benchmark"}}')

@@ -202,6 +202,11 @@ def tools_on_copies(source, work, *, with_peer):
         yield Tool("codegraph", root, ".codegraph", *commands, ("codegraph_explore", "query"), environment)
 
 
+def source_of(corpus):
+    """A folder, or a spec for corpus.py."""
+    return Path(corpus) if Path(corpus).is_dir() else fetch(corpus)
+
+
 def copy_of(source, target):
     shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(".git", ".synapses", ".codegraph"))
     return make_repository(target)
@@ -222,7 +227,7 @@ def main():
     parser.add_argument("--tasks", type=Path, help="as for score_context.py: titles and reports for the servers")
     parser.add_argument("--no-peer", action="store_true", help="leave codegraph out")
     options = parser.parse_args()
-    source = Path(options.corpus) if Path(options.corpus).is_dir() else fetch(options.corpus)
+    source = source_of(options.corpus)
     tasks = tasks_by_kind(options.tasks, options.corpus)
 
     with tempfile.TemporaryDirectory() as temporary:

@@ -25,9 +25,8 @@ from pathlib import Path
 
 import psutil
 
-from corpus import fetch
 from mcp_client import Client, ToolError
-from speed import SYNAPSES, copy_of
+from speed import SYNAPSES, copy_of, source_of
 
 ROUNDS, SERVERS, WRITER_KILLS, SERVER_KILLS, IDLE_SECONDS = 200, 8, 20, 4, 60
 # A rebuild always gets its turn. The others often find that a server has done their work, and are then run again.
@@ -254,7 +253,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"unknown part {unknown.pop()!r}")
-    source = Path(options.corpus) if Path(options.corpus).is_dir() else fetch(options.corpus)
+    source = source_of(options.corpus)
     with tempfile.TemporaryDirectory() as temporary:
         checkout = Checkout(copy_of(source, Path(temporary, "project")), options.target)
         subprocess.run([*SYNAPSES, "index"], cwd=checkout.root, check=True, **QUIET)

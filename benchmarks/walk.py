@@ -7,7 +7,6 @@ Functions with 1 to 10 calling functions are sampled, and each is asked for by i
 """
 
 import argparse
-import gzip
 import io
 import json
 import random
@@ -15,6 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from corpus import fetch
+from score_calls import FUNCTIONS, holds, read_truth
 from synapses import Project
 
 MAX_CALLERS = 10
@@ -29,8 +29,7 @@ def true_callers(project, calls):
             in_file[row["path"]].append(row)
 
     def function_at(place):
-        around = [s for s in in_file[place["path"]] if s["start_line"] <= place["line"] <= s["end_line"]]
-        functions = [s for s in around if s["kind"] in ("function", "method")]
+        functions = [s for s in in_file[place["path"]] if s["kind"] in FUNCTIONS and holds(s, place["line"])]
         return functions[-1] if functions else None
 
     callers = defaultdict(set)
@@ -47,7 +46,7 @@ def main():
     parser.add_argument("--functions", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    header, *calls = map(json.loads, gzip.decompress(options.calls.read_bytes()).splitlines())
+    header, calls = read_truth(options.calls)
     project = Project(fetch(header["corpus"]))
     callers = true_callers(project, calls)
     eligible = sorted(function for function, found in callers.items() if len(found) <= MAX_CALLERS)
