@@ -64,7 +64,7 @@ def is_caller(source: Row, line: int, neighbours: list[Row]) -> bool:
 
 
 def score(sites: list[Row], symbols: dict[str, Row], edges: list[Row]) -> tuple[Row, list[Row]]:
-    """Return the figures, and the wrong edges and missed sites. An edge with no `line` spans its caller."""
+    """Return the figures, and the wrong edges and missed sites."""
     in_file = defaultdict(list)
     for symbol in symbols.values():
         in_file[symbol["path"]].append(symbol)
@@ -72,16 +72,15 @@ def score(sites: list[Row], symbols: dict[str, Row], edges: list[Row]) -> tuple[
     for site in sites:
         site["accepted"] = acceptable(site, in_file)
         at_line[site["path"], site["line"]].append(site)
-    edges = list({(e["source"], e["target"], e.get("line")): e for e in edges}.values())
+    edges = list({(e["source"], e["target"], e["line"]): e for e in edges}.values())
 
     right, errors, covered = 0, [], set()
     for edge in edges:
-        source, target, line = symbols[edge["source"]], symbols[edge["target"]], edge.get("line")
-        lines = [line] if line else range(source["start_line"], source["end_line"] + 1)
-        near = [site for number in lines for site in at_line.get((source["path"], number), [])]
+        source, target, line = symbols[edge["source"]], symbols[edge["target"]], edge["line"]
+        near = at_line.get((source["path"], line), [])
         agreeing = [site for site in near if target["id"] in site["accepted"]]
         namesakes = [site for site in near if site["name"] == target["name"]]
-        if agreeing and (not line or is_caller(source, line, in_file[source["path"]])):
+        if agreeing and is_caller(source, line, in_file[source["path"]]):
             right += 1
             covered.update(map(id, agreeing))
         elif agreeing:

@@ -45,12 +45,12 @@ def is_gold(entity: Row, gold: Row) -> bool:
     )
 
 
-def is_shown(reply: str, gold: Row, root: Path, *, whole: bool = False, numbered: bool = True) -> bool:
+def is_shown(reply: str, gold: Row, root: Path, *, whole: bool = False) -> bool:
     lines = (root / gold["path"]).read_text(encoding="utf-8", errors="replace").split("\n")
     body = {(n, lines[n - 1].strip()) for n in range(gold["start_line"], gold["end_line"] + 1)}
     telling = {(n, text) for n, text in body if len(text) > 12} or body
     printed = {(int(n), text.strip()) for n, text in re.findall(r"(?m)^ *(\d+)\t(.*)$", reply)}
-    found = len(telling & printed) if numbered else sum(text in reply for _, text in telling)
+    found = len(telling & printed)
     return found == len(telling) if whole else found >= 20 or found > len(telling) / 2
 
 
