@@ -19,11 +19,9 @@ class _Results(BaseModel):
 
 def scores_of(server: Server, model: str, query: str, texts: Sequence[str]) -> list[float]:
     request = {"query": query, "documents": list(texts), "top_n": len(texts)} | ({"model": model} if model else {})
-    answer = server.call("/v1/rerank", request)
-    if answer.status != 200:
-        raise server.refusal(answer)
+    body = server.require("/v1/rerank", request)
     try:
-        results = sorted(_Results.model_validate(answer.body).results, key=lambda result: result.index)
+        results = sorted(_Results.model_validate(body).results, key=lambda result: result.index)
     except ValidationError:
         results = []
     if [result.index for result in results] != list(range(len(texts))):

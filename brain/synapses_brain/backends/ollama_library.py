@@ -38,10 +38,7 @@ def is_a_cloud_name(name: str) -> bool:
 
 def held_by(server: Server) -> list[Held]:
     """Without those that it runs elsewhere."""
-    answer = server.call("/api/tags")
-    if answer.status != 200:
-        raise server.refusal(answer)
-    models, held = answer.body.get("models"), []
+    models, held = server.require("/api/tags").get("models"), []
     for model in models if isinstance(models, list) else ():
         name = inside(model, "name")
         if isinstance(name, str) and not (is_a_cloud_name(name) or inside(model, "remote_host")):
@@ -76,6 +73,4 @@ def pull(server: Server, name: str, progress: Callable[[int, int], None]) -> Non
 
 
 def delete(server: Server, name: str) -> None:
-    answer = server.call("/api/delete", {"model": name}, "DELETE")
-    if answer.status != 200:
-        raise server.refusal(answer)
+    server.require("/api/delete", {"model": name}, "DELETE")

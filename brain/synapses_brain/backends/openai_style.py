@@ -10,10 +10,8 @@ _USUAL_CONTEXT = 4096  # Of a server that does not say.
 
 class OpenAiStyle:
     def __init__(self, server: Server, settings: BrainSettings) -> None:
-        listing = server.call("/v1/models")
-        if listing.status != 200:
-            raise server.refusal(listing)
-        models = [model for model in inside(listing.body, "data") or () if isinstance(model, dict)]
+        listing = server.require("/v1/models")
+        models = [model for model in listing.get("data") or () if isinstance(model, dict)]
         # llama.cpp serves its one model under any name.
         model = next((model for model in models if model.get("id") == settings.model), models[0] if models else {})
         self.name = settings.model or str(model.get("id", "")).replace("\\", "/").rpartition("/")[2]
@@ -36,13 +34,11 @@ class OpenAiStyle:
             "seed": 0,
             "chat_template_kwargs": {"enable_thinking": False},
         }
-        answer = self._server.call("/v1/chat/completions", request)
-        if answer.status != 200:
-            raise self._server.refusal(answer)
-        content = inside(answer.body, "choices", 0, "message", "content")
+        body = self._server.require("/v1/chat/completions", request)
+        content = inside(body, "choices", 0, "message", "content")
         if not isinstance(content, str):
             raise BrainError("the server's reply has no message")
-        if inside(answer.body, "choices", 0, "finish_reason") != "stop":
+        if inside(body, "choices", 0, "finish_reason") != "stop":
             raise CutOffError
-        usage = answer.body.get("usage")
+        usage = body.get("usage")
         return Completion(content, count_in(usage, "prompt_tokens"), count_in(usage, "completion_tokens"))

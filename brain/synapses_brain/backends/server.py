@@ -58,6 +58,13 @@ class Server:
             raise UnavailableError(f"the server is busy or loading (HTTP {answer.status})")
         return answer
 
+    def require(self, path: str, body: Json | None = None, method: str = "") -> Json:
+        """A call that has to succeed."""
+        answer = self.call(path, body, method)
+        if answer.status != 200:
+            raise self.refusal(answer)
+        return answer.body
+
     def events(self, path: str, body: Json) -> Iterator[Json]:
         """For work of any length that reports as it goes. It has no deadline, and only may not fall silent."""
         with (
