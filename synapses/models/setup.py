@@ -12,7 +12,6 @@ from typing import Protocol
 from synapses.models import reports
 from synapses.models.survey import PATIENT_SECONDS, Survey, proposal
 from synapses_brain.backends import ollama_library
-from synapses_brain.backends.chat import require_leave
 from synapses_brain.faults import BrainError
 from synapses_brain.runtime import library, llama_cpp
 from synapses_brain.runtime.access import Access
@@ -77,8 +76,7 @@ def _next_steps(survey: Survey, name: str) -> str:
 
 
 def _with_ollama(access: Access, name: str, guide: Guide) -> None:
-    if ollama_library.is_a_cloud_name(name):
-        require_leave(access.settings, name)
+    ollama_library.require_leave_if_cloud(access.settings, name)
     if full_tag(name) not in [full_tag(held.name) for held in ollama_library.held_by(access.server())]:
         with guide.downloading() as progress:
             ollama_library.pull(access.server(), name, progress)

@@ -1,13 +1,10 @@
-"""All that the tiers know of a chat model."""
+"""All that the tiers and the explorer know of a chat model."""
 
 from itertools import cycle
 from typing import Protocol
 
 from msgspec import Struct
 
-from synapses_brain.faults import BrainError
-from synapses_brain.settings import BrainSettings
-from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
 
@@ -37,10 +34,3 @@ class ChatModel(Protocol):
 
     def complete(self, prompt: Prompt) -> Completion:
         """Return a reply that the model finished, to the whole prompt. It may still not fit the schema."""
-
-
-def require_leave(settings: BrainSettings, model: str) -> None:
-    """For a model that a local server runs elsewhere."""
-    if not settings.allow_remote_model:
-        name = quoted(model)
-        raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")

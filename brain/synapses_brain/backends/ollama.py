@@ -1,6 +1,7 @@
 """Ollama, by its own API. The OpenAI-style one ignores the context's size, and the client cannot stop truncation."""
 
-from synapses_brain.backends.chat import Completion, Prompt, require_leave
+from synapses_brain.backends.chat import Completion, Prompt
+from synapses_brain.backends.ollama_library import require_leave
 from synapses_brain.backends.server import Server, count_in, inside
 from synapses_brain.faults import BrainError, CutOffError
 from synapses_brain.settings import BrainSettings

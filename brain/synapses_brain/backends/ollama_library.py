@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from synapses_brain.backends.server import Server, count_in, inside
 from synapses_brain.faults import BrainError
-from synapses_brain.settings import is_local
+from synapses_brain.settings import BrainSettings, is_local
+from synapses_graph.errors import quoted
 from synapses_graph.text import one_line
 
 _NOT_IMPLEMENTED = 501
@@ -31,9 +32,17 @@ def is_ollama(server: Server) -> bool:
     return isinstance(answer.body.get("version"), str)
 
 
-def is_a_cloud_name(name: str) -> bool:
-    """Even asking about such a name may leave the machine."""
-    return bool(_CLOUD_NAME.search(name))
+def require_leave(settings: BrainSettings, model: str) -> None:
+    """For a model that a local server runs elsewhere."""
+    if not settings.allow_remote_model:
+        name = quoted(model)
+        raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")
+
+
+def require_leave_if_cloud(settings: BrainSettings, name: str) -> None:
+    """Even asking about a cloud model's name may leave the machine."""
+    if _CLOUD_NAME.search(name):
+        require_leave(settings, name)
 
 
 def held_by(server: Server) -> list[Held]:
@@ -41,7 +50,7 @@ def held_by(server: Server) -> list[Held]:
     models, held = server.require("/api/tags").get("models"), []
     for model in models if isinstance(models, list) else ():
         name = inside(model, "name")
-        if isinstance(name, str) and not (is_a_cloud_name(name) or inside(model, "remote_host")):
+        if isinstance(name, str) and not (_CLOUD_NAME.search(name) or inside(model, "remote_host")):
             size, quantization, family = (
                 str(inside(model, "details", key) or "") for key in ("parameter_size", "quantization_level", "family")
             )

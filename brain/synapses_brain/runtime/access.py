@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from synapses_brain.backends import ollama_library
-from synapses_brain.backends.chat import ChatModel, require_leave
+from synapses_brain.backends.chat import ChatModel
 from synapses_brain.backends.ollama import Ollama
 from synapses_brain.backends.openai_style import OpenAiStyle
 from synapses_brain.backends.server import Server
@@ -55,8 +55,7 @@ class Access:
         named = (self.settings.model or "").strip()
         if named in self.own_models:
             return self.managed(self.profiles[named])
-        if ollama_library.is_a_cloud_name(named):
-            require_leave(self.settings, named)
+        ollama_library.require_leave_if_cloud(self.settings, named)
         try:
             has_ollama = ollama_library.is_ollama(self.server())
         except AbsentError as error:
@@ -85,8 +84,7 @@ class Access:
         raise BrainError(f"no model is installed: {_ADVICE}")
 
     def in_ollama(self, name: str) -> ChatModel:
-        if ollama_library.is_a_cloud_name(name):
-            require_leave(self.settings, name)
+        ollama_library.require_leave_if_cloud(self.settings, name)
         return Ollama(self.server(), self.settings, name, self._context(OLLAMA))
 
     def managed(self, profile: Profile) -> ManagedModel:
