@@ -37,7 +37,7 @@ class Coordinator:
             c.symbol for c in draft.candidates.values() if c.section in (HITS, CHANGED) and c.score >= _LEAST_WANTED
         ]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MOST_WANTED]
-        self._board, self._agent, self._links = board, agent, Links(graph)
+        self._board, self._links = board, Links(graph)
         self._dispute = Dispute(board, self._links, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         couplings = order.couplings_of_tasks(board, self._links, agent)

@@ -32,8 +32,7 @@ def listing(
 ) -> Reply:
     """Without a budget, all are listed. An item with no line is told by the one before it."""
     start = reply(head, data, warnings)
-    text, kept = start.markdown, []
-    room = None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
+    text, kept, room = start.markdown, [], _room_after(start, budget)
     for line, item in items:
         if room is not None and (room := room - max(size_of(line) + 1, _LEAST_ITEM_BYTES)) < 0:
             break
@@ -54,7 +53,7 @@ def sections(
 ) -> Reply:
     """A reply with several lists, each under its field's name."""
     start = reply(head, data, warnings)
-    room = None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
+    room = _room_after(start, budget)
     if room is not None and room < 0:
         start, room = Reply(start.markdown.encode()[: room - 4].decode(errors="ignore") + "...\n", start.data), 0
     text, lists, omitted = fitted(items, headings, room)
@@ -77,6 +76,10 @@ def fitted(items: Mapping[str, Sequence[Item]], headings: Mapping[str, str], roo
             kept[name].append(item)
     text = "".join(titles[name] + "".join(map(_bullet, found)) for name, found in kept.items() if found)
     return text, {name: [data for _, data in found] for name, found in kept.items()}, omitted
+
+
+def _room_after(start: Reply, budget: int | None) -> int | None:
+    return None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
 
 
 def _bullet(item: Item) -> str:

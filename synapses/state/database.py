@@ -38,8 +38,8 @@ class Transaction:
         self.delete(type(record), key_of(record))
         self._db.execute(TABLES[type(record)].insert(), to_row(record) | {"project": self._project})
 
-    def delete(self, kind: type[Record], key: str) -> bool:
-        return self._db.execute(TABLES[kind].delete().filter_by(**self._keys(kind, key))).rowcount > 0
+    def delete(self, kind: type[Record], key: str) -> None:
+        self._db.execute(TABLES[kind].delete().filter_by(**self._keys(kind, key)))
 
     def _keys(self, kind: type[Record], key: str) -> dict[str, str]:
         return {"project": self._project, key_column(kind): key}

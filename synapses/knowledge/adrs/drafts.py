@@ -51,4 +51,5 @@ def as_fields(draft: AdrDraft, status: str | None) -> Fields:
 
 def draft_json(draft: AdrDraft) -> Json:
     written = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(draft).items()}
-    return written | {"status": DRAFT if written.pop("state") == "waiting" else draft.state, "path": None}
+    state = written.pop("state")
+    return written | {"status": DRAFT if state == "waiting" else state, "path": None}

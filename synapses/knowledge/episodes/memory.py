@@ -149,8 +149,8 @@ class Memory:
         folder = lookup.relative_path(self._root, name.partition("::")[0])
         if folder and not graph.file(folder) and anchors.has_folder(folder):
             return folder
-        found = lookup.find(graph, self._root, name)
-        if len(found := lookup.obvious(found)) > 1:
+        found = lookup.obvious(lookup.find(graph, self._root, name))
+        if len(found) > 1:
             raise SynapsesError(f"{quoted(name)} could mean {some([symbol.id for symbol in found], 6)}: give one id")
         return found[0]
 

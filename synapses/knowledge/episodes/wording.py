@@ -2,12 +2,12 @@
 
 from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.replies import Item
-from synapses.knowledge.stored_text import MAX_TEXT_CHARS, quotation, some
+from synapses.knowledge.stored_text import quotation, some
 from synapses.state.records import Episode
 from synapses_graph.text import one_line
 
 
-def described(episode: Episode, anchors: Anchors, limit: int = MAX_TEXT_CHARS) -> Item:
+def described(episode: Episode, anchors: Anchors, limit: int) -> Item:
     places = [anchors.find(anchor) for anchor in episode.anchors]
     faults = [f"{place.id} {place.fault}" for place in places if place.fault]
     facts = [episode.kind, one_line(episode.saved_at[:10]), *([f"tags {some(episode.tags)}"] if episode.tags else [])]
