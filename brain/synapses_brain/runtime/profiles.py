@@ -1,4 +1,4 @@
-"""The models that we know of. None has a hash here, as none could be downloaded and checked when this was written."""
+"""The models that we know of. None has been downloaded and checked, so none has a pinned hash."""
 
 import math
 from fnmatch import fnmatchcase
