@@ -21,7 +21,7 @@ from synapses_graph.sources.git import git, records
 from synapses_graph.sources.selection import PathTest
 
 _HITS = 10
-# Next to the best hit's 1, as for a packet's source and its leading entities.
+# Next to the best hit's 1, as for a packet's main and leading entities.
 _LEAST_HOME, _LEAST_LEADING = 0.02, 0.2
 _LEADING = 3
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
