@@ -8,9 +8,9 @@ from msgspec import Struct, msgpack
 from synapses_graph.index.segment import Segment, SegmentBuilder
 from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import Definition
-from synapses_graph.languages.limits import NotSourceError
-from synapses_graph.model import MAX_SYMBOLS_PER_FILE, Symbol, symbol_key
-from synapses_graph.sources.text import decode, why_not_source
+from synapses_graph.languages.reading import facts_of
+from synapses_graph.model import Symbol, symbol_key
+from synapses_graph.sources.text import decode
 
 
 class Job(Struct, array_like=True):
@@ -47,7 +47,7 @@ def parse_batch(jobs: Iterable[Job]) -> Batch:
     parsed, skipped, segment = [], {}, SegmentBuilder()
     for job in jobs:
         text = decode(job.data)
-        result = why_not_source(text) or _parse(job, text)
+        result = _parse(job, text)
         if isinstance(result, str):
             skipped[job.path] = result
         else:
@@ -59,16 +59,8 @@ def parse_batch(jobs: Iterable[Job]) -> Batch:
 def _parse(job: Job, text: str) -> Parsed | str:
     language = language_of(job.path)
     assert language is not None
-    if reason := language.why_not_indexed(job.path, text):
-        return reason
-    try:
-        facts = language.extract(job.path, text)
-    except NotSourceError as error:
-        return str(error)
-    except Exception as error:  # One odd file must not cost the user the whole index.
-        return f"could not be parsed ({type(error).__name__}: {error})"
-    if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:
-        return f"more than {MAX_SYMBOLS_PER_FILE:,} definitions"
+    if isinstance(facts := facts_of(language, job.path, text), str):
+        return facts
     first, language = symbol_key(job.file_id), language_for(job.path, facts.outline) or language
     return Parsed(
         file_id=job.file_id,

@@ -53,7 +53,16 @@ _INDEXES = {
 }
 # The code whose output is stored.
 _MAKERS = ("model.py", "sources/text.py", "languages", "resolve")
-_INDEX_MAKERS = ("batch.py", "database.py", "inversion.py", "linking.py", "segment.py", "words.py")
+_INDEX_MAKERS = (
+    "batch.py",
+    "database.py",
+    "inversion.py",
+    "linking.py",
+    "postings.py",
+    "segment.py",
+    "words.py",
+    "writer.py",
+)
 _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 

@@ -149,3 +149,14 @@ def test_file_that_never_finishes_parsing_is_skipped(project, monkeypatch):
     project.write("z.py", "def kept(): ...\n")
     assert project.status().data["skipped"] == [{"path": "slow.py", "reason": "parsing it takes more than 20 seconds"}]
     assert "z.py::kept" in project.symbols()
+
+
+def test_diff_may_delete_a_file_that_was_skipped(project):
+    project.write("open.py", "([{\n" * 8_000)
+    project.commit().git("rm", "open.py")
+    assert project.impact(diff="working").data["callers"] == []
+
+
+def test_half_typed_pattern_does_not_cost_the_file(project):
+    project.write("a.rs", "fn f(){ if let = x {} }\n")
+    assert "a.rs::f" in project.symbols()

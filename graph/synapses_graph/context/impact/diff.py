@@ -12,10 +12,10 @@ from synapses_graph.context.impact.signatures import accepts_old_calls, statemen
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.languages.facts import Definition, FileFacts
+from synapses_graph.languages.reading import facts_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.sources.changes import FileChange, changes_in
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.text import why_not_source
 
 _RECEIVER_NAME = re.compile(r"(?<=^func \()\w+ ")
 
@@ -101,9 +101,9 @@ def _redeclared(graph: Graph, changed: list[Changed]) -> list[Changed]:
 
 def _facts(path: str, text: str) -> FileFacts | None:
     language = language_of(path)
-    if not text or language is None or why_not_source(text) or language.why_not_indexed(path, text):
+    if not text or language is None or isinstance(facts := facts_of(language, path, text), str):
         return None
-    return language.extract(path, text)
+    return facts
 
 
 def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: list[Definition]) -> list[Changed]:

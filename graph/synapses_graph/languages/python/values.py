@@ -111,7 +111,7 @@ class PythonValues(PythonNames):
         if not last_name(subject)[:1].isupper() and len(arguments) == 1:
             if arguments[0].type == "slice":
                 return self.lower(subject)
-            if arguments[0].type == "integer" and (digits := text_of(arguments[0])) in "01234567":
+            if arguments[0].type == "integer" and (digits := text_of(arguments[0])) in tuple("01234567"):
                 row = self.lower(subject)
                 return self.table.apply(Op.ITEM, row, self.table.apply(Op.INDEX, row), number=int(digits))
         return self._applied(subject, arguments)

@@ -86,7 +86,7 @@ class RustValues(BlockExtractor):
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
         kind, inner = pattern.type, parts(pattern)
         if kind in ("identifier", "self", "shorthand_field_identifier"):
-            if not text_of(pattern)[0].isupper():  # Otherwise it is a constant or a variant.
+            if not text_of(pattern)[:1].isupper():  # Otherwise it is a constant or a variant.
                 self.bind_local(pattern, make, start)
         elif kind in _FIELD_PATTERNS:
             for position, field in enumerate(inner[1:]):

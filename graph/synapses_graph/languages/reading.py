@@ -1,0 +1,22 @@
+"""Whether a file is read for its symbols. The index and a diff have to agree on that."""
+
+from synapses_graph.languages.facts import FileFacts
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.limits import NotSourceError
+from synapses_graph.model import MAX_SYMBOLS_PER_FILE
+from synapses_graph.sources.text import why_not_source
+
+
+def facts_of(language: Language, path: str, text: str) -> FileFacts | str:
+    """Or the reason that the file is skipped."""
+    if reason := why_not_source(text) or language.why_not_indexed(path, text):
+        return reason
+    try:
+        facts = language.extract(path, text)
+    except NotSourceError as error:
+        return str(error)
+    except Exception as error:  # One odd file must not cost the user the whole index.
+        return f"could not be parsed ({type(error).__name__}: {error})"
+    if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:
+        return f"more than {MAX_SYMBOLS_PER_FILE:,} definitions"
+    return facts
