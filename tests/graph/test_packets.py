@@ -222,3 +222,11 @@ def test_mostly_foreign_task_gets_a_short_honest_list(shop):
 def test_files_alone_are_enough_and_an_unclear_entity_is_listed(shop):
     assert ids(shop.context(files="shop/tax.py"))[0] == "shop/tax.py"
     assert len(ids(shop.context(entity="charge"), "matches")) == 3
+
+
+def test_map_names_small_folders_near_the_top_before_a_long_file_deep_inside(project):
+    for number in range(40):
+        project.write(f"app/admin/static/vendor/v{number}.js", "f();\n" * 300)
+    for name in ("admin", "http", "urls"):
+        project.load(f"#- app/{name}/a.py\n" + "a = 1\n" * 50 + f"#- app/{name}/b.py\nb = 1\n")
+    assert {"app/http/", "app/urls/"} <= {module["path"] for module in project.map(budget=800).data["modules"]}

@@ -1,4 +1,4 @@
-"""Divide a project's code into a given number of parts, as a person would: by folders, the largest most finely."""
+"""Divide a project's code into a given number of parts, as a person would: by folders, the large and shallow first."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,6 +9,10 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import module_name
 
 Parts = dict[str, list[Symbol]]  # A folder (with its `/`), the rest of one (`/*`) or one file, and the files in it.
+_Offer = tuple[float, str, list[Symbol]]  # A weight, and the child that could become a part.
+
+# Chosen by eye: a small folder near the top tells more of a project than a long file deep inside.
+_SHARE_A_LEVEL_DOWN, _SHARE_FOR_A_FILE = 0.4, 0.15
 
 
 def parts_of(graph: Graph, limit: int, in_scope: Callable[[str], bool] | None) -> Parts:
@@ -22,25 +26,36 @@ def lines_in(files: list[Symbol]) -> int:
 
 
 def _divide(files: list[Symbol], limit: int) -> Parts:
-    """Keep taking the largest folder or file out of the largest part of the product."""
+    """Keep taking the weightiest folder or file out of its part."""
     folders: Parts = {"": files} if files else {}
     finished: Parts = {}
+    offers: dict[str, _Offer] = {}
+    shares = {"": 1.0}
     while folders and len(folders) + len(finished) < limit:
-        folder = max(folders, key=lambda path: (_product_lines(folders[path]), path))
-        child, taken = _next_to_take(folder, folders[folder])
+        offers = {path: offers.get(path) or _best_offer(path, inner) for path, inner in folders.items()}
+        folder = max(offers, key=lambda path: (offers[path][0] * shares[path], path))
+        _, child, taken = offers.pop(folder)
         if rest := [file for file in folders.pop(folder) if not _is_in(file, child)]:
             folders[folder] = rest
         (folders if child.endswith("/") and not is_all_tests(taken) else finished)[child] = taken
+        has_siblings = len(taken) < sum(file.path.startswith(folder) for file in files)
+        shares[child] = shares[folder] * _SHARE_A_LEVEL_DOWN**has_siblings  # `java/org/acme/` is no deeper.
     return {_label(path, inner, files): inner for path, inner in (finished | folders).items()}
 
 
-def _next_to_take(folder: str, files: list[Symbol]) -> tuple[str, list[Symbol]]:
-    """Folders of tests go first, whole, to be out of the way."""
+def _best_offer(folder: str, files: list[Symbol]) -> _Offer:
     children: Parts = defaultdict(list)
     for file in files:
         name, slash, _ = file.path[len(folder) :].partition("/")
         children[folder + name + slash].append(file)
-    return max(children.items(), key=lambda c: (c[0].endswith("/") and is_all_tests(c[1]), lines_in(c[1]), c[0]))
+    return max(((_weight(path, inner, files), path, inner) for path, inner in children.items()), key=lambda o: o[:2])
+
+
+def _weight(path: str, taken: list[Symbol], among: list[Symbol]) -> float:
+    """A folder of tests weighs as much as what it hides, so it is soon out of the way."""
+    if not path.endswith("/"):
+        return _product_lines(taken) * _SHARE_FOR_A_FILE
+    return _product_lines(among if is_all_tests(taken) else taken)
 
 
 def _is_in(file: Symbol, part: str) -> bool:
