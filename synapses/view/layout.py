@@ -11,8 +11,8 @@ from synapses_graph.model import Json
 
 Weights = Mapping[tuple[int, int], int]  # By the numbers of an arrow's two boxes.
 
-WIDTH, BOX_HEIGHT = 1000, 44
-_GAP, _ROW_STEP, _MARGIN = 14, 84, 20
+WIDTH, BOX_HEIGHT = 880, 44
+_GAP, _ROW_STEP, _MARGIN = 20, 74, 20
 _MAX_SPREAD = 70  # Between the boxes of a row that has room to spare.
 _SWEEPS = 6
 

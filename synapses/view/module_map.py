@@ -37,7 +37,8 @@ def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations:
     claims = [claim_item(board, claim)[1] | {"parts": _claimed(claim, parts)} for claim in board.on_code]
     shared = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
     boxes = [_box(module, shared) for module in modules]
-    arrows = _arrows(uses, order, tangles, {(each["source"], each["into"]) for each in broken})
+    tests = {number for number, module in enumerate(modules) if module["is_test"]}
+    arrows = _arrows(uses, order, tangles, tests, {(each["source"], each["into"]) for each in broken})
     return picture(boxes, arrows, order) | {"cycles": tangles, "violations": broken, "claims": claims}
 
 
@@ -69,16 +70,14 @@ def _tangles(weights: dict[Pair, int]) -> list[list[int]]:
     )
 
 
-def _arrows(uses: dict[Pair, list[str]], order: list[int], tangles: list[list[int]], broken: set[Pair]) -> list[Json]:
+def _arrows(
+    uses: dict[Pair, list[str]], order: list[int], tangles: list[list[int]], tests: set[int], broken: set[Pair]
+) -> list[Json]:
     """At rest only the main ones are drawn: each part's heaviest, and the heaviest of those that close a cycle."""
     rank, heaviest = {part: place for place, part in enumerate(order)}, sorted(uses, key=lambda pair: -len(uses[pair]))
     in_cycles = [pair for pair in heaviest if any(set(pair) <= set(tangle) for tangle in tangles)]
     closing = [(source, target) for source, target in in_cycles if rank[source] > rank[target]]
-    down = [pair for pair in heaviest if pair not in closing]
-    main = set[Pair]()
-    for part in order:
-        main.update([pair for pair in down if pair[0] == part][:_MAIN_PER_PART])
-        main.update([pair for pair in down if pair[1] == part][:1])
+    main = _main([pair for pair in heaviest if pair not in closing], tests)
     return [
         {
             "source": pair[0],
@@ -92,6 +91,15 @@ def _arrows(uses: dict[Pair, list[str]], order: list[int], tangles: list[list[in
         }
         for pair, steps in uses.items()
     ]
+
+
+def _main(heaviest: list[Pair], tests: set[int]) -> set[Pair]:
+    """Those that a chain of others implies are left out, or every part would have one down to the utilities."""
+    kept: networkx.DiGraph[int] = networkx.DiGraph()
+    for part in {part for pair in heaviest for part in pair}:
+        users = sorted((pair for pair in heaviest if pair[1] == part), key=lambda pair: pair[0] in tests)
+        kept.add_edges_from([pair for pair in heaviest if pair[0] == part][:_MAIN_PER_PART] + users[:1])
+    return set(networkx.transitive_reduction(kept).edges)
 
 
 def _placed(violation: Json, part_of: dict[str, int]) -> Json:

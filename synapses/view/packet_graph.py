@@ -1,6 +1,7 @@
 """A packet's entities as boxes, each with its source and the reason that it is there."""
 
 from collections import Counter
+from textwrap import dedent
 
 from synapses.highlighting import highlighted
 from synapses.view.boxes import box, picture
@@ -35,11 +36,11 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
 
 
 def _box(graph: Graph, entity: Json) -> Json:
-    label = entity["name"] if entity["kind"] in ("file", "section") else entity["qualified_name"]
+    owner = "" if entity["kind"] in ("file", "section") else entity["qualified_name"].removesuffix(entity["name"])
     about = {key: entity[key] for key in ("id", "kind", "path", "start_line", "end_line", "why", "section")}
     return box(
-        label,
-        "/".join(entity["path"].split("/")[-2:]),
+        entity["name"],
+        owner.rstrip(".") or "/".join(entity["path"].split("/")[-2:]),
         **about,
         group=section_title(entity["section"]),
         has_source="source" in entity,
@@ -55,9 +56,10 @@ def _lines(graph: Graph, entity: Json) -> list[Json]:
     heads = (line.partition("\t")[0] for line in entity.get("source", "").split("\n"))
     marked = {line["line"] for line in entity.get("lines", ())}
     sent = {int(head) for head in heads if head.isdigit()} | marked
-    lines = [line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([first + _MAX_UNSENT_LINES, *sent])]]
+    last_unsent = min(first + _MAX_UNSENT_LINES, entity["end_line"])
+    lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([last_unsent, *sent])]))
     return [
         {"number": number, "pieces": pieces, "is_sent": number in sent, "is_marked": number in marked}
-        for number, pieces in enumerate(highlighted(entity["path"], lines), first)
-        if number in sent or number <= min(first + _MAX_UNSENT_LINES, entity["end_line"])
+        for number, pieces in enumerate(highlighted(entity["path"], lines.split("\n")), first)
+        if number in sent or number <= last_unsent
     ]

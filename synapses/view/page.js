@@ -3,7 +3,7 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const [panel, canvas, legend, filter] = ["panel", "canvas", "legend", "filter"].map((id) => document.getElementById(id));
-const MOST_LISTED = 60;
+const MOST_LISTED = 60, CLEARANCE = 8;
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -30,20 +30,37 @@ function section(title, items, kind = "") {
 
 let view, chosen, showsAll = false;
 
-const link = (number) => html("button", { class: "link", click: () => choose(number) }, view.nameOf(view.boxes[number]));
+const link = (number) => html("button", { class: "link", click: () => choose(number) }, view.titleOf(view.boxes[number]));
+
+// The nearest place to `x` at which an arrow can cross that row without going behind a box.
+function lane(x, top) {
+  const inTheWay = view.boxes.find((box) => box.y === top && box.x - CLEARANCE < x && x < box.x + box.width + CLEARANCE);
+  if (!inTheWay) return x;
+  return x < inTheWay.x + inTheWay.width / 2 ? inTheWay.x - CLEARANCE : inTheWay.x + inTheWay.width + CLEARANCE;
+}
 
 function arrowShape(arrow, classes) {
   const [from, to, height] = [view.boxes[arrow.source], view.boxes[arrow.target], view.size.box_height];
   // Each end leans towards the other box, so that the arrows of a busy one do not meet in a point.
   const lean = (own, other) => own.x + own.width * (0.5 + 0.42 * Math.tanh((other.x + other.width / 2 - own.x - own.width / 2) / 260));
-  const isDown = to.y > from.y, way = isDown ? 1 : -1, shift = isDown ? 0 : 9;
-  const [x1, y1] = [lean(from, to) + shift, to.y >= from.y ? from.y + height : from.y];
-  const [x2, y2] = [lean(to, from) + shift, isDown ? to.y : to.y + height];
-  const bend = Math.max(Math.abs(y2 - y1) / 2, 24), end = y2 - 7 * way;
-  const line = `M${x1},${y1} C${x1},${y1 + (to.y >= from.y ? bend : -bend)} ${x2},${end - bend * way} ${x2},${end}`;
-  return svg("g", { class: `arrow ${classes}`, "stroke-width": Math.min(1 + Math.log10(arrow.weight), 3) + (arrow.kind === "violation") },
+  const way = to.y > from.y ? 1 : -1, shift = way > 0 ? 0 : 9;
+  let [x, y] = [lean(from, to) + shift, to.y >= from.y ? from.y + height : from.y];
+  const [endX, endY] = [lean(to, from) + shift, way > 0 ? to.y : to.y + height];
+  const rows = [...new Set(view.boxes.map((box) => box.y))].filter((top) => (top - from.y) * (top - to.y) < 0);
+  let line = `M${x},${y}`;
+  const curveTo = (nextX, nextY) => {
+    const middle = to.y === from.y ? y + 26 : (y + nextY) / 2;
+    line += ` C${x},${middle} ${nextX},${middle} ${nextX},${nextY}`;
+    [x, y] = [nextX, nextY];
+  };
+  rows.sort((a, b) => (a - b) * way).forEach((top, crossed) => {
+    curveTo(lane(x + (endX - x) / (rows.length - crossed + 1), top), way > 0 ? top : top + height);
+    line += ` V${y += height * way}`;
+  });
+  curveTo(endX, endY - 7 * way);
+  return svg("g", { class: `arrow ${classes}`, "stroke-width": Math.min(1 + Math.log10(arrow.weight) / 2, 2) + (arrow.kind === "violation") },
     svg("path", { d: line }),
-    svg("path", { class: "head", d: `M${x2},${y2} l-4,${-8 * way} h8 z` }));
+    svg("path", { class: "head", d: `M${endX},${endY} l-4,${-8 * way} h8 z` }));
 }
 
 function boxShape(box, number) {
@@ -89,6 +106,7 @@ function choose(number) {
 
 function show(next) {
   view = next;
+  document.querySelector("main").classList.toggle("with-source", view === packet);
   for (const tab of document.querySelectorAll("nav button")) tab.setAttribute("aria-pressed", tab.textContent === view.title);
   canvas.replaceChildren(svg("svg", { viewBox: `0 0 ${view.size.width} ${view.size.height}`, click: () => choose(null) },
     view.arrows.map((arrow) => arrowShape(arrow, `${arrow.kind} ${arrow.confidence ?? ""}`)),
@@ -127,6 +145,7 @@ const modules = {
   ...data.map,
   title: "Modules",
   nameOf: (box) => box.path,
+  titleOf: (box) => box.path,
   classOf: (box, number) => (box.is_test ? "test" : modules.cycles.flat().includes(number) ? "in-cycle" : ""),
   violationsOf: (number) => modules.violations.filter((violation) => violation.source === number),
   claimsOf: (number) => modules.claims.filter((claim) => claim.parts.includes(number)),
@@ -147,10 +166,10 @@ const modules = {
     const inCycles = this.cycles.flat().length;
     return [
       html("h2", {}, `${counted(total("files"), "file")}, ${counted(total("lines"), "line")}`),
-      soft("Each part is above those that it uses, and its main uses are drawn. Click one for all of them. A path that ends in * is the rest of that folder."),
+      soft("Each part is above those that it uses most. Click one for all its uses. A path that ends in * is the rest of that folder."),
       html("p", {}, `${inCycles ? `${counted(inCycles, "part")} in ${counted(this.cycles.length, "cycle")}` : "No cycle"}; ${counted(this.violations.length, "violation")}; ${counted(this.claims.length, "claim")}.`),
-      section("Broken rules", this.violations.map(violationItem), "violation"),
       section("Claims", this.claims.map(claimItem), "claim"),
+      section("Broken rules", this.violations.map(violationItem), "violation"),
       section("Uses that close the cycles", closing(() => true), "cycle"),
     ];
   },
@@ -186,6 +205,7 @@ const packet = data.packet && {
   ...data.packet,
   title: "Packet",
   nameOf: (box) => box.id,
+  titleOf: (box) => box.id.slice(box.path.length + 2) || box.path,
   classOf: (box) => (box.has_source ? "sent" : box.section === "tests" ? "test" : ""),
   badgesOf: () => [],
   legend: () => [
@@ -208,7 +228,7 @@ const packet = data.packet && {
   },
   details(box, number) {
     return [
-      html("h2", {}, box.id.split("::").at(-1)),
+      html("h2", {}, this.titleOf(box)),
       soft(`${box.kind} in ${box.path}:${box.start_line}`),
       html("p", { class: "why" }, html("b", {}, "Why: "), box.why || box.group),
       source(box),

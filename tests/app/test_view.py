@@ -133,3 +133,22 @@ def test_boxes_stay_apart_and_without_a_cycle_all_arrows_point_down(seed):
     for left, right in combinations(sorted(places, key=lambda place: place["x"]), 2):
         assert left["y"] != right["y"] or left["x"] + left["width"] < right["x"]
     assert all(places[source]["y"] < places[target]["y"] for source, target in weights)
+
+
+BEHIND_A_BOX = """() => {
+    const boxes = [...document.querySelectorAll(".box")].map((box) => [box.transform.baseVal[0].matrix, box.getBBox()]);
+    const isIn = ({x, y}) => boxes.some(([at, size]) => (
+        at.e + 1 < x && x < at.e + size.width - 1 && at.f + 1 < y && y < at.f + size.height - 1));
+    return [...document.querySelectorAll("#canvas .arrow > path:first-child")].map((path) =>
+        Array.from({length: 100}, (_, n) => path.getPointAtLength(path.getTotalLength() * n / 100)).some(isIn));
+}"""
+
+
+def test_no_arrow_passes_behind_a_box_where_it_would_seem_to_end(project, opened):
+    rng = random.Random(1)
+    for number in range(20):
+        project.write(f"m{number}.py", "".join(f"import m{other}\n" for other in rng.sample(range(20), 3)))
+    page = opened(project)
+    page.get_by_role("checkbox").check()
+    passing = page.evaluate(BEHIND_A_BOX)
+    assert (len(passing) > 40, any(passing)) == (True, False)
