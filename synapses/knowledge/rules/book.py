@@ -1,5 +1,6 @@
 """`project.rules`."""
 
+import re
 from collections.abc import Sequence
 
 from synapses.knowledge.replies import listing, reply
@@ -106,7 +107,8 @@ class Rules:
         """The file is shared, so it gets no path of this machine."""
         if value is None:
             return None
-        patterns = [pattern.replace(f"{self._root.as_posix()}/", "", 1) for pattern in listed(value)]
+        root = re.compile(rf"(?:^|(?<=[!| ])){re.escape(self._root.as_posix())}/")  # A layer may hold several patterns.
+        patterns = [root.sub("", pattern) for pattern in listed(value)]
         if field == "no_cycles" and patterns == ["true"]:
             return True
         return patterns[0] if len(patterns) == 1 and field != "layers" else patterns

@@ -61,6 +61,14 @@ def test_first_rule_makes_the_file_and_names_no_path_of_this_machine(shop):
     assert shop.rules.upsert("a", to="shop/tax.py").data["changed"] is False
 
 
+def test_root_is_taken_off_the_start_of_each_pattern_and_nowhere_else(shop):
+    root = shop.root.as_posix()  # In a container it may be /app, and the pattern src/app/**.
+    rule = shop.rules.upsert("a", to=[f"src{root}/**", f"!{root}/shop/tax.py"]).data["rule"]
+    assert rule["to"] == [f"src{root}/**", "!shop/tax.py"]
+    rule = shop.rules.upsert("b", layers=f"{root}/a + {root}/b|{root}/c").data["rule"]
+    assert rule["layers"] == ["a + b|c"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_random_edits_give_the_value_meant_and_keep_every_comment(seed):
     chance = random.Random(seed)
