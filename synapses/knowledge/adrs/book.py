@@ -1,5 +1,6 @@
 """`project.adrs`."""
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
@@ -131,11 +132,7 @@ class Adrs:
 
     def _lost_links(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
-        lost = [
-            path
-            for path in paths
-            if len(path) < 255 and ("/" in path or is_code(path)) and not (self._root / path).exists()
-        ]
+        lost = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
         return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in lost]
 
     def _checked(self, fields: Fields, linked_files: Paths | None, supersedes: Paths | None) -> Fields:

@@ -444,3 +444,10 @@ def test_dismissed_draft_does_not_come_back_though_a_record_may_still_be_written
     assert "Celery" not in text_of(project, path)
     with pytest.raises(SynapsesError, match="is a record and not a draft"):
         project.adrs.dismiss("1")
+
+
+@pytest.mark.parametrize("link", ["shop/gone.py", "é" * 200 + ".py"], ids=["plain", "too long for a file's name"])
+def test_link_to_no_file_is_a_warning(project, link):
+    project.adrs.upsert("Use RQ", linked_files=link)
+    (warning,) = project.adrs.list().data["warnings"]
+    assert warning.endswith("which does not exist")
