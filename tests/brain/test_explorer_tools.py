@@ -1,6 +1,7 @@
 """The explorer's tools, and the jail around them."""
 
 import os
+import subprocess
 import threading
 import time
 
@@ -97,6 +98,17 @@ def test_git_tools(shop):
         shop.git("commit", "--quiet", "--message=more", "--all", *shop.git("add", "new.py").split())
     counts = [len(use(shop, "git_log", **given).split("\n")) for given in ({}, {"count": 99}, {"file_path": "shop"})]
     assert counts == [10, 50, 2]
+
+
+def test_file_that_both_sides_of_a_merge_added_is_in_conflict(shop):
+    shop.commit().git("branch", "other")
+    for branch in ("other", "main"):
+        shop.git("checkout", "--quiet", branch)
+        shop.write("new.py", f"{branch} = 1\n")
+        shop.commit()
+    with pytest.raises(subprocess.CalledProcessError):
+        shop.git("merge", "other")
+    assert use(shop, "git_status") == "On main.\nin conflict: new.py"
 
 
 def test_no_tool_leaves_the_root_or_shows_a_secret(guarded, tmp_path):

@@ -18,7 +18,7 @@ from synapses_graph.sources.git import git, records
 from synapses_graph.text import one_line
 
 _MAX_COMMITS = 50
-_STATES = {"M": "modified", "A": "added", "D": "deleted", "T": "changed in type", "U": "in conflict", "?": "untracked"}
+_STATES = {"M": "modified", "A": "added", "D": "deleted", "T": "changed in type"}
 _CHANGES = "git|diff|chang|staged|commit|review"
 
 
@@ -90,8 +90,10 @@ def _status(jail: Jail) -> list[tuple[str, str]]:
 
 
 def _described(state: str) -> str:
-    if state == "??" or "U" in state:
-        return _STATES["U" if "U" in state else "?"]
+    if state == "??":
+        return "untracked"
+    if "U" in state or state in ("AA", "DD"):
+        return "in conflict"
     words = (f"{_STATES.get(state[0])} and staged", _STATES.get(state[1], ""))
     return ", ".join(word for word, letter in zip(words, state, strict=True) if letter != " ")
 
