@@ -67,12 +67,11 @@ class BrainSettings(Struct, frozen=True):
     @property
     def cross_encoder(self) -> RerankerSettings | None:
         """A string is its server's URL, or else its name on the chat model's server."""
-        given = self.reranker
+        if not (given := self.reranker):
+            return None
         if isinstance(given, str):
-            given = (
-                (RerankerSettings(url=given) if "://" in given else RerankerSettings(model=given)) if given else None
-            )
-        return given and RerankerSettings(given.url or self.url, given.model)
+            return RerankerSettings(given) if "://" in given else RerankerSettings(self.url, given)
+        return RerankerSettings(given.url or self.url, given.model)
 
     @property
     def urls(self) -> list[str]:

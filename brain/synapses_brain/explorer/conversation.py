@@ -4,7 +4,6 @@ Invariant: what a server has accepted never changes, so its cache holds all but 
 """
 
 import time
-from typing import Final
 
 from synapses_brain.backends.chat import ChatModel, Completion, Prompt
 from synapses_brain.deadline import Deadline
@@ -12,7 +11,6 @@ from synapses_brain.runtime import pace
 from synapses_graph.context.reply import size_of
 from synapses_graph.model import Json
 
-LEAST_RESULT_BYTES: Final = 500
 _TURN_TOKENS = 12  # The chat template's own.
 _SHORTEST_ANSWER, _LONGEST_ANSWER = 300, 1800  # Servers fail on a schema with a limit over 2,000.
 _TOKENS_BESIDE_THE_TEXT = 200  # For citations, and the spaces that models pad JSON with.

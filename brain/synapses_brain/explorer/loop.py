@@ -14,7 +14,7 @@ from msgspec import Struct
 from synapses_brain.backends.chat import ChatModel, Completion
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import protocol
-from synapses_brain.explorer.conversation import LEAST_RESULT_BYTES, Conversation
+from synapses_brain.explorer.conversation import Conversation
 from synapses_brain.explorer.protocol import Action, Answer, Approve, Ask, Call, Load, Offer
 from synapses_brain.explorer.run_tool import Runner
 from synapses_brain.explorer.sight import Citation, Sight
@@ -27,6 +27,7 @@ from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 _MAX_INVALID, _MAX_WASTED = 3, 2
+_LEAST_RESULT_BYTES = 500
 _SHARES_TRIED = (1.0, 0.5, 0.2)
 # No packet answers these, and a small model would make something up from the code that matches their words.
 _ABOUT_GIT = re.compile(
@@ -81,9 +82,8 @@ class Explorer:
         """`packet_in` gives the graph's answer in so many bytes."""
         self._load([name for name, tool in self._tools.items() if tool.is_cued_by(question)])
         ways = [protocol.ASKING, *[protocol.APPROVING] * bool(self._runner)] if self._person else []
-        room = max(self._conversation.room(), LEAST_RESULT_BYTES)
-        ending = "\n".join([*ways, f"Question: {cut(question, room)}"])
-        room = max(self._conversation.room(ending), LEAST_RESULT_BYTES)
+        ending = "\n".join([*ways, f"Question: {cut(question, self._room())}"])
+        room = self._room(ending)
         shown = "" if _ABOUT_GIT.search(question) else clipped(packet_in(room), room)
         for number in range(1, max_steps + 1):
             is_last = number == max_steps or self._wasted >= _MAX_WASTED or (number > 1 and self._is_short(shown))
@@ -99,8 +99,11 @@ class Explorer:
             shown, ending = f"Error: {step.error}" if step.error else step.result, ""
         raise BrainError(f"the model had no answer after {counted(max_steps, 'step')} (brain.ask_steps)")
 
+    def _room(self, taken: str = "") -> int:
+        return max(self._conversation.room(taken), _LEAST_RESULT_BYTES)
+
     def _is_short(self, shown: str) -> bool:
-        return self._conversation.room(shown) < LEAST_RESULT_BYTES
+        return self._conversation.room(shown) < _LEAST_RESULT_BYTES
 
     def _load(self, names: Sequence[str]) -> None:
         self._loaded += [name for name in dict.fromkeys(names) if name in self._tools and name not in self._loaded]
@@ -108,12 +111,12 @@ class Explorer:
     def _say(self, shown: str, ending: str, is_last: bool) -> Completion:
         """A turn that the server refuses as too long was never part of the conversation, and is cut down."""
         new = [self._tools[name].description for name in self._loaded[self._described :] if not is_last]
+        ready = "\n".join(["Tools ready:", *new]) if new else ""
         self._described = len(self._loaded)
         for share in _SHARES_TRIED:
             shown = shown if share == 1 else clipped(shown, int(len(shown.encode()) * share))
             sight = self._sight.with_also(shown)
-            parts = [shown, new and "\n".join(["Tools ready:", *new]), ending, is_last and "Answer now."]
-            turn = "\n\n".join(part for part in parts if isinstance(part, str) and part)
+            turn = "\n\n".join(filter(None, [shown, ready, ending, "Answer now." if is_last else ""]))
             with suppress(TooLongError):
                 try:
                     reply = self._conversation.say(turn, self._offer(sight, is_last).schema)
@@ -146,7 +149,7 @@ class Explorer:
         step.action, step.tool = said.pop("action"), said.pop("tool", "")
         step.arguments = {} if isinstance(action, Answer) else said.get("arguments", said)
         try:
-            room = max(self._conversation.room(), LEAST_RESULT_BYTES)
+            room = self._room()
             step.result = "" if isinstance(action, Answer) else clipped(self._result(action, room), room)
         except SynapsesError as error:
             step.error = cut(one_line(str(error), 400), 1600)

@@ -77,11 +77,12 @@ class Access:
         return self.in_ollama(profile.ollama if profile and profile.ollama else named)
 
     def _best(self, fits: list[Fit]) -> ChatModel:
-        for fit in ranked(fits, self.preferred)[:1]:
-            if fit.status == UNAVAILABLE:
-                raise BrainError(f"no installed model is of use ({fit.profile.id}: {fit.reasons[-1]}): {_ADVICE}")
-            return self.in_ollama(fit.profile.ollama) if fit.runtime == OLLAMA else self.managed(fit.profile)
-        raise BrainError(f"no model is installed: {_ADVICE}")
+        if not fits:
+            raise BrainError(f"no model is installed: {_ADVICE}")
+        fit = ranked(fits, self.preferred)[0]
+        if fit.status == UNAVAILABLE:
+            raise BrainError(f"no installed model is of use ({fit.profile.id}: {fit.reasons[-1]}): {_ADVICE}")
+        return self.in_ollama(fit.profile.ollama) if fit.runtime == OLLAMA else self.managed(fit.profile)
 
     def in_ollama(self, name: str) -> ChatModel:
         ollama_library.require_leave_if_cloud(self.settings, name)
