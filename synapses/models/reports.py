@@ -74,7 +74,7 @@ def _row(fit: Fit) -> Json:
 def bench_report(survey: Survey, chat: ChatModel | None = None) -> Reply:
     chat = chat or survey.access(PATIENT_SECONDS).chat()
     speed = measure(chat, tools_for(Project(survey.root), survey.settings))
-    cache.remember(["speed", chat.identity], msgspec.json.encode(speed).decode())
+    cache.remember_value(["speed", chat.identity], speed)
     return Reply(_described(speed), msgspec.to_builtins(speed))
 
 
@@ -98,7 +98,7 @@ def status_report(survey: Survey) -> Reply:
         lines = [f"No model: {chat}."]
     else:
         runtime = LLAMA_CPP if isinstance(chat, ManagedModel) else OLLAMA if isinstance(chat, Ollama) else "openai"
-        speed = _last_speed(chat)
+        speed = cache.recall_value(["speed", chat.identity], Speed)
         data |= {"model": chat.name, "reason": None, "runtime": runtime, "context": chat.context_tokens}
         data["speed"] = speed and msgspec.to_builtins(speed)
         where = f"{runtime if runtime == OLLAMA else 'the server'} at {access.server().name}"
@@ -109,13 +109,6 @@ def status_report(survey: Survey) -> Reply:
     lines.append(f"Packets use {'the model' if survey.brain.enabled else 'no model, unless you set brain.enabled'}.")
     lines += [f"File: {file['path']} ({file['id']}; {file['checked']})" for file in files]
     return Reply("\n".join(lines) + "\n", data)
-
-
-def _last_speed(chat: ChatModel) -> Speed | None:
-    try:
-        return msgspec.json.decode(cache.recall(["speed", chat.identity]) or "", type=Speed)
-    except msgspec.MsgspecError:
-        return None
 
 
 def _file(profile: Profile) -> Json:

@@ -23,10 +23,7 @@ class _Rest(msgspec.Struct):
 def backing_off(key: object, *, is_to_blame: bool) -> Iterator[None]:
     """The rest is twice as long as the wait that failed, or as the rest before it."""
     key = ["rest", key]
-    try:
-        rest = msgspec.json.decode(cache.recall(key) or "{}", type=_Rest)
-    except msgspec.MsgspecError:
-        rest = _Rest()
+    rest = cache.recall_value(key, _Rest) or _Rest()
     began = time.time()
     if 0 <= began - rest.since < rest.seconds:
         raise BrainError(f"{rest.reason}; next try in {math.ceil(rest.since + rest.seconds - began)} s")
@@ -36,6 +33,6 @@ def backing_off(key: object, *, is_to_blame: bool) -> Iterator[None]:
         before = rest.seconds if began - rest.since < 2 * _LONGEST_SECONDS else 0.0
         seconds = min(max(2 * (time.time() - began), 2 * before, _SHORTEST_SECONDS), _LONGEST_SECONDS)
         if is_to_blame:
-            cache.remember(key, msgspec.json.encode(_Rest(time.time(), seconds, str(error))).decode())
+            cache.remember_value(key, _Rest(time.time(), seconds, str(error)))
         raise
     cache.forget(key)

@@ -5,8 +5,12 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 from platformdirs import user_cache_path
+
+T = TypeVar("T")
 
 _MAX_ENTRIES = 2_000
 
@@ -33,6 +37,17 @@ def remember(key: object, text: str) -> None:
         if len(entries) > _MAX_ENTRIES:
             for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[: _MAX_ENTRIES // 4]:
                 old.unlink(missing_ok=True)
+
+
+def recall_value(key: object, kind: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(recall(key) or "", type=kind)
+    except msgspec.MsgspecError:
+        return None
+
+
+def remember_value(key: object, value: object) -> None:
+    remember(key, msgspec.json.encode(value).decode())
 
 
 def forget(key: object) -> None:

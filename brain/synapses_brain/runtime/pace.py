@@ -3,8 +3,6 @@
 A GPU reads in a second what takes a laptop a minute. One size would waste the first, or always time out on the second.
 """
 
-import math
-
 from synapses_brain.runtime import cache
 
 # Work is counted in bytes read. Writing one takes a processor about this many times as long.
@@ -15,12 +13,9 @@ _UNTRIED = 200.0  # Work a second. About that of the smallest model on one slow 
 
 
 def pace_of(model: str) -> float:
-    try:
-        pace = float(cache.recall(["pace", model]) or _UNTRIED)
-    except ValueError:
-        return _UNTRIED
-    return pace if 0 < pace < math.inf else _UNTRIED
+    pace = cache.recall_value(["pace", model], float)
+    return pace if pace and pace > 0 else _UNTRIED
 
 
 def record(model: str, work: float, seconds: float) -> None:
-    cache.remember(["pace", model], repr(work / max(seconds, 0.001)))
+    cache.remember_value(["pace", model], work / max(seconds, 0.001))
