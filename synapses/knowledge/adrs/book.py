@@ -39,10 +39,10 @@ class Adrs:
         items = [(f"- {record_line(log, record)}", log.to_json(record)) for record in log.records]
         warnings = log.warnings() + [problem for record in log.records for problem in self._lost_links(record)]
         try:
-            waiting = [draft for draft in self._opener.store().all(AdrDraft) if draft.state == "waiting"]
+            waiting = sorted(self._opener.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
-        items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in sorted(waiting, key=_saved)]
+        items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in waiting]
         items = [item for item in items if not status or str(item[1]["status"]).lower() == status.lower()]
         head = f"{counted(len(items), 'ADR')}. New ones go in {one_line(log.folder)}."
         return listing(head, "adrs", items, budget, {"folder": log.folder}, warnings)
@@ -170,10 +170,6 @@ def _draft_meant(store: Store, log: Log, fields: Fields) -> AdrDraft | None:
             return draft
         raise SynapsesError(f"no draft has the id {quoted(fields.id or '')}")
     return None
-
-
-def _saved(draft: AdrDraft) -> str:
-    return draft.saved_at
 
 
 def _proposed(draft: AdrDraft) -> Reply:

@@ -33,6 +33,7 @@ class Document:
         self.text = text
         self.lines = text.split("\n")
         self.front = self._front_matter()
+        self.top = self.front.stop + 1 if self.front.stop else 0  # The first line after the front matter.
         self.unclosed = ""  # What would end a fence or comment that runs to the end.
         self.prose = self._prose()  # The lines, with front matter, fenced code and comments blanked.
         self.headings = self._headings()
@@ -44,8 +45,8 @@ class Document:
         return range(start + 1, end) if end else range(0)
 
     def _prose(self) -> list[str]:
-        prose = [""] * (self.front.stop + 1 if self.front.stop else 0)
-        for line in self.lines[len(prose) :]:
+        prose = [""] * self.top
+        for line in self.lines[self.top :]:
             shown = ""
             if self.unclosed == "-->":
                 self.unclosed = "" if "-->" in line else self.unclosed

@@ -36,7 +36,7 @@ class Edit:
             line = start + title + end if start else f"# {title}"
             self._become(self._document.replaced(range(heading.first, heading.end), [line]))
         elif not self._document.key_lines("title"):
-            top = self._document.front.stop + 1 if self._document.front.stop else 0
+            top = self._document.top
             self._become(self._document.with_block(range(top, top), [f"# {title}"]))
 
     def set_status(self, status: str) -> None:

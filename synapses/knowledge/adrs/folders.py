@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from synapses.files.text_file import TextFile, inside
@@ -55,27 +55,25 @@ def _checked(root: Path, source: str, folder: str) -> str:
 
 def usual_folders(root: Path) -> list[str]:
     """Return those that are there, as they are spelt on disk."""
-    listings: dict[str, dict[str, str]] = {}
-
-    def child(parent: str | None, name: str) -> str | None:
-        if parent is not None and parent not in listings:
-            listings[parent] = {folder.lower(): folder for folder in sorted(_folders_in(root / parent))}
-        return f"{parent}{listings[parent][name]}/" if parent is not None and name in listings[parent] else None
-
-    found = []
+    folders_in, found = cache(_folders_in), []
     for usual in _USUAL_FOLDERS:
-        folder: str | None = ""
+        folder = root
         for name in usual.split("/"):
-            folder = child(folder, name)
-        found += [folder.rstrip("/")] if folder else []
+            if name not in folders_in(folder):
+                break
+            folder /= folders_in(folder)[name]
+        else:
+            found.append(folder.relative_to(root).as_posix())
     return found
 
 
-def _folders_in(folder: Path) -> list[str]:
+def _folders_in(folder: Path) -> dict[str, str]:
+    """By their names in lower case."""
     try:
-        return [entry.name for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
+        names = sorted(entry.name for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False))
     except OSError:
-        return []
+        return {}
+    return {name.lower(): name for name in names}
 
 
 def read_folder(root: Path, folder: str, problems: list[str]) -> Iterator[Record | str]:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -108,7 +107,7 @@ class _Matching:
         """Two words in a row spell its name. A long text does that by chance, so it takes one more sign."""
         shared = reasoning.found_in(self._scene.names[symbol])
         pairs = ((a, b) for (a, _), (b, _) in pairwise(reasoning.in_order if len(shared) > 1 else ()))
-        phrases = Counter(frozenset(pair) for pair in pairs if shared.issuperset(pair) and pair[0] != pair[1])
+        phrases = {frozenset(pair) for pair in pairs if shared.issuperset(pair) and pair[0] != pair[1]}
         if not phrases:
             return False
         in_task = reasoning.found_in(self._scene.task)

@@ -42,7 +42,7 @@ def existing(log: Log, fields: Fields) -> Record | None:
     titled = [record for record in namesakes if record not in replaced]
     is_successor = len(titled) < len(namesakes)
     titled = [record for record in titled if log.status(record) != SUPERSEDED] or ([] if is_successor else titled)
-    if not fields.id or not (log.matches(fields.id) or not fields.title):
+    if not fields.id or (fields.title and not log.matches(fields.id)):
         return only(titled, fields.title or "") if titled else None
     record = log.one(fields.id)
     if titled and same_title(record.title) != same_title(titled[0].title):

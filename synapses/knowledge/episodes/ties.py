@@ -81,8 +81,8 @@ class _Matching:
     def worded(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
         """One word in common is chance, unless it is a tag."""
         scene, words = self._scene, words_in(" ".join([episode.content[:_CONTENT_CHARS], *episode.tags]))
-        in_task = scene.task.found_in(words)
         if episode.anchors:  # Its code is elsewhere, so the task has to be about the very same thing.
+            in_task = scene.task.found_in(words)
             is_the_task = len(in_task) >= _FEWEST_FOR_THE_SAME and 4 * len(in_task) >= 3 * len(scene.task.terms)
             return (_WORDED, []) if is_the_task else None
         in_task, tags = words.found_in(scene.task), words_in(" ".join(episode.tags))
