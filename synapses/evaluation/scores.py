@@ -37,7 +37,7 @@ def judge(case: Case, packet: Reply, seconds: float) -> Outcome:
 def _is_shown(answer: Symbol, entities: Sequence[Json]) -> bool:
     sources = [entity.get("source", "") for entity in entities if entity["path"] == answer.path]
     numbers = {line.partition("\t")[0] for source in sources for line in source.split("\n")}
-    shown = sum(str(number) in numbers for number in range(answer.start_line, answer.end_line + 1))
+    shown = sum(str(number) in numbers for number in answer.line_numbers)
     return shown >= _ENOUGH_LINES or 2 * shown > answer.line_count
 
 

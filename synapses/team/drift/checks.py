@@ -58,7 +58,7 @@ class Drift:
     ) -> Reply:
         """Measure a state against the agent's first. A malformed one is no error, but `ungrammatical`."""
         state, agent = State.of(goal, progress, distance, parent_goal), agents.optional(agent)
-        history, warnings = History(self._opener.store(), agent), list[str]()
+        history, warnings = self._history_of(agent), list[str]()
         if history.resume(state.parent_goal or state.goal):
             warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
         reading, ground, seen = Reading("new", "", 0, UNGRAMMATICAL, **asdict(state)), history.ground, Seen()
@@ -82,6 +82,9 @@ class Drift:
                 trace.forget(self._opener.root, agent)
         history.add(replace(reading, verdict=next(iter(signals))))
         return _checked(history, signals, seen, warnings)
+
+    def _history_of(self, agent: str) -> History:
+        return History(self._opener.store(), agents.optional(agent))
 
     def _looking(self, look: Callable[[Sight], T], blind: T, warnings: list[str]) -> T:
         settings, index = self._opener.open()
@@ -108,13 +111,13 @@ class Drift:
 
     def reset(self, goal: str = "", *, agent: str = "") -> Reply:
         """Let the next check be a new ground. The reset stays in the history, with `goal` if it is given."""
-        history = History(self._opener.store(), agents.optional(agent))
+        history = self._history_of(agent)
         history.add(Reading("new", "", 0, RESET, State.of(goal, "", None).goal))
         return reply("Reset. The next check is the new ground, and the history keeps this.", {"reset": True})
 
     def history(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the agent's checks and resets in this worktree, newest first."""
-        readings = History(self._opener.store(), agents.optional(agent)).readings
+        readings = self._history_of(agent).readings
         resets, drifting = (sum(r.verdict in kinds for r in readings) for kinds in ((RESET,), DRIFTING))
         checks = len(readings) - resets
         items = [(f"{r.number}: {_line(r)}{quotation(r.goal, 200)}", _as_json(r)) for r in reversed(readings)]
@@ -126,7 +129,7 @@ class Drift:
     def similarity(self, goal: str, parent_goal: str = "", *, agent: str = "") -> Reply:
         """Say whether two goals are one, restated. Without the second, it is the ground's."""
         state, warnings = State.of(goal, "", None, parent_goal), list[str]()
-        ground = None if state.parent_goal else History(self._opener.store(), agents.optional(agent)).ground
+        ground = None if state.parent_goal else self._history_of(agent).ground
         other = ground.goal if ground else state.parent_goal
         if not (state.goal and other):
             raise SynapsesError("give two statements, as `goal` and `parent_goal`, or one once there is a ground")
@@ -141,7 +144,7 @@ class Drift:
         self, goal: str = "", progress: str = "", distance: float | str | None = None, *, agent: str = ""
     ) -> Reply:
         """Give a state in one line, with its displacement if there is a ground. Nothing is stored."""
-        state, ground = State.of(goal, progress, distance), History(self._opener.store(), agents.optional(agent)).ground
+        state, ground = State.of(goal, progress, distance), self._history_of(agent).ground
         moved = displacement(_state(ground), state) if ground and not state.problems else None
         text = f"{in_quotes(state.goal, 200)}: {_line(Reading('new', '', 0, '', **asdict(state), displacement=moved))}"
         text = f"{UNGRAMMATICAL}: {'; '.join(state.problems)}" if state.problems else text

@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from collections import OrderedDict, deque
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def record(root: Path, agent: str, tool: str, arguments: Json, reply: str, *, ha
 def take(root: Path, agent: str) -> list[Call]:
     with _lock:
         kept = _calls.get((root, folded(agent)), deque())
-        calls = [Call(call.tool, call.fingerprint, call.has_failed, call.is_new) for call in kept]
+        calls = list(map(copy, kept))
         for call in kept:
             call.is_new = False
     return calls
