@@ -1,6 +1,7 @@
 """Read the index. Keys and the order of rows follow its history, so callers sort whatever they show."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
@@ -68,7 +69,8 @@ class Graph:
 
     @property
     def location(self) -> Path:
-        return Path(self._db.execute("PRAGMA database_list").fetchone()[2])
+        query = "SELECT CAST(file AS BLOB) FROM pragma_database_list"  # A path need not be valid Unicode.
+        return Path(os.fsdecode(self._db.execute(query).fetchone()[0]))
 
     @property
     def size(self) -> int:

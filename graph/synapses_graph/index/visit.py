@@ -96,7 +96,7 @@ class Visit:
         return is_new and header.selection == caller.selection and header.listed_ns >= self._asked_ns
 
     def _is_comparable(self, header: Header) -> bool:
-        return header.is_readable and header.root_name == self._caller.root.name
+        return header.is_readable and header.root_name == _name_of(self._caller.root)
 
     def _matches(self, connection: sqlite3.Connection, header: Header) -> bool:
         difference = compare(connection, self._listing, header.written_ns)
@@ -133,7 +133,7 @@ class Visit:
         if self._is_own_folder and not caller.rebuild and not database.read_header(connection).is_ours:
             copy_from_sibling(connection, caller.root)
         changes = Changes(connection, caller.snapshot, self._listing, self.folder.sharing(caller.progress))
-        report = changes.apply(caller.root.name, caller.selection, rebuild=caller.rebuild)
+        report = changes.apply(_name_of(caller.root), caller.selection, rebuild=caller.rebuild)
         database.shorten_log(connection, self.folder.database)
         return report
 
@@ -145,3 +145,8 @@ class Visit:
             if is_ours:
                 with closing(database.connect(self.folder.database)) as connection, database.writing(connection):
                     connection.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", self._restamps)
+
+
+def _name_of(root: Path) -> str:
+    """SQLite takes only valid Unicode."""
+    return root.name.encode(errors="replace").decode()
