@@ -21,6 +21,7 @@ from synapses.settings import load_settings
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.words import parts_of
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Json, Symbol
 from synapses_graph.sources.git import common_directory
 from synapses_graph.sources.snapshot import INDEX_FOLDER
@@ -41,7 +42,8 @@ class Onboarding:
     def __init__(self, project: Project, wishes: Wishes, agrees: Callable[[str], bool]) -> None:
         self._project, self._root, self._wishes, self._agrees = project, project.root, wishes, agrees
         self._lines: list[str] = []
-        self._has_changed = False
+        self._for_this_machine: list[str] = []
+        self._has_changed = self.has_failed = False
 
     def run(self, indexed: Reply) -> Reply:
         skipped = len(indexed.data["skipped"])
@@ -51,9 +53,13 @@ class Onboarding:
         agents = [self._agent(client) for client in self._wishes.clients or self._found()]
         if not agents:
             self._say(f"Agents: none was found. `synapses connect CLIENT` takes {', '.join(CLIENTS)}")
+        if self._for_this_machine:
+            files = " and ".join(self._for_this_machine)
+            self._say(f"To commit {files}, first take this machine's paths out: `synapses init --portable`")
         hook, (sample, advice) = self._hook(), self._sample()
         data = {"changed": self._has_changed, "index": indexed.data, "clients": agents, "hook": hook, "sample": sample}
-        return Reply("\n".join([f"# Synapses is set up in {self._root}", *self._lines, "", advice, ""]), data)
+        head = f"# Synapses is {'partly ' * self.has_failed}set up in {self._root}"
+        return Reply("\n".join([head, *self._lines, "", advice, ""]), data)
 
     def _say(self, line: str) -> None:
         self._lines.append(f"- {line}")
@@ -74,20 +80,26 @@ class Onboarding:
         """One client's broken file does not stop the others."""
         outcome, detail = "connected", "connected already"
         try:
-            if not is_working(self._root, client):
+            if self._wishes.is_portable or not is_working(self._root, client):
                 outcome, detail = self._offer(client)
         except SynapsesError as error:
             outcome, detail = "failed", f"not connected, as {error}"
+            self.has_failed = True
         self._say(f"{client.title}: {detail}")
         return {"client": client.name, "status": outcome, "detail": detail}
 
     def _offer(self, client: Client) -> tuple[str, str]:
         plan = connect(self._root, client, is_portable=self._wishes.is_portable, dry_run=True)
         files = " and ".join(file["path"] for file in plan.data["files"])
-        if files and not (self._wishes.clients or self._agrees(f"Connect {client.title}, by editing {files}?")):
+        if not files:
+            return "connected", "connected already"
+        if not (self._wishes.clients or self._agrees(f"Connect {client.title}, by editing {files}?")):
             return "declined", f"found. `synapses connect {client.name}` connects it"
-        self._has_changed |= connect(self._root, client, is_portable=self._wishes.is_portable).data["changed"]
-        return "connected", f"connected in {files or client.path}. Now {client.next_step}"
+        connect(self._root, client, is_portable=self._wishes.is_portable)
+        self._has_changed = True
+        if not (self._wishes.is_portable or client.is_for_all_projects):
+            self._for_this_machine.append(client.path)
+        return "connected", f"connected in {files}. Now {client.next_step}"
 
     def _hook(self) -> str:
         if not self._wishes.with_hook or common_directory(self._root) is None:
@@ -103,6 +115,7 @@ class Onboarding:
                 outcome, detail = "declined", "`synapses hook install` adds it"
         except SynapsesError as error:
             outcome, detail = "failed", f"not installed, as {error}"
+            self.has_failed = True
         self._say(f"Commit hook: {detail}")
         return outcome
 
@@ -142,6 +155,7 @@ def _merit(graph: Graph, symbol: Symbol) -> tuple[int, int]:
     in_product = sum(not caller.is_test for caller in callers)
     marks = (
         len(graph.definitions_named(symbol.name)) == 1 and not symbol.is_constructor,
+        len(parts_of(symbol.qualified_name)) > 1,  # One plain word reads as English in a task.
         symbol.line_count in _SAMPLE_LINES,
         in_product in _SAMPLE_CALLERS,
         in_product < len(callers),

@@ -33,9 +33,9 @@ def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root:
         return yes or (is_present() and Person().agrees(question, default=True))
 
     wishes = Wishes([CLIENTS[name] for name in dict.fromkeys(names)], not no_hook, portable)
-    reply = Onboarding(Project(project.root), wishes, agrees).run(indexed)
-    print_reply(reply, as_json=as_json)
-    sys.exit(CHECK_FAILED * ("failed" in (reply.data["hook"], *(each["status"] for each in reply.data["clients"]))))
+    onboarding = Onboarding(Project(project.root), wishes, agrees)
+    print_reply(onboarding.run(indexed), as_json=as_json)
+    sys.exit(CHECK_FAILED * onboarding.has_failed)
 
 
 @command()

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -10,11 +11,13 @@ from msgspec import Struct
 
 from synapses.clients.catalog import CLIENTS, Client
 from synapses.clients.launch import why_not_started
-from synapses.clients.parts import EditHook, Guidance, Part, Server, guidance_path
+from synapses.clients.parts import UNKNOWN, EditHook, Guidance, Part, Server, guidance_path
 from synapses.clients.receipts import Receipt, Receipts
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
+
+_NOTHING = re.compile(r'\s*(?:\{\s*(?:"\w+"\s*:\s*\{\s*\}\s*)?\}\s*)?')  # No text, or settings that are empty.
 
 
 class _Change(Struct, frozen=True):
@@ -47,22 +50,42 @@ def connect(
         raise SynapsesError("--edit-hook is for claude alone")
     parts: list[Part] = [Server(client, root, is_portable=is_portable)]
     parts += [Guidance(root, guidance_path(client, root))] if with_guidance else []
-    parts += [EditHook(root, is_portable=is_portable)] if with_edit_hook else []
     receipts = Receipts(root)
-    changes = [change for part in parts if (change := _adding(part, receipts.by_file.get(_key(root, part))))]
-    head = f"Connected {client.title}: {client.next_step}." if changes else f"{client.title} is connected already."
-    return _carried_out(root, client, changes, None if dry_run else receipts, head)
+    changes = [_adding(part, receipts.of(part.file)) for part in parts]
+    changes += _with_one_edit_hook(root, receipts, is_portable=is_portable) if with_edit_hook else []
+    head = f"{client.title} is connected already."
+    if any(changes):
+        head = f"Connected {client.title}: {client.next_step}."
+    return _carried_out(client, list(filter(None, changes)), None if dry_run else receipts, head)
 
 
 def disconnect(root: Path, client: Client, *, dry_run: bool = False) -> Reply:
-    parts: list[Part] = [Server(client, root), *_guidance_of_no_other(root, client)]
-    parts += [EditHook(root, is_portable=is_portable) for is_portable in (False, True) if client.name == "claude"]
-    receipts = Receipts(root)
-    changes = [change for part in parts if (change := _removing(part, receipts.by_file.get(_key(root, part))))]
+    server, receipts = Server(client, root), Receipts(root)
+    parts = [server, *_guidance_of_no_other(root, client), *(_edit_hooks(root) if client.name == "claude" else ())]
+    changes = [change for part in parts if (change := _removing(part, receipts.of(part.file)))]
     head = f"Disconnected {client.title}." if changes else f"{client.title} was not connected."
-    if changes and changes[0].part is parts[0] and Server(client, root).entry(changes[0].text or "") is not None:
-        head = f"{client.path} has the entry again that it had before `connect`. Run this again to remove that too."
-    return _carried_out(root, client, changes, None if dry_run else receipts, head)
+    left = next((change.text or "" for change in changes if change.part is server), server.file.text)
+    if server.entry(left) is not None:
+        head = f"{client.path} keeps an entry for Synapses that `connect` did not make. Remove that yourself."
+    return _carried_out(client, changes, None if dry_run else receipts, head)
+
+
+def _edit_hooks(root: Path) -> list[EditHook]:
+    """Those that are installed."""
+    hooks = []
+    for is_portable in (False, True):
+        with suppress(SynapsesError):
+            hooks.append(EditHook(root, is_portable=is_portable))
+    return [hook for hook in hooks if hook.is_in(hook.file.text)]
+
+
+def _with_one_edit_hook(root: Path, receipts: Receipts, *, is_portable: bool) -> list[_Change | None]:
+    """Claude Code would run both the user's and the team's, so the team's wins."""
+    wanted = EditHook(root, is_portable=is_portable)
+    others = [hook for hook in _edit_hooks(root) if hook.file.location != wanted.file.location]
+    if others and not is_portable:
+        return []
+    return [_adding(wanted, receipts.of(wanted.file)), *(_removing(hook, receipts.of(hook.file)) for hook in others)]
 
 
 def is_working(root: Path, client: Client) -> bool:
@@ -84,10 +107,6 @@ def _guidance_of_no_other(root: Path, client: Client) -> list[Part]:
     return [Guidance(root, path) for real, path in inside.items() if real not in needed]
 
 
-def _key(root: Path, part: Part) -> str:
-    return ascii((str(root), str(part.file.location)))
-
-
 def _adding(part: Part, earlier: Receipt | None) -> _Change | None:
     file = part.file
     if (text := part.added(file.text)) == file.text:
@@ -101,20 +120,20 @@ def _adding(part: Part, earlier: Receipt | None) -> _Change | None:
 
 def _without(part: Part, receipt: Receipt | None) -> str:
     exactly = receipt.undone(part.file.text) if receipt else None
-    return part.removed(part.file.text, receipt and receipt.former) if exactly is None else exactly
+    return part.removed(part.file.text, receipt.former if receipt else UNKNOWN) if exactly is None else exactly
 
 
 def _removing(part: Part, receipt: Receipt | None) -> _Change | None:
     if (text := _without(part, receipt)) == part.file.text:
         return None
     made = receipt.made if receipt else 1
-    if made and not text.strip():
+    if made and _NOTHING.fullmatch(text):
         return _Change(part, None, folders_to_remove=made - 1)
     part.file.encoded(text)
     return _Change(part, text)
 
 
-def _carried_out(root: Path, client: Client, changes: list[_Change], receipts: Receipts | None, head: str) -> Reply:
+def _carried_out(client: Client, changes: list[_Change], receipts: Receipts | None, head: str) -> Reply:
     """With no receipts it is a dry run."""
     files = [change.to_json() for change in changes]
     lines = [head if receipts or not changes else "Nothing was written. These would change:"]
@@ -122,7 +141,7 @@ def _carried_out(root: Path, client: Client, changes: list[_Change], receipts: R
         if receipts:
             lines.append(f"- {file['path']} ({file['action']}): {change.part.what}")
             _write(change)
-            receipts.record(_key(root, change.part), change.receipt)
+            receipts.record(change.part.file, change.receipt)
         else:
             lines.append(f"\n## {file['path']}\n```diff\n{file['diff']}```")
     data = {"client": client.name, "changed": bool(changes), "dry_run": receipts is None, "files": files}

@@ -30,6 +30,14 @@ def is_over_http(entry: Json) -> bool:
     return any("url" in key.lower() for key in entry)
 
 
+def is_plain(entry: Json) -> bool:
+    """Whether it has nothing but what `server_entry` writes."""
+    words = entry.get("args")
+    if not isinstance(words, list) or "mcp" not in words or not entry.keys() <= {"type", "command", "args"}:
+        return False
+    return words[words.index("mcp") + 1 :] in ([], ["--path", served_folder(entry)])
+
+
 def served_folder(entry: object) -> str | None:
     arguments = entry.get("args") if isinstance(entry, dict) else None
     if not isinstance(arguments, list) or "--path" not in arguments[:-1]:

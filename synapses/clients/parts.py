@@ -16,6 +16,7 @@ from synapses_graph.errors import SynapsesError
 
 _BEGIN, _END = "<!-- synapses:begin -->", "<!-- synapses:end -->"
 _GUIDANCE = """\
+<!-- `synapses connect` rewrites this block: keep your own lines outside it. -->
 ## Finding code: use Synapses first
 
 - Call `get_context` with your task before you grep or open files. It gives current, line-numbered source to edit from,
@@ -25,7 +26,10 @@ _GUIDANCE = """\
 - Without the MCP tools, run `synapses context "TASK"`, `synapses search TEXT` and `synapses impact`.
 """
 _BLOCK = re.compile(rf"(?ms)^{_BEGIN}[ \t]*\n(?:(?!{_BEGIN}).)*?^{_END}[ \t]*(?:\n|\Z)")
+_IMPORT = f"@{SHARED_GUIDANCE}\n"
 _EDIT_HOOK_COMMAND = " hook pre-edit"
+_OUR_KEYS = ("type", "command", "args")
+UNKNOWN = object()
 
 
 class Part(Protocol):
@@ -35,7 +39,7 @@ class Part(Protocol):
     def added(self, text: str) -> str: ...
 
     def removed(self, text: str, former: Any) -> str:
-        """`former` is what `replaced` gave when it was added."""
+        """`former` is what `replaced` gave when it was added, or `UNKNOWN` if there is no receipt."""
 
     def replaced(self, text: str) -> Any:
         """Return what adding it to this text would overwrite."""
@@ -71,17 +75,24 @@ class Server:
 
     def replaced(self, text: str) -> Any:
         entry = self.entry(text)
-        return entry and {key: entry[key] for key in ("command", "args") if key in entry}
+        return None if entry is None else {key: entry.get(key) for key in _OUR_KEYS}
 
     def removed(self, text: str, former: Any) -> str:
+        """An entry that we did not make goes only if `connect` could write all of it again."""
         document = Document(self.file.path, text)
         place = self._place(document)
-        if document.get(place) is None:
+        if (entry := document.get(place)) is None:
             return text
-        if not former:
+        if former is UNKNOWN and not launch.is_plain(entry):
+            return text
+        if former in (None, UNKNOWN):
             document.remove(place)
-        for key, value in former.items() if former else ():
-            document.put((*place, key), value)
+            return document.text
+        for key, value in former.items():
+            if value is not None:
+                document.put((*place, key), value)
+            elif key in entry:
+                document.remove((*place, key))
         return document.text
 
     def _is_the_teams(self, entry: Any) -> bool:
@@ -109,26 +120,46 @@ class Guidance:
         self.file = TextFile(root, path)
 
     def added(self, text: str) -> str:
-        own = self.removed(text, None)
-        # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so ours must not hide it.
-        hides = self.file.path == "CLAUDE.md" and not own.strip() and _has_own_words(self._root, SHARED_GUIDANCE)
-        block = f"{_BEGIN}\n" + f"@{SHARED_GUIDANCE}\n\n" * hides + f"{_GUIDANCE}{_END}\n"
-        if found := _BLOCK.search(text):
-            return text if found[0].endswith(_GUIDANCE + _END + "\n") else _BLOCK.sub(lambda _: block, text, 1)
+        block = f"{_BEGIN}\n{_GUIDANCE}{self._pointer(text)}{_END}\n"
+        if _BLOCK.search(text):
+            return _BLOCK.sub(lambda _: block, text, 1)
         return text + ("" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n") + block
 
     def replaced(self, text: str) -> None:
         return None
 
     def removed(self, text: str, former: Any) -> str:
+        rest = self._own(text)
+        if rest.strip() and _imports(text):  # What they wrote in our file would now hide the other.
+            return _BLOCK.sub(_IMPORT, text, 1)
+        return rest.removesuffix("\n") if rest != text and rest.endswith("\n\n") and text.startswith(rest) else rest
+
+    def _own(self, text: str) -> str:
         rest = _BLOCK.sub("", text)
         if re.search(f"(?m)^(?:{_BEGIN}|{_END})", rest):
             raise SynapsesError(f"{self.file.path} has one of {_BEGIN} and {_END} without the other: mend that first")
-        return rest.removesuffix("\n") if rest != text and rest.endswith("\n\n") and text.startswith(rest) else rest
+        return rest
+
+    def _pointer(self, text: str) -> str:
+        """Claude Code and Zed read one file of several, so a file that is all ours must not hide the user's."""
+        is_all_ours = not self._own(text).strip()
+        if self.file.path == "CLAUDE.md":
+            return f"\n{_IMPORT}" * (_imports(text) or (is_all_ours and _has_own_words(self._root / SHARED_GUIDANCE)))
+        hidden = [name for name in ("CLAUDE.md", "GEMINI.md") if is_all_ours and _has_own_words(self._root / name)]
+        if self.file.path == SHARED_GUIDANCE and hidden:
+            return f"\nThis project's own instructions are in {hidden[0]}: read that first.\n"
+        return ""
 
 
-def _has_own_words(root: Path, path: str) -> bool:
-    return (root / path).is_file() and bool(_BLOCK.sub("", TextFile(root, path).text).strip())
+def _imports(text: str) -> bool:
+    return bool((block := _BLOCK.search(text)) and f"\n{_IMPORT}" in block[0])
+
+
+def _has_own_words(file: Path) -> bool:
+    try:
+        return bool(_BLOCK.sub("", TextFile(file.parent, file.name).text).strip())
+    except SynapsesError:  # Such as a link out of the project, which is not ours to read.
+        return os.path.isfile(file)
 
 
 def guidance_path(client: Client, root: Path) -> str:
@@ -159,10 +190,16 @@ class EditHook:
         return None
 
     def removed(self, text: str, former: Any) -> str:
+        if not self.is_in(text):  # Then a fault in the file is none of our business.
+            return text
         document = Document(self.file.path, text)
         for place in reversed(self._ours(document)):
             document.remove(place if len(document.get(place[:-1], list)) > 1 else place[:-2])
         return document.text
+
+    @staticmethod
+    def is_in(text: str) -> bool:
+        return _EDIT_HOOK_COMMAND in text
 
     def _ours(self, document: Document) -> list[tuple[str | int, ...]]:
         return [

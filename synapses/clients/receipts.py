@@ -1,17 +1,19 @@
 """What `connect` changed in each file, so that `disconnect` can give back every byte.
 
-A receipt holds only the characters that were replaced, never a copy, as these files often hold other servers' keys.
+These files often hold keys, so a receipt has only the stretch that was replaced, and only its owner can read it.
 """
 
 import hashlib
+import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import TextFile, write_whole
 from synapses.state.location import locate
 
 
@@ -46,14 +48,27 @@ class Receipts:
     """Without them our parts are still found and removed, so a damaged file counts as none."""
 
     def __init__(self, root: Path) -> None:
-        self._location = locate(root)
+        self._root, self._location = root, locate(root)
         self._file = self._location.folder / "connections.json"
-        self.by_file: dict[str, Receipt] = {}
-        with suppress(OSError, msgspec.DecodeError):
-            self.by_file = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Receipt])
+        self._by_file: dict[str, Receipt] = {}
+        with suppress(OSError, ValueError, msgspec.ValidationError):
+            self._by_file = msgspec.convert(json.loads(self._file.read_bytes()), dict[str, Receipt])
 
-    def record(self, key: str, receipt: Receipt | None) -> None:
-        self.by_file = {name: kept for name, kept in (self.by_file | {key: receipt}).items() if kept}
+    def of(self, file: TextFile) -> Receipt | None:
+        return self._by_file.get(self._key(file))
+
+    def record(self, file: TextFile, receipt: Receipt | None) -> None:
+        self._by_file = {key: kept for key, kept in (self._by_file | {self._key(file): receipt}).items() if kept}
         with suppress(OSError):
             self._location.prepare()
-        write_whole(self._file, msgspec.json.encode(self.by_file))
+        # By `json`, as a path may not be valid Unicode.
+        write_whole(self._file, json.dumps(self._by_file, default=_plain).encode(), is_private=True)
+
+    def _key(self, file: TextFile) -> str:
+        """It outlives a move of the project."""
+        path = file.location.relative_to(self._root) if file.location.is_relative_to(self._root) else file.location
+        return "|".join((self._location.worktree, self._location.project, path.as_posix()))
+
+
+def _plain(value: object) -> object:
+    return asdict(value) if isinstance(value, Receipt) else str(value)  # TOML has dates.

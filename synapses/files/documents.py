@@ -2,8 +2,10 @@
 
 import copy
 import json
+import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from synapses.files import jsonc
@@ -48,29 +50,32 @@ class Document:
     def _change(self, place: Place, act: Callable[[Any], None], value: tuple[Any, ...]) -> None:
         expected = copy.deepcopy(self.values)
         act(_at(expected, place[:-1]))
-        try:
-            if self._is_toml:
-                text = _edited_toml(self.text, place, act)
-            else:
-                text = (
-                    jsonc.with_value(self.text, place, *value, spread=True)
-                    if value
-                    else jsonc.without(self.text, place)
-                )
-            found = self._parsed(text)
-        except (ValueError, LookupError, StopIteration):
-            found = None
-        if _comparable(found, place[0]) != _comparable(expected, place[0]):
-            raise SynapsesError(f"{self.path} could not be edited safely, and was left as it is: edit it yourself")
-        self.text, self.values = text, found
+        for edit in self._edits(place, act, value):
+            with suppress(ValueError, LookupError, StopIteration):
+                found = self._parsed(text := edit())
+                if _comparable(found, place[0]) == _comparable(expected, place[0]):
+                    self.text, self.values = text, found
+                    return
+        raise SynapsesError(f"{self.path} could not be edited safely, and was left as it is: edit it yourself")
+
+    def _edits(self, place: Place, act: Callable[[Any], None], value: tuple[Any, ...]) -> list[Callable[[], str]]:
+        """The ways to try, best first."""
+        text = self.text
+        if not self._is_toml:
+            return [lambda: jsonc.with_value(text, place, *value, spread=True) if value else jsonc.without(text, place)]
+        # tomlkit takes the comment above a table for the end of the one before, so whole tables are handled as text.
+        return [
+            lambda: _with_table(text, place, *value) if value else _without_table(text, place),
+            lambda: _edited_toml(text, place, act),
+        ]
 
     def _parsed(self, text: str) -> Any:
         return tomllib.loads(text) if self._is_toml else jsonc.parse(text)
 
 
-def _comparable(values: Json | None, key: str | int) -> str:
+def _comparable(values: Json, key: str | int) -> str:
     """As text, as NaN is not equal to itself. In TOML a table that is only implied goes with its last member."""
-    kept = values and {name: value for name, value in values.items() if name != key or value != {}}
+    kept = {name: value for name, value in values.items() if name != key or value != {}}
     return json.dumps(kept, sort_keys=True, default=str)
 
 
@@ -85,6 +90,19 @@ def _put(holder: Any, key: str | int, value: Any) -> None:
         holder.append(value)
     else:
         holder[key] = value
+
+
+def _with_table(text: str, place: Place, value: Any) -> str:
+    import tomlkit
+
+    for key in reversed(place):
+        value = {key: value}
+    return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + tomlkit.dumps(value)
+
+
+def _without_table(text: str, place: Place) -> str:
+    header = re.escape(f"[{'.'.join(map(str, place))}]")
+    return re.sub(rf"(?m)(?:^\n)?^{header}\n(?:\w+ = .*\n?)*", "", text, count=1)
 
 
 def _edited_toml(text: str, place: Place, act: Callable[[Any], None]) -> str:

@@ -1,9 +1,12 @@
-"""A file of the project that keeps its encoding, line ends and mode when it is written again."""
+"""A file of the project that keeps its encoding, line ends, mode, owner and links when it is written again."""
 
 import difflib
 import os
 import re
-import shutil
+import stat
+import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
@@ -45,6 +48,9 @@ class TextFile:
 
     def encoded(self, text: str) -> bytes:
         """Return the bytes that `save` would write, or refuse."""
+        nearest = next(filter(os.path.exists, (self.location, *self.location.parents)))
+        if not self.exists and (nearest == self.location or not nearest.is_dir()):
+            raise SynapsesError(f"cannot write {self.path}: {nearest.name} is in the way")
         encoding, original = self._original()
         body = original.removeprefix(_BOM).removesuffix(_END_OF_FILE)
         ending = found[0] if (found := _LINE_END.search(body)) else "\n"
@@ -84,19 +90,30 @@ class TextFile:
         raise SynapsesError(f"{self.path} is in an encoding that cannot be written back: save it as UTF-8")
 
 
-def write_whole(file: Path, data: bytes) -> None:
-    draft = file.with_name(f".synapses-{os.urandom(4).hex()}.tmp")
+def write_whole(file: Path, data: bytes, *, is_private: bool = False) -> None:
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if file.exists():
-                shutil.copymode(file, draft)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        old = file.stat() if file.exists() else None
+        if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):  # A new file would not be the same one.
+            file.write_bytes(data)
+        else:
+            _replace(file, data, old, 0o600 if is_private or old else 0o666)
     except OSError as error:
         raise SynapsesError(f"cannot write {file}: {error.strerror}") from None
+
+
+def _replace(file: Path, data: bytes, old: os.stat_result | None, first_mode: int) -> None:
+    draft = file.with_name(f".synapses-{os.urandom(4).hex()}.tmp")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=first_mode)) as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if old:
+            if sys.platform != "win32":
+                with suppress(OSError):  # Only root can give a file away.
+                    os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(stat.S_IMODE(old.st_mode))
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

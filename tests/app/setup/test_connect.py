@@ -152,12 +152,100 @@ def test_users_own_entry_keeps_its_other_keys_and_comes_back(shop, later):
     assert "hush" not in on(shop, "claude", dry_run=True).markdown
     on(shop, "claude")
     assert servers_of(shop, "claude")["synapses"]["env"] == own["env"]
-    assert "hush" not in (shop.root / ".synapses/connections.json").read_text()
+    assert (shop.root / ".synapses/connections.json").stat().st_mode & 0o777 == 0o600
     shop.write(".mcp.json", file_of(shop, "claude").read_text() + later)
-    assert "again" in off(shop, "claude").markdown
-    assert servers_of(shop, "claude") == {"synapses": own}
+    for _ in range(2):
+        assert "did not make" in off(shop, "claude").markdown
+        assert servers_of(shop, "claude") == {"synapses": own}
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"type": "http", "url": "http://127.0.0.1:8765/mcp", "headers": {"Authorization": "Bearer hush"}},
+        {"command": "synapses", "args": ["mcp"], "env": {"A": "b"}},
+        {"disabled": True},
+        {"command": "old"},
+    ],
+)
+def test_no_part_of_a_users_entry_is_lost(shop, programs, own):
+    programs("synapses", "true")
+    shop.write(".mcp.json", json.dumps({"mcpServers": {"synapses": own}}))
+    on(shop, "claude")
+    shop.write(".mcp.json", file_of(shop, "claude").read_text() + "\n")
     off(shop, "claude")
-    assert servers_of(shop, "claude") == {}
+    assert servers_of(shop, "claude") == {"synapses": own}
+
+
+def test_entry_that_came_with_the_clone_can_be_removed(shop):
+    before = shop.contents()
+    on(shop, "claude", is_portable=True)
+    (shop.root / ".synapses/connections.json").unlink()
+    off(shop, "claude")
+    assert shop.contents() == before
+
+
+def test_comments_stay_with_their_tables(shop):
+    shop.write(".codex/config.toml", own := '[mcp_servers.a]\ncommand = "x"\n\n# For CI\n[profiles.ci]\nmodel = "m"\n')
+    on(shop, "codex")
+    text = file_of(shop, "codex").read_text()
+    assert text.startswith(own)
+    shop.write(".codex/config.toml", text + (later := "\n# Mine\n[tui]\na = 1\n"))
+    off(shop, "codex")
+    assert file_of(shop, "codex").read_text() == own + later
+
+
+def test_moved_project_is_mended_and_then_disconnected(shop):
+    before = shop.commit().contents()
+    on(shop, "cursor")
+    moved = Workspace(shop.root.rename(shop.root.with_name("moved")))
+    on(moved, "cursor")
+    assert servers_of(moved, "cursor")["synapses"]["args"][-1] == str(moved.root)
+    off(moved, "cursor")
+    assert moved.contents() == before
+
+
+def test_folder_in_the_way_is_found_before_anything_is_written(shop):
+    (shop.root / "AGENTS.md").mkdir()
+    with pytest.raises(SynapsesError, match="is in the way"):
+        on(shop, "cursor")
+    assert not (shop.root / ".cursor").exists()
+
+
+def test_files_that_are_not_written_stop_nothing(shop, tmp_path):
+    shop.write(".claude/settings.json", "{bad")
+    (tmp_path / "notes.md").write_text("Ours\n")
+    (shop.root / "AGENTS.md").symlink_to(tmp_path / "notes.md")
+    before = shop.contents()
+    assert on(shop, "claude").data["changed"]
+    off(shop, "claude")
+    assert shop.contents() == before
+
+
+def test_edit_hook_is_in_one_file_at_a_time(shop):
+    for is_portable, file in ((False, "settings.local.json"), (True, "settings.json"), (False, "settings.json")):
+        on(shop, "claude", is_portable=is_portable, with_edit_hook=True)
+        assert os.listdir(shop.root / ".claude") == [file]
+
+
+def test_hard_links_stay_one_file(shop):
+    shop.write("AGENTS.md", "Ours\n")
+    os.link(shop.root / "AGENTS.md", shop.root / "CLAUDE.md")
+    on(shop, "claude")
+    assert "synapses:begin" in (shop.root / "AGENTS.md").read_text()
+
+
+def test_instructions_written_later_are_not_hidden_either(shop):
+    on(shop, "claude")
+    shop.write("AGENTS.md", "Ours\n")
+    on(shop, "claude")
+    shop.write("CLAUDE.md", (shop.root / "CLAUDE.md").read_text() + "Note\n")
+    assert not on(shop, "claude").data["changed"]
+    off(shop, "claude")
+    assert shop.contents()["CLAUDE.md"] == b"@AGENTS.md\nNote\n"
+    (shop.root / "AGENTS.md").unlink()
+    on(shop, "cursor")
+    assert "instructions are in CLAUDE.md" in (shop.root / "AGENTS.md").read_text()
 
 
 def test_portable_entry_names_no_path_and_is_kept_where_it_works(shop, programs):

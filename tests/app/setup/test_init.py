@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -10,6 +11,7 @@ import pytest
 
 from synapses.files import jsonc
 from synapses.schema import settings_schema
+from workspace import Workspace
 
 ROOT = Path(__file__).parents[3]
 
@@ -62,6 +64,18 @@ def test_one_broken_file_stops_nothing_else_and_the_users_settings_stay(shop):
     data = init(shop, "--client", "claude", "--client", "zed", code=1)
     assert statuses(data) == {"claude": "failed", "zed": "connected", "hook": "off"}
     assert (shop.contents()["synapses.json"], shop.contents()[".mcp.json"]) == (own, b"{")
+
+
+def test_files_with_this_machines_paths_are_pointed_out_and_can_be_made_portable(shop):
+    assert "To commit .mcp.json" in shop.run("init", "--client", "claude").stdout
+    assert [init(shop, "--client", "claude", "--portable")["changed"] for _ in range(2)] == [True, False]
+    assert str(shop.root) not in (shop.root / ".mcp.json").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
+def test_folder_whose_name_is_not_unicode(tmp_path):
+    odd = Workspace(tmp_path / "odd\udcff").load("#- a.py\ndef f(): ...\n")
+    assert [odd.run(*words).returncode for words in (["init"], ["view", "f"])] == [0, 0]
 
 
 def test_empty_folder_has_a_sample_too(project):
