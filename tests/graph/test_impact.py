@@ -356,3 +356,8 @@ def test_edited_prototype_stands_for_its_function(project):
 
 def test_bare_folder_name_means_the_folder(bank):
     assert bank.impact("bank") == bank.impact(files="bank")
+
+
+def test_new_text_file_is_one_change(shop):
+    shop.commit().write("notes.md", "# One\na\n# Two\nb\n")
+    assert [each["id"] for each in shop.impact().data["changed"]] == ["notes.md"]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from synapses_graph.context.impact.signatures import accepts_old_calls, statement_lines
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import language_of
+from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.reading import facts_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
@@ -109,7 +109,8 @@ def _facts(path: str, text: str) -> FileFacts | None:
 def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: list[Definition]) -> list[Changed]:
     """Of a class that is removed or added whole, the members are listed too, as each has its own callers."""
     successors, edited = _successors(old, new), defaultdict[int, set[int]](set)
-    new_owners, old_owners = _owners(new), _owners(old)
+    is_one_piece = not old and not is_code(change.path)  # The sections of a new text are no news.
+    new_owners, old_owners = _owners(new[:1] if is_one_piece else new), _owners(old)
     for line in change.added if new else ():
         edited[new_owners.get(line, 0)].add(line)
     for old_line, place in change.removed.items():
