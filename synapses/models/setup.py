@@ -62,14 +62,14 @@ def set_up(survey: Survey, model: str, backend: str, guide: Guide, *, with_bench
         timing = survey.access(PATIENT_SECONDS)
         chat = timing.managed(profile) if profile and runtime == LLAMA_CPP else timing.in_ollama(tag)
         speed = reports.bench_report(survey, chat)
-    text = f"{name} is set up.\n{speed.markdown if speed else ''}{_next_steps(survey, name)}"
+    text = f"{name} is set up.\n{speed.markdown if speed else ''}{_next_steps(survey, name, tag)}"
     return Reply(text, {"model": name, "runtime": runtime, "speed": speed and speed.data})
 
 
-def _next_steps(survey: Survey, name: str) -> str:
+def _next_steps(survey: Survey, name: str, tag: str) -> str:
     brain, text = survey.brain, 'Try `synapses ask "..."`.'
-    if brain.model not in (None, "", name):
-        text = f"Your settings name {quoted(brain.model or '')} in brain.model, which is used in its place."
+    if brain.model and full_tag(brain.model) not in (full_tag(name), full_tag(tag)):
+        text = f"Your settings name {quoted(brain.model)} in brain.model, which is used in its place."
     elif brain.enabled is False:
         text = "It is not used while brain.enabled is false."
     return f"{text}{' For packets and over MCP, set brain.enabled.' * (brain.enabled is None)}\n"

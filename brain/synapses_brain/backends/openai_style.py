@@ -10,8 +10,8 @@ _USUAL_CONTEXT = 4096  # Of a server that does not say.
 
 class OpenAiStyle:
     def __init__(self, server: Server, settings: BrainSettings) -> None:
-        listing = server.require("/v1/models")
-        models = [model for model in listing.get("data") or () if isinstance(model, dict)]
+        listed = server.require("/v1/models").get("data")
+        models = [model for model in listed if isinstance(model, dict)] if isinstance(listed, list) else []
         # llama.cpp serves its one model under any name.
         model = next((model for model in models if model.get("id") == settings.model), models[0] if models else {})
         self.name = settings.model or str(model.get("id", "")).replace("\\", "/").rpartition("/")[2]
