@@ -15,17 +15,23 @@ from synapses.cli.options import (
     chosen_diff,
     family,
     offering,
+    paths,
     reporting,
 )
 from synapses.cli.terminal import answer, print_reply, text_of
 from synapses.files.text_file import write_whole
 from synapses.project import Project
+from synapses.rule import SEVERITIES
 from synapses_graph.context.intents import PHASES
 from synapses_graph.errors import SynapsesError
 
 _ADR = all_of(
     option("--title", help="The record with this title is updated."),
-    option("--status", help="Such as proposed, accepted, rejected, deprecated or draft."),
+    option(
+        "--status",
+        shell_complete=offering(("proposed", "accepted", "rejected", "deprecated", "draft")),
+        help="Such as proposed, accepted, rejected, deprecated or draft.",
+    ),
     option("--context", help="Why a decision was needed."),
     option("--decision", help="What was decided."),
     option("--consequences", help="What follows from it."),
@@ -34,7 +40,7 @@ _ADR = all_of(
     AGENT,
 )
 _ABOUT = all_of(
-    option("--kind", help="decision, failure or lesson."),
+    option("--kind", shell_complete=offering(("decision", "failure", "lesson")), help="decision, failure or lesson."),
     many("--tag", "--tags", "tags", help="A tag.", metavar="TAG"),
     many("--symbol", "--symbols", "symbols", help="A symbol that it concerns.", metavar="SYMBOL"),
     many("--file", "--files", "files", help="A file or folder that it concerns.", metavar="PATH"),
@@ -55,7 +61,7 @@ def list_rules(**given: Any) -> None:
 @rules.command()
 @ID
 @option("--description", help="Why. For advice, the advice.")
-@option("--severity", help="error (default) or warning.")
+@option("--severity", shell_complete=offering(SEVERITIES), help="error (default) or warning.")
 @many("--from", "from_", help="The code that has to keep it. Default all.")
 @many("--to", help="What that must not depend on: paths, symbols or outside packages.")
 @option("--transitive/--direct", default=None, help="Whether that holds through other code too.")
@@ -194,7 +200,7 @@ state = family("state", "Copy the episodes, phases, ADR drafts, tasks and drift 
 
 
 @state.command("export")
-@argument("file", required=False)
+@argument("file", required=False, shell_complete=paths)
 @reporting
 def export_state(file: str | None, root: str | None, as_json: bool) -> None:
     """Print them as JSON, or write that to FILE."""
@@ -206,7 +212,7 @@ def export_state(file: str | None, root: str | None, as_json: bool) -> None:
 
 
 @state.command("import")
-@argument("file")
+@argument("file", shell_complete=paths)
 @option("--overwrite", is_flag=True, help="Where both have a record, take the file's.")
 @reporting
 def import_state(file: str, overwrite: bool, root: str | None, as_json: bool) -> None:

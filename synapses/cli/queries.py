@@ -179,7 +179,13 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **argum
 
 
 @command()
-@option("--format", "format_name", default="jsonl", help="jsonl (default), graphml, dot or mermaid.")
+@option(
+    "--format",
+    "format_name",
+    default="jsonl",
+    shell_complete=offering(("jsonl", "graphml", "dot", "mermaid")),
+    help="jsonl (default), graphml, dot or mermaid.",
+)
 @ROOT
 def export(format_name: str, root: str | None) -> None:
     """Print the whole graph, sorted."""
@@ -190,7 +196,12 @@ def export(format_name: str, root: str | None) -> None:
 
 @command("eval")
 @option("--commits", default=20, help="How many recent commits to replay. Default 20.")
-@option("--tasks", metavar="FILE", help="In place of commits: lines of JSON, each with `task` and `gold`.")
+@option(
+    "--tasks",
+    metavar="FILE",
+    shell_complete=paths,
+    help="In place of commits: lines of JSON, each with `task` and `gold`.",
+)
 @option("--tier", "tiers", type=int, multiple=True, help="Repeatable. By default all that the settings allow.")
 @option("--intent", default="debug", help="Default debug.")
 @BUDGET

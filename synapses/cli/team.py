@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command, option
 
 from synapses.cli.calling import AGENT, ID, REPORTING, all_of, many, run, with_id
-from synapses.cli.options import BUDGET, CHECK_FAILED, family
+from synapses.cli.options import BUDGET, CHECK_FAILED, family, offering
 
 _TARGET = "A target is a file, a folder, a glob or a symbol."
 _TARGETS = all_of(
@@ -23,7 +23,9 @@ _TASK = all_of(
 _GOAL = all_of(argument("words", metavar="[GOAL]", required=False), option("--goal", help="The same as GOAL."))
 _STATE = all_of(
     _GOAL,
-    option("--progress", help="advancing, stuck or circling."),
+    option(
+        "--progress", shell_complete=offering(("advancing", "stuck", "circling")), help="advancing, stuck or circling."
+    ),
     option("--distance", metavar="N", help="How far from done, 0 to 10."),
     AGENT,
 )
@@ -79,7 +81,11 @@ def create(words: str | None, **given: Any) -> None:
 
 @tasks.command(epilog=_TARGET)
 @ID
-@option("--status", help="open, in_progress, done or cancelled.")
+@option(
+    "--status",
+    shell_complete=offering(("open", "in_progress", "done", "cancelled")),
+    help="open, in_progress, done or cancelled.",
+)
 @option("--title", help="A new one.")
 @_TASK
 @_TTL

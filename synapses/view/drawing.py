@@ -8,6 +8,7 @@ import base64
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -49,7 +50,7 @@ class Drawing:
         self.html = _page(self._data)
 
     def save(self, output: str | None) -> Reply:
-        file = self._usual_file if output is None else Path(output).expanduser().resolve()
+        file = self._usual_file if output is None else Path(os.path.realpath(os.path.expanduser(output)))
         write_whole(file, self.html.encode())
         modules, packet = self._data["map"], self._data["packet"]
         counts = {"modules": len(modules["boxes"]), **{n: len(modules[n]) for n in ("cycles", "violations", "claims")}}

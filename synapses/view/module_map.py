@@ -35,6 +35,7 @@ def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations:
     order, tangles = users_first(len(parts), weights), _tangles(weights)
     broken = [_placed(violation, part_of) for violation in violations if violation["path"] in part_of]
     claims = [claim_item(board, claim)[1] | {"parts": _claimed(claim, parts)} for claim in board.on_code]
+    claims = [claim for claim in claims if claim["parts"] or in_scope is None]
     shared = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
     boxes = [_box(module, shared) for module in modules]
     tests = {number for number, module in enumerate(modules) if module["is_test"]}

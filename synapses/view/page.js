@@ -199,6 +199,7 @@ function source(box) {
   return html("pre", {}, box.lines.map(line), box.lines.at(-1)?.number < box.end_line && html("span", { class: "line" }, "…"));
 }
 
+const terms = (rule) => ["from", "to", "layers", "no_cycles"].filter((key) => rule[key]).map((key) => `${key} ${[rule[key]].flat().join(", ")}`).join(" ");
 const relation = (arrow, other) => [`${arrow.kind}${arrow.confidence === "exact" ? "" : ` (${arrow.confidence})`} `, other];
 
 const packet = data.packet && {
@@ -218,7 +219,7 @@ const packet = data.packet && {
     return [
       html("h2", {}, this.task.trim().split("\n")[0].slice(0, 300) || "The change"),
       soft(`${counted(this.tokens, "token")} for ${counted(this.entities, "symbol")}${drawn}. Click one for its source and why it is here.`),
-      section("Rules", this.notes.rules.map((rule) => [rule.id, detail(rule.description)])),
+      section("Rules", this.notes.rules.map((rule) => [rule.id, detail(rule.description || terms(rule))])),
       section("Decisions", this.notes.adrs.map((adr) => [`${adr.title} (${adr.status})`, detail(adr.path)])),
       section("Episodes", this.notes.episodes.map((episode) => [episode.content, episode.stale && " (stale)"])),
       section("Claims", this.notes.claims.map(claimItem), "claim"),

@@ -29,6 +29,17 @@ def test_source_is_highlighted_and_lists_are_trees(shop):
     assert "```" not in seen
 
 
+def test_what_was_cut_comes_with_a_command_that_gets_it(project):
+    project.write("it's.py", "def long():\n" + "    print('a line of some length')\n" * 300)
+    seen = uncoloured(project.at_a_terminal("show", "long", "--budget", "1000"))
+    assert project.run(*shlex.split(re.search("-> synapses (.*)", seen)[1])).stdout.count("some length") == 300
+
+
+def test_map_names_a_shared_folder_once(project):
+    project.load("#- src/org/a.py\nfrom . import b\n#- src/org/b.py\nx = 1\n")
+    assert uncoloured(project.at_a_terminal("map")).count("src/org/") == 1
+
+
 def test_no_color_and_a_dumb_terminal_and_a_pipe(shop):
     plain = shop.show("vat").markdown
     assert COLOUR.search(shop.at_a_terminal("show", "vat"))
@@ -104,7 +115,13 @@ def in_shell(shop):
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("imp", "impact"), ("rules list-", "list-adrs"), ("connect cu", "cursor"), ("context --intent de", "debug")],
+    [
+        ("imp", "impact"),
+        ("rules list-", "list-adrs"),
+        ("connect cu", "cursor"),
+        ("context --intent de", "debug"),
+        ("memory save --kind l", "lesson"),
+    ],
 )
 def test_bash_completes(in_shell, line, offered):
     asking = f"COMP_WORDS=(synapses {line}); COMP_CWORD={len(line.split())}; _synapses_completion synapses"

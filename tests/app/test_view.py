@@ -1,14 +1,16 @@
 """The page, in a real headless Chromium."""
 
 import json
+import os
 import random
+import subprocess
 from itertools import combinations
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from synapses.view import layout
-from workspace import needs_program
+from workspace import COMMAND, needs_program
 
 EVIL = "</script><img src=x onerror=alert(1)><!--"
 
@@ -118,8 +120,16 @@ def test_empty_project_and_a_task_with_no_match(project, opened):
 def test_page_is_the_same_each_time_and_a_bad_place_is_named(shop):
     pages = {shop.run("view", "coupon", "--output", "-").stdout for _ in range(2)}
     assert [page[:15] for page in pages] == ["<!doctype html>"]
-    refused = shop.run("view", "--output", "shop")
-    assert (refused.returncode, "cannot write" in refused.stderr) == (2, True)
+    for place in ("shop", "/", "shop/tax.py/a.html"):
+        refused = shop.run("view", "--output", place)
+        assert (refused.returncode, "cannot write" in refused.stderr) == (2, True)
+
+
+def test_page_goes_through_a_pipe_and_leaves_it_one(shop):
+    os.mkfifo(pipe := shop.root.with_name("pipe"))
+    with subprocess.Popen([*COMMAND, "view", "-o", pipe], cwd=shop.root, stdout=subprocess.DEVNULL):
+        assert pipe.read_text(encoding="utf-8").startswith("<!doctype html>")
+    assert pipe.is_fifo()
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,5 +1,6 @@
 """The replies that read better as a table or a tree, made from their JSON."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from synapses.cli.display.lines import BAD, DOUBT, FAINT, GOOD, PATH, prose
+from synapses.cli.display.lines import BAD, DOUBT, FAINT, GOOD, PATH, for_a_shell, prose
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
@@ -48,7 +49,7 @@ def _framed(reply: Reply, *inner: RenderableType) -> Iterator[RenderableType]:
     first, *others = reply.markdown.splitlines()
     yield _text(first.removeprefix("# "), "bold")
     yield from inner
-    yield from (_text(line, FAINT) for line in others if line.startswith("Omitted: "))
+    yield from (_text(for_a_shell(line), FAINT) for line in others if line.startswith("Omitted: "))
 
 
 def _doctor(reply: Reply) -> Iterator[RenderableType]:
@@ -95,25 +96,31 @@ def _adrs(reply: Reply) -> Iterator[RenderableType]:
 
 
 def _map(reply: Reply) -> Iterator[RenderableType]:
-    branches = {"": Tree(Text("."), guide_style=FAINT)}
-    modules = {module["path"].removesuffix("*"): module for module in reply.data["modules"]}
+    """The folder that all of it is in is named once, at the top."""
+    shared = posixpath.commonprefix([module["path"] for module in reply.data["modules"]]).rpartition("/")[0]
+    top = shared and f"{shared}/"
+    branches = {"": Tree(_text(top or "."), guide_style=FAINT)}
+    modules = {module["path"].removeprefix(top).removesuffix("*"): module for module in reply.data["modules"]}
     for path in sorted(modules, key=lambda path: (modules[path]["is_test"], path)):
-        names = path.removesuffix("/").split("/")
+        names = path.removesuffix("/").split("/") if path else []
         for depth in range(1, len(names) + 1):
             place = "/".join(names[:depth]) + "/" if depth < len(names) else path
             if place not in branches:
                 above = "".join(f"{name}/" for name in names[: depth - 1])
                 branches[place] = branches[above].add(_text(place.removeprefix(above), f"bold {PATH}"))
-        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _about(modules[path])
+        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _about(
+            modules[path], top
+        )
     return _framed(reply, branches[""])
 
 
-def _about(module: Json) -> Text:
+def _about(module: Json, top: str) -> Text:
     size = [counted(module["files"], "file")] * (module["files"] > 1) + [counted(module["lines"], "line")]
     rest = "the rest: " * module["path"].endswith("*")
     text = Text(style="not bold default").append(f"  {rest}{', '.join(size + ['tests'] * module['is_test'])}", FAINT)
     text.append(module["doc"] and f"  {one_line(module['doc'], 100)}")
-    used, imports = [name.partition("::")[2] for name in module["most_used"]], module["imports"]
+    used = [name.partition("::")[2] for name in module["most_used"]]
+    imports = [path.removeprefix(top) for path in module["imports"]]
     more = f" and {len(imports) - _IMPORTS_NAMED} more" * (len(imports) > _IMPORTS_NAMED)
     for label, names in (("most used", ", ".join(used)), ("imports", ", ".join(imports[:_IMPORTS_NAMED]) + more)):
         if names:

@@ -1,6 +1,8 @@
 """Colour a reply's Markdown line by line. Nothing is cut or wrapped, as an agent may have a terminal too."""
 
+import json
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -21,6 +23,20 @@ _MARKS = (
     (r"^Warning\b|\bpossibly\b|\(warning\)", DOUBT),
 )
 _TAB = 4
+# A reply names the tool call that gets what was cut. A person needs the command.
+_AS_COMMANDS = (
+    (r'get_context\(mode="context", entity=(".*"), token_budget=(\d+)\)', "show {} --budget {}"),
+    (r'search\(query=(".*"), mode="exact", limit=(\d+)\)', "search {} --mode exact --limit {}"),
+)
+
+
+def for_a_shell(line: str) -> str:
+    head, arrow, call = line.partition(" -> ")
+    for pattern, command in _AS_COMMANDS:
+        if found := re.match(pattern, call):
+            words = command.format(shlex.quote(json.loads(found[1])), found[2])
+            return f"{head}{arrow}synapses {words}{call[found.end() :]}"
+    return head + arrow + re.sub("token_budget=?", lambda m: "--budget" + " " * m[0].endswith("="), call)
 
 
 def display(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
@@ -28,7 +44,7 @@ def display(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
     path = ""
     for kind, block in _blocks(markdown.removesuffix("\n").split("\n")):
         if kind == "list":
-            yield from _tree(block, *guides)
+            yield from _tree(list(map(for_a_shell, block)) if path == "Omitted" else block, *guides)
         elif kind == "source":
             yield from _source(path, block)
         elif kind == "diff":
@@ -60,6 +76,8 @@ def _line(line: str) -> Text:
     if line.startswith("## "):
         is_a_file = bool(re.search(r"/|\.\w+$", line))
         return Text(line[3:], f"bold underline {PATH}" if is_a_file else BAD if "Broken" in line else "bold")
+    if line.startswith("Omitted: "):
+        return Text(for_a_shell(line), FAINT)
     if line.startswith("# "):
         return Text(line[2:], "bold")
     return Text(line, FAINT) if re.match(r"Tier \d: ", line) else prose(line)
