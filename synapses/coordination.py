@@ -6,9 +6,9 @@ The policy always has an answer. A model's takes its place only where it passes 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from synapses.knowledge.replies import Item, extended, fitted
-from synapses.knowledge.stored_text import quotation, some
+from synapses.replies import Item, extended, fitted
 from synapses.state.records import Claim, Target, Task
+from synapses.stored_text import quotation, some
 from synapses.team import order
 from synapses.team.board import Board
 from synapses.team.coupling import Links

@@ -6,9 +6,9 @@ from contextlib import suppress
 from synapses.knowledge.adrs.drafts import draft_json
 from synapses.knowledge.adrs.suggestions import Suggestions
 from synapses.knowledge.adrs.wording import draft_line
-from synapses.knowledge.replies import Item, extended, fitted
-from synapses.knowledge.stored_text import quotation
+from synapses.replies import Item, extended, fitted
 from synapses.settings import Settings
+from synapses.stored_text import quotation
 from synapses_brain.faults import BrainError
 from synapses_brain.tiers.analysis import Case, Finding, Risk, Suggestion, analyse
 from synapses_brain.tiers.asking import Models

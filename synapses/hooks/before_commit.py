@@ -14,8 +14,8 @@ from subprocess import DEVNULL, PIPE
 from synapses import roots
 from synapses.hooks.claimed import claims_warning
 from synapses.hooks.script import REFUSED
-from synapses.knowledge.replies import with_warnings
 from synapses.knowledge.rules.findings import check_rules, staged_rules
+from synapses.replies import with_warnings
 from synapses.rule import Rule
 from synapses.settings import Settings, load_settings
 from synapses_graph.context.reply import Reply

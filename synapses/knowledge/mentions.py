@@ -52,9 +52,9 @@ class Mentions:
         for part in module.split(".")[1:-1]:
             for name in self._names.get(part, ()):
                 if "/" in name and is_under(file.path, name.rstrip("/")):
-                    is_inside = [is_under(path, name.rstrip("/")) for _, path in self._graph.file_keys()]
+                    is_inside = [is_under(path, name.rstrip("/")) for path in self._graph.paths()]
                 elif "." in name and f".{name}." in module:
-                    is_inside = [f".{name}." in f".{module_name(path)}." for _, path in self._graph.file_keys()]
+                    is_inside = [f".{name}." in f".{module_name(path)}." for path in self._graph.paths()]
                 else:
                     continue
                 if sum(is_inside) <= max(len(is_inside) * _WIDEST_FOLDER, _FEW_FILES):

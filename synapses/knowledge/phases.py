@@ -5,11 +5,11 @@ from typing import Final
 import msgspec
 from msgspec import Struct
 
-from synapses.knowledge.replies import reply
-from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked
+from synapses.replies import reply
 from synapses.state.backend import View
 from synapses.state.records import WorktreePhase, now
 from synapses.state.store import Store
+from synapses.stored_text import MAX_NAME_CHARS, checked
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import require_choice

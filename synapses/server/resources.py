@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 
 from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.log import Log
-from synapses.knowledge.replies import with_warnings
 from synapses.project import Project
+from synapses.replies import with_warnings
 from synapses.settings import load_settings
 from synapses_graph.context.reply import Reply
 from synapses_graph.text import one_line

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from synapses.knowledge.stored_text import checked_names, some
 from synapses.state.records import Target
+from synapses.stored_text import checked_names, some
 from synapses.team.targets import contains, target_of, written
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
@@ -59,7 +59,7 @@ class Naming:
         is_several = " " in relative and os.path.exists(self._root / relative.partition(" ")[0])
         if not relative or is_several or _NO_PATH_HAS.search(relative) or not relative.isprintable():
             raise SynapsesError(f"{quoted(name)} is no target: write PATH or PATH::NAME, with commas between several")
-        files = [] if is_surely_a_path else [path for _, path in self._graph.file_keys()]
+        files = [] if is_surely_a_path else self._graph.paths()
         if meant := next((file for file in files if file.rpartition(".")[0] == relative), None):
             raise SynapsesError(f"{quoted(name)} does not exist: write {meant}, or end a new folder with /")
 
@@ -71,7 +71,7 @@ class Naming:
 
     def _glob(self, pattern: str) -> Target:
         target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
-        if not any(contains(target, Target("file", path)) for _, path in self._graph.file_keys()):
+        if not any(contains(target, Target("file", path)) for path in self._graph.paths()):
             self.warnings.append(f"no indexed file matches {target.path} yet")
         return target
 

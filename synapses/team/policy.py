@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from synapses.knowledge.replies import Item
-from synapses.knowledge.stored_text import quotation, some
+from synapses.replies import Item
 from synapses.state.records import Claim, Target, Task
+from synapses.stored_text import quotation, some
 from synapses.team.board import Board
 from synapses.team.coupling import Links
 from synapses.team.targets import overlaps, written

@@ -9,10 +9,10 @@ from typing import Final
 import msgspec
 from msgspec.structs import asdict
 
-from synapses.knowledge.replies import Item, sections
-from synapses.knowledge.stored_text import MAX_NAME_CHARS, checked, checked_names, some
 from synapses.opening import Opener, Paths, listed
+from synapses.replies import Item, sections
 from synapses.state.records import Target, Task
+from synapses.stored_text import MAX_NAME_CHARS, checked, checked_names, some
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
 from synapses.team.claims import HEADINGS

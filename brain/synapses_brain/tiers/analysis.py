@@ -149,7 +149,7 @@ class _Briefing:
 
     @cached_property
     def _file_names(self) -> set[str]:
-        return {path.rpartition("/")[2] for _, path in self._graph.file_keys()}
+        return {path.rpartition("/")[2] for path in self._graph.paths()}
 
     def _with_names(self, text: str) -> str:
         def name(match: re.Match[str]) -> str:

@@ -44,7 +44,7 @@ def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | 
     """Return a test for being one of these files or under one of these folders. A typo is an error."""
     if not written:
         return None
-    folders, indexed = [relative_path(root, path) for path in written], [path for _, path in graph.file_keys()]
+    folders, indexed = [relative_path(root, path) for path in written], graph.paths()
     for folder, as_written in zip(folders, written, strict=True):
         if folder and not any(is_under(path, folder) for path in indexed):
             raise SynapsesError(f"no indexed file is at or under {quoted(as_written)}")

@@ -96,6 +96,9 @@ class Graph:
         """Return the key and path of each indexed file."""
         return self._db.execute(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL").fetchall()
 
+    def paths(self) -> list[str]:
+        return [path for _, path in self.file_keys()]
+
     def files_called(self, stems: Iterable[str]) -> list[tuple[str, int, str]]:
         """Return the stem, key and path of each file whose name starts with one of these and a dot, in any case."""
         query = f"""

@@ -80,7 +80,7 @@ class Anchors:
 
     @cached_property
     def _paths(self) -> list[str]:
-        return [path for _, path in self._graph.file_keys()]
+        return self._graph.paths()
 
     def _within(self, file: Symbol, anchor: Anchor) -> Symbol | None:
         """The suffix of a second definition changes when a first comes or goes, so the text counts before it."""

@@ -67,7 +67,7 @@ class _Matching:
 
     @cached_property
     def _paths(self) -> set[str]:
-        return {path for _, path in self._scene.graph.file_keys()}
+        return set(self._scene.graph.paths())
 
     @cached_property
     def _near(self) -> set[str]:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from synapses.knowledge.replies import listing, reply
 from synapses.knowledge.rules.baseline import BASELINE_FILE, write_baseline
 from synapses.knowledge.rules.checker import Check
 from synapses.knowledge.rules.editing import RulesFile, as_rule, is_weaker
 from synapses.knowledge.rules.findings import check_rules
 from synapses.knowledge.rules.violations import without_repeats
 from synapses.knowledge.rules.wording import described, rule_json
-from synapses.knowledge.stored_text import checked
 from synapses.opening import Opener, Paths, listed
+from synapses.replies import listing, reply
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import SEVERITIES, Rule
 from synapses.settings import Settings, user_file, user_rule_ids
+from synapses.stored_text import checked
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.model import Json

@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses.files.text_file import TextFile
-from synapses.knowledge.replies import Item, listing
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.checker import Check
 from synapses.knowledge.rules.violations import Identity, Step, Violation, without_repeats
 from synapses.knowledge.rules.wording import described
+from synapses.replies import Item, listing
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
 from synapses.settings import Settings, load_settings

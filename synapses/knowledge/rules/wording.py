@@ -3,8 +3,8 @@
 import msgspec
 
 from synapses.knowledge.patterns import OUTSIDE
-from synapses.knowledge.stored_text import MAX_TEXT_CHARS, quotation, some
 from synapses.rule import Patterns, Rule, as_tuple
+from synapses.stored_text import MAX_TEXT_CHARS, quotation, some
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 

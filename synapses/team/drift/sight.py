@@ -98,7 +98,7 @@ class Sight:
 
     def _saved_since(self, nanoseconds: int) -> list[str]:
         paths = []
-        for _, path in self._graph.file_keys():
+        for path in self._graph.paths():
             with suppress(OSError):
                 paths += [path] * ((self._root / path).stat().st_mtime_ns > nanoseconds)
         return paths
