@@ -112,6 +112,25 @@ def test_text_is_readable_in_light_and_dark_and_fits_its_box(shop, opened):
     assert min(page.locator(".box").evaluate_all(spare)) > 0
 
 
+def test_folders_stay_whole_unless_one_has_most_of_the_code(project, opened):
+    for number in range(39):
+        project.write(f"{'abc'[number % 3]}/m{number}.py", "x = 1\n")
+    assert opened(project).locator(".box .label").all_text_contents() == ["a/", "b/", "c/"]
+    project.write("a/big.py", "x = 1\n" * 100)
+    assert {"big.py", "b/"} < set(opened(project).locator(".box .label").all_text_contents())
+
+
+def test_neither_tests_nor_lumping_folders_together_make_a_cycle(project, opened):
+    project.load("#- app/low/a.py\nx = 1\n#- app/high/a.py\nimport app.p0.a\n")
+    for number in range(40):
+        project.write(f"app/p{number}/a.py", "import app.low.a\n" + "x = 1\n" * (50 - number))
+    project.write("app/p0/test_a.py", "import app.p1.a\n")
+    project.write("app/p1/b.py", "import app.p0.a\n")
+    assert "No cycle" in opened(project).inner_text("#panel")
+    project.write("app/low/a.py", "import app.p0.a\n")
+    assert "2 parts in 1 cycle" in opened(project).inner_text("#panel")
+
+
 def test_empty_project_and_a_task_with_no_match(project, opened):
     assert "0 symbols" in opened(project, "xyzzy").inner_text("#panel")
     assert "0 files" in opened(project).inner_text("#panel")

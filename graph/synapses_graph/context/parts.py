@@ -15,26 +15,38 @@ _Offer = tuple[float, str, list[Symbol]]  # A weight, and the child that could b
 _SHARE_A_LEVEL_DOWN, _SHARE_FOR_A_FILE = 0.4, 0.15
 
 
-def parts_of(graph: Graph, limit: int, in_scope: Callable[[str], bool] | None) -> Parts:
+def parts_of(graph: Graph, limit: int, in_scope: Callable[[str], bool] | None, *, keeps_folders: bool = False) -> Parts:
+    """With `keeps_folders`, files become parts only if all of them can, or in a folder that has most of the code."""
     keys = (key for key, path in graph.file_keys() if in_scope is None or in_scope(path))
     files = sorted(graph.symbols(keys), key=lambda file: file.path)
-    return _divide([file for file in files if is_code(file.path)] or files, limit)
+    files = [file for file in files if is_code(file.path)] or files
+    return _divide(files, limit, _small_folders(files) if keeps_folders and len(files) > limit else set())
+
+
+def _small_folders(files: list[Symbol]) -> set[str]:
+    by_folder: Parts = defaultdict(list)
+    for file in files:
+        by_folder[file.path[: file.path.rfind("/") + 1]].append(file)
+    half = _product_lines(files) / 2
+    return {folder for folder, inner in by_folder.items() if _product_lines(inner) < half}
 
 
 def lines_in(files: list[Symbol]) -> int:
     return sum(file.end_line for file in files)
 
 
-def _divide(files: list[Symbol], limit: int) -> Parts:
-    """Keep taking the weightiest folder or file out of its part."""
+def _divide(files: list[Symbol], limit: int, whole: set[str]) -> Parts:
+    """Keep taking the weightiest folder or file out of its part, but no file out of a folder in `whole`."""
     folders: Parts = {"": files} if files else {}
     finished: Parts = {}
     offers: dict[str, _Offer] = {}
     shares = {"": 1.0}
     while folders and len(folders) + len(finished) < limit:
-        offers = {path: offers.get(path) or _best_offer(path, inner) for path, inner in folders.items()}
+        offers = {path: offers.get(path) or _best_offer(path, inner, path in whole) for path, inner in folders.items()}
         folder = max(offers, key=lambda path: (offers[path][0] * shares[path], path))
-        _, child, taken = offers.pop(folder)
+        weight, child, taken = offers.pop(folder)
+        if weight < 0:
+            break
         if rest := [file for file in folders.pop(folder) if not _is_in(file, child)]:
             folders[folder] = rest
         (folders if child.endswith("/") and not is_all_tests(taken) else finished)[child] = taken
@@ -43,12 +55,13 @@ def _divide(files: list[Symbol], limit: int) -> Parts:
     return {_label(path, inner, files): inner for path, inner in (finished | folders).items()}
 
 
-def _best_offer(folder: str, files: list[Symbol]) -> _Offer:
+def _best_offer(folder: str, files: list[Symbol], is_whole: bool) -> _Offer:
     children: Parts = defaultdict(list)
     for file in files:
         name, slash, _ = file.path[len(folder) :].partition("/")
         children[folder + name + slash].append(file)
-    return max(((_weight(path, inner, files), path, inner) for path, inner in children.items()), key=lambda o: o[:2])
+    offers = [(_weight(p, inner, files), p, inner) for p, inner in children.items() if p.endswith("/") or not is_whole]
+    return max(offers, key=lambda offer: offer[:2], default=(-1, "", []))
 
 
 def _weight(path: str, taken: list[Symbol], among: list[Symbol]) -> float:
