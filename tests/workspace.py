@@ -37,6 +37,11 @@ def needs_program(name):
     return shutil.which(name) or lacking(f"{name} is not installed")
 
 
+def seeds(count, quick):
+    """The rest are left to CI."""
+    return [*range(quick), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(quick, count))]
+
+
 def split_files(fixture):
     _, *pieces = re.split(r"(?m)^#- (.+)\n", fixture)
     return dict(zip(pieces[::2], pieces[1::2], strict=True))

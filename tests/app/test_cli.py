@@ -39,6 +39,7 @@ def test_index_reports_what_it_did(shop):
         (["map", "--scope", "shop"], lambda p: p.map(scope="shop")),
     ],
 )
+@pytest.mark.slow
 def test_command_prints_what_the_api_returns(shop, arguments, ask):
     assert shop.run(*arguments).stdout == ask(shop).markdown
     assert json.loads(shop.run(*arguments, "--json").stdout) == ask(shop).data

@@ -95,6 +95,7 @@ def test_links_lead_somewhere(file):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+@pytest.mark.slow
 def test_readme_question_finds_its_answer_in_this_repository(project):
     shutil.copytree(ROOT / "graph", project.root / "graph")
     (task,) = re.findall(r'bin/synapses context "(.*)"', (ROOT / "README.md").read_text(encoding="utf-8"))

@@ -16,6 +16,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp_session import data_of, text_of
 from workspace import COMMAND, PATIENCE, needs_program
 
+pytestmark = pytest.mark.slow
+
 HELLO = {
     "jsonrpc": "2.0",
     "id": 1,

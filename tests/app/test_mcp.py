@@ -237,6 +237,7 @@ def test_handshake_and_exit_do_not_wait_for_the_index(shop):
         assert server.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow
 def test_call_during_a_build_reports_progress_and_then_answers(shop):
     heard = []
 
@@ -258,6 +259,7 @@ def test_call_during_a_build_reports_progress_and_then_answers(shop):
     assert all(earlier[0] < later[0] for earlier, later in pairwise(heard))
 
 
+@pytest.mark.slow
 def test_call_that_would_outlast_the_client_says_how_far_the_build_is(shop):
     shop.configure(limits={"call_wait_seconds": 0.1})
 
@@ -292,6 +294,7 @@ def test_server_watches_and_sees_a_save_of_the_same_size_and_time(shop):
 
 @pytest.mark.skipif(worker_count() < 2, reason="one core gets no workers")
 @pytest.mark.parametrize("end", [lambda server: server.stdin.close(), subprocess.Popen.kill], ids=["closed", "killed"])
+@pytest.mark.slow
 def test_server_leaves_no_worker_behind(project, end):
     for number in range(40):
         project.write(f"m{number}.py", "def step(a): return step(a + 1)\n" * 3000)
@@ -315,6 +318,7 @@ def is_running(process):
 
 
 @pytest.mark.parametrize("is_home", [False, True])
+@pytest.mark.slow
 def test_stdout_holds_only_the_protocol(shop, is_home):
     shop.configure(unknown_key=1)
     environment = os.environ | ({"HOME": str(shop.root), "USERPROFILE": str(shop.root)} if is_home else {})

@@ -91,6 +91,7 @@ def test_state_from_before_git_init_comes_along_and_one_from_a_clone_does_not(sh
     assert shop.export_state().data == exported
 
 
+@pytest.mark.slow
 def test_eight_writers_lose_no_adr_episode_or_rule_while_they_race_to_upgrade(repo):
     at_first_revision(repo)
     repo.write("docs/adr/0001-shared.md", "# Shared\n")

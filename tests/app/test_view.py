@@ -12,6 +12,8 @@ from playwright.sync_api import sync_playwright
 from synapses.view import layout
 from workspace import COMMAND, needs_program
 
+pytestmark = pytest.mark.slow
+
 EVIL = "</script><img src=x onerror=alert(1)><!--"
 
 

@@ -111,6 +111,7 @@ def test_missing_file_full_disk_and_second_process_are_named(hub, monkeypatch):
         download(hub)
 
 
+@pytest.mark.slow
 def test_llama_cpp_is_installed_only_with_leave_and_can_be_removed(project, hub, programs):
     setup = ("model", "setup", "--model", "tiny", "--backend", "vulkan", "--no-bench")
     assert "nor micromamba, conda, brew or winget" in project.run(*setup).stderr

@@ -14,7 +14,7 @@ from synapses_graph.languages import is_supported
 from synapses_graph.search.task import read_task
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
-from workspace import ids
+from workspace import ids, seeds
 
 MODIFY_TOTAL = '''\
 # Context: modify
@@ -104,7 +104,7 @@ def test_scope_files_exclude_and_entity(shop):
     assert (seen["name"], "source" in seen) == ("total", False)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4, quick=1))
 def test_budget_is_hard_and_both_forms_agree(project, seed):
     rng = random.Random(seed)
     words = ["ledger", "refund", "订单", "größe", "audit"]

@@ -25,6 +25,8 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 from workspace import COMMAND, PATIENCE, Workspace
 
+pytestmark = pytest.mark.slow
+
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and signals")
 
 # Indexes in batches of one file, and dies without warning at the given step of a stage.

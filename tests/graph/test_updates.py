@@ -15,6 +15,7 @@ from synapses import Project
 from synapses_graph.index import changes, database
 from synapses_graph.resolve import linker, memo
 from synapses_graph.sources import working_tree
+from workspace import seeds
 
 
 def test_nothing_changed_means_nothing_parsed_or_written(shop, settled):
@@ -126,7 +127,7 @@ def random_source(rng):
     return "".join(statement() + "\n" for _ in range(rng.randint(3, 9)))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=2))
 def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
     monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", 0)
     if seed % 3 == 0:  # Low enough to be met.

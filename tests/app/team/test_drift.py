@@ -147,6 +147,7 @@ def test_long_history_keeps_its_ground_and_resets(shop, monkeypatch):
     assert [item["number"] for item in shop.drift.history().data["history"]] == [7, 6, 2, 1]
 
 
+@pytest.mark.slow
 def test_tool_sees_the_calls_and_its_ground_survives_a_restart(shop):
     async def check(client, distance, goal=GOAL, **more):
         return await data_of(client, "check_state", goal=goal, progress="advancing", distance=distance, **more)

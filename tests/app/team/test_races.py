@@ -13,6 +13,8 @@ import pytest
 from mcp_session import client_of, data_of, text_of
 from workspace import PATIENCE
 
+pytestmark = pytest.mark.slow
+
 # What each target takes in, worked out apart from the product.
 PARTS = {
     "shop": {"total", "init", "vat", "charge"},
@@ -52,8 +54,8 @@ with context.Pool(16) as pool:
 """
 
 
-@pytest.mark.parametrize("rounds", [4, pytest.param(200, marks=pytest.mark.slow)])
-def test_sixteen_processes_never_share_code_or_a_task(team, rounds):
+def test_sixteen_processes_never_share_code_or_a_task(team):
+    rounds = 200
     team.index()
     command = [sys.executable, "-c", RACE, json.dumps(list(PARTS)), str(rounds)]
     done = subprocess.run(command, cwd=team.root, capture_output=True, text=True)

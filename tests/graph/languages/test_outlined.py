@@ -470,6 +470,7 @@ def test_script_that_holds_a_private_key_stays_out(project):
 
 
 @pytest.mark.parametrize("language", PROJECTS)
+@pytest.mark.slow
 def test_update_equals_rebuild_as_each_file_goes(project, language):
     project.load(PROJECTS[language]).update()
     for path in split_files(PROJECTS[language]):
@@ -478,6 +479,7 @@ def test_update_equals_rebuild_as_each_file_goes(project, language):
 
 
 @pytest.mark.parametrize("language", PROJECTS)
+@pytest.mark.slow
 def test_half_typed_code_gives_what_parsed(language):
     for path, text in split_files(PROJECTS[language]).items():
         for cut in range(0, len(text), 7):

@@ -8,6 +8,8 @@ import pytest
 
 from workspace import split_files
 
+pytestmark = pytest.mark.slow
+
 
 def fixture_files(language):
     """Each fixture gets a folder. They still meet, through packages and namespaces of the same name."""
