@@ -76,7 +76,7 @@ def _edit_hooks(root: Path) -> list[EditHook]:
     for is_portable in (False, True):
         with suppress(SynapsesError):
             hooks.append(EditHook(root, is_portable=is_portable))
-    return [hook for hook in hooks if hook.is_in(hook.file.text)]
+    return [hook for hook in hooks if hook.is_installed]
 
 
 def _with_one_edit_hook(root: Path, receipts: Receipts, *, is_portable: bool) -> list[_Change | None]:

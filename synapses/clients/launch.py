@@ -11,6 +11,7 @@ from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
 PROGRAM = "synapses"
+ENTRY_KEYS = ("type", "command", "args")
 
 
 def own_command() -> list[str]:
@@ -33,7 +34,7 @@ def is_over_http(entry: Json) -> bool:
 def is_plain(entry: Json) -> bool:
     """Whether it has nothing but what `server_entry` writes."""
     words = entry.get("args")
-    if not isinstance(words, list) or "mcp" not in words or not entry.keys() <= {"type", "command", "args"}:
+    if not isinstance(words, list) or "mcp" not in words or entry.keys() - ENTRY_KEYS:
         return False
     return words[words.index("mcp") + 1 :] in ([], ["--path", served_folder(entry)])
 

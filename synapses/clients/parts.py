@@ -28,7 +28,6 @@ _GUIDANCE = """\
 _BLOCK = re.compile(rf"(?ms)^{_BEGIN}[ \t]*\n(?:(?!{_BEGIN}).)*?^{_END}[ \t]*(?:\n|\Z)")
 _IMPORT = f"@{SHARED_GUIDANCE}\n"
 _EDIT_HOOK_COMMAND = " hook pre-edit"
-_OUR_KEYS = ("type", "command", "args")
 UNKNOWN = object()
 
 
@@ -75,7 +74,7 @@ class Server:
 
     def replaced(self, text: str) -> Any:
         entry = self.entry(text)
-        return None if entry is None else {key: entry.get(key) for key in _OUR_KEYS}
+        return None if entry is None else {key: entry.get(key) for key in launch.ENTRY_KEYS}
 
     def removed(self, text: str, former: Any) -> str:
         """An entry that we did not make goes only if `connect` could write all of it again."""
@@ -190,16 +189,15 @@ class EditHook:
         return None
 
     def removed(self, text: str, former: Any) -> str:
-        if not self.is_in(text):  # Then a fault in the file is none of our business.
-            return text
         document = Document(self.file.path, text)
         for place in reversed(self._ours(document)):
             document.remove(place if len(document.get(place[:-1], list)) > 1 else place[:-2])
         return document.text
 
-    @staticmethod
-    def is_in(text: str) -> bool:
-        return _EDIT_HOOK_COMMAND in text
+    @property
+    def is_installed(self) -> bool:
+        """Told without parsing, as a fault in a file without our hook is none of our business."""
+        return _EDIT_HOOK_COMMAND in self.file.text
 
     def _ours(self, document: Document) -> list[tuple[str | int, ...]]:
         return [

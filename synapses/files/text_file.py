@@ -65,7 +65,7 @@ class TextFile:
             raise SynapsesError(f"{self.path} cannot hold this text in its encoding: save it as UTF-8") from None
 
     def save(self, text: str) -> bool:
-        """Write it in one step, so that no reader and no full disk sees half of it. Return whether it changed."""
+        """Write it in one step, so that nobody sees half of it, unless it has hard links. Return whether it changed."""
         if text == self.text and self.exists:
             return False
         data = self.encoded(text)

@@ -152,6 +152,7 @@ def test_users_own_entry_keeps_its_other_keys_and_comes_back(shop, later):
     assert "hush" not in on(shop, "claude", dry_run=True).markdown
     on(shop, "claude")
     assert servers_of(shop, "claude")["synapses"]["env"] == own["env"]
+    assert "hush" not in (shop.root / ".synapses/connections.json").read_text()
     assert (shop.root / ".synapses/connections.json").stat().st_mode & 0o777 == 0o600
     shop.write(".mcp.json", file_of(shop, "claude").read_text() + later)
     for _ in range(2):
