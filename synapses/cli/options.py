@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 from synapses_graph.context.intents import INTENTS
 from synapses_graph.errors import SynapsesError, require_choice
-from synapses_graph.sources.changes import STAGED, WORKING
+from synapses_graph.sources.submodules import STAGED, WORKING
 
 F = TypeVar("F", bound=Callable[..., object])
 

@@ -14,7 +14,7 @@ from synapses_graph.languages import is_code, language_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.task import MAX_TASK_CHARS
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.git import git, records, try_git
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.text import decode
 
@@ -46,7 +46,7 @@ class Commit(Struct, frozen=True):
 def recent_commits(root: Path, wanted: PathTest) -> Iterator[Commit]:
     """Yield those that could be a task, newest first."""
     options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
-    output = git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
+    output = try_git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
     if output is None:
         raise SynapsesError(f"{root} has no commits to replay: give a file of tasks with --tasks")
     for entry in output.split(b"\0"):
@@ -55,7 +55,7 @@ def recent_commits(root: Path, wanted: PathTest) -> Iterator[Commit]:
         if len(ids.split()) == 2 and len(message.split()) >= _FEWEST_WORDS:
             commit, parent = ids.split()
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
-            paths = [path for path in records(git(root, *listing) or b"") if wanted(path) and _is_product(path)]
+            paths = [path for path in records(git(root, *listing)) if wanted(path) and _is_product(path)]
             if 0 < len(paths) <= MAX_FUNCTIONS:
                 yield Commit(commit, parent, message)
 

@@ -23,7 +23,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index
 from synapses_graph.index.visit import BusyError, OtherVersionError
-from synapses_graph.sources.changes import STAGED
+from synapses_graph.sources.submodules import STAGED
 
 _REPORT_TOKENS = 2_000
 _REFUSAL = "The commit is refused. Mend this, change the rule, or commit with --no-verify.\n"

@@ -13,8 +13,8 @@ from synapses.team.targets import contains, overlaps
 from synapses.team.wording import claim_item
 from synapses_graph.context.impact.diff import touched_names
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.changes import STAGED, FileChange, changes_in
-from synapses_graph.sources.git import git_on_staged, records
+from synapses_graph.sources.changes import FileChange, changes_in, differing_paths
+from synapses_graph.sources.submodules import STAGED, head_of
 
 _MOST_LISTED = 20
 
@@ -57,7 +57,6 @@ def _symbols(change: FileChange) -> list[Target]:
 
 def _staged(root: Path, with_symbols: set[str]) -> list[Target]:
     """Return each staged file, and in some of them each symbol that changes."""
-    listing = ("diff-index", "--cached", "-z", "--name-only", "--relative", "--no-renames", "HEAD", "--")
-    paths = records(git_on_staged(root, *listing) or b"")
-    changes = changes_in(root, STAGED, with_symbols.__contains__, lambda _: None) if with_symbols else []
+    paths = sorted(differing_paths(root, head_of(root), STAGED)[0])
+    changes = changes_in(root, STAGED, with_symbols.__contains__, lambda _: None).changes if with_symbols else []
     return [Target("file", path) for path in paths] + [symbol for change in changes for symbol in _symbols(change)]

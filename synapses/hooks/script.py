@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import git
+from synapses_graph.sources.git import try_git
 
 LAUNCHER = "synapses/pre-commit"  # Below git's common directory.
 # The launcher's exit code for a broken rule. Not 1, which a Python that has lost Synapses gives too.
@@ -73,7 +73,8 @@ def _why_not_renamed(hook: Path) -> str | None:
     if os.path.lexists(_kept(hook)):
         return f"{_KEPT} is taken"
     # Inside `.git`, git would take the name for one at the top of the checkout.
-    if git(hook.parent, "rev-parse", "--is-inside-work-tree") == b"true\n" and git(hook.parent, "ls-files", hook.name):
+    is_in_checkout = try_git(hook.parent, "rev-parse", "--is-inside-work-tree") == b"true\n"
+    if is_in_checkout and try_git(hook.parent, "ls-files", hook.name):
         return "git tracks it, so renaming it would switch it off for others"
     if hook.is_file() and _READS_ITS_NAME.search(hook.read_bytes()):
         return "it goes by its own name, so it cannot be renamed"

@@ -15,7 +15,7 @@ from pathlib import Path
 from synapses.hooks import script
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, git
+from synapses_graph.sources.git import common_directory, try_git
 
 _LAUNCHER_HEAD = (
     "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
@@ -25,7 +25,7 @@ _LAUNCHER_HEAD = (
 
 class _Places:
     def __init__(self, root: Path) -> None:
-        found, common = git(root, "rev-parse", "--show-toplevel", "--git-path", "hooks"), common_directory(root)
+        found, common = try_git(root, "rev-parse", "--show-toplevel", "--git-path", "hooks"), common_directory(root)
         if found is None or common is None:
             raise SynapsesError(f"{root} is not in a git repository")
         top, hooks = (Path(os.path.normpath(root / line)) for line in os.fsdecode(found).splitlines())

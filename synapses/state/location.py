@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import git, is_shallow
+from synapses_graph.sources.git import git, in_repository, is_shallow, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 DATABASE = "state.db"
@@ -41,9 +41,9 @@ class Location(Struct, frozen=True):
 
 
 def locate(root: Path) -> Location:
-    output = git(root, "rev-parse", "--git-common-dir", "--git-dir", "--show-prefix")
-    if output is None:
+    if not in_repository(root):
         return outside_git(root)
+    output = git(root, "rev-parse", "--git-common-dir", "--git-dir", "--show-prefix")
     common, own, prefix = os.fsdecode(output).replace("\r\n", "\n").split("\n")[:3]
     shared, private = (root / common).resolve(), (root / own).resolve()
     project = prefix.rstrip("/").encode(errors="replace").decode()
@@ -64,7 +64,8 @@ def project_key(root: Path, location: Location) -> str:
     with suppress(OSError, ValueError):
         first = kept.read_text(encoding="ascii") if is_in_git else ""
     if not re.fullmatch(r"[0-9a-f]{40,64}", first):
-        found = None if is_shallow(root) else git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+        oldest = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+        found = None if is_shallow(root) else try_git(root, *oldest)
         if not found:
             raise SynapsesError(
                 "state.url needs state.project here, as there is no first commit to know the project by"

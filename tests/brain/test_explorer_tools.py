@@ -80,7 +80,7 @@ def test_code_and_graph_tools_show_lines_that_can_be_cited(shop):
 
 
 def test_git_tools(shop):
-    assert "not be in a repository" in said(shop, "git_status")
+    assert "not a git repository" in said(shop, "git_status")
     shop.git("init", "--quiet", "--initial-branch=main")
     assert use(shop, "git_log") == "There is no commit yet."
     shop.commit().write("shop/tax.py", (shop.root / "shop/tax.py").read_text().replace("0.2", "0.25"))

@@ -10,6 +10,7 @@ from synapses_graph.context.reply import counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import matcher
+from synapses_graph.sources.snapshot import Listing
 
 _MAX_LISTED = 100
 
@@ -28,7 +29,7 @@ def file_tools(jail: Jail) -> list[Tool]:
         if not (jail.root / folder).is_dir():
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
-        inside = [file.removeprefix(prefix) for file in discover(jail.root) if file.startswith(prefix)]
+        inside = [file.removeprefix(prefix) for file in discover(jail.root, Listing()) if file.startswith(prefix)]
         listed = [file for file in inside if _is_listed(jail, prefix + file)]
         names = sorted(_matching(listed, pattern or "*"))
         more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" * (len(names) > _MAX_LISTED)

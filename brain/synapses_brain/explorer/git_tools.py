@@ -13,8 +13,9 @@ from synapses_graph.context import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages.text.exclusions import holds_private_key
 from synapses_graph.search.lookup import is_under
-from synapses_graph.sources.changes import STAGED, WORKING, FileChange, changes_in
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.changes import FileChange, changes_in
+from synapses_graph.sources.git import git, line_of, records, try_git
+from synapses_graph.sources.submodules import STAGED, WORKING
 from synapses_graph.text import one_line
 
 _MAX_COMMITS = 50
@@ -34,7 +35,7 @@ def git_tools(jail: Jail) -> list[Tool]:
         def is_wanted(path: str) -> bool:
             return is_under(path, under) and not jail.why_closed(path)
 
-        changes = changes_in(jail.root, STAGED if staged else WORKING, is_wanted, current_text)
+        changes = changes_in(jail.root, STAGED if staged else WORKING, is_wanted, current_text).changes
         return "".join(line for change in changes for line in _diff(change)) or "No change to show."
 
     def git_status(_room: int) -> str:
@@ -50,7 +51,7 @@ def git_tools(jail: Jail) -> list[Tool]:
 
     def git_log(_room: int, count: int, file_path: str) -> str:
         path = jail.path(file_path) or "."
-        if _git(jail.root, "rev-parse", "--git-dir") and git(jail.root, "rev-parse", "--verify", "HEAD") is None:
+        if _git(jail.root, "rev-parse", "--git-dir") and try_git(jail.root, "rev-parse", "--verify", "HEAD") is None:
             return "There is no commit yet."
         options = (f"--max-count={min(max(count, 1), _MAX_COMMITS)}", "--no-show-signature", "--no-color", "-z")
         commits = records(_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
@@ -70,16 +71,13 @@ def git_tools(jail: Jail) -> list[Tool]:
 
 
 def _git(root: Path, *arguments: str) -> bytes:
-    output = git(root, "--literal-pathspecs", *arguments, timeout=tool.SECONDS)
-    if output is None:
-        raise SynapsesError("git failed: the project may not be in a repository")
-    return output
+    return git(root, "--literal-pathspecs", *arguments, timeout=tool.SECONDS)
 
 
 def _status(jail: Jail) -> list[tuple[str, str]]:
     """`git status` would run the filters that the repository's config names, so each is switched off."""
-    prefix = os.fsdecode(_git(jail.root, "rev-parse", "--show-prefix")).rstrip("\r\n")
-    filters = records(git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
+    prefix = line_of(_git(jail.root, "rev-parse", "--show-prefix"))
+    filters = records(try_git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
     if any("=" in key for key in filters):
         raise SynapsesError("git's config has a filter that cannot be switched off")
     unfiltered = [word for key in filters for word in ("-c", f"{key}=")]

@@ -8,9 +8,9 @@ from synapses_graph.context.impact.diff import Change, Changed, read_diff
 from synapses_graph.context.reply import counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, Confidence, Kind
-from synapses_graph.sources.changes import WORKING
-from synapses_graph.sources.git import common_directory
+from synapses_graph.sources.git import in_repository
 from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.submodules import WORKING
 
 # For each ten entities that fit, one changed symbol gets its callers and tests.
 _ENTITIES_PER_FOCUS = 10
@@ -18,7 +18,7 @@ _ENTITIES_PER_FOCUS = 10
 
 def add_changes(draft: Draft, graph: Graph, root: Path, wanted: PathTest, room: int) -> bool:
     """Return whether there are any."""
-    if common_directory(root) is None:
+    if not in_repository(root):
         return False
     in_scope = draft.in_scope or wanted
     diff = read_diff(graph, root, WORKING, lambda path: wanted(path) and in_scope(path))

@@ -88,8 +88,15 @@ class Graph:
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
     def files(self) -> list[FileRecord]:
-        query = "SELECT id, path, language, family, segment, coalesce(link_problem, problem) FROM files ORDER BY path"
-        rows = self._db.execute(query)
+        return self._files("TRUE")
+
+    def files_not_fully_parsed(self) -> list[FileRecord]:
+        """Return those that were skipped or have a problem, and those that are only text."""
+        return self._files("language = 'text' OR coalesce(link_problem, problem) IS NOT NULL")
+
+    def _files(self, condition: str) -> list[FileRecord]:
+        columns = "id, path, language, family, segment, coalesce(link_problem, problem)"
+        rows = self._db.execute(f"SELECT {columns} FROM files WHERE {condition} ORDER BY path")
         return [FileRecord(row[0], row[1], row[2], row[3], bool(row[4]), row[5]) for row in rows]
 
     def file_keys(self) -> list[tuple[int, str]]:
@@ -119,9 +126,11 @@ class Graph:
         return bytes(self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0])
 
     def current_text(self, root: Path, path: str) -> str | None:
-        """A file that is gone has the empty text, and one that is there but not indexed has none."""
-        file = self.file(path)
-        return self.text(file.file_id) if file else None if (root / path).exists() else ""
+        """A file that is gone has the empty text, and one that is not indexed or not checked out has none."""
+        if file := self.file(path):
+            return self.text(file.file_id)
+        is_listed = self._db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
+        return None if is_listed or (root / path).exists() else ""
 
     def lines(self, file_id: int) -> list[str]:
         if file_id not in self._lines:

@@ -58,4 +58,4 @@ def module_stem(path: str) -> str:
 
 
 def is_supported(path: str) -> bool:
-    return language_of(path) is not None
+    return path.endswith("/") or language_of(path) is not None

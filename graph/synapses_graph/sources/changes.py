@@ -3,23 +3,23 @@
 import difflib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Final
 
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import git, git_on_staged, records
+from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, try_git
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
 from synapses_graph.sources.text import decode
 
-WORKING: Final = "working"
-STAGED: Final = "staged"
 _OTHER_NAMES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
-_LISTING = ("-z", "--name-only", "--relative", "--no-renames")
+# Asked whether a submodule is dirty, git would run `git status` in it, and so its filters.
+_COMPARING = ("-z", "--raw", "--relative", "--no-renames", "--ignore-submodules=dirty")
 
-CurrentText = Callable[[str], str | None]  # Of the working tree's file. One that is gone has the empty text.
+# Of the working tree's file. One that is gone has the empty text, and one that cannot be read has none.
+CurrentText = Callable[[str], str | None]
 
 
 class FileChange(Struct):
@@ -32,6 +32,11 @@ class FileChange(Struct):
     removed: dict[int, int] = {}  # Each line of the old text, with the line of the new one where it was.
 
 
+class Comparison(Struct):
+    changes: list[FileChange] = []
+    unread: dict[str, str] = {}  # The files and submodules that may differ and could not be compared, with the reason.
+
+
 class Sides(Struct, frozen=True):
     old: str  # A commit, or the empty tree.
     new: str  # A commit, `working` or `staged`.
@@ -39,50 +44,75 @@ class Sides(Struct, frozen=True):
 
 def sides_of(root: Path, diff: str) -> Sides:
     """`diff` is `working`, `staged`, a revision to compare the working tree with, or `A..B` or `A...B`."""
-    if git(root, "rev-parse", "--git-dir") is None:
+    if not in_repository(root):
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
     diff = _OTHER_NAMES.get(diff.strip(), diff.strip())
     if ".." in diff:
         return Sides(*_range(root, diff))
-    return Sides(_head(root), diff) if diff in (WORKING, STAGED) else Sides(_commit(root, diff), WORKING)
+    return Sides(head_of(root), diff) if diff in (WORKING, STAGED) else Sides(_commit(root, diff), WORKING)
 
 
 def merged_commits(root: Path, sides: Sides) -> list[str]:
     """During a merge, what the other branch brings is no more new than what was here."""
-    merging = git(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD") if sides.new in (WORKING, STAGED) else None
-    return [merging.decode().strip()] if merging and sides.old == _head(root) else []
+    is_uncommitted = sides.new in (WORKING, STAGED)
+    merging = try_git(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD") if is_uncommitted else None
+    return [line_of(merging)] if merging and sides.old == head_of(root) else []
 
 
 def renames_in(root: Path, sides: Sides) -> dict[str, str]:
     """Return the new path of each file that git knows to have moved."""
     is_a_range = sides.new not in (WORKING, STAGED)
     comparing = ["diff-tree", "-r", sides.old, sides.new] if is_a_range else ["diff-index", "--cached", sides.old]
-    output = git_on_staged(root, *comparing, "-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
-    fields = records(output or b"")
+    options = ("-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
+    fields = records(git(root, *comparing, *options, staged=True))
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
-def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentText) -> list[FileChange]:
+def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentText) -> Comparison:
     """The comparison is ours and not `git diff`'s, so that the numbers are those of the indexed text in any encoding.
 
     Only plumbing is run: `git diff` would run any filter that the repository's config names.
     """
-    sides = sides_of(root, diff)
-    old = sides.old
-    if sides.new == WORKING:
-        untracked = git(root, "ls-files", "-z", "--others", "--exclude-standard")
-        paths = _paths(wanted, git(root, "diff-index", *_LISTING, old, "--"), untracked)
-        after = {path: current_text(path) for path in paths}
-    elif sides.new == STAGED:
-        paths = _paths(wanted, git_on_staged(root, "diff-index", "--cached", *_LISTING, old, "--"))
-        after = _texts(root, None, paths)
+    sides, found = sides_of(root, diff), Comparison()
+    for checkout in checkouts(root, sides.old, sides.new):
+        if checkout.problem:
+            found.unread[checkout.prefix] = checkout.problem
+        else:
+            _compare_checkout(root, checkout, wanted, current_text, found)
+    unread = {path: reason for path, reason in sorted(found.unread.items()) if wanted(path)}
+    return Comparison(sorted(found.changes, key=lambda change: change.path), unread)
+
+
+def _compare_checkout(
+    root: Path, checkout: Checkout, wanted: PathTest, current_text: CurrentText, found: Comparison
+) -> None:
+    (old, new), prefix = checkout.revisions, checkout.prefix
+    files, lost_submodules = differing_paths(root / prefix, old, new)
+    paths = sorted(filter(wanted, (prefix + path for path in files)))
+    found.unread |= {f"{prefix}{path}/": "the submodule was removed or moved" for path in lost_submodules}
+    before = _texts(root, prefix, old, paths, found.unread)
+    after = {p: current_text(p) for p in paths} if new == WORKING else _texts(root, prefix, new, paths, found.unread)
+    for path in paths:
+        was, now = before.get(path, ""), after.get(path, "")
+        if was is None or now is None:
+            found.unread.setdefault(path, "it is not indexed")
+        elif (change := compare(path, was, now)).added or change.removed:
+            found.changes.append(change)
+
+
+def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[str]]:
+    """Return the files of one repository that may differ, and the submodules that only the old side has."""
+    if new == WORKING:
+        comparing = ["diff-files"] if old == STAGED else ["diff-index", old]
     else:
-        paths = _paths(wanted, git(root, "diff-tree", "-r", *_LISTING, old, sides.new))
-        after = _texts(root, sides.new, paths)
-    before = _texts(root, old, paths)
-    pairs = ((path, before.get(path, ""), after.get(path, "")) for path in paths)
-    changes = [compare(path, was, now) for path, was, now in pairs if was is not None and now is not None]
-    return [change for change in changes if change.added or change.removed]
+        comparing = ["diff-index", "--cached", old] if new == STAGED else ["diff-tree", "-r", old, new]
+    fields = records(git(folder, *comparing, *_COMPARING, "--", staged=True))
+    modes = {path: entry[1:].split()[:2] for entry, path in zip(fields[::2], fields[1::2], strict=True)}
+    files = {path for path, pair in modes.items() if SUBMODULE_MODE not in pair}
+    if new == WORKING:
+        untracked = records(git(folder, "ls-files", "-z", "--others", "--exclude-standard", staged=True))
+        files.update(path for path in untracked if not path.endswith("/"))
+    return files, [path for path, (was, now) in modes.items() if was == SUBMODULE_MODE != now]
 
 
 def ends_elsewhere(diff: str) -> bool:
@@ -90,43 +120,35 @@ def ends_elsewhere(diff: str) -> bool:
     return ".." in diff or _OTHER_NAMES.get(diff.strip(), diff.strip()) == STAGED
 
 
-def _head(root: Path) -> str:
-    """Before the first commit, everything is new."""
-    found = git(root, "rev-parse", "--verify", "--quiet", "HEAD") or git(root, "hash-object", "-t", "tree", "--stdin")
-    return (found or b"").decode().strip()
-
-
 def _commit(root: Path, revision: str) -> str:
     is_plain = revision.isprintable() and not revision.startswith("-")
-    found = git(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}") if is_plain else None
+    found = try_git(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}") if is_plain else None
     if not found:
         raise SynapsesError(
             f"git knows no revision {quoted(revision)}: a diff is `working`, `staged`, a revision, or a range A..B"
         )
-    return found.decode().strip()
+    return line_of(found)
 
 
 def _range(root: Path, written: str) -> tuple[str, str]:
     first, dots, last = written.partition("..." if "..." in written else "..")
     old, new = _commit(root, first or "HEAD"), _commit(root, last or "HEAD")
-    base = git(root, "merge-base", old, new) if dots == "..." else old.encode()
+    base = try_git(root, "merge-base", old, new) if dots == "..." else old.encode()
     if not base:
         raise SynapsesError(f"the two sides of {quoted(written)} have no commit in common")
-    return base.decode().strip(), new
+    return line_of(base), new
 
 
-def _paths(wanted: PathTest, *listings: bytes | None) -> list[str]:
-    return sorted({path for listing in listings for path in records(listing or b"") if wanted(path)})
-
-
-def _texts(root: Path, revision: str | None, paths: list[str]) -> dict[str, str | None]:
-    """A file that is there but cannot be indexed, as a link cannot, has None."""
-    tree = GitTree(root, revision, frozenset(paths).__contains__, Limits())
+def _texts(root: Path, prefix: str, revision: str, paths: list[str], unread: dict[str, str]) -> dict[str, str | None]:
+    """A file that is there but cannot be indexed, as a link cannot, has None, and its reason is added to `unread`."""
+    if not paths:
+        return {}
+    tree = GitTree(root, None if revision == STAGED else revision, frozenset(paths).__contains__, Limits(), prefix)
     listing = tree.scan()
     found = zip(listing.files, tree.read(list(listing.files)), strict=True)
-    return {path: decode(data) if isinstance(data, bytes) else None for path, data in found} | dict.fromkeys(
-        listing.skipped
-    )
+    unread |= listing.skipped
+    texts = {path: decode(data) if isinstance(data, bytes) else None for path, data in found}
+    return texts | dict.fromkeys(listing.skipped)
 
 
 def compare(path: str, old_text: str, new_text: str) -> FileChange:

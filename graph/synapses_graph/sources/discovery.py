@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from synapses_graph.sources.git import SUBMODULE_MODE, git, records
-from synapses_graph.sources.snapshot import INDEX_FOLDER
+from synapses_graph.sources.git import SUBMODULE_MODE, GitError, git, in_repository, is_repository, records, try_git
+from synapses_graph.sources.snapshot import INDEX_FOLDER, Listing
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -19,23 +19,26 @@ TOOL_FOLDERS = frozenset(
     | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 VIRTUALENV_MARKER = "pyvenv.cfg"
+_SKIP_WORKTREE = "S"  # The tag of a file that a sparse checkout leaves out.
 
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
 
 
-def discover(root: Path, clones: Sequence[str] = ()) -> Iterator[str]:
-    """Yield paths relative to `root`, with `/`. Some may no longer exist. `clones` are taken even if ignored."""
-    yield from _ask_git(root, "") if is_listed_by_git(root) else _walk(root, "")
+def discover(root: Path, listing: Listing, clones: Sequence[str] = ()) -> Iterator[str]:
+    """Yield paths relative to `root`, with `/`. Some may no longer exist. `clones` are taken even if ignored.
+
+    What the checkout lacks, or git cannot list, is noted in `listing`.
+    """
+    yield from _ask_git(root, "", listing) if is_listed_by_git(root) else _walk(root, listing)
     for clone in clones:
         folder = root / clone
         if root in folder.parents and Path(os.path.realpath(folder)) == folder:
-            yield from _inner_repository(root, f"{folder.relative_to(root).as_posix()}/")
+            yield from _inner_repository(root, f"{folder.relative_to(root).as_posix()}/", listing)
 
 
 def is_listed_by_git(root: Path) -> bool:
-    in_repository = any((folder / ".git").exists() for folder in (root, *root.parents))
     # A folder that an enclosing repository ignores is not part of it, but the user asked for it.
-    return in_repository and ((root / ".git").exists() or git(root, "check-ignore", "--quiet", ".") is None)
+    return is_repository(root) or (in_repository(root) and try_git(root, "check-ignore", "--quiet", ".") is None)
 
 
 def is_foreign(folder: str) -> bool:
@@ -66,21 +69,23 @@ def _is_linked_worktree(folder: str) -> bool:
         return True
 
 
-def _ask_git(root: Path, prefix: str) -> Iterator[str]:
+def _ask_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
-    output = git(root / prefix, "ls-files", *options)
-    if output is None:
-        yield from _walk(root, prefix)
-        return
     untracked: list[str] = []
     repositories: list[str] = []
-    for record in records(output):
+    for record in records(git(root / prefix, "ls-files", *options)):
         if record.startswith("?"):
             (repositories if record.endswith("/") else untracked).append(prefix + record[2:])
-        elif record.startswith(SUBMODULE_MODE, 2):
-            repositories.append(prefix + record.partition("\t")[2] + "/")
+            continue
+        path = prefix + record.partition("\t")[2]
+        if record.startswith(SUBMODULE_MODE, 2):
+            repositories.append(f"{path}/")
+            if not is_repository(root / path):
+                listing.skip(f"{path}/", "the submodule is not checked out")
         else:
-            yield prefix + record.partition("\t")[2]
+            if record.startswith(_SKIP_WORKTREE):
+                listing.sparse.add(path)
+            yield path
 
     @cache
     def is_in_virtualenv(folder: str) -> bool:
@@ -89,25 +94,28 @@ def _ask_git(root: Path, prefix: str) -> Iterator[str]:
     yield from (path for path in untracked if not is_in_virtualenv(parent_of(path)))
     for folder in repositories:
         if not is_in_virtualenv(folder):
-            yield from _inner_repository(root, folder)
+            yield from _inner_repository(root, folder, listing)
 
 
-def _inner_repository(root: Path, prefix: str) -> Iterator[str]:
+def _inner_repository(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     """A submodule or an inner clone."""
     folder = f"{root}/{prefix}"
-    if os.path.exists(f"{folder}.git") and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
-        yield from _ask_git(root, prefix)
+    if is_repository(root / prefix) and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
+        try:
+            yield from _ask_git(root, prefix, listing)
+        except GitError as error:
+            listing.skip(prefix, f"git cannot read it: {error.complaint}")
 
 
-def _walk(root: Path, start: str) -> Iterator[str]:
-    pending: list[tuple[str, IgnoreRules]] = [(start, ())]
+def _walk(root: Path, listing: Listing) -> Iterator[str]:
+    pending: list[tuple[str, IgnoreRules]] = [("", ())]
     while pending:
         prefix, rules = pending.pop()
         is_folder = entries_of(root, prefix)
-        if prefix != start and VIRTUALENV_MARKER in is_folder:
+        if prefix and VIRTUALENV_MARKER in is_folder:
             continue
-        if prefix != start and ".git" in is_folder:
-            yield from _inner_repository(root, prefix)
+        if prefix and ".git" in is_folder and is_repository(root / prefix):
+            yield from _inner_repository(root, prefix, listing)
             continue
         if ".gitignore" in is_folder:
             rules = rules_in(root, prefix, rules)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.sources import discovery
 from synapses_graph.sources.discovery import IgnoreRules, name_of, parent_of
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.git import GitError, git, is_repository, line_of, records
 
 
 def not_ignored(root: Path, paths: Iterable[str]) -> list[str]:
@@ -21,7 +21,7 @@ def not_ignored(root: Path, paths: Iterable[str]) -> list[str]:
             return ("", ()) if discovery.is_listed_by_git(root) else (None, discovery.rules_in(root, "", ()))
         if discovery.is_foreign(f"{root}/{folder}"):
             return None
-        if os.path.exists(f"{root}/{folder}.git"):  # As a submodule, it is taken wherever it is.
+        if is_repository(root / folder):  # As a submodule, it is taken wherever it is.
             return folder, ()
         around = governed(parent_of(folder))
         if around is None or _is_left_out(folder, around[1]):
@@ -49,7 +49,7 @@ def _not_ignored_by_git(root: Path, repository: str, paths: list[str]) -> list[s
     question = b"".join(os.fsencode(name) + b"\0" for name in named)
     # With the index, git searches it once for each path.
     arguments = ("check-ignore", "-z", "--stdin", "--no-index")
-    ignored = set(records(git(root / repository, *arguments, stdin=question) or b""))
+    ignored = set(records(_output(root / repository, *arguments, stdin=question)))
     return [path for name, path in named.items() if name not in ignored]
 
 
@@ -62,10 +62,10 @@ def rule_files(repository: Path) -> list[Path]:
     """Return the files outside a folder that say what is ignored in it. Most do not exist."""
     home = Path(os.path.expanduser("~"))
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "git"
-    named = git(repository, "config", "--path", "core.excludesFile")
+    named = _output(repository, "config", "--path", "core.excludesFile")
     return [
         *_git_paths(repository, "info/exclude", "config"),
-        repository / os.fsdecode(named).rstrip("\r\n") if named else settings / "ignore",
+        repository / line_of(named) if named else settings / "ignore",
         Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"),
         settings / "config",
         *(folder / ".gitignore" for folder in repository.parents),
@@ -73,7 +73,14 @@ def rule_files(repository: Path) -> list[Path]:
 
 
 def _git_paths(repository: Path, *names: str) -> list[Path]:
-    output = git(repository, "rev-parse", *(word for name in names for word in ("--git-path", name)))
-    # A clone that has only just begun cannot answer.
-    found = os.fsdecode(output).splitlines() if output else []
+    output = _output(repository, "rev-parse", *(word for name in names for word in ("--git-path", name)))
+    found = os.fsdecode(output).splitlines()
     return [*(repository / line for line in found), *(repository / ".git" / name for name in names)]
+
+
+def _output(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    """A clone that has only just begun cannot answer. These answers only steer watching: a listing reports a fault."""
+    try:
+        return git(repository, *arguments, stdin=stdin)
+    except GitError:
+        return b""

@@ -23,11 +23,22 @@ def matcher(patterns: Iterable[str]) -> PathTest:
 
 
 def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathTest) -> PathTest:
-    """A file that is needed to make sense of others, such as go.mod, need not be included. It can be excluded."""
+    """A file that is needed to make sense of others, such as go.mod, need not be included. It can be excluded.
+
+    A path that ends in `/` is a folder, which is wanted if a wanted file could be in it.
+    """
     if not include and not exclude:
         return supported
     included, excluded = matcher(include or ["*"]), matcher(exclude)
-    return lambda path: supported(path) and (included(path) or is_needed(path)) and not excluded(path)
+    fixed_starts = [re.split(r"[*?[]", pattern.lstrip("/"))[0] for pattern in include if not pattern.startswith("!")]
+
+    def is_wanted(path: str) -> bool:
+        if path.endswith("/"):
+            could_hold = any(start.startswith(path) or path.startswith(start) for start in fixed_starts)
+            return (could_hold or included(path)) and not excluded(f"{path}\0")
+        return supported(path) and (included(path) or is_needed(path)) and not excluded(path)
+
+    return is_wanted
 
 
 def whole_folders(exclude: Sequence[str]) -> PathTest:

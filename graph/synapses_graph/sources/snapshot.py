@@ -9,6 +9,8 @@ from msgspec import Meta, Struct, field
 from synapses_graph.errors import SynapsesError
 
 INDEX_FOLDER: Final = ".synapses"
+LINK: Final = "symbolic link"
+SPARSE: Final = "outside the sparse checkout"
 UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether it changed.
 
 
@@ -26,6 +28,7 @@ class Entry(Struct, frozen=True, gc=False):
 class Listing(Struct):
     files: dict[str, Entry] = {}
     skipped: dict[str, str] = {}  # Path to reason.
+    sparse: set[str] = set()  # The tracked files that a sparse checkout may lack.
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
     taken_ns: int = field(default_factory=time.time_ns)  # It holds every change made before this.
     # A write of the index, and the only paths on which that may differ from this listing.
@@ -33,9 +36,9 @@ class Listing(Struct):
 
     def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
         if _is_unspeakable(path):
-            self.skipped[ascii(path)[1:-1]] = "the name has control characters or is not valid UTF-8"
+            self.skip(path, "the name has control characters or is not valid UTF-8")
         elif is_link:
-            self.skipped[path] = "symbolic link"
+            self.skipped[path] = LINK
         elif entry.size > limits.max_file_bytes:
             self.skipped[path] = f"larger than limits.max_file_bytes ({limits.max_file_bytes:,})"
         else:
@@ -43,9 +46,17 @@ class Listing(Struct):
             if len(self.files) > limits.max_files:
                 raise too_many_files(limits)
 
+    def skip(self, path: str, reason: str) -> None:
+        """The path of a folder ends in `/`."""
+        self.skipped[_printable(path)] = reason
+
     def remove(self, path: str) -> None:
         self.files.pop(path, None)
-        self.skipped.pop(ascii(path)[1:-1] if _is_unspeakable(path) else path, None)
+        self.skipped.pop(_printable(path), None)
+
+
+def _printable(path: str) -> str:
+    return ascii(path)[1:-1] if _is_unspeakable(path) else path
 
 
 def _is_unspeakable(path: str) -> bool:

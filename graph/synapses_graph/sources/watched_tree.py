@@ -141,7 +141,7 @@ class WatchedTree(WorkingTree):
         if not paths:
             before.taken_ns = taken
             return before
-        listing = Listing(dict(before.files), dict(before.skipped), before.tracks_index, taken)
+        listing = Listing(dict(before.files), dict(before.skipped), before.sparse, before.tracks_index, taken)
         if (agreed := before.agrees_with) and all(map(str.isprintable, paths)):  # Others are listed by another name.
             listing.agrees_with = agreed[0], agreed[1] | paths
         for path in paths:

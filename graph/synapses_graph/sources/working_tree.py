@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, Entry, Limits, Listing, too_many_files
+from synapses_graph.sources.snapshot import INDEX_FOLDER, SPARSE, UNSETTLED, Entry, Limits, Listing, too_many_files
 
 # File times are as coarse as two seconds (FAT), so a file this fresh can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -42,21 +42,27 @@ class WorkingTree:
 
     def _candidates(self, listing: Listing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
-        for seen, path in enumerate(discover(self._root, self._clones)):
+        for seen, path in enumerate(discover(self._root, listing, self._clones)):
             if seen > self._limits.max_files * _PATHS_SEEN_PER_FILE_ALLOWED:
                 raise too_many_files(self._limits)
             if path.startswith(f"{INDEX_FOLDER}/index.db"):
                 listing.tracks_index = True
             elif self._wanted(path):
                 yield path
+        for folder in [path for path in listing.skipped if path.endswith("/") and not self._wanted(path)]:
+            listing.remove(folder)
 
     def _look_at(self, paths: Iterable[str], listing: Listing) -> None:
         root = f"{self._root}/"
         for path in paths:
             try:
                 status = os.lstat(root + path)
-            except OSError:
-                continue  # git lists a tracked file after it is deleted.
+            except OSError as error:
+                if path in listing.sparse:
+                    listing.skip(path, SPARSE)
+                elif not isinstance(error, FileNotFoundError | NotADirectoryError):  # git lists a deleted file too.
+                    listing.skip(path, f"cannot be read: {error.strerror}")
+                continue
             is_link = stat.S_ISLNK(status.st_mode)
             if is_link or stat.S_ISREG(status.st_mode):
                 entry = Entry(status.st_size, stamp_of(status, listing.taken_ns), status.st_nlink > 1)

@@ -21,9 +21,10 @@ from synapses_graph.context.reply import Reply, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import read_revision
-from synapses_graph.sources.changes import STAGED, WORKING, Sides, merged_commits, renames_in, sides_of
+from synapses_graph.sources.changes import Sides, merged_commits, renames_in, sides_of
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import Overlay
+from synapses_graph.sources.submodules import STAGED, WORKING
 
 _CHAINS_SHOWN = 3
 

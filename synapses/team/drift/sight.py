@@ -16,9 +16,10 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
 from synapses_graph.search.task import read_task
-from synapses_graph.sources.changes import WORKING, changes_in
-from synapses_graph.sources.git import git, records
+from synapses_graph.sources.changes import changes_in
+from synapses_graph.sources.git import records, try_git
 from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.submodules import WORKING
 
 _HITS = 10
 # Next to the best hit's 1, as for a packet's main and leading entities.
@@ -72,7 +73,7 @@ class Sight:
 
     def baseline(self) -> tuple[str, Files]:
         """Return the commit, or outside git the time, and the edits that are there already."""
-        head = git(self._root, "rev-parse", "--verify", "--quiet", "HEAD")
+        head = try_git(self._root, "rev-parse", "--verify", "--quiet", "HEAD")
         return (head.decode().strip(), self._digests(self._uncommitted())) if head else (f"@{time.time_ns()}", {})
 
     def edits(self, ground: Reading) -> Files:
@@ -85,16 +86,18 @@ class Sight:
         return {path: digest for path, digest in self._digests(paths).items() if before.get(path) != digest}
 
     def _uncommitted(self) -> list[str]:
-        changes = changes_in(self._root, WORKING, self._wanted, lambda path: self._graph.current_text(self._root, path))
-        return [change.path for change in changes]
+        found = changes_in(self._root, WORKING, self._wanted, lambda path: self._graph.current_text(self._root, path))
+        return [change.path for change in found.changes]
 
     def _committed_since(self, commit: str) -> list[str]:
         """By this worktree's own reflog, as the agents of one machine commit under one name."""
-        log = git(self._root, "log", "-g", "--no-show-signature", f"-{_MOST_STEPS}", "--format=%H %gs", "HEAD", "--")
+        log = try_git(
+            self._root, "log", "-g", "--no-show-signature", f"-{_MOST_STEPS}", "--format=%H %gs", "HEAD", "--"
+        )
         steps = takewhile(lambda step: not step.startswith(commit), os.fsdecode(log or b"").splitlines())
         own = "".join(f"{match[1]}\n" for step in steps if (match := _OWN_COMMIT.match(step)))
         listing = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--relative", "--no-renames")
-        return list(filter(self._wanted, records(git(self._root, *listing, stdin=own.encode()) or b"")))
+        return list(filter(self._wanted, records(try_git(self._root, *listing, stdin=own.encode()) or b"")))
 
     def _saved_since(self, nanoseconds: int) -> list[str]:
         paths = []

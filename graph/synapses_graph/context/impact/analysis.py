@@ -17,8 +17,9 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Kind, Symbol
 from synapses_graph.search import lookup
-from synapses_graph.sources.changes import WORKING, ends_elsewhere
+from synapses_graph.sources.changes import ends_elsewhere
 from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.submodules import WORKING
 
 DEFAULT_DEPTH = 2
 MAX_DEPTH = 10

@@ -54,7 +54,7 @@ class Diff(Struct):
 
 def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
     diff = Diff()
-    for change in changes_in(root, written, wanted, partial(graph.current_text, root)):
+    for change in changes_in(root, written, wanted, partial(graph.current_text, root)).changes:
         old, new = _facts(change.path, change.old_text), _facts(change.path, change.new_text)
         if old or new:
             diff.files[change.path], diff.former[change.path] = change, old

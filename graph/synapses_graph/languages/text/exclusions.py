@@ -2,6 +2,8 @@
 
 import re
 
+from synapses_graph.languages.unparsed import NOTEBOOK
+
 _SECRET = re.compile(
     r"\.env$|^env\.(?:local|dev\w*|prod\w*|stag\w*|test)$|^id_(?:rsa|dsa|ecdsa|ed25519)|_history$|^kube\.?config"
     r"|^\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|dockercfg|s3cfg|boto|my\.cnf|terraformrc|dev\.vars)$|\.tf(?:vars|state)"
@@ -24,7 +26,7 @@ _BOILERPLATE = re.compile(
     r"(?:licen[cs]e|copying|notice|authors|patents)(?:-[\w-]+)?(?:\.txt)?|\.(?:git\w+|\w+ignore)|lcov\.info"
 )
 _DATA_EXTENSIONS = """
-    csv tsv jsonl ndjson geojson log dat data snap golden map ipynb po pot mo svg eps ps dump patch diff orig rej
+    csv tsv jsonl ndjson geojson log dat data snap golden map po pot mo svg eps ps dump patch diff orig rej
     bak swp db sqlite sqlite3 parquet arrow avro npy npz pkl pickle h5 hdf5 mat onnx pt pth gguf safetensors bin shp
     shx dbf png jpg jpeg gif webp avif bmp ico icns tif tiff psd mp3 mp4 m4a wav ogg flac mov avi webm mkv ttf otf
     woff woff2 eot pdf doc docx xls xlsx ppt pptx odt zip gz tgz bz2 xz zst lzma 7z rar tar jar war whl egg deb rpm
@@ -79,6 +81,8 @@ def holds_private_key(text: str) -> bool:
 
 def by_content(path: str, text: str) -> str | None:
     """Return why a text file stays out after all."""
+    if _extension(path.lower()) == NOTEBOOK:  # Its outputs can hold anything.
+        return "notebooks are not parsed"
     if holds_private_key(text):
         return "holds a private key"
     if len(text) > (_MAX_SETTINGS_CHARS if _extension(path.lower()) in _STRUCTURED else _MAX_TEXT_CHARS):

@@ -1,0 +1,75 @@
+"""The repositories inside a checkout, and the commit that each is at in a revision of the outer one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Final
+
+from msgspec import Struct
+
+from synapses_graph.sources.discovery import is_foreign
+from synapses_graph.sources.git import SUBMODULE_MODE, GitError, git, is_repository, line_of, records, try_git
+
+WORKING: Final = "working"
+STAGED: Final = "staged"
+
+
+class Checkout(Struct, frozen=True):
+    prefix: str  # Its folder, ending in `/` unless it is the root.
+    revisions: tuple[str, ...]  # One for each that was asked about: a commit, the empty tree, `working` or `staged`.
+    problem: str = ""  # Why it cannot be read at those.
+
+
+def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[Checkout]:
+    """Yield the repository, then its submodules and the clones inside it, at any depth."""
+    yield Checkout(prefix, revisions)
+    folder = root / prefix
+    for path, staged_commit in _inner_repositories(folder).items():
+        recorded = [_recorded(folder, revision, path, staged_commit) for revision in revisions]
+        inner = f"{prefix}{path}/"
+        if not is_repository(root / inner):
+            if len(set(recorded) - {WORKING}) > 1:
+                yield Checkout(inner, (), "the submodule is not checked out")
+            continue
+        try:
+            # No revision of the outer repository knows a clone, so the clone's own last commit stands in.
+            default = empty_tree(root / inner) if staged_commit else head_of(root / inner)
+            commits = [commit or default for commit in recorded]
+            if all(c in (WORKING, default) or try_git(root / inner, "cat-file", "-e", c) == b"" for c in commits):
+                yield from checkouts(root, *commits, prefix=inner)
+            else:
+                yield Checkout(inner, (), "the submodule lacks the commit that is recorded for it")
+        except GitError as error:
+            yield Checkout(inner, (), f"git cannot read it: {error.complaint}")
+
+
+def head_of(folder: Path) -> str:
+    """Before the first commit, everything is new."""
+    found = try_git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    return line_of(found) if found else empty_tree(folder)
+
+
+def empty_tree(folder: Path) -> str:
+    return line_of(git(folder, "hash-object", "-t", "tree", "--stdin"))
+
+
+def _inner_repositories(folder: Path) -> dict[str, str]:
+    """Return the path of each submodule with its staged commit, and of each clone with none."""
+    found = {}
+    for record in records(
+        git(folder, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", staged=True)
+    ):
+        if record.startswith("?") and record.endswith("/"):
+            found[record[2:-1]] = ""
+        elif record[0] != "?" and record.startswith(SUBMODULE_MODE, 2):
+            found[record.partition("\t")[2]] = record.split()[2]
+    return {path: commit for path, commit in found.items() if not _is_left_out(folder / path)}
+
+
+def _is_left_out(folder: Path) -> bool:
+    return folder.is_symlink() or is_foreign(f"{folder}/")
+
+
+def _recorded(folder: Path, revision: str, path: str, staged_commit: str) -> str:
+    if revision in (WORKING, STAGED):
+        return WORKING if revision == WORKING else staged_commit
+    return line_of(try_git(folder, "rev-parse", "--verify", "--quiet", f"{revision}:./{path}") or b"")
