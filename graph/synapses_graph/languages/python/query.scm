@@ -16,7 +16,7 @@
 (import_from_statement) @import.from
 
 (assignment) @assignment
-(augmented_assignment left: (identifier) @_name (#eq? @_name "__all__")) @exports.extended
+(augmented_assignment left: (identifier) @assignment.augmented)
 (named_expression) @walrus
 [(for_statement) (for_in_clause)] @loop
 [(for_statement) (while_statement)] @loop.extent

@@ -6,9 +6,9 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, parts, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.python.definitions import PythonDefinitions
+from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
 from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
@@ -19,7 +19,7 @@ _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement
 _MAX_UNPACKING_DEPTH = 8
 
 
-class PythonExtractor(PythonDefinitions):
+class PythonExtractor(PythonDynamicImports):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.receivers = {}
@@ -48,6 +48,7 @@ class PythonExtractor(PythonDefinitions):
     def on_outer_names(self, node: Node, _: Captures) -> None:
         if self.scope.kind is not ScopeKind.FILE:
             self._outer_names.update((self.scope, text_of(name)) for name in parts(node))
+            self.changed_names.update(map(text_of, parts(node)))
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -73,9 +74,11 @@ class PythonExtractor(PythonDefinitions):
         in_enum = self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is Kind.ENUM
         return in_enum and not text_of(target).startswith("_")
 
-    def on_exports_extended(self, node: Node, _: Captures) -> None:
-        more = _listed_names(node.child_by_field_name("right") or node)
-        self.exports = None if self.exports is None or more is None else self.exports + more
+    def on_assignment_augmented(self, target: Node, _: Captures) -> None:
+        self.changed_names.add(name := text_of(target))
+        if name == "__all__":
+            more = _listed_names(child(target.parent, "right") or target)
+            self.exports = None if self.exports is None or more is None else self.exports + more
 
     def on_walrus(self, node: Node, _: Captures) -> None:
         self._assign(parts(node)[0], node, lambda: self.table.inferred(self.lower(node)))

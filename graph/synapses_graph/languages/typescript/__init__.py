@@ -11,8 +11,10 @@ _TEST_FILE = re.compile(
 )
 _MANIFEST = re.compile(r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json")
 _SCRIPT = re.compile(
-    r"<!--.*?-->|<script\b(?:\"[^\"]*\"|'[^']*'|[^>\"'])*>(.*?)</script\s*>", re.DOTALL | re.IGNORECASE
+    r"<!--.*?-->|<script\b(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^>\"'])*?)(?:/>|>(?P<code>.*?)</script\s*>)",
+    re.DOTALL | re.IGNORECASE,
 )
+_SOURCE_ATTRIBUTE = re.compile(r"\ssrc\s*=\s*(\"[^\"\n]+\"|'[^'\n]+')")
 _GLOBAL_NAMES = """
     AbortController Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error Event EventTarget FormData
     Function Headers Intl JSON Map Math Number Object Promise Proxy RangeError ReadableStream Reflect RegExp Request
@@ -87,9 +89,12 @@ class Vue(TypeScript):
         """All but the script blocks is emptied, line by line."""
         kept, end = [], 0
         for block in _SCRIPT.finditer(text):
-            if block[1] is not None:
-                kept += ["\n" * text.count("\n", end, block.start(1)), block[1], ";"]
-                end = block.end(1)
+            if source := _SOURCE_ATTRIBUTE.search(block["attributes"] or ""):
+                kept += ["\n" * text.count("\n", end, block.start()), f"import {source[1]};"]
+                end = block.start()
+            if block["code"] is not None:
+                kept += ["\n" * text.count("\n", end, block.start("code")), block["code"], ";"]
+                end = block.end("code")
         return super().extract(path, "".join(kept) + "\n" * text.count("\n", end) + " " * (not text.endswith("\n")))
 
 

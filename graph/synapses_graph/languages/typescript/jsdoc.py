@@ -8,6 +8,9 @@ _TAG = re.compile(
     r"@(param|arg|argument|returns?|type|typedef)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}[\s*]*\[?([\w$.]*)"
 )
 _IMPORT = re.compile(r"@import\s+([^@;]*?from\s*['\"][^'\"]+['\"])")
+_TYPED_TAG = re.compile(r"@(?!example|default|see)\w+[\s*]*\{(?!@)")
+_IMPORT_TYPE = re.compile(r"\bimport\([\s*]*(['\"][^'\"\n]+['\"])")
+_BRACE = re.compile(r"[{}]")
 _CLOSURE_ONLY = re.compile(r"(?m)^\s*\*|^\.\.\.|(?:^|(?<=[<|(,]))\s*[?!]|[=?]$|\.(?=<)")
 
 
@@ -33,5 +36,21 @@ def types_in(comment: str) -> Types:
     return found
 
 
-def imports_in(comment: str) -> list[str]:
-    return ["import " + re.sub(r"(?m)^\s*\*", "", clause) for clause in _IMPORT.findall(comment)]
+def imports_in(comment: str) -> list[tuple[int, str]]:
+    """Return a statement for each `@import` and each `import("x")` in a type, with the number of lines before it."""
+    found = [
+        (tag.start(), "import " + re.sub(r"(?m)^[ \t]*\*(?! *as\b)", "", tag[1])) for tag in _IMPORT.finditer(comment)
+    ]
+    for tag in _TYPED_TAG.finditer(comment):
+        types = _IMPORT_TYPE.finditer(comment, tag.end(), _closing_brace(comment, tag.end()))
+        found += [(imported.start(), f"import {imported[1]}") for imported in types]
+    return [(comment.count("\n", 0, start), statement) for start, statement in found]
+
+
+def _closing_brace(comment: str, start: int) -> int:
+    depth = 1
+    for brace in _BRACE.finditer(comment, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.start()
+    return start

@@ -1,7 +1,6 @@
 """What a file imports and exports, as an ES module or in CommonJS, and what its assignments and tests define."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -13,7 +12,8 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
-from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped, wraps_a_function
+from synapses_graph.languages.typescript.definitions import unwrapped, wraps_a_function
+from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
 from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
 from synapses_graph.model import Kind
 
@@ -24,10 +24,11 @@ _TEST_CALL = re.compile(
 )
 # These wrap a component, or give an instance of a class.
 _HANDS_BACK = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*|connect\(.*", re.DOTALL)
+_DIRECTIVE = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
 _NOT_IN_A_NAME = re.compile(r"[,#\s]+|::")
 
 
-class TypeScriptExtractor(TypeScriptDefinitions):
+class TypeScriptExtractor(TypeScriptDynamicImports):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, []
@@ -56,26 +57,28 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def on_comment(self, node: Node, captures: Captures) -> None:
         super().on_comment(node, captures)
-        if self.language.name != "typescript" and ("@typedef" in (text := text_of(node)) or "@import" in text):
+        text = text_of(node)
+        if (directive := _DIRECTIVE.match(text)) and _precedes_all_code(node):
+            is_path = directive[1] == "path" and "<reference" in text and not directive[2].startswith((".", "/"))
+            self.import_module(node, f"./{directive[2]}" if is_path else directive[2])
+        elif self.language.name != "typescript" and text.startswith("/*") and ("@typedef" in text or "import" in text):
             for name, written in jsdoc.types_in(text).aliases.items():
                 self.bind_name(name, partial(self.spelled_type, written))
                 self._types_exported[name] = self.deferred(partial(self.spelled_type, written))
-            for statement in jsdoc.imports_in(text):
-                self._bind_imports(child(self.parse_fragment(statement.encode()), 0) or node, self._named_module)
-
-    def _named_module(self, source: Node) -> int:
-        return self.table.add(Op.MODULE, unquoted(source))
+            for offset, statement in jsdoc.imports_in(text) if text.startswith("/**") else ():
+                in_place = "\n" * (node.start_point[0] + offset) + statement
+                self._bind_imports(child(self.parse_fragment(in_place.encode()), 0) or node)
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self._bind_imports(node, self._module)
+        self._bind_imports(node)
 
-    def _bind_imports(self, node: Node, module_of: Callable[[Node], int]) -> None:
+    def _bind_imports(self, node: Node) -> None:
         clause = child(node, 0)
         source = child(node, "source") or child(clause, "source")
         if source is None or clause is None:
             return
-        module = module_of(source)
+        module = self._module(source)
         for part in parts(clause):
             if part.type == "identifier" and clause.type == "import_clause":
                 self.bind_name(text_of(part), partial(self._imported, module, "default"))
@@ -86,10 +89,10 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 self.bind_name(unquoted(child(specifier, "alias")) or name, partial(self._imported, module, name))
 
     def on_export(self, node: Node, _: Captures) -> None:
-        if self.scope.kind is not ScopeKind.FILE:
-            return
         source, declaration = child(node, "source"), child(node, "declaration")
         module = self._module(source) if source else UNKNOWN
+        if self.scope.kind is not ScopeKind.FILE:
+            return
         if declaration is not None:
             for name in self._declared_names(declaration):
                 self._export("default" if children_of_type(node, "default") else name, partial(self.lookup, name))
@@ -138,7 +141,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         value = unwrapped(child(node, "value"))
         while value is not None and value.type in ("member_expression", "await_expression"):
             value = child(value, 0)
-        if value is None or _loaded(value) is None:
+        if value is None or not self.modules_returned(value):
             super().on_variable(node, captures)
             return
         for name, make in self.destructured(self.named(node), partial(self.lower, child(node, "value"))):
@@ -146,8 +149,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self.bind_name(text_of(name), make)
 
     def on_call(self, call: Node, captures: Captures) -> None:
-        if source := _loaded(call):
-            self._module(source)
+        if self.note_call(call):
             return
         if self.drafts[0].definition.is_test:
             self._define_test(call)
@@ -176,13 +178,13 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def lower_call_expression(self, node: Node) -> int:
         callee = self.callee_node(node)
-        if source := _loaded(node):
-            return self._required(self._named_module(source))
+        if modules := self.modules_returned(node):
+            return self._required(modules)
         if callee is not None and unquoted(child(callee, "property")) == "bind":
             return self.table.read(self.lower(child(callee, "object")))
         first, written = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
-        if written.endswith(b"lazy") and (source := _loaded(child(first, "body") or node)):
-            return self.table.inferred(self._imported(self._named_module(source), "default"))
+        if written.endswith(b"lazy") and (modules := self.modules_returned(child(first, "body") or node)):
+            return self.table.inferred(self._imported(modules, "default"))
         if first is not None and first.type == "identifier" and _HANDS_BACK.fullmatch(written):
             given = self.instance(first) if written == b"inject" else self.lower(first)
             return self.table.first(self.call(node), self.table.inferred(given))
@@ -208,6 +210,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         return self.member_access(node)
 
     def finish(self) -> None:
+        super().finish()
         if self._exported and "exports" not in self.scope.bindings:
             self.bind_name("exports", lambda: self._required(self.table.symbol(0)))
 
@@ -243,6 +246,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def _reassign(self, name: str, value: Node) -> None:
         scope = self.scope_of(name)
+        self.note_assignment(name, value)
         assigned = self.deferred(partial(self.lower, value))
         if scope is not None and scope.bindings[name][0].is_local:
             scope.bind(name, assigned)
@@ -279,10 +283,9 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 owner.fields.setdefault(STATIC + text_of(name), [assigned])
 
 
-def _loaded(call: Node) -> Node | None:
-    """Return the string in `require("x")` or `import("x")`."""
-    callee = call.child(0) if call.type == "call_expression" else None
-    if callee is None or callee.child_count > 1 or callee.text not in (b"require", b"import"):
-        return None
-    source = child(call, "arguments", 0)
-    return source if source is not None and source.type == "string" else None
+def _precedes_all_code(comment: Node) -> bool:
+    """Further down, a triple-slash directive is a plain comment."""
+    before = comment.prev_sibling
+    while before is not None and before.type in ("comment", "hash_bang_line"):
+        before = before.prev_sibling
+    return before is None and comment.parent is not None and comment.parent.parent is None

@@ -1,0 +1,132 @@
+"""Imports that are written as calls, such as `require("x")` under any of its names, where the name is a constant."""
+
+import re
+
+from tree_sitter import Node
+
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, child, parts, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import Scope
+from synapses_graph.languages.typescript.constants import Constants
+from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped
+from synapses_graph.languages.typescript.values import unquoted
+from synapses_graph.model import Kind
+
+_GLOBAL = r"(?:(?:window|globalThis|global|self)\.)?"
+_REQUIRE = (
+    rf"(?:{_GLOBAL}(?:(?:module|require\.main|process\.mainModule|import\.meta)\.)?require|__non_webpack_require__)"
+)
+_RETURNS_THE_MODULE = re.compile(
+    rf"import|{_REQUIRE}|{_GLOBAL}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
+)
+_ONLY_NAMES_IT = re.compile(rf"{_REQUIRE}\.resolve(?:Weak)?|import\.meta\.resolve|{_GLOBAL}importScripts|define|URL")
+# The last name of each of those, which spares most calls a closer look.
+_LAST_NAMES = re.compile(
+    rb"(?:require(?:__|Actual)?|import(?:Actual|Scripts)?|getBuiltinModule|resolve(?:Weak)?|define|URL)['\"\])!]*$"
+    rb"|createRequire\("
+)
+_MAKES_A_REQUIRE = re.compile(rb"(?:^|\.)_?createRequire$")
+_OFTEN_LOCAL = ("self", "module", "define", "URL", "System")
+_MAX_STEPS = 8
+_MAX_CALLEE_BYTES = 120
+
+
+class TypeScriptDynamicImports(TypeScriptDefinitions):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self._values: dict[tuple[Scope | None, str], Node | None] = {}  # None for a variable with several.
+        self._require_names: set[bytes] = set()  # Of the variables that may hold `require`.
+        self._calls: list[tuple[Node, Node, Scope]] = []
+        self._constants = Constants(path.rpartition("/")[2], self._value_of)
+
+    def on_variable(self, node: Node, captures: Captures) -> None:
+        scope, name, value = self.scope, self.named(node), child(node, "value")
+        super().on_variable(node, captures)
+        inner, self.scope = self.scope, scope
+        if value is not None and name.type == "identifier":
+            self.note_assignment(text_of(name), value)
+        self.scope = inner
+
+    def note_assignment(self, name: str, value: Node) -> None:
+        key = (self.scope_of(name), name)
+        self._values[key] = None if key in self._values else value
+        if value.end_byte - value.start_byte < _MAX_CALLEE_BYTES and b"equire" in (value.text or b""):
+            self._require_names.add(name.encode())
+
+    def note_call(self, call: Node) -> bool:
+        """Return whether it is a plain import, and so no call. The others wait until every variable is known."""
+        if callee := self.callee_node(call):
+            self._calls.append((call, callee, self.scope))
+        return callee is not None and callee.child_count < 2 and bool(self.modules_returned(call))
+
+    def finish(self) -> None:
+        for call, callee, self.scope in self._calls:
+            loader = self._loader(callee)
+            if loader and (_RETURNS_THE_MODULE.fullmatch(loader) or _ONLY_NAMES_IT.fullmatch(loader)):
+                for source, specifier in self._specifiers(call, loader):
+                    self.import_module(source, specifier)
+        self.scope = self.file_scope
+
+    def modules_returned(self, node: Node) -> int:
+        """Return the row of the module that a call gives, which is 0 for anything else."""
+        callee = self.callee_node(node) if node.type == "call_expression" else None
+        if callee is None or not _RETURNS_THE_MODULE.fullmatch(loader := self._loader(callee)):
+            return 0
+        if (first := child(node, "arguments", 0)) is None or first.type == "array":
+            return 0
+        return self.table.either(self.table.add(Op.MODULE, name) for _, name in self._specifiers(node, loader))
+
+    def _value_of(self, name: str) -> Node | None:
+        scope = self.scope_of(name)
+        is_assigned_once = scope is not None and len(scope.bindings[name]) == 1
+        return self._values.get((scope, name)) if is_assigned_once else None
+
+    def _loader(self, callee: Node) -> str:
+        if callee.end_byte - callee.start_byte > _MAX_CALLEE_BYTES:
+            return ""
+        written = callee.text or b""
+        return self._spelling(callee) if written in self._require_names or _LAST_NAMES.search(written) else ""
+
+    def _spelling(self, written: Node | None, steps: int = 0) -> str:
+        """Return the dotted name of a callee, without casts and with variables replaced by their values."""
+        node = unwrapped(written)
+        if node is None or steps > _MAX_STEPS:
+            return ""
+        match node.type:
+            case "member_expression" | "subscript_expression":
+                key = child(node, "property") or child(node, "index", 0)
+                return f"{self._spelling(child(node, 'object'), steps + 1)}.{unquoted(key)}"
+            case "call_expression":
+                return "require" if _MAKES_A_REQUIRE.search((child(node, "function") or node).text or b"") else ""
+            case "non_null_expression" | "type_assertion" | "sequence_expression":
+                return self._spelling(child(node, -1), steps + 1)
+            case "binary_expression" | "ternary_expression":
+                choices = (self._spelling(part, steps + 1) for part in parts(node)[-2:])
+                return next(filter(_RETURNS_THE_MODULE.fullmatch, choices), "")
+            case "identifier":
+                return self._spelling_of_name(text_of(node), steps)
+        return text_of(node)
+
+    def _spelling_of_name(self, name: str, steps: int) -> str:
+        if (defined := self.defined(name)) and defined.definition.kind is Kind.FUNCTION:
+            return ""
+        if name != "require" and name.encode() in self._require_names:
+            return self._spelling(self._value_of(name), steps + 1)
+        scope = self.scope_of(name) if name in _OFTEN_LOCAL else None
+        return "" if scope and (name != "URL" or scope.bindings[name][0].is_local) else name
+
+    def _specifiers(self, call: Node, loader: str) -> list[tuple[Node, str]]:
+        arguments = parts(child(call, "arguments"))
+        if loader == "URL":  # Bundlers take `new URL("./worker.js", import.meta.url)` as an import.
+            is_of_a_script = len(arguments) == 2 and arguments[1].text == b"import.meta.url"
+            sources = [call] if is_of_a_script and re.search(r"\.[cm]?[jt]sx?$", unquoted(arguments[0])) else []
+        elif lists := [argument for argument in arguments[:2] if argument.type == "array"]:  # As AMD writes them.
+            sources = [item for item in parts(lists[0]) if unquoted(item) not in ("require", "exports", "module")]
+        elif loader.endswith("importScripts"):  # Its names are URLs, so a bare one is relative too.
+            names = [(source, self._constants.value(source)) for source in arguments]
+            return [(source, f"./{name}") for source, name in names if isinstance(name, str) and ":" not in name]
+        else:
+            first = unwrapped(arguments[0]) if arguments and loader != "define" else None
+            sources = [] if first is None else parts(first)[1:] if first.type == "ternary_expression" else [first]
+        return [(source, name) for source in sources if isinstance(name := self._constants.value(source), str) and name]
