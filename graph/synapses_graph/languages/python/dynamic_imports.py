@@ -28,7 +28,9 @@ _RETURN_NO_MODULE = ("find_spec", "run_module")
 _NAME_A_MEMBER = ("resolve_name", "import_string")
 _LOADER_NAMES = tuple({name.rpartition(".")[2] for name in _LOADERS})
 _SPECIFIER = re.compile(r"\.*\w+(?:\.\w+)*|\.+")
+_CONCATENATIONS = ("string", "concatenated_string", "interpolation", "parenthesized_expression")
 _MAX_STEPS = 8
+_MAX_CHARS = 200
 
 Loaded = tuple[list[int], int | None]  # What a call imports, and what it returns if that is known.
 
@@ -47,7 +49,8 @@ class PythonDynamicImports(PythonDefinitions):
 
     def finish(self) -> None:
         """What a callee is another name for is known only once every scope is complete."""
-        for call, self.scope in self._calls:
+        for call, scope in self._calls:
+            self.scope = scope
             for imported, _ in self._loaded(call):
                 for row in imported:
                     self.add_import(call, row)
@@ -142,17 +145,12 @@ class PythonDynamicImports(PythonDefinitions):
         if text in ("__name__", "__spec__.name"):
             return "." + self.path.rpartition("/")[2].partition(".")[0].removesuffix("__init__")
         is_sum = node.type == "binary_operator" and text_of(child(node, "operator") or node) == "+"
-        if not is_sum and node.type not in (
-            "string",
-            "concatenated_string",
-            "interpolation",
-            "parenthesized_expression",
-        ):
+        if not is_sum and node.type not in _CONCATENATIONS:
             return None
         whole = ""
         for part in parts(node):
             if part.type not in ("string_start", "string_end"):
-                if (piece := self._constant(part, scope, steps + 1)) is None:
+                if len(whole) > _MAX_CHARS or (piece := self._constant(part, scope, steps + 1)) is None:
                     return None
                 whole += piece.removeprefix(".") if whole == "." and "__" in text else piece
         return whole

@@ -14,9 +14,8 @@ from synapses_graph.languages.typescript.values import unquoted
 from synapses_graph.model import Kind
 
 _GLOBAL = r"(?:(?:window|globalThis|global|self)\.)?"
-_REQUIRE = (
-    rf"(?:{_GLOBAL}(?:(?:module|require\.main|process\.mainModule|import\.meta)\.)?require|__non_webpack_require__)"
-)
+_MODULE = r"(?:(?:module|require\.main|process\.mainModule|import\.meta)\.)?"
+_REQUIRE = rf"(?:{_GLOBAL}{_MODULE}require|__non_webpack_require__)"
 _RETURNS_THE_MODULE = re.compile(
     rf"import|{_REQUIRE}|{_GLOBAL}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
 )
@@ -26,7 +25,6 @@ _LAST_NAMES = re.compile(
     rb"(?:require(?:__|Actual)?|import(?:Actual|Scripts)?|getBuiltinModule|resolve(?:Weak)?|define|URL)['\"\])!]*$"
     rb"|createRequire\("
 )
-_MAKES_A_REQUIRE = re.compile(rb"(?:^|\.)_?createRequire$")
 _OFTEN_LOCAL = ("self", "module", "define", "URL", "System")
 _MAX_STEPS = 8
 _MAX_CALLEE_BYTES = 120
@@ -37,6 +35,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         super().__init__(language, path, text)
         self._values: dict[tuple[Scope | None, str], Node | None] = {}  # None for a variable with several.
         self._require_names: set[bytes] = set()  # Of the variables that may hold `require`.
+        self.create_require_names = {"createRequire"}
         self._calls: list[tuple[Node, Node, Scope]] = []
         self._constants = Constants(path.rpartition("/")[2], self._value_of)
 
@@ -51,8 +50,16 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
     def note_assignment(self, name: str, value: Node) -> None:
         key = (self.scope_of(name), name)
         self._values[key] = None if key in self._values else value
-        if value.end_byte - value.start_byte < _MAX_CALLEE_BYTES and b"equire" in (value.text or b""):
+        is_short = value.end_byte - value.start_byte < _MAX_CALLEE_BYTES
+        if is_short and (b"require" in (value.text or b"") or self._creates_require(value)):
             self._require_names.add(name.encode())
+
+    def on_assignment_augmented(self, target: Node, _: Captures) -> None:
+        self._values[self.scope_of(text_of(target)), text_of(target)] = None
+
+    def _creates_require(self, call: Node) -> bool:
+        callee = child(call, "function")
+        return callee is not None and text_of(child(callee, "property") or callee) in self.create_require_names
 
     def note_call(self, call: Node) -> bool:
         """Return whether it is a plain import, and so no call. The others wait until every variable is known."""
@@ -61,7 +68,8 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return callee is not None and callee.child_count < 2 and bool(self.modules_returned(call))
 
     def finish(self) -> None:
-        for call, callee, self.scope in self._calls:
+        for call, callee, scope in self._calls:
+            self.scope = scope
             loader = self._loader(callee)
             if loader and (_RETURNS_THE_MODULE.fullmatch(loader) or _ONLY_NAMES_IT.fullmatch(loader)):
                 for source, specifier in self._specifiers(call, loader):
@@ -98,7 +106,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
                 key = child(node, "property") or child(node, "index", 0)
                 return f"{self._spelling(child(node, 'object'), steps + 1)}.{unquoted(key)}"
             case "call_expression":
-                return "require" if _MAKES_A_REQUIRE.search((child(node, "function") or node).text or b"") else ""
+                return "require" if self._creates_require(node) else ""
             case "non_null_expression" | "type_assertion" | "sequence_expression":
                 return self._spelling(child(node, -1), steps + 1)
             case "binary_expression" | "ternary_expression":

@@ -10,6 +10,7 @@ _TAG = re.compile(
 _IMPORT = re.compile(r"@import\s+([^@;]*?from\s*['\"][^'\"]+['\"])")
 _TYPED_TAG = re.compile(r"@(?!example|default|see)\w+[\s*]*\{(?!@)")
 _IMPORT_TYPE = re.compile(r"\bimport\([\s*]*(['\"][^'\"\n]+['\"])")
+_MARGIN = re.compile(r"(?<=\n)[ \t]*\*")
 _BRACE = re.compile(r"[{}]")
 _CLOSURE_ONLY = re.compile(r"(?m)^\s*\*|^\.\.\.|(?:^|(?<=[<|(,]))\s*[?!]|[=?]$|\.(?=<)")
 
@@ -38,9 +39,7 @@ def types_in(comment: str) -> Types:
 
 def imports_in(comment: str) -> list[tuple[int, str]]:
     """Return a statement for each `@import` and each `import("x")` in a type, with the number of lines before it."""
-    found = [
-        (tag.start(), "import " + re.sub(r"(?m)^[ \t]*\*(?! *as\b)", "", tag[1])) for tag in _IMPORT.finditer(comment)
-    ]
+    found = [(tag.start(), "import " + _MARGIN.sub("", tag[1])) for tag in _IMPORT.finditer(comment)]
     for tag in _TYPED_TAG.finditer(comment):
         types = _IMPORT_TYPE.finditer(comment, tag.end(), _closing_brace(comment, tag.end()))
         found += [(imported.start(), f"import {imported[1]}") for imported in types]

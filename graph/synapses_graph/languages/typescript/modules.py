@@ -86,7 +86,10 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
                 self.bind_name(text_of(child(part, 0) or part), partial(self._required, module))
             for specifier in children_of_type(part, "import_specifier"):
                 name = unquoted(child(specifier, "name"))
-                self.bind_name(unquoted(child(specifier, "alias")) or name, partial(self._imported, module, name))
+                alias = unquoted(child(specifier, "alias")) or name
+                self.bind_name(alias, partial(self._imported, module, name))
+                if name == "createRequire":
+                    self.create_require_names.add(alias)
 
     def on_export(self, node: Node, _: Captures) -> None:
         source, declaration = child(node, "source"), child(node, "declaration")

@@ -20,6 +20,7 @@
 (interface_body (property_signature) @field)
 (variable_declarator) @variable
 (assignment_expression) @assignment
+(augmented_assignment_expression left: (identifier) @assignment.augmented)
 
 [(statement_block) (for_statement) (switch_body)] @scope
 [(arrow_function) (function_expression) (generator_function)] @lambda
