@@ -87,6 +87,10 @@ class Language(ABC):
         """Whether a file of this name says where imports lead."""
         return False
 
+    def reads_as_manifest(self, path: str, text: str) -> bool:
+        """Some manifests can have any name, such as the file that a tsconfig extends."""
+        return self.is_manifest(path.rpartition("/")[2])
+
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         """Return the keys and values that it adds to `Files.lookup`. A malformed one raises ValueError."""
         return []

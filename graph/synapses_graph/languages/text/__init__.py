@@ -38,7 +38,7 @@ class PlainText(Language):
                     return language.extract(path, text)
         facts = sectioned(path, text, self.headings(path, text), is_test=self.is_test(path))
         for language in self._languages:
-            if language.is_manifest(path.rpartition("/")[2]):
+            if language.reads_as_manifest(path, text):
                 try:
                     facts.provides += language.read_manifest(path, text)
                 except (ValueError, RecursionError) as error:
