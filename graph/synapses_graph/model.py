@@ -7,6 +7,8 @@ from msgspec import Struct
 
 Json = dict[str, Any]
 
+REDACTED: Final = "<redacted>"  # In source, it stands for the value of a secret.
+
 # A symbol's key is its file's number followed by its ordinal in that file, so a file's rows form one range.
 ORDINAL_BITS: Final = 16
 MAX_SYMBOLS_PER_FILE: Final = 1 << ORDINAL_BITS

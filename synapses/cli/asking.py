@@ -13,6 +13,7 @@ from synapses.cli.terminal import ProgressBar, print_reply, tell, text_of
 from synapses.project import Project
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING
+from synapses_graph.search.task import MAX_TASK_CHARS
 from synapses_graph.text import one_line
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def ask(
 
     prompt, as_json = prompt or prompt_flag, wants_json(as_json, format_name)
     with ExitStack() as stack:
-        tracing, text = _tracing(stack) if trace else None, text_of(prompt) if prompt == "-" else prompt
+        tracing, text = _tracing(stack) if trace else None, text_of(prompt, MAX_TASK_CHARS) if prompt == "-" else prompt
         with ProgressBar() as bar:
             Project(root, progress=bar.report).index()
 

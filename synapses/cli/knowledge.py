@@ -22,6 +22,7 @@ from synapses.cli.terminal import answer, print_reply, text_of
 from synapses.files.text_file import write_whole
 from synapses.project import Project
 from synapses.rule import SEVERITIES
+from synapses.stored_text import MAX_TEXT_CHARS
 from synapses_graph.context.intents import PHASES
 from synapses_graph.errors import SynapsesError
 
@@ -153,7 +154,7 @@ memory = family("memory", "Keep decisions, failures and lessons with the code th
 @REPORTING
 def save(text: str | None, **given: Any) -> None:
     """Store an episode. A TEXT of - is read from stdin."""
-    content = text_of(text) if text == "-" else text or given["content"]
+    content = text_of(text, MAX_TEXT_CHARS) if text == "-" else text or given["content"]
     run(lambda project: project.memory.save, given | {"content": content})
 
 

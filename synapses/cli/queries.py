@@ -26,6 +26,7 @@ from synapses.cli.terminal import ProgressBar, answer, print_reply, text_of
 from synapses.modes import MODES, ContextCall, get_context
 from synapses.project import Project
 from synapses_graph.context.intents import PHASE_CHOICES
+from synapses_graph.search.task import MAX_TASK_CHARS
 
 Many = tuple[str, ...]
 _SYMBOL = "A symbol is an id, Cart.total, total, a file or path:line."
@@ -60,7 +61,7 @@ def context(task: str, task_flag: str, format_name: str, root: str | None, as_js
     TASK is what you want to do, in plain words. - reads it from stdin.
     """
     text = task or task_flag
-    call = ContextCall(task=text_of(text) if text == "-" else text, **arguments)
+    call = ContextCall(task=text_of(text, MAX_TASK_CHARS) if text == "-" else text, **arguments)
     answer(
         root, lambda project: get_context(used_by(project, call.agent), call), as_json=wants_json(as_json, format_name)
     )
@@ -166,7 +167,7 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **argum
     """
     from synapses.view.drawing import Drawing
 
-    text = text_of(task) if task == "-" else task
+    text = text_of(task, MAX_TASK_CHARS) if task == "-" else task
     with ProgressBar() as bar:
         drawing = Drawing(Project(root, progress=bar.report), text, **arguments)
     if output == "-":

@@ -7,10 +7,9 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from click import get_current_context
+import click
 
 from synapses.project import Project
 from synapses_graph.context.reply import Reply
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
 
 # A bar that is gone before it can be read is only a flicker.
 _QUIET_SECONDS = 0.3
+_MAX_FILE_CHARS = 50_000_000
+_MOST_BYTES_PER_CHAR = 4
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -48,12 +49,17 @@ class ProgressBar(ExitStack):
         return bar, bar.add_task("")
 
 
-def text_of(file: str) -> str:
-    """A file of - is stdin."""
+def text_of(file: str, max_chars: int = _MAX_FILE_CHARS) -> str:
+    """A file of - is stdin. One that is surely past the limit is refused before it is read whole."""
+    max_bytes, name = _MOST_BYTES_PER_CHAR * (max_chars + 1), "the input" if file == "-" else quoted(file, 200)
     try:
-        return decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+        with click.open_file(file, "rb") as stream:
+            data = stream.read(max_bytes + 1)
     except OSError as error:
-        raise SynapsesError(f"cannot read {quoted(file, 200)}: {error.strerror}") from None
+        raise SynapsesError(f"cannot read {name}: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise SynapsesError(f"{name} is longer than the limit of {max_chars:,} characters")
+    return decode(data)
 
 
 def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> Reply:
@@ -70,7 +76,7 @@ def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> st
     if shown and sys.stdout.isatty() and not (as_json or is_verbatim or os.environ.get("TERM") == "dumb"):
         from synapses.cli.display.screen import show
 
-        show(get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
+        show(click.get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
     else:
         sys.stdout.write(shown)
     sys.stdout.flush()

@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from synapses.clients.catalog import CLIENTS, Client
 from synapses.clients.launch import why_not_started
+from synapses.clients.masking import masked_settings
 from synapses.clients.parts import UNKNOWN, EditHook, Guidance, Part, Server, guidance_path
 from synapses.clients.receipts import Receipt, Receipts
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
-from synapses_graph.model import Json
+from synapses_graph.model import REDACTED, Json
 
 _NOTHING = re.compile(r'\s*(?:\{\s*(?:"\w+"\s*:\s*\{\s*\}\s*)?\}\s*)?')  # No text, or settings that are empty.
 
@@ -31,9 +32,9 @@ class _Change(Struct, frozen=True):
         return "deleted" if self.text is None else "changed" if self.part.file.exists else "created"
 
     def to_json(self) -> Json:
-        """The diff has no lines of context, which could hold other servers' keys."""
         file = self.part.file
-        lines = difflib.unified_diff(file.text.splitlines(), (self.text or "").splitlines(), n=0, lineterm="")
+        old, new = (masked_settings(file.path, text).splitlines() for text in (file.text, self.text or ""))
+        lines = difflib.unified_diff(old, new, n=0, lineterm="")
         return {"path": file.path, "action": self.action, "diff": "".join(f"{line}\n" for line in list(lines)[2:])}
 
 
@@ -144,6 +145,8 @@ def _carried_out(client: Client, changes: list[_Change], receipts: Receipts | No
             receipts.record(change.part.file, change.receipt)
         else:
             lines.append(f"\n## {file['path']}\n```diff\n{file['diff']}```")
+    if not receipts and any(REDACTED in file["diff"] for file in files):
+        lines.append(f"\nThe diff has {REDACTED} in place of values that may be secret. The files keep them.")
     data = {"client": client.name, "changed": bool(changes), "dry_run": receipts is None, "files": files}
     return Reply("\n".join(lines) + "\n", data)
 

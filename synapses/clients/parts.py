@@ -1,6 +1,7 @@
 """What a connection adds to a client's files. Each part can be put into a text, and taken out of it."""
 
 import hashlib
+import json
 import os
 import re
 import shlex
@@ -13,6 +14,7 @@ from synapses.clients.catalog import SHARED_GUIDANCE, Client
 from synapses.files.documents import Document
 from synapses.files.text_file import TextFile
 from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.redaction import mask_secrets
 
 _BEGIN, _END = "<!-- synapses:begin -->", "<!-- synapses:end -->"
 _GUIDANCE = """\
@@ -74,7 +76,14 @@ class Server:
 
     def replaced(self, text: str) -> Any:
         entry = self.entry(text)
-        return None if entry is None else {key: entry.get(key) for key in launch.ENTRY_KEYS}
+        former = None if entry is None else {key: entry.get(key) for key in launch.ENTRY_KEYS}
+        # A receipt may hold no secret, and without the secret it could not give the entry back.
+        if (written := json.dumps(former, default=str)) != mask_secrets("entry.json", written):
+            raise SynapsesError(
+                f"in {self.file.path}, the command of the entry for Synapses holds a secret, and `connect` would "
+                "replace it: move the secret to the entry's `env`"
+            )
+        return former
 
     def removed(self, text: str, former: Any) -> str:
         """An entry that we did not make goes only if `connect` could write all of it again."""

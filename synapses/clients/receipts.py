@@ -1,11 +1,14 @@
 """What `connect` changed in each file, so that `disconnect` can give back every byte.
 
-These files often hold keys, so a receipt has only the stretch that was replaced, and only its owner can read it.
+These files often hold keys, so a receipt has only the words that were replaced, and only its owner can read it.
 """
 
+import difflib
 import hashlib
 import json
+import re
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,9 @@ from msgspec.structs import asdict
 from synapses.files.text_file import TextFile, write_whole
 from synapses.state.location import locate
 
+_Edit = tuple[int, int, str]  # A stretch of the text as we left it, and what stood there.
+_WORD = re.compile(r"\w+|\W")
+
 
 class Receipt(Struct, frozen=True):
     digest: str  # Of the text as we left it.
@@ -24,16 +30,30 @@ class Receipt(Struct, frozen=True):
     old: str
     made: int  # 1 if the file was new, and one more for each new folder above it.
     former: Any = None
+    more: tuple[_Edit, ...] = ()  # The edits after the first, which `start`, `end` and `old` describe.
 
     @classmethod
     def of(cls, before: str, after: str, made: int, former: Any) -> "Receipt":
-        start = _shared(before, after)
-        tail = _shared(before[start:][::-1], after[start:][::-1])
-        return cls(_digest(after), start, len(after) - tail, before[start : len(before) - tail], made, former)
+        first, *more = _edits(before, after) or [(0, 0, "")]
+        return cls(_digest(after), *first, made, former, tuple(more))
 
     def undone(self, text: str) -> str | None:
         """None if someone has edited the file since."""
-        return text[: self.start] + self.old + text[self.end :] if _digest(text) == self.digest else None
+        if _digest(text) != self.digest:
+            return None
+        for start, end, old in (*self.more[::-1], (self.start, self.end, self.old)):
+            text = text[:start] + old + text[end:]
+        return text
+
+
+def _edits(before: str, after: str) -> list[_Edit]:
+    """The words are compared only between the first and the last difference, as that is slow on a long text."""
+    start = _shared(before, after)
+    tail = _shared(before[start:][::-1], after[start:][::-1])
+    old, new = (_WORD.findall(text[start : len(text) - tail]) for text in (before, after))
+    offsets = list(accumulate(map(len, new), initial=start))
+    steps = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(offsets[c], offsets[d], "".join(old[a:b])) for action, a, b, c, d in steps if action != "equal"]
 
 
 def _shared(one: str, other: str) -> int:

@@ -16,7 +16,7 @@ from synapses_graph.search import lookup
 from synapses_graph.search.task import MAX_TASK_CHARS
 from synapses_graph.sources.git import git, records, try_git
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import source_text
 
 MAX_FUNCTIONS = 4  # A wider change is no task of finding a place.
 _MAX_COMMITS_READ = 2_000
@@ -50,7 +50,7 @@ def recent_commits(root: Path, wanted: PathTest) -> Iterator[Commit]:
     if output is None:
         raise SynapsesError(f"{root} has no commits to replay: give a file of tasks with --tasks")
     for entry in output.split(b"\0"):
-        ids, _, message = decode(entry).partition("\n")
+        ids, _, message = source_text("", entry).partition("\n")
         message = _TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
         if len(ids.split()) == 2 and len(message.split()) >= _FEWEST_WORDS:
             commit, parent = ids.split()

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode, encoding_of
 
 MAX_BYTES = 1_000_000
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
+_UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _BOM, _END_OF_FILE = "\ufeff", "\x1a"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -82,7 +82,7 @@ class TextFile:
             raise SynapsesError(f"cannot delete {self.path}: {error.strerror}") from None
 
     def _original(self) -> tuple[str, str]:
-        for encoding in _ENCODINGS:
+        for encoding in (*_UNICODE, encoding_of(self._data)):
             characters = self._data.decode(encoding, "replace")
             is_same = _LINE_END.sub("\n", characters.removeprefix(_BOM).removesuffix(_END_OF_FILE)) == self.text
             if is_same and characters.encode(encoding, "replace") == self._data:

@@ -159,3 +159,10 @@ def test_progress_bar_shows_only_on_a_terminal(shop):
     with open(screen, "rb", buffering=0) as stream:
         assert b"Linking" in stream.read(65536)
     assert subprocess.run(command, cwd=shop.root, capture_output=True, check=True).stderr == b""
+
+
+@pytest.mark.parametrize("command", [["context"], ["view"], ["ask"], ["memory", "save"]], ids=" ".join)
+def test_endless_input_is_refused_without_being_read_whole(shop, command):
+    with open("/dev/zero") as endless:
+        done = shop.run(*command, "-", stdin=endless)
+    assert (done.returncode, "longer than the limit" in done.stderr) == (2, True)

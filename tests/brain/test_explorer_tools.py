@@ -113,10 +113,13 @@ def test_file_that_both_sides_of_a_merge_added_is_in_conflict(shop):
 
 def test_no_tool_leaves_the_root_or_shows_a_secret(guarded, tmp_path):
     outside = ["../outside/file.py", str(tmp_path / "outside/file.py"), "out/file.py", "out.py", "shop/../../outside"]
-    closed = [*SECRETS, "plain.txt", ".git/config", "g/config", ".synapses/index.db"]
+    masked = {"notes.txt", "signing.py"}
+    for path in masked:
+        assert "2\t<redacted>\n3\t-----END" in use(guarded, "read_file", path=path)
+    closed = [*SECRETS.keys() - masked, "plain.txt", ".git/config", "g/config", ".synapses/index.db"]
     for path in [*outside, *closed, "a\0b", "\ud800"]:
         for name, argument in (("read_file", "path"), ("list_definitions", "file_path")):
-            with pytest.raises(SynapsesError, match=r"outside the project|secrets|private key|excluded|not a path"):
+            with pytest.raises(SynapsesError, match=r"outside the project|secrets|excluded|not a path"):
                 use(guarded, name, **{argument: path})
     for path in [*outside, "out", ".git", ".env"]:
         for name, argument in (("list_directory", "path"), ("file_info", "path"), ("git_log", "file_path")):

@@ -11,10 +11,10 @@ from synapses_brain.explorer.jail import Jail
 from synapses_brain.explorer.tool import Tool
 from synapses_graph.context import markdown
 from synapses_graph.errors import SynapsesError
-from synapses_graph.languages.text.exclusions import holds_private_key
 from synapses_graph.search.lookup import is_under
 from synapses_graph.sources.changes import FileChange, changes_in
 from synapses_graph.sources.git import git, line_of, records, try_git
+from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.submodules import STAGED, WORKING
 from synapses_graph.text import one_line
 
@@ -55,7 +55,7 @@ def git_tools(jail: Jail) -> list[Tool]:
             return "There is no commit yet."
         options = (f"--max-count={min(max(count, 1), _MAX_COMMITS)}", "--no-show-signature", "--no-color", "-z")
         commits = records(_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
-        return "\n".join(map(one_line, commits)) or "No commit touches it."
+        return mask_secrets("", "\n".join(map(one_line, commits))) or "No commit touches it."
 
     return [
         Tool("git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, cues=_CHANGES),
@@ -99,8 +99,8 @@ def _described(state: str) -> str:
 def _diff(change: FileChange) -> Iterator[str]:
     """Lines of the new text have their numbers, so that they can be cited."""
     yield markdown.file_heading(change.path)
-    if any("\0" in text or holds_private_key(text) for text in (change.old_text, change.new_text)):
-        yield "(not shown: it is not text, or holds a private key)\n"
+    if "\0" in change.old_text or "\0" in change.new_text:
+        yield "(not shown: it is not text)\n"
         return
     old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (change.old_text, change.new_text))
     number = 0

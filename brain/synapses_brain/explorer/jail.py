@@ -8,11 +8,11 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_secret
-from synapses_graph.languages.text.exclusions import holds_private_key, is_in_a_key_folder
+from synapses_graph.languages.text.exclusions import is_in_a_key_folder
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Limits
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import source_text
 from synapses_graph.sources.working_tree import WorkingTree
 
 # git's config can hold tokens, and its objects every secret that was ever committed.
@@ -63,9 +63,8 @@ class Jail:
         (data,) = WorkingTree(self.root, bool, self._limits).read([path])
         if isinstance(data, OSError):
             raise SynapsesError(f"cannot read {quoted(written)}: {data.strerror or data}")
-        text = decode(data)
-        if "\0" in text or holds_private_key(text):
-            raise SynapsesError(f"{quoted(written)} " + ("is not text" if "\0" in text else "holds a private key"))
+        if "\0" in (text := source_text(path, data)):
+            raise SynapsesError(f"{quoted(written)} is not text")
         return path, text
 
     def is_readable(self, path: str) -> bool:

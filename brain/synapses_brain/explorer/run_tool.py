@@ -9,6 +9,7 @@ from synapses_brain.sandbox.policy import decide
 from synapses_brain.sandbox.running import run
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_graph.errors import SynapsesError
+from synapses_graph.sources.redaction import mask_secrets
 
 Approver = Callable[[str, str], bool]  # It is given the command, and why approval is needed.
 
@@ -37,7 +38,7 @@ class Runner:
         outcome = run(decision, output.extend, output.extend, self._deadline.check)
         ending = f"Stopped by sandbox.{outcome.limit}" if outcome.limit else f"Exit code {outcome.exit_code}"
         # A test run has its verdict at the end. The bars keep a program's words from passing for source.
-        lines = [f"| {line}" for line in output.decode(errors="replace").splitlines()]
+        lines = [f"| {line}" for line in mask_secrets("", output.decode(errors="replace")).splitlines()]
         kept, room = list[str](), min(room, MAX_CHARS) - _FRAME_BYTES
         for line in reversed(lines[2 - MAX_LINES :]):
             if (room := room - len(line[:400].encode()) - 1) < 0:

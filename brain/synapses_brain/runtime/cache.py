@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from platformdirs import user_cache_path
+
+from synapses_graph.private import PRIVATE_FILE, PRIVATE_FOLDER, cache_folder
 
 T = TypeVar("T")
 
@@ -16,7 +17,7 @@ _MAX_ENTRIES = 2_000
 
 
 def _file(key: object) -> Path:
-    return user_cache_path("synapses") / "brain" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
+    return cache_folder() / "brain" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
 
 
 def recall(key: object) -> str | None:
@@ -29,8 +30,9 @@ def recall(key: object) -> str | None:
 def remember(key: object, text: str) -> None:
     file = _file(key)
     with suppress(OSError, ValueError):
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
         draft = file.with_suffix(f".{os.urandom(4).hex()}")
+        draft.touch(PRIVATE_FILE)
         draft.write_text(text, encoding="utf-8")
         draft.replace(file)
         entries = list(file.parent.iterdir())

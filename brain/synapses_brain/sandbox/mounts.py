@@ -11,8 +11,9 @@ from synapses_brain.sandbox.cell import Cell, Mount
 from synapses_brain.sandbox.stand_ins import standing_in_for
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages import is_secret
-from synapses_graph.languages.text.exclusions import holds_private_key, is_always_secret, is_in_a_key_folder
+from synapses_graph.languages.text.exclusions import is_always_secret, is_in_a_key_folder
 from synapses_graph.sources.discovery import TOOL_FOLDERS, VIRTUALENV_MARKER
+from synapses_graph.sources.redaction.shapes import private_keys
 from synapses_graph.sources.selection import matcher
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 from synapses_graph.sources.text import decode
@@ -91,7 +92,7 @@ def _holds_credentials(entry: os.DirEntry[str], path: str) -> bool:
 def _holds_a_key(entry: os.DirEntry[str], path: str) -> bool:
     """Decoding every file would take most of a short command's time."""
     data = b"" if ".git/objects/" in path else _bytes(entry)
-    return b"PRIVATE KEY" in data.replace(b"\0", b"") and holds_private_key(decode(data))
+    return b"PRIVATE KEY" in data.replace(b"\0", b"") and any(private_keys(decode(data)))
 
 
 def _bytes(entry: os.DirEntry[str]) -> bytes:

@@ -10,7 +10,7 @@ from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import Definition
 from synapses_graph.languages.reading import facts_of
 from synapses_graph.model import Symbol, symbol_key
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import source_text
 
 
 class Job(Struct, array_like=True):
@@ -46,7 +46,7 @@ def compress(data: bytes) -> bytes:
 def parse_batch(jobs: Iterable[Job]) -> Batch:
     parsed, skipped, segment = [], {}, SegmentBuilder()
     for job in jobs:
-        text = decode(job.data)
+        text = source_text(job.path, job.data)
         result = _parse(job, text)
         if isinstance(result, str):
             skipped[job.path] = result

@@ -52,7 +52,7 @@ _INDEXES = {
     "files_to_link": "files (id) WHERE needs_linking",
 }
 # The code whose output is stored.
-_MAKERS = ("model.py", "sources/text.py", "languages", "resolve")
+_MAKERS = ("model.py", "sources/text.py", "sources/redaction", "languages", "resolve")
 _INDEX_MAKERS = (
     "batch.py",
     "database.py",

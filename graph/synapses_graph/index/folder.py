@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synapses_graph.index.difference import LINKING, PARSING, WAITING, Progress
+from synapses_graph.private import PRIVATE_FILE, PRIVATE_FOLDER, cache_folder, is_own_folder, restrict_to_owner
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 _DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
@@ -31,12 +32,10 @@ class IndexFolder:
         """In the checkout, unless that is read-only, or what it has in that place came from someone else."""
         folder = root / INDEX_FOLDER
         files = [folder / name for name in (*_DATABASE_FILES, _LOCK, _PROGRESS, _IGNORE)]
-        if not is_tracked and _is_usable(folder, root, files):
-            return cls(folder)
-
-        from platformdirs import user_cache_path
-
-        return cls(user_cache_path("synapses") / hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+        if is_tracked or not _is_usable(folder, root, files):
+            folder = cache_folder() / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+        restrict_to_owner(folder)
+        return cls(folder)
 
     def identity(self) -> tuple[int, int] | None:
         """Changes when the database is replaced. None if there is none."""
@@ -51,13 +50,18 @@ class IndexFolder:
         for name in _DATABASE_FILES:
             (self.path / name).unlink(missing_ok=True)
 
+    def start_anew(self) -> None:
+        """Leave an empty file that only its owner can read. SQLite gives its log the same mode."""
+        self.discard()
+        self.database.touch(PRIVATE_FILE, exist_ok=False)
+
     @contextmanager
     def turn_within(self, seconds: float) -> Iterator[bool]:
         """Yield whether we became the one writer, among threads and processes. The system frees a dead one's lock."""
         from filelock import FileLock, Timeout
 
         self._prepare()
-        lock = FileLock(self.path / _LOCK)
+        lock = FileLock(self.path / _LOCK, mode=PRIVATE_FILE)
         with suppress(Timeout):
             lock.acquire(timeout=seconds, poll_interval=_LOCK_POLL_SECONDS)
         if not lock.is_locked:
@@ -72,7 +76,7 @@ class IndexFolder:
 
     def _prepare(self) -> None:
         # A checkout that was deleted under us must not come back as an empty folder.
-        self.path.mkdir(parents=self.path.name != INDEX_FOLDER, exist_ok=True)
+        self.path.mkdir(PRIVATE_FOLDER, exist_ok=True)
         ignore = self.path / _IGNORE
         if not ignore.exists() or not ignore.stat().st_size:  # A full disk leaves it empty.
             ignore.write_text("*\n", encoding="utf-8")
@@ -112,7 +116,7 @@ class IndexFolder:
 def _is_usable(folder: Path, root: Path, files: list[Path]) -> bool:
     if not os.path.lexists(folder):
         return os.access(root, os.W_OK)
-    return not folder.is_symlink() and folder.is_dir() and os.access(folder, os.W_OK) and all(map(_is_ours, files))
+    return is_own_folder(folder) and os.access(folder, os.W_OK) and all(map(_is_ours, files))
 
 
 def _is_ours(file: Path) -> bool:

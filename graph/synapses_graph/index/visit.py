@@ -81,8 +81,7 @@ class Visit:
 
     def _will_do(self, connection: sqlite3.Connection, header: Header) -> bool:
         caller = self._caller
-        if caller.spare_other_version and header.fingerprint and not header.is_ours:
-            raise OtherVersionError("another version of Synapses or Python made the index: a query will rebuild it")
+        self._spare_if_asked(header)
         is_first_look = self._first_seen_write is None
         if is_first_look:
             self._first_seen_write = header.written_ns
@@ -108,12 +107,25 @@ class Visit:
         with self.folder.turn_within(_LOOK_AGAIN_SECONDS if self._caller.wait else 0) as is_ours:
             if not is_ours:
                 return None
-            if not self.folder.identity():
-                self.folder.discard()
+            if not self._is_made_by_this_version():
+                self.folder.start_anew()
             connection = stack.enter_context(self._connected())
             report = UpdateReport() if self._was_done_meanwhile(connection) else self._write(connection)
             database.begin_reading(connection)
             return connection, report
+
+    def _is_made_by_this_version(self) -> bool:
+        """Another's file is not written over, as its free pages and its log would keep text that this one masks."""
+        if not self.folder.identity():
+            return False
+        with self._connected() as connection:
+            header = database.read_header(connection)
+        self._spare_if_asked(header)
+        return header.is_ours
+
+    def _spare_if_asked(self, header: Header) -> None:
+        if self._caller.spare_other_version and header.fingerprint and not header.is_ours:
+            raise OtherVersionError("another version of Synapses or Python made the index: a query will rebuild it")
 
     def _was_done_meanwhile(self, connection: sqlite3.Connection) -> bool:
         """If not, leave a listing that is fit to write."""

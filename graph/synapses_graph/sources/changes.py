@@ -12,7 +12,7 @@ from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import source_text
 
 _OTHER_NAMES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
 # Asked whether a submodule is dirty, git would run `git status` in it, and so its filters.
@@ -147,7 +147,7 @@ def _texts(root: Path, prefix: str, revision: str, paths: list[str], unread: dic
     listing = tree.scan()
     found = zip(listing.files, tree.read(list(listing.files)), strict=True)
     unread |= listing.skipped
-    texts = {path: decode(data) if isinstance(data, bytes) else None for path, data in found}
+    texts = {path: source_text(path, data) if isinstance(data, bytes) else None for path, data in found}
     return texts | dict.fromkeys(listing.skipped)
 
 

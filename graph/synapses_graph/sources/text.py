@@ -1,54 +1,31 @@
 """Bytes to text. Everything after this sees `\\n` line ends, so line numbers agree with an editor's."""
 
-import codecs
-import contextlib
-import io
-import tokenize
-
-# The UTF-32 marks begin with the UTF-16 ones, so they go first.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
-_SAMPLE_BYTES = 2_000
-_ASCII_SHARE = 0.6
+# These are written in plain ASCII, so ordinary code can pass for them.
+_ESCAPED_ENCODINGS = ("hz", "utf-7")
 # People wrap their lines. Bundlers and serialisers do not.
 _MINIFIED_MEAN_LINE = 500
 _MINIFIED_MIN_CHARS = 20_000
 _MAX_LINE_CHARS = 250_000
 
 
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_ESCAPED_ENCODINGS)
+    return found["encoding"] or "utf-8"  # What is not text has none, and its null bytes give it away later.
+
+
 def decode(data: bytes) -> str:
+    """For a file that we edit, and for what the user gives us. A project's file is read with `source_text`."""
     # Old DOS tools end a file with Ctrl-Z.
-    return _characters(data).removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding_of(data), "replace").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _characters(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return data.decode(encoding, "replace")
-    if b"\0" in data[:_SAMPLE_BYTES] and (wide := _as_unmarked_utf16(data)):
-        return wide
-    with contextlib.suppress(UnicodeError):
-        return data.decode()
-    with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
-        # The coding line itself is ASCII, whatever stands beside it.
-        head = io.BytesIO(data[:1024].decode("ascii", "ignore").encode())
-        return data.decode(tokenize.detect_encoding(head.readline)[0]).encode(errors="replace").decode()
-    return data.decode("cp1252", "replace")
+def source_text(path: str, data: bytes) -> str:
+    """Return a file's text with its secrets masked. All that is indexed, compared or shown comes through here."""
+    from synapses_graph.sources.redaction import mask_secrets
 
-
-def _as_unmarked_utf16(data: bytes) -> str | None:
-    """Code is mostly ASCII, so every other byte is then zero."""
-    sample = data[:_SAMPLE_BYTES]
-    for high_bytes, encoding in ((sample[1::2], "utf-16-le"), (sample[::2], "utf-16-be")):
-        if high_bytes.count(0) > len(high_bytes) * _ASCII_SHARE:
-            with contextlib.suppress(UnicodeError):
-                text = data.decode(encoding)
-                if "".join(text[:_SAMPLE_BYTES].split()).isprintable():
-                    return text
-    return None
+    return mask_secrets(path, decode(data))
 
 
 def why_not_source(text: str) -> str | None:

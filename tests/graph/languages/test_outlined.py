@@ -463,10 +463,9 @@ App.new.run
 """)
 
 
-def test_script_that_holds_a_private_key_stays_out(project):
+def test_private_key_in_a_script_is_masked(project):
     project.write("deploy.sh", "KEY='-----BEGIN RSA PRIVATE KEY-----\nabcdefghijkl'\n")
-    project.write("build.sh", "make\n")
-    assert project.files() == ["build.sh"]
+    assert "2\t<redacted>'\n" in project.show("deploy.sh").markdown
 
 
 @pytest.mark.parametrize("language", PROJECTS)

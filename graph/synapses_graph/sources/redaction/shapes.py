@@ -1,0 +1,92 @@
+"""Secrets that are known by their form: providers' tokens, private keys, and the credentials in URLs and headers."""
+
+import re
+from collections.abc import Iterator
+
+from synapses_graph.sources.redaction.scan import Scan, Span
+from synapses_graph.sources.redaction.values import Suspicion, is_secret_value
+
+_SHORTEST_TOKEN = 20
+# The prefixes that providers publish, so that scanners can find their tokens. `@` stands for a letter or a digit.
+# A form is matched from the start of a long word, so a prefix that ends in a dot is looked for behind it.
+_TOKEN_FORMS = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|ABSK[\w+/]{100,}=*",  # AWS
+    r"AIza[\w-]{35}|GOCSPX-[\w-]{24,}|(?<=ya29\.)[\w.-]{30,}",  # Google
+    r"[\w.-]{3}\dQ~[\w.~-]{31,}",  # Microsoft Entra
+    r"gh[pousr]_@{30,}|github_pat_\w{50,}",
+    r"gl(?:pat|ptt|rt|dt|ft|oas|cbt|imt|soat|ffct|agent)-[\w-]{20,}(?:\.@+)*",  # GitLab
+    r"ATATT3[\w=-]{100,}|ATBB@{28,}",  # Atlassian
+    r"[sr]k_(?:live|test|prod)_@{12,}|whsec_[@+/]{24,}=*",  # Stripe
+    r"sq0(?:atp|csp)-[\w-]{22,}|shp(?:at|ca|pa|ss)_@{32}",  # Square, Shopify
+    r"xox[abeoprs]-\d[\w-]{14,}|xapp-\d-[\w-]{20,}",  # Slack
+    r"(?<=\d{8}:)AA[\w-]{33}",  # Telegram
+    r"[MNO][\w-]{23,25}\.[\w-]{6}\.(?=[\w-]*\d)[\w-]{27,}",  # Discord
+    r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|sk-@{32,}",  # OpenAI, Anthropic and their like
+    r"(?:hf|r8|gsk)_@{34,}|(?:pplx|xai)-@{40,}",  # Hugging Face, Replicate, Groq, Perplexity, xAI
+    r"(?<=SG\.)[\w-]{20,}\.[\w-]{30,}|xkeysib-@{64}-@+|key-[0-9a-f]{32}\b|[0-9a-f]{32}-us\d\d?\b",  # Mail services
+    r"SK[0-9a-f]{32}\b",  # Twilio
+    r"npm_@{36}|pypi-Ag[\w-]{50,}|rubygems_@{48}|dckr_pat_[\w-]{24,}|AKCp@{60,}|CLOJARS_@{60}",  # Registries
+    r"do[opr]_v1_@{64}|HRKU-[\w-]{36,}|fo1_[\w-]{43}|nfp_@{36}|pscale_(?:tkn|pw|oauth)_[\w-]{32,}",  # Hosts
+    r"sbp_@{40}|sb_secret_[\w-]{20,}|dapi[0-9a-f]{32}|pul-[0-9a-f]{40}|tskey-\w+-[\w-]{20,}",
+    r"(?<=hv[sbr]\.)[\w-]{24,}|(?<=\.atlasv1\.)[\w-]{60,}|(?<=dp\.[psc]t\.)@{40,}",  # Vault, Terraform, Doppler
+    r"ops_eyJ[\w+/]{100,}=*|AGE-SECRET-KEY-1@{58}",  # 1Password, age
+    r"glsa_@{32}_@{8}|glc_[\w+/]{32,}=*|sntry[us]_[\w+/=]{40,}|NRAK-@{27}",  # Grafana, Sentry, New Relic
+    r"lin_api_@{40}|ntn_\d{11}@{35}|PMAK-@{24}-@{34}|figd_[\w-]{40,}|(?<=pat@{14}\.)[0-9a-f]{64}",
+    r"EAA[MC]@{100,}",  # Meta
+    r"eyJ[\w-]{15,}\.eyJ[\w-]{8,}\.[\w-]{10,}",  # A signed JSON Web Token
+    r"LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU)[\w+/]+=*",  # A PEM key in base64
+)
+_TOKEN = re.compile("|".join(_TOKEN_FORMS).replace("[@", "[A-Za-z0-9").replace("@", "[A-Za-z0-9]"), re.ASCII)
+
+# After `://`. A password may hold an `@` of its own, so it ends at the last one before the host.
+_URL_PASSWORD = re.compile(r"""://[^\s/:"'`<>\\]{0,100}:(?!\d+[/?#])([^\s/"'`<>\\]{1,200})@[\w[${%]""")
+_URL_TOKEN = re.compile(
+    r"://(?:([A-Za-z0-9]{32,})@|hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/([\w/]{16,})"
+    r"|discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})|[\w-]+\.webhook\.office\.com/webhookb2/([\w@/-]{60,}))"
+)
+_HEADER_VALUE = re.compile(r"\w+ ([\w.~+/-]{8,}=*)(?![\w(\[])")
+
+_KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
+# What stands between two lines of a key in a file, in a string of any language, or in a comment.
+_KEY_GAP = (
+    r"(?:\\+[nr]|&#1[03];|\.append\(|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
+    r"""|\b[bru](?=["'])|\+(?![\w/+])|// |[^\w/+{$%<\[-])*+"""
+)
+_KEY_LINE = re.compile(rf"({_KEY_GAP})([A-Za-z0-9+/]+=*)(?=({_KEY_GAP}-----END)?)")
+_SHORTEST_KEY_LINE = 40  # A shorter word between quotes is a variable that holds the key.
+
+
+def shaped_secrets(scan: Scan) -> Iterator[Span]:
+    text = scan.text
+    for start in scan.long_words(_SHORTEST_TOKEN):
+        after_escape = start + (text[start - 1 : start] == "\\")
+        if token := _TOKEN.match(text, after_escape):
+            yield token.span()
+    for start in scan.places_of("://"):
+        if url := _URL_PASSWORD.match(text, start):
+            suspicion = Suspicion.MEDIUM if scan.file.has_samples else Suspicion.HIGH
+            if is_secret_value(url[1], suspicion, ["password"]):
+                yield url.span(1)
+        elif url := _URL_TOKEN.match(text, start):
+            yield url.span(url.lastindex or 0)
+    for start in (*scan.places_of("Bearer "), *scan.places_of("Basic ")):
+        if (header := _HEADER_VALUE.match(text, start)) and is_secret_value(header[1], Suspicion.MEDIUM, ()):
+            yield header.span(1)
+    yield from private_keys(text)
+
+
+def private_keys(text: str) -> Iterator[Span]:
+    """Yield each line of each key. Quotes and line ends lie between them."""
+    for header in _KEY_HEADER.finditer(text) if "PRIVATE KEY" in text else ():
+        position = header.end()
+        while (line := _KEY_LINE.match(text, position)) and _is_of_key(line, is_first=position == header.end()):
+            yield line.span(2)
+            position = line.end()
+
+
+def _is_of_key(line: re.Match[str], *, is_first: bool) -> bool:
+    gap, body, is_last = line[1], line[2], line[3] is not None
+    if len(body) >= _SHORTEST_KEY_LINE or (is_last and not is_first):
+        return True
+    is_in_one_string = not re.search("""["'`]""", gap)
+    return is_in_one_string and (is_last or (len(body) >= 8 and (is_first or not body[1:].islower())))

@@ -1,0 +1,117 @@
+"""A secret's value is in nothing that Synapses stores or says, and what it stores is its owner's alone."""
+
+import json
+import os
+import sqlite3
+import stat
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from synapses import SynapsesError
+from synapses.clients.catalog import CLIENTS
+from synapses.clients.connection import connect, disconnect
+from synapses_brain.runtime import cache
+
+APP = """
+#- app/settings.py
+DATABASES = {"default": {"USER": "app", "PASSWORD": "HUSHpython"}}
+def connect(password="HUSHdefault"):
+    return DATABASES
+#- application.yml
+spring:
+  datasource:
+    password: HUSHyaml
+#- appsettings.json
+{"ConnectionStrings": {"Main": "Server=db;User Id=sa;Password=HUSHjson"}}
+#- .env.example
+QUEUE_ADDRESS=
+SMTP_PASSWORD=HUSHtemplate
+#- .env.example.local
+QUEUE_ADDRESS=HUSHlocal
+#- .env
+QUEUE_ADDRESS=HUSHenv
+"""
+
+
+def stored_bytes(folder):
+    with closing(sqlite3.connect(folder / "index.db")) as db:
+        texts = b"".join(zlib.decompress(text) for (text,) in db.execute("SELECT text FROM texts"))
+    return texts + b"".join(file.read_bytes() for file in folder.iterdir())
+
+
+def open_to_others(folder):
+    return [path.name for path in (folder, *folder.rglob("*")) if stat.S_IMODE(path.stat().st_mode) & 0o077]
+
+
+def test_no_reply_page_or_index_holds_a_secret(project):
+    project.load(APP).commit().write("app/settings.py", 'def connect(user, password="HUSHedited"): ...\n')
+    replies = [project.context(task) for task in ("datasource password", "ConnectionStrings", "connect")]
+    replies += [project.impact(), project.context(intent="review"), project.search("assword", mode="exact")]
+    said = "".join(reply.markdown + json.dumps(reply.data) for reply in replies) + project.exported()
+    said += project.run("view", "datasource password", "--output", "-").stdout
+    assert "3\t    password: <redacted>\n" in said
+    assert "hush" not in said.lower()
+    assert b"hush" not in stored_bytes(project.root / ".synapses").lower()
+
+
+def test_a_template_of_the_environment_is_indexed(project):
+    found = project.load(APP).search("QUEUE_ADDRESS", mode="exact").data["results"]
+    assert [result["path"] for result in found] == [".env.example"]
+
+
+def test_an_index_of_another_version_leaves_nothing_behind(project):
+    folder = project.root / ".synapses"
+    project.load(APP).index()
+    with closing(sqlite3.connect(folder / "index.db", isolation_level=None)) as old:
+        old.execute("PRAGMA secure_delete = OFF")
+        old.execute("UPDATE meta SET value = 'older' WHERE key = 'fingerprint'")
+        old.execute("CREATE TABLE freed AS SELECT ? AS text", ("HUSH" * 500_000,))
+        old.execute("DROP TABLE freed")
+        assert b"HUSH" in stored_bytes(folder)
+        assert project.index().data["parsed"] == 4  # While the other version still has it open.
+        assert b"HUSH" not in stored_bytes(folder)
+    assert b"HUSH" not in stored_bytes(folder)
+    assert project.index().data["parsed"] == 0
+
+
+def test_the_index_and_the_caches_are_closed_to_others_also_if_they_were_open(project):
+    caches = Path(os.environ["XDG_CACHE_HOME"]) / "synapses"
+    project.load(APP).commit().index()
+    cache.remember("question", "answer")
+    assert set(open_to_others(project.root / ".synapses") + open_to_others(caches)) <= {".gitignore"}
+    for folder in (project.root / ".synapses", caches):
+        for path in (folder, *folder.rglob("*")):
+            path.chmod(0o755 if path.is_dir() else 0o644)
+    assert (project.index().data["parsed"], cache.recall("question")) == (0, "answer")
+    assert open_to_others(project.root / ".synapses") + open_to_others(caches) == []
+
+
+@pytest.mark.parametrize(
+    ("client", "path", "text"),
+    [
+        ("claude", ".mcp.json", '{"mcpServers": {"a": {"env": {"ANY": "HUSHenv"}, "url": "https://a.test/HUSHurl"}}}'),
+        ("claude", ".mcp.json", '{"mcpServers": {"synapses": {"command": "x", "env": {"K": "HUSHenv"}, "args": []}}}'),
+        ("codex", ".codex/config.toml", "mcp_servers = { a = { args = ['HUSHarg'], env = { K = 'HUSHenv' } } }\n"),
+    ],
+)
+def test_connect_shows_and_keeps_no_key_and_gives_back_every_byte(project, home, client, path, text):
+    project.commit().write(path, text)
+    replies = [connect(project.root, CLIENTS[client], dry_run=True), connect(project.root, CLIENTS[client])]
+    (receipts,) = project.root.glob(".git/**/connections.json")
+    assert "HUSH" not in receipts.read_text()
+    assert "HUSHenv" in (project.root / path).read_text()
+    replies.append(disconnect(project.root, CLIENTS[client]))
+    assert "<redacted>" in replies[0].markdown
+    assert "HUSH" not in "".join(reply.markdown + json.dumps(reply.data) for reply in replies)
+    assert (project.root / path).read_text() == text
+
+
+def test_connect_does_not_replace_a_command_that_holds_a_secret(project, home):
+    text = '{"mcpServers": {"synapses": {"command": "wrap", "args": ["--api-key", "HUSHarg"]}}}'
+    project.write(".mcp.json", text)
+    with pytest.raises(SynapsesError, match="move the secret"):
+        connect(project.root, CLIENTS["claude"])
+    assert (project.root / ".mcp.json").read_text() == text
