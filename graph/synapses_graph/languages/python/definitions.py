@@ -8,7 +8,7 @@ from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, parts, text_of
 from synapses_graph.languages.python.values import PythonValues, last_name, string_content
 from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS, Kind
@@ -66,6 +66,8 @@ class PythonDefinitions(PythonValues):
             name = name.named_child(0)
         if name is not None:
             self.define_variable(name, node, self.deferred(lambda: self.annotation(value), is_declared=True), Kind.TYPE)
+            if declared := child(node, "left", 0, 1):
+                self._bind_type_parameters(declared, node)
 
     def on_lambda(self, node: Node, _: Captures) -> None:
         scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)

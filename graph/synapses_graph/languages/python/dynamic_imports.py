@@ -30,7 +30,7 @@ _LOADER_NAMES = tuple({name.rpartition(".")[2] for name in _LOADERS})
 _SPECIFIER = re.compile(r"\.*\w+(?:\.\w+)*|\.+")
 _CONCATENATIONS = ("string", "concatenated_string", "interpolation", "parenthesized_expression")
 _MAX_STEPS = 8
-_MAX_CHARS = 200
+_MAX_PIECES = 10
 
 Loaded = tuple[list[int], int | None]  # What a call imports, and what it returns if that is known.
 
@@ -145,12 +145,12 @@ class PythonDynamicImports(PythonDefinitions):
         if text in ("__name__", "__spec__.name"):
             return "." + self.path.rpartition("/")[2].partition(".")[0].removesuffix("__init__")
         is_sum = node.type == "binary_operator" and text_of(child(node, "operator") or node) == "+"
-        if not is_sum and node.type not in _CONCATENATIONS:
+        if not (is_sum or node.type in _CONCATENATIONS) or node.child_count > _MAX_PIECES:
             return None
         whole = ""
         for part in parts(node):
             if part.type not in ("string_start", "string_end"):
-                if len(whole) > _MAX_CHARS or (piece := self._constant(part, scope, steps + 1)) is None:
+                if (piece := self._constant(part, scope, steps + 1)) is None:
                     return None
                 whole += piece.removeprefix(".") if whole == "." and "__" in text else piece
         return whole

@@ -81,7 +81,12 @@ class PythonExtractor(PythonDynamicImports):
             self.exports = None if self.exports is None or more is None else self.exports + more
 
     def on_walrus(self, node: Node, _: Captures) -> None:
-        self._assign(parts(node)[0], node, lambda: self.table.inferred(self.lower(node)))
+        """In a comprehension, it binds the name in the scope around that too."""
+        make = partial(self.within, self.scope, lambda: self.table.inferred(self.lower(node)))
+        self._assign(parts(node)[0], node, make)
+        while self.scope.kind is ScopeKind.BLOCK and self.scope.parent is not None:
+            self.scope = self.scope.parent
+            self._assign(parts(node)[0], node, make)
 
     def on_loop(self, node: Node, _: Captures) -> None:
         target, iterable = node.child_by_field_name("left"), node.child_by_field_name("right")

@@ -9,7 +9,12 @@ from synapses_graph.languages.language import Files, Language, Module, Outside
 _TEST_FILE = re.compile(
     r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:__mocks__|spec|e2e|cypress)/|(?:^|/)test\.\w+$"
 )
-_MANIFEST = re.compile(r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json")
+_MANIFEST = re.compile(r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?")
+_MANIFEST_BY_TEXT = re.compile(r'"(?:compilerOptions|extends)"\s*:')
+_TOOL_SETTINGS = re.compile(
+    r"(?:^|/)(?:[^/]*[.-](?:config|conf)(?:[.-][^/]+)?|(?:webpack|rspack|vite|vitest|jest|rollup|esbuild)[^/]*"
+    r"|\.babelrc|config-overrides|\.storybook/main|(?:webpack|rspack)/[^/]+)\.(?:[cm]?[jt]s|json)$|(?:^|/)\.babelrc$"
+)
 _SCRIPT = re.compile(
     r"<!--.*?-->|<script\b(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^>\"'])*?)(?:/>|>(?P<code>.*?)</script\s*>)",
     re.DOTALL | re.IGNORECASE,
@@ -41,15 +46,32 @@ class TypeScript(Language):
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.typescript.modules import TypeScriptExtractor
 
-        return TypeScriptExtractor(self, path, text).extract()
+        facts = TypeScriptExtractor(self, path, text).extract()
+        if _TOOL_SETTINGS.search(path):
+            from synapses_graph.languages.typescript.aliases import read_aliases
+
+            facts.provides += read_aliases(path, text)
+        return facts
 
     def is_manifest(self, file_name: str) -> bool:
         return bool(_MANIFEST.fullmatch(file_name))
 
-    def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        from synapses_graph.languages.typescript import resolution
+    def reads_as_manifest(self, path: str, text: str) -> bool:
+        could_be_extended = path.endswith((".json", ".jsonc")) and _MANIFEST_BY_TEXT.search(text)
+        return super().reads_as_manifest(path, text) or bool(could_be_extended or _TOOL_SETTINGS.search(path))
 
-        return resolution.read_manifest(path, text)
+    def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
+        from synapses_graph.languages.typescript import aliases, manifests
+
+        is_named = self.is_manifest(name := path.rpartition("/")[2])
+        has_aliases = name == "package.json" or (_TOOL_SETTINGS.search(path) and not is_named)
+        found = aliases.read_aliases(path, text) if has_aliases else []
+        try:
+            return found + manifests.read_manifest(path, text)
+        except ValueError:
+            if is_named:
+                raise
+            return found
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
         from synapses_graph.languages.typescript import resolution

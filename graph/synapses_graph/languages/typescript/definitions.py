@@ -16,6 +16,7 @@ from synapses_graph.model import CLASS_KINDS, EdgeKind, Kind
 _WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
 _WRAPPING_CALLEE = re.compile(rb"\w+|\w+\.(?:memo|forwardRef)")
 _LEAVING = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_HTML_TAG = re.compile(r"[a-z]|.*[-:]")
 _MAX_PATTERN_DEPTH = 8
 
 
@@ -62,8 +63,14 @@ class TypeScriptDefinitions(TypeScriptValues):
             self.extents[node.id] = statement
         kind = Kind.INTERFACE if node.type == "interface_declaration" else Kind.CLASS
         draft = self.named_values[node.id] = self.define_symbol(kind, node, name, "default" * (not name.is_named))
-        self.declare(draft)
+        own_name = child(node, "name") if node.type == "class" else None
+        if own_name is None or statement is not node:
+            self.declare(draft)
         self.selves[self.enter(ScopeKind.BLOCK, node)] = draft
+        if own_name is not None:  # Only the class itself sees the name of a class expression.
+            self.claimed.add(own_name.id)
+            self.by_name[self.scope, text_of(own_name)] = draft
+            self.bind_name(text_of(own_name), lambda: self.table.symbol(draft.ordinal))
         self.bind_this(lambda: self.table.instance(self.table.symbol(draft.ordinal)))
         if heritage and heritage[0].type == "extends_clause":
             self.bind_name("super", partial(self.lower, heritage[0]))
@@ -75,6 +82,9 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_enum(self, node: Node, _: Captures) -> None:
         self.define_type(Kind.ENUM, node, self.named(node))
+        self.enter(ScopeKind.BLOCK, node)
+        for member in parts(self.body(node)):  # The value of one member can name another.
+            self.bind_local(child(member, "name") or member, lambda: UNKNOWN)
 
     def on_alias(self, node: Node, _: Captures) -> None:
         value = child(node, "value")
@@ -84,6 +94,7 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         if body := self.body(node):
+            self.claim_all(self.named(node))
             draft = self.define_symbol(Kind.MODULE, node, self.named(node), unquoted(self.named(node)))
             self.declare(draft)
             self.enter(ScopeKind.BLOCK, body, draft)
@@ -237,9 +248,8 @@ class TypeScriptDefinitions(TypeScriptValues):
             value = child(value, "arguments", 0)
         is_named, make = name.type == "identifier", self.variable_value(node, child(node, "value"))
         self._label(value, name, node)
-        scope = self.scope
-        if node.parent is not None and node.parent.type == "variable_declaration":  # `var` ignores blocks.
-            scope = next(s for s in self.scopes() if s.kind is not ScopeKind.BLOCK or self._is_top(s))
+        is_var = node.parent is not None and node.parent.type == "variable_declaration"
+        scope = self._scope_of_var() if is_var else self.scope
         if is_named and value is not None and value.type in FUNCTIONS:
             self.declare(self.define_value(value, name, node))
         elif is_named and value is not None and value.type == "class":
@@ -250,6 +260,16 @@ class TypeScriptDefinitions(TypeScriptValues):
                 self.stand_for_function(draft, value)
         else:
             self.bind_pattern(name, make, scope=scope, is_declared=self._is_typed(node))
+
+    def _scope_of_var(self) -> Scope:
+        """`var` ignores blocks, except for the static block of a class."""
+        return next(
+            scope
+            for scope in self.scopes()
+            if scope.kind is not ScopeKind.BLOCK
+            or self._is_top(scope)
+            or (scope.parent is not None and scope.parent.kind is ScopeKind.CLASS)
+        )
 
     def stand_for_function(self, variable: Draft, value: Node) -> None:
         """To people, what `memo(() => ...)` returns is a function. To the resolver it is whatever `memo` says."""
@@ -302,8 +322,10 @@ class TypeScriptDefinitions(TypeScriptValues):
             return row if children_of_type(node, "of") else UNKNOWN
 
         self.enter(ScopeKind.BLOCK, node)
-        if child(node, "kind") and (target := child(node, "left")):
+        if (kind := child(node, "kind")) and (target := child(node, "left")):
             self.bind_pattern(target, element)
+            if kind.type == "var" and not self._is_top(outer := self._scope_of_var()):
+                self.bind_pattern(target, element, scope=outer, is_declared=False)
 
     def on_catch(self, node: Node, _: Captures) -> None:
         self.enter(ScopeKind.BLOCK, node)
@@ -324,13 +346,45 @@ class TypeScriptDefinitions(TypeScriptValues):
             for start, end in _places_where_true(test):
                 scope.bind(name, Binding(self.scope, start, narrowed, until=end))
 
-    def on_element(self, name: Node, _: Captures) -> None:
-        self.claim(name)
-        if name.type != "identifier" or not text_of(name)[0].islower():  # Lower-case ones are HTML's.
-            self.use(EdgeKind.CALLS, name)
+    def on_element(self, tag: Node, _: Captures) -> None:
+        if name := child(tag, "name"):
+            self.claim(name)
+            if name.type == "member_expression" or not _HTML_TAG.match(text_of(name)):
+                self.use(EdgeKind.CALLS, name)
 
-    def on_element_closing(self, name: Node, _: Captures) -> None:
-        self.claim_all(name)
+    def on_ignored_all(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+
+    # Names that a type declares for itself, which hide the file's.
+
+    def on_signature(self, node: Node, _: Captures) -> None:
+        self.enter(ScopeKind.BLOCK, node)
+        for name, _bounds in self.type_parameters(node):
+            self.bind_name(name, lambda: UNKNOWN)
+        # A parameter hides a value only, so `(ts: ts.Node) => void` still means the namespace.
+        is_used = any(word in (node.text or b"") for word in (b"typeof ", b" is ", b"asserts "))
+        for parameter in self.parameters(node):
+            for declared, make in self.destructured(parameter.name, lambda: UNKNOWN):
+                self.claimed.add(declared.id)
+                if is_used:
+                    self.bind_local(declared, make, start=declared.parent.end_byte if declared.parent else -1)
+
+    def on_index_signature(self, node: Node, _: Captures) -> None:
+        if name := child(node, "name"):
+            self.claimed.add(name.id)
+        elif key := child(node, 0, "name"):
+            self.enter(ScopeKind.BLOCK, node)
+            self.bind_name(text_of(key), lambda: UNKNOWN)
+
+    def on_inferred_type(self, node: Node, _: Captures) -> None:
+        around = node.parent
+        while around is not None and around.type != "conditional_type":
+            around = around.parent
+        if around is not None:
+            self.bind_name(unquoted(child(node, 0)), lambda: UNKNOWN, scope=self.scopes_by_node.get(around.id))
+
+    def on_tuple_label(self, node: Node, _: Captures) -> None:
+        self.claim_all(self.named(node))
 
 
 def wraps_a_function(value: Node) -> bool:

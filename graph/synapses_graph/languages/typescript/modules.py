@@ -73,6 +73,11 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         self.claim_all(node)
         self._bind_imports(node)
 
+    def on_import_alias(self, node: Node, _: Captures) -> None:
+        name, target = parts(node)[0], parts(node)[-1]
+        self.claimed.add(name.id)
+        self.bind_name(text_of(name), partial(self.lower, target))
+
     def _bind_imports(self, node: Node) -> None:
         clause = child(node, 0)
         source = child(node, "source") or child(clause, "source")
@@ -101,6 +106,8 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
                 self._export("default" if children_of_type(node, "default") else name, partial(self.lookup, name))
         elif children_of_type(node, "default", "=") and (value := child(node, -1)):
             self._export_value("default" if child(node, "value") else _WHOLE, value, node)
+        elif children_of_type(node, "namespace"):  # `export as namespace X` names a global.
+            self.claim_all(node)
         elif children_of_type(node, "*"):
             self.drafts[0].wildcards.append(self.deferred(lambda: module))
             self._export("", lambda: UNKNOWN)
@@ -120,6 +127,8 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
     def _declared_names(self, declaration: Node) -> list[str]:
         if declaration.type == "ambient_declaration":
             return [name for inner in parts(declaration) for name in self._declared_names(inner)]
+        if declaration.type == "import_alias":
+            return [unquoted(child(declaration, 0))]
         patterns = [self.named(part) for part in children_of_type(declaration, "variable_declarator")]
         names = [name for pattern in patterns for name, _ in self.destructured(pattern, lambda: UNKNOWN)]
         return [text_of(name) for name in names or [self.named(declaration)]]
@@ -223,7 +232,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             return
         is_member = target.type == "member_expression" and target.end_byte - target.start_byte < 100
         holder, name = (unquoted(child(target, "object")), child(target, "property")) if is_member else ("", None)
-        if target.type == "identifier":
+        if node.children[0].type == "using":  # The grammar reads that declaration as an assignment.
+            self.bind_pattern(target, partial(self.lower, value))
+        elif target.type == "identifier":
             self._reassign(text_of(target), value)
         elif name is None:
             return

@@ -2,6 +2,7 @@
 (class_body (decorator) @attribute)
 
 (import_statement) @import
+(import_alias) @import.alias
 (export_statement) @export
 (export_statement [declaration: (_) @extended value: (_) @extended]) @extent
 (ambient_declaration (_) @extended) @extent
@@ -32,5 +33,9 @@
 (throw_statement (new_expression constructor: (_) @raise))
 
 [(call_expression) (new_expression)] @call
-(function_type parameters: (formal_parameters (_ pattern: (identifier) @ignored)))
+[(function_type) (constructor_type) (call_signature) (construct_signature)] @signature
+(index_signature) @index_signature
+(conditional_type) @scope
+(infer_type) @inferred_type
+(tuple_type [(required_parameter) (optional_parameter)] @tuple_label)
 [(identifier) (type_identifier) (shorthand_property_identifier) (member_expression) (nested_type_identifier)] @reference.value

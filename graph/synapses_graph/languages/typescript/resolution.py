@@ -1,83 +1,147 @@
-"""Where an import leads: relative paths, tsconfig's `paths` and `baseUrl`, and the packages of a workspace."""
+"""Where an import leads: relative paths, tsconfig's `paths`, a bundler's aliases, and the packages of a workspace."""
 
-import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-from synapses_graph.languages.language import Files, Module, Outside, folder_of, folders_around, joined, nearness
-from synapses_graph.model import Json
+from synapses_graph.languages.language import Files, Module, Outside, folders_around, joined
+from synapses_graph.languages.typescript import packages, tsconfig
+from synapses_graph.languages.typescript.manifests import ENTRY_FIELDS, decoded, manifest_at, mapped, strings
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?\d*|cjs|types|src)/)?")
-_ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 # Frameworks define these in files that they generate, which git ignores.
 _USUAL_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
-_NODE_MODULES = """
-    assert buffer child_process cluster console crypto dns events fs http http2 https module net os path process
-    querystring readline stream timers tls tty url util vm worker_threads zlib
-"""
-_MAX_EXTENDS = 16
-
-
-def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
-    """Keep only what resolution reads, so that other edits relink nothing."""
-    try:
-        written = json.loads(text)
-    except ValueError:
-        import json5
-
-        written = json5.loads(text)
-    if not isinstance(written, dict):
-        raise ValueError("it is not a JSON object")
-    if path.rpartition("/")[2] == "package.json":
-        kept = {field: written[field] for field in ("exports", "imports", *_ENTRY_FIELDS) if field in written}
-        return [(f"manifest {path}", json.dumps(kept)), (f"npm {written.get('name')}", folder_of(path))]
-    options = _of_type(written.get("compilerOptions"), dict)
-    references = [_of_type(entry, dict).get("path") for entry in _of_type(written.get("references"), list)]
-    kept = {field: options[field] for field in ("paths", "baseUrl") if field in options}
-    return [(f"manifest {path}", json.dumps(kept | {"extends": written.get("extends"), "references": references}))]
+_PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
+_MATCH_SECONDS = 0.2  # A pattern comes from the repository, and could take for ever.
 
 
 def find_module(specifier: str, importer: str, files: Files) -> Module | Outside | None:
     specifier = specifier.partition("?")[0]
     if specifier.partition("/")[0] in (".", ".."):
-        return _at(joined(importer, specifier), files)
-    for path in _configured(specifier, importer, files):
-        if module := _at(path, files):
-            return module
-    nearest = next((f for f in folders_around(importer) if _manifest(f"{f}package.json", files) is not None), "")
-    if specifier.startswith("#"):
-        imports = (_manifest(f"{nearest}package.json", files) or {}).get("imports")
-        return _first_source(nearest, _mapped(specifier, imports), files)
-    if aliased := _mapped(specifier, _USUAL_ALIASES):
-        found = next(filter(None, (_at(nearest + target, files) for target in aliased)), None)
-        return found and Module(found.paths, is_guess=True)
-    return _in_workspace(specifier, importer, files)
-
-
-def _in_workspace(specifier: str, importer: str, files: Files) -> Module | Outside | None:
-    folders, inner = _in_package(specifier, files)
-    if not folders or specifier.partition("/")[0] in _NODE_MODULES.split():
+        return _relative(specifier, importer, files)
+    name, _ = packages.split_package(specifier)
+    is_installed = packages.is_installed(name, importer, files)
+    module, is_mapped = _configured(specifier, importer, files, is_installed=is_installed)
+    if module:
+        return module
+    for targets, is_guess in _aliased("aliases", specifier, importer, files):
+        if not (is_guess and is_installed):
+            is_mapped = True
+            if found := _alias_target(targets, importer, files, is_guess=is_guess):
+                return found
+    if is_installed:
         return Outside(in_library=False)
-    folder = max(folders, key=lambda folder: nearness(importer, folder))
-    manifest = _manifest(f"{folder}package.json", files) or {}
-    exports = manifest.get("exports")
-    is_by_subpath = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
-    targets = _mapped(f"./{inner}" if inner else ".", exports if is_by_subpath else {".": exports})
-    targets += [inner, f"src/{inner}"] if inner else [*_entries(manifest), "src/index", "index"]
-    return _first_source(folder, targets, files)
+    home = packages.nearest_package(importer, files)
+    module = _in_package(specifier, importer, home or "", files)
+    if module := module or _as_a_last_resort(specifier, importer, home, files):
+        return module
+    # What no manifest explains may be an alias that could not be read. Calls of it then stay `possible`.
+    is_unexplained = is_mapped or home is not None or not _PACKAGE_NAME.fullmatch(name) or files.lookup(f"npm {name}")
+    is_a_path = "/" in specifier and _first((specifier, f"src/{specifier}"), files)
+    return None if is_unexplained or is_a_path else Outside(in_library=False)
 
 
-def _in_package(specifier: str, files: Files) -> tuple[tuple[str, ...], str]:
-    """Return the folders of the workspace's packages that have its name, and the path inside."""
-    names, count = specifier.split("/"), 2 if specifier.startswith("@") else 1
-    return files.lookup(f"npm {'/'.join(names[:count])}"), "/".join(names[count:])
+def _relative(specifier: str, importer: str, files: Files) -> Module | None:
+    path = joined(importer, specifier)
+    if module := _at(path, files):
+        return module
+    for config, is_guess in tsconfig.configs_for(importer, files):
+        roots = config.folders("rootDirs")
+        merged = (other + path.removeprefix(root) for root in roots if path.startswith(root) for other in roots)
+        if module := _first(merged, files, is_guess=is_guess):
+            return module
+    return _first(tsconfig.sources_of(path, files), files)
 
 
-def _entries(manifest: Json) -> list[str]:
-    return _strings([manifest.get(field) for field in _ENTRY_FIELDS])
+def _configured(specifier: str, importer: str, files: Files, *, is_installed: bool) -> tuple[Module | None, bool]:
+    """Return what a tsconfig or Deno's import map leads to, and whether either has a pattern for the name."""
+    is_mapped = False
+    for config, is_guess in tsconfig.configs_for(importer, files):
+        if is_guess and is_installed:
+            break
+        paths = config.mapped_paths(specifier)
+        is_mapped = is_mapped or bool(paths)
+        paths += [joined(base, specifier) for base in config.folders("baseUrl")]
+        sources = (source for path in paths for source in tsconfig.sources_of(path, files))
+        if module := _first(paths, files, is_guess=is_guess) or _first(sources, files, is_guess=is_guess):
+            return module, True
+    for folder in folders_around(importer):
+        for imports in map(decoded, files.lookup(f"import map {folder}")):
+            patterns = {re.sub("/$", "/*", key): re.sub("/$", "/*", str(to)) for key, to in imports.items()}
+            if module := _first((joined(folder, t) for t in mapped(specifier, patterns) if t.startswith(".")), files):
+                return module, True
+    return None, is_mapped
+
+
+def _aliased(kind: str, specifier: str, importer: str, files: Files) -> Iterator[tuple[list[str], bool]]:
+    """Yield what each matching alias makes of a name, nearest first. One from another package is a guess."""
+    for folder in folders_around(importer):
+        for settings in map(decoded, files.lookup(f"{kind} {folder}")):
+            home = packages.nearest_package(settings["folder"], files)
+            if settings["folder"] != folder and home == settings["folder"]:
+                continue  # That folder is a package of its own, whatever its name suggests.
+            for pattern, replacements in settings["aliases"]:
+                if (targets := _replaced(pattern, replacements, specifier)) is not None:
+                    yield targets, home != packages.nearest_package(importer, files)
+
+
+def _replaced(pattern: str, replacements: list[str], specifier: str) -> list[str] | None:
+    import regex
+
+    try:
+        match = regex.search(pattern, specifier, timeout=_MATCH_SECONDS)
+        if match is None:
+            return None
+        return [specifier[: match.start()] + match.expand(text) + specifier[match.end() :] for text in replacements]
+    except (regex.error, IndexError, TimeoutError):
+        return None
+
+
+def _alias_target(targets: list[str], importer: str, files: Files, *, is_guess: bool) -> Module | Outside | None:
+    home = packages.nearest_package(importer, files) or ""
+    for target in targets:
+        if target.startswith("/"):
+            module = _at(joined("", target.lstrip("/")), files)
+        elif packages.is_installed(packages.split_package(target)[0], importer, files):
+            return Outside(in_library=False)
+        else:
+            module = _in_package(target, importer, home, files) or _first([joined(home, target)], files, is_guess=True)
+        if module:
+            return Module(module.paths, is_guess=is_guess or module.is_guess)
+    return None
+
+
+def _in_package(specifier: str, importer: str, home: str, files: Files) -> Module | None:
+    if specifier.startswith("#"):
+        imports = (manifest_at(f"{home}package.json", files) or {}).get("imports")
+        return _first_source(home, mapped(specifier, imports), files)
+    name, inner = packages.split_package(specifier)
+    folder = packages.package_folder(name, importer, files)
+    if folder is None:
+        return None
+    targets = packages.exported(manifest_at(f"{folder}package.json", files) or {}, inner)
+    targets += [inner, f"src/{inner}"] if inner else [*_entries(folder, files), "src/index", "index"]
+    sources = (source for target in targets for source in tsconfig.sources_of(joined(folder, target), files))
+    return _first_source(folder, targets, files) or _first(sources, files)
+
+
+def _as_a_last_resort(specifier: str, importer: str, home: str | None, files: Files) -> Module | None:
+    """Try what holds only for a name that is no package: a test runner's aliases, module roots, and conventions."""
+    for kind in ("test aliases", "module roots"):
+        for targets, is_guess in _aliased(kind, specifier, importer, files):
+            if isinstance(found := _alias_target(targets, importer, files, is_guess=is_guess), Module):
+                return found
+    return _first(((home or "") + target for target in mapped(specifier, _USUAL_ALIASES)), files, is_guess=True)
+
+
+def _entries(folder: str, files: Files) -> list[str]:
+    package = manifest_at(f"{folder}package.json", files) or {}
+    return strings([package.get(field) for field in ENTRY_FIELDS])
+
+
+def _first(paths: Iterable[str], files: Files, *, is_guess: bool = False) -> Module | None:
+    return next((Module(module.paths, is_guess=is_guess) for path in paths if (module := _at(path, files))), None)
 
 
 def _first_source(folder: str, targets: list[str], files: Files) -> Module | None:
@@ -94,7 +158,7 @@ def _at(path: str, files: Files) -> Module | None:
     return (
         (_file(path, files) if path else None)
         or _file(f"{folder}index", files)
-        or _first_source(folder, _entries(_manifest(f"{folder}package.json", files) or {}), files)
+        or _first_source(folder, _entries(folder, files), files)
     )
 
 
@@ -104,70 +168,3 @@ def _file(path: str, files: Files) -> Module | None:
     is_exact = path.endswith((".vue", ".svelte")) or (stem != path and not path.endswith((".js", ".d.ts")))
     candidates = [path] * is_exact + [stem + extension for extension in _EXTENSIONS]
     return next((Module((candidate,)) for candidate in candidates if files.exists(candidate)), None)
-
-
-def _configured(specifier: str, importer: str, files: Files) -> Iterator[str]:
-    """Yield the paths that the nearest tsconfig, or a project that it refers to, has for this name."""
-    names = (f"{folder}{name}config.json" for folder in folders_around(importer) for name in ("ts", "js"))
-    nearest = next((path for path in names if _manifest(path, files) is not None), None)
-    if nearest is None:
-        return
-    referred = [joined(folder_of(nearest), p) for p in _strings((_manifest(nearest, files) or {}).get("references"))]
-    for config in [nearest, *(path for path in referred if folder_of(path) == folder_of(nearest))]:
-        chain = _with_bases(config, files)
-        base = next((joined(folder, o["baseUrl"]) for folder, o in chain if isinstance(o.get("baseUrl"), str)), None)
-        folder, paths = next(((folder, o["paths"]) for folder, o in chain if "paths" in o), ("", None))
-        root = folder if base is None else f"{base}/" if base else ""
-        for target in _mapped(specifier, paths):
-            rest = target.removeprefix("${configDir}/")
-            yield joined(root if rest == target else folder_of(config), rest)
-        if base is not None:
-            yield joined(root, specifier)
-
-
-def _with_bases(config: str, files: Files) -> list[tuple[str, Json]]:
-    """Return each one's folder and options, the one that wins first."""
-    pending = [config]
-    chain: list[tuple[str, Json]] = []
-    while pending and len(chain) < _MAX_EXTENDS:
-        path = pending.pop()
-        candidates = (path, f"{path}.json", f"{path}/tsconfig.json")
-        for candidate, options in ((c, o) for c in candidates if (o := _manifest(c, files)) is not None):
-            chain.append((folder_of(candidate), options))
-            pending += [p for base in _strings(options.get("extends")) for p in _base_paths(base, candidate, files)]
-    return chain
-
-
-def _base_paths(base: str, config: str, files: Files) -> list[str]:
-    if base.startswith("."):
-        return [joined(folder_of(config), base)]
-    folders, inner = _in_package(base, files)
-    return [joined(folder, inner) for folder in folders[:1]]
-
-
-def _mapped(name: str, patterns: object) -> list[str]:
-    """Apply the pattern that is this name, or else the one with the longest text before its `*`."""
-    table = _of_type(patterns, dict)
-    if name in table:
-        return _strings(table[name])
-    for pattern in sorted((key for key in table if "*" in key), key=lambda key: -key.index("*")):
-        before, _, after = pattern.partition("*")
-        if name.startswith(before) and name.endswith(after):
-            return [
-                target.replace("*", name[len(before) : len(name) - len(after)]) for target in _strings(table[pattern])
-            ]
-    return []
-
-
-def _strings(value: object) -> list[str]:
-    """Return all that a list, or a table of conditions, holds at any depth."""
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [value] if isinstance(value, str) else [text for item in inner for text in _strings(item)]
-
-
-def _manifest(path: str, files: Files) -> Json | None:
-    return next(map(json.loads, files.lookup(f"manifest {path}")), None)
-
-
-def _of_type(value: object, kind: type) -> Any:
-    return value if isinstance(value, kind) else kind()
