@@ -1,20 +1,47 @@
 """Text to search terms, the same way for source and for tasks.
 
 `getUserName` gives the stems of its parts, and the whole as `getusernam`, so that it also meets `get_user_name`.
+Case and accents are folded away, so `depot` meets `Dépôt`.
 """
 
 import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
+from typing import Any, cast
 
 import Stemmer
 
-WORD = re.compile(r"\w+")
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PART = rf"[{_IDEOGRAPHS}]+|[A-Z]+(?![^\W\dA-Z_{_IDEOGRAPHS}])|[A-Z]?[^\W\dA-Z_{_IDEOGRAPHS}]+|\d+"  # Slow to compile.
+
+class WordPattern:
+    """A pattern whose `\\w` takes in combining marks. That of `re` does not, and `regex` is slow to load."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._for_ascii = re.compile(source)
+
+    def _for(self, text: str) -> re.Pattern[str]:
+        return self._for_ascii if text.isascii() else self._for_unicode
+
+    @cached_property
+    def _for_unicode(self) -> re.Pattern[str]:
+        import regex
+
+        return cast("re.Pattern[str]", regex.compile(self._source))
+
+    def findall(self, text: str) -> list[Any]:
+        return self._for(text).findall(text)
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        return self._for(text).finditer(text)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._for(text).search(text)
+
+
+WORD = WordPattern(r"\w+")
 _ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_WORD_CHARS = 80  # Longer ones are hashes and encoded data.
 _MAX_REMEMBERED_WORDS = 300_000
@@ -33,7 +60,17 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
+def folded(word: str) -> str:
+    """Return it without its case and accents."""
+    if word.isascii():
+        return word.lower()
+    from synapses_graph.index import unicode_words
+
+    return unicode_words.folded(word)
+
+
 def _stem(word: str) -> str:
+    word = word if word.isascii() else folded(word)
     with _stemmer_lock:  # The stemmer keeps its work in one buffer.
         return str(_stemmer.stemWord(word))
 
@@ -42,11 +79,23 @@ stem = lru_cache(maxsize=50_000)(_stem)
 
 
 def parts_of(word: str) -> list[str]:
-    return list(map(str.lower, _ASCII_PART.findall(word) if word.isascii() else re.findall(_PART, word)))
+    if word.isascii():
+        return list(map(str.lower, _ASCII_PART.findall(word)))
+    from synapses_graph.index import unicode_words
+
+    return list(map(str.lower, unicode_words.split(word)))
+
+
+def _pairs(text: str) -> tuple[str, ...]:
+    from synapses_graph.index import unicode_words
+
+    return unicode_words.pairs(text)
 
 
 def _terms_of_word(word: str) -> tuple[str, ...]:
-    parts = parts_of(word) if len(word) <= _MAX_WORD_CHARS else []
+    if len(word) > _MAX_WORD_CHARS:  # Without spaces, a whole sentence is one word.
+        return () if word.isascii() else tuple(chain.from_iterable(map(_pairs, parts_of(word))))
+    parts = parts_of(word)
     terms = tuple(chain.from_iterable(map(_terms_of_part, parts)))
     return (*terms, _stem("".join(parts))) if len(parts) > 1 else terms
 
@@ -56,8 +105,8 @@ terms_of_word = lru_cache(maxsize=20_000)(_terms_of_word)
 
 @lru_cache(maxsize=50_000)
 def _terms_of_part(part: str) -> tuple[str, ...]:
-    if not part.isascii() and re.match(f"[{_IDEOGRAPHS}]", part):  # No spaces, so pairs stand in for words.
-        return tuple(part[start : start + 2] for start in range(max(len(part) - 1, 1)))
+    if not part.isascii() and (pairs := _pairs(part)):
+        return pairs
     says_nothing = len(part) < 2 or part in STOP_WORDS or (part.isdigit() and len(part) < 3)
     return () if says_nothing else (_stem(part),)
 
@@ -91,7 +140,7 @@ class _TermsOfBytes(dict[bytes, tuple[str, ...]]):
 
 _known_runs = _TermsOfBytes()
 terms_of_run = _known_runs.__getitem__
-_PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.match(chr(byte)) else 32 for byte in range(256))
+_PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.search(chr(byte)) else 32 for byte in range(256))
 
 
 def runs_of(text: str) -> list[bytes]:

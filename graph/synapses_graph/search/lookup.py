@@ -7,6 +7,7 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.words import folded
 from synapses_graph.languages import FOLDER_MODULES, language_of, module_stem
 from synapses_graph.model import EdgeKind, Kind, Symbol
 
@@ -93,15 +94,24 @@ def _files(graph: Graph, root: Path, written: str) -> list[Symbol]:
 
 def _by_name(graph: Graph, written: str, among: list[Symbol] | None = None) -> list[Symbol]:
     dotted = _SUFFIX.sub("", written)
-    candidates = among or graph.named(dotted.rpartition(".")[2], any_case=True)
+    candidates = among or _named_in_any_case(graph, dotted.rpartition(".")[2])
     found = [symbol for symbol in candidates if answers_to(symbol.path, symbol.qualified_name, dotted)]
-    found = found or [s for s in candidates if answers_to(s.path.lower(), s.qualified_name.lower(), dotted.lower())]
+    found = found or [s for s in candidates if answers_to(*map(folded, (s.path, s.qualified_name, dotted)))]
     # A namespace is no part of a qualified name.
     found = found or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
     found = [symbol for symbol in found if symbol.kind is not Kind.FILE]
     suffix = "".join(written[len(dotted) :].split())
     exact = [symbol for symbol in found if symbol.suffix == suffix] if suffix else []
     return _meant(graph, exact or (found if suffix in ("", "()") else []))
+
+
+def _named_in_any_case(graph: Graph, name: str) -> list[Symbol]:
+    """SQLite knows the cases of ASCII's letters alone."""
+    if (found := graph.named(name, any_case=True)) or name.isascii():
+        return found
+    wanted = folded(name)
+    others = (other for other in graph.names() if not other.isascii() and folded(other) == wanted)
+    return [symbol for other in others for symbol in graph.named(other)]
 
 
 def answers_to(path: str, qualified_name: str, dotted: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.words import STOP_WORDS, WORD, count_terms, stem
+from synapses_graph.index.words import STOP_WORDS, WORD, WordPattern, count_terms, stem
 
 MAX_TASK_CHARS = 200_000
 # A pasted log has thousands of each, and the first ones are the ones that a person wrote.
@@ -22,21 +22,19 @@ _COMMAND = re.compile(
     r"(?i)^(?:please )?(?:explain|describe|show me|tell me|fix|review|investigate|figure out)(?= +\w)"
 )
 _QUESTION = re.compile(r"(?i)\b((?:how|where)\b.+) (?:works?|implemented|handled|defined|done|happens?)\W*$")
-_NAME = re.compile(r"(?<![\w.])\.?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(?)")
+_NAME = WordPattern(r"(?<![\w.])\.?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(?)")
 _BACKTICKS = re.compile(r"`([^`\n]+)`")
-_LOOKS_LIKE_CODE = re.compile(r"[._]|.[A-Z]")
 # A plain word is a name where the sentence says so: "the escape function", "rename escape to quote".
-_CALLED_A_NAME = re.compile(
+_CALLED_A_NAME = WordPattern(
     r"(?i)\b(\w+) (?:function|method|class)\b|\b(?:function|method|class|def|callers of|signature of) (\w+)"
     r"|^(?:change|modify|rename|refactor|edit|update|rewrite|explain|review) (\w+)(?=\W*$|'s| to | so | in )"
 )
 _ONE_LETTER_WORDS = ("I", "A")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\s*$")
-_PLACE = re.compile(
-    r"""(?<![\w./\\-])(?P<path>[\w./\\-]*\w\.[A-Za-z]{1,6})\b
+_PLACE = WordPattern(
+    r"""(?x)(?<![\w./\\-])(?P<path>[\w./\\-]*\w\.[A-Za-z]{1,6})\b
         (?:(?:"?,\ line\ |:|\#L)(?P<line>\d{1,7}))?
-        (?:[,:]?\ in\ (?P<function>\w+))?""",
-    re.VERBOSE,
+        (?:[,:]?\ in\ (?P<function>\w+))?"""
 )
 _ASKS_FOR_TESTS = re.compile(
     r"(?i)\btests? (?:for|of|that|which|cover)"
@@ -125,9 +123,13 @@ def _code_names(text: str) -> list[str]:
             and name not in _ONE_LETTER_WORDS
             and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
         )
-        if match[2] or name in quoted or match[0][0] == "." or is_capitalised or _LOOKS_LIKE_CODE.search(name):
+        if match[2] or name in quoted or match[0][0] == "." or is_capitalised or _looks_like_code(name):
             names.append(name.replace("::", ".").replace("#", "."))
     return list(dict.fromkeys(names))
+
+
+def _looks_like_code(name: str) -> bool:
+    return "." in name or "_" in name or name[1:] != name[1:].lower()
 
 
 def _title_names(title: str) -> list[str]:
