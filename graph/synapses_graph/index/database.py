@@ -60,6 +60,7 @@ _INDEX_MAKERS = (
     "linking.py",
     "postings.py",
     "segment.py",
+    "unicode_words.py",
     "words.py",
     "writer.py",
 )
