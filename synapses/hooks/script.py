@@ -34,7 +34,11 @@ _HUSKY_LINE = re.compile(rb"(?m)^\. .*_/husky\.sh.*\n")
 
 
 def has_line(hook: Path) -> bool:
-    return hook.is_file() and _MARK in hook.read_bytes()
+    return hook.is_file() and holds_line(hook.read_bytes())
+
+
+def holds_line(script: bytes) -> bool:
+    return _MARK in script
 
 
 def add_line(hook: Path, *, is_sourced: bool) -> Path | None:

@@ -15,11 +15,12 @@ from pathlib import Path
 from synapses.hooks import script
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, try_git
+from synapses_graph.sources.git import common_directory, line_of, try_git
 
 _LAUNCHER_HEAD = (
     "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
-    f'run() {{ "$@" --refusal-code {script.REFUSED} || [ $? != {script.REFUSED} ] || exit {script.REFUSED}; }}',
+    f'run() {{ "$@" --refusal-code {script.REFUSED}; case $? in 0) ;; {script.REFUSED}) exit {script.REFUSED};; *)'
+    ' echo "synapses could not be run, so the rules were not checked: install its hook again" >&2;; esac; }',
 )
 
 
@@ -36,6 +37,7 @@ class _Places:
         self.hook = (hooks.parent if self.is_husky else hooks) / "pre-commit"
         self.is_live = not self.is_husky or (hooks / "pre-commit").exists()
         self.is_in_checkout = self.hook.is_relative_to(top) and not self.hook.is_relative_to(common)
+        self._top, self._common = top.resolve(), common
         self.launcher = common / script.LAUNCHER
         folder = root.relative_to(top.resolve()).as_posix()
         self.ending = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
@@ -44,9 +46,23 @@ class _Places:
         """The pre-commit tool moves the hook that it finds aside, and still runs it."""
         return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_line(hook)]
 
+    def why_shared(self, hook: Path) -> str | None:
+        """Nothing records who else relies on the line. It does nothing without a launcher, so it can safely stay."""
+        real = hook.resolve()
+        if real.is_relative_to(self._common):
+            return None
+        if not real.is_relative_to(self._top):
+            return "other repositories may share that folder"
+        setting = try_git(self._top, "config", "--show-scope", "--type=path", "core.hooksPath") or b""
+        scope, _, folder = line_of(setting).partition("\t")
+        if os.path.isabs(folder) and scope not in ("local", "worktree"):
+            return "other repositories may share that folder"
+        committed = try_git(self._top, "cat-file", "blob", f"HEAD:{real.relative_to(self._top).as_posix()}")
+        return "it is committed, and other clones may rely on it" if script.holds_line(committed or b"") else None
+
     def commands(self) -> list[str]:
         lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
-        return [line for line in lines if line not in _LAUNCHER_HEAD]
+        return [line for line in lines if line.startswith("run ")]
 
     def other_projects(self) -> list[str]:
         return [command for command in self.commands() if not command.endswith(self.ending)]
@@ -78,15 +94,22 @@ def uninstall(root: Path) -> Reply:
     places = _Places(root)
     with _writing_files():
         hooks, others = places.hooks_with_our_line(), places.other_projects()
+        was_installed = len(others) < len(places.commands())
         if others:
             places.write_launcher(others)
-            text = f"This project is no longer refreshed. The line in {places.hook} stays for the others.\n"
         else:
-            for hook in hooks:
-                script.remove_line(hook)
             places.launcher.unlink(missing_ok=True)
-            text = f"Removed the refresh from {hooks[0]}.\n" if hooks else "The hook was not installed.\n"
-    return Reply(text, {"hook": str(places.hook), "installed": False, "changed": bool(hooks) and not others})
+        kept = "other projects in this repository use it" if others else next(map(places.why_shared, hooks), None)
+        for hook in () if kept else hooks:
+            script.remove_line(hook)
+    text = "The hook was not installed."
+    if hooks and not kept:
+        text = f"Removed the refresh from {hooks[0]}."
+    elif was_installed:
+        text = "This project is no longer refreshed or checked."
+        text += f" The line in {hooks[0]} stays, as {kept}." if hooks else ""
+    changed = was_installed or bool(hooks and not kept)
+    return Reply(text + "\n", {"hook": str(places.hook), "installed": False, "changed": changed})
 
 
 def condition(root: Path) -> tuple[bool, tuple[str, str] | None]:
