@@ -34,6 +34,12 @@ def nearest_root(folder: str | os.PathLike[str] = ".") -> Path:
     return start
 
 
+def worktrees_of(root: Path) -> list[Path]:
+    """Return the project's folder here and, from a linked worktree, in the main checkout."""
+    is_linked = any((above / ".git").is_file() for above in (root, *root.parents))
+    return [root, *(same_folder_in_worktrees(root)[:1] if is_linked else ())]
+
+
 def sibling_worktree(root: Path, path: str) -> Path:
     """Return the project's folder in the worktree that `path` names, and refuse any other repository."""
     other = given_root(root / path)

@@ -34,7 +34,7 @@ _DESCRIPTIONS = {
         "max_files": "More source files than this is an error.",
         "max_file_bytes": "A larger file is skipped and reported.",
         "call_wait_seconds": "How long an MCP call waits for indexing.",
-        "hook_seconds": "How long the commit hook may take.",
+        "hook_seconds": "How long the commit hook may take. By default 10, or 60 if a rule can refuse the commit.",
     },
     "BrainSettings": {
         "enabled": "Whether packets use a model. Unset, only `ask` does.",

@@ -6,17 +6,17 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from copy import deepcopy
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, fields, replace
 
-from synapses.files import jsonc
-from synapses.files.text_file import MAX_BYTES
-from synapses.roots import SETTINGS_FILE
+from synapses.files.settings_file import Layer, read_layer
+from synapses.roots import SETTINGS_FILE, worktrees_of
 from synapses.rule import Rule
 from synapses_brain.sandbox.settings import LIMITS, SandboxSettings
 from synapses_brain.settings import (
@@ -35,7 +35,6 @@ from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.model import Json
 from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.snapshot import Limits
-from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
 _PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
@@ -65,7 +64,7 @@ class EdgeWeights(Struct, frozen=True):
 class LimitSettings(Limits, frozen=True):
     # Most MCP clients give up on a call after 60 seconds.
     call_wait_seconds: Annotated[float, Meta(gt=0)] = 45
-    hook_seconds: Annotated[float, Meta(gt=0, le=3600)] = 10
+    hook_seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
 
 
 class AdrSettings(Struct, frozen=True):
@@ -125,15 +124,21 @@ def user_file() -> Path:
     return user_config_path("synapses") / SETTINGS_FILE
 
 
-def load_settings(root: Path, project_text: str | None = None) -> Settings:
-    """`project_text` takes the place of the project's file."""
-    own_file, project_file = user_file(), root / SETTINGS_FILE
-    if project_file.is_symlink() and not project_file.resolve().is_relative_to(root):
-        raise SynapsesError(f"{project_file} is a link that leads out of the project")
-    own, block = _user_layers(root)
-    project = _read(project_file) if project_text is None else _parsed(project_text, project_file)
-    for layer, file in ((own, own_file), (project, project_file), (block, own_file)):
-        _check(layer, file)
+def load_settings(root: Path) -> Settings:
+    (own, block), project = user_layers(root), project_layer(root)
+    for layer in (own, project, block):
+        for key in layer.duplicates:
+            _log.warning("%s: duplicate key %s, of which the last counts", layer.file, quoted(key))
+        for unknown in unknown_keys(layer.values):
+            _log.warning("%s: %s", layer.file, unknown)
+        if fault := invalidity(layer.values):
+            raise SynapsesError(f"{layer.file}: {fault}")
+    return combined(root, own, project, block)
+
+
+def combined(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
+    """Join the three layers, each of which is valid."""
+    own, project, block = (deepcopy(layer.values) for layer in layers)
     users_brain, asked = _merged(own, block).get("brain", {}), project.get("brain", {})
     has_secrets = bool(asked.get("api_key") or _PASSWORD.search(json.dumps([asked, project.get("state")])))
     refused = ["agents"] * bool(project.pop("agents", None))
@@ -144,8 +149,8 @@ def load_settings(root: Path, project_text: str | None = None) -> Settings:
     tighter = project.pop("sandbox", {})
     sandbox = msgspec.convert(_merged(own, block).get("sandbox", {}), SandboxSettings)
     refused += [f"sandbox.{key}" for key in _not_for_a_project(tighter, sandbox)]
-    for key in refused:
-        _log.warning("%s: `%s` counts only in your own file, %s", project_file, key, own_file)
+    for key in () if is_quiet else refused:
+        _log.warning("%s: `%s` counts only in your own file, %s", root / SETTINGS_FILE, key, user_file())
     # A project's rules add to the user's, and cannot take their place.
     rules = {rule["id"]: rule for layer in (project, own, block) for rule in layer.get("rules", ())}
     settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
@@ -202,65 +207,61 @@ def _state_url(users: Json) -> str:
     return os.environ.get("SYNAPSES_STATE_URL") or str(users.get("state", {}).get("url", ""))
 
 
-def _user_layers(root: Path) -> tuple[Json, Json]:
+def _user_layers(root: Path) -> list[Json]:
+    return [layer.values for layer in user_layers(root)]
+
+
+def user_layers(root: Path) -> tuple[Layer, Layer]:
     """Return the user's settings for all projects, and for this one."""
-    own = _read(user_file())
-    blocks = own.pop("projects", {})
+    own = read_layer(user_file())
+    blocks = own.values.pop("projects", {})
     if not isinstance(blocks, dict) or not all(isinstance(block, dict) for block in blocks.values()):
-        raise SynapsesError(f"{user_file()}: `projects` must map each project's folder to its settings")
-    return own, next((block for folder, block in blocks.items() if Path(folder).expanduser().resolve() == root), {})
+        raise SynapsesError(f"{own.file}: `projects` must map each project's folder to its settings")
+    by_folder = {Path(folder).expanduser().resolve(): block for folder, block in reversed(blocks.items())}
+    # A worktree has the block of the checkout that it was made from, unless it has its own.
+    folders = [root] if root in by_folder or not by_folder else worktrees_of(root)
+    return own, Layer(own.file, next((by_folder[folder] for folder in folders if folder in by_folder), {}))
 
 
-def _read(file: Path) -> Json:
+def project_layer(root: Path, text: str | None = None) -> Layer:
+    file = root / SETTINGS_FILE
+    if file.is_symlink() and not file.resolve().is_relative_to(root):
+        raise SynapsesError(f"{file} is a link that leads out of the project")
+    return read_layer(file, text)
+
+
+def invalidity(values: Json) -> str | None:
     try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise SynapsesError(f"{file} is larger than {MAX_BYTES:,} bytes")
-    return _parsed(decode(data), file)
-
-
-def _parsed(text: str, file: Path) -> Json:
-    try:
-        parsed = jsonc.parse(text)
-    except RecursionError:
-        raise SynapsesError(f"{file} is nested too deeply") from None
-    except ValueError as error:
-        raise SynapsesError(f"{file} is not valid JSON: {str(error).replace('<string>:', 'line ')}") from None
-    if not isinstance(parsed, dict):
-        raise SynapsesError(f"{file} must hold one JSON object")
-    return parsed
-
-
-def _check(layer: Json, file: Path) -> None:
-    _warn_of_unknown_keys({key: value for key, value in layer.items() if key != "$schema"}, Settings, file, "")
-    try:
-        msgspec.convert(layer, Settings)
+        msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
-        problem = re.sub(r"(.*) - at `\$\.(.*)`", r"`\2`: \1", str(error))
-        raise SynapsesError(f"{file}: {problem}") from None
+        return re.sub(r"(.*) - at `\$\.(.*)`", r"`\2`: \1", str(error))
+    return None
 
 
-def _warn_of_unknown_keys(block: Json, model: type[Struct], file: Path, prefix: str) -> None:
+class UnknownKey(NamedTuple):
+    prefix: str
+    key: str
+    value: object
+    known: Collection[str]
+
+    def __str__(self) -> str:
+        nearest = difflib.get_close_matches(self.key, self.known, n=1, cutoff=0)[0]
+        return f"unknown key {quoted(self.prefix + self.key)}; the nearest is '{self.prefix}{nearest}'"
+
+
+def unknown_keys(block: Json, model: type[Struct] = Settings, prefix: str = "") -> Iterator[UnknownKey]:
     known = {field.encode_name: field.type for field in fields(model)}
     for key, value in block.items():
         if key not in known:
-            _log.warning("%s: unknown key %s%s", file, quoted(prefix + key), _suggestion(key, known, prefix))
+            if prefix + key != "$schema":
+                yield UnknownKey(prefix, key, value, known)
         elif key in _LISTS_OF_BLOCKS and isinstance(value, list):
             for item in (item for item in value if isinstance(item, dict)):
-                _warn_of_unknown_keys(item, _LISTS_OF_BLOCKS[key], file, f"{prefix}{key}.")
+                yield from unknown_keys(item, _LISTS_OF_BLOCKS[key], f"{prefix}{key}.")
         elif isinstance(value, dict):
             inner = Weight if model is WalkSettings else RerankerSettings if key == "reranker" else known[key]
             if isinstance(inner, type) and issubclass(inner, Struct):
-                _warn_of_unknown_keys(value, inner, file, f"{prefix}{key}.")
-
-
-def _suggestion(key: str, known: Collection[str], prefix: str) -> str:
-    return f"; the nearest is '{prefix}{difflib.get_close_matches(key, known, n=1, cutoff=0)[0]}'"
+                yield from unknown_keys(value, inner, f"{prefix}{key}.")
 
 
 def _merged(under: Json, over: Json) -> Json:

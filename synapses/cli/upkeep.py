@@ -116,7 +116,7 @@ def uninstall(root: str | None, as_json: bool) -> None:
 @ROOT
 @option("--refusal-code", default=CHECK_FAILED, hidden=True)
 def run(root: str | None, refusal_code: int) -> None:
-    """Do what the hook does. Exit code 1 is for a broken rule, and a fault is only a warning."""
+    """Do what the hook does. Exit code 1 is for a rule that is broken or could not be checked."""
     from synapses.hooks.before_commit import before_commit
 
     outcome = before_commit(root)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,14 +25,21 @@ class _Node:
     children: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
-def parse(text: str) -> Any:
-    """Malformed text raises ValueError."""
+def parse(text: str, duplicates: list[str] | None = None) -> Any:
+    """Malformed text raises ValueError. A key that one object has twice is added to `duplicates`."""
+
+    def as_object(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+        pairs = list(pairs)
+        if duplicates is not None:
+            duplicates.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        return dict(pairs)
+
     try:
-        return json.loads(text.strip() or "{}")
+        return json.loads(text.strip() or "{}", object_pairs_hook=as_object)
     except ValueError:
         import json5  # Takes comments and trailing commas, but is slow to load.
 
-        return json5.loads(text) if _has_values(text) else {}
+        return json5.loads(text, object_pairs_hook=as_object) if _has_values(text) else {}
 
 
 def _has_values(text: str) -> bool:

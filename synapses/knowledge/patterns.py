@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 from unicodedata import normalize
 
 from synapses_graph.index.dependencies import name_parts, starts_with
@@ -15,11 +17,18 @@ from synapses_graph.sources.selection import PathTest, matcher
 OUTSIDE = "package:"
 _WILDCARD = re.compile(r"[*?\[]")
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
+_DOTTED_WITH_WILDCARD = re.compile(r"[^\W\d]\w*(?:\.[\w*]+)+")
+_SYMBOL = re.compile(r"(?:.*::)?(?:[\w.]*\.)?([^\W\d]\w*)(?:[(#].*)?")
+_SOURCE_ROOT = re.compile(r"(?:.*/)?(?:src|lib|java|kotlin|scala)/")
+
+
+def _as_path(written: str) -> str:
+    return normalize("NFC", written.replace("\\", "/")).removeprefix("./").lstrip("/")
 
 
 def path_test(written: str) -> PathTest:
     """A pattern starts at the root, unless it starts with `*`. Brackets may be a folder's own, as in `app/[id]`."""
-    pattern = normalize("NFC", written.replace("\\", "/")).removeprefix("./").lstrip("/")
+    pattern = _as_path(written)
     literal = re.sub(r"(?:^|/)(?:\*\*|\.)?$", "", pattern)
     is_plain = not _WILDCARD.search(literal)
     glob = None if is_plain else matcher([pattern if pattern.startswith("*") else f"/{pattern}"])
@@ -36,8 +45,61 @@ class Pattern:
         self._module = f".{written}." if _DOTTED.fullmatch(written) else ""
 
     def has_file(self, path: str) -> bool:
-        is_module = bool(self._module) and self._module in f".{module_name(path)}." and is_code(path)
-        return is_module or self._has_path(path)
+        """A path that ends in `/` is a package, which matches if any file in it would."""
+        if self._has_path(f"{path}\0" if path.endswith("/") else path):
+            return True
+        if self._module:
+            return self._module in f".{_module_of(path)}." and (path.endswith("/") or is_code(path))
+        return self._top_module is not None and self._module_matched(path) is not None
+
+    @cached_property
+    def _top_module(self) -> re.Pattern[str] | None:
+        """A bare word, or a dotted name with wildcards. Those match much, so they have to begin at a source root."""
+        if not (self.written.isidentifier() or _DOTTED_WITH_WILDCARD.fullmatch(self.written)):
+            return None
+        inner = re.escape(self.written).replace(r"\*\*", ".+?").replace(r"\*", "[^.]*")
+        return re.compile(rf"(?<![^.]){inner}(?![^.])")
+
+    def _module_matched(self, path: str) -> str | None:
+        if self._top_module is None or self.written.partition(".")[0] not in path:
+            return None
+        found = self._top_module.search(_module_of(path))
+        if not found or not (path.endswith("/") or is_code(path)):
+            return None
+        root, is_python = path[: found.start()], path.endswith((".py", ".pyi", "/"))
+        if self.written.isidentifier():
+            is_root = is_python and bool(_SOURCE_ROOT.fullmatch(root)) and not self._graph.file(f"{root}__init__.py")
+        elif path.endswith((".py", ".pyi")):
+            is_root = not (root and self._graph.file(f"{root}__init__.py"))
+        else:
+            is_root = not root or bool(_SOURCE_ROOT.fullmatch(root))
+        return path[: found.end()] if is_root else None
+
+    def package_of(self, path: str) -> str:
+        """Return the folder that the pattern's wildcard stands for in a path that it matches, if there is one."""
+        if "*" in self.written and (module := self._module_matched(path)) is not None:
+            return module if path.startswith(f"{module}/") else ""
+        names = takewhile("**".__ne__, _as_path(self.written).split("/")[: path.count("/")])
+        depth = max((number for number, name in enumerate(names, 1) if _WILDCARD.search(name)), default=0)
+        is_anchored = "/" in self.written.rstrip("/") or self.written in ("*", "*/")
+        return "/".join(path.split("/")[:depth]) if is_anchored else ""
+
+    def could_match_under(self, folder: str) -> bool:
+        pattern = _as_path(self.written)
+        pairs = zip(takewhile("**".__ne__, pattern.split("/")), folder[:-1].split("/"), strict=False)
+        is_anywhere = pattern.startswith("*") and "/" not in pattern.rstrip("/")
+        return is_anywhere or self.has_file(folder) or all(fnmatchcase(name, wanted) for wanted, name in pairs)
+
+    @property
+    def symbol_name(self) -> str:
+        """The last name, if the pattern has the form of a symbol's."""
+        found = None if self.is_outside else _SYMBOL.fullmatch(self.written)
+        return found[1] if found else ""
+
+    def could_be_in(self, path: str) -> bool:
+        """Whether the symbol that it names could be in this file."""
+        place, separator, _ = self.written.partition("::")
+        return not (separator and re.search(r"[/.*]", place)) or path_test(place)(path)
 
     @cached_property
     def symbols(self) -> dict[int, Symbol]:
@@ -69,6 +131,10 @@ class Pattern:
         return name_parts(name) if self.is_outside or name.startswith("@") or not _WILDCARD.search(name) else ()
 
 
+def _module_of(path: str) -> str:
+    return path[:-1].replace("/", ".") if path.endswith("/") else module_name(path)
+
+
 def _answers(symbol: Symbol, dotted: str) -> bool:
     return answers_to(symbol.path, symbol.qualified_name, dotted)
 
@@ -83,9 +149,9 @@ class Code:
         self.excluded = [Pattern(graph, pattern[1:]) for pattern in written if pattern.startswith("!")]
 
     def has_file(self, path: str) -> bool:
-        return any(pattern.has_file(path) for pattern in self.included) and not self._excludes_file(path)
+        return any(pattern.has_file(path) for pattern in self.included) and not self.excludes_file(path)
 
-    def _excludes_file(self, path: str) -> bool:
+    def excludes_file(self, path: str) -> bool:
         return any(pattern.has_file(path) for pattern in self.excluded)
 
     @cached_property
@@ -94,7 +160,7 @@ class Code:
             key: named
             for pattern in self.included
             for key, named in pattern.symbols.items()
-            if key not in self._excluded_symbols and not self._excludes_file(named.path)
+            if key not in self._excluded_symbols and not self.excludes_file(named.path)
         }
 
     @cached_property

@@ -164,10 +164,9 @@ def make_foreign(repo):
         (lambda repo: repo.write("synapses.json", "{oops"), "is not valid JSON"),
         (lambda repo: repo.configure(limits={"max_files": 1}), "more than 1 files"),
         (make_foreign, "another version"),
-        (break_launcher, "not found"),
     ],
 )
-def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
+def test_without_rules_a_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
     write_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh -e\n")
     repo.run("hook", "install")
     fault(repo)
@@ -176,6 +175,7 @@ def test_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
     assert repo.run("hook", "run").returncode == 0
 
 
+NO_DB = {"id": "no-db", "from": "web", "to": "db"}
 BAN = {"id": "no-pdb", "to": "package:pdb"}
 
 
@@ -208,6 +208,117 @@ def test_rules_hold_with_another_versions_index_and_before_the_first_commit(proj
     make_foreign(project)
     done = project.run("hook", "run")
     assert (done.returncode, "- a.py:1 imports pdb" in done.stdout, done.stderr) == (1, True, "")
+
+
+@pytest.fixture
+def ruled(repo):
+    repo.load("#- web/a.py\n#- db/engine.py\n").configure(rules=[NO_DB])
+    repo.commit().run("hook", "install")
+    return repo
+
+
+def commit_of(project, text):
+    project.write("web/a.py", text)
+    project.git("add", "--all")
+    return subprocess.run(["git", "commit", "-m", "x"], cwd=project.root, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("layer", "setting"),
+    [
+        ("own", {"context": {"token_budget": "8000"}}),
+        ("own", {"projects": []}),
+        ("own", None),
+        ("block", {"brain": {"max_tier": 9, "model": "m"}}),
+        ("project", {"limits": {"hook_seconds": "soon"}, "sandbox": 1}),
+        ("project", {"exclude": "docs", "state": {"url": 5}}),
+    ],
+)
+def test_mistyped_unrelated_setting_leaves_the_rules_on(ruled, layer, setting):
+    if layer == "project":
+        ruled.configure(rules=[NO_DB], **setting)
+    else:
+        own = {"projects": {str(ruled.root): setting}} if layer == "block" else setting
+        Path(os.environ["SYNAPSES_CONFIG"]).write_text(json.dumps(own) if own else "{oops")
+    refused = commit_of(ruled, "import db.engine\n")
+    assert (refused.returncode, "web/a.py:1 imports db/engine.py" in refused.stderr) == (1, True), refused.stderr
+    taken = commit_of(ruled, "X = 1\n")
+    assert (taken.returncode, "goes on without that setting" in taken.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (lambda repo: repo.write("synapses.json", json.dumps({"rules": [NO_DB]})[:-1]), "is not valid JSON"),
+        (lambda repo: repo.configure(rules=[NO_DB | {"severity": "fatal"}]), "`rules[0].severity`"),
+        (lambda repo: repo.write("synapses.json", "{oops"), "is not valid JSON"),
+        (lambda repo: repo.configure(rule=[NO_DB]), "unknown key 'rule'"),
+        (lambda repo: repo.write("synapses.json", json.dumps({"rules": [NO_DB]})[:-1] + ',"rules":[]}'), "duplicate"),
+        (lambda repo: repo.configure(rules=[NO_DB], limits={"max_files": 1}), "more than 1 files"),
+        (lambda repo: repo.configure(rules=[NO_DB], limits={"hook_seconds": 0.001}), "limits.hook_seconds"),
+        (lambda repo: repo.git("mv", "db", "storage"), "'db' matches no file"),
+        (lambda repo: repo.write("web/big.py", f"X = '{'x' * 30_000}'"), "web/big.py: minified"),
+    ],
+)
+def test_commit_is_refused_when_a_rule_cannot_be_checked(ruled, fault, words):
+    fault(ruled)
+    done = commit_of(ruled, "X = 1\n")
+    assert (done.returncode, words in done.stderr, "--no-verify" in done.stderr) == (1, True, True), done.stderr
+
+
+def test_rules_that_only_warn_never_refuse_a_commit(ruled):
+    ruled.configure(rules=[NO_DB | {"severity": "warning"}], limits={"max_files": 1})
+    done = commit_of(ruled, "X = 1\n")
+    assert (done.returncode, "a check of the rules" in done.stderr) == (0, True)
+
+
+def test_launcher_says_when_synapses_is_gone(ruled):
+    break_launcher(ruled)
+    done = commit_of(ruled, "import db.engine\n")
+    assert (done.returncode, "the rules were not checked" in done.stderr) == (0, True)
+
+
+def test_sparse_checkout_can_commit_and_is_held_to_a_target_that_it_lacks(ruled):
+    ruled.load("#- jobs/night.py\n").configure(rules=[{"id": "no-db", "to": "db"}])
+    ruled.commit().git("sparse-checkout", "set", "web")
+    assert (commit_of(ruled, "X = 1\n").stderr, commit_of(ruled, "import db.engine\n").returncode) == ("", 1)
+
+
+@pytest.mark.parametrize("sharing", ["global", "local", "link"])
+def test_uninstall_leaves_the_check_of_a_repository_that_shares_the_hook(tmp_path, monkeypatch, sharing):
+    (shared := tmp_path / "hooks").mkdir()
+    if sharing == "global":
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    one, other = (Workspace(tmp_path / name).load("#- web/a.py\n#- db/engine.py\n") for name in "ab")
+    for each in (one, other):
+        each.configure(rules=[NO_DB])
+        each.commit()
+        if sharing == "link":
+            shutil.rmtree(each.root / ".git/hooks")
+            (each.root / ".git/hooks").symlink_to(shared)
+        else:
+            each.git("config", f"--{sharing}", "core.hooksPath", str(shared))
+        each.run("hook", "install")
+    done = json.loads(one.run("hook", "uninstall", "--json").stdout)
+    assert (done["installed"], done["changed"]) == (False, True)
+    assert [commit_of(each, "import db.engine\n").returncode for each in (one, other)] == [0, 1]
+
+
+def test_uninstall_leaves_a_line_that_git_tracks_for_the_other_clones(ruled):
+    ruled.git("config", "core.hooksPath", "hooks")
+    ruled.run("hook", "install")
+    ruled.commit().run("hook", "uninstall")
+    assert (ruled.git("status", "--porcelain"), commit_of(ruled, "import db.engine\n").returncode) == ("", 0)
+
+
+def test_uninstall_reads_the_launcher_of_an_earlier_release(ruled):
+    launcher, run = ruled.root / ".git/synapses/pre-commit", f"run {sys.executable} -P -m synapses hook run --path"
+    head = '# Written by `synapses hook install`.\nrun() { "$@" --refusal-code 86 || [ $? != 86 ] || exit 86; }\n'
+    launcher.write_text(f"{head}{run} .\n{run} ./web\n")
+    ruled.run("hook", "uninstall", "--path", "web")
+    assert commit_of(ruled, "import db.engine\n").returncode == 1
+    ruled.run("hook", "uninstall")
+    assert not (ruled.root / ".git/hooks/pre-commit").exists()
 
 
 def test_refresh_that_takes_too_long_finishes_after_the_commit(repo):

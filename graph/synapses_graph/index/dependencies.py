@@ -14,9 +14,9 @@ from typing import NamedTuple
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.linking import decode_body
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.languages import language_of
-from synapses_graph.languages.facts import HOME, Expr, Op
-from synapses_graph.languages.language import Language
+from synapses_graph.languages import language_for, language_of
+from synapses_graph.languages.facts import HOME, SHARED_IMPORTS, Body, Expr, Op, Outline
+from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
 _NAMING_EDGES = f"""
@@ -34,6 +34,17 @@ _SEPARATORS = re.compile(r"::|[./\\]")
 _UNSPOKEN = ("", "default", "=")  # A default export has no name of its own.
 _FIRST_OPERAND = (Op.EITHER, Op.FIRST, Op.INFERRED, Op.READ, Op.DOUBTED, Op.SITE, Op.INDEX)
 _MAX_PARTS = 30
+# The wildcard imports of which the facts have no record.
+_WILDCARD_LINES = {
+    "swift": r"(?m)^[ \t]*(?:@\w+[ \t]+)*import[ \t]+(?:(?:class|struct|enum|protocol|func|var|let)[ \t]+)?([\w.]+)",
+    "ruby": r"(?m)^[ \t]*(?:include|extend)[ \t]+([A-Z][\w:]*)",
+}
+_IMPLICIT_IMPORTS: dict[str, list[tuple[str, ...]]] = {"java": [("java", "lang")], "python": [("builtins",)]}
+_IMPLICIT_USINGS = [
+    ("System", *inner.split())
+    for inner in ("", "Collections Generic", "IO", "Linq", "Net Http", "Threading", "Threading Tasks")
+]
+_GLOBAL_USING = re.compile(r"\bglobal\s+using\s+(?:static\s+)?(?:global::)?([\w.]+)\s*;")
 
 
 class NamedUse(NamedTuple):
@@ -58,10 +69,24 @@ def is_a_use(graph: Graph, edge: Edge, path: str, language: Language | None) -> 
         return True
     if edge.kind is EdgeKind.IMPLEMENTS:
         return not language.has_implicit_interfaces
-    if edge.kind is EdgeKind.IMPORTS and language.module_declaration:
-        return not re.match(language.module_declaration, graph.lines(edge.source >> ORDINAL_BITS)[edge.line - 1])
+    if edge.kind is EdgeKind.IMPORTS:
+        return not is_module_declaration(graph, language, edge.source >> ORDINAL_BITS, edge.line)
     is_in_header = language.is_header(path) and graph.symbol(edge.source).parent is None
     return not (is_in_header and edge.kind is EdgeKind.REFERENCES and graph.symbol(edge.target).kind == "function")
+
+
+def is_module_declaration(graph: Graph, language: Language, file_id: int, line: int) -> bool:
+    return bool(language.module_declaration and re.match(language.module_declaration, graph.lines(file_id)[line - 1]))
+
+
+def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, Body]:
+    """The language is the one that the file was parsed in, which for a script is not told by its name."""
+    facts = StoredFacts(graph.connection)
+    stored = facts.outline(path)
+    assert stored is not None
+    language = language_for(path, stored[1])
+    assert language is not None
+    return language, stored[1], decode_body(facts.link_job(file_id).body)
 
 
 def name_parts(written: str) -> tuple[str, ...]:
@@ -75,14 +100,21 @@ def starts_with(parts: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
 
 
 def uses_by_name(graph: Graph, file: Symbol, wanted: tuple[str, ...]) -> list[NamedUse]:
-    """Return each import or use of a name, or of anything below it, as the file spells that."""
-    text, language = graph.text(file.file_id), language_of(file.path)
-    if language is None or not all(piece in text for part in wanted for piece in re.split(r"[*?]|\[.*\]", part)):
+    """Return each import or use of a name, or of anything below it, also if a wildcard import brings that in."""
+    text = graph.text(file.file_id)
+    if not all(piece in text for piece in re.split(r"[*?]|\[.*\]", wanted[-1])):
         return []
-    body = decode_body(StoredFacts(graph.connection).link_job(file.file_id).body)
+    language, outline, body = stored_facts(graph, file.file_id, file.path)
+    rows, wildcards = body.expressions, _Wildcards(graph, file, language, outline, body.expressions)
     uses = [use for use in _unlinked_uses(graph, file, language, text) if starts_with(use.parts, wanted)]
     for kind, owner, line, row in body.sites:
-        parts, module = _spelling(body.expressions, row)
+        parts, module, root = spelling(rows, row)
+        if parts and module is None and kind is not EdgeKind.IMPORTS and not starts_with(parts, wanted):
+            # A ban on the whole package is already broken by the import, and no name can be tied to it.
+            prefixes = [prefix for prefix in wildcards.around(root) if len(prefix) < len(wanted)]
+            full = next((prefix + parts for prefix in prefixes if starts_with(prefix + parts, wanted)), None)
+            if full and not _is_the_projects(graph, NamedUse(file.key + owner, line, kind, parts)):
+                uses.append(NamedUse(file.key + owner, line, kind, full))
         # `lodash.merge` is not in `lodash`.
         is_cut = module and not language.has_dotted_modules and len(wanted) < len(name_parts(module.partition("/")[0]))
         if starts_with(parts, wanted) and not is_cut:
@@ -92,7 +124,47 @@ def uses_by_name(graph: Graph, file: Symbol, wanted: tuple[str, ...]) -> list[Na
     return sorted(uses, key=lambda use: (use.line, use.kind is not EdgeKind.IMPORTS))
 
 
+class _Wildcards:
+    """The packages, classes and modules whose members one file can name without a qualifier."""
+
+    def __init__(self, graph: Graph, file: Symbol, language: Language, outline: Outline, rows: list[Expr]) -> None:
+        self._graph = graph
+        self._path = file.path
+        self._rows = rows
+        own = outline.declarations[0].wildcards if language.imports_wildcards else ()
+        self._everywhere = [spelling(outline.expressions, row)[0] for row in own]
+        self._everywhere += _IMPLICIT_IMPORTS.get(language.family, ())
+        if pattern := _WILDCARD_LINES.get(language.name):
+            self._everywhere += map(name_parts, re.findall(pattern, graph.text(file.file_id)))
+        self._by_place: dict[int, list[tuple[str, ...]]] = {}
+
+    def around(self, row: int) -> list[tuple[str, ...]]:
+        """`row` is a name that the file does not bind."""
+        op, _, _, operands = self._rows[row]
+        return self._everywhere + (self._in(operands[0]) if op == Op.LOOKUP else [])
+
+    def _in(self, place: int) -> list[tuple[str, ...]]:
+        if place not in self._by_place:
+            op, name, _, operands = self._rows[place]
+            if op == Op.PLACES:
+                self._by_place[place] = [prefix for inner in operands for prefix in self._in(inner)]
+            else:
+                is_shared = (op, name) == (Op.AREA, SHARED_IMPORTS)
+                self._by_place[place] = self._global_usings() if is_shared else [spelling(self._rows, place)[0]]
+        return self._by_place[place]
+
+    def _global_usings(self) -> list[tuple[str, ...]]:
+        """C# projects import some namespaces without saying so, and one file can add more for its folder."""
+        facts, found = StoredFacts(self._graph.connection), list(_IMPLICIT_USINGS)
+        for path in facts.provided(f"c#:{SHARED_IMPORTS}"):
+            if self._path.startswith(folder_of(path).removesuffix("Properties/")) and (file := self._graph.file(path)):
+                found += map(name_parts, _GLOBAL_USING.findall(self._graph.text(file.file_id)))
+        return found
+
+
 def _unlinked_uses(graph: Graph, file: Symbol, language: Language, text: str) -> Iterator[NamedUse]:
+    for found in re.finditer(_WILDCARD_LINES["swift"], text) if language.name == "swift" else ():
+        yield NamedUse(file.key, text.count("\n", 0, found.start()) + 1, EdgeKind.IMPORTS, name_parts(found[1]))
     for found in re.finditer(language.unlinked_names, text) if language.unlinked_names else ():
         line = text.count("\n", 0, found.start()) + 1
         if "//" not in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
@@ -108,21 +180,25 @@ def _is_the_projects(graph: Graph, use: NamedUse) -> bool:
     return any(graph.symbol(edge.target).name == use.parts[0] for edge in on_the_line)
 
 
-def _spelling(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None]:
-    """Return the dotted name of an expression, if it has one, and the import that this begins with, if any."""
+def spelling(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None, int]:
+    """Return an expression's dotted name, if it has one, any import that this begins with, and its first name's row."""
     parts: tuple[str, ...] = ()
     while len(parts) < _MAX_PARTS:
         op, name, _, operands = rows[row]
         own = () if name in _UNSPOKEN else name_parts(name.removeprefix(HOME))
         if op in (Op.MODULE, Op.AREA):
-            return ((), None) if name.lstrip('"').startswith(".") else (own + parts, name if op == Op.MODULE else "")
+            is_relative = name.lstrip('"').startswith(".")
+            return ((), None, row) if is_relative else (own + parts, name if op == Op.MODULE else "", row)
         places = rows[operands[0]][3] if op == Op.LOOKUP else ()
-        if op == Op.MEMBER or (len(places) == 1 and name.startswith(HOME)):
+        is_bound = op == Op.LOOKUP and len(operands) > 1 and rows[operands[1]][0] in (Op.MEMBER, Op.MODULE)
+        if is_bound and not name.startswith(HOME):  # An import binds the name, beside the file's wildcards.
+            row = operands[1]
+        elif op == Op.MEMBER or (len(places) == 1 and name.startswith(HOME)):
             parts, row = own + parts, places[0] if places else operands[0]
         elif op in (Op.NAME, Op.LOOKUP):
-            return own + parts, None
+            return own + parts, None, row
         elif op in _FIRST_OPERAND:
             row = operands[0]
         else:
             break
-    return (), None
+    return (), None, row

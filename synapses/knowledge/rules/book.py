@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from synapses.knowledge.rules.baseline import BASELINE_FILE, write_baseline
-from synapses.knowledge.rules.checker import Check
+from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RulesFile, as_rule, is_weaker
-from synapses.knowledge.rules.findings import check_rules
+from synapses.knowledge.rules.findings import Outcome, check_rules, examine
+from synapses.knowledge.rules.report import unread_json, unread_lines
+from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import without_repeats
 from synapses.knowledge.rules.wording import described, rule_json
 from synapses.opening import Opener, Paths, listed
@@ -14,9 +15,11 @@ from synapses.replies import listing, reply
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import SEVERITIES, Rule
 from synapses.settings import Settings, user_file, user_rule_ids
+from synapses.settings_for_rules import load_for_rules
 from synapses.stored_text import checked
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
+from synapses_graph.index.index import Index
 from synapses_graph.model import Json
 
 
@@ -29,7 +32,7 @@ class Rules:
         """List the rules, and warn of patterns that match no file."""
         settings, index = self._opener.open()
         rules = settings.rules
-        warnings = index.read(lambda graph, _: Check(graph, rules).warnings) if rules else []
+        warnings = self._examine(settings, index, rules).warnings if rules else []
         items = [(f"- {described(rule)}", rule_json(rule)) for rule in rules]
         return listing(f"{counted(len(rules), 'rule')}.", "rules", items, budget, {}, warnings)
 
@@ -63,7 +66,7 @@ class Rules:
             rule = as_rule(file.written | fields)
             if file.written and is_weaker(as_rule(file.written), rule):
                 _require_leave(settings, may_weaken, f"this change could weaken rule {quoted(rule.id)}")
-            check = index.read(lambda graph, _: Check(graph, [rule]))  # First, as it refuses a malformed pattern.
+            check = self._examine(settings, index, [rule])  # First, as it refuses a malformed pattern.
             has_changed = file.put(fields)
         broken = len(without_repeats(check.violations))
         outcome = "Unchanged" if not has_changed else "Updated" if file.written else "Added"
@@ -84,18 +87,37 @@ class Rules:
         return reply(f"Deleted from {SETTINGS_FILE}: {described(rule)}", {"rule": rule_json(rule), "deleted": True})
 
     def check(self, *, diff: str | None = None, baseline: bool = True, budget: int | None = None) -> Reply:
-        """Report the violations, or with `diff` those that a change adds. `passed` is false if one is an error."""
-        return check_rules(self._root, *self._opener.open(), diff=diff, baseline=baseline, budget=budget)
+        """Report the violations, or with `diff` those that a change adds.
+
+        `passed` is false if one is an error, or if a rule of that severity could not be checked in full.
+        """
+        return check_rules(self._root, self._opener.open()[1], diff=diff, baseline=baseline, budget=budget)
 
     def update_baseline(self) -> Reply:
-        """Record today's violations, so that `check` reports only later ones."""
+        """Record today's violations, so that `check` reports only later ones. Entries that it cannot check stay."""
         settings, index = self._opener.open()
-        shared = [rule for rule in settings.rules if rule.id not in user_rule_ids(self._root)]
-        found = index.read(lambda graph, _: Check(graph, shared))
-        write_baseline(self._root, (violation.identity for violation in found.violations))
-        count = len(found.violations)
-        data = {"violations": [], "passed": True, "baselined": count}
-        return reply(f"{BASELINE_FILE} now holds {counted(count, 'violation')}.", data, found.warnings)
+        if problems := load_for_rules(self._root).problems:
+            raise SynapsesError(f"the baseline is left as it is, as a rule may be lost: {problems[0]}")
+        own = user_rule_ids(self._root)
+        found = self._examine(settings, index, [rule for rule in settings.rules if rule.id not in own])
+        try:
+            kept = found.unseen(read_baseline(self._root))
+        except SynapsesError:
+            if found.gaps:
+                raise SynapsesError(
+                    f"{BASELINE_FILE} cannot be read, and may hold entries of unread files such as "
+                    f"{found.gaps[0].file.path}: mend it or delete it"
+                ) from None
+            kept = set()
+        write_baseline(self._root, [*kept, *(violation.identity for violation in found.violations)])
+        count = len(found.violations) + len(kept)
+        text = f"{BASELINE_FILE} now holds {counted(count, 'violation')}"
+        text += f", of which {len(kept):,} could not be checked and stayed." if kept else "."
+        data = {"violations": [], "passed": True, "baselined": count, "kept": len(kept), **unread_json(found.gaps)}
+        return reply("\n".join([text, *unread_lines(found.gaps)]), data, found.warnings)
+
+    def _examine(self, settings: Settings, index: Index, rules: Sequence[Rule]) -> Outcome:
+        return index.read(lambda graph, _: examine(graph, rules, UnindexedFiles(self._root, settings)))
 
     def _own_file(self, rule_id: str) -> tuple[Settings, RulesFile]:
         settings = self._opener.settings()

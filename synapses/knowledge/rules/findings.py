@@ -1,8 +1,7 @@
-"""Check the working tree, or only what a change adds, and report it."""
+"""Check the working tree, or only what a change adds."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,109 +10,178 @@ from msgspec.structs import replace
 from synapses.files.text_file import TextFile
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.checker import Check
-from synapses.knowledge.rules.violations import Identity, Step, Violation, without_repeats
-from synapses.knowledge.rules.wording import described
-from synapses.replies import Item, listing
+from synapses.knowledge.rules.report import Findings, report
+from synapses.knowledge.rules.unindexed import UnindexedFiles
+from synapses.knowledge.rules.unmatched import Unmatched, UnmatchedPatterns
+from synapses.knowledge.rules.unread import Gap, Gaps
+from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
 from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule
-from synapses.settings import Settings, load_settings
+from synapses.settings import Settings
+from synapses.settings_for_rules import RuleSettings, load_for_rules
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import read_revision
-from synapses_graph.sources.changes import Sides, merged_commits, renames_in, sides_of
+from synapses_graph.sources.changes import Sides, differing_paths, merged_commits, renames_in, sides_of
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import Overlay
-from synapses_graph.sources.submodules import STAGED, WORKING
-
-_CHAINS_SHOWN = 3
+from synapses_graph.sources.submodules import STAGED, WORKING, checkouts
 
 
-class Findings(Struct):
+class Outcome(Struct):
+    """Of some rules on one version of the code."""
+
     violations: list[Violation]
-    warnings: list[str]
-    baselined: int = 0
-    older: int = 0  # Those that were there before the change.
+    unmatched: list[Unmatched]
+    gaps: list[Gap]
+    unparsed: set[str]  # The listed source files that are not parsed at all.
+
+    @property
+    def warnings(self) -> list[str]:
+        return [str(each) for each in self.unmatched if not each.may_be_unread]
+
+    def unseen(self, baseline: Collection[Identity]) -> set[Identity]:
+        """Return the entries that this check could not have found, even if the code still has them."""
+        unread = self.unparsed | {gap.file.path for gap in self.gaps}
+        folders = tuple(path for path in unread if path.endswith("/"))
+        # The chain of such a rule's violation may pass through any of its unread files.
+        blind = {gap.rule.id for gap in self.gaps if not gap.is_source or gap.rule.kind == "no_cycles"}
+        blind |= {each.rule.id for each in self.unmatched if each.disables and not each.may_be_unread}
+        missing = set(baseline) - {violation.identity for violation in self.violations}
+        return {
+            entry
+            for entry in missing
+            if entry.rule in blind
+            or any(path in unread or path.startswith(folders) for path in (entry.path, entry.uses.partition("::")[0]))
+        }
 
 
-def check_rules(
-    root: Path, settings: Settings, index: Index, *, diff: str | None, baseline: bool, budget: int | None
-) -> Reply:
+def examine(graph: Graph, rules: Sequence[Rule], disk: UnindexedFiles, differing: Collection[str] = ()) -> Outcome:
+    """`differing` are the paths at which the graph is not that of the working tree."""
+    check = Check(graph, rules, disk.unlisted if rules else ())
+    gaps = Gaps(check, partial(disk.text, differing=differing))
+    unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
+    return Outcome(check.violations, UnmatchedPatterns(check, gaps).all(), gaps.all(), unparsed)
+
+
+def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
     sides = sides_of(root, diff) if diff else None
     is_staged = sides is not None and sides.new == STAGED
-    settings = replace(settings, rules=staged_rules(root, settings)) if is_staged else settings
+    loaded = staged_rules(root) if is_staged else load_for_rules(root)
     allowed = read_baseline(root, staged=is_staged) if baseline else set()
-    findings = index.read(lambda graph, _: _find(graph, root, settings, sides, allowed))
-    return _report(findings, settings.rules, budget, is_diff=sides is not None)
+    findings = index.read(lambda graph, _: _Run(graph, root, loaded, sides).findings(allowed))
+    return report(findings, loaded.settings.rules, budget, is_diff=sides is not None)
 
 
-def staged_rules(root: Path, settings: Settings) -> tuple[Rule, ...]:
+def staged_rules(root: Path) -> RuleSettings:
     """A commit is held to the rules that it will carry, and to any that are not staged yet."""
-    text = staged_text(root, SETTINGS_FILE)
+    working, text = load_for_rules(root), staged_text(root, SETTINGS_FILE)
     if text is None or text == TextFile(root, SETTINGS_FILE).text:
-        return settings.rules
-    return tuple({rule.id: rule for rule in (*settings.rules, *load_settings(root, text).rules)}.values())
+        return working
+    staged = load_for_rules(root, text)
+    rules = {rule.id: rule for rule in (*working.settings.rules, *staged.settings.rules)}
+    return replace(
+        working,
+        settings=replace(working.settings, rules=tuple(rules.values())),
+        problems=list(dict.fromkeys(working.problems + staged.problems)),
+        unstaged=frozenset(rules.keys() - {rule.id for rule in staged.settings.rules}),
+    )
 
 
-def _find(graph: Graph, root: Path, settings: Settings, sides: Sides | None, baseline: set[Identity]) -> Findings:
+class _Run:
     """Both sides of a change are held to today's rules."""
 
-    def tree(revision: str) -> Overlay:
-        commit = None if revision == STAGED else revision
-        return Overlay(root, settings.working_tree(root), commit, settings.wanted(), settings.limits)
+    def __init__(self, graph: Graph, root: Path, loaded: RuleSettings, sides: Sides | None) -> None:
+        self._graph = graph
+        self._root = root
+        self._loaded = loaded
+        self._settings: Settings = loaded.settings
+        self._sides = sides
+        self._disk = UnindexedFiles(root, loaded.settings)
 
-    def checker(rules: Sequence[Rule]) -> Callable[[Graph], Check]:
-        return lambda version: Check(version, rules)
+    def findings(self, baseline: set[Identity]) -> Findings:
+        root, sides = self._root, self._sides
+        now = self._at(sides.new if sides else WORKING, self._settings.rules)
+        renames = _renames(root, sides) if sides and now.violations else {}
+        allowed = baseline | {identity.after(renames) for identity in baseline}
+        left, gaps = [violation for violation in now.violations if violation.identity not in allowed], now.gaps
+        found = Findings(baselined=len(now.violations) - len(left))
+        changed: set[str] = set()
+        for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
+            if sides and (left or gaps):
+                changed = _changed_paths(root, parent, sides.new)
+                left, gaps = self._added_since(parent, changed, renames, left, gaps)
+        found.older = len(now.violations) - found.baselined - len(left)
+        found.violations, found.gaps = without_repeats(left, changed), gaps
+        fatal = self._fatal(now.unmatched)
+        found.problems = [*self._loaded.problems, *map(str, fatal)]
+        found.warnings = [str(each) for each in now.unmatched if each not in fatal and not each.may_be_unread]
+        current = {violation.identity for violation in now.violations}
+        if not (allowed - baseline).isdisjoint(current):
+            found.warnings.append(f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`")
+        if not (sides or self._loaded.problems) and (gone := baseline - current - now.unseen(baseline)):
+            found.warnings.append(
+                f"{BASELINE_FILE} has {counted(len(gone), 'violation')} that the code no longer has: "
+                "`synapses rules check --update-baseline` drops them"
+            )
+        return found
 
-    is_working = sides is None or sides.new == WORKING
-    now = checker(settings.rules)
-    check = read_revision(graph, root, tree(sides.new), now) if sides and not is_working else now(graph)
-    renames = renames_in(root, sides) if sides and check.violations else {}
-    allowed = baseline | {identity.after(renames) for identity in baseline}
-    left = [violation for violation in check.violations if violation.identity not in allowed]
-    findings = Findings([], check.warnings, baselined=len(check.violations) - len(left))
-    changed: frozenset[str] = frozenset()
-    for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
-        if left:
-            before, broken = tree(parent), list({violation.rule.id: violation.rule for violation in left}.values())
-            old = {v.identity.after(renames) for v in read_revision(graph, root, before, checker(broken)).violations}
-            left, changed = [violation for violation in left if violation.identity not in old], before.differing
-    findings.older = len(check.violations) - findings.baselined - len(left)
-    findings.violations = without_repeats(left, changed)
-    if not (allowed - baseline).isdisjoint(violation.identity for violation in check.violations):
-        findings.warnings.append(f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`")
-    if not sides and (gone := baseline - {violation.identity for violation in check.violations}):
-        findings.warnings.append(
-            f"{BASELINE_FILE} has {counted(len(gone), 'violation')} that the code no longer has: "
-            "`synapses rules check --update-baseline` drops them"
-        )
-    return findings
+    def _at(self, revision: str, rules: Sequence[Rule]) -> Outcome:
+        if revision == WORKING:
+            return examine(self._graph, rules, self._disk)
+        root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
+        tree = Overlay(root, settings.working_tree(root), commit, settings.wanted(), settings.limits)
+        return read_revision(self._graph, root, tree, lambda graph: examine(graph, rules, self._disk, tree.differing))
+
+    def _added_since(
+        self, parent: str, changed: set[str], renames: dict[str, str], violations: list[Violation], gaps: list[Gap]
+    ) -> tuple[list[Violation], list[Gap]]:
+        """An unread file counts if the change touches it, or gives it a new way to matter."""
+        touched = [gap for gap in gaps if gap.file.path in changed]
+        in_doubt = [
+            gap
+            for gap in gaps
+            if gap.file.path not in changed and gap.through and not (gap.is_source and changed.isdisjoint(gap.through))
+        ]
+        rules = list(dict.fromkeys([*(violation.rule for violation in violations), *(gap.rule for gap in in_doubt)]))
+        if not rules:
+            return [], touched
+        before = self._at(parent, rules)
+        old = {violation.identity.after(renames) for violation in before.violations}
+        old_ways: dict[tuple[str, str], set[str]] = {}
+        for gap in before.gaps:
+            old_ways.setdefault((gap.rule.id, gap.file.path), set()).update(gap.through)
+        widened = [gap for gap in in_doubt if gap.through - old_ways.get((gap.rule.id, gap.file.path), set())]
+        return [violation for violation in violations if violation.identity not in old], touched + widened
+
+    def _fatal(self, unmatched: list[Unmatched]) -> list[Unmatched]:
+        """A rule that the user has for all projects need not concern this one."""
+        loaded, revision = self._loaded, self._sides.new if self._sides else WORKING
+        found = [u for u in unmatched if u.disables and u.rule.severity == "error" and u.rule.id not in loaded.general]
+        # What may be in an unread file is known to be lost only if it was here before the change.
+        doubtful = list({u.rule for u in found if u.may_be_unread})
+        before = self._at(self._sides.old, doubtful).unmatched if self._sides and doubtful else found
+        found = [each for each in found if not (each.may_be_unread and each in before)]
+        # A rule may be newer than the revision that is checked, and be about code that only the working tree has.
+        newer = {u.rule for u in found if u.rule.id in loaded.unstaged or revision not in (WORKING, STAGED)}
+        today = self._at(WORKING, list(newer)).unmatched if newer else []
+        return [each for each in found if each.rule not in newer or each in today]
 
 
-def _report(findings: Findings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
-    checked, found = sum(rule.kind != "advice" for rule in rules), findings.violations
-    errors = sum(violation.rule.severity == "error" for violation in found)
-    noun = "new violation" if is_diff else "violation"
-    head = f"Checked {counted(checked, 'rule')}: {counted(len(found), noun) if found else f'no {noun}'}"
-    head += f", {len(found) - errors:,} of them only warnings" if errors < len(found) else ""
-    for count, where in ((findings.older, "from before the change"), (findings.baselined, "in the baseline")):
-        head += f"; {count:,} {where}" if count else ""
-    items = [item for rule, group in groupby(found, lambda v: v.rule) for item in _items(rule, list(group))]
-    data = {"passed": not errors, "rules_checked": checked, "baselined": findings.baselined, "older": findings.older}
-    return listing(head + ".", "violations", items, budget, data, findings.warnings)
+def _changed_paths(root: Path, old: str, new: str) -> set[str]:
+    """A submodule that differs and cannot be read is given as its folder."""
+    changed = set()
+    for checkout in checkouts(root, old, new):
+        inside = {""} if checkout.problem else differing_paths(root / checkout.prefix, *checkout.revisions)[0]
+        changed |= {checkout.prefix + path for path in inside}
+    return changed
 
 
-def _items(rule: Rule, violations: list[Violation]) -> Iterator[Item]:
-    """One import in a hub can break a rule for a hundred files. The text shows a few, and the JSON has all."""
-    by_cause: dict[Step, list[Violation]] = defaultdict(list)
-    for violation in violations:
-        by_cause[violation.chain[0 if rule.kind == "no_cycles" else -1]].append(violation)
-    texts: dict[Identity, str] = {}
-    for cause, group in by_cause.items():
-        shown = sorted(group, key=lambda violation: len(violation.chain))[:_CHAINS_SHOWN]
-        texts |= {violation.identity: f"- {violation}" for violation in shown}
-        if more := len(group) - len(shown):
-            texts[shown[-1].identity] += f"\n- and {more:,} more through {cause.path}:{cause.line}"
-    for number, violation in enumerate(violations):
-        lines = [f"\n{described(rule)}" * (not number), texts.get(violation.identity)]
-        yield "\n".join(filter(None, lines)), violation.to_json()
+def _renames(root: Path, sides: Sides) -> dict[str, str]:
+    return {
+        checkout.prefix + old: checkout.prefix + new
+        for checkout in checkouts(root, sides.old, sides.new)
+        if not checkout.problem
+        for old, new in renames_in(root / checkout.prefix, Sides(*checkout.revisions)).items()
+    }

@@ -10,7 +10,7 @@ from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
 from synapses.rule import Rule, as_tuple
 from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
-from synapses_graph.languages import is_code, language_of
+from synapses_graph.languages import language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
 
 _USES = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
@@ -35,57 +35,103 @@ def first_steps(
                 yield Violation(rule, (files.step(first), *ways[first.target >> ORDINAL_BITS]), unit, lines)
 
 
+class _Overlap:
+    """Decides whether two files that match both a `from` and a `to` pattern may use each other."""
+
+    def __init__(self, files: Dependencies, source: Pattern, target: Pattern) -> None:
+        self._files = files
+        self._source = source
+        self.sources, self.targets = files.matching(source), files.matching(target)
+
+    @cached_property
+    def _is_same_code(self) -> bool:
+        differing, written = self.sources ^ self.targets, self._source.written
+        stands_for_each_file = "*" in written and "**" not in written
+        if stands_for_each_file:
+            return differing.isdisjoint(self._files.families)
+        return differing.isdisjoint(self._files.indexed)
+
+    @cached_property
+    def _packages(self) -> set[str | None]:
+        """The sources' packages that the target's code is in, with None for code that is no source."""
+        code = filter(self._files.families.__contains__, self.targets)
+        return {self._source.package_of(self._files.paths[file]) if file in self.sources else None for file in code}
+
+    def allows_all(self, user: int) -> bool:
+        return self.allows(user, user) and len(self._packages) == 1
+
+    def allows(self, user: int, used: int) -> bool:
+        """From `app` to `app/db`, that may use itself. From `app/*/**` to `app`, each folder may use only itself."""
+        if user not in self.targets or used not in self.sources:
+            return False
+        package, other = (self._source.package_of(self._files.paths[file]) for file in (user, used))
+        # Where both patterns name the same files, the rule can only mean that those are independent.
+        return package == other and bool(package or not self._is_same_code)
+
+
 class Forbidden:
     def __init__(self, files: Dependencies, rule: Rule) -> None:
         self._files = files
         self._graph = files.graph
         self._rule = rule
-        self._source = Code(files.graph, rule.sources)
-        self._target = Code(files.graph, as_tuple(rule.target))
-        self._whole_sources = files.files_in(self._source)
-        self._sources = self._whole_sources | {key >> ORDINAL_BITS for key in self._source.symbols}
+        self.source = Code(files.graph, rule.sources)
+        self.target = Code(files.graph, as_tuple(rule.target))
+        self._whole_sources = files.files_in(self.source)
+        self.sources = self._whole_sources | {key >> ORDINAL_BITS for key in self.source.symbols}
         self.names_in_use: set[str] = set()  # The patterns that matched something from outside.
 
     def violations(self) -> list[Violation]:
-        between = self._files.reached_from(self._sources if self._rule.transitive else (), barred=self._whole_sources)
-        by_name = {file: list(self._named_uses(file)) for file in self._sources | between}
+        between = self._files.reached_from(self.sources if self._rule.transitive else (), barred=self._whole_sources)
+        by_name = {file: list(self._named_uses(file)) for file in sorted(self.sources | between)}
         ends = {file: (self._named_step(*uses[0]),) for file, uses in by_name.items() if uses and file in between}
         found = [*self._of_files(ends, between), *self._of_symbols()]
         # A pattern may be read in several ways, and one use is one violation.
         taken = {(violation.path, line) for violation in found for line in violation.lines}
-        for file in self._sources:
+        for file in self.sources:
             path = self._files.paths[file]
             uses = [(name, use) for name, use in by_name[file] if (path, use.line) not in taken]
             found += self._of_names([(name, use) for name, use in uses if self._is_source(use.source)])
         return found
 
+    def restricts(self, file: int) -> bool:
+        """Whether the rule forbids a source anything. One inside the target may use all of that."""
+        if file not in self._targets or self.outside or self.target.symbols:
+            return True
+        own = [overlap for overlap in self._overlaps if file in overlap.sources]
+        return not all(overlap.allows_all(file) for overlap in own)
+
+    @cached_property
+    def _targets(self) -> set[int]:
+        return self._files.files_in(self.target)
+
+    @cached_property
+    def _overlaps(self) -> list[_Overlap]:
+        """Each pair of patterns is judged alone, so that adding one never hides a violation."""
+        return [_Overlap(self._files, *pair) for pair in product(self.source.included, self.target.included)]
+
     def _is_source(self, key: int) -> bool:
-        return self._source.has(self._graph.symbol(key))
+        return self.source.has(self._graph.symbol(key))
 
     def _of_files(self, ends: Mapping[int, Chain], between: set[int]) -> Iterator[Violation]:
-        targets = self._files.files_in(self._target)
-        ways = self._files.ways_to({**ends, **dict.fromkeys(targets, ())}, between)
-        # With `from: app/**` and `to: app/db/**`, the files of app/db may still use each other. Each pair of patterns
-        # is judged alone, so that adding one never hides a violation.
-        sides = [list(map(self._files.matching, code.included)) for code in (self._source, self._target)]
+        ways = self._files.ways_to({**ends, **dict.fromkeys(self._targets, ())}, between)
 
         def counts(edge: Edge) -> bool:
             user, used = edge.source >> ORDINAL_BITS, edge.target >> ORDINAL_BITS
-            pairs = [(one, other) for one, other in product(*sides) if user in one and used in other]
-            is_within = pairs and all(used in one and user in other and one != other for one, other in pairs)
-            return self._is_source(edge.source) and (not is_within or edge.source in self._source.symbols)
+            pairs = [overlap for overlap in self._overlaps if user in overlap.sources and used in overlap.targets]
+            is_within = pairs and all(overlap.allows(user, used) for overlap in pairs)
+            return self._is_source(edge.source) and (not is_within or edge.source in self.source.symbols)
 
-        return first_steps(self._files, self._rule, self._sources if ways else (), ways, counts)
+        return first_steps(self._files, self._rule, self.sources if ways else (), ways, counts)
 
     def _of_symbols(self) -> Iterator[Violation]:
         """Symbols are followed from use to use, as a file that has a forbidden call does not always make it."""
-        forbidden = self._target.symbols
+        forbidden = self.target.symbols
         ways: dict[int, Chain] = dict.fromkeys(forbidden, ())
         reached = sorted(self._graph.symbols(forbidden), key=lambda symbol: symbol.id)
         uses: dict[tuple[Symbol, str], list[Edge]] = defaultdict(list)
         for symbol in reached:
             for user, edge in self._users(symbol):
-                around = [pattern.symbols for pattern in self._target.included if symbol.key in pattern.symbols]
+                around = [pattern.symbols for pattern in self.target.included if symbol.key in pattern.symbols]
                 if around and all(edge.source in symbols for symbols in around):
                     continue
                 if self._is_source(edge.source):
@@ -107,20 +153,20 @@ class Forbidden:
         return self._graph.symbol(self._graph.symbol(key).outer)
 
     def _named_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
-        for pattern in self._outside if is_code(self._files.paths[file]) else ():
+        for pattern in self.outside if file in self._files.parsed else ():
             for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.outside_name):
                 self.names_in_use.add(pattern.written)
-                if not self._target.excludes_name(use.parts):
+                if not self.target.excludes_name(use.parts):
                     yield pattern.plain, use
 
     @cached_property
-    def _outside(self) -> list[Pattern]:
+    def outside(self) -> list[Pattern]:
         """A name of the project's own code means that code. A bare word may mean a function and a package too."""
         return [
             pattern
-            for pattern in self._target.included
+            for pattern in self.target.included
             if pattern.outside_name
-            and not any(is_code(self._files.paths[file]) for file in self._files.matching(pattern))
+            and self._files.matching(pattern).isdisjoint(self._files.families)
             and not (pattern.symbols and len(pattern.outside_name) > 1)
         ]
 

@@ -226,33 +226,6 @@ def test_one_import_in_a_hub_is_told_briefly_and_within_the_budget(project):
     assert (len(cut.markdown) <= 350, len(cut.data["violations"]) + cut.data["omitted"]) == (True, 40)
 
 
-def test_rule_that_matches_no_file_warns_and_a_warning_does_not_fail(project):
-    rules = [
-        NO_DB | {"severity": "warning"},
-        {"id": "typo", "from": "app/handler/**", "to": ["app/dbb/**", "requests", "package:pickle"]},
-        {"id": "gone", "layers": ["app/handlers", "app/old"]},
-        {"id": "empty", "layers": ["app + !app/dv", "app/db", "app/db + !app/**"]},
-        {"id": "advice", "paths": "web/**", "description": "Be kind."},
-    ]
-    project.load(APP).configure(rules=rules)
-    data = project.rules.check().data
-    assert (data["passed"], len(data["violations"])) == (True, 1)
-    assert (
-        data["warnings"]
-        == project.rules.list().data["warnings"]
-        == [
-            "rule 'typo': 'app/handler/**' matches no file",
-            "rule 'typo': 'app/dbb/**' matches no file",
-            "rule 'typo': 'requests' matches no file; if it is from outside the project, write 'package:requests'",
-            "rule 'gone': 'app/old' matches no file",
-            "rule 'empty': 'app/dv' matches no file",
-            "rule 'empty': its exceptions leave no file of 'app/db'",
-            "rule 'empty': 'app/db' has no file that an earlier layer has not taken",
-            "rule 'advice': 'web/**' matches no file",
-        ]
-    )
-
-
 def test_brackets_in_a_folders_name_are_its_own(project):
     project.load("#- app/[id]/page.ts\nimport '../../db'\n#- db.ts\nexport {}\n")
     assert chains(project, {"from": "app/[id]/**", "to": "db.ts"}) == ["app/[id]/page.ts:1 db.ts"]
@@ -365,7 +338,143 @@ def test_adding_a_pattern_never_hides_a_violation(project):
 
 
 def test_exit_code_is_one_for_an_error_and_warnings_go_to_stderr(repo):
-    repo.configure(rules=[NO_DB, {"id": "typo", "from": "nowhere/**", "to": "app/**"}])
+    repo.configure(rules=[NO_DB, {"id": "typo", "severity": "warning", "from": "nowhere/**", "to": "app/**"}])
     done = repo.run("rules", "check")
     assert (done.returncode, "matches no file" in done.stderr, "matches no file" in done.stdout) == (1, True, False)
     assert repo.run("rules", "check", "--diff", "--json").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "banned", "lines"),
+    [
+        ("a.py", "from os import *\ndef f():\n    system('ls')\n    getcwd()\n", "os.system", [3]),
+        ("a.py", "from os import *\npath.join('a')\n", "os.path.join", [2]),
+        ("a.py", "from os import *\nexecv('a')\n", "os.exec*", [2]),
+        ("a.py", "from os import *\ndef system(): ...\nsystem()\ndef f(r): r.system()\n", "os.system", []),
+        ("a.py", "from sys import *\nsystem('os')\n", "os.system", []),
+        ("A.java", "import java.util.*;\nclass A {\n  Object f() { return new Date(); }\n}\n", "java.util.Date", [3]),
+        ("A.java", "import java.util.*;\nimport java.sql.Date;\nclass A { Date d; }\n", "java.util.Date", []),
+        ("A.java", "import static a.B.*;\nclass A {\n  void f() { exit(1); }\n}\n", "a.B.exit", [3]),
+        ("A.java", "class A {\n  void f() { System.exit(1); }\n}\n", "java.lang.System.exit", [2]),
+        ("a.kt", "import java.util.*\nfun f() { Date() }\n", "java.util.Date", [2]),
+        ("a.scala", "import java.util._\nobject A { def f() = new Date() }\n", "java.util.Date", [2]),
+        ("A.cs", "using Acme.IO;\nclass A { void F() { File.Delete(1); } }\n", "Acme.IO.File.Delete", [2]),
+        ("A.cs", "using static Acme.Log;\nclass A { void F() { Write(1); } }\n", "Acme.Log.Write", [2]),
+        ("A.cs", "class A { void F() { Console.WriteLine(1); } }\n", "System.Console", [1]),
+        ("a.cpp", 'using namespace std;\nvoid f() { system("x"); }\n', "std::system", [2]),
+        ("a.rs", "use std::process::*;\nfn f() { exit(1); }\n", "std::process::exit", [2]),
+        ("a.rs", "use std::io::*;\nuse std::process;\nfn f() { process::exit(1); }\n", "std::process::exit", [3]),
+        ("a.go", 'package a\nimport . "os"\nfunc F() { Exit(1) }\n', "os.Exit", [3]),
+        ("a.rb", "include FileUtils\ndef f\n  rm_rf('x')\nend\n", "FileUtils.rm_rf", [3]),
+        ("a.swift", "import Foundation\nfunc f() { Process() }\n", "Foundation.Process", [2]),
+        ("a.swift", "\nimport UIKit\n", "UIKit", [2]),
+        ("tool", "#!/usr/bin/env python\nimport pdb\n", "pdb", [2]),
+    ],
+)
+def test_outside_name_is_banned_through_wildcard_and_implicit_imports(project, path, text, banned, lines):
+    project.write(path, text)
+    assert chains(project, {"to": f"package:{banned}"}) == [f"{path}:{line} {banned}" for line in lines]
+
+
+def test_global_using_reaches_the_projects_other_files(project):
+    project.load("#- U.cs\nglobal using Acme;\n#- A.cs\nclass A { void F() { Shell.Run(); } }\n")
+    assert chains(project, {"to": "package:Acme.Shell"}) == ["A.cs:1 Acme.Shell"]
+
+
+LONG = "// " + "x" * 30_000
+
+
+@pytest.mark.parametrize(
+    ("user", "text", "used", "content"),
+    [
+        ("web/a.py", "import db.engine", "db/engine.py", f"X = '{LONG}'"),
+        ("web/a.py", "from db import engine", "db/engine.py", f"X = '{LONG}'"),
+        ("web/a.py", "from ..db.engine import X", "db/engine.py", f"X = '{LONG}'"),
+        ("web/a.py", "import db.fast", "db/fast.pyx", "cdef int x"),
+        ("web/a.py", "import db.left_out", "db/left_out.py", ""),
+        ("web/a.ts", "import x from '../db/rows.json'", "db/rows.json", "{}"),
+        ("web/a.js", "const x = require('../db/rows')", "db/rows.json", "{}"),
+        ("web/a.ts", "import x from '@db/logo.png'", "db/logo.png", "PNG"),
+        ("web/a.ts", "import '../db/theme.css'", "db/theme.css", "a {}"),
+        ("web/a.ts", "import {x} from '../db'", "db/index.js", LONG),
+        ("web/a.c", '#include "../db/table.inc"', "db/table.inc", "1, 2"),
+        ("web/a.go", 'package web; import "m/db"', "db/a.go", LONG),
+        ("web/A.java", "import db.Engine;", "db/Engine.java", LONG),
+        ("web/A.java", "import db.Engine;", "db/Engine.groovy", "class Engine {}"),
+        ("web/a.rb", "require_relative '../db/engine'", "db/engine.rb", LONG),
+        ("web/main.rs", "fn f() { crate::db::run(); }", "web/db.rs", LONG),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_import_of_a_file_that_is_skipped_excluded_or_not_code_counts(project, user, text, used, content):
+    project.load('#- go.mod\nmodule m\n#- tsconfig.json\n{"compilerOptions": {"paths": {"@db/*": ["db/*"]}}}')
+    project.write(user, text + "\n")
+    project.write(used, content)
+    project.configure(exclude=["left_out.py"], rules=[{"id": "r", "from": user, "to": used}])
+    data = project.rules.check().data
+    assert ([(v["path"], v["target"]) for v in data["violations"]], data["problems"]) == ([(user, used)], [])
+    project.write(user, "\n")
+    assert project.rules.check().data["passed"]
+
+
+@pytest.mark.parametrize("target", ["proj.db", "proj/db", "proj/db/**", "proj/d*/**"])
+@pytest.mark.parametrize("text", ["import proj.db", "from proj import db", "from .. import db"])
+def test_package_without_an_init_file_can_be_forbidden(project, target, text):
+    project.load(f"#- proj/web/view.py\n{text}\n#- proj/db/engine.py\n#- proj/db/types.py\n")
+    assert chains(project, {"from": "proj/web", "to": target}) == ["proj/web/view.py:1 proj/db/"]
+    assert chains(project, {"layers": [target, "proj/web"]}) == ["proj/web/view.py:1 proj/db/"]
+    assert chains(project, {"from": "proj/web", "to": "proj/db/engine.py"}) == []
+    project.write("proj/web/view.py", "from proj.db import types\n")
+    assert chains(project, {"from": "proj/web", "to": [target, "!**/types.py"]}) == []
+
+
+def test_import_of_a_whole_package_counts_though_nothing_of_it_is_used(project):
+    project.load("""
+#- web/A.java
+package web; import db.*; class A {}
+#- db/B.java
+package db; class B {}
+#- web/C.cs
+using App.Db; class C {}
+#- db/D.cs
+namespace App.Db; class D {}
+""")
+    assert chains(project, {"from": "web", "to": "db"}) == ["web/A.java:1 db/", "web/C.cs:1 db/"]
+
+
+PACKAGES = """
+#- src/proj/__init__.py
+#- src/proj/billing/__init__.py
+#- src/proj/billing/pay.py
+from . import tax
+from ..admin import tools
+#- src/proj/billing/tax.py
+#- src/proj/admin/__init__.py
+#- src/proj/admin/tools.py
+#- tests/proj_like/__init__.py
+#- tests/proj_like/proj/x.py
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "lines"),
+    [
+        ("src/proj/*/**", "src/proj/**", [2]),
+        ("src/proj/*/**", "src/proj/*/**", [2]),
+        ("src/proj/*", "src/proj", [2]),
+        ("src/proj/*/", "proj", [2]),
+        ("proj.*", "proj.*", [2]),
+        ("proj.billing", "proj.*", [2]),
+        ("proj.billing", "proj.*.tools", [2]),
+        ("proj.billing", "proj", [2]),
+        ("src/proj/billing/*.py", "src/proj/billing", [1]),
+        ("src/proj/billing/**/*.py", "src/proj", [2]),
+        ("src/proj", "src/proj/billing", []),
+        ("**/*.py", "src", []),
+        ("**", "src", []),
+    ],
+)
+def test_overlapping_patterns_keep_apart_what_the_wildcard_stands_for(project, source, target, lines):
+    project.load(PACKAGES).configure(rules=[{"id": "r", "from": source, "to": target}])
+    data = project.rules.check().data
+    assert ([violation["line"] for violation in data["violations"]], data["problems"]) == (lines, [])

@@ -1,0 +1,39 @@
+"""Decide whether a file's syntax error could have kept a forbidden use out of the graph."""
+
+import re
+from collections.abc import Set
+
+from synapses_graph.index.dependencies import spelling, stored_facts
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import Unread
+from synapses_graph.languages.facts import Op
+from synapses_graph.model import EdgeKind
+
+_IMPORT = re.compile(r"^\s*(?:#\s*include|from|use|using)\b|\b(?:import|require\w*)\b|\bfrom\s*[\"']")
+_COMMENT = re.compile(r"^\s*(?:#(?!\s*include)|/?\*|--).*|(?:^|\s)//.*|\s#\s.*")
+_STRING = re.compile(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])*'")
+_WORD = re.compile(r"[\w-]+")
+_NAME = re.compile(r"\w+")
+_LINES_BEFORE = 3  # The statement that is lost may begin above the line at which the parser gave up.
+
+
+def hides_a_use(graph: Graph, file_id: int, file: Unread, modules: Set[str], names: Set[str]) -> bool:
+    """Whether a line from the error on imports one of `modules` or uses one of `names`, unknown to the parser."""
+    error = re.search(r"syntax error near line (\d+)", file.reason)
+    first = max(int(error[1]) - _LINES_BEFORE, 1) if error else 1
+    body = stored_facts(graph, file_id, file.path)[2]
+    rows = body.expressions
+    imported = {word for op, name, _, _ in rows if op == Op.MODULE for word in _WORD.findall(name)}
+    imported.update(*(spelling(rows, row)[0] for kind, _, _, row in body.sites if kind is EdgeKind.IMPORTS))
+    import_lines = {line for kind, _, line, _ in body.sites if kind is EdgeKind.IMPORTS}
+    seen = {word for _, name, _, _ in rows for word in _NAME.findall(name)}
+    seen.update(symbol.name for symbol in graph.symbols_of_file(file_id))
+    for number, line in enumerate(graph.lines(file_id)[first - 1 :], first):
+        code = _COMMENT.sub("", line)
+        unquoted = _STRING.sub('""', code)
+        if _IMPORT.search(unquoted) and number not in import_lines:
+            if modules & set(_WORD.findall(code)) - imported:
+                return True
+        elif names & set(_NAME.findall(unquoted)) - seen:
+            return True
+    return False
