@@ -56,19 +56,22 @@ class Analyst:
         if dropped:
             self._remarks.append(f"{counted(dropped, 'finding')} dropped, as repeated or citing what is not here.")
         items = {
-            name: list(self._drafts(found)) if name == "suggested_adrs" else [_item(item, names) for item in found]
+            name: list(self._drafts(graph, found))
+            if name == "suggested_adrs"
+            else [_item(item, names) for item in found]
             for name, found in findings
         }
         text, lists, cut = fitted(items, _HEADINGS, room - _REMARK_BYTES)
         return extended(packet, text, lists, self._remarks, cut, "finding")
 
-    def _drafts(self, suggestions: list[Suggestion]) -> Iterator[Item]:
+    def _drafts(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[Item]:
         for item in suggestions if self._keeps_drafts else ():
             paths = [entity.partition("::")[0] for entity in item.entities]
+            model, folder = self._models.used[-1], graph.location.parent
             try:
-                draft = self._suggestions.keep(item.title, item.model_dump(), paths, self._models.used[-1])
+                draft = self._suggestions.offer(item.title, item.model_dump(), paths, model, folder)
             except SynapsesError:
-                self._remarks.append("A suggested ADR could not be kept: see `list_adrs`.")
+                self._remarks.append("A suggested ADR is left out, as it could not be kept for accepting.")
             else:
                 if draft:
                     yield draft_line(draft), draft_json(draft) | {"entities": item.entities}

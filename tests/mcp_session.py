@@ -9,14 +9,14 @@ from mcp import Client, StdioServerParameters
 from workspace import COMMAND
 
 
-def client_of(project):
+def client_of(project, cwd=None, **options):
     arguments = [*COMMAND[1:], "mcp", "--path", str(project.root)]
-    return Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ)))
+    return Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ), cwd=cwd), **options)
 
 
-def with_client(project, scenario):
+def with_client(project, scenario, **options):
     async def run():
-        async with client_of(project) as client:
+        async with client_of(project, **options) as client:
             with anyio.fail_after(120):
                 await scenario(client)
 

@@ -2,7 +2,10 @@
 
 import pytest
 
+from mcp_session import data_of, with_client
 from scripted_model import NO_FINDINGS, labels_in
+from synapses import SynapsesError
+from synapses.settings import user_file
 from synapses_graph.context.reply import tokens_in
 from workspace import ids
 
@@ -91,14 +94,61 @@ def test_findings_stay_inside_any_budget_and_cite_only_what_is_left_in_the_packe
     assert (served, packet.data["omitted"][-1]["what"], bool(packet.data["risks"])) == ({1, 2}, "findings", True)
 
 
-def test_suggestion_becomes_one_draft_and_no_file_until_it_is_accepted(shop, model):
-    model.tier2 = suggesting()
-    assert suggested(shop) == suggested(shop) == [ADR["title"]]
-    (draft,) = shop.adrs.list().data["adrs"]
+def test_suggestion_is_not_stored_and_another_process_can_accept_it_as_it_was_shown(shop, model):
+    model.tier2, state, files = suggesting(), shop.export_state().data, shop.contents()
+    (draft,) = shop.context(TASK, tier=2).data["suggested_adrs"]
     assert (draft["status"], draft["linked_files"], draft["agent"]) == ("draft", ["shop/tax.py"], "m")
-    assert list(shop.root.rglob("*.md")) == []
-    shop.adrs.accept(draft["id"])
-    assert suggested(shop) == []
+    assert (shop.export_state().data, shop.contents(), shop.adrs.list().data["adrs"]) == (state, files, [])
+    model.configure(model="other")
+    model.tier2 = suggesting(decision="Pounds.")
+    assert shop.context(TASK, tier=2).data["suggested_adrs"] == [draft]
+    assert shop.run("rules", "accept-adr", draft["id"]).returncode == 0
+    (record,) = shop.root.rglob("*.md")
+    assert ("Cents." in record.read_text(), suggested(shop)) == (True, [])
+
+
+def test_suggestion_can_be_edited_or_dismissed_from_another_worktree(shop, model):
+    model.tier2, tree = suggesting(), shop.commit().worktree("tree")
+    (draft,) = shop.context(TASK, tier=2).data["suggested_adrs"]
+    edited = tree.adrs.upsert(id=draft["id"], status="draft", decision="Pence.").data
+    assert (edited["title"], edited["context"], edited["decision"]) == (ADR["title"], ADR["context"], "Pence.")
+    model.configure(model="other")
+    model.tier2 = suggesting(title="Round half to even")
+    (second,) = shop.context(TASK, tier=2).data["suggested_adrs"]
+    assert (tree.adrs.dismiss(second["id"]).data["status"], suggested(shop)) == ("dismissed", [])
+    with pytest.raises(SynapsesError, match="no draft has the id"):
+        shop.adrs.accept("draft-00000000")
+
+
+def test_tools_that_are_annotated_read_only_store_nothing(shop, model):
+    model.tier2 = suggesting()
+    shop.commit().memory.save("A cent too much.", symbols="vat")
+    state, files = shop.export_state().data, shop.contents()
+    calls = {
+        "get_context": {"task": TASK, "brain_tier": 2, "phase": "testing"},
+        "search": {"query": "vat"},
+        "get_impact": {"symbol": "vat"},
+        "ask": {"prompt": "How is vat rounded?"},
+    }
+
+    async def scenario(client):
+        assert [tool.name for tool in (await client.list_tools()).tools if tool.annotations.read_only_hint] == [*calls]
+        replies = {name: await data_of(client, name, **given, agent="me") for name, given in calls.items()}
+        assert (shop.export_state().data, shop.contents()) == (state, files)
+        (draft,) = replies["get_context"]["suggested_adrs"]
+        assert (await data_of(client, "rules", action="accept_adr", id=draft["id"]))["status"] == "accepted"
+
+    with_client(shop, scenario)
+
+
+def test_ask_is_not_read_only_if_it_may_run_commands_unasked(shop, model):
+    user_file().write_text('{"sandbox": {"ask_may_run": true, "allow": ["make"]}}')
+
+    async def scenario(client):
+        hints = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
+        assert (hints["ask"], hints["get_context"]) == (False, True)
+
+    with_client(shop, scenario)
 
 
 @pytest.mark.parametrize("status", ["accepted", "draft"])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Literal
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from synapses.knowledge.adrs import drafts
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
+from synapses.knowledge.adrs.suggestions import suggested_draft
 from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
 from synapses.knowledge.adrs.wording import draft_line, record_line
 from synapses.opening import Opener, Paths, listed
@@ -65,10 +66,10 @@ class Adrs:
         store = self._opener.store()
         with store.editing_files():
             log = self._log()
-            draft = _draft_meant(store, log, fields)
+            draft = self._draft_meant(store, log, fields)
             is_open = draft is not None and (draft.state == "waiting" or draft.id == fields.id)
             if (fields.status or (DRAFT if is_open else "")).lower() == DRAFT and (draft or not existing(log, fields)):
-                return _proposed(drafts.propose(store, fields, checked("agent", agent, MAX_NAME_CHARS)))
+                return _proposed(drafts.propose(store, fields, checked("agent", agent, MAX_NAME_CHARS), draft))
             return self._accept(store, log, draft, fields, agent) if draft and is_open else self._write(log, fields)
 
     def accept(
@@ -89,7 +90,7 @@ class Adrs:
         fields, store = self._checked(given, linked_files, supersedes), self._opener.store()
         with store.editing_files():
             log, name = self._log(), fields.id or fields.title or ""
-            if not log.matches(name) and (draft := drafts.find_draft(store.all(AdrDraft), fields)):
+            if not log.matches(name) and (draft := self._draft(store, fields)):
                 return self._accept(store, log, draft, fields, agent)
             return self._write(log, replace(fields, id=log.one(name).path))
 
@@ -97,12 +98,30 @@ class Adrs:
         """Turn down a draft, by its id or title. It is not proposed again."""
         store = self._opener.store()
         with store.editing_files():
-            draft = drafts.find_draft(store.all(AdrDraft), self._checked(Fields(id), None, None))
+            draft = self._draft(store, self._checked(Fields(id), None, None))
             if draft is None:
                 path = self._log().one(id).path
                 raise SynapsesError(f"{path} is a record and not a draft: give it the status `rejected` instead")
             draft = _settle(store, draft, "dismissed", agent)
         return reply(f"Dismissed {draft_line(draft)}", drafts.draft_json(draft))
+
+    def _draft(self, store: Store, fields: Fields) -> AdrDraft | None:
+        """Return the stored draft that is named, or else the model's suggestion."""
+        name = fields.id or fields.title or ""
+        draft = drafts.find_draft(store.all(AdrDraft), fields) or suggested_draft(self._root, name)
+        if draft is None and name.startswith(drafts.PREFIX) and not self._log().matches(name):
+            raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
+        return draft
+
+    def _draft_meant(self, store: Store, log: Log, fields: Fields) -> AdrDraft | None:
+        """A title alone does not take up a suggestion, which the writer may never have seen."""
+        if log.matches(fields.id or fields.title or ""):
+            return None
+        if (fields.id or "").startswith(drafts.PREFIX):
+            return self._draft(store, fields)
+        with suppress(SynapsesError):  # A record can be written without the database.
+            return drafts.find_draft(store.all(AdrDraft), fields)
+        return None
 
     def _accept(self, store: Store, log: Log, draft: AdrDraft, fields: Fields, agent: str) -> Reply:
         """The file comes first, so that a fault in between loses nothing."""
@@ -159,17 +178,6 @@ class Adrs:
             raise SynapsesError(f"`linked_files`: {quoted(written)} is not a path, a pattern or a symbol's id")
         path, separator, name = written.partition("::")
         return (relative_path(self._root, path) or "**") + separator + name
-
-
-def _draft_meant(store: Store, log: Log, fields: Fields) -> AdrDraft | None:
-    if log.matches(fields.id or fields.title or ""):
-        return None
-    is_named = (fields.id or "").startswith(drafts.PREFIX)
-    with nullcontext() if is_named else suppress(SynapsesError):  # A record can be written without the database.
-        if (draft := drafts.find_draft(store.all(AdrDraft), fields)) or not is_named:
-            return draft
-        raise SynapsesError(f"no draft has the id {quoted(fields.id or '')}")
-    return None
 
 
 def _proposed(draft: AdrDraft) -> Reply:

@@ -34,11 +34,11 @@ def changed_by(draft: AdrDraft, fields: Fields) -> AdrDraft:
     return replace(draft, **{name: value for name in _TEXT_FIELDS if (value := getattr(fields, name)) is not None})
 
 
-def propose(store: Store, fields: Fields, agent: str) -> AdrDraft:
+def propose(store: Store, fields: Fields, agent: str, start: AdrDraft | None) -> AdrDraft:
     """Return the draft as it now stands. One that was accepted or dismissed does not wait again."""
     with store.writing() as state:
         title = fields.title or ""
-        draft = find_draft(state.all(AdrDraft), fields) or AdrDraft(draft_id(title), title)
+        draft = find_draft(state.all(AdrDraft), fields) or start or AdrDraft(draft_id(title), title)
         if draft.state == "waiting":
             draft = replace(changed_by(draft, fields), agent=agent, saved_at=now())
             state.put(draft)
