@@ -4,7 +4,15 @@ import os
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import common_directory, same_folder_in_worktrees
+from synapses_graph.sources.git import (
+    GitError,
+    common_directory,
+    git,
+    is_repository,
+    line_of,
+    same_folder_in_worktrees,
+    try_git,
+)
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 SETTINGS_FILE = "synapses.json"
@@ -38,6 +46,27 @@ def worktrees_of(root: Path) -> list[Path]:
     """Return the project's folder here and, from a linked worktree, in the main checkout."""
     is_linked = any((above / ".git").is_file() for above in (root, *root.parents))
     return [root, *(same_folder_in_worktrees(root)[:1] if is_linked else ())]
+
+
+def open_worktree(root: Path, folder: Path) -> Path | None:
+    """Return the project's folder in the linked worktree that `folder` is in, if `root` is in the main checkout.
+
+    Settings that name the main checkout get copied into its worktrees. A linked worktree is named on purpose.
+    """
+    for top in (above for above in (root, *root.parents) if is_repository(above)):  # A submodule has several.
+        try:
+            others = same_folder_in_worktrees(top)
+        except GitError:  # If that is the project's own repository, each call says so.
+            return None
+        is_main = line_of(git(top, "rev-parse", "--git-dir")) == line_of(git(top, "rev-parse", "--git-common-dir"))
+        # Beside a bare repository every checkout is a linked one.
+        if others and (is_main or try_git(top, "config", "--bool", "core.bare") == b"true\n"):
+            around = [other for other in (top, *others) if folder.is_relative_to(other)]
+            deepest = max(around, key=lambda other: len(other.parts), default=top)
+            project = deepest / root.relative_to(top)
+            if deepest != top and project.is_dir() and project.resolve() == project:
+                return project
+    return None
 
 
 def sibling_worktree(root: Path, path: str) -> Path:

@@ -12,7 +12,10 @@ from synapses import status as reports
 from synapses.cli.options import CHECK_FAILED, ROOT, family, reporting
 from synapses.cli.terminal import ProgressBar, answer, print_reply
 from synapses.project import Project
+from synapses.roots import open_worktree
 from synapses_graph.sources.text import decode
+
+_MAX_EVENT_BYTES = 50_000_000
 
 
 @command()
@@ -69,6 +72,8 @@ def _ends_with(file: Path, printed: str) -> bool:
 def mcp(root: str | None) -> None:
     """Serve MCP on stdin and stdout."""
     folder = None if root is None else Project(root).root
+    with suppress(FileNotFoundError):  # The client's folder may have been deleted.
+        folder = folder and (open_worktree(folder, Path.cwd()) or folder)
 
     from synapses.server.stdio import serve
 
@@ -129,7 +134,7 @@ def pre_edit() -> None:
     """Warn Claude Code of others' claims. It reads that program's event on stdin."""
     from synapses.hooks.before_edit import before_edit
 
-    sys.stdout.write(before_edit(sys.stdin.buffer.read()))
+    sys.stdout.write(before_edit(sys.stdin.buffer.read(_MAX_EVENT_BYTES)))  # One that is cut short is reported.
 
 
 COMMANDS = (index, status, doctor, watch, mcp, serve_http, hook)

@@ -2,13 +2,14 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from synapses.project import Project
-from synapses.roots import given_root, nearest_root, sibling_worktree
-from synapses.settings import load_settings
+from synapses.roots import given_root, nearest_root, open_worktree, sibling_worktree
+from synapses.settings import Settings, load_settings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress
 
@@ -24,6 +25,7 @@ class Session:
     def __init__(self, root: Path | None) -> None:
         self._root = root
         self._watch: Watch | None = None
+        self._worktrees: dict[tuple[Path, ...], str | None] = {}
         self._starting = threading.Lock()
 
     def warm_up(self) -> None:
@@ -36,14 +38,30 @@ class Session:
         root = sibling_worktree(watch.root, worktree) if worktree else watch.root
         return watch.open(progress) if root == watch.root else Project(root, progress=progress)
 
+    def worktree_among(self, folders: Sequence[Path]) -> str | None:
+        """Return the linked worktree that a client has open, unless it has another checkout of the project open too."""
+        if not folders:
+            return None
+        key = tuple(folders)
+        if key not in self._worktrees:
+            root = self._watching().root
+            found = {folder: open_worktree(root, folder) for folder in map(Path.resolve, folders)}
+            has_ours = any(
+                folder.is_relative_to(root) or root.is_relative_to(folder) for folder in found if not found[folder]
+            )
+            linked = set(filter(None, found.values()))
+            self._worktrees[key] = str(linked.pop()) if len(linked) == 1 and not has_ours else None
+        return self._worktrees[key]
+
     def patience(self) -> float:
         return load_settings(self._watching().root).limits.call_wait_seconds
 
-    def has_brain(self) -> bool:
+    def settings(self) -> Settings:
+        """The defaults stand in for broken ones, as the tools are listed all the same."""
         try:
-            return bool(load_settings(self._found_root()).brain.enabled)
+            return load_settings(self._found_root())
         except SynapsesError:
-            return False
+            return Settings()
 
     def _found_root(self) -> Path:
         return nearest_root() if self._root is None else given_root(self._root)

@@ -4,11 +4,12 @@ import os
 import threading
 import time
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import anyio
 from mcp.server.stdio import stdio_server
 
+from synapses.server.bounded_input import BoundedInput
 from synapses.server.protocol import build_server
 
 _PARENT_CHECK_SECONDS = 1.0
@@ -19,11 +20,21 @@ def serve(root: Path | None) -> NoReturn:
     server = build_server(root, is_shared=False)
 
     async def run() -> None:
-        async with stdio_server() as (reader, writer):
+        lines = BoundedInput(_take_stdin())
+        async with stdio_server(stdin=lines) as (reader, writer):
+            lines.send = writer.send
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
     os._exit(0)  # Without waiting for a build in progress, which the next process takes up.
+
+
+def _take_stdin() -> TextIO:
+    """No child process may inherit the client's pipe and read from it."""
+    private = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return open(private, encoding="utf-8", errors="replace")
 
 
 def _exit_with_parent(parent: int) -> None:

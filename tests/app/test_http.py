@@ -79,6 +79,17 @@ def test_request_needs_the_token_a_known_host_and_no_foreign_origin(shop, monkey
             assert http.get(f"{url}/../other?token={token}").status_code == 401
 
 
+def test_oversized_body_is_refused_before_it_is_sent(shop):
+    with serving(shop) as (url, token):
+        address = httpx2.URL(url)
+        with socket.create_connection((address.host, address.port), PATIENCE) as connection:
+            head = f"POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
+            connection.sendall(f"{head}Content-Type: application/json\r\nContent-Length: {10**10}\r\n\r\n".encode())
+            assert connection.recv(100).startswith(b"HTTP/1.1 413")
+        headers, chunks = {"Authorization": f"Bearer {token}"}, (b" " * 100_000 for _ in range(43))
+        assert httpx2.post(url, content=chunks, headers=headers, trust_env=False, timeout=PATIENCE).status_code == 413
+
+
 @pytest.mark.parametrize(("token", "cause"), [("", "at least 16"), ("x" * 16, "Address already in use")])
 def test_server_that_cannot_start_says_why(shop, monkeypatch, token, cause):
     monkeypatch.setenv("SYNAPSES_TOKEN", token)

@@ -140,7 +140,8 @@ def test_knowledge_is_stored_through_the_tools_and_comes_with_its_code(shop, tmp
             ("tasks", {}, "`action` is required"),
         ]:
             assert cause in await text_of(client, tool, arguments, is_error=True)
-        assert (await data("rules", action="check"))["passed"]
+        checked = await data("rules", action="check")
+        assert (checked["passed"], checked["problems"]) == (False, ["rule 'r': 'nowhere/**' matches no file"])
 
     with_client(shop, scenario)
     assert Workspace(tmp_path / "other").phase().data["phase"] == "review"
@@ -327,6 +328,24 @@ def test_stdout_holds_only_the_protocol(shop, is_home):
         result = exchange(server, INITIALIZED, SEARCH)["result"]
         assert ("is a home or root folder" if is_home else "shop/tax.py::vat") in result["content"][0]["text"]
         assert server.communicate(timeout=60)[0] == b""
+
+
+@pytest.mark.parametrize("id_comes_last", [False, True])
+def test_oversized_message_is_refused_without_being_held_and_the_server_goes_on(shop, id_comes_last):
+    call = b'"jsonrpc":"2.0","method":"tools/call","params":{"name":"rules","arguments":{"id":"7","title":"'
+    with start(shop.root) as server:
+        exchange(server, INITIALIZE)
+        exchange(server, INITIALIZED, SEARCH)
+        before = psutil.Process(server.pid).memory_info().rss
+        server.stdin.write(b"{" + (b"" if id_comes_last else b'"id":9,') + call)
+        for _ in range(300):
+            server.stdin.write(b"x" * 1_000_000)
+        assert psutil.Process(server.pid).memory_info().rss - before < 100_000_000
+        server.stdin.write(b'"}}' + (b',"id":9' if id_comes_last else b"") + b"}\n")
+        refusal = exchange(server)
+        assert (refusal["id"], "longer than 4,194,304" in refusal["error"]["message"]) == (9, True)
+        assert exchange(server, LIST_TOOLS)["id"] == 3
+        server.stdin.close()
 
 
 def test_closed_input_ends_the_server(shop):

@@ -1,0 +1,44 @@
+"""Read the protocol's lines from stdin, and refuse one that is too long without holding it in memory."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import TextIO
+
+from anyio import AsyncFile, to_thread
+from mcp import types
+from mcp.server.transport_security import DEFAULT_MAX_REQUEST_BODY_SIZE
+from mcp.shared.message import SessionMessage
+
+MAX_MESSAGE_CHARS = DEFAULT_MAX_REQUEST_BODY_SIZE  # The SDK's limit over HTTP.
+_END_CHARS = 1_000
+_ID = r'"id"\s*:\s*(?:(-?\d{1,18})|"([^"\\]*)")'
+_SCALAR = r'"\w+"\s*:\s*"[^"\\]*"'
+# Clients put the request's id before its parameters or after them.
+_ID_FIRST = re.compile(rf"\s*\{{(?:\s*{_SCALAR}\s*,)*\s*{_ID}")
+_ID_LAST = re.compile(rf"{_ID}(?:\s*,\s*{_SCALAR})*\s*\}}\s*$")
+
+
+class BoundedInput(AsyncFile[str]):
+    send: Callable[[SessionMessage], Awaitable[None]]  # Set once the transport is open.
+
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self._stream = stream
+
+    async def readline(self) -> str:
+        while True:
+            line = await to_thread.run_sync(self._stream.readline, MAX_MESSAGE_CHARS)
+            if len(line) < MAX_MESSAGE_CHARS or line.endswith("\n"):
+                return line
+            ending = await to_thread.run_sync(self._skip_line, line[-_END_CHARS:])
+            found = _ID_FIRST.match(line[:_END_CHARS]) or _ID_LAST.search(ending)
+            request = None if found is None else found[2] if found[1] is None else int(found[1])
+            message = f"the message is longer than {MAX_MESSAGE_CHARS:,} characters, and was not read"
+            error = types.ErrorData(code=types.INVALID_REQUEST, message=message)
+            await self.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request, error=error)))
+
+    def _skip_line(self, ending: str) -> str:
+        """Return its last characters."""
+        while not ending.endswith("\n") and (piece := self._stream.readline(MAX_MESSAGE_CHARS)):
+            ending = (ending + piece[-_END_CHARS:])[-_END_CHARS:]
+        return ending
