@@ -67,6 +67,9 @@ def test_method_is_listed_with_its_parameters(name):
 
 def test_rules_example_gives_the_report_shown(project):
     project.load("#- app/domain/order.py\n\n\nimport app.rates\n#- app/rates.py\nimport requests\n")
+    project.load("#- app/db/engine.py\nclass Engine:\n    def flush(self): ...\n")
+    for folder in ("handlers", "services", "jobs", "cache"):
+        project.write(f"app/{folder}/__init__.py", "")
     project.write("synapses.json", re.findall(r"(?s)```json\n(.*?)```", page("rules.md"))[0])
     assert f"$ synapses rules check\n{project.rules.check().markdown}```" in page("rules.md")
 

@@ -8,15 +8,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses.files.text_file import TextFile
+from synapses.knowledge.patterns import OUTSIDE, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.checker import Check
+from synapses.knowledge.rules.forbidden import Forbidden
 from synapses.knowledge.rules.report import Findings, report
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import Unmatched, UnmatchedPatterns
 from synapses.knowledge.rules.unread import Gap, Gaps
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
 from synapses.roots import SETTINGS_FILE
-from synapses.rule import Rule
+from synapses.rule import Rule, as_tuple
 from synapses.settings import Settings
 from synapses.settings_for_rules import RuleSettings, load_for_rules
 from synapses_graph.context.reply import Reply, counted
@@ -36,6 +38,7 @@ class Outcome(Struct):
     unmatched: list[Unmatched]
     gaps: list[Gap]
     unparsed: set[str]  # The listed source files that are not parsed at all.
+    doubts: list[str]  # Of calls that may break a rule, but are known by name alone.
 
     @property
     def warnings(self) -> list[str]:
@@ -59,10 +62,14 @@ class Outcome(Struct):
 
 def examine(graph: Graph, rules: Sequence[Rule], disk: UnindexedFiles, differing: Collection[str] = ()) -> Outcome:
     """`differing` are the paths at which the graph is not that of the working tree."""
-    check = Check(graph, rules, disk.unlisted if rules else ())
+    written = [p for rule in rules for p in (rule.own_patterns if rule.layers else as_tuple(rule.target))]
+    ignored = disk.ignored([Pattern(graph, p) for p in written if not p.startswith(("!", OUTSIDE))]) if rules else []
+    check = Check(graph, rules, [*disk.unlisted, *ignored] if rules else ())
     gaps = Gaps(check, partial(disk.text, differing=differing))
     unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
-    return Outcome(check.violations, UnmatchedPatterns(check, gaps).all(), gaps.all(), unparsed)
+    unmatched = UnmatchedPatterns(check, gaps, disk, ignored).all()
+    doubts = [doubt for ban in check.checkers.values() if isinstance(ban, Forbidden) for doubt in ban.doubts()]
+    return Outcome(check.violations, unmatched, gaps.all(), unparsed, doubts)
 
 
 def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
@@ -117,6 +124,7 @@ class _Run:
         fatal = self._fatal(now.unmatched)
         found.problems = [*self._loaded.problems, *map(str, fatal)]
         found.warnings = [str(each) for each in now.unmatched if each not in fatal and not each.may_be_unread]
+        found.warnings += [] if sides else now.doubts
         current = {violation.identity for violation in now.violations}
         if not (allowed - baseline).isdisjoint(current):
             found.warnings.append(f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`")

@@ -9,6 +9,8 @@ from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
 from synapses.rule import Rule, as_tuple
+from synapses.stored_text import some
+from synapses_graph.errors import quoted
 from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
 from synapses_graph.languages import language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
@@ -92,6 +94,15 @@ class Forbidden:
             uses = [(name, use) for name, use in by_name[file] if (path, use.line) not in taken]
             found += self._of_names([(name, use) for name, use in uses if self._is_source(use.source)])
         return found
+
+    def doubts(self) -> Iterator[str]:
+        """Tell of the calls that have a forbidden symbol's name, and whose target is not known."""
+        for symbol in sorted(self._graph.symbols(self.target.symbols), key=lambda symbol: symbol.id):
+            edges = [edge for edge in self._graph.possible_calls_to(symbol) if edge.source not in self.target.symbols]
+            calls = sorted((self._outer(edge.source).path, edge.line) for edge in edges if self._is_source(edge.source))
+            if calls:
+                places = some([f"{path}:{line}" for path, line in calls])
+                yield f"rule {quoted(self._rule.id)}: unresolved calls could mean {symbol.qualified_name}, at {places}"
 
     def restricts(self, file: int) -> bool:
         """Whether the rule forbids a source anything. One inside the target may use all of that."""

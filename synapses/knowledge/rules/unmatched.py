@@ -1,12 +1,13 @@
 """Find the patterns that match nothing. A rule with one cannot catch what its author meant it to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from synapses.knowledge.patterns import OUTSIDE, Code, Pattern
 from synapses.knowledge.rules.checker import Check, Layers
 from synapses.knowledge.rules.forbidden import Forbidden
+from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unread import IMPORTING_DATA, Gaps
 from synapses.rule import Rule, as_tuple
 from synapses_graph.errors import quoted
@@ -25,7 +26,10 @@ class Unmatched(Struct, frozen=True):
 
 
 class UnmatchedPatterns:
-    def __init__(self, check: Check, gaps: Gaps) -> None:
+    def __init__(self, check: Check, gaps: Gaps, disk: UnindexedFiles, ignored: Iterable[str]) -> None:
+        # Ignored files stay behind when a folder is moved, so they are no sign that a pattern still fits.
+        self._ignored = {check.files.numbers[path] for path in ignored} - check.files.indexed
+        self._disk = disk
         self._check = check
         self._files = check.files
         self._gaps = gaps
@@ -63,6 +67,8 @@ class UnmatchedPatterns:
                 continue
             if any(pattern.could_match_under(folder.path) for folder in self._gaps.folders):
                 continue
+            if not is_source and not pattern.is_outside and self._disk.is_ignored(pattern):
+                continue
             may_be_outside = ban is not None and bool(pattern.outside_name) and "**" not in pattern.written
             is_in_use = ban is not None and pattern.written in ban.names_in_use
             if is_in_use or (may_be_outside and (pattern.is_outside or is_exception)):
@@ -70,7 +76,8 @@ class UnmatchedPatterns:
             problem = f"{quoted(pattern.written)} matches no {'source file that is indexed' if matched else 'file'}"
             if may_be_outside:
                 problem += f"; if it is from outside the project, write {quoted(OUTSIDE + pattern.written)}"
-            is_harmless = is_exception or (may_be_outside and files.is_outside(pattern))
+            is_outside = may_be_outside and files.is_outside(pattern) and not self._disk.was_committed(pattern)
+            is_harmless = is_exception or is_outside
             yield Unmatched(rule, problem, is_checked and not is_harmless, self._may_be_unread(rule, pattern, ban))
         matches = any(self._usable(rule, files.matching(pattern), is_source) for pattern in code.included)
         if matches and not self._usable(rule, files.files_in(code), is_source):
@@ -81,7 +88,7 @@ class UnmatchedPatterns:
 
     def _usable(self, rule: Rule, matched: set[int], is_source: bool) -> bool:
         """Only code that is indexed can break a rule, and only some languages can import what is not code."""
-        files = self._files
+        files, matched = self._files, matched - self._ignored
         if is_source:
             return any(file in files.parsed or file in self._gaps.unread for file in matched)
         if rule.kind == "advice" or not matched.isdisjoint(files.families):

@@ -73,6 +73,31 @@ def test_rule_that_can_still_fail_passes(app, rule, warnings):
     assert (data["passed"], len(data["warnings"])) == (True, warnings)
 
 
+def test_ignored_code_can_be_forbidden_and_does_not_keep_a_moved_folder_alive(app):
+    app.load("#- .gitignore\ngenerated/\n*_pb2.py\n")
+    rule = {"from": "web", "to": ["db", "generated/**"]}
+    assert check(app, rule)["passed"]
+    app.load("#- generated/client.ts\n#- db/rows_pb2.py\n#- web/a.py\nimport db.rows_pb2\n")
+    app.write("web/b.ts", "import '../generated/client'\n")
+    assert [violation["target"] for violation in check(app)["violations"]] == ["db/rows_pb2.py", "generated/client.ts"]
+    app.git("mv", "db/engine.py", "jobs")
+    assert "'db' matches no" in check(app)["problems"][0]
+
+
+def test_unresolved_call_with_a_forbidden_name_is_told_and_breaks_nothing(app):
+    app.load("#- db/engine.py\nclass Engine:\n    def flush(self): ...\n#- web/a.py\ndef f(store): store.flush()\n")
+    data = check(app, {"from": "web", "to": "Engine.flush"})
+    assert (data["passed"], data["warnings"]) == (
+        True,
+        ["rule 'r0': unresolved calls could mean Engine.flush, at web/a.py:1"],
+    )
+
+
+def test_moved_folder_is_not_taken_for_the_standard_module_of_its_name(app):
+    app.load("#- email/send.py\n").commit().git("mv", "email", "mail")
+    assert not check(app, {"from": "web", "to": "email"})["passed"]
+
+
 def test_users_rule_for_all_projects_need_not_match_and_one_for_this_project_must(app):
     rules = {"rules": [{"id": "mine", "from": "ui/**", "to": "store/**"}]}
     user_file().write_text(json.dumps(rules))
