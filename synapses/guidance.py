@@ -55,7 +55,7 @@ class Guidance:
         with self._or_without("claims, episodes and the stored phase"):
             store = Store(root, settings.state)
             with store.reading() as state:
-                self.phase = stored_phase(state, store.worktree) if phase is None else self.phase
+                self.phase = stored_phase(state, store.checkout.phase_key) if phase is None else self.phase
                 self.board = Board.read(state, "open" if with_tasks else "none")
                 self._episodes = state.all(Episode)
                 self._drafts = state.all(AdrDraft, state="waiting") if EMPHASES[self.phase].unsettled_adr else []

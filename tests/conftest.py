@@ -18,6 +18,7 @@ def _no_user_files(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SYNAPSES_CONFIG", str(home / "synapses.json"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     monkeypatch.setenv("DOCKER_HOST", f"unix://{home}/no-engine")
     for name in ("STATE_URL", "AGENT", "TOKEN", "DATA", "LLAMA_SERVER", "OLLAMA_CONTEXT_LENGTH"):
         monkeypatch.delenv(f"SYNAPSES_{name}", raising=False)

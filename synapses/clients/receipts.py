@@ -5,7 +5,6 @@ These files often hold keys, so a receipt has only the words that were replaced,
 
 import difflib
 import hashlib
-import json
 import re
 from contextlib import suppress
 from itertools import accumulate
@@ -16,8 +15,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from synapses.files.text_file import TextFile, write_whole
-from synapses.state.location import locate
+from synapses.files.text_file import TextFile
+from synapses.state.receipt_file import ReceiptFile
 
 _Edit = tuple[int, int, str]  # A stretch of the text as we left it, and what stood there.
 _WORD = re.compile(r"\w+|\W")
@@ -68,27 +67,19 @@ class Receipts:
     """Without them our parts are still found and removed, so a damaged file counts as none."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._location = root, locate(root)
-        self._file = self._location.folder / "connections.json"
+        self._root, self._file = root, ReceiptFile(root)
         self._by_file: dict[str, Receipt] = {}
-        with suppress(OSError, ValueError, msgspec.ValidationError):
-            self._by_file = msgspec.convert(json.loads(self._file.read_bytes()), dict[str, Receipt])
+        with suppress(msgspec.ValidationError):
+            self._by_file = msgspec.convert(self._file.read(), dict[str, Receipt])
 
     def of(self, file: TextFile) -> Receipt | None:
         return self._by_file.get(self._key(file))
 
     def record(self, file: TextFile, receipt: Receipt | None) -> None:
         self._by_file = {key: kept for key, kept in (self._by_file | {self._key(file): receipt}).items() if kept}
-        with suppress(OSError):
-            self._location.prepare()
-        # By `json`, as a path may not be valid Unicode.
-        write_whole(self._file, json.dumps(self._by_file, default=_plain).encode(), is_private=True)
+        self._file.write({key: asdict(kept) for key, kept in self._by_file.items()})
 
     def _key(self, file: TextFile) -> str:
         """It outlives a move of the project."""
         path = file.location.relative_to(self._root) if file.location.is_relative_to(self._root) else file.location
-        return "|".join((self._location.worktree, self._location.project, path.as_posix()))
-
-
-def _plain(value: object) -> object:
-    return asdict(value) if isinstance(value, Receipt) else str(value)  # TOML has dates.
+        return path.as_posix()

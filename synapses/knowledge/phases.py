@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Struct
 
 from synapses.replies import reply
-from synapses.state.backend import View
 from synapses.state.records import WorktreePhase, now
 from synapses.state.store import Store
+from synapses.state.view import View
 from synapses.stored_text import MAX_NAME_CHARS, checked
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
@@ -59,14 +59,14 @@ def stored_phase(state: View, worktree: str) -> str | None:
 def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
     if name is not None:
         require_choice("phase", name, PHASE_CHOICES)
-        row = {"worktree": store.worktree, "phase": name, "agent": checked("agent", agent, MAX_NAME_CHARS)}
+        row = {"worktree": store.checkout.phase_key, "phase": name, "agent": checked("agent", agent, MAX_NAME_CHARS)}
         with store.writing() as state:
             if name == NO_PHASE:
-                state.delete(WorktreePhase, store.worktree)
+                state.delete(WorktreePhase, store.checkout.phase_key)
             else:
                 state.put(msgspec.convert(row | {"saved_at": now()}, WorktreePhase))
     with store.reading() as view:
-        phase = stored_phase(view, store.worktree)
+        phase = stored_phase(view, store.checkout.phase_key)
     return reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
 
 

@@ -11,38 +11,27 @@ from datetime import datetime
 from sqlalchemy import Connection, Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
+from synapses.state.backend import Rows
 from synapses.state.records import Record
 from synapses.state.revisions import MIGRATIONS, revisions
-from synapses.state.rows import R, from_rows, key_column, key_of, to_row
+from synapses.state.rows import key_column, key_of, to_row
 from synapses.state.schema import TABLES
 from synapses_graph.errors import SynapsesError, quoted
 
 
-class Transaction:
-    """The rows of one project."""
-
-    def __init__(self, connection: Connection, project: str, now: datetime) -> None:
-        self.now = now  # Read once the lock was ours.
+class WritableRows(Rows):
+    def __init__(self, connection: Connection, now: datetime, placeholder: str = "?") -> None:
+        """`now` is read once the lock is ours."""
+        run = connection.exec_driver_sql
+        super().__init__(now, lambda query, values: run(query, tuple(values)).mappings(), placeholder)
         self._db = connection
-        self._project = project
 
-    def all(self, kind: type[R], **equal: str) -> list[R]:
-        query = TABLES[kind].select().filter_by(project=self._project, **equal)
-        return from_rows(kind, self._db.execute(query).mappings())
+    def put(self, project: str, record: Record) -> None:
+        self.delete(project, type(record), key_of(record))
+        self._db.execute(TABLES[type(record)].insert(), to_row(record) | {"project": project})
 
-    def get(self, kind: type[R], key: str) -> R | None:
-        rows = self._db.execute(TABLES[kind].select().filter_by(**self._keys(kind, key))).mappings()
-        return next(iter(from_rows(kind, rows)), None)
-
-    def put(self, record: Record) -> None:
-        self.delete(type(record), key_of(record))
-        self._db.execute(TABLES[type(record)].insert(), to_row(record) | {"project": self._project})
-
-    def delete(self, kind: type[Record], key: str) -> None:
-        self._db.execute(TABLES[kind].delete().filter_by(**self._keys(kind, key)))
-
-    def _keys(self, kind: type[Record], key: str) -> dict[str, str]:
-        return {"project": self._project, key_column(kind): key}
+    def delete(self, project: str, kind: type[Record], key: str) -> None:
+        self._db.execute(TABLES[kind].delete().filter_by(project=project, **{key_column(kind): key}))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ No connection is kept between calls, so idle agents cost the server nothing and 
 
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg.rows import dict_row
 
-from synapses.state.backend import BUSY_SECONDS, DriverView, View
+from synapses.state.backend import BUSY_SECONDS, Namespace, Rows
 from synapses.state.postgres_address import Address
 from synapses.state.revisions import revisions
 from synapses_graph.errors import SynapsesError
@@ -22,7 +22,7 @@ from synapses_graph.errors import SynapsesError
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
 
-    from synapses.state.database import Transaction
+    from synapses.state.database import WritableRows
 
 SCHEMA = "synapses"
 _READ_SECONDS = 3
@@ -38,13 +38,13 @@ _silent_since: dict[Address, float] = {}
 
 
 class Postgres:
-    def __init__(self, address: Address, project: str) -> None:
-        self.name = f"PostgreSQL at {address.name}, as the project {project}"
+    def __init__(self, address: Address, namespaces: Sequence[Namespace]) -> None:
+        self.name = f"PostgreSQL at {address.name}, as the project {namespaces[0].name}"
+        self.namespaces = namespaces
         self._address = address
-        self._project = project
 
     @contextmanager
-    def reading(self) -> Iterator[View | None]:
+    def reading(self) -> Iterator[Rows | None]:
         """A server that did not answer is left alone for a while, or every packet would wait for it."""
         if time.monotonic() - _silent_since.get(self._address, -_REST_SECONDS) < _REST_SECONDS:
             raise self._fault("it did not answer a moment ago")
@@ -52,22 +52,22 @@ class Postgres:
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             found = connection.execute(_set_up(_READ_SECONDS)).fetchall()[0]
             if not found["has_schema"]:
-                yield DriverView(found["now"])
+                yield Rows(found["now"])
             elif [row["version_num"] for row in connection.execute("TABLE alembic_version")] == revisions()[-1:]:
-                yield DriverView(found["now"], self._project, connection.execute, "%s")
+                yield Rows(found["now"], connection.execute, "%s")
             else:
                 yield None
 
     @contextmanager
-    def writing(self) -> Iterator["Transaction"]:
-        from synapses.state.database import Transaction, begun
+    def writing(self) -> Iterator["WritableRows"]:
+        from synapses.state.database import WritableRows, begun
 
         with self._explained():
             while True:
                 with begun(_engine(self._address)) as connection:
                     if self._take_turn(connection):
                         now = connection.exec_driver_sql("SELECT clock_timestamp()").scalar_one()
-                        yield Transaction(connection, self._project, now)
+                        yield WritableRows(connection, now, "%s")
                         return
                 with begun(_engine(self._address)) as connection:
                     self._upgrade(connection)
@@ -77,7 +77,9 @@ class Postgres:
         run = connection.exec_driver_sql
         if not run(_set_up(BUSY_SECONDS)).one().has_schema:
             return False
-        run("SELECT pg_advisory_xact_lock_shared(%s), pg_advisory_xact_lock(%s)", (_lock(""), _lock(self._project)))
+        # Always in the same order, so that two writers cannot wait for each other.
+        locks = sorted(_lock(namespace.name) for namespace in self.namespaces)
+        run("SELECT pg_advisory_xact_lock_shared(%s)" + ", pg_advisory_xact_lock(%s)" * len(locks), (_lock(""), *locks))
         return list(run("TABLE alembic_version").scalars()) == revisions()[-1:]
 
     def _upgrade(self, connection: "Connection") -> None:

@@ -139,6 +139,27 @@ class Reading(Record, frozen=True):
     saved_at: str = ""
 
 
+class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
+    """A file or folder as it was when a record was tied to it."""
+
+    path: str
+    worktree: str
+    taken_ns: int
+    identity: str = ""  # One that did not exist yet has none.
+    sample: tuple[int, ...] = ()  # Hashes of some of a file's lines, or of some of a folder's names.
+    unrelated: tuple[str, ...] = ()  # Where earlier files of this name had been moved to.
+
+
+class Fingerprints(Record, frozen=True):
+    """Those of one record, or of the project's folder. They find what was moved without git, on this machine."""
+
+    table = "fingerprints"
+
+    id: str
+    paths: tuple[Fingerprint, ...]
+    saved_at: str
+
+
 # Claims lapse, and an import would bring them past the check for overlaps.
 EXPORTED: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft, Task, Reading)
-RECORDS: Final[tuple[type[Record], ...]] = (*EXPORTED, Claim)
+RECORDS: Final[tuple[type[Record], ...]] = (*EXPORTED, Claim, Fingerprints)

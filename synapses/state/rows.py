@@ -40,6 +40,6 @@ def from_rows(kind: type[R], rows: Iterable[Mapping[Any, Any]]) -> list[R]:
             {name: msgspec.json.decode(row[name]) if name in encoded else row[name] for name in kind.__struct_fields__}
             for row in rows
         ]
-        return sorted((msgspec.convert(value, kind) for value in values), key=key_of)
+        return [msgspec.convert(value, kind) for value in values]
     except (msgspec.MsgspecError, LookupError, TypeError) as error:
         raise SynapsesError(f"the state database has a damaged row in {kind.table}: {error}") from None

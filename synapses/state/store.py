@@ -1,46 +1,67 @@
-"""Read and write one project's state, wherever the settings put it. Reading creates nothing."""
+"""Read and write one project's state, wherever the settings put it. Reading stores no record."""
 
-import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from synapses.settings import StateSettings, users_state_url
-from synapses.state.backend import BUSY_SECONDS, Backend, View
-from synapses.state.location import DATABASE, locate, project_key
+from synapses.roots import SETTINGS_FILE
+from synapses.settings import StateSettings, load_settings, users_state_url
+from synapses.state.backend import BUSY_SECONDS, Backend, Rows
+from synapses.state.checkout import Checkout
+from synapses.state.location import DATABASE, locate, make_private
+from synapses.state.paths import with_parents
+from synapses.state.project_keys import ProjectKeys
 from synapses.state.rows import R
 from synapses.state.sqlite_file import SqliteFile
+from synapses.state.transaction import Transaction
+from synapses.state.view import View
 from synapses_graph.errors import SynapsesError
-
-if TYPE_CHECKING:
-    from synapses.state.database import Transaction
+from synapses_graph.private import PRIVATE_FILE
 
 
 class Store:
     def __init__(self, root: Path, settings: StateSettings) -> None:
-        self._root = root
-        self._settings = settings
+        self._own_settings = settings
         self._location = locate(root)
-        self.checkout = _as_text(socket.gethostname()), _as_text(str(root))
+        make_private(self._location.folder)
 
-    @property
-    def worktree(self) -> str:
-        """A key for this checkout. On a server, many machines have a main worktree."""
-        return ":".join(self.checkout) if self._settings.url else self._location.worktree
+    @cached_property
+    def checkout(self) -> Checkout:
+        return Checkout(self._location, is_on_server=bool(self._settings[0].url))
+
+    @cached_property
+    def _settings(self) -> tuple[StateSettings, str]:
+        """Return them with the folder that they come from. A project with none of its own shares those around it."""
+        location, own = self._location, self._own_settings
+        for folder in [*with_parents(location.project)[1:], ""] if location.project and not own.project else ():
+            root = location.on_disk(folder)
+            if (root / SETTINGS_FILE).exists() or any(each.prefix == folder for each in location.repositories[1:]):
+                outer = load_settings(root).state
+                if outer.url and (outer.project if own.url == outer.url else not own.url and not self._has_rows()):
+                    return outer, folder
+        return own, location.project
+
+    def _has_rows(self) -> bool:
+        """Whether this project has records in the file, which a change to a server would hide."""
+        file = SqliteFile(self._location)
+        with _readable(file) as rows:
+            projects = ProjectKeys(rows, self._location, file.namespaces).projects.values()
+            return any(project.folder == self._location.project for project in projects)
 
     @cached_property
     def _backend(self) -> Backend:
-        if not self._settings.url:
-            return SqliteFile(self._root, self._location)
+        settings, folder = self._settings
+        if not settings.url:
+            return SqliteFile(self._location)
         try:
             from synapses.state.postgres import Postgres
             from synapses.state.postgres_address import address_of
+            from synapses.state.postgres_keys import namespaces_of
         except ImportError:
             raise SynapsesError("state.url needs psycopg: install Synapses with its extra `postgres`") from None
-        address = address_of(self._settings.url, is_users_own=self._settings.url == users_state_url(self._root))
-        return Postgres(address, self._settings.project or project_key(self._root, self._location))
+        address = address_of(settings.url, is_users_own=settings.url == users_state_url(self._location.on_disk(folder)))
+        return Postgres(address, namespaces_of(self._location, settings.project, folder))
 
     def whereabouts(self) -> str:
         """Say where the state is, or why it cannot be had."""
@@ -56,15 +77,16 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[View]:
-        with self._backend.reading() as view:
-            if view is not None:
-                yield view
-                return
-        with self.writing() as state:
-            yield state
+        with _readable(self._backend) as rows:
+            yield (view := View(rows, self._location, self._backend.namespaces, self.checkout))
+        if view.moved_without_git:
+            with suppress(SynapsesError), self.writing():
+                pass
 
-    def writing(self) -> AbstractContextManager["Transaction"]:
-        return self._backend.writing()
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with self._backend.writing() as rows:
+            yield Transaction(rows, self._location, self._backend.namespaces, self.checkout)
 
     @contextmanager
     def editing_files(self) -> Iterator[None]:
@@ -73,13 +95,21 @@ class Store:
 
         with self._location.explained():
             self._location.prepare()
+            lock = FileLock(self._location.folder / f"{DATABASE}.files.lock", mode=PRIVATE_FILE)
             try:
-                held = FileLock(self._location.folder / f"{DATABASE}.files.lock").acquire(BUSY_SECONDS, 0.02)
+                held = lock.acquire(BUSY_SECONDS, 0.02)
             except Timeout:
                 raise SynapsesError("another process is editing the ADRs or rules: try again") from None
         with held:
             yield
 
 
-def _as_text(name: str) -> str:
-    return name.encode(errors="replace").decode()
+@contextmanager
+def _readable(backend: Backend) -> Iterator[Rows]:
+    """An older schema is upgraded first."""
+    with backend.reading() as current:
+        if current is not None:
+            yield current
+            return
+    with backend.writing() as upgraded:
+        yield upgraded

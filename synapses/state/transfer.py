@@ -32,7 +32,7 @@ def import_state(store: Store, exported: str, *, overwrite: bool) -> Reply:
             )
             counts[outcome] += 1
             if outcome in ("added", "replaced"):
-                state.put(record)
+                state.put(record, is_imported=True)
     text = ", ".join(f"{outcome} {count:,}" for outcome, count in counts.items()).capitalize() + ".\n"
     return Reply(
         text + "Those kept differ from the file: --overwrite replaces them.\n" * bool(counts["kept"]), dict(counts)

@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Final, Literal, NamedTuple
 
-from synapses.state.backend import View
 from synapses.state.records import Claim, Target, Task, stamp
 from synapses.state.store import Store
+from synapses.state.view import View
 from synapses.team.agents import is_same
 from synapses.team.targets import overlaps, written
 

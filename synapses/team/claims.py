@@ -92,7 +92,9 @@ class Claims:
 
         def inside(graph: Graph, _: object) -> Sequence[Claim]:
             target = Naming(graph, self._opener.root).target(name)
-            return [claim for claim in own if contains(target, claim.target)]
+            with self._opener.store().reading() as state:
+                renamed = state.renamed(target)
+            return [claim for claim in own if contains(target, claim.target) or contains(renamed, claim.target)]
 
         symbols: Sequence[Claim] = [claim for claim in own if _is_called(claim, name)]
         if found := symbols or self._opener.open()[1].read(inside):

@@ -4,24 +4,21 @@ Invariant: no two agents hold targets that overlap. The check and the write are 
 one lock and by the database's clock.
 """
 
-import hashlib
-import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from synapses.state.records import Claim, Target, Task, stamp
 from synapses.state.store import Store
-from synapses.team.agents import folded, is_same
+from synapses.state.transaction import Transaction
+from synapses.team.agents import is_same
 from synapses.team.board import Board, Conflict, WhichTasks, tasks_in
 from synapses_graph.context.reply import bytes_allowed
 from synapses_graph.errors import SynapsesError
-
-if TYPE_CHECKING:
-    from synapses.state.database import Transaction
 
 DEFAULT_TTL: Final = 1800
 _MAX_TTL = 7 * 86_400
@@ -49,7 +46,7 @@ def ledger_of(store: Store, agent: str, tasks: WhichTasks = "none") -> Iterator[
 class Ledger:
     """Opening it is the agent's activity. A claim that has lapsed stays lapsed."""
 
-    def __init__(self, store: Store, state: "Transaction", agent: str, tasks: list[Task]) -> None:
+    def __init__(self, store: Store, state: Transaction, agent: str, tasks: list[Task]) -> None:
         self._store = store
         self._state = state
         self._agent = agent
@@ -67,22 +64,24 @@ class Ledger:
     ) -> tuple[list[Claim], list[Conflict]]:
         """All of them, or none and what is in the way."""
         others = [claim for claim in self._claims.values() if not is_same(claim.agent, self._agent)]
-        conflicts = self.board().conflicts(targets, self._agent)
+        # A former name is held too, as it is still the file's name in another worktree.
+        names = dict.fromkeys([*targets, *map(self._state.renamed, targets if others else ())])
+        conflicts = self.board().conflicts(names, self._agent)
         conflicts += [Conflict(c.target, c) for c in others if c.target.kind == "task" and c.target in targets]
         return ([], conflicts) if conflicts else ([self._grant(target, purpose, ttl, task) for target in targets], [])
 
     def _grant(self, target: Target, purpose: str, ttl: int, task: str) -> Claim:
-        now, key = self._state.now, json.dumps([folded(self._agent), astuple(target), task])
-        id = hashlib.sha256(key.encode()).hexdigest()[:16]
-        old = self._claims.get(id)
+        now, same = self._state.now, (c for c in self._claims.values() if (c.target, c.task) == (target, task))
+        old = next((claim for claim in same if is_same(claim.agent, self._agent)), None)
         claim = Claim(
-            id,
+            old.id if old else os.urandom(8).hex(),
             self._agent,
             target,
             purpose or (old.purpose if old else ""),
             task,
             ttl,
-            *self._store.checkout,
+            self._store.checkout.host,
+            self._store.checkout.root,
             claimed_at=old.claimed_at if old else stamp(now),
             expires_at=_after(now, ttl),
         )

@@ -60,7 +60,7 @@ class Anchors:
         return self._found[anchor]
 
     def _find(self, anchor: Anchor) -> Whereabouts:
-        known_as = anchor.path + (anchor.qualified_name and f"::{anchor.qualified_name}{anchor.suffix}")
+        known_as = (anchor.path or ".") + (anchor.qualified_name and f"::{anchor.qualified_name}{anchor.suffix}")
         if not anchor.digest:
             return Whereabouts(known_as, None, "" if self.has_folder(anchor.path) else "is gone")
         file = self._graph.file(anchor.path) or _first_new(anchor, self._files_like(anchor))

@@ -103,7 +103,9 @@ class Drift:
             return {agents.is_same(claim.agent, agent) for claim in claims if overlaps(claim.target, file)}
 
         store = self._opener.store()
-        claims = [claim for claim in Board.of(store).on_code if (claim.host, claim.worktree) == store.checkout]
+        claims = [
+            claim for claim in Board.of(store).on_code if store.checkout.is_same_worktree(claim.host, claim.worktree)
+        ]
         # What another holds here is their edit, and what this agent holds is part of its task.
         edits = {path: digest for path, digest in sight.edits(ground).items() if holders(path) != {False}}
         outside = sight.outside([path for path in edits | _last_edits(since) if True not in holders(path)], ground)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from synapses.state.records import Reading, stamp
 from synapses.state.store import Store
+from synapses.state.view import View
 from synapses.team import agents
 from synapses.team.drift.measure import overlap
 from synapses.team.drift.verdicts import GROUNDED, REGROUND, RESET
@@ -20,9 +21,15 @@ class History:
     def __init__(self, store: Store, agent: str) -> None:
         self._store = store
         self._agent = agent
-        self._checkout = ":".join(store.checkout)
+        self._checkout = store.checkout.name
         self._track = hashlib.sha256(f"{self._checkout}\n{agents.folded(agent)}".encode()).hexdigest()[:20]
-        self.readings = _in_order(store.all(Reading, track=self._track))
+        with store.reading() as state:
+            self.readings = _in_order(state.all(Reading, track=self._track))
+            # The project's folder may have had another name.
+            for mark in () if self.readings else _marks(state, _MARKS):
+                if agents.is_same(mark.agent, agent):
+                    self._track, self.readings = mark.track, _in_order(state.all(Reading, track=mark.track))
+                    break
 
     @property
     def ground(self) -> Reading | None:
@@ -48,8 +55,7 @@ class History:
         if self.readings or not agents.is_a_default(self._agent):
             return False
         with self._store.writing() as state:
-            grounds = [g for v in (GROUNDED, REGROUND) for g in state.all(Reading, checkout=self._checkout, verdict=v)]
-            for ground in sorted(grounds, key=lambda ground: ground.saved_at, reverse=True):
+            for ground in _marks(state, (GROUNDED, REGROUND)):
                 if overlap(ground.goal, goal) >= _SAME_TASK and agents.has_exited(ground.agent):
                     readings = _in_order(state.all(Reading, track=ground.track))
                     if _ground_of(readings) == ground and readings[-1].distance != 0:
@@ -63,6 +69,13 @@ class History:
     def _own(self, reading: Reading, number: int) -> Reading:
         whose = {"track": self._track, "agent": self._agent, "checkout": self._checkout}
         return replace(reading, id=f"{self._track}-{number}", number=number, **whose)
+
+
+def _marks(state: View, verdicts: Sequence[str]) -> list[Reading]:
+    """Return this checkout's readings with some verdicts, newest first."""
+    readings = [reading for verdict in verdicts for reading in state.all(Reading, verdict=verdict)]
+    here = set(filter(state.is_this_checkout, {reading.checkout for reading in readings}))
+    return sorted((each for each in readings if each.checkout in here), key=lambda each: each.saved_at, reverse=True)
 
 
 def _in_order(readings: Sequence[Reading]) -> list[Reading]:

@@ -11,9 +11,12 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from synapses import SynapsesError
+from synapses.settings import StateSettings
 from synapses.state import database
+from synapses.state.records import Episode
 from synapses.state.revisions import revisions
 from synapses.state.schema import METADATA
+from synapses.state.store import Store
 from workspace import Workspace, together
 
 FIRST_EPISODE = "INSERT INTO episodes VALUES ('', 'e1', 'Kept.', 'lesson', '', '[]', '[]', '', '2026-01-01')"
@@ -72,11 +75,22 @@ def test_rebuilding_deleting_the_index_and_cleaning_lose_nothing(repo):
         assert [item["path"] for item in repo.adrs.list().data["adrs"]] == [adr, None]
 
 
-def test_worktrees_share_episodes_and_projects_in_one_repository_do_not(repo, tmp_path):
+def test_worktrees_share_episodes_and_projects_side_by_side_do_not(repo, tmp_path):
     repo.git("worktree", "add", "--quiet", str(tmp_path / "other"))
-    Workspace(tmp_path / "other").memory.save("Shared.", symbols="vat")
+    Workspace(tmp_path / "other/shop").memory.save("Shared.", symbols="vat")
     repo.git("worktree", "remove", "--force", str(tmp_path / "other"))
-    assert [len(p.memory.list().data["episodes"]) for p in (repo, Workspace(repo.root / "shop"))] == [1, 0]
+    assert [
+        len(p.memory.list().data["episodes"]) for p in (Workspace(repo.root / "shop"), Workspace(repo.root / "tests"))
+    ] == [1, 0]
+
+
+def test_new_files_are_private_and_so_is_the_journal(repo):
+    repo.adrs.upsert("Takes the lock")
+    with Store(repo.root, StateSettings()).writing() as state:
+        state.put(Episode("e", "Secret plans."))
+        modes = {file.name: file.stat().st_mode & 0o777 for file in file_of(repo).parent.iterdir()}
+    assert {"state.db", "state.db-journal"} <= modes.keys()
+    assert (set(modes.values()), file_of(repo).parent.stat().st_mode & 0o777) == ({0o600}, 0o700)
 
 
 def test_state_from_before_git_init_comes_along_and_one_from_a_clone_does_not(shop, tmp_path):

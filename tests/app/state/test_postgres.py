@@ -39,7 +39,7 @@ def test_clones_share_a_project_and_other_repositories_on_the_server_do_not(shop
     packet = clone.context("vat").data
     assert (len(packet["claims"]), len(packet["episodes"]), packet["phase"]) == (1, 1, None)
     assert other.claims.claim(".", agent="b").data["granted"]
-    assert (holders(clone), holders(Workspace(shop.root / "shop"))) == (["a"], [])
+    assert (holders(clone), holders(Workspace(shop.root / "shop"))) == (["a"], ["a"])
     assert not (shop.root / ".git/synapses/state.db").exists()
 
 
