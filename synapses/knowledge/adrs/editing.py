@@ -7,11 +7,14 @@ from urllib.parse import quote
 
 from synapses.knowledge.adrs.document import Document, as_body
 from synapses.knowledge.adrs.record import LINKED_FILES, LINKS, SECTIONS, Record
+from synapses.knowledge.adrs.relations import says_only_names
+from synapses.knowledge.adrs.statements import rewritten
 from synapses.knowledge.adrs.status import SUPERSEDED, standard, with_status
 from synapses.knowledge.adrs.style import style_of
 
 # A comment on lines of its own, or the target of a link that other sections may use.
 _NOT_THE_TEXT = re.compile(r"(?ms)^<!--.*?-->[ \t]*$|^\[[^]\n]+\]: [^\n]+$")
+_WORDS = re.compile(r"^((?:[-*+] +)?)(.+)")
 
 
 class Edit:
@@ -93,10 +96,16 @@ class Edit:
         self._add_relation(f"Supersedes {self._link_to(older)}")
 
     def drop_relations(self, names: Sequence[str]) -> None:
-        """Only lines that name nothing else."""
-        others = {number for _, name, number in self.record.relations if name not in names}
-        others |= {-1, self.record.status.line if self.record.status else -1}
-        self._drop_lines(sorted({number for *_, number in self.record.relations} - others))
+        """Only statements that name nothing else. One that says more than the names is struck through."""
+        others = {statement for _, name, statement in self.record.relations if name not in names}
+        dropped = {statement for *_, statement in self.record.relations if statement and statement not in others}
+        for statement in sorted(dropped, reverse=True):
+            if not says_only_names(statement.text):
+                self._become(rewritten(self._document, statement, _WORDS.sub(r"\1~~\2~~", statement.text)))
+            elif statement.is_cell:
+                self._become(rewritten(self._document, statement, ""))
+            else:
+                self._drop_lines([piece.line for piece in statement.pieces])
 
     def _link_to(self, other: Record) -> str:
         if other.dated or other.number is None:

@@ -7,6 +7,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from synapses.knowledge.adrs.document import Document, Heading
+from synapses.knowledge.adrs.relations import Relation, find_relations
 from synapses.knowledge.adrs.status import find_status, standard
 from synapses.opening import listed
 
@@ -21,28 +22,13 @@ LINKS = ("links",)
 DATED_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
 NUMBERED_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
 _NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
-_RELATION = re.compile(
-    r"(?i)(?:^[\W_]*(?:status\W+|(?P<sentence>this \w+ (?:(?:has been|is|was) )?(?:now )?))?|[.,;(] *)"
-    r"super[sc]ede(?:(?P<newer>d[ _-]by)|s)\b[*_:| ]*(?P<names>(?:(?![.,;(] *(?:super[sc]ede|earlier:)).)*)"
-)
-_STRUCK = re.compile(r"~~[^~]*~~")
 _LABEL = re.compile(r"((?:[-*] )?(?:\*\*|__)([\w ]+?)(?::(?:\*\*|__)|(?:\*\*|__):?(?=:|$)):?) *")
-_LINK = re.compile(r"\]\(<?([^)#>]+)")
-_BARE_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_#]?|adr[ #]+)\d[\w-]*|\d[\w-]*+(?! (?!and)\w))")
 _ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+(?:(?<=,) \S+)*))")
 _NOT_A_TITLE = {"status", *LINKS, *LINKED_FILES, *(name for names in SECTIONS.values() for name in names)}
 
 
 def same_title(title: str) -> str:
     return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".!?")
-
-
-def named_in(text: str) -> list[str]:
-    """Return the records that the words after "supersedes" name: by their links, or else by bare ids."""
-    if not text.lstrip(" :").startswith("[") and not _BARE_ID.match(text.lstrip(" :")):
-        return []  # Such as "the retry section of ...".
-    links = [unquote(link.split(' "')[0]).strip() for link in _LINK.findall(text)]
-    return [link for link in links if "://" not in link or link.endswith(".md")] or _BARE_ID.findall(text.strip(" :"))
 
 
 class Record:
@@ -128,15 +114,9 @@ class Record:
         return list(dict.fromkeys(listed([*self.document.values("linked_files"), *self.linked_lines.values()])))
 
     @cached_property
-    def relations(self) -> list[tuple[bool, str, int]]:
-        """For each record that it names: whether that is the newer one, its name, and the line, if it has one."""
+    def relations(self) -> list[Relation]:
+        if "super" not in self.document.text.lower():
+            return []
         headings = filter(None, map(self.document.heading, SECTIONS.values()))
         reasoning = {n for heading in headings if heading != self.title_heading for n in self.document.under(heading)}
-        lines = [(line, n) for n, line in enumerate(self.document.prose) if "super" in line.lower()]
-        for key in ("status", "supersedes", "superseded_by"):
-            lines += [(f"{key}: {value}", -1) for value in self.document.values(key)]
-        status_lines = {-1, self.status.line if self.status else -1}
-        found = ((match, n) for line, n in lines for match in _RELATION.finditer(_STRUCK.sub("", line)))
-        # In running text, a line may begin with the word by chance.
-        told = [(m, n) for m, n in found if n in status_lines or m["sentence"] or not (m.start() or n in reasoning)]
-        return [(bool(match["newer"]), name, n) for match, n in told for name in named_in(match["names"])]
+        return find_relations(self.document, self.status, reasoning)

@@ -9,7 +9,8 @@ from msgspec import Struct
 from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.editing import Edit
 from synapses.knowledge.adrs.log import Log, number_in, only
-from synapses.knowledge.adrs.record import SECTIONS, Record, named_in, same_title
+from synapses.knowledge.adrs.record import SECTIONS, Record, same_title
+from synapses.knowledge.adrs.relations import named_in
 from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, standard, successors_in
 from synapses.knowledge.adrs.style import slug_of, style_for
 from synapses_graph.errors import SynapsesError, quoted
