@@ -168,6 +168,16 @@ def test_declared_dependency_is_not_a_namesake_in_another_app(project, path, tex
     assert calls(project) == set()
 
 
+def test_dependency_that_may_have_another_import_name_leaves_the_call_possible(project):
+    project.load(YAML).write("api/requirements.txt", "django-yaml")
+    assert calls(project) == {("possible", "tool/yaml.py::load")}
+
+
+def test_project_that_requires_its_own_release_still_means_its_source(project):
+    project.load(YAML.replace("tool/", "src/")).write("requirements.txt", "PyYAML")
+    assert calls(project) == {("exact", "src/yaml.py::load")}
+
+
 def test_declared_dependency_is_not_a_namesake_above_the_app(project):
     project.load(YAML.replace("tool/", "")).write("api/requirements.txt", "PyYAML")
     assert calls(project) == set()

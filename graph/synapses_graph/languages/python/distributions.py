@@ -2,7 +2,8 @@
 
 import re
 
-_AFFIX = re.compile(r"^(?:python_|py_?|django_|apache_)|_(?:python|py|binary|headless|client|sdk)$")
+_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
+_OFTEN_KEPT_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
 # Well-known ones that no custom explains.
 _IMPORTED_AS = {
     "attrs": "attr",
@@ -32,6 +33,11 @@ def normalized(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
-def import_names(distribution: str) -> list[str]:
+def import_names(distribution: str) -> set[str]:
     """Both are in normalized form, so `pyyaml` gives `yaml`."""
-    return sorted({distribution, _AFFIX.sub("", distribution), _IMPORTED_AS.get(distribution, distribution)})
+    return {distribution, _AFFIX.sub("", distribution), _IMPORTED_AS.get(distribution, distribution)}
+
+
+def possible_import_names(distribution: str) -> list[str]:
+    """`django-storages` is imported as `storages`, but `django-countries` keeps its whole name."""
+    return sorted({*import_names(distribution), _OFTEN_KEPT_AFFIX.sub("", distribution)})

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from synapses_graph.languages.language import folder_of, joined
-from synapses_graph.languages.python.distributions import import_names, normalized
+from synapses_graph.languages.python.distributions import normalized, possible_import_names
 
 _REQUIREMENT = re.compile(r"\s*(?:-\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])")
 _LOCAL_REQUIREMENT = re.compile(r"\s*(?:(?:-e|--editable)[ =]*|[\w.-]+\s*@\s*)?(?:file:)?(\.[^\s\[;#]*)")
@@ -76,7 +76,7 @@ class _Project:
             elif named := _REQUIREMENT.match(line):
                 distribution = normalized(named[1])
                 self.provides.append((f"python requires {self._folder}", distribution))
-                for name in import_names(distribution):
+                for name in possible_import_names(distribution):
                     self.provides.append((f"python imports {self._folder} {name}", distribution))
 
     def read_toml(self, document: dict[str, Any]) -> None:

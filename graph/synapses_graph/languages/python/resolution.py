@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 
 from synapses_graph.languages.language import Files, Module, Outside, folders_around, nearness
-from synapses_graph.languages.python.distributions import normalized
+from synapses_graph.languages.python.distributions import import_names, normalized
 
 EXTENSIONS = (".py", ".pyi", ".pyw")
 # Modules with names in library.pyi.
@@ -40,11 +40,11 @@ def find_module(specifier: str, importer: str, files: Files, is_test: Callable[[
             return module
     if any(top.paths for top in tops):
         return None
-    if search.installer is not None:
+    if search.is_surely_installed:
         return outside
     # Test fixtures often mimic outside packages.
     others = search.elsewhere(lambda folder: is_test(importer) or not is_test(folder))
-    if len(others) == 1:
+    if len(others) == 1 and search.installer is None:
         return others[0]
     # Where a module of ours may be meant, calls of it stay `possible`.
     return None if others or search.is_in_a_package_around() else outside
@@ -69,9 +69,12 @@ class _Search:
         self._holders = files.lookup(f"python:{names[0]}")
         self._around = folders_around(importer)
         self.installer: str | None = None  # The project around the importer that gets this name from outside.
+        self.is_surely_installed = False
         for folder in self._around if self._holders else ():
             if required := files.lookup(f"python imports {folder} {normalized(names[0])}"):
                 self.installer = None if self._projects_named(required) else folder
+                is_its_name = any(normalized(names[0]) in import_names(name) for name in required)
+                self.is_surely_installed = is_its_name and self.installer is not None
                 break
 
     def _projects_named(self, distributions: Iterable[str]) -> tuple[str, ...]:
@@ -85,7 +88,7 @@ class _Search:
             declared = [entry.partition(" ")[2] for entry in files.lookup(f"python roots {folder}")]
             own = [folder] if self._could_be_a_root(folder) else []
             roots += own + declared if folder == self._importer else declared + own
-            if folder == self.installer:
+            if folder and folder == self.installer:
                 break
         else:
             roots += filter(self._could_be_a_root, _SOURCE_ROOTS)
