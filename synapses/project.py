@@ -178,7 +178,8 @@ class Project:
 
         def assemble(graph: Graph) -> Draft:
             in_scope = path_filter(graph, self._root, listed(scope))
-            chain = assemble_path(graph, find(graph, self._root, start), find(graph, self._root, goal), in_scope)
+            starts, goals = (find(graph, self._root, end) for end in (start, goal))
+            chain = assemble_path(graph, self._root, starts, goals, in_scope)
             return guidance.attach(graph, chain)
 
         settings, index = self._opener.open()
@@ -201,6 +202,10 @@ class Project:
         """
         from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, Question, analyse
         from synapses_graph.context.impact.report import fitting_budget, render
+        from synapses_graph.index.revision import read_revision
+        from synapses_graph.sources.changes import sides_of
+        from synapses_graph.sources.overlay import Overlay
+        from synapses_graph.sources.submodules import STAGED, WORKING
 
         settings, index = self._opener.open()
         tokens = _budget(budget, settings)
@@ -208,11 +213,20 @@ class Project:
             listed(symbols), listed(files), diff or None, DEFAULT_DEPTH if depth is None else depth, listed(scope)
         )
 
-        def answer(graph: Graph, _: object) -> Reply:
+        def answer(graph: Graph) -> Reply:
             found = analyse(graph, self._root, question, settings.wanted())
             return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
 
-        return index.read(answer)
+        def on_the_new_side(working: Graph, _: object) -> Reply:
+            """A staged diff or a range is judged by the code that it ends with, whatever the working tree has since."""
+            end = sides_of(self._root, diff).new if diff else WORKING
+            if end == WORKING:
+                return answer(working)
+            tree, commit = settings.working_tree(self._root), None if end == STAGED else end
+            revision = Overlay(self._root, tree, commit, settings.wanted(), settings.limits)
+            return read_revision(working, self._root, revision, answer)
+
+        return index.read(on_the_new_side)
 
     def search(
         self, query: str, *, mode: str = "ranked", limit: int = 10, scope: Paths = (), budget: int | None = None

@@ -361,3 +361,24 @@ def test_bare_folder_name_means_the_folder(bank):
 def test_new_text_file_is_one_change(shop):
     shop.commit().write("notes.md", "# One\na\n# Two\nb\n")
     assert [each["id"] for each in shop.impact().data["changed"]] == ["notes.md"]
+
+
+def test_tests_never_rest_on_a_name_alone(project):
+    project.load("""
+#- views.py
+def close(request): ...
+#- s3.py
+def fetch(response): response.close()
+#- test_s3.py
+from s3 import fetch
+def test_fetch(): fetch(None)
+def test_direct(stream): stream.close()
+""")
+    reply = project.impact("close")
+    assert (names(reply, "tests"), names(reply, "possible_callers")) == ([], ["fetch", "test_direct"])
+    assert "No test is known to reach this." in reply.markdown
+
+
+def test_each_change_that_no_test_reaches_is_named(bank):
+    edit(bank, "bank/rates.py", "return", "return 1 +")
+    assert "No test is known to reach unused." in bank.impact().markdown

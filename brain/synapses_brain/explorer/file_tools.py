@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from synapses_brain.explorer.jail import Jail
 from synapses_brain.explorer.tool import Tool
 from synapses_graph.context import markdown
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import REDACTION_REMARK, counted
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.model import REDACTED
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import matcher
 from synapses_graph.sources.snapshot import Listing
@@ -22,7 +23,8 @@ def file_tools(jail: Jail) -> list[Tool]:
         if start_line > max(len(lines), 1):
             raise SynapsesError(f"{quoted(path)} has only {counted(len(lines), 'line')}")
         numbers = range(max(start_line, 1), len(lines) + 1)
-        return markdown.file_heading(real) + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
+        head = markdown.file_heading(real) + (f"{REDACTION_REMARK}\n" if REDACTED in text else "")
+        return head + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
 
     def list_directory(_room: int, path: str, pattern: str) -> str:
         folder = jail.existing(path)

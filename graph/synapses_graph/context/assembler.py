@@ -9,8 +9,11 @@ from synapses_graph.context.request import Chosen, Request, path_filter
 from synapses_graph.context.review import add_changes
 from synapses_graph.context.sections import SECTIONS, Surroundings
 from synapses_graph.context.subjects import named_subjects
+from synapses_graph.context.unread import holding, note_unread
 from synapses_graph.context.walk import walk
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import unread_files
+from synapses_graph.index.words import WORD, parts_of
 from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
@@ -52,7 +55,19 @@ def assemble(graph: Graph, request: Request) -> Draft:
     _surround(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else no_relevance))
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else "No match: the index is empty, as no source file was found.")
+    if ranking:
+        _add_unread_definitions(draft, graph, request, ranking)
     return draft
+
+
+def _add_unread_definitions(draft: Draft, graph: Graph, request: Request, ranking: Ranking) -> None:
+    """What the task names and the index lacks may be in code that was skipped or is not checked out."""
+    skipped = [file for file in unread_files(graph) if not file.has_text and (file.family or file.is_folder)]
+    if not skipped:
+        return
+    names = [word for word in set(WORD.findall(ranking.task.text)) if len(parts_of(word)) > 1 and not graph.named(word)]
+    words = sorted(names) + ([] if draft.focus else ranking.unknown_words[:_UNKNOWN_WORDS])
+    draft.unread = list(dict.fromkeys(draft.unread + holding(graph, request.root, skipped, words)))
 
 
 def assemble_around(graph: Graph, request: Request) -> Draft:
@@ -191,3 +206,4 @@ def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbou
     for key in draft.seen & draft.candidates.keys():
         draft.candidates[key].source_worth = 0.0
         draft.candidates[key].why += _SEEN
+    note_unread(draft, graph, request.root)

@@ -2,10 +2,13 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.context.unread import families_of, holding, names_of
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import unread_files
 from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
 from synapses_graph.sources.selection import PathTest
 
@@ -15,7 +18,9 @@ _DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10
 _MAX_VISITED = 20_000
 
 
-def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol], in_scope: PathTest | None) -> Draft:
+def assemble_path(
+    graph: Graph, root: Path, starts: list[Symbol], goals: list[Symbol], in_scope: PathTest | None
+) -> Draft:
     draft = Draft("Call path", section_share=1.0, in_scope=in_scope)
     names = starts[0].qualified_name, goals[0].qualified_name
     steps, is_exhausted = _search(graph, starts, goals, draft.allows)
@@ -24,6 +29,9 @@ def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol], in_sc
         draft.remarks.append(f"No chain of calls is known from {names[0]} to {names[1]}{limit}.")
         if _search(graph, goals, starts, draft.allows)[0] is not None:
             draft.remarks.append("There is one the other way.")
+        families = families_of(symbol.path for symbol in starts + goals)
+        links = [file for file in unread_files(graph) if file.could_use(families) and not file.is_partly_parsed]
+        draft.unread = holding(graph, root, links, names_of(starts + goals))
         return draft
     for step in steps:
         if step.kind is EdgeKind.OVERRIDES:
@@ -36,6 +44,8 @@ def assemble_path(graph: Graph, starts: list[Symbol], goals: list[Symbol], in_sc
     draft.add(goal, 1.0, "the goal", "chain")
     if draft.guessed_edges:
         draft.remarks.append("No proven chain is known. The steps marked `possibly` rest on a name alone.")
+    shown = {candidate.symbol.path for candidate in draft.candidates.values()}
+    draft.unread = [file for file in unread_files(graph) if file.is_in_conflict and file.path in shown]
     return draft
 
 

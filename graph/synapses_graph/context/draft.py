@@ -6,6 +6,7 @@ from typing import Final
 
 from msgspec import Struct, field
 
+from synapses_graph.index.unread import Unread
 from synapses_graph.model import Edge, Json, Symbol
 from synapses_graph.sources.selection import PathTest
 
@@ -49,6 +50,7 @@ class Draft(Struct):
     notes: list[Note] = []
     guidance_share: float = 0.0
     remarks: list[str] = []  # Said under the title.
+    unread: list[Unread] = []  # The files that could change the answer and were not read.
     term_weights: Mapping[str, float] = {}  # Decides which parts of a long function are shown.
     # All that each section found for each symbol of the focus, candidates or not.
     found: dict[tuple[str, Symbol], set[int]] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate, Note
+from synapses_graph.context.reply import size_of
 from synapses_graph.model import Confidence, Edge, Json, Kind, Symbol
 
 _MAX_LINE_CHARS = 400
@@ -19,6 +20,16 @@ _HEADINGS = {
     "contracts": "Contracts: the types and signatures that it uses",
     "siblings": "Siblings to imitate",
 }
+
+
+def head(title: str, remarks: Sequence[str], allowance: int) -> str:
+    """The first remark is always there, and those that pass the allowance of bytes are counted."""
+    text = f"# {title}\n"
+    for number, remark in enumerate(remarks):
+        if number and size_of(text + remark) > allowance:
+            return text + f"({len(remarks) - number} more remarks)\n"
+        text += remark + "\n"
+    return text
 
 
 def section_title(section: str) -> str:

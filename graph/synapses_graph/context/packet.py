@@ -7,9 +7,10 @@ from synapses_graph.context import markdown
 from synapses_graph.context.budget import Selection
 from synapses_graph.context.draft import Candidate, Draft
 from synapses_graph.context.omissions import footer, omissions
-from synapses_graph.context.reply import Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph, containing_edges
-from synapses_graph.model import Edge, EdgeKind, Json
+from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
 # Shares of the budget.
 _RELATIONSHIPS = 0.02
@@ -32,8 +33,16 @@ def labelled(packet: Reply, line: str, budget: int, data: Json) -> Reply:
 
 def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply:
     """`held_back` bytes of the budget are left for the caller to fill, beside those for `labelled`."""
+    remarks = unread_remarks(draft.unread) + draft.remarks
+    packet = _render(graph, draft, remarks, budget, held_back)
+    if REDACTED in packet.markdown:
+        return _render(graph, draft, [REDACTION_REMARK, *remarks], budget, held_back)
+    return packet
+
+
+def _render(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
     allowed = bytes_allowed(budget) - held_back - min(_LABEL_BYTES, bytes_allowed(budget) // 10)
-    head = _head(draft, int(allowed * _REMARKS))
+    head = markdown.head(draft.title, remarks, int(allowed * _REMARKS))
     room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS) + 200, allowed // 4)
     while True:
         selection = Selection(graph, draft, room)
@@ -54,19 +63,11 @@ def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply
         ],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT},
+        "unread": unread_json(draft.unread),
     }
     for note in selection.notes:
         data.setdefault(note.section, []).append(note.data)
-    return Reply(text, data | {"remarks": draft.remarks, "tokens": tokens_in(text), "omitted": omitted})
-
-
-def _head(draft: Draft, allowance: int) -> str:
-    text = f"# {draft.title}\n"
-    for number, remark in enumerate(draft.remarks):
-        if number and size_of(text + remark) > allowance:
-            return text + f"({len(draft.remarks) - number} more remarks)\n"
-        text += remark + "\n"
-    return text
+    return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
 def _body(selection: Selection, entities: list[Candidate]) -> str:

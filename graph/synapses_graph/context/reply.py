@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Final
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.model import Json
+from synapses_graph.model import REDACTED, Json
 
 BYTES_PER_TOKEN: Final = 3.5
 DEFAULT_BUDGET: Final = 4000
 MIN_BUDGET: Final = 100
 MAX_BUDGET: Final = 100_000
+REDACTION_REMARK: Final = f"Secret values are shown as {REDACTED}. The files still hold them."
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.context import markdown
-from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of, tokens_in
+from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, counted, size_of, tokens_in
 from synapses_graph.context.request import path_filter
+from synapses_graph.context.unread import holding, unread_json, unread_remarks
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Symbol
+from synapses_graph.index.unread import unread_files
+from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
@@ -54,22 +56,33 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
         ]
     found = [result for result in found if in_scope is None or in_scope(result[0].path)]
 
-    room, entries, results = bytes_allowed(wanted.budget) - _FRAME_BYTES, [], []
+    skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
+    is_a_name = mode == "exact" or (mode == "ranked" and not found)
+    unread = holding(graph, root, skipped, [query]) if is_a_name else []
+    remarks = (
+        unread_remarks(unread) if size_of("".join(unread_remarks(unread))) < bytes_allowed(wanted.budget) / 2 else []
+    )
+    room, entries, results = bytes_allowed(wanted.budget) - _FRAME_BYTES - size_of("".join(remarks)), [], []
     for symbol, why, numbers in found[:limit]:
         numbers = numbers[:_LINES_PER_RESULT]
         lines = graph.lines(symbol.file_id) if numbers else []
         entry = markdown.listed(symbol, why, numbers, lines)
-        if (room := room - size_of(entry)) < 0:
+        news = [REDACTION_REMARK] if REDACTED in entry and REDACTION_REMARK not in remarks else []
+        if (room := room - size_of(entry + "".join(news))) < 0:
             break
+        remarks += news
         entries.append(entry)
         results.append(symbol.to_json() | {"why": why, "lines": markdown.lines_json(numbers, lines)})
     text = f"# {counted(len(results), 'result')}\n{''.join(entries)}" if found else "No match.\n"
+    text += "".join(f"{remark}\n" for remark in remarks)
     omitted = []
     if cut := len(found) - len(results):
         call = f"this call with a larger {'limit' if len(results) == limit else 'token_budget'} or a scope"
         omitted.append({"what": "results", "count": cut, "call": call})
         text += f"\nOmitted: {cut:,} more -> {call}\n"
-    return Reply(text, {"results": results, "tokens": tokens_in(text), "omitted": omitted})
+    return Reply(
+        text, {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
+    )
 
 
 def _ranked(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from synapses_graph.context.draft import CHANGED, Draft, Note
 from synapses_graph.context.impact.breaks import Break, find_breaks
-from synapses_graph.context.impact.diff import Change, Changed, read_diff
+from synapses_graph.context.impact.diff import Change, Changed, read_diff, unread_in
 from synapses_graph.context.reply import counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, Confidence, Kind
@@ -34,15 +34,17 @@ def add_changes(draft: Draft, graph: Graph, root: Path, wanted: PathTest, room: 
     draft.overflow[CHANGED] += len(edited[room:])
 
     breaks = [item for item in find_breaks(graph, root.name, diff) if draft.allows(item.user)]
-    breaks.sort(key=lambda item: item.confidence)
+    breaks.sort(key=lambda item: (item.is_doubt, item.confidence))
     for found in breaks[:room]:
-        section = "possible_callers" if found.confidence is Confidence.POSSIBLE else "broken"
+        section = "callers" if found.is_doubt else "broken"
+        section = "possible_callers" if found.confidence is Confidence.POSSIBLE else section
         draft.add(found.user, 0.9 if section == "broken" else 0.4, found.why, section, found.lines)
     draft.overflow["broken"] += len(breaks[room:])
     removed = [item for item in diff.symbols if item.symbol is None and item.old and item.old.kind is not Kind.FILE]
     draft.notes += [_removal(item, breaks) for item in removed[:room]]
     draft.overflow["removed"] += len(removed[room:])
-    return bool(diff.symbols)
+    draft.unread += unread_in(graph, diff)
+    return bool(diff.symbols or diff.unread)
 
 
 def _removal(item: Changed, breaks: list[Break]) -> Note:

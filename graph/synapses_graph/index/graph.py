@@ -295,6 +295,16 @@ class Graph:
         """
         return self._db.execute(query, (name, family)).fetchall()
 
+    def lines_that_use(self, name: str) -> set[tuple[int, int]]:
+        """Return the file and line of each use of any symbol of this name, and of each definition but a variable's."""
+        named = "name = ?1 COLLATE NOCASE AND name = ?1"
+        query = f"""
+            SELECT source >> {ORDINAL_BITS}, line FROM symbols CROSS JOIN edges ON target = key WHERE {named}
+            UNION SELECT key >> {ORDINAL_BITS}, name_line FROM symbols
+            WHERE {named} AND kind NOT IN ('variable', 'section', 'file')
+        """
+        return set(self._db.execute(query, (name,)))
+
     def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield each one's number, dead files and documents."""
         return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")

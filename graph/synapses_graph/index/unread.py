@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
+from synapses_graph.languages.reading import CONFLICT
 from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import LINK
@@ -16,6 +17,10 @@ class Unread(Struct, frozen=True):
     reason: str
     has_text: bool = False  # Its text is in the index, though its code is not parsed, or not all of it.
     is_partly_parsed: bool = False
+
+    @property
+    def is_in_conflict(self) -> bool:
+        return CONFLICT in self.reason
 
     @property
     def is_folder(self) -> bool:
@@ -48,6 +53,8 @@ def unread_files(graph: Graph) -> list[Unread]:
     for file in graph.files_not_fully_parsed():
         if not file.is_indexed:
             found += [Unread(file.path, file.problem or "skipped")] if file.problem != LINK else []
+        elif file.problem and file.problem.startswith(CONFLICT):
+            found.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
         elif file.family != "text":
             found.append(Unread(file.path, f"only partly parsed: {file.problem}", has_text=True, is_partly_parsed=True))
         elif language := unparsed_language(file.path):

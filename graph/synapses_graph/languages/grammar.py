@@ -16,12 +16,18 @@ Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture 
 _NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
+@cache
+def load_language(loader: str) -> tree_sitter.Language:
+    """`loader` is `package.function`."""
+    package, _, function = loader.partition(".")
+    return tree_sitter.Language(getattr(import_module(package), function)())
+
+
 class Grammar:
     def __init__(self, adapter: type, loader: str, queries: tuple[str, ...]) -> None:
-        """`loader` is `package.function`, and the queries are files beside the adapter."""
+        """The queries are files beside the adapter."""
         self._adapter = adapter
-        package, _, function = loader.partition(".")
-        self._language = tree_sitter.Language(getattr(import_module(package), function)())
+        self._language = load_language(loader)
         folder = Path(inspect.getfile(adapter)).parent
         source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
         self._query = tree_sitter.Query(self._language, source)

@@ -1,18 +1,21 @@
 """How two states of a repository differ: the working tree, the staged files or any commits."""
 
-import difflib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.model import REDACTED
 from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, try_git
 from synapses_graph.sources.git_tree import GitTree
+from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
-from synapses_graph.sources.text import source_text
+from synapses_graph.sources.text import decode
+from synapses_graph.sources.working_tree import WorkingTree
 
 _OTHER_NAMES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
 # Asked whether a submodule is dirty, git would run `git status` in it, and so its filters.
@@ -95,9 +98,22 @@ def _compare_checkout(
     for path in paths:
         was, now = before.get(path, ""), after.get(path, "")
         if was is None or now is None:
-            found.unread.setdefault(path, "it is not indexed")
-        elif (change := compare(path, was, now)).added or change.removed:
+            if not os.path.islink(root / path):
+                found.unread.setdefault(path, "it is not indexed")
+            continue
+        # An edit to a secret is an edit too, so lines are compared before they are masked.
+        change = compare(path, was, _unmasked(root, path, now) if new == WORKING else now)
+        if change.added or change.removed:
+            change.old_text, change.new_text = (
+                mask_secrets(path, was),
+                now if new == WORKING else mask_secrets(path, now),
+            )
             found.changes.append(change)
+
+
+def _unmasked(root: Path, path: str, text: str) -> str:
+    (data,) = WorkingTree(root, bool, Limits()).read([path]) if REDACTED in text else [None]
+    return whole if isinstance(data, bytes) and mask_secrets(path, whole := decode(data)) == text else text
 
 
 def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[str]]:
@@ -113,11 +129,6 @@ def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[st
         untracked = records(git(folder, "ls-files", "-z", "--others", "--exclude-standard", staged=True))
         files.update(path for path in untracked if not path.endswith("/"))
     return files, [path for path, (was, now) in modes.items() if was == SUBMODULE_MODE != now]
-
-
-def ends_elsewhere(diff: str) -> bool:
-    """Whether its new side is something other than the working tree."""
-    return ".." in diff or _OTHER_NAMES.get(diff.strip(), diff.strip()) == STAGED
 
 
 def _commit(root: Path, revision: str) -> str:
@@ -147,22 +158,32 @@ def _texts(root: Path, prefix: str, revision: str, paths: list[str], unread: dic
     listing = tree.scan()
     found = zip(listing.files, tree.read(list(listing.files)), strict=True)
     unread |= listing.skipped
-    texts = {path: source_text(path, data) if isinstance(data, bytes) else None for path, data in found}
+    texts = {path: decode(data) if isinstance(data, bytes) else None for path, data in found}
     return texts | dict.fromkeys(listing.skipped)
 
 
 def compare(path: str, old_text: str, new_text: str) -> FileChange:
     change, before, after = FileChange(path, old_text, new_text), old_text.split("\n"), new_text.split("\n")
-    opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes() if before != after else []
-    for action, old_start, old_end, start, end in opcodes:
-        if action != "equal":
-            change.added += [number + 1 for number in range(start, end) if after[number].strip()]
-            place = start + (action == "replace")
-            change.removed |= {number + 1: place for number in range(old_start, old_end) if before[number].strip()}
+    old_start = start = 0
+    for old_end, end, size in _common_lines(before, after):
+        change.added += [number + 1 for number in range(start, end) if after[number].strip()]
+        place = start + (end > start)
+        change.removed |= {number + 1: place for number in range(old_start, old_end) if before[number].strip()}
+        old_start, start = old_end + size, end + size
     return change
 
 
 def kept_lines(old_text: str, new_text: str) -> dict[int, int]:
     """Return where each line of the old text that is still there has gone."""
-    blocks = difflib.SequenceMatcher(None, old_text.split("\n"), new_text.split("\n")).get_matching_blocks()
+    blocks = _common_lines(old_text.split("\n"), new_text.split("\n"))
     return {old + step: new + step for old, new, size in blocks for step in range(1, size + 1)}
+
+
+def _common_lines(before: list[str], after: list[str]) -> list[tuple[int, int, int]]:
+    """Return where each run of kept lines starts on each side, and its length. An empty one at the end comes last.
+
+    difflib takes minutes on a long file in which every other line has changed.
+    """
+    from rapidfuzz.distance import Indel
+
+    return [(block.a, block.b, block.size) for block in Indel.opcodes(before, after).as_matching_blocks()]

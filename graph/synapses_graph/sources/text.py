@@ -1,5 +1,6 @@
 """Bytes to text. Everything after this sees `\\n` line ends, so line numbers agree with an editor's."""
 
+BINARY = "binary"
 # These are written in plain ASCII, so ordinary code can pass for them.
 _ESCAPED_ENCODINGS = ("hz", "utf-7")
 # People wrap their lines. Bundlers and serialisers do not.
@@ -30,7 +31,7 @@ def source_text(path: str, data: bytes) -> str:
 
 def why_not_source(text: str) -> str | None:
     if "\0" in text:
-        return "binary"
+        return BINARY
     if len(text) > _MINIFIED_MIN_CHARS and len(text) / (text.count("\n") + 1) > _MINIFIED_MEAN_LINE:
         return "minified or generated: its lines are too long"
     if len(text) > _MAX_LINE_CHARS and max(map(len, text.split("\n"))) > _MAX_LINE_CHARS:

@@ -4,27 +4,32 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from synapses_graph.context.impact.breaks import Break, find_breaks
-from synapses_graph.context.impact.diff import Change, Changed, read_diff
+from synapses_graph.context.impact.diff import Change, Changed, Diff, read_diff, unread_in
+from synapses_graph.context.impact.mentions import Mentions, find_mentions, name_of, names_in
 from synapses_graph.context.impact.reach import Reach, Reached
 from synapses_graph.context.neighbours import Neighbours, no_callers
 from synapses_graph.context.reply import counted
 from synapses_graph.context.request import path_filter
+from synapses_graph.context.unread import families_of, holding, names_of
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.words import parts_of
+from synapses_graph.languages import is_code, module_stem
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Kind, Symbol
 from synapses_graph.search import lookup
-from synapses_graph.sources.changes import ends_elsewhere
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.submodules import WORKING
+from synapses_graph.sources.text import BINARY
 
 DEFAULT_DEPTH = 2
 MAX_DEPTH = 10
 _MAX_REMARKS = 3
-_RISKY = (Change.REMOVED, Change.SIGNATURE)
+_MAX_CHECKED_FOR_TESTS = 10
 _CHANGE_ORDER = list(Change)
 
 
@@ -48,36 +53,72 @@ class Impact(Struct):
     possible_callers: list[Reached] = []
     overrides: list[Reached] = []
     tests: list[Reached] = []
+    mentions: Mentions = field(default_factory=Mentions)
+    unread: list[Unread] = []
     remarks: list[str] = []
     has_rare_names: bool = True  # A call that is known by name alone is more than a wild guess.
 
 
 def analyse(graph: Graph, root: Path, question: Question, wanted: PathTest) -> Impact:
+    """`graph` is that of the diff's new side."""
     impact, neighbours = Impact(asked=_asked(graph, root, question)), Neighbours(graph)
     in_scope = path_filter(graph, root, question.scope)
     origins = [inner for symbol in impact.asked for inner in _with_members(graph, symbol)]
-    breaks: list[Break] = []
-    if question.diff is not None or not impact.asked:
-        diff = read_diff(graph, root, question.diff or WORKING, wanted)
-        breaks = find_breaks(graph, root.name, diff)
-        missed = [lost for lost in diff.lost_names if any(item.cause is lost for item in breaks)]
-        impact.changed = sorted(diff.symbols + missed, key=_change_order)
-        origins += _edited(impact.changed) + [item.user for item in breaks if item.kind is None]
-        if ends_elsewhere(question.diff or WORKING) and any(item.change in _RISKY for item in impact.changed):
-            impact.remarks.append("Callers are those of the working tree, so a fix that is only there hides a break.")
-        if not impact.changed:
-            impact.remarks.append("The diff changes no indexed file.")
+    has_diff = question.diff is not None or not impact.asked
+    diff = read_diff(graph, root, question.diff or WORKING, wanted) if has_diff else Diff()
+    breaks = find_breaks(graph, root.name, diff)
+    causes = {id(item.cause) for item in breaks}
+    impact.changed = sorted(diff.symbols + [lost for lost in diff.lost_names if id(lost) in causes], key=_change_order)
+    origins += _edited(impact.changed) + [item.user for item in breaks if item.is_contract]
     reach = Reach(neighbours, list(dict.fromkeys(origins)), question.depth)
     guessed = [_broken(item) for item in breaks if item.confidence is Confidence.POSSIBLE]
-    impact.broken = [_broken(item) for item in breaks if item.confidence is not Confidence.POSSIBLE]
-    impact.callers = _without(reach.callers, impact.broken)
+    impact.broken = [_broken(b) for b in breaks if b.confidence is not Confidence.POSSIBLE and not b.is_doubt]
+    doubts = [_broken(item) for item in breaks if item.is_doubt]
+    impact.callers = [item for item in doubts if not item.symbol.is_test]
+    impact.callers += _without(reach.callers, impact.broken + doubts)
     impact.possible_callers = guessed + _without(reach.possible, guessed + impact.broken)
     impact.has_rare_names = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
-    impact.overrides, impact.tests = reach.overrides, _tests(impact, reach, neighbours)
-    _add_remarks(graph, impact, reach)
+    impact.overrides, impact.tests = reach.overrides, _tests(impact, doubts, reach, neighbours)
+    names = [*filter(None, (name_of(symbol.path, symbol) for symbol in impact.asked)), *names_in(diff)]
+    impact.mentions = find_mentions(graph, names, _listed_lines(impact))
+    impact.unread = _unread(graph, root, impact, diff, origins, {name.text for name in names})
+    if has_diff and not impact.changed:
+        impact.remarks.append("The diff changes no indexed file.")
+    _add_remarks(neighbours, impact, reach)
+    impact.tests = impact.tests or reach.importing_tests()
     if in_scope is not None:
         _keep_in_scope(impact, in_scope)
     return impact
+
+
+def _listed_lines(impact: Impact) -> set[tuple[str, int]]:
+    """Return the lines that the other sections show, and those that define what the question is about."""
+    users = (*impact.broken, *impact.callers, *impact.possible_callers, *impact.tests)
+    subjects = [*impact.asked, *(item.symbol for item in impact.changed if item.symbol)]
+    lines = {(item.symbol.path, line) for item in users if item.distance == 1 for line in item.lines}
+    return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (Kind.FILE, Kind.SECTION)}
+
+
+def _unread(
+    graph: Graph, root: Path, impact: Impact, diff: Diff, origins: list[Symbol], names: set[str]
+) -> list[Unread]:
+    """A file counts if it is a subject, or has a subject's name, or is code that has the name of a direct caller."""
+    unread, paths = unread_files(graph), {symbol.path for symbol in origins} | diff.files.keys() | diff.unread.keys()
+    families = families_of(paths)
+    direct = [item.symbol for item in impact.callers if item.distance == 1 and item.symbol.kind in CALLABLE_KINDS]
+    used = names | names_of(origins + direct) | {module_stem(path).rpartition("/")[2] for path in diff.unread}
+    code = [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
+    # Any large file of data has the common words, so only a name of several words counts there.
+    data = [file for file in unread if not (file.family or file.is_folder or file.has_text or file.reason == BINARY)]
+    # In a partly parsed file, what the parser lost shows as a mention.
+    mentioned = {mention.path for mention in impact.mentions.listed}
+    users = {item.symbol.path for item in (*impact.broken, *impact.callers, *impact.tests)}
+    found = unread_in(graph, diff) + [file for file in unread if file.path in paths]
+    found += holding(graph, root, code, used) + holding(graph, root, data, [n for n in names if len(parts_of(n)) > 1])
+    found += [
+        f for f in unread if f.is_partly_parsed and (f.path in mentioned or (f.is_in_conflict and f.path in users))
+    ]
+    return list(dict.fromkeys(found))
 
 
 def _asked(graph: Graph, root: Path, question: Question) -> list[Symbol]:
@@ -133,19 +174,15 @@ def _without(reached: list[Reached], listed: list[Reached]) -> list[Reached]:
     return [item for item in reached if item.symbol.key not in keys]
 
 
-def _tests(impact: Impact, reach: Reach, neighbours: Neighbours) -> list[Reached]:
-    """Those that were changed, or reach the change or what it broke. Failing that, those that may."""
+def _tests(impact: Impact, doubts: list[Reached], reach: Reach, neighbours: Neighbours) -> list[Reached]:
+    """Those that were changed, or reach the change or what it broke. A call known by name alone leads to none."""
     edited = [item.symbol for item in impact.changed if item.symbol and item.symbol.kind in CALLABLE_KINDS]
     found = [Reached(symbol, "changed", 0) for symbol in edited if symbol.is_test]
     found += [Reached(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
+    found += _without([item for item in doubts if item.symbol.is_test], found)
     found += _without(reach.tests, found)
-    found += _without(_tests_behind(neighbours, impact.broken), found)
-    if impact.has_rare_names:
-        found += _without([replace(item, lines=[]) for item in impact.possible_callers if item.symbol.is_test], found)
-    if not found and impact.has_rare_names:
-        guesses = _tests_behind(neighbours, impact.possible_callers)
-        found = [replace(t, why=f"{t.why}; not proven from there", confidence=Confidence.POSSIBLE) for t in guesses]
-    return sorted(found, key=lambda item: item.distance) or reach.importing_tests()
+    found += _without(_tests_behind(neighbours, impact.broken + doubts), found)
+    return sorted(found, key=lambda item: item.distance)
 
 
 def _tests_behind(neighbours: Neighbours, users: list[Reached]) -> list[Reached]:
@@ -153,13 +190,20 @@ def _tests_behind(neighbours: Neighbours, users: list[Reached]) -> list[Reached]
     return [replace(test, distance=test.distance + 1) for test in Reach(neighbours, symbols, 1).tests]
 
 
-def _add_remarks(graph: Graph, impact: Impact, reach: Reach) -> None:
+def _add_remarks(neighbours: Neighbours, impact: Impact, reach: Reach) -> None:
     edited = [item.symbol for item in impact.changed if item.symbol is not None and item.change is not Change.ADDED]
-    subjects = [symbol for symbol in impact.asked + edited if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
+    functions = [symbol for symbol in impact.asked + edited if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
     if not any(item.distance == 1 for item in (*impact.broken, *impact.callers, *impact.tests)):
-        impact.remarks += [no_callers(graph, symbol) for symbol in subjects[:_MAX_REMARKS]]
-    if subjects and not impact.tests:
+        impact.remarks += [no_callers(neighbours.graph, symbol) for symbol in functions[:_MAX_REMARKS]]
+    if not impact.tests and any(map(is_code, [s.path for s in impact.asked] + [c.path for c in impact.changed])):
         impact.remarks.append("No test is known to reach this.")
+    elif len(impact.asked) + len(impact.changed) > 1:
+        looked_at = [function for function in functions if not function.is_constructor][:_MAX_CHECKED_FOR_TESTS]
+        if untested := [each.qualified_name for each in looked_at if not Reach(neighbours, [each], 1).tests]:
+            impact.remarks.append(f"No test is known to reach {', '.join(untested)}.")
+    for name, count in sorted(impact.mentions.unlisted.items(), key=lambda pair: -pair[1])[:_MAX_REMARKS]:
+        places = f"{counted(count, 'more line')}, far from any `{name.owner}`"
+        impact.remarks.append(f"`{name.text}` is a common word: it is also in {places}. An exact `search` lists them.")
     if reach.is_cut:
         impact.remarks.append("There are too many callers to follow them all further.")
 
@@ -170,5 +214,9 @@ def _keep_in_scope(impact: Impact, in_scope: PathTest) -> None:
         kept = [item for item in section if in_scope(item.symbol.path)]
         outside += len(section) - len(kept)
         section[:] = kept
+    mentions = [mention for mention in impact.mentions.listed if in_scope(mention.path)]
+    if cut := len(impact.mentions.listed) - len(mentions):
+        impact.remarks.append(f"Outside the scope: {counted(cut, 'more mention')}.")
+    impact.mentions.listed = mentions
     if outside:
         impact.remarks.append(f"Outside the scope: {counted(outside, 'more symbol')}.")

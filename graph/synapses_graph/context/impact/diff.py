@@ -3,19 +3,22 @@
 import re
 from collections import defaultdict
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.signatures import accepts_old_calls, statement_lines
+from synapses_graph.context.impact.headers import accepts_old_calls, statement_lines
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import Unread, unread_files
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.reading import facts_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.sources.changes import FileChange, changes_in
 from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.snapshot import LINK
+from synapses_graph.sources.text import BINARY
 
 _RECEIVER_NAME = re.compile(r"(?<=^func \()\w+ ")
 
@@ -24,10 +27,15 @@ class Change(StrEnum):
     REMOVED = "removed"
     SIGNATURE = "signature changed"
     EXTENDED = "gained optional parameters"
+    BECAME_PROPERTY = "became a property"
+    BECAME_METHOD = "became a method"
     UNEXPORTED = "no longer exported"
     REDECLARED = "prototype changed"
     EDITED = "edited"
     ADDED = "added"
+
+
+SIGNATURE_CHANGES = frozenset({Change.SIGNATURE, Change.BECAME_PROPERTY, Change.BECAME_METHOD})
 
 
 class Changed(Struct):
@@ -35,8 +43,8 @@ class Changed(Struct):
     change: Change
     old: Definition | None
     old_ordinal: int
-    symbol: Symbol | None  # As it is in the working tree.
-    lines: set[int] = set()  # Those that were edited, if the diff ends at the working tree.
+    symbol: Symbol | None  # As it is on the new side.
+    lines: set[int] = set()  # Those that were edited, if the graph is that of the diff's new side.
 
     @property
     def id(self) -> str:
@@ -50,19 +58,32 @@ class Diff(Struct):
     files: dict[str, FileChange] = {}
     former: dict[str, FileFacts | None] = {}  # None for a file that is new.
     lost_names: list[Changed] = []  # A file no longer offers these. Most were never used through it.
+    unread: dict[str, str] = {}  # The files that may have changed and could not be compared, with the reason.
 
 
 def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
-    diff = Diff()
-    for change in changes_in(root, written, wanted, partial(graph.current_text, root)).changes:
+    compared = changes_in(root, written, wanted, partial(graph.current_text, root))
+    diff = Diff(unread=compared.unread)
+    for change in compared.changes:
         old, new = _facts(change.path, change.old_text), _facts(change.path, change.new_text)
-        if old or new:
+        if (change.old_text and not old) or (change.new_text and not new):
+            diff.unread[change.path] = "it was not indexed on one side of the change"
+        if new or (old and not change.new_text):
             diff.files[change.path], diff.former[change.path] = change, old
-            diff.symbols += _changed_in(graph, change, old.definitions if old else [], new.definitions if new else [])
+            diff.symbols += _changed_in(graph, change, old, new)
         if old and new:
             diff.lost_names += _lost_names(change.path, old, new)
     diff.symbols += _redeclared(graph, diff.symbols)
     return diff
+
+
+def unread_in(graph: Graph, diff: Diff) -> list[Unread]:
+    """Return the files of a diff that could not be compared, or that are not wholly parsed."""
+    known = {file.path: file for file in unread_files(graph)}
+    uncompared = [known.get(path) or Unread(path, reason) for path, reason in sorted(diff.unread.items())]
+    return [file for file in uncompared if file.reason not in (LINK, BINARY)] + [
+        known[path] for path in diff.files if path in known
+    ]
 
 
 def touched_names(change: FileChange) -> set[str]:
@@ -106,8 +127,9 @@ def _facts(path: str, text: str) -> FileFacts | None:
     return facts
 
 
-def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: list[Definition]) -> list[Changed]:
+def _changed_in(graph: Graph, change: FileChange, was: FileFacts | None, now: FileFacts | None) -> list[Changed]:
     """Of a class that is removed or added whole, the members are listed too, as each has its own callers."""
+    old, new = (facts.definitions if facts else [] for facts in (was, now))
     successors, edited = _successors(old, new), defaultdict[int, set[int]](set)
     is_one_piece = not old and not is_code(change.path)  # The sections of a new text are no news.
     new_owners, old_owners = _owners(new[:1] if is_one_piece else new), _owners(old)
@@ -116,17 +138,21 @@ def _changed_in(graph: Graph, change: FileChange, old: list[Definition], new: li
     for old_line, place in change.removed.items():
         if (ordinal := successors.get(old_owners.get(old_line, 0))) is not None:
             edited[ordinal].add(min(max(place, new[ordinal].start_line), new[ordinal].end_line))
-    for before_ordinal, ordinal in successors.items():  # Several definitions may share a line.
-        if old[before_ordinal].signature != new[ordinal].signature and new[ordinal].outer == ordinal:
-            edited[ordinal].add(new[ordinal].name_line)
+    predecessors = {ordinal: before for before, ordinal in successors.items()}
+    for ordinal, definition in enumerate(new if old else ()):  # Several definitions may share a line.
+        is_same = ordinal in predecessors and old[predecessors[ordinal]].signature == definition.signature
+        if not is_same and definition.outer == ordinal and definition.kind is not Kind.SECTION:
+            edited[ordinal].add(definition.name_line)
 
     file = graph.file(change.path)
     present = {(s.qualified_name, s.suffix): s for s in graph.symbols_of_file(file.file_id)} if file else {}
     is_current = file is not None and graph.text(file.file_id) == change.new_text
-    predecessors, found = {now: before for before, now in successors.items()}, []
+    found = []
     for ordinal, lines in sorted(edited.items()):
         before, definition = predecessors.get(ordinal), new[ordinal]
-        how = Change.ADDED if before is None else _how(old[before], definition, change)
+        how = Change.ADDED
+        if before is not None and was and now:
+            how = _how_it_is_used(was, before, now, ordinal) or _how(old[before], definition, change)
         if symbol := present.get((definition.qualified_name, definition.suffix)):
             former = None if before is None else old[before]
             found.append(Changed(change.path, how, former, before or 0, symbol, lines if is_current else set()))
@@ -156,6 +182,14 @@ def _successors(old: list[Definition], new: list[Definition]) -> dict[int, int]:
     return pairs
 
 
+def _how_it_is_used(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> Change | None:
+    """Return the change if a member that was called is now read, or the reverse."""
+    was, now = old.outline.declarations[old_ordinal], new.outline.declarations[ordinal]
+    if was.kind is Kind.METHOD and not was.is_property and now.is_property:
+        return Change.BECAME_PROPERTY
+    return Change.BECAME_METHOD if now.kind is Kind.METHOD and was.is_property and not now.is_property else None
+
+
 def _how(old: Definition, new: Definition, change: FileChange) -> Change:
     language = language_of(change.path)
     has_parameters = old.kind is Kind.CLASS and "(" in new.signature and language and language.has_overloads
@@ -164,16 +198,29 @@ def _how(old: Definition, new: Definition, change: FileChange) -> Change:
     before, after = (
         _RECEIVER_NAME.sub("", _header(*pair)) for pair in ((old, change.old_text), (new, change.new_text))
     )
+    if _is_static(old, change.old_text) != _is_static(new, change.new_text):
+        return Change.SIGNATURE
     if "".join(before.split()) == "".join(after.split()):
         return Change.EDITED
     return Change.EXTENDED if accepts_old_calls(before, after, new.name) else Change.SIGNATURE
+
+
+def _is_static(definition: Definition, text: str) -> bool:
+    """Python says so above the header."""
+    is_decorated = definition.start_line < definition.name_line and "@staticmethod" in text
+    return is_decorated and "@staticmethod" in "".join(
+        _lines_of(text)[definition.start_line - 1 : definition.name_line]
+    )
+
+
+@lru_cache(maxsize=2)
+def _lines_of(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def _header(definition: Definition, text: str) -> str:
     """A long signature is stored cut short."""
     is_cut = definition.signature.endswith("...")
     return (
-        "\n".join(text.split("\n")[definition.name_line - 1 : definition.header_end])
-        if is_cut
-        else definition.signature
+        "\n".join(_lines_of(text)[definition.name_line - 1 : definition.header_end]) if is_cut else definition.signature
     )

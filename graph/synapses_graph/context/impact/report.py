@@ -10,15 +10,25 @@ from msgspec import Struct
 
 from synapses_graph.context import markdown
 from synapses_graph.context.impact.analysis import Impact
-from synapses_graph.context.impact.diff import Change, Changed
+from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Changed
+from synapses_graph.context.impact.mentions import Mention
 from synapses_graph.context.impact.reach import Reached
-from synapses_graph.context.reply import BYTES_PER_TOKEN, MAX_BUDGET, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.reply import (
+    BYTES_PER_TOKEN,
+    MAX_BUDGET,
+    REDACTION_REMARK,
+    Reply,
+    bytes_allowed,
+    size_of,
+    tokens_in,
+)
+from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Json, Kind
+from synapses_graph.model import REDACTED, Json, Kind
 
 _LINES_PER_CALLER = 8
 _LINES_PER_GUESS = 3
-_REMARKS_SHARE = 0.25
+_REMARKS_SHARE = 0.4
 # A diff that breaks nothing gets a reply in proportion to it, unless the asker names a budget.
 _TOKENS_FOR_ANY_DIFF = 300
 _TOKENS_PER_CHANGE = 200
@@ -33,12 +43,14 @@ class _Section(Struct, frozen=True):
 _ASKED = _Section("symbols", "Asked about", 3)
 _CHANGED = _Section("changed", "Changed", 4)
 _BROKEN = _Section("broken", "Broken by the change", 12)
+_BROKEN_TESTS = _Section("broken", "Broken in tests", 2)
 _DIRECT = _Section("callers", "Direct callers and users", 6)
 _POSSIBLE = _Section("possible_callers", "Possible callers (not proven)", 3)
 _FURTHER = _Section("callers", "Further callers", 1)
 _OVERRIDES = _Section("overrides", "Overrides and implementers", 3)
 _TESTS = _Section("tests", "Tests to run, nearest first", 3)
-_SECTIONS = (_ASKED, _CHANGED, _BROKEN, _DIRECT, _POSSIBLE, _FURTHER, _OVERRIDES, _TESTS)
+_MENTIONS = _Section("mentions", "Mentions that no edge explains", 8)
+_SECTIONS = (_ASKED, _CHANGED, _BROKEN, _BROKEN_TESTS, _DIRECT, _POSSIBLE, _MENTIONS, _FURTHER, _OVERRIDES, _TESTS)
 _MOST_ENTRIES = int(MAX_BUDGET * BYTES_PER_TOKEN) // 30  # No budget holds more.
 
 _Entry = tuple[str, Json]
@@ -48,22 +60,30 @@ def fitting_budget(impact: Impact, most: int) -> int:
     if (
         impact.asked
         or impact.broken
-        or any(item.change in (Change.SIGNATURE, Change.REDECLARED) for item in impact.changed)
+        or any(item.change in (*SIGNATURE_CHANGES, Change.REDECLARED) for item in impact.changed)
+        or any(mention.name.is_gone for mention in impact.mentions.listed)
     ):
         return most
-    return min(_TOKENS_FOR_ANY_DIFF + _TOKENS_PER_CHANGE * len(impact.changed), most)
+    return min(_TOKENS_FOR_ANY_DIFF + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), most)
 
 
 def render(graph: Graph, impact: Impact, budget: int) -> Reply:
+    remarks = unread_remarks(impact.unread) + impact.remarks
+    reply = _render(graph, impact, remarks, budget)
+    return _render(graph, impact, [*remarks, REDACTION_REMARK], budget) if REDACTED in reply.markdown else reply
+
+
+def _render(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Reply:
     allowed = bytes_allowed(budget)
-    remarks = "".join(f"{remark}\n" for remark in impact.remarks).encode()[: int(allowed * _REMARKS_SHARE)]
-    head = "# Impact\n" + "".join(remarks.decode(errors="ignore").rpartition("\n")[:2])
-    items: dict[_Section, list[Reached] | list[Changed]] = {
+    head = markdown.head("Impact", remarks, int(allowed * _REMARKS_SHARE))
+    items: dict[_Section, list[Reached] | list[Changed] | list[Mention]] = {
         _ASKED: [Reached(symbol, "", 0) for symbol in impact.asked],
         _CHANGED: impact.changed,
-        _BROKEN: impact.broken,
+        _BROKEN: [item for item in impact.broken if not item.symbol.is_test],
+        _BROKEN_TESTS: [item for item in impact.broken if item.symbol.is_test],
         _DIRECT: [item for item in impact.callers if item.distance == 1],
         _POSSIBLE: impact.possible_callers,
+        _MENTIONS: impact.mentions.listed,
         _FURTHER: [item for item in impact.callers if item.distance > 1],
         _OVERRIDES: impact.overrides,
         _TESTS: impact.tests,
@@ -73,8 +93,7 @@ def render(graph: Graph, impact: Impact, budget: int) -> Reply:
     taken: list[_Section] = []
     spent = size_of(head)
     for section, rank in _turns(totals, impact.has_rare_names):
-        item = items[section][rank]
-        entry = _change_entry(item) if isinstance(item, Changed) else _entry(graph, section, item)
+        entry = _entry(graph, section, items[section][rank])
         spent += size_of(entry[0]) + (0 if rank else size_of(_heading(section)))
         if spent > allowed:
             break
@@ -86,9 +105,9 @@ def render(graph: Graph, impact: Impact, budget: int) -> Reply:
     data: Json = {section.field: [] for section in _SECTIONS}
     for section, entries in chosen.items():
         data[section.field] += [entry for _, entry in entries]
-    return Reply(
-        text, data | {"remarks": impact.remarks, "tokens": tokens_in(text), "omitted": _omitted(chosen, totals, budget)}
-    )
+    data |= {"unlisted_mentions": sum(impact.mentions.unlisted.values()), "unread": unread_json(impact.unread)}
+    omitted = _omitted(chosen, totals, budget)
+    return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
 def _turns(totals: dict[_Section, int], has_rare_names: bool) -> list[tuple[_Section, int]]:
@@ -98,7 +117,11 @@ def _turns(totals: dict[_Section, int], has_rare_names: bool) -> list[tuple[_Sec
     return sorted(turns, key=lambda turn: (turn[1] / weights[turn[0]], -turn[0].weight))
 
 
-def _entry(graph: Graph, section: _Section, item: Reached) -> _Entry:
+def _entry(graph: Graph, section: _Section, item: Reached | Changed | Mention) -> _Entry:
+    if isinstance(item, Changed):
+        return _change_entry(item)
+    if isinstance(item, Mention):
+        return f"- {item.path}:{item.line}\t{item.text.strip()}\n", item.to_json()
     symbol, limit = item.symbol, _LINES_PER_GUESS if section is _POSSIBLE else _LINES_PER_CALLER
     numbers = item.lines[:limit] if item.distance == 1 else []
     lines = graph.lines(symbol.file_id) if numbers else []

@@ -40,14 +40,3 @@ def statement_lines(lines: Sequence[str], first: int) -> range:
         if depth <= 0:
             return range(first, number + 1)
     return range(first, first + 1)
-
-
-def call_text(lines: Sequence[str], first: int, name: str) -> str | None:
-    """Return the call of this name that begins on a line, without its spaces."""
-    text = "\n".join(lines[number - 1] for number in statement_lines(lines, first))
-    named, depth = re.search(rf"(?<!\w){re.escape(name)}\s*\(", text), 0
-    for token in _TOKEN.finditer(text, named.end() - 1) if named else ():
-        depth += (token[0] == "(") - (token[0] == ")")
-        if named and not depth:
-            return "".join(text[named.start() : token.end()].split())
-    return None

@@ -1,0 +1,77 @@
+import pytest
+
+SHOP = """
+#- shop/settings.py
+MAX_ITEMS = 5
+TASKS = ["shop.jobs.sweep"]
+#- shop/models.py
+class Customer:
+    email = Field()
+    def __init__(self):
+        self.nickname = ""
+#- shop/jobs.py
+def sweep(): ...
+#- shop/views.py
+from django.conf import settings
+from shop.jobs import sweep
+from shop.models import Customer
+
+def page(request, customer: Customer):
+    sweep()
+    print(customer.email, request.user.nickname)
+    Order.objects.filter(customer__email="a")
+    Customer.objects.create(email="a")
+    return render("shop/page.html", settings.MAX_ITEMS, settings.QUEUE_URL)
+
+def unrelated(email):
+    _email = emails = email
+#- templates/shop/page.html
+{{ customer.email }}
+#- compose.yml
+QUEUE_URL: redis://queue
+PORT: 80
+#- README.md
+Set MAX_ITEMS.
+"""
+
+
+def places(reply):
+    return [f"{mention['path']}:{mention['line']}" for mention in reply.data["mentions"]]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        ("shop/settings.py", "MAX_ITEMS = 5\n", "", ["shop/views.py:10", "README.md:1"]),
+        ("shop/models.py", "email", "mail", ["shop/views.py:8", "templates/shop/page.html:1", "shop/views.py:9"]),
+        ("shop/models.py", "nickname", "alias", ["shop/views.py:7"]),
+        ("shop/jobs.py", "sweep", "tidy", ["shop/settings.py:2"]),
+        ("compose.yml", "QUEUE_URL", "BROKER_URL", ["shop/views.py:10"]),
+    ],
+    ids=["setting", "field", "attribute", "dotted path", "key"],
+)
+def test_a_name_that_is_gone_is_found_where_no_edge_explains_it(project, path, old, new, expected):
+    project.load(SHOP).commit().write(path, (project.root / path).read_text().replace(old, new))
+    assert places(project.impact()) == expected
+
+
+def test_a_moved_module_or_template_is_found_by_its_path(project):
+    project.load(SHOP).commit().git("mv", "templates/shop/page.html", "templates/shop/home.html")
+    project.git("mv", "shop/jobs.py", "shop/tasks.py")
+    assert sorted(places(project.impact())) == ["shop/settings.py:2", "shop/views.py:10"]
+
+
+def test_a_symbol_that_is_asked_about_has_its_mentions(project):
+    reply = project.load(SHOP).impact("sweep")
+    assert reply.data["mentions"] == [
+        {"path": "shop/settings.py", "line": 2, "text": 'TASKS = ["shop.jobs.sweep"]', "name": "sweep"}
+    ]
+    assert '- shop/settings.py:2\tTASKS = ["shop.jobs.sweep"]\n' in reply.markdown
+
+
+def test_a_common_word_is_narrowed_by_its_owner_and_the_rest_are_counted(project):
+    project.load(SHOP).write("templates/signup.html", "<input type=email>\n" * 40)
+    reply = project.impact("Customer.email")
+    assert places(reply) == ["shop/views.py:8", "templates/shop/page.html:1", "shop/views.py:9"]
+    assert "`email` is a common word: it is also in 41 more lines" in reply.markdown
+    assert reply.data["unlisted_mentions"] == 41  # With one of a local variable.
