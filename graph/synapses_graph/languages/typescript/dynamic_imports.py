@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope
 from synapses_graph.languages.typescript.constants import Constants
@@ -14,7 +14,7 @@ from synapses_graph.languages.typescript.values import unquoted
 from synapses_graph.model import Kind
 
 _GLOBAL = r"(?:(?:window|globalThis|global|self)\.)?"
-_MODULE = r"(?:(?:module|require\.main|process\.mainModule|import\.meta)\.)?"
+_MODULE = r"(?:(?:module|require\.main|process\.mainModule|import\.meta|(?:electron\.)?remote)\.)?"
 _REQUIRE = rf"(?:{_GLOBAL}{_MODULE}require|__non_webpack_require__)"
 _RETURNS_THE_MODULE = re.compile(
     rf"import|{_REQUIRE}|{_GLOBAL}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
@@ -45,6 +45,9 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         inner, self.scope = self.scope, scope
         if value is not None and name.type == "identifier":
             self.note_assignment(text_of(name), value)
+        for pair in children_of_type(name, "pair_pattern"):  # As in `const { require: load } = window`.
+            if unquoted(child(pair, "key")) == "require" and re.fullmatch(_REQUIRE, f"{self._spelling(value)}.require"):
+                self.note_assignment(unquoted(child(pair, "value")), pair)
         self.scope = inner
 
     def note_assignment(self, name: str, value: Node) -> None:
@@ -106,7 +109,10 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
                 key = child(node, "property") or child(node, "index", 0)
                 return f"{self._spelling(child(node, 'object'), steps + 1)}.{unquoted(key)}"
             case "call_expression":
-                return "require" if self._creates_require(node) else ""
+                is_hidden_from_bundlers = re.fullmatch(r"eval\(.require.\)", text_of(node))
+                return "require" if is_hidden_from_bundlers or self._creates_require(node) else ""
+            case "pair_pattern":
+                return unquoted(child(node, "key"))
             case "non_null_expression" | "type_assertion" | "sequence_expression":
                 return self._spelling(child(node, -1), steps + 1)
             case "binary_expression" | "ternary_expression":
