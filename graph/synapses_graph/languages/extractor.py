@@ -191,6 +191,12 @@ class Extractor:
         """The innermost definition around the match in hand."""
         return self._open_drafts[-1]
 
+    def owner_at(self, line: int) -> int:
+        """Return the ordinal of the innermost definition around a line."""
+        return next(
+            (d.ordinal for d in self.drafts[::-1] if d.definition.start_line <= line <= d.definition.end_line), 0
+        )
+
     def draft(self, ordinal: int) -> Draft:
         return self.drafts[ordinal] if ordinal >= 0 else self.hidden[~ordinal]
 

@@ -41,7 +41,9 @@ class Op:
     # `name` in the first of those places to have it, else the second operand. With `number`, only a type will do.
     LOOKUP: Final = 19
     ALL: Final = 20  # The definitions that share one name: overloads, or variants for different platforms.
-    SITE: Final = 21  # As CALL, for the linker, which needs the arguments to choose an overload.
+    # As CALL, for the linker, which needs the arguments to choose an overload. With `number`, the one argument is a
+    # lambda, and the call means the library's function of that name unless the callee can take one.
+    SITE: Final = 21
     # What a call takes at position `number`. The operands are its callee, what is expected of it, and its arguments.
     EXPECTED: Final = 22
     PARAMETER: Final = 23  # What the operand, a function, takes at position `number`.
@@ -55,7 +57,10 @@ STATIC: Final = "static "  # Before the name of a class's own member, where its 
 NULL: Final = "null"  # The builtin type of a null argument.
 ANY_TYPE: Final = "*"  # In place of a type's name, for what extends them all.
 HOME: Final = "file of "  # Before a name in an area, for the file that declares it.
-SHARED_IMPORTS: Final = "<shared>"  # As an area, the imports that one file makes for all in and below its folder.
+SHARED_IMPORTS: Final = "<shared>"  # Before an area's name, for the imports that other files make in it.
+WEAK: Final = "weak"  # A specifier: another definition of the name replaces this one.
+SOMETIMES_STATIC: Final = "static?"  # A specifier of a macro that stands for `static` only in some builds.
+NAME_MACROS: Final = "c name macros"  # The key of `MACRO,PREFIX,SUFFIX` for each macro that makes a name.
 
 
 def area_key(area: str, name: str = "") -> str:
@@ -123,6 +128,9 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     is_prototype: bool = False
     is_internal: bool = False  # Only its own file and those that include it can see it.
     is_unusual: bool = False  # Built only under some condition, so a namesake is the likelier target.
+    # In C, the words before its name that may be macros for `static`, and `WEAK`. Of a macro, what it stands for.
+    specifiers: tuple[str, ...] = ()
+    name_macro: str = ""  # In C, the macro that makes its real name, as `SYM` in `void SYM(fill)(void)`.
 
 
 class Outline(Struct, array_like=True):

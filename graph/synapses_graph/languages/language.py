@@ -32,6 +32,7 @@ class Module(Struct, frozen=True):
     is_guess: bool = False
     ordinal: int = 0  # Its definition, if it is only a part of a file.
     area: str | None = None  # If its names are whatever files publish under this one.
+    is_doubtful: bool = False  # The manifests lead to a published copy, which may be of this module.
 
 
 class Outside(Struct, frozen=True):
@@ -74,6 +75,7 @@ class Language(ABC):
     has_open_areas: ClassVar[bool] = False  # Outside code adds to the project's namespaces too.
     has_extension_methods: ClassVar[bool] = False
     has_implicit_interfaces: ClassVar[bool] = False
+    has_embedding: ClassVar[bool] = False  # Of the members that its bases have, a type gets the shallowest.
     has_includes: ClassVar[bool] = False  # A file sees what is published only by those that it includes.
 
     @abstractmethod
@@ -104,6 +106,21 @@ class Language(ABC):
 
     def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
         return None
+
+    def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
+        """Return the folders of the projects that a folder's files can use, its own among them."""
+        return frozenset()
+
+    def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
+        """Return what a manifest imports into each file of a folder: an alias, if any, and a dotted name."""
+        return []
+
+    def project_of(self, folder: str, files: Files) -> str | None:
+        """Return the folder of the project that a folder's files are compiled in, if a manifest says."""
+        return None
+
+    def outside_type_may_have(self, type_name: str, member: str) -> bool:
+        return True
 
     def part_owner(self, path: str, type_name: str) -> str:
         """Return the name under which the parts of a type are published, as seen from a file."""

@@ -3,23 +3,24 @@
 Several files may publish one name, as two programs each have a `usage`. A file means the nearest that it can see.
 """
 
-from synapses_graph.languages.facts import Op, area_key
-from synapses_graph.languages.language import Language, Module, nearness
-from synapses_graph.model import CLASS_KINDS, Confidence, Kind
+from synapses_graph.languages.facts import WEAK, Op, area_key
+from synapses_graph.languages.language import Language, Module, folder_of, nearness
+from synapses_graph.model import Confidence
+from synapses_graph.resolve.linkage import Linkage
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
 from synapses_graph.resolve.values import Namespace, Values, as_doubtful, as_inferred, gathered, value_of
 from synapses_graph.resolve.workspace import Entity, Unit, Workspace
 
 _NO_ENTITIES: tuple[Entity, ...] = ()
-_NO_UNITS: frozenset[Unit] = frozenset()
+_NO_PROJECTS: frozenset[str] = frozenset()
 
 
 class Areas:
     def __init__(self, workspace: Workspace, memo: Memo, names: Names) -> None:
         self._workspace = workspace
         self._memo = memo
-        self._names = names
+        self.linkage = Linkage(workspace, memo, names, self.published)
 
     def published(self, language: Language, key: str) -> tuple[Entity, ...]:
         def find() -> tuple[Entity, ...]:
@@ -32,50 +33,39 @@ class Areas:
     def member(self, viewer: Unit, area: str, name: str) -> Values:
         language, key = viewer.language, area_key(area, name)
         providers = self._workspace.lookup(f"{language.family}:{key}")
-        if not providers:
+        if language.has_includes:
+            entities, sure = self.linkage.visible(viewer, area, name)
+        else:
+            entities, sure = list(self.published(language, key)) if providers else [], Confidence.EXACT
+        if not (providers or entities):
             return ()
-        entities = list(self.published(language, key))
-        sure = Confidence.EXACT
-        if language.has_includes and entities:
-            entities, sure = self._visible(viewer, entities, name)
+        entities = self._in_reach(viewer, entities) if len(entities) > 1 else entities
         values = [value_of(entity) for entity in _nearest(viewer, entities)]
         found = gathered(as_doubtful(values) if sure is Confidence.POSSIBLE else values)
-        if not providers[0]:  # The mark of an inner area.
+        if providers and not providers[0]:  # The mark of an inner area.
             found += (Namespace(Module((), area=f"{area}.{name}" if area else name)),)
         return as_inferred(found) if sure is Confidence.LIKELY else found
 
-    def _visible(self, viewer: Unit, entities: list[Entity], name: str) -> tuple[list[Entity], Confidence]:
-        """Return what the viewer's includes declare, with the definitions behind those."""
-        included, language = self._included(viewer), viewer.language
-        seen = [entity for entity in entities if entity.unit in included]
-        linked = [e for e in entities if e.unit not in included and not e.declaration.is_internal]
-        promised = {entity.declaration.kind is Kind.VARIABLE for entity in seen if entity.declaration.is_prototype}
-        if seen:
-            is_stand_in = language.is_builtin(name) and all(entity.declaration.is_unusual for entity in seen)
-            found = seen + [entity for entity in linked if (entity.declaration.kind is Kind.VARIABLE) in promised]
-            return found, Confidence.POSSIBLE if is_stand_in else Confidence.EXACT
-        if language.is_builtin(name):
-            return [], Confidence.EXACT
-        # A header often leans on what its includer included, and the build may add includes of its own.
-        in_headers = [entity for entity in entities if language.is_header(entity.unit.path)]
-        found = list(dict.fromkeys(linked + in_headers))
-        if len(found) == 1 and found[0].declaration.kind in CLASS_KINDS:  # It was declared forward.
-            return found, Confidence.EXACT
-        # With no prototype in any header of ours, one from outside may have declared it.
-        includes_outside = len(self._names.wildcards(viewer.entity(0))) < len(viewer.entity(0).declaration.wildcards)
-        return found, Confidence.POSSIBLE if includes_outside and not in_headers else Confidence.LIKELY
+    def project_of(self, unit: Unit) -> str | None:
+        language, folder = unit.language, folder_of(unit.path)
+        return self._memo.get(("project", language, folder), lambda: language.project_of(folder, self._workspace), None)
 
-    def _included(self, unit: Unit) -> frozenset[Unit]:
-        def trace() -> frozenset[Unit]:
-            pending, seen = [unit.entity(0)], {unit}
-            for file in pending:
-                for inner, _ in self._names.wildcards(file):
-                    if inner.unit not in seen:
-                        seen.add(inner.unit)
-                        pending.append(inner)
-            return frozenset(seen)
-
-        return self._memo.get(("included", unit), trace, _NO_UNITS)
+    def _in_reach(self, viewer: Unit, entities: list[Entity]) -> list[Entity]:
+        """Of namesakes, prefer those of the viewer's project, and then those of the projects that it refers to."""
+        own, language = self.project_of(viewer), viewer.language
+        if own is None:
+            return entities
+        referenced = self._memo.get(
+            ("references", language, own), lambda: language.referenced_projects(own, self._workspace), _NO_PROJECTS
+        )
+        projects = {entity: self.project_of(entity.unit) for entity in entities}
+        # Types with different numbers of type parameters do not hide each other.
+        ours = {len(entity.declaration.type_parameters) for entity in entities if projects[entity] == own}
+        return [
+            entity
+            for entity, project in projects.items()
+            if project in (own, None) or (project in referenced and len(entity.declaration.type_parameters) not in ours)
+        ] or entities
 
 
 def published_by(unit: Unit, key: str) -> list[Entity]:
@@ -101,7 +91,8 @@ def _nearest(viewer: Unit, entities: list[Entity]) -> list[Entity]:
     def slot(entity: Entity) -> object:
         declaration = entity.declaration
         signature = declaration.signature if language.has_overloads else ()
-        return declaration.kind, declaration.is_prototype, signature, len(declaration.type_parameters)
+        is_weak = WEAK in declaration.specifiers
+        return declaration.kind, declaration.is_prototype, is_weak, signature, len(declaration.type_parameters)
 
     best: dict[object, tuple[bool, int]] = {}
     for entity in entities:

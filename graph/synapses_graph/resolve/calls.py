@@ -30,6 +30,7 @@ from synapses_graph.resolve.values import (
 from synapses_graph.resolve.workspace import Entity, Unit
 
 Arguments = Sequence[Values]
+_PLAIN_TYPES = frozenset({"Boolean", "Char", "Double", "Float", "Int", "Long", "String", "List", "Map", "Set"})
 
 
 class Calls:
@@ -137,6 +138,16 @@ class Calls:
         if isinstance(value, Object):
             inner = _callables(self._classes.member(value, value.entity.unit.language.call_operator, value))
         return next(filter(None, map(self.as_callback, inner)), None)
+
+    def takes_lambda(self, function: Function) -> bool:
+        """Whether a lambda alone could be its argument."""
+        declaration = function.entity.declaration
+        if not takes(function, 1) or not _PLAIN_TYPES.isdisjoint(declaration.signature[-1:]):
+            return False
+        formal = (
+            self._members.declared_value(function.entity, declaration.parameters[-1]) if declaration.parameters else ()
+        )
+        return not any(isinstance(v, Object) and v.entity.declaration.kind is not Kind.INTERFACE for v in formal)
 
     def view_as(self, value: Value, ancestor: Entity) -> Object | None:
         return self._classes.view_as(value, ancestor)

@@ -23,6 +23,7 @@ from synapses_graph.resolve.values import (
     Parameter,
     Value,
     Values,
+    as_doubtful,
     as_inferred,
     functions_in,
     gathered,
@@ -42,6 +43,7 @@ class Lineage(Struct, frozen=True):
     leaves_project: bool = False  # Some ancestor is from outside, and may have any member.
     foreign: tuple[str, ...] = ()  # The names of such ancestors, where the library does not describe them.
     levels: list[list[Object]] = []  # The ancestors, each class with its parts.
+    foreign_bases: tuple[str, ...] = ()  # Those of `foreign` that it names itself.
 
 
 _Hits = tuple[tuple[Object, Values], ...]  # The ancestors that have a member, each with what it is there.
@@ -64,7 +66,8 @@ class Classes:
         if not parameters and not entity.unit.language.is_typed:
             parameters = tuple(dict.fromkeys(parameters_in(tuple(bases))))
         itself = Object(entity, tuple((Parameter(name),) for name in parameters))
-        foreign = [value.name for value in written if isinstance(value, Foreign)]
+        foreign_bases = tuple(value.name for value in written if isinstance(value, Foreign))
+        foreign = list(foreign_bases)
         parts = self._parts(itself) if entity.unit.language.has_parts and not entity.declaration.is_part else []
         for part in parts:
             added = self.lineage(part.entity)
@@ -83,7 +86,13 @@ class Classes:
         order.pop(entity, None)
         ancestors = (itself, *order.values())[:MAX_ANCESTORS]
         return Lineage(
-            tuple(bases), ancestors, parameters, leaves_project, tuple(dict.fromkeys(foreign)), _levels(ancestors)
+            tuple(bases),
+            ancestors,
+            parameters,
+            leaves_project,
+            tuple(dict.fromkeys(foreign)),
+            _levels(ancestors),
+            foreign_bases,
         )
 
     def _parts(self, itself: Object) -> list[Object]:
@@ -159,6 +168,8 @@ class Classes:
             else:
                 bound.append(substitute((value,), self.receiver_bindings(owner, receiver)))
         members = bound[0] if len(bound) == 1 else union(bound)
+        if owner.doubtful:
+            return as_doubtful(functions_in(members) or members)
         return as_inferred(members) if owner.inferred else members
 
     def receiver_bindings(self, owner: Object | None, receiver: Value | None) -> Bindings:
@@ -170,6 +181,8 @@ class Classes:
     def _find(self, entity: Entity, name: str, skip_own: bool) -> tuple[_Hits, Values]:
         """Also return what a miss means."""
         lineage, language = self.lineage(entity), entity.unit.language
+        if language.has_embedding and len(lineage.levels) > 1:
+            return self._promoted(entity, name), OPAQUE if lineage.leaves_project else ()
         exists = lineage.leaves_project
         hits: list[tuple[Object, Values]] = []
         for level in lineage.levels[skip_own:]:
@@ -188,6 +201,47 @@ class Classes:
             if not _seeks_overloads(language, name, hits):
                 break
         return tuple(hits), OPAQUE if exists else ()
+
+    def _promoted(self, entity: Entity, name: str) -> _Hits:
+        """Find the shallowest member. It is in doubt if an outside type at a lesser depth could have one too."""
+        language, ancestors = entity.unit.language, {a.entity: a for a in self.lineage(entity).ancestors}
+        embedded, seen, is_doubtful, may_be_outside = [entity], {entity}, False, False
+        while embedded:
+            holders, deeper, outside = self._at_one_depth(embedded)
+            hits = [
+                (replace(ancestors[holder], doubtful=is_doubtful), found)
+                for holder in holders
+                if holder in ancestors
+                and (row := holder.member_row(name)) is not None
+                and is_informative(found := self._meaning(holder.unit, row))
+            ]
+            if hits:  # Interfaces may repeat a method, and builds may each have one.
+                first = hits[0][0].entity
+                return tuple(hit for hit in hits if hit[0].entity is first or hit[0].entity.declaration.is_part)
+            is_doubtful = is_doubtful or may_be_outside
+            may_be_outside = any(language.outside_type_may_have(type_name, name) for type_name in outside)
+            embedded = [base for base in dict.fromkeys(deeper) if base not in seen]
+            seen.update(embedded)
+        return ()
+
+    def _at_one_depth(self, types: list[Entity]) -> tuple[list[Entity], list[Entity], list[str]]:
+        """Return what holds these types' own members, the types that they embed, and the outside ones by name."""
+        holders: list[Entity] = []
+        deeper: list[Entity] = []
+        outside: list[str] = []
+        pending = dict.fromkeys(types, True)  # With whether its methods count.
+        queue = list(pending)
+        for entity in queue:
+            lineage = self.lineage(entity)
+            holders += [a.entity for level in lineage.levels[:1] for a in (level if pending[entity] else level[:1])]
+            bases = [base.entity for base in lineage.bases]
+            if entity.declaration.kind is Kind.CLASS:
+                deeper += bases
+                outside += lineage.foreign_bases
+            else:  # An interface has the methods of those in it. `type A B` has the fields of `B`, without its methods.
+                queue += [base for base in bases if base not in pending]
+                pending = dict.fromkeys(bases, False) | pending
+        return holders, deeper, outside
 
 
 def _levels(ancestors: tuple[Object, ...]) -> list[list[Object]]:

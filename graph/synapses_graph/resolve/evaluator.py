@@ -6,12 +6,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import SHARED_IMPORTS, Expr, Op
-from synapses_graph.languages.language import Module, folder_of
+from synapses_graph.languages.language import Module
 from synapses_graph.model import Kind
 from synapses_graph.resolve.areas import Areas
 from synapses_graph.resolve.calls import Calls
 from synapses_graph.resolve.classes import Classes, is_tuple
 from synapses_graph.resolve.generics import substitute
+from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
@@ -30,6 +31,7 @@ from synapses_graph.resolve.values import (
     Variable,
     as_doubtful,
     as_inferred,
+    functions_in,
     gathered,
     is_informative,
     is_outside,
@@ -53,6 +55,7 @@ class Resolver:
         self.classes = Classes(memo, self.areas, self._outline_meaning, self._outline_value)
         self.members = Members(memo, self.names, self.areas, self.classes, self._outline_value)
         self.calls = Calls(self.classes, self.members)
+        self.global_imports = GlobalImports(workspace, memo, self.areas, self.members)
 
     def _outline_meaning(self, unit: Unit, row: int) -> Values:
         return Evaluator(self, unit, unit.outline.expressions).meaning(row)
@@ -123,16 +126,15 @@ class Evaluator:
         return self._resolver.names.free_name(self._unit, name)
 
     def _module(self, name: str, _number: int, _operands: Operands) -> Values:
-        return self._resolver.names.module(self._unit, name)
+        found = self._resolver.names.module(self._unit, name)
+        return as_doubtful(found) if any(type(v) is Namespace and v.module.is_doubtful for v in found) else found
 
     def _area(self, name: str, _number: int, _operands: Operands) -> Values:
         if self._unit.file_id is None:  # A project's own `List` must not change what the library means by it.
             return ()
-        if name != SHARED_IMPORTS:
+        if not name.startswith(SHARED_IMPORTS):
             return (Namespace(Module((), area=name)),)
-        shared = self._resolver.areas.published(self._unit.language, name)
-        ours = [e for e in shared if self._unit.path.startswith(folder_of(e.unit.path).removesuffix("Properties/"))]
-        return tuple(value for entity in ours for value in self._resolver.members.result(Variable(entity)))
+        return self._resolver.global_imports.of(self._unit, name)
 
     def _builtin(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.names.in_library(self._unit.language, name)
@@ -150,6 +152,8 @@ class Evaluator:
             if types_only:
                 found = tuple([value for value in found if _is_type(value)])
             if is_informative(found):
+                if place.doubtful:
+                    return as_doubtful(functions_in(found) or found)
                 return as_inferred(found) if place.inferred or (may_be_hidden and type(place) is Object) else found
             may_be_hidden = may_be_hidden or bool(found)  # By a member of an inner class's outside base.
         return self.meaning(operands[1]) if len(operands) > 1 else resolver.names.free_name(unit, name)

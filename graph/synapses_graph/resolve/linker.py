@@ -115,8 +115,9 @@ class _FileLinker:
             self._links.edges[edge] = confidence
 
     def _outcome(self, kind: EdgeKind, row: int) -> _Outcome:
-        rows, arguments = self._body.expressions, None
+        rows, arguments, needs_lambda = self._body.expressions, None, False
         if rows[row][0] == Op.SITE:
+            needs_lambda = bool(rows[row][2])
             row, arguments = rows[row][3][0], self._evaluator.arguments(rows[row][3][1:])
         # In `f<T>()` the name is that of `f`; in `table[key]()` there is none.
         naming = rows[row][3][0] if rows[row][0] == Op.INDEX and len(rows[row][3]) > 1 else row
@@ -129,6 +130,8 @@ class _FileLinker:
             if kind is _REFERENCES:
                 return [*self._references(named), *self._receivers(naming)], ""
             called = [target for target in self._called(row, arguments) if target[1].key is not None]
+            if needs_lambda:
+                called = [target for target in called if self._resolver.calls.takes_lambda(Function(target[1]))]
             for _, held, sure in self._references(tuple([value for value in named if isinstance(value, Variable)])):
                 # A file's variable that holds a function we cannot see, as a wrapper's result, stands for it.
                 stands_in = not called and not held.declaration.parent and held.declaration.kind in _HOLDERS
@@ -144,7 +147,7 @@ class _FileLinker:
         if self._unit.language.is_typed:
             defined = [v for v in (*named, *functions_in(named)) if isinstance(v, Object | Member)]
             if defined:
-                return [(_IMPORTS, v.entity.unit.entity(0), confidence_of(v.inferred)) for v in defined]
+                return [(_IMPORTS, v.entity.unit.entity(0), _confidence(v)) for v in defined]
         modules = [value for value in named if isinstance(value, Namespace)]
         if op == Op.MEMBER:  # `from package import module` imports the module.
             outer = [v for v in self._evaluator.meaning(operands[0]) if isinstance(v, Namespace)]
@@ -152,9 +155,7 @@ class _FileLinker:
             is_inner = self._unit.language.is_typed
             modules = [m for m in modules if is_inner or any(p.startswith(folders) for p in m.module.paths)] or outer
         return [
-            (_IMPORTS, unit.entity(0), confidence_of(module.inferred))
-            for module in modules
-            for unit in self._files_of(module)
+            (_IMPORTS, unit.entity(0), _confidence(module)) for module in modules for unit in self._files_of(module)
         ]
 
     def _files_of(self, imported: Namespace) -> list[Unit]:

@@ -12,6 +12,7 @@ from synapses_graph.resolve.names import Evaluate, Names
 from synapses_graph.resolve.values import (
     OPAQUE,
     OUTSIDE,
+    Alias,
     Bindings,
     Foreign,
     Function,
@@ -106,6 +107,8 @@ class Members:
                 return self._names.in_module(viewer.language, module, name)
             found = self._areas.member(viewer, module.area, name)
             return found or (self._names.in_library(viewer.language, name) if viewer.language.has_open_areas else ())
+        if isinstance(receiver, Alias):
+            return receiver.target if name == receiver.name else ()
         if isinstance(receiver, Super):
             above = self._classes.lineage(receiver.above).ancestors[:1]
             found = self._classes.member(above[0], name, receiver.receiver, skip_own=True) if above else ()

@@ -71,6 +71,13 @@ class Namespace(Value, frozen=True):
     module: Module
 
 
+class Alias(Value, frozen=True):
+    """A place that holds one name, as `global using Name = Target` makes."""
+
+    name: str
+    target: Values
+
+
 class Super(Value, frozen=True):
     above: Entity
     receiver: Value

@@ -196,3 +196,21 @@ void V::go(int a, int b) {}
 void f(V v) { v.go(1); }
 // ^ calls V.go
 """)
+
+
+def test_using_namespace_of_a_header_holds_in_its_includers(check):
+    check("""
+#- a.hpp
+namespace art { inline void draw() {} namespace ink { inline void dip() {} } }
+using namespace art;
+namespace app { using namespace art::ink; }
+#- a.cpp
+#include "a.hpp"
+void f() { draw(); dip(); }
+// ^ calls a.hpp::draw
+namespace app { void g() { dip(); } }
+// ^ calls a.hpp::dip
+#- b.cpp
+void h() { draw(); }
+// ^ nothing
+""")

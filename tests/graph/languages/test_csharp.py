@@ -105,3 +105,54 @@ static class Ex {
   }
 }
 """)
+
+
+def test_primary_constructor_parameters_reach_every_part(check):
+    check("""
+#- A.cs
+class Repo { public void Save() {} }
+class Cache { public void Save() {} }
+partial class Desk(Repo repo, Repo store) {}
+#- B.cs
+partial class Desk {
+  Cache store;
+  void Close() { repo.Save(); }
+  // ^ calls A.cs::Repo.Save
+  void Keep() { store.Save(); }
+  // ^ calls A.cs::Cache.Save
+}
+class Corner(Cache repo) : Desk(null, null) { void Close() { repo.Save(); } }
+// ^ calls A.cs::Cache.Save
+""")
+
+
+def test_file_local_type_is_hidden_from_other_files(check):
+    check("""
+#- A.cs
+file class Path { public static void Combine() {} }
+class A { void F() { Path.Combine(); } }
+// ^ calls Path.Combine
+#- B.cs
+class B { void F() { Path.Combine(); } }
+// ^ nothing
+""")
+
+
+def test_calls_in_a_rival_half_of_a_statement_are_possible(check):
+    check("""
+#- A.cs
+class A {
+  bool New() => true;
+  bool Old() => true;
+  void F() {
+#if NET
+    if (New()) {
+    // ^ calls A.New
+#else
+    if (Old()) {
+    // ^ possibly calls A.Old
+#endif
+    }
+  }
+}
+""")

@@ -141,3 +141,41 @@ func f() { lock() }
 // ^ likely calls lock_unix.go::lock
 // ^ possibly calls lock_windows.go::lock
 """)
+
+
+def test_the_shallowest_embedded_member_wins(check):
+    check("""
+#- a.go
+package p
+import ("io"; "os"; "sync")
+type base struct{}
+func (base) Close() {}
+func (base) reset() {}
+type mid struct{ base }
+type near struct{}
+func (near) Close() {}
+type A struct { mid; near }
+type B struct { *os.File; mid }
+type C struct { *os.File; base }
+type D struct { sync.Mutex; mid }
+type E struct { mid; io.ReadCloser }
+type own struct{ base }
+func (own) Close() {}
+type F own
+func f(a A, b B, c C, d D, e E, f F) {
+	a.Close()
+	// ^ calls near.Close
+	b.Close()
+	// ^ possibly calls base.Close
+	b.reset()
+	// ^ calls base.reset
+	c.Close()
+	// ^ calls base.Close
+	d.Close()
+	// ^ calls base.Close
+	e.Close()
+	// ^ nothing
+	f.Close()
+	// ^ calls base.Close
+}
+""")

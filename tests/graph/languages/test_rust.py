@@ -133,3 +133,16 @@ fn a(State(db): State<std::sync::Arc<Db>>) { db.ping(); }
 fn b(db: actix_web::web::Data<Db>) { db.ping(); }
 // ^ possibly calls Db.ping
 """)
+
+
+def test_implementations_for_a_type_and_a_reference_to_it_are_both_reached(check):
+    check("""
+#- src/lib.rs
+trait Run { fn run(self); }
+struct Job;
+impl Run for Job { fn run(self) {} }
+impl Run for &Job { fn run(self) {} }
+fn f(job: &Job) { job.run() }
+// ^ likely calls Job.run
+// ^ possibly calls Job.run#2
+""")

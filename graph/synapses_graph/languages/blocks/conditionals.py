@@ -10,8 +10,8 @@ from msgspec import Struct
 from synapses_graph.languages.grammar import blank
 
 _TOKENS = re.compile(
-    rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
-    rb"""|^[ \t]*\#[ \t]*(\w+)((?:\\\n|/\*.*?\*/|[^\n])*)""",
+    rb"""//[^\n]*|/\*.*?\*/|(?P<quotes>"{3,}+).*?(?P=quotes)|@\$?"(?:[^"]|"")*+"|R"\(.*?\)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
+    rb"""|^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<rest>(?:\\\n|/\*.*?\*/|[^\n])*)""",
     re.DOTALL | re.MULTILINE,
 )
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*if")
@@ -44,7 +44,7 @@ def flatten(source: bytes) -> Flattened:
     for token in _TOKENS.finditer(source):
         start, end = token.span()
         code[start:end] = blank(token[0])
-        directive = token[1] or b""
+        directive = token["directive"] or b""
         if directive.startswith(b"if"):
             open_groups.append([])
         elif directive not in (b"elif", b"else", b"endif") or not open_groups:
@@ -59,7 +59,7 @@ def flatten(source: bytes) -> Flattened:
                     text[branch.start : branch.end]
                 )
         else:
-            group.append(_branch(directive, token[2], end, group))
+            group.append(_branch(directive, token["rest"], end, group))
     found.source = bytes(text)
     return found
 

@@ -86,6 +86,7 @@ class BlockExtractor(BlockValues):
     def on_lambda(self, node: Node, _: Captures) -> None:
         expected = self.deferred(partial(self.expected, node))
         scope = self.enter(ScopeKind.FUNCTION, node)
+        self.bind_type_parameters(self.type_parameters(node))
         self.expected_results[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
         self.open_function(node, scope, [], expected)
 
@@ -114,6 +115,7 @@ class BlockExtractor(BlockValues):
             definition.start_line = first.start_point[0] + 1
             self.adopt_uses(draft, first.start_byte)
         self.claimed.add(name.id)
+        self.starts[draft.ordinal] = name.start_byte
         return draft
 
     def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = ()) -> Draft:
@@ -256,12 +258,6 @@ class BlockExtractor(BlockValues):
     def typed_or(self, declared: Node | None, value: Node | None) -> Lazy:
         """A variable holds its declared type, or where it has none, its first value."""
         return lambda: self.instance(declared) or self.lower(value)
-
-    def is_in_function(self) -> bool:
-        for scope in self.scopes():
-            if scope.kind is not ScopeKind.BLOCK:
-                return scope.kind is ScopeKind.FUNCTION
-        return False
 
     def enclosing_type(self) -> int:
         """Return the ordinal of the class or part around the scope at hand, or else the file's."""

@@ -10,7 +10,8 @@ from synapses_graph.model import Kind
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
 _ONLY_CPP = re.compile(
     r"(?m)^\s*(?:class +\w[\w ()]*(?:[:{;]|$)|namespace\b[\w :]*(?:\{|$)|template *<|using \w|(?:public|private):"
-    r"|# *include *<\w+>)|^[^/*\n]*\w::\w"
+    r"|# *include *<\w+>|(?:struct|union) +\w[\w ]*(?:\bfinal\s*\{|:)|enum +(?:class|struct)\b"
+    r"|extern *\"C\+\+\")|^[^/*\n]*\w::\w"
 )
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$")
 _INCLUDE_ROOT = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
@@ -35,12 +36,16 @@ class C(Language):
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.c.declarations import CExtractor
 
-        could_be_cpp = path.lower().endswith(".h")
-        if not (could_be_cpp and _ONLY_CPP.search(text)):
-            facts = CExtractor(self, path, text).extract()
-            if not (could_be_cpp and any(definition.kind is Kind.METHOD for definition in facts.definitions)):
-                return facts
-        return CExtractor(Cpp(), path, text).extract()
+        if not path.endswith((".h", ".H", ".C")):
+            return CExtractor(self, path, text).extract()
+        if _ONLY_CPP.search(text):
+            return CExtractor(Cpp(), path, text).extract()
+        as_c = CExtractor(self, path, text).extract()
+        has_methods = any(definition.kind is Kind.METHOD for definition in as_c.definitions)
+        if not (as_c.problem or has_methods):
+            return as_c
+        as_cpp = CExtractor(Cpp(), path, text).extract()
+        return as_cpp if has_methods or not as_cpp.problem else as_c
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
         """The build's include paths are not known, so this takes the nearest file whose path ends as written."""

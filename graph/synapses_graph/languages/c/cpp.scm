@@ -4,8 +4,10 @@
 (alias_declaration) @alias
 (class_specifier body: (_)) @class
 
-[(if_statement) (while_statement)] @scope
+[(if_statement) (while_statement) (switch_statement)] @scope
 (lambda_expression) @lambda
+(lambda_capture_initializer) @capture
+(requires_expression) @requires
 (for_range_loop) @loop
 (catch_clause) @catch
 

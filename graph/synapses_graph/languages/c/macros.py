@@ -1,9 +1,11 @@
 """Rewrite the uses of macros that no grammar can read without expanding them. Every byte keeps its place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from synapses_graph.languages.blocks.conditionals import Span
+from synapses_graph.languages.c.attributes import attributes_in
+from synapses_graph.languages.c.tokens import only_code
 from synapses_graph.languages.grammar import blank
 
 _MACRO = rb"\b_*[A-Z][A-Z0-9_]{2,}\b"
@@ -25,8 +27,6 @@ _IS_BUILTIN = re.compile(_BUILTIN).fullmatch
 
 # Of each of these, the first group goes.
 _DECORATIONS = (
-    # `class API Pen : public Tool`
-    re.compile(rb"\b(?:class|struct)\s+((?:%s\s+)+)(?!final\b)\w+\s*(?:final\s*)?(?::(?!:)|\{)" % _MACRO_USE),
     # `Q_OBJECT`, alone on its line, unless it is the type of a function named on the next.
     re.compile(rb"(?m)(?:[;{}]|\*/|\A|^[ \t]*(?:#|//).*)\s*\n[ \t]*(%s)[ \t]*$(?!\s*(?:\w+\s*\(|[,}=|]))" % _MACRO),
     # `void printflike(1, 2) warn(`, which only its arguments give away.
@@ -41,7 +41,8 @@ _DECORATIONS = (
 )
 # `API int CALL draw(`, from the start of a line to the name.
 _HEAD = re.compile(
-    rb"(?m)^[ \t]*((?:[\w:]++(?:<[^<>;\n]*>|(?<=[A-Z]{3})%s)?+[\s*&]++){2,6}?)" % _ARGUMENTS
+    rb'(?m)^[ \t]*(?:template *<[^;{\n]*> +|extern "C" +|\[\[[^\]\n]*\]\] +)?'
+    + rb"((?:[\w:]++(?:<[^<>;\n]*>|(?<=[A-Z]{3})%s)?+[\s*&]++){2,6}?)" % _ARGUMENTS
     + rb"(?:[\w:~]+\s*[(=;\[]|operator\b)"
 )
 # `int count GUARDED_BY(lock);` and `void draw() const OVERRIDE {`
@@ -50,6 +51,8 @@ _AFTER_A_DECLARATOR = re.compile(
 )
 _DECLARED_MEMBER = re.compile(rb"[\w:<>, \t*&]+[ *&]\w+(?:\[[\w:]*\])?")
 _DEFINITION = re.compile(rb"(?m)^[ \t]*#[ \t]*define(?:[^\n]*\\\n)+[^\n]*")
+# After a space at the end of its line, the grammar takes the next line for the macro's value.
+_EMPTY_DEFINITION = re.compile(rb"(#[ \t]*define[ \t]+\w+(?:\([\w, .]*\))?)([ \t]+)(?=\r?\n)")
 # A call, where no declaration could be: after an operator, or in capitals at the start of a line.
 _CALL = re.compile(
     rb"(?m)(?:(?:[=(!?]|\breturn|\w, ) ?&?(?!sizeof|alignof|void|decltype|typeid)\w+|^[ \t]*%s)(?=(\((?:[^()]|%s)*\)))"
@@ -57,10 +60,26 @@ _CALL = re.compile(
 )
 _TYPE = rb"(?:const |struct )*(?:%s(?: %s)*\b[ *]*|bool|float|\w+ ?\*+|(?<=struct )\w+)" % (_BUILTIN, _BUILTIN)
 _TYPE_ARGUMENT = re.compile(rb"(?:^\(|,)\s*(%s|[-+*/%%&|^<>=!]{1,2})(?=[,)])" % _TYPE)
+# `HANDLER(name, ...) {` at the margin, where the macro writes a function's head.
+_DEFINING_MACRO = re.compile(rb"(?m)^(?:static )?(%s) ?\(((?:[^()]|%s)*)\)\s*\{" % (_MACRO, _ARGUMENTS))
+_OWNER_AND_NAME = re.compile(rb"\s*[A-Z]\w*\s*,\s*([a-z_]\w*)\s*$")
+_FIRST_ARGUMENT = re.compile(rb'\s*(?!%s\b)([A-Za-z_]\w*|"[^"]*")\s*(?:,|$)' % _BUILTIN)
+TEST_MACRO = re.compile(r"(?:\w+_)?TEST(?:_\w+)?")
+_SUITE_AND_TEST = re.compile(rb"\s*\w+\s*,\s*\w+\s*")
+_CAPTURES = re.compile(rb"(?:[=(,]|return)\s*+\[([^\[\];]*[({][^\[\];]*)\](?=\s*[({])")
+_DIRECT_CAPTURE = re.compile(rb"(?:(?<=[\[,]))\s*&?\w+(?:(\()(?:[^()]|%s)*(\))|(\{)[^{}]*(\}))" % _ARGUMENTS)
 
 
-def readable(source: bytes) -> bytes:
-    text = bytearray(source)
+def readable(source: bytes, decorations: Sequence[str]) -> bytes:
+    """`decorations` are macros that are known to stand for attributes."""
+    text, code = bytearray(source), bytearray(only_code(source))
+    if decorations:
+        for use in list(re.finditer(rb"\b(?:%s)\b" % "|".join(decorations).encode(), code)):
+            text[use.start() : use.end()] = code[use.start() : use.end()] = blank(use[0])
+    for start, end in attributes_in(bytes(code)):
+        text[start:end] = blank(text[start:end])
+    for start, replacement in (*_defining_macros(bytes(code)), *_direct_captures(bytes(code))):
+        text[start : start + len(replacement)] = replacement
     for find in (_comments_in_definitions, _decorations, _after_declarators, _in_heads):
         for start, end in find(bytes(text)):
             text[start:end] = blank(text[start:end])
@@ -68,7 +87,24 @@ def readable(source: bytes) -> bytes:
         for argument in _TYPE_ARGUMENT.finditer(call[1]) if b"," in call[1] or call[0].isupper() else ():
             start, end = (call.start(1) + place for place in argument.span(1))
             text[start:end] = b"0".ljust(end - start)
-    return bytes(text)
+    return _EMPTY_DEFINITION.sub(rb"\2\1", bytes(text))
+
+
+def _defining_macros(code: bytes) -> Iterator[tuple[int, bytes]]:
+    """Leave only the argument that names the function. A test's title becomes a word of its length."""
+    for head in _DEFINING_MACRO.finditer(code):
+        is_test_of_suite = TEST_MACRO.fullmatch(head[1].decode()) and _SUITE_AND_TEST.fullmatch(head[2])
+        if not is_test_of_suite and (name := _OWNER_AND_NAME.match(head[2]) or _FIRST_ARGUMENT.match(head[2])):
+            word = b"_" * len(name[1]) if name[1].startswith(b'"') and b"\n" not in name[1] else name[1]
+            yield head.start(2), blank(head[2][: name.start(1)]) + word + blank(head[2][name.end(1) :])
+
+
+def _direct_captures(code: bytes) -> Iterator[tuple[int, bytes]]:
+    """The grammar reads the capture `[a = b]`, and neither `[a(b)]` nor `[a{b}]`."""
+    for listed in _CAPTURES.finditer(code):
+        for capture in _DIRECT_CAPTURE.finditer(code, *listed.span(1)):
+            opener = 1 if capture[1] else 3
+            yield from ((capture.start(opener), b"="), (capture.start(opener + 1), b" "))
 
 
 def _comments_in_definitions(source: bytes) -> Iterator[Span]:

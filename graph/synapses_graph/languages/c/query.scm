@@ -10,5 +10,10 @@
 
 [(compound_statement) (for_statement)] @scope
 
+(parameter_declaration) @parameter
+(call_expression
+  function: (call_expression arguments: (argument_list . (pointer_expression "*" argument: (identifier) @name) .))
+) @function_pointer
+
 (call_expression) @call
 [(identifier) (type_identifier) (field_expression)] @reference.value

@@ -1,5 +1,6 @@
 """Lower the expressions, types and declarators of C and C++. A pointer is taken for what it points to."""
 
+import re
 from functools import partial
 from typing import ClassVar
 
@@ -14,6 +15,7 @@ from synapses_graph.languages.grammar import child, children_of_type, parts, tex
 from synapses_graph.languages.scopes import Lazy
 
 _PRIMITIVES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
+_WRAPPED_NAME = re.compile(r"(\w+)\((?:\w+, *)*([A-Za-z_]\w*)\)")
 _MAKERS = (b"make_unique", b"make_shared")
 
 
@@ -22,25 +24,37 @@ class Declarator(Struct):
     function: Node | None = None  # If what it names is a function, and not a pointer to one.
     marks: str = ""  # Its pointers and references.
     is_callback: bool = False
+    name_macro: Node | None = None  # `SYM` in `SYM(fill)(void)`, with its qualifier if it has one.
 
 
 def read_declarator(node: Node | None) -> Declarator:
     found = Declarator()
     while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
+        if "function" in node.type and found.function is not None and (name := _wrapped_name(node)):
+            found.name, found.name_macro = name, child(node, "declarator")  # No function returns a function.
+            return found
         if "function" in node.type:
             found.function = node
         elif "pointer" in node.type or "array" in node.type or "reference" in node.type:
             found.marks += text_of(node.children[0]) if "reference" in node.type else "*"
             found.is_callback, found.function = found.is_callback or found.function is not None, None
-        is_unlabelled = "reference" in node.type or "parenthesized" in node.type or "attributed" in node.type
+        is_unlabelled = node.type.startswith(("reference", "parenthesized", "attributed", "variadic"))
         node = child(node, 0 if "attributed" in node.type else -1) if is_unlabelled else child(node, "declarator")
+    if node is not None and (pointer := child(node, "name")) and pointer.type == "pointer_type_declarator":
+        return Declarator(child(pointer, "declarator"), marks=found.marks + "*")  # `(Pen::*method)()`
     found.name = node
     if node is not None and node.type == "operator_cast":
         found.function = child(node, "declarator")
     return found
 
 
+def _wrapped_name(declarator: Node) -> Node | None:
+    last = child(declarator, "parameters", -1)
+    return child(last, "type") or last if last is not None and text_of(last).isidentifier() else None
+
+
 class CValues(BlockExtractor):
+    hoists_local_definitions = False
     has_implicit_receiver = binds_through_areas = True
     member_nodes: ClassVar = {
         "field_expression": ("argument", "field"),
@@ -80,8 +94,8 @@ class CValues(BlockExtractor):
         return partial(self.declared, declared, read_declarator(child(function, "declarator")))
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        declared = parts(child(self.extents.get(definition.id), "parameters"))
-        return [(text_of(child(node, "name") or child(node, -1) or node), ()) for node in declared]
+        listed = child(definition, "template_parameters") or child(self.extents.get(definition.id), "parameters")
+        return [(text_of(_template_parameter_name(node)), ()) for node in parts(listed)]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type") or child(call, 0)
@@ -93,8 +107,12 @@ class CValues(BlockExtractor):
         node = self.callee_node(call)
         if node is not None and call.type == "field_initializer":  # Of a base, or else of a field, which is no call.
             return self.lookup(text_of(node), types_only=True) if node.type == "field_identifier" else self.lower(node)
-        made = self._made_by(node, _MAKERS)
-        return self.lower(made or node)
+        row = self.lower(self._made_by(node, _MAKERS) or node)
+        if node is not None and node.type == "call_expression" and (wrapped := _WRAPPED_NAME.fullmatch(text_of(node))):
+            op, name, _, operands = self.table.rows[self.lookup(f"{wrapped[1]}({wrapped[2]})")]
+            if op == Op.LOOKUP and not self.is_local(wrapped[2], node.start_byte):
+                return self.table.add(op, name, 0, (operands[0], row))
+        return row
 
     def _made_by(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
         """Return `T` for `std::name<T>`, if the name has one of these endings."""
@@ -175,3 +193,9 @@ class CValues(BlockExtractor):
     lower_char_literal = values.literal("Char")
     lower_true = lower_false = values.literal("Bool")
     lower_sizeof_expression = values.literal("Long")
+
+
+def _template_parameter_name(node: Node) -> Node:
+    if node.type == "template_template_parameter_declaration":
+        node = child(node, -1) or node
+    return read_declarator(child(node, "declarator")).name or child(node, "name") or child(node, -1) or node

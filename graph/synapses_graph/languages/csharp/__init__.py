@@ -1,9 +1,10 @@
-"""C#. Its namespaces are areas, so a `using` needs no knowledge of folders or project files."""
+"""C#. Its namespaces are areas. Project files add global usings, and decide between types of one name."""
 
 import re
 
+from synapses_graph.languages.csharp import msbuild
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
-from synapses_graph.languages.language import Language
+from synapses_graph.languages.language import Files, Language
 
 _TEST_FILE = re.compile(r"(?:Tests?|Specs)(?:/|\.cs$)")
 _STANDARD_NAMESPACES = frozenset({"Collections", "Generic", "Concurrent", "Linq", "Text", "Threading", "Tasks"})
@@ -23,6 +24,21 @@ class CSharp(Language):
         from synapses_graph.languages.csharp.declarations import CSharpExtractor
 
         return CSharpExtractor(self, path, text).extract()
+
+    def is_manifest(self, file_name: str) -> bool:
+        return file_name.endswith((".csproj", ".props", ".targets"))
+
+    def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
+        return msbuild.read(path, text)
+
+    def project_of(self, folder: str, files: Files) -> str | None:
+        return msbuild.project_folder(folder, files)
+
+    def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
+        return msbuild.referenced_folders(folder, files)
+
+    def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
+        return msbuild.usings(folder, files)
 
     def is_library_root(self, name: str) -> bool:
         return name == "System"

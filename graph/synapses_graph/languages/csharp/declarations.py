@@ -1,25 +1,31 @@
 """C#'s namespaces, types and members."""
 
-from functools import partial, reduce
+import re
+from functools import partial
 
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
-from synapses_graph.languages.csharp.values import CSharpValues
+from synapses_graph.languages.csharp.variables import CSharpVariables
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, SHARED_IMPORTS, Op, area_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
 _KINDS = {"interface_declaration": Kind.INTERFACE, "enum_declaration": Kind.ENUM}
+_CALLED = re.compile(rb'"(?:\\.|[^"\\\n])*"|//[^\n]*|\b([A-Za-z_]\w*)\s*(?:<[\w, .]+>)?\(')
+_KEYWORDS = frozenset(
+    {"if", "while", "for", "foreach", "switch", "return", "using", "lock", "catch", "typeof", "nameof"}
+)
 
 
-class CSharpExtractor(CSharpValues):
+class CSharpExtractor(CSharpVariables):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
+        self._written = self.source
         self._flat = flatten(self.source)
         self.enter_area("")
         self.add_place(lambda: self.table.add(Op.AREA, SHARED_IMPORTS))
@@ -31,23 +37,36 @@ class CSharpExtractor(CSharpValues):
         draft.declaration.is_unusual = any(first < draft.end <= last for first, last in self._flat.unusual)
         super().declare(draft, key)
 
+    def finish(self) -> None:
+        """A branch of `#if` that had to go is not parsed, so its calls are known by their names alone."""
+        for start, end in self._flat.dropped:
+            for call in _CALLED.finditer(self._written, start, end):
+                if call[1] and (name := call[1].decode()) not in _KEYWORDS:
+                    line = self._written.count(b"\n", 0, call.start()) + 1
+                    self._sites.append((EdgeKind.CALLS, self.owner_at(line), line, self.table.member(UNKNOWN, name)))
+
     def on_using(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        alias, target = child(node, "name"), child(node, -1)
+        alias, target, is_global = child(node, "name"), child(node, -1), children_of_type(node, "global")
         if alias is not None and alias != target:
-            self.bind_name(text_of(alias), partial(self.type_row, target))
+            make = partial(self._without_usings if is_global else self.type_row, target)
+            self.bind_name(text_of(alias), make)
+            if is_global:
+                self.share_import(text_of(alias), make)
             return
-        first, *rest = "".join(text_of(target or node).split()).removeprefix("global::").split(".")
         # A `using` does not see those beside it.
-        areas = tuple(self.table.add(Op.AREA, area) for area in self.areas_around())
-        start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, areas),))
-        row = reduce(self.table.member, rest, start)
+        row = self.in_areas_around(text_of(target or node).removeprefix("global::").split("."))
         self.add_import(node, row)
         self.add_place(lambda: row)
-        if children_of_type(node, "global"):
-            shared = self.define_hidden(Kind.VARIABLE, SHARED_IMPORTS)
-            shared.values.append(self.deferred(lambda: row, is_declared=True))
-            self.published[SHARED_IMPORTS].append(self.table.symbol(shared.ordinal))
+        if is_global:
+            self.share_import("", lambda: row)
+
+    def _without_usings(self, target: Node | None) -> int:
+        """Lower a type that is written in full. A global alias does not see the global usings."""
+        scope = Scope(ScopeKind.FILE, None, 0, 0, END_OF_FILE)
+        scope.places.append(self.deferred(lambda: self.table.add(Op.AREA)))
+        self._scopes.append(scope)
+        return self.within(scope, partial(self.type_row, target))
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         self.claim_all(self.named(node))
@@ -60,10 +79,13 @@ class CSharpExtractor(CSharpValues):
 
     def on_class(self, node: Node, _: Captures) -> None:
         name, modifiers = self.named(node), _modifiers(node)
-        listed = [base for bases in children_of_type(node, "base_list") for base in parts(bases)]
-        bases = [] if node.type == "enum_declaration" else [base for base in listed if base.type != "argument_list"]
+        written = [base for bases in children_of_type(node, "base_list") for base in parts(bases)]
+        bases = [] if node.type == "enum_declaration" else [base for base in written if base.type != "argument_list"]
         draft = holder = self.define_symbol(_KINDS.get(node.type, Kind.CLASS), node, name)
-        self.declare(draft)
+        if "file" in modifiers and "partial" not in modifiers:  # No other file can name it.
+            self.bind_name(text_of(name), partial(self.table.symbol, draft.ordinal))
+        else:
+            self.declare(draft)
         if "partial" in modifiers:  # One of its declarations stands for the class, and each adds a part to that one.
             whole = self.deferred(partial(self._whole, node))
             draft.declaration.is_partial = True
@@ -75,12 +97,24 @@ class CSharpExtractor(CSharpValues):
         self.open_type(holder, node, bases)
         if "static" in modifiers:  # So that an extension method, called by its name alone, gets no receiver.
             self.scope.places[:] = [self.deferred(self.this_type)]
-        if parameters := self.parameters(node):
-            for parameter, value in self.define_header_constructor(parameters):
-                if node.type == "record_declaration":
-                    self.define_field(parameter.parent or parameter, parameter, value)
-                else:
-                    self.bind_local(parameter, value, scope=outer)
+        parameters = self.define_header_constructor(listed) if (listed := self.parameters(node)) else []
+        if node.type == "record_declaration":
+            for parameter, value in parameters:
+                self.define_field(parameter.parent or parameter, parameter, value)
+            return
+        for parameter, value in parameters:
+            self.bind_local(parameter, value, scope=outer)
+        if "partial" in modifiers:
+            self._share_parameters(f"parameters of {text_of(name)}", parameters, outer)
+
+    def _share_parameters(self, key: str, parameters: list[tuple[Node, Lazy]], outer: Scope) -> None:
+        """A primary constructor's parameters are in scope in every part of its class, after the members."""
+        if parameters:
+            holder = self.define_hidden(Kind.CLASS, "")
+            holder.fields = {text_of(name): [self.deferred(value, is_declared=True)] for name, value in parameters}
+            self.bind_name(key, lambda: self.table.instance(self.table.symbol(holder.ordinal)), is_type=False)
+        else:
+            outer.places.append(self.deferred(lambda: self.table.member(self.this(), key)))
 
     def _whole(self, node: Node) -> int:
         row, count = self.lookup(text_of(self.named(node)), types_only=True), len(self.type_parameters(node))
@@ -123,33 +157,6 @@ class CSharpExtractor(CSharpValues):
             self.scope.bind("value", self.deferred(value))
         draft.declaration.is_unusual |= bool(children_of_type(node, "explicit_interface_specifier"))
 
-    def on_variables(self, node: Node, _: Captures) -> None:
-        for declarator in children_of_type(node, "variable_declarator"):
-            value = declarator.children[-1] if children_of_type(declarator, "=") else None
-            make = self.typed_or(child(node, "type"), value)
-            if node.id in self.extents:
-                self.define_field(node, self.named(declarator), make)
-            else:
-                self.bind_pattern(self.named(declarator), make, declarator.end_byte)
-
-    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
-        if not pattern.named_child_count:
-            self.bind_local(pattern, make, start)
-        for position, name in enumerate(children_of_type(pattern, "identifier")):
-            self.bind_local(name, partial(lambda n: self.item(make(), n), position), start)
-
-    def on_loop(self, node: Node, _: Captures) -> None:
-        def element() -> int:
-            enumerator = self.table.call_method(self.lower(child(node, "right")), "GetEnumerator")
-            return self.instance(child(node, "type")) or self.table.member(enumerator, "Current")
-
-        self.enter(ScopeKind.BLOCK, node)
-        self.bind_pattern(child(node, "left") or node, element, (self.body(node) or node).start_byte)
-
-    def on_local(self, node: Node, _: Captures) -> None:
-        if name := child(node, "name"):
-            self.bind_local(name, lambda: self.instance(child(node, "type")) or self.expected(node), name.end_byte)
-
     def on_attribute_name(self, name: Node, _: Captures) -> None:
         if name.type == "identifier":
             self.claimed.add(name.id)
@@ -160,8 +167,15 @@ class CSharpExtractor(CSharpValues):
 
     def on_initialised(self, name: Node, _: Captures) -> None:
         self.claimed.add(name.id)
-        creation = name.parent and name.parent.parent and name.parent.parent.parent
+        around = name.parent and name.parent.parent
+        creation = around.parent if around and around.type == "initializer_expression" else around
         self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.lower(creation), name))
+
+    def on_matched(self, name: Node, _: Captures) -> None:
+        """In `is { Size: 1 }` the name is a member of what is matched, and not of the class around it."""
+        self.claimed.add(name.id)
+        pattern = name.parent and name.parent.parent and name.parent.parent.parent
+        self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.matched_by(pattern), name))
 
 
 def _modifiers(node: Node | None) -> set[str]:

@@ -13,10 +13,16 @@
 (variable_declaration) @variables
 [(field_declaration (variable_declaration) @extended) (event_field_declaration (variable_declaration) @extended)] @extent
 
-[(block) (for_statement) (using_statement) (catch_clause) (switch_section) (switch_expression_arm)] @scope
+[
+  (block) (for_statement) (while_statement) (do_statement) (using_statement) (fixed_statement) (catch_clause)
+  (switch_body) (switch_section) (switch_expression_arm)
+] @scope
+[(if_statement consequence: (expression_statement) @scope) (if_statement alternative: (_) @scope)]
+(query_expression) @query
 [(lambda_expression) (anonymous_method_expression)] @lambda
 (foreach_statement) @loop
-[(catch_declaration) (declaration_pattern) (declaration_expression) (recursive_pattern)] @local
+[(catch_declaration) (declaration_pattern) (declaration_expression) (recursive_pattern) (list_pattern)] @local
+(invocation_expression function: [(identifier) @keyword (is_expression right: (_) @keyword)] (#eq? @keyword "var")) @var_pattern
 
 (return_statement (_) @return)
 (throw_statement (object_creation_expression type: (_) @raise))
@@ -27,4 +33,9 @@
 (attribute name: (_) @attribute.name)
 (initializer_expression (assignment_expression left: (identifier) @initialised))
 [(argument name: (_) @ignored) (parameter name: (_) @ignored) (tuple_element name: (_) @ignored)]
+(labeled_statement . (identifier) @ignored)
+((goto_statement (identifier) @ignored) @jump (#not-match? @jump "^goto\\s+case\\s"))
+(anonymous_object_creation_expression (identifier) @ignored . "=")
+(with_initializer . (identifier) @initialised)
+(subpattern . (identifier) @matched . ":")
 [(identifier) (member_access_expression) (member_binding_expression) (qualified_name)] @reference.value

@@ -1,11 +1,18 @@
 """Go. A package is an area named after its folder, and go.mod says which import paths are the project's."""
 
-import re
+from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileFacts, area_key
+from synapses_graph.languages.go import modules
 from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, folders_around, nearness
 
-_MODULE_LINE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
+# Structs often embed these of the standard library, which hide no other member.
+_MEMBERS = {
+    "Mutex": ("Lock", "TryLock", "Unlock"),
+    "RWMutex": ("Lock", "TryLock", "Unlock", "RLock", "TryRLock", "RUnlock", "RLocker"),
+    "WaitGroup": ("Add", "Done", "Go", "Wait"),
+    "Once": ("Do",),
+}
 _LIBRARY_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "sync/atomic"})
 
 
@@ -15,7 +22,7 @@ class Go(Language):
     grammar = "tree_sitter_go.language"
     library = "library.go"
     index_operator = "_element"
-    is_typed = has_parts = has_implicit_interfaces = package_is_folder = True
+    is_typed = has_parts = has_implicit_interfaces = has_embedding = package_is_folder = True
     outside_returns_ours = False
 
     def extract(self, path: str, text: str) -> FileFacts:
@@ -24,28 +31,29 @@ class Go(Language):
         return GoExtractor(self, path, text).extract()
 
     def is_manifest(self, file_name: str) -> bool:
-        return file_name == "go.mod"
+        return file_name in ("go.mod", "go.work")
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        line = _MODULE_LINE.search(text)
-        if line is None:
-            raise ValueError("it has no `module` line")
-        return [(f"go module {line[1]}", folder_of(path)), (f"go root {folder_of(path)}", line[1])]
+        return modules.read(path, text)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        names, around = specifier.split("/"), folders_around(importer)
+        names, build = specifier.split("/"), modules.Build(importer, files)
         splits = [
             ("/".join(names[:count]), "".join(f"{n}/" for n in names[count:])) for count in range(len(names), 0, -1)
         ]
         for module, rest in splits:
-            for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -nearness(importer, root)):
-                if package := _package(root + rest, files):
-                    return package
-        for folder in around:
+            if (root := build.folder_of(module)) is not None and (package := _package(root + rest, files)):
+                return package
+        for folder in folders_around(importer):
             if package := _package(f"{folder}vendor/{specifier}/", files):
                 return package
+        # No manifest leads to these, though a go.work that is not committed could.
+        for module, rest in splits:
+            for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -nearness(importer, root)):
+                if package := _package(root + rest, files, is_guess=True):
+                    return replace(package, is_doubtful=bool(build.required_versions(module)) or "." not in names[0])
         # Without a go.mod, the path may end in one of the project's folders. The standard library's have no dot.
-        if "." in names[0] and not any(files.lookup(f"go root {folder}") for folder in around):
+        if "." in names[0] and not build.roots:
             for folder in (f"src/{specifier}/", *(rest for _, rest in splits[::-1] if rest)):
                 if package := _package(folder, files, is_guess=True):
                     return package
@@ -53,6 +61,9 @@ class Go(Language):
 
     def part_owner(self, path: str, type_name: str) -> str:
         return folder_of(path) + type_name
+
+    def outside_type_may_have(self, type_name: str, member: str) -> bool:
+        return member[:1].isupper() and member in _MEMBERS.get(type_name, (member,))
 
     def could_be_namespace(self, name: str) -> bool:
         return False

@@ -30,6 +30,7 @@ class GoExtractor(BlockExtractor):
     generic_nodes = frozenset({"generic_type"})
     lambda_nodes = frozenset({"func_literal"})
     array_type = "Slice"
+    hoists_local_definitions = False
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)

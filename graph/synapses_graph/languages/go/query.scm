@@ -15,7 +15,7 @@
 
 [
   (block) (if_statement) (for_statement) (expression_switch_statement) (type_switch_statement)
-  (expression_case) (communication_case)
+  (expression_case) (communication_case) (type_case) (default_case)
 ] @scope
 (func_literal) @lambda
 [(short_var_declaration) (receive_statement) (range_clause)] @assignment
@@ -23,5 +23,5 @@
 
 [(call_expression) (type_conversion_expression)] @call
 (keyed_element key: (literal_element (identifier) @key))
-(parameter_declaration name: (_) @ignored)
+[(parameter_declaration name: (_) @ignored) (type_switch_statement alias: (_ (identifier) @ignored))]
 [(identifier) (type_identifier) (selector_expression) (qualified_type)] @reference.value

@@ -11,6 +11,7 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Paramete
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.java.pattern_scope import spans_in_scope
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
@@ -21,6 +22,7 @@ _TYPE_ARGUMENTS = re.compile(r"<.*>")
 
 class JavaExtractor(BlockExtractor):
     has_implicit_receiver = True
+    hoists_local_definitions = False
     member_nodes: ClassVar = {
         "field_access": ("object", "field"),
         "scoped_type_identifier": (0, -1),
@@ -112,10 +114,19 @@ class JavaExtractor(BlockExtractor):
 
     def on_local(self, node: Node, _: Captures) -> None:
         name = child(node, "name") or child(node, -1)
-        if name is not None and node.named_child_count > 1:
-            self.bind_local(
-                name, self.typed_or(child(node, "type") or child(node, -2), child(node, "value")), name.end_byte
-            )
+        if name is None or node.named_child_count < 2:
+            return
+        self.claimed.add(name.id)
+        self.enter_initializer(node)
+        make = self.typed_or(child(node, "type") or child(node, -2), child(node, "value"))
+        if node.type == "catch_formal_parameter":
+            self.bind_local(name, make)
+        elif node.type == "resource":  # The `catch` and `finally` clauses do not see it.
+            body = child(node.parent and node.parent.parent, "body") or node
+            self.bind_local(name, make, name.end_byte, until=body.end_byte - 1)
+        else:
+            for start, end in spans_in_scope(node):
+                self.bind_local(name, make, start, until=end - 1)
 
     def on_reference_method(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.children[-1].id)

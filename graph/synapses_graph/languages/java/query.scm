@@ -9,7 +9,7 @@
 [(constructor_declaration) (compact_constructor_declaration)] @constructor
 [(field_declaration) (constant_declaration) (local_variable_declaration)] @variables
 
-[(block) (for_statement) (catch_clause) (try_with_resources_statement) (switch_rule)] @scope
+[(block) (for_statement) (catch_clause) (try_with_resources_statement) (switch_block) (switch_rule)] @scope
 (lambda_expression) @lambda
 (enhanced_for_statement) @loop
 [(resource) (catch_formal_parameter) (type_pattern) (record_pattern_component) (instanceof_expression name: (_))] @local

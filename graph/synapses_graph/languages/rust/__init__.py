@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import (
     Files,
@@ -10,9 +12,8 @@ from synapses_graph.languages.language import (
     Outside,
     folder_of,
     folders_around,
-    joined,
-    nearness,
 )
+from synapses_graph.languages.rust import cargo
 
 _STANDARD_CRATES = ("std", "core", "alloc")
 _ROOT_FILE = re.compile(r"(?:^|/)(?:lib|main|build|(?:tests|examples|benches|bin)/[^/]+)\.rs$")
@@ -45,12 +46,7 @@ class Rust(Language):
         return file_name == "Cargo.toml"
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        import tomllib
-
-        tables = tomllib.loads(text)
-        package, library = (table if isinstance(table := tables.get(key), dict) else {} for key in ("package", "lib"))
-        name = str(library.get("name") or package.get("name") or "").replace("-", "_")
-        return [(f"crate {name}", joined(folder_of(path), str(library.get("path", "src/lib.rs"))))] if name else []
+        return cargo.read(path, text)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
         kind, _, path = specifier.partition(" ")
@@ -63,10 +59,10 @@ class Rust(Language):
             for _ in range(_MAX_MODULE_DEPTH):
                 module = _parent(module.paths[0], files) or module
             return module
-        roots = [root for root in files.lookup(f"crate {specifier}") if files.exists(root)]
-        if not roots or specifier in _STANDARD_CRATES:
+        crate = None if specifier in _STANDARD_CRATES else cargo.find_crate(specifier, importer, files)
+        if crate is None:
             return Outside(specifier in _STANDARD_CRATES)
-        return file_module(max(roots, key=lambda root: nearness(importer, root)))
+        return replace(file_module(crate.root), is_guess=crate.is_doubtful, is_doubtful=crate.is_doubtful)
 
     def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
         """For a `mod` item that a macro writes."""
@@ -95,7 +91,7 @@ def _parent(path: str, files: Files) -> Module | None:
     if declarers:
         parent, _, ordinal = declarers[0].rpartition("#")
         return file_module(parent) if ordinal == "0" else Module((parent,), ordinal=int(ordinal))
-    if _ROOT_FILE.search(path):
+    if _ROOT_FILE.search(path) or files.lookup(f"crate root {path}"):
         return None
     for folder in folders_around(folder_of(path)):
         for option in (f"{folder}mod.rs", f"{folder[:-1]}.rs", f"{folder}lib.rs", f"{folder}main.rs"):

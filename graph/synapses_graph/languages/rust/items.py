@@ -7,6 +7,7 @@ from functools import partial
 from tree_sitter import Node, Point, Range
 
 from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of, joined
@@ -30,6 +31,8 @@ class RustExtractor(RustValues):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._unusual_imports: Counter[tuple[Scope, str]] = Counter()
+        self._inner_functions: list[tuple[int, int]] = []
+        self._import_paths: dict[tuple[Scope, str], list[str]] = {}
 
     def embedded(self, tokens: Node) -> Range | None:
         """Read a macro's arguments as a tuple or an array, or what it has in braces as items and statements."""
@@ -96,7 +99,9 @@ class RustExtractor(RustValues):
             if holder.scope is self.scope:
                 holder.wildcards[:] = self.scope.places[::-1]  # Of these, the last wins.
         else:
-            self._bind_import(text_of(alias) if (alias := child(tree, "alias")) else path[-1], make, statement)
+            name = text_of(alias) if (alias := child(tree, "alias")) else path[-1]
+            self._import_paths[self.scope, name] = path
+            self._bind_import(name, make, statement)
 
     def _bind_import(self, name: str, make: Lazy, statement: Node) -> None:
         """Of two that are built under different conditions, the unusual one is only a possibility."""
@@ -164,6 +169,13 @@ class RustExtractor(RustValues):
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         return self.this_type() if name == SELF else super().lookup(name, position, types_only=types_only)
 
+    def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
+        """A function inside another sees its items, and not its variables."""
+        if any(scope.start < start <= position < end for start, end in self._inner_functions):
+            items = [b for b in scope.bindings[name] if not b.is_local and (b.is_type or not types_only)]
+            return self.table.all_of(map(self.row_of, items)) if items else None
+        return super().bound(scope, name, position, types_only=types_only)
+
     def _bind_fields(self, body: Node | None, prefix: str) -> None:
         for position, declared in enumerate(body.children_by_field_name("type") if body else ()):
             self.bind_name(f"{prefix}{position}", partial(self.instance, declared))
@@ -205,6 +217,7 @@ class RustExtractor(RustValues):
         self.define_alias(node, self.named(node), lambda: self.table.either(map(self.lower, types)))
 
     def on_function(self, node: Node, _: Captures) -> None:
+        self._inner_functions += [node.byte_range] if self.is_in_function() else []
         draft = self.define_function(node, self.named(node))
         first = child(node, "parameters", 0)
         draft.declaration.takes_receiver = first is not None and bool(children_of_type(first, "self"))
@@ -222,25 +235,53 @@ class RustExtractor(RustValues):
         self.enter(ScopeKind.BLOCK, node, draft)
 
     def on_invocation(self, node: Node, _: Captures) -> None:
-        def macro() -> int:
-            """A macro is in scope in the files that follow its definition, which takes the whole crate to know."""
-            row = self.lookup(key)
-            anywhere = self.table.add(Op.PLACES, "", 0, (self.table.inferred(self.table.add(Op.AREA)),))
-            return (
-                row
-                if self.table.rows[row][0] in (Op.SYMBOL, Op.ALL)
-                else self.table.add(Op.LOOKUP, key, 0, (anywhere,))
-            )
-
         if name := child(node, "macro"):
-            key = f"{last_name(name)}!"
-            self.use(EdgeKind.CALLS, self.claim(name), macro)
+            self.use(EdgeKind.CALLS, self.claim(name), partial(self._macro, _segments(name) or [""]))
+
+    def _macro(self, path: list[str]) -> int:
+        """A macro is in scope in the files that follow its definition, which takes the whole crate to know."""
+        if len(path) == 1:
+            if self.table.rows[row := self.lookup(f"{path[0]}!")][0] in (Op.SYMBOL, Op.ALL):
+                return row
+            imported = next(filter(None, (self._import_paths.get((scope, path[0])) for scope in self.scopes())), path)
+            # `use std::env` imports a module, which says nothing of a macro of that name.
+            path = path if self.language.is_library_root(imported[0]) else imported
+        key = f"{path[-1]}!"
+        anywhere = self.table.add(Op.PLACES, "", 0, (self.table.inferred(self.table.add(Op.AREA)),))
+        by_name = self.table.add(Op.LOOKUP, key, 0, (anywhere,))
+        if len(path) == 1 or path[0] in ("crate", "self", "super"):
+            return by_name
+        by_path = self.table.first(self._imported([*path[:-1], key]), by_name)
+        return self.table.add(Op.LOOKUP, key, 0, (UNKNOWN, by_path))  # An unresolved call keeps its name.
 
     def on_let(self, node: Node, _: Captures) -> None:
         declared, value = child(node, "type"), child(node, "value")
         if pattern := child(node, "pattern"):
             whole = self.deferred(self.typed_or(declared, value))
             self.bind_pattern(pattern, partial(self.row_of, whole), node.end_byte)
+
+    def on_else(self, node: Node, _: Captures) -> None:
+        """What `if let` binds is not in scope after `else`."""
+        self.scope = self.scope.parent or self.scope
+        self.enter(ScopeKind.BLOCK, node)
+
+    def on_macro_arms(self, tokens: Node, _: Captures) -> None:
+        """Bind the variables of `matches!(value, PATTERN if guard)`, and of `PATTERN = future => ...` in `select!`."""
+        self.enter(ScopeKind.BLOCK, tokens)
+        pattern: list[Node] = []
+        variables: list[tuple[Node, int]] = []
+        for token in tokens.children[1:]:
+            if token.text in (b"if", b"=") and not variables:
+                variables = [(name, token.end_byte) for name in _pattern_variables(pattern)]
+            elif token.text == b"=>":
+                variables = [(name, token.end_byte) for name, _ in variables]
+            is_arm_body = bool(pattern) and pattern[-1].text == b"=>" and token.type == "token_tree"
+            pattern.append(token)
+            if is_arm_body or token.text == b"," or token.next_sibling is None:
+                for name, start in variables:
+                    self.bind_local(name, lambda: UNKNOWN, name.start_byte, until=name.end_byte)
+                    self.bind_local(name, lambda: UNKNOWN, start, until=token.end_byte)
+                pattern, variables = [], []
 
     def on_arm(self, node: Node, _: Captures) -> None:
         subject = self.deferred(partial(self.lower, child(node.parent and node.parent.parent, "value")))
@@ -255,6 +296,16 @@ class RustExtractor(RustValues):
 
         self.enter(ScopeKind.BLOCK, node)
         self.bind_pattern(child(node, "pattern") or node, element, (self.body(node) or node).start_byte)
+
+
+def _pattern_variables(tokens: list[Node]) -> list[Node]:
+    pending, found = list(tokens), []
+    for token in pending:
+        pending += token.children
+        is_path_or_field = token.next_sibling is not None and token.next_sibling.text in (b"::", b":")
+        if token.type == "identifier" and text_of(token).islower() and not is_path_or_field:
+            found.append(token)
+    return found
 
 
 def _segments(path: Node | None) -> list[str]:

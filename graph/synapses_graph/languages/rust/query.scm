@@ -17,7 +17,9 @@
 [(block) (if_expression) (while_expression)] @scope
 (closure_expression) @lambda
 [(let_declaration) (let_condition)] @let
+(else_clause) @else
 (match_arm) @arm
+(macro_invocation macro: (_) @name (token_tree) @macro_arms (#match? @name "(matches|select|select_biased)$"))
 (for_expression) @loop
 
 (call_expression) @call

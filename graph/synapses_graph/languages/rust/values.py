@@ -32,6 +32,11 @@ def last_name(node: Node | None) -> str:
     return text_of(node) if node else ""
 
 
+def _is_irrefutable(pattern: Node) -> bool:
+    holder = pattern.parent or pattern
+    return holder.type in ("parameter", "closure_parameters", "let_declaration") and not child(holder, "alternative")
+
+
 class RustValues(BlockExtractor):
     member_nodes: ClassVar = {
         "field_expression": ("value", "field"),
@@ -86,7 +91,8 @@ class RustValues(BlockExtractor):
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
         kind, inner = pattern.type, parts(pattern)
         if kind in ("identifier", "self", "shorthand_field_identifier"):
-            if not text_of(pattern)[:1].isupper():  # Otherwise it is a constant or a variant.
+            # A name with a capital is a constant or a variant, except where the pattern cannot fail.
+            if not text_of(pattern)[:1].isupper() or _is_irrefutable(pattern):
                 self.bind_local(pattern, make, start)
         elif kind in _FIELD_PATTERNS:
             for position, field in enumerate(inner[1:]):
