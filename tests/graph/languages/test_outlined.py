@@ -516,3 +516,46 @@ def test_no_grammar_or_adapter_is_loaded_before_a_file_needs_it():
     script = "import sys, synapses_graph.languages; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in loaded if name.startswith("tree_sitter") or name.endswith(".adapter")] == []
+
+
+def test_kotlin_scope_functions(check):
+    check("""
+#- a.kt
+class Pen {
+    fun reset() {}
+    fun apply(total: Int): Int = total
+    fun run() {}
+    fun use(block: () -> Unit) {}
+}
+class Page {
+    fun reset() {}
+    fun turn() {}
+    fun f(pen: Pen) {
+        pen.apply { reset(); turn() }
+        // ^ calls Pen.reset, Page.turn
+        pen.run { this.reset() }
+        // ^ calls Pen.reset
+        with(pen) { reset() }
+        // ^ calls Pen.reset
+        pen.also { reset() }
+        // ^ calls Page.reset
+        pen.use { pen.apply(1) }
+        // ^ calls Pen.use, Pen.apply
+    }
+}
+""")
+
+
+def test_ruby_classes_made_with_a_block(check):
+    check("""
+#- a.rb
+Point = Struct.new(:x, :y) do
+  def norm; scale; end
+  # ^ calls Point.scale
+  def scale; end
+end
+Pixel = Class.new(Point) { def draw; norm; end }
+# ^ inherits Point
+def use; Pixel.new.norm; end
+# ^ calls Pixel, Point.norm
+""")

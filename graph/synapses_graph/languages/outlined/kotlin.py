@@ -6,12 +6,16 @@ from typing import ClassVar
 
 from tree_sitter import Node, Tree
 
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.compiled import CompiledExtractor
 from synapses_graph.languages.outlined.uses import captured
+from synapses_graph.languages.scopes import Lazy
 from synapses_graph.model import EdgeKind, Kind
 
 _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
+_SCOPE_FUNCTIONS = frozenset({b"apply", b"also", b"let", b"run", b"takeIf", b"takeUnless", b"use"})
 
 
 class KotlinExtractor(CompiledExtractor):
@@ -59,6 +63,31 @@ class KotlinExtractor(CompiledExtractor):
         receiver = self.deferred(partial(self.instance, extended))
         self.scope.bind("this", receiver)
         self.add_place(partial(self.row_of, receiver))
+
+    def on_function(self, node: Node, captures: Captures) -> None:
+        """In the lambda of `x.apply`, `x.run` and `with(x)`, `this` is `x`."""
+        call = node.parent.parent if node.parent and node.parent.type == "annotated_lambda" else None
+        subject = self._lambda_receiver(call)
+        receiver = self.deferred(partial(self.lower, subject))
+        super().on_function(node, captures)
+        if subject is not None:
+            self.scope.bind("this", receiver)
+            self.add_place(partial(self.row_of, receiver))
+
+    def _lambda_receiver(self, call: Node | None) -> Node | None:
+        callee = child(call, 0)
+        if callee is not None and callee.type == "call_expression":
+            return child(callee, 1, 0, 0) if text_of(child(callee, 0) or callee) == "with" else None
+        receiver, name = self.split(callee)
+        return receiver if name is not None and name.text in (b"apply", b"run") else None
+
+    def add_call(self, call: Node, name: Node, callee: Lazy, arguments: list[Node]) -> None:
+        if name.text not in _SCOPE_FUNCTIONS or [argument.type for argument in arguments] != ["annotated_lambda"]:
+            super().add_call(call, name, callee, arguments)
+            return
+        self.use(EdgeKind.CALLS, name, lambda: self.table.add(Op.SITE, "", 1, (callee(), UNKNOWN)))
+        if name.text in (b"apply", b"also"):
+            self.means(call, lambda: self.table.inferred(self.lower(self.split(child(call, 0))[0])))
 
     def on_self(self, node: Node, _: Captures) -> None:
         nearest = next((scope for scope in self.scopes() if scope.places), self.scope)

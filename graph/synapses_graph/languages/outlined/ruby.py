@@ -29,6 +29,7 @@ class RubyExtractor(OutlinedExtractor):
         super().__init__(language, path, text)
         self._namespaces: dict[Scope, str] = {}
         self._methods: dict[Scope, str] = {}  # With the key of each.
+        self._class_blocks: set[int] = set()  # By node id.
         self._singletons: list[Node] = []
         self._module_functions: set[Scope] = set()  # Modules whose next methods are their own too.
 
@@ -76,7 +77,27 @@ class RubyExtractor(OutlinedExtractor):
         for key in [key for key, rows in self.published.items() if not rows]:
             del self.published[key]
 
+    def on_made_class(self, node: Node, captures: Captures) -> None:
+        """Define the class of `Point = Struct.new(:x) do ... end`. Its block sees the locals around it."""
+        maker, call = text_of(captures["maker"][0]).lstrip(":"), child(node, "right")
+        draft = self.define_symbol(Kind.MODULE if maker == "Module" else Kind.CLASS, node, captures["name"][0])
+        self.end_header(draft, node, child(call, "arguments") or captures["keyword"][0])
+        draft.declaration.is_nominal = True
+        self._publish(draft, next(iter(self._nesting()), ""))
+        if maker == "Class" and (base := child(call, "arguments", 0)):
+            draft.bases.append(self.deferred(partial(self.lower, base)))
+        self.types.append((node, draft))
+        self.receivers[draft.ordinal] = self.deferred(partial(self.table.symbol, draft.ordinal))
+        self._class_blocks.add((block := child(call, "block") or node).id)
+        self.enter(ScopeKind.CLASS, block, draft)
+
+    def on_scope(self, node: Node, captures: Captures) -> None:
+        if node.id not in self._class_blocks:
+            super().on_scope(node, captures)
+
     def on_constant(self, node: Node, captures: Captures) -> None:
+        if captures["name"][0].id in self.claimed:
+            return
         draft, value = self.define_symbol(Kind.VARIABLE, node, captures["name"][0]), captures["value"][0]
         self._publish(draft, next(iter(self._nesting()), ""))
         if value.type in _CONSTANTS:

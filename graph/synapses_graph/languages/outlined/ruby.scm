@@ -14,6 +14,9 @@
 [(method name: (_) @name) (singleton_method object: (_) @receiver name: (_) @name)] @method
 (call !receiver method: (_) @keyword arguments: (argument_list (simple_symbol) @name)
   (#any-of? @keyword "attr_reader" "attr_writer" "attr_accessor")) @accessor
+(assignment left: (constant) @name
+  right: (call receiver: (_) @maker method: (_) @keyword block: (_))
+  (#match? @maker "^(::)?(Struct|Data|Class|Module)$") (#any-of? @keyword "new" "define")) @made_class
 (assignment left: (constant) @name right: (_) @value) @constant
 
 [(block) (do_block) (lambda)] @scope
