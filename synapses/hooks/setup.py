@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from synapses.hooks import script
+from synapses.hooks import script, sharing
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, line_of, try_git
+from synapses_graph.sources.git import common_directory, try_git
 
 _LAUNCHER_HEAD = (
     "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
@@ -37,7 +37,7 @@ class _Places:
         self.hook = (hooks.parent if self.is_husky else hooks) / "pre-commit"
         self.is_live = not self.is_husky or (hooks / "pre-commit").exists()
         self.is_in_checkout = self.hook.is_relative_to(top) and not self.hook.is_relative_to(common)
-        self._top, self._common = top.resolve(), common
+        self.top, self.common = top.resolve(), common
         self.launcher = common / script.LAUNCHER
         folder = root.relative_to(top.resolve()).as_posix()
         self.ending = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
@@ -45,20 +45,6 @@ class _Places:
     def hooks_with_our_line(self) -> list[Path]:
         """The pre-commit tool moves the hook that it finds aside, and still runs it."""
         return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_line(hook)]
-
-    def why_shared(self, hook: Path) -> str | None:
-        """Nothing records who else relies on the line. It does nothing without a launcher, so it can safely stay."""
-        real = hook.resolve()
-        if real.is_relative_to(self._common):
-            return None
-        if not real.is_relative_to(self._top):
-            return "other repositories may share that folder"
-        setting = try_git(self._top, "config", "--show-scope", "--type=path", "core.hooksPath") or b""
-        scope, _, folder = line_of(setting).partition("\t")
-        if os.path.isabs(folder) and scope not in ("local", "worktree"):
-            return "other repositories may share that folder"
-        committed = try_git(self._top, "cat-file", "blob", f"HEAD:{real.relative_to(self._top).as_posix()}")
-        return "it is committed, and other clones may rely on it" if script.holds_line(committed or b"") else None
 
     def commands(self) -> list[str]:
         lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
@@ -81,6 +67,7 @@ def install(root: Path) -> Reply:
             lines.append(f"The hook that was there is now {kept.name}, and runs as it did.")
         command = f"run {shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{places.ending}"
         places.write_launcher([*places.other_projects(), command])
+    sharing.note_use(places.hook, places.top, places.common)
     if places.is_in_checkout:
         lines.append(
             "Other worktrees get the line when it is committed. It does nothing in clones that did not install it."
@@ -99,7 +86,8 @@ def uninstall(root: Path) -> Reply:
             places.write_launcher(others)
         else:
             places.launcher.unlink(missing_ok=True)
-        kept = "other projects in this repository use it" if others else next(map(places.why_shared, hooks), None)
+        reasons = (sharing.why_shared(hook, places.top, places.common) for hook in hooks)
+        kept = "other projects in this repository use it" if others else next(filter(None, reasons), None)
         for hook in () if kept else hooks:
             script.remove_line(hook)
     text = "The hook was not installed."

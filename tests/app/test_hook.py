@@ -304,6 +304,22 @@ def test_uninstall_leaves_the_check_of_a_repository_that_shares_the_hook(tmp_pat
     assert [commit_of(each, "import db.engine\n").returncode for each in (one, other)] == [0, 1]
 
 
+@pytest.mark.parametrize(("place", "is_noted"), [("far/away", True), ("beside", False), ("it's a $repo/inner", False)])
+def test_uninstall_leaves_its_own_hook_to_a_repository_that_borrows_it(ruled, tmp_path, place, is_noted):
+    (tmp_path / place).mkdir(parents=True)
+    other = Workspace(tmp_path / place).load("#- web/a.py\n#- db/engine.py\n")
+    other.configure(rules=[NO_DB])
+    other.commit().git("config", "core.hooksPath", str(ruled.root / ".git/hooks"))
+    other.run("hook", "install")
+    if not is_noted:
+        (ruled.root / ".git/synapses/hook-users").unlink()
+    assert "runs it too" in ruled.run("hook", "uninstall").stdout
+    assert commit_of(other, "import db.engine\n").returncode == 1
+    other.run("hook", "uninstall")
+    ruled.run("hook", "uninstall")
+    assert not (ruled.root / ".git/hooks/pre-commit").exists()
+
+
 def test_uninstall_leaves_a_line_that_git_tracks_for_the_other_clones(ruled):
     ruled.git("config", "core.hooksPath", "hooks")
     ruled.run("hook", "install")

@@ -19,6 +19,7 @@ from synapses_graph.model import ORDINAL_BITS, symbol_key
 
 # In the other families, a file can use another's types without importing it.
 _ALWAYS_IMPORTING = frozenset({"python", "typescript", "rust", "go", "c", "lua", "bash"})
+_LONGEST_MINIFIED_NAME = 3
 IMPORTING_DATA = frozenset({"typescript", "c", "php", "bash"})  # These can import a file that is not code.
 
 
@@ -168,8 +169,8 @@ class Gaps:
                 yield file
 
     def _may_spell(self, file: int, target: _Target) -> bool:
-        text = self._text(file)
-        return text is None or any(_spells(text, name) for name in target.outside)
+        text, spells = self._text(file), _script_uses if self._files.families[file] == "typescript" else _spells
+        return text is None or any(spells(text, name) for name in target.outside)
 
     def _names_of(self, target: _Target, used: set[int]) -> tuple[set[str], set[str]]:
         """Return the words by which an import names the target, and those by which other code does."""
@@ -217,5 +218,17 @@ class Gaps:
 
 def _spells(text: str, parts: tuple[str, ...]) -> bool:
     """Whether the text has each part of an outside name as a word, and the first not as a member of something."""
-    words = [re.sub(r"\\\*|\\\?|\\\[.*\\\]", r"[\\w-]*", re.escape(part)) for part in parts]
+    words = map(_as_regex, parts)
     return all(re.search(rf"(?<![\w{'' if number else '.'}]){word}(?!\w)", text) for number, word in enumerate(words))
+
+
+def _script_uses(text: str, parts: tuple[str, ...]) -> bool:
+    """A bundle has nearly every short word, so it must import the name, or use it as a global."""
+    imported = rf"""(?:from|import|require)\s*\(?\s*["'`](?:node:)?{_as_regex(parts[0])}["'`/.]"""
+    as_global = r"(?<![\w.$])" + r"\.".join(map(_as_regex, parts)) + r"\s*[.(]"
+    is_distinct = len("".join(parts)) > _LONGEST_MINIFIED_NAME
+    return _spells(text, parts) and bool(re.search(imported, text) or (is_distinct and re.search(as_global, text)))
+
+
+def _as_regex(part: str) -> str:
+    return r"[\w-]*".join(map(re.escape, re.split(r"[*?]|\[.*\]", part)))

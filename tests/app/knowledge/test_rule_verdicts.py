@@ -161,8 +161,9 @@ def test_file_that_could_not_break_the_rule_changes_nothing(app):
     assert unread(app) == unread(app, {"from": "web", "to": "package:requests"}) == []
     assert unread(app, {"layers": ["jobs", "web", "db/engine.py"]}) == unread(app, {"no_cycles": ["web", "db"]}) == []
     assert unread(app, {"to": "db"}) == ["jobs/big.py"]
-    app.write("web/vendor.js", f"require('fs'); {SKIPPED}")
-    assert unread(app, {"to": "package:fs"}) == ["web/vendor.js"]
+    app.write("web/vendor.js", f"require('fs'); eval(os('Too many requests', system)); {SKIPPED}")
+    assert unread(app, {"to": ["package:os", "package:os.system", "package:requests"]}) == []
+    assert unread(app, {"to": "package:fs"}) == unread(app, {"to": "package:eval"}) == ["web/vendor.js"]
 
 
 def test_skipped_file_counts_on_the_way_to_the_target_and_in_a_cycle(app):
