@@ -1,6 +1,7 @@
 """Find state that was stored elsewhere, before `git init` or `git submodule add` changed where it belongs."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from synapses.state.location import (
     make_private,
 )
 from synapses.state.mirror import drop_from_mirror, mirror_of, mirrored_roots
+from synapses.state.moves import Moves
 from synapses.state.paths import joined, with_parents
 from synapses_graph.sources.git import GitError, git, is_repository, line_of, records, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
@@ -52,8 +54,17 @@ def _possible_roots(location: Location) -> Iterator[Path]:
     if location.worktree and (main := location.repositories[-1].main_top):
         roots += [main / path for path in paths]
         tops.append(main)
-    roots += [root for root in mirrored_roots() if any(map(root.is_relative_to, tops))]
+    for root in mirrored_roots():
+        roots += [_after_git_mv(root, top) for top in tops if root.is_relative_to(top)]
     return filter(os.path.isdir, dict.fromkeys(roots))
+
+
+def _after_git_mv(root: Path, top: Path) -> Path:
+    if root.exists() or not is_repository(top):
+        return root
+    location = locate(top)
+    found = Moves(location, int(time.time())).by_git(joined(location.project, root.relative_to(top).as_posix()))
+    return root if found is None else location.on_disk(found)
 
 
 def _from_outside_git(root: Path) -> Iterator[FormerFile]:

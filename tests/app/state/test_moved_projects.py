@@ -125,6 +125,14 @@ def test_git_init_above_shows_the_work_at_the_top_and_in_a_worktree(tmp_path):
     assert_shared(Workspace(tmp_path / "top").commit().worktree("other"), "svc/pkg/tax.py", "svc/pkg")
 
 
+def test_git_init_mv_and_clean_with_no_call_between_is_seen_under_the_old_name(tmp_path):
+    fill(service(tmp_path / "top/svc"))
+    before = (top := Workspace(tmp_path / "top").commit()).worktree("before")
+    top.git("mv", "svc", "api"), top.git("clean", "-ffdx")
+    assert_shared(Workspace(before.root / "svc"))
+    assert_whole(Workspace(top.root / "api"))
+
+
 @pytest.mark.usefixtures("each_database")
 @pytest.mark.parametrize("where", ["apps/svc", "apps"])
 @pytest.mark.parametrize("is_tracked", [True, False])
