@@ -123,7 +123,7 @@ def _work(root: Path) -> int:
         if not has_checks:
             raise
         # The pre-commit tool may run a copy of another version, and the rules hold all the same.
-        folder = IndexFolder.of(root, is_tracked=True).path / "hook"
+        folder = IndexFolder.of(root, is_tracked=True).path.with_suffix(".hook")
         index = Index(root, tree, folder=folder, selection=settings.selection)
     return _check(root, index) if has_checks else 0
 
