@@ -121,6 +121,14 @@ def test_edit_through_a_hard_link_is_seen(tree, project, tmp_path):
     same_as_plain(tree, project)
 
 
+def test_edit_that_raises_no_event_is_seen_once_the_listing_is_old(tree, project, tmp_path, monkeypatch):
+    tree.scan()
+    os.link(project.root / "pkg/a.py", tmp_path / "other name")
+    (tmp_path / "other name").write_text("much_longer = 1\n")
+    monkeypatch.setattr("synapses_graph.sources.watched_tree._RELIST_NANOSECONDS", 0)
+    same_as_plain(tree, project)
+
+
 @on_linux
 def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree, project, monkeypatch):
     from synapses_graph.sources import inotify

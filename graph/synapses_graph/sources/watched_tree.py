@@ -22,6 +22,8 @@ _ANYTHING = ""
 # Files whose coming, going or content decides which others are listed.
 _RULE_NAMES = frozenset({".gitignore", ".git", discovery.VIRTUALENV_MARKER})
 _MAX_REMEMBERED_PATHS = 20_000
+# A write through a hard link from outside, or through a memory map, raises no event in the file's folder.
+_RELIST_NANOSECONDS = 60_000_000_000
 _log = logging.getLogger("synapses")
 
 
@@ -66,6 +68,7 @@ class WatchedTree(WorkingTree):
         self._ignored: set[str] = set()
         self._restless: set[str] = set()  # To be looked at in every scan.
         self._was_watched_late = False
+        self._listed_ns = 0
         self._rules, self._tracking = _Stamps(), _Stamps()
         self._root_identity: tuple[int, int] | None = None
 
@@ -109,6 +112,7 @@ class WatchedTree(WorkingTree):
                 return super().scan()
             taken = time.time_ns()
             has_heard_all = self._events is not None and self._events.flush() and not self._was_watched_late
+            has_heard_all &= time.monotonic_ns() - self._listed_ns < _RELIST_NANOSECONDS
             with self._touching:
                 touched, self._touched = self._touched, set()
             # If this scan fails, the next starts from nothing.
@@ -151,7 +155,7 @@ class WatchedTree(WorkingTree):
         return listing
 
     def _list_all(self) -> Listing:
-        listing = Listing()
+        listing, self._listed_ns = Listing(), time.monotonic_ns()
         paths = list(self._candidates(listing))
         folders = _folders_above(paths)
         # git tracks files in these though it ignores them, or they are newer than the events that we have heard.

@@ -93,7 +93,7 @@ def find_mentions(graph: Graph, names: Iterable[Name], listed_lines: set[tuple[s
     for text, candidates in places.items():
         name = max(by_text[text], key=lambda each: each.is_gone)
         is_module = all(each.is_module for each in by_text[text])
-        unexplained = _in_paths(text, candidates) if is_module else _unexplained(graph, text, candidates)
+        unexplained = _in_paths(text, candidates) if is_module else _unexplained(graph, name, candidates)
         if not unexplained:
             continue
         is_common = len(unexplained) > (_COMMON_WORD if len(parts_of(text)) < 2 else _COMMON_PHRASE)
@@ -150,12 +150,13 @@ def _in_paths(module: str, places: list[_Place]) -> list[_Place]:
     ]
 
 
-def _unexplained(graph: Graph, name: str, places: list[_Place]) -> list[_Place]:
+def _unexplained(graph: Graph, name: Name, places: list[_Place]) -> list[_Place]:
     """An edge to a namesake explains a line too, and so does a namesake's definition, unless that is a variable's."""
-    uses = graph.lines_that_use(name)
-    users = {file_id for file_id, _ in uses}
-    return [
-        (file, line)
-        for file, line in places
-        if (file.file_id, line) not in uses and not (file.file_id in users and _IMPORT.fullmatch(file.lines[line - 1]))
-    ]
+    uses = graph.lines_that_use(name.text)
+    users, has_moved = {file_id for file_id, _ in uses}, name.is_gone and bool(uses)
+
+    def is_known_import(file: SourceFile, line: int) -> bool:
+        """One that only passes the name on is a mention, unless it leads to where the name has moved."""
+        return file.is_code and (has_moved or file.file_id in users) and bool(_IMPORT.fullmatch(file.lines[line - 1]))
+
+    return [(file, n) for file, n in places if (file.file_id, n) not in uses and not is_known_import(file, n)]
