@@ -13,13 +13,16 @@ _OTHERS = 0o077
 
 
 def restrict_to_owner(folder: Path) -> None:
-    """If others can enter the folder, close it and all in it. Some file systems keep no modes, and refuse."""
+    """Close a folder to others, and what is in it. Some file systems keep no modes, and refuse.
+
+    The folders inside it are entered only if it was open, as that is the one time when their modes can be wrong.
+    """
     with suppress(OSError):
-        if not folder.is_symlink() and folder.stat().st_mode & _OTHERS:
-            for path in (*folder.rglob("*"), folder):  # The folder comes last, so that a killed run is made again.
+        if not folder.is_symlink():
+            inside = folder.rglob("*") if folder.stat().st_mode & _OTHERS else folder.iterdir()
+            for path in (*inside, folder):  # The folder comes last, so that a killed run is made again.
                 with suppress(OSError):
-                    mode = path.lstat().st_mode
-                    if not stat.S_ISLNK(mode):
+                    if (mode := path.lstat().st_mode) & _OTHERS and not stat.S_ISLNK(mode):
                         path.chmod(stat.S_IMODE(mode) & ~_OTHERS)
 
 

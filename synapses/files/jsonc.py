@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from synapses_graph.sources.text import decode
+
 Place = Sequence[str | int]  # Keys and positions, from the top.
 
 _TOKEN = re.compile(
@@ -25,7 +27,7 @@ class _Node:
     children: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
-def parse(text: str, duplicates: list[str] | None = None) -> Any:
+def parse(text: str | bytes, duplicates: list[str] | None = None) -> Any:
     """Malformed text raises ValueError. A key that one object has twice is added to `duplicates`."""
 
     def as_object(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -35,10 +37,11 @@ def parse(text: str, duplicates: list[str] | None = None) -> Any:
         return dict(pairs)
 
     try:
-        return json.loads(text.strip() or "{}", object_pairs_hook=as_object)
+        return json.loads(text or "{}", object_pairs_hook=as_object)
     except ValueError:
         import json5  # Takes comments and trailing commas, but is slow to load.
 
+        text = decode(text) if isinstance(text, bytes) else text
         return json5.loads(text, object_pairs_hook=as_object) if _has_values(text) else {}
 
 

@@ -18,23 +18,27 @@ class Layer(Struct, frozen=True):
 
 
 def settings_text(file: Path) -> str:
+    return decode(_bytes_of(file))
+
+
+def _bytes_of(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        return ""
+        return b""
     except OSError as error:
         raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise SynapsesError(f"{file} is larger than {MAX_BYTES:,} bytes")
-    return decode(data)
+    return data
 
 
 def read_layer(file: Path, text: str | None = None) -> Layer:
     """`text` takes the place of what the file holds."""
     duplicates: list[str] = []
     try:
-        parsed = jsonc.parse(settings_text(file) if text is None else text, duplicates)
+        parsed = jsonc.parse(_bytes_of(file) if text is None else text, duplicates)
     except RecursionError:
         raise SynapsesError(f"{file} is nested too deeply") from None
     except ValueError as error:

@@ -44,7 +44,7 @@ class TextFile:
             self._data = self.location.read_bytes() if self.exists else b""
         except OSError as error:
             raise SynapsesError(f"cannot read {path}: {error.strerror}") from None
-        self.text = decode(self._data)
+        self.text = decode(self._data) if self.exists else ""
 
     def encoded(self, text: str) -> bytes:
         """Return the bytes that `save` would write, or refuse."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.log import Log
 from synapses.project import Project
 from synapses.replies import with_warnings
@@ -50,4 +49,4 @@ def read(project: Project, uri: str) -> str | None:
         if resource.uri == uri:
             return with_warnings(query(project))
     found = _log(project).matches(unquote(uri.removeprefix(ADR_PREFIX))) if uri.startswith(ADR_PREFIX) else []
-    return TextFile(project.root, found[0].path).text if len(found) == 1 else None
+    return found[0].document.text if len(found) == 1 else None

@@ -14,11 +14,11 @@ from synapses.state.location import (
     Location,
     is_behind_link,
     locate,
-    make_private,
 )
 from synapses.state.mirror import drop_from_mirror, mirror_of, mirrored_roots
 from synapses.state.moves import Moves
 from synapses.state.paths import joined, with_parents
+from synapses_graph.private import restrict_to_owner
 from synapses_graph.sources.git import GitError, git, is_repository, line_of, records, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
@@ -41,7 +41,7 @@ def former_files(location: Location) -> list[FormerFile]:
     found = [file for root in _possible_roots(location) for file in _from_outside_git(root)]
     for top in _inner_tops(location):
         if folder := own_state_folder(top):
-            make_private(folder)
+            restrict_to_owner(folder)
             files = [folder / name for name in (DATABASE, RECEIPTS) if os.path.exists(folder / name)]
             found += [FormerFile(file, locate(top)) for file in files if folder != location.folder]
     return list({each.file: each for each in found if each.owner.folder == location.folder}.values())
@@ -69,7 +69,7 @@ def _after_git_mv(root: Path, top: Path) -> Path:
 
 def _from_outside_git(root: Path) -> Iterator[FormerFile]:
     folder, mirror = root / INDEX_FOLDER, mirror_of(root)
-    make_private(folder)
+    restrict_to_owner(folder)
     for name in (DATABASE, RECEIPTS):
         with suppress(GitError):  # A repository that git refuses is another one than ours.
             if os.path.exists(folder / name) and not is_behind_link(folder) and not _is_tracked(owner := locate(root)):

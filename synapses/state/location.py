@@ -5,7 +5,6 @@ All worktrees and submodules share that directory, and `git clean` spares it. Pa
 
 import os
 import sqlite3
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -91,16 +90,6 @@ class Location(Struct, frozen=True):
         except (sqlite3.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             raise SynapsesError(f"cannot use the state database {self.database}: {cause}") from None
-
-
-def make_private(folder: Path) -> None:
-    """Take away others' access to a state folder and to our files in it. A link is not followed."""
-    with suppress(OSError):
-        names = [] if folder.is_symlink() else os.listdir(folder)
-        for path in [folder, *(folder / name for name in names if name.startswith((DATABASE, RECEIPTS, FIRST_COMMIT)))]:
-            with suppress(OSError):
-                if (mode := path.lstat().st_mode) & 0o077 and not stat.S_ISLNK(mode):
-                    path.chmod(stat.S_IMODE(mode) & 0o700)
 
 
 def locate(root: Path) -> Location:

@@ -19,9 +19,9 @@ from platformdirs import user_data_path
 from synapses.files.text_file import write_whole
 from synapses.state.backend import BUSY_SECONDS
 from synapses.state.file_identity import has_birth_time, identity_of
-from synapses.state.location import DATABASE, RECEIPTS, Location, make_private
+from synapses.state.location import DATABASE, RECEIPTS, Location
 from synapses_graph.errors import SynapsesError
-from synapses_graph.private import PRIVATE_FOLDER
+from synapses_graph.private import PRIVATE_FOLDER, restrict_to_owner
 
 _ROOT = "root"
 _log = logging.getLogger("synapses")
@@ -74,5 +74,5 @@ def copy_database(file: Path, copy: Path) -> None:
         closing(sqlite3.connect(file, timeout=BUSY_SECONDS)) as source,
         closing(sqlite3.connect(copy, timeout=BUSY_SECONDS)) as target,
     ):
-        make_private(copy.parent)
+        restrict_to_owner(copy.parent)
         source.backup(target)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from synapses.files.text_file import write_whole
 from synapses.state.former_locations import FormerFile, former_files
-from synapses.state.location import RECEIPTS, Location, enclosing_location, locate, make_private
+from synapses.state.location import RECEIPTS, Location, enclosing_location, locate
 from synapses.state.mirror import mirror_of, update_mirror
 from synapses.state.moves import Moves
 from synapses.state.paths import joined, relative
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
+from synapses_graph.private import restrict_to_owner
 
 Key = tuple[str, str, str]  # The worktree, the project's folder, and the path of the file that was changed.
 
@@ -22,7 +23,7 @@ class ReceiptFile:
 
     def __init__(self, root: Path) -> None:
         self._location = location = locate(root)
-        make_private(location.folder)
+        restrict_to_owner(location.folder)
         if location.repositories:
             adopt_receipts(location, former_files(location))
         update_mirror(location, RECEIPTS, has_changed=False)

@@ -15,7 +15,7 @@ from synapses.state.backend import BUSY_SECONDS, Namespace, Rows
 from synapses.state.file_identity import identity_of
 from synapses.state.fingerprints import fingerprint_of
 from synapses.state.former_locations import FormerFile, former_files
-from synapses.state.location import DATABASE, Location, enclosing_location, make_private
+from synapses.state.location import DATABASE, Location, enclosing_location
 from synapses.state.mirror import copy_database, mirror_of, update_mirror
 from synapses.state.paths import joined, relative
 from synapses.state.project_keys import FOLDER_FINGERPRINT, KEY_SEPARATOR, folder_fingerprints
@@ -24,6 +24,7 @@ from synapses.state.records import RECORDS, Fingerprints, Record, WorktreePhase
 from synapses.state.revisions import revisions
 from synapses.state.rows import key_column, key_of
 from synapses_graph.errors import SynapsesError
+from synapses_graph.private import restrict_to_owner
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -177,7 +178,7 @@ def _transaction(location: Location) -> Iterator["WritableRows"]:
     location.prepare()
     file = location.database
     with begun(_engine(file)) as connection:
-        make_private(location.folder)  # Before the first write, as the journal takes the database's mode.
+        restrict_to_owner(location.folder)  # Before the first write, as the journal takes the database's mode.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         bring_up_to_date(connection, str(file), lambda revision: _back_up(file, revision))
         yield WritableRows(connection, datetime.now(UTC))

@@ -9,7 +9,7 @@ from synapses.roots import SETTINGS_FILE
 from synapses.settings import StateSettings, load_settings, users_state_url
 from synapses.state.backend import BUSY_SECONDS, Backend, Rows
 from synapses.state.checkout import Checkout
-from synapses.state.location import DATABASE, locate, make_private
+from synapses.state.location import DATABASE, locate
 from synapses.state.paths import with_parents
 from synapses.state.project_keys import ProjectKeys
 from synapses.state.rows import R
@@ -17,14 +17,14 @@ from synapses.state.sqlite_file import SqliteFile
 from synapses.state.transaction import Transaction
 from synapses.state.view import View
 from synapses_graph.errors import SynapsesError
-from synapses_graph.private import PRIVATE_FILE
+from synapses_graph.private import PRIVATE_FILE, restrict_to_owner
 
 
 class Store:
     def __init__(self, root: Path, settings: StateSettings) -> None:
         self._own_settings = settings
         self._location = locate(root)
-        make_private(self._location.folder)
+        restrict_to_owner(self._location.folder)
 
     @cached_property
     def checkout(self) -> Checkout:

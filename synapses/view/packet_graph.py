@@ -31,6 +31,7 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
         "tokens": packet.data["tokens"],
         "entities": len(packet.data["entities"]),
         "markdown": packet.markdown,
+        "remarks": packet.data["remarks"],
         "notes": {name: packet.data[name] for name in ("rules", "adrs", "episodes", "claims")},
     }
 

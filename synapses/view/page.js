@@ -219,6 +219,7 @@ const packet = data.packet && {
     return [
       html("h2", {}, this.task.trim().split("\n")[0].slice(0, 300) || "The change"),
       soft(`${counted(this.tokens, "token")} for ${counted(this.entities, "symbol")}${drawn}. Click one for its source and why it is here.`),
+      this.remarks.map((remark) => soft(remark)),
       section("Rules", this.notes.rules.map((rule) => [rule.id, detail(rule.description || terms(rule))])),
       section("Decisions", this.notes.adrs.map((adr) => [`${adr.title} (${adr.status})`, detail(adr.path)])),
       section("Episodes", this.notes.episodes.map((episode) => [episode.content, episode.stale && " (stale)"])),

@@ -57,6 +57,14 @@ def test_no_reply_page_or_index_holds_a_secret(project):
     assert b"hush" not in stored_bytes(project.root / ".synapses").lower()
 
 
+def test_an_adr_is_masked_in_replies_and_keeps_its_secret_when_it_is_edited(project):
+    record = "# 1. Pool\n\n## Status\n\nAccepted\n\n## Context\n\n{0}\n\n## Decision\n\nIn `connect`: {0}\n"
+    project.load(APP).write("docs/adr/0001-pool.md", record.format("postgres://app:HUSH4pw9x@db/app"))
+    replies = [project.context("Change connect"), project.adrs.upsert(id="1", context="Too slow.")]
+    assert all("app:<redacted>@db" in reply.markdown and "HUSH" not in json.dumps(reply.data) for reply in replies)
+    assert "app:HUSH4pw9x@db" in (project.root / "docs/adr/0001-pool.md").read_text()
+
+
 def test_a_template_of_the_environment_is_indexed(project):
     found = project.load(APP).search("QUEUE_ADDRESS", mode="exact").data["results"]
     assert [result["path"] for result in found] == [".env.example"]
@@ -81,7 +89,7 @@ def test_the_index_and_the_caches_are_closed_to_others_also_if_they_were_open(pr
     caches = Path(os.environ["XDG_CACHE_HOME"]) / "synapses"
     project.load(APP).commit().index()
     cache.remember("question", "answer")
-    assert set(open_to_others(project.root / ".synapses") + open_to_others(caches)) <= {".gitignore"}
+    assert open_to_others(project.root / ".synapses") + open_to_others(caches) == []
     for folder in (project.root / ".synapses", caches):
         for path in (folder, *folder.rglob("*")):
             path.chmod(0o755 if path.is_dir() else 0o644)

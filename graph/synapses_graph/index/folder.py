@@ -79,6 +79,7 @@ class IndexFolder:
         self.path.mkdir(PRIVATE_FOLDER, exist_ok=True)
         ignore = self.path / _IGNORE
         if not ignore.exists() or not ignore.stat().st_size:  # A full disk leaves it empty.
+            ignore.touch(PRIVATE_FILE)
             ignore.write_text("*\n", encoding="utf-8")
 
     def sharing(self, progress: Progress) -> Progress:

@@ -63,7 +63,16 @@ def merged_commits(root: Path, sides: Sides) -> list[str]:
 
 
 def renames_in(root: Path, sides: Sides) -> dict[str, str]:
-    """Return the new path of each file that git knows to have moved."""
+    """Return the new path of each file that git knows to have moved, in submodules too."""
+    return {
+        checkout.prefix + old: checkout.prefix + new
+        for checkout in checkouts(root, sides.old, sides.new)
+        if not checkout.problem
+        for old, new in _renames(root / checkout.prefix, Sides(*checkout.revisions)).items()
+    }
+
+
+def _renames(root: Path, sides: Sides) -> dict[str, str]:
     is_a_range = sides.new not in (WORKING, STAGED)
     comparing = ["diff-tree", "-r", sides.old, sides.new] if is_a_range else ["diff-index", "--cached", sides.old]
     options = ("-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")

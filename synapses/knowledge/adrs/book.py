@@ -24,6 +24,7 @@ from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_code
 from synapses_graph.search.lookup import relative_path
+from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.text import one_line
 
 _MAX_STATUS_CHARS = 400
@@ -65,7 +66,7 @@ class Adrs:
         fields = self._checked(Fields(id, title, status, context, decision, consequences), linked_files, supersedes)
         store = self._opener.store()
         with store.editing_files():
-            log = self._log()
+            log = self._log(to_edit=True)
             draft = self._draft_meant(store, log, fields)
             is_open = draft is not None and (draft.state == "waiting" or draft.id == fields.id)
             if (fields.status or (DRAFT if is_open else "")).lower() == DRAFT and (draft or not existing(log, fields)):
@@ -89,7 +90,7 @@ class Adrs:
         given = Fields(id, title, status or ACCEPTED, context, decision, consequences)
         fields, store = self._checked(given, linked_files, supersedes), self._opener.store()
         with store.editing_files():
-            log, name = self._log(), fields.id or fields.title or ""
+            log, name = self._log(to_edit=True), fields.id or fields.title or ""
             if not log.matches(name) and (draft := self._draft(store, fields)):
                 return self._accept(store, log, draft, fields, agent)
             return self._write(log, replace(fields, id=log.one(name).path))
@@ -135,19 +136,20 @@ class Adrs:
         outcome = Upsert(log, self._opener.settings().adr.format).run(fields)
         log = self._log()
         record = log.one(outcome.path)
+        replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced.items()}
         verb = "Created" if outcome.is_new else "Updated" if outcome.changed else "Unchanged:"
         text = f"{verb} {record_line(log, record)}"
         text += "".join(f"\nAlso updated {path}." for path in outcome.changed if path != record.path)
-        text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in outcome.replaced.items())
+        text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in replaced.items())
         data = log.to_json(record) | {
             "created": outcome.is_new,
             "changed": outcome.changed,
-            "replaced": outcome.replaced,
+            "replaced": replaced,
         }
         return reply(text, data, [*log.warnings(), *self._lost_links(record)])
 
-    def _log(self) -> Log:
-        return Log(self._root, self._opener.settings().adr.folder)
+    def _log(self, *, to_edit: bool = False) -> Log:
+        return Log(self._root, self._opener.settings().adr.folder, to_edit=to_edit)
 
     def _lost_links(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]

@@ -23,7 +23,12 @@ _NOT_A_RECORD = re.compile(
     r"|(?:[a-z]{2,4}[-_]?)?(?:0+[-_ ].*template.*|\d+[-_ ](?:m?adr[-_ ]|decision[-_ ])?template)"
 )
 
-_read = lru_cache(maxsize=2_000)(Record)  # A server reads the same ones at each call.
+
+@lru_cache(maxsize=2_000)  # A server reads the same ones at each call.
+def _read(folder: str, path: str, text: str, to_edit: bool) -> Record:
+    from synapses_graph.sources.redaction import mask_secrets
+
+    return Record(folder, path, text if to_edit else mask_secrets(path, text))
 
 
 def is_record_name(stem: str) -> bool:
@@ -76,8 +81,8 @@ def _folders_in(folder: Path) -> dict[str, str]:
     return {name.lower(): name for name in names}
 
 
-def read_folder(root: Path, folder: str, problems: list[str]) -> Iterator[Record | str]:
-    """Yield each record, and the path of each template."""
+def read_folder(root: Path, folder: str, problems: list[str], *, to_edit: bool) -> Iterator[Record | str]:
+    """Yield each record, and the path of each template. Its secrets are masked, unless it is to be written back."""
     for count, path in enumerate(_markdown_files(root, folder)):
         stem = path.rpartition("/")[2].rpartition(".")[0]
         if count == _MAX_FILES:
@@ -86,7 +91,7 @@ def read_folder(root: Path, folder: str, problems: list[str]) -> Iterator[Record
             problems.append(f"{path!a} is left out, as its name has control characters or is not valid UTF-8")
         elif is_record_name(stem):
             try:
-                record = _read(folder, path, TextFile(root, path).text)
+                record = _read(folder, path, TextFile(root, path).text, to_edit)
             except SynapsesError as error:
                 problems.append(str(error))
             else:

@@ -21,11 +21,12 @@ def number_in(written: str) -> int | None:
 
 
 class Log:
-    def __init__(self, root: Path, folder_setting: str) -> None:
+    def __init__(self, root: Path, folder_setting: str, *, to_edit: bool = False) -> None:
         self.root = root
         self.problems: list[str] = []
         named = named_folders(root, folder_setting)
-        found = {folder: list(read_folder(root, folder, self.problems)) for folder in named or usual_folders(root)}
+        folders = named or usual_folders(root)
+        found = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
         records = {folder: [item for item in items if isinstance(item, Record)] for folder, items in found.items()}
         self.records = list({record.path: record for group in records.values() for record in group}.values())
         self.paths = frozenset(

@@ -110,7 +110,7 @@ class _Run:
     def findings(self, baseline: set[Identity]) -> Findings:
         root, sides = self._root, self._sides
         now = self._at(sides.new if sides else WORKING, self._settings.rules)
-        renames = _renames(root, sides) if sides and now.violations else {}
+        renames = renames_in(root, sides) if sides and now.violations else {}
         allowed = baseline | {identity.after(renames) for identity in baseline}
         left, gaps = [violation for violation in now.violations if violation.identity not in allowed], now.gaps
         found = Findings(baselined=len(now.violations) - len(left))
@@ -184,12 +184,3 @@ def _changed_paths(root: Path, old: str, new: str) -> set[str]:
         inside = {""} if checkout.problem else differing_paths(root / checkout.prefix, *checkout.revisions)[0]
         changed |= {checkout.prefix + path for path in inside}
     return changed
-
-
-def _renames(root: Path, sides: Sides) -> dict[str, str]:
-    return {
-        checkout.prefix + old: checkout.prefix + new
-        for checkout in checkouts(root, sides.old, sides.new)
-        if not checkout.problem
-        for old, new in renames_in(root / checkout.prefix, Sides(*checkout.revisions)).items()
-    }

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -182,6 +183,7 @@ def test_entry_that_came_with_the_clone_can_be_removed(shop):
     before = shop.contents()
     on(shop, "claude", is_portable=True)
     (shop.root / ".synapses/connections.json").unlink()
+    shutil.rmtree(os.environ["XDG_DATA_HOME"])  # It has a copy of the receipts.
     off(shop, "claude")
     assert shop.contents() == before
 

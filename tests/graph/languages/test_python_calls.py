@@ -469,3 +469,16 @@ def test_deep_and_long_code_does_not_overflow(project):
     assert project.index().data["skipped"] == []
     assert project.callers("deep.py::f") == ["deep.py::x", "sum.py::x"]
     assert len(project.callers("chain.py::Q.n")) == 2000
+
+
+def test_a_private_name_is_its_own_class_s_alone(check):
+    check("""
+#- a.py
+class Base:
+    def __hidden(self): ...
+    def run(self): self.__hidden()
+    #                   ^ calls Base.__hidden
+class Sub(Base):
+    def run(self): self.__hidden()
+    #                   ^ possibly calls Base.__hidden
+""")

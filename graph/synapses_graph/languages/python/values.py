@@ -6,6 +6,7 @@ from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITE
 from synapses_graph.languages.facts import SELF, Op
 from synapses_graph.languages.grammar import child, parts, text_of
 from synapses_graph.languages.python.names import PythonNames
+from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS
 
 # Only the first few arguments ever settle a type variable.
@@ -60,7 +61,18 @@ class PythonValues(PythonNames):
         if name is None:
             return UNKNOWN
         text = text_of(name)
+        if text.startswith("__") and self._is_another_class_private(text):
+            receiver = UNKNOWN
         return self.table.type_of(receiver) if text == "__class__" else self.table.member(receiver, text)
+
+    def _is_another_class_private(self, member: str) -> bool:
+        """Inside a class, Python renames `__x` after that class, so it never means the `__x` of a base."""
+        scope: Scope | None = self.scope
+        while scope is not None and scope.kind is not ScopeKind.CLASS:
+            scope = scope.parent
+        if scope is None or member.endswith("__"):
+            return False
+        return member not in scope.bindings and member not in self.drafts[scope.owner].fields
 
     def lower_dotted_name(self, node: Node) -> int:
         first, *others = parts(node)

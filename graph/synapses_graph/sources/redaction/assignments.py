@@ -48,7 +48,7 @@ _LITERAL = re.compile(
     r"(?:[bBrRuUfL@]{1,2}|u8)?"
     r"""(?:(?P<triple>\"\"\"|\'\'\')(?P<block>(?s:.{0,20000}?))(?P=triple)"""
     r"""|\\"(?P<escaped>[^"\\\n]{0,5000})\\\""""
-    r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000}+)(?P=quote))"""
+    r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
 )
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
 _NEXT_LITERAL = re.compile(r"\s*(?:[+.\\]\s*)?")

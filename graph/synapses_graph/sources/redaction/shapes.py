@@ -49,8 +49,8 @@ _HEADER_VALUE = re.compile(r"\w+ ([\w.~+/-]{8,}=*)(?![\w(\[])")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
 # What stands between two lines of a key in a file, in a string of any language, or in a comment.
 _KEY_GAP = (
-    r"(?:\\+[nr]|&#1[03];|\.append\(|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
-    r"""|\b[bru](?=["'])|\+(?![\w/+])|// |[^\w/+{$%<\[-])*+"""
+    r"(?>(?:\\+[nr]|&#1[03];|\.append\(|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
+    r"""|\b[bru](?=["'])|\+(?![\w/+])|// |[^\w/+{$%<\[-])*)"""
 )
 _KEY_LINE = re.compile(rf"({_KEY_GAP})([A-Za-z0-9+/]+=*)(?=({_KEY_GAP}-----END)?)")
 _SHORTEST_KEY_LINE = 40  # A shorter word between quotes is a variable that holds the key.
