@@ -35,10 +35,18 @@ HOOK = "https://example.org/hook?id=7&token=«k3Jd82hFq0»"
 HEADERS = {{"Authorization": "Bearer «k3Jd82hFq0aa»"}}
 BODY = "{{\"password\": \"«letmein»\"}}"
 # password: «k3Jd82hFq0»
+HEADERS = {{"Authorization": "Token «k3Jd82hFq0aa»"}}
+requests.get(url, auth=("admin", "«k3Jd82hFq0»"))
+SECRET_KEY = \
+    "«letmein»"
+if "«letmein»" == password: ...
 #- views.py
 password = request.form["password"]
 password = request.POST.get("password", "")
 token_type = "bearer"
+API_KEY = "X-API-Key"
+secret = "projects/12/secrets/db"
+AUTH = ("session", "basic")
 token = lexer.next()
 START_TOKEN = "begin"
 password_hash = "5e884898da28047151d0e56f8dc6292773603d0d6aabbdd62a11ef721d1542d8"
@@ -75,6 +83,11 @@ client-secret: >-
   «letmein»
   «again»
 next: kept
+api-key:
+  «letmein»
+password:
+  type: string
+secret: !!str «letmein»
 permissions:
   id-token: write
 #- docker-compose.yml
@@ -87,6 +100,8 @@ environment:
   - URL=postgres://app:${{DB_PASSWORD:-«letmein»}}@db
   TOKEN: ${{{{ secrets.TOKEN }}}}
 command: ["serve", "--api-key", "«letmein»", "--password", "--verbose"]
+test: mysqladmin ping -uroot -p«letmein»
+test: mysql -uroot -p$MYSQL_ROOT_PASSWORD -P3306
 #- deployment.yaml
 env:
   - name: DB_PASSWORD
@@ -102,7 +117,20 @@ data:
 {{"ConnectionStrings": {{"Main": "Server=db;User Id=sa;Password=«letmein»;Encrypt=true",
  "Blob": "AccountName=a;AccountKey=«Eby8vdM02xNOcqFl==»"}},
  "Jwt": {{"Key": "«k3Jd82hFq0Zp91xM2q7b»", "Issuer": "app"}}, "ClientSecret": "«letmein»", "Password": ""}}
+#- task.json
+{{"env":[{{"name":"DB_PASSWORD","value":"«letmein»"}}], "ClientSecret":
+  "«letmein»"}}
+#- variables.tf
+variable "db_password" {{
+  type    = string
+  default = "«letmein»"
+}}
+variable "api_key" {{}}
+variable "region" {{ default = "north" }}
+#- stripe.rb
+Stripe.api_key = ENV.fetch("STRIPE") {{ "«letmein»" }}
 #- web.config
+<password><![CDATA[«let<me>in»]]></password>
 <add key="SmtpPassword" value="«letmein»" />
 <password>«letmein»</password>
 <password>${{env.PASSWORD}}</password>
@@ -119,8 +147,10 @@ SMTP_PASSWORD=«k3Jd82hFq0»
 ENV DB_PASSWORD «letmein»
 ENV API_KEY=«letmein» PORT=80
 ARG NPM_TOKEN
+RUN curl -s -u admin:«letmein» example.org && sshpass -p «letmein» ssh host
 #- init.sql
 CREATE USER app WITH PASSWORD '«letmein»';
+CREATE USER app IDENTIFIED BY '«letmein»';
 #- config.ts
 const secret = process.env.JWT_SECRET || "«letmein»";
 const apiKey: string = `«letmein»`;
@@ -132,18 +162,24 @@ private static final String DB_PASSWORD = "«letmein»";
 source.setPassword("«letmein»");
 properties.put("mail.password", "«letmein»");
 vault.getSecret("database");
+if (password.equals("«letmein»") || "«letmein»".equals(password)) {{}}
 #- Options.cs
 public string ApiKey {{ get; set; }} = "«letmein»";
 #- main.go
 var jwtSecret = []byte("«letmein»")
 const dbPassword string = "«letmein»"
 type User struct {{ Password string `json:"password"` }}
+var db = sql.Open("mysql", "root:«letmein»@tcp(db:3306)/app")
+var dsn = fmt.Sprintf("%s:%s@tcp(db)/app", user, word)
+func init() {{ r.SetBasicAuth(user, "«k3Jd82hFq0»") }}
 #- main.rs
+const SECRET: &str = r#"«letmein»"#;
 const API_TOKEN: &str = "«letmein»";
 #- config.h
 #define WIFI_PASSWORD "«letmein»"
 static const char api_key[] = "«letmein»";
 #- config.php
+define('NONCE_SALT', '«q7|+Z ${{k<R4m>%Tb~e^W2 @x;Hn!c-L9=v/Jd[u]Y»');
 define('DB_PASSWORD', '«letmein»');
 return ['secret' => '«letmein»', 'password' => 'required|min:8', 'password' => ['required', 'confirmed']];
 #- tests/test_login.py
@@ -194,6 +230,23 @@ def test_a_masked_script_still_parses(project):
     shown = project.show("up.sh").markdown
     assert '1\texport DB_PASSWORD="<redacted>"\n2\tmysql --password="<redacted>" "$TOKEN"' in shown
     assert project.status().data["partly_parsed"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "start", "repeated"),
+    [
+        ("a.yml", "token: ", "x"),
+        ("a.xml", "<password>", " "),
+        ("a.xml", "<password>a", " "),
+        ("a.sh", "", "token="),
+        ("a.py", "password=", "${"),
+        ("a.py", "password = ", "get"),
+    ],
+)
+def test_a_long_run_does_not_hang_masking(path, start, repeated):
+    """A pattern that went back over the run for each of its characters would take minutes or for ever."""
+    text = f"{start}{repeated * (100_000 // len(repeated))}z\nb = 'ghp_{RANDOM[:36]}'\n"
+    assert mask_secrets(path, text).endswith("\nb = '<redacted>'\n")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -7,22 +7,25 @@ from synapses_graph.sources.redaction.names import NAME_PARTS, suspicion_of
 from synapses_graph.sources.redaction.scan import Scan, Span
 from synapses_graph.sources.redaction.values import Suspicion, is_secret_value, words_of
 
+# Files come from anyone, so no pattern may scan far and then fail: each such repeat is bounded or possessive.
 _QUOTE = r"""\\?["'`]"""
 # What follows a name, up to its value. The first that matches is taken.
 _OPERATOR = re.compile(rf"(?:{_QUOTE})?\]?[ \t]*(:=|=>|[=!]==?|\?=|<-|[:=])[ \t]*")
 _TYPED = re.compile(
-    r"(?:\[\w*\]|[ \t]*[?!]?:[ \t]*[\w&][\w&' .,\[\]<>|?]{0,60}?|[ \t]+string|[ \t]*\{[ \t]*get;[^}\n]*\})"
+    r"(?:\[\w*\]|[ \t]*[?!]?:[ \t]*[\w&][\w&' .,\[\]<>|?]{0,60}?|[ \t]+string|[ \t]*\{[ \t]*get;[^}\n]{0,60}\})"
     r"[ \t]*(=)[ \t]*"
 )
 _FALLBACK = re.compile(
     rf"(?:{_QUOTE})?[\])]?\s*(\|\|=?|\?\?=?|\?:|or(?= )|\.unwrap_or(?:_else)?\((?:\|_\|)?|\{{(?= ))\s*"
 )
 _NEXT_ARGUMENT = re.compile(rf"{_QUOTE}\s*(,)\s*(?:default\w*\s*[=:]\s*)?")
-_VALUE_FIELD = re.compile(r"""["']?,?\s+["']?[vV]alue["']?[ \t]*([:=])[ \t]*""")
+_VALUE_FIELD = re.compile(r"""["']?[,\s]\s*["']?[vV]alue["']?[ \t]*([:=])[ \t]*""")
+_TERRAFORM_DEFAULT = re.compile(r'"\s*\{[^{}]{0,500}?\bdefault[ \t]*(=)[ \t]*')
+_AFTER_USER = re.compile(r"""["']?[ \t]*(?:[=:][ \t]*)?[(\[]\s*(?:"[^"\n]{0,100}"|'[^'\n]{0,100}'|[\w.]+),\s*""")
 _CALL = re.compile(r"(\()\s*")
 _SPACE = re.compile(r"( |\t)[ \t]*")
-_ELEMENT = re.compile(r"""(?:["']?>|</key>\s*<string>)\s*([^<>\n]+?)\s*</""")
-_DEFAULT = re.compile(r"(?::[-=]?|-)(?![?+])([^}\n]+)\}")
+_ELEMENT = re.compile(r"""(?:["']?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</""")
+_DEFAULT = re.compile(r"(?::[-=]?|-)(?![?+])([^}\n]{1,2000})\}")
 
 # What precedes a name on its line.
 _TAKES_A_DEFAULT = re.compile(
@@ -31,21 +34,22 @@ _TAKES_A_DEFAULT = re.compile(
 )
 _OPENS_LINE = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+)?")
 _DIRECTIVE = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
+_COMPARED = re.compile(r"""(["'])([^"'\s]+)\1(?:\.[eE]quals\(| ?[=!]==? ?)$""")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--)")
 _CONDITION = re.compile(rf"(?:\?|\bcase|\bif|\bwhen)\s*{_QUOTE}$")
 
 # What may stand between the operator and the literal: brackets, a conversion, or a look-up with a default.
 _WRAPPER = re.compile(
-    r"(?:(?<==)\s+|(?<== )\s+)?"
+    r"(?:(?:(?<==)|(?<== )|(?<=[\"']:)|(?<=[\"']: ))\\?\s+)?"
     r"(?:(?:new )?(?:[\w.]*(?:Secret(?:Str|Bytes|String)?|b64decode|fromhex|GetBytes)"
     r"|\[\]byte|bytes|Some|String(?:::from)?)\(\s*"
     r"|Buffer\.from\(|[(\[]\s*"
     r"""|[\w.:]+\(\s*(?:["'][\w.:-]+["']\s*,\s*)?default\w*\s*[=:]\s*"""
-    r"""|[\w.:]*(?i:env|get|fetch|config)\w*\(\s*["'][\w.:-]+["']\s*(?:,|\)\s*(?:or|\|\||\?\?))\s*"""
+    r"""|[\w.:]{0,60}(?i:env|get|fetch|config)\w{0,30}\(\s*["'][\w.:-]+["']\s*(?:,|\)\s*(?:or|\|\||\?\?|\{))\s*"""
     r"|process\.env\.\w+\s*(?:\|\||\?\?)\s*)?"
 )
 _LITERAL = re.compile(
-    r"(?:[bBrRuUfL@]{1,2}|u8)?"
+    r"(?:[bBrRuUfL@]{1,2}|u8|r#+)?"
     r"""(?:(?P<triple>\"\"\"|\'\'\')(?P<block>(?s:.{0,20000}?))(?P=triple)"""
     r"""|\\"(?P<escaped>[^"\\\n]{0,5000})\\\""""
     r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
@@ -53,9 +57,12 @@ _LITERAL = re.compile(
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
 _NEXT_LITERAL = re.compile(r"\s*(?:[+.\\]\s*)?")
 _NEXT_ITEM = re.compile(r"\s*,\s*")
-_WORD_VALUE = re.compile(r"""(?:\$\{[^}\n]*\}|[^\s;&,"'`\\)<])+""")
-_LINE_VALUE = re.compile(r"(?:&\w+ +)?([^\s!*&{\[#|>](?:[^\n]*?\S)?)(?=[ \t]+#|[ \t]*(?:\\|$))", re.MULTILINE)
+# Each `=` or `:` in a word may follow another name, which would scan the word again.
+_WORD_VALUE = re.compile(r"""(?:[=:]++|(?:\$\{[^}\n]{0,200}\}|[^\s;&,"'`\\)<=:])++){1,30}""")
+_LINE_VALUE = re.compile(r"(?:&\w+ +|!!str +)?([^\s!*&{\[#|>](?:[^\n]*?\S)?)(?=[ \t]+#|[ \t]*(?:\\|$))", re.MULTILINE)
 _BLOCK_START = re.compile(r"[|>][+-]?[ \t]*(?=\n)")
+_PLAIN_ON_NEXT_LINE = re.compile(r"""\n([ \t]+)["']?(\w[^\s"']*(?<!:))["']?[ \t]*(?:\n|$)""")
+_AUTH_SCHEME = re.compile(r"(?i:token|bearer|basic|bot|api-?key) (?=\S+$)")
 _WITH_DEFAULT = re.compile(r"\$\{[\w.]+:[-=]?(?![?+])(.+)\}")
 _MANIFEST_DATA = re.compile(r"(?m)^([ \t]*)(?:data|stringData):[ \t]*$")
 _MANIFEST_ENTRY = re.compile(
@@ -87,6 +94,8 @@ class _Assignment:
         for start, end in self._values():
             if default := _WITH_DEFAULT.fullmatch(self._text, start, end):
                 start, end = default.span(1)
+            elif self._name.lower().endswith("authorization") and (scheme := _AUTH_SCHEME.match(self._text, start, end)):
+                start = scheme.end()
             if is_secret_value(self._text[start:end], self._suspicion, name_words):
                 yield start, end
 
@@ -97,12 +106,17 @@ class _Assignment:
         text, end, file = self._text, self._end, self._scan.file
         if text.endswith("${", 0, self._start):
             return [found.span(1)] if (found := _DEFAULT.match(text, end)) else []
+        is_compared = text.endswith(("quals(", "==", "== ", "!=", "!= "), 0, self._start)
+        if is_compared and (found := _COMPARED.search(text, max(self._start - 100, 0), self._start)):
+            return [found.span(2)]
         if file.is_xml and not text.endswith("</", 0, self._start) and (found := _ELEMENT.match(text, end)):
-            return [found.span(1)]
+            return [found.span(found.lastindex or 0)]
+        if self._name.lower().endswith(("auth", "credential", "credentials")) and (found := _AFTER_USER.match(text, end)):
+            return self._literals(found.end())
         if found := (not file.has_bare_values and _TYPED.match(text, end)) or _OPERATOR.match(text, end):
             is_a_case = found[1] == ":" and _CONDITION.search(self._before[-12:])
             return [] if is_a_case else self._after(found, opens_line=bool(_OPENS_LINE.fullmatch(self._before)))
-        if found := _VALUE_FIELD.match(text, end):
+        if found := _VALUE_FIELD.match(text, end) or (file.is_settings and _TERRAFORM_DEFAULT.match(text, end)):
             return self._after(found, opens_line=True)
         return self._in_arguments()
 
@@ -117,7 +131,7 @@ class _Assignment:
         if (found := _NEXT_ARGUMENT.match(text, end)) and (is_flag or _TAKES_A_DEFAULT.search(self._before[-40:])):
             return [span for span in self._literals(found.end()) if text[span[0]] != "-"]
         if found := _CALL.match(text, end):
-            if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password")):
+            if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
                 self._suspicion = Suspicion.LOW  # Such as `getSecret("name")`.
             return self._literals(found.end())
         if (found := _SPACE.match(text, end)) and (is_flag or _DIRECTIVE.fullmatch(self._before)):
@@ -136,6 +150,8 @@ class _Assignment:
         if file.has_bare_values and opens_line and not file.is_shell and not self._before.startswith(("ENV", "ARG")):
             if block := _BLOCK_START.match(text, position):
                 return _indented_lines(text, block.end(), len(self._before))
+            if (below := _PLAIN_ON_NEXT_LINE.match(text, position)) and len(below[1]) > len(self._before):
+                return [below.span(2)]
             return [found.span(1)] if (found := _LINE_VALUE.match(text, position)) else []
         # In code a bare word is a variable, unless it is inside a string or a comment.
         if not (found := _WORD_VALUE.match(text, position)) or text.startswith("(", found.end()) or "(" in found[0]:

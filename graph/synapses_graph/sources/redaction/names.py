@@ -14,7 +14,7 @@ _GLUED_KEY = re.compile(r"(?:api|secret|private|access|auth|app|master|signing)(
 # Words after the one that counts, as in SECRET_KEY_BASE or PASSWORD_PROD_2.
 _SUFFIXES = word_set("""
     base value val hex b raw plain str string bytes data default old new v prod production live dev test staging local
-    fallback fallbacks confirm confirmation
+    fallback fallbacks confirm confirmation equals
 """)
 _KINDS_OF_KEY = word_set("""
     api secret private access signing sign encryption encrypt crypto master app auth license licence client shared

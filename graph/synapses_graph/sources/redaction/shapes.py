@@ -46,10 +46,20 @@ _URL_TOKEN = re.compile(
 )
 _HEADER_VALUE = re.compile(r"\w+ ([\w.~+/-]{8,}=*)(?![\w(\[])")
 
+# Each is tried where its key stands.
+_ARGUMENT = r"""["']?([^\s"'`;]{1,200})"""
+_LOGINS = {
+    "curl ": re.compile(rf"""curl (?:.|\\\n){{0,300}}?(?<= )(?:-u ?|--user )["']?[\w.@-]+:{_ARGUMENT}"""),
+    "mysql": re.compile(rf"mysql(?:admin|dump)? [^\n|;&]{{0,200}}?(?<= )-p{_ARGUMENT}"),
+    "sshpass ": re.compile(rf"sshpass -p ?{_ARGUMENT}"),
+    "IDENTIFIED ": re.compile(r"""IDENTIFIED (?:WITH \w+ )?BY ["']([^"'\n]{1,200})"""),
+}
+_GO_DSN_PASSWORD = re.compile(r"""[\s"'`=][\w.-]+:([^\s"'`]+)$""")
+
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
 # What stands between two lines of a key in a file, in a string of any language, or in a comment.
 _KEY_GAP = (
-    r"(?>(?:\\+[nr]|&#1[03];|\.append\(|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*"
+    r"(?>(?:\\+[nr]|&#1[03];|\.append\(|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200}"
     r"""|\b[bru](?=["'])|\+(?![\w/+])|// |[^\w/+{$%<\[-])*)"""
 )
 _KEY_LINE = re.compile(rf"({_KEY_GAP})([A-Za-z0-9+/]+=*)(?=({_KEY_GAP}-----END)?)")
@@ -57,22 +67,34 @@ _SHORTEST_KEY_LINE = 40  # A shorter word between quotes is a variable that hold
 
 
 def shaped_secrets(scan: Scan) -> Iterator[Span]:
-    text = scan.text
+    text, token_end = scan.text, 0
     for start in scan.long_words(_SHORTEST_TOKEN):
         after_escape = start + (text[start - 1 : start] == "\\")
-        if token := _TOKEN.match(text, after_escape):
+        if start >= token_end and (token := _TOKEN.match(text, after_escape)):
+            token_end = token.end()
             yield token.span()
     for start in scan.places_of("://"):
         if url := _URL_PASSWORD.match(text, start):
-            suspicion = Suspicion.MEDIUM if scan.file.has_samples else Suspicion.HIGH
-            if is_secret_value(url[1], suspicion, ["password"]):
+            if _is_password(scan, url[1]):
                 yield url.span(1)
         elif url := _URL_TOKEN.match(text, start):
             yield url.span(url.lastindex or 0)
     for start in (*scan.places_of("Bearer "), *scan.places_of("Basic ")):
         if (header := _HEADER_VALUE.match(text, start)) and is_secret_value(header[1], Suspicion.MEDIUM, ()):
             yield header.span(1)
+    if scan.file.has_logins:
+        yield from (login.span(1) for login in _logins(scan) if login and _is_password(scan, login[1]))
     yield from private_keys(text)
+
+
+def _is_password(scan: Scan, value: str) -> bool:
+    return is_secret_value(value, Suspicion.MEDIUM if scan.file.has_samples else Suspicion.HIGH, ["password"])
+
+
+def _logins(scan: Scan) -> Iterator[re.Match[str] | None]:
+    for word, pattern in _LOGINS.items():
+        yield from (pattern.match(scan.text, start) for start in scan.places_of(word))
+    yield from (_GO_DSN_PASSWORD.search(scan.text, max(end - 200, 0), end) for end in scan.places_of("@tcp("))
 
 
 def private_keys(text: str) -> Iterator[Span]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from string import ascii_letters, punctuation
 
 from synapses_graph.model import REDACTED
 
@@ -25,6 +26,7 @@ _HOLE = re.compile(r"""\$\{|\{\{|\{%|<%|<\?|#\{\w|\\\(\w|\{[\w.\[\]'"!:()]*\}|%\
 _REFERENCE = re.compile(
     r"\$(?:[A-Z_][A-Z0-9_]*|\d|\(.*|env:\w+)|[$@:][a-z_]+(?:[A-Z][a-z]+)*(?:(?:\.|->)\w+)*|[%@_]+\w+[%@_]+"
     r"|%env\(.*|[a-z_][\w.]*\(.*\)[,;]?|<.*>|\[.*\]|\{.*\}|ENC[(\[].*|(?:vault|arn|env|file|classpath|op|ssm):.*"
+    r"|projects/[\w-]+/secrets/.*|X(?:-[A-Z][A-Za-z]*)+"
 )
 _HASH = re.compile(
     r"\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$"
@@ -49,7 +51,7 @@ _PLACEHOLDER_MARKS = word_set("""
 _DUMMY = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|api|test(?:ing)?|foo|bar|baz|abc(?:def?)?|xyz|qwerty|admin|user"
     r"|my|new|old|the|some|other|wrong|bad|good|invalid|valid|fake|dummy|mock|sample|example|super|very|secure|strong"
-    r"|access|refresh|auth|client|bot|app|hunter|x+|\d|[\W_])+"
+    r"|access|refresh|auth|client|bot|app|hunter|x|\d|[\W_])+"
 )
 _SECRET_WORD = re.compile(r"(?i)pass|secret|token|key|credential")
 _MIN_PASSWORD_CHARS, _MIN_RANDOM_CHARS = 8, 16
@@ -63,14 +65,23 @@ def words_of(name: str) -> list[str]:
 
 def is_secret_value(value: str, suspicion: Suspicion, name_words: Sequence[str]) -> bool:
     words = words_of(value)
+    if suspicion and _is_of_all_characters(value, words):
+        return True
     if not suspicion or len(value.strip()) < 3 or _is_harmless(value, words, name_words):
         return False
     if suspicion is Suspicion.HIGH:
-        return not _is_prose(value) and (bool(words) or not value.isascii())
+        return (not _is_prose(value) or _has_inner_digits(value, 3)) and (bool(words) or not value.isascii())
     if " " in value or not value.isascii() or _DUMMY.fullmatch(value.lower()):
         return False
     is_mixed = any(map(str.isdigit, words)) and not all(map(str.isdigit, words))
     return _is_random(value, words) or (suspicion is Suspicion.MEDIUM and is_mixed and _could_be_password(value))
+
+
+def _is_of_all_characters(value: str, words: list[str]) -> bool:
+    """A key that is drawn from the whole keyboard, as WordPress's are, has spaces and what look like holes by chance."""
+    characters = set(value)
+    is_varied = len(characters.intersection(punctuation)) >= 9 and len(characters.intersection(ascii_letters)) >= 16
+    return is_varied and sum(map(len, words)) / len(words) < 2
 
 
 def _is_harmless(value: str, words: list[str], name_words: Sequence[str]) -> bool:
