@@ -226,6 +226,46 @@ void Pen::draw(int a«|, int b») {}
 void three(Pen& p) { p.draw(1); }
 void four() { new Pen(); }  // BROKEN
 """,
+    "ruby without brackets": """
+#- a.rb
+class K
+  def initialize a«|, b»
+  end
+  def ready?«|(at)»
+  end
+  def total a«|, b = 1»
+  end
+  def with(«opts|options»); end
+  def one
+    ready?  # BROKEN
+    self.ready? «|1»
+    total = self.total 1
+    with a: 1, b: «1|2»
+    with(:a => 1, :b => «1|2»)
+    K.new 1  # BROKEN
+    K.new 1«|, 2»
+  end
+end
+""",
+    "a script with no extension": """
+#- lib.py
+def f(a«|, b»): ...
+#- tool
+#!/usr/bin/env python3
+from lib import f
+f(1)  # BROKEN
+""",
+    "a namesake on the same line": """
+#- a.py
+class Feed:
+    «rules|filters» = ""
+#- b.py
+from a import Feed
+class Copy:
+    rules = ""
+def copy(to: Copy, feed: Feed):
+    to.rules = feed.rules  # BROKEN
+""",
     "kotlin, php and ruby": """
 #- a.kt
 fun f(«a|b»: Int, c: Int = 0) {}
@@ -273,6 +313,21 @@ def test_a_call_is_broken_only_if_its_arguments_no_longer_fit(project, name):
 def test_the_reason_names_what_is_wrong_with_the_call(project):
     project.load("#- a.py\ndef f(a): ...\ndef g(): f(1)\n").commit().load("#- a.py\ndef f(a, b): ...\ndef g(): f(1)\n")
     assert "- a.py::g (2): calls f, which needs `b`\n  2\tdef g(): f(1)\n" in project.impact().markdown
+
+
+def test_json_has_every_broken_line_of_a_function(project):
+    project.load("#- a.py\ndef f(): ...\ndef g():\n" + "    f()\n" * 10).commit()
+    project.write("a.py", "def f(a): ...\ndef g():\n" + "    f()\n" * 10)
+    (entry,) = project.impact().data["broken"]
+    assert [line["line"] for line in entry["lines"]] + entry["more_lines"] == list(range(3, 13))
+
+
+def test_a_call_known_by_name_alone_is_not_listed_for_each_changed_namesake(project):
+    def load(parameters):
+        return project.load("#- a.py\n" + "".join(f"class C{n}:\n    def run({parameters}): ...\n" for n in range(40)))
+
+    load("self").load("#- b.py\ndef g(job): job.run()\n").commit()
+    assert 1 <= len(load("self, at").impact(budget=20_000).data["possible_callers"]) <= 10
 
 
 def test_a_staged_diff_is_judged_by_what_is_staged(project):

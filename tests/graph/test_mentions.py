@@ -75,3 +75,22 @@ def test_a_common_word_is_narrowed_by_its_owner_and_the_rest_are_counted(project
     assert places(reply) == ["shop/views.py:8", "templates/shop/page.html:1", "shop/views.py:9"]
     assert "`email` is a common word: it is also in 41 more lines" in reply.markdown
     assert reply.data["unlisted_mentions"] == 41  # With one of a local variable.
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ("#- a.py\nclass A:\n  def f(self):\n    self.old_name = 1\n    return self.old_name\n", ["a.py:4"]),
+        ("#- a.py\nclass A:\n  def f(self):\n    self.old_name = 1\n    self.old_name = 2\n", []),
+        ("#- a.yml\na:\n  old_name: 1\nb:\n  old_name: 2\n#- a.py\nget('a.old_name')\n", ["a.py:1", "a.yml:4"]),
+        (
+            "#- a.py\nclass A:\n  old_name = 1\n"
+            "#- b.py\nclass B:\n  def old_name(self): ...\n  def f(self, a): self.old_name(a.old_name)\n",
+            ["b.py:3"],
+        ),
+    ],
+    ids=["still read", "still set", "key of another section", "beside an edge to a namesake"],
+)
+def test_what_is_left_of_a_name_does_not_hide_its_loss(project, files, expected):
+    project.load(files).commit().load(files.replace("old_name", "new_name", 1))
+    assert sorted(places(project.impact())) == expected

@@ -44,6 +44,7 @@ if "«letmein»" == password: ...
 password = request.form["password"]
 password = request.POST.get("password", "")
 token_type = "bearer"
+sk_test_configuration = load()
 API_KEY = "X-API-Key"
 secret = "projects/12/secrets/db"
 AUTH = ("session", "basic")
@@ -179,6 +180,7 @@ const API_TOKEN: &str = "«letmein»";
 #define WIFI_PASSWORD "«letmein»"
 static const char api_key[] = "«letmein»";
 #- config.php
+$headers = ["Authorization" => "Token {{$this->tokenId}}:123"];
 define('NONCE_SALT', '«q7|+Z ${{k<R4m>%Tb~e^W2 @x;Hn!c-L9=v/Jd[u]Y»');
 define('DB_PASSWORD', '«letmein»');
 return ['secret' => '«letmein»', 'password' => 'required|min:8', 'password' => ['required', 'confirmed']];

@@ -1,8 +1,8 @@
 """A symbol's neighbours along one kind of edge, each with the lines that tie them and a true reason."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
@@ -27,6 +27,8 @@ _VERBS = {
 }
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
 _CONFIDENCE, _LINE = attrgetter("confidence"), attrgetter("line")
+# The calls that are known by name alone are the same for each namesake, so they are tried on only this many.
+MAX_GUESSED_NAMESAKES = 10
 _MAX_NAMESAKES = 5
 _MAX_BASES = 200
 INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
@@ -109,6 +111,15 @@ class Neighbours:
 
     def possible_callers(self, symbol: Symbol) -> list[Neighbour]:
         return self._grouped(symbol, self.graph.possible_calls_to(symbol), is_inward=True)
+
+    def possible_callers_of_all(self, symbols: Iterable[Symbol]) -> Iterator[Neighbour]:
+        seen: Counter[tuple[str, str, bool]] = Counter()
+        for symbol in symbols:
+            seen[namesakes := (symbol.name, symbol.path.rpartition(".")[2], symbol.is_test)] += 1
+            if seen[namesakes] <= MAX_GUESSED_NAMESAKES:
+                yield from self.possible_callers(symbol)
+            else:
+                yield from self._grouped(symbol, self.graph.ambiguous_calls_to(symbol), is_inward=True)
 
     def has_a_rare_name(self, symbol: Symbol) -> bool:
         """Whether a call that is known by name alone is more than a wild guess. An unresolved `get` is not."""

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -276,11 +277,14 @@ class Graph:
             WHERE unresolved.name = ? AND family = (SELECT family FROM files WHERE id = ?)
         """
         rows = self._db.execute(query, (target.name, target.file_id))
-        return self._edges(f"target = ? AND kind = ? AND NOT {_PROVEN}", target.key, EdgeKind.CALLS) + [
+        return self.ambiguous_calls_to(target) + [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, line, is_test in rows
             if could_be_called(target, from_test=is_test)
         ]
+
+    def ambiguous_calls_to(self, target: Symbol) -> list[Edge]:
+        return self._edges(f"target = ? AND kind = ? AND NOT {_PROVEN}", target.key, EdgeKind.CALLS)
 
     def unresolved_calls(self, first_key: int, last_key: int) -> list[tuple[int, str, int]]:
         """Return the source, name and line of each."""
@@ -295,15 +299,15 @@ class Graph:
         """
         return self._db.execute(query, (name, family)).fetchall()
 
-    def lines_that_use(self, name: str) -> set[tuple[int, int]]:
-        """Return the file and line of each use of any symbol of this name, and of each definition but a variable's."""
+    def lines_that_use(self, name: str) -> Counter[tuple[int, int]]:
+        """Count by file and line the uses of any symbol of this name, and the definitions that are no variable's."""
         named = "name = ?1 COLLATE NOCASE AND name = ?1"
         query = f"""
             SELECT source >> {ORDINAL_BITS}, line FROM symbols CROSS JOIN edges ON target = key WHERE {named}
-            UNION SELECT key >> {ORDINAL_BITS}, name_line FROM symbols
+            UNION ALL SELECT key >> {ORDINAL_BITS}, name_line FROM symbols
             WHERE {named} AND kind NOT IN ('variable', 'section', 'file')
         """
-        return set(self._db.execute(query, (name,)))
+        return Counter(self._db.execute(query, (name,)))
 
     def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield each one's number, dead files and documents."""

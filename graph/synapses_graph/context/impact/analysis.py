@@ -166,7 +166,7 @@ def _change_order(item: Changed) -> tuple[bool, int, bool, str]:
 
 
 def _broken(item: Break) -> Reached:
-    return Reached(item.user, item.why, 1, item.confidence, item.lines)
+    return Reached(item.user, item.why, 1, item.confidence, sorted(item.lines))
 
 
 def _without(reached: list[Reached], listed: list[Reached]) -> list[Reached]:

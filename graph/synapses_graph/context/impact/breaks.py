@@ -28,7 +28,7 @@ class Break(Struct):
     cause: Changed
     why: str
     confidence: Confidence
-    lines: list[int]
+    lines: set[int]
     is_contract: bool = False  # The user is a method that the cause used to override.
     is_doubt: bool = False  # The call is proven, but whether it still fits is not.
 
@@ -95,8 +95,8 @@ class _Search:
                     self._add_use(site.user, site.line, cause, EdgeKind.CALLS, site.confidence)
 
     def _add(self, user: Symbol, line: int, cause: Changed, why: str, confidence: Confidence) -> Break:
-        found = self._found.setdefault((user.key, cause.id, why), Break(user, cause, why, confidence, []))
-        found.lines = sorted({*found.lines, line})
+        found = self._found.setdefault((user.key, cause.id, why), Break(user, cause, why, confidence, set()))
+        found.lines.add(line)
         return found
 
     def _add_use(self, user: Symbol, line: int, cause: Changed, kind: EdgeKind, confidence: Confidence) -> None:
@@ -105,8 +105,8 @@ class _Search:
         is_unexported = cause.change is Change.UNEXPORTED
         what = f"{name}, which {cause.path} no longer exports" if is_unexported else f"the removed {name}"
         key = (user.key, cause.id, str(confidence is Confidence.POSSIBLE))
-        found = self._found.setdefault(key, Break(user, cause, f"{verb(kind, confidence)} {what}", confidence, []))
-        found.lines = sorted({*found.lines, line})
+        found = self._found.setdefault(key, Break(user, cause, f"{verb(kind, confidence)} {what}", confidence, set()))
+        found.lines.add(line)
 
     def _suspects(self) -> Iterator[Symbol]:
         """Linking is the dear part, so only files that could name a cause get it. A constructor goes by its class."""
@@ -128,16 +128,18 @@ class _Search:
         """Go through the uses that the file would have had, and that are still written as they were."""
         graph, change = self._graph, self._diff.files.get(file.path)
         places = kept_lines(change.old_text, graph.text(file.file_id)) if change else None
-        now: dict[tuple[int, str], Symbol] = {}
-        for present in graph.edges_from(*key_range(file.file_id)):
-            now[present.line, graph.symbol(present.target).name] = graph.symbol(present.target)
         edges = sorted(self._former.edges_of(file), key=lambda edge: (edge.kind, edge.line, edge.path, edge.ordinal))
         kept = [(edge.line if places is None else places.get(edge.line, 0), edge) for edge in edges]
         kept = [(line, edge) for line, edge in kept if line]
+        now = [(edge.line, graph.symbol(edge.target)) for edge in graph.edges_from(*key_range(file.file_id))]
+        resolved = {(line, target.name) for line, target in now}
+        # A namesake that the line used before is not where a definition has moved to.
+        before = {(line, edge.path, edge.target.qualified_name) for line, edge in kept}
+        gained = {(line, to.name): to for line, to in now if (line, to.path, to.qualified_name) not in before}
         for (line, edge), user in zip(kept, graph.symbols_at(file.file_id, [line for line, _ in kept]), strict=True):
             if cause := self._causes.get((edge.path, edge.ordinal)):
-                self._check_use(Site(user, line, edge.confidence), edge, cause, now.get((line, edge.target.name)))
-            elif (line, edge.target.name) not in now and edge.confidence is not Confidence.POSSIBLE:
+                self._check_use(Site(user, line, edge.confidence), edge, cause, gained.get((line, edge.target.name)))
+            elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._lost else ()
                 if lost := next((self._lost[word] for word in words if word in self._lost), None):
                     self._add_use(user, line, lost, edge.kind, edge.confidence)

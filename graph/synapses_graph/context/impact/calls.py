@@ -4,14 +4,14 @@ Invariant: a call is broken only if its arguments were read and cannot fit. One 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from synapses_graph.context.impact.diff import Change, Changed, Diff
 from synapses_graph.context.impact.versions import Overloads, Version
-from synapses_graph.context.neighbours import Neighbours
+from synapses_graph.context.neighbours import MAX_GUESSED_NAMESAKES, Neighbours
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.languages.signatures.arguments import calls_at
@@ -19,6 +19,7 @@ from synapses_graph.languages.signatures.fitting import Arguments, Signature, di
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Kind, Symbol
 
 _MAX_SUBCLASSES = 500
+_ALIAS = re.compile(r"\b(\w+)(?: as |: )(?=(\w+))")
 # What a constructor is called as, beside its own name and its class's.
 _CONSTRUCTOR_WORDS = ("super", "this", "base", "cls", "Self", "static", "self", "new")
 
@@ -53,6 +54,8 @@ class CallChecker:
         self._graph, self._diff = graph, diff
         self.old, self.new = Version(graph, diff), Version(graph)
         self._old_texts: dict[str, str] = {}
+        self._aliases: dict[str, dict[str, set[str]]] = {}
+        self._guessed: Counter[tuple[str, str, bool]] = Counter()
 
     def of_function(self, cause: Changed, former_sites: list[Site]) -> Iterator[Finding]:
         """For a function whose signature changed, or one overload that was removed."""
@@ -114,7 +117,8 @@ class CallChecker:
         for cls, cause in list(found.items()):
             if self.old.constructors(cls) != self.new.constructors(cls):
                 heirs = neighbours.transitive(cls, [EdgeKind.INHERITS], is_inward=True, limit=_MAX_SUBCLASSES)
-                found = dict.fromkeys((heir.symbol for heir in heirs), cause) | found if heirs else found
+                for heir in heirs:
+                    found.setdefault(heir.symbol, cause)
         return found
 
     def _sites(self, target: Symbol, kind: EdgeKind) -> list[Site]:
@@ -124,7 +128,12 @@ class CallChecker:
     def guessed_sites(self, path: str, name: str, *, is_test: bool) -> list[Site]:
         """Return the calls that are known by this name alone. Product code never means a test's fake."""
         language = language_of(path)
-        calls = self._graph.unresolved_calls_named(name, language.family) if language else []
+        if language is None:
+            return []
+        self._guessed[name, language.family, is_test] += 1
+        if self._guessed[name, language.family, is_test] > MAX_GUESSED_NAMESAKES:
+            return []
+        calls = self._graph.unresolved_calls_named(name, language.family)
         sites = [Site(self._graph.symbol(source), line, Confidence.POSSIBLE) for source, line in calls]
         return [site for site in sites if site.user.is_test or not is_test]
 
@@ -142,9 +151,15 @@ class CallChecker:
         for name in callee.names if site.is_call else callee.names[:1]:
             if calls := list(calls_at(file, site.line, name, callee.owner)):
                 return calls
-        text = "\n".join(file.lines[: site.line]) if site.is_call else ""
-        aliases = re.findall(rf"\b{re.escape(callee.names[0])}(?: as |: )(\w+)", text)
-        return [call for alias in set(aliases) for call in calls_at(file, site.line, alias, callee.owner)]
+        aliases = self._aliases_in(site.user.path)[callee.names[0]] if site.is_call else set()
+        return [call for alias in sorted(aliases) for call in calls_at(file, site.line, alias, callee.owner)]
+
+    def _aliases_in(self, path: str) -> dict[str, set[str]]:
+        if path not in self._aliases:
+            self._aliases[path] = defaultdict(set)
+            for name, alias in _ALIAS.findall("\n".join(self.new.file(path).lines)):
+                self._aliases[path][name].add(alias)
+        return self._aliases[path]
 
     def _judge(self, callee: _Callee, site: Site, call: Arguments) -> tuple[str, bool] | None:
         """Return what is wrong or doubtful about a call, and whether it is surely broken."""

@@ -1,7 +1,7 @@
 """Find where a name still stands and no edge explains it: in strings, templates, settings, keywords and prose."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from synapses_graph.index.words import parts_of
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.signatures.parameters import Defined
 from synapses_graph.model import ORDINAL_BITS, Json, Kind
+from synapses_graph.sources.changes import FileChange
 
 # A name of one word, or of several, is narrowed by its owner if it stands in more places than this.
 _COMMON_WORD, _COMMON_PHRASE = 25, 250
@@ -22,6 +23,8 @@ _WORD = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 _STARTS_WORD, _ENDS_WORD = re.compile(r"(?<!\w)|(?<=[^\W_]__)"), re.compile(r"(?!\w)|__[^\W_]")
 _IMPORT = re.compile(r"\s*(?:(?:from|import|use|using)\b.*|export .* from .*|.*\brequire\(.*|[\w ]+,?)")
 _ATTRIBUTE = re.compile(r"""\s*(?:(?:self|this)\.(\w+)\s*(?::[^=]+)?=(?!=)|["'](\w+)["']\s*(?::|=>))""")
+# An assignment, a key or a definition, however it is laid out.
+_STILL_SET = re.compile(r"""\b(\w+)["'\]?!]{0,2}[ \t]*(?::|=(?!=))|\b(?:def|get|function) (\w+)""")
 _SETTING = re.compile(r"""\s*(?:- |export |ENV )?["']?([A-Za-z][\w.-]+)["']?\s*[:=]""")
 
 _Place = tuple[SourceFile, int]
@@ -70,13 +73,23 @@ def names_in(diff: Diff) -> Iterator[Name]:
         is_named = item.old and (is_gone or item.old.kind is not Kind.FILE)
         if item.old and is_named and (name := name_of(item.path, item.old, is_gone=is_gone)):
             yield name
-    # Attributes and the keys of settings are no symbols, so they are read off the lines that the diff takes away.
     for path, change in diff.files.items():
         if change.new_text and not path.lower().endswith(PROSE):
-            pattern, lines = _ATTRIBUTE if is_code(path) else _SETTING, change.old_text.split("\n")
-            keys = {found[found.lastindex or 0] for n in change.removed if (found := pattern.match(lines[n - 1]))}
-            kept = set(re.findall(r"\w+" if is_code(path) else r"[\w.-]+", change.new_text)) if keys else set()
-            yield from (Name(key, module_stem(path).rpartition("/")[2], is_gone=True) for key in sorted(keys - kept))
+            owner = module_stem(path).rpartition("/")[2]
+            yield from (Name(key, owner, is_gone=True) for key in sorted(_lost_keys(change)))
+
+
+def _lost_keys(change: FileChange) -> set[str]:
+    """Attributes and the keys of settings are no symbols, so they are read off the lines that the diff takes away."""
+    pattern, lines = _ATTRIBUTE if is_code(change.path) else _SETTING, change.old_text.split("\n")
+    keys = {found[found.lastindex or 0] for n in change.removed if (found := pattern.match(lines[n - 1]))}
+    if not keys:
+        return keys
+    if is_code(change.path):  # A line that still reads it does not keep it.
+        return keys - {found[found.lastindex or 0] for found in _STILL_SET.finditer(change.new_text)}
+    # Another section may have the same key. One of a single word, such as `name`, comes and goes with each entry.
+    before, after = (Counter(re.findall(r"[\w.-]+", text)) for text in (change.old_text, change.new_text))
+    return {key for key in keys if not after[key] or (after[key] < before[key] and len(parts_of(key)) > 1)}
 
 
 def find_mentions(graph: Graph, names: Iterable[Name], listed_lines: set[tuple[str, int]]) -> Mentions:
@@ -154,9 +167,15 @@ def _unexplained(graph: Graph, name: Name, places: list[_Place]) -> list[_Place]
     """An edge to a namesake explains a line too, and so does a namesake's definition, unless that is a variable's."""
     uses = graph.lines_that_use(name.text)
     users, has_moved = {file_id for file_id, _ in uses}, name.is_gone and bool(uses)
+    on_a_receiver = re.compile(rf"\b(\w+)(?:\??\.|->){re.escape(name.text)}\b")
 
     def is_known_import(file: SourceFile, line: int) -> bool:
         """One that only passes the name on is a mention, unless it leads to where the name has moved."""
         return file.is_code and (has_moved or file.file_id in users) and bool(_IMPORT.fullmatch(file.lines[line - 1]))
 
-    return [(file, n) for file, n in places if (file.file_id, n) not in uses and not is_known_import(file, n)]
+    def has_edges(file: SourceFile, line: int) -> bool:
+        """In `self.email = user.email`, one edge does not explain both."""
+        receivers = set(on_a_receiver.findall(file.lines[line - 1])) if name.is_gone else ()
+        return uses[file.file_id, line] >= max(len(receivers), 1)
+
+    return [(file, n) for file, n in places if not has_edges(file, n) and not is_known_import(file, n)]

@@ -12,6 +12,7 @@ from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
 
 PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--|<!--)")
+_BINDING = re.compile(r"^\s*(\w+) :?= |\b(?:for|as|let|const|var|val|mut) (?=(\w+))")
 _NEAR_LINES = 3
 _MAX_TEXT_CHARS = 200
 
@@ -29,6 +30,7 @@ class SourceFile:
         self.file_id, self.path, self.text, self._graph = file_id, path, text, graph
         self.lines = text.split("\n")
         self.is_code = is_code(path)
+        self._locals: dict[int, set[str]] = {}
 
     @property
     def is_test(self) -> bool:
@@ -66,9 +68,13 @@ class SourceFile:
         is_not_bare = rf"""(?:[.>:@]|__){name}\b|\b{name}__|["'`].*\b{name}\b"""
         if re.search(is_not_bare, text) or (not is_in_header and re.search(rf"(?:^\s*|[(,{{]\s*){name}(?:=|:)", text)):
             return False
-        body = "\n".join(self.lines[function.name_line - 1 : function.end_line])
-        binding = rf"(?m)^\s*{name} :?= |\b(?:for|as|let|const|var|val|mut) {name}\b"
-        return bool(re.search(rf"[(,\s]{name}\b(?!\()", function.signature) or re.search(binding, body))
+        return word in self._locals_of(function) or bool(re.search(rf"[(,\s]{name}\b(?!\()", function.signature))
+
+    def _locals_of(self, function: Symbol) -> set[str]:
+        if function.key not in self._locals:
+            body = self.lines[function.name_line - 1 : function.end_line]
+            self._locals[function.key] = {"".join(groups) for line in body for groups in _BINDING.findall(line)}
+        return self._locals[function.key]
 
 
 class Owner:

@@ -30,7 +30,7 @@ class Reach:
         hierarchy = list(self._hierarchy(origins))
         self._heirs = [n.symbol for n in hierarchy if n.is_inward and n.kind is EdgeKind.OVERRIDES]
         self.overrides = self._merged(hierarchy, 1)
-        self.possible = self._merged((n for symbol in origins for n in neighbours.possible_callers(symbol)), 1)
+        self.possible = self._merged(neighbours.possible_callers_of_all(origins), 1)
         self.callers: list[Reached] = []
         self.tests: list[Reached] = []
         self.is_cut = False  # Some callers' own callers were not looked for.

@@ -133,8 +133,9 @@ def _entry(graph: Graph, section: _Section, item: Reached | Changed | Mention) -
     if more := item.lines[limit:] if numbers else []:
         why += f" (also on {', '.join(map(str, more[:20]))}{', ...' * (len(more) > 20)})"
     text = markdown.listed(symbol, why, numbers, lines, with_signature=section in (_ASKED, _OVERRIDES))
-    data = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
-    return text, symbol.to_json() | ({} if section is _ASKED else data | {"lines": markdown.lines_json(numbers, lines)})
+    data: Json = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
+    data |= {"lines": markdown.lines_json(numbers, lines)} | ({"more_lines": more} if more else {})
+    return text, symbol.to_json() | ({} if section is _ASKED else data)
 
 
 def _change_entry(item: Changed) -> _Entry:

@@ -29,6 +29,7 @@ class Version:
         self._diff = put_back or Diff()
         self._files: dict[str, ParsedFile] = {}
         self._by_owner: dict[str, dict[str, list[Defined]]] = {}
+        self._by_name: dict[str, dict[str, list[Defined]]] = {}
 
     def file(self, path: str) -> ParsedFile:
         if path not in self._files:
@@ -39,19 +40,23 @@ class Version:
 
     def _members(self, path: str, owner: str) -> list[Defined]:
         """By the owner's qualified name, which is empty for the file."""
+        self._list_definitions(path)
+        return self._by_owner[path][owner]
+
+    def _namesakes(self, path: str, qualified_name: str) -> list[Defined]:
+        self._list_definitions(path)
+        return self._by_name[path][qualified_name]
+
+    def _list_definitions(self, path: str) -> None:
         if path not in self._by_owner:
             facts, file = self._diff.former.get(path), self._graph.file(path)
             definitions: Sequence[Defined] = facts.definitions if facts else []
             if path not in self._diff.former and file:
                 definitions = self._graph.symbols_of_file(file.file_id)
-            self._by_owner[path] = defaultdict(list)
+            self._by_owner[path], self._by_name[path] = defaultdict(list), defaultdict(list)
             for definition in definitions[1:]:
                 self._by_owner[path][definition.qualified_name.rpartition(".")[0]].append(definition)
-        return self._by_owner[path][owner]
-
-    def _namesakes(self, path: str, qualified_name: str) -> list[Defined]:
-        siblings = self._members(path, qualified_name.rpartition(".")[0])
-        return [each for each in siblings if each.qualified_name == qualified_name]
+                self._by_name[path][definition.qualified_name].append(definition)
 
     def signature(self, path: str, definition: Defined) -> Signature | None:
         signature = signature_of(self.file(path), definition)

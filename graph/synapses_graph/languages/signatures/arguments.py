@@ -12,7 +12,8 @@ _BEFORE_CPP_ARGUMENTS = r"(?:<[^;(){}]*>)?(?:\s+\w+)?\s*"
 _EQUALS, _COLON = re.compile(r"(\w+)\s*=(?![=>])"), re.compile(r"(\w+)\s*:(?!:)")
 _KEYWORD = {
     **dict.fromkeys(("python", "kotlin", "scala"), _EQUALS),
-    **dict.fromkeys(("c#", "swift", "php", "ruby"), _COLON),
+    **dict.fromkeys(("c#", "swift", "php"), _COLON),
+    "ruby": re.compile(r"""["':]?([\w@.-]+)["']?(?::(?!:)|\s*=>)"""),
 }
 _STAR_SPREADS = frozenset({"python", "ruby", "kotlin"})
 _TRAILING_BLOCKS = frozenset({"kotlin", "swift", "scala"})
@@ -23,7 +24,11 @@ _STRUCT_LITERALS = frozenset({"field_initializer_list", "struct_pattern", "liter
 def calls_at(file: ParsedFile, line: int, name: str, owner: str = "") -> Iterator[Arguments]:
     """Yield each call of the name that begins on the line. `owner` is the class of the method that it means."""
     between = _BEFORE_CPP_ARGUMENTS if file.family == "c" and name == owner else _BEFORE_ARGUMENTS
-    for found in file.lists_after(name, line, between):
+    lists = list(file.lists_after(name, line, between))
+    bare = [each for each in file.bare_lists_after(name, line) if not each.node_type.endswith("method")]
+    lists += [each for each in bare if each.node_type == "call"]
+    # A name that stands alone may be a variable, so it counts only if the line has no other call.
+    for found in lists or (bare if name != owner else []):
         is_defined_here = _DECLARATIONS.search(found.node_type) or found.before.rstrip().endswith(("class", "struct"))
         if not is_defined_here and not _is_unclear(file, found):
             yield _arguments(file, found, is_bound=not _passes_receiver(file, found.before, owner))

@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 _NUMBER, _TEXT = re.compile(r"-?\d[\w.]*"), re.compile(r'"(?:[^"\\]|\\.)*"')
 _NUMBER_TYPE = re.compile(r"(?i)(?:u?(?:int|long|short|byte)\d*|integer|float\d*|double|number|[iuf]\d+|[iu]size)")
@@ -21,6 +22,7 @@ class Signature(Struct, frozen=True):
     parameters: tuple[Parameter, ...] = ()
     takes_more_positions: bool = False
     takes_more_keywords: bool = False
+    packs_keywords: bool = False  # Ruby passes them to a method that has none as one more argument, a hash.
     has_receiver: bool = False  # A call on an object fills the first parameter.
     decorators: frozenset[str] = frozenset()  # Those that might pass arguments of their own.
     result: str = ""  # What else of the header concerns a caller, such as the return type.
@@ -40,6 +42,8 @@ class Arguments(Struct, frozen=True):
 def misfit(signature: Signature, call: Arguments) -> str | None:
     """Return why the call cannot work, or None if it may."""
     slots = signature.positional(is_bound=call.is_bound)
+    if signature.packs_keywords and call.keywords:
+        call = replace(call, positions=(*call.positions, "{}"), keywords=())
     if signature.has_receiver and call.is_bound and not (signature.parameters or signature.takes_more_positions):
         return "has no parameter for the object that it is called on"
     if len(call.positions) > len(slots) and not signature.takes_more_positions:

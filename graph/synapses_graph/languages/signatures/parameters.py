@@ -37,7 +37,9 @@ _PLAIN_DECORATORS = re.compile(
 
 def signature_of(file: ParsedFile, definition: Defined) -> Signature | None:
     """Return None if its header has no list of parameters that can be read."""
-    found = next(file.lists_after(definition.name, definition.name_line, _BEFORE_PARAMETERS), None)
+    place = definition.name, definition.name_line
+    bare = (each for each in file.bare_lists_after(*place) if each.node_type.endswith("method"))
+    found = next(bare, None) or next(file.lists_after(*place, _BEFORE_PARAMETERS), None)
     if found is None:
         is_bare = file.language in ("ruby", "scala") and re.search(
             rf"{re.escape(definition.name)}$", definition.signature
@@ -46,6 +48,8 @@ def signature_of(file: ParsedFile, definition: Defined) -> Signature | None:
     signature = _listed(file, found)
     if file.language in _IGNORE_EXTRA_ARGUMENTS:
         signature = replace(signature, takes_more_positions=True)
+    if file.language == "ruby" and not signature.takes_more_keywords:
+        signature = replace(signature, packs_keywords=not any(each.by_keyword for each in signature.parameters))
     result = "async" if re.search(r"\b(?:async|suspend)\b", definition.signature) else ""
     if file.language not in _UNCHECKED_TYPES:
         result += "".join(
@@ -76,7 +80,7 @@ def _listed(file: ParsedFile, found: BracketedList) -> Signature:
             has_receiver |= bool(_RUST_RECEIVER.match(text) if file.language == "rust" else head.startswith("this "))
             read = _parameters(file, item, head, is_required=len(_without_default(file, item)) == len(text))
             parameters += [replace(each, by_position=False) if is_past_positions else each for each in read]
-    return Signature(tuple(parameters), more_positions, more_keywords, has_receiver)
+    return Signature(tuple(parameters), more_positions, more_keywords, has_receiver=has_receiver)
 
 
 def _is_not_passed(file: ParsedFile, head: str) -> bool:

@@ -29,13 +29,15 @@ class PlainText(Language):
     def why_not_indexed(self, path: str, text: str) -> str | None:
         return None if self.is_manifest(path.rpartition("/")[2]) else exclusions.by_content(path, text)
 
+    def language_of_script(self, text: str) -> Language | None:
+        script = _INTERPRETER.match(text)
+        return next((language for language in self._languages if script and script[1] in language.interpreters), None)
+
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.text.sections import sectioned
 
-        if script := _INTERPRETER.match(text):
-            for language in self._languages:
-                if script[1] in language.interpreters:
-                    return language.extract(path, text)
+        if language := self.language_of_script(text):
+            return language.extract(path, text)
         facts = sectioned(path, text, self.headings(path, text), is_test=self.is_test(path))
         for language in self._languages:
             if language.reads_as_manifest(path, text):

@@ -91,10 +91,11 @@ class _Assignment:
     def secrets(self) -> Iterator[Span]:
         # In code, a value that repeats its name is a field's name. In settings it is a weak password.
         name_words = [] if self._scan.file.has_bare_values else words_of(self._name)
+        is_header = self._name.lower().endswith("authorization")
         for start, end in self._values():
             if default := _WITH_DEFAULT.fullmatch(self._text, start, end):
                 start, end = default.span(1)
-            elif self._name.lower().endswith("authorization") and (scheme := _AUTH_SCHEME.match(self._text, start, end)):
+            elif is_header and (scheme := _AUTH_SCHEME.match(self._text, start, end)):
                 start = scheme.end()
             if is_secret_value(self._text[start:end], self._suspicion, name_words):
                 yield start, end
@@ -111,12 +112,13 @@ class _Assignment:
             return [found.span(2)]
         if file.is_xml and not text.endswith("</", 0, self._start) and (found := _ELEMENT.match(text, end)):
             return [found.span(found.lastindex or 0)]
-        if self._name.lower().endswith(("auth", "credential", "credentials")) and (found := _AFTER_USER.match(text, end)):
+        is_login = self._name.lower().endswith(("auth", "credential", "credentials"))
+        if is_login and (found := _AFTER_USER.match(text, end)):
             return self._literals(found.end())
-        if found := (not file.has_bare_values and _TYPED.match(text, end)) or _OPERATOR.match(text, end):
+        if found := (None if file.has_bare_values else _TYPED.match(text, end)) or _OPERATOR.match(text, end):
             is_a_case = found[1] == ":" and _CONDITION.search(self._before[-12:])
             return [] if is_a_case else self._after(found, opens_line=bool(_OPENS_LINE.fullmatch(self._before)))
-        if found := _VALUE_FIELD.match(text, end) or (file.is_settings and _TERRAFORM_DEFAULT.match(text, end)):
+        if found := _VALUE_FIELD.match(text, end) or _TERRAFORM_DEFAULT.match(text, end):
             return self._after(found, opens_line=True)
         return self._in_arguments()
 

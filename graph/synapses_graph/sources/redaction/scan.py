@@ -30,7 +30,8 @@ class FileKind(Struct, frozen=True):
     is_xml: bool
     is_settings: bool
     has_bare_values: bool  # A word with no quotes is a value here. In code it is a variable.
-    has_logins: bool  # It may hold commands, SQL or a Go driver's address, which give a password with no name.
+    has_commands: bool  # Of a shell or of SQL, which take a password with no name.
+    has_go_dsns: bool
     has_samples: bool  # Tests, prose and translations are full of made-up passwords, and of the word itself.
 
     @classmethod
@@ -42,8 +43,8 @@ class FileKind(Struct, frozen=True):
         is_settings = is_plain or is_shell or is_xml or bool(_JSON_OR_TOML.search(name))
         has_samples = is_prose or bool(_SAMPLES.search(path))
         has_bare_values = is_plain or is_shell or is_prose
-        has_logins = has_bare_values or name.endswith((".sql", ".go", ".toml"))
-        return cls(is_shell, is_xml, is_settings, has_bare_values, has_logins, has_samples)
+        has_commands, has_go_dsns = has_bare_values or name.endswith(".sql"), is_settings or name.endswith(".go")
+        return cls(is_shell, is_xml, is_settings, has_bare_values, has_commands, has_go_dsns, has_samples)
 
 
 def _classes(characters: str) -> bytes:

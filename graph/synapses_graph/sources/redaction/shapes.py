@@ -16,7 +16,7 @@ _TOKEN_FORMS = (
     r"gh[pousr]_@{30,}|github_pat_\w{50,}",
     r"gl(?:pat|ptt|rt|dt|ft|oas|cbt|imt|soat|ffct|agent)-[\w-]{20,}(?:\.@+)*",  # GitLab
     r"ATATT3[\w=-]{100,}|ATBB@{28,}",  # Atlassian
-    r"[sr]k_(?:live|test|prod)_@{12,}|whsec_[@+/]{24,}=*",  # Stripe
+    r"[sr]k_(?:live|test|prod)_(?![a-z]+\b)@{12,}|whsec_[@+/]{24,}=*",  # Stripe
     r"sq0(?:atp|csp)-[\w-]{22,}|shp(?:at|ca|pa|ss)_@{32}",  # Square, Shopify
     r"xox[abeoprs]-\d[\w-]{14,}|xapp-\d-[\w-]{20,}",  # Slack
     r"(?<=\d{8}:)AA[\w-]{33}",  # Telegram
@@ -47,7 +47,7 @@ _URL_TOKEN = re.compile(
 _HEADER_VALUE = re.compile(r"\w+ ([\w.~+/-]{8,}=*)(?![\w(\[])")
 
 # Each is tried where its key stands.
-_ARGUMENT = r"""["']?([^\s"'`;]{1,200})"""
+_ARGUMENT = r"""["']?([^\s"'`;\\)]{1,200})"""
 _LOGINS = {
     "curl ": re.compile(rf"""curl (?:.|\\\n){{0,300}}?(?<= )(?:-u ?|--user )["']?[\w.@-]+:{_ARGUMENT}"""),
     "mysql": re.compile(rf"mysql(?:admin|dump)? [^\n|;&]{{0,200}}?(?<= )-p{_ARGUMENT}"),
@@ -82,8 +82,7 @@ def shaped_secrets(scan: Scan) -> Iterator[Span]:
     for start in (*scan.places_of("Bearer "), *scan.places_of("Basic ")):
         if (header := _HEADER_VALUE.match(text, start)) and is_secret_value(header[1], Suspicion.MEDIUM, ()):
             yield header.span(1)
-    if scan.file.has_logins:
-        yield from (login.span(1) for login in _logins(scan) if login and _is_password(scan, login[1]))
+    yield from (login.span(1) for login in _logins(scan) if login and _is_password(scan, login[1]))
     yield from private_keys(text)
 
 
@@ -92,9 +91,10 @@ def _is_password(scan: Scan, value: str) -> bool:
 
 
 def _logins(scan: Scan) -> Iterator[re.Match[str] | None]:
-    for word, pattern in _LOGINS.items():
+    for word, pattern in _LOGINS.items() if scan.file.has_commands else ():
         yield from (pattern.match(scan.text, start) for start in scan.places_of(word))
-    yield from (_GO_DSN_PASSWORD.search(scan.text, max(end - 200, 0), end) for end in scan.places_of("@tcp("))
+    for end in scan.places_of("@tcp(") if scan.file.has_go_dsns else ():
+        yield _GO_DSN_PASSWORD.search(scan.text, max(end - 200, 0), end)
 
 
 def private_keys(text: str) -> Iterator[Span]:

@@ -21,7 +21,7 @@ def word_set(words: str) -> frozenset[str]:
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A hole in a template or a format, for a value from elsewhere.
-_HOLE = re.compile(r"""\$\{|\{\{|\{%|<%|<\?|#\{\w|\\\(\w|\{[\w.\[\]'"!:()]*\}|%\(\w+\)s|^.{0,12}%[sdvqr]\W*$""")
+_HOLE = re.compile(r"""\$\{|\{\{|\{%|<%|<\?|#\{\w|\{\$\w|\\\(\w|\{[\w.\[\]'"!:()]*\}|%\(\w+\)s|^.{0,12}%[sdvqr]\W*$""")
 # The whole value is a variable, a call, a name in brackets, or the address of a secret in some store.
 _REFERENCE = re.compile(
     r"\$(?:[A-Z_][A-Z0-9_]*|\d|\(.*|env:\w+)|[$@:][a-z_]+(?:[A-Z][a-z]+)*(?:(?:\.|->)\w+)*|[%@_]+\w+[%@_]+"
@@ -78,7 +78,7 @@ def is_secret_value(value: str, suspicion: Suspicion, name_words: Sequence[str])
 
 
 def _is_of_all_characters(value: str, words: list[str]) -> bool:
-    """A key that is drawn from the whole keyboard, as WordPress's are, has spaces and what look like holes by chance."""
+    """A key drawn from the whole keyboard, as WordPress's are, has spaces and what look like holes by chance."""
     characters = set(value)
     is_varied = len(characters.intersection(punctuation)) >= 9 and len(characters.intersection(ascii_letters)) >= 16
     return is_varied and sum(map(len, words)) / len(words) < 2
