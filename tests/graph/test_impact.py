@@ -382,3 +382,9 @@ def test_direct(stream): stream.close()
 def test_each_change_that_no_test_reaches_is_named(bank):
     edit(bank, "bank/rates.py", "return", "return 1 +")
     assert "No test is known to reach unused." in bank.impact().markdown
+
+
+@pytest.mark.parametrize(("path", "text"), [("a.md", "# One\nold\n# Two\nold\n"), ("a.yml", "a:\n  b: old\n")])
+def test_an_edit_inside_a_section_of_a_text_is_listed(project, path, text):
+    project.load(f"#- {path}\n{text}").commit().write(path, text.replace("old", "new"))
+    assert {(each["path"], each["change"]) for each in project.impact().data["changed"]} == {(path, "edited")}

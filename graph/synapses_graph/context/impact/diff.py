@@ -184,6 +184,8 @@ def _successors(old: list[Definition], new: list[Definition]) -> dict[int, int]:
 
 def _how_it_is_used(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> Change | None:
     """Return the change if a member that was called is now read, or the reverse."""
+    if old.definitions[old_ordinal].kind is Kind.SECTION or new.definitions[ordinal].kind is Kind.SECTION:
+        return None  # An outline does not list the sections of a text.
     was, now = old.outline.declarations[old_ordinal], new.outline.declarations[ordinal]
     if was.kind is Kind.METHOD and not was.is_property and now.is_property:
         return Change.BECAME_PROPERTY
