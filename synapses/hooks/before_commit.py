@@ -16,6 +16,7 @@ from subprocess import DEVNULL, PIPE
 from synapses import roots
 from synapses.files.settings_file import settings_text
 from synapses.hooks.claimed import claims_warning
+from synapses.hooks.moved_project import present_folder
 from synapses.hooks.script import REFUSED
 from synapses.knowledge.rules.findings import check_rules, staged_rules
 from synapses.replies import with_warnings
@@ -51,7 +52,7 @@ def before_commit(path: str | None) -> Reply:
     """Return what to tell the user, with `passed`."""
     root, loaded = None, None
     try:
-        root = roots.nearest_root() if path is None else roots.given_root(path)
+        root = roots.nearest_root() if path is None else roots.given_root(present_folder(Path(path).resolve()))
         loaded = staged_rules(root)
         for fault in loaded.ignored:
             _log.warning("%s; the hook goes on without that setting", fault)

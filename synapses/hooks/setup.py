@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from synapses.hooks import script, sharing
+from synapses.hooks.moved_project import present_folder
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.git import common_directory, try_git
@@ -39,6 +40,7 @@ class _Places:
         self.is_in_checkout = self.hook.is_relative_to(top) and not self.hook.is_relative_to(common)
         self.top, self.common = top.resolve(), common
         self.launcher = common / script.LAUNCHER
+        self._root = root
         folder = root.relative_to(top.resolve()).as_posix()
         self.ending = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
 
@@ -51,7 +53,11 @@ class _Places:
         return [line for line in lines if line.startswith("run ")]
 
     def other_projects(self) -> list[str]:
-        return [command for command in self.commands() if not command.endswith(self.ending)]
+        return [command for command in self.commands() if not self.is_ours(command)]
+
+    def is_ours(self, command: str) -> bool:
+        """Whether a line of the launcher is for this project, under its present name or a former one."""
+        return command.endswith(self.ending) or present_folder(self.top / shlex.split(command)[-1]) == self._root
 
     def write_launcher(self, commands: list[str]) -> None:
         self.launcher.parent.mkdir(exist_ok=True)
@@ -103,7 +109,7 @@ def uninstall(root: Path) -> Reply:
 def condition(root: Path) -> tuple[bool, tuple[str, str] | None]:
     """Return whether it was installed for this project, and any reason that it will not run, with the fix."""
     places, again = _Places(root), "run `synapses hook install`"
-    ours = [command for command in places.commands() if command.endswith(places.ending)]
+    ours = [command for command in places.commands() if places.is_ours(command)]
     if not ours:
         return False, None
     if not (hooks := places.hooks_with_our_line()):

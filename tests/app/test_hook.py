@@ -425,3 +425,46 @@ def test_pre_commit_tool_runs_our_manifest(repo, tmp_path, monkeypatch):
     assert refreshes(repo, "second")
     repo.write("synapses.json", "{oops")
     assert not refreshes(repo, "third")
+
+
+RULED = """
+#- svc/synapses.json
+{"rules": [{"id": "no-db", "from": "web.py", "to": "db.py"}]}
+#- svc/web.py
+#- svc/db.py
+X = 1
+"""
+
+
+def refuses_violation(repo, folder):
+    repo.write(f"{folder}/web.py", "import db\n")
+    done = try_commit(repo, "broken")
+    repo.write(f"{folder}/web.py", "")
+    return done.returncode == 1 and "web.py:1 imports db.py" in done.stderr
+
+
+@pytest.mark.parametrize("move", ["staged", "committed", "twice", "by commit --all", "old folder reused"])
+def test_hook_follows_a_project_that_git_has_moved(repo, move):
+    repo.load(RULED).commit().run("hook", "install", "--path", "svc")
+    if move == "by commit --all":
+        (repo.root / "svc").rename(repo.root / "api")
+        repo.git("add", "api")
+    else:
+        repo.git("mv", "svc", "between" if move == "twice" else "api")
+    if move == "twice":
+        repo.commit().git("mv", "between", "api")
+    if move == "old folder reused":
+        repo.write("svc/notes.txt", "")
+    if move in ("committed", "twice", "old folder reused"):
+        repo.commit()
+    assert refuses_violation(repo, "api")
+
+
+def test_hook_of_a_moved_project_serves_older_branches_and_can_be_uninstalled(repo):
+    repo.load(RULED).commit().git("branch", "old")
+    repo.git("mv", "svc", "api")
+    repo.commit().run("hook", "install", "--path", "api")
+    repo.git("switch", "old")
+    assert refuses_violation(repo, "svc")
+    repo.run("hook", "uninstall", "--path", "svc")
+    assert not (repo.root / ".git/hooks/pre-commit").exists()
