@@ -1,5 +1,6 @@
 """What every part of a project starts from: its root, its settings as they are now, its index and its state."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from synapses import roots
 from synapses.settings import Settings, load_settings
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import Index
-from synapses_graph.sources.snapshot import Snapshot
+from synapses_graph.sources.snapshot import INDEX_FOLDER, Snapshot
 
 if TYPE_CHECKING:
     from synapses.state.store import Store
@@ -34,6 +35,8 @@ class Opener(Struct, frozen=True):
 
     def open(self) -> tuple[Settings, Index]:
         settings = self.settings()
+        if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete it there.
+            self.store().protect_file()
         return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from synapses.state.backend import BUSY_SECONDS
 from synapses.state.paths import as_text, joined, relative
 from synapses_graph.errors import SynapsesError
-from synapses_graph.private import PRIVATE_FOLDER
+from synapses_graph.private import PRIVATE_FILE, PRIVATE_FOLDER
 from synapses_graph.sources.git import GitError, git, in_repository, is_repository, line_of, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
@@ -82,6 +83,21 @@ class Location(Struct, frozen=True):
         ignore = self.folder / ".gitignore"
         if self.folder.name == INDEX_FOLDER and not os.path.lexists(ignore):
             ignore.write_text("*\n", encoding="utf-8")
+
+    @contextmanager
+    def locked(self, name: str, when_busy: str) -> Iterator[None]:
+        """Hold a file lock beside the database. The system frees that of a process which dies."""
+        from filelock import FileLock, Timeout
+
+        with self.explained():
+            self.prepare()
+            lock = FileLock(self.folder / f"{DATABASE}.{name}.lock", mode=PRIVATE_FILE)
+            try:
+                held = lock.acquire(BUSY_SECONDS, 0.02)
+            except Timeout:
+                raise SynapsesError(f"{when_busy}: try again") from None
+        with held:
+            yield
 
     @contextmanager
     def explained(self) -> Iterator[None]:

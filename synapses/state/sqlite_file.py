@@ -104,12 +104,9 @@ class SqliteFile:
     def _adopt_from_enclosing(self, around: Location) -> None:
         """Take what was stored while this repository was a folder or a submodule of the one around it."""
         try:
-            with _reading(around) as current:
-                keys = None if current is None else _keys_inside(current, around)
-            if keys is None:
-                with _transaction(around) as upgraded:
-                    keys = _keys_inside(upgraded, around)
-        except (sqlite3.Error, OSError, SynapsesError):  # A fault in another repository's state is not this one's.
+            with reading_in_place(around) as current:
+                keys = _keys_inside(current, around)
+        except SynapsesError:  # A fault in another repository's state is not this one's.
             return
         if not keys:
             return
@@ -119,6 +116,21 @@ class SqliteFile:
             for kind in RECORDS:
                 for key, record in earlier.all(kind, keys):
                     earlier.delete(key, kind, key_of(record))
+
+
+@contextmanager
+def reading_in_place(location: Location) -> Iterator[Rows]:
+    """Read another project's database. An older schema is upgraded, but nothing is moved into it."""
+    with location.explained():
+        if _is_empty(location.database):  # Its first writer may hold the lock, and be waiting for the caller.
+            yield Rows(datetime.now(UTC))
+            return
+        with _reading(location) as current:
+            if current is not None:
+                yield current
+                return
+        with _transaction(location) as upgraded:
+            yield upgraded
 
 
 def _keys_inside(rows: Rows, around: Location) -> dict[str, str]:

@@ -1,15 +1,16 @@
 """Read and write one project's state, wherever the settings put it. Reading stores no record."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from synapses.roots import SETTINGS_FILE
 from synapses.settings import StateSettings, load_settings, users_state_url
-from synapses.state.backend import BUSY_SECONDS, Backend, Rows
+from synapses.state.backend import Backend, Rows
 from synapses.state.checkout import Checkout
-from synapses.state.location import DATABASE, locate
+from synapses.state.location import locate
+from synapses.state.overlapping import OverlappingProjects
 from synapses.state.paths import with_parents
 from synapses.state.project_keys import ProjectKeys
 from synapses.state.rows import R
@@ -17,7 +18,7 @@ from synapses.state.sqlite_file import SqliteFile
 from synapses.state.transaction import Transaction
 from synapses.state.view import View
 from synapses_graph.errors import SynapsesError
-from synapses_graph.private import PRIVATE_FILE, restrict_to_owner
+from synapses_graph.private import restrict_to_owner
 
 
 class Store:
@@ -63,6 +64,11 @@ class Store:
         address = address_of(settings.url, is_users_own=settings.url == users_state_url(self._location.on_disk(folder)))
         return Postgres(address, namespaces_of(self._location, settings.project, folder))
 
+    def protect_file(self) -> None:
+        """Move a database from the project's folder to git's, or copy it if there is no git. Opening it does that."""
+        with suppress(SynapsesError), _readable(SqliteFile(self._location)):
+            pass
+
     def whereabouts(self) -> str:
         """Say where the state is, or why it cannot be had."""
         try:
@@ -89,19 +95,13 @@ class Store:
             yield Transaction(rows, self._location, self._backend.namespaces, self.checkout)
 
     @contextmanager
-    def editing_files(self) -> Iterator[None]:
-        """Be the one process that edits the repository's ADRs or rules. The system frees a dead one's lock."""
-        from filelock import FileLock, Timeout
+    def claiming(self) -> Iterator[tuple[Transaction, OverlappingProjects]]:
+        with ExitStack() as locks, self.writing() as state:
+            yield state, OverlappingProjects(self._location, locks)
 
-        with self._location.explained():
-            self._location.prepare()
-            lock = FileLock(self._location.folder / f"{DATABASE}.files.lock", mode=PRIVATE_FILE)
-            try:
-                held = lock.acquire(BUSY_SECONDS, 0.02)
-            except Timeout:
-                raise SynapsesError("another process is editing the ADRs or rules: try again") from None
-        with held:
-            yield
+    def editing_files(self) -> AbstractContextManager[None]:
+        """Be the one process that edits the repository's ADRs or rules."""
+        return self._location.locked("files", "another process is editing the ADRs or rules")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from synapses.state.overlapping import OverlappingProjects
 from synapses.state.records import Claim, Target, Task, stamp
 from synapses.state.store import Store
 from synapses.state.transaction import Transaction
@@ -39,16 +40,19 @@ def due_for_renewal(board: Board, agent: str) -> list[Claim]:
 
 @contextmanager
 def ledger_of(store: Store, agent: str, tasks: WhichTasks = "none") -> Iterator["Ledger"]:
-    with store.writing() as state:
-        yield Ledger(store, state, agent, tasks_in(state, tasks))
+    with store.claiming() as (state, overlapping):
+        yield Ledger(store, state, overlapping, agent, tasks_in(state, tasks))
 
 
 class Ledger:
     """Opening it is the agent's activity. A claim that has lapsed stays lapsed."""
 
-    def __init__(self, store: Store, state: Transaction, agent: str, tasks: list[Task]) -> None:
+    def __init__(
+        self, store: Store, state: Transaction, overlapping: OverlappingProjects, agent: str, tasks: list[Task]
+    ) -> None:
         self._store = store
         self._state = state
+        self._overlapping = overlapping
         self._agent = agent
         self._claims = {claim.id: claim for claim in state.all(Claim)}
         self._tasks = {task.id: task for task in tasks}
@@ -67,6 +71,7 @@ class Ledger:
         # A former name is held too, as it is still the file's name in another worktree.
         names = dict.fromkeys([*targets, *map(self._state.renamed, targets if others else ())])
         conflicts = self.board().conflicts(names, self._agent)
+        conflicts += Board(self._state.now, self._overlapping.claims_near(targets)).conflicts(targets, self._agent)
         conflicts += [Conflict(c.target, c) for c in others if c.target.kind == "task" and c.target in targets]
         return ([], conflicts) if conflicts else ([self._grant(target, purpose, ttl, task) for target in targets], [])
 

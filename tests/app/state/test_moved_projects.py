@@ -7,6 +7,7 @@ import pytest
 from stored_work import NO_WORK, assert_shared, assert_whole, fill, service, shared_work, work_at
 from synapses.clients.catalog import CLIENTS
 from synapses.clients.connection import connect, disconnect
+from synapses.state.mirror import mirror_of
 from workspace import Workspace
 
 
@@ -195,3 +196,15 @@ def test_receipts_of_connect_follow_too(tmp_path):
     top.git("mv", "svc", "api")
     disconnect(top.root / "api", CLIENTS["claude"])
     assert (top.root / "api/.mcp.json").read_text() == own
+
+
+@pytest.mark.parametrize("is_in_git_first", [False, True])
+def test_any_query_puts_state_that_has_no_copy_out_of_reach_of_git_clean(tmp_path, is_in_git_first):
+    project = service(tmp_path / "svc")
+    project.memory.save("Round once.")
+    shutil.rmtree(mirror_of(project.root))  # The first release made none.
+    if is_in_git_first:
+        project.commit()
+    project.search("vat")
+    project.commit().git("clean", "-fdx")
+    assert [each["content"] for each in project.memory.list().data["episodes"]] == ["Round once."]
