@@ -5,11 +5,12 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 import msgspec
 
-from synapses_graph.private import PRIVATE_FILE, PRIVATE_FOLDER, cache_folder
+from synapses_graph.private import PRIVATE_FOLDER, cache_folder
 
 T = TypeVar("T")
 
@@ -18,6 +19,13 @@ _MAX_ENTRIES = 2_000
 
 def _file(key: object) -> Path:
     return cache_folder() / "brain" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
+
+
+def replace_file(file: Path, data: bytes) -> None:
+    """Write it in one step, so that nobody reads half of it, and for its owner alone."""
+    with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+        draft.write(data)
+    os.replace(draft.name, file)
 
 
 def recall(key: object) -> str | None:
@@ -31,10 +39,7 @@ def remember(key: object, text: str) -> None:
     file = _file(key)
     with suppress(OSError, ValueError):
         file.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
-        draft = file.with_suffix(f".{os.urandom(4).hex()}")
-        draft.touch(PRIVATE_FILE)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
+        replace_file(file, text.encode())
         entries = list(file.parent.iterdir())
         if len(entries) > _MAX_ENTRIES:
             for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[: _MAX_ENTRIES // 4]:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from platformdirs import user_cache_path
 
+from synapses_brain.runtime.cache import replace_file
 from synapses_brain.settings import Profile
 
 Record = TypeVar("Record", bound=Struct)
@@ -105,6 +106,4 @@ def read(file: Path, kind: type[Record]) -> Record | None:
 
 def write(file: Path, record: Struct) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(f".{os.urandom(4).hex()}")
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(record)))
-    draft.replace(file)
+    replace_file(file, msgspec.json.format(msgspec.json.encode(record)))
