@@ -76,6 +76,8 @@ class Language(ABC):
     has_extension_methods: ClassVar[bool] = False
     has_implicit_interfaces: ClassVar[bool] = False
     has_embedding: ClassVar[bool] = False  # Of the members that its bases have, a type gets the shallowest.
+    has_argument_dependent_lookup: ClassVar[bool] = False  # A function is also sought beside its arguments' types.
+    wildcards_shadow: ClassVar[bool] = False  # A block's wildcard import hides the names of the scopes around it.
     has_includes: ClassVar[bool] = False  # A file sees what is published only by those that it includes.
 
     @abstractmethod

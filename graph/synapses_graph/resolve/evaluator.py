@@ -156,7 +156,20 @@ class Evaluator:
                     return as_doubtful(functions_in(found) or found)
                 return as_inferred(found) if place.inferred or (may_be_hidden and type(place) is Object) else found
             may_be_hidden = may_be_hidden or bool(found)  # By a member of an inner class's outside base.
-        return self.meaning(operands[1]) if len(operands) > 1 else resolver.names.free_name(unit, name)
+        if len(operands) == 1:
+            return resolver.names.free_name(unit, name)
+        bound = self.meaning(operands[1])
+        if unit.language.wildcards_shadow and (functions := functions_in(bound)) and self._has_outside(operands[0]):
+            return as_doubtful(functions)
+        return bound
+
+    def _has_outside(self, places: int) -> bool:
+        """Whether one of the places is a dependency's module, whose names are not known. An enum has no functions."""
+        op, _, _, operands = self._rows[places]
+        if op == Op.PLACES:
+            return any(map(self._has_outside, operands))
+        outside = [value for value in self.value(places) if type(value) is Foreign and not value.in_library]
+        return any(self._unit.language.could_be_namespace(value.name) for value in outside)
 
     def _member(self, name: str, _number: int, operands: Operands) -> Values:
         receivers, members = self._plain(operands[0]), self._resolver.members

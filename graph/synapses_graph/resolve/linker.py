@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import Body, Op, Site, area_key
 from synapses_graph.model import Confidence, EdgeKind, Kind, symbol_key
+from synapses_graph.resolve.argument_lookup import with_associated_functions
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import Hierarchy, Target, confidence_of
 from synapses_graph.resolve.memo import Memo, TooDeepError
@@ -167,7 +168,11 @@ class _FileLinker:
     def _called(self, row: int, arguments: Sequence[Values] | None) -> list[Target]:
         language = self._unit.language
         implemented = self._implementation(row, arguments) if arguments and not language.parts_share_bases else ()
-        callees = self._resolver.calls.chosen(implemented or self._evaluator.callees(row), arguments, language)
+        candidates = implemented or self._evaluator.callees(row)
+        if arguments and language.has_argument_dependent_lookup and self._body.expressions[row][0] == Op.LOOKUP:
+            name = self._body.expressions[row][1]
+            candidates = with_associated_functions(self._resolver, self._unit, name, candidates, arguments)
+        callees = self._resolver.calls.chosen(candidates, arguments, language)
         rivals = [callee for callee in callees if not callee.doubtful and not isinstance(callee, Namespace)]
         return [
             target

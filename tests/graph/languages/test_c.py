@@ -214,3 +214,43 @@ namespace app { void g() { dip(); } }
 void h() { draw(); }
 // ^ nothing
 """)
+
+
+def test_function_is_found_in_the_namespace_of_its_argument(check):
+    check("""
+#- geo.hpp
+#include <vector>
+namespace geo {
+struct Point { struct Part {}; };
+struct Line {};
+inline void draw(Point p) {}
+inline void trim(Point::Part p) {}
+inline void plot(std::vector<Point> points) {}
+inline void show(Point p) {}
+}
+#- main.cpp
+#include "geo.hpp"
+struct Dot : geo::Point {};
+void show(int n) {}
+struct Pen {
+  void draw(geo::Point p) {}
+  void use(geo::Point p) { draw(p); }
+  // ^ calls Pen.draw
+};
+void run(geo::Point p, Dot d, geo::Point::Part part, std::vector<geo::Point> all) {
+  draw(p);
+  // ^ calls geo.hpp::draw
+  draw(d);
+  // ^ calls geo.hpp::draw
+  trim(part);
+  // ^ calls geo.hpp::trim
+  plot(all);
+  // ^ calls geo.hpp::plot
+  show(p);
+  // ^ calls geo.hpp::show
+  show(1);
+  // ^ calls show
+  draw(1);
+  // ^ nothing
+}
+""")

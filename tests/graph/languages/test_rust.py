@@ -146,3 +146,24 @@ fn f(job: &Job) { job.run() }
 // ^ likely calls Job.run
 // ^ possibly calls Job.run#2
 """)
+
+
+def test_glob_of_an_outside_crate_in_a_block_may_hide_a_function(check):
+    check("""
+#- Cargo.toml
+[package]
+name = "app"
+[dependencies]
+ext = "1"
+#- src/lib.rs
+use ext::prelude::*;
+fn go() {}
+fn hidden() { use ext::tools::*; go(); }
+// ^ possibly calls go
+fn variants() { use ext::Colour::*; go(); }
+// ^ calls go
+fn standard() { use std::io::prelude::*; go(); }
+// ^ calls go
+fn plain() { go(); }
+// ^ calls go
+""")

@@ -82,4 +82,4 @@ class Cpp(C):
     extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADERS[1:])
     grammar = "tree_sitter_cpp.language"
     queries = ("query.scm", "cpp.scm")
-    has_overloads = True
+    has_overloads = has_argument_dependent_lookup = True

@@ -36,6 +36,7 @@ class Rust(Language):
     root_type = "Any"
     is_typed = has_parts = has_overloads = True  # A type may implement one trait for several arguments.
     parts_share_bases = False
+    wildcards_shadow = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.rust.items import RustExtractor
