@@ -32,6 +32,7 @@ class RuleSettings(Struct, frozen=True):
     ignored: list[str]  # The faults of unrelated settings, for which the defaults stand in.
     general: frozenset[str]  # The ids of the rules that the user has for all projects.
     unstaged: frozenset[str] = frozenset()  # The ids of those that the commit being checked will not carry.
+    staged: Settings | None = None  # Those that it will carry, if they are not the working tree's.
 
 
 def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from synapses.knowledge.patterns import OUTSIDE, Code, Pattern
+from synapses.knowledge.rules.glob_imports import GlobImports
 from synapses.knowledge.rules.violations import Step
 from synapses_graph.index.dependencies import file_dependencies, uses_by_name
 from synapses_graph.index.graph import Graph
@@ -42,6 +43,7 @@ class Dependencies:
             {self.paths[file] for file in self.parsed},
             {path for file, path in self.paths.items() if file not in self.parsed},
         )
+        self._globs = GlobImports(graph, set(self.paths.values()))
         self.paths |= self.folders
         self._edges: dict[int, dict[int, list[Edge]]] = {}
         self._matching: dict[str, set[int]] = {}
@@ -98,7 +100,9 @@ class Dependencies:
 
     def _add_unlinked_imports(self, file: int, uses: dict[int, list[Edge]]) -> None:
         linked = {edge.line for edges in uses.values() for edge in edges if edge.kind is EdgeKind.IMPORTS}
-        found = self._imports.of(file, self.paths[file], linked)
+        found = list(self._imports.of(file, self.paths[file], linked))
+        if self.parsed[file] == "typescript":
+            found += self._globs.of(file, self.paths[file])
         for use, path in sorted(found, key=lambda pair: (pair[0].line, pair[0].kind is not EdgeKind.IMPORTS)):
             # A file is part of the packages around it, and does not depend on them.
             if (used := self.numbers.get(path)) is not None and not self.paths[file].startswith(path):

@@ -21,10 +21,12 @@ from synapses.roots import SETTINGS_FILE
 from synapses.rule import Rule, as_tuple
 from synapses.settings import Settings
 from synapses.settings_for_rules import RuleSettings, load_for_rules
+from synapses.stored_text import some
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import read_revision
+from synapses_graph.languages import is_code
 from synapses_graph.sources.changes import Sides, differing_paths, merged_commits, renames_in, sides_of
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import Overlay
@@ -93,6 +95,7 @@ def staged_rules(root: Path) -> RuleSettings:
         settings=replace(working.settings, rules=tuple(rules.values())),
         problems=list(dict.fromkeys(working.problems + staged.problems)),
         unstaged=frozenset(rules.keys() - {rule.id for rule in staged.settings.rules}),
+        staged=staged.settings,
     )
 
 
@@ -122,7 +125,7 @@ class _Run:
         found.older = len(now.violations) - found.baselined - len(left)
         found.violations, found.gaps = without_repeats(left, changed), gaps
         fatal = self._fatal(now.unmatched)
-        found.problems = [*self._loaded.problems, *map(str, fatal)]
+        found.problems = [*self._loaded.problems, *map(str, fatal), *self._hidden_by_unstaged_settings()]
         found.warnings = [str(each) for each in now.unmatched if each not in fatal and not each.may_be_unread]
         found.warnings += [] if sides else now.doubts
         current = {violation.identity for violation in now.violations}
@@ -134,6 +137,17 @@ class _Run:
                 "`synapses rules check --update-baseline` drops them"
             )
         return found
+
+    def _hidden_by_unstaged_settings(self) -> list[str]:
+        """The index follows the working tree's `include` and `exclude`, which the commit does not carry."""
+        staged, sides = self._loaded.staged, self._sides
+        has_checks = any(rule.kind != "advice" and rule.severity == "error" for rule in self._settings.rules)
+        if not (staged and sides and has_checks) or staged.selection == self._settings.selection:
+            return []
+        is_covered, is_indexed = staged.wanted(), self._settings.wanted()
+        changed = sorted(filter(is_code, _changed_paths(self._root, sides.old, sides.new)))
+        hidden = some([path for path in changed if is_covered(path) and not is_indexed(path)])
+        return [f"a change that is not staged leaves {hidden} out of the check: stage it or undo it"] if hidden else []
 
     def _at(self, revision: str, rules: Sequence[Rule]) -> Outcome:
         if revision == WORKING:

@@ -293,3 +293,22 @@ def test_submodule_that_is_not_checked_out_is_unread_and_keeps_its_baseline(app,
     app.git("update-index", "--cacheinfo", f"160000,{newer},web/plugin")
     assert unread(app, diff="staged") == ["web/plugin/"]
     assert unread(app, {"from": "jobs", "to": "db"}) == []
+
+
+def test_exclude_that_is_not_staged_does_not_hide_a_staged_change(app):
+    app.write("web/b.py", "import db.engine\n")
+    app.git("add", "--all")
+    app.configure(rules=[NO_DB], exclude=["web/b.py"])
+    data = check(app, diff="staged")
+    assert not data["passed"]
+    assert "leaves web/b.py out of the check" in data["problems"][0]
+    app.git("add", "--all")
+    assert check(app, diff="staged")["passed"]
+    app.configure(rules=[NO_DB], exclude=["web/b.py", "jobs"])
+    assert check(app, diff="staged")["passed"]
+
+
+@pytest.mark.parametrize("name", ['f"db.{name}"', '"db." + name', '"db.%s" % name', '"db.{}".format(name)'])
+def test_import_of_a_computed_module_depends_on_its_package(app, name):
+    app.write("web/a.py", f"import importlib\ndef load(name):\n    return importlib.import_module({name})\n")
+    assert [each["path"] for each in check(app)["violations"]] == ["web/a.py"]

@@ -28,6 +28,7 @@ _RETURN_NO_MODULE = ("find_spec", "run_module")
 _NAME_A_MEMBER = ("resolve_name", "import_string")
 _LOADER_NAMES = tuple({name.rpartition(".")[2] for name in _LOADERS})
 _SPECIFIER = re.compile(r"\.*\w+(?:\.\w+)*|\.+")
+_LEADING_PACKAGE = re.compile(r"""f?["'](\w+(?:\.\w+)*)\.\w*(?:\{|%s|["']\s*\+)""")
 _CONCATENATIONS = ("string", "concatenated_string", "interpolation", "parenthesized_expression")
 _MAX_STEPS = 8
 _MAX_PIECES = 10
@@ -70,6 +71,8 @@ class PythonDynamicImports(PythonDefinitions):
             return []
         arguments = _by_parameter(call, _LOADERS[loader])
         given = arguments.get(_LOADERS[loader][0])
+        if given and self._constant(given, self.scope) is None and (package := _LEADING_PACKAGE.match(text_of(given))):
+            return [([self.table.add(Op.MODULE, package[1])], None)]  # Whichever module it is, its package is imported.
         choices = parts(given)[::2] if given and given.type == "conditional_expression" else [given]
         names = filter(None, (self._constant(choice, self.scope) for choice in choices))
         return [loaded for name in names if (loaded := self._load(loader.rpartition(".")[2], name, arguments))]

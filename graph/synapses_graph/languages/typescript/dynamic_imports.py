@@ -10,6 +10,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope
 from synapses_graph.languages.typescript.constants import Constants
 from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, unwrapped
+from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.languages.typescript.values import unquoted
 from synapses_graph.model import Kind
 
@@ -19,12 +20,17 @@ _REQUIRE = rf"(?:{_GLOBAL}{_MODULE}require|__non_webpack_require__)"
 _RETURNS_THE_MODULE = re.compile(
     rf"import|{_REQUIRE}|{_GLOBAL}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
 )
-_ONLY_NAMES_IT = re.compile(rf"{_REQUIRE}\.resolve(?:Weak)?|import\.meta\.resolve|{_GLOBAL}importScripts|define|URL")
+_MOCKING = r"(?:mock|doMock|setMock|requireMock|importMock|unstable_mockModule|createMockFromModule)"
+_ONLY_NAMES_IT = re.compile(
+    rf"{_REQUIRE}\.resolve(?:Weak)?|import\.meta\.resolve|{_GLOBAL}importScripts|define|URL|(?:jest|vi)\.{_MOCKING}"
+)
+_TAKES_A_PATTERN = re.compile(r"import\.meta\.(?:glob(?:Eager)?|webpackContext)|require\.context")
 # The last name of each of those, which spares most calls a closer look.
 _LAST_NAMES = re.compile(
     rb"(?:require(?:__|Actual)?|import(?:Actual|Scripts)?|getBuiltinModule|resolve(?:Weak)?|define|URL)['\"\])!]*$"
-    rb"|createRequire\("
+    rb"|createRequire\(|\.(?:glob(?:Eager)?|webpackContext|context|%s)$" % _MOCKING.encode()
 )
+_STARTS_WITH_A_FOLDER = re.compile(r"(?:\.\.?/)+[^./*][^/*]*/")
 _OFTEN_LOCAL = ("self", "module", "define", "URL", "System")
 _MAX_STEPS = 8
 _MAX_CALLEE_BYTES = 120
@@ -77,7 +83,35 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
             if loader and (_RETURNS_THE_MODULE.fullmatch(loader) or _ONLY_NAMES_IT.fullmatch(loader)):
                 for source, specifier in self._specifiers(call, loader):
                     self.import_module(source, specifier)
+                if loader in ("import", "require") and (glob := self._computed(child(call, "arguments", 0))):
+                    self.import_module(call, glob.specifier)
+            elif _TAKES_A_PATTERN.fullmatch(loader) and (glob := self._glob(call, loader)):
+                self.import_module(call, glob.specifier)
         self.scope = self.file_scope
+
+    def _computed(self, name: Node | None) -> GlobImport | None:
+        """Bundlers read `import("../db/" + name)` as an import of all in that folder."""
+        pieces = [self._constants.value(piece) for piece in _pieces(name)]
+        if all(isinstance(piece, str) for piece in pieces):
+            return None
+        glob = "".join(piece if isinstance(piece, str) else "*" for piece in pieces)
+        return GlobImport((glob, f"{glob}.*")) if _STARTS_WITH_A_FOLDER.match(glob) else None
+
+    def _glob(self, call: Node, loader: str) -> GlobImport | None:
+        arguments = [unwrapped(argument) for argument in parts(child(call, "arguments"))]
+        first, recursive, regex = [*arguments, None, None, None][:3]
+        items = [] if first is None else parts(first) if first.type == "array" else [first]
+        names = tuple(name for item in items if isinstance(name := self._constants.value(item), str) and name)
+        if not names or ".glob" in loader:
+            return GlobImport(names) if names else None
+        if recursive is not None and recursive.type == "object":
+            given = {unquoted(child(pair, "key")): child(pair, "value") for pair in children_of_type(recursive, "pair")}
+            recursive, regex = given.get("recursive"), given.get("regExp")
+        glob = names[0].rstrip("/") + ("/*" if recursive is not None and recursive.type == "false" else "/**")
+        if regex is None or (pattern := child(regex, "pattern")) is None:
+            return GlobImport((glob,))
+        ignores_case = "i" in text_of(regex).rpartition("/")[2]
+        return GlobImport((glob,), ("(?i)" if ignores_case else "") + text_of(pattern))
 
     def modules_returned(self, node: Node) -> int:
         """Return the row of the module that a call gives, which is 0 for anything else."""
@@ -144,3 +178,11 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
             first = unwrapped(arguments[0]) if arguments and loader != "define" else None
             sources = [] if first is None else parts(first)[1:] if first.type == "ternary_expression" else [first]
         return [(source, name) for source in sources if isinstance(name := self._constants.value(source), str) and name]
+
+
+def _pieces(text: Node | None) -> list[Node]:
+    """Return what a template or a chain of `+` joins."""
+    later: list[Node] = []
+    while text and text.type == "binary_expression" and text_of(child(text, "operator") or text) == "+":
+        text, later = child(text, "left"), parts(text)[-1:] + later
+    return ([] if text is None else parts(text) if text.type == "template_string" else [text]) + later
