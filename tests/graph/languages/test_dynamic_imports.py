@@ -37,7 +37,7 @@ def imported(project, path, text):
         ("from django.utils.module_loading import import_string\nimport_string('db.engine.start')", "db/engine.py"),
         ("def import_module(name): ...\nimport_module('db.engine')", ""),
         ("from importlib import import_module\ndef f(import_module): import_module('db.engine')", ""),
-        ("from importlib import import_module\ndef f(name): import_module(f'db.{name}')", ""),
+        ("from importlib import import_module\ndef f(name): import_module(f'db.{name}')", "db/__init__.py"),
         ("from importlib import import_module\ndef f(where): import_module('.peer', where)", ""),
         ("from importlib import import_module\nname = 'db'\nname += 'x'\nimport_module(name)", ""),
         ("from importlib import import_module\nname = 'db'\ndef f(name): import_module(name)", ""),

@@ -1,4 +1,4 @@
-"""Imports that are written as calls, such as `import_module("db.engine")`, where the name is a constant."""
+"""Imports that are written as calls, such as `import_module("db.engine")`, of a constant name or package."""
 
 import re
 from functools import partial
