@@ -94,3 +94,28 @@ def test_a_common_word_is_narrowed_by_its_owner_and_the_rest_are_counted(project
 def test_what_is_left_of_a_name_does_not_hide_its_loss(project, files, expected):
     project.load(files).commit().load(files.replace("old_name", "new_name", 1))
     assert sorted(places(project.impact())) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.ts", "export type Page = {\n  old_name?: number\n}\n"),
+        ("a.ts", "export enum State {\n  old_name,\n}\n"),
+        ("a.ts", "export const limits = {\n  old_name: 3,\n}\n"),
+        ("a.rb", "class A\n  has_many :old_name\nend\n"),
+        ("a.rb", "class A\n  def f\n    @old_name ||= 1\n  end\nend\n"),
+        ("a.php", "<?php\nclass A {\n  function f() {\n    $this->old_name = 1;\n  }\n}\n"),
+        ("app.xml", '<settings>\n  <add key="old_name" value="1"/>\n</settings>\n'),
+    ],
+    ids=["type", "enum", "object", "macro", "instance variable", "php attribute", "xml key"],
+)
+def test_a_member_that_is_no_symbol_has_mentions_once_it_is_gone(project, path, text):
+    project.load(f"#- page.html\n{{{{ x.old_name }}}}\n#- {path}\n{text}").commit()
+    project.write(path, text.replace("old_name", "new_name"))
+    assert places(project.impact()) == ["page.html:1"]
+
+
+def test_a_common_attribute_is_narrowed_by_its_class(project):
+    project.load(SHOP + "#- a.html\n" + "nickname\n" * 40 + "#- b.html\n{{ customer.nickname }}\n").commit()
+    project.write("shop/models.py", (project.root / "shop/models.py").read_text().replace("nickname", "alias"))
+    assert places(project.impact()) == ["b.html:1", "shop/views.py:7"]

@@ -1,19 +1,19 @@
 """Find where a name still stands and no edge explains it: in strings, templates, settings, keywords and prose."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Diff
+from synapses_graph.context.impact.lost_keys import lost_keys
 from synapses_graph.context.impact.occurrences import PROSE, Nearness, Owner, SourceFile
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.signatures.parameters import Defined
 from synapses_graph.model import ORDINAL_BITS, Json, Kind
-from synapses_graph.sources.changes import FileChange
 
 # A name of one word, or of several, is narrowed by its owner if it stands in more places than this.
 _COMMON_WORD, _COMMON_PHRASE = 25, 250
@@ -22,10 +22,6 @@ _FEW_NAMES = 20  # With more, it is quicker to split each file into words.
 _WORD = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 _STARTS_WORD, _ENDS_WORD = re.compile(r"(?<!\w)|(?<=[^\W_]__)"), re.compile(r"(?!\w)|__[^\W_]")
 _IMPORT = re.compile(r"\s*(?:(?:from|import|use|using)\b.*|export .* from .*|.*\brequire\(.*|[\w ]+,?)")
-_ATTRIBUTE = re.compile(r"""\s*(?:(?:self|this)\.(\w+)\s*(?::[^=]+)?=(?!=)|["'](\w+)["']\s*(?::|=>))""")
-# An assignment, a key or a definition, however it is laid out.
-_STILL_SET = re.compile(r"""\b(\w+)["'\]?!]{0,2}[ \t]*(?::|=(?!=))|\b(?:def|get|function) (\w+)""")
-_SETTING = re.compile(r"""\s*(?:- |export |ENV )?["']?([A-Za-z][\w.-]+)["']?\s*[:=]""")
 
 _Place = tuple[SourceFile, int]
 
@@ -75,21 +71,9 @@ def names_in(diff: Diff) -> Iterator[Name]:
             yield name
     for path, change in diff.files.items():
         if change.new_text and not path.lower().endswith(PROSE):
-            owner = module_stem(path).rpartition("/")[2]
-            yield from (Name(key, owner, is_gone=True) for key in sorted(_lost_keys(change)))
-
-
-def _lost_keys(change: FileChange) -> set[str]:
-    """Attributes and the keys of settings are no symbols, so they are read off the lines that the diff takes away."""
-    pattern, lines = _ATTRIBUTE if is_code(change.path) else _SETTING, change.old_text.split("\n")
-    keys = {found[found.lastindex or 0] for n in change.removed if (found := pattern.match(lines[n - 1]))}
-    if not keys:
-        return keys
-    if is_code(change.path):  # A line that still reads it does not keep it.
-        return keys - {found[found.lastindex or 0] for found in _STILL_SET.finditer(change.new_text)}
-    # Another section may have the same key. One of a single word, such as `name`, comes and goes with each entry.
-    before, after = (Counter(re.findall(r"[\w.-]+", text)) for text in (change.old_text, change.new_text))
-    return {key for key in keys if not after[key] or (after[key] < before[key] and len(parts_of(key)) > 1)}
+            facts = diff.former[path]
+            for key, owner in sorted(lost_keys(change, facts.definitions if facts else [])):
+                yield Name(key, owner, is_gone=True)
 
 
 def find_mentions(graph: Graph, names: Iterable[Name], listed_lines: set[tuple[str, int]]) -> Mentions:

@@ -86,7 +86,7 @@ class _Assignment:
     def __init__(self, scan: Scan, start: int, end: int, suspicion: Suspicion) -> None:
         self._scan, self._text, self._start, self._end = scan, scan.text, start, end
         self._name = scan.text[start:end]
-        self._suspicion = min(suspicion, Suspicion.MEDIUM) if scan.file.has_samples else suspicion
+        self._suspicion = min(suspicion, Suspicion.MEDIUM) if scan.has_samples else suspicion
 
     def secrets(self) -> Iterator[Span]:
         # In code, a value that repeats its name is a field's name. In settings it is a weak password.

@@ -28,23 +28,21 @@ _MAX_LOOK_BACK = 2_000  # Keeps the work linear in a very long line.
 class FileKind(Struct, frozen=True):
     is_shell: bool
     is_xml: bool
+    is_prose: bool
     is_settings: bool
     has_bare_values: bool  # A word with no quotes is a value here. In code it is a variable.
     has_commands: bool  # Of a shell or of SQL, which take a password with no name.
     has_go_dsns: bool
-    has_samples: bool  # Tests, prose and translations are full of made-up passwords, and of the word itself.
 
     @classmethod
     def of(cls, path: str) -> "FileKind":
-        path = path.lower()
-        name = _TEMPLATE_ENDING.sub("", path.rpartition("/")[2])
+        name = _TEMPLATE_ENDING.sub("", path.rpartition("/")[2].lower())
         is_shell, is_prose, is_xml = (bool(pattern.search(name)) for pattern in (_SHELL, _PROSE, _XML))
         is_plain = bool(_SETTINGS.search(name))
         is_settings = is_plain or is_shell or is_xml or bool(_JSON_OR_TOML.search(name))
-        has_samples = is_prose or bool(_SAMPLES.search(path))
         has_bare_values = is_plain or is_shell or is_prose
         has_commands, has_go_dsns = has_bare_values or name.endswith(".sql"), is_settings or name.endswith(".go")
-        return cls(is_shell, is_xml, is_settings, has_bare_values, has_commands, has_go_dsns, has_samples)
+        return cls(is_shell, is_xml, is_prose, is_settings, has_bare_values, has_commands, has_go_dsns)
 
 
 def _classes(characters: str) -> bytes:
@@ -69,6 +67,11 @@ class Scan:
     def file(self) -> FileKind:
         script = _SCRIPT.match(self.text)
         return FileKind.of(f"{self._path}.{script[1] or 'sh'}" if script else self._path)
+
+    @cached_property
+    def has_samples(self) -> bool:
+        """Tests, prose and translations are full of made-up passwords, and of the word itself."""
+        return self.file.is_prose or bool(_SAMPLES.search(self._path.lower()))
 
     def long_words(self, length: int) -> Iterator[int]:
         """Yield where each run of that many letters, digits, `_` and `-` begins."""

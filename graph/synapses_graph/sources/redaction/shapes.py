@@ -87,7 +87,7 @@ def shaped_secrets(scan: Scan) -> Iterator[Span]:
 
 
 def _is_password(scan: Scan, value: str) -> bool:
-    return is_secret_value(value, Suspicion.MEDIUM if scan.file.has_samples else Suspicion.HIGH, ["password"])
+    return is_secret_value(value, Suspicion.MEDIUM if scan.has_samples else Suspicion.HIGH, ["password"])
 
 
 def _logins(scan: Scan) -> Iterator[re.Match[str] | None]:
