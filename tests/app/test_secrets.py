@@ -13,6 +13,7 @@ import pytest
 from synapses import SynapsesError
 from synapses.clients.catalog import CLIENTS
 from synapses.clients.connection import connect, disconnect
+from synapses.clients.masking import masked_settings
 from synapses_brain.runtime import cache
 
 APP = """
@@ -123,3 +124,9 @@ def test_connect_does_not_replace_a_command_that_holds_a_secret(project, home):
     with pytest.raises(SynapsesError, match="move the secret"):
         connect(project.root, CLIENTS["claude"])
     assert (project.root / ".mcp.json").read_text() == text
+
+
+@pytest.mark.parametrize("written", ["--key=tulip77", "-ktulip77", "$tulip77", "${KEY:-tulip77}", r"a\/tulip77"])
+def test_another_servers_argument_is_hidden_however_it_is_written(written):
+    settings = '{"mcpServers": {"other": {"args": ["--verbose", "${env:KEY}", "%s"]}}}'
+    assert masked_settings(".mcp.json", settings % written) == settings % "<redacted>"
