@@ -9,6 +9,7 @@ from synapses_graph.sources.redaction import mask_secrets
 from workspace import split_files
 
 PEM = "PRIVATE " + "KEY-----"
+NO_BREAK = "\N{NO-BREAK SPACE}"
 LINE = "MIIEowIBAAKCAQEA7" + "bq98+/Zx" * 6
 SAMPLES = split_files(rf"""
 #- settings.py
@@ -25,6 +26,10 @@ SECRET_KEY = (
     "«second-half»"
 )
 db_password: SecretStr = SecretStr("«letmein»")
+user, password = "ann", "«letmein»"
+password, user = "«letmein»", "ann"
+API_KEYS = {{"prod": "«k3Jd82hFq0»", "dev": "«Zp91xM2q7b»"}}
+SECRET_KEY = "«letmein»" if DEBUG else "«another»"
 connect(host="db", password="«letmein»")
 if password == "«letmein»": ...
 MAILGUN_KEY = "«9f86d081884c7d659a2feaa0c55ad015»"
@@ -78,6 +83,7 @@ spring:
     password: ${{MAIL_PASSWORD}}
     secret: ${{MAIL_SECRET:«letmein»}}
     api-key: '«letmein»'
+    client-secret{NO_BREAK}: «letmein»
     token-validity: 3600
     password: !vault abc
 client-secret: >-
@@ -155,6 +161,8 @@ CREATE USER app IDENTIFIED BY '«letmein»';
 #- config.ts
 const secret = process.env.JWT_SECRET || "«letmein»";
 const apiKey: string = `«letmein»`;
+const dbPassword = isLocal ? "«letmein»" : "«another»";
+const schema = {{ password: {{ type: "varchar", label: "Your password" }} }};
 const type = shown ? "password" : "secretive";
 const header = `Bearer ${{token}}`;
 interface User {{ password: string; token?: "access" | "refresh" }}
@@ -188,6 +196,14 @@ return ['secret' => '«letmein»', 'password' => 'required|min:8', 'password' =>
 client.login(username="alice", password="password123")
 client.login(username="alice", password="tulip")
 STAGING_PASSWORD = "«k3Jd82hFq0»"
+client = Client(token="A0000000001")
+#- messages/de-DE.json
+{{"password": "Passwort"}}
+#- routes.rb
+post "/hooks/:secret" => "hooks#create"
+name = properties.get("api_key", "nobody")
+#- Makefile
+COOKIE_SECRET=`pwgen 32`
 #- lang/de/auth.php
 return ['password' => 'Benutzerpasswort'];
 #- signing.py

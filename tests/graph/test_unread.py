@@ -103,3 +103,10 @@ def test_an_edit_to_a_secret_is_a_change_and_the_reply_says_what_it_masks(projec
     assert [entry["id"] for entry in project.impact().data["changed"]] == ["settings.py::API_KEY"]
     for reply in (project.show("API_KEY"), project.impact("API_KEY"), project.search("API_KEY")):
         assert "Secret values are shown as <redacted>" in reply.markdown
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_in_the_diff(project, flag):
+    project.load(TAX + "#- page.py\n" + CALLER).commit().git("update-index", flag, "core/tax.py")
+    project.load(TAX.replace("vat(n)", "vat(n, k)"))
+    assert [entry["id"] for entry in project.impact().data["broken"]] == ["page.py::page"]

@@ -135,8 +135,10 @@ def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[st
     modes = {path: entry[1:].split()[:2] for entry, path in zip(fields[::2], fields[1::2], strict=True)}
     files = {path for path, pair in modes.items() if SUBMODULE_MODE not in pair}
     if new == WORKING:
-        untracked = records(git(folder, "ls-files", "-z", "--others", "--exclude-standard", staged=True))
-        files.update(path for path in untracked if not path.endswith("/"))
+        listed = records(git(folder, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", staged=True))
+        # git's comparison passes over the files that it was told to assume unchanged, or to skip.
+        unwatched = (entry[2:] for entry in listed if entry[0] in "?hsS" and not entry.endswith("/"))
+        files.update(path for path in unwatched if os.path.isfile(folder / path) or os.path.islink(folder / path))
     return files, [path for path, (was, now) in modes.items() if was == SUBMODULE_MODE != now]
 
 

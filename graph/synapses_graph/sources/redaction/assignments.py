@@ -32,18 +32,20 @@ _TAKES_A_DEFAULT = re.compile(
     r"(?i)(?:env\w*|default|config|header|property|option|setting|\b(?:get(?:or\w+|string)?|fetch|set|put|add|define|str))"
     rf"\(\s*{_QUOTE}$"
 )
+_READS_ANY_MAPPING = re.compile(rf"\bget\({_QUOTE}$")
 _OPENS_LINE = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+)?")
 _DIRECTIVE = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
 _COMPARED = re.compile(r"""(["'])([^"'\s]+)\1(?:\.[eE]quals\(| ?[=!]==? ?)$""")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--)")
 _CONDITION = re.compile(rf"(?:\?|\bcase|\bif|\bwhen)\s*{_QUOTE}$")
 
-# What may stand between the operator and the literal: brackets, a conversion, or a look-up with a default.
+_ENTRY_KEY = r"""["']?[\w.-]{1,60}["']?[ \t]*(?::|=>)\s*"""
+# What may stand between the operator and the literal: brackets, a conversion, a condition, or a default's look-up.
 _WRAPPER = re.compile(
     r"(?:(?:(?<==)|(?<== )|(?<=[\"']:)|(?<=[\"']: ))\\?\s+)?"
     r"(?:(?:new )?(?:[\w.]*(?:Secret(?:Str|Bytes|String)?|b64decode|fromhex|GetBytes)"
     r"|\[\]byte|bytes|Some|String(?:::from)?)\(\s*"
-    r"|Buffer\.from\(|[(\[]\s*"
+    rf"|Buffer\.from\(|[(\[]\s*|\{{\s*{_ENTRY_KEY}|[\w.!()]{{1,60}} \? "
     r"""|[\w.:]+\(\s*(?:["'][\w.:-]+["']\s*,\s*)?default\w*\s*[=:]\s*"""
     r"""|[\w.:]{0,60}(?i:env|get|fetch|config)\w{0,30}\(\s*["'][\w.:-]+["']\s*(?:,|\)\s*(?:or|\|\||\?\?|\{))\s*"""
     r"|process\.env\.\w+\s*(?:\|\||\?\?)\s*)?"
@@ -55,8 +57,11 @@ _LITERAL = re.compile(
     r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
 )
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
-_NEXT_LITERAL = re.compile(r"\s*(?:[+.\\]\s*)?")
-_NEXT_ITEM = re.compile(r"\s*,\s*")
+_NEXT_LITERAL = re.compile(r" if [^\n]{1,100}? else | : |\s*(?:[+.\\]\s*)?")
+_NEXT_ITEM = re.compile(rf"\s*,\s*(?:{_ENTRY_KEY})?")
+_TARGETS = re.compile(r"[ \t]*(?:(?:var|local|const) )?((?:[\w.]+, ){0,5})")
+_OTHER_TARGETS = re.compile(r"((?:, [\w.]+){0,5}) :?= ")
+_ITEM = re.compile(r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]+), """)
 # Each `=` or `:` in a word may follow another name, which would scan the word again.
 _WORD_VALUE = re.compile(r"""(?:[=:]++|(?:\$\{[^}\n]{0,200}\}|[^\s;&,"'`\\)<=:])++){1,30}""")
 _LINE_VALUE = re.compile(r"(?:&\w+ +|!!str +)?([^\s!*&{\[#|>](?:[^\n]*?\S)?)(?=[ \t]+#|[ \t]*(?:\\|$))", re.MULTILINE)
@@ -115,9 +120,16 @@ class _Assignment:
         is_login = self._name.lower().endswith(("auth", "credential", "credentials"))
         if is_login and (found := _AFTER_USER.match(text, end)):
             return self._literals(found.end())
+        if (position := self._place_in_tuple()) is not None:
+            return self._literals(position)
         if found := (None if file.has_bare_values else _TYPED.match(text, end)) or _OPERATOR.match(text, end):
             is_a_case = found[1] == ":" and _CONDITION.search(self._before[-12:])
-            return [] if is_a_case else self._after(found, opens_line=bool(_OPENS_LINE.fullmatch(self._before)))
+            is_a_route = text[end] in "\"'" and self._before.endswith(("/", "/:"))
+            return (
+                []
+                if is_a_case or is_a_route
+                else self._after(found, opens_line=bool(_OPENS_LINE.fullmatch(self._before)))
+            )
         if found := _VALUE_FIELD.match(text, end) or _TERRAFORM_DEFAULT.match(text, end):
             return self._after(found, opens_line=True)
         return self._in_arguments()
@@ -126,11 +138,24 @@ class _Assignment:
     def _before(self) -> str:
         return self._scan.line_before(self._start)
 
+    def _place_in_tuple(self) -> int | None:
+        """Return where its value stands in an assignment such as `user, password = "ann", "tulip"`."""
+        after = _OTHER_TARGETS.match(self._text, self._end)
+        before = _TARGETS.fullmatch(self._before) if after else None
+        if not (after and before and (before[1] or after[1])):
+            return None
+        position = after.end()
+        for _ in range(before[1].count(",")):
+            position = item.end() if (item := _ITEM.match(self._text, position)) else len(self._text)
+        return position
+
     def _in_arguments(self) -> list[Span]:
         text, end, is_flag = self._text, self._end, self._name.startswith("--")
         if found := _FALLBACK.match(text, end):
             return self._literals(found.end())
         if (found := _NEXT_ARGUMENT.match(text, end)) and (is_flag or _TAKES_A_DEFAULT.search(self._before[-40:])):
+            if _READS_ANY_MAPPING.search(self._before[-10:]) and not self._name.isupper():
+                self._doubt()  # The second argument may be a key, as the first may be a section.
             return [span for span in self._literals(found.end()) if text[span[0]] != "-"]
         if found := _CALL.match(text, end):
             if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
@@ -146,6 +171,8 @@ class _Assignment:
         text, position, file = self._text, operator.end(), self._scan.file
         quote = self._scan.open_quote(operator.start(1))
         if quote and text.startswith(quote, position):  # The string ends here, as in `"password=" + word`.
+            return []
+        if file.has_bare_values and not file.is_prose and text.startswith("`", position):  # It runs a command.
             return []
         if literals := self._literals(position):
             return literals
@@ -176,10 +203,10 @@ class _Assignment:
         text, spans = self._text, list[Span]()
         wrapper = _WRAPPER.match(text, position)
         assert wrapper is not None
-        joiner = _NEXT_ITEM if wrapper[0].strip() == "[" else _NEXT_LITERAL
+        joiner = _NEXT_ITEM if wrapper[0].strip().startswith(("[", "{")) and "byte" not in wrapper[0] else _NEXT_LITERAL
         if joiner is _NEXT_ITEM:
-            self._doubt()  # Most lists beside such a name are rules for checking it.
-        is_open, position = wrapper[0].strip() in ("(", "["), wrapper.end()
+            self._doubt()  # Most lists and objects beside such a name are rules for checking it.
+        is_open, position = wrapper[0].strip() == "(", wrapper.end()
         while literal := _LITERAL.match(text, position):
             start, end = next(
                 literal.span(group) for group in ("block", "escaped", "line") if literal[group] is not None

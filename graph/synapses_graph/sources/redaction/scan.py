@@ -20,6 +20,7 @@ _PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|rest|txt|adoc)$")
 _SAMPLES = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures?|factories|e2e|[\w.]+[._]\w*tests|lang|locales?|i18n|l10n"
     r"|translations?)/|(?:^|[/._-])(?:tests?|spec)[._][^/]*$|(?:^|/)(?:conftest\.py|messages[^/]*\.properties|strings\.xml)$"
+    r"|(?:^|/)messages/[a-z]{2,3}(?:[-_][a-z]{2,4})?\.\w+$"
 )
 _QUOTE_OR_ESCAPE = re.compile(r"""\\.|["'`]""")
 _MAX_LOOK_BACK = 2_000  # Keeps the work linear in a very long line.
@@ -60,7 +61,7 @@ class Scan:
 
     def __init__(self, path: str, text: str) -> None:
         self._path = path
-        self.text = text
+        self.text = text.replace("\xa0", " ")  # Text that is copied from a web page has no-break spaces.
         self._bytes = text.encode("latin-1", "replace")  # One byte for each character, so that offsets agree.
 
     @cached_property

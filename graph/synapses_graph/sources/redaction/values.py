@@ -33,7 +33,7 @@ _HASH = re.compile(
     r"|(?:pbkdf2|argon2|bcrypt|scrypt|sha\d+|md5)\w*[$:-]"
 )
 _LOCATION = re.compile(
-    r"(?:\w+:)+//|(?:~|\.{1,2})?/[a-z_.:-]+(?:/|$)"
+    r"(?:\w+:)+//|unix:|(?:~|\.{1,2})?/[a-z_.:-]+(?:/|$)"
     r"|[\w./-]+\.(?:pem|key|json|txt|html?|ya?ml|p12|crt|php)$"
 )
 _VALIDATION = re.compile(r"(?:required|nullable|sometimes|string)\||(?:min|max):\d|\^.*\$$")
@@ -42,7 +42,7 @@ _DOTTED_NAME = re.compile(r"[A-Za-z_-]+(?:(?:\.|::|\\+|#)[A-Za-z_-]+)+")
 _KEYWORDS = word_set("""
     true false yes no on off null nil none undefined empty required optional string str text varchar bool boolean
     int hashed encrypted hidden redacted filtered read write inherit auto include omit same origin bearer basic
-    enabled disabled unset not set n a function object number
+    enabled disabled unset not set n a function object number unknown masked
 """)
 _PLACEHOLDER_MARKS = word_set("""
     your changeme changethis changeit change replace replaceme example placeholder todo here insert generate
@@ -89,7 +89,7 @@ def _is_harmless(value: str, words: list[str], name_words: Sequence[str]) -> boo
         return True
     if _HASH.match(value) or _LOCATION.match(value) or _VALIDATION.match(value):
         return True
-    if re.fullmatch(r"(?i)[x*.•_ -]+|.*(?:\.\.\.|…)", value) or (words and _KEYWORDS.issuperset(words)):
+    if re.fullmatch(r"(?i)[x*.•_ :-]+|your[a-z]+|.*(?:\.\.\.|…)", value) or (words and _KEYWORDS.issuperset(words)):
         return True
     if any(map(str.isdigit, words)):
         return False
@@ -117,7 +117,7 @@ def _is_random(value: str, words: list[str]) -> bool:
 def _could_be_password(value: str) -> bool:
     """A name with a number, such as `oauth2_scheme` or `user-1`, is in lower case and has separators."""
     is_a_name = re.fullmatch(r"[a-z]+\d*(?:[_.:/-][a-z]*\d*)+", value)
-    return len(value) >= _MIN_PASSWORD_CHARS and not is_a_name
+    return len(value) >= _MIN_PASSWORD_CHARS and len(set(value)) > 4 and not is_a_name
 
 
 def _has_inner_digits(value: str, count: int) -> bool:
