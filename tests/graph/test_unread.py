@@ -110,3 +110,13 @@ def test_an_edit_that_git_was_told_to_overlook_is_in_the_diff(project, flag):
     project.load(TAX + "#- page.py\n" + CALLER).commit().git("update-index", flag, "core/tax.py")
     project.load(TAX.replace("vat(n)", "vat(n, k)"))
     assert [entry["id"] for entry in project.impact().data["broken"]] == ["page.py::page"]
+
+
+def test_code_behind_a_link_out_of_the_project_is_unread(project, tmp_path):
+    project.load(TAX + "#- web/home.py\n").configure(rules=[{"id": "no-tax", "from": "web", "to": "core"}])
+    (project.root / "web/again.py").symlink_to("home.py")
+    assert project.rules.check().data["passed"]
+    (tmp_path / "page.py").write_text(CALLER)
+    (project.root / "web/page.py").symlink_to(tmp_path / "page.py")
+    assert unread(project.impact("vat")) == unread(check := project.rules.check()) == ["web/page.py"]
+    assert not check.data["passed"]

@@ -47,7 +47,7 @@ def family_of(path: str) -> str | None:
 def unread_files(graph: Graph) -> list[Unread]:
     """Return all that was skipped, is not checked out, is only partly parsed or is in a language that is not parsed.
 
-    A symbolic link is left out: what it leads to is indexed under its own path, or is no part of the project.
+    A symbolic link within the project is left out, as what it leads to is indexed under its own path.
     """
     found = []
     for file in graph.files_not_fully_parsed():

@@ -10,6 +10,7 @@ from synapses_graph.errors import SynapsesError
 
 INDEX_FOLDER: Final = ".synapses"
 LINK: Final = "symbolic link"
+OUTWARD_LINK: Final = "symbolic link that leads out of the project"
 SPARSE: Final = "outside the sparse checkout"
 UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether it changed.
 

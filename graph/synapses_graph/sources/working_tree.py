@@ -8,7 +8,16 @@ from pathlib import Path
 
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.snapshot import INDEX_FOLDER, SPARSE, UNSETTLED, Entry, Limits, Listing, too_many_files
+from synapses_graph.sources.snapshot import (
+    INDEX_FOLDER,
+    OUTWARD_LINK,
+    SPARSE,
+    UNSETTLED,
+    Entry,
+    Limits,
+    Listing,
+    too_many_files,
+)
 
 # File times are as coarse as two seconds (FAT), so a file this fresh can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -64,7 +73,9 @@ class WorkingTree:
                     listing.skip(path, f"cannot be read: {error.strerror}")
                 continue
             is_link = stat.S_ISLNK(status.st_mode)
-            if is_link or stat.S_ISREG(status.st_mode):
+            if is_link and not Path(os.path.realpath(root + path)).is_relative_to(self._root):
+                listing.skip(path, OUTWARD_LINK)
+            elif is_link or stat.S_ISREG(status.st_mode):
                 entry = Entry(status.st_size, stamp_of(status, listing.taken_ns), status.st_nlink > 1)
                 listing.add(path, entry, self._limits, is_link=is_link)
 
