@@ -78,7 +78,7 @@ class Guidance:
         emphasis = EMPHASES[self.phase]
         if is_review:
             emphasis = replace(emphasis, violation=EMPHASES["review"].violation)
-        scene, ties = Scene(graph, draft, task, emphasis), list[Tie]()
+        scene, ties = Scene(graph, self._root, draft, task, emphasis), list[Tie]()
         with self._or_without("rules"):
             ties += rule_ties(scene, self._rules)
             ties += violation_ties(scene, self._root, self._rules) if emphasis.violation else ()

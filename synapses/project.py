@@ -287,7 +287,7 @@ class Project:
         """Give the episodes, phases, ADR drafts, tasks and drift history as one JSON object."""
         from synapses.state.transfer import export_state
 
-        return export_state(self._opener.store())
+        return export_state(self._opener.store(), self._root)
 
     def import_state(self, exported: str, *, overwrite: bool = False) -> Reply:
         """Add what `export_state` gave. What is here already stays, unless `overwrite`."""

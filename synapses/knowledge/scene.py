@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from synapses.knowledge.phases import Emphasis
@@ -28,8 +29,9 @@ class Scene:
     """What is tied to a symbol comes with any entity, what is tied to a file with the main ones, and what is only
     worded alike with the leading ones."""
 
-    def __init__(self, graph: Graph, draft: Draft, task: str, emphasis: Emphasis) -> None:
+    def __init__(self, graph: Graph, root: Path, draft: Draft, task: str, emphasis: Emphasis) -> None:
         self.graph = graph
+        self.root = root
         self.emphasis = emphasis
         self.task = Words(task.strip().partition("\n")[0][:400])
         self.focus = [symbol for symbol in draft.focus if symbol.key in draft.candidates]

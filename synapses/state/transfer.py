@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from functools import cache, partial
+from pathlib import Path
 
 import msgspec
 
@@ -11,14 +13,31 @@ from synapses.state.store import Store
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
+from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.text import decode
+from synapses_graph.sources.working_tree import WorkingTree
 
 _HEADER = {"format": "synapses-state", "version": 1}
 
 
-def export_state(store: Store) -> Reply:
+def export_state(store: Store, root: Path) -> Reply:
     with store.reading() as state:
         data: Json = _HEADER | {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED}
+    secret_terms = cache(partial(_secret_terms, root))
+    for anchor in (anchor for episode in data["episodes"] for anchor in episode["anchors"]):
+        anchor["file_terms"] = [term for term in anchor["file_terms"] if term not in secret_terms(anchor["path"])]
     return Reply(json.dumps(data, indent=1) + "\n", data)
+
+
+def _secret_terms(root: Path, path: str) -> set[str]:
+    """An anchor keeps the rarest words of its file, and those from the first release may be a secret's."""
+    from synapses_graph.index.words import count_terms
+    from synapses_graph.sources.redaction import mask_secrets
+
+    is_inside = ".." not in path.split("/")
+    (data,) = WorkingTree(root, bool, Limits()).read([path]) if is_inside else [None]
+    text = decode(data) if isinstance(data, bytes) else ""
+    return count_terms(text).keys() - count_terms(mask_secrets(path, text)).keys()
 
 
 def import_state(store: Store, exported: str, *, overwrite: bool) -> Reply:

@@ -1,5 +1,6 @@
 """A secret's value is in nothing that Synapses stores or says, and what it stores is its owner's alone."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -64,6 +65,17 @@ def test_an_adr_is_masked_in_replies_and_keeps_its_secret_when_it_is_edited(proj
     replies = [project.context("Change connect"), project.adrs.upsert(id="1", context="Too slow.")]
     assert all("app:<redacted>@db" in reply.markdown and "HUSH" not in json.dumps(reply.data) for reply in replies)
     assert "app:HUSH4pw9x@db" in (project.root / "docs/adr/0001-pool.md").read_text()
+
+
+def test_an_episode_that_was_saved_on_unmasked_text_is_fresh_and_exports_no_secret(project):
+    project.load(APP).memory.save("Rotate it", files="application.yml")
+    exported = project.export_state().data
+    (anchor,) = exported["episodes"][0]["anchors"]
+    whole = (project.root / "application.yml").read_text().strip()
+    anchor |= {"digest": hashlib.sha256(whole.encode()).hexdigest()[:16], "file_terms": ["hushyaml", "spring"]}
+    project.import_state(json.dumps(exported), overwrite=True)
+    assert [episode["stale"] for episode in project.memory.list().data["episodes"]] == [False]
+    assert project.export_state().data["episodes"][0]["anchors"][0]["file_terms"] == ["spring"]
 
 
 def test_a_template_of_the_environment_is_indexed(project):

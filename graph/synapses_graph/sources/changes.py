@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.model import REDACTED
 from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, try_git
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.redaction import mask_secrets
@@ -15,7 +14,7 @@ from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
 from synapses_graph.sources.text import decode
-from synapses_graph.sources.working_tree import WorkingTree
+from synapses_graph.sources.working_tree import unmasked_text
 
 _OTHER_NAMES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
 # Asked whether a submodule is dirty, git would run `git status` in it, and so its filters.
@@ -111,18 +110,13 @@ def _compare_checkout(
                 found.unread.setdefault(path, "it is not indexed")
             continue
         # An edit to a secret is an edit too, so lines are compared before they are masked.
-        change = compare(path, was, _unmasked(root, path, now) if new == WORKING else now)
+        change = compare(path, was, unmasked_text(root, path, now) if new == WORKING else now)
         if change.added or change.removed:
             change.old_text, change.new_text = (
                 mask_secrets(path, was),
                 now if new == WORKING else mask_secrets(path, now),
             )
             found.changes.append(change)
-
-
-def _unmasked(root: Path, path: str, text: str) -> str:
-    (data,) = WorkingTree(root, bool, Limits()).read([path]) if REDACTED in text else [None]
-    return whole if isinstance(data, bytes) and mask_secrets(path, whole := decode(data)) == text else text
 
 
 def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[str]]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from synapses_graph.model import REDACTED
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import (
@@ -18,6 +19,7 @@ from synapses_graph.sources.snapshot import (
     Listing,
     too_many_files,
 )
+from synapses_graph.sources.text import decode
 
 # File times are as coarse as two seconds (FAT), so a file this fresh can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -124,3 +126,11 @@ class WorkingTree:
             except OSError:
                 continue
         return 0
+
+
+def unmasked_text(root: Path, path: str, masked: str) -> str:
+    """Return the file that was indexed as this text, with its secrets. It is for comparing, and is never shown."""
+    from synapses_graph.sources.redaction import mask_secrets
+
+    (data,) = WorkingTree(root, bool, Limits()).read([path]) if REDACTED in masked else [None]
+    return whole if isinstance(data, bytes) and mask_secrets(path, whole := decode(data)) == masked else masked

@@ -6,6 +6,7 @@ git is not asked, as it knows nothing of a plain `mv`, and a squashed or shallow
 import hashlib
 import zlib
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,9 +14,10 @@ from msgspec.structs import replace
 from synapses.state.records import Anchor
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
-from synapses_graph.model import Symbol, symbol_key
+from synapses_graph.model import REDACTED, Symbol, symbol_key
 from synapses_graph.search.likeness import Likeness
 from synapses_graph.search.lookup import is_under
+from synapses_graph.sources.working_tree import unmasked_text
 
 _SAMPLE_LINES = 24
 _FILE_TERMS = 16
@@ -36,7 +38,8 @@ class Whereabouts(NamedTuple):
 
 
 class Anchors:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, root: Path) -> None:
+        self._root = root
         self._graph = graph
         self._found: dict[Anchor, Whereabouts] = {}
 
@@ -69,7 +72,13 @@ class Anchors:
         return Whereabouts(known_as, file, "is gone")
 
     def _is_unchanged(self, symbol: Symbol, anchor: Anchor) -> bool:
-        return _digest(self._lines(symbol)) == anchor.digest
+        """An anchor from the first release has the digest of the text with its secrets."""
+        if _digest(lines := self._lines(symbol)) == anchor.digest:
+            return True
+        if not any(REDACTED in line for line in lines):
+            return False
+        whole = unmasked_text(self._root, symbol.path, self._graph.text(symbol.file_id))
+        return _digest(_filled_lines(symbol, whole.split("\n"))) == anchor.digest
 
     @cached_property
     def _likeness(self) -> Likeness:
@@ -118,8 +127,11 @@ class Anchors:
         return len(_hashes(self._lines(symbol)).intersection(sample)) / max(len(sample), 1)
 
     def _lines(self, symbol: Symbol) -> list[str]:
-        lines = self._graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
-        return [line.rstrip() for line in lines if line.strip()]
+        return _filled_lines(symbol, self._graph.lines(symbol.file_id))
+
+
+def _filled_lines(symbol: Symbol, lines: list[str]) -> list[str]:
+    return [line.rstrip() for line in lines[symbol.start_line - 1 : symbol.end_line] if line.strip()]
 
 
 def _first_new(anchor: Anchor, alike: list[Symbol]) -> Symbol | None:

@@ -61,7 +61,7 @@ class Memory:
         fields |= {name: value for name, value in given.items() if value is not None}
 
         def anchored(graph: Graph, _: object) -> tuple[Episode, Item]:
-            anchors = Anchors(graph)
+            anchors = Anchors(graph, self._root)
             places = [self._anchor(graph, anchors, name) for name in names] or _renewed(anchors, old)
             places = places or list(map(anchors.of, Mentions(graph, fields["content"]).unambiguous()[:_MAX_INFERRED]))
             episode = msgspec.convert(fields | {"anchors": tuple(dict.fromkeys(places)), "saved_at": now()}, Episode)
@@ -130,7 +130,7 @@ class Memory:
         episodes = [e for e in episodes if kind in (None, e.kind) and wanted <= {tag.casefold() for tag in e.tags}]
 
         def describe(graph: Graph, _: object) -> Sequence[Item]:
-            anchors = Anchors(graph)
+            anchors = Anchors(graph, self._root)
             named = [self._code(graph, anchors, name) for name in listed(symbols) + listed(files)]
             starts = tuple(f"{c if isinstance(c, str) else c.id}{joint}" for c in named for joint in (".", "::", "/"))
             items = [described(episode, anchors, _LISTED_CHARS) for episode in episodes]

@@ -32,7 +32,7 @@ def episode_ties(scene: Scene, episodes: Sequence[Episode]) -> Iterator[Tie]:
 class _Matching:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self.anchors = Anchors(scene.graph)
+        self.anchors = Anchors(scene.graph, scene.root)
 
     def anchored(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
         found = [self._entities(anchor) for anchor in episode.anchors if self._could_be_here(anchor)]
