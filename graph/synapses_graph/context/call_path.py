@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.neighbours import Neighbour, Neighbours
-from synapses_graph.context.unread import families_of, holding, names_of
+from synapses_graph.context.unread import holding, names_of, possible_users
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import unread_files
 from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
@@ -29,8 +29,7 @@ def assemble_path(
         draft.remarks.append(f"No chain of calls is known from {names[0]} to {names[1]}{limit}.")
         if _search(graph, goals, starts, draft.allows)[0] is not None:
             draft.remarks.append("There is one the other way.")
-        families = families_of(symbol.path for symbol in starts + goals)
-        links = [file for file in unread_files(graph) if file.could_use(families) and not file.is_partly_parsed]
+        links = possible_users(unread_files(graph), (symbol.path for symbol in starts + goals))
         draft.unread = holding(graph, root, links, names_of(starts + goals))
         return draft
     for step in steps:

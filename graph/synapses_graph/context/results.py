@@ -11,7 +11,7 @@ from synapses_graph.context.request import path_filter
 from synapses_graph.context.unread import holding, unread_json, unread_remarks
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import unread_files
+from synapses_graph.index.unread import Unread, unread_files
 from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
@@ -56,12 +56,11 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
         ]
     found = [result for result in found if in_scope is None or in_scope(result[0].path)]
 
-    skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
     is_a_name = mode == "exact" or (mode == "ranked" and not found)
-    unread = holding(graph, root, skipped, [query]) if is_a_name else []
-    remarks = (
-        unread_remarks(unread) if size_of("".join(unread_remarks(unread))) < bytes_allowed(wanted.budget) / 2 else []
-    )
+    unread = _unread_with(graph, root, query, in_scope) if is_a_name else []
+    remarks = unread_remarks(unread)
+    if size_of("".join(remarks)) >= bytes_allowed(wanted.budget) / 2:
+        remarks = []
     room, entries, results = bytes_allowed(wanted.budget) - _FRAME_BYTES - size_of("".join(remarks)), [], []
     for symbol, why, numbers in found[:limit]:
         numbers = numbers[:_LINES_PER_RESULT]
@@ -83,6 +82,11 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
     return Reply(
         text, {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
     )
+
+
+def _unread_with(graph: Graph, root: Path, name: str, in_scope: PathTest | None) -> list[Unread]:
+    skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
+    return holding(graph, root, skipped, [name])
 
 
 def _ranked(

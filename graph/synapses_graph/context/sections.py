@@ -1,6 +1,6 @@
 """The parts of a packet that an intent asks for by name. Each adds candidates or notes about the focus."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec import Struct
 from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
 from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import counted, first_few
 from synapses_graph.context.siblings import common_base, siblings_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.words import parts_of
@@ -209,7 +209,7 @@ def raises(s: Surroundings) -> None:
     ]
     for symbol, raised in raising[:_NAMES_IN_A_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
-        listed = _some([f"{exception} (line {line})" for exception, line in reversed(first_lines.items())])
+        listed = first_few([f"{name} (line {line})" for name, line in reversed(first_lines.items())], _NAMES_IN_A_NOTE)
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
         s.draft.notes.append(Note("raises", f"{symbol.id} raises {listed}", about, data))
@@ -222,7 +222,7 @@ def flow(s: Surroundings) -> None:
         called = s.neighbours.outward(symbol, EdgeKind.CALLS) if s.intent.outward[EdgeKind.CALLS] else []
         if called and depth <= s.intent.depth:
             ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
-            text = f"{symbol.qualified_name} -> {_some([callee.qualified_name for callee in ordered], 10)}"
+            text = f"{symbol.qualified_name} -> {first_few([callee.qualified_name for callee in ordered], 10)}"
             data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
             s.draft.notes.append(Note("flow", text, frozenset({symbol.key}), data))
             pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.room]
@@ -238,7 +238,7 @@ def modules(s: Surroundings) -> None:
         importers = [n.symbol.path for n in s.neighbours.inward(file, EdgeKind.IMPORTS) if not n.symbol.is_test]
         text = f"{file.path} ({counted(file.end_line, 'line')}){file.doc and ': '}{file.doc}"
         for label, paths in (("imports", imports), ("imported by", importers)):
-            text += f"\n  {label} {_some(paths)}" if paths else ""
+            text += f"\n  {label} {first_few(paths, _NAMES_IN_A_NOTE)}" if paths else ""
         data = {"id": file.id, "imports": imports[: s.room], "imported_by": importers[: s.room]}
         s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 
@@ -246,10 +246,6 @@ def modules(s: Surroundings) -> None:
 def _few(s: Surroundings) -> int:
     """How many to list where a sample will do. It grows with the budget, so that a larger one gets more."""
     return max(s.room // 25, 3)
-
-
-def _some(names: Sequence[str], limit: int = _NAMES_IN_A_NOTE) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
 _ALL = (

@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from synapses_graph.context.draft import Draft
+from synapses_graph.context.reply import first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread, family_of, unread_files
+from synapses_graph.index.unread import SEARCH_LIMITS, Unread, family_of, unread_files
 from synapses_graph.languages import module_stem
 from synapses_graph.model import Json, Kind, Symbol
 from synapses_graph.sources.git_tree import GitTree
@@ -16,11 +17,9 @@ from synapses_graph.sources.snapshot import SPARSE, Limits
 from synapses_graph.sources.working_tree import WorkingTree
 from synapses_graph.text import one_line
 
-# A file past these limits is not searched, and so may hold any name.
-_SEARCHED = Limits(max_file_bytes=50_000_000)
 _MAX_SEARCHED_IN_GIT = 2_000
 _FEW_NAMES = 20  # With more, it is quicker to split the text into words.
-_NAMED_IN_TEXT, _LISTED_IN_JSON = 3, 200
+_NAMED, _LISTED_IN_JSON = 3, 200
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
@@ -34,8 +33,13 @@ def names_of(symbols: Iterable[Symbol]) -> set[str]:
     } - {""}
 
 
-def families_of(paths: Iterable[str]) -> set[str]:
-    return set(filter(None, map(family_of, set(paths))))
+def possible_users(unread: Sequence[Unread], paths: Iterable[str]) -> list[Unread]:
+    """Keep those whose language could use these files.
+
+    A partly parsed file is left out, as most of it was read, and a C project has hundreds to search.
+    """
+    families = set(filter(None, map(family_of, set(paths))))
+    return [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
 
 
 def note_unread(draft: Draft, graph: Graph, root: Path) -> None:
@@ -43,9 +47,7 @@ def note_unread(draft: Draft, graph: Graph, root: Path) -> None:
     unread, focus = unread_files(graph), {symbol.path for symbol in draft.focus}
     shown = {candidate.symbol.path for candidate in draft.candidates.values()}
     own = [file for file in unread if file.path in focus or (file.is_in_conflict and file.path in shown)]
-    # Most of a partly parsed file was read, and a C project has hundreds to search.
-    families = families_of(focus)
-    others = [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
+    others = possible_users(unread, focus)
     draft.unread = list(dict.fromkeys(draft.unread + own + holding(graph, root, others, names_of(draft.focus))))
 
 
@@ -71,7 +73,7 @@ def _contents(graph: Graph, root: Path, files: Sequence[Unread]) -> Iterator[tup
         if file.has_text and (symbol := graph.file(file.path)):
             yield file.path, graph.text(symbol.file_id).encode()
     on_disk = [file.path for file in files if not (file.has_text or file.is_folder or file.reason == SPARSE)]
-    read = zip(on_disk, WorkingTree(root, bool, _SEARCHED).read(on_disk), strict=True)
+    read = zip(on_disk, WorkingTree(root, bool, SEARCH_LIMITS).read(on_disk), strict=True)
     yield from ((path, data) for path, data in read if isinstance(data, bytes))
     sparse = {file.path for file in files if file.reason == SPARSE}
     if 0 < len(sparse) <= _MAX_SEARCHED_IN_GIT:
@@ -86,14 +88,13 @@ def unread_remarks(files: Sequence[Unread]) -> list[str]:
     """Return a sentence for the conflicts and one for the rest, where there are any."""
     conflicts = [file.path for file in files if file.is_in_conflict]
     others = [f"{file.path} ({one_line(file.reason, 70)})" for file in files if not file.is_in_conflict]
-    remarks = [f"Merge conflict markers are in {_some(conflicts)}: both sides are read as code."] if conflicts else []
-    return remarks + ([f"Not read, and could change this answer: {_some(others)}."] if others else [])
+    remarks = []
+    if conflicts:
+        remarks.append(f"Merge conflict markers are in {first_few(conflicts, _NAMED)}: both sides are read as code.")
+    if others:
+        remarks.append(f"Not read, and could change this answer: {first_few(others, _NAMED)}.")
+    return remarks
 
 
 def unread_json(files: Sequence[Unread]) -> list[Json]:
     return [file.to_json() for file in files[:_LISTED_IN_JSON]]
-
-
-def _some(items: list[str]) -> str:
-    more = len(items) - _NAMED_IN_TEXT
-    return ", ".join(items[:_NAMED_IN_TEXT]) + (f" and {more:,} more" if more > 0 else "")

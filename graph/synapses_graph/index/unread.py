@@ -9,7 +9,9 @@ from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.reading import CONFLICT
 from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
-from synapses_graph.sources.snapshot import LINK
+from synapses_graph.sources.snapshot import LINK, Limits
+
+SEARCH_LIMITS = Limits(max_file_bytes=50_000_000)  # A larger file is not searched, and so may hold any name.
 
 
 class Unread(Struct, frozen=True):

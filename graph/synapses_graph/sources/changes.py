@@ -9,7 +9,6 @@ from msgspec import Struct
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, try_git
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
@@ -97,6 +96,8 @@ def changes_in(root: Path, diff: str, wanted: PathTest, current_text: CurrentTex
 def _compare_checkout(
     root: Path, checkout: Checkout, wanted: PathTest, current_text: CurrentText, found: Comparison
 ) -> None:
+    from synapses_graph.sources.redaction import mask_secrets  # Its patterns are slow to compile.
+
     (old, new), prefix = checkout.revisions, checkout.prefix
     files, lost_submodules = differing_paths(root / prefix, old, new)
     paths = sorted(filter(wanted, (prefix + path for path in files)))

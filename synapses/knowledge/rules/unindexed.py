@@ -8,13 +8,13 @@ from pathlib import Path
 
 from synapses.knowledge.patterns import Pattern
 from synapses.settings import Settings
+from synapses_graph.index.unread import SEARCH_LIMITS
 from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_foreign
 from synapses_graph.sources.git import records, try_git
-from synapses_graph.sources.snapshot import Limits, Listing
+from synapses_graph.sources.snapshot import Listing
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
-_MAX_SEARCHED_BYTES = 50_000_000
 _MAX_IGNORED_FILES = 50_000
 
 
@@ -65,6 +65,6 @@ class UnindexedFiles:
 
     def text(self, path: str, differing: Collection[str]) -> str | None:
         """Return a skipped file's text, to search it for a name. The disk does not have that of `differing` files."""
-        tree = WorkingTree(self._root, self._settings.wanted(), Limits(max_file_bytes=_MAX_SEARCHED_BYTES))
+        tree = WorkingTree(self._root, self._settings.wanted(), SEARCH_LIMITS)
         data = None if path in differing else next(tree.read([path]))
         return decode(data) if isinstance(data, bytes) else None

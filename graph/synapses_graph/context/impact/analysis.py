@@ -14,7 +14,7 @@ from synapses_graph.context.impact.reach import Reach, Reached
 from synapses_graph.context.neighbours import Neighbours, no_callers
 from synapses_graph.context.reply import counted
 from synapses_graph.context.request import path_filter
-from synapses_graph.context.unread import families_of, holding, names_of
+from synapses_graph.context.unread import holding, names_of, possible_users
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import Unread, unread_files
@@ -104,10 +104,9 @@ def _unread(
 ) -> list[Unread]:
     """A file counts if it is a subject, or has a subject's name, or is code that has the name of a direct caller."""
     unread, paths = unread_files(graph), {symbol.path for symbol in origins} | diff.files.keys() | diff.unread.keys()
-    families = families_of(paths)
     direct = [item.symbol for item in impact.callers if item.distance == 1 and item.symbol.kind in CALLABLE_KINDS]
     used = names | names_of(origins + direct) | {module_stem(path).rpartition("/")[2] for path in diff.unread}
-    code = [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
+    code = possible_users(unread, paths)
     # Any large file of data has the common words, so only a name of several words counts there.
     data = [file for file in unread if not (file.family or file.is_folder or file.has_text or file.reason == BINARY)]
     # In a partly parsed file, what the parser lost shows as a mention.
