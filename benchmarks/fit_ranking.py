@@ -26,7 +26,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from corpus import fetch
-from synapses.settings import Settings
+from synapses.config.settings import Settings
 from synapses_graph.index.index import Index
 from synapses_graph.search.evidence import Evidence
 from synapses_graph.search.ranking import FINAL_SIGNALS, WEIGHTS_FILE, Weights, broad_scores, final_signal

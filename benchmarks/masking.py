@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from synapses import Project
-from synapses.settings import load_settings
+from synapses.config.settings import load_settings
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.text import decode

@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from synapses import roots, status
-from synapses.opening import Opener, Paths, listed
-from synapses.settings import Settings
+from synapses.config import roots
+from synapses.config.settings import Settings
+from synapses.output import status
+from synapses.services import Opener, Paths, listed
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import SHOW, Intent, intent_named
@@ -118,8 +119,8 @@ class Project:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
         started = time.monotonic()
 
-        from synapses.guidance import Guidance
-        from synapses.packets import Answering
+        from synapses.packets.knowledge import Guidance
+        from synapses.packets.pipeline import Answering
         from synapses_graph.context.request import Request
         from synapses_graph.search.task import read_task
 
@@ -154,7 +155,7 @@ class Project:
         agent: str = "",
     ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
-        from synapses.guidance import Guidance
+        from synapses.packets.knowledge import Guidance
         from synapses_graph.context.assembler import assemble_around
         from synapses_graph.context.request import Request
 
@@ -171,7 +172,7 @@ class Project:
         self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None, agent: str = ""
     ) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
-        from synapses.guidance import Guidance
+        from synapses.packets.knowledge import Guidance
         from synapses_graph.context.call_path import assemble_path
         from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find
@@ -249,7 +250,7 @@ class Project:
 
     def ask(self, prompt: str, *, model: str = "") -> Reply:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
-        from synapses.exploring import ask
+        from synapses.ask import ask
 
         return ask(self, prompt, model, progress=self._opener.progress)
 
@@ -303,8 +304,8 @@ def _packet(
     index: Index, assemble: Callable[[Graph], Draft], budget: int, requested_tier: int | None, settings: Settings
 ) -> Reply:
     """For a packet that answers no task, and so has nothing for a model to judge."""
-    from synapses.packets import with_tier
-    from synapses_graph.context.packet import render
+    from synapses.packets.pipeline import with_tier
+    from synapses_graph.context.render.packet import render
 
     tier = choose_tier(requested_tier, settings.brain).lowered(0, "the brain serves only the mode `intent`")
     return index.read(lambda graph, _: with_tier(render(graph, assemble(graph), budget), budget, tier))

@@ -47,7 +47,7 @@ def ask(
 
     PROMPT is your question. - reads it from stdin.
     """
-    from synapses import exploring
+    from synapses.ask import ask as ask_model
 
     prompt, as_json = prompt or prompt_flag, wants_json(as_json, format_name)
     with ExitStack() as stack:
@@ -66,7 +66,7 @@ def ask(
                 tell("Asking the model...")
 
         person = Person() if is_present() else None
-        reply = exploring.ask(Project(root), text, name, progress=progress, on_step=on_step, person=person)
+        reply = ask_model(Project(root), text, name, progress=progress, on_step=on_step, person=person)
         print_reply(reply, as_json=as_json)
         if tracing:
             tracing.conclude(reply.data["model"], reply.data["fallback_reason"])

@@ -19,10 +19,10 @@ from synapses.cli.options import (
     reporting,
 )
 from synapses.cli.terminal import answer, print_reply, text_of
+from synapses.config.rule import SEVERITIES
 from synapses.files.text_file import write_whole
+from synapses.output.user_text import MAX_TEXT_CHARS
 from synapses.project import Project
-from synapses.rule import SEVERITIES
-from synapses.stored_text import MAX_TEXT_CHARS
 from synapses_graph.context.intents import PHASES
 from synapses_graph.errors import SynapsesError
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from click import IntRange, argument, option
 
-from synapses import roots
 from synapses.cli.options import MODEL, YES, family, reporting
 from synapses.cli.person import Person
 from synapses.cli.terminal import print_reply
+from synapses.config import roots
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from synapses.cli.calling import all_of
 from synapses.cli.options import CHECK_FAILED, YES, family, reporting
 from synapses.cli.person import Person
 from synapses.cli.terminal import print_reply, tell
+from synapses.config.settings import load_settings
 from synapses.project import Project
-from synapses.settings import load_settings
 from synapses_graph.context.reply import Reply
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def preflight(
     words: tuple[str, ...], cwd: str | None, backend: str | None, network: str | None, root: str | None, as_json: bool
 ) -> None:
     """Judge a command, and do not run it. Exit code 1 is for one that would be refused."""
-    from synapses.sandboxed import preflight_report
+    from synapses.output.preflight import preflight_report
 
     decision = _decision(words, root, cwd, backend=backend, network_mode=network)
     print_reply(preflight_report(decision), as_json=as_json)
@@ -62,7 +62,7 @@ def run_command(
     words: tuple[str, ...], cwd: str | None, backend: str | None, yes: bool, root: str | None, as_json: bool
 ) -> None:
     """Run a command with no network, no secrets and a read-only project. The exit code is its own."""
-    from synapses.sandboxed import preflight_report
+    from synapses.output.preflight import preflight_report
     from synapses_brain.sandbox.running import run
 
     decision = _decision(words, root, cwd, backend=backend)

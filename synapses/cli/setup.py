@@ -7,8 +7,8 @@ from click import Choice, Command, argument, command, get_current_context, optio
 from synapses.cli.options import CHECK_FAILED, YES, reporting
 from synapses.cli.person import Person, is_present
 from synapses.cli.terminal import ProgressBar, answer, print_reply
-from synapses.clients.catalog import CLIENTS
 from synapses.project import Project
+from synapses.setup.clients.catalog import CLIENTS
 
 _CLIENT = Choice(CLIENTS, case_sensitive=False)
 _DRY_RUN = option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -23,7 +23,7 @@ _PORTABLE = option("--portable", is_flag=True, help="Name no path of this machin
 @reporting
 def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root: str | None, as_json: bool) -> None:
     """Set up this project: settings, index, your agents and the commit hook."""
-    from synapses.onboarding import Onboarding, Wishes
+    from synapses.setup.init import Onboarding, Wishes
 
     with ProgressBar() as bar:
         project = Project(root, progress=bar.report)
@@ -49,7 +49,7 @@ def connect(
     client: str, dry_run: bool, portable: bool, no_guidance: bool, edit_hook: bool, root: str | None, as_json: bool
 ) -> None:
     """Add Synapses to a coding agent's settings, and tell it when to call."""
-    from synapses.clients import connection
+    from synapses.setup.clients import connection
 
     wanted = {"is_portable": portable, "with_guidance": not no_guidance, "with_edit_hook": edit_hook}
     answer(root, lambda p: connection.connect(p.root, CLIENTS[client], **wanted, dry_run=dry_run), as_json=as_json)
@@ -61,7 +61,7 @@ def connect(
 @reporting
 def disconnect(client: str, dry_run: bool, root: str | None, as_json: bool) -> None:
     """Put a coding agent's files back as they were."""
-    from synapses.clients import connection
+    from synapses.setup.clients import connection
 
     answer(root, lambda p: connection.disconnect(p.root, CLIENTS[client], dry_run=dry_run), as_json=as_json)
 
@@ -69,7 +69,7 @@ def disconnect(client: str, dry_run: bool, root: str | None, as_json: bool) -> N
 @command()
 def schema() -> None:
     """Print the JSON Schema of synapses.json."""
-    from synapses.schema import schema_text
+    from synapses.config.schema import schema_text
 
     sys.stdout.write(schema_text())
 

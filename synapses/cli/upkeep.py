@@ -8,11 +8,11 @@ from typing import Any
 
 from click import IntRange, command, option
 
-from synapses import status as reports
 from synapses.cli.options import CHECK_FAILED, ROOT, family, reporting
 from synapses.cli.terminal import ProgressBar, answer, print_reply
+from synapses.config.roots import open_worktree
+from synapses.output import status as reports
 from synapses.project import Project
-from synapses.roots import open_worktree
 from synapses_graph.sources.text import decode
 
 _MAX_EVENT_BYTES = 50_000_000
@@ -47,7 +47,7 @@ def doctor(root: str | None, as_json: bool) -> None:
 @option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
 def watch(root: str | None, as_json: bool) -> None:
     """Update the index as files change, until Ctrl-C."""
-    from synapses.watching import Watch
+    from synapses.watched_project import Watch
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), closing(Watch(Project(root).root)) as watching:

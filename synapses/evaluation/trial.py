@@ -7,9 +7,9 @@ from functools import partial
 
 from synapses.evaluation.cases import MAX_FUNCTIONS, Case, Commit, cases_in, recent_commits
 from synapses.evaluation.scores import Outcome, judge, report
-from synapses.guidance import Guidance
-from synapses.opening import Opener
-from synapses.packets import Answering
+from synapses.packets.knowledge import Guidance
+from synapses.packets.pipeline import Answering
+from synapses.services import Opener
 from synapses_brain.tiers.choice import Tier, choose_tier
 from synapses_graph.context.intents import NO_PHASE, Intent
 from synapses_graph.context.reply import Reply

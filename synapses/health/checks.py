@@ -10,23 +10,23 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses.clients.catalog import CLIENTS
-from synapses.clients.launch import why_not_started
-from synapses.clients.parts import Server
-from synapses.exploring import tools_for
+from synapses.ask import tools_for
+from synapses.config.settings import load_settings, user_file
 from synapses.hooks import setup
 from synapses.models.survey import Survey
 from synapses.project import Project
-from synapses.settings import load_settings, user_file
-from synapses.watching import Watch
+from synapses.setup.clients.catalog import CLIENTS
+from synapses.setup.clients.launch import why_not_started
+from synapses.setup.clients.parts import Server
+from synapses.watched_project import Watch
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
 from synapses_brain.programs import probe
 from synapses_brain.runtime.fit import FIT, Needs
 from synapses_brain.runtime.managed import ManagedModel
-from synapses_brain.sandbox.cell import cell_for
 from synapses_brain.sandbox.policy import decide
 from synapses_brain.sandbox.running import run
+from synapses_brain.sandbox.spec import cell_for
 from synapses_graph.context.reply import counted
 from synapses_graph.errors import quoted
 from synapses_graph.sources.git import common_directory

@@ -13,22 +13,22 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from synapses import roots
+from synapses.config import roots
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.rule import Rule
+from synapses.config.rule_settings import RuleSettings
+from synapses.config.settings import user_file
 from synapses.files.settings_file import settings_text
 from synapses.hooks.claimed import claims_warning
 from synapses.hooks.moved_project import present_folder
 from synapses.hooks.script import REFUSED
 from synapses.knowledge.rules.findings import check_rules, staged_rules
-from synapses.replies import with_warnings
-from synapses.roots import SETTINGS_FILE
-from synapses.rule import Rule
-from synapses.settings import user_file
-from synapses.settings_for_rules import RuleSettings
+from synapses.output.lists import with_warnings
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index
-from synapses_graph.index.visit import BusyError, OtherVersionError
+from synapses_graph.index.read_session import BusyError, OtherVersionError
 from synapses_graph.sources.git import try_git
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.submodules import STAGED

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from synapses import roots
+from synapses.config import roots
+from synapses.config.settings import load_settings
 from synapses.files.text_file import TextFile
 from synapses.hooks.claimed import edit_warning
-from synapses.settings import load_settings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.changes import FileChange, compare
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from synapses.settings import Settings
+from synapses.config.settings import Settings
 from synapses.state.records import Claim, Target
 from synapses.state.store import Store
 from synapses.team import agents

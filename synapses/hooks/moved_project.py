@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from synapses.roots import SETTINGS_FILE
+from synapses.config.roots import SETTINGS_FILE
 from synapses.state.location import locate
 from synapses.state.moves import Moves
 from synapses.state.paths import joined

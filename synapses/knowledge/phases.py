@@ -5,11 +5,11 @@ from typing import Final
 import msgspec
 from msgspec import Struct
 
-from synapses.replies import reply
+from synapses.output.lists import reply
+from synapses.output.user_text import MAX_NAME_CHARS, checked
 from synapses.state.records import WorktreePhase, now
 from synapses.state.store import Store
 from synapses.state.view import View
-from synapses.stored_text import MAX_NAME_CHARS, checked
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import require_choice

@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 
-from synapses_graph.index.words import roots_of_words, stem
+from synapses_graph.index.fulltext.words import roots_of_words, stem
 
 # These are in the title of any decision and in any task, and in much of any code.
 _GENERAL = """

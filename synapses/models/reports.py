@@ -2,7 +2,7 @@
 
 import msgspec
 
-from synapses.exploring import tools_for
+from synapses.ask import tools_for
 from synapses.models.survey import PATIENT_SECONDS, Survey, proposal
 from synapses.project import Project
 from synapses_brain.backends.chat import ChatModel

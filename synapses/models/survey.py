@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from synapses.settings import load_settings, users_brain_urls
+from synapses.config.settings import load_settings, users_brain_urls
 from synapses_brain.backends import ollama_library
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline

@@ -4,8 +4,8 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from synapses.config.settings import load_settings
 from synapses.project import Project
-from synapses.settings import load_settings
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from synapses.output.lists import with_warnings
 from synapses.project import Project
-from synapses.replies import with_warnings
 from synapses.server.arguments import check
 from synapses.server.tools import TOOLS
 from synapses.team import agents

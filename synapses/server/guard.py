@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from synapses.settings import user_file
+from synapses.config.settings import user_file
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.text import decode

@@ -14,6 +14,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from synapses import __version__
+from synapses.config.settings import Settings
 from synapses.server import resources
 from synapses.server.arguments import input_schema
 from synapses.server.calls import Calls
@@ -21,7 +22,6 @@ from synapses.server.client_roots import ClientRoots
 from synapses.server.session import Session
 from synapses.server.tools import INSTRUCTIONS, TOOLS, Tool
 from synapses.server.waiting import Wait
-from synapses.settings import Settings
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.index import no_progress
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from synapses.config.settings import load_settings
 from synapses.knowledge.adrs.log import Log
+from synapses.output.lists import with_warnings
 from synapses.project import Project
-from synapses.replies import with_warnings
-from synapses.settings import load_settings
 from synapses_graph.context.reply import Reply
 from synapses_graph.text import one_line
 

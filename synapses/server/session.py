@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from synapses.config.roots import given_root, nearest_root, open_worktree, sibling_worktree
+from synapses.config.settings import Settings, load_settings
 from synapses.project import Project
-from synapses.roots import given_root, nearest_root, open_worktree, sibling_worktree
-from synapses.settings import Settings, load_settings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress
 
 if TYPE_CHECKING:
-    from synapses.watching import Watch
+    from synapses.watched_project import Watch
 
 _log = logging.getLogger("synapses")
 
@@ -67,7 +67,7 @@ class Session:
         return nearest_root() if self._root is None else given_root(self._root)
 
     def _watching(self) -> "Watch":
-        from synapses.watching import Watch
+        from synapses.watched_project import Watch
 
         with self._starting:
             if self._watch is None:

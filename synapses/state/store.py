@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from functools import cached_property
 from pathlib import Path
 
-from synapses.roots import SETTINGS_FILE
-from synapses.settings import StateSettings, load_settings, users_state_url
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.settings import StateSettings, load_settings, users_state_url
 from synapses.state.backend import Backend, Rows
 from synapses.state.checkout import Checkout
 from synapses.state.location import locate

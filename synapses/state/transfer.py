@@ -31,7 +31,7 @@ def export_state(store: Store, root: Path) -> Reply:
 
 def _secret_terms(root: Path, path: str) -> set[str]:
     """An anchor keeps the rarest words of its file, and those from the first release may be a secret's."""
-    from synapses_graph.index.words import count_terms
+    from synapses_graph.index.fulltext.words import count_terms
     from synapses_graph.sources.redaction import mask_secrets
 
     is_inside = ".." not in path.split("/")

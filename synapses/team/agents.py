@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from unicodedata import normalize
 
-from synapses.stored_text import MAX_NAME_CHARS, checked
+from synapses.output.user_text import MAX_NAME_CHARS, checked
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import one_line
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from synapses.opening import Opener, Paths, listed
-from synapses.replies import Item, sections
+from synapses.output.lists import Item, sections
+from synapses.output.user_text import checked, some
+from synapses.services import Opener, Paths, listed
 from synapses.state.records import Claim, Task
-from synapses.stored_text import checked, some
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.coupling import Links

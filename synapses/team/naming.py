@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from synapses.output.user_text import checked_names, some
 from synapses.state.records import Target
-from synapses.stored_text import checked_names, some
 from synapses.team.targets import contains, target_of, written
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph

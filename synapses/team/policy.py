@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from synapses.replies import Item
+from synapses.output.lists import Item
+from synapses.output.user_text import quotation, some
 from synapses.state.records import Claim, Target, Task
-from synapses.stored_text import quotation, some
 from synapses.team.board import Board
 from synapses.team.coupling import Links
 from synapses.team.targets import overlaps, written

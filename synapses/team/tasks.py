@@ -9,10 +9,10 @@ from typing import Final
 import msgspec
 from msgspec.structs import asdict
 
-from synapses.opening import Opener, Paths, listed
-from synapses.replies import Item, sections
+from synapses.output.lists import Item, sections
+from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
+from synapses.services import Opener, Paths, listed
 from synapses.state.records import Target, Task
-from synapses.stored_text import MAX_NAME_CHARS, checked, checked_names, some
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
 from synapses.team.claims import HEADINGS

@@ -3,9 +3,9 @@
 import math
 from datetime import datetime
 
-from synapses.replies import Item
+from synapses.output.lists import Item
+from synapses.output.user_text import quotation, some
 from synapses.state.records import Claim, Task
-from synapses.stored_text import quotation, some
 from synapses.team.board import Board, Conflict
 from synapses.team.coupling import Coupling, Link
 from synapses.team.targets import written

@@ -15,10 +15,10 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from synapses.config.settings import Settings, load_settings
 from synapses.files.text_file import write_whole
-from synapses.opening import index_of, listed
 from synapses.project import Project
-from synapses.settings import Settings, load_settings
+from synapses.services import index_of, listed
 from synapses.state.store import Store
 from synapses.team.board import Board
 from synapses.view.module_map import module_map

@@ -3,10 +3,10 @@
 from collections import Counter
 from textwrap import dedent
 
-from synapses.highlighting import highlighted
+from synapses.output.highlight import highlighted
 from synapses.view.boxes import box, picture
 from synapses.view.layout import users_first
-from synapses_graph.context.markdown import section_title
+from synapses_graph.context.render.markdown import section_title
 from synapses_graph.context.reply import Reply
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 import pytest
 
 from synapses.cli import upkeep
-from synapses.watching import Watch
+from synapses.watched_project import Watch
 from synapses_graph.index.difference import UpdateReport
 from workspace import COMMAND, PATIENCE
 

@@ -13,11 +13,11 @@ from msgspec.structs import fields
 from synapses import Project
 from synapses.cli.help import commands_in
 from synapses.cli.main import app
+from synapses.config.settings import EdgeWeights, Settings
 from synapses.knowledge.adrs.book import Adrs
 from synapses.knowledge.episodes.memory import Memory
 from synapses.knowledge.rules.book import Rules
 from synapses.server.tools import TOOLS
-from synapses.settings import EdgeWeights, Settings
 from synapses.team.claims import Claims
 from synapses.team.drift.checks import Drift
 from synapses.team.tasks import Tasks

@@ -16,7 +16,7 @@ import pytest
 from mcp_session import text_of, with_client
 from scripted_model import ScriptedModel, hanging, picking
 from synapses_graph.context.reply import tokens_in
-from synapses_graph.index.workers import worker_count
+from synapses_graph.index.build.workers import worker_count
 from workspace import COMMAND, PATIENCE, Workspace, names_in_index
 
 INITIALIZE = {

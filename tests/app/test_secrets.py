@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from synapses import SynapsesError
-from synapses.clients.catalog import CLIENTS
-from synapses.clients.connection import connect, disconnect
-from synapses.clients.masking import masked_settings
+from synapses.setup.clients.catalog import CLIENTS
+from synapses.setup.clients.connection import connect, disconnect
+from synapses.setup.clients.masking import masked_settings
 from synapses_brain.runtime import cache
 
 APP = """

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from synapses import SynapsesError
-from synapses.settings import Settings, load_settings, user_file
+from synapses.config.settings import Settings, load_settings, user_file
 
 EXAMPLE = Path(__file__).parents[2] / "synapses.json.example"
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from synapses.cli.help import EXAMPLES, TOPICS, commands_in
 from synapses.cli.main import app
-from synapses.highlighting import highlighted
+from synapses.output.highlight import highlighted
 from workspace import needs_program
 
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*[349]\d[;m]")

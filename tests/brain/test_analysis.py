@@ -5,7 +5,7 @@ import pytest
 from mcp_session import data_of, with_client
 from scripted_model import NO_FINDINGS, labels_in
 from synapses import SynapsesError
-from synapses.settings import user_file
+from synapses.config.settings import user_file
 from synapses_graph.context.reply import tokens_in
 from workspace import ids
 

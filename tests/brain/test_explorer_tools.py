@@ -8,11 +8,11 @@ import time
 import pytest
 
 from synapses import SynapsesError
-from synapses.exploring import tools_for
-from synapses.settings import load_settings
+from synapses.ask import tools_for
+from synapses.config.settings import load_settings
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
-from synapses_brain.explorer.sight import Sight
+from synapses_brain.explorer.shown_lines import Sight
 from synapses_brain.explorer.tool import Tool, clipped
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\nHUSHHUSHHUSH\n-----END PRIVATE KEY-----"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scripted_model import FAULTS, ScriptedModel, answering, hanging, picking
-from synapses.settings import load_settings
+from synapses.config.settings import load_settings
 from synapses_brain.runtime import backoff
 from synapses_graph.context.reply import tokens_in
 

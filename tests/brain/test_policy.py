@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from synapses import SynapsesError
-from synapses.settings import load_settings
+from synapses.config.settings import load_settings
 from synapses_brain.sandbox.policy import decide
 from synapses_brain.sandbox.script import UnparsedError, parse
 from synapses_brain.sandbox.settings import SandboxSettings

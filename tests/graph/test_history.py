@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from synapses.watching import Watch
+from synapses.watched_project import Watch
 from synapses_graph.sources import working_tree
 from workspace import export_of
 

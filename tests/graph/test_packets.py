@@ -7,7 +7,7 @@ from synapses import SynapsesError
 from synapses_graph.context.assembler import assemble
 from synapses_graph.context.draft import Note
 from synapses_graph.context.intents import INTENTS
-from synapses_graph.context.packet import render
+from synapses_graph.context.render.packet import render
 from synapses_graph.context.request import Request
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported

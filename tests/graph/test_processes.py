@@ -16,7 +16,8 @@ from pathlib import Path
 import pytest
 
 from synapses import Project
-from synapses_graph.index import changes, database, folder, workers
+from synapses_graph.index import database, folder
+from synapses_graph.index.build import changes, workers
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.resolve import linker

@@ -5,8 +5,8 @@ from array import array
 
 import pytest
 
-from synapses_graph.index.inversion import COUNT_BITS, MAX_COUNT, Inversion
-from synapses_graph.index.words import count_terms
+from synapses_graph.index.fulltext.inversion import COUNT_BITS, MAX_COUNT, Inversion
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import shortlist
 from synapses_graph.search.emphasis import Emphasis
 from synapses_graph.search.task import read_task

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from synapses import SynapsesError
-from synapses_graph.index.words import count_terms
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import literal
 from synapses_graph.search.ranking import FINAL_SIGNALS, fitted_weights
 from synapses_graph.search.signals import BROAD_SIGNALS

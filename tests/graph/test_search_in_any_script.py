@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 import pytest
 
-from synapses_graph.index.words import count_terms
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search.task import read_task
 
 

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from synapses import Project
-from synapses_graph.index import changes, database
+from synapses_graph.index import database
+from synapses_graph.index.build import changes
 from synapses_graph.resolve import linker, memo
 from synapses_graph.sources import working_tree
 from workspace import seeds

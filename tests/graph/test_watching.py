@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from synapses import SynapsesError
-from synapses.watching import Watch
+from synapses.watched_project import Watch
 from synapses_graph.index import watcher
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
@@ -297,7 +297,7 @@ def test_polling_leaves_an_unchanged_index_closed(tree, monkeypatch):
 
 def test_bad_settings_are_one_warning_and_the_watcher_goes_on(shop, caplog, monkeypatch):
     steps = [lambda: shop.write("synapses.json", "{oops"), lambda: None, shop.configure]
-    monkeypatch.setattr("synapses.watching.changes", lambda *_: (step() for step in steps))
+    monkeypatch.setattr("synapses.watched_project.changes", lambda *_: (step() for step in steps))
     with closing(Watch(shop.root)) as watch:
         watch.open().index()
         assert [report.parsed for report in watch.updates()] == [["synapses.json"]]

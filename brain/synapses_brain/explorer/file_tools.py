@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from synapses_brain.explorer.jail import Jail
 from synapses_brain.explorer.tool import Tool
-from synapses_graph.context import markdown
+from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import REDACTED

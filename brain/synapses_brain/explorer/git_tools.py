@@ -9,7 +9,7 @@ from pathlib import Path
 from synapses_brain.explorer import tool
 from synapses_brain.explorer.jail import Jail
 from synapses_brain.explorer.tool import Tool
-from synapses_graph.context import markdown
+from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
 from synapses_graph.sources.changes import FileChange, changes_in

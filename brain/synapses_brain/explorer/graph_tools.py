@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from synapses_brain.explorer.jail import Jail
-from synapses_brain.explorer.sight import without_closed_files
+from synapses_brain.explorer.shown_lines import without_closed_files
 from synapses_brain.explorer.tool import MAX_CHARS, MAX_LINES, Tool
-from synapses_graph.context import markdown
+from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph

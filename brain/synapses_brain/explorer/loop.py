@@ -17,7 +17,7 @@ from synapses_brain.explorer import protocol
 from synapses_brain.explorer.conversation import Conversation
 from synapses_brain.explorer.protocol import Action, Answer, Approve, Ask, Call, Load, Offer
 from synapses_brain.explorer.run_tool import Runner
-from synapses_brain.explorer.sight import Citation, Sight
+from synapses_brain.explorer.shown_lines import Citation, Sight
 from synapses_brain.explorer.tool import Tool, clipped
 from synapses_brain.faults import BrainError, CutOffError, TooLongError
 from synapses_brain.tiers.material import cut

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synapses_brain.programs import find_program, probe, search_path
-from synapses_brain.sandbox.cell import SCRATCH_BYTES, Cell, Launch, Mount
 from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.sandbox.spec import SCRATCH_BYTES, Cell, Launch, Mount
 from synapses_brain.sandbox.toolchains import toolchain_folders
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from synapses_brain.programs import find_program, probe
-from synapses_brain.sandbox.cell import SCRATCH_BYTES, Cell, Launch, Mount
 from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.sandbox.spec import SCRATCH_BYTES, Cell, Launch, Mount
 
 _WORKSPACE = PurePosixPath("/workspace")
 _HARDENING = ("--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--init", "--log-driver=none")

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from synapses_brain.programs import find_program, search_path
-from synapses_brain.sandbox.cell import Cell, Launch, Mount
 from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.sandbox.spec import Cell, Launch, Mount
 
 _NEEDED = ("HOME", "TMPDIR", "SYSTEMROOT", "USERPROFILE", "TEMP")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from synapses_brain.sandbox.cell import Cell, Mount
+from synapses_brain.sandbox.spec import Cell, Mount
 from synapses_brain.sandbox.stand_ins import standing_in_for
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages import is_secret

@@ -13,12 +13,12 @@ from msgspec import Struct
 
 from synapses_brain.sandbox import risk
 from synapses_brain.sandbox.bubblewrap import Bubblewrap
-from synapses_brain.sandbox.cell import Backend, Cell, cell_for
 from synapses_brain.sandbox.docker import Docker
 from synapses_brain.sandbox.host import Host
 from synapses_brain.sandbox.risk import Risk
 from synapses_brain.sandbox.script import Command, UnparsedError, parse
 from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.sandbox.spec import Backend, Cell, cell_for
 from synapses_graph.errors import quoted
 
 _MAX_GLOBBED = 10_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from synapses_graph.context.draft import Candidate
-from synapses_graph.context.excerpts import excerpt
+from synapses_graph.context.render.excerpts import excerpt
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 

@@ -11,9 +11,9 @@ from synapses_graph.context.sections import SECTIONS, Surroundings
 from synapses_graph.context.subjects import named_subjects
 from synapses_graph.context.unread import holding, note_unread
 from synapses_graph.context.walk import walk
+from synapses_graph.index.fulltext.words import WORD, parts_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import unread_files
-from synapses_graph.index.words import WORD, parts_of
 from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from synapses_graph.context import markdown
+from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, counted, size_of, tokens_in
 from synapses_graph.context.request import path_filter
 from synapses_graph.context.unread import holding, unread_json, unread_remarks

@@ -10,8 +10,8 @@ from synapses_graph.context.intents import SHOW, Intent
 from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
 from synapses_graph.context.reply import counted, first_few
 from synapses_graph.context.siblings import common_base, siblings_of
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import parts_of
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
 _MAX_HIERARCHY = 200

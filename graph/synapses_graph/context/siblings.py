@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.neighbours import INHERITANCE, Neighbours
-from synapses_graph.index.words import parts_of
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
 _MAX_BASES = 20

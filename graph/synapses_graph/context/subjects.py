@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
+from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import WORD, stem, terms_of_word
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol, symbol_key
 from synapses_graph.search import lookup

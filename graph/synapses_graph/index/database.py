@@ -51,18 +51,10 @@ _INDEXES = {
     "files_by_segment": "files (segment)",
     "files_to_link": "files (id) WHERE needs_linking",
 }
-# The code whose output is stored.
-_MAKERS = ("model.py", "sources/text.py", "sources/redaction", "languages", "resolve")
-_INDEX_MAKERS = (
-    "batch.py",
-    "database.py",
-    "inversion.py",
-    "linking.py",
-    "postings.py",
-    "segment.py",
-    "unicode_words.py",
-    "words.py",
-    "writer.py",
+# The index stores what this code computes, so a change to any of it starts a rebuild.
+_FINGERPRINTED_SOURCES = (
+    *("model.py", "sources/text.py", "sources/redaction", "languages", "resolve"),
+    *("index/database.py", "index/build", "index/fulltext"),
 )
 _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
@@ -188,8 +180,8 @@ def code_fingerprint() -> str:
     """Changes with our extractors, the grammars, and the Python whose standard library they know."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder}".encode())
-    for maker in [*(package / name for name in _MAKERS), *(package / "index" / name for name in _INDEX_MAKERS)]:
-        for path in sorted(maker.rglob("*.*")) if maker.is_dir() else [maker]:
+    for source in (package / name for name in _FINGERPRINTED_SOURCES):
+        for path in sorted(source.rglob("*.*")) if source.is_dir() else [source]:
             if path.suffix != ".pyc" and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
     for grammar in sorted({language.grammar.partition(".")[0] for language in LANGUAGES} - {""}):

@@ -11,8 +11,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from synapses_graph.index.build.linking import decode_body
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.linking import decode_body
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_for, language_of
 from synapses_graph.languages.facts import HOME, SHARED_IMPORTS, Body, Expr, Op, Outline

@@ -12,7 +12,7 @@ from synapses_graph.index import faults
 from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.visit import Caller, Visit
+from synapses_graph.index.read_session import Caller, Visit
 from synapses_graph.sources.snapshot import Snapshot
 
 T = TypeVar("T")

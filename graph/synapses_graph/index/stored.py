@@ -4,7 +4,7 @@ import sqlite3
 from array import array
 from collections.abc import Iterable
 
-from synapses_graph.index.linking import LinkJob, decode_outline
+from synapses_graph.index.build.linking import LinkJob, decode_outline
 from synapses_graph.languages.facts import Outline
 from synapses_graph.resolve.memo import read_code
 

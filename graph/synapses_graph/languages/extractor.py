@@ -16,12 +16,12 @@ from msgspec import Struct
 from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
+from synapses_graph.languages.error_recovery import mend
 from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expressions
 from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.limits import MAX_NESTING, NESTING_READ_PAST_THE_LIMIT, refuse_data, why_too_deep
-from synapses_graph.languages.mending import mend
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Kind
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from synapses_graph.languages.facts import area_key
 from synapses_graph.model import Kind
-from synapses_graph.resolve.areas import published_by
 from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.packages import published_by
 from synapses_graph.resolve.values import Foreign, Function, Object, Overloads, Values, functions_in, gathered
 from synapses_graph.resolve.workspace import Entity, Unit
 

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import SELF, part_key
 from synapses_graph.languages.language import Language
 from synapses_graph.model import Kind
-from synapses_graph.resolve.areas import Areas, published_by
 from synapses_graph.resolve.generics import parameters_in, substitute
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Evaluate
+from synapses_graph.resolve.packages import Areas, published_by
 from synapses_graph.resolve.values import (
     OPAQUE,
     Bindings,

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import SHARED_IMPORTS, Expr, Op
 from synapses_graph.languages.language import Module
 from synapses_graph.model import Kind
-from synapses_graph.resolve.areas import Areas
 from synapses_graph.resolve.calls import Calls
 from synapses_graph.resolve.classes import Classes, is_tuple
 from synapses_graph.resolve.generics import substitute
@@ -16,6 +15,7 @@ from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
+from synapses_graph.resolve.packages import Areas
 from synapses_graph.resolve.values import (
     OUTSIDE,
     Callback,

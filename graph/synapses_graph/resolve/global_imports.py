@@ -2,9 +2,9 @@
 
 from synapses_graph.languages.facts import SHARED_IMPORTS
 from synapses_graph.languages.language import Module, folder_of
-from synapses_graph.resolve.areas import Areas, published_by
 from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.packages import Areas, published_by
 from synapses_graph.resolve.values import Alias, Namespace, Values, Variable, union
 from synapses_graph.resolve.workspace import Unit, Workspace
 

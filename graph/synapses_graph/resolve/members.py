@@ -4,11 +4,11 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import ANY_TYPE, SELF, STATIC, area_key, part_key
 from synapses_graph.model import Kind
-from synapses_graph.resolve.areas import Areas
 from synapses_graph.resolve.classes import Classes
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Evaluate, Names
+from synapses_graph.resolve.packages import Areas
 from synapses_graph.resolve.values import (
     OPAQUE,
     OUTSIDE,

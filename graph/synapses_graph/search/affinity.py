@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from synapses_graph.index.fulltext.segment import NAME_PREFIX
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.segment import NAME_PREFIX
-from synapses_graph.index.words import count_terms
 from synapses_graph.model import Kind, Symbol
 from synapses_graph.search.documents import Documents, Mask, Postings, Scores, documents_of
 

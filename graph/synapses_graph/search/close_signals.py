@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from synapses_graph.index.words import count_terms, runs_of, terms_of_word
+from synapses_graph.index.fulltext.words import count_terms, runs_of, terms_of_word
 from synapses_graph.languages import language_of
 from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
 from synapses_graph.search import signals

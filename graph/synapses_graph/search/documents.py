@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from synapses_graph.index.fulltext.inversion import COUNT_BITS, MAX_COUNT
+from synapses_graph.index.fulltext.segment import KINDS, Columns
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.inversion import COUNT_BITS, MAX_COUNT
-from synapses_graph.index.segment import KINDS, Columns
 from synapses_graph.model import CALLABLE_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, TYPE_KINDS, Kind
 
 Scores = NDArray[np.float64]

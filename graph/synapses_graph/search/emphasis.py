@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 
-from synapses_graph.index.words import WORD, stem, terms_of_word
+from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
 from synapses_graph.search.task import Task
 
 Weights = dict[str, float]

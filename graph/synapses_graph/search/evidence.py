@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from synapses_graph.index.fulltext.segment import NAME_PREFIX
+from synapses_graph.index.fulltext.words import runs_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.segment import NAME_PREFIX
-from synapses_graph.index.words import runs_of
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import Field, Mask, Numbers, Scores, documents_of
 from synapses_graph.search.emphasis import Emphasis

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import count_terms
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import documents_of
 

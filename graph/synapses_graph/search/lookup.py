@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.index.fulltext.words import folded
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import folded
 from synapses_graph.languages import FOLDER_MODULES, language_of, module_stem
 from synapses_graph.model import EdgeKind, Kind, Symbol
 

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct, json
 
 from synapses_graph.errors import require_choice
+from synapses_graph.index.fulltext.words import WORD, count_terms, parts_of, terms_of_word
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import WORD, count_terms, parts_of, terms_of_word
 from synapses_graph.model import Symbol
 from synapses_graph.search.close_signals import CLOSE_SIGNALS
 from synapses_graph.search.documents import Mask, Scores

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synapses_graph.index.words import runs_of
+from synapses_graph.index.fulltext.words import runs_of
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
 from synapses_graph.search.documents import Mask, Numbers, Scores, relative, summed
 from synapses_graph.search.evidence import Evidence

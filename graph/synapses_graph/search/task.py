@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.words import STOP_WORDS, WORD, WordPattern, count_terms, stem
+from synapses_graph.index.fulltext.words import STOP_WORDS, WORD, WordPattern, count_terms, stem
 
 MAX_TASK_CHARS = 200_000
 # A pasted log has thousands of each, and the first ones are the ones that a person wrote.

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from synapses.highlighting import highlighted
+from synapses.output.highlight import highlighted
 
 PATH, FAINT, GOOD, DOUBT, BAD = "cyan", "dim", "green", "yellow", "bold red"
 

@@ -15,11 +15,11 @@ from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
 from synapses.knowledge.adrs.suggestions import suggested_draft
 from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
 from synapses.knowledge.adrs.wording import draft_line, record_line
-from synapses.opening import Opener, Paths, listed
-from synapses.replies import listing, reply
+from synapses.output.lists import listing, reply
+from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, quotation
+from synapses.services import Opener, Paths, listed
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
-from synapses.stored_text import MAX_NAME_CHARS, checked, checked_names, quotation
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_code

@@ -11,7 +11,7 @@ from synapses.knowledge.adrs.status import DRAFT
 from synapses.knowledge.adrs.upsert import Fields
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
-from synapses_graph.index.words import stem
+from synapses_graph.index.fulltext.words import stem
 from synapses_graph.model import Json
 
 PREFIX = "draft-"

@@ -9,7 +9,7 @@ from pathlib import Path
 from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, named_folders, read_folder, usual_folders
 from synapses.knowledge.adrs.record import Record, same_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
-from synapses.stored_text import some
+from synapses.output.user_text import some
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 

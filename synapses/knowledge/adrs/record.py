@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from synapses.knowledge.adrs.document import Document, Heading
 from synapses.knowledge.adrs.relations import Relation, find_relations
 from synapses.knowledge.adrs.status import find_status, standard
-from synapses.opening import listed
+from synapses.services import listed
 
 SECTIONS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),

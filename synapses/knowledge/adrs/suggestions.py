@@ -12,12 +12,12 @@ from pathlib import Path
 
 from msgspec import MsgspecError, convert, json
 
+from synapses.config.settings import Settings
 from synapses.files.text_file import write_whole
 from synapses.knowledge.adrs.drafts import PREFIX, draft_id
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import SECTIONS
 from synapses.knowledge.words import Words, words_in
-from synapses.settings import Settings
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
 from synapses_graph.index.folder import IndexFolder

@@ -13,8 +13,8 @@ from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import DEPRECATED, REJECTED, SUPERSEDED
 from synapses.knowledge.adrs.wording import draft_line, gist, record_line
 from synapses.knowledge.mentions import Mentions
+from synapses.knowledge.packet_subjects import Scene, Tie
 from synapses.knowledge.patterns import Code
-from synapses.knowledge.scene import Scene, Tie
 from synapses.knowledge.words import Words, words_in
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol

@@ -5,8 +5,8 @@ import re
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import DRAFT, SUPERSEDED
+from synapses.output.user_text import quotation, some
 from synapses.state.records import AdrDraft
-from synapses.stored_text import quotation, some
 from synapses_graph.text import one_line
 
 _MAX_STATUS_CHARS = 60

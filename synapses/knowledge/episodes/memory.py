@@ -11,10 +11,10 @@ from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.episodes.wording import described
 from synapses.knowledge.mentions import Mentions
 from synapses.knowledge.words import Words
-from synapses.opening import Opener, Paths, listed
-from synapses.replies import Item, listing, reply
+from synapses.output.lists import Item, listing, reply
+from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
+from synapses.services import Opener, Paths, listed
 from synapses.state.records import EPISODE_KINDS, Anchor, Episode, now
-from synapses.stored_text import MAX_NAME_CHARS, checked, checked_names, some
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph

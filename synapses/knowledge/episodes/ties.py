@@ -5,10 +5,10 @@ from functools import cached_property
 
 from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.episodes.wording import described
-from synapses.knowledge.scene import Scene, Tie
+from synapses.knowledge.packet_subjects import Scene, Tie
 from synapses.knowledge.words import words_in
 from synapses.state.records import Anchor, Episode
-from synapses_graph.index.words import count_terms
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.model import Kind, Symbol
 from synapses_graph.search.lookup import is_under
 

@@ -1,9 +1,9 @@
 """An episode in a line with its words quoted below, and as JSON."""
 
 from synapses.knowledge.episodes.anchors import Anchors
-from synapses.replies import Item
+from synapses.output.lists import Item
+from synapses.output.user_text import quotation, some
 from synapses.state.records import Episode
-from synapses.stored_text import quotation, some
 from synapses_graph.text import one_line
 
 

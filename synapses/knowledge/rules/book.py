@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.rule import SEVERITIES, Rule
+from synapses.config.rule_settings import load_for_rules
+from synapses.config.settings import Settings, user_file, user_rule_ids
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RulesFile, as_rule, is_weaker
 from synapses.knowledge.rules.findings import Outcome, check_rules, examine
@@ -10,13 +14,9 @@ from synapses.knowledge.rules.report import unread_json, unread_lines
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import without_repeats
 from synapses.knowledge.rules.wording import described, rule_json
-from synapses.opening import Opener, Paths, listed
-from synapses.replies import listing, reply
-from synapses.roots import SETTINGS_FILE
-from synapses.rule import SEVERITIES, Rule
-from synapses.settings import Settings, user_file, user_rule_ids
-from synapses.settings_for_rules import load_for_rules
-from synapses.stored_text import checked
+from synapses.output.lists import listing, reply
+from synapses.output.user_text import checked
+from synapses.services import Opener, Paths, listed
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.index import Index

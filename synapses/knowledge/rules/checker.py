@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from synapses.config.rule import Rule
 from synapses.knowledge.patterns import Code, path_test
 from synapses.knowledge.rules.dependencies import Dependencies
 from synapses.knowledge.rules.forbidden import Forbidden, first_steps
 from synapses.knowledge.rules.violations import Violation
-from synapses.rule import Rule
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Edge, symbol_key
 

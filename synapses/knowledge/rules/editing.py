@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.rule import Rule, as_tuple
 from synapses.files import jsonc
 from synapses.files.text_file import TextFile
-from synapses.roots import SETTINGS_FILE
-from synapses.rule import Rule, as_tuple
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
 

@@ -7,6 +7,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.rule import Rule, as_tuple
+from synapses.config.rule_settings import RuleSettings, load_for_rules
+from synapses.config.settings import Settings
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import OUTSIDE, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
@@ -17,11 +21,7 @@ from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import Unmatched, UnmatchedPatterns
 from synapses.knowledge.rules.unread import Gap, Gaps
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
-from synapses.roots import SETTINGS_FILE
-from synapses.rule import Rule, as_tuple
-from synapses.settings import Settings
-from synapses.settings_for_rules import RuleSettings, load_for_rules
-from synapses.stored_text import some
+from synapses.output.user_text import some
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import product
 
+from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
-from synapses.rule import Rule, as_tuple
-from synapses.stored_text import some
+from synapses.output.user_text import some
 from synapses_graph.errors import quoted
 from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
 from synapses_graph.languages import language_of

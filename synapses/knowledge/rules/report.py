@@ -6,13 +6,13 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from synapses.config.roots import SETTINGS_FILE
+from synapses.config.rule import Rule
 from synapses.knowledge.rules.unread import Gap
 from synapses.knowledge.rules.violations import Identity, Step, Violation
 from synapses.knowledge.rules.wording import described
-from synapses.replies import Item, listing
-from synapses.roots import SETTINGS_FILE
-from synapses.rule import Rule
-from synapses.stored_text import some
+from synapses.output.lists import Item, listing
+from synapses.output.user_text import some
 from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import SPARSE

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from synapses.config.rule import Rule, as_tuple
+from synapses.knowledge.packet_subjects import Scene, Tie
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.rules.wording import described, layer_demand, rule_json
-from synapses.knowledge.scene import Scene, Tie
-from synapses.rule import Rule, as_tuple
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol
 from synapses_graph.text import one_line

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from synapses.config.settings import Settings
 from synapses.knowledge.patterns import Pattern
-from synapses.settings import Settings
 from synapses_graph.index.unread import SEARCH_LIMITS
 from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_foreign
 from synapses_graph.sources.git import records, try_git

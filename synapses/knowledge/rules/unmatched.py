@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import OUTSIDE, Code, Pattern
 from synapses.knowledge.rules.checker import Check, Layers
 from synapses.knowledge.rules.forbidden import Forbidden
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unread import IMPORTING_DATA, Gaps
-from synapses.rule import Rule, as_tuple
 from synapses_graph.errors import quoted
 
 _PROSE = (".md", ".rst", ".txt", "/.gitkeep", "/.gitignore", ".pyc")  # What a move tends to leave behind.

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from synapses.config.rule import Rule
 from synapses.knowledge.patterns import Pattern
 from synapses.knowledge.rules.checker import Check, Cycles, Layers
 from synapses.knowledge.rules.forbidden import Forbidden
 from synapses.knowledge.rules.syntax_errors import hides_a_use
-from synapses.rule import Rule
 from synapses_graph.index.unlinked_imports import stem_of
 from synapses_graph.index.unread import Unread, unread_files
 from synapses_graph.languages import LANGUAGES

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from synapses.rule import Rule
+from synapses.config.rule import Rule
 from synapses_graph.context.neighbours import verb
 from synapses_graph.model import Confidence, EdgeKind, Json
 

@@ -2,9 +2,9 @@
 
 import msgspec
 
+from synapses.config.rule import Patterns, Rule, as_tuple
 from synapses.knowledge.patterns import OUTSIDE
-from synapses.rule import Patterns, Rule, as_tuple
-from synapses.stored_text import MAX_TEXT_CHARS, quotation, some
+from synapses.output.user_text import MAX_TEXT_CHARS, quotation, some
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 

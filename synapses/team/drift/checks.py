@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from synapses.opening import Opener
-from synapses.replies import reply, sections
+from synapses.output.lists import reply, sections
+from synapses.output.user_text import quotation, some
+from synapses.services import Opener
 from synapses.state.records import Reading, Target
-from synapses.stored_text import quotation, some
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.drift import trace, verdicts

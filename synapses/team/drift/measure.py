@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from synapses_graph.index.words import WORD, roots_of_words
+from synapses_graph.index.fulltext.words import WORD, roots_of_words
 from synapses_graph.text import one_line
 
 PROGRESS: Final = ("advancing", "stuck", "circling")

@@ -7,8 +7,8 @@ from typing import Final
 
 from msgspec import Struct
 
+from synapses.output.user_text import some
 from synapses.state.records import Reading
-from synapses.stored_text import some
 from synapses.team.drift.measure import LEAST_OVERLAP, State, overlap
 from synapses.team.drift.trace import Call
 from synapses_graph.context.reply import counted

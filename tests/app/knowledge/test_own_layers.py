@@ -18,9 +18,9 @@ RULES = {
 }
 PLANTED = {
     "graph/synapses_graph/sources/text.py": "def late():\n    from synapses_graph.search import task\n",
-    "synapses/status.py": "from synapses.state import store\n",
+    "synapses/output/status.py": "from synapses.state import store\n",
     "synapses/hooks/script.py": "from mcp import types\n",
-    "brain/synapses_brain/tiers/choice.py": "import synapses.roots\n",
+    "brain/synapses_brain/tiers/choice.py": "import synapses.config.roots\n",
 }
 
 

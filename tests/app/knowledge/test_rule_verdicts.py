@@ -5,7 +5,7 @@ import json
 import pytest
 
 from synapses import SynapsesError
-from synapses.settings import user_file
+from synapses.config.settings import user_file
 from workspace import Workspace
 
 NO_DB = {"id": "no-db", "from": "web", "to": "db"}

@@ -13,9 +13,9 @@ from mcp import Client, StdioServerParameters
 
 from mcp_session import text_of
 from synapses import SynapsesError
-from synapses.clients.catalog import CLIENTS
-from synapses.clients.connection import connect, disconnect
 from synapses.files import jsonc
+from synapses.setup.clients.catalog import CLIENTS
+from synapses.setup.clients.connection import connect, disconnect
 from workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("home")

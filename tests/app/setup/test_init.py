@@ -9,8 +9,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from synapses.config.schema import settings_schema
 from synapses.files import jsonc
-from synapses.schema import settings_schema
 from workspace import Workspace
 
 ROOT = Path(__file__).parents[3]

@@ -11,7 +11,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from synapses import SynapsesError
-from synapses.settings import StateSettings
+from synapses.config.settings import StateSettings
 from synapses.state import database
 from synapses.state.records import Episode
 from synapses.state.revisions import revisions

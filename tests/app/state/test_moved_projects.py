@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from stored_work import NO_WORK, assert_shared, assert_whole, fill, service, shared_work, work_at
-from synapses.clients.catalog import CLIENTS
-from synapses.clients.connection import connect, disconnect
+from synapses.setup.clients.catalog import CLIENTS
+from synapses.setup.clients.connection import connect, disconnect
 from synapses.state.mirror import mirror_of
 from workspace import Workspace
 

@@ -15,8 +15,8 @@ from stored_work import (
     service,
     shared_work,
 )
+from synapses.config.settings import Settings
 from synapses.hooks.claimed import claims_warning
-from synapses.settings import Settings
 from synapses.state.paths import globs_inside
 from synapses.team.globs import could_meet
 from workspace import Workspace, together

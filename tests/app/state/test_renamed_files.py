@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from stored_work import assert_shared, claimed, fill, service, shared_work, work_at
-from synapses.settings import StateSettings
+from synapses.config.settings import StateSettings
 from synapses.state.records import Claim, Episode, Task
 from synapses.state.store import Store
 

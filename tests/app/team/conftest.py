@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from synapses.settings import load_settings
+from synapses.config.settings import load_settings
 from synapses.state.records import Claim, stamp
 from synapses.state.store import Store
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from synapses_graph.index import workers
+from synapses_graph.index.build import workers
 from workspace import COMMAND, Workspace
 
 # In each, `first` has a line SLIP, and `second` calls `third`.

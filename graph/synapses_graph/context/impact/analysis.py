@@ -16,9 +16,9 @@ from synapses_graph.context.reply import counted
 from synapses_graph.context.request import path_filter
 from synapses_graph.context.unread import holding, names_of, possible_users
 from synapses_graph.errors import SynapsesError
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import Unread, unread_files
-from synapses_graph.index.words import parts_of
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Kind, Symbol
 from synapses_graph.search import lookup

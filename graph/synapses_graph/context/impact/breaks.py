@@ -10,8 +10,8 @@ from synapses_graph.context.impact.calls import CallChecker, Finding, Site, is_c
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Changed, Diff
 from synapses_graph.context.impact.headers import statement_lines
 from synapses_graph.context.neighbours import verb
-from synapses_graph.index.former import FormerEdge, FormerIndex
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.old_revision import FormerEdge, FormerIndex
 from synapses_graph.languages import language_of, module_stem
 from synapses_graph.languages.signatures.fitting import can_stand_for
 from synapses_graph.languages.signatures.parameters import Defined

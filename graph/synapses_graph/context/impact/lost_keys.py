@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from synapses_graph.index.words import parts_of
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import CALLABLE_KINDS

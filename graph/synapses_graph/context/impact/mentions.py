@@ -9,8 +9,8 @@ from msgspec import Struct
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Diff
 from synapses_graph.context.impact.lost_keys import lost_keys
 from synapses_graph.context.impact.occurrences import PROSE, Nearness, Owner, SourceFile
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import parts_of
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.signatures.parameters import Defined
 from synapses_graph.model import ORDINAL_BITS, Json, Kind

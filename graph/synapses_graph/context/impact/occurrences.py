@@ -5,8 +5,8 @@ from collections.abc import Collection
 from enum import IntEnum
 from functools import cached_property
 
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.words import parts_of
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
 

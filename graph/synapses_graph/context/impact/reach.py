@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from synapses_graph.context.neighbours import INHERITANCE, Neighbour, Neighbours
-from synapses_graph.index.words import parts_of
+from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Kind, Symbol, symbol_key
 
 _TEST_HOPS = 5

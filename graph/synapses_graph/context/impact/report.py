@@ -8,11 +8,11 @@ from collections import Counter
 
 from msgspec import Struct
 
-from synapses_graph.context import markdown
 from synapses_graph.context.impact.analysis import Impact
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Changed
 from synapses_graph.context.impact.mentions import Mention
 from synapses_graph.context.impact.reach import Reached
+from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import (
     BYTES_PER_TOKEN,
     MAX_BUDGET,

@@ -1,0 +1,1 @@
+"""Turn a draft into the Markdown and JSON of a packet, within its token budget."""

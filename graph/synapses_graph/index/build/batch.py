@@ -1,0 +1,100 @@
+"""The work on a batch of files that needs no other file, and so can run in any process."""
+
+import zlib
+from collections.abc import Iterable
+
+from msgspec import Struct, msgpack
+
+from synapses_graph.index.fulltext.segment import Segment, SegmentBuilder
+from synapses_graph.languages import language_for, language_of
+from synapses_graph.languages.facts import Definition
+from synapses_graph.languages.reading import facts_of
+from synapses_graph.model import Symbol, symbol_key
+from synapses_graph.sources.text import source_text
+
+
+class Job(Struct, array_like=True):
+    file_id: int
+    path: str
+    data: bytes
+
+
+class Parsed(Struct, array_like=True):
+    file_id: int
+    path: str
+    language: str
+    family: str
+    symbols: list[Symbol]
+    raises: list[tuple[int, int, str]]  # Key, line and exception.
+    provides: list[tuple[str, str]]
+    outline: bytes
+    body: bytes
+    text: bytes
+    problem: str | None
+
+
+class Batch(Struct, array_like=True):
+    parsed: list[Parsed]
+    skipped: dict[str, str]
+    segment: Segment
+
+
+def compress(data: bytes) -> bytes:
+    return zlib.compress(data, 1)  # Higher levels save a fifth of the space at three times the cost.
+
+
+def parse_batch(jobs: Iterable[Job]) -> Batch:
+    parsed, skipped, segment = [], {}, SegmentBuilder()
+    for job in jobs:
+        text = source_text(job.path, job.data)
+        result = _parse(job, text)
+        if isinstance(result, str):
+            skipped[job.path] = result
+        else:
+            parsed.append(result)
+            segment.add_file(result.symbols, text)
+    return Batch(parsed, skipped, segment.finish())
+
+
+def _parse(job: Job, text: str) -> Parsed | str:
+    language = language_of(job.path)
+    assert language is not None
+    if isinstance(facts := facts_of(language, job.path, text), str):
+        return facts
+    first, language = symbol_key(job.file_id), language_for(job.path, facts.outline) or language
+    return Parsed(
+        file_id=job.file_id,
+        path=job.path,
+        language=language.name,
+        family=language.family,
+        symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
+        raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
+        provides=facts.provides,
+        outline=msgpack.encode(facts.outline),
+        body=compress(msgpack.encode(facts.body)),
+        text=compress(text.encode()),
+        problem=facts.problem,
+    )
+
+
+def _symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> Symbol:
+    return Symbol(
+        key=first_key + ordinal,
+        path=path,
+        name=definition.name,
+        qualified_name=definition.qualified_name,
+        suffix=definition.suffix,
+        kind=definition.kind,
+        start_line=definition.start_line,
+        end_line=definition.end_line,
+        name_line=definition.name_line,
+        header_end=definition.header_end,
+        body_line=definition.body_line,
+        parent=first_key + definition.parent if ordinal else None,
+        outer=first_key + definition.outer,
+        signature=definition.signature,
+        doc=definition.doc,
+        is_test=definition.is_test,
+        is_constructor=definition.is_constructor,
+        doc_line=definition.doc_line or definition.start_line,
+    )

@@ -1,0 +1,1 @@
+"""The full-text index: search terms, and their postings in segments."""

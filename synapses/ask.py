@@ -1,0 +1,134 @@
+"""Answer a question in words, by a model that looks around the project. On any fault the graph's packet answers."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Final
+
+import msgspec
+from msgspec.structs import replace
+
+from synapses.config.settings import Settings, load_settings, users_brain_urls
+from synapses.services import index_of
+from synapses_brain.backends.chat import ChatModel
+from synapses_brain.deadline import Deadline
+from synapses_brain.explorer.file_tools import file_tools
+from synapses_brain.explorer.git_tools import git_tools
+from synapses_brain.explorer.graph_tools import Queries, budget_for, for_the_model, graph_tools
+from synapses_brain.explorer.jail import Jail
+from synapses_brain.explorer.loop import Explorer, Person, Step
+from synapses_brain.explorer.run_tool import Runner
+from synapses_brain.explorer.shown_lines import Citation
+from synapses_brain.explorer.tool import Tool
+from synapses_brain.faults import BrainError
+from synapses_brain.runtime.access import Access
+from synapses_brain.settings import BrainSettings
+from synapses_graph.context.reply import Reply, counted
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.difference import ASKING, Progress
+from synapses_graph.index.index import no_progress
+from synapses_graph.sources.selection import matcher
+from synapses_graph.text import as_name, one_line
+
+_MAX_ANSWER_CHARS: Final = 10_000  # From a server that ignores the schema.
+_log = logging.getLogger("synapses")
+
+
+def _jail(queries: Queries, settings: Settings) -> Jail:
+    return Jail(queries.root, matcher(settings.exclude), settings.limits)
+
+
+def tools_for(queries: Queries, settings: Settings) -> list[Tool]:
+    jail, index = _jail(queries, settings), index_of(queries.root, settings)
+    return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
+
+
+def require_consent(brain: BrainSettings) -> None:
+    """Asking is consent enough for a model on this machine, unless the brain was switched off."""
+    if brain.enabled is False:
+        raise BrainError("brain.enabled is false")
+    if not brain.enabled and (brain.allow_remote_model or not brain.is_server_local):
+        raise BrainError("the model may be on another machine, which needs brain.enabled for this project")
+
+
+def ask(
+    queries: Queries,
+    prompt: str,
+    model: str = "",
+    *,
+    progress: Progress = no_progress,
+    on_step: Callable[[Step], None] = lambda _: None,
+    person: Person | None = None,
+) -> Reply:
+    if not prompt.strip():
+        raise SynapsesError("the prompt is empty")
+    packet = queries.context(prompt, tier=0, budget=None)  # First, so that indexing takes none of the model's time.
+    started, settings, steps = time.monotonic(), load_settings(queries.root), list[Step]()
+    brain = replace(settings.brain, model=model or settings.brain.model)
+    deadline = Deadline(brain.ask_seconds, started, "brain.ask_seconds")
+
+    def note(step: Step) -> None:
+        steps.append(step)
+        on_step(step)
+        progress(ASKING, step.number, brain.ask_steps)
+
+    chat, answer, citations, reason = None, None, list[Citation](), None
+    try:
+        require_consent(brain)
+        chat = Access(brain, users_brain_urls(queries.root), deadline).chat()
+        progress(ASKING, 0, brain.ask_steps)
+        answer, citations = _explored(queries, settings, chat, deadline, prompt, note, person)
+    except BrainError as error:
+        reason = one_line(str(error), 400)
+    except SynapsesError:
+        raise
+    except Exception as error:
+        _log.debug("ask failed", exc_info=True)
+        reason = f"a fault in the brain ({type(error).__name__})"
+    data = {
+        "answer": answer,
+        "citations": msgspec.to_builtins(citations),
+        "model": chat and chat.name,
+        "steps": [_without_result(step) for step in steps],
+        "seconds": round(time.monotonic() - started, 1),
+        "fallback_reason": reason,
+        "packet": packet.data if answer is None else None,
+    }
+    if chat is None or answer is None:
+        return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
+    return Reply(_written(answer, citations, f"{as_name(chat.name)}, in {counted(len(steps), 'step')}"), data)
+
+
+def _explored(
+    queries: Queries,
+    settings: Settings,
+    chat: ChatModel,
+    deadline: Deadline,
+    prompt: str,
+    on_step: Callable[[Step], None],
+    person: Person | None,
+) -> tuple[str, list[Citation]]:
+    def packet_in(room: int) -> str:
+        return for_the_model(queries.context(prompt, tier=0, budget=budget_for(room)), _jail(queries, settings))
+
+    runner = Runner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
+    explorer = Explorer(chat, tools_for(queries, settings), deadline, runner=runner, person=person)
+    answer, citations = explorer.answer(prompt, packet_in, settings.brain.ask_steps, on_step)
+    return answer.strip()[:_MAX_ANSWER_CHARS], citations
+
+
+def _without_result(step: Step) -> dict[str, object]:
+    return {name: value for name, value in msgspec.to_builtins(step).items() if name not in ("result", "began")}
+
+
+def _written(answer: str, citations: list[Citation], author: str) -> str:
+    """The model's words are quoted, so that they cannot pass for ours."""
+    lines = [f"Answered by {author}:", ""]
+    for line in answer.splitlines():
+        indent = " " * (len(line) - len(line.lstrip(" ")))
+        lines.append(f"> {indent}{one_line(line, _MAX_ANSWER_CHARS)}".rstrip())
+    lines += ["", "Cited:" if citations else "It cites no line, so check it before you rely on it."]
+    for citation in citations:
+        flag = "" if citation.was_read else " (NOT READ: the model never saw this line)"
+        lines.append(f"- {one_line(citation.path)}:{citation.line}{flag}")
+    return "\n".join(lines) + "\n"

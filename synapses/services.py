@@ -1,0 +1,51 @@
+"""What every part of a project starts from: its root, its settings as they are now, its index and its state."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from synapses.config import roots
+from synapses.config.settings import Settings, load_settings
+from synapses_graph.index.difference import Progress
+from synapses_graph.index.index import Index
+from synapses_graph.sources.snapshot import INDEX_FOLDER, Snapshot
+
+if TYPE_CHECKING:
+    from synapses.state.store import Store
+
+Paths = str | Sequence[str]
+
+
+class Opener(Struct, frozen=True):
+    root: Path
+    snapshot: Callable[[Settings], Snapshot]
+    progress: Progress
+
+    def settings(self) -> Settings:
+        return load_settings(roots.given_root(self.root))
+
+    def store(self) -> "Store":
+        from synapses.state.store import Store
+
+        return Store(self.root, self.settings().state)
+
+    def open(self) -> tuple[Settings, Index]:
+        settings = self.settings()
+        if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete it there.
+            self.store().protect_file()
+        return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
+
+
+def index_of(root: Path, settings: Settings) -> Index:
+    """For a reader that has no `Project`'s watcher to ask."""
+    return Index(root, settings.working_tree(root), selection=settings.selection)
+
+
+def listed(paths: Paths) -> list[str]:
+    """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
+    items = [paths] if isinstance(paths, str) else paths
+    return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]

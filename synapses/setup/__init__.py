@@ -1,0 +1,1 @@
+"""Set Synapses up in a project, and connect it to coding agents."""

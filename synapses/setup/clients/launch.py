@@ -1,0 +1,71 @@
+"""The command by which a client starts Synapses."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from synapses.setup.clients.catalog import Client
+from synapses_graph.errors import quoted
+from synapses_graph.model import Json
+
+PROGRAM = "synapses"
+ENTRY_KEYS = ("type", "command", "args")
+
+
+def own_command() -> list[str]:
+    """By its full path, as an editor that was started from the desktop does not have the shell's PATH."""
+    script = shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
+    return [script] if script else [sys.executable, "-P", "-m", PROGRAM]
+
+
+def server_entry(client: Client, root: Path, *, is_portable: bool) -> Json:
+    words = [*own_command(), "mcp", "--path", str(root)]
+    if is_portable and not client.is_for_all_projects:
+        words = [PROGRAM, "mcp", *(["--path", client.root_variable] if client.root_variable else [])]
+    return ({"type": "stdio"} if client.names_transport else {}) | {"command": words[0], "args": words[1:]}
+
+
+def is_over_http(entry: Json) -> bool:
+    return any("url" in key.lower() for key in entry)
+
+
+def is_plain(entry: Json) -> bool:
+    """Whether it has nothing but what `server_entry` writes."""
+    words = entry.get("args")
+    if not isinstance(words, list) or "mcp" not in words or entry.keys() - ENTRY_KEYS:
+        return False
+    return words[words.index("mcp") + 1 :] in ([], ["--path", served_folder(entry)])
+
+
+def served_folder(entry: object) -> str | None:
+    arguments = entry.get("args") if isinstance(entry, dict) else None
+    if not isinstance(arguments, list) or "--path" not in arguments[:-1]:
+        return None
+    return str(arguments[arguments.index("--path") + 1])
+
+
+def why_not_started(entry: object, root: Path) -> str | None:
+    """What has a variable in it is the client's to work out."""
+    if isinstance(entry, dict) and is_over_http(entry):
+        return None
+    command, folder = entry.get("command") if isinstance(entry, dict) else None, served_folder(entry)
+    if not _is_a_program(command, root):
+        return f"starts {quoted(str(command))}, which is not a program here"
+    if folder and "$" not in folder and not is_same_folder(root, folder):
+        return f"serves another folder, {quoted(folder, 200)}"
+    return None
+
+
+def is_same_folder(root: Path, folder: str) -> bool:
+    try:
+        return root.samefile(root / os.path.expanduser(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def _is_a_program(command: object, root: Path) -> bool:
+    if not isinstance(command, str) or "\0" in command:
+        return False
+    return "$" in command or bool(shutil.which(str(root / command) if os.path.dirname(command) else command))

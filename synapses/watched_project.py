@@ -1,0 +1,75 @@
+"""A project that keeps its index current ahead of queries. `synapses watch` and the MCP server each hold one."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from synapses.config.roots import SETTINGS_FILE, given_root
+from synapses.config.settings import Settings
+from synapses.project import Project
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.difference import Progress, UpdateReport
+from synapses_graph.index.watcher import changes
+from synapses_graph.sources.selection import whole_folders
+from synapses_graph.sources.snapshot import Snapshot
+from synapses_graph.sources.watched_tree import WatchedTree
+
+_log = logging.getLogger("synapses")
+
+
+class Watch:
+    """The watched tree of one root, shared by every `Project` that `open` returns."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._selection = ""
+        self._tree = WatchedTree(root, triggers=(SETTINGS_FILE,))
+        self._selecting = threading.Lock()
+        self._stop = threading.Event()
+
+    @property
+    def is_polling(self) -> bool:
+        return self._tree.is_polling
+
+    def open(self, progress: Progress | None = None) -> Project:
+        return _WatchedProject(self, progress)
+
+    def snapshot(self, settings: Settings) -> Snapshot:
+        with self._selecting:
+            if settings.selection != self._selection:
+                self._tree.select(
+                    settings.wanted(), whole_folders(settings.exclude), settings.limits, settings.include_clones
+                )
+                self._selection = settings.selection
+        return self._tree
+
+    def updates(self) -> Iterator[UpdateReport]:
+        """Update the index after each change, until closed or the root is gone. A fault is a warning, given once."""
+        last_fault = ""
+        for _ in changes(self._tree, self._stop):
+            given_root(self.root)
+            try:
+                report, last_fault = _WatchedProject(self, None).refresh(), ""
+            except SynapsesError as error:
+                if str(error) != last_fault:
+                    _log.warning("%s", error)
+                last_fault = str(error)
+            else:
+                yield report
+
+    def close(self) -> None:
+        self._stop.set()
+        self._tree.close()
+
+
+class _WatchedProject(Project):
+    def __init__(self, watch: Watch, progress: Progress | None) -> None:
+        super().__init__(watch.root, progress=progress)
+        self._watch = watch
+
+    def refresh(self) -> UpdateReport:
+        return self._opener.open()[1].refresh(wait=True)
+
+    def _snapshot(self, settings: Settings) -> Snapshot:
+        return self._watch.snapshot(settings)
