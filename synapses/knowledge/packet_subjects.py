@@ -7,14 +7,11 @@ from typing import NamedTuple
 
 from synapses.knowledge.phases import Emphasis
 from synapses.knowledge.words import Words
-from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
+from synapses_graph.context.draft import CHANGED, HITS, MIN_LEADING_SCORE, MIN_RELEVANT_SCORE, Draft, Note
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol, symbol_key
 
 _MAIN_SECTIONS = (HITS, CHANGED, "chain")
-# Next to the best hit's 1. From the first on, a hit has its source shown, and so may get edited.
-_LEAST_MAIN = 0.02
-_LEAST_LEADING = 0.2
 _LEAST_NEIGHBOUR = 0.1
 _NEIGHBOUR_WORTH = 0.5
 _COVERED = 0.66
@@ -36,9 +33,11 @@ class Scene:
         self.task = Words(task.strip().partition("\n")[0][:400])
         self.focus = [symbol for symbol in draft.focus if symbol.key in draft.candidates]
         candidates = draft.candidates.values()
-        self.main = {c.symbol: c.score for c in candidates if c.section in _MAIN_SECTIONS and c.score >= _LEAST_MAIN}
+        self.main = {
+            c.symbol: c.score for c in candidates if c.section in _MAIN_SECTIONS and c.score >= MIN_RELEVANT_SCORE
+        }
         self.main |= dict.fromkeys(self.focus, 1.0)
-        self.leading = [symbol for symbol, score in self.main.items() if score >= _LEAST_LEADING]
+        self.leading = [symbol for symbol, score in self.main.items() if score >= MIN_LEADING_SCORE]
         self.all = {c.symbol: c.score * _NEIGHBOUR_WORTH for c in candidates if c.score >= _LEAST_NEIGHBOUR} | self.main
 
     @cached_property

@@ -15,7 +15,7 @@ from synapses.team.coupling import Links
 from synapses.team.policy import Dispute, Ruling, keeps_dependencies
 from synapses.team.targets import overlaps, target_of, written
 from synapses.team.wording import link_line
-from synapses_graph.context.draft import CHANGED, HITS, Draft
+from synapses_graph.context.draft import CHANGED, HITS, MIN_LEADING_SCORE, Draft
 from synapses_graph.context.reply import Reply, bytes_allowed, counted
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from synapses_brain.tiers.asking import Models
 
 _MOST_WANTED, _MOST_CLAIMS, _MOST_TASKS = 6, 4, 6
-_LEAST_WANTED = 0.2  # Next to the best hit's 1.
 _SHARE, _BYTES_AN_ITEM, _REMARK_BYTES = 0.25, 330, 100
 _REASON_CHARS = 200
 _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "order": "Coordination: the waiting tasks"}
@@ -34,7 +33,7 @@ _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "ord
 class Coordinator:
     def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
         hits = [
-            c.symbol for c in draft.candidates.values() if c.section in (HITS, CHANGED) and c.score >= _LEAST_WANTED
+            c.symbol for c in draft.candidates.values() if c.section in (HITS, CHANGED) and c.score >= MIN_LEADING_SCORE
         ]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MOST_WANTED]
         self._board, self._links = board, Links(graph)

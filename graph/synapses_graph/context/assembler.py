@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synapses_graph.context.draft import CHANGED, HITS, Candidate, Draft
+from synapses_graph.context.draft import CHANGED, HITS, MIN_RELEVANT_SCORE, Candidate, Draft
 from synapses_graph.context.neighbours import Neighbours, no_relevance
 from synapses_graph.context.reply import bytes_allowed, counted
 from synapses_graph.context.request import Chosen, Request, path_filter
@@ -24,7 +24,6 @@ _HITS_PER_4000_TOKENS = 12
 _MIN_HIT = 0.002
 _MIN_SOURCE = 0.01
 _MIN_FOCUS = 0.5
-_MIN_HIT_BESIDE_A_SUBJECT = 0.02  # A bug is often not in the function that is named, so `debug` keeps more.
 _MAX_FOCUS = 3
 _FILES, _HITS_LOOKED_AT = 5, 100
 _HITS_FROM_FILES = 3
@@ -114,7 +113,8 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(max(limit, request.spare_hits, _HITS_LOOKED_AT), draft.in_scope, request.set_aside)
-    likely = _likely(ranked, _MIN_HIT_BESIDE_A_SUBJECT if subjects and request.intent.name != "debug" else _MIN_HIT)
+    # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
+    likely = _likely(ranked, MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT)
     likely = _holders_last(likely)
     hits = likely[:limit] + _best_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):

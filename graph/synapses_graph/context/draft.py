@@ -13,6 +13,9 @@ from synapses_graph.sources.selection import PathTest
 HITS: Final = "hits"
 RELATED: Final = "related"
 CHANGED: Final = "changed"
+# Scores are relative to the best hit's 1. An agent may edit a relevant hit, and will probably edit a leading one.
+MIN_RELEVANT_SCORE: Final = 0.02
+MIN_LEADING_SCORE: Final = 0.2
 
 
 class Candidate(Struct):

@@ -12,6 +12,7 @@ from pathlib import Path
 from synapses.state.records import Reading, Target
 from synapses.team.coupling import Links
 from synapses.team.drift.measure import overlap
+from synapses_graph.context.draft import MIN_LEADING_SCORE, MIN_RELEVANT_SCORE
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
@@ -22,8 +23,6 @@ from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.submodules import WORKING
 
 _HITS = 10
-# Next to the best hit's 1, as for a packet's main and leading entities.
-_LEAST_HOME, _LEAST_LEADING = 0.02, 0.2
 _LEADING = 3
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _OWN_COMMIT = re.compile(r"(\w+) commit(?: \(amend\))?:")
@@ -48,12 +47,12 @@ class Sight:
         return self._hits[goal]
 
     def home(self, goal: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(hit.symbol.path for hit in self._hits_of(goal) if hit.odds >= _LEAST_HOME))
+        return tuple(dict.fromkeys(hit.symbol.path for hit in self._hits_of(goal) if hit.odds >= MIN_RELEVANT_SCORE))
 
     def shared_code(self, one: str, other: str) -> str | None:
         """Return the id of the best hit of one goal, if it or what it tests leads for the other too."""
         first, second = (
-            [h.symbol for h in self._hits_of(g)[:_LEADING] if h.odds >= _LEAST_LEADING] for g in (one, other)
+            [h.symbol for h in self._hits_of(g)[:_LEADING] if h.odds >= MIN_LEADING_SCORE] for g in (one, other)
         )
         for own, leading in ((second, first), (first, second)):
             tested = [edge.target for best in own[:1] if best.is_test for edge in self._graph.edges_within(best)]
