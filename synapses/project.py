@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TextIO
 from synapses.config import roots
 from synapses.config.settings import Settings
 from synapses.output import status
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import SHOW, Intent, intent_named
@@ -46,7 +46,7 @@ class Project:
         `progress(stage, done, total)` is called while files are indexed, and at each step of `ask`.
         """
         self._root = roots.nearest_root() if path is None else roots.given_root(path)
-        self._opener = Opener(self._root, self._snapshot, progress or no_progress)
+        self._services = Services(self._root, self._snapshot, progress or no_progress)
 
     @property
     def root(self) -> Path:
@@ -57,49 +57,49 @@ class Project:
     def rules(self) -> "Rules":
         from synapses.knowledge.rules.book import Rules
 
-        return Rules(self._opener)
+        return Rules(self._services)
 
     @property
     def adrs(self) -> "Adrs":
         from synapses.knowledge.adrs.book import Adrs
 
-        return Adrs(self._opener)
+        return Adrs(self._services)
 
     @property
     def memory(self) -> "Memory":
         from synapses.knowledge.episodes.memory import Memory
 
-        return Memory(self._opener)
+        return Memory(self._services)
 
     @property
     def claims(self) -> "Claims":
         from synapses.team.claims import Claims
 
-        return Claims(self._opener)
+        return Claims(self._services)
 
     @property
     def tasks(self) -> "Tasks":
         from synapses.team.tasks import Tasks
 
-        return Tasks(self._opener)
+        return Tasks(self._services)
 
     @property
     def drift(self) -> "Drift":
         from synapses.team.drift.checks import Drift
 
-        return Drift(self._opener)
+        return Drift(self._services)
 
     def index(self, *, rebuild: bool = False) -> Reply:
         """Build or update the index."""
         started = time.perf_counter()
-        return self._opener.open()[1].read(
+        return self._services.open_index()[1].read(
             lambda graph, report: status.index_report(graph, report, time.perf_counter() - started), rebuild=rebuild
         )
 
     def status(self) -> Reply:
         """Say what the index holds, which files were skipped or only partly parsed, and where the state is."""
-        state = self._opener.store().whereabouts()
-        report = self._opener.open()[1].read(lambda graph, _: status.status_report(graph, self._root))
+        state = self._services.store().whereabouts()
+        report = self._services.open_index()[1].read(lambda graph, _: status.status_report(graph, self._root))
         return Reply(f"{report.markdown}State: {state}\n", report.data | {"state": state})
 
     def context(
@@ -124,7 +124,7 @@ class Project:
         from synapses_graph.context.request import Request
         from synapses_graph.search.task import read_task
 
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         chosen = intent_named(settings.context.intent if intent is None else intent)
         allowed = choose_tier(tier, settings.brain)
         guidance = Guidance(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
@@ -134,9 +134,9 @@ class Project:
             _budget(budget, settings),
             task=read_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
-            files=listed(files),
-            scope=listed(scope),
-            exclude=listed(exclude),
+            files=split_list(files),
+            scope=split_list(scope),
+            exclude=split_list(exclude),
             disabled_signals=settings.context.disabled_signals,
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
@@ -159,9 +159,14 @@ class Project:
         from synapses_graph.context.assembler import assemble_around
         from synapses_graph.context.request import Request
 
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         request = Request(
-            self._root, SHOW, _budget(budget, settings), entity=symbol, scope=listed(scope), exclude=listed(exclude)
+            self._root,
+            SHOW,
+            _budget(budget, settings),
+            entity=symbol,
+            scope=split_list(scope),
+            exclude=split_list(exclude),
         )
         guidance = Guidance(self._root, settings, agent=agent)
         return _packet(
@@ -178,12 +183,12 @@ class Project:
         from synapses_graph.search.lookup import find
 
         def assemble(graph: Graph) -> Draft:
-            in_scope = path_filter(graph, self._root, listed(scope))
+            in_scope = path_filter(graph, self._root, split_list(scope))
             starts, goals = (find(graph, self._root, end) for end in (start, goal))
             chain = assemble_path(graph, self._root, starts, goals, in_scope)
             return guidance.attach(graph, chain)
 
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         guidance = Guidance(self._root, settings, agent=agent)
         return _packet(index, assemble, _budget(budget, settings), tier, settings)
 
@@ -208,10 +213,14 @@ class Project:
         from synapses_graph.sources.overlay import Overlay
         from synapses_graph.sources.submodules import STAGED, WORKING
 
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         tokens = _budget(budget, settings)
         question = Question(
-            listed(symbols), listed(files), diff or None, DEFAULT_DEPTH if depth is None else depth, listed(scope)
+            split_list(symbols),
+            split_list(files),
+            diff or None,
+            DEFAULT_DEPTH if depth is None else depth,
+            split_list(scope),
         )
 
         def answer(graph: Graph) -> Reply:
@@ -235,8 +244,10 @@ class Project:
         """List symbols by words (`ranked`), or those that hold some text (`exact`) or a pattern (`regex`)."""
         from synapses_graph.context.results import Search, search
 
-        settings, index = self._opener.open()
-        wanted = Search(query, mode, limit, _budget(budget, settings), listed(scope), settings.context.disabled_signals)
+        settings, index = self._services.open_index()
+        wanted = Search(
+            query, mode, limit, _budget(budget, settings), split_list(scope), settings.context.disabled_signals
+        )
         return index.read(lambda graph, _: search(graph, self._root, wanted))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
@@ -244,21 +255,21 @@ class Project:
         from synapses_graph.context.overview import overview
         from synapses_graph.context.request import path_filter
 
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         tokens = _budget(budget, settings)
-        return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, listed(scope))))
+        return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, split_list(scope))))
 
     def ask(self, prompt: str, *, model: str = "") -> Reply:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
         from synapses.ask import ask
 
-        return ask(self, prompt, model, progress=self._opener.progress)
+        return ask(self, prompt, model, progress=self._services.progress)
 
     def export(self, stream: TextIO, *, format: str = "jsonl") -> None:
         """Write the whole graph, sorted, as `jsonl`, `graphml`, `dot` or `mermaid`."""
         from synapses_graph.index.export import write_export
 
-        write_export(self._opener.open()[1], format, stream)
+        write_export(self._services.open_index()[1], format, stream)
 
     def evaluate(
         self,
@@ -272,29 +283,29 @@ class Project:
         """Measure each tier on recent commits, or on `tasks`: lines of JSON, each with `task` and `gold`."""
         from synapses.evaluation.trial import Trial
 
-        settings = self._opener.settings()
+        settings = self._services.settings()
         if intent == "review":
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
-        trial = Trial(self._opener, tiers, _tuned(intent_named(intent), settings), _budget(budget, settings))
+        trial = Trial(self._services, tiers, _tuned(intent_named(intent), settings), _budget(budget, settings))
         return trial.of_commits(commits) if tasks is None else trial.of_file(tasks)
 
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
         from synapses.knowledge.phases import phase_reply
 
-        return phase_reply(self._opener.store(), name, agent)
+        return phase_reply(self._services.store(), name, agent)
 
     def export_state(self) -> Reply:
         """Give the episodes, phases, ADR drafts, tasks and drift history as one JSON object."""
         from synapses.state.transfer import export_state
 
-        return export_state(self._opener.store(), self._root)
+        return export_state(self._services.store(), self._root)
 
     def import_state(self, exported: str, *, overwrite: bool = False) -> Reply:
         """Add what `export_state` gave. What is here already stays, unless `overwrite`."""
         from synapses.state.transfer import import_state
 
-        return import_state(self._opener.store(), exported, overwrite=overwrite)
+        return import_state(self._services.store(), exported, overwrite=overwrite)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
         return settings.working_tree(self._root)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Paths = str | Sequence[str]
 
 
-class Opener(Struct, frozen=True):
+class Services(Struct, frozen=True):
     root: Path
     snapshot: Callable[[Settings], Snapshot]
     progress: Progress
@@ -33,7 +33,7 @@ class Opener(Struct, frozen=True):
 
         return Store(self.root, self.settings().state)
 
-    def open(self) -> tuple[Settings, Index]:
+    def open_index(self) -> tuple[Settings, Index]:
         settings = self.settings()
         if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete it there.
             self.store().protect_file()
@@ -45,7 +45,7 @@ def index_of(root: Path, settings: Settings) -> Index:
     return Index(root, settings.working_tree(root), selection=settings.selection)
 
 
-def listed(paths: Paths) -> list[str]:
+def split_list(paths: Paths) -> list[str]:
     """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
     items = [paths] if isinstance(paths, str) else paths
     return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]

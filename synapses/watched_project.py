@@ -69,7 +69,7 @@ class _WatchedProject(Project):
         self._watch = watch
 
     def refresh(self) -> UpdateReport:
-        return self._opener.open()[1].refresh(wait=True)
+        return self._services.open_index()[1].refresh(wait=True)
 
     def _snapshot(self, settings: Settings) -> Snapshot:
         return self._watch.snapshot(settings)

@@ -23,7 +23,7 @@ _PORTABLE = option("--portable", is_flag=True, help="Name no path of this machin
 @reporting
 def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root: str | None, as_json: bool) -> None:
     """Set up this project: settings, index, your agents and the commit hook."""
-    from synapses.setup.init import Onboarding, Wishes
+    from synapses.setup.init import InitOptions, Onboarding
 
     with ProgressBar() as bar:
         project = Project(root, progress=bar.report)
@@ -32,7 +32,7 @@ def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root:
     def agrees(question: str) -> bool:
         return yes or (is_present() and Person().agrees(question, default=True))
 
-    wishes = Wishes([CLIENTS[name] for name in dict.fromkeys(names)], not no_hook, portable)
+    wishes = InitOptions([CLIENTS[name] for name in dict.fromkeys(names)], not no_hook, portable)
     onboarding = Onboarding(Project(project.root), wishes, agrees)
     print_reply(onboarding.run(indexed), as_json=as_json)
     sys.exit(CHECK_FAILED * onboarding.has_failed)

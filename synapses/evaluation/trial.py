@@ -9,7 +9,7 @@ from synapses.evaluation.cases import MAX_FUNCTIONS, Case, Commit, cases_in, rec
 from synapses.evaluation.scores import Outcome, judge, report
 from synapses.packets.knowledge import Guidance
 from synapses.packets.pipeline import Answering
-from synapses.services import Opener
+from synapses.services import Services
 from synapses_brain.tiers.choice import Tier, choose_tier
 from synapses_graph.context.intents import NO_PHASE, Intent
 from synapses_graph.context.reply import Reply
@@ -28,9 +28,9 @@ _PATIENCE = 3  # Calls in a row to a server that is down or too slow.
 
 
 class Trial:
-    def __init__(self, opener: Opener, tiers: Sequence[int], intent: Intent, budget: int) -> None:
-        self._opener = opener
-        self._settings, self._index = opener.open()
+    def __init__(self, services: Services, tiers: Sequence[int], intent: Intent, budget: int) -> None:
+        self._services = services
+        self._settings, self._index = services.open_index()
         brain = self._settings.brain
         usual = range(min(brain.max_tier, _HIGHEST_USUAL) + 1 if brain.enabled else 1)
         self._tiers = {tier: choose_tier(tier, brain) for tier in sorted(tiers or usual)}
@@ -41,9 +41,9 @@ class Trial:
 
     def of_file(self, tasks: str) -> Reply:
         def run(graph: Graph, _: object) -> None:
-            cases, self._outcomes = cases_in(tasks, graph, self._opener.root), []
+            cases, self._outcomes = cases_in(tasks, graph, self._services.root), []
             for case in cases:
-                self._opener.progress(REPLAYING, len(self._outcomes), len(cases))
+                self._services.progress(REPLAYING, len(self._outcomes), len(cases))
                 self._outcomes.append(self._ask(graph, case))
 
         self._index.read(run)
@@ -52,10 +52,10 @@ class Trial:
     def of_commits(self, count: int) -> Reply:
         if count < 1:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
-        root, settings = self._opener.root, self._settings
+        root, settings = self._services.root, self._settings
         with copy_of(self._index) as folder:
             for commit in recent_commits(root, settings.wanted()):
-                self._opener.progress(REPLAYING, len(self._outcomes), count)
+                self._services.progress(REPLAYING, len(self._outcomes), count)
                 parent = Overlay(root, settings.working_tree(root), commit.parent, settings.wanted(), settings.limits)
                 self._outcomes += Index(root, parent, folder=folder).read(partial(self._replay, commit))
                 if len(self._outcomes) == count:
@@ -69,11 +69,11 @@ class Trial:
         return self._report("recent commits")
 
     def _replay(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, Outcome]]:
-        case = commit.case(graph, self._opener.root, self._settings.wanted())
+        case = commit.case(graph, self._services.root, self._settings.wanted())
         return [self._ask(graph, case)] if case else []
 
     def _ask(self, graph: Graph, case: Case) -> dict[int, Outcome]:
-        root, settings, outcomes = self._opener.root, self._settings, {}
+        root, settings, outcomes = self._services.root, self._settings, {}
         guidance = Guidance(root, settings, NO_PHASE)
         request = Request(
             root,

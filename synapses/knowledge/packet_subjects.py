@@ -22,7 +22,7 @@ class Tie(NamedTuple):
     note: Note
 
 
-class Scene:
+class PacketSubjects:
     """What is tied to a symbol comes with any entity, what is tied to a file with the main ones, and what is only
     worded alike with the leading ones."""
 

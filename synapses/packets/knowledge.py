@@ -15,7 +15,7 @@ from synapses.config.settings import Settings
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.ties import adr_ties
 from synapses.knowledge.episodes.ties import episode_ties
-from synapses.knowledge.packet_subjects import Scene, Tie
+from synapses.knowledge.packet_subjects import PacketSubjects, Tie
 from synapses.knowledge.phases import EMPHASES, phase_remark, stored_phase
 from synapses.knowledge.rules.baseline import BASELINE_FILE
 from synapses.knowledge.rules.ties import rule_ties, violation_ties
@@ -78,7 +78,7 @@ class Guidance:
         emphasis = EMPHASES[self.phase]
         if is_review:
             emphasis = replace(emphasis, violation=EMPHASES["review"].violation)
-        scene, ties = Scene(graph, self._root, draft, task, emphasis), list[Tie]()
+        scene, ties = PacketSubjects(graph, self._root, draft, task, emphasis), list[Tie]()
         with self._or_without("rules"):
             ties += rule_ties(scene, self._rules)
             ties += violation_ties(scene, self._root, self._rules) if emphasis.violation else ()

@@ -32,14 +32,14 @@ _NEW_SETTINGS = json.dumps({"$schema": f"./{_SCHEMA_FILE}", "exclude": [], "rule
 _SAMPLE_LINES, _SAMPLE_CALLERS, _SAMPLES_TRIED = range(6, 61), range(2, 16), 500
 
 
-class Wishes(Struct, frozen=True):
+class InitOptions(Struct, frozen=True):
     clients: Sequence[Client]  # If none, those that seem to be in use are offered.
     with_hook: bool
     is_portable: bool
 
 
 class Onboarding:
-    def __init__(self, project: Project, wishes: Wishes, agrees: Callable[[str], bool]) -> None:
+    def __init__(self, project: Project, wishes: InitOptions, agrees: Callable[[str], bool]) -> None:
         self._project, self._root, self._wishes, self._agrees = project, project.root, wishes, agrees
         self._lines: list[str] = []
         self._for_this_machine: list[str] = []

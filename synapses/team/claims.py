@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from synapses.output.lists import Item, sections
 from synapses.output.user_text import checked, some
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses.state.records import Claim, Task
 from synapses.team import agents
 from synapses.team.board import Board
@@ -28,8 +28,8 @@ HEADINGS = {
 
 
 class Claims:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def claim(
         self, targets: Paths, *, agent: str, purpose: str = "", ttl: int = DEFAULT_TTL, budget: int | None = None
@@ -37,13 +37,13 @@ class Claims:
         """Take all the targets, or none. A refusal is no exception: read `data["granted"]`."""
         check_limits(ttl, budget)
         agent, purpose = agents.required(agent), checked("purpose", purpose, _MAX_PURPOSE_CHARS)
-        if not listed(targets):
+        if not split_list(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
-        store = self._opener.store()
+        store = self._services.store()
 
         def attempt(graph: Graph, _: object) -> Reply:  # It may be run again, as claiming twice is claiming once.
-            naming, links = Naming(graph, self._opener.root), Links(graph)
-            wanted = naming.targets(listed(targets))
+            naming, links = Naming(graph, self._services.root), Links(graph)
+            wanted = naming.targets(split_list(targets))
             with ledger_of(store, agent) as ledger:
                 granted, conflicts = ledger.grant(wanted, purpose, ttl)
                 board = ledger.board()
@@ -64,12 +64,12 @@ class Claims:
             data = {"granted": bool(granted), "agent": agent, "claims": [claim_item(board, c)[1] for c in granted]}
             return sections(head, items, HEADINGS, budget, data, naming.warnings)
 
-        return self._opener.open()[1].read(attempt)
+        return self._services.open_index()[1].read(attempt)
 
     def release(self, targets: Paths = (), *, agent: str) -> Reply:
         """Give up the claims at or under some targets. With none, give up all, and any task in hand."""
-        agent, store = agents.required(agent), self._opener.store()
-        if targets and not listed(targets):
+        agent, store = agents.required(agent), self._services.store()
+        if targets and not split_list(targets):
             raise SynapsesError("the target is empty: name one, or give none to release all")
         board = Board.of(store)
         own = board.held_by(agent)
@@ -79,7 +79,7 @@ class Claims:
                 f"{quoted(agent)} holds no claim, or it has lapsed"
                 + f"; the holders are {some(holders)}" * bool(holders)
             )
-        ids = {claim.id for name in listed(targets) for claim in self._meant(name, own)}
+        ids = {claim.id for name in split_list(targets) for claim in self._meant(name, own)}
         with ledger_of(store, agent) as ledger:
             board = ledger.board()
             released = [claim for claim in board.held_by(agent) if claim.id in ids or not ids]
@@ -91,27 +91,27 @@ class Claims:
         """By its text first, as the holder may have renamed or removed the code."""
 
         def inside(graph: Graph, _: object) -> Sequence[Claim]:
-            target = Naming(graph, self._opener.root).target(name)
-            with self._opener.store().reading() as state:
+            target = Naming(graph, self._services.root).target(name)
+            with self._services.store().reading() as state:
                 renamed = state.renamed(target)
             return [claim for claim in own if contains(target, claim.target) or contains(renamed, claim.target)]
 
         symbols: Sequence[Claim] = [claim for claim in own if _is_called(claim, name)]
-        if found := symbols or self._opener.open()[1].read(inside):
+        if found := symbols or self._services.open_index()[1].read(inside):
             return found
         held = some([written(claim.target) for claim in own], 6)
         raise SynapsesError(f"{quoted(own[0].agent)} holds no claim at or under {quoted(name)}, but holds {held}")
 
     def list(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the live claims on code, oldest first: all, or one agent's."""
-        board = Board.of(self._opener.store())
+        board = Board.of(self._services.store())
         chosen = [claim for claim in board.on_code if not agent.strip() or agents.is_same(claim.agent, agent.strip())]
         items: Sequence[Item] = [claim_item(board, claim, with_place=True) for claim in chosen]
         return sections(f"{counted(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
 
     def renew(self, agent: str) -> None:
         """Count as the agent's activity, which starts the time of each of its live claims again."""
-        agent, store = agents.required(agent), self._opener.store()
+        agent, store = agents.required(agent), self._services.store()
         if due_for_renewal(Board.of(store), agent):
             with ledger_of(store, agent):
                 pass

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from synapses.output.lists import Item, sections
 from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses.state.records import Target, Task
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
@@ -35,8 +35,8 @@ _ENDED_LISTED = 5
 
 
 class Tasks:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def create(
         self,
@@ -52,7 +52,7 @@ class Tasks:
         """Add a task. A higher `priority` comes first."""
         check_limits(None, budget)
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
-        with ledger_of(self._opener.store(), agents.optional(agent), "all") as ledger:
+        with ledger_of(self._services.store(), agents.optional(agent), "all") as ledger:
             task = _saved(ledger, fields | {"id": f"t-{os.urandom(4).hex()}"})
             return _reply("Created", ledger.board(), task, {}, warnings, budget)
 
@@ -76,7 +76,7 @@ class Tasks:
         agent = agents.required(agent) if status == IN_PROGRESS else agents.optional(agent)
         check_limits(ttl, budget)
         fields, warnings = self._checked(title, description, priority, depends_on, targets)
-        with ledger_of(self._opener.store(), agent, "all") as ledger:
+        with ledger_of(self._services.store(), agent, "all") as ledger:
             board, conflicts = ledger.board(), list[Conflict]()
             old = _with_id(board, id)
             lease, is_moved = board.leases.get(old.id), fields.get("targets", old.targets) != old.targets
@@ -96,11 +96,11 @@ class Tasks:
     def next(self, *, agent: str, ttl: int = DEFAULT_TTL, budget: int | None = None) -> Reply:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
         check_limits(ttl, budget)
-        agent, store = agents.required(agent), self._opener.store()
+        agent, store = agents.required(agent), self._services.store()
         board = Board.of(store, "open")
         couplings: order.Couplings = {}
         if board.of_others(agent) and any(task.targets for task in board.tasks.values()):
-            couplings = self._opener.open()[1].read(
+            couplings = self._services.open_index()[1].read(
                 lambda graph, _: order.couplings_of_tasks(board, Links(graph), agent)
             )
         with ledger_of(store, agent, "open") as ledger:
@@ -120,7 +120,7 @@ class Tasks:
 
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
-        board = Board.of(self._opener.store(), "all")
+        board = Board.of(self._services.store(), "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases] + order.ready(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
         ended = sorted((task for task in board.tasks.values() if task.status != "open"), key=lambda task: task.saved_at)
@@ -128,7 +128,9 @@ class Tasks:
         items = {
             "tasks": [task_item(board, task) for task in tasks + ended[: -_ENDED_LISTED - 1 : -1]],
             "claims": [claim_item(board, claim, with_place=True) for claim in board.on_code],
-            "coupled": self._opener.open()[1].read(lambda graph, _: _pairs(board, graph)) if len(holders) > 1 else [],
+            "coupled": self._services.open_index()[1].read(lambda graph, _: _pairs(board, graph))
+            if len(holders) > 1
+            else [],
         }
         head = (
             f"{counted(len(holders), 'agent')} at work, with {counted(len(board.on_code), 'claim')}. {_counts(board)}"
@@ -151,10 +153,10 @@ class Tasks:
             raise SynapsesError(f"`priority` must be from -{_MAX_PRIORITY} to {_MAX_PRIORITY}")
 
         def resolved(graph: Graph, _: object) -> tuple[Sequence[Target], list[str]]:
-            naming = Naming(graph, self._opener.root)
+            naming = Naming(graph, self._services.root)
             return naming.targets(_names(targets)), naming.warnings
 
-        found, warnings = self._opener.open()[1].read(resolved) if _names(targets) else ((), [])
+        found, warnings = self._services.open_index()[1].read(resolved) if _names(targets) else ((), [])
         fields = {
             "title": title and checked("title", title, MAX_NAME_CHARS),
             "description": description and checked("description", description),
@@ -166,7 +168,7 @@ class Tasks:
 
 
 def _names(given: Paths | None) -> list[str]:
-    names = listed(given or ())
+    names = split_list(given or ())
     return [] if names == [_NONE] else names
 
 

@@ -18,7 +18,7 @@ from string import Template
 from synapses.config.settings import Settings, load_settings
 from synapses.files.text_file import write_whole
 from synapses.project import Project
-from synapses.services import index_of, listed
+from synapses.services import index_of, split_list
 from synapses.state.store import Store
 from synapses.team.board import Board
 from synapses.view.module_map import module_map
@@ -42,7 +42,7 @@ class Drawing:
         violations, board = project.rules.check(baseline=False).data["violations"], _board(root, settings)
 
         def draw(graph: Graph, _: object) -> tuple[Json, Path]:
-            modules = module_map(graph, path_filter(graph, root, listed(scope)), violations, board)
+            modules = module_map(graph, path_filter(graph, root, split_list(scope)), violations, board)
             data = {"name": root.name, "map": modules, "packet": packet and packet_graph(graph, task, packet)}
             return data, graph.location.with_name("view.html")
 

@@ -12,7 +12,7 @@ from synapses_graph.model import Kind
 from synapses_graph.resolve.generics import parameters_in, substitute
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Evaluate
-from synapses_graph.resolve.packages import Areas, published_by
+from synapses_graph.resolve.packages import Packages, published_by
 from synapses_graph.resolve.values import (
     OPAQUE,
     Bindings,
@@ -50,7 +50,7 @@ _Hits = tuple[tuple[Object, Values], ...]  # The ancestors that have a member, e
 
 
 class Classes:
-    def __init__(self, memo: Memo, areas: Areas, meaning: Evaluate, value: Evaluate) -> None:
+    def __init__(self, memo: Memo, areas: Packages, meaning: Evaluate, value: Evaluate) -> None:
         self._memo = memo
         self._areas = areas
         self._meaning = meaning

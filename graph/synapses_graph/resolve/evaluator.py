@@ -15,7 +15,7 @@ from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Names
-from synapses_graph.resolve.packages import Areas
+from synapses_graph.resolve.packages import Packages
 from synapses_graph.resolve.values import (
     OUTSIDE,
     Callback,
@@ -51,7 +51,7 @@ class Resolver:
         self.workspace = workspace
         self.memo = memo
         self.names = Names(workspace, memo, self._outline_meaning)
-        self.areas = Areas(workspace, memo, self.names)
+        self.areas = Packages(workspace, memo, self.names)
         self.classes = Classes(memo, self.areas, self._outline_meaning, self._outline_value)
         self.members = Members(memo, self.names, self.areas, self.classes, self._outline_value)
         self.calls = Calls(self.classes, self.members)

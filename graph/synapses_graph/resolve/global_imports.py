@@ -4,7 +4,7 @@ from synapses_graph.languages.facts import SHARED_IMPORTS
 from synapses_graph.languages.language import Module, folder_of
 from synapses_graph.resolve.members import Members
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.packages import Areas, published_by
+from synapses_graph.resolve.packages import Packages, published_by
 from synapses_graph.resolve.values import Alias, Namespace, Values, Variable, union
 from synapses_graph.resolve.workspace import Unit, Workspace
 
@@ -12,7 +12,7 @@ _NO_IMPORTS: list[tuple[str, str]] = []
 
 
 class GlobalImports:
-    def __init__(self, workspace: Workspace, memo: Memo, areas: Areas, members: Members) -> None:
+    def __init__(self, workspace: Workspace, memo: Memo, areas: Packages, members: Members) -> None:
         self._workspace = workspace
         self._memo = memo
         self._areas = areas

@@ -8,7 +8,7 @@ from synapses_graph.resolve.classes import Classes
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.names import Evaluate, Names
-from synapses_graph.resolve.packages import Areas
+from synapses_graph.resolve.packages import Packages
 from synapses_graph.resolve.values import (
     OPAQUE,
     OUTSIDE,
@@ -40,7 +40,7 @@ _MAX_FORWARDS = 5
 
 
 class Members:
-    def __init__(self, memo: Memo, names: Names, areas: Areas, classes: Classes, value: Evaluate) -> None:
+    def __init__(self, memo: Memo, names: Names, areas: Packages, classes: Classes, value: Evaluate) -> None:
         self._memo = memo
         self._names = names
         self._areas = areas

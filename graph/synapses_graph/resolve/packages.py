@@ -16,7 +16,7 @@ _NO_ENTITIES: tuple[Entity, ...] = ()
 _NO_PROJECTS: frozenset[str] = frozenset()
 
 
-class Areas:
+class Packages:
     def __init__(self, workspace: Workspace, memo: Memo, names: Names) -> None:
         self._workspace = workspace
         self._memo = memo

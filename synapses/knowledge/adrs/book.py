@@ -17,7 +17,7 @@ from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
 from synapses.knowledge.adrs.wording import draft_line, record_line
 from synapses.output.lists import listing, reply
 from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, quotation
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
 from synapses_graph.context.reply import Reply, counted
@@ -31,9 +31,9 @@ _MAX_STATUS_CHARS = 400
 
 
 class Adrs:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
-        self._root = opener.root
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._root = services.root
 
     def list(self, *, status: str | None = None, budget: int | None = None) -> Reply:
         """List the records, then the drafts that wait. `status` keeps only those that have it."""
@@ -41,7 +41,7 @@ class Adrs:
         items = [(f"- {record_line(log, record)}", log.to_json(record)) for record in log.records]
         warnings = log.warnings() + [problem for record in log.records for problem in self._lost_links(record)]
         try:
-            waiting = sorted(self._opener.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
+            waiting = sorted(self._services.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
         items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in waiting]
@@ -64,7 +64,7 @@ class Adrs:
     ) -> Reply:
         """Write a record, or change what is given of the one with this id or title. A new `draft` is no file yet."""
         fields = self._checked(Fields(id, title, status, context, decision, consequences), linked_files, supersedes)
-        store = self._opener.store()
+        store = self._services.store()
         with store.editing_files():
             log = self._log(to_edit=True)
             draft = self._draft_meant(store, log, fields)
@@ -88,7 +88,7 @@ class Adrs:
     ) -> Reply:
         """Make a draft a record, with any changes that are given, or accept a proposed record."""
         given = Fields(id, title, status or ACCEPTED, context, decision, consequences)
-        fields, store = self._checked(given, linked_files, supersedes), self._opener.store()
+        fields, store = self._checked(given, linked_files, supersedes), self._services.store()
         with store.editing_files():
             log, name = self._log(to_edit=True), fields.id or fields.title or ""
             if not log.matches(name) and (draft := self._draft(store, fields)):
@@ -97,7 +97,7 @@ class Adrs:
 
     def dismiss(self, id: str, *, agent: str = "") -> Reply:
         """Turn down a draft, by its id or title. It is not proposed again."""
-        store = self._opener.store()
+        store = self._services.store()
         with store.editing_files():
             draft = self._draft(store, self._checked(Fields(id), None, None))
             if draft is None:
@@ -133,7 +133,7 @@ class Adrs:
         return written
 
     def _write(self, log: Log, fields: Fields) -> Reply:
-        outcome = Upsert(log, self._opener.settings().adr.format).run(fields)
+        outcome = Upsert(log, self._services.settings().adr.format).run(fields)
         log = self._log()
         record = log.one(outcome.path)
         replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced.items()}
@@ -149,7 +149,7 @@ class Adrs:
         return reply(text, data, [*log.warnings(), *self._lost_links(record)])
 
     def _log(self, *, to_edit: bool = False) -> Log:
-        return Log(self._root, self._opener.settings().adr.folder, to_edit=to_edit)
+        return Log(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
     def _lost_links(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
@@ -165,13 +165,13 @@ class Adrs:
         if not title and not (fields.id or "").strip():
             raise SynapsesError("an ADR needs a `title`, or the `id` of one that exists")
         texts = {name: getattr(fields, name) for name in ("context", "decision", "consequences")}
-        links = checked_names("linked_files", listed(linked_files or ()))
+        links = checked_names("linked_files", split_list(linked_files or ()))
         return Fields(
             id=line("id", fields.id, 1000),
             title=title.replace("<!--", "&lt;!--") or None,
             status=(line("status", fields.status, _MAX_STATUS_CHARS) or "").lstrip("#`~<") or None,
             linked_files=None if linked_files is None else tuple(map(self._linked, links)),
-            supersedes=checked_names("supersedes", listed(supersedes or ())) or None,
+            supersedes=checked_names("supersedes", split_list(supersedes or ())) or None,
             **{name: text and checked(name, text) for name, text in texts.items()},
         )
 

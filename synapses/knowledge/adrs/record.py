@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from synapses.knowledge.adrs.document import Document, Heading
 from synapses.knowledge.adrs.relations import Relation, find_relations
 from synapses.knowledge.adrs.status import find_status, standard
-from synapses.services import listed
+from synapses.services import split_list
 
 SECTIONS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),
@@ -111,7 +111,7 @@ class Record:
 
     @cached_property
     def linked_files(self) -> list[str]:
-        return list(dict.fromkeys(listed([*self.document.values("linked_files"), *self.linked_lines.values()])))
+        return list(dict.fromkeys(split_list([*self.document.values("linked_files"), *self.linked_lines.values()])))
 
     @cached_property
     def relations(self) -> list[Relation]:

@@ -13,7 +13,7 @@ from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import DEPRECATED, REJECTED, SUPERSEDED
 from synapses.knowledge.adrs.wording import draft_line, gist, record_line
 from synapses.knowledge.mentions import Mentions
-from synapses.knowledge.packet_subjects import Scene, Tie
+from synapses.knowledge.packet_subjects import PacketSubjects, Tie
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.words import Words, words_in
 from synapses.state.records import AdrDraft
@@ -43,7 +43,7 @@ class _Reason(NamedTuple):
     about: list[Symbol]
 
 
-def adr_ties(scene: Scene, log: Log, drafts: Sequence[AdrDraft]) -> Iterator[Tie]:
+def adr_ties(scene: PacketSubjects, log: Log, drafts: Sequence[AdrDraft]) -> Iterator[Tie]:
     matching, emphasis = _Matching(scene), scene.emphasis
     reasons = {record: reason for record in log.records if (reason := matching.reason(_topic(record)))}
     for record in log.records if reasons else ():
@@ -70,7 +70,7 @@ def _topic(record: Record) -> _Topic:
 
 
 class _Matching:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: PacketSubjects) -> None:
         self._scene = scene
         self._affinity = Affinity(scene.graph, scene.leading)
 

@@ -13,7 +13,7 @@ from synapses.knowledge.mentions import Mentions
 from synapses.knowledge.words import Words
 from synapses.output.lists import Item, listing, reply
 from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses.state.records import EPISODE_KINDS, Anchor, Episode, now
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
@@ -27,9 +27,9 @@ _LEAST_NEXT_TO_THE_BEST = 0.3
 
 
 class Memory:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
-        self._root = opener.root
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._root = services.root
 
     def save(
         self,
@@ -50,12 +50,12 @@ class Memory:
             "content": checked("content", content or "") or None,
             "kind": kind,
             "outcome": outcome and checked("outcome", outcome),
-            "tags": None if tags is None else checked_names("tags", listed(tags)),
+            "tags": None if tags is None else checked_names("tags", split_list(tags)),
             "agent": checked("agent", agent, MAX_NAME_CHARS),
         }
         if not id and not given["content"]:
             raise SynapsesError("an episode needs `content`: what was decided, what failed, or what was learned")
-        store, names = self._opener.store(), checked_names("symbols", listed(symbols) + listed(files))
+        store, names = self._services.store(), checked_names("symbols", split_list(symbols) + split_list(files))
         old = _with_id(store.all(Episode), id) if id else None
         fields = asdict(old) if old else {"id": os.urandom(5).hex()}
         fields |= {name: value for name, value in given.items() if value is not None}
@@ -67,7 +67,7 @@ class Memory:
             episode = msgspec.convert(fields | {"anchors": tuple(dict.fromkeys(places)), "saved_at": now()}, Episode)
             return episode, described(episode, anchors, _LISTED_CHARS)
 
-        episode, (text, data) = self._opener.open()[1].read(anchored)
+        episode, (text, data) = self._services.open_index()[1].read(anchored)
         with store.writing() as state:
             state.put(episode)
         text += "" if episode.anchors else "\nIt is tied to no code: with `symbols` or `files` it arrives more surely."
@@ -108,7 +108,7 @@ class Memory:
 
     def delete(self, id: str) -> Reply:
         """Delete an episode."""
-        store = self._opener.store()
+        store = self._services.store()
         episode = _with_id(store.all(Episode), id)
         with store.writing() as state:
             state.delete(Episode, episode.id)
@@ -125,18 +125,18 @@ class Memory:
     ) -> Reply:
         if kind is not None:
             require_choice("kind", kind, EPISODE_KINDS)
-        wanted = {tag.casefold() for tag in listed(tags)}
-        episodes = sorted(self._opener.store().all(Episode), key=lambda episode: episode.saved_at, reverse=True)
+        wanted = {tag.casefold() for tag in split_list(tags)}
+        episodes = sorted(self._services.store().all(Episode), key=lambda episode: episode.saved_at, reverse=True)
         episodes = [e for e in episodes if kind in (None, e.kind) and wanted <= {tag.casefold() for tag in e.tags}]
 
         def describe(graph: Graph, _: object) -> Sequence[Item]:
             anchors = Anchors(graph, self._root)
-            named = [self._code(graph, anchors, name) for name in listed(symbols) + listed(files)]
+            named = [self._code(graph, anchors, name) for name in split_list(symbols) + split_list(files)]
             starts = tuple(f"{c if isinstance(c, str) else c.id}{joint}" for c in named for joint in (".", "::", "/"))
             items = [described(episode, anchors, _LISTED_CHARS) for episode in episodes]
             return [item for item in items if not named or _is_about(item[1], starts)]
 
-        items = choose(self._opener.open()[1].read(describe)) if episodes else []
+        items = choose(self._services.open_index()[1].read(describe)) if episodes else []
         lines = [(f"- {text}", data) for text, data in items]
         return listing(f"{counted(len(items), 'episode')}.", "episodes", lines, budget, {})
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from synapses.knowledge.episodes.anchors import Anchors
 from synapses.knowledge.episodes.wording import described
-from synapses.knowledge.packet_subjects import Scene, Tie
+from synapses.knowledge.packet_subjects import PacketSubjects, Tie
 from synapses.knowledge.words import words_in
 from synapses.state.records import Anchor, Episode
 from synapses_graph.index.fulltext.words import count_terms
@@ -18,7 +18,7 @@ _FEWEST_FOR_THE_SAME = 3
 _ABOUT_ITS_FILE, _WORDED = 0.7, 0.5
 
 
-def episode_ties(scene: Scene, episodes: Sequence[Episode]) -> Iterator[Tie]:
+def episode_ties(scene: PacketSubjects, episodes: Sequence[Episode]) -> Iterator[Tie]:
     matching, emphasis = _Matching(scene), scene.emphasis
     for episode in sorted(episodes, key=lambda episode: episode.saved_at, reverse=True):
         if found := matching.anchored(episode) or matching.worded(episode):
@@ -30,7 +30,7 @@ def episode_ties(scene: Scene, episodes: Sequence[Episode]) -> Iterator[Tie]:
 
 
 class _Matching:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: PacketSubjects) -> None:
         self._scene = scene
         self.anchors = Anchors(scene.graph, scene.root)
 

@@ -16,7 +16,7 @@ from synapses.knowledge.rules.violations import without_repeats
 from synapses.knowledge.rules.wording import described, rule_json
 from synapses.output.lists import listing, reply
 from synapses.output.user_text import checked
-from synapses.services import Opener, Paths, listed
+from synapses.services import Paths, Services, split_list
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.index import Index
@@ -24,13 +24,13 @@ from synapses_graph.model import Json
 
 
 class Rules:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
-        self._root = opener.root
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._root = services.root
 
     def list(self, *, budget: int | None = None) -> Reply:
         """List the rules, and warn of patterns that match no file."""
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         rules = settings.rules
         warnings = self._examine(settings, index, rules).warnings if rules else []
         items = [(f"- {described(rule)}", rule_json(rule)) for rule in rules]
@@ -59,9 +59,9 @@ class Rules:
         fields = {name: value for name, value in (given | {"transitive": transitive}).items() if value is not None}
         if not fields["id"]:
             raise SynapsesError("a rule needs an `id`")
-        index = self._opener.open()[1]
+        index = self._services.open_index()[1]
         index.read(lambda *_: None)  # Outside the lock, as a first build is long.
-        with self._opener.store().editing_files():
+        with self._services.store().editing_files():
             settings, file = self._own_file(id.strip())
             rule = as_rule(file.written | fields)
             if file.written and is_weaker(as_rule(file.written), rule):
@@ -77,7 +77,7 @@ class Rules:
 
     def delete(self, id: str, *, may_weaken: bool = True) -> Reply:
         """Take a rule out of synapses.json. The reply holds it, should it be wanted back."""
-        with self._opener.store().editing_files():
+        with self._services.store().editing_files():
             settings, file = self._own_file(id.strip())
             if not file.written:
                 raise SynapsesError(f"no rule has the id {quoted(id)}{_ids(settings.rules)}")
@@ -91,11 +91,11 @@ class Rules:
 
         `passed` is false if one is an error, or if a rule of that severity could not be checked in full.
         """
-        return check_rules(self._root, self._opener.open()[1], diff=diff, baseline=baseline, budget=budget)
+        return check_rules(self._root, self._services.open_index()[1], diff=diff, baseline=baseline, budget=budget)
 
     def update_baseline(self) -> Reply:
         """Record today's violations, so that `check` reports only later ones. Entries that it cannot check stay."""
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         if problems := load_for_rules(self._root).problems:
             raise SynapsesError(f"the baseline is left as it is, as a rule may be lost: {problems[0]}")
         own = user_rule_ids(self._root)
@@ -120,7 +120,7 @@ class Rules:
         return index.read(lambda graph, _: examine(graph, rules, UnindexedFiles(self._root, settings)))
 
     def _own_file(self, rule_id: str) -> tuple[Settings, RulesFile]:
-        settings = self._opener.settings()
+        settings = self._services.settings()
         if rule_id in user_rule_ids(self._root):
             raise SynapsesError(f"rule {quoted(rule_id)} is in your own settings, {user_file()}: change it there")
         return settings, RulesFile(self._root, rule_id)
@@ -130,7 +130,7 @@ class Rules:
         if value is None:
             return None
         root = re.compile(rf"(?:^|(?<=[!| ])){re.escape(self._root.as_posix())}/")  # A layer may hold several patterns.
-        patterns = [root.sub("", pattern) for pattern in listed(value)]
+        patterns = [root.sub("", pattern) for pattern in split_list(value)]
         if field == "no_cycles" and patterns == ["true"]:
             return True
         return patterns[0] if len(patterns) == 1 and field != "layers" else patterns

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses.config.rule import Rule, as_tuple
-from synapses.knowledge.packet_subjects import Scene, Tie
+from synapses.knowledge.packet_subjects import PacketSubjects, Tie
 from synapses.knowledge.patterns import Code
 from synapses.knowledge.rules.wording import described, layer_demand, rule_json
 from synapses_graph.languages import is_code
@@ -18,7 +18,7 @@ _ON_ALL_CODE = 0.6
 _IN_THE_BASELINE = 0.2
 
 
-def rule_ties(scene: Scene, rules: Sequence[Rule]) -> Iterator[Tie]:
+def rule_ties(scene: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Tie]:
     for rule in rules:
         bound = [s for s in scene.main_where(_keeper(scene, rule).has) if rule.kind == "advice" or is_code(s.path)]
         guarded = [] if bound else list(filter(Code(scene.graph, as_tuple(rule.target)).has, scene.focus))
@@ -30,12 +30,12 @@ def rule_ties(scene: Scene, rules: Sequence[Rule]) -> Iterator[Tie]:
             yield scene.tie("rules", text, rule_json(rule), worth, bound or guarded)
 
 
-def _keeper(scene: Scene, rule: Rule) -> Code:
+def _keeper(scene: PacketSubjects, rule: Rule) -> Code:
     """An exception in one layer only hands its files to another."""
     return Code(scene.graph, [p for p in rule.own_patterns if rule.kind != "layers" or not p.startswith("!")])
 
 
-def _as_a_layer(scene: Scene, rule: Rule, entities: list[Symbol]) -> str:
+def _as_a_layer(scene: PacketSubjects, rule: Rule, entities: list[Symbol]) -> str:
     """If the leading entities are all in one part, its share of the rule is enough."""
     parts = {part: Code(scene.graph, part) for layer in rule.layer_parts for part in layer}
     leading = [symbol for symbol in entities if symbol in scene.leading] or entities
@@ -43,7 +43,7 @@ def _as_a_layer(scene: Scene, rule: Rule, entities: list[Symbol]) -> str:
     return layer_demand(rule, own.pop()) if len(own) == 1 else ""
 
 
-def violation_ties(scene: Scene, root: Path, rules: Sequence[Rule]) -> Iterator[Tie]:
+def violation_ties(scene: PacketSubjects, root: Path, rules: Sequence[Rule]) -> Iterator[Tie]:
     from synapses.knowledge.rules.baseline import read_baseline
     from synapses.knowledge.rules.checker import Check
     from synapses.knowledge.rules.violations import without_repeats

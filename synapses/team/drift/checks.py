@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from synapses.output.lists import reply, sections
 from synapses.output.user_text import quotation, some
-from synapses.services import Opener
+from synapses.services import Services
 from synapses.state.records import Reading, Target
 from synapses.team import agents
 from synapses.team.board import Board
@@ -44,8 +44,8 @@ _DOES_NOT = (
 
 
 class Drift:
-    def __init__(self, opener: Opener) -> None:
-        self._opener = opener
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def check(
         self,
@@ -69,27 +69,27 @@ class Drift:
             signals = {verdict: "this is the ground, and each later check is measured against it"}
             reading = self._looking(lambda sight: _as_ground(reading, sight), reading, warnings)
             reading = replace(reading, displacement=0.0)
-            trace.forget(self._opener.root, agent)
+            trace.forget(self._services.root, agent)
         else:
             since = history.since_ground
             seen = self._looking(lambda sight: self._seen(sight, ground, since, state, agent), seen, warnings)
-            seen = replace(seen, calls=trace.take(self._opener.root, agent))
+            seen = replace(seen, calls=trace.take(self._services.root, agent))
             signals = verdicts.signals(ground, since, state, seen) or {ADVANCING: _on_track(state)}
             reading = replace(
                 reading, displacement=displacement(_state(ground), state), files=tuple(seen.edits.items())
             )
             if seen.edits != _last_edits(since):
-                trace.forget(self._opener.root, agent)
+                trace.forget(self._services.root, agent)
         history.add(replace(reading, verdict=next(iter(signals))))
         return _checked(history, signals, seen, warnings)
 
     def _history_of(self, agent: str) -> History:
-        return History(self._opener.store(), agents.optional(agent))
+        return History(self._services.store(), agents.optional(agent))
 
     def _looking(self, look: Callable[[Sight], T], blind: T, warnings: list[str]) -> T:
-        settings, index = self._opener.open()
+        settings, index = self._services.open_index()
         try:
-            return index.read(lambda graph, _: look(Sight(graph, self._opener.root, settings.wanted())))
+            return index.read(lambda graph, _: look(Sight(graph, self._services.root, settings.wanted())))
         except SynapsesError as error:
             warnings.append(f"judged by words alone: {error}")
             return blind
@@ -102,7 +102,7 @@ class Drift:
             file = Target("file", path)
             return {agents.is_same(claim.agent, agent) for claim in claims if overlaps(claim.target, file)}
 
-        store = self._opener.store()
+        store = self._services.store()
         claims = [
             claim for claim in Board.of(store).on_code if store.checkout.is_same_worktree(claim.host, claim.worktree)
         ]
