@@ -1,7 +1,7 @@
 """The vocabulary of the graph: symbols, edges and their kinds."""
 
-from enum import IntEnum, StrEnum
-from typing import Any, Final
+from enum import IntEnum, StrEnum, unique
+from typing import Any, Final, Literal, Self
 
 from msgspec import Struct
 
@@ -51,14 +51,90 @@ class _Labelled(IntEnum):
         return self.name.lower()
 
 
+class IntentWeights(Struct, frozen=True, kw_only=True):
+    """How readily each intent's walk follows an edge, from 0 (never) to 1. The weights are judged, not fitted."""
+
+    understand: float
+    debug: float
+    modify: float
+    add: float
+    review: float
+    plan: float
+
+
+class EdgeProperties(Struct, frozen=True, kw_only=True):
+    """How the product treats one kind of edge. No field has a default, so a new kind has to decide each."""
+
+    verb: str  # It completes "the source ... the target".
+    passive_verb: str  # It completes "the target is ... the source".
+    # The section of impact and of packets that lists the edge's source. With None, impact ignores the edge.
+    section: Literal["callers", "overrides"] | None
+    call_path_cost: float | None  # A call path takes the cheapest edges, and none whose cost is None.
+    coupling_rank: int | None  # The edge of lowest rank explains why two claims are coupled. None couples nothing.
+    counts_for_rules: bool  # Architecture rules take the edge as a dependency.
+    counts_for_ranking: bool  # The ranking passes relevance along the edge.
+    counts_for_map: bool  # The edge adds to the uses by which the map finds the most used symbols.
+    is_listed_as_callee: bool  # `show` lists the edge's target among the callees of its source.
+    inward: IntentWeights  # The walk's weights from the edge's target to its source, such as to a caller.
+    outward: IntentWeights  # The walk's weights from the edge's source to its target, such as to a callee.
+
+
+@unique
 class EdgeKind(_Labelled):
-    CALLS = 0
-    REFERENCES = 1
-    IMPORTS = 2
-    INHERITS = 3
-    IMPLEMENTS = 4
-    OVERRIDES = 5
-    CONTAINS = 6
+    """The table of edge kinds. A row has the number that the index stores, and the kind's properties."""
+
+    properties: EdgeProperties
+
+    def __new__(cls, number: int, *row: EdgeProperties) -> Self:
+        # The star is for mypy, which checks a look-up such as `EdgeKind(0)` against this signature too.
+        kind = int.__new__(cls, number)
+        kind._value_, (kind.properties,) = number, row
+        return kind
+
+    # fmt: off
+    CALLS = 0, EdgeProperties(
+        verb="calls", passive_verb="called by", section="callers", call_path_cost=1.0, coupling_rank=1,
+        counts_for_rules=True, counts_for_ranking=True, counts_for_map=True, is_listed_as_callee=True,
+        inward=IntentWeights(understand=0.45, debug=0.9, modify=1, add=0.3, review=1, plan=0.4),
+        outward=IntentWeights(understand=1, debug=0.6, modify=0.4, add=0.3, review=0.3, plan=0.4),
+    )
+    REFERENCES = 1, EdgeProperties(
+        verb="uses", passive_verb="used by", section="callers", call_path_cost=4.0, coupling_rank=5,
+        counts_for_rules=True, counts_for_ranking=True, counts_for_map=True, is_listed_as_callee=False,
+        inward=IntentWeights(understand=0, debug=0.3, modify=0.6, add=0.6, review=0.6, plan=0),
+        outward=IntentWeights(understand=0.35, debug=0.2, modify=0.2, add=0, review=0, plan=0.4),
+    )
+    IMPORTS = 2, EdgeProperties(
+        verb="imports", passive_verb="imported by", section="callers", call_path_cost=None, coupling_rank=6,
+        counts_for_rules=True, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
+        inward=IntentWeights(understand=0, debug=0, modify=0.3, add=0, review=0.3, plan=0.5),
+        outward=IntentWeights(understand=0, debug=0, modify=0, add=0, review=0, plan=0.5),
+    )
+    INHERITS = 3, EdgeProperties(
+        verb="inherits from", passive_verb="base of", section="overrides", call_path_cost=None, coupling_rank=4,
+        counts_for_rules=True, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
+        inward=IntentWeights(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
+        outward=IntentWeights(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
+    )
+    IMPLEMENTS = 4, EdgeProperties(
+        verb="implements", passive_verb="implemented by", section="overrides", call_path_cost=None, coupling_rank=3,
+        counts_for_rules=True, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
+        inward=IntentWeights(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
+        outward=IntentWeights(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
+    )
+    OVERRIDES = 5, EdgeProperties(
+        verb="overrides", passive_verb="overridden by", section="overrides", call_path_cost=1.5, coupling_rank=2,
+        counts_for_rules=False, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
+        inward=IntentWeights(understand=0.4, debug=0.4, modify=0.9, add=0.5, review=0.7, plan=0),
+        outward=IntentWeights(understand=0.4, debug=0.4, modify=0.9, add=0.9, review=0.7, plan=0),
+    )
+    CONTAINS = 6, EdgeProperties(
+        verb="contains", passive_verb="member of", section=None, call_path_cost=1.5, coupling_rank=None,
+        counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=False,
+        inward=IntentWeights(understand=0, debug=0, modify=0, add=0.5, review=0, plan=0.7),
+        outward=IntentWeights(understand=0.5, debug=0, modify=0, add=0, review=0, plan=0),
+    )
+    # fmt: on
 
 
 class Confidence(_Labelled):

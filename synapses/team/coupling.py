@@ -10,15 +10,7 @@ from synapses.team.targets import contains, overlaps, target_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, key_range
 
-# The most telling first.
-_KINDS = (
-    EdgeKind.CALLS,
-    EdgeKind.OVERRIDES,
-    EdgeKind.IMPLEMENTS,
-    EdgeKind.INHERITS,
-    EdgeKind.REFERENCES,
-    EdgeKind.IMPORTS,
-)
+_RANKS = {kind: rank for kind in EdgeKind if (rank := kind.properties.coupling_rank) is not None}
 
 Extent = dict[int, list[tuple[int, int]]]  # By file, the ranges of its symbols' keys.
 
@@ -50,12 +42,12 @@ class Links:
         edges = self.edges_between(one, other)
         if not edges:
             return None
-        best = min((_KINDS.index(edge.kind), edge.confidence) for edge in edges)
+        best = min((_RANKS[edge.kind], edge.confidence) for edge in edges)
         symbol = self._graph.symbol
         links = (
             Link(symbol(edge.source), symbol(edge.target), edge, len(edges))
             for edge in edges
-            if (_KINDS.index(edge.kind), edge.confidence) == best
+            if (_RANKS[edge.kind], edge.confidence) == best
         )
         return min(links, key=lambda link: (link.source.is_test, link.source.id, link.edge.line, link.target.id))
 
@@ -71,7 +63,7 @@ class Links:
             edge
             for file in frontier.keys() & extent.keys()
             for far, edge in frontier[file]
-            if any(first <= far <= last for first, last in extent[file])
+            if edge.kind in _RANKS and any(first <= far <= last for first, last in extent[file])
         ]
 
     def _frontier(self, target: Target) -> dict[int, list[tuple[int, Edge]]]:

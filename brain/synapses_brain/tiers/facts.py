@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.draft import Note
-from synapses_graph.context.neighbours import Neighbours
+from synapses_graph.context.neighbours import INHERITANCE, Neighbours
 from synapses_graph.context.reply import counted
 from synapses_graph.context.sections import nearest_tests
 from synapses_graph.index.graph import Graph
@@ -19,9 +19,7 @@ def facts_of(graph: Graph, symbol: Symbol) -> Iterator[str]:
     neighbours = Neighbours(graph)
     users = [n.symbol for n in neighbours.users(symbol) if not n.symbol.is_test]
     yield f"used from {counted(len(users), 'place')} in {counted(len({user.path for user in users}), 'file')}"
-    if below := sum(
-        graph.count_edges_to(symbol.key, kind) for kind in (EdgeKind.INHERITS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES)
-    ):
+    if below := sum(graph.count_edges_to(symbol.key, kind) for kind in INHERITANCE):
         yield f"extended or overridden {counted(below, 'time')}"
     if symbol.kind in CALLABLE_KINDS | CLASS_KINDS and not symbol.is_test:
         tests = nearest_tests(neighbours, symbol)

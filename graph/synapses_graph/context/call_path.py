@@ -13,7 +13,7 @@ from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
 from synapses_graph.sources.selection import PathTest
 
 # The cost of a step. A longer chain of real calls beats a shorter one that leans on weaker edges.
-_COSTS = {EdgeKind.CALLS: 1.0, EdgeKind.OVERRIDES: 1.5, EdgeKind.CONTAINS: 1.5, EdgeKind.REFERENCES: 4.0}
+_COSTS = {kind: cost for kind in EdgeKind if (cost := kind.properties.call_path_cost) is not None}
 _DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10.0}
 _MAX_VISITED = 20_000
 
@@ -83,7 +83,7 @@ def _search(
 
 
 def _steps_back(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbour]:
-    yield from neighbours.users(symbol, (EdgeKind.CALLS, EdgeKind.REFERENCES))
+    yield from neighbours.users(symbol, [k for k in _COSTS if k not in (EdgeKind.OVERRIDES, EdgeKind.CONTAINS)])
     if neighbours.has_a_rare_name(symbol):
         yield from neighbours.possible_callers(symbol)
     if not symbol.is_constructor:

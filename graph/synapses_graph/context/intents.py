@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Final
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, defstruct, field
 from msgspec.structs import asdict, replace
 
 from synapses_graph.errors import require_choice
@@ -23,16 +23,12 @@ class Weight(Struct, frozen=True):
     outward: Fraction | None = field(default=None, name="out")
 
 
-class WalkSettings(Struct, frozen=True):
+_KindSettings = defstruct("_KindSettings", [(k.label, Fraction | Weight | None, None) for k in EdgeKind], frozen=True)
+
+
+class WalkSettings(_KindSettings, frozen=True):  # type: ignore[call-arg, misc, valid-type]
     """What a user may change in one intent. A bare number is for both directions."""
 
-    calls: Fraction | Weight | None = None
-    references: Fraction | Weight | None = None
-    imports: Fraction | Weight | None = None
-    inherits: Fraction | Weight | None = None
-    implements: Fraction | Weight | None = None
-    overrides: Fraction | Weight | None = None
-    contains: Fraction | Weight | None = None
     depth: Annotated[int, Meta(ge=0, le=6)] | None = None
     decay: Fraction | None = None
 
@@ -44,7 +40,7 @@ class Intent(Struct, frozen=True):
     sections: tuple[str, ...]
     # The share of the budget that the sections get before the source of lesser hits does.
     section_share: float
-    depth: int = 2
+    depth: int
     decay: float = 0.7
 
     def tuned(self, settings: WalkSettings) -> "Intent":
@@ -79,58 +75,20 @@ class Phase(Struct, frozen=True):
     outward: tuple[EdgeKind, ...] = ()
 
 
-def _weights(**by_label: float) -> dict[EdgeKind, float]:
-    by_label["implements"] = by_label.get("inherits", 0.0)
-    return {kind: by_label.get(kind.label, 0.0) for kind in EdgeKind}
+def _intent(name: str, sections: tuple[str, ...], *, section_share: float, depth: int) -> Intent:
+    """Build an intent with its weights from the table of edge kinds."""
+    inward = {kind: getattr(kind.properties.inward, name) for kind in EdgeKind}
+    outward = {kind: getattr(kind.properties.outward, name) for kind in EdgeKind}
+    return Intent(name, inward, outward, sections, section_share, depth)
 
 
-# These weights are judgements of what a person with that intent reads next. They are not fitted.
 _INTENTS = (
-    Intent(
-        "understand",
-        inward=_weights(calls=0.45, overrides=0.4),
-        outward=_weights(calls=1.0, references=0.35, inherits=0.6, overrides=0.4, contains=0.5),
-        sections=("flow",),
-        section_share=0.2,
-        depth=3,
-    ),
-    Intent(
-        "debug",
-        inward=_weights(calls=0.9, references=0.3, overrides=0.4),
-        outward=_weights(calls=0.6, references=0.2, overrides=0.4),
-        sections=("leading_here", "raises"),
-        section_share=0.1,
-    ),
-    Intent(
-        "modify",
-        inward=_weights(calls=1.0, references=0.6, inherits=0.6, overrides=0.9, imports=0.3),
-        outward=_weights(calls=0.4, references=0.2, overrides=0.9),
-        sections=("callers", "overrides", "tests", "possible_callers"),
-        section_share=0.6,
-        depth=1,
-    ),
-    Intent(
-        "add",
-        inward=_weights(calls=0.3, references=0.6, inherits=0.5, overrides=0.5, contains=0.5),
-        outward=_weights(calls=0.3, inherits=0.9, overrides=0.9),
-        sections=("siblings",),
-        section_share=0.3,
-    ),
-    Intent(
-        "review",
-        inward=_weights(calls=1.0, references=0.6, inherits=0.6, overrides=0.7, imports=0.3),
-        outward=_weights(calls=0.3, overrides=0.7),
-        sections=("changed", "callers", "tests"),
-        section_share=0.4,
-        depth=1,
-    ),
-    Intent(
-        "plan",
-        inward=_weights(calls=0.4, inherits=0.7, imports=0.5, contains=0.7),
-        outward=_weights(calls=0.4, references=0.4, inherits=0.8, imports=0.5),
-        sections=("modules",),
-        section_share=0.4,
-    ),
+    _intent("understand", ("flow",), section_share=0.2, depth=3),
+    _intent("debug", ("leading_here", "raises"), section_share=0.1, depth=2),
+    _intent("modify", ("callers", "overrides", "tests", "possible_callers"), section_share=0.6, depth=1),
+    _intent("add", ("siblings",), section_share=0.3, depth=2),
+    _intent("review", ("changed", "callers", "tests"), section_share=0.4, depth=1),
+    _intent("plan", ("modules",), section_share=0.4, depth=2),
 )
 INTENTS: Final = {intent.name: intent for intent in _INTENTS}
 DEFAULT_INTENT: Final = "understand"

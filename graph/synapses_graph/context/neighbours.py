@@ -15,28 +15,19 @@ from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Symbol
 
 Relevance = Callable[[Sequence[int]], list[float]]  # How well each of these symbols matches the task.
 
-# What the neighbour does to the symbol, and has done to it.
-_VERBS = {
-    EdgeKind.CALLS: ("calls", "called by"),
-    EdgeKind.REFERENCES: ("uses", "used by"),
-    EdgeKind.IMPORTS: ("imports", "imported by"),
-    EdgeKind.INHERITS: ("inherits from", "base of"),
-    EdgeKind.IMPLEMENTS: ("implements", "implemented by"),
-    EdgeKind.OVERRIDES: ("overrides", "overridden by"),
-    EdgeKind.CONTAINS: ("contains", "member of"),
-}
 _QUALIFIERS = {Confidence.EXACT: "", Confidence.LIKELY: "likely ", Confidence.POSSIBLE: "possibly "}
 _CONFIDENCE, _LINE = attrgetter("confidence"), attrgetter("line")
 # The calls that are known by name alone are the same for each namesake, so they are tried on only this many.
 MAX_GUESSED_NAMESAKES = 10
 _MAX_NAMESAKES = 5
 _MAX_BASES = 200
-INHERITANCE = (EdgeKind.OVERRIDES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
-SITE_KINDS = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.IMPORTS)
+SITE_KINDS = tuple(kind for kind in EdgeKind if kind.properties.section == "callers")
+SUBTYPE_KINDS = tuple(k for k in EdgeKind if k.properties.section == "overrides" and k is not EdgeKind.OVERRIDES)
+INHERITANCE = (EdgeKind.OVERRIDES, *SUBTYPE_KINDS)
 
 
 def verb(kind: EdgeKind, confidence: Confidence, *, is_inward: bool = True) -> str:
-    return _QUALIFIERS[confidence] + _VERBS[kind][not is_inward]
+    return _QUALIFIERS[confidence] + (kind.properties.verb if is_inward else kind.properties.passive_verb)
 
 
 def no_callers(graph: Graph, symbol: Symbol) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
-from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, Neighbour, Neighbours, no_callers
+from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, SUBTYPE_KINDS, Neighbour, Neighbours, no_callers
 from synapses_graph.context.reply import counted, first_few
 from synapses_graph.context.siblings import common_base, siblings_of
 from synapses_graph.index.fulltext.words import parts_of
@@ -113,7 +113,7 @@ def leading_here(s: Surroundings) -> None:
 
 
 def callees(s: Surroundings) -> None:
-    kinds = (EdgeKind.CALLS, EdgeKind.IMPORTS)
+    kinds = [kind for kind in EdgeKind if kind.properties.is_listed_as_callee]
     groups = {symbol: [n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus}
     s.offer("callees", 0.4, {symbol: sorted(group, key=lambda n: n.lines[0]) for symbol, group in groups.items()})
 
@@ -189,7 +189,7 @@ def untested(s: Surroundings) -> None:
 def siblings(s: Surroundings) -> None:
     """If the hits have a base, or one is, that is what to fit, and its subclasses are the best models."""
     hits = [c for c in s.draft.candidates.values() if c.source_worth and c.section == HITS]
-    bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in INHERITANCE[1:])]
+    bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
     if (base := common_base(s.neighbours, hits)) and s.draft.allows(base):
         s.draft.add(base, 0.7, "base of several hits", "siblings").source_worth = 1.0
         bases.insert(0, base)

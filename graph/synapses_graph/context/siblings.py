@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate
-from synapses_graph.context.neighbours import INHERITANCE, Neighbours
+from synapses_graph.context.neighbours import INHERITANCE, SUBTYPE_KINDS, Neighbours
 from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
@@ -44,7 +44,7 @@ def common_base(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbol | N
             weights[owner] = max(weights[owner], hit.score)
     heirs = defaultdict[Symbol, list[float]](list)
     for owner, weight in weights.items():
-        for base in neighbours.transitive(owner, INHERITANCE[1:], is_inward=False, limit=_MAX_BASES):
+        for base in neighbours.transitive(owner, SUBTYPE_KINDS, is_inward=False, limit=_MAX_BASES):
             heirs[base.symbol].append(weight)
     shared = [base for base in heirs if len(heirs[base]) >= _FEWEST_HEIRS]
     return max(shared, key=lambda base: sum(heirs[base]), default=None)

@@ -11,6 +11,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from synapses_graph.index.build.linking import decode_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
@@ -19,13 +21,14 @@ from synapses_graph.languages.facts import HOME, SHARED_IMPORTS, Body, Expr, Op,
 from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
+_DEPENDENCY_KINDS = frozenset(kind.value for kind in EdgeKind if kind.properties.counts_for_rules)
 _NAMING_EDGES = f"""
     SELECT source, edges.kind, target, line, confidence, files.path
     FROM json_each(?) AS wanted CROSS JOIN files ON files.id = wanted.value
     CROSS JOIN edges ON source BETWEEN files.id << {ORDINAL_BITS} AND ((files.id + 1) << {ORDINAL_BITS}) - 1
     CROSS JOIN symbols AS used ON used.key = target LEFT JOIN symbols AS holder ON holder.key = used.parent
     WHERE target >> {ORDINAL_BITS} != files.id AND confidence < {Confidence.POSSIBLE.value}
-        AND edges.kind NOT IN ({EdgeKind.OVERRIDES.value}, {EdgeKind.CONTAINS.value})
+        AND +edges.kind IN ({", ".join(map(str, _DEPENDENCY_KINDS))})
         AND (used.is_constructor OR used.kind NOT IN ('method', 'variable', 'function')
             OR (used.kind != 'method' AND holder.kind IN ('file', 'module')))
     ORDER BY files.id, line, edges.kind != {EdgeKind.IMPORTS.value}, edges.kind, source
@@ -80,13 +83,14 @@ def is_module_declaration(graph: Graph, language: Language, file_id: int, line: 
 
 
 def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, Body]:
-    """The language is the one that the file was parsed in, which for a script is not told by its name."""
+    """Return the language that a file was parsed in, its outline, and its body with only the uses that rules count."""
     facts = StoredFacts(graph.connection)
     stored = facts.outline(path)
     assert stored is not None
     language = language_for(path, stored[1])
     assert language is not None
-    return language, stored[1], decode_body(facts.link_job(file_id).body)
+    body = decode_body(facts.link_job(file_id).body)
+    return language, stored[1], replace(body, sites=[site for site in body.sites if site[0] in _DEPENDENCY_KINDS])
 
 
 def name_parts(written: str) -> tuple[str, ...]:

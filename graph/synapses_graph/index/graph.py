@@ -38,9 +38,11 @@ _decode_symbols = Decoder(list[Symbol], strict=False).decode
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # The few `possible` edges that are stored are for calls that could mean any of some overloads.
 _PROVEN = f"confidence < {Confidence.POSSIBLE.value}"
-_EDGE_KINDS = tuple(EdgeKind)
+_EDGE_KINDS = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCES = tuple(Confidence)
-_IS_A_USE = f"kind IN ({EdgeKind.CALLS.value}, {EdgeKind.REFERENCES.value}) AND {_PROVEN}"
+_RANKING_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_ranking)
+_MAP_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_map)
+_IS_A_USE = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN}"
 # The same large files reach the shortlist of task after task. The size is a compressed one.
 _KEPT_FILES, _MAX_KEPT_BYTES = 128, 64_000
 
@@ -263,11 +265,11 @@ class Graph:
         """Return, for each symbol, how many other files use it. Tests do not count."""
         query = f"""
             SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
-            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND edges.kind NOT IN (?, ?)
+            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND +edges.kind IN ({_MAP_KINDS_SQL})
                 AND {_PROVEN} AND NOT is_test
             GROUP BY target
         """
-        return dict(self._db.execute(query, (EdgeKind.IMPORTS, EdgeKind.CONTAINS)))
+        return dict(self._db.execute(query))
 
     def possible_calls_to(self, target: Symbol) -> list[Edge]:
         """Return the unresolved calls that have this symbol's name, and those that could mean another overload."""

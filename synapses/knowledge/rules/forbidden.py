@@ -15,7 +15,8 @@ from synapses_graph.index.dependencies import NamedUse, is_a_use, uses_by_name
 from synapses_graph.languages import language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
 
-_USES = (EdgeKind.CALLS, EdgeKind.REFERENCES, EdgeKind.INHERITS, EdgeKind.IMPLEMENTS)
+# An import leads to a file, so it is no use of a symbol.
+_USES = [kind for kind in EdgeKind if kind.properties.counts_for_rules and kind is not EdgeKind.IMPORTS]
 
 
 def first_steps(

@@ -137,6 +137,8 @@ class _Search:
         before = {(line, edge.path, edge.target.qualified_name) for line, edge in kept}
         gained = {(line, to.name): to for line, to in now if (line, to.path, to.qualified_name) not in before}
         for (line, edge), user in zip(kept, graph.symbols_at(file.file_id, [line for line, _ in kept]), strict=True):
+            if edge.kind.properties.section is None:
+                continue
             if cause := self._causes.get((edge.path, edge.ordinal)):
                 self._check_use(Site(user, line, edge.confidence), edge, cause, gained.get((line, edge.target.name)))
             elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
@@ -159,7 +161,7 @@ class _Search:
             self._former_sites[class_id] += [site] if edge.kind is EdgeKind.CALLS else []
         elif is_checked_as_a_call(cause, self._calls.new) and (cause.symbol or edge.kind is EdgeKind.CALLS):
             self._former_sites[_former_id(cause)] += [site] if edge.kind is EdgeKind.CALLS else []
-        elif edge.kind is not EdgeKind.CONTAINS:
+        else:
             self._add_use(site.user, site.line, cause, edge.kind, edge.confidence)
 
     def _still_overrides(self, override: Symbol, base: Symbol, cause: Changed) -> bool:
