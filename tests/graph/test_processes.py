@@ -34,7 +34,7 @@ on_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limit
 DYING_BUILD = """
 import os, sys
 from synapses import Project
-from synapses_graph.index import changes
+from synapses_graph.index.build import changes
 changes._MIN_BATCH_SIZE = changes._MAX_BATCH_SIZE = changes._FILES_PER_LINK_BATCH = 1
 changes._KEEP_WORK_SECONDS, changes.worker_count = -1, lambda: 1
 def die(stage, done, total):
@@ -315,7 +315,7 @@ def test_writer_that_makes_no_progress_is_named(shop, monkeypatch, caplog):
 
 
 def use_workers(monkeypatch, sabotage):
-    serve = f"import os, sys; from synapses_graph.index import workers as w; {sabotage}; w._serve(sys.stdout.buffer)"
+    serve = f"import os, sys, {workers.__name__} as w; {sabotage}; w._serve(sys.stdout.buffer)"
     monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", serve])
     monkeypatch.setattr(changes, "_MIN_BATCH_SIZE", 500)
     monkeypatch.setattr(changes, "_FILES_PER_LINK_BATCH", 1)
