@@ -53,8 +53,8 @@ _INDEXES = {
 }
 # The index stores what this code computes, so a change to any of it starts a rebuild.
 _FINGERPRINTED_SOURCES = (
-    *("model.py", "sources/text.py", "sources/redaction", "languages", "resolve"),
-    *("index/database.py", "index/build", "index/fulltext"),
+    *("model.py", "sources/text.py", "sources/redaction", "sources/selection.py", "languages", "resolve"),
+    *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
 _BUSY_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
