@@ -59,6 +59,15 @@ def test_an_inner_clone_that_git_cannot_read_is_reported_and_not_walked(reposito
     assert (skipped["path"], skipped["reason"][:18]) == ("inner/", "git cannot read it")
 
 
+def test_a_diff_reports_an_inner_clone_that_git_cannot_read(repository):
+    inner = Workspace(repository.root / "inner").load("#- b.py\n").commit()
+    inner.write(".git/index", b"junk" * 40)
+    repository.write("a.py", "def f(x): ...\n")
+    reply = repository.impact(diff="working").markdown
+    assert "a.py::f" in reply
+    assert "inner/" in reply
+
+
 def test_a_submodule_that_is_not_checked_out_is_reported_unless_it_is_excluded(repository, tmp_path):
     library = Workspace(tmp_path / "library").load("#- m.py\n").commit()
     repository.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", str(library.root), "lib")

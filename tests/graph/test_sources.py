@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from synapses import SynapsesError
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
+from synapses_graph.sources.changes import changes_in
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.snapshot import Limits
 from workspace import Workspace
@@ -78,6 +80,19 @@ def test_git_cannot_read_our_input(project, tmp_path):
     environment = os.environ | {"PATH": f"{tools.root}{os.pathsep}{os.environ['PATH']}"}
     assert project.load("#- a.py\n").commit().run("impact", input="a message", env=environment).returncode == 0
     assert "a message" not in (tmp_path / "read").read_text()
+
+
+def test_diff_lists_the_files_once_and_finds_those_that_git_passes_over(project, monkeypatch):
+    project.load("#- assumed.py\n#- same.py\n#- skipped.py\n").commit()
+    project.git("update-index", "--assume-unchanged", "assumed.py")
+    project.git("update-index", "--skip-worktree", "skipped.py")
+    edited, commands, run = ["assumed.py", "new.py", "skipped.py"], [], subprocess.run
+    for path in edited:
+        project.write(path, "x = 1\n")
+    monkeypatch.setattr(subprocess, "run", lambda words, **options: commands.append(words) or run(words, **options))
+    diff = changes_in(project.root, "working", is_supported, lambda path: (project.root / path).read_text())
+    assert [change.path for change in diff.changes] == edited
+    assert sum("ls-files" in command for command in commands) == 1
 
 
 def test_folder_that_its_repository_ignores_can_be_a_project(project):

@@ -11,7 +11,7 @@ from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
-from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of
+from synapses_graph.sources.submodules import STAGED, WORKING, Checkout, checkouts, head_of, list_file_status
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import unmasked_text
 
@@ -99,7 +99,7 @@ def _compare_checkout(
     from synapses_graph.sources.redaction import mask_secrets  # Its patterns are slow to compile.
 
     (old, new), prefix = checkout.revisions, checkout.prefix
-    files, lost_submodules = differing_paths(root / prefix, old, new)
+    files, lost_submodules = differing_paths(root / prefix, old, new, status=checkout.status)
     paths = sorted(filter(wanted, (prefix + path for path in files)))
     found.unread |= {f"{prefix}{path}/": "the submodule was removed or moved" for path in lost_submodules}
     before = _texts(root, prefix, old, paths, found.unread)
@@ -120,7 +120,7 @@ def _compare_checkout(
             found.changes.append(change)
 
 
-def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[str]]:
+def differing_paths(folder: Path, old: str, new: str, *, status: list[str] | None = None) -> tuple[set[str], list[str]]:
     """Return the files of one repository that may differ, and the submodules that only the old side has."""
     if new == WORKING:
         comparing = ["diff-files"] if old == STAGED else ["diff-index", old]
@@ -130,9 +130,10 @@ def differing_paths(folder: Path, old: str, new: str) -> tuple[set[str], list[st
     modes = {path: entry[1:].split()[:2] for entry, path in zip(fields[::2], fields[1::2], strict=True)}
     files = {path for path, pair in modes.items() if SUBMODULE_MODE not in pair}
     if new == WORKING:
-        listed = records(git(folder, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", staged=True))
+        listed = list_file_status(folder) if status is None else status
         # git's comparison passes over the files that it was told to assume unchanged, or to skip.
-        unwatched = (entry[2:] for entry in listed if entry[0] in "?hsS" and not entry.endswith("/"))
+        unwatched = [entry.partition("\t")[2] for entry in listed if entry[0] in "hsS"]
+        unwatched += [entry[2:] for entry in listed if entry[0] == "?" and not entry.endswith("/")]
         files.update(path for path in unwatched if os.path.isfile(folder / path) or os.path.islink(folder / path))
     return files, [path for path, (was, now) in modes.items() if was == SUBMODULE_MODE != now]
 

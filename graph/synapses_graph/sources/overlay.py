@@ -24,7 +24,7 @@ class Overlay:
                 self._unread |= {checkout.prefix: checkout.problem} if wanted(checkout.prefix) else {}
                 continue
             (commit,), prefix = checkout.revisions, checkout.prefix
-            files = differing_paths(root / prefix, commit, WORKING)[0]
+            files = differing_paths(root / prefix, commit, WORKING, status=checkout.status)[0]
             if paths := frozenset(filter(wanted, (prefix + path for path in files))):
                 tree = GitTree(root, None if commit == STAGED else commit, paths.__contains__, limits, prefix)
                 self._trees[tree] = paths

@@ -17,13 +17,15 @@ class Checkout(Struct, frozen=True):
     prefix: str  # Its folder, ending in `/` unless it is the root.
     revisions: tuple[str, ...]  # One for each that was asked about: a commit, the empty tree, `working` or `staged`.
     problem: str = ""  # Why it cannot be read at those.
+    status: list[str] | None = None  # What `list_file_status` gave for it, so that a diff need not ask git again.
 
 
 def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[Checkout]:
     """Yield the repository, then its submodules and the clones inside it, at any depth."""
-    yield Checkout(prefix, revisions)
     folder = root / prefix
-    for path, staged_commit in _inner_repositories(folder).items():
+    status = list_file_status(folder)
+    yield Checkout(prefix, revisions, status=status)
+    for path, staged_commit in _inner_repositories(folder, status).items():
         recorded = [_recorded(folder, revision, path, staged_commit) for revision in revisions]
         inner = f"{prefix}{path}/"
         if not is_repository(root / inner):
@@ -52,21 +54,20 @@ def empty_tree(folder: Path) -> str:
     return line_of(git(folder, "hash-object", "-t", "tree", "--stdin"))
 
 
-def _inner_repositories(folder: Path) -> dict[str, str]:
+def list_file_status(folder: Path) -> list[str]:
+    """Return `TAG MODE BLOB STAGE\\tPATH` for each tracked file, and `? PATH` for each untracked one."""
+    return records(git(folder, "ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard", staged=True))
+
+
+def _inner_repositories(folder: Path, status: list[str]) -> dict[str, str]:
     """Return the path of each submodule with its staged commit, and of each clone with none."""
     found = {}
-    for record in records(
-        git(folder, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", staged=True)
-    ):
+    for record in status:
         if record.startswith("?") and record.endswith("/"):
             found[record[2:-1]] = ""
         elif record[0] != "?" and record.startswith(SUBMODULE_MODE, 2):
             found[record.partition("\t")[2]] = record.split()[2]
-    return {path: commit for path, commit in found.items() if not _is_left_out(folder / path)}
-
-
-def _is_left_out(folder: Path) -> bool:
-    return folder.is_symlink() or is_foreign(f"{folder}/")
+    return {p: commit for p, commit in found.items() if not ((folder / p).is_symlink() or is_foreign(f"{folder / p}/"))}
 
 
 def _recorded(folder: Path, revision: str, path: str, staged_commit: str) -> str:
