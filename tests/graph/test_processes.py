@@ -117,7 +117,8 @@ def test_one_write_serves_those_who_waited_for_it(shop, writer):
             listing = earlier if writer == "listed earlier" else tree.scan()
             with closing(database.connect(index_file(shop))) as connection:
                 root = shop.root.parent / "sibling/project" if writer == "was in a sibling worktree" else shop.root
-                selection = Index(root, tree, selection="other" * (writer == "had other settings"))._caller.selection
+                settings = "other" if writer == "had other settings" else ""
+                selection = Index(root, tree, selection=settings)._caller.selection
                 changes.Changes(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
         elif len(waits) == 3:
             lock.close()

@@ -36,11 +36,10 @@ def compare(connection: sqlite3.Connection, listing: Listing, written_ns: int) -
     agreed, query = listing.agrees_with, "SELECT path, stamp, problem FROM files"
     files, skipped = listing.files, listing.skipped
     if agreed and agreed[0] == written_ns:
-        rows = connection.execute(
-            f"{query} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*agreed[1]]),)
-        )
-        files = {path: files[path] for path in agreed[1] if path in files}
-        skipped = {path: skipped[path] for path in agreed[1] if path in skipped}
+        paths = list(agreed[1])
+        rows = connection.execute(f"{query} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(paths),))
+        files = {path: files[path] for path in paths if path in files}
+        skipped = {path: skipped[path] for path in paths if path in skipped}
     else:
         rows = connection.execute(query)
     stored = rows.fetchall()

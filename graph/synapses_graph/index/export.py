@@ -44,9 +44,8 @@ def _edges(graph: Graph) -> Iterator[Json]:
 
     @cache
     def namesakes(name: str, family: str | None, from_test: bool) -> list[Symbol]:
-        found = [
-            s for s in graph.named(name) if families[s.file_id] == family and could_be_called(s, from_test=from_test)
-        ]
+        in_family = (symbol for symbol in graph.named(name) if families[symbol.file_id] == family)
+        found = [symbol for symbol in in_family if could_be_called(symbol, from_test=from_test)]
         return found if len(found) <= MAX_POSSIBLE_TARGETS else []
 
     def order(edge: Edge) -> tuple[str, int, int, int, str, int]:
@@ -90,9 +89,8 @@ def _printable(text: str) -> str:
 
 def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
     """A drawing needs one arrow for a pair, not one for each call site."""
-    yield from dict.fromkeys(
-        (e["source"], e["target"], e["kind"], e["confidence"] == "possible") for e in _edges(graph)
-    )
+    arrows = ((row["source"], row["target"], row["kind"], row["confidence"] == "possible") for row in _edges(graph))
+    yield from dict.fromkeys(arrows)
 
 
 def _dot(graph: Graph) -> Iterator[str]:

@@ -22,15 +22,15 @@ _NO_ROOM = frozenset({sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.S
 
 
 class DamageError(SynapsesError):
-    pass
+    """The database is damaged, and has to be discarded and rebuilt."""
 
 
 class RaceError(SynapsesError):
-    pass
+    """Another process got in the way, so the same read may succeed on a retry."""
 
 
 class _FoundDamagedError(Exception):
-    pass
+    """An ordinary error turned out to be caused by a damaged database."""
 
 
 def _codes(error: BaseException) -> set[int]:

@@ -61,9 +61,8 @@ class FormerIndex:
         else:
             body = decode_body(self._stored.link_job(file.file_id).body)
         for (source, kind, target, line), sure in self._linker.link(path, body).edges.items() if body else ():
-            yield FormerEdge(
-                source % MAX_SYMBOLS_PER_FILE, line, EdgeKind(kind), Confidence(sure), *self._place(target)
-            )
+            ordinal = source % MAX_SYMBOLS_PER_FILE
+            yield FormerEdge(ordinal, line, EdgeKind(kind), Confidence(sure), *self._place(target))
 
     def _place(self, key: int) -> tuple[str, int, Definition | Symbol]:
         number, ordinal = (key >> ORDINAL_BITS) - _FIRST_FORMER_ID, key % MAX_SYMBOLS_PER_FILE

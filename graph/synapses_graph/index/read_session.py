@@ -49,9 +49,8 @@ class Visit:
         self._first_seen_write: int | None = None
         self._restamps: list[Restamp] = []
         self._is_own_folder = folder is None
-        self.folder = (
-            IndexFolder(folder) if folder else IndexFolder.of(caller.root, is_tracked=self._listing.tracks_index)
-        )
+        is_tracked = self._listing.tracks_index
+        self.folder = IndexFolder(folder) if folder else IndexFolder.of(caller.root, is_tracked=is_tracked)
 
     @contextmanager
     def current(self) -> Iterator[tuple[sqlite3.Connection, UpdateReport]]:

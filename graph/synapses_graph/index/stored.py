@@ -23,9 +23,8 @@ class StoredFacts:
 
     def providers(self, key: str) -> list[tuple[str, str]]:
         """Return each value under a key, with the path of the file that provides it."""
-        return self._db.execute(
-            "SELECT value, path FROM provides JOIN files ON id = file WHERE key = ?", (key,)
-        ).fetchall()
+        query = "SELECT value, path FROM provides JOIN files ON id = file WHERE key = ?"
+        return self._db.execute(query, (key,)).fetchall()
 
     def readers(self, paths_and_keys: Iterable[str]) -> set[int]:
         """Return the files whose linking looked for any of these."""

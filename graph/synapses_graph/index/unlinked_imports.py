@@ -28,16 +28,16 @@ def stem_of(path: str) -> str:
 
 class UnlinkedImports:
     def __init__(self, graph: Graph, parsed: Collection[str], unparsed: Collection[str]) -> None:
-        self._graph = graph
-        self._parsed = parsed
-        self._unparsed = unparsed
+        self.graph = graph
+        self.parsed = parsed
+        self.unparsed = unparsed
         self._resolvers: dict[Language, _Resolver] = {}
 
     @cached_property
-    def _by_word(self) -> dict[str, list[str]]:
+    def unparsed_by_word(self) -> dict[str, list[str]]:
         """The unparsed files that an import with this word could lead to. One file is enough to reveal a folder."""
         found, seen = defaultdict(list), set()
-        for path in sorted(self._unparsed):
+        for path in sorted(self.unparsed):
             found[stem_of(path)].append(path)
             folder, family = folder_of(path), family_of(path)
             if folder and family and ((folder, family) not in seen or stem_of(path) in FOLDER_MODULES):
@@ -47,11 +47,11 @@ class UnlinkedImports:
 
     def of(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
         """Yield each such import of a parsed file, with the path that it names. That of a package ends in `/`."""
-        language, _, body = stored_facts(self._graph, file_id, path)
+        language, _, body = stored_facts(self.graph, file_id, path)
         if language not in self._resolvers:
-            self._resolvers[language] = _Resolver(self._graph, language, self._parsed, self._unparsed, self._by_word)
+            self._resolvers[language] = _Resolver(self, language)
         resolver, rows = self._resolvers[language], body.expressions
-        names_a_file = any(op == Op.MEMBER and name in self._by_word for op, name, _, _ in rows)
+        names_a_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
             is_import = kind is EdgeKind.IMPORTS
             if not (is_import or (language.module_declaration or names_a_file)):
@@ -62,7 +62,7 @@ class UnlinkedImports:
                 used = resolver.package(spelling(rows, row)[0]) if is_import else None
             if not used or (used.endswith("/") and (not is_import or line in linked_lines)):
                 continue
-            if not (is_import and is_module_declaration(self._graph, language, file_id, line)):
+            if not (is_import and is_module_declaration(self.graph, language, file_id, line)):
                 yield NamedUse(symbol_key(file_id, owner), line, kind, ()), used
 
 
@@ -83,20 +83,11 @@ def _module_chain(rows: list[Expr], row: int) -> tuple[str, ...]:
 class _Resolver:
     """Resolves one language's imports as if each unparsed file were an empty module. It is that language's `Files`."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        language: Language,
-        parsed: Collection[str],
-        unparsed: Collection[str],
-        by_word: dict[str, list[str]],
-    ) -> None:
-        self.root_name = read_header(graph.connection).root_name
-        self._stored = StoredFacts(graph.connection)
+    def __init__(self, project: UnlinkedImports, language: Language) -> None:
+        self.root_name = read_header(project.graph.connection).root_name
+        self._stored = StoredFacts(project.graph.connection)
         self._language = language
-        self._parsed = parsed
-        self._unparsed = unparsed
-        self._by_word = by_word
+        self._parsed, self._unparsed, self._by_word = project.parsed, project.unparsed, project.unparsed_by_word
         self._added: set[str] = set()
         self._aliases: dict[str, str] = {}  # Resolvers look only for their own extensions.
         self._provided: dict[str, list[str]] = {}

@@ -54,7 +54,8 @@ def unread_files(graph: Graph) -> list[Unread]:
     found = []
     for file in graph.files_not_fully_parsed():
         if not file.is_indexed:
-            found += [Unread(file.path, file.problem or "skipped")] if file.problem != LINK else []
+            if file.problem != LINK:
+                found.append(Unread(file.path, file.problem or "skipped"))
         elif file.problem and file.problem.startswith(CONFLICT):
             found.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
         elif file.family != "text":

@@ -8,7 +8,7 @@ from synapses_graph.index.fulltext.segment import NAME_PREFIX
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Kind, Symbol
-from synapses_graph.search.documents import Documents, Mask, Postings, Scores, documents_of
+from synapses_graph.search.documents import SCORE_DIGITS, Documents, Mask, Postings, Scores, documents_of
 
 # What a word counts for, next to one in the symbol's name, class or path. These are judgements, and are not fitted.
 _IN_ITS_TEXT = 0.5
@@ -34,7 +34,7 @@ class Affinity:
         fit = _fit(documents, words, documents.postings(graph, terms, NAME_PREFIX), documents.postings(graph, terms))
         best = fit[documents.is_main & documents.alive].max(initial=0.0)
         least = max(_LEAST_COVERED, best * _LEAST_NEXT_TO_THE_BEST)
-        scores = fit[documents.numbers([symbol.key for symbol in named])].round(6)
+        scores = fit[documents.numbers([symbol.key for symbol in named])].round(SCORE_DIGITS)
         return [symbol for symbol, score in zip(named, scores, strict=True) if score >= least]
 
 

@@ -42,7 +42,7 @@ def _each(values: Iterable[float]) -> Scores:
 @_signal
 def all_fields(s: Shortlist) -> Scores:
     e = s.evidence
-    counts = s.in_body / e.body.length_penalty(s.numbers)[:, None] + _ADDRESS_WEIGHT * s.in_address
+    counts = s.in_body / s.documents.bodies.length_penalty[s.numbers, None] + _ADDRESS_WEIGHT * s.in_address
     return s.relative(saturated(counts) @ e.rarity_times(e.emphasis.whole))
 
 

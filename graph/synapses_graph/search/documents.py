@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from synapses_graph.index.fulltext.inversion import COUNT_BITS, MAX_COUNT
@@ -22,6 +23,8 @@ Mask = NDArray[np.bool_]
 # The usual BM25 constants: how fast repeats stop counting, and how much length is held against a document.
 _SATURATION = 1.2
 _LENGTH_NORMALISATION = 0.75
+# Scores are rounded to this. Finer differences come from the order of a sum, which depends on the index's history.
+SCORE_DIGITS = 6
 
 
 def saturated(counts: Scores) -> Scores:
@@ -138,14 +141,13 @@ def documents_of(graph: Graph) -> Documents:
     return documents
 
 
-class Postings:
+class Postings(Struct):
     """Parallel arrays, sorted by term and then by document."""
 
-    def __init__(self, terms: list[str], term: Numbers, document: Numbers, count: Numbers) -> None:
-        self.terms = terms
-        self.term = term
-        self.document = document
-        self.count = count
+    terms: list[str]
+    term: Numbers  # Each is a position in `terms`.
+    document: Numbers
+    count: Numbers
 
     def by_file(self, file_of: Numbers) -> "Postings":
         """Treat each file, whose documents are in a row, as one document."""
@@ -164,7 +166,7 @@ class Field:
 
     def __init__(self, postings: Postings, population: Population) -> None:
         self.postings = postings
-        self._population = population
+        self._length_penalty = population.length_penalty
         self._size = len(population.members)
         self._numbers = {term: number for number, term in enumerate(postings.terms)}
         self._bounds = np.searchsorted(postings.term, np.arange(len(postings.terms) + 1))
@@ -174,10 +176,7 @@ class Field:
 
     @cached_property
     def _impact(self) -> Scores:
-        return saturated(self.postings.count / self.length_penalty(self.postings.document))
-
-    def length_penalty(self, documents: Numbers) -> Scores:
-        return self._population.length_penalty[documents]
+        return saturated(self.postings.count / self._length_penalty[self.postings.document])
 
     def score(self, weights: Mapping[str, float]) -> Scores:
         by_term = self._idf * [weights.get(term, 0.0) for term in self.postings.terms]

@@ -11,15 +11,13 @@ from synapses_graph.index.fulltext.segment import NAME_PREFIX
 from synapses_graph.index.fulltext.words import runs_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
-from synapses_graph.search.documents import Field, Mask, Numbers, Scores, documents_of
+from synapses_graph.search.documents import SCORE_DIGITS, Field, Mask, Numbers, Scores, documents_of
 from synapses_graph.search.emphasis import Emphasis
 from synapses_graph.search.lookup import answers_to, files_ending, modules_named
 from synapses_graph.search.task import Task
 
 # A name with more definitions than this, such as `__init__`, points nowhere.
 _MAX_NAMESAKES = 60
-# Finer differences are the order of a sum, which follows the index's history.
-_DIGITS = 6
 _TITLE_TERMS = 16
 
 
@@ -29,7 +27,13 @@ class Evidence:
         self.task = task
         self.emphasis = Emphasis(task)
         self.words = runs_of(task.text)
-        self.documents = documents_of(graph)
+        self.documents = documents = documents_of(graph)
+        in_bodies, in_names = (documents.postings(graph, task.terms, prefix) for prefix in ("", NAME_PREFIX))
+        self.body = Field(in_bodies, documents.bodies)
+        self.name = Field(in_names.where(documents.names.members), documents.names)
+        self.path = Field(in_names.where(documents.paths.members), documents.paths)
+        self.whole_file = Field(in_bodies.by_file(documents.file), documents.files)
+        self.terms = sorted(task.terms)
         self.signals: dict[str, Scores] = {}  # Those worked out so far.
 
     def zeros(self) -> Scores:
@@ -47,7 +51,7 @@ class Evidence:
     def best(self, scores: Scores, count: int, among: Mask) -> Numbers:
         """Ties break on the symbol's id, so the cut takes in all that tie before it is made."""
         numbers = np.flatnonzero(among)
-        rounded = scores[numbers].round(_DIGITS)
+        rounded = scores[numbers].round(SCORE_DIGITS)
         if len(numbers) > count:
             kept = rounded >= np.partition(rounded, -count)[-count]
             numbers, rounded = numbers[kept], rounded[kept]
@@ -55,38 +59,10 @@ class Evidence:
         order = sorted(zip((-rounded).tolist(), ids, numbers.tolist(), strict=True))
         return np.array([number for *_, number in order[:count]], np.int64)
 
-    # Fields.
-
-    @cached_property
-    def body(self) -> Field:
-        return Field(self.documents.postings(self.graph, self.task.terms), self.documents.bodies)
-
-    @cached_property
-    def _names_and_paths(self) -> list[Field]:
-        documents = self.documents
-        postings = documents.postings(self.graph, self.task.terms, NAME_PREFIX)
-        return [Field(postings.where(part.members), part) for part in (documents.names, documents.paths)]
-
-    @property
-    def name(self) -> Field:
-        return self._names_and_paths[0]
-
-    @property
-    def path(self) -> Field:
-        return self._names_and_paths[1]
-
-    @cached_property
-    def whole_file(self) -> Field:
-        return Field(self.body.postings.by_file(self.documents.file), self.documents.files)
-
     @cached_property
     def rarity(self) -> dict[str, float]:
         """Of each term of the task that the code has at all."""
         return dict(sorted((self.path.idf | self.name.idf | self.body.idf).items()))
-
-    @cached_property
-    def terms(self) -> list[str]:
-        return sorted(self.task.terms)
 
     def rarity_times(self, weights: Mapping[str, float]) -> Scores:
         return np.array([self.rarity.get(term, 0.0) * weights.get(term, 0.0) for term in self.terms], np.float64)
@@ -98,7 +74,8 @@ class Evidence:
         weights = {term: self.rarity[term] * title[term] for term in self.rarity if term in title}
         # Each term is a bit, and `sums` has the weight of each set of them.
         (in_address, in_body), sums = np.zeros((2, documents.count), np.uint16), np.zeros(1)
-        for bit, term in enumerate(sorted(weights, key=lambda term: -round(weights[term], _DIGITS))[:_TITLE_TERMS]):
+        heaviest_first = sorted(weights, key=lambda term: -round(weights[term], SCORE_DIGITS))
+        for bit, term in enumerate(heaviest_first[:_TITLE_TERMS]):
             for found, field in ((in_address, self.name), (in_address, self.path), (in_body, self.body)):
                 found[field.having(term)] |= 1 << bit
             sums = np.concatenate([sums, sums + weights[term]])

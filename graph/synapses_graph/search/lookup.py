@@ -47,7 +47,7 @@ def find(graph: Graph, root: Path, written: str) -> list[Symbol]:
     if "\0" not in written and len(written) < 255 and (root / relative_path(root, written)).is_file():
         raise SynapsesError(f"{written} is not indexed: it is ignored, excluded, or taken for a secret or data")
     nearest = _nearest(graph, written)
-    raise SynapsesError(f"no symbol or file is called {quoted(written)}" + (nearest and f"; nearest: {nearest}"))
+    raise SynapsesError(f"no symbol or file is called {quoted(written)}" + (f"; nearest: {nearest}" if nearest else ""))
 
 
 def obvious(symbols: list[Symbol]) -> list[Symbol]:
@@ -162,7 +162,6 @@ def _nearest(graph: Graph, written: str) -> str:
         for match in process.extract(query, names, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60)
     }
     symbols = [symbol for match in close for symbol in graph.named(match)]
-    symbols.sort(
-        key=lambda s: (-max(fuzz.ratio(written, text) for text in (s.id, s.qualified_name, s.name)), s.is_test, s.id)
-    )
+    similarity = {s.key: max(fuzz.ratio(written, text) for text in (s.id, s.qualified_name, s.name)) for s in symbols}
+    symbols.sort(key=lambda symbol: (-similarity[symbol.key], symbol.is_test, symbol.id))
     return ", ".join(symbol.id for symbol in symbols[:_SUGGESTIONS])

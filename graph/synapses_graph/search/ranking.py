@@ -12,7 +12,7 @@ from synapses_graph.index.fulltext.words import WORD, count_terms, parts_of, ter
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 from synapses_graph.search.close_signals import CLOSE_SIGNALS
-from synapses_graph.search.documents import Mask, Scores
+from synapses_graph.search.documents import SCORE_DIGITS, Mask, Scores
 from synapses_graph.search.evidence import Evidence
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.signals import BROAD_SIGNALS, body_text
@@ -87,7 +87,7 @@ class Ranking:
         scores = self._final_scores(among)
         best = evidence.best(scores, limit, among)
         symbols = evidence.graph.symbols(evidence.documents.keys[best].tolist())
-        odds = np.exp((scores[best] - scores[best[0]]).round(6)).tolist()
+        odds = np.exp((scores[best] - scores[best[0]]).round(SCORE_DIGITS)).tolist()
         return list(map(Hit, symbols, odds))
 
     def _final_scores(self, among: Mask) -> Scores:
@@ -156,7 +156,7 @@ class Ranking:
     def relevance(self, keys: Sequence[int]) -> list[float]:
         """Return how well each symbol's own text matches, from 0 to about 1."""
         evidence = self._evidence
-        matches: list[float] = body_text(evidence)[evidence.documents.numbers(keys)].round(6).tolist()
+        matches: list[float] = body_text(evidence)[evidence.documents.numbers(keys)].round(SCORE_DIGITS).tolist()
         return matches
 
     def how_named(self, symbol: Symbol) -> str:

@@ -19,30 +19,24 @@ _MOST_WORDS = 800  # Nor by having more words.
 _MAX_FILE_NAMES = 800  # Of a task's distinct words, how many are looked up as one.
 
 
-def _signal(work_out: Signal) -> Signal:
-    """It is worked out once for a task."""
-    name = work_out.__name__
-
+def _register(name: str, compute: Signal, cache_of: Callable[[Evidence], dict[str, Scores]]) -> Signal:
     def signal(e: Evidence) -> Scores:
-        if name not in e.signals:
-            e.signals[name] = work_out(e)
-        return e.signals[name]
+        if name not in (cache := cache_of(e)):
+            cache[name] = compute(e)
+        return cache[name]
 
     BROAD_SIGNALS[name] = signal
     return signal
 
 
-def _trait(work_out: Callable[[Documents], Scores]) -> Signal:
-    """It is the same for every task, so it is kept with the documents."""
-    name = work_out.__name__
+def _signal(compute: Signal) -> Signal:
+    """Register a signal that is computed once for each task."""
+    return _register(compute.__name__, compute, lambda e: e.signals)
 
-    def signal(e: Evidence) -> Scores:
-        if name not in e.documents.traits:
-            e.documents.traits[name] = work_out(e.documents)
-        return e.documents.traits[name]
 
-    BROAD_SIGNALS[name] = signal
-    return signal
+def _trait(compute: Callable[[Documents], Scores]) -> Signal:
+    """Register a signal that is the same for every task, and so is cached with the documents."""
+    return _register(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.traits)
 
 
 def _relative(e: Evidence, scores: Scores) -> Scores:

@@ -118,11 +118,8 @@ def _code_names(text: str) -> list[str]:
     names = []
     for match in _NAME.finditer(text):
         name, start = match[1], match.start()
-        is_capitalised = (
-            name[0].isupper()
-            and name not in _ONE_LETTER_WORDS
-            and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
-        )
+        has_capital = name[0].isupper() and name not in _ONE_LETTER_WORDS
+        is_capitalised = has_capital and not _SENTENCE_START.search(text[max(start - 8, 0) : start])
         if match[2] or name in quoted or match[0][0] == "." or is_capitalised or _looks_like_code(name):
             names.append(name.replace("::", ".").replace("#", "."))
     return list(dict.fromkeys(names))

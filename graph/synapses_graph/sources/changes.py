@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, try_git
+from synapses_graph.sources.git import SUBMODULE_MODE, git, in_repository, line_of, records, rev_parse, try_git
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Limits
@@ -55,9 +55,8 @@ def sides_of(root: Path, diff: str) -> Sides:
 
 def merged_commits(root: Path, sides: Sides) -> list[str]:
     """During a merge, what the other branch brings is no more new than what was here."""
-    is_uncommitted = sides.new in (WORKING, STAGED)
-    merging = try_git(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD") if is_uncommitted else None
-    return [line_of(merging)] if merging and sides.old == head_of(root) else []
+    merging = rev_parse(root, "MERGE_HEAD") if sides.new in (WORKING, STAGED) else ""
+    return [merging] if merging and sides.old == head_of(root) else []
 
 
 def renames_in(root: Path, sides: Sides) -> dict[str, str]:
@@ -113,10 +112,8 @@ def _compare_checkout(
         # An edit to a secret is an edit too, so lines are compared before they are masked.
         change = compare(path, was, unmasked_text(root, path, now) if new == WORKING else now)
         if change.added or change.removed:
-            change.old_text, change.new_text = (
-                mask_secrets(path, was),
-                now if new == WORKING else mask_secrets(path, now),
-            )
+            change.old_text = mask_secrets(path, was)
+            change.new_text = now if new == WORKING else mask_secrets(path, now)
             found.changes.append(change)
 
 
@@ -140,12 +137,12 @@ def differing_paths(folder: Path, old: str, new: str, *, status: list[str] | Non
 
 def _commit(root: Path, revision: str) -> str:
     is_plain = revision.isprintable() and not revision.startswith("-")
-    found = try_git(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}") if is_plain else None
+    found = rev_parse(root, f"{revision}^{{commit}}") if is_plain else ""
     if not found:
         raise SynapsesError(
             f"git knows no revision {quoted(revision)}: a diff is `working`, `staged`, a revision, or a range A..B"
         )
-    return line_of(found)
+    return found
 
 
 def _range(root: Path, written: str) -> tuple[str, str]:
@@ -174,7 +171,7 @@ def compare(path: str, old_text: str, new_text: str) -> FileChange:
     old_start = start = 0
     for old_end, end, size in _common_lines(before, after):
         change.added += [number + 1 for number in range(start, end) if after[number].strip()]
-        place = start + (end > start)
+        place = start + 1 if end > start else start
         change.removed |= {number + 1: place for number in range(old_start, old_end) if before[number].strip()}
         old_start, start = old_end + size, end + size
     return change

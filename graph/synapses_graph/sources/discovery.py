@@ -62,11 +62,10 @@ def _is_virtualenv(folder: str) -> bool:
 def _is_linked_worktree(folder: str) -> bool:
     marker = f"{folder}.git"
     try:
-        return (
-            os.path.isfile(marker) and Path(os.fsdecode(Path(marker).read_bytes()).strip()).parent.name == "worktrees"
-        )
+        git_folder = os.fsdecode(Path(marker).read_bytes()).strip() if os.path.isfile(marker) else ""
     except OSError:
         return True
+    return Path(git_folder).parent.name == "worktrees"
 
 
 def _ask_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:

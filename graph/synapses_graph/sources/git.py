@@ -61,6 +61,11 @@ def try_git(folder: Path, *arguments: str, stdin: bytes = b"", staged: bool = Fa
         return None
 
 
+def rev_parse(folder: Path, name: str) -> str:
+    """Return the id of the object that git knows by this name, or the empty string if there is none."""
+    return line_of(try_git(folder, "rev-parse", "--verify", "--quiet", name) or b"")
+
+
 def in_repository(folder: Path) -> bool:
     """Whether git would look for a repository in this folder or above, and find one. It may still refuse it."""
     ceilings = set(map(Path, os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)))

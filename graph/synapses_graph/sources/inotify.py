@@ -19,18 +19,11 @@ from watchdog.observers.inotify_c import InotifyConstants as Flags
 # On a network or a virtual machine's shared folder, another computer's changes raise no event.
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "bcachefs", "tmpfs", "overlay"})
 _BARRIER_SECONDS = 1.0
-_CHANGES = Mask(
-    Flags.IN_MODIFY
-    | Flags.IN_CLOSE_WRITE
-    | Flags.IN_ATTRIB
-    | Flags.IN_CREATE
-    | Flags.IN_DELETE
-    | Flags.IN_MOVE
-    | Flags.IN_DELETE_SELF
-    | Flags.IN_MOVE_SELF
-    | Flags.IN_ONLYDIR
-    | Flags.IN_DONT_FOLLOW
+_ENTRY_EVENTS = (
+    Flags.IN_MODIFY | Flags.IN_CLOSE_WRITE | Flags.IN_ATTRIB | Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVE
 )
+_FOLDER_EVENTS = Flags.IN_DELETE_SELF | Flags.IN_MOVE_SELF
+_WATCH_MASK = Mask(_ENTRY_EVENTS | _FOLDER_EVENTS | Flags.IN_ONLYDIR | Flags.IN_DONT_FOLLOW)
 
 
 class _Callback:
@@ -68,7 +61,7 @@ class FolderWatches:
     def add(self, folder: str) -> None:
         name, callback = CallbackId(next(self._ids)), _Callback(folder, self._listener)
         try:
-            watch = self._inotify.add_callback(os.fsencode(self._root / folder), _CHANGES, callback, name)
+            watch = self._inotify.add_callback(os.fsencode(self._root / folder), _WATCH_MASK, callback, name)
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
                 raise

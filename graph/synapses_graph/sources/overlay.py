@@ -21,7 +21,8 @@ class Overlay:
         self._unread: dict[str, str] = {}
         for checkout in checkouts(root, revision or STAGED):
             if checkout.problem:
-                self._unread |= {checkout.prefix: checkout.problem} if wanted(checkout.prefix) else {}
+                if wanted(checkout.prefix):
+                    self._unread[checkout.prefix] = checkout.problem
                 continue
             (commit,), prefix = checkout.revisions, checkout.prefix
             files = differing_paths(root / prefix, commit, WORKING, status=checkout.status)[0]

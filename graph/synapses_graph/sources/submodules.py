@@ -7,7 +7,16 @@ from typing import Final
 from msgspec import Struct
 
 from synapses_graph.sources.discovery import is_foreign
-from synapses_graph.sources.git import SUBMODULE_MODE, GitError, git, is_repository, line_of, records, try_git
+from synapses_graph.sources.git import (
+    SUBMODULE_MODE,
+    GitError,
+    git,
+    is_repository,
+    line_of,
+    records,
+    rev_parse,
+    try_git,
+)
 
 WORKING: Final = "working"
 STAGED: Final = "staged"
@@ -26,7 +35,8 @@ def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[Checkou
     status = list_file_status(folder)
     yield Checkout(prefix, revisions, status=status)
     for path, staged_commit in _inner_repositories(folder, status).items():
-        recorded = [_recorded(folder, revision, path, staged_commit) for revision in revisions]
+        uncommitted = {WORKING: WORKING, STAGED: staged_commit}
+        recorded = [uncommitted[r] if r in uncommitted else rev_parse(folder, f"{r}:./{path}") for r in revisions]
         inner = f"{prefix}{path}/"
         if not is_repository(root / inner):
             if len(set(recorded) - {WORKING}) > 1:
@@ -46,8 +56,7 @@ def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[Checkou
 
 def head_of(folder: Path) -> str:
     """Before the first commit, everything is new."""
-    found = try_git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
-    return line_of(found) if found else empty_tree(folder)
+    return rev_parse(folder, "HEAD") or empty_tree(folder)
 
 
 def empty_tree(folder: Path) -> str:
@@ -68,9 +77,3 @@ def _inner_repositories(folder: Path, status: list[str]) -> dict[str, str]:
         elif record[0] != "?" and record.startswith(SUBMODULE_MODE, 2):
             found[record.partition("\t")[2]] = record.split()[2]
     return {p: commit for p, commit in found.items() if not ((folder / p).is_symlink() or is_foreign(f"{folder / p}/"))}
-
-
-def _recorded(folder: Path, revision: str, path: str, staged_commit: str) -> str:
-    if revision in (WORKING, STAGED):
-        return WORKING if revision == WORKING else staged_commit
-    return line_of(try_git(folder, "rev-parse", "--verify", "--quiet", f"{revision}:./{path}") or b"")

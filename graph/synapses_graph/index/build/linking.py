@@ -44,7 +44,7 @@ class Outlines(Struct, tag=True):
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
         found = self.by_path.get(path)
-        return found and (found[0], decode_outline(found[1]))
+        return (found[0], decode_outline(found[1])) if found else None
 
     def provided(self, key: str) -> tuple[str, ...]:
         return self.by_key.get(key, ())

@@ -42,7 +42,6 @@ class Inversion:
         pairs, counts = np.unique(term * np.int64(documents) + document, return_counts=True)
         entries = ((pairs % documents) << COUNT_BITS | np.minimum(counts, MAX_COUNT)).astype(np.uint32).tobytes()
         bounds = (4 * np.searchsorted(pairs, np.arange(len(terms) + 1) * documents)).tolist()
-        postings = [
-            (self._prefix + t, entries[start:end]) for t, (start, end) in zip(terms, pairwise(bounds), strict=True)
-        ]
+        spans = zip(terms, pairwise(bounds), strict=True)
+        postings = [(self._prefix + name, entries[start:end]) for name, (start, end) in spans]
         return postings, np.bincount(document, minlength=len(self._run_counts)).tolist()

@@ -21,11 +21,8 @@ def store(connection: sqlite3.Connection, segment: Segment, file_ids: list[int])
 
 def retire(connection: sqlite3.Connection, file_id: int) -> None:
     """Mark a file's documents as dead in the segment that holds them."""
-    row = connection.execute(
-        "SELECT segment, files.size, dead_files FROM files JOIN segments ON segments.id = segment WHERE files.id = ?",
-        (file_id,),
-    ).fetchone()
-    if row:
+    query = "SELECT segment, f.size, dead_files FROM files f JOIN segments ON segments.id = segment WHERE f.id = ?"
+    if row := connection.execute(query, (file_id,)).fetchone():
         number, size, dead = row
         connection.execute(
             "UPDATE segments SET live_size = live_size - ?, dead_files = ? WHERE id = ?",

@@ -120,13 +120,11 @@ def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
 @lru_cache(maxsize=50_000)
 def _roots(word: str) -> list[tuple[str, frozenset[str]]]:
     terms = terms_of_word(word)
-    return [
-        (
-            term,
-            frozenset({term, terms[-1], *(term[:end] for end in range(max(len(term) - 3, _SHORTEST_ROOT), len(term)))}),
-        )
-        for term in (terms[:-1] if len(terms) > 1 and len(parts_of(word)) > 1 else terms)
-    ]
+    roots = []
+    for term in terms[:-1] if len(terms) > 1 and len(parts_of(word)) > 1 else terms:
+        prefixes = (term[:end] for end in range(max(len(term) - 3, _SHORTEST_ROOT), len(term)))
+        roots.append((term, frozenset({term, terms[-1], *prefixes})))
+    return roots
 
 
 class _TermsOfBytes(dict[bytes, tuple[str, ...]]):

@@ -125,11 +125,8 @@ class _Assignment:
         if found := (None if file.has_bare_values else _TYPED.match(text, end)) or _OPERATOR.match(text, end):
             is_a_case = found[1] == ":" and _CONDITION.search(self._before[-12:])
             is_a_route = text[end] in "\"'" and self._before.endswith(("/", "/:"))
-            return (
-                []
-                if is_a_case or is_a_route
-                else self._after(found, opens_line=bool(_OPENS_LINE.fullmatch(self._before)))
-            )
+            opens_line = bool(_OPENS_LINE.fullmatch(self._before))
+            return [] if is_a_case or is_a_route else self._after(found, opens_line=opens_line)
         if found := _VALUE_FIELD.match(text, end) or _TERRAFORM_DEFAULT.match(text, end):
             return self._after(found, opens_line=True)
         return self._in_arguments()
@@ -208,9 +205,7 @@ class _Assignment:
             self._doubt()  # Most lists and objects beside such a name are rules for checking it.
         is_open, position = wrapper[0].strip() == "(", wrapper.end()
         while literal := _LITERAL.match(text, position):
-            start, end = next(
-                literal.span(group) for group in ("block", "escaped", "line") if literal[group] is not None
-            )
+            start, end = next(literal.span(name) for name in ("block", "escaped", "line") if literal[name] is not None)
             spans += [line.span() for line in _FILLED_LINE.finditer(text, start, end)]
             joint = joiner.match(text, literal.end())
             if not joint or not (is_open or joint[0].strip()):

@@ -47,9 +47,9 @@ class FileKind(Struct, frozen=True):
 
 
 def _classes(characters: str) -> bytes:
-    return bytes(
-        ord("a" if chr(byte) in string.ascii_letters + string.digits + characters else " ") for byte in range(256)
-    )
+    """Return a translation table that turns letters, digits and these characters into `a`, and the rest into spaces."""
+    allowed = string.ascii_letters + string.digits + characters
+    return bytes(ord("a" if chr(byte) in allowed else " ") for byte in range(256))
 
 
 _TOKEN_CLASSES, _NAME_CLASSES = _classes("_-"), _classes("_-.")

@@ -69,7 +69,7 @@ _SHORTEST_KEY_LINE = 40  # A shorter word between quotes is a variable that hold
 def shaped_secrets(scan: Scan) -> Iterator[Span]:
     text, token_end = scan.text, 0
     for start in scan.long_words(_SHORTEST_TOKEN):
-        after_escape = start + (text[start - 1 : start] == "\\")
+        after_escape = start + 1 if text[start - 1 : start] == "\\" else start
         if start >= token_end and (token := _TOKEN.match(text, after_escape)):
             token_end = token.end()
             yield token.span()

@@ -70,7 +70,7 @@ def is_secret_value(value: str, suspicion: Suspicion, name_words: Sequence[str])
     if not suspicion or len(value.strip()) < 3 or _is_harmless(value, words, name_words):
         return False
     if suspicion is Suspicion.HIGH:
-        return (not _is_prose(value) or _has_inner_digits(value, 3)) and (bool(words) or not value.isascii())
+        return (not _is_prose(value) or _has_inner_digits(value)) and (bool(words) or not value.isascii())
     if " " in value or not value.isascii() or _DUMMY.fullmatch(value.lower()):
         return False
     is_mixed = any(map(str.isdigit, words)) and not all(map(str.isdigit, words))
@@ -111,7 +111,7 @@ def _is_random(value: str, words: list[str]) -> bool:
     if len(value) < _MIN_RANDOM_CHARS or not words:
         return False
     is_unbroken = any(len(word) > _LONGEST_WORD and not word.isdigit() for word in words)
-    return is_unbroken or (sum(map(len, words)) / len(words) < _MEAN_WORD_CHARS) or _has_inner_digits(value, 3)
+    return is_unbroken or (sum(map(len, words)) / len(words) < _MEAN_WORD_CHARS) or _has_inner_digits(value)
 
 
 def _could_be_password(value: str) -> bool:
@@ -120,5 +120,5 @@ def _could_be_password(value: str) -> bool:
     return len(value) >= _MIN_PASSWORD_CHARS and len(set(value)) > 4 and not is_a_name
 
 
-def _has_inner_digits(value: str, count: int) -> bool:
-    return len(re.findall(r"[A-Za-z]\d+(?=[A-Za-z])", value)) >= count
+def _has_inner_digits(value: str) -> bool:
+    return len(re.findall(r"[A-Za-z]\d+(?=[A-Za-z])", value)) >= 3
