@@ -1,13 +1,15 @@
 """A rule, as synapses.json holds it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
 from synapses_graph.errors import quoted
+from synapses_graph.setting import ProjectMay, Setting
 
 Patterns = str | tuple[str, ...]
-SEVERITIES = ("error", "warning")
+Severity = Literal["error", "warning"]
+SEVERITIES = get_args(Severity)
 _MAX_PATTERN_CHARS = 500
 
 
@@ -16,15 +18,21 @@ def as_tuple(patterns: Patterns) -> tuple[str, ...]:
 
 
 class Rule(Struct, frozen=True, omit_defaults=True):
-    id: Annotated[str, Meta(min_length=1, max_length=100)]
-    description: str = ""
-    severity: Literal["error", "warning"] = "error"
-    source: Patterns = field(default=(), name="from")
-    target: Patterns = field(default=(), name="to")
-    transitive: bool = False
-    layers: tuple[str, ...] = ()
-    no_cycles: Patterns | bool = False
-    paths: Patterns = ()
+    id: Annotated[str, Meta(min_length=1, max_length=100), Setting("The rule's unique name.", ProjectMay.SET)]
+    description: Annotated[str, Setting("The reason for the rule, or the advice that it gives.", ProjectMay.SET)] = ""
+    severity: Annotated[Severity, Setting("An error fails the check and the commit.", ProjectMay.SET)] = "error"
+    source: Annotated[Patterns, Setting("The code that must obey. By default, all code.", ProjectMay.SET)] = field(
+        default=(), name="from"
+    )
+    target: Annotated[Patterns, Setting("The banned paths, symbols or package:NAME.", ProjectMay.SET)] = field(
+        default=(), name="to"
+    )
+    transitive: Annotated[bool, Setting("Whether the ban also holds through other code.", ProjectMay.SET)] = False
+    layers: Annotated[tuple[str, ...], Setting("No layer may depend on one listed before it.", ProjectMay.SET)] = ()
+    no_cycles: Annotated[
+        Patterns | bool, Setting("These files, or folders if it ends in /, must not form a cycle.", ProjectMay.SET)
+    ] = False
+    paths: Annotated[Patterns, Setting("The code that the description is advice for.", ProjectMay.SET)] = ()
 
     def __post_init__(self) -> None:
         if problem := self._problem():

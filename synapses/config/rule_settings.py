@@ -8,15 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses.config.settings import (
-    Settings,
-    combined,
-    invalidity,
-    project_layer,
-    unknown_keys,
-    user_file,
-    user_layers,
-)
+from synapses.config.keys import unknown_keys
+from synapses.config.settings import Settings, combined, invalidity, project_layer, user_file, user_layers
 from synapses.files.settings_file import Layer, settings_text
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
@@ -46,7 +39,7 @@ def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:
         ignored.append(str(error))
         own = block = Layer(user_file(), {})
     layers = (own, project_layer(root, project_text), block)
-    ignored += [f"{layer.file}: {fault}" for layer in layers if (fault := invalidity(layer.values))]
+    ignored += [f"{layer.file}: {fault}" for layer in layers if layer.values and (fault := invalidity(layer.values))]
     problems = [f"{layer.file}: {problem}" for layer in layers for problem in _problems(layer)]
     settings = combined(root, *(replace(layer, values=_usable(layer)) for layer in layers), is_quiet=True)
     return RuleSettings(settings, problems, ignored, frozenset(_rule_ids(own) - _rule_ids(block)))
@@ -59,12 +52,12 @@ def _rule_ids(layer: Layer) -> set[str]:
 def _problems(layer: Layer) -> Iterator[str]:
     for key in layer.duplicates:
         yield f"duplicate key {quoted(key)}: it is given twice in one object, and the first is ignored"
-    for unknown in unknown_keys(layer.values):
+    for unknown in unknown_keys(Settings, layer.values):
         if unknown.prefix == "rules.":
-            if not _COMMENT_KEY.fullmatch(unknown.key):
+            if not _COMMENT_KEY.fullmatch(unknown.name):
                 yield str(unknown)
-        elif get_close_matches(unknown.key.lower(), ["rules"], cutoff=_NEAR) or _holds_rules(unknown.value):
-            yield f"unknown key {quoted(unknown.prefix + unknown.key)}: rules go under 'rules', at the top"
+        elif get_close_matches(unknown.name.lower(), ["rules"], cutoff=_NEAR) or _holds_rules(unknown.value):
+            yield f"unknown key {quoted(unknown.prefix + unknown.name)}: rules go under 'rules', at the top"
 
 
 def _holds_rules(value: object) -> bool:

@@ -1,99 +1,115 @@
 """Read the settings: the user's own file, the project's over it, and the user's block for this project over both."""
 
-import difflib
 import json
 import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
 from copy import deepcopy
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
-from msgspec.structs import asdict, fields, replace
+from msgspec import Meta, Struct, defstruct
 
 from synapses.config.roots import SETTINGS_FILE, worktrees_of
 from synapses.config.rule import Rule
 from synapses.files.settings_file import Layer, read_layer
-from synapses_brain.sandbox.settings import LIMITS, SandboxSettings
-from synapses_brain.settings import (
-    CEILINGS,
-    KEYS_THAT_SEND,
-    USERS_OWN_KEYS,
-    BrainSettings,
-    Profile,
-    RerankerSettings,
-    is_local,
-)
-from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings, Weight
+from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.settings import BrainSettings, Line, is_local
+from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.model import Json
+from synapses_graph.setting import ProjectMay, Setting
 from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
 _PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
-_LISTS_OF_BLOCKS: dict[str, type[Struct]] = {"rules": Rule, "profiles": Profile}
 _log = logging.getLogger("synapses")
+
+Strings = tuple[str, ...]
+HookSeconds = Annotated[float, Meta(gt=0, le=3600)]
+if TYPE_CHECKING:
+    EdgeWeights = Struct
+else:
+    EdgeWeights = defstruct("EdgeWeights", [(name, WalkSettings, WalkSettings()) for name in INTENTS], frozen=True)
 
 
 class ContextSettings(Struct, frozen=True):
-    token_budget: Annotated[int, Meta(ge=MIN_BUDGET)] = DEFAULT_BUDGET
-    intent: str = DEFAULT_INTENT
-    disabled_signals: tuple[str, ...] = ()
+    token_budget: Annotated[
+        int, Meta(ge=MIN_BUDGET), Setting("The size in tokens of a packet whose call gives no budget.", ProjectMay.SET)
+    ] = DEFAULT_BUDGET
+    intent: Annotated[str, Setting("The intent when a call gives none.", ProjectMay.SET)] = DEFAULT_INTENT
+    disabled_signals: Annotated[
+        Strings, Setting("The [ranking signals](benchmarks.md#ranking) to switch off.", ProjectMay.SET)
+    ] = ()
 
     def __post_init__(self) -> None:
         if self.intent not in INTENTS:
             raise ValueError(f"unknown intent {quoted(self.intent)}: choose from {', '.join(INTENTS)}")
 
 
-class EdgeWeights(Struct, frozen=True):
-    understand: WalkSettings = WalkSettings()
-    debug: WalkSettings = WalkSettings()
-    modify: WalkSettings = WalkSettings()
-    add: WalkSettings = WalkSettings()
-    review: WalkSettings = WalkSettings()
-    plan: WalkSettings = WalkSettings()
-
-
 class LimitSettings(Limits, frozen=True):
     # Most MCP clients give up on a call after 60 seconds.
-    call_wait_seconds: Annotated[float, Meta(gt=0)] = 45
-    hook_seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
+    call_wait_seconds: Annotated[
+        float, Meta(gt=0), Setting("An MCP call waits this long for indexing, then reports progress.", ProjectMay.SET)
+    ] = 45
+    hook_seconds: Annotated[
+        HookSeconds | None,
+        Setting("The commit hook's time limit. Unset, it is 10, or 60 if a rule can refuse commits.", ProjectMay.SET),
+    ] = None
 
 
 class AdrSettings(Struct, frozen=True):
-    folder: str = ""
-    format: Literal["auto", "nygard", "madr2", "madr", "log4brains"] = "auto"
+    folder: Annotated[str, Setting("The folder of the records. By default it is searched for.", ProjectMay.SET)] = ""
+    format: Annotated[
+        Literal["auto", "nygard", "madr2", "madr", "log4brains"], Setting("The format of new records.", ProjectMay.SET)
+    ] = "auto"
 
 
 class AgentSettings(Struct, frozen=True):
-    may_weaken_rules: bool = False
+    may_weaken_rules: Annotated[bool, Setting("Whether a rule may be deleted or weakened over MCP.")] = False
 
 
 class StateSettings(Struct, frozen=True):
-    url: str = ""
-    project: Annotated[str, Meta(max_length=200, pattern=r"\A[^\x00-\x1f\ud800-\udfff]*\Z")] = ""
+    url: Annotated[str, Setting("A PostgreSQL server to use in place of SQLite.", ProjectMay.SET_IF_UNSET)] = ""
+    project: Annotated[
+        Line,
+        Meta(max_length=200),
+        Setting("The project's key in PostgreSQL. By default it is the first commit.", ProjectMay.SET),
+    ] = ""
 
 
 class Settings(Struct, frozen=True):
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    include_clones: tuple[str, ...] = ()
-    edge_weights: EdgeWeights = EdgeWeights()
-    context: ContextSettings = ContextSettings()
-    limits: LimitSettings = LimitSettings()
-    brain: BrainSettings = BrainSettings()
-    sandbox: SandboxSettings = SandboxSettings()
-    rules: tuple[Rule, ...] = ()
-    adr: AdrSettings = AdrSettings()
-    agents: AgentSettings = AgentSettings()
-    state: StateSettings = StateSettings()
+    include: Annotated[Strings, Setting("If it has patterns, only files that match are indexed.", ProjectMay.SET)] = ()
+    exclude: Annotated[Strings, Setting("Files that match these patterns are never indexed.", ProjectMay.SET)] = ()
+    include_clones: Annotated[
+        Strings,
+        Setting("The folders of git clones inside the project to index, although git ignores them.", ProjectMay.SET),
+    ] = ()
+    edge_weights: Annotated[
+        EdgeWeights, Setting("How each intent [follows edges](settings.md#edge-weights).", ProjectMay.SET)
+    ] = EdgeWeights()
+    context: Annotated[ContextSettings, Setting("The defaults for packets.", ProjectMay.SET)] = ContextSettings()
+    limits: Annotated[LimitSettings, Setting("The limits on size and waiting.", ProjectMay.SET)] = LimitSettings()
+    brain: Annotated[BrainSettings, Setting("The optional [local model](brain.md).", ProjectMay.SET)] = BrainSettings()
+    sandbox: Annotated[SandboxSettings, Setting("What `synapses run` allows.", ProjectMay.SET)] = SandboxSettings()
+    rules: Annotated[
+        tuple[Rule, ...],
+        Setting(
+            "The [architecture rules](rules.md). If two share an id, the one in your own file wins.", ProjectMay.ADD
+        ),
+    ] = ()
+    adr: Annotated[
+        AdrSettings, Setting("Where and how [decision records](adrs.md#folders-and-formats) are kept.", ProjectMay.SET)
+    ] = AdrSettings()
+    agents: Annotated[AgentSettings, Setting("What agents may do over MCP.")] = AgentSettings()
+    state: Annotated[
+        StateSettings, Setting("Where [episodes, claims and tasks](state.md#postgresql) are kept.", ProjectMay.SET)
+    ] = StateSettings()
 
     def __post_init__(self) -> None:
         for name, count in Counter(rule.id for rule in self.rules).most_common(1):
@@ -126,10 +142,12 @@ def user_file() -> Path:
 
 def load_settings(root: Path) -> Settings:
     (own, block), project = user_layers(root), project_layer(root)
-    for layer in (own, project, block):
+    for layer in (layer for layer in (own, project, block) if layer.values or layer.duplicates):
+        from synapses.config.keys import unknown_keys
+
         for key in layer.duplicates:
             _log.warning("%s: duplicate key %s, of which the last counts", layer.file, quoted(key))
-        for unknown in unknown_keys(layer.values):
+        for unknown in unknown_keys(Settings, layer.values):
             _log.warning("%s: %s", layer.file, unknown)
         if fault := invalidity(layer.values):
             raise SynapsesError(f"{layer.file}: {fault}")
@@ -138,52 +156,33 @@ def load_settings(root: Path) -> Settings:
 
 def combined(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
     """Join the three layers, each of which is valid."""
-    own, project, block = (deepcopy(layer.values) for layer in layers)
-    users_brain, asked = _merged(own, block).get("brain", {}), project.get("brain", {})
-    has_secrets = bool(asked.get("api_key") or _PASSWORD.search(json.dumps([asked, project.get("state")])))
-    refused = ["agents"] * bool(project.pop("agents", None))
-    refused += [f"brain.{key}" for key in USERS_OWN_KEYS if asked.pop(key, None)]
-    if asked and _may_leave_the_machine(users_brain, _merged(_merged(own, project), block)["brain"]):
-        sending = [key for key in KEYS_THAT_SEND if asked.get(key, False) is not False]
-        refused += [f"brain.{key}" for key in sending if asked.pop(key) != users_brain.get(key)]
-    tighter = project.pop("sandbox", {})
-    sandbox = msgspec.convert(_merged(own, block).get("sandbox", {}), SandboxSettings)
-    refused += [f"sandbox.{key}" for key in _not_for_a_project(tighter, sandbox)]
-    for key in () if is_quiet else refused:
-        _log.warning("%s: `%s` counts only in your own file, %s", root / SETTINGS_FILE, key, user_file())
-    # A project's rules add to the user's, and cannot take their place.
-    rules = {rule["id"]: rule for layer in (project, own, block) for rule in layer.get("rules", ())}
-    settings = msgspec.convert(_merged(_merged(own, project), block) | {"rules": list(rules.values())}, Settings)
+    user, project, user_block = (layer.values for layer in layers)
+    values = users = _merged(user, user_block)
+    brain = project.get("brain", {})
+    has_secrets = brain.get("api_key") or _PASSWORD.search(json.dumps([brain, project.get("state")]))
+    if project := deepcopy(project):
+        from synapses.config.guard import apply_user_bounds, drop_forbidden_keys
 
-    # What the user turned off or capped stays so, whatever a cloned repository asks for.
-    capped = _lowest(CEILINGS, asdict(settings.brain), users_brain)
-    state = replace(settings.state, url=_state_url(_merged(own, block)) or settings.state.url)
-    # Or a search would give them to an agent.
-    exclude = settings.exclude + (f"/{SETTINGS_FILE}",) * has_secrets
-    limits = _lowest(LIMITS, asdict(sandbox), tighter)
-    sandbox = replace(sandbox, deny=(*sandbox.deny, *tighter.get("deny", ())), **limits)
-    return replace(settings, brain=replace(settings.brain, **capped), state=state, exclude=exclude, sandbox=sandbox)
+        ignored = drop_forbidden_keys(Settings, project, users, is_remote=False)
+        if brain and _can_prompts_leave(users.get("brain", {}), _merged(user, project, user_block).get("brain", {})):
+            ignored += drop_forbidden_keys(Settings, project, users, is_remote=True)
+        for key in () if is_quiet else ignored:
+            _log.warning("%s: `%s` counts only in your own file, %s", root / SETTINGS_FILE, key, user_file())
+        values = apply_user_bounds(Settings, _merged(user, project, user_block), project, users)
+    # The rules of all three layers apply, and a project's rule cannot replace one of the user's.
+    if rules := {rule["id"]: rule for layer in (project, user, user_block) for rule in layer.get("rules", ())}:
+        values["rules"] = list(rules.values())
+    if state_url := _state_url(users):
+        values["state"] = values.get("state", {}) | {"url": state_url}
+    if has_secrets:  # A search would otherwise hand them to an agent.
+        values["exclude"] = [*values.get("exclude", ()), f"/{SETTINGS_FILE}"]
+    # The first conversion inspects every field's type, which a run with no settings is spared.
+    return msgspec.convert(values, Settings) if values else Settings()
 
 
-def _lowest(keys: Collection[str], settings: Json, bounds: Json) -> Json:
-    return {
-        key: bounds[key] if settings[key] is None else min(settings[key], bounds[key])
-        for key in keys
-        if bounds.get(key) is not None
-    }
-
-
-def _not_for_a_project(asked: Json, users: SandboxSettings) -> list[str]:
-    wanted = asdict(msgspec.convert(asked, SandboxSettings))
-    return [
-        key for key in wanted if key in asked and key not in ("deny", *LIMITS) and wanted[key] != getattr(users, key)
-    ]
-
-
-def _may_leave_the_machine(users_brain: Json, merged: Json) -> bool:
-    brain = msgspec.convert(merged, BrainSettings)
-    used = _urls_in(users_brain).intersection(brain.urls)
-    return brain.allow_remote_model or not all(map(is_local, used))
+def _can_prompts_leave(user_brain: Json, merged_brain: Json) -> bool:
+    brain = msgspec.convert(merged_brain, BrainSettings)
+    return brain.allow_remote_model or not all(map(is_local, _urls_in(user_brain).intersection(brain.urls)))
 
 
 def user_rule_ids(root: Path) -> set[str]:
@@ -238,35 +237,9 @@ def invalidity(values: Json) -> str | None:
     return None
 
 
-class UnknownKey(NamedTuple):
-    prefix: str
-    key: str
-    value: object
-    known: Collection[str]
-
-    def __str__(self) -> str:
-        nearest = difflib.get_close_matches(self.key, self.known, n=1, cutoff=0)[0]
-        return f"unknown key {quoted(self.prefix + self.key)}; the nearest is '{self.prefix}{nearest}'"
-
-
-def unknown_keys(block: Json, model: type[Struct] = Settings, prefix: str = "") -> Iterator[UnknownKey]:
-    known = {field.encode_name: field.type for field in fields(model)}
-    for key, value in block.items():
-        if key not in known:
-            if prefix + key != "$schema":
-                yield UnknownKey(prefix, key, value, known)
-        elif key in _LISTS_OF_BLOCKS and isinstance(value, list):
-            for item in (item for item in value if isinstance(item, dict)):
-                yield from unknown_keys(item, _LISTS_OF_BLOCKS[key], f"{prefix}{key}.")
-        elif isinstance(value, dict):
-            inner = Weight if model is WalkSettings else RerankerSettings if key == "reranker" else known[key]
-            if isinstance(inner, type) and issubclass(inner, Struct):
-                yield from unknown_keys(value, inner, f"{prefix}{key}.")
-
-
-def _merged(under: Json, over: Json) -> Json:
-    merged = dict(under)
-    for key, value in over.items():
+def _merged(*layers: Json) -> Json:
+    merged: Json = {}
+    for key, value in (item for layer in layers for item in layer.items()):
         both_blocks = isinstance(value, dict) and isinstance(merged.get(key), dict)
         merged[key] = _merged(merged[key], value) if both_blocks else value
     return merged

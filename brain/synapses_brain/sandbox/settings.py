@@ -1,28 +1,34 @@
 """The `sandbox` block of the settings."""
 
-from typing import Annotated, Final, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Text = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
+from synapses_brain.settings import Seconds
+from synapses_graph.setting import ProjectMay, Setting
+
+NonBlank = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
+Strings = tuple[NonBlank, ...]
+BackendName = Literal["auto", "bubblewrap", "docker", "host"]
+ImageName = Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")]
 
 
 class SandboxSettings(Struct, frozen=True):
-    backend: Literal["auto", "bubblewrap", "docker", "host"] = "auto"
-    allow_unsafe_local: bool = False
-    network_mode: Literal["none", "host"] = "none"
-    writable_roots: tuple[Text, ...] = ()
-    readable_roots: tuple[Text, ...] = ()
-    reveal: tuple[str, ...] = ()
-    environment: tuple[Text, ...] = ()
-    image: Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")] = "python:3.12-slim"
-    allow: tuple[Text, ...] = ()
-    deny: tuple[Text, ...] = ()
-    timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 300
-    max_processes: Annotated[int, Meta(ge=8, le=100_000)] = 512
-    max_output_bytes: Annotated[int, Meta(ge=1)] = 2_000_000
-    ask_may_run: bool = False
-
-
-# A cloned repository can only tighten the sandbox: lower these, and add to `deny`.
-LIMITS: Final = ("timeout_seconds", "max_processes", "max_output_bytes")
+    backend: Annotated[BackendName, Setting("The [back end](sandbox.md#back-ends) that runs commands.")] = "auto"
+    allow_unsafe_local: Annotated[bool, Setting("Whether commands may run on the host, with no isolation.")] = False
+    network_mode: Annotated[Literal["none", "host"], Setting("With `host`, commands can use the network.")] = "none"
+    writable_roots: Annotated[Strings, Setting("The [folders](sandbox.md#files) that commands may write to.")] = ()
+    readable_roots: Annotated[Strings, Setting("More [folders](sandbox.md#files) that commands may read.")] = ()
+    reveal: Annotated[tuple[str, ...], Setting("Patterns of files to show although they look secret.")] = ()
+    environment: Annotated[Strings, Setting("Variables to pass on, besides `LANG`, `LC_ALL` and `TZ`.")] = ()
+    image: Annotated[ImageName, Setting("The image that the Docker back end runs.")] = "python:3.12-slim"
+    allow: Annotated[Strings, Setting("Unless it is empty, [only these commands](sandbox.md#policy) may run.")] = ()
+    deny: Annotated[Strings, Setting("These commands [are refused](sandbox.md#policy).", ProjectMay.ADD)] = ()
+    timeout_seconds: Annotated[Seconds, Setting("A command is stopped after this time.", ProjectMay.LOWER)] = 300
+    max_processes: Annotated[
+        int, Meta(ge=8, le=100_000), Setting("The most processes that a command may have.", ProjectMay.LOWER)
+    ] = 512
+    max_output_bytes: Annotated[
+        int, Meta(ge=1), Setting("A command that prints more than this is stopped.", ProjectMay.LOWER)
+    ] = 2_000_000
+    ask_may_run: Annotated[bool, Setting("Whether the model in [`ask`](ask.md) may run commands.")] = False

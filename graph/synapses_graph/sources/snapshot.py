@@ -7,6 +7,7 @@ from typing import Annotated, Final, Protocol
 from msgspec import Meta, Struct, field
 
 from synapses_graph.errors import SynapsesError
+from synapses_graph.setting import ProjectMay, Setting
 
 INDEX_FOLDER: Final = ".synapses"
 LINK: Final = "symbolic link"
@@ -16,8 +17,10 @@ UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether
 
 
 class Limits(Struct, frozen=True):
-    max_files: Annotated[int, Meta(ge=1)] = 200_000
-    max_file_bytes: Annotated[int, Meta(ge=1)] = 2_000_000
+    max_files: Annotated[int, Meta(ge=1), Setting("Indexing fails above this many files.", ProjectMay.SET)] = 200_000
+    max_file_bytes: Annotated[
+        int, Meta(ge=1), Setting("A file larger than this is skipped and reported.", ProjectMay.SET)
+    ] = 2_000_000
 
 
 class Entry(Struct, frozen=True, gc=False):
