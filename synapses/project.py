@@ -1,4 +1,4 @@
-"""Open a project and join the parts. This is the one thing that the front ends call.
+"""The public Python API. The commands and the MCP tools reach it through `synapses.operations`.
 
 The query modules are imported where they are used: they load numpy, which a run with nothing to update never needs.
 """
@@ -130,8 +130,8 @@ class Project:
         guidance = Guidance(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
         request = Request(
             self._root,
-            _tuned(chosen, settings).in_phase(guidance.phase),
-            _budget(budget, settings),
+            _with_configured_weights(chosen, settings).in_phase(guidance.phase),
+            _checked_budget(budget, settings),
             task=read_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
             files=split_list(files),
@@ -163,13 +163,13 @@ class Project:
         request = Request(
             self._root,
             SHOW,
-            _budget(budget, settings),
+            _checked_budget(budget, settings),
             entity=symbol,
             scope=split_list(scope),
             exclude=split_list(exclude),
         )
         guidance = Guidance(self._root, settings, agent=agent)
-        return _packet(
+        return _graph_only_packet(
             index, lambda graph: guidance.attach(graph, assemble_around(graph, request)), request.budget, tier, settings
         )
 
@@ -190,7 +190,7 @@ class Project:
 
         settings, index = self._services.open_index()
         guidance = Guidance(self._root, settings, agent=agent)
-        return _packet(index, assemble, _budget(budget, settings), tier, settings)
+        return _graph_only_packet(index, assemble, _checked_budget(budget, settings), tier, settings)
 
     def impact(
         self,
@@ -214,7 +214,7 @@ class Project:
         from synapses_graph.sources.submodules import STAGED, WORKING
 
         settings, index = self._services.open_index()
-        tokens = _budget(budget, settings)
+        tokens = _checked_budget(budget, settings)
         question = Question(
             split_list(symbols),
             split_list(files),
@@ -227,7 +227,7 @@ class Project:
             found = analyse(graph, self._root, question, settings.wanted())
             return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
 
-        def on_the_new_side(working: Graph, _: object) -> Reply:
+        def answer_at_diff_end(working: Graph, _: object) -> Reply:
             """A staged diff or a range is judged by the code that it ends with, whatever the working tree has since."""
             end = sides_of(self._root, diff).new if diff else WORKING
             if end == WORKING:
@@ -236,7 +236,7 @@ class Project:
             revision = Overlay(self._root, tree, commit, settings.wanted(), settings.limits)
             return read_revision(working, self._root, revision, answer)
 
-        return index.read(on_the_new_side)
+        return index.read(answer_at_diff_end)
 
     def search(
         self, query: str, *, mode: str = "ranked", limit: int = 10, scope: Paths = (), budget: int | None = None
@@ -246,7 +246,7 @@ class Project:
 
         settings, index = self._services.open_index()
         wanted = Search(
-            query, mode, limit, _budget(budget, settings), split_list(scope), settings.context.disabled_signals
+            query, mode, limit, _checked_budget(budget, settings), split_list(scope), settings.context.disabled_signals
         )
         return index.read(lambda graph, _: search(graph, self._root, wanted))
 
@@ -256,7 +256,7 @@ class Project:
         from synapses_graph.context.request import path_filter
 
         settings, index = self._services.open_index()
-        tokens = _budget(budget, settings)
+        tokens = _checked_budget(budget, settings)
         return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, split_list(scope))))
 
     def ask(self, prompt: str, *, model: str = "") -> Reply:
@@ -286,7 +286,12 @@ class Project:
         settings = self._services.settings()
         if intent == "review":
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
-        trial = Trial(self._services, tiers, _tuned(intent_named(intent), settings), _budget(budget, settings))
+        trial = Trial(
+            self._services,
+            tiers,
+            _with_configured_weights(intent_named(intent), settings),
+            _checked_budget(budget, settings),
+        )
         return trial.of_commits(commits) if tasks is None else trial.of_file(tasks)
 
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
@@ -311,10 +316,10 @@ class Project:
         return settings.working_tree(self._root)
 
 
-def _packet(
+def _graph_only_packet(
     index: Index, assemble: Callable[[Graph], Draft], budget: int, requested_tier: int | None, settings: Settings
 ) -> Reply:
-    """For a packet that answers no task, and so has nothing for a model to judge."""
+    """Render a packet that answers no task, and so has nothing for a model to judge."""
     from synapses.packets.pipeline import with_tier
     from synapses_graph.context.render.packet import render
 
@@ -322,11 +327,11 @@ def _packet(
     return index.read(lambda graph, _: with_tier(render(graph, assemble(graph), budget), budget, tier))
 
 
-def _tuned(intent: Intent, settings: Settings) -> Intent:
+def _with_configured_weights(intent: Intent, settings: Settings) -> Intent:
     return intent.tuned(getattr(settings.edge_weights, intent.name))
 
 
-def _budget(given: int | None, settings: Settings) -> int:
+def _checked_budget(given: int | None, settings: Settings) -> int:
     budget = settings.context.token_budget if given is None else given
-    bytes_allowed(budget)  # A bad one is refused before any indexing.
+    bytes_allowed(budget)  # This refuses a bad budget before any indexing.
     return budget

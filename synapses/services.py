@@ -1,4 +1,4 @@
-"""What every part of a project starts from: its root, its settings as they are now, its index and its state."""
+"""Open a project's settings, index and state. Each call reads the settings again, so they are never stale."""
 
 import os
 import re
@@ -35,13 +35,13 @@ class Services(Struct, frozen=True):
 
     def open_index(self) -> tuple[Settings, Index]:
         settings = self.settings()
-        if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete it there.
+        if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete a state file there.
             self.store().protect_file()
         return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
 
 
 def index_of(root: Path, settings: Settings) -> Index:
-    """For a reader that has no `Project`'s watcher to ask."""
+    """Open the index without a `Project`, and so without a watcher: each read scans the files."""
     return Index(root, settings.working_tree(root), selection=settings.selection)
 
 

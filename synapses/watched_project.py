@@ -19,13 +19,13 @@ _log = logging.getLogger("synapses")
 
 
 class Watch:
-    """The watched tree of one root, shared by every `Project` that `open` returns."""
+    """The watched tree of one root, shared by every `Project` that `project` returns."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._selection = ""
         self._tree = WatchedTree(root, triggers=(SETTINGS_FILE,))
-        self._selecting = threading.Lock()
+        self._selection_lock = threading.Lock()
         self._stop = threading.Event()
 
     @property
@@ -36,7 +36,7 @@ class Watch:
         return _WatchedProject(self, progress)
 
     def snapshot(self, settings: Settings) -> Snapshot:
-        with self._selecting:
+        with self._selection_lock:
             if settings.selection != self._selection:
                 self._tree.select(
                     settings.wanted(), whole_folders(settings.exclude), settings.limits, settings.include_clones
@@ -45,16 +45,16 @@ class Watch:
         return self._tree
 
     def updates(self) -> Iterator[UpdateReport]:
-        """Update the index after each change, until closed or the root is gone. A fault is a warning, given once."""
-        last_fault = ""
+        """Update the index after each change, until closed or the root is gone. An error is logged once."""
+        last_error = ""
         for _ in changes(self._tree, self._stop):
             given_root(self.root)
             try:
-                report, last_fault = _WatchedProject(self, None).refresh(), ""
+                report, last_error = _WatchedProject(self, None).refresh(), ""
             except SynapsesError as error:
-                if str(error) != last_fault:
+                if str(error) != last_error:
                     _log.warning("%s", error)
-                last_fault = str(error)
+                last_error = str(error)
             else:
                 yield report
 

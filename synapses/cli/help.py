@@ -1,108 +1,56 @@
-"""The help pages: the commands by topic, and examples for each. Tests run the examples."""
+"""Commands whose help pages describe their positional arguments and end with examples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from click import Command, Context, Group, HelpFormatter
+import click
 
-TOPICS = {
-    "Start here": "init connect disconnect doctor",
-    "Ask about the code": "context show search impact path map view",
-    "What the team knows": "rules memory phase",
-    "Many agents": "claim release claims tasks drift",
-    "A local model, and the sandbox": "ask model eval run policy",
-    "Upkeep": "index status watch hook mcp serve export state schema completion",
-}
-EXAMPLES = """
-init
-init --yes --client claude --portable
-connect claude --edit-hook
-connect cursor --dry-run
-disconnect cursor
-doctor
-context "The coupon discount is applied twice" --intent debug
-context "Make Cart.total round down" --intent modify --budget 8000
-show Cart.total
-show shop/cart.py:12
-search "credit card"
-search "the cart is empty" --mode exact
-impact Cart.total
-impact --diff main
-path handle_post vat
-map --scope shop
-view
-view "The coupon discount is applied twice" --output packet.html
-rules upsert no-web --from "shop/cart.py" --to "shop/web.py" --description "The cart knows no HTTP."
-rules list
-rules check --staged
-rules delete no-web
-rules upsert-adr --title "Round once" --decision "Only quantize rounds." --linked-files shop/money.py
-rules list-adrs --status proposed
-rules accept-adr --title "Round once"
-rules dismiss-adr --title "Use floats"
-memory save "Round once, at the end" --kind lesson --symbol Cart.total
-memory search rounding
-memory list --stale
-memory delete 3f9c2a1b
-phase testing
-claim Cart.total --agent ann --purpose "Round down"
-claims
-release --agent ann
-tasks create "Round down" --target Cart.total --priority 2
-tasks next --agent ann
-tasks update 3f9c2a1b --status done --agent ann
-tasks overview
-drift check "Fix the coupon" --progress advancing --distance 4
-drift history
-drift similarity "Fix the coupon" "Repair coupons"
-drift score "Fix the coupon" --progress stuck --distance 4
-drift reset "Add gift cards"
-drift capabilities
-ask "What happens if the cart is empty?"
-model hardware
-model list --context 16000
-model setup
-model status
-model bench
-model serve
-model remove qwen3.5-4b
-eval --commits 50
-run -- pytest -q tests/test_cart.py
-policy preflight "rm -rf build && make"
-index --rebuild
-status
-watch
-hook install
-hook run
-hook pre-edit < event.json
-hook uninstall
-mcp --path ~/code/shop
-serve --port 8765
-export --format graphml > graph.xml
-state export backup.json
-state import backup.json
-schema > synapses.schema.json
-completion bash > ~/.local/share/bash-completion/completions/synapses
-completion fish > ~/.config/fish/completions/synapses.fish
-""".strip().splitlines()
+from synapses.operations.base.operation import Topic
+
+_MAX_EXAMPLES = 3
 
 
-class ByTopic(Group):
-    def format_commands(self, ctx: Context, formatter: HelpFormatter) -> None:
-        width = max(map(len, self.commands))
-        for topic, names in TOPICS.items():
-            with formatter.section(topic):
-                formatter.write_dl([(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names.split()])
+class Command(click.Command):
+    def __init__(self, *args: Any, topic: Topic | None = None, examples: Sequence[str] = (), **options: Any) -> None:
+        """Each example is the rest of a command line. Only a top-level command needs a topic."""
+        super().__init__(*args, **options)
+        self.topic, self.examples = topic, examples
+        self.positional_help: list[tuple[str, str]] = []
+
+    def example_lines(self) -> list[str]:
+        return [f"{self.name} {example}".strip() for example in self.examples]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if self.positional_help:
+            with formatter.section("Arguments"):
+                formatter.write_dl(self.positional_help)
+        super().format_options(ctx, formatter)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_epilog(ctx, formatter)
+        lines, prefix = self.example_lines()[:_MAX_EXAMPLES], ctx.command_path.rpartition(" ")[0]
+        with formatter.section("Examples" if len(lines) > 1 else "Example"):
+            formatter.write("".join(f"  {prefix} {line}\n" for line in lines))
 
 
-def commands_in(group: Group) -> Iterator[tuple[str, Command]]:
-    for name, command in group.commands.items():
-        yield name, command
-        if isinstance(command, Group):
-            yield from ((f"{name} {inner}", each) for inner, each in commands_in(command))
+class Group(Command, click.Group):
+    """A group prints its help when it is run alone, and shows its subcommands' examples."""
+
+    command_class = Command
+
+    def __init__(self, name: str, summary: str, topic: Topic) -> None:
+        super().__init__(name, help=summary, topic=topic, invoke_without_command=True, callback=print_help_if_alone)
+
+    def example_lines(self) -> list[str]:
+        return [f"{self.name} {line}" for each in subcommands(self) for line in each.example_lines()]
 
 
-def add_examples(app: Group) -> None:
-    for name, command in commands_in(app):
-        lines = [f"  synapses {line}" for line in EXAMPLES if f"{line} ".startswith(f"{name} ")][:3]
-        block = "\n".join(["\b", f"Example{'s' * (len(lines) > 1)}:", *lines])  # \b keeps click from wrapping it.
-        command.epilog = f"{command.epilog}\n\n{block}" if command.epilog else block
+def print_help_if_alone() -> None:
+    context = click.get_current_context()
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def subcommands(command: Command) -> Iterator[Command]:
+    if isinstance(command, Group):
+        yield from (each for each in command.commands.values() if isinstance(each, Command))

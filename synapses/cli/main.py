@@ -9,35 +9,14 @@ import sys
 
 import click
 
-from synapses import __version__
-from synapses.cli import asking, knowledge, models, queries, sandbox, setup, team, upkeep
-from synapses.cli.help import ByTopic, add_examples
+from synapses.cli.app import app
 from synapses.cli.options import CHECK_FAILED
 from synapses_brain.faults import BrainError
 from synapses_graph.errors import SynapsesError
 
-BAD_INPUT = 2
-INTERRUPTED = 130
-_PARTS = (setup, queries, asking, knowledge, team, models, sandbox, upkeep)
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual 700, collecting takes a tenth of the imports' time.
-
-
-@click.group(
-    cls=ByTopic,
-    commands=[command for part in _PARTS for command in part.COMMANDS],
-    invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-    epilog="In a new project, run `synapses init`. `synapses COMMAND --help` has examples.",
-)
-@click.version_option(__version__, message="synapses %(version)s", help="Print the version.")
-@click.pass_context
-def app(context: click.Context) -> None:
-    """Describe a task, and get the source that matters with its callers and tests, inside a token budget."""
-    if context.invoked_subcommand is None:
-        print(context.get_help())
-
-
-add_examples(app)
+_BAD_INPUT_EXIT_CODE = 2
+_INTERRUPTED_EXIT_CODE = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual 700, garbage collection takes a tenth of the imports' time.
 
 
 def main() -> None:
@@ -53,20 +32,20 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="synapses", standalone_mode=False))
     except SynapsesError as error:
-        _refuse(str(error))
-    except BrainError as error:  # From a command that is about a model, and so has nothing to fall back on.
-        _refuse(str(error), CHECK_FAILED)
+        _exit_with_error(str(error))
+    except BrainError as error:  # Only a command about a model lets this through, as it has nothing to fall back on.
+        _exit_with_error(str(error), CHECK_FAILED)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries it again as it exits.
-        _refuse(f"cannot write the output: {error.strerror}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Otherwise Python writes again as it exits.
+        _exit_with_error(f"cannot write the output: {error.strerror}")
     except click.Abort:
-        sys.exit(INTERRUPTED)
+        sys.exit(_INTERRUPTED_EXIT_CODE)
     except click.ClickException as error:
-        _refuse(" ".join(error.format_message().split()))
+        _exit_with_error(" ".join(error.format_message().split()))
 
 
-def _refuse(message: str, code: int = BAD_INPUT) -> None:
+def _exit_with_error(message: str, code: int = _BAD_INPUT_EXIT_CODE) -> None:
     print(f"synapses: {message}", file=sys.stderr)
     sys.exit(code)

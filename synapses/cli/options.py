@@ -1,73 +1,97 @@
-"""The flags that many commands share."""
+"""Make click parameters from declared arguments, and the flags that every command has."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from click import Context, Group, group, option, pass_context
+import click
 from click.shell_completion import CompletionItem
 
-from synapses_graph.context.intents import INTENTS
-from synapses_graph.errors import SynapsesError, require_choice
-from synapses_graph.sources.submodules import STAGED, WORKING
+from synapses.operations.base.arguments import AGENT, DIFF, Parameter
+from synapses_graph.sources.submodules import WORKING
 
 F = TypeVar("F", bound=Callable[..., object])
 
 CHECK_FAILED = 1
 
 
-def offering(words: Iterable[str]) -> Callable[..., list[str]]:
-    """For the shell to complete. The value is checked where the API checks it, so the error is the same."""
-    return lambda _context, _option, start: [word for word in words if word.startswith(start)]
-
-
-def paths(_context: Context, _option: object, start: str) -> list[CompletionItem]:
+def complete_path(_context: click.Context, _option: object, start: str) -> list[CompletionItem]:
     return [CompletionItem(start, type="file")]
 
 
-ROOT = option(
-    "--path", "root", metavar="DIR", shell_complete=paths, help="The project. By default, the one you are in."
+def _complete_from(words: Iterable[str]) -> Callable[..., list[str]]:
+    return lambda _context, _option, start: [word for word in words if word.startswith(start)]
+
+
+ROOT = click.option(
+    "--path",
+    "root",
+    metavar="DIR",
+    shell_complete=complete_path,
+    help="The project. The default is the one you are in.",
 )
-JSON = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-FORMAT = option("--format", "format_name", default="markdown", help="markdown, or json as with --json.")
-BUDGET = option("--budget", "--token-budget", "budget", type=int, help="The most tokens that the reply may take.")
-SCOPE = option("--scope", multiple=True, metavar="PATH", shell_complete=paths, help="Only under this path. Repeatable.")
-EXCLUDE = option("--exclude", multiple=True, metavar="ID", help="Already seen: no source. Repeatable.")
-DIFF = option(
-    "--diff",
-    is_flag=False,
-    flag_value=WORKING,
-    metavar="[REV]",
-    help="The uncommitted changes, those since REV, a range A..B, or `staged`.",
-)
-INTENT = option("--intent", shell_complete=offering(INTENTS), help=f"One of {', '.join(INTENTS)}.")
-MODEL = option("-m", "--model", "name", default="", help="A profile, or a model of your server.")
-YES = option("-y", "--yes", is_flag=True, help="Agree without being asked.")
-STAGED_FLAG = option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")
+JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+YES = click.option("-y", "--yes", is_flag=True, help="Agree without being asked.")
 
 
-def family(name: str, summary: str) -> Group:
-    """Return a group of commands that prints its help when it is run alone."""
-
-    @group(name, invoke_without_command=True, help=summary)
-    @pass_context
-    def show_help(context: Context) -> None:
-        if context.invoked_subcommand is None:
-            print(context.get_help())
-
-    return show_help
-
-
-def chosen_diff(diff: str | None, staged: bool) -> str | None:
-    if staged and diff not in (None, WORKING):
-        raise SynapsesError("give --staged or --diff REV, not both")
-    return STAGED if staged else diff
-
-
-def reporting(command: F) -> F:
-    """Add `--path` and `--json`."""
+def path_and_json(command: F) -> F:
     return ROOT(JSON(command))
 
 
-def wants_json(as_json: bool, format_name: str) -> bool:
-    require_choice("format", format_name, ("markdown", "json"))
-    return as_json or format_name == "json"
+def flags_of(parameter: Parameter) -> list[str]:
+    own, extra = f"--{parameter.tool_name.replace('_', '-')}", parameter.argument.flags.split()
+    return extra if any(flag.startswith(f"{own}/") for flag in extra) else [*extra, own]
+
+
+def help_of(parameter: Parameter) -> str:
+    argument, sentences = parameter.argument, [parameter.argument.help]
+    if argument.choices:
+        sentences.append(f"One of {', '.join(argument.choices)}.")
+    if argument.max_stdin_chars or argument.reads_file:
+        sentences.append("`-` reads it from stdin.")
+    if parameter.default and parameter.type != "boolean":
+        sentences.append(f"The default is {parameter.default}.")
+    return " ".join([*sentences, "Repeatable."] if parameter.type == "array" else sentences)
+
+
+def metavar_of(parameter: Parameter) -> str:
+    if parameter.argument.is_positional:
+        return parameter.argument.metavar or parameter.field.upper()
+    return parameter.argument.metavar or ("N" if parameter.type == "integer" else "TEXT")
+
+
+def _completion(parameter: Parameter) -> Callable[..., Any] | None:
+    argument = parameter.argument
+    words = argument.choices or argument.completions
+    return complete_path if argument.is_path or argument.reads_file else _complete_from(words) if words else None
+
+
+def option_for(parameter: Parameter) -> click.Option:
+    """The option's value is None or empty if it was not given, so that the operation's own default applies."""
+    argument, declarations = parameter.argument, [*flags_of(parameter), parameter.field]
+    if parameter.type == "boolean":
+        return click.Option(declarations, is_flag=True, default=None, help=help_of(parameter))
+    special: dict[str, Any] = {"envvar": "SYNAPSES_AGENT"} if argument is AGENT else {}
+    if argument is DIFF:
+        special = {"is_flag": False, "flag_value": WORKING}
+    return click.Option(
+        declarations,
+        type=int if parameter.takes_integers and argument.form != "unchecked" else str,
+        multiple=parameter.type == "array",
+        metavar=metavar_of(parameter),
+        help=help_of(parameter),
+        hidden=argument.is_positional,
+        shell_complete=_completion(parameter),
+        **special,
+    )
+
+
+def positional_for(parameter: Parameter) -> click.Argument:
+    """It is never required here, since its flag may be given instead."""
+    takes_many, name = parameter.type == "array" or parameter.argument.joins_words, metavar_of(parameter)
+    return click.Argument(
+        [f"{parameter.field}_words"],
+        required=False,
+        nargs=-1 if takes_many else 1,
+        metavar=(name if parameter.is_required else f"[{name}]") + ("..." if takes_many else ""),
+        shell_complete=_completion(parameter),
+    )

@@ -1,17 +1,15 @@
-"""What the user sees: replies on stdout, progress on stderr."""
+"""The standard streams: replies go to stdout, and progress to stderr."""
 
 import json
 import os
 import re
 import sys
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import click
 
-from synapses.project import Project
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.text import decode
@@ -20,9 +18,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
 # A bar that is gone before it can be read is only a flicker.
-_QUIET_SECONDS = 0.3
+_BAR_DELAY_SECONDS = 0.3
 _MAX_FILE_CHARS = 50_000_000
-_MOST_BYTES_PER_CHAR = 4
+_MAX_BYTES_PER_CHAR = 4
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -33,7 +31,7 @@ class ProgressBar(ExitStack):
         self._bar: tuple[Progress, TaskID] | None = None
 
     def report(self, stage: str, done: int, total: int) -> None:
-        if self._bar is None and sys.stderr.isatty() and time.monotonic() - self._started > _QUIET_SECONDS:
+        if self._bar is None and sys.stderr.isatty() and time.monotonic() - self._started > _BAR_DELAY_SECONDS:
             self._bar = self._open()
         if self._bar is not None:
             bar, task = self._bar
@@ -49,9 +47,9 @@ class ProgressBar(ExitStack):
         return bar, bar.add_task("")
 
 
-def text_of(file: str, max_chars: int = _MAX_FILE_CHARS) -> str:
-    """A file of - is stdin. One that is surely past the limit is refused before it is read whole."""
-    max_bytes, name = _MOST_BYTES_PER_CHAR * (max_chars + 1), "the input" if file == "-" else quoted(file, 200)
+def read_input(file: str, max_chars: int = _MAX_FILE_CHARS) -> str:
+    """Return the text of a file, or of stdin for `-`. Input past the limit is refused before it is read whole."""
+    max_bytes, name = _MAX_BYTES_PER_CHAR * (max_chars + 1), "the input" if file == "-" else quoted(file, 200)
     try:
         with click.open_file(file, "rb") as stream:
             data = stream.read(max_bytes + 1)
@@ -62,26 +60,19 @@ def text_of(file: str, max_chars: int = _MAX_FILE_CHARS) -> str:
     return decode(data)
 
 
-def answer(path: str | None, ask: Callable[[Project], Reply], *, as_json: bool) -> Reply:
-    with ProgressBar() as bar:
-        reply = ask(Project(path, progress=bar.report))
-    print_reply(reply, as_json=as_json)
-    return reply
-
-
 def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> str:
     text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
     # Source can hold escape sequences, and a terminal would obey them.
     shown = _CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text
     if shown and sys.stdout.isatty() and not (as_json or is_verbatim or os.environ.get("TERM") == "dumb"):
-        from synapses.cli.display.screen import show
+        from synapses.cli.display.screen import print_styled
 
-        show(click.get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
+        print_styled(click.get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
     else:
         sys.stdout.write(shown)
     sys.stdout.flush()
     return text
 
 
-def tell(news: str) -> None:
-    print(_CONTROL_CHARACTERS.sub("\ufffd", news), file=sys.stderr, flush=True)
+def tell(message: str) -> None:
+    print(_CONTROL_CHARACTERS.sub("\ufffd", message), file=sys.stderr, flush=True)

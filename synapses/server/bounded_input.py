@@ -9,17 +9,17 @@ from mcp import types
 from mcp.server.transport_security import DEFAULT_MAX_REQUEST_BODY_SIZE
 from mcp.shared.message import SessionMessage
 
-MAX_MESSAGE_CHARS = DEFAULT_MAX_REQUEST_BODY_SIZE  # The SDK's limit over HTTP.
-_END_CHARS = 1_000
+MAX_MESSAGE_CHARS = DEFAULT_MAX_REQUEST_BODY_SIZE  # The SDK has this limit over HTTP.
+_KEPT_END_CHARS = 1_000
 _ID = r'"id"\s*:\s*(?:(-?\d{1,18})|"([^"\\]*)")'
-_SCALAR = r'"\w+"\s*:\s*"[^"\\]*"'
+_STRING_MEMBER = r'"\w+"\s*:\s*"[^"\\]*"'
 # Clients put the request's id before its parameters or after them.
-_ID_FIRST = re.compile(rf"\s*\{{(?:\s*{_SCALAR}\s*,)*\s*{_ID}")
-_ID_LAST = re.compile(rf"{_ID}(?:\s*,\s*{_SCALAR})*\s*\}}\s*$")
+_ID_FIRST = re.compile(rf"\s*\{{(?:\s*{_STRING_MEMBER}\s*,)*\s*{_ID}")
+_ID_LAST = re.compile(rf"{_ID}(?:\s*,\s*{_STRING_MEMBER})*\s*\}}\s*$")
 
 
 class BoundedInput(AsyncFile[str]):
-    send: Callable[[SessionMessage], Awaitable[None]]  # Set once the transport is open.
+    send: Callable[[SessionMessage], Awaitable[None]]  # This is set once the transport is open.
 
     def __init__(self, stream: TextIO) -> None:
         super().__init__(stream)
@@ -30,15 +30,15 @@ class BoundedInput(AsyncFile[str]):
             line = await to_thread.run_sync(self._stream.readline, MAX_MESSAGE_CHARS)
             if len(line) < MAX_MESSAGE_CHARS or line.endswith("\n"):
                 return line
-            ending = await to_thread.run_sync(self._skip_line, line[-_END_CHARS:])
-            found = _ID_FIRST.match(line[:_END_CHARS]) or _ID_LAST.search(ending)
+            ending = await to_thread.run_sync(self._skip_line, line[-_KEPT_END_CHARS:])
+            found = _ID_FIRST.match(line[:_KEPT_END_CHARS]) or _ID_LAST.search(ending)
             request = None if found is None else found[2] if found[1] is None else int(found[1])
             message = f"the message is longer than {MAX_MESSAGE_CHARS:,} characters, and was not read"
             error = types.ErrorData(code=types.INVALID_REQUEST, message=message)
             await self.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request, error=error)))
 
     def _skip_line(self, ending: str) -> str:
-        """Return its last characters."""
+        """Discard the rest of the line, and return its last characters."""
         while not ending.endswith("\n") and (piece := self._stream.readline(MAX_MESSAGE_CHARS)):
-            ending = (ending + piece[-_END_CHARS:])[-_END_CHARS:]
+            ending = (ending + piece[-_KEPT_END_CHARS:])[-_KEPT_END_CHARS:]
         return ending

@@ -1,55 +1,58 @@
-"""One server's tool calls: who makes each, and what that means for their claims and drift checks."""
+"""Run one server's tool calls: find out which agent calls, renew its claims, and record the call for drift checks."""
 
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from synapses.config.settings import load_settings
+from synapses.operations.base.tool_signature import signature_of
+from synapses.operations.base.tools import CHECK_STATE, TASKS, Access
 from synapses.output.lists import with_warnings
 from synapses.project import Project
-from synapses.server.arguments import check
-from synapses.server.tools import TOOLS
 from synapses.team import agents
 from synapses.team.drift import trace
 from synapses_graph.errors import SynapsesError, require_choice
 
-_UNTRACED = ("check_state", "tasks")  # An agent that waits for a claim is right to ask again.
+_UNTRACED_TOOLS = (CHECK_STATE.name, TASKS.name)  # An agent that waits for a claim is right to repeat its call.
 
 
-class Calls:
+class ToolCalls:
     def __init__(self, *, is_shared: bool) -> None:
-        """A server that `is_shared` has many clients, and so no name of its own to lend them."""
-        self._default = "" if is_shared else agents.default_name()
-        self._names: set[str] = set()  # That have been used, on a server that is not shared.
+        """A shared server has many clients, so it gives them no default agent name."""
+        self._default_agent = "" if is_shared else agents.default_name()
+        self._agents_seen: set[str] = set()  # This stays empty on a shared server.
 
-    def answer(self, open_worktree: Callable[[str | None], Project], name: str, given: Mapping[str, Any]) -> str:
-        require_choice("tool", name, TOOLS)
-        tool = TOOLS[name]
-        arguments = check(tool.arguments, given)
-        require_choice("format", form := arguments.pop("format", None) or "markdown", ("markdown", "json"))
-        wants_json, named = form == "json", agents.optional(arguments.pop("agent", ""))
-        project, default = open_worktree(worktree := arguments.pop("root", None)), self._default
-        if default and worktree and project.root != open_worktree(None).root:
-            default = agents.in_worktree(default, project.root)
-        agent = named or default
-        stores = tool.stores and arguments.get("action") not in tool.reading_actions
-        if stores and not agent:
+    def answer(self, open_worktree: Callable[[str | None], Project], tool: str, sent: Mapping[str, Any]) -> str:
+        signature = signature_of(tool)
+        values = signature.convert_arguments(sent)
+        require_choice("format", reply_format := values.pop("format", "markdown"), ("markdown", "json"))
+        named_agent, default_agent = agents.optional(values.pop("agent", "")), self._default_agent
+        project = open_worktree(worktree := values.pop("root", None))
+        if default_agent and worktree and project.root != open_worktree(None).root:
+            default_agent = agents.in_worktree(default_agent, project.root)
+        agent, needs_agent = named_agent or default_agent, signature.action_of(values).access is not Access.READ
+        if needs_agent and not agent:
             raise SynapsesError("`agent` is required over HTTP: give the same name in every call")
-        if self._default and (named or stores):
-            self._names.add(agents.folded(agent))
-        if named or agent in self._names:
-            with suppress(SynapsesError):  # The call itself says so, if it needs the state.
+        if self._default_agent and (named_agent or needs_agent):
+            self._agents_seen.add(agents.folded(agent))
+        if named_agent or agent in self._agents_seen:
+            with suppress(SynapsesError):  # The operation reports the error itself, if it needs the state.
                 project.claims.renew(agent)
         text, has_failed = "", True
         try:
-            reply = tool.run(project, arguments | {"agent": agent})
-            text, has_failed = json.dumps(reply.data, ensure_ascii=False) if wants_json else with_warnings(reply), False
+            # A list of stored records is whole in the shell, but an agent's context always needs a budget.
+            if not signature.is_read_only and not values.get("token_budget"):
+                values["token_budget"] = load_settings(project.root).context.token_budget
+            reply = signature.operation_of(values | {"agent": agent}).run(project)
+            text = json.dumps(reply.data, ensure_ascii=False) if reply_format == "json" else with_warnings(reply)
+            has_failed = False
             return text
         finally:
-            if name not in _UNTRACED and (caller := named or self._likely_caller(default)):
-                trace.record(project.root, caller, name, arguments, text, has_failed=has_failed)
+            if tool not in _UNTRACED_TOOLS and (caller := named_agent or self._likely_caller(default_agent)):
+                trace.record(project.root, caller, tool, values, text, has_failed=has_failed)
 
-    def _likely_caller(self, default: str) -> str:
-        """An agent that is alone seldom gives its name to a search. This guess renews no claim."""
-        names = list(self._names)
-        return names[0] if len(names) == 1 and not agents.is_a_default(names[0]) else default
+    def _likely_caller(self, default_agent: str) -> str:
+        """An agent that works alone seldom gives its name to a search. This guess renews no claim."""
+        names = list(self._agents_seen)
+        return names[0] if len(names) == 1 and not agents.is_a_default(names[0]) else default_agent

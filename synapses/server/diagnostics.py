@@ -10,7 +10,7 @@ from synapses.project import Project
 from synapses_brain.faults import BrainError
 from synapses_graph.errors import SynapsesError
 
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def diagnostics_route(root: Path) -> Route:
@@ -19,10 +19,10 @@ def diagnostics_route(root: Path) -> Route:
         from synapses_brain.runtime.fit import Needs
 
         context, tools = request.query_params.get("context", "0"), request.query_params.get("requires_tools", "false")
-        if not (context.isdecimal() and len(context) < 10 and tools.lower() in _TRUTHS):
+        if not (context.isdecimal() and len(context) < 10 and tools.lower() in _BOOLEANS):
             return JSONResponse({"error": "`context` is a number of tokens, and `requires_tools` true or false"}, 400)
         try:
-            return JSONResponse(local_agent_stack(Project(root), Needs(int(context), _TRUTHS[tools.lower()])))
+            return JSONResponse(local_agent_stack(Project(root), Needs(int(context), _BOOLEANS[tools.lower()])))
         except (SynapsesError, BrainError) as error:
             return JSONResponse({"error": str(error)}, 500)
 

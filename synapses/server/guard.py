@@ -18,10 +18,10 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.text import decode
 
 TOKEN_VARIABLE = "SYNAPSES_TOKEN"
-_SHORTEST_TOKEN = 16
+_MIN_TOKEN_CHARS = 16
 
 
-class Guard:
+class RequestGuard:
     def __init__(self, app: ASGIApp, token: str, hosts: Collection[str], origins: Collection[str]) -> None:
         self._app = app
         self._token = token.encode()
@@ -33,7 +33,7 @@ class Guard:
         await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, headers: Headers) -> PlainTextResponse | None:
-        """A page can point its own name at this machine, so the name counts and not the address."""
+        """A web page can point its own domain at this machine (DNS rebinding), so the host name is checked."""
         host = headers.get("host", "").lower()
         if not (is_loopback(_host_name(host)) or _host_name(host) in self._hosts):
             return PlainTextResponse("This host name is not served: add it with --allow-host.\n", 421)
@@ -47,27 +47,27 @@ class Guard:
         return None
 
 
-def _host_name(written: str) -> str:
-    """Without any port."""
+def _host_name(host: str) -> str:
+    """Return the name without its port, or nothing if it is malformed."""
     with suppress(ValueError):
-        is_bare_ipv6 = written.count(":") > 1 and "[" not in written
-        return written.lower() if is_bare_ipv6 else urlsplit(f"//{written}").hostname or ""
+        is_bare_ipv6 = host.count(":") > 1 and "[" not in host
+        return host.lower() if is_bare_ipv6 else urlsplit(f"//{host}").hostname or ""
     return ""
 
 
-def token_from(file: str | None) -> tuple[str, str]:
-    """Return the token and where it is. A file that is not there is made, for its owner alone."""
+def load_token(file: str | None) -> tuple[str, str]:
+    """Return the token and where it is stored. A missing file is made, and only its owner may read it."""
     if file is None and TOKEN_VARIABLE in os.environ:
         token, place = os.environ[TOKEN_VARIABLE].strip(), f"${TOKEN_VARIABLE}"
     else:
         path = user_file().with_name("serve.token") if file is None else Path(file).expanduser()
-        token, place = _token_in(path), str(path)
-    if len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
-        raise SynapsesError(f"the token in {place} must be one line of at least {_SHORTEST_TOKEN} ASCII characters")
+        token, place = _read_or_create_token(path), str(path)
+    if len(token) < _MIN_TOKEN_CHARS or not (token.isascii() and token.isprintable()):
+        raise SynapsesError(f"the token in {place} must be one line of at least {_MIN_TOKEN_CHARS} ASCII characters")
     return token, place
 
 
-def _token_in(path: Path) -> str:
+def _read_or_create_token(path: Path) -> str:
     try:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,48 +12,48 @@ import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 
 from synapses.server.diagnostics import diagnostics_route
-from synapses.server.guard import Guard, token_from
+from synapses.server.guard import RequestGuard, load_token
 from synapses.server.protocol import build_server
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError, quoted
 
-_PATH = "/mcp"
-_CLOSING_SECONDS = 2  # A client keeps a stream open for as long as it lives.
+_MCP_URL_PATH = "/mcp"
+_SHUTDOWN_SECONDS = 2  # A client keeps a stream open for as long as it lives.
 _log = logging.getLogger("synapses")
 
 
 def serve(
     root: Path, host: str, port: int, token_file: str | None, hosts: Sequence[str], origins: Sequence[str]
 ) -> NoReturn:
-    token, place = token_from(token_file)
-    listener = _listening(host, port)
+    token, place = load_token(token_file)
+    listener = _open_listener(host, port)
     address, port = listener.getsockname()[:2]
     if not is_loopback(address):
         _log.warning("other machines can connect, and the token and your code travel unencrypted: put TLS in front")
     # The SDK's own checks cover its one route, and only on loopback.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     app = build_server(root, is_shared=True).streamable_http_app(
-        streamable_http_path=_PATH, transport_security=unchecked
+        streamable_http_path=_MCP_URL_PATH, transport_security=unchecked
     )
     app.router.routes.append(diagnostics_route(root))
     config = uvicorn.Config(
-        Guard(app, token, [host, *hosts], origins),
+        RequestGuard(app, token, [host, *hosts], origins),
         ws="none",
         log_config=None,
         access_log=False,  # A client may put the token in the URL.
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=_CLOSING_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}{_PATH}"
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}{_MCP_URL_PATH}"
     print(f"Serving {root} at {url}\nThe bearer token is in {place}. Ctrl-C stops the server.", flush=True)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-    os._exit(0)  # Without waiting for a build in progress, which the next process takes up.
+    os._exit(0)  # Do not wait for a build in progress: the next process resumes it.
 
 
-def _listening(host: str, port: int) -> socket.socket:
-    if not host.strip():  # To the system that means every address.
+def _open_listener(host: str, port: int) -> socket.socket:
+    if not host.strip():  # An empty host would listen on every address.
         raise SynapsesError("--host is empty")
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

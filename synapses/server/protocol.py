@@ -1,4 +1,4 @@
-"""The tools and resources as an MCP server, for either transport."""
+"""Offer the tools and resources as an MCP server, for either transport."""
 
 import logging
 import threading
@@ -15,31 +15,31 @@ from mcp.server.lowlevel import Server
 
 from synapses import __version__
 from synapses.config.settings import Settings
+from synapses.operations.base.tool_signature import ToolSignature, signature_of
+from synapses.operations.base.tools import INSTRUCTIONS, TOOLS, Access
 from synapses.server import resources
-from synapses.server.arguments import input_schema
-from synapses.server.calls import Calls
+from synapses.server.calls import ToolCalls
 from synapses.server.client_roots import ClientRoots
+from synapses.server.running_call import RunningCall
 from synapses.server.session import Session
-from synapses.server.tools import INSTRUCTIONS, TOOLS, Tool
-from synapses.server.waiting import Wait
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.index import no_progress
 
 _OpenFolders = Callable[[ServerRequestContext[Any]], Awaitable[list[Path]]]
 
-_MARKDOWN = "text/markdown"
+_MARKDOWN_MIME_TYPE = "text/markdown"
 _log = logging.getLogger("synapses")
 
 
 def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
-    session, calls = Session(root), Calls(is_shared=is_shared)
+    session, calls = Session(root), ToolCalls(is_shared=is_shared)
     client_roots = ClientRoots()
 
     async def open_folders(context: ServerRequestContext[Any]) -> list[Path]:
         return [] if is_shared else await client_roots.folders(context)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        # The handshake is over, and the first call is still some way off.
+        # Indexing starts here, after the handshake and some time before the first call.
         threading.Thread(target=session.warm_up, daemon=True).start()
         settings = session.settings()
         return types.ListToolsResult(
@@ -47,8 +47,8 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
                 types.Tool(
                     name=name,
                     description=tool.description,
-                    input_schema=input_schema(tool.arguments),
-                    annotations=_annotations(tool, settings),
+                    input_schema=signature_of(name).input_schema(),
+                    annotations=_annotations(signature_of(name), settings),
                 )
                 for name, tool in TOOLS.items()
                 if settings.brain.enabled or not tool.needs_brain
@@ -56,14 +56,17 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
         )
 
     async def call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
-        wait, folders, arguments = Wait(), await open_folders(context), params.arguments or {}
+        running, folders, arguments = RunningCall(), await open_folders(context), params.arguments or {}
 
         def run() -> str:
-            given = arguments | {"root": arguments.get("root") or session.worktree_among(folders)}
-            return calls.answer(partial(session.project, progress=wait.note), params.name, given)
+            sent = arguments | {"root": arguments.get("root") or session.worktree_among(folders)}
+            return calls.answer(partial(session.project, progress=running.record_progress), params.name, sent)
 
         try:
-            text, is_error = await wait.until_done(run, context.session.report_progress, cache(session.patience)), False
+            text, is_error = (
+                await running.until_done(run, context.session.report_progress, cache(session.call_wait_seconds)),
+                False,
+            )
         except SynapsesError as error:
             text, is_error = str(error), True
         except Exception as error:
@@ -81,17 +84,19 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
         on_list_resource_templates=_list_templates,
         on_read_resource=partial(_read_resource, session, open_folders),
     )
-    server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, client_roots.forget)
+    server.add_notification_handler(
+        "notifications/roots/list_changed", types.NotificationParams, client_roots.invalidate
+    )
     return server
 
 
-def _annotations(tool: Tool, settings: Settings) -> types.ToolAnnotations:
+def _annotations(signature: ToolSignature, settings: Settings) -> types.ToolAnnotations:
     """A hint that is the protocol's default is left out, to keep the list short."""
-    only_adds = tool.stores and not tool.deletes
+    only_adds = not signature.is_read_only and Access.OVERWRITE not in signature.accesses
     # The commands on the user's `allow` list run unasked, and may write or use the network.
-    runs_commands = tool.needs_brain and settings.sandbox.ask_may_run and bool(settings.sandbox.allow)
+    runs_commands = signature.tool.needs_brain and settings.sandbox.ask_may_run and bool(settings.sandbox.allow)
     return types.ToolAnnotations(
-        read_only_hint=not (tool.stores or runs_commands),
+        read_only_hint=signature.is_read_only and not runs_commands,
         destructive_hint=False if only_adds else None,
         open_world_hint=None if runs_commands else False,
     )
@@ -103,21 +108,21 @@ async def _list_resources(
     folders = await open_folders(context)
 
     def listed() -> list[resources.Resource]:
-        with suppress(SynapsesError):  # Reading any of them says why.
+        with suppress(SynapsesError):  # Reading a resource reports the error.
             project = session.project(session.worktree_among(folders), no_progress)
-            return [*resources.FIXED, *resources.adr_resources(project)]
-        return resources.FIXED
+            return [*resources.FIXED_RESOURCES, *resources.adr_resources(project)]
+        return resources.FIXED_RESOURCES
 
     found = await to_thread.run_sync(listed)
     return types.ListResourcesResult(
-        resources=[types.Resource(**each._asdict(), mime_type=_MARKDOWN) for each in found]
+        resources=[types.Resource(**each._asdict(), mime_type=_MARKDOWN_MIME_TYPE) for each in found]
     )
 
 
 async def _list_templates(_context: object, _params: object) -> types.ListResourceTemplatesResult:
     about = "One decision record, by its id or number"
     adr = types.ResourceTemplate(
-        name="adr", uri_template=resources.ADR_PREFIX + "{id}", description=about, mime_type=_MARKDOWN
+        name="adr", uri_template=resources.ADR_PREFIX + "{id}", description=about, mime_type=_MARKDOWN_MIME_TYPE
     )
     return types.ListResourceTemplatesResult(resource_templates=[adr])
 
@@ -128,15 +133,19 @@ async def _read_resource(
     context: ServerRequestContext[Any],
     params: types.ReadResourceRequestParams,
 ) -> types.ReadResourceResult:
-    wait, uri, folders = Wait(), str(params.uri), await open_folders(context)
+    running, uri, folders = RunningCall(), str(params.uri), await open_folders(context)
 
     def run() -> str:
-        if (text := resources.read(session.project(session.worktree_among(folders), wait.note), uri)) is None:
+        if (
+            text := resources.read(session.project(session.worktree_among(folders), running.record_progress), uri)
+        ) is None:
             raise MCPError(types.INVALID_PARAMS, f"there is no resource {quoted(uri, 200)}")
         return text
 
     try:
-        text = await wait.until_done(run, context.session.report_progress, cache(session.patience))
+        text = await running.until_done(run, context.session.report_progress, cache(session.call_wait_seconds))
     except SynapsesError as error:
         raise MCPError(types.INTERNAL_ERROR, str(error)) from None
-    return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=text)])
+    return types.ReadResourceResult(
+        contents=[types.TextResourceContents(uri=uri, mime_type=_MARKDOWN_MIME_TYPE, text=text)]
+    )

@@ -1,4 +1,4 @@
-"""The resources, with no protocol in sight: the map, the rules and the ADRs, for a client to attach."""
+"""The resources that a client can attach: the map, the rules and the ADRs."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.text import one_line
 
 ADR_PREFIX = "synapses://adrs/"
-_LIST_TOKENS = 8_000
-_MAX_LISTED_ADRS = 200  # The newest. The template reaches the rest.
+_LIST_BUDGET = 8_000
+_MAX_LISTED_ADRS = 200  # The newest are listed, and the URI template reaches the rest.
 
 
 class Resource(NamedTuple):
@@ -22,31 +22,31 @@ class Resource(NamedTuple):
     description: str
 
 
-_FIXED: dict[Resource, Callable[[Project], Reply]] = {
+_FIXED_RESOURCE_QUERIES: dict[Resource, Callable[[Project], Reply]] = {
     Resource("synapses://map", "map", "The project's parts, what each imports, and its most used symbols"): Project.map,
-    Resource("synapses://rules", "rules", "The team's architecture rules"): lambda p: p.rules.list(budget=_LIST_TOKENS),
+    Resource("synapses://rules", "rules", "The team's architecture rules"): lambda p: p.rules.list(budget=_LIST_BUDGET),
     Resource("synapses://adrs", "adrs", "The decision records, each with its status"): (
-        lambda project: project.adrs.list(budget=_LIST_TOKENS)
+        lambda project: project.adrs.list(budget=_LIST_BUDGET)
     ),
 }
-FIXED = list(_FIXED)
+FIXED_RESOURCES = list(_FIXED_RESOURCE_QUERIES)
 
 
-def _log(project: Project) -> Log:
+def _adr_log(project: Project) -> Log:
     return Log(project.root, load_settings(project.root).adr.folder)
 
 
 def adr_resources(project: Project) -> Iterator[Resource]:
-    log = _log(project)
+    log = _adr_log(project)
     for record in log.records[-_MAX_LISTED_ADRS:]:
         about = one_line(f"ADR ({log.status(record) or 'no status'}): {record.title}")
         yield Resource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about)
 
 
 def read(project: Project, uri: str) -> str | None:
-    """None if there is no such resource."""
-    for resource, query in _FIXED.items():
+    """Return None if there is no such resource."""
+    for resource, query in _FIXED_RESOURCE_QUERIES.items():
         if resource.uri == uri:
             return with_warnings(query(project))
-    found = _log(project).matches(unquote(uri.removeprefix(ADR_PREFIX))) if uri.startswith(ADR_PREFIX) else []
+    found = _adr_log(project).matches(unquote(uri.removeprefix(ADR_PREFIX))) if uri.startswith(ADR_PREFIX) else []
     return found[0].document.text if len(found) == 1 else None

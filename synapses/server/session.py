@@ -24,17 +24,17 @@ class Session:
 
     def __init__(self, root: Path | None) -> None:
         self._root = root
-        self._watch: Watch | None = None
+        self._watcher: Watch | None = None
         self._worktrees: dict[tuple[Path, ...], str | None] = {}
-        self._starting = threading.Lock()
+        self._start_lock = threading.Lock()
 
     def warm_up(self) -> None:
         with suppress(SynapsesError):
-            self._watching()
+            self._start_watcher()
 
     def project(self, worktree: str | None, progress: Progress) -> Project:
-        """Another worktree is not watched, as agents come and go. It is scanned at each call."""
-        watch = self._watching()
+        """Only the server's own root is watched. Other worktrees come and go, so each call scans them."""
+        watch = self._start_watcher()
         root = sibling_worktree(watch.root, worktree) if worktree else watch.root
         return watch.open(progress) if root == watch.root else Project(root, progress=progress)
 
@@ -44,45 +44,45 @@ class Session:
             return None
         key = tuple(folders)
         if key not in self._worktrees:
-            root = self._watching().root
+            root = self._start_watcher().root
             found = {folder: open_worktree(root, folder) for folder in map(Path.resolve, folders)}
-            has_ours = any(
+            has_main_checkout = any(
                 folder.is_relative_to(root) or root.is_relative_to(folder) for folder in found if not found[folder]
             )
             linked = set(filter(None, found.values()))
-            self._worktrees[key] = str(linked.pop()) if len(linked) == 1 and not has_ours else None
+            self._worktrees[key] = str(linked.pop()) if len(linked) == 1 and not has_main_checkout else None
         return self._worktrees[key]
 
-    def patience(self) -> float:
-        return load_settings(self._watching().root).limits.call_wait_seconds
+    def call_wait_seconds(self) -> float:
+        return load_settings(self._start_watcher().root).limits.call_wait_seconds
 
     def settings(self) -> Settings:
-        """The defaults stand in for broken ones, as the tools are listed all the same."""
+        """Return the default settings in place of broken ones, because the tools must still be listed."""
         try:
-            return load_settings(self._found_root())
+            return load_settings(self._find_root())
         except SynapsesError:
             return Settings()
 
-    def _found_root(self) -> Path:
+    def _find_root(self) -> Path:
         return nearest_root() if self._root is None else given_root(self._root)
 
-    def _watching(self) -> "Watch":
+    def _start_watcher(self) -> "Watch":
         from synapses.watched_project import Watch
 
-        with self._starting:
-            if self._watch is None:
-                self._watch = Watch(self._found_root())
-                threading.Thread(target=self._keep_current, args=(self._watch,), daemon=True).start()
-            return self._watch
+        with self._start_lock:
+            if self._watcher is None:
+                self._watcher = Watch(self._find_root())
+                threading.Thread(target=self._keep_index_current, args=(self._watcher,), daemon=True).start()
+            return self._watcher
 
-    def _keep_current(self, watch: "Watch") -> None:
+    def _keep_index_current(self, watch: "Watch") -> None:
         try:
-            with suppress(SynapsesError):  # Each call meets it too, and says so.
+            with suppress(SynapsesError):  # Each call gets the same error, and reports it.
                 watch.open().index()
             with suppress(SynapsesError):  # The root is gone. If it comes back, a call starts a new watcher.
                 for _ in watch.updates():
                     pass
-            self._watch = None
+            self._watcher = None
         except Exception:
             _log.exception("the watcher stopped, and each call now looks at every file")
         finally:

@@ -26,7 +26,7 @@ def serve(root: Path | None) -> NoReturn:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
-    os._exit(0)  # Without waiting for a build in progress, which the next process takes up.
+    os._exit(0)  # Do not wait for a build in progress: the next process resumes it.
 
 
 def _take_stdin() -> TextIO:

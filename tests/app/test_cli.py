@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from synapses.cli import upkeep
+from synapses.cli.commands.watch import watch as watch_command
 from synapses.watched_project import Watch
 from synapses_graph.index.difference import UpdateReport
 from workspace import COMMAND, PATIENCE
@@ -75,7 +75,7 @@ def test_watch_does_not_report_its_own_log(shop, monkeypatch):
     monkeypatch.setattr(Watch, "updates", updates)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     with (shop.root / "watch.txt").open("w") as log, redirect_stdout(log):
-        upkeep.watch.callback(str(shop.root), as_json=False)
+        watch_command.callback(str(shop.root), as_json=False)
     assert [line.split()[2] for line in (shop.root / "watch.txt").read_text().splitlines()[1:]] == ["shop/tax.py;"]
 
 
@@ -150,7 +150,7 @@ def test_narrow_console_encoding_does_not_crash(project):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_progress_bar_shows_only_on_a_terminal(shop):
-    eager = "from synapses.cli import main, terminal; terminal._QUIET_SECONDS = -1; main.main()"
+    eager = "from synapses.cli import main, terminal; terminal._BAR_DELAY_SECONDS = -1; main.main()"
     command = [COMMAND[0], "-P", "-c", eager, "index", "--rebuild"]
     screen, terminal = os.openpty()
     environment = os.environ | {"TERM": "xterm"}

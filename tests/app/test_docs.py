@@ -1,26 +1,15 @@
 """The suite notices when the docs fall behind."""
 
-import inspect
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from msgspec.structs import fields
 
-from synapses import Project
-from synapses.cli.help import commands_in
-from synapses.cli.main import app
-from synapses.config.settings import EdgeWeights, Settings
-from synapses.knowledge.adrs.book import Adrs
-from synapses.knowledge.episodes.memory import Memory
-from synapses.knowledge.rules.book import Rules
-from synapses.server.tools import TOOLS
-from synapses.team.claims import Claims
-from synapses.team.drift.checks import Drift
-from synapses.team.tasks import Tasks
+from synapses.cli.app import all_commands
 from workspace import COMMAND
 
 ROOT = Path(__file__).parents[2]
@@ -30,39 +19,9 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", app.commands)
-def test_command_has_a_section(name):
-    (section,) = re.findall(rf"(?s)\n## `synapses {name}`\n(.*?)(?:\n## |$)", page("commands.md"))
-    assert [inner for inner in getattr(app.commands[name], "commands", ()) if f"`{inner}" not in section] == []
-
-
-@pytest.mark.parametrize("name", TOOLS)
-def test_tool_has_a_section_and_its_arguments_are_named(name):
-    assert f"## `{name}`" in page("mcp.md").splitlines()
-    assert [argument for argument in TOOLS[name].arguments if f"`{argument}`" not in page("mcp.md")] == []
-
-
-def test_every_setting_is_listed():
-    keys = []
-    for field in fields(Settings):
-        is_block = hasattr(field.type, "__struct_fields__") and field.type is not EdgeWeights
-        keys += [f"{field.name}.{inner.name}" for inner in fields(field.type)] if is_block else [field.name]
-    assert [key for key in keys if f"`{key}`" not in page("settings.md") + page("sandbox.md")] == []
-
-
-PARTS = (Rules, Adrs, Memory, Claims, Tasks, Drift)
-METHODS = {
-    prefix + name: method
-    for prefix, holder in {"": Project, **{f"{part.__name__.lower()}.": part for part in PARTS}}.items()
-    for name, method in vars(holder).items()
-    if name[0] != "_" and inspect.isfunction(method)
-}
-
-
-@pytest.mark.parametrize("name", METHODS)
-def test_method_is_listed_with_its_parameters(name):
-    (listed,) = re.findall(rf"\| `{name}\((.*?)\)`", page("python-api.md"))
-    assert re.findall(r"\w+", listed) == list(inspect.signature(METHODS[name]).parameters)[1:]
+def test_generated_blocks_are_current():
+    done = subprocess.run([sys.executable, ROOT / "scripts/reference", "--check"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
 def test_rules_example_gives_the_report_shown(project):
@@ -87,7 +46,7 @@ def test_api_example_runs(shop, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    "file", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda file: file.name
+    "file", [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))], ids=lambda file: file.name
 )
 def test_links_lead_somewhere(file):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", file.read_text(encoding="utf-8")):
@@ -116,7 +75,7 @@ def test_readme_commands_run_and_give_the_answer_shown(shop):
 
 
 def test_flags_that_the_manual_gives_to_a_command_exist():
-    commands = dict(commands_in(app))
+    commands = dict(all_commands())
     text = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")))
     checked = 0
     for line in re.findall(r"(?m)(?:^|`|\$ )synapses ([a-z][^`\n#&|]*)", text):

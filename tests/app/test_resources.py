@@ -8,7 +8,7 @@ import pytest
 from mcp import MCPError
 
 from mcp_session import with_client
-from synapses.server.tools import INSTRUCTIONS
+from synapses.operations.base.tools import INSTRUCTIONS
 from workspace import COMMAND, lacking, needs_program
 
 

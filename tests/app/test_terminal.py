@@ -9,11 +9,11 @@ import sysconfig
 import pytest
 from click.testing import CliRunner
 
-from synapses.cli.help import EXAMPLES, TOPICS, commands_in
-from synapses.cli.main import app
+from synapses.cli.app import all_commands, app, load_command
 from synapses.output.highlight import highlighted
 from workspace import needs_program
 
+EXAMPLES = [line for name in app.list_commands() for line in load_command(name).example_lines()]
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*[349]\d[;m]")
 
 
@@ -73,9 +73,10 @@ def test_highlighting_loses_no_character(path):
 
 
 def test_every_command_has_a_topic_and_an_example():
-    assert sorted(" ".join(TOPICS.values()).split()) == sorted(app.commands)
-    for name, _ in commands_in(app):
-        page = CliRunner().invoke(app, [*name.split(), "--help"]).output
+    overview = CliRunner().invoke(app, ["--help"]).output
+    assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", overview)) == app.list_commands()
+    for name, _ in all_commands():
+        page = CliRunner().invoke(app, [*name.split(), "--help"], prog_name="synapses").output
         assert re.search(rf"Examples?:\n +synapses {name}\b", page), name
 
 
@@ -85,7 +86,8 @@ def words_of(example):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_example_parses(example):
-    command, words = app, words_of(example)
+    name, *words = words_of(example)
+    command = load_command(name)
     while hasattr(command, "commands"):
         command = command.commands[words.pop(0)]
     assert command.make_context("synapses", words).args == []

@@ -10,20 +10,20 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from synapses.cli.display.lines import BAD, DOUBT, FAINT, GOOD, PATH, for_a_shell, prose
-from synapses_graph.context.reply import Reply, counted
+from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, style_prose, with_shell_command
+from synapses_graph.context.reply import Reply, counted, first_few
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 Layout = Callable[[Reply], Iterator[RenderableType]]
 
-_STATUSES = {
+_STATUS_STYLES = {
     **dict.fromkeys(("ok", "fit", "accepted"), GOOD),
-    **dict.fromkeys(("warning", "degraded", "proposed", "draft"), DOUBT),
+    **dict.fromkeys(("warning", "degraded", "proposed", "draft"), WARNING),
     **dict.fromkeys(("off", "superseded", "deprecated", "rejected", "unavailable"), FAINT),
     "failed": BAD,
 }
-_IMPORTS_NAMED = 4
+_MAX_LISTED_IMPORTS = 4
 
 
 def _text(value: object, style: str = "") -> Text:
@@ -31,7 +31,7 @@ def _text(value: object, style: str = "") -> Text:
 
 
 def _status(status: str | None) -> Text:
-    return _text(status, _STATUSES.get(status or "", ""))
+    return _text(status, _STATUS_STYLES.get(status or "", ""))
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[Table]:
@@ -44,29 +44,29 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[
         yield table
 
 
-def _framed(reply: Reply, *inner: RenderableType) -> Iterator[RenderableType]:
-    """With the reply's own first line, and the one that counts what was cut."""
+def _with_title_and_footer(reply: Reply, *inner: RenderableType) -> Iterator[RenderableType]:
+    """Put the reply's first line above the content, and its count of what was cut below."""
     first, *others = reply.markdown.splitlines()
     yield _text(first.removeprefix("# "), "bold")
     yield from inner
-    yield from (_text(for_a_shell(line), FAINT) for line in others if line.startswith("Omitted: "))
+    yield from (_text(with_shell_command(line), FAINT) for line in others if line.startswith("Omitted: "))
 
 
-def _doctor(reply: Reply) -> Iterator[RenderableType]:
-    def told(check: Json) -> Text:
+def _doctor_table(reply: Reply) -> Iterator[RenderableType]:
+    def detail(check: Json) -> Text:
         lead = "To use it" if check["status"] == "off" else "Fix"
         lines = [check["detail"], *([f"{lead}: {check['fix']}"] if check["fix"] else [])]
-        return Text("\n").join(prose(one_line(line, 1000)) for line in lines)
+        return Text("\n").join(style_prose(one_line(line, 1000)) for line in lines)
 
-    rows = ((_text(check["name"], "bold"), _status(check["status"]), told(check)) for check in reply.data["checks"])
+    rows = ((_text(check["name"], "bold"), _status(check["status"]), detail(check)) for check in reply.data["checks"])
     yield from _table(("Check", "Status", "Detail"), rows)
     yield _text(reply.markdown.splitlines()[-1], GOOD if reply.data["passed"] else BAD)
 
 
-def _models(reply: Reply) -> Iterator[RenderableType]:
+def _model_table(reply: Reply) -> Iterator[RenderableType]:
     def row(each: Json) -> Sequence[Text]:
         marks = [_text(mark, GOOD) for mark in ("installed", "preferred") if each[mark]]
-        notes = [*map(_text, each["reasons"]), *(_text(warning, DOUBT) for warning in each["warnings"])]
+        notes = [*map(_text, each["reasons"]), *(_text(warning, WARNING) for warning in each["warnings"])]
         figures = (each["score"], f"{each['size_gib']:g}", f"{each['effective_context']:,}")
         name = Text("\n").join([_text(each["id"], "bold"), _text(each["runtime"], FAINT), *marks])
         return name, _status(each["status"]), *map(_text, figures), Text("\n").join(notes)
@@ -76,29 +76,33 @@ def _models(reply: Reply) -> Iterator[RenderableType]:
     yield from _table(("Model", "Status", "Score", "GiB", "Context", "Why"), map(row, reply.data["profiles"]))
 
 
-def _claims(reply: Reply) -> Iterator[RenderableType]:
+def _claim_table(reply: Reply) -> Iterator[RenderableType]:
     def row(claim: Json) -> Sequence[Text]:
         until = datetime.fromisoformat(claim["expires_at"]).astimezone().strftime("%X")
         place = _text(f"{claim['host']}:{claim['worktree']}", FAINT)
         return _text(claim["target"], PATH), _text(claim["agent"], "bold"), _text(until), _text(claim["purpose"]), place
 
-    return _framed(reply, *_table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"])))
+    return _with_title_and_footer(
+        reply, *_table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"]))
+    )
 
 
-def _adrs(reply: Reply) -> Iterator[RenderableType]:
+def _adr_table(reply: Reply) -> Iterator[RenderableType]:
     def row(adr: Json) -> Sequence[Text]:
         status = _status(adr["status"])
         for newer in adr.get("superseded_by", ()) if adr["status"] == "superseded" else ():
             status.append(f"\nby {one_line(newer)}", FAINT)
         return _text(adr["title"], "bold"), status, _text(adr["path"] or adr["id"], PATH)
 
-    return _framed(reply, *_table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"])))
+    return _with_title_and_footer(
+        reply, *_table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"]))
+    )
 
 
-def _map(reply: Reply) -> Iterator[RenderableType]:
-    """The folder that all of it is in is named once, at the top."""
+def _map_tree(reply: Reply) -> Iterator[RenderableType]:
+    """The folder that holds every module is named once, at the top."""
     shared = posixpath.commonprefix([module["path"] for module in reply.data["modules"]]).rpartition("/")[0]
-    top = shared and f"{shared}/"
+    top = f"{shared}/" if shared else ""
     branches = {"": Tree(_text(top or "."), guide_style=FAINT)}
     modules = {module["path"].removeprefix(top).removesuffix("*"): module for module in reply.data["modules"]}
     for path in sorted(modules, key=lambda path: (modules[path]["is_test"], path)):
@@ -108,30 +112,30 @@ def _map(reply: Reply) -> Iterator[RenderableType]:
             if place not in branches:
                 above = "".join(f"{name}/" for name in names[: depth - 1])
                 branches[place] = branches[above].add(_text(place.removeprefix(above), f"bold {PATH}"))
-        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _about(
+        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _module_summary(
             modules[path], top
         )
-    return _framed(reply, branches[""])
+    return _with_title_and_footer(reply, branches[""])
 
 
-def _about(module: Json, top: str) -> Text:
-    size = [counted(module["files"], "file")] * (module["files"] > 1) + [counted(module["lines"], "line")]
-    rest = "the rest: " * module["path"].endswith("*")
-    text = Text(style="not bold default").append(f"  {rest}{', '.join(size + ['tests'] * module['is_test'])}", FAINT)
-    text.append(module["doc"] and f"  {one_line(module['doc'], 100)}")
+def _module_summary(module: Json, top: str) -> Text:
+    size = [counted(module["files"], "file")] if module["files"] > 1 else []
+    size += [counted(module["lines"], "line"), *(["tests"] if module["is_test"] else [])]
+    prefix = "the rest: " if module["path"].endswith("*") else ""
+    text = Text(style="not bold default").append(f"  {prefix}{', '.join(size)}", FAINT)
+    text.append(f"  {one_line(module['doc'], 100)}" if module["doc"] else "")
     used = [name.partition("::")[2] for name in module["most_used"]]
     imports = [path.removeprefix(top) for path in module["imports"]]
-    more = f" and {len(imports) - _IMPORTS_NAMED} more" * (len(imports) > _IMPORTS_NAMED)
-    for label, names in (("most used", ", ".join(used)), ("imports", ", ".join(imports[:_IMPORTS_NAMED]) + more)):
+    for label, names in (("most used", ", ".join(used)), ("imports", first_few(imports, _MAX_LISTED_IMPORTS))):
         if names:
             text.append(f"\n{label}: ", FAINT).append(one_line(names, 1000))
     return text
 
 
 LAYOUTS: dict[str, Layout] = {
-    "map": _map,
-    "doctor": _doctor,
-    "model list": _models,
-    "claims": _claims,
-    "rules list-adrs": _adrs,
+    "map": _map_tree,
+    "doctor": _doctor_table,
+    "model list": _model_table,
+    "claims": _claim_table,
+    "rules list-adrs": _adr_table,
 }

@@ -10,51 +10,58 @@ from rich.text import Text
 
 from synapses.output.highlight import highlighted
 
-PATH, FAINT, GOOD, DOUBT, BAD = "cyan", "dim", "green", "yellow", "bold red"
+PATH, FAINT, GOOD, WARNING, BAD = "cyan", "dim", "green", "yellow", "bold red"
 
-# The terminal's own palette, which suits its background.
-_TOKENS = {"keyword": "magenta", "string": "green", "comment": "dim", "number": "cyan", "name": "bold blue", "": ""}
-_SOURCE = re.compile(r"(\d+)\t(.*)")
-_SHOWN = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
-_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
-_MARKS = (
+# These colours come from the terminal's own palette, which suits its background.
+_TOKEN_STYLES = {
+    "keyword": "magenta",
+    "string": "green",
+    "comment": "dim",
+    "number": "cyan",
+    "name": "bold blue",
+    "": "",
+}
+_SOURCE_LINE = re.compile(r"(\d+)\t(.*)")
+_SYMBOL_HEADING = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
+_LIST_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
+_PROSE_STYLES = (
     (r"[\w./-]+\.\w+:\d+", PATH),
     (r"\b(?:STALE|NOT READ|Refused)\b|\(error\)", BAD),
-    (r"^Warning\b|\bpossibly\b|\(warning\)", DOUBT),
+    (r"^Warning\b|\bpossibly\b|\(warning\)", WARNING),
 )
-_TAB = 4
+_TAB_WIDTH = 4
 # A reply names the tool call that gets what was cut. A person needs the command.
-_AS_COMMANDS = (
+_TOOL_CALL_COMMANDS = (
     (r'get_context\(mode="context", entity=(".*"), token_budget=(\d+)\)', "show {} --budget {}"),
     (r'search\(query=(".*"), mode="exact", limit=(\d+)\)', "search {} --mode exact --limit {}"),
 )
 
 
-def for_a_shell(line: str) -> str:
+def with_shell_command(line: str) -> str:
     head, arrow, call = line.partition(" -> ")
-    for pattern, command in _AS_COMMANDS:
+    for pattern, command in _TOOL_CALL_COMMANDS:
         if found := re.match(pattern, call):
             words = command.format(shlex.quote(json.loads(found[1])), found[2])
             return f"{head}{arrow}synapses {words}{call[found.end() :]}"
-    return head + arrow + re.sub("token_budget=?", lambda m: "--budget" + " " * m[0].endswith("="), call)
+    return head + arrow + re.sub("token_budget(=?)", lambda m: "--budget" + m[1].replace("=", " "), call)
 
 
-def display(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
+def style_markdown(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
     guides = ("|- ", "`- ", "|  ") if is_ascii else ("├─ ", "└─ ", "│  ")
     path = ""
-    for kind, block in _blocks(markdown.removesuffix("\n").split("\n")):
+    for kind, block in _split_blocks(markdown.removesuffix("\n").split("\n")):
         if kind == "list":
-            yield from _tree(list(map(for_a_shell, block)) if path == "Omitted" else block, *guides)
+            yield from _style_list(list(map(with_shell_command, block)) if path == "Omitted" else block, *guides)
         elif kind == "source":
-            yield from _source(path, block)
+            yield from _style_source(path, block)
         elif kind == "diff":
             yield from (Text(line, {"+": GOOD, "-": "red"}.get(line[:1], FAINT)) for line in block)
         else:
             path = block[0][3:] if block[0].startswith("## ") else path
-            yield _line(block[0])
+            yield _style_line(block[0])
 
 
-def _blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
+def _split_blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
     start = 0
     while start < len(lines):
         first, end = lines[start], start + 1
@@ -70,50 +77,54 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
         start = end
 
 
-def _line(line: str) -> Text:
-    if shown := _SHOWN.fullmatch(line):
+def _style_line(line: str) -> Text:
+    if shown := _SYMBOL_HEADING.fullmatch(line):
         return Text.assemble((shown[1], "bold"), (f" {shown[2]}  {shown[3]}", FAINT))
     if line.startswith("## "):
         is_a_file = bool(re.search(r"/|\.\w+$", line))
         return Text(line[3:], f"bold underline {PATH}" if is_a_file else BAD if "Broken" in line else "bold")
     if line.startswith("Omitted: "):
-        return Text(for_a_shell(line), FAINT)
+        return Text(with_shell_command(line), FAINT)
     if line.startswith("# "):
         return Text(line[2:], "bold")
-    return Text(line, FAINT) if re.match(r"Tier \d: ", line) else prose(line)
+    return Text(line, FAINT) if re.match(r"Tier \d: ", line) else style_prose(line)
 
 
-def prose(line: str) -> Text:
+def style_prose(line: str) -> Text:
     if line.startswith(">"):
         return Text(line, "italic")
     pieces = re.split(r"`([^`]+)`", line)
-    text = Text.assemble(*((piece, "bold" * (number % 2)) for number, piece in enumerate(pieces)))
-    for pattern, style in _MARKS:
+    text = Text.assemble(*((piece, "bold" if number % 2 else "") for number, piece in enumerate(pieces)))
+    for pattern, style in _PROSE_STYLES:
         text.highlight_regex(pattern, style)
     return text
 
 
-def _tree(lines: list[str], fork: str, end: str, stem: str) -> Iterator[Text]:
+def _style_list(lines: list[str], fork: str, end: str, stem: str) -> Iterator[Text]:
     starts = [number for number, line in enumerate(lines) if line.startswith("- ")]
     for start, after in zip(starts, [*starts[1:], len(lines)], strict=True):
-        is_last, entry = after == len(lines), _ENTRY.fullmatch(lines[start][2:])
-        head = prose(lines[start][2:])
+        is_last, entry = after == len(lines), _LIST_ENTRY.fullmatch(lines[start][2:])
+        head = style_prose(lines[start][2:])
         if entry:
             name, place = (f"{entry[2]}  " if entry[2] else "", "bold"), (f"{entry[1]}:{entry[3]}", PATH)
-            head = Text.assemble(name, place, *(("  ", prose(entry[4])) if entry[4] else ()))
+            head = Text.assemble(name, place, *(("  ", style_prose(entry[4])) if entry[4] else ()))
         yield Text.assemble((end if is_last else fork, FAINT), head)
         for line in (line[2:] for line in lines[start + 1 : after]):
-            (body,) = _source(entry[1], [line], is_alone=True) if entry and _SOURCE.match(line) else [prose(line)]
+            (body,) = (
+                _style_source(entry[1], [line], is_alone=True)
+                if entry and _SOURCE_LINE.match(line)
+                else [style_prose(line)]
+            )
             yield Text.assemble((" " * len(stem) if is_last else stem, FAINT), body)
 
 
-def _source(path: str, lines: list[str], *, is_alone: bool = False) -> Iterator[Text]:
-    """Each run is coloured by itself, so a string that was cut short does not colour the rest."""
-    for is_source, run in groupby(lines, lambda line: bool(_SOURCE.match(line))):
+def _style_source(path: str, lines: list[str], *, is_alone: bool = False) -> Iterator[Text]:
+    """Each run of consecutive lines is coloured by itself, so a string that was cut short does not colour the rest."""
+    for is_source, run in groupby(lines, lambda line: bool(_SOURCE_LINE.match(line))):
         if not is_source:
             yield from (Text(f"{line:>5}", FAINT) for line in run)
             continue
         numbers, _, texts = zip(*(line.partition("\t") for line in run), strict=True)
-        texts = tuple(text.strip() if is_alone else text.expandtabs(_TAB) for text in texts)
+        texts = tuple(text.strip() if is_alone else text.expandtabs(_TAB_WIDTH) for text in texts)
         for number, pieces in zip(numbers, highlighted(path, texts), strict=True):
-            yield Text.assemble((f"{number:>5}  ", FAINT), *((text, _TOKENS[kind]) for kind, text in pieces))
+            yield Text.assemble((f"{number:>5}  ", FAINT), *((text, _TOKEN_STYLES[kind]) for kind, text in pieces))

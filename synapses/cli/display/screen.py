@@ -3,16 +3,15 @@
 from rich.console import Console
 
 from synapses.cli.display.layouts import LAYOUTS
-from synapses.cli.display.lines import display
+from synapses.cli.display.lines import style_markdown
 from synapses_graph.context.reply import Reply
 
 
-def show(command: str, reply: Reply) -> None:
-    """rich leaves out the colours under NO_COLOR."""
-    console = Console(highlight=False, markup=False, emoji=False)
+def print_styled(command: str, reply: Reply) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)  # It omits the colours under NO_COLOR.
     with console:
         if layout := LAYOUTS.get(command):
             console.print(*layout(reply), sep="\n")
         else:
-            for line in display(reply.markdown, is_ascii=console.options.ascii_only):
+            for line in style_markdown(reply.markdown, is_ascii=console.options.ascii_only):
                 console.print(line, soft_wrap=True)

@@ -5,9 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from synapses.cli.main import app
-from synapses.server.actions import MEMORY, RULES
-from synapses.server.tools import TOOLS
+from synapses.cli.app import app
 
 
 @pytest.fixture
@@ -20,14 +18,6 @@ def run(shop):
         return json.loads(result.stdout)
 
     return run
-
-
-@pytest.mark.parametrize(("tool", "actions"), [("rules", RULES), ("memory", MEMORY)])
-def test_each_action_has_a_command_and_each_argument_a_flag(tool, actions):
-    commands = app.commands[tool].commands
-    assert set(commands) == {action.replace("_", "-") for action in actions}
-    flags = {flag for command in commands.values() for parameter in command.params for flag in parameter.opts}
-    assert {f"--{name.replace('_', '-')}" for name in TOOLS[tool].arguments} - flags == {"--action", "--root"}
 
 
 def test_rules(run):

@@ -7,20 +7,25 @@ from typing import TYPE_CHECKING
 
 from click import IntRange, argument, option
 
-from synapses.cli.options import MODEL, YES, family, reporting
-from synapses.cli.person import Person
+from synapses.cli.help import Group
+from synapses.cli.options import YES, path_and_json
+from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply
 from synapses.config import roots
+from synapses.operations.ask import MODEL
+from synapses.operations.base.operation import Topic
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:
     from synapses.models.survey import Survey
 
-model = family("model", "Choose, set up and measure a local model. Synapses works without one.")
+_MODEL = option("-m", "--model", "name", default="", help=MODEL.help)
+
+model = Group("model", "Choose, set up and measure a local model. Synapses works without one.", Topic.MODEL)
 
 
-def _survey(root: str | None, name: str = "") -> "Survey":
-    """These are about the computer, and work in any folder."""
+def _survey_machine(root: str | None, name: str = "") -> "Survey":
+    """These commands are about the computer, so they work outside a project too."""
     from synapses.models.survey import Survey
 
     folder = Path.cwd() if root is None else roots.given_root(root)
@@ -29,82 +34,81 @@ def _survey(root: str | None, name: str = "") -> "Survey":
     return Survey(folder, name)
 
 
-@model.command()
-@reporting
+@model.command(examples=("",))
+@path_and_json
 def hardware(root: str | None, as_json: bool) -> None:
     """Say what this computer has, and propose a model."""
     from synapses.models.reports import hardware_report
 
-    print_reply(hardware_report(_survey(root)), as_json=as_json)
+    print_reply(hardware_report(_survey_machine(root)), as_json=as_json)
 
 
-@model.command("list")
+@model.command("list", examples=("--context 16000",))
 @option("--context", default=0, type=IntRange(0), metavar="N", help="The tokens of context that you need.")
-@option("--requires-tools", is_flag=True, help="Only a model that supports tool calls will do.")
-@reporting
+@option("--requires-tools", is_flag=True, help="Accept only a model that supports tool calls.")
+@path_and_json
 def list_models(context: int, requires_tools: bool, root: str | None, as_json: bool) -> None:
     """Judge each profile and installed model on this computer."""
     from synapses.models.reports import list_report
     from synapses_brain.runtime.fit import Needs
 
-    print_reply(list_report(_survey(root), Needs(context, requires_tools)), as_json=as_json)
+    print_reply(list_report(_survey_machine(root), Needs(context, requires_tools)), as_json=as_json)
 
 
-@model.command()
+@model.command(examples=("",))
 @argument("named", metavar="[MODEL]", default="")
-@MODEL
+@_MODEL
 @option("--backend", default="", help="Use llama.cpp, built for cpu, vulkan, cuda or metal.")
-@option("--no-bench", is_flag=True, help="Do not measure its speed.")
+@option("--no-bench", is_flag=True, help="Do not measure the model's speed.")
 @YES
-@reporting
+@path_and_json
 def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
     """Download a model, for Ollama if that runs and else for llama.cpp."""
     from synapses.models.setup import set_up
 
-    reply = set_up(_survey(root), named or name, backend, Person(always_agrees=yes), with_bench=not no_bench)
+    reply = set_up(
+        _survey_machine(root), named or name, backend, TerminalUser(always_agrees=yes), with_bench=not no_bench
+    )
     print_reply(reply, as_json=as_json)
 
 
-@model.command()
-@reporting
+@model.command(examples=("",))
+@path_and_json
 def status(root: str | None, as_json: bool) -> None:
     """Say which model is used, where it runs and how fast."""
     from synapses.models.reports import status_report
 
-    print_reply(status_report(_survey(root)), as_json=as_json)
+    print_reply(status_report(_survey_machine(root)), as_json=as_json)
 
 
-@model.command()
-@MODEL
-@reporting
+@model.command(examples=("",))
+@_MODEL
+@path_and_json
 def bench(name: str, root: str | None, as_json: bool) -> None:
     """Measure how fast the model reads and writes."""
     from synapses.models.reports import bench_report
 
-    print_reply(bench_report(_survey(root, name)), as_json=as_json)
+    print_reply(bench_report(_survey_machine(root, name)), as_json=as_json)
 
 
-@model.command()
+@model.command(examples=("qwen3.5-4b",))
 @argument("name", metavar="[MODEL]", default="")
 @option("--runtime", "backend", default="", metavar="BACKEND", help="A llama.cpp build that `setup` installed.")
-@reporting
+@path_and_json
 def remove(name: str, backend: str, root: str | None, as_json: bool) -> None:
     """Delete a downloaded model, or a build of llama.cpp."""
     from synapses.models import setup
 
-    print_reply(setup.remove(_survey(root), name, backend), as_json=as_json)
+    print_reply(setup.remove(_survey_machine(root), name, backend), as_json=as_json)
 
 
-@model.command()
-@MODEL
-@reporting
+@model.command(examples=("",))
+@_MODEL
+@path_and_json
 def serve(name: str, root: str | None, as_json: bool) -> None:
     """Run llama-server until Ctrl-C, and print its address and key."""
     from synapses.models.serving import serve_model
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve_model(_survey(root), name, lambda reply: print_reply(reply, as_json=as_json))
-
-
-COMMANDS = (model,)
+        serve_model(_survey_machine(root), name, lambda reply: print_reply(reply, as_json=as_json))

@@ -1,10 +1,8 @@
-"""The person at the terminal, for commands that ask before they act. All of it goes to stderr."""
+"""Questions and progress for the user at the terminal. All of this is written to stderr."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
@@ -12,19 +10,11 @@ from synapses.cli.terminal import tell
 from synapses_graph.text import one_line
 
 
-def is_present() -> bool:
+def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def open_in_browser(file: str) -> None:
-    """With no desktop, Python would start a text browser, which cannot draw it."""
-    import webbrowser
-
-    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
-        webbrowser.open(Path(file).as_uri())
-
-
-class Person:
+class TerminalUser:
     def __init__(self, *, always_agrees: bool = False) -> None:
         self._always_agrees = always_agrees
 
@@ -32,13 +22,13 @@ class Person:
         tell(news)
 
     def agrees(self, question: str, *, default: bool = False) -> bool:
-        if self._always_agrees or not is_present():
+        if self._always_agrees or not is_interactive():
             tell(f"{question} {'Yes.' if self._always_agrees else 'Nobody is here to agree.'}")
             return self._always_agrees
         return click.confirm(question, default, err=True)
 
     def approves(self, command: str, why_asked: str) -> bool:
-        """Whole, and with nothing that a terminal would hide."""
+        """Show the whole command, with any character that a terminal would hide escaped."""
         return self.agrees(f"Run {command if command.isprintable() else ascii(command)} ({why_asked})?")
 
     def reply(self, question: str) -> str:
@@ -47,7 +37,7 @@ class Person:
     @contextmanager
     def downloading(self) -> Iterator[Callable[[int, int], None]]:
         if not sys.stderr.isatty():
-            yield _by_tenths()
+            yield _progress_by_tenths()
             return
 
         from rich.console import Console
@@ -59,12 +49,12 @@ class Person:
             yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _by_tenths() -> Callable[[int, int], None]:
-    told: set[int] = set()
+def _progress_by_tenths() -> Callable[[int, int], None]:
+    reported: set[int] = set()
 
     def progress(done: int, total: int) -> None:
-        if (tenths := done * 10 // total) not in told:
-            told.add(tenths)
+        if (tenths := done * 10 // total) not in reported:
+            reported.add(tenths)
             tell(f"Downloaded {tenths * 10}% of {total / 1e6:,.0f} MB")
 
     return progress

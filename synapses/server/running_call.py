@@ -11,48 +11,50 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING, LINKING, PARSING
 
 _REPORT_SECONDS = 0.5
-_PARSING_PERCENT = 60  # Of a build's time.
-_LEAST_STEP = 0.001  # The protocol wants each report to be further on than the last.
+_PARSING_PERCENT = 60  # Parsing takes about this much of a build's time.
+_MIN_PROGRESS_STEP = 0.001  # The protocol wants each report to be further on than the last.
 
-_Report = Callable[[float, float, str], Awaitable[None]]  # Progress, total and message.
+_ProgressReporter = Callable[[float, float, str], Awaitable[None]]  # It takes the progress, the total and a message.
 
 
-class Wait:
-    """The call's thread tells this how far the index is."""
+class RunningCall:
+    """The call runs in its own thread, and records here how far the indexing has come."""
 
     def __init__(self) -> None:
         self._stage: tuple[str, int, int] | None = None
 
-    def note(self, stage: str, done: int, total: int) -> None:
+    def record_progress(self, stage: str, done: int, total: int) -> None:
         self._stage = None if stage == LINKING and done == total else (stage, done, total)
 
-    async def until_done(self, work: Callable[[], str], report: _Report, limit: Callable[[], float]) -> str:
-        """Past `limit()` seconds the work goes on without us, and the error says how far it is."""
+    async def until_done(self, work: Callable[[], str], report: _ProgressReporter, limit: Callable[[], float]) -> str:
+        """After `limit()` seconds of indexing, raise an error that gives the progress. The indexing goes on."""
         is_over = Event()
         try:
-            return await self._follow(asyncio.wrap_future(_in_thread(work, is_over)), report, limit)
+            return await self._report_until_done(asyncio.wrap_future(_run_in_thread(work, is_over)), report, limit)
         finally:
             is_over.set()  # If the client cancelled, a model stops. Indexing does not, as the next call needs it.
 
-    async def _follow(self, running: asyncio.Future[str], report: _Report, limit: Callable[[], float]) -> str:
+    async def _report_until_done(
+        self, running: asyncio.Future[str], report: _ProgressReporter, limit: Callable[[], float]
+    ) -> str:
         started, sent = time.monotonic(), 0.0
-        running.add_done_callback(lambda done: done.exception())  # Or an abandoned call's error is logged as lost.
+        running.add_done_callback(lambda done: done.exception())  # Otherwise asyncio logs an abandoned call's error.
         while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
-            if self._stage and self._stage[0] == ASKING:  # It has its own limit. A client that hears nothing gives up.
-                sent = max(100 * self._stage[1] / (self._stage[2] + 1), sent + _LEAST_STEP)
+            if self._stage and self._stage[0] == ASKING:  # `ask` has its own time limit.
+                sent = max(100 * self._stage[1] / (self._stage[2] + 1), sent + _MIN_PROGRESS_STEP)
                 await report(sent, 100, f"Asking the model: step {self._stage[1] + 1}")
             elif self._stage:
-                percent, words = _described(*self._stage)
+                percent, words = _describe_progress(*self._stage)
                 if time.monotonic() - started > limit():
                     share = f", about {percent:.0f}% of the work" if percent else ""
                     raise SynapsesError(f"the index is not ready: {words}{share}. Call again shortly")
-                sent = max(percent, sent + _LEAST_STEP)
+                sent = max(percent, sent + _MIN_PROGRESS_STEP)
                 await report(sent, 100, f"Indexing: {words}")
         return running.result()
 
 
-def _in_thread(work: Callable[[], str], is_over: Event) -> Future[str]:
-    """Not a pool's, which abandoned calls could fill."""
+def _run_in_thread(work: Callable[[], str], is_over: Event) -> Future[str]:
+    """Each call gets a new thread, because abandoned calls could fill a pool."""
     future: Future[str] = Future()
 
     def run() -> None:
@@ -66,7 +68,7 @@ def _in_thread(work: Callable[[], str], is_over: Event) -> Future[str]:
     return future
 
 
-def _described(stage: str, done: int, total: int) -> tuple[float, str]:
+def _describe_progress(stage: str, done: int, total: int) -> tuple[float, str]:
     share = done / max(total, 1)
     if stage == PARSING:
         return _PARSING_PERCENT * share, f"parsed {done:,} of {total:,} files"

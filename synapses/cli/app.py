@@ -1,0 +1,61 @@
+"""The `synapses` command. It loads only the subcommand that is run, so that start-up stays quick as more are added."""
+
+import inspect
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+
+import click
+
+from synapses import __version__, operations
+from synapses.cli import commands
+from synapses.cli.help import Command, Group, print_help_if_alone, subcommands
+from synapses.cli.operation_command import OperationCommand
+from synapses.operations.base.operation import Topic, module_names, operations_in
+
+
+class _App(click.Group):
+    def list_commands(self, ctx: click.Context | None = None) -> list[str]:
+        return sorted({*module_names(commands), *module_names(operations)})
+
+    def get_command(self, ctx: click.Context | None, cmd_name: str) -> Command | None:
+        return load_command(cmd_name) if cmd_name in self.list_commands() else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        loaded = {name: load_command(name) for name in self.list_commands()}
+        width = max(map(len, loaded))
+        for topic in Topic:
+            heading, first = topic.value
+            names = sorted((name for name in loaded if loaded[name].topic is topic), key=lambda name: name != first)
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), loaded[name].get_short_help_str(200)) for name in names])
+
+
+def load_command(name: str) -> Command:
+    if name in module_names(commands):
+        command: Command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+        return command
+    declared = operations_in(name)
+    if declared[0].command == name:
+        return OperationCommand(declared[0])
+    group = Group(name, inspect.getdoc(sys.modules[declared[0].__module__]) or "", declared[0].topic)
+    for operation in declared:
+        group.add_command(OperationCommand(operation))
+    return group
+
+
+def all_commands() -> Iterator[tuple[str, Command]]:
+    """Yield each command and subcommand, with the words that run it."""
+    for name in app.list_commands():
+        yield name, (command := load_command(name))
+        yield from ((f"{name} {each.name}", each) for each in subcommands(command))
+
+
+app = _App(
+    help="Describe a task, and get the source that matters with its callers and tests, inside a token budget.",
+    epilog="In a new project, run `synapses init`. `synapses COMMAND --help` has examples.",
+    callback=print_help_if_alone,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+click.version_option(__version__, message="synapses %(version)s", help="Print the version.")(app)

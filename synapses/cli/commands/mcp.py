@@ -1,0 +1,25 @@
+"""Start the MCP server that a client runs as its child process."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from click import command
+
+from synapses.cli.help import Command
+from synapses.cli.options import ROOT
+from synapses.config.roots import open_worktree
+from synapses.operations.base.operation import Topic
+from synapses.project import Project
+
+
+@command(cls=Command, topic=Topic.UPKEEP, examples=("--path ~/code/shop",))
+@ROOT
+def mcp(root: str | None) -> None:
+    """Serve MCP on stdin and stdout."""
+    folder = None if root is None else Project(root).root
+    with suppress(FileNotFoundError):  # The client's folder may have been deleted.
+        folder = folder and (open_worktree(folder, Path.cwd()) or folder)
+
+    from synapses.server.stdio import serve
+
+    serve(folder)

@@ -1,0 +1,53 @@
+"""Judge a command as the sandbox would."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from click import Choice, argument, option
+
+from synapses.cli.help import Group
+from synapses.cli.options import CHECK_FAILED, F, path_and_json
+from synapses.cli.terminal import print_reply
+from synapses.config.settings import load_settings
+from synapses.operations.base.operation import Topic
+from synapses.project import Project
+
+if TYPE_CHECKING:
+    from synapses_brain.sandbox.policy import Decision
+
+COMMAND_HELP = "CMD is one quoted command line, or a program and its arguments after --."
+_WORDS = argument("words", metavar="CMD...", nargs=-1, required=True)
+_CWD = option("--cwd", metavar="DIR", help="Where it runs. The default is here, or else the project's root.")
+_BACKEND = option("--backend", type=Choice(["auto", "bubblewrap", "docker", "host"]), help="Override sandbox.backend.")
+
+policy = Group("policy", "See what the sandbox would do with a command.", Topic.MODEL)
+
+
+def sandbox_options(command: F) -> F:
+    return _WORDS(_CWD(_BACKEND(path_and_json(command))))
+
+
+def judge_command(words: tuple[str, ...], root: str | None, cwd: str | None, **overrides: str | None) -> "Decision":
+    from synapses_brain.sandbox.policy import decide
+
+    top, here = Project(root).root, Path.cwd()
+    settings = msgspec.structs.replace(load_settings(top).sandbox, **{k: v for k, v in overrides.items() if v})
+    folder = (here if here.is_relative_to(top) else top) / (cwd or ".")
+    return decide(words[0] if len(words) == 1 else shlex.join(words), top, folder, settings)
+
+
+@policy.command(epilog=COMMAND_HELP, examples=('"rm -rf build && make"',))
+@sandbox_options
+@option("--network", type=Choice(["none", "host"]), help="Override sandbox.network_mode.")
+def preflight(
+    words: tuple[str, ...], cwd: str | None, backend: str | None, network: str | None, root: str | None, as_json: bool
+) -> None:
+    """Judge a command without running it. Exit code 1 means that it would be refused."""
+    from synapses.output.preflight import preflight_report
+
+    decision = judge_command(words, root, cwd, backend=backend, network_mode=network)
+    print_reply(preflight_report(decision), as_json=as_json)
+    sys.exit(CHECK_FAILED if decision.refusals else 0)

@@ -1,0 +1,15 @@
+"""The schema that lets an editor check and complete the settings."""
+
+import sys
+
+from click import command
+
+from synapses.cli.help import Command
+from synapses.config.schema import schema_text
+from synapses.operations.base.operation import Topic
+
+
+@command(cls=Command, topic=Topic.UPKEEP, examples=("> synapses.schema.json",))
+def schema() -> None:
+    """Print the JSON Schema of synapses.json."""
+    sys.stdout.write(schema_text())

@@ -1,0 +1,54 @@
+"""Write the page of `synapses.view`, and open it in a browser."""
+
+import os
+import sys
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+from click import argument, command, option
+
+from synapses.cli.help import Command
+from synapses.cli.options import complete_path, option_for, path_and_json
+from synapses.cli.prompts import is_interactive
+from synapses.cli.terminal import ProgressBar, print_reply, read_input
+from synapses.operations.base.conversion import convert
+from synapses.operations.base.operation import Topic, parameters_of
+from synapses.operations.context import Context
+from synapses.project import Project
+from synapses_graph.search.task import MAX_TASK_CHARS
+
+_PACKET_PARAMETERS = [parameters_of(Context)[field] for field in ("intent", "scope", "budget")]
+_EXAMPLES = ("", '"The coupon discount is applied twice" --output packet.html')
+
+
+@command(cls=Command, topic=Topic.CODE, examples=_EXAMPLES, params=list(map(option_for, _PACKET_PARAMETERS)))
+@argument("task", default="")
+@option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    shell_complete=complete_path,
+    help="Write it here, and open no browser. `-` is stdout.",
+)
+@path_and_json
+def view(task: str, output: str | None, root: str | None, as_json: bool, **flags: Any) -> None:
+    """Draw the project, and a task's packet, in one HTML page.
+
+    TASK is what you want to do, in plain words. `-` reads it from stdin.
+    """
+    from synapses.view.drawing import Drawing
+
+    text, flags["scope"] = read_input(task, MAX_TASK_CHARS) if task == "-" else task, list(flags["scope"])
+    arguments: dict[str, Any] = {each.field: convert(each, flags[each.field]) for each in _PACKET_PARAMETERS}
+    with ProgressBar() as bar:
+        drawing = Drawing(Project(root, progress=bar.report), text, **arguments)
+    if output == "-":
+        sys.stdout.write(drawing.html)
+        return
+    reply = drawing.save(output)
+    print_reply(reply, as_json=as_json)
+    # With no desktop, Python would start a text browser, which cannot draw the page.
+    has_desktop = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if output is None and not as_json and is_interactive() and has_desktop:
+        webbrowser.open(Path(reply.data["path"]).as_uri())

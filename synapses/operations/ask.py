@@ -1,0 +1,24 @@
+"""A question for the local model. `cli/commands/ask.py` adds the flags that need a terminal."""
+
+from typing import Annotated
+
+from synapses.operations.base.arguments import Argument
+from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base.tools import ASK, Access, Action
+from synapses_graph.search.task import MAX_TASK_CHARS
+
+_PROMPT = Argument(
+    "Your question.", "The question", synonyms="question query task", is_positional=True, max_stdin_chars=MAX_TASK_CHARS
+)
+MODEL = Argument("A profile, or a model of your server.", flags="-m", mcp="refused")
+
+
+class Ask(Operation):
+    """Have the local model explore the code and answer in words."""
+
+    command, method, topic = "ask", "ask", Topic.MODEL
+    action = Action(ASK, Access.READ)
+    examples = ('"What happens if the cart is empty?"',)
+
+    prompt: Annotated[str, _PROMPT]
+    model: Annotated[str, MODEL] = ""

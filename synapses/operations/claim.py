@@ -1,0 +1,33 @@
+"""Take claims on code."""
+
+from typing import Annotated
+
+from synapses.operations.base.arguments import TARGET_HELP, TTL, Agent, Argument, Budget
+from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base.tools import TASKS, Access, Action
+from synapses.services import Paths
+
+TARGETS = Argument(
+    TARGET_HELP,
+    "Paths, globs, symbols",
+    synonyms="path paths files symbols scope",
+    flags="--target",
+    metavar="TARGET",
+    is_positional=True,
+    is_path=True,
+)
+
+
+class Claim(Operation):
+    """Claim code for an agent: all of it, or none with exit code 1."""
+
+    command, method, topic = "claim", "claims.claim", Topic.TEAM
+    action = Action(TASKS, Access.AS_AGENT, "claim")
+    examples = ('Cart.total --agent ann --purpose "Round down"',)
+    success_field = "granted"
+
+    targets: Annotated[Paths, TARGETS]
+    agent: Agent
+    purpose: Annotated[str, Argument("What you are going to do there.", "Of a claim", synonyms="reason")] = ""
+    ttl: Annotated[int, TTL] = 1800
+    budget: Budget = None

@@ -1,0 +1,35 @@
+"""Connect a coding agent."""
+
+from typing import Annotated
+
+from synapses.operations.base.arguments import Argument, DryRun
+from synapses.operations.base.operation import Operation, Topic
+from synapses.project import Project
+from synapses.setup.clients.catalog import CLIENTS
+from synapses_graph.context.reply import Reply
+
+CLIENT = Argument("The coding agent.", is_positional=True, choices=CLIENTS)
+PORTABLE = Argument("Name no path of this machine, so that the files can be committed.")
+
+
+class Connect(Operation):
+    """Add Synapses to a coding agent's settings, and tell the agent when to call it."""
+
+    command, topic = "connect", Topic.SETUP
+    examples = ("claude --edit-hook", "cursor --dry-run")
+
+    client: Annotated[str, CLIENT]
+    dry_run: DryRun = False
+    portable: Annotated[bool, PORTABLE] = False
+    no_guidance: Annotated[bool, Argument("Add no lines to the agent's instructions.")] = False
+    edit_hook: Annotated[bool, Argument("Warn Claude Code before it edits what another agent has claimed.")] = False
+
+    def run(self, project: Project) -> Reply:
+        from synapses.setup.clients.connection import connect
+
+        options = {
+            "is_portable": self.portable,
+            "with_guidance": not self.no_guidance,
+            "with_edit_hook": self.edit_hook,
+        }
+        return connect(project.root, CLIENTS[self.client], **options, dry_run=self.dry_run)

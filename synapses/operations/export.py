@@ -1,0 +1,24 @@
+"""The export of the graph."""
+
+import sys
+from typing import Annotated
+
+from synapses.operations.base.arguments import Argument
+from synapses.operations.base.operation import Operation, Topic
+from synapses.project import Project
+from synapses_graph.context.reply import Reply
+
+_FORMAT = Argument("The file format.", choices=("jsonl", "graphml", "dot", "mermaid"))
+
+
+class ExportGraph(Operation):
+    """Print the whole graph, sorted."""
+
+    command, method, topic = "export", "export", Topic.UPKEEP
+    examples = ("--format graphml > graph.xml",)
+
+    format: Annotated[str, _FORMAT] = "jsonl"
+
+    def run(self, project: Project) -> Reply:
+        project.export(sys.stdout, format=self.format)  # The graph can be too large to hold as one reply.
+        return Reply("", {})

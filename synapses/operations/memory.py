@@ -1,0 +1,92 @@
+"""Keep decisions, failures and lessons with the code that they concern."""
+
+from typing import Annotated
+
+from synapses.operations.base.arguments import Agent, Argument, Budget
+from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base.tools import MEMORY, Access, Action
+from synapses.output.user_text import MAX_TEXT_CHARS
+from synapses.services import Paths
+
+_CONTENT = Argument(
+    "What to remember.",
+    "To save",
+    synonyms="text note body lesson",
+    metavar="TEXT",
+    is_positional=True,
+    max_stdin_chars=MAX_TEXT_CHARS,
+)
+_ID = Argument("Change this episode, and confirm it for the code as it is today.", "To delete or confirm", form="id")
+_KINDS = ("decision", "failure", "lesson")
+_KIND = Argument(
+    "`decision`, `failure` or `lesson`.", "decision, failure or lesson", synonyms="type", completions=_KINDS
+)
+_TAGS = Argument("A topic of the episode.", flags="--tag", metavar="TAG", mcp="unlisted")
+_SYMBOLS = Argument(
+    "A symbol that the episode concerns.", "Its code", synonyms="entity", flags="--symbol", metavar="SYMBOL"
+)
+_FILES = Argument(
+    "A file or folder that the episode concerns.",
+    "Its files",
+    synonyms="path paths",
+    flags="--file",
+    metavar="PATH",
+    is_path=True,
+)
+_QUERY = Argument("The words to look for.", "To search", is_positional=True, joins_words=True)
+
+
+class SaveEpisode(Operation):
+    """Store an episode."""
+
+    command, method, topic = "memory save", "memory.save", Topic.KNOWLEDGE
+    action = Action(MEMORY, Access.OVERWRITE, "save")
+    examples = ('"Round once, at the end" --kind lesson --symbol Cart.total',)
+
+    content: Annotated[str | None, _CONTENT] = None
+    kind: Annotated[str | None, _KIND] = None
+    outcome: Annotated[str | None, Argument("How it turned out.", mcp="unlisted")] = None
+    tags: Annotated[Paths | None, _TAGS] = None
+    symbols: Annotated[Paths, _SYMBOLS] = ()
+    files: Annotated[Paths, _FILES] = ()
+    id: Annotated[str | None, _ID] = None
+    agent: Agent = ""
+
+
+class _EpisodeFilter(Operation, kw_only=True):
+    kind: Annotated[str | None, _KIND] = None
+    tags: Annotated[Paths, _TAGS] = ()
+    symbols: Annotated[Paths, _SYMBOLS] = ()
+    files: Annotated[Paths, _FILES] = ()
+    budget: Budget = None
+
+
+class SearchEpisodes(_EpisodeFilter):
+    """List the episodes that best match some words."""
+
+    command, method, topic = "memory search", "memory.search", Topic.KNOWLEDGE
+    action = Action(MEMORY, Access.READ, "search")
+    examples = ("rounding",)
+
+    query: Annotated[str, _QUERY]
+    limit: Annotated[int, Argument("The most results.", mcp="unlisted")] = 10
+
+
+class ListEpisodes(_EpisodeFilter):
+    """List the episodes, newest first."""
+
+    command, method, topic = "memory list", "memory.list", Topic.KNOWLEDGE
+    action = Action(MEMORY, Access.READ, "list")
+    examples = ("--stale",)
+
+    stale: Annotated[bool, Argument("List only the episodes whose code has changed.", mcp="unlisted")] = False
+
+
+class DeleteEpisode(Operation):
+    """Delete an episode."""
+
+    command, method, topic = "memory delete", "memory.delete", Topic.KNOWLEDGE
+    action = Action(MEMORY, Access.OVERWRITE, "delete")
+    examples = ("3f9c2a1b",)
+
+    id: Annotated[str, Argument("The episode's id.", is_positional=True, form="id")]

@@ -1,0 +1,165 @@
+"""Keep the team's rules and its decision records (ADRs)."""
+
+from typing import Annotated
+
+from synapses.config.rule import SEVERITIES
+from synapses.operations.base.arguments import Agent, Argument, Budget, Diff
+from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base.tools import RULES, Access, Action
+from synapses.project import Project
+from synapses.services import Paths
+from synapses_graph.context.reply import Reply
+from synapses_graph.errors import SynapsesError
+
+_RULE_ID = Argument("The rule's id.", "Of a rule or ADR", synonyms="name rule rule_id", is_positional=True, form="id")
+_SEVERITY = Argument("`error` (the default) or `warning`.", "error or warning", completions=SEVERITIES)
+_FROM = Argument("The code that has to keep the rule. The default is all code.", "Globs", "from", "source")
+_TO = Argument(
+    "What that code must not depend on: paths, symbols or outside packages.",
+    "Forbidden globs, symbols, packages",
+    synonyms="target forbidden",
+)
+_TRANSITIVE = Argument(
+    "Whether a dependency through other code counts too.", flags="--transitive/--direct", mcp="unlisted"
+)
+_LAYERS = Argument("A layer. Give the top one first.", "Globs, top first", flags="--layer")
+_NO_CYCLES = Argument(
+    "Files, or folders if it ends in `/`, that must not form a cycle. `true` means all files.", "Globs", form="switch"
+)
+_BASELINE = Argument(
+    "Whether to leave out the violations in the baseline.", flags="--baseline/--no-baseline", mcp="refused"
+)
+_UPDATE_BASELINE = Argument("Record today's violations in synapses.baseline.json.", mcp="refused")
+# Otherwise an agent would delete the rule that it has just broken.
+_MAY_NOT_WEAKEN = {"may_weaken": False}
+
+_ADR_ID = Argument(
+    "The id or number of a record or draft.", synonyms="adr adr_id number", is_positional=True, form="id"
+)
+_STATUSES = ("proposed", "accepted", "rejected", "deprecated", "draft")
+_STATUS = Argument(
+    f"The status, such as {', '.join(_STATUSES)}.", "proposed, accepted, draft...", completions=_STATUSES
+)
+_TITLE = Argument("The title. A record that already has it is updated.", "ADR: same title updates")
+_LINKED_FILES = Argument(
+    "The code that the decision is about.", "Its code", synonyms="files", flags="--linked-file", is_path=True
+)
+_SUPERSEDES = Argument("A record that this one replaces.", "ADR ids", metavar="ID", form="id")
+
+
+class UpsertRule(Operation):
+    """Add a rule to synapses.json, or change the given fields of one."""
+
+    command, method, topic = "rules upsert", "rules.upsert", Topic.KNOWLEDGE
+    action = Action(RULES, Access.OVERWRITE, "upsert", fixed_values=_MAY_NOT_WEAKEN)
+    examples = ('no-web --from "shop/cart.py" --to "shop/web.py" --description "The cart knows no HTTP."',)
+
+    id: Annotated[str, _RULE_ID]
+    description: Annotated[
+        str | None, Argument("The rule's reason, or the advice.", "Rule: why", synonyms="reason")
+    ] = None
+    severity: Annotated[str | None, _SEVERITY] = None
+    from_: Annotated[Paths | None, _FROM] = None
+    to: Annotated[Paths | None, _TO] = None
+    transitive: Annotated[bool | None, _TRANSITIVE] = None
+    layers: Annotated[Paths | None, _LAYERS] = None
+    no_cycles: Annotated[Paths | None, _NO_CYCLES] = None
+    paths: Annotated[Paths | None, Argument("The code that the advice is about.", "Globs, for advice")] = None
+    may_weaken: bool = True
+
+
+class ListRules(Operation):
+    """List the rules."""
+
+    command, method, topic = "rules list", "rules.list", Topic.KNOWLEDGE
+    action = Action(RULES, Access.READ, "list")
+    examples = ("",)
+
+    budget: Budget = None
+
+
+class CheckRules(Operation):
+    """Report broken rules, with exit code 1.
+
+    With --diff or --staged, only the violations that this change adds are reported.
+    """
+
+    command, method, topic = "rules check", "rules.check", Topic.KNOWLEDGE
+    action = Action(RULES, Access.READ, "check")
+    examples = ("--staged",)
+    success_field = "passed"
+
+    diff: Diff = None
+    baseline: Annotated[bool, _BASELINE] = True
+    update_baseline: Annotated[bool, _UPDATE_BASELINE] = False
+    budget: Budget = None
+
+    def run(self, project: Project) -> Reply:
+        if self.update_baseline and self.diff:
+            raise SynapsesError("--update-baseline records the working tree, and takes no --diff or --staged")
+        return project.rules.update_baseline() if self.update_baseline else self.call_method(project)
+
+
+class DeleteRule(Operation):
+    """Remove a rule from synapses.json."""
+
+    command, method, topic = "rules delete", "rules.delete", Topic.KNOWLEDGE
+    action = Action(RULES, Access.OVERWRITE, "delete", fixed_values=_MAY_NOT_WEAKEN)
+    examples = ("no-web",)
+
+    id: Annotated[str, _RULE_ID]
+    may_weaken: bool = True
+
+
+class _AdrFields(Operation):
+    id: Annotated[str | None, _ADR_ID] = None
+    title: Annotated[str | None, _TITLE] = None
+    status: Annotated[str | None, _STATUS] = None
+    context: Annotated[str | None, Argument("Why a decision was needed.", "Why")] = None
+    decision: Annotated[str | None, Argument("What was decided.", "What")] = None
+    consequences: Annotated[str | None, Argument("What follows from the decision.", "Effects")] = None
+    linked_files: Annotated[Paths | None, _LINKED_FILES] = None
+    supersedes: Annotated[Paths | None, _SUPERSEDES] = None
+    agent: Agent = ""
+
+
+class UpsertAdr(_AdrFields):
+    """Write an ADR, or change the given fields of one."""
+
+    command, method, topic = "rules upsert-adr", "adrs.upsert", Topic.KNOWLEDGE
+    action = Action(RULES, Access.OVERWRITE, "upsert_adr")
+    examples = ('--title "Round once" --decision "Only quantize rounds." --linked-files shop/money.py',)
+
+
+class ListAdrs(Operation):
+    """List the ADRs, and the drafts that wait for a decision."""
+
+    command, method, topic = "rules list-adrs", "adrs.list", Topic.KNOWLEDGE
+    action = Action(RULES, Access.READ, "list_adrs")
+    examples = ("--status proposed",)
+
+    status: Annotated[str | None, Argument("List only the records with this status.", completions=_STATUSES)] = None
+    budget: Budget = None
+
+
+class AcceptAdr(_AdrFields):
+    """Accept a draft or a proposed ADR, with any changes."""
+
+    command, method, topic = "rules accept-adr", "adrs.accept", Topic.KNOWLEDGE
+    action = Action(RULES, Access.OVERWRITE, "accept_adr")
+    examples = ('--title "Round once"',)
+
+
+class DismissAdr(Operation):
+    """Reject a draft, so that it is not suggested again."""
+
+    command, method, topic = "rules dismiss-adr", "adrs.dismiss", Topic.KNOWLEDGE
+    action = Action(RULES, Access.OVERWRITE, "dismiss_adr")
+    examples = ('--title "Use floats"',)
+
+    id: Annotated[str, _ADR_ID] = ""
+    title: Annotated[str, Argument("The draft's title, in place of its id.")] = ""
+    agent: Agent = ""
+
+    def run(self, project: Project) -> Reply:
+        return self.call_method(project, id=self.id or self.title)

@@ -1,0 +1,41 @@
+"""Export or import the episodes, phases, ADR drafts, tasks and drift history."""
+
+from pathlib import Path
+from typing import Annotated
+
+from synapses.files.text_file import write_whole
+from synapses.operations.base.arguments import Argument
+from synapses.operations.base.operation import Operation, Topic
+from synapses.project import Project
+from synapses_graph.context.reply import Reply
+
+_EXPORT = Argument(
+    "The file that `state export` wrote.", tool_name="file", metavar="FILE", is_positional=True, reads_file=True
+)
+
+
+class ExportState(Operation):
+    """Print the stored state as JSON, or write it to a file."""
+
+    command, method, topic = "state export", "export_state", Topic.UPKEEP
+    examples = ("backup.json",)
+    prints_verbatim = True
+
+    file: Annotated[str, Argument("The file to write. `-` is stdout.", is_positional=True, is_path=True)] = "-"
+
+    def run(self, project: Project) -> Reply:
+        exported = self.call_method(project)
+        if self.file in ("", "-"):
+            return exported
+        write_whole(Path(self.file).resolve(), exported.markdown.encode())
+        return Reply("", exported.data)
+
+
+class ImportState(Operation):
+    """Add the records of an export to the stored state."""
+
+    command, method, topic = "state import", "import_state", Topic.UPKEEP
+    examples = ("backup.json",)
+
+    exported: Annotated[str, _EXPORT]
+    overwrite: Annotated[bool, Argument("Where a record is both stored and in the file, take the file's.")] = False

@@ -1,0 +1,10 @@
+"""The report on the index."""
+
+from synapses.operations.base.operation import Operation, Topic
+
+
+class Status(Operation):
+    """Say what the index holds and what was skipped."""
+
+    command, method, topic = "status", "status", Topic.UPKEEP
+    examples = ("",)
