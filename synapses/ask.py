@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Final
 
-import msgspec
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from synapses.config.settings import Settings, load_settings, users_brain_urls
 from synapses.services import index_of
-from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer.file_tools import file_tools
 from synapses_brain.explorer.git_tools import git_tools
@@ -31,6 +30,7 @@ from synapses_graph.sources.selection import matcher
 from synapses_graph.text import as_name, one_line
 
 _MAX_ANSWER_CHARS: Final = 10_000  # From a server that ignores the schema.
+_UNREPORTED_STEP_FIELDS = ("result", "began")
 _log = logging.getLogger("synapses")
 
 
@@ -67,6 +67,9 @@ def ask(
     brain = replace(settings.brain, model=model or settings.brain.model)
     deadline = Deadline(brain.ask_seconds, started, "brain.ask_seconds")
 
+    def packet_in(room: int) -> str:
+        return for_the_model(queries.context(prompt, tier=0, budget=budget_for(room)), _jail(queries, settings))
+
     def note(step: Step) -> None:
         steps.append(step)
         on_step(step)
@@ -77,7 +80,10 @@ def ask(
         require_consent(brain)
         chat = Access(brain, users_brain_urls(queries.root), deadline).chat()
         progress(ASKING, 0, brain.ask_steps)
-        answer, citations = _explored(queries, settings, chat, deadline, prompt, note, person)
+        runner = Runner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
+        explorer = Explorer(chat, tools_for(queries, settings), deadline, runner, person)
+        answer, citations = explorer.answer(prompt, packet_in, brain.ask_steps, note)
+        answer = answer.strip()[:_MAX_ANSWER_CHARS]
     except BrainError as error:
         reason = one_line(str(error), 400)
     except SynapsesError:
@@ -87,9 +93,9 @@ def ask(
         reason = f"a fault in the brain ({type(error).__name__})"
     data = {
         "answer": answer,
-        "citations": msgspec.to_builtins(citations),
-        "model": chat and chat.name,
-        "steps": [_without_result(step) for step in steps],
+        "citations": to_builtins(citations),
+        "model": chat.name if chat else None,
+        "steps": [{key: row[key] for key in row if key not in _UNREPORTED_STEP_FIELDS} for row in to_builtins(steps)],
         "seconds": round(time.monotonic() - started, 1),
         "fallback_reason": reason,
         "packet": packet.data if answer is None else None,
@@ -97,28 +103,6 @@ def ask(
     if chat is None or answer is None:
         return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
     return Reply(_written(answer, citations, f"{as_name(chat.name)}, in {counted(len(steps), 'step')}"), data)
-
-
-def _explored(
-    queries: Queries,
-    settings: Settings,
-    chat: ChatModel,
-    deadline: Deadline,
-    prompt: str,
-    on_step: Callable[[Step], None],
-    person: Person | None,
-) -> tuple[str, list[Citation]]:
-    def packet_in(room: int) -> str:
-        return for_the_model(queries.context(prompt, tier=0, budget=budget_for(room)), _jail(queries, settings))
-
-    runner = Runner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
-    explorer = Explorer(chat, tools_for(queries, settings), deadline, runner=runner, person=person)
-    answer, citations = explorer.answer(prompt, packet_in, settings.brain.ask_steps, on_step)
-    return answer.strip()[:_MAX_ANSWER_CHARS], citations
-
-
-def _without_result(step: Step) -> dict[str, object]:
-    return {name: value for name, value in msgspec.to_builtins(step).items() if name not in ("result", "began")}
 
 
 def _written(answer: str, citations: list[Citation], author: str) -> str:

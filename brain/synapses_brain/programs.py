@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO
 
 from synapses_graph.text import one_line
@@ -47,9 +48,7 @@ def find_program(name: str) -> str | None:
 def probe(*command: str) -> tuple[bool, str]:
     """Return whether it succeeded, with its output or else its complaint."""
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS
-        )
+        done = subprocess.run(command, stdin=DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS)
     except subprocess.TimeoutExpired:
         return False, f"no answer in {_PROBE_SECONDS} s"
     except OSError as error:
@@ -65,18 +64,12 @@ class Tethered(subprocess.Popen[bytes]):
         command: Sequence[str],
         environment: Mapping[str, str],
         output: IO[bytes] | int,
-        errors: IO[bytes] | int,
         folder: Path | None = None,
     ) -> None:
-        # In a session of its own, so that Ctrl-C does not end the tether before the program.
+        supervised = [sys.executable, "-I", "-S", "-c", _TETHER, *command]
+        # The supervisor gets a session of its own, so that Ctrl-C does not end it before the program.
         super().__init__(
-            [sys.executable, "-I", "-S", "-c", _TETHER, *command],
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=errors,
-            env=environment,
-            cwd=folder,
-            start_new_session=True,
+            supervised, stdin=PIPE, stdout=output, stderr=output, env=environment, cwd=folder, start_new_session=True
         )
 
     def end(self) -> int:

@@ -71,7 +71,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     @property
     def parts(self) -> tuple[str, ...]:
         """Those among which there may be no cycle."""
-        return ("**",) * self.no_cycles if isinstance(self.no_cycles, bool) else as_tuple(self.no_cycles)
+        return ("**",) if self.no_cycles is True else as_tuple(self.no_cycles or ())
 
     @property
     def layer_parts(self) -> list[list[tuple[str, ...]]]:

@@ -186,12 +186,12 @@ def _can_prompts_leave(user_brain: Json, merged_brain: Json) -> bool:
 
 
 def user_rule_ids(root: Path) -> set[str]:
-    return {rule["id"] for layer in _user_layers(root) for rule in layer.get("rules", ())}
+    return {rule["id"] for layer in user_layers(root) for rule in layer.values.get("rules", ())}
 
 
 def users_brain_urls(root: Path) -> set[str]:
     """Return the servers that the user's own settings name, and which may therefore be on other machines."""
-    return _urls_in(_merged(*_user_layers(root)).get("brain", {}))
+    return _urls_in(_user_values(root).get("brain", {}))
 
 
 def _urls_in(brain: Json) -> set[str]:
@@ -199,15 +199,15 @@ def _urls_in(brain: Json) -> set[str]:
 
 
 def users_state_url(root: Path) -> str:
-    return _state_url(_merged(*_user_layers(root)))
+    return _state_url(_user_values(root))
 
 
 def _state_url(users: Json) -> str:
     return os.environ.get("SYNAPSES_STATE_URL") or str(users.get("state", {}).get("url", ""))
 
 
-def _user_layers(root: Path) -> list[Json]:
-    return [layer.values for layer in user_layers(root)]
+def _user_values(root: Path) -> Json:
+    return _merged(*(layer.values for layer in user_layers(root)))
 
 
 def user_layers(root: Path) -> tuple[Layer, Layer]:

@@ -72,9 +72,8 @@ def cases_in(text: str, graph: Graph, root: Path) -> list[Case]:
         try:
             cases += [_case(json.loads(line), f"line {number}", graph, root)] if line.strip() else []
         except (ValueError, RecursionError):
-            raise SynapsesError(
-                f"line {number} of the tasks is not JSON: each task is one object on one line"
-            ) from None
+            message = f"line {number} of the tasks is not JSON: each task is one object on one line"
+            raise SynapsesError(message) from None
         except SynapsesError as error:
             raise SynapsesError(f"line {number} of the tasks: {error}") from None
     if not cases:

@@ -61,7 +61,7 @@ class Trial:
                 if len(self._outcomes) == count:
                     break
         if not self._outcomes:
-            advice = "this clone is shallow, so fetch more of them, or " * is_shallow(root)
+            advice = "this clone is shallow, so fetch more of them, or " if is_shallow(root) else ""
             raise SynapsesError(
                 f"no recent commit edits from 1 to {MAX_FUNCTIONS} functions outside the tests and says why: "
                 f"{advice}give a file of tasks with --tasks"

@@ -4,7 +4,7 @@ import importlib.util
 import os
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Final
 
 from msgspec import Struct
@@ -56,7 +56,8 @@ def index(project: Project) -> Finding:
     detail = f"{counted(data['files'], 'file')}, {counted(data['symbols'], 'symbol')}, up to date"
     if not data["files"]:
         return Finding(WARNING, "it holds no file", "check --path, and `include` and `exclude` in the settings")
-    return Finding(OK, detail + f"; {len(data['skipped']):,} skipped, which `status` lists" * bool(data["skipped"]))
+    skipped = len(data["skipped"])
+    return Finding(OK, f"{detail}; {skipped:,} skipped, which `status` lists" if skipped else detail)
 
 
 def watcher(project: Project) -> Finding:
@@ -108,7 +109,7 @@ def model(project: Project) -> Finding:
 
 def tools(project: Project) -> Finding:
     by_name = {each.name: each for each in tools_for(project, load_settings(project.root))}
-    for name in ("list_directory", "project_map", *["git_status"] * bool(common_directory(project.root))):
+    for name in ("list_directory", "project_map", *(["git_status"] if common_directory(project.root) else [])):
         by_name[name].call({}, tool.MAX_CHARS, Deadline(2 * tool.SECONDS, time.monotonic(), "doctor's"))
     return Finding(OK, f"`ask` has {len(by_name)}, and those that were tried work")
 
@@ -117,7 +118,7 @@ def sandbox(project: Project) -> Finding:
     wanted = load_settings(project.root).sandbox
     decision = decide("true", project.root, project.root, replace(wanted, allow=(), deny=(), writable_roots=()))
     if decision.backend is None:
-        fix = "install bubblewrap and allow user namespaces, or " * (sys.platform == "linux") + "start Docker"
+        fix = ("install bubblewrap and allow user namespaces, or " if sys.platform == "linux" else "") + "start Docker"
         return Finding(FAILED if wanted.ask_may_run or wanted.backend != "auto" else OFF, decision.refusals[-1], fix)
     if decision.is_on_host:
         return Finding(WARNING, "commands run on the host, with no isolation", "install bubblewrap or Docker")
@@ -133,12 +134,7 @@ def sandbox(project: Project) -> Finding:
 
 
 def tracing(_: Project) -> Finding:
-    try:
-        is_there = all(map(importlib.util.find_spec, ("opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http")))
-    except ImportError:
-        is_there = False
-    return (
-        Finding(OK, "`ask --trace` can be used")
-        if is_there
-        else Finding(OFF, "not installed", "add the `tracing` extra")
-    )
+    with suppress(ImportError):
+        if all(map(importlib.util.find_spec, ("opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http"))):
+            return Finding(OK, "`ask --trace` can be used")
+    return Finding(OFF, "not installed", "add the `tracing` extra")

@@ -35,13 +35,14 @@ def finding_of(check: Callable[[Project], Finding], project: Project) -> Finding
 def examine(project: Project) -> Reply:
     found: dict[str, Finding] = {}
     for check, _ in _CHECKS:
-        found[check.__name__] = finding_of(check, project)
+        found[check.__name__.removeprefix("check_")] = finding_of(check, project)
         if found["settings"].status == FAILED:  # All the others would say the same.
             break
     lines = []
     for name, finding in found.items():
         lines.append(f"{finding.status:<8}{name}: {finding.detail}")
-        lines += [f"{'':<8}{'To use it' if finding.status == checks.OFF else 'Fix'}: {finding.fix}"] * bool(finding.fix)
+        if finding.fix:
+            lines.append(f"{'':<8}{'To use it' if finding.status == checks.OFF else 'Fix'}: {finding.fix}")
     failed = sum(finding.status == FAILED for finding in found.values())
     lines.append(f"{counted(failed, 'check')} failed." if failed else "Nothing is broken.")
     rows = [{"name": name} | msgspec.to_builtins(finding) for name, finding in found.items()]

@@ -37,7 +37,7 @@ def local_agent_stack(project: Project, needs: Needs) -> Json:
         "model_profiles": profiles,
         "execution_isolation": {
             "status": sandbox.status,
-            "backend": isolation.backend and isolation.backend.name,
+            "backend": isolation.backend.name if isolation.backend else None,
             "unavailable": isolation.faults,
             "network_mode": wanted.network_mode,
             "writable_roots": wanted.writable_roots,

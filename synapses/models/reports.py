@@ -100,7 +100,7 @@ def status_report(survey: Survey) -> Reply:
         runtime = LLAMA_CPP if isinstance(chat, ManagedModel) else OLLAMA if isinstance(chat, Ollama) else "openai"
         speed = cache.recall_value(["speed", chat.identity], Speed)
         data |= {"model": chat.name, "reason": None, "runtime": runtime, "context": chat.context_tokens}
-        data["speed"] = speed and msgspec.to_builtins(speed)
+        data["speed"] = msgspec.to_builtins(speed)
         where = f"{runtime if runtime == OLLAMA else 'the server'} at {access.server().name}"
         if isinstance(chat, ManagedModel):
             where = f"{chat.plan.program}, which starts when needed and logs to {library.log_file()}"
@@ -117,7 +117,7 @@ def _file(profile: Profile) -> Json:
     return {
         "id": profile.id,
         "path": str(library.weights_of(profile)),
-        "revision": source and source.commit,
-        "sha256": source and source.sha256,
+        "revision": source.commit if source else None,
+        "sha256": source.sha256 if source else None,
         "checked": f"it matched the SHA-256 {whose}" if source else "your own, not checked",
     }

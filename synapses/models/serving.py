@@ -15,7 +15,8 @@ def serve_model(survey: Survey, name: str, announce: Callable[[Reply], object]) 
     access = survey.access(PATIENT_SECONDS)
     if not access.own_models:
         raise SynapsesError("there is no model for llama.cpp: run `synapses model setup --backend BACKEND`")
-    name = name or (survey.brain.model if survey.brain.model in access.own_models else "") or ""
+    if not name and survey.brain.model in access.own_models:
+        name = survey.brain.model
     name = name or ranked(access.installed(with_ollama=False), access.preferred)[0].profile.id
     require_choice("model", name, access.own_models)
     with serving(access.managed(access.profiles[name]).plan) as server:

@@ -63,7 +63,7 @@ def set_up(survey: Survey, model: str, backend: str, guide: Guide, *, with_bench
         chat = timing.managed(profile) if profile and runtime == LLAMA_CPP else timing.in_ollama(tag)
         speed = reports.bench_report(survey, chat)
     text = f"{name} is set up.\n{speed.markdown if speed else ''}{_next_steps(survey, name, tag)}"
-    return Reply(text, {"model": name, "runtime": runtime, "speed": speed and speed.data})
+    return Reply(text, {"model": name, "runtime": runtime, "speed": speed.data if speed else None})
 
 
 def _next_steps(survey: Survey, name: str, tag: str) -> str:
@@ -72,11 +72,11 @@ def _next_steps(survey: Survey, name: str, tag: str) -> str:
         text = f"Your settings name {quoted(brain.model)} in brain.model, which is used in its place."
     elif brain.enabled is False:
         text = "It is not used while brain.enabled is false."
-    return f"{text}{' For packets and over MCP, set brain.enabled.' * (brain.enabled is None)}\n"
+    return f"{text}{' For packets and over MCP, set brain.enabled.' if brain.enabled is None else ''}\n"
 
 
 def _with_ollama(access: Access, name: str, guide: Guide) -> None:
-    ollama_library.require_leave_if_cloud(access.settings, name)
+    ollama_library.require_leave(access.settings, name)
     if full_tag(name) not in [full_tag(held.name) for held in ollama_library.held_by(access.server())]:
         with guide.downloading() as progress:
             ollama_library.pull(access.server(), name, progress)
@@ -112,7 +112,7 @@ def remove(survey: Survey, model: str, backend: str) -> Reply:
     if folder:
         return Reply(f"Deleted what Synapses put in {folder}.\n", {"removed": model or backend, "runtime": LLAMA_CPP})
     access = survey.access()
-    tag = full_tag((model in access.profiles and access.profiles[model].ollama) or model)
+    tag = full_tag((access.profiles[model].ollama if model in access.profiles else "") or model)
     for held in ollama_library.held_by(access.server()) if model and survey.has_ollama else ():
         if full_tag(held.name) == tag:
             ollama_library.delete(access.server(), held.name)

@@ -15,7 +15,7 @@ class Ollama:
         self._server = server
         shown = self._require("/api/show", {"model": self.name})
         if shown.get("remote_host") or shown.get("remote_model"):
-            require_leave(settings, self.name)
+            require_leave(settings, self.name, is_known_remote=True)
         architecture = inside(shown, "model_info", "general.architecture")
         longest = count_in(shown, "model_info", f"{architecture}.context_length")
         self.context_tokens = min(context_tokens, longest or context_tokens)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from synapses_brain.backends.server import Server, count_in, inside
+from synapses_brain.backends.server import Server, count_in, inside, objects_at
 from synapses_brain.faults import BrainError
 from synapses_brain.settings import BrainSettings, is_local
 from synapses_graph.errors import quoted
@@ -32,23 +32,17 @@ def is_ollama(server: Server) -> bool:
     return isinstance(answer.body.get("version"), str)
 
 
-def require_leave(settings: BrainSettings, model: str) -> None:
-    """For a model that a local server runs elsewhere."""
-    if not settings.allow_remote_model:
+def require_leave(settings: BrainSettings, model: str, *, is_known_remote: bool = False) -> None:
+    """Refuse a cloud model unless the user allows it. Even asking Ollama about one may leave the machine."""
+    if (is_known_remote or _CLOUD_NAME.search(model)) and not settings.allow_remote_model:
         name = quoted(model)
         raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")
 
 
-def require_leave_if_cloud(settings: BrainSettings, name: str) -> None:
-    """Even asking about a cloud model's name may leave the machine."""
-    if _CLOUD_NAME.search(name):
-        require_leave(settings, name)
-
-
 def held_by(server: Server) -> list[Held]:
     """Without those that it runs elsewhere."""
-    models, held = server.require("/api/tags").get("models"), []
-    for model in models if isinstance(models, list) else ():
+    held = []
+    for model in objects_at(server.require("/api/tags"), "models"):
         name = inside(model, "name")
         if isinstance(name, str) and not (_CLOUD_NAME.search(name) or inside(model, "remote_host")):
             size, quantization, family = (

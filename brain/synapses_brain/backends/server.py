@@ -94,17 +94,17 @@ class Server:
             return TooLongError("the model's context is too small")
         complaint = answer.complaint.replace(self._api_key, "...") if self._api_key else answer.complaint
         fault = UnavailableError if answer.status >= 500 else BrainError
-        return fault(f"the server answered HTTP {answer.status}" + (complaint and f": {quoted(complaint)}"))
+        return fault(f"the server answered HTTP {answer.status}" + (f": {quoted(complaint)}" if complaint else ""))
 
     def _url(self, path: str) -> httpx2.URL:
         return self._base.copy_with(path=self._base.path.rstrip("/") + path)
 
     async def _exchange(self, method: str, path: str, body: Json | None) -> Answer:
-        url, content = self._url(path), body and json.dumps(body)
+        url, content = self._url(path), json.dumps(body) if body else None
         # Loading the certificates takes longer than a local call, and plain HTTP has no use for them.
         async with (
             httpx2.AsyncClient(trust_env=False, timeout=None, verify=url.scheme == "https") as client,
-            client.stream(method, url, content=content or None, headers=self._headers) as response,
+            client.stream(method, url, content=content, headers=self._headers) as response,
         ):
             data = bytearray()
             async for chunk in response.aiter_raw():
@@ -130,6 +130,11 @@ def inside(value: Any, *place: str | int) -> Any:
     except (LookupError, TypeError):
         return None
     return value
+
+
+def objects_at(value: Any, *place: str | int) -> list[Json]:
+    items = inside(value, *place)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def count_in(value: Any, *place: str | int) -> int:

@@ -45,7 +45,7 @@ class Conversation:
         first, *later = *self._turns, text
         began = time.monotonic()
         reply = self._chat.complete(Prompt(self._instructions, first, schema, self._reply_tokens, tuple(later)))
-        work = size_of(text + self._instructions * (not later)) + size_of(reply.text) * pace.WRITING_COST
+        work = size_of(text if later else text + self._instructions) + size_of(reply.text) * pace.WRITING_COST
         if not later:  # Later turns are too short to tell by.
             pace.record(self._chat.identity, work, time.monotonic() - began)
             self._pace = pace.pace_of(self._chat.identity)

@@ -4,7 +4,7 @@ import time
 from pathlib import PurePosixPath
 
 from synapses_brain.explorer.jail import Jail
-from synapses_brain.explorer.tool import Tool
+from synapses_brain.explorer.tool import Tool, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, counted
 from synapses_graph.errors import SynapsesError, quoted
@@ -19,7 +19,7 @@ _MAX_LISTED = 100
 def file_tools(jail: Jail) -> list[Tool]:
     def read_file(_room: int, path: str, start_line: int) -> str:
         real, text = jail.read(path)
-        lines = text.removesuffix("\n").split("\n") if text else []
+        lines = split_lines(text)
         if start_line > max(len(lines), 1):
             raise SynapsesError(f"{quoted(path)} has only {counted(len(lines), 'line')}")
         numbers = range(max(start_line, 1), len(lines) + 1)
@@ -32,9 +32,11 @@ def file_tools(jail: Jail) -> list[Tool]:
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
         inside = [file.removeprefix(prefix) for file in discover(jail.root, Listing()) if file.startswith(prefix)]
-        listed = [file for file in inside if _is_listed(jail, prefix + file)]
+        listed = [
+            file for file in inside if not jail.why_closed(prefix + file) and (jail.root / folder / file).exists()
+        ]
         names = sorted(_matching(listed, pattern or "*"))
-        more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" * (len(names) > _MAX_LISTED)
+        more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" if len(names) > _MAX_LISTED else ""
         return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_LISTED]) + more or "No file matches."
 
     def file_info(_room: int, path: str) -> str:
@@ -43,22 +45,12 @@ def file_tools(jail: Jail) -> list[Tool]:
         kind = "folder" if file.is_dir() else f"file of {counted(status.st_size, 'byte')}"
         return f"A {kind}, changed {time.strftime('%Y-%m-%d %H:%M', time.localtime(status.st_mtime))}."
 
+    details, cues = "**/*.py goes into folders.", "list|folder|director|layout|structure"
     return [
         Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, cues="."),
-        Tool(
-            "list_directory",
-            "the files in a folder",
-            {"path": ".", "pattern": "*"},
-            list_directory,
-            "**/*.py goes into folders.",
-            "list|folder|director|layout|structure",
-        ),
+        Tool("list_directory", "the files in a folder", {"path": ".", "pattern": "*"}, list_directory, details, cues),
         Tool("file_info", "a file's size and date", {"path": str}, file_info, cues="size|how (?:big|large|old)"),
     ]
-
-
-def _is_listed(jail: Jail, path: str) -> bool:
-    return not jail.why_closed(path) and (jail.root / path).exists()
 
 
 def _matching(files: list[str], pattern: str) -> set[str]:

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from synapses_brain.explorer import tool
 from synapses_brain.explorer.jail import Jail
-from synapses_brain.explorer.tool import Tool
+from synapses_brain.explorer.tool import SECONDS, Tool, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
@@ -57,21 +56,17 @@ def git_tools(jail: Jail) -> list[Tool]:
         commits = records(_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
         return mask_secrets("", "\n".join(map(one_line, commits))) or "No commit touches it."
 
+    changed_files_parameters = {"staged": False, "include_untracked": False}
     return [
         Tool("git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, cues=_CHANGES),
         Tool("git_status", "the branch and its state", {}, git_status, cues="git|branch|uncommitted"),
-        Tool(
-            "git_changed_files",
-            "names of changed files",
-            {"staged": False, "include_untracked": False},
-            git_changed_files,
-        ),
+        Tool("git_changed_files", "names of changed files", changed_files_parameters, git_changed_files),
         Tool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, cues="git|commit|histor|recent|who"),
     ]
 
 
 def _git(root: Path, *arguments: str) -> bytes:
-    return git(root, "--literal-pathspecs", *arguments, timeout=tool.SECONDS)
+    return git(root, "--literal-pathspecs", *arguments, timeout=SECONDS)
 
 
 def _status(jail: Jail) -> list[tuple[str, str]]:
@@ -102,7 +97,7 @@ def _diff(change: FileChange) -> Iterator[str]:
     if "\0" in change.old_text or "\0" in change.new_text:
         yield "(not shown: it is not text)\n"
         return
-    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (change.old_text, change.new_text))
+    old, new = split_lines(change.old_text), split_lines(change.new_text)
     number = 0
     for line in list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:]:
         if hunk := re.match(r"@@ \S+ \+(\d+)", line):

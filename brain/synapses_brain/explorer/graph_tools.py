@@ -60,7 +60,8 @@ def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError):  # Models write `total(` and mean just that.
             pattern = re.escape(pattern)
-        query = "(?i)" * ignore_case + pattern if pattern.strip() else ""
+        flags = "(?i)" if ignore_case else ""
+        query = flags + pattern if pattern.strip() else ""
         return queries.search(query, mode="regex", limit=_MAX_RESULTS, scope=scope, budget=budget)
 
     def list_definitions(_room: int, file_path: str) -> str:
@@ -124,4 +125,6 @@ def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
 
 def _outline(symbol: Symbol) -> str:
     indent = "  " * min(symbol.qualified_name.count("."), 3)
-    return f"{indent}{one_line(symbol.signature or symbol.name)}{symbol.doc and '  # '}{one_line(symbol.doc, 80)}"
+    return (
+        f"{indent}{one_line(symbol.signature or symbol.name)}{'  # ' if symbol.doc else ''}{one_line(symbol.doc, 80)}"
+    )

@@ -57,7 +57,7 @@ class Jail:
         """Return its path and text."""
         file = self.root / (path := self.existing(written))
         if not file.is_file():
-            raise SynapsesError(f"{quoted(written)} is not a file" + ": use list_directory" * file.is_dir())
+            raise SynapsesError(f"{quoted(written)} is not a file" + (": use list_directory" if file.is_dir() else ""))
         if file.stat().st_size > self._limits.max_file_bytes:
             raise SynapsesError(f"{quoted(written)} is larger than limits.max_file_bytes")
         (data,) = WorkingTree(self.root, bool, self._limits).read([path])

@@ -58,13 +58,7 @@ class Step(Struct):
 
 class Explorer:
     def __init__(
-        self,
-        chat: ChatModel,
-        tools: Sequence[Tool],
-        deadline: Deadline,
-        *,
-        runner: Runner | None = None,
-        person: Person | None = None,
+        self, chat: ChatModel, tools: Sequence[Tool], deadline: Deadline, runner: Runner | None, person: Person | None
     ) -> None:
         self._tools = {tool.name: tool for tool in (*tools, *([runner.tool] if runner else ()))}
         self._deadline, self._runner, self._person = deadline, runner, person
@@ -73,20 +67,20 @@ class Explorer:
         self._loaded: list[str] = []
         self._described = 0  # How many of the loaded.
         self._calls: set[str] = set()
-        self._wasted = 0
-        self._invalid = 0
+        self._wasted = self._invalid = 0
 
     def answer(
         self, question: str, packet_in: Callable[[int], str], max_steps: int, on_step: Callable[[Step], None]
     ) -> tuple[str, list[Citation]]:
         """`packet_in` gives the graph's answer in so many bytes."""
         self._load([name for name, tool in self._tools.items() if tool.is_cued_by(question)])
-        ways = [protocol.ASKING, *[protocol.APPROVING] * bool(self._runner)] if self._person else []
-        ending = "\n".join([*ways, f"Question: {cut(question, self._room())}"])
+        ways = [protocol.ASKING, protocol.APPROVING] if self._runner else [protocol.ASKING]
+        ending = "\n".join([*(ways if self._person else []), f"Question: {cut(question, self._room())}"])
         room = self._room(ending)
         shown = "" if _ABOUT_GIT.search(question) else clipped(packet_in(room), room)
         for number in range(1, max_steps + 1):
-            is_last = number == max_steps or self._wasted >= _MAX_WASTED or (number > 1 and self._is_short(shown))
+            is_full = self._conversation.room(shown) < _LEAST_RESULT_BYTES
+            is_last = number == max_steps or self._wasted >= _MAX_WASTED or (number > 1 and is_full)
             began, reply = time.time(), self._say(shown, ending, is_last)
             step = Step(number, began, round(time.time() - began, 3), reply.tokens_read, reply.tokens_written)
             action = protocol.read(reply.text)
@@ -101,9 +95,6 @@ class Explorer:
 
     def _room(self, taken: str = "") -> int:
         return max(self._conversation.room(taken), _LEAST_RESULT_BYTES)
-
-    def _is_short(self, shown: str) -> bool:
-        return self._conversation.room(shown) < _LEAST_RESULT_BYTES
 
     def _load(self, names: Sequence[str]) -> None:
         self._loaded += [name for name in dict.fromkeys(names) if name in self._tools and name not in self._loaded]

@@ -75,8 +75,8 @@ class Offer(Struct):
         if self.unloaded:  # An empty enum gives invalid JSON.
             choices.append(_action("call", tool=one_of(self.unloaded)))
             choices.append(_action("load", tools=several(one_of(self.unloaded), 1, 3)))
-        choices += [_action("ask", question=words(_SHORT_TEXT))] * self.may_ask
-        choices += [_action("approve", command=words(_SHORT_TEXT))] * self.may_approve
+        choices += [_action("ask", question=words(_SHORT_TEXT))] if self.may_ask else []
+        choices += [_action("approve", command=words(_SHORT_TEXT))] if self.may_approve else []
         if self.answer_chars:
             place = record(path=one_of(self.paths), line={"type": "integer", "minimum": 1, "maximum": 999_999})
             cited = {"citations": several(place, 1, MAX_CITATIONS)} if self.paths else {}
@@ -91,7 +91,6 @@ def _action(name: str, **fields: Json) -> Json:
 def read(text: str) -> Action | str:
     """Or what is wrong with it: some servers ignore a schema that they cannot follow."""
     try:
-        action: Action = msgspec.json.decode(text.encode(errors="replace"), type=Action)
+        return msgspec.json.decode(text.encode(errors="replace"), type=Action)
     except (msgspec.MsgspecError, RecursionError) as error:
         return f"that is not one of the JSON objects allowed ({error})"
-    return action

@@ -86,6 +86,10 @@ class Tool(Struct, frozen=True):
         return result.result()
 
 
+def split_lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def clipped(text: str, room: int) -> str:
     """Return whole lines that fit, with nothing in them that a chat template obeys."""
     lines, kept = text.strip("\n").split("\n"), list[str]()
@@ -95,4 +99,4 @@ def clipped(text: str, room: int) -> str:
         if (room := room - len(line.encode()) - 1) < 0:
             break
         kept.append(line)
-    return "\n".join([*kept, *[f"[cut: {len(lines) - len(kept):,} more lines]"] * (len(kept) < len(lines))])
+    return "\n".join(kept if len(kept) == len(lines) else [*kept, f"[cut: {len(lines) - len(kept):,} more lines]"])

@@ -55,7 +55,7 @@ class Access:
         named = (self.settings.model or "").strip()
         if named in self.own_models:
             return self.managed(self.profiles[named])
-        ollama_library.require_leave_if_cloud(self.settings, named)
+        ollama_library.require_leave(self.settings, named)
         try:
             has_ollama = ollama_library.is_ollama(self.server())
         except AbsentError as error:
@@ -85,16 +85,15 @@ class Access:
         return self.in_ollama(fit.profile.ollama) if fit.runtime == OLLAMA else self.managed(fit.profile)
 
     def in_ollama(self, name: str) -> ChatModel:
-        ollama_library.require_leave_if_cloud(self.settings, name)
+        ollama_library.require_leave(self.settings, name)
         return Ollama(self.server(), self.settings, name, self._context(OLLAMA))
 
     def managed(self, profile: Profile) -> ManagedModel:
         program, weights = find_server(self.settings, self.choice.backend), library.weights_of(profile)
         if program is None or weights is None:
-            raise BrainError(
-                f"{profile.id if program else 'llama-server'} is not installed: run `synapses model setup`"
-            )
-        arguments = (*profile.arguments, *("--device", "none") * (self.choice.backend == "cpu"))
+            missing = profile.id if program else "llama-server"
+            raise BrainError(f"{missing} is not installed: run `synapses model setup`")
+        arguments = (*profile.arguments, "--device", "none") if self.choice.backend == "cpu" else profile.arguments
         context = min(self._context(LLAMA_CPP), profile.context_tokens)
         return ManagedModel(Plan(program, profile.id, str(weights), context, arguments), self.deadline)
 

@@ -40,7 +40,7 @@ class Fit(Struct):
 
     @property
     def size_gib(self) -> float:
-        return (self.runtime == OLLAMA and self.profile.ollama_size_gib) or self.profile.size_gib
+        return (self.profile.ollama_size_gib if self.runtime == OLLAMA else None) or self.profile.size_gib
 
     def degrade(self, warning: str, share: float) -> None:
         self.warnings.append(warning)

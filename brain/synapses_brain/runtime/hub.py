@@ -110,7 +110,7 @@ class _Download:
         headers = response.headers
         stated = re.search(r"\b[0-9a-f]{64}\b", headers.get("x-linked-etag") or headers.get("etag", ""))
         size, commit = headers.get("x-linked-size") or headers.get("content-length", ""), headers.get("x-repo-commit")
-        sha256 = profile.sha256 or (stated and stated[0])
+        sha256 = profile.sha256 or (stated[0] if stated else None)
         if not (sha256 and commit and size.isdecimal() and int(size)):
             raise BrainError(f"the hub gives no SHA-256, size or commit for {profile.file}, so it cannot be checked")
         if stated and stated[0] != sha256:

@@ -42,9 +42,8 @@ def install_command(backend: str) -> list[str]:
         prefix = str(library.build_folder(backend))
         return [manager, "create", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", package]
     for name in found:
-        raise BrainError(
-            f"{name} has no {backend} build of llama.cpp: give --backend {' or '.join(_ONE_BUILD[name][1])}"
-        )
+        backends = " or ".join(_ONE_BUILD[name][1])
+        raise BrainError(f"{name} has no {backend} build of llama.cpp: give --backend {backends}")
     raise BrainError(
         "there is neither Ollama nor llama-server here, nor micromamba, conda, brew or winget to install it: "
         "start Ollama, or put llama-server on PATH or in brain.llama_server"

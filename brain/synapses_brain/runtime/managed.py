@@ -53,7 +53,7 @@ class LlamaServer:
             mode = "wb" if self.log.exists() and self.log.stat().st_size > _MAX_LOG_BYTES else "ab"
             with open(self.log, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
                 self._log_start = log.tell()
-                self.process = Tethered(command, _DEFAULTS | inherited | {"LLAMA_API_KEY": self.key}, log, log)
+                self.process = Tethered(command, _DEFAULTS | inherited | {"LLAMA_API_KEY": self.key}, log)
         except OSError as error:
             raise BrainError(f"cannot start llama-server: {error.filename}: {error.strerror}") from None
 

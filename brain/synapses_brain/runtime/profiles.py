@@ -2,6 +2,7 @@
 
 import math
 from fnmatch import fnmatchcase
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,9 +10,10 @@ from synapses_brain.backends.ollama_library import Held
 from synapses_brain.runtime.hardware import GIB
 from synapses_brain.settings import BrainSettings, Profile
 
+_qwen_profile = partial(Profile, quantization="Q4_K_M", context_tokens=262_144)
 # `quality` only orders them, by their makers' own results. We have measured none.
 BUILT_IN = (
-    Profile(
+    _qwen_profile(
         "qwen3.5-4b",
         size_gib=2.6,
         ollama="qwen3.5:4b",
@@ -19,12 +21,10 @@ BUILT_IN = (
         repository="unsloth/Qwen3.5-4B-GGUF",
         file="Qwen3.5-4B-Q4_K_M.gguf",
         parameter_count_b=4,
-        quantization="Q4_K_M",
-        context_tokens=262_144,
         quality=55,
         recommended_ram_gib=16,
     ),
-    Profile(
+    _qwen_profile(
         "qwen3.5-9b",
         size_gib=5.3,
         ollama="qwen3.5:9b",
@@ -32,12 +32,10 @@ BUILT_IN = (
         repository="unsloth/Qwen3.5-9B-GGUF",
         file="Qwen3.5-9B-Q4_K_M.gguf",
         parameter_count_b=9,
-        quantization="Q4_K_M",
-        context_tokens=262_144,
         quality=70,
         recommended_ram_gib=16,
     ),
-    Profile(
+    _qwen_profile(
         "qwen3.6-35b-a3b",
         size_gib=16.5,
         ollama="qwen3.6:35b-a3b",
@@ -47,18 +45,15 @@ BUILT_IN = (
         parameter_count_b=35,
         active_parameter_count_b=3,
         quantization="IQ4_XS",
-        context_tokens=262_144,
         quality=85,
         recommended_ram_gib=32,
     ),
-    Profile(
+    _qwen_profile(
         "qwen3-coder-30b",
         size_gib=17.3,
         ollama="qwen3-coder:30b",
         parameter_count_b=30,
         active_parameter_count_b=3,
-        quantization="Q4_K_M",
-        context_tokens=262_144,
         quality=65,
         recommended_ram_gib=32,
     ),
@@ -89,15 +84,9 @@ def profile_for(held: Held, known: dict[str, Profile]) -> Profile:
     for profile in reversed(known.values()):
         if profile.ollama and full_tag(profile.ollama) == full_tag(held.name):
             return replace(profile, ollama_size_gib=size)
-    quality = min(round(10 + 12 * math.log2(1 + (held.parameter_count_b or size))), _BEST_UNKNOWN_QUALITY)
-    return Profile(
-        held.name,
-        size,
-        ollama=held.name,
-        parameter_count_b=held.parameter_count_b,
-        quantization=held.quantization,
-        quality=quality,
-    )
+    billions, quantization = held.parameter_count_b, held.quantization
+    quality = min(round(10 + 12 * math.log2(1 + (billions or size))), _BEST_UNKNOWN_QUALITY)
+    return Profile(held.name, size, held.name, parameter_count_b=billions, quantization=quantization, quality=quality)
 
 
 def why_avoided(held: Held) -> str | None:

@@ -34,8 +34,10 @@ class Bubblewrap:
 
     def launch(self, cell: Cell, mounts: Sequence[Mount], script: str) -> Launch:
         assert self._program is not None
-        sized = ["--size", str(SCRATCH_BYTES)] * ("--size" in probe(self._program, "--help")[1])  # Since 0.7.
-        command = [self._program, *_ISOLATION, *["--share-net"] * (cell.settings.network_mode == "host"), *_system()]
+        # bubblewrap has --size since version 0.7.
+        sized = ["--size", str(SCRATCH_BYTES)] if "--size" in probe(self._program, "--help")[1] else []
+        network = ["--share-net"] if cell.settings.network_mode == "host" else []
+        command = [self._program, *_ISOLATION, *network, *_system()]
         command += [*sized, "--tmpfs", "/tmp", *sized, "--tmpfs", "/dev/shm"]
         for folder in toolchain_folders(cell.root):
             if not any(folder.is_relative_to(system) for system in _SYSTEM):

@@ -56,8 +56,6 @@ def _inside(cell: Cell, path: Path) -> PurePosixPath:
 
 def _described(mount: Mount, target: PurePosixPath) -> str:
     """Docker reads it as a row of CSV, so a comma in a file's name could otherwise add an option."""
-    row = io.StringIO()
-    csv.writer(row).writerow(
-        ["type=bind", f"source={mount.source}", f"target={target}", *["readonly"] * (not mount.is_writable)]
-    )
+    row, options = io.StringIO(), ["type=bind", f"source={mount.source}", f"target={target}"]
+    csv.writer(row).writerow(options if mount.is_writable else [*options, "readonly"])
     return row.getvalue().removesuffix("\r\n")

@@ -53,7 +53,7 @@ def run(decision: Decision, output: Sink, errors: Sink, check: Callable[[], None
         mounts = stack.enter_context(mounts_of(cell, empty_file)) if backend.is_isolated else []
         launch = backend.launch(cell, mounts, decision.script)
         began, taken = time.monotonic(), _Output(cell.settings.max_output_bytes)
-        process = Tethered(launch.command, launch.environment, PIPE, PIPE, cell.folder)
+        process = Tethered(launch.command, launch.environment, PIPE, cell.folder)
         pipes = ((process.stdout, output), (process.stderr, errors))
         pumps = [Thread(target=taken.pump, args=pair, daemon=True) for pair in pipes]
         try:

@@ -19,15 +19,8 @@ _TOKEN = re.compile(
 _GLOB = re.compile(r"[\w@%+=:,./*?\[\]-]+", re.ASCII)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
 _KEYWORD = re.compile(r"if|then|else|elif|fi|for|while|until|do|done|case|esac|function|eval|alias|trap|[{}!]|\[\[|")
-_UNREADABLE = {
-    "$": "variables and substitutions",
-    "`": "substitutions",
-    "(": "subshells",
-    ")": "subshells",
-    "&": "background jobs",
-    "<": "such redirections",
-    ">": "such redirections",
-}
+_UNREADABLE = {"$": "variables and substitutions", "`": "substitutions", "&": "background jobs"}
+_UNREADABLE |= dict.fromkeys("()", "subshells") | dict.fromkeys("<>", "such redirections")
 
 
 class UnparsedError(Exception):
@@ -91,7 +84,7 @@ def _add_word(command: Command, token: str, arrow: str) -> str:
     if token.startswith(("#", "~")):
         raise UnparsedError(f"comments and `~` are not supported, at {quoted(token, 20)}")
     if arrow:
-        command.written += [word] * (arrow != "<" and word != "/dev/null")
+        command.written += [word] if arrow != "<" and word != "/dev/null" else []
         return shlex.quote(word)
     if command.words:
         command.words.append(word)

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from pydantic import BaseModel
 
-from synapses_brain.tiers.asking import Models
+from synapses_brain.tiers.asking import Models, Question, RenderedQuestion
 from synapses_brain.tiers.facts import facts_of, import_cycle, team_facts
 from synapses_brain.tiers.material import between, cut, label, one_of, record, several, telling_source, words
 from synapses_graph.context.draft import Candidate, Draft
@@ -73,18 +73,14 @@ class Case(Struct, frozen=True):
 
 def analyse(graph: Graph, draft: Draft, case: Case, models: Models, share_of_time: float) -> tuple[Findings, int]:
     """Return the findings, with symbols' ids for the labels, and how many were dropped."""
-    briefing = _Briefing(graph, draft, case)
-    reply = models.ask(briefing, share_of_time)
-    kept = Findings(
-        analysis=briefing.grounded(reply.analysis),
-        risks=briefing.grounded(reply.risks),
-        phase_advice=briefing.grounded(reply.phase_advice),
-        suggested_adrs=briefing.grounded(reply.suggested_adrs)[:1],
-    )
+    question = _Briefing(graph, draft, case)
+    reply, rendered = models.ask(question, share_of_time)
+    kept = Findings(**{kind: question.grounded(items, rendered) for kind, items in reply})
+    del kept.suggested_adrs[1:]
     return kept, sum(len(items) for _, items in reply) - sum(len(items) for _, items in kept)
 
 
-class _Briefing:
+class _Briefing(Question[Findings]):
     instructions = _INSTRUCTIONS
     shape = Findings
     reply_bytes = (420, 2_900)
@@ -93,32 +89,27 @@ class _Briefing:
         self._graph = graph
         self._draft = draft
         self._case = case
-        self._offered: dict[str, Candidate] = {}
-        self._text = ""
 
-    def write(self, room: int, fullness: float) -> tuple[str, Json]:
+    def write(self, room: int, fullness: float) -> RenderedQuestion:
         case, graph = self._case, self._graph
         text = f"Task:\n{cut(case.task, min(_TASK_SIZE, room // 4))}\n\nPhase: {case.phase}\n\nCode:\n"
         entities, code_end = case.entities[:_ENTITIES], room - min(_FACTS_SIZE, room // 4)
         each = (code_end - size_of(text)) // len(entities)
-        self._offered = {}
+        offered: dict[str, Candidate] = {}
         for place, entity in enumerate(entities):
             head = cut(f"{label(place)} {entity.symbol.id}: {'; '.join(facts_of(graph, entity.symbol))}", _SOURCE_SIZE)
             size = min(each - size_of(head) - 2, _SOURCE_SIZE if entity.source_worth else 0)
             entry = f"{head}\n{telling_source(graph, entity, self._draft.term_weights, size)}".rstrip() + "\n"
-            if self._offered and size_of(text + entry) > code_end:
+            if offered and size_of(text + entry) > code_end:
                 break
-            text, self._offered[label(place)] = text + entry, entity
-        facts = "".join(f"- {fact}\n" for fact in self._facts())
-        self._text = text + cut(facts and f"\nFacts:\n{facts}", min(room - size_of(text), _FACTS_SIZE))
-        return self._text, _schema(list(self._offered), fullness)
+            text, offered[label(place)] = text + entry, entity
+        if facts := "".join(f"- {fact}\n" for fact in self._facts(offered)):
+            text += cut(f"\nFacts:\n{facts}", min(room - size_of(text), _FACTS_SIZE))
+        return RenderedQuestion(text, _schema(list(offered), fullness), list(offered))
 
-    def check(self, reply: Findings) -> None:
-        """One bad finding does not cost the others."""
-
-    def _facts(self) -> list[str]:
-        labels = {entity.symbol.key: name for name, entity in self._offered.items()}
-        files = {entity.symbol.path: entity.symbol for entity in reversed(self._offered.values())}
+    def _facts(self, offered: dict[str, Candidate]) -> list[str]:
+        labels = {entity.symbol.key: name for name, entity in offered.items()}
+        files = {entity.symbol.path: entity.symbol for entity in reversed(offered.values())}
         leading = sorted(files.values(), key=lambda symbol: list(labels).index(symbol.key))[:_FILES_TRIED_FOR_CYCLES]
         cycles = {frozenset(cycle): (s, cycle) for s in leading[::-1] if (cycle := import_cycle(self._graph, s))}
         return [
@@ -127,17 +118,22 @@ class _Briefing:
             *(f"Decided or proposed already: {one_line(title)}" for title in self._case.decided),
         ]
 
-    def grounded(self, items: list[C]) -> list[C]:
+    def grounded(self, items: list[C], rendered: RenderedQuestion) -> list[C]:
+        """Return the items that cite only what the model was shown, with symbols in place of the labels."""
+        symbols = {name: entity.symbol for name, entity in zip(rendered.labels, self._case.entities, strict=False)}
+
+        def symbol_name(match: re.Match[str]) -> str:
+            return symbols[match[0]].qualified_name if match[0] in symbols else match[0]
+
         kept: list[C] = []
         for item in items[:_MOST_READ]:
             texts = {name: one_line(value, 2 * _FINDING_CHARS) for name, value in item if isinstance(value, str)}
-            said = " ".join(texts.values())
-            labels = [name for name in _LABEL.findall(said) if name not in self._text]
-            places = [place for place in _PLACE.findall(said) if self._is_a_place(place)]
-            is_known = all(name in self._offered for name in item.entities) and not labels
-            if item.entities and is_known and all(place in self._text for place in places):
-                ids = list(dict.fromkeys(self._offered[name].symbol.id for name in item.entities))
-                named = {name: self._with_names(value) for name, value in texts.items()}
+            prose = " ".join(texts.values())
+            mentions = [*_LABEL.findall(prose), *filter(self._is_a_place, _PLACE.findall(prose))]
+            is_cited = item.entities and all(name in symbols for name in item.entities)
+            if is_cited and all(mention in rendered.text for mention in mentions):
+                ids = list(dict.fromkeys(symbols[name].id for name in item.entities))
+                named = {name: _LABEL.sub(symbol_name, value) for name, value in texts.items()}
                 if all(named.values()) and not any(named.items() <= dict(other).items() for other in kept):
                     kept.append(item.model_copy(update={"entities": ids, **named}))
         return kept
@@ -150,12 +146,6 @@ class _Briefing:
     @cached_property
     def _file_names(self) -> set[str]:
         return {path.rpartition("/")[2] for path in self._graph.paths()}
-
-    def _with_names(self, text: str) -> str:
-        def name(match: re.Match[str]) -> str:
-            return self._offered[match[0]].symbol.qualified_name if match[0] in self._offered else match[0]
-
-        return _LABEL.sub(name, text)
 
 
 def _schema(labels: list[str], fullness: float) -> Json:

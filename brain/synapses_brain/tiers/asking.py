@@ -4,13 +4,14 @@ import json
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from synapses_brain.backends.chat import ChatModel, Prompt
 from synapses_brain.backends.cross_encoder import scores_of
+from synapses_brain.backends.server import objects_at
 from synapses_brain.deadline import Deadline
 from synapses_brain.faults import BrainError, TimedOutError, TooLongError
 from synapses_brain.runtime import cache, pace
@@ -22,6 +23,7 @@ from synapses_graph.model import Json
 
 Shape = TypeVar("Shape", bound=BaseModel)
 T = TypeVar("T")
+_Backoff = AbstractContextManager[None]
 
 _TEMPLATE_TOKENS = 40
 _SHARES_TRIED = (1.0, 0.55, 0.3)
@@ -31,16 +33,23 @@ _WRITING_SHARE = 0.4  # Of the time.
 _REPLY_BYTES_PER_TOKEN = 1.5  # With slack, as models pad JSON with spaces.
 
 
+class RenderedQuestion(NamedTuple):
+    text: str
+    schema: Json
+    labels: Sequence[str] = ()  # The labels of the candidates that there was room for.
+
+
 class Question(Protocol[Shape]):
     instructions: str
     shape: type[Shape]
-    reply_bytes: tuple[int, int]  # The most that the schema allows, at its briefest and at its fullest.
+    reply_bytes: tuple[int, int]  # The longest reply that the schema allows at a verbosity of 0, and of 1.
 
-    def write(self, room: int, fullness: float) -> tuple[str, Json]:
-        """Return the material in so many bytes, and the schema for a reply that is from 0 to 1 of the way to full."""
+    def write(self, room: int, fullness: float) -> RenderedQuestion:
+        """Return the question in at most `max_bytes`, with the schema for a reply of a `verbosity` from 0 to 1."""
 
-    def check(self, reply: Shape) -> None:
-        """Refuse a reply that does not fit what was last written."""
+    def check(self, reply: Shape, labels: Sequence[str]) -> None:
+        """Raise BrainError if the whole reply is unusable. By default, one bad item does not cost the others."""
+        return
 
 
 class _Plan(NamedTuple):
@@ -68,24 +77,30 @@ class Models:
         with self._turn(self.settings.url, self._access.own_models):
             return self._access.chat()
 
-    def _turn(self, *what: object) -> AbstractContextManager[None]:
+    def _turn(self, *what: object) -> _Backoff:
         """A model that is too slow for one question may still do for another, or with a longer timeout."""
         key = [*what, self._deadline.seconds]
         return backing_off(key, is_to_blame=self._has_a_fair_chance) if self._remembers else nullcontext()
 
-    def ask(self, question: Question[Shape], share_of_time: float) -> Shape:
-        """It is cached as if asked in full, so that a reply is found again whatever time there is."""
+    def ask(self, question: Question[Shape], share_of_time: float) -> tuple[Shape, RenderedQuestion]:
+        """Return the reply, and the rendering of the question that it was checked against."""
         chat, plan = self._chat, self._plan(question, share_of_time)
-        size = size_of(question.write(plan.room, plan.fullness)[0]) + plan.reply_bytes * pace.WRITING_COST
-        key = [chat.identity, question.instructions, *question.write(_ALL_OF_IT, 1.0)]
+        # The cache key is the question in full, so that a reply is found again however much time there is.
+        planned, rendered = question.write(plan.room, plan.fullness), question.write(_ALL_OF_IT, 1.0)
+        key = [chat.identity, question.instructions, rendered.text, rendered.schema]
+        size = size_of(planned.text) + plan.reply_bytes * pace.WRITING_COST
 
-        def fetch() -> str:
-            with self._turn(self.settings.url, self.settings.model, question.shape.__name__):
-                return _shrinking(partial(self._complete, question, plan))
+        def attempt(share: float) -> str:
+            nonlocal rendered
+            rendered = planned if share == 1 else question.write(int(size_of(planned.text) * share), plan.fullness)
+            return self._complete(
+                Prompt(question.instructions, rendered.text, rendered.schema, plan.reply_tokens), plan
+            )
 
-        reply = self._cached(key, size, fetch, lambda text: _read(text, question))
+        backoff = self._turn(self.settings.url, self.settings.model, question.shape.__name__)
+        reply = self._cached(key, size, backoff, attempt, lambda text: _read(text, question, rendered.labels))
         self.used.append(chat.name)
-        return reply
+        return reply, rendered
 
     def _plan(self, question: Question[Shape], share_of_time: float) -> _Plan:
         chat, fixed = self._chat, size_of(question.instructions)
@@ -97,14 +112,10 @@ class Models:
         room = min(room, max(int(work - reply_bytes * pace.WRITING_COST), _LEAST_BYTES))
         return _Plan(room, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
-    def _complete(self, question: Question[Shape], plan: _Plan, share_of_size: float) -> str:
-        chat = self._chat
-        material, schema = question.write(plan.room, plan.fullness)
-        if share_of_size < 1:
-            material, schema = question.write(int(size_of(material) * share_of_size), plan.fullness)
-        read, began = size_of(question.instructions + material), time.monotonic()
+    def _complete(self, prompt: Prompt, plan: _Plan) -> str:
+        chat, read, began = self._chat, size_of(prompt.instructions + prompt.material), time.monotonic()
         try:
-            text = chat.complete(Prompt(question.instructions, material, schema, plan.reply_tokens)).text
+            text = chat.complete(prompt).text
         except TimedOutError:
             planned = read + plan.reply_bytes * pace.WRITING_COST
             if planned / (time.monotonic() - began) < 2 * pace.pace_of(chat.identity):
@@ -118,29 +129,28 @@ class Models:
         assert reranker is not None
         server = self._access.server(reranker.url)
         with self._turn(reranker.url):
-            listing = server.call("/v1/models").body.get("data")
-        names = [model.get("id") for model in listing if isinstance(model, dict)] if isinstance(listing, list) else []
+            names = [model.get("id") for model in objects_at(server.call("/v1/models").body, "data")]
 
         def attempt(share: float) -> str:
             asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
             return json.dumps(scores_of(server, reranker.model, asked, offered))
 
-        def fetch() -> str:
-            with self._turn(reranker.url, reranker.model):
-                return _shrinking(attempt)
-
-        scores = self._cached([server.name, reranker.model, names, query, texts], 0, fetch, _floats)
+        key = [server.name, reranker.model, names, query, texts]
+        scores = self._cached(key, 0, self._turn(reranker.url, reranker.model), attempt, _floats)
         self.used.append(reranker.model or "reranker")
         return scores
 
-    def _cached(self, key: object, size: float, fetch: Callable[[], str], read: Callable[[str], T]) -> T:
-        """Only a reply that was of use is kept, and only until there is time for a question of twice its `size`."""
+    def _cached(
+        self, key: object, size: float, backoff: _Backoff, attempt: Callable[[float], str], read: Callable[[str], T]
+    ) -> T:
+        """Only a usable reply is cached, and it is reused until there is time for a question of twice its `size`."""
         if self._remembers and (kept := cache.recall(key)):
             kept_size, _, text = kept.partition("\n")
             with suppress(BrainError, ValueError):
                 if size <= 2 * float(kept_size):
                     return read(text)
-        text = fetch()
+        with backoff:
+            text = _shrinking(attempt)
         value = read(text)
         if self._remembers:
             cache.remember(key, f"{size}\n{text}")
@@ -158,12 +168,12 @@ def _shrinking(attempt: Callable[[float], T]) -> T:
     return attempt(_SHARES_TRIED[-1])
 
 
-def _read(text: str, question: Question[Shape]) -> Shape:
+def _read(text: str, question: Question[Shape], labels: Sequence[str]) -> Shape:
     """Some servers ignore a schema that they cannot follow, and say nothing."""
     try:
         reply = question.shape.model_validate_json(text)
     except ValidationError as error:
         is_json = error.errors()[0]["type"] != "json_invalid"
         raise BrainError(f"the model's reply {'does not fit the schema' if is_json else 'is not valid JSON'}") from None
-    question.check(reply)
+    question.check(reply, labels)
     return reply

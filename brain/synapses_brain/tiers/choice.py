@@ -1,6 +1,6 @@
 """Decide which tier to try. One that cannot be had is never an error: a lower one answers, and says why."""
 
-from typing import Final
+from typing import Final, Literal
 
 from msgspec import Struct
 
@@ -9,6 +9,8 @@ from synapses_graph.errors import SynapsesError
 
 # The candidates that a model sees. They hold the whole answer for about 84% of the Python tasks.
 WIDTH: Final = 40
+# The rulings of Tier 3. They are here so that code which needs no model can name them without loading pydantic.
+ConflictDecision = Literal["holder_first", "you_first", "split"]
 
 
 class Tier(Struct, frozen=True):

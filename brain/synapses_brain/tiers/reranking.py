@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from synapses_brain.faults import BrainError
-from synapses_brain.tiers.asking import Models
+from synapses_brain.tiers.asking import Models, Question, RenderedQuestion
 from synapses_brain.tiers.blend import blend, is_a_copy
 from synapses_brain.tiers.choice import WIDTH
 from synapses_brain.tiers.material import between, cut, label, one_of, record, several, telling_source, words
@@ -13,7 +13,6 @@ from synapses_graph.context.draft import CHANGED, HITS, Candidate, Draft
 from synapses_graph.context.reply import size_of
 from synapses_graph.context.request import Chosen
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Json
 from synapses_graph.text import in_quotes
 
 _NEIGHBOURS = 4
@@ -55,8 +54,11 @@ def rerank(graph: Graph, draft: Draft, task: str, models: Models, share_of_time:
     if models.settings.cross_encoder:
         picks = _by_cross_encoder(graph, draft, task, candidates, models)
     else:
-        question = _Picking(graph, draft, task, candidates)
-        picks = question.places(models.ask(question, share_of_time))
+        reply, rendered = models.ask(_Picking(graph, draft, task, candidates), share_of_time)
+        picks = {}
+        for pick in reply.picks[:_PICKS]:
+            reason = f"model: {in_quotes(pick.why, _REASON_CHARS)}" if pick.why.strip() else ""
+            picks.setdefault(rendered.labels.index(pick.id), reason)
     return None if is_a_copy(list(picks), len(candidates)) else blend(candidates, picks)
 
 
@@ -69,7 +71,7 @@ def _by_cross_encoder(
     return {place: f"the reranker's number {rank}" for rank, place in enumerate(best, 1)}
 
 
-class _Picking:
+class _Picking(Question[Picks]):
     instructions = _INSTRUCTIONS
     shape = Picks
     reply_bytes = (_FEWEST_PICKS * (_SHORTEST_REASON + 28), _PICKS * (_REASON_CHARS + 28))
@@ -79,33 +81,25 @@ class _Picking:
         self._term_weights = draft.term_weights
         self._task = task
         self._candidates = candidates
-        self._offered: dict[str, int] = {}
 
-    def write(self, room: int, fullness: float) -> tuple[str, Json]:
+    def write(self, room: int, fullness: float) -> RenderedQuestion:
         """With little room, the lines go first, and then the last candidates."""
         text = f"Task:\n{cut(self._task, min(_TASK_SIZE, room // 3))}\n\nCandidates:\n"
         heads = [
             cut(f"{label(place)} {c.symbol.id}", _CANDIDATE_SIZE) + "\n" for place, c in enumerate(self._candidates)
         ]
         each = min((room - size_of(text + "".join(heads))) // len(heads), _CANDIDATE_SIZE) - 1
-        self._offered = {}
+        labels: list[str] = []
         for place, (entry, candidate) in enumerate(zip(heads, self._candidates, strict=True)):
             if each >= _SMALLEST_EXCERPT:
                 entry += telling_source(self._graph, candidate, self._term_weights, each) + "\n"
-            if self._offered and size_of(text + entry) > room:
+            if labels and size_of(text + entry) > room:
                 break
-            text, self._offered[label(place)] = text + entry, place
-        pick = record(id=one_of(list(self._offered)), why=words(between(_SHORTEST_REASON, _REASON_CHARS, fullness)))
-        return text, record(picks=several(pick, 1, min(between(_FEWEST_PICKS, _PICKS, fullness), len(self._offered))))
+            text, labels = text + entry, [*labels, label(place)]
+        pick = record(id=one_of(labels), why=words(between(_SHORTEST_REASON, _REASON_CHARS, fullness)))
+        max_picks = min(between(_FEWEST_PICKS, _PICKS, fullness), len(labels))
+        return RenderedQuestion(text, record(picks=several(pick, 1, max_picks)), labels)
 
-    def check(self, reply: Picks) -> None:
-        if any(pick.id not in self._offered for pick in reply.picks):
+    def check(self, reply: Picks, labels: Sequence[str]) -> None:
+        if any(pick.id not in labels for pick in reply.picks):
             raise BrainError("the model named code that it was not given")
-
-    def places(self, reply: Picks) -> dict[int, str]:
-        picks: dict[int, str] = {}
-        for pick in reply.picks[:_PICKS]:
-            picks.setdefault(
-                self._offered[pick.id], pick.why.strip() and f"model: {in_quotes(pick.why, _REASON_CHARS)}"
-            )
-        return picks
