@@ -1,4 +1,4 @@
-"""Episodes, and each worktree's phase."""
+"""Create the tables of episodes and of each worktree's phase."""
 
 from alembic.operations import Operations
 from sqlalchemy import Column, Text

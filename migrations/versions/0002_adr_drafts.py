@@ -1,4 +1,4 @@
-"""Drafts of ADRs."""
+"""Create the table of ADR drafts."""
 
 from alembic.operations import Operations
 from sqlalchemy import Column, Text

@@ -1,4 +1,4 @@
-"""Claims, tasks, and the readings of drift checks."""
+"""Create the tables of claims, tasks, and the readings of drift checks."""
 
 from alembic.operations import Operations
 from sqlalchemy import Column, Text

@@ -1,4 +1,4 @@
-"""Fingerprints of the files and folders that records are tied to."""
+"""Create the table of fingerprints, which identify the files and folders that records refer to."""
 
 from alembic.operations import Operations
 from sqlalchemy import Column, Text

@@ -1,1 +1,1 @@
-"""What runs before a commit, and its line in git's hook; what runs before an agent's edit."""
+"""Install and run git's pre-commit hook, and run the hook that warns an agent before it edits claimed code."""

@@ -1,4 +1,4 @@
-"""`synapses init`: settings, index, agents and hook, and then a query to try. A second run changes nothing."""
+"""Run `synapses init`: set up settings, index, clients and hook, and suggest a query. A second run changes nothing."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from synapses.hooks import setup
 from synapses.project import Project
 from synapses.services import index_of
 from synapses.setup.clients.catalog import CLIENTS, Client
-from synapses.setup.clients.connection import connect, is_working
+from synapses.setup.clients.connection import connect, has_working_connection
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import parts_of
@@ -26,89 +26,89 @@ from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Json, Symbol
 from synapses_graph.sources.git import common_directory
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
-_SCHEMA_FILE = f"{INDEX_FOLDER}/synapses.schema.json"  # No copy is on the web, and this one is of the right version.
-_NEW_SETTINGS = json.dumps({"$schema": f"./{_SCHEMA_FILE}", "exclude": [], "rules": []}, indent=2) + "\n"
-# A sample that is long enough to read and has few enough callers to list.
-_SAMPLE_LINES, _SAMPLE_CALLERS, _SAMPLES_TRIED = range(6, 61), range(2, 16), 500
+# The JSON schema is written locally, as no copy is on the web and this one matches the installed version.
+_SCHEMA_FILE = f"{INDEX_FOLDER}/synapses.schema.json"
+_INITIAL_SETTINGS_TEXT = json.dumps({"$schema": f"./{_SCHEMA_FILE}", "exclude": [], "rules": []}, indent=2) + "\n"
+# The function in the example query should be long enough to read, and have few enough callers to list.
+_EXAMPLE_LINE_RANGE, _EXAMPLE_CALLER_RANGE = range(6, 61), range(2, 16)
+_MAX_EXAMPLE_CANDIDATES = 500
 
 
 class InitOptions(Struct, frozen=True):
-    clients: Sequence[Client]  # If none, those that seem to be in use are offered.
+    clients: Sequence[Client]  # If this is empty, the clients that seem to be in use are offered.
     with_hook: bool
     is_portable: bool
 
 
 class Onboarding:
-    def __init__(self, project: Project, wishes: InitOptions, agrees: Callable[[str], bool]) -> None:
-        self._project, self._root, self._wishes, self._agrees = project, project.root, wishes, agrees
-        self._lines: list[str] = []
-        self._for_this_machine: list[str] = []
+    def __init__(self, project: Project, options: InitOptions, confirm: Callable[[str], bool]) -> None:
+        self._project, self._root, self._options, self._confirm = project, project.root, options, confirm
+        self._report_lines: list[str] = []
+        self._files_with_local_paths: list[str] = []
         self._has_changed = self.has_failed = False
 
     def run(self, indexed: Reply) -> Reply:
         skipped = len(indexed.data["skipped"])
         totals = f"{counted(indexed.data['files'], 'file')} and {counted(indexed.data['symbols'], 'symbol')}"
-        self._say(f"Index: {totals}" + f"; `synapses status` lists {skipped:,} skipped" * bool(skipped))
-        self._settings()
-        agents = [self._agent(client) for client in self._wishes.clients or self._found()]
+        self._report(f"Index: {totals}" + (f"; `synapses status` lists {skipped:,} skipped" if skipped else ""))
+        self._create_settings_file()
+        clients = self._options.clients or [client for client in CLIENTS.values() if client.is_in_use(self._root)]
+        agents = list(map(self._set_up_client, clients))
         if not agents:
-            self._say(f"Agents: none was found. `synapses connect CLIENT` takes {', '.join(CLIENTS)}")
-        if self._for_this_machine:
-            files = " and ".join(self._for_this_machine)
-            self._say(f"To commit {files}, first take this machine's paths out: `synapses init --portable`")
-        hook, (sample, advice) = self._hook(), self._sample()
+            self._report(f"Agents: none was found. `synapses connect CLIENT` takes {', '.join(CLIENTS)}")
+        if self._files_with_local_paths:
+            files = " and ".join(self._files_with_local_paths)
+            self._report(f"To commit {files}, first take this machine's paths out: `synapses init --portable`")
+        hook, (sample, advice) = self._offer_commit_hook(), self._suggest_first_query()
         data = {"changed": self._has_changed, "index": indexed.data, "clients": agents, "hook": hook, "sample": sample}
-        head = f"# Synapses is {'partly ' * self.has_failed}set up in {self._root}"
-        return Reply("\n".join([head, *self._lines, "", advice, ""]), data)
+        head = f"# Synapses is {'partly ' if self.has_failed else ''}set up in {self._root}"
+        return Reply("\n".join([head, *self._report_lines, "", advice, ""]), data)
 
-    def _say(self, line: str) -> None:
-        self._lines.append(f"- {line}")
+    def _report(self, line: str) -> None:
+        self._report_lines.append(f"- {line}")
 
-    def _settings(self) -> None:
+    def _create_settings_file(self) -> None:
         file = TextFile(self._root, SETTINGS_FILE)
-        is_new = not file.exists and file.save(_NEW_SETTINGS)
+        is_new = not file.exists and file.save(_INITIAL_SETTINGS_TEXT)
         self._has_changed |= is_new
         if (self._root / INDEX_FOLDER).is_dir():
-            with suppress(SynapsesError):  # It is only a help to editors.
+            with suppress(SynapsesError):  # The schema only helps editors, so init goes on without it.
                 TextFile(self._root, _SCHEMA_FILE).save(schema_text())
-        self._say(f"Settings: {SETTINGS_FILE}, {'new: commit it' if is_new else 'left as it is'}")
+        self._report(f"Settings: {SETTINGS_FILE}, {'new: commit it' if is_new else 'left as it is'}")
 
-    def _found(self) -> list[Client]:
-        return [client for client in CLIENTS.values() if client.is_in_use(self._root)]
-
-    def _agent(self, client: Client) -> Json:
-        """One client's broken file does not stop the others."""
+    def _set_up_client(self, client: Client) -> Json:
+        """Report an error and go on, so that one client's broken file does not stop the others."""
         outcome, detail = "connected", "connected already"
         try:
-            if self._wishes.is_portable or not is_working(self._root, client):
-                outcome, detail = self._offer(client)
+            if self._options.is_portable or not has_working_connection(self._root, client):
+                outcome, detail = self._offer_to_connect(client)
         except SynapsesError as error:
             outcome, detail = "failed", f"not connected, as {error}"
             self.has_failed = True
-        self._say(f"{client.title}: {detail}")
+        self._report(f"{client.display_name}: {detail}")
         return {"client": client.name, "status": outcome, "detail": detail}
 
-    def _offer(self, client: Client) -> tuple[str, str]:
-        plan = connect(self._root, client, is_portable=self._wishes.is_portable, dry_run=True)
+    def _offer_to_connect(self, client: Client) -> tuple[str, str]:
+        plan = connect(self._root, client, is_portable=self._options.is_portable, dry_run=True)
         files = " and ".join(file["path"] for file in plan.data["files"])
         if not files:
             return "connected", "connected already"
-        if not (self._wishes.clients or self._agrees(f"Connect {client.title}, by editing {files}?")):
+        if not (self._options.clients or self._confirm(f"Connect {client.display_name}, by editing {files}?")):
             return "declined", f"found. `synapses connect {client.name}` connects it"
-        connect(self._root, client, is_portable=self._wishes.is_portable)
+        connect(self._root, client, is_portable=self._options.is_portable)
         self._has_changed = True
-        if not (self._wishes.is_portable or client.is_for_all_projects):
-            self._for_this_machine.append(client.path)
-        return "connected", f"connected in {files}. Now {client.next_step}"
+        if not (self._options.is_portable or client.has_global_config):
+            self._files_with_local_paths.append(client.path)
+        return "connected", f"connected in {files}. Now {client.next_step_hint}"
 
-    def _hook(self) -> str:
-        if not self._wishes.with_hook or common_directory(self._root) is None:
+    def _offer_commit_hook(self) -> str:
+        if not self._options.with_hook or common_directory(self._root) is None:
             return "off"
         outcome, detail = "installed", "installed"
         try:
             if setup.condition(self._root)[0]:
                 detail = "installed already"
-            elif self._agrees("Check the rules and refresh the index before each commit, by a line in git's hook?"):
+            elif self._confirm("Check the rules and refresh the index before each commit, by a line in git's hook?"):
                 setup.install(self._root)
                 self._has_changed = True
             else:
@@ -116,49 +116,49 @@ class Onboarding:
         except SynapsesError as error:
             outcome, detail = "failed", f"not installed, as {error}"
             self.has_failed = True
-        self._say(f"Commit hook: {detail}")
+        self._report(f"Commit hook: {detail}")
         return outcome
 
-    def _sample(self) -> tuple[str, str]:
-        name = _sample_name(self._root)
+    def _suggest_first_query(self) -> tuple[str, str]:
+        name = _choose_example_function(self._root)
         if name is None:
             return "synapses map", "Try `synapses map`, or `synapses context` with a task in plain words."
         task = f"Change {name}"
         packet = self._project.context(task, intent="modify", tier=0).data
         sections = [entity["section"] for entity in packet["entities"]]
-        found = " and ".join(counted(sections.count(f"{n}s"), n) for n in ("caller", "test") if f"{n}s" in sections)
-        command = f"synapses context {_for_a_shell(task)} --intent modify"
+        counts = " and ".join(counted(sections.count(f"{n}s"), n) for n in ("caller", "test") if f"{n}s" in sections)
+        command = f"synapses context {_quote_for_shell(task)} --intent modify"
         return command, (
-            f"Try this, which gives its source{found and ' with '}{found} in {packet['tokens']:,} tokens:\n\n"
+            f"Try this, which gives its source{' with ' if counts else ''}{counts} in {packet['tokens']:,} tokens:\n\n"
             f"    {command}\n\n`synapses view` draws the project, and `synapses doctor` checks the set-up."
         )
 
 
-def _for_a_shell(text: str) -> str:
-    """Double quotes work on Windows too."""
+def _quote_for_shell(text: str) -> str:
+    """Prefer double quotes, which work on Windows too."""
     return f'"{text}"' if re.fullmatch(r"[\w. ]+", text) else shlex.quote(text)
 
 
-def _sample_name(root: Path) -> str | None:
+def _choose_example_function(root: Path) -> str | None:
     def choose(graph: Graph, _: object) -> str | None:
         uses = graph.outside_uses()
-        most_used = graph.symbols(sorted(uses, key=lambda key: -uses[key])[:_SAMPLES_TRIED])
+        most_used = graph.symbols(sorted(uses, key=lambda key: -uses[key])[:_MAX_EXAMPLE_CANDIDATES])
         functions = [symbol for symbol in most_used if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
-        best = max(sorted(functions, key=lambda symbol: symbol.id), key=lambda s: _merit(graph, s), default=None)
+        best = max(sorted(functions, key=lambda s: s.id), key=lambda s: _example_score(graph, s), default=None)
         return best.qualified_name if best else None
 
     return index_of(root, load_settings(root)).read(choose)
 
 
-def _merit(graph: Graph, symbol: Symbol) -> tuple[int, int]:
+def _example_score(graph: Graph, symbol: Symbol) -> tuple[int, int]:
     callers = graph.symbols({edge.source for edge in graph.edges_to(symbol.key, EdgeKind.CALLS)})
     in_product = sum(not caller.is_test for caller in callers)
-    marks = (
+    criteria = (
         len(graph.definitions_named(symbol.name)) == 1 and not symbol.is_constructor,
-        len(parts_of(symbol.qualified_name)) > 1,  # One plain word reads as English in a task.
-        symbol.line_count in _SAMPLE_LINES,
-        in_product in _SAMPLE_CALLERS,
+        len(parts_of(symbol.qualified_name)) > 1,  # A name of one plain word would be read as English in a task.
+        symbol.line_count in _EXAMPLE_LINE_RANGE,
+        in_product in _EXAMPLE_CALLER_RANGE,
         in_product < len(callers),
         bool(symbol.doc),
     )
-    return sum(marks), in_product
+    return sum(criteria), in_product

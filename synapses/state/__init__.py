@@ -1,1 +1,1 @@
-"""What is neither a cache nor a file for review, such as episodes and claims. It is migrated, never rebuilt."""
+"""The state database holds what users store outside files, such as episodes and claims. It is never rebuilt."""

@@ -1,4 +1,4 @@
-"""What the rest of the state package knows of a database, whichever kind it is."""
+"""The interface that the SQLite and PostgreSQL backends of the state database share."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -6,74 +6,71 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from synapses.state.records import RECORDS, Claim
+from synapses.state.records import RECORD_TYPES, Claim
 from synapses.state.rows import R, from_rows
 
 if TYPE_CHECKING:
-    from synapses.state.database import WritableRows
+    from synapses.state.database import RowWriter
 
-BUSY_SECONDS = 30
+LOCK_TIMEOUT_SECONDS = 30
 
 
-class Namespace(NamedTuple):
-    """The project keys that belong to one folder and to all that is inside it."""
+class KeyNamespace(NamedTuple):
+    """The project keys of one folder and of all the projects inside it, which share a prefix."""
 
-    name: str = ""
+    root_key: str = ""
     folder: str = ""
     separator: str = "/"
 
     @property
-    def prefix(self) -> str:
-        return self.name and self.name + self.separator
+    def key_prefix(self) -> str:
+        return self.root_key + self.separator if self.root_key else ""
 
-    def key_for(self, path: str) -> str:
-        return self.prefix + path if path else self.name
-
-    def path_in(self, key: str) -> str:
-        return key[len(self.prefix) :]
+    def key_for_path(self, path: str) -> str:
+        return self.key_prefix + path if path else self.root_key
 
 
 @dataclass(frozen=True)
-class Rows:
-    """The rows of every project at one moment, each under its project's key."""
+class RowReader:
+    """Reads the rows of all projects as of one moment. Each row is stored under its project's key."""
 
-    now: datetime  # By the database's clock, which all its users share.
-    execute: Callable[[str, Sequence[str]], Iterable[Mapping[Any, Any]]] = lambda *_: ()  # Nothing is stored yet.
-    placeholder: str = "?"
+    now: datetime  # This is read from the database's clock, which all its users share.
+    execute: Callable[[str, Sequence[str]], Iterable[Mapping[Any, Any]]] = lambda *_: ()  # The default has no rows.
+    sql_placeholder: str = "?"
 
-    def keys(self, namespace: Namespace) -> dict[str, str]:
-        """Return each key that has rows, with the time of its oldest."""
-        mark = self.placeholder
+    def project_keys(self, namespace: KeyNamespace) -> dict[str, str]:
+        """Return each project key in a namespace that has rows, with the time of its oldest row."""
+        mark = self.sql_placeholder
         tables = " UNION ALL ".join(
             f"SELECT project, {'claimed_at' if kind is Claim else 'saved_at'} AS at FROM {kind.table}"
-            for kind in RECORDS
+            for kind in RECORD_TYPES
         )
         query = (
             f"SELECT project, min(at) AS oldest FROM ({tables}) AS stored "
-            f"WHERE project = {mark} OR substr(project, 1, {len(namespace.prefix)}) = {mark} GROUP BY project"
+            f"WHERE project = {mark} OR substr(project, 1, {len(namespace.key_prefix)}) = {mark} GROUP BY project"
         )
-        rows = self.execute(query, [namespace.name, namespace.prefix])
+        rows = self.execute(query, [namespace.root_key, namespace.key_prefix])
         return dict(sorted((row["project"], row["oldest"]) for row in rows))
 
-    def all(self, kind: type[R], keys: Collection[str], **equal: str) -> list[tuple[str, R]]:
+    def select(self, kind: type[R], keys: Collection[str], **equal: str) -> list[tuple[str, R]]:
         if not keys:
             return []
-        conditions = [f"project IN ({', '.join([self.placeholder] * len(keys))})"]
-        conditions += [f"{column} = {self.placeholder}" for column in equal]
+        conditions = [f"project IN ({', '.join([self.sql_placeholder] * len(keys))})"]
+        conditions += [f"{column} = {self.sql_placeholder}" for column in equal]
         query = f"SELECT * FROM {kind.table} WHERE {' AND '.join(conditions)}"
         rows = list(self.execute(query, [*keys, *equal.values()]))
         return list(zip((row["project"] for row in rows), from_rows(kind, rows), strict=True))
 
 
 class Backend(Protocol):
-    name: str
-    namespaces: Sequence[Namespace]  # New keys are made in the first.
+    description: str
+    namespaces: Sequence[KeyNamespace]  # New project keys are made in the first namespace.
 
-    def reading(self) -> AbstractContextManager[Rows | None]:
-        """Create nothing, and give None if the schema has to be upgraded first.
+    def reading(self) -> AbstractContextManager[RowReader | None]:
+        """Open the database without creating anything. Yield None if its schema has to be upgraded first.
 
-        It is by the driver alone: every packet reads, and loading SQLAlchemy would double the time of one.
+        This uses the driver alone: every packet reads, and loading SQLAlchemy would double a packet's time.
         """
 
-    def writing(self) -> AbstractContextManager["WritableRows"]:
-        """Be the one writer in all the namespaces."""
+    def writing(self) -> AbstractContextManager["RowWriter"]:
+        """Open a transaction that holds the write lock of all the namespaces."""

@@ -1,25 +1,26 @@
-"""The machine and folder that a record is written from."""
+"""Identify the machine and the project folder that a record is written from."""
 
 import socket
 from pathlib import Path
 
-from synapses.state.location import Location
-from synapses.state.paths import as_text
+from synapses.state.location import StateLocation
+from synapses.state.paths import valid_unicode
 from synapses_graph.sources.discovery import is_foreign
 
 
 class Checkout:
-    def __init__(self, location: Location, *, is_on_server: bool) -> None:
-        self.host = as_text(socket.gethostname())
-        self.root = as_text(str(location.root))
-        self.name = f"{self.host}:{self.root}"
-        self.is_on_server = is_on_server
-        self.phase_key = self.name if is_on_server else location.worktree  # Many machines have a main worktree.
-        self._location = location
+    def __init__(self, location: StateLocation, *, uses_server: bool) -> None:
+        self.host = valid_unicode(socket.gethostname())
+        self.root = valid_unicode(str(location.root))
+        self.host_and_root = f"{self.host}:{self.root}"
+        self.uses_server = uses_server
+        # On a server, git's name for the worktree is not enough, as every machine has a main worktree.
+        self.phase_key = self.host_and_root if uses_server else location.worktree_name
+        self.location = location
 
     def is_same_worktree(self, host: str, root: str) -> bool:
-        """Whether a project's root is in this worktree or its submodules, and so has the very same files."""
-        top, folder = Path(as_text(str(self._location.worktree_top))), Path(root)
+        """Return whether a project's root is in this worktree or its submodules, and so has the very same files."""
+        top, folder = Path(valid_unicode(str(self.location.worktree_folder))), Path(root)
         if host != self.host or not folder.is_relative_to(top):
             return False
-        return not any(is_foreign(f"{each}/") for each in (folder, *folder.parents) if top in each.parents)
+        return not any(is_foreign(f"{path}/") for path in (folder, *folder.parents) if top in path.parents)

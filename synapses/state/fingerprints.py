@@ -1,4 +1,4 @@
-"""Know a file or folder again after a move that git has not been told of."""
+"""Recognise a file or folder after a move that git does not know of."""
 
 import os
 import time
@@ -7,53 +7,48 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from synapses.state.file_identity import has_birth_time, identity_of
-from synapses.state.records import Fingerprint
+from synapses.state.file_identity import file_identity, has_birth_time
+from synapses.state.records import FileFingerprint
 from synapses_graph.sources.discovery import TOOL_FOLDERS
 
-_SAMPLED_BYTES = 100_000
-_SAMPLE_SIZE = 24
+_MAX_BYTES_HASHED = 100_000
+_MAX_HASHES_KEPT = 24
 
 
-def fingerprint_of(file: Path, path: str, worktree: str) -> Fingerprint:
-    try:
-        return Fingerprint(
-            path, worktree, time.time_ns(), identity_of(file), tuple(sorted(_hashes(file))[:_SAMPLE_SIZE])
-        )
-    except (OSError, ValueError):
-        return Fingerprint(path, worktree, time.time_ns())
+def take_fingerprint(file: Path, path: str, worktree: str) -> FileFingerprint:
+    now = time.time_ns()
+    with suppress(OSError, ValueError):
+        sample = tuple(sorted(_content_hashes(file))[:_MAX_HASHES_KEPT])
+        return FileFingerprint(path, worktree, now, file_identity(file), sample)
+    return FileFingerprint(path, worktree, now)
 
 
-def best_match(fingerprint: Fingerprint, candidates: Iterable[tuple[str, Path]]) -> str | None:
-    """Return the very same file or folder, or else a file that was written since and has most of the same lines.
-
-    An editor may save a file by replacing it, which gives it a new identity.
-    """
+def find_by_fingerprint(fingerprint: FileFingerprint, candidates: Iterable[tuple[str, Path]]) -> str | None:
+    """Return the path of the very same file or folder, or else of the one newer file with most of the same lines."""
     inode, suffix = fingerprint.identity.partition("-")[0], Path(fingerprint.path).suffix
-    alike = []
+    similar = []
     for path, file in candidates:
         with suppress(OSError):
             status = file.lstat()
-            is_same = str(status.st_ino) == inode and identity_of(file) == fingerprint.identity
-            if is_same and (has_birth_time(fingerprint.identity) or _share(fingerprint, file) > 0.5):
+            is_same = str(status.st_ino) == inode and file_identity(file) == fingerprint.identity
+            if is_same and (has_birth_time(fingerprint.identity) or _has_similar_content(fingerprint, file)):
                 return path
-            is_newer = status.st_ctime_ns > fingerprint.taken_ns and file.suffix == suffix and file.is_file()
-            if is_newer and _share(fingerprint, file) > 0.5:
-                alike.append(path)
-    return alike[0] if len(alike) == 1 else None
+            # An editor may save a file by replacing it, which gives it a new identity.
+            is_newer = status.st_ctime_ns > fingerprint.taken_at_ns and file.suffix == suffix and file.is_file()
+            if is_newer and _has_similar_content(fingerprint, file):
+                similar.append(path)
+    return similar[0] if len(similar) == 1 else None
 
 
-def _share(fingerprint: Fingerprint, file: Path) -> float:
-    return len(_hashes(file).intersection(fingerprint.sample)) / max(len(fingerprint.sample), 1)
+def _has_similar_content(fingerprint: FileFingerprint, file: Path) -> bool:
+    return len(_content_hashes(file).intersection(fingerprint.content_hashes)) > len(fingerprint.content_hashes) / 2
 
 
-def _hashes(file: Path) -> set[int]:
-    if file.is_symlink():
+def _content_hashes(file: Path) -> set[int]:
+    if file.is_symlink() or not (file.is_dir() or file.is_file()):
         return set()
     if file.is_dir():
         return {zlib.crc32(os.fsencode(f"/{name}")) for name in os.listdir(file) if name not in TOOL_FOLDERS}
-    if not file.is_file():
-        return set()
     with file.open("rb") as stream:
-        lines = stream.read(_SAMPLED_BYTES).splitlines()
+        lines = stream.read(_MAX_BYTES_HASHED).splitlines()
     return {zlib.crc32(line.strip()) for line in lines if len(line.strip()) > 3}

@@ -1,4 +1,4 @@
-"""Say what a stored path is called in this worktree. Nothing stored is rewritten, as each branch has its own answer."""
+"""Find what a stored path is called in this worktree. Records are not rewritten, as the answer differs by branch."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -7,136 +7,133 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from synapses.state.fingerprints import best_match, fingerprint_of
-from synapses.state.location import Location, repository_at
-from synapses.state.paths import as_text, is_inside, joined, relative, with_parents
-from synapses.state.records import Fingerprint
+from synapses.state.fingerprints import find_by_fingerprint, take_fingerprint
+from synapses.state.location import StateLocation, repository_at
+from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, stays_inside, valid_unicode
+from synapses.state.records import FileFingerprint
 from synapses.state.rename_log import RenameLog
 from synapses_graph.sources.discovery import TOOL_FOLDERS, discover
 from synapses_graph.sources.git import is_repository
 from synapses_graph.sources.snapshot import Listing
 
 
-class Moves:
-    def __init__(self, location: Location, since: int) -> None:
-        """`since` is the time of the oldest record."""
+class MoveTracker:
+    def __init__(self, location: StateLocation, since: int) -> None:
+        """Renames are followed back to at least `since`, which is the Unix time of the oldest record."""
         self._location = location
-        self._since = since
-        self._logs: dict[str, RenameLog] = {}
-        self._existing: dict[str, bool] = {}
+        self._since_unix_time = since
+        self._rename_logs: dict[str, RenameLog] = {}
+        self._exists_cache: dict[str, bool] = {}
 
     def exists(self, path: str) -> bool:
-        if path not in self._existing:
-            is_ours = not path.startswith("/") and ".." not in path.split("/")
-            is_the_root = is_inside(self._location.project, path)
-            self._existing[path] = is_the_root or (is_ours and _has_content(self._location.on_disk(path)))
-        return self._existing[path]
+        if path not in self._exists_cache:
+            location = self._location
+            holds_root = is_inside(location.project_path, path)
+            self._exists_cache[path] = holds_root or (stays_inside(path) and _has_content(location.disk_path(path)))
+        return self._exists_cache[path]
 
-    def follow(self, names: Sequence[str], fingerprint: Fingerprint | None = None) -> str | None:
-        """Return where a missing file or folder is. `names` are those that it may have had."""
-        unrelated = fingerprint.unrelated if fingerprint else ()
+    def find_moved_path(self, names: Sequence[str], fingerprint: FileFingerprint | None = None) -> str | None:
+        """Return where a missing file or folder has moved to, given the names that it may have had."""
+        unrelated = fingerprint.unrelated_paths if fingerprint else ()
         for name in dict.fromkeys(names):
-            if (found := self.by_git(name, unrelated)) is not None:
-                return found
-        if fingerprint and self._is_local(fingerprint):
-            return best_match(fingerprint, self._everything.items())
+            if (moved := self.follow_git_renames(name, unrelated)) is not None:
+                return moved
+        if fingerprint and self._is_from_this_worktree(fingerprint):
+            return find_by_fingerprint(fingerprint, self._all_project_paths.items())
         return None
 
-    def by_git(self, path: str, unrelated: Collection[str] = (), start: int = 0) -> str | None:
-        """A file may have been renamed in a submodule, and the submodule in its superproject."""
-        for prefix in self._repositories_around(path)[start : start + 1]:
-            others = self._other_names(prefix, path, unrelated)
-            if found := next(filter(self.exists, others), None):
-                return found
+    def follow_git_renames(self, path: str, unrelated: Collection[str] = (), start: int = 0) -> str | None:
+        """Try each repository around the path, as a file may be renamed in a submodule, and the submodule too."""
+        for prefix in self._enclosing_repos(path)[start : start + 1]:
+            others = self._names_in_git_history(prefix, path, unrelated)
+            if moved := next(filter(self.exists, others), None):
+                return moved
             if "" in others:
                 return ""
             for name in (path, *others):
-                if (found := self.by_git(name, unrelated, start + 1)) is not None:
-                    return found
+                if (moved := self.follow_git_renames(name, unrelated, start + 1)) is not None:
+                    return moved
         return None
 
-    def project_folder(self, path: str, since: int, unrelated: Collection[str]) -> str | None:
-        """Return where git has the project that was at `path`, even if another has been made there since."""
+    def follow_project(self, path: str, since: int, unrelated: Collection[str]) -> str | None:
+        """Return where git has the project that was at `path`, even if another project has been made there since."""
         names = (*self._names_since(path, since, unrelated)[-1:], path)
-        found = next(filter(self.exists, names), None)
-        return self.by_git(path, unrelated) if found is None else found
+        existing = next(filter(self.exists, names), None)
+        return self.follow_git_renames(path, unrelated) if existing is None else existing
 
-    def own_folder_like(self, fingerprint: Fingerprint) -> str | None:
-        """Only the root and the folders above it are tried, or a deleted project would cost every call a search."""
-        folders = [(folder, self._location.on_disk(folder)) for folder in with_parents(self._location.project)]
-        return best_match(fingerprint, folders) if self._is_local(fingerprint) else None
+    def recognize_project(self, fingerprint: FileFingerprint) -> str | None:
+        """Try only the root and its parents, or a deleted project would cost every call a search."""
+        folders = [(path, self._location.disk_path(path)) for path in path_and_parents(self._location.project_path)]
+        return find_by_fingerprint(fingerprint, folders) if self._is_from_this_worktree(fingerprint) else None
 
-    def moved_away_to(self, folder: str) -> list[str]:
-        """Return the name that each earlier folder of this name was given, if it is still somewhere else."""
-        found: list[str] = []
-        while (names := self._names_since(folder, 0, found)) and names[-1] != folder and self.exists(names[-1]):
-            found.append(names[0])
-        return found
+    def earlier_move_destinations(self, folder: str) -> list[str]:
+        """Return the new name of each earlier folder at this path that was moved away and still exists."""
+        destinations: list[str] = []
+        while (names := self._names_since(folder, 0, destinations)) and names[-1] != folder and self.exists(names[-1]):
+            destinations.append(names[0])
+        return destinations
 
     def _names_since(self, path: str, since: int, unrelated: Collection[str]) -> list[str]:
         """Return the names that a path has been given in this worktree since a time, in order."""
         names, depth = [path], 0
-        while around := self._repositories_around(names[-1])[depth:]:
-            prefix, depth = around[0], depth + 1
-            log = self._log(prefix)
-            for renames in (each for each in log.oldest_first if not each.commit or each.time >= since):
-                new = renames.after(relative(names[-1], prefix) or "")
-                if new is not None and joined(prefix, new) not in unrelated and log.is_applied(renames):
-                    names.append(joined(prefix, new))
-                    unrelated = ()  # They are only where the first name has led before.
+        while repositories := self._enclosing_repos(names[-1])[depth:]:
+            prefix, depth = repositories[0], depth + 1
+            log = self._rename_log(prefix)
+            for renames in (r for r in log.batches if not r.commit or r.commit_time >= since):
+                new = renames.new_name_of(relative_to(names[-1], prefix) or "")
+                if new is not None and join_paths(prefix, new) not in unrelated and log.is_applied_here(renames):
+                    names.append(join_paths(prefix, new))
+                    unrelated = ()  # The unrelated paths apply only to the first rename.
         return names[1:]
 
-    def fingerprint(self, path: str, stored_as: str) -> Fingerprint:
-        fingerprint = fingerprint_of(self._location.on_disk(path), stored_as, self._location.worktree)
+    def take_fingerprint(self, path: str, stored_as: str) -> FileFingerprint:
+        fingerprint = take_fingerprint(self._location.disk_path(path), stored_as, self._location.worktree_name)
         if fingerprint.identity:
             return fingerprint
-        others = [name for prefix in self._repositories_around(path) for name in self._other_names(prefix, path, ())]
-        return replace(fingerprint, unrelated=tuple(others))
+        others = [name for repo in self._enclosing_repos(path) for name in self._names_in_git_history(repo, path, ())]
+        return replace(fingerprint, unrelated_paths=tuple(others))
 
-    def _is_local(self, fingerprint: Fingerprint) -> bool:
-        return bool(fingerprint.identity) and fingerprint.worktree == self._location.worktree
+    def _is_from_this_worktree(self, fingerprint: FileFingerprint) -> bool:
+        return bool(fingerprint.identity) and fingerprint.worktree == self._location.worktree_name
 
-    def _other_names(self, prefix: str, path: str, unrelated: Collection[str]) -> list[str]:
-        """Return its later names, newest first, and then those from before renames that have not happened here."""
-        log, inner = self._log(prefix), relative(path, prefix) or ""
+    def _names_in_git_history(self, prefix: str, path: str, unrelated: Collection[str]) -> list[str]:
+        """Return a path's later names, newest first, then its names from before renames that this worktree lacks."""
+        log, inner = self._rename_log(prefix), relative_to(path, prefix) or ""
         earlier, later = [inner], [inner]
 
         def is_new(name: str | None, names: list[str]) -> bool:
-            return name is not None and name not in names and joined(prefix, name) not in unrelated
+            return name is not None and name not in names and join_paths(prefix, name) not in unrelated
 
-        for renames in reversed(log.oldest_first):
-            found = [name for name in map(renames.before, earlier) if is_new(name, earlier)]
-            earlier += filter(None, found) if found and not log.is_applied(renames) else ()
+        for renames in reversed(log.batches):
+            old_names = [name for name in map(renames.old_name_of, earlier) if is_new(name, earlier)]
+            earlier += filter(None, old_names) if old_names and not log.is_applied_here(renames) else ()
         diverged = earlier[1:]
-        for renames in log.oldest_first:
+        for renames in log.batches:
             for names in (later, diverged):
-                names += [name for name in map(renames.after, names) if name is not None and is_new(name, names)]
-        return [joined(prefix, name) for name in dict.fromkeys([*later[::-1], *diverged]) if name != inner]
+                names += [name for name in map(renames.new_name_of, names) if name is not None and is_new(name, names)]
+        return [join_paths(prefix, name) for name in dict.fromkeys([*later[::-1], *diverged]) if name != inner]
 
-    def _repositories_around(self, path: str) -> list[str]:
-        """Return their folders, outermost first."""
-        if path.startswith("/") or ".." in path.split("/"):
-            return []
-        folders = ["", *with_parents(path)[:0:-1]]
-        return [folder for folder in folders if is_repository(self._location.on_disk(folder))]
+    def _enclosing_repos(self, path: str) -> list[str]:
+        """Return the folder of each repository that contains a path, outermost first."""
+        folders = ["", *path_and_parents(path)[:0:-1]] if stays_inside(path) else []
+        return [folder for folder in folders if is_repository(self._location.disk_path(folder))]
 
-    def _log(self, prefix: str) -> RenameLog:
-        if prefix not in self._logs:
-            known = [each for each in self._location.repositories if each.prefix == prefix]
-            repository = known[0] if known else repository_at(self._location.on_disk(prefix))[0]
-            self._logs[prefix] = RenameLog(self._location, repository, self._since)
-        return self._logs[prefix]
+    def _rename_log(self, prefix: str) -> RenameLog:
+        if prefix not in self._rename_logs:
+            known = [repo for repo in self._location.repositories if repo.subpath == prefix]
+            repository = known[0] if known else repository_at(self._location.disk_path(prefix))[0]
+            self._rename_logs[prefix] = RenameLog(self._location, repository, self._since_unix_time)
+        return self._rename_logs[prefix]
 
     @cached_property
-    def _everything(self) -> dict[str, Path]:
-        """The project's files and folders."""
-        root, project = self._location.root, self._location.project
-        paths = {path for file in discover(root, Listing()) for path in with_parents(file)}
-        return {joined(project, as_text(path)): root / path for path in sorted(paths)}
+    def _all_project_paths(self) -> dict[str, Path]:
+        root, project = self._location.root, self._location.project_path
+        paths = {path for file in discover(root, Listing()) for path in path_and_parents(file)}
+        return {join_paths(project, valid_unicode(path)): root / path for path in sorted(paths)}
 
 
 def _has_content(path: Path) -> bool:
-    """A change of branch leaves a folder behind if it holds ignored files, such as an index or compiled Python."""
+    """Count a folder that holds only tool folders as missing, as a change of branch leaves such caches behind."""
     if not os.path.isdir(path):
         return os.path.lexists(path)
     for _, folders, files in os.walk(path):

@@ -1,57 +1,57 @@
-"""The keys that a project's rows have on a server, where no path of one machine can name a repository."""
+"""Choose the keys of a project's rows on a server, where a path on one machine cannot identify a repository."""
 
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from synapses.files.text_file import write_whole
-from synapses.state.backend import Namespace
-from synapses.state.former_locations import own_state_folder, submodule_paths
-from synapses.state.location import FIRST_COMMIT, GIT_FOLDER, Location, Repository, enclosing_location
-from synapses.state.paths import joined
+from synapses.state.backend import KeyNamespace
+from synapses.state.former_locations import all_submodule_paths, standalone_state_folder
+from synapses.state.location import FIRST_COMMIT_FILE, GIT_SUBDIR, GitCheckout, StateLocation, enclosing_location
+from synapses.state.paths import join_paths
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import PRIVATE_FOLDER
 from synapses_graph.sources.git import is_shallow, try_git
 
 # `state.project` may hold a `/`, but no control character.
-_AFTER_A_GIVEN_KEY = "\x1f"
+_CONFIGURED_KEY_SEPARATOR = "\x1f"
 
 
-def namespaces_of(location: Location, given_key: str, folder_of_key: str) -> list[Namespace]:
-    """The first is the given key, or else the first commit of the outermost repository, which all its clones share.
+def key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
+    """Return first the configured key, or else the outermost repository's first commit, which all its clones share.
 
-    The others hold what was stored while a submodule, or a folder that is a repository now, had another key.
+    The other namespaces hold what was stored while a submodule, or a folder that became a repository, had another key.
     """
-    found = [Namespace(given_key, folder_of_key, _AFTER_A_GIVEN_KEY)] if given_key else []
-    if found and folder_of_key == location.project:
-        return found
+    spaces = [KeyNamespace(configured_key, folder_of_key, _CONFIGURED_KEY_SEPARATOR)] if configured_key else []
+    if spaces and folder_of_key == location.project_path:
+        return spaces
     for repository in reversed(location.repositories):
-        found += [Namespace(first, repository.prefix)] if (first := _first_commit(repository)) else []
-    if (around := enclosing_location(location)) and (first := _kept(around.folder)):
-        found.append(Namespace(joined(first, around.project)))
-    if not found:
+        spaces += [KeyNamespace(first, repository.subpath)] if (first := _first_commit_hash(repository)) else []
+    if (outer := enclosing_location(location)) and (first := _cached_first_commit(outer.folder)):
+        spaces.append(KeyNamespace(join_paths(first, outer.project_path)))
+    if not spaces:
         raise SynapsesError("state.url needs state.project here, as there is no first commit to know the project by")
-    for path in submodule_paths(location):
-        if (folder := own_state_folder(location.on_disk(path))) and (first := _kept(folder)):
-            found.append(Namespace(first, path))
-    return [each for place, each in enumerate(found) if all(each.name != other.name for other in found[:place])]
+    for path in all_submodule_paths(location):
+        if (folder := standalone_state_folder(location.disk_path(path))) and (first := _cached_first_commit(folder)):
+            spaces.append(KeyNamespace(first, path))
+    return [space for n, space in enumerate(spaces) if all(space.root_key != other.root_key for other in spaces[:n])]
 
 
-def _first_commit(repository: Repository) -> str:
-    """It is kept, as finding it reads the whole log."""
-    folder = repository.common_dir / GIT_FOLDER
-    if (first := _kept(folder)) or is_shallow(repository.top):
+def _first_commit_hash(repository: GitCheckout) -> str:
+    """The hash is cached in a file, as finding it reads the whole log."""
+    folder = repository.common_dir / GIT_SUBDIR
+    if (first := _cached_first_commit(folder)) or is_shallow(repository.top):
         return first
-    found = try_git(repository.top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    if found:
+    output = try_git(repository.top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    if output:
         with suppress(OSError, SynapsesError):
             folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-            write_whole(folder / FIRST_COMMIT, found.strip(), is_private=True)
-    return (found or b"").decode().strip()
+            write_whole(folder / FIRST_COMMIT_FILE, output.strip(), is_private=True)
+    return (output or b"").decode().strip()
 
 
-def _kept(folder: Path) -> str:
+def _cached_first_commit(folder: Path) -> str:
     with suppress(OSError, ValueError):
-        if re.fullmatch(r"[0-9a-f]{40,64}", first := (folder / FIRST_COMMIT).read_text(encoding="ascii")):
+        if re.fullmatch(r"[0-9a-f]{40,64}", first := (folder / FIRST_COMMIT_FILE).read_text(encoding="ascii")):
             return first
     return ""

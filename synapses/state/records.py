@@ -1,47 +1,48 @@
-"""The rows of the state database. `state export` prints them as they are, so fields can only be added."""
+"""The rows of the state database. Columns and `state export` use these field names, so fields can only be added."""
 
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar, Final, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
-Id = Annotated[str, Meta(pattern=r"\A[\w-]{1,40}\Z")]
+RecordId = Annotated[str, Meta(pattern=r"\A[\w-]{1,40}\Z")]
 EpisodeKind = Literal["decision", "failure", "lesson"]
 EPISODE_KINDS: Final = get_args(EpisodeKind)
 
 
-def stamp(moment: datetime) -> str:
-    """Two of these compare as text as they do in time."""
+def format_timestamp(moment: datetime) -> str:
+    """Format a time in UTC, so that two timestamps compare as text as they do in time."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def now() -> str:
-    return stamp(datetime.now(UTC))
+    return format_timestamp(datetime.now(UTC))
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True):
-    """Its first field is its key within a project."""
+    """A row of a state table. Its first field is its key within a project."""
 
     table: ClassVar[str]
 
 
 class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
-    """A symbol, file or folder as it was, with enough to know it again after a move."""
+    """The symbol, file or folder that an episode is about, with enough detail to recognise it after a move."""
 
     path: str
     qualified_name: str = ""
-    suffix: str = ""
-    digest: str = ""  # Of its text. A folder has none.
-    sample: tuple[int, ...] = ()  # Hashes of some of its lines.
-    file_sample: tuple[int, ...] = ()
-    file_terms: tuple[str, ...] = ()  # The rarest words of its file.
-    lookalikes: tuple[str, ...] = ()  # Ids that were like it already, and so are not where it went.
+    suffix: str = field(default="", name="suffix")
+    digest: str = field(default="", name="digest")  # A folder has no digest.
+    sample: tuple[int, ...] = field(default=(), name="sample")
+    file_sample: tuple[int, ...] = field(default=(), name="file_sample")
+    file_terms: tuple[str, ...] = field(default=(), name="file_terms")
+    # These symbols or files were similar to the anchored code already, so it cannot have moved to them.
+    lookalikes: tuple[str, ...] = field(default=(), name="lookalikes")
 
 
 class Episode(Record, frozen=True):
     table = "episodes"
 
-    id: Id
+    id: RecordId
     content: str
     kind: EpisodeKind = "lesson"
     outcome: str = ""
@@ -54,18 +55,18 @@ class Episode(Record, frozen=True):
 class WorktreePhase(Record, frozen=True):
     table = "phases"
 
-    worktree: str  # git's name for it, of which the main one has none. On a server, its host and folder.
+    worktree: str  # This is git's name for the worktree, empty for the main one. On a server it is `HOST:FOLDER`.
     phase: Literal["planning", "implementation", "testing", "review", "maintenance"]
     agent: str = ""
     saved_at: str = ""
 
 
 class AdrDraft(Record, frozen=True):
-    """One that was accepted or dismissed stays, so that it is not proposed again."""
+    """A proposed ADR. It stays stored once accepted or dismissed, so that it is not proposed again."""
 
     table = "adr_drafts"
 
-    id: Id
+    id: RecordId
     title: str
     state: Literal["waiting", "accepted", "dismissed"] = "waiting"
     context: str = ""
@@ -79,20 +80,20 @@ class AdrDraft(Record, frozen=True):
 
 class Target(Struct, frozen=True, forbid_unknown_fields=True):
     kind: Literal["file", "folder", "glob", "symbol", "task"]
-    path: str  # For a task, its id.
-    name: str = ""  # A symbol's qualified name, which takes in all its overloads.
+    path: str  # For a task, this is the task's id.
+    symbol_name: str = field(default="", name="name")  # This qualified name covers all overloads.
 
 
 class Claim(Record, frozen=True):
-    """A lease on some code, or on a task."""
+    """An agent's expiring lease on some code, or on a task."""
 
     table = "claims"
 
-    id: Id
+    id: RecordId
     agent: str
     target: Target
     purpose: str
-    task: str  # The id of the one that it came with.
+    task: str  # This is the id of the task that the claim was taken for, if any.
     ttl: int
     host: str
     worktree: str
@@ -101,29 +102,29 @@ class Claim(Record, frozen=True):
 
 
 class Task(Record, frozen=True):
-    """It is in progress while it is open and a claim on it is live, so it cannot stay with a dead agent."""
+    """A piece of work. It is in progress only while open and claimed, so it cannot stay with a dead agent."""
 
     table = "tasks"
 
-    id: Id
+    id: RecordId
     title: str
     description: str = ""
     priority: int = 0
     status: Literal["open", "done", "cancelled"] = "open"
-    depends_on: tuple[Id, ...] = ()
+    depends_on: tuple[RecordId, ...] = ()
     targets: tuple[Target, ...] = ()
-    agent: str = ""  # Who last changed it.
+    agent: str = ""  # This agent last changed the task.
     created_at: str = ""
     saved_at: str = ""
 
 
-class Reading(Record, frozen=True):
-    """One drift check, or a reset."""
+class DriftReading(Record, frozen=True):
+    """The result of one drift check, or a reset of the baseline."""
 
     table = "readings"
 
-    id: Id
-    track: str  # The same for all of one agent in one checkout.
+    id: RecordId
+    track: str  # All the readings of one agent in one checkout share this id.
     number: int
     verdict: str
     goal: str = ""
@@ -131,35 +132,37 @@ class Reading(Record, frozen=True):
     progress: str = ""
     distance: float | None = None
     displacement: float | None = None
-    baseline: str = ""  # Of a ground: where edits are counted from.
-    home: tuple[str, ...] = ()  # Of a ground: the files that its goal led to.
-    files: tuple[tuple[str, str], ...] = ()  # The path and digest of each that was edited, or for a ground uncommitted.
+    baseline: str = ""  # In a baseline, this is the commit or time that edits are counted from.
+    home: tuple[str, ...] = ()  # In a baseline, these are the files that its goal led to.
+    # Each edited file has its path and digest here. In a baseline, each uncommitted file does.
+    files: tuple[tuple[str, str], ...] = ()
     agent: str = ""
     checkout: str = ""
     saved_at: str = ""
 
 
-class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
-    """A file or folder as it was when a record was tied to it."""
+class FileFingerprint(Struct, frozen=True, forbid_unknown_fields=True):
+    """A file or folder as it was when a record first referred to it."""
 
     path: str
     worktree: str
-    taken_ns: int
-    identity: str = ""  # One that did not exist yet has none.
-    sample: tuple[int, ...] = ()  # Hashes of some of a file's lines, or of some of a folder's names.
-    unrelated: tuple[str, ...] = ()  # Where earlier files of this name had been moved to.
+    taken_at_ns: int = field(name="taken_ns")
+    identity: str = ""  # This is the inode and birth time, or empty if the file did not exist yet.
+    content_hashes: tuple[int, ...] = field(default=(), name="sample")  # These hash some lines or entry names.
+    # Earlier files at this path were moved to these paths, so renames to them are not about this file.
+    unrelated_paths: tuple[str, ...] = field(default=(), name="unrelated")
 
 
-class Fingerprints(Record, frozen=True):
-    """Those of one record, or of the project's folder. They find what was moved without git, on this machine."""
+class FingerprintRecord(Record, frozen=True):
+    """The fingerprints of one record's paths, or of a project's folder, for finding local moves made without git."""
 
     table = "fingerprints"
 
     id: str
-    paths: tuple[Fingerprint, ...]
+    paths: tuple[FileFingerprint, ...]
     saved_at: str
 
 
-# Claims lapse, and an import would bring them past the check for overlaps.
-EXPORTED: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft, Task, Reading)
-RECORDS: Final[tuple[type[Record], ...]] = (*EXPORTED, Claim, Fingerprints)
+# Claims are not exported: they expire, and an import would bypass the check for overlaps.
+EXPORTED_TYPES: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft, Task, DriftReading)
+RECORD_TYPES: Final[tuple[type[Record], ...]] = (*EXPORTED_TYPES, Claim, FingerprintRecord)

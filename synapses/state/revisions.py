@@ -1,14 +1,13 @@
-"""The revisions of the schema, by their file names: loading Alembic to list them takes over a second."""
+"""List the revisions of the schema by their file names, as loading Alembic to list them takes over a second."""
 
 from functools import cache
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
-# Inside the package in a wheel, and beside it in a checkout.
-MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parent / "migrations"
+_PACKAGE_DIR = Path(__file__).parents[1]
+# The migrations are inside the package in a wheel, and beside it in a checkout.
+MIGRATIONS_DIR = (_PACKAGE_DIR if (_PACKAGE_DIR / "migrations").is_dir() else _PACKAGE_DIR.parent) / "migrations"
 
 
 @cache
-def revisions() -> list[str]:
-    """Oldest first."""
-    return sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+def schema_revisions() -> list[str]:
+    return sorted(file.name.partition("_")[0] for file in (MIGRATIONS_DIR / "versions").glob("[0-9]*.py"))

@@ -1,4 +1,4 @@
-"""Records to rows and back. What is not text is stored as JSON text, which every database and driver treats alike."""
+"""Convert records to rows and back. A field that is not text is stored as JSON text, which all drivers treat alike."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -18,7 +18,7 @@ def key_column(kind: type[Record]) -> str:
     return kind.__struct_fields__[0]
 
 
-def key_of(record: Record) -> str:
+def record_key(record: Record) -> str:
     return str(getattr(record, key_column(type(record))))
 
 

@@ -1,4 +1,4 @@
-"""A project's state as one JSON object, to keep, or to take to another clone."""
+"""Export a project's state as one JSON object, to keep or to take to another clone, and import it."""
 
 import json
 from collections import Counter
@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from synapses.state.records import EXPORTED, Record
-from synapses.state.rows import key_of
+from synapses.state.records import EXPORTED_TYPES, Record
+from synapses.state.rows import record_key
 from synapses.state.store import Store
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -17,12 +17,13 @@ from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
-_HEADER = {"format": "synapses-state", "version": 1}
+_EXPORT_HEADER = {"format": "synapses-state", "version": 1}
 
 
 def export_state(store: Store, root: Path) -> Reply:
     with store.reading() as state:
-        data: Json = _HEADER | {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED}
+        tables = {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED_TYPES}
+    data: Json = _EXPORT_HEADER | tables
     secret_terms = cache(partial(_secret_terms, root))
     for anchor in (anchor for episode in data["episodes"] for anchor in episode["anchors"]):
         anchor["file_terms"] = [term for term in anchor["file_terms"] if term not in secret_terms(anchor["path"])]
@@ -30,7 +31,7 @@ def export_state(store: Store, root: Path) -> Reply:
 
 
 def _secret_terms(root: Path, path: str) -> set[str]:
-    """An anchor keeps the rarest words of its file, and those from the first release may be a secret's."""
+    """Return the words of a file's secrets, which an anchor from the first release may have among its rare terms."""
     from synapses_graph.index.fulltext.words import count_terms
     from synapses_graph.sources.redaction import mask_secrets
 
@@ -41,36 +42,34 @@ def _secret_terms(root: Path, path: str) -> set[str]:
 
 
 def import_state(store: Store, exported: str, *, overwrite: bool) -> Reply:
-    """All of it goes in, or none."""
-    records, counts = _records(exported), Counter(added=0, replaced=0, kept=0, unchanged=0)
+    """Import all the records of an export, or none."""
+    records, counts = _parse_export(exported), Counter(added=0, replaced=0, kept=0, unchanged=0)
     with store.writing() as state:
         for record in records:
-            here = state.get(type(record), key_of(record))
-            outcome = (
-                "added" if here is None else "unchanged" if here == record else "replaced" if overwrite else "kept"
-            )
+            stored = state.get(type(record), record_key(record))
+            on_conflict = "replaced" if overwrite else "kept"
+            outcome = "added" if stored is None else "unchanged" if stored == record else on_conflict
             counts[outcome] += 1
             if outcome in ("added", "replaced"):
                 state.put(record, is_imported=True)
     text = ", ".join(f"{outcome} {count:,}" for outcome, count in counts.items()).capitalize() + ".\n"
-    return Reply(
-        text + "Those kept differ from the file: --overwrite replaces them.\n" * bool(counts["kept"]), dict(counts)
-    )
+    hint = "Those kept differ from the file: --overwrite replaces them.\n" if counts["kept"] else ""
+    return Reply(text + hint, dict(counts))
 
 
-def _records(exported: str) -> list[Record]:
+def _parse_export(exported: str) -> list[Record]:
     try:
         data = msgspec.json.decode(exported)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise SynapsesError(f"the state to import is not valid JSON: {error}") from None
-    if not isinstance(data, dict) or data.get("format") != _HEADER["format"] or "version" not in data:
+    if not isinstance(data, dict) or data.get("format") != _EXPORT_HEADER["format"] or "version" not in data:
         raise SynapsesError("this is not the output of `synapses state export`")
-    unknown = sorted(data.keys() - _HEADER.keys() - {kind.table for kind in EXPORTED})
-    if unknown or data.get("version") != _HEADER["version"]:
-        sign = quoted(unknown[0]) if unknown else f"version {quoted(str(data.get('version')))}"
-        raise SynapsesError(f"this export has {sign}, so it is from a newer version: upgrade Synapses")
+    unknown = sorted(data.keys() - _EXPORT_HEADER.keys() - {kind.table for kind in EXPORTED_TYPES})
+    if unknown or data.get("version") != _EXPORT_HEADER["version"]:
+        evidence = quoted(unknown[0]) if unknown else f"version {quoted(str(data.get('version')))}"
+        raise SynapsesError(f"this export has {evidence}, so it is from a newer version: upgrade Synapses")
     records: list[Record] = []
-    for kind in EXPORTED:
+    for kind in EXPORTED_TYPES:
         try:
             records += [msgspec.convert(row, kind) for row in msgspec.convert(data.get(kind.table, []), list)]
         except msgspec.ValidationError as error:

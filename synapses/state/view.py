@@ -1,6 +1,6 @@
-"""A project's records, with their paths as they read from its root in this worktree.
+"""Read a project's records, with their paths relative to its root in this worktree.
 
-A project sees its own records and those of the projects inside it. Of the projects around it, it sees what is tied to
+A project sees its own records and those of the projects inside it. Of the projects around it, it sees what refers to
 its files or to no file. It sees any project's claims on its files, so that no file is granted twice.
 """
 
@@ -11,138 +11,142 @@ from typing import Generic, NamedTuple
 
 from msgspec.structs import replace
 
-from synapses.state.backend import Namespace, Rows
+from synapses.state.backend import KeyNamespace, RowReader
 from synapses.state.checkout import Checkout
-from synapses.state.links import LINKED, Link, has_own_fingerprint, links_of, path_of, seen_from, with_links
-from synapses.state.location import Location
-from synapses.state.paths import as_text, is_inside, joined, relative, with_parents
+from synapses.state.path_refs import TYPES_WITH_REFS, PathRef, base_path, has_digest, rebase_ref, refs_of, with_refs
+from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, valid_unicode
 from synapses.state.project_keys import ProjectKeys, StoredProject
-from synapses.state.records import Claim, Fingerprint, Fingerprints, Record, Target, Task, WorktreePhase
-from synapses.state.rows import R, key_column, key_of
+from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, Record, Target, Task, WorktreePhase
+from synapses.state.rows import R, key_column, record_key
 
 
-class Origin(NamedTuple, Generic[R]):
-    """Where a record that has been read is stored, and as what."""
-
-    keys: list[str]  # Any after the first hold an older copy.
-    stored: R
-    links: dict[Link, Link]  # Each as it was read, and as it is stored.
-    hidden: list[Link]  # Those outside this project.
+class RecordOrigin(NamedTuple, Generic[R]):
+    project_keys: list[str]  # Any key after the first holds an older copy of the record.
+    stored_record: R
+    stored_refs: dict[PathRef, PathRef]  # This maps each reference as it was read to its stored form.
+    hidden_refs: list[PathRef]  # These references are outside this project.
 
 
 class View:
-    def __init__(self, rows: Rows, location: Location, namespaces: Sequence[Namespace], checkout: Checkout) -> None:
+    def __init__(self, rows: RowReader, namespaces: Sequence[KeyNamespace], checkout: Checkout) -> None:
         self.now = rows.now
         self._rows = rows
-        self._location = location
-        self._folder = location.project
-        self._checkout = checkout
-        self._keys = ProjectKeys(rows, location, namespaces)
-        self._moves = self._keys.moves
-        self._origins: dict[tuple[type[Record], str], Origin[Record]] = {}
+        self._location = checkout.location
+        self._project_path = checkout.location.project_path
+        self.checkout = checkout
+        self._project_keys = ProjectKeys(rows, checkout.location, namespaces)
+        self._projects = self._project_keys.projects
+        self._moves = self._project_keys.moves
+        self._origins: dict[tuple[type[Record], str], RecordOrigin[Record]] = {}
 
     @property
-    def moved_without_git(self) -> list[str]:
-        """The keys of the projects that only this worktree can find, until a transaction notes where they are."""
-        return [key for key, project in self._keys.projects.items() if project.is_moved_without_git]
+    def keys_moved_without_git(self) -> list[str]:
+        """The keys of moved projects that only this worktree can find, until a transaction records where they are."""
+        return [key for key, project in self._projects.items() if project.is_moved_without_git]
 
     def all(self, kind: type[R], **equal: str) -> list[R]:
-        keys = [key for key, project in self._keys.projects.items() if self._is_read(kind, project)]
-        # Which copy of a record counts is settled before its fields are compared.
-        can_filter = kind is not WorktreePhase and (len(keys) == 1 or kind not in LINKED)
+        keys = [key for key, project in self._projects.items() if self._should_read_project(kind, project)]
+        # SQL cannot filter a record that may have several copies, as the copy that counts is chosen first.
+        can_filter = kind is not WorktreePhase and (len(keys) == 1 or kind not in TYPES_WITH_REFS)
         in_sql = {name: value for name, value in equal.items() if can_filter or name == "id"}
-        found, outside = dict[str, R](), dict[str, R]()
-        for key, stored in sorted(self._rows.all(kind, keys, **in_sql), key=self._precedence, reverse=True):
-            self._read(key, stored, found, outside)
-        pending = list(found.values())
-        for record in pending:  # A task is blocked by those that it waits for, wherever their code is.
+        visible, outside = dict[str, R](), dict[str, R]()
+        for key, stored in sorted(self._rows.select(kind, keys, **in_sql), key=self._copy_precedence, reverse=True):
+            self._collect_record(key, stored, visible, outside)
+        pending = list(visible.values())
+        for record in pending:  # A task is blocked by its dependencies, even those outside this project.
             for id in record.depends_on if isinstance(record, Task) else ():
-                if id in outside and id not in found:
-                    pending.append(found.setdefault(id, outside[id]))
-        wanted = [r for r in found.values() if all(getattr(r, name) == value for name, value in equal.items())]
-        return sorted(wanted, key=key_of)
+                if id in outside and id not in visible:
+                    pending.append(visible.setdefault(id, outside[id]))
+        matches = [r for r in visible.values() if all(getattr(r, name) == value for name, value in equal.items())]
+        return sorted(matches, key=record_key)
 
     def get(self, kind: type[R], key: str) -> R | None:
         return next(iter(self.all(kind, **{key_column(kind): key})), None)
 
-    def renamed(self, target: Target) -> Target:
-        """Return a target under the name that git knows it by here, which is mostly its own."""
-        path = joined(self._folder, path_of(target))
-        found = None if target.kind == "task" or self._moves.exists(path) else self._moves.by_git(path)
-        seen = seen_from(self._folder, target, found, self._folder) if found is not None else []
-        return next((each for each in seen if isinstance(each, Target)), target)
+    def with_current_name(self, target: Target) -> Target:
+        """Return a target under the name that git knows it by in this worktree, which is usually unchanged."""
+        path = self._repo_path(target)
+        moved = None if target.kind == "task" or self._moves.exists(path) else self._moves.follow_git_renames(path)
+        refs = rebase_ref(self._project_path, target, moved, self._project_path) if moved is not None else []
+        return next((ref for ref in refs if isinstance(ref, Target)), target)
 
     def is_this_checkout(self, checkout: str) -> bool:
-        """Whether `HOST:FOLDER` names this project in this worktree, by its present name or a former one."""
+        """Return whether `HOST:FOLDER` names this project in this worktree, by its present path or a former one."""
         host, _, folder = checkout.partition(":")
-        if host != self._checkout.host or folder == self._checkout.root:
-            return host == self._checkout.host
+        if host != self.checkout.host or folder == self.checkout.root:
+            return host == self.checkout.host
         if not self._location.repositories:
             return not os.path.exists(folder)
-        path = relative(Path(folder).as_posix(), as_text(self._location.repositories[-1].top.as_posix()))
-        if not path or not self._checkout.is_same_worktree(host, folder):
+        path = relative_to(Path(folder).as_posix(), valid_unicode(self._location.repositories[-1].top.as_posix()))
+        if not path or not self.checkout.is_same_worktree(host, folder):
             return False
-        is_first = any(each[:2] == (path, self._folder) for each in self._keys.projects.values())
-        return is_first or (not self._moves.exists(path) and self._moves.by_git(path) == self._folder)
+        is_first = any(project[:2] == (path, self._project_path) for project in self._projects.values())
+        return is_first or (not self._moves.exists(path) and self._moves.follow_git_renames(path) == self._project_path)
 
-    def _is_read(self, kind: type[Record], project: StoredProject) -> bool:
-        if kind not in LINKED:
-            return project.folder == self._folder
-        return kind is Claim or is_inside(project.folder, self._folder) or is_inside(self._folder, project.folder)
+    def _repo_path(self, ref: PathRef) -> str:
+        return join_paths(self._project_path, base_path(ref))
 
-    def _precedence(self, row: tuple[str, Record]) -> tuple[bool, str, str]:
+    def _should_read_project(self, kind: type[Record], project: StoredProject) -> bool:
+        if kind not in TYPES_WITH_REFS:
+            return project.current_folder == self._project_path
+        return kind is Claim or self._is_nested_with(project.current_folder)
+
+    def _is_nested_with(self, folder: str) -> bool:
+        return is_inside(folder, self._project_path) or is_inside(self._project_path, folder)
+
+    def _copy_precedence(self, row: tuple[str, Record]) -> tuple[bool, str, str]:
         key, record = row
-        return self._keys.projects[key].folder == self._folder, getattr(record, "saved_at", ""), key
+        return (self._projects[key].current_folder == self._project_path, getattr(record, "saved_at", ""), key)
 
-    def _read(self, key: str, stored: R, found: dict[str, R], outside: dict[str, R]) -> None:
-        kind, folder = type(stored), self._keys.projects[key].folder
-        seen = {link: self._seen(key, stored, link) for link in links_of(stored)}
-        links = {each: link for link, readings in seen.items() for each in readings}
-        origin = Origin[Record]([key], stored, links, [link for link, readings in seen.items() if not readings])
-        is_visible = bool(links) if seen else is_inside(folder, self._folder) or is_inside(self._folder, folder)
+    def _collect_record(self, key: str, stored: R, visible: dict[str, R], outside: dict[str, R]) -> None:
+        kind, folder = type(stored), self._projects[key].current_folder
+        rebased = {ref: self._localize_ref(key, stored, ref) for ref in refs_of(stored)}
+        refs = {local: ref for ref, local_refs in rebased.items() for local in local_refs}
+        origin = RecordOrigin[Record]([key], stored, refs, [ref for ref in rebased if not rebased[ref]])
+        is_visible = bool(refs) if rebased else self._is_nested_with(folder)
         if isinstance(stored, Claim):
-            # A glob may read as several, and two projects may have used one id.
-            for parts in ([[link] for link in links] or [[]]) if is_visible else ():
+            # One glob may become several claims, and two projects may have used the same id.
+            for parts in ([[ref] for ref in refs] or [[]]) if is_visible else ():
                 id = stored.id
-                while id in found:
+                while id in visible:
                     id += "-"
-                found[id], self._origins[kind, id] = replace(with_links(stored, parts), id=id), origin
+                visible[id], self._origins[kind, id] = replace(with_refs(stored, parts), id=id), origin
             return
-        record = with_links(stored, list(links))
-        if isinstance(record, WorktreePhase) and self._checkout.is_on_server and self.is_this_checkout(record.worktree):
-            record = replace(record, worktree=self._checkout.phase_key)
-        if (id := key_of(record)) in found:
-            self._origins[kind, id].keys.append(key)
+        record = with_refs(stored, list(refs))
+        if isinstance(record, WorktreePhase) and self.checkout.uses_server and self.is_this_checkout(record.worktree):
+            record = replace(record, worktree=self.checkout.phase_key)
+        if (id := record_key(record)) in visible:
+            self._origins[kind, id].project_keys.append(key)
         elif is_visible or isinstance(record, Task):
-            (found if is_visible else outside)[id], self._origins[kind, id] = record, origin
+            (visible if is_visible else outside)[id], self._origins[kind, id] = record, origin
 
-    def _seen(self, key: str, record: Record, link: Link) -> list[Link]:
-        project = self._keys.projects[key]
-        path = joined(project.folder, path_of(link))
-        found = path if not path_of(link) or self._moves.exists(path) else self._followed(key, record, link)
-        if found == path and project.folder == self._folder:
-            return [link]
-        seen = seen_from(self._folder, link, found, project.folder)
-        # What has been moved out of the project is missing here, as if it had been deleted.
-        return seen or seen_from(self._folder, link, path, project.folder)
+    def _localize_ref(self, key: str, record: Record, ref: PathRef) -> list[PathRef]:
+        project = self._projects[key]
+        path = join_paths(project.current_folder, base_path(ref))
+        current = path if not base_path(ref) or self._moves.exists(path) else self._follow_moved_ref(key, record, ref)
+        if current == path and project.current_folder == self._project_path:
+            return [ref]
+        refs = rebase_ref(self._project_path, ref, current, project.current_folder)
+        # A file that was moved out of the project counts as missing, as if it had been deleted.
+        return refs or rebase_ref(self._project_path, ref, path, project.current_folder)
 
-    def _followed(self, key: str, record: Record, link: Link) -> str:
-        project, written = self._keys.projects[key], path_of(link)
-        known = None if has_own_fingerprint(link) else self._fingerprints(key, record).get(written)
-        for path in with_parents(written):  # A file that git never had moves with its folder.
-            names = [joined(project.folder, path), joined(project.first_folder, path)]
+    def _follow_moved_ref(self, key: str, record: Record, ref: PathRef) -> str:
+        project, stored_path = self._projects[key], base_path(ref)
+        fingerprint = None if has_digest(ref) else self._stored_fingerprints(key, record).get(stored_path)
+        for path in path_and_parents(stored_path):  # A file that git never had moves with its folder.
+            names = [join_paths(project.current_folder, path), join_paths(project.original_folder, path)]
             if self._moves.exists(names[0]):
                 break
-            if (found := self._moves.follow(names, known if path == written else None)) is not None:
-                return joined(found, written[len(path) + 1 :])
-            if known and known.unrelated:
+            if (moved := self._moves.find_moved_path(names, fingerprint if path == stored_path else None)) is not None:
+                return join_paths(moved, stored_path[len(path) + 1 :])
+            if fingerprint and fingerprint.unrelated_paths:
                 break
-        return joined(project.folder, written)
+        return join_paths(project.current_folder, stored_path)
 
-    def _fingerprints(self, key: str, record: Record) -> dict[str, Fingerprint]:
-        rows = self._rows.all(Fingerprints, [key], id=fingerprints_id(record))
-        return {each.path: each for _, row in rows for each in row.paths}
+    def _stored_fingerprints(self, key: str, record: Record) -> dict[str, FileFingerprint]:
+        rows = self._rows.select(FingerprintRecord, [key], id=fingerprints_id(record))
+        return {fingerprint.path: fingerprint for _, row in rows for fingerprint in row.paths}
 
 
 def fingerprints_id(record: Record) -> str:
-    return f"{record.table}:{key_of(record)}"
+    return f"{record.table}:{record_key(record)}"

@@ -1,1 +1,1 @@
-"""Many agents on one codebase: who holds which code, who does what next, and who has strayed from their goal."""
+"""Coordinate many agents on one codebase: claims on code, the task queue, and checks for drift from a goal."""

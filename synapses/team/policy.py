@@ -1,4 +1,4 @@
-"""Settle who goes first where an agent wants code that another holds, and check what a model proposes instead.
+"""Decide who goes first when an agent wants code that another has claimed, and check what a model proposes instead.
 
 Invariant: a ruling is advice. Nothing here or in the brain can write a claim.
 """
@@ -10,92 +10,95 @@ from typing import Literal
 from msgspec import Struct
 
 from synapses.output.lists import Item
-from synapses.output.user_text import quotation, some
+from synapses.output.user_text import quotation
 from synapses.state.records import Claim, Target, Task
 from synapses.team.board import Board
 from synapses.team.coupling import Links
-from synapses.team.targets import overlaps, written
+from synapses.team.targets import format_targets, overlaps, written
 from synapses_graph.text import as_name
 
-Decision = Literal["holder_first", "you_first", "split"]
+WhoGoesFirst = Literal["holder_first", "you_first", "split"]
 
 
 class Ruling(Struct, frozen=True):
     claim: Claim
-    decision: Decision
-    why: str
-    now: Sequence[Target] = ()  # In a split, what the asker can take at once.
-    by: Literal["policy", "model"] = "policy"
+    decision: WhoGoesFirst
+    reason: str
+    targets_to_take: Sequence[Target] = ()  # Only a split has any.
+    decided_by: Literal["policy", "model"] = "policy"
 
 
 class Dispute:
-    """One agent wants some targets."""
+    """An agent's request for some targets, and the other agents' claims that overlap them."""
 
-    def __init__(self, board: Board, links: Links, agent: str, wanted: Sequence[Target]) -> None:
-        conflicts = board.conflicts(wanted, agent)
-        self.wanted = wanted
-        self.claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
-        self.free = [target for target in wanted if all(target != conflict.own for conflict in conflicts)]
+    def __init__(self, board: Board, links: Links, agent: str, requested: Sequence[Target]) -> None:
+        conflicts = board.find_conflicts(requested, agent)
+        self.wanted = requested
+        self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
+        self.free = [target for target in requested if all(target != conflict.requested for conflict in conflicts)]
         self._board = board
         self._links = links
         self._agent = agent
 
     def rulings(self) -> list[Ruling]:
-        return [self._ruling(claim) for claim in self.claims]
+        return [self._rule_on(claim) for claim in self.conflicting_claims]
 
-    def _ruling(self, claim: Claim) -> Ruling:
-        if why := self._goes_before(self._agent, claim.agent):
-            return Ruling(claim, "you_first", f"your task {why}")
-        if self.apart:
-            return Ruling(claim, "split", "no edge joins that part to what is held", self.apart)
-        why = self._goes_before(claim.agent, self._agent)
-        return Ruling(claim, "holder_first", f"their task {why}" if why else "they claimed it first")
+    def _rule_on(self, claim: Claim) -> Ruling:
+        if reason := self._reason_to_go_first(self._agent, claim.agent):
+            return Ruling(claim, "you_first", f"your task {reason}")
+        if self._uncoupled_targets:
+            return Ruling(claim, "split", "no edge joins that part to what is held", self._uncoupled_targets)
+        reason = self._reason_to_go_first(claim.agent, self._agent)
+        return Ruling(claim, "holder_first", f"their task {reason}" if reason else "they claimed it first")
 
     @cached_property
-    def apart(self) -> list[Target]:
-        return [own for own in self.free if not any(self._links.edges_between(own, c.target) for c in self.claims)]
+    def _uncoupled_targets(self) -> list[Target]:
+        held = [claim.target for claim in self.conflicting_claims]
+        return [target for target in self.free if not any(self._links.edges_between(target, h) for h in held)]
 
-    def _goes_before(self, one: str, other: str) -> str:
+    def _reason_to_go_first(self, one: str, other: str) -> str:
         board, first, second = self._board, self._board.tasks_of(one), self._board.tasks_of(other)
-        if any(later in second for task in first for later in board.dependents(task)):
+        if any(later in second for task in first for later in board.transitive_dependents(task)):
             return "has to be done before the other"
         is_ahead = first and second and max(map(board.worth, first)) > max(map(board.worth, second))
         return "has the higher priority" if is_ahead else ""
 
     def allows(self, ruling: Ruling) -> bool:
         if ruling.decision == "split":
-            return bool(ruling.now) and all(target in self.free for target in ruling.now)
+            return bool(ruling.targets_to_take) and all(target in self.free for target in ruling.targets_to_take)
         ahead, behind = self._agent, ruling.claim.agent
-        return not self._goes_before(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
+        return not self._reason_to_go_first(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 
     def items(self, rulings: Iterable[Ruling]) -> list[Item]:
-        """The policy's split is the same for every claim, and is told once."""
+        """Format the rulings. The policy's split is the same for every claim, so its text is given once."""
         items: list[Item] = []
-        for text, data in map(self._item, rulings):
-            items.append(("" if any(text == told for told, _ in items) else text, data))
+        for text, data in map(self._advice_item, rulings):
+            items.append(("" if any(text == earlier for earlier, _ in items) else text, data))
         return items
 
-    def _item(self, ruling: Ruling) -> Item:
-        why = quotation(ruling.why and f"Model: {ruling.why}") if ruling.by == "model" else f" ({ruling.why})"
-        claim, now = ruling.claim, list(map(written, ruling.now))
-        holder, held = as_name(claim.agent), some([written(claim.target)])
+    def _advice_item(self, ruling: Ruling) -> Item:
+        reason = f" ({ruling.reason})"
+        if ruling.decided_by == "model":
+            reason = quotation(f"Model: {ruling.reason}") if ruling.reason else ""
+        claim, now = ruling.claim, ruling.targets_to_take
+        holder, held = as_name(claim.agent), format_targets([claim.target])
         advice = {
             "holder_first": f"{holder} goes first on {held}: wait for its release",
             "you_first": f"You should go first on {held}: ask {holder} to release it, as it is theirs until then",
-            "split": f"Split: take {some(now)} now, and leave the rest until it is released",
+            "split": f"Split: take {format_targets(now)} now, and leave the rest until it is released",
         }
-        return advice[ruling.decision] + why, {
+        return advice[ruling.decision] + reason, {
             "target": written(claim.target),
             "agent": claim.agent,
             "expires_at": claim.expires_at,
             "yours": [written(target) for target in self.wanted if overlaps(target, claim.target)],
             "decision": ruling.decision,
-            "now": now,
-            "why": ruling.why,
-            "by": ruling.by,
+            "now": list(map(written, now)),
+            "why": ruling.reason,
+            "by": ruling.decided_by,
         }
 
 
 def keeps_dependencies(board: Board, order: Sequence[Task]) -> bool:
     ids = [task.id for task in order]
-    return all(set(board.waits_for(task)) <= set(ids[:place]) for place, task in enumerate(order))
+    return all(set(board.open_dependencies(task)) <= set(ids[:position]) for position, task in enumerate(order))

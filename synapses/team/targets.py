@@ -1,15 +1,16 @@
-"""What can be claimed, and when two claims overlap.
+"""Compare and format targets: the files, folders, globs, symbols and tasks that can be claimed.
 
 Invariant: overlap depends on the two targets alone. So every worktree and machine agrees, whatever its files.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from synapses.output.user_text import some
+from synapses.state.paths import ANY_DEPTH, is_inside
 from synapses.state.records import Target
 from synapses.team.agents import folded
-from synapses.team.globs import ANY_DEPTH, could_meet
 from synapses_graph.model import Kind, Symbol
-from synapses_graph.search.lookup import is_under
 
 
 def target_of(symbol: Symbol) -> Target:
@@ -18,32 +19,54 @@ def target_of(symbol: Symbol) -> Target:
 
 
 def written(target: Target) -> str:
-    """As it could be claimed again."""
-    ending = {"symbol": f"::{target.name}", "folder": "/"}.get(target.kind, "")
+    ending = {"symbol": f"::{target.symbol_name}", "folder": "/"}.get(target.kind, "")
     return (target.path or ".") + ending
+
+
+def format_targets(targets: Iterable[Target], limit: int = 4) -> str:
+    return some([written(target) for target in targets], limit)
 
 
 def overlaps(one: Target, other: Target) -> bool:
     if "task" in (one.kind, other.kind):
         return one == other
     if "glob" in (one.kind, other.kind):
-        return could_meet(_parts(one), _parts(other))
+        return globs_overlap(_glob_segments(one), _glob_segments(other))
     return contains(one, other) or contains(other, one)
 
 
 def contains(outer: Target, inner: Target) -> bool:
-    """It may miss that a glob takes in a folder or another glob."""
+    """Return whether one target covers another. It may miss that a glob covers a folder or another glob."""
     if outer == inner or "task" in (outer.kind, inner.kind):
         return outer == inner
     if outer.kind == "glob":
         return inner.kind in ("file", "symbol") and overlaps(outer, inner)
     if outer.kind == "symbol":
-        return folded(outer.path) == folded(inner.path) and f"{inner.name}.".startswith(f"{outer.name}.")
-    return is_under(folded(inner.path), folded(outer.path))
+        return folded(outer.path) == folded(inner.path) and f"{inner.symbol_name}.".startswith(f"{outer.symbol_name}.")
+    return is_inside(folded(inner.path), folded(outer.path))
 
 
 @lru_cache(maxsize=4096)
-def _parts(target: Target) -> tuple[str, ...]:
-    parts = tuple(filter(None, folded(target.path).split("/")))
-    could_be_a_folder = target.kind == "folder" or (target.kind == "glob" and "." not in parts[-1])
-    return (*parts, ANY_DEPTH) if could_be_a_folder else parts
+def _glob_segments(target: Target) -> tuple[str, ...]:
+    segments = tuple(filter(None, folded(target.path).split("/")))
+    could_be_a_folder = target.kind == "folder" or (target.kind == "glob" and "." not in segments[-1])
+    return (*segments, ANY_DEPTH) if could_be_a_folder else segments
+
+
+def globs_overlap(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Return whether some path, even a future one, could match two globs of `*`, `?` and `**` that are split at `/`."""
+    return _unify(one, other, ANY_DEPTH, lambda a, b: a == b or _unify(a, b, "*", lambda x, y: x == y or "?" in (x, y)))
+
+
+def _unify(one: Sequence[str], other: Sequence[str], star: str, items_match: Callable[[str, str], bool]) -> bool:
+    """Return whether two patterns can match one sequence. A star may end, or consume the other's next item."""
+    reached, pending = {(0, 0)}, [(0, 0)]
+    while pending:
+        i, j = pending.pop()
+        if star in (*one[i : i + 1], *other[j : j + 1]):
+            steps = {(min(i + 1, len(one)), j), (i, min(j + 1, len(other)))}
+        else:
+            steps = {(i + 1, j + 1)} if i < len(one) and j < len(other) and items_match(one[i], other[j]) else set()
+        pending += steps - reached
+        reached |= steps
+    return (len(one), len(other)) in reached

@@ -1,4 +1,4 @@
-"""Others' claims on the entities of a packet."""
+"""Turn other agents' claims on the entities of a packet into notes."""
 
 from collections.abc import Iterator
 
@@ -9,13 +9,13 @@ from synapses_graph.context.draft import Draft, Note
 
 
 def claim_notes(draft: Draft, board: Board, agent: str) -> Iterator[Note]:
-    """The claim on the best entity comes first."""
-    claims, found = board.of_others(agent), []
+    """Yield a note for each claim that overlaps the draft, with the claim on the best entity first."""
+    claims, matches = board.others_code_claims(agent), []
     entities = [(key, target_of(candidate.symbol)) for key, candidate in draft.candidates.items()] if claims else []
     for claim in claims:
-        if places := [place for place, (_, entity) in enumerate(entities) if overlaps(entity, claim.target)]:
-            found.append((places, claim))
-    for places, claim in sorted(found, key=lambda pair: pair[0][0]):
+        if ranks := [rank for rank, (_, entity) in enumerate(entities) if overlaps(entity, claim.target)]:
+            matches.append((ranks, claim))
+    for ranks, claim in sorted(matches, key=lambda pair: pair[0][0]):
         text, data = claim_item(board, claim)
-        keys = [entities[place][0] for place in places]
+        keys = [entities[rank][0] for rank in ranks]
         yield Note("claims", text, frozenset(keys), data, is_guidance=True)

@@ -1,4 +1,4 @@
-"""Claims and tasks, each in a line with its author's words quoted below, and as JSON."""
+"""Format claims and tasks for replies: as a line with the author's text quoted below it, and as JSON."""
 
 import math
 from datetime import datetime
@@ -8,29 +8,25 @@ from synapses.output.user_text import quotation, some
 from synapses.state.records import Claim, Task
 from synapses.team.board import Board, Conflict
 from synapses.team.coupling import Coupling, Link
-from synapses.team.targets import written
+from synapses.team.targets import format_targets, written
 from synapses_graph.context.neighbours import verb
 from synapses_graph.context.reply import counted
 from synapses_graph.model import Json
 from synapses_graph.text import as_name, one_line
 
-_QUOTED_CHARS = 300
+_MAX_QUOTED_PURPOSE_CHARS = 300
 
 
-def holding(board: Board, claim: Claim) -> str:
-    seconds = _seconds_left(board, claim)
+def format_holder(board: Board, claim: Claim) -> str:
+    seconds = math.ceil((datetime.fromisoformat(claim.expires_at) - board.now).total_seconds())
     left = f"{seconds} s" if seconds < 120 else f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
     return f"held by {as_name(claim.agent)} until {claim.expires_at[11:19]} UTC ({left} left)"
 
 
-def _seconds_left(board: Board, claim: Claim) -> int:
-    return math.ceil((datetime.fromisoformat(claim.expires_at) - board.now).total_seconds())
-
-
-def claim_item(board: Board, claim: Claim, lead: str = "", *, with_place: bool = False) -> Item:
-    place = f" in {one_line(f'{claim.host}:{claim.worktree}')}" * with_place
-    text = f"{lead}{one_line(written(claim.target))}, {holding(board, claim)}{place}"
-    return text + quotation(claim.purpose, _QUOTED_CHARS), {
+def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> Item:
+    worktree = f" in {one_line(f'{claim.host}:{claim.worktree}')}" if with_worktree else ""
+    text = f"{prefix}{one_line(written(claim.target))}, {format_holder(board, claim)}{worktree}"
+    return text + quotation(claim.purpose, _MAX_QUOTED_PURPOSE_CHARS), {
         "target": written(claim.target),
         "kind": claim.target.kind,
         "agent": claim.agent,
@@ -45,46 +41,51 @@ def claim_item(board: Board, claim: Claim, lead: str = "", *, with_place: bool =
 
 
 def conflict_item(board: Board, conflict: Conflict) -> Item:
-    own = written(conflict.own)
-    lead = "" if conflict.own == conflict.claim.target else f"{one_line(own)} overlaps "
-    text, data = claim_item(board, conflict.claim, lead, with_place=True)
-    return text, data | {"yours": own}
+    requested = written(conflict.requested)
+    prefix = "" if conflict.requested == conflict.claim.target else f"{one_line(requested)} overlaps "
+    text, data = claim_item(board, conflict.claim, prefix, with_worktree=True)
+    return text, data | {"yours": requested}
 
 
 def link_line(link: Link) -> str:
     source, target, edge, edges = link
-    more = f", and {counted(edges - 1, 'more edge')}" * (edges > 1)
+    more = f", and {counted(edges - 1, 'more edge')}" if edges > 1 else ""
     return one_line(f"{source.id} {verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
 
 
-def link_json(link: Link) -> Json:
+def _link_json(link: Link) -> Json:
     return {"edge": link.edge.to_json(link.source.id, link.target.id), "edges": link.edges}
 
 
 def coupling_item(board: Board, coupling: Coupling) -> Item:
     text, data = claim_item(board, coupling.claim, f"{link_line(coupling.link)}: ")
-    return text, data | {"yours": written(coupling.own)} | link_json(coupling.link)
+    return text, data | {"yours": written(coupling.own)} | _link_json(coupling.link)
 
 
-def task_item(board: Board, task: Task, *, is_whole: bool = False) -> Item:
-    status, lease, waits = board.status_of(task), board.leases.get(task.id), board.waits_for(task)
-    targets = list(map(written, task.targets))
-    facts = [holding(board, lease) if lease else status, f"priority {task.priority}"]
-    facts += [f"waits for {some(waits)}"] * bool(waits and task.status == "open")
-    claimed = {claim.target for claim in board.live if claim.task == task.id} if lease else set(task.targets)
-    unclaimed = [written(target) for target in task.targets if target not in claimed]
-    facts += [f"with no claim on {some(unclaimed, 2)}"] * bool(unclaimed)
-    text = f"{task.id} ({', '.join(facts)})" + (f" on {some(targets, 100 if is_whole else 4)}" if targets else "")
-    return text + quotation(task.title) + quotation(task.description * is_whole), {
+def claim_pair_item(one: Claim, other: Claim, link: Link) -> Item:
+    pair = {"agents": [one.agent, other.agent], "targets": [written(one.target), written(other.target)]}
+    return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _link_json(link)
+
+
+def task_item(board: Board, task: Task, *, in_full: bool = False) -> Item:
+    status, lease, blockers = board.status_of(task), board.leases_by_task.get(task.id), board.open_dependencies(task)
+    facts = [format_holder(board, lease) if lease else status, f"priority {task.priority}"]
+    facts += [f"waits for {some(blockers)}"] if blockers and task.status == "open" else []
+    claimed = {claim.target for claim in board.live_claims if claim.task == task.id} if lease else set(task.targets)
+    unclaimed = [target for target in task.targets if target not in claimed]
+    facts += [f"with no claim on {format_targets(unclaimed, 2)}"] if unclaimed else []
+    text = f"{task.id} ({', '.join(facts)})"
+    text += f" on {format_targets(task.targets, 100 if in_full else 4)}" if task.targets else ""
+    return text + quotation(task.title) + quotation(task.description if in_full else ""), {
         "id": task.id,
         "title": task.title,
         "description": task.description,
         "priority": task.priority,
         "status": status,
         "depends_on": list(task.depends_on),
-        "waits_for": waits,
-        "targets": targets,
-        "unclaimed": unclaimed,
+        "waits_for": blockers,
+        "targets": list(map(written, task.targets)),
+        "unclaimed": list(map(written, unclaimed)),
         "agent": lease.agent if lease else None,
         "expires_at": lease.expires_at if lease else None,
         "changed_by": task.agent,

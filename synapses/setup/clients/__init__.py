@@ -1,1 +1,1 @@
-"""Coding agents: finding those in use, and putting Synapses into their settings and taking it out again."""
+"""Detect the coding agents (clients) in use, and add Synapses to their settings or remove it again."""

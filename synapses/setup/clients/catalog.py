@@ -1,4 +1,4 @@
-"""Where each coding agent keeps its servers and its instructions, and the signs that it is in use."""
+"""List where each coding agent keeps its MCP servers and its instructions, and the signs that it is in use."""
 
 import os
 import shutil
@@ -6,102 +6,101 @@ from pathlib import Path
 
 from msgspec import Struct
 
-SHARED_GUIDANCE = "AGENTS.md"
-_COPILOT_GUIDANCE = ".github/copilot-instructions.md"
+AGENTS_MD = "AGENTS.md"
+_COPILOT_GUIDANCE_FILE = ".github/copilot-instructions.md"
 
 
 class Client(Struct, frozen=True):
     name: str
-    title: str
-    path: str  # In the project, or with `~` in the home folder.
-    key: str = "mcpServers"
-    # Our lines go to the first of these that exists, or else to `new_guidance`.
-    guidance: tuple[str, ...] = ()
-    new_guidance: str = SHARED_GUIDANCE
-    traces: tuple[str, ...] = ()
-    programs: tuple[str, ...] = ()
-    root_variable: str = ""  # Without one, a file that is shared relies on the folder that servers are started in.
-    names_transport: bool = False
-    next_step: str = "restart it"
+    display_name: str
+    path: str  # This is relative to the project, or starts with `~` for the home folder.
+    servers_key: str = "mcpServers"
+    # The guidance goes in the first of these files that exists, or else in `default_guidance_file`.
+    guidance_files: tuple[str, ...] = ()
+    default_guidance_file: str = AGENTS_MD
+    marker_paths: tuple[str, ...] = ()
+    executables: tuple[str, ...] = ()
+    root_variable: str = ""  # Without this, a portable entry relies on the server's working folder.
+    needs_transport_type: bool = False
+    next_step_hint: str = "restart it"
 
     @property
-    def is_for_all_projects(self) -> bool:
+    def has_global_config(self) -> bool:
         return self.path.startswith("~")
 
     def is_in_use(self, root: Path) -> bool:
-        return any(os.path.exists(root / os.path.expanduser(trace)) for trace in (self.path, *self.traces)) or any(
-            map(shutil.which, self.programs)
-        )
+        paths = (root / os.path.expanduser(path) for path in (self.path, *self.marker_paths))
+        return any(map(os.path.exists, paths)) or any(map(shutil.which, self.executables))
 
 
-_ALL = (
+_ALL_CLIENTS = (
     Client(
         "claude",
         "Claude Code",
         ".mcp.json",
-        guidance=("CLAUDE.md", ".claude/CLAUDE.md"),
-        new_guidance="CLAUDE.md",
-        traces=(".claude", "CLAUDE.md", "~/.claude"),
-        programs=("claude",),
-        next_step="start it here, and approve the server when it asks",
+        guidance_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+        default_guidance_file="CLAUDE.md",
+        marker_paths=(".claude", "CLAUDE.md", "~/.claude"),
+        executables=("claude",),
+        next_step_hint="start it here, and approve the server when it asks",
     ),
     Client(
         "cursor",
         "Cursor",
         ".cursor/mcp.json",
-        traces=(".cursor", ".cursorrules", "~/.cursor"),
-        programs=("cursor", "cursor-agent"),
+        marker_paths=(".cursor", ".cursorrules", "~/.cursor"),
+        executables=("cursor", "cursor-agent"),
         root_variable="${workspaceFolder}",
-        next_step="switch the server on in its MCP settings",
+        next_step_hint="switch the server on in its MCP settings",
     ),
     Client(
         "vscode",
         "VS Code",
         ".vscode/mcp.json",
         "servers",
-        guidance=(_COPILOT_GUIDANCE,),
-        traces=(".vscode", _COPILOT_GUIDANCE, "~/.vscode"),
-        programs=("code",),
+        guidance_files=(_COPILOT_GUIDANCE_FILE,),
+        marker_paths=(".vscode", _COPILOT_GUIDANCE_FILE, "~/.vscode"),
+        executables=("code",),
         root_variable="${workspaceFolder}",
-        names_transport=True,
-        next_step="trust the server when it asks",
+        needs_transport_type=True,
+        next_step_hint="trust the server when it asks",
     ),
     Client(
         "codex",
         "Codex",
         ".codex/config.toml",
         "mcp_servers",
-        traces=(".codex", "~/.codex"),
-        programs=("codex",),
-        next_step="start it here, and trust the project",
+        marker_paths=(".codex", "~/.codex"),
+        executables=("codex",),
+        next_step_hint="start it here, and trust the project",
     ),
     Client(
         "gemini",
         "Gemini CLI",
         ".gemini/settings.json",
-        new_guidance="GEMINI.md",
-        traces=(".gemini", "GEMINI.md", "~/.gemini"),
-        programs=("gemini",),
+        default_guidance_file="GEMINI.md",
+        marker_paths=(".gemini", "GEMINI.md", "~/.gemini"),
+        executables=("gemini",),
     ),
     Client(
         "windsurf",
         "Windsurf",
         "~/.codeium/windsurf/mcp_config.json",
-        traces=(".windsurf", ".windsurfrules", "~/.codeium/windsurf"),
-        programs=("windsurf",),
+        marker_paths=(".windsurf", ".windsurfrules", "~/.codeium/windsurf"),
+        executables=("windsurf",),
     ),
     Client(
         "zed",
         "Zed",
         ".zed/settings.json",
         "context_servers",
-        # Zed reads only the first that exists.
-        guidance=(
-            *(".rules", ".cursorrules", ".windsurfrules", ".clinerules", _COPILOT_GUIDANCE),
-            *("AGENT.md", SHARED_GUIDANCE, "CLAUDE.md", "GEMINI.md"),
+        # Zed reads only the first of these files that exists.
+        guidance_files=(
+            *(".rules", ".cursorrules", ".windsurfrules", ".clinerules", _COPILOT_GUIDANCE_FILE),
+            *("AGENT.md", AGENTS_MD, "CLAUDE.md", "GEMINI.md"),
         ),
-        traces=(".zed", "~/.config/zed"),
-        programs=("zed", "zeditor"),
+        marker_paths=(".zed", "~/.config/zed"),
+        executables=("zed", "zeditor"),
     ),
 )
-CLIENTS = {client.name: client for client in _ALL}
+CLIENTS = {client.name: client for client in _ALL_CLIENTS}

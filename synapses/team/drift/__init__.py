@@ -1,1 +1,1 @@
-"""Drift checks: each state that an agent reports is measured against its first, and against what it did."""
+"""Drift checks compare an agent's reported states with its first, the baseline, which replies call the "ground"."""

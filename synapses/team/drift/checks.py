@@ -1,6 +1,7 @@
-"""The drift check and the calls around it. They advise, and nothing else heeds a verdict."""
+"""The drift check and its related operations. A verdict is only advice: nothing else in Synapses acts on it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import asdict, replace
@@ -8,14 +9,14 @@ from msgspec.structs import asdict, replace
 from synapses.output.lists import reply, sections
 from synapses.output.user_text import quotation, some
 from synapses.services import Services
-from synapses.state.records import Reading, Target
+from synapses.state.records import DriftReading, Target
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.drift import trace, verdicts
-from synapses.team.drift.history import History
-from synapses.team.drift.measure import LEAST_OVERLAP, State, displacement, overlap
-from synapses.team.drift.sight import Sight
-from synapses.team.drift.verdicts import ADVANCING, DRIFTING, GROUNDED, REGROUND, RESET, UNGRAMMATICAL, Seen
+from synapses.team.drift.code_inspector import CodeInspector
+from synapses.team.drift.history import DriftHistory
+from synapses.team.drift.reported_state import MIN_SAME_GOAL_OVERLAP, ReportedState, displacement_from, word_overlap
+from synapses.team.drift.verdicts import DRIFTING_VERDICTS, FIRST_BASELINE, MALFORMED, NEW_BASELINE, RESET, Evidence
 from synapses.team.targets import overlaps
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
@@ -24,18 +25,18 @@ from synapses_graph.text import in_quotes, one_line
 
 T = TypeVar("T")
 
-_ADVICE = {
+_VERDICT_ADVICE = {
     verdicts.GOAL_DRIFT: "Return, or give the ground as `parent_goal`. Reset only if the user changed the task.",
     "circling": "Try another way.",
     "stalled": "Try another way, or ask for help.",
 }
-_WORKS = (
+_CAPABILITIES = (
     "every verdict, with no model and no network",
     "grounds and history that outlast the process",
     "goals compared by their words and by the code that they lead to",
     "edits since the ground, and over MCP the calls made to this server",
 )
-_DOES_NOT = (
+_LIMITATIONS = (
     "see calls to other tools",
     "tell another change to the same code from the ground's",
     "tell the edits of two agents in one worktree apart, but by their claims",
@@ -56,88 +57,88 @@ class Drift:
         parent_goal: str = "",
         agent: str = "",
     ) -> Reply:
-        """Measure a state against the agent's first. A malformed one is no error, but `ungrammatical`."""
-        state, agent = State.of(goal, progress, distance, parent_goal), agents.optional(agent)
+        """Compare a state with the agent's baseline. A malformed state raises no error, but is `ungrammatical`."""
+        state, agent = ReportedState.parse(goal, progress, distance, parent_goal), agents.optional(agent)
         history, warnings = self._history_of(agent), list[str]()
-        if history.resume(state.parent_goal or state.goal):
+        if history.resume_after_restart(state.parent_goal or state.goal):
             warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
-        reading, ground, seen = Reading("new", "", 0, UNGRAMMATICAL, **asdict(state)), history.ground, Seen()
-        if state.problems:
-            signals = {UNGRAMMATICAL: "; ".join(state.problems)}
-        elif ground is None:
-            verdict = REGROUND if any(old.verdict == RESET for old in history.readings) else GROUNDED
+        reading, baseline, evidence = _unsaved_reading(MALFORMED, state), history.baseline, Evidence()
+        if state.validation_errors:
+            signals = {MALFORMED: "; ".join(state.validation_errors)}
+        elif baseline is None:
+            verdict = NEW_BASELINE if any(old.verdict == RESET for old in history.readings) else FIRST_BASELINE
             signals = {verdict: "this is the ground, and each later check is measured against it"}
-            reading = self._looking(lambda sight: _as_ground(reading, sight), reading, warnings)
+            reading = self._inspect_code(lambda code: _as_baseline(reading, code), reading, warnings)
             reading = replace(reading, displacement=0.0)
-            trace.forget(self._services.root, agent)
+            trace.clear_calls(self._services.root, agent)
         else:
-            since = history.since_ground
-            seen = self._looking(lambda sight: self._seen(sight, ground, since, state, agent), seen, warnings)
-            seen = replace(seen, calls=trace.take(self._services.root, agent))
-            signals = verdicts.signals(ground, since, state, seen) or {ADVANCING: _on_track(state)}
-            reading = replace(
-                reading, displacement=displacement(_state(ground), state), files=tuple(seen.edits.items())
-            )
-            if seen.edits != _last_edits(since):
-                trace.forget(self._services.root, agent)
+            since = history.since_baseline
+            evidence = self._inspect_code(partial(self._gather_evidence, history, baseline, state), evidence, warnings)
+            evidence = replace(evidence, tool_calls=trace.read_and_mark_checked(self._services.root, agent))
+            signals = verdicts.find_verdicts(baseline, since, state, evidence)
+            moved = displacement_from(baseline, state)
+            reading = replace(reading, displacement=moved, files=tuple(evidence.edits.items()))
+            if evidence.edits != _latest_edits(since):
+                trace.clear_calls(self._services.root, agent)
         history.add(replace(reading, verdict=next(iter(signals))))
-        return _checked(history, signals, seen, warnings)
+        return _check_reply(history, signals, evidence, warnings)
 
-    def _history_of(self, agent: str) -> History:
-        return History(self._services.store(), agents.optional(agent))
+    def _history_of(self, agent: str) -> DriftHistory:
+        return DriftHistory(self._services.store(), agents.optional(agent))
 
-    def _looking(self, look: Callable[[Sight], T], blind: T, warnings: list[str]) -> T:
+    def _inspect_code(self, inspect: Callable[[CodeInspector], T], fallback: T, warnings: list[str]) -> T:
         settings, index = self._services.open_index()
         try:
-            return index.read(lambda graph, _: look(Sight(graph, self._services.root, settings.wanted())))
+            return index.read(lambda graph, _: inspect(CodeInspector(graph, self._services.root, settings.wanted())))
         except SynapsesError as error:
             warnings.append(f"judged by words alone: {error}")
-            return blind
+            return fallback
 
-    def _seen(self, sight: Sight, ground: Reading, since: list[Reading], state: State, agent: str) -> Seen:
+    def _gather_evidence(
+        self, history: DriftHistory, baseline: DriftReading, state: ReportedState, code: CodeInspector
+    ) -> Evidence:
         def code_shared_by(goal: str) -> str | None:
-            return sight.shared_code(ground.goal, goal) if goal and overlap(ground.goal, goal) < LEAST_OVERLAP else None
+            is_reworded = goal and word_overlap(baseline.goal, goal) < MIN_SAME_GOAL_OVERLAP
+            return code.shared_symbol_id(baseline.goal, goal) if is_reworded else None
 
-        def holders(path: str) -> set[bool]:
+        def claim_is_own(path: str) -> set[bool]:
             file = Target("file", path)
-            return {agents.is_same(claim.agent, agent) for claim in claims if overlaps(claim.target, file)}
+            return {agents.is_same_name(claim.agent, history.agent) for claim in claims if overlaps(claim.target, file)}
 
         store = self._services.store()
-        claims = [
-            claim for claim in Board.of(store).on_code if store.checkout.is_same_worktree(claim.host, claim.worktree)
-        ]
-        # What another holds here is their edit, and what this agent holds is part of its task.
-        edits = {path: digest for path, digest in sight.edits(ground).items() if holders(path) != {False}}
-        outside = sight.outside([path for path in edits | _last_edits(since) if True not in holders(path)], ground)
-        return Seen(code_shared_by(state.goal), code_shared_by(state.parent_goal), edits, outside)
+        claims = [c for c in Board.of(store).on_code if store.checkout.is_same_worktree(c.host, c.worktree)]
+        # An edit to a file that only others have claimed is theirs. A file that this agent claimed is in its task.
+        edits = {path: digest for path, digest in code.edits_since(baseline).items() if claim_is_own(path) != {False}}
+        unclaimed = [path for path in edits | _latest_edits(history.since_baseline) if True not in claim_is_own(path)]
+        outside = code.files_outside_task(unclaimed, baseline)
+        return Evidence(code_shared_by(state.goal), code_shared_by(state.parent_goal), edits, outside)
 
     def reset(self, goal: str = "", *, agent: str = "") -> Reply:
-        """Let the next check be a new ground. The reset stays in the history, with `goal` if it is given."""
+        """Make the agent's next check a new baseline. The history keeps the reset, with `goal` if it is given."""
         history = self._history_of(agent)
-        history.add(Reading("new", "", 0, RESET, State.of(goal, "", None).goal))
+        history.add(_unsaved_reading(RESET, ReportedState.parse(goal, "", None)))
         return reply("Reset. The next check is the new ground, and the history keeps this.", {"reset": True})
 
     def history(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the agent's checks and resets in this worktree, newest first."""
         readings = self._history_of(agent).readings
-        resets, drifting = (sum(r.verdict in kinds for r in readings) for kinds in ((RESET,), DRIFTING))
+        resets, drifting = (sum(r.verdict in kinds for r in readings) for kinds in ((RESET,), DRIFTING_VERDICTS))
         checks = len(readings) - resets
-        items = [(f"{r.number}: {_line(r)}{quotation(r.goal, 200)}", _as_json(r)) for r in reversed(readings)]
+        items = [(f"{r.number}: {_reading_line(r)}{quotation(r.goal, 200)}", _reading_json(r)) for r in readings[::-1]]
         head = f"{counted(checks, 'check')}, {drifting} of them drifting, and {counted(resets, 'reset')}."
-        return sections(
-            head, {"history": items}, {}, budget, {"checks": checks, "drifting": drifting, "resets": resets}
-        )
+        data = {"checks": checks, "drifting": drifting, "resets": resets}
+        return sections(head, {"history": items}, {}, budget, data)
 
     def similarity(self, goal: str, parent_goal: str = "", *, agent: str = "") -> Reply:
-        """Say whether two goals are one, restated. Without the second, it is the ground's."""
-        state, warnings = State.of(goal, "", None, parent_goal), list[str]()
-        ground = None if state.parent_goal else self._history_of(agent).ground
-        other = ground.goal if ground else state.parent_goal
+        """Say whether two goals are the same. If `parent_goal` is empty, the baseline's goal takes its place."""
+        state, warnings = ReportedState.parse(goal, "", None, parent_goal), list[str]()
+        baseline = None if state.parent_goal else self._history_of(agent).baseline
+        other = baseline.goal if baseline else state.parent_goal
         if not (state.goal and other):
             raise SynapsesError("give two statements, as `goal` and `parent_goal`, or one once there is a ground")
-        shared = round(overlap(state.goal, other), 4)
-        code = self._looking(lambda sight: sight.shared_code(state.goal, other), None, warnings)
-        is_same = shared >= LEAST_OVERLAP or code is not None
+        shared = round(word_overlap(state.goal, other), 4)
+        code = self._inspect_code(lambda inspector: inspector.shared_symbol_id(state.goal, other), None, warnings)
+        is_same = shared >= MIN_SAME_GOAL_OVERLAP or code is not None
         text = f"{'The same goal' if is_same else 'Different goals'}: overlap {shared:.2f}"
         data = {"similarity": shared, "same_code": code, "same_goal": is_same}
         return reply(text + (f", and both lead to {code}." if code else "."), data, warnings)
@@ -145,62 +146,58 @@ class Drift:
     def score(
         self, goal: str = "", progress: str = "", distance: float | str | None = None, *, agent: str = ""
     ) -> Reply:
-        """Give a state in one line, with its displacement if there is a ground. Nothing is stored."""
-        state, ground = State.of(goal, progress, distance), self._history_of(agent).ground
-        moved = displacement(_state(ground), state) if ground and not state.problems else None
-        text = f"{in_quotes(state.goal, 200)}: {_line(Reading('new', '', 0, '', **asdict(state), displacement=moved))}"
-        text = f"{UNGRAMMATICAL}: {'; '.join(state.problems)}" if state.problems else text
-        return reply(text + ".", asdict(state) | {"displacement": moved, "problems": state.problems})
+        """Describe a state in one line, with its displacement if there is a baseline. Nothing is stored."""
+        state, baseline = ReportedState.parse(goal, progress, distance), self._history_of(agent).baseline
+        moved = displacement_from(baseline, state) if baseline and not state.validation_errors else None
+        text = f"{in_quotes(state.goal, 200)}: {_reading_line(_unsaved_reading('', state, moved))}"
+        text = f"{MALFORMED}: {'; '.join(state.validation_errors)}" if state.validation_errors else text
+        return reply(text + ".", asdict(state) | {"displacement": moved, "problems": state.validation_errors})
 
     def capabilities(self) -> Reply:
-        """Say what the check can and cannot do."""
-        text = f"Works: {'; '.join(_WORKS)}.\nDoes not: {'; '.join(_DOES_NOT)}."
-        return reply(text, {"works": list(_WORKS), "does_not": list(_DOES_NOT)})
+        """Say what the drift check can and cannot do."""
+        text = f"Works: {'; '.join(_CAPABILITIES)}.\nDoes not: {'; '.join(_LIMITATIONS)}."
+        return reply(text, {"works": list(_CAPABILITIES), "does_not": list(_LIMITATIONS)})
 
 
-def _as_ground(reading: Reading, sight: Sight) -> Reading:
-    baseline, files = sight.baseline()
-    return replace(reading, baseline=baseline, home=sight.home(reading.goal), files=tuple(files.items()))
+def _unsaved_reading(verdict: str, state: ReportedState, moved: float | None = None) -> DriftReading:
+    return DriftReading("new", "", 0, verdict, **asdict(state), displacement=moved)
 
 
-def _state(reading: Reading) -> State:
-    return State(reading.goal, reading.progress, reading.distance)
+def _as_baseline(reading: DriftReading, code: CodeInspector) -> DriftReading:
+    start, files = code.starting_point()
+    return replace(reading, baseline=start, home=code.files_for_goal(reading.goal), files=tuple(files.items()))
 
 
-def _last_edits(since: list[Reading]) -> dict[str, str]:
-    return next((dict(reading.files) for reading in reversed(since) if reading.verdict != UNGRAMMATICAL), {})
+def _latest_edits(since: list[DriftReading]) -> dict[str, str]:
+    return next((dict(reading.files) for reading in reversed(since) if reading.verdict != MALFORMED), {})
 
 
-def _on_track(state: State) -> str:
-    return "on track" if state.progress == ADVANCING else f"still on the ground's goal, though {state.progress}"
-
-
-def _line(reading: Reading) -> str:
-    parts = [one_line(reading.verdict), one_line(reading.progress and f"said {reading.progress}")]
+def _reading_line(reading: DriftReading) -> str:
+    parts = [one_line(reading.verdict), one_line(f"said {reading.progress}") if reading.progress else ""]
     parts += [] if reading.distance is None else [f"distance {reading.distance:g}"]
     parts += [] if reading.displacement is None else [f"Φ {reading.displacement:.2f}"]
     return ", ".join(filter(None, parts))
 
 
-def _as_json(reading: Reading) -> Json:
+def _reading_json(reading: DriftReading) -> Json:
     names = ("number", "verdict", "goal", "parent_goal", "progress", "distance", "displacement", "saved_at")
     return {name: getattr(reading, name) for name in names}
 
 
-def _checked(history: History, signals: dict[str, str], seen: Seen, warnings: list[str]) -> Reply:
-    reading, ground = history.readings[-1], history.ground
-    outside = [path for path in seen.outside if path in seen.edits]
-    lines = [f"{verdict}: {why}. {_ADVICE.get(verdict, '')}".rstrip() for verdict, why in signals.items()]
-    if ground and ground != reading and reading.displacement is not None:
-        lines.append(f"Φ {reading.displacement:.2f} from the ground, {in_quotes(ground.goal, 300)}.")
-    lines += [f"Other words, but the same code: {seen.same_code}."] * bool(seen.same_code)
-    lines += [f"Edited outside the task's neighbourhood: {some(outside, 8)}."] * bool(outside)
+def _check_reply(history: DriftHistory, signals: dict[str, str], evidence: Evidence, warnings: list[str]) -> Reply:
+    reading, baseline = history.readings[-1], history.baseline
+    outside = [path for path in evidence.files_outside_task if path in evidence.edits]
+    lines = [f"{verdict}: {why}. {_VERDICT_ADVICE.get(verdict, '')}".rstrip() for verdict, why in signals.items()]
+    if baseline and baseline != reading and reading.displacement is not None:
+        lines.append(f"Φ {reading.displacement:.2f} from the ground, {in_quotes(baseline.goal, 300)}.")
+    lines += [f"Other words, but the same code: {evidence.goal_shared_symbol}."] if evidence.goal_shared_symbol else []
+    lines += [f"Edited outside the task's neighbourhood: {some(outside, 8)}."] if outside else []
     data = {
         "signals": signals,
-        "ground": ground and _as_json(ground),
-        "overlap": ground and round(overlap(ground.goal, reading.goal), 4),
-        "same_code": seen.same_code,
-        "edited": list(seen.edits),
+        "ground": _reading_json(baseline) if baseline else None,
+        "overlap": round(word_overlap(baseline.goal, reading.goal), 4) if baseline else None,
+        "same_code": evidence.goal_shared_symbol,
+        "edited": list(evidence.edits),
         "outside": outside,
     }
-    return reply("\n".join(lines), _as_json(reading) | data, warnings)
+    return reply("\n".join(lines), _reading_json(reading) | data, warnings)

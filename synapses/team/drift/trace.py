@@ -1,4 +1,4 @@
-"""The calls that each agent has made to this process. A drift check compares them with what the agent reports."""
+"""Log each agent's recent tool calls to this process, which a drift check compares with what the agent reports."""
 
 import hashlib
 import json
@@ -11,40 +11,40 @@ from pathlib import Path
 from synapses.team.agents import folded
 from synapses_graph.model import Json
 
-_MAX_AGENTS, _MAX_CALLS = 256, 60
+_MAX_AGENTS, _MAX_CALLS_PER_AGENT = 256, 60
 
 
 @dataclass
-class Call:
+class ToolCall:
     tool: str
-    fingerprint: str  # Of its arguments and its reply: asking again is no circle if the answer has changed.
+    digest: str  # This covers the reply too, as asking again is not circling if the answer has changed.
     has_failed: bool
-    is_new: bool = True  # Since the last check.
+    is_since_last_check: bool = True
 
 
-_calls: OrderedDict[tuple[Path, str], deque[Call]] = OrderedDict()
+_calls_by_agent: OrderedDict[tuple[Path, str], deque[ToolCall]] = OrderedDict()
 _lock = threading.Lock()
 
 
 def record(root: Path, agent: str, tool: str, arguments: Json, reply: str, *, has_failed: bool) -> None:
-    fingerprint = hashlib.sha256(json.dumps([tool, arguments, reply], sort_keys=True).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps([tool, arguments, reply], sort_keys=True).encode()).hexdigest()
     with _lock:
         key = root, folded(agent)
-        _calls.setdefault(key, deque(maxlen=_MAX_CALLS)).append(Call(tool, fingerprint, has_failed))
-        _calls.move_to_end(key)
-        if len(_calls) > _MAX_AGENTS:
-            _calls.popitem(last=False)
+        _calls_by_agent.setdefault(key, deque(maxlen=_MAX_CALLS_PER_AGENT)).append(ToolCall(tool, digest, has_failed))
+        _calls_by_agent.move_to_end(key)
+        if len(_calls_by_agent) > _MAX_AGENTS:
+            _calls_by_agent.popitem(last=False)
 
 
-def take(root: Path, agent: str) -> list[Call]:
+def read_and_mark_checked(root: Path, agent: str) -> list[ToolCall]:
     with _lock:
-        kept = _calls.get((root, folded(agent)), deque())
-        calls = list(map(copy, kept))
-        for call in kept:
-            call.is_new = False
+        logged = _calls_by_agent.get((root, folded(agent)), deque())
+        calls = list(map(copy, logged))
+        for call in logged:
+            call.is_since_last_check = False
     return calls
 
 
-def forget(root: Path, agent: str) -> None:
+def clear_calls(root: Path, agent: str) -> None:
     with _lock:
-        _calls.pop((root, folded(agent)), None)
+        _calls_by_agent.pop((root, folded(agent)), None)

@@ -1,4 +1,4 @@
-"""Judge a state against its ground, the readings since, and what was seen."""
+"""Choose the verdicts of a drift check from the reported state, the baseline, the readings since, and the evidence."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,86 +8,90 @@ from typing import Final
 from msgspec import Struct
 
 from synapses.output.user_text import some
-from synapses.state.records import Reading
-from synapses.team.drift.measure import LEAST_OVERLAP, State, overlap
-from synapses.team.drift.trace import Call
+from synapses.state.records import DriftReading
+from synapses.team.drift.reported_state import MIN_SAME_GOAL_OVERLAP, ReportedState, word_overlap
+from synapses.team.drift.trace import ToolCall
 from synapses_graph.context.reply import counted
 
-GROUNDED: Final = "grounded"
-REGROUND: Final = "reground"
+FIRST_BASELINE: Final = "grounded"
+NEW_BASELINE: Final = "reground"
 RESET: Final = "reset"
-UNGRAMMATICAL: Final = "ungrammatical"
+MALFORMED: Final = "ungrammatical"
 ADVANCING: Final = "advancing"
-EXCURSION: Final = "excursion"
+SUBGOAL: Final = "excursion"
 GOAL_DRIFT: Final = "goal-drift"
-DRIFTING: Final = (GOAL_DRIFT, "circling", "stalled", "self-report")
+DRIFTING_VERDICTS: Final = (GOAL_DRIFT, "circling", "stalled", "self-report")
 
-_STALLED_CHECKS = 4
-_REPEATS = 3
-_FEWEST_FAILURES = 2
-
-
-class Seen(Struct, frozen=True):
-    same_code: str | None = None  # What the goal and the ground's both lead to.
-    parents_code: str | None = None  # Likewise for `parent_goal`.
-    edits: dict[str, str] = {}  # Since the ground.
-    outside: Sequence[str] = ()  # Of those edited now or at the last check.
-    calls: Sequence[Call] = ()
+_CHECKS_UNTIL_STALLED = 4
+_MIN_REPEATS_FOR_CIRCLING = 3
+_MIN_FAILED_CALLS = 2
 
 
-def signals(ground: Reading, since: Sequence[Reading], state: State, seen: Seen) -> dict[str, str]:
-    """Return each verdict that applies with its reason, the most pressing first."""
-    found = dict(_departure(ground, state, seen))
-    earlier = [reading for reading in since if reading.verdict != UNGRAMMATICAL]
+class Evidence(Struct, frozen=True):
+    goal_shared_symbol: str | None = None  # Both the reported goal and the baseline's goal lead to this symbol.
+    parent_shared_symbol: str | None = None  # Both `parent_goal` and the baseline's goal lead to this symbol.
+    edits: dict[str, str] = {}  # Each file that was edited since the baseline has its digest here.
+    files_outside_task: Sequence[str] = ()  # These are among the files that count as edited now or at the last check.
+    tool_calls: Sequence[ToolCall] = ()
+
+
+def find_verdicts(
+    baseline: DriftReading, since: Sequence[DriftReading], state: ReportedState, evidence: Evidence
+) -> dict[str, str]:
+    """Return each verdict that applies with its reason, the most urgent first."""
+    reasons = dict(_goal_change_verdict(baseline, state, evidence))
+    earlier = [reading for reading in since if reading.verdict != MALFORMED]
     edits_before = [{}, *(dict(reading.files) for reading in earlier)]
-    repeated = _repeated(seen.calls) if seen.edits == edits_before[-1] else ""
+    repeated = _describe_repeated_call(evidence.tool_calls) if evidence.edits == edits_before[-1] else ""
     if repeated:
-        found["circling"] = f"{repeated}, with the same reply and no edit"
-    elif state.progress == [ground, *earlier][-1].progress == "circling":
-        found["circling"] = "you have said so twice running"
-    is_on_the_goal = EXCURSION not in found and GOAL_DRIFT not in found
-    if is_on_the_goal and _is_stalled(ground, earlier, state):
-        found["stalled"] = f"the distance has had no new low in {_STALLED_CHECKS} checks"
-    if state.progress == ADVANCING and EXCURSION not in found and (why := repeated or _belied(seen, edits_before)):
-        found["self-report"] = f"you say advancing, but {why}"
-    return found
+        reasons["circling"] = f"{repeated}, with the same reply and no edit"
+    elif state.progress == [baseline, *earlier][-1].progress == "circling":
+        reasons["circling"] = "you have said so twice running"
+    is_on_the_goal = SUBGOAL not in reasons and GOAL_DRIFT not in reasons
+    if is_on_the_goal and _is_stalled(baseline, earlier, state):
+        reasons["stalled"] = f"the distance has had no new low in {_CHECKS_UNTIL_STALLED} checks"
+    claims_progress = state.progress == ADVANCING and SUBGOAL not in reasons
+    if claims_progress and (reason := repeated or _refute_progress(evidence, edits_before)):
+        reasons["self-report"] = f"you say advancing, but {reason}"
+    on_track = "on track" if state.progress == ADVANCING else f"still on the ground's goal, though {state.progress}"
+    return reasons or {ADVANCING: on_track}
 
 
-def _departure(ground: Reading, state: State, seen: Seen) -> Iterator[tuple[str, str]]:
-    shared = overlap(ground.goal, state.goal)
-    if shared >= LEAST_OVERLAP or seen.same_code:
+def _goal_change_verdict(baseline: DriftReading, state: ReportedState, evidence: Evidence) -> Iterator[tuple[str, str]]:
+    shared = word_overlap(baseline.goal, state.goal)
+    if shared >= MIN_SAME_GOAL_OVERLAP or evidence.goal_shared_symbol:
         return
-    if overlap(ground.goal, state.parent_goal) >= LEAST_OVERLAP or seen.parents_code:
-        yield EXCURSION, "this goal serves the ground's"
+    if word_overlap(baseline.goal, state.parent_goal) >= MIN_SAME_GOAL_OVERLAP or evidence.parent_shared_symbol:
+        yield SUBGOAL, "this goal serves the ground's"
     else:
         yield GOAL_DRIFT, f"this goal shares {shared:.0%} of its words with the ground's, and leads to other code"
 
 
-def _is_stalled(ground: Reading, earlier: Sequence[Reading], state: State) -> bool:
-    """The distance of an excursion is from another goal."""
-    on_the_goal = [ground, *(reading for reading in earlier if reading.verdict not in (EXCURSION, GOAL_DRIFT))]
+def _is_stalled(baseline: DriftReading, earlier: Sequence[DriftReading], state: ReportedState) -> bool:
+    """Ignore the readings of other goals, as their distances are not comparable with the baseline's."""
+    on_the_goal = [baseline, *(reading for reading in earlier if reading.verdict not in (SUBGOAL, GOAL_DRIFT))]
     distances = [reading.distance or 0 for reading in on_the_goal] + [state.distance or 0]
-    before, latest = distances[:-_STALLED_CHECKS], distances[-_STALLED_CHECKS:]
+    before, latest = distances[:-_CHECKS_UNTIL_STALLED], distances[-_CHECKS_UNTIL_STALLED:]
     return bool(before and state.distance) and min(latest) >= min(before)
 
 
-def _repeated(calls: Sequence[Call]) -> str:
-    counts = Counter(call.fingerprint for call in calls)
-    again = [call for call in calls if call.is_new and counts[call.fingerprint] >= _REPEATS]
-    return f"the same {again[-1].tool} call was made {counts[again[-1].fingerprint]} times" if again else ""
+def _describe_repeated_call(calls: Sequence[ToolCall]) -> str:
+    counts = Counter(call.digest for call in calls)
+    repeats = [call for call in calls if call.is_since_last_check and counts[call.digest] >= _MIN_REPEATS_FOR_CIRCLING]
+    return f"the same {repeats[-1].tool} call was made {counts[repeats[-1].digest]} times" if repeats else ""
 
 
-def _belied(seen: Seen, edits_before: Sequence[dict[str, str]]) -> str:
-    """Only by what did happen. An agent may well advance by reading, which nothing here sees."""
-    last, calls = edits_before[-1], [call for call in seen.calls if call.is_new]
-    if seen.edits == last:
-        has_only_failed = len(calls) >= _FEWEST_FAILURES and all(call.has_failed for call in calls)
+def _refute_progress(evidence: Evidence, edits_before: Sequence[dict[str, str]]) -> str:
+    """Use only what was observed. An agent may well advance by reading, which Synapses does not see."""
+    last, calls = edits_before[-1], [call for call in evidence.tool_calls if call.is_since_last_check]
+    if evidence.edits == last:
+        has_only_failed = len(calls) >= _MIN_FAILED_CALLS and all(call.has_failed for call in calls)
         return f"{counted(len(calls), 'call')} failed, and nothing else was seen" if has_only_failed else ""
-    if seen.edits in edits_before:
-        # Once is a debugging line taken out. Taking back what had strayed is a return, and no lie either.
-        is_a_return = all(path in seen.outside for path, _ in last.items() ^ seen.edits.items())
-        visits = sum(edits == seen.edits for edits, _ in groupby(edits_before))
-        return "" if is_a_return or visits < 2 else "the files are back again as they were at an earlier check"
-    fresh = [path for path, digest in seen.edits.items() if last.get(path) != digest]
-    is_astray = fresh and all(path in seen.outside for path in fresh)
-    return f"every edit since the last check is outside the task's code: {some(fresh)}" if is_astray else ""
+    if evidence.edits in edits_before:
+        # One revert may just remove a debugging line. Reverting out-of-scope edits is not a false report either.
+        is_cleanup = all(path in evidence.files_outside_task for path, _ in last.items() ^ evidence.edits.items())
+        visits = sum(edits == evidence.edits for edits, _ in groupby(edits_before))
+        return "" if is_cleanup or visits < 2 else "the files are back again as they were at an earlier check"
+    fresh = [path for path, digest in evidence.edits.items() if last.get(path) != digest]
+    is_off_task = fresh and all(path in evidence.files_outside_task for path in fresh)
+    return f"every edit since the last check is outside the task's code: {some(fresh)}" if is_off_task else ""

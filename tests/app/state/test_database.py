@@ -14,7 +14,7 @@ from synapses import SynapsesError
 from synapses.config.settings import StateSettings
 from synapses.state import database
 from synapses.state.records import Episode
-from synapses.state.revisions import revisions
+from synapses.state.revisions import schema_revisions
 from synapses.state.schema import METADATA
 from synapses.state.store import Store
 from workspace import Workspace, together
@@ -50,7 +50,7 @@ def at_first_revision(project):
     file_of(project).parent.mkdir()
     engine = create_engine(f"sqlite:///{file_of(project)}")
     with engine.begin() as connection:
-        database.upgrade(connection, revisions()[0])
+        database.run_migrations(connection, schema_revisions()[0])
     engine.dispose()
     sql(file_of(project), FIRST_EPISODE)
 
@@ -125,19 +125,19 @@ p.rules.upsert(f"rule-{n}", to="package:pdb")
     assert (repo.root / "docs/adr/0001-shared.md").read_text().lower().count("superseded by") == 8
     assert len(repo.rules.list().data["rules"]) == 8
     (backup,) = file_of(repo).parent.glob("*.backup")
-    assert sql(backup, "SELECT version_num, id FROM alembic_version, episodes") == [(revisions()[0], "e1")]
+    assert sql(backup, "SELECT version_num, id FROM alembic_version, episodes") == [(schema_revisions()[0], "e1")]
 
 
 def test_upgrade_that_fails_leaves_the_old_database_whole(repo, monkeypatch):
     at_first_revision(repo)
-    upgrade, before = database.upgrade, sql(file_of(repo), "SELECT * FROM sqlite_master")
+    upgrade, before = database.run_migrations, sql(file_of(repo), "SELECT * FROM sqlite_master")
 
     def upgrade_until_the_disk_is_full(connection, revision):
         upgrade(connection, revision)
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(SynapsesError, match="No space left"):  # noqa: PT012
-        patch.setattr(database, "upgrade", upgrade_until_the_disk_is_full)
+        patch.setattr(database, "run_migrations", upgrade_until_the_disk_is_full)
         repo.memory.list()
     assert sql(file_of(repo), "SELECT * FROM sqlite_master") == before
     assert [episode["content"] for episode in repo.memory.list().data["episodes"]] == ["Kept."]

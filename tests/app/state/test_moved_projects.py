@@ -7,7 +7,7 @@ import pytest
 from stored_work import NO_WORK, assert_shared, assert_whole, fill, service, shared_work, work_at
 from synapses.setup.clients.catalog import CLIENTS
 from synapses.setup.clients.connection import connect, disconnect
-from synapses.state.mirror import mirror_of
+from synapses.state.mirror import mirror_folder_of
 from workspace import Workspace
 
 
@@ -71,7 +71,7 @@ def test_two_projects_that_swap_folders_keep_their_own(monorepo):
 
 
 def test_move_is_found_behind_many_later_commits(monorepo, monkeypatch):
-    monkeypatch.setattr("synapses.state.rename_log._RECENT_COMMITS", 2)
+    monkeypatch.setattr("synapses.state.rename_log._MIN_COMMITS_READ", 2)
     fill(Workspace(monorepo.root / "apps/svc"))
     monorepo.git("mv", "apps/svc", "api")
     monorepo.commit().commit().commit().commit()
@@ -202,7 +202,7 @@ def test_receipts_of_connect_follow_too(tmp_path):
 def test_any_query_puts_state_that_has_no_copy_out_of_reach_of_git_clean(tmp_path, is_in_git_first):
     project = service(tmp_path / "svc")
     project.memory.save("Round once.")
-    shutil.rmtree(mirror_of(project.root))  # The first release made none.
+    shutil.rmtree(mirror_folder_of(project.root))  # The first release made none.
     if is_in_git_first:
         project.commit()
     project.search("vat")

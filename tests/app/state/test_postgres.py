@@ -14,7 +14,7 @@ from sqlalchemy import NullPool, create_engine
 from postgres_server import PASSWORD, PostgresServer, sql
 from synapses import SynapsesError
 from synapses.state import database
-from synapses.state.revisions import revisions
+from synapses.state.revisions import schema_revisions
 from synapses.state.schema import METADATA
 from workspace import Workspace, together
 
@@ -66,11 +66,11 @@ def test_racing_processes_upgrade_once_after_a_backup_and_a_newer_schema_is_refu
     shop.configure(state={"project": "p"})
     with engine_of(postgres).begin() as connection:
         connection.exec_driver_sql("CREATE SCHEMA synapses")
-        database.upgrade(connection, revisions()[0])
+        database.run_migrations(connection, schema_revisions()[0])
         connection.exec_driver_sql("INSERT INTO episodes VALUES ('p', 'e', 'Kept.', 'lesson', '', '[]', '[]', '', '')")
     together(shop, 4, "p.tasks.create(n)")
     assert [len(shop.export_state().data[table]) for table in ("episodes", "tasks")] == [1, 4]
-    assert sql(postgres, f"SELECT content FROM synapses_{revisions()[0]}_backup.episodes") == [("Kept.",)]
+    assert sql(postgres, f"SELECT content FROM synapses_{schema_revisions()[0]}_backup.episodes") == [("Kept.",)]
     with engine_of(postgres).connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
     sql(postgres, "UPDATE synapses.alembic_version SET version_num = '9999'")

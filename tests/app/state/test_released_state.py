@@ -44,7 +44,7 @@ def store_on_server(url, root, key):
     engine = create_engine(url.replace("postgresql", "postgresql+psycopg"), poolclass=NullPool, connect_args=options)
     with engine.begin() as connection:
         connection.exec_driver_sql("CREATE SCHEMA synapses")
-        database.upgrade(connection, "0003")
+        database.run_migrations(connection, "0003")
         for line in dump(root, key).splitlines():
             if line.startswith("INSERT") and "alembic_version" not in line:
                 connection.exec_driver_sql(line.replace("'','review'", f"'{socket.gethostname()}:{root}','review'"))

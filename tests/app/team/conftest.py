@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from synapses.config.settings import load_settings
-from synapses.state.records import Claim, stamp
+from synapses.state.records import Claim, format_timestamp
 from synapses.state.store import Store
 
 
@@ -16,6 +16,6 @@ def let_pass():
         with Store(project.root, load_settings(project.root).state).writing() as state:
             for claim in state.all(Claim):
                 earlier = datetime.fromisoformat(claim.expires_at) - timedelta(seconds=seconds)
-                state.put(replace(claim, expires_at=stamp(earlier)))
+                state.put(replace(claim, expires_at=format_timestamp(earlier)))
 
     return age

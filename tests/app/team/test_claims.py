@@ -9,7 +9,7 @@ from itertools import product
 import pytest
 
 from synapses import SynapsesError
-from synapses.team.globs import could_meet
+from synapses.team.targets import globs_overlap
 from synapses_graph.context.reply import tokens_in
 from workspace import COMMAND, needs_program
 
@@ -78,7 +78,7 @@ def test_two_globs_meet_exactly_when_some_name_matches_both():
     for _ in range(200):
         globs = ["".join(chance.choices(["a", "b", "?", "a*", "*b"], k=chance.randint(1, 3))) for _ in range(2)]
         one, other = (re.compile(glob.replace("?", ".").replace("*", ".*")) for glob in globs)
-        assert could_meet(globs[:1], globs[1:]) == any(one.fullmatch(n) and other.fullmatch(n) for n in names), globs
+        assert globs_overlap(globs[:1], globs[1:]) == any(one.fullmatch(n) and other.fullmatch(n) for n in names), globs
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mcp_session import data_of, text_of, with_client
-from synapses.team.drift.measure import overlap
+from synapses.team.drift.reported_state import word_overlap
 
 GOAL = "apply the coupon discount once"
 OTHER = "support paying by invoice"
@@ -73,7 +73,7 @@ def test_malformed_reading_is_ungrammatical_and_sets_no_ground(shop, state):
 
 @pytest.mark.parametrize("goal", ["修复解析器", "do it", "исправить разбор"])
 def test_any_goal_overlaps_itself(goal):
-    assert (overlap(goal, goal), overlap(goal, GOAL)) == (1, 0)
+    assert (word_overlap(goal, goal), word_overlap(goal, GOAL)) == (1, 0)
 
 
 @pytest.mark.parametrize("is_in_git", [True, False])
@@ -141,7 +141,7 @@ def test_reset_regrounds_and_stays_in_a_history_that_is_each_agents_own(team):
 
 
 def test_long_history_keeps_its_ground_and_resets(shop, monkeypatch):
-    monkeypatch.setattr("synapses.team.drift.history._KEPT", 2)
+    monkeypatch.setattr("synapses.team.drift.history._MAX_RECENT_READINGS", 2)
     shop.drift.reset()
     verdicts(shop, *(("advancing", distance) for distance in range(9, 3, -1)))
     assert [item["number"] for item in shop.drift.history().data["history"]] == [7, 6, 2, 1]

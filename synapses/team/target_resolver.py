@@ -1,84 +1,84 @@
-"""Turn what an agent wrote into targets. Code that is not there yet can be claimed, but a mistyped name cannot."""
+"""Resolve the names that an agent wrote to targets. New code can be claimed, but a mistyped name cannot."""
 
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from synapses.output.user_text import checked_names, some
+from synapses.output.user_text import checked_names
+from synapses.state.paths import WILDCARD
 from synapses.state.records import Target
-from synapses.team.targets import contains, target_of, written
+from synapses.team.targets import contains, format_targets, target_of, written
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search import lookup
 
-_WILDCARD = re.compile(r"[*?]")
-_NO_PATH_HAS = re.compile(r"[\"'`:#]")
+_NON_PATH_CHARACTER = re.compile(r"[\"'`:#]")
 
 
-class Naming:
+class TargetResolver:
     def __init__(self, graph: Graph, root: Path) -> None:
         self.warnings: list[str] = []
         self._graph = graph
         self._root = root
 
-    def targets(self, names: Sequence[str]) -> tuple[Target, ...]:
-        return tuple(dict.fromkeys(map(self.target, checked_names("targets", names))))
+    def resolve_all(self, names: Sequence[str]) -> tuple[Target, ...]:
+        return tuple(dict.fromkeys(map(self.resolve, checked_names("targets", names))))
 
-    def target(self, name: str) -> Target:
+    def resolve(self, name: str) -> Target:
         path, colons, symbol = name.partition("::")
         relative = lookup.relative_path(self._root, path)
         if not colons and os.path.exists(self._root / relative):
-            return self._existing(relative)
-        is_surely_a_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
-        if not is_surely_a_path and (found := lookup.obvious(lookup.matches(self._graph, self._root, name))):
-            targets = list(dict.fromkeys(map(target_of, found)))
+            return self._existing_path_target(relative)
+        is_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
+        if not is_path and (symbols := lookup.obvious(lookup.matches(self._graph, self._root, name))):
+            targets = list(dict.fromkeys(map(target_of, symbols)))
             if len(targets) > 1:
-                raise SynapsesError(f"{quoted(name)} could mean {some(list(map(written, targets)), 6)}: give one id")
+                raise SynapsesError(f"{quoted(name)} could mean {format_targets(targets, 6)}: give one id")
             return targets[0]
-        self._require_plain(name, relative, is_surely_a_path=is_surely_a_path)
-        if _WILDCARD.search(relative):
-            return self._glob(relative if is_surely_a_path or "/" in relative else f"**/{relative}")
-        if not (is_surely_a_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
+        self._reject_malformed_name(name, relative, is_path=is_path)
+        if WILDCARD.search(relative):
+            return self._glob_target(relative if is_path or "/" in relative else f"**/{relative}")
+        if not (is_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
             try:
                 lookup.find(self._graph, self._root, name)
             except SynapsesError as error:
                 raise SynapsesError(f"{error}. For new code, write ./FILE, FOLDER/ or FILE::NAME") from None
-        return self._new(path, symbol.strip())
+        return self._new_code_target(path, symbol.strip())
 
-    def _require_plain(self, name: str, relative: str, *, is_surely_a_path: bool) -> None:
-        """A slip in the name of held code would otherwise be granted as new code."""
+    def _reject_malformed_name(self, name: str, relative: str, *, is_path: bool) -> None:
+        """Raise an error for a likely typo in the name of existing code, which would be granted as new code."""
         path, colons, _ = name.partition("::")
-        if re.search(r"[{}]|^!", path) or (colons and _WILDCARD.search(name)):
+        if re.search(r"[{}]|^!", path) or (colons and WILDCARD.search(name)):
             raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
         if name.endswith(".*") and "/" not in relative and lookup.matches(self._graph, self._root, name[:-2]):
             raise SynapsesError(f"write {quoted(name[:-2])} for all that is inside it, or a glob with its folder")
         if os.path.exists(self._root / relative) and path.strip():
             return
         is_several = " " in relative and os.path.exists(self._root / relative.partition(" ")[0])
-        if not relative or is_several or _NO_PATH_HAS.search(relative) or not relative.isprintable():
+        if not relative or is_several or _NON_PATH_CHARACTER.search(relative) or not relative.isprintable():
             raise SynapsesError(f"{quoted(name)} is no target: write PATH or PATH::NAME, with commas between several")
-        files = [] if is_surely_a_path else self._graph.paths()
+        files = [] if is_path else self._graph.paths()
         if meant := next((file for file in files if file.rpartition(".")[0] == relative), None):
             raise SynapsesError(f"{quoted(name)} does not exist: write {meant}, or end a new folder with /")
 
-    def _existing(self, relative: str) -> Target:
-        """By its real path, so that a link is no way round a claim."""
+    def _existing_path_target(self, relative: str) -> Target:
+        """Use the real path, so that a symbolic link cannot bypass a claim."""
         real = (self._root / relative).resolve()
         path = lookup.relative_path(self._root, str(real)) if real.is_relative_to(self._root) else relative
         return Target("folder" if real.is_dir() else "file", path)
 
-    def _glob(self, pattern: str) -> Target:
+    def _glob_target(self, pattern: str) -> Target:
         target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
         if not any(contains(target, Target("file", path)) for path in self._graph.paths()):
             self.warnings.append(f"no indexed file matches {target.path} yet")
         return target
 
-    def _new(self, path: str, symbol: str) -> Target:
+    def _new_code_target(self, path: str, symbol: str) -> Target:
         relative = lookup.relative_path(self._root, path)
         if symbol:
-            target = Target("symbol", self.target(path).path, symbol.partition("(")[0].replace("::", "."))
+            target = Target("symbol", self.resolve(path).path, symbol.partition("(")[0].replace("::", "."))
         else:
             is_folder = path.endswith(("/", "\\")) or "." not in relative.rpartition("/")[2]
             target = Target("folder" if is_folder else "file", relative)

@@ -1,0 +1,70 @@
+"""Read and rewrite path references, which are the parts of a record that name a file or folder."""
+
+from collections.abc import Callable, Sequence
+from typing import Final
+
+from msgspec.structs import replace
+
+from synapses.state.paths import globs_inside, is_inside, join_paths, relative_to, split_glob
+from synapses.state.records import AdrDraft, Anchor, Claim, Episode, Record, Target, Task
+from synapses.state.rows import R
+
+PathRef = Anchor | Target | str  # A string is a path, pattern or symbol id in an ADR draft.
+
+_PATH_REF_FIELDS: Final[dict[type[Record], str]] = {Episode: "anchors", Task: "targets", AdrDraft: "linked_files"}
+TYPES_WITH_REFS: Final = (*_PATH_REF_FIELDS, Claim)
+
+
+def refs_of(record: Record) -> tuple[PathRef, ...]:
+    if isinstance(record, Claim):
+        return () if record.target.kind == "task" else (record.target,)
+    return tuple(getattr(record, _PATH_REF_FIELDS[type(record)])) if type(record) in _PATH_REF_FIELDS else ()
+
+
+def with_refs(record: R, refs: Sequence[PathRef]) -> R:
+    if tuple(refs) == refs_of(record):
+        return record
+    if isinstance(record, Claim):
+        return replace(record, target=refs[0])
+    return replace(record, **{_PATH_REF_FIELDS[type(record)]: tuple(dict.fromkeys(refs))})
+
+
+def base_path(ref: PathRef) -> str:
+    """Return the path that a reference names. For a glob, that is the folder before the first wildcard."""
+    return _split_base_and_glob(ref)[0]
+
+
+def has_digest(ref: PathRef) -> bool:
+    """An episode's file or symbol needs no fingerprint, as it is found in the index by its content."""
+    return isinstance(ref, Anchor) and bool(ref.digest)
+
+
+def rebase_ref(folder: str, ref: PathRef, path: str, written_from: str) -> list[PathRef]:
+    """Return references to the part of `ref` that is inside a folder, with paths relative to that folder.
+
+    `path` is where the referenced file or folder is, and `written_from` is the folder that `ref` is relative to.
+    """
+    glob = _split_base_and_glob(ref)[1]
+    if (inner := relative_to(path, folder)) is not None:
+        return [_with_path(ref, join_paths(inner, glob), lambda id: relative_to(join_paths(written_from, id), folder))]
+    if not is_inside(folder, path):
+        return []
+    return [_with_path(ref, part, lambda _: None) for part in globs_inside(join_paths(path, glob) or "**", folder)]
+
+
+def _split_base_and_glob(ref: PathRef) -> tuple[str, str]:
+    if isinstance(ref, str):
+        pattern = ref.partition("::")[0]
+        is_at_any_depth = pattern.startswith("*") and not pattern.startswith("**") and "/" not in pattern
+        return split_glob(f"**/{pattern}" if is_at_any_depth else pattern)
+    return split_glob(ref.path) if isinstance(ref, Target) and ref.kind == "glob" else (ref.path, "")
+
+
+def _with_path(ref: PathRef, path: str, rewrite_id: Callable[[str], str | None]) -> PathRef:
+    if isinstance(ref, str):
+        return (path or "**") + "".join(ref.partition("::")[1:])
+    if isinstance(ref, Target):
+        is_all = path in ("", "**") and path != ref.path
+        return Target("folder", "") if is_all else replace(ref, path=path)
+    lookalikes = tuple(filter(None, map(rewrite_id, ref.lookalikes)))
+    return replace(ref, path="" if path == "**" else path, lookalikes=lookalikes)
