@@ -1,10 +1,10 @@
-"""The one error that users see."""
+"""The base class of every error that users see, and helpers for its messages."""
 
 from collections.abc import Collection
 
 
 class SynapsesError(Exception):
-    """Bad input, bad settings or an unusable folder. The message is one line and names the cause."""
+    """An error in the input, the settings or the project's folder. Its message is one line that names the cause."""
 
     def __init__(self, message: str) -> None:
         super().__init__(" ".join(message.splitlines()))

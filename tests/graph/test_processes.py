@@ -17,7 +17,7 @@ import pytest
 
 from synapses import Project
 from synapses_graph.index import database, folder
-from synapses_graph.index.build import changes, workers
+from synapses_graph.index.build import update, workers
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.resolve import linker
@@ -34,9 +34,9 @@ on_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limit
 DYING_BUILD = """
 import os, sys
 from synapses import Project
-from synapses_graph.index.build import changes
-changes._MIN_BATCH_SIZE = changes._MAX_BATCH_SIZE = changes._FILES_PER_LINK_BATCH = 1
-changes._KEEP_WORK_SECONDS, changes.worker_count = -1, lambda: 1
+from synapses_graph.index.build import update
+update._MIN_BATCH_BYTES = update._MAX_BATCH_BYTES = update._FILES_PER_LINK_BATCH = 1
+update._COMMIT_INTERVAL_SECONDS, update.worker_count = -1, lambda: 1
 def die(stage, done, total):
     if stage == sys.argv[1] and sys.argv[2] == ("last" if done == total else str(done)):
         os._exit(9)
@@ -82,13 +82,17 @@ def test_killed_rebuild_leaves_the_old_index(shop, stage):
 def test_query_with_nothing_to_update_does_not_wait_for_the_writer(shop):
     shop.index()
     (shop.root / "shop/tax.py").touch()
-    with shop.another_writer(), closing(database.connect(index_file(shop))) as writer, database.writing(writer):
-        database.reset(writer)
+    with (
+        shop.another_writer(),
+        closing(database.connect(index_file(shop))) as writer,
+        database.write_transaction(writer),
+    ):
+        database.recreate_tables(writer)
         assert "shop/tax.py::vat" in shop.run("search", "vat").stdout
 
 
 def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypatch):
-    monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", -(10**12))
+    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", -(10**12))
 
     class Overtaken(WorkingTree):
         def scan(self):
@@ -118,8 +122,8 @@ def test_one_write_serves_those_who_waited_for_it(shop, writer):
             with closing(database.connect(index_file(shop))) as connection:
                 root = shop.root.parent / "sibling/project" if writer == "was in a sibling worktree" else shop.root
                 settings = "other" if writer == "had other settings" else ""
-                selection = Index(root, tree, selection=settings)._caller.selection
-                changes.Changes(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
+                selection = Index(root, tree, selection=settings)._request.selection
+                update.IndexUpdate(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
         elif len(waits) == 3:
             lock.close()
 
@@ -167,7 +171,7 @@ def test_log_stays_short_though_there_is_always_a_reader(shop, monkeypatch):
     def read_in_relay():
         with closing(database.connect(index_file(shop))) as one, closing(database.connect(index_file(shop))) as two:
             while not stop.wait(0.02):
-                database.begin_reading(one)
+                database.begin_read_transaction(one)
                 two.rollback()
                 one, two = two, one
 
@@ -206,7 +210,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_damaged_index_is_mended_by_several_callers_at_once(shop, damage):
+def test_damaged_index_is_repaired_by_several_callers_at_once(shop, damage):
     expected = shop.context("coupon discount")
     DAMAGE[damage](index_file(shop))
     with ThreadPoolExecutor(4) as threads:
@@ -221,7 +225,7 @@ def test_any_page_may_be_overwritten(shop):
         assert (shop.context("coupon discount"), shop.exported()) == expected
 
 
-def test_fault_of_ours_is_not_taken_for_damage(shop):
+def test_bug_in_synapses_is_not_taken_for_damage(shop):
     shop.index()
     with pytest.raises(ZeroDivisionError):
         Index(shop.root, WorkingTree(shop.root, is_supported, Limits())).read(lambda *_: 1 / 0)
@@ -308,7 +312,7 @@ def test_waiting_caller_hears_how_far_the_writer_is(shop):
 
 
 def test_writer_that_makes_no_progress_is_named(shop, monkeypatch, caplog):
-    monkeypatch.setattr(folder, "_STALLED_SECONDS", -1)
+    monkeypatch.setattr(folder, "_STALL_WARNING_SECONDS", -1)
     with ExitStack() as lock:
         lock.enter_context(shop.another_writer())
         Project(shop.root, progress=lambda *_: lock.close()).index()
@@ -318,9 +322,9 @@ def test_writer_that_makes_no_progress_is_named(shop, monkeypatch, caplog):
 def use_workers(monkeypatch, sabotage):
     serve = f"import os, sys, {workers.__name__} as w; {sabotage}; w._serve(sys.stdout.buffer)"
     monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", serve])
-    monkeypatch.setattr(changes, "_MIN_BATCH_SIZE", 500)
-    monkeypatch.setattr(changes, "_FILES_PER_LINK_BATCH", 1)
-    monkeypatch.setattr(changes, "worker_count", lambda: 2)
+    monkeypatch.setattr(update, "_MIN_BATCH_BYTES", 500)
+    monkeypatch.setattr(update, "_FILES_PER_LINK_BATCH", 1)
+    monkeypatch.setattr(update, "worker_count", lambda: 2)
 
 
 def test_file_that_kills_its_worker_is_skipped_alone(shop, monkeypatch):
@@ -381,7 +385,7 @@ def test_sibling_index_that_cannot_be_trusted_is_not_copied(shop, tmp_path, dama
 @pytest.mark.parametrize("in_git", [True, False])
 @pytest.mark.parametrize("begin_saving", [Path.unlink, lambda file: file.write_text("")], ids=["deleted", "emptied"])
 def test_symbols_do_not_vanish_in_the_middle_of_a_save(shop, in_git, begin_saving, monkeypatch):
-    monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", PATIENCE * 10**9)
+    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", PATIENCE * 10**9)
     if in_git:
         shop.git("init", "--quiet")
     shop.index()

@@ -5,11 +5,11 @@ from array import array
 
 import pytest
 
-from synapses_graph.index.fulltext.inversion import COUNT_BITS, MAX_COUNT, Inversion
+from synapses_graph.index.fulltext.inverted_index import MAX_TERM_COUNT, TERM_COUNT_BITS, PostingsBuilder
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import shortlist
-from synapses_graph.search.emphasis import Emphasis
 from synapses_graph.search.task import read_task
+from synapses_graph.search.term_weights import TaskTermWeights
 from workspace import ids
 
 # Ties go to a.py, so whatever puts z.py first is a signal.
@@ -56,13 +56,13 @@ def step(): return 'rounding', N
 
 def test_written_words_count_for_more_than_pasted_ones_and_filler():
     task = read_task("Totals are wrong\nThe ledger drifts.\n```\nbanner banner\n```\n    indented = 1\n<!-- advice -->")
-    weights = Emphasis(task).whole
+    weights = TaskTermWeights(task).all_text
     assert weights["ledger"] == weights["total"] > weights["banner"] > weights["indent"] > weights["wrong"]
     assert "advic" not in weights
 
 
 def test_task_may_start_with_a_fence_or_a_comment_and_may_speak_of_one():
-    weights = Emphasis(read_task("```\nbanner\n```\nThe ledger drifts")).whole
+    weights = TaskTermWeights(read_task("```\nbanner\n```\nThe ledger drifts")).all_text
     assert weights["ledger"] > weights["banner"]
     assert read_task("<!-- advice\n-->\nThe ledger drifts").title == "The ledger drifts"
     assert "ledger" in read_task("Comments\nA `<!--` in the ledger needs its `-->`").terms
@@ -132,7 +132,7 @@ def test_best_hit_of_another_file_is_listed_when_one_file_fills_the_hits(project
 
 
 def test_hits_go_on_past_the_shortlist_and_a_scope_has_its_own(project, monkeypatch):
-    monkeypatch.setattr(shortlist, "_SIZE", 2)
+    monkeypatch.setattr(shortlist, "_SHORTLIST_SIZE", 2)
     project.load(TWINS).write("m.py", "from z import step\ndef invoice_total(): step()\n")
     project.write("best/b.py", "".join(f"def invoice_total_rounding_{n}(): ...\n" for n in range(5)))
     found = [result["name"] for result in project.search("rounding", limit=50).data["results"]]
@@ -155,13 +155,17 @@ def test_postings_count_what_a_task_would(seed):
     rng = random.Random(seed)
     words = ["the", "getUserName", "user_name", "x", "Größe", "计算运费", "a.b", "1234", "HTTPServer", "name " * 300]
     texts = [" ".join(rng.choices(words, k=rng.randrange(6))) for _ in range(rng.randrange(1, 12))]
-    inversion = Inversion()
+    inversion = PostingsBuilder()
     for text in texts:
-        inversion.add(text)
+        inversion.add_document(text)
     postings, lengths = inversion.finish()
-    stored = {(term, e >> COUNT_BITS): e & MAX_COUNT for term, entries in postings for e in array("I", entries)}
+    stored = {
+        (term, e >> TERM_COUNT_BITS): e & MAX_TERM_COUNT for term, entries in postings for e in array("I", entries)
+    }
     counts = list(map(count_terms, texts))
-    assert stored == {(term, n): min(count, MAX_COUNT) for n, each in enumerate(counts) for term, count in each.items()}
+    assert stored == {
+        (term, n): min(count, MAX_TERM_COUNT) for n, each in enumerate(counts) for term, count in each.items()
+    }
     assert lengths == [each.total() for each in counts]
 
 

@@ -72,7 +72,7 @@ def test_submodule_is_indexed_and_its_checkouts_are_seen(project, tmp_path):
     assert list(project.symbols()) == ["lib/a.py", "lib/a.py::old"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
+@pytest.mark.skipif(sys.platform == "win32", reason="the fake git is a shell script")
 def test_git_cannot_read_our_input(project, tmp_path):
     tools = Workspace(tmp_path / "bin")
     tools.write("git", f'#!/bin/sh\ncat >>"{tmp_path}/read"\nexec "{shutil.which("git")}" "$@"\n')

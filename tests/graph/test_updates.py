@@ -13,7 +13,7 @@ import pytest
 
 from synapses import Project
 from synapses_graph.index import database
-from synapses_graph.index.build import changes
+from synapses_graph.index.build import update
 from synapses_graph.resolve import linker, memo
 from synapses_graph.sources import working_tree
 from workspace import seeds
@@ -77,8 +77,8 @@ make().go()
 @pytest.mark.parametrize("has_ctime", [True, False])
 def test_query_sees_an_edit_of_the_same_size_and_time(project, has_ctime, monkeypatch):
     if not has_ctime:  # As on Windows, where it is the time of creation.
-        stamp_of = working_tree.stamp_of
-        monkeypatch.setattr(working_tree, "stamp_of", lambda *status: stamp_of(*status).split(":")[0])
+        file_stamp = working_tree.file_stamp
+        monkeypatch.setattr(working_tree, "file_stamp", lambda *status: file_stamp(*status).split(":")[0])
     project.write("a.py", "def old(): ...\n")
     project.index()
     status = (project.root / "a.py").stat()
@@ -88,12 +88,12 @@ def test_query_sees_an_edit_of_the_same_size_and_time(project, has_ctime, monkey
 
 
 def test_files_that_trade_places_with_their_folders_are_told_apart(project, settled, monkeypatch):
-    def with_equal_times(status, now, stamp_of=working_tree.stamp_of):
-        return stamp_of(
+    def with_equal_times(status, now, file_stamp=working_tree.file_stamp):
+        return file_stamp(
             SimpleNamespace(st_size=status.st_size, st_ino=status.st_ino, st_mtime_ns=0, st_ctime_ns=0), now
         )
 
-    monkeypatch.setattr(working_tree, "stamp_of", with_equal_times)
+    monkeypatch.setattr(working_tree, "file_stamp", with_equal_times)
     project.load("#- a/m.py\ndef one(): ...\n#- b/m.py\ndef two(): ...\n").index()
     for old, new in ("ax", "ba", "xb"):
         (project.root / old).rename(project.root / new)
@@ -130,7 +130,7 @@ def random_source(rng):
 
 @pytest.mark.parametrize("seed", seeds(12, quick=2))
 def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
-    monkeypatch.setattr(working_tree, "SAVING_NANOSECONDS", 0)
+    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", 0)
     if seed % 3 == 0:  # Low enough to be met.
         monkeypatch.setattr(memo, "MAX_DEPTH", 4)
     rng = random.Random(seed)
@@ -172,11 +172,11 @@ def test_workers_give_what_one_process_gives(shop, monkeypatch):
     shop.write("random.py", "raise SystemExit('a worker imported the project')\n")
     expected = shop.dump()
     monkeypatch.chdir(shop.root)
-    monkeypatch.setattr(changes, "_MIN_BATCH_SIZE", 10)
-    monkeypatch.setattr(changes, "_FILES_PER_LINK_BATCH", 1)
-    monkeypatch.setattr(changes, "worker_count", lambda: 2)
+    monkeypatch.setattr(update, "_MIN_BATCH_BYTES", 10)
+    monkeypatch.setattr(update, "_FILES_PER_LINK_BATCH", 1)
+    monkeypatch.setattr(update, "worker_count", lambda: 2)
     for in_this_process in ("parse_batch", "link_batch"):
-        monkeypatch.setattr(changes, in_this_process, lambda *_: pytest.fail("the work was not sent out"))
+        monkeypatch.setattr(update, in_this_process, lambda *_: pytest.fail("the work was not sent out"))
     shop.index(rebuild=True)
     assert shop.dump() == expected
     assert psutil.Process().children() == []

@@ -1,4 +1,4 @@
-"""A watched tree lists what a plain scan would, looks at no more than has changed, and is deaf to the rest."""
+"""A watched tree lists what a plain scan would, looks at no more than has changed, and ignores the rest."""
 
 import errno
 import os
@@ -125,7 +125,7 @@ def test_edit_that_raises_no_event_is_seen_once_the_listing_is_old(tree, project
     tree.scan()
     os.link(project.root / "pkg/a.py", tmp_path / "other name")
     (tmp_path / "other name").write_text("much_longer = 1\n")
-    monkeypatch.setattr("synapses_graph.sources.watched_tree._RELIST_NANOSECONDS", 0)
+    monkeypatch.setattr("synapses_graph.sources.watched_tree._FULL_SCAN_INTERVAL_NS", 0)
     same_as_plain(tree, project)
 
 
@@ -134,8 +134,8 @@ def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree,
     from synapses_graph.sources import inotify
 
     project.commit()
-    monkeypatch.setattr(inotify, "_is_all_local", lambda _: True)
-    monkeypatch.setattr(inotify, "_BARRIER_SECONDS", PATIENCE)
+    monkeypatch.setattr(inotify, "_is_on_local_file_system", lambda _: True)
+    monkeypatch.setattr(inotify, "_FLUSH_TIMEOUT_SECONDS", PATIENCE)
     tree.scan()
     monkeypatch.setattr(working_tree, "discover", lambda *_: pytest.fail("the project was listed"))
     monkeypatch.setattr(tree._events._inotify, "handle_event", delayed(tree._events._inotify.handle_event))
@@ -148,8 +148,8 @@ def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree,
 def test_edit_compares_one_stamp_unless_another_process_has_written(shop, monkeypatch):
     from synapses_graph.sources import inotify
 
-    monkeypatch.setattr(inotify, "_is_all_local", lambda _: True)
-    monkeypatch.setattr(inotify, "_BARRIER_SECONDS", PATIENCE)
+    monkeypatch.setattr(inotify, "_is_on_local_file_system", lambda _: True)
+    monkeypatch.setattr(inotify, "_FLUSH_TIMEOUT_SECONDS", PATIENCE)
     with closing(Watch(shop.commit().root)) as watch:
         served = watch.open()
         served.index()
@@ -173,7 +173,7 @@ def delayed(function):
 def test_events_are_not_relied_on_where_others_can_write(tree, project, monkeypatch):
     mount = psutil.disk_partitions(all=True)[0]._replace(mountpoint=str(project.root), fstype="nfs4")
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: [mount])
-    monkeypatch.setattr(tree, "_hear", lambda _: None)
+    monkeypatch.setattr(tree, "_on_event", lambda _: None)
     tree.scan()
     project.write("pkg/b.py", "")
     assert "pkg/b.py" in same_as_plain(tree, project)
@@ -216,19 +216,19 @@ def test_own_output_and_ignored_files_do_not_wake_it(tree, project):
     tree.scan()
     project.write("pkg/log.tmp.py", "first")
     tree.scan()
-    tree.changed.clear()
+    tree.change_event.clear()
     project.index(rebuild=True)
     project.git("status")
     for path in ("out/new.py", "pkg/log.tmp.py", "pkg/a.pyc", "pkg/__pycache__/a.pyc"):
         project.write(path, "again")
     tree.scan()
-    assert not tree.changed.is_set()
+    assert not tree.change_event.is_set()
     project.write("pkg/a.py", "")
-    assert tree.changed.wait(PATIENCE)
+    assert tree.change_event.wait(PATIENCE)
 
 
 def test_burst_of_events_is_one_update(tree, project, monkeypatch):
-    monkeypatch.setattr(watcher, "_MAX_BURST_SECONDS", PATIENCE)
+    monkeypatch.setattr(watcher, "_MAX_DEBOUNCE_SECONDS", PATIENCE)
     tree.scan()
     saves = list(range(5))
 
@@ -236,7 +236,7 @@ def test_burst_of_events_is_one_update(tree, project, monkeypatch):
         def wait(self, timeout=None):
             if saves:
                 project.write("pkg/a.py", f"a = {saves.pop()}\n")
-                assert tree.changed.wait(PATIENCE)
+                assert tree.change_event.wait(PATIENCE)
 
     project.write("pkg/a.py", "")
     next(watcher.changes(tree, SavingMeanwhile()))
@@ -258,12 +258,12 @@ def fail_after_a_few_watches(monkeypatch):
 
 @pytest.mark.parametrize("way", ["native", "one watch on the tree", pytest.param("polling", marks=on_linux)])
 def test_index_follows_the_files_with_no_query(shop, way, monkeypatch, caplog):
-    monkeypatch.setattr(watcher, "_IDLE_TIME_PER_POLL_TIME", 0)
+    monkeypatch.setattr(watcher, "_IDLE_TO_SCAN_TIME_RATIO", 0)
     monkeypatch.setattr(watcher, "_MIN_POLL_SECONDS", 0.05)
     if way == "polling":
         fail_after_a_few_watches(monkeypatch)
     elif way != "native":
-        monkeypatch.setattr(watched_tree, "open_events", events.TreeWatch)
+        monkeypatch.setattr(watched_tree, "open_events", events.RecursiveEventSource)
     with closing(Watch(shop.root)) as watch:
         watch.open().index()
         assert ("watch limit reached): polling" in caplog.text) == (way == "polling")

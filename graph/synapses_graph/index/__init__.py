@@ -1,1 +1,1 @@
-"""The SQLite index: how it is laid out, updated and read."""
+"""Define, update and read the SQLite index."""

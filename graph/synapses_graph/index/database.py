@@ -1,4 +1,4 @@
-"""The index's tables, and its connections. The index is a cache: it is rebuilt, never migrated."""
+"""Define the index's tables and open connections to it. The index is a cache, so it is rebuilt and never migrated."""
 
 import hashlib
 import sqlite3
@@ -14,14 +14,14 @@ from msgspec.structs import asdict
 
 from synapses_graph.languages import LANGUAGES
 
-_TABLES = {
+_TABLE_SCHEMAS = {
     "meta": "(key TEXT PRIMARY KEY, value) WITHOUT ROWID",
     # A file with no segment was skipped, and `problem` says why.
     "files": """(
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, digest BLOB, size, language, family, segment, problem,
         needs_linking, link_problem
     )""",
-    # Kept, so that source and line numbers always come from the same bytes.
+    # The text is stored so that source and line numbers always come from the same bytes.
     "texts": "(file INTEGER PRIMARY KEY, text BLOB)",
     "outlines": "(file INTEGER PRIMARY KEY, outline BLOB)",
     "bodies": "(file INTEGER PRIMARY KEY, body BLOB)",
@@ -38,12 +38,12 @@ _TABLES = {
         source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER,
         PRIMARY KEY (source, kind, target, line)
     ) WITHOUT ROWID""",
-    # `possible` edges are made from these when asked for, as 10,000 methods of one name would make too many.
+    # `possible` edges are derived from these on demand, as 10,000 methods of one name would make too many to store.
     "unresolved": "(source INTEGER, name TEXT, line INTEGER, PRIMARY KEY (source, name, line)) WITHOUT ROWID",
     "segments": "(id INTEGER PRIMARY KEY, size INTEGER, live_size INTEGER, dead_files BLOB, documents BLOB)",
     "postings": "(segment INTEGER, term TEXT, entries BLOB, PRIMARY KEY (segment, term)) WITHOUT ROWID",
 }
-_INDEXES = {
+_INDEX_SCHEMAS = {
     "symbols_by_name": "symbols (name COLLATE NOCASE)",
     "edges_by_target": "edges (target, kind, confidence)",
     "unresolved_by_name": "unresolved (name)",
@@ -56,26 +56,26 @@ _FINGERPRINTED_SOURCES = (
     *("model.py", "sources/text.py", "sources/redaction", "sources/selection.py", "languages", "resolve"),
     *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
-_BUSY_SECONDS = 1.0
+_BUSY_TIMEOUT_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
 
 class Header(Struct):
-    """The rows of `meta`."""
+    """The rows of the `meta` table, whose keys are the names of these fields."""
 
-    fingerprint: str = ""  # Of the code that made the index.
+    fingerprint: str = ""  # This is the hash of the code that built the index.
     root_name: str = ""  # Imports can name the root folder, when that is itself a package.
-    selection: str = ""  # Of the last writer.
-    listed_ns: int = 0  # Every change to the files before this is in the index.
-    written_ns: int = 0  # Zero until the first build is whole.
+    selection: str = ""  # This identifies the root and the file settings that the last writer used.
+    listed_ns: int = 0  # Every change to the files before this time is in the index.
+    written_ns: int = 0  # This is the time of the last write, or zero until the first build is complete.
 
     @property
-    def is_ours(self) -> bool:
+    def is_current_version(self) -> bool:
         return self.fingerprint == code_fingerprint()
 
     @property
     def is_readable(self) -> bool:
-        return self.is_ours and self.written_ns > 0
+        return self.is_current_version and self.written_ns > 0
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -84,16 +84,16 @@ def connect(path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode not in (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE):
             raise
-    # The disk is too full for the file through which connections share the log. One that keeps others out needs none.
+    # The disk is too full for SQLite's shared-memory file. An exclusive connection does not need that file.
     return _connect(path, "EXCLUSIVE")
 
 
 def _connect(path: Path, locking_mode: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(path, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
     try:
         connection.execute(f"PRAGMA locking_mode = {locking_mode}")
         connection.execute("PRAGMA page_size = 8192")
-        _when_free(connection, "PRAGMA journal_mode = WAL")
+        _execute_when_unlocked(connection, "PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA cache_size = -16000")
         connection.execute(f"PRAGMA journal_size_limit = {_MAX_WAL_BYTES}")
@@ -103,8 +103,8 @@ def _connect(path: Path, locking_mode: str) -> sqlite3.Connection:
     return connection
 
 
-def _when_free(connection: sqlite3.Connection, statement: str) -> None:
-    """Wait as long as another writer takes, in short steps so that Ctrl-C is heard."""
+def _execute_when_unlocked(connection: sqlite3.Connection, statement: str) -> None:
+    """Wait for another writer as long as it takes, in short steps so that Ctrl-C still works."""
     while True:
         try:
             connection.execute(statement)
@@ -115,38 +115,37 @@ def _when_free(connection: sqlite3.Connection, statement: str) -> None:
 
 
 @contextmanager
-def writing(connection: sqlite3.Connection) -> Iterator[None]:
-    """Readers see the old graph until the whole new one is there."""
-    _when_free(connection, "BEGIN IMMEDIATE")
+def write_transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    _execute_when_unlocked(connection, "BEGIN IMMEDIATE")
     with connection:
         yield
 
 
-def keep_work(connection: sqlite3.Connection) -> None:
-    """Commit, inside `writing`, and go on."""
+def commit_and_continue(connection: sqlite3.Connection) -> None:
+    """Commit the work so far inside a `write_transaction`, and begin a new transaction."""
     connection.execute("COMMIT")
-    _when_free(connection, "BEGIN IMMEDIATE")
+    _execute_when_unlocked(connection, "BEGIN IMMEDIATE")
 
 
-def shorten_log(connection: sqlite3.Connection, file: Path) -> None:
-    """SQLite starts its log again only at a moment with no readers, and busy servers leave it none."""
+def truncate_wal_if_large(connection: sqlite3.Connection, file: Path) -> None:
+    """SQLite restarts its write-ahead log only when there are no readers, and busy servers always have some."""
     with suppress(OSError):
         if Path(f"{file}-wal").stat().st_size > _MAX_WAL_BYTES:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def reset(connection: sqlite3.Connection) -> None:
+def recreate_tables(connection: sqlite3.Connection) -> None:
     existing = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
     for (name,) in existing.fetchall():
         connection.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
-    for name, columns in _TABLES.items():
+    for name, columns in _TABLE_SCHEMAS.items():
         connection.execute(f"CREATE TABLE {name} {columns}")
     write_header(connection, Header(code_fingerprint()))
 
 
 def create_indexes(connection: sqlite3.Connection) -> None:
-    """Called after the rows are in, which is faster than keeping them sorted on the way."""
-    for name, columns in _INDEXES.items():
+    """Call this after inserting the rows, which is faster than updating the indexes with each row."""
+    for name, columns in _INDEX_SCHEMAS.items():
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
 
 
@@ -156,10 +155,10 @@ def read_header(connection: sqlite3.Connection) -> Header:
     return convert(dict(connection.execute("SELECT key, value FROM meta")), Header)
 
 
-def begin_reading(connection: sqlite3.Connection) -> Header:
-    """From here on the connection sees one state, which the first read fixes."""
+def begin_read_transaction(connection: sqlite3.Connection) -> Header:
+    """Start a transaction in which the connection sees one fixed state of the index, and return its header."""
     connection.execute("BEGIN")
-    _when_free(connection, "PRAGMA schema_version")
+    _execute_when_unlocked(connection, "PRAGMA schema_version")
     return read_header(connection)
 
 
@@ -168,16 +167,16 @@ def write_header(connection: sqlite3.Connection, header: Header) -> None:
 
 
 def is_intact(connection: sqlite3.Connection, *, quickly: bool = False) -> bool:
-    """Reads the whole file. `quickly` leaves out comparing each table with its indexes."""
+    """Check the whole database file for damage. With `quickly`, tables are not compared with their indexes."""
     tables = dict(connection.execute("SELECT name, sql FROM sqlite_master"))
-    has_tables = all(tables.get(name) == f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items())
+    has_tables = all(tables.get(name) == f"CREATE TABLE {name} {columns}" for name, columns in _TABLE_SCHEMAS.items())
     check = "quick_check" if quickly else "integrity_check"
     return (has_tables or not tables) and connection.execute(f"PRAGMA {check}(1)").fetchall() == [("ok",)]
 
 
 @cache
 def code_fingerprint() -> str:
-    """Changes with our extractors, the grammars, and the Python whose standard library they know."""
+    """Return a hash of the indexing code, the grammars, and the Python version, which decides the standard library."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder}".encode())
     for source in (package / name for name in _FINGERPRINTED_SOURCES):

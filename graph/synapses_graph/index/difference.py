@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
-Progress = Callable[[str, int, int], None]  # Stage, files done, files in all.
-WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
-ASKING = "asking"  # The stage of a caller that goes on to a model. It counts steps.
-Restamp = tuple[str, str, bytes]  # Stamp, path and digest.
+Progress = Callable[[str, int, int], None]  # It is called with the stage, the files done and the total.
+STAGE_WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
+ASKING = "asking"  # In this stage a model is being asked, and progress counts steps instead of files.
+StampUpdate = tuple[str, str, bytes]  # It holds a file's new stamp, its path and its digest.
 
 
 class UpdateReport(Struct):
@@ -21,22 +21,22 @@ class UpdateReport(Struct):
     removed: list[str] = []
 
 
-class Difference(Struct):
-    suspects: list[str]  # Their stamps differ. Their bytes may not.
-    gone: list[str]
-    skipped: dict[str, str]
+class StaleFiles(Struct):
+    maybe_changed: list[str]  # These files have new stamps, but their bytes may be the same.
+    deleted: list[str]
+    newly_skipped: dict[str, str]
 
     @property
     def paths(self) -> frozenset[str]:
-        return frozenset([*self.suspects, *self.gone, *self.skipped])
+        return frozenset([*self.maybe_changed, *self.deleted, *self.newly_skipped])
 
 
-def compare(connection: sqlite3.Connection, listing: Listing, written_ns: int) -> Difference:
-    """`written_ns` tells which write the connection sees. If the listing has met that one, few paths need a look."""
-    agreed, query = listing.agrees_with, "SELECT path, stamp, problem FROM files"
+def find_stale_files(connection: sqlite3.Connection, listing: Listing, written_ns: int) -> StaleFiles:
+    """`written_ns` identifies the index's last write. If the listing was compared with it, few paths need checking."""
+    synced, query = listing.agrees_with, "SELECT path, stamp, problem FROM files"
     files, skipped = listing.files, listing.skipped
-    if agreed and agreed[0] == written_ns:
-        paths = list(agreed[1])
+    if synced and synced[0] == written_ns:
+        paths = list(synced[1])
         rows = connection.execute(f"{query} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(paths),))
         files = {path: files[path] for path in paths if path in files}
         skipped = {path: skipped[path] for path in paths if path in skipped}
@@ -45,38 +45,38 @@ def compare(connection: sqlite3.Connection, listing: Listing, written_ns: int) -
     stored = rows.fetchall()
     stamps = {path: stamp for path, stamp, _ in stored}
     reasons = {path: problem for path, stamp, problem in stored if stamp is None} if skipped else {}
-    difference = Difference(
-        suspects=sorted(p for p, entry in files.items() if entry.stamp == UNSETTLED or entry.stamp != stamps.get(p)),
-        gone=sorted(stamps.keys() - files.keys() - skipped.keys()),
-        skipped={path: reason for path, reason in sorted(skipped.items()) if reasons.get(path) != reason},
+    stale = StaleFiles(
+        maybe_changed=sorted(p for p, file in files.items() if file.stamp == UNSETTLED or file.stamp != stamps.get(p)),
+        deleted=sorted(stamps.keys() - files.keys() - skipped.keys()),
+        newly_skipped={path: reason for path, reason in sorted(skipped.items()) if reasons.get(path) != reason},
     )
     if written_ns:
-        listing.agrees_with = written_ns, difference.paths
-    return difference
+        listing.agrees_with = written_ns, stale.paths
+    return stale
 
 
-def restamps_if_unchanged(
-    connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, difference: Difference
-) -> list[Restamp] | None:
-    """Return None if any bytes differ. A file that was only touched, or saved a moment ago, needs no writer."""
-    if difference.gone or difference.skipped:
+def new_stamps_if_unchanged(
+    connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, stale: StaleFiles
+) -> list[StampUpdate] | None:
+    """Return the stamps to store if files were only touched, which needs no update. Return None if any bytes differ."""
+    if stale.deleted or stale.newly_skipped:
         return None
-    restamps = []
-    for path, data in zip(difference.suspects, snapshot.read(difference.suspects), strict=True):
+    updates = []
+    for path, data in zip(stale.maybe_changed, snapshot.read(stale.maybe_changed), strict=True):
         stored = connection.execute("SELECT digest, problem FROM files WHERE path = ?", (path,)).fetchone()
         if isinstance(data, OSError):
-            if stored != (None, unreadable(data)):
+            if stored != (None, read_error_reason(data)):
                 return None
-        elif stored is None or stored[0] != digest_of(data):
+        elif stored is None or stored[0] != content_digest(data):
             return None
         elif (stamp := listing.files[path].stamp) != UNSETTLED:
-            restamps.append((stamp, path, stored[0]))
-    return restamps
+            updates.append((stamp, path, stored[0]))
+    return updates
 
 
-def digest_of(data: bytes) -> bytes:
+def content_digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def unreadable(error: OSError) -> str:
+def read_error_reason(error: OSError) -> str:
     return f"cannot be read: {error.strerror or error}"

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from tempfile import SpooledTemporaryFile
 from typing import TextIO
@@ -12,43 +12,43 @@ from synapses_graph.index.graph import Graph, containing_edges, could_be_called
 from synapses_graph.index.index import Index
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
 
-# An unresolved call with more namesakes than this gets no `possible` edges: they would be noise.
+# An unresolved call whose name has more definitions than this gets no `possible` edges, as they would be noise.
 MAX_POSSIBLE_TARGETS = 3
-_SPOOL_IN_MEMORY_BYTES = 100_000_000
+_MAX_SPOOL_MEMORY_BYTES = 100_000_000
 
 
 def write_export(index: Index, format_name: str, stream: TextIO) -> None:
-    """Spooled, as a slow reader of the stream would keep SQLite from shortening its log for as long as it took."""
-    require_choice("format", format_name, FORMATS)
-    with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES, "w+", encoding="utf-8", newline="") as spool:
+    """The export is spooled first, as a slow reader of the stream would keep SQLite from truncating its log."""
+    require_choice("format", format_name, EXPORT_FORMATS)
+    with SpooledTemporaryFile(_MAX_SPOOL_MEMORY_BYTES, "w+", encoding="utf-8", newline="") as spool:
 
-        def fill(graph: Graph, _: object) -> None:
+        def write_to_spool(graph: Graph, _: object) -> None:
             spool.seek(0)
             spool.truncate(0)
-            for line in FORMATS[format_name](graph):
+            for line in EXPORT_FORMATS[format_name](graph):
                 spool.write(f"{line}\n")
 
-        index.read(fill)
+        index.read(write_to_spool)
         spool.seek(0)
         shutil.copyfileobj(spool, stream)
 
 
-def _symbols(graph: Graph) -> Iterator[Symbol]:
+def _all_symbols(graph: Graph) -> Iterator[Symbol]:
     for file in graph.files():
         yield from graph.symbols_of_file(file.file_id)
 
 
-def _edges(graph: Graph) -> Iterator[Json]:
+def _all_edges(graph: Graph) -> Iterator[Json]:
     files = graph.files()
     families = {file.file_id: file.family for file in files}
 
     @cache
-    def namesakes(name: str, family: str | None, from_test: bool) -> list[Symbol]:
+    def possible_targets(name: str, family: str | None, from_test: bool) -> list[Symbol]:
         in_family = (symbol for symbol in graph.named(name) if families[symbol.file_id] == family)
-        found = [symbol for symbol in in_family if could_be_called(symbol, from_test=from_test)]
-        return found if len(found) <= MAX_POSSIBLE_TARGETS else []
+        targets = [symbol for symbol in in_family if could_be_called(symbol, from_test=from_test)]
+        return targets if len(targets) <= MAX_POSSIBLE_TARGETS else []
 
-    def order(edge: Edge) -> tuple[str, int, int, int, str, int]:
+    def sort_key(edge: Edge) -> tuple[str, int, int, int, str, int]:
         source = graph.symbol(edge.source)
         return source.path, source.key, edge.line, edge.kind, graph.symbol(edge.target).id, edge.confidence
 
@@ -58,56 +58,55 @@ def _edges(graph: Graph) -> Iterator[Json]:
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, name, line in graph.unresolved_calls(*key_range(file.file_id))
-            for target in namesakes(name, file.family, graph.symbol(source).is_test)
+            for target in possible_targets(name, file.family, graph.symbol(source).is_test)
         ]
-        edges.sort(key=order)
+        edges.sort(key=sort_key)
         for edge in edges:
             yield edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id)
 
 
-def _jsonl(graph: Graph) -> Iterator[str]:
-    yield from (json.dumps({"type": "symbol", **symbol.to_json()}) for symbol in _symbols(graph))
-    yield from (json.dumps({"type": "edge", **edge}) for edge in _edges(graph))
+def _jsonl_lines(graph: Graph) -> Iterator[str]:
+    yield from (json.dumps({"type": "symbol", **symbol.to_json()}) for symbol in _all_symbols(graph))
+    yield from (json.dumps({"type": "edge", **edge}) for edge in _all_edges(graph))
 
 
-def _graphml(graph: Graph) -> Iterator[str]:
+def _graphml_lines(graph: Graph) -> Iterator[str]:
     import networkx
 
     network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
-    for symbol in _symbols(graph):
-        # XML cannot hold control characters, and docs can.
-        details = {k: _printable(v) if isinstance(v, str) else v for k, v in symbol.to_json().items() if k != "id"}
-        network.add_node(symbol.id, **details)
-    for number, edge in enumerate(_edges(graph)):
+    for symbol in _all_symbols(graph):
+        network.add_node(symbol.id, **{k: _strip_unprintable(v) for k, v in symbol.to_json().items() if k != "id"})
+    for number, edge in enumerate(_all_edges(graph)):
         network.add_edge(edge.pop("source"), edge.pop("target"), key=number, **edge)
     yield from networkx.generate_graphml(network)
 
 
-def _printable(text: str) -> str:
-    return "".join(char for char in text if char.isprintable())
+def _strip_unprintable(value: object) -> object:
+    """XML cannot hold control characters, but docstrings can."""
+    return "".join(filter(str.isprintable, value)) if isinstance(value, str) else value
 
 
 def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
-    """A drawing needs one arrow for a pair, not one for each call site."""
-    arrows = ((row["source"], row["target"], row["kind"], row["confidence"] == "possible") for row in _edges(graph))
+    """Yield each edge once, as a drawing needs one arrow for a pair of symbols and not one for each call site."""
+    arrows = ((row["source"], row["target"], row["kind"], row["confidence"] == "possible") for row in _all_edges(graph))
     yield from dict.fromkeys(arrows)
 
 
-def _dot(graph: Graph) -> Iterator[str]:
+def _dot_lines(graph: Graph) -> Iterator[str]:
     def quote(text: str) -> str:
         return json.dumps(text, ensure_ascii=False)
 
     yield "digraph synapses {"
-    yield from (f"  {quote(symbol.id)} [label={quote(symbol.qualified_name)}];" for symbol in _symbols(graph))
+    yield from (f"  {quote(symbol.id)} [label={quote(symbol.qualified_name)}];" for symbol in _all_symbols(graph))
     for source, target, kind, is_guess in _distinct_edges(graph):
         yield f'  {quote(source)} -> {quote(target)} [label="{kind}"{", style=dashed" if is_guess else ""}];'
     yield "}"
 
 
-def _mermaid(graph: Graph) -> Iterator[str]:
+def _mermaid_lines(graph: Graph) -> Iterator[str]:
     yield "flowchart LR"
     nodes: dict[str, str] = {}
-    for symbol in _symbols(graph):
+    for symbol in _all_symbols(graph):
         nodes[symbol.id] = f"n{len(nodes)}"
         label = "".join(char if char.isalnum() or char in "./ " else f"#{ord(char)};" for char in symbol.qualified_name)
         yield f'  {nodes[symbol.id]}["{label}"]'
@@ -115,9 +114,4 @@ def _mermaid(graph: Graph) -> Iterator[str]:
         yield f"  {nodes[source]} {'-.->' if is_guess else '-->'}|{kind}| {nodes[target]}"
 
 
-FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
-    "jsonl": _jsonl,
-    "graphml": _graphml,
-    "dot": _dot,
-    "mermaid": _mermaid,
-}
+EXPORT_FORMATS = {"jsonl": _jsonl_lines, "graphml": _graphml_lines, "dot": _dot_lines, "mermaid": _mermaid_lines}

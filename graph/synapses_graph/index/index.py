@@ -1,4 +1,4 @@
-"""One index on disk: bring it up to date with a snapshot, then read it, mending it if need be."""
+"""The entry point to an index on disk: update it from a snapshot, repair it if necessary, and read it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,18 +8,18 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index import faults
+from synapses_graph.index import errors
 from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.read_session import Caller, Visit
+from synapses_graph.index.read_session import ReadRequest, ReadSession
 from synapses_graph.sources.snapshot import Snapshot
 
 T = TypeVar("T")
 
-# One to meet the damage, one to mend it, and some for races with others who are doing the same.
-_ATTEMPTS = 6
-_MENDING_WAIT_SECONDS = 0.25
+# One attempt finds the corruption, one repairs it, and the rest allow for races with others who are doing the same.
+_MAX_ATTEMPTS = 6
+_REPAIR_LOCK_WAIT_SECONDS = 0.25
 
 
 def no_progress(_stage: str, _done: int, _total: int) -> None: ...
@@ -34,39 +34,40 @@ class Index:
         folder: Path | None = None,
         selection: str = "",
     ) -> None:
-        """`folder` holds the index of a snapshot other than the working tree. `selection` stands for its settings."""
-        # With the root, or a copy of a sibling worktree's index would pass for a write of this one.
-        self._caller = Caller(root, snapshot, f"{str(root)!a} {selection}", progress)
+        """`folder` is for a snapshot other than the working tree. `selection` identifies the file settings."""
+        # The root is included, or a copy of a sibling worktree's index would be mistaken for a write to this one.
+        self._request = ReadRequest(root, snapshot, f"{str(root)!a} {selection}", progress)
         self._folder = folder
 
     def read(self, use: Callable[[Graph, UpdateReport], T], *, rebuild: bool = False) -> T:
-        """Update the index, and call `use` on a view that no writer can change. After a fault it is called again."""
-        return self._read(use, replace(self._caller, rebuild=rebuild))
+        """Update the index, and call `use` on a view that no writer can change. After a repair, it is called again."""
+        return self._read_with_retries(use, replace(self._request, rebuild=rebuild))
 
     def refresh(self, *, wait: bool) -> UpdateReport:
-        """Update it ahead of any query. An index that another version made is left to the next query."""
-        return self._read(lambda _, report: report, replace(self._caller, wait=wait, spare_other_version=True))
+        """Update the index ahead of any query. If another version built it, the next query has to rebuild it."""
+        request = replace(self._request, wait_for_lock=wait, keep_other_version=True)
+        return self._read_with_retries(lambda _, report: report, request)
 
-    def _read(self, use: Callable[[Graph, UpdateReport], T], caller: Caller) -> T:
-        for _ in range(_ATTEMPTS):
-            visit = Visit(caller, self._folder)
-            identity = visit.folder.identity()
+    def _read_with_retries(self, use: Callable[[Graph, UpdateReport], T], request: ReadRequest) -> T:
+        for _ in range(_MAX_ATTEMPTS):
+            session = ReadSession(request, self._folder)
+            identity = session.folder.inode_and_mtime()
             try:
-                with faults.explained(visit.folder.path), visit.current() as (connection, report):
+                with errors.translate_errors(session.folder.path), session.open_up_to_date() as (connection, report):
                     return use(Graph(connection), report)
-            except faults.DamageError as error:
-                fault: SynapsesError = error
-                with faults.explained(visit.folder.path), suppress(FileNotFoundError):
-                    _discard(visit.folder, identity, caller.progress)
-            except faults.RaceError as error:
-                fault = error
-        raise fault
+            except errors.CorruptIndexError as error:
+                last_error: SynapsesError = error
+                with errors.translate_errors(session.folder.path), suppress(FileNotFoundError):
+                    _delete_corrupt_database(session.folder, identity, request.progress)
+            except errors.IndexRaceError as error:
+                last_error = error
+        raise last_error
 
 
-def _discard(folder: IndexFolder, damaged: tuple[int, int] | None, progress: Progress) -> None:
-    while folder.identity() == damaged:  # Otherwise someone else is mending it.
-        with folder.turn_within(_MENDING_WAIT_SECONDS) as is_ours:
-            if is_ours and folder.identity() == damaged:
-                folder.discard()
+def _delete_corrupt_database(folder: IndexFolder, corrupt_identity: tuple[int, int] | None, progress: Progress) -> None:
+    while folder.inode_and_mtime() == corrupt_identity:  # If it has changed, someone else is repairing it.
+        with folder.turn_within(_REPAIR_LOCK_WAIT_SECONDS) as has_lock:
+            if has_lock and folder.inode_and_mtime() == corrupt_identity:
+                folder.delete_database()
                 return
-        progress(*folder.shared_progress())
+        progress(*folder.read_writer_progress())

@@ -1,4 +1,4 @@
-"""Link files against what some others used to be. That proves who used a definition that is now gone."""
+"""Link files against the old versions of changed files, to prove who used a definition that has been removed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,8 +11,8 @@ from synapses_graph.languages.facts import Definition, FileFacts, Outline
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
 from synapses_graph.resolve.linker import Linker
 
-# Far above any real file's number, so that no key of the past is taken for one of the present.
-_FIRST_FORMER_ID = 1 << 40
+# This is far above any real file id, so that an old symbol's key is never mistaken for a current one.
+_FIRST_OLD_FILE_ID = 1 << 40
 
 
 class FormerEdge(NamedTuple):
@@ -20,52 +20,52 @@ class FormerEdge(NamedTuple):
     line: int
     kind: EdgeKind
     confidence: Confidence
-    path: str  # The target's.
+    path: str
     ordinal: int
     target: Definition | Symbol
 
 
 class FormerIndex:
-    def __init__(self, graph: Graph, root_name: str, former: Mapping[str, FileFacts | None]) -> None:
-        """`former` has None for a file that did not exist."""
+    def __init__(self, graph: Graph, root_name: str, old_facts: Mapping[str, FileFacts | None]) -> None:
+        """`old_facts` maps each changed path to its old facts, or to None if the file did not exist."""
         self._graph = graph
         self._stored = StoredFacts(graph.connection)
-        self._former = former
-        self._paths = list(former)
-        self._ids = {path: _FIRST_FORMER_ID + number for number, path in enumerate(former)}
-        self._provided: dict[str, set[str]] = defaultdict(set)
-        for key, value in (pair for facts in former.values() if facts for pair in facts.provides):
-            self._provided[key].add(value)
+        self._old_facts = old_facts
+        self._old_paths = list(old_facts)
+        self._old_file_ids = {path: _FIRST_OLD_FILE_ID + number for number, path in enumerate(old_facts)}
+        self._old_values_by_key: dict[str, set[str]] = defaultdict(set)
+        for key, value in (pair for facts in old_facts.values() if facts for pair in facts.provides):
+            self._old_values_by_key[key].add(value)
         self._linker = Linker(self, root_name)
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
-        if path not in self._former:
+        if path not in self._old_facts:
             return self._stored.outline(path)
-        facts = self._former[path]
-        return (self._ids[path], facts.outline) if facts else None
+        facts = self._old_facts[path]
+        return (self._old_file_ids[path], facts.outline) if facts else None
 
     def provided(self, key: str) -> tuple[str, ...]:
-        unchanged = {value for value, path in self._stored.providers(key) if path not in self._former}
-        return tuple(sorted(unchanged | self._provided.get(key, set())))
+        unchanged = {value for value, path in self._stored.values_with_paths(key) if path not in self._old_facts}
+        return tuple(sorted(unchanged | self._old_values_by_key.get(key, set())))
 
     def readers(self, paths: Iterable[str]) -> set[int]:
-        """Return the present files whose links could differ if these were as they used to be."""
-        keys = [key for path in paths if (facts := self._former[path]) for key in (path, *dict(facts.provides))]
-        return self._stored.readers(keys)
+        """Return the ids of the current files whose links could differ if these paths had their old contents."""
+        keys = [key for path in paths if (facts := self._old_facts[path]) for key in (path, *dict(facts.provides))]
+        return self._stored.dependent_files(keys)
 
     def edges_of(self, file: Symbol | str) -> Iterator[FormerEdge]:
-        """Link a present file, or a former one. The lines are those of its former text, if it has one."""
+        """Link a current file or a removed one. If the file has changed, the line numbers are those of its old text."""
         path = file if isinstance(file, str) else file.path
-        if path in self._former or isinstance(file, str):
-            body = facts.body if (facts := self._former[path]) else None
+        if path in self._old_facts or isinstance(file, str):
+            body = facts.body if (facts := self._old_facts[path]) else None
         else:
             body = decode_body(self._stored.link_job(file.file_id).body)
-        for (source, kind, target, line), sure in self._linker.link(path, body).edges.items() if body else ():
+        for (source, kind, target, line), confidence in self._linker.link(path, body).edges.items() if body else ():
             ordinal = source % MAX_SYMBOLS_PER_FILE
-            yield FormerEdge(ordinal, line, EdgeKind(kind), Confidence(sure), *self._place(target))
+            yield FormerEdge(ordinal, line, EdgeKind(kind), Confidence(confidence), *self._locate_target(target))
 
-    def _place(self, key: int) -> tuple[str, int, Definition | Symbol]:
-        number, ordinal = (key >> ORDINAL_BITS) - _FIRST_FORMER_ID, key % MAX_SYMBOLS_PER_FILE
-        if number < 0 or (facts := self._former[self._paths[number]]) is None:
+    def _locate_target(self, key: int) -> tuple[str, int, Definition | Symbol]:
+        number, ordinal = (key >> ORDINAL_BITS) - _FIRST_OLD_FILE_ID, key % MAX_SYMBOLS_PER_FILE
+        if number < 0 or (facts := self._old_facts[self._old_paths[number]]) is None:
             return self._graph.symbol(key).path, ordinal, self._graph.symbol(key)
-        return self._paths[number], ordinal, facts.definitions[ordinal]
+        return self._old_paths[number], ordinal, facts.definitions[ordinal]

@@ -1,7 +1,7 @@
-"""Get a view of the index that holds every change made before a listing, beside any number of other callers.
+"""Open a view of the index that holds every change made before the request, while others read and write it too.
 
-Invariant: a writer's listing is newer than the write before it. Otherwise it could put back a state that the last
-writer had already seen change.
+Invariant: a writer's listing is newer than the previous write. Otherwise the writer could restore a state of the files
+that the previous writer had already seen change.
 """
 
 import sqlite3
@@ -12,152 +12,153 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index import database, faults
+from synapses_graph.index import database, difference, errors
 from synapses_graph.index.database import Header
-from synapses_graph.index.difference import Progress, Restamp, UpdateReport, compare, restamps_if_unchanged
+from synapses_graph.index.difference import Progress, StampUpdate, UpdateReport
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.sources.snapshot import Snapshot
 
-_LOOK_AGAIN_SECONDS = 0.1
+_LOCK_WAIT_SECONDS = 0.1
 
 
 class BusyError(SynapsesError):
-    """Another writer is at work, and the caller would not wait."""
+    """Another writer holds the lock, and the caller chose not to wait."""
 
 
 class OtherVersionError(SynapsesError):
-    """Two versions that each replaced the other's index unasked would do so for ever."""
+    """Another version built the index. If two versions rebuilt each other's in the background, it would never end."""
 
 
-class Caller(Struct, frozen=True):
+class ReadRequest(Struct, frozen=True):
     root: Path
     snapshot: Snapshot
-    selection: str  # Callers with the same one list the same files.
+    selection: str  # Requests with the same selection list the same files.
     progress: Progress
     rebuild: bool = False
-    wait: bool = True
-    spare_other_version: bool = False
+    wait_for_lock: bool = True
+    keep_other_version: bool = False
 
 
-class Visit:
-    """A connection is opened for each, so a long-running server never holds on to a deleted file."""
+class ReadSession:
+    """One read of the index. It has its own connection, so a long-running server never holds a deleted file open."""
 
-    def __init__(self, caller: Caller, folder: Path | None) -> None:
-        self._caller = caller
-        self._listing = caller.snapshot.scan()
-        self._asked_ns = self._listing.taken_ns
-        self._first_seen_write: int | None = None
-        self._restamps: list[Restamp] = []
-        self._is_own_folder = folder is None
+    def __init__(self, request: ReadRequest, folder: Path | None) -> None:
+        self._request = request
+        self._listing = request.snapshot.scan()
+        self._requested_ns = self._listing.taken_ns
+        self._first_seen_write_ns: int | None = None
+        self._new_stamps: list[StampUpdate] = []
+        self._uses_default_folder = folder is None
         is_tracked = self._listing.tracks_index
-        self.folder = IndexFolder(folder) if folder else IndexFolder.of(caller.root, is_tracked=is_tracked)
+        self.folder = IndexFolder(folder) if folder else IndexFolder.of(request.root, is_tracked=is_tracked)
 
     @contextmanager
-    def current(self) -> Iterator[tuple[sqlite3.Connection, UpdateReport]]:
+    def open_up_to_date(self) -> Iterator[tuple[sqlite3.Connection, UpdateReport]]:
         """Yield a connection inside a read transaction."""
         with ExitStack() as stack:
-            while not (found := self._as_it_is(stack) or self._updated(stack)):
-                if not self._caller.wait:
+            while not (opened := self._open_if_fresh(stack) or self._update_and_open(stack)):
+                if not self._request.wait_for_lock:
                     raise BusyError("another process is updating the index")
-                self._caller.progress(*self.folder.shared_progress())
-            yield found
-        self._record_stamps()
+                self._request.progress(*self.folder.read_writer_progress())
+            yield opened
+        self._store_new_stamps()
 
     @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        with closing(database.connect(self.folder.database)) as connection, faults.checked(connection):
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        with closing(database.connect(self.folder.database_path)) as connection, errors.detect_corruption(connection):
             yield connection
 
-    def _as_it_is(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
-        if self._caller.rebuild or not self.folder.identity():
+    def _open_if_fresh(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
+        if self._request.rebuild or not self.folder.inode_and_mtime():
             return None
-        with ExitStack() as look:
-            connection = look.enter_context(self._connected())
-            if not self._will_do(connection, database.begin_reading(connection)):
+        with ExitStack() as attempt:
+            connection = attempt.enter_context(self._connect())
+            if not self._is_fresh_enough(connection, database.begin_read_transaction(connection)):
                 return None
-            stack.push(look.pop_all())
+            stack.push(attempt.pop_all())
         return connection, UpdateReport()
 
-    def _will_do(self, connection: sqlite3.Connection, header: Header) -> bool:
-        caller = self._caller
-        self._spare_if_asked(header)
-        is_first_look = self._first_seen_write is None
-        if is_first_look:
-            self._first_seen_write = header.written_ns
+    def _is_fresh_enough(self, connection: sqlite3.Connection, header: Header) -> bool:
+        request = self._request
+        self._raise_if_keeping_other_version(header)
+        is_first_check = self._first_seen_write_ns is None
+        if is_first_check:
+            self._first_seen_write_ns = header.written_ns
         if not self._is_comparable(header):
             return False
-        if is_first_look:
-            return self._matches(connection, header)
-        # One write serves all who asked before its listing, or a busy checkout would starve some. Only a write made
-        # while we wait is judged by its time, as the clock may have been set back since an older one.
-        is_new = header.written_ns != self._first_seen_write
-        return is_new and header.selection == caller.selection and header.listed_ns >= self._asked_ns
+        if is_first_check:
+            return self._matches_listing(connection, header)
+        # A write satisfies every request made before its listing, or some would starve in a busy checkout. Only a write
+        # made during this wait is judged by its time, as the clock may have been set back since an older one.
+        is_new = header.written_ns != self._first_seen_write_ns
+        return is_new and header.selection == request.selection and header.listed_ns >= self._requested_ns
 
     def _is_comparable(self, header: Header) -> bool:
-        return header.is_readable and header.root_name == _name_of(self._caller.root)
+        return header.is_readable and header.root_name == _storable_root_name(self._request.root)
 
-    def _matches(self, connection: sqlite3.Connection, header: Header) -> bool:
-        difference = compare(connection, self._listing, header.written_ns)
-        restamps = restamps_if_unchanged(connection, self._caller.snapshot, self._listing, difference)
-        self._restamps = restamps or []
-        return restamps is not None
+    def _matches_listing(self, connection: sqlite3.Connection, header: Header) -> bool:
+        stale = difference.find_stale_files(connection, self._listing, header.written_ns)
+        updates = difference.new_stamps_if_unchanged(connection, self._request.snapshot, self._listing, stale)
+        self._new_stamps = updates or []
+        return updates is not None
 
-    def _updated(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
-        with self.folder.turn_within(_LOOK_AGAIN_SECONDS if self._caller.wait else 0) as is_ours:
-            if not is_ours:
+    def _update_and_open(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
+        with self.folder.turn_within(_LOCK_WAIT_SECONDS if self._request.wait_for_lock else 0) as has_lock:
+            if not has_lock:
                 return None
-            if not self._is_made_by_this_version():
-                self.folder.start_anew()
-            connection = stack.enter_context(self._connected())
-            report = UpdateReport() if self._was_done_meanwhile(connection) else self._write(connection)
-            database.begin_reading(connection)
+            if not self._is_current_version():
+                self.folder.create_empty_database()
+            connection = stack.enter_context(self._connect())
+            report = UpdateReport() if self._was_updated_meanwhile(connection) else self._write_update(connection)
+            database.begin_read_transaction(connection)
             return connection, report
 
-    def _is_made_by_this_version(self) -> bool:
-        """Another's file is not written over, as its free pages and its log would keep text that this one masks."""
-        if not self.folder.identity():
+    def _is_current_version(self) -> bool:
+        """Another version's file must be replaced, as its free pages and log could keep secrets that this one masks."""
+        if not self.folder.inode_and_mtime():
             return False
-        with self._connected() as connection:
+        with self._connect() as connection:
             header = database.read_header(connection)
-        self._spare_if_asked(header)
-        return header.is_ours
+        self._raise_if_keeping_other_version(header)
+        return header.is_current_version
 
-    def _spare_if_asked(self, header: Header) -> None:
-        if self._caller.spare_other_version and header.fingerprint and not header.is_ours:
+    def _raise_if_keeping_other_version(self, header: Header) -> None:
+        if self._request.keep_other_version and header.fingerprint and not header.is_current_version:
             raise OtherVersionError("another version of Synapses or Python made the index: a query will rebuild it")
 
-    def _was_done_meanwhile(self, connection: sqlite3.Connection) -> bool:
-        """If not, leave a listing that is fit to write."""
-        header, caller = database.read_header(connection), self._caller
-        if not caller.rebuild and self._will_do(connection, header):
+    def _was_updated_meanwhile(self, connection: sqlite3.Connection) -> bool:
+        """Return whether another writer made the index fresh enough. If not, renew the listing if it is too old."""
+        header, request = database.read_header(connection), self._request
+        if not request.rebuild and self._is_fresh_enough(connection, header):
             return True
         if header.written_ns < self._listing.taken_ns:
             return False
-        self._listing = caller.snapshot.scan()
-        return not caller.rebuild and self._is_comparable(header) and self._matches(connection, header)
+        self._listing = request.snapshot.scan()
+        return not request.rebuild and self._is_comparable(header) and self._matches_listing(connection, header)
 
-    def _write(self, connection: sqlite3.Connection) -> UpdateReport:
-        from synapses_graph.index.build.changes import Changes
-        from synapses_graph.index.build.seeding import copy_from_sibling
+    def _write_update(self, connection: sqlite3.Connection) -> UpdateReport:
+        from synapses_graph.index.build.seeding import copy_sibling_index
+        from synapses_graph.index.build.update import IndexUpdate
 
-        caller = self._caller
-        if self._is_own_folder and not caller.rebuild and not database.read_header(connection).is_ours:
-            copy_from_sibling(connection, caller.root)
-        changes = Changes(connection, caller.snapshot, self._listing, self.folder.sharing(caller.progress))
-        report = changes.apply(_name_of(caller.root), caller.selection, rebuild=caller.rebuild)
-        database.shorten_log(connection, self.folder.database)
+        request = self._request
+        may_copy = self._uses_default_folder and not request.rebuild
+        if may_copy and not database.read_header(connection).is_current_version:
+            copy_sibling_index(connection, request.root)
+        update = IndexUpdate(connection, request.snapshot, self._listing, self.folder.sharing(request.progress))
+        report = update.apply(_storable_root_name(request.root), request.selection, rebuild=request.rebuild)
+        database.truncate_wal_if_large(connection, self.folder.database_path)
         return report
 
-    def _record_stamps(self) -> None:
-        """This only saves reading those files again, so it is not worth a wait or an error."""
-        if not self._restamps:
+    def _store_new_stamps(self) -> None:
+        """New stamps only save reading those files again, so storing them is not worth a wait or an error."""
+        if not self._new_stamps:
             return
-        with suppress(OSError, sqlite3.Error), self.folder.turn_within(0) as is_ours:
-            if is_ours:
-                with closing(database.connect(self.folder.database)) as connection, database.writing(connection):
-                    connection.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", self._restamps)
+        with suppress(OSError, sqlite3.Error), self.folder.turn_within(0) as has_lock:
+            if has_lock:
+                with closing(database.connect(self.folder.database_path)) as db, database.write_transaction(db):
+                    db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", self._new_stamps)
 
 
-def _name_of(root: Path) -> str:
-    """SQLite takes only valid Unicode."""
+def _storable_root_name(root: Path) -> str:
+    """Return the root folder's name as valid Unicode, which SQLite requires."""
     return root.name.encode(errors="replace").decode()

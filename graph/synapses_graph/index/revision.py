@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from synapses_graph.index import faults
+from synapses_graph.index import errors
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
@@ -19,22 +19,22 @@ T = TypeVar("T")
 def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[Graph], T]) -> T:
     if not revision.differing:
         return use(working)
-    with _copied(working) as folder:
+    with _copy_database(working) as folder:
         return Index(root, revision, folder=folder).read(lambda graph, _: use(graph))
 
 
 @contextmanager
 def copy_of(index: Index) -> Iterator[Path]:
-    """Yield a folder with a copy of an index, to move from one revision to the next."""
+    """Yield a temporary folder with a copy of the index, which can then be updated from one revision to the next."""
     with ExitStack() as stack:
-        yield index.read(lambda graph, _: stack.enter_context(_copied(graph)))
+        yield index.read(lambda graph, _: stack.enter_context(_copy_database(graph)))
 
 
 @contextmanager
-def _copied(graph: Graph) -> Iterator[Path]:
+def _copy_database(graph: Graph) -> Iterator[Path]:
     with TemporaryDirectory(prefix="synapses-") as name:
         folder = IndexFolder(Path(name))
-        with faults.explained(folder.path), closing(sqlite3.connect(folder.database)) as copy:
-            copy.execute("PRAGMA synchronous = OFF")  # It need not outlive us.
+        with errors.translate_errors(folder.path), closing(sqlite3.connect(folder.database_path)) as copy:
+            copy.execute("PRAGMA synchronous = OFF")  # The copy is temporary, so it need not survive a crash.
             graph.connection.backup(copy)
         yield folder.path

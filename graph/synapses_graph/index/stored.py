@@ -1,4 +1,4 @@
-"""The facts that the index holds, as the resolver asks for them."""
+"""Read the facts that the resolver needs from the index."""
 
 import sqlite3
 from array import array
@@ -21,16 +21,15 @@ class StoredFacts:
         rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))
         return tuple(value for (value,) in rows)
 
-    def providers(self, key: str) -> list[tuple[str, str]]:
-        """Return each value under a key, with the path of the file that provides it."""
+    def values_with_paths(self, key: str) -> list[tuple[str, str]]:
         query = "SELECT value, path FROM provides JOIN files ON id = file WHERE key = ?"
         return self._db.execute(query, (key,)).fetchall()
 
-    def readers(self, paths_and_keys: Iterable[str]) -> set[int]:
-        """Return the files whose linking looked for any of these."""
+    def dependent_files(self, paths_and_keys: Iterable[str]) -> set[int]:
+        """Return the ids of the files whose linking looked up any of these paths or keys."""
         codes = set(map(read_code, paths_and_keys))
         reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
-        return {file_id for file_id, read in reads if not codes.isdisjoint(array("I", read))}
+        return {file_id for file_id, blob in reads if not codes.isdisjoint(array("I", blob))}
 
     def link_job(self, file_id: int) -> LinkJob:
         query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"

@@ -1,6 +1,6 @@
-"""Find the imports that have no edge, because what they name has no symbols in the index.
+"""Find the imports that have no edge, because their target has no symbols in the index.
 
-That is a file which was skipped, excluded or is not code, or a package that no one file stands for.
+Such a target is a file that was skipped, is excluded or is not code, or a package that no single file represents.
 """
 
 import re
@@ -18,8 +18,8 @@ from synapses_graph.languages.facts import Expr, Op, area_key
 from synapses_graph.languages.language import Language, Module, folder_of
 from synapses_graph.model import EdgeKind, symbol_key
 
-_WORD = re.compile(r"[^./\\|:?\"<> ]+")
-_WRAPPERS = (Op.FIRST, Op.INFERRED, Op.READ, Op.DOUBTED, Op.SITE)
+_SPECIFIER_WORD = re.compile(r"[^./\\|:?\"<> ]+")
+_WRAPPER_OPS = (Op.FIRST, Op.INFERRED, Op.READ, Op.DOUBTED, Op.SITE)
 
 
 def stem_of(path: str) -> str:
@@ -29,44 +29,44 @@ def stem_of(path: str) -> str:
 class UnlinkedImports:
     def __init__(self, graph: Graph, parsed: Collection[str], unparsed: Collection[str]) -> None:
         self.graph = graph
-        self.parsed = parsed
-        self.unparsed = unparsed
-        self._resolvers: dict[Language, _Resolver] = {}
+        self.parsed_paths = parsed
+        self.unparsed_paths = unparsed
+        self._resolvers: dict[Language, _ImportResolver] = {}
 
     @cached_property
     def unparsed_by_word(self) -> dict[str, list[str]]:
-        """The unparsed files that an import with this word could lead to. One file is enough to reveal a folder."""
-        found, seen = defaultdict(list), set()
-        for path in sorted(self.unparsed):
-            found[stem_of(path)].append(path)
+        """Map each word to the unparsed files that an import with it could name. One file is enough for a folder."""
+        by_word, seen = defaultdict(list), set()
+        for path in sorted(self.unparsed_paths):
+            by_word[stem_of(path)].append(path)
             folder, family = folder_of(path), family_of(path)
             if folder and family and ((folder, family) not in seen or stem_of(path) in FOLDER_MODULES):
                 seen.add((folder, family))
-                found[stem_of(folder[:-1])].append(path)
-        return dict(found)
+                by_word[stem_of(folder[:-1])].append(path)
+        return dict(by_word)
 
     def of(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
-        """Yield each such import of a parsed file, with the path that it names. That of a package ends in `/`."""
+        """Yield each unlinked import of a parsed file, with the path that it names. A package's path ends in `/`."""
         language, _, body = stored_facts(self.graph, file_id, path)
         if language not in self._resolvers:
-            self._resolvers[language] = _Resolver(self, language)
+            self._resolvers[language] = _ImportResolver(self, language)
         resolver, rows = self._resolvers[language], body.expressions
-        names_a_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
+        names_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
             is_import = kind is EdgeKind.IMPORTS
-            if not (is_import or (language.module_declaration or names_a_file)):
+            if not (is_import or (language.module_declaration or names_file)):
                 continue
-            if chain := _module_chain(rows, row):
-                used = resolver.module(folder_of(path), chain)
+            if chain := _specifier_and_members(rows, row):
+                target = resolver.resolve_module(folder_of(path), chain)
             else:
-                used = resolver.package(spelling(rows, row)[0]) if is_import else None
-            if not used or (used.endswith("/") and (not is_import or line in linked_lines)):
+                target = resolver.resolve_package(spelling(rows, row)[0]) if is_import else None
+            if not target or (target.endswith("/") and (not is_import or line in linked_lines)):
                 continue
             if not (is_import and is_module_declaration(self.graph, language, file_id, line)):
-                yield NamedUse(symbol_key(file_id, owner), line, kind, ()), used
+                yield NamedUse(symbol_key(file_id, owner), line, kind, ()), target
 
 
-def _module_chain(rows: list[Expr], row: int) -> tuple[str, ...]:
+def _specifier_and_members(rows: list[Expr], row: int) -> tuple[str, ...]:
     """Return the import specifier that an expression begins with, and the members that follow it."""
     members: tuple[str, ...] = ()
     while True:
@@ -75,45 +75,47 @@ def _module_chain(rows: list[Expr], row: int) -> tuple[str, ...]:
             return (name, *members)
         if op == Op.MEMBER:
             members = (name, *members)
-        elif op not in _WRAPPERS and not (op == Op.LOOKUP and len(operands) > 1):
+        elif op not in _WRAPPER_OPS and not (op == Op.LOOKUP and len(operands) > 1):
             return ()
         row = operands[1 if op == Op.LOOKUP else 0]
 
 
-class _Resolver:
-    """Resolves one language's imports as if each unparsed file were an empty module. It is that language's `Files`."""
+class _ImportResolver:
+    """Resolves one language's imports as if each unparsed file were an empty module."""
 
     def __init__(self, project: UnlinkedImports, language: Language) -> None:
         self.root_name = read_header(project.graph.connection).root_name
         self._stored = StoredFacts(project.graph.connection)
         self._language = language
-        self._parsed, self._unparsed, self._by_word = project.parsed, project.unparsed, project.unparsed_by_word
-        self._added: set[str] = set()
-        self._aliases: dict[str, str] = {}  # Resolvers look only for their own extensions.
-        self._provided: dict[str, list[str]] = {}
-        self._modules: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        self._parsed_paths, self._unparsed_paths = project.parsed_paths, project.unparsed_paths
+        self._unparsed_by_word = project.unparsed_by_word
+        self._registered_paths: set[str] = set()
+        self._path_aliases: dict[str, str] = {}  # A language finds only files with its own extensions.
+        self._values_by_key: dict[str, list[str]] = {}
+        self._module_cache: dict[tuple[str, tuple[str, ...]], str | None] = {}
 
     def exists(self, path: str) -> bool:
-        return path in self._parsed or path in self._aliases or (path in self._unparsed and is_code(path))
+        is_unparsed_code = path in self._unparsed_paths and is_code(path)
+        return path in self._parsed_paths or path in self._path_aliases or is_unparsed_code
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        return tuple(self._values(key))
+        return tuple(self._cached_values(key))
 
-    def _values(self, key: str) -> list[str]:
-        if key not in self._provided:
-            self._provided[key] = list(self._stored.provided(key))
-        return self._provided[key]
+    def _cached_values(self, key: str) -> list[str]:
+        if key not in self._values_by_key:
+            self._values_by_key[key] = list(self._stored.provided(key))
+        return self._values_by_key[key]
 
-    def module(self, folder: str, chain: tuple[str, ...]) -> str | None:
-        if (folder, chain) not in self._modules:
-            self._modules[folder, chain] = self._find_module(folder, chain)
-        return self._modules[folder, chain]
+    def resolve_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
+        if (folder, chain) not in self._module_cache:
+            self._module_cache[folder, chain] = self._find_module(folder, chain)
+        return self._module_cache[folder, chain]
 
     def _find_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
         language, (specifier, *members) = self._language, chain
-        for word in (*_WORD.findall(specifier), *members):
-            for path in self._by_word.get(word, ()):
-                self._add(path, specifier)
+        for word in (*_SPECIFIER_WORD.findall(specifier), *members):
+            for path in self._unparsed_by_word.get(word, ()):
+                self._register_file(path, specifier)
         module = language.find_module(specifier, folder, self)
         if not isinstance(module, Module):
             return None
@@ -123,41 +125,41 @@ class _Resolver:
             module = inner
         if not module.paths:
             return None if module.is_guess else module.folder
-        path = self._aliases.get(module.paths[0], module.paths[0])
-        return path if path in self._unparsed else None
+        path = self._path_aliases.get(module.paths[0], module.paths[0])
+        return path if path in self._unparsed_paths else None
 
-    def _add(self, path: str, specifier: str) -> None:
-        """A file in another language, or in none, can be imported only by its full name."""
+    def _register_file(self, path: str, specifier: str) -> None:
+        """Make an unparsed file importable. One that is not in this language can be imported only by its full name."""
         language, name = self._language, path.rpartition("/")[2]
-        is_ours = family_of(path) == language.family
+        is_same_family = family_of(path) == language.family
         # Node's `require` tries `.json` too.
         is_named = ("." in name and name in specifier) or (name.endswith(".json") and language.family == "typescript")
-        if path in self._added or not (is_ours or is_named):
+        if path in self._registered_paths or not (is_same_family or is_named):
             return
-        self._added.add(path)
-        if not (is_ours and is_code(path)):
-            self._aliases[path + language.extensions[0]] = path
-            if is_ours or name.endswith(".json"):
-                self._aliases.setdefault(path.rpartition(".")[0] + language.extensions[0], path)
+        self._registered_paths.add(path)
+        if not (is_same_family and is_code(path)):
+            self._path_aliases[path + language.extensions[0]] = path
+            if is_same_family or name.endswith(".json"):
+                self._path_aliases.setdefault(path.rpartition(".")[0] + language.extensions[0], path)
         for key, value in language.extract(path, "package p" if language.package_is_folder else "").provides:
-            if value not in self._values(key):
-                self._values(key).append(value)
+            if value not in self._cached_values(key):
+                self._cached_values(key).append(value)
 
-    def package(self, parts: tuple[str, ...]) -> str | None:
+    def resolve_package(self, parts: tuple[str, ...]) -> str | None:
         """Resolve an import of a package or of one of its types, by the convention that folders follow packages."""
         parts, family = tuple(part for part in parts if part != "*"), self._language.family
         for count in range(len(parts), 0, -1):
             ending = "." + ".".join(parts[:count]).lower()
-            for path in self._by_word.get(parts[count - 1], ()):
+            for path in self._unparsed_by_word.get(parts[count - 1], ()):
                 if family_of(path) == family:
-                    if count > 1 and _dotted(path.rpartition(".")[0]).endswith(ending):
+                    if count > 1 and _dotted_path(path.rpartition(".")[0]).endswith(ending):
                         return path
-                    if count == len(parts) and _dotted(folder_of(path)[:-1]).endswith(ending):
+                    if count == len(parts) and _dotted_path(folder_of(path)[:-1]).endswith(ending):
                         return folder_of(path)
         members = self.lookup(f"{family}:{area_key('.'.join(parts))}") if parts else ()
         folders = {folder_of(path) for path in members if not self._language.is_test(path)}
         return folders.pop() if len(folders) == 1 else None
 
 
-def _dotted(path: str) -> str:
+def _dotted_path(path: str) -> str:
     return "." + path.replace("/", ".").lower()

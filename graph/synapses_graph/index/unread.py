@@ -1,4 +1,4 @@
-"""The files whose uses the index does not hold, so that no reply passes for complete without them."""
+"""List the files whose uses are missing from the index, so that a reply can say that it may be incomplete."""
 
 from collections.abc import Collection
 
@@ -11,13 +11,13 @@ from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import LINK, Limits
 
-SEARCH_LIMITS = Limits(max_file_bytes=50_000_000)  # A larger file is not searched, and so may hold any name.
+SEARCH_LIMITS = Limits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
 
 
 class Unread(Struct, frozen=True):
-    path: str  # That of a submodule ends in `/`.
+    path: str  # A submodule's path ends in `/`.
     reason: str
-    has_text: bool = False  # Its text is in the index, though its code is not parsed, or not all of it.
+    has_text: bool = False  # The file's text is in the index, although its code is not fully parsed.
     is_partly_parsed: bool = False
 
     @property
@@ -30,11 +30,11 @@ class Unread(Struct, frozen=True):
 
     @property
     def family(self) -> str | None:
-        """Names bind only within one family of languages. A folder has none, nor has a file that is not code."""
+        """The family of languages within which the file's names bind. It is None for a folder or for plain text."""
         return None if self.is_folder else family_of(self.path)
 
     def could_use(self, families: Collection[str]) -> bool:
-        """Whether it could hold code that uses code of these families."""
+        """Return whether this file or folder could hold code that uses code of these language families."""
         return self.is_folder or self.family in families
 
     def to_json(self) -> Json:
@@ -47,19 +47,19 @@ def family_of(path: str) -> str | None:
 
 
 def unread_files(graph: Graph) -> list[Unread]:
-    """Return all that was skipped, is not checked out, is only partly parsed or is in a language that is not parsed.
+    """Return the files that were skipped, are not checked out, are only partly parsed or are in an unparsed language.
 
-    A symbolic link within the project is left out, as what it leads to is indexed under its own path.
+    A symbolic link within the project is left out, as its target is indexed under its own path.
     """
-    found = []
+    files = []
     for file in graph.files_not_fully_parsed():
         if not file.is_indexed:
             if file.problem != LINK:
-                found.append(Unread(file.path, file.problem or "skipped"))
+                files.append(Unread(file.path, file.problem or "skipped"))
         elif file.problem and file.problem.startswith(CONFLICT):
-            found.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
+            files.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
         elif file.family != "text":
-            found.append(Unread(file.path, f"only partly parsed: {file.problem}", has_text=True, is_partly_parsed=True))
+            files.append(Unread(file.path, f"only partly parsed: {file.problem}", has_text=True, is_partly_parsed=True))
         elif language := unparsed_language(file.path):
-            found.append(Unread(file.path, f"{language.name} is not parsed", has_text=True))
-    return found
+            files.append(Unread(file.path, f"{language.name} is not parsed", has_text=True))
+    return files

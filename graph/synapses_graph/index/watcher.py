@@ -8,48 +8,48 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.snapshot import UNSETTLED, Listing
 from synapses_graph.sources.watched_tree import WatchedTree
 
-# A save, a formatter's pass over it, or a checkout is one burst. One that never ends is cut at the longer time.
-_QUIET_SECONDS = 0.2
-_MAX_BURST_SECONDS = 3.0
+# A save, a formatter's pass or a checkout is one burst of events. A burst that never ends is cut off at the maximum.
+_DEBOUNCE_SECONDS = 0.2
+_MAX_DEBOUNCE_SECONDS = 3.0
 _MIN_POLL_SECONDS = 1.0
-# Keeps polling under 1% of a core, however large the project.
-_IDLE_TIME_PER_POLL_TIME = 150
+# This keeps polling under 1% of a core, however large the project is.
+_IDLE_TO_SCAN_TIME_RATIO = 150
 
 
 def changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
-    """Yield whenever the files may have changed. To end it, set `stop` and then `tree.changed`."""
+    """Yield whenever the files may have changed. To end the loop, set `stop` and then `tree.change_event`."""
     while not stop.is_set() and not tree.is_polling:
-        # With a timeout, as Windows does not interrupt an endless wait for Ctrl-C.
-        if tree.changed.wait(_MAX_BURST_SECONDS):
-            _await_quiet(tree.changed, stop)
+        # The wait has a timeout, as Ctrl-C does not interrupt an endless wait on Windows.
+        if tree.change_event.wait(_MAX_DEBOUNCE_SECONDS):
+            _debounce(tree.change_event, stop)
             if not stop.is_set():
                 yield
-    yield from _polls(tree, stop)
+    yield from _poll_for_changes(tree, stop)
 
 
-def _await_quiet(changed: threading.Event, stop: threading.Event) -> None:
-    deadline = time.monotonic() + _MAX_BURST_SECONDS
+def _debounce(changed: threading.Event, stop: threading.Event) -> None:
+    deadline = time.monotonic() + _MAX_DEBOUNCE_SECONDS
     while changed.is_set() and time.monotonic() < deadline and not stop.is_set():
         changed.clear()
-        stop.wait(_QUIET_SECONDS)
+        stop.wait(_DEBOUNCE_SECONDS)
 
 
-def _polls(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
-    """Even opening the index writes SQLite's side files, so it is left alone while the listing stays the same."""
+def _poll_for_changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
+    """Yield only when the listing changes, as even opening the index writes SQLite's side files."""
     last: Listing | None = None
     pause = _MIN_POLL_SECONDS
     while not stop.wait(pause):
         started = time.monotonic()
         try:
             listing = tree.scan()
-        except SynapsesError:  # The update meets it too, and says so.
+        except SynapsesError:  # The update will hit the same error and report it.
             listing = None
-        pause = max(_MIN_POLL_SECONDS, (time.monotonic() - started) * _IDLE_TIME_PER_POLL_TIME)
-        if listing is None or last is None or not _is_same(listing, last):
+        pause = max(_MIN_POLL_SECONDS, (time.monotonic() - started) * _IDLE_TO_SCAN_TIME_RATIO)
+        if listing is None or last is None or not _is_unchanged(listing, last):
             yield
         last = listing
 
 
-def _is_same(listing: Listing, other: Listing) -> bool:
+def _is_unchanged(listing: Listing, other: Listing) -> bool:
     is_settled = all(entry.stamp != UNSETTLED for entry in listing.files.values())
     return is_settled and listing.files == other.files and listing.skipped == other.skipped

@@ -1,1 +1,1 @@
-"""Words in, ranked symbols out."""
+"""Find and rank the symbols that match a task or a name."""

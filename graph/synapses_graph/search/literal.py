@@ -11,28 +11,28 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 
-# A pattern that backtracks could otherwise hold a server for ever.
+# Without a timeout, a pattern that backtracks could block a server for ever.
 _TIMEOUT_SECONDS = 10.0
 
 
 def search_source(graph: Graph, query: str, *, is_regex: bool) -> dict[Symbol, list[int]]:
-    """Return the matching lines of each symbol. Those whose name matches come first, and tests last."""
+    """Return the matching lines of each symbol. Symbols whose name matches come first, and tests come last."""
     try:
         pattern = regex.compile(query if is_regex else regex.escape(query), regex.MULTILINE)
     except (regex.error, OverflowError, RecursionError) as error:
         raise SynapsesError(f"bad regular expression {quoted(query)}: {error}") from None
     deadline = time.monotonic() + _TIMEOUT_SECONDS
-    found: dict[Symbol, list[int]] = {}
+    matches: dict[Symbol, list[int]] = {}
     try:
         for file in graph.files():
             text = graph.text(file.file_id) if file.is_indexed else ""
             lines = list(_matching_lines(pattern, text, deadline)) if is_regex or query in text else []
             for line, symbol in zip(lines, graph.symbols_at(file.file_id, lines) if lines else (), strict=True):
-                found.setdefault(symbol, []).append(line)
-        is_named = {s: bool(pattern.fullmatch(s.name, timeout=_TIMEOUT_SECONDS)) for s in found}
+                matches.setdefault(symbol, []).append(line)
+        is_named = {s: bool(pattern.fullmatch(s.name, timeout=_TIMEOUT_SECONDS)) for s in matches}
     except TimeoutError:
         raise SynapsesError(f"{quoted(query)} took over {_TIMEOUT_SECONDS:.0f} s to search for: simplify it") from None
-    return dict(sorted(found.items(), key=lambda pair: (not is_named[pair[0]], pair[0].is_test)))
+    return dict(sorted(matches.items(), key=lambda pair: (not is_named[pair[0]], pair[0].is_test)))
 
 
 def _matching_lines(pattern: "regex.Pattern[str]", text: str, deadline: float) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Rank symbols for a task: broad signals choose a shortlist, closer ones order it, with a true reason for each hit."""
+"""Rank symbols for a task, and explain each hit. Broad signals choose a shortlist, and costlier ones order it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
@@ -11,35 +11,35 @@ from synapses_graph.errors import require_choice
 from synapses_graph.index.fulltext.words import WORD, count_terms, parts_of, terms_of_word
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
-from synapses_graph.search.close_signals import CLOSE_SIGNALS
 from synapses_graph.search.documents import SCORE_DIGITS, Mask, Scores
 from synapses_graph.search.evidence import Evidence
 from synapses_graph.search.shortlist import Shortlist
+from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
 from synapses_graph.search.signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.task import Task
 from synapses_graph.sources.selection import PathTest
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-SIGNAL_NAMES = (*BROAD_SIGNALS, *CLOSE_SIGNALS)
-# These only choose the shortlist. On it, closer signals say the same better.
-_ONLY_BROAD = ("body_text", "title_in_address", "title_covered", "path_text", "file_title", "class_named", "length")
-FINAL_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _ONLY_BROAD)
+SIGNAL_NAMES = (*BROAD_SIGNALS, *SHORTLIST_SIGNALS)
+# These signals only choose the shortlist. For ordering it, the shortlist signals measure the same things better.
+_BROAD_ONLY = ("body_text", "title_in_address", "title_covered", "path_text", "file_title", "class_named", "length")
+FINAL_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _BROAD_ONLY)
 
-_BELOW_THE_SHORTLIST = 0.01
-_WORDS_IN_A_REASON = 4
-# In a task of more words than this, one found in a test is chance. So is one found in a body, if less than this
-# share of them are in the code at all.
-_FEW_WORDS = 2
-_KNOWN_SHARE = 0.3
+_GAP_BELOW_SHORTLIST = 0.01
+_MAX_WORDS_IN_REASON = 4
+# In a longer task than this, a single word found in a test is a coincidence. So is a single word found in a body,
+# if less than the minimum share of the task's words occur in the project at all.
+_MAX_SHORT_TASK_WORDS = 2
+_MIN_KNOWN_WORD_SHARE = 0.3
 
 
 class Hit(Struct, frozen=True):
     symbol: Symbol
-    odds: float  # Of its being the answer, next to the best hit's 1. Scores are fitted as log-odds.
+    odds: float  # These are its odds of being the answer, relative to the best hit's. Scores are fitted as log-odds.
 
 
 class Weights(Struct):
-    """Log-odds, by signal, as benchmarks/fit_ranking.py writes them."""
+    """The weight of each signal in log-odds, as benchmarks/fit_ranking.py writes them."""
 
     broad: dict[str, float]
     final: dict[str, float]
@@ -54,15 +54,15 @@ def fitted_weights() -> Weights:
 
 
 def broad_scores(evidence: Evidence, weights: Mapping[str, float]) -> Scores:
-    scores = evidence.zeros()
+    scores = evidence.zero_scores()
     for name, weight in weights.items():
         scores += weight * BROAD_SIGNALS[name](evidence)
     return scores
 
 
 def final_signal(shortlist: Shortlist, name: str) -> Scores:
-    if name in CLOSE_SIGNALS:
-        return CLOSE_SIGNALS[name](shortlist)
+    if name in SHORTLIST_SIGNALS:
+        return SHORTLIST_SIGNALS[name](shortlist)
     return BROAD_SIGNALS[name](shortlist.evidence)[shortlist.numbers]
 
 
@@ -73,119 +73,119 @@ class Ranking:
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
         self._evidence = Evidence(graph, task)
-        self._broad = broad_scores(self._evidence, self._weights.broad)
+        self._broad_scores = broad_scores(self._evidence, self._weights.broad)
 
     def hits(self, limit: int, in_scope: PathTest | None = None, set_aside: Collection[str] = ()) -> list[Hit]:
         evidence = self._evidence
-        among = evidence.matching & self._has_a_match()
+        candidates = evidence.matching & self._has_real_match()
         if in_scope is not None:
-            among &= self._in_files(key for key, path in evidence.graph.file_keys() if in_scope(path))
+            candidates &= self._in_files_mask(key for key, path in evidence.graph.file_keys() if in_scope(path))
         if set_aside:
-            among &= ~self._in_files(file.key for path in set_aside if (file := evidence.graph.file(path)))
-        if not among.any():
+            candidates &= ~self._in_files_mask(file.key for path in set_aside if (file := evidence.graph.file(path)))
+        if not candidates.any():
             return []
-        scores = self._final_scores(among)
-        best = evidence.best(scores, limit, among)
+        scores = self._final_scores(candidates)
+        best = evidence.best(scores, limit, candidates)
         symbols = evidence.graph.symbols(evidence.documents.keys[best].tolist())
         odds = np.exp((scores[best] - scores[best[0]]).round(SCORE_DIGITS)).tolist()
         return list(map(Hit, symbols, odds))
 
-    def _final_scores(self, among: Mask) -> Scores:
-        """What is not on the shortlist keeps its order, below all that is."""
-        shortlist = Shortlist(self._evidence, self._broad, among)
+    def _final_scores(self, candidates: Mask) -> Scores:
+        """Score the shortlist. The other candidates keep their broad order, below everything on the shortlist."""
+        shortlist = Shortlist(self._evidence, self._broad_scores, candidates)
         final = np.zeros(len(shortlist.numbers))
         for name, weight in self._weights.final.items():
             final += weight * final_signal(shortlist, name)
-        rest = among.copy()
+        rest = candidates.copy()
         rest[shortlist.numbers] = False
-        scores: Scores = self._broad - self._broad[rest].max(initial=0.0) + final.min() - _BELOW_THE_SHORTLIST
+        best_of_rest = self._broad_scores[rest].max(initial=0.0)
+        scores: Scores = self._broad_scores - best_of_rest + final.min() - _GAP_BELOW_SHORTLIST
         scores[shortlist.numbers] = final
         return scores
 
-    def _in_files(self, keys: Iterable[int]) -> Mask:
-        return self._evidence.spread_over_files(dict.fromkeys(keys, 1.0)) > 0
+    def _in_files_mask(self, keys: Iterable[int]) -> Mask:
+        return self._evidence.scores_by_file(dict.fromkeys(keys, 1.0)) > 0
 
-    def _has_a_match(self) -> bool:
-        """Nonsense has no match, even if one of its words is in some string somewhere."""
+    def _has_real_match(self) -> bool:
+        """Return False for a task that is nonsense, even if one of its words happens to be in some string."""
         e = self._evidence
         terms = {term for word in self._known_words for term in terms_of_word(word)}
-        if e.named or e.frames or e.named_files or (terms and len(self._words) <= _FEW_WORDS):
+        is_short = len(self._task_words) <= _MAX_SHORT_TASK_WORDS
+        if e.mentioned or e.stack_frames or e.mentioned_files or (terms and is_short):
             return True
-        wanted = ~e.documents.is_test | e.task.asks_for_tests
-        in_names, in_bodies = e.name.matches(terms) + e.path.matches(terms), e.body.matches(terms)
-        is_mostly_foreign = len(self._known_words) < len(self._words) * _KNOWN_SHARE
-        if is_mostly_foreign:
-            return bool((e.name.matches(terms) + (in_bodies > 1))[wanted].any())
-        return bool((in_names + in_bodies)[wanted].any() or (in_bodies > 1).any())
+        is_eligible = ~e.documents.is_test | e.task.asks_for_tests
+        in_names, in_paths, in_bodies = (f.count_matches(terms) for f in (e.name_field, e.path_field, e.body_field))
+        if len(self._known_words) < len(self._task_words) * _MIN_KNOWN_WORD_SHARE:
+            return bool((in_names + (in_bodies > 1))[is_eligible].any())
+        return bool((in_names + in_paths + in_bodies)[is_eligible].any() or (in_bodies > 1).any())
 
     @property
     def unknown_words(self) -> list[str]:
-        return [word for word in self._words if word not in self._known_words]
+        return [word for word in self._task_words if word not in self._known_words]
 
     def is_weak(self, best: Symbol) -> bool:
-        """Whether half the task is foreign to the code, and even its best hit only mentions one word of the rest."""
+        """Return whether half the task's words are unknown, and even the best hit only mentions one of the rest."""
         known = self._known_words
         names = f"{best.name} {best.path.rpartition('/')[2]}"
-        if 2 * len(known) > len(self._words) or self._telling_words(names, known):
+        if 2 * len(known) > len(self._task_words) or self._rarest_words_in(names, known):
             return False
-        return len(self._telling_words(f"{best.path} {self._text_of(best)}", known)) <= 1
+        return len(self._rarest_words_in(f"{best.path} {self._symbol_text(best)}", known)) <= 1
 
     @cached_property
-    def _words(self) -> list[str]:
+    def _task_words(self) -> list[str]:
         """The task's words that carry meaning, as written, once each."""
-        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(self.task.prose))}
+        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(self.task.clean_text))}
         return [word for terms, word in distinct.items() if terms and terms[0] in self.task.terms][::-1]
 
     @cached_property
     def _known_words(self) -> list[str]:
-        """A made-up identifier is not known just because one of its pieces is."""
+        """The task's words that occur in the project. One matching part is not enough for an identifier."""
         known = self.term_weights.keys()
-        found = []
-        for word in self._words:
-            *pieces, whole = terms_of_word(word)
-            if whole in known or (len(pieces) > 1 and 2 * sum(piece in known for piece in pieces) > len(pieces)):
-                found.append(word)
-        return found
+        words = []
+        for word in self._task_words:
+            *parts, whole = terms_of_word(word)
+            if whole in known or (len(parts) > 1 and 2 * sum(part in known for part in parts) > len(parts)):
+                words.append(word)
+        return words
 
     @cached_property
     def term_weights(self) -> dict[str, float]:
-        """How telling each term of the task is that the code has at all."""
-        rarity = self._evidence.rarity
-        return {term: rarity[term] * (2.0 if term in self.task.title_terms else 1.0) for term in rarity}
+        """The rarity of each of the task's terms that occurs in the project, doubled for those in the title."""
+        idf = self._evidence.idf
+        return {term: idf[term] * (2.0 if term in self.task.title_term_counts else 1.0) for term in idf}
 
     def relevance(self, keys: Sequence[int]) -> list[float]:
         """Return how well each symbol's own text matches, from 0 to about 1."""
         evidence = self._evidence
-        matches: list[float] = body_text(evidence)[evidence.documents.numbers(keys)].round(SCORE_DIGITS).tolist()
+        matches: list[float] = body_text(evidence)[evidence.documents.ids_for_keys(keys)].round(SCORE_DIGITS).tolist()
         return matches
 
     def how_named(self, symbol: Symbol) -> str:
         e = self._evidence
-        if symbol.key in e.documents.keys[e.documents.numbers([frame.key for frame in e.frames])]:
-            is_frame = any(place.function for place in self.task.places)
+        if symbol.key in e.documents.keys[e.documents.ids_for_keys([frame.key for frame in e.stack_frames])]:
+            is_frame = any(location.function for location in self.task.locations)
             return "in the stack trace" if is_frame else "holds a line that the task cites"
-        return "named in the task" if symbol.key in e.named_with_owner or e.named.get(symbol.key) == 1.0 else ""
+        return "named in the task" if symbol.key in e.mentioned_with_owner or e.mentioned.get(symbol.key) == 1.0 else ""
 
     def why(self, symbol: Symbol) -> str:
-        if named := self.how_named(symbol):
-            return named
-        for words in (self._known_words, self._pieces):
-            for where, text in (("", self._text_of(symbol)), ("its path ", symbol.path)):
-                if found := self._telling_words(text, words):
-                    return f"{where}matches {', '.join(found)}"
+        if reason := self.how_named(symbol):
+            return reason
+        for words in (self._known_words, self._word_parts):
+            for where, text in (("", self._symbol_text(symbol)), ("its path ", symbol.path)):
+                if matched := self._rarest_words_in(text, words):
+                    return f"{where}matches {', '.join(matched)}"
         return "has a name that the task mentions"
 
     @cached_property
-    def _pieces(self) -> list[str]:
-        return [piece for word in self._words for piece in parts_of(word)] + sorted(self.task.compounds)
+    def _word_parts(self) -> list[str]:
+        return [piece for word in self._task_words for piece in parts_of(word)] + sorted(self.task.compound_terms)
 
-    def _text_of(self, symbol: Symbol) -> str:
+    def _symbol_text(self, symbol: Symbol) -> str:
         lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]
         return "\n".join([symbol.qualified_name, *lines])
 
-    def _telling_words(self, text: str, words: Sequence[str]) -> list[str]:
-        """Return the rarest of these words that the text has."""
+    def _rarest_words_in(self, text: str, words: Sequence[str]) -> list[str]:
         present, weights = count_terms(text), self.term_weights
         terms = {word: term for word in words for term in terms_of_word(word)[-1:]}
-        found = [word for word, term in terms.items() if term in present and term in weights]
-        return sorted(found, key=lambda word: -weights[terms[word]])[:_WORDS_IN_A_REASON]
+        matched = [word for word, term in terms.items() if term in present and term in weights]
+        return sorted(matched, key=lambda word: -weights[terms[word]])[:_MAX_WORDS_IN_REASON]

@@ -1,137 +1,135 @@
-"""The best symbols by the broad signals, with their words, source and edges at hand for a closer look."""
+"""Hold the best symbols by the broad signals, with the words, source and edges that the shortlist signals read."""
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from synapses_graph.index.fulltext.words import runs_of
+from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
-from synapses_graph.search.documents import Mask, Numbers, Scores, relative, summed
+from synapses_graph.search.documents import IntArray, Mask, Scores, scale_to_best, sum_by_document
 from synapses_graph.search.evidence import Evidence
 
-_SIZE = 150
-# How many of the best pass their odds along the graph, and how many of what they use join the list.
-_LEADERS = 30
-_JOINERS = 40
-# The users of a symbol that has more than this say nothing about the task, and take long to read.
-_MAX_USES = 150
-_MAX_CODE_CHARS = 16_000  # Of one symbol. Hundreds can share one vast line.
+_SHORTLIST_SIZE = 150
+# The top hits pass their odds on to the symbols that they use, and the best of those are added to the shortlist.
+_TOP_HITS_TO_EXPAND = 30
+_MAX_ADDED_CALLEES = 40
+# If a symbol has more users than this, they say nothing about the task and take long to read.
+_MAX_USERS_PER_SYMBOL = 150
+_MAX_CODE_CHARS = 16_000  # This limit is for each symbol, as hundreds can share one very long line.
 
 
-class Uses(NamedTuple):
-    """Distinct pairs of documents, of which the first calls or refers to the second. Tests are no users."""
+class UseEdges(NamedTuple):
+    """Distinct pairs of documents in which the first calls or refers to the second. Only core code can be the first."""
 
-    user: Numbers
-    used: Numbers
+    user: IntArray
+    used: IntArray
 
 
 class Shortlist:
-    def __init__(self, evidence: Evidence, broad: Scores, among: Mask) -> None:
+    def __init__(self, evidence: Evidence, broad: Scores, candidates: Mask) -> None:
         self.evidence = evidence
         self.documents = documents = evidence.documents
-        best = evidence.best(broad, _SIZE, among)
-        self.odds = evidence.zeros()  # Each leader's chance of being the answer.
-        leaders = best[:_LEADERS]
-        odds = np.exp(broad[leaders] - broad[leaders].max(initial=-np.inf))
-        self.odds[leaders] = odds / odds.sum()
-        self.reached = self.passed_on(self.odds, self._uses_by(leaders))
-        outside = among & (self.reached > 0)
+        best = evidence.best(broad, _SHORTLIST_SIZE, candidates)
+        self.top_hit_odds = evidence.zero_scores()  # This is each top hit's chance of being the answer.
+        top_hits = best[:_TOP_HITS_TO_EXPAND]
+        odds = np.exp(broad[top_hits] - broad[top_hits].max(initial=-np.inf))
+        self.top_hit_odds[top_hits] = odds / odds.sum()
+        self.propagated_odds = self.propagate(self.top_hit_odds, self._uses_from(top_hits))
+        outside = candidates & (self.propagated_odds > 0)
         outside[best] = False
-        self.numbers: Numbers = np.concatenate([best, evidence.best(self.reached, _JOINERS, outside)])
+        callees = evidence.best(self.propagated_odds, _MAX_ADDED_CALLEES, outside)
+        self.numbers: IntArray = np.concatenate([best, callees])
         self.symbols = evidence.graph.symbols(documents.keys[self.numbers].tolist())
-        self.broad = broad
+        self.broad_scores = broad
 
-    # Words. A table has a row for each symbol, and a column for each term of the task.
-
-    @cached_property
-    def in_body(self) -> Scores:
-        return self.evidence.body.table(self.numbers, self.evidence.terms)
+    # Each of these matrices has a row for each symbol, and a column for each term of the task.
 
     @cached_property
-    def in_names(self) -> Scores:
-        return self._in_names(self.numbers)
+    def body_counts(self) -> Scores:
+        return self.evidence.body_field.count_matrix(self.numbers, self.evidence.terms)
 
-    def _in_names(self, numbers: Numbers) -> Scores:
-        """Their own, and their classes'."""
+    @cached_property
+    def name_counts(self) -> Scores:
+        return self._count_in_names(self.numbers)
+
+    def _count_in_names(self, ids: IntArray) -> Scores:
+        """Count the task's terms in each document's own name and in the name of its class."""
         e, documents = self.evidence, self.documents
-        in_class = e.name.table(documents.parent[numbers], e.terms) * documents.in_class[numbers, None]
-        return e.name.table(numbers, e.terms) + in_class
+        in_class = e.name_field.count_matrix(documents.parent_id[ids], e.terms) * documents.is_member[ids, None]
+        return e.name_field.count_matrix(ids, e.terms) + in_class
 
-    def _in_paths(self, numbers: Numbers) -> Scores:
-        return self.evidence.path.table(self.documents.file[numbers], self.evidence.terms)
-
-    @cached_property
-    def in_address(self) -> Scores:
-        """An address is a symbol's name, its class's and its path."""
-        return self.in_names + self._in_paths(self.numbers)
+    def _count_in_paths(self, ids: IntArray) -> Scores:
+        return self.evidence.path_field.count_matrix(self.documents.file_document[ids], self.evidence.terms)
 
     @cached_property
-    def in_address_or_users(self) -> Scores:
-        return np.maximum(self.in_address > 0, self._in_addresses_of(self.inward.user, self.inward.used))
+    def name_and_path_counts(self) -> Scores:
+        return self.name_counts + self._count_in_paths(self.numbers)
 
     @cached_property
-    def in_addresses_used(self) -> Scores:
-        return self._in_addresses_of(self.outward.used, self.outward.user)
+    def own_or_user_matches(self) -> Scores:
+        return np.maximum(self.name_and_path_counts > 0, self._neighbour_matches(*self.incoming_uses))
 
-    def _in_addresses_of(self, neighbours: Numbers, ends: Numbers) -> Scores:
-        """Give each end, which is on the list, from 0 to 1 for a term. One neighbour among many counts for little."""
+    @cached_property
+    def callee_matches(self) -> Scores:
+        return self._neighbour_matches(self.outgoing_uses.used, self.outgoing_uses.user)
+
+    def _neighbour_matches(self, neighbours: IntArray, ends: IntArray) -> Scores:
+        """Score each term from 0 to 1 by its share of the neighbours' names and paths. `ends` are on the shortlist."""
         distinct, columns = np.unique(neighbours, return_inverse=True)
         order = np.argsort(self.numbers)
         shares = np.zeros((len(self.numbers), len(distinct)))
-        shares[order[np.searchsorted(self.numbers, ends, sorter=order)], columns] = 1 / np.sqrt(degree(ends))
-        return np.tanh(shares @ (self._in_names(distinct) + self._in_paths(distinct) > 0))
+        shares[order[np.searchsorted(self.numbers, ends, sorter=order)], columns] = 1 / np.sqrt(endpoint_degrees(ends))
+        return np.tanh(shares @ (self._count_in_names(distinct) + self._count_in_paths(distinct) > 0))
 
-    def relative(self, scores: Scores) -> Scores:
-        return relative(scores, self.documents.is_product[self.numbers])
+    def scale_to_best(self, scores: Scores) -> Scores:
+        return scale_to_best(scores, self.documents.is_non_test_code[self.numbers])
 
     @cached_property
-    def code(self) -> list[list[bytes]]:
-        """The words of each, as spelt, without its signature and doc."""
-        return [[] if symbol.kind in CONTAINER_KINDS else runs_of(self._code_of(symbol)) for symbol in self.symbols]
+    def code_tokens(self) -> list[list[bytes]]:
+        """The tokens of each symbol exactly as they are spelt, without its signature and doc comment."""
+        return [[] if symbol.kind in CONTAINER_KINDS else tokenize(self._code_text(symbol)) for symbol in self.symbols]
 
-    def _code_of(self, symbol: Symbol) -> str:
+    def _code_text(self, symbol: Symbol) -> str:
         is_one_line = symbol.end_line <= symbol.header_end
         first = symbol.body_line if symbol.kind in CALLABLE_KINDS and not is_one_line else symbol.start_line
         return " ".join(self.evidence.graph.lines(symbol.file_id)[first - 1 : symbol.end_line])[:_MAX_CODE_CHARS]
 
     @cached_property
-    def spelt_as_in_the_task(self) -> list[set[bytes]]:
-        words = set(self.evidence.words)
-        return [words.intersection(code) for code in self.code]
-
-    # Edges.
+    def shared_tokens(self) -> list[set[bytes]]:
+        words = set(self.evidence.task_tokens)
+        return [words.intersection(code) for code in self.code_tokens]
 
     @cached_property
-    def outward(self) -> Uses:
-        return self._uses_by(self.numbers)
+    def outgoing_uses(self) -> UseEdges:
+        return self._uses_from(self.numbers)
 
     @cached_property
-    def inward(self) -> Uses:
-        users = self.evidence.graph.users_of([symbol.key for symbol in self.symbols], _MAX_USES)
-        return self._distinct(self._numbers(users), np.repeat(self.numbers, [len(keys) for keys in users]))
+    def incoming_uses(self) -> UseEdges:
+        users = self.evidence.graph.users_of([symbol.key for symbol in self.symbols], _MAX_USERS_PER_SYMBOL)
+        return self._distinct_uses(self._to_document_ids(users), np.repeat(self.numbers, [len(keys) for keys in users]))
 
-    def _uses_by(self, numbers: Numbers) -> Uses:
+    def _uses_from(self, ids: IntArray) -> UseEdges:
         documents = self.documents
-        numbers = numbers[documents.is_main[numbers]]
-        used = self.evidence.graph.used_by(documents.key_ranges(numbers))
-        return self._distinct(np.repeat(numbers, [len(keys) for keys in used]), self._numbers(used))
+        ids = ids[documents.is_core_code[ids]]
+        used = self.evidence.graph.used_by(documents.key_ranges(ids))
+        return self._distinct_uses(np.repeat(ids, [len(keys) for keys in used]), self._to_document_ids(used))
 
-    def _numbers(self, keys: list[list[int]]) -> Numbers:
-        return self.documents.numbers([key for group in keys for key in group])
+    def _to_document_ids(self, keys: list[list[int]]) -> IntArray:
+        return self.documents.ids_for_keys([key for group in keys for key in group])
 
-    def _distinct(self, user: Numbers, used: Numbers) -> Uses:
+    def _distinct_uses(self, user: IntArray, used: IntArray) -> UseEdges:
         count = max(self.documents.count, 1)
-        kept = (user != used) & self.documents.is_main[user]
-        pairs = np.sort(user[kept] * count + used[kept])  # A plain np.unique would import all of numpy.ma.
-        return Uses(*np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count))
+        is_kept = (user != used) & self.documents.is_core_code[user]
+        pairs = np.sort(user[is_kept] * count + used[is_kept])  # A plain np.unique would import all of numpy.ma.
+        return UseEdges(*np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count))
 
-    def passed_on(self, values: Scores, uses: Uses) -> Scores:
-        """Give each document the values of its users. One that uses much gives less to each."""
-        return summed(uses.used, values[uses.user] / degree(uses.user) ** 0.25, self.documents.count)
+    def propagate(self, values: Scores, uses: UseEdges) -> Scores:
+        """Give each document the values of its users. A user of many symbols gives less to each."""
+        return sum_by_document(uses.used, values[uses.user] / endpoint_degrees(uses.user) ** 0.25, self.documents.count)
 
 
-def degree(ends: Numbers) -> Scores:
-    """Return, for each edge, how many share this end of it."""
+def endpoint_degrees(ends: IntArray) -> Scores:
+    """Return, for each edge, how many edges share this endpoint with it."""
     _, position, counts = np.unique(ends, return_inverse=True, return_counts=True)
     return counts[position].astype(np.float64)

@@ -1,4 +1,4 @@
-"""The broad signals, which choose a shortlist. Each gives every document a value of about 0 to 1."""
+"""The broad ranking signals, which choose a shortlist. Each gives every document a value of about 0 to 1."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,19 +7,19 @@ from collections.abc import Callable
 import numpy as np
 
 from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Kind, symbol_key
-from synapses_graph.search.documents import Documents, Scores, relative
+from synapses_graph.search.documents import DocumentTable, Scores, scale_to_best
 from synapses_graph.search.evidence import Evidence
 
-Signal = Callable[[Evidence], Scores]
+BroadSignal = Callable[[Evidence], Scores]
 
-BROAD_SIGNALS: dict[str, Signal] = {}
+BROAD_SIGNALS: dict[str, BroadSignal] = {}
 
-_LONGEST = 150  # Lines. A function gains nothing by being longer.
-_MOST_WORDS = 800  # Nor by having more words.
-_MAX_FILE_NAMES = 800  # Of a task's distinct words, how many are looked up as one.
+_MAX_SCORED_LINES = 150  # A function gains nothing by being longer than this.
+_MAX_SCORED_TERMS = 800  # A function gains nothing by having more terms than this.
+_MAX_FILE_NAME_LOOKUPS = 800  # Only so many of a task's distinct words are looked up as file names.
 
 
-def _register(name: str, compute: Signal, cache_of: Callable[[Evidence], dict[str, Scores]]) -> Signal:
+def _register_signal(name: str, compute: BroadSignal, cache_of: Callable[[Evidence], dict[str, Scores]]) -> BroadSignal:
     def signal(e: Evidence) -> Scores:
         if name not in (cache := cache_of(e)):
             cache[name] = compute(e)
@@ -29,143 +29,143 @@ def _register(name: str, compute: Signal, cache_of: Callable[[Evidence], dict[st
     return signal
 
 
-def _signal(compute: Signal) -> Signal:
+def _task_signal(compute: BroadSignal) -> BroadSignal:
     """Register a signal that is computed once for each task."""
-    return _register(compute.__name__, compute, lambda e: e.signals)
+    return _register_signal(compute.__name__, compute, lambda e: e.signal_cache)
 
 
-def _trait(compute: Callable[[Documents], Scores]) -> Signal:
+def _static_signal(compute: Callable[[DocumentTable], Scores]) -> BroadSignal:
     """Register a signal that is the same for every task, and so is cached with the documents."""
-    return _register(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.traits)
+    return _register_signal(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.static_signal_cache)
 
 
-def _relative(e: Evidence, scores: Scores) -> Scores:
-    return relative(scores, e.documents.is_product)
+def _scale_to_best(e: Evidence, scores: Scores) -> Scores:
+    return scale_to_best(scores, e.documents.is_non_test_code)
 
 
-# Words, of the whole task and of its first line.
+# These signals match the words of the whole task, or of its title, which is its first line.
 
 
-@_signal
+@_task_signal
 def body_text(e: Evidence) -> Scores:
-    return _relative(e, e.body.score(e.emphasis.whole))
+    return _scale_to_best(e, e.body_field.score(e.term_weights.all_text))
 
 
-@_signal
+@_task_signal
 def name_covered(e: Evidence) -> Scores:
-    """The share of the symbol's name that the task contains."""
-    return e.name.matches(e.task.terms) / np.maximum(e.documents.name_length, 1)
+    """Score the share of the symbol's name that the task contains."""
+    return e.name_field.count_matches(e.task.terms) / np.maximum(e.documents.name_term_count, 1)
 
 
-@_signal
+@_task_signal
 def title_in_address(e: Evidence) -> Scores:
-    """The share of the title, by rarity, that is in the symbol's name, its class's name or its path."""
-    return _relative(e, e.title_cover[0])
+    """Score the share of the title, weighted by rarity, that is in the symbol's name, its class's name or its path."""
+    return _scale_to_best(e, e.title_coverage[0])
 
 
-@_signal
+@_task_signal
 def title_covered(e: Evidence) -> Scores:
-    """The share that is there or in its body."""
-    return _relative(e, e.title_cover[1])
+    """Score the share of the title that is in the symbol's name, its class's name, its path or its body."""
+    return _scale_to_best(e, e.title_coverage[1])
 
 
-@_signal
+@_task_signal
 def path_text(e: Evidence) -> Scores:
-    return _relative(e, e.path.score(e.emphasis.whole))[e.documents.file]
+    return _scale_to_best(e, e.path_field.score(e.term_weights.all_text))[e.documents.file_document]
 
 
-@_signal
+@_task_signal
 def file_text(e: Evidence) -> Scores:
-    return _relative(e, e.whole_file.score(e.emphasis.written))[e.documents.file]
+    return _scale_to_best(e, e.file_field.score(e.term_weights.written_text))[e.documents.file_document]
 
 
-@_signal
+@_task_signal
 def file_title(e: Evidence) -> Scores:
-    return _relative(e, e.whole_file.score(e.emphasis.title))[e.documents.file]
+    return _scale_to_best(e, e.file_field.score(e.term_weights.title))[e.documents.file_document]
 
 
-# What the task names.
+# These signals score the symbols and files that the task mentions by name.
 
 
-@_signal
+@_task_signal
 def named_with_owner(e: Evidence) -> Scores:
-    return e.spread(e.named_with_owner)
+    return e.scores_by_symbol(e.mentioned_with_owner)
 
 
-@_signal
+@_task_signal
 def class_named(e: Evidence) -> Scores:
-    return e.spread(e.named)[e.documents.parent] * e.documents.in_class
+    return e.scores_by_symbol(e.mentioned)[e.documents.parent_id] * e.documents.is_member
 
 
-@_signal
+@_task_signal
 def file_named(e: Evidence) -> Scores:
-    return e.spread_over_files(e.named_files)
+    return e.scores_by_file(e.mentioned_files)
 
 
-@_signal
+@_task_signal
 def file_repeated(e: Evidence) -> Scores:
-    """How often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
-    counts = Counter(word.decode().lower() for word in e.words)
-    found = {key: math.log1p(counts[name]) / 2 for name, key, _ in e.graph.files_called(list(counts)[:_MAX_FILE_NAMES])}
-    return e.spread_over_files(found)
+    """Score how often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
+    counts = Counter(word.decode().lower() for word in e.task_tokens)
+    files = e.graph.files_called(list(counts)[:_MAX_FILE_NAME_LOOKUPS])
+    return e.scores_by_file({key: math.log1p(counts[name]) / 2 for name, key, _ in files})
 
 
-@_signal
+@_task_signal
 def file_defines_title_name(e: Evidence) -> Scores:
-    by_file = defaultdict[int, list[float]](list)
-    for (key, value), number in zip(e.named_in_title.items(), e.documents.numbers([*e.named_in_title]), strict=True):
-        by_file[symbol_key(key >> ORDINAL_BITS)].append(value * e.documents.is_main[number])
-    return e.spread_over_files({file: math.tanh(math.fsum(values)) for file, values in by_file.items()})
+    by_file, mentioned = defaultdict[int, list[float]](list), e.mentioned_in_title
+    for (key, value), number in zip(mentioned.items(), e.documents.ids_for_keys([*mentioned]), strict=True):
+        by_file[symbol_key(key >> ORDINAL_BITS)].append(value * e.documents.is_core_code[number])
+    return e.scores_by_file({file: math.tanh(math.fsum(values)) for file, values in by_file.items()})
 
 
-@_signal
+@_task_signal
 def in_traceback(e: Evidence) -> Scores:
-    """Frames nearer the end count for more."""
-    return e.spread({frame.key: 1 / (len(e.frames) - depth) ** 0.5 for depth, frame in enumerate(e.frames)})
+    """Score the functions in the task's stack trace. Frames nearer its end count for more."""
+    return e.scores_by_symbol({f.key: 1 / (len(e.stack_frames) - i) ** 0.5 for i, f in enumerate(e.stack_frames)})
 
 
-# What a symbol is, whatever the task.
+# These signals describe the kind and the size of a symbol.
 
 
-@_signal
+@_task_signal
 def is_test(e: Evidence) -> Scores:
-    return e.zeros() if e.task.asks_for_tests else e.documents.is_test.astype(np.float64)
+    return e.zero_scores() if e.task.asks_for_tests else e.documents.is_test.astype(np.float64)
 
 
-@_trait
-def is_side_code(documents: Documents) -> Scores:
-    return documents.is_side.astype(np.float64)
+@_static_signal
+def is_side_code(documents: DocumentTable) -> Scores:
+    return documents.is_auxiliary.astype(np.float64)
 
 
-@_trait
-def is_class(documents: Documents) -> Scores:
-    return documents.of_kind(*CLASS_KINDS).astype(np.float64)
+@_static_signal
+def is_class(documents: DocumentTable) -> Scores:
+    return documents.has_kind(*CLASS_KINDS).astype(np.float64)
 
 
-@_trait
-def is_file(documents: Documents) -> Scores:
-    return documents.of_kind(Kind.FILE, Kind.MODULE).astype(np.float64)
+@_static_signal
+def is_file(documents: DocumentTable) -> Scores:
+    return documents.has_kind(Kind.FILE, Kind.MODULE).astype(np.float64)
 
 
-@_signal
+@_task_signal
 def is_variable(e: Evidence) -> Scores:
-    """Held against it, unless the task asks for a value."""
-    is_one = e.documents.of_kind(Kind.VARIABLE, Kind.TYPE, Kind.MACRO).astype(np.float64)
-    return -is_one if e.task.asks_for_a_value else is_one
+    """Penalise variables, type aliases and macros, or favour them if the task asks for a value."""
+    is_data = e.documents.has_kind(Kind.VARIABLE, Kind.TYPE, Kind.MACRO).astype(np.float64)
+    return -is_data if e.task.asks_for_a_value else is_data
 
 
-@_trait
-def is_section(documents: Documents) -> Scores:
-    return documents.of_kind(Kind.SECTION).astype(np.float64)
+@_static_signal
+def is_section(documents: DocumentTable) -> Scores:
+    return documents.has_kind(Kind.SECTION).astype(np.float64)
 
 
-@_trait
-def length(documents: Documents) -> Scores:
-    """Work happens in long functions. A class's length is its methods', so it does not count."""
-    lines = np.where(documents.is_callable, np.minimum(documents.code_lines, _LONGEST), 10)
-    return np.log(np.maximum(lines, 1), dtype=np.float64) / math.log(_LONGEST)
+@_static_signal
+def length(documents: DocumentTable) -> Scores:
+    """Favour long functions, where most work happens. A class's length is that of its methods, so it does not count."""
+    lines = np.where(documents.is_callable, np.minimum(documents.code_lines, _MAX_SCORED_LINES), 10)
+    return np.log(np.maximum(lines, 1), dtype=np.float64) / math.log(_MAX_SCORED_LINES)
 
 
-@_trait
-def word_count(documents: Documents) -> Scores:
-    return np.log1p(np.minimum(documents.body_length, _MOST_WORDS)) / 5 * documents.is_callable
+@_static_signal
+def word_count(documents: DocumentTable) -> Scores:
+    return np.log1p(np.minimum(documents.body_term_count, _MAX_SCORED_TERMS)) / 5 * documents.is_callable

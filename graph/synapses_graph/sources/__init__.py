@@ -1,1 +1,1 @@
-"""Which files there are, their bytes and their text."""
+"""Find a project's files, and read their bytes and their text."""

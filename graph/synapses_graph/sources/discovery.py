@@ -1,4 +1,4 @@
-"""Name the files under a folder that are not ignored: through git where there is one, else by walking."""
+"""List the files under a folder that are not ignored. In a repository git lists them, and elsewhere a walk does."""
 
 import contextlib
 import os
@@ -13,27 +13,27 @@ from synapses_graph.sources.snapshot import INDEX_FOLDER, Listing
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# Never anyone's own source. Tracked files are indexed wherever they are.
+# These folders never hold a project's own source. A file that git tracks is indexed even inside one.
 TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", INDEX_FOLDER, "node_modules", "__pycache__", "site-packages", ".tox", ".nox", ".eggs"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 VIRTUALENV_MARKER = "pyvenv.cfg"
-_SKIP_WORKTREE = "S"  # The tag of a file that a sparse checkout leaves out.
+_SKIP_WORKTREE_TAG = "S"  # `git ls-files` gives this tag to a file that a sparse checkout leaves out.
 
-IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each with the folder that it applies under.
+IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each set of rules comes with the folder that it applies to.
 
 
 def discover(root: Path, listing: Listing, clones: Sequence[str] = ()) -> Iterator[str]:
-    """Yield paths relative to `root`, with `/`. Some may no longer exist. `clones` are taken even if ignored.
+    """Yield POSIX paths relative to `root`, some of which may no longer exist. `clones` are listed even if ignored.
 
-    What the checkout lacks, or git cannot list, is noted in `listing`.
+    Whatever is not checked out, or cannot be listed by git, is recorded in `listing`.
     """
-    yield from _ask_git(root, "", listing) if is_listed_by_git(root) else _walk(root, listing)
+    yield from _list_with_git(root, "", listing) if is_listed_by_git(root) else _list_by_walking(root, listing)
     for clone in clones:
         folder = root / clone
         if root in folder.parents and Path(os.path.realpath(folder)) == folder:
-            yield from _inner_repository(root, f"{folder.relative_to(root).as_posix()}/", listing)
+            yield from _list_inner_repository(root, f"{folder.relative_to(root).as_posix()}/", listing)
 
 
 def is_listed_by_git(root: Path) -> bool:
@@ -42,16 +42,16 @@ def is_listed_by_git(root: Path) -> bool:
 
 
 def is_foreign(folder: str) -> bool:
-    """Whether a folder inside the project is a virtual environment, or a worktree, which would repeat it."""
+    """Neither kind of folder is indexed: a virtual environment is not project code, and a worktree would repeat it."""
     return _is_virtualenv(folder) or _is_linked_worktree(folder)
 
 
-def parent_of(path: str) -> str:
-    """Of a file or a folder. A folder ends in `/`, unless it is the root."""
+def parent_folder(path: str) -> str:
+    """Return the folder that holds a file or folder. It ends in `/`, unless it is the root, which is empty."""
     return path[: path.rfind("/", 0, -1) + 1]
 
 
-def name_of(path: str) -> str:
+def base_name(path: str) -> str:
     return path.removesuffix("/").rpartition("/")[2]
 
 
@@ -68,7 +68,7 @@ def _is_linked_worktree(folder: str) -> bool:
     return Path(git_folder).parent.name == "worktrees"
 
 
-def _ask_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
+def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
     untracked: list[str] = []
     repositories: list[str] = []
@@ -82,54 +82,53 @@ def _ask_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
             if not is_repository(root / path):
                 listing.skip(f"{path}/", "the submodule is not checked out")
         else:
-            if record.startswith(_SKIP_WORKTREE):
+            if record.startswith(_SKIP_WORKTREE_TAG):
                 listing.sparse.add(path)
             yield path
 
     @cache
     def is_in_virtualenv(folder: str) -> bool:
-        return folder != prefix and (_is_virtualenv(f"{root}/{folder}") or is_in_virtualenv(parent_of(folder)))
+        return folder != prefix and (_is_virtualenv(f"{root}/{folder}") or is_in_virtualenv(parent_folder(folder)))
 
-    yield from (path for path in untracked if not is_in_virtualenv(parent_of(path)))
+    yield from (path for path in untracked if not is_in_virtualenv(parent_folder(path)))
     for folder in repositories:
         if not is_in_virtualenv(folder):
-            yield from _inner_repository(root, folder, listing)
+            yield from _list_inner_repository(root, folder, listing)
 
 
-def _inner_repository(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
-    """A submodule or an inner clone."""
+def _list_inner_repository(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     folder = f"{root}/{prefix}"
     if is_repository(root / prefix) and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
         try:
-            yield from _ask_git(root, prefix, listing)
+            yield from _list_with_git(root, prefix, listing)
         except GitError as error:
-            listing.skip(prefix, f"git cannot read it: {error.complaint}")
+            listing.skip(prefix, f"git cannot read it: {error.reason}")
 
 
-def _walk(root: Path, listing: Listing) -> Iterator[str]:
+def _list_by_walking(root: Path, listing: Listing) -> Iterator[str]:
     pending: list[tuple[str, IgnoreRules]] = [("", ())]
     while pending:
         prefix, rules = pending.pop()
-        is_folder = entries_of(root, prefix)
-        if prefix and VIRTUALENV_MARKER in is_folder:
+        entries = list_folder(root, prefix)
+        if prefix and VIRTUALENV_MARKER in entries:
             continue
-        if prefix and ".git" in is_folder and is_repository(root / prefix):
-            yield from _inner_repository(root, prefix, listing)
+        if prefix and ".git" in entries and is_repository(root / prefix):
+            yield from _list_inner_repository(root, prefix, listing)
             continue
-        if ".gitignore" in is_folder:
-            rules = rules_in(root, prefix, rules)
-        for name, folder in is_folder.items():
-            path = f"{prefix}{name}/" if folder else prefix + name
+        if ".gitignore" in entries:
+            rules = add_ignore_rules(root, prefix, rules)
+        for name, is_folder in entries.items():
+            path = f"{prefix}{name}/" if is_folder else prefix + name
             if name in TOOL_FOLDERS or (rules and is_ignored(path, rules)):
                 continue
-            if folder:
+            if is_folder:
                 pending.append((path, rules))
             else:
                 yield path
 
 
-def entries_of(root: Path, prefix: str) -> dict[str, bool]:
-    """Return the names in a folder, each with whether it is a folder and not a link to one."""
+def list_folder(root: Path, prefix: str) -> dict[str, bool]:
+    """Map each name in a folder to whether it is a folder itself. A link to a folder does not count as one."""
     try:
         with os.scandir(f"{root}/{prefix}") as scan:
             return {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
@@ -137,8 +136,8 @@ def entries_of(root: Path, prefix: str) -> dict[str, bool]:
         return {}
 
 
-def rules_in(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
-    """Add a folder's own ignore file to the rules around it."""
+def add_ignore_rules(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
+    """Return the rules of the enclosing folders together with those of this folder's own `.gitignore`."""
     file = root / prefix / ".gitignore"
     if not os.path.isfile(file) or file.is_symlink():
         return outer
@@ -148,13 +147,13 @@ def rules_in(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
     patterns: list[Any] = []
     with contextlib.suppress(OSError):
         for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():
-            with contextlib.suppress(ValueError):  # git passes over a malformed line too.
+            with contextlib.suppress(ValueError):  # git skips a malformed line too.
                 patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
     return ((prefix, GitIgnoreSpec(patterns)), *outer)
 
 
 def is_ignored(path: str, rules: IgnoreRules) -> bool:
-    for prefix, spec in rules:  # Innermost first, as it has the last word.
+    for prefix, spec in rules:  # The innermost rules come first, as they take precedence.
         verdict = spec.check_file(path[len(prefix) :]).include
         if verdict is not None:
             return verdict

@@ -1,4 +1,4 @@
-"""Hear of changes in chosen folders, through watchdog."""
+"""Report file changes in a chosen set of folders, using watchdog."""
 
 import os
 import sys
@@ -9,44 +9,44 @@ from typing import Protocol
 from watchdog import events
 from watchdog.observers import Observer
 
-from synapses_graph.sources.discovery import parent_of
+from synapses_graph.sources.discovery import parent_folder
 
-# Called with a path below the root, which ends in `/` for a folder. The empty one means that anything may have changed.
-Listener = Callable[[str], None]
+# A listener gets a relative path, which ends in `/` for a folder. An empty path means that anything may have changed.
+ChangeListener = Callable[[str], None]
 
 
-class Events(Protocol):
-    def begin(self) -> None:
-        """Start on a new set of folders. The old set is heard until `commit`."""
+class FileEventSource(Protocol):
+    def begin_folder_set(self) -> None:
+        """Start a new set of watched folders. The old set is still watched until the new one is committed."""
 
-    def add(self, folder: str) -> None:
-        """Raises OSError if the system has no more watches."""
+    def watch_folder(self, folder: str) -> None:
+        """Add a folder to the new set. Raise OSError if the system has no watches left."""
 
-    def commit(self) -> None: ...
+    def commit_folder_set(self) -> None: ...
 
     def flush(self) -> bool:
-        """Return True once the listener has heard of every change made before now, or False if that is not known."""
+        """Wait until the listener has been told of every earlier change. Return False if that cannot be guaranteed."""
 
     def close(self) -> None: ...
 
 
-def open_events(root: Path, listener: Listener) -> Events:
+def open_events(root: Path, listener: ChangeListener) -> FileEventSource:
     if sys.platform != "linux":
-        return TreeWatch(root, listener)
+        return RecursiveEventSource(root, listener)
 
-    from synapses_graph.sources.inotify import FolderWatches
+    from synapses_graph.sources.inotify import InotifyEventSource
 
-    return FolderWatches(root, listener)
+    return InotifyEventSource(root, listener)
 
 
-class TreeWatch(events.FileSystemEventHandler):
-    """macOS and Windows watch a whole tree for the price of one folder, but promise no order of events."""
+class RecursiveEventSource(events.FileSystemEventHandler):
+    """Watches the whole tree at once. That is cheap on macOS and Windows, but events may come in any order."""
 
-    def __init__(self, root: Path, listener: Listener) -> None:
+    def __init__(self, root: Path, listener: ChangeListener) -> None:
         self._root = root
         self._listener = listener
         self._folders: set[str] = set()
-        self._next: set[str] = set()
+        self._next_folders: set[str] = set()
         self._observer = Observer()
         self._observer.schedule(self, str(root), recursive=True)
         self._observer.start()
@@ -57,17 +57,17 @@ class TreeWatch(events.FileSystemEventHandler):
         elif not isinstance(event, events.DirModifiedEvent | events.FileOpenedEvent | events.FileClosedNoWriteEvent):
             for name in filter(None, (event.src_path, event.dest_path)):
                 path = os.path.relpath(os.fsdecode(name), self._root).replace(os.sep, "/")
-                if (folder := parent_of(path)) in self._folders or folder in self._next:
+                if (folder := parent_folder(path)) in self._folders or folder in self._next_folders:
                     self._listener(path + "/" if event.is_directory else path)
 
-    def begin(self) -> None:
-        self._next = set()
+    def begin_folder_set(self) -> None:
+        self._next_folders = set()
 
-    def add(self, folder: str) -> None:
-        self._next.add(folder)
+    def watch_folder(self, folder: str) -> None:
+        self._next_folders.add(folder)
 
-    def commit(self) -> None:
-        self._folders = self._next
+    def commit_folder_set(self) -> None:
+        self._folders = self._next_folders
 
     def flush(self) -> bool:
         return False

@@ -1,11 +1,11 @@
-"""A commit or the staged tree, as a snapshot. The checkout is never touched."""
+"""A snapshot of a commit or of the staged tree. It reads git's objects and never touches the working tree."""
 
 import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import LINK_MODE, SUBMODULE_MODE, GitError, git, records, try_git, why_unreadable
+from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, partial_clone_hint, records, try_git
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 from synapses_graph.sources.text import decode
@@ -18,23 +18,23 @@ def staged_text(root: Path, path: str) -> str | None:
 
 class GitTree:
     def __init__(self, root: Path, revision: str | None, wanted: PathTest, limits: Limits, prefix: str = "") -> None:
-        """A `revision` of None means what is staged. With `prefix`, it is a revision of the submodule there."""
+        """A `revision` of None means the staged tree. With `prefix`, the revision is one of the submodule there."""
         self._root = root / prefix
         self._prefix = prefix
         self._revision = revision
-        self._wanted = wanted
+        self._is_wanted = wanted
         self._limits = limits
-        self._blobs: dict[str, str] = {}
+        self._blob_ids: dict[str, str] = {}
 
     def scan(self) -> Listing:
-        found = {path: (mode, blob) for path, mode, blob in self._entries() if self._wanted(path)}
-        self._blobs = {path: blob for path, (_, blob) in found.items()}
+        entries = {path: (mode, blob) for path, mode, blob in self._list_entries() if self._is_wanted(path)}
+        self._blob_ids = {path: blob for path, (_, blob) in entries.items()}
         listing = Listing()
-        for path, header in zip(found, self._cat_file("--batch-check", list(found)).splitlines(), strict=True):
+        for path, header in zip(entries, self._cat_file("--batch-check", list(entries)).splitlines(), strict=True):
             blob, kind, *size = header.decode().split()
             if kind != "blob":
-                raise self._unreadable(quoted(path))
-            listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=found[path][0] == LINK_MODE)
+                raise self._read_error(quoted(path))
+            listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=entries[path][0] == SYMLINK_MODE)
         return listing
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
@@ -44,14 +44,14 @@ class GitTree:
             yield stream.read(int(header[2]) + 1)[:-1] if header[1:2] == [b"blob"] else OSError("not in git's store")
 
     def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
-        return {}  # git replaces its files in one step.
+        return {}  # A git object is never half written.
 
-    def _entries(self) -> Iterator[tuple[str, str, str]]:
+    def _list_entries(self) -> Iterator[tuple[str, str, str]]:
         if self._revision is None:
-            output, blob_column = self._git("the staged files", "ls-files", "-z", "--stage"), 1
+            output, blob_column = self._run_git("the staged files", "ls-files", "-z", "--stage"), 1
         else:
-            listing = ("ls-tree", "-z", "-r", "--end-of-options", self._revision)
-            output, blob_column = self._git(f"revision {quoted(self._revision)}", *listing), 2
+            command = ("ls-tree", "-z", "-r", "--end-of-options", self._revision)
+            output, blob_column = self._run_git(f"revision {quoted(self._revision)}", *command), 2
         for record in records(output):
             details, _, path = record.partition("\t")
             columns = details.split()
@@ -59,14 +59,14 @@ class GitTree:
                 yield self._prefix + path, columns[0], columns[blob_column]
 
     def _cat_file(self, mode: str, paths: Sequence[str]) -> bytes:
-        blobs = "".join(f"{self._blobs[path]}\n" for path in paths).encode()
-        return self._git("its objects", "cat-file", mode, stdin=blobs) if paths else b""
+        blobs = "".join(f"{self._blob_ids[path]}\n" for path in paths).encode()
+        return self._run_git("its objects", "cat-file", mode, stdin=blobs) if paths else b""
 
-    def _git(self, what: str, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _run_git(self, what: str, *arguments: str, stdin: bytes = b"") -> bytes:
         try:
             return git(self._root, *arguments, stdin=stdin, staged=self._revision is None)
         except GitError as error:
-            raise self._unreadable(what, f": {error.complaint}") from None
+            raise self._read_error(what, f": {error.reason}") from None
 
-    def _unreadable(self, what: str, complaint: str = "") -> SynapsesError:
-        return SynapsesError(f"git cannot read {what} in {self._root}{why_unreadable(self._root) or complaint}")
+    def _read_error(self, what: str, reason: str = "") -> SynapsesError:
+        return SynapsesError(f"git cannot read {what} in {self._root}{partial_clone_hint(self._root) or reason}")

@@ -1,6 +1,6 @@
-"""Linux: one inotify watch a folder, all on one queue.
+"""Report file changes on Linux, with one inotify watch for each folder and one queue for all of them.
 
-watchdog's observer would take a thread for each folder, or else watch the ignored trees too.
+watchdog's observer is not used, as it would take a thread for each folder, or else watch the ignored trees too.
 """
 
 import errno
@@ -18,15 +18,13 @@ from watchdog.observers.inotify_c import InotifyConstants as Flags
 
 # On a network or a virtual machine's shared folder, another computer's changes raise no event.
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "bcachefs", "tmpfs", "overlay"})
-_BARRIER_SECONDS = 1.0
-_ENTRY_EVENTS = (
-    Flags.IN_MODIFY | Flags.IN_CLOSE_WRITE | Flags.IN_ATTRIB | Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVE
-)
-_FOLDER_EVENTS = Flags.IN_DELETE_SELF | Flags.IN_MOVE_SELF
-_WATCH_MASK = Mask(_ENTRY_EVENTS | _FOLDER_EVENTS | Flags.IN_ONLYDIR | Flags.IN_DONT_FOLLOW)
+_FLUSH_TIMEOUT_SECONDS = 1.0
+_WRITE_EVENTS = Flags.IN_MODIFY | Flags.IN_CLOSE_WRITE | Flags.IN_ATTRIB
+_PATH_EVENTS = Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVE | Flags.IN_DELETE_SELF | Flags.IN_MOVE_SELF
+_WATCH_MASK = Mask(_WRITE_EVENTS | _PATH_EVENTS | Flags.IN_ONLYDIR | Flags.IN_DONT_FOLLOW)
 
 
-class _Callback:
+class _FolderCallback:
     def __init__(self, folder: str, listener: Callable[[str], None]) -> None:
         self._folder = folder
         self._listener = listener
@@ -43,44 +41,44 @@ class _Callback:
     def on_events_lost(self) -> None: ...
 
 
-class FolderWatches:
+class InotifyEventSource:
     def __init__(self, root: Path, listener: Callable[[str], None]) -> None:
         self._root = root
         self._listener = listener
-        self._is_local = _is_all_local(root)
-        self._ids = count()  # A folder that has moved has its old callback beside the new, until `commit`.
-        self._old: list[tuple[WatchDescriptor, CallbackId]] = []
-        self._new: list[tuple[WatchDescriptor, CallbackId]] = []
+        self._is_local = _is_on_local_file_system(root)
+        self._callback_ids = count()  # A moved folder has two callbacks on one watch until the next commit.
+        self._old_watches: list[tuple[WatchDescriptor, CallbackId]] = []
+        self._new_watches: list[tuple[WatchDescriptor, CallbackId]] = []
         self._inotify = InotifyFD()
         self._inotify.start()
 
-    def begin(self) -> None:
-        self._old, self._new = self._old + self._new, []
-        self._is_local = _is_all_local(self._root)
+    def begin_folder_set(self) -> None:
+        self._old_watches, self._new_watches = self._old_watches + self._new_watches, []
+        self._is_local = _is_on_local_file_system(self._root)
 
-    def add(self, folder: str) -> None:
-        name, callback = CallbackId(next(self._ids)), _Callback(folder, self._listener)
+    def watch_folder(self, folder: str) -> None:
+        callback_id, callback = CallbackId(next(self._callback_ids)), _FolderCallback(folder, self._listener)
         try:
-            watch = self._inotify.add_callback(os.fsencode(self._root / folder), _WATCH_MASK, callback, name)
+            watch = self._inotify.add_callback(os.fsencode(self._root / folder), _WATCH_MASK, callback, callback_id)
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
                 raise
         else:
-            self._new.append((watch, name))
+            self._new_watches.append((watch, callback_id))
 
-    def commit(self) -> None:
-        self._inotify.remove_callbacks(self._old)
-        self._old = []
+    def commit_folder_set(self) -> None:
+        self._inotify.remove_callbacks(self._old_watches)
+        self._old_watches = []
 
     def flush(self) -> bool:
-        """The queue is in order, so all is heard once a touch of our own is. Its file has no name to leave."""
+        """Touch an unnamed temporary file and wait for that event. The queue is ordered, so all others come first."""
         if self._is_local and self._inotify.is_alive():
-            heard = threading.Event()
+            delivered = threading.Event()
             with suppress(OSError), tempfile.TemporaryFile() as marker:
-                path, callback = f"/proc/self/fd/{marker.fileno()}".encode(), _Marker(heard)
-                self._inotify.add_callback(path, Flags.IN_ATTRIB, callback, CallbackId(next(self._ids)))
+                path, callback = f"/proc/self/fd/{marker.fileno()}".encode(), _FlushCallback(delivered)
+                self._inotify.add_callback(path, Flags.IN_ATTRIB, callback, CallbackId(next(self._callback_ids)))
                 os.utime(marker.fileno())
-                return heard.wait(_BARRIER_SECONDS)
+                return delivered.wait(_FLUSH_TIMEOUT_SECONDS)
         return False
 
     def close(self) -> None:
@@ -88,15 +86,15 @@ class FolderWatches:
         self._inotify.join()
 
 
-class _Marker(_Callback):
-    def __init__(self, heard: threading.Event) -> None:
-        super().__init__("", lambda _: heard.set())
+class _FlushCallback(_FolderCallback):
+    def __init__(self, delivered: threading.Event) -> None:
+        super().__init__("", lambda _: delivered.set())
 
     def on_queue_overflow(self) -> None:
-        """The folders may not have been told yet, so this must not count as heard."""
+        """Do not end the flush, as the folders' callbacks may not have been told of the overflow yet."""
 
 
-def _is_all_local(root: Path) -> bool:
+def _is_on_local_file_system(root: Path) -> bool:
     mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    holder = next((folder for folder in (root, *root.parents) if folder in mounts), root)
-    return mounts.get(holder) in _LOCAL_FILE_SYSTEMS and not any(root in mount.parents for mount in mounts)
+    mount_point = next((folder for folder in (root, *root.parents) if folder in mounts), root)
+    return mounts.get(mount_point) in _LOCAL_FILE_SYSTEMS and not any(root in mount.parents for mount in mounts)

@@ -1,4 +1,4 @@
-"""Which paths the user wants indexed."""
+"""Build the tests that tell which paths the user's `include` and `exclude` patterns select for indexing."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -10,10 +10,10 @@ PathTest = Callable[[str], bool]
 
 
 def matcher(patterns: Iterable[str]) -> PathTest:
-    """Return a test for patterns written as in .gitignore."""
+    """Return a function that tells whether a path matches the patterns, which are written as in .gitignore."""
     from pathspec import GitIgnoreSpec
 
-    # macOS and its editors spell an accented letter in two ways.
+    # On macOS an accented letter can be stored composed or decomposed.
     lines = [normalize("NFC", pattern) for pattern in patterns]
     try:
         spec = GitIgnoreSpec.from_lines(lines)
@@ -23,18 +23,18 @@ def matcher(patterns: Iterable[str]) -> PathTest:
 
 
 def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathTest) -> PathTest:
-    """A file that is needed to make sense of others, such as go.mod, need not be included. It can be excluded.
+    """Return a test for the paths to index. A folder, which ends in `/`, passes if it could hold a file that does.
 
-    A path that ends in `/` is a folder, which is wanted if a wanted file could be in it.
+    A file that passes `is_needed`, such as go.mod, does not have to be included, but it can still be excluded.
     """
     if not include and not exclude:
         return supported
     included, excluded = matcher(include or ["*"]), matcher(exclude)
-    fixed_starts = [re.split(r"[*?[]", pattern.lstrip("/"))[0] for pattern in include if not pattern.startswith("!")]
+    prefixes = [re.split(r"[*?[]", pattern.lstrip("/"))[0] for pattern in include if not pattern.startswith("!")]
 
     def is_wanted(path: str) -> bool:
         if path.endswith("/"):
-            could_hold = any(start.startswith(path) or path.startswith(start) for start in fixed_starts)
+            could_hold = any(start.startswith(path) or path.startswith(start) for start in prefixes)
             return (could_hold or included(path)) and not excluded(f"{path}\0")
         return supported(path) and (included(path) or is_needed(path)) and not excluded(path)
 
@@ -42,9 +42,9 @@ def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str]
 
 
 def whole_folders(exclude: Sequence[str]) -> PathTest:
-    """Return a test for folders, ending in `/`, in which all is excluded. A pattern with `!` could take a file back."""
+    """Return a test for folders, ending in `/`, whose whole contents are excluded. With a `!` pattern, none passes."""
     if not exclude or any(pattern.startswith("!") for pattern in exclude):
         return lambda _: False
-    # `docs/*` takes a folder's files, but not surely those further down.
+    # Two depths are tried, as `docs/*` matches a folder's own files but not always those further down.
     is_excluded = matcher(exclude)
     return lambda folder: is_excluded(f"{folder}\0") and is_excluded(f"{folder}\0/\0")

@@ -1,10 +1,10 @@
-"""Bytes to text. Everything after this sees `\\n` line ends, so line numbers agree with an editor's."""
+"""Decode bytes to text. All line ends become `\\n`, so that line numbers agree with an editor's."""
 
 BINARY = "binary"
-# These are written in plain ASCII, so ordinary code can pass for them.
-_ESCAPED_ENCODINGS = ("hz", "utf-7")
-# People wrap their lines. Bundlers and serialisers do not.
-_MINIFIED_MEAN_LINE = 500
+# These encodings use only ASCII bytes, so ordinary code could be mistaken for them.
+_SEVEN_BIT_ENCODINGS = ("hz", "utf-7")
+# Minified and generated files are recognised by their long lines.
+_MINIFIED_MEAN_LINE_CHARS = 500
 _MINIFIED_MIN_CHARS = 20_000
 _MAX_LINE_CHARS = 250_000
 
@@ -12,18 +12,18 @@ _MAX_LINE_CHARS = 250_000
 def encoding_of(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_ESCAPED_ENCODINGS)
-    return found["encoding"] or "utf-8"  # What is not text has none, and its null bytes give it away later.
+    guess = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_SEVEN_BIT_ENCODINGS)
+    return guess["encoding"] or "utf-8"  # Binary data has no encoding, and is recognised later by its null bytes.
 
 
 def decode(data: bytes) -> str:
-    """For a file that we edit, and for what the user gives us. A project's file is read with `source_text`."""
+    """Decode a file to be edited, or the user's input. Secrets stay in it, so read source with `decode_and_mask`."""
     # Old DOS tools end a file with Ctrl-Z.
     return data.decode(encoding_of(data), "replace").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def source_text(path: str, data: bytes) -> str:
-    """Return a file's text with its secrets masked. All that is indexed, compared or shown comes through here."""
+    """Return a file's text with its secrets masked. All source that is indexed or shown is read through this."""
     from synapses_graph.sources.redaction import mask_secrets
 
     return mask_secrets(path, decode(data))
@@ -32,7 +32,7 @@ def source_text(path: str, data: bytes) -> str:
 def why_not_source(text: str) -> str | None:
     if "\0" in text:
         return BINARY
-    if len(text) > _MINIFIED_MIN_CHARS and len(text) / (text.count("\n") + 1) > _MINIFIED_MEAN_LINE:
+    if len(text) > _MINIFIED_MIN_CHARS and len(text) / (text.count("\n") + 1) > _MINIFIED_MEAN_LINE_CHARS:
         return "minified or generated: its lines are too long"
     if len(text) > _MAX_LINE_CHARS and max(map(len, text.split("\n"))) > _MAX_LINE_CHARS:
         return f"minified or generated: a line has over {_MAX_LINE_CHARS:,} characters"

@@ -1,4 +1,4 @@
-"""The files on disk, as a snapshot."""
+"""A snapshot of the files on disk."""
 
 import os
 import stat
@@ -7,34 +7,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.model import REDACTED
+from synapses_graph.sources import snapshot
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.snapshot import (
-    INDEX_FOLDER,
-    OUTWARD_LINK,
-    SPARSE,
-    UNSETTLED,
-    Entry,
-    Limits,
-    Listing,
-    too_many_files,
-)
+from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, Entry, Limits, Listing
 from synapses_graph.sources.text import decode
 
-# File times are as coarse as two seconds (FAT), so a file this fresh can change again without its stamp changing.
+# File times can be as coarse as two seconds (FAT), so a newer file can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
-# How long an editor may take between deleting or emptying a file and writing it.
-SAVING_NANOSECONDS = 250_000_000
-_SAVING_POLL_SECONDS = 0.001
-# Bounds the walk of a folder that is no project, such as a disk full of photos.
-_PATHS_SEEN_PER_FILE_ALLOWED = 10
+# An editor may take this long between deleting or emptying a file and writing it again.
+MAX_SAVE_DURATION_NS = 250_000_000
+_SAVE_POLL_SECONDS = 0.001
+# This multiple of `limits.max_files` bounds the walk of a folder that is no project, such as a disk full of photos.
+_MAX_PATHS_PER_ALLOWED_FILE = 10
 # A file can have become a link or a pipe since it was listed.
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
-def stamp_of(status: os.stat_result, now: int) -> str:
-    """The inode tells apart files that trade places with their folders, which leaves their times alone."""
-    if min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) <= SETTLING_NANOSECONDS:
+def file_stamp(status: os.stat_result, now_ns: int) -> str:
+    """Return a string that changes with the file. The inode reveals files that were swapped by renaming folders."""
+    if min(abs(now_ns - status.st_mtime_ns), abs(now_ns - status.st_ctime_ns)) <= SETTLING_NANOSECONDS:
         return UNSETTLED
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
@@ -42,43 +34,43 @@ def stamp_of(status: os.stat_result, now: int) -> str:
 class WorkingTree:
     def __init__(self, root: Path, wanted: PathTest, limits: Limits, clones: Sequence[str] = ()) -> None:
         self._root = root.resolve()
-        self._wanted = wanted
+        self._is_wanted = wanted
         self._limits = limits
-        self._clones = clones
+        self._included_clones = clones
 
     def scan(self) -> Listing:
         listing = Listing()
-        self._look_at(self._candidates(listing), listing)
+        self._stat_into_listing(self._candidate_paths(listing), listing)
         return listing
 
-    def _candidates(self, listing: Listing) -> Iterator[str]:
+    def _candidate_paths(self, listing: Listing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
-        for seen, path in enumerate(discover(self._root, listing, self._clones)):
-            if seen > self._limits.max_files * _PATHS_SEEN_PER_FILE_ALLOWED:
-                raise too_many_files(self._limits)
+        for seen, path in enumerate(discover(self._root, listing, self._included_clones)):
+            if seen > self._limits.max_files * _MAX_PATHS_PER_ALLOWED_FILE:
+                raise snapshot.too_many_files(self._limits)
             if path.startswith(f"{INDEX_FOLDER}/index.db"):
                 listing.tracks_index = True
-            elif self._wanted(path):
+            elif self._is_wanted(path):
                 yield path
-        for folder in [path for path in listing.skipped if path.endswith("/") and not self._wanted(path)]:
+        for folder in [path for path in listing.skipped if path.endswith("/") and not self._is_wanted(path)]:
             listing.remove(folder)
 
-    def _look_at(self, paths: Iterable[str], listing: Listing) -> None:
+    def _stat_into_listing(self, paths: Iterable[str], listing: Listing) -> None:
         root = f"{self._root}/"
         for path in paths:
             try:
                 status = os.lstat(root + path)
             except OSError as error:
                 if path in listing.sparse:
-                    listing.skip(path, SPARSE)
+                    listing.skip(path, snapshot.SPARSE)
                 elif not isinstance(error, FileNotFoundError | NotADirectoryError):  # git lists a deleted file too.
                     listing.skip(path, f"cannot be read: {error.strerror}")
                 continue
             is_link = stat.S_ISLNK(status.st_mode)
             if is_link and not Path(os.path.realpath(root + path)).is_relative_to(self._root):
-                listing.skip(path, OUTWARD_LINK)
+                listing.skip(path, snapshot.OUTWARD_LINK)
             elif is_link or stat.S_ISREG(status.st_mode):
-                entry = Entry(status.st_size, stamp_of(status, listing.taken_ns), status.st_nlink > 1)
+                entry = Entry(status.st_size, file_stamp(status, listing.taken_ns), status.st_nlink > 1)
                 listing.add(path, entry, self._limits, is_link=is_link)
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
@@ -88,11 +80,11 @@ class WorkingTree:
             if folder not in real_folders:  # git still lists the files of a folder that has become a link.
                 real_folders[folder] = Path(os.path.realpath(self._root / folder)) == self._root / folder
             try:
-                yield self._read(path) if real_folders[folder] else OSError("behind a symbolic link")
+                yield self._read_file(path) if real_folders[folder] else OSError("behind a symbolic link")
             except OSError as error:
                 yield error
 
-    def _read(self, path: str) -> bytes:
+    def _read_file(self, path: str) -> bytes:
         with open(f"{self._root}/{path}", "rb", opener=lambda name, _: os.open(name, _READ_FLAGS)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode) or status.st_size > self._limits.max_file_bytes:
@@ -100,37 +92,37 @@ class WorkingTree:
             return file.read()
 
     def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
-        changed = {path: self._last_change(path) for path in paths if self._wanted(path)}
-        pending = [path for path, when in changed.items() if when > missed_ns - SAVING_NANOSECONDS]
+        change_times = {path: self._last_change_ns(path) for path in paths if self._is_wanted(path)}
+        pending = [path for path, changed_ns in change_times.items() if changed_ns > missed_ns - MAX_SAVE_DURATION_NS]
         if not pending:
             return {}
 
-        from synapses_graph.sources.ignoring import not_ignored
+        from synapses_graph.sources.ignore_rules import drop_ignored
 
-        pending = not_ignored(self._root, pending)
+        pending = drop_ignored(self._root, pending)
         saved: dict[str, bytes] = {}
-        deadline = time.monotonic_ns() + SAVING_NANOSECONDS - max(time.time_ns() - max(changed.values()), 0)
+        deadline = time.monotonic_ns() + MAX_SAVE_DURATION_NS - max(time.time_ns() - max(change_times.values()), 0)
         while True:
-            read = zip(pending, self.read(pending), strict=True)
-            saved |= {path: data for path, data in read if data and isinstance(data, bytes)}
+            contents = zip(pending, self.read(pending), strict=True)
+            saved |= {path: data for path, data in contents if data and isinstance(data, bytes)}
             pending = [path for path in pending if path not in saved]
             if not pending or time.monotonic_ns() > deadline:
                 return saved
-            time.sleep(_SAVING_POLL_SECONDS)
+            time.sleep(_SAVE_POLL_SECONDS)
 
-    def _last_change(self, path: str) -> int:
-        """Deleting a file changes its folder."""
-        for changed in (self._root / path, (self._root / path).parent):
+    def _last_change_ns(self, path: str) -> int:
+        """Return the file's modification time, or else its folder's, which deleting the file has updated."""
+        for candidate in (self._root / path, (self._root / path).parent):
             try:
-                return changed.lstat().st_mtime_ns
+                return candidate.lstat().st_mtime_ns
             except OSError:
                 continue
         return 0
 
 
 def unmasked_text(root: Path, path: str, masked: str) -> str:
-    """Return the file that was indexed as this text, with its secrets. It is for comparing, and is never shown."""
+    """Return the original of a file's masked text, secrets included. It is only for comparing, and is never shown."""
     from synapses_graph.sources.redaction import mask_secrets
 
     (data,) = WorkingTree(root, bool, Limits()).read([path]) if REDACTED in masked else [None]
-    return whole if isinstance(data, bytes) and mask_secrets(path, whole := decode(data)) == masked else masked
+    return text if isinstance(data, bytes) and mask_secrets(path, text := decode(data)) == masked else masked

@@ -1,4 +1,4 @@
-"""The work on a batch of files that needs no other file, and so can run in any process."""
+"""Parse a batch of files. This needs no other file, so it can run in any process."""
 
 import zlib
 from collections.abc import Iterable
@@ -13,19 +13,19 @@ from synapses_graph.model import Symbol, symbol_key
 from synapses_graph.sources.text import source_text
 
 
-class Job(Struct, array_like=True):
+class ParseJob(Struct, array_like=True):
     file_id: int
     path: str
     data: bytes
 
 
-class Parsed(Struct, array_like=True):
+class ParsedFile(Struct, array_like=True):
     file_id: int
     path: str
     language: str
     family: str
     symbols: list[Symbol]
-    raises: list[tuple[int, int, str]]  # Key, line and exception.
+    raises: list[tuple[int, int, str]]  # Each holds a symbol's key, a line and an exception's name.
     provides: list[tuple[str, str]]
     outline: bytes
     body: bytes
@@ -33,41 +33,41 @@ class Parsed(Struct, array_like=True):
     problem: str | None
 
 
-class Batch(Struct, array_like=True):
-    parsed: list[Parsed]
-    skipped: dict[str, str]
+class ParsedBatch(Struct, array_like=True):
+    parsed_files: list[ParsedFile]
+    skip_reasons: dict[str, str]
     segment: Segment
 
 
 def compress(data: bytes) -> bytes:
-    return zlib.compress(data, 1)  # Higher levels save a fifth of the space at three times the cost.
+    return zlib.compress(data, 1)  # Higher zlib levels save a fifth of the space at three times the cost.
 
 
-def parse_batch(jobs: Iterable[Job]) -> Batch:
+def parse_batch(jobs: Iterable[ParseJob]) -> ParsedBatch:
     parsed, skipped, segment = [], {}, SegmentBuilder()
     for job in jobs:
         text = source_text(job.path, job.data)
-        result = _parse(job, text)
+        result = _parse_file(job, text)
         if isinstance(result, str):
             skipped[job.path] = result
         else:
             parsed.append(result)
             segment.add_file(result.symbols, text)
-    return Batch(parsed, skipped, segment.finish())
+    return ParsedBatch(parsed, skipped, segment.finish())
 
 
-def _parse(job: Job, text: str) -> Parsed | str:
+def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
     language = language_of(job.path)
     assert language is not None
     if isinstance(facts := facts_of(language, job.path, text), str):
         return facts
     first, language = symbol_key(job.file_id), language_for(job.path, facts.outline) or language
-    return Parsed(
+    return ParsedFile(
         file_id=job.file_id,
         path=job.path,
         language=language.name,
         family=language.family,
-        symbols=[_symbol(job.path, first, ordinal, definition) for ordinal, definition in enumerate(facts.definitions)],
+        symbols=[_make_symbol(job.path, first, ordinal, d) for ordinal, d in enumerate(facts.definitions)],
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
         provides=facts.provides,
         outline=msgpack.encode(facts.outline),
@@ -77,7 +77,7 @@ def _parse(job: Job, text: str) -> Parsed | str:
     )
 
 
-def _symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> Symbol:
+def _make_symbol(path: str, first_key: int, ordinal: int, definition: Definition) -> Symbol:
     return Symbol(
         key=first_key + ordinal,
         path=path,

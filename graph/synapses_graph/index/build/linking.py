@@ -1,4 +1,4 @@
-"""Link a batch of files from stored facts, in whichever process has those."""
+"""Link a batch of files from their stored facts, in the writer's process or in a worker."""
 
 import sqlite3
 import zlib
@@ -11,11 +11,11 @@ from synapses_graph.languages.facts import Body, Outline
 from synapses_graph.resolve.linker import Linker, Links
 
 decode_outline = msgpack.Decoder(Outline).decode
-_decode_body = msgpack.Decoder(Body).decode
+_decode_uncompressed_body = msgpack.Decoder(Body).decode
 
 
 def decode_body(stored: bytes) -> Body:
-    return _decode_body(zlib.decompress(stored))
+    return _decode_uncompressed_body(zlib.decompress(stored))
 
 
 class LinkJob(Struct, array_like=True):
@@ -24,43 +24,42 @@ class LinkJob(Struct, array_like=True):
     body: bytes
 
 
-class Linked(Struct, array_like=True):
-    """One file's rows."""
-
+class LinkedFile(Struct, array_like=True):
     file_id: int
     path: str
     edges: list[tuple[int, int, int, int, int]]
-    unresolved: list[tuple[int, str, int]]
-    reads: bytes
+    unresolved_calls: list[tuple[int, str, int]]
+    dependency_codes: bytes
     problem: str | None
 
 
-class Outlines(Struct, tag=True):
-    """A copy for workers, which cannot see the writer's open transaction."""
+class InMemoryOutlines(Struct, tag=True):
+    """A copy of all outlines for the workers, which cannot see the writer's open transaction."""
 
     root_name: str
-    by_path: dict[str, tuple[int, bytes]]
-    by_key: dict[str, tuple[str, ...]]
+    outlines_by_path: dict[str, tuple[int, bytes]]
+    values_by_key: dict[str, tuple[str, ...]]
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
-        found = self.by_path.get(path)
-        return (found[0], decode_outline(found[1])) if found else None
+        entry = self.outlines_by_path.get(path)
+        return (entry[0], decode_outline(entry[1])) if entry else None
 
     def provided(self, key: str) -> tuple[str, ...]:
-        return self.by_key.get(key, ())
+        return self.values_by_key.get(key, ())
 
 
-def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[Linked]:
-    return [_link(linker, job) for job in jobs]
+def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[LinkedFile]:
+    return [_link_file(linker, job) for job in jobs]
 
 
-def _link(linker: Linker, job: LinkJob) -> Linked:
+def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     body, problem = decode_body(job.body), None
     try:
         links = linker.link(job.path, body)
     except (sqlite3.Error, DecodeError, MemoryError):
         raise
-    except Exception as error:  # One odd file must not cost the user the whole index.
+    except Exception as error:  # An error in one file must not cost the user the whole index.
         links, problem = Links(reads=linker.reads), f"its uses could not be resolved ({type(error).__name__})"
     edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
-    return Linked(job.file_id, job.path, edges, sorted(links.unresolved), array("I", links.reads).tobytes(), problem)
+    reads = array("I", links.reads).tobytes()
+    return LinkedFile(job.file_id, job.path, edges, sorted(links.unresolved), reads, problem)

@@ -1,8 +1,8 @@
 """Parse and link batches in child processes.
 
-These are plain subprocesses and not `multiprocessing`, which forks (unsafe in a threaded server) or imports
-the user's main module again. A worker has pipes of its own and ends when they close, so it cannot outlive
-us or hold an MCP client's pipe open.
+These are plain subprocesses, as `multiprocessing` either forks, which is unsafe in a threaded server, or imports the
+user's main module again. A worker has pipes of its own and exits when they close, so it cannot outlive its parent or
+hold an MCP client's pipe open.
 """
 
 import gc
@@ -21,31 +21,31 @@ from typing import IO, TypeVar
 from msgspec import Struct, msgpack
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.build.batch import Batch, Job, parse_batch
-from synapses_graph.index.build.linking import Linked, LinkJob, Outlines, link_batch
-from synapses_graph.index.fulltext.words import forget_words
+from synapses_graph.index.build.batch import ParsedBatch, ParseJob, parse_batch
+from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile, LinkJob, link_batch
+from synapses_graph.index.fulltext.words import clear_term_caches
 from synapses_graph.resolve.linker import Linker
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Past this, the one process that writes is what everything waits for.
+# With more workers than this, the single process that writes the index is the bottleneck.
 _MAX_WORKERS = 8
-_LENGTH_BYTES = 8
-_NEXT_FILE = b"next"
-# The last resort, for input on which a grammar's error recovery or one of our patterns takes for ever.
+_LENGTH_PREFIX_BYTES = 8
+_FILE_STARTED_MESSAGE = b"next"
+# This is the last resort for input on which a grammar's error recovery or a regular expression never finishes.
 _MAX_SECONDS_PER_FILE = 20.0
 # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
 _COMMAND = [sys.executable, "-P", "-m", __name__]
 # Linking keeps millions of small objects alive, and at its usual thresholds the collector keeps walking them.
-RARE_COLLECTIONS = (100_000, 50, 100)
+GC_THRESHOLDS = (100_000, 50, 100)
 
 
-class _Parse(Struct, tag=True):
-    jobs: list[Job]
+class _ParseRequest(Struct, tag=True):
+    jobs: list[ParseJob]
 
 
-class _Link(Struct, tag=True):
+class _LinkRequest(Struct, tag=True):
     jobs: list[LinkJob]
 
 
@@ -55,17 +55,17 @@ def worker_count() -> int:
 
 
 class _Worker:
-    """One process, which is started when first asked, and again if it has died."""
+    """One child process, which is started by the first request, and restarted if it has died."""
 
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._is_closed = False
-        self.files_begun = 0  # Of the last request.
-        self.ran_out_of_time = False
+        self.files_started = 0  # This counts the files of the last request that the process began to parse.
+        self.timed_out = False
 
-    def ask(self, request: _Parse | _Link | Outlines) -> bytes | None:
-        """Return None if the process died."""
+    def send_request(self, request: _ParseRequest | _LinkRequest | InMemoryOutlines) -> bytes | None:
+        """Return the encoded reply, or None if the process died."""
         with self._lock:
             if self._is_closed:
                 raise CancelledError
@@ -73,104 +73,104 @@ class _Worker:
             process = self._process = self._process or Popen(_COMMAND, stdin=PIPE, stdout=PIPE)
         assert process.stdin is not None
         assert process.stdout is not None
-        if is_new and _receive(process.stdout) is None and process.wait() >= 0:
+        if is_new and _receive_message(process.stdout) is None and process.wait() >= 0:
             raise SynapsesError(f"an indexing process could not start (exit code {process.returncode})")
         with suppress(OSError):
-            _send(process.stdin, msgpack.encode(request))
-        self.files_begun = 0
-        while (reply := _receive(process.stdout)) == _NEXT_FILE:
-            self.files_begun += 1
+            _send_message(process.stdin, msgpack.encode(request))
+        self.files_started = 0
+        while (reply := _receive_message(process.stdout)) == _FILE_STARTED_MESSAGE:
+            self.files_started += 1
         if reply is None:
-            self.release()
-            self.ran_out_of_time = sys.platform != "win32" and process.returncode == -signal.SIGPROF
+            self.stop_process()
+            self.timed_out = sys.platform != "win32" and process.returncode == -signal.SIGPROF
         return reply
 
-    def interrupt(self) -> None:
+    def cancel(self) -> None:
         with self._lock:
             self._is_closed = True
             if self._process:
                 self._process.kill()
 
-    def release(self) -> None:
+    def stop_process(self) -> None:
         if process := self._process:
             process.kill()
-            with suppress(OSError), process:  # Closes the pipes and waits.
+            with suppress(OSError), process:  # Leaving the block closes the pipes and waits for the exit.
                 self._process = None
 
 
-class Workers(ExitStack):
-    """The processes are stopped on leaving the `with` block."""
+class WorkerPool(ExitStack):
+    """A pool of worker processes, which are stopped when its `with` block ends."""
 
     def __init__(self, count: int) -> None:
         super().__init__()
-        self.count = count
+        self.worker_count = count
         self._workers = [_Worker() for _ in range(count)]
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self._idle_workers: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
         for worker in self._workers:
-            self._idle.put(worker)
-            self.callback(worker.release)
+            self._idle_workers.put(worker)
+            self.callback(worker.stop_process)
         self._threads = self.enter_context(ThreadPoolExecutor(count))
-        for worker in self._workers:  # This runs first, and ends the threads' waiting.
-            self.callback(worker.interrupt)
+        for worker in self._workers:  # These callbacks run first on exit, and unblock the waiting threads.
+            self.callback(worker.cancel)
 
-    def parse(self, batches: Iterable[list[Job]]) -> Iterator[Batch]:
-        return self._map(_parse_with, batches)
+    def parse(self, batches: Iterable[list[ParseJob]]) -> Iterator[ParsedBatch]:
+        return self._map_in_order(_parse_in_worker, batches)
 
-    def link(self, outlines: Outlines, batches: Iterable[list[LinkJob]]) -> Iterator[list[Linked]]:
-        """Yield until a worker dies. The caller can do the rest, as linking runs no native code."""
-        if None in self._threads.map(lambda worker: worker.ask(outlines), self._workers):
+    def link(self, outlines: InMemoryOutlines, batches: Iterable[list[LinkJob]]) -> Iterator[list[LinkedFile]]:
+        """Yield results until a worker dies. The caller can safely do the rest, as linking runs no native code."""
+        if None in self._threads.map(lambda worker: worker.send_request(outlines), self._workers):
             return
-        for reply in self._map(lambda worker, jobs: worker.ask(_Link(jobs)), batches):
+        for reply in self._map_in_order(lambda worker, jobs: worker.send_request(_LinkRequest(jobs)), batches):
             if reply is None:
                 return
-            yield msgpack.decode(reply, type=list[Linked])
+            yield msgpack.decode(reply, type=list[LinkedFile])
 
-    def _map(self, work: Callable[[_Worker, T], R], batches: Iterable[T]) -> Iterator[R]:
+    def _map_in_order(self, work: Callable[[_Worker, T], R], batches: Iterable[T]) -> Iterator[R]:
         """Yield results in order, with only a few batches in memory at a time."""
 
         def run(batch: T) -> R:
-            worker = self._idle.get()
+            worker = self._idle_workers.get()
             try:
                 return work(worker, batch)
             finally:
-                self._idle.put(worker)
+                self._idle_workers.put(worker)
 
         pending: deque[Future[R]] = deque()
         for batch in batches:
             pending.append(self._threads.submit(run, batch))
-            if len(pending) > 2 * self.count:
+            if len(pending) > 2 * self.worker_count:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
 
-def _parse_with(worker: _Worker, jobs: list[Job]) -> Batch:
-    """A file that kills the worker is skipped, the second time, as the first may have been someone else's doing."""
+def _parse_in_worker(worker: _Worker, jobs: list[ParseJob]) -> ParsedBatch:
+    """Skip a file that kills the worker twice. Once is not enough, as something else may have killed the worker."""
     skipped: dict[str, str] = {}
     suspects: set[str] = set()
-    while (reply := worker.ask(_Parse(jobs))) is None:
+    while (reply := worker.send_request(_ParseRequest(jobs))) is None:
         if not jobs:
             raise SynapsesError("the indexing processes keep dying")
-        path = jobs[max(worker.files_begun - 1, 0)].path
-        if worker.ran_out_of_time:
+        path = jobs[max(worker.files_started - 1, 0)].path
+        if worker.timed_out:
             skipped[path] = f"parsing it takes more than {_MAX_SECONDS_PER_FILE:g} seconds"
         elif path in suspects:
             skipped[path] = "it crashed the parser"
         suspects.add(path)
         jobs = [job for job in jobs if job.path not in skipped]
-    batch = msgpack.decode(reply, type=Batch)
-    batch.skipped |= skipped
+    batch = msgpack.decode(reply, type=ParsedBatch)
+    batch.skip_reasons |= skipped
     return batch
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(_LENGTH_BYTES))
+def _send_message(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_LENGTH_PREFIX_BYTES))
     pipe.write(message)
     pipe.flush()
 
 
-def _receive(pipe: IO[bytes]) -> bytes | None:
-    length = int.from_bytes(pipe.read(_LENGTH_BYTES))
+def _receive_message(pipe: IO[bytes]) -> bytes | None:
+    length = int.from_bytes(pipe.read(_LENGTH_PREFIX_BYTES))
     message = pipe.read(length)
     return message if length and len(message) == length else None
 
@@ -182,40 +182,40 @@ def _while_parent_lives(jobs: list[T], parent: int) -> Iterator[T]:
         yield job
 
 
-def _announced_and_timed(jobs: Iterable[Job], output: IO[bytes]) -> Iterator[Job]:
+def _report_and_time_each(jobs: Iterable[ParseJob], output: IO[bytes]) -> Iterator[ParseJob]:
     for job in jobs:
-        _send(output, _NEXT_FILE)
-        _die_after(_MAX_SECONDS_PER_FILE)
+        _send_message(output, _FILE_STARTED_MESSAGE)
+        _set_cpu_time_limit(_MAX_SECONDS_PER_FILE)
         yield job
-    _die_after(0)
+    _set_cpu_time_limit(0)
 
 
-def _die_after(seconds: float) -> None:
-    """Of processor time, so a busy or sleeping machine does not count. Zero calls it off. Windows has no such timer."""
+def _set_cpu_time_limit(seconds: float) -> None:
+    """Kill this process after so much CPU time, which load or sleep does not use up. Zero cancels. Windows has none."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _serve(output: IO[bytes]) -> None:
-    parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_Parse | _Link | Outlines)
-    _send(output, b"ready")
-    while (message := _receive(sys.stdin.buffer)) is not None:
+    parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_ParseRequest | _LinkRequest | InMemoryOutlines)
+    _send_message(output, b"ready")
+    while (message := _receive_message(sys.stdin.buffer)) is not None:
         request = decoder.decode(message)
         reply: object = None
-        if isinstance(request, _Parse):
-            reply = parse_batch(_announced_and_timed(_while_parent_lives(request.jobs, parent), output))
-        elif isinstance(request, Outlines):
-            forget_words()
+        if isinstance(request, _ParseRequest):
+            reply = parse_batch(_report_and_time_each(_while_parent_lives(request.jobs, parent), output))
+        elif isinstance(request, InMemoryOutlines):
+            clear_term_caches()
             linker = Linker(request, request.root_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
         else:
-            return  # It replaces a dead worker, and has no outlines.
-        _send(output, msgpack.encode(reply))
+            return  # This process replaced a dead worker, so it has no outlines to link with.
+        _send_message(output, msgpack.encode(reply))
 
 
 if __name__ == "__main__":
-    gc.set_threshold(*RARE_COLLECTIONS)
-    # Not `sys.stdout.buffer`: under PYTHONUNBUFFERED that is raw, and a signal can cut a write short.
+    gc.set_threshold(*GC_THRESHOLDS)
+    # `sys.stdout.buffer` is not used, as under PYTHONUNBUFFERED it is raw, and a signal can cut a write short.
     with suppress(KeyboardInterrupt, BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as pipe:
         _serve(pipe)

@@ -1,1 +1,1 @@
-"""The full-text index: search terms, and their postings in segments."""
+"""Split text into search terms, and store their postings in segments."""

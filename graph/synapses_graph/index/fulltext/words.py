@@ -1,7 +1,7 @@
-"""Text to search terms, the same way for source and for tasks.
+"""Turn text into search terms, in the same way for source and for tasks.
 
-`getUserName` gives the stems of its parts, and the whole as `getusernam`, so that it also meets `get_user_name`.
-Case and accents are folded away, so `depot` meets `Dépôt`.
+`getUserName` gives the stems of its parts, and the whole as `getusernam`, so that it also matches `get_user_name`. Case
+and accents are folded away, so `depot` matches `Dépôt`.
 """
 
 import re
@@ -15,142 +15,141 @@ from typing import Any, cast
 import Stemmer
 
 
-class WordPattern:
-    """A pattern whose `\\w` takes in combining marks. That of `re` does not, and `regex` is slow to load."""
+class UnicodeWordPattern:
+    """A pattern whose `\\w` includes combining marks. That takes `regex`, which is slow to load, so ASCII uses `re`."""
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._for_ascii = re.compile(source)
+        self._ascii_pattern = re.compile(source)
 
-    def _for(self, text: str) -> re.Pattern[str]:
-        return self._for_ascii if text.isascii() else self._for_unicode
+    def _pattern_for(self, text: str) -> re.Pattern[str]:
+        return self._ascii_pattern if text.isascii() else self._unicode_pattern
 
     @cached_property
-    def _for_unicode(self) -> re.Pattern[str]:
+    def _unicode_pattern(self) -> re.Pattern[str]:
         import regex
 
         return cast("re.Pattern[str]", regex.compile(self._source))
 
     def findall(self, text: str) -> list[Any]:
-        return self._for(text).findall(text)
+        return self._pattern_for(text).findall(text)
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self._for(text).finditer(text)
+        return self._pattern_for(text).finditer(text)
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self._for(text).search(text)
+        return self._pattern_for(text).search(text)
 
 
-WORD = WordPattern(r"\w+")
-_ASCII_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_MAX_WORD_CHARS = 80  # Longer ones are hashes and encoded data.
-_MAX_REMEMBERED_WORDS = 300_000
-_SHORTEST_ROOT = 5  # Or "database" would be `data`.
+WORD = UnicodeWordPattern(r"\w+")
+_ASCII_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MAX_WORD_CHARS = 80  # Longer words are hashes and encoded data.
+_MAX_CACHED_TOKENS = 300_000
+_MIN_PREFIX_CHARS = 5  # With a lower limit, "database" would match `data`.
 
-_STOP_WORDS = """
+_STOP_WORD_TEXT = """
     about after also am an and any are as at be because been before being but by can cls could def did do does doesn
     doing don each elif else for from had has have he here how however if in into is isn it its just like may me might
     more most much must my no none not now of on one only or other our out please self she should since so some such
     than thanks that the their them then there these they this those through to too us ve very was we were what when
     where whether which while who why will with would you your
 """
-STOP_WORDS = frozenset(_STOP_WORDS.split())
+STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
-def folded(word: str) -> str:
-    """Return it without its case and accents."""
+def fold_text(word: str) -> str:
+    """Return the word without its case and accents."""
     if word.isascii():
         return word.lower()
     from synapses_graph.index.fulltext import unicode_words
 
-    return unicode_words.folded(word)
+    return unicode_words.fold_text(word)
 
 
-def _stem(word: str) -> str:
-    word = word if word.isascii() else folded(word)
-    with _stemmer_lock:  # The stemmer keeps its work in one buffer.
+def _stem_uncached(word: str) -> str:
+    word = word if word.isascii() else fold_text(word)
+    with _stemmer_lock:  # The stemmer is not thread-safe.
         return str(_stemmer.stemWord(word))
 
 
-stem = lru_cache(maxsize=50_000)(_stem)
+stem = lru_cache(maxsize=50_000)(_stem_uncached)
 
 
 def parts_of(word: str) -> list[str]:
     if word.isascii():
-        return list(map(str.lower, _ASCII_PART.findall(word)))
+        return list(map(str.lower, _ASCII_WORD_PART.findall(word)))
     from synapses_graph.index.fulltext import unicode_words
 
-    return list(map(str.lower, unicode_words.split(word)))
+    return list(map(str.lower, unicode_words.split_word(word)))
 
 
-def _pairs(text: str) -> tuple[str, ...]:
+def _letter_bigrams(text: str) -> tuple[str, ...]:
     from synapses_graph.index.fulltext import unicode_words
 
-    return unicode_words.pairs(text)
+    return unicode_words.letter_bigrams(text)
 
 
-def _terms_of_word(word: str) -> tuple[str, ...]:
-    if len(word) > _MAX_WORD_CHARS:  # Without spaces, a whole sentence is one word.
-        return () if word.isascii() else tuple(chain.from_iterable(map(_pairs, parts_of(word))))
+def _terms_of_word_uncached(word: str) -> tuple[str, ...]:
+    if len(word) > _MAX_WORD_CHARS:  # In a script without spaces, a whole sentence is one word.
+        return () if word.isascii() else tuple(chain.from_iterable(map(_letter_bigrams, parts_of(word))))
     parts = parts_of(word)
     terms = tuple(chain.from_iterable(map(_terms_of_part, parts)))
-    return (*terms, _stem("".join(parts))) if len(parts) > 1 else terms
+    return (*terms, _stem_uncached("".join(parts))) if len(parts) > 1 else terms
 
 
-terms_of_word = lru_cache(maxsize=20_000)(_terms_of_word)
+terms_of_word = lru_cache(maxsize=20_000)(_terms_of_word_uncached)
 
 
 @lru_cache(maxsize=50_000)
 def _terms_of_part(part: str) -> tuple[str, ...]:
-    if not part.isascii() and (pairs := _pairs(part)):
+    if not part.isascii() and (pairs := _letter_bigrams(part)):
         return pairs
-    says_nothing = len(part) < 2 or part in STOP_WORDS or (part.isdigit() and len(part) < 3)
-    return () if says_nothing else (_stem(part),)
+    is_noise = len(part) < 2 or part in STOP_WORDS or (part.isdigit() and len(part) < 3)
+    return () if is_noise else (_stem_uncached(part),)
 
 
 def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
-    """Yield each term of some prose with those that code may have for it, as `deliver` for "delivery"."""
+    """Yield each term of some prose with the variants that code may use for it, such as `deliver` for "delivery"."""
     for word in WORD.findall(text):
-        yield from _roots(word)
+        yield from _word_variants(word)
 
 
 @lru_cache(maxsize=50_000)
-def _roots(word: str) -> list[tuple[str, frozenset[str]]]:
+def _word_variants(word: str) -> list[tuple[str, frozenset[str]]]:
     terms = terms_of_word(word)
-    roots = []
+    variants = []
     for term in terms[:-1] if len(terms) > 1 and len(parts_of(word)) > 1 else terms:
-        prefixes = (term[:end] for end in range(max(len(term) - 3, _SHORTEST_ROOT), len(term)))
-        roots.append((term, frozenset({term, terms[-1], *prefixes})))
-    return roots
+        prefixes = (term[:end] for end in range(max(len(term) - 3, _MIN_PREFIX_CHARS), len(term)))
+        variants.append((term, frozenset({term, terms[-1], *prefixes})))
+    return variants
 
 
-class _TermsOfBytes(dict[bytes, tuple[str, ...]]):
-    def __missing__(self, run: bytes) -> tuple[str, ...]:
-        if len(self) > _MAX_REMEMBERED_WORDS:
+class _TokenTermCache(dict[bytes, tuple[str, ...]]):
+    def __missing__(self, token: bytes) -> tuple[str, ...]:
+        if len(self) > _MAX_CACHED_TOKENS:
             self.clear()
-        words = [run.decode()] if run.isascii() else WORD.findall(run.decode())
-        found = self[run] = tuple(chain.from_iterable(map(_terms_of_word, words)))
-        return found
+        words = [token.decode()] if token.isascii() else WORD.findall(token.decode())
+        terms = self[token] = tuple(chain.from_iterable(map(_terms_of_word_uncached, words)))
+        return terms
 
 
-_known_runs = _TermsOfBytes()
-terms_of_run = _known_runs.__getitem__
+_token_term_cache = _TokenTermCache()
+terms_of_token = _token_term_cache.__getitem__
 _PUNCTUATION_TO_SPACES = bytes(byte if byte > 127 or WORD.search(chr(byte)) else 32 for byte in range(256))
 
 
-def runs_of(text: str) -> list[bytes]:
-    """Return about what WORD finds, several times faster. Only ASCII's punctuation separates them."""
+def tokenize(text: str) -> list[bytes]:
+    """Split text at ASCII punctuation and spaces. This gives about what `WORD` finds, several times faster."""
     return text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).split()
 
 
 def count_terms(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(terms_of_run, runs_of(text))))
+    return Counter(chain.from_iterable(map(terms_of_token, tokenize(text))))
 
 
-def forget_words() -> None:
-    """Give up the memory that makes them quick to split."""
-    _known_runs.clear()
+def clear_term_caches() -> None:
+    _token_term_cache.clear()
     _terms_of_part.cache_clear()

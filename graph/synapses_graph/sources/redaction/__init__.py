@@ -5,20 +5,20 @@ result depends on the path and the text alone, and masking it again changes noth
 """
 
 from synapses_graph.model import REDACTED
-from synapses_graph.sources.redaction.assignments import assigned_secrets
-from synapses_graph.sources.redaction.scan import Scan
-from synapses_graph.sources.redaction.shapes import shaped_secrets
+from synapses_graph.sources.redaction.assignments import find_assigned_secrets
+from synapses_graph.sources.redaction.scan import TextScanner
+from synapses_graph.sources.redaction.shapes import find_secrets_by_format
 
 
 def mask_secrets(path: str, text: str) -> str:
-    """The path says how values are written in the file. Text from no file, such as a program's output, has none."""
-    scan = Scan(path, text)
-    spans = sorted([*shaped_secrets(scan), *assigned_secrets(scan)], key=lambda span: (span[0], -span[1]))
+    """The path tells the file's syntax. It is empty for text that is from no file, such as a program's output."""
+    scan = TextScanner(path, text)
+    spans = sorted([*find_secrets_by_format(scan), *find_assigned_secrets(scan)], key=lambda span: (span[0], -span[1]))
     pieces, position = [], 0
     for start, end in spans:
         if start >= position:
-            # To a shell, a bare `<` would be a redirection.
-            is_bare_word = scan.file.is_shell and scan.line_before(start).strip() and not scan.open_quote(start)
-            pieces += [text[position:start], f'"{REDACTED}"' if is_bare_word else REDACTED]
+            # A shell would read the unquoted `<` of the mask as a redirection.
+            is_bare = scan.file_kind.is_shell and scan.line_before(start).strip() and not scan.enclosing_quote(start)
+            pieces += [text[position:start], f'"{REDACTED}"' if is_bare else REDACTED]
         position = max(position, end)
     return "".join(pieces) + text[position:]
