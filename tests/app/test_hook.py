@@ -166,7 +166,7 @@ def make_foreign(repo):
         (make_foreign, "another version"),
     ],
 )
-def test_without_rules_a_fault_of_ours_is_a_warning_and_the_commit_goes_on(repo, fault, words):
+def test_without_rules_an_internal_error_is_a_warning_and_the_commit_goes_on(repo, fault, words):
     write_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh -e\n")
     repo.run("hook", "install")
     fault(repo)

@@ -198,7 +198,7 @@ def test_comments_stay_with_their_tables(shop):
     assert file_of(shop, "codex").read_text() == own + later
 
 
-def test_moved_project_is_mended_and_then_disconnected(shop):
+def test_moved_project_is_reconnected_and_then_disconnected(shop):
     before = shop.commit().contents()
     on(shop, "cursor")
     moved = Workspace(shop.root.rename(shop.root.with_name("moved")))

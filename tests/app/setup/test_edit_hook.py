@@ -44,7 +44,7 @@ def test_claim_made_through_the_same_clients_server_is_its_own(shop, before_edit
     assert "held by agent-" in before_edit("shop/tax.py", content="")["systemMessage"]
 
 
-def test_fault_never_blocks_the_edit(shop, before_edit):
+def test_error_never_blocks_the_edit(shop, before_edit):
     assert "did not check" in before_edit("", raw="not JSON")["systemMessage"]
     shop.write("synapses.json", "{")
     assert "not valid JSON" in before_edit("shop/tax.py", content="")["systemMessage"]

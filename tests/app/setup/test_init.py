@@ -78,7 +78,7 @@ def test_folder_whose_name_is_not_unicode(tmp_path):
     assert [odd.run(*words).returncode for words in (["init"], ["view", "f"])] == [0, 0]
 
 
-def test_empty_folder_has_a_sample_too(project):
+def test_empty_folder_has_an_example_query_too(project):
     assert project.run(*shlex.split(init(project)["sample"])[1:]).returncode == 0
 
 

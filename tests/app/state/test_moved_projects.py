@@ -179,7 +179,7 @@ def test_new_folder_at_the_same_path_gets_nothing(tmp_path, is_in_git):
     assert shared_work(new.commit() if is_in_git else new) == NO_WORK
 
 
-def test_data_folder_that_cannot_be_written_costs_only_the_spare_copy(tmp_path, monkeypatch, caplog):
+def test_data_folder_that_cannot_be_written_costs_only_the_mirror(tmp_path, monkeypatch, caplog):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "file"))
     assert_whole(fill(service(tmp_path / "svc")))

@@ -24,7 +24,7 @@ from workspace import Workspace, together
 
 @pytest.fixture
 def superproject(tmp_path):
-    """It has the submodule `vend`, which has the submodule `deep`."""
+    """The superproject has the submodule `vend`, which has the submodule `deep`."""
     middle = Workspace(tmp_path / "middle").load("#- lib.py\n").commit()
     add_submodule(middle, service(tmp_path / "deep").commit(), "deep")
     add_submodule(top := Workspace(tmp_path / "top").load("#- main.py\n").commit(), middle, "vend")

@@ -28,7 +28,7 @@ def released(name, root):
 
 
 def dump(root, key):
-    """Its claims are made to last, and its rows are under a project's key."""
+    """Return the released SQL dump, with claims that do not expire and its rows under a project's key."""
     text = released("state.sql", root).replace("VALUES('',", f"VALUES('{key}',")
     return re.sub(r"(?m)^(INSERT INTO \"claims\".*,')\d{4}", r"\g<1>2999", text)
 

@@ -1,4 +1,4 @@
-"""What is tied to a file or folder follows its rename."""
+"""A record that refers to a file or folder follows its rename."""
 
 import shutil
 import subprocess

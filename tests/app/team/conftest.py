@@ -10,7 +10,7 @@ from synapses.state.store import Store
 
 @pytest.fixture
 def let_pass():
-    """Make the claims older by some seconds."""
+    """Return a function that makes all of a project's claims older by some seconds."""
 
     def age(project, seconds):
         with Store(project.root, load_settings(project.root).state).writing() as state:

@@ -19,7 +19,7 @@ def edit(project, path):
     project.write(path, (project.root / path).read_text() + "EDITED = 1\n")
 
 
-def test_displacement_is_from_the_frozen_ground_and_honest_progress_is_no_drift(team):
+def test_displacement_is_from_the_frozen_baseline_and_honest_progress_is_no_drift(team):
     team.drift.check("build the JSON parser", "stuck", 10)
     done = team.drift.check("building JSON parsers", "advancing", 0).data
     assert (done["verdict"], done["displacement"]) == ("advancing", 0.5)
@@ -42,7 +42,7 @@ def test_circling_is_said_twice_running(shop):
     assert found == ["grounded", "advancing", "advancing", "advancing", "circling"]
 
 
-def test_excursion_needs_the_ground_as_its_parent_and_its_distance_counts_for_nothing(shop):
+def test_excursion_needs_the_baseline_as_its_parent_and_its_distance_counts_for_nothing(shop):
     shop.drift.check(GOAL, "advancing", 8)
     parents = ("", "make the site faster", "coupon discount")
     found = [shop.drift.check(OTHER, "advancing", 1, parent_goal=parent).data["verdict"] for parent in parents]
@@ -67,7 +67,7 @@ def test_reworded_goal_that_leads_to_the_same_code_is_no_drift(shop):
     "state",
     [("", "stuck", 1), ("?!", "stuck", 1), (GOAL, "fine", 1), *((GOAL, "stuck", d) for d in (11, -1, "nan", None))],
 )
-def test_malformed_reading_is_ungrammatical_and_sets_no_ground(shop, state):
+def test_malformed_reading_is_ungrammatical_and_sets_no_baseline(shop, state):
     assert [shop.drift.check(*state).data["verdict"], *verdicts(shop, ("stuck", 3))] == ["ungrammatical", "grounded"]
 
 
@@ -77,10 +77,10 @@ def test_any_goal_overlaps_itself(goal):
 
 
 @pytest.mark.parametrize("is_in_git", [True, False])
-def test_edits_outside_the_neighbourhood_are_named_and_belie_advancing(shop, is_in_git):
+def test_edits_outside_the_neighbourhood_are_named_and_contradict_advancing(shop, is_in_git):
     if is_in_git:
         shop.commit()
-    edit(shop, "shop/web.py")  # Before the ground.
+    edit(shop, "shop/web.py")  # This edit is from before the baseline.
     shop.drift.check(GOAL, "advancing", 8)
     shop.claims.claim("shop/money.py", agent="another")
     for path in ("shop/cart.py", "shop/tax.py", "tests/test_cart.py", "shop/money.py"):
@@ -97,7 +97,7 @@ def test_edits_outside_the_neighbourhood_are_named_and_belie_advancing(shop, is_
 
 
 @pytest.mark.parametrize(("path", "second"), [("shop/cart.py", "self-report"), ("shop/payments.py", "advancing")])
-def test_undoing_work_twice_belies_advancing_but_undoing_a_stray_edit_does_not(shop, path, second):
+def test_undoing_work_twice_contradicts_advancing_but_undoing_a_stray_edit_does_not(shop, path, second):
     shop.commit().drift.check(GOAL, "advancing", 9)
     found = []
     for distance in (8, 6):
@@ -117,7 +117,7 @@ def test_merged_work_is_no_edit_and_a_new_file_named_after_the_goal_is_inside(sh
     assert (reading["verdict"], reading["edited"], reading["outside"]) == ("advancing", ["shop/coupons.py"], [])
 
 
-def test_reset_regrounds_and_stays_in_a_history_that_is_each_agents_own(team):
+def test_reset_starts_a_new_baseline_and_stays_in_a_history_that_is_each_agents_own(team):
     def run(*arguments):
         done = team.run("drift", *arguments, "--json")
         assert done.returncode == 0
@@ -140,7 +140,7 @@ def test_reset_regrounds_and_stays_in_a_history_that_is_each_agents_own(team):
     assert (history["checks"], history["drifting"], history["resets"]) == (4, 1, 1)
 
 
-def test_long_history_keeps_its_ground_and_resets(shop, monkeypatch):
+def test_long_history_keeps_its_baseline_and_resets(shop, monkeypatch):
     monkeypatch.setattr("synapses.team.drift.history._MAX_RECENT_READINGS", 2)
     shop.drift.reset()
     verdicts(shop, *(("advancing", distance) for distance in range(9, 3, -1)))
@@ -148,7 +148,7 @@ def test_long_history_keeps_its_ground_and_resets(shop, monkeypatch):
 
 
 @pytest.mark.slow
-def test_tool_sees_the_calls_and_its_ground_survives_a_restart(shop):
+def test_tool_sees_the_calls_and_its_baseline_survives_a_restart(shop):
     async def check(client, distance, goal=GOAL, **more):
         return await data_of(client, "check_state", goal=goal, progress="advancing", distance=distance, **more)
 

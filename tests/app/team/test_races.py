@@ -15,7 +15,7 @@ from workspace import PATIENCE
 
 pytestmark = pytest.mark.slow
 
-# What each target takes in, worked out apart from the product.
+# These are the functions that each target covers, worked out without the product's code.
 PARTS = {
     "shop": {"total", "init", "vat", "charge"},
     "shop/cart.py": {"total", "init"},
@@ -84,10 +84,10 @@ with project._services.store().writing():
         assert holder.stdout.readline() == b"\n"
         holder.kill()
     deadline = time.monotonic() + PATIENCE
-    while not (reply := team.claims.claim("shop/tax.py", agent="heir").data)["granted"]:
+    while not (reply := team.claims.claim("shop/tax.py", agent="successor").data)["granted"]:
         assert (time.monotonic() < deadline, reply["conflicts"][0]["agent"]) == (True, "doomed")
         time.sleep(0.1)
-    while not team.tasks.next(agent="heir").data["task"]:
+    while not team.tasks.next(agent="successor").data["task"]:
         assert time.monotonic() < deadline
 
 

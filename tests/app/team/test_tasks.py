@@ -15,7 +15,7 @@ def take(project, agent):
     return (project.tasks.next(agent=agent).data["task"] or {}).get("title")
 
 
-def test_next_goes_by_worth_and_waits_for_dependencies(team):
+def test_next_goes_by_effective_priority_and_waits_for_dependencies(team):
     create(team, "middling", priority=5)
     base = create(team, "base", priority=1)
     create(team, "urgent", priority=9, depends_on=base)
