@@ -6,6 +6,7 @@ from synapses.output.lists import Item, sections
 from synapses.output.user_text import checked, some
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import Claim, Task
+from synapses.state.store import Store
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_limits
@@ -39,7 +40,8 @@ class Claims:
         agent, purpose = agents.require_name(agent), checked("purpose", purpose, _MAX_PURPOSE_CHARS)
         if not split_list(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
-        store = self._services.store()
+        settings, index = self._services.open_index()
+        store = Store(self._services.root, settings.state)
 
         def try_claim(graph: Graph, _: object) -> Reply:  # The index may retry this, which is harmless.
             resolver, links = TargetResolver(graph, self._services.root), Links(graph)
@@ -65,7 +67,7 @@ class Claims:
             data = {"granted": bool(granted), "agent": agent, "claims": [claim_item(board, c)[1] for c in granted]}
             return sections(head, items, SECTION_HEADINGS, budget, data, resolver.warnings)
 
-        return self._services.open_index()[1].read(try_claim)
+        return index.read(try_claim)
 
     def release(self, targets: Paths = (), *, agent: str) -> Reply:
         """Release the claims at or under some targets. With no targets, release every claim and task of the agent."""

@@ -8,7 +8,8 @@ from itertools import product
 
 import pytest
 
-from synapses import SynapsesError
+from synapses import SynapsesError, services
+from synapses.state import store
 from synapses.team.targets import globs_overlap
 from synapses_graph.context.reply import tokens_in
 from workspace import COMMAND, needs_program
@@ -169,6 +170,19 @@ def test_packet_shows_others_claims_on_its_entities_as_quoted_text(team):
     assert [(claim["target"], claim["purpose"]) for claim in packet.data["claims"]] == [("shop/tax.py", forged)]
     assert ("\n## Claims" in packet.markdown, "\n## Rules" in packet.markdown) == (True, False)
     assert team.context("vat", agent=forged.upper()).data["claims"] == []
+
+
+def test_claim_reads_the_settings_and_locates_the_state_once(shop, monkeypatch):
+    calls = []
+
+    def count_calls(module, name):
+        function = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *arguments: calls.append(name) or function(*arguments))
+
+    claims = shop.commit().claims
+    count_calls(services, "load_settings"), count_calls(store, "locate_state")
+    assert claims.claim("vat", agent="a").data["granted"]
+    assert calls == ["load_settings", "locate_state"]
 
 
 def test_replies_keep_to_their_budget(shop):
