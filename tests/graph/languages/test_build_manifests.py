@@ -6,7 +6,7 @@ Each test edits the manifests of one project, and compares the updated index wit
 import pytest
 
 
-def reached_after(project, edits, caller):
+def calls_after_edits(project, edits, caller):
     """Return the folder and confidence of each of the caller's calls."""
     for path, text in edits.items():
         if text is None:
@@ -68,7 +68,7 @@ def test_cargo_dependencies(project):
         ("", None, "fork:possible"),
     ]:
         edits = {"app/Cargo.toml": f'package.name = "app"\n{own}\n', "Cargo.toml": workspace}
-        assert reached_after(project, edits, "app/") == expected, (own, workspace)
+        assert calls_after_edits(project, edits, "app/") == expected, (own, workspace)
 
 
 def test_a_package_reaches_its_own_library_and_crate_root(check):
@@ -87,7 +87,7 @@ fn main() { kit::open() }
 """)
 
 
-def test_macro_of_an_outside_crate_is_not_the_projects_namesake(check):
+def test_external_macro_does_not_resolve_to_a_project_macro_of_the_same_name(check):
     check("""
 #- src/macros.rs
 macro_rules! trace { () => {}; }
@@ -134,7 +134,7 @@ def test_go_modules(project):
         ("", None, "lib:likely"),
     ]:
         edits = {"app/go.mod": f"module example.com/app\n{own}\n", "go.work": workspace}
-        assert reached_after(project, edits, "app/") == expected, (own, workspace)
+        assert calls_after_edits(project, edits, "app/") == expected, (own, workspace)
 
 
 def test_go_module_named_like_a_standard_package(check):
@@ -195,7 +195,7 @@ def test_usings_of_project_files(project):
     ]:
         paths = ("app/App.csproj", "app/Directory.Build.props", "Directory.Build.props")
         edits = dict(zip(paths, map(msbuild, (own, near, far)), strict=True))
-        assert reached_after(project, edits, "app/") == expected, (own, near, far)
+        assert calls_after_edits(project, edits, "app/") == expected, (own, near, far)
 
 
 def test_global_usings_hold_in_their_project(check):
@@ -219,7 +219,7 @@ class Tool { void Run() { Cfg.Load(); } }
 """)
 
 
-def test_project_references_choose_between_namesakes(project):
+def test_project_references_choose_between_types_of_the_same_name(project):
     for name in ("one", "two"):
         project.write(f"{name}/{name}.csproj", msbuild(""))
         project.write(f"{name}/Cfg.cs", "namespace Acme; public class Cfg { public static void Load() {} }")
@@ -227,7 +227,7 @@ def test_project_references_choose_between_namesakes(project):
     project.write("app/Main.cs", "class Main { void Run() { Acme.Cfg.Load(); } }")
     for name, expected in [("two", "two:exact"), ("mid", "one:exact")]:
         edits = {"app/app.csproj": msbuild(rf'<ProjectReference Include="..\{name}\{name}.csproj" />')}
-        assert reached_after(project, edits, "app/") == expected
+        assert calls_after_edits(project, edits, "app/") == expected
 
 
 @pytest.mark.parametrize(("path", "text"), [("A.csproj", "<Project><Using"), ("Cargo.toml", "[a"), ("go.mod", "go 1")])

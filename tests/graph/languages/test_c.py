@@ -25,7 +25,7 @@ int main(void) {
 """)
 
 
-def test_each_program_means_its_own_namesake(check):
+def test_each_program_calls_its_own_function_of_a_shared_name(check):
     check("""
 #- one/usage.c
 void usage(void) {}
@@ -146,7 +146,7 @@ def test_namespaces_out_of_line_methods_overloads_and_pointers(check):
     check(PEN)
 
 
-def test_a_method_is_asked_for_as_its_definition(project):
+def test_looking_up_a_method_finds_its_definition(project):
     assert project.load(PEN).show("art::Pen::go").data["entities"][0]["id"] == "pen.cpp::Pen.go"
 
 

@@ -1,4 +1,4 @@
-"""Macros, attributes and literals that hide a definition of C or C++, rename it or change its linkage."""
+"""In C and C++, macros, attributes and literals can hide a definition, rename it or change its linkage."""
 
 import pytest
 
@@ -52,7 +52,7 @@ int check(void) { return probe(); }
 """)
 
 
-def test_weak_definition_yields(check):
+def test_strong_definition_wins_over_a_weak_one(check):
     check("""
 #- hal/a.c
 __attribute__((weak)) void on_tick(void) {}
@@ -154,7 +154,7 @@ def test_editing_a_macro_relinks_the_callers_of_what_it_declares(project):
         ("a.cpp", '// R"(\nint m;\n// )"', "m"),
     ],
 )
-def test_definitions_survive(project, path, code, expected):
+def test_definitions_are_found_despite_macros_and_attributes(project, path, code, expected):
     project.write(path, f"{code}\nint last() {{ return 1; }}\n")
     assert project.index().data["partly_parsed"] == []
     names = [name.partition("::")[2] for name in project.symbols() if "::" in name]

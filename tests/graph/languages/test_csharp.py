@@ -89,7 +89,7 @@ class A {
 """)
 
 
-def test_extension_of_one_outside_type_is_not_proven_for_another(check):
+def test_extension_of_one_external_type_is_not_exact_for_another(check):
     check("""
 #- A.cs
 static class Ex {
@@ -138,7 +138,7 @@ class B { void F() { Path.Combine(); } }
 """)
 
 
-def test_calls_in_a_rival_half_of_a_statement_are_possible(check):
+def test_calls_in_a_dropped_conditional_branch_are_possible(check):
     check("""
 #- A.cs
 class A {

@@ -6,7 +6,7 @@ PYTHON = "#- db/__init__.py\n#- db/engine.py\ndef start(): ...\n#- ui/__init__.p
 SCRIPTS = "#- db/row.js\nexport function read() {}\n"
 
 
-def imported(project, path, text):
+def imported_paths(project, path, text):
     project.write(path, text + "\n")
     return {target for source, target in project.edges("imports") if source == path}
 
@@ -44,7 +44,7 @@ def imported(project, path, text):
     ],
 )
 def test_python(project, text, targets):
-    assert imported(project.load(PYTHON), "ui/a.py", text) == set(targets.split())
+    assert imported_paths(project.load(PYTHON), "ui/a.py", text) == set(targets.split())
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_python(project, text, targets):
     ],
 )
 def test_scripts(project, text):
-    assert imported(project.load(SCRIPTS), "ui/a.js", text) == {"db/row.js"}
+    assert imported_paths(project.load(SCRIPTS), "ui/a.js", text) == {"db/row.js"}
 
 
 @pytest.mark.parametrize(
@@ -109,13 +109,13 @@ def test_scripts(project, text):
     ],
 )
 def test_what_only_looks_like_an_import(project, text):
-    assert imported(project.load(SCRIPTS), "ui/a.js", text) == set()
+    assert imported_paths(project.load(SCRIPTS), "ui/a.js", text) == set()
 
 
 def test_reference_path_is_relative_without_a_dot_and_a_script_tag_imports_its_source(project):
     project.load(SCRIPTS)
-    assert imported(project, "a.ts", '/// <reference path="db/row.js" />') == {"db/row.js"}
-    assert imported(project, "a.vue", '<template />\n<script src="./db/row.js" />') == {"db/row.js"}
+    assert imported_paths(project, "a.ts", '/// <reference path="db/row.js" />') == {"db/row.js"}
+    assert imported_paths(project, "a.vue", '<template />\n<script src="./db/row.js" />') == {"db/row.js"}
 
 
 def test_calls_follow_what_was_loaded(check):

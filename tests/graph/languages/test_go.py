@@ -31,7 +31,7 @@ func main() {
 """)
 
 
-def test_sibling_files_and_methods_declared_apart(check):
+def test_sibling_files_and_methods_declared_away_from_their_type(check):
     check("""
 #- a.go
 package p
@@ -58,7 +58,7 @@ def test_type_lists_its_methods_from_other_files(project):
     assert "## Members\n- b.go::T.Run (3)" in project.show("T").markdown
 
 
-def test_interfaces_are_satisfied_without_saying_so(check):
+def test_interfaces_are_satisfied_implicitly(check):
     check("""
 #- api/a.go
 package api
@@ -82,7 +82,7 @@ func (Other) Run(n string) error { return nil }
 """)
 
 
-def test_standard_library_results_are_not_ours(check):
+def test_standard_library_results_are_external(check):
     check("""
 #- a.go
 package p

@@ -6,18 +6,20 @@ import pytest
 
 PAD = "export function pad() {}\n"
 WEB = f"#- web/package.json\n{{}}\n#- web/src/kit/pad.js\n{PAD}#- other/src/kit/pad.js\n{PAD}"
-TWINS = "".join(f"#- {app}/core/__init__.py\n#- {app}/core/pay.py\ndef charge(): ...\n" for app in ("a", "b"))
+SAME_NAMED_PACKAGES = "".join(
+    f"#- {app}/core/__init__.py\n#- {app}/core/pay.py\ndef charge(): ...\n" for app in ("a", "b")
+)
 YAML = "#- tool/yaml.py\ndef load(): ...\n#- api/main.py\nimport yaml\nyaml.load()\n"
 
 
-def calls(project):
+def calls_from_main(project):
     rows = [row for row in project.dump() if row["type"] == "edge" and row["kind"] == "calls"]
     return {(row["confidence"], row["target"]) for row in rows if "main." in row["source"]}
 
 
 def pad_calls(project, specifier, importer="web/src/main.js"):
     project.write(importer, f"import {{ pad }} from '{specifier}';\npad();\n")
-    return calls(project)
+    return calls_from_main(project)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,7 @@ def test_test_runner_does_not_redirect_an_installed_package(project):
 
 
 @pytest.mark.parametrize(
-    ("wanted", "workspaces", "confidence"),
+    ("version", "workspaces", "confidence"),
     [
         ("^2.0.0", ["libs/*", "web"], "exact"),
         ("workspace:^", [], "exact"),
@@ -101,10 +103,12 @@ def test_test_runner_does_not_redirect_an_installed_package(project):
         ("npm:right@2", ["libs/*", "web"], "possible"),
     ],
 )
-def test_package_of_the_repository_is_not_its_namesake_from_a_registry(project, wanted, workspaces, confidence):
+def test_package_of_the_repository_is_not_the_registry_package_of_the_same_name(
+    project, version, workspaces, confidence
+):
     project.load(f'#- libs/left/package.json\n{{"name": "left", "version": "2.1.0"}}\n#- libs/left/index.js\n{PAD}')
     project.write("pnpm-workspace.yaml", json.dumps({"packages": workspaces}))
-    project.write("web/package.json", json.dumps({"dependencies": {"left": wanted}}))
+    project.write("web/package.json", json.dumps({"dependencies": {"left": version}}))
     assert pad_calls(project, "left") == {(confidence, "libs/left/index.js::pad")}
 
 
@@ -162,25 +166,25 @@ def test_root_dirs_merge_folders(project):
         ("requirements-dev.txt", "pyyaml"),
     ],
 )
-def test_declared_dependency_is_not_a_namesake_in_another_app(project, path, text):
-    assert calls(project.load(YAML)) == {("likely", "tool/yaml.py::load")}
+def test_declared_dependency_is_not_a_same_named_module_in_another_app(project, path, text):
+    assert calls_from_main(project.load(YAML)) == {("likely", "tool/yaml.py::load")}
     project.write(path, text)
-    assert calls(project) == set()
+    assert calls_from_main(project) == set()
 
 
 def test_dependency_that_may_have_another_import_name_leaves_the_call_possible(project):
     project.load(YAML).write("api/requirements.txt", "django-yaml")
-    assert calls(project) == {("possible", "tool/yaml.py::load")}
+    assert calls_from_main(project) == {("possible", "tool/yaml.py::load")}
 
 
 def test_project_that_requires_its_own_release_still_means_its_source(project):
     project.load(YAML.replace("tool/", "src/")).write("requirements.txt", "PyYAML")
-    assert calls(project) == {("exact", "src/yaml.py::load")}
+    assert calls_from_main(project) == {("exact", "src/yaml.py::load")}
 
 
-def test_declared_dependency_is_not_a_namesake_above_the_app(project):
+def test_declared_dependency_is_not_a_same_named_module_above_the_app(project):
     project.load(YAML.replace("tool/", "")).write("api/requirements.txt", "PyYAML")
-    assert calls(project) == set()
+    assert calls_from_main(project) == set()
 
 
 @pytest.mark.parametrize(
@@ -201,19 +205,21 @@ def test_declared_dependency_is_not_a_namesake_above_the_app(project):
     ],
 )
 def test_manifest_chooses_between_packages_of_one_name(project, files, confidence):
-    project.load(f"{TWINS}#- e2e/main.py\nfrom core.pay import charge\ncharge()\n")
-    assert calls(project) == {("possible", f"{app}/core/pay.py::charge") for app in "ab"}
-    assert calls(project.load(files)) == {(confidence, "b/core/pay.py::charge")}
+    project.load(f"{SAME_NAMED_PACKAGES}#- e2e/main.py\nfrom core.pay import charge\ncharge()\n")
+    assert calls_from_main(project) == {("possible", f"{app}/core/pay.py::charge") for app in "ab"}
+    assert calls_from_main(project.load(files)) == {(confidence, "b/core/pay.py::charge")}
 
 
 def test_of_two_packages_of_one_name_the_one_with_the_module_is_likely(project):
-    project.load(f"{TWINS}#- a/core/ship.py\ndef send(): ...\n#- e2e/main.py\nfrom core.ship import send\nsend()\n")
-    assert calls(project) == {("likely", "a/core/ship.py::send")}
+    project.load(
+        f"{SAME_NAMED_PACKAGES}#- a/core/ship.py\ndef send(): ...\n#- e2e/main.py\nfrom core.ship import send\nsend()\n"
+    )
+    assert calls_from_main(project) == {("likely", "a/core/ship.py::send")}
 
 
 def test_script_in_a_package_possibly_calls_its_neighbour(project):
     project.load("#- app/__init__.py\n#- app/jobs.py\ndef run(): ...\n#- app/main.py\nimport jobs\njobs.run()\n")
-    assert calls(project) == {("possible", "app/jobs.py::run")}
+    assert calls_from_main(project) == {("possible", "app/jobs.py::run")}
 
 
 def test_broken_manifests_are_reported(project):
@@ -222,8 +228,8 @@ def test_broken_manifests_are_reported(project):
     assert reported == {"pyproject.toml", "setup.cfg", "pnpm-workspace.yaml"}
 
 
-def test_update_equals_rebuild_as_each_manifest_comes_and_goes(project):
-    project.load(f"{WEB}{TWINS}{YAML}#- e2e/main.py\nfrom core.pay import charge\ncharge()\n")
+def test_update_equals_rebuild_as_each_manifest_is_added_and_deleted(project):
+    project.load(f"{WEB}{SAME_NAMED_PACKAGES}{YAML}#- e2e/main.py\nfrom core.pay import charge\ncharge()\n")
     pad_calls(project, "@kit/pad")
     project.write("web/tsconfig.json", '{"extends": "../conf/base.json"}')
     manifests = {
@@ -234,9 +240,9 @@ def test_update_equals_rebuild_as_each_manifest_comes_and_goes(project):
         "web/package.json": '{"dependencies": {"@kit/pad": "1"}}',
     }
     for path, text in manifests.items():
-        before = calls(project)
+        before = calls_from_main(project)
         project.write(path, text)
-        assert calls(project) != before
+        assert calls_from_main(project) != before
         assert project.exported() == project.rebuilt().exported()
         (project.root / path).unlink()
         assert project.exported() == project.rebuilt().exported()

@@ -1,4 +1,4 @@
-"""Ruby, PHP, Kotlin, Swift, Scala, Bash and Lua. See carets.py for the notation."""
+"""These tests cover Ruby, PHP, Kotlin, Swift, Scala, Bash and Lua. See carets.py for the notation."""
 
 import subprocess
 import sys
@@ -375,7 +375,7 @@ end
 """
 
 PROJECTS = {"ruby": RUBY, "php": PHP, "kotlin": KOTLIN, "swift": SWIFT, "scala": SCALA, "bash": BASH, "lua": LUA}
-# The symbols of one file, in order.
+# For each language, this lists the symbols of one file in order.
 OUTLINES = {
     "ruby": (
         "lib/shop/cart.rb",
@@ -470,7 +470,7 @@ def test_private_key_in_a_script_is_masked(project):
 
 @pytest.mark.parametrize("language", PROJECTS)
 @pytest.mark.slow
-def test_update_equals_rebuild_as_each_file_goes(project, language):
+def test_update_equals_rebuild_as_each_file_is_deleted(project, language):
     project.load(PROJECTS[language]).update()
     for path in split_files(PROJECTS[language]):
         (project.root / path).unlink()

@@ -122,7 +122,7 @@ pub fn lock() {}
 """)
 
 
-def test_outside_wrappers_may_pass_calls_on(check):
+def test_external_wrappers_may_pass_calls_on(check):
     check("""
 #- src/lib.rs
 use axum::extract::State;
@@ -148,7 +148,7 @@ fn f(job: &Job) { job.run() }
 """)
 
 
-def test_glob_of_an_outside_crate_in_a_block_may_hide_a_function(check):
+def test_glob_of_an_external_crate_in_a_block_may_hide_a_function(check):
     check("""
 #- Cargo.toml
 [package]

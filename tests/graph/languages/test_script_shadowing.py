@@ -1,4 +1,4 @@
-"""A name that is declared further in hides the file's, in Python, TypeScript and JavaScript."""
+"""A name from an inner scope shadows the same name of the file, in Python, TypeScript and JavaScript."""
 
 TYPESCRIPT = """
 use(<log a:log="1"></log>, <log />, <log:a />);
@@ -27,16 +27,16 @@ type B[log] = list[log]
 """
 
 
-def users(project, *targets):
+def using_symbols(project, *targets):
     rows = [row for row in project.dump() if row["type"] == "edge" and row["kind"] in ("calls", "references")]
     return {row["source"] for row in rows if row["target"] in targets and row["confidence"] != "possible"}
 
 
 def test_typescript(project):
     project.write("a.tsx", f"function log() {{}}\nclass Box {{}}\n{TYPESCRIPT}\nfunction real() {{ log() }}\n")
-    assert users(project, "a.tsx::log", "a.tsx::Box") == {"a.tsx::real"}
+    assert using_symbols(project, "a.tsx::log", "a.tsx::Box") == {"a.tsx::real"}
 
 
 def test_python(project):
     project.write("a.py", f"def log(): ...\n{PYTHON}\ndef real(): log()\n")
-    assert users(project, "a.py::log") == {"a.py::real"}
+    assert using_symbols(project, "a.py::log") == {"a.py::real"}

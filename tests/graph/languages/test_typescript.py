@@ -86,7 +86,7 @@ def test_broken_tsconfig_is_reported_and_the_rest_is_indexed(project):
     assert "a.ts::f" in project.symbols()
 
 
-def test_library_names_globals_and_shadowing_bind_to_nothing_of_ours(check):
+def test_library_names_globals_and_shadowing_bind_to_nothing_in_the_project(check):
     check("""
 #- mine.ts
 export function take() {}
@@ -160,7 +160,7 @@ const Page = () => <div><Fast></Fast></div>;
 """)
 
 
-def test_declared_types_settle_receivers(check):
+def test_declared_types_resolve_receivers(check):
     check("""
 #- a.ts
 class Users { list() {} static list() {} }

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 
 def fixture_files(language):
-    """Each fixture gets a folder. They still meet, through packages and namespaces of the same name."""
+    """Give each fixture a folder. They still interact through packages and namespaces of the same name."""
     tree = ast.parse(Path(__file__).with_name(f"test_{language}.py").read_text(encoding="utf-8"))
     strings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)]
     return {f"p{n}/{path}": text for n, string in enumerate(strings) for path, text in split_files(string).items()}

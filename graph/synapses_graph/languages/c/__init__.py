@@ -1,4 +1,4 @@
-"""C and C++, with one adapter. Their namespaces are areas, in which a file sees what its includes declare."""
+"""C and C++ share one adapter. A namespace is a package, in which a file sees only what its includes declare."""
 
 import re
 from typing import ClassVar
@@ -7,16 +7,16 @@ from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, joined, nearness
 from synapses_graph.model import Kind
 
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
-_ONLY_CPP = re.compile(
+_HEADER_EXTENSIONS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
+_CPP_ONLY_SYNTAX = re.compile(
     r"(?m)^\s*(?:class +\w[\w ()]*(?:[:{;]|$)|namespace\b[\w :]*(?:\{|$)|template *<|using \w|(?:public|private):"
     r"|# *include *<\w+>|(?:struct|union) +\w[\w ]*(?:\bfinal\s*\{|:)|enum +(?:class|struct)\b"
     r"|extern *\"C\+\+\")|^[^/*\n]*\w::\w"
 )
-_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$")
-_INCLUDE_ROOT = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
-# A project may carry a replacement for one of these, for a platform that lacks it.
-_STANDARD = re.compile(
+_TEST_PATH = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$")
+_INCLUDE_FOLDER = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
+# A project may have its own version of one of these functions, for a platform that lacks it.
+_LIBC_FUNCTION = re.compile(
     r"(?:str|mem|wcs)[a-z]+(?:_[rs])?|[a-z]*(?:printf|scanf|alloc)|f?(?:open|close|read|write|stat|seek|tell|flush|puts|gets)"
     r"|free|abort|exit|assert|time|sleep|getenv|getopt|basename|qsort|is[a-z]{5}|to(?:lower|upper)|select|poll|send|recv"
 )
@@ -38,7 +38,7 @@ class C(Language):
 
         if not path.endswith((".h", ".H", ".C")):
             return CExtractor(self, path, text).extract()
-        if _ONLY_CPP.search(text):
+        if _CPP_ONLY_SYNTAX.search(text):
             return CExtractor(Cpp(), path, text).extract()
         as_c = CExtractor(self, path, text).extract()
         has_methods = any(definition.kind is Kind.METHOD for definition in as_c.definitions)
@@ -48,38 +48,38 @@ class C(Language):
         return as_cpp if has_methods or not as_cpp.problem else as_c
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        """The build's include paths are not known, so this takes the nearest file whose path ends as written."""
+        """The build's include paths are unknown, so choose the nearest file whose path ends in the included name."""
         name, is_quoted = specifier[1:-1], specifier.startswith('"')
         paths = files.lookup(f"c file {name.rpartition('/')[2]}")
         if is_quoted and joined(importer, name) in paths:
             return Module((joined(importer, name),))
         tail = re.sub(r"^(?:\.\.?/)+", "", name)
-        found = [path for path in paths if f"/{path}".endswith(f"/{tail}")]
+        candidates = [path for path in paths if f"/{path}".endswith(f"/{tail}")]
         if not is_quoted and "/" not in tail:  # `<time.h>` is not the project's `compat/time.h`.
-            found = [path for path in found if _INCLUDE_ROOT.search(folder_of(path))]
-        if not found:
+            candidates = [path for path in candidates if _INCLUDE_FOLDER.search(folder_of(path))]
+        if not candidates:
             return Outside(in_library=False)
-        return Module((max(found, key=lambda path: nearness(importer, path)),), is_guess=len(found) > 1)
+        return Module((max(candidates, key=lambda path: nearness(importer, path)),), is_guess=len(candidates) > 1)
 
     def is_builtin(self, name: str) -> bool:
-        return bool(_STANDARD.fullmatch(name))
+        return bool(_LIBC_FUNCTION.fullmatch(name))
 
     def is_library_root(self, name: str) -> bool:
         return name == "std"
 
     def is_header(self, path: str) -> bool:
-        return path.endswith(_HEADERS)
+        return path.endswith(_HEADER_EXTENSIONS)
 
     def is_called_implicitly(self, name: str) -> bool:
         return name.startswith(("~", "operator"))
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path)) or super().is_test(path)
+        return bool(_TEST_PATH.search(path)) or super().is_test(path)
 
 
 class Cpp(C):
     name = "c++"
-    extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADERS[1:])
+    extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADER_EXTENSIONS[1:])
     grammar = "tree_sitter_cpp.language"
     queries = ("query.scm", "cpp.scm")
     has_overloads = has_argument_dependent_lookup = True

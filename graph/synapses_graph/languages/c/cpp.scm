@@ -6,8 +6,8 @@
 
 [(if_statement) (while_statement) (switch_statement)] @scope
 (lambda_expression) @lambda
-(lambda_capture_initializer) @capture
-(requires_expression) @requires
+(lambda_capture_initializer) @lambda.capture
+(requires_expression) @requires.expression
 (for_range_loop) @loop
 (catch_clause) @catch
 

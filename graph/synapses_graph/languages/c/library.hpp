@@ -1,5 +1,5 @@
-// What the resolver needs to know of the standard library: how values pass through containers and smart pointers, and
-// the types that choose an overload. Read by our own extractor. A type inherits from those that it converts to best.
+// This stub tells the resolver how values pass through the standard containers and smart pointers, and gives the types
+// that choose an overload. The C++ adapter reads it. A type inherits from the types that it converts to best.
 
 class Primitive {};
 class Double : Primitive {};

@@ -6,7 +6,7 @@
 [(declaration) (field_declaration) (type_definition)] @declaration
 [(struct_specifier body: (_)) (union_specifier body: (_)) (enum_specifier body: (_))] @class
 (enumerator) @enumerator
-(ERROR) @error
+(ERROR) @syntax_error
 
 [(compound_statement) (for_statement)] @scope
 

@@ -1,4 +1,4 @@
-"""Lower the expressions, types and declarators of C and C++. A pointer is taken for what it points to."""
+"""Lower the expressions, types and declarators of C and C++. A pointer is treated as the value that it points to."""
 
 import re
 from functools import partial
@@ -14,41 +14,43 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy
 
-_PRIMITIVES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
-_WRAPPED_NAME = re.compile(r"(\w+)\((?:\w+, *)*([A-Za-z_]\w*)\)")
-_MAKERS = (b"make_unique", b"make_shared")
+_STUB_TYPE_NAMES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
+_MACRO_WRAPPED_NAME = re.compile(r"(\w+)\((?:\w+, *)*([A-Za-z_]\w*)\)")
+_POINTER_FACTORIES = (b"make_unique", b"make_shared")
 
 
 class Declarator(Struct):
     name: Node | None = None
-    function: Node | None = None  # If what it names is a function, and not a pointer to one.
-    marks: str = ""  # Its pointers and references.
-    is_callback: bool = False
-    name_macro: Node | None = None  # `SYM` in `SYM(fill)(void)`, with its qualifier if it has one.
+    function_node: Node | None = None  # This is set for a function, but not for a pointer to one.
+    pointer_symbols: str = ""  # These are its `*` and `&` symbols.
+    is_function_pointer: bool = False
+    name_macro: Node | None = None  # This is `SYM` in `SYM(fill)(void)`, with any qualifier.
 
 
 def read_declarator(node: Node | None) -> Declarator:
-    found = Declarator()
+    result = Declarator()
     while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
-        if "function" in node.type and found.function is not None and (name := _wrapped_name(node)):
-            found.name, found.name_macro = name, child(node, "declarator")  # No function returns a function.
-            return found
+        if "function" in node.type and result.function_node is not None and (name := _macro_wrapped_name(node)):
+            result.name, result.name_macro = name, child(node, "declarator")  # A function cannot return a function.
+            return result
         if "function" in node.type:
-            found.function = node
+            result.function_node = node
         elif "pointer" in node.type or "array" in node.type or "reference" in node.type:
-            found.marks += text_of(node.children[0]) if "reference" in node.type else "*"
-            found.is_callback, found.function = found.is_callback or found.function is not None, None
-        is_unlabelled = node.type.startswith(("reference", "parenthesized", "attributed", "variadic"))
-        node = child(node, 0 if "attributed" in node.type else -1) if is_unlabelled else child(node, "declarator")
+            result.pointer_symbols += text_of(node.children[0]) if "reference" in node.type else "*"
+            result.is_function_pointer |= result.function_node is not None
+            result.function_node = None
+        lacks_field_name = node.type.startswith(("reference", "parenthesized", "attributed", "variadic"))
+        node = child(node, 0 if "attributed" in node.type else -1) if lacks_field_name else child(node, "declarator")
     if node is not None and (pointer := child(node, "name")) and pointer.type == "pointer_type_declarator":
-        return Declarator(child(pointer, "declarator"), marks=found.marks + "*")  # `(Pen::*method)()`
-    found.name = node
+        # This is a pointer to a member, as in `(Pen::*method)()`.
+        return Declarator(child(pointer, "declarator"), pointer_symbols=result.pointer_symbols + "*")
+    result.name = node
     if node is not None and node.type == "operator_cast":
-        found.function = child(node, "declarator")
-    return found
+        result.function_node = child(node, "declarator")
+    return result
 
 
-def _wrapped_name(declarator: Node) -> Node | None:
+def _macro_wrapped_name(declarator: Node) -> Node | None:
     last = child(declarator, "parameters", -1)
     return child(last, "type") or last if last is not None and text_of(last).isidentifier() else None
 
@@ -65,37 +67,38 @@ class CValues(BlockExtractor):
     lambda_nodes = frozenset({"lambda_expression"})
     block_nodes = frozenset({"compound_statement"})
 
-    def declared(self, type_node: Node | None, declarator: Declarator) -> int:
-        """Return the value that a declarator gives its name."""
-        if declarator.marks.startswith("*") and type_node is not None and type_node.text == b"char":
+    def declarator_expr(self, type_node: Node | None, declarator: Declarator) -> int:
+        if declarator.pointer_symbols.startswith("*") and type_node is not None and type_node.text == b"char":
             return self.table.builtin_instance("Chars")
         row = self.instance(type_node)
-        return self.table.function(row) if declarator.is_callback else row
+        return self.table.function(row) if declarator.is_function_pointer else row
 
-    def _function_part(self, function: Node) -> Node | None:
-        return function if "declarator" in function.type else read_declarator(child(function, "declarator")).function
+    def _function_declarator(self, node: Node) -> Node | None:
+        return node if "declarator" in node.type else read_declarator(child(node, "declarator")).function_node
 
     def parameters(self, function: Node) -> list[Parameter]:
-        listed, found = child(self._function_part(function), "parameters"), []
-        for node in parts(listed):
-            declared, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
-            written = plain_type(text_of(declared)) + declarator.marks if declared else ""
-            if written != "void":
-                value, is_optional = partial(self.declared, declared, declarator), node.type.startswith("optional")
+        parameter_list, result = child(self._function_declarator(function), "parameters"), []
+        for node in parts(parameter_list):
+            type_node, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
+            type_text = plain_type(text_of(type_node)) + declarator.pointer_symbols if type_node else ""
+            if type_text != "void":
+                value = partial(self.declarator_expr, type_node, declarator)
+                is_optional = node.type.startswith("optional")
                 name = node if node.type == "identifier" else declarator.name
-                found.append(Parameter(name, value, written, is_optional, node.type.startswith("variadic")))
-        return found + [Parameter(None, None, "...", is_variadic=True) for _ in children_of_type(listed, "...")]
+                result.append(Parameter(name, value, type_text, is_optional, node.type.startswith("variadic")))
+        ellipses = children_of_type(parameter_list, "...")
+        return result + [Parameter(None, None, "...", is_variadic=True) for _ in ellipses]
 
     def declared_result(self, function: Node) -> Lazy | None:
-        trailing = children_of_type(self._function_part(function), "trailing_return_type")
-        declared = child(trailing[0], 0) if trailing else child(function, "type")
-        if declared is None or declared.type == "placeholder_type_specifier":
+        trailing = children_of_type(self._function_declarator(function), "trailing_return_type")
+        type_node = child(trailing[0], 0) if trailing else child(function, "type")
+        if type_node is None or type_node.type == "placeholder_type_specifier":
             return None
-        return partial(self.declared, declared, read_declarator(child(function, "declarator")))
+        return partial(self.declarator_expr, type_node, read_declarator(child(function, "declarator")))
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        listed = child(definition, "template_parameters") or child(self.extents.get(definition.id), "parameters")
-        return [(text_of(_template_parameter_name(node)), ()) for node in parts(listed)]
+        template = child(definition, "template_parameters") or child(self.extents.get(definition.id), "parameters")
+        return [(text_of(_template_parameter_name(node)), ()) for node in parts(template)]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type") or child(call, 0)
@@ -105,28 +108,29 @@ class CValues(BlockExtractor):
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
-        if node is not None and call.type == "field_initializer":  # Of a base, or else of a field, which is no call.
+        # `Name(...)` in an initializer list calls a base's constructor. If it names a field, it is not a call.
+        if node is not None and call.type == "field_initializer":
             return self.lookup(text_of(node), types_only=True) if node.type == "field_identifier" else self.lower(node)
-        row = self.lower(self._made_by(node, _MAKERS) or node)
-        if node is not None and node.type == "call_expression" and (wrapped := _WRAPPED_NAME.fullmatch(text_of(node))):
+        row = self.lower(self._template_argument(node, _POINTER_FACTORIES) or node)
+        if node and node.type == "call_expression" and (wrapped := _MACRO_WRAPPED_NAME.fullmatch(text_of(node))):
             op, name, _, operands = self.table.rows[self.lookup(f"{wrapped[1]}({wrapped[2]})")]
             if op == Op.LOOKUP and not self.is_local(wrapped[2], node.start_byte):
                 return self.table.add(op, name, 0, (operands[0], row))
         return row
 
-    def _made_by(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
-        """Return `T` for `std::name<T>`, if the name has one of these endings."""
+    def _template_argument(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
+        """Return `T` for `std::name<T>`, if the name has one of the endings."""
         callee = child(callee, "name") if callee is not None and callee.type == "qualified_identifier" else callee
         if callee is None or callee.type != "template_function":
             return None
         return child(callee, -1, 0) if (self.named(callee).text or b"").endswith(endings) else None
 
     def arguments(self, call: Node) -> list[Node]:
-        listed = child(call, "arguments") or child(call, -1)
-        return parts(listed) if listed is not None and listed.type in ("argument_list", "initializer_list") else []
+        node = child(call, "arguments") or child(call, -1)
+        return parts(node) if node is not None and node.type in ("argument_list", "initializer_list") else []
 
     def lower_call_expression(self, node: Node) -> int:
-        cast = self._made_by(child(node, "function"), (b"_cast",))
+        cast = self._template_argument(child(node, "function"), (b"_cast",))
         return self.instance(cast) if cast else self.call(node)
 
     def member_named(self, receiver: int, name: Node | None) -> int:
@@ -134,25 +138,25 @@ class CValues(BlockExtractor):
             name = child(name, 0)
         return super().member_named(receiver, name)
 
-    def _pointee(self, row: int, operator: str) -> int:
+    def _apply_operator(self, row: int, operator: str) -> int:
         if not self.language.has_overloads:
             return row
         return self.table.first(self.table.call_method(row, operator), row)
 
     def lower_field_expression(self, node: Node) -> int:
         receiver, name = self.receiver_and_name(node)
-        if name is not None and name.type == "qualified_identifier":  # `pen.Tool::use()`
+        if name is not None and name.type == "qualified_identifier":  # As in `pen.Tool::use()`.
             return self.lower(name)
         row, is_arrow = self.lower(receiver), text_of(child(node, "operator") or node) == "->"
         is_this = receiver is not None and receiver.type == "this"
-        return self.member_named(self._pointee(row, "operator->") if is_arrow and not is_this else row, name)
+        return self.member_named(self._apply_operator(row, "operator->") if is_arrow and not is_this else row, name)
 
     def lower_pointer_expression(self, node: Node) -> int:
         row = self.lower(child(node, "argument"))
-        return self._pointee(row, "operator*") if node.children[0].type == "*" else row
+        return self._apply_operator(row, "operator*") if node.children[0].type == "*" else row
 
     def lower_subscript_expression(self, node: Node) -> int:
-        return self._pointee(self.lower(child(node, "argument")), "operator[]")
+        return self._apply_operator(self.lower(child(node, "argument")), "operator[]")
 
     def lower_qualified_identifier(self, node: Node) -> int:
         scope, name = self.receiver_and_name(node)
@@ -160,12 +164,12 @@ class CValues(BlockExtractor):
 
     def lower_type_descriptor(self, node: Node) -> int:
         declarator = read_declarator(child(node, "declarator"))
-        if declarator.function is not None:
+        if declarator.function_node is not None:
             return self.function_type(node, child(node, "type"))
-        return self.table.type_of(self.declared(child(node, "type"), declarator))
+        return self.table.type_of(self.declarator_expr(child(node, "type"), declarator))
 
     def lower_primitive_type(self, node: Node) -> int:
-        name = _PRIMITIVES.get(text_of(node), "Long")
+        name = _STUB_TYPE_NAMES.get(text_of(node), "Long")
         return self.table.add(Op.BUILTIN, name) if name else UNKNOWN
 
     def lower_number_literal(self, node: Node) -> int:
@@ -175,7 +179,7 @@ class CValues(BlockExtractor):
         operator = text_of(child(node, "operator") or node)
         if operator in values.COMPARISONS:
             return self.table.builtin_instance("Bool")
-        return self._pointee(self.lower(child(node, "left")), f"operator{operator}")
+        return self._apply_operator(self.lower(child(node, "left")), f"operator{operator}")
 
     lower_this = BlockExtractor.this
     lower_namespace_identifier = BlockExtractor.lower_type_identifier

@@ -1,4 +1,4 @@
-"""The local variables of C and C++."""
+"""Bind the local variables of C and C++."""
 
 import re
 from functools import partial
@@ -11,44 +11,41 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.scopes import Lazy, ScopeKind
 from synapses_graph.model import EdgeKind
 
-_BUILTIN_TYPES = ("primitive_type", "sized_type_specifier")
+_PRIMITIVE_NODE_TYPES = ("primitive_type", "sized_type_specifier")
 _FUNCTION_POINTER = re.compile(rb"\w+\s+\(\*\w+\)")
 
 
-def has_storage(declaration: Node, keyword: str) -> bool:
+def has_storage_class(declaration: Node, keyword: str) -> bool:
     return keyword in map(text_of, children_of_type(declaration, "storage_class_specifier"))
 
 
 class CVariables(CValues):
-    def variable_value(self, node: Node, written: Node, declarator: Declarator) -> Lazy:
-        initial = child(written, "value") or child(node, "value")
-        return lambda: self.declared(child(node, "type"), declarator) or self.lower(initial)
+    def variable_value(self, node: Node, declarator_node: Node, declarator: Declarator) -> Lazy:
+        initial = child(declarator_node, "value") or child(node, "value")
+        return lambda: self.declarator_expr(child(node, "type"), declarator) or self.lower(initial)
 
-    def bind_variable(self, node: Node, written: Node, name: Node, declarator: Declarator) -> None:
-        declared, initial = child(node, "type"), child(written, "value")
-        if has_storage(node, "extern") or self._is_prototype(declared, declarator):
+    def bind_variable(self, node: Node, declarator_node: Node, name: Node, declarator: Declarator) -> None:
+        type_node, initial = child(node, "type"), child(declarator_node, "value")
+        if has_storage_class(node, "extern") or self._is_prototype(type_node, declarator):
             return
-        self.bind_pattern(name, self.variable_value(node, written, declarator), name.end_byte)
+        self.bind_pattern(name, self.variable_value(node, declarator_node, declarator), name.end_byte)
         is_constructed = initial is None or initial.type in ("argument_list", "initializer_list")
-        if self.language.has_overloads and declared is not None and is_constructed and not declarator.marks:
-            listed = parts(initial or child(declarator.function, "parameters"))
-            self.use(EdgeKind.CALLS, self.claim(declared), lambda: self.site(self.lower(declared), listed))
+        if self.language.has_overloads and type_node is not None and is_constructed and not declarator.pointer_symbols:
+            arguments = parts(initial or child(declarator.function_node, "parameters"))
+            self.use(EdgeKind.CALLS, self.claim(type_node), lambda: self.site(self.lower(type_node), arguments))
 
-    def _is_prototype(self, declared: Node | None, declarator: Declarator) -> bool:
-        """In C++, what the grammar takes for one is far more often `Pen pen(ink);`."""
-        if declarator.function is None or not self.language.has_overloads:
-            return declarator.function is not None
-        taken = parts(child(declarator.function, "parameters"))
-        if not taken or (declared is not None and declared.text == b"void" and not declarator.marks):
+    def _is_prototype(self, type_node: Node | None, declarator: Declarator) -> bool:
+        """In a C++ function, what the grammar parses as a prototype is far more often a variable: `Pen pen(ink);`."""
+        if declarator.function_node is None or not self.language.has_overloads:
+            return declarator.function_node is not None
+        parameters = parts(child(declarator.function_node, "parameters"))
+        if not parameters or (type_node is not None and type_node.text == b"void" and not declarator.pointer_symbols):
             return True
-        return any(
-            (child(parameter, "type") or parameter).type in _BUILTIN_TYPES
-            and not read_declarator(child(parameter, "declarator")).function
-            for parameter in taken
-        )
+        primitives = (p for p in parameters if (child(p, "type") or p).type in _PRIMITIVE_NODE_TYPES)
+        return any(not read_declarator(child(parameter, "declarator")).function_node for parameter in primitives)
 
     def lower_parameter_declaration(self, node: Node) -> int:
-        """An argument, in what the grammar took for a prototype."""
+        """Lower a constructor's argument, in a variable declaration that the grammar parsed as a prototype."""
         return self.lookup(text_of(node), node.start_byte) if text_of(node).isidentifier() else UNKNOWN
 
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
@@ -58,33 +55,33 @@ class CVariables(CValues):
             self.bind_local(name, partial(lambda n: self.item(make(), n), position), start)
 
     def on_function_pointer(self, call: Node, captures: Captures) -> None:
-        """The grammar takes `Result (*name)(Argument) = value;` for two calls."""
+        """The grammar parses the declaration `Result (*name)(Argument) = value;` as two calls."""
         name, statement = captures["name"][0], call.parent or call
         is_assigned = statement.type == "assignment_expression" and child(statement, "left") == call
         is_alone = statement.type == "expression_statement" and _FUNCTION_POINTER.match(call.text or b"")
         if is_assigned or (is_alone and not self.is_local(text_of(name), name.start_byte)):
             self.bind_local(name, lambda: UNKNOWN, name.start_byte)
 
-    def on_capture(self, node: Node, _: Captures) -> None:
+    def on_lambda_capture(self, node: Node, _: Captures) -> None:
         if (name := child(node, "left")) and node.parent is not None:
             value = self.deferred(partial(self.lower, child(node, "right")))
             self.bind_local(name, partial(self.row_of, value), node.parent.end_byte)
 
-    def on_requires(self, node: Node, _: Captures) -> None:
+    def on_requires_expression(self, node: Node, _: Captures) -> None:
         self.enter(ScopeKind.BLOCK, node)
         for parameter in parts(child(node, "parameters")):
             self._bind_parameter(parameter)
 
     def on_parameter(self, node: Node, _: Captures) -> None:
-        """Its name is no use of a namesake, even where it binds nothing, as in the type of a callback."""
-        may_be_argument = self.language.has_overloads and self.is_in_function()  # `Pen pen(width * height);`
+        """A parameter's name is never a reference, even where it binds nothing, as in the type of a callback."""
+        may_be_argument = self.language.has_overloads and self.is_in_function()  # As in `Pen pen(width * height);`.
         if not may_be_argument and (name := read_declarator(child(node, "declarator")).name):
             self.claimed.add(name.id)
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
             first = self.table.call_method(self.lower(child(node, "right")), "begin")
-            return self.declared(child(node, "type"), declarator) or self._pointee(first, "operator*")
+            return self.declarator_expr(child(node, "type"), declarator) or self._apply_operator(first, "operator*")
 
         self.enter(ScopeKind.BLOCK, node)
         if (declarator := read_declarator(child(node, "declarator"))).name is not None:

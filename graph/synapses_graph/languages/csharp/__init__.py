@@ -1,4 +1,4 @@
-"""C#. Its namespaces are areas. Project files add global usings, and decide between types of one name."""
+"""C#. A namespace is a package. Project files add global usings, and choose between types of the same name."""
 
 import re
 
@@ -6,7 +6,7 @@ from synapses_graph.languages.csharp import msbuild
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Files, Language
 
-_TEST_FILE = re.compile(r"(?:Tests?|Specs)(?:/|\.cs$)")
+_TEST_PATH = re.compile(r"(?:Tests?|Specs)(?:/|\.cs$)")
 _STANDARD_NAMESPACES = frozenset({"Collections", "Generic", "Concurrent", "Linq", "Text", "Threading", "Tasks"})
 
 
@@ -29,16 +29,16 @@ class CSharp(Language):
         return file_name.endswith((".csproj", ".props", ".targets"))
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        return msbuild.read(path, text)
+        return msbuild.read_manifest(path, text)
 
     def project_of(self, folder: str, files: Files) -> str | None:
         return msbuild.project_folder(folder, files)
 
     def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
-        return msbuild.referenced_folders(folder, files)
+        return msbuild.referenced_project_folders(folder, files)
 
     def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
-        return msbuild.usings(folder, files)
+        return msbuild.global_usings(folder, files)
 
     def is_library_root(self, name: str) -> bool:
         return name == "System"
@@ -50,4 +50,4 @@ class CSharp(Language):
         return name.startswith(("~", "operator ")) or name == "this[]"
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path)) or super().is_test(path)
+        return bool(_TEST_PATH.search(path)) or super().is_test(path)

@@ -1,13 +1,13 @@
-// What the resolver needs to know of the standard library: how values pass through collections and tasks, and the types
-// that choose an overload. Read by our own extractor. All namespaces share this one. An outside type that is not listed
-// may be of any interface here, and of no class. `_awaited` is what `await` gives.
+// This stub tells the resolver how values pass through the standard collections and tasks, and gives the types that
+// choose an overload. The C# adapter reads it, and it serves all namespaces. An external type that is not listed may
+// implement any interface here, but extends none of the classes. `_awaited` is what `await` returns.
 
 class Object { string ToString(); bool Equals(object o); int GetHashCode(); Type GetType(); }
 class Type { string Name; string FullName; Type BaseType; Type[] GetGenericArguments(); Type GetGenericTypeDefinition(); }
 interface IComparable {}
 interface IConvertible {}
 
-// A number inherits from those that it widens to.
+// A numeric type inherits from the types that it widens to.
 class Primitive : IComparable, IConvertible {}
 class Boolean : Primitive {}
 class Decimal : Primitive {}

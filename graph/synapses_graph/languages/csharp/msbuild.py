@@ -1,4 +1,4 @@
-"""What a project file and the files that it imports say: its global usings, and the projects that it refers to."""
+"""Read the global usings and project references of a C# project file, and of the files that it imports."""
 
 import posixpath
 import re
@@ -10,126 +10,123 @@ from msgspec import Struct
 from synapses_graph.languages.language import Files, folder_of, folders_around, joined
 from synapses_graph.model import REDACTED
 
-_PROPERTY = re.compile(r"\$\((\w+)\)")
+_PROPERTY_REFERENCE = re.compile(r"\$\((\w+)\)")
 _NAME_OR_PATH = re.compile(r"[\w.$()/\\-]+")
-_FILE_ABOVE = re.compile(r"Get(?:PathOf|DirectoryNameOf)FileAbove\(.*?([\w.-]+\.(?:props|targets))")
+_GET_FILE_ABOVE_CALL = re.compile(r"Get(?:PathOf|DirectoryNameOf)FileAbove\(.*?([\w.-]+\.(?:props|targets))")
 
 
-class Entry(Struct, array_like=True):
-    kind: str  # `Import`, `Using`, `Remove`, `ProjectReference` or `Property`.
+class ProjectItem(Struct, array_like=True):
+    kind: str  # It is `Import`, `Using`, `Remove`, `ProjectReference` or `Property`.
     value: str
-    name: str = ""  # A using's alias, or a property's name.
+    name: str = ""  # It is a using's alias, or a property's name.
 
 
-def read(path: str, text: str) -> list[tuple[str, str]]:
+def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     from xml.etree import ElementTree
 
-    try:  # A masked secret would read as a tag that is never closed.
+    try:  # A masked secret would be parsed as a tag that is never closed.
         root = ElementTree.fromstring(text.replace(REDACTED, "").lstrip("\ufeff \t\r\n"))
     except ElementTree.ParseError as error:
         if not path.endswith(".csproj") and "<Project" not in text:  # Other tools use these extensions too.
             return []
         raise ValueError(str(error)) from error
-    entries = []
+    items = []
     for element in root.iter():
-        tag = _local_name(element.tag)
-        inner = {_local_name(part.tag): (part.text or "").strip() for part in element}
-        values = inner | element.attrib
+        tag = _strip_xml_namespace(element.tag)
+        children = {_strip_xml_namespace(part.tag): (part.text or "").strip() for part in element}
+        values = children | element.attrib
         if tag == "PropertyGroup":
-            entries += [
-                Entry("Property", value, name) for name, value in inner.items() if _NAME_OR_PATH.fullmatch(value)
-            ]
+            items += [ProjectItem("Property", v, name) for name, v in children.items() if _NAME_OR_PATH.fullmatch(v)]
         elif tag == "Import":
-            entries.append(Entry(tag, values.get("Project", "")))
+            items.append(ProjectItem(tag, values.get("Project", "")))
         elif tag in ("Using", "ProjectReference"):
-            entries += [Entry(tag, value, values.get("Alias", "")) for value in _items(values.get("Include", ""))]
-            # Only some builds remove what a condition guards.
+            included = _split_item_list(values.get("Include", ""))
+            items += [ProjectItem(tag, value, values.get("Alias", "")) for value in included]
+            # A conditional `Remove` is ignored, because it applies only to some builds.
             if tag == "Using" and "Condition" not in values:
-                entries += [Entry("Remove", value) for value in _items(values.get("Remove", ""))]
-    found = [(f"msbuild {path}", msgspec.json.encode(entries).decode())]
-    return found + ([(f"c# project {folder_of(path)}", path)] if path.endswith(".csproj") else [])
+                items += [ProjectItem("Remove", value) for value in _split_item_list(values.get("Remove", ""))]
+    entries = [(f"msbuild {path}", msgspec.json.encode(items).decode())]
+    return entries + ([(f"c# project {folder_of(path)}", path)] if path.endswith(".csproj") else [])
 
 
-def _local_name(tag: str) -> str:
+def _strip_xml_namespace(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def _items(listed: str) -> list[str]:
-    return [item.strip() for item in listed.split(";") if item.strip()]
+def _split_item_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(";") if item.strip()]
 
 
 def project_folder(folder: str, files: Files) -> str | None:
     return next((above for above in folders_around(folder) if files.lookup(f"c# project {above}")), None)
 
 
-def usings(folder: str, files: Files) -> list[tuple[str, str]]:
-    """Return the alias, if any, and the name of each. Projects that share a folder share its files."""
-    found: list[tuple[str, str]] = []
-    for project in _projects(folder, files):
-        kept: list[Entry] = []
-        for entry in _evaluated(project, files):
-            if entry.kind == "Using":
-                kept.append(entry)
-            elif entry.kind == "Remove":
-                kept = [using for using in kept if entry.value not in (using.value, "@(Using)")]
-        found += [(using.name, using.value.removeprefix("global::").partition("<")[0]) for using in kept]
-    return list(dict.fromkeys(found))
+def global_usings(folder: str, files: Files) -> list[tuple[str, str]]:
+    """Return the alias, if any, and the name of each global using. Projects in one folder share its files."""
+    pairs: list[tuple[str, str]] = []
+    for project in _find_project_files(folder, files):
+        active: list[ProjectItem] = []
+        for item in _evaluate_project(project, files):
+            if item.kind == "Using":
+                active.append(item)
+            elif item.kind == "Remove":
+                active = [using for using in active if item.value not in (using.value, "@(Using)")]
+        pairs += [(using.name, using.value.removeprefix("global::").partition("<")[0]) for using in active]
+    return list(dict.fromkeys(pairs))
 
 
-def referenced_folders(folder: str, files: Files) -> frozenset[str]:
-    """Return the folder of a folder's project, and of those that it refers to, at any remove."""
-    projects = list(_projects(folder, files))
+def referenced_project_folders(folder: str, files: Files) -> frozenset[str]:
+    """Return the folder of the project around `folder`, and of all that it references, directly or not."""
+    projects = list(_find_project_files(folder, files))
     for project in projects:
-        paths = [
-            _path(project, entry.value) for entry in _evaluated(project, files) if entry.kind == "ProjectReference"
-        ]
+        references = (item.value for item in _evaluate_project(project, files) if item.kind == "ProjectReference")
+        paths = [_resolve_path(project, reference) for reference in references]
         projects += [path for path in dict.fromkeys(paths) if path not in projects]
     return frozenset(map(folder_of, projects))
 
 
-def _projects(folder: str, files: Files) -> tuple[str, ...]:
-    home = project_folder(folder, files)
-    return () if home is None else files.lookup(f"c# project {home}")
+def _find_project_files(folder: str, files: Files) -> tuple[str, ...]:
+    root = project_folder(folder, files)
+    return () if root is None else files.lookup(f"c# project {root}")
 
 
-def _evaluated(project: str, files: Files) -> list[Entry]:
-    """Return the items in MSBuild's order, with the properties that we know put in."""
+def _evaluate_project(project: str, files: Files) -> list[ProjectItem]:
+    """Return a project's items in MSBuild's order, with the known properties expanded."""
     name = posixpath.basename(project).removesuffix(".csproj")
     properties = dict.fromkeys(("MSBuildProjectName", "RootNamespace", "AssemblyName"), name)
     seen: set[str] = set()
 
-    def expanded(value: str) -> str:
-        return _PROPERTY.sub(lambda use: properties.get(use[1], use[0]), value)
+    def expand(value: str) -> str:
+        return _PROPERTY_REFERENCE.sub(lambda use: properties.get(use[1], use[0]), value)
 
-    def entries(path: str | None) -> Iterator[Entry]:
+    def read_items(path: str | None) -> Iterator[ProjectItem]:
         if path is None or path in seen:
             return
         seen.add(path)
         for stored in files.lookup(f"msbuild {path}"):
-            for entry in msgspec.json.decode(stored, type=list[Entry]):
+            for entry in msgspec.json.decode(stored, type=list[ProjectItem]):
                 entry.value = entry.value.replace("$(MSBuildThisFileDirectory)", f"/{folder_of(path)}")
                 if entry.kind == "Property":
-                    properties[entry.name] = expanded(entry.value)
+                    properties[entry.name] = expand(entry.value)
                 elif entry.kind != "Import":
                     yield entry
-                elif above := _FILE_ABOVE.search(entry.value):
-                    yield from entries(_nearest(above[1], folder_of(path), files, seen))
+                elif above := _GET_FILE_ABOVE_CALL.search(entry.value):
+                    yield from read_items(_find_file_above(above[1], folder_of(path), files, seen))
                 else:
-                    yield from entries(_path(path, expanded(entry.value)))
+                    yield from read_items(_resolve_path(path, expand(entry.value)))
 
-    before, after = (
-        _nearest(f"Directory.Build.{end}", folder_of(project), files, set()) for end in ("props", "targets")
-    )
-    items = [entry for path in (before, project, after) for entry in entries(path)]
-    return [Entry(item.kind, expanded(item.value), item.name) for item in items]
+    props = _find_file_above("Directory.Build.props", folder_of(project), files, set())
+    targets = _find_file_above("Directory.Build.targets", folder_of(project), files, set())
+    items = [entry for path in (props, project, targets) for entry in read_items(path)]
+    return [ProjectItem(item.kind, expand(item.value), item.name) for item in items]
 
 
-def _nearest(file_name: str, folder: str, files: Files, skipped: set[str]) -> str | None:
+def _find_file_above(file_name: str, folder: str, files: Files, skipped: set[str]) -> str | None:
     paths = (above + file_name for above in folders_around(folder))
     return next((path for path in paths if path not in skipped and files.lookup(f"msbuild {path}")), None)
 
 
-def _path(holder: str, written: str) -> str:
+def _resolve_path(manifest: str, path: str) -> str:
     """A leading `/` stands for the root of the repository."""
-    written = written.replace("\\", "/")
-    return joined("", written.lstrip("/")) if written.startswith("/") else joined(folder_of(holder), written)
+    path = path.replace("\\", "/")
+    return joined("", path.lstrip("/")) if path.startswith("/") else joined(folder_of(manifest), path)

@@ -3,7 +3,7 @@
 [(namespace_declaration) (file_scoped_namespace_declaration)] @namespace
 
 [(class_declaration) (struct_declaration) (record_declaration) (interface_declaration) (enum_declaration)] @class
-(enum_member_declaration) @constant
+(enum_member_declaration) @enum.member
 (delegate_declaration) @delegate
 [
   (method_declaration) (local_function_statement) (constructor_declaration) (destructor_declaration)
@@ -18,7 +18,7 @@
   (switch_body) (switch_section) (switch_expression_arm)
 ] @scope
 [(if_statement consequence: (expression_statement) @scope) (if_statement alternative: (_) @scope)]
-(query_expression) @query
+(query_expression) @linq_query
 [(lambda_expression) (anonymous_method_expression)] @lambda
 (foreach_statement) @loop
 [(catch_declaration) (declaration_pattern) (declaration_expression) (recursive_pattern) (list_pattern)] @local
@@ -31,11 +31,11 @@
   (invocation_expression) (object_creation_expression) (implicit_object_creation_expression) (constructor_initializer)
 ] @call
 (attribute name: (_) @attribute.name)
-(initializer_expression (assignment_expression left: (identifier) @initialised))
+(initializer_expression (assignment_expression left: (identifier) @initializer.member))
 [(argument name: (_) @ignored) (parameter name: (_) @ignored) (tuple_element name: (_) @ignored)]
 (labeled_statement . (identifier) @ignored)
 ((goto_statement (identifier) @ignored) @jump (#not-match? @jump "^goto\\s+case\\s"))
 (anonymous_object_creation_expression (identifier) @ignored . "=")
-(with_initializer . (identifier) @initialised)
-(subpattern . (identifier) @matched . ":")
+(with_initializer . (identifier) @initializer.member)
+(subpattern . (identifier) @pattern.member . ":")
 [(identifier) (member_access_expression) (member_binding_expression) (qualified_name)] @reference.value

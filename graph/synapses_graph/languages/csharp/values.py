@@ -12,13 +12,9 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy
 
-_KEYWORD_TYPES = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"} | {
-    "uint": "UInt32",
-    "ulong": "UInt64",
-    "ushort": "UInt16",
-    "sbyte": "SByte",
-}
-_REAL_SUFFIXES = {"f": "Single", "m": "Decimal"}
+_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"}
+_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
+_TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
 
 
 class CSharpValues(BlockExtractor):
@@ -33,7 +29,7 @@ class CSharpValues(BlockExtractor):
     wrapper_nodes = frozenset({"parenthesized_expression", "argument", "conditional_expression"})
 
     def type_row(self, node: Node | None) -> int:
-        """Here a name is a type's, even if a property has it too."""
+        """Where a type is expected, a name refers to a type even if a property has the same name."""
         if node is None or node.type == "identifier":
             return self.lookup(text_of(node), types_only=True) if node else UNKNOWN
         if node.type == "qualified_name":
@@ -47,31 +43,30 @@ class CSharpValues(BlockExtractor):
         return super().spelling(declared).replace("string?", "string").replace("object?", "object")
 
     def body(self, definition: Node) -> Node | None:
-        shapes = ("block", "accessor_list", "arrow_expression_clause")
-        return child(definition, "body") or next(iter(children_of_type(definition, *shapes)), None)
+        body_types = ("block", "accessor_list", "arrow_expression_clause")
+        return child(definition, "body") or next(iter(children_of_type(definition, *body_types)), None)
 
     def declared_result(self, function: Node) -> Lazy | None:
         result = child(function, "returns") or child(function, "type")
         return partial(self.instance, result) if result else None
 
     def parameters(self, function: Node) -> list[Parameter]:
-        listed = child(function, "parameters") or next(iter(children_of_type(function, "parameter_list")), None)
-        if listed is None or listed.type == "implicit_parameter":
-            return [Parameter(listed)] if listed else []
-        found = []
-        for node in children_of_type(listed, "parameter"):
-            found.append(
-                self.parameter(child(node, "name"), child(node, "type"), is_optional=bool(children_of_type(node, "=")))
-            )
-            found[-1].is_variadic = node.text is not None and node.text.startswith(b"params ")
-        if spread := child(listed, "type"):
-            found.append(self.parameter(child(listed, "name"), spread))
-            found[-1].is_variadic = True
-        return found
+        parameter_list = child(function, "parameters") or next(iter(children_of_type(function, "parameter_list")), None)
+        if parameter_list is None or parameter_list.type == "implicit_parameter":
+            return [Parameter(parameter_list)] if parameter_list else []
+        result = []
+        for node in children_of_type(parameter_list, "parameter"):
+            has_default = bool(children_of_type(node, "="))
+            result.append(self.parameter(child(node, "name"), child(node, "type"), is_optional=has_default))
+            result[-1].is_variadic = node.text is not None and node.text.startswith(b"params ")
+        if params_type := child(parameter_list, "type"):
+            result.append(self.parameter(child(parameter_list, "name"), params_type))
+            result[-1].is_variadic = True
+        return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        declared = [node for listed in children_of_type(definition, "type_parameter_list") for node in parts(listed)]
-        bounds: dict[str, list[Node]] = {text_of(self.named(node)): [] for node in declared}
+        nodes = [node for group in children_of_type(definition, "type_parameter_list") for node in parts(group)]
+        bounds: dict[str, list[Node]] = {text_of(self.named(node)): [] for node in nodes}
         for clause in children_of_type(definition, "type_parameter_constraints_clause"):
             name, *constraints = parts(clause)
             bounds.get(text_of(name), []).extend(filter(None, (child(node, "type") for node in constraints)))
@@ -90,17 +85,17 @@ class CSharpValues(BlockExtractor):
         return self.type_row(node) if call.type == "object_creation_expression" else self.lower(node)
 
     def arguments(self, call: Node) -> list[Node]:
-        """A named argument is left whole, and so unknown, as it need not be in its parameter's place."""
-        listed = [argument for node in children_of_type(call, "argument_list") for argument in parts(node)]
-        return [node if child(node, "name") or not node.child_count else node.children[-1] for node in listed]
+        """Leave a named argument wrapped, and so unknown, because its position need not match its parameter's."""
+        nodes = [argument for node in children_of_type(call, "argument_list") for argument in parts(node)]
+        return [node if child(node, "name") or not node.child_count else node.children[-1] for node in nodes]
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
         if node.type != "member_binding_expression":
             return super().receiver_and_name(node)
-        around = node.parent
-        while around is not None and not _is_after_condition(node, around):
-            around = around.parent
-        return child(around, "condition"), child(node, "name")
+        ancestor = node.parent
+        while ancestor is not None and not _is_accessed_conditionally(node, ancestor):
+            ancestor = ancestor.parent
+        return child(ancestor, "condition"), child(node, "name")
 
     def lower_invocation_expression(self, node: Node) -> int:
         callee = child(node, "function")
@@ -110,7 +105,7 @@ class CSharpValues(BlockExtractor):
         return self.member_named(self.table.add(Op.AREA), child(node, "name"))
 
     def lower_predefined_type(self, node: Node) -> int:
-        return self.table.add(Op.BUILTIN, _KEYWORD_TYPES.get(text_of(node), text_of(node).capitalize()))
+        return self.table.add(Op.BUILTIN, _TYPE_BY_KEYWORD.get(text_of(node), text_of(node).capitalize()))
 
     def lower_tuple_type(self, node: Node) -> int:
         return self.table.type_of(self.tuple_of([self.instance(child(item, "type")) for item in parts(node)]))
@@ -119,7 +114,7 @@ class CSharpValues(BlockExtractor):
         return self.table.builtin_instance("Int64" if text_of(node)[-1] in "lL" else "Int32")
 
     def lower_real_literal(self, node: Node) -> int:
-        return self.table.builtin_instance(_REAL_SUFFIXES.get(text_of(node)[-1].lower(), "Double"))
+        return self.table.builtin_instance(_TYPE_BY_REAL_SUFFIX.get(text_of(node)[-1].lower(), "Double"))
 
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
@@ -157,6 +152,6 @@ class CSharpValues(BlockExtractor):
     lower_typeof_expression = values.literal("Type")
 
 
-def _is_after_condition(node: Node, around: Node) -> bool:
-    condition = child(around, "condition") if around.type == "conditional_access_expression" else None
+def _is_accessed_conditionally(node: Node, ancestor: Node) -> bool:
+    condition = child(ancestor, "condition") if ancestor.type == "conditional_access_expression" else None
     return condition is not None and condition.end_byte <= node.start_byte

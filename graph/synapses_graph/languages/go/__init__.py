@@ -1,4 +1,4 @@
-"""Go. A package is an area named after its folder, and go.mod says which import paths are the project's."""
+"""Go. A package is named after its folder, and go.mod says which import paths belong to the project."""
 
 from msgspec.structs import replace
 
@@ -6,14 +6,14 @@ from synapses_graph.languages.facts import FileFacts, area_key
 from synapses_graph.languages.go import modules
 from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, folders_around, nearness
 
-# Structs often embed these of the standard library, which hide no other member.
-_MEMBERS = {
+# Structs often embed these standard types. Listing their methods shows that they hide no other member.
+_SYNC_TYPE_METHODS = {
     "Mutex": ("Lock", "TryLock", "Unlock"),
     "RWMutex": ("Lock", "TryLock", "Unlock", "RLock", "TryRLock", "RUnlock", "RLocker"),
     "WaitGroup": ("Add", "Done", "Go", "Wait"),
     "Once": ("Do",),
 }
-_LIBRARY_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "sync/atomic"})
+_STUBBED_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "sync/atomic"})
 
 
 class Go(Language):
@@ -34,36 +34,36 @@ class Go(Language):
         return file_name in ("go.mod", "go.work")
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        return modules.read(path, text)
+        return modules.read_manifest(path, text)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        names, build = specifier.split("/"), modules.Build(importer, files)
-        splits = [
-            ("/".join(names[:count]), "".join(f"{n}/" for n in names[count:])) for count in range(len(names), 0, -1)
-        ]
+        names, build = specifier.split("/"), modules.MainModules(importer, files)
+        counts = range(len(names), 0, -1)
+        splits = [("/".join(names[:count]), "".join(f"{name}/" for name in names[count:])) for count in counts]
         for module, rest in splits:
-            if (root := build.folder_of(module)) is not None and (package := _package(root + rest, files)):
+            root = build.find_module_folder(module)
+            if root is not None and (package := _find_package(root + rest, files)):
                 return package
         for folder in folders_around(importer):
-            if package := _package(f"{folder}vendor/{specifier}/", files):
+            if package := _find_package(f"{folder}vendor/{specifier}/", files):
                 return package
-        # No manifest leads to these, though a go.work that is not committed could.
+        # No manifest leads to the repository's other modules, but an uncommitted go.work could.
         for module, rest in splits:
             for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -nearness(importer, root)):
-                if package := _package(root + rest, files, is_guess=True):
+                if package := _find_package(root + rest, files, is_guess=True):
                     return replace(package, is_doubtful=bool(build.required_versions(module)) or "." not in names[0])
-        # Without a go.mod, the path may end in one of the project's folders. The standard library's have no dot.
-        if "." in names[0] and not build.roots:
+        # Without a go.mod, the path may end in one of the project's folders. Standard library paths have no dot.
+        if "." in names[0] and not build.root_folders:
             for folder in (f"src/{specifier}/", *(rest for _, rest in splits[::-1] if rest)):
-                if package := _package(folder, files, is_guess=True):
+                if package := _find_package(folder, files, is_guess=True):
                     return package
-        return Outside(specifier in _LIBRARY_PACKAGES)
+        return Outside(specifier in _STUBBED_PACKAGES)
 
     def part_owner(self, path: str, type_name: str) -> str:
         return folder_of(path) + type_name
 
     def outside_type_may_have(self, type_name: str, member: str) -> bool:
-        return member[:1].isupper() and member in _MEMBERS.get(type_name, (member,))
+        return member[:1].isupper() and member in _SYNC_TYPE_METHODS.get(type_name, (member,))
 
     def could_be_namespace(self, name: str) -> bool:
         return False
@@ -72,7 +72,7 @@ class Go(Language):
         return path.endswith("_test.go") or super().is_test(path)
 
 
-def _package(folder: str, files: Files, *, is_guess: bool = False) -> Module | None:
-    """One file stands for the package, for an import that uses none of its names."""
+def _find_package(folder: str, files: Files, *, is_guess: bool = False) -> Module | None:
+    """The package's first file represents it, as the target of an import that uses none of its names."""
     paths = [path for path in files.lookup(f"go:{area_key(folder)}") if not path.endswith("_test.go")]
     return Module((paths[0],), None, is_guess, area=folder) if paths else None

@@ -1,4 +1,4 @@
-"""Go's syntax. Pointers are taken for what they point to, and an embedded type is a base."""
+"""Extract facts from Go. A pointer is treated as the value that it points to, and an embedded type as a base."""
 
 import re
 from functools import partial
@@ -16,12 +16,12 @@ from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
-_KINDS = {"struct_type": Kind.CLASS, "interface_type": Kind.INTERFACE}
-_OTHER_PLATFORMS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
-_PLATFORM_FILE = re.compile(rf"_(?:{_OTHER_PLATFORMS})(?:_\w+)?\.go$")
-_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
-_USUAL_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
-_VERSION = re.compile(r"[./]v\d+$")
+_KIND_BY_NODE_TYPE = {"struct_type": Kind.CLASS, "interface_type": Kind.INTERFACE}
+_NON_LINUX_OS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
+_NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
+_BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
+_DEFAULT_BUILD_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
+_MAJOR_VERSION_SUFFIX = re.compile(r"[./]v\d+$")
 _PARAMETER_NAMES = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
 
 
@@ -34,19 +34,20 @@ class GoExtractor(BlockExtractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        constraint = _CONSTRAINT.search(self.source[:4000])
-        self._is_unusual = bool(_PLATFORM_FILE.search(path) or (constraint and not _USUAL_TAGS.search(constraint[1])))
-        self._parts: dict[str, Scope] = {}
-        self._misnamed: list[int] = []  # Imports whose package is not called what its path suggests.
+        constraint = _BUILD_CONSTRAINT.search(self.source[:4000])
+        is_excluded = constraint is not None and not _DEFAULT_BUILD_TAGS.search(constraint[1])
+        self._is_conditional_file = is_excluded or bool(_NON_LINUX_FILE.search(path))
+        self._receiver_scopes: dict[str, Scope] = {}
+        self._imports_of_unknown_name: list[int] = []  # Their package's name differs from their path.
 
     def on_package(self, node: Node, _: Captures) -> None:
-        self.enter_area(folder_of(self.path) + "_test" * text_of(node).endswith("_test"))
+        self.enter_area(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))
         self.drafts[0].definition.doc = self.preamble.doc(node)[0]
 
     def on_import(self, node: Node, _: Captures) -> None:
         specifier, alias = text_of(child(node, "path") or node).strip('"`'), child(node, "name")
         module = self.import_module(node, specifier)
-        last = _VERSION.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
+        last = _MAJOR_VERSION_SUFFIX.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
         names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
         used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]
         if alias and alias.type == "dot":
@@ -54,26 +55,26 @@ class GoExtractor(BlockExtractor):
         elif used:
             self.bind_name(used[0], lambda: module)
         elif not alias:
-            self._misnamed.append(module)
+            self._imports_of_unknown_name.append(module)
 
     def declare(self, draft: Draft, key: str = "") -> None:
-        draft.declaration.is_unusual = self._is_unusual
+        draft.declaration.is_unusual = self._is_conditional_file
         if draft.definition.name != "_":
             super().declare(draft, key)
 
     def on_type(self, node: Node, _: Captures) -> None:
-        shape = child(node, "type") or node
-        kind = _KINDS.get(shape.type, Kind.TYPE)
-        fields = parts(child(shape, 0)) if kind is Kind.CLASS else []
+        type_node = child(node, "type") or node
+        kind = _KIND_BY_NODE_TYPE.get(type_node.type, Kind.TYPE)
+        fields = parts(child(type_node, 0)) if kind is Kind.CLASS else []
         embedded = [base for field in fields if not child(field, "name") and (base := child(field, "type"))]
-        embedded += children_of_type(shape, "type_elem")
-        draft = self.define_type(kind, node, self.named(node), [shape] if kind is Kind.TYPE else embedded)
+        embedded += children_of_type(type_node, "type_elem")
+        draft = self.define_type(kind, node, self.named(node), [type_node] if kind is Kind.TYPE else embedded)
         draft.declaration.is_nominal = True
-        if shape.type == "function_type":
-            self.bind_name(self.language.call_operator, partial(self.instance, shape))
+        if type_node.type == "function_type":
+            self.bind_name(self.language.call_operator, partial(self.instance, type_node))
         elif kind is Kind.INTERFACE:
-            names = [text_of(self.named(method)) for method in children_of_type(shape, "method_elem")]
-            for key in [max(names, key=len)] if names else [_type_name(base) for base in embedded]:
+            names = [text_of(self.named(method)) for method in children_of_type(type_node, "method_elem")]
+            for key in [max(names, key=len)] if names else [_bare_type_name(base) for base in embedded]:
                 self.published[interface_key(key)].append(self.table.symbol(draft.ordinal))
 
     def on_alias(self, node: Node, _: Captures) -> None:
@@ -84,28 +85,25 @@ class GoExtractor(BlockExtractor):
         for name in names:
             self.define_field(node, name, make)
         if not names:
-            self.bind_name(_type_name(child(node, "type") or node), make)
+            self.bind_name(_bare_type_name(child(node, "type") or node), make)
 
     def on_function(self, node: Node, _: Captures) -> None:
         declaration = self.define_function(node, self.named(node)).declaration
-        result = child(node, "result")
-        returned = (
-            self._declared(result) if result and result.type == "parameter_list" else [self.parameter(None, result)]
-        )
+        results = self._result_list(node)
+        returned = [self.parameter(None, child(node, "result"))] if results is None else results
         declaration.signature += ("-> " + ",".join(parameter.written for parameter in returned),)
 
     def on_method(self, node: Node, captures: Captures) -> None:
         receiver = child(node, "receiver", 0)
-        written = text_of(child(receiver, "type") or node).strip("*() ")
-        name, _, arguments = written.partition("[")
-        if written not in self._parts:
-            part = self.define_part(name, name, partial(self.lookup, name, types_only=True))
+        type_text = text_of(child(receiver, "type") or node).strip("*() ")
+        name, _, arguments = type_text.partition("[")
+        if type_text not in self._receiver_scopes:
+            extension = self.define_part(name, name, partial(self.lookup, name, types_only=True))
             self.detached_scope(ScopeKind.BLOCK)
-            part.declaration.type_parameters = self.bind_type_parameters(
-                [(n, ()) for n in re.findall(r"\w+", arguments)]
-            )
-            self._parts[written] = self.detached_scope(ScopeKind.CLASS, part)
-        self.scope = self._parts[written]
+            type_parameters = [(parameter, ()) for parameter in re.findall(r"\w+", arguments)]
+            extension.declaration.type_parameters = self.bind_type_parameters(type_parameters)
+            self._receiver_scopes[type_text] = self.detached_scope(ScopeKind.CLASS, extension)
+        self.scope = self._receiver_scopes[type_text]
         self.on_function(node, captures)
         if receiver is not None:
             self.claim_all(receiver)
@@ -113,88 +111,92 @@ class GoExtractor(BlockExtractor):
                 self.bind_local(variable, self.this)
 
     def on_variables(self, node: Node, _: Captures) -> None:
-        names = _names(node)
+        names = _declared_names(node)
         for position, name in enumerate(names):
-            make = partial(self._variable, node, position, len(names))
+            make = partial(self._variable_expr, node, position, len(names))
             if self.is_in_function():
                 self.bind_local(name, make, node.end_byte)
             else:
                 self.define_field(node, name, make)
 
-    def _variable(self, spec: Node, position: int, count: int) -> int:
+    def _variable_expr(self, spec: Node, position: int, count: int) -> int:
         source: Node | None = spec
         while source is not None and spec.type == "const_spec" and not child(source, "value"):
-            source = source.prev_named_sibling  # After `iota`, a constant is like the one above.
-        return self.instance(child(source, "type")) or self._assigned(child(source, "value"), position, count)
+            source = source.prev_named_sibling  # A constant without a value repeats the one above, as after `iota`.
+        type_node, value = child(source, "type"), child(source, "value")
+        return self.instance(type_node) or self._assigned_value_expr(value, position, count)
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         names, right = parts(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
         for position, name in enumerate(names):
-            make = partial(self._ranged if node.type == "range_clause" else self._assigned, right, position, len(names))
+            value_at = self._range_variable_expr if node.type == "range_clause" else self._assigned_value_expr
+            make = partial(value_at, right, position, len(names))
             self.bind_local(name, make, node.end_byte)
 
-    def _assigned(self, right: Node | None, position: int, count: int) -> int:
+    def _assigned_value_expr(self, right: Node | None, position: int, count: int) -> int:
         sources = parts(right) if right is not None and right.type == "expression_list" else [right]
         if len(sources) != 1 or count == 1:
             return self.lower(sources[position]) if position < len(sources) else UNKNOWN
         row = self.lower(sources[0])
         if sources[0] is not None and sources[0].type == "call_expression":
-            # No type of ours has this member, so only an outside call's results get a value from it.
+            # No project type has this member, so only the results of an external call get a value from it.
             return self.item(row, position, self.table.member(row, "_outside"))
-        return UNKNOWN if position else row  # The second is `ok`.
+        return UNKNOWN if position else row  # The second value is the `ok` flag.
 
-    def _ranged(self, right: Node | None, position: int, _count: int) -> int:
+    def _range_variable_expr(self, right: Node | None, position: int, _count: int) -> int:
         return self.table.call_method(self.lower(right), "_element" if position else "_key")
 
-    def on_case(self, node: Node, _: Captures) -> None:
+    def on_type_switch_case(self, node: Node, _: Captures) -> None:
         types = [part for part in node.children_by_field_name("type") if part.is_named]
         subject = self.deferred(partial(self.lower, child(node.parent, "value")))
         self.enter(ScopeKind.BLOCK, node)
         if alias := child(node.parent, "alias", 0):
             self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.row_of(subject))
 
-    def on_key(self, name: Node, _: Captures) -> None:
-        """In a struct's literal, a key is a field and not a name in scope."""
-        literal = name.parent and name.parent.parent and name.parent.parent.parent
-        declared = child(literal and literal.parent, "type")
-        if declared is None or declared.type not in ("map_type", "array_type", "implicit_length_array_type"):
+    def on_literal_key(self, name: Node, _: Captures) -> None:
+        """In a struct literal, a key is a field of the struct and not a name in scope."""
+        literal = name.parent.parent.parent if name.parent and name.parent.parent else None
+        type_node = child(literal.parent, "type") if literal else None
+        if type_node is None or type_node.type not in ("map_type", "array_type", "implicit_length_array_type"):
             self.claimed.add(name.id)
-            self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.instance(declared), name))
+            self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.instance(type_node), name))
 
     def body(self, definition: Node) -> Node | None:
-        shape = child(definition, "type") if definition.type == "type_spec" else None
-        return child(definition, "body") if shape is None or shape.type != "struct_type" else child(shape, 0)
+        type_node = child(definition, "type") if definition.type == "type_spec" else None
+        return child(type_node, 0) if type_node and type_node.type == "struct_type" else child(definition, "body")
 
     def parameters(self, function: Node) -> list[Parameter]:
-        return self._declared(child(function, "parameters"))
+        return self._read_parameter_list(child(function, "parameters"))
 
-    def _declared(self, parameter_list: Node | None) -> list[Parameter]:
+    def _read_parameter_list(self, parameter_list: Node | None) -> list[Parameter]:
         return [
             self.parameter(name, child(node, "type"), is_variadic=node.type.startswith("variadic"))
             for node in parts(parameter_list)
-            for name in _names(node) or (None,)
+            for name in _declared_names(node) or (None,)
         ]
 
     def spelling(self, declared: Node) -> str:
         return plain_type(_PARAMETER_NAMES.sub("", text_of(declared))).replace("interface{}", "any")
 
     def declared_result(self, function: Node) -> Lazy | None:
-        result = child(function, "result")
-        for named in self._declared(result) if result and result.type == "parameter_list" else ():
-            if named.name and named.value:
-                self.bind_local(named.name, named.value)
-        return partial(self._results, function)
+        for returned in self._result_list(function) or ():
+            if returned.name and returned.value:
+                self.bind_local(returned.name, returned.value)
+        return partial(self._return_value_expr, function)
 
-    def _results(self, function: Node) -> int:
+    def _result_list(self, function: Node) -> list[Parameter] | None:
+        """Return a function's results if they are written in parentheses, and otherwise None."""
         result = child(function, "result")
-        if result is None or result.type != "parameter_list":
-            return self.instance(result)
-        return self.tuple_of([returned.value() if returned.value else UNKNOWN for returned in self._declared(result)])
+        return self._read_parameter_list(result) if result and result.type == "parameter_list" else None
+
+    def _return_value_expr(self, function: Node) -> int:
+        if (results := self._result_list(function)) is None:
+            return self.instance(child(function, "result"))
+        return self.tuple_of([result.value() if result.value else UNKNOWN for result in results])
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        declared = parts(child(definition, "type_parameters"))
-        names = [(name, node) for node in declared for name in _names(node)]
-        return [(text_of(name), parts(child(node, "type"))) for name, node in names]
+        nodes = parts(child(definition, "type_parameters"))
+        return [(text_of(name), parts(child(node, "type"))) for node in nodes for name in _declared_names(node)]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type")
@@ -211,12 +213,10 @@ class GoExtractor(BlockExtractor):
     def lower_selector_expression(self, node: Node) -> int:
         receiver, name = self.receiver_and_name(node)
         row = self.lower(receiver)
-        if self._misnamed and self.table.rows[row][0] == Op.LOOKUP:
-            row = self.table.add(Op.LOOKUP, *self.table.rows[row][1:3], (self.table.rows[row][3][0], self._guessed()))
+        if self._imports_of_unknown_name and self.table.rows[row][0] == Op.LOOKUP:
+            guess = self.table.inferred(self.table.either(self._imports_of_unknown_name))
+            row = self.table.add(Op.LOOKUP, *self.table.rows[row][1:3], (self.table.rows[row][3][0], guess))
         return self.member_named(row, name)
-
-    def _guessed(self) -> int:
-        return self.table.inferred(self.table.either(self._misnamed))
 
     def lower_unary_expression(self, node: Node) -> int:
         row = self.lower(child(node, "operand"))
@@ -226,10 +226,10 @@ class GoExtractor(BlockExtractor):
         return self.table.apply(Op.INDEX, self.lower(child(node, "operand")), self.lower(child(node, "index")))
 
     def lower_function_type(self, node: Node) -> int:
-        return self.table.type_of(self.table.function(self._results(node)))
+        return self.table.type_of(self.table.function(self._return_value_expr(node)))
 
     def lower_struct_type(self, node: Node) -> int:
-        """One with no name, as in a table of test cases."""
+        """Lower an anonymous struct, such as the element type of a table of test cases."""
         draft = self.define_hidden(Kind.CLASS, "")
         for field in parts(child(node, 0)):
             make = self.deferred(partial(self.instance, child(field, "type")), is_declared=True)
@@ -251,9 +251,9 @@ class GoExtractor(BlockExtractor):
     lower_channel_type = values.library_type("Channel", "value")
 
 
-def _names(node: Node) -> list[Node]:
+def _declared_names(node: Node) -> list[Node]:
     return [name for name in node.children_by_field_name("name") if name.is_named]
 
 
-def _type_name(node: Node) -> str:
+def _bare_type_name(node: Node) -> str:
     return text_of(node).partition("[")[0].rpartition(".")[2].strip("* ")

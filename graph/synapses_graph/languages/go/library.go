@@ -1,5 +1,5 @@
-// What the resolver needs to know of the language's containers and the standard library. Read by our own extractor.
-// All packages share this one namespace. `_key` and `_element` are what `range` and indexing give.
+// This stub gives the resolver the types of Go's containers and of parts of its standard library. The Go adapter reads
+// it, and it serves all packages. `_key` and `_element` are what `range` and indexing yield.
 package library
 
 type Tuple[T any] struct{}
@@ -18,7 +18,7 @@ func Values[K any, V any](m Map[K, V]) Seq[V]
 func Keys[K any, V any](m Map[K, V]) Seq[K]
 func Collect[T any](s Seq[T]) []T
 
-// An interface that embeds one of these asks for its methods.
+// An interface that embeds one of these requires its methods too.
 type error interface{ Error() string }
 type Stringer interface{ String() string }
 type Reader interface{ Read(p []byte) (int, error) }

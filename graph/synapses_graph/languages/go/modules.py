@@ -1,4 +1,4 @@
-"""Which folder holds a module for an importer, by `go.mod` and `go.work`."""
+"""Find the folder of an imported Go module, from `go.mod` and `go.work`."""
 
 import re
 from collections.abc import Iterator
@@ -6,59 +6,61 @@ from collections.abc import Iterator
 from synapses_graph.languages.language import Files, folder_of, folders_around, joined
 
 _DIRECTIVE = re.compile(r"(?m)^\s*(module|require|replace|use)\b[ \t]*(?:\(([^)]*)\)|(.+))")
-_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')
+_DIRECTIVE_TOKEN = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')
 
 
-def read(path: str, text: str) -> list[tuple[str, str]]:
-    folder, found = folder_of(path), []
-    for verb, words in _directives(text):
+def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
+    folder, entries = folder_of(path), []
+    for verb, words in _parse_directives(text):
         if verb == "module":
-            found += [(f"go module {words[0]}", folder), (f"go root {folder}", words[0])]
+            entries += [(f"go module {words[0]}", folder), (f"go root {folder}", words[0])]
         elif verb == "require":
-            found.append((f"go require {path} {words[0]}", words[-1]))
+            entries.append((f"go require {path} {words[0]}", words[-1]))
         elif verb == "use":
-            found.append((f"go work {folder}", _folder(folder, words[0])))
+            entries.append((f"go work {folder}", _resolve_folder(folder, words[0])))
         elif "=>" in words[1:-1]:
             target = words[words.index("=>") + 1].replace("\\", "/")
             replaced = " ".join(words[: words.index("=>")])
-            found.append((f"go replace {path} {replaced}", _folder(folder, target) if target.startswith(".") else "/"))
-    if path.endswith("go.mod") and f"go root {folder}" not in dict(found):
+            target_folder = _resolve_folder(folder, target) if target.startswith(".") else "/"
+            entries.append((f"go replace {path} {replaced}", target_folder))
+    if path.endswith("go.mod") and f"go root {folder}" not in dict(entries):
         raise ValueError("it has no `module` line")
-    return found
+    return entries
 
 
-def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
+def _parse_directives(text: str) -> Iterator[tuple[str, list[str]]]:
     for verb, block, line in _DIRECTIVE.findall(re.sub(r"//.*", "", text)):
         for entry in (block or line).splitlines():
-            if words := ["".join(groups) for groups in _WORD.findall(entry)]:
+            if words := ["".join(groups) for groups in _DIRECTIVE_TOKEN.findall(entry)]:
                 yield verb, words
 
 
-def _folder(base: str, relative: str) -> str:
+def _resolve_folder(base: str, relative: str) -> str:
     return f"{path}/" if (path := joined(base, relative)) else ""
 
 
-class Build:
-    """The main modules of an importer: its own, and the others of its workspace."""
+class MainModules:
+    """The main modules of a file are its own module and the other modules of its workspace."""
 
     def __init__(self, importer: str, files: Files) -> None:
         self._files = files
         own = next((folder for folder in folders_around(importer) if files.lookup(f"go root {folder}")), None)
-        self.roots = [] if own is None else [own]
-        self._manifests = []
+        self.root_folders = [] if own is None else [own]
+        self._manifest_paths = []
         workspace = next((f for f in folders_around(importer) if files.lookup(f"go work {f}")), None)
         if workspace is not None and own in (used := files.lookup(f"go work {workspace}")):
-            self.roots += [root for root in used if root != own]
-            self._manifests.append(f"{workspace}go.work")
-        self._manifests += [f"{root}go.mod" for root in self.roots]
+            self.root_folders += [root for root in used if root != own]
+            self._manifest_paths.append(f"{workspace}go.work")
+        self._manifest_paths += [f"{root}go.mod" for root in self.root_folders]
 
-    def folder_of(self, module: str) -> str | None:
-        for root in self.roots:
+    def find_module_folder(self, module: str) -> str | None:
+        for root in self.root_folders:
             if module in self._files.lookup(f"go root {root}"):
                 return root
         replaced = [*(f"{module} {version}" for version in self.required_versions(module)), module]
-        keys = (f"go replace {manifest} {name}" for manifest in self._manifests for name in replaced)
+        keys = (f"go replace {manifest} {name}" for manifest in self._manifest_paths for name in replaced)
         return next((folder for key in keys for folder in self._files.lookup(key)), None)
 
     def required_versions(self, module: str) -> list[str]:
-        return [version for path in self._manifests for version in self._files.lookup(f"go require {path} {module}")]
+        keys = (f"go require {path} {module}" for path in self._manifest_paths)
+        return [version for key in keys for version in self._files.lookup(key)]

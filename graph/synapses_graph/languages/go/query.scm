@@ -19,9 +19,9 @@
 ] @scope
 (func_literal) @lambda
 [(short_var_declaration) (receive_statement) (range_clause)] @assignment
-(type_switch_statement alias: (_) [(type_case) (default_case)] @case)
+(type_switch_statement alias: (_) [(type_case) (default_case)] @type_switch.case)
 
 [(call_expression) (type_conversion_expression)] @call
-(keyed_element key: (literal_element (identifier) @key))
+(keyed_element key: (literal_element (identifier) @literal.key))
 [(parameter_declaration name: (_) @ignored) (type_switch_statement alias: (_ (identifier) @ignored))]
 [(identifier) (type_identifier) (selector_expression) (qualified_type)] @reference.value

@@ -1,4 +1,4 @@
-"""Java. Its packages are areas, so an import needs no knowledge of folders or build files."""
+"""Java. Names are found by their package, so resolving an import needs no folders or build files."""
 
 import re
 
@@ -6,7 +6,7 @@ from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Language
 
 JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
-_TEST_FILE = re.compile(rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$")
+_TEST_PATH = re.compile(rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$")
 
 
 class Java(Language):
@@ -28,4 +28,4 @@ class Java(Language):
         return name == "java"
 
     def is_test(self, path: str) -> bool:
-        return "src/main/" not in path and (bool(_TEST_FILE.search(path)) or super().is_test(path))
+        return "src/main/" not in path and (bool(_TEST_PATH.search(path)) or super().is_test(path))

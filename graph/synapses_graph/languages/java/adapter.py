@@ -1,4 +1,4 @@
-"""Java's syntax. A method is looked up as `name()`, since a field may have its name."""
+"""Extract facts from Java. A method is looked up as `name()`, because a field may have the same name."""
 
 import re
 from functools import partial, reduce
@@ -11,12 +11,12 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Paramete
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.java.pattern_scope import spans_in_scope
+from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
-_KINDS = {"interface": Kind.INTERFACE, "annotation": Kind.INTERFACE, "enum": Kind.ENUM}
-_BOXES = {"int": "Integer", "char": "Character"}
+_KIND_BY_KEYWORD = {"interface": Kind.INTERFACE, "annotation": Kind.INTERFACE, "enum": Kind.ENUM}
+_BOXED_TYPE_NAMES = {"int": "Integer", "char": "Character"}
 _TYPE_ARGUMENTS = re.compile(r"<.*>")
 
 
@@ -38,48 +38,50 @@ class JavaExtractor(BlockExtractor):
         self.announce_area(package)
 
     def finish(self) -> None:
-        self.add_place(lambda: self.table.add(Op.AREA, ""))  # For names that are written in full.
+        self.add_place(lambda: self.table.add(Op.AREA, ""))  # Full names start at the root.
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
         *path, name = "".join(text_of(child(node, 0) or node).split()).split(".")
-        holder = reduce(self.table.member, path, self.table.add(Op.AREA, ""))
-        imported = self.table.member(holder, name)
+        container = reduce(self.table.member, path, self.table.add(Op.AREA, ""))
+        imported = self.table.member(container, name)
         is_static = bool(children_of_type(node, "static"))
         if children_of_type(node, "asterisk"):
             self.add_place(lambda: imported)
             self.add_import(node, imported)
             return
-        self.add_import(node, holder if is_static else imported)
+        self.add_import(node, container if is_static else imported)
         for key in (name, f"{name}()") if is_static else (name,):
-            self.bind_name(key, partial(self.table.member, holder, key))
+            self.bind_name(key, partial(self.table.member, container, key))
 
     def on_class(self, node: Node, _: Captures) -> None:
         if self.scope.kind is ScopeKind.FILE and not self.areas:
             self.enter_area("")
         clauses = children_of_type(node, "superclass", "super_interfaces", "extends_interfaces")
-        bases = [base for clause in clauses for listed in parts(clause) for base in _listed(listed)]
-        draft = self.define_type(_KINDS.get(node.type.partition("_")[0], Kind.CLASS), node, self.named(node), bases)
+        types = [type_node for clause in clauses for type_node in parts(clause)]
+        bases = [base for item in types for base in (parts(item) if item.type == "type_list" else [item])]
+        kind = _KIND_BY_KEYWORD.get(node.type.partition("_")[0], Kind.CLASS)
+        draft = self.define_type(kind, node, self.named(node), bases)
         if node.type == "enum_declaration":
             draft.bases.append(self.deferred(lambda: self.table.add(Op.BUILTIN, "Enum")))
         elif node.type == "record_declaration":
-            self._define_components(node)
+            self._define_record_components(node)
         abstract = [m for m in children_of_type(self.body(node), "method_declaration") if not self.body(m)]
-        if node.type == "interface_declaration" and len(abstract) == 1:  # A lambda can stand for it.
+        if node.type == "interface_declaration" and len(abstract) == 1:  # A lambda can implement this interface.
             key, scope = f"{text_of(self.named(abstract[0]))}()", self.scope
             self.bind_name("()", lambda: self.bound(scope, key, 0) or UNKNOWN)
 
-    def _define_components(self, record: Node) -> None:
+    def _define_record_components(self, record: Node) -> None:
         for name, value in self.define_header_constructor(self.parameters(record)):
             accessor = self.define_field(name.parent or name, name, value, f"{text_of(name)}()")
             accessor.declaration.is_callable = True
             self.bind_name(text_of(name), value, is_type=False)
 
-    def on_anonymous(self, body: Node, _: Captures) -> None:
+    def on_anonymous_class(self, body: Node, _: Captures) -> None:
         if base := child(body.parent, "type"):
             self.open_type(self.define_hidden(Kind.CLASS, text_of(self.claim(base))), body, [base])
 
-    def on_constant(self, node: Node, _: Captures) -> None:
+    def on_enum_constant(self, node: Node, _: Captures) -> None:
         name, enum = self.named(node), self.this_type()
         self.define_field(node, name, lambda: self.table.instance(enum))
         if child(node, "arguments"):
@@ -98,7 +100,7 @@ class JavaExtractor(BlockExtractor):
         for declarator in node.children_by_field_name("declarator"):
             make = self.typed_or(child(node, "type"), child(declarator, "value"))
             if child(declarator, "dimensions"):
-                make = partial(self._array_of, child(node, "type"))
+                make = partial(self._array_expr, child(node, "type"))
             if node.type == "local_variable_declaration":
                 self.bind_local(self.named(declarator), make, declarator.end_byte)
             else:
@@ -121,11 +123,11 @@ class JavaExtractor(BlockExtractor):
         make = self.typed_or(child(node, "type") or child(node, -2), child(node, "value"))
         if node.type == "catch_formal_parameter":
             self.bind_local(name, make)
-        elif node.type == "resource":  # The `catch` and `finally` clauses do not see it.
-            body = child(node.parent and node.parent.parent, "body") or node
+        elif node.type == "resource":  # A resource is not in scope in the `catch` and `finally` clauses.
+            body = child(node.parent.parent if node.parent else None, "body") or node
             self.bind_local(name, make, name.end_byte, until=body.end_byte - 1)
         else:
-            for start, end in spans_in_scope(node):
+            for start, end in pattern_variable_spans(node):
                 self.bind_local(name, make, start, until=end - 1)
 
     def on_reference_method(self, node: Node, _: Captures) -> None:
@@ -135,19 +137,19 @@ class JavaExtractor(BlockExtractor):
     def parameters(self, function: Node) -> list[Parameter]:
         if function.type == "compact_constructor_declaration" and function.parent and function.parent.parent:
             function = function.parent.parent
-        declared, found = child(function, "parameters"), []
-        for node in [declared] if declared and declared.type == "identifier" else parts(declared):
+        header, result = child(function, "parameters"), []
+        for node in [header] if header and header.type == "identifier" else parts(header):
             if node.type == "spread_parameter":
-                found.append(self.parameter(child(node, -1, "name"), child(node, -2), is_variadic=True))
+                result.append(self.parameter(child(node, -1, "name"), child(node, -2), is_variadic=True))
             elif node.type != "receiver_parameter":
-                found.append(self.parameter(child(node, "name") or node, child(node, "type")))
+                result.append(self.parameter(child(node, "name") or node, child(node, "type")))
                 if child(node, "dimensions"):
-                    found[-1].value = partial(self._array_of, child(node, "type"))
-                    found[-1].written += "[]"
-        return found
+                    result[-1].value = partial(self._array_expr, child(node, "type"))
+                    result[-1].written += "[]"
+        return result
 
     def spelling(self, declared: Node) -> str:
-        return _TYPE_ARGUMENTS.sub("", super().spelling(declared))  # They are erased.
+        return _TYPE_ARGUMENTS.sub("", super().spelling(declared))  # Java erases type arguments.
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         return [
@@ -180,7 +182,7 @@ class JavaExtractor(BlockExtractor):
         return UNKNOWN if node.text == b"var" else super().lower_type_identifier(node)
 
     def lower_integral_type(self, node: Node) -> int:
-        return self.table.add(Op.BUILTIN, _BOXES.get(text_of(node), text_of(node).capitalize()))
+        return self.table.add(Op.BUILTIN, _BOXED_TYPE_NAMES.get(text_of(node), text_of(node).capitalize()))
 
     def lower_decimal_integer_literal(self, node: Node) -> int:
         return self.table.builtin_instance("Long" if text_of(node)[-1] in "lL" else "Integer")
@@ -203,11 +205,11 @@ class JavaExtractor(BlockExtractor):
             row = self.table.builtin_instance("Array", row)
         return self.table.type_of(row)
 
-    def _array_of(self, element: Node | None) -> int:
+    def _array_expr(self, element: Node | None) -> int:
         return self.table.builtin_instance("Array", self.instance(element))
 
     def lower_array_creation_expression(self, node: Node) -> int:
-        return self._array_of(child(node, "type"))
+        return self._array_expr(child(node, "type"))
 
     def lower_class_literal(self, node: Node) -> int:
         return self.table.builtin_instance("Class", self.instance(child(node, 0)))
@@ -231,7 +233,3 @@ class JavaExtractor(BlockExtractor):
     lower_string_literal = values.literal("String")
     lower_character_literal = values.literal("Character")
     lower_true = lower_false = lower_instanceof_expression = values.literal("Boolean")
-
-
-def _listed(node: Node) -> list[Node]:
-    return parts(node) if node.type == "type_list" else [node]

@@ -1,6 +1,6 @@
-// What the resolver needs to know of the standard library: how values pass through containers, and the types that
-// choose an overload. Read by our own extractor. All packages share this one namespace. An outside type that is not
-// listed may be of any interface here, and of no class. `_promoted` is the type of a sum.
+// This stub tells the resolver how values pass through the standard containers, and gives the types that choose an
+// overload. The Java adapter reads it, and it serves all packages. An external type that is not listed may implement
+// any interface here, but extends none of the classes. `_promoted` is the type of an arithmetic result.
 
 class Object { String toString(); boolean equals(Object o); int hashCode(); Class getClass(); }
 class Class<T> { String getName(); String getSimpleName(); T cast(Object o); T newInstance(); }
@@ -11,7 +11,7 @@ interface Appendable {}
 class Enum { // `Self` is the receiver's own type.
     String name(); int ordinal(); <Self> Self[] values(); <Self> Self valueOf(String s); }
 
-// A number inherits from those that it widens to.
+// A numeric type inherits from the types that it widens to.
 class Primitive implements Comparable, Serializable {}
 class Boolean extends Primitive { Boolean _promoted; Boolean valueOf(Object o); boolean parseBoolean(String s); }
 interface Number {}
@@ -132,7 +132,7 @@ class Collections {
     <T> void sort(List<T> list, Comparator<T> c);
 }
 
-// Input, output and time, which programs often overload on.
+// Programs often overload methods on these types for input, output and time.
 interface Closeable {}
 interface InputStream extends Closeable { int read(); }
 interface OutputStream extends Closeable {}

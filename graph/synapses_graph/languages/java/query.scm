@@ -3,8 +3,8 @@
 [(line_comment) (block_comment)] @comment
 
 [(class_declaration) (interface_declaration) (enum_declaration) (record_declaration) (annotation_type_declaration)] @class
-(object_creation_expression (class_body) @anonymous)
-(enum_constant) @constant
+(object_creation_expression (class_body) @anonymous.class)
+(enum_constant) @enum.constant
 [(method_declaration) (annotation_type_element_declaration)] @method
 [(constructor_declaration) (compact_constructor_declaration)] @constructor
 [(field_declaration) (constant_declaration) (local_variable_declaration)] @variables

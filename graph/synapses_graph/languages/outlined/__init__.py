@@ -1,7 +1,7 @@
-"""The outlined languages: definitions, imports, and the calls that a scope or an import settles.
+"""For an outlined language, we find the definitions, the imports, and the calls that a scope or an import resolves.
 
-None is `is_typed`, since each has ways to add members that we do not follow. So a call that finds no target stays
-unresolved by name, and is not taken to leave the project.
+None of them counts as statically typed, because each can add members in ways that we do not follow. So a call without
+a target stays unresolved under its name, and is not assumed to be external.
 """
 
 import re
@@ -11,19 +11,20 @@ from typing import ClassVar
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
 from synapses_graph.languages.language import Files, Language, Module, folders_around
-from synapses_graph.languages.outlined.paths import beside, by_ending, file_key
+from synapses_graph.languages.outlined.paths import find_by_suffix, find_script, script_lookup_key
 from synapses_graph.languages.text import exclusions
 
+_LUA_SOURCE_ROOTS = r"(?:.*/)?(?:lua|src|lib)/|"
 _LUA_GLOBALS = re.compile(
     r"assert|error|i?pairs|next|x?pcall|print|require|select|[gs]etmetatable|to(?:number|string)|type|unpack"
     r"|coroutine|debug|io|math|os|string|table"
 )
 
 
-class Outlined(Language):
-    """Its query is `<name>.scm`, and its adapter is `<Name>Extractor` in `<name>.py`."""
+class OutlinedLanguage(Language):
+    """A subclass `Name` has its query in `name.scm`, and its adapter `NameExtractor` in `name.py`."""
 
-    test_files: ClassVar[str]
+    test_path_pattern: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
         cls.queries = (f"{cls.__name__.lower()}.scm",)
@@ -34,96 +35,98 @@ class Outlined(Language):
         return facts
 
     def is_test(self, path: str) -> bool:
-        return "src/main/" not in path and (bool(re.search(self.test_files, path)) or super().is_test(path))
+        return "src/main/" not in path and (bool(re.search(self.test_path_pattern, path)) or super().is_test(path))
 
 
-class Script(Outlined):
-    """A language whose imports name files."""
+class ScriptLanguage(OutlinedLanguage):
+    """The imports of a script language name files."""
 
     def extract(self, path: str, text: str) -> FileFacts:
         facts = super().extract(path, text)
-        facts.provides.append((file_key(path), path))
+        facts.provides.append((script_lookup_key(path), path))
         return facts
 
 
-class Ruby(Script):
+class Ruby(ScriptLanguage):
     name = family = "ruby"
     extensions = (".rb", ".rake", ".gemspec", ".ru")
     interpreters = ("ruby",)
     grammar = "tree_sitter_ruby.language"
-    test_files = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
+    test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
     constructors = ("initialize",)
     imports_wildcards = has_parts = True
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
         path = specifier.removesuffix(".rb") + ".rb"
         if path.startswith("."):
-            return beside(importer, path, files)
-        return by_ending(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
+            return find_script(importer, path, files)
+        return find_by_suffix(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
 
 
-class Php(Script):
+class Php(ScriptLanguage):
     name = family = "php"
     extensions = (".php", ".phtml")
     interpreters = ("php",)
     grammar = "tree_sitter_php.language_php"
-    test_files = r"(?:^|/)Tests/|Test\.php$"
+    test_path_pattern = r"(?:^|/)Tests/|Test\.php$"
     constructors = ("__construct()",)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
-        return beside(importer, specifier, files) or beside("", specifier, files, is_guess=True)
+        return find_script(importer, specifier, files) or find_script("", specifier, files, is_guess=True)
 
 
-class Bash(Script):
+class Bash(ScriptLanguage):
     name = family = "bash"
     extensions = (".sh", ".bash", ".bats")
     interpreters = ("sh", "bash", "dash")
     grammar = "tree_sitter_bash.language"
-    test_files = r"\.bats$|[_-](?:test|spec)\.(?:ba)?sh$"
+    test_path_pattern = r"\.bats$|[_-](?:test|spec)\.(?:ba)?sh$"
     imports_wildcards = True
 
     def why_not_indexed(self, path: str, text: str) -> str | None:
-        """Build tools write long scripts, and deployment scripts may hold a key."""
+        """Check the content as for a text file: build tools generate long scripts, and a script may hold a key."""
         return exclusions.by_content(path, text)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
-        """A leading `$` stands for a folder that is worked out when the script runs."""
+        """A leading `$` stands for a folder that is computed when the script runs."""
         path = specifier.removeprefix("$/")
-        if found := beside(importer, path, files):
-            return found
-        return by_ending(path.rpartition("./")[2], importer, files, guesses=".*") if path != specifier else None
+        if module := find_script(importer, path, files):
+            return module
+        if path == specifier:
+            return None
+        return find_by_suffix(path.rpartition("./")[2], importer, files, guessed_roots=".*")
 
 
-class Lua(Script):
+class Lua(ScriptLanguage):
     name = family = "lua"
     extensions = (".lua",)
     interpreters = ("lua", "luajit")
     grammar = "tree_sitter_lua.language"
     has_dotted_modules = True
-    test_files = r"(?:^|/)spec/|_(?:spec|test)\.lua$"
+    test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.lua$"
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
-        stem, around = specifier.replace(".", "/"), "|".join(map(re.escape, folders_around(importer)))
+        stem, ancestors = specifier.replace(".", "/"), "|".join(map(re.escape, folders_around(importer)))
         for path in (f"{stem}.lua", f"{stem}/init.lua"):
-            if found := by_ending(path, importer, files, roots=r"(?:.*/)?(?:lua|src|lib)/|", guesses=around):
-                return found
+            if module := find_by_suffix(path, importer, files, _LUA_SOURCE_ROOTS, ancestors):
+                return module
         return None
 
     def is_builtin(self, name: str) -> bool:
         return bool(_LUA_GLOBALS.fullmatch(name))
 
 
-class Swift(Outlined):
+class Swift(OutlinedLanguage):
     name = family = "swift"
     extensions = (".swift",)
     grammar = "tree_sitter_swift.language"
-    test_files = r"(?:^|/)\w*Tests/|(?:Tests?|Spec)\.swift$"
+    test_path_pattern = r"(?:^|/)\w*Tests/|(?:Tests?|Spec)\.swift$"
     constructors = ("init()",)
     has_overloads = inherits_overloads = has_parts = True
 
 
-class OnJvm(Outlined):
-    """It shares Java's packages, so calls cross between the languages of one project."""
+class JvmLanguage(OutlinedLanguage):
+    """A JVM language shares Java's packages, so calls resolve across the languages of one project."""
 
     family = "java"
     constructors = (CONSTRUCTOR,)
@@ -133,15 +136,15 @@ class OnJvm(Outlined):
         return member == CONSTRUCTOR
 
 
-class Kotlin(OnJvm):
+class Kotlin(JvmLanguage):
     name = "kotlin"
     extensions = (".kt", ".kts")
     grammar = "tree_sitter_kotlin.language"
-    test_files = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"
+    test_path_pattern = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"
 
 
-class Scala(OnJvm):
+class Scala(JvmLanguage):
     name = "scala"
     extensions = (".scala", ".sc")
     grammar = "tree_sitter_scala.language"
-    test_files = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"
+    test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"

@@ -15,10 +15,10 @@ _COMPUTED_FOLDER = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
 
 
 class BashExtractor(OutlinedExtractor):
-    name_nodes = frozenset({"variable_name"})
+    name_node_types = frozenset({"variable_name"})
 
     def parse(self, source: bytes) -> Tree:
-        """Give each Bats test a function's header, of the same length."""
+        """Replace the header of each Bats test with a function header of the same length."""
         if not self.path.endswith(".bats"):
             return super().parse(source)
         return self.grammar.parse(_BATS_TEST.sub(lambda test: b"_" * (len(test[0]) - 2) + b"()", source))
@@ -34,7 +34,7 @@ class BashExtractor(OutlinedExtractor):
         module = self.import_module(node, path)
         self.drafts[0].wildcards.append(self.deferred(lambda: module))
 
-    def on_declaration(self, node: Node, captures: Captures) -> None:
+    def on_local_declaration(self, node: Node, captures: Captures) -> None:
         if self.scope.kind is ScopeKind.FUNCTION:
             self.on_local(node, captures)
 
@@ -42,6 +42,6 @@ class BashExtractor(OutlinedExtractor):
         if self.scope.kind is ScopeKind.FILE and text_of(captures["name"][0]) not in self.scope.bindings:
             self.on_definition_variable(node, captures)
 
-    def called(self, receiver: Node | None, name: Node) -> int:
-        """A variable never hides a command."""
+    def lookup_callee(self, receiver: Node | None, name: Node) -> int:
+        """Look up only functions, because a variable never shadows a command."""
         return self.lookup(f"{text_of(name)}()")

@@ -2,7 +2,7 @@
 (command name: (_) @keyword . argument: (_) @path (#any-of? @keyword "source" "." "load")) @import
 
 (function_definition name: (_) @name) @definition.function
-(declaration_command ["local" "declare" "typeset"] [(variable_name) @name (variable_assignment name: (variable_name) @name)]) @declaration
+(declaration_command ["local" "declare" "typeset"] [(variable_name) @name (variable_assignment name: (variable_name) @name)]) @local.declaration
 (command (variable_assignment name: (_) @ignored))
 (variable_assignment name: (variable_name) @name) @assignment
 (for_statement variable: (_) @local)

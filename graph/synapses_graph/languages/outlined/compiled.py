@@ -1,7 +1,7 @@
-"""What Kotlin, Scala and Swift add: overloads, a receiver that need not be written, and packages.
+"""Add what Kotlin, Scala and Swift have in common: overloads, an implicit receiver and packages.
 
-@parameter      @name and an optional @type, of the function or primary constructor around it
-@constructor    a primary constructor
+@parameter              @name and an optional @type, of the enclosing function or primary constructor
+@primary_constructor    a constructor that is declared in its class's header
 """
 
 import re
@@ -17,44 +17,45 @@ from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.outlined.uses import captured, without_type_arguments
+from synapses_graph.languages.outlined.uses import optional_capture, without_type_arguments
 from synapses_graph.languages.scopes import Lazy, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
-_PRIVATE = re.compile(r"(?:\w+ )*(?:file)?private ")
-_VARIADIC = re.compile(r"(?:\.\.\.|\*)$")
+_PRIVATE_MODIFIER = re.compile(r"(?:\w+ )*(?:file)?private ")
+_VARIADIC_SUFFIX = re.compile(r"(?:\.\.\.|\*)$")
 
 
-class CompiledExtractor(OutlinedExtractor):
+class CompiledLanguageExtractor(OutlinedExtractor):
     has_implicit_receiver = binds_through_areas = True
-    has_file_privacy: ClassVar[bool] = True
+    private_means_file_only: ClassVar[bool] = True
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.areas[self.scope] = ""
-        self.primary_constructors: dict[int, Draft] = {}  # By the ordinal of the class.
+        self.primary_constructors: dict[int, Draft] = {}  # The key is the ordinal of the class.
 
     def finish(self) -> None:
-        self.add_place(partial(self.area, ""))
+        self.add_place(partial(self.package_expr, ""))
 
     def declare(self, draft: Draft, key: str = "") -> None:
-        if self.has_file_privacy and self.scope in self.areas and _PRIVATE.match(draft.definition.signature):
+        is_private = self.private_means_file_only and _PRIVATE_MODIFIER.match(draft.definition.signature)
+        if is_private and self.scope in self.areas:
             key = draft.declaration.name = key or draft.declaration.name
             is_value = draft.definition.kind in (Kind.FUNCTION, Kind.VARIABLE)
             self.bind_name(key, partial(self.table.symbol, draft.ordinal), is_type=not is_value)
         else:
             super().declare(draft, key)
 
-    def on_constructor(self, node: Node, _: Captures) -> None:
-        """It is no symbol, but a call that means it must not go to a secondary one."""
-        owner = self.type_around(node)
+    def on_primary_constructor(self, node: Node, _: Captures) -> None:
+        """A primary constructor is not a symbol, but its calls must not resolve to a secondary constructor."""
+        owner = self.enclosing_type_draft(node)
         self.scope = owner.scope or self.scope
         self.primary_constructors[owner.ordinal] = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
         self.declare(self.primary_constructors[owner.ordinal])
 
     def on_parameter(self, node: Node, captures: Captures) -> None:
-        self.add_local(captures["name"][0], self.holding(captures))
-        parameter = self.described(node, captures)
+        self.add_local(captures["name"][0], self.declared_or_initial_value(captures))
+        parameter = self.describe_parameter(node, captures)
         is_primary = self.scope.kind is not ScopeKind.FUNCTION
         function = self.primary_constructors.get(self.owner.ordinal) if is_primary else self.owner
         if parameter is None or function is None:
@@ -66,29 +67,31 @@ class CompiledExtractor(OutlinedExtractor):
         declaration.is_variadic |= parameter.is_variadic
         function.written_parameters = f"({','.join(declaration.signature)})"
 
-    def described(self, node: Node, captures: Captures) -> Parameter | None:
-        """Return None for a parameter that takes no part in the choice of an overload."""
-        declared, before, after = captured(captures, "type"), node.prev_sibling, node.next_sibling
-        is_variadic = bool(_VARIADIC.search(text_of(node))) or (before is not None and before.text == b"vararg")
+    def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
+        """Return None for a parameter that does not affect the choice of an overload."""
+        type_node, before, after = optional_capture(captures, "type"), node.prev_sibling, node.next_sibling
+        is_variadic = bool(_VARIADIC_SUFFIX.search(text_of(node))) or (before is not None and before.text == b"vararg")
         is_optional = any(part is not None and part.text == b"=" for part in (*node.children, after))
-        written = plain_type(without_type_arguments(text_of(declared))).rstrip("?") if declared else ""
-        return Parameter(None, partial(self.instance, declared), written, is_optional, is_variadic)
+        type_text = plain_type(without_type_arguments(text_of(type_node))).rstrip("?") if type_node else ""
+        return Parameter(None, partial(self.instance, type_node), type_text, is_optional, is_variadic)
 
-    def import_name(self, node: Node, root: Lazy, path: list[str], alias: str = "") -> None:
-        """`path` leads on from `root`. It ends in `*` to import every name."""
-        *holders, name = path
+    def bind_import(self, node: Node, root: Lazy, path: list[str], alias: str = "") -> None:
+        """Bind the name that `path` leads to from `root`. A path that ends in `*` imports every name."""
+        *qualifiers, name = path
 
-        def holder(count: int = len(holders)) -> int:
-            return reduce(self.step, holders[:count], root())
+        def container(count: int = len(qualifiers)) -> int:
+            return reduce(self.import_path_member, qualifiers[:count], root())
 
         if name == "*":
-            self.scope.places.insert(self.scope.kind is not ScopeKind.BLOCK, self.deferred(holder))
+            self.scope.places.insert(0 if self.scope.kind is ScopeKind.BLOCK else 1, self.deferred(container))
         else:
-            self.bind_name(alias or name, lambda: self.table.member(holder(), name))
-            self.bind_name(f"{alias or name}()", lambda: self.select(holder(), f"{name}()", name), is_type=False)
-        # The file is that of the outermost type. Java's files and wildcards fall back on what is used of the package.
-        depth = next((index for index, part in enumerate(path) if part[:1].isupper()), len(holders))
-        self.use(EdgeKind.IMPORTS, node, lambda: self.home_of(holder(depth), path[depth], holder(depth)))
+            self.bind_name(alias or name, lambda: self.table.member(container(), name))
+            key = f"{name}()"
+            self.bind_name(f"{alias or name}()", lambda: self.member_by_keys(container(), key, name), is_type=False)
+        # The edge goes to the file of the outermost type. For a Java file or a wildcard, it goes to the package.
+        depth = next((index for index, part in enumerate(path) if part[:1].isupper()), len(qualifiers))
+        package = partial(container, depth)
+        self.use(EdgeKind.IMPORTS, node, lambda: self.declaring_file_expr(package(), path[depth], package()))
 
-    def step(self, holder: int, name: str) -> int:
-        return self.table.member(holder, name)
+    def import_path_member(self, container: int, name: str) -> int:
+        return self.table.member(container, name)

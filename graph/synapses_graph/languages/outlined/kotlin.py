@@ -1,4 +1,4 @@
-"""Kotlin: companion objects, extension functions and trailing lambdas."""
+"""Kotlin adds companion objects, extension functions and trailing lambdas."""
 
 import re
 from functools import partial
@@ -9,31 +9,31 @@ from tree_sitter import Node, Tree
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.outlined.compiled import CompiledExtractor
-from synapses_graph.languages.outlined.uses import captured
-from synapses_graph.languages.scopes import Lazy
+from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
+from synapses_graph.languages.outlined.uses import optional_capture
+from synapses_graph.languages.scopes import Binding, Lazy
 from synapses_graph.model import EdgeKind, Kind
 
 _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
 _SCOPE_FUNCTIONS = frozenset({b"apply", b"also", b"let", b"run", b"takeIf", b"takeUnless", b"use"})
 
 
-class KotlinExtractor(CompiledExtractor):
+class KotlinExtractor(CompiledLanguageExtractor):
     member_nodes: ClassVar = {"navigation_expression": (0, -1)}
     callee_wrappers: ClassVar = {"unary_expression": "argument"}
-    body_nodes = ("class_body", "enum_class_body", "function_body", "block")
+    body_node_types = ("class_body", "enum_class_body", "function_body", "block")
     constructor_names = ("constructor",)
 
     def parse(self, source: bytes) -> Tree:
-        """The grammar wants a `;` after the last member of a class that is written on one line."""
+        """The grammar needs a `;` after the last member of a class that is written on one line."""
         tree = super().parse(source)
         if not tree.root_node.has_error:
             return tree
-        mended = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", source))
-        return tree if mended.root_node.has_error else mended
+        repaired = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", source))
+        return tree if repaired.root_node.has_error else repaired
 
     def finish(self) -> None:
-        for node, companion in self.types:
+        for node, companion in self.type_definitions:
             members = companion.scope
             owner = self.draft(companion.declaration.parent).scope
             if node.type == "companion_object" and members and owner:
@@ -47,38 +47,40 @@ class KotlinExtractor(CompiledExtractor):
 
     def on_import(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
-        path, alias = [*parts(captures["name"][0]), *children_of_type(node, "*")], captured(captures, "alias")
-        self.import_name(node, partial(self.area, ""), list(map(text_of, path)), text_of(alias) if alias else "")
+        path, alias = [*parts(captures["name"][0]), *children_of_type(node, "*")], optional_capture(captures, "alias")
+        names = list(map(text_of, path))
+        self.bind_import(node, partial(self.package_expr, ""), names, text_of(alias) if alias else "")
 
-    def on_companion(self, node: Node, captures: Captures) -> None:
+    def on_companion_object(self, node: Node, captures: Captures) -> None:
         name = child(node, "name")
         draft = self.define_symbol(Kind.CLASS, node, name or captures["keyword"][0], "" if name else "Companion")
         self.declare(draft)
-        self.open_members(draft, node)
+        self.enter_type_body(draft, node)
 
-    def on_extension(self, node: Node, captures: Captures) -> None:
-        """Which one a call means depends on types that we do not know, so no call finds it under its key."""
+    def on_extension_function(self, node: Node, captures: Captures) -> None:
+        """Declare it under a key that no call looks up, as the target depends on receiver types that are unknown."""
         name, extended = captures["name"][0], captures["receiver"][0]
         self.define_function(node, name, f"extension {text_of(name)}")
-        receiver = self.deferred(partial(self.instance, extended))
+        self._bind_this(self.deferred(partial(self.instance, extended)))
+
+    def _bind_this(self, receiver: Binding) -> None:
         self.scope.bind("this", receiver)
         self.add_place(partial(self.row_of, receiver))
 
-    def on_function(self, node: Node, captures: Captures) -> None:
+    def on_anonymous_function(self, node: Node, captures: Captures) -> None:
         """In the lambda of `x.apply`, `x.run` and `with(x)`, `this` is `x`."""
         call = node.parent.parent if node.parent and node.parent.type == "annotated_lambda" else None
         subject = self._lambda_receiver(call)
         receiver = self.deferred(partial(self.lower, subject))
-        super().on_function(node, captures)
+        super().on_anonymous_function(node, captures)
         if subject is not None:
-            self.scope.bind("this", receiver)
-            self.add_place(partial(self.row_of, receiver))
+            self._bind_this(receiver)
 
     def _lambda_receiver(self, call: Node | None) -> Node | None:
         callee = child(call, 0)
         if callee is not None and callee.type == "call_expression":
             return child(callee, 1, 0, 0) if text_of(child(callee, 0) or callee) == "with" else None
-        receiver, name = self.split(callee)
+        receiver, name = self.split_receiver(callee)
         return receiver if name is not None and name.text in (b"apply", b"run") else None
 
     def add_call(self, call: Node, name: Node, callee: Lazy, arguments: list[Node]) -> None:
@@ -87,27 +89,27 @@ class KotlinExtractor(CompiledExtractor):
             return
         self.use(EdgeKind.CALLS, name, lambda: self.table.add(Op.SITE, "", 1, (callee(), UNKNOWN)))
         if name.text in (b"apply", b"also"):
-            self.means(call, lambda: self.table.inferred(self.lower(self.split(child(call, 0))[0])))
+            self.set_node_value(call, lambda: self.table.inferred(self.lower(self.split_receiver(child(call, 0))[0])))
 
     def on_self(self, node: Node, _: Captures) -> None:
         nearest = next((scope for scope in self.scopes() if scope.places), self.scope)
         extended = nearest.bindings.get("this")
-        self.means(node, partial(self.row_of, extended[0]) if extended else self.this)
+        self.set_node_value(node, partial(self.row_of, extended[0]) if extended else self.this)
 
-    def on_delegation(self, call: Node, captures: Captures) -> None:
+    def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
         keyword = captures["keyword"][0]
         self.add_call(call, keyword, self.this_type if keyword.type == "this" else self.base_type, self.arguments(call))
 
     def on_reference_function(self, _: Node, captures: Captures) -> None:
         name = captures["name"][0]
         self.claimed.add(name.id)
-        self.use(EdgeKind.REFERENCES, name, partial(self.called, captured(captures, "receiver"), name))
+        self.use(EdgeKind.REFERENCES, name, partial(self.lookup_callee, optional_capture(captures, "receiver"), name))
 
     def arguments(self, call: Node) -> list[Node]:
         if call.type == "infix_expression":
             return parts(call)[-1:]
-        given = [node for listed in children_of_type(call, "value_arguments") for node in parts(listed)]
-        # A named one may stand anywhere, so it is left unknown. A trailing lambda is parsed as a second call.
+        nodes = [node for group in children_of_type(call, "value_arguments") for node in parts(group)]
+        # A named argument can be in any position, so it stays unknown. A trailing lambda is parsed as a second call.
         outer = call.parent if call.parent and call.parent.type == "call_expression" else None
         trailing = children_of_type(call, "annotated_lambda") or children_of_type(outer, "annotated_lambda")
-        return [node if node.child_count > 1 else child(node, 0) or node for node in given] + trailing
+        return [node if node.child_count > 1 else child(node, 0) or node for node in nodes] + trailing

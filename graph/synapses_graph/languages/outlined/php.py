@@ -1,4 +1,4 @@
-"""PHP. The namespace and its `use` clauses spell out every name, and a property is looked up as `$name`."""
+"""PHP. The namespace and its `use` clauses determine every full name. A property is looked up as `$name`."""
 
 import re
 from functools import partial
@@ -17,17 +17,17 @@ from synapses_graph.languages.scopes import Binding
 from synapses_graph.model import EdgeKind, Kind
 
 _CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
-_INCLUDED = re.compile(r"""\w+[\s(]*(?:(?:__DIR__|dirname\(\s*__FILE__\s*\))\s*\.\s*['"]/|['"])([^'"$]+)['"][\s)]*""")
+_INCLUDE = re.compile(r"""\w+[\s(]*(?:(?:__DIR__|dirname\(\s*__FILE__\s*\))\s*\.\s*['"]/|['"])([^'"$]+)['"][\s)]*""")
 
 
 class _Namespace(Struct):
-    start: int
-    path: list[str]
+    start_byte: int
+    segments: list[str]
     imports: dict[str, list[str]] = {}
 
 
 class PhpExtractor(OutlinedExtractor):
-    name_nodes = frozenset({"name", "qualified_name", "variable_name"})
+    name_node_types = frozenset({"name", "qualified_name", "variable_name"})
     member_nodes: ClassVar = {
         "member_access_expression": ("object", "name"),
         "nullsafe_member_access_expression": ("object", "name"),
@@ -45,7 +45,7 @@ class PhpExtractor(OutlinedExtractor):
     def on_namespace(self, node: Node, _: Captures) -> None:
         name = child(node, "name")
         self._namespaces.append(_Namespace(node.start_byte, text_of(name).split("\\") if name else []))
-        self.areas[self.scope] = ".".join(self._namespaces[-1].path)
+        self.areas[self.scope] = ".".join(self._namespaces[-1].segments)
         if name:
             self.claim_all(name)
 
@@ -56,22 +56,23 @@ class PhpExtractor(OutlinedExtractor):
         self.claim_all(statement or clause)
         path = "\\".join(map(text_of, names)).lstrip("\\").split("\\")
         alias, is_function = child(clause, "alias"), any(children_of_type(n, "function") for n in (clause, statement))
-        self._namespaces[-1].imports[(text_of(alias) if alias else path[-1]) + "()" * is_function] = path
-        self.add_import(clause, self.home_of(self.area(".".join(path[:-1])), path[-1]))
+        key = (text_of(alias) if alias else path[-1]) + ("()" if is_function else "")
+        self._namespaces[-1].imports[key] = path
+        self.add_import(clause, self.declaring_file_expr(self.package_expr(".".join(path[:-1])), path[-1]))
 
     def on_include(self, node: Node, _: Captures) -> None:
-        if included := _INCLUDED.fullmatch(text_of(node)):
+        if included := _INCLUDE.fullmatch(text_of(node)):
             self.import_module(node, included[1])
 
     def on_superclass(self, node: Node, captures: Captures) -> None:
         self.on_base(node, captures)
         self.claim_all(node)
-        owner = self.type_around(node)
+        owner = self.enclosing_type_draft(node)
         self._superclasses[owner.ordinal] = owner.bases[-1]
 
-    def on_class(self, node: Node, _: Captures) -> None:
+    def on_class_name(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self.means(node, partial(self.type_row, node))
+        self.set_node_value(node, partial(self.type_row, node))
         if node.text not in (b"self", b"static", b"parent"):
             self.use(EdgeKind.REFERENCES, node)
 
@@ -95,37 +96,38 @@ class PhpExtractor(OutlinedExtractor):
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
         super().on_definition_function(node, captures)
-        self.walls.add(self.scope)
+        self.isolated_scopes.add(self.scope)
 
     def type_row(self, node: Node | None) -> int:
-        written = _CLASS_NAME.fullmatch(text_of(node)) if node else None
-        if node is None or written is None:
+        match = _CLASS_NAME.fullmatch(text_of(node)) if node else None
+        if node is None or match is None:
             return UNKNOWN
-        if written[1] == "parent":
+        if match[1] == "parent":
             owner = self.enclosing_type()
             return self.row_of(self._superclasses[owner]) if owner in self._superclasses else UNKNOWN
-        return self.this_type() if written[1] in ("self", "static") else self._qualified(written[1], node)
+        return self.this_type() if match[1] in ("self", "static") else self._lookup_qualified(match[1], node)
 
-    def called(self, receiver: Node | None, name: Node) -> int:
+    def lookup_callee(self, receiver: Node | None, name: Node) -> int:
         if receiver is None:
-            return self._qualified(f"{text_of(name)}()", name, may_be_global=True)
+            return self._lookup_qualified(f"{text_of(name)}()", name, may_be_global=True)
         return self.table.member(self.lower(receiver), f"{text_of(name)}()")
 
-    def valued(self, receiver: Node | None, name: Node) -> int:
+    def lookup_value(self, receiver: Node | None, name: Node) -> int:
         text = text_of(name)
         if receiver is not None:
             is_property = name.parent is not None and name.parent.type.endswith("member_access_expression")
-            return self.table.member(self.lower(receiver), "$" * is_property + text)
+            return self.table.member(self.lower(receiver), f"${text}" if is_property else text)
         if name.type != "variable_name":
-            return self._qualified(text, name, may_be_global=True)
-        local = self.local(name)
-        return self.held_by(local) if local else UNKNOWN
+            return self._lookup_qualified(text, name, may_be_global=True)
+        local = self.find_local(name)
+        return self.local_value_expr(local) if local else UNKNOWN
 
-    def _qualified(self, written: str, node: Node, *, may_be_global: bool = False) -> int:
-        namespace = next(n for n in reversed(self._namespaces) if n.start <= node.start_byte)
-        first, *rest = written.split("\\")
-        start = {"": [], "namespace": namespace.path}.get(first, namespace.imports.get(first))
-        *package, name = [*namespace.path, first, *rest] if start is None or not (start or rest) else [*start, *rest]
-        key = name + "()" * (written.endswith("()") and not name.endswith("()"))
-        falls_back = may_be_global and start is None and not rest
-        return self.among([self.area(".".join(package)), *[self.area("")] * falls_back], key)
+    def _lookup_qualified(self, text: str, node: Node, *, may_be_global: bool = False) -> int:
+        namespace = next(n for n in reversed(self._namespaces) if n.start_byte <= node.start_byte)
+        first, *rest = text.split("\\")
+        start = {"": [], "namespace": namespace.segments}.get(first, namespace.imports.get(first))
+        is_relative = start is None or not (start or rest)
+        *package, name = [*namespace.segments, first, *rest] if is_relative else [*(start or ()), *rest]
+        key = f"{name}()" if text.endswith("()") and not name.endswith("()") else name
+        packages = [self.package_expr(".".join(package)), self.package_expr("")]
+        return self.lookup_in(packages if may_be_global and start is None and not rest else packages[:1], key)

@@ -6,7 +6,7 @@
 (class_declaration name: (_) @name) @definition.class
 [(interface_declaration name: (_) @name) (trait_declaration name: (_) @name)] @definition.interface
 (enum_declaration name: (_) @name) @definition.enum
-(anonymous_class) @anonymous
+(anonymous_class) @anonymous.class
 (base_clause [(name) (qualified_name)] @superclass)
 (class_interface_clause [(name) (qualified_name)] @base)
 (use_declaration [(name) (qualified_name)] @mixin)
@@ -17,7 +17,7 @@
 (property_declaration type: (_)? @type (property_element name: (_) @name)) @definition.variable
 (enum_case name: (_) @name) @definition.variable
 
-[(anonymous_function) (arrow_function)] @function
+[(anonymous_function) (arrow_function)] @anonymous.function
 [(simple_parameter type: (_)? @type name: (_) @name) (property_promotion_parameter type: (_)? @type name: (_) @name)] @local
 (property_promotion_parameter type: (_)? @type name: (variable_name) @name) @definition.field
 (variadic_parameter name: (_) @local)
@@ -35,12 +35,12 @@
 (object_creation_expression . [(name) (qualified_name) (relative_name)] @type) @reference.new
 (argument name: (_) @ignored)
 ((variable_name) @self (#eq? @self "$this"))
-(parenthesized_expression (_) @value) @same
+(parenthesized_expression (_) @value) @wrapper
 [
-  (named_type (_) @class) (attribute . (_) @class) (binary_expression "instanceof" right: [(name) (qualified_name)] @class)
-  (scoped_call_expression scope: [(name) (qualified_name) (relative_scope)] @class)
-  (scoped_property_access_expression scope: [(name) (qualified_name) (relative_scope)] @class)
-  (class_constant_access_expression . [(name) (qualified_name) (relative_scope)] @class)
+  (named_type (_) @class.name) (attribute . (_) @class.name) (binary_expression "instanceof" right: [(name) (qualified_name)] @class.name)
+  (scoped_call_expression scope: [(name) (qualified_name) (relative_scope)] @class.name)
+  (scoped_property_access_expression scope: [(name) (qualified_name) (relative_scope)] @class.name)
+  (class_constant_access_expression . [(name) (qualified_name) (relative_scope)] @class.name)
 ]
 [
   (member_access_expression name: (name)) (nullsafe_member_access_expression name: (name)) (scoped_property_access_expression)

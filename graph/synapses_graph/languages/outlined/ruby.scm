@@ -3,7 +3,7 @@
   (#any-of? @keyword "require" "require_relative")) @import
 
 [(class name: (_) @name) (module name: (_) @name)] @namespace
-(singleton_class) @singleton
+(singleton_class) @singleton_class
 (superclass [(constant) (scope_resolution)] @base)
 (call !receiver method: (_) @keyword arguments: (argument_list [(constant) (scope_resolution)] @mixin)
   (#any-of? @keyword "include" "prepend"))
@@ -13,10 +13,10 @@
 (call arguments: (argument_list . [(method) (singleton_method)] @extended .)) @extent
 [(method name: (_) @name) (singleton_method object: (_) @receiver name: (_) @name)] @method
 (call !receiver method: (_) @keyword arguments: (argument_list (simple_symbol) @name)
-  (#any-of? @keyword "attr_reader" "attr_writer" "attr_accessor")) @accessor
+  (#any-of? @keyword "attr_reader" "attr_writer" "attr_accessor")) @attr_accessor
 (assignment left: (constant) @name
-  right: (call receiver: (_) @maker method: (_) @keyword block: (_))
-  (#match? @maker "^(::)?(Struct|Data|Class|Module)$") (#any-of? @keyword "new" "define")) @made_class
+  right: (call receiver: (_) @factory method: (_) @keyword block: (_))
+  (#match? @factory "^(::)?(Struct|Data|Class|Module)$") (#any-of? @keyword "new" "define")) @class.factory_call
 (assignment left: (constant) @name right: (_) @value) @constant
 
 [(block) (do_block) (lambda)] @scope
@@ -40,5 +40,5 @@
 (super) @super
 (self) @self
 (call receiver: (_)? @receiver method: [(identifier) (constant)] @name) @reference.call
-(parenthesized_statements . (_) @value .) @same
+(parenthesized_statements . (_) @value .) @wrapper
 [(identifier) (constant) (scope_resolution)] @reference.value

@@ -1,4 +1,4 @@
-"""Scala. Every term is looked up as `name()`: a `val` can stand for a `def`, and an object can have a class's name."""
+"""Scala. Every term is looked up as `name()`, as a `val` can implement a `def`, and an object share a class's name."""
 
 from functools import partial
 from itertools import groupby
@@ -8,27 +8,29 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import Parameter
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.outlined.compiled import CompiledExtractor
+from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import Kind
 
-_APPLY = "apply()"
+_APPLY_METHOD_KEY = "apply()"
 
 
-class ScalaExtractor(CompiledExtractor):
+class ScalaExtractor(CompiledLanguageExtractor):
     member_nodes: ClassVar = {"field_expression": ("value", "field")}
     callee_wrappers: ClassVar = {"generic_function": "function"}
-    body_nodes = ("template_body",)
+    body_node_types = ("template_body",)
     constructor_names = ("this",)
-    has_file_privacy = False
+    private_means_file_only = False
 
     def finish(self) -> None:
-        """A case class's constructor is one more `apply` of its companion."""
-        cases = {d.definition.qualified_name: d.ordinal for node, d in self.types if children_of_type(node, "case")}
-        for node, draft in self.types:
+        """Add each case class's constructor to its companion object, as one more overload of `apply`."""
+        case_classes = [draft for node, draft in self.type_definitions if children_of_type(node, "case")]
+        cases = {draft.definition.qualified_name: draft.ordinal for draft in case_classes}
+        for node, draft in self.type_definitions:
             constructor = self.primary_constructors.get(cases.get(draft.definition.qualified_name, 0))
-            if constructor and node.type == "object_definition" and draft.scope and _APPLY in draft.scope.bindings:
-                self.bind_name(_APPLY, partial(self.table.symbol, constructor.ordinal), scope=draft.scope)
+            has_apply = draft.scope is not None and _APPLY_METHOD_KEY in draft.scope.bindings
+            if constructor and node.type == "object_definition" and has_apply:
+                self.bind_name(_APPLY_METHOD_KEY, partial(self.table.symbol, constructor.ordinal), scope=draft.scope)
         super().finish()
 
     def variable_key(self, name: str) -> str:
@@ -40,7 +42,7 @@ class ScalaExtractor(CompiledExtractor):
         if body := self.body(node):
             self.enter(ScopeKind.BLOCK, body)
         self.enter_area(package := f"{outer}.{text_of(name)}".lstrip("."))
-        self.scope.places.insert(0, self.scope.places.pop())  # It is inside the packages of the clauses before it.
+        self.scope.places.insert(0, self.scope.places.pop())  # A later `package` clause is the inner one.
         self.announce_area(package)
 
     def on_import(self, node: Node, _: Captures) -> None:
@@ -49,71 +51,68 @@ class ScalaExtractor(CompiledExtractor):
             clause = [token for token in tokens if token.is_named and not token.is_extra]
             if is_comma or len(clause) < 2:
                 continue
-            *holders, last = clause
-            path = [text_of(holder) for holder in holders if holder.text != b"_root_"]
+            *qualifiers, last = clause
+            path = [text_of(qualifier) for qualifier in qualifiers if qualifier.text != b"_root_"]
             for selector in parts(last) if last.type == "namespace_selectors" else [last]:
                 name, alias = text_of(child(selector, "name") or selector), child(selector, "alias")
                 name = "*" if selector.type == "namespace_wildcard" else name
-                self._import(node, holders[0], [*path, name], text_of(alias) if alias else "")
+                self._import_selector(node, qualifiers[0], [*path, name], text_of(alias) if alias else "")
 
-    def _import(self, node: Node, first: Node, path: list[str], alias: str) -> None:
-        """A path begins at an object or a variable in scope, or else in one of the packages around it."""
-        if path[0][:1].isupper() or self.local(first):
-            self.import_name(node, partial(self.valued, None, first), path[1:] or path, alias)
+    def _import_selector(self, node: Node, first: Node, path: list[str], alias: str) -> None:
+        """An import path begins at an object or variable in scope, or else in one of the enclosing packages."""
+        if path[0][:1].isupper() or self.find_local(first):
+            self.bind_import(node, partial(self.lookup_value, None, first), path[1:] or path, alias)
         else:
-            around = self.areas_around()
-            packages, names = list(map(self.area, around)), around[0].split(".")
-            packages += [self.area(".".join(names[:count])) for count in range(len(names) - 1, 0, -1)]
-            absolute = self.table.member(self.area(""), path[0])
-            root = self.table.first(absolute, self.among(packages, path[0]))
-            self.import_name(node, lambda: root, path[1:] or path, alias)
+            enclosing = self.areas_around()
+            packages, names = list(map(self.package_expr, enclosing)), enclosing[0].split(".")
+            packages += [self.package_expr(".".join(names[:count])) for count in range(len(names) - 1, 0, -1)]
+            absolute = self.table.member(self.package_expr(""), path[0])
+            root = self.table.first(absolute, self.lookup_in(packages, path[0]))
+            self.bind_import(node, lambda: root, path[1:] or path, alias)
 
-    def step(self, holder: int, name: str) -> int:
-        return self.select(holder, f"{name}()", name)
+    def import_path_member(self, container: int, name: str) -> int:
+        return self.member_by_keys(container, f"{name}()", name)
 
     def on_object(self, node: Node, captures: Captures) -> None:
         draft = self.define_symbol(Kind.CLASS, node, captures["name"][0])
         self.declare(draft, f"{draft.definition.name}()")
-        self.open_members(draft, node)
+        self.enter_type_body(draft, node)
 
-    def on_delegation(self, call: Node, captures: Captures) -> None:
+    def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
         self.claimed.add(captures["keyword"][0].id)
         self.add_call(call, captures["keyword"][0], self.this_type, self.arguments(call))
 
-    def described(self, node: Node, captures: Captures) -> Parameter | None:
-        """Only the first list counts, and not if the compiler fills it."""
-        listed = node.parent
-        if listed is None or listed.parent is None or listed.parent.type == "extension_definition":
+    def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
+        """Only the first parameter list chooses an overload, and not if it is implicit."""
+        group = node.parent
+        if group is None or group.parent is None or group.parent.type == "extension_definition":
             return None
-        is_first = children_of_type(listed.parent, listed.type)[0] == listed
-        return (
-            super().described(node, captures)
-            if is_first and not children_of_type(listed, "implicit", "using")
-            else None
-        )
+        is_first = children_of_type(group.parent, group.type)[0] == group
+        is_implicit = children_of_type(group, "implicit", "using")
+        return super().describe_parameter(node, captures) if is_first and not is_implicit else None
 
     def arguments(self, call: Node) -> list[Node]:
-        given = child(call, "arguments") or child(call, "right")
-        if given is None:
+        node = child(call, "arguments") or child(call, "right")
+        if node is None:
             return []
-        return parts(given) if given.type in ("arguments", "tuple_expression") else [given]
+        return parts(node) if node.type in ("arguments", "tuple_expression") else [node]
 
-    def valued(self, receiver: Node | None, name: Node) -> int:
-        return super().called(receiver, name)
+    def lookup_value(self, receiver: Node | None, name: Node) -> int:
+        return super().lookup_callee(receiver, name)
 
-    def called(self, receiver: Node | None, name: Node) -> int:
-        term, text = self.valued(receiver, name), text_of(name)
+    def lookup_callee(self, receiver: Node | None, name: Node) -> int:
+        term, text = self.lookup_value(receiver, name), text_of(name)
         if not text[:1].isupper() or self.table.is_unknown(term):
             return term
-        # `Foo(1)` is the `apply` of the object, or else it makes an instance of the class.
-        made = self.table.first(self.find(receiver, name, text), term)
-        return self.named_as(text, self.among([term], _APPLY, made))
+        # `Foo(1)` calls the `apply` of the object `Foo`, or else constructs the class `Foo`.
+        constructed = self.table.first(self.lookup_by_keys(receiver, name, text), term)
+        return self.with_unresolved_name(text, self.lookup_in([term], _APPLY_METHOD_KEY, constructed))
 
     def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
-        """A method is called without parentheses too. If the name is a variable's, the linker makes it a reference."""
-        if text_of(name)[:1].isupper() or (receiver is None and self.local(name)):
+        """A bare name may call a method. If it turns out to be a variable, the linker makes the edge a reference."""
+        if text_of(name)[:1].isupper() or (receiver is None and self.find_local(name)):
             super().add_reference(node, receiver, name)
         else:
-            term = partial(self.valued, receiver, name)
-            self.means(node, lambda: self.table.first(self.invoked(term(), []), term()))
+            term = partial(self.lookup_value, receiver, name)
+            self.set_node_value(node, lambda: self.table.first(self.invoked(term(), []), term()))
             self.add_call(node, name, term, [])

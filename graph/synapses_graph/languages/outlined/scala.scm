@@ -3,14 +3,14 @@
 [(comment) (block_comment)] @comment
 
 [(class_definition name: (_) @name) (full_enum_case name: (_) @name)] @definition.class
-(class_definition) @constructor
+(class_definition) @primary_constructor
 (trait_definition name: (_) @name) @definition.interface
 (enum_definition name: (_) @name) @definition.enum
 [(object_definition name: (_) @name) (given_definition name: (_) @name body: (with_template_body))] @object
-[(instance_expression (template_body)) (given_definition !name body: (with_template_body))] @anonymous
+[(instance_expression (template_body)) (given_definition !name body: (with_template_body))] @anonymous.class
 (extends_clause [(type_identifier) (stable_type_identifier) (generic_type)] @mixin)
 (instance_expression [(type_identifier) (stable_type_identifier) (generic_type)] @mixin (template_body))
-[(type_parameters name: (_) @generic) (covariant_type_parameter name: (_) @generic) (contravariant_type_parameter name: (_) @generic)]
+[(type_parameters name: (_) @type.parameter) (covariant_type_parameter name: (_) @type.parameter) (contravariant_type_parameter name: (_) @type.parameter)]
 (type_definition name: (_) @name type: (_)? @type) @definition.type
 
 (function_definition name: (_) @name return_type: (_)? @type) @definition.function
@@ -22,7 +22,7 @@
 [(val_declaration name: (_) @name type: (_) @type) (var_declaration name: (_) @name type: (_) @type)] @definition.variable
 (simple_enum_case name: (_) @name) @definition.variable
 
-(lambda_expression) @function
+(lambda_expression) @anonymous.function
 [(block) (indented_block) (case_clause) (for_expression)] @scope
 [(binding name: (_) @name type: (_)? @type) (typed_pattern pattern: (identifier) @name type: (_) @type)] @local
 [(lambda_expression parameters: (identifier) @local) (enumerator . (identifier) @local) (identifiers (identifier) @local)]
@@ -33,7 +33,7 @@
 ] (#match? @local "^[a-z_]"))
 
 (throw_expression (instance_expression . (_) @raise))
-(call_expression function: (identifier) @keyword (#eq? @keyword "this")) @delegation
+(call_expression function: (identifier) @keyword (#eq? @keyword "this")) @constructor.delegation
 ((identifier) @self (#eq? @self "this"))
 ((identifier) @super (#eq? @super "super"))
 (call_expression function: (_) @callee) @reference.call
@@ -41,6 +41,6 @@
 (postfix_expression . (_) @receiver . (identifier) @name) @reference.call
 (instance_expression . [(type_identifier) (stable_type_identifier) (generic_type)] @type) @reference.new
 [(arguments (assignment_expression left: (identifier) @ignored)) (self_type . (identifier) @ignored) (access_qualifier (_) @ignored)]
-[(parenthesized_expression (_) @value) (generic_function function: (_) @value)] @same
+[(parenthesized_expression (_) @value) (generic_function function: (_) @value)] @wrapper
 [(type_identifier) (stable_type_identifier)] @reference.type
 [(field_expression) (identifier)] @reference.value

@@ -6,7 +6,7 @@
 (class_declaration declaration_kind: ["class" "struct" "actor"] name: (_) @name) @definition.class
 (protocol_declaration name: (_) @name) @definition.interface
 (inheritance_specifier inherits_from: (_) @base)
-(type_parameter . (type_identifier) @generic)
+(type_parameter . (type_identifier) @type.parameter)
 (typealias_declaration (type_identifier) @name "=" . (_) @type) @definition.type
 (associatedtype_declaration (type_identifier) @name) @definition.type
 
@@ -21,7 +21,7 @@
 (protocol_property_declaration (pattern bound_identifier: (_) @name) (type_annotation ":" . (_) @type)) @definition.variable
 (enum_entry name: (simple_identifier) @name) @definition.variable
 
-(lambda_literal) @function
+(lambda_literal) @anonymous.function
 [(statements) (if_statement) (while_statement) (for_statement) (switch_entry) (catch_block)] @scope
 (_ bound_identifier: (_) @name . "=" . (_) @value) @local
 (_ bound_identifier: (_) @name . (type_annotation ":" . (_) @type)) @local
@@ -40,6 +40,6 @@
 (self_expression) @self
 ((simple_identifier) @self (#eq? @self "Self"))
 (super_expression) @super
-[(postfix_expression target: (_) @value (bang)) (try_expression expr: (_) @value) (await_expression expr: (_) @value)] @same
+[(postfix_expression target: (_) @value (bang)) (try_expression expr: (_) @value) (await_expression expr: (_) @value)] @wrapper
 (user_type) @reference.type
 [(navigation_expression) (simple_identifier)] @reference.value

@@ -1,15 +1,15 @@
-"""The captures that use a name, and the local variables that hide one.
+"""Handle the captures that use a name, and the local variables that shadow one.
 
     @reference.call    @callee, or @name with an optional @receiver
     @reference.new     @type
-    @reference.value   a name, or one of the adapter's `member_nodes`
+    @reference.value   a name, or a member access
     @reference.type    a type as written
-    @self, @super      the receiver of the method around it
-    @same              stands for its @value
+    @self, @super      the receiver of the enclosing method
+    @wrapper           an expression, such as one in parentheses, that evaluates to its @value
     @local             @name, with an optional @type and @value. A bare @local is its own name.
-    @assignment        as @local, where the first assignment declares the variable
+    @assignment        like @local, in a language where the first assignment declares the variable
 
-A function is looked up as `name()`, as in Java, since a variable may have its name.
+A function is looked up as `name()`, as in Java, because a variable may have the same name.
 """
 
 import re
@@ -27,58 +27,56 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, Scope
 from synapses_graph.model import EdgeKind
 
-_MAX_DEPTH = 40  # A level takes about ten of Python's thousand frames.
+_MAX_LOWERING_DEPTH = 40  # Each level takes about ten of Python's thousand stack frames.
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:<[^<>]*>|\[[^\[\]]*\])")
 _NAMED_TYPE = re.compile(r"(?:(?:any|some) )?(\w+(?:\.\w+)*)[?!]?")
 
 
-def captured(captures: Captures, name: str) -> Node | None:
+def optional_capture(captures: Captures, name: str) -> Node | None:
     return captures[name][0] if name in captures else None
 
 
-def without_type_arguments(written: str) -> str:
+def without_type_arguments(type_text: str) -> str:
     count = 1
     while count:
-        written, count = _TYPE_ARGUMENTS.subn("", written)
-    return written
+        type_text, count = _TYPE_ARGUMENTS.subn("", type_text)
+    return type_text
 
 
 class OutlinedUses(BlockExtractor):
-    name_nodes: ClassVar[frozenset[str]] = frozenset({"identifier"})
-    callee_wrappers: ClassVar[dict[str, Where]] = {}  # Nodes around a callee, with the way to it.
+    name_node_types: ClassVar[frozenset[str]] = frozenset({"identifier"})
+    callee_wrappers: ClassVar[dict[str, Where]] = {}  # Maps a node type to its child that is the callee.
     null_nodes = frozenset()
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.meanings: dict[int, Binding] = {}  # By node id. The query fills this, in place of `lower_` methods.
+        self.values_by_node: dict[int, Binding] = {}  # The query's handlers fill this, instead of `lower_` methods.
         self.locals: dict[tuple[Scope, str], list[Binding]] = defaultdict(list)
-        self.reassigned: set[Binding] = set()
-        self.walls: set[Scope] = set()  # Those that do not see the local variables around them.
+        self.reassigned_locals: set[Binding] = set()
+        self.isolated_scopes: set[Scope] = set()  # These do not see the local variables of outer scopes.
 
-    # What an adapter overrides where its language differs.
+    # An adapter overrides these methods where its language differs.
 
-    def called(self, receiver: Node | None, name: Node) -> int:
-        return self.find(receiver, name, f"{text_of(name)}()", text_of(name))
+    def lookup_callee(self, receiver: Node | None, name: Node) -> int:
+        return self.lookup_by_keys(receiver, name, f"{text_of(name)}()", text_of(name))
 
-    def valued(self, receiver: Node | None, name: Node) -> int:
-        return self.find(receiver, name, text_of(name))
+    def lookup_value(self, receiver: Node | None, name: Node) -> int:
+        return self.lookup_by_keys(receiver, name, text_of(name))
 
     def type_row(self, node: Node | None) -> int:
-        written = _NAMED_TYPE.fullmatch(without_type_arguments(text_of(node))) if node else None
-        if written is None:
+        match = _NAMED_TYPE.fullmatch(without_type_arguments(text_of(node))) if node else None
+        if match is None:
             return UNKNOWN
-        first, *rest = written[1].split(".")
+        first, *rest = match[1].split(".")
         return reduce(self.table.member, rest, self.lookup(first, types_only=True))
 
-    # Handlers.
-
     def on_reference_call(self, call: Node, captures: Captures) -> None:
-        receiver, name = captured(captures, "receiver"), captured(captures, "name")
+        receiver, name = optional_capture(captures, "receiver"), optional_capture(captures, "name")
         if "callee" in captures:
-            receiver, name = self.split(captures["callee"][0])
+            receiver, name = self.split_receiver(captures["callee"][0])
         if name is not None and name.id not in self.claimed:
             self.claimed.add(name.id)
-            self.add_call(call, name, partial(self.called, receiver, name), self.arguments(call))
+            self.add_call(call, name, partial(self.lookup_callee, receiver, name), self.arguments(call))
 
     def on_reference_new(self, call: Node, captures: Captures) -> None:
         constructed = captures["type"][0]
@@ -87,16 +85,16 @@ class OutlinedUses(BlockExtractor):
 
     def add_call(self, call: Node, name: Node, callee: Lazy, arguments: list[Node]) -> None:
         self.use(EdgeKind.CALLS, name, lambda: self.site(callee(), arguments))
-        self.means(call, lambda: self.invoked(callee(), arguments))
+        self.set_node_value(call, lambda: self.invoked(callee(), arguments))
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
-        receiver, name = self.split(node)
+        receiver, name = self.split_receiver(node)
         if name is not None and name.id not in self.claimed:
             self.claimed.add(name.id)
             self.add_reference(node, receiver, name)
 
     def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
-        self.means(node, partial(self.valued, receiver, name))
+        self.set_node_value(node, partial(self.lookup_value, receiver, name))
         self.use(EdgeKind.REFERENCES, name, partial(self.lower, node))
 
     def on_reference_type(self, node: Node, _: Captures) -> None:
@@ -106,95 +104,90 @@ class OutlinedUses(BlockExtractor):
 
     def on_self(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.id)
-        self.means(node, self.this)
+        self.set_node_value(node, self.this)
 
     def on_super(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.id)
-        self.means(node, self.above)
+        self.set_node_value(node, self.above)
 
-    def on_same(self, node: Node, captures: Captures) -> None:
-        self.means(node, partial(self.lower, captures["value"][0]))
+    def on_wrapper(self, node: Node, captures: Captures) -> None:
+        self.set_node_value(node, partial(self.lower, captures["value"][0]))
 
     def on_local(self, node: Node, captures: Captures) -> None:
-        value = captured(captures, "value")
+        value = optional_capture(captures, "value")
         start = value.end_byte if value else node.start_byte
-        self.add_local(captured(captures, "name") or node, self.holding(captures), start)
+        self.add_local(optional_capture(captures, "name") or node, self.declared_or_initial_value(captures), start)
 
     def on_assignment(self, node: Node, captures: Captures) -> None:
-        name = captured(captures, "name") or node
+        name = optional_capture(captures, "name") or node
         if name.id in self.claimed:
             return
-        if earlier := self.local(name):
+        if earlier := self.find_local(name):
             self.claimed.add(name.id)
-            self.reassigned.add(earlier)
+            self.reassigned_locals.add(earlier)
         else:
-            self.add_local(name, self.holding(captures), node.start_byte)
+            self.add_local(name, self.declared_or_initial_value(captures), node.start_byte)
 
-    # Local variables.
-
-    def holding(self, captures: Captures) -> Lazy:
-        declared, value = captured(captures, "type"), captured(captures, "value")
-        return lambda: self.instance(declared) if declared else self.table.inferred(self.lower(value))
+    def declared_or_initial_value(self, captures: Captures) -> Lazy:
+        type_node, value = optional_capture(captures, "type"), optional_capture(captures, "value")
+        return lambda: self.instance(type_node) if type_node else self.table.inferred(self.lower(value))
 
     def add_local(self, name: Node, make: Lazy, start: int = -1) -> None:
         if name.id not in self.claimed:
             self.claimed.add(name.id)
             self.locals[self.scope, text_of(name)].append(Binding(self.scope, start, make))
 
-    def local(self, name: Node) -> Binding | None:
+    def find_local(self, name: Node) -> Binding | None:
         text = text_of(name)
         for scope in self.scopes():
             for binding in reversed(self.locals.get((scope, text), ())):
                 if binding.start <= name.start_byte:
                     return binding
-            if scope in self.walls or text in scope.bindings or f"{text}()" in scope.bindings:
+            if scope in self.isolated_scopes or text in scope.bindings or f"{text}()" in scope.bindings:
                 break
         return None
 
-    def held_by(self, local: Binding) -> int:
-        """We do not follow the flow of control, so a variable with several values has no known one."""
-        return UNKNOWN if local in self.reassigned else self.table.read(self.row_of(local))
+    def local_value_expr(self, local: Binding) -> int:
+        """Control flow is not followed, so the value of a reassigned variable is unknown."""
+        return UNKNOWN if local in self.reassigned_locals else self.table.read(self.row_of(local))
 
-    # Expressions.
-
-    def means(self, node: Node, make: Lazy) -> None:
-        self.meanings.setdefault(node.id, self.deferred(make))
+    def set_node_value(self, node: Node, make: Lazy) -> None:
+        self.values_by_node.setdefault(node.id, self.deferred(make))
 
     def lower(self, node: Node | None) -> int:
-        meaning = self.meanings.get(node.id) if node else None
-        return self.row_of(meaning) if meaning and self._depth < _MAX_DEPTH else UNKNOWN
+        value = self.values_by_node.get(node.id) if node else None
+        return self.row_of(value) if value and self._depth < _MAX_LOWERING_DEPTH else UNKNOWN
 
-    def split(self, node: Node | None) -> tuple[Node | None, Node | None]:
-        """Return the receiver, if any, and the name, if the expression ends in one."""
+    def split_receiver(self, node: Node | None) -> tuple[Node | None, Node | None]:
+        """Return an expression's receiver and its last name. Either is None if the expression lacks it."""
         while node is not None and node.type in self.callee_wrappers:
             node = child(node, self.callee_wrappers[node.type])
         if node is not None and node.type in self.member_nodes:
             return self.receiver_and_name(node)
-        return None, node if node is not None and node.type in self.name_nodes else None
+        return None, node if node is not None and node.type in self.name_node_types else None
 
-    def find(self, receiver: Node | None, name: Node, key: str, other_key: str = "") -> int:
-        """Look a name up under `key`, and failing that under `other_key`."""
+    def lookup_by_keys(self, receiver: Node | None, name: Node, key: str, other_key: str = "") -> int:
         if receiver is not None:
-            return self.select(self.lower(receiver), key, other_key)
-        if local := self.local(name):
-            return self.held_by(local)
+            return self.member_by_keys(self.lower(receiver), key, other_key)
+        if local := self.find_local(name):
+            return self.local_value_expr(local)
         row = self.lookup(key)
         op, _, _, operands = self.table.rows[row]
         if other_key and op == Op.LOOKUP and len(operands) == 1:
             return self.table.add(Op.LOOKUP, key, 0, (*operands, self.lookup(other_key)))
         return row
 
-    def select(self, holder: int, key: str, other_key: str = "") -> int:
-        if not other_key or self.table.is_unknown(holder):
-            return self.table.member(holder, key)
-        return self.among([holder], key, self.table.member(holder, other_key))
+    def member_by_keys(self, receiver: int, key: str, other_key: str = "") -> int:
+        if not other_key or self.table.is_unknown(receiver):
+            return self.table.member(receiver, key)
+        return self.lookup_in([receiver], key, self.table.member(receiver, other_key))
 
-    def among(self, places: list[int], key: str, otherwise: int = UNKNOWN) -> int:
+    def lookup_in(self, places: list[int], key: str, otherwise: int = UNKNOWN) -> int:
         return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.PLACES, "", 0, tuple(places)), otherwise))
 
-    def named_as(self, name: str, row: int) -> int:
-        """Give an expression the name under which a call of it is kept, if it stays unresolved."""
-        return self.among([], name, row)
+    def with_unresolved_name(self, name: str, row: int) -> int:
+        """Attach the name under which a call of this expression is stored if it stays unresolved."""
+        return self.lookup_in([], name, row)
 
-    def area(self, name: str) -> int:
+    def package_expr(self, name: str) -> int:
         return self.table.add(Op.AREA, name)

@@ -1,4 +1,4 @@
-"""Rust's items, and the statements that bind names."""
+"""Define Rust's items, and bind the names that its statements declare."""
 
 import re
 from collections import Counter
@@ -11,33 +11,33 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of, joined
-from synapses_graph.languages.rust import inner_folders
-from synapses_graph.languages.rust.values import RustValues, last_name
+from synapses_graph.languages.rust import submodule_folders
+from synapses_graph.languages.rust.values import RustValues, bare_type_name
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
-_KINDS = {"enum_item": Kind.ENUM, "trait_item": Kind.INTERFACE}
-_TEST = re.compile(r"#\[(?:(?:\w+::)*(?:\w*test|bench|test_case)\b|cfg\((?:all\()?test\b)")
-# Not built by default, on the usual platform with the usual features on.
-_UNUSUAL = re.compile(
+_KIND_BY_NODE_TYPE = {"enum_item": Kind.ENUM, "trait_item": Kind.INTERFACE}
+_TEST_ATTRIBUTE = re.compile(r"#\[(?:(?:\w+::)*(?:\w*test|bench|test_case)\b|cfg\((?:all\()?test\b)")
+# Code with one of these attributes is left out of a default build on Linux, with the usual features on.
+_NON_DEFAULT_CFG = re.compile(
     r"#\[cfg\((?:all\()?(?:test|windows|loom|miri|doc\b|\w*unstable|target_os *= *\"(?!linux)"
     r"|not\((?:any\(|all\()?(?:unix|feature))"
 )
-_PATH = re.compile(r'#\[path *= *"([^"]+)"')
-_ITEMS = re.compile(rb"\b(?:fn|mod|use|struct|enum|impl|trait|type|const|static|let|macro_rules)\b|;")
+_PATH_ATTRIBUTE = re.compile(r'#\[path *= *"([^"]+)"')
+_ITEM_OR_STATEMENT_TOKEN = re.compile(rb"\b(?:fn|mod|use|struct|enum|impl|trait|type|const|static|let|macro_rules)\b|;")
 
 
 class RustExtractor(RustValues):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self._unusual_imports: Counter[tuple[Scope, str]] = Counter()
-        self._inner_functions: list[tuple[int, int]] = []
+        self._conditional_import_counts: Counter[tuple[Scope, str]] = Counter()
+        self._nested_function_spans: list[tuple[int, int]] = []
         self._import_paths: dict[tuple[Scope, str], list[str]] = {}
 
     def embedded(self, tokens: Node) -> Range | None:
-        """Read a macro's arguments as a tuple or an array, or what it has in braces as items and statements."""
+        """Parse a macro's arguments as a tuple or an array, or as items and statements if they are in braces."""
         text = tokens.text or b""
-        has_items = bool(_ITEMS.search(text)) and text[:1] != b"["
+        has_items = bool(_ITEM_OR_STATEMENT_TOKEN.search(text)) and text[:1] != b"["
         if b"(" not in text[1:] and not has_items:
             return None
         self.claim_all(tokens)
@@ -46,7 +46,7 @@ class RustExtractor(RustValues):
             return Range(Point(first[0], first[1] + 1), Point(last[0], max(last[1] - 1, 0)), start + 1, end - 1)
         return Range(first, last, start, end)
 
-    def _attributes(self, node: Node) -> str:
+    def _attribute_text(self, node: Node) -> str:
         return "".join(map(text_of, self.preamble.attributes(node)))
 
     def on_attribute(self, node: Node, captures: Captures) -> None:
@@ -64,102 +64,99 @@ class RustExtractor(RustValues):
 
     def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
         draft = super().define_symbol(kind, node, name, text)
-        self._mark(draft, node)
+        self._apply_attributes(draft, node)
         return draft
 
-    def _mark(self, draft: Draft, node: Node) -> None:
-        attributes = self._attributes(node)
-        draft.definition.is_test = draft.definition.is_test or bool(_TEST.search(attributes))
-        draft.declaration.is_unusual = self._is_unusual(node)
+    def _apply_attributes(self, draft: Draft, node: Node) -> None:
+        draft.definition.is_test |= bool(_TEST_ATTRIBUTE.search(self._attribute_text(node)))
+        draft.declaration.is_unusual = self._is_conditionally_compiled(node)
 
-    def _is_unusual(self, node: Node) -> bool:
-        holder = self.draft(self.scope.owner).declaration
-        return (holder.is_part and holder.is_unusual) or bool(_UNUSUAL.search(self._attributes(node)))
+    def _is_conditionally_compiled(self, node: Node) -> bool:
+        owner = self.draft(self.scope.owner).declaration
+        return (owner.is_part and owner.is_unusual) or bool(_NON_DEFAULT_CFG.search(self._attribute_text(node)))
 
-    def on_use(self, node: Node, _: Captures) -> None:
+    def on_use_declaration(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self._use(child(node, "argument"), [], node)
+        self._bind_use_tree(child(node, "argument"), [], node)
 
-    def _use(self, tree: Node | None, prefix: list[str], statement: Node) -> None:
+    def _bind_use_tree(self, tree: Node | None, prefix: list[str], statement: Node) -> None:
         if tree is None:
             return
         if tree.type in ("use_list", "scoped_use_list"):
             for inner in parts(child(tree, "list") or tree):
-                self._use(inner, prefix + _segments(child(tree, "path")), statement)
+                self._bind_use_tree(inner, prefix + _path_segments(child(tree, "path")), statement)
             return
-        path = prefix + _segments(tree if "use_" not in tree.type else child(tree, 0))
+        path = prefix + _path_segments(tree if "use_" not in tree.type else child(tree, 0))
         path = path[:-1] if len(path) > 1 and path[-1] == "self" else path
         if not path:
             return
-        make = partial(self._imported, path)
+        make = partial(self._imported_item_expr, path)
         self.use(EdgeKind.IMPORTS, tree, make)
         if tree.type == "use_wildcard":
-            place, holder, is_usual = self.deferred(make), self.draft(self.scope.owner), not self._is_unusual(statement)
-            self.scope.places.insert(0 if is_usual else len(self.scope.places), place)
-            if holder.scope is self.scope:
-                holder.wildcards[:] = self.scope.places[::-1]  # Of these, the last wins.
+            wildcard, owner = self.deferred(make), self.draft(self.scope.owner)
+            is_conditional = self._is_conditionally_compiled(statement)
+            self.scope.places.insert(len(self.scope.places) if is_conditional else 0, wildcard)
+            if owner.scope is self.scope:
+                owner.wildcards[:] = self.scope.places[::-1]  # Among wildcards, the last one wins.
         else:
             name = text_of(alias) if (alias := child(tree, "alias")) else path[-1]
             self._import_paths[self.scope, name] = path
             self._bind_import(name, make, statement)
 
     def _bind_import(self, name: str, make: Lazy, statement: Node) -> None:
-        """Of two that are built under different conditions, the unusual one is only a possibility."""
+        """If a name is imported twice under different `cfg` conditions, the non-default import is only `possible`."""
         scope, key = self.scope, (self.scope, name)
-        self._unusual_imports[key] += self._is_unusual(statement)
+        self._conditional_import_counts[key] += self._is_conditionally_compiled(statement)
 
-        def doubted() -> int:
-            has_rival = len(scope.bindings[name]) > self._unusual_imports[key]
-            return self.table.apply(Op.DOUBTED, make()) if has_rival else make()
+        def make_conditional() -> int:
+            has_default_import = len(scope.bindings[name]) > self._conditional_import_counts[key]
+            return self.table.apply(Op.DOUBTED, make()) if has_default_import else make()
 
-        self.bind_name(name, doubted if self._is_unusual(statement) else make)
+        self.bind_name(name, make_conditional if self._is_conditionally_compiled(statement) else make)
 
-    def _imported(self, path: list[str]) -> int:
+    def _imported_item_expr(self, path: list[str]) -> int:
         first, *rest = path
         if first in ("self", "super"):
-            row = self.module(path.count("super"))
+            row = self.enclosing_module_expr(path.count("super"))
             rest = [name for name in rest if name != "super"]
         else:
-            row = self.table.add(Op.MODULE, f"crate {self.path}") if first == "crate" else self.path_start(first)
+            row = self.table.add(Op.MODULE, f"crate {self.path}") if first == "crate" else self.path_start_expr(first)
         for name in rest:
             row = self.table.member(row, name)
         return row
 
-    def on_crate(self, node: Node, _: Captures) -> None:
+    def on_extern_crate(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
         name = text_of(self.named(node))
         crate = self.table.add(Op.MODULE, f"crate {self.path}" if name == "self" else name)
         self.bind_name(text_of(child(node, "alias") or self.named(node)), lambda: crate)
 
     def finish(self) -> None:
-        self.bind_name("super", partial(self.module, 1))
+        self.bind_name("super", partial(self.enclosing_module_expr, 1))
 
     def on_module(self, node: Node, _: Captures) -> None:
         name, body = self.named(node), self.body(node)
         if body is not None:
-            outer, draft = self.module(), self.define_symbol(Kind.MODULE, node, name)
+            outer, draft = self.enclosing_module_expr(), self.define_symbol(Kind.MODULE, node, name)
             self.declare(draft)
             self.enter(ScopeKind.MODULE, body, draft)
             self.bind_name("super", lambda: outer)
             return
         self.claimed.add(name.id)
-        inline = "".join(
-            f"{self.drafts[s.owner].definition.name}/" for s in list(self.scopes())[::-1] if s.kind is ScopeKind.MODULE
-        )
-        stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in inner_folders(self.path)]
-        options = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
-        if written := _PATH.search(self._attributes(node)):
-            options = [joined(folder_of(self.path) + inline, written[1])]
-        self.provides += [
-            (f"rust parent {option}", f"{self.path}#{max(self.scope.owner, 0)}") for option in options[:2]
-        ]
-        module = self.import_module(node, "mod " + "|".join(options))
+        inline_modules = [self.drafts[scope.owner] for scope in self.scopes() if scope.kind is ScopeKind.MODULE]
+        inline = "".join(f"{draft.definition.name}/" for draft in reversed(inline_modules))
+        stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in submodule_folders(self.path)]
+        paths = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
+        if path_attribute := _PATH_ATTRIBUTE.search(self._attribute_text(node)):
+            paths = [joined(folder_of(self.path) + inline, path_attribute[1])]
+        declarer = f"{self.path}#{max(self.scope.owner, 0)}"
+        self.provides += [(f"rust parent {path}", declarer) for path in paths[:2]]
+        module = self.import_module(node, "mod " + "|".join(paths))
         self._bind_import(text_of(name), lambda: module, node)
 
     def on_type(self, node: Node, _: Captures) -> None:
-        draft = self.define_type(
-            _KINDS.get(node.type, Kind.CLASS), node, self.named(node), parts(child(node, "bounds"))
-        )
+        kind = _KIND_BY_NODE_TYPE.get(node.type, Kind.CLASS)
+        draft = self.define_type(kind, node, self.named(node), parts(child(node, "bounds")))
         body, itself = self.body(node), self.table.symbol(draft.ordinal)
         if node.type == "trait_item":
             self.receivers[draft.ordinal] = self.deferred(lambda: self.table.add(Op.TYPE_PARAMETER, SELF, 0, (itself,)))
@@ -170,15 +167,15 @@ class RustExtractor(RustValues):
         return self.this_type() if name == SELF else super().lookup(name, position, types_only=types_only)
 
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
-        """A function inside another sees its items, and not its variables."""
-        if any(scope.start < start <= position < end for start, end in self._inner_functions):
+        """A nested function sees the items of the function around it, but not its variables."""
+        if any(scope.start < start <= position < end for start, end in self._nested_function_spans):
             items = [b for b in scope.bindings[name] if not b.is_local and (b.is_type or not types_only)]
             return self.table.all_of(map(self.row_of, items)) if items else None
         return super().bound(scope, name, position, types_only=types_only)
 
     def _bind_fields(self, body: Node | None, prefix: str) -> None:
-        for position, declared in enumerate(body.children_by_field_name("type") if body else ()):
-            self.bind_name(f"{prefix}{position}", partial(self.instance, declared))
+        for position, type_node in enumerate(body.children_by_field_name("type") if body else ()):
+            self.bind_name(f"{prefix}{position}", partial(self.instance, type_node))
         for field in children_of_type(body, "field_declaration"):
             self.bind_name(prefix + text_of(self.named(field)), partial(self.instance, child(field, "type")))
 
@@ -197,16 +194,15 @@ class RustExtractor(RustValues):
     def on_impl(self, node: Node, _: Captures) -> None:
         target, trait, body = child(node, "type"), child(node, "trait"), self.body(node)
         self.enter(ScopeKind.BLOCK, node)
-        names, name = self.bind_type_parameters(self.type_parameters(node)), last_name(target)
+        type_parameters, name = self.bind_type_parameters(self.type_parameters(node)), bare_type_name(target)
         kind = Kind.INTERFACE if trait else Kind.CLASS
-        is_template = any(self.draft(scope.owner).definition.kind is Kind.MACRO for scope in self.scopes())
-        draft = self.define_part(
-            "" if is_template else ANY_TYPE if name in names else name, name, partial(self.lower, target), kind
-        )
-        draft.declaration.type_parameters = names
-        self._mark(draft, node)
+        is_in_macro = any(self.draft(scope.owner).definition.kind is Kind.MACRO for scope in self.scopes())
+        extended = "" if is_in_macro else ANY_TYPE if name in type_parameters else name
+        draft = self.define_part(extended, name, partial(self.lower, target), kind)
+        draft.declaration.type_parameters = type_parameters
+        self._apply_attributes(draft, node)
         if trait is not None:
-            # The library's traits take their associated types as arguments.
+            # The traits in the library stub take their associated types as type arguments.
             associated = [child(item, "type") for item in children_of_type(body, "type_item")[:1]]
             arguments = associated if trait.type != "generic_type" else []
             draft.bases.append(self.deferred(lambda: self.applied(self.lower(trait), arguments)))
@@ -217,7 +213,7 @@ class RustExtractor(RustValues):
         self.define_alias(node, self.named(node), lambda: self.table.either(map(self.lower, types)))
 
     def on_function(self, node: Node, _: Captures) -> None:
-        self._inner_functions += [node.byte_range] if self.is_in_function() else []
+        self._nested_function_spans += [node.byte_range] if self.is_in_function() else []
         draft = self.define_function(node, self.named(node))
         first = child(node, "parameters", 0)
         draft.declaration.takes_receiver = first is not None and bool(children_of_type(first, "self"))
@@ -234,34 +230,34 @@ class RustExtractor(RustValues):
         self.published[area_key("", key)].append(self.table.symbol(draft.ordinal))
         self.enter(ScopeKind.BLOCK, node, draft)
 
-    def on_invocation(self, node: Node, _: Captures) -> None:
+    def on_macro_invocation(self, node: Node, _: Captures) -> None:
         if name := child(node, "macro"):
-            self.use(EdgeKind.CALLS, self.claim(name), partial(self._macro, _segments(name) or [""]))
+            self.use(EdgeKind.CALLS, self.claim(name), partial(self._lookup_macro, _path_segments(name) or [""]))
 
-    def _macro(self, path: list[str]) -> int:
-        """A macro is in scope in the files that follow its definition, which takes the whole crate to know."""
+    def _lookup_macro(self, path: list[str]) -> int:
+        """Look a macro up by name in all files, as its scope depends on the order of the modules in the whole crate."""
         if len(path) == 1:
             if self.table.rows[row := self.lookup(f"{path[0]}!")][0] in (Op.SYMBOL, Op.ALL):
                 return row
             imported = next(filter(None, (self._import_paths.get((scope, path[0])) for scope in self.scopes())), path)
-            # `use std::env` imports a module, which says nothing of a macro of that name.
+            # `use std::env` imports a module, which says nothing about a macro of the same name.
             path = path if self.language.is_library_root(imported[0]) else imported
         key = f"{path[-1]}!"
         anywhere = self.table.add(Op.PLACES, "", 0, (self.table.inferred(self.table.add(Op.AREA)),))
         by_name = self.table.add(Op.LOOKUP, key, 0, (anywhere,))
         if len(path) == 1 or path[0] in ("crate", "self", "super"):
             return by_name
-        by_path = self.table.first(self._imported([*path[:-1], key]), by_name)
+        by_path = self.table.first(self._imported_item_expr([*path[:-1], key]), by_name)
         return self.table.add(Op.LOOKUP, key, 0, (UNKNOWN, by_path))  # An unresolved call keeps its name.
 
     def on_let(self, node: Node, _: Captures) -> None:
-        declared, value = child(node, "type"), child(node, "value")
+        type_node, value = child(node, "type"), child(node, "value")
         if pattern := child(node, "pattern"):
-            whole = self.deferred(self.typed_or(declared, value))
-            self.bind_pattern(pattern, partial(self.row_of, whole), node.end_byte)
+            initializer = self.deferred(self.typed_or(type_node, value))
+            self.bind_pattern(pattern, partial(self.row_of, initializer), node.end_byte)
 
     def on_else(self, node: Node, _: Captures) -> None:
-        """What `if let` binds is not in scope after `else`."""
+        """The variables that `if let` binds are not in scope after `else`."""
         self.scope = self.scope.parent or self.scope
         self.enter(ScopeKind.BLOCK, node)
 
@@ -283,8 +279,8 @@ class RustExtractor(RustValues):
                     self.bind_local(name, lambda: UNKNOWN, start, until=token.end_byte)
                 pattern, variables = [], []
 
-    def on_arm(self, node: Node, _: Captures) -> None:
-        subject = self.deferred(partial(self.lower, child(node.parent and node.parent.parent, "value")))
+    def on_match_arm(self, node: Node, _: Captures) -> None:
+        subject = self.deferred(partial(self.lower, child(node.parent.parent if node.parent else None, "value")))
         self.enter(ScopeKind.BLOCK, node)
         self.bind_pattern(child(node, "pattern") or node, partial(self.row_of, subject))
 
@@ -299,14 +295,14 @@ class RustExtractor(RustValues):
 
 
 def _pattern_variables(tokens: list[Node]) -> list[Node]:
-    pending, found = list(tokens), []
+    pending, variables = list(tokens), []
     for token in pending:
         pending += token.children
         is_path_or_field = token.next_sibling is not None and token.next_sibling.text in (b"::", b":")
         if token.type == "identifier" and text_of(token).islower() and not is_path_or_field:
-            found.append(token)
-    return found
+            variables.append(token)
+    return variables
 
 
-def _segments(path: Node | None) -> list[str]:
+def _path_segments(path: Node | None) -> list[str]:
     return re.findall(r"[\w#]+", text_of(path)) if path else []

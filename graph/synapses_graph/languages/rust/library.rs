@@ -1,12 +1,13 @@
-// What the resolver needs to know of the standard library: how values pass through its wrappers and iterators. Read by
-// our own extractor. All modules share this one namespace, a slice is a `Vec`, and a trait takes its associated type as
-// an argument. `_unwrapped` is what `?` gives, and `_awaited` what `.await` does.
+// This stub tells the resolver how values pass through the standard wrappers and iterators. The Rust adapter reads it,
+// and it serves all modules. A slice is modelled as a `Vec`, and a trait takes its associated type as a type argument.
+// `_unwrapped` is what `?` returns, and `_awaited` is what `.await` returns.
 
-// What most types derive, or get from a blanket impl.
+// Most types derive these methods, or get them from a blanket impl.
 trait Any {
     fn clone(&self) -> Self; fn to_owned(&self) -> Self; fn default() -> Self; fn from() -> Self; fn to_string(&self) -> String;
     fn try_from() -> Result<Self>; fn by_ref(&self) -> Self;
-    fn project(self) -> Self; fn as_mut(self) -> Self; // For the pin-project crate, whose pinned fields read as plain ones.
+    // These come from the pin-project crate, whose pinned fields are treated as plain ones.
+    fn project(self) -> Self; fn as_mut(self) -> Self;
 }
 struct Tuple<T>;
 

@@ -2,8 +2,8 @@
 (attribute_item) @attribute
 (inner_attribute_item) @attribute.inner
 
-(use_declaration) @use
-(extern_crate_declaration) @crate
+(use_declaration) @use.declaration
+(extern_crate_declaration) @extern_crate
 (mod_item) @module
 [(struct_item) (union_item) (enum_item) (trait_item)] @type
 (enum_variant) @variant
@@ -18,12 +18,12 @@
 (closure_expression) @lambda
 [(let_declaration) (let_condition)] @let
 (else_clause) @else
-(match_arm) @arm
+(match_arm) @match.arm
 (macro_invocation macro: (_) @name (token_tree) @macro_arms (#match? @name "(matches|select|select_biased)$"))
 (for_expression) @loop
 
 (call_expression) @call
-(macro_invocation) @invocation
+(macro_invocation) @macro.invocation
 (macro_invocation (token_tree) @embedded)
 (macro_rule right: (token_tree) @embedded)
 [(lifetime (identifier) @ignored) (label (identifier) @ignored) (type_binding name: (_) @ignored)]

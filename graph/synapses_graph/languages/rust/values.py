@@ -1,6 +1,6 @@
-"""Lower Rust's expressions, types and patterns. A reference is taken for what it refers to.
+"""Lower Rust's expressions, types and patterns. A reference is treated as the value that it refers to.
 
-A field is looked up as `.name`, since a method may have its name, and a variant's as `.Variant.name`.
+A field is looked up as `.name`, because a method may have the same name. A variant's field is `.Variant.name`.
 """
 
 from functools import partial
@@ -15,14 +15,15 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy, ScopeKind
 
-_FIELD_PATTERNS = frozenset({"tuple_struct_pattern", "struct_pattern"})
-_BINDS_NOTHING = frozenset({"scoped_identifier", "range_pattern", "macro_invocation"})
-_MACRO_RESULTS = {"format": "String", "write": "Result", "writeln": "Result"}
-_PASSING_MACROS = {"ready": ".Ready.0", "try": "_unwrapped", "dbg": "", "pin": ""}  # With the part that each gives.
+_STRUCT_PATTERN_NODE_TYPES = frozenset({"tuple_struct_pattern", "struct_pattern"})
+_NON_BINDING_PATTERNS = frozenset({"scoped_identifier", "range_pattern", "macro_invocation"})
+_RESULT_TYPE_BY_MACRO = {"format": "String", "write": "Result", "writeln": "Result"}
+# Each of these macros returns its argument, or the given member of its argument.
+_PASS_THROUGH_MACROS = {"ready": ".Ready.0", "try": "_unwrapped", "dbg": "", "pin": ""}
 _MAX_PATTERN_DEPTH = 12
 
 
-def last_name(node: Node | None) -> str:
+def bare_type_name(node: Node | None) -> str:
     """Return `C` for `a::b::C<T>` and for `&mut C`."""
     while node is not None and node.named_child_count:
         inner = child(node, "name") or child(node, "type") or child(node, "trait")
@@ -33,8 +34,8 @@ def last_name(node: Node | None) -> str:
 
 
 def _is_irrefutable(pattern: Node) -> bool:
-    holder = pattern.parent or pattern
-    return holder.type in ("parameter", "closure_parameters", "let_declaration") and not child(holder, "alternative")
+    parent = pattern.parent or pattern
+    return parent.type in ("parameter", "closure_parameters", "let_declaration") and not child(parent, "alternative")
 
 
 class RustValues(BlockExtractor):
@@ -50,19 +51,19 @@ class RustValues(BlockExtractor):
     result_field = "return_type"
 
     def parameters(self, function: Node) -> list[Parameter]:
-        found = []
+        result = []
         for node in parts(child(function, "parameters")):
             if node.type == "self_parameter":
-                found.append(Parameter(child(node, -1), self.this, "self"))
+                result.append(Parameter(child(node, -1), self.this, "self"))
             elif node.type == "parameter":
-                found.append(self.parameter(child(node, "pattern"), child(node, "type")))
+                result.append(self.parameter(child(node, "pattern"), child(node, "type")))
             elif node.type != "attribute_item":
-                found.append(Parameter(node) if function.type == "closure_expression" else self.parameter(None, node))
-        return found
+                result.append(Parameter(node) if function.type == "closure_expression" else self.parameter(None, node))
+        return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        declared = children_of_type(child(definition, "type_parameters"), "type_parameter")
-        bounds = {text_of(self.named(node)): parts(child(node, "bounds")) for node in declared}
+        nodes = children_of_type(child(definition, "type_parameters"), "type_parameter")
+        bounds = {text_of(self.named(node)): parts(child(node, "bounds")) for node in nodes}
         for clause in children_of_type(definition, "where_clause"):
             for predicate in parts(clause):
                 bounds.get(text_of(child(predicate, "left") or predicate), []).extend(parts(child(predicate, "bounds")))
@@ -91,36 +92,38 @@ class RustValues(BlockExtractor):
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
         kind, inner = pattern.type, parts(pattern)
         if kind in ("identifier", "self", "shorthand_field_identifier"):
-            # A name with a capital is a constant or a variant, except where the pattern cannot fail.
+            # A capitalised name is a constant or a variant, except where the pattern cannot fail.
             if not text_of(pattern)[:1].isupper() or _is_irrefutable(pattern):
                 self.bind_local(pattern, make, start)
-        elif kind in _FIELD_PATTERNS:
+        elif kind in _STRUCT_PATTERN_NODE_TYPES:
             for position, field in enumerate(inner[1:]):
                 name = text_of(self.named(field)) if field.type == "field_pattern" else str(position)
                 target = child(field, "pattern") or child(field, "name") if field.type == "field_pattern" else field
-                self.bind_pattern(target or field, partial(self._field_of, make, inner[0], name), start, depth + 1)
-        elif kind not in _BINDS_NOTHING and depth < _MAX_PATTERN_DEPTH:
+                make_field = partial(self._pattern_field_expr, make, inner[0], name)
+                self.bind_pattern(target or field, make_field, start, depth + 1)
+        elif kind not in _NON_BINDING_PATTERNS and depth < _MAX_PATTERN_DEPTH:
             inner = [part for part in pattern.children if part.is_named or part.type == "_"]
             for position, part in enumerate(inner[:1] if kind in ("match_pattern", "or_pattern") else inner):
                 is_whole = kind not in ("tuple_pattern", "slice_pattern") or len(inner) == 1
-                self.bind_pattern(part, make if is_whole else partial(self._item_of, make, position), start, depth + 1)
+                make_item = make if is_whole else partial(self._pattern_item_expr, make, position)
+                self.bind_pattern(part, make_item, start, depth + 1)
 
-    def _field_of(self, subject: Lazy, path: Node, name: str) -> int:
-        """The subject knows its type arguments. If it is unknown, the pattern still says what it is."""
-        holders = (subject(), self.table.apply(Op.CALL, self.lower(path), UNKNOWN))
-        keys = (f".{last_name(path)}.{name}", f".{name}")
-        return self.table.first(*(self.table.member(holder, key) for key in keys for holder in holders))
+    def _pattern_field_expr(self, subject: Lazy, path: Node, name: str) -> int:
+        """Prefer the matched value, which has type arguments. If it is unknown, use the type that the pattern names."""
+        owners = (subject(), self.table.apply(Op.CALL, self.lower(path), UNKNOWN))
+        keys = (f".{bare_type_name(path)}.{name}", f".{name}")
+        return self.table.first(*(self.table.member(owner, key) for key in keys for owner in owners))
 
-    def _item_of(self, subject: Lazy, position: int) -> int:
+    def _pattern_item_expr(self, subject: Lazy, position: int) -> int:
         return self.item(subject(), position, self.table.apply(Op.INDEX, subject()))
 
-    def head(self, node: Node | None) -> int:
-        """Lower the start of a path, which is never a variable, and may be a crate."""
+    def _path_qualifier_expr(self, node: Node | None) -> int:
+        """Lower the part of a path before `::`, which is never a variable and may be a crate."""
         if node is None or node.type != "identifier":
-            return self.module() if node is not None and node.type == "self" else self.lower(node)
-        return self.path_start(text_of(node))
+            return self.enclosing_module_expr() if node is not None and node.type == "self" else self.lower(node)
+        return self.path_start_expr(text_of(node))
 
-    def path_start(self, name: str) -> int:
+    def path_start_expr(self, name: str) -> int:
         row = self.lookup(name, types_only=True)
         op, _, number, operands = self.table.rows[row]
         crate = self.table.add(Op.MODULE, name) if name.islower() else UNKNOWN
@@ -128,7 +131,7 @@ class RustValues(BlockExtractor):
             return self.table.add(Op.LOOKUP, name, number, (operands[0], crate))
         return crate if crate and op in (Op.NAME, Op.UNKNOWN) else row
 
-    def module(self, levels_up: int = 0) -> int:
+    def enclosing_module_expr(self, levels_up: int = 0) -> int:
         modules = [scope.owner for scope in self.scopes() if scope.kind in (ScopeKind.MODULE, ScopeKind.FILE)]
         if levels_up < len(modules):
             return self.table.symbol(modules[levels_up])
@@ -138,7 +141,7 @@ class RustValues(BlockExtractor):
         return row
 
     def lower_super(self, _: Node) -> int:
-        return self.module(1)
+        return self.enclosing_module_expr(1)
 
     def lower_crate(self, _: Node) -> int:
         return self.table.add(Op.MODULE, f"crate {self.path}")
@@ -148,7 +151,9 @@ class RustValues(BlockExtractor):
 
     def lower_scoped_identifier(self, node: Node) -> int:
         path, name = self.receiver_and_name(node)
-        return self.member_named(self.head(path), name) if path else self.table.add(Op.MODULE, text_of(name or node))
+        if path is None:
+            return self.table.add(Op.MODULE, text_of(name or node))
+        return self.member_named(self._path_qualifier_expr(path), name)
 
     def lower_field_expression(self, node: Node) -> int:
         subject, name = self.lower(child(node, "value")), text_of(child(node, "field") or node)
@@ -173,9 +178,8 @@ class RustValues(BlockExtractor):
 
     def lower_index_expression(self, node: Node) -> int:
         subject, index = self.lower(child(node, 0)), child(node, 1)
-        return (
-            subject if index is not None and index.type == "range_expression" else self.table.apply(Op.INDEX, subject)
-        )
+        is_slice = index is not None and index.type == "range_expression"
+        return subject if is_slice else self.table.apply(Op.INDEX, subject)
 
     def lower_tuple_expression(self, node: Node) -> int:
         return self.tuple_of(list(map(self.lower, parts(node))))
@@ -190,14 +194,14 @@ class RustValues(BlockExtractor):
         return self.table.apply(Op.CALL, self.lower(child(node, "name")), number=1)
 
     def lower_macro_invocation(self, node: Node) -> int:
-        name = last_name(child(node, "macro"))
+        name = bare_type_name(child(node, "macro"))
         arguments = child(self.embedded_roots.get((child(node, -1) or node).id), 0, 0)
         if name == "vec":
             return self.lower(arguments) or self.table.builtin_instance("Vec")
-        if name in _PASSING_MACROS:
+        if name in _PASS_THROUGH_MACROS:
             row = self.lower(arguments)
-            return self.table.member(row, _PASSING_MACROS[name]) if _PASSING_MACROS[name] else row
-        return self.table.builtin_instance(_MACRO_RESULTS[name]) if name in _MACRO_RESULTS else UNKNOWN
+            return self.table.member(row, _PASS_THROUGH_MACROS[name]) if _PASS_THROUGH_MACROS[name] else row
+        return self.table.builtin_instance(_RESULT_TYPE_BY_MACRO[name]) if name in _RESULT_TYPE_BY_MACRO else UNKNOWN
 
     def lower_function_type(self, node: Node) -> int:
         return self.function_type(node, child(node, "return_type"))

@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with one adapter. The TSX grammar reads JavaScript, its JSX and most Flow annotations."""
+"""TypeScript and JavaScript share one adapter. The TSX grammar reads JavaScript, JSX and most Flow annotations."""
 
 import re
 from typing import ClassVar
@@ -6,21 +6,23 @@ from typing import ClassVar
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import Files, Language, Module, Outside
 
-_TEST_FILE = re.compile(
+_TEST_PATH = re.compile(
     r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:__mocks__|spec|e2e|cypress)/|(?:^|/)test\.\w+$"
 )
-_MANIFEST = re.compile(r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?")
-_MANIFEST_BY_TEXT = re.compile(r'"(?:compilerOptions|extends)"\s*:')
-_TOOL_SETTINGS = re.compile(
+_MANIFEST_FILE = re.compile(
+    r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?"
+)
+_TSCONFIG_KEY = re.compile(r'"(?:compilerOptions|extends)"\s*:')
+_TOOL_CONFIG_PATH = re.compile(
     r"(?:^|/)(?:[^/]*[.-](?:config|conf)(?:[.-][^/]+)?|(?:webpack|rspack|vite|vitest|jest|rollup|esbuild)[^/]*"
     r"|\.babelrc|config-overrides|\.storybook/main|(?:webpack|rspack)/[^/]+)\.(?:[cm]?[jt]s|json)$|(?:^|/)\.babelrc$"
 )
-_SCRIPT = re.compile(
+_SCRIPT_BLOCK = re.compile(
     r"<!--.*?-->|<script\b(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^>\"'])*?)(?:/>|>(?P<code>.*?)</script\s*>)",
     re.DOTALL | re.IGNORECASE,
 )
-_SOURCE_ATTRIBUTE = re.compile(r"\ssrc\s*=\s*(\"[^\"\n]+\"|'[^'\n]+')")
-_GLOBAL_NAMES = """
+_SRC_ATTRIBUTE = re.compile(r"\ssrc\s*=\s*(\"[^\"\n]+\"|'[^'\n]+')")
+_BUILTIN_NAMES_TEXT = """
     AbortController Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error Event EventTarget FormData
     Function Headers Intl JSON Map Math Number Object Promise Proxy RangeError ReadableStream Reflect RegExp Request
     Response Set String Symbol SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap
@@ -32,7 +34,7 @@ _GLOBAL_NAMES = """
     Generator Iterable IterableIterator Iterator NonNullable Omit Partial Pick PromiseLike Readonly ReadonlyArray
     ReadonlyMap ReadonlySet Record Required
 """
-_GLOBALS = frozenset(_GLOBAL_NAMES.split())
+_BUILTIN_NAMES = frozenset(_BUILTIN_NAMES_TEXT.split())
 
 
 class TypeScript(Language):
@@ -47,31 +49,31 @@ class TypeScript(Language):
         from synapses_graph.languages.typescript.modules import TypeScriptExtractor
 
         facts = TypeScriptExtractor(self, path, text).extract()
-        if _TOOL_SETTINGS.search(path):
+        if _TOOL_CONFIG_PATH.search(path):
             from synapses_graph.languages.typescript.aliases import read_aliases
 
             facts.provides += read_aliases(path, text)
         return facts
 
     def is_manifest(self, file_name: str) -> bool:
-        return bool(_MANIFEST.fullmatch(file_name))
+        return bool(_MANIFEST_FILE.fullmatch(file_name))
 
     def reads_as_manifest(self, path: str, text: str) -> bool:
-        could_be_extended = path.endswith((".json", ".jsonc")) and _MANIFEST_BY_TEXT.search(text)
-        return super().reads_as_manifest(path, text) or bool(could_be_extended or _TOOL_SETTINGS.search(path))
+        looks_like_tsconfig = path.endswith((".json", ".jsonc")) and _TSCONFIG_KEY.search(text)
+        return super().reads_as_manifest(path, text) or bool(looks_like_tsconfig or _TOOL_CONFIG_PATH.search(path))
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         from synapses_graph.languages.typescript import aliases, manifests
 
-        is_named = self.is_manifest(name := path.rpartition("/")[2])
-        has_aliases = name == "package.json" or (_TOOL_SETTINGS.search(path) and not is_named)
-        found = aliases.read_aliases(path, text) if has_aliases else []
+        has_manifest_name = self.is_manifest(name := path.rpartition("/")[2])
+        has_aliases = name == "package.json" or (_TOOL_CONFIG_PATH.search(path) and not has_manifest_name)
+        alias_entries = aliases.read_aliases(path, text) if has_aliases else []
         try:
-            return found + manifests.read_manifest(path, text)
+            return alias_entries + manifests.read_manifest(path, text)
         except ValueError:
-            if is_named:
+            if has_manifest_name:
                 raise
-            return found
+            return alias_entries
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
         from synapses_graph.languages.typescript import resolution
@@ -79,7 +81,7 @@ class TypeScript(Language):
         return resolution.find_module(specifier, importer, files)
 
     def is_builtin(self, name: str) -> bool:
-        return name in _GLOBALS
+        return name in _BUILTIN_NAMES
 
     def is_exported(self, name: str, outline: Outline) -> bool:
         return name != "default"
@@ -88,7 +90,7 @@ class TypeScript(Language):
         return member.startswith("#")
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path)) or super().is_test(path)
+        return bool(_TEST_PATH.search(path)) or super().is_test(path)
 
 
 class Tsx(TypeScript):
@@ -108,16 +110,17 @@ class Vue(TypeScript):
     extensions = (".vue",)
 
     def extract(self, path: str, text: str) -> FileFacts:
-        """All but the script blocks is emptied, line by line."""
-        kept, end = [], 0
-        for block in _SCRIPT.finditer(text):
-            if source := _SOURCE_ATTRIBUTE.search(block["attributes"] or ""):
-                kept += ["\n" * text.count("\n", end, block.start()), f"import {source[1]};"]
+        """Parse only the script blocks. The other lines are emptied, so that line numbers stay the same."""
+        pieces, end = [], 0
+        for block in _SCRIPT_BLOCK.finditer(text):
+            if source := _SRC_ATTRIBUTE.search(block["attributes"] or ""):
+                pieces += ["\n" * text.count("\n", end, block.start()), f"import {source[1]};"]
                 end = block.start()
             if block["code"] is not None:
-                kept += ["\n" * text.count("\n", end, block.start("code")), block["code"], ";"]
+                pieces += ["\n" * text.count("\n", end, block.start("code")), block["code"], ";"]
                 end = block.end("code")
-        return super().extract(path, "".join(kept) + "\n" * text.count("\n", end) + " " * (not text.endswith("\n")))
+        last_line = "" if text.endswith("\n") else " "
+        return super().extract(path, "".join(pieces) + "\n" * text.count("\n", end) + last_line)
 
 
 class Svelte(Vue):

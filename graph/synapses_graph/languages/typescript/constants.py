@@ -1,6 +1,6 @@
-"""Work out the value of an expression that is made of literals and Node's path functions. Nothing is run.
+"""Evaluate an expression that is made of literals and Node's path functions, without running any code.
 
-A path that is built on the file's own place comes out relative to its folder, so `__dirname` is `.`.
+A path that starts from the file's own location is returned relative to the file's folder, so `__dirname` is `.`.
 """
 
 import posixpath
@@ -11,158 +11,159 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import child, parts, text_of
+from synapses_graph.languages.typescript.values import CAST_NODE_TYPES
 
-_MAX_STEPS = 20_000  # For one expression. Constants that each use the last one twice would take for ever.
-_MAX_DEPTH = 40
-_MAX_CHARS = 1000
-_MAX_ITEMS = 2000
-_TRANSPARENT = frozenset(
-    {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
-    | {"template_substitution", "await_expression"}
-)
-_RETURN_THEIR_ARGUMENT = frozenset({"fileURLToPath", "normalize", "normalizePath", "realpathSync", "freeze", "slash"})
-_FUNCTIONS = frozenset({"arrow_function", "function_expression", "function_declaration"})
-_ESCAPES = {"\\\\": "\\", "\\'": "'", '\\"': '"', "\\/": "/", "\\.": "."}
+_MAX_EVALUATION_STEPS = 20_000  # Per expression. Constants that each use the previous one twice take exponential time.
+_MAX_EVALUATION_DEPTH = 40
+_MAX_STRING_CHARS = 1000
+_MAX_ARRAY_ITEMS = 2000
+_TRANSPARENT_NODE_TYPES = CAST_NODE_TYPES | {"non_null_expression", "template_substitution", "await_expression"}
+_IDENTITY_FUNCTIONS = frozenset({"fileURLToPath", "normalize", "normalizePath", "realpathSync", "freeze", "slash"})
+_FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "function_declaration"})
+_ESCAPE_SEQUENCES = {"\\\\": "\\", "\\'": "'", '\\"': '"', "\\/": "/", "\\.": "."}
 
-Arguments = Mapping[str, Any]
+BoundArguments = Mapping[str, Any]
 
 
-class Regex(Struct, frozen=True):
+class RegexLiteral(Struct, frozen=True):
     source: str
 
 
-class Constants:
-    """A value is a string, a boolean, a `Regex`, a list or a dict, and None where it is not known."""
+class ConstantEvaluator:
+    """A value is a string, a boolean, a `RegexLiteral`, a list or a dict. An unknown value is None."""
 
-    def __init__(self, file_name: str, definition_of: Callable[[str], Node | None], cwd: str | None = None) -> None:
-        self._definition_of = definition_of
+    def __init__(self, file_name: str, find_definition: Callable[[str], Node | None], cwd: str | None = None) -> None:
+        self._find_definition = find_definition
         self._cwd = cwd
-        self._known = dict.fromkeys(("__dirname", "import.meta.dirname", "import.meta.dir"), ".")
-        self._known |= dict.fromkeys(("__filename", "import.meta.filename", "import.meta.url"), f"./{file_name}")
-        self._steps = self._depth = 0
+        self._path_constants = dict.fromkeys(("__dirname", "import.meta.dirname", "import.meta.dir"), ".")
+        file = f"./{file_name}"
+        self._path_constants |= dict.fromkeys(("__filename", "import.meta.filename", "import.meta.url"), file)
+        self._step_count = self._depth = 0
 
-    def value(self, node: Node | None) -> Any:
-        self._steps = 0
-        return self._value(node, {})
+    def evaluate(self, node: Node | None) -> Any:
+        self._step_count = 0
+        return self._evaluate(node, {})
 
-    def _value(self, node: Node | None, arguments: Arguments) -> Any:
-        self._steps += 1
-        if node is None or self._steps > _MAX_STEPS or self._depth > _MAX_DEPTH:
+    def _evaluate(self, node: Node | None, arguments: BoundArguments) -> Any:
+        self._step_count += 1
+        if node is None or self._step_count > _MAX_EVALUATION_STEPS or self._depth > _MAX_EVALUATION_DEPTH:
             return None
         self._depth += 1
-        value = self._evaluate(node, arguments)
+        value = self._evaluate_by_node_type(node, arguments)
         self._depth -= 1
-        return None if isinstance(value, str) and len(value) > _MAX_CHARS else value
+        return None if isinstance(value, str) and len(value) > _MAX_STRING_CHARS else value
 
-    def _evaluate(self, node: Node, arguments: Arguments) -> Any:
-        if node.type in _TRANSPARENT:
-            return self._value(child(node, 0), arguments)
+    def _evaluate_by_node_type(self, node: Node, arguments: BoundArguments) -> Any:
+        if node.type in _TRANSPARENT_NODE_TYPES:
+            return self._evaluate(child(node, 0), arguments)
         match node.type:
             case "string_fragment":
                 return text_of(node)
             case "escape_sequence":
-                return _ESCAPES.get(text_of(node))
+                return _ESCAPE_SEQUENCES.get(text_of(node))
             case "true" | "false":
                 return node.type == "true"
             case "regex":
-                return Regex(text_of(child(node, "pattern") or node))
+                return RegexLiteral(text_of(child(node, "pattern") or node))
             case "string" | "template_string":
-                return self._concatenated(node, arguments)
+                return self._concatenate(node, arguments)
             case "binary_expression" if text_of(child(node, "operator") or node) == "+":
-                return self._concatenated(node, arguments)
+                return self._concatenate(node, arguments)
             case "identifier" | "shorthand_property_identifier" | "member_expression":
-                return self._named(node, arguments)
+                return self._evaluate_name(node, arguments)
             case "array":
-                return self._items(node, arguments)
+                return self._evaluate_array(node, arguments)
             case "object":
-                return self._object(node, arguments)
+                return self._evaluate_object(node, arguments)
             case "call_expression" | "new_expression":
-                return self._result(node, arguments)
+                return self._evaluate_call(node, arguments)
         return None
 
-    def _concatenated(self, node: Node, arguments: Arguments) -> str | None:
-        pieces = [self._value(part, arguments) for part in parts(node)]
+    def _concatenate(self, node: Node, arguments: BoundArguments) -> str | None:
+        pieces = [self._evaluate(part, arguments) for part in parts(node)]
         return "".join(pieces) if all(isinstance(piece, str) for piece in pieces) else None
 
-    def _named(self, node: Node, arguments: Arguments) -> Any:
+    def _evaluate_name(self, node: Node, arguments: BoundArguments) -> Any:
         name = text_of(node)
-        if name in arguments or name in self._known:
-            return arguments[name] if name in arguments else self._known[name]
+        if name in arguments or name in self._path_constants:
+            return arguments[name] if name in arguments else self._path_constants[name]
         if node.type != "member_expression":
-            return self._value(self._definition_of(name), {})
-        holder, key = self._value(child(node, "object"), arguments), text_of(child(node, "property") or node)
-        if isinstance(holder, str):
-            return holder if key in ("pathname", "href") else None
-        return holder.get(key) if isinstance(holder, dict) else None
+            return self._evaluate(self._find_definition(name), {})
+        receiver, key = (self._evaluate(child(node, "object"), arguments), text_of(child(node, "property") or node))
+        if isinstance(receiver, str):
+            return receiver if key in ("pathname", "href") else None
+        return receiver.get(key) if isinstance(receiver, dict) else None
 
-    def _items(self, node: Node | None, arguments: Arguments) -> list[Any]:
+    def _evaluate_array(self, node: Node | None, arguments: BoundArguments) -> list[Any]:
         items: list[Any] = []
         for part in parts(node):
             is_spread = part.type == "spread_element"
-            value = self._value(child(part, 0) if is_spread else part, arguments)
+            value = self._evaluate(child(part, 0) if is_spread else part, arguments)
             items += value if is_spread and isinstance(value, list) else [value]
-        return items[:_MAX_ITEMS]
+        return items[:_MAX_ARRAY_ITEMS]
 
-    def _object(self, node: Node, arguments: Arguments) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+    def _evaluate_object(self, node: Node, arguments: BoundArguments) -> dict[str, Any]:
+        properties: dict[str, Any] = {}
         for part in parts(node):
             key = child(part, "key")
             if part.type == "spread_element":
-                found |= more if isinstance(more := self._value(child(part, 0), arguments), dict) else {}
+                spread = self._evaluate(child(part, 0), arguments)
+                properties |= spread if isinstance(spread, dict) else {}
             elif part.type == "shorthand_property_identifier":
-                found[text_of(part)] = self._value(part, arguments)
+                properties[text_of(part)] = self._evaluate(part, arguments)
             elif key is not None:
-                written = child(key, 0) if key.type == "computed_property_name" else key
-                name = text_of(key) if key.type == "property_identifier" else self._value(written, arguments)
+                key_node = child(key, 0) if key.type == "computed_property_name" else key
+                name = text_of(key) if key.type == "property_identifier" else self._evaluate(key_node, arguments)
                 if isinstance(name, str):
-                    found[name] = self._value(child(part, "value"), arguments)
-        return found
+                    properties[name] = self._evaluate(child(part, "value"), arguments)
+        return properties
 
-    def _result(self, call: Node, arguments: Arguments) -> Any:
+    def _evaluate_call(self, call: Node, arguments: BoundArguments) -> Any:
         callee = child(call, "function") or child(call, "constructor") or call
-        given = self._items(child(call, "arguments"), arguments)
-        function = self._definition_of(text_of(callee)) if callee.type == "identifier" else None
-        if function is not None and function.type in _FUNCTIONS:
-            return self._returned(function, given)
+        values = self._evaluate_array(child(call, "arguments"), arguments)
+        function = self._find_definition(text_of(callee)) if callee.type == "identifier" else None
+        if function is not None and function.type in _FUNCTION_NODE_TYPES:
+            return self._call_local_function(function, values)
         name = text_of(child(callee, "property") or callee)
-        if name in _RETURN_THEIR_ARGUMENT or text_of(callee) == "require.resolve":
-            return given[0] if given else None
+        if name in _IDENTITY_FUNCTIONS or text_of(callee) == "require.resolve":
+            return values[0] if values else None
         if name == "assign":
-            return {key: value for table in given if isinstance(table, dict) for key, value in table.items()}
-        is_of_a_value = (holder := child(callee, "object")) is not None and holder.type in ("array", "string")
-        return None if is_of_a_value or not all(isinstance(text, str) for text in given) else self._path(name, given)
+            return {key: value for table in values if isinstance(table, dict) for key, value in table.items()}
+        if (child(callee, "object") or callee).type in ("array", "string"):  # `[...].join()` is not `path.join()`.
+            return None
+        return self._call_builtin(name, values) if all(isinstance(value, str) for value in values) else None
 
-    def _path(self, function: str, given: list[str]) -> str | Regex | None:
-        match function, given:
+    def _call_builtin(self, function: str, values: list[str]) -> str | RegexLiteral | None:
+        match function, values:
             case "cwd", []:
                 return self._cwd
             case "RegExp", [source, *_]:
-                return Regex(source)
+                return RegexLiteral(source)
             case "dirname", [path]:
-                return _normalized(f"{path}/..", like=path)
+                return _normalize_path(f"{path}/..", like=path)
             case "URL", [path, base] if base.startswith(".") and ":" not in path and not path.startswith("/"):
-                return _normalized(posixpath.join(posixpath.dirname(base), path), like=base)
+                return _normalize_path(posixpath.join(posixpath.dirname(base), path), like=base)
             case "join", [first, *_]:
-                return _normalized("/".join(given), like=first)
-            case "resolve", _ if given[:1] in (["."], [".."]) or self._cwd is not None:
-                return _normalized(posixpath.join(".", *given), like=".")
+                return _normalize_path("/".join(values), like=first)
+            case "resolve", _ if values[:1] in (["."], [".."]) or self._cwd is not None:
+                return _normalize_path(posixpath.join(".", *values), like=".")
         return None
 
-    def _returned(self, function: Node, given: list[Any]) -> Any:
-        """Apply a helper of one expression, such as `(path) => resolve(__dirname, path)`."""
+    def _call_local_function(self, function: Node, values: list[Any]) -> Any:
+        """Evaluate a helper whose body is one expression, such as `(path) => resolve(__dirname, path)`."""
         body, arguments = child(function, "body"), {}
         if body is not None and body.type == "statement_block":
             body = child(body, 0, 0) if [part.type for part in parts(body)] == ["return_statement"] else None
         single = child(function, "parameter")
         for position, parameter in enumerate([single] if single else parts(child(function, "parameters"))):
             name = text_of(child(parameter, "pattern") or parameter)
-            rest = given[position:]
+            rest = values[position:]
             arguments[name.removeprefix("...")] = rest if name.startswith("...") else next(iter(rest), None)
-        return self._value(body, arguments)
+        return self._evaluate(body, arguments)
 
 
-def _normalized(path: str, like: str) -> str:
-    """A path that began with a dot keeps one, which tells it from the name of a package."""
-    plain = posixpath.normpath(path)
-    is_bare = like.startswith(".") and plain.partition("/")[0] not in ("", ".", "..")
-    return (f"./{plain}" if is_bare else plain) + ("/" if path.endswith("/") else "")
+def _normalize_path(path: str, like: str) -> str:
+    """If `like` begins with a dot, so does the result, because the dot tells a path from a package name."""
+    normalized = posixpath.normpath(path)
+    needs_dot = like.startswith(".") and normalized.partition("/")[0] not in ("", ".", "..")
+    return (f"./{normalized}" if needs_dot else normalized) + ("/" if path.endswith("/") else "")

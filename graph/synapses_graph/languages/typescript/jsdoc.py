@@ -1,52 +1,52 @@
-"""Read the types that JavaScript writes in comments. Each comes back as TypeScript would spell it."""
+"""Read the types in JSDoc comments, and return each in TypeScript's syntax."""
 
 import re
 
 from msgspec import Struct
 
-_TAG = re.compile(
+_TYPE_TAG = re.compile(
     r"@(param|arg|argument|returns?|type|typedef)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}[\s*]*\[?([\w$.]*)"
 )
-_IMPORT = re.compile(r"@import\s+([^@;]*?from\s*['\"][^'\"]+['\"])")
-_TYPED_TAG = re.compile(r"@(?!example|default|see)\w+[\s*]*\{(?!@)")
+_IMPORT_TAG = re.compile(r"@import\s+([^@;]*?from\s*['\"][^'\"]+['\"])")
+_ANY_TAG_WITH_TYPE = re.compile(r"@(?!example|default|see)\w+[\s*]*\{(?!@)")
 _IMPORT_TYPE = re.compile(r"\bimport\([\s*]*(['\"][^'\"\n]+['\"])")
-_MARGIN = re.compile(r"(?<=\n)[ \t]*\*")
+_LEADING_ASTERISK = re.compile(r"(?<=\n)[ \t]*\*")
 _BRACE = re.compile(r"[{}]")
-_CLOSURE_ONLY = re.compile(r"(?m)^\s*\*|^\.\.\.|(?:^|(?<=[<|(,]))\s*[?!]|[=?]$|\.(?=<)")
+_CLOSURE_COMPILER_SYNTAX = re.compile(r"(?m)^\s*\*|^\.\.\.|(?:^|(?<=[<|(,]))\s*[?!]|[=?]$|\.(?=<)")
 
 
-class Types(Struct):
+class DocTypes(Struct):
     parameters: dict[str, str] = {}
-    result: str = ""
-    value: str = ""
-    aliases: dict[str, str] = {}
+    return_type: str = ""
+    variable_type: str = ""
+    typedefs: dict[str, str] = {}
 
 
-def types_in(comment: str) -> Types:
-    found = Types()
-    for tag, written, name in _TAG.findall(comment):
-        spelled = _CLOSURE_ONLY.sub("", written.strip())
+def parse_types(comment: str) -> DocTypes:
+    types = DocTypes()
+    for tag, doc_type, name in _TYPE_TAG.findall(comment):
+        type_text = _CLOSURE_COMPILER_SYNTAX.sub("", doc_type.strip())
         if tag == "typedef":
-            found.aliases[name] = spelled
+            types.typedefs[name] = type_text
         elif tag == "type":
-            found.value = spelled
+            types.variable_type = type_text
         elif tag.startswith("return"):
-            found.result = spelled
+            types.return_type = type_text
         else:
-            found.parameters[name] = spelled
-    return found
+            types.parameters[name] = type_text
+    return types
 
 
-def imports_in(comment: str) -> list[tuple[int, str]]:
-    """Return a statement for each `@import` and each `import("x")` in a type, with the number of lines before it."""
-    found = [(tag.start(), "import " + _MARGIN.sub("", tag[1])) for tag in _IMPORT.finditer(comment)]
-    for tag in _TYPED_TAG.finditer(comment):
-        types = _IMPORT_TYPE.finditer(comment, tag.end(), _closing_brace(comment, tag.end()))
-        found += [(imported.start(), f"import {imported[1]}") for imported in types]
-    return [(comment.count("\n", 0, start), statement) for start, statement in found]
+def parse_imports(comment: str) -> list[tuple[int, str]]:
+    """Return the line offset and an import statement for each `@import`, and each `import("x")` in a type."""
+    statements = [(tag.start(), "import " + _LEADING_ASTERISK.sub("", tag[1])) for tag in _IMPORT_TAG.finditer(comment)]
+    for tag in _ANY_TAG_WITH_TYPE.finditer(comment):
+        types = _IMPORT_TYPE.finditer(comment, tag.end(), _find_closing_brace(comment, tag.end()))
+        statements += [(imported.start(), f"import {imported[1]}") for imported in types]
+    return [(comment.count("\n", 0, start), statement) for start, statement in statements]
 
 
-def _closing_brace(comment: str, start: int) -> int:
+def _find_closing_brace(comment: str, start: int) -> int:
     depth = 1
     for brace in _BRACE.finditer(comment, start):
         depth += 1 if brace[0] == "{" else -1

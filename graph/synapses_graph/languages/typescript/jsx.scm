@@ -1,3 +1,3 @@
-[(jsx_opening_element) (jsx_self_closing_element)] @element
-(jsx_closing_element) @ignored.all
-(jsx_namespace_name) @ignored.all
+[(jsx_opening_element) (jsx_self_closing_element)] @jsx.element
+(jsx_closing_element) @ignored.subtree
+(jsx_namespace_name) @ignored.subtree

@@ -1,5 +1,5 @@
-// What the resolver needs to know of the standard library: how values pass through containers. Read by our own
-// extractor. `_element` is what a loop gives, `_awaited` what `await` gives, and `_proven` what a type guard shows.
+// This stub tells the resolver how values pass through the standard containers. The TypeScript adapter reads it.
+// `_element` is what a loop yields, `_awaited` is what `await` returns, and `_proven` is what a type guard narrows to.
 
 type Partial<T> = T; type Required<T> = T; type Readonly<T> = T; type NonNullable<T> = T; type Awaited<T> = T;
 type Pick<T> = T; type Omit<T> = T; type Exclude<T> = T; type Extract<T> = T;

@@ -1,4 +1,4 @@
-"""Read package.json, tsconfig.json and their like, and get back what they say when an import is resolved."""
+"""Turn package.json, tsconfig.json and similar files into index entries, and read those back to resolve imports."""
 
 import json
 from functools import lru_cache
@@ -7,91 +7,92 @@ from typing import Any
 from synapses_graph.languages.language import Files, folder_of
 from synapses_graph.model import Json
 
-ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
+REGEX_TIMEOUT_SECONDS = 0.2  # A pattern from the repository could backtrack without end.
+ENTRY_POINT_FIELDS = ("source", "module", "main", "types", "typings")
 _DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
-_COMPILER_OPTIONS = ("paths", "baseUrl", "rootDirs", "rootDir", "outDir")
+_PATH_COMPILER_OPTIONS = ("paths", "baseUrl", "rootDirs", "rootDir", "outDir")
 
 
 def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
-    """Keep only what resolution reads, so that other edits relink nothing."""
-    folder, name, written = folder_of(path), path.rpartition("/")[2], _parsed(path, text)
+    """Keep only the fields that resolution reads, so that editing other fields relinks nothing."""
+    folder, name, manifest = folder_of(path), path.rpartition("/")[2], _parse_json_or_yaml(path, text)
     if name in ("pnpm-workspace.yaml", "lerna.json"):
-        return _members(folder, written.get("packages", ["packages/*"]))
+        return _workspace_entries(folder, manifest.get("packages", ["packages/*"]))
     if name == "package.json":
-        return _package(folder, written)
+        return _package_json_entries(folder, manifest)
     if name in ("deno.json", "deno.jsonc"):
-        return [(f"import map {folder}", json.dumps(of_type(written.get("imports"), dict)))]
-    options = of_type(written.get("compilerOptions"), dict)
-    kept = {field: options[field] for field in _COMPILER_OPTIONS if field in options}
-    kept |= {field: written[field] for field in ("extends", "include") if field in written}
-    kept["references"] = [of_type(entry, dict).get("path") for entry in of_type(written.get("references"), list)]
-    listed = [(f"tsconfigs {folder}", path)] if name.startswith(("tsconfig", "jsconfig")) else []
-    return [(f"manifest {path}", json.dumps(kept)), *listed]
+        return [(f"import map {folder}", json.dumps(value_or_empty(manifest.get("imports"), dict)))]
+    options = value_or_empty(manifest.get("compilerOptions"), dict)
+    relevant = {field: options[field] for field in _PATH_COMPILER_OPTIONS if field in options}
+    relevant |= {field: manifest[field] for field in ("extends", "include") if field in manifest}
+    references = value_or_empty(manifest.get("references"), list)
+    relevant["references"] = [value_or_empty(reference, dict).get("path") for reference in references]
+    folder_entries = [(f"tsconfigs {folder}", path)] if name.startswith(("tsconfig", "jsconfig")) else []
+    return [(f"manifest {path}", json.dumps(relevant)), *folder_entries]
 
 
-def _package(folder: str, written: Json) -> list[tuple[str, str]]:
-    kept = {field: written[field] for field in ("exports", "imports", "tsconfig", *ENTRY_FIELDS) if field in written}
-    versions = {name: wanted for f in _DEPENDENCY_FIELDS for name, wanted in of_type(written.get(f), dict).items()}
+def _package_json_entries(folder: str, manifest: Json) -> list[tuple[str, str]]:
+    fields = ("exports", "imports", "tsconfig", *ENTRY_POINT_FIELDS)
+    relevant = {field: manifest[field] for field in fields if field in manifest}
+    versions = dict(item for key in _DEPENDENCY_FIELDS for item in value_or_empty(manifest.get(key), dict).items())
     return [
-        (f"manifest {folder}package.json", json.dumps(kept)),
-        (f"npm {written.get('name')}", folder),
-        (f"npm version {folder}", str(written.get("version", "")).partition(".")[0]),
-        *((f"npm dependency {folder} {name}", str(wanted)) for name, wanted in versions.items()),
-        *_members(folder, written.get("workspaces")),
+        (f"manifest {folder}package.json", json.dumps(relevant)),
+        (f"npm {manifest.get('name')}", folder),
+        (f"npm version {folder}", str(manifest.get("version", "")).partition(".")[0]),
+        *((f"npm dependency {folder} {name}", str(version)) for name, version in versions.items()),
+        *_workspace_entries(folder, manifest.get("workspaces")),
     ]
 
 
-def _members(folder: str, patterns: object) -> list[tuple[str, str]]:
-    listed = patterns.get("packages") if isinstance(patterns, dict) else patterns
-    return [(f"npm workspaces {folder}", pattern) for pattern in strings(listed)]
+def _workspace_entries(folder: str, patterns: object) -> list[tuple[str, str]]:
+    globs = patterns.get("packages") if isinstance(patterns, dict) else patterns
+    return [(f"npm workspaces {folder}", pattern) for pattern in flatten_strings(globs)]
 
 
-def _parsed(path: str, text: str) -> Json:
+def _parse_json_or_yaml(path: str, text: str) -> Json:
     if path.endswith(".yaml"):
         import yaml
 
         try:
-            written = yaml.safe_load(text) or {}
+            document = yaml.safe_load(text) or {}
         except yaml.YAMLError as error:
             raise ValueError("it is not valid YAML") from error
     else:
         try:
-            written = json.loads(text)
+            document = json.loads(text)
         except ValueError:
             import json5
 
-            written = json5.loads(text)
-    if not isinstance(written, dict):
+            document = json5.loads(text)
+    if not isinstance(document, dict):
         raise ValueError("it is not an object")
-    return written
+    return document
 
 
-decoded = lru_cache(maxsize=2048)(json.loads)  # Callers must not change what it returns.
+decode_json_cached = lru_cache(maxsize=2048)(json.loads)  # The result is shared, so callers must not change it.
 
 
 def manifest_at(path: str, files: Files) -> Json | None:
-    return next(map(decoded, files.lookup(f"manifest {path}")), None)
+    return next(map(decode_json_cached, files.lookup(f"manifest {path}")), None)
 
 
-def mapped(name: str, patterns: object) -> list[str]:
-    """Apply the pattern that is this name, or else the one with the longest text before its `*`."""
-    table = of_type(patterns, dict)
+def map_specifier(name: str, patterns: object) -> list[str]:
+    """Return the targets of the pattern that equals the name, or else of the match with most text before its `*`."""
+    table = value_or_empty(patterns, dict)
     if name in table:
-        return strings(table[name])
+        return flatten_strings(table[name])
     for pattern in sorted((key for key in table if "*" in key), key=lambda key: -key.index("*")):
         before, _, after = pattern.partition("*")
         if name.startswith(before) and name.endswith(after):
-            return [
-                target.replace("*", name[len(before) : len(name) - len(after)]) for target in strings(table[pattern])
-            ]
+            wildcard = name[len(before) : len(name) - len(after)]
+            return [target.replace("*", wildcard) for target in flatten_strings(table[pattern])]
     return []
 
 
-def strings(value: object) -> list[str]:
-    """Return all that a list, or a table of conditions, holds at any depth."""
+def flatten_strings(value: object) -> list[str]:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [value] if isinstance(value, str) else [text for item in inner for text in strings(item)]
+    return [value] if isinstance(value, str) else [text for item in inner for text in flatten_strings(item)]
 
 
-def of_type(value: object, kind: type) -> Any:
+def value_or_empty(value: object, kind: type) -> Any:
     return value if isinstance(value, kind) else kind()

@@ -1,4 +1,4 @@
-"""What a file imports and exports, as an ES module or in CommonJS, and what its assignments and tests define."""
+"""Read a file's ES module and CommonJS imports and exports, and the definitions made by assignments and test calls."""
 
 import re
 from functools import partial
@@ -12,62 +12,63 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
-from synapses_graph.languages.typescript.definitions import unwrapped, wraps_a_function
+from synapses_graph.languages.typescript.definitions import strip_casts, wraps_a_function
 from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
-from synapses_graph.languages.typescript.values import FUNCTIONS, unquoted
+from synapses_graph.languages.typescript.values import FUNCTION_NODE_TYPES, unquote
 from synapses_graph.model import Kind
 
-_WHOLE = "="  # The export that `module.exports = ...` makes.
-_EXPORTS = ("exports", "module.exports")
+_WHOLE_MODULE_EXPORT = "="  # This is the name of the export that `module.exports = ...` makes.
+_EXPORTS_OBJECTS = ("exports", "module.exports")
 _TEST_CALL = re.compile(
     rb"[xf]?(?:(describe|context|suite|test\.describe)|it|test|specify)(?:\.\w+)*(?:[(`].*)?", re.DOTALL
 )
-# These wrap a component, or give an instance of a class.
-_HANDS_BACK = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*|connect\(.*", re.DOTALL)
-_DIRECTIVE = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
-_NOT_IN_A_NAME = re.compile(r"[,#\s]+|::")
+# These functions return the component that they wrap, or an instance of the class that they are given.
+_PASS_THROUGH_CALLEE = re.compile(
+    rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*|connect\(.*", re.DOTALL
+)
+_TRIPLE_SLASH = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
+_TEST_TITLE_SEPARATORS = re.compile(r"[,#\s]+|::")
+_CONDITION_NODE_TYPES = ("parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression")
 
 
 class TypeScriptExtractor(TypeScriptDynamicImports):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.named_values, self.labels, self.by_name, self.selves, self.overloads = {}, {}, {}, {}, []
-        self.documented = {}
-        self._types_exported: dict[str, Binding] = {}
-        self._exported: dict[str, Binding] = {}
+        self.drafts_by_node, self.drafts_by_name, self.assigned_names = {}, {}, {}
+        self.this_owners, self.pending_overloads = {}, []
+        self.doc_types_by_node = {}
+        self._typedef_exports: dict[str, Binding] = {}
+        self._export_bindings: dict[str, Binding] = {}
 
     def members_of(self, draft: Draft) -> dict[str, int] | None:
-        if draft.ordinal or not self._exported:
+        if draft.ordinal or not self._export_bindings:
             return super().members_of(draft)
-        return {name: self.row_of(binding) for name, binding in (self._types_exported | self._exported).items()}
+        return {name: self.row_of(binding) for name, binding in (self._typedef_exports | self._export_bindings).items()}
 
-    def _export(self, name: str, make: Lazy) -> None:
-        self._exported[name] = self.deferred(make)
+    def _add_export(self, name: str, make: Lazy) -> None:
+        self._export_bindings[name] = self.deferred(make)
 
-    def _module(self, source: Node) -> int:
-        return self.import_module(source, unquoted(source))
-
-    def _imported(self, module: int, name: str) -> int:
+    def _imported_member_expr(self, module: int, name: str) -> int:
         if name == "default":
-            return self.table.either((self.table.member(module, name), self.table.member(module, _WHOLE)))
+            return self.table.either((self.table.member(module, name), self.table.member(module, _WHOLE_MODULE_EXPORT)))
         return self.table.member(module, name)
 
-    def _required(self, module: int) -> int:
-        return self.table.either((self.table.member(module, _WHOLE), module))
+    def _require_result_expr(self, module: int) -> int:
+        return self.table.either((self.table.member(module, _WHOLE_MODULE_EXPORT), module))
 
     def on_comment(self, node: Node, captures: Captures) -> None:
         super().on_comment(node, captures)
         text = text_of(node)
-        if (directive := _DIRECTIVE.match(text)) and _precedes_all_code(node):
+        if (directive := _TRIPLE_SLASH.match(text)) and _precedes_all_code(node):
             is_path = directive[1] == "path" and "<reference" in text and not directive[2].startswith((".", "/"))
             self.import_module(node, f"./{directive[2]}" if is_path else directive[2])
         elif self.language.name != "typescript" and text.startswith("/*") and ("@typedef" in text or "import" in text):
-            for name, written in jsdoc.types_in(text).aliases.items():
-                self.bind_name(name, partial(self.spelled_type, written))
-                self._types_exported[name] = self.deferred(partial(self.spelled_type, written))
-            for offset, statement in jsdoc.imports_in(text) if text.startswith("/**") else ():
-                in_place = "\n" * (node.start_point[0] + offset) + statement
-                self._bind_imports(child(self.parse_fragment(in_place.encode()), 0) or node)
+            for name, type_text in jsdoc.parse_types(text).typedefs.items():
+                self.bind_name(name, partial(self.doc_type_expr, type_text))
+                self._typedef_exports[name] = self.deferred(partial(self.doc_type_expr, type_text))
+            for offset, statement in jsdoc.parse_imports(text) if text.startswith("/**") else ():
+                padded = "\n" * (node.start_point[0] + offset) + statement
+                self._bind_imports(child(self.parse_fragment(padded.encode()), 0) or node)
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -83,213 +84,202 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         source = child(node, "source") or child(clause, "source")
         if source is None or clause is None:
             return
-        module = self._module(source)
+        module = self.import_module(source, unquote(source))
         for part in parts(clause):
             if part.type == "identifier" and clause.type == "import_clause":
-                self.bind_name(text_of(part), partial(self._imported, module, "default"))
+                self.bind_name(text_of(part), partial(self._imported_member_expr, module, "default"))
             elif part.type in ("identifier", "namespace_import"):
-                self.bind_name(text_of(child(part, 0) or part), partial(self._required, module))
+                self.bind_name(text_of(child(part, 0) or part), partial(self._require_result_expr, module))
             for specifier in children_of_type(part, "import_specifier"):
-                name = unquoted(child(specifier, "name"))
-                alias = unquoted(child(specifier, "alias")) or name
-                self.bind_name(alias, partial(self._imported, module, name))
+                name = unquote(child(specifier, "name"))
+                alias = unquote(child(specifier, "alias")) or name
+                self.bind_name(alias, partial(self._imported_member_expr, module, name))
                 if name == "createRequire":
-                    self.create_require_names.add(alias)
+                    self.create_require_aliases.add(alias)
 
     def on_export(self, node: Node, _: Captures) -> None:
         source, declaration = child(node, "source"), child(node, "declaration")
-        module = self._module(source) if source else UNKNOWN
+        module = self.import_module(source, unquote(source)) if source else UNKNOWN
         if self.scope.kind is not ScopeKind.FILE:
             return
         if declaration is not None:
             for name in self._declared_names(declaration):
-                self._export("default" if children_of_type(node, "default") else name, partial(self.lookup, name))
+                self._add_export("default" if children_of_type(node, "default") else name, partial(self.lookup, name))
         elif children_of_type(node, "default", "=") and (value := child(node, -1)):
-            self._export_value("default" if child(node, "value") else _WHOLE, value, node)
+            self._export_value("default" if child(node, "value") else _WHOLE_MODULE_EXPORT, value, node)
         elif children_of_type(node, "namespace"):  # `export as namespace X` names a global.
             self.claim_all(node)
         elif children_of_type(node, "*"):
             self.drafts[0].wildcards.append(self.deferred(lambda: module))
-            self._export("", lambda: UNKNOWN)
+            self._add_export("", lambda: UNKNOWN)
         for part in children_of_type(node, "export_clause", "namespace_export"):
             self.claim_all(part)
             for specifier in parts(part):
                 self._export_specifier(specifier, module)
 
     def _export_specifier(self, specifier: Node, module: int) -> None:
-        name = unquoted(child(specifier, "name"))
+        name = unquote(child(specifier, "name"))
         if not name:
-            self._export(unquoted(specifier), lambda: module)
+            self._add_export(unquote(specifier), lambda: module)
         else:
-            make = partial(self._imported, module, name) if module else partial(self.lookup, name)
-            self._export(unquoted(child(specifier, "alias")) or name, make)
+            make = partial(self._imported_member_expr, module, name) if module else partial(self.lookup, name)
+            self._add_export(unquote(child(specifier, "alias")) or name, make)
 
     def _declared_names(self, declaration: Node) -> list[str]:
         if declaration.type == "ambient_declaration":
             return [name for inner in parts(declaration) for name in self._declared_names(inner)]
         if declaration.type == "import_alias":
-            return [unquoted(child(declaration, 0))]
+            return [unquote(child(declaration, 0))]
         patterns = [self.named(part) for part in children_of_type(declaration, "variable_declarator")]
-        names = [name for pattern in patterns for name, _ in self.destructured(pattern, lambda: UNKNOWN)]
+        names = [name for pattern in patterns for name, _ in self.destructure(pattern, lambda: UNKNOWN)]
         return [text_of(name) for name in names or [self.named(declaration)]]
 
-    def _export_value(self, name: str, value: Node, statement: Node, label: Node | None = None) -> None:
-        inner = unwrapped(value) or value
-        self._export(name, partial(self.lower, value))
-        if inner.type in FUNCTIONS:
-            self.define_value(inner, label or child(inner, "name") or inner.children[0], statement)
-        elif label is not None and wraps_a_function(inner):
-            draft = self.define_symbol(Kind.VARIABLE, statement, label)
-            self.stand_for_function(draft, inner)
-            self._export(name, lambda: self.table.symbol(draft.ordinal))
-        elif label is not None:
-            self.labels[inner.id] = (label, statement)
-        elif inner.type == "object" and name == _WHOLE:
+    def _export_value(self, name: str, value: Node, statement: Node, name_node: Node | None = None) -> None:
+        inner = strip_casts(value) or value
+        self._add_export(name, partial(self.lower, value))
+        if inner.type in FUNCTION_NODE_TYPES:
+            self.define_function_value(inner, name_node or child(inner, "name") or inner.children[0], statement)
+        elif name_node is not None and wraps_a_function(inner):
+            draft = self.define_symbol(Kind.VARIABLE, statement, name_node)
+            self.mark_as_wrapped_function(draft, inner)
+            self._add_export(name, lambda: self.table.symbol(draft.ordinal))
+        elif name_node is not None:
+            self.assigned_names[inner.id] = (name_node, statement)
+        elif inner.type == "object" and name == _WHOLE_MODULE_EXPORT:
             for part in parts(inner):
-                key = unquoted(child(part, "key") or child(part, "name") or part)
-                self._export(key, partial(self._part, partial(self.lower, value), key))
+                key = unquote(child(part, "key") or child(part, "name") or part)
+                self._add_export(key, partial(self._property_or_item_expr, partial(self.lower, value), key))
 
     def on_variable(self, node: Node, captures: Captures) -> None:
-        value = unwrapped(child(node, "value"))
+        value = strip_casts(child(node, "value"))
         while value is not None and value.type in ("member_expression", "await_expression"):
             value = child(value, 0)
-        if value is None or not self.modules_returned(value):
+        if value is None or not self.imported_module_expr(value):
             super().on_variable(node, captures)
             return
-        for name, make in self.destructured(self.named(node), partial(self.lower, child(node, "value"))):
+        for name, make in self.destructure(self.named(node), partial(self.lower, child(node, "value"))):
             self.claimed.add(name.id)
             self.bind_name(text_of(name), make)
 
     def on_call(self, call: Node, captures: Captures) -> None:
-        if self.note_call(call):
+        if self.record_call(call):
             return
         if self.drafts[0].definition.is_test:
             self._define_test(call)
         super().on_call(call, captures)
-        parent = call.parent
-        if parent is not None and parent.type in (
-            "parenthesized_expression",
-            "unary_expression",
-            "binary_expression",
-            "ternary_expression",
-        ):
-            self.narrow(call, child(call, "arguments", 0), lambda: self.table.member(self.lower(call), "_proven"))
+        if call.parent is not None and call.parent.type in _CONDITION_NODE_TYPES:
+            self.narrow_type(call, child(call, "arguments", 0), lambda: self.table.member(self.lower(call), "_proven"))
 
     def _define_test(self, call: Node) -> None:
         title, body = child(call, "arguments", 0), child(call, "arguments", -1)
-        if title is None or body is None or body.type not in FUNCTIONS or "string" not in title.type:
+        if title is None or body is None or body.type not in FUNCTION_NODE_TYPES or "string" not in title.type:
             return
         if match := _TEST_CALL.fullmatch((child(call, "function") or call).text or b""):
-            name = _NOT_IN_A_NAME.sub(" ", unquoted(title)).strip()[:100] or "test"
+            name = _TEST_TITLE_SEPARATORS.sub(" ", unquote(title)).strip()[:100] or "test"
             draft = self.define_symbol(Kind.MODULE if match[1] else Kind.FUNCTION, call, title, name)
-            draft.definition.signature = (
-                draft.definition.signature.partition(text_of(title))[0] + f"{text_of(title)[:100]})"
-            )
+            before_title = draft.definition.signature.partition(text_of(title))[0]
+            draft.definition.signature = f"{before_title}{text_of(title)[:100]})"
             draft.definition.header_end, draft.definition.body_line = title.end_point[0] + 1, title.end_point[0] + 2
             self.enter(ScopeKind.BLOCK, call, draft)
 
     def lower_call_expression(self, node: Node) -> int:
         callee = self.callee_node(node)
-        if modules := self.modules_returned(node):
-            return self._required(modules)
-        if callee is not None and unquoted(child(callee, "property")) == "bind":
+        if modules := self.imported_module_expr(node):
+            return self._require_result_expr(modules)
+        if callee is not None and unquote(child(callee, "property")) == "bind":
             return self.table.read(self.lower(child(callee, "object")))
-        first, written = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
-        if written.endswith(b"lazy") and (modules := self.modules_returned(child(first, "body") or node)):
-            return self.table.inferred(self._imported(modules, "default"))
-        if first is not None and first.type == "identifier" and _HANDS_BACK.fullmatch(written):
-            given = self.instance(first) if written == b"inject" else self.lower(first)
-            return self.table.first(self.call(node), self.table.inferred(given))
+        first, name = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
+        if name.endswith(b"lazy") and (modules := self.imported_module_expr(child(first, "body") or node)):
+            return self.table.inferred(self._imported_member_expr(modules, "default"))
+        if first is not None and first.type == "identifier" and _PASS_THROUGH_CALLEE.fullmatch(name):
+            wrapped = self.instance(first) if name == b"inject" else self.lower(first)
+            return self.table.first(self.call(node), self.table.inferred(wrapped))
         return self.call(node)
 
     def callee(self, call: Node) -> int:
-        """A name that was taken out of an unknown object is still that of a method."""
-        name = unquoted(node) if (node := self.callee_node(call)) and node.type == "identifier" else ""
-        bindings = scope.bindings[name] if (scope := self.scope_of(name)) else []
-        if (
-            len(bindings) == 1
-            and self.table.rows[row := self.row_of(bindings[0])][0] == Op.MEMBER
-            and bindings[0].is_local
-        ):
-            return row
-        return super().callee(call)
+        """A local variable that was read from an unknown object is still called under the name of that member."""
+        name = unquote(node) if (node := self.callee_node(call)) and node.type == "identifier" else ""
+        bindings = scope.bindings[name] if (scope := self.find_binding_scope(name)) else []
+        row = self.row_of(bindings[0]) if len(bindings) == 1 else UNKNOWN
+        return row if self.table.rows[row][0] == Op.MEMBER and bindings[0].is_local else super().callee(call)
 
     def lower_member_expression(self, node: Node) -> int:
         if node.text == b"module.exports":
-            return self._required(self.table.symbol(0))
-        if unquoted(child(node, "property")) == "prototype":
+            return self._require_result_expr(self.table.symbol(0))
+        if unquote(child(node, "property")) == "prototype":
             return self.instance(child(node, "object"))
         return self.member_access(node)
 
     def finish(self) -> None:
         super().finish()
-        if self._exported and "exports" not in self.scope.bindings:
-            self.bind_name("exports", lambda: self._required(self.table.symbol(0)))
+        if self._export_bindings and "exports" not in self.scope.bindings:
+            self.bind_name("exports", lambda: self._require_result_expr(self.table.symbol(0)))
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         target, value = child(node, "left"), child(node, "right")
         if target is None or value is None:
             return
         is_member = target.type == "member_expression" and target.end_byte - target.start_byte < 100
-        holder, name = (unquoted(child(target, "object")), child(target, "property")) if is_member else ("", None)
-        if node.children[0].type == "using":  # The grammar reads that declaration as an assignment.
+        receiver, name = (unquote(child(target, "object")), child(target, "property")) if is_member else ("", None)
+        if node.children[0].type == "using":  # The grammar parses a `using` declaration as an assignment.
             self.bind_pattern(target, partial(self.lower, value))
         elif target.type == "identifier":
-            self._reassign(text_of(target), value)
+            self._reassign_variable(text_of(target), value)
         elif name is None:
             return
-        elif text_of(target) == _EXPORTS[1]:
-            self._export_whole(node, value)
-        elif holder in _EXPORTS:
+        elif text_of(target) == "module.exports":
+            self._assign_module_exports(node, value)
+        elif receiver in _EXPORTS_OBJECTS:
             self.claim_all(target)
             self._export_value(text_of(name), value, node, name)
-        elif holder == "this":
-            self._assign_field(text_of(name), self.variable_value(node, value))
+        elif receiver == "this":
+            self._assign_this_field(text_of(name), self.variable_value(node, value))
         else:
-            self._assign_property(holder, name, value, node)
+            self._assign_property(receiver, name, value, node)
 
-    def _export_whole(self, assignment: Node, value: Node) -> None:
+    def _assign_module_exports(self, assignment: Node, value: Node) -> None:
         """In `var app = module.exports = {}`, what is later added to `app` is exported too."""
-        around = assignment.parent
-        while around is not None and around.type == "assignment_expression":
-            around = around.parent
-        if around is not None and around.type == "variable_declarator":
-            self._export(_WHOLE, partial(self.lookup, text_of(self.named(around))))
+        outer = assignment.parent
+        while outer is not None and outer.type == "assignment_expression":
+            outer = outer.parent
+        if outer is not None and outer.type == "variable_declarator":
+            self._add_export(_WHOLE_MODULE_EXPORT, partial(self.lookup, text_of(self.named(outer))))
         else:
-            self._export_value(_WHOLE, value, assignment)
+            self._export_value(_WHOLE_MODULE_EXPORT, value, assignment)
 
-    def _reassign(self, name: str, value: Node) -> None:
-        scope = self.scope_of(name)
-        self.note_assignment(name, value)
+    def _reassign_variable(self, name: str, value: Node) -> None:
+        scope = self.find_binding_scope(name)
+        self.record_assignment(name, value)
         assigned = self.deferred(partial(self.lower, value))
         if scope is not None and scope.bindings[name][0].is_local:
             scope.bind(name, assigned)
-        elif (variable := self.defined(name)) and variable.definition.kind is Kind.VARIABLE:
+        elif (variable := self.find_definition(name)) and variable.definition.kind is Kind.VARIABLE:
             variable.values.append(assigned)
 
-    def _assign_field(self, name: str, value: Lazy) -> None:
-        scope = self.scope_of("this")
-        if scope in self.selves and scope is not None:
-            self.selves[scope].fields.setdefault(name, []).append(self.deferred(value))
+    def _assign_this_field(self, name: str, value: Lazy) -> None:
+        scope = self.find_binding_scope("this")
+        if scope in self.this_owners and scope is not None:
+            self.this_owners[scope].fields.setdefault(name, []).append(self.deferred(value))
 
-    def _assign_property(self, holder: str, name: Node, value: Node, statement: Node) -> None:
+    def _assign_property(self, receiver: str, name: Node, value: Node, statement: Node) -> None:
         """`Pen.prototype.draw = function` and `app.use = function` define methods."""
-        owner_name = holder.removesuffix(".prototype")
-        owner = self.defined(owner_name)
-        is_prototype = owner_name != holder or text_of(name) == "prototype"
+        owner_name = receiver.removesuffix(".prototype")
+        owner = self.find_definition(owner_name)
+        is_prototype = owner_name != receiver or text_of(name) == "prototype"
         if owner is not None and is_prototype and owner.definition.kind is Kind.FUNCTION:
             owner.declaration.is_nominal = True
         if owner is not None and text_of(name) == "prototype":
-            self.labels[value.id] = (statement.children[0].children[0], statement)
+            self.assigned_names[value.id] = (statement.children[0].children[0], statement)
             owner.bases.append(self.deferred(lambda: self.table.type_of(self.lower(value))))
             return
-        if value.type in FUNCTIONS and re.fullmatch(r"[\w$.]+", owner_name) and (owner or not self.is_in_function()):
+        is_dotted_name = re.fullmatch(r"[\w$.]+", owner_name)
+        if value.type in FUNCTION_NODE_TYPES and is_dotted_name and (owner or not self.is_in_function()):
             outer = self.scope
             self.detached_scope(ScopeKind.CLASS, self.define_hidden(Kind.CLASS, owner_name))
             self.claim_all(statement.children[0])
-            self.define_value(value, name, statement, owner)
+            self.define_function_value(value, name, statement, owner)
             self.scope = outer
-        if owner is not None and (value.type in FUNCTIONS or not self.is_in_function()):
+        if owner is not None and (value.type in FUNCTION_NODE_TYPES or not self.is_in_function()):
             assigned = self.deferred(partial(self.lower, value), is_declared=True)
             members = owner.fields.setdefault(text_of(name), [])
             members.insert(0 if is_prototype else len(members), assigned)
@@ -298,7 +288,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
 
 
 def _precedes_all_code(comment: Node) -> bool:
-    """Further down, a triple-slash directive is a plain comment."""
+    """A triple-slash directive counts only at the top of a file. After any code, it is a plain comment."""
     before = comment.prev_sibling
     while before is not None and before.type in ("comment", "hash_bang_line"):
         before = before.prev_sibling

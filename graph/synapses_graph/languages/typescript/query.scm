@@ -27,13 +27,13 @@
 [(arrow_function) (function_expression) (generator_function)] @lambda
 (for_in_statement) @loop
 (catch_clause) @catch
-(binary_expression operator: "instanceof") @narrowing
+(binary_expression operator: "instanceof") @instanceof
 
 (return_statement (_) @return)
 (throw_statement (new_expression constructor: (_) @raise))
 
 [(call_expression) (new_expression)] @call
-[(function_type) (constructor_type) (call_signature) (construct_signature)] @signature
+[(function_type) (constructor_type) (call_signature) (construct_signature)] @type.signature
 (index_signature) @index_signature
 (conditional_type) @scope
 (infer_type) @inferred_type

@@ -1,96 +1,97 @@
-"""Where an import leads: relative paths, tsconfig's `paths`, a bundler's aliases, and the packages of a workspace."""
+"""Resolve an import through relative paths, tsconfig's `paths`, a bundler's aliases and the packages of a workspace."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from synapses_graph.languages.language import Files, Module, Outside, folders_around, joined
-from synapses_graph.languages.typescript import packages, tsconfig
-from synapses_graph.languages.typescript.manifests import ENTRY_FIELDS, decoded, manifest_at, mapped, strings
+from synapses_graph.languages.typescript import manifests, packages, tsconfig
 
-_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
-_COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
+_SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?\d*|cjs|types|src)/)?")
-# Frameworks define these in files that they generate, which git ignores.
-_USUAL_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
+# Frameworks define these aliases in generated files, which git ignores.
+_FRAMEWORK_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"]}
+_FRAMEWORK_ALIASES |= {"$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
 _PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
-_MATCH_SECONDS = 0.2  # A pattern comes from the repository, and could take for ever.
 
 
 def find_module(specifier: str, importer: str, files: Files) -> Module | Outside | None:
     specifier = specifier.partition("?")[0]
     if specifier.partition("/")[0] in (".", ".."):
-        return _relative(specifier, importer, files)
-    name, _ = packages.split_package(specifier)
-    is_installed = packages.is_installed(name, importer, files)
-    module, is_mapped = _configured(specifier, importer, files, is_installed=is_installed)
+        return _resolve_relative(specifier, importer, files)
+    name, _ = packages.split_specifier(specifier)
+    is_external = packages.is_external(name, importer, files)
+    module, is_mapped = _resolve_by_config(specifier, importer, files, is_external=is_external)
     if module:
         return module
-    for targets, is_guess in _aliased("aliases", specifier, importer, files):
-        if not (is_guess and is_installed):
+    for targets, is_guess in _expand_aliases("aliases", specifier, importer, files):
+        if not (is_guess and is_external):
             is_mapped = True
-            if found := _alias_target(targets, importer, files, is_guess=is_guess):
-                return found
-    if is_installed:
+            if target := _resolve_targets(targets, importer, files, is_guess=is_guess):
+                return target
+    if is_external:
         return Outside(in_library=False)
-    home = packages.nearest_package(importer, files)
-    module = _in_package(specifier, importer, home or "", files)
-    if module := module or _as_a_last_resort(specifier, importer, home, files):
+    package_root = packages.nearest_package_folder(importer, files)
+    module = _resolve_in_package(specifier, importer, package_root or "", files)
+    if module := module or _resolve_by_fallbacks(specifier, importer, package_root, files):
         return module
-    # What no manifest explains may be an alias that could not be read. Calls of it then stay `possible`.
-    is_unexplained = is_mapped or home is not None or not _PACKAGE_NAME.fullmatch(name) or files.lookup(f"npm {name}")
-    is_a_path = "/" in specifier and _first((specifier, f"src/{specifier}"), files)
+    # A name that no manifest explains may be an alias that could not be read, so its calls stay `possible`.
+    may_be_alias = is_mapped or package_root is not None or not _PACKAGE_NAME.fullmatch(name)
+    is_unexplained = may_be_alias or files.lookup(f"npm {name}")
+    is_a_path = "/" in specifier and _first_module((specifier, f"src/{specifier}"), files)
     return None if is_unexplained or is_a_path else Outside(in_library=False)
 
 
-def _relative(specifier: str, importer: str, files: Files) -> Module | None:
+def _resolve_relative(specifier: str, importer: str, files: Files) -> Module | None:
     path = joined(importer, specifier)
-    if module := _at(path, files):
+    if module := _resolve_path(path, files):
         return module
     for config, is_guess in tsconfig.configs_for(importer, files):
-        roots = config.folders("rootDirs")
+        roots = config.option_folders("rootDirs")
         merged = (other + path.removeprefix(root) for root in roots if path.startswith(root) for other in roots)
-        if module := _first(merged, files, is_guess=is_guess):
+        if module := _first_module(merged, files, is_guess=is_guess):
             return module
-    return _first(tsconfig.sources_of(path, files), files)
+    return _first_module(tsconfig.sources_of_output(path, files), files)
 
 
-def _configured(specifier: str, importer: str, files: Files, *, is_installed: bool) -> tuple[Module | None, bool]:
-    """Return what a tsconfig or Deno's import map leads to, and whether either has a pattern for the name."""
+def _resolve_by_config(specifier: str, importer: str, files: Files, *, is_external: bool) -> tuple[Module | None, bool]:
+    """Return the module that a tsconfig or Deno's import map selects, and whether either has a pattern for the name."""
     is_mapped = False
     for config, is_guess in tsconfig.configs_for(importer, files):
-        if is_guess and is_installed:
+        if is_guess and is_external:
             break
         paths = config.mapped_paths(specifier)
         is_mapped = is_mapped or bool(paths)
-        paths += [joined(base, specifier) for base in config.folders("baseUrl")]
-        sources = (source for path in paths for source in tsconfig.sources_of(path, files))
-        if module := _first(paths, files, is_guess=is_guess) or _first(sources, files, is_guess=is_guess):
+        paths += [joined(base, specifier) for base in config.option_folders("baseUrl")]
+        sources = (source for path in paths for source in tsconfig.sources_of_output(path, files))
+        if module := _first_module(paths, files, is_guess=is_guess) or _first_module(sources, files, is_guess=is_guess):
             return module, True
     for folder in folders_around(importer):
-        for imports in map(decoded, files.lookup(f"import map {folder}")):
+        for imports in map(manifests.decode_json_cached, files.lookup(f"import map {folder}")):
             patterns = {re.sub("/$", "/*", key): re.sub("/$", "/*", str(to)) for key, to in imports.items()}
-            if module := _first((joined(folder, t) for t in mapped(specifier, patterns) if t.startswith(".")), files):
+            targets = [target for target in manifests.map_specifier(specifier, patterns) if target.startswith(".")]
+            if module := _first_module((joined(folder, target) for target in targets), files):
                 return module, True
     return None, is_mapped
 
 
-def _aliased(kind: str, specifier: str, importer: str, files: Files) -> Iterator[tuple[list[str], bool]]:
-    """Yield what each matching alias makes of a name, nearest first. One from another package is a guess."""
+def _expand_aliases(kind: str, specifier: str, importer: str, files: Files) -> Iterator[tuple[list[str], bool]]:
+    """Yield each matching alias's targets, nearest first, and whether it is a guess as another package sets it."""
     for folder in folders_around(importer):
-        for settings in map(decoded, files.lookup(f"{kind} {folder}")):
-            home = packages.nearest_package(settings["folder"], files)
-            if settings["folder"] != folder and home == settings["folder"]:
-                continue  # That folder is a package of its own, whatever its name suggests.
+        for settings in map(manifests.decode_json_cached, files.lookup(f"{kind} {folder}")):
+            package_root = packages.nearest_package_folder(settings["folder"], files)
+            if settings["folder"] != folder and package_root == settings["folder"]:
+                continue  # The config's folder is a package of its own, so it does not configure the one above.
             for pattern, replacements in settings["aliases"]:
-                if (targets := _replaced(pattern, replacements, specifier)) is not None:
-                    yield targets, home != packages.nearest_package(importer, files)
+                if (targets := _apply_alias(pattern, replacements, specifier)) is not None:
+                    yield targets, package_root != packages.nearest_package_folder(importer, files)
 
 
-def _replaced(pattern: str, replacements: list[str], specifier: str) -> list[str] | None:
+def _apply_alias(pattern: str, replacements: list[str], specifier: str) -> list[str] | None:
     import regex
 
     try:
-        match = regex.search(pattern, specifier, timeout=_MATCH_SECONDS)
+        match = regex.search(pattern, specifier, timeout=manifests.REGEX_TIMEOUT_SECONDS)
         if match is None:
             return None
         return [specifier[: match.start()] + match.expand(text) + specifier[match.end() :] for text in replacements]
@@ -98,73 +99,75 @@ def _replaced(pattern: str, replacements: list[str], specifier: str) -> list[str
         return None
 
 
-def _alias_target(targets: list[str], importer: str, files: Files, *, is_guess: bool) -> Module | Outside | None:
-    home = packages.nearest_package(importer, files) or ""
+def _resolve_targets(targets: list[str], importer: str, files: Files, *, is_guess: bool) -> Module | Outside | None:
+    package_root = packages.nearest_package_folder(importer, files) or ""
     for target in targets:
         if target.startswith("/"):
-            module = _at(joined("", target.lstrip("/")), files)
-        elif packages.is_installed(packages.split_package(target)[0], importer, files):
+            module = _resolve_path(joined("", target.lstrip("/")), files)
+        elif packages.is_external(packages.split_specifier(target)[0], importer, files):
             return Outside(in_library=False)
         else:
-            module = _in_package(target, importer, home, files) or _first([joined(home, target)], files, is_guess=True)
+            module = _resolve_in_package(target, importer, package_root, files)
+            module = module or _first_module([joined(package_root, target)], files, is_guess=True)
         if module:
             return Module(module.paths, is_guess=is_guess or module.is_guess)
     return None
 
 
-def _in_package(specifier: str, importer: str, home: str, files: Files) -> Module | None:
+def _resolve_in_package(specifier: str, importer: str, package_root: str, files: Files) -> Module | None:
     if specifier.startswith("#"):
-        imports = (manifest_at(f"{home}package.json", files) or {}).get("imports")
-        return _first_source(home, mapped(specifier, imports), files)
-    name, inner = packages.split_package(specifier)
-    folder = packages.package_folder(name, importer, files)
+        imports = (manifests.manifest_at(f"{package_root}package.json", files) or {}).get("imports")
+        return _find_source_module(package_root, manifests.map_specifier(specifier, imports), files)
+    name, subpath = packages.split_specifier(specifier)
+    folder = packages.find_local_package(name, importer, files)
     if folder is None:
         return None
-    targets = packages.exported(manifest_at(f"{folder}package.json", files) or {}, inner)
-    targets += [inner, f"src/{inner}"] if inner else [*_entries(folder, files), "src/index", "index"]
-    sources = (source for target in targets for source in tsconfig.sources_of(joined(folder, target), files))
-    return _first_source(folder, targets, files) or _first(sources, files)
+    targets = packages.export_targets(manifests.manifest_at(f"{folder}package.json", files) or {}, subpath)
+    targets += [subpath, f"src/{subpath}"] if subpath else [*_entry_points(folder, files), "src/index", "index"]
+    sources = (source for target in targets for source in tsconfig.sources_of_output(joined(folder, target), files))
+    return _find_source_module(folder, targets, files) or _first_module(sources, files)
 
 
-def _as_a_last_resort(specifier: str, importer: str, home: str | None, files: Files) -> Module | None:
-    """Try what holds only for a name that is no package: a test runner's aliases, module roots, and conventions."""
+def _resolve_by_fallbacks(specifier: str, importer: str, package_root: str | None, files: Files) -> Module | None:
+    """Try a test runner's aliases, module roots and conventions, which apply only to a name that is not a package."""
     for kind in ("test aliases", "module roots"):
-        for targets, is_guess in _aliased(kind, specifier, importer, files):
-            if isinstance(found := _alias_target(targets, importer, files, is_guess=is_guess), Module):
-                return found
-    return _first(((home or "") + target for target in mapped(specifier, _USUAL_ALIASES)), files, is_guess=True)
+        for targets, is_guess in _expand_aliases(kind, specifier, importer, files):
+            if isinstance(module := _resolve_targets(targets, importer, files, is_guess=is_guess), Module):
+                return module
+    paths = ((package_root or "") + target for target in manifests.map_specifier(specifier, _FRAMEWORK_ALIASES))
+    return _first_module(paths, files, is_guess=True)
 
 
-def _entries(folder: str, files: Files) -> list[str]:
-    package = manifest_at(f"{folder}package.json", files) or {}
-    return strings([package.get(field) for field in ENTRY_FIELDS])
+def _entry_points(folder: str, files: Files) -> list[str]:
+    package = manifests.manifest_at(f"{folder}package.json", files) or {}
+    return manifests.flatten_strings([package.get(field) for field in manifests.ENTRY_POINT_FIELDS])
 
 
-def _first(paths: Iterable[str], files: Files, *, is_guess: bool = False) -> Module | None:
-    return next((Module(module.paths, is_guess=is_guess) for path in paths if (module := _at(path, files))), None)
+def _first_module(paths: Iterable[str], files: Files, *, is_guess: bool = False) -> Module | None:
+    modules = filter(None, (_resolve_path(path, files) for path in paths))
+    return next((Module(module.paths, is_guess=is_guess) for module in modules), None)
 
 
-def _first_source(folder: str, targets: list[str], files: Files) -> Module | None:
-    """A package names what it builds. We want what that is built from, and code before its declarations."""
+def _find_source_module(folder: str, targets: list[str], files: Files) -> Module | None:
+    """A package.json names build outputs. Prefer the source they are built from, and code to its declarations."""
     for target in sorted(targets, key=lambda target: ".d." in target):
         for path in dict.fromkeys((_OUTPUT_FOLDER.sub("src/", target), target, _OUTPUT_FOLDER.sub("", target))):
-            if found := _file(joined(folder, path), files) or _file(joined(folder, f"{path}/index"), files):
-                return found
+            file, index = joined(folder, path), joined(folder, f"{path}/index")
+            if module := _resolve_file(file, files) or _resolve_file(index, files):
+                return module
     return None
 
 
-def _at(path: str, files: Files) -> Module | None:
+def _resolve_path(path: str, files: Files) -> Module | None:
+    if path and (module := _resolve_file(path, files)):
+        return module
     folder = f"{path}/" if path else ""
-    return (
-        (_file(path, files) if path else None)
-        or _file(f"{folder}index", files)
-        or _first_source(folder, _entries(folder, files), files)
-    )
+    return _resolve_file(f"{folder}index", files) or _find_source_module(folder, _entry_points(folder, files), files)
 
 
-def _file(path: str, files: Files) -> Module | None:
-    """TypeScript imports `./a.js` to mean `a.ts`."""
-    stem = _COMPILED.sub("", path)
+def _resolve_file(path: str, files: Files) -> Module | None:
+    """Try each source extension, because TypeScript imports `a.ts` as `./a.js`."""
+    stem = _SCRIPT_EXTENSION.sub("", path)
     is_exact = path.endswith((".vue", ".svelte")) or (stem != path and not path.endswith((".js", ".d.ts")))
-    candidates = [path] * is_exact + [stem + extension for extension in _EXTENSIONS]
+    candidates = ([path] if is_exact else []) + [stem + extension for extension in _SOURCE_EXTENSIONS]
     return next((Module((candidate,)) for candidate in candidates if files.exists(candidate)), None)

@@ -1,4 +1,4 @@
-"""The compiler options that hold for a folder, through `extends` and project references."""
+"""Find the compiler options that apply to a folder, following `extends` and project references."""
 
 import re
 from collections.abc import Iterator
@@ -6,103 +6,106 @@ from typing import Any
 
 from synapses_graph.languages.language import Files, folder_of, folders_around, joined
 from synapses_graph.languages.typescript import packages
-from synapses_graph.languages.typescript.manifests import manifest_at, mapped, strings
+from synapses_graph.languages.typescript.manifests import flatten_strings, manifest_at, map_specifier
 from synapses_graph.model import Json
 
-_MAX_EXTENDS = 16
-_MAX_REFERENCES = 32
-_USUAL_NAMES = ("tsconfig.json", "jsconfig.json")
+_MAX_EXTENDED_CONFIGS = 16
+_MAX_PROJECT_REFERENCES = 32
+_DEFAULT_CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
 
 
 class TsConfig:
     def __init__(self, path: str, files: Files) -> None:
         self.path = path
-        self._chain = _with_bases(path, files)
+        self._extends_chain = _load_extends_chain(path, files)
 
-    def _option(self, name: str) -> tuple[str, Any]:
-        """Return it with the folder of the file that sets it, to which its paths are relative."""
-        return next(((folder, options[name]) for folder, options in self._chain if name in options), ("", None))
+    def _find_option(self, name: str) -> tuple[str, Any]:
+        """Return the folder of the file that sets an option, which its paths start from, and the option's value."""
+        return next(((folder, options[name]) for folder, options in self._extends_chain if name in options), ("", None))
 
-    def _placed(self, folder: str, written: str) -> str:
-        rest = written.removeprefix("${configDir}")
-        return joined(folder, written) if rest == written else joined(folder_of(self.path), rest.lstrip("/"))
+    def _resolve_path(self, folder: str, path: str) -> str:
+        rest = path.removeprefix("${configDir}")
+        return joined(folder, path) if rest == path else joined(folder_of(self.path), rest.lstrip("/"))
 
-    def folders(self, option: str) -> list[str]:
-        folder, written = self._option(option)
-        return [f"{self._placed(folder, path)}/".removeprefix("/") for path in strings(written)]
+    def option_folders(self, option: str) -> list[str]:
+        folder, paths = self._find_option(option)
+        return [f"{self._resolve_path(folder, path)}/".removeprefix("/") for path in flatten_strings(paths)]
 
-    def includes(self, folder: str) -> bool:
-        """Whether its sources can be in a folder, going by each pattern up to its first wildcard."""
-        starts = [re.sub(r"[^/]*[*?].*|[^/]+\.[cm]?[jt]sx?/$", "", path) for path in self.folders("include")]
+    def may_include(self, folder: str) -> bool:
+        """Return whether `include` can match files in a folder, judging by each pattern up to its first wildcard."""
+        starts = [re.sub(r"[^/]*[*?].*|[^/]+\.[cm]?[jt]sx?/$", "", path) for path in self.option_folders("include")]
         return folder.startswith(tuple(starts) or folder_of(self.path))
 
     def mapped_paths(self, specifier: str) -> list[str]:
-        folder, paths = self._option("paths")
-        root = next(iter(self.folders("baseUrl")), folder)
-        return [self._placed(root, target) for target in mapped(specifier, paths)]
+        folder, paths = self._find_option("paths")
+        root = next(iter(self.option_folders("baseUrl")), folder)
+        return [self._resolve_path(root, target) for target in map_specifier(specifier, paths)]
 
 
 def configs_for(importer: str, files: Files) -> Iterator[tuple[TsConfig, bool]]:
-    """Yield those that may hold in a folder, the likeliest first, and whether each is a guess."""
+    """Yield the configs that may apply to a folder, the likeliest first, and whether each is a guess."""
     others: list[str] = []
     for folder in folders_around(importer):
-        here = files.lookup(f"tsconfigs {folder}")
-        others += here
-        if nearest := next((folder + name for name in _USUAL_NAMES if folder + name in here), None):
-            first, *referred = _with_references(nearest, files)
-            # A package's references to the packages that it uses do not bring their options.
-            ours = [first, *(c for c in referred if folder_of(c.path) == folder or c.includes(importer))]
-            yield from ((config, False) for config in sorted(ours, key=lambda c: not c.includes(importer)))
-            others = [path for path in others if all(path != config.path for config in ours)]
+        in_folder = files.lookup(f"tsconfigs {folder}")
+        others += in_folder
+        if nearest := next((folder + name for name in _DEFAULT_CONFIG_NAMES if folder + name in in_folder), None):
+            first, *referenced = _load_with_references(nearest, files)
+            # A package does not take on the options of the other packages that it references.
+            configs = [first, *(c for c in referenced if folder_of(c.path) == folder or c.may_include(importer))]
+            yield from ((config, False) for config in sorted(configs, key=lambda c: not c.may_include(importer)))
+            others = [path for path in others if all(path != config.path for config in configs)]
             break
-    yield from ((config, True) for path in others if (config := TsConfig(path, files)).includes(importer))
+    yield from ((config, True) for path in others if (config := TsConfig(path, files)).may_include(importer))
 
 
-def sources_of(built: str, files: Files) -> Iterator[str]:
-    """Yield the paths from which a project could compile a file in its `outDir`."""
-    for folder in folders_around(folder_of(built)):
+def sources_of_output(output_path: str, files: Files) -> Iterator[str]:
+    """Yield the source paths from which a project could compile a file in its `outDir`."""
+    for folder in folders_around(folder_of(output_path)):
         for config in (TsConfig(path, files) for path in files.lookup(f"tsconfigs {folder}")):
-            for output in config.folders("outDir"):
-                if output and f"{built}/".startswith(output):
-                    roots = config.folders("rootDir") or [f"{folder}src/", folder]
-                    yield from (joined(root, built[len(output) :]) for root in roots)
+            for output in config.option_folders("outDir"):
+                if output and f"{output_path}/".startswith(output):
+                    roots = config.option_folders("rootDir") or [f"{folder}src/", folder]
+                    yield from (joined(root, output_path[len(output) :]) for root in roots)
 
 
-def _with_references(path: str, files: Files) -> list[TsConfig]:
-    """Only a file that has no sources of its own passes on to its references' references."""
+def _load_with_references(path: str, files: Files) -> list[TsConfig]:
+    """References of references are followed only through a config that has no `include` of its own."""
     paths = [path]
     for current in paths:
         options = manifest_at(current, files) or {}
-        if (current == path or not options.get("include")) and len(paths) < _MAX_REFERENCES:
-            named = (_located(joined(folder_of(current), p), files) for p in strings(options.get("references")))
-            paths += [found for found in named if found and found not in paths]
-    return [TsConfig(found, files) for found in paths]
+        if (current == path or not options.get("include")) and len(paths) < _MAX_PROJECT_REFERENCES:
+            targets = flatten_strings(options.get("references"))
+            referenced = (_find_config_file(joined(folder_of(current), target), files) for target in targets)
+            paths += [config for config in referenced if config and config not in paths]
+    return [TsConfig(config, files) for config in paths]
 
 
-def _with_bases(config: str, files: Files) -> list[tuple[str, Json]]:
-    """Return each one's folder and options, the one that wins first."""
+def _load_extends_chain(config: str, files: Files) -> list[tuple[str, Json]]:
+    """Return the folder and options of a config and of each that it extends, highest precedence first."""
     pending = [config]
     chain: list[tuple[str, Json]] = []
-    while pending and len(chain) < _MAX_EXTENDS:
+    while pending and len(chain) < _MAX_EXTENDED_CONFIGS:
         path = pending.pop()
         options = manifest_at(path, files) or {}
         chain.append((folder_of(path), options))
-        pending += filter(None, (_base(name, folder_of(path), files) for name in strings(options.get("extends"))))
+        bases = flatten_strings(options.get("extends"))
+        pending += filter(None, (_resolve_extends(base, folder_of(path), files) for base in bases))
     return chain
 
 
-def _base(written: str, folder: str, files: Files) -> str | None:
-    if written.startswith(".") and "node_modules/" not in written:
-        return _located(joined(folder, written), files)
-    name, inner = packages.split_package(written.rpartition("node_modules/")[2])
-    home = packages.package_folder(name, folder, files)
-    if home is None:
+def _resolve_extends(specifier: str, folder: str, files: Files) -> str | None:
+    if specifier.startswith(".") and "node_modules/" not in specifier:
+        return _find_config_file(joined(folder, specifier), files)
+    name, subpath = packages.split_specifier(specifier.rpartition("node_modules/")[2])
+    package_root = packages.find_local_package(name, folder, files)
+    if package_root is None:
         return None
-    package = manifest_at(f"{home}package.json", files) or {}
-    targets = [*packages.exported(package, inner), *([] if inner else strings(package.get("tsconfig"))), inner]
-    return next(filter(None, (_located(joined(home, target), files) for target in targets)), None)
+    package = manifest_at(f"{package_root}package.json", files) or {}
+    default = [] if subpath else flatten_strings(package.get("tsconfig"))
+    targets = [*packages.export_targets(package, subpath), *default, subpath]
+    return next(filter(None, (_find_config_file(joined(package_root, target), files) for target in targets)), None)
 
 
-def _located(path: str, files: Files) -> str | None:
+def _find_config_file(path: str, files: Files) -> str | None:
     candidates = (path, f"{path}.json", f"{path}/tsconfig.json".removeprefix("/"))
     return next((candidate for candidate in candidates if manifest_at(candidate, files) is not None), None)

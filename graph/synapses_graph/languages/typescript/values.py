@@ -16,15 +16,16 @@ from synapses_graph.languages.scopes import Lazy, Scope
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.model import Kind
 
-FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
-_PLAIN_VALUES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
-_OPERATORS = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
-_MAX_PROPERTIES = 200
-_NO_TYPES = jsdoc.Types()
-_NAMES_A_TYPE = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
+CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
+FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "generator_function"})
+_LITERAL_NODE_TYPES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
+_OPERATOR_BY_SIGNATURE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
+_MAX_OBJECT_PROPERTIES = 200
+_NO_DOC_TYPES = jsdoc.DocTypes()
+_is_useful_doc_type = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
 
 
-def unquoted(node: Node | None) -> str:
+def unquote(node: Node | None) -> str:
     return text_of(node).strip("'\"`") if node else ""
 
 
@@ -35,44 +36,42 @@ class TypeScriptValues(BlockExtractor):
         "nested_identifier": ("object", "property"),
     }
     generic_nodes = frozenset({"generic_type", "instantiation_expression"})
-    lambda_nodes = FUNCTIONS
+    lambda_nodes = FUNCTION_NODE_TYPES
     wrapper_nodes = frozenset({"parenthesized_expression", "ternary_expression", "binary_expression"})
     block_nodes = frozenset({"statement_block"})
     null_nodes: ClassVar[frozenset[str]] = frozenset()
     result_field = "return_type"
 
-    named_values: dict[int, Draft]  # By node id, the functions, classes and objects that have a definition.
+    drafts_by_node: dict[int, Draft]  # It has the functions, classes and objects that have a definition.
+    doc_types_by_node: dict[int, jsdoc.DocTypes]  # Maps a definition's node id to the types in its JSDoc comment.
 
-    documented: dict[int, jsdoc.Types]  # By node id, what the comment above a definition says.
-
-    def document(self, node: Node) -> jsdoc.Types:
-        """Call this in the first pass, while the comment is the latest."""
-        if node.id not in self.documented:
+    def read_doc_types(self, node: Node) -> jsdoc.DocTypes:
+        """Call this in the first pass, while the definition's comment is still the latest one read."""
+        if node.id not in self.doc_types_by_node:
             comment = self.preamble.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
-            self.documented[node.id] = (
-                jsdoc.types_in(comment.decode(errors="replace")) if b"{" in comment else _NO_TYPES
-            )
-        return self.documented[node.id]
+            types = jsdoc.parse_types(comment.decode(errors="replace")) if b"{" in comment else _NO_DOC_TYPES
+            self.doc_types_by_node[node.id] = types
+        return self.doc_types_by_node[node.id]
 
-    def spelled_type(self, written: str) -> int:
-        root = self.parse_fragment(f"type T = {written}".encode())
+    def doc_type_expr(self, type_text: str) -> int:
+        root = self.parse_fragment(f"type T = {type_text}".encode())
         return UNKNOWN if root.has_error else self.lower(child(root, 0, "value"))
 
-    def spelled_instance(self, written: str) -> int:
-        return self.table.instance(self.spelled_type(written))
+    def doc_instance_expr(self, type_text: str) -> int:
+        return self.table.instance(self.doc_type_expr(type_text))
 
     def declared_result(self, function: Node) -> Lazy | None:
-        written = self.documented.get(function.id, _NO_TYPES).result
-        return super().declared_result(function) or (
-            partial(self.spelled_instance, written) if _NAMES_A_TYPE(written) else None
-        )
+        if declared := super().declared_result(function):
+            return declared
+        type_text = self.doc_types_by_node.get(function.id, _NO_DOC_TYPES).return_type
+        return partial(self.doc_instance_expr, type_text) if _is_useful_doc_type(type_text) else None
 
     def variable_value(self, node: Node, value: Node | None) -> Lazy:
-        written, otherwise = self.document(node).value, self.typed_or(child(node, "type"), value)
-        return (lambda: self.spelled_instance(written) or otherwise()) if written else otherwise
+        doc_type, otherwise = self.read_doc_types(node).variable_type, self.typed_or(child(node, "type"), value)
+        return (lambda: self.doc_instance_expr(doc_type) or otherwise()) if doc_type else otherwise
 
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
-        """A variable holds what a test has just shown, else its declared type, else anything that it is assigned."""
+        """A variable has its narrowed type if any, else its declared type, else that of anything assigned to it."""
         bindings = [b for b in scope.bindings[name] if b.start <= position <= b.until]
         if types_only or not bindings or not bindings[-1].is_local:
             return super().bound(scope, name, position, types_only=types_only) if bindings else None
@@ -85,22 +84,20 @@ class TypeScriptValues(BlockExtractor):
     def parameters(self, function: Node) -> list[Parameter]:
         if single := child(function, "parameter"):
             return [Parameter(single)]
-        found, documented = [], self.documented.get(function.id, _NO_TYPES).parameters
+        parameters, doc_types = [], self.doc_types_by_node.get(function.id, _NO_DOC_TYPES).parameters
         for node in parts(child(function, "parameters")):
             pattern, declared, default = child(node, "pattern"), child(node, "type"), child(node, "value")
             if pattern is not None and pattern.type != "this":
-                is_telling = default is not None and default.type not in ("object", "array", "null", "undefined")
-                value = self.typed_or(declared, default) if declared or is_telling else None
-                if not declared and _NAMES_A_TYPE(written := documented.get(text_of(pattern), "")):
-                    value = partial(self.spelled_instance, written)
-                found.append(Parameter(pattern, value, is_variadic=pattern.type == "rest_pattern"))
-        return found
+                has_typed_default = default is not None and default.type not in ("object", "array", "null", "undefined")
+                value = self.typed_or(declared, default) if declared or has_typed_default else None
+                if not declared and _is_useful_doc_type(doc_type := doc_types.get(text_of(pattern), "")):
+                    value = partial(self.doc_instance_expr, doc_type)
+                parameters.append(Parameter(pattern, value, is_variadic=pattern.type == "rest_pattern"))
+        return parameters
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        declared = parts(child(definition, "type_parameters"))
-        return [
-            (text_of(self.named(node)), parts(child(node, "constraint") or child(node, "value"))) for node in declared
-        ]
+        nodes = parts(child(definition, "type_parameters"))
+        return [(text_of(self.named(node)), parts(child(node, "constraint") or child(node, "value"))) for node in nodes]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "constructor")
@@ -118,21 +115,21 @@ class TypeScriptValues(BlockExtractor):
         if node.type == "method_definition" and parent is not None:
             return self.table.member(self.expected(parent, depth), text_of(self.named(node)))
         if parent is not None and parent.type == "pair" and parent.parent is not None:
-            return self.table.member(self.expected(parent.parent, depth), unquoted(child(parent, "key")))
+            return self.table.member(self.expected(parent.parent, depth), unquote(child(parent, "key")))
         if parent is not None and parent.type in ("as_expression", "satisfies_expression"):
             return self.instance(child(parent, 1))
         return super().expected(node, depth)
 
     def function_value(self, node: Node) -> int:
-        named = self.named_values.get(node.id)
-        if named is not None:
-            return self.table.symbol(named.ordinal)
+        draft = self.drafts_by_node.get(node.id)
+        if draft is not None:
+            return self.table.symbol(draft.ordinal)
         row = super().function_value(node)
         if children_of_type(node, "async") and not child(node, "return_type"):
-            return self.table.function(self.promise_of(self.table.apply(Op.CALL, row)))
+            return self.table.function(self.promise_expr(self.table.apply(Op.CALL, row)))
         return row
 
-    def promise_of(self, value: int) -> int:
+    def promise_expr(self, value: int) -> int:
         return self.table.builtin_instance("Promise", self.table.first(self.table.member(value, "_awaited"), value))
 
     def lower_this(self, node: Node) -> int:
@@ -156,27 +153,26 @@ class TypeScriptValues(BlockExtractor):
     def lower_subscript_expression(self, node: Node) -> int:
         subject, index = self.lower(child(node, "object")), child(node, "index")
         if index is not None and index.type == "string":
-            return self.table.member(subject, unquoted(index))
+            return self.table.member(subject, unquote(index))
         element = self.table.apply(Op.INDEX, subject)
         if index is not None and index.type == "identifier" and not self.is_local(text_of(index), index.start_byte):
-            return self.table.first(self.table.member(subject, f"[{text_of(index)}]"), element)  # A symbol as a key.
+            symbol_key = f"[{text_of(index)}]"
+            return self.table.first(self.table.member(subject, symbol_key), element)
         return self.item(subject, int(text_of(index)), element) if index and text_of(index) in "0123" else element
 
     def lower_array(self, node: Node) -> int:
-        items = parts(node)[:MAX_ALTERNATIVES]
-        rows = [
-            self.element_of(self.lower(child(i, 0))) if i.type == "spread_element" else self.lower(i) for i in items
-        ]
-        is_telling = len(set(rows)) < MAX_ALTERNATIVES
-        return self.table.builtin_instance(
-            "Array", self.table.inferred(self.table.either(rows)) if is_telling else UNKNOWN
-        )
+        rows = []
+        for item in parts(node)[:MAX_ALTERNATIVES]:
+            is_spread = item.type == "spread_element"
+            rows.append(self.loop_element_expr(self.lower(child(item, 0))) if is_spread else self.lower(item))
+        element = self.table.inferred(self.table.either(rows)) if len(set(rows)) < MAX_ALTERNATIVES else UNKNOWN
+        return self.table.builtin_instance("Array", element)
 
-    def element_of(self, iterable: int) -> int:
+    def loop_element_expr(self, iterable: int) -> int:
         return self.table.member(iterable, "_element")
 
     def lower_object_type(self, node: Node) -> int:
-        draft = self.named_values.get(node.id)
+        draft = self.drafts_by_node.get(node.id)
         if draft is None:
             draft = self.define_hidden(Kind.CLASS, "")
             self.add_properties(draft, node)
@@ -186,30 +182,30 @@ class TypeScriptValues(BlockExtractor):
         return self.table.instance(self.lower_object_type(node))
 
     def add_properties(self, draft: Draft, node: Node) -> None:
-        """Add the members that are not symbols."""
-        for part in parts(node)[:_MAX_PROPERTIES]:
+        """Add the members of an object or type that are not symbols of their own."""
+        for part in parts(node)[:_MAX_OBJECT_PROPERTIES]:
             if part.type == "spread_element":
-                draft.bases.append(self.deferred(partial(self._type_of, child(part, 0))))
-            elif member := self._property(part):
+                draft.bases.append(self.deferred(partial(self._type_of_node_expr, child(part, 0))))
+            elif member := self._read_property(part):
                 draft.fields[member[0]] = [self.deferred(member[1], is_declared=True)]
 
-    def _type_of(self, node: Node | None) -> int:
+    def _type_of_node_expr(self, node: Node | None) -> int:
         return self.table.type_of(self.lower(node))
 
-    def _property(self, node: Node) -> tuple[str, Lazy] | None:
+    def _read_property(self, node: Node) -> tuple[str, Lazy] | None:
         value = child(node, "value")
         if node.type == "shorthand_property_identifier":
             return text_of(node), partial(self.lower, node)
-        if node.type == "pair" and value is not None and value.type not in _PLAIN_VALUES:
-            return unquoted(child(node, "key")), partial(self.lower, value)
+        if node.type == "pair" and value is not None and value.type not in _LITERAL_NODE_TYPES:
+            return unquote(child(node, "key")), partial(self.lower, value)
         if node.type == "property_signature":
-            return unquoted(child(node, "name")), partial(self.instance, child(node, "type"))
-        if node.type in _OPERATORS:
-            return _OPERATORS[node.type], lambda: self.table.instance(self.lower_function_type(node))
+            return unquote(child(node, "name")), partial(self.instance, child(node, "type"))
+        if node.type in _OPERATOR_BY_SIGNATURE:
+            return _OPERATOR_BY_SIGNATURE[node.type], lambda: self.table.instance(self.lower_function_type(node))
         return None
 
     def lower_class(self, node: Node) -> int:
-        return self.table.symbol(self.named_values[node.id].ordinal) if node.id in self.named_values else UNKNOWN
+        return self.table.symbol(self.drafts_by_node[node.id].ordinal) if node.id in self.drafts_by_node else UNKNOWN
 
     def lower_function_type(self, node: Node) -> int:
         return self.function_type(node, child(node, "return_type") or child(node, "type"))
@@ -226,20 +222,18 @@ class TypeScriptValues(BlockExtractor):
         return self.table.add(Op.BUILTIN, text_of(node).title()) if node.text in (b"string", b"number") else UNKNOWN
 
     def lower_type_query(self, node: Node) -> int:
-        return self._type_of(child(node, 0))
+        return self._type_of_node_expr(child(node, 0))
 
     def lower_tuple_type(self, node: Node) -> int:
         items = [self.instance(child(item, "type") or item) for item in parts(node)]
-        return self.table.type_of(
-            self.tuple_of(items) if len(items) > 1 else self.table.builtin_instance("Array", *items)
-        )
+        value = self.tuple_of(items) if len(items) > 1 else self.table.builtin_instance("Array", *items)
+        return self.table.type_of(value)
 
     def lower_lookup_type(self, node: Node) -> int:
         subject, key = self.instance(child(node, 0)), child(node, 1)
         is_named = key is not None and key.type == "literal_type"
-        return self.table.type_of(
-            self.table.member(subject, unquoted(key)) if is_named else self.table.apply(Op.INDEX, subject)
-        )
+        value = self.table.member(subject, unquote(key)) if is_named else self.table.apply(Op.INDEX, subject)
+        return self.table.type_of(value)
 
     def lower_type_predicate(self, node: Node) -> int:
         return self.table.type_of(self.table.builtin_instance("Guard", self.instance(child(node, "type"))))
