@@ -59,7 +59,8 @@ def unread_files(graph: Graph) -> list[Unread]:
         elif file.problem and file.problem.startswith(CONFLICT):
             files.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
         elif file.family != "text":
-            files.append(Unread(file.path, f"only partly parsed: {file.problem}", has_text=True, is_partly_parsed=True))
+            reason = f"only partly parsed: {file.problem}"
+            files.append(Unread(file.path, reason, has_text=True, is_partly_parsed=True))
         elif language := unparsed_language(file.path):
             files.append(Unread(file.path, f"{language.name} is not parsed", has_text=True))
     return files

@@ -178,7 +178,7 @@ class Ranking:
 
     @cached_property
     def _word_parts(self) -> list[str]:
-        return [piece for word in self._task_words for piece in parts_of(word)] + sorted(self.task.compound_terms)
+        return [part for word in self._task_words for part in parts_of(word)] + sorted(self.task.compound_terms)
 
     def _symbol_text(self, symbol: Symbol) -> str:
         lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]

@@ -114,12 +114,6 @@ def is_shallow(folder: Path) -> bool:
     return try_git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
 
 
-def partial_clone_hint(folder: Path) -> str:
-    """Return text to append to an error about unreadable objects. It is empty unless this is a partial clone."""
-    is_partial = try_git(folder, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
-    return ": this is a partial clone, and Synapses does not fetch what it lacks" if is_partial else ""
-
-
 def records(output: bytes) -> list[str]:
     """Split the NUL-terminated output of a git command that was run with `-z`."""
     return os.fsdecode(output).split("\0")[:-1]

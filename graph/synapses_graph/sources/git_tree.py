@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, partial_clone_hint, records, try_git
+from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, records, try_git
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 from synapses_graph.sources.text import decode
@@ -14,6 +14,12 @@ from synapses_graph.sources.text import decode
 def staged_text(root: Path, path: str) -> str | None:
     data = try_git(root, "cat-file", "blob", f":./{path}", staged=True)
     return None if data is None else decode(data)
+
+
+def _partial_clone_hint(folder: Path) -> str:
+    """Return text to append to an error about unreadable objects. It is empty unless this is a partial clone."""
+    is_partial = try_git(folder, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
+    return ": this is a partial clone, and Synapses does not fetch what it lacks" if is_partial else ""
 
 
 class GitTree:
@@ -69,4 +75,4 @@ class GitTree:
             raise self._read_error(what, f": {error.reason}") from None
 
     def _read_error(self, what: str, reason: str = "") -> SynapsesError:
-        return SynapsesError(f"git cannot read {what} in {self._root}{partial_clone_hint(self._root) or reason}")
+        return SynapsesError(f"git cannot read {what} in {self._root}{_partial_clone_hint(self._root) or reason}")
