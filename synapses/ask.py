@@ -1,4 +1,4 @@
-"""Answer a question in words, by a model that looks around the project. On any fault the graph's packet answers."""
+"""Answer a question in prose, with a model that explores the project. If the model fails, return the packet instead."""
 
 import logging
 import time
@@ -13,14 +13,14 @@ from synapses.services import index_of
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer.file_tools import file_tools
 from synapses_brain.explorer.git_tools import git_tools
-from synapses_brain.explorer.graph_tools import Queries, budget_for, for_the_model, graph_tools
-from synapses_brain.explorer.jail import Jail
-from synapses_brain.explorer.loop import Explorer, Person, Step
-from synapses_brain.explorer.run_tool import Runner
+from synapses_brain.explorer.graph_tools import ProjectQueries, graph_tools, text_for_model, token_budget
+from synapses_brain.explorer.jail import FileJail
+from synapses_brain.explorer.loop import Explorer, Step, User
+from synapses_brain.explorer.run_tool import CommandRunner
 from synapses_brain.explorer.shown_lines import Citation
 from synapses_brain.explorer.tool import Tool
 from synapses_brain.faults import BrainError
-from synapses_brain.runtime.access import Access
+from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
@@ -29,22 +29,22 @@ from synapses_graph.index.index import no_progress
 from synapses_graph.sources.selection import matcher
 from synapses_graph.text import as_name, one_line
 
-_MAX_ANSWER_CHARS: Final = 10_000  # From a server that ignores the schema.
-_UNREPORTED_STEP_FIELDS = ("result", "began")
+_MAX_ANSWER_CHARS: Final = 10_000  # This bounds the reply of a server that ignores the schema.
+_UNREPORTED_STEP_FIELDS = ("result", "started_at")
 _log = logging.getLogger("synapses")
 
 
-def _jail(queries: Queries, settings: Settings) -> Jail:
-    return Jail(queries.root, matcher(settings.exclude), settings.limits)
+def _jail_for(queries: ProjectQueries, settings: Settings) -> FileJail:
+    return FileJail(queries.root, matcher(settings.exclude), settings.limits)
 
 
-def tools_for(queries: Queries, settings: Settings) -> list[Tool]:
-    jail, index = _jail(queries, settings), index_of(queries.root, settings)
+def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[Tool]:
+    jail, index = _jail_for(queries, settings), index_of(queries.root, settings)
     return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
 
 
 def require_consent(brain: BrainSettings) -> None:
-    """Asking is consent enough for a model on this machine, unless the brain was switched off."""
+    """Running `ask` is consent enough for a model on this machine, unless `brain.enabled` is false."""
     if brain.enabled is False:
         raise BrainError("brain.enabled is false")
     if not brain.enabled and (brain.allow_remote_model or not brain.is_server_local):
@@ -52,25 +52,26 @@ def require_consent(brain: BrainSettings) -> None:
 
 
 def ask(
-    queries: Queries,
+    queries: ProjectQueries,
     prompt: str,
     model: str = "",
     *,
     progress: Progress = no_progress,
     on_step: Callable[[Step], None] = lambda _: None,
-    person: Person | None = None,
+    person: User | None = None,
 ) -> Reply:
     if not prompt.strip():
         raise SynapsesError("the prompt is empty")
-    packet = queries.context(prompt, tier=0, budget=None)  # First, so that indexing takes none of the model's time.
+    packet = queries.context(prompt, tier=0, budget=None)  # This indexes before the model's clock starts.
     started, settings, steps = time.monotonic(), load_settings(queries.root), list[Step]()
     brain = replace(settings.brain, model=model or settings.brain.model)
     deadline = Deadline(brain.ask_seconds, started, "brain.ask_seconds")
 
-    def packet_in(room: int) -> str:
-        return for_the_model(queries.context(prompt, tier=0, budget=budget_for(room)), _jail(queries, settings))
+    def packet_within(max_bytes: int) -> str:
+        reply = queries.context(prompt, tier=0, budget=token_budget(max_bytes))
+        return text_for_model(reply, _jail_for(queries, settings))
 
-    def note(step: Step) -> None:
+    def record_step(step: Step) -> None:
         steps.append(step)
         on_step(step)
         progress(ASKING, step.number, brain.ask_steps)
@@ -78,11 +79,11 @@ def ask(
     chat, answer, citations, reason = None, None, list[Citation](), None
     try:
         require_consent(brain)
-        chat = Access(brain, users_brain_urls(queries.root), deadline).chat()
+        chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
         progress(ASKING, 0, brain.ask_steps)
-        runner = Runner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
-        explorer = Explorer(chat, tools_for(queries, settings), deadline, runner, person)
-        answer, citations = explorer.answer(prompt, packet_in, brain.ask_steps, note)
+        runner = CommandRunner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
+        explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, person)
+        answer, citations = explorer.answer(prompt, packet_within, brain.ask_steps, record_step)
         answer = answer.strip()[:_MAX_ANSWER_CHARS]
     except BrainError as error:
         reason = one_line(str(error), 400)
@@ -102,11 +103,11 @@ def ask(
     }
     if chat is None or answer is None:
         return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
-    return Reply(_written(answer, citations, f"{as_name(chat.name)}, in {counted(len(steps), 'step')}"), data)
+    return Reply(_format_answer(answer, citations, f"{as_name(chat.name)}, in {counted(len(steps), 'step')}"), data)
 
 
-def _written(answer: str, citations: list[Citation], author: str) -> str:
-    """The model's words are quoted, so that they cannot pass for ours."""
+def _format_answer(answer: str, citations: list[Citation], author: str) -> str:
+    """Quote the model's words, so that they cannot pass for those of Synapses."""
     lines = [f"Answered by {author}:", ""]
     for line in answer.splitlines():
         indent = " " * (len(line) - len(line.lstrip(" ")))

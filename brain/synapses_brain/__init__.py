@@ -1,1 +1,1 @@
-"""Packets in, better packets out. Reads the graph, never writes it."""
+"""The optional model layer, which improves packets and answers `ask`. It reads the graph and never writes it."""

@@ -13,45 +13,45 @@ from synapses_brain.faults import BrainError, TimedOutError
 
 T = TypeVar("T")
 
-# A server sets this in the thread of each call.
+# The MCP server sets this in each call's thread, and signals the event when the client cancels.
 CANCELLED: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 _POLL_SECONDS = 0.05
 
 
 class Deadline:
-    def __init__(self, seconds: float, started: float, limit: str = "brain.timeout_seconds") -> None:
-        self.seconds = seconds
-        self._limit = limit
-        self._end = started + seconds
-        self._cancelled = CANCELLED.get() or Event()
+    def __init__(self, seconds: float, started: float, limit_name: str = "brain.timeout_seconds") -> None:
+        self.total_seconds = seconds
+        self._limit_name = limit_name
+        self._expires_at = started + seconds
+        self._cancel_event = CANCELLED.get() or Event()
 
     @property
-    def left(self) -> float:
-        return self._end - time.monotonic()
+    def seconds_left(self) -> float:
+        return self._expires_at - time.monotonic()
 
-    def check(self) -> None:
-        if self._cancelled.is_set():
+    def raise_if_ended(self) -> None:
+        if self._cancel_event.is_set():
             raise BrainError("the call was cancelled")
-        if self.left <= 0:
-            raise TimedOutError(f"timed out after {self.seconds:g} s ({self._limit})")
+        if self.seconds_left <= 0:
+            raise TimedOutError(f"timed out after {self.total_seconds:g} s ({self._limit_name})")
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """While a person thinks."""
-        left = self.left
+        """Stop the clock, as while the user is answering a question."""
+        left = self.seconds_left
         yield
-        self._end = time.monotonic() + left
+        self._expires_at = time.monotonic() + left
 
     def run(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """A client's own timeout is for each read, so a server that drips bytes would never meet it.
+        """Run a coroutine until the deadline. An HTTP timeout is per read, so a slow trickle would never meet it.
 
-        The work gets a thread, as ours may have an event loop already, and must not wait for it to wind up.
+        The coroutine gets its own thread, as the caller's may have an event loop and must not wait for its clean-up.
         """
-        self.check()
+        self.raise_if_ended()
         result: Future[T] = Future()
         is_abandoned = Event()
 
-        async def watched() -> None:
+        async def run_until_abandoned() -> None:
             task = asyncio.ensure_future(work())
             while not task.done() and not is_abandoned.is_set():
                 await asyncio.wait([task], timeout=_POLL_SECONDS)
@@ -62,10 +62,10 @@ class Deadline:
                 except Exception as error:
                     result.set_exception(error)
 
-        Thread(target=lambda: asyncio.run(watched()), daemon=True).start()
+        Thread(target=lambda: asyncio.run(run_until_abandoned()), daemon=True).start()
         try:
-            while not wait([result], max(min(self.left, _POLL_SECONDS), 0)).done:
-                self.check()
+            while not wait([result], max(min(self.seconds_left, _POLL_SECONDS), 0)).done:
+                self.raise_if_ended()
         finally:
             is_abandoned.set()
         return result.result()

@@ -1,4 +1,4 @@
-"""Why a model did not serve. The packet gives the message as its reason, and comes all the same."""
+"""The errors of a model that could not serve. The packet is still returned, with the message as its fallback reason."""
 
 
 class BrainError(Exception):
@@ -6,21 +6,21 @@ class BrainError(Exception):
 
 
 class UnavailableError(BrainError):
-    """The server is down, busy or too slow, and will be left alone for a while."""
+    """The server is down, busy or too slow, so later calls back off for a while."""
 
 
-class AbsentError(UnavailableError):
-    """Nothing listens there."""
+class ServerAbsentError(UnavailableError):
+    """Nothing listens at the server's address."""
 
 
 class TimedOutError(UnavailableError):
     pass
 
 
-class CutOffError(BrainError):
+class TruncatedReplyError(BrainError):
     def __init__(self) -> None:
         super().__init__("the model's reply was cut off")
 
 
-class TooLongError(BrainError):
+class PromptTooLongError(BrainError):
     """The prompt does not fit the model's context."""

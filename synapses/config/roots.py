@@ -1,4 +1,4 @@
-"""Decide which folder is the project."""
+"""Decide which folder is the project's root, also among git worktrees."""
 
 import os
 from pathlib import Path
@@ -30,7 +30,7 @@ def given_root(path: str | os.PathLike[str]) -> Path:
 
 def nearest_root(folder: str | os.PathLike[str] = ".") -> Path:
     start = given_root(folder)
-    # Clients often start a server in one of these, and dotfiles can make a home folder look like a repository.
+    # MCP clients often start a server in one of these, and dotfiles can make a home folder look like a repository.
     too_wide = {Path(os.path.expanduser("~")).resolve(), Path(start.anchor)}
     if start in too_wide:
         raise SynapsesError(f"{start} is a home or root folder, not a project: name the project with --path")
@@ -42,8 +42,8 @@ def nearest_root(folder: str | os.PathLike[str] = ".") -> Path:
     return start
 
 
-def worktrees_of(root: Path) -> list[Path]:
-    """Return the project's folder here and, from a linked worktree, in the main checkout."""
+def root_and_main_checkout(root: Path) -> list[Path]:
+    """Return the project's root and, if that is in a linked worktree, the same folder in the main checkout."""
     is_linked = any((above / ".git").is_file() for above in (root, *root.parents))
     return [root, *(same_folder_in_worktrees(root)[:1] if is_linked else ())]
 
@@ -51,15 +51,15 @@ def worktrees_of(root: Path) -> list[Path]:
 def open_worktree(root: Path, folder: Path) -> Path | None:
     """Return the project's folder in the linked worktree that `folder` is in, if `root` is in the main checkout.
 
-    Settings that name the main checkout get copied into its worktrees. A linked worktree is named on purpose.
+    An agent's settings that name the main checkout get copied into worktrees. A linked worktree is named on purpose.
     """
-    for top in (above for above in (root, *root.parents) if is_repository(above)):  # A submodule has several.
+    for top in (above for above in (root, *root.parents) if is_repository(above)):  # A submodule is inside several.
         try:
             others = same_folder_in_worktrees(top)
-        except GitError:  # If that is the project's own repository, each call says so.
+        except GitError:  # If this is the project's own repository, every call reports the error anyway.
             return None
         is_main = line_of(git(top, "rev-parse", "--git-dir")) == line_of(git(top, "rev-parse", "--git-common-dir"))
-        # Beside a bare repository every checkout is a linked one.
+        # With a bare repository, every checkout is a linked worktree.
         if others and (is_main or try_git(top, "config", "--bool", "core.bare") == b"true\n"):
             around = [other for other in (top, *others) if folder.is_relative_to(other)]
             deepest = max(around, key=lambda other: len(other.parts), default=top)
@@ -76,7 +76,7 @@ def sibling_worktree(root: Path, path: str) -> Path:
         return root
     shared = common_directory(root)
     for folder in (root, *same_folder_in_worktrees(root)) if shared else ():
-        # The project may be one folder of its repository, and an agent knows the top of its worktree.
+        # The project may be a subfolder of its repository, while an agent knows only the top of its worktree.
         top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
         if other in (folder, top) and given_root(folder) == folder and common_directory(folder) == shared:
             return folder

@@ -1,4 +1,4 @@
-"""A rule, as synapses.json holds it."""
+"""An architecture rule, as it is written in synapses.json."""
 
 from typing import Annotated, Literal, get_args
 
@@ -35,22 +35,22 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     paths: Annotated[Patterns, Setting("The code that the description is advice for.", ProjectMay.SET)] = ()
 
     def __post_init__(self) -> None:
-        if problem := self._problem():
+        if problem := self._validation_error():
             raise ValueError(f"rule {quoted(self.id)} {problem}")
 
-    def _problem(self) -> str:
+    def _validation_error(self) -> str:
         kinds = {
             "to": as_tuple(self.target),
             "layers": self.layers,
             "no_cycles": self.parts,
             "paths": as_tuple(self.paths),
         }
-        given = [f"`{name}`" for name, patterns in kinds.items() if patterns]
+        used_keys = [f"`{name}`" for name, patterns in kinds.items() if patterns]
         patterns = [*as_tuple(self.source), *(pattern for patterns in kinds.values() for pattern in patterns)]
         problems = {
             "needs an id of one line, with no space around it": not self.id.isprintable() or self.id != self.id.strip(),
-            "needs `to`, `layers`, `no_cycles`, or `paths` for advice": not given,
-            f"has {' and '.join(given)}, but can be of one kind only": len(given) > 1,
+            "needs `to`, `layers`, `no_cycles`, or `paths` for advice": not used_keys,
+            f"has {' and '.join(used_keys)}, but can be of one kind only": len(used_keys) > 1,
             "has `from` or `transitive`, which need `to`": (self.source or self.transitive) and not kinds["to"],
             "needs at least two layers, or two parts of one": len(self.layers) == 1 and "|" not in self.layers[0],
             "has a pattern that is only a prefix": any(pattern.lstrip("!") in ("", "package:") for pattern in patterns),
@@ -60,7 +60,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
                 not pattern.isprintable() or len(pattern) > _MAX_PATTERN_CHARS for pattern in patterns
             ),
         }
-        return next((problem for problem, is_so in problems.items() if is_so), "")
+        return next((problem for problem, applies in problems.items() if applies), "")
 
     @property
     def kind(self) -> Literal["forbidden", "layers", "no_cycles", "advice"]:
@@ -70,17 +70,17 @@ class Rule(Struct, frozen=True, omit_defaults=True):
 
     @property
     def parts(self) -> tuple[str, ...]:
-        """Those among which there may be no cycle."""
+        """Return the patterns of the files or folders that must not form a cycle."""
         return ("**",) if self.no_cycles is True else as_tuple(self.no_cycles or ())
 
     @property
     def layer_parts(self) -> list[list[tuple[str, ...]]]:
-        """Each layer's parts, which `|` separates, and each part's patterns, which ` + ` joins."""
+        """Split each layer at `|` into parts, and each part at ` + ` into patterns."""
         return [[as_tuple(tuple(part.split(" + "))) for part in layer.split("|")] for layer in self.layers]
 
     @property
     def own_patterns(self) -> tuple[str, ...]:
-        """Those of the code that has to keep it."""
+        """Return the patterns of the code that has to obey this rule."""
         in_layers = tuple(pattern for layer in self.layer_parts for part in layer for pattern in part)
         return self.sources if self.kind == "forbidden" else in_layers or self.parts or as_tuple(self.paths)
 

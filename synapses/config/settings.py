@@ -1,4 +1,4 @@
-"""Read the settings: the user's own file, the project's over it, and the user's block for this project over both."""
+"""Declare and load the settings: the user's file, the project's over it, and the user's project block over both."""
 
 import json
 import logging
@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct, defstruct
 
-from synapses.config.roots import SETTINGS_FILE, worktrees_of
+from synapses.config.roots import SETTINGS_FILE, root_and_main_checkout
 from synapses.config.rule import Rule
 from synapses.files.settings_file import Layer, read_layer
 from synapses_brain.sandbox.settings import SandboxSettings
-from synapses_brain.settings import BrainSettings, Line, is_local
+from synapses_brain.settings import BrainSettings, OneLine, is_local_url
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
@@ -27,7 +27,7 @@ from synapses_graph.sources.selection import PathTest, selector
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
-_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
+_URL_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
 _log = logging.getLogger("synapses")
 
 Strings = tuple[str, ...]
@@ -77,7 +77,7 @@ class AgentSettings(Struct, frozen=True):
 class StateSettings(Struct, frozen=True):
     url: Annotated[str, Setting("A PostgreSQL server to use in place of SQLite.", ProjectMay.SET_IF_UNSET)] = ""
     project: Annotated[
-        Line,
+        OneLine,
         Meta(max_length=200),
         Setting("The project's key in PostgreSQL. By default it is the first commit.", ProjectMay.SET),
     ] = ""
@@ -121,7 +121,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def selection(self) -> str:
-        """Differs whenever the files to index could."""
+        """Return a text that changes whenever the set of files to index could."""
         return ascii((self.include, self.exclude, self.include_clones, self.limits))
 
     def working_tree(self, root: Path) -> WorkingTree:
@@ -141,38 +141,38 @@ def user_file() -> Path:
 
 
 def load_settings(root: Path) -> Settings:
-    (own, block), project = user_layers(root), project_layer(root)
-    for layer in (layer for layer in (own, project, block) if layer.values or layer.duplicates):
+    (user, user_block), project = user_layers(root), project_layer(root)
+    for layer in (layer for layer in (user, project, user_block) if layer.values or layer.duplicates):
         from synapses.config.keys import unknown_keys
 
         for key in layer.duplicates:
             _log.warning("%s: duplicate key %s, of which the last counts", layer.file, quoted(key))
         for unknown in unknown_keys(Settings, layer.values):
             _log.warning("%s: %s", layer.file, unknown)
-        if fault := invalidity(layer.values):
-            raise SynapsesError(f"{layer.file}: {fault}")
-    return combined(root, own, project, block)
+        if error := validation_error(layer.values):
+            raise SynapsesError(f"{layer.file}: {error}")
+    return merge_layers(root, user, project, user_block)
 
 
-def combined(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
-    """Join the three layers, each of which is valid."""
+def merge_layers(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
+    """Merge the user's layer, the project's and the user's block for the project. Each has to be valid."""
     user, project, user_block = (layer.values for layer in layers)
-    values = users = _merged(user, user_block)
+    values = users = _deep_merge(user, user_block)
     brain = project.get("brain", {})
-    has_secrets = brain.get("api_key") or _PASSWORD.search(json.dumps([brain, project.get("state")]))
+    has_secrets = brain.get("api_key") or _URL_PASSWORD.search(json.dumps([brain, project.get("state")]))
     if project := deepcopy(project):
         from synapses.config.guard import apply_user_bounds, drop_forbidden_keys
 
         ignored = drop_forbidden_keys(Settings, project, users, is_remote=False)
-        if brain and _can_prompts_leave(users.get("brain", {}), _merged(user, project, user_block).get("brain", {})):
+        if brain and _can_prompts_leave(users, _deep_merge(user, project, user_block)):
             ignored += drop_forbidden_keys(Settings, project, users, is_remote=True)
         for key in () if is_quiet else ignored:
             _log.warning("%s: `%s` counts only in your own file, %s", root / SETTINGS_FILE, key, user_file())
-        values = apply_user_bounds(Settings, _merged(user, project, user_block), project, users)
+        values = apply_user_bounds(Settings, _deep_merge(user, project, user_block), project, users)
     # The rules of all three layers apply, and a project's rule cannot replace one of the user's.
     if rules := {rule["id"]: rule for layer in (project, user, user_block) for rule in layer.get("rules", ())}:
         values["rules"] = list(rules.values())
-    if state_url := _state_url(users):
+    if state_url := _state_url_in(users):
         values["state"] = values.get("state", {}) | {"url": state_url}
     if has_secrets:  # A search would otherwise hand them to an agent.
         values["exclude"] = [*values.get("exclude", ()), f"/{SETTINGS_FILE}"]
@@ -180,9 +180,9 @@ def combined(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
     return msgspec.convert(values, Settings) if values else Settings()
 
 
-def _can_prompts_leave(user_brain: Json, merged_brain: Json) -> bool:
-    brain = msgspec.convert(merged_brain, BrainSettings)
-    return brain.allow_remote_model or not all(map(is_local, _urls_in(user_brain).intersection(brain.urls)))
+def _can_prompts_leave(users: Json, merged: Json) -> bool:
+    brain = msgspec.convert(merged.get("brain", {}), BrainSettings)
+    return brain.allow_remote_model or not all(map(is_local_url, _urls_set_in(users).intersection(brain.server_urls)))
 
 
 def user_rule_ids(root: Path) -> set[str]:
@@ -190,36 +190,36 @@ def user_rule_ids(root: Path) -> set[str]:
 
 
 def users_brain_urls(root: Path) -> set[str]:
-    """Return the servers that the user's own settings name, and which may therefore be on other machines."""
-    return _urls_in(_user_values(root).get("brain", {}))
+    """Return the servers that the user's own settings name. Only these may be on other machines."""
+    return _urls_set_in(_user_values(root))
 
 
-def _urls_in(brain: Json) -> set[str]:
-    return set(filter(None, msgspec.convert({"url": ""} | brain, BrainSettings).urls))
+def _urls_set_in(values: Json) -> set[str]:
+    return set(filter(None, msgspec.convert({"url": ""} | values.get("brain", {}), BrainSettings).server_urls))
 
 
 def users_state_url(root: Path) -> str:
-    return _state_url(_user_values(root))
+    return _state_url_in(_user_values(root))
 
 
-def _state_url(users: Json) -> str:
+def _state_url_in(users: Json) -> str:
     return os.environ.get("SYNAPSES_STATE_URL") or str(users.get("state", {}).get("url", ""))
 
 
 def _user_values(root: Path) -> Json:
-    return _merged(*(layer.values for layer in user_layers(root)))
+    return _deep_merge(*(layer.values for layer in user_layers(root)))
 
 
 def user_layers(root: Path) -> tuple[Layer, Layer]:
-    """Return the user's settings for all projects, and for this one."""
-    own = read_layer(user_file())
-    blocks = own.values.pop("projects", {})
+    """Return the user's settings for all projects, and their block for this project."""
+    user = read_layer(user_file())
+    blocks = user.values.pop("projects", {})
     if not isinstance(blocks, dict) or not all(isinstance(block, dict) for block in blocks.values()):
-        raise SynapsesError(f"{own.file}: `projects` must map each project's folder to its settings")
+        raise SynapsesError(f"{user.file}: `projects` must map each project's folder to its settings")
     by_folder = {Path(folder).expanduser().resolve(): block for folder, block in reversed(blocks.items())}
-    # A worktree has the block of the checkout that it was made from, unless it has its own.
-    folders = [root] if root in by_folder or not by_folder else worktrees_of(root)
-    return own, Layer(own.file, next((by_folder[folder] for folder in folders if folder in by_folder), {}))
+    # A linked worktree uses the block of its main checkout, unless it has its own.
+    folders = [root] if root in by_folder or not by_folder else root_and_main_checkout(root)
+    return user, Layer(user.file, next((by_folder[folder] for folder in folders if folder in by_folder), {}))
 
 
 def project_layer(root: Path, text: str | None = None) -> Layer:
@@ -229,7 +229,7 @@ def project_layer(root: Path, text: str | None = None) -> Layer:
     return read_layer(file, text)
 
 
-def invalidity(values: Json) -> str | None:
+def validation_error(values: Json) -> str | None:
     try:
         msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
@@ -237,9 +237,9 @@ def invalidity(values: Json) -> str | None:
     return None
 
 
-def _merged(*layers: Json) -> Json:
+def _deep_merge(*layers: Json) -> Json:
     merged: Json = {}
     for key, value in (item for layer in layers for item in layer.items()):
         both_blocks = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = _merged(merged[key], value) if both_blocks else value
+        merged[key] = _deep_merge(merged[key], value) if both_blocks else value
     return merged

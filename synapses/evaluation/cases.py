@@ -1,4 +1,4 @@
-"""Tasks with known answers: from the repository's commits, or from a file."""
+"""Build tasks with known answers, from the repository's commits or from a file."""
 
 import json
 import re
@@ -18,16 +18,16 @@ from synapses_graph.sources.git import git, records, try_git
 from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.text import source_text
 
-MAX_FUNCTIONS = 4  # A wider change is no task of finding a place.
+MAX_EDITED_FUNCTIONS = 4  # A wider change is not a task of finding one place.
 _MAX_COMMITS_READ = 2_000
-_FEWEST_WORDS = 3
-_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id):.*$")
+_MIN_MESSAGE_WORDS = 3
+_COMMIT_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id):.*$")
 
 
-class Case(Struct, frozen=True):
+class EvalCase(Struct, frozen=True):
     name: str
     task: str
-    answers: list[Symbol]
+    expected_symbols: list[Symbol]
 
 
 class Commit(Struct, frozen=True):
@@ -35,42 +35,42 @@ class Commit(Struct, frozen=True):
     parent: str
     message: str
 
-    def case(self, parents_graph: Graph, root: Path, wanted: PathTest) -> Case | None:
-        """The diff is read backwards, so that its symbols are the parent's. A new function is no answer."""
-        diff = read_diff(parents_graph, root, f"{self.id}..{self.parent}", wanted)
+    def to_case(self, parents_graph: Graph, root: Path, is_indexed: PathTest) -> EvalCase | None:
+        """The diff is reversed, so that its symbols are the parent's. A new function is not an expected answer."""
+        diff = read_diff(parents_graph, root, f"{self.id}..{self.parent}", is_indexed)
         edited = [item.symbol for item in diff.symbols if item.symbol and item.symbol.kind in CALLABLE_KINDS]
         answers = [symbol for symbol in edited if not symbol.is_test]
-        return Case(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_FUNCTIONS else None
+        return EvalCase(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_EDITED_FUNCTIONS else None
 
 
-def recent_commits(root: Path, wanted: PathTest) -> Iterator[Commit]:
-    """Yield those that could be a task, newest first."""
+def recent_commits(root: Path, is_indexed: PathTest) -> Iterator[Commit]:
+    """Yield the commits that could serve as tasks, newest first."""
     options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
     output = try_git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
     if output is None:
         raise SynapsesError(f"{root} has no commits to replay: give a file of tasks with --tasks")
     for entry in output.split(b"\0"):
         ids, _, message = source_text("", entry).partition("\n")
-        message = _TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
-        if len(ids.split()) == 2 and len(message.split()) >= _FEWEST_WORDS:
+        message = _COMMIT_TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
+        if len(ids.split()) == 2 and len(message.split()) >= _MIN_MESSAGE_WORDS:
             commit, parent = ids.split()
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
-            paths = [path for path in records(git(root, *listing)) if wanted(path) and _is_product(path)]
-            if 0 < len(paths) <= MAX_FUNCTIONS:
+            paths = [path for path in records(git(root, *listing)) if is_indexed(path) and _is_non_test_code(path)]
+            if 0 < len(paths) <= MAX_EDITED_FUNCTIONS:
                 yield Commit(commit, parent, message)
 
 
-def _is_product(path: str) -> bool:
+def _is_non_test_code(path: str) -> bool:
     language = language_of(path)
     return language is not None and is_code(path) and not language.is_test(path)
 
 
-def cases_in(text: str, graph: Graph, root: Path) -> list[Case]:
-    """Each line is a JSON object with `task` and `gold`, a list of symbols."""
+def parse_cases(text: str, graph: Graph, root: Path) -> list[EvalCase]:
+    """Parse a file in which each line is a JSON object with `task` and `gold`, a list of symbols."""
     cases = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            cases += [_case(json.loads(line), f"line {number}", graph, root)] if line.strip() else []
+            cases += [_parse_case(json.loads(line), f"line {number}", graph, root)] if line.strip() else []
         except (ValueError, RecursionError):
             message = f"line {number} of the tasks is not JSON: each task is one object on one line"
             raise SynapsesError(message) from None
@@ -81,25 +81,26 @@ def cases_in(text: str, graph: Graph, root: Path) -> list[Case]:
     return cases
 
 
-def _case(row: object, name: str, graph: Graph, root: Path) -> Case:
+def _parse_case(row: object, name: str, graph: Graph, root: Path) -> EvalCase:
     fields = row if isinstance(row, dict) else {}
     task, gold = fields.get("task") or fields.get("text"), fields.get("gold")
     gold = [gold] if isinstance(gold, str) else gold
     if not (isinstance(task, str) and task.strip() and isinstance(gold, list) and gold):
         raise SynapsesError("it needs `task`, some text, and `gold`, a list of symbols")
-    return Case(str(fields.get("id", name)), task, list(dict.fromkeys(_answer(item, graph, root) for item in gold)))
+    symbols = dict.fromkeys(_find_gold_symbol(item, graph, root) for item in gold)
+    return EvalCase(str(fields.get("id", name)), task, list(symbols))
 
 
-def _answer(item: object, graph: Graph, root: Path) -> Symbol:
+def _find_gold_symbol(item: object, graph: Graph, root: Path) -> Symbol:
     fields = item if isinstance(item, dict) else {}
     if not (isinstance(item, str) or {"path", "name"} <= fields.keys()):
         raise SynapsesError("each item of `gold` is a symbol's id, or an object with `path` and `name`")
     written = f"{fields['path']}::{fields['name']}" if fields else str(item)
-    found = lookup.obvious(lookup.find(graph, root, written))
+    symbols = lookup.obvious(lookup.find(graph, root, written))
     line = fields.get("start_line")
-    found = [s for s in found if isinstance(line, int) and s.start_line <= line <= s.end_line] or found
-    if len(found) > 1:
-        raise SynapsesError(f"{quoted(written)} could mean {found[0].id} or {found[1].id}: give one id")
-    if found[0].kind is Kind.FILE:
+    symbols = [s for s in symbols if isinstance(line, int) and s.start_line <= line <= s.end_line] or symbols
+    if len(symbols) > 1:
+        raise SynapsesError(f"{quoted(written)} could mean {symbols[0].id} or {symbols[1].id}: give one id")
+    if symbols[0].kind is Kind.FILE:
         raise SynapsesError(f"{quoted(written)} is a file or outside any definition: name the functions that change")
-    return graph.symbol(found[0].outer)
+    return graph.symbol(symbols[0].outer)

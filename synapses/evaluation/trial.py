@@ -1,12 +1,12 @@
-"""Put each task to each tier. Commits are replayed in a copy of the index, and the checkout is never touched."""
+"""Run each task at each tier. Commits are replayed in a copy of the index, so the checkout is never touched."""
 
 import time
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from synapses.evaluation.cases import MAX_FUNCTIONS, Case, Commit, cases_in, recent_commits
-from synapses.evaluation.scores import Outcome, judge, report
+from synapses.evaluation.cases import MAX_EDITED_FUNCTIONS, Commit, EvalCase, parse_cases, recent_commits
+from synapses.evaluation.scores import CaseScore, format_report, score_packet
 from synapses.packets.knowledge import Guidance
 from synapses.packets.pipeline import Answering
 from synapses.services import Services
@@ -22,9 +22,9 @@ from synapses_graph.search.task import read_task
 from synapses_graph.sources.git import is_shallow
 from synapses_graph.sources.overlay import Overlay
 
-REPLAYING = "replaying"
-_HIGHEST_USUAL = 2  # Tier 3 finds the same code.
-_PATIENCE = 3  # Calls in a row to a server that is down or too slow.
+REPLAY_STAGE = "replaying"
+_MAX_DEFAULT_TIER = 2  # Tier 3 finds the same code as Tier 2.
+_MAX_FAILED_CALLS = 3  # After this many calls to a server that is down or too slow, the tier is given up.
 
 
 class Trial:
@@ -32,19 +32,19 @@ class Trial:
         self._services = services
         self._settings, self._index = services.open_index()
         brain = self._settings.brain
-        usual = range(min(brain.max_tier, _HIGHEST_USUAL) + 1 if brain.enabled else 1)
+        usual = range(min(brain.max_tier, _MAX_DEFAULT_TIER) + 1 if brain.enabled else 1)
         self._tiers = {tier: choose_tier(tier, brain) for tier in sorted(tiers or usual)}
         self._intent = intent
         self._budget = budget
-        self._outcomes: list[dict[int, Outcome]] = []
-        self._failures = Counter[int]()
+        self._case_scores: list[dict[int, CaseScore]] = []
+        self._failures_by_tier = Counter[int]()
 
     def of_file(self, tasks: str) -> Reply:
         def run(graph: Graph, _: object) -> None:
-            cases, self._outcomes = cases_in(tasks, graph, self._services.root), []
+            cases, self._case_scores = parse_cases(tasks, graph, self._services.root), []
             for case in cases:
-                self._services.progress(REPLAYING, len(self._outcomes), len(cases))
-                self._outcomes.append(self._ask(graph, case))
+                self._services.progress(REPLAY_STAGE, len(self._case_scores), len(cases))
+                self._case_scores.append(self._score_case(graph, case))
 
         self._index.read(run)
         return self._report("the file")
@@ -55,24 +55,24 @@ class Trial:
         root, settings = self._services.root, self._settings
         with copy_of(self._index) as folder:
             for commit in recent_commits(root, settings.wanted()):
-                self._services.progress(REPLAYING, len(self._outcomes), count)
+                self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
                 parent = Overlay(root, settings.working_tree(root), commit.parent, settings.wanted(), settings.limits)
-                self._outcomes += Index(root, parent, folder=folder).read(partial(self._replay, commit))
-                if len(self._outcomes) == count:
+                self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
+                if len(self._case_scores) == count:
                     break
-        if not self._outcomes:
+        if not self._case_scores:
             advice = "this clone is shallow, so fetch more of them, or " if is_shallow(root) else ""
             raise SynapsesError(
-                f"no recent commit edits from 1 to {MAX_FUNCTIONS} functions outside the tests and says why: "
+                f"no recent commit edits from 1 to {MAX_EDITED_FUNCTIONS} functions outside the tests and says why: "
                 f"{advice}give a file of tasks with --tasks"
             )
         return self._report("recent commits")
 
-    def _replay(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, Outcome]]:
-        case = commit.case(graph, self._services.root, self._settings.wanted())
-        return [self._ask(graph, case)] if case else []
+    def _replay_commit(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, CaseScore]]:
+        case = commit.to_case(graph, self._services.root, self._settings.wanted())
+        return [self._score_case(graph, case)] if case else []
 
-    def _ask(self, graph: Graph, case: Case) -> dict[int, Outcome]:
+    def _score_case(self, graph: Graph, case: EvalCase) -> dict[int, CaseScore]:
         root, settings, outcomes = self._services.root, self._settings, {}
         guidance = Guidance(root, settings, NO_PHASE)
         request = Request(
@@ -84,24 +84,25 @@ class Trial:
             wanted=settings.wanted(),
             set_aside=guidance.own_files,
         )
-        if not self._outcomes and any(tier.served for tier in self._tiers.values()):
-            # Not judged: it loads the model and finds its pace.
-            self._packet(graph, request, guidance, choose_tier(1, settings.brain))
+        if not self._case_scores and any(tier.served for tier in self._tiers.values()):
+            # This call is not scored. It loads the model and measures its speed.
+            self._build_packet(graph, request, guidance, choose_tier(1, settings.brain))
         for number, tier in self._tiers.items():
             started = time.monotonic()
-            outcomes[number] = judge(case, self._packet(graph, request, guidance, tier), time.monotonic() - started)
+            packet = self._build_packet(graph, request, guidance, tier)
+            outcomes[number] = score_packet(case, packet, time.monotonic() - started)
         return outcomes
 
-    def _packet(self, graph: Graph, request: Request, guidance: Guidance, tier: Tier) -> Reply:
+    def _build_packet(self, graph: Graph, request: Request, guidance: Guidance, tier: Tier) -> Reply:
         for number in range(1, tier.served + 1):
-            if self._failures[number] >= _PATIENCE:
-                tier = tier.lowered(number - 1, f"given up, after {_PATIENCE} calls in a row had failed")
+            if self._failures_by_tier[number] >= _MAX_FAILED_CALLS:
+                tier = tier.lowered(number - 1, f"given up, after {_MAX_FAILED_CALLS} calls in a row had failed")
         answering = Answering(self._settings, request, guidance, tier, time.monotonic(), is_a_trial=True)
-        packet = answering.packet(Graph(graph.connection))  # A graph of its own, or it would find all read already.
+        packet = answering.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
         for number in range(1, answering.tier.served + 1):
-            self._failures[number] = 0
-        self._failures[answering.tier.served + 1] += answering.was_unavailable
+            self._failures_by_tier[number] = 0
+        self._failures_by_tier[answering.tier.served + 1] += answering.was_unavailable
         return packet
 
     def _report(self, source: str) -> Reply:
-        return report({tier: [outcomes[tier] for outcomes in self._outcomes] for tier in self._tiers}, source)
+        return format_report({tier: [outcomes[tier] for outcomes in self._case_scores] for tier in self._tiers}, source)

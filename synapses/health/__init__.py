@@ -1,1 +1,1 @@
-"""Whether each part works on this computer, and what would mend it."""
+"""Check whether each part of Synapses works on this computer, and say how to fix one that does not."""

@@ -1,49 +1,49 @@
-"""Run every check, whatever becomes of the others."""
+"""Run every health check, even if others fail, and report the results."""
 
 from collections.abc import Callable
 
 import msgspec
 
 from synapses.health import checks
-from synapses.health.checks import FAILED, Finding
+from synapses.health.checks import FAILED, CheckResult
 from synapses.project import Project
 from synapses_brain.faults import BrainError
 from synapses_graph.context.reply import Reply, counted
 from synapses_graph.errors import SynapsesError
 
-# Each with its fix, for when the check itself cannot be finished.
-_CHECKS = (
-    (checks.settings, "mend that file; docs/settings.md lists the keys"),
-    (checks.index, "run `synapses index --rebuild`"),
-    (checks.watcher, "mend the index first"),
-    (checks.hook, "run `synapses hook install`, once git runs hooks"),
-    (checks.agents, "mend that file"),
-    (checks.model, "check the `brain` settings, or run `synapses model setup`"),
-    (checks.tools, "mend the index first, and check that `git status` works"),
-    (checks.sandbox, "check the `sandbox` settings"),
-    (checks.tracing, "reinstall Synapses"),
+# Each check has the advice to show if it raises an error.
+_CHECKS_WITH_FIXES = (
+    (checks.check_settings, "mend that file; docs/settings.md lists the keys"),
+    (checks.check_index, "run `synapses index --rebuild`"),
+    (checks.check_watcher, "mend the index first"),
+    (checks.check_hook, "run `synapses hook install`, once git runs hooks"),
+    (checks.check_agents, "mend that file"),
+    (checks.check_model, "check the `brain` settings, or run `synapses model setup`"),
+    (checks.check_tools, "mend the index first, and check that `git status` works"),
+    (checks.check_sandbox, "check the `sandbox` settings"),
+    (checks.check_tracing, "reinstall Synapses"),
 )
 
 
-def finding_of(check: Callable[[Project], Finding], project: Project) -> Finding:
+def run_check(check: Callable[[Project], CheckResult], project: Project) -> CheckResult:
     try:
         return check(project)
     except (SynapsesError, BrainError, OSError) as error:
-        return Finding(FAILED, str(error), dict(_CHECKS)[check])
+        return CheckResult(FAILED, str(error), dict(_CHECKS_WITH_FIXES)[check])
 
 
 def examine(project: Project) -> Reply:
-    found: dict[str, Finding] = {}
-    for check, _ in _CHECKS:
-        found[check.__name__.removeprefix("check_")] = finding_of(check, project)
-        if found["settings"].status == FAILED:  # All the others would say the same.
+    results: dict[str, CheckResult] = {}
+    for check, _ in _CHECKS_WITH_FIXES:
+        results[check.__name__.removeprefix("check_")] = run_check(check, project)
+        if results["settings"].status == FAILED:  # Every other check would report the same error.
             break
     lines = []
-    for name, finding in found.items():
-        lines.append(f"{finding.status:<8}{name}: {finding.detail}")
-        if finding.fix:
-            lines.append(f"{'':<8}{'To use it' if finding.status == checks.OFF else 'Fix'}: {finding.fix}")
-    failed = sum(finding.status == FAILED for finding in found.values())
+    for name, result in results.items():
+        lines.append(f"{result.status:<8}{name}: {result.detail}")
+        if result.fix:
+            lines.append(f"{'':<8}{'To use it' if result.status == checks.OFF else 'Fix'}: {result.fix}")
+    failed = sum(result.status == FAILED for result in results.values())
     lines.append(f"{counted(failed, 'check')} failed." if failed else "Nothing is broken.")
-    rows = [{"name": name} | msgspec.to_builtins(finding) for name, finding in found.items()]
+    rows = [{"name": name} | msgspec.to_builtins(result) for name, result in results.items()]
     return Reply("\n".join(lines) + "\n", {"passed": not failed, "checks": rows})

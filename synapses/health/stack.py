@@ -1,34 +1,35 @@
-"""One verdict on whether this computer is ready for private work with a local model."""
+"""Score how ready this computer is for private work with a local model."""
 
 from synapses.health import checks
-from synapses.health.doctor import finding_of
+from synapses.health.doctor import run_check
 from synapses.models.reports import list_report
 from synapses.models.survey import Survey
 from synapses.project import Project
 from synapses_brain.runtime.fit import DEGRADED, FIT, Needs
-from synapses_brain.sandbox.policy import choose_isolation
+from synapses_brain.sandbox.policy import choose_backend
 from synapses_graph.model import Json
 
-# Of 100 points: 30 that some model suits this computer, 30 that an installed one does, and 40 for isolation.
-_MODEL_POINTS = {FIT: 30, DEGRADED: 15}
-_ISOLATION_POINTS = {checks.OK: 40, checks.WARNING: 10}
+# Of 100 points, 30 are for some model that fits this computer, 30 for an installed one that does, and 40 for isolation.
+_FIT_POINTS = {FIT: 30, DEGRADED: 15}
+_POINTS_BY_SANDBOX_STATUS = {checks.OK: 40, checks.WARNING: 10}
 
 
 def local_agent_stack(project: Project, needs: Needs) -> Json:
-    survey = Survey(project.root)
-    listed, wanted = list_report(survey, needs).data, survey.settings.sandbox
-    profiles, isolation = listed["profiles"], choose_isolation(wanted)
-    model, sandbox = (finding_of(check, project) for check in (checks.model, checks.sandbox))
-    possible = max(_MODEL_POINTS.get(row["status"], 0) for row in profiles)
-    usable = max((_MODEL_POINTS.get(row["status"], 0) for row in profiles if row["installed"]), default=0)
+    env = Survey(project.root)
+    listed, configured = list_report(env, needs).data, env.settings.sandbox
+    profiles, isolation = listed["profiles"], choose_backend(configured)
+    model, sandbox = (run_check(check, project) for check in (checks.check_model, checks.check_sandbox))
+    possible = max(_FIT_POINTS.get(row["status"], 0) for row in profiles)
+    usable = max((_FIT_POINTS.get(row["status"], 0) for row in profiles if row["installed"]), default=0)
     if model.status not in (checks.OK, checks.WARNING):
         usable = 0
-    elif not any(row["installed"] for row in profiles):  # A server of the user's own, of which we know only this.
-        chat = survey.model_in_use()
-        usable = _MODEL_POINTS[FIT if not isinstance(chat, str) and chat.context_tokens >= needs.context else DEGRADED]
-    score = max(possible, usable) + usable + _ISOLATION_POINTS.get(sandbox.status, 0)
-    advice = [f"{finding.detail}: {finding.fix}" for finding in (model, sandbox) if finding.fix]
-    if usable < _MODEL_POINTS[FIT] and not model.fix:
+    elif not any(row["installed"] for row in profiles):  # Of the user's own server, only the context size is known.
+        chat = env.model_in_use()
+        has_context = not isinstance(chat, str) and chat.context_tokens >= needs.min_context_tokens
+        usable = _FIT_POINTS[FIT if has_context else DEGRADED]
+    score = max(possible, usable) + usable + _POINTS_BY_SANDBOX_STATUS.get(sandbox.status, 0)
+    advice = [f"{result.detail}: {result.fix}" for result in (model, sandbox) if result.fix]
+    if usable < _FIT_POINTS[FIT] and not model.fix:
         advice.append("no installed model fits these needs in full: the profiles say why")
     return {
         "score": score,
@@ -38,10 +39,10 @@ def local_agent_stack(project: Project, needs: Needs) -> Json:
         "execution_isolation": {
             "status": sandbox.status,
             "backend": isolation.backend.name if isolation.backend else None,
-            "unavailable": isolation.faults,
-            "network_mode": wanted.network_mode,
-            "writable_roots": wanted.writable_roots,
-            "allow_unsafe_local": wanted.allow_unsafe_local,
+            "unavailable": isolation.errors_by_backend,
+            "network_mode": configured.network_mode,
+            "writable_roots": configured.writable_roots,
+            "allow_unsafe_local": configured.allow_unsafe_local,
         },
         "recommendations": advice,
     }

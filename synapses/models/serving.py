@@ -1,28 +1,28 @@
-"""Keep our llama-server in the foreground, for other programs to use."""
+"""Run our llama-server in the foreground, for other programs to use."""
 
 from collections.abc import Callable
 from typing import NoReturn
 
-from synapses.models.survey import PATIENT_SECONDS, Survey
+from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey
 from synapses_brain.faults import BrainError
-from synapses_brain.runtime.fit import ranked
-from synapses_brain.runtime.managed import serving
+from synapses_brain.runtime.fit import rank_fits
+from synapses_brain.runtime.managed_server import use_server
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, require_choice
 
 
-def serve_model(survey: Survey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
-    access = survey.access(PATIENT_SECONDS)
-    if not access.own_models:
+def serve_model(env: Survey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
+    provider = env.provider(LOAD_TIMEOUT_SECONDS)
+    if not provider.local_models:
         raise SynapsesError("there is no model for llama.cpp: run `synapses model setup --backend BACKEND`")
-    if not name and survey.brain.model in access.own_models:
-        name = survey.brain.model
-    name = name or ranked(access.installed(with_ollama=False), access.preferred)[0].profile.id
-    require_choice("model", name, access.own_models)
-    with serving(access.managed(access.profiles[name]).plan) as server:
-        server.ready(access.deadline)
-        data = {"model": name, "url": f"{server.url}/v1", "api_key": server.key, "log": str(server.log)}
-        text = f"Serving {name} at {data['url']}\nKey: {server.key}\nLog: {server.log}\nCtrl-C stops it.\n"
+    if not name and env.brain.model in provider.local_models:
+        name = env.brain.model
+    name = name or rank_fits(provider.installed_fits(with_ollama=False), provider.preferred_profile_id)[0].profile.id
+    require_choice("model", name, provider.local_models)
+    with use_server(provider.managed_model(provider.profiles[name]).config) as server:
+        server.wait_until_ready(provider.deadline)
+        data = {"model": name, "url": f"{server.url}/v1", "api_key": server.api_key, "log": str(server.log_path)}
+        text = f"Serving {name} at {data['url']}\nKey: {server.api_key}\nLog: {server.log_path}\nCtrl-C stops it.\n"
         announce(Reply(text, data))
         server.process.wait()
-        raise BrainError(server.why_ended())
+        raise BrainError(server.exit_reason())

@@ -1,4 +1,4 @@
-"""Look once at this computer and at the model server, for the commands that report on them."""
+"""Inspect this computer and its model server once, for the `model` commands and `doctor`."""
 
 import time
 from functools import cached_property
@@ -7,16 +7,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from synapses.config.settings import load_settings, users_brain_urls
-from synapses_brain.backends import ollama_library
+from synapses_brain.backends import ollama_models
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.faults import BrainError
-from synapses_brain.runtime.access import Access
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, UNAVAILABLE, Fit, Needs, ranked
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, Needs, rank_fits
+from synapses_brain.runtime.provider import ModelProvider
 from synapses_graph.errors import SynapsesError, quoted
 
-_LOOKING_SECONDS = 10
-PATIENT_SECONDS = 1200  # To load a large model from a slow disk, and time it.
+_QUERY_TIMEOUT_SECONDS = 10
+LOAD_TIMEOUT_SECONDS = 1200  # This allows for loading a large model from a slow disk, and timing it.
 
 
 class Survey:
@@ -25,46 +25,49 @@ class Survey:
         self.settings = load_settings(root)
         self.brain = replace(self.settings.brain, model=model or self.settings.brain.model)
 
-    def access(self, seconds: float = _LOOKING_SECONDS) -> Access:
-        return Access(self.brain, users_brain_urls(self.root), Deadline(seconds, time.monotonic(), "this command's"))
+    def provider(self, seconds: float = _QUERY_TIMEOUT_SECONDS) -> ModelProvider:
+        deadline = Deadline(seconds, time.monotonic(), "this command's")
+        return ModelProvider(self.brain, users_brain_urls(self.root), deadline)
 
     @cached_property
     def has_ollama(self) -> bool:
         try:
-            return ollama_library.is_ollama(self.access().server())
+            return ollama_models.is_ollama(self.provider().client())
         except BrainError:
             return False
 
     @property
-    def runtime(self) -> str:
-        """The one that a set-up would use."""
+    def default_runtime(self) -> str:
+        """Return the runtime that `model setup` would use."""
         return OLLAMA if self.has_ollama else LLAMA_CPP
 
-    def fits(self, needs: Needs) -> list[Fit]:
-        """Every profile and installed model, best first."""
-        if needs.context < 0:
-            raise SynapsesError(f"the context must be a number of tokens, not {needs.context}")
-        access = self.access()
-        fits = access.installed(with_ollama=self.has_ollama, needs=needs)
-        taken = {fit.profile.id for fit in fits}
-        fits += [access.assess(p, self.runtime, needs) for p in access.profiles.values() if p.id not in taken]
+    def ranked_fits(self, needs: Needs) -> list[ModelFit]:
+        """Return the fit of every profile and installed model, best first."""
+        if needs.min_context_tokens < 0:
+            raise SynapsesError(f"the context must be a number of tokens, not {needs.min_context_tokens}")
+        provider = self.provider()
+        fits = provider.installed_fits(with_ollama=self.has_ollama, needs=needs)
+        installed_ids = {fit.profile.id for fit in fits}
+        others = [profile for profile in provider.profiles.values() if profile.id not in installed_ids]
+        fits += [provider.assess_fit(profile, self.default_runtime, needs) for profile in others]
         preferred = self.brain.preferred_profile
         if preferred and all(fit.profile.id != preferred for fit in fits):
             raise SynapsesError(f"brain.preferred_profile: there is no profile {quoted(preferred)}")
-        return ranked(fits, access.preferred)
+        return rank_fits(fits, provider.preferred_profile_id)
 
     def model_in_use(self) -> ChatModel | str:
-        """Or why there is none."""
+        """Return the model that a call would use, or the reason why there is none."""
         try:
-            return self.access().chat()
+            return self.provider().chat_model()
         except BrainError as error:
             return str(error)
 
 
-def proposal(access: Access, runtime: str) -> Fit:
-    """On a computer that nothing fits, it is still the smallest, with its warning."""
-    fits = [access.assess(p, runtime) for p in access.profiles.values() if (p.ollama if runtime == OLLAMA else p.file)]
+def recommend_profile(provider: ModelProvider, runtime: str) -> ModelFit:
+    """Return the best profile for this computer or, if none fits, the smallest with its warning."""
+    profiles = [p for p in provider.profiles.values() if (p.ollama if runtime == OLLAMA else p.file)]
+    fits = [provider.assess_fit(profile, runtime) for profile in profiles]
     if not fits:
         raise SynapsesError(f"no profile has a source for {runtime}")
-    best = ranked(fits, access.settings.preferred_profile)[0]
-    return min(fits, key=lambda fit: fit.size_gib) if best.status == UNAVAILABLE else best
+    best = rank_fits(fits, provider.settings.preferred_profile)[0]
+    return best if best.can_run else min(fits, key=lambda fit: fit.size_gib)

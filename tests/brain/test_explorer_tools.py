@@ -8,12 +8,12 @@ import time
 import pytest
 
 from synapses import SynapsesError
-from synapses.ask import tools_for
+from synapses.ask import explorer_tools
 from synapses.config.settings import load_settings
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
-from synapses_brain.explorer.shown_lines import Sight
-from synapses_brain.explorer.tool import Tool, clipped
+from synapses_brain.explorer.shown_lines import ShownLines
+from synapses_brain.explorer.tool import Tool, clip_result
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\nHUSHHUSHHUSH\n-----END PRIVATE KEY-----"
 SECRETS = {
@@ -25,9 +25,9 @@ SECRETS = {
 
 
 def use(project, name, **arguments):
-    (found,) = [each for each in tools_for(project, load_settings(project.root)) if each.name == name]
-    assert found.fault_in(arguments) is None
-    return clipped(found.call(arguments, 10**6, Deadline(600, time.monotonic())), 10**6)
+    (found,) = [each for each in explorer_tools(project, load_settings(project.root)) if each.name == name]
+    assert found.argument_error(arguments) is None
+    return clip_result(found.call(arguments, 10**6, Deadline(600, time.monotonic())), 10**6)
 
 
 def said(project, name, **arguments):
@@ -66,7 +66,7 @@ def test_file_tools(shop):
 
 def test_code_and_graph_tools_show_lines_that_can_be_cited(shop):
     def lines(name, **arguments):
-        return Sight().with_also(use(shop, name, **arguments)).lines
+        return ShownLines().with_output(use(shop, name, **arguments)).numbers_by_path
 
     assert lines("search_code", pattern="STANDARD_rate", ignore_case=True) == {"shop/tax.py": {4, 6, 7}}
     assert lines("search_code", pattern="vat(", file_path="shop/cart.py") == {"shop/cart.py": {10, 15}}
@@ -182,7 +182,7 @@ def test_output_is_cut_and_odd_files_are_refused(shop):
 
 
 def test_tool_that_hangs_is_given_up(monkeypatch):
-    monkeypatch.setattr(tool, "SECONDS", 0.05)
+    monkeypatch.setattr(tool, "MAX_TOOL_SECONDS", 0.05)
     released = threading.Event()
     with pytest.raises(SynapsesError, match="stuck took over"):
         Tool("stuck", "", {}, lambda _: released.wait()).call({}, 100, Deadline(600, time.monotonic()))
@@ -201,5 +201,5 @@ def test_pattern_finds_files_in_hidden_folders(guarded):
 
 @pytest.mark.parametrize("path", ["app/[id]/page.ts", "my dir/é b.py", "app/(shop)/a.ts"])
 def test_citation_of_an_odd_path_counts_as_read(path):
-    (cited,) = Sight().with_also(f"## {path}\n1\tx\n").citations(f"See {path}:1.", [])
+    (cited,) = ShownLines().with_output(f"## {path}\n1\tx\n").check_citations(f"See {path}:1.", [])
     assert (cited.path, cited.was_read) == (path, True)

@@ -110,16 +110,16 @@ def test_local_traffic_passes_no_proxy(shop, model, monkeypatch):
 @pytest.fixture
 def no_connections(monkeypatch):
     """Stop each call before it connects, and return the servers that it would have reached."""
-    from synapses_brain.backends.server import Server
+    from synapses_brain.backends.http_client import ServerClient
     from synapses_brain.faults import BrainError
 
     reached = []
 
     def call(self, *_):
-        reached.append(self.name)
+        reached.append(self.address)
         raise BrainError("stopped")
 
-    monkeypatch.setattr(Server, "call", call)
+    monkeypatch.setattr(ServerClient, "request", call)
     return reached
 
 

@@ -9,8 +9,8 @@ import pytest
 from synapses import SynapsesError
 from synapses.models import reports
 from synapses.models.survey import Survey
-from synapses_brain.runtime import access, hardware
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, Needs, context_for
+from synapses_brain.runtime import hardware, provider
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, Needs, context_size
 from synapses_brain.runtime.hardware import Gpu, Hardware
 from synapses_brain.settings import BrainSettings
 
@@ -24,8 +24,8 @@ def computer(ram, gpu=0, is_apple=False):
 @pytest.fixture
 def having(monkeypatch):
     def pretend(*facts):
-        for module in (access, reports):
-            monkeypatch.setattr(module, "detect", lambda: computer(*facts))
+        for module in (provider, reports):
+            monkeypatch.setattr(module, "detect_hardware", lambda: computer(*facts))
 
     return pretend
 
@@ -70,24 +70,24 @@ def test_each_computer_gets_its_tier_and_model(project, having, facts, tier, pro
 
 def test_gpus_are_read_from_nvidia_smi_and_a_broken_one_means_none(programs):
     programs("nvidia-smi", "printf 'RTX 4090, 24564\\nOdd, card, 8192\\nUnified, [N/A]\\n'")
-    found = hardware.detect.__wrapped__()
-    assert (found.gpus, found.accelerator_gib) == ((Gpu("RTX 4090", 24), Gpu("Odd, card", 8)), 32)
+    found = hardware.detect_hardware.__wrapped__()
+    assert (found.gpus, found.gpu_memory_gib) == ((Gpu("RTX 4090", 24), Gpu("Odd, card", 8)), 32)
     programs("nvidia-smi", "echo 'Driver mismatch, 18'; exit 18")
-    assert hardware.detect.__wrapped__().gpus == ()
+    assert hardware.detect_hardware.__wrapped__().gpus == ()
 
 
 def test_apple_silicon_and_a_containers_limit_are_seen(monkeypatch, tmp_path):
     (limit := tmp_path / "memory.max").write_text(f"{2**30}\n")
-    monkeypatch.setattr(hardware, "_CONTAINER_LIMIT", limit)
+    monkeypatch.setattr(hardware, "_CGROUP_MEMORY_LIMIT_FILE", limit)
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(platform, "machine", lambda: "arm64")
-    found = hardware.detect.__wrapped__()
-    assert (found.has_unified_memory, found.ram_gib, found.backend) == (True, 1, "metal")
+    found = hardware.detect_hardware.__wrapped__()
+    assert (found.has_unified_memory, found.ram_gib, found.gpu_backend) == (True, 1, "metal")
 
 
 def test_context_follows_the_gpu_then_the_variables_then_the_setting(monkeypatch):
     def context(gpu, runtime=OLLAMA, **settings):
-        return context_for(BrainSettings(**settings), computer(64, gpu), runtime)
+        return context_size(BrainSettings(**settings), computer(64, gpu), runtime)
 
     assert [context(gpu) for gpu in (0, 16, 23.6, 40, 47.5)] == [4096, 4096, 32_768, 32_768, 256_000]
     monkeypatch.setenv("OLLAMA_CONTEXT_LENGTH", "16384")
@@ -106,10 +106,10 @@ def test_needs_degrade_a_profile_or_rule_it_out(project, users, having):
     def statuses(**needs):
         return [listed(project, **needs)[name]["status"] for name in ("qwen3.5-4b", "short", "qwen3.6-35b-a3b")]
 
-    assert statuses(context=8192) == ["fit", "fit", "unavailable"]
-    assert statuses(context=32_768) == ["degraded", "unavailable", "unavailable"]
-    assert statuses(tools=True) == ["fit", "unavailable", "unavailable"]
-    assert "raise brain.context_tokens" in listed(project, context=32_768)["qwen3.5-4b"]["warnings"][0]
+    assert statuses(min_context_tokens=8192) == ["fit", "fit", "unavailable"]
+    assert statuses(min_context_tokens=32_768) == ["degraded", "unavailable", "unavailable"]
+    assert statuses(tool_calls=True) == ["fit", "unavailable", "unavailable"]
+    assert "raise brain.context_tokens" in listed(project, min_context_tokens=32_768)["qwen3.5-4b"]["warnings"][0]
 
 
 def test_users_profile_replaces_ours_and_the_preferred_leads_if_it_can_run(project, users, having):

@@ -11,10 +11,10 @@ from filelock import FileLock
 
 from scripted_hub import COMMIT, ScriptedHub, sha256
 from synapses import SynapsesError
-from synapses_brain.explorer.bench import verdict_on
+from synapses_brain.explorer.model_speed import speed_verdict
 from synapses_brain.faults import BrainError
-from synapses_brain.runtime import hub as downloads
-from synapses_brain.runtime import library
+from synapses_brain.runtime import hub_download as downloads
+from synapses_brain.runtime import storage
 from synapses_brain.settings import Profile
 
 DATA = random.Random(0).randbytes(400_000)
@@ -26,24 +26,24 @@ def hub(monkeypatch, users, tmp_path):
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setenv("HF_TOKEN", "hf_a-token")
         monkeypatch.setenv("SYNAPSES_DATA", str(tmp_path / "data"))
-        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
+        monkeypatch.setattr(downloads, "RETRY_PAUSE_SECONDS", (0, 0))
         users({"profiles": [server.profile()]})
         yield server
 
 
 def download(hub, progress=lambda *_: None, **fields):
     profile = msgspec.convert(hub.profile(**fields), Profile)
-    downloads.download(profile, progress)
-    return library.weights_of(profile).read_bytes()
+    downloads.download_model(profile, progress)
+    return storage.find_weights(profile).read_bytes()
 
 
 def kept():
-    return sorted(file.name for file in library.models_folder().rglob("model.*"))
+    return sorted(file.name for file in storage.models_folder().rglob("model.*"))
 
 
 def test_hash_and_commit_come_from_the_hub_and_the_token_stays_with_it(hub):
     assert download(hub, repository="maker/renamed") == DATA
-    source = json.loads((library.models_folder() / "tiny/source.json").read_text())
+    source = json.loads((storage.models_folder() / "tiny/source.json").read_text())
     assert (source["commit"], source["sha256"]) == (COMMIT, sha256(DATA))
     tokens = {path: headers["Authorization"] for method, path, headers in hub.requests if method == "GET"}
     assert (tokens[f"/maker/tiny/resolve/{COMMIT}/tiny.gguf"], tokens["/store"]) == ("Bearer hf_a-token", None)
@@ -62,7 +62,7 @@ def test_interrupted_download_goes_on_in_the_next_run_at_the_same_commit(hub):
 
     with pytest.raises(KeyboardInterrupt):
         download(hub, interrupt)
-    had = (library.models_folder() / "tiny/model.part").stat().st_size
+    had = (storage.models_folder() / "tiny/model.part").stat().st_size
     assert (kept(), 0 < had < len(DATA)) == (["model.part"], True)
     hub.requests.clear()
     assert download(hub) == DATA
@@ -87,7 +87,7 @@ def test_corrupt_download_is_deleted(hub, served):
 
 def test_file_that_went_bad_on_disk_is_fetched_again(hub):
     download(hub)
-    (library.models_folder() / "tiny/model.gguf").write_bytes(bytes(len(DATA)))
+    (storage.models_folder() / "tiny/model.gguf").write_bytes(bytes(len(DATA)))
     assert download(hub) == DATA
 
 
@@ -104,7 +104,7 @@ def test_pinned_hash_is_checked_before_and_after(hub):
 def test_missing_file_full_disk_and_second_process_are_named(hub, monkeypatch):
     with pytest.raises(BrainError, match=r"maker/tiny/other.gguf \(HTTP 404\)"):
         download(hub, file="other.gguf")
-    with FileLock(library.models_folder() / "tiny/lock"), pytest.raises(BrainError, match="another process"):
+    with FileLock(storage.models_folder() / "tiny/lock"), pytest.raises(BrainError, match="another process"):
         download(hub)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10))
     with pytest.raises(BrainError, match="SYNAPSES_DATA"):
@@ -118,7 +118,7 @@ def test_llama_cpp_is_installed_only_with_leave_and_can_be_removed(project, hub,
     programs("brew", "exit 9")
     assert "brew has no vulkan build" in project.run(*setup).stderr
     programs("micromamba", 'mkdir -p "$4/bin"; echo "$@" >"$4/asked"; cp /bin/false "$4/bin/llama-server"')
-    refused, prefix = project.run(*setup), library.build_folder("vulkan")
+    refused, prefix = project.run(*setup), storage.llama_cpp_folder("vulkan")
     assert (refused.returncode, "give --yes" in refused.stderr, prefix.exists(), kept()) == (2, True, False, [])
 
     done = project.run(*setup, "--yes")
@@ -135,11 +135,11 @@ def test_llama_cpp_is_installed_only_with_leave_and_can_be_removed(project, hub,
 
 
 def test_remove_deletes_nothing_of_the_users(project, users, tmp_path):
-    (own := library.models_folder() / "own/own.gguf").parent.mkdir(parents=True)
+    (own := storage.models_folder() / "own/own.gguf").parent.mkdir(parents=True)
     own.write_text("weights")
     users({"profiles": [{"id": "own", "size_gib": 1, "file": str(own)}]})
     assert [project.run("model", "remove", name).returncode for name in ("own", "..", str(tmp_path))] == [2, 2, 2]
-    assert (own.exists(), library.models_folder().exists()) == (True, True)
+    assert (own.exists(), storage.models_folder().exists()) == (True, True)
 
 
 @pytest.mark.parametrize(("variable", "cause"), [("HF_ENDPOINT", "is no URL"), ("HF_TOKEN", "no token can have")])
@@ -165,8 +165,8 @@ def test_pull_that_fails_or_stops_is_no_success(shop, model):
         model.routes["/api/pull"] = 200, f'{{"digest": "a", "total": 10, "completed": 5}}\n{last}'.encode()
         done = shop.run("model", "setup", "--model", "some:1b")
         assert (done.returncode, "Downloaded 50%" in done.stderr, words in done.stderr) == (1, True, True)
-    assert library.last_choice().profile == ""
+    assert storage.last_setup_choice().profile == ""
 
 
 def test_verdicts():
-    assert [verdict_on(seconds) for seconds in (15, 15.1, 60, 60.1)] == ["quick", "usable", "usable", "slow"]
+    assert [speed_verdict(seconds) for seconds in (15, 15.1, 60, 60.1)] == ["quick", "usable", "usable", "slow"]

@@ -11,8 +11,8 @@ import pytest
 from synapses import SynapsesError
 from synapses.config.settings import load_settings
 from synapses_brain.sandbox.policy import decide
-from synapses_brain.sandbox.script import UnparsedError, parse
 from synapses_brain.sandbox.settings import SandboxSettings
+from synapses_brain.sandbox.shell_parser import ShellParseError, parse_command_line
 
 
 def judged(line, **settings):
@@ -70,8 +70,8 @@ def test_shell_reads_the_rewritten_line_as_it_was_judged(tmp_path):
     scripts = []
     while len(scripts) < 400:
         try:
-            script = parse("show " + "".join(rng.choices(pieces, k=rng.randint(1, 9))))
-        except UnparsedError:
+            script = parse_command_line("show " + "".join(rng.choices(pieces, k=rng.randint(1, 9))))
+        except ShellParseError:
             continue
         if shlex.split(script.text) == script.commands[0].words:
             scripts.append(script)

@@ -12,8 +12,8 @@ import pytest
 
 import model_servers
 from scripted_hub import ScriptedHub
-from synapses_brain.runtime import hub as downloads
-from synapses_brain.runtime import library, managed
+from synapses_brain.runtime import hub_download as downloads
+from synapses_brain.runtime import managed_server, storage
 from synapses_brain.settings import Profile
 from workspace import COMMAND, PATIENCE, eventually, has_ended
 
@@ -36,7 +36,7 @@ def llama_cpp(ollama, users, monkeypatch):
     monkeypatch.setenv("SYNAPSES_LLAMA_SERVER", str(model_servers.installed() / "llama/bin/llama-server"))
     users(PATIENT | {"profiles": [{"id": "own", "size_gib": 0.2, "file": ollama[1], "arguments": ARGUMENTS}]})
     yield
-    managed.stop_all()
+    managed_server.stop_all_servers()
 
 
 def server_under(pid):
@@ -65,7 +65,7 @@ def test_llama_server_is_set_up_measured_used_and_stopped(shop, hub, llama_cpp, 
     server = server_under(None)
     assert_several_valid_steps(shop.commit())
     assert server_under(None) == server
-    managed.stop_all()
+    managed_server.stop_all_servers()
     assert has_ended(server)
 
 
@@ -90,19 +90,21 @@ def test_served_model_is_private_and_ends_with_us(project, llama_cpp, ending):
 
 
 def test_server_stops_when_idle_and_each_start_has_a_new_key(ollama, llama_cpp, monkeypatch):
-    monkeypatch.setattr(managed, "IDLE_SECONDS", 0.2)
-    plan = managed.Plan(str(model_servers.installed() / "llama/bin/llama-server"), "own", ollama[1], 1024, ())
+    monkeypatch.setattr(managed_server, "MAX_IDLE_SECONDS", 0.2)
+    plan = managed_server.ServerConfig(
+        str(model_servers.installed() / "llama/bin/llama-server"), "own", ollama[1], 1024, ()
+    )
     keys = set()
     for _ in range(2):
-        with managed.serving(plan) as server:
-            keys.add(server.key)
+        with managed_server.use_server(plan) as server:
+            keys.add(server.api_key)
         eventually(lambda server=server: server.process.returncode is not None)
     assert len(keys) == 2
 
 
 def test_file_that_is_no_model_is_named_with_the_log(shop, llama_cpp, users):
     users(PATIENT | {"profiles": [{"id": "own", "size_gib": 0.2, "file": sys.executable}]})
-    assert f"see {library.log_file()}" in shop.ask("What is vat?").data["fallback_reason"]
+    assert f"see {storage.server_log_path()}" in shop.ask("What is vat?").data["fallback_reason"]
 
 
 def test_ask_takes_several_valid_steps_on_ollama(shop, ollama, users):
@@ -134,6 +136,6 @@ def test_real_hub_resumes_and_its_hash_matches():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        downloads.download(profile, interrupt)
-    source = downloads.download(profile, lambda done, _: seen.append(done))
-    assert (seen[0] > source.size / 2, library.weights_of(profile).stat().st_size) == (True, source.size)
+        downloads.download_model(profile, interrupt)
+    source = downloads.download_model(profile, lambda done, _: seen.append(done))
+    assert (seen[0] > source.size / 2, storage.find_weights(profile).stat().st_size) == (True, source.size)

@@ -10,10 +10,10 @@ from mcp_session import data_of, text_of, with_client
 from model_servers import MODEL
 from synapses_brain.backends.chat import Prompt
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, TooLongError
-from synapses_brain.runtime.access import Access
+from synapses_brain.faults import BrainError, PromptTooLongError
+from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
-from synapses_brain.tiers.material import record, words
+from synapses_brain.tiers.reply_schema import json_object, json_string
 
 pytestmark = pytest.mark.models
 
@@ -86,10 +86,10 @@ def test_ollama_names_a_missing_model(project, ollama):
 def test_neither_server_cuts_a_prompt_or_a_reply_unnoticed(ollama, llama):
     for url, context in ((ollama[0], 8192), (llama, 2048)):
         settings = BrainSettings(model=MODEL, url=url, context_tokens=100_000, api_key="its-key")
-        chat = Access(settings, (), Deadline(600, time.monotonic())).chat()
+        chat = ModelProvider(settings, (), Deadline(600, time.monotonic())).chat_model()
         assert chat.context_tokens == context
-        schema = record(text=words(100))
-        with pytest.raises(TooLongError):
+        schema = json_object(text=json_string(100))
+        with pytest.raises(PromptTooLongError):
             chat.complete(Prompt("Count.", "1 2 " * context, schema, 10))
         with pytest.raises(BrainError, match="cut off"):
             chat.complete(Prompt("Count.", "1 2", schema, 2))

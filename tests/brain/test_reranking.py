@@ -6,8 +6,8 @@ import re
 import pytest
 
 from scripted_model import labels_in, picking
-from synapses_brain.runtime import pace
-from synapses_brain.tiers.blend import blend
+from synapses_brain.runtime import throughput
+from synapses_brain.tiers.blend import blend_picks
 from synapses_graph.context.draft import HITS, Candidate
 from workspace import ids
 
@@ -76,7 +76,7 @@ def test_models_name_is_quoted_unless_it_is_plainly_a_name(shop, model):
 def test_hurried_reply_is_cached_only_until_there_is_time_for_much_more(parcels, model, monkeypatch):
     asked = []
     for speed in (3, 4, 5_000, 3):
-        monkeypatch.setattr(pace, "pace_of", lambda _, speed=speed: speed)
+        monkeypatch.setattr(throughput, "bytes_per_second", lambda _, speed=speed: speed)
         assert parcels.context(TASK).data["tier"]["served"] == 1
         asked.append(len(model.chats))
     assert asked == [1, 1, 2, 2]
@@ -103,7 +103,7 @@ def test_no_reply_pushes_a_likely_hit_of_the_first_six_out_of_the_first_ten():
         odds = [1.0, *sorted((chance.random() ** 6 for _ in range(29)), reverse=True)]
         candidates = [Candidate(place, score, "", HITS) for place, score in enumerate(odds)]
         picks = chance.sample(range(30), chance.randrange(1, 12))
-        chosen = blend(candidates, dict.fromkeys(picks, ""))
+        chosen = blend_picks(candidates, dict.fromkeys(picks, ""))
         order = [item.candidate.symbol for item in chosen]
         assert {place for place in range(6) if place < 3 or odds[place] >= 0.02} | {picks[0]} <= set(order[:10])
         assert [item.odds for item in chosen] == sorted((item.odds for item in chosen), reverse=True)
@@ -131,7 +131,7 @@ def test_request_is_constrained_fits_the_context_and_starts_the_same(parcels, mo
 def test_question_is_sized_to_the_models_pace_and_the_time_left(parcels, model, monkeypatch):
     sizes = []
     for name, speed in (("slow", 50), ("quick", 50_000)):
-        monkeypatch.setattr(pace, "pace_of", lambda _, speed=speed: speed)
+        monkeypatch.setattr(throughput, "bytes_per_second", lambda _, speed=speed: speed)
         model.configure(model=name, timeout_seconds=30)
         parcels.context(TASK)
         chat = model.chats[-1]

@@ -1,1 +1,1 @@
-"""The servers that models run in, behind one small interface."""
+"""Clients for the servers that run models, behind one small interface."""

@@ -1,4 +1,4 @@
-"""All that the tiers and the explorer know of a chat model."""
+"""The interface through which the tiers and the explorer use a chat model."""
 
 from itertools import cycle
 from typing import Protocol
@@ -9,28 +9,28 @@ from synapses_graph.model import Json
 
 
 class Prompt(Struct, frozen=True):
-    instructions: str  # The same for every call of a tier, and first, so that the server's cache has it.
-    material: str
+    instructions: str  # Fixed for each tier and sent first, so that the server's prompt cache is hit.
+    user_message: str
     schema: Json
-    reply_tokens: int
-    later_turns: tuple[str, ...] = ()  # The model's and ours, by turns.
+    max_reply_tokens: int
+    later_messages: tuple[str, ...] = ()  # The model's messages and ours alternate here.
 
     @property
     def messages(self) -> list[Json]:
-        turns = zip(cycle(("user", "assistant")), (self.material, *self.later_turns))
+        turns = zip(cycle(("user", "assistant")), (self.user_message, *self.later_messages))
         return [{"role": role, "content": text} for role, text in (("system", self.instructions), *turns)]
 
 
 class Completion(Struct, frozen=True):
     text: str
-    tokens_read: int  # 0 if the server does not say.
+    tokens_read: int  # This is 0 if the server does not report it.
     tokens_written: int
 
 
 class ChatModel(Protocol):
     name: str
-    identity: str  # Differs whenever the same prompt could get another reply.
+    cache_key: str  # This changes whenever the same prompt could get another reply.
     context_tokens: int
 
     def complete(self, prompt: Prompt) -> Completion:
-        """Return a reply that the model finished, to the whole prompt. It may still not fit the schema."""
+        """Return a finished reply to the whole, untruncated prompt. The reply may still not fit the schema."""

@@ -1,27 +1,27 @@
-"""A model that scores how well each text answers a query, behind `/v1/rerank`."""
+"""Ask a cross-encoder behind `/v1/rerank` how well each text answers a query."""
 
 from collections.abc import Sequence
 
 from pydantic import BaseModel, FiniteFloat, StrictInt, ValidationError
 
-from synapses_brain.backends.server import Server
+from synapses_brain.backends.http_client import ServerClient
 from synapses_brain.faults import BrainError
 
 
-class _Result(BaseModel):
+class _RerankScore(BaseModel):
     index: StrictInt
     relevance_score: FiniteFloat
 
 
-class _Results(BaseModel):
-    results: list[_Result]
+class _RerankResponse(BaseModel):
+    results: list[_RerankScore]
 
 
-def scores_of(server: Server, model: str, query: str, texts: Sequence[str]) -> list[float]:
+def score_texts(server: ServerClient, model: str, query: str, texts: Sequence[str]) -> list[float]:
     request = {"query": query, "documents": list(texts), "top_n": len(texts)} | ({"model": model} if model else {})
-    body = server.require("/v1/rerank", request)
+    body = server.request_or_raise("/v1/rerank", request)
     try:
-        results = sorted(_Results.model_validate(body).results, key=lambda result: result.index)
+        results = sorted(_RerankResponse.model_validate(body).results, key=lambda result: result.index)
     except ValidationError:
         results = []
     if [result.index for result in results] != list(range(len(texts))):

@@ -1,64 +1,65 @@
-"""The turns so far, and the room and time that are left for more.
+"""Track the messages exchanged with the model, and the context and time that are left for more.
 
-Invariant: what a server has accepted never changes, so its cache holds all but the newest turn.
+Invariant: a message that the server has accepted never changes, so its prompt cache holds all but the newest one.
 """
 
 import time
 
 from synapses_brain.backends.chat import ChatModel, Completion, Prompt
 from synapses_brain.deadline import Deadline
-from synapses_brain.runtime import pace
+from synapses_brain.runtime import throughput
+from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
 from synapses_graph.context.reply import size_of
 from synapses_graph.model import Json
 
-_TURN_TOKENS = 12  # The chat template's own.
-_SHORTEST_ANSWER, _LONGEST_ANSWER = 300, 1800  # Servers fail on a schema with a limit over 2,000.
-_TOKENS_BESIDE_THE_TEXT = 200  # For citations, and the spaces that models pad JSON with.
-_USUAL_REPLY_BYTES = 500
-_LARGEST_RESULT_SHARE = 0.5  # Of what is left, so that there is a step after it.
+_TOKENS_PER_MESSAGE = 12  # The chat template adds about this many tokens to each message.
+_MIN_ANSWER_CHARS, _MAX_ANSWER_CHARS = 300, 1800  # Servers fail on a schema whose limit is over 2,000.
+_REPLY_OVERHEAD_TOKENS = 200  # These are for citations, and for the spaces that models pad JSON with.
+_TYPICAL_REPLY_BYTES = 500
+_MAX_RESULT_SHARE = 0.5  # A result takes at most this share of the free bytes, so that another step fits.
 
 
 class Conversation:
     def __init__(self, chat: ChatModel, instructions: str, deadline: Deadline) -> None:
         self._chat, self._instructions, self._deadline = chat, instructions, deadline
-        self._turns: list[str] = []
-        self._tokens = _tokens_in(instructions)
-        self._pace = pace.pace_of(chat.identity)
-        self._longest_answer = min(max(chat.context_tokens // 5, _SHORTEST_ANSWER), _LONGEST_ANSWER)
+        self._messages: list[str] = []
+        self._used_tokens = _estimate_tokens(instructions)
+        self._throughput = throughput.bytes_per_second(chat.cache_key)
+        self._answer_chars_cap = min(max(chat.context_tokens // 5, _MIN_ANSWER_CHARS), _MAX_ANSWER_CHARS)
 
     @property
-    def answer_chars(self) -> int:
-        in_time = int(self._pace * self._deadline.left / 2 / pace.WRITING_COST)
-        return min(max(in_time, _SHORTEST_ANSWER), self._longest_answer)
+    def max_answer_chars(self) -> int:
+        in_time = int(self._throughput * self._deadline.seconds_left / 2 / WRITE_COST)
+        return min(max(in_time, _MIN_ANSWER_CHARS), self._answer_chars_cap)
 
     @property
-    def _reply_tokens(self) -> int:
-        return int(self._longest_answer / pace.BYTES_PER_TOKEN) + _TOKENS_BESIDE_THE_TEXT
+    def _max_reply_tokens(self) -> int:
+        return int(self._answer_chars_cap / BYTES_PER_TOKEN) + _REPLY_OVERHEAD_TOKENS
 
-    def room(self, taken: str = "") -> int:
-        """Return the bytes that our next turn may have beside `taken`, and leave the model enough to answer."""
-        in_context = (self._chat.context_tokens - self._tokens - self._reply_tokens) * pace.BYTES_PER_TOKEN
-        in_time = self._pace * self._deadline.left - _USUAL_REPLY_BYTES * pace.WRITING_COST
-        return int((min(in_context, in_time) - size_of(taken)) * _LARGEST_RESULT_SHARE)
+    def free_bytes(self, taken: str = "") -> int:
+        """Return the bytes that the next message may have besides `taken`, leaving the model enough to answer."""
+        in_context = (self._chat.context_tokens - self._used_tokens - self._max_reply_tokens) * BYTES_PER_TOKEN
+        in_time = self._throughput * self._deadline.seconds_left - _TYPICAL_REPLY_BYTES * WRITE_COST
+        return int((min(in_context, in_time) - size_of(taken)) * _MAX_RESULT_SHARE)
 
-    def say(self, text: str, schema: Json) -> Completion:
-        first, *later = *self._turns, text
-        began = time.monotonic()
-        reply = self._chat.complete(Prompt(self._instructions, first, schema, self._reply_tokens, tuple(later)))
-        work = size_of(text if later else text + self._instructions) + size_of(reply.text) * pace.WRITING_COST
-        if not later:  # Later turns are too short to tell by.
-            pace.record(self._chat.identity, work, time.monotonic() - began)
-            self._pace = pace.pace_of(self._chat.identity)
-        self.add(text, reply.text)
-        counted = reply.tokens_read + reply.tokens_written + _TURN_TOKENS
-        if counted > self._tokens * 0.6:  # Or the server left out what it had in its cache.
-            self._tokens = counted
+    def send(self, text: str, schema: Json) -> Completion:
+        first, *later = *self._messages, text
+        start = time.monotonic()
+        reply = self._chat.complete(Prompt(self._instructions, first, schema, self._max_reply_tokens, tuple(later)))
+        work = size_of(text if later else text + self._instructions) + size_of(reply.text) * WRITE_COST
+        if not later:  # Later messages are too short to measure the model's speed by.
+            throughput.record_timing(self._chat.cache_key, work, time.monotonic() - start)
+            self._throughput = throughput.bytes_per_second(self._chat.cache_key)
+        self.add_exchange(text, reply.text)
+        reported = reply.tokens_read + reply.tokens_written + _TOKENS_PER_MESSAGE
+        if reported > self._used_tokens * 0.6:  # A lower count means that the server left out its cached tokens.
+            self._used_tokens = reported
         return reply
 
-    def add(self, ours: str, models: str) -> None:
-        self._turns += [ours, models]
-        self._tokens += _tokens_in(ours) + _tokens_in(models)
+    def add_exchange(self, message: str, reply: str) -> None:
+        self._messages += [message, reply]
+        self._used_tokens += _estimate_tokens(message) + _estimate_tokens(reply)
 
 
-def _tokens_in(text: str) -> int:
-    return int(size_of(text) / pace.BYTES_PER_TOKEN) + _TURN_TOKENS
+def _estimate_tokens(text: str) -> int:
+    return int(size_of(text) / BYTES_PER_TOKEN) + _TOKENS_PER_MESSAGE

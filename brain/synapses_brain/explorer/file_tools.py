@@ -1,9 +1,9 @@
-"""Tools that read files and folders."""
+"""The explorer's tools that read files and list folders."""
 
 import time
 from pathlib import PurePosixPath
 
-from synapses_brain.explorer.jail import Jail
+from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.tool import Tool, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, counted
@@ -13,12 +13,12 @@ from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import matcher
 from synapses_graph.sources.snapshot import Listing
 
-_MAX_LISTED = 100
+_MAX_FILES = 100
 
 
-def file_tools(jail: Jail) -> list[Tool]:
-    def read_file(_room: int, path: str, start_line: int) -> str:
-        real, text = jail.read(path)
+def file_tools(jail: FileJail) -> list[Tool]:
+    def read_file(_max_bytes: int, path: str, start_line: int) -> str:
+        real, text = jail.read_text(path)
         lines = split_lines(text)
         if start_line > max(len(lines), 1):
             raise SynapsesError(f"{quoted(path)} has only {counted(len(lines), 'line')}")
@@ -26,35 +26,40 @@ def file_tools(jail: Jail) -> list[Tool]:
         head = markdown.file_heading(real) + (f"{REDACTION_REMARK}\n" if REDACTED in text else "")
         return head + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
 
-    def list_directory(_room: int, path: str, pattern: str) -> str:
-        folder = jail.existing(path)
+    def list_directory(_max_bytes: int, path: str, pattern: str) -> str:
+        folder = jail.resolve_existing(path)
         if not (jail.root / folder).is_dir():
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
-        inside = [file.removeprefix(prefix) for file in discover(jail.root, Listing()) if file.startswith(prefix)]
-        listed = [
-            file for file in inside if not jail.why_closed(prefix + file) and (jail.root / folder / file).exists()
-        ]
-        names = sorted(_matching(listed, pattern or "*"))
-        more = f"\n[{len(names) - _MAX_LISTED:,} more: narrow the pattern]" if len(names) > _MAX_LISTED else ""
-        return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_LISTED]) + more or "No file matches."
+        files = [file for file in discover(jail.root, Listing()) if file.startswith(prefix)]
+        files = [file for file in files if not jail.why_blocked(file) and (jail.root / file).exists()]
+        names = sorted(_match_glob([file.removeprefix(prefix) for file in files], pattern or "*"))
+        more = f"\n[{len(names) - _MAX_FILES:,} more: narrow the pattern]" if len(names) > _MAX_FILES else ""
+        return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_FILES]) + more or "No file matches."
 
-    def file_info(_room: int, path: str) -> str:
-        file = jail.root / jail.existing(path)
+    def file_info(_max_bytes: int, path: str) -> str:
+        file = jail.root / jail.resolve_existing(path)
         status = file.stat()
         kind = "folder" if file.is_dir() else f"file of {counted(status.st_size, 'byte')}"
         return f"A {kind}, changed {time.strftime('%Y-%m-%d %H:%M', time.localtime(status.st_mtime))}."
 
-    details, cues = "**/*.py goes into folders.", "list|folder|director|layout|structure"
+    usage_hint, trigger = "**/*.py goes into folders.", "list|folder|director|layout|structure"
     return [
-        Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, cues="."),
-        Tool("list_directory", "the files in a folder", {"path": ".", "pattern": "*"}, list_directory, details, cues),
-        Tool("file_info", "a file's size and date", {"path": str}, file_info, cues="size|how (?:big|large|old)"),
+        Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, trigger="."),
+        Tool(
+            "list_directory",
+            "the files in a folder",
+            {"path": ".", "pattern": "*"},
+            list_directory,
+            usage_hint,
+            trigger,
+        ),
+        Tool("file_info", "a file's size and date", {"path": str}, file_info, trigger="size|how (?:big|large|old)"),
     ]
 
 
-def _matching(files: list[str], pattern: str) -> set[str]:
-    """A pattern with no `/` is for the folder's own entries, with its folders. `*` leaves out hidden ones."""
+def _match_glob(files: list[str], pattern: str) -> set[str]:
+    """Filter by a glob. One with no `/` matches the folder's own files and subfolders. `*` skips hidden ones."""
     if "/" in pattern or "**" in pattern:
         return set(filter(matcher([f"/{pattern.removeprefix('./')}"]), files))
     entries = {"".join(file.partition("/")[:2]) for file in files if file[0] != "." or pattern not in ("*", ".")}

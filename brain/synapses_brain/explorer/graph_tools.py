@@ -1,4 +1,4 @@
-"""Tools that ask the graph."""
+"""The explorer's tools that query the code graph."""
 
 import os
 import re
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from synapses_brain.explorer.jail import Jail
-from synapses_brain.explorer.shown_lines import without_closed_files
-from synapses_brain.explorer.tool import MAX_CHARS, MAX_LINES, Tool
+from synapses_brain.explorer.jail import FileJail
+from synapses_brain.explorer.shown_lines import without_blocked_files
+from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Tool
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -18,13 +18,13 @@ from synapses_graph.model import Symbol
 from synapses_graph.text import one_line
 
 _BYTES_PER_LINE = 40
-_MAX_RESULTS = 30
-# A count of results would tell of matches in closed files.
-_FOR_THE_ASKER = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
+_MAX_SEARCH_RESULTS = 30
+# The count of results is removed too, as it would reveal matches in files that the model may not read.
+_REMARKS_FOR_USER = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
 
 
-class Queries(Protocol):
-    """The application's, so that rules, ADRs and episodes come with the code."""
+class ProjectQueries(Protocol):
+    """The queries of `Project`. The tools use these, so that rules, ADRs and episodes come with the code."""
 
     @property
     def root(self) -> Path: ...
@@ -36,43 +36,43 @@ class Queries(Protocol):
     def map(self, *, budget: int) -> Reply: ...
 
 
-def budget_for(room: int) -> int:
-    return max(int(min(room, MAX_CHARS, MAX_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET)
+def token_budget(max_bytes: int) -> int:
+    return max(int(min(max_bytes, MAX_RESULT_CHARS, MAX_RESULT_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET)
 
 
-def for_the_model(reply: Reply, jail: Jail) -> str:
-    """Without what speaks of tiers and budgets, which it can do nothing about."""
-    text = _FOR_THE_ASKER.sub("", reply.markdown)
-    text = without_closed_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
+def text_for_model(reply: Reply, jail: FileJail) -> str:
+    """Return a reply's text without blocked files, or remarks on tiers and budgets that a model cannot act on."""
+    text = _REMARKS_FOR_USER.sub("", reply.markdown)
+    text = without_blocked_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
     return text or "No match.\n"
 
 
-def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
-    def asking(query: Callable[..., Reply]) -> Callable[..., str]:
-        def run(room: int, **arguments: object) -> str:
-            return for_the_model(query(budget_for(room), **arguments), jail)
+def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[Tool]:
+    def as_tool_handler(query: Callable[..., Reply]) -> Callable[..., str]:
+        def run(max_bytes: int, **arguments: object) -> str:
+            return text_for_model(query(token_budget(max_bytes), **arguments), jail)
 
         return run
 
     def search_code(budget: int, pattern: str, file_path: str, ignore_case: bool) -> Reply:
-        scope = [path] if (path := jail.existing(file_path)) else []
+        scope = [path] if (path := jail.resolve_existing(file_path)) else []
         try:
             re.compile(pattern)
-        except (re.error, OverflowError, RecursionError):  # Models write `total(` and mean just that.
+        except (re.error, OverflowError, RecursionError):  # Models write `total(` and mean it literally.
             pattern = re.escape(pattern)
         flags = "(?i)" if ignore_case else ""
         query = flags + pattern if pattern.strip() else ""
-        return queries.search(query, mode="regex", limit=_MAX_RESULTS, scope=scope, budget=budget)
+        return queries.search(query, mode="regex", limit=_MAX_SEARCH_RESULTS, scope=scope, budget=budget)
 
-    def list_definitions(_room: int, file_path: str) -> str:
-        path = jail.read(file_path)[0]
+    def list_definitions(_max_bytes: int, file_path: str) -> str:
+        path = jail.read_text(file_path)[0]
 
         def definitions(graph: Graph, _: object) -> list[Symbol]:
             if (file := graph.file(path)) is None:
                 raise SynapsesError(f"{quoted(path)} is not indexed: use read_file")
             return [symbol for symbol in graph.symbols_of_file(file.file_id)[1:] if symbol.outer == symbol.key]
 
-        lines = [f"{s.name_line}\t{_outline(s)}" for s in index.read(definitions)]
+        lines = [f"{s.name_line}\t{_outline_line(s)}" for s in index.read(definitions)]
         return markdown.file_heading(path) + ("\n".join(lines) or "(no definitions)")
 
     return [
@@ -80,7 +80,7 @@ def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
             "search_code",
             "lines that match a regex",
             {"pattern": str, "file_path": "", "ignore_case": False},
-            asking(search_code),
+            as_tool_handler(search_code),
             "Each comes with the function that holds it.",
             ".",
         ),
@@ -88,42 +88,42 @@ def graph_tools(jail: Jail, queries: Queries, index: Index) -> list[Tool]:
             "show_symbol",
             "a function or class, with callers and callees",
             {"symbol": str},
-            asking(lambda budget, symbol: queries.show(symbol, budget=budget)),
+            as_tool_handler(lambda budget, symbol: queries.show(symbol, budget=budget)),
             "Give a name such as Cart.total.",
             ".",
         ),
-        Tool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, cues="outline|defin"),
+        Tool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, trigger="outline|defin"),
         Tool(
             "get_context",
             "the source for another question",
             {"task": str},
-            asking(lambda budget, task: queries.context(task, tier=0, budget=budget)),
+            as_tool_handler(lambda budget, task: queries.context(task, tier=0, budget=budget)),
         ),
         Tool(
             "get_impact",
             "all callers and tests of a symbol",
             {"symbol": str},
-            asking(lambda budget, symbol: queries.impact(symbol, budget=budget)),
-            cues="callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b",
+            as_tool_handler(lambda budget, symbol: queries.impact(symbol, budget=budget)),
+            trigger="callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b",
         ),
         Tool(
             "call_path",
             "how one function leads to another",
             {"start": str, "goal": str},
-            asking(lambda budget, start, goal: queries.path(start, goal, budget=budget)),
-            cues="flow|reach|trace|chain",
+            as_tool_handler(lambda budget, start, goal: queries.path(start, goal, budget=budget)),
+            trigger="flow|reach|trace|chain",
         ),
         Tool(
             "project_map",
             "an overview of the project",
             {},
-            asking(lambda budget: queries.map(budget=budget)),
-            cues="architectur|overview|structure|codebase",
+            as_tool_handler(lambda budget: queries.map(budget=budget)),
+            trigger="architectur|overview|structure|codebase",
         ),
     ]
 
 
-def _outline(symbol: Symbol) -> str:
+def _outline_line(symbol: Symbol) -> str:
     indent = "  " * min(symbol.qualified_name.count("."), 3)
     return (
         f"{indent}{one_line(symbol.signature or symbol.name)}{'  # ' if symbol.doc else ''}{one_line(symbol.doc, 80)}"

@@ -1,6 +1,6 @@
-"""The one door through which the explorer's tools name and read files.
+"""Confine the explorer's tools to the project's files that a model may read. Every path goes through here.
 
-Invariant: a path is judged as it is written and where it really leads, so a link opens nothing that is closed.
+Invariant: a path is checked both as written and with links resolved, so no link leads to a blocked file.
 """
 
 import os
@@ -16,26 +16,26 @@ from synapses_graph.sources.text import source_text
 from synapses_graph.sources.working_tree import WorkingTree
 
 # git's config can hold tokens, and its objects every secret that was ever committed.
-_CLOSED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER})
+_BLOCKED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER})
 
 
-class Jail:
+class FileJail:
     def __init__(self, root: Path, is_excluded: PathTest, limits: Limits) -> None:
         self.root = root
         self._is_excluded = is_excluded
         self._limits = limits
 
-    def why_closed(self, path: str, *, is_folder: bool = False) -> str | None:
-        """By its name alone."""
+    def why_blocked(self, path: str, *, is_folder: bool = False) -> str | None:
+        """Return why the model may not see a path, judging by its name alone, or None if it may."""
         if not path.isprintable():
             return "has a name that cannot be shown"
-        is_shut_in = is_in_a_key_folder(path) or not _CLOSED_FOLDERS.isdisjoint(path.lower().split("/"))
-        if is_shut_in or (not is_folder and is_secret(path)):
+        is_in_blocked_folder = is_in_a_key_folder(path) or not _BLOCKED_FOLDERS.isdisjoint(path.lower().split("/"))
+        if is_in_blocked_folder or (not is_folder and is_secret(path)):
             return "may hold secrets"
         return "is excluded in the settings" if not is_folder and self._is_excluded(path) else None
 
-    def path(self, written: str) -> str:
-        """Return where it leads, from the root. It need not exist."""
+    def resolve(self, written: str) -> str:
+        """Return the real path relative to the root, or raise if it is blocked. The file need not exist."""
         if not written.isprintable():
             raise SynapsesError(f"{quoted(written)} is not a path")
         named = relative_path(self.root, written)
@@ -43,19 +43,19 @@ class Jail:
         if not real.is_relative_to(self.root):
             raise SynapsesError(f"{quoted(written)} leads outside the project")
         path = "" if real == self.root else real.relative_to(self.root).as_posix()
-        for each in (named, path):
-            if why := self.why_closed(each, is_folder=os.path.isdir(real)):
+        for candidate in (named, path):
+            if why := self.why_blocked(candidate, is_folder=os.path.isdir(real)):
                 raise SynapsesError(f"{quoted(written)} {why}")
         return path
 
-    def existing(self, written: str) -> str:
-        if not os.path.exists(self.root / (path := self.path(written))):
+    def resolve_existing(self, written: str) -> str:
+        if not os.path.exists(self.root / (path := self.resolve(written))):
             raise SynapsesError(f"there is no {quoted(written)}: find it with search_code or list_directory")
         return path
 
-    def read(self, written: str) -> tuple[str, str]:
-        """Return its path and text."""
-        file = self.root / (path := self.existing(written))
+    def read_text(self, written: str) -> tuple[str, str]:
+        """Return a file's real path and its text, with secrets masked."""
+        file = self.root / (path := self.resolve_existing(written))
         if not file.is_file():
             raise SynapsesError(f"{quoted(written)} is not a file" + (": use list_directory" if file.is_dir() else ""))
         if file.stat().st_size > self._limits.max_file_bytes:
@@ -69,7 +69,7 @@ class Jail:
 
     def is_readable(self, path: str) -> bool:
         try:
-            self.read(path)
+            self.read_text(path)
         except SynapsesError:
             return False
         return True

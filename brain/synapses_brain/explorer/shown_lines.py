@@ -1,7 +1,7 @@
-"""What the model has been shown, and whether an answer's citations are among it.
+"""Track the source lines that the model was shown, and check an answer's citations against them.
 
-Every tool prints source as packets do, `LINE<tab>text` under a heading or an entry that names the file. A file's own
-text always has a number before it, so it cannot pose as a heading.
+Every tool prints source as packets do, as `LINE<tab>text` under a heading or list entry that names the file. A file's
+own text always follows a line number, so it cannot pose as a heading.
 """
 
 import re
@@ -13,11 +13,11 @@ from msgspec import Struct
 
 from synapses_graph.languages import is_code
 
-_HEADING = re.compile(r"## (.+)")
-_ENTRY = re.compile(r"- (.+?)(?:::.+?)? \((\d{1,9})(?:-\d+)?\)(?::|$)")
-_SOURCE = re.compile(r" *(\d{1,9})\t")
-_USUAL_PATH = r"[\w./@+-]*[\w.]"
-_LINES = r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?\b"
+_FILE_HEADING = re.compile(r"## (.+)")
+_SYMBOL_LIST_ENTRY = re.compile(r"- (.+?)(?:::.+?)? \((\d{1,9})(?:-\d+)?\)(?::|$)")
+_NUMBERED_LINE = re.compile(r" *(\d{1,9})\t")
+_PATH_PATTERN = r"[\w./@+-]*[\w.]"
+_LINE_RANGE_PATTERN = r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?\b"
 
 
 class Citation(Struct, frozen=True):
@@ -26,50 +26,50 @@ class Citation(Struct, frozen=True):
     was_read: bool
 
 
-def _placed(text: str) -> Iterator[tuple[str, str, int]]:
-    """Yield each line with its file, and with the number of the line that it shows or points at, or 0."""
+def _locate_lines(text: str) -> Iterator[tuple[str, str, int]]:
+    """Yield each line of a tool's output with its file and the line number that it shows or refers to, or else 0."""
     path = ""
     for line in text.split("\n"):
-        source, entry = _SOURCE.match(line), _ENTRY.match(line)
-        if found := entry or _HEADING.fullmatch(line):
-            path = found[1]
+        source, entry = _NUMBERED_LINE.match(line), _SYMBOL_LIST_ENTRY.match(line)
+        if match := entry or _FILE_HEADING.fullmatch(line):
+            path = match[1]
         yield line, path, int(source[1] if source else entry[2] if entry else 0)
 
 
-def without_closed_files(text: str, is_closed: Callable[[str], bool]) -> str:
-    """The index holds some source that the explorer may not read, such as a module with a private key in it."""
-    is_closed = cache(is_closed)
-    return "\n".join(line for line, path, _ in _placed(text) if not is_closed(path))
+def without_blocked_files(text: str, is_blocked: Callable[[str], bool]) -> str:
+    """Remove the lines of blocked files. The index holds some, such as a module with a private key in it."""
+    is_blocked = cache(is_blocked)
+    return "\n".join(line for line, path, _ in _locate_lines(text) if not is_blocked(path))
 
 
-class Sight(Struct, frozen=True):
-    lines: dict[str, frozenset[int]] = {}
+class ShownLines(Struct, frozen=True):
+    numbers_by_path: dict[str, frozenset[int]] = {}
 
-    def with_also(self, shown: str) -> "Sight":
-        lines = defaultdict(frozenset, self.lines)
-        for _, path, number in _placed(shown):
+    def with_output(self, shown: str) -> "ShownLines":
+        lines = defaultdict(frozenset, self.numbers_by_path)
+        for _, path, number in _locate_lines(shown):
             if path and number:
                 lines[path] |= {number}
-        return Sight(dict(lines))
+        return ShownLines(dict(lines))
 
-    def citations(self, text: str, listed: Iterable[tuple[str, int]]) -> list[Citation]:
-        """Those in the prose, and then those that the model listed. A range needs both its ends to have been read."""
-        paths = "|".join([*map(re.escape, self.lines), _USUAL_PATH])  # One that was shown may have any character.
-        cited = re.finditer(rf"(?<![\w/:.-])(?:\./)?({paths}){_LINES}", text)
-        spans = [(m[1], int(m[2]), int(m[3] or m[2])) for m in cited if self._is_a_path(m[1])]
-        found: dict[tuple[str, int], Citation] = {}
+    def check_citations(self, text: str, listed: Iterable[tuple[str, int]]) -> list[Citation]:
+        """Return the citations in the prose, then the listed ones. A range counts as read if both its ends were."""
+        paths = "|".join([*map(re.escape, self.numbers_by_path), _PATH_PATTERN])  # A shown path may have any character.
+        cited = re.finditer(rf"(?<![\w/:.-])(?:\./)?({paths}){_LINE_RANGE_PATTERN}", text)
+        spans = [(m[1], int(m[2]), int(m[3] or m[2])) for m in cited if self._looks_like_path(m[1])]
+        citations: dict[tuple[str, int], Citation] = {}
         for written, first, last in [*spans, *((path, line, line) for path, line in listed)]:
             path = self._full_path(written)
-            was_read = {first, last} <= self.lines.get(path, frozenset())
-            found.setdefault((path, first), Citation(path, first, was_read))
-        return list(found.values())
+            was_read = {first, last} <= self.numbers_by_path.get(path, frozenset())
+            citations.setdefault((path, first), Citation(path, first, was_read))
+        return list(citations.values())
 
     def _full_path(self, written: str) -> str:
         written = written.removeprefix("./")
-        ending = [path for path in self.lines if path.endswith(f"/{written}")]
-        return ending[0] if len(ending) == 1 and written not in self.lines else written
+        ending = [path for path in self.numbers_by_path if path.endswith(f"/{written}")]
+        return ending[0] if len(ending) == 1 and written not in self.numbers_by_path else written
 
-    def _is_a_path(self, written: str) -> bool:
-        """And not a host with its port, or a time of day."""
+    def _looks_like_path(self, written: str) -> bool:
+        """Tell a path from a host with a port, or from a time of day."""
         is_in_a_folder = re.search(r"/.*[A-Za-z]", written)
-        return bool(is_in_a_folder) or is_code(written) or self._full_path(written) in self.lines
+        return bool(is_in_a_folder) or is_code(written) or self._full_path(written) in self.numbers_by_path

@@ -1,4 +1,4 @@
-"""Send a run's steps as OpenTelemetry spans, over OTLP. This module needs the `tracing` extra."""
+"""Send the steps of `ask` as OpenTelemetry spans, over OTLP. This module needs the `tracing` extra."""
 
 import json
 import logging
@@ -16,52 +16,53 @@ from opentelemetry.trace import Span, StatusCode, Tracer, set_span_in_context
 from synapses_brain.explorer.loop import Step
 from synapses_graph.model import Json
 
-_EXPORT_SECONDS = 3  # With no collector there, that is all that the user waits.
+_MAX_EXPORT_SECONDS = 3  # If no collector is running, the user waits no longer than this.
 _MAX_ATTRIBUTE_CHARS = 2000
 
 
 class Trace:
-    def __init__(self, tracer: Tracer, whole: Span) -> None:
-        self._tracer, self._whole = tracer, whole
+    def __init__(self, tracer: Tracer, root_span: Span) -> None:
+        self._tracer, self._root_span = tracer, root_span
 
     def add(self, step: Step) -> None:
-        replied = step.began + step.model_seconds
+        replied = step.started_at + step.model_seconds
         ended = replied + step.tool_seconds
-        outer = self._span(f"step {step.number}", self._whole, step.began, ended, {"synapses.action": step.action})
+        tags = {"synapses.action": step.action}
+        outer = self._add_span(f"step {step.number}", self._root_span, step.started_at, ended, tags, None)
         usage = {"gen_ai.usage.input_tokens": step.tokens_read, "gen_ai.usage.output_tokens": step.tokens_written}
-        self._span("chat", outer, step.began, replied, usage, step.error if step.action == "invalid" else None)
+        self._add_span("chat", outer, step.started_at, replied, usage, step.error if step.action == "invalid" else None)
         if step.action not in ("answer", "invalid"):
             call = {
                 "gen_ai.tool.call.arguments": json.dumps(step.arguments)[:_MAX_ATTRIBUTE_CHARS],
                 "gen_ai.tool.call.result": step.result[:_MAX_ATTRIBUTE_CHARS],
             }
-            self._span(step.tool or step.action, outer, replied, ended, call, step.error)
+            self._add_span(step.tool or step.action, outer, replied, ended, call, step.error)
 
-    def conclude(self, model: str | None, fault: str | None) -> None:
-        self._whole.set_attribute("gen_ai.request.model", model or "")
-        if fault:
-            self._whole.set_status(StatusCode.ERROR, fault)
+    def conclude(self, model: str | None, error: str | None) -> None:
+        self._root_span.set_attribute("gen_ai.request.model", model or "")
+        if error:
+            self._root_span.set_status(StatusCode.ERROR, error)
 
-    def _span(self, name: str, parent: Span, began: float, ended: float, facts: Json, fault: str | None = None) -> Span:
-        span = self._tracer.start_span(name, set_span_in_context(parent), attributes=facts, start_time=int(began * 1e9))
-        if fault:
-            span.set_status(StatusCode.ERROR, fault)
-        span.end(int(ended * 1e9))
+    def _add_span(self, name: str, parent: Span, start: float, end: float, tags: Json, error: str | None) -> Span:
+        span = self._tracer.start_span(name, set_span_in_context(parent), attributes=tags, start_time=int(start * 1e9))
+        if error:
+            span.set_status(StatusCode.ERROR, error)
+        span.end(int(end * 1e9))
         return span
 
 
 @contextmanager
 def traced() -> Iterator[Trace]:
-    # It reports each retry with a dump of the connection, and then the failure as an error.
+    # The exporter logs each retry with a dump of the connection. Its final error is enough.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.ERROR)
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))
     with requests.Session() as session:
-        session.trust_env = False  # Spans hold code, and a proxy would be given those for localhost too.
-        provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(timeout=_EXPORT_SECONDS, session=session)))
+        session.trust_env = False  # Spans hold code, and a proxy would receive even those for localhost.
+        provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(timeout=_MAX_EXPORT_SECONDS, session=session)))
         tracer = provider.get_tracer("synapses")
-        whole = tracer.start_span("ask")
+        root_span = tracer.start_span("ask")
         try:
-            yield Trace(tracer, whole)
+            yield Trace(tracer, root_span)
         finally:
-            whole.end()
+            root_span.end()
             provider.shutdown()

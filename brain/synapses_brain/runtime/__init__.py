@@ -1,1 +1,1 @@
-"""Models on this computer: which fit, getting and starting one, and what is remembered between calls."""
+"""Run models on this computer: judge which fit, download and start one, and cache what is known between calls."""

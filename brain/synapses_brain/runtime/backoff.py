@@ -1,4 +1,4 @@
-"""Leave a server alone after a timeout or a refusal, so that each later call does not wait for it again."""
+"""Stop calling a server for a while after a timeout or a failure, so that each later call does not wait for it."""
 
 import math
 import time
@@ -10,29 +10,29 @@ import msgspec
 from synapses_brain.faults import BrainError, UnavailableError
 from synapses_brain.runtime import cache
 
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 10.0, 300.0
+_MIN_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 10.0, 300.0
 
 
-class _Rest(msgspec.Struct):
+class _BackoffPause(msgspec.Struct):
     since: float = 0.0
     seconds: float = 0.0
     reason: str = ""
 
 
 @contextmanager
-def backing_off(key: object, *, is_to_blame: bool) -> Iterator[None]:
-    """The rest is twice as long as the wait that failed, or as the rest before it."""
+def with_backoff(key: object, *, records_failure: bool) -> Iterator[None]:
+    """Fail at once during a pause. A new pause is twice as long as the failed wait, or as the previous pause."""
     key = ["rest", key]
-    rest = cache.recall_value(key, _Rest) or _Rest()
-    began = time.time()
-    if 0 <= began - rest.since < rest.seconds:
-        raise BrainError(f"{rest.reason}; next try in {math.ceil(rest.since + rest.seconds - began)} s")
+    pause = cache.read_json(key, _BackoffPause) or _BackoffPause()
+    start = time.time()
+    if 0 <= start - pause.since < pause.seconds:
+        raise BrainError(f"{pause.reason}; next try in {math.ceil(pause.since + pause.seconds - start)} s")
     try:
         yield
     except UnavailableError as error:
-        before = rest.seconds if began - rest.since < 2 * _LONGEST_SECONDS else 0.0
-        seconds = min(max(2 * (time.time() - began), 2 * before, _SHORTEST_SECONDS), _LONGEST_SECONDS)
-        if is_to_blame:
-            cache.remember_value(key, _Rest(time.time(), seconds, str(error)))
+        previous = pause.seconds if start - pause.since < 2 * _MAX_PAUSE_SECONDS else 0.0
+        seconds = min(max(2 * (time.time() - start), 2 * previous, _MIN_PAUSE_SECONDS), _MAX_PAUSE_SECONDS)
+        if records_failure:
+            cache.write_json(key, _BackoffPause(time.time(), seconds, str(error)))
         raise
-    cache.forget(key)
+    cache.delete_entry(key)

@@ -1,4 +1,4 @@
-"""What this computer has for a model to run in. Nothing here uses the network."""
+"""Detect the memory, processor and GPUs that a model could run on. Nothing here uses the network."""
 
 import platform
 import re
@@ -12,14 +12,14 @@ import psutil
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_brain.programs import find_program, probe
+from synapses_brain.programs import find_program, probe_command
 
-GIB: Final = 2**30
-RESERVE_GIB: Final = 8  # For the system, an editor and the user's own work.
-_REPORTED_SHARE = 0.93  # Firmware and built-in graphics take the rest of what a machine was sold with.
-_APPLE_GPU_SHARE = 0.75  # macOS lets the GPU hold about this much of the memory.
-_LEAST_GPU_GIB, _MORE_RAM_GIB = 6, 32
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+BYTES_PER_GIB: Final = 2**30
+RESERVED_GIB: Final = 8  # This much RAM is left for the system, an editor and the user's own work.
+_USABLE_MEMORY_SHARE = 0.93  # Firmware and built-in graphics take the rest of a machine's nominal memory.
+_APPLE_GPU_MEMORY_SHARE = 0.75  # macOS lets the GPU hold about this much of the memory.
+_MIN_GPU_CLASS_GIB, _MIN_MORE_RAM_CLASS_GIB = 6, 32
+_CGROUP_MEMORY_LIMIT_FILE = Path("/sys/fs/cgroup/memory.max")
 
 
 class Gpu(Struct, frozen=True):
@@ -35,47 +35,47 @@ class Hardware(Struct, frozen=True):
     has_unified_memory: bool = False
 
     @property
-    def accelerator_gib(self) -> float:
+    def gpu_memory_gib(self) -> float:
         if self.has_unified_memory:
-            return round(max(min(self.ram_gib * _APPLE_GPU_SHARE, self.ram_gib - RESERVE_GIB), 0), 1)
+            return round(max(min(self.ram_gib * _APPLE_GPU_MEMORY_SHARE, self.ram_gib - RESERVED_GIB), 0), 1)
         return round(sum(gpu.memory_gib for gpu in self.gpus), 1)
 
     @property
-    def tier(self) -> str:
-        if self.has_unified_memory or is_sold_as(self.accelerator_gib, _LEAST_GPU_GIB):
+    def hardware_class(self) -> str:
+        if self.has_unified_memory or meets_nominal_size(self.gpu_memory_gib, _MIN_GPU_CLASS_GIB):
             return "gpu"
-        return "more-ram" if is_sold_as(self.ram_gib, _MORE_RAM_GIB) else "minimum"
+        return "more-ram" if meets_nominal_size(self.ram_gib, _MIN_MORE_RAM_CLASS_GIB) else "minimum"
 
     @property
-    def backend(self) -> str:
-        """Empty if no GPU was found. A build may still find one that we cannot."""
+    def gpu_backend(self) -> str:
+        """Return the llama.cpp back end for the GPU, or "" if none was detected. llama.cpp may still find one."""
         return "metal" if self.has_unified_memory else "cuda" if self.gpus else ""
 
-    def using(self, backend: str) -> "Hardware":
+    def for_backend(self, backend: str) -> "Hardware":
         return replace(self, gpus=(), has_unified_memory=False) if backend == "cpu" else self
 
 
-def is_sold_as(reported_gib: float, at_least_gib: float) -> bool:
-    return reported_gib >= at_least_gib * _REPORTED_SHARE
+def meets_nominal_size(reported_gib: float, at_least_gib: float) -> bool:
+    return reported_gib >= at_least_gib * _USABLE_MEMORY_SHARE
 
 
 @cache
-def detect() -> Hardware:
+def detect_hardware() -> Hardware:
     ram = psutil.virtual_memory().total
     with suppress(OSError, ValueError):
-        ram = min(ram, int(_CONTAINER_LIMIT.read_text(encoding="ascii")))
+        ram = min(ram, int(_CGROUP_MEMORY_LIMIT_FILE.read_text(encoding="ascii")))
     system, cores = f"{platform.system()} {platform.machine()}", psutil.cpu_count(logical=False) or 1
-    return Hardware(system, cores, round(ram / GIB, 1), _nvidia_gpus(), _is_apple_silicon())
+    return Hardware(system, cores, round(ram / BYTES_PER_GIB, 1), _detect_nvidia_gpus(), _is_apple_silicon())
 
 
 def _is_apple_silicon() -> bool:
-    """A Python that runs under Rosetta calls the machine x86_64, but the kernel's version still says."""
+    """Under Rosetta, Python reports the machine as x86_64, but the kernel's version still names arm64."""
     return sys.platform == "darwin" and "arm64" in (platform.machine() + platform.version()).lower()
 
 
-def _nvidia_gpus() -> tuple[Gpu, ...]:
+def _detect_nvidia_gpus() -> tuple[Gpu, ...]:
     program = find_program("nvidia-smi")
     query = ("--query-gpu=name,memory.total", "--format=csv,noheader,nounits")
-    has_worked, rows = probe(program, *query) if program else (False, "")
-    found = re.findall(r"(?m)^(.+), *(\d{1,9})\s*$", rows) if has_worked else []
-    return tuple(Gpu(name, round(int(mebibytes) / 1024, 1)) for name, mebibytes in found)
+    succeeded, rows = probe_command(program, *query) if program else (False, "")
+    gpus = re.findall(r"(?m)^(.+), *(\d{1,9})\s*$", rows) if succeeded else []
+    return tuple(Gpu(name, round(int(mebibytes) / 1024, 1)) for name, mebibytes in gpus)

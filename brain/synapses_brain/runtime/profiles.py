@@ -1,4 +1,4 @@
-"""The models that we know of. None has been downloaded and checked, so none has a pinned hash."""
+"""The built-in model profiles. None has been downloaded and verified by us, so none has a pinned hash."""
 
 import math
 from fnmatch import fnmatchcase
@@ -6,13 +6,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from synapses_brain.backends.ollama_library import Held
-from synapses_brain.runtime.hardware import GIB
+from synapses_brain.backends.ollama_models import InstalledModel
+from synapses_brain.runtime.hardware import BYTES_PER_GIB
 from synapses_brain.settings import BrainSettings, Profile
 
 _qwen_profile = partial(Profile, quantization="Q4_K_M", context_tokens=262_144)
-# `quality` only orders them, by their makers' own results. We have measured none.
-BUILT_IN = (
+# `quality` only ranks the models, by their makers' published results. We have measured none.
+BUILT_IN_PROFILES = (
     _qwen_profile(
         "qwen3.5-4b",
         size_gib=2.6,
@@ -58,39 +58,39 @@ BUILT_IN = (
         recommended_ram_gib=32,
     ),
 )
-# As their users report. They are used only when named.
-_KNOWN_TO_FAIL = {
+# Their users report these problems. Such a model is used only if the settings name it.
+_PROBLEMS_BY_MODEL_GLOB = {
     "qwen2.5-coder:*": "it is unreliable with tools",
     "llama3.2:1b*": "it is too small, and invents paths",
     "deepseek-r1:*": "it cannot use tools",
     "*embed*": "it is not a chat model",
     "*rerank*": "it is not a chat model",
 }
-_BEST_UNKNOWN_QUALITY = 60
+_MAX_UNKNOWN_MODEL_QUALITY = 60
 
 
-def profiles_of(settings: BrainSettings) -> dict[str, Profile]:
-    return {profile.id: profile for profile in (*BUILT_IN, *settings.profiles)}
+def profiles_by_id(settings: BrainSettings) -> dict[str, Profile]:
+    return {profile.id: profile for profile in (*BUILT_IN_PROFILES, *settings.profiles)}
 
 
-def full_tag(name: str) -> str:
+def canonical_tag(name: str) -> str:
     name = name.strip().lower()
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
 
-def profile_for(held: Held, known: dict[str, Profile]) -> Profile:
-    """One that we do not know is judged by its size. The user's profiles come last, and win."""
-    size = max(round(held.size / GIB, 1), 0.1)
+def profile_for(model: InstalledModel, known: dict[str, Profile]) -> Profile:
+    """Return an Ollama model's profile, preferring the user's. An unknown model gets one, rated by its size."""
+    size = max(round(model.size_bytes / BYTES_PER_GIB, 1), 0.1)
     for profile in reversed(known.values()):
-        if profile.ollama and full_tag(profile.ollama) == full_tag(held.name):
+        if profile.ollama and canonical_tag(profile.ollama) == canonical_tag(model.name):
             return replace(profile, ollama_size_gib=size)
-    billions, quantization = held.parameter_count_b, held.quantization
-    quality = min(round(10 + 12 * math.log2(1 + (billions or size))), _BEST_UNKNOWN_QUALITY)
-    return Profile(held.name, size, held.name, parameter_count_b=billions, quantization=quantization, quality=quality)
+    billions, quantization = model.parameter_count_b, model.quantization
+    quality = min(round(10 + 12 * math.log2(1 + (billions or size))), _MAX_UNKNOWN_MODEL_QUALITY)
+    return Profile(model.name, size, model.name, parameter_count_b=billions, quantization=quantization, quality=quality)
 
 
-def why_avoided(held: Held) -> str | None:
-    if "bert" in held.family:
-        return _KNOWN_TO_FAIL["*embed*"]
-    name = full_tag(held.name).rpartition("/")[2]
-    return next((why for pattern, why in _KNOWN_TO_FAIL.items() if fnmatchcase(name, pattern)), None)
+def known_problem(model: InstalledModel) -> str | None:
+    if "bert" in model.family:
+        return _PROBLEMS_BY_MODEL_GLOB["*embed*"]
+    name = canonical_tag(model.name).rpartition("/")[2]
+    return next((why for pattern, why in _PROBLEMS_BY_MODEL_GLOB.items() if fnmatchcase(name, pattern)), None)

@@ -1,1 +1,1 @@
-"""Judge a command, and run it where it can do no harm."""
+"""Check a shell command against the policy, and run it in isolation."""

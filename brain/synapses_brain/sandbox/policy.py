@@ -1,6 +1,6 @@
-"""Decide whether a command may run, where, and whether a person has to agree first.
+"""Decide whether a command may run, on which back end, and whether the user has to approve it first.
 
-Invariant: it fails closed. What cannot be parsed, or has no back end, is refused.
+Invariant: the policy fails closed. A command is refused if it cannot be parsed or no back end works.
 """
 
 import glob
@@ -12,35 +12,36 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_brain.sandbox import risk
-from synapses_brain.sandbox.bubblewrap import Bubblewrap
-from synapses_brain.sandbox.docker import Docker
-from synapses_brain.sandbox.host import Host
+from synapses_brain.sandbox.bubblewrap import BubblewrapBackend
+from synapses_brain.sandbox.docker import DockerBackend
+from synapses_brain.sandbox.host import HostBackend
 from synapses_brain.sandbox.risk import Risk
-from synapses_brain.sandbox.script import Command, UnparsedError, parse
 from synapses_brain.sandbox.settings import SandboxSettings
-from synapses_brain.sandbox.spec import Backend, Cell, cell_for
+from synapses_brain.sandbox.shell_parser import Command, ShellParseError, parse_command_line
+from synapses_brain.sandbox.spec import Backend, SandboxSpec, build_spec
 from synapses_graph.errors import quoted
 
-_MAX_GLOBBED = 10_000
+_MAX_GLOB_MATCHES = 10_000
 
 
-class Isolation(Struct, frozen=True):
+class BackendChoice(Struct, frozen=True):
     backend: Backend | None
-    faults: dict[str, str]  # Of those that were tried first.
+    errors_by_backend: dict[str, str]  # Each back end that was tried and failed maps to its reason.
 
     @property
-    def why_none(self) -> str:
-        return "no sandbox can be used here (" + "; ".join(f"{n}: {why}" for n, why in self.faults.items()) + ")"
+    def no_backend_message(self) -> str:
+        reasons = "; ".join(f"{name}: {error}" for name, error in self.errors_by_backend.items())
+        return f"no sandbox can be used here ({reasons})"
 
 
 class Decision(Struct):
-    cell: Cell
+    cell: SandboxSpec
     backend: Backend | None
     refusals: list[str] = []
-    script: str | None = None  # None if it could not be parsed.
+    script: str | None = None  # This is None if the command could not be parsed.
     risk: Risk = Risk.HIGH
     writes: bool = False
-    approval: str | None = None  # Why it is needed.
+    approval: str | None = None  # This says why approval is needed, or is None.
 
     @property
     def has_network(self) -> bool:
@@ -51,62 +52,62 @@ class Decision(Struct):
         return self.backend is not None and not self.backend.is_isolated
 
 
-def choose_isolation(settings: SandboxSettings) -> Isolation:
-    faults: dict[str, str] = {}
-    backends: tuple[Backend, ...] = (Bubblewrap(), Docker(), Host())
+def choose_backend(settings: SandboxSettings) -> BackendChoice:
+    errors: dict[str, str] = {}
+    backends: tuple[Backend, ...] = (BubblewrapBackend(), DockerBackend(), HostBackend())
     for backend in (backend for backend in backends if settings.backend in ("auto", backend.name)):
-        if (fault := backend.fault(settings)) is None:
-            return Isolation(backend, faults)
-        faults[backend.name] = fault
-    return Isolation(None, faults)
+        if (error := backend.why_unavailable(settings)) is None:
+            return BackendChoice(backend, errors)
+        errors[backend.name] = error
+    return BackendChoice(None, errors)
 
 
-def decide(line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_a_models: bool = False) -> Decision:
-    isolation = choose_isolation(settings)
-    decision = Decision(cell_for(root, folder, settings), isolation.backend)
+def decide(line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_from_model: bool = False) -> Decision:
+    choice = choose_backend(settings)
+    decision = Decision(build_spec(root, folder, settings), choice.backend)
     try:
-        script = parse(line)
-        commands = list(risk.all_run_by(script.commands))
-    except UnparsedError as error:
+        script = parse_command_line(line)
+        commands = list(risk.with_nested_commands(script.commands))
+    except ShellParseError as error:
         decision.refusals.append(f"it cannot be parsed: {error}")
     else:
         decision.script, decision.risk = script.text, max(map(risk.risk_of, commands))
-        decision.writes = any(map(risk.writes, commands))
-        decision.refusals += dict.fromkeys(_against_the_lists(script.commands, commands, decision.cell))
-        decision.approval = None if settings.allow else _why_approval(decision, is_a_models)
+        decision.writes = any(map(risk.may_write, commands))
+        decision.refusals += dict.fromkeys(_allow_and_deny_refusals(script.commands, commands, decision.cell))
+        decision.approval = None if settings.allow else _approval_reason(decision, is_from_model)
     if not decision.cell.folder.is_relative_to(root):
         decision.refusals.append(f"the working directory, {decision.cell.folder}, is outside the project")
     elif not os.path.isdir(decision.cell.folder):
         decision.refusals.append(f"the working directory, {decision.cell.folder}, is not a folder")
-    if isolation.backend is None:
-        decision.refusals.append(isolation.why_none)
+    if choice.backend is None:
+        decision.refusals.append(choice.no_backend_message)
     return decision
 
 
-def _against_the_lists(written: list[Command], implied: list[Command], cell: Cell) -> Iterator[str]:
-    settings = cell.settings
-    expanded = [[*command.words, *_globbed(command.words, cell.folder)] for command in implied if settings.deny]
+def _allow_and_deny_refusals(written: list[Command], implied: list[Command], spec: SandboxSpec) -> Iterator[str]:
+    settings = spec.settings
+    expanded = [[*command.words, *_expand_globs(command.words, spec.folder)] for command in implied if settings.deny]
     for pattern in settings.deny:
-        if any(risk.mentions(words, pattern) for words in expanded):
+        if any(risk.matches_loosely(words, pattern) for words in expanded):
             yield f"sandbox.deny has {quoted(pattern)}"
     for command in written if settings.allow else ():
-        if not any(risk.begins_as(command, pattern) for pattern in settings.allow):
-            what = " ".join([*command.variables, *command.words, *(f"> {file}" for file in command.written)])
+        if not any(risk.matches_as_prefix(command, pattern) for pattern in settings.allow):
+            what = " ".join([*command.assignments, *command.words, *(f"> {file}" for file in command.output_files)])
             yield f"{quoted(what)} is not in sandbox.allow"
 
 
-def _globbed(words: list[str], folder: Path) -> Iterator[str]:
+def _expand_globs(words: list[str], folder: Path) -> Iterator[str]:
     for word in words:
         if glob.escape(word) != word and not os.path.isabs(word) and ".." not in word:
-            yield from islice(glob.iglob(word, root_dir=folder), _MAX_GLOBBED)
+            yield from islice(glob.iglob(word, root_dir=folder), _MAX_GLOB_MATCHES)
 
 
-def _why_approval(decision: Decision, is_a_models: bool) -> str | None:
+def _approval_reason(decision: Decision, is_from_model: bool) -> str | None:
     if decision.risk is Risk.HIGH:
         return "its risk is high"
-    # On the host even `cat` reads any secret.
-    if decision.is_on_host and (is_a_models or decision.risk > Risk.LOW):
+    # On the host, even `cat` can read any secret.
+    if decision.is_on_host and (is_from_model or decision.risk > Risk.LOW):
         return "it would run on the host"
-    if is_a_models and decision.risk > Risk.LOW and (decision.has_network or decision.cell.writable):
+    if is_from_model and decision.risk > Risk.LOW and (decision.has_network or decision.cell.writable):
         return "a model chose it, and it could " + ("use the network" if decision.has_network else "write")
     return None

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from synapses_brain.settings import Seconds
 from synapses_graph.setting import ProjectMay, Setting
 
-NonBlank = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
-Strings = tuple[NonBlank, ...]
+NonBlankText = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
+Strings = tuple[NonBlankText, ...]
 BackendName = Literal["auto", "bubblewrap", "docker", "host"]
 ImageName = Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")]
 

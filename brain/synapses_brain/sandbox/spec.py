@@ -1,4 +1,4 @@
-"""What a command is to be given: folders, variables and limits. Each back end builds it in its own way."""
+"""Describe what a sandboxed command gets: folders, variables and limits. Each back end provides these its own way."""
 
 import os
 from collections.abc import Sequence
@@ -10,20 +10,20 @@ from msgspec import Struct
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_graph.errors import SynapsesError, quoted
 
-SCRATCH_BYTES: Final = 512 * 2**20
-_ALWAYS_PASSED = ("LANG", "LC_ALL", "TZ")
+TMPFS_BYTES: Final = 512 * 2**20
+_ALWAYS_PASSED_VARIABLES = ("LANG", "LC_ALL", "TZ")
 
 
-class Cell(Struct, frozen=True):
+class SandboxSpec(Struct, frozen=True):
     root: Path
-    folder: Path  # The working directory.
+    folder: Path
     writable: list[Path]
-    readable: list[Path]  # Besides the root.
+    readable_roots: list[Path]  # The root is always readable, and is not listed.
     settings: SandboxSettings
 
     @property
-    def variables(self) -> dict[str, str]:
-        names = (*_ALWAYS_PASSED, *self.settings.environment)
+    def passed_variables(self) -> dict[str, str]:
+        names = (*_ALWAYS_PASSED_VARIABLES, *self.settings.environment)
         return {name: os.environ[name] for name in names if name in os.environ}
 
 
@@ -33,32 +33,32 @@ class Mount(Struct, frozen=True):
     is_writable: bool = False
 
 
-class Launch(Struct, frozen=True):
+class LaunchPlan(Struct, frozen=True):
     command: list[str]
     environment: dict[str, str]
-    clean_up: Sequence[str] = ()  # To run if it is cut short.
+    cleanup_command: Sequence[str] = ()  # This is run if the command is stopped early.
 
 
 class Backend(Protocol):
     name: str
     is_isolated: bool
 
-    def fault(self, settings: SandboxSettings) -> str | None:
-        """Return why it cannot be used here."""
+    def why_unavailable(self, settings: SandboxSettings) -> str | None:
+        """Return why this back end cannot be used on this machine, or None if it can."""
 
-    def launch(self, cell: Cell, mounts: Sequence[Mount], script: str) -> Launch: ...
-
-
-def cell_for(root: Path, folder: Path, settings: SandboxSettings) -> Cell:
-    writable = [_real(root, given, "writable_roots") for given in settings.writable_roots]
-    readable = [_real(root, given, "readable_roots") for given in settings.readable_roots]
-    return Cell(root, Path(os.path.realpath(folder)), writable, list(filter(os.path.exists, readable)), settings)
+    def prepare_launch(self, spec: SandboxSpec, mounts: Sequence[Mount], script: str) -> LaunchPlan: ...
 
 
-def _real(root: Path, given: str, key: str) -> Path:
-    """The user's `build` must not become their home folder, through a link that came with the repository."""
-    written = Path(os.path.normpath(root / os.path.expanduser(given)))
+def build_spec(root: Path, folder: Path, settings: SandboxSettings) -> SandboxSpec:
+    writable = [_resolve_folder(root, path, "writable_roots") for path in settings.writable_roots]
+    readable = [_resolve_folder(root, path, "readable_roots") for path in settings.readable_roots]
+    return SandboxSpec(root, Path(os.path.realpath(folder)), writable, list(filter(os.path.exists, readable)), settings)
+
+
+def _resolve_folder(root: Path, path: str, key: str) -> Path:
+    """Resolve a folder from the settings. A link in the repository must not turn `build` into the home folder."""
+    written = Path(os.path.normpath(root / os.path.expanduser(path)))
     real = Path(os.path.realpath(written))
     if written.is_relative_to(root) and (not real.is_relative_to(root) or ".git" in real.relative_to(root).parts):
-        raise SynapsesError(f"`sandbox.{key}`: {quoted(given)} leads out of the project's files, to {real}")
+        raise SynapsesError(f"`sandbox.{key}`: {quoted(path)} leads out of the project's files, to {real}")
     return real

@@ -1,1 +1,1 @@
-"""The tiers above the graph, and which of them serves a call."""
+"""The tiers that use a model to improve a packet, and the choice of a call's tier."""

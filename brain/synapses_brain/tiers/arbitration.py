@@ -1,4 +1,4 @@
-"""Tier 3: a model says who should go first in a conflict, and orders the tasks. Its caller checks each proposal."""
+"""Tier 3: a model proposes who goes first in a conflict, and an order for the tasks. The caller checks both."""
 
 from collections.abc import Sequence
 from typing import TypeVar, get_args
@@ -8,16 +8,17 @@ from pydantic import BaseModel
 
 from synapses_brain.tiers.asking import Models, Question, RenderedQuestion
 from synapses_brain.tiers.choice import ConflictDecision
-from synapses_brain.tiers.material import between, cut, one_of, record, several, words
+from synapses_brain.tiers.prompt_text import truncate
+from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
 from synapses_graph.text import one_line
 
 T = TypeVar("T")
 
-_TASK_SIZE, _LINE_SIZE, _SHORTEST_LINE = 800, 300, 60
-_SHORTEST_REASON, _REASON_CHARS = 30, 140
-_MOST_NOW = 3
+_MAX_TASK_CHARS, _MAX_LINE_CHARS, _MIN_LINE_BYTES = 800, 300, 60
+_BRIEF_WHY_CHARS, _MAX_WHY_CHARS = 30, 140
+_MAX_SPLIT_TARGETS = 3
 
-_INSTRUCTIONS = """You coordinate coding agents. One has a task, and wants code (W) of which others hold claims (C).
+_SYSTEM_PROMPT = """You coordinate coding agents. One has a task, and wants code (W) of which others hold claims (C).
 For each claim decide: holder_first, you_first, or split. For a split, "now" lists the free code to take at once.
 "order" lists the waiting tasks (T), the most valuable first, and none before one that it waits for.
 Reply in JSON with "rulings" and "order". Each item has an "id", and a few words in "why".
@@ -42,46 +43,48 @@ class Proposals(BaseModel):
 
 
 class Situation(Struct, frozen=True):
-    """Each thing is a line of facts, by its label."""
+    """The facts for the model. Each mapping takes a label, such as C1, to one line about that target, claim or task."""
 
     task: str
-    wanted: dict[str, str]
+    wanted_targets: dict[str, str]
     claims: dict[str, str]
     tasks: dict[str, str]
 
 
-def numbered(letter: str, things: Sequence[T]) -> dict[str, T]:
-    return {f"{letter}{number}": thing for number, thing in enumerate(things, 1)}
+def numbered(letter: str, items: Sequence[T]) -> dict[str, T]:
+    return {f"{letter}{number}": item for number, item in enumerate(items, 1)}
 
 
-def arbitrate(situation: Situation, models: Models, share_of_time: float) -> Proposals:
-    return models.ask(_Hearing(situation), share_of_time)[0]
+def arbitrate(inputs: Situation, models: Models, time_share: float) -> Proposals:
+    return models.ask(_ArbitrationPrompt(inputs), time_share)[0]
 
 
-class _Hearing(Question[Proposals]):
-    instructions = _INSTRUCTIONS
-    shape = Proposals
+class _ArbitrationPrompt(Question[Proposals]):
+    instructions = _SYSTEM_PROMPT
+    reply_type = Proposals
 
-    def __init__(self, situation: Situation) -> None:
-        self._situation = situation
-        claims, tasks = len(situation.claims), len(situation.tasks)
-        fixed = 40 + 80 * claims + 26 * tasks
-        self.reply_bytes = (fixed + _SHORTEST_REASON * (claims + tasks), fixed + _REASON_CHARS * (claims + tasks))
+    def __init__(self, inputs: Situation) -> None:
+        self._input = inputs
+        claims, tasks = len(inputs.claims), len(inputs.tasks)
+        fixed, items = 40 + 80 * claims + 26 * tasks, claims + tasks
+        self.reply_bytes_range = (fixed + _BRIEF_WHY_CHARS * items, fixed + _MAX_WHY_CHARS * items)
 
-    def write(self, room: int, fullness: float) -> RenderedQuestion:
-        """With little room each line is cut, as the reply has to be about them all."""
-        case = self._situation
-        lists = {"Wanted": case.wanted, "Claims": case.claims, "Waiting tasks": case.tasks}
-        each = min(max(room * 3 // 4 // sum(map(len, lists.values())), _SHORTEST_LINE), _LINE_SIZE)
-        text = f"Task: {cut(one_line(case.task, _TASK_SIZE), room // 5)}\n"
+    def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
+        """If space is short, every line is shortened and none is dropped, as the reply has to cover them all."""
+        facts = self._input
+        lists = {"Wanted": facts.wanted_targets, "Claims": facts.claims, "Waiting tasks": facts.tasks}
+        line_bytes = min(max(max_bytes * 3 // 4 // sum(map(len, lists.values())), _MIN_LINE_BYTES), _MAX_LINE_CHARS)
+        text = f"Task: {truncate(one_line(facts.task, _MAX_TASK_CHARS), max_bytes // 5)}\n"
         for heading, lines in lists.items():
             text += f"\n{heading}:\n" if lines else ""
-            text += "".join(f"{label} {cut(one_line(line, _LINE_SIZE), each)}\n" for label, line in lines.items())
-        why, fields = words(between(_SHORTEST_REASON, _REASON_CHARS, fullness)), {}
-        if case.claims:
-            now = several(one_of(list(case.wanted)), 0, _MOST_NOW)
-            ruling = record(id=one_of(list(case.claims)), decision=one_of(get_args(ConflictDecision)), now=now, why=why)
-            fields["rulings"] = several(ruling, len(case.claims), len(case.claims))
-        if case.tasks:
-            fields["order"] = several(record(id=one_of(list(case.tasks)), why=why), 1, len(case.tasks))
-        return RenderedQuestion(text, record(**fields))
+            for label, line in lines.items():
+                text += f"{label} {truncate(one_line(line, _MAX_LINE_CHARS), line_bytes)}\n"
+        why, fields = json_string(interpolate(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity)), {}
+        if facts.claims:
+            now = json_array(json_enum(list(facts.wanted_targets)), 0, _MAX_SPLIT_TARGETS)
+            decision = json_enum(get_args(ConflictDecision))
+            ruling = json_object(id=json_enum(list(facts.claims)), decision=decision, now=now, why=why)
+            fields["rulings"] = json_array(ruling, len(facts.claims), len(facts.claims))
+        if facts.tasks:
+            fields["order"] = json_array(json_object(id=json_enum(list(facts.tasks)), why=why), 1, len(facts.tasks))
+        return RenderedQuestion(text, json_object(**fields))

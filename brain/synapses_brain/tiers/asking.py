@@ -1,4 +1,4 @@
-"""Put one call's questions to its models: within the context and the deadline, from the cache if possible."""
+"""Send one call's questions to the models, sized to the context and the deadline, and cache the replies."""
 
 import json
 import time
@@ -10,27 +10,28 @@ from typing import NamedTuple, Protocol, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from synapses_brain.backends.chat import ChatModel, Prompt
-from synapses_brain.backends.cross_encoder import scores_of
-from synapses_brain.backends.server import objects_at
+from synapses_brain.backends.cross_encoder import score_texts
+from synapses_brain.backends.http_client import objects_at
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, TimedOutError, TooLongError
-from synapses_brain.runtime import cache, pace
-from synapses_brain.runtime.access import Access
-from synapses_brain.runtime.backoff import backing_off
+from synapses_brain.faults import BrainError, PromptTooLongError, TimedOutError
+from synapses_brain.runtime import cache, throughput
+from synapses_brain.runtime.backoff import with_backoff
+from synapses_brain.runtime.provider import ModelProvider
+from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
 from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import size_of
 from synapses_graph.model import Json
 
-Shape = TypeVar("Shape", bound=BaseModel)
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
 T = TypeVar("T")
 _Backoff = AbstractContextManager[None]
 
-_TEMPLATE_TOKENS = 40
-_SHARES_TRIED = (1.0, 0.55, 0.3)
-_LEAST_BYTES = 700
-_ALL_OF_IT = 1_000_000
-_WRITING_SHARE = 0.4  # Of the time.
-_REPLY_BYTES_PER_TOKEN = 1.5  # With slack, as models pad JSON with spaces.
+_CHAT_TEMPLATE_TOKENS = 40
+_RETRY_SIZE_FACTORS = (1.0, 0.55, 0.3)
+_MIN_PROMPT_BYTES = 700
+_UNLIMITED_BYTES = 1_000_000
+_WRITING_TIME_SHARE = 0.4  # This share of the time is planned for writing the reply.
+_REPLY_BYTES_PER_TOKEN = 1.5  # This is low, as models pad JSON with spaces.
 
 
 class RenderedQuestion(NamedTuple):
@@ -39,141 +40,140 @@ class RenderedQuestion(NamedTuple):
     labels: Sequence[str] = ()  # The labels of the candidates that there was room for.
 
 
-class Question(Protocol[Shape]):
+class Question(Protocol[ReplyT]):
     instructions: str
-    shape: type[Shape]
-    reply_bytes: tuple[int, int]  # The longest reply that the schema allows at a verbosity of 0, and of 1.
+    reply_type: type[ReplyT]
+    reply_bytes_range: tuple[int, int]  # The longest reply that the schema allows at a verbosity of 0, and of 1.
 
-    def write(self, room: int, fullness: float) -> RenderedQuestion:
+    def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
         """Return the question in at most `max_bytes`, with the schema for a reply of a `verbosity` from 0 to 1."""
 
-    def check(self, reply: Shape, labels: Sequence[str]) -> None:
+    def validate(self, reply: ReplyT, labels: Sequence[str]) -> None:
         """Raise BrainError if the whole reply is unusable. By default, one bad item does not cost the others."""
         return
 
 
-class _Plan(NamedTuple):
-    room: int
-    fullness: float
+class _SizePlan(NamedTuple):
+    prompt_bytes: int
+    verbosity: float
     reply_bytes: float
     reply_tokens: int
 
 
 class Models:
     def __init__(
-        self, settings: BrainSettings, users_urls: Collection[str], started: float, *, remembers: bool = True
+        self, settings: BrainSettings, trusted_urls: Collection[str], started: float, *, remembers: bool = True
     ) -> None:
-        """Unless it `remembers`, nothing is cached and no server is rested, as when it is being timed."""
+        """Without `use_cache`, no reply is cached and no failure causes a backoff, as an evaluation needs."""
         self.settings = settings
-        self.used: list[str] = []  # The names of those that have answered.
+        self.used: list[str] = []
         self._deadline = Deadline(settings.timeout_seconds, started)
-        self._access = Access(settings, users_urls, self._deadline)
-        self._remembers = remembers
-        # If indexing took most of the time, a timeout says nothing of the server.
-        self._has_a_fair_chance = self._deadline.left > settings.timeout_seconds / 2
+        self._provider = ModelProvider(settings, trusted_urls, self._deadline)
+        self._uses_cache = remembers
+        # If indexing took most of the time, a timeout is not the server's fault.
+        self._had_enough_time = self._deadline.seconds_left > settings.timeout_seconds / 2
 
     @cached_property
-    def _chat(self) -> ChatModel:
-        with self._turn(self.settings.url, self._access.own_models):
-            return self._access.chat()
+    def _chat_model(self) -> ChatModel:
+        with self._backoff_for(self.settings.url, self._provider.local_models):
+            return self._provider.chat_model()
 
-    def _turn(self, *what: object) -> _Backoff:
-        """A model that is too slow for one question may still do for another, or with a longer timeout."""
-        key = [*what, self._deadline.seconds]
-        return backing_off(key, is_to_blame=self._has_a_fair_chance) if self._remembers else nullcontext()
+    def _backoff_for(self, *what: object) -> _Backoff:
+        """Back off by question and timeout, as a model that is too slow for one may still do for another."""
+        key = [*what, self._deadline.total_seconds]
+        return with_backoff(key, records_failure=self._had_enough_time) if self._uses_cache else nullcontext()
 
-    def ask(self, question: Question[Shape], share_of_time: float) -> tuple[Shape, RenderedQuestion]:
+    def ask(self, question: Question[ReplyT], time_share: float) -> tuple[ReplyT, RenderedQuestion]:
         """Return the reply, and the rendering of the question that it was checked against."""
-        chat, plan = self._chat, self._plan(question, share_of_time)
+        chat, plan = self._chat_model, self._plan_sizes(question, time_share)
         # The cache key is the question in full, so that a reply is found again however much time there is.
-        planned, rendered = question.write(plan.room, plan.fullness), question.write(_ALL_OF_IT, 1.0)
-        key = [chat.identity, question.instructions, rendered.text, rendered.schema]
-        size = size_of(planned.text) + plan.reply_bytes * pace.WRITING_COST
+        planned, rendered = question.render(plan.prompt_bytes, plan.verbosity), question.render(_UNLIMITED_BYTES, 1.0)
+        key = [chat.cache_key, question.instructions, rendered.text, rendered.schema]
+        size = size_of(planned.text) + plan.reply_bytes * WRITE_COST
 
         def attempt(share: float) -> str:
             nonlocal rendered
-            rendered = planned if share == 1 else question.write(int(size_of(planned.text) * share), plan.fullness)
-            return self._complete(
-                Prompt(question.instructions, rendered.text, rendered.schema, plan.reply_tokens), plan
-            )
+            rendered = planned if share == 1 else question.render(int(size_of(planned.text) * share), plan.verbosity)
+            prompt = Prompt(question.instructions, rendered.text, rendered.schema, plan.reply_tokens)
+            return self._complete_timed(prompt, plan)
 
-        backoff = self._turn(self.settings.url, self.settings.model, question.shape.__name__)
-        reply = self._cached(key, size, backoff, attempt, lambda text: _read(text, question, rendered.labels))
+        backoff = self._backoff_for(self.settings.url, self.settings.model, question.reply_type.__name__)
+        reply = self._fetch_cached(key, size, backoff, attempt, lambda text: _parse_reply(text, question, rendered))
         self.used.append(chat.name)
         return reply, rendered
 
-    def _plan(self, question: Question[Shape], share_of_time: float) -> _Plan:
-        chat, fixed = self._chat, size_of(question.instructions)
-        work = pace.pace_of(chat.identity) * self._deadline.left * share_of_time - fixed
-        briefest, fullest = question.reply_bytes
-        reply_bytes = min(max(work * _WRITING_SHARE / pace.WRITING_COST, briefest), fullest)
+    def _plan_sizes(self, question: Question[ReplyT], time_share: float) -> _SizePlan:
+        chat, fixed = self._chat_model, size_of(question.instructions)
+        work = throughput.bytes_per_second(chat.cache_key) * self._deadline.seconds_left * time_share - fixed
+        briefest, fullest = question.reply_bytes_range
+        reply_bytes = min(max(work * _WRITING_TIME_SHARE / WRITE_COST, briefest), fullest)
         reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
-        room = int((chat.context_tokens - reply_tokens - _TEMPLATE_TOKENS) * pace.BYTES_PER_TOKEN) - fixed
-        room = min(room, max(int(work - reply_bytes * pace.WRITING_COST), _LEAST_BYTES))
-        return _Plan(room, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
+        max_bytes = int((chat.context_tokens - reply_tokens - _CHAT_TEMPLATE_TOKENS) * BYTES_PER_TOKEN) - fixed
+        max_bytes = min(max_bytes, max(int(work - reply_bytes * WRITE_COST), _MIN_PROMPT_BYTES))
+        return _SizePlan(max_bytes, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
-    def _complete(self, prompt: Prompt, plan: _Plan) -> str:
-        chat, read, began = self._chat, size_of(prompt.instructions + prompt.material), time.monotonic()
+    def _complete_timed(self, prompt: Prompt, plan: _SizePlan) -> str:
+        chat, read, start = self._chat_model, size_of(prompt.instructions + prompt.user_message), time.monotonic()
         try:
             text = chat.complete(prompt).text
         except TimedOutError:
-            planned = read + plan.reply_bytes * pace.WRITING_COST
-            if planned / (time.monotonic() - began) < 2 * pace.pace_of(chat.identity):
-                pace.record(chat.identity, planned / 2, time.monotonic() - began)
+            planned = read + plan.reply_bytes * WRITE_COST
+            if planned / (time.monotonic() - start) < 2 * throughput.bytes_per_second(chat.cache_key):
+                throughput.record_timing(chat.cache_key, planned / 2, time.monotonic() - start)
             raise
-        pace.record(chat.identity, read + size_of(text) * pace.WRITING_COST, time.monotonic() - began)
+        throughput.record_timing(chat.cache_key, read + size_of(text) * WRITE_COST, time.monotonic() - start)
         return text
 
-    def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+    def rerank_scores(self, query: str, texts: Sequence[str]) -> list[float]:
         reranker = self.settings.cross_encoder
         assert reranker is not None
-        server = self._access.server(reranker.url)
-        with self._turn(reranker.url):
-            names = [model.get("id") for model in objects_at(server.call("/v1/models").body, "data")]
+        server = self._provider.client(reranker.url)
+        with self._backoff_for(reranker.url):
+            names = [model.get("id") for model in objects_at(server.request("/v1/models").body, "data")]
 
         def attempt(share: float) -> str:
             asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
-            return json.dumps(scores_of(server, reranker.model, asked, offered))
+            return json.dumps(score_texts(server, reranker.model, asked, offered))
 
-        key = [server.name, reranker.model, names, query, texts]
-        scores = self._cached(key, 0, self._turn(reranker.url, reranker.model), attempt, _floats)
+        key = [server.address, reranker.model, names, query, texts]
+        scores = self._fetch_cached(key, 0, self._backoff_for(reranker.url, reranker.model), attempt, _parse_scores)
         self.used.append(reranker.model or "reranker")
         return scores
 
-    def _cached(
-        self, key: object, size: float, backoff: _Backoff, attempt: Callable[[float], str], read: Callable[[str], T]
+    def _fetch_cached(
+        self, key: object, size: float, backoff: _Backoff, attempt: Callable[[float], str], parse: Callable[[str], T]
     ) -> T:
         """Only a usable reply is cached, and it is reused until there is time for a question of twice its `size`."""
-        if self._remembers and (kept := cache.recall(key)):
-            kept_size, _, text = kept.partition("\n")
+        if self._uses_cache and (entry := cache.recall(key)):
+            cached_size, _, text = entry.partition("\n")
             with suppress(BrainError, ValueError):
-                if size <= 2 * float(kept_size):
-                    return read(text)
+                if size <= 2 * float(cached_size):
+                    return parse(text)
         with backoff:
-            text = _shrinking(attempt)
-        value = read(text)
-        if self._remembers:
+            text = _retry_smaller(attempt)
+        value = parse(text)
+        if self._uses_cache:
             cache.remember(key, f"{size}\n{text}")
         return value
 
 
-def _floats(text: str) -> list[float]:
+def _parse_scores(text: str) -> list[float]:
     return [float(score) for score in json.loads(text)]
 
 
-def _shrinking(attempt: Callable[[float], T]) -> T:
-    for share in _SHARES_TRIED[:-1]:
-        with suppress(TooLongError):
+def _retry_smaller(attempt: Callable[[float], T]) -> T:
+    for share in _RETRY_SIZE_FACTORS[:-1]:
+        with suppress(PromptTooLongError):
             return attempt(share)
-    return attempt(_SHARES_TRIED[-1])
+    return attempt(_RETRY_SIZE_FACTORS[-1])
 
 
-def _read(text: str, question: Question[Shape], labels: Sequence[str]) -> Shape:
-    """Some servers ignore a schema that they cannot follow, and say nothing."""
+def _parse_reply(text: str, question: Question[ReplyT], rendered: RenderedQuestion) -> ReplyT:
+    """Validate a reply. Some servers silently ignore a schema that they cannot follow."""
     try:
-        reply = question.shape.model_validate_json(text)
+        reply = question.reply_type.model_validate_json(text)
     except ValidationError as error:
         is_json = error.errors()[0]["type"] != "json_invalid"
         raise BrainError(f"the model's reply {'does not fit the schema' if is_json else 'is not valid JSON'}") from None
-    question.check(reply, labels)
+    question.validate(reply, rendered.labels)
     return reply

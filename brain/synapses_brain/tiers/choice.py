@@ -1,4 +1,4 @@
-"""Decide which tier to try. One that cannot be had is never an error: a lower one answers, and says why."""
+"""Decide which tier to try. An unavailable tier is never an error: a lower one answers, and the packet says why."""
 
 from typing import Final, Literal
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from synapses_brain.settings import HIGHEST_TIER, BrainSettings
 from synapses_graph.errors import SynapsesError
 
-# The candidates that a model sees. They hold the whole answer for about 84% of the Python tasks.
+# A model sees this many candidates. They hold the whole answer for about 84% of the Python tasks.
 WIDTH: Final = 40
 # The rulings of Tier 3. They are here so that code which needs no model can name them without loading pydantic.
 ConflictDecision = Literal["holder_first", "you_first", "split"]
@@ -23,7 +23,7 @@ class Tier(Struct, frozen=True):
 
 
 def choose_tier(requested: int | None, settings: BrainSettings) -> Tier:
-    """`served` is the most that the settings allow."""
+    """Return the requested tier, with `served` lowered to the highest that the settings allow."""
     if requested is None:
         requested = min(settings.default_tier, settings.max_tier) if settings.enabled else 0
     if not 0 <= requested <= HIGHEST_TIER:

@@ -13,7 +13,7 @@ INDEX_FOLDER: Final = ".synapses"
 LINK: Final = "symbolic link"
 OUTWARD_LINK: Final = "symbolic link that leads out of the project"
 SPARSE: Final = "outside the sparse checkout"
-UNSETTLED: Final = ""  # The stamp of a file that has to be read to know whether it changed.
+UNSETTLED: Final = ""  # A file with this stamp has to be read to know whether it changed.
 
 
 class Limits(Struct, frozen=True):
@@ -25,21 +25,21 @@ class Limits(Struct, frozen=True):
 
 class Entry(Struct, frozen=True, gc=False):
     size: int
-    stamp: str  # Equal stamps mean equal bytes.
-    has_other_names: bool = False  # Through a hard link, it can change with no event in its folder.
+    stamp: str  # A file whose stamp is unchanged has unchanged bytes.
+    has_other_names: bool = False  # Such a file can change with no event in its own folder.
 
 
 class Listing(Struct):
     files: dict[str, Entry] = {}
-    skipped: dict[str, str] = {}  # Path to reason.
-    sparse: set[str] = set()  # The tracked files that a sparse checkout may lack.
+    skipped: dict[str, str] = {}  # Each skipped path maps to the reason.
+    sparse: set[str] = set()  # These tracked files may be missing from a sparse checkout.
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
-    taken_ns: int = field(default_factory=time.time_ns)  # It holds every change made before this.
-    # A write of the index, and the only paths on which that may differ from this listing.
+    taken_ns: int = field(default_factory=time.time_ns)  # The listing has every change made before this.
+    # This is the time of an index write, and the only paths on which that index may differ from this listing.
     agrees_with: tuple[int, frozenset[str]] | None = None
 
     def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
-        if _is_unspeakable(path):
+        if _needs_escaping(path):
             self.skip(path, "the name has control characters or is not valid UTF-8")
         elif is_link:
             self.skipped[path] = LINK
@@ -51,19 +51,19 @@ class Listing(Struct):
                 raise too_many_files(limits)
 
     def skip(self, path: str, reason: str) -> None:
-        """The path of a folder ends in `/`."""
-        self.skipped[_printable(path)] = reason
+        """Record why a path is not indexed. A folder's path ends in `/`."""
+        self.skipped[_escape_path(path)] = reason
 
     def remove(self, path: str) -> None:
         self.files.pop(path, None)
-        self.skipped.pop(_printable(path), None)
+        self.skipped.pop(_escape_path(path), None)
 
 
-def _printable(path: str) -> str:
-    return ascii(path)[1:-1] if _is_unspeakable(path) else path
+def _escape_path(path: str) -> str:
+    return ascii(path)[1:-1] if _needs_escaping(path) else path
 
 
-def _is_unspeakable(path: str) -> bool:
+def _needs_escaping(path: str) -> bool:
     return not path.isprintable() and any(char < " " or "\ud800" <= char <= "\udfff" for char in path)
 
 
@@ -79,7 +79,7 @@ class Snapshot(Protocol):
         """List the files as they are now."""
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
-        """Yield the bytes of each listed file, or the reason why they cannot be had."""
+        """Yield the bytes of each file, or the error that kept it from being read."""
 
     def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
-        """These were missing or empty at that time. Return the bytes of those that were only being saved."""
+        """Wait for files that were missing or empty at `missed_ns`. Return those that an editor was only saving."""

@@ -1,4 +1,4 @@
-"""Only what exists can be mounted read-only. So an empty file or folder stands in for one that must not be made."""
+"""Create empty placeholders for paths that a command must not create, as only what exists can be mounted read-only."""
 
 import os
 import sys
@@ -10,30 +10,30 @@ from synapses_graph.errors import SynapsesError
 
 
 @contextmanager
-def standing_in_for(paths: Sequence[Path]) -> Iterator[None]:
-    """They are all in one folder. Removing one would undo another run's mount, so then it is left."""
+def placeholders_for(paths: Sequence[Path]) -> Iterator[None]:
+    """The paths share one folder. The placeholders are left if another run is active, as it has them mounted."""
     if not paths or sys.platform == "win32":
         yield
         return
 
     import fcntl
 
-    folder, made = os.open(paths[0].parent, os.O_RDONLY), list[Path]()
+    folder, created = os.open(paths[0].parent, os.O_RDONLY), list[Path]()
     try:
         fcntl.flock(folder, fcntl.LOCK_SH)
         for path in (path for path in paths if not os.path.lexists(path)):
-            _make(path)
-            made.append(path)
+            _create_placeholder(path)
+            created.append(path)
         yield
     finally:
         with suppress(OSError):
             fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for path in made:
+            for path in created:
                 _remove_if_empty(path)
         os.close(folder)
 
 
-def _make(path: Path) -> None:
+def _create_placeholder(path: Path) -> None:
     try:
         path.touch() if path.suffix else path.mkdir(exist_ok=True)
     except OSError as error:

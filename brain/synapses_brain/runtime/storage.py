@@ -1,4 +1,4 @@
-"""The data folder: downloaded models, llama.cpp builds, the server's log, and what the last set-up chose."""
+"""Keep the data folder: downloaded models, llama.cpp builds, the server's log, and the last set-up's choice."""
 
 import os
 from contextlib import suppress
@@ -9,14 +9,14 @@ import msgspec
 from msgspec import Struct
 from platformdirs import user_cache_path
 
-from synapses_brain.runtime.cache import replace_file
+from synapses_brain.runtime.cache import write_atomically
 from synapses_brain.settings import Profile
 
 Record = TypeVar("Record", bound=Struct)
 
 
-class Source(Struct, frozen=True):
-    """Written before the download begins, so that it goes on at the same revision."""
+class DownloadSource(Struct, frozen=True):
+    """What is being downloaded. It is saved first, so that an interrupted download resumes at the same commit."""
 
     repository: str
     file: str
@@ -25,12 +25,12 @@ class Source(Struct, frozen=True):
     sha256: str
     size: int
 
-    def serves(self, profile: Profile) -> bool:
+    def matches_profile(self, profile: Profile) -> bool:
         asked = (profile.repository, profile.file, profile.revision)
         return (self.repository, self.file, self.asked_revision) == asked and profile.sha256 in ("", self.sha256)
 
 
-class Choice(Struct, frozen=True):
+class SetupChoice(Struct, frozen=True):
     profile: str = ""
     backend: str = ""
 
@@ -44,18 +44,18 @@ def models_folder() -> Path:
     return data_folder() / "models"
 
 
-def downloaded_file(profile: Profile) -> Path:
+def download_path(profile: Profile) -> Path:
     return models_folder() / profile.id / "model.gguf"
 
 
-def source_file(profile: Profile) -> Path:
-    return downloaded_file(profile).with_name("source.json")
+def source_record_path(profile: Profile) -> Path:
+    return download_path(profile).with_name("source.json")
 
 
 def delete_download(name: str) -> Path | None:
-    """Return the folder that it was in, if there was one. Whatever else is there is the user's."""
+    """Delete a model's downloaded files, and return their folder or None. Other files there are the user's."""
     for folder in (folder for folder in models_folder().glob("*") if folder.name == name):
-        if any((folder / sign).exists() for sign in ("source.json", "lock")):
+        if any((folder / marker).exists() for marker in ("source.json", "lock")):
             for file in ("model.gguf", "model.part", "source.json", "lock"):
                 (folder / file).unlink(missing_ok=True)
             with suppress(OSError):
@@ -64,46 +64,46 @@ def delete_download(name: str) -> Path | None:
     return None
 
 
-def build_folder(backend: str) -> Path:
+def llama_cpp_folder(backend: str) -> Path:
     return data_folder() / "runtime" / backend
 
 
-def log_file() -> Path:
+def server_log_path() -> Path:
     return data_folder() / "runtime/logs/llama-server.log"
 
 
-def choice_file() -> Path:
+def setup_choice_path() -> Path:
     return data_folder() / "runtime/choice.json"
 
 
-def last_choice() -> Choice:
-    return read(choice_file(), Choice) or Choice()
+def last_setup_choice() -> SetupChoice:
+    return read_record(setup_choice_path(), SetupChoice) or SetupChoice()
 
 
-def source_of(profile: Profile) -> Source | None:
-    source = read(source_file(profile), Source)
-    return source if source and source.serves(profile) else None
+def read_download_source(profile: Profile) -> DownloadSource | None:
+    source = read_record(source_record_path(profile), DownloadSource)
+    return source if source and source.matches_profile(profile) else None
 
 
-def weights_of(profile: Profile) -> Path | None:
-    """A download gets its name only once its hash has matched."""
+def find_weights(profile: Profile) -> Path | None:
+    """Return the model's file if it is on this machine. A download gets its final name only once it is verified."""
     if not profile.repository:
-        own = Path(os.path.expanduser(profile.file))
-        return own if own.is_absolute() and os.path.isfile(own) else None
-    source, file = source_of(profile), downloaded_file(profile)
+        local_file = Path(os.path.expanduser(profile.file))
+        return local_file if local_file.is_absolute() and os.path.isfile(local_file) else None
+    source, file = read_download_source(profile), download_path(profile)
     with suppress(OSError):
         if source and file.stat().st_size == source.size:
             return file
     return None
 
 
-def read(file: Path, kind: type[Record]) -> Record | None:
+def read_record(file: Path, kind: type[Record]) -> Record | None:
     try:
         return msgspec.json.decode(file.read_bytes(), type=kind)
     except (OSError, ValueError, msgspec.MsgspecError):
         return None
 
 
-def write(file: Path, record: Struct) -> None:
+def write_record(file: Path, record: Struct) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(file, msgspec.json.format(msgspec.json.encode(record)))
+    write_atomically(file, msgspec.json.format(msgspec.json.encode(record)))
