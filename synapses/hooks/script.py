@@ -28,8 +28,7 @@ _SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh(?:[ \t][^\n]*)?\r?
 # Some scripts begin in the shell only to hand themselves to another interpreter.
 _EXECS_OTHER_INTERPRETER = re.compile(rb'\bexec\b.* "\$0" ')
 _READS_OWN_FILE_NAME = re.compile(
-    rb"basename.*(?:\$\{?0|argv|__file|PROGRAM_NAME|BASH_SOURCE)|\$\{0##|(?:argv\[0\]|__file__)\)\.(?:name|stem)",
-    re.IGNORECASE,
+    rb"(?i)basename.*(?:\$\{?0|argv|__file|PROGRAM_NAME|BASH_SOURCE)|\$\{0##|(?:argv\[0\]|__file__)\)\.(?:name|stem)"
 )
 # husky 5 to 8 run the script a second time from this line.
 _HUSKY_SOURCE_LINE = re.compile(rb"(?m)^\. .*_/husky\.sh.*\n")

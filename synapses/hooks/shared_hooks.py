@@ -11,7 +11,6 @@ from synapses_graph.sources.git import common_directory, line_of, try_git
 from synapses_graph.sources.submodules import WORKING, checkouts
 
 _HOOK_USERS_FILE = "synapses/hook-users"  # This is in the git directory of the repository that holds the hook.
-_SHARED_FOLDER_REASON = "other repositories may share that folder"
 
 
 def register_hook_user(hook: Path, top: Path, common: Path) -> None:
@@ -29,12 +28,12 @@ def reason_to_keep_line(hook: Path, top: Path, common: Path) -> str | None:
     real = hook.resolve()
     setting = try_git(top, "config", "--show-scope", "--type=path", "core.hooksPath") or b""
     scope, _, folder = line_of(setting).partition("\t")
-    if os.path.isabs(folder) and scope not in ("local", "worktree"):
-        return _SHARED_FOLDER_REASON
+    is_global = os.path.isabs(folder) and scope not in ("local", "worktree")
+    if is_global or not (real.is_relative_to(common) or real.is_relative_to(top)):
+        return "other repositories may share that folder"
     if not real.is_relative_to(common):
-        if not real.is_relative_to(top):
-            return _SHARED_FOLDER_REASON
-        if script.LINE_MARKER in (try_git(top, "cat-file", "blob", f"HEAD:{real.relative_to(top).as_posix()}") or b""):
+        committed = try_git(top, "cat-file", "blob", f"HEAD:{real.relative_to(top).as_posix()}")
+        if script.LINE_MARKER in (committed or b""):
             return "it is committed, and other clones may rely on it"
     users = (other for other in _possible_hook_users(top, common) if _checkout_runs_hook(other, real, common))
     return next((f"{user} runs it too" for user in users), None)

@@ -18,13 +18,11 @@ _CONFIGURED_KEY_SEPARATOR = "\x1f"
 
 
 def key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
-    """Return first the configured key, or else the outermost repository's first commit, which all its clones share.
-
-    The other namespaces hold what was stored while a submodule, or a folder that became a repository, had another key.
-    """
+    """Return first the configured key, or else the outermost repository's first commit, which all its clones share."""
     spaces = [KeyNamespace(configured_key, folder_of_key, _CONFIGURED_KEY_SEPARATOR)] if configured_key else []
     if spaces and folder_of_key == location.project_path:
         return spaces
+    # Later namespaces hold what was stored while a submodule, or a folder that became a repository, had another key.
     for repository in reversed(location.repositories):
         spaces += [KeyNamespace(first, repository.subpath)] if (first := _first_commit_hash(repository)) else []
     if (outer := enclosing_location(location)) and (first := _cached_first_commit(outer.folder)):

@@ -36,7 +36,7 @@ class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
     file_sample: tuple[int, ...] = field(default=(), name="file_sample")
     file_terms: tuple[str, ...] = field(default=(), name="file_terms")
     # These symbols or files were similar to the anchored code already, so it cannot have moved to them.
-    lookalikes: tuple[str, ...] = field(default=(), name="lookalikes")
+    lookalikes: tuple[str, ...] = ()
 
 
 class Episode(Record, frozen=True):

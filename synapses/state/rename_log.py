@@ -26,6 +26,7 @@ _MIN_COMMITS_READ = 300
 _MAX_COMMITS_READ = 20_000
 _WATCHED_GIT_FILES = ("index", "HEAD", "logs/HEAD", "FETCH_HEAD")
 _log = logging.getLogger("synapses")
+PathChange = tuple[str, str]  # This is the old path and the new. One is empty for an added or deleted file.
 
 
 class RenameBatch(Struct, frozen=True, dict=True):
@@ -149,9 +150,6 @@ def _committed_renames(top: Path, tips: list[str], cache: _RenameCache) -> Itera
     for commit, changes in _diff_commits(top, "diff-tree", "--stdin", "-r", stdin=commits) if times else ():
         if names := _infer_renames(changes, partial(keep_existing, commit)):
             yield RenameBatch(names, commit, times[commit])
-
-
-PathChange = tuple[str, str]  # This is the old path and the new. One is empty for an added or deleted file.
 
 
 def _diff_commits(top: Path, command: str, *args: str, stdin: bytes = b"") -> Iterator[tuple[str, list[PathChange]]]:

@@ -35,8 +35,7 @@ def _secret_terms(root: Path, path: str) -> set[str]:
     from synapses_graph.index.fulltext.words import count_terms
     from synapses_graph.sources.redaction import mask_secrets
 
-    is_inside = ".." not in path.split("/")
-    (data,) = WorkingTree(root, bool, Limits()).read([path]) if is_inside else [None]
+    (data,) = [None] if ".." in path.split("/") else WorkingTree(root, bool, Limits()).read([path])
     text = decode(data) if isinstance(data, bytes) else ""
     return count_terms(text).keys() - count_terms(mask_secrets(path, text)).keys()
 

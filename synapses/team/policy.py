@@ -35,7 +35,7 @@ class Dispute:
         conflicts = board.find_conflicts(requested, agent)
         self.wanted = requested
         self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
-        self.free = [target for target in requested if all(target != conflict.requested for conflict in conflicts)]
+        self.free = [target for target in requested if all(target != c.requested for c in conflicts)]
         self._board = board
         self._links = links
         self._agent = agent
@@ -60,12 +60,13 @@ class Dispute:
         board, first, second = self._board, self._board.tasks_of(one), self._board.tasks_of(other)
         if any(later in second for task in first for later in board.transitive_dependents(task)):
             return "has to be done before the other"
-        is_ahead = first and second and max(map(board.worth, first)) > max(map(board.worth, second))
+        priority = board.worth
+        is_ahead = first and second and max(map(priority, first)) > max(map(priority, second))
         return "has the higher priority" if is_ahead else ""
 
     def allows(self, ruling: Ruling) -> bool:
         if ruling.decision == "split":
-            return bool(ruling.targets_to_take) and all(target in self.free for target in ruling.targets_to_take)
+            return bool(ruling.targets_to_take) and set(ruling.targets_to_take) <= set(self.free)
         ahead, behind = self._agent, ruling.claim.agent
         return not self._reason_to_go_first(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 

@@ -41,9 +41,10 @@ def contains(outer: Target, inner: Target) -> bool:
         return outer == inner
     if outer.kind == "glob":
         return inner.kind in ("file", "symbol") and overlaps(outer, inner)
+    inner_path, outer_path = folded(inner.path), folded(outer.path)
     if outer.kind == "symbol":
-        return folded(outer.path) == folded(inner.path) and f"{inner.symbol_name}.".startswith(f"{outer.symbol_name}.")
-    return is_inside(folded(inner.path), folded(outer.path))
+        return inner_path == outer_path and f"{inner.symbol_name}.".startswith(f"{outer.symbol_name}.")
+    return is_inside(inner_path, outer_path)
 
 
 @lru_cache(maxsize=4096)

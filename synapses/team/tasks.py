@@ -121,7 +121,8 @@ class Tasks:
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
         board = Board.of(self._services.store(), "all")
-        tasks = [t for t in board.tasks.values() if t.id in board.leases_by_task] + order.ready_tasks(board, {}, "")
+        tasks = [task for task in board.tasks.values() if task.id in board.leases_by_task]
+        tasks += order.ready_tasks(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
         finished = sorted((t for t in board.tasks.values() if t.status != "open"), key=lambda t: t.saved_at)
         tasks += finished[::-1][:_MAX_FINISHED_TASKS_LISTED]
@@ -138,12 +139,7 @@ class Tasks:
         return sections(f"{head} {_status_counts(board)}", items, headings, budget, {"agents": list(holders.values())})
 
     def _validate_fields(
-        self,
-        title: str | None,
-        description: str | None,
-        priority: int | None,
-        depends_on: Paths | None,
-        targets: Paths | None,
+        self, title: str | None, details: str | None, priority: int | None, depends: Paths | None, targets: Paths | None
     ) -> tuple[Json, list[str]]:
         if title is not None and not title.strip():
             raise SynapsesError("a task needs a `title`")
@@ -157,9 +153,9 @@ class Tasks:
         resolved, warnings = self._services.open_index()[1].read(resolve) if _parse_list(targets) else ((), [])
         fields = {
             "title": None if title is None else checked("title", title, MAX_NAME_CHARS),
-            "description": None if description is None else checked("description", description),
+            "description": None if details is None else checked("description", details),
             "priority": priority,
-            "depends_on": None if depends_on is None else checked_names("depends_on", _parse_list(depends_on)),
+            "depends_on": None if depends is None else checked_names("depends_on", _parse_list(depends)),
             "targets": None if targets is None else resolved,
         }
         return {name: value for name, value in fields.items() if value is not None}, warnings

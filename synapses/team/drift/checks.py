@@ -68,8 +68,7 @@ class Drift:
         elif baseline is None:
             verdict = NEW_BASELINE if any(old.verdict == RESET for old in history.readings) else FIRST_BASELINE
             signals = {verdict: "this is the ground, and each later check is measured against it"}
-            reading = self._inspect_code(lambda code: _as_baseline(reading, code), reading, warnings)
-            reading = replace(reading, displacement=0.0)
+            reading = replace(self._inspect_code(partial(_as_baseline, reading), reading, warnings), displacement=0.0)
             trace.clear_calls(self._services.root, agent)
         else:
             since = history.since_baseline
