@@ -43,19 +43,13 @@ class Links:
         if not edges:
             return None
         best = min((_RANKS[edge.kind], edge.confidence) for edge in edges)
-        symbol = self._graph.symbol
-        links = (
-            Link(symbol(edge.source), symbol(edge.target), edge, len(edges))
-            for edge in edges
-            if (_RANKS[edge.kind], edge.confidence) == best
-        )
+        strongest = (edge for edge in edges if (_RANKS[edge.kind], edge.confidence) == best)
+        links = (Link(self._graph.symbol(e.source), self._graph.symbol(e.target), e, len(edges)) for e in strongest)
         return min(links, key=lambda link: (link.source.is_test, link.source.id, link.edge.line, link.target.id))
 
     def edges_between(self, one: Target, other: Target) -> list[Edge]:
         """They are looked for around the smaller, so that a claim on a large folder slows nobody else."""
-        small, large = sorted(
-            (one, other), key=lambda target: (len(self._extent(target)), target not in self._frontiers)
-        )
+        small, large = sorted((one, other), key=lambda t: (len(self._extent(t)), t not in self._frontiers))
         if not self._extent(small):
             return []
         frontier, extent = self._frontier(small), self._extent(large)

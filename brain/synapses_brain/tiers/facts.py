@@ -47,4 +47,4 @@ def team_facts(notes: Sequence[Note], labels: dict[int, str]) -> Iterator[str]:
         for note in notes:
             about = [label for key, label in labels.items() if key in note.about]
             if note.section == section and (about or not note.about):
-                yield f"{kind}{' on ' * bool(about)}{', '.join(about[:3])}: {one_line(note.text, _NOTE_CHARS)}"
+                yield f"{kind}{' on ' if about else ''}{', '.join(about[:3])}: {one_line(note.text, _NOTE_CHARS)}"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from synapses_graph.context.draft import CHANGED, HITS, MIN_RELEVANT_SCORE, Candidate, Draft
 from synapses_graph.context.neighbours import Neighbours, no_relevance
-from synapses_graph.context.reply import bytes_allowed, counted
-from synapses_graph.context.request import Chosen, Request, path_filter
+from synapses_graph.context.reply import counted
+from synapses_graph.context.request import Chosen, Request, files_in_scope, path_filter
 from synapses_graph.context.review import add_changes
 from synapses_graph.context.sections import SECTIONS, Surroundings
 from synapses_graph.context.subjects import named_subjects
@@ -13,7 +13,7 @@ from synapses_graph.context.unread import holding, note_unread
 from synapses_graph.context.walk import walk
 from synapses_graph.index.fulltext.words import WORD, parts_of
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import unread_files
+from synapses_graph.index.unread import Unread, unread_files
 from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
@@ -29,7 +29,6 @@ _FILES, _HITS_LOOKED_AT = 5, 100
 _HITS_FROM_FILES = 3
 _WEAK_HITS = 3
 _UNKNOWN_WORDS = 6
-_BYTES_PER_LISTED_ENTITY = 80
 _SEEN = "; already seen"
 
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
@@ -40,8 +39,9 @@ def assemble(graph: Graph, request: Request) -> Draft:
     draft.in_scope = path_filter(graph, request.root, request.scope)
     if request.entity and not _add_entity(draft, graph, request):
         return draft
+    unread = unread_files(graph)
     is_review = CHANGED in request.intent.sections and not request.entity
-    has_changes = is_review and add_changes(draft, graph, request.root, request.wanted, _room(request))
+    has_changes = is_review and add_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
     ranking = Ranking(graph, request.task, request.disabled_signals) if request.task else None
@@ -51,22 +51,19 @@ def assemble(graph: Graph, request: Request) -> Draft:
         _add_from_files(draft, graph, request, ranking, path)
     if request.chosen:
         _put_in_place(draft, request.chosen)
-    _surround(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else no_relevance))
+    _surround(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else no_relevance), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else "No match: the index is empty, as no source file was found.")
-    if ranking:
-        _add_unread_definitions(draft, graph, request, ranking)
+    # What the task names and the index lacks may be in code that was skipped or is not checked out.
+    if ranking and (skipped := [file for file in unread if not file.has_text and (file.family or file.is_folder)]):
+        draft.unread += holding(graph, request.root, skipped, _unindexed_words(draft, graph, ranking))
+    draft.unread = list(dict.fromkeys(draft.unread))
     return draft
 
 
-def _add_unread_definitions(draft: Draft, graph: Graph, request: Request, ranking: Ranking) -> None:
-    """What the task names and the index lacks may be in code that was skipped or is not checked out."""
-    skipped = [file for file in unread_files(graph) if not file.has_text and (file.family or file.is_folder)]
-    if not skipped:
-        return
+def _unindexed_words(draft: Draft, graph: Graph, ranking: Ranking) -> list[str]:
     names = [word for word in set(WORD.findall(ranking.task.text)) if len(parts_of(word)) > 1 and not graph.named(word)]
-    words = sorted(names) + ([] if draft.focus else ranking.unknown_words[:_UNKNOWN_WORDS])
-    draft.unread = list(dict.fromkeys(draft.unread + holding(graph, request.root, skipped, words)))
+    return sorted(names) + ([] if draft.focus else ranking.unknown_words[:_UNKNOWN_WORDS])
 
 
 def assemble_around(graph: Graph, request: Request) -> Draft:
@@ -74,7 +71,7 @@ def assemble_around(graph: Graph, request: Request) -> Draft:
     draft = Draft("Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope))
     if _add_entity(draft, graph, request):
         draft.title = draft.focus[0].kind.value.capitalize()
-        _surround(draft, graph, request, Neighbours(graph))
+        _surround(draft, graph, request, Neighbours(graph), unread_files(graph))
     return draft
 
 
@@ -114,8 +111,8 @@ def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *,
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(max(limit, request.spare_hits, _HITS_LOOKED_AT), draft.in_scope, request.set_aside)
     # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
-    likely = _likely(ranked, MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT)
-    likely = _holders_last(likely)
+    min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT
+    likely = _holders_last([hit for hit in ranked if hit.odds >= min_odds])
     hits = likely[:limit] + _best_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
@@ -157,7 +154,7 @@ def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:
             if not kept_focus and item.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
                 draft.focus.append(symbol)
         draft.candidates[symbol.key].is_safe = item.is_safe
-        draft.candidates[symbol.key].why += item.why and f"; {item.why}"
+        draft.candidates[symbol.key].why += f"; {item.why}" if item.why else ""
     draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 
 
@@ -176,26 +173,17 @@ def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
 def _add_from_files(draft: Draft, graph: Graph, request: Request, ranking: Ranking | None, path: str) -> None:
     """Start from the best hits in a file or folder too, or from its largest files if it has no hit."""
     is_inside = path_filter(graph, request.root, [path])
-    assert is_inside is not None
     hits = ranking.hits(_HITS_FROM_FILES, is_inside) if ranking else []
     if ranking and hits:
-        _add_hits(draft, ranking, [hit for hit in _likely(hits, _MIN_SOURCE) if draft.allows(hit.symbol)])
+        _add_hits(draft, ranking, [hit for hit in hits if hit.odds >= _MIN_SOURCE and draft.allows(hit.symbol)])
         draft.sort()
     else:
-        files = graph.symbols(key for key, indexed in graph.file_keys() if is_inside(indexed))
+        files = files_in_scope(graph, is_inside)
         _add_subjects(draft, sorted(files, key=lambda file: (-file.end_line, file.id))[:_HITS_FROM_FILES], "asked for")
 
 
-def _likely(hits: list[Hit], least: float) -> list[Hit]:
-    return [hit for hit in hits if hit.odds >= least]
-
-
-def _room(request: Request) -> int:
-    return bytes_allowed(request.budget) // _BYTES_PER_LISTED_ENTITY
-
-
-def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbours) -> None:
-    surroundings = Surroundings(graph, neighbours, request.intent, draft, _room(request))
+def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbours, unread: list[Unread]) -> None:
+    surroundings = Surroundings(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:
         if name in SECTIONS:
             SECTIONS[name](surroundings)
@@ -206,4 +194,4 @@ def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbou
     for key in draft.seen & draft.candidates.keys():
         draft.candidates[key].source_worth = 0.0
         draft.candidates[key].why += _SEEN
-    note_unread(draft, graph, request.root)
+    note_unread(draft, graph, request.root, unread)

@@ -14,6 +14,7 @@ from synapses_graph.sources.selection import PathTest
 
 # The cost of a step. A longer chain of real calls beats a shorter one that leans on weaker edges.
 _COSTS = {kind: cost for kind in EdgeKind if (cost := kind.properties.call_path_cost) is not None}
+_FORWARD_KINDS = [kind for kind in _COSTS if kind not in (EdgeKind.OVERRIDES, EdgeKind.CONTAINS)]
 _DOUBT = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.POSSIBLE: 10.0}
 _MAX_VISITED = 20_000
 
@@ -52,7 +53,8 @@ def _inside(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
     """A class or file stands for its members too."""
     found = list(symbols)
     for symbol in found:
-        found += graph.members(symbol) if symbol.kind in CONTAINER_KINDS else []
+        if symbol.kind in CONTAINER_KINDS:
+            found += graph.members(symbol)
     return found
 
 
@@ -83,7 +85,7 @@ def _search(
 
 
 def _steps_back(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbour]:
-    yield from neighbours.users(symbol, [k for k in _COSTS if k not in (EdgeKind.OVERRIDES, EdgeKind.CONTAINS)])
+    yield from neighbours.users(symbol, _FORWARD_KINDS)
     if neighbours.has_a_rare_name(symbol):
         yield from neighbours.possible_callers(symbol)
     if not symbol.is_constructor:

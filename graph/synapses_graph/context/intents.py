@@ -84,7 +84,7 @@ def _intent(name: str, sections: tuple[str, ...], *, section_share: float, depth
 
 _INTENTS = (
     _intent("understand", ("flow",), section_share=0.2, depth=3),
-    _intent("debug", ("leading_here", "raises"), section_share=0.1, depth=2),
+    _intent("debug", ("caller_chain", "raises"), section_share=0.1, depth=2),
     _intent("modify", ("callers", "overrides", "tests", "possible_callers"), section_share=0.6, depth=1),
     _intent("add", ("siblings",), section_share=0.3, depth=2),
     _intent("review", ("changed", "callers", "tests"), section_share=0.4, depth=1),

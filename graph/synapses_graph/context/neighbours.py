@@ -147,7 +147,8 @@ class Neighbours:
             for neighbour in (neighbour for kind in kinds for neighbour in step(current, kind)):
                 if neighbour.symbol.key not in found and neighbour.symbol.key != symbol.key:
                     found[neighbour.symbol.key] = neighbour
-                    pending += [neighbour.symbol] if len(pending) < limit else []
+                    if len(pending) < limit:
+                        pending.append(neighbour.symbol)
         return list(found.values())
 
     def _grouped(self, origin: Symbol, edges: list[Edge], *, is_inward: bool) -> list[Neighbour]:
@@ -158,20 +159,11 @@ class Neighbours:
             by_key[edge.source if is_inward else edge.target].append(edge)
         by_key.pop(origin.key, None)
         keys = list(by_key)
-        found = [
-            Neighbour(
-                symbol,
-                origin,
-                group[0].kind,
-                is_inward,
-                min(map(_CONFIDENCE, group)),
-                sorted(set(map(_LINE, group))),
-                relevance,
-            )
-            for symbol, group, relevance in zip(
-                self.graph.symbols(keys), by_key.values(), self._relevance(keys), strict=True
-            )
-        ]
+        found = []
+        for symbol, relevance in zip(self.graph.symbols(keys), self._relevance(keys), strict=True):
+            group = by_key[symbol.key]
+            confidence, lines = min(map(_CONFIDENCE, group)), sorted(set(map(_LINE, group)))
+            found.append(Neighbour(symbol, origin, group[0].kind, is_inward, confidence, lines, relevance))
         return sorted(found, key=_order)
 
 
@@ -181,12 +173,5 @@ def _containing(owner: Symbol, members: list[Symbol]) -> list[Edge]:
 
 def _order(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:
     symbol = neighbour.symbol
-    is_elsewhere = symbol.path != neighbour.origin.path
-    return (
-        symbol.is_test,
-        -int(neighbour.relevance * 10 + 0.5),
-        neighbour.confidence,
-        symbol.parent is None,  # A file.
-        is_elsewhere,
-        symbol.id,
-    )
+    is_file, is_elsewhere = symbol.parent is None, symbol.path != neighbour.origin.path
+    return symbol.is_test, -int(neighbour.relevance * 10 + 0.5), neighbour.confidence, is_file, is_elsewhere, symbol.id

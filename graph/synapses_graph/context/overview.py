@@ -1,12 +1,12 @@
 """A map of the repository: its parts, what each depends on, and the symbols that the rest use most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 from synapses_graph.context.parts import Parts, doc_of, is_all_tests, lines_in, parts_of
-from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of, tokens_in
+from synapses_graph.context.reply import Reply, bytes_allowed, counted, first_few, size_of, tokens_in
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
+from synapses_graph.sources.selection import PathTest
 
 _BYTES_PER_PART = 230
 _MAX_PARTS = 400
@@ -16,7 +16,7 @@ _FOOT_BYTES = 110
 _DOC_CHARS = 100
 
 
-def overview(graph: Graph, budget: int, in_scope: Callable[[str], bool] | None) -> Reply:
+def overview(graph: Graph, budget: int, in_scope: PathTest | None) -> Reply:
     allowed = bytes_allowed(budget)
     divided = parts_of(graph, min(max(allowed // _BYTES_PER_PART, 2), _MAX_PARTS), in_scope)
     files, parts = [file for inner in divided.values() for file in inner], describe(graph, divided)
@@ -63,12 +63,12 @@ def describe(graph: Graph, parts: Parts) -> list[Json]:
 
 
 def _entry(part: Json) -> str:
-    size = [counted(part["files"], "file")] * (part["files"] > 1) + [counted(part["lines"], "line")]
+    size = f"{counted(part['files'], 'file')}, " if part["files"] > 1 else ""
+    size += counted(part["lines"], "line") + (", tests" if part["is_test"] else "")
     doc = part["doc"] if len(part["doc"]) <= _DOC_CHARS else part["doc"][: _DOC_CHARS - 3] + "..."
-    text = f"- {part['path']} ({', '.join(size + ['tests'] * part['is_test'])}){doc and ': '}{doc}\n"
+    text = f"- {part['path']} ({size}){': ' if doc else ''}{doc}\n"
     if part["most_used"]:
         text += f"  most used: {', '.join(name.partition('::')[2] for name in part['most_used'])}\n"
-    if imports := part["imports"]:
-        more = f" and {len(imports) - _DEPENDENCIES_PER_PART} more" if len(imports) > _DEPENDENCIES_PER_PART else ""
-        text += f"  imports: {', '.join(imports[:_DEPENDENCIES_PER_PART])}{more}\n"
+    if part["imports"]:
+        text += f"  imports: {first_few(part['imports'], _DEPENDENCIES_PER_PART)}\n"
     return text

@@ -1,12 +1,13 @@
 """Divide a project's code into a given number of parts, as a person would: by folders, the large and shallow first."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
+from synapses_graph.context.request import files_in_scope
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import module_name
+from synapses_graph.sources.selection import PathTest
 
 Parts = dict[str, list[Symbol]]  # A folder (with its `/`), the rest of one (`/*`) or one file, and the files in it.
 _Offer = tuple[float, str, list[Symbol]]  # A weight, and the child that could become a part.
@@ -15,10 +16,9 @@ _Offer = tuple[float, str, list[Symbol]]  # A weight, and the child that could b
 _SHARE_A_LEVEL_DOWN, _SHARE_FOR_A_FILE = 0.4, 0.15
 
 
-def parts_of(graph: Graph, limit: int, in_scope: Callable[[str], bool] | None, *, keeps_folders: bool = False) -> Parts:
+def parts_of(graph: Graph, limit: int, in_scope: PathTest | None, *, keeps_folders: bool = False) -> Parts:
     """With `keeps_folders`, files become parts only if all of them can, or in a folder that has most of the code."""
-    keys = (key for key, path in graph.file_keys() if in_scope is None or in_scope(path))
-    files = sorted(graph.symbols(keys), key=lambda file: file.path)
+    files = files_in_scope(graph, in_scope)
     files = [file for file in files if is_code(file.path)] or files
     return _divide(files, limit, _small_folders(files) if keeps_folders and len(files) > limit else set())
 
@@ -50,8 +50,9 @@ def _divide(files: list[Symbol], limit: int, whole: set[str]) -> Parts:
         if rest := [file for file in folders.pop(folder) if not _is_in(file, child)]:
             folders[folder] = rest
         (folders if child.endswith("/") and not is_all_tests(taken) else finished)[child] = taken
+        # A chain of single folders, such as `java/org/acme/`, counts as one level.
         has_siblings = len(taken) < sum(file.path.startswith(folder) for file in files)
-        shares[child] = shares[folder] * _SHARE_A_LEVEL_DOWN**has_siblings  # `java/org/acme/` is no deeper.
+        shares[child] = shares[folder] * (_SHARE_A_LEVEL_DOWN if has_siblings else 1)
     return {_label(path, inner, files): inner for path, inner in (finished | folders).items()}
 
 

@@ -7,12 +7,16 @@ from msgspec import Struct
 
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.intents import Intent
+from synapses_graph.context.reply import bytes_allowed
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_supported
+from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import is_under, relative_path
 from synapses_graph.search.task import Task
 from synapses_graph.sources.selection import PathTest
+
+_BYTES_PER_LISTED_ENTITY = 80
 
 
 class Chosen(Struct, frozen=True):
@@ -39,6 +43,10 @@ class Request(Struct, frozen=True):
     spare_hits: int = 0  # How many hits to find in all, for `Draft.spare_hits`.
     chosen: Sequence[Chosen] = ()  # These take the place of the hits, and of the walk around them.
 
+    @property
+    def max_listed_entities(self) -> int:
+        return bytes_allowed(self.budget) // _BYTES_PER_LISTED_ENTITY
+
 
 def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | None:
     """Return a test for being one of these files or under one of these folders. A typo is an error."""
@@ -49,3 +57,8 @@ def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | 
         if folder and not any(is_under(path, folder) for path in indexed):
             raise SynapsesError(f"no indexed file is at or under {quoted(as_written)}")
     return lambda path: any(is_under(path, folder) for folder in folders)
+
+
+def files_in_scope(graph: Graph, in_scope: PathTest | None) -> list[Symbol]:
+    keys = (key for key, path in graph.file_keys() if in_scope is None or in_scope(path))
+    return sorted(graph.symbols(keys), key=lambda file: file.path)

@@ -52,7 +52,8 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
     else:
         matching = search_source(graph, query, is_regex=mode == "regex")
         found = [
-            (s, counted(len(lines), "line") * (len(lines) > _LINES_PER_RESULT), lines) for s, lines in matching.items()
+            (symbol, counted(len(lines), "line") if len(lines) > _LINES_PER_RESULT else "", lines)
+            for symbol, lines in matching.items()
         ]
     found = [result for result in found if in_scope is None or in_scope(result[0].path)]
 
@@ -79,9 +80,8 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
         call = f"this call with a larger {'limit' if len(results) == limit else 'token_budget'} or a scope"
         omitted.append({"what": "results", "count": cut, "call": call})
         text += f"\nOmitted: {cut:,} more -> {call}\n"
-    return Reply(
-        text, {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
-    )
+    data = {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
+    return Reply(text, data)
 
 
 def _unread_with(graph: Graph, root: Path, name: str, in_scope: PathTest | None) -> list[Unread]:
@@ -102,6 +102,4 @@ def _ranked(
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
     results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
     # Reasons take reading the source, so only those that will be listed get one.
-    return results + [
-        (hit.symbol, ranking.why(hit.symbol) if rank < limit else "", []) for rank, hit in enumerate(hits)
-    ]
+    return results + [(h.symbol, ranking.why(h.symbol) if rank < limit else "", []) for rank, h in enumerate(hits)]

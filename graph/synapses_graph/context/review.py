@@ -1,23 +1,23 @@
 """Put the uncommitted changes in a draft: the symbols that were edited, and the uses that they break."""
 
-from pathlib import Path
-
 from synapses_graph.context.draft import CHANGED, Draft, Note
 from synapses_graph.context.impact.breaks import Break, find_breaks
 from synapses_graph.context.impact.diff import Change, Changed, read_diff, unread_in
 from synapses_graph.context.reply import counted
+from synapses_graph.context.request import Request
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.unread import Unread
 from synapses_graph.model import CALLABLE_KINDS, Confidence, Kind
 from synapses_graph.sources.git import in_repository
-from synapses_graph.sources.selection import PathTest
 from synapses_graph.sources.submodules import WORKING
 
 # For each ten entities that fit, one changed symbol gets its callers and tests.
 _ENTITIES_PER_FOCUS = 10
 
 
-def add_changes(draft: Draft, graph: Graph, root: Path, wanted: PathTest, room: int) -> bool:
+def add_changes(draft: Draft, graph: Graph, request: Request, unread: list[Unread]) -> bool:
     """Return whether there are any."""
+    root, wanted, room = request.root, request.wanted, request.max_listed_entities
     if not in_repository(root):
         return False
     in_scope = draft.in_scope or wanted
@@ -43,7 +43,7 @@ def add_changes(draft: Draft, graph: Graph, root: Path, wanted: PathTest, room: 
     removed = [item for item in diff.symbols if item.symbol is None and item.old and item.old.kind is not Kind.FILE]
     draft.notes += [_removal(item, breaks) for item in removed[:room]]
     draft.overflow["removed"] += len(removed[room:])
-    draft.unread += unread_in(graph, diff)
+    draft.unread += unread_in(diff, unread)
     return bool(diff.symbols or diff.unread)
 
 
@@ -51,7 +51,6 @@ def _removal(item: Changed, breaks: list[Break]) -> Note:
     uses = [found for found in breaks if found.cause is item]
     possible = sum(len(found.lines) for found in uses if found.confidence is Confidence.POSSIBLE)
     proven = sum(len(found.lines) for found in uses) - possible
-    text = (
-        f"{item.id} is gone; {counted(proven, 'use')} left behind, {counted(possible, 'unresolved call')} of that name"
-    )
-    return Note("removed", text, frozenset(), {"id": item.id, "broken_uses": proven, "unresolved_calls": possible})
+    counts = f"{counted(proven, 'use')} left behind, {counted(possible, 'unresolved call')} of that name"
+    data = {"id": item.id, "broken_uses": proven, "unresolved_calls": possible}
+    return Note("removed", f"{item.id} is gone; {counts}", frozenset(), data)

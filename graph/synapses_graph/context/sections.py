@@ -39,10 +39,9 @@ class Surroundings(Struct, frozen=True):
     def offer(self, section: str, score: float, groups: Groups, limit: int | None = None) -> None:
         """Add neighbours, taking turns between the symbols of the focus so that none goes without."""
         for symbol, group in groups.items():
-            self.draft.out_of_scope.update(n.symbol.key for n in group if not self.draft.allows(n.symbol))
-            self.draft.found.setdefault((section, symbol), set()).update(
-                n.symbol.key for n in group if self.draft.allows(n.symbol)
-            )
+            in_scope = self.draft.found.setdefault((section, symbol), set())
+            for other in (neighbour.symbol for neighbour in group):
+                (in_scope if self.draft.allows(other) else self.draft.out_of_scope).add(other.key)
         limit = limit or self.room
         taken: set[int] = set()
         for neighbour in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
@@ -58,6 +57,11 @@ class Surroundings(Struct, frozen=True):
     def site_kinds(self) -> list[EdgeKind]:
         return [kind for kind in SITE_KINDS if self.intent.inward[kind]]
 
+    @property
+    def sample_size(self) -> int:
+        """Return how many to list where a sample will do. A larger budget gets more."""
+        return max(self.room // 25, 3)
+
     def users(self, symbol: Symbol) -> list[Neighbour]:
         return self.neighbours.users(symbol, self.site_kinds)
 
@@ -68,9 +72,7 @@ def callers(s: Surroundings) -> None:
     for symbol in s.draft.focus:
         users = s.users(symbol) or [user for twin in _twins(s.graph, symbol) for user in s.users(twin)]
         users += s.neighbours.dispatching_users(symbol, s.site_kinds)
-        groups[symbol] = [
-            user for user in users if user.symbol != symbol and (symbol.is_test or not user.symbol.is_test)
-        ]
+        groups[symbol] = [n for n in users if n.symbol != symbol and (symbol.is_test or not n.symbol.is_test)]
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
             s.draft.remark(no_callers(s.graph, symbol))
     s.offer("callers", 0.6, groups)
@@ -86,10 +88,10 @@ def possible_callers(s: Surroundings) -> None:
     if s.intent.inward[EdgeKind.CALLS]:
         is_telling = all(map(s.neighbours.has_a_rare_name, s.draft.focus))
         groups = {symbol: s.neighbours.possible_callers(symbol) for symbol in s.draft.focus}
-        s.offer("possible_callers", 0.3, groups, limit=None if is_telling else _few(s))
+        s.offer("possible_callers", 0.3, groups, limit=None if is_telling else s.sample_size)
 
 
-def leading_here(s: Surroundings) -> None:
+def add_caller_chain(s: Surroundings) -> None:
     """A few direct callers, and one chain of calls further up."""
     if not s.intent.inward[EdgeKind.CALLS]:
         return
@@ -121,9 +123,8 @@ def callees(s: Surroundings) -> None:
 def members(s: Surroundings) -> None:
     """Those declared outside their type, which its source does not show."""
     groups = {symbol: s.neighbours.outward(symbol, EdgeKind.CONTAINS) for symbol in s.draft.focus}
-    s.offer(
-        "members", 0.7, {owner: [n for n in group if n.symbol.parent != owner.key] for owner, group in groups.items()}
-    )
+    outside = {owner: [n for n in group if n.symbol.parent != owner.key] for owner, group in groups.items()}
+    s.offer("members", 0.7, outside)
 
 
 def overrides(s: Surroundings) -> None:
@@ -143,7 +144,7 @@ def contracts(s: Surroundings) -> None:
         + s.neighbours.outward(symbol, EdgeKind.CALLS)
         for symbol in s.draft.focus
     }
-    s.offer("contracts", 0.45, groups, limit=_few(s))
+    s.offer("contracts", 0.45, groups, limit=s.sample_size)
 
 
 def tests(s: Surroundings) -> None:
@@ -151,7 +152,7 @@ def tests(s: Surroundings) -> None:
     for symbol, found in groups.items():
         if not found and not symbol.is_test:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
-    s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else _few(s))
+    s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else s.sample_size)
 
 
 def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
@@ -204,9 +205,8 @@ def siblings(s: Surroundings) -> None:
 def raises(s: Surroundings) -> None:
     """What the focus raises, and what it calls does."""
     called = [n.symbol for symbol in s.draft.focus for n in s.neighbours.outward(symbol, EdgeKind.CALLS)]
-    raising = [
-        (symbol, raised) for symbol in dict.fromkeys(s.draft.focus + called) if (raised := s.graph.raises(symbol))
-    ]
+    functions = dict.fromkeys(s.draft.focus + called)
+    raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raises(symbol))]
     for symbol, raised in raising[:_NAMES_IN_A_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
         listed = first_few([f"{name} (line {line})" for name, line in reversed(first_lines.items())], _NAMES_IN_A_NOTE)
@@ -236,20 +236,15 @@ def modules(s: Surroundings) -> None:
         file = s.graph.symbol(symbol_key(hit.file_id))
         imports = [n.symbol.path for n in s.neighbours.outward(file, EdgeKind.IMPORTS)]
         importers = [n.symbol.path for n in s.neighbours.inward(file, EdgeKind.IMPORTS) if not n.symbol.is_test]
-        text = f"{file.path} ({counted(file.end_line, 'line')}){file.doc and ': '}{file.doc}"
+        text = f"{file.path} ({counted(file.end_line, 'line')})" + (f": {file.doc}" if file.doc else "")
         for label, paths in (("imports", imports), ("imported by", importers)):
             text += f"\n  {label} {first_few(paths, _NAMES_IN_A_NOTE)}" if paths else ""
         data = {"id": file.id, "imports": imports[: s.room], "imported_by": importers[: s.room]}
         s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 
 
-def _few(s: Surroundings) -> int:
-    """How many to list where a sample will do. It grows with the budget, so that a larger one gets more."""
-    return max(s.room // 25, 3)
-
-
 _ALL = (
-    *(callers, possible_callers, leading_here, callees, members, overrides, contracts),
+    *(callers, possible_callers, add_caller_chain, callees, members, overrides, contracts),
     *(tests, untested, siblings, raises, flow, modules),
 )
-SECTIONS: dict[str, Callable[[Surroundings], None]] = {section.__name__: section for section in _ALL}
+SECTIONS: dict[str, Callable[[Surroundings], None]] = {add.__name__.removeprefix("add_"): add for add in _ALL}

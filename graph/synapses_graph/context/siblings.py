@@ -58,10 +58,9 @@ def _family(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
             for heir in heirs:
                 # A mixin with many users says little of what they have in common.
                 score = heir.relevance + _likeness(symbol, heir.symbol) + 0.5 / math.sqrt(len(heirs))
-                score += 0.2 * (heir.symbol.path == symbol.path)
-                scored.append(
-                    (-round(score, 6), heir.symbol.id, heir.symbol, ("" if base == symbol else "also ") + heir.why)
-                )
+                score += 0.2 if heir.symbol.path == symbol.path else 0.0
+                why = heir.why if base == symbol else f"also {heir.why}"
+                scored.append((-round(score, 6), heir.symbol.id, heir.symbol, why))
     return [(sibling, why) for _, _, sibling, why in sorted(scored, key=lambda entry: entry[:2])]
 
 

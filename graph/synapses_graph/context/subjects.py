@@ -46,9 +46,7 @@ def named_subjects(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], 
 
 
 def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbol]]:
-    addresses = [
-        address for address in _ADDRESS.findall(task.text) if re.search(r"[:/\\]", address) or is_code(address)
-    ]
+    addresses = [text for text in _ADDRESS.findall(task.text) if re.search(r"[:/\\]", text) or is_code(text)]
     names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
     found: dict[str, list[Symbol]] = {}
     for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:

@@ -9,7 +9,7 @@ from synapses_graph.context.draft import Draft
 from synapses_graph.context.reply import first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import SEARCH_LIMITS, Unread, family_of, unread_files
+from synapses_graph.index.unread import SEARCH_LIMITS, Unread, family_of
 from synapses_graph.languages import module_stem
 from synapses_graph.model import Json, Kind, Symbol
 from synapses_graph.sources.git_tree import GitTree
@@ -42,9 +42,9 @@ def possible_users(unread: Sequence[Unread], paths: Iterable[str]) -> list[Unrea
     return [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
 
 
-def note_unread(draft: Draft, graph: Graph, root: Path) -> None:
+def note_unread(draft: Draft, graph: Graph, root: Path, unread: list[Unread]) -> None:
     """Add the conflicts in a packet's files, its focus if that was not all parsed, and what could use the focus."""
-    unread, focus = unread_files(graph), {symbol.path for symbol in draft.focus}
+    focus = {symbol.path for symbol in draft.focus}
     shown = {candidate.symbol.path for candidate in draft.candidates.values()}
     own = [file for file in unread if file.path in focus or (file.is_in_conflict and file.path in shown)]
     others = possible_users(unread, focus)

@@ -27,11 +27,8 @@ _MIN_SOURCE_SCORE = 0.4
 
 def walk(draft: Draft, intent: Intent, neighbours: Neighbours) -> None:
     focus = {symbol.key for symbol in draft.focus}
-    seeds = [
-        c
-        for rank, c in enumerate(draft.candidates.values())
-        if c.symbol.key in focus or (rank < _SEEDS and c.source_worth)
-    ]
+    ranked = enumerate(draft.candidates.values())
+    seeds = [c for rank, c in ranked if c.symbol.key in focus or (rank < _SEEDS and c.source_worth)]
     # Score, id, depth, a tie-breaker that is never equal, and what was reached.
     queue: list[tuple[float, str, int, int, Symbol, Neighbour | None]] = [
         (-1.0 if seed.symbol.key in focus else -math.sqrt(seed.score), seed.symbol.id, 0, order, seed.symbol, None)

@@ -62,7 +62,7 @@ def file_dependencies(graph: Graph, file_ids: Collection[int]) -> Iterator[Edge]
     rows = graph.connection.execute(_NAMING_EDGES, (json.dumps(list(file_ids)),))
     for path, group in groupby(rows, itemgetter(-1)):
         language = language_of(path)
-        edges = (Edge(source, EdgeKind(kind), to, line, Confidence(sure)) for source, kind, to, line, sure, _ in group)
+        edges = (Edge(row[0], EdgeKind(row[1]), row[2], row[3], Confidence(row[4])) for row in group)
         yield from (edge for edge in edges if is_a_use(graph, edge, path, language))
 
 
@@ -132,9 +132,7 @@ class _Wildcards:
     """The packages, classes and modules whose members one file can name without a qualifier."""
 
     def __init__(self, graph: Graph, file: Symbol, language: Language, outline: Outline, rows: list[Expr]) -> None:
-        self._graph = graph
-        self._path = file.path
-        self._rows = rows
+        self._graph, self._path, self._rows = graph, file.path, rows
         own = outline.declarations[0].wildcards if language.imports_wildcards else ()
         self._everywhere = [spelling(outline.expressions, row)[0] for row in own]
         self._everywhere += _IMPLICIT_IMPORTS.get(language.family, ())
@@ -173,9 +171,8 @@ def _unlinked_uses(graph: Graph, file: Symbol, language: Language, text: str) ->
         line = text.count("\n", 0, found.start()) + 1
         if "//" not in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
             for name in re.findall(r"\w+(?:::\w+)+", found[0]):
-                yield NamedUse(
-                    graph.symbols_at(file.file_id, [line])[0].key, line, EdgeKind.REFERENCES, name_parts(name)
-                )
+                [user] = graph.symbols_at(file.file_id, [line])
+                yield NamedUse(user.key, line, EdgeKind.REFERENCES, name_parts(name))
 
 
 def _is_the_projects(graph: Graph, use: NamedUse) -> bool:

@@ -38,6 +38,7 @@ _decode_symbols = Decoder(list[Symbol], strict=False).decode
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # The few `possible` edges that are stored are for calls that could mean any of some overloads.
 _PROVEN = f"confidence < {Confidence.POSSIBLE.value}"
+_IS_NOT_CONTAINS_SQL = f"kind != {EdgeKind.CONTAINS.value}"
 _EDGE_KINDS = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCES = tuple(Confidence)
 _RANKING_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_ranking)
@@ -60,35 +61,35 @@ class Graph:
     """Valid for one transaction, and remembers what it has read."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+        self.connection = connection
         self._symbols: dict[int, Symbol] = {}
         self._definitions: dict[str, list[tuple[int, str, str, bool]]] = {}
         self._lines: dict[int, list[str]] = {}
         self._edges_within: dict[int, list[Edge]] = {}
 
     @property
-    def connection(self) -> sqlite3.Connection:
-        return self._db
-
-    @property
     def location(self) -> Path:
-        query = "SELECT CAST(file AS BLOB) FROM pragma_database_list"  # A path need not be valid Unicode.
-        return Path(os.fsdecode(self._db.execute(query).fetchone()[0]))
+        """Return the database's path, which is read as bytes because it need not be valid Unicode."""
+        return Path(os.fsdecode(self._value("SELECT CAST(file AS BLOB) FROM pragma_database_list")))
 
     @property
     def size(self) -> int:
         """In bytes. The file may be smaller, while the log holds the rest."""
-        return int(
-            self._db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
-        )
+        return int(self._value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
 
     @property
     def state(self) -> tuple[Path, int]:
         """Differs between any two indexes, and after each write."""
-        return self.location, self._db.execute("SELECT value FROM meta WHERE key = 'written_ns'").fetchone()[0]
+        return self.location, self._value("SELECT value FROM meta WHERE key = 'written_ns'")
 
     def count(self, table: str) -> int:
-        return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+        return int(self._value(f"SELECT count(*) FROM {table}"))
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        return self.connection.execute(query, values).fetchall()
+
+    def _value(self, query: str, *values: Any) -> Any:
+        return self.connection.execute(query, values).fetchone()[0]
 
     def files(self) -> list[FileRecord]:
         return self._files("TRUE")
@@ -99,12 +100,12 @@ class Graph:
 
     def _files(self, condition: str) -> list[FileRecord]:
         columns = "id, path, language, family, segment, coalesce(link_problem, problem)"
-        rows = self._db.execute(f"SELECT {columns} FROM files WHERE {condition} ORDER BY path")
+        rows = self._rows(f"SELECT {columns} FROM files WHERE {condition} ORDER BY path")
         return [FileRecord(row[0], row[1], row[2], row[3], bool(row[4]), row[5]) for row in rows]
 
     def file_keys(self) -> list[tuple[int, str]]:
         """Return the key and path of each indexed file."""
-        return self._db.execute(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL").fetchall()
+        return self._rows(f"SELECT id << {ORDINAL_BITS}, path FROM files WHERE segment IS NOT NULL")
 
     def paths(self) -> list[str]:
         return [path for _, path in self.file_keys()]
@@ -116,23 +117,23 @@ class Graph:
             FROM json_each(?) CROSS JOIN symbols CROSS JOIN files ON files.id = symbols.key >> {ORDINAL_BITS}
             WHERE name > (value || '.') COLLATE NOCASE AND name < (value || '/') COLLATE NOCASE AND kind = 'file'
         """
-        return self._db.execute(query, (json.dumps(list(stems)),)).fetchall()
+        return self._rows(query, json.dumps(list(stems)))
 
     def file(self, path: str) -> Symbol | None:
-        row = self._db.execute("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", (path,)).fetchone()
-        return self.symbol(symbol_key(row[0])) if row else None
+        rows = self._rows("SELECT id FROM files WHERE path = ? AND segment IS NOT NULL", path)
+        return self.symbol(symbol_key(rows[0][0])) if rows else None
 
     def text(self, file_id: int) -> str:
         return zlib.decompress(self._stored_text(file_id)).decode()
 
     def _stored_text(self, file_id: int) -> bytes:
-        return bytes(self._db.execute("SELECT text FROM texts WHERE file = ?", (file_id,)).fetchone()[0])
+        return bytes(self._value("SELECT text FROM texts WHERE file = ?", file_id))
 
     def current_text(self, root: Path, path: str) -> str | None:
         """A file that is gone has the empty text, and one that is not indexed or not checked out has none."""
         if file := self.file(path):
             return self.text(file.file_id)
-        is_listed = self._db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()
+        is_listed = self._rows("SELECT 1 FROM files WHERE path = ?", path)
         return None if is_listed or (root / path).exists() else ""
 
     def lines(self, file_id: int) -> list[str]:
@@ -186,25 +187,23 @@ class Graph:
                 FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
                 WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outer_key = key AND kind != 'section'
             """
-            self._definitions[name] = self._db.execute(query, (name,)).fetchall()
+            self._definitions[name] = self._rows(query, name)
         return self._definitions[name]
 
     def names(self) -> list[str]:
-        return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM symbols ORDER BY name")]
+        return [name for (name,) in self._rows("SELECT DISTINCT name FROM symbols ORDER BY name")]
 
     def _select(self, condition: str, *values: Any) -> list[Symbol]:
-        rows = self._db.execute(_SELECT_SYMBOLS + condition, values)
+        rows = self.connection.execute(_SELECT_SYMBOLS + condition, values)
         symbols = _decode_symbols(f"[{','.join([row for (row,) in rows])}]")
         return [self._symbols.setdefault(symbol.key, symbol) for symbol in symbols]
 
     def raises(self, symbol: Symbol) -> list[tuple[int, str]]:
-        return self._db.execute("SELECT line, exception FROM raises WHERE key = ?", (symbol.key,)).fetchall()
+        return self._rows("SELECT line, exception FROM raises WHERE key = ?", symbol.key)
 
     def edges_from(self, key: int, last_key: int | None = None) -> list[Edge]:
         """Return the proven edges that leave one symbol, or a range of them, in no meaningful order."""
-        return self._edges(
-            f"source BETWEEN ? AND ? AND kind != ? AND {_PROVEN}", key, last_key or key, EdgeKind.CONTAINS
-        )
+        return self._edges(f"source BETWEEN ? AND ? AND {_PROVEN} AND {_IS_NOT_CONTAINS_SQL}", key, last_key or key)
 
     def file_edges(self, file_id: int) -> list[Edge]:
         """Return all that a file's linking stored, with `contains` edges turned the right way round."""
@@ -218,7 +217,7 @@ class Graph:
         if symbol.key not in self._edges_within:
             query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
             bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer, symbol.end_line)
-            last = self._db.execute(query, bounds).fetchone()[0] or symbol.key
+            last = self._value(query, *bounds) or symbol.key
             edges = self.edges_from(symbol.key, last)
             self._edges_within[symbol.key] = [edge for edge in edges if not symbol.key < edge.target <= last]
         return self._edges_within[symbol.key]
@@ -227,9 +226,7 @@ class Graph:
         return self._edges(f"target = ? AND kind = ? AND {_PROVEN}", key, kind)
 
     def edges_into(self, first_key: int, last_key: int) -> list[Edge]:
-        return self._edges(
-            f"target BETWEEN ? AND ? AND kind != ? AND {_PROVEN}", first_key, last_key, EdgeKind.CONTAINS
-        )
+        return self._edges(f"target BETWEEN ? AND ? AND {_PROVEN} AND {_IS_NOT_CONTAINS_SQL}", first_key, last_key)
 
     def used_by(self, key_ranges: list[tuple[int, int]]) -> list[list[int]]:
         """Return the keys that each range of symbols calls or refers to, with repeats."""
@@ -245,21 +242,20 @@ class Graph:
     def _keys(self, query: str, values: list[Any]) -> list[list[int]]:
         """Run a query for each `value`. One row of JSON is several times quicker to read than a row for each key."""
         each = f"SELECT json_group_array(json((SELECT json_group_array(found) FROM ({query})))) FROM json_each(?)"
-        found: list[list[int]] = json.loads(self._db.execute(each, (json.dumps(values),)).fetchone()[0])
+        found: list[list[int]] = json.loads(self._value(each, json.dumps(values)))
         return found
 
     def count_edges_to(self, key: int, kind: EdgeKind) -> int:
-        query = f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN}"
-        return int(self._db.execute(query, (key, kind)).fetchone()[0])
+        return int(self._value(f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN}", key, kind))
 
     def _edges(self, condition: str, *values: Any) -> list[Edge]:
-        rows = self._db.execute(f"SELECT source, kind, target, line, confidence FROM edges WHERE {condition}", values)
-        return [Edge(source, _EDGE_KINDS[kind], to, line, _CONFIDENCES[sure]) for source, kind, to, line, sure in rows]
+        rows = self._rows(f"SELECT source, kind, target, line, confidence FROM edges WHERE {condition}", *values)
+        return [Edge(row[0], _EDGE_KINDS[row[1]], row[2], row[3], _CONFIDENCES[row[4]]) for row in rows]
 
     def file_imports(self) -> list[tuple[int, int]]:
         """Return each pair of file numbers of which the first imports the second."""
         query = f"SELECT DISTINCT source >> {ORDINAL_BITS}, target >> {ORDINAL_BITS} FROM edges WHERE kind = ?"
-        return self._db.execute(query, (EdgeKind.IMPORTS,)).fetchall()
+        return self._rows(query, EdgeKind.IMPORTS)
 
     def outside_uses(self) -> dict[int, int]:
         """Return, for each symbol, how many other files use it. Tests do not count."""
@@ -269,7 +265,7 @@ class Graph:
                 AND {_PROVEN} AND NOT is_test
             GROUP BY target
         """
-        return dict(self._db.execute(query))
+        return dict(self.connection.execute(query))
 
     def possible_calls_to(self, target: Symbol) -> list[Edge]:
         """Return the unresolved calls that have this symbol's name, and those that could mean another overload."""
@@ -278,10 +274,9 @@ class Graph:
             CROSS JOIN symbols ON key = source CROSS JOIN files ON files.id = source >> {ORDINAL_BITS}
             WHERE unresolved.name = ? AND family = (SELECT family FROM files WHERE id = ?)
         """
-        rows = self._db.execute(query, (target.name, target.file_id))
         return self.ambiguous_calls_to(target) + [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
-            for source, line, is_test in rows
+            for source, line, is_test in self._rows(query, target.name, target.file_id)
             if could_be_called(target, from_test=is_test)
         ]
 
@@ -291,7 +286,7 @@ class Graph:
     def unresolved_calls(self, first_key: int, last_key: int) -> list[tuple[int, str, int]]:
         """Return the source, name and line of each."""
         query = "SELECT source, name, line FROM unresolved WHERE source BETWEEN ? AND ?"
-        return self._db.execute(query, (first_key, last_key)).fetchall()
+        return self._rows(query, first_key, last_key)
 
     def unresolved_calls_named(self, name: str, family: str) -> list[tuple[int, int]]:
         """Return the source and line of each, in one family of languages."""
@@ -299,7 +294,7 @@ class Graph:
             SELECT source, line FROM unresolved CROSS JOIN files ON id = source >> {ORDINAL_BITS}
             WHERE name = ? AND family = ?
         """
-        return self._db.execute(query, (name, family)).fetchall()
+        return self._rows(query, name, family)
 
     def lines_that_use(self, name: str) -> Counter[tuple[int, int]]:
         """Count by file and line the uses of any symbol of this name, and the definitions that are no variable's."""
@@ -309,17 +304,17 @@ class Graph:
             UNION ALL SELECT key >> {ORDINAL_BITS}, name_line FROM symbols
             WHERE {named} AND kind NOT IN ('variable', 'section', 'file')
         """
-        return Counter(self._db.execute(query, (name,)))
+        return Counter(self.connection.execute(query, (name,)))
 
     def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield each one's number, dead files and documents."""
-        return self._db.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
+        return self.connection.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
 
     def postings(self, terms: Iterable[str]) -> Iterator[tuple[str, int, bytes]]:
         """Yield the term, the segment and the entries of each."""
         wanted = f"segment IN (SELECT id FROM segments) AND term {_IN_LIST}"
         query = f"SELECT term, segment, entries FROM postings WHERE {wanted}"
-        return self._db.execute(query, (json.dumps(list(terms)),))
+        return self.connection.execute(query, (json.dumps(list(terms)),))
 
 
 def _lines_in(stored: bytes) -> list[str]:

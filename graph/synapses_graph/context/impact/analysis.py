@@ -13,7 +13,7 @@ from synapses_graph.context.impact.mentions import Mentions, find_mentions, name
 from synapses_graph.context.impact.reach import Reach, Reached
 from synapses_graph.context.neighbours import Neighbours, no_callers
 from synapses_graph.context.reply import counted
-from synapses_graph.context.request import path_filter
+from synapses_graph.context.request import files_in_scope, path_filter
 from synapses_graph.context.unread import holding, names_of, possible_users
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import parts_of
@@ -112,11 +112,10 @@ def _unread(
     # In a partly parsed file, what the parser lost shows as a mention.
     mentioned = {mention.path for mention in impact.mentions.listed}
     users = {item.symbol.path for item in (*impact.broken, *impact.callers, *impact.tests)}
-    found = unread_in(graph, diff) + [file for file in unread if file.path in paths]
+    found = unread_in(diff, unread) + [file for file in unread if file.path in paths]
     found += holding(graph, root, code, used) + holding(graph, root, data, [n for n in names if len(parts_of(n)) > 1])
-    found += [
-        f for f in unread if f.is_partly_parsed and (f.path in mentioned or (f.is_in_conflict and f.path in users))
-    ]
+    partly_parsed = [file for file in unread if file.is_partly_parsed]
+    found += [file for file in partly_parsed if file.path in mentioned or (file.is_in_conflict and file.path in users)]
     return list(dict.fromkeys(found))
 
 
@@ -135,9 +134,7 @@ def _is_folder(graph: Graph, root: Path, written: str) -> bool:
 
 
 def _files(graph: Graph, root: Path, written: str) -> list[Symbol]:
-    is_inside = path_filter(graph, root, [written])
-    assert is_inside is not None
-    return sorted(graph.symbols(key for key, path in graph.file_keys() if is_inside(path)), key=lambda file: file.path)
+    return files_in_scope(graph, path_filter(graph, root, [written]))
 
 
 def _with_members(graph: Graph, symbol: Symbol) -> list[Symbol]:
@@ -145,11 +142,9 @@ def _with_members(graph: Graph, symbol: Symbol) -> list[Symbol]:
     for holder in found:
         if holder.kind in CONTAINER_KINDS or holder.kind is Kind.TYPE:
             found += [member for member in graph.members(holder) if member not in found[:1]]
-    implementers = [edge.source for edge in graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS)]
+    implementers = graph.symbols(edge.source for edge in graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS))
     # A C++ method's calls go to its definition, not to its declaration.
-    return found + [
-        s for s in graph.symbols(implementers) if s.qualified_name == symbol.qualified_name and s.kind is Kind.METHOD
-    ]
+    return found + [s for s in implementers if s.qualified_name == symbol.qualified_name and s.kind is Kind.METHOD]
 
 
 def _edited(changed: list[Changed]) -> list[Symbol]:
@@ -180,13 +175,10 @@ def _tests(impact: Impact, doubts: list[Reached], reach: Reach, neighbours: Neig
     found += [Reached(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
     found += _without([item for item in doubts if item.symbol.is_test], found)
     found += _without(reach.tests, found)
-    found += _without(_tests_behind(neighbours, impact.broken + doubts), found)
+    users = [i.symbol for i in impact.broken + doubts if not i.symbol.is_test and i.symbol.kind is not Kind.FILE]
+    indirect = [replace(test, distance=test.distance + 1) for test in Reach(neighbours, users, 1).tests]
+    found += _without(indirect, found)
     return sorted(found, key=lambda item: item.distance)
-
-
-def _tests_behind(neighbours: Neighbours, users: list[Reached]) -> list[Reached]:
-    symbols = [item.symbol for item in users if not item.symbol.is_test and item.symbol.kind is not Kind.FILE]
-    return [replace(test, distance=test.distance + 1) for test in Reach(neighbours, symbols, 1).tests]
 
 
 def _add_remarks(neighbours: Neighbours, impact: Impact, reach: Reach) -> None:

@@ -70,15 +70,12 @@ class _Search:
 
     def _findings(self) -> Iterator[Finding]:
         for cause in self._causes.values():
+            is_function = cause.old is not None and cause.old.kind in CALLABLE_KINDS and not cause.old.is_constructor
             if cause.change in (Change.BECAME_PROPERTY, Change.BECAME_METHOD):
                 yield from self._calls.of_property(cause, self._former_sites[_former_id(cause)])
-            elif self._is_function(cause) and is_checked_as_a_call(cause, self._calls.new):
+            elif is_function and is_checked_as_a_call(cause, self._calls.new):
                 yield from self._calls.of_function(cause, self._former_sites[_former_id(cause)])
         yield from self._calls.of_constructors(self._former_sites)
-
-    @staticmethod
-    def _is_function(cause: Changed) -> bool:
-        return cause.old is not None and cause.old.kind in CALLABLE_KINDS and not cause.old.is_constructor
 
     def _add_guesses(self) -> None:
         """Calls that are known by name alone may have meant what was removed."""
@@ -117,7 +114,7 @@ class _Search:
         file_ids |= {file.file_id for path in self._diff.files if (file := graph.file(path))}
         names = {module_stem(cause.path).rpartition("/")[2] for cause in causes if cause.id == cause.path}
         for old in filter(None, (cause.old for cause in causes)):
-            names.update(old.qualified_name.split(".")[-1 - old.is_constructor :])
+            names.update(old.qualified_name.split(".")[-2 if old.is_constructor else -1 :])
         # A name with no word in it, such as an operator, could be anywhere.
         words = {next(iter(_WORD.findall(name)), "default") for name in names}
         for file_id in sorted(file_ids):
@@ -177,7 +174,7 @@ class _Search:
             return bool(ours and theirs and can_stand_for(ours, theirs))
         assert cause.old is not None
         old, new = self._calls.old.signature(cause.path, cause.old), ours if cause.symbol == override else theirs
-        types = [each and (each.result, [parameter.type for parameter in each.parameters]) for each in (old, new)]
+        types = [(s.result, [parameter.type for parameter in s.parameters]) if s else None for s in (old, new)]
         return old is not None and types[0] == types[1]
 
     def _check_contracts(self, path: str) -> None:

@@ -172,7 +172,7 @@ class CallChecker:
             # A call that did not fit before either is one that we misread, as when a decorator passes arguments.
             expected = before.decorators if before and not is_rewritten else frozenset()
             is_sure = bool(before or is_rewritten or callee.old is None) and callee.new[0].decorators <= expected
-            reason = (callee.own and misfit(callee.own, call)) or reasons[0]
+            reason = (misfit(callee.own, call) if callee.own else None) or reasons[0]
             return (f"{reason}", True) if is_sure else (f"seems not to fit: it {reason}", False)
         after = callee.new[reasons.index(None)]
         if is_rewritten or before is None or before in callee.new:

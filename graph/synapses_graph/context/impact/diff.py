@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from synapses_graph.context.impact.headers import accepts_old_calls, statement_lines
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.unread import Unread
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.reading import facts_of
@@ -77,13 +77,12 @@ def read_diff(graph: Graph, root: Path, written: str, wanted: PathTest) -> Diff:
     return diff
 
 
-def unread_in(graph: Graph, diff: Diff) -> list[Unread]:
+def unread_in(diff: Diff, unread: list[Unread]) -> list[Unread]:
     """Return the files of a diff that could not be compared, or that are not wholly parsed."""
-    known = {file.path: file for file in unread_files(graph)}
+    known = {file.path: file for file in unread}
     uncompared = [known.get(path) or Unread(path, reason) for path, reason in sorted(diff.unread.items())]
-    return [file for file in uncompared if file.reason not in (LINK, BINARY)] + [
-        known[path] for path in diff.files if path in known
-    ]
+    partly_parsed = [known[path] for path in diff.files if path in known]
+    return [file for file in uncompared if file.reason not in (LINK, BINARY)] + partly_parsed
 
 
 def touched_names(change: FileChange) -> set[str]:
@@ -100,9 +99,8 @@ def _lost_names(path: str, old: FileFacts, new: FileFacts) -> list[Changed]:
     before, after = (facts.outline.declarations[0].members or {} for facts in (old, new))
     removed = {d.qualified_name for d in old.definitions} - {d.qualified_name for d in new.definitions}
     names = sorted(filter(str.isidentifier, before.keys() - after.keys() - removed))
-    return [
-        Changed(path, Change.UNEXPORTED, Definition(n, n, Kind.VARIABLE, 0, 0, 0, 0, 0, 0, 0), 0, None) for n in names
-    ]
+    placeholders = (Definition(name, name, Kind.VARIABLE, 0, 0, 0, 0, 0, 0, 0) for name in names)
+    return [Changed(path, Change.UNEXPORTED, placeholder, 0, None) for placeholder in placeholders]
 
 
 def _redeclared(graph: Graph, changed: list[Changed]) -> list[Changed]:
@@ -156,10 +154,8 @@ def _changed_in(graph: Graph, change: FileChange, was: FileFacts | None, now: Fi
         if symbol := present.get((definition.qualified_name, definition.suffix)):
             former = None if before is None else old[before]
             found.append(Changed(change.path, how, former, before or 0, symbol, lines if is_current else set()))
-    gone = [n for n, definition in enumerate(old) if n not in successors and definition.outer == n]
-    return found + [
-        Changed(change.path, Change.REMOVED, old[n], n, None) for n in gone if old[n].kind is not Kind.SECTION
-    ]
+    gone = [n for n, d in enumerate(old) if n not in successors and d.outer == n and d.kind is not Kind.SECTION]
+    return found + [Changed(change.path, Change.REMOVED, old[n], n, None) for n in gone]
 
 
 def _owners(definitions: list[Definition]) -> dict[int, int]:
@@ -197,9 +193,7 @@ def _how(old: Definition, new: Definition, change: FileChange) -> Change:
     has_parameters = old.kind is Kind.CLASS and "(" in new.signature and language and language.has_overloads
     if old.kind not in CALLABLE_KINDS and not has_parameters:
         return Change.EDITED
-    before, after = (
-        _RECEIVER_NAME.sub("", _header(*pair)) for pair in ((old, change.old_text), (new, change.new_text))
-    )
+    before, after = _header(old, change.old_text), _header(new, change.new_text)
     if _is_static(old, change.old_text) != _is_static(new, change.new_text):
         return Change.SIGNATURE
     if "".join(before.split()) == "".join(after.split()):
@@ -209,10 +203,8 @@ def _how(old: Definition, new: Definition, change: FileChange) -> Change:
 
 def _is_static(definition: Definition, text: str) -> bool:
     """Python says so above the header."""
-    is_decorated = definition.start_line < definition.name_line and "@staticmethod" in text
-    return is_decorated and "@staticmethod" in "".join(
-        _lines_of(text)[definition.start_line - 1 : definition.name_line]
-    )
+    first, last = definition.start_line, definition.name_line
+    return first < last and "@staticmethod" in text and "@staticmethod" in "".join(_lines_of(text)[first - 1 : last])
 
 
 @lru_cache(maxsize=2)
@@ -222,7 +214,7 @@ def _lines_of(text: str) -> list[str]:
 
 def _header(definition: Definition, text: str) -> str:
     """A long signature is stored cut short."""
-    is_cut = definition.signature.endswith("...")
-    return (
-        "\n".join(_lines_of(text)[definition.name_line - 1 : definition.header_end]) if is_cut else definition.signature
-    )
+    header = definition.signature
+    if header.endswith("..."):
+        header = "\n".join(_lines_of(text)[definition.name_line - 1 : definition.header_end])
+    return _RECEIVER_NAME.sub("", header)

@@ -39,6 +39,10 @@ class _Section(Struct, frozen=True):
     title: str
     weight: float  # When not all fits, the sections get entries in this proportion.
 
+    @property
+    def heading(self) -> str:
+        return f"\n## {self.title}\n"
+
 
 _ASKED = _Section("symbols", "Asked about", 3)
 _CHANGED = _Section("changed", "Changed", 4)
@@ -57,12 +61,8 @@ _Entry = tuple[str, Json]
 
 
 def fitting_budget(impact: Impact, most: int) -> int:
-    if (
-        impact.asked
-        or impact.broken
-        or any(item.change in (*SIGNATURE_CHANGES, Change.REDECLARED) for item in impact.changed)
-        or any(mention.name.is_gone for mention in impact.mentions.listed)
-    ):
+    has_new_signature = any(item.change in (*SIGNATURE_CHANGES, Change.REDECLARED) for item in impact.changed)
+    if impact.asked or impact.broken or has_new_signature or any(m.name.is_gone for m in impact.mentions.listed):
         return most
     return min(_TOKENS_FOR_ANY_DIFF + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), most)
 
@@ -94,7 +94,7 @@ def _render(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Re
     spent = size_of(head)
     for section, rank in _turns(totals, impact.has_rare_names):
         entry = _entry(graph, section, items[section][rank])
-        spent += size_of(entry[0]) + (0 if rank else size_of(_heading(section)))
+        spent += size_of(entry[0]) + (0 if rank else size_of(section.heading))
         if spent > allowed:
             break
         chosen[section].append(entry)
@@ -125,13 +125,10 @@ def _entry(graph: Graph, section: _Section, item: Reached | Changed | Mention) -
     symbol, limit = item.symbol, _LINES_PER_GUESS if section is _POSSIBLE else _LINES_PER_CALLER
     numbers = item.lines[:limit] if item.distance == 1 else []
     lines = graph.lines(symbol.file_id) if numbers else []
-    why = (
-        f"{item.why} ({item.distance} hops away)"
-        if item.distance > 1 and item.symbol.kind not in (Kind.FILE, Kind.MODULE)
-        else item.why
-    )
+    has_hops = item.distance > 1 and symbol.kind not in (Kind.FILE, Kind.MODULE)
+    why = f"{item.why} ({item.distance} hops away)" if has_hops else item.why
     if more := item.lines[limit:] if numbers else []:
-        why += f" (also on {', '.join(map(str, more[:20]))}{', ...' * (len(more) > 20)})"
+        why += f" (also on {', '.join(map(str, more[:20]))}{', ...' if len(more) > 20 else ''})"
     text = markdown.listed(symbol, why, numbers, lines, with_signature=section in (_ASKED, _OVERRIDES))
     data: Json = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
     data |= {"lines": markdown.lines_json(numbers, lines)} | ({"more_lines": more} if more else {})
@@ -148,12 +145,8 @@ def _change_entry(item: Changed) -> _Entry:
     return text, data
 
 
-def _heading(section: _Section) -> str:
-    return f"\n## {section.title}\n"
-
-
 def _body(chosen: dict[_Section, list[_Entry]]) -> str:
-    return "".join(_heading(s) + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
+    return "".join(s.heading + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
 
 
 def _omitted(chosen: dict[_Section, list[_Entry]], totals: dict[_Section, int], budget: int) -> list[Json]:

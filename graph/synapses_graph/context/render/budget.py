@@ -86,7 +86,8 @@ class Selection:
         return markdown.listed(symbol, candidate.why, sorted(candidate.marked_lines), lines)
 
     def _place(self, candidate: Candidate, numbers: list[int] | None) -> bool:
-        if numbers and len(numbers) == candidate.symbol.line_count and self._has_a_part_shown(candidate.symbol):
+        is_whole = numbers and len(numbers) == candidate.symbol.line_count
+        if is_whole and self._nested_in(candidate.symbol, (key for key, lines in self.entities.items() if lines)):
             return False
         key, cost = candidate.symbol.key, size_of(self.text_of(candidate, numbers))
         heading = markdown.file_heading(candidate.symbol.path) if numbers else markdown.heading(candidate.section)
@@ -95,13 +96,15 @@ class Selection:
         self.entities[key], self._costs[key] = numbers or None, cost
         return True
 
-    def _has_a_part_shown(self, function: Symbol) -> bool:
-        return bool(self._nested_in(function, (key for key, lines in self.entities.items() if lines)))
-
-    def _nested_in(self, function: Symbol, keys: Iterable[int]) -> list[Symbol]:
-        """A class or file has none: its outline names a member that is also shown by itself."""
-        others = [] if function.kind in CONTAINER_KINDS else self._graph.symbols(keys)
-        return [other for other in others if _holds(function, other)]
+    def _nested_in(self, symbol: Symbol, keys: Iterable[int], *, with_members: bool = False) -> list[Symbol]:
+        """Keep the functions nested in a function at any depth, or `with_members` also those in a class or file."""
+        others = self._graph.symbols(keys) if with_members or symbol.kind not in CONTAINER_KINDS else []
+        return [
+            inner
+            for inner in others
+            if inner.parent == symbol.key
+            or (inner.outer == symbol.outer and symbol.key < inner.key and inner.end_line <= symbol.end_line)
+        ]
 
     def _list(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
@@ -133,21 +136,13 @@ class Selection:
     def _whole(self, candidate: Candidate) -> list[int] | None:
         """Return all its lines, unless those would repeat another entity's."""
         symbol = candidate.symbol
-        repeated = set(self._draft.seen)
-        if not candidate.is_subject:
-            repeated |= self._hits_with_source
-        if any(_holds(symbol, inner) for inner in self._graph.symbols(repeated)):
-            return None
-        return list(symbol.line_numbers)
+        repeated = self._draft.seen if candidate.is_subject else self._draft.seen | self._hits_with_source
+        return None if self._nested_in(symbol, repeated, with_members=True) else list(symbol.line_numbers)
 
     def _is_covered(self, candidate: Candidate) -> bool:
         symbol = candidate.symbol
-        same_file = (
-            lines
-            for key, lines in self.entities.items()
-            if lines and key != symbol.key and self._graph.symbol(key).path == symbol.path
-        )
-        return any(set(lines).issuperset(symbol.line_numbers) for lines in same_file)
+        others = ((self._graph.symbol(k), lines) for k, lines in self.entities.items() if lines and k != symbol.key)
+        return any(other.path == symbol.path and set(lines).issuperset(symbol.line_numbers) for other, lines in others)
 
     def _excerpt(self, candidate: Candidate, allowance: int) -> list[int]:
         """A function nested in it has its own place if it is a hit, and none if it was seen."""
@@ -189,12 +184,6 @@ class Selection:
             yield _EXCERPT_WORTH, _EXCERPT_BYTES, self._excerpt(candidate, _EXCERPT_BYTES)
             if whole:
                 yield 1 - _EXCERPT_WORTH, max(size - _EXCERPT_BYTES, _EXCERPT_BYTES // 2), whole
-
-
-def _holds(symbol: Symbol, inner: Symbol) -> bool:
-    """Whether it is a member, or is nested in a function at any depth."""
-    is_inside = inner.outer == symbol.outer and symbol.key < inner.key and inner.end_line <= symbol.end_line
-    return inner.parent == symbol.key or is_inside
 
 
 def _in_turns(candidates: list[Candidate]) -> list[Candidate]:

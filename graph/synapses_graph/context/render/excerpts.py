@@ -46,7 +46,8 @@ def _by_match(graph: Graph, candidate: Candidate, term_weights: Mapping[str, flo
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     heat = dict.fromkeys(range(symbol.header_end + 1, symbol.end_line + 1), 0.0)
     for number in heat:
-        weight = _match(lines[number - 1], term_weights) ** 2 + _MARKED_WEIGHT * (number in candidate.telling_lines)
+        weight = _match(lines[number - 1], term_weights) ** 2
+        weight += _MARKED_WEIGHT if number in candidate.telling_lines else 0.0
         weight *= _DOC_WEIGHT**2 if number < symbol.body_line else 1.0
         for near in range(number - _REACH, number + _REACH + 1) if weight else ():
             if near in heat and (near < symbol.body_line) == (number < symbol.body_line):

@@ -80,7 +80,7 @@ def listed(
     details = "".join(f"  {source_line(number, lines)}" for number in numbers)
     if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
-    return f"- {symbol.id} ({span(symbol)}){why and ': '}{why}\n{details}"
+    return f"- {symbol.id} ({span(symbol)}){': ' if why else ''}{why}\n{details}"
 
 
 def note(item: Note) -> str:

@@ -25,19 +25,15 @@ _TOKENS_PER_LISTED_ENTITY = 70
 
 
 def omissions(draft: Draft, selection: Selection, budget: int) -> list[Json]:
-    return [
-        {"what": what, "count": count, "call": call}
-        for what, count, call in _omitted(draft, selection, budget)
-        if count
-    ]
+    counts = _omitted(draft, selection, budget)
+    return [{"what": what, "count": count, "call": call} for what, count, call in counts if count]
 
 
 def _omitted(draft: Draft, selection: Selection, budget: int) -> Iterator[tuple[str, int, str]]:
     def show(symbol: Symbol, tokens: float) -> str:
         rounded = min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET)
-        return (
-            f'get_context(mode="context", entity={json.dumps(symbol.id, ensure_ascii=False)}, token_budget={rounded})'
-        )
+        entity = json.dumps(symbol.id, ensure_ascii=False)
+        return f'get_context(mode="context", entity={entity}, token_budget={rounded})'
 
     accounted = set(selection.entities)
     for (section, symbol), keys in draft.found.items():

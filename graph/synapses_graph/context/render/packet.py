@@ -58,9 +58,7 @@ def _render(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_ba
     text = head + body + _relationships(graph, draft, edges, -excess) + foot
     text = text.encode()[:allowed].decode(errors="ignore")  # Only a long remark under the least budget gets here.
     data: Json = {
-        "entities": [
-            _entity_json(graph, candidate, selection.entities[candidate.symbol.key]) for candidate in entities
-        ],
+        "entities": [_entity_json(graph, c, selection.entities[c.symbol.key]) for c in entities],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT},
         "unread": unread_json(draft.unread),
