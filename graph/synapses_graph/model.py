@@ -7,7 +7,7 @@ from msgspec import Struct
 
 Json = dict[str, Any]
 
-REDACTED: Final = "<redacted>"  # In source, it stands for the value of a secret.
+REDACTED: Final = "<redacted>"  # It replaces the value of a secret in source text.
 
 # A symbol's key is its file's number followed by its ordinal in that file, so a file's rows form one range.
 ORDINAL_BITS: Final = 16
@@ -19,7 +19,6 @@ def symbol_key(file_id: int, ordinal: int = 0) -> int:
 
 
 def key_range(file_id: int) -> tuple[int, int]:
-    """Return the first and last key that a file's symbols can have."""
     return symbol_key(file_id), symbol_key(file_id + 1) - 1
 
 
@@ -43,9 +42,7 @@ TYPE_KINDS: Final = CLASS_KINDS | {Kind.TYPE}
 CONTAINER_KINDS: Final = CLASS_KINDS | {Kind.FILE, Kind.MODULE}
 
 
-class _Labelled(IntEnum):
-    """Stored as a number, shown as a word."""
-
+class _LabelledEnum(IntEnum):
     @property
     def label(self) -> str:
         return self.name.lower()
@@ -80,7 +77,7 @@ class EdgeProperties(Struct, frozen=True, kw_only=True):
 
 
 @unique
-class EdgeKind(_Labelled):
+class EdgeKind(_LabelledEnum):
     """The table of edge kinds. A row has the number that the index stores, and the kind's properties."""
 
     properties: EdgeProperties
@@ -137,10 +134,10 @@ class EdgeKind(_Labelled):
     # fmt: on
 
 
-class Confidence(_Labelled):
-    EXACT = 0  # Settled by scope, import or a declared type.
-    LIKELY = 1  # Inferred from what was assigned or returned.
-    POSSIBLE = 2  # The name alone, or one of several overloads.
+class Confidence(_LabelledEnum):
+    EXACT = 0  # Scope, an import or a declared type settles the target.
+    LIKELY = 1  # The target is inferred from what was assigned or returned.
+    POSSIBLE = 2  # Only the name matches, or the target is one of several overloads.
 
 
 class Symbol(Struct, frozen=True, array_like=True, gc=False):
@@ -148,20 +145,20 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     path: str
     name: str
     qualified_name: str
-    suffix: str  # Separates definitions of one qualified name.
+    suffix: str  # It tells apart definitions that share a qualified name.
     kind: Kind
     start_line: int
     end_line: int
     name_line: int
-    header_end: int  # The last line of the signature.
-    body_line: int  # The first line after the signature and the doc.
+    header_end: int
+    body_line: int  # The first line after the signature and the docstring.
     parent: int | None
-    outer: int  # The function that this one is nested in, else its own key.
+    outer: int  # The key of the outermost function that this symbol is nested in, or else its own key.
     signature: str
     doc: str
     is_test: bool
     is_constructor: bool
-    doc_line: int  # Where the comment above it begins, or else `start_line`.
+    doc_line: int  # The first line of the comment above the symbol, or else `start_line`.
 
     @property
     def id(self) -> str:
@@ -201,10 +198,5 @@ class Edge(Struct, frozen=True, gc=False):
     confidence: Confidence
 
     def to_json(self, source_id: str, target_id: str) -> Json:
-        return {
-            "kind": self.kind.label,
-            "source": source_id,
-            "target": target_id,
-            "line": self.line,
-            "confidence": self.confidence.label,
-        }
+        ends = {"source": source_id, "target": target_id}
+        return {"kind": self.kind.label, **ends, "line": self.line, "confidence": self.confidence.label}

@@ -1,9 +1,9 @@
-"""What the graph and the team know of a packet's entities. The model reasons over this, and is asked to find none."""
+"""State what the graph and the team know of a packet's entities, so that the model does not have to find it out."""
 
 from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.draft import Note
-from synapses_graph.context.neighbours import INHERITANCE, Neighbours
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbours
 from synapses_graph.context.reply import counted
 from synapses_graph.context.sections import nearest_tests
 from synapses_graph.index.graph import Graph
@@ -11,40 +11,40 @@ from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, 
 from synapses_graph.text import one_line
 
 _MAX_FILES_FOLLOWED = 300
-_NOTE_CHARS = 300
-_KINDS_OF_NOTE = {"violations": "Broken rule", "episodes": "Past", "adrs": "ADR", "rules": "Rule"}
+_MAX_NOTE_CHARS = 300
+_NOTE_LABELS_BY_SECTION = {"violations": "Broken rule", "episodes": "Past", "adrs": "ADR", "rules": "Rule"}
 
 
 def facts_of(graph: Graph, symbol: Symbol) -> Iterator[str]:
     neighbours = Neighbours(graph)
     users = [n.symbol for n in neighbours.users(symbol) if not n.symbol.is_test]
     yield f"used from {counted(len(users), 'place')} in {counted(len({user.path for user in users}), 'file')}"
-    if below := sum(graph.count_edges_to(symbol.key, kind) for kind in INHERITANCE):
-        yield f"extended or overridden {counted(below, 'time')}"
+    if subtypes := sum(graph.count_edges_to(symbol.key, kind) for kind in HIERARCHY_KINDS):
+        yield f"extended or overridden {counted(subtypes, 'time')}"
     if symbol.kind in CALLABLE_KINDS | CLASS_KINDS and not symbol.is_test:
         tests = nearest_tests(neighbours, symbol)
         yield f"reached by {counted(len(tests), 'test')}" if tests else "no known test reaches it"
 
 
 def import_cycle(graph: Graph, symbol: Symbol) -> list[str]:
-    """Return the shortest cycle of imports through its file, among the nearest files."""
+    """Return the shortest cycle of imports through a symbol's file, among the nearest files."""
     start = symbol_key(symbol.file_id)
-    ways, reached = {start: [symbol.path]}, [start]
+    chains, reached = {start: [symbol.path]}, [start]
     for file in reached:
         imported = (edge.target for edge in graph.edges_from(file) if edge.kind is EdgeKind.IMPORTS)
         for other in sorted(graph.symbols(imported), key=lambda other: other.path):
             if other.key == start:
-                return [*ways[file], other.path]
-            if other.key not in ways and len(ways) < _MAX_FILES_FOLLOWED:
-                ways[other.key] = [*ways[file], other.path]
+                return [*chains[file], other.path]
+            if other.key not in chains and len(chains) < _MAX_FILES_FOLLOWED:
+                chains[other.key] = [*chains[file], other.path]
                 reached.append(other.key)
     return []
 
 
 def team_facts(notes: Sequence[Note], labels: dict[int, str]) -> Iterator[str]:
-    """Yield the notes on these entities, the most pressing kind first."""
-    for section, kind in _KINDS_OF_NOTE.items():
+    """Yield a line for each note on the labelled entities, the most pressing kind first."""
+    for section, kind in _NOTE_LABELS_BY_SECTION.items():
         for note in notes:
-            about = [label for key, label in labels.items() if key in note.about]
-            if note.section == section and (about or not note.about):
-                yield f"{kind}{' on ' if about else ''}{', '.join(about[:3])}: {one_line(note.text, _NOTE_CHARS)}"
+            about = [label for key, label in labels.items() if key in note.about_keys]
+            if note.section == section and (about or not note.about_keys):
+                yield f"{kind}{' on ' if about else ''}{', '.join(about[:3])}: {one_line(note.text, _MAX_NOTE_CHARS)}"

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from synapses_graph.context.draft import CHANGED, HITS, MIN_RELEVANT_SCORE, Candidate, Draft
-from synapses_graph.context.neighbours import Neighbours, no_relevance
+from synapses_graph.context.named_symbols import find_named_symbols
+from synapses_graph.context.neighbours import Neighbours, zero_relevance
 from synapses_graph.context.reply import counted
 from synapses_graph.context.request import Chosen, Request, files_in_scope, path_filter
-from synapses_graph.context.review import add_changes
-from synapses_graph.context.sections import SECTIONS, Surroundings
-from synapses_graph.context.subjects import named_subjects
-from synapses_graph.context.unread import holding, note_unread
-from synapses_graph.context.walk import walk
+from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
+from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
+from synapses_graph.context.unread import add_unread_files, files_mentioning
+from synapses_graph.context.walk import walk_from_hits
 from synapses_graph.index.fulltext.words import WORD, parts_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import Unread, unread_files
@@ -19,71 +19,71 @@ from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
 
 _HITS_PER_4000_TOKENS = 12
-# Next to the best hit's chance of being the answer. Below the first a hit is dropped, so that a clear answer makes
-# a short packet; below the second it is only listed; above the third, sections are about it too.
-_MIN_HIT = 0.002
-_MIN_SOURCE = 0.01
-_MIN_FOCUS = 0.5
-_MAX_FOCUS = 3
-_FILES, _HITS_LOOKED_AT = 5, 100
-_HITS_FROM_FILES = 3
-_WEAK_HITS = 3
-_UNKNOWN_WORDS = 6
-_SEEN = "; already seen"
+# Odds are relative to the best hit's. A hit below _MIN_HIT_ODDS is dropped, so that a clear answer makes a short
+# packet. One below _MIN_SOURCE_ODDS is only listed, and one that reaches _MIN_FOCUS_ODDS joins the focus.
+_MIN_HIT_ODDS = 0.002
+_MIN_SOURCE_ODDS = 0.01
+_MIN_FOCUS_ODDS = 0.5
+_MAX_FOCUS_SYMBOLS = 3
+_MIN_FILES_WITH_HITS, _MIN_HITS_RANKED = 5, 100
+_MAX_HITS_PER_PATH = 3
+_MAX_WEAK_HITS = 3
+_MAX_UNKNOWN_WORDS = 6
+_ALREADY_SEEN_SUFFIX = "; already seen"
 
+_EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found."
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
 
 def assemble(graph: Graph, request: Request) -> Draft:
     draft = Draft(f"Context: {request.intent.name}", request.intent.section_share)
     draft.in_scope = path_filter(graph, request.root, request.scope)
-    if request.entity and not _add_entity(draft, graph, request):
+    if request.entity and not _add_requested_symbol(draft, graph, request):
         return draft
     unread = unread_files(graph)
     is_review = CHANGED in request.intent.sections and not request.entity
-    has_changes = is_review and add_changes(draft, graph, request, unread)
+    has_changes = is_review and add_uncommitted_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
     ranking = Ranking(graph, request.task, request.disabled_signals) if request.task else None
     if ranking:
-        _add_task(draft, graph, request, ranking, is_settled=has_changes)
+        _add_task_hits(draft, graph, request, ranking, is_settled=has_changes)
     for path in request.files:
-        _add_from_files(draft, graph, request, ranking, path)
+        _add_path_hits(draft, graph, request, ranking, path)
     if request.chosen:
-        _put_in_place(draft, request.chosen)
-    _surround(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else no_relevance), unread)
+        _use_chosen_hits(draft, request.chosen)
+    _add_neighbours(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else zero_relevance), unread)
     if ranking and not draft.candidates and not draft.notes:
-        draft.remark(NO_MATCH if graph.file_keys() else "No match: the index is empty, as no source file was found.")
+        draft.remark(NO_MATCH if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.
     if ranking and (skipped := [file for file in unread if not file.has_text and (file.family or file.is_folder)]):
-        draft.unread += holding(graph, request.root, skipped, _unindexed_words(draft, graph, ranking))
+        draft.unread += files_mentioning(graph, request.root, skipped, _unindexed_words(draft, graph, ranking))
     draft.unread = list(dict.fromkeys(draft.unread))
     return draft
 
 
 def _unindexed_words(draft: Draft, graph: Graph, ranking: Ranking) -> list[str]:
-    names = [word for word in set(WORD.findall(ranking.task.text)) if len(parts_of(word)) > 1 and not graph.named(word)]
-    return sorted(names) + ([] if draft.focus else ranking.unknown_words[:_UNKNOWN_WORDS])
+    names = [w for w in set(WORD.findall(ranking.task.text)) if len(parts_of(w)) > 1 and not graph.named(w)]
+    return sorted(names) + ([] if draft.focus else ranking.unknown_words[:_MAX_UNKNOWN_WORDS])
 
 
 def assemble_around(graph: Graph, request: Request) -> Draft:
-    """One symbol with its neighbours."""
     draft = Draft("Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope))
-    if _add_entity(draft, graph, request):
+    if _add_requested_symbol(draft, graph, request):
         draft.title = draft.focus[0].kind.value.capitalize()
-        _surround(draft, graph, request, Neighbours(graph), unread_files(graph))
+        _add_neighbours(draft, graph, request, Neighbours(graph), unread_files(graph))
     return draft
 
 
-def _add_entity(draft: Draft, graph: Graph, request: Request) -> bool:
+def _add_requested_symbol(draft: Draft, graph: Graph, request: Request) -> bool:
     """Return whether the name has one meaning. If it has several, they are listed instead."""
     symbols = lookup.find(graph, request.root, request.entity)
-    symbols = list(filter(draft.allows, symbols)) or symbols
+    symbols = list(filter(draft.is_in_scope, symbols)) or symbols
     obvious = lookup.obvious(symbols)
     if len(obvious) == 1:
         _add_subjects(draft, obvious, "asked for")
-        if len(symbols) > 1:
-            draft.remark(f"{counted(len(symbols) - 1, 'namesake')} in tests or inside functions: `search` lists them.")
+        if others := len(symbols) - 1:
+            draft.remark(f"{counted(others, 'namesake')} in tests or inside functions: `search` lists them.")
         return True
     draft.title = f"{len(symbols):,} matches"
     draft.remark("Ask again with one of these ids.")
@@ -93,54 +93,54 @@ def _add_entity(draft: Draft, graph: Graph, request: Request) -> bool:
 
 
 def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
-    """One that is outside the scope is not shown, but what surrounds it inside the scope is."""
+    """Add symbols to the focus. One outside the scope is not shown, but its neighbours inside the scope are."""
     for symbol in symbols:
         if symbol not in draft.focus:
             draft.focus.append(symbol)
-        if draft.allows(symbol):
+        if draft.is_in_scope(symbol):
             candidate = draft.add(symbol, 1.0, why, HITS)
             candidate.is_subject, candidate.is_named, candidate.source_worth = True, True, 1.0
 
 
-def _add_task(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *, is_settled: bool) -> None:
+def _add_task_hits(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *, is_settled: bool) -> None:
     draft.term_weights = ranking.term_weights
-    subjects, other_words = named_subjects(graph, request.root, ranking.task)
+    subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
     _add_subjects(draft, subjects, "named in the task")
     if is_settled or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    ranked = ranking.hits(max(limit, request.spare_hits, _HITS_LOOKED_AT), draft.in_scope, request.set_aside)
+    ranked = ranking.hits(max(limit, request.spare_hits, _MIN_HITS_RANKED), draft.in_scope, request.set_aside)
     # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
-    min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT
-    likely = _holders_last([hit for hit in ranked if hit.odds >= min_odds])
-    hits = likely[:limit] + _best_of_other_files(likely, limit)
+    min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT_ODDS
+    likely = _sort_containers_last([hit for hit in ranked if hit.odds >= min_odds])
+    hits = likely[:limit] + _best_hits_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
-        draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_UNKNOWN_WORDS])}.")
-        for hit in hits[:_WEAK_HITS]:
+        draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_MAX_UNKNOWN_WORDS])}.")
+        for hit in hits[:_MAX_WEAK_HITS]:
             candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
-            candidate.source_worth = hit.odds if len(hits) <= _WEAK_HITS else 0.0  # A word this rare is a real lead.
+            candidate.source_worth = hit.odds if len(hits) <= _MAX_WEAK_HITS else 0.0  # So rare a word is a real lead.
     else:
         _add_hits(draft, ranking, hits)
     spare = [hit for hit in ranked[: request.spare_hits] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS) for hit in spare]
 
 
-def _holders_last(hits: list[Hit]) -> list[Hit]:
-    """A class, file or factory adds little once a better hit is inside it, and must not take the place of another."""
+def _sort_containers_last(hits: list[Hit]) -> list[Hit]:
+    """Move a class, file or factory to the end if a better hit is inside it, as it then adds little."""
     first_inside = {hit.symbol.parent: rank for rank, hit in reversed(list(enumerate(hits)))}
-    said = {h.symbol.key for rank, h in enumerate(hits) if first_inside.get(h.symbol.key, rank) < rank}
-    return sorted(hits, key=lambda hit: hit.symbol.key in said)
+    redundant = {h.symbol.key for rank, h in enumerate(hits) if first_inside.get(h.symbol.key, rank) < rank}
+    return sorted(hits, key=lambda hit: hit.symbol.key in redundant)
 
 
-def _best_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:
-    """The hits often crowd into one file. If that is the wrong one, these are where to look next."""
+def _best_hits_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:
+    """Return the best hit of each leading file that has none yet, as the hits may crowd into the wrong file."""
     best = {hit.symbol.path: hit for hit in reversed(hits)}
-    paths = list(dict.fromkeys(hit.symbol.path for hit in hits))[:_FILES]
+    paths = list(dict.fromkeys(hit.symbol.path for hit in hits))[:_MIN_FILES_WITH_HITS]
     return [best[path] for path in paths if best[path] not in hits[:limit]]
 
 
-def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:
-    """What the request is plainly about, or a diff changes, keeps its place and stays the focus."""
+def _use_chosen_hits(draft: Draft, chosen: Sequence[Chosen]) -> None:
+    """Replace the hits. The request's subjects and the changed symbols keep their places and stay in the focus."""
     fixed = {key: c for key, c in draft.candidates.items() if c.is_subject or c.section == CHANGED}
     named = {key: c for key, c in draft.candidates.items() if c.is_named or c.section != HITS}
     kept_focus = [symbol for symbol in draft.focus if symbol.key in fixed or symbol.key not in draft.candidates]
@@ -148,13 +148,13 @@ def _put_in_place(draft: Draft, chosen: Sequence[Chosen]) -> None:
     for item in chosen:
         symbol = item.candidate.symbol
         if symbol.key not in fixed:
-            why = item.candidate.why.removesuffix(_SEEN)
-            candidate = draft.add(symbol, item.odds, why, HITS, item.candidate.marked_lines)
-            candidate.source_worth = item.odds if item.odds >= _MIN_SOURCE else 0.0
-            if not kept_focus and item.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
+            why = item.candidate.why.removesuffix(_ALREADY_SEEN_SUFFIX)
+            candidate = draft.add(symbol, item.odds, why, HITS, item.candidate.pinned_lines)
+            candidate.source_worth = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
+            if not kept_focus and item.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
                 draft.focus.append(symbol)
-        draft.candidates[symbol.key].is_safe = item.is_safe
-        draft.candidates[symbol.key].why += f"; {item.why}" if item.why else ""
+        draft.candidates[symbol.key].is_listed_first = item.is_safe
+        draft.candidates[symbol.key].why += f"; {item.extra_reason}" if item.extra_reason else ""
     draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 
 
@@ -165,33 +165,33 @@ def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
             draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
         candidate = draft.candidates[hit.symbol.key]
         candidate.is_named = candidate.is_named or bool(ranking.how_named(hit.symbol))
-        candidate.source_worth = max(candidate.source_worth, hit.odds if hit.odds >= _MIN_SOURCE else 0.0)
-        if not has_focus and hit.odds >= _MIN_FOCUS and len(draft.focus) < _MAX_FOCUS:
+        candidate.source_worth = max(candidate.source_worth, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
+        if not has_focus and hit.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
             draft.focus.append(hit.symbol)
 
 
-def _add_from_files(draft: Draft, graph: Graph, request: Request, ranking: Ranking | None, path: str) -> None:
+def _add_path_hits(draft: Draft, graph: Graph, request: Request, ranking: Ranking | None, path: str) -> None:
     """Start from the best hits in a file or folder too, or from its largest files if it has no hit."""
     is_inside = path_filter(graph, request.root, [path])
-    hits = ranking.hits(_HITS_FROM_FILES, is_inside) if ranking else []
+    hits = ranking.hits(_MAX_HITS_PER_PATH, is_inside) if ranking else []
     if ranking and hits:
-        _add_hits(draft, ranking, [hit for hit in hits if hit.odds >= _MIN_SOURCE and draft.allows(hit.symbol)])
-        draft.sort()
+        _add_hits(draft, ranking, [h for h in hits if h.odds >= _MIN_SOURCE_ODDS and draft.is_in_scope(h.symbol)])
+        draft.sort_by_score()
     else:
-        files = files_in_scope(graph, is_inside)
-        _add_subjects(draft, sorted(files, key=lambda file: (-file.end_line, file.id))[:_HITS_FROM_FILES], "asked for")
+        files = sorted(files_in_scope(graph, is_inside), key=lambda file: (-file.end_line, file.id))
+        _add_subjects(draft, files[:_MAX_HITS_PER_PATH], "asked for")
 
 
-def _surround(draft: Draft, graph: Graph, request: Request, neighbours: Neighbours, unread: list[Unread]) -> None:
-    surroundings = Surroundings(graph, neighbours, request.intent, draft, request.max_listed_entities)
+def _add_neighbours(draft: Draft, graph: Graph, request: Request, neighbours: Neighbours, unread: list[Unread]) -> None:
+    surroundings = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:
-        if name in SECTIONS:
-            SECTIONS[name](surroundings)
+        if name in SECTION_BUILDERS:
+            SECTION_BUILDERS[name](surroundings)
     if not request.chosen:
-        walk(draft, request.intent, neighbours)
-    for written in request.exclude:  # An id that has gone since it was seen is no error.
-        draft.seen.update(symbol.key for symbol in lookup.matches(graph, request.root, written))
-    for key in draft.seen & draft.candidates.keys():
+        walk_from_hits(draft, request.intent, neighbours)
+    for written in request.exclude:  # An id that no longer exists is not an error.
+        draft.seen_keys.update(symbol.key for symbol in lookup.matches(graph, request.root, written))
+    for key in draft.seen_keys & draft.candidates.keys():
         draft.candidates[key].source_worth = 0.0
-        draft.candidates[key].why += _SEEN
-    note_unread(draft, graph, request.root, unread)
+        draft.candidates[key].why += _ALREADY_SEEN_SUFFIX
+    add_unread_files(draft, graph, request.root, unread)

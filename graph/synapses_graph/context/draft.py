@@ -1,4 +1,4 @@
-"""A packet before the budget: every candidate and note, for anyone to reorder or add to."""
+"""A draft is a packet before the budget is applied. It has every candidate and note, and can still be changed."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from synapses_graph.model import Edge, Json, Symbol
 from synapses_graph.sources.selection import PathTest
 
 HITS: Final = "hits"
-RELATED: Final = "related"
+RELATED_SECTION: Final = "related"
 CHANGED: Final = "changed"
 # Scores are relative to the best hit's 1. An agent may edit a relevant hit, and will probably edit a leading one.
 MIN_RELEVANT_SCORE: Final = 0.02
@@ -23,64 +23,67 @@ class Candidate(Struct):
     score: float
     why: str
     section: str
-    # What showing its source is worth, next to the best hit's 1. At 0 it is only listed.
+    # The value of showing its source, where the best hit's is 1. At 0 the candidate is only listed.
     source_worth: float = 0.0
-    # The lines that tie it to the others, such as its calls. They are shown even if its source is not.
-    marked_lines: set[int] = set()
-    telling_lines: set[int] = set()  # Preferred when its source has to be cut.
-    is_subject: bool = False  # The request names it, and is about it.
-    is_named: bool = False  # The task at least mentions it, or has it in a stack trace.
-    is_safe: bool = False  # It gets its room before the other hits, wherever it stands among them.
-    sections: set[str] = set()  # All that asked for it. It is shown under the first, `section`.
+    # These lines, such as its calls, link it to other candidates. They are shown even if its source is not.
+    pinned_lines: set[int] = set()
+    preferred_lines: set[int] = set()  # These lines are kept first when the source has to be cut.
+    is_subject: bool = False  # The request names this symbol and is about it.
+    is_named: bool = False  # The task mentions this symbol, if only in a stack trace.
+    is_listed_first: bool = False  # It is listed before the other hits use up the budget, whatever its rank.
+    all_sections: set[str] = set()  # Several sections may add a candidate. It is shown under the first, `section`.
 
 
 class Note(Struct, frozen=True):
-    """Text about some entities. It is budgeted and placed under its section, whatever it is."""
+    """Text about some entities. The packet budgets it and places it under its section, whatever it says."""
 
-    section: str  # The JSON field; with spaces for underscores, the heading.
+    section: str  # This is the JSON field, and also the heading, with spaces for underscores.
     text: str
-    about: frozenset[int]  # It is left out unless one of these symbols is in the packet, if it names any.
+    about_keys: frozenset[int]  # A note about some symbols is shown only if one of them is.
     data: Json
-    is_guidance: bool = False  # Such notes have a share of the budget to themselves, and never take more.
+    is_guidance: bool = False  # Guidance notes have their own share of the budget, and never take more.
 
 
 class Draft(Struct):
     title: str
     section_share: float
-    candidates: dict[int, Candidate] = {}  # By key, most relevant first.
-    spare_hits: list[Candidate] = []  # The next best, for a model to look through.
-    focus: list[Symbol] = []  # What the sections are about.
+    candidates: dict[int, Candidate] = {}  # The keys are those of the symbols, most relevant first.
+    spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
+    focus: list[Symbol] = []  # The sections are about these symbols.
     notes: list[Note] = []
     guidance_share: float = 0.0
-    remarks: list[str] = []  # Said under the title.
-    unread: list[Unread] = []  # The files that could change the answer and were not read.
-    term_weights: Mapping[str, float] = {}  # Decides which parts of a long function are shown.
-    # All that each section found for each symbol of the focus, candidates or not.
-    found: dict[tuple[str, Symbol], set[int]] = {}
-    out_of_scope: set[int] = set()
-    seen: set[int] = set()  # The asker already has their source.
-    # Found but not made candidates, as no budget of this size could hold them.
-    overflow: Counter[str] = field(default_factory=Counter)
-    guessed_edges: list[Edge] = []  # `possible` ones, which `Graph.edges_from` leaves out.
+    remarks: list[str] = []
+    unread: list[Unread] = []  # These files could change the answer and were not read.
+    term_weights: Mapping[str, float] = {}  # The weights decide which parts of a long function are shown.
+    # The keys that each section found for each focus symbol, whether or not they became candidates.
+    neighbours_found: dict[tuple[str, Symbol], set[int]] = {}
+    out_of_scope_keys: set[int] = set()
+    seen_keys: set[int] = set()  # The caller already has the source of these symbols.
+    # How many symbols each section found and dropped, because the budget could never hold them.
+    overflow_counts: Counter[str] = field(default_factory=Counter)
+    possible_edges: list[Edge] = []  # `Graph.edges_from` does not return these edges.
     in_scope: PathTest | None = None
 
     def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:
-        """Add a candidate. One that is there already keeps its place, and gains the reason and the lines."""
+        """Add a candidate. One that is already in the draft keeps its place, and gains the reason and the lines."""
         candidate = self.candidates.get(symbol.key)
         if candidate is None:
             candidate = self.candidates[symbol.key] = Candidate(symbol, round(score, 4), why, section)
         elif why not in candidate.why and candidate.why.count(";") < 2:
             candidate.why += f"; {why}"
-        candidate.marked_lines.update(lines)
-        candidate.sections.add(section)
+        candidate.pinned_lines.update(lines)
+        candidate.all_sections.add(section)
         return candidate
 
-    def sort(self) -> None:
+    def in_sections(self, *sections: str) -> list[Candidate]:
+        return [candidate for candidate in self.candidates.values() if candidate.section in sections]
+
+    def sort_by_score(self) -> None:
         self.candidates = dict(sorted(self.candidates.items(), key=lambda pair: -pair[1].score))
 
     def remark(self, text: str) -> None:
         if text not in self.remarks:
             self.remarks.append(text)
 
-    def allows(self, symbol: Symbol) -> bool:
+    def is_in_scope(self, symbol: Symbol) -> bool:
         return self.in_scope is None or self.in_scope(symbol.path)

@@ -11,9 +11,9 @@ from synapses_graph.model import EdgeKind
 
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 
-# A factor, so that an edge which the user switched off stays off.
-_EMPHASIS = 1.5
-_PHASE_SECTION_SHARE = 0.3
+# A phase multiplies a weight, so an edge that the user switched off stays off.
+_PHASE_WEIGHT_FACTOR = 1.5
+_MIN_PHASE_SECTION_SHARE = 0.3
 
 
 class Weight(Struct, frozen=True):
@@ -23,10 +23,10 @@ class Weight(Struct, frozen=True):
     outward: Fraction | None = field(default=None, name="out")
 
 
-_KindSettings = defstruct("_KindSettings", [(k.label, Fraction | Weight | None, None) for k in EdgeKind], frozen=True)
+_WeightsByKind = defstruct("_KindSettings", [(k.label, Fraction | Weight | None, None) for k in EdgeKind], frozen=True)
 
 
-class WalkSettings(_KindSettings, frozen=True):  # type: ignore[call-arg, misc, valid-type]
+class WalkSettings(_WeightsByKind, frozen=True):  # type: ignore[call-arg, misc, valid-type]
     """What a user may change in one intent. A bare number is for both directions."""
 
     depth: Annotated[int, Meta(ge=0, le=6)] | None = None
@@ -44,26 +44,25 @@ class Intent(Struct, frozen=True):
     decay: float = 0.7
 
     def tuned(self, settings: WalkSettings) -> "Intent":
-        inward, outward, given = dict(self.inward), dict(self.outward), asdict(settings)
+        inward, outward, values = dict(self.inward), dict(self.outward), asdict(settings)
         for kind in EdgeKind:
-            weight = given[kind.label]
+            weight = values[kind.label]
             pair = (weight.inward, weight.outward) if isinstance(weight, Weight) else (weight, weight)
             for side, value in zip((inward, outward), pair, strict=True):
                 if value is not None:
                     side[kind] = value
-        others = {name: given[name] for name in ("depth", "decay") if given[name] is not None}
+        others = {name: values[name] for name in ("depth", "decay") if values[name] is not None}
         return replace(self, inward=inward, outward=outward, **others)
 
     def in_phase(self, phase: str | None) -> "Intent":
         if phase is None:
             return self
         chosen = PHASES[phase]
-        inward, outward = (
-            {kind: min(weight * _EMPHASIS, 1.0) if kind in stressed else weight for kind, weight in side.items()}
-            for side, stressed in ((self.inward, chosen.inward), (self.outward, chosen.outward))
-        )
+        inward, outward = dict(self.inward), dict(self.outward)
+        for weights, kinds in ((inward, chosen.boosts_inward), (outward, chosen.boosts_outward)):
+            weights.update({kind: min(weights[kind] * _PHASE_WEIGHT_FACTOR, 1.0) for kind in kinds})
         sections = tuple(dict.fromkeys(self.sections + chosen.sections))
-        share = max(self.section_share, _PHASE_SECTION_SHARE)
+        share = max(self.section_share, _MIN_PHASE_SECTION_SHARE)
         return replace(self, inward=inward, outward=outward, sections=sections, section_share=share)
 
 
@@ -71,29 +70,28 @@ class Phase(Struct, frozen=True):
     """What a phase of the work adds to any intent: sections, and edges that the walk follows more readily."""
 
     sections: tuple[str, ...]
-    inward: tuple[EdgeKind, ...] = ()
-    outward: tuple[EdgeKind, ...] = ()
+    boosts_inward: tuple[EdgeKind, ...] = ()
+    boosts_outward: tuple[EdgeKind, ...] = ()
 
 
-def _intent(name: str, sections: tuple[str, ...], *, section_share: float, depth: int) -> Intent:
-    """Build an intent with its weights from the table of edge kinds."""
+def _build_intent(name: str, sections: tuple[str, ...], *, section_share: float, depth: int) -> Intent:
     inward = {kind: getattr(kind.properties.inward, name) for kind in EdgeKind}
     outward = {kind: getattr(kind.properties.outward, name) for kind in EdgeKind}
     return Intent(name, inward, outward, sections, section_share, depth)
 
 
 _INTENTS = (
-    _intent("understand", ("flow",), section_share=0.2, depth=3),
-    _intent("debug", ("caller_chain", "raises"), section_share=0.1, depth=2),
-    _intent("modify", ("callers", "overrides", "tests", "possible_callers"), section_share=0.6, depth=1),
-    _intent("add", ("siblings",), section_share=0.3, depth=2),
-    _intent("review", ("changed", "callers", "tests"), section_share=0.4, depth=1),
-    _intent("plan", ("modules",), section_share=0.4, depth=2),
+    _build_intent("understand", ("flow",), section_share=0.2, depth=3),
+    _build_intent("debug", ("caller_chain", "raises"), section_share=0.1, depth=2),
+    _build_intent("modify", ("callers", "overrides", "tests", "possible_callers"), section_share=0.6, depth=1),
+    _build_intent("add", ("siblings",), section_share=0.3, depth=2),
+    _build_intent("review", ("changed", "callers", "tests"), section_share=0.4, depth=1),
+    _build_intent("plan", ("modules",), section_share=0.4, depth=2),
 )
 INTENTS: Final = {intent.name: intent for intent in _INTENTS}
 DEFAULT_INTENT: Final = "understand"
 
-# One symbol with all that touches it.
+# This intent serves `show`, which gives one symbol with all its neighbours.
 SHOW: Final = Intent(
     "show",
     inward=dict.fromkeys(EdgeKind, 1.0),
@@ -104,13 +102,16 @@ SHOW: Final = Intent(
 )
 
 PHASES: Final = {
-    "planning": Phase(("modules",), inward=(EdgeKind.IMPORTS, EdgeKind.CONTAINS), outward=(EdgeKind.IMPORTS,)),
+    "planning": Phase(
+        ("modules",), boosts_inward=(EdgeKind.IMPORTS, EdgeKind.CONTAINS), boosts_outward=(EdgeKind.IMPORTS,)
+    ),
     "implementation": Phase(
-        ("siblings", "overrides", "contracts"), outward=(EdgeKind.INHERITS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES)
+        ("siblings", "overrides", "contracts"),
+        boosts_outward=(EdgeKind.INHERITS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES),
     ),
     "testing": Phase(("tests", "untested")),
-    "review": Phase(("callers", "tests"), inward=(EdgeKind.CALLS, EdgeKind.REFERENCES)),
-    "maintenance": Phase(("callers", "raises"), inward=(EdgeKind.CALLS,)),
+    "review": Phase(("callers", "tests"), boosts_inward=(EdgeKind.CALLS, EdgeKind.REFERENCES)),
+    "maintenance": Phase(("callers", "raises"), boosts_inward=(EdgeKind.CALLS,)),
 }
 NO_PHASE: Final = "none"
 PHASE_CHOICES: Final = (*PHASES, NO_PHASE)

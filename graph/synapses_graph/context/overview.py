@@ -1,46 +1,46 @@
-"""A map of the repository: its parts, what each depends on, and the symbols that the rest use most."""
+"""Build a map of the project: its parts, what each depends on, and the symbols that other files use most."""
 
 from collections import Counter, defaultdict
 
-from synapses_graph.context.parts import Parts, doc_of, is_all_tests, lines_in, parts_of
+from synapses_graph.context.parts import Parts, count_lines, is_all_tests, part_doc, parts_of
 from synapses_graph.context.reply import Reply, bytes_allowed, counted, first_few, size_of, tokens_in
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
 from synapses_graph.sources.selection import PathTest
 
-_BYTES_PER_PART = 230
+_TYPICAL_PART_BYTES = 230
 _MAX_PARTS = 400
-_NAMES_PER_PART = 5
-_DEPENDENCIES_PER_PART = 4
-_FOOT_BYTES = 110
-_DOC_CHARS = 100
+_MAX_NAMES_PER_PART = 5
+_MAX_IMPORTS_PER_PART = 4
+_FOOTER_BYTES = 110
+_MAX_DOC_CHARS = 100
 
 
 def overview(graph: Graph, budget: int, in_scope: PathTest | None) -> Reply:
     allowed = bytes_allowed(budget)
-    divided = parts_of(graph, min(max(allowed // _BYTES_PER_PART, 2), _MAX_PARTS), in_scope)
+    divided = parts_of(graph, min(max(allowed // _TYPICAL_PART_BYTES, 2), _MAX_PARTS), in_scope)
     files, parts = [file for inner in divided.values() for file in inner], describe(graph, divided)
-    text = f"# Map: {counted(len(files), 'file')}, {counted(lines_in(files), 'line')}\n"
+    text = f"# Map: {counted(len(files), 'file')}, {counted(count_lines(files), 'line')}\n"
     if any(part["path"].endswith("*") for part in parts):
         text += "A path that ends in * is the rest of that folder.\n"
-    kept, spent = [], size_of(text) + _FOOT_BYTES
+    shown, spent = [], size_of(text) + _FOOTER_BYTES
     for part in sorted(parts, key=lambda part: (part["is_test"], -part["lines"], part["path"])):
-        if spent + size_of(_entry(part)) <= allowed:
-            spent += size_of(_entry(part))
-            kept.append(part)
-    kept.sort(key=lambda part: (part["is_test"], part["path"]))
-    text += "".join(map(_entry, kept))
+        if spent + size_of(_format_part(part)) <= allowed:
+            spent += size_of(_format_part(part))
+            shown.append(part)
+    shown.sort(key=lambda part: (part["is_test"], part["path"]))
+    text += "".join(map(_format_part, shown))
     omitted = []
-    if len(kept) < len(parts):
-        omitted.append({"what": "modules", "count": len(parts) - len(kept), "call": "this call with a scope"})
-        text += f"\nOmitted: {counted(len(parts) - len(kept), 'smaller part')} -> this call with a scope\n"
-    return Reply(text, {"files": len(files), "modules": kept, "tokens": tokens_in(text), "omitted": omitted})
+    if len(shown) < len(parts):
+        omitted.append({"what": "modules", "count": len(parts) - len(shown), "call": "this call with a scope"})
+        text += f"\nOmitted: {counted(len(parts) - len(shown), 'smaller part')} -> this call with a scope\n"
+    return Reply(text, {"files": len(files), "modules": shown, "tokens": tokens_in(text), "omitted": omitted})
 
 
 def describe(graph: Graph, parts: Parts) -> list[Json]:
     part_of = {file.file_id: path for path, files in parts.items() for file in files}
     dependencies: dict[str, Counter[str]] = defaultdict(Counter)
-    for source, target in graph.file_imports():
+    for source, target in graph.file_import_pairs():
         if source in part_of and target in part_of and part_of[source] != part_of[target]:
             dependencies[part_of[source]][part_of[target]] += 1
     uses = {key: count for key, count in graph.outside_uses().items() if key >> ORDINAL_BITS in part_of}
@@ -52,23 +52,23 @@ def describe(graph: Graph, parts: Parts) -> list[Json]:
         {
             "path": path,
             "files": len(files),
-            "lines": lines_in(files),
+            "lines": count_lines(files),
             "is_test": is_all_tests(files),
-            "doc": doc_of(path, files),
-            "most_used": [symbol.id for symbol in used[path][:_NAMES_PER_PART]],
+            "doc": part_doc(path, files),
+            "most_used": [symbol.id for symbol in used[path][:_MAX_NAMES_PER_PART]],
             "imports": sorted(dependencies[path], key=lambda other: (-dependencies[path][other], other)),
         }
         for path, files in parts.items()
     ]
 
 
-def _entry(part: Json) -> str:
+def _format_part(part: Json) -> str:
     size = f"{counted(part['files'], 'file')}, " if part["files"] > 1 else ""
     size += counted(part["lines"], "line") + (", tests" if part["is_test"] else "")
-    doc = part["doc"] if len(part["doc"]) <= _DOC_CHARS else part["doc"][: _DOC_CHARS - 3] + "..."
+    doc = part["doc"] if len(part["doc"]) <= _MAX_DOC_CHARS else part["doc"][: _MAX_DOC_CHARS - 3] + "..."
     text = f"- {part['path']} ({size}){': ' if doc else ''}{doc}\n"
     if part["most_used"]:
         text += f"  most used: {', '.join(name.partition('::')[2] for name in part['most_used'])}\n"
     if part["imports"]:
-        text += f"  imports: {first_few(part['imports'], _DEPENDENCIES_PER_PART)}\n"
+        text += f"  imports: {first_few(part['imports'], _MAX_IMPORTS_PER_PART)}\n"
     return text

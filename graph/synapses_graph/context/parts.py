@@ -1,4 +1,4 @@
-"""Divide a project's code into a given number of parts, as a person would: by folders, the large and shallow first."""
+"""Divide a project's files into a given number of parts by folder, splitting large and shallow folders first."""
 
 from collections import defaultdict
 
@@ -9,88 +9,88 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import module_name
 from synapses_graph.sources.selection import PathTest
 
-Parts = dict[str, list[Symbol]]  # A folder (with its `/`), the rest of one (`/*`) or one file, and the files in it.
-_Offer = tuple[float, str, list[Symbol]]  # A weight, and the child that could become a part.
+Parts = dict[str, list[Symbol]]  # A part is a folder (`a/`), the rest of a folder (`a/*`) or one file.
+_Split = tuple[float, str, list[Symbol]]  # A weight, and the path and files of a child that could become a part.
 
-# Chosen by eye: a small folder near the top tells more of a project than a long file deep inside.
-_SHARE_A_LEVEL_DOWN, _SHARE_FOR_A_FILE = 0.4, 0.15
+# These are chosen by eye. A small folder near the top tells more of a project than a long file deep inside.
+_WEIGHT_PER_LEVEL, _SINGLE_FILE_WEIGHT = 0.4, 0.15
 
 
 def parts_of(graph: Graph, limit: int, in_scope: PathTest | None, *, keeps_folders: bool = False) -> Parts:
     """With `keeps_folders`, files become parts only if all of them can, or in a folder that has most of the code."""
     files = files_in_scope(graph, in_scope)
     files = [file for file in files if is_code(file.path)] or files
-    return _divide(files, limit, _small_folders(files) if keeps_folders and len(files) > limit else set())
+    return _split_into_parts(files, limit, _small_folders(files) if keeps_folders and len(files) > limit else set())
 
 
 def _small_folders(files: list[Symbol]) -> set[str]:
     by_folder: Parts = defaultdict(list)
     for file in files:
         by_folder[file.path[: file.path.rfind("/") + 1]].append(file)
-    half = _product_lines(files) / 2
-    return {folder for folder, inner in by_folder.items() if _product_lines(inner) < half}
+    half = _count_non_test_lines(files) / 2
+    return {folder for folder, inner in by_folder.items() if _count_non_test_lines(inner) < half}
 
 
-def lines_in(files: list[Symbol]) -> int:
+def count_lines(files: list[Symbol]) -> int:
     return sum(file.end_line for file in files)
 
 
-def _divide(files: list[Symbol], limit: int, whole: set[str]) -> Parts:
-    """Keep taking the weightiest folder or file out of its part, but no file out of a folder in `whole`."""
+def _split_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> Parts:
+    """Keep splitting off the heaviest folder or file, but never a file of a folder in `unsplit`."""
     folders: Parts = {"": files} if files else {}
     finished: Parts = {}
-    offers: dict[str, _Offer] = {}
+    splits: dict[str, _Split] = {}
     shares = {"": 1.0}
     while folders and len(folders) + len(finished) < limit:
-        offers = {path: offers.get(path) or _best_offer(path, inner, path in whole) for path, inner in folders.items()}
-        folder = max(offers, key=lambda path: (offers[path][0] * shares[path], path))
-        weight, child, taken = offers.pop(folder)
+        splits = {path: splits.get(path) or _best_split(path, folders[path], path in unsplit) for path in folders}
+        folder = max(splits, key=lambda path: (splits[path][0] * shares[path], path))
+        weight, child, taken = splits.pop(folder)
         if weight < 0:
             break
-        if rest := [file for file in folders.pop(folder) if not _is_in(file, child)]:
+        if rest := [file for file in folders.pop(folder) if not _is_in_part(file, child)]:
             folders[folder] = rest
         (folders if child.endswith("/") and not is_all_tests(taken) else finished)[child] = taken
         # A chain of single folders, such as `java/org/acme/`, counts as one level.
         has_siblings = len(taken) < sum(file.path.startswith(folder) for file in files)
-        shares[child] = shares[folder] * (_SHARE_A_LEVEL_DOWN if has_siblings else 1)
-    return {_label(path, inner, files): inner for path, inner in (finished | folders).items()}
+        shares[child] = shares[folder] * (_WEIGHT_PER_LEVEL if has_siblings else 1)
+    return {_part_label(path, inner, files): inner for path, inner in (finished | folders).items()}
 
 
-def _best_offer(folder: str, files: list[Symbol], is_whole: bool) -> _Offer:
+def _best_split(folder: str, files: list[Symbol], is_whole: bool) -> _Split:
     children: Parts = defaultdict(list)
     for file in files:
         name, slash, _ = file.path[len(folder) :].partition("/")
         children[folder + name + slash].append(file)
-    offers = [(_weight(p, inner, files), p, inner) for p, inner in children.items() if p.endswith("/") or not is_whole]
-    return max(offers, key=lambda offer: offer[:2], default=(-1, "", []))
+    splits = [(_split_weight(p, children[p], files), p, children[p]) for p in children if p[-1] == "/" or not is_whole]
+    return max(splits, key=lambda split: split[:2], default=(-1, "", []))
 
 
-def _weight(path: str, taken: list[Symbol], among: list[Symbol]) -> float:
-    """A folder of tests weighs as much as what it hides, so it is soon out of the way."""
+def _split_weight(path: str, taken: list[Symbol], among: list[Symbol]) -> float:
+    """Weigh a child. A folder of tests weighs as much as the code beside it, so that it is split off early."""
     if not path.endswith("/"):
-        return _product_lines(taken) * _SHARE_FOR_A_FILE
-    return _product_lines(among if is_all_tests(taken) else taken)
+        return _count_non_test_lines(taken) * _SINGLE_FILE_WEIGHT
+    return _count_non_test_lines(among if is_all_tests(taken) else taken)
 
 
-def _is_in(file: Symbol, part: str) -> bool:
+def _is_in_part(file: Symbol, part: str) -> bool:
     return file.path.startswith(part) if part.endswith("/") else file.path == part
 
 
-def _label(path: str, inner: list[Symbol], files: list[Symbol]) -> str:
+def _part_label(path: str, inner: list[Symbol], files: list[Symbol]) -> str:
     if len(inner) == 1:
         return inner[0].path
-    return path if path and sum(_is_in(file, path) for file in files) == len(inner) else f"{path}*"
+    return path if path and sum(_is_in_part(file, path) for file in files) == len(inner) else f"{path}*"
 
 
-def _product_lines(files: list[Symbol]) -> int:
-    return lines_in([file for file in files if not file.is_test])
+def _count_non_test_lines(files: list[Symbol]) -> int:
+    return count_lines([file for file in files if not file.is_test])
 
 
 def is_all_tests(files: list[Symbol]) -> bool:
     return all(file.is_test for file in files)
 
 
-def doc_of(path: str, files: list[Symbol]) -> str:
-    folder = path.removesuffix("*")
-    speakers = (file for file in files if file.path == path or module_name(file.path) == folder[:-1].replace("/", "."))
-    return next((file.doc for file in speakers if file.doc), "")
+def part_doc(path: str, files: list[Symbol]) -> str:
+    package = path.removesuffix("*")[:-1].replace("/", ".")
+    documented = (file for file in files if file.path == path or module_name(file.path) == package)
+    return next((file.doc for file in documented if file.doc), "")

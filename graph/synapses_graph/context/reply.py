@@ -1,4 +1,4 @@
-"""What a query returns, and the unit that its size is measured in."""
+"""The reply that a query returns, and helpers to measure and word it."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def tokens_in(text: str) -> int:
 
 
 def bytes_allowed(budget: int) -> int:
-    """A budget above the most that any reply may take is treated as that most."""
+    """Convert a token budget to bytes. A budget above the maximum counts as the maximum."""
     if budget < MIN_BUDGET:
         raise SynapsesError(f"the token budget must be at least {MIN_BUDGET}, not {budget}")
     return int(min(budget, MAX_BUDGET) * BYTES_PER_TOKEN)

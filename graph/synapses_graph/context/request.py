@@ -1,4 +1,4 @@
-"""What is asked of the assembler."""
+"""The request for a packet, and the scope of paths that it is limited to."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,11 +20,11 @@ _BYTES_PER_LISTED_ENTITY = 80
 
 
 class Chosen(Struct, frozen=True):
-    """A candidate of an earlier draft, to be a hit whatever the ranking says."""
+    """A candidate of an earlier draft that becomes a hit, whatever the ranking says."""
 
     candidate: Candidate
     odds: float
-    why: str  # A further reason, if there is one.
+    extra_reason: str  # It may be empty.
     is_safe: bool = False
 
 
@@ -33,15 +33,15 @@ class Request(Struct, frozen=True):
     intent: Intent
     budget: int
     task: Task | None = None
-    entity: str = ""  # A symbol to start from.
-    files: Sequence[str] = ()  # Start from these too.
-    scope: Sequence[str] = ()  # Only under these paths.
-    exclude: Sequence[str] = ()  # Ids whose source the asker has already seen.
+    entity: str = ""  # The packet starts from this symbol.
+    files: Sequence[str] = ()  # The packet starts from these files too.
+    scope: Sequence[str] = ()  # Only symbols under these paths are shown.
+    exclude: Sequence[str] = ()  # The caller has already seen the source of these ids.
     disabled_signals: Sequence[str] = ()
-    wanted: PathTest = is_supported  # The files that are indexed, or would be if they were there.
-    set_aside: frozenset[str] = frozenset()  # Files that come as notes, and so are no hits.
-    spare_hits: int = 0  # How many hits to find in all, for `Draft.spare_hits`.
-    chosen: Sequence[Chosen] = ()  # These take the place of the hits, and of the walk around them.
+    wanted: PathTest = is_supported  # It accepts the paths that are indexed, or would be if they existed.
+    set_aside: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
+    spare_hits: int = 0  # `Draft.spare_hits` is filled from this many of the best hits.
+    chosen: Sequence[Chosen] = ()  # These replace the ranked hits, and there is no walk around them.
 
     @property
     def max_listed_entities(self) -> int:
@@ -49,7 +49,7 @@ class Request(Struct, frozen=True):
 
 
 def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | None:
-    """Return a test for being one of these files or under one of these folders. A typo is an error."""
+    """Return a test for being one of these files or under one of these folders. An unknown path is an error."""
     if not written:
         return None
     folders, indexed = [relative_path(root, path) for path in written], graph.paths()

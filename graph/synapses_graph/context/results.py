@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, counted, size_of, tokens_in
 from synapses_graph.context.request import path_filter
-from synapses_graph.context.unread import holding, unread_json, unread_remarks
+from synapses_graph.context.unread import files_mentioning, unread_json, unread_remarks
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import Unread, unread_files
@@ -19,13 +20,13 @@ from synapses_graph.search.ranking import Ranking
 from synapses_graph.search.task import read_task
 from synapses_graph.sources.selection import PathTest
 
-MODES = ("ranked", "exact", "regex")
+SEARCH_MODES = ("ranked", "exact", "regex")
 _MAX_RESULTS = 500
-_LINES_PER_RESULT = 3
-_MIN_ODDS = 0.002  # Next to the best hit's.
-_FRAME_BYTES = 120  # The title, and the line that counts what was cut.
+_MAX_LINES_PER_RESULT = 3
+_MIN_RELATIVE_ODDS = 0.002  # The best hit's odds are 1.
+_TITLE_AND_FOOTER_BYTES = 120
 
-_Result = tuple[Symbol, str, list[int]]  # With the reason and the matching lines.
+_Result = tuple[Symbol, str, list[int]]  # A symbol, the reason for it and its matching lines.
 
 
 class Search(Struct, frozen=True):
@@ -37,46 +38,48 @@ class Search(Struct, frozen=True):
     disabled_signals: Sequence[str]
 
     def __post_init__(self) -> None:
-        require_choice("search mode", self.mode, MODES)
+        require_choice("search mode", self.mode, SEARCH_MODES)
         if not self.query.strip():
             raise SynapsesError("the query is empty")
         if self.limit < 1:
             raise SynapsesError(f"the limit must be at least 1, not {self.limit}")
 
 
-def search(graph: Graph, root: Path, wanted: Search) -> Reply:
-    query, mode, limit = wanted.query.encode(errors="replace").decode(), wanted.mode, min(wanted.limit, _MAX_RESULTS)
-    in_scope = path_filter(graph, root, wanted.scope)
+def search(graph: Graph, root: Path, request: Search) -> Reply:
+    request = replace(request, query=request.query.encode(errors="replace").decode())
+    query, mode, limit = request.query, request.mode, min(request.limit, _MAX_RESULTS)
+    in_scope = path_filter(graph, root, request.scope)
     if mode == "ranked":
-        found = _ranked(graph, root, query, limit, in_scope, wanted.disabled_signals)
+        matches = _ranked_results(graph, root, request, in_scope)
     else:
         matching = search_source(graph, query, is_regex=mode == "regex")
-        found = [
-            (symbol, counted(len(lines), "line") if len(lines) > _LINES_PER_RESULT else "", lines)
+        matches = [
+            (symbol, counted(len(lines), "line") if len(lines) > _MAX_LINES_PER_RESULT else "", lines)
             for symbol, lines in matching.items()
         ]
-    found = [result for result in found if in_scope is None or in_scope(result[0].path)]
+    matches = [result for result in matches if in_scope is None or in_scope(result[0].path)]
 
-    is_a_name = mode == "exact" or (mode == "ranked" and not found)
-    unread = _unread_with(graph, root, query, in_scope) if is_a_name else []
+    is_a_name = mode == "exact" or (mode == "ranked" and not matches)
+    unread = _unread_files_mentioning(graph, root, query, in_scope) if is_a_name else []
     remarks = unread_remarks(unread)
-    if size_of("".join(remarks)) >= bytes_allowed(wanted.budget) / 2:
+    if size_of("".join(remarks)) >= bytes_allowed(request.budget) / 2:
         remarks = []
-    room, entries, results = bytes_allowed(wanted.budget) - _FRAME_BYTES - size_of("".join(remarks)), [], []
-    for symbol, why, numbers in found[:limit]:
-        numbers = numbers[:_LINES_PER_RESULT]
+    room = bytes_allowed(request.budget) - _TITLE_AND_FOOTER_BYTES - size_of("".join(remarks))
+    entries, results = [], []
+    for symbol, why, numbers in matches[:limit]:
+        numbers = numbers[:_MAX_LINES_PER_RESULT]
         lines = graph.lines(symbol.file_id) if numbers else []
-        entry = markdown.listed(symbol, why, numbers, lines)
-        news = [REDACTION_REMARK] if REDACTED in entry and REDACTION_REMARK not in remarks else []
-        if (room := room - size_of(entry + "".join(news))) < 0:
+        entry = markdown.list_entry(symbol, why, numbers, lines)
+        new_remarks = [REDACTION_REMARK] if REDACTED in entry and REDACTION_REMARK not in remarks else []
+        if (room := room - size_of(entry + "".join(new_remarks))) < 0:
             break
-        remarks += news
+        remarks += new_remarks
         entries.append(entry)
         results.append(symbol.to_json() | {"why": why, "lines": markdown.lines_json(numbers, lines)})
-    text = f"# {counted(len(results), 'result')}\n{''.join(entries)}" if found else "No match.\n"
+    text = f"# {counted(len(results), 'result')}\n{''.join(entries)}" if matches else "No match.\n"
     text += "".join(f"{remark}\n" for remark in remarks)
     omitted = []
-    if cut := len(found) - len(results):
+    if cut := len(matches) - len(results):
         call = f"this call with a larger {'limit' if len(results) == limit else 'token_budget'} or a scope"
         omitted.append({"what": "results", "count": cut, "call": call})
         text += f"\nOmitted: {cut:,} more -> {call}\n"
@@ -84,22 +87,20 @@ def search(graph: Graph, root: Path, wanted: Search) -> Reply:
     return Reply(text, data)
 
 
-def _unread_with(graph: Graph, root: Path, name: str, in_scope: PathTest | None) -> list[Unread]:
+def _unread_files_mentioning(graph: Graph, root: Path, name: str, in_scope: PathTest | None) -> list[Unread]:
     skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
-    return holding(graph, root, skipped, [name])
+    return files_mentioning(graph, root, skipped, [name])
 
 
-def _ranked(
-    graph: Graph, root: Path, query: str, limit: int, in_scope: PathTest | None, disabled: Sequence[str]
-) -> list[_Result]:
-    """Whatever has exactly that name comes first."""
+def _ranked_results(graph: Graph, root: Path, request: Search, in_scope: PathTest | None) -> list[_Result]:
+    query, limit = request.query, request.limit
     try:
         exact = lookup.matches(graph, root, query.strip()) if len(query.split()) == 1 else []
     except SynapsesError:
         exact = []
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
-    ranking = Ranking(graph, read_task(query), disabled)
-    hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_ODDS and h.symbol not in exact]
+    ranking = Ranking(graph, read_task(query), request.disabled_signals)
+    hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
-    # Reasons take reading the source, so only those that will be listed get one.
+    # A reason needs the source to be read, so only the hits that will be listed get one.
     return results + [(h.symbol, ranking.why(h.symbol) if rank < limit else "", []) for rank, h in enumerate(hits)]

@@ -1,98 +1,96 @@
-"""The parts of a packet that an intent asks for by name. Each adds candidates or notes about the focus."""
+"""The sections that an intent asks for by name. Each adds candidates or notes about the draft's focus symbols."""
 
-from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from msgspec import Struct
 
 from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
 from synapses_graph.context.intents import SHOW, Intent
-from synapses_graph.context.neighbours import INHERITANCE, SITE_KINDS, SUBTYPE_KINDS, Neighbour, Neighbours, no_callers
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, Neighbours, no_callers_remark
 from synapses_graph.context.reply import counted, first_few
-from synapses_graph.context.siblings import common_base, siblings_of
+from synapses_graph.context.siblings import common_base_type, find_siblings
 from synapses_graph.index.fulltext.words import parts_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
-_MAX_HIERARCHY = 200
-_CALL_LINES = 3  # Shown for one caller.
-_DIRECT_CALLERS_FOR_DEBUG = 3
-_CHAIN_LENGTH = 3
-_TEST_HOPS = 3
-_TEST_SEARCH_WIDTH = 30
-_SIBLINGS = 3
-_SIBLING_SOURCE_WORTH = 0.5
-_NAMES_IN_A_NOTE = 6
-_MODULES = 8
-_FUNCTIONS_LOOKED_AT = 30
+_MAX_HIERARCHY_SIZE = 200
+_MAX_LINES_PER_CALLER = 3
+_MAX_DEBUG_CALLERS = 3
+_MAX_CALLER_CHAIN_LENGTH = 3
+_MAX_TEST_HOPS = 3
+_MAX_TEST_SEARCH_WIDTH = 30
+_MAX_SIBLINGS = 3
+_SIBLING_SOURCE_VALUE = 0.5
+_MAX_NAMES_PER_NOTE = 6
+_MAX_MODULE_NOTES = 8
+_MAX_CHECKED_FOR_TESTS = 30
 
-Groups = dict[Symbol, list[Neighbour]]  # For each symbol of the focus, best first.
+NeighboursByFocus = dict[Symbol, list[Neighbour]]  # Each focus symbol's neighbours are best first.
 
 
-class Surroundings(Struct, frozen=True):
+class SectionInputs(Struct, frozen=True):
     graph: Graph
     neighbours: Neighbours
     intent: Intent
     draft: Draft
-    room: int  # The most entities that one section could fit in the budget.
+    max_entities: int  # The most entities that one section could fit in the budget.
 
-    def offer(self, section: str, score: float, groups: Groups, limit: int | None = None) -> None:
-        """Add neighbours, taking turns between the symbols of the focus so that none goes without."""
+    def add_section(self, section: str, score: float, groups: NeighboursByFocus, limit: int | None = None) -> None:
+        """Add neighbours to a section, taking turns between the focus symbols so that each gets some."""
         for symbol, group in groups.items():
-            in_scope = self.draft.found.setdefault((section, symbol), set())
+            in_scope = self.draft.neighbours_found.setdefault((section, symbol), set())
             for other in (neighbour.symbol for neighbour in group):
-                (in_scope if self.draft.allows(other) else self.draft.out_of_scope).add(other.key)
-        limit = limit or self.room
+                (in_scope if self.draft.is_in_scope(other) else self.draft.out_of_scope_keys).add(other.key)
+        limit = limit or self.max_entities
         taken: set[int] = set()
         for neighbour in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
-            if self.draft.allows(neighbour.symbol) and (neighbour.symbol.key in taken or len(taken) < limit):
+            if self.draft.is_in_scope(neighbour.symbol) and (neighbour.symbol.key in taken or len(taken) < limit):
                 taken.add(neighbour.symbol.key)
-                more = len(neighbour.own_lines) - _CALL_LINES
+                more = len(neighbour.use_lines) - _MAX_LINES_PER_CALLER
                 why = neighbour.why + (f" (and on {counted(more, 'more line')})" if more > 0 else "")
-                self.draft.add(neighbour.symbol, score, why, section, neighbour.own_lines[:_CALL_LINES])
+                self.draft.add(neighbour.symbol, score, why, section, neighbour.use_lines[:_MAX_LINES_PER_CALLER])
                 if neighbour.confidence is Confidence.POSSIBLE:
-                    self.draft.guessed_edges.append(neighbour.inward_edge)
+                    self.draft.possible_edges.append(neighbour.inward_edge)
 
     @property
-    def site_kinds(self) -> list[EdgeKind]:
-        return [kind for kind in SITE_KINDS if self.intent.inward[kind]]
+    def followed_use_kinds(self) -> list[EdgeKind]:
+        return [kind for kind in EdgeKind if kind.properties.section == "callers" and self.intent.inward[kind]]
 
     @property
     def sample_size(self) -> int:
         """Return how many to list where a sample will do. A larger budget gets more."""
-        return max(self.room // 25, 3)
+        return max(self.max_entities // 25, 3)
 
     def users(self, symbol: Symbol) -> list[Neighbour]:
-        return self.neighbours.users(symbol, self.site_kinds)
+        return self.neighbours.users(symbol, self.followed_use_kinds)
 
 
-def callers(s: Surroundings) -> None:
-    """Direct callers, then those of the methods that it overrides, which reach it at run time."""
-    groups: Groups = {}
+def add_callers(s: SectionInputs) -> None:
+    """Add the direct callers, then the callers of overridden methods, which may reach the focus at run time."""
+    groups: NeighboursByFocus = {}
     for symbol in s.draft.focus:
-        users = s.users(symbol) or [user for twin in _twins(s.graph, symbol) for user in s.users(twin)]
-        users += s.neighbours.dispatching_users(symbol, s.site_kinds)
+        users = s.users(symbol) or [user for other in _redefinitions(s.graph, symbol) for user in s.users(other)]
+        users += s.neighbours.users_of_overridden(symbol, s.followed_use_kinds)
         groups[symbol] = [n for n in users if n.symbol != symbol and (symbol.is_test or not n.symbol.is_test)]
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
-            s.draft.remark(no_callers(s.graph, symbol))
-    s.offer("callers", 0.6, groups)
+            s.draft.remark(no_callers_remark(s.graph, symbol))
+    s.add_section("callers", 0.6, groups)
 
 
-def _twins(graph: Graph, symbol: Symbol) -> list[Symbol]:
-    """A property's setter, or a second definition under an `if`, is used through the same name."""
+def _redefinitions(graph: Graph, symbol: Symbol) -> list[Symbol]:
+    """Return the definitions that are used through the same name, such as a property's setter."""
     in_file = [other for other in graph.named(symbol.name) if other.path == symbol.path and other != symbol]
     return [other for other in in_file if other.qualified_name == symbol.qualified_name]
 
 
-def possible_callers(s: Surroundings) -> None:
+def add_possible_callers(s: SectionInputs) -> None:
     if s.intent.inward[EdgeKind.CALLS]:
-        is_telling = all(map(s.neighbours.has_a_rare_name, s.draft.focus))
+        has_rare_names = all(map(s.neighbours.has_a_rare_name, s.draft.focus))
         groups = {symbol: s.neighbours.possible_callers(symbol) for symbol in s.draft.focus}
-        s.offer("possible_callers", 0.3, groups, limit=None if is_telling else s.sample_size)
+        s.add_section("possible_callers", 0.3, groups, limit=None if has_rare_names else s.sample_size)
 
 
-def add_caller_chain(s: Surroundings) -> None:
-    """A few direct callers, and one chain of calls further up."""
+def add_caller_chain(s: SectionInputs) -> None:
     if not s.intent.inward[EdgeKind.CALLS]:
         return
 
@@ -103,82 +101,82 @@ def add_caller_chain(s: Surroundings) -> None:
         return [n for n in s.neighbours.possible_callers(symbol) if not n.symbol.is_test]
 
     direct = {symbol: product_callers(symbol) for symbol in s.draft.focus}
-    s.offer("callers", 0.6, direct, limit=_DIRECT_CALLERS_FOR_DEBUG)
+    s.add_section("callers", 0.6, direct, limit=_MAX_DEBUG_CALLERS)
     above = next(iter(direct.values()), [])[:1]
-    while 0 < len(above) < min(_CHAIN_LENGTH, s.intent.depth + 1) and above[-1].confidence is not Confidence.POSSIBLE:
+    max_length = min(_MAX_CALLER_CHAIN_LENGTH, s.intent.depth + 1)
+    while 0 < len(above) < max_length and above[-1].confidence is not Confidence.POSSIBLE:
         seen = {step.origin.key for step in above}
         further = [n for n in s.neighbours.inward(above[-1].symbol, EdgeKind.CALLS) if not n.symbol.is_test]
         if not (step := next((n for n in further if n.symbol.key not in seen), None)):
             break
         above.append(step)
-    s.offer("callers", 0.4, {step.origin: [step] for step in above[1:]})
+    s.add_section("callers", 0.4, {step.origin: [step] for step in above[1:]})
 
 
-def callees(s: Surroundings) -> None:
+def add_callees(s: SectionInputs) -> None:
     kinds = [kind for kind in EdgeKind if kind.properties.is_listed_as_callee]
     groups = {symbol: [n for kind in kinds for n in s.neighbours.outward(symbol, kind)] for symbol in s.draft.focus}
-    s.offer("callees", 0.4, {symbol: sorted(group, key=lambda n: n.lines[0]) for symbol, group in groups.items()})
+    s.add_section("callees", 0.4, {symbol: sorted(group, key=lambda n: n.lines[0]) for symbol, group in groups.items()})
 
 
-def members(s: Surroundings) -> None:
-    """Those declared outside their type, which its source does not show."""
+def add_members(s: SectionInputs) -> None:
+    """Add the members declared outside their type, which the type's source does not show."""
     groups = {symbol: s.neighbours.outward(symbol, EdgeKind.CONTAINS) for symbol in s.draft.focus}
     outside = {owner: [n for n in group if n.symbol.parent != owner.key] for owner, group in groups.items()}
-    s.offer("members", 0.7, outside)
+    s.add_section("members", 0.7, outside)
 
 
-def overrides(s: Surroundings) -> None:
-    groups: Groups = {symbol: [] for symbol in s.draft.focus}
+def add_overrides(s: SectionInputs) -> None:
+    groups: NeighboursByFocus = {symbol: [] for symbol in s.draft.focus}
     for symbol, group in groups.items():
         for weights, is_inward in ((s.intent.outward, False), (s.intent.inward, True)):
-            kinds = [kind for kind in INHERITANCE if weights[kind]]
-            group += s.neighbours.transitive(symbol, kinds, is_inward=is_inward, limit=_MAX_HIERARCHY)
+            kinds = [kind for kind in HIERARCHY_KINDS if weights[kind]]
+            group += s.neighbours.reachable(symbol, kinds, is_inward=is_inward, limit=_MAX_HIERARCHY_SIZE)
         group.sort(key=lambda neighbour: neighbour.symbol.is_test)
-    s.offer("overrides", 0.5, groups)
+    s.add_section("overrides", 0.5, groups)
 
 
-def contracts(s: Surroundings) -> None:
-    """What the focus has to fit: the types that it names, and the signatures of what it calls."""
+def add_contracts(s: SectionInputs) -> None:
+    """Add what the focus has to fit: the types that it names, and the signatures of what it calls."""
     groups = {
         symbol: [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in TYPE_KINDS]
         + s.neighbours.outward(symbol, EdgeKind.CALLS)
         for symbol in s.draft.focus
     }
-    s.offer("contracts", 0.45, groups, limit=s.sample_size)
+    s.add_section("contracts", 0.45, groups, limit=s.sample_size)
 
 
-def tests(s: Surroundings) -> None:
+def add_tests(s: SectionInputs) -> None:
     groups = {symbol: nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
-    for symbol, found in groups.items():
-        if not found and not symbol.is_test:
-            s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_TEST_HOPS} calls.")
-    s.offer("tests", 0.4, groups, limit=None if s.intent is SHOW else s.sample_size)
+    for symbol, nearest in groups.items():
+        if not nearest and not symbol.is_test:
+            s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_MAX_TEST_HOPS} calls.")
+    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW else s.sample_size)
 
 
 def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
-    """Tests that use it, or else the nearest ones that reach it through its callers."""
-    found: list[Neighbour] = []
+    """Return the tests that use a symbol, or else the nearest ones that reach it through its callers."""
+    tests: list[Neighbour] = []
     frontier, seen = [symbol], {symbol.key}
-    for _ in range(_TEST_HOPS):
+    for _ in range(_MAX_TEST_HOPS):
         users = {n.symbol.key: n for current in frontier[::-1] for n in neighbours.users(current)}
         new = [neighbour for key, neighbour in users.items() if key not in seen]
-        found += [neighbour for neighbour in new if neighbour.symbol.is_test]
-        if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in found):
+        tests += [neighbour for neighbour in new if neighbour.symbol.is_test]
+        if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in tests):
             break
-        frontier = [neighbour.symbol for neighbour in new[:_TEST_SEARCH_WIDTH]]
+        frontier = [neighbour.symbol for neighbour in new[:_MAX_TEST_SEARCH_WIDTH]]
         seen |= users.keys()
     words = set(parts_of(symbol.name))
-    return sorted(found, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
+    return sorted(tests, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
 
 
-def untested(s: Surroundings) -> None:
-    """The functions among the hits, and in the focus, that no test is known to reach."""
-    hits = [c.symbol for c in s.draft.candidates.values() if c.section in (HITS, CHANGED) and c.source_worth]
+def add_untested(s: SectionInputs) -> None:
+    hits = [c.symbol for c in s.draft.in_sections(HITS, CHANGED) if c.source_worth]
     inside = [(member, symbol) for symbol in s.draft.focus for member in s.graph.members(symbol)]
     shown_by = dict(inside) | {hit: hit for hit in hits}
     functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer == f.key and not f.is_test]
-    for function in functions[:_FUNCTIONS_LOOKED_AT]:
-        through = [function, *(user.origin for user in s.neighbours.dispatching_users(function)[:1])]
+    for function in functions[:_MAX_CHECKED_FOR_TESTS]:
+        through = [function, *(user.origin for user in s.neighbours.users_of_overridden(function)[:1])]
         if not any(nearest_tests(s.neighbours, symbol) for symbol in through):
             guesses = sum(s.graph.symbol(edge.source).is_test for edge in s.graph.possible_calls_to(function))
             text = f"{function.id}: no test is known to reach it"
@@ -187,36 +185,34 @@ def untested(s: Surroundings) -> None:
             s.draft.notes.append(Note("untested", text, frozenset({shown_by[function].key}), data))
 
 
-def siblings(s: Surroundings) -> None:
-    """If the hits have a base, or one is, that is what to fit, and its subclasses are the best models."""
-    hits = [c for c in s.draft.candidates.values() if c.source_worth and c.section == HITS]
+def add_siblings(s: SectionInputs) -> None:
+    """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
+    hits = [c for c in s.draft.in_sections(HITS) if c.source_worth]
     bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
-    if (base := common_base(s.neighbours, hits)) and s.draft.allows(base):
+    if (base := common_base_type(s.neighbours, hits)) and s.draft.is_in_scope(base):
         s.draft.add(base, 0.7, "base of several hits", "siblings").source_worth = 1.0
         bases.insert(0, base)
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
-        allowed = [(sibling, why) for sibling, why in siblings_of(s.neighbours, symbol) if s.draft.allows(sibling)]
-        for rank, (sibling, why) in enumerate(allowed[:_SIBLINGS], 1):
+        allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
+        for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
             known = s.draft.candidates.get(sibling.key)
             candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
-            candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_WORTH / rank)
+            candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_VALUE / rank)
 
 
-def raises(s: Surroundings) -> None:
-    """What the focus raises, and what it calls does."""
+def add_raises(s: SectionInputs) -> None:
     called = [n.symbol for symbol in s.draft.focus for n in s.neighbours.outward(symbol, EdgeKind.CALLS)]
     functions = dict.fromkeys(s.draft.focus + called)
-    raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raises(symbol))]
-    for symbol, raised in raising[:_NAMES_IN_A_NOTE]:
+    raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raised_exceptions(symbol))]
+    for symbol, raised in raising[:_MAX_NAMES_PER_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
-        listed = first_few([f"{name} (line {line})" for name, line in reversed(first_lines.items())], _NAMES_IN_A_NOTE)
+        listed = first_few([f"{name} (line {n})" for name, n in reversed(first_lines.items())], _MAX_NAMES_PER_NOTE)
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
         s.draft.notes.append(Note("raises", f"{symbol.id} raises {listed}", about, data))
 
 
-def flow(s: Surroundings) -> None:
-    """What the focus calls, in source order, and what those call."""
+def add_flow(s: SectionInputs) -> None:
     pending, seen = [(symbol, 1) for symbol in s.draft.focus], set(s.draft.focus)
     for symbol, depth in pending:
         called = s.neighbours.outward(symbol, EdgeKind.CALLS) if s.intent.outward[EdgeKind.CALLS] else []
@@ -225,26 +221,25 @@ def flow(s: Surroundings) -> None:
             text = f"{symbol.qualified_name} -> {first_few([callee.qualified_name for callee in ordered], 10)}"
             data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
             s.draft.notes.append(Note("flow", text, frozenset({symbol.key}), data))
-            pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.room]
+            pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.max_entities]
             seen.update(ordered)
 
 
-def modules(s: Surroundings) -> None:
-    """The files of the hits, with what they import and what imports them."""
-    hits = [candidate.symbol for candidate in s.draft.candidates.values() if candidate.section == HITS]
-    for hit in list({hit.file_id: hit for hit in reversed(hits)}.values())[::-1][:_MODULES]:
+def add_modules(s: SectionInputs) -> None:
+    hits = [candidate.symbol for candidate in s.draft.in_sections(HITS)]
+    for hit in list({hit.file_id: hit for hit in reversed(hits)}.values())[::-1][:_MAX_MODULE_NOTES]:
         file = s.graph.symbol(symbol_key(hit.file_id))
         imports = [n.symbol.path for n in s.neighbours.outward(file, EdgeKind.IMPORTS)]
         importers = [n.symbol.path for n in s.neighbours.inward(file, EdgeKind.IMPORTS) if not n.symbol.is_test]
         text = f"{file.path} ({counted(file.end_line, 'line')})" + (f": {file.doc}" if file.doc else "")
         for label, paths in (("imports", imports), ("imported by", importers)):
-            text += f"\n  {label} {first_few(paths, _NAMES_IN_A_NOTE)}" if paths else ""
-        data = {"id": file.id, "imports": imports[: s.room], "imported_by": importers[: s.room]}
+            text += f"\n  {label} {first_few(paths, _MAX_NAMES_PER_NOTE)}" if paths else ""
+        data = {"id": file.id, "imports": imports[: s.max_entities], "imported_by": importers[: s.max_entities]}
         s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 
 
-_ALL = (
-    *(callers, possible_callers, add_caller_chain, callees, members, overrides, contracts),
-    *(tests, untested, siblings, raises, flow, modules),
+_BUILDERS = (
+    *(add_callers, add_possible_callers, add_caller_chain, add_callees, add_members, add_overrides, add_contracts),
+    *(add_tests, add_untested, add_siblings, add_raises, add_flow, add_modules),
 )
-SECTIONS: dict[str, Callable[[Surroundings], None]] = {add.__name__.removeprefix("add_"): add for add in _ALL}
+SECTION_BUILDERS = {add.__name__.removeprefix("add_"): add for add in _BUILDERS}

@@ -15,7 +15,7 @@ class Step(Struct, frozen=True):
     path: str
     line: int
     kind: EdgeKind
-    target: str  # A file, a symbol's id or an outside name.
+    target: str  # This is a file's path, a symbol's id or an external name.
     confidence: Confidence = Confidence.EXACT
 
     def __str__(self) -> str:
@@ -32,20 +32,21 @@ class Identity(NamedTuple):
     rule: str
     path: str
     symbol: str
-    uses: str
+    uses: str  # The baseline file stores these fields by name.
 
     def after(self, renames: Mapping[str, str]) -> "Identity":
         used, separator, name = self.uses.partition("::")
-        return self._replace(path=renames.get(self.path, self.path), uses=renames.get(used, used) + separator + name)
+        path, used = renames.get(self.path, self.path), renames.get(used, used)
+        return Identity(self.rule, path, self.symbol, used + separator + name)
 
 
 class Violation(Struct, frozen=True):
     rule: Rule
     chain: tuple[Step, ...]
-    uses: str  # The file, symbol or outside name that the first step leads to, as the rule sees it.
-    lines: tuple[int, ...]  # All on which it does.
-    symbol: str = ""  # The one that has the use, unless it is the whole file's.
-    cycle: tuple[str, ...] = ()  # The files or folders that the chain goes round, with the first one again.
+    dependency: str  # The file, package, symbol or external name that the first step leads to.
+    lines: tuple[int, ...]  # These are all the lines that have this dependency.
+    using_symbol: str = ""  # It is empty if the use belongs to the whole file.
+    cycle: tuple[str, ...] = ()  # The files or folders of a cycle, with the first repeated at the end.
 
     @property
     def path(self) -> str:
@@ -53,7 +54,7 @@ class Violation(Struct, frozen=True):
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.rule.id, self.path, self.symbol, self.uses)
+        return Identity(self.rule.id, self.path, self.using_symbol, self.dependency)
 
     def __str__(self) -> str:
         return " -> ".join(map(str, self.chain))
@@ -71,12 +72,12 @@ class Violation(Struct, frozen=True):
 
 
 def without_repeats(violations: Iterable[Violation], favoured: Collection[str] = ()) -> list[Violation]:
-    """A baseline needs every step of a cycle, and each of a file's ways to one forbidden use. A reader needs one."""
-    kept, told = [], set[tuple[str, str, Step | str]]()
+    """Keep one violation for each cycle, and for each file and forbidden use. Only a baseline needs them all."""
+    distinct, reported = [], set[tuple[str, str, Step | str]]()
     for violation in sorted(violations, key=lambda violation: (violation.path not in favoured, len(violation.chain))):
         links: list[tuple[str, Step | str]] = [*pairwise(violation.cycle)] or [(violation.path, violation.chain[-1])]
-        marks = [(violation.rule.id, *link) for link in links]
-        if marks[0] not in told:
-            kept.append(violation)
-            told.update(marks)
-    return sorted(kept, key=lambda v: (v.rule.severity, v.rule.id, v.path, v.chain[0].line, v.identity))
+        keys = [(violation.rule.id, *link) for link in links]
+        if keys[0] not in reported:
+            distinct.append(violation)
+            reported.update(keys)
+    return sorted(distinct, key=lambda v: (v.rule.severity, v.rule.id, v.path, v.chain[0].line, v.identity))

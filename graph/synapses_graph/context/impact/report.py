@@ -9,154 +9,145 @@ from collections import Counter
 from msgspec import Struct
 
 from synapses_graph.context.impact.analysis import Impact
-from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, Change, Changed
+from synapses_graph.context.impact.dependents import Dependent
+from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, ChangedSymbol, ChangeKind
 from synapses_graph.context.impact.mentions import Mention
-from synapses_graph.context.impact.reach import Reached
 from synapses_graph.context.render import markdown
-from synapses_graph.context.reply import (
-    BYTES_PER_TOKEN,
-    MAX_BUDGET,
-    REDACTION_REMARK,
-    Reply,
-    bytes_allowed,
-    size_of,
-    tokens_in,
-)
+from synapses_graph.context.reply import MAX_BUDGET, REDACTION_REMARK, Reply, bytes_allowed, size_of, tokens_in
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import REDACTED, Json, Kind
 
-_LINES_PER_CALLER = 8
-_LINES_PER_GUESS = 3
+_MAX_LINES_PER_CALLER = 8
+_MAX_LINES_PER_POSSIBLE = 3
 _REMARKS_SHARE = 0.4
-# A diff that breaks nothing gets a reply in proportion to it, unless the asker names a budget.
-_TOKENS_FOR_ANY_DIFF = 300
+# A diff that breaks nothing gets a reply in proportion to its size, unless the caller names a budget.
+_BASE_DIFF_TOKENS = 300
 _TOKENS_PER_CHANGE = 200
 
 
 class _Section(Struct, frozen=True):
-    field: str  # In the JSON.
+    json_field: str
     title: str
-    weight: float  # When not all fits, the sections get entries in this proportion.
+    weight: float  # When not everything fits, the sections get entries in proportion to their weights.
 
     @property
     def heading(self) -> str:
         return f"\n## {self.title}\n"
 
 
-_ASKED = _Section("symbols", "Asked about", 3)
+_ASKED_ABOUT = _Section("symbols", "Asked about", 3)
 _CHANGED = _Section("changed", "Changed", 4)
 _BROKEN = _Section("broken", "Broken by the change", 12)
 _BROKEN_TESTS = _Section("broken", "Broken in tests", 2)
-_DIRECT = _Section("callers", "Direct callers and users", 6)
-_POSSIBLE = _Section("possible_callers", "Possible callers (not proven)", 3)
-_FURTHER = _Section("callers", "Further callers", 1)
+_DIRECT_CALLERS = _Section("callers", "Direct callers and users", 6)
+_POSSIBLE_CALLERS = _Section("possible_callers", "Possible callers (not proven)", 3)
+_FURTHER_CALLERS = _Section("callers", "Further callers", 1)
 _OVERRIDES = _Section("overrides", "Overrides and implementers", 3)
 _TESTS = _Section("tests", "Tests to run, nearest first", 3)
 _MENTIONS = _Section("mentions", "Mentions that no edge explains", 8)
-_SECTIONS = (_ASKED, _CHANGED, _BROKEN, _BROKEN_TESTS, _DIRECT, _POSSIBLE, _MENTIONS, _FURTHER, _OVERRIDES, _TESTS)
-_MOST_ENTRIES = int(MAX_BUDGET * BYTES_PER_TOKEN) // 30  # No budget holds more.
+_MAX_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
 
-_Entry = tuple[str, Json]
+_TextAndJson = tuple[str, Json]
 
 
-def fitting_budget(impact: Impact, most: int) -> int:
-    has_new_signature = any(item.change in (*SIGNATURE_CHANGES, Change.REDECLARED) for item in impact.changed)
-    if impact.asked or impact.broken or has_new_signature or any(m.name.is_gone for m in impact.mentions.listed):
-        return most
-    return min(_TOKENS_FOR_ANY_DIFF + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), most)
+def fitting_budget(impact: Impact, max_tokens: int) -> int:
+    has_new_signature = any(item.change in (*SIGNATURE_CHANGES, ChangeKind.NEW_PROTOTYPE) for item in impact.changed)
+    has_breaking_mention = any(mention.name.is_breaking for mention in impact.mentions.listed)
+    if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
+        return max_tokens
+    return min(_BASE_DIFF_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), max_tokens)
 
 
 def render(graph: Graph, impact: Impact, budget: int) -> Reply:
     remarks = unread_remarks(impact.unread) + impact.remarks
-    reply = _render(graph, impact, remarks, budget)
-    return _render(graph, impact, [*remarks, REDACTION_REMARK], budget) if REDACTED in reply.markdown else reply
+    reply = _render_within_budget(graph, impact, remarks, budget)
+    if REDACTED in reply.markdown:
+        return _render_within_budget(graph, impact, [*remarks, REDACTION_REMARK], budget)
+    return reply
 
 
-def _render(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Reply:
+def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Reply:
     allowed = bytes_allowed(budget)
-    head = markdown.head("Impact", remarks, int(allowed * _REMARKS_SHARE))
-    items: dict[_Section, list[Reached] | list[Changed] | list[Mention]] = {
-        _ASKED: [Reached(symbol, "", 0) for symbol in impact.asked],
+    head = markdown.title_and_remarks("Impact", remarks, int(allowed * _REMARKS_SHARE))
+    items: dict[_Section, list[Dependent] | list[ChangedSymbol] | list[Mention]] = {
+        _ASKED_ABOUT: [Dependent(symbol, "", 0) for symbol in impact.requested],
         _CHANGED: impact.changed,
         _BROKEN: [item for item in impact.broken if not item.symbol.is_test],
         _BROKEN_TESTS: [item for item in impact.broken if item.symbol.is_test],
-        _DIRECT: [item for item in impact.callers if item.distance == 1],
-        _POSSIBLE: impact.possible_callers,
+        _DIRECT_CALLERS: [item for item in impact.callers if item.distance == 1],
+        _POSSIBLE_CALLERS: impact.possible_callers,
         _MENTIONS: impact.mentions.listed,
-        _FURTHER: [item for item in impact.callers if item.distance > 1],
+        _FURTHER_CALLERS: [item for item in impact.callers if item.distance > 1],
         _OVERRIDES: impact.overrides,
         _TESTS: impact.tests,
     }
-    totals = {section: len(items[section]) for section in _SECTIONS}
-    chosen: dict[_Section, list[_Entry]] = {section: [] for section in _SECTIONS}
+    totals = {section: len(entries) for section, entries in items.items()}
+    chosen: dict[_Section, list[_TextAndJson]] = {section: [] for section in items}
     taken: list[_Section] = []
     spent = size_of(head)
-    for section, rank in _turns(totals, impact.has_rare_names):
-        entry = _entry(graph, section, items[section][rank])
+    for section, rank in _entry_order(totals, impact.has_rare_names):
+        entry = _format_entry(graph, section, items[section][rank])
         spent += size_of(entry[0]) + (0 if rank else size_of(section.heading))
         if spent > allowed:
             break
         chosen[section].append(entry)
         taken.append(section)
-    while size_of(text := head + _body(chosen) + _footer(_omitted(chosen, totals, budget))) > allowed and taken:
+    while size_of(text := head + _format_body(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
         chosen[taken.pop()].pop()
     text = text.encode()[:allowed].decode(errors="ignore")
-    data: Json = {section.field: [] for section in _SECTIONS}
+    data: Json = {section.json_field: [] for section in items}
     for section, entries in chosen.items():
-        data[section.field] += [entry for _, entry in entries]
+        data[section.json_field] += [entry for _, entry in entries]
     data |= {"unlisted_mentions": sum(impact.mentions.unlisted.values()), "unread": unread_json(impact.unread)}
-    omitted = _omitted(chosen, totals, budget)
+    omitted = _omissions(chosen, totals, budget)
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def _turns(totals: dict[_Section, int], has_rare_names: bool) -> list[tuple[_Section, int]]:
-    """Every section's first entry comes before any second one."""
-    weights = {section: section.weight / (1 if has_rare_names or section is not _POSSIBLE else 6) for section in totals}
-    turns = [(section, rank) for section, total in totals.items() for rank in range(min(total, _MOST_ENTRIES))]
-    return sorted(turns, key=lambda turn: (turn[1] / weights[turn[0]], -turn[0].weight))
+def _entry_order(totals: dict[_Section, int], has_rare_names: bool) -> list[tuple[_Section, int]]:
+    """Order the entries for the budget. Every section's first entry comes before any second one."""
+    weights = {s: s.weight / (1 if has_rare_names or s is not _POSSIBLE_CALLERS else 6) for s in totals}
+    slots = [(section, rank) for section, total in totals.items() for rank in range(min(total, _MAX_ENTRIES))]
+    return sorted(slots, key=lambda slot: (slot[1] / weights[slot[0]], -slot[0].weight))
 
 
-def _entry(graph: Graph, section: _Section, item: Reached | Changed | Mention) -> _Entry:
-    if isinstance(item, Changed):
-        return _change_entry(item)
+def _format_entry(graph: Graph, section: _Section, item: Dependent | ChangedSymbol | Mention) -> _TextAndJson:
+    if isinstance(item, ChangedSymbol):
+        return _format_change(item)
     if isinstance(item, Mention):
         return f"- {item.path}:{item.line}\t{item.text.strip()}\n", item.to_json()
-    symbol, limit = item.symbol, _LINES_PER_GUESS if section is _POSSIBLE else _LINES_PER_CALLER
-    numbers = item.lines[:limit] if item.distance == 1 else []
+    symbol, limit = item.symbol, _MAX_LINES_PER_POSSIBLE if section is _POSSIBLE_CALLERS else _MAX_LINES_PER_CALLER
+    numbers = item.use_lines[:limit] if item.distance == 1 else []
     lines = graph.lines(symbol.file_id) if numbers else []
     has_hops = item.distance > 1 and symbol.kind not in (Kind.FILE, Kind.MODULE)
     why = f"{item.why} ({item.distance} hops away)" if has_hops else item.why
-    if more := item.lines[limit:] if numbers else []:
+    if more := item.use_lines[limit:] if numbers else []:
         why += f" (also on {', '.join(map(str, more[:20]))}{', ...' if len(more) > 20 else ''})"
-    text = markdown.listed(symbol, why, numbers, lines, with_signature=section in (_ASKED, _OVERRIDES))
+    text = markdown.list_entry(symbol, why, numbers, lines, with_signature=section in (_ASKED_ABOUT, _OVERRIDES))
     data: Json = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
     data |= {"lines": markdown.lines_json(numbers, lines)} | ({"more_lines": more} if more else {})
-    return text, symbol.to_json() | ({} if section is _ASKED else data)
+    return text, symbol.to_json() | ({} if section is _ASKED_ABOUT else data)
 
 
-def _change_entry(item: Changed) -> _Entry:
+def _format_change(item: ChangedSymbol) -> _TextAndJson:
     symbol, old = item.symbol, item.old
     data = (symbol.to_json() if symbol else {"id": item.id, "path": item.path}) | {"change": item.change.value}
-    text = f"- {item.id}{f' ({markdown.span(symbol)})' if symbol else ''}: {item.change}\n"
-    if old is not None and symbol is not None and item.change in (Change.SIGNATURE, Change.EXTENDED):
+    text = f"- {item.id}{f' ({markdown.line_span(symbol)})' if symbol else ''}: {item.change}\n"
+    if old is not None and symbol is not None and item.change in (ChangeKind.SIGNATURE, ChangeKind.NEW_OPTIONALS):
         text += f"  was `{old.signature}`\n  now `{symbol.signature}`\n"
         data["old_signature"] = old.signature
     return text, data
 
 
-def _body(chosen: dict[_Section, list[_Entry]]) -> str:
-    return "".join(s.heading + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
+def _format_body(chosen: dict[_Section, list[_TextAndJson]], omitted: list[Json]) -> str:
+    body = "".join(s.heading + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
+    counts = ", ".join(f"{entry['what'].replace('_', ' ')}: {entry['count']:,}" for entry in omitted)
+    return body + (f"\n## Omitted\n- {counts} -> {omitted[0]['call']}\n" if omitted else "")
 
 
-def _omitted(chosen: dict[_Section, list[_Entry]], totals: dict[_Section, int], budget: int) -> list[Json]:
+def _omissions(chosen: dict[_Section, list[_TextAndJson]], totals: dict[_Section, int], budget: int) -> list[Json]:
     cut: Counter[str] = Counter()
     for section, entries in chosen.items():
-        cut["further_callers" if section is _FURTHER else section.field] += totals[section] - len(entries)
+        cut["further_callers" if section is _FURTHER_CALLERS else section.json_field] += totals[section] - len(entries)
     needed = min(math.ceil((budget + 50 * cut.total()) / 1000) * 1000, MAX_BUDGET)
     return [{"what": what, "count": n, "call": f"this call with token_budget={needed}"} for what, n in cut.items() if n]
-
-
-def _footer(omitted: list[Json]) -> str:
-    counts = ", ".join(f"{entry['what'].replace('_', ' ')}: {entry['count']:,}" for entry in omitted)
-    return f"\n## Omitted\n- {counts} -> {omitted[0]['call']}\n" if omitted else ""

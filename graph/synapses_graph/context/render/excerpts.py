@@ -10,10 +10,10 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS
 
 _MAX_HEADER_LINES = 8
-_REACH = 5  # How many lines of context a match draws in on each side.
-_DOC_WEIGHT = 0.2  # A doc repeats the task's words, but the work is in the code.
-_MARKED_WEIGHT = 1000.0
-_GAP_BYTES = 16
+_CONTEXT_LINES = 5  # A match draws in this many lines on each side.
+_DOCSTRING_WEIGHT = 0.2  # A docstring repeats the task's words, but the work is in the code.
+_PREFERRED_LINE_WEIGHT = 1000.0
+_GAP_MARKER_BYTES = 16
 
 
 def excerpt(
@@ -22,13 +22,13 @@ def excerpt(
     """Return the header and the lines around the best matches, in about `allowance` bytes."""
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     first = max(symbol.start_line, symbol.name_line - 2)
-    chosen = {*range(first, min(symbol.header_end, symbol.name_line + _MAX_HEADER_LINES) + 1), *candidate.marked_lines}
-    rank = _outline if symbol.kind in CONTAINER_KINDS else _by_match
+    chosen = {*range(first, min(symbol.header_end, symbol.name_line + _MAX_HEADER_LINES) + 1), *candidate.pinned_lines}
+    rank = _rank_outline_lines if symbol.kind in CONTAINER_KINDS else _rank_lines_by_match
     spent = sum(size_of(source_line(number, lines)) for number in chosen)
     for number in rank(graph, candidate, term_weights):
         if number not in chosen and number not in taken:
             is_adjacent = number - 1 in chosen or number + 1 in chosen
-            spent += size_of(source_line(number, lines)) + (0 if is_adjacent else _GAP_BYTES)
+            spent += size_of(source_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)
             if spent > allowance:
                 break
             chosen.add(number)
@@ -38,32 +38,32 @@ def excerpt(
     return sorted(chosen)
 
 
-def _match(line: str, term_weights: Mapping[str, float]) -> float:
+def _match_score(line: str, term_weights: Mapping[str, float]) -> float:
     return sum(term_weights.get(term, 0.0) for term in count_terms(line)) if term_weights else 0.0
 
 
-def _by_match(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float]) -> list[int]:
+def _rank_lines_by_match(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float]) -> list[int]:
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
-    heat = dict.fromkeys(range(symbol.header_end + 1, symbol.end_line + 1), 0.0)
-    for number in heat:
-        weight = _match(lines[number - 1], term_weights) ** 2
-        weight += _MARKED_WEIGHT if number in candidate.telling_lines else 0.0
-        weight *= _DOC_WEIGHT**2 if number < symbol.body_line else 1.0
-        for near in range(number - _REACH, number + _REACH + 1) if weight else ():
-            if near in heat and (near < symbol.body_line) == (number < symbol.body_line):
-                heat[near] += weight / (1 + abs(near - number) / 2)
-    return sorted(heat, key=lambda number: (-heat[number], number < symbol.body_line, number))
+    scores = dict.fromkeys(range(symbol.header_end + 1, symbol.end_line + 1), 0.0)
+    for number in scores:
+        weight = _match_score(lines[number - 1], term_weights) ** 2
+        weight += _PREFERRED_LINE_WEIGHT if number in candidate.preferred_lines else 0.0
+        weight *= _DOCSTRING_WEIGHT**2 if number < symbol.body_line else 1.0
+        for near in range(number - _CONTEXT_LINES, number + _CONTEXT_LINES + 1) if weight else ():
+            if near in scores and (near < symbol.body_line) == (number < symbol.body_line):
+                scores[near] += weight / (1 + abs(near - number) / 2)
+    return sorted(scores, key=lambda number: (-scores[number], number < symbol.body_line, number))
 
 
-def _outline(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float]) -> list[int]:
-    """A class or file: the start of its doc, and the line that names each member."""
+def _rank_outline_lines(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float]) -> list[int]:
+    """Rank the lines of a class or file: the start of its docstring, then the line that names each member."""
     symbol = candidate.symbol
     doc = range(symbol.header_end + 1, min(symbol.body_line, symbol.header_end + 4, symbol.end_line + 1))
     members = graph.members(symbol)
     inner = [member for outer in members if outer.kind in CONTAINER_KINDS for member in graph.members(outer)]
     named = [
-        (-_match(m.name, term_weights), m.parent != symbol.key, m.name.startswith("_"), m.name_line)
+        (-_match_score(m.name, term_weights), m.parent != symbol.key, m.name.startswith("_"), m.name_line)
         for m in members + inner
         if m.file_id == symbol.file_id and symbol.start_line <= m.name_line <= symbol.end_line
     ]
-    return [*sorted(candidate.telling_lines), *doc, *(line for *_, line in sorted(named))]
+    return [*sorted(candidate.preferred_lines), *doc, *(line for *_, line in sorted(named))]

@@ -1,4 +1,4 @@
-"""The pieces of a packet's Markdown. Source is `LINE<tab>text`, so no line of it can pose as anything else."""
+"""Format the pieces of a packet's Markdown. Source is `LINE<tab>text`, so no line of it can pose as anything else."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from synapses_graph.context.reply import size_of
 from synapses_graph.model import Confidence, Edge, Json, Kind, Symbol
 
 _MAX_LINE_CHARS = 400
-_HEADINGS = {
+_SECTION_TITLES = {
     "hits": "Matches",
     "changed": "Also changed",
     "broken": "Broken by the change",
@@ -22,8 +22,8 @@ _HEADINGS = {
 }
 
 
-def head(title: str, remarks: Sequence[str], allowance: int) -> str:
-    """The first remark is always there, and those that pass the allowance of bytes are counted."""
+def title_and_remarks(title: str, remarks: Sequence[str], allowance: int) -> str:
+    """Format the title and remarks. The first remark is always shown, and those past the allowance are counted."""
     text = f"# {title}\n"
     for number, remark in enumerate(remarks):
         if number and size_of(text + remark) > allowance:
@@ -33,10 +33,10 @@ def head(title: str, remarks: Sequence[str], allowance: int) -> str:
 
 
 def section_title(section: str) -> str:
-    return _HEADINGS.get(section) or section.replace("_", " ").capitalize()
+    return _SECTION_TITLES.get(section) or section.replace("_", " ").capitalize()
 
 
-def heading(section: str) -> str:
+def section_heading(section: str) -> str:
     return f"\n## {section_title(section)}\n"
 
 
@@ -51,7 +51,7 @@ def source_line(number: int, lines: Sequence[str]) -> str:
     return f"{number}\t{text}\n"
 
 
-def source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
     text, expected = [], symbol.start_line
     for number in [*numbers, symbol.end_line + 1]:
         if number > expected:
@@ -62,33 +62,33 @@ def source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
     return "".join(text)
 
 
-def span(symbol: Symbol) -> str:
+def line_span(symbol: Symbol) -> str:
     return f"{symbol.start_line}-{symbol.end_line}" if symbol.line_count > 1 else str(symbol.start_line)
 
 
-def shown(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def source_entry(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
     symbol = candidate.symbol
     name = symbol.name if symbol.kind is Kind.FILE else symbol.qualified_name + symbol.suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
-    return f"### {name} ({span(symbol)}{part}): {candidate.why}\n```\n{source(symbol, numbers, lines)}```\n"
+    source = numbered_source(symbol, numbers, lines)
+    return f"### {name} ({line_span(symbol)}{part}): {candidate.why}\n```\n{source}```\n"
 
 
-def listed(
+def list_entry(
     symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str], *, with_signature: bool = True
 ) -> str:
-    """One entry of a list, with the lines that put it there, or else with its signature."""
     details = "".join(f"  {source_line(number, lines)}" for number in numbers)
     if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
-    return f"- {symbol.id} ({span(symbol)}){': ' if why else ''}{why}\n{details}"
+    return f"- {symbol.id} ({line_span(symbol)}){': ' if why else ''}{why}\n{details}"
 
 
-def note(item: Note) -> str:
-    """Further lines are indented, so that a note cannot open a section of its own."""
+def note_entry(item: Note) -> str:
+    """Format a note. Its further lines are indented, so that it cannot open a section of its own."""
     return "- " + "\n  ".join(line.strip() for line in item.text.splitlines()) + "\n"
 
 
-def relationship(edge: Edge, source_name: str, target_name: str) -> str:
+def relationship_entry(edge: Edge, source_name: str, target_name: str) -> str:
     qualifier = "" if edge.confidence is Confidence.EXACT else f" ({edge.confidence.label})"
     return f"- {source_name} {edge.kind.label} {target_name}{qualifier}\n"
 

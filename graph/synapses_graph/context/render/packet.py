@@ -3,23 +3,25 @@
 Invariant: the Markdown never exceeds the budget, and what was cut is counted in it.
 """
 
+from collections import defaultdict
+
 from synapses_graph.context.draft import Candidate, Draft
 from synapses_graph.context.render import markdown
-from synapses_graph.context.render.budget import Selection
-from synapses_graph.context.render.omissions import footer, omissions
+from synapses_graph.context.render.budget import BudgetSelection
+from synapses_graph.context.render.omissions import list_omissions, omissions_footer
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, size_of, tokens_in
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph, containing_edges
 from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
-# Shares of the budget.
-_RELATIONSHIPS = 0.02
-_REMARKS = 0.3
+# A share is a fraction of the budget.
+_RELATIONSHIPS_SHARE = 0.02
+_REMARKS_SHARE = 0.3
 
-_LABEL_BYTES = 150
-_RELATIONSHIPS_LISTED = 10  # In the Markdown. The JSON has them all.
-# The application fills these through notes. They are in every packet, so that readers need not check for them.
-_ALWAYS_PRESENT = ("rules", "adrs", "episodes", "claims")
+_RESERVED_LABEL_BYTES = 150
+_MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has them all.
+# The application fills these JSON fields through notes. Every packet has them, so readers need not check.
+_ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
 
 
 def labelled(packet: Reply, line: str, budget: int, data: Json) -> Reply:
@@ -32,35 +34,35 @@ def labelled(packet: Reply, line: str, budget: int, data: Json) -> Reply:
 
 
 def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply:
-    """`held_back` bytes of the budget are left for the caller to fill, beside those for `labelled`."""
+    """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the label."""
     remarks = unread_remarks(draft.unread) + draft.remarks
-    packet = _render(graph, draft, remarks, budget, held_back)
+    packet = _render_within_budget(graph, draft, remarks, budget, held_back)
     if REDACTED in packet.markdown:
-        return _render(graph, draft, [REDACTION_REMARK, *remarks], budget, held_back)
+        return _render_within_budget(graph, draft, [REDACTION_REMARK, *remarks], budget, held_back)
     return packet
 
 
-def _render(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
-    allowed = bytes_allowed(budget) - held_back - min(_LABEL_BYTES, bytes_allowed(budget) // 10)
-    head = markdown.head(draft.title, remarks, int(allowed * _REMARKS))
-    room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS) + 200, allowed // 4)
+def _render_within_budget(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
+    allowed = bytes_allowed(budget) - held_back - min(_RESERVED_LABEL_BYTES, bytes_allowed(budget) // 10)
+    head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
+    room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
     while True:
-        selection = Selection(graph, draft, room)
-        selection.choose()
-        entities = [candidate for key, candidate in draft.candidates.items() if key in selection.entities]
-        omitted = omissions(draft, selection, budget)
-        body, foot = _body(selection, entities), footer(omitted, with_calls=room > allowed // 2)
+        selection = BudgetSelection(graph, draft, room)
+        selection.fill_budget()
+        entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
+        omitted = list_omissions(draft, selection, budget)
+        body, foot = _format_body(selection, entities), omissions_footer(omitted, with_calls=room > allowed // 2)
         excess = size_of(head + body + foot) - allowed
         if excess <= 0 or room <= 0:
             break
         room = max(room - excess, allowed // 2) if room > allowed // 2 else room - excess
     edges = _edges_among(graph, draft, entities)
-    text = head + body + _relationships(graph, draft, edges, -excess) + foot
-    text = text.encode()[:allowed].decode(errors="ignore")  # Only a long remark under the least budget gets here.
+    text = head + body + _format_relationships(graph, draft, edges, -excess) + foot
+    text = text.encode()[:allowed].decode(errors="ignore")  # This cuts only a long remark in a tiny budget.
     data: Json = {
-        "entities": [_entity_json(graph, c, selection.entities[c.symbol.key]) for c in entities],
+        "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key]) for c in entities],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
-        **{section: [] for section in _ALWAYS_PRESENT},
+        **{section: [] for section in _ALWAYS_PRESENT_FIELDS},
         "unread": unread_json(draft.unread),
     }
     for note in selection.notes:
@@ -68,27 +70,24 @@ def _render(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_ba
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def _body(selection: Selection, entities: list[Candidate]) -> str:
-    """Source by file, the best file first; then the lists; then the notes."""
-    groups: dict[str, list[str]] = {}
-    shown = [candidate for candidate in entities if selection.entities[candidate.symbol.key]]
-    for candidate in shown:
-        groups.setdefault(markdown.file_heading(candidate.symbol.path), [])
+def _format_body(selection: BudgetSelection, entities: list[Candidate]) -> str:
+    shown = [candidate for candidate in entities if selection.shown_lines[candidate.symbol.key]]
+    groups = defaultdict[str, list[str]](list, {markdown.file_heading(c.symbol.path): [] for c in shown})
     for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
-        text = selection.text_of(candidate, selection.entities[candidate.symbol.key])
+        text = selection.format_entity(candidate, selection.shown_lines[candidate.symbol.key])
         groups[markdown.file_heading(candidate.symbol.path)].append(text)
     for candidate in entities:
-        if not selection.entities[candidate.symbol.key]:
-            groups.setdefault(markdown.heading(candidate.section), []).append(selection.text_of(candidate, None))
+        if not selection.shown_lines[candidate.symbol.key]:
+            groups[markdown.section_heading(candidate.section)].append(selection.format_entity(candidate, None))
     for note in selection.notes:
-        groups.setdefault(markdown.heading(note.section), []).append(markdown.note(note))
+        groups[markdown.section_heading(note.section)].append(markdown.note_entry(note))
     return "".join(heading + "".join(items) for heading, items in groups.items())
 
 
 def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[Edge]:
-    """One edge for each pair and kind, at its first line."""
+    """Return one edge for each pair of entities and each kind, at its first line."""
     rank = {candidate.symbol.key: position for position, candidate in enumerate(entities)}
-    edges = [edge for key in rank for edge in graph.edges_from(key)] + draft.guessed_edges
+    edges = [edge for key in rank for edge in graph.edges_from(key)] + draft.possible_edges
     edges += containing_edges(candidate.symbol for candidate in entities)
     among = [edge for edge in edges if edge.source in rank and edge.target in rank]
     among.sort(key=lambda e: (rank[e.source] + rank[e.target], rank[e.source], e.kind, e.confidence, e.line))
@@ -98,20 +97,20 @@ def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[
     return list(first.values())
 
 
-def _relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> str:
-    """List the edges that the names and the reasons have not already told."""
-    heading = markdown.heading("relationships")
+def _format_relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> str:
+    """List the edges that the entities' names and reasons do not already state."""
+    heading = markdown.section_heading("relationships")
     lines: list[str] = []
     room -= size_of(heading)
     for edge in sorted(edges, key=lambda edge: edge.kind is EdgeKind.REFERENCES):
         source, target = graph.symbol(edge.source), graph.symbol(edge.target)
-        is_told = any(
+        is_stated = any(
             f" {other.qualified_name};" in draft.candidates[one.key].why.partition(" (")[0] + ";"
             for one, other in ((source, target), (target, source))
         )
-        if edge.kind is not EdgeKind.CONTAINS and not is_told:
-            line = markdown.relationship(edge, source.qualified_name, target.qualified_name)
-            if (room := room - size_of(line)) < 0 or len(lines) == _RELATIONSHIPS_LISTED:
+        if edge.kind is not EdgeKind.CONTAINS and not is_stated:
+            line = markdown.relationship_entry(edge, source.qualified_name, target.qualified_name)
+            if (room := room - size_of(line)) < 0 or len(lines) == _MAX_LISTED_RELATIONSHIPS:
                 break
             lines.append(line)
     return heading + "".join(lines) if lines else ""
@@ -121,7 +120,7 @@ def _entity_json(graph: Graph, candidate: Candidate, numbers: list[int] | None) 
     symbol = candidate.symbol
     entity = symbol.to_json() | {"score": candidate.score, "why": candidate.why, "section": candidate.section}
     if numbers:
-        entity["source"] = markdown.source(symbol, numbers, graph.lines(symbol.file_id))
-    if candidate.marked_lines:
-        entity["lines"] = markdown.lines_json(sorted(candidate.marked_lines), graph.lines(symbol.file_id))
+        entity["source"] = markdown.numbered_source(symbol, numbers, graph.lines(symbol.file_id))
+    if candidate.pinned_lines:
+        entity["lines"] = markdown.lines_json(sorted(candidate.pinned_lines), graph.lines(symbol.file_id))
     return entity

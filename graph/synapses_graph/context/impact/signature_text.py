@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 
 _TOKEN = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-=]>|.""", re.DOTALL)
-_OPTIONAL = re.compile(r"^\*\*?\w*(?::|$)|^params |\.\.\.|^\w+\?|(?<![=!<>])=(?![=>])")
-_NESTED = re.compile(r"\{.*?\}|\[.*?\]|\(.*?\)")
+_OPTIONAL_PARAMETER = re.compile(r"^\*\*?\w*(?::|$)|^params |\.\.\.|^\w+\?|(?<![=!<>])=(?![=>])")
+_BRACKETED_TEXT = re.compile(r"\{.*?\}|\[.*?\]|\(.*?\)")
 _MAX_CALL_LINES = 40
 
 
 def accepts_old_calls(old: str, new: str, name: str) -> bool:
-    """Whether all that changed is that optional parameters were added at the end."""
-    (head, before, tail), (new_head, after, new_tail) = _split(old, name), _split(new, name)
+    """Return whether the only change is that optional parameters were added at the end."""
+    (head, before, tail), (new_head, after, new_tail) = _split_signature(old, name), _split_signature(new, name)
     is_same_otherwise = (head, tail) == (new_head, new_tail) and after[: len(before)] == before
-    return is_same_otherwise and all(_OPTIONAL.search(_NESTED.sub("", parameter)) for parameter in after[len(before) :])
+    added = (_BRACKETED_TEXT.sub("", parameter) for parameter in after[len(before) :])
+    return is_same_otherwise and all(map(_OPTIONAL_PARAMETER.search, added))
 
 
-def _split(signature: str, name: str) -> tuple[str, list[str], str]:
-    """Return what precedes the parameters, each of them, and what follows."""
+def _split_signature(signature: str, name: str) -> tuple[str, list[str], str]:
+    """Return the text before the parameters, the parameters, and the text after them."""
     text = " ".join(signature.split())
     named = re.search(rf"(?<!\w){re.escape(name)}(?!\w)[^(]*\(", text)
     start, depth, parameters = named.end() if named else len(text), 0, [""]
@@ -33,7 +34,7 @@ def _split(signature: str, name: str) -> tuple[str, list[str], str]:
 
 
 def statement_lines(lines: Sequence[str], first: int) -> range:
-    """Return the lines from this one until the brackets that it opens are closed."""
+    """Return the lines from `first` until the parentheses that it opens are closed."""
     depth = 0
     for number in range(first, min(first + _MAX_CALL_LINES, len(lines) + 1)):
         depth += lines[number - 1].count("(") - lines[number - 1].count(")")

@@ -1,0 +1,89 @@
+"""Find what depends on some symbols: their callers, hop by hop, their overrides and their tests."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, Neighbours
+from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Kind, Symbol, symbol_key
+
+_MAX_TEST_HOPS = 5
+_MAX_SYMBOLS_PER_HOP = 300  # This applies after the first hop. From a hub, the third would be the whole project.
+_MAX_HIERARCHY_SIZE = 500
+
+
+class Dependent(Struct):
+    symbol: Symbol
+    why: str
+    distance: int = 1
+    confidence: Confidence = Confidence.EXACT
+    use_lines: list[int] = []
+
+
+class Dependents:
+    def __init__(self, neighbours: Neighbours, origins: list[Symbol], depth: int) -> None:
+        self.neighbours = neighbours
+        self._graph = neighbours.graph
+        self._origin_keys = {symbol.key for symbol in origins}
+        self._words = {word for symbol in origins for word in parts_of(symbol.name)}
+        hierarchy = list(self._inheritance_neighbours(origins))
+        self._overriding_methods = [n.symbol for n in hierarchy if n.is_inward and n.edge_kind is EdgeKind.OVERRIDES]
+        self.overrides = self._to_dependents(hierarchy, 1)
+        self.possible_callers = self._to_dependents(neighbours.possible_callers_of_all(origins), 1)
+        self.callers: list[Dependent] = []
+        self.tests: list[Dependent] = []
+        self.is_truncated = False  # The search stopped before it followed every caller.
+        self._follow_callers(origins, depth)
+
+    def _inheritance_neighbours(self, origins: list[Symbol]) -> Iterator[Neighbour]:
+        for symbol in origins:
+            yield from self.neighbours.reachable(symbol, HIERARCHY_KINDS, is_inward=True, limit=_MAX_HIERARCHY_SIZE)
+            if symbol.kind in CALLABLE_KINDS and not symbol.is_constructor:
+                yield from self.neighbours.reachable(
+                    symbol, HIERARCHY_KINDS, is_inward=False, limit=_MAX_HIERARCHY_SIZE
+                )
+
+    def _follow_callers(self, origins: list[Symbol], depth: int) -> None:
+        frontier, seen = origins, set(self._origin_keys)
+        for distance in range(1, max(depth, _MAX_TEST_HOPS) + 1):
+            users = (n for symbol in frontier for n in self._users(symbol) if n.symbol.key not in seen)
+            reached = self._to_dependents(users, distance)
+            seen.update(item.symbol.key for item in reached)
+            self.callers += [item for item in reached if not item.symbol.is_test and distance <= depth]
+            self.tests += sorted((item for item in reached if self._is_test_to_list(item)), key=self._test_sort_key)
+            frontier = [item.symbol for item in reached if item.symbol.kind is not Kind.FILE]
+            if distance == 1:  # Whoever calls an override has to follow a change to what it overrides.
+                frontier += self._overriding_methods
+            self.is_truncated = self.is_truncated or (len(frontier) > _MAX_SYMBOLS_PER_HOP and distance < depth)
+            frontier = frontier[:_MAX_SYMBOLS_PER_HOP]
+
+    def _users(self, symbol: Symbol) -> list[Neighbour]:
+        """Return a symbol's users. A nested function also has the users of the function around it."""
+        around = [self._graph.symbol(symbol.outer)] if symbol.outer != symbol.key else []
+        users = [user for used in (symbol, *around) for user in self.neighbours.users(used)]
+        return users + self.neighbours.users_of_overridden(symbol)
+
+    def _is_test_to_list(self, item: Dependent) -> bool:
+        """Skip a test helper in favour of the tests that call it, unless it is itself a direct caller."""
+        symbol = item.symbol
+        return symbol.is_test and (item.distance == 1 or not self._graph.count_edges_to(symbol.key, EdgeKind.CALLS))
+
+    def _test_sort_key(self, item: Dependent) -> tuple[bool, int]:
+        return item.symbol.kind not in CALLABLE_KINDS, -len(self._words.intersection(parts_of(item.symbol.id)))
+
+    def importing_tests(self) -> list[Dependent]:
+        files = self._graph.symbols(sorted({symbol_key(key >> ORDINAL_BITS) for key in self._origin_keys}))
+        importers = [n for file in files for n in self.neighbours.inward(file, EdgeKind.IMPORTS) if n.symbol.is_test]
+        return sorted(self._to_dependents(importers, _MAX_TEST_HOPS + 1), key=lambda item: item.symbol.id)
+
+    def _to_dependents(self, neighbours: Iterable[Neighbour], distance: int) -> list[Dependent]:
+        by_key: dict[int, Dependent] = {}
+        for neighbour in neighbours:
+            symbol = neighbour.symbol
+            if symbol.is_test and distance > 1:
+                symbol = self._graph.symbol(symbol.outer)
+            if symbol.outer not in self._origin_keys and symbol.key not in self._origin_keys:
+                item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
+                item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
+        return sorted(by_key.values(), key=lambda item: (item.symbol.is_test, item.symbol.kind is Kind.FILE))

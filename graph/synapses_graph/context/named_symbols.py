@@ -1,0 +1,68 @@
+"""Find the symbols that a task names outright, which a packet shows whatever the ranking says."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from synapses_graph.errors import SynapsesError
+from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
+from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol, symbol_key
+from synapses_graph.search import lookup
+from synapses_graph.search.task import Task
+
+_PATH_OR_ID = re.compile(r"[\w./\\-]+\.\w+(?:::[\w.#]*\w|:\d+)?")
+# A name with more definitions than this is left to the ranking, which sees the rest of the task.
+_MAX_DEFINITIONS_PER_NAME = 3
+# A longer task is a report that names many symbols, and the ranking weighs those better.
+_MAX_SHORT_TASK_CHARS = 300
+# With more other words than this, a named class or variable is only the background of the task.
+_MAX_WORDS_BESIDE_A_CLASS = 3
+# These words say what to do with a name, and not what else to look for.
+_GENERIC_TASK_WORDS = """
+    behaviour break call caller change class code debug delete describe edit explain fix function method modify
+    refactor remove rename review rewrite show signature test understand update use work
+"""
+_GENERIC_TASK_STEMS = frozenset(map(stem, _GENERIC_TASK_WORDS.split()))
+
+
+def find_named_symbols(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], int]:
+    """Return the symbols that a short task names, and how many of its words are about anything else."""
+    if len(task.text) > _MAX_SHORT_TASK_CHARS:
+        return [], len(task.terms)
+    matches = _look_up_names(graph, root, task)
+    used = {word for written in matches for word in WORD.findall(written)}
+    other_words = len({word for word in WORD.findall(task.text) if word not in used and _is_topic_word(word)})
+    subjects = [
+        symbol
+        for written, symbols in matches.items()
+        for symbol in symbols
+        if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_WORDS_BESIDE_A_CLASS
+    ]
+    # A class or file that is named along with one of its members only says where that member is.
+    containers = {key for s in subjects if s.parent is not None for key in (s.parent, symbol_key(s.file_id))}
+    return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in containers], other_words
+
+
+def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbol]]:
+    addresses = [text for text in _PATH_OR_ID.findall(task.text) if re.search(r"[:/\\]", text) or is_code(text)]
+    names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
+    matches: dict[str, list[Symbol]] = {}
+    for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:
+        with contextlib.suppress(SynapsesError):  # The path may be from another machine.
+            symbols = [s for s in lookup.matches(graph, root, written) if _matches_spelling(s, written)]
+            matches[written] = [symbol for symbol in symbols if not symbol.is_test] or symbols
+    # "render in shop/cart.py" means that file's render.
+    paths = {symbol.path for symbols in matches.values() for symbol in symbols if symbol.kind is Kind.FILE}
+    matches = {written: [s for s in symbols if s.path in paths] or symbols for written, symbols in matches.items()}
+    return {written: symbols for written, symbols in matches.items() if 0 < len(symbols) <= _MAX_DEFINITIONS_PER_NAME}
+
+
+def _is_topic_word(word: str) -> bool:
+    return bool(terms_of_word(word)) and stem(word.lower()) not in _GENERIC_TASK_STEMS
+
+
+def _matches_spelling(symbol: Symbol, written: str) -> bool:
+    """Reject a match in another case, or of a bare word to a module, as a sentence seldom means either."""
+    return ":" in written or (symbol.name in written and (symbol.outer == symbol.key or "." in written))
