@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from synapses.files import jsonc
@@ -32,42 +33,40 @@ class Document:
         self._require(value, kind, place)
         return value
 
-    def put(self, place: Place, value: Any) -> None:
-        """What should hold it is made if need be."""
+    def put(self, place: Place, value: Any, *, multiline: bool = True) -> None:
+        """Set a value, and create any missing containers above it. `multiline` is the layout of a new JSON entry."""
         while len(place) > 1 and self.get(place[:-1], object) is None:
             place, value = place[:-1], {place[-1]: value} if isinstance(place[-1], str) else [value]
         if self.get(place, object) != value:
-            self._change(place, lambda holder: _put(holder, place[-1], value), (value,))
+            edit = _with_table if self._is_toml else partial(jsonc.with_value, spread=multiline)
+            self._change(place, lambda parent: _put(parent, place[-1], value), lambda: edit(self.text, place, value))
+
+    def put_items(self, place: Place, items: list[Any]) -> None:
+        """Replace an existing JSON list item by item, so that the comments among its items stay."""
+        edit = partial(jsonc.with_items, self.text, place, items)
+        self._change(place, lambda parent: _put(parent, place[-1], items), edit)
 
     def remove(self, place: Place) -> None:
-        self._change(place, lambda holder: holder.__delitem__(place[-1]), ())
+        edit = _without_table if self._is_toml else jsonc.without
+        self._change(place, lambda parent: parent.__delitem__(place[-1]), lambda: edit(self.text, place))
 
     def _require(self, value: object, kind: type, place: Place) -> None:
         if not isinstance(value, kind):
             what = quoted(".".join(map(str, place))) if place else "the whole"
             raise SynapsesError(f"in {self.path}, {what} is not {'a list' if kind is list else 'an object'}")
 
-    def _change(self, place: Place, act: Callable[[Any], None], value: tuple[Any, ...]) -> None:
+    def _change(self, place: Place, mutate: Callable[[Any], None], edit_text: Callable[[], str]) -> None:
+        """Keep an edit of the text only if it parses to the values that `mutate` gives."""
         expected = copy.deepcopy(self.values)
-        act(_at(expected, place[:-1]))
-        for edit in self._edits(place, act, value):
+        mutate(_at(expected, place[:-1]))
+        # tomlkit is only the fallback, because it takes the comment above a table for the end of the previous table.
+        for edit in [edit_text, partial(_edited_toml, self.text, place, mutate)] if self._is_toml else [edit_text]:
             with suppress(ValueError, LookupError, StopIteration):
-                found = self._parsed(text := edit())
-                if _comparable(found, place[0]) == _comparable(expected, place[0]):
-                    self.text, self.values = text, found
+                actual = self._parsed(text := edit())
+                if _comparable(actual, place[0]) == _comparable(expected, place[0]):
+                    self.text, self.values = text, actual
                     return
         raise SynapsesError(f"{self.path} could not be edited safely, and was left as it is: edit it yourself")
-
-    def _edits(self, place: Place, act: Callable[[Any], None], value: tuple[Any, ...]) -> list[Callable[[], str]]:
-        """The ways to try, best first."""
-        text = self.text
-        if not self._is_toml:
-            return [lambda: jsonc.with_value(text, place, *value, spread=True) if value else jsonc.without(text, place)]
-        # tomlkit takes the comment above a table for the end of the one before, so whole tables are handled as text.
-        return [
-            lambda: _with_table(text, place, *value) if value else _without_table(text, place),
-            lambda: _edited_toml(text, place, act),
-        ]
 
     def _parsed(self, text: str) -> Any:
         return tomllib.loads(text) if self._is_toml else jsonc.parse(text)

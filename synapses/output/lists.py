@@ -9,6 +9,7 @@ from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 Item = tuple[str, Json]
+Lists = Mapping[str, Sequence[Item]]
 
 _MAX_WARNINGS = 10
 _MAX_WARNING_CHARS = 400
@@ -32,24 +33,12 @@ def listing(
 ) -> Reply:
     """Without a budget, all are listed. An item with no line is told by the one before it."""
     start = reply(head, data, warnings)
-    text, kept, room = start.markdown, [], _room_after(start, budget)
-    for line, item in items:
-        if room is not None and (room := room - max(size_of(line) + 1, _LEAST_ITEM_BYTES)) < 0:
-            break
-        text += line and line + "\n"
-        kept.append(item)
-    if omitted := len(items) - len(kept):
-        text += _foot(omitted)
-    return Reply(text, {field: kept, **start.data, "omitted": omitted})
+    text, lists, omitted = fitted({field: items}, {}, _room_after(start, budget), "", _LEAST_ITEM_BYTES)
+    return Reply(start.markdown + text + _foot(omitted), lists | start.data | {"omitted": omitted})
 
 
 def sections(
-    head: str,
-    items: Mapping[str, Sequence[Item]],
-    headings: Mapping[str, str],
-    budget: int | None,
-    data: Json,
-    warnings: Iterable[str] = (),
+    head: str, items: Lists, headings: Mapping[str, str], budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
     """A reply with several lists, each under its field's name."""
     start = reply(head, data, warnings)
@@ -57,37 +46,37 @@ def sections(
     if room is not None and room < 0:
         start, room = Reply(start.markdown.encode()[: room - 4].decode(errors="ignore") + "...\n", start.data), 0
     text, lists, omitted = fitted(items, headings, room)
-    return Reply(start.markdown + text + _foot(omitted) * bool(omitted), start.data | lists | {"omitted": omitted})
+    return Reply(start.markdown + text + _foot(omitted), start.data | lists | {"omitted": omitted})
 
 
-def fitted(items: Mapping[str, Sequence[Item]], headings: Mapping[str, str], room: int | None) -> tuple[str, Json, int]:
-    """Return the text, the lists and how many were cut. Each list has its first item before any has its second."""
-    titles = {name: f"\n## {headings[name]}\n" if name in headings else "" for name in items}
-    kept: dict[str, list[Item]] = {name: [] for name in items}
+def fitted(
+    items: Lists, headings: Mapping[str, str], room: int | None, bullet: str = "- ", min_cost: int = 0
+) -> tuple[str, Json, int]:
+    """Return the text, the lists as JSON and the number of items cut. The lists take turns to add an item."""
+    kept: dict[str, list[Json]] = {name: [] for name in items}
+    texts: dict[str, list[str]] = {name: [] for name in items}
     full, omitted = set(), 0
-    turns = zip_longest(*([(name, item) for item in found] for name, found in items.items()))
-    for name, item in filter(None, chain.from_iterable(turns)):
-        cost = size_of(_bullet(item) + ("" if kept[name] else titles[name]))
+    rounds = zip_longest(*([(name, *item) for item in group] for name, group in items.items()))
+    for name, line, data in filter(None, chain.from_iterable(rounds)):
+        text = f"\n## {headings[name]}\n" if name in headings and not kept[name] else ""
+        text += f"{bullet}{line}\n" if line else ""
+        cost = max(size_of(text), min_cost)
         if room is not None and (cost > room or name in full):
             full.add(name)
             omitted += 1
         else:
-            room = room and room - cost
-            kept[name].append(item)
-    text = "".join(titles[name] + "".join(map(_bullet, found)) for name, found in kept.items() if found)
-    return text, {name: [data for _, data in found] for name, found in kept.items()}, omitted
+            room = None if room is None else room - cost
+            texts[name].append(text)
+            kept[name].append(data)
+    return "".join(chain.from_iterable(texts.values())), kept, omitted
 
 
 def _room_after(start: Reply, budget: int | None) -> int | None:
     return None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
 
 
-def _bullet(item: Item) -> str:
-    return item[0] and f"- {item[0]}\n"
-
-
 def _foot(omitted: int) -> str:
-    return f"Omitted: {omitted:,} more -> this call with a larger token_budget\n"
+    return f"Omitted: {omitted:,} more -> this call with a larger token_budget\n" if omitted else ""
 
 
 def with_warnings(given: Reply) -> str:

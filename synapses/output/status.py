@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, counted, first_few
 from synapses_graph.index.difference import UpdateReport
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
@@ -20,13 +20,9 @@ def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
 
 def update_report(report: UpdateReport) -> Reply:
     done = {"parsed": report.parsed, "removed": report.removed}
-    changes = [f"{verb} {_some(paths)}" for verb, paths in done.items() if paths]
+    changes = [f"{verb} {first_few(paths, 1)}" for verb, paths in done.items() if paths]
     text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {counted(len(report.linked), 'file')}\n"
     return Reply(text, {"parsed": len(report.parsed), "linked": len(report.linked), "removed": len(report.removed)})
-
-
-def _some(paths: list[str]) -> str:
-    return paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
 
 
 def status_report(graph: Graph, root: Path) -> Reply:

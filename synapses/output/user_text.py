@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from synapses_graph.context.reply import first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import in_quotes, one_line
 
@@ -18,7 +19,7 @@ def quotation(text: str, limit: int = MAX_TEXT_CHARS) -> str:
 
 
 def some(names: Sequence[str], limit: int = 4) -> str:
-    return ", ".join(map(one_line, names[:limit])) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+    return first_few([one_line(name) for name in names], limit)
 
 
 def checked(what: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:

@@ -6,7 +6,7 @@ import msgspec
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule, as_tuple
-from synapses.files import jsonc
+from synapses.files.documents import Document
 from synapses.files.text_file import TextFile
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
@@ -17,41 +17,28 @@ class RulesFile:
 
     def __init__(self, root: Path, rule_id: str) -> None:
         self._file = TextFile(root, SETTINGS_FILE)
-        self._settings: Json = jsonc.parse(self._file.text)
-        self._rules: list[Json] = self._settings.get("rules", [])
-        self._number = next((n for n, rule in enumerate(self._rules) if rule["id"] == rule_id), len(self._rules))
-        self.written = self._rules[self._number] if self._number < len(self._rules) else {}
+        self._document = Document(SETTINGS_FILE, self._file.text)
+        rules: list[Json] = self._document.values.get("rules", [])
+        self._index = next((index for index, rule in enumerate(rules) if rule["id"] == rule_id), len(rules))
+        self.written = rules[self._index] if self._index < len(rules) else {}
 
     def put(self, fields: Json) -> bool:
-        """A field that is empty is taken out. Return whether the file changed."""
-        text, place = self._file.text, ("rules", self._number)
-        rule = {name: value for name, value in (self.written | fields).items() if value or name not in fields}
-        if "rules" not in self._settings:
-            text = jsonc.with_value(text, ["rules"], [rule])
-        elif not self.written:
-            text = jsonc.with_value(text, place, rule)
+        """Set the given fields of the rule, remove those that are empty, and return whether the file changed."""
+        document, place = self._document, ("rules", self._index)
+        if not self.written:
+            document.put(place, {name: value for name, value in fields.items() if value}, multiline=False)
         for name, value in fields.items() if self.written else ():
             if value and isinstance(self.written.get(name), list) and value is not True:
-                rule[name] = [value] if isinstance(value, str) else value
-                text = jsonc.with_items(text, (*place, name), rule[name])
-            elif value and value != self.written.get(name):
-                text = jsonc.with_value(text, (*place, name), value)
-            elif not value and name in self.written:
-                text = jsonc.without(text, (*place, name))
-        return self._save(text, [rule])
+                document.put_items((*place, name), [value] if isinstance(value, str) else value)
+            elif value:
+                document.put((*place, name), value, multiline=False)
+            elif name in self.written:
+                document.remove((*place, name))
+        return self._file.save(document.text)
 
     def remove(self) -> None:
-        self._save(jsonc.without(self._file.text, ("rules", self._number)), [])
-
-    def _save(self, text: str, in_its_place: list[Json]) -> bool:
-        rules = [*self._rules[: self._number], *in_its_place, *self._rules[self._number + 1 :]]
-        try:
-            is_right = jsonc.parse(text) == self._settings | {"rules": rules}
-        except ValueError:
-            is_right = False
-        if not is_right:
-            raise SynapsesError(f"{SETTINGS_FILE} could not be edited safely, and was left as it is: edit it yourself")
-        return self._file.save(text)
+        self._document.remove(("rules", self._index))
+        self._file.save(self._document.text)
 
 
 def as_rule(fields: Json) -> Rule:
