@@ -1,1 +1,1 @@
-"""What the team knows: rules, ADRs, episodes and phases, and how they reach a packet."""
+"""Keep the team's knowledge (rules, ADRs, episodes and phases), and find what is relevant to a packet."""

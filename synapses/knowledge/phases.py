@@ -1,4 +1,4 @@
-"""Each worktree's phase, and what each phase wants to be told."""
+"""Store each worktree's phase, and say which kinds of knowledge matter most in each phase."""
 
 from typing import Final
 
@@ -15,39 +15,41 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import require_choice
 
 
-class Emphasis(Struct, frozen=True):
-    """The worth of each kind of knowledge, which orders it within its share of the budget. At 0 it is left out."""
+class PhaseWeights(Struct, frozen=True):
+    """The weight of each kind of knowledge, which orders it within its share of the budget. Zero leaves it out."""
 
     advice: str = ""
-    share: float = 0.2
+    budget_share: float = 0.2
     rule: float = 1.0
     violation: float = 0.0
     adr: float = 0.9
-    unsettled_adr: float = 0.0  # Superseded, deprecated, or a draft.
+    inactive_adr: float = 0.0  # Drafts, superseded ADRs and deprecated ADRs are inactive.
     episode: float = 0.8
-    failure: float = 1.0
-    stale: float = 0.5  # A factor.
-    # Whether an episode about one symbol comes with the others of its file.
-    takes_in_the_file: bool = False
+    failure_episode: float = 1.0
+    stale_factor: float = 0.5  # A stale episode's weight is multiplied by this factor.
+    # If true, an episode about one symbol also matches the other symbols of its file.
+    matches_episodes_by_file: bool = False
 
 
-EMPHASES: Final = {
-    None: Emphasis(),
-    "planning": Emphasis(
+PHASE_WEIGHTS: Final = {
+    None: PhaseWeights(),
+    "planning": PhaseWeights(
         "weigh the modules and the earlier decisions, and record a new decision as an ADR",
-        share=0.35,
+        budget_share=0.35,
         adr=3.0,
-        unsettled_adr=1.0,
+        inactive_adr=1.0,
     ),
-    "implementation": Emphasis("follow the siblings, and keep the contracts and the rules", rule=1.5),
-    "testing": Emphasis("cover what is untested first, then the past failures", failure=2.0, adr=0.5),
-    "review": Emphasis("check the change against the violations and the ADRs", share=0.35, violation=4.0, adr=2.0),
-    "maintenance": Emphasis(
+    "implementation": PhaseWeights("follow the siblings, and keep the contracts and the rules", rule=1.5),
+    "testing": PhaseWeights("cover what is untested first, then the past failures", failure_episode=2.0, adr=0.5),
+    "review": PhaseWeights(
+        "check the change against the violations and the ADRs", budget_share=0.35, violation=4.0, adr=2.0
+    ),
+    "maintenance": PhaseWeights(
         "read the past failures first, and confirm or delete each stale episode",
-        share=0.35,
-        failure=3.0,
-        stale=3.0,
-        takes_in_the_file=True,
+        budget_share=0.35,
+        failure_episode=3.0,
+        stale_factor=3.0,
+        matches_episodes_by_file=True,
     ),
 }
 
@@ -59,7 +61,8 @@ def stored_phase(state: View, worktree: str) -> str | None:
 def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
     if name is not None:
         require_choice("phase", name, PHASE_CHOICES)
-        row = {"worktree": store.checkout.phase_key, "phase": name, "agent": checked("agent", agent, MAX_NAME_CHARS)}
+        agent = checked("agent", agent, MAX_NAME_CHARS)
+        row = {"worktree": store.checkout.phase_key, "phase": name, "agent": agent}
         with store.writing() as state:
             if name == NO_PHASE:
                 state.delete(WorktreePhase, store.checkout.phase_key)
@@ -71,4 +74,4 @@ def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
 
 
 def phase_remark(phase: str) -> str:
-    return f"Phase {phase}: {EMPHASES[phase].advice}."
+    return f"Phase {phase}: {PHASE_WEIGHTS[phase].advice}."

@@ -1,1 +1,1 @@
-"""The text of replies that are not packets, for every front end."""
+"""Format the replies that are not packets, for every front end."""

@@ -1,4 +1,4 @@
-"""Split source into the few kinds of token that the terminal and the page colour."""
+"""Split source code into the few kinds of token that the terminal and the HTML page colour."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,39 +8,35 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 from pygments.util import ClassNotFound
 
-Line = list[tuple[str, str]]  # Each piece's kind, or "", and its text.
+HighlightedLine = list[tuple[str, str]]  # Each pair is a token's kind, or "" if it is plain, and its text.
 
-_KINDS = (
-    (Comment.Preproc, "keyword"),
-    (Comment, "comment"),
-    (String, "string"),
-    (Number, "number"),
-    (Keyword, "keyword"),
-    (Operator.Word, "keyword"),
-    (Name.Function, "name"),
-    (Name.Class, "name"),
-    (Name.Decorator, "name"),
-)
+_TOKEN_TYPES = {
+    "keyword": (Comment.Preproc, Keyword, Operator.Word),
+    "comment": (Comment,),
+    "string": (String,),
+    "number": (Number,),
+    "name": (Name.Function, Name.Class, Name.Decorator),
+}
 
 
-def highlighted(path: str, lines: Sequence[str]) -> list[Line]:
-    """The pieces of each line always join up to that line."""
+def highlighted(path: str, lines: Sequence[str]) -> list[HighlightedLine]:
+    """Split each line into tokens, whose texts always join up to exactly that line."""
     plain = [[("", line)] for line in lines]
-    if (lexer := _lexer(path.rpartition("/")[2])) is None:
+    if (lexer := _lexer_for(path.rpartition("/")[2])) is None:
         return plain
-    found: list[Line] = [[]]
+    result: list[HighlightedLine] = [[]]
     for token, text in lexer.get_tokens("\n".join(lines) + "\n"):
-        kind = next((kind for family, kind in _KINDS if is_token_subtype(token, family)), "")
+        kind = next((kind for kind, types in _TOKEN_TYPES.items() for t in types if is_token_subtype(token, t)), "")
         first, *others = text.split("\n")
-        if found[-1] and found[-1][-1][0] == kind:
-            first = found[-1].pop()[1] + first
-        found[-1].append((kind, first))
-        found += [[(kind, other)] for other in others]
-    return found[:-1] if ["".join(text for _, text in line) for line in found] == [*lines, ""] else plain
+        if result[-1] and result[-1][-1][0] == kind:
+            first = result[-1].pop()[1] + first
+        result[-1].append((kind, first))
+        result += [[(kind, other)] for other in others]
+    return result[:-1] if ["".join(text for _, text in line) for line in result] == [*lines, ""] else plain
 
 
 @lru_cache(maxsize=256)
-def _lexer(file_name: str) -> Lexer | None:
+def _lexer_for(file_name: str) -> Lexer | None:
     try:
         return get_lexer_for_filename(file_name, stripnl=False, startinline=True)
     except ClassNotFound:

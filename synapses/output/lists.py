@@ -1,4 +1,4 @@
-"""Replies that list things. The Markdown and the JSON hold the same items."""
+"""Build replies that list items within a budget. The Markdown and the JSON hold the same items."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,18 +8,19 @@ from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
-Item = tuple[str, Json]
-Lists = Mapping[str, Sequence[Item]]
+Item = tuple[str, Json]  # An item has a line of Markdown and a JSON form.
+NamedLists = Mapping[str, Sequence[Item]]
+Headings = Mapping[str, str]
 
 _MAX_WARNINGS = 10
 _MAX_WARNING_CHARS = 400
-_FOOT_BYTES = 80
-_LEAST_ITEM_BYTES = 40  # So that the budget bounds the JSON too.
+_FOOTER_BYTES = 80
+_MIN_ITEM_BYTES = 40  # An item costs at least this, so that the budget bounds the JSON too.
 _log = logging.getLogger("synapses")
 
 
 def reply(text: str, data: Json, warnings: Iterable[str] = ()) -> Reply:
-    """Warnings are logged and kept in the data. A front end with no stream for them adds them to the text."""
+    """Log the warnings and put them in the data. A front end that shows no log appends them to the text."""
     lines = [one_line(warning, _MAX_WARNING_CHARS) for warning in dict.fromkeys(warnings)]
     if len(lines) > _MAX_WARNINGS:
         lines[_MAX_WARNINGS:] = [f"and {len(lines) - _MAX_WARNINGS:,} more warnings"]
@@ -28,29 +29,29 @@ def reply(text: str, data: Json, warnings: Iterable[str] = ()) -> Reply:
     return Reply(text + "\n", data | {"warnings": lines})
 
 
-def listing(
+def list_reply(
     head: str, field: str, items: Sequence[Item], budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
-    """Without a budget, all are listed. An item with no line is told by the one before it."""
+    """Build a reply with one list. An item with an empty line is described by the line of the item before it."""
     start = reply(head, data, warnings)
-    text, lists, omitted = fitted({field: items}, {}, _room_after(start, budget), "", _LEAST_ITEM_BYTES)
-    return Reply(start.markdown + text + _foot(omitted), lists | start.data | {"omitted": omitted})
+    text, lists, omitted = fit_lists({field: items}, {}, _bytes_left_after(start, budget), "", _MIN_ITEM_BYTES)
+    return Reply(start.markdown + text + _omission_footer(omitted), lists | start.data | {"omitted": omitted})
 
 
 def sections(
-    head: str, items: Lists, headings: Mapping[str, str], budget: int | None, data: Json, warnings: Iterable[str] = ()
+    head: str, items: NamedLists, headings: Headings, budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
-    """A reply with several lists, each under its field's name."""
+    """Build a reply with several bulleted lists. Each list's name is its field in the JSON."""
     start = reply(head, data, warnings)
-    room = _room_after(start, budget)
+    room = _bytes_left_after(start, budget)
     if room is not None and room < 0:
         start, room = Reply(start.markdown.encode()[: room - 4].decode(errors="ignore") + "...\n", start.data), 0
-    text, lists, omitted = fitted(items, headings, room)
-    return Reply(start.markdown + text + _foot(omitted), start.data | lists | {"omitted": omitted})
+    text, lists, omitted = fit_lists(items, headings, room)
+    return Reply(start.markdown + text + _omission_footer(omitted), start.data | lists | {"omitted": omitted})
 
 
-def fitted(
-    items: Lists, headings: Mapping[str, str], room: int | None, bullet: str = "- ", min_cost: int = 0
+def fit_lists(
+    items: NamedLists, headings: Headings, room: int | None, bullet: str = "- ", min_cost: int = 0
 ) -> tuple[str, Json, int]:
     """Return the text, the lists as JSON and the number of items cut. The lists take turns to add an item."""
     kept: dict[str, list[Json]] = {name: [] for name in items}
@@ -71,24 +72,24 @@ def fitted(
     return "".join(chain.from_iterable(texts.values())), kept, omitted
 
 
-def _room_after(start: Reply, budget: int | None) -> int | None:
-    return None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOT_BYTES
+def _bytes_left_after(start: Reply, budget: int | None) -> int | None:
+    return None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOTER_BYTES
 
 
-def _foot(omitted: int) -> str:
+def _omission_footer(omitted: int) -> str:
     return f"Omitted: {omitted:,} more -> this call with a larger token_budget\n" if omitted else ""
 
 
-def with_warnings(given: Reply) -> str:
-    return given.markdown + "".join(f"Warning: {warning}\n" for warning in given.data.get("warnings", ()))
+def with_warnings(answer: Reply) -> str:
+    return answer.markdown + "".join(f"Warning: {warning}\n" for warning in answer.data.get("warnings", ()))
 
 
-def extended(packet: Reply, text: str, data: Json, remarks: Sequence[str], cut: int, noun: str) -> Reply:
-    """Add to a packet, in room that was held back."""
+def append_to_packet(packet: Reply, text: str, data: Json, remarks: Sequence[str], cut: int, noun: str) -> Reply:
+    """Append text and remarks to a packet, in space that was reserved for them. `cut` counts what did not fit."""
     omitted = packet.data["omitted"]
     if cut:
         remarks = [*remarks, f"{counted(cut, noun)} cut: raise token_budget."]
         omitted = [*omitted, {"what": f"{noun}s", "count": cut, "call": "this call with a larger token_budget"}]
     text += f"\n{' '.join(remarks)}\n" if remarks else ""
-    told = {"remarks": [*packet.data["remarks"], *remarks], "omitted": omitted}
-    return Reply(packet.markdown + text, packet.data | data | told)
+    updates = {"remarks": [*packet.data["remarks"], *remarks], "omitted": omitted}
+    return Reply(packet.markdown + text, packet.data | data | updates)

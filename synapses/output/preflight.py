@@ -1,4 +1,4 @@
-"""Put the sandbox's decisions into words."""
+"""Report what the sandbox decided about a command."""
 
 from synapses_brain.sandbox.policy import Decision
 from synapses_graph.context.reply import Reply
@@ -7,7 +7,7 @@ from synapses_graph.text import one_line
 
 
 def preflight_report(decision: Decision) -> Reply:
-    cell, is_parsed = decision.cell, decision.script is not None
+    spec, is_parsed = decision.cell, decision.script is not None
     data: Json = {
         "allowed": not decision.refusals,
         "reasons": decision.refusals,
@@ -15,13 +15,13 @@ def preflight_report(decision: Decision) -> Reply:
         "command": decision.script,
         "risk": decision.risk.name.lower() if is_parsed else "unknown",
         "write_intent": decision.writes if is_parsed else None,
-        "backend": decision.backend and decision.backend.name,
+        "backend": decision.backend.name if decision.backend else None,
         "network": "host" if decision.has_network else "none",
         "containment": {
             "isolated": decision.backend is not None and decision.backend.is_isolated,
-            "working_directory": str(cell.folder),
-            "inside_root": cell.folder.is_relative_to(cell.root),
-            "writable_roots": [str(folder) for folder in cell.writable],
+            "working_directory": str(spec.folder),
+            "inside_root": spec.folder.is_relative_to(spec.root),
+            "writable_roots": [str(folder) for folder in spec.writable],
         },
         "requires_approval": decision.approval is not None,
         "approval_reason": decision.approval,
@@ -35,7 +35,7 @@ def preflight_report(decision: Decision) -> Reply:
         f"Write intent: {'yes' if decision.writes else 'none seen'}",
         f"Back end: {data['backend'] or 'none'}",
         f"Network: {data['network']}",
-        f"Containment: {containment if data['containment']['isolated'] else 'none'}, in {cell.folder}",
+        f"Containment: {containment if data['containment']['isolated'] else 'none'}, in {spec.folder}",
         f"Approval: {f'needed, as {decision.approval}' if decision.approval else 'not needed'}",
     ]
     return Reply("\n".join(lines) + "\n", data)

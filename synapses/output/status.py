@@ -9,25 +9,26 @@ from synapses_graph.index.difference import UpdateReport
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 
-_PROBLEMS_LISTED = 20  # In the text. The JSON has them all.
+_MAX_PROBLEM_LINES = 20  # Only the text is cut short. The JSON lists every problem.
 
 
 def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
-    data = _contents(graph) | {"parsed": len(report.parsed), "linked": len(report.linked), "seconds": round(seconds, 3)}
-    text = f"{_totals(data)}; parsed {data['parsed']:,} in {seconds:.2f} s.\n"
-    return Reply(text + _problems(data), data)
+    work = {"parsed": len(report.parsed), "linked": len(report.linked), "seconds": round(seconds, 3)}
+    data = _index_summary(graph) | work
+    text = f"{_format_totals(data)}; parsed {data['parsed']:,} in {seconds:.2f} s.\n"
+    return Reply(text + _format_problems(data), data)
 
 
 def update_report(report: UpdateReport) -> Reply:
-    done = {"parsed": report.parsed, "removed": report.removed}
-    changes = [f"{verb} {first_few(paths, 1)}" for verb, paths in done.items() if paths]
+    paths_by_verb = {"parsed": report.parsed, "removed": report.removed}
+    changes = [f"{verb} {first_few(paths, 1)}" for verb, paths in paths_by_verb.items() if paths]
     text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {counted(len(report.linked), 'file')}\n"
     return Reply(text, {"parsed": len(report.parsed), "linked": len(report.linked), "removed": len(report.removed)})
 
 
 def status_report(graph: Graph, root: Path) -> Reply:
     languages = Counter(file.language for file in graph.files() if file.is_indexed)
-    data: Json = _contents(graph) | {
+    data: Json = _index_summary(graph) | {
         "root": str(root),
         "index": str(graph.location),
         "index_bytes": graph.size,
@@ -37,13 +38,13 @@ def status_report(graph: Graph, root: Path) -> Reply:
     lines = [
         f"Project: {root}",
         f"Index: {data['index']} ({data['index_bytes'] / 1e6:.1f} MB), up to date",
-        f"{_totals(data)}; {counted(data['unresolved_calls'], 'unresolved call')}.",
+        f"{_format_totals(data)}; {counted(data['unresolved_calls'], 'unresolved call')}.",
         f"Languages: {', '.join(f'{name} {count:,}' for name, count in languages.most_common()) or 'none'}",
     ]
-    return Reply("\n".join(lines) + "\n" + _problems(data), data)
+    return Reply("\n".join(lines) + "\n" + _format_problems(data), data)
 
 
-def _contents(graph: Graph) -> Json:
+def _index_summary(graph: Graph) -> Json:
     files = graph.files()
     problems = [(file.is_indexed, {"path": file.path, "reason": file.problem}) for file in files if file.problem]
     return {
@@ -55,15 +56,15 @@ def _contents(graph: Graph) -> Json:
     }
 
 
-def _totals(data: Json) -> str:
+def _format_totals(data: Json) -> str:
     return ", ".join(counted(data[f"{noun}s"], noun) for noun in ("file", "symbol", "edge"))
 
 
-def _problems(data: Json) -> str:
+def _format_problems(data: Json) -> str:
     text = ""
     for title, problems in (("Skipped", data["skipped"]), ("Partly parsed", data["partly_parsed"])):
         if problems:
-            text += f"{title}:\n" + "".join(f"- {p['path']}: {p['reason']}\n" for p in problems[:_PROBLEMS_LISTED])
-        if len(problems) > _PROBLEMS_LISTED:
-            text += f"- and {len(problems) - _PROBLEMS_LISTED:,} more, which --json lists\n"
+            text += f"{title}:\n" + "".join(f"- {p['path']}: {p['reason']}\n" for p in problems[:_MAX_PROBLEM_LINES])
+        if len(problems) > _MAX_PROBLEM_LINES:
+            text += f"- and {len(problems) - _MAX_PROBLEM_LINES:,} more, which --json lists\n"
     return text

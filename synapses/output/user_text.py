@@ -1,4 +1,4 @@
-"""Stored text on its way in and out. In a reply it is always within one line, so it cannot pose as a section."""
+"""Validate the text that users store, and quote it in replies on one line, so that it cannot pose as a section."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from synapses_graph.text import in_quotes, one_line
 
 MAX_TEXT_CHARS = 20_000
 MAX_NAME_CHARS = 200
-_MAX_ITEMS = 100
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_MAX_LIST_ITEMS = 100
+_UNSTORABLE_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def quotation(text: str, limit: int = MAX_TEXT_CHARS) -> str:
-    """Return a line to put under a list item, or nothing."""
+    """Return the text as a quoted line to put under a list item, or "" if it is blank."""
     return f"\n  > {in_quotes(text, limit)}" if one_line(text) else ""
 
 
@@ -22,15 +22,15 @@ def some(names: Sequence[str], limit: int = 4) -> str:
     return first_few([one_line(name) for name in names], limit)
 
 
-def checked(what: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
-    if _UNSTORABLE.search(text):
-        raise SynapsesError(f"`{what}` holds a null character, or bytes that are not valid text")
+def checked(argument: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
+    if _UNSTORABLE_CHARACTER.search(text):
+        raise SynapsesError(f"`{argument}` holds a null character, or bytes that are not valid text")
     if len(text) > limit:
-        raise SynapsesError(f"`{what}` has {len(text):,} characters, and the limit is {limit:,}")
+        raise SynapsesError(f"`{argument}` has {len(text):,} characters, and the limit is {limit:,}")
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def checked_names(what: str, names: Sequence[str]) -> tuple[str, ...]:
-    if len(names) > _MAX_ITEMS:
-        raise SynapsesError(f"`{what}` has {len(names):,} items, and the limit is {_MAX_ITEMS}")
-    return tuple(dict.fromkeys(checked(what, name, 1000) for name in names))
+def checked_names(argument: str, names: Sequence[str]) -> tuple[str, ...]:
+    if len(names) > _MAX_LIST_ITEMS:
+        raise SynapsesError(f"`{argument}` has {len(names):,} items, and the limit is {_MAX_LIST_ITEMS}")
+    return tuple(dict.fromkeys(checked(argument, name, 1000) for name in names))

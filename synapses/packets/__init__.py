@@ -1,1 +1,1 @@
-"""From a draft to a finished packet: the team's knowledge is added, and then what each tier of the model gives."""
+"""Turn a draft into a finished packet, by adding the team's knowledge and the output of each model tier."""

@@ -1,13 +1,12 @@
-"""Add Tier 2's findings to a packet, in room that was held back for them, as quoted text."""
+"""Add Tier 2's findings to a packet as quoted text, in space that was reserved for them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from synapses.config.settings import Settings
-from synapses.knowledge.adrs.drafts import draft_json
+from synapses.knowledge.adrs.drafts import describe_draft, draft_json
 from synapses.knowledge.adrs.suggestions import Suggestions
-from synapses.knowledge.adrs.wording import draft_line
-from synapses.output.lists import Item, extended, fitted
+from synapses.output.lists import Item, append_to_packet, fit_lists
 from synapses.output.user_text import quotation
 from synapses_brain.faults import BrainError
 from synapses_brain.tiers.analysis import Case, Finding, Risk, Suggestion, analyse
@@ -19,8 +18,8 @@ from synapses_graph.context.request import Request
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 
-_SHARE, _MOST_BYTES, _LEAST_BYTES = 0.3, 2_400, 400
-_REMARK_BYTES = 160
+_BUDGET_SHARE, _MAX_ANALYSIS_BYTES, _MIN_ANALYSIS_BYTES = 0.3, 2_400, 400
+_RESERVED_REMARK_BYTES = 160
 _HEADINGS = {
     "analysis": "Analysis (by the model)",
     "risks": "Risks (by the model)",
@@ -30,54 +29,54 @@ _HEADINGS = {
 _PHASE_OF_INTENT = {"plan": "planning", "review": "review", "debug": "maintenance"}
 
 
-class Analyst:
-    def __init__(self, request: Request, settings: Settings, models: Models, *, keeps_drafts: bool) -> None:
+class PacketAnalyzer:
+    def __init__(self, request: Request, settings: Settings, models: Models, *, saves_drafts: bool) -> None:
         self._request = request
         self._models = models
         self._suggestions = Suggestions(request.root, settings)
-        self._keeps_drafts = keeps_drafts
+        self._saves_drafts = saves_drafts
         self._remarks: list[str] = []
 
-    def packet(
-        self, graph: Graph, draft: Draft, task: str, phase: str | None, held_back: int, share_of_time: float
+    def render_packet(
+        self, graph: Graph, draft: Draft, task: str, phase: str | None, reserved: int, time_share: float
     ) -> Reply:
-        """The entities are settled first, so that whatever a finding cites is in the packet."""
-        room = min(int(bytes_allowed(self._request.budget) * _SHARE), _MOST_BYTES)
-        packet = render(graph, draft, self._request.budget, held_back=room + held_back)
+        """Render the packet before asking the model, so that every entity that a finding cites is in it."""
+        room = min(int(bytes_allowed(self._request.budget) * _BUDGET_SHARE), _MAX_ANALYSIS_BYTES)
+        packet = render(graph, draft, self._request.budget, held_back=room + reserved)
         names = {entity["id"]: entity["qualified_name"] for entity in packet.data["entities"]}
         entities = [candidate for candidate in draft.candidates.values() if candidate.symbol.id in names]
-        if room < _LEAST_BYTES or not entities:
+        if room < _MIN_ANALYSIS_BYTES or not entities:
             raise BrainError("the token budget is too small for an analysis")
-        decided: list[str] = []
-        with suppress(SynapsesError):  # The packet says so already.
-            decided = self._suggestions.decided(task)
+        known_titles: list[str] = []
+        with suppress(SynapsesError):  # The packet already has a remark about this error.
+            known_titles = self._suggestions.related_titles(task)
         phase = phase or _PHASE_OF_INTENT.get(self._request.intent.name, "implementation")
-        findings, dropped = analyse(graph, draft, Case(task, phase, entities, decided), self._models, share_of_time)
+        findings, dropped = analyse(graph, draft, Case(task, phase, entities, known_titles), self._models, time_share)
         if dropped:
             self._remarks.append(f"{counted(dropped, 'finding')} dropped, as repeated or citing what is not here.")
         items = {
-            name: list(self._drafts(graph, found))
+            name: list(self._suggested_adr_items(graph, group))
             if name == "suggested_adrs"
-            else [_item(item, names) for item in found]
-            for name, found in findings
+            else [_finding_item(finding, names) for finding in group]
+            for name, group in findings
         }
-        text, lists, cut = fitted(items, _HEADINGS, room - _REMARK_BYTES)
-        return extended(packet, text, lists, self._remarks, cut, "finding")
+        text, lists, cut = fit_lists(items, _HEADINGS, room - _RESERVED_REMARK_BYTES)
+        return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 
-    def _drafts(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[Item]:
-        for item in suggestions if self._keeps_drafts else ():
+    def _suggested_adr_items(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[Item]:
+        for item in suggestions if self._saves_drafts else ():
             paths = [entity.partition("::")[0] for entity in item.entities]
             model, folder = self._models.used[-1], graph.location.parent
             try:
-                draft = self._suggestions.offer(item.title, item.model_dump(), paths, model, folder)
+                draft = self._suggestions.offer_draft(item.title, item.model_dump(), paths, model, folder)
             except SynapsesError:
                 self._remarks.append("A suggested ADR is left out, as it could not be kept for accepting.")
             else:
                 if draft:
-                    yield draft_line(draft), draft_json(draft) | {"entities": item.entities}
+                    yield describe_draft(draft), draft_json(draft) | {"entities": item.entities}
 
 
-def _item(finding: Finding, names: dict[str, str]) -> Item:
+def _finding_item(finding: Finding, names: dict[str, str]) -> Item:
     severity = f" ({finding.severity})" if isinstance(finding, Risk) else ""
-    about = ", ".join(names[entity] for entity in finding.entities)
-    return f"{about}{severity}{quotation(finding.text)}", finding.model_dump()
+    cited = ", ".join(names[entity] for entity in finding.entities)
+    return f"{cited}{severity}{quotation(finding.text)}", finding.model_dump()

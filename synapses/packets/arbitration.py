@@ -1,12 +1,12 @@
-"""Add to a packet who should go first where its code is claimed, and the order of the waiting tasks.
+"""Add Tier 3's advice to a packet: how to settle conflicts with claims, and how to order the waiting tasks.
 
-The policy always has an answer. A model's takes its place only where it passes the policy's checks.
+The fixed policy always has an answer. The model's answer replaces it only if it passes the policy's checks.
 """
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from synapses.output.lists import Item, extended, fitted
+from synapses.output.lists import Item, append_to_packet, fit_lists
 from synapses.output.user_text import quotation, some
 from synapses.state.records import Claim, Target, Task
 from synapses.team import order
@@ -21,106 +21,106 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
 
 if TYPE_CHECKING:
-    from synapses_brain.tiers import arbitration
+    from synapses_brain.tiers.arbitration import Ruling as ProposedRuling
+    from synapses_brain.tiers.arbitration import Step
     from synapses_brain.tiers.asking import Models
 
-_MOST_WANTED, _MOST_CLAIMS, _MOST_TASKS = 6, 4, 6
-_SHARE, _BYTES_AN_ITEM, _REMARK_BYTES = 0.25, 330, 100
-_REASON_CHARS = 200
+_MAX_TARGETS, _MAX_CLAIMS, _MAX_TASKS = 6, 4, 6
+_BUDGET_SHARE, _BYTES_PER_ITEM, _RESERVED_REMARK_BYTES = 0.25, 330, 100
+_MAX_REASON_CHARS = 200
 _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "order": "Coordination: the waiting tasks"}
 
 
 class Coordinator:
     def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
-        hits = [
-            c.symbol for c in draft.candidates.values() if c.section in (HITS, CHANGED) and c.score >= MIN_LEADING_SCORE
-        ]
-        wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MOST_WANTED]
+        candidates = draft.candidates.values()
+        hits = [c.symbol for c in candidates if c.section in (HITS, CHANGED) and c.score >= MIN_LEADING_SCORE]
+        wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
         self._board, self._links = board, Links(graph)
         self._dispute = Dispute(board, self._links, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         couplings = order.couplings_of_tasks(board, self._links, agent)
-        tasks = order.plan(board, couplings, agent, _MOST_TASKS)
-        self._facts = {task: order.why(board, task, couplings, agent) for task in tasks}
-        self._order = dict.fromkeys(tasks, "")  # With the model's reason, if it has one.
-        self._is_models_order = False
-        self._refused = 0
-        wished = _BYTES_AN_ITEM * (len(self._rulings) + len(tasks)) + 2 * _REMARK_BYTES
-        self.room = max(min(wished * bool(self._rulings or tasks), int(bytes_allowed(budget) * _SHARE)), _REMARK_BYTES)
+        tasks = order.plan(board, couplings, agent, _MAX_TASKS)
+        self._policy_reasons = {task: order.why(board, task, couplings, agent) for task in tasks}
+        self._task_order = dict.fromkeys(tasks, "")  # Each task maps to the model's reason for its place, if any.
+        self._is_model_order = False
+        self._rejected_count = 0
+        item_count = len(self._rulings) + len(tasks)
+        needed = _BYTES_PER_ITEM * item_count + 2 * _RESERVED_REMARK_BYTES if item_count else 0
+        self.reserved_bytes = max(min(needed, int(bytes_allowed(budget) * _BUDGET_SHARE)), _RESERVED_REMARK_BYTES)
 
-    def consult(self, task: str, models: "Models", share_of_time: float) -> None:
+    def consult_model(self, task: str, models: "Models", time_share: float) -> None:
         from synapses_brain.tiers.arbitration import Situation, arbitrate, numbered
 
-        claims = numbered("C", list(self._rulings)[:_MOST_CLAIMS])
+        claims = numbered("C", list(self._rulings)[:_MAX_CLAIMS])
         wanted = numbered("W", self._dispute.wanted if claims else ())
-        tasks = numbered("T", list(self._order) if len(self._order) > 1 else ())
+        tasks = numbered("T", list(self._task_order) if len(self._task_order) > 1 else ())
         if not (claims or tasks):
             return
         situation = Situation(
             task,
-            {label: self._about_wanted(target, claims) for label, target in wanted.items()},
-            {label: self._about_claim(claim) for label, claim in claims.items()},
-            {label: self._about_task(one, tasks) for label, one in tasks.items()},
+            {label: self._describe_target(target, claims) for label, target in wanted.items()},
+            {label: self._describe_claim(claim) for label, claim in claims.items()},
+            {label: self._describe_task(waiting, tasks) for label, waiting in tasks.items()},
         )
-        proposals = arbitrate(situation, models, share_of_time)
+        proposals = arbitrate(situation, models, time_share)
         for proposal in {proposal.id: proposal for proposal in reversed(proposals.rulings)}.values():
-            self._refused += not self._take_ruling(proposal, claims, wanted)
+            self._rejected_count += not self._adopt_ruling(proposal, claims, wanted)
         if proposals.order:
-            self._refused += not self._take_order(proposals.order, tasks)
+            self._rejected_count += not self._adopt_order(proposals.order, tasks)
 
-    def _about_wanted(self, target: Target, claims: dict[str, Claim]) -> str:
+    def _describe_target(self, target: Target, claims: dict[str, Claim]) -> str:
         held = [label for label, claim in claims.items() if overlaps(target, claim.target)]
         links = filter(None, (self._links.between(target, claim.target) for claim in claims.values()))
         if target in self._dispute.free:
             return "; ".join([f"free: {written(target)}", *map(link_line, links)])
         return f"held ({', '.join(held) or 'by another'}): {written(target)}"
 
-    def _about_claim(self, claim: Claim) -> str:
-        """Without its time, or no reply would be found in the cache."""
+    def _describe_claim(self, claim: Claim) -> str:
+        """Describe a claim without its expiry time, which would make every prompt miss the reply cache."""
         priorities = [f" at priority {self._board.worth(task)}" for task in self._board.tasks_of(claim.agent)]
         return f"{written(claim.target)}, for {in_quotes(claim.purpose, 120)}{''.join(priorities[:1])}"
 
-    def _about_task(self, task: Task, tasks: dict[str, Task]) -> str:
-        facts = self._facts[task]
+    def _describe_task(self, task: Task, tasks: dict[str, Task]) -> str:
+        facts = self._policy_reasons[task]
         for label, other in tasks.items():
             facts = facts.replace(other.id, label)
         return f"{in_quotes(task.title, 80)}: {facts}; {some(list(map(written, task.targets)), 2)}"
 
-    def _take_ruling(self, proposal: "arbitration.Ruling", claims: dict[str, Claim], wanted: dict[str, Target]) -> bool:
+    def _adopt_ruling(self, proposal: "ProposedRuling", claims: dict[str, Claim], wanted: dict[str, Target]) -> bool:
         labels = dict.fromkeys(proposal.now if proposal.decision == "split" else ())
         if proposal.id not in claims or not labels.keys() <= wanted.keys():
             return False
-        why = one_line(proposal.why, _REASON_CHARS)
+        why = one_line(proposal.why, _MAX_REASON_CHARS)
         ruling = Ruling(claims[proposal.id], proposal.decision, why, [wanted[label] for label in labels], "model")
         if is_allowed := self._dispute.allows(ruling):
             self._rulings[ruling.claim] = ruling
         return is_allowed
 
-    def _take_order(self, steps: "list[arbitration.Step]", tasks: dict[str, Task]) -> bool:
-        """What it leaves out follows in the policy's order."""
+    def _adopt_order(self, steps: "list[Step]", tasks: dict[str, Task]) -> bool:
+        """Adopt the model's order if it respects the dependencies. Tasks that it omits follow in the policy's order."""
         if any(step.id not in tasks for step in steps):
             return False
         proposed: dict[Task, str] = {}
-        for task, why in [
-            *((tasks[step.id], one_line(step.why, _REASON_CHARS)) for step in steps),
-            *self._order.items(),
-        ]:
+        by_model = [(tasks[step.id], one_line(step.why, _MAX_REASON_CHARS)) for step in steps]
+        for task, why in [*by_model, *self._task_order.items()]:
             proposed.setdefault(task, why)
-        self._is_models_order = keeps_dependencies(self._board, list(proposed))
-        self._order = proposed if self._is_models_order else self._order
-        return self._is_models_order
+        self._is_model_order = keeps_dependencies(self._board, list(proposed))
+        self._task_order = proposed if self._is_model_order else self._task_order
+        return self._is_model_order
 
-    def joined(self, packet: Reply) -> Reply:
+    def append_advice(self, packet: Reply) -> Reply:
         conflicts = self._dispute.items(self._rulings.values())
-        items = {"conflicts": conflicts, "order": list(self._steps())}
-        text, lists, cut = fitted(items, _HEADINGS, self.room - _REMARK_BYTES)
-        remarks = [f"{counted(self._refused, 'proposal')} of the model failed the checks."] * bool(self._refused)
-        remarks += ["No claim is in your way, and no task waits."] * (not conflicts and not self._order)
-        return extended(packet, text, {"coordination": lists}, remarks, cut, "recommendation")
+        items = {"conflicts": conflicts, "order": list(self._task_order_items())}
+        text, lists, cut = fit_lists(items, _HEADINGS, self.reserved_bytes - _RESERVED_REMARK_BYTES)
+        rejected = counted(self._rejected_count, "proposal")
+        remarks = [f"{rejected} of the model failed the checks."] if self._rejected_count else []
+        remarks += ["No claim is in your way, and no task waits."] if not conflicts and not self._task_order else []
+        return append_to_packet(packet, text, {"coordination": lists}, remarks, cut, "recommendation")
 
-    def _steps(self) -> Iterator[Item]:
-        for number, (task, why) in enumerate(self._order.items(), 1):
-            text = f"{number}: {task.id} ({self._facts[task]}){quotation(task.title, 120)}"
-            by = "model" if self._is_models_order else "policy"
-            data = {"id": task.id, "title": task.title, "why": why or self._facts[task], "by": by}
-            yield text + quotation(why and f"Model: {why}"), data
+    def _task_order_items(self) -> Iterator[Item]:
+        for number, (task, why) in enumerate(self._task_order.items(), 1):
+            text = f"{number}: {task.id} ({self._policy_reasons[task]}){quotation(task.title, 120)}"
+            by = "model" if self._is_model_order else "policy"
+            data = {"id": task.id, "title": task.title, "why": why or self._policy_reasons[task], "by": by}
+            yield text + quotation(f"Model: {why}" if why else ""), data

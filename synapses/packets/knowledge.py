@@ -1,6 +1,6 @@
-"""Attach to a packet the rules, ADRs, episodes and claims that bear on it.
+"""Attach the relevant rules, ADRs, episodes and claims to a packet.
 
-Invariant: knowledge that cannot be read never costs the packet. A remark says what is missing, and why.
+Invariant: knowledge that cannot be read never makes the packet fail. A remark says what is missing, and why.
 """
 
 from collections import Counter
@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.settings import Settings
 from synapses.knowledge.adrs.log import Log
-from synapses.knowledge.adrs.ties import adr_ties
-from synapses.knowledge.episodes.ties import episode_ties
-from synapses.knowledge.packet_subjects import PacketSubjects, Tie
-from synapses.knowledge.phases import EMPHASES, phase_remark, stored_phase
+from synapses.knowledge.adrs.matching import match_adrs
+from synapses.knowledge.episodes.matching import match_episodes
+from synapses.knowledge.packet_subjects import Match, PacketSubjects
+from synapses.knowledge.phases import PHASE_WEIGHTS, phase_remark, stored_phase
 from synapses.knowledge.rules.baseline import BASELINE_FILE
-from synapses.knowledge.rules.ties import rule_ties, violation_ties
+from synapses.knowledge.rules.matching import match_rules, match_violations
 from synapses.state.records import AdrDraft, Episode
 from synapses.state.store import Store
 from synapses.team import agents
@@ -31,76 +31,76 @@ from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import one_line
 
-_MAX_FAULT_CHARS = 400
+_MAX_ERROR_CHARS = 400
 
 
 class Guidance:
     def __init__(
         self, root: Path, settings: Settings, phase: str | None = NO_PHASE, agent: str = "", *, with_tasks: bool = False
     ) -> None:
-        """A `phase` of None means the worktree's. The `agent` is not told of its own claims."""
+        """A `phase` of None means the worktree's stored phase. The claims of `agent` itself are left out."""
         if phase is not None:
             require_choice("phase", phase, PHASE_CHOICES)
         self._root = root
         self._rules = settings.rules
-        self._faults: list[str] = []
+        self._error_remarks: list[str] = []
         self.phase = None if phase == NO_PHASE else phase
         self.agent = agents.optional(agent)
         self.board: Board | None = None
-        self._log: Log | None = None
+        self._adr_log: Log | None = None
         self._episodes: list[Episode] = []
-        self._drafts: list[AdrDraft] = []
-        with self._or_without("ADRs"):
-            self._log = Log(root, settings.adr.folder)
-        with self._or_without("claims, episodes and the stored phase"):
+        self._adr_drafts: list[AdrDraft] = []
+        with self._skip_on_error("ADRs"):
+            self._adr_log = Log(root, settings.adr.folder)
+        with self._skip_on_error("claims, episodes and the stored phase"):
             store = Store(root, settings.state)
             with store.reading() as state:
                 self.phase = stored_phase(state, store.checkout.phase_key) if phase is None else self.phase
                 self.board = Board.read(state, "open" if with_tasks else "none")
                 self._episodes = state.all(Episode)
-                self._drafts = state.all(AdrDraft, state="waiting") if EMPHASES[self.phase].unsettled_adr else []
+                if PHASE_WEIGHTS[self.phase].inactive_adr:
+                    self._adr_drafts = state.all(AdrDraft, state="waiting")
 
     @contextmanager
-    def _or_without(self, what: str) -> Iterator[None]:
+    def _skip_on_error(self, what: str) -> Iterator[None]:
         try:
             yield
         except SynapsesError as error:
-            self._faults.append(f"Without {what}: {one_line(str(error), _MAX_FAULT_CHARS)}.")
+            self._error_remarks.append(f"Without {what}: {one_line(str(error), _MAX_ERROR_CHARS)}.")
 
     @property
     def own_files(self) -> frozenset[str]:
-        """What is in these comes as notes. As hits they would say it twice, and push out the code."""
-        return frozenset([SETTINGS_FILE, BASELINE_FILE] if self._rules else []).union(
-            self._log.paths if self._log else ()
-        )
+        """The rule and ADR files, which arrive as notes. As search hits they would repeat those and displace code."""
+        rule_files = frozenset([SETTINGS_FILE, BASELINE_FILE] if self._rules else [])
+        return rule_files | self._adr_log.paths if self._adr_log else rule_files
 
     def attach(self, graph: Graph, draft: Draft, task: str = "", *, is_review: bool = False) -> Draft:
-        emphasis = EMPHASES[self.phase]
+        weights = PHASE_WEIGHTS[self.phase]
         if is_review:
-            emphasis = replace(emphasis, violation=EMPHASES["review"].violation)
-        scene, ties = PacketSubjects(graph, self._root, draft, task, emphasis), list[Tie]()
-        with self._or_without("rules"):
-            ties += rule_ties(scene, self._rules)
-            ties += violation_ties(scene, self._root, self._rules) if emphasis.violation else ()
-        with self._or_without("ADRs"):
-            ties += adr_ties(scene, self._log, self._drafts) if self._log else ()
-        ties += episode_ties(scene, self._episodes)
+            weights = replace(weights, violation=PHASE_WEIGHTS["review"].violation)
+        subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[Match]()
+        with self._skip_on_error("rules"):
+            matches += match_rules(subjects, self._rules)
+            matches += match_violations(subjects, self._root, self._rules) if weights.violation else ()
+        with self._skip_on_error("ADRs"):
+            matches += match_adrs(subjects, self._adr_log, self._adr_drafts) if self._adr_log else ()
+        matches += match_episodes(subjects, self._episodes)
         draft.notes += claim_notes(draft, self.board, self.agent) if self.board else ()
-        draft.notes += [tie.note for tie in _in_turns(ties)]
-        draft.guidance_share = emphasis.share if draft.candidates else 1.0
-        if ties and NO_MATCH in draft.remarks:
+        draft.notes += [match.note for match in _interleave_sections(matches)]
+        draft.guidance_share = weights.budget_share if draft.candidates else 1.0
+        if matches and NO_MATCH in draft.remarks:
             draft.remarks[draft.remarks.index(NO_MATCH)] = "No code fits these words."
-        for remark in [*([phase_remark(self.phase)] if self.phase else []), *self._faults]:
+        for remark in [*([phase_remark(self.phase)] if self.phase else []), *self._error_remarks]:
             draft.remark(remark)
         return draft
 
 
-def _in_turns(ties: list[Tie]) -> list[Tie]:
-    """Each further one of a kind counts for less, so that many episodes do not push out the one rule."""
+def _interleave_sections(matches: list[Match]) -> list[Match]:
+    """Order the matches so that each further one in a section counts for less, and no section crowds out another."""
     seen = Counter[str]()
 
-    def turn(tie: Tie) -> float:
-        seen[tie.note.section] += 1
-        return seen[tie.note.section] / tie.worth
+    def discounted_rank(match: Match) -> float:
+        seen[match.note.section] += 1
+        return seen[match.note.section] / match.weight
 
-    return sorted(sorted(ties, key=lambda tie: -tie.worth), key=turn)
+    return sorted(sorted(matches, key=lambda match: -match.weight), key=discounted_rank)

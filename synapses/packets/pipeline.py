@@ -1,6 +1,6 @@
-"""Make the packet for a task at the highest tier that can be had.
+"""Build the packet for a task at the highest tier that is available.
 
-Invariant: the brain never breaks a packet. Whatever goes wrong in a tier, the one below it answers, with the reason.
+Invariant: the brain never breaks a packet. If a tier fails, the tier below answers and the packet gives the reason.
 """
 
 import logging
@@ -30,15 +30,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# Of the time that is left, what each tier plans to take, by the highest that is to be served.
-_SHARES_OF_TIME = {1: (0.65,), 2: (0.3, 0.75), 3: (0.2, 0.45, 0.75)}
-_WORK_OF_TIER = ("the graph alone", "reranked", "reranked and analysed", "reranked, analysed and coordinated")
+# For each highest tier, this gives the share of the remaining time that tiers 1, 2 and 3 plan to use.
+_TIME_SHARES = {1: (0.65,), 2: (0.3, 0.75), 3: (0.2, 0.45, 0.75)}
+_TIER_DESCRIPTIONS = ("the graph alone", "reranked", "reranked and analysed", "reranked, analysed and coordinated")
 _log = logging.getLogger("synapses")
 
 
 def with_tier(packet: Reply, budget: int, tier: Tier, models: Sequence[str] = (), ending: str = "") -> Reply:
     names = " and ".join(map(as_name, models))
-    line = f"Tier {tier.served}: {_WORK_OF_TIER[tier.served]}{names and ' by '}{names}{ending}."
+    line = f"Tier {tier.served}: {_TIER_DESCRIPTIONS[tier.served]}{f' by {names}' if names else ''}{ending}."
     if tier.fallback_reason:
         line = f"Served as Tier {tier.served}, not {tier.requested}: {tier.fallback_reason}."
     return labelled(packet, one_line(line, 400), budget, {"tier": asdict(tier), "models": list(models)})
@@ -46,39 +46,38 @@ def with_tier(packet: Reply, budget: int, tier: Tier, models: Sequence[str] = ()
 
 @dataclass
 class Answering:
-    """One call. `tier` goes down as tiers fail."""
+    """The state of one request for a packet. Its `tier` is lowered whenever a tier fails."""
 
     settings: Settings
     request: Request
-    guidance: Guidance
+    knowledge: Guidance
     tier: Tier
-    started: float  # The deadline runs from here, by the monotonic clock.
-    is_a_trial: bool = False  # Then no reply is cached, no server is left alone, and no draft is stored.
+    started_at: float  # The deadline is counted from this time on the monotonic clock.
+    is_a_trial: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
     was_unavailable: bool = False
-    _is_order_kept: bool = False
+    _kept_graph_order: bool = False
 
     def packet(self, graph: Graph) -> Reply:
         request = self.request
         draft = assemble(graph, replace(request, spare_hits=WIDTH if self.tier.served else 0))
         if self.tier.served:
-            draft = self._trying(1, lambda: self._reranked(graph, draft)) or draft
-        finds_violations = request.intent.name == "review" or self.tier.served > 1
-        self.guidance.attach(graph, draft, request.task.text if request.task else "", is_review=finds_violations)
-        coordinator = self._coordinator(graph, draft)
-        held_back = coordinator.room if coordinator else 0
-        analysed = self._trying(2, lambda: self._analysed(graph, draft, held_back)) if self.tier.served > 1 else None
-        packet = analysed or render(graph, draft, request.budget, held_back)
+            draft = self._try_tier(1, lambda: self._rerank(graph, draft)) or draft
+        is_review = request.intent.name == "review" or self.tier.served > 1
+        self.knowledge.attach(graph, draft, request.task.text if request.task else "", is_review=is_review)
+        coordinator = self._make_coordinator(graph, draft)
+        reserved = coordinator.reserved_bytes if coordinator else 0
+        analysed = self._try_tier(2, lambda: self._analyse(graph, draft, reserved)) if self.tier.served > 1 else None
+        packet = analysed or render(graph, draft, request.budget, reserved)
         if coordinator and self.tier.served > 2:
-            self._trying(3, lambda: coordinator.consult(self._task, self._models, self._share_of_time(3)))
-        packet = coordinator.joined(packet) if coordinator else packet
+            self._try_tier(3, lambda: coordinator.consult_model(self._task_text, self._models, self._time_share(3)))
+        packet = coordinator.append_advice(packet) if coordinator else packet
         models = list(dict.fromkeys(self._models.used)) if self.tier.served else []
-        packet = Reply(packet.markdown, packet.data | {"phase": self.guidance.phase})
-        return with_tier(
-            packet, request.budget, self.tier, models, ", with the graph's order kept" * self._is_order_kept
-        )
+        packet = Reply(packet.markdown, packet.data | {"phase": self.knowledge.phase})
+        ending = ", with the graph's order kept" if self._kept_graph_order else ""
+        return with_tier(packet, request.budget, self.tier, models, ending)
 
     @property
-    def _task(self) -> str:
+    def _task_text(self) -> str:
         return self.request.task.text if self.request.task else "Review this code and what surrounds it."
 
     @cached_property
@@ -86,24 +85,24 @@ class Answering:
         from synapses_brain.tiers.asking import Models
 
         urls = users_brain_urls(self.request.root)
-        return Models(self.settings.brain, urls, self.started, remembers=not self.is_a_trial)
+        return Models(self.settings.brain, urls, self.started_at, remembers=not self.is_a_trial)
 
-    def _share_of_time(self, tier: int) -> float:
-        return _SHARES_OF_TIME[self.tier.served][tier - 1]
+    def _time_share(self, tier: int) -> float:
+        return _TIME_SHARES[self.tier.served][tier - 1]
 
-    def _coordinator(self, graph: Graph, draft: Draft) -> "Coordinator | None":
-        """Whoever asks for Tier 3 gets at least the policy's answer."""
+    def _make_coordinator(self, graph: Graph, draft: Draft) -> "Coordinator | None":
+        """Return a coordinator if Tier 3 was requested, so that the policy answers even when no model can."""
         if self.tier.requested < 3:
             return None
-        if (board := self.guidance.board) is None:
+        if (board := self.knowledge.board) is None:
             self.tier = self.tier.lowered(2, "the claims and tasks cannot be read")
             return None
 
         from synapses.packets.arbitration import Coordinator
 
-        return Coordinator(graph, draft, board, self.guidance.agent, self.request.budget)
+        return Coordinator(graph, draft, board, self.knowledge.agent, self.request.budget)
 
-    def _trying(self, tier: int, work: Callable[[], T]) -> T | None:
+    def _try_tier(self, tier: int, work: Callable[[], T]) -> T | None:
         try:
             return work()
         except (BrainError, SynapsesError) as error:
@@ -114,15 +113,15 @@ class Answering:
         self.tier = self.tier.lowered(tier - 1, reason)
         return None
 
-    def _reranked(self, graph: Graph, draft: Draft) -> Draft:
+    def _rerank(self, graph: Graph, draft: Draft) -> Draft:
         from synapses_brain.tiers.reranking import rerank
 
-        chosen = rerank(graph, draft, self._task, self._models, self._share_of_time(1))
-        self._is_order_kept = not chosen
+        chosen = rerank(graph, draft, self._task_text, self._models, self._time_share(1))
+        self._kept_graph_order = not chosen
         return assemble(graph, replace(self.request, chosen=chosen)) if chosen else draft
 
-    def _analysed(self, graph: Graph, draft: Draft, held_back: int) -> Reply:
-        from synapses.packets.analysis import Analyst
+    def _analyse(self, graph: Graph, draft: Draft, reserved: int) -> Reply:
+        from synapses.packets.analysis import PacketAnalyzer
 
-        analyst = Analyst(self.request, self.settings, self._models, keeps_drafts=not self.is_a_trial)
-        return analyst.packet(graph, draft, self._task, self.guidance.phase, held_back, self._share_of_time(2))
+        analyst = PacketAnalyzer(self.request, self.settings, self._models, saves_drafts=not self.is_a_trial)
+        return analyst.render_packet(graph, draft, self._task_text, self.knowledge.phase, reserved, self._time_share(2))

@@ -1,1 +1,1 @@
-"""`synapses view`: one HTML page that draws the project and a packet."""
+"""Build the HTML page of `synapses view`, which draws the project's modules and a packet."""

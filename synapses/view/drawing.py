@@ -1,7 +1,7 @@
-"""Gather what the page shows, and write it.
+"""Gather the data that the page shows, and write the page.
 
-Invariant: the repository's text reaches the page only as JSON, which the script puts into text nodes. The page's own
-policy lets nothing else run or load.
+Invariant: the repository's text reaches the page only as JSON, which the script puts into text nodes. The page's
+content security policy lets nothing else run or load.
 """
 
 import base64
@@ -39,29 +39,29 @@ class Drawing:
         root, settings = project.root, load_settings(project.root)
         wants_packet = task.strip() or intent
         packet = project.context(task, intent=intent, scope=scope, budget=budget) if wants_packet else None
-        violations, board = project.rules.check(baseline=False).data["violations"], _board(root, settings)
+        violations, board = project.rules.check(baseline=False).data["violations"], _read_claims(root, settings)
 
         def draw(graph: Graph, _: object) -> tuple[Json, Path]:
             modules = module_map(graph, path_filter(graph, root, split_list(scope)), violations, board)
-            data = {"name": root.name, "map": modules, "packet": packet and packet_graph(graph, task, packet)}
+            diagram = packet_graph(graph, task, packet) if packet else None
+            data = {"name": root.name, "map": modules, "packet": diagram}
             return data, graph.location.with_name("view.html")
 
-        self._data, self._usual_file = index_of(root, settings).read(draw)
-        self.html = _page(self._data)
+        self._data, self._default_output = index_of(root, settings).read(draw)
+        self.html = _render_html(self._data)
 
     def save(self, output: str | None) -> Reply:
-        file = self._usual_file if output is None else Path(os.path.realpath(os.path.expanduser(output)))
+        file = self._default_output if output is None else Path(os.path.realpath(os.path.expanduser(output)))
         write_whole(file, self.html.encode())
         modules, packet = self._data["map"], self._data["packet"]
         counts = {"modules": len(modules["boxes"]), **{n: len(modules[n]) for n in ("cycles", "violations", "claims")}}
-        told = ", ".join(counted(count, name[:-1]) for name, count in counts.items())
-        told += f", and a packet of {counted(packet['entities'], 'symbol')}" if packet else ""
-        return Reply(
-            f"Wrote {file}: {told}.\n", {"path": str(file), **counts, "entities": packet and packet["entities"]}
-        )
+        summary = ", ".join(counted(count, name[:-1]) for name, count in counts.items())
+        summary += f", and a packet of {counted(packet['entities'], 'symbol')}" if packet else ""
+        data = {"path": str(file), **counts, "entities": packet["entities"] if packet else None}
+        return Reply(f"Wrote {file}: {summary}.\n", data)
 
 
-def _board(root: Path, settings: Settings) -> Board:
+def _read_claims(root: Path, settings: Settings) -> Board:
     try:
         return Board.of(Store(root, settings.state))
     except SynapsesError as error:
@@ -69,14 +69,13 @@ def _board(root: Path, settings: Settings) -> Board:
         return Board(datetime.now(UTC), ())
 
 
-def _page(data: Json) -> str:
-    frame, style, script = (
-        (files("synapses.view") / f"page.{ending}").read_text(encoding="utf-8") for ending in ("html", "css", "js")
-    )
-    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
-    inert = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace(">", "\\u003e")
-    return Template(frame).substitute(policy=policy, style=style, script=script, data=inert)
+def _render_html(data: Json) -> str:
+    folder = files("synapses.view")
+    template, style, script = ((folder / f"page.{suffix}").read_text("utf-8") for suffix in ("html", "css", "js"))
+    policy = f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; img-src data:"
+    escaped = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace(">", "\\u003e")
+    return Template(template).substitute(policy=policy, style=style, script=script, data=escaped)
 
 
-def _hash(text: str) -> str:
+def _csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,4 +1,4 @@
-"""The project's parts and their dependencies, with the cycles among them, the broken rules and the claims."""
+"""Build the diagram of the project's parts and their dependencies, with cycles, rule violations and claims."""
 
 import posixpath
 from collections import defaultdict
@@ -12,8 +12,8 @@ from synapses.state.records import Claim, Target
 from synapses.team.board import Board
 from synapses.team.targets import overlaps
 from synapses.team.wording import claim_item
-from synapses.view.boxes import box, picture
-from synapses.view.layout import users_first
+from synapses.view.diagram import make_box, make_diagram
+from synapses.view.layout import order_boxes
 from synapses_graph.context.overview import describe
 from synapses_graph.context.parts import Parts, parts_of
 from synapses_graph.context.reply import counted
@@ -21,70 +21,71 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 
 T = TypeVar("T")
-Pair = tuple[int, int]
-Uses = dict[Pair, list[str]]
-Unit = tuple[int, str]  # A part, and one of its folders.
+PartPair = tuple[int, int]
+PartUses = dict[PartPair, list[str]]
+PartFolder = tuple[int, str]  # A folder is identified by its part's index and its path.
 
-_PARTS = 36  # About what one screen holds.
-_MAIN_PER_PART, _MAIN_CYCLES = 2, 8
-_EXAMPLES = 5
+_MAX_PARTS = 36  # One screen holds about this many boxes.
+_MAIN_ARROWS_PER_PART, _MAX_MAIN_CYCLE_ARROWS = 2, 8
+_MAX_EXAMPLES = 5
 
 
 def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations: Sequence[Json], board: Board) -> Json:
-    parts = dict(sorted(parts_of(graph, _PARTS, in_scope, keeps_folders=True).items()))
+    parts = dict(sorted(parts_of(graph, _MAX_PARTS, in_scope, keeps_folders=True).items()))
     modules = describe(graph, parts)
     part_of = {file.path: number for number, files in enumerate(parts.values()) for file in files}
     tests = {number for number, module in enumerate(modules) if module["is_test"]}
-    uses, in_cycles = _uses(graph, parts, part_of, tests)
-    order = users_first(len(parts), {pair: len(steps) for pair, steps in uses.items()})
-    broken = [_placed(violation, part_of) for violation in violations if violation["path"] in part_of]
-    claims = [claim_item(board, claim)[1] | {"parts": _claimed(claim, parts)} for claim in board.on_code]
+    uses, in_cycles = _find_uses(graph, parts, part_of, tests)
+    order = order_boxes(len(parts), {pair: len(steps) for pair, steps in uses.items()})
+    broken = [_with_part_indexes(violation, part_of) for violation in violations if violation["path"] in part_of]
+    claims = [claim_item(board, claim)[1] | {"parts": _claimed_parts(claim, parts)} for claim in board.on_code]
     claims = [claim for claim in claims if claim["parts"] or in_scope is None]
-    shared = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
-    boxes = [_box(module, shared) for module in modules]
-    arrows = _arrows(uses, order, in_cycles, tests, {(each["source"], each["into"]) for each in broken})
-    cycles = sorted(sorted(group) for group in _tangles(in_cycles))
-    return picture(boxes, arrows, order) | {"cycles": cycles, "violations": broken, "claims": claims}
+    common_folder = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
+    boxes = [_module_box(module, common_folder) for module in modules]
+    arrows = _build_arrows(uses, order, in_cycles, tests, {(v["source"], v["into"]) for v in broken})
+    cycles = sorted(sorted(group) for group in _cyclic_groups(in_cycles))
+    return make_diagram(boxes, arrows, order) | {"cycles": cycles, "violations": broken, "claims": claims}
 
 
-def _box(module: Json, shared: str) -> Json:
+def _module_box(module: Json, common_folder: str) -> Json:
     size = counted(module["files"], "file") if module["files"] > 1 else counted(module["lines"], "line")
-    folder, _, name = module["path"].removeprefix(f"{shared}/").rstrip("/*").rpartition("/")
+    folder, _, name = module["path"].removeprefix(f"{common_folder}/").rstrip("/*").rpartition("/")
     ending = module["path"][len(module["path"].rstrip("/*")) :]
-    return box(name + ending, f"{folder}/" if folder else size, **module)
+    return make_box(name + ending, f"{folder}/" if folder else size, **module)
 
 
-def _uses(graph: Graph, parts: Parts, part_of: dict[str, int], tests: set[int]) -> tuple[Uses, set[Pair]]:
-    """Return a line for each pair of files, by the same edges that rules are checked on, and the pairs in a cycle.
+def _find_uses(graph: Graph, parts: Parts, part_of: dict[str, int], tests: set[int]) -> tuple[PartUses, set[PartPair]]:
+    """Return the file dependencies between each pair of parts, as rules see them, and the pairs that are in a cycle.
 
-    Cycles are looked for among single folders, as lumping several into a part would make some that the code has not.
+    Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
     """
-    dependencies, uses = Dependencies(graph), defaultdict[Pair, list[str]](list)
-    unit_of = {path: (part, path if path in parts else posixpath.dirname(path)) for path, part in part_of.items()}
+    dependencies, uses = Dependencies(graph), defaultdict[PartPair, list[str]](list)
+    folder_of = {path: (part, path if path in parts else posixpath.dirname(path)) for path, part in part_of.items()}
     users = [file for files in parts.values() for file in files if not file.is_test or part_of[file.path] in tests]
-    links = set[tuple[Unit, Unit]]()
+    links = set[tuple[PartFolder, PartFolder]]()
     for file, used in dependencies.of([file.file_id for file in users]).items():
-        source = unit_of[dependencies.paths[file]]
+        source = folder_of[dependencies.paths[file]]
         for other, edges in used.items():
-            links.add((source, target := unit_of.get(dependencies.paths[other], source)))
+            links.add((source, target := folder_of.get(dependencies.paths[other], source)))
             if target[0] != source[0]:
                 steps = uses[source[0], target[0]]
-                steps.append(str(dependencies.step(edges[0])) if len(steps) < _EXAMPLES else "")
-    tangle_of = {unit: number for number, group in enumerate(_tangles(links)) for unit in group}
-    in_cycles = {(a[0], b[0]) for a, b in links if a[0] != b[0] and tangle_of.get(a, -1) == tangle_of.get(b)}
+                steps.append(str(dependencies.step(edges[0])) if len(steps) < _MAX_EXAMPLES else "")
+    cycle_of = {folder: number for number, group in enumerate(_cyclic_groups(links)) for folder in group}
+    in_cycles = {(a[0], b[0]) for a, b in links if a[0] != b[0] and cycle_of.get(a, -1) == cycle_of.get(b)}
     return dict(sorted(uses.items())), in_cycles
 
 
-def _tangles(links: set[tuple[T, T]]) -> list[set[T]]:
-    """Return each largest group whose members all lead to one another."""
+def _cyclic_groups(links: set[tuple[T, T]]) -> list[set[T]]:
     return [group for group in networkx.strongly_connected_components(networkx.DiGraph(links)) if len(group) > 1]
 
 
-def _arrows(uses: Uses, order: list[int], in_cycles: set[Pair], tests: set[int], broken: set[Pair]) -> list[Json]:
-    """At rest only the main ones are drawn: each part's heaviest, and the heaviest of those that close a cycle."""
+def _build_arrows(
+    uses: PartUses, order: list[int], in_cycles: set[PartPair], tests: set[int], broken: set[PartPair]
+) -> list[Json]:
+    """Build all arrows. By default the page draws only violations, and the heaviest of each part and of the cycles."""
     rank, heaviest = {part: place for place, part in enumerate(order)}, sorted(uses, key=lambda pair: -len(uses[pair]))
     closing = [pair for pair in heaviest if pair in in_cycles and rank[pair[0]] > rank[pair[1]]]
-    main = _main([(source, target) for source, target in heaviest if rank[source] < rank[target]], tests)
+    main = _main_pairs([(source, target) for source, target in heaviest if rank[source] < rank[target]], tests)
     return [
         {
             "source": pair[0],
@@ -92,31 +93,28 @@ def _arrows(uses: Uses, order: list[int], in_cycles: set[Pair], tests: set[int],
             "kind": "violation" if pair in broken else "cycle" if pair in closing else "use",
             "closes_cycle": pair in closing,
             "weight": len(steps),
-            "examples": steps[:_EXAMPLES],
+            "examples": steps[:_MAX_EXAMPLES],
             "shapes": pair in main,
-            "is_main": pair in main or pair in broken or pair in closing[:_MAIN_CYCLES],
+            "is_main": pair in main or pair in broken or pair in closing[:_MAX_MAIN_CYCLE_ARROWS],
         }
         for pair, steps in uses.items()
     ]
 
 
-def _main(heaviest: list[Pair], tests: set[int]) -> set[Pair]:
-    """Those that a chain of others implies are left out, or every part would have one down to the utilities."""
-    kept: networkx.DiGraph[int] = networkx.DiGraph()
+def _main_pairs(heaviest: list[PartPair], tests: set[int]) -> set[PartPair]:
+    """Pick each part's heaviest pairs. Transitive ones are dropped, or every part would point at the utilities."""
+    chosen: networkx.DiGraph[int] = networkx.DiGraph()
     for part in {part for pair in heaviest for part in pair}:
         users = sorted((pair for pair in heaviest if pair[1] == part), key=lambda pair: pair[0] in tests)
-        kept.add_edges_from([pair for pair in heaviest if pair[0] == part][:_MAIN_PER_PART] + users[:1])
-    return set(networkx.transitive_reduction(kept).edges)
+        chosen.add_edges_from([pair for pair in heaviest if pair[0] == part][:_MAIN_ARROWS_PER_PART] + users[:1])
+    return set(networkx.transitive_reduction(chosen).edges)
 
 
-def _placed(violation: Json, part_of: dict[str, int]) -> Json:
+def _with_part_indexes(violation: Json, part_of: dict[str, int]) -> Json:
     used = violation["chain"][0]["target"].partition("::")[0]
     return violation | {"source": part_of[violation["path"]], "into": part_of.get(used)}
 
 
-def _claimed(claim: Claim, parts: Parts) -> list[int]:
-    return [
-        number
-        for number, files in enumerate(parts.values())
-        if any(overlaps(claim.target, Target("file", file.path)) for file in files)
-    ]
+def _claimed_parts(claim: Claim, parts: Parts) -> list[int]:
+    targets = [[Target("file", file.path) for file in files] for files in parts.values()]
+    return [number for number, files in enumerate(targets) if any(overlaps(claim.target, file) for file in files)]

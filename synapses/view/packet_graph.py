@@ -1,18 +1,18 @@
-"""A packet's entities as boxes, each with its source and the reason that it is there."""
+"""Build the diagram of a packet's entities, each with its source code and the reason that it was included."""
 
 from collections import Counter
 from textwrap import dedent
 
 from synapses.output.highlight import highlighted
-from synapses.view.boxes import box, picture
-from synapses.view.layout import users_first
+from synapses.view.diagram import make_box, make_diagram
+from synapses.view.layout import order_boxes
 from synapses_graph.context.render.markdown import section_title
 from synapses_graph.context.reply import Reply
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 
 _MAX_BOXES = 150
-_MAX_UNSENT_LINES = 120
+_MAX_CONTEXT_LINES = 120
 _MAX_LINE_CHARS = 400
 
 
@@ -25,8 +25,8 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
             pair = numbers[edge["source"]], numbers[edge["target"]]
             arrow = {"source": pair[0], "target": pair[1], "shapes": True, "is_main": True, "weight": 1}
             arrows.setdefault(pair, edge | arrow)
-    boxes = [_box(graph, entity) for entity in entities]
-    return picture(boxes, list(arrows.values()), users_first(len(boxes), Counter(list(arrows)))) | {
+    boxes = [_entity_box(graph, entity) for entity in entities]
+    return make_diagram(boxes, list(arrows.values()), order_boxes(len(boxes), Counter(list(arrows)))) | {
         "task": task,
         "tokens": packet.data["tokens"],
         "entities": len(packet.data["entities"]),
@@ -36,31 +36,31 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
     }
 
 
-def _box(graph: Graph, entity: Json) -> Json:
+def _entity_box(graph: Graph, entity: Json) -> Json:
     owner = "" if entity["kind"] in ("file", "section") else entity["qualified_name"].removesuffix(entity["name"])
-    about = {key: entity[key] for key in ("id", "kind", "path", "start_line", "end_line", "why", "section")}
-    return box(
+    fields = {key: entity[key] for key in ("id", "kind", "path", "start_line", "end_line", "why", "section")}
+    return make_box(
         entity["name"],
         owner.rstrip(".") or "/".join(entity["path"].split("/")[-2:]),
-        **about,
+        **fields,
         group=section_title(entity["section"]),
         has_source="source" in entity,
-        lines=_lines(graph, entity),
+        lines=_source_lines(graph, entity),
     )
 
 
-def _lines(graph: Graph, entity: Json) -> list[Json]:
-    """Those that the agent gets, among those around them."""
+def _source_lines(graph: Graph, entity: Json) -> list[Json]:
+    """Return the entity's source lines, and flag those that the packet sends to the agent."""
     if (file := graph.file(entity["path"])) is None:
         return []
     text, first = graph.lines(file.file_id), entity["start_line"]
-    heads = (line.partition("\t")[0] for line in entity.get("source", "").split("\n"))
+    prefixes = (line.partition("\t")[0] for line in entity.get("source", "").split("\n"))
     marked = {line["line"] for line in entity.get("lines", ())}
-    sent = {int(head) for head in heads if head.isdigit()} | marked
-    last_unsent = min(first + _MAX_UNSENT_LINES, entity["end_line"])
-    lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([last_unsent, *sent])]))
+    sent = {int(prefix) for prefix in prefixes if prefix.isdigit()} | marked
+    context_end = min(first + _MAX_CONTEXT_LINES, entity["end_line"])
+    lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([context_end, *sent])]))
     return [
         {"number": number, "pieces": pieces, "is_sent": number in sent, "is_marked": number in marked}
         for number, pieces in enumerate(highlighted(entity["path"], lines.split("\n")), first)
-        if number in sent or number <= last_unsent
+        if number in sent or number <= context_end
     ]

@@ -1,4 +1,4 @@
-"""A secret's value is in nothing that Synapses stores or says, and what it stores is its owner's alone."""
+"""Synapses never stores or prints a secret's value, and only the owner can read what it stores."""
 
 import hashlib
 import json

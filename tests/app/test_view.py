@@ -1,4 +1,4 @@
-"""The page, in a real headless Chromium."""
+"""These tests open the page of `synapses view` in a real headless Chromium."""
 
 import json
 import os
@@ -59,8 +59,8 @@ def test_map_shows_cycles_violations_and_claims(shop, opened):
     assert box(page, "shop/checkout.py").locator(".badge.violation").count() == 1
     assert "shop/checkout.py:2 imports shop/payments.py" in page.inner_text("#panel")
     box(page, "shop/tax.py").click()
-    told = page.inner_text("#panel")
-    assert ("held by ann" in told, "New rate" in told, "no-cards" in told) == (True, True, False)
+    text = page.inner_text("#panel")
+    assert ("held by ann" in text, "New rate" in text, "no-cards" in text) == (True, True, False)
     assert box(page, "shop/web.py").bounding_box()["y"] < box(page, "shop/checkout.py").bounding_box()["y"]
     assert ".html" not in shop.git("status", "--short")
 
@@ -159,8 +159,8 @@ def test_boxes_stay_apart_and_without_a_cycle_all_arrows_point_down(seed):
     hidden = rng.sample(range(count := rng.randint(1, 40)), count)
     weights = {pair: rng.randint(1, 9) for pair in combinations(hidden, 2) if rng.random() < 0.1}
     widths = [rng.randint(30, 500) for _ in hidden]
-    places, height = layout.placed(widths, layout.users_first(count, weights), weights)
-    assert all(0 <= p["x"] <= layout.WIDTH - p["width"] and p["y"] < height for p in places)
+    places, height = layout.place_boxes(widths, layout.order_boxes(count, weights), weights)
+    assert all(0 <= p["x"] <= layout.WIDTH_PX - p["width"] and p["y"] < height for p in places)
     for left, right in combinations(sorted(places, key=lambda place: place["x"]), 2):
         assert left["y"] != right["y"] or left["x"] + left["width"] < right["x"]
     assert all(places[source]["y"] < places[target]["y"] for source, target in weights)

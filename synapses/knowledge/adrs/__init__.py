@@ -1,1 +1,1 @@
-"""Architecture decision records: Markdown files in whatever form the repository has them."""
+"""Read and write architecture decision records (ADRs), in whichever Markdown format the repository uses."""

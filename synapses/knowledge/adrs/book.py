@@ -1,4 +1,4 @@
-"""`project.adrs`."""
+"""The public `project.adrs` API, which lists, writes, accepts and dismisses ADRs and their drafts."""
 
 import os
 import re
@@ -12,10 +12,9 @@ from synapses.knowledge.adrs import drafts
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
-from synapses.knowledge.adrs.suggestions import suggested_draft
-from synapses.knowledge.adrs.upsert import Fields, Upsert, existing
-from synapses.knowledge.adrs.wording import draft_line, record_line
-from synapses.output.lists import listing, reply
+from synapses.knowledge.adrs.suggestions import find_cached_suggestion
+from synapses.knowledge.adrs.upsert import AdrFields, Upsert, adr_to_update
+from synapses.output.lists import list_reply, reply
 from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, quotation
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import AdrDraft, now
@@ -36,18 +35,18 @@ class Adrs:
         self._root = services.root
 
     def list(self, *, status: str | None = None, budget: int | None = None) -> Reply:
-        """List the records, then the drafts that wait. `status` keeps only those that have it."""
-        log = self._log()
-        items = [(f"- {record_line(log, record)}", log.to_json(record)) for record in log.records]
-        warnings = log.warnings() + [problem for record in log.records for problem in self._lost_links(record)]
+        """List the ADRs, then the waiting drafts. If `status` is given, list only those that have it."""
+        log = self._read_log()
+        items = [(f"- {log.describe(record)}", log.to_json(record)) for record in log.records]
+        warnings = log.warnings() + [problem for record in log.records for problem in self._link_warnings(record)]
         try:
             waiting = sorted(self._services.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
-        items += [(f"- {draft_line(draft)}", drafts.draft_json(draft)) for draft in waiting]
+        items += [(f"- {drafts.describe_draft(draft)}", drafts.draft_json(draft)) for draft in waiting]
         items = [item for item in items if not status or str(item[1]["status"]).lower() == status.lower()]
-        head = f"{counted(len(items), 'ADR')}. New ones go in {one_line(log.folder)}."
-        return listing(head, "adrs", items, budget, {"folder": log.folder}, warnings)
+        head = f"{counted(len(items), 'ADR')}. New ones go in {one_line(log.main_folder)}."
+        return list_reply(head, "adrs", items, budget, {"folder": log.main_folder}, warnings)
 
     def upsert(
         self,
@@ -62,16 +61,20 @@ class Adrs:
         supersedes: Paths | None = None,
         agent: str = "",
     ) -> Reply:
-        """Write a record, or change what is given of the one with this id or title. A new `draft` is no file yet."""
-        fields = self._checked(Fields(id, title, status, context, decision, consequences), linked_files, supersedes)
+        """Create an ADR, or update the given fields of the one with this id or title. A `draft` gets no file yet."""
+        fields = self._validate(AdrFields(id, title, status, context, decision, consequences), linked_files, supersedes)
         store = self._services.store()
         with store.editing_files():
-            log = self._log(to_edit=True)
-            draft = self._draft_meant(store, log, fields)
+            log = self._read_log(to_edit=True)
+            draft = self._draft_to_update(store, log, fields)
             is_open = draft is not None and (draft.state == "waiting" or draft.id == fields.id)
-            if (fields.status or (DRAFT if is_open else "")).lower() == DRAFT and (draft or not existing(log, fields)):
-                return _proposed(drafts.propose(store, fields, checked("agent", agent, MAX_NAME_CHARS), draft))
-            return self._accept(store, log, draft, fields, agent) if draft and is_open else self._write(log, fields)
+            wants_draft = fields.status.lower() == DRAFT if fields.status else is_open
+            if wants_draft and (draft or not adr_to_update(log, fields)):
+                agent = checked("agent", agent, MAX_NAME_CHARS)
+                return _draft_reply(drafts.save_draft(store, fields, agent, draft))
+            if draft and is_open:
+                return self._accept_draft(store, log, draft, fields, agent)
+            return self._write_adr(log, fields)
 
     def accept(
         self,
@@ -86,79 +89,75 @@ class Adrs:
         supersedes: Paths | None = None,
         agent: str = "",
     ) -> Reply:
-        """Make a draft a record, with any changes that are given, or accept a proposed record."""
-        given = Fields(id, title, status or ACCEPTED, context, decision, consequences)
-        fields, store = self._checked(given, linked_files, supersedes), self._services.store()
+        """Turn a draft into an ADR file, with any changes that are given, or accept a proposed ADR."""
+        raw = AdrFields(id, title, status or ACCEPTED, context, decision, consequences)
+        fields, store = self._validate(raw, linked_files, supersedes), self._services.store()
         with store.editing_files():
-            log, name = self._log(to_edit=True), fields.id or fields.title or ""
-            if not log.matches(name) and (draft := self._draft(store, fields)):
-                return self._accept(store, log, draft, fields, agent)
-            return self._write(log, replace(fields, id=log.one(name).path))
+            log, name = self._read_log(to_edit=True), fields.id or fields.title or ""
+            if not log.matches(name) and (draft := self._find_draft(store, fields)):
+                return self._accept_draft(store, log, draft, fields, agent)
+            return self._write_adr(log, replace(fields, id=log.find_one(name).path))
 
     def dismiss(self, id: str, *, agent: str = "") -> Reply:
-        """Turn down a draft, by its id or title. It is not proposed again."""
+        """Dismiss a draft by its id or title, so that it is not proposed again."""
         store = self._services.store()
         with store.editing_files():
-            draft = self._draft(store, self._checked(Fields(id), None, None))
+            draft = self._find_draft(store, self._validate(AdrFields(id), None, None))
             if draft is None:
-                path = self._log().one(id).path
+                path = self._read_log().find_one(id).path
                 raise SynapsesError(f"{path} is a record and not a draft: give it the status `rejected` instead")
-            draft = _settle(store, draft, "dismissed", agent)
-        return reply(f"Dismissed {draft_line(draft)}", drafts.draft_json(draft))
+            draft = _close_draft(store, draft, "dismissed", agent)
+        return reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.draft_json(draft))
 
-    def _draft(self, store: Store, fields: Fields) -> AdrDraft | None:
-        """Return the stored draft that is named, or else the model's suggestion."""
+    def _find_draft(self, store: Store, fields: AdrFields) -> AdrDraft | None:
+        """Return the stored draft that the fields name, or else the model's cached suggestion."""
         name = fields.id or fields.title or ""
-        draft = drafts.find_draft(store.all(AdrDraft), fields) or suggested_draft(self._root, name)
-        if draft is None and name.startswith(drafts.PREFIX) and not self._log().matches(name):
+        draft = drafts.find_draft(store.all(AdrDraft), fields) or find_cached_suggestion(self._root, name)
+        if draft is None and name.startswith(drafts.ID_PREFIX) and not self._read_log().matches(name):
             raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
         return draft
 
-    def _draft_meant(self, store: Store, log: Log, fields: Fields) -> AdrDraft | None:
-        """A title alone does not take up a suggestion, which the writer may never have seen."""
+    def _draft_to_update(self, store: Store, log: Log, fields: AdrFields) -> AdrDraft | None:
+        """Return the draft that an upsert refers to. A title alone never picks a suggestion, which may be unseen."""
         if log.matches(fields.id or fields.title or ""):
             return None
-        if (fields.id or "").startswith(drafts.PREFIX):
-            return self._draft(store, fields)
+        if (fields.id or "").startswith(drafts.ID_PREFIX):
+            return self._find_draft(store, fields)
         with suppress(SynapsesError):  # A record can be written without the database.
             return drafts.find_draft(store.all(AdrDraft), fields)
         return None
 
-    def _accept(self, store: Store, log: Log, draft: AdrDraft, fields: Fields, agent: str) -> Reply:
-        """The file comes first, so that a fault in between loses nothing."""
+    def _accept_draft(self, store: Store, log: Log, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
+        """Write the ADR file before closing the draft, so that an error in between loses nothing."""
         _require_waiting(draft)
-        changed = drafts.as_fields(drafts.changed_by(draft, fields), fields.status)
-        written = self._write(log, self._checked(changed, changed.linked_files, changed.supersedes))
-        _settle(store, draft, "accepted", agent)
-        return written
+        changed = drafts.as_fields(drafts.with_changes(draft, fields), fields.status)
+        answer = self._write_adr(log, self._validate(changed, changed.linked_files, changed.supersedes))
+        _close_draft(store, draft, "accepted", agent)
+        return answer
 
-    def _write(self, log: Log, fields: Fields) -> Reply:
+    def _write_adr(self, log: Log, fields: AdrFields) -> Reply:
         outcome = Upsert(log, self._services.settings().adr.format).run(fields)
-        log = self._log()
-        record = log.one(outcome.path)
-        replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced.items()}
-        verb = "Created" if outcome.is_new else "Updated" if outcome.changed else "Unchanged:"
-        text = f"{verb} {record_line(log, record)}"
-        text += "".join(f"\nAlso updated {path}." for path in outcome.changed if path != record.path)
+        log = self._read_log()
+        record = log.find_one(outcome.path)
+        replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced_text.items()}
+        verb = "Created" if outcome.is_new else "Updated" if outcome.changed_paths else "Unchanged:"
+        text = f"{verb} {log.describe(record)}"
+        text += "".join(f"\nAlso updated {path}." for path in outcome.changed_paths if path != record.path)
         text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in replaced.items())
-        data = log.to_json(record) | {
-            "created": outcome.is_new,
-            "changed": outcome.changed,
-            "replaced": replaced,
-        }
-        return reply(text, data, [*log.warnings(), *self._lost_links(record)])
+        data = log.to_json(record) | {"created": outcome.is_new, "changed": outcome.changed_paths, "replaced": replaced}
+        return reply(text, data, [*log.warnings(), *self._link_warnings(record)])
 
-    def _log(self, *, to_edit: bool = False) -> Log:
+    def _read_log(self, *, to_edit: bool = False) -> Log:
         return Log(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
-    def _lost_links(self, record: Record) -> Sequence[str]:
+    def _link_warnings(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
-        lost = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
-        return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in lost]
+        missing = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
+        return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in missing]
 
-    def _checked(self, fields: Fields, linked_files: Paths | None, supersedes: Paths | None) -> Fields:
-        def line(what: str, text: str | None, limit: int) -> str | None:
-            return checked(what, one_line(checked(what, text or ""), limit + 1), limit) or None
+    def _validate(self, fields: AdrFields, linked_files: Paths | None, supersedes: Paths | None) -> AdrFields:
+        def line(argument: str, text: str | None, limit: int) -> str | None:
+            return checked(argument, one_line(checked(argument, text or ""), limit + 1), limit) or None
 
         # Markdown drops the hashes that close a heading.
         title = re.sub(r"(?:^|\s)[#\s]+$", "", line("title", fields.title, MAX_NAME_CHARS) or "")
@@ -166,26 +165,26 @@ class Adrs:
             raise SynapsesError("an ADR needs a `title`, or the `id` of one that exists")
         texts = {name: getattr(fields, name) for name in ("context", "decision", "consequences")}
         links = checked_names("linked_files", split_list(linked_files or ()))
-        return Fields(
+        return AdrFields(
             id=line("id", fields.id, 1000),
             title=title.replace("<!--", "&lt;!--") or None,
             status=(line("status", fields.status, _MAX_STATUS_CHARS) or "").lstrip("#`~<") or None,
-            linked_files=None if linked_files is None else tuple(map(self._linked, links)),
+            linked_files=None if linked_files is None else tuple(map(self._normalize_link, links)),
             supersedes=checked_names("supersedes", split_list(supersedes or ())) or None,
-            **{name: text and checked(name, text) for name, text in texts.items()},
+            **{name: checked(name, text) for name, text in texts.items() if text is not None},
         )
 
-    def _linked(self, written: str) -> str:
-        if not written.isprintable() or "`" in written:
-            raise SynapsesError(f"`linked_files`: {quoted(written)} is not a path, a pattern or a symbol's id")
-        path, separator, name = written.partition("::")
+    def _normalize_link(self, link: str) -> str:
+        if not link.isprintable() or "`" in link:
+            raise SynapsesError(f"`linked_files`: {quoted(link)} is not a path, a pattern or a symbol's id")
+        path, separator, name = link.partition("::")
         return (relative_path(self._root, path) or "**") + separator + name
 
 
-def _proposed(draft: AdrDraft) -> Reply:
-    text = f"Saved {draft_line(draft)}\nIt becomes a file when it is accepted."
+def _draft_reply(draft: AdrDraft) -> Reply:
+    text = f"Saved {drafts.describe_draft(draft)}\nIt becomes a file when it is accepted."
     if draft.state != "waiting":
-        text = f"Not saved, as it was {draft.state} before: {draft_line(draft)}"
+        text = f"Not saved, as it was {draft.state} before: {drafts.describe_draft(draft)}"
     return reply(text, drafts.draft_json(draft) | {"saved": draft.state == "waiting"})
 
 
@@ -194,7 +193,7 @@ def _require_waiting(draft: AdrDraft) -> None:
         raise SynapsesError(f"{draft.id} was {draft.state} already; `upsert_adr` with a title writes a record anyway")
 
 
-def _settle(store: Store, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
+def _close_draft(store: Store, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
     if draft.state != outcome:
         _require_waiting(draft)
         draft = replace(draft, state=outcome, agent=checked("agent", agent, MAX_NAME_CHARS), saved_at=now())

@@ -1,4 +1,4 @@
-"""All of a repository's records, and which supersedes which."""
+"""Hold all of a repository's ADRs, find them by name, and work out which supersedes which."""
 
 import posixpath
 import re
@@ -6,102 +6,111 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, named_folders, read_folder, usual_folders
-from synapses.knowledge.adrs.record import Record, same_title
+from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, configured_folders, find_conventional_folders, read_folder
+from synapses.knowledge.adrs.record import Record, normalize_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
-from synapses.output.user_text import some
+from synapses.output.user_text import quotation, some
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
+from synapses_graph.text import one_line
 
-_NUMBER = re.compile(r"(?i)(?:[a-z]?adr[-_ #]*)?(\d{1,6})")
+_MAX_STATUS_CHARS = 60
+_ADR_NUMBER = re.compile(r"(?i)(?:[a-z]?adr[-_ #]*)?(\d{1,6})")
 
 
-def number_in(written: str) -> int | None:
-    return int(match[1]) if (match := _NUMBER.fullmatch(written.strip())) else None
+def parse_adr_number(reference: str) -> int | None:
+    return int(match[1]) if (match := _ADR_NUMBER.fullmatch(reference.strip())) else None
 
 
 class Log:
     def __init__(self, root: Path, folder_setting: str, *, to_edit: bool = False) -> None:
         self.root = root
         self.problems: list[str] = []
-        named = named_folders(root, folder_setting)
-        folders = named or usual_folders(root)
-        found = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
-        records = {folder: [item for item in items if isinstance(item, Record)] for folder, items in found.items()}
+        configured = configured_folders(root, folder_setting)
+        folders = configured or find_conventional_folders(root)
+        contents = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
+        records = {folder: [item for item in items if isinstance(item, Record)] for folder, items in contents.items()}
         self.records = list({record.path: record for group in records.values() for record in group}.values())
-        self.paths = frozenset(
-            item if isinstance(item, str) else item.path for items in found.values() for item in items
-        )
-        # A folder of such a name with other things in it, and no record, may be a package of the code.
-        fit = [folder for folder in found if found[folder] or folder.lower().startswith("doc")]
-        self.folder = named[0] if named else max(fit, key=lambda folder: len(records[folder]), default=DEFAULT_FOLDER)
+        self.paths = frozenset(x if isinstance(x, str) else x.path for items in contents.values() for x in items)
+        # A folder with a conventional name and no ADR in it may be a package of the code.
+        usable = configured[:1] or [f for f in contents if contents[f] or f.lower().startswith("doc")]
+        self.main_folder = max(usable, key=lambda folder: len(records[folder]), default=DEFAULT_FOLDER)
 
-    def matches(self, written: str, beside: Record | None = None) -> list[Record]:
-        """A record is named by its id, path, number, slug or title. A link is read from the record that has it."""
-        name = re.sub(r"(?i)\.(?:md|markdown|mdx)$", "", written.strip().replace("\\", "/"))
-        linked = posixpath.normpath(posixpath.join(posixpath.dirname(beside.path), name)) if beside else ""
+    def matches(self, reference: str, origin: Record | None = None) -> list[Record]:
+        """Return the ADRs with this id, path, number, slug or title. A relative link is resolved from `origin`."""
+        name = re.sub(r"(?i)\.(?:md|markdown|mdx)$", "", reference.strip().replace("\\", "/"))
+        linked = posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), name)) if origin else ""
         stem = name.rpartition("/")[2]
-        keys = (linked, name.removeprefix(f"{self.root.as_posix()}/").removeprefix("./"), stem, number_in(stem))
-        found = next((self._by_name[key] for key in keys if key in self._by_name), None) or self.titled(written)
-        near = [r for r in found if beside and posixpath.dirname(r.path) == posixpath.dirname(beside.path)]
-        return near or found
+        keys = (linked, name.removeprefix(f"{self.root.as_posix()}/").removeprefix("./"), stem, parse_adr_number(stem))
+        records = next(filter(None, map(self._by_name.get, keys)), None) or self.find_by_title(reference)
+        near = [r for r in records if origin and posixpath.dirname(r.path) == posixpath.dirname(origin.path)]
+        return near or records
 
     @cached_property
     def _by_name(self) -> dict[str | int | None, list[Record]]:
         names = defaultdict(list)
         for record in self.records:
-            start = record.stem.removesuffix(record.slug).rstrip("-_. ") if record.numbered else ""
-            own = {record.path.rpartition(".")[0], record.id, record.stem, record.slug, start, record.number}
-            for name in own - {"", None}:
+            start = record.stem.removesuffix(record.slug).rstrip("-_. ") if record.number_prefix else ""
+            aliases = {record.path.rpartition(".")[0], record.id, record.stem, record.slug, start, record.number}
+            for name in aliases - {"", None}:
                 names[name].append(record)
         return dict(names)
 
-    def titled(self, title: str) -> list[Record]:
-        """With or without its number."""
-        wanted = same_title(title)
-        found = [record for record in self.records if same_title(record.title) == wanted]
-        return found or [r for r in self.records if same_title(r.full_title) == wanted]
+    def find_by_title(self, title: str) -> list[Record]:
+        """Return the ADRs that have this title, which may include the ADR's number."""
+        key = normalize_title(title)
+        records = [record for record in self.records if normalize_title(record.title) == key]
+        return records or [r for r in self.records if normalize_title(r.full_title) == key]
 
-    def one(self, written: str) -> Record:
-        if not (found := self.matches(written)):
-            raise SynapsesError(f"no ADR has the id {quoted(written)}: `list_adrs` gives the ids")
-        return only(found, written)
+    def find_one(self, reference: str) -> Record:
+        if not (records := self.matches(reference)):
+            raise SynapsesError(f"no ADR has the id {quoted(reference)}: `list_adrs` gives the ids")
+        return require_single(records, reference)
 
     @cached_property
-    def _successions(self) -> list[tuple[Record, Record]]:
-        """Older and newer. Either record's word is enough, once the newer is in force."""
+    def _superseding_pairs(self) -> list[tuple[Record, Record]]:
+        """The pairs of an older ADR and the newer one that supersedes it. Either of the two may state the link."""
         pairs = []
         for record in self.records:
             for is_newer, name, _ in record.relations:
-                found = self.matches(name, record)
-                if len(found) == 1 and found[0] is not record:
-                    pairs.append((record, found[0]) if is_newer else (found[0], record))
+                named = self.matches(name, record)
+                if len(named) == 1 and named[0] is not record:
+                    pairs.append((record, named[0]) if is_newer else (named[0], record))
         return list(dict.fromkeys(pairs))
 
-    def older(self, record: Record) -> list[Record]:
-        return [old for old, new in self._successions if new is record]
+    def predecessors(self, record: Record) -> list[Record]:
+        return [old for old, new in self._superseding_pairs if new is record]
 
-    def newer(self, record: Record) -> list[Record]:
-        return [new for old, new in self._successions if old is record]
+    def successors(self, record: Record) -> list[Record]:
+        return [new for old, new in self._superseding_pairs if old is record]
 
-    def ancestors(self, record: Record) -> list[Record]:
-        found = self.older(record)
-        for old in found:
-            found += [older for older in self.older(old) if older not in found]
-        return found
+    def all_predecessors(self, record: Record) -> list[Record]:
+        records = self.predecessors(record)
+        for old in records:
+            records += [older for older in self.predecessors(old) if older not in records]
+        return records
 
     def status(self, record: Record) -> str | None:
-        is_replaced = any(new.own_status in (ACCEPTED, SUPERSEDED, DEPRECATED, None) for new in self.newer(record))
-        return SUPERSEDED if is_replaced else record.own_status
+        """Return an ADR's effective status. It counts as superseded once a successor has come into force."""
+        is_replaced = any(r.stated_status in (ACCEPTED, SUPERSEDED, DEPRECATED, None) for r in self.successors(record))
+        return SUPERSEDED if is_replaced else record.stated_status
 
     def warnings(self) -> list[str]:
         by_number = defaultdict(list)
         for record in self.records:
             if record.number is not None:
                 by_number[posixpath.dirname(record.path), record.number].append(record.path)
-        return self.problems + [
-            f"duplicate ADR number {number}: {some(paths)}" for (_, number), paths in by_number.items() if paths[1:]
-        ]
+        duplicates = [(number, paths) for (_, number), paths in by_number.items() if len(paths) > 1]
+        return self.problems + [f"duplicate ADR number {number}: {some(paths)}" for number, paths in duplicates]
+
+    def describe(self, record: Record, why: str = "", decision_chars: int = 0) -> str:
+        """Return a line with the ADR's path and status, and below it quote its title and, if asked, its decision."""
+        status = self.status(record)
+        label = one_line(status or "no status", _MAX_STATUS_CHARS)
+        if newer := [other.id for other in self.successors(record)]:
+            label += f" by {some(newer)}" if status == SUPERSEDED else f"; {some(newer)} would supersede it"
+        text = f"{record.path} ({label}){f': {why}' if why else ''}{quotation(record.title, 200)}"
+        return text + (quotation(record.summary(), decision_chars) if decision_chars else "")
 
     def to_json(self, record: Record) -> Json:
         return {
@@ -111,12 +120,12 @@ class Log:
             "status": self.status(record),
             "path": record.path,
             "linked_files": record.linked_files,
-            "supersedes": [old.id for old in self.older(record)],
-            "superseded_by": [new.id for new in self.newer(record)],
+            "supersedes": [old.id for old in self.predecessors(record)],
+            "superseded_by": [new.id for new in self.successors(record)],
         }
 
 
-def only(records: list[Record], written: str) -> Record:
+def require_single(records: list[Record], name: str) -> Record:
     if len(records) > 1:
-        raise SynapsesError(f"{quoted(written)} could mean {some([r.path for r in records])}: give one as the `id`")
+        raise SynapsesError(f"{quoted(name)} could mean {some([r.path for r in records])}: give one as the `id`")
     return records[0]

@@ -1,4 +1,4 @@
-"""Read one record as it is, in any of the usual formats."""
+"""Parse one ADR as it is written, in any of the common formats."""
 
 import posixpath
 import re
@@ -6,28 +6,28 @@ from functools import cached_property
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from synapses.knowledge.adrs.document import Document, Heading
+from synapses.knowledge.adrs.markdown import Document, Heading
 from synapses.knowledge.adrs.relations import Relation, find_relations
-from synapses.knowledge.adrs.status import find_status, standard
+from synapses.knowledge.adrs.status import find_status, normalize_status
 from synapses.services import split_list
 
-SECTIONS = {
+SECTION_HEADINGS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),
     "decision": ("decision", "decision outcome", "decisions", "the decision"),
     "consequences": ("consequences",),
 }
-LINKED_FILES = ("linked files",)
-LINKS = ("links",)
+LINKED_FILES_HEADINGS = ("linked files",)
+LINKS_HEADINGS = ("links",)
 
-DATED_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
-NUMBERED_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
+_DATED_FILE_NAME = re.compile(r"((?:19|20)\d\d(-?)[01]\d\2[0-3]\d)(?:[-_]|$)")
+_NUMBERED_FILE_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|$)")
 _NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
-_LABEL = re.compile(r"((?:[-*] )?(?:\*\*|__)([\w ]+?)(?::(?:\*\*|__)|(?:\*\*|__):?(?=:|$)):?) *")
-_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+(?:(?<=,) \S+)*))")
-_NOT_A_TITLE = {"status", *LINKS, *LINKED_FILES, *(name for names in SECTIONS.values() for name in names)}
+_BOLD_LABEL = re.compile(r"((?:[-*] )?(?:\*\*|__)([\w ]+?)(?::(?:\*\*|__)|(?:\*\*|__):?(?=:|$)):?) *")
+_LINKED_FILE_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+(?:(?<=,) \S+)*))")
+_SECTION_NAMES = {"status"}.union(LINKS_HEADINGS, LINKED_FILES_HEADINGS, *SECTION_HEADINGS.values())
 
 
-def same_title(title: str) -> str:
+def normalize_title(title: str) -> str:
     return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".!?")
 
 
@@ -39,84 +39,91 @@ class Record:
         self.stem = self.id.rpartition("/")[2]
         self.document = Document(text)
         self.status = find_status(self.document)
-        self.dated = DATED_NAME.match(self.stem)
-        self.numbered = None if self.dated else NUMBERED_NAME.match(self.stem)
-        self.number = int(self.numbered[2]) if self.numbered else None
+        self.date_prefix = _DATED_FILE_NAME.match(self.stem)
+        self.number_prefix = None if self.date_prefix else _NUMBERED_FILE_NAME.match(self.stem)
+        self.number = int(self.number_prefix[2]) if self.number_prefix else None
 
     @property
     def slug(self) -> str:
-        start = self.dated or self.numbered
+        start = self.date_prefix or self.number_prefix
         return self.stem[start.end() if start else 0 :]
 
     @property
-    def own_status(self) -> str | None:
-        return standard(self.status.written) or None if self.status else None
+    def stated_status(self) -> str | None:
+        return (normalize_status(self.status.text) or None) if self.status else None
 
     @cached_property
     def title_heading(self) -> Heading | None:
-        """A record with its title in the front matter may begin with a section."""
+        """The heading that holds the title. There may be none if the title is in the front matter."""
         headings = self.document.headings
-        if headings and headings[0].level > 1 and self.document.key_lines("title"):
+        if headings and headings[0].level > 1 and self.document.yaml_key_lines("title"):
             return None
-        is_above_the_rest = len(headings) > 1 and all(other.level > headings[0].level for other in headings[1:])
-        return headings[0] if headings and (is_above_the_rest or headings[0].name not in _NOT_A_TITLE) else None
+        is_highest = len(headings) > 1 and all(other.level > headings[0].level for other in headings[1:])
+        return headings[0] if headings and (is_highest or headings[0].normalized not in _SECTION_NAMES) else None
 
     @cached_property
-    def numbered_title(self) -> re.Match[str] | None:
-        """A number that is not its own, as in "3 retries at most", is part of the title."""
+    def title_number_match(self) -> re.Match[str] | None:
+        """The title split at its ADR number. Another number, as in "3 retries at most", is part of the title."""
         match = _NUMBERED_TITLE.fullmatch(self.full_title)
         if match is None or match[1].strip("["):
             return match
         if int(match[2]) == self.number:
             return match if match[3].strip() else None
-        # A record that was given a new number often keeps the old one in its title.
+        # A renumbered ADR often keeps its old number in its title.
         return match if match[3].strip() == "." and not self.slug.startswith(f"{match[2]}-") else None
 
     @cached_property
     def full_title(self) -> str:
-        return self.title_heading.text if self.title_heading else " ".join(self.document.values("title"))
+        return self.title_heading.text if self.title_heading else " ".join(self.document.yaml_values("title"))
 
     @cached_property
     def title(self) -> str:
-        from_the_name = re.sub(r"[-_]", " ", self.slug or self.stem).capitalize()
-        return self.numbered_title[4] if self.numbered_title else self.full_title or from_the_name
+        from_file_name = re.sub(r"[-_]", " ", self.slug or self.stem).capitalize()
+        return self.title_number_match[4] if self.title_number_match else self.full_title or from_file_name
 
-    def labelled(self, field: str) -> tuple[str, range] | None:
-        """Some records have `**Decision:**` in place of a heading. Return that label, and the lines from it on."""
-        labels = {n: match for n, line in enumerate(self.document.prose) if (match := _LABEL.match(line))}
+    def find_labelled_section(self, field: str) -> tuple[str, range] | None:
+        """Return the label and the lines of a section that starts with `**Decision:**` or the like, not a heading."""
+        labels = {n: match for n, line in enumerate(self.document.prose) if (match := _BOLD_LABEL.match(line))}
         for number, label in labels.items():
-            if label[2].lower() in SECTIONS[field]:
-                ends = [n for n in (*labels, *(heading.first for heading in self.document.headings)) if n > number]
+            if label[2].lower() in SECTION_HEADINGS[field]:
+                ends = [n for n in (*labels, *(heading.start for heading in self.document.headings)) if n > number]
                 return label[1], range(number, min(ends, default=len(self.document.lines)))
         return None
 
-    def section(self, field: str) -> str:
-        """Return its prose, with that of the parts below it unless it says enough itself."""
-        heading, prose = self.document.heading(SECTIONS[field]), self.document.prose
+    def section_text(self, field: str) -> str:
+        """Return a section's prose. Subsections are included only if its own text is empty or ends in a colon."""
+        heading, prose = self.document.find_heading(SECTION_HEADINGS[field]), self.document.prose
         if heading is None:
-            label, span = self.labelled(field) or ("", range(0))
+            label, span = self.find_labelled_section(field) or ("", range(0))
             return "\n".join(prose[span.start : span.stop]).removeprefix(label).strip()
-        spans = (self.document.under(heading, level) for level in (6, heading.level))
+        spans = (self.document.lines_under(heading, level) for level in (6, heading.level))
         own, whole = ("\n".join(prose[span.start : span.stop]).strip() for span in spans)
         return own if own and not own.endswith(":") else whole
 
-    @cached_property
-    def linked_lines(self) -> dict[int, str]:
-        heading = self.document.heading(LINKED_FILES)
-        items = ((n, _ITEM.match(self.document.prose[n])) for n in (self.document.under(heading) if heading else ()))
-        return {n: self._from_root(item[1]) if item[1] else item[2] or item[3] for n, item in items if item}
+    def summary(self) -> str:
+        """Return the decision, or the prose after the title if the ADR has no such section."""
+        lines = self.document.prose[self.title_heading.end if self.title_heading else 0 :]
+        return self.section_text("decision") or " ".join(x for x in lines if not re.match(r"#|\W*(?:Status|Date)", x))
 
-    def _from_root(self, link: str) -> str:
+    @cached_property
+    def linked_files_by_line(self) -> dict[int, str]:
+        heading = self.document.find_heading(LINKED_FILES_HEADINGS)
+        numbers = self.document.lines_under(heading) if heading else range(0)
+        items = ((n, _LINKED_FILE_ITEM.match(self.document.prose[n])) for n in numbers)
+        return {n: self._resolve_link(item[1]) if item[1] else item[2] or item[3] for n, item in items if item}
+
+    def _resolve_link(self, link: str) -> str:
         return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(link.partition("#")[0])))
 
     @cached_property
     def linked_files(self) -> list[str]:
-        return list(dict.fromkeys(split_list([*self.document.values("linked_files"), *self.linked_lines.values()])))
+        links = [*self.document.yaml_values("linked_files"), *self.linked_files_by_line.values()]
+        return list(dict.fromkeys(split_list(links)))
 
     @cached_property
     def relations(self) -> list[Relation]:
         if "super" not in self.document.text.lower():
             return []
-        headings = filter(None, map(self.document.heading, SECTIONS.values()))
-        reasoning = {n for heading in headings if heading != self.title_heading for n in self.document.under(heading)}
+        headings = filter(None, map(self.document.find_heading, SECTION_HEADINGS.values()))
+        reasoning = {n for h in headings if h != self.title_heading for n in self.document.lines_under(h)}
         return find_relations(self.document, self.status, reasoning)

@@ -1,11 +1,11 @@
-"""Find and change a record's status, wherever its format keeps that."""
+"""Find and change an ADR's status, wherever its format keeps it."""
 
 import re
 from typing import Final, Literal, NamedTuple
 
-from synapses.knowledge.adrs.document import Document
-from synapses.knowledge.adrs.statements import Statement, Table, blocks, rewritten
-from synapses.knowledge.adrs.tables import fields_of, is_history
+from synapses.knowledge.adrs.markdown import Document
+from synapses.knowledge.adrs.statements import Statement, Table, parse_blocks, replace_statement
+from synapses.knowledge.adrs.tables import is_history_table, table_fields
 
 PROPOSED: Final = "proposed"
 ACCEPTED: Final = "accepted"
@@ -14,127 +14,131 @@ DEPRECATED: Final = "deprecated"
 SUPERSEDED: Final = "superseded"
 DRAFT: Final = "draft"
 
-Place = Literal["section", "line", "front"]
+StatusPlace = Literal["section", "line", "front"]
 
 _DATE = r"\d+[-./]\d+[-./]\d+"
-_KNOWN = re.compile(
+_KNOWN_STATUS = re.compile(
     rf"(?i)(?:~~[^~]*~~|[^\w~]|_|{_DATE})*+"
     rf"({PROPOSED}|{ACCEPTED}|{REJECTED}|{DEPRECATED}|super[sc]eded(?!\W+(?:in )?part)|{DRAFT})(?![^\W_])"
 )
-_SAYS_NO_MORE = re.compile(r"(?i)[*_` ]*(?:[a-z]+|super[sc]eded by\W*(?:.*\]\([^)]*\)|(?:adr\W*)?\d[\w-]*))[\W_]*")
-_LINE = re.compile(r"(?i)(?:[-*+] |#+ )? *[*_]{0,2}status[*_]{0,2} *[:|](?:[*_]{1,2} )? *+(?![*_]*$)")
+_BARE_STATUS = re.compile(r"(?i)[*_` ]*(?:[a-z]+|super[sc]eded by\W*(?:.*\]\([^)]*\)|(?:adr\W*)?\d[\w-]*))[\W_]*")
+_STATUS_LABEL = re.compile(r"(?i)(?:[-*+] |#+ )? *[*_]{0,2}status[*_]{0,2} *[:|](?:[*_]{1,2} )? *+(?![*_]*$)")
 _LINK_LINE = re.compile(r"(?i)[\W_]*(?:super[sc]edes\b|[a-z ]{1,40} \[.*\]\(.*\)$)")
-_REPLACED = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
-_UNFILLED = re.compile(r"[\[{].* \| ")  # A template's list of choices.
-_MARKER = re.compile(r"(?i)[-*+] +(?:\[x\] +)?")
-# A former status, a box that is not ticked, or a field that was left blank or answered with no.
-_NOT_THE_STATUS = re.compile(
+_SUPERSEDED_BY = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
+_TEMPLATE_CHOICES = re.compile(r"[\[{].* \| ")  # A template's list of statuses may never have been filled in.
+_LIST_MARKER = re.compile(r"(?i)[-*+] +(?:\[x\] +)?")
+# A former status, an unticked box, and a field that is blank or says no are not the current status.
+_NON_CURRENT_STATUS = re.compile(
     r"(?i)[\W_]*Earlier: |[-*+] +\[ \]"
     r"|[\W_]*(?:super[sc]eded by|(?:super[sc]eded|deprecated)[*_]*[:?])[\W_]*(?:$|(?:n/?a|no|none|not|nothing|false)\b)"
 )
-_AFTER_A_STATUS = re.compile(
+_AFTER_STATUS_WORD = re.compile(
     r"(?i)[*_`]*(?:$|\s*[^\w\s*_`-]|\s+(?:[-\d]|(?:after|and|as|at|because|by|due|following|for|from|in|on|since|with)\b))"
 )
-_IN_PART = re.compile(r"(?i)\)\W{0,3}(?:but )?(?:only )?(?:in part|partly|partially)\b")
-_MAX_OUTDATED_LINES = 10
-_ASIDES = ("metadata", "meta", "summary", "details")
+_ONLY_IN_PART = re.compile(r"(?i)\)\W{0,3}(?:but )?(?:only )?(?:in part|partly|partially)\b")
+_MAX_OLD_STATUS_LINES = 10
+_METADATA_HEADING = re.compile(r"metadata|meta|summary|details|status.*")
 
 
 class Status(NamedTuple):
-    place: Place
-    written: str
+    place: StatusPlace
+    text: str
     statement: Statement | None = None
-    lead: str = ""  # What stands before it on its line.
-    is_in_a_history: bool = False
+    line_prefix: str = ""  # A label such as "- Status: " may precede the status on its line.
+    is_in_history_table: bool = False
 
 
-def standard(written: str) -> str:
-    """Return the usual word for a status, or else the status as it is written."""
-    if _UNFILLED.match(written):
+def normalize_status(text: str) -> str:
+    """Return the standard word for a status, or the text itself if there is none."""
+    if _TEMPLATE_CHOICES.match(text):
         return ""
-    known = _KNOWN.match(written)
-    return known[1].lower().replace("superce", "superse") if known else written
+    known = _KNOWN_STATUS.match(text)
+    return known[1].lower().replace("superce", "superse") if known else text
 
 
-def successors_in(written: str) -> str:
-    return written[match.end() :] if (match := _REPLACED.match(written)) else ""
+def text_after_superseded_by(text: str) -> str:
+    return text[match.end() :] if (match := _SUPERSEDED_BY.match(text)) else ""
 
 
 def find_status(document: Document) -> Status | None:
-    if document.key_lines("status"):
-        return Status("front", " ".join(", ".join(document.values("status")).split()))
-    if heading := document.heading(["status"]):
-        return _in_section(document, document.under(heading))
-    for block in blocks(document, _header_lines(document)):
+    if document.yaml_key_lines("status"):
+        return Status("front", " ".join(", ".join(document.yaml_values("status")).split()))
+    if heading := document.find_heading(["status"]):
+        return _status_in_section(document, document.lines_under(heading))
+    for block in parse_blocks(document, _header_lines(document)):
         if isinstance(block, list):
-            if status := _in_table(block, "line"):
+            if status := _status_in_table(block, "line"):
                 return status
-        elif label := _LINE.match(block.text):
-            indent = document.prose[block.line][: block.pieces[0].column]
-            return _status("line", block.after(label.end()), indent + label[0])
+        elif label := _STATUS_LABEL.match(block.text):
+            indent = document.prose[block.line][: block.fragments[0].column]
+            return _make_status("line", block.without_prefix(label.end()), indent + label[0])
     return None
 
 
-def _status(place: Place, statement: Statement, lead: str = "", *, is_in_a_history: bool = False) -> Status:
-    *before, last = statement.pieces
-    trimmed = statement._replace(pieces=(*before, last._replace(text=last.text.rstrip(" |\\"))))
-    return Status(place, trimmed.text, trimmed, lead, is_in_a_history)
+def _make_status(place: StatusPlace, statement: Statement, prefix: str = "", *, is_history: bool = False) -> Status:
+    *before, last = statement.fragments
+    trimmed = statement._replace(fragments=(*before, last._replace(text=last.text.rstrip(" |\\"))))
+    return Status(place, trimmed.text, trimmed, prefix, is_history)
 
 
-def _in_table(table: Table, place: Place) -> Status | None:
-    cell = next((value for name, value in fields_of(table) if name == "status"), None)
-    return cell and _status(place, cell, "|", is_in_a_history=is_history(table))
+def _status_in_table(table: Table, place: StatusPlace) -> Status | None:
+    cell = next((value for name, value in table_fields(table) if name == "status"), None)
+    return _make_status(place, cell, "|", is_history=is_history_table(table)) if cell else None
 
 
-def _in_section(document: Document, span: range) -> Status:
-    own: list[Status] = []
-    for block in blocks(document, span):
+def _status_in_section(document: Document, span: range) -> Status:
+    statuses: list[Status] = []
+    for block in parse_blocks(document, span):
         if isinstance(block, list):
-            known = [cell for row in block for cell in row if _KNOWN.match(cell.text)]
-            own += filter(None, [_in_table(block, "section") or (_status("section", known[0]) if known else None)])
-        elif not _NOT_THE_STATUS.match(block.text) and (_KNOWN.match(block.text) or not _LINK_LINE.match(block.text)):
-            marker = _MARKER.match(block.text)
-            own.append(_status("section", block.after(marker.end() if marker else 0)))
-    ended = [status for status in own if _says_it_ended(status.written)]
-    history = own[::-1] if own and re.match(rf"[\W_]*{_DATE}", own[0].written) else own
-    if history and not _is_plain_status(history[0].written):  # A remark may stand above it.
-        history = [s for s in own if _KNOWN.match(s.written) and len(s.written.split()) == 1] or history
-    return (ended or history or [Status("section", "")])[0]
+            known = [cell for row in block for cell in row if _KNOWN_STATUS.match(cell.text)]
+            fallback = _make_status("section", known[0]) if known else None
+            statuses += filter(None, [_status_in_table(block, "section") or fallback])
+        elif not _NON_CURRENT_STATUS.match(block.text) and (
+            _KNOWN_STATUS.match(block.text) or not _LINK_LINE.match(block.text)
+        ):
+            marker = _LIST_MARKER.match(block.text)
+            statuses.append(_make_status("section", block.without_prefix(marker.end() if marker else 0)))
+    retired = [status for status in statuses if _is_retired(status.text)]
+    history = statuses[::-1] if statuses and re.match(rf"[\W_]*{_DATE}", statuses[0].text) else statuses
+    if history and not _is_plain_status(history[0].text):  # A remark may come before the status.
+        history = [s for s in statuses if _KNOWN_STATUS.match(s.text) and len(s.text.split()) == 1] or history
+    return (retired or history or [Status("section", "")])[0]
 
 
-def _is_plain_status(written: str) -> bool:
-    """Not so a sentence that begins with the word, such as "Deprecated APIs stay"."""
-    known = _KNOWN.match(written)
-    return known is not None and bool(_AFTER_A_STATUS.match(written, known.end()))
+def _is_plain_status(text: str) -> bool:
+    """Return whether the text is a status, and not a sentence such as "Deprecated APIs stay"."""
+    known = _KNOWN_STATUS.match(text)
+    return known is not None and bool(_AFTER_STATUS_WORD.match(text, known.end()))
 
 
-def _says_it_ended(written: str) -> bool:
-    return standard(written) in (SUPERSEDED, DEPRECATED) and _is_plain_status(written) and not _IN_PART.search(written)
+def _is_retired(text: str) -> bool:
+    is_retired = normalize_status(text) in (SUPERSEDED, DEPRECATED)
+    return is_retired and _is_plain_status(text) and not _ONLY_IN_PART.search(text)
 
 
 def _header_lines(document: Document) -> range:
-    """A `status:` further down is about something else."""
-    sections = (h for h in document.headings[1:] if h.name not in _ASIDES and not h.name.startswith("status"))
-    return range(next((heading.first for heading in sections), len(document.lines)))
+    """Return the lines before the first real section. A `status:` further down is about something else."""
+    sections = (h for h in document.headings[1:] if not _METADATA_HEADING.fullmatch(h.normalized))
+    return range(next((heading.start for heading in sections), len(document.lines)))
 
 
-def with_status(document: Document, status: Status, written: str) -> Document:
-    """What a person added to the old status, such as its date, stays beside the new one."""
-    if standard(status.written) and (status.is_in_a_history or not _SAYS_NO_MORE.fullmatch(status.written)):
-        written += f" (earlier: {status.written})"
+def with_status(document: Document, status: Status, text: str) -> Document:
+    """Replace the status. Whatever an author added to the old one, such as a date, stays beside the new one."""
+    if normalize_status(status.text) and (status.is_in_history_table or not _BARE_STATUS.fullmatch(status.text)):
+        text += f" (earlier: {status.text})"
     if status.place == "front":
-        return document.with_value("status", written)
+        return document.with_yaml_value("status", text)
     if status.statement is None:
-        heading = document.heading(["status"])
+        heading = document.find_heading(["status"])
         assert heading is not None
-        rest = document.under(heading)
+        rest = document.lines_under(heading)
         start = next((number for number in rest if document.lines[number].strip()), rest.stop)
-        return document.with_block(range(rest.start, start), [written])
-    document = rewritten(document, status.statement, written)
+        return document.with_block(range(rest.start, start), [text])
+    document = replace_statement(document, status.statement, text)
     # Another line, such as an "Accepted" above "Superseded by", could now be read in place of the new status.
-    for _ in range(_MAX_OUTDATED_LINES):
+    for _ in range(_MAX_OLD_STATUS_LINES):
         other = find_status(document)
-        if not other or not other.statement or other.written.startswith(written) or not _KNOWN.match(other.written):
+        if not other or not other.statement or other.text.startswith(text) or not _KNOWN_STATUS.match(other.text):
             break
-        document = rewritten(document, other.statement, f"Earlier: {other.written}")
+        document = replace_statement(document, other.statement, f"Earlier: {other.text}")
     return document

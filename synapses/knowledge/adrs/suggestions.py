@@ -1,7 +1,7 @@
-"""Offer a model's suggestions as drafts, unless the team has met them before.
+"""Offer a model's suggested ADRs as drafts, unless the team has already recorded or dismissed them.
 
-Asking for a packet stores nothing of the user's. A suggestion is cached beside the index, where any process finds it
-by its id, and enters the state only when someone accepts, edits or dismisses it.
+Asking for a packet never changes the user's state. A suggestion is cached beside the index, where any process can find
+it by its id, and enters the state database only when someone accepts, edits or dismisses it.
 """
 
 import re
@@ -14,19 +14,19 @@ from msgspec import MsgspecError, convert, json
 
 from synapses.config.settings import Settings
 from synapses.files.text_file import write_whole
-from synapses.knowledge.adrs.drafts import PREFIX, draft_id
+from synapses.knowledge.adrs.drafts import ID_PREFIX, draft_id
 from synapses.knowledge.adrs.log import Log
-from synapses.knowledge.adrs.record import SECTIONS
-from synapses.knowledge.words import Words, words_in
+from synapses.knowledge.adrs.record import SECTION_HEADINGS
+from synapses.knowledge.words import Words, cached_words
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.sources.git import same_folder_in_worktrees
 
-_NEAREST = 8
-_MAX_CACHED = 200
-_FILE = "suggested-{}.json"
-_SAME = 0.66  # Of the shorter title's words.
+_MAX_RELATED_TITLES = 8
+_MAX_CACHED_DRAFTS = 200
+_CACHE_FILE_NAME = "suggested-{}.json"
+_MIN_TITLE_OVERLAP = 0.66  # Two titles count as the same if they share this part of the shorter one's words.
 
 
 class Suggestions:
@@ -36,54 +36,55 @@ class Suggestions:
         self._store = Store(root, settings.state)
 
     @cached_property
-    def _recorded(self) -> list[str]:
+    def _recorded_titles(self) -> list[str]:
         return [record.title for record in Log(self._root, self._folder_setting).records]
 
-    def decided(self, task: str) -> list[str]:
-        """Return the titles of the records and drafts that share most words with a task."""
-        asked, titles = Words(task), self._recorded + [draft.title for draft in self._store.all(AdrDraft)]
-        shared = {title: len(words_in(title).found_in(asked)) for title in titles}
-        return sorted(filter(shared.__getitem__, shared), key=lambda title: -shared[title])[:_NEAREST]
+    def related_titles(self, task: str) -> list[str]:
+        """Return the titles of the ADRs and drafts that share the most words with a task."""
+        words, titles = Words(task), self._recorded_titles + [draft.title for draft in self._store.all(AdrDraft)]
+        shared = {title: len(cached_words(title).shared_with(words)) for title in titles}
+        return sorted(filter(shared.__getitem__, shared), key=lambda title: -shared[title])[:_MAX_RELATED_TITLES]
 
-    def offer(
+    def offer_draft(
         self, title: str, texts: dict[str, str], linked_files: Sequence[str], model: str, index_folder: Path
     ) -> AdrDraft | None:
-        """Return the draft for it. An earlier one is left as it is, so that an id goes on meaning what was shown."""
-        if not Words(title).terms or any(_is_the_same(title, other) for other in self._recorded):
+        """Return a suggestion as a draft. An earlier draft is not changed, so that its id keeps its meaning."""
+        if not Words(title).terms or any(_is_same_title(title, other) for other in self._recorded_titles):
             return None
-        earlier = [d for d in self._store.all(AdrDraft) if d.id == draft_id(title) or _is_the_same(title, d.title)]
+        earlier = [d for d in self._store.all(AdrDraft) if d.id == draft_id(title) or _is_same_title(title, d.title)]
         if earlier:
             return earlier[0] if all(draft.state == "waiting" for draft in earlier) else None
-        if cached := suggested_draft(self._root, draft_id(title)):
+        if cached := find_cached_suggestion(self._root, draft_id(title)):
             return cached
-        parts = {name: texts[name] for name in SECTIONS} | {"linked_files": list(dict.fromkeys(linked_files))}
+        parts = {name: texts[name] for name in SECTION_HEADINGS} | {"linked_files": list(dict.fromkeys(linked_files))}
         draft = convert({"id": draft_id(title), "title": title, "agent": model, "saved_at": now()} | parts, AdrDraft)
-        _cache(index_folder, draft)
+        _write_cache(index_folder, draft)
         return draft
 
 
-def suggested_draft(root: Path, name: str) -> AdrDraft | None:
-    """Return the suggestion with this id or title that a packet gave in any worktree."""
-    wanted = name if re.fullmatch(rf"{PREFIX}[0-9a-f]+", name) else draft_id(name)
+def find_cached_suggestion(root: Path, name: str) -> AdrDraft | None:
+    """Return the suggestion with this id or title that a packet offered in any worktree."""
+    key = name if re.fullmatch(rf"{ID_PREFIX}[0-9a-f]+", name) else draft_id(name)
     for checkout in (root, *same_folder_in_worktrees(root)):
         for is_tracked in (False, True):
             with suppress(OSError, MsgspecError):
-                file = IndexFolder.of(checkout, is_tracked=is_tracked).path / _FILE.format(wanted)
-                if not file.is_symlink() and (draft := json.decode(file.read_bytes(), type=AdrDraft)).id == wanted:
+                file = IndexFolder.of(checkout, is_tracked=is_tracked).path / _CACHE_FILE_NAME.format(key)
+                if not file.is_symlink() and (draft := json.decode(file.read_bytes(), type=AdrDraft)).id == key:
                     return draft
     return None
 
 
-def _cache(folder: Path, draft: AdrDraft) -> None:
-    file = folder / _FILE.format(draft.id)
+def _write_cache(folder: Path, draft: AdrDraft) -> None:
+    file = folder / _CACHE_FILE_NAME.format(draft.id)
     with suppress(OSError):
-        file.unlink(missing_ok=True)  # It could be a link that came with the clone.
-        for old in sorted(folder.glob(_FILE.format("*")), key=lambda each: -each.lstat().st_mtime_ns)[_MAX_CACHED:]:
+        file.unlink(missing_ok=True)  # The file could be a symbolic link that came with the clone.
+        newest_first = sorted(folder.glob(_CACHE_FILE_NAME.format("*")), key=lambda path: -path.lstat().st_mtime_ns)
+        for old in newest_first[_MAX_CACHED_DRAFTS:]:
             old.unlink()
     write_whole(file, json.encode(draft), is_private=True)
 
 
-def _is_the_same(title: str, other: str) -> bool:
-    one, two = words_in(title), words_in(other)
-    fewest, most = sorted((len(one.terms), len(two.terms)))
-    return len(one.found_in(two)) >= max(_SAME * fewest, min(most, 2), 1)
+def _is_same_title(title: str, other: str) -> bool:
+    words, other_words = cached_words(title), cached_words(other)
+    shorter, longer = sorted((len(words.terms), len(other_words.terms)))
+    return len(words.shared_with(other_words)) >= max(_MIN_TITLE_OVERLAP * shorter, min(longer, 2), 1)

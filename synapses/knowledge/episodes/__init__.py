@@ -1,1 +1,1 @@
-"""Episodes: past decisions, failures and lessons, tied to the code that they concern."""
+"""Keep episodes, which are past decisions, failures and lessons, anchored to the code that they concern."""

@@ -1,1 +1,1 @@
-"""Rules: what they name, whether the code keeps them, and the file that holds them."""
+"""Check the code against the project's architecture rules, and edit the file that holds them."""

@@ -1,4 +1,4 @@
-"""The violations that a team has agreed to live with for now, in a file that it commits."""
+"""Read and write the baseline, a committed file of the violations that the team tolerates."""
 
 import json
 from collections.abc import Iterable
@@ -13,10 +13,10 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.git_tree import staged_text
 
 BASELINE_FILE = "synapses.baseline.json"
-_MAX_BYTES = 50_000_000
+_MAX_BASELINE_BYTES = 50_000_000
 
 
-class _Entry(msgspec.Struct):
+class _BaselineEntry(msgspec.Struct):
     rule: str
     path: str
     uses: str
@@ -24,11 +24,11 @@ class _Entry(msgspec.Struct):
 
 
 class _Baseline(msgspec.Struct):
-    violations: list[_Entry] = []
+    violations: list[_BaselineEntry] = []
 
 
 def read_baseline(root: Path, *, staged: bool = False) -> set[Identity]:
-    text = staged_text(root, BASELINE_FILE) if staged else TextFile(root, BASELINE_FILE, _MAX_BYTES).text
+    text = staged_text(root, BASELINE_FILE) if staged else TextFile(root, BASELINE_FILE, _MAX_BASELINE_BYTES).text
     try:
         baseline = msgspec.convert(jsonc.parse(text or ""), _Baseline)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
@@ -37,7 +37,7 @@ def read_baseline(root: Path, *, staged: bool = False) -> set[Identity]:
 
 
 def write_baseline(root: Path, identities: Iterable[Identity]) -> None:
-    """One a line and sorted, so that branches merge."""
+    """Write one sorted entry per line, so that git can merge changes from different branches."""
     rows = [{name: value for name, value in entry._asdict().items() if value} for entry in sorted(set(identities))]
     lines = ",".join(f"\n  {json.dumps(row, ensure_ascii=False)}" for row in rows)
-    TextFile(root, BASELINE_FILE, _MAX_BYTES).save(f'{{"violations": [{lines}\n]}}\n')
+    TextFile(root, BASELINE_FILE, _MAX_BASELINE_BYTES).save(f'{{"violations": [{lines}\n]}}\n')

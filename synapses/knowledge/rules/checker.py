@@ -1,10 +1,10 @@
-"""Check a graph against rules. Only proven edges count, so a call that is known by name alone breaks nothing."""
+"""Check a graph against rules. Only proven edges count, so a call that matches by name alone breaks no rule."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from synapses.config.rule import Rule
-from synapses.knowledge.patterns import Code, path_test
+from synapses.knowledge.patterns import Code, path_matcher
 from synapses.knowledge.rules.dependencies import Dependencies
 from synapses.knowledge.rules.forbidden import Forbidden, first_steps
 from synapses.knowledge.rules.violations import Violation
@@ -12,23 +12,23 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import Edge, symbol_key
 
 
-class Layers:
-    """No part may reach one above or beside it, whether directly or through files that are in no layer."""
+class LayerChecker:
+    """No part of a layer may depend on one above or beside it, directly or through files that are in no layer."""
 
     def __init__(self, files: Dependencies, rule: Rule) -> None:
         self._files = files
         self._rule = rule
         parts: list[tuple[int, set[int]]] = []
-        self.placed: set[int] = set()
-        self.shadowed: list[str] = []  # The parts whose files all belong to earlier ones.
+        self.layered_files: set[int] = set()
+        self.shadowed_patterns: list[str] = []  # These patterns match only files that belong to earlier parts.
         for depth, layer in enumerate(rule.layer_parts):
             for patterns in layer:
                 matched = files.files_in(Code(files.graph, patterns))
-                if (real := matched - files.folders.keys()) and real <= self.placed:
-                    self.shadowed.append(patterns[0])
-                parts.append((depth, matched - self.placed))
-                self.placed |= matched
-        # Each part's files, with those that it must not reach.
+                if (real := matched - files.folders.keys()) and real <= self.layered_files:
+                    self.shadowed_patterns.append(patterns[0])
+                parts.append((depth, matched - self.layered_files))
+                self.layered_files |= matched
+        # Each pair holds a part's files, and the files that they must not reach.
         self.bans = [
             (sources, above)
             for depth, sources in parts
@@ -37,21 +37,21 @@ class Layers:
 
     def violations(self) -> Iterator[Violation]:
         for sources, above in self.bans:
-            between = self._files.reached_from(sources, barred=self.placed)
-            ways = self._files.ways_to(dict.fromkeys(above, ()), between)
-            yield from first_steps(self._files, self._rule, sources, ways)
+            between = self._files.reached_from(sources, barred=self.layered_files)
+            chains = self._files.ways_to(dict.fromkeys(above, ()), between)
+            yield from first_steps(self._files, self._rule, sources, chains)
 
 
-class Cycles:
+class CycleChecker:
     def __init__(self, files: Dependencies, rule: Rule) -> None:
         self._files = files
         self._rule = rule
-        self.part_of = self._parts()
+        self.part_of_file = self._assign_parts()
 
     def violations(self) -> Iterator[Violation]:
         import networkx
 
-        part_of = self.part_of
+        part_of = self.part_of_file
         crossings = [
             (part_of[file], part_of[used], self._files.unit(used), edges)
             for file, uses in self._files.of(part_of).items()
@@ -60,41 +60,39 @@ class Cycles:
         ]
         first: dict[tuple[str, str], Edge] = {(start, end): edges[0] for start, end, _, edges in crossings[::-1]}
         parts = networkx.DiGraph(sorted(first))
-        knots = {part: n for n, knot in enumerate(networkx.strongly_connected_components(parts)) for part in knot}
+        components = {p: n for n, group in enumerate(networkx.strongly_connected_components(parts)) for p in group}
         for start, end, used, edges in crossings:
-            if knots[start] == knots[end]:
+            if components[start] == components[end]:
                 cycle = (start, *networkx.shortest_path(parts, end, start))
                 chain = tuple(map(self._files.step, [edges[0], *(first[pair] for pair in pairwise(cycle[1:]))]))
                 yield Violation(self._rule, chain, used, tuple(sorted({edge.line for edge in edges})), cycle=cycle)
 
-    def _parts(self) -> dict[int, str]:
-        """A pattern that ends in `/` makes one part of each folder that it matches, unless that leaves only one."""
+    def _assign_parts(self) -> dict[int, str]:
+        """Each folder that matches a pattern ending in `/` is one part, unless that leaves a single part."""
         files, patterns = self._files, self._rule.parts
         paths = {file: files.paths[file] for file in files.files_in(Code(files.graph, patterns))}
-        tests = [path_test(pattern) for pattern in patterns if pattern.endswith("/") and not pattern.startswith("!")]
+        matchers = [path_matcher(text) for text in patterns if text.endswith("/") and not text.startswith("!")]
 
         def part(path: str) -> str:
             folders = (path[: end + 1] for end, character in enumerate(path) if character == "/")
-            return next((folder for folder in folders if any(test(folder) for test in tests)), path)
+            return next((folder for folder in folders if any(matches(folder) for matches in matchers)), path)
 
         parts = {file: part(path) for file, path in paths.items()}
         if len({name for file, name in parts.items() if file in files.families}) == 1:
             return paths
-        # A folder's tests may use what uses the folder.
+        # A folder's tests are left out, since they may use code that uses the folder.
         indexed = files.graph.symbols(map(symbol_key, files.indexed.intersection(parts)))
         test_files = {file.file_id for file in indexed if file.is_test}
         return {file: name for file, name in parts.items() if not (name.endswith("/") and file in test_files)}
 
 
-Checker = Forbidden | Layers | Cycles
-_CHECKERS: dict[str, type[Checker]] = {"forbidden": Forbidden, "layers": Layers, "no_cycles": Cycles}
+Checker = Forbidden | LayerChecker | CycleChecker
+_CHECKERS: dict[str, type[Checker]] = {"forbidden": Forbidden, "layers": LayerChecker, "no_cycles": CycleChecker}
 
 
-class Check:
+class RuleCheck:
     def __init__(self, graph: Graph, rules: Sequence[Rule], unlisted: Iterable[str] = ()) -> None:
         self.files = Dependencies(graph, unlisted)
         self.rules = rules
-        self.checkers: dict[Rule, Checker] = {
-            rule: _CHECKERS[rule.kind](self.files, rule) for rule in rules if rule.kind != "advice"
-        }
+        self.checkers = {rule: _CHECKERS[rule.kind](self.files, rule) for rule in rules if rule.kind != "advice"}
         self.violations = [violation for checker in self.checkers.values() for violation in checker.violations()]

@@ -1,12 +1,12 @@
-"""A project's files and their dependencies as steps of a chain, read once however many rules ask."""
+"""Read the dependencies between a project's files once, however many rules need them."""
 
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
-from synapses.knowledge.patterns import OUTSIDE, Code, Pattern
+from synapses.knowledge.patterns import EXTERNAL_PREFIX, Code, Pattern
 from synapses.knowledge.rules.glob_imports import GlobImports
 from synapses.knowledge.rules.violations import Step
 from synapses_graph.index.dependencies import file_dependencies, uses_by_name
@@ -21,46 +21,44 @@ Chain = tuple[Step, ...]
 
 
 class Dependencies:
-    """Besides the indexed files, all else that an import can name has a number: other files, and folders of code."""
+    """Everything that an import can name has a file id here. Folders and unlisted files get negative ids."""
 
     def __init__(self, graph: Graph, unlisted: Iterable[str] = ()) -> None:
-        """`unlisted` are the paths that the index leaves out by design, such as pictures and what is excluded."""
+        """`unlisted` holds the paths that the index omits on purpose, such as images and excluded files."""
         self.graph = graph
         records = [record for record in graph.files() if not record.path.endswith("/")]
         self.paths = {record.file_id: record.path for record in records}
         self.indexed = {record.file_id for record in records if record.is_indexed}
         self.parsed = {r.file_id: r.family for r in records if r.is_indexed and r.family and r.family != "text"}
         self.paths |= {-number: path for number, path in enumerate(sorted({*unlisted} - {*self.paths.values()}), 1)}
-        # The family of languages of each source file, whether it is parsed or not.
-        self.families = {
-            file: family for file, path in self.paths.items() if (family := self.parsed.get(file) or family_of(path))
-        }
+        # Every source file has a language family, whether it is parsed or not.
+        families = {file: self.parsed.get(file) or family_of(path) for file, path in self.paths.items()}
+        self.families = {file: family for file, family in families.items() if family}
         own_folders = {folder_of(self.paths[file]) for file in self.families}
         folders = sorted({above for folder in own_folders for above in folders_around(folder)} - {""})
         self.folders = {-number: folder for number, folder in enumerate(folders, len(self.paths) + 1)}
-        self._imports = UnlinkedImports(
-            graph,
-            {self.paths[file] for file in self.parsed},
-            {path for file, path in self.paths.items() if file not in self.parsed},
-        )
-        self._globs = GlobImports(graph, set(self.paths.values()))
+        parsed_paths = {self.paths[file] for file in self.parsed}
+        self._unlinked_imports = UnlinkedImports(graph, parsed_paths, set(self.paths.values()) - parsed_paths)
+        self._glob_imports = GlobImports(graph, set(self.paths.values()))
         self.paths |= self.folders
         self._edges: dict[int, dict[int, list[Edge]]] = {}
-        self._matching: dict[str, set[int]] = {}
-        self._is_outside: dict[str, bool] = {}
-        self._words: dict[int, frozenset[str]] = {}
+        self._ids_by_pattern: dict[str, set[int]] = {}
+        self._is_external_cache: dict[str, bool] = {}
+        self._words_by_file: dict[int, frozenset[str]] = {}
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
+    def id_of_path(self) -> dict[str, int]:
         return {path: file for file, path in self.paths.items()}
 
     def matching(self, pattern: Pattern) -> set[int]:
-        if pattern.written not in self._matching:
-            self._matching[pattern.written] = {file for file, path in self.paths.items() if pattern.has_file(path)}
-        return self._matching[pattern.written]
+        if pattern.written not in self._ids_by_pattern:
+            self._ids_by_pattern[pattern.written] = {
+                file for file, path in self.paths.items() if pattern.has_file(path)
+            }
+        return self._ids_by_pattern[pattern.written]
 
     def unit(self, file: int) -> str:
-        """Return what an import of it names: itself, or its package's folder."""
+        """Return the path that an import of this file names, which is the file itself or its package's folder."""
         path = self.paths[file]
         return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
 
@@ -70,47 +68,45 @@ class Dependencies:
     def families_of(self, files: Iterable[int]) -> set[str]:
         return {self.families[file] for file in files if file in self.families}
 
-    def is_outside(self, pattern: Pattern) -> bool:
-        """Whether it is plainly a name from outside the project, and not that of a folder which has gone."""
-        if pattern.written not in self._is_outside:
+    def is_external(self, pattern: Pattern) -> bool:
+        """Return whether a pattern clearly names something outside the project, and not a folder that was deleted."""
+        if pattern.written not in self._is_external_cache:
             name, families = pattern.outside_name, set(self.families.values())
             languages = [language for language in LANGUAGES if language.family in families]
-            self._is_outside[pattern.written] = bool(name) and (
-                pattern.written.startswith((OUTSIDE, "@", "node:"))
+            self._is_external_cache[pattern.written] = bool(name) and (
+                pattern.written.startswith((EXTERNAL_PREFIX, "@", "node:"))
                 or ("python" in families and name[0] in sys.stdlib_module_names and "/" not in pattern.written)
                 or any(language.is_builtin(name[0]) or language.is_library_root(name[0]) for language in languages)
-                or any(uses_by_name(self.graph, self.graph.symbol(symbol_key(file)), name) for file in self.parsed)
+                or any(uses_by_name(self.graph, self.graph.symbol(symbol_key(f)), name) for f in self.parsed)
             )
-        return self._is_outside[pattern.written]
+        return self._is_external_cache[pattern.written]
 
-    def words(self, file: int) -> frozenset[str]:
-        if file not in self._words:
-            self._words[file] = frozenset(re.findall(r"\w+", self.graph.text(file)))
-        return self._words[file]
+    def words_in(self, file: int) -> frozenset[str]:
+        if file not in self._words_by_file:
+            self._words_by_file[file] = frozenset(re.findall(r"\w+", self.graph.text(file)))
+        return self._words_by_file[file]
 
     def of(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
-        """Return the edges from each file to each other one, in order of path and line."""
+        """Return the edges from each of these files to each file that it uses, ordered by path and line."""
         missing = sorted((file for file in files if file not in self._edges), key=self.paths.__getitem__)
         self._edges |= {file: {} for file in missing}
         for edge in file_dependencies(self.graph, missing):
             self._edges[edge.source >> ORDINAL_BITS].setdefault(edge.target >> ORDINAL_BITS, []).append(edge)
         for file in filter(self.parsed.__contains__, missing):
             self._add_unlinked_imports(file, self._edges[file])
-        return {file: dict(self._by_path(self._edges[file])) for file in sorted(files, key=self.paths.__getitem__)}
+        by_path = partial(sorted, key=self.paths.__getitem__)
+        return {file: {used: self._edges[file][used] for used in by_path(self._edges[file])} for file in by_path(files)}
 
     def _add_unlinked_imports(self, file: int, uses: dict[int, list[Edge]]) -> None:
         linked = {edge.line for edges in uses.values() for edge in edges if edge.kind is EdgeKind.IMPORTS}
-        found = list(self._imports.of(file, self.paths[file], linked))
+        imports = list(self._unlinked_imports.of(file, self.paths[file], linked))
         if self.parsed[file] == "typescript":
-            found += self._globs.of(file, self.paths[file])
-        for use, path in sorted(found, key=lambda pair: (pair[0].line, pair[0].kind is not EdgeKind.IMPORTS)):
-            # A file is part of the packages around it, and does not depend on them.
-            if (used := self.numbers.get(path)) is not None and not self.paths[file].startswith(path):
+            imports += self._glob_imports.expand(file, self.paths[file])
+        for use, path in sorted(imports, key=lambda pair: (pair[0].line, pair[0].kind is not EdgeKind.IMPORTS)):
+            # A file does not depend on the packages that contain it.
+            if (used := self.id_of_path.get(path)) is not None and not self.paths[file].startswith(path):
                 edge = Edge(use.source, use.kind, symbol_key(used), use.line, Confidence.EXACT)
                 uses.setdefault(used, []).append(edge)
-
-    def _by_path(self, edges: dict[int, list[Edge]]) -> list[tuple[int, list[Edge]]]:
-        return sorted(edges.items(), key=lambda pair: self.paths[pair[0]])
 
     def step(self, edge: Edge) -> Step:
         used = edge.target >> ORDINAL_BITS
@@ -118,24 +114,24 @@ class Dependencies:
         return Step(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
 
     def reached_from(self, sources: Collection[int], *, barred: Collection[int]) -> set[int]:
-        """Return the files that these lead to, but not by way of a barred one."""
+        """Return the files that the sources depend on, directly or not, without passing through a barred file."""
         reached, frontier = set[int](), set(sources)
         while frontier:
-            frontier = {file for used in self.of(frontier).values() for file in used if file not in barred} - reached
+            frontier = {f for used in self.of(frontier).values() for f in used if f not in barred} - reached
             reached |= frontier
         return reached
 
     def ways_to(self, goals: Mapping[int, Chain], through: Collection[int]) -> dict[int, Chain]:
-        """Return the shortest chain from each of some files to a goal, which may have last steps of its own."""
+        """Return the shortest chain from each file in `through` to a goal. A goal's own chain is appended."""
         users = defaultdict(list)
         for used in self.of(through).values():
             for file, edges in used.items():
                 users[file].append(edges[0])
-        ways = dict(goals)
-        reached = sorted(ways, key=lambda file: (len(ways[file]), self.paths[file]))
+        chains = dict(goals)
+        reached = sorted(chains, key=lambda file: (len(chains[file]), self.paths[file]))
         for file in reached:
             for edge in users[file]:
-                if (user := edge.source >> ORDINAL_BITS) not in ways:
-                    ways[user] = (self.step(edge), *ways[file])
+                if (user := edge.source >> ORDINAL_BITS) not in chains:
+                    chains[user] = (self.step(edge), *chains[file])
                     reached.append(user)
-        return ways
+        return chains

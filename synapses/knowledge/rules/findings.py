@@ -1,4 +1,4 @@
-"""Check the working tree, or only what a change adds."""
+"""Run a check of the rules on the working tree, or on only what a change adds."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -12,14 +12,14 @@ from synapses.config.rule import Rule, as_tuple
 from synapses.config.rule_settings import RuleSettings, load_for_rules
 from synapses.config.settings import Settings
 from synapses.files.text_file import TextFile
-from synapses.knowledge.patterns import OUTSIDE, Pattern
+from synapses.knowledge.patterns import EXTERNAL_PREFIX, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
-from synapses.knowledge.rules.checker import Check
+from synapses.knowledge.rules.checker import RuleCheck
 from synapses.knowledge.rules.forbidden import Forbidden
-from synapses.knowledge.rules.report import Findings, report
+from synapses.knowledge.rules.report import Findings, format_findings
 from synapses.knowledge.rules.unindexed import UnindexedFiles
-from synapses.knowledge.rules.unmatched import Unmatched, UnmatchedPatterns
-from synapses.knowledge.rules.unread import Gap, Gaps
+from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
+from synapses.knowledge.rules.unread import CoverageGap, GapFinder
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
 from synapses.output.user_text import some
 from synapses_graph.context.reply import Reply, counted
@@ -33,45 +33,46 @@ from synapses_graph.sources.overlay import Overlay
 from synapses_graph.sources.submodules import STAGED, WORKING, checkouts
 
 
-class Outcome(Struct):
-    """Of some rules on one version of the code."""
-
+class CheckResult(Struct):
     violations: list[Violation]
-    unmatched: list[Unmatched]
-    gaps: list[Gap]
-    unparsed: set[str]  # The listed source files that are not parsed at all.
-    doubts: list[str]  # Of calls that may break a rule, but are known by name alone.
+    unmatched: list[UnmatchedPattern]
+    gaps: list[CoverageGap]
+    unparsed_paths: set[str]  # The index lists these source files but has not parsed them at all.
+    unresolved_call_warnings: list[str]  # A call that matches by name alone gives only a warning.
 
     @property
     def warnings(self) -> list[str]:
-        return [str(each) for each in self.unmatched if not each.may_be_unread]
+        return [str(item) for item in self.unmatched if not item.may_be_unread]
 
-    def unseen(self, baseline: Collection[Identity]) -> set[Identity]:
-        """Return the entries that this check could not have found, even if the code still has them."""
-        unread = self.unparsed | {gap.file.path for gap in self.gaps}
+    def uncheckable_entries(self, baseline: Collection[Identity]) -> set[Identity]:
+        """Return the baseline entries that this check could not have found, even if the code still has them."""
+        unread = self.unparsed_paths | {gap.file.path for gap in self.gaps}
         folders = tuple(path for path in unread if path.endswith("/"))
-        # The chain of such a rule's violation may pass through any of its unread files.
-        blind = {gap.rule.id for gap in self.gaps if not gap.is_source or gap.rule.kind == "no_cycles"}
-        blind |= {each.rule.id for each in self.unmatched if each.disables and not each.may_be_unread}
+        # A violation of one of these rules could pass through any of the rule's unread files.
+        incomplete = {gap.rule.id for gap in self.gaps if not gap.is_source or gap.rule.kind == "no_cycles"}
+        incomplete |= {item.rule.id for item in self.unmatched if item.disables_rule and not item.may_be_unread}
         missing = set(baseline) - {violation.identity for violation in self.violations}
         return {
             entry
             for entry in missing
-            if entry.rule in blind
+            if entry.rule in incomplete
             or any(path in unread or path.startswith(folders) for path in (entry.path, entry.uses.partition("::")[0]))
         }
 
 
-def examine(graph: Graph, rules: Sequence[Rule], disk: UnindexedFiles, differing: Collection[str] = ()) -> Outcome:
-    """`differing` are the paths at which the graph is not that of the working tree."""
-    written = [p for rule in rules for p in (rule.own_patterns if rule.layers else as_tuple(rule.target))]
-    ignored = disk.ignored([Pattern(graph, p) for p in written if not p.startswith(("!", OUTSIDE))]) if rules else []
-    check = Check(graph, rules, [*disk.unlisted, *ignored] if rules else ())
-    gaps = Gaps(check, partial(disk.text, differing=differing))
+def check_graph(
+    graph: Graph, rules: Sequence[Rule], disk: UnindexedFiles, differing: Collection[str] = ()
+) -> CheckResult:
+    """Check one graph. `differing` holds the paths at which it differs from the working tree."""
+    targets = [p for rule in rules for p in (rule.own_patterns if rule.layers else as_tuple(rule.target))]
+    patterns = [Pattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
+    ignored = disk.ignored_targets(patterns) if rules else []
+    check = RuleCheck(graph, rules, [*disk.excluded_paths, *ignored] if rules else ())
+    gaps = GapFinder(check, partial(disk.read_text, differing=differing))
     unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
-    unmatched = UnmatchedPatterns(check, gaps, disk, ignored).all()
-    doubts = [doubt for ban in check.checkers.values() if isinstance(ban, Forbidden) for doubt in ban.doubts()]
-    return Outcome(check.violations, unmatched, gaps.all(), unparsed, doubts)
+    unmatched = UnmatchedFinder(check, gaps, disk, ignored).find_all()
+    warnings = [text for ban in check.checkers.values() if isinstance(ban, Forbidden) for text in ban.doubts()]
+    return CheckResult(check.violations, unmatched, gaps.find_all(), unparsed, warnings)
 
 
 def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
@@ -79,12 +80,12 @@ def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, b
     is_staged = sides is not None and sides.new == STAGED
     loaded = staged_rules(root) if is_staged else load_for_rules(root)
     allowed = read_baseline(root, staged=is_staged) if baseline else set()
-    findings = index.read(lambda graph, _: _Run(graph, root, loaded, sides).findings(allowed))
-    return report(findings, loaded.settings.rules, budget, is_diff=sides is not None)
+    findings = index.read(lambda graph, _: _CheckRun(graph, root, loaded, sides).collect_findings(allowed))
+    return format_findings(findings, loaded.settings.rules, budget, is_diff=sides is not None)
 
 
 def staged_rules(root: Path) -> RuleSettings:
-    """A commit is held to the rules that it will carry, and to any that are not staged yet."""
+    """Return the rules for a commit: those that it will contain, and any that are not staged yet."""
     working, text = load_for_rules(root), staged_text(root, SETTINGS_FILE)
     if text is None or text == TextFile(root, SETTINGS_FILE).text:
         return working
@@ -99,48 +100,49 @@ def staged_rules(root: Path) -> RuleSettings:
     )
 
 
-class _Run:
-    """Both sides of a change are held to today's rules."""
+class _CheckRun:
+    """One run of `rules check`. Both sides of a change are checked against the current rules."""
 
     def __init__(self, graph: Graph, root: Path, loaded: RuleSettings, sides: Sides | None) -> None:
         self._graph = graph
         self._root = root
-        self._loaded = loaded
+        self._rule_settings = loaded
         self._settings: Settings = loaded.settings
         self._sides = sides
-        self._disk = UnindexedFiles(root, loaded.settings)
+        self._unindexed = UnindexedFiles(root, loaded.settings)
 
-    def findings(self, baseline: set[Identity]) -> Findings:
+    def collect_findings(self, baseline: set[Identity]) -> Findings:
         root, sides = self._root, self._sides
-        now = self._at(sides.new if sides else WORKING, self._settings.rules)
-        renames = renames_in(root, sides) if sides and now.violations else {}
+        result = self._check_revision(sides.new if sides else WORKING, self._settings.rules)
+        renames = renames_in(root, sides) if sides and result.violations else {}
         allowed = baseline | {identity.after(renames) for identity in baseline}
-        left, gaps = [violation for violation in now.violations if violation.identity not in allowed], now.gaps
-        found = Findings(baselined=len(now.violations) - len(left))
+        remaining, gaps = [v for v in result.violations if v.identity not in allowed], result.gaps
+        findings = Findings(baselined=len(result.violations) - len(remaining))
         changed: set[str] = set()
         for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
-            if sides and (left or gaps):
+            if sides and (remaining or gaps):
                 changed = _changed_paths(root, parent, sides.new)
-                left, gaps = self._added_since(parent, changed, renames, left, gaps)
-        found.older = len(now.violations) - found.baselined - len(left)
-        found.violations, found.gaps = without_repeats(left, changed), gaps
-        fatal = self._fatal(now.unmatched)
-        found.problems = [*self._loaded.problems, *map(str, fatal), *self._hidden_by_unstaged_settings()]
-        found.warnings = [str(each) for each in now.unmatched if each not in fatal and not each.may_be_unread]
-        found.warnings += [] if sides else now.doubts
-        current = {violation.identity for violation in now.violations}
+                remaining, gaps = self._new_since(parent, changed, renames, remaining, gaps)
+        findings.preexisting = len(result.violations) - findings.baselined - len(remaining)
+        findings.violations, findings.gaps = without_repeats(remaining, changed), gaps
+        fatal = self._fatal_unmatched(result.unmatched)
+        findings.problems = [*self._rule_settings.problems, *map(str, fatal), *self._unstaged_settings_problems()]
+        findings.warnings = [str(item) for item in result.unmatched if item not in fatal and not item.may_be_unread]
+        findings.warnings += [] if sides else result.unresolved_call_warnings
+        current = {violation.identity for violation in result.violations}
         if not (allowed - baseline).isdisjoint(current):
-            found.warnings.append(f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`")
-        if not (sides or self._loaded.problems) and (gone := baseline - current - now.unseen(baseline)):
-            found.warnings.append(
+            findings.warnings += [f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`"]
+        is_complete = not (sides or self._rule_settings.problems)
+        if is_complete and (gone := baseline - current - result.uncheckable_entries(baseline)):
+            findings.warnings.append(
                 f"{BASELINE_FILE} has {counted(len(gone), 'violation')} that the code no longer has: "
                 "`synapses rules check --update-baseline` drops them"
             )
-        return found
+        return findings
 
-    def _hidden_by_unstaged_settings(self) -> list[str]:
-        """The index follows the working tree's `include` and `exclude`, which the commit does not carry."""
-        staged, sides = self._loaded.staged, self._sides
+    def _unstaged_settings_problems(self) -> list[str]:
+        """Report staged files that an unstaged `include` or `exclude` keeps out of the index, and so of the check."""
+        staged, sides = self._rule_settings.staged, self._sides
         has_checks = any(rule.kind != "advice" and rule.severity == "error" for rule in self._settings.rules)
         if not (staged and sides and has_checks) or staged.selection == self._settings.selection:
             return []
@@ -149,50 +151,48 @@ class _Run:
         hidden = some([path for path in changed if is_covered(path) and not is_indexed(path)])
         return [f"a change that is not staged leaves {hidden} out of the check: stage it or undo it"] if hidden else []
 
-    def _at(self, revision: str, rules: Sequence[Rule]) -> Outcome:
+    def _check_revision(self, revision: str, rules: Sequence[Rule]) -> CheckResult:
         if revision == WORKING:
-            return examine(self._graph, rules, self._disk)
+            return check_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
         tree = Overlay(root, settings.working_tree(root), commit, settings.wanted(), settings.limits)
-        return read_revision(self._graph, root, tree, lambda graph: examine(graph, rules, self._disk, tree.differing))
+        return read_revision(self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.differing))
 
-    def _added_since(
-        self, parent: str, changed: set[str], renames: dict[str, str], violations: list[Violation], gaps: list[Gap]
-    ) -> tuple[list[Violation], list[Gap]]:
-        """An unread file counts if the change touches it, or gives it a new way to matter."""
+    def _new_since(
+        self, parent: str, changed: set[str], renames: dict[str, str], broken: list[Violation], gaps: list[CoverageGap]
+    ) -> tuple[list[Violation], list[CoverageGap]]:
+        """Return the new violations, and the unread files that the change touches or gives a new way to matter."""
         touched = [gap for gap in gaps if gap.file.path in changed]
-        in_doubt = [
-            gap
-            for gap in gaps
-            if gap.file.path not in changed and gap.through and not (gap.is_source and changed.isdisjoint(gap.through))
-        ]
-        rules = list(dict.fromkeys([*(violation.rule for violation in violations), *(gap.rule for gap in in_doubt)]))
+        untouched = (gap for gap in gaps if gap.file.path not in changed and gap.via_paths)
+        indirect = [gap for gap in untouched if not (gap.is_source and changed.isdisjoint(gap.via_paths))]
+        rules = list(dict.fromkeys([*(violation.rule for violation in broken), *(gap.rule for gap in indirect)]))
         if not rules:
             return [], touched
-        before = self._at(parent, rules)
+        before = self._check_revision(parent, rules)
         old = {violation.identity.after(renames) for violation in before.violations}
-        old_ways: dict[tuple[str, str], set[str]] = {}
+        old_users: dict[tuple[str, str], set[str]] = {}
         for gap in before.gaps:
-            old_ways.setdefault((gap.rule.id, gap.file.path), set()).update(gap.through)
-        widened = [gap for gap in in_doubt if gap.through - old_ways.get((gap.rule.id, gap.file.path), set())]
-        return [violation for violation in violations if violation.identity not in old], touched + widened
+            old_users.setdefault((gap.rule.id, gap.file.path), set()).update(gap.via_paths)
+        widened = [gap for gap in indirect if gap.via_paths - old_users.get((gap.rule.id, gap.file.path), set())]
+        return [violation for violation in broken if violation.identity not in old], touched + widened
 
-    def _fatal(self, unmatched: list[Unmatched]) -> list[Unmatched]:
-        """A rule that the user has for all projects need not concern this one."""
-        loaded, revision = self._loaded, self._sides.new if self._sides else WORKING
-        found = [u for u in unmatched if u.disables and u.rule.severity == "error" and u.rule.id not in loaded.general]
-        # What may be in an unread file is known to be lost only if it was here before the change.
-        doubtful = list({u.rule for u in found if u.may_be_unread})
-        before = self._at(self._sides.old, doubtful).unmatched if self._sides and doubtful else found
-        found = [each for each in found if not (each.may_be_unread and each in before)]
-        # A rule may be newer than the revision that is checked, and be about code that only the working tree has.
-        newer = {u.rule for u in found if u.rule.id in loaded.unstaged or revision not in (WORKING, STAGED)}
-        today = self._at(WORKING, list(newer)).unmatched if newer else []
-        return [each for each in found if each.rule not in newer or each in today]
+    def _fatal_unmatched(self, unmatched: list[UnmatchedPattern]) -> list[UnmatchedPattern]:
+        """Return the unmatched patterns that fail the check. A user's rule for all projects need not match here."""
+        loaded, revision = self._rule_settings, self._sides.new if self._sides else WORKING
+        errors = (u for u in unmatched if u.disables_rule and u.rule.severity == "error")
+        fatal = [u for u in errors if u.rule.id not in loaded.general]
+        # A name that may be in an unread file counts as missing only if it matched before the change.
+        uncertain = list({u.rule for u in fatal if u.may_be_unread})
+        before = self._check_revision(self._sides.old, uncertain).unmatched if self._sides and uncertain else fatal
+        fatal = [item for item in fatal if not (item.may_be_unread and item in before)]
+        # A rule may be newer than the checked revision, and concern code that only the working tree has.
+        newer = {u.rule for u in fatal if u.rule.id in loaded.unstaged or revision not in (WORKING, STAGED)}
+        current = self._check_revision(WORKING, list(newer)).unmatched if newer else []
+        return [item for item in fatal if item.rule not in newer or item in current]
 
 
 def _changed_paths(root: Path, old: str, new: str) -> set[str]:
-    """A submodule that differs and cannot be read is given as its folder."""
+    """Return the paths that differ. A changed submodule that cannot be read is given as its folder."""
     changed = set()
     for checkout in checkouts(root, old, new):
         inside = {""} if checkout.problem else differing_paths(root / checkout.prefix, *checkout.revisions)[0]

@@ -1,10 +1,10 @@
-"""The files that a bundler imports by a pattern, as with Vite's `import.meta.glob` and webpack's `require.context`.
+"""Find the files that a bundler imports by pattern, as with Vite's `import.meta.glob` or webpack's `require.context`.
 
-They have no edges, as linking a file cannot list a folder.
+The graph has no edges for them, because linking a file cannot list a folder.
 """
 
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from synapses_graph.index.database import read_header
 from synapses_graph.index.dependencies import NamedUse, stored_facts
@@ -15,44 +15,44 @@ from synapses_graph.languages.language import Language, Module, folder_of, folde
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.model import symbol_key
 
-# No real file has this name. Where an import of it leads shows which folder an alias stands for.
-_PROBE = "\0"
+# No real file has this name. Resolving an import of it reveals which folder an alias stands for.
+_PROBE_FILE_NAME = "\0"
 
 
 class GlobImports:
-    """It is the `Files` of a resolver, for which every folder has a file with the probe's name."""
+    """This class also serves as the resolver's `Files`, and reports that every folder has the probe file."""
 
     def __init__(self, graph: Graph, paths: Collection[str]) -> None:
         self._graph = graph
         self._paths = paths
-        self._stored = StoredFacts(graph.connection)
+        self._stored_facts = StoredFacts(graph.connection)
 
     @property
     def root_name(self) -> str:
         return read_header(self._graph.connection).root_name
 
     def exists(self, path: str) -> bool:
-        return path in self._paths or (path.endswith(f"{_PROBE}.ts") and folder_of(path) in self._folders)
+        return path in self._paths or (path.endswith(f"{_PROBE_FILE_NAME}.ts") and folder_of(path) in self._folders)
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        return tuple(self._stored.provided(key))
+        return tuple(self._stored_facts.provided(key))
 
     @cached_property
     def _folders(self) -> set[str]:
         return {above for folder in set(map(folder_of, self._paths)) for above in folders_around(folder)}
 
-    def of(self, file_id: int, path: str) -> Iterator[tuple[NamedUse, str]]:
-        """Yield each such import of a script, with each path that it matches."""
+    def expand(self, file_id: int, path: str) -> Iterator[tuple[NamedUse, str]]:
+        """Yield each glob import of a script, once for each path that it matches."""
         language, _, body = stored_facts(self._graph, file_id, path)
         for kind, owner, line, row in body.sites:
             op, specifier, _, _ = body.expressions[row]
             if op == Op.MODULE and (glob := GlobImport.from_specifier(specifier)):
-                matched = glob.matches(self._paths, lambda written: self._folder(language, folder_of(path), written))
+                matched = glob.matches(self._paths, partial(self._resolve_folder, language, folder_of(path)))
                 yield from ((NamedUse(symbol_key(file_id, owner), line, kind, ()), used) for used in sorted(matched))
 
-    def _folder(self, language: Language, importer: str, written: str) -> str | None:
-        if written.startswith("/"):  # It starts at the bundler's root, which is some folder around the importer.
+    def _resolve_folder(self, language: Language, importer: str, prefix: str) -> str | None:
+        if prefix.startswith("/"):  # The path starts at the bundler's root, which is a folder above the importer.
             roots = [root for root in folders_around(importer) if f"{root}package.json" in self._paths] or [""]
-            return f"{joined(roots[0], written[1:])}/".lstrip("/")
-        module = language.find_module(written + _PROBE, importer, self)
+            return f"{joined(roots[0], prefix[1:])}/".lstrip("/")
+        module = language.find_module(prefix + _PROBE_FILE_NAME, importer, self)
         return folder_of(module.paths[0]) if isinstance(module, Module) else None

@@ -9,31 +9,31 @@ from synapses_graph.index.unread import Unread
 from synapses_graph.languages.facts import Op
 from synapses_graph.model import EdgeKind
 
-_IMPORT = re.compile(r"^\s*(?:#\s*include|from|use|using)\b|\b(?:import|require\w*)\b|\bfrom\s*[\"']")
+_IMPORT_KEYWORD = re.compile(r"^\s*(?:#\s*include|from|use|using)\b|\b(?:import|require\w*)\b|\bfrom\s*[\"']")
 _COMMENT = re.compile(r"^\s*(?:#(?!\s*include)|/?\*|--).*|(?:^|\s)//.*|\s#\s.*")
-_STRING = re.compile(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])*'")
-_WORD = re.compile(r"[\w-]+")
-_NAME = re.compile(r"\w+")
-_LINES_BEFORE = 3  # The statement that is lost may begin above the line at which the parser gave up.
+_STRING_LITERAL = re.compile(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])*'")
+_MODULE_WORD = re.compile(r"[\w-]+")
+_IDENTIFIER = re.compile(r"\w+")
+_LINES_BEFORE_ERROR = 3  # The lost statement may begin above the line at which the parser gave up.
 
 
-def hides_a_use(graph: Graph, file_id: int, file: Unread, modules: Set[str], names: Set[str]) -> bool:
-    """Whether a line from the error on imports one of `modules` or uses one of `names`, unknown to the parser."""
+def may_hide_use(graph: Graph, file_id: int, file: Unread, modules: Set[str], names: Set[str]) -> bool:
+    """Return whether the parser missed an import of `modules` or a use of `names`, from the error's line onward."""
     error = re.search(r"syntax error near line (\d+)", file.reason)
-    first = max(int(error[1]) - _LINES_BEFORE, 1) if error else 1
+    first = max(int(error[1]) - _LINES_BEFORE_ERROR, 1) if error else 1
     body = stored_facts(graph, file_id, file.path)[2]
     rows = body.expressions
-    imported = {word for op, name, _, _ in rows if op == Op.MODULE for word in _WORD.findall(name)}
+    imported = {word for op, name, _, _ in rows if op == Op.MODULE for word in _MODULE_WORD.findall(name)}
     imported.update(*(spelling(rows, row)[0] for kind, _, _, row in body.sites if kind is EdgeKind.IMPORTS))
     import_lines = {line for kind, _, line, _ in body.sites if kind is EdgeKind.IMPORTS}
-    seen = {word for _, name, _, _ in rows for word in _NAME.findall(name)}
+    seen = {word for _, name, _, _ in rows for word in _IDENTIFIER.findall(name)}
     seen.update(symbol.name for symbol in graph.symbols_of_file(file_id))
     for number, line in enumerate(graph.lines(file_id)[first - 1 :], first):
         code = _COMMENT.sub("", line)
-        unquoted = _STRING.sub('""', code)
-        if _IMPORT.search(unquoted) and number not in import_lines:
-            if modules & set(_WORD.findall(code)) - imported:
+        unquoted = _STRING_LITERAL.sub('""', code)
+        if _IMPORT_KEYWORD.search(unquoted) and number not in import_lines:
+            if modules & set(_MODULE_WORD.findall(code)) - imported:
                 return True
-        elif names & set(_NAME.findall(unquoted)) - seen:
+        elif names & set(_IDENTIFIER.findall(unquoted)) - seen:
             return True
     return False

@@ -131,7 +131,7 @@ def listed(project, *fields):
     return [tuple(adr[field] for field in fields) for adr in project.adrs.list().data["adrs"]]
 
 
-def successions(project):
+def supersede_links(project):
     adrs = project.adrs.list().data["adrs"]
     titles = {adr["id"]: adr["title"] for adr in adrs}
     return {
@@ -146,7 +146,7 @@ def text_of(project, path):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_format_is_read_and_a_new_record_follows_it_and_links_both_ways(project, name):
-    assert successions(project.load(FORMATS[name])) == {
+    assert supersede_links(project.load(FORMATS[name])) == {
         "Use MySQL": ("superseded", [], ["Use PostgreSQL"]),
         "Use PostgreSQL": ("accepted", ["Use MySQL"], []),
     }
@@ -157,7 +157,7 @@ def test_format_is_read_and_a_new_record_follows_it_and_links_both_ways(project,
     assert f"]({old_path.rpartition('/')[2]})" in text_of(project, path)
     changed = [(a, b) for a, b in zip(before, text_of(project, old_path).splitlines(), strict=True) if a != b]
     assert [("ccepted" in a, "uperseded by [" in b, path.rpartition("/")[2] in b) for a, b in changed] == [(True,) * 3]
-    assert successions(project)["Use PostgreSQL"] == ("superseded", ["Use MySQL"], ["Use SQLite"])
+    assert supersede_links(project)["Use PostgreSQL"] == ("superseded", ["Use MySQL"], ["Use SQLite"])
     assert project.adrs.upsert("use  sqlite", supersedes=old_id, decision="Less to run.").data["changed"] == []
 
 
@@ -376,9 +376,9 @@ def test_proposal_supersedes_once_accepted_and_can_be_undone(project, format):
     with pytest.raises(SynapsesError, match="would then supersede itself"):
         project.adrs.upsert("Old", supersedes="2")
     project.adrs.upsert("Old", status="accepted")
-    assert successions(project) == {"Old": ("accepted", [], []), "New": ("accepted", [], [])}
+    assert supersede_links(project) == {"Old": ("accepted", [], []), "New": ("accepted", [], [])}
     project.adrs.upsert("New", status="superseded by ADR-1")
-    assert successions(project) == {"Old": ("accepted", ["New"], []), "New": ("superseded", [], ["Old"])}
+    assert supersede_links(project) == {"Old": ("accepted", ["New"], []), "New": ("superseded", [], ["Old"])}
     assert "Supersedes [" in text_of(project, "docs/adr/0001-old.md")
 
 

@@ -1,4 +1,4 @@
-"""Folders that the real tools made are still theirs after we write in them."""
+"""adr-tools and log4brains can still use their folders after Synapses writes in them."""
 
 import csv
 import subprocess
@@ -22,7 +22,7 @@ def tool(project, monkeypatch):
     return run
 
 
-def standings(project):
+def statuses(project):
     return {adr["title"]: adr["status"] for adr in project.adrs.list().data["adrs"]}
 
 
@@ -35,7 +35,7 @@ def test_adr_tools(project, tool):
     project.adrs.upsert("使用连接池", status="accepted")
     tool("adr", "new", "-s", "4", "Use DuckDB")
     assert tool("adr", "list").split() == [adr["path"] for adr in project.adrs.list().data["adrs"]]
-    assert list(standings(project).values()) == ["accepted", *["superseded"] * 3, "accepted", "accepted"]
+    assert list(statuses(project).values()) == ["accepted", *["superseded"] * 3, "accepted", "accepted"]
     assert "* [4. Use SQLite: less to run](0004-use-sqlite-less-to-run.md)" in tool("adr", "generate", "toc")
     assert '_4 -> _3 [label="Supersedes"' in tool("adr", "generate", "graph")
 
@@ -47,5 +47,5 @@ def test_log4brains(project, tool):
     project.adrs.upsert("Use SQLite: less to run", supersedes=slug, decision="One file.", linked_files="db/")
     project.adrs.upsert("使用连接池", context="Slow.")
     rows = csv.reader(tool("log4brains", "adr", "list", "--raw").splitlines())
-    assert {title: status.lower() for _, status, _, title in rows} == standings(project)
-    assert sorted(standings(project).values()) == [*["accepted"] * 3, "proposed", "superseded"]
+    assert {title: status.lower() for _, status, _, title in rows} == statuses(project)
+    assert sorted(statuses(project).values()) == [*["accepted"] * 3, "proposed", "superseded"]

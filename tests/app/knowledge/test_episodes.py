@@ -5,7 +5,7 @@ import pytest
 from synapses import SynapsesError
 
 
-def standing(project):
+def episode_states(project):
     (episode,) = project.memory.list().data["episodes"]
     return *episode["symbols"], *episode["files"], episode["stale_reason"]
 
@@ -55,7 +55,7 @@ def test_save_search_filter_and_delete(shop):
 
 def test_code_that_the_text_names_is_linked_and_plain_words_are_not(shop):
     shop.memory.save("The total of a cart is a preview: `total` is vague, but see place_order() and shop/tax.py.")
-    assert standing(shop) == ("shop/checkout.py::place_order", "shop/tax.py", None)
+    assert episode_states(shop) == ("shop/checkout.py::place_order", "shop/tax.py", None)
 
 
 @pytest.mark.parametrize(
@@ -80,55 +80,55 @@ def test_bad_episode_is_refused(shop, fields, cause):
 def test_stale_only_when_its_own_code_changes_until_it_is_confirmed(shop):
     name = shop.memory.save("Careful.", symbols="vat", tags="tax").data["id"]
     edit(shop, "shop/tax.py", "STANDARD_RATE = 0.2\n", "\n\nSTANDARD_RATE = 0.25\r\n")
-    assert (standing(shop), contents(shop.memory.list(stale=True))) == (("shop/tax.py::vat", None), [])
+    assert (episode_states(shop), contents(shop.memory.list(stale=True))) == (("shop/tax.py::vat", None), [])
     edit(shop, "shop/tax.py", "net * STANDARD_RATE", "net * 0.3")
-    assert standing(shop) == ("shop/tax.py::vat", "shop/tax.py::vat has changed")
+    assert episode_states(shop) == ("shop/tax.py::vat", "shop/tax.py::vat has changed")
     assert "STALE, as shop/tax.py::vat has changed" in shop.context("vat").markdown
     confirmed = shop.memory.save(id=name, outcome="Still so.").data["episodes"][0]
-    assert (confirmed["content"], confirmed["tags"], standing(shop)[-1]) == ("Careful.", ["tax"], None)
+    assert (confirmed["content"], confirmed["tags"], episode_states(shop)[-1]) == ("Careful.", ["tax"], None)
 
 
 @pytest.mark.parametrize("about", ["shop/cart.py", "shop/cart.py::Cart.total"])
 def test_follows_a_file_through_renames_and_edits(shop, about):
     shop.memory.save("Careful.", symbols=about)
     move(shop, "shop/cart.py", "store/basket.py")
-    assert standing(shop) == (about.replace("shop/cart", "store/basket"), None)
+    assert episode_states(shop) == (about.replace("shop/cart", "store/basket"), None)
     assert contents(shop.context("Cart.total")) == ["Careful."]
     move(shop, "store/basket.py", "store/trolley.py")
     edit(shop, "store/trolley.py", "        ", "        pass; ")
     now = about.replace("shop/cart", "store/trolley")
-    assert standing(shop) == (now, f"{now} has changed")
+    assert episode_states(shop) == (now, f"{now} has changed")
     assert contents(shop.show("Cart.total")) == ["Careful."]
 
 
 def test_follows_a_function_that_is_renamed_or_moved_alone(shop):
     shop.memory.save("Careful.", symbols="quantize")
     edit(shop, "shop/money.py", "def quantize", "def to_cents")
-    assert standing(shop) == ("shop/money.py::to_cents", "shop/money.py::to_cents has changed")
+    assert episode_states(shop) == ("shop/money.py::to_cents", "shop/money.py::to_cents has changed")
     head, _, function = (shop.root / "shop/money.py").read_text().partition("def to_cents")
     shop.write("shop/money.py", head)
     shop.write("shop/rounding.py", f"def quantize{function}")
-    assert standing(shop) == ("shop/rounding.py::quantize", None)
+    assert episode_states(shop) == ("shop/rounding.py::quantize", None)
 
 
 def test_follows_a_class_that_is_renamed_with_its_file_and_a_settings_file(shop):
     shop.write("config.yaml", "pool: 10\ntimeout: 30\nretries: 2\n")
     shop.memory.save("Careful.", symbols="Cart.total", files="config.yaml")
     edit(shop, "shop/cart.py", "class Cart", "class Basket")
-    assert standing(shop) == ("shop/cart.py::Basket.total", "config.yaml", None)
+    assert episode_states(shop) == ("shop/cart.py::Basket.total", "config.yaml", None)
     move(shop, "shop/cart.py", "shop/basket.py")
     move(shop, "config.yaml", "settings.yaml")
     edit(shop, "settings.yaml", "retries", "backoff: 1\nretries")
-    assert standing(shop) == ("shop/basket.py::Basket.total", "settings.yaml", "settings.yaml has changed")
+    assert episode_states(shop) == ("shop/basket.py::Basket.total", "settings.yaml", "settings.yaml has changed")
     assert contents(shop.show("Basket.total")) == ["Careful."]
 
 
-def test_deleted_code_is_not_taken_for_its_twin_or_a_namesake(shop):
+def test_deleted_code_is_not_taken_for_a_copy_or_a_symbol_of_the_same_name(shop):
     shop.write("copy/tax.py", (shop.root / "shop/tax.py").read_text())
     shop.memory.save("Careful.", symbols="shop/tax.py::vat", files="shop/tax.py")
     (shop.root / "shop/tax.py").unlink()
     shop.write("other.py", "def vat(net):\n    return 0\n")
-    assert standing(shop) == ("shop/tax.py::vat", "shop/tax.py", "shop/tax.py::vat is gone; shop/tax.py is gone")
+    assert episode_states(shop) == ("shop/tax.py::vat", "shop/tax.py", "shop/tax.py::vat is gone; shop/tax.py is gone")
     assert contents(shop.context("vat")) == []
 
 
@@ -136,4 +136,4 @@ def test_overload_is_found_again_when_its_suffix_changes(project):
     project.write("a.py", "def f(): return 1\n")
     project.memory.save("Careful.", symbols="f")
     project.write("a.py", "def f(): return 0\ndef f(): return 1\n")
-    assert standing(project) == ("a.py::f#2", None)
+    assert episode_states(project) == ("a.py::f#2", None)

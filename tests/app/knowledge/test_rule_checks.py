@@ -1,4 +1,4 @@
-"""What each kind of rule reports, and what it must not."""
+"""Each kind of rule reports its violations, and nothing else."""
 
 import random
 
@@ -133,21 +133,21 @@ current().flush()
         ("a.rb", "require 'net/http'\n", "net/http", [1]),
     ],
 )
-def test_outside_names_are_banned_however_they_are_spelt(project, path, text, banned, lines):
+def test_external_names_are_banned_however_they_are_spelt(project, path, text, banned, lines):
     project.write(path, text)
     project.write("axios/README.md", "Not code, so the name still means the package.")
     for target in (banned, f"package:{banned}"):
         assert chains(project, {"to": target}) == [f"{path}:{line} {banned}" for line in lines]
 
 
-def test_outside_package_is_reached_through_other_files(project):
+def test_external_package_is_reached_through_other_files(project):
     project.load(APP).write("app/db/engine.py", "import sqlite3\nclass Engine: ...\n")
     assert chains(project, {"from": "app/services", "to": "sqlite3", "transitive": True}) == [
         "app/services/users.py:1 app/db/session.py:1 app/db/engine.py:1 sqlite3"
     ]
 
 
-def test_projects_own_function_is_not_taken_for_an_outside_one(project):
+def test_projects_own_function_is_not_taken_for_an_external_one(project):
     project.load("#- a.go\npackage a\nfunc F() { print(1) }\n#- b.go\npackage a\nfunc print(n int) {}\n")
     assert chains(project, {"to": "package:print"}) == []
 
@@ -199,7 +199,7 @@ pub fn f(_: Config) {}
     assert chains(project, *rules) == ["j/Low.java:2 j/High.java::High"]
 
 
-def test_each_cycle_is_told_once_among_files_or_folders(project):
+def test_each_cycle_is_reported_once_among_files_or_folders(project):
     project.load(APP)
     assert chains(project, {"no_cycles": True}, {"no_cycles": "app/*/"}) == []
     project.write("app/db/audit.py", "from app.handlers import health\n")
@@ -213,7 +213,7 @@ def test_each_cycle_is_told_once_among_files_or_folders(project):
     ]
 
 
-def test_one_import_in_a_hub_is_told_briefly_and_within_the_budget(project):
+def test_one_import_in_a_hub_is_reported_briefly_and_within_the_budget(project):
     project.load("#- hub.py\nimport db\n#- db.py\n")
     for number in range(40):
         project.write(f"web/p{number:02}.py", "import hub\n")
@@ -371,7 +371,7 @@ def test_exit_code_is_one_for_an_error_and_warnings_go_to_stderr(repo):
         ("tool", "#!/usr/bin/env python\nimport pdb\n", "pdb", [2]),
     ],
 )
-def test_outside_name_is_banned_through_wildcard_and_implicit_imports(project, path, text, banned, lines):
+def test_external_name_is_banned_through_wildcard_and_implicit_imports(project, path, text, banned, lines):
     project.write(path, text)
     assert chains(project, {"to": f"package:{banned}"}) == [f"{path}:{line} {banned}" for line in lines]
 

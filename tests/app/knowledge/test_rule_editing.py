@@ -26,7 +26,7 @@ WRITTEN = """// Ours.
 """
 
 
-def settings_of(project):
+def settings_bytes(project):
     return (project.root / "synapses.json").read_bytes()
 
 
@@ -43,21 +43,21 @@ def test_comments_layout_and_encoding_stay(shop, encoding, ending):
         .replace('"platform",\n', '"platform",\n            "description": "Say \\"why\\" //",\n')
         .replace("first.\n", 'first.\n        {"id": "tiers", "layers": ["shop/money.py", "shop/tax.py"]},\n')
     )
-    assert (settings_of(shop), added.data["violation_count"]) == (saved(expected), 1)
+    assert (settings_bytes(shop), added.data["violation_count"]) == (saved(expected), 1)
     shop.rules.delete("tiers")
     shop.rules.upsert("no-tax", to="shop/tax.py", description="")
-    assert settings_of(shop) == saved(WRITTEN.replace('"shop/tax.py"', '["shop/tax.py"]'))
+    assert settings_bytes(shop) == saved(WRITTEN.replace('"shop/tax.py"', '["shop/tax.py"]'))
 
 
 def test_comments_inside_a_list_stay(project):
     project.write("synapses.json", '{"rules": [{"id": "a", "to": [\n  "x", // Why.\n  "y",\n  "z" // And why.\n]}]}')
     project.rules.upsert("a", to="x,z,w")
-    assert settings_of(project) == b'{"rules": [{"id": "a", "to": [\n  "x", // Why.\n  "z", // And why.\n  "w"\n]}]}'
+    assert settings_bytes(project) == b'{"rules": [{"id": "a", "to": [\n  "x", // Why.\n  "z", // And why.\n  "w"\n]}]}'
 
 
 def test_first_rule_makes_the_file_and_names_no_path_of_this_machine(shop):
     shop.rules.upsert("a", from_=str(shop.root / "shop/web.py"), to="shop/tax.py")
-    assert json.loads(settings_of(shop)) == {"rules": [{"id": "a", "from": "shop/web.py", "to": "shop/tax.py"}]}
+    assert json.loads(settings_bytes(shop)) == {"rules": [{"id": "a", "from": "shop/web.py", "to": "shop/tax.py"}]}
     assert shop.rules.upsert("a", to="shop/tax.py").data["changed"] is False
 
 
@@ -83,7 +83,7 @@ def test_random_edits_give_the_value_meant_and_keep_every_comment(seed):
         comments = [word for word in text.split() if word.startswith("c0")]
         for key in chance.sample(["k0", "k1", "k2", "new"], 3):
             if key in value and chance.random() < 0.6:
-                text, _ = jsonc.without(text, [key]), value.pop(key)
+                text, _ = jsonc.without_entry(text, [key]), value.pop(key)
             else:
                 text, value[key] = jsonc.with_value(text, [key], [{"a": 1}]), [{"a": 1}]
             assert jsonc.parse(text) == value
@@ -109,7 +109,7 @@ def test_bad_rule_is_refused_and_the_file_is_left(project, fields, cause):
     project.write("synapses.json", WRITTEN)
     with pytest.raises(SynapsesError, match=cause):
         project.rules.upsert("new", **fields)
-    assert settings_of(project) == WRITTEN.encode()
+    assert settings_bytes(project) == WRITTEN.encode()
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_malformed_file_is_not_written_over(project, text, cause):
     project.write("synapses.json", text)
     with pytest.raises(SynapsesError, match=cause):
         project.rules.upsert("new", to="a")
-    assert settings_of(project) == text.encode()
+    assert settings_bytes(project) == text.encode()
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_malformed_file_is_not_written_over(project, text, cause):
 def test_agent_may_not_weaken_a_rule_unless_the_users_own_file_allows_it(project, change):
     rule = {"id": "a", "description": "Why.", "from": "shop/**", "to": "db/**", "transitive": True}
     project.configure(rules=[rule], agents={"may_weaken_rules": True})
-    before = settings_of(project)
+    before = settings_bytes(project)
 
     def weaken():
         return (
@@ -153,10 +153,10 @@ def test_agent_may_not_weaken_a_rule_unless_the_users_own_file_allows_it(project
 
     with pytest.raises(SynapsesError, match="for the user to decide"):
         weaken()
-    assert settings_of(project) == before
+    assert settings_bytes(project) == before
     Path(os.environ["SYNAPSES_CONFIG"]).write_text('{"agents": {"may_weaken_rules": true}}')
     weaken()
-    assert settings_of(project) != before
+    assert settings_bytes(project) != before
 
 
 def test_agent_may_make_a_rule_stricter(project):

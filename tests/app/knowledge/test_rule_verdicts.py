@@ -84,7 +84,7 @@ def test_ignored_code_can_be_forbidden_and_does_not_keep_a_moved_folder_alive(ap
     assert "'db' matches no" in check(app)["problems"][0]
 
 
-def test_unresolved_call_with_a_forbidden_name_is_told_and_breaks_nothing(app):
+def test_unresolved_call_with_a_forbidden_name_is_reported_and_breaks_nothing(app):
     app.load("#- db/engine.py\nclass Engine:\n    def flush(self): ...\n#- web/a.py\ndef f(store): store.flush()\n")
     data = check(app, {"from": "web", "to": "Engine.flush"})
     assert (data["passed"], data["warnings"]) == (

@@ -1,4 +1,4 @@
-"""Packets carry the knowledge that bears on them, only that, within the budget, and as quoted data."""
+"""A packet carries only the relevant knowledge, within the budget and as quoted data."""
 
 import random
 import re
@@ -43,7 +43,7 @@ def rule_ids(reply):
     return sorted(rule["id"] for rule in reply.data["rules"])
 
 
-def test_record_is_tied_by_its_words_and_not_by_one_that_other_code_shares(shop):
+def test_record_matches_by_its_words_and_not_by_one_that_other_code_shares(shop):
     shop.load(WEBHOOKS).adrs.upsert(**POOLING)
     shop.adrs.upsert("Record architecture decisions", decision="We keep a report of each decision.")
     packet = shop.context("Retry failed webhook deliveries")
@@ -66,14 +66,14 @@ def test_record_is_tied_by_its_words_and_not_by_one_that_other_code_shares(shop)
         ({"context": "A card payment by credit card is audited.", "title": "Credit audits"}, "its words match"),
     ],
 )
-def test_record_is_tied_by_links_names_and_phrases(shop, fields, why):
+def test_record_matches_by_links_names_and_phrases(shop, fields, why):
     shop.adrs.upsert(**{"title": "Comply with PCI"} | fields)
     (adr,) = shop.context("CardPayment", budget=1000).data["adrs"]
     assert adr["why"].startswith(why)
     assert titles(shop.context("quantize")) == []
 
 
-def test_plain_words_and_the_whole_source_folder_tie_nothing(shop):
+def test_plain_words_and_the_whole_source_folder_match_nothing(shop):
     shop.adrs.upsert("Hold reviews weekly", decision="A preview of the total charge is in shop/ for vat, by `total`.")
     assert [titles(shop.show(name)) for name in ("preview", "vat", "Cart.total")] == [[], [], []]
 
@@ -123,7 +123,7 @@ def test_episodes_come_with_their_symbol_class_file_or_words(shop):
     assert len(contents(shop.context("deploy fails: runner is out of disk"))) == 1
 
 
-def test_each_phase_brings_its_own(shop):
+def test_each_phase_brings_its_own_kinds_of_knowledge(shop):
     shop.configure(rules=RULES)
     shop.write("shop/tax.py", (shop.root / "shop/tax.py").read_text() + "\ndef exempt(net):\n    return 0\n")
     shop.memory.save("Old lesson.", symbols="shop/tax.py::STANDARD_RATE")
