@@ -1,4 +1,4 @@
-"""One folder a language: a tree-sitter query and an adapter that turn a file into language-neutral facts."""
+"""The supported languages. Each has a tree-sitter query and an adapter that turn a file into facts."""
 
 from synapses_graph.languages.c import C, Cpp
 from synapses_graph.languages.csharp import CSharp
@@ -18,9 +18,11 @@ LANGUAGES: tuple[Language, ...] = (
     *(Ruby(), Php(), Kotlin(), Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
 )
-_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
-_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
-_FOLDER_MODULES = {extension: f"/{language.folder_module}" for extension, language in _BY_EXTENSION.items()}
+_LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+_LANGUAGE_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
+_FOLDER_MODULE_BY_EXTENSION = {
+    extension: f"/{language.folder_module}" for extension, language in _LANGUAGE_BY_EXTENSION.items()
+}
 FOLDER_MODULES = frozenset(language.folder_module for language in LANGUAGES if language.folder_module)
 _PLAIN_TEXT = PlainText(LANGUAGES)
 
@@ -29,11 +31,12 @@ def language_of(path: str) -> Language | None:
     name = path[path.rfind("/") + 1 :].lower()
     if exclusions.is_never_indexed(name):
         return None
-    return _BY_EXTENSION.get(name[name.rfind(".") :]) or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
+    language = _LANGUAGE_BY_EXTENSION.get(name[name.rfind(".") :])
+    return language or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
 
 
 def language_for(path: str, outline: Outline) -> Language | None:
-    return _BY_NAME.get(outline.language) or language_of(path)
+    return _LANGUAGE_BY_NAME.get(outline.language) or language_of(path)
 
 
 def is_manifest(path: str) -> bool:
@@ -45,16 +48,15 @@ def is_code(path: str) -> bool:
 
 
 def is_secret(path: str) -> bool:
-    """By its name. Source such as `id_utils.py` or `secrets.go` is only about secrets."""
-    return exclusions.is_always_secret(path.rpartition("/")[2].lower()) or (
-        exclusions.is_secret_text(path) and not is_code(path)
-    )
+    """Judge by the file's name. Source code such as `id_utils.py` or `secrets.go` is not itself a secret."""
+    name = path.rpartition("/")[2].lower()
+    return exclusions.is_always_secret(name) or (exclusions.is_secret_text_file(path) and not is_code(path))
 
 
 def module_stem(path: str) -> str:
-    """Return the path without its extension, or the folder if the file stands for that."""
+    """Return the path without its extension. For a file such as `__init__.py`, return its folder."""
     stem = path.rpartition(".")[0]
-    return stem.removesuffix(_FOLDER_MODULES.get(path[len(stem) :], "/"))
+    return stem.removesuffix(_FOLDER_MODULE_BY_EXTENSION.get(path[len(stem) :], "/"))
 
 
 def is_supported(path: str) -> bool:

@@ -1,8 +1,8 @@
-"""Confine the damage of a half-typed line.
+"""Repair a half-typed line, so that its syntax error does not spoil the rest of the file.
 
-After an unclosed bracket tree-sitter often loses the rest of the file, or nests it in the wrong place. People indent
-as they type, so the indentation says which bracket that is. It is closed, or its line is blanked, and the result is
-kept only if it parses better. Every line keeps its length.
+After an unclosed bracket, tree-sitter often loses the rest of the file or nests it in the wrong place. People indent
+as they type, so the indentation shows which bracket is unclosed. We close it or blank its line, and keep the result
+only if it parses better. Every line keeps its length, so byte offsets stay valid.
 """
 
 import re
@@ -14,57 +14,56 @@ from tree_sitter import Node, Tree
 
 from synapses_graph.languages.grammar import blank
 
-# A rough reading that suits most languages. Where it is wrong, the mend that follows from it is not kept.
+# This pattern only approximates most languages. Where it is wrong, the repair parses no better and is discarded.
 _STRINGS_AND_COMMENTS = re.compile(
     rb'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|`[^`]*`|"(?:[^"\\\n]|\\.)*"|(?<![&<])\'(?:[^\'\\\n]|\\.)*\'(?!\w)'
     rb"|(?P<comment>/\*[\s\S]*?\*/|(?:^|(?<=[;{}(,]))[ \t]*//.*|(?:^[ \t]*| (?=# ))#.*)",
     re.MULTILINE,
 )
 _BRACKET = re.compile(rb"[()\[\]{}]")
-_CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
-_CONTINUATION = re.compile(rb"\s*(?:[)\]}{]|end\b)")
-_LONG_QUOTES = (b'"""', b"'''", b"`")
-_OPERATORS = (b".", b"=", b"->", b"::")
-_ENDS_IN_A_TYPE = re.compile(rb"^\S.*[\w*&>]$")  # C puts a function's on the line above.
-# Each trial parses the file again.
-_MAX_TRIALS = 12
-_MAX_BYTES = 500_000
-_MAX_UNCLOSED_IN_A_ROW = 12
-_WORTH_MENDING = 0.8  # Of the damage, the most that may be left.
+_CLOSING_BRACKETS = {b"(": b")", b"[": b"]", b"{": b"}"}
+_CONTINUATION_LINE = re.compile(rb"\s*(?:[)\]}{]|end\b)")
+_MULTILINE_QUOTES = (b'"""', b"'''", b"`")
+_TRAILING_OPERATORS = (b".", b"=", b"->", b"::")
+_RETURN_TYPE_LINE = re.compile(rb"^\S.*[\w*&>]$")  # C may put a function's return type on the line above.
+_MAX_REPAIR_ATTEMPTS = 12  # Each attempt parses the file again.
+_MAX_SOURCE_BYTES = 500_000
+_MAX_OPEN_BRACKETS_SEARCHED = 12
+_MAX_REMAINING_ERROR_RATIO = 0.8  # A repair is kept only if less than this share of the error bytes remains.
 
 
-class _Opener(NamedTuple):
-    closer: bytes
-    line: int  # Where its statement begins.
-    column: int | None  # If it is on that line.
+class _OpenBracket(NamedTuple):
+    closing_bracket: bytes
+    line: int  # This is the first line of the bracket's statement.
+    column: int | None  # It is None if the bracket is on a later line of the statement.
 
 
-Edit = dict[int, bytes]  # New lines by their numbers, from 0.
+LineEdits = dict[int, bytes]  # It maps line numbers, counted from 0, to replacement lines.
 
 
-def mend(source: bytes, tree: Tree, parse: Callable[[bytes], Tree]) -> tuple[bytes, Tree, int | None]:
-    """Return the source, its tree, and the number of the first line that was found at fault, if any."""
-    fault, trials = None, _MAX_TRIALS if len(source) <= _MAX_BYTES else 0
-    while trials and tree.root_node.has_error:
-        text, damage, best = _Text(source), _damage(tree.root_node), None
-        least = damage * _WORTH_MENDING
-        for line, edit in islice(text.edits(), trials):
-            trials -= 1
-            edited = b"\n".join(edit.get(number, old) for number, old in enumerate(text.lines))
+def repair_syntax_errors(source: bytes, tree: Tree, parse: Callable[[bytes], Tree]) -> tuple[bytes, Tree, int | None]:
+    """Return the repaired source, its tree, and the number of the first repaired line, if there is one."""
+    first_repaired, attempts_left = None, _MAX_REPAIR_ATTEMPTS if len(source) <= _MAX_SOURCE_BYTES else 0
+    while attempts_left and tree.root_node.has_error:
+        finder, error_bytes, best = _RepairFinder(source), _count_error_bytes(tree.root_node), None
+        best_cost = error_bytes * _MAX_REMAINING_ERROR_RATIO
+        for line, edit in islice(finder.candidate_edits(), attempts_left):
+            attempts_left -= 1
+            edited = b"\n".join(edit.get(number, old) for number, old in enumerate(finder.lines))
             attempt = parse(edited)
-            lost = sum(len(text.lines[number].strip()) for number in edit if not edit[number].strip())
-            cost = _damage(attempt.root_node) + lost if attempt.root_node.has_error else 0
-            if cost < least:
-                least, best = cost, (edited, attempt, min(fault or line + 1, line + 1))
+            lost_bytes = sum(len(finder.lines[number].strip()) for number in edit if not edit[number].strip())
+            cost = _count_error_bytes(attempt.root_node) + lost_bytes if attempt.root_node.has_error else 0
+            if cost < best_cost:
+                best_cost, best = cost, (edited, attempt, min(first_repaired or line + 1, line + 1))
             if not cost:
                 break
         if best is None:
             break
-        source, tree, fault = best
-    return source, tree, fault
+        source, tree, first_repaired = best
+    return source, tree, first_repaired
 
 
-def _faults(root: Node) -> Iterator[Node]:
+def _error_nodes(root: Node) -> Iterator[Node]:
     """Yield the nodes that could not be parsed or are missing, outermost first."""
     pending = [root]
     while pending:
@@ -74,17 +73,17 @@ def _faults(root: Node) -> Iterator[Node]:
         pending += [child for child in reversed(node.children) if child.has_error]
 
 
-def _damage(root: Node) -> int:
-    """Count the bytes in doubt. A missing bracket puts in doubt all that it should have closed."""
+def _count_error_bytes(root: Node) -> int:
+    """Count the bytes that syntax errors cover. A missing closing bracket covers the whole node that it should end."""
     total = end = 0
-    in_doubt = [node.parent or node if node.type in (")", "]", "}") else node for node in _faults(root)]
-    for start, stop in sorted(node.byte_range for node in in_doubt):
+    broken = [node.parent or node if node.type in (")", "]", "}") else node for node in _error_nodes(root)]
+    for start, stop in sorted(node.byte_range for node in broken):
         total += 1 + max(stop - max(start, end), 0)
         end = max(end, stop)
     return total
 
 
-def _masked(match: re.Match[bytes]) -> bytes:
+def _mask_match(match: re.Match[bytes]) -> bytes:
     if match["comment"]:
         return blank(match[0])
     first, newline, rest = match[0].partition(b"\n")
@@ -95,54 +94,54 @@ def _indent_of(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-class _Text:
+class _RepairFinder:
     def __init__(self, source: bytes) -> None:
         self.lines = source.split(b"\n")
-        self._code = [line.rstrip() for line in _STRINGS_AND_COMMENTS.sub(_masked, source).split(b"\n")]
+        self._masked_lines = [line.rstrip() for line in _STRINGS_AND_COMMENTS.sub(_mask_match, source).split(b"\n")]
 
-    def edits(self) -> Iterator[tuple[int, Edit]]:
-        """Yield suspect lines, each with an edit. For one line, the edits that keep more come first."""
-        for line in self._open_long_strings():
-            yield line, self._blanked(line, line)
-        for closer, line, column in sorted(self._unclosed(), key=lambda at: (-self._indent(at.line), -at.line)):
-            if column is not None and (header := self._emptied(line, column, closer)):
+    def candidate_edits(self) -> Iterator[tuple[int, LineEdits]]:
+        """Yield each suspect line with an edit to try. For one line, the edits that keep more code come first."""
+        for line in self._find_unclosed_strings():
+            yield line, self._blank_lines(line, line)
+        unclosed = sorted(self._find_unclosed_brackets(), key=lambda opener: (-self._indent(opener.line), -opener.line))
+        for closer, line, column in unclosed:
+            if column is not None and (header := self._empty_header_brackets(line, column, closer)):
                 yield line, header
-            last = self._last_line_of(line)
-            if last > line and (closed := self._closed(last, closer)):
+            last = self._last_line_of_statement(line)
+            if last > line and (closed := self._close_bracket(last, closer)):
                 yield line, closed
-            if last > line and self._indent(self._next_written(line)) == self._indent(line):
-                yield line, self._blanked(line, line)
-            yield line, self._blanked(line, last)
-            if line and _ENDS_IN_A_TYPE.search(self._code[line - 1]):
-                yield line, self._blanked(line - 1, last)
-        for line in self._dangling():
-            yield line, self._blanked(line, line)
+            if last > line and self._indent(self._next_nonblank_line(line)) == self._indent(line):
+                yield line, self._blank_lines(line, line)
+            yield line, self._blank_lines(line, last)
+            if line and _RETURN_TYPE_LINE.search(self._masked_lines[line - 1]):
+                yield line, self._blank_lines(line - 1, last)
+        for line in self._find_dangling_operators():
+            yield line, self._blank_lines(line, line)
 
-    def _next_written(self, line: int) -> int:
-        return next(number for number in range(line + 1, len(self._code)) if self._code[number])
+    def _next_nonblank_line(self, line: int) -> int:
+        return next(number for number in range(line + 1, len(self._masked_lines)) if self._masked_lines[number])
 
     def _indent(self, line: int) -> int:
-        return _indent_of(self._code[line])
+        return _indent_of(self._masked_lines[line])
 
-    def _unclosed(self) -> list[_Opener]:
-        unclosed: list[_Opener] = []
-        stack: list[_Opener] = []
-        for number, code in enumerate(self._code):
+    def _find_unclosed_brackets(self) -> list[_OpenBracket]:
+        unclosed: list[_OpenBracket] = []
+        stack: list[_OpenBracket] = []
+        for number, code in enumerate(self._masked_lines):
             statement = number
             for bracket in _BRACKET.finditer(code):
-                if bracket[0] in _CLOSERS:
-                    stack.append(
-                        _Opener(_CLOSERS[bracket[0]], statement, bracket.start() if statement == number else None)
-                    )
-                elif (depth := self._match(stack, number, bracket)) is not None:
+                if bracket[0] in _CLOSING_BRACKETS:
+                    column = bracket.start() if statement == number else None
+                    stack.append(_OpenBracket(_CLOSING_BRACKETS[bracket[0]], statement, column))
+                elif (depth := self._find_matching_opener(stack, number, bracket)) is not None:
                     statement = stack[depth].line
                     unclosed += stack[depth + 1 :]
                     del stack[depth:]
         return unclosed + stack
 
-    def _open_long_strings(self) -> Iterator[int]:
-        """Of an odd number of quotes, the stray one opens the first string that runs out of its block, or is last."""
-        for quote in _LONG_QUOTES:
+    def _find_unclosed_strings(self) -> Iterator[int]:
+        """With an odd number of quotes, suspect each string that runs out of its indented block, and the last quote."""
+        for quote in _MULTILINE_QUOTES:
             lines = [number for number, line in enumerate(self.lines) for _ in range(line.count(quote))]
             if len(lines) % 2:
                 for first, last in zip(lines[::2], lines[1::2], strict=False):
@@ -151,47 +150,44 @@ class _Text:
                         yield first
                 yield lines[-1]
 
-    def _dangling(self) -> Iterator[int]:
-        """Yield the lines that end in an operator, with nothing indented below to be its operand."""
-        written = [number for number, code in enumerate(self._code) if code]
-        for above, line, below in zip([0, *written], written, written[1:], strict=False):
-            is_one_of_many = self._code[above].endswith(_OPERATORS) and above != line
-            if (
-                self._code[line].endswith(_OPERATORS)
-                and not is_one_of_many
-                and self._indent(below) <= self._indent(line)
-            ):
+    def _find_dangling_operators(self) -> Iterator[int]:
+        """Yield the lines that end in an operator and have no indented operand below them."""
+        nonblank = [number for number, code in enumerate(self._masked_lines) if code]
+        for above, line, below in zip([0, *nonblank], nonblank, nonblank[1:], strict=False):
+            continues_chain = self._masked_lines[above].endswith(_TRAILING_OPERATORS) and above != line
+            ends_in_operator = self._masked_lines[line].endswith(_TRAILING_OPERATORS)
+            if ends_in_operator and not continues_chain and self._indent(below) <= self._indent(line):
                 yield line
 
-    def _match(self, stack: list[_Opener], line: int, closer: re.Match[bytes]) -> int | None:
-        """A closer that begins a line belongs to an opener of the same indentation, if there is one."""
-        near = range(len(stack) - 1, max(len(stack) - 1 - _MAX_UNCLOSED_IN_A_ROW, -1), -1)
-        same_kind = [depth for depth in near if stack[depth].closer == closer[0]]
+    def _find_matching_opener(self, stack: list[_OpenBracket], line: int, closer: re.Match[bytes]) -> int | None:
+        """Return a position in the stack. A bracket that begins a line prefers an opener of the same indentation."""
+        depths = range(len(stack) - 1, max(len(stack) - 1 - _MAX_OPEN_BRACKETS_SEARCHED, -1), -1)
+        same_kind = [depth for depth in depths if stack[depth].closing_bracket == closer[0]]
         if closer.start() == self._indent(line):
             same_kind = [depth for depth in same_kind if self._indent(stack[depth].line) == closer.start()] or same_kind
         return same_kind[0] if same_kind else None
 
-    def _last_line_of(self, first: int) -> int:
-        """A statement goes on through the lines indented below it, and through brackets at its own depth."""
+    def _last_line_of_statement(self, first: int) -> int:
+        """A statement includes the lines indented below it, and brackets at its own indentation."""
         last, indent = first, self._indent(first)
-        for number in range(first + 1, len(self._code)):
-            if code := self._code[number]:
-                if self._indent(number) < indent + (0 if _CONTINUATION.match(code) else 1):
+        for number in range(first + 1, len(self._masked_lines)):
+            if code := self._masked_lines[number]:
+                if self._indent(number) < indent + (0 if _CONTINUATION_LINE.match(code) else 1):
                     break
                 last = number
         return last
 
-    def _closed(self, line: int, closer: bytes) -> Edit:
-        """The closer is paid for with a byte of indentation."""
-        old, end = self.lines[line], len(self._code[line])
+    def _close_bracket(self, line: int, closer: bytes) -> LineEdits:
+        """Append the closing bracket, and remove one byte of indentation so that the line keeps its length."""
+        old, end = self.lines[line], len(self._masked_lines[line])
         return {line: old[1:end] + closer + old[end:]} if old[:1].isspace() else {}
 
-    def _emptied(self, line: int, column: int, closer: bytes) -> Edit:
-        """`class Pen(Tool:` becomes `class Pen()   :`, which keeps all that is below it."""
-        old, end = self.lines[line], len(self._code[line]) - 1
-        if closer == b"}" or end <= column + 1 or not self._code[line].endswith((b":", b"{")):
+    def _empty_header_brackets(self, line: int, column: int, closer: bytes) -> LineEdits:
+        """Turn `class Pen(Tool:` into `class Pen()   :`, which keeps the body below it."""
+        old, end = self.lines[line], len(self._masked_lines[line]) - 1
+        if closer == b"}" or end <= column + 1 or not self._masked_lines[line].endswith((b":", b"{")):
             return {}
         return {line: (old[: column + 1] + closer).ljust(end) + old[end:]}
 
-    def _blanked(self, first: int, last: int) -> Edit:
+    def _blank_lines(self, first: int, last: int) -> LineEdits:
         return {number: blank(self.lines[number]) for number in range(first, last + 1)}

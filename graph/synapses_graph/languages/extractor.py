@@ -1,8 +1,8 @@
-"""Turn the matches of a language's query into facts. Each adapter subclasses this.
+"""Turn the matches of a language's query into facts. Each language's adapter subclasses `Extractor`.
 
-A pattern's capture that names a handler (`@reference.call` is `on_reference_call`) decides what the match
-means; its other captures are the parts. The first pass, in source order, collects scopes, definitions and
-bindings. The second lowers the expressions at each use, through `lower_<node type>` methods.
+In each query pattern, one capture names the handler (`@reference.call` is `on_reference_call`), and the other
+captures are passed to it. The first pass collects scopes, definitions and bindings in source order. The second
+pass lowers the expression at each use to a row of the expression table, through `lower_<node type>` methods.
 """
 
 import re
@@ -16,36 +16,38 @@ from msgspec import Struct
 from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.drafts import Draft, OutlineBuilder
-from synapses_graph.languages.error_recovery import mend
-from synapses_graph.languages.expressions import NAMING_OPS, UNKNOWN, Expressions
-from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, Site, file_definition
+from synapses_graph.languages.error_recovery import repair_syntax_errors
+from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
+from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseSite, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.limits import MAX_NESTING, NESTING_READ_PAST_THE_LIMIT, refuse_data, why_too_deep
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.tree_limits import (
+    FALLBACK_QUERY_DEPTH,
+    MAX_TREE_DEPTH,
+    reject_if_not_source,
+    why_too_deep,
+)
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Kind
 
-# Counts nested expressions and the variables followed between them. Keeps well inside Python's own limit.
+# This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
 MAX_LOWERING_DEPTH = 80
 MAX_SIGNATURE_CHARS = 240
 MAX_DOC_CHARS = 240
-_INSIDE_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
-# Macros inside macros, each parsed on its own.
+_PADDING_IN_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
+# Code inside nested macros is parsed to this depth, and each level is a separate parse.
 _MAX_EMBEDDING_DEPTH = 8
 
-# An enum's member takes 90 ns to look up, and this is needed at every use.
-_REFERENCES = EdgeKind.REFERENCES
-
-_Event = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
+_HandlerCall = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
 
 
-class _Use(Struct, gc=False):
+class _PendingUse(Struct, gc=False):
     kind: EdgeKind
     node: Node
     scope: Scope
-    owner: int
-    end: int
-    make: Lazy | None  # If its expression is not simply that of its node.
+    owner_ordinal: int
+    end_byte: int
+    make_expr: Lazy | None  # Without it, the node itself is lowered.
 
 
 class Extractor:
@@ -55,125 +57,122 @@ class Extractor:
         adapter: type = type(self)
         self.grammar = grammar_for(adapter, language.grammar, language.queries)
         self.source = text.encode()
-        self.table = Expressions()
+        self.table = ExpressionTable()
         file = file_definition(path, text, is_test=language.is_test(path))
         self.drafts = [Draft(0, file, 0, END_OF_FILE)]
-        self.hidden: list[Draft] = []
+        self.hidden_drafts: list[Draft] = []
         self.file_scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
         self.scope = self.drafts[0].scope = self.file_scope
         self.exports: list[str] | None = None
         self.published: dict[str, list[int]] = defaultdict(list)
         self.provides: list[tuple[str, str]] = []
         self.scopes_by_node: dict[int, Scope] = {}
-        self.extents: dict[int, Node] = {}  # By a definition's node id, the node that adds its decorators to it.
-        self.embedded_roots: dict[int, Node] = {}  # By the id of an `@embedded` node.
+        self.extents: dict[int, Node] = {}  # It maps a definition to the node that adds its decorators.
+        self.embedded_roots: dict[int, Node] = {}  # The key is the id of an `@embedded` node.
         self._scopes = [self.scope]
         self._open_scopes = [self.scope]
         self._open_drafts = [self.drafts[0]]
-        self._uses: list[_Use] = []
-        self._sites: list[Site] = []
-        self._lowered: dict[int, int] = {}
+        self._pending_uses: list[_PendingUse] = []
+        self._sites: list[UseSite] = []
+        self._row_by_node_id: dict[int, int] = {}
         self._depth = 0
-        self._max_nesting = MAX_NESTING
-        self._fragments: list[Tree] = []
+        self._max_nesting = MAX_TREE_DEPTH
+        self._fragment_trees: list[Tree] = []
 
     def extract(self) -> FileFacts:
         self.source = self.readable()
         tree = self.parse(self.source)
         error_line = _first_error_line(tree.root_node)
-        refuse_data(tree.root_node)
-        self.source, tree, mended_line = mend(self.source, tree, self.parse)
+        reject_if_not_source(tree.root_node)
+        self.source, tree, repaired_line = repair_syntax_errors(self.source, tree, self.parse)
         if too_deep := why_too_deep(tree.root_node):
-            self._max_nesting = NESTING_READ_PAST_THE_LIMIT
-        self._collect(tree.root_node)
+            self._max_nesting = FALLBACK_QUERY_DEPTH
+        self._run_first_pass(tree.root_node)
         self.scope = self.file_scope
         self.finish()
         self._lower_uses()
-        self._separate_duplicates()
-        outline = OutlineBuilder(self.table, self.row_of, self.members_of).build(
-            self.drafts, self.hidden, self.exports, self.published
-        )
+        self._assign_id_suffixes()
+        builder = OutlineBuilder(self.table, self.row_of, self.members_of)
+        outline = builder.build(self.drafts, self.hidden_drafts, self.exports, self.published)
         outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
-        provides = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
-        self._release()
-        problem = f"syntax error near line {mended_line or error_line}" if error_line else None
-        return FileFacts(definitions, outline, body, too_deep or problem, provides)
+        entries = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
+        self._break_reference_cycles()
+        problem = f"syntax error near line {repaired_line or error_line}" if error_line else None
+        return FileFacts(definitions, outline, body, too_deep or problem, entries)
 
     def readable(self) -> bytes:
-        """Return the source without what the grammar cannot read, every byte in its place."""
+        """Return the source with whatever the grammar cannot parse blanked out. Byte offsets must not change."""
         return self.source
 
     def parse(self, source: bytes) -> Tree:
-        # Some grammars need the last line to be ended.
+        # Some grammars need a newline at the end of the file.
         return self.grammar.parse(source if source.endswith(b"\n") else source + b"\n")
 
     def embedded(self, node: Node) -> Range | None:
-        """Return the code inside an `@embedded` capture, which the grammar left as mere tokens."""
+        """Return the range of code inside an `@embedded` capture, which the grammar left as unparsed tokens."""
         return None
 
     def finish(self) -> None:
-        """Called between the passes, with the file's scope at hand."""
+        """This hook runs between the two passes, with the file's scope as the current one."""
 
-    def _release(self) -> None:
-        """Break the cycles through deferred expressions, so that the tree is freed now and not by the collector."""
+    def _break_reference_cycles(self) -> None:
+        """Lazy expressions form cycles, which would keep the syntax tree alive until the garbage collector runs."""
         for scope in self._scopes:
-            scope.release()
+            scope.clear_bindings()
         vars(self).clear()
 
-    def _matches(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
+    def _query_matches(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
         for match in self.grammar.matches(root, self._max_nesting):
             if "embedded" not in match[1]:
                 yield match
             elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
-                self._fragments.append(self.grammar.parse_range(self.source, span))
-                inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragments[-1].root_node
-                yield from self._matches(inner, depth + 1)
+                self._fragment_trees.append(self.grammar.parse_range(self.source, span))
+                inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragment_trees[-1].root_node
+                yield from self._query_matches(inner, depth + 1)
 
-    def _collect(self, root: Node) -> None:
-        events: list[_Event] = []
-        handlers = self.grammar.handlers
-        for pattern, captures in self._matches(root):
+    def _run_first_pass(self, root: Node) -> None:
+        calls: list[_HandlerCall] = []
+        handlers = self.grammar.handler_by_pattern
+        for pattern, captures in self._query_matches(root):
             capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
             node = captures[capture][0]
             start, end = node.byte_range
-            events.append((start, -end, pattern, len(events), handler, node, captures))
-        events.sort()
+            calls.append((start, -end, pattern, len(calls), handler, node, captures))
+        calls.sort()
         scopes, drafts = self._open_scopes, self._open_drafts
-        for start, _, _, _, handler, node, captures in events:
+        for start, _, _, _, handler, node, captures in calls:
             while scopes[-1].end <= start:
                 scopes.pop()
             while drafts[-1].end <= start:
                 drafts.pop()
-            # A function's scope is open from its header on, but begins at its body.
+            # A function's scope is opened at its header, but covers only its body.
             self.scope = scopes[-1] if scopes[-1].start <= start else next(s for s in scopes[::-1] if s.start <= start)
             handler(self, node, captures)
 
     def _lower_uses(self) -> None:
-        self._uses.sort(key=attrgetter("end"))  # Inner links of a chain first, so that recursion is shallow.
+        self._pending_uses.sort(key=attrgetter("end_byte"))  # Inner links of a chain go first, to limit recursion.
         table = self.table
-        for use in self._uses:
+        for use in self._pending_uses:
             self.scope = use.scope
-            row = use.make() if use.make else self.lower(use.node)
-            names_nothing = table.rows[row][0] not in NAMING_OPS or table.is_unknown(row)
-            if row != UNKNOWN and not (names_nothing and use.kind is _REFERENCES):
-                # The name in a callee or reference is its last token.
-                self._sites.append((use.kind, use.owner, use.node.end_point[0] + 1, row))
+            row = use.make_expr() if use.make_expr else self.lower(use.node)
+            names_nothing = table.rows[row][0] not in NAME_REFERENCE_OPS or table.is_unknown(row)
+            if row != UNKNOWN and not (names_nothing and use.kind is EdgeKind.REFERENCES):
+                # The use is on the line of its name, which is the last token of a callee or reference.
+                self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
 
-    def _separate_duplicates(self) -> None:
-        namesakes: dict[str, list[Draft]] = defaultdict(list)
+    def _assign_id_suffixes(self) -> None:
+        drafts_by_name: dict[str, list[Draft]] = defaultdict(list)
         for draft in self.drafts[1:]:
-            namesakes[draft.definition.qualified_name].append(draft)
-        for drafts in (drafts for drafts in namesakes.values() if len(drafts) > 1):
+            drafts_by_name[draft.definition.qualified_name].append(draft)
+        for drafts in (drafts for drafts in drafts_by_name.values() if len(drafts) > 1):
             are_overloads = len({draft.written_parameters for draft in drafts}) > 1
             seen: Counter[str] = Counter()
             for draft in drafts:
-                suffix = (are_overloads and draft.written_parameters) or ""
+                suffix = (draft.written_parameters or "") if are_overloads else ""
                 seen[suffix] += 1
                 draft.definition.suffix = suffix + (f"#{seen[suffix]}" if seen[suffix] > 1 else "")
-
-    # Handlers that mean the same in every language.
 
     def on_extent(self, node: Node, captures: Captures) -> None:
         self.extents[captures["extended"][0].id] = node
@@ -184,44 +183,38 @@ class Extractor:
     def on_raise(self, exception: Node, _: Captures) -> None:
         self.owner.definition.raises.append((exception.start_point[0] + 1, one_line(text_of(exception), 80)))
 
-    # The first pass.
-
     @property
     def owner(self) -> Draft:
-        """The innermost definition around the match in hand."""
         return self._open_drafts[-1]
 
     def owner_at(self, line: int) -> int:
-        """Return the ordinal of the innermost definition around a line."""
-        return next(
-            (d.ordinal for d in self.drafts[::-1] if d.definition.start_line <= line <= d.definition.end_line), 0
-        )
+        enclosing = (d.ordinal for d in self.drafts[::-1] if d.definition.start_line <= line <= d.definition.end_line)
+        return next(enclosing, 0)
 
     def draft(self, ordinal: int) -> Draft:
-        return self.drafts[ordinal] if ordinal >= 0 else self.hidden[~ordinal]
+        return self.drafts[ordinal] if ordinal >= 0 else self.hidden_drafts[~ordinal]
 
-    def _placed(self, kind: Kind, name: str, ordinal: int) -> Definition:
-        """Begin a definition in the scope at hand. To people, its parent is the nearest one that is a symbol."""
-        holder = self.draft(self.scope.owner)
-        parent = holder if holder.ordinal >= 0 else self.drafts[holder.definition.parent]
-        around, prefix = parent.definition, holder.definition.qualified_name if holder.ordinal else ""
-        is_local = around.outer != parent.ordinal or around.kind in CALLABLE_KINDS
+    def _new_definition(self, kind: Kind, name: str, ordinal: int) -> Definition:
+        """Create a definition in the current scope. Its parent is the nearest enclosing one that is not hidden."""
+        container = self.draft(self.scope.owner)
+        parent = container if container.ordinal >= 0 else self.drafts[container.definition.parent]
+        prefix, is_test = container.definition.qualified_name if container.ordinal else "", container.definition.is_test
+        is_local = parent.definition.outer != parent.ordinal or parent.definition.kind in CALLABLE_KINDS
         qualified_name = f"{prefix}.{name}" if prefix and name else prefix or name
-        outer = around.outer if is_local else ordinal
-        return Definition(
-            name, qualified_name, kind, parent.ordinal, outer, 0, 0, 0, 0, 0, is_test=holder.definition.is_test
-        )
+        outermost = parent.definition.outer if is_local else ordinal
+        return Definition(name, qualified_name, kind, parent.ordinal, outermost, 0, 0, 0, 0, 0, is_test=is_test)
 
     def define_hidden(self, kind: Kind, name: str) -> Draft:
-        """Define what the resolver needs and people do not. Its name, if any, qualifies those of its members."""
-        ordinal = ~len(self.hidden)
-        self.hidden.append(Draft(ordinal, self._placed(kind, name, ordinal), self.scope.owner, 0))
-        return self.hidden[-1]
+        """Define something that the resolver needs but that is not a symbol. Its name qualifies its members' names."""
+        ordinal = ~len(self.hidden_drafts)
+        definition = self._new_definition(kind, name, ordinal)
+        self.hidden_drafts.append(Draft(ordinal, definition, self.scope.owner, 0))
+        return self.hidden_drafts[-1]
 
     def define(self, kind: Kind, name: Node, extent: Node, signature: str, text: str = "") -> Draft:
-        """`text` is the name, if the source does not spell it out."""
+        """Define a symbol that spans `extent`. Pass its name as `text` if the `name` node does not spell it out."""
         ordinal = len(self.drafts)
-        definition = self._placed(kind, text or text_of(name), ordinal)
+        definition = self._new_definition(kind, text or text_of(name), ordinal)
         end_row, end_column = extent.end_point
         definition.start_line, definition.end_line = extent.start_point[0] + 1, end_row + (end_column > 0)
         definition.name_line = definition.header_end = name.start_point[0] + 1
@@ -232,16 +225,16 @@ class Extractor:
         self.drafts.append(draft)
         self._open_drafts.append(draft)
         if kind is not Kind.VARIABLE:
-            self.adopt_uses(draft, extent.start_byte)
+            self.adopt_decorator_uses(draft, extent.start_byte)
         return draft
 
-    def adopt_uses(self, draft: Draft, start: int) -> None:
-        """A definition's decorators are met before it is."""
-        for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._uses)):
-            use.owner = draft.ordinal
+    def adopt_decorator_uses(self, draft: Draft, start: int) -> None:
+        """Give a definition the uses from byte `start` on, because its decorators are matched before it is."""
+        for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._pending_uses)):
+            use.owner_ordinal = draft.ordinal
 
     def deferred(self, make: Lazy, *, is_declared: bool = False) -> Binding:
-        """Wrap an expression that has to wait for the second pass, and is in force throughout its scope."""
+        """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""
         return Binding(self.scope, -1, make, is_declared=is_declared)
 
     def open_scope(self, kind: ScopeKind, body: Node, draft: Draft | None = None) -> Scope:
@@ -254,7 +247,7 @@ class Extractor:
         return scope
 
     def use(self, kind: EdgeKind, node: Node, make: Lazy | None = None) -> None:
-        self._uses.append(_Use(kind, node, self.scope, self._open_drafts[-1].ordinal, node.end_byte, make))
+        self._pending_uses.append(_PendingUse(kind, node, self.scope, self.owner.ordinal, node.end_byte, make))
 
     def add_import(self, node: Node, row: int) -> None:
         self._sites.append((EdgeKind.IMPORTS, 0, node.start_point[0] + 1, row))
@@ -264,26 +257,24 @@ class Extractor:
         self.add_import(node, module)
         return module
 
-    # The second pass.
-
     def lower(self, node: Node | None) -> int:
         if node is None:
             return UNKNOWN
-        identity = node.id
-        row = self._lowered.get(identity)
+        node_id = node.id
+        row = self._row_by_node_id.get(node_id)
         if row is None:
-            lowerer = self.grammar.lowerers.get(node.type)
+            lowerer = self.grammar.lowerer_by_node_type.get(node.type)
             if lowerer is None or self._depth > MAX_LOWERING_DEPTH:
                 return UNKNOWN
             self._depth += 1
-            row = self._lowered[identity] = lowerer(self, node)
+            row = self._row_by_node_id[node_id] = lowerer(self, node)
             self._depth -= 1
         return row
 
     def parse_fragment(self, source: bytes) -> Node:
-        """Parse code that the file holds inside a string."""
-        self._fragments.append(self.grammar.parse(source))  # Kept, as a freed tree's node ids are used again.
-        return self._fragments[-1].root_node
+        """Parse code that the file holds inside a string, such as a quoted annotation."""
+        self._fragment_trees.append(self.grammar.parse(source))  # A freed tree's node ids would be reused.
+        return self._fragment_trees[-1].root_node
 
     def within(self, scope: Scope, make: Lazy) -> int:
         outer, self.scope = self.scope, scope
@@ -297,14 +288,14 @@ class Extractor:
         return binding.row(self.within)
 
     def members_of(self, draft: Draft) -> dict[str, int] | None:
-        """Return the row of each name that its scope binds, or None if those are not its members."""
+        """Return the row of each name that the draft's scope binds, or None if those names are not members."""
         raise NotImplementedError
 
 
 def one_line(text: str, limit: int) -> str:
     line = " ".join(text[: limit * 4].split())
     if "\n" in text:
-        line = _INSIDE_BRACKETS.sub("", line)
+        line = _PADDING_IN_BRACKETS.sub("", line)
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 

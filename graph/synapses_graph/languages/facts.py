@@ -1,4 +1,4 @@
-"""What one file says, in terms that no longer depend on its language.
+"""The facts that are extracted from one file, in a form that is the same for every language.
 
 Invariant: facts depend on the file's path and bytes alone. They are reused until those change, so a peek
 at a neighbour would leave stale facts behind. Linking names across files belongs in `resolve`.
@@ -13,59 +13,59 @@ from msgspec import Struct
 
 from synapses_graph.model import EdgeKind, Kind
 
-Expr = tuple[int, str, int, tuple[int, ...]]  # Operation, name, number, operand rows.
+Expr = tuple[int, str, int, tuple[int, ...]]  # The fields are the operation, a name, a number and the operands' rows.
 
 
 class Op:
-    """Plain numbers, as enum members are slow to look up in the resolver's inner loop."""
+    """The operations of expressions. They are plain numbers, because enum members would slow the resolver's loop."""
 
-    UNKNOWN: Final = 0  # Also row 0 of every table.
-    SYMBOL: Final = 1  # This file's definition `number`.
-    NAME: Final = 2  # `name`, which no scope of this file binds.
-    MODULE: Final = 3  # What the import specifier `name` leads to.
-    BUILTIN: Final = 4  # `name` in the language's library, even if the file shadows it.
-    MEMBER: Final = 5  # `name` of the operand.
-    CALL: Final = 6  # The result of calling the first operand with the others. With `number`, it is a `new`.
-    INDEX: Final = 7  # A generic type applied to arguments, or an element of a container.
-    ITEM: Final = 8  # Position `number` of a tuple; of anything else, the second operand.
-    INSTANCE: Final = 9  # A value of the operand's type.
-    TYPE_OF: Final = 10  # The type of the operand.
-    EITHER: Final = 11  # Any of the operands.
-    FIRST: Final = 12  # The first operand that resolves.
-    INFERRED: Final = 13  # The operand, known from an assignment rather than a declaration.
-    TYPE_PARAMETER: Final = 14  # The type variable `name`, with its bound as the operand.
-    FUNCTION_TYPE: Final = 15  # The type of functions that return the first operand and take the others.
-    SUPER: Final = 16  # The second operand, seen from above the first, a class.
-    AREA: Final = 17  # The package or namespace `name`, to which any file can add.
-    PLACES: Final = 18  # The classes, areas and modules in which a bare name is sought, in order.
-    # `name` in the first of those places to have it, else the second operand. With `number`, only a type will do.
+    UNKNOWN: Final = 0  # Row 0 of every table has this operation.
+    SYMBOL: Final = 1  # It refers to the definition of this file whose ordinal is `number`.
+    NAME: Final = 2  # It refers to `name`, which no scope of this file binds.
+    MODULE: Final = 3  # It refers to the module that the import specifier `name` leads to.
+    BUILTIN: Final = 4  # It refers to `name` in the language's library stub, even if the file shadows that name.
+    MEMBER: Final = 5  # It refers to the member `name` of the operand.
+    CALL: Final = 6  # It calls the first operand with the others. If `number` is 1, the call is a `new`.
+    INDEX: Final = 7  # It applies a generic type to type arguments, or takes an element of a container.
+    TUPLE_ITEM: Final = 8  # It takes item `number` of a tuple. For any other value it gives the second operand.
+    INSTANCE: Final = 9  # It gives an instance of the operand, which is a type.
+    TYPE_OF: Final = 10  # It gives the type of the operand.
+    EITHER: Final = 11  # It can be any one of the operands.
+    FIRST: Final = 12  # It gives the first operand that resolves.
+    INFERRED: Final = 13  # It marks the operand as known from an assignment rather than a declaration.
+    TYPE_PARAMETER: Final = 14  # It is the type variable `name`, and the operands are its bounds.
+    FUNCTION_TYPE: Final = 15  # It is the type of functions that return the first operand and take the others.
+    SUPER: Final = 16  # It is the second operand, with members looked up in the bases of the first, a class.
+    AREA: Final = 17  # It is the package or namespace `name`, to which any file can add names.
+    PLACES: Final = 18  # It lists the classes, packages and modules to search for a bare name, in order.
+    # It looks `name` up in a SEARCH_PATH, and falls back to the second operand. If `number` is 1, only types match.
     LOOKUP: Final = 19
-    ALL: Final = 20  # The definitions that share one name: overloads, or variants for different platforms.
-    # As CALL, for the linker, which needs the arguments to choose an overload. With `number`, the one argument is a
-    # lambda, and the call means the library's function of that name unless the callee can take one.
+    ALL: Final = 20  # It groups definitions of one name: overloads, or variants for different platforms.
+    # It is a call with the arguments that the linker needs to choose an overload. If `number` is 1, the only argument
+    # is a lambda, and the call means the library function of that name unless the callee can take a lambda.
     SITE: Final = 21
-    # What a call takes at position `number`. The operands are its callee, what is expected of it, and its arguments.
-    EXPECTED: Final = 22
-    PARAMETER: Final = 23  # What the operand, a function, takes at position `number`.
-    READ: Final = 24  # What the operand holds, no longer naming it.
-    DOUBTED: Final = 25  # The operand, which only some builds have in place of a namesake.
+    # It is what a call expects as argument `number`. The operands are the callee, its expected result and arguments.
+    EXPECTED_ARGUMENT: Final = 22
+    PARAMETER: Final = 23  # It gives parameter `number` of the operand, which is a function.
+    READ: Final = 24  # It gives the value that the operand holds, without referring to the operand's symbol.
+    DOUBTED: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
 
 
-SELF: Final = "Self"  # The type parameter that stands for the receiver's own class.
-CONSTRUCTOR: Final = "<init>"  # The member that a constructor is, where it has its class's name.
-STATIC: Final = "static "  # Before the name of a class's own member, where its instances have one of that name.
-NULL: Final = "null"  # The builtin type of a null argument.
-ANY_TYPE: Final = "*"  # In place of a type's name, for what extends them all.
-HOME: Final = "file of "  # Before a name in an area, for the file that declares it.
-SHARED_IMPORTS: Final = "<shared>"  # Before an area's name, for the imports that other files make in it.
-WEAK: Final = "weak"  # A specifier: another definition of the name replaces this one.
-SOMETIMES_STATIC: Final = "static?"  # A specifier of a macro that stands for `static` only in some builds.
-NAME_MACROS: Final = "c name macros"  # The key of `MACRO,PREFIX,SUFFIX` for each macro that makes a name.
+SELF: Final = "Self"  # This type parameter stands for the receiver's own class.
+CONSTRUCTOR: Final = "<init>"  # A constructor that is named after its class is stored under this member name.
+STATIC: Final = "static "  # It marks a static member that has the same name as an instance member.
+NULL_TYPE: Final = "null"  # A null argument has this builtin type.
+ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that applies to all types.
+HOME: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
+SHARED_IMPORTS: Final = "<shared>"  # With this prefix, a package's name leads to the imports that all files share.
+WEAK: Final = "weak"  # Another definition of the same name replaces one with this specifier.
+SOMETIMES_STATIC: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
+NAME_MACROS: Final = "c name macros"  # This lookup key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 
 
-def area_key(area: str, name: str = "") -> str:
-    """Without a name, the key leads to all of the area's files."""
-    return f"{area}:{name}"
+def area_key(package: str, name: str = "") -> str:
+    """Return the key under which a package publishes a name. Without a name, the key leads to all of its files."""
+    return f"{package}:{name}"
 
 
 def part_key(type_name: str) -> str:
@@ -73,18 +73,18 @@ def part_key(type_name: str) -> str:
 
 
 def interface_key(member: str) -> str:
-    """Leads to the interfaces that a type with this member could satisfy without saying so."""
+    """Return the key of the interfaces that a type with this member might satisfy implicitly."""
     return f"interface {member}"
 
 
 class Definition(Struct, array_like=True, gc=False):
-    """A symbol as people see it. Ordinal 0 is the file."""
+    """A symbol as users see it. Its ordinal is its position among the file's definitions, and 0 is the file itself."""
 
     name: str
     qualified_name: str
     kind: Kind
     parent: int
-    outer: int  # The outermost function around it, else its own ordinal.
+    outer: int  # This is the ordinal of the outermost enclosing function, or its own if there is none.
     start_line: int
     end_line: int
     name_line: int
@@ -95,8 +95,8 @@ class Definition(Struct, array_like=True, gc=False):
     suffix: str = ""
     is_test: bool = False
     is_constructor: bool = False
-    raises: list[tuple[int, str]] = []  # Line and exception.
-    doc_line: int = 0  # Where the comment above it begins, if there is one.
+    raises: list[tuple[int, str]] = []  # Each item is a line number and the exception raised there.
+    doc_line: int = 0  # The comment above the definition begins on this line, if there is one.
 
 
 def file_definition(path: str, text: str, *, is_test: bool) -> Definition:
@@ -105,60 +105,60 @@ def file_definition(path: str, text: str, *, is_test: bool) -> Definition:
 
 
 class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
-    """The same symbol as the resolver sees it. `parent` is an ordinal; `value` and the tuples of numbers are rows."""
+    """A symbol as the resolver sees it. `parent` is an ordinal, and `value` and the tuples of numbers are rows."""
 
-    name: str  # As it is looked up. Where a field and a method may share a name, one of them is marked.
+    name: str  # Lookups use this name. Where a field and a method may share a name, one of them carries a marker.
     kind: Kind
     parent: int
-    value: int = 0  # What a variable holds, a function returns, or a part adds to.
+    value: int = 0  # This is a variable's value, a function's result, or the type that an extension extends.
     is_property: bool = False
-    parameters: tuple[int, ...] = ()  # Without the receiver, unless `takes_receiver`.
+    parameters: tuple[int, ...] = ()  # The receiver is left out, unless `takes_receiver` is set.
     bases: tuple[int, ...] = ()
     type_parameters: tuple[str, ...] = ()
     members: dict[str, int] | None = None
-    wildcards: tuple[int, ...] = ()  # Modules whose names this one takes over.
-    signature: tuple[str, ...] = ()  # The parameters' types as written, without their qualifiers.
-    required: int = 0  # How many arguments it needs.
+    wildcards: tuple[int, ...] = ()  # All names of these modules are imported into this one.
+    signature: tuple[str, ...] = ()  # The types are as written, without their qualifiers.
+    required: int = 0
     is_variadic: bool = False
     takes_receiver: bool = False  # `x.f()` passes `x` as the first parameter.
-    is_callable: bool = False  # Though not of a function's kind: a macro, or an enum's variant.
-    is_nominal: bool = False  # It has instances, though not of a class's kind.
-    is_part: bool = False  # It adds members to a type declared elsewhere. Of kind `interface`, it implements one.
-    is_partial: bool = False  # It has several declarations, of which one stands for all.
+    is_callable: bool = False  # It can be called although it is not a function, like a macro or an enum variant.
+    is_nominal: bool = False  # It can be instantiated although its kind is not a class kind.
+    is_part: bool = False  # It adds members to a type declared elsewhere. With kind `interface`, it implements one.
+    is_partial: bool = False  # The type has several declarations, and one of them represents them all.
     is_prototype: bool = False
-    is_internal: bool = False  # Only its own file and those that include it can see it.
-    is_unusual: bool = False  # Built only under some condition, so a namesake is the likelier target.
-    # In C, the words before its name that may be macros for `static`, and `WEAK`. Of a macro, what it stands for.
+    is_internal: bool = False  # Only its own file and the files that include it can see it.
+    is_unusual: bool = False  # Another definition of the same name is then the likelier target.
+    # In C, these are WEAK_SPECIFIER and the leading words that may be macros for `static`. A macro lists its expansion.
     specifiers: tuple[str, ...] = ()
-    name_macro: str = ""  # In C, the macro that makes its real name, as `SYM` in `void SYM(fill)(void)`.
+    name_macro: str = ""  # In C, this macro builds the real name, like `SYM` in `void SYM(fill)(void)`.
 
 
 class Outline(Struct, array_like=True):
-    """All that other files can depend on. It has no line numbers, so most edits leave it as it was."""
+    """The facts that other files can depend on. They have no line numbers, so most edits leave them unchanged."""
 
     expressions: list[Expr]
     declarations: list[Declaration]
-    language: str = ""  # A header's extension does not settle it.
-    # Those that are not symbols, such as an `impl` block or an object literal. Their ordinals are -1, -2 and so on.
-    hidden: list[Declaration] = []
-    exports: list[str] | None = None  # The names that a wildcard import takes, if the file lists them.
-    published: dict[str, int] = {}  # What other files find by key, and not through an import of this one.
+    language: str = ""  # It is stored because a header's file extension does not say whether it is C or C++.
+    # These are not symbols, like an `impl` block or an object literal. Their ordinals are -1, -2 and so on.
+    hidden_declarations: list[Declaration] = []
+    exports: list[str] | None = None  # A wildcard import takes only these names, if the file lists them.
+    published: dict[str, int] = {}  # Other files find these rows by key, without importing this file.
 
 
-Site = tuple[EdgeKind, int, int, int]  # Kind, the ordinal of the definition it is in, line, expression.
+UseSite = tuple[EdgeKind, int, int, int]  # The fields are the edge kind, the enclosing ordinal, the line and the row.
 
 
 class Body(Struct, array_like=True):
-    """The places where this file uses something."""
+    """The places where a file calls, references or imports something. Other files never read them."""
 
     expressions: list[Expr]
-    sites: list[Site]
-    name_lines: list[int]  # Of each definition, for the edges that begin there.
+    sites: list[UseSite]
+    name_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
 
 
 class FileFacts(Struct):
     definitions: list[Definition]
     outline: Outline
     body: Body
-    problem: str | None  # Why the file is only partly parsed.
-    provides: list[tuple[str, str]] = []  # The keys and values that it adds to `Files.lookup`.
+    problem: str | None  # It says why the file is only partly parsed.
+    provides: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.

@@ -1,4 +1,4 @@
-"""A language's parser, its query and the adapter's methods that they lead to, and ways to read a node."""
+"""Load a language's parser and query, find the adapter's methods for their matches, and read syntax nodes."""
 
 import inspect
 from collections.abc import Callable
@@ -11,28 +11,28 @@ import tree_sitter
 from tree_sitter import Node
 
 Captures = dict[str, list[Node]]
-Where = str | int  # A child, by its field or by its place among the named children.
-Handler = tuple[str, Callable[[Any, Node, Captures], None]]  # With the capture that names it.
-_NOT_A_NEWLINE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+Where = str | int  # It selects a child by field name, or by position among the named children.
+CaptureHandler = tuple[str, Callable[[Any, Node, Captures], None]]  # It pairs a capture's name with its method.
+_BLANKING_TABLE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 @cache
-def load_language(loader: str) -> tree_sitter.Language:
-    """`loader` is `package.function`."""
+def load_grammar(loader: str) -> tree_sitter.Language:
+    """Load a tree-sitter grammar by calling `loader`, which is written as `package.function`."""
     package, _, function = loader.partition(".")
     return tree_sitter.Language(getattr(import_module(package), function)())
 
 
 class Grammar:
     def __init__(self, adapter: type, loader: str, queries: tuple[str, ...]) -> None:
-        """The queries are files beside the adapter."""
-        self._adapter = adapter
-        self._language = load_language(loader)
+        """`queries` names the query files, which are in the adapter's folder."""
+        self._adapter_class = adapter
+        self._language = load_grammar(loader)
         folder = Path(inspect.getfile(adapter)).parent
         source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
         self._query = tree_sitter.Query(self._language, source)
-        self.handlers: dict[int, Handler] = {}
-        self.lowerers: dict[str, Callable[[Any, Node], int]] = {
+        self.handler_by_pattern: dict[int, CaptureHandler] = {}
+        self.lowerer_by_node_type: dict[str, Callable[[Any, Node], int]] = {
             name.removeprefix("lower_"): getattr(adapter, name) for name in dir(adapter) if name.startswith("lower_")
         }
 
@@ -47,23 +47,23 @@ class Grammar:
         cursor.set_max_start_depth(max_depth)
         return cursor.matches(root)
 
-    def find_handler(self, pattern: int, captures: Captures) -> Handler:
+    def find_handler(self, pattern: int, captures: Captures) -> CaptureHandler:
         for capture in captures:
-            if method := getattr(self._adapter, "on_" + capture.replace(".", "_"), None):
-                self.handlers[pattern] = capture, method
+            if method := getattr(self._adapter_class, "on_" + capture.replace(".", "_"), None):
+                self.handler_by_pattern[pattern] = capture, method
                 return capture, method
-        raise LookupError(f"{self._adapter.__name__} has no handler for any of {sorted(captures)}")
+        raise LookupError(f"{self._adapter_class.__name__} has no handler for any of {sorted(captures)}")
 
 
 grammar_for = cache(Grammar)
 
 
 def blank(text: bytes | bytearray) -> bytes:
-    return bytes(text).translate(_NOT_A_NEWLINE)
+    return bytes(text).translate(_BLANKING_TABLE)
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode("utf-8", "replace")  # By keyword, it is a third slower.
+    return (node.text or b"").decode("utf-8", "replace")  # Passing `errors` by keyword is a third slower.
 
 
 def parts(node: Node | None) -> list[Node]:
@@ -72,16 +72,16 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def child(node: Node | None, *path: Where) -> Node | None:
-    for where in path:
+    for selector in path:
         if node is None:
             break
-        if isinstance(where, str):
-            node = node.child_by_field_name(where)
+        if isinstance(selector, str):
+            node = node.child_by_field_name(selector)
         else:
             children = parts(node)
-            node = children[where] if -len(children) <= where < len(children) else None
+            node = children[selector] if -len(children) <= selector < len(children) else None
     return node
 
 
 def children_of_type(node: Node | None, *types: str) -> list[Node]:
-    return [part for part in (node.children if node else ()) if part.type in types]
+    return [subnode for subnode in (node.children if node else ()) if subnode.type in types]

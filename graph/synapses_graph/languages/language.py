@@ -1,4 +1,4 @@
-"""What the rest of the graph asks of a language."""
+"""The interface that each language implements for the rest of the graph, and helpers for project paths."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|unittests?|\w+_t
 
 
 class Files(Protocol):
-    """The project as an adapter may see it. Every question is recorded, so that a new answer relinks the asker."""
+    """The project's files, as an adapter sees them. Each lookup is recorded, so a changed answer relinks the file."""
 
     @property
     def root_name(self) -> str: ...
@@ -21,64 +21,64 @@ class Files(Protocol):
     def exists(self, path: str) -> bool: ...
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        """Return the values that files provide under `key`, sorted."""
+        """Return the sorted values that the project's files have added under `key`."""
 
 
 class Module(Struct, frozen=True):
-    """What an import leads to."""
+    """A module of the project, as the target of an import."""
 
-    paths: tuple[str, ...]  # The files that hold its names. There may be none.
-    folder: str | None = None  # Where its submodules are, ending in `/` unless it is the root.
+    paths: tuple[str, ...]  # These files define the module's names. There may be none.
+    folder: str | None = None  # Its submodules are in this folder, which ends in `/` unless it is the root.
     is_guess: bool = False
-    ordinal: int = 0  # Its definition, if it is only a part of a file.
-    area: str | None = None  # If its names are whatever files publish under this one.
-    is_doubtful: bool = False  # The manifests lead to a published copy, which may be of this module.
+    ordinal: int = 0  # If the module is nested in a file, this is the ordinal of its definition.
+    area: str | None = None  # If this is set, the module's names are those that files publish in this package.
+    is_doubtful: bool = False  # The manifests point to a released package, which may be a copy of this module.
 
 
 class Outside(Struct, frozen=True):
-    """A module that is not in the project."""
+    """A module that is not in the project, such as a dependency or a part of the standard library."""
 
-    in_library: bool  # The language's library file describes some of its names.
+    in_library: bool  # The language's library stub describes some of its names.
 
 
 class Language(ABC):
     name: ClassVar[str]
     family: ClassVar[str]  # Names bind only between languages of one family.
     extensions: ClassVar[tuple[str, ...]] = ()
-    interpreters: ClassVar[tuple[str, ...]] = ()  # As the first line of a script without an extension names them.
-    grammar: ClassVar[str] = ""  # The function that loads the tree-sitter grammar, as `package.function`.
+    interpreters: ClassVar[tuple[str, ...]] = ()  # They identify a script that has no file extension.
+    grammar: ClassVar[str] = ""  # It names the function that loads the grammar, as `package.function`.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
-    # A file in the language itself, beside the adapter, that gives the types of its standard containers.
+    # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library: ClassVar[str] = ""
-    folder_module: ClassVar[str] = ""  # The stem of the file that stands for its folder.
-    module_declaration: ClassVar[str] = ""  # The pattern of a line that makes a file a module, without using it.
-    unlinked_names: ClassVar[str] = ""  # The pattern of text whose qualified names are uses, though they make no edge.
-    has_dotted_modules: ClassVar[bool] = False  # Otherwise a dot in an import is part of a name.
-    package_is_folder: ClassVar[bool] = False  # An import means a folder, whichever of its files has what is used.
+    folder_module: ClassVar[str] = ""  # A file with this stem, such as `__init__`, stands for its folder.
+    module_declaration: ClassVar[str] = ""  # It matches a line that declares a module without using it.
+    unlinked_names: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
+    has_dotted_modules: ClassVar[bool] = False  # If this is false, a dot in an import is part of a name.
+    package_is_folder: ClassVar[bool] = False  # An import depends on a whole folder, whichever of its files is used.
 
-    # Names of members, and of types in the library.
+    # These are the names of special members, and of types in the library stub.
     constructors: ClassVar[tuple[str, ...]] = ()
     call_operator: ClassVar[str] = "()"
     index_operator: ClassVar[str] = "[]"
-    forwarder: ClassVar[str] = ""  # A member that a value lacks is sought on what this method returns.
+    forwarder: ClassVar[str] = ""  # A member that a value lacks is looked up on this method's result.
     tuple_type: ClassVar[str] = "Tuple"
-    root_type: ClassVar[str] = ""  # Every value has its members.
+    root_type: ClassVar[str] = ""  # Every value has the members of this type.
 
-    # Every name is declared, so one that the project lacks is from outside, as is what comes of using it.
+    # In a statically typed language, a name that the project lacks is external, and so are the results of using it.
     is_typed: ClassVar[bool] = False
-    outside_returns_ours: ClassVar[bool] = True  # An outside function may hand back what it was given.
-    imports_wildcards: ClassVar[bool] = False  # A file's wildcards bind names in it, and are not only passed on.
+    outside_returns_ours: ClassVar[bool] = True
+    imports_wildcards: ClassVar[bool] = False  # A wildcard import binds names in the file, and does not only re-export.
     has_overloads: ClassVar[bool] = False
-    inherits_overloads: ClassVar[bool] = False  # A method does not hide its bases' other overloads.
+    inherits_overloads: ClassVar[bool] = False  # A method does not hide the other overloads in its base classes.
     has_parts: ClassVar[bool] = False  # Members can be declared outside their type.
-    parts_share_bases: ClassVar[bool] = True  # Otherwise a part's methods implement only the interface that it names.
-    has_open_areas: ClassVar[bool] = False  # Outside code adds to the project's namespaces too.
+    parts_share_bases: ClassVar[bool] = True  # If false, an extension implements only the interface it names.
+    has_open_areas: ClassVar[bool] = False  # External code can add names to the project's namespaces.
     has_extension_methods: ClassVar[bool] = False
     has_implicit_interfaces: ClassVar[bool] = False
-    has_embedding: ClassVar[bool] = False  # Of the members that its bases have, a type gets the shallowest.
-    has_argument_dependent_lookup: ClassVar[bool] = False  # A function is also sought beside its arguments' types.
-    wildcards_shadow: ClassVar[bool] = False  # A block's wildcard import hides the names of the scopes around it.
-    has_includes: ClassVar[bool] = False  # A file sees what is published only by those that it includes.
+    has_embedding: ClassVar[bool] = False  # A type gets the least deeply embedded member of a name.
+    has_argument_dependent_lookup: ClassVar[bool] = False  # The namespaces of a call's arguments are searched too.
+    wildcards_shadow: ClassVar[bool] = False
+    has_includes: ClassVar[bool] = False  # A file sees only the names that its included files publish.
 
     @abstractmethod
     def extract(self, path: str, text: str) -> FileFacts:
@@ -88,7 +88,7 @@ class Language(ABC):
         return None
 
     def is_manifest(self, file_name: str) -> bool:
-        """Whether a file of this name says where imports lead."""
+        """Return whether a file of this name configures how imports resolve."""
         return False
 
     def reads_as_manifest(self, path: str, text: str) -> bool:
@@ -96,11 +96,11 @@ class Language(ABC):
         return self.is_manifest(path.rpartition("/")[2])
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        """Return the keys and values that it adds to `Files.lookup`. A malformed one raises ValueError."""
+        """Return a manifest's entries for `ProjectFiles.lookup`. Raise ValueError if it is malformed."""
         return []
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        """Return what an import leads to, or None if that should be in the project and is not.
+        """Return the target of an import, or None if it should be in the project but is missing.
 
         `importer` is the importing file's folder, ending in `/` unless it is the root.
         """
@@ -110,29 +110,28 @@ class Language(ABC):
         return None
 
     def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
-        """Return the folders of the projects that a folder's files can use, its own among them."""
+        """Return the folders of the projects that a folder's files can use, including their own."""
         return frozenset()
 
     def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
-        """Return what a manifest imports into each file of a folder: an alias, if any, and a dotted name."""
+        """Return the imports that a manifest adds to each file of a folder, as an optional alias and a dotted name."""
         return []
 
     def project_of(self, folder: str, files: Files) -> str | None:
-        """Return the folder of the project that a folder's files are compiled in, if a manifest says."""
+        """Return the folder of the project that compiles a folder's files, if a manifest defines one."""
         return None
 
     def outside_type_may_have(self, type_name: str, member: str) -> bool:
         return True
 
     def part_owner(self, path: str, type_name: str) -> str:
-        """Return the name under which the parts of a type are published, as seen from a file."""
+        """Return the name under which a type's extensions are published, as seen from the file at `path`."""
         return type_name
 
     def is_builtin(self, name: str) -> bool:
         return False
 
     def is_library_root(self, name: str) -> bool:
-        """Whether this is the namespace of the standard library."""
         return False
 
     def could_be_namespace(self, name: str) -> bool:
@@ -142,11 +141,11 @@ class Language(ABC):
         return False
 
     def is_exported(self, name: str, outline: Outline) -> bool:
-        """Whether a wildcard import of this file takes the name."""
+        """Return whether a wildcard import of this file imports the name."""
         return True
 
     def is_private(self, member: str) -> bool:
-        """Whether a subclass's member of this name is unrelated to its base's."""
+        """Return whether a member of this name never overrides the base class's member."""
         return False
 
     def is_called_implicitly(self, name: str) -> bool:
@@ -157,22 +156,22 @@ class Language(ABC):
 
 
 def folder_of(path: str) -> str:
-    """Return it ending in `/`, unless it is the root."""
+    """Return a file's folder, ending in `/` unless it is the root. A path that ends in `/` is returned unchanged."""
     return path[: path.rfind("/") + 1]
 
 
 def folders_around(folder: str) -> list[str]:
-    """Return the folder and those above it, nearest first."""
+    """Return the folder and its ancestors, nearest first."""
     return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
 
 
 def joined(folder: str, relative: str) -> str:
-    """Return the path without `.` and `..`. The root is the empty string."""
+    """Join two paths and resolve `.` and `..` in the result. The root is the empty string."""
     path = posixpath.normpath(folder + relative) if folder or relative else "."
     return "" if path == "." else path
 
 
 def nearness(path: str, other: str) -> int:
-    """Count the folders that two paths begin with. A file is nearest to itself, then to those beside it."""
+    """Score two paths by their shared leading folders. A file is closest to itself, and then to its siblings."""
     shared = posixpath.commonprefix([path, other]).count("/")
     return 3 * shared + (folder_of(path) == folder_of(other)) + (path == other)

@@ -1,22 +1,22 @@
-"""Programming languages that are only searched as text, so that a reply can say that their uses were not followed."""
+"""Languages that are only searched as text. They are listed so that a reply can say that it did not follow them."""
 
 from typing import NamedTuple
 
-NOTEBOOK = "ipynb"
+NOTEBOOK_EXTENSION = "ipynb"
 
 
 class UnparsedLanguage(NamedTuple):
     name: str
-    family: str  # That of the parsed languages which it can use directly, or else its own name.
+    family: str  # This is the family of the parsed languages that it can call directly, or else its own name.
 
 
-# The name, the family if it has one, and the extensions.
-_ROWS = (
+# Each row has the name, the family if there is one, and the file extensions.
+_LANGUAGE_TABLE = (
     ("Groovy", "java", "groovy gvy"),
     ("Clojure", "java", "clj cljc"),
     ("JSP", "java", "jsp jspx"),
     ("Cython", "python", "pyx pxd pxi"),
-    ("Jupyter", "python", NOTEBOOK),
+    ("Jupyter", "python", NOTEBOOK_EXTENSION),
     ("CoffeeScript", "typescript", "coffee"),
     ("Astro", "typescript", "astro"),
     ("ClojureScript", "typescript", "cljs"),
@@ -57,13 +57,13 @@ _ROWS = (
     ("GDScript", "", "gd"),
     ("Tcl", "", "tcl"),
 )
-_BY_EXTENSION = {
+_LANGUAGE_BY_EXTENSION = {
     extension: UnparsedLanguage(name, family or name)
-    for name, family, extensions in _ROWS
+    for name, family, extensions in _LANGUAGE_TABLE
     for extension in extensions.split()
 }
 
 
 def unparsed_language(path: str) -> UnparsedLanguage | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    return _BY_EXTENSION.get(extension.lower()) if stem else None
+    return _LANGUAGE_BY_EXTENSION.get(extension.lower()) if stem else None

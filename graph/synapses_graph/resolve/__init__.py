@@ -1,1 +1,1 @@
-"""One resolver for all languages: facts in, edges out."""
+"""The resolver, which is shared by all languages and turns the facts of files into edges."""

@@ -1,6 +1,6 @@
-"""Inheritance: a class's ancestors in lookup order, and the members that it gets from them.
+"""Compute a class's ancestors in lookup order, and look up the members that it inherits from them.
 
-A part, such as an `impl` block or a method defined outside its class, counts as an ancestor just after the class.
+An extension, such as an `impl` block or a method defined outside its class, counts as an ancestor just after the class.
 """
 
 from msgspec import Struct
@@ -9,295 +9,286 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import SELF, part_key
 from synapses_graph.languages.language import Language
 from synapses_graph.model import Kind
-from synapses_graph.resolve.generics import parameters_in, substitute
+from synapses_graph.resolve.generics import substitute, type_variables_in
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.names import Evaluate
-from synapses_graph.resolve.packages import Packages, published_by
+from synapses_graph.resolve.modules import RowEvaluator
+from synapses_graph.resolve.packages import PackageLookup, published_by
 from synapses_graph.resolve.values import (
     OPAQUE,
-    Bindings,
-    Foreign,
+    External,
     Member,
     Object,
     Overloads,
-    Parameter,
+    TypeBindings,
+    TypeVariable,
     Value,
     Values,
-    as_doubtful,
-    as_inferred,
     functions_in,
-    gathered,
+    has_known_value,
     is_builtin,
-    is_informative,
+    merge_same_name,
     union,
+    with_confidence_of,
 )
 from synapses_graph.resolve.workspace import Entity
 
 MAX_ANCESTORS = 128
 
 
-class Lineage(Struct, frozen=True):
-    bases: tuple[Object, ...] = ()  # Those of its parts too.
-    ancestors: tuple[Object, ...] = ()  # The class first. Type arguments are in terms of its own parameters.
-    parameters: tuple[str, ...] = ()
-    leaves_project: bool = False  # Some ancestor is from outside, and may have any member.
-    foreign: tuple[str, ...] = ()  # The names of such ancestors, where the library does not describe them.
-    levels: list[list[Object]] = []  # The ancestors, each class with its parts.
-    foreign_bases: tuple[str, ...] = ()  # Those of `foreign` that it names itself.
+class Ancestry(Struct, frozen=True):
+    bases: tuple[Object, ...] = ()  # The bases of the class's extensions are included.
+    ancestors: tuple[Object, ...] = ()  # The class is first. Type arguments use the class's own type parameters.
+    type_parameters: tuple[str, ...] = ()
+    has_external_ancestor: bool = False  # An external ancestor may have any member.
+    external_ancestors: tuple[str, ...] = ()  # These name the external ancestors that the library stub lacks.
+    lookup_groups: list[list[Object]] = []  # Each group is one ancestor class and its extensions.
+    external_bases: tuple[str, ...] = ()  # These name the external classes that it inherits from directly.
 
 
-_Hits = tuple[tuple[Object, Values], ...]  # The ancestors that have a member, each with what it is there.
+_MemberHits = tuple[
+    tuple[Object, Values], ...
+]  # Each item is an ancestor that has the member, and the member's values.
 
 
-class Classes:
-    def __init__(self, memo: Memo, areas: Packages, meaning: Evaluate, value: Evaluate) -> None:
+class ClassLookup:
+    def __init__(self, memo: Memo, packages: PackageLookup, referents_of: RowEvaluator, evaluate: RowEvaluator) -> None:
         self._memo = memo
-        self._areas = areas
-        self._meaning = meaning
-        self._value = value
+        self._packages = packages
+        self._referents_of = referents_of
+        self._evaluate = evaluate
 
-    def lineage(self, entity: Entity) -> Lineage:
-        return self._memo.get(entity, lambda: self._trace(entity), _NO_LINEAGE)
+    def ancestry(self, entity: Entity) -> Ancestry:
+        return self._memo.cached(entity, lambda: self._compute_ancestry(entity), _NO_ANCESTRY)
 
-    def _trace(self, entity: Entity) -> Lineage:
-        written = [value for row in entity.declaration.bases for value in self._value(entity.unit, row)]
-        bases = [v for v in written if isinstance(v, Object) and v.level == 1 and v.entity is not entity]
+    def _compute_ancestry(self, entity: Entity) -> Ancestry:
+        base_values = [value for row in entity.declaration.bases for value in self._evaluate(entity.file, row)]
+        bases = [v for v in base_values if isinstance(v, Object) and v.type_level == 1 and v.entity is not entity]
         parameters = entity.declaration.type_parameters
-        if not parameters and not entity.unit.language.is_typed:
-            parameters = tuple(dict.fromkeys(parameters_in(tuple(bases))))
-        itself = Object(entity, tuple((Parameter(name),) for name in parameters))
-        foreign_bases = tuple(value.name for value in written if isinstance(value, Foreign))
-        foreign = list(foreign_bases)
-        parts = self._parts(itself) if entity.unit.language.has_parts and not entity.declaration.is_part else []
-        for part in parts:
-            added = self.lineage(part.entity)
-            bases += [self._specialise(base, part) for base in added.bases if base.entity is not entity]
-            foreign += added.foreign
-        leaves_project = entity.is_library or bool(foreign)
-        # A shared ancestor goes after all that inherit from it, so its last place is the one that counts.
-        order: dict[Entity, Object] = {part.entity: part for part in parts}
+        if not parameters and not entity.file.language.is_typed:
+            parameters = tuple(dict.fromkeys(type_variables_in(tuple(bases))))
+        own_type = Object(entity, tuple((TypeVariable(name),) for name in parameters))
+        external_bases = tuple(value.name for value in base_values if isinstance(value, External))
+        external = list(external_bases)
+        is_extensible = entity.file.language.has_parts and not entity.declaration.is_part
+        extensions = self._find_extensions(own_type) if is_extensible else []
+        for extension in extensions:
+            added = self.ancestry(extension.entity)
+            bases += [self._apply_type_arguments(base, extension) for base in added.bases if base.entity is not entity]
+            external += added.external_ancestors
+        has_external = entity.is_library or bool(external)
+        # A shared ancestor must come after all classes that inherit from it, so its last position counts.
+        order: dict[Entity, Object] = {extension.entity: extension for extension in extensions}
         for base in bases:
-            inherited = self.lineage(base.entity)
-            leaves_project = leaves_project or (inherited.leaves_project and not _is_marker(base.entity))
-            foreign += inherited.foreign
+            inherited = self.ancestry(base.entity)
+            has_external = has_external or (inherited.has_external_ancestor and not _is_marker_base(base.entity))
+            external += inherited.external_ancestors
             for ancestor in inherited.ancestors:
                 order.pop(ancestor.entity, None)
-                order[ancestor.entity] = self._specialise(ancestor, base)
+                order[ancestor.entity] = self._apply_type_arguments(ancestor, base)
         order.pop(entity, None)
-        ancestors = (itself, *order.values())[:MAX_ANCESTORS]
-        return Lineage(
-            tuple(bases),
-            ancestors,
-            parameters,
-            leaves_project,
-            tuple(dict.fromkeys(foreign)),
-            _levels(ancestors),
-            foreign_bases,
-        )
+        ancestors = (own_type, *order.values())[:MAX_ANCESTORS]
+        external_names, groups = tuple(dict.fromkeys(external)), _group_with_extensions(ancestors)
+        return Ancestry(tuple(bases), ancestors, parameters, has_external, external_names, groups, external_bases)
 
-    def _parts(self, itself: Object) -> list[Object]:
-        entity, unit = itself.entity, itself.entity.unit
-        key = part_key(unit.language.part_owner(unit.path, entity.declaration.name))
-        candidates = [
-            *(published_by(unit, key) if entity.is_library else ()),
-            *self._areas.published(unit.language, key),
-        ]
-        parts = []
-        for part in candidates:
-            for target in self.extended_by(part):
-                if isinstance(target, Object) and target.entity is entity and part is not entity:
-                    parts.append(Object(part, _part_arguments(part, target, itself)))
-        return parts
+    def _find_extensions(self, own_type: Object) -> list[Object]:
+        entity, file = own_type.entity, own_type.entity.file
+        key = part_key(file.language.part_owner(file.path, entity.declaration.name))
+        in_stub = published_by(file, key) if entity.is_library else []
+        extensions = []
+        for extension in (*in_stub, *self._packages.published_entities(file.language, key)):
+            for target in self.types_extended_by(extension):
+                if isinstance(target, Object) and target.entity is entity and extension is not entity:
+                    extensions.append(Object(extension, _extension_type_arguments(extension, target, own_type)))
+        return extensions
 
-    def extended_by(self, part: Entity) -> Values:
-        return self._memo.get((part, "extends"), lambda: self._value(part.unit, part.declaration.value), ())
+    def types_extended_by(self, extension: Entity) -> Values:
+        row = extension.declaration.value
+        return self._memo.cached((extension, "extends"), lambda: self._evaluate(extension.file, row), ())
 
     def base_names(self, entity: Entity) -> set[str]:
-        lineage = self.lineage(entity)
-        return {*lineage.foreign, *(base.entity.declaration.name for base in lineage.bases)}
+        ancestry = self.ancestry(entity)
+        return {*ancestry.external_ancestors, *(base.entity.declaration.name for base in ancestry.bases)}
 
     def class_of(self, member: Entity) -> Entity:
-        """Return the type that a member belongs to, through the part that holds it if need be."""
-        holder = member.parent
-        extended = self.extended_by(holder) if holder.declaration.is_part else ()
-        return next((value.entity for value in extended if isinstance(value, Object)), holder)
+        """Return the type that a member belongs to, even if the member is declared in an extension."""
+        container = member.parent
+        extended = self.types_extended_by(container) if container.declaration.is_part else ()
+        return next((value.entity for value in extended if isinstance(value, Object)), container)
 
-    def bindings(self, instance: Object) -> Bindings:
-        parameters, arguments = self.lineage(instance.entity).parameters, instance.arguments
+    def type_bindings(self, instance: Object) -> TypeBindings:
+        parameters, arguments = self.ancestry(instance.entity).type_parameters, instance.type_arguments
         if len(arguments) > 1 and is_tuple(instance):
             arguments = (union(arguments),)
         return {name: arguments[index] if index < len(arguments) else () for index, name in enumerate(parameters)}
 
-    def _specialise(self, ancestor: Object, descendant: Object) -> Object:
-        if ancestor.arguments:
-            bindings = self.bindings(descendant)
-            ancestor = replace(ancestor, arguments=tuple([substitute(a, bindings) for a in ancestor.arguments]))
+    def _apply_type_arguments(self, ancestor: Object, descendant: Object) -> Object:
+        if ancestor.type_arguments:
+            bindings, arguments = self.type_bindings(descendant), ancestor.type_arguments
+            ancestor = replace(ancestor, type_arguments=tuple([substitute(a, bindings) for a in arguments]))
         return replace(ancestor, inferred=True) if descendant.inferred else ancestor
 
-    def view_as(self, value: Value, ancestor: Entity) -> Object | None:
-        if isinstance(value, Parameter):
-            return next(filter(None, (self.view_as(bound, ancestor) for bound in value.bound)), None)
+    def upcast(self, value: Value, ancestor: Entity) -> Object | None:
+        if isinstance(value, TypeVariable):
+            return next(filter(None, (self.upcast(bound, ancestor) for bound in value.bound)), None)
         if isinstance(value, Object):
-            for candidate in self.lineage(value.entity).ancestors:
+            for candidate in self.ancestry(value.entity).ancestors:
                 if candidate.entity is ancestor:
-                    return self._specialise(candidate, value)
+                    return self._apply_type_arguments(candidate, value)
         return None
 
     def member(self, instance: Object, name: str, receiver: Value, *, skip_own: bool = False) -> Values:
         entity = instance.entity
-        hits, missing = self._memo.get((entity, name, skip_own), lambda: self._find(entity, name, skip_own), _NO_MEMBER)
+        key = (entity, name, skip_own)
+        hits, missing = self._memo.cached(key, lambda: self._find_in_ancestors(*key), _NO_MEMBER)
         if not hits:
             return missing
-        language = entity.unit.language
+        language = entity.file.language
         if len(hits) == 1 and not language.is_typed:
-            return self._bind(*hits[0], instance, receiver)
-        is_open = language.inherits_overloads and name not in language.constructors
-        is_open = is_open and self.lineage(entity).leaves_project
-        return gathered([value for hit in hits for value in self._bind(*hit, instance, receiver)], is_open=is_open)
+            return self._bind_to_receiver(*hits[0], instance, receiver)
+        inherits = language.inherits_overloads and name not in language.constructors
+        members = [value for hit in hits for value in self._bind_to_receiver(*hit, instance, receiver)]
+        return merge_same_name(members, may_be_external=inherits and self.ancestry(entity).has_external_ancestor)
 
-    def _bind(self, owner: Object, found: Values, instance: Object, receiver: Value) -> Values:
-        if owner.arguments:
-            owner = self._specialise(owner, instance)
+    def _bind_to_receiver(self, owner: Object, values: Values, instance: Object, receiver: Value) -> Values:
+        if owner.type_arguments:
+            owner = self._apply_type_arguments(owner, instance)
         bound: list[Values] = []
-        for value in found:
+        for value in values:
             if isinstance(value, Member) and value.entity.parent is owner.entity:
                 bound.append((type(value)(value.entity, receiver, owner, inferred=value.inferred),))
             elif isinstance(value, Overloads):
-                candidates = tuple([replace(f, receiver=receiver, owner=owner) for f in value.candidates])
+                candidates = tuple([replace(f, receiver=receiver, declaring_class=owner) for f in value.candidates])
                 bound.append((replace(value, candidates=candidates),))
             else:
                 bound.append(substitute((value,), self.receiver_bindings(owner, receiver)))
-        members = bound[0] if len(bound) == 1 else union(bound)
-        if owner.doubtful:
-            return as_doubtful(functions_in(members) or members)
-        return as_inferred(members) if owner.inferred else members
+        return with_confidence_of(owner, bound[0] if len(bound) == 1 else union(bound))
 
-    def receiver_bindings(self, owner: Object | None, receiver: Value | None) -> Bindings:
+    def receiver_bindings(self, owner: Object | None, receiver: Value | None) -> TypeBindings:
         if owner is None or receiver is None:
             return {}
-        itself = replace(receiver, level=0) if receiver.level else receiver
-        return {SELF: (itself,), **(self.bindings(owner) if owner.arguments else {})}
+        instance = replace(receiver, type_level=0) if receiver.type_level else receiver
+        return {SELF: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
 
-    def _find(self, entity: Entity, name: str, skip_own: bool) -> tuple[_Hits, Values]:
-        """Also return what a miss means."""
-        lineage, language = self.lineage(entity), entity.unit.language
-        if language.has_embedding and len(lineage.levels) > 1:
-            return self._promoted(entity, name), OPAQUE if lineage.leaves_project else ()
-        exists = lineage.leaves_project
+    def _find_in_ancestors(self, entity: Entity, name: str, skip_own: bool) -> tuple[_MemberHits, Values]:
+        """Return the hits, and the result to use if there are none: OPAQUE if the member may exist, or else nothing."""
+        ancestry, language = self.ancestry(entity), entity.file.language
+        if language.has_embedding and len(ancestry.lookup_groups) > 1:
+            return self._find_promoted_member(entity, name), OPAQUE if ancestry.has_external_ancestor else ()
+        may_exist = ancestry.has_external_ancestor
         hits: list[tuple[Object, Values]] = []
-        for level in lineage.levels[skip_own:]:
-            here = []
-            for ancestor in level:
+        for group in ancestry.lookup_groups[1:] if skip_own else ancestry.lookup_groups:
+            group_hits = []
+            for ancestor in group:
                 row = ancestor.entity.member_row(name)
-                # A field of unknown type may be declared further up.
-                if row is not None and is_informative(found := self._meaning(ancestor.entity.unit, row)):
-                    here.append((ancestor, found))
-                exists = exists or row is not None
-            if not here:
+                # A field of unknown type may have a declared type in a base class.
+                if row is not None and has_known_value(values := self._referents_of(ancestor.entity.file, row)):
+                    group_hits.append((ancestor, values))
+                may_exist = may_exist or row is not None
+            if not group_hits:
                 continue
-            # A type's own method wins over that of an interface which a part implements for it.
-            here = [hit for hit in here if not _implements(hit[0].entity)] or here
-            hits += _not_overridden(here, hits) if hits else here
-            if not _seeks_overloads(language, name, hits):
+            # A type's own method takes precedence over one in an extension that implements an interface.
+            group_hits = [hit for hit in group_hits if not _is_interface_extension(hit[0].entity)] or group_hits
+            hits += _not_overridden(group_hits, hits) if hits else group_hits
+            if not _needs_inherited_overloads(language, name, hits):
                 break
-        return tuple(hits), OPAQUE if exists else ()
+        return tuple(hits), OPAQUE if may_exist else ()
 
-    def _promoted(self, entity: Entity, name: str) -> _Hits:
-        """Find the shallowest member. It is in doubt if an outside type at a lesser depth could have one too."""
-        language, ancestors = entity.unit.language, {a.entity: a for a in self.lineage(entity).ancestors}
-        embedded, seen, is_doubtful, may_be_outside = [entity], {entity}, False, False
+    def _find_promoted_member(self, entity: Entity, name: str) -> _MemberHits:
+        """Find the least deeply embedded member. It is ambiguous if a shallower external type could have one too."""
+        language, ancestors = entity.file.language, {a.entity: a for a in self.ancestry(entity).ancestors}
+        embedded, seen, is_ambiguous, may_be_external = [entity], {entity}, False, False
         while embedded:
-            holders, deeper, outside = self._at_one_depth(embedded)
+            containers, deeper, external = self._expand_embedding_level(embedded)
             hits = [
-                (replace(ancestors[holder], doubtful=is_doubtful), found)
-                for holder in holders
-                if holder in ancestors
-                and (row := holder.member_row(name)) is not None
-                and is_informative(found := self._meaning(holder.unit, row))
+                (replace(ancestors[container], ambiguous=is_ambiguous), values)
+                for container in containers
+                if container in ancestors
+                and (row := container.member_row(name)) is not None
+                and has_known_value(values := self._referents_of(container.file, row))
             ]
-            if hits:  # Interfaces may repeat a method, and builds may each have one.
+            if hits:  # Interfaces may repeat a method, and different builds may each define it.
                 first = hits[0][0].entity
                 return tuple(hit for hit in hits if hit[0].entity is first or hit[0].entity.declaration.is_part)
-            is_doubtful = is_doubtful or may_be_outside
-            may_be_outside = any(language.outside_type_may_have(type_name, name) for type_name in outside)
+            is_ambiguous = is_ambiguous or may_be_external
+            may_be_external = any(language.outside_type_may_have(type_name, name) for type_name in external)
             embedded = [base for base in dict.fromkeys(deeper) if base not in seen]
             seen.update(embedded)
         return ()
 
-    def _at_one_depth(self, types: list[Entity]) -> tuple[list[Entity], list[Entity], list[str]]:
-        """Return what holds these types' own members, the types that they embed, and the outside ones by name."""
-        holders: list[Entity] = []
+    def _expand_embedding_level(self, types: list[Entity]) -> tuple[list[Entity], list[Entity], list[str]]:
+        """Return the containers of these types' own members, their embedded types, and the external embedded types."""
+        containers: list[Entity] = []
         deeper: list[Entity] = []
-        outside: list[str] = []
-        pending = dict.fromkeys(types, True)  # With whether its methods count.
-        queue = list(pending)
+        external: list[str] = []
+        has_methods = dict.fromkeys(types, True)
+        queue = list(has_methods)
         for entity in queue:
-            lineage = self.lineage(entity)
-            holders += [a.entity for level in lineage.levels[:1] for a in (level if pending[entity] else level[:1])]
-            bases = [base.entity for base in lineage.bases]
+            ancestry = self.ancestry(entity)
+            containers += [a.entity for g in ancestry.lookup_groups[:1] for a in (g if has_methods[entity] else g[:1])]
+            bases = [base.entity for base in ancestry.bases]
             if entity.declaration.kind is Kind.CLASS:
                 deeper += bases
-                outside += lineage.foreign_bases
-            else:  # An interface has the methods of those in it. `type A B` has the fields of `B`, without its methods.
-                queue += [base for base in bases if base not in pending]
-                pending = dict.fromkeys(bases, False) | pending
-        return holders, deeper, outside
+                external += ancestry.external_bases
+            else:  # An interface has its embedded interfaces' methods. `type A B` has B's fields, not its methods.
+                queue += [base for base in bases if base not in has_methods]
+                has_methods = dict.fromkeys(bases, False) | has_methods
+        return containers, deeper, external
 
 
-def _levels(ancestors: tuple[Object, ...]) -> list[list[Object]]:
-    levels: list[list[Object]] = []
+def _group_with_extensions(ancestors: tuple[Object, ...]) -> list[list[Object]]:
+    groups: list[list[Object]] = []
     for ancestor in ancestors:
-        if levels and ancestor.entity.declaration.is_part:
-            levels[-1].append(ancestor)
+        if groups and ancestor.entity.declaration.is_part:
+            groups[-1].append(ancestor)
         else:
-            levels.append([ancestor])
-    return levels
+            groups.append([ancestor])
+    return groups
 
 
-def _implements(entity: Entity) -> bool:
+def _is_interface_extension(entity: Entity) -> bool:
     return entity.declaration.is_part and entity.declaration.kind is Kind.INTERFACE
 
 
-def _seeks_overloads(language: Language, name: str, hits: list[tuple[Object, Values]]) -> bool:
+def _needs_inherited_overloads(language: Language, name: str, hits: list[tuple[Object, Values]]) -> bool:
     return language.inherits_overloads and name not in language.constructors and bool(functions_in(hits[0][1]))
 
 
-def _not_overridden(inherited: list[tuple[Object, Values]], own: list[tuple[Object, Values]]) -> _Hits:
-    nearer = [function.entity for _, found in own for function in functions_in(found)]
+def _not_overridden(inherited: list[tuple[Object, Values]], own: list[tuple[Object, Values]]) -> _MemberHits:
+    nearer = [function.entity for _, values in own for function in functions_in(values)]
     return tuple(
         (ancestor, (function,))
-        for ancestor, found in inherited
-        for function in functions_in(found)
+        for ancestor, values in inherited
+        for function in functions_in(values)
         if not any(same_signature(entity, function.entity) for entity in nearer)
     )
 
 
 def same_signature(method: Entity, other: Entity) -> bool:
-    """Whether `method` takes what `other` does. A type parameter of the other's class stands for any type."""
-    mine, theirs = method.declaration.signature, other.declaration.signature
-    if len(mine) != len(theirs):
+    """Return whether two methods have the same parameter types. A type parameter in `other` matches any type."""
+    types, other_types = method.declaration.signature, other.declaration.signature
+    if len(types) != len(other_types):
         return False
-    free = other.parent.declaration.type_parameters + other.declaration.type_parameters
-    return all(a == b or b.rstrip("[]*&") in free for a, b in zip(mine, theirs, strict=True))
+    type_variables = other.parent.declaration.type_parameters + other.declaration.type_parameters
+    return all(a == b or b.rstrip("[]*&") in type_variables for a, b in zip(types, other_types, strict=True))
 
 
-def _part_arguments(part: Entity, target: Object, itself: Object) -> tuple[Values, ...]:
-    """Say what a part's own type parameters are in terms of the type's."""
-    if not any(target.arguments):
-        return itself.arguments
-    pairs = zip(target.arguments, itself.arguments, strict=False)
-    named = {value.name: actual for written, actual in pairs for value in written if isinstance(value, Parameter)}
-    return tuple(named.get(name, ()) for name in part.declaration.type_parameters)
+def _extension_type_arguments(extension: Entity, target: Object, own_type: Object) -> tuple[Values, ...]:
+    """Express an extension's type parameters in terms of those of the type that it extends."""
+    if not any(target.type_arguments):
+        return own_type.type_arguments
+    pairs = zip(target.type_arguments, own_type.type_arguments, strict=False)
+    by_name = {value.name: actual for formal, actual in pairs for value in formal if isinstance(value, TypeVariable)}
+    return tuple(by_name.get(name, ()) for name in extension.declaration.type_parameters)
 
 
 def is_tuple(instance: Object) -> bool:
-    return is_builtin(instance, instance.entity.unit.language.tuple_type)
+    return is_builtin(instance, instance.entity.file.language.tuple_type)
 
 
-def _is_marker(entity: Entity) -> bool:
-    """A library base such as `object` or `Generic`, which brings no members."""
-    return entity.is_library and not entity.declaration.members and not entity.unit.language.is_typed
+def _is_marker_base(entity: Entity) -> bool:
+    """Recognize a library base class, such as `object` or `Generic`, that adds no members."""
+    return entity.is_library and not entity.declaration.members and not entity.file.language.is_typed
 
 
-_NO_LINEAGE = Lineage()
-_NO_MEMBER: tuple[_Hits, Values] = ((), ())
+_NO_ANCESTRY = Ancestry()
+_NO_MEMBER: tuple[_MemberHits, Values] = ((), ())

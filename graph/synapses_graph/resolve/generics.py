@@ -1,4 +1,4 @@
-"""Put types in the place of type parameters, and work them out from a call's arguments."""
+"""Substitute types for type variables, and infer type variables from a call's arguments."""
 
 from typing import Protocol
 
@@ -6,24 +6,24 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import SELF
 from synapses_graph.resolve.values import (
-    Bindings,
-    Callback,
-    Foreign,
+    CallableType,
+    External,
     Object,
-    Parameter,
+    TypeBindings,
+    TypeVariable,
     Value,
     Values,
     as_inferred,
-    shift,
+    shift_type_level,
     union,
 )
 from synapses_graph.resolve.workspace import Entity
 
-# `list[list[...]]` can grow without end through a recursive function.
+# A recursive function can nest a type such as `list[list[...]]` without end.
 MAX_TYPE_DEPTH = 5
 
 
-def substitute(values: Values, bindings: Bindings, depth: int = 0) -> Values:
+def substitute(values: Values, bindings: TypeBindings, depth: int = 0) -> Values:
     if not bindings:
         return values
     if depth > MAX_TYPE_DEPTH:
@@ -31,56 +31,57 @@ def substitute(values: Values, bindings: Bindings, depth: int = 0) -> Values:
     return union([_substitute_one(value, bindings, depth) for value in values])
 
 
-def _substitute_one(value: Value, bindings: Bindings, depth: int) -> Values:
-    if isinstance(value, Parameter) and value.name in bindings:
+def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> Values:
+    if isinstance(value, TypeVariable) and value.name in bindings:
         actual = bindings[value.name] or substitute(value.bound, bindings, depth + 1)
-        actual = shift(actual, value.level) if value.level else actual
+        actual = shift_type_level(actual, value.type_level) if value.type_level else actual
         return as_inferred(actual) if value.inferred else actual
-    if isinstance(value, Object) and value.arguments:
-        return (replace(value, arguments=tuple([substitute(a, bindings, depth + 1) for a in value.arguments])),)
-    if isinstance(value, Foreign) and value.held:
-        return (replace(value, held=substitute(value.held, bindings, depth + 1)),)
-    if isinstance(value, Callback):
+    if isinstance(value, Object) and value.type_arguments:
+        arguments = tuple([substitute(argument, bindings, depth + 1) for argument in value.type_arguments])
+        return (replace(value, type_arguments=arguments),)
+    if isinstance(value, External) and value.first_type_argument:
+        return (replace(value, first_type_argument=substitute(value.first_type_argument, bindings, depth + 1)),)
+    if isinstance(value, CallableType):
         parameters = tuple([substitute(parameter, bindings, depth + 1) for parameter in value.parameters])
         return (replace(value, result=substitute(value.result, bindings, depth + 1), parameters=parameters),)
     return (value,)
 
 
-def parameters_in(values: Values) -> list[str]:
+def type_variables_in(values: Values) -> list[str]:
     names = []
     for value in values:
-        if isinstance(value, Parameter) and value.name != SELF:
-            names += [value.name, *parameters_in(value.bound)]
+        if isinstance(value, TypeVariable) and value.name != SELF:
+            names += [value.name, *type_variables_in(value.bound)]
         elif isinstance(value, Object):
-            names += [name for argument in value.arguments for name in parameters_in(argument)]
-        elif isinstance(value, Callback):
-            names += parameters_in(value.result)
+            names += [name for argument in value.type_arguments for name in type_variables_in(argument)]
+        elif isinstance(value, CallableType):
+            names += type_variables_in(value.result)
     return names
 
 
-class Views(Protocol):
-    def view_as(self, value: Value, ancestor: Entity) -> Object | None: ...
+class TypeConverter(Protocol):
+    def upcast(self, value: Value, ancestor: Entity) -> Object | None: ...
 
-    def as_callback(self, value: Value) -> Callback | None: ...
+    def as_callable(self, value: Value) -> CallableType | None: ...
 
 
-def unify(declared: Values, actual: Values, found: Bindings, views: Views, depth: int = 0) -> None:
-    """Add to `found` what the type parameters in `declared` must be for it to accept `actual`."""
+def unify(declared: Values, actual: Values, inferred: TypeBindings, converter: TypeConverter, depth: int = 0) -> None:
+    """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
     for formal in declared if depth <= MAX_TYPE_DEPTH else ():
-        if isinstance(formal, Parameter) and formal.name != SELF:
-            matching = shift(actual, -formal.level) if formal.level else actual
-            found[formal.name] = union([found.get(formal.name, ()), matching])
-            unify(formal.bound, matching, found, views, depth + 1)
-        elif isinstance(formal, Callback) or (isinstance(formal, Object) and formal.arguments):
+        if isinstance(formal, TypeVariable) and formal.name != SELF:
+            matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
+            inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
+            unify(formal.bound, matching, inferred, converter, depth + 1)
+        elif isinstance(formal, CallableType) or (isinstance(formal, Object) and formal.type_arguments):
             for value in actual:
-                for inner, given in _corresponding(formal, value, views):
-                    unify(inner, as_inferred(given) if value.inferred else given, found, views, depth + 1)
+                for inner, argument in _pair_type_arguments(formal, value, converter):
+                    unify(inner, as_inferred(argument) if value.inferred else argument, inferred, converter, depth + 1)
 
 
-def _corresponding(formal: Object | Callback, value: Value, views: Views) -> list[tuple[Values, Values]]:
-    if isinstance(formal, Object) and (viewed := views.view_as(value, formal.entity)):
-        arguments = value.arguments if isinstance(value, Object) and value.entity is formal.entity else viewed.arguments
-        return list(zip(formal.arguments, arguments, strict=False))
-    if (given := views.as_callback(value)) and (wanted := views.as_callback(formal)):
-        return [(wanted.result, given.result)]
+def _pair_type_arguments(formal: Value, value: Value, converter: TypeConverter) -> list[tuple[Values, Values]]:
+    if isinstance(formal, Object) and (base := converter.upcast(value, formal.entity)):
+        actual_type = value if isinstance(value, Object) and value.entity is formal.entity else base
+        return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
+    if (actual := converter.as_callable(value)) and (expected := converter.as_callable(formal)):
+        return [(expected.result, actual.result)]
     return []

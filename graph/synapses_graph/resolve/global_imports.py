@@ -1,59 +1,57 @@
-"""The imports that a file has without writing them: from `global using`, its project file, or a C++ header."""
+"""Find the imports that a file gets implicitly from `global using`, from its project file or from a C++ header."""
 
 from synapses_graph.languages.facts import SHARED_IMPORTS
 from synapses_graph.languages.language import Module, folder_of
-from synapses_graph.resolve.members import Members
+from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.packages import Packages, published_by
-from synapses_graph.resolve.values import Alias, Namespace, Values, Variable, union
-from synapses_graph.resolve.workspace import Unit, Workspace
-
-_NO_IMPORTS: list[tuple[str, str]] = []
+from synapses_graph.resolve.packages import PackageLookup, published_by
+from synapses_graph.resolve.values import ImportAlias, Namespace, Values, Variable, union
+from synapses_graph.resolve.workspace import LoadedFile, Workspace
 
 
 class GlobalImports:
-    def __init__(self, workspace: Workspace, memo: Memo, areas: Packages, members: Members) -> None:
+    def __init__(self, workspace: Workspace, memo: Memo, packages: PackageLookup, members: MemberLookup) -> None:
         self._workspace = workspace
         self._memo = memo
-        self._areas = areas
+        self._packages = packages
         self._members = members
 
-    def of(self, viewer: Unit, key: str) -> Values:
-        """Return the places in which they let a name be sought, aliases first."""
-        if viewer.language.has_includes:
-            return self._memo.get((SHARED_IMPORTS, viewer, key), lambda: self._from_headers(viewer, key), ())
-        return self._memo.get((SHARED_IMPORTS, viewer), lambda: self._from_project(viewer), ())
+    def search_path_for(self, file: LoadedFile, key: str) -> Values:
+        """Return the search path that implicit imports give a file, with the aliases first."""
+        if file.language.has_includes:
+            return self._memo.cached((SHARED_IMPORTS, file, key), lambda: self._from_headers(file, key), ())
+        return self._memo.cached((SHARED_IMPORTS, file), lambda: self._from_project(file), ())
 
-    def _from_headers(self, viewer: Unit, key: str) -> Values:
-        headers = [unit for unit in self._areas.linkage.included(viewer) if key in unit.outline.published]
-        usings = [
-            using for header in sorted(headers, key=lambda unit: unit.path) for using in published_by(header, key)
-        ]
-        return tuple(dict.fromkeys(place for using in usings for place in self._members.result(Variable(using))))
+    def _from_headers(self, file: LoadedFile, key: str) -> Values:
+        headers = [header for header in self._packages.linkage.included_files(file) if key in header.outline.published]
+        headers.sort(key=lambda header: header.path)
+        usings = [using for header in headers for using in published_by(header, key)]
+        return tuple(dict.fromkeys(target for using in usings for target in self._members.result_of(Variable(using))))
 
-    def _from_project(self, viewer: Unit) -> Values:
-        language, project = viewer.language, self._areas.project_of(viewer)
+    def _from_project(self, file: LoadedFile) -> Values:
+        language, project = file.language, self._packages.project_of(file)
         imports = [
-            (entity.declaration.name, self._members.result(Variable(entity)))
-            for entity in self._areas.published(language, SHARED_IMPORTS)
-            if self._applies(entity.unit, viewer)
+            (entity.declaration.name, self._members.result_of(Variable(entity)))
+            for entity in self._packages.published_entities(language, SHARED_IMPORTS)
+            if self._applies_to_file(entity.file, file)
         ]
         if project is not None:
             key = (SHARED_IMPORTS, language, project)
-            listed = self._memo.get(key, lambda: language.global_imports(project, self._workspace), _NO_IMPORTS)
-            imports += [(alias, self._named(name, viewer)) for alias, name in listed]
-        aliases = [Alias(alias, target) for alias, target in imports if alias]
-        return (*aliases, *(place for alias, places in imports if not alias for place in places))
+            configured: list[tuple[str, str]]
+            configured = self._memo.cached(key, lambda: language.global_imports(project, self._workspace), [])
+            imports += [(alias, self._resolve_dotted_name(name, file)) for alias, name in configured]
+        aliases = [ImportAlias(alias, target) for alias, target in imports if alias]
+        return (*aliases, *(target for alias, targets in imports if not alias for target in targets))
 
-    def _applies(self, source: Unit, viewer: Unit) -> bool:
-        """Without a project file, a `global using` holds in and below its file's folder."""
-        project = self._areas.project_of(source)
+    def _applies_to_file(self, source: LoadedFile, file: LoadedFile) -> bool:
+        """Without a project file, a `global using` applies to its file's folder and the folders below it."""
+        project = self._packages.project_of(source)
         if project is None:
-            return viewer.path.startswith(folder_of(source.path).removesuffix("Properties/"))
-        return project == self._areas.project_of(viewer)
+            return file.path.startswith(folder_of(source.path).removesuffix("Properties/"))
+        return project == self._packages.project_of(file)
 
-    def _named(self, dotted_name: str, viewer: Unit) -> Values:
-        found: Values = (Namespace(Module((), area="")),)
+    def _resolve_dotted_name(self, dotted_name: str, file: LoadedFile) -> Values:
+        values: Values = (Namespace(Module((), area="")),)
         for name in dotted_name.split("."):
-            found = union([self._members.declared_on(holder, name, viewer) for holder in found])
-        return found
+            values = union([self._members.lookup_declared(value, name, file) for value in values])
+        return values

@@ -1,208 +1,212 @@
-"""What a name means on a value of any kind, and what the variable or function that it names gives."""
+"""Look up a member on any kind of value, and find the value of a variable or the result of a function."""
 
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import ANY_TYPE, SELF, STATIC, area_key, part_key
 from synapses_graph.model import Kind
-from synapses_graph.resolve.classes import Classes
+from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.names import Evaluate, Names
-from synapses_graph.resolve.packages import Packages
+from synapses_graph.resolve.modules import ModuleLookup, RowEvaluator
+from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
-    OUTSIDE,
-    Alias,
-    Bindings,
-    Foreign,
+    UNKNOWN_EXTERNAL,
+    External,
     Function,
+    ImportAlias,
     Member,
     Namespace,
     Object,
     Overloads,
-    Parameter,
     Super,
+    TypeBindings,
+    TypeVariable,
     Value,
     Values,
     Variable,
-    as_doubtful,
+    as_ambiguous,
     as_inferred,
     functions_in,
-    gathered,
-    is_informative,
-    is_outside,
+    has_known_value,
+    is_fully_external,
+    merge_same_name,
     union,
+    with_confidence_of,
 )
-from synapses_graph.resolve.workspace import Entity, Unit
+from synapses_graph.resolve.workspace import Entity, LoadedFile
 
-# `Pin<Box<Guard<T>>>` takes three steps. A type may also forward to itself.
-_MAX_FORWARDS = 5
+# `Pin<Box<Guard<T>>>` takes three steps. The limit is needed because a type may dereference to itself.
+_MAX_DEREF_STEPS = 5
 
 
-class Members:
-    def __init__(self, memo: Memo, names: Names, areas: Packages, classes: Classes, value: Evaluate) -> None:
+class MemberLookup:
+    def __init__(
+        self, memo: Memo, modules: ModuleLookup, packages: PackageLookup, classes: ClassLookup, evaluate: RowEvaluator
+    ) -> None:
         self._memo = memo
-        self._names = names
-        self._areas = areas
+        self._modules = modules
+        self._packages = packages
         self._classes = classes
-        self._value = value
+        self._evaluate = evaluate
 
     def declared_value(self, entity: Entity, row: int) -> Values:
-        """Evaluate a part of a declaration: its value, its result or one of its parameters."""
-        return self._memo.get((entity, row), lambda: self._value(entity.unit, row), ()) if row else ()
+        """Evaluate one row of a declaration, such as its value, its result or a parameter."""
+        return self._memo.cached((entity, row), lambda: self._evaluate(entity.file, row), ()) if row else ()
 
-    def specialised(self, member: Member, row: int, inferred_types: Bindings | None = None) -> Values:
-        """Evaluate a part of a member's declaration for its receiver."""
+    def value_for_receiver(self, member: Member, row: int, inferred_types: TypeBindings | None = None) -> Values:
+        """Evaluate one row of a member's declaration, with the receiver's type arguments substituted."""
         values = self.declared_value(member.entity, row)
         if values:
-            bindings = self._classes.receiver_bindings(member.owner, member.receiver)
+            bindings = self._classes.receiver_bindings(member.declaring_class, member.receiver)
             for name, inferred in (inferred_types or {}).items():
-                if not bindings.get(name) or (name in member.entity.declaration.type_parameters and name != SELF):
+                is_own = name in member.entity.declaration.type_parameters and name != SELF
+                if is_own or not bindings.get(name):
                     bindings[name] = inferred
             values = substitute(values, bindings)
         return as_inferred(values) if member.inferred else values
 
-    def result(self, member: Member, inferred_types: Bindings | None = None) -> Values:
+    def result_of(self, member: Member, inferred_types: TypeBindings | None = None) -> Values:
         """Return what a variable holds or a function returns."""
-        return self.specialised(member, member.entity.declaration.value, inferred_types)
+        return self.value_for_receiver(member, member.entity.declaration.value, inferred_types)
 
-    def read(self, values: Values) -> Values:
-        """Replace variables by what they hold."""
+    def read_variables(self, values: Values) -> Values:
         for value in values:
             if type(value) is Variable:
-                return union([self._held(v) if type(v) is Variable else (v,) for v in values])
+                return union([self._variable_value(v) if type(v) is Variable else (v,) for v in values])
         return values
 
-    def _held(self, variable: Variable) -> Values:
-        held = self.result(variable)
-        return (Object(variable.entity), *held) if variable.entity.declaration.members else held
+    def _variable_value(self, variable: Variable) -> Values:
+        values = self.result_of(variable)
+        return (Object(variable.entity), *values) if variable.entity.declaration.members else values
 
-    def of(self, receiver: Value, name: str, viewer: Unit) -> Values:
-        found = self.declared_on(receiver, name, viewer)
-        if viewer.language.is_typed and not isinstance(receiver, Namespace | Super):
-            found = self._or_added(found, receiver, name, viewer)
-        if isinstance(receiver, Foreign) and receiver.held and found == OPAQUE:
-            found = self._passed_on(receiver.held, name, viewer) or found
-        if receiver.doubtful:
-            return as_doubtful(functions_in(found) or found)
-        return as_inferred(found) if receiver.inferred else found
+    def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+        members = self.lookup_declared(receiver, name, from_file)
+        if from_file.language.is_typed and not isinstance(receiver, Namespace | Super):
+            members = self._with_implicit_members(members, receiver, name, from_file)
+        if isinstance(receiver, External) and receiver.first_type_argument and members == OPAQUE:
+            members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
+        return with_confidence_of(receiver, members)
 
-    def _passed_on(self, held: Values, name: str, viewer: Unit) -> Values:
-        """An outside `Lazy<Db>` or `Mocked<Db>` has the members of a `Db`, and an outside `List<Db>` has not."""
-        if name == ".0":  # Of a Rust tuple struct, such as `State<Db>`.
-            return as_inferred(held)
-        found = [member for value in held for member in self.of(value, name, viewer)]
-        methods = [function for function in functions_in(found) if not function.entity.is_library]
-        return as_doubtful(methods) or as_inferred(tuple([value for value in found if isinstance(value, Variable)]))
+    def _lookup_on_wrapped_type(self, wrapped: Values, name: str, from_file: LoadedFile) -> Values:
+        """An external `Lazy<Db>` has the members of `Db`, but `List<Db>` does not, so the members are only guesses."""
+        if name == ".0":  # This is the field of a Rust tuple struct, such as `State<Db>`.
+            return as_inferred(wrapped)
+        members = [member for value in wrapped for member in self.lookup(value, name, from_file)]
+        methods = [function for function in functions_in(members) if not function.entity.is_library]
+        return as_ambiguous(methods) or as_inferred(tuple([value for value in members if isinstance(value, Variable)]))
 
-    def declared_on(self, receiver: Value, name: str, viewer: Unit) -> Values:
+    def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+        language = from_file.language
         if isinstance(receiver, Object):
-            is_static = receiver.level and receiver.entity.member_row(STATIC + name) is not None
+            is_static = receiver.type_level and receiver.entity.member_row(STATIC + name) is not None
             return self._classes.member(receiver, STATIC + name if is_static else name, receiver)
-        if isinstance(receiver, Parameter):
-            return self._on_bounds(receiver, receiver.bound, name)
+        if isinstance(receiver, TypeVariable):
+            return self._lookup_on_bounds(receiver, receiver.bound, name)
         if isinstance(receiver, Namespace):
             module = receiver.module
             if module.area is None:
-                return self._names.in_module(viewer.language, module, name)
-            found = self._areas.member(viewer, module.area, name)
-            return found or (self._names.in_library(viewer.language, name) if viewer.language.has_open_areas else ())
-        if isinstance(receiver, Alias):
+                return self._modules.lookup_in_module(language, module, name)
+            members = self._packages.member(from_file, module.area, name)
+            return members or (self._modules.lookup_in_library(language, name) if language.has_open_areas else ())
+        if isinstance(receiver, ImportAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, Super):
-            above = self._classes.lineage(receiver.above).ancestors[:1]
-            found = self._classes.member(above[0], name, receiver.receiver, skip_own=True) if above else ()
-            # Every class has a constructor somewhere above it, so a miss is the language's own.
-            return found or (OPAQUE if name in viewer.language.constructors or viewer.language.is_typed else ())
-        if isinstance(receiver, Foreign):
-            if receiver.in_library and receiver.level:
-                return self._names.under_library(viewer.language, name)
-            return (Foreign(name, holds_ours=receiver.holds_ours, level=1),) if receiver.level else OPAQUE
+            subclass = self._classes.ancestry(receiver.subclass).ancestors[:1]
+            members = self._classes.member(subclass[0], name, receiver.receiver, skip_own=True) if subclass else ()
+            # Every class inherits some constructor, so one that is not found belongs to the language itself.
+            return members or (OPAQUE if name in language.constructors or language.is_typed else ())
+        if isinstance(receiver, External):
+            if receiver.in_library_stub and receiver.type_level:
+                return self._modules.lookup_in_stdlib_namespace(language, name)
+            has_project_types = receiver.has_project_type_arguments
+            return (External(name, False, has_project_types, type_level=1),) if receiver.type_level else OPAQUE
         if isinstance(receiver, Function) and receiver.entity.member_row(name) is not None:
             return self._classes.member(Object(receiver.entity), name, receiver)
         return ()
 
-    def _on_bounds(self, receiver: Parameter, bounds: Values, name: str) -> Values:
-        found = [
-            self._classes.member(bound, name, receiver)
-            if isinstance(bound, Object)
-            else self._on_bounds(receiver, bound.bound, name)
-            if isinstance(bound, Parameter)
-            else OPAQUE
-            for bound in bounds
-        ]
-        return found[0] if len(found) == 1 else union([f for f in found if is_informative(f)] or found)
+    def _lookup_on_bounds(self, receiver: TypeVariable, bounds: Values, name: str) -> Values:
+        members = []
+        for bound in bounds:
+            if isinstance(bound, Object):
+                members.append(self._classes.member(bound, name, receiver))
+            elif isinstance(bound, TypeVariable):
+                members.append(self._lookup_on_bounds(receiver, bound.bound, name))
+            else:
+                members.append(OPAQUE)
+        return members[0] if len(members) == 1 else union([f for f in members if has_known_value(f)] or members)
 
-    def _or_added(self, found: Values, receiver: Value, name: str, viewer: Unit) -> Values:
-        """Try what a type gets from elsewhere: from the language, from what it points to, or from an extension."""
-        language = viewer.language
-        is_declared = is_informative(found) and not isinstance(receiver, Foreign)
-        if is_declared and language.forwarder and _only_passes_on(receiver, found):
-            found = self._forwarded(receiver, name, viewer) or found
-        elif not is_declared and (added := self._added(receiver, name, viewer)):
-            found, is_declared = added, True
-        if language.has_extension_methods and not receiver.level and (functions_in(found) or not is_declared):
-            extensions = self._areas.published(language, area_key(ANY_TYPE, name))
+    def _with_implicit_members(self, members: Values, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+        """Add the members that a type gets from the root type, by dereferencing, or from extensions."""
+        language = from_file.language
+        is_declared = has_known_value(members) and not isinstance(receiver, External)
+        if is_declared and language.forwarder and _is_forwarding_method(receiver, members):
+            members = self._lookup_via_deref(receiver, name, from_file) or members
+        elif not is_declared and (implicit := self._lookup_implicit(receiver, name, from_file)):
+            members, is_declared = implicit, True
+        if language.has_extension_methods and not receiver.type_level and (functions_in(members) or not is_declared):
+            extensions = self._packages.published_entities(language, area_key(ANY_TYPE, name))
             if extensions:
-                is_open = bool(found) and (
-                    not is_declared or any(isinstance(v, Overloads) and v.is_open for v in found)
-                )
-                return (Overloads((*functions_in(found), *(Function(e, receiver) for e in extensions)), is_open),)
-        return OUTSIDE if found == OPAQUE and is_outside((receiver,)) else found
+                is_open = any(not is_declared or (isinstance(v, Overloads) and v.may_be_external) for v in members)
+                return (Overloads((*functions_in(members), *(Function(e, receiver) for e in extensions)), is_open),)
+        return UNKNOWN_EXTERNAL if members == OPAQUE and is_fully_external((receiver,)) else members
 
-    def _added(self, receiver: Value, name: str, viewer: Unit) -> Values:
-        language = viewer.language
-        if isinstance(receiver, Foreign) and (found := self._on_parts(receiver, receiver.name, name, viewer)):
-            return found
-        if language.root_type and isinstance(receiver, Object | Parameter | Foreign):
-            for root in self._names.in_library(language, language.root_type):
-                if isinstance(root, Object) and is_informative(found := self._classes.member(root, name, receiver)):
-                    return found
-        return self._forwarded(receiver, name, viewer) or as_inferred(self._on_parts(receiver, ANY_TYPE, name, viewer))
+    def _lookup_implicit(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+        language = from_file.language
+        external_name = receiver.name if isinstance(receiver, External) else ""
+        if members := self._lookup_in_extensions(receiver, external_name, name, from_file):
+            return members
+        if language.root_type and isinstance(receiver, Object | TypeVariable | External):
+            for root in self._modules.lookup_in_library(language, language.root_type):
+                if isinstance(root, Object) and has_known_value(members := self._classes.member(root, name, receiver)):
+                    return members
+        members = self._lookup_via_deref(receiver, name, from_file)
+        return members or as_inferred(self._lookup_in_extensions(receiver, ANY_TYPE, name, from_file))
 
-    def _forwarded(self, receiver: Value, name: str, viewer: Unit) -> Values:
-        for _ in range(_MAX_FORWARDS if viewer.language.forwarder and not receiver.level else 0):
-            forwarders = functions_in(self.declared_on(receiver, viewer.language.forwarder, viewer))
-            if not forwarders or not (targets := self.result(forwarders[0])):
+    def _lookup_via_deref(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+        for _ in range(_MAX_DEREF_STEPS if from_file.language.forwarder and not receiver.type_level else 0):
+            derefs = functions_in(self.lookup_declared(receiver, from_file.language.forwarder, from_file))
+            if not derefs or not (targets := self.result_of(derefs[0])):
                 break
             receiver = targets[0]
-            if isinstance(receiver, Foreign):
-                return self.of(receiver, name, viewer)
-            found = union([self.declared_on(target, name, viewer) for target in targets])
-            if is_informative(found) and not _only_passes_on(receiver, found):
-                return found
+            if isinstance(receiver, External):
+                return self.lookup(receiver, name, from_file)
+            members = union([self.lookup_declared(target, name, from_file) for target in targets])
+            if has_known_value(members) and not _is_forwarding_method(receiver, members):
+                return members
         return ()
 
-    def _on_parts(self, receiver: Value, type_name: str, name: str, viewer: Unit) -> Values:
-        """Look in the project's parts for an outside type of this name, or in those for all types."""
-        language = viewer.language
-        found: list[Value] = []
-        for part in self._areas.published(language, part_key(type_name)) if language.has_parts and type_name else ():
-            verdicts = [self._extends(target, receiver) for target in self._classes.extended_by(part)]
+    def _lookup_in_extensions(self, receiver: Value, type_name: str, name: str, from_file: LoadedFile) -> Values:
+        """Look in the project's extensions of the external type `type_name`, or in those that extend all types."""
+        if not (from_file.language.has_parts and type_name):
+            return ()
+        members: list[Value] = []
+        for extension in self._packages.published_entities(from_file.language, part_key(type_name)):
+            verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
-                members = functions_in(self._classes.member(Object(part), name, receiver))
-                is_sure = any(verdicts) and (not members or self._is_in_scope(part, viewer))
-                found += [replace(m, doubtful=not is_sure) for m in members if not m.entity.is_library]
-        return gathered([function for function in found if not function.doubtful] or found)
+                methods = functions_in(self._classes.member(Object(extension), name, receiver))
+                is_certain = any(verdicts) and (not methods or self._is_interface_imported(extension, from_file))
+                members += [replace(m, ambiguous=not is_certain) for m in methods if not m.entity.is_library]
+        return merge_same_name([function for function in members if not function.ambiguous] or members)
 
-    def _is_in_scope(self, part: Entity, viewer: Unit) -> bool:
-        """An interface lends its methods only to files that have imported it."""
-        modules = [d for d in viewer.outline.declarations if d.kind in (Kind.FILE, Kind.MODULE)]
-        names = {"_", *self._classes.base_names(part)}
+    def _is_interface_imported(self, extension: Entity, from_file: LoadedFile) -> bool:
+        """The methods of an interface's extension can be called only in files that import the interface."""
+        modules = [d for d in from_file.outline.declarations if d.kind in (Kind.FILE, Kind.MODULE)]
+        names = {"_", *self._classes.base_names(extension)}
         return any(module.wildcards or not names.isdisjoint(module.members or ()) for module in modules)
 
-    def _extends(self, target: Value, receiver: Value) -> bool | None:
-        """A part for all types may ask for interfaces. If one is from outside, there is no telling."""
-        if not isinstance(target, Parameter):
-            return isinstance(target, Foreign)
-        known = [bound.entity for bound in target.bound if isinstance(bound, Object)]
-        if not all(self._classes.view_as(receiver, entity) for entity in known):
+    def _extension_applies(self, target: Value, receiver: Value) -> bool | None:
+        """An extension of all types may require interfaces. Return None if it requires only external ones."""
+        if not isinstance(target, TypeVariable):
+            return isinstance(target, External)
+        interfaces = [bound.entity for bound in target.bound if isinstance(bound, Object)]
+        if not all(self._classes.upcast(receiver, entity) for entity in interfaces):
             return False
-        return True if known or not target.bound else None
+        return True if interfaces or not target.bound else None
 
 
-def _only_passes_on(receiver: Value, found: Values) -> bool:
-    """Whether this is the project's method on a wrapper from the library, as in `impl Read for Box<T>`."""
-    functions = functions_in(found)
+def _is_forwarding_method(receiver: Value, members: Values) -> bool:
+    """Recognize a project method on a library wrapper type, as in `impl Read for Box<T>`."""
+    functions = functions_in(members)
     is_wrapper = isinstance(receiver, Object) and receiver.entity.is_library
     return is_wrapper and bool(functions) and not functions[0].entity.is_library

@@ -1,90 +1,89 @@
-"""Remember answers across files, with what each one read.
+"""Cache the resolver's results across files, each with the paths and lookup keys that it depends on.
 
 Invariant: a file resolves the same way whichever files went before it. Otherwise an updated index would
-differ from a rebuilt one. So an answer that a cycle cut short is kept for the current file only, and a
-remembered answer counts against the depth limit as if it had been worked out again.
+differ from a rebuilt one. So a result that a cycle cut short is kept for the current file only, and a
+cached result counts against the depth limit as if it had been computed again.
 """
 
 import zlib
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 T = TypeVar("T")
 
-# Questions that wait on one another: imports, bases and inferred results. Django needs about 20.
+# This bounds the nesting of queries for imports, bases and inferred results. Django needs about 20.
 MAX_DEPTH = 48
 
 
 class TooDeepError(Exception):
-    """The use in hand is left unresolved."""
+    """The queries are nested too deeply, so the current use is left unresolved."""
 
 
 def read_code(key: str) -> int:
-    """Shorten a path or lookup key. A collision only relinks a file that did not need it."""
+    """Hash a path or lookup key. A collision only causes a file to be relinked needlessly."""
     return zlib.crc32(key.encode())
 
 
-class _Answer:
-    __slots__ = ("height", "is_cut", "key", "reads", "value")
-
-    def __init__(self, key: Hashable) -> None:
-        self.key = key
-        self.value: Any = None
-        self.reads: set[int] = set()
-        self.height = 0
-        self.is_cut = False
+class _CachedResult(Struct):
+    key: Hashable
+    value: Any = None
+    dependencies: set[int] = set()
+    nesting_depth: int = 0
+    is_cut_by_cycle: bool = False
 
 
 class Memo:
     def __init__(self) -> None:
-        self._whole: dict[Hashable, _Answer] = {}
-        self._cut: dict[Hashable, _Answer] = {}
-        self._pending: set[Hashable] = set()
-        self._stack = [_Answer(None)]
+        self._complete_results: dict[Hashable, _CachedResult] = {}
+        self._cycle_cut_results: dict[Hashable, _CachedResult] = {}
+        self._keys_in_progress: set[Hashable] = set()
+        self._stack = [_CachedResult(None)]
 
     def __len__(self) -> int:
-        return len(self._whole)
+        return len(self._complete_results)
 
     def begin_file(self) -> set[int]:
-        """Return the set that will collect what the next file reads."""
-        self._cut.clear()
-        self._stack = [_Answer(None)]
-        return self._stack[0].reads
+        """Start a new file, and return the set that will collect its dependencies."""
+        self._cycle_cut_results.clear()
+        self._stack = [_CachedResult(None)]
+        return self._stack[0].dependencies
 
-    def read(self, key: str) -> None:
-        self._stack[-1].reads.add(read_code(key))
+    def record_dependency(self, key: str) -> None:
+        self._stack[-1].dependencies.add(read_code(key))
 
-    def get(self, key: Hashable, compute: Callable[[], T], in_cycle: T) -> T:
-        asker = self._stack[-1]
-        answer = self._whole.get(key) or self._cut.get(key)
-        if answer is None:
-            if key in self._pending:
-                # A question that asks itself directly is cut at the same place from wherever it is entered.
-                asker.is_cut = asker.is_cut or asker.key != key
+    def cached(self, key: Hashable, compute: Callable[[], T], in_cycle: T) -> T:
+        caller = self._stack[-1]
+        result = self._complete_results.get(key) or self._cycle_cut_results.get(key)
+        if result is None:
+            if key in self._keys_in_progress:
+                # A query that calls itself directly is always cut at the same place, so its result is reusable.
+                caller.is_cut_by_cycle = caller.is_cut_by_cycle or caller.key != key
                 return in_cycle
-            answer = self._compute(key, compute)
+            result = self._compute(key, compute)
         else:
-            asker.reads |= answer.reads
-            if len(self._stack) + answer.height > MAX_DEPTH:
+            caller.dependencies |= result.dependencies
+            if len(self._stack) + result.nesting_depth > MAX_DEPTH:
                 raise TooDeepError
-        if answer.is_cut:
-            asker.is_cut = True
-        if answer.height >= asker.height:
-            asker.height = answer.height + 1
-        value: T = answer.value
+        if result.is_cut_by_cycle:
+            caller.is_cut_by_cycle = True
+        if result.nesting_depth >= caller.nesting_depth:
+            caller.nesting_depth = result.nesting_depth + 1
+        value: T = result.value
         return value
 
-    def _compute(self, key: Hashable, compute: Callable[[], Any]) -> _Answer:
+    def _compute(self, key: Hashable, compute: Callable[[], Any]) -> _CachedResult:
         if len(self._stack) > MAX_DEPTH:
             raise TooDeepError
-        answer = _Answer(key)
-        self._stack.append(answer)
-        self._pending.add(key)
+        result = _CachedResult(key)
+        self._stack.append(result)
+        self._keys_in_progress.add(key)
         try:
-            answer.value = compute()
+            result.value = compute()
         finally:
-            self._pending.remove(key)
+            self._keys_in_progress.remove(key)
             self._stack.pop()
-            self._stack[-1].reads |= answer.reads
-        (self._cut if answer.is_cut else self._whole)[key] = answer
-        return answer
+            self._stack[-1].dependencies |= result.dependencies
+        (self._cycle_cut_results if result.is_cut_by_cycle else self._complete_results)[key] = result
+        return result

@@ -1,180 +1,183 @@
-"""Choose among functions of one name, by the number of arguments and then by how well their types fit."""
+"""Choose among functions of one name, first by the number of arguments and then by how well their types fit."""
 
 import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import NULL
+from synapses_graph.languages.facts import NULL_TYPE
 from synapses_graph.model import Kind
-from synapses_graph.resolve.classes import Classes
-from synapses_graph.resolve.generics import Views
-from synapses_graph.resolve.members import Members
+from synapses_graph.resolve.classes import ClassLookup
+from synapses_graph.resolve.generics import TypeConverter
+from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
-    Callback,
-    Foreign,
+    CallableType,
+    External,
     Function,
     Object,
     Overloads,
-    Parameter,
+    TypeVariable,
     Value,
     Values,
-    as_doubtful,
+    as_ambiguous,
     as_inferred,
     is_builtin,
 )
 
-# What it costs to pass an argument for a parameter. An ancestor costs its place in the lineage, from 0 up.
-_PERHAPS = 30  # One of the types is from outside, so the two may be related.
-_GENERIC = 35
-_ANYTHING = 40  # The root type.
-_UNKNOWN = 45
-_SPREAD = 60  # Once for a call: languages try variadic functions last.
-_EXTENSION = 200
-_NARROWED = 500
-_CONVERTED = 10_000  # It does not fit, unless a constructor or operator converts it.
-_MISFIT = 11_000
-_SEVERAL_WORDS = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
-_PRIMITIVE = "Primitive"  # In each library, the base of the types that cannot be null.
+# These are the costs of passing an argument to a parameter. An ancestor type costs its position in the ancestry.
+_MAYBE_RELATED_COST = 30  # One of the two types is external, so they may be related.
+_TYPE_VARIABLE_COST = 35
+_ROOT_TYPE_COST = 40
+_UNKNOWN_TYPE_COST = 45
+_VARIADIC_COST = 60  # This is a penalty, because languages try variadic functions last.
+_EXTENSION_METHOD_COST = 200
+_NARROWING_COST = 500
+_CONVERSION_COST = 10_000  # The argument fits only if a constructor or an operator converts it.
+_MISMATCH_COST = 11_000
+_MULTI_WORD_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
+_PRIMITIVE_BASE_NAME = "Primitive"  # In each library stub, this is the base of the types that cannot be null.
 
 
-class Overloading:
-    def __init__(self, classes: Classes, members: Members, views: Views) -> None:
+class OverloadResolver:
+    def __init__(self, classes: ClassLookup, members: MemberLookup, converter: TypeConverter) -> None:
         self._classes = classes
         self._members = members
-        self._views = views
+        self._converter = converter
 
     def choose(self, overloads: Overloads, arguments: Sequence[Values] | None) -> Values:
-        """Without arguments, the candidates are variants of one function."""
+        """Return the overloads that fit best. If `arguments` is None, the candidates are variants of one function."""
         groups: dict[object, list[Function]] = {}
         for function in overloads.candidates:
             key = None if arguments is None else (function.entity.declaration.signature, function.passes_receiver)
             groups.setdefault(key, []).append(function)
         best = list(groups.values())
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
-            best = [group for group in best if any(takes(function, len(arguments)) for function in group)]
+            best = [group for group in best if any(accepts_arity(function, len(arguments)) for function in group)]
             if not best:
-                return OPAQUE if overloads.is_open else as_doubtful(overloads.candidates)
-            if len(best) > 1 or overloads.is_open or _is_extension(best[0][0]):
-                costs = [self._cost(group[0], arguments) for group in best]
+                return OPAQUE if overloads.may_be_external else as_ambiguous(overloads.candidates)
+            if len(best) > 1 or overloads.may_be_external or _is_extension_method(best[0][0]):
+                costs = [self._call_cost(group[0], arguments) for group in best]
                 best = [group for group, cost in zip(best, costs, strict=True) if cost == min(costs)]
-                if min(costs) >= _CONVERTED and (overloads.is_open or _is_extension(best[0][0])):
-                    return as_doubtful([group[0] for group in best if not _is_extension(group[0])]) or OPAQUE
-                if self._is_unproven_extension(best[0][0]):
+                if min(costs) >= _CONVERSION_COST and (overloads.may_be_external or _is_extension_method(best[0][0])):
+                    return as_ambiguous([group[0] for group in best if not _is_extension_method(group[0])]) or OPAQUE
+                if self._extends_another_external_type(best[0][0]):
                     guesses = tuple([group[0] for group in best])
-                    is_telling = len(guesses) == 1 and _SEVERAL_WORDS.match(guesses[0].entity.declaration.name)
-                    return as_inferred(guesses) if is_telling else as_doubtful(guesses)
-        chosen = [_definitions(group) for group in best]
+                    is_distinctive = len(guesses) == 1 and _MULTI_WORD_NAME.match(guesses[0].entity.declaration.name)
+                    return as_inferred(guesses) if is_distinctive else as_ambiguous(guesses)
+        chosen = [_prefer_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
         if len(chosen) > 1 and len(defined) != 1 and not chosen[0][0].entity.is_library:
-            return as_doubtful([group[0] for group in defined or chosen])
+            return as_ambiguous([group[0] for group in defined or chosen])
         first, *variants = (defined or chosen)[0]
         is_inferred = overloads.inferred or bool(variants) or first.inferred
-        return (replace(first, inferred=is_inferred), *as_doubtful(variants))
+        return (replace(first, inferred=is_inferred), *as_ambiguous(variants))
 
-    def _is_unproven_extension(self, function: Function) -> bool:
-        """Two outside types of different names may be related. A name such as `AddMailer` is then no coincidence."""
-        if not _is_extension(function) or not isinstance(function.receiver, Foreign):
+    def _extends_another_external_type(self, function: Function) -> bool:
+        """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""
+        if not _is_extension_method(function) or not isinstance(function.receiver, External):
             return False
-        extended = self._members.specialised(function, next(iter(function.entity.declaration.parameters), 0))
-        names = {value.name for value in extended if isinstance(value, Foreign)}
+        extended = self._members.value_for_receiver(function, next(iter(function.entity.declaration.parameters), 0))
+        names = {value.name for value in extended if isinstance(value, External)}
         return bool(names) and function.receiver.name not in names
 
-    def _cost(self, function: Function, arguments: Sequence[Values]) -> int:
+    def _call_cost(self, function: Function, arguments: Sequence[Values]) -> int:
         declaration = function.entity.declaration
-        given = [(function.receiver,), *arguments] if function.receiver and function.passes_receiver else arguments
-        # Of two that fit alike, the one that needs no default is meant.
-        total = _EXTENSION * _is_extension(function) + (len(given) < len(declaration.signature))
-        total += bool(declaration.type_parameters)
+        passed = [(function.receiver,), *arguments] if function.receiver and function.passes_receiver else arguments
+        # If two overloads fit equally well, the one that needs no default value wins, as does a non-generic one.
+        total = int(len(passed) < len(declaration.signature)) + int(bool(declaration.type_parameters))
+        total += _EXTENSION_METHOD_COST if _is_extension_method(function) else 0
         last = len(declaration.signature) - 1
-        for position, actual in enumerate(given):
-            rows = declaration.parameters
-            row = rows[min(position, last)] if rows else 0
-            formal = self._members.specialised(function, row)
+        for position, actual in enumerate(passed):
+            row = declaration.parameters[min(position, last)] if declaration.parameters else 0
+            formal = self._members.value_for_receiver(function, row)
             if declaration.is_variadic and position >= last:
-                whole = self._fit(actual, formal) if len(given) == last + 1 and actual else _MISFIT
-                total += min(whole, self._fit(actual, element_of(formal)) + _SPREAD)
+                as_array = self._argument_cost(actual, formal) if len(passed) == last + 1 and actual else _MISMATCH_COST
+                total += min(as_array, self._argument_cost(actual, element_of(formal)) + _VARIADIC_COST)
             else:
-                total += self._fit(actual, formal)
-        return total + _SPREAD * (declaration.is_variadic and len(given) <= last)
+                total += self._argument_cost(actual, formal)
+        return total + (_VARIADIC_COST if declaration.is_variadic and len(passed) <= last else 0)
 
-    def _fit(self, actual: Values, formal: Values) -> int:
-        return min((self._fit_one(value, wanted) for value in actual for wanted in formal), default=_UNKNOWN)
+    def _argument_cost(self, actual: Values, formal: Values) -> int:
+        return min((self._value_cost(a, f) for a in actual for f in formal), default=_UNKNOWN_TYPE_COST)
 
-    def _fit_one(self, value: Value, formal: Value) -> int:
-        if isinstance(value, Parameter):
-            if isinstance(formal, Parameter) and formal.name == value.name:
+    def _value_cost(self, value: Value, formal: Value) -> int:
+        if isinstance(value, TypeVariable):
+            if isinstance(formal, TypeVariable) and formal.name == value.name:
                 return 0
-            bounds = value.bound or (Foreign("?"),)
-            return self._fit(bounds, (formal,))
-        if isinstance(formal, Parameter):
-            return max(self._fit((value,), formal.bound), _GENERIC) if formal.bound else _GENERIC
-        if isinstance(formal, Object) and is_builtin(formal, formal.entity.unit.language.root_type):
-            return _ANYTHING
-        if isinstance(value, Foreign):
-            return self._fit_foreign(value, formal)
-        if isinstance(value, Object) and not value.level:
-            return self._fit_object(value, formal)
-        if isinstance(value, Callback | Function | Overloads):
-            return self._fit_function(value, formal)
-        return _UNKNOWN
+            return self._argument_cost(value.bound or (External("?"),), (formal,))
+        if isinstance(formal, TypeVariable):
+            return max(self._argument_cost((value,), formal.bound) if formal.bound else 0, _TYPE_VARIABLE_COST)
+        if isinstance(formal, Object) and is_builtin(formal, formal.entity.file.language.root_type):
+            return _ROOT_TYPE_COST
+        if isinstance(value, External):
+            return self._external_value_cost(value, formal)
+        if isinstance(value, Object) and not value.type_level:
+            return self._instance_cost(value, formal)
+        if isinstance(value, CallableType | Function | Overloads):
+            return self._function_value_cost(value, formal)
+        return _UNKNOWN_TYPE_COST
 
-    def _fit_foreign(self, value: Foreign, formal: Value) -> int:
-        name = "" if value.level else value.name
-        if name == NULL:
-            return _SPREAD if self._is_primitive(formal) else 0  # Java's boxes stand for both forms.
-        if isinstance(formal, Foreign):
-            return 0 if name == formal.name else _PERHAPS if name != "?" else _MISFIT
+    def _external_value_cost(self, value: External, formal: Value) -> int:
+        name = "" if value.type_level else value.name
+        if name == NULL_TYPE:
+            return _VARIADIC_COST if self._is_primitive(formal) else 0  # Java's boxed types stand for primitives too.
+        if isinstance(formal, External):
+            return 0 if name == formal.name else _MAYBE_RELATED_COST if name != "?" else _MISMATCH_COST
         if isinstance(formal, Object) and formal.entity.is_library:
-            return _PERHAPS if not name or formal.entity.declaration.kind is Kind.INTERFACE else _MISFIT
-        return _CONVERTED
+            return _MAYBE_RELATED_COST if not name or _is_interface(formal) else _MISMATCH_COST
+        return _CONVERSION_COST
 
-    def _fit_object(self, value: Object, formal: Value) -> int:
-        lineage = self._classes.lineage(value.entity)
-        if isinstance(formal, Foreign):
-            if formal.name in lineage.foreign:
-                return len(lineage.ancestors)
-            return _PERHAPS + 1 if lineage.foreign else _CONVERTED
+    def _instance_cost(self, value: Object, formal: Value) -> int:
+        ancestry = self._classes.ancestry(value.entity)
+        if isinstance(formal, External):
+            if formal.name in ancestry.external_ancestors:
+                return len(ancestry.ancestors)
+            return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors else _CONVERSION_COST
         if not isinstance(formal, Object):
-            return _CONVERTED
-        for distance, ancestor in enumerate(a for a in lineage.ancestors if not a.entity.declaration.is_part):
+            return _CONVERSION_COST
+        for distance, ancestor in enumerate(a for a in ancestry.ancestors if not a.entity.declaration.is_part):
             if ancestor.entity is formal.entity:
-                inner = self._fit(element_of((value,)), element_of((formal,))) if formal.arguments else 0
-                return min(distance, _PERHAPS - 1) + (inner if inner >= _CONVERTED else inner > 0)
+                inner = self._argument_cost(element_of((value,)), element_of((formal,))) if formal.type_arguments else 0
+                return min(distance, _MAYBE_RELATED_COST - 1) + (inner if inner >= _CONVERSION_COST else inner > 0)
         if not formal.entity.is_library:
-            return _CONVERTED
-        if self._is_primitive(value) and self._is_primitive(formal):  # As a constant may narrow.
-            return _NARROWED
-        return _PERHAPS + 1 if lineage.foreign and formal.entity.declaration.kind is Kind.INTERFACE else _MISFIT
+            return _CONVERSION_COST
+        if self._is_primitive(value) and self._is_primitive(formal):  # A constant may be narrowed implicitly.
+            return _NARROWING_COST
+        return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors and _is_interface(formal) else _MISMATCH_COST
 
-    def _fit_function(self, value: Value, formal: Value) -> int:
-        wanted = self._views.as_callback(formal)
-        if wanted is None:
-            return _PERHAPS if isinstance(formal, Foreign) else _MISFIT
-        return _MISFIT if isinstance(value, Callback) and len(value.parameters) != len(wanted.parameters) else 0
+    def _function_value_cost(self, value: Value, formal: Value) -> int:
+        expected = self._converter.as_callable(formal)
+        if expected is None:
+            return _MAYBE_RELATED_COST if isinstance(formal, External) else _MISMATCH_COST
+        has_other_arity = isinstance(value, CallableType) and len(value.parameters) != len(expected.parameters)
+        return _MISMATCH_COST if has_other_arity else 0
 
     def _is_primitive(self, value: Value) -> bool:
-        ancestors = self._classes.lineage(value.entity).ancestors if isinstance(value, Object) else ()
-        return any(is_builtin(ancestor, _PRIMITIVE) for ancestor in ancestors)
+        ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, Object) else ()
+        return any(is_builtin(ancestor, _PRIMITIVE_BASE_NAME) for ancestor in ancestors)
 
 
 def element_of(containers: Values) -> Values:
-    return next((value.arguments[0] for value in containers if isinstance(value, Object) and value.arguments), ())
+    return next((v.type_arguments[0] for v in containers if isinstance(v, Object) and v.type_arguments), ())
 
 
-def _is_extension(function: Function) -> bool:
-    return function.passes_receiver and function.owner is None
+def _is_interface(value: Object) -> bool:
+    return value.entity.declaration.kind is Kind.INTERFACE
 
 
-def takes(function: Function, count: int) -> bool:
+def _is_extension_method(function: Function) -> bool:
+    return function.passes_receiver and function.declaring_class is None
+
+
+def accepts_arity(function: Function, count: int) -> bool:
     declaration, count = function.entity.declaration, count + function.passes_receiver
     return declaration.required <= count and (count <= len(declaration.signature) or declaration.is_variadic)
 
 
-def _definitions(group: list[Function]) -> list[Function]:
-    """A prototype stands in only where there is no definition. A macro yields to a function that is declared."""
+def _prefer_definitions(group: list[Function]) -> list[Function]:
+    """Use a prototype only if there is no definition. Function definitions come before macros of the same name."""
     functions = [f for f in group if f.entity.declaration.kind is not Kind.MACRO]
     defined = [f for f in functions if not f.entity.declaration.is_prototype]
     macros = [f for f in group if f.entity.declaration.kind is Kind.MACRO]

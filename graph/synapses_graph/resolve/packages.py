@@ -1,94 +1,89 @@
-"""Find what files publish by key: the names of a package or namespace, and the parts of a type.
+"""Look up what files publish by key: the names in a package or namespace, and the extensions of a type.
 
-Several files may publish one name, as two programs each have a `usage`. A file means the nearest that it can see.
+Several files may publish one name, as when two programs each define `usage`. The nearest visible one is chosen.
 """
 
 from synapses_graph.languages.facts import WEAK, Op, area_key
 from synapses_graph.languages.language import Language, Module, folder_of, nearness
 from synapses_graph.model import Confidence
-from synapses_graph.resolve.linkage import Linkage
+from synapses_graph.resolve.c_linkage import CLinkage
 from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.names import Names
-from synapses_graph.resolve.values import Namespace, Values, as_doubtful, as_inferred, gathered, value_of
-from synapses_graph.resolve.workspace import Entity, Unit, Workspace
-
-_NO_ENTITIES: tuple[Entity, ...] = ()
-_NO_PROJECTS: frozenset[str] = frozenset()
+from synapses_graph.resolve.modules import ModuleLookup
+from synapses_graph.resolve.values import Namespace, Values, as_ambiguous, as_inferred, merge_same_name, value_of_entity
+from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace
 
 
-class Packages:
-    def __init__(self, workspace: Workspace, memo: Memo, names: Names) -> None:
+class PackageLookup:
+    def __init__(self, workspace: Workspace, memo: Memo, modules: ModuleLookup) -> None:
         self._workspace = workspace
         self._memo = memo
-        self.linkage = Linkage(workspace, memo, names, self.published)
+        self.linkage = CLinkage(workspace, memo, modules, self.published_entities)
 
-    def published(self, language: Language, key: str) -> tuple[Entity, ...]:
+    def published_entities(self, language: Language, key: str) -> tuple[Entity, ...]:
         def find() -> tuple[Entity, ...]:
             paths = self._workspace.lookup(f"{language.family}:{key}")
-            units = [unit for path in paths if path and (unit := self._workspace.unit(path))]
-            return tuple(entity for unit in units for entity in published_by(unit, key))
+            files = [file for path in paths if path and (file := self._workspace.load_file(path))]
+            return tuple(entity for file in files for entity in published_by(file, key))
 
-        return self._memo.get(("published", language.family, key), find, _NO_ENTITIES)
+        return self._memo.cached(("published", language.family, key), find, ())
 
-    def member(self, viewer: Unit, area: str, name: str) -> Values:
-        language, key = viewer.language, area_key(area, name)
+    def member(self, from_file: LoadedFile, package: str, name: str) -> Values:
+        language, key = from_file.language, area_key(package, name)
         providers = self._workspace.lookup(f"{language.family}:{key}")
         if language.has_includes:
-            entities, sure = self.linkage.visible(viewer, area, name)
+            entities, confidence = self.linkage.visible_definitions(from_file, package, name)
         else:
-            entities, sure = list(self.published(language, key)) if providers else [], Confidence.EXACT
+            entities, confidence = list(self.published_entities(language, key)) if providers else [], Confidence.EXACT
         if not (providers or entities):
             return ()
-        entities = self._in_reach(viewer, entities) if len(entities) > 1 else entities
-        values = [value_of(entity) for entity in _nearest(viewer, entities)]
-        found = gathered(as_doubtful(values) if sure is Confidence.POSSIBLE else values)
-        if providers and not providers[0]:  # The mark of an inner area.
-            found += (Namespace(Module((), area=f"{area}.{name}" if area else name)),)
-        return as_inferred(found) if sure is Confidence.LIKELY else found
+        entities = self._prefer_reachable_projects(from_file, entities) if len(entities) > 1 else entities
+        values = [value_of_entity(entity) for entity in _keep_nearest(from_file, entities)]
+        members = merge_same_name(as_ambiguous(values) if confidence is Confidence.POSSIBLE else values)
+        if providers and not providers[0]:  # An empty path marks a subpackage.
+            members += (Namespace(Module((), area=f"{package}.{name}" if package else name)),)
+        return as_inferred(members) if confidence is Confidence.LIKELY else members
 
-    def project_of(self, unit: Unit) -> str | None:
-        language, folder = unit.language, folder_of(unit.path)
-        return self._memo.get(("project", language, folder), lambda: language.project_of(folder, self._workspace), None)
+    def project_of(self, file: LoadedFile) -> str | None:
+        language, folder = file.language, folder_of(file.path)
+        key = ("project", language, folder)
+        return self._memo.cached(key, lambda: language.project_of(folder, self._workspace), None)
 
-    def _in_reach(self, viewer: Unit, entities: list[Entity]) -> list[Entity]:
-        """Of namesakes, prefer those of the viewer's project, and then those of the projects that it refers to."""
-        own, language = self.project_of(viewer), viewer.language
+    def _prefer_reachable_projects(self, from_file: LoadedFile, entities: list[Entity]) -> list[Entity]:
+        """Among same-name definitions, prefer those in the file's own project or in the projects that it references."""
+        own, language = self.project_of(from_file), from_file.language
         if own is None:
             return entities
-        referenced = self._memo.get(
-            ("references", language, own), lambda: language.referenced_projects(own, self._workspace), _NO_PROJECTS
-        )
-        projects = {entity: self.project_of(entity.unit) for entity in entities}
+        key = ("references", language, own)
+        reachable = self._memo.cached(key, lambda: language.referenced_projects(own, self._workspace), frozenset[str]())
+        projects = {entity: self.project_of(entity.file) for entity in entities}
         # Types with different numbers of type parameters do not hide each other.
-        ours = {len(entity.declaration.type_parameters) for entity in entities if projects[entity] == own}
-        return [
-            entity
-            for entity, project in projects.items()
-            if project in (own, None) or (project in referenced and len(entity.declaration.type_parameters) not in ours)
-        ] or entities
+        arities = {entity: len(entity.declaration.type_parameters) for entity in entities}
+        own_arities = {arities[entity] for entity in entities if projects[entity] == own}
+        imported = {e for e in entities if projects[e] in reachable and arities[e] not in own_arities}
+        return [e for e, project in projects.items() if project in (own, None) or e in imported] or entities
 
 
-def published_by(unit: Unit, key: str) -> list[Entity]:
-    row = unit.outline.published.get(key)
+def published_by(file: LoadedFile, key: str) -> list[Entity]:
+    row = file.outline.published.get(key)
     if not row:
         return []
-    rows = unit.outline.expressions
-    return [unit.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.ALL else (row,))]
+    rows = file.outline.expressions
+    return [file.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.ALL else (row,))]
 
 
-def _nearest(viewer: Unit, entities: list[Entity]) -> list[Entity]:
-    """Of those that cannot be told apart by a call, keep the nearest. Product code never means a test's stand-in."""
+def _keep_nearest(from_file: LoadedFile, entities: list[Entity]) -> list[Entity]:
+    """Keep the nearest of the definitions that a call cannot tell apart. Outside tests, prefer non-test definitions."""
     if len(entities) < 2:
         return entities
-    language = viewer.language
-    from_test = language.is_test(viewer.path)
+    language = from_file.language
+    from_test = language.is_test(from_file.path)
 
     def rank(entity: Entity) -> tuple[bool, int]:
         if entity.declaration.is_partial:
-            return True, -len(entity.unit.path)
-        return from_test or not language.is_test(entity.unit.path), nearness(viewer.path, entity.unit.path)
+            return True, -len(entity.file.path)
+        return from_test or not language.is_test(entity.file.path), nearness(from_file.path, entity.file.path)
 
-    def slot(entity: Entity) -> object:
+    def overload_key(entity: Entity) -> object:
         declaration = entity.declaration
         signature = declaration.signature if language.has_overloads else ()
         is_weak = WEAK in declaration.specifiers
@@ -96,5 +91,5 @@ def _nearest(viewer: Unit, entities: list[Entity]) -> list[Entity]:
 
     best: dict[object, tuple[bool, int]] = {}
     for entity in entities:
-        best[slot(entity)] = max(rank(entity), best.get(slot(entity), rank(entity)))
-    return [entity for entity in entities if rank(entity) == best[slot(entity)]]
+        best[overload_key(entity)] = max(rank(entity), best.get(overload_key(entity), rank(entity)))
+    return [entity for entity in entities if rank(entity) == best[overload_key(entity)]]

@@ -1,4 +1,4 @@
-"""What an expression can turn out to be. A result is a tuple of alternatives; the empty one is "unknown"."""
+"""The values that an expression can evaluate to. A result is a tuple of alternatives, and is empty if unknown."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,30 +12,30 @@ from synapses_graph.resolve.workspace import Entity
 
 
 class Value(Struct, frozen=True, kw_only=True, gc=False):
-    level: int = 0  # 0 is an instance, 1 its type, 2 the type of that (`type[X]` in an annotation).
+    type_level: int = 0  # An instance is 0, its type is 1, and `type[X]` in an annotation is 2.
     inferred: bool = False
-    doubtful: bool = False  # One of several that a call could mean, with nothing to say which.
+    ambiguous: bool = False  # It is one of several candidates, and nothing says which is meant.
 
 
 Values = tuple[Value, ...]
-Bindings = dict[str, Values]  # What each type parameter stands for.
+TypeBindings = dict[str, Values]  # It maps the name of each type parameter to its values.
 
 
 class Object(Value, frozen=True):
-    """A class or its instance. The arguments are instances: a `list[Item]` holds items."""
+    """A class or an instance of it. The type arguments are stored as instances, as a `list[Item]` holds items."""
 
     entity: Entity
-    arguments: tuple[Values, ...] = ()
+    type_arguments: tuple[Values, ...] = ()
 
 
-class Parameter(Value, frozen=True):
-    """A type variable, and the instances that it is bound by."""
+class TypeVariable(Value, frozen=True):
+    """A type variable, whose bounds are stored as instances."""
 
     name: str
     bound: Values = ()
 
 
-class Callback(Value, frozen=True):
+class CallableType(Value, frozen=True):
     """A function known only by its type."""
 
     result: Values
@@ -45,7 +45,7 @@ class Callback(Value, frozen=True):
 class Member(Value, frozen=True):
     entity: Entity
     receiver: Value | None = None
-    owner: Object | None = None  # The declaring class, with the receiver's type arguments.
+    declaring_class: Object | None = None  # It carries the receiver's type arguments.
 
 
 class Function(Member, frozen=True):
@@ -53,72 +53,70 @@ class Function(Member, frozen=True):
 
     @property
     def passes_receiver(self) -> bool:
-        return self.entity.declaration.takes_receiver and self.receiver is not None and not self.receiver.level
+        return self.entity.declaration.takes_receiver and self.receiver is not None and not self.receiver.type_level
 
 
 class Overloads(Value, frozen=True):
-    """Functions of one name, of which a call means one."""
+    """Functions of the same name, among which a call chooses one."""
 
     candidates: tuple[Function, ...]
-    is_open: bool = False  # There may be more, outside the project.
+    may_be_external: bool = False  # There may be more overloads outside the project.
 
 
 class Variable(Member, frozen=True):
-    """A variable or property that has been named but not yet read."""
+    """A reference to a variable or property, before its value is read."""
 
 
 class Namespace(Value, frozen=True):
     module: Module
 
 
-class Alias(Value, frozen=True):
-    """A place that holds one name, as `global using Name = Target` makes."""
+class ImportAlias(Value, frozen=True):
+    """An entry of a search path that binds one name, as made by `global using Name = Target`."""
 
     name: str
     target: Values
 
 
 class Super(Value, frozen=True):
-    above: Entity
+    subclass: Entity
     receiver: Value
 
 
-class Foreign(Value, frozen=True):
-    """From outside the project: an imported name, or an instance of one. Without a name, its type is not known."""
+class External(Value, frozen=True):
+    """A name from outside the project, or an instance of one. An empty name means that the type is unknown."""
 
     name: str
-    in_library: bool = False
-    holds_ours: bool = False  # It has type arguments, which its methods may return.
-    held: Values = ()  # The first of those. An outside wrapper may pass its members on.
+    in_library_stub: bool = False
+    has_project_type_arguments: bool = False  # Its methods may then return the project's own objects.
+    first_type_argument: Values = ()  # An external wrapper may forward the members of this type.
 
 
 class Opaque(Value, frozen=True):
-    """Known not to be one of the project's symbols, such as a field, but it could hold anything."""
+    """A value, such as a field, that exists and is not one of the project's symbols, but could hold anything."""
 
 
-_TYPED = (Object, Parameter, Foreign, Callback, Function)
-NOTHING: Values = ()
+_VALUES_WITH_TYPE_LEVEL = (Object, TypeVariable, External, CallableType, Function)
 OPAQUE: Values = (Opaque(),)
-OUTSIDE: Values = (Foreign(""),)
+UNKNOWN_EXTERNAL: Values = (External(""),)
 
 
-def value_of(entity: Entity) -> Value:
-    """Return what a definition's name means."""
+def value_of_entity(entity: Entity) -> Value:
     declaration = entity.declaration
     kind = declaration.kind
     if kind in CLASS_KINDS or declaration.is_nominal:
-        return Object(entity, level=1)
+        return Object(entity, type_level=1)
     if (kind in CALLABLE_KINDS and not declaration.is_property) or declaration.is_callable:
         return Function(entity)
     if kind is Kind.MODULE or kind is Kind.FILE:
-        return Namespace(Module((entity.unit.path,), ordinal=entity.ordinal))
+        return Namespace(Module((entity.file.path,), ordinal=entity.ordinal))
     return Variable(entity)
 
 
-def name_of(value: Value) -> str:
-    return (
-        value.entity.declaration.name if isinstance(value, Object) else value.name if isinstance(value, Foreign) else ""
-    )
+def type_name_of(value: Value) -> str:
+    if isinstance(value, Object):
+        return value.entity.declaration.name
+    return value.name if isinstance(value, External) else ""
 
 
 def is_builtin(value: Object, name: str) -> bool:
@@ -138,68 +136,70 @@ def as_inferred(values: Values) -> Values:
     return tuple([value if value.inferred else replace(value, inferred=True) for value in values])
 
 
-def as_doubtful(values: Iterable[Value]) -> Values:
-    return tuple([replace(value, doubtful=True) for value in values])
+def as_ambiguous(values: Iterable[Value]) -> Values:
+    return tuple([replace(value, ambiguous=True) for value in values])
 
 
-def shift(values: Values, levels: int) -> Values:
-    """Move between types and their instances. What cannot move that way is dropped."""
-    return tuple(
-        [
-            replace(value, level=value.level + levels)
-            for value in values
-            if value.level + levels >= 0 and isinstance(value, _TYPED) and not value.doubtful
-        ]
-    )
+def with_confidence_of(source: Value, members: Values) -> Values:
+    """Members that were found through an ambiguous or inferred value are no more certain than that value."""
+    if source.ambiguous:
+        return as_ambiguous(functions_in(members) or members)
+    return as_inferred(members) if source.inferred else members
 
 
-def is_informative(values: Values) -> bool:
+def shift_type_level(values: Values, levels: int) -> Values:
+    """Turn instances into types (1) or types into instances (-1). Drop the values that cannot be converted."""
+    typed = [value for value in values if isinstance(value, _VALUES_WITH_TYPE_LEVEL) and not value.ambiguous]
+    return tuple([replace(v, type_level=v.type_level + levels) for v in typed if v.type_level + levels >= 0])
+
+
+def has_known_value(values: Values) -> bool:
     return any(not isinstance(value, Opaque) for value in values)
 
 
-def is_outside(values: Values) -> bool:
-    """Whether these are known to hold nothing of the project's."""
+def is_fully_external(values: Values) -> bool:
+    """Return whether the values are known to contain nothing from the project."""
     for value in values:
         if isinstance(value, Object) and value.entity.is_library:
-            is_complete = len(value.arguments) >= len(value.entity.declaration.type_parameters)
-            if not (is_complete and all(map(is_outside, value.arguments))):
+            is_complete = len(value.type_arguments) >= len(value.entity.declaration.type_parameters)
+            if not (is_complete and all(map(is_fully_external, value.type_arguments))):
                 return False
-        elif not isinstance(value, Foreign) or value.holds_ours:
+        elif not isinstance(value, External) or value.has_project_type_arguments:
             return False
     return bool(values)
 
 
 def functions_in(values: Iterable[Value]) -> list[Function]:
-    found: list[Function] = []
+    functions: list[Function] = []
     for value in values:
         if isinstance(value, Overloads):
-            found += [replace(f, inferred=True) for f in value.candidates] if value.inferred else value.candidates
+            functions += [replace(f, inferred=True) for f in value.candidates] if value.inferred else value.candidates
         elif isinstance(value, Function):
-            found.append(value)
-    return found
+            functions.append(value)
+    return functions
 
 
-def gathered(values: Sequence[Value], *, is_open: bool = False) -> Values:
-    """Join definitions of one name. Functions wait for a call to choose; of the others, each kind's first stands."""
+def merge_same_name(values: Sequence[Value], *, may_be_external: bool = False) -> Values:
+    """Merge definitions of one name. Functions become overloads, and for each other kind the preferred one is kept."""
     others: dict[object, Value] = {}
-    for value in sorted(values, key=_is_unusual):
+    for value in sorted(values, key=_is_less_preferred):
         if not isinstance(value, Function | Overloads):
-            others.setdefault((_sort_of(value), value.doubtful), value)
-    functions = sorted(dict.fromkeys(functions_in(values)), key=_is_unusual)
-    if len(functions) > 1 or (functions and is_open):
-        return (Overloads(tuple(functions), is_open), *others.values())
+            others.setdefault((_merge_key(value), value.ambiguous), value)
+    functions = sorted(dict.fromkeys(functions_in(values)), key=_is_less_preferred)
+    if len(functions) > 1 or (functions and may_be_external):
+        return (Overloads(tuple(functions), may_be_external), *others.values())
     return (*functions, *others.values())
 
 
-def _sort_of(value: Value) -> object:
+def _merge_key(value: Value) -> object:
     if isinstance(value, Object | Member):
         return value.entity.declaration.kind, len(value.entity.declaration.type_parameters)
     return type(value)
 
 
-def _is_unusual(value: Value) -> bool:
-    """A variable's `extern` declaration counts, as its definition is the symbol."""
-    declaration = value.entity.declaration if isinstance(value, Object | Member) else None
-    return value.doubtful or (
-        declaration is not None and (declaration.is_unusual or (declaration.is_prototype and type(value) is Variable))
-    )
+def _is_less_preferred(value: Value) -> bool:
+    """A variable's `extern` declaration is less preferred too, because its definition is the symbol."""
+    if value.ambiguous or not isinstance(value, Object | Member):
+        return value.ambiguous
+    declaration = value.entity.declaration
+    return declaration.is_unusual or (declaration.is_prototype and type(value) is Variable)

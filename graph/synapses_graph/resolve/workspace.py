@@ -1,4 +1,4 @@
-"""The outlines of the project's files, loaded when first asked for."""
+"""Load the outlines of the project's files when they are first needed."""
 
 import inspect
 from functools import cache
@@ -11,18 +11,18 @@ from synapses_graph.languages.language import Language
 from synapses_graph.model import symbol_key
 from synapses_graph.resolve.memo import Memo
 
-ROOT_NAME_KEY = "/"  # No path, and no key of a language.
+ROOT_NAME_KEY = "/"  # The root folder's name is recorded under this key, which is no path or lookup key.
 
 
 class FactStore(Protocol):
     def outline(self, path: str) -> tuple[int, Outline] | None:
-        """Return a file's number and outline."""
+        """Return a file's id and outline."""
 
     def provided(self, key: str) -> tuple[str, ...]: ...
 
 
-class Unit:
-    """One file. A language's library is a unit with no number."""
+class LoadedFile:
+    """A file and its outline. A language's library stub is a file without an id."""
 
     __slots__ = ("_entities", "file_id", "language", "outline", "path")
 
@@ -41,23 +41,24 @@ class Unit:
 
 
 class Entity:
-    """One definition. There is one object for each, so they compare by identity."""
+    """One definition in a file. Each has exactly one object, so entities are compared by identity."""
 
-    __slots__ = ("declaration", "key", "ordinal", "unit")
+    __slots__ = ("declaration", "file", "ordinal", "symbol_key")
 
-    def __init__(self, unit: Unit, ordinal: int) -> None:
-        self.unit = unit
+    def __init__(self, file: LoadedFile, ordinal: int) -> None:
+        self.file = file
         self.ordinal = ordinal
-        self.declaration = unit.outline.declarations[ordinal] if ordinal >= 0 else unit.outline.hidden[~ordinal]
-        self.key = None if unit.file_id is None or ordinal < 0 else symbol_key(unit.file_id, ordinal)
+        outline = file.outline
+        self.declaration = outline.declarations[ordinal] if ordinal >= 0 else outline.hidden_declarations[~ordinal]
+        self.symbol_key = None if file.file_id is None or ordinal < 0 else symbol_key(file.file_id, ordinal)
 
     @property
     def is_library(self) -> bool:
-        return self.unit.file_id is None
+        return self.file.file_id is None
 
     @property
     def parent(self) -> "Entity":
-        return self.unit.entity(self.declaration.parent)
+        return self.file.entity(self.declaration.parent)
 
     def member_row(self, name: str) -> int | None:
         members = self.declaration.members
@@ -65,48 +66,47 @@ class Entity:
 
 
 class Workspace:
-    """Every way to another file goes through here, and is recorded, misses too."""
+    """The only access to other files. It records every lookup as a dependency, including those that find nothing."""
 
     def __init__(self, store: FactStore, memo: Memo, root_name: str) -> None:
         self._root_name = root_name
         self._store = store
         self._memo = memo
-        self._units: dict[str, Unit | None] = {}
-        self._provided: dict[str, tuple[str, ...]] = {}
+        self._loaded_files: dict[str, LoadedFile | None] = {}
+        self._lookup_cache: dict[str, tuple[str, ...]] = {}
 
     @property
     def root_name(self) -> str:
-        self._memo.read(ROOT_NAME_KEY)
+        self._memo.record_dependency(ROOT_NAME_KEY)
         return self._root_name
 
-    def unit(self, path: str) -> Unit | None:
-        self._memo.read(path)
-        if path not in self._units:
-            found = self._store.outline(path)
-            language = found and language_for(path, found[1])
-            self._units[path] = Unit(path, found[0], language, found[1]) if found and language else None
-        return self._units[path]
+    def load_file(self, path: str) -> LoadedFile | None:
+        self._memo.record_dependency(path)
+        if path not in self._loaded_files:
+            file_id, outline = self._store.outline(path) or (None, None)
+            language = language_for(path, outline) if outline else None
+            self._loaded_files[path] = LoadedFile(path, file_id, language, outline) if outline and language else None
+        return self._loaded_files[path]
 
     def exists(self, path: str) -> bool:
-        return self.unit(path) is not None
+        return self.load_file(path) is not None
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        self._memo.read(key)
-        if key not in self._provided:
-            self._provided[key] = self._store.provided(key)
-        return self._provided[key]
+        self._memo.record_dependency(key)
+        if key not in self._lookup_cache:
+            self._lookup_cache[key] = self._store.provided(key)
+        return self._lookup_cache[key]
 
 
 @cache
-def library_of(language: Language) -> Unit | None:
-    return (
-        _read_library(Path(inspect.getfile(type(language))).with_name(language.library)) if language.library else None
-    )
+def library_stub_of(language: Language) -> LoadedFile | None:
+    folder = Path(inspect.getfile(type(language))).parent
+    return _load_library_stub(folder / language.library) if language.library else None
 
 
 @cache
-def _read_library(file: Path) -> Unit:
-    """The languages of a family share one, so that their builtin types are the same."""
-    language = language_of(file.name)
+def _load_library_stub(path: Path) -> LoadedFile:
+    """The languages of one family share the cached stub, so that their builtin types are identical."""
+    language = language_of(path.name)
     assert language is not None
-    return Unit(file.name, None, language, language.extract(file.name, file.read_text(encoding="utf-8")).outline)
+    return LoadedFile(path.name, None, language, language.extract(path.name, path.read_text(encoding="utf-8")).outline)

@@ -1,4 +1,4 @@
-"""Files as people save them, half-typed, or written by no person at all."""
+"""Half-typed files, unusual encodings and names, and machine-made files that exceed the limits."""
 
 import codecs
 import sys
@@ -8,37 +8,37 @@ import pytest
 from synapses_graph.index.build import workers
 from workspace import COMMAND, Workspace
 
-# In each, `first` has a line SLIP, and `second` calls `third`.
+# In each source, the function `first` has a placeholder line TYPO, and `second` calls `third`.
 SOURCES = {
-    "a.py": "class A:\n    def first(self):\n        SLIP\n        go()\n\n    def second(self):\n"
+    "a.py": "class A:\n    def first(self):\n        TYPO\n        go()\n\n    def second(self):\n"
     "        self.third()\n\n    def third(self): ...\n",
-    "a.ts": "class A {\n  first() {\n    SLIP\n    go();\n  }\n  second() {\n    this.third();\n  }\n  third() {}\n}\n",
-    "a.go": "package a\nfunc first() {\n\tSLIP\n\tgo1()\n}\nfunc second() {\n\tthird()\n}\nfunc third() {}\n",
-    "A.java": "class A {\n  void first() {\n    SLIP\n    go();\n  }\n  void second() {\n    third();\n  }\n"
+    "a.ts": "class A {\n  first() {\n    TYPO\n    go();\n  }\n  second() {\n    this.third();\n  }\n  third() {}\n}\n",
+    "a.go": "package a\nfunc first() {\n\tTYPO\n\tgo1()\n}\nfunc second() {\n\tthird()\n}\nfunc third() {}\n",
+    "A.java": "class A {\n  void first() {\n    TYPO\n    go();\n  }\n  void second() {\n    third();\n  }\n"
     "  void third() {}\n}\n",
-    "lib.rs": "fn first() {\n    SLIP\n    go();\n}\nfn second() {\n    third();\n}\nfn third() {}\n",
-    "a.c": "void first(void)\n{\n\tSLIP\n\tgo();\n}\nvoid third(void) {}\nvoid second(void)\n{\n\tthird();\n}\n",
-    "a.cpp": "namespace n {\nvoid first() {\n  SLIP\n  go();\n}\nvoid third() {}\nvoid second() {\n  third();\n}\n}\n",
-    "A.cs": "class A\n{\n  void first()\n  {\n    SLIP\n    go();\n  }\n  void second()\n  {\n    third();\n  }\n"
+    "lib.rs": "fn first() {\n    TYPO\n    go();\n}\nfn second() {\n    third();\n}\nfn third() {}\n",
+    "a.c": "void first(void)\n{\n\tTYPO\n\tgo();\n}\nvoid third(void) {}\nvoid second(void)\n{\n\tthird();\n}\n",
+    "a.cpp": "namespace n {\nvoid first() {\n  TYPO\n  go();\n}\nvoid third() {}\nvoid second() {\n  third();\n}\n}\n",
+    "A.cs": "class A\n{\n  void first()\n  {\n    TYPO\n    go();\n  }\n  void second()\n  {\n    third();\n  }\n"
     "  void third() {}\n}\n",
 }
 
 
-def write_all(project, slip="", save=str.encode):
+def write_all(project, typo="", encode=str.encode):
     for path, text in SOURCES.items():
-        project.write(path, save(text.replace("SLIP", slip)))
+        project.write(path, encode(text.replace("TYPO", typo)))
     return project
 
 
-@pytest.mark.parametrize("slip", ["total(a,", "x = [1,", "if (x) {", 'x = f("ab', "f(g(x, {"])
-def test_half_typed_line_costs_nothing_else_and_is_reported(project, slip):
+@pytest.mark.parametrize("typo", ["total(a,", "x = [1,", "if (x) {", 'x = f("ab', "f(g(x, {"])
+def test_half_typed_line_is_reported_and_the_rest_of_the_file_is_kept(project, typo):
     expected = write_all(project).dump()
     assert len(project.edges("calls")) == len(SOURCES)
-    assert write_all(project, slip).dump() == expected
-    lines = {path: text[: text.index("SLIP")].count("\n") + 1 for path, text in SOURCES.items()}
+    assert write_all(project, typo).dump() == expected
+    lines = {path: text[: text.index("TYPO")].count("\n") + 1 for path, text in SOURCES.items()}
     reported = {problem["path"]: problem["reason"] for problem in project.status().data["partly_parsed"]}
     assert reported == {path: f"syntax error near line {line}" for path, line in lines.items()}
-    assert slip in project.show("a.py::A.first").markdown
+    assert typo in project.show("a.py::A.first").markdown
 
 
 def test_function_without_its_closing_brace_keeps_its_calls_and_its_neighbours(project):
@@ -58,12 +58,12 @@ def test_function_without_its_closing_brace_keeps_its_calls_and_its_neighbours(p
         ("a.js", "class A {\n  a(x, {\n    f();\n  }\n  b() {\n    this.a();\n  }\n}\n"),
     ],
 )
-def test_open_long_string_or_header_keeps_the_class(project, path, text):
+def test_unclosed_multiline_string_or_header_keeps_the_class(project, path, text):
     project.write(path, text)
     assert project.callers(f"{path}::A.a") == [f"{path}::A.b"]
 
 
-def test_several_slips_in_one_file(project):
+def test_several_syntax_errors_in_one_file(project):
     project.write("a.py", "def a():\n    f(1,\n\ndef b(x,\n\ndef c():\n    y = {\n\ndef d():\n    a()\n")
     assert project.callers("a.py::a") == ["a.py::d"]
     assert "a.py::c" in project.symbols()
@@ -77,7 +77,7 @@ def test_syntax_newer_than_the_grammar_leaves_the_rest(project):
     assert "a.ts::h" in project.callers("a.ts::g")
 
 
-SAVED = {
+ENCODERS = {
     "BOM": lambda text: codecs.BOM_UTF8 + text.encode(),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
@@ -90,15 +90,15 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("way", SAVED)
-def test_way_of_saving_changes_nothing(project, way):
-    def graph(save):
-        project.write("synapses.json", save('{\n"exclude": ["hidden.py", "synapses.json"]\n}\n'))
+@pytest.mark.parametrize("encoding", ENCODERS)
+def test_encoding_and_line_endings_do_not_change_the_graph(project, encoding):
+    def graph(encode):
+        project.write("synapses.json", encode('{\n"exclude": ["hidden.py", "synapses.json"]\n}\n'))
         project.write(".gitignore", "ignored.py\n")
         project.write("hidden.py", "")
-        return write_all(project, save=save).dump(), project.status().data["partly_parsed"]
+        return write_all(project, encode=encode).dump(), project.status().data["partly_parsed"]
 
-    assert graph(SAVED[way]) == graph(str.encode)
+    assert graph(ENCODERS[encoding]) == graph(str.encode)
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -157,6 +157,6 @@ def test_diff_may_delete_a_file_that_was_skipped(project):
     assert project.impact(diff="working").data["callers"] == []
 
 
-def test_half_typed_pattern_does_not_cost_the_file(project):
+def test_half_typed_pattern_keeps_its_function(project):
     project.write("a.rs", "fn f(){ if let = x {} }\n")
     assert "a.rs::f" in project.symbols()

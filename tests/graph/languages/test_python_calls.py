@@ -35,7 +35,7 @@ class FakeDev:
 """)
 
 
-def test_modules_under_any_spelling(check):
+def test_every_form_of_module_import(check):
     check("""
 #- shop/__init__.py
 #- shop/tax.py
@@ -115,7 +115,7 @@ json.loads()
 """)
 
 
-def test_outside_names_do_not_bind_to_the_project(check):
+def test_external_names_do_not_bind_to_the_project(check):
     check("""
 #- lib/tools/__init__.py
 #- lib/tools/queue.py
@@ -316,7 +316,7 @@ def flows(rows: Rows, box: RowBox, pair: Tuple[Other, Row], kind: Type[Row], fac
 """)
 
 
-def test_the_assignment_in_force_decides(check):
+def test_the_reaching_assignment_decides(check):
     check("""
 #- app.py
 class A(Exception):
@@ -436,7 +436,7 @@ print(*Query()
 """)
 
 
-def test_cycles_end(check):
+def test_cyclic_imports_and_bases_terminate(check):
     check("""
 #- a.py
 import b
@@ -471,7 +471,7 @@ def test_deep_and_long_code_does_not_overflow(project):
     assert len(project.callers("chain.py::Q.n")) == 2000
 
 
-def test_a_private_name_is_its_own_class_s_alone(check):
+def test_private_name_resolves_only_in_its_own_class(check):
     check("""
 #- a.py
 class Base:

@@ -83,7 +83,7 @@ PLAIN = "# héllo\ndef café():\n    return 'é'\n\ndef total():\n    return caf
     ],
     ids=["bom", "utf-16", "cp1252", "crlf", "cr", "form feed", "no final newline", "coding line"],
 )
-def test_file_as_people_save_it_gives_the_same_graph_and_source(project, data):
+def test_any_encoding_or_line_ending_gives_the_same_graph_and_source(project, data):
     project.write("a.py", PLAIN)
     expected = project.dump(), project.show("café").markdown
     project.write("a.py", data)

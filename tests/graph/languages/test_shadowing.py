@@ -9,7 +9,7 @@ GO = "a.go", "package p\nfunc s() {}\nfunc f(x any) { %s }\n", "s"
 RUST = "a.rs", "fn s() {}\nfn f() { %s }\n", "s"
 JAVA = "A.java", "class B { void go() {} }\nclass A {\n  B s;\n  void f(Object o) { %s }\n}\n", "B.go"
 
-HIDDEN = {
+SHADOWED = {
     CSHARP: """
         var (s, n) = X(); s();
         var (n, (m, s)) = X(); s();
@@ -76,7 +76,7 @@ HIDDEN = {
         try (C s = X()) { s.go(); }
     """,
 }
-IN_SIGHT = {
+NOT_SHADOWED = {
     CSHARP: """
         while (o is Action s) {} s();
         if (o != null) X(out var s); s();
@@ -122,9 +122,9 @@ def cases(table):
     return [pytest.param(*language, code, id=f"{language[0]}: {code}") for language, code in rows]
 
 
-@pytest.mark.parametrize(("path", "around", "target", "code"), cases(HIDDEN))
-def test_variable_hides_its_namesake(project, path, around, target, code):
-    project.write(path, around % code)
+@pytest.mark.parametrize(("path", "template", "target", "code"), cases(SHADOWED))
+def test_variable_shadows_the_symbol_of_the_same_name(project, path, template, target, code):
+    project.write(path, template % code)
     assert project.index().data["partly_parsed"] == []
     assert f"{path}::{target}" in project.symbols()
     assert [
@@ -132,9 +132,9 @@ def test_variable_hides_its_namesake(project, path, around, target, code):
     ] == []
 
 
-@pytest.mark.parametrize(("path", "around", "target", "code"), cases(IN_SIGHT))
-def test_namesake_is_called_outside_the_variables_scope(project, path, around, target, code):
-    project.write(path, around % code)
+@pytest.mark.parametrize(("path", "template", "target", "code"), cases(NOT_SHADOWED))
+def test_symbol_is_called_outside_the_variables_scope(project, path, template, target, code):
+    project.write(path, template % code)
     assert len(project.callers(f"{path}::{target}")) == 1
 
 

@@ -1,1 +1,1 @@
-"""The part of an adapter that block-scoped languages share. Python, which scopes by function, does without it."""
+"""Base classes for the adapters of block-scoped languages. Python scopes by function, and does not use them."""

@@ -1,6 +1,6 @@
-"""Take `#if` and its kin out of a source, keeping every byte's place, so that a grammar can read what they enclose.
+"""Blank out `#if` and related directives, so that a grammar can parse the code in them. Byte offsets do not change.
 
-All branches stay where each is complete in itself. Otherwise they are rival beginnings of one thing, and one stays.
+All branches are kept if each is self-contained. Otherwise they are alternative starts of one construct, and one stays.
 """
 
 import re
@@ -14,32 +14,34 @@ _TOKENS = re.compile(
     rb"""|^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<rest>(?:\\\n|/\*.*?\*/|[^\n])*)""",
     re.DOTALL | re.MULTILINE,
 )
-_CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*if")
-_RARE = rb"WIN(?:32|64|DOWS)|MSC_VER|MSDOS|APPLE|CYGWIN|MINGW|BSD|VMS|AMIGA|(?<!N)DEBUG|DISABLE|(?<![A-Z])NO_"
-_RARELY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?(?:%s)" % _RARE)
-_COMMONLY_SET = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?HAVE_")
+_IF_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*if")
+_RARE_MACRO_NAMES = (
+    rb"WIN(?:32|64|DOWS)|MSC_VER|MSDOS|APPLE|CYGWIN|MINGW|BSD|VMS|AMIGA|(?<!N)DEBUG|DISABLE|(?<![A-Z])NO_"
+)
+_TESTS_RARE_MACRO = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?(?:%s)" % _RARE_MACRO_NAMES)
+_TESTS_COMMON_MACRO = re.compile(rb"\s*\(?\s*(!?)\s*(?:defined)?[\s(]*\w*?HAVE_")
 
 Span = tuple[int, int]
 
 
-class Flattened(Struct):
+class FlattenedSource(Struct):
     source: bytes
-    dropped: list[Span] = []  # Branches that had to go, though some build has them.
-    unusual: list[Span] = []  # Branches that few builds have.
+    dropped: list[Span] = []  # These were removed, although some build compiles them.
+    unusual: list[Span] = []
 
 
 class _Branch(Struct):
     start: int
     end: int = 0
-    is_dead: bool = False
-    is_unusual: bool = False
+    is_never_compiled: bool = False
+    is_rarely_compiled: bool = False
 
 
-def flatten(source: bytes) -> Flattened:
-    if not _CONDITIONAL.search(source):
-        return Flattened(source)
-    found, text = Flattened(source), bytearray(source)
-    code = bytearray(source)  # Without comments, strings and directives, for counting brackets.
+def flatten(source: bytes) -> FlattenedSource:
+    if not _IF_DIRECTIVE.search(source):
+        return FlattenedSource(source)
+    result, output = FlattenedSource(source), bytearray(source)
+    code = bytearray(source)  # This copy has no comments, strings or directives, so brackets can be counted.
     open_groups: list[list[_Branch]] = []
     for token in _TOKENS.finditer(source):
         start, end = token.span()
@@ -49,41 +51,40 @@ def flatten(source: bytes) -> Flattened:
             open_groups.append([])
         elif directive not in (b"elif", b"else", b"endif") or not open_groups:
             continue
-        text[start:end] = blank(token[0])
+        output[start:end] = blank(token[0])
         group = open_groups[-1]
         if group:
             group[-1].end = start
         if directive == b"endif":
-            for branch in _to_drop(open_groups.pop(), code, found):
-                text[branch.start : branch.end] = code[branch.start : branch.end] = blank(
-                    text[branch.start : branch.end]
-                )
+            for branch in _branches_to_drop(open_groups.pop(), code, result):
+                span = slice(branch.start, branch.end)
+                output[span] = code[span] = blank(output[span])
         else:
-            group.append(_branch(directive, token["rest"], end, group))
-    found.source = bytes(text)
-    return found
+            group.append(_new_branch(directive, token["rest"], end, group))
+    result.source = bytes(output)
+    return result
 
 
-def _branch(directive: bytes, condition: bytes, start: int, earlier: list[_Branch]) -> _Branch:
-    rare, common = _RARELY_SET.match(condition), _COMMONLY_SET.match(condition)
+def _new_branch(directive: bytes, condition: bytes, start: int, earlier: list[_Branch]) -> _Branch:
+    rare, common = _TESTS_RARE_MACRO.match(condition), _TESTS_COMMON_MACRO.match(condition)
     flag = rare or common
     is_negated = (directive == b"ifndef") != bool(flag and flag[1])
-    is_unusual = flag is not None and is_negated == (rare is None)
-    is_unusual = is_unusual or any(not branch.is_unusual for branch in earlier)
+    is_rare = flag is not None and is_negated == (rare is None)
+    is_rare = is_rare or any(not branch.is_rarely_compiled for branch in earlier)
     is_dead = condition.split()[:1] in ([b"0"], [b"false"])
-    return _Branch(start, is_dead=is_dead, is_unusual=is_unusual or is_dead)
+    return _Branch(start, is_never_compiled=is_dead, is_rarely_compiled=is_rare or is_dead)
 
 
-def _to_drop(group: list[_Branch], code: bytearray, found: Flattened) -> list[_Branch]:
-    live = [branch for branch in group if not branch.is_dead]
-    found.unusual += [(branch.start, branch.end) for branch in live if branch.is_unusual]
-    if len(live) > 1 and not all(_is_complete(code[branch.start : branch.end]) for branch in live):
-        kept = min(live, key=lambda branch: branch.is_unusual)
-        found.dropped += [(branch.start, branch.end) for branch in live if branch is not kept]
+def _branches_to_drop(group: list[_Branch], code: bytearray, result: FlattenedSource) -> list[_Branch]:
+    live = [branch for branch in group if not branch.is_never_compiled]
+    result.unusual += [(branch.start, branch.end) for branch in live if branch.is_rarely_compiled]
+    if len(live) > 1 and not all(_is_self_contained(code[branch.start : branch.end]) for branch in live):
+        kept = min(live, key=lambda branch: branch.is_rarely_compiled)
+        result.dropped += [(branch.start, branch.end) for branch in live if branch is not kept]
         live = [kept]
     return [branch for branch in group if branch not in live]
 
 
-def _is_complete(code: bytearray) -> bool:
+def _is_self_contained(code: bytearray) -> bool:
     is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
     return is_balanced and bytes(code.rstrip()[-1:]) in (b"", b";", b"}", b",", b":")

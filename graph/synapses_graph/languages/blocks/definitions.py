@@ -1,4 +1,4 @@
-"""Define the types, functions and variables of a block-scoped language. Its adapter says where their parts are."""
+"""Define the types, functions and variables of a block-scoped language. Its adapter locates their syntax nodes."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import ClassVar
 from msgspec import Struct
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.comments import Preamble
+from synapses_graph.languages.blocks.comments import LeadingComments
 from synapses_graph.languages.blocks.values import BlockValues
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -18,40 +18,40 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import Kind
 
-_ANNOTATIONS = re.compile(
+_LEADING_ANNOTATIONS = re.compile(
     r"^(?:(?:@(?!interface\b)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?|\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*)+"
 )
 _COMMENTS = re.compile(r"/\*.*?\*/|(?<![:\"'])//[^\n]*", re.DOTALL)
-_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
+_TYPE_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
 _MAX_HEADER_BYTES = 2000
 
-TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each with its bounds.
+TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and its bounds.
 
 
 class Parameter(Struct):
-    name: Node | None  # Or a pattern.
-    value: Lazy | None = None  # If it has a declared type.
+    name: Node | None  # The node may be a destructuring pattern.
+    value: Lazy | None = None  # It is set if the parameter has a declared type.
     written: str = ""
     is_optional: bool = False
     is_variadic: bool = False
 
 
-def plain_type(written: str) -> str:
-    """Return a type as two declarations of one function would both spell it."""
-    return _QUALIFIERS.sub("", written)
+def plain_type(text: str) -> str:
+    """Strip qualifiers and spaces from a type, so that two declarations of one function spell it the same way."""
+    return _TYPE_QUALIFIERS.sub("", text)
 
 
 class BlockExtractor(BlockValues):
     array_type: ClassVar[str] = "Array"
     result_field: ClassVar[str] = "type"
-    block_nodes: ClassVar[frozenset[str]] = frozenset({"block"})  # Any other body of a lambda is its result.
+    block_nodes: ClassVar[frozenset[str]] = frozenset({"block"})  # A lambda returns a body of any other type.
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.preamble = Preamble(self.source)
-        self.receivers: dict[int, Binding] = {}  # By the ordinal of a class or part, the type of its `this`.
+        self.preamble = LeadingComments(self.source)
+        self.receivers: dict[int, Binding] = {}  # The key is the ordinal of a class or extension.
 
-    # What an adapter overrides where its grammar differs.
+    # An adapter overrides these methods where its grammar differs.
 
     def parameters(self, function: Node) -> list[Parameter]:
         return []
@@ -75,8 +75,6 @@ class BlockExtractor(BlockValues):
     def arity(self, function: Node) -> int:
         return len(self.parameters(function))
 
-    # Handlers.
-
     def on_comment(self, node: Node, _: Captures) -> None:
         self.preamble.add(node, is_comment=True)
 
@@ -87,10 +85,8 @@ class BlockExtractor(BlockValues):
         expected = self.deferred(partial(self.expected, node))
         scope = self.enter(ScopeKind.FUNCTION, node)
         self.bind_type_parameters(self.type_parameters(node))
-        self.expected_results[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
-        self.open_function(node, scope, [], expected)
-
-    # Definitions.
+        self.expected_returns[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
+        self.bind_signature(node, scope, [], expected)
 
     def extent(self, node: Node) -> Node:
         while node.id in self.extents:
@@ -101,7 +97,7 @@ class BlockExtractor(BlockValues):
         extent, body = self.extent(node), self.body(node)
         end = body.start_byte if body else node.end_byte
         header = self.source[node.start_byte : min(end, node.start_byte + _MAX_HEADER_BYTES)].decode(errors="ignore")
-        header = _ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
+        header = _LEADING_ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
         if body is None and kind not in (Kind.FUNCTION, Kind.METHOD):
             header = header.partition("\n")[0]
         draft = self.define(kind, name, extent, header.strip().rstrip(";{").removesuffix("=>"), text)
@@ -113,32 +109,32 @@ class BlockExtractor(BlockValues):
         definition.doc, definition.doc_line = self.preamble.doc(extent)
         if first := self.preamble.first_attribute(extent):
             definition.start_line = first.start_point[0] + 1
-            self.adopt_uses(draft, first.start_byte)
+            self.adopt_decorator_uses(draft, first.start_byte)
         self.claimed.add(name.id)
-        self.starts[draft.ordinal] = name.start_byte
+        self.name_start_bytes[draft.ordinal] = name.start_byte
         return draft
 
     def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = ()) -> Draft:
-        """Leaves the scope of its members at hand."""
+        """Define a type, and make the scope of its members the current one."""
         draft = self.define_symbol(kind, node, name)
         self.declare(draft)
         self.open_type(draft, node, bases)
         return draft
 
     def open_type(self, draft: Draft, node: Node, bases: Sequence[Node] = ()) -> None:
-        self.open_generic(draft, node)
+        self.open_generic_scope(draft, node)
         draft.bases = [self.deferred(partial(self.type_row, base)) for base in bases]
-        self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.with_own_parameters, draft)))
+        self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.own_generic_type, draft)))
         self.enter(ScopeKind.CLASS, self.body(node) or node, draft)
         if self.has_implicit_receiver:
             self.add_place(self.this)
 
-    def with_own_parameters(self, draft: Draft) -> int:
-        itself = self.table.symbol(draft.ordinal)
+    def own_generic_type(self, draft: Draft) -> int:
+        symbol = self.table.symbol(draft.ordinal)
         arguments = [self.lookup(name, types_only=True) for name in draft.declaration.type_parameters]
-        return self.table.apply(Op.INDEX, itself, *arguments) if arguments else itself
+        return self.table.apply(Op.INDEX, symbol, *arguments) if arguments else symbol
 
-    def open_generic(self, draft: Draft, node: Node) -> None:
+    def open_generic_scope(self, draft: Draft, node: Node) -> None:
         if declared := self.type_parameters(node):
             self.enter(ScopeKind.BLOCK, node)
             draft.declaration.type_parameters = self.bind_type_parameters(declared)
@@ -154,13 +150,13 @@ class BlockExtractor(BlockValues):
     def define_alias(self, node: Node, name: Node, make: Lazy) -> Draft:
         draft = self.define_symbol(Kind.TYPE, node, name)
         self.declare(draft)
-        self.open_generic(draft, node)
+        self.open_generic_scope(draft, node)
         draft.values.append(self.deferred(make, is_declared=True))
         return draft
 
-    def define_part(self, type_name: str, qualified_name: str, target: Lazy, kind: Kind = Kind.CLASS) -> Draft:
-        """Begin a group of members that are declared away from their type. The caller gives it a scope."""
-        draft = self.define_hidden(kind, qualified_name)
+    def define_part(self, type_name: str, name: str, target: Lazy, kind: Kind = Kind.CLASS) -> Draft:
+        """Define a group of members, qualified by `name`, outside their type. The caller opens its scope."""
+        draft = self.define_hidden(kind, name)
         draft.declaration.is_part = True
         self.receivers[draft.ordinal] = self.deferred(target, is_declared=True)
         draft.values.append(self.receivers[draft.ordinal])
@@ -170,7 +166,7 @@ class BlockExtractor(BlockValues):
         return draft
 
     def detached_scope(self, kind: ScopeKind, draft: Draft | None = None) -> Scope:
-        """Enter a scope that has no place in the source, for the definitions that the caller puts in it."""
+        """Enter a scope that has no range in the source. It holds only the definitions that the caller adds."""
         self.scope = Scope(kind, self.scope, draft.ordinal if draft else self.scope.owner, 0, END_OF_FILE)
         self._scopes.append(self.scope)
         if draft:
@@ -178,20 +174,21 @@ class BlockExtractor(BlockValues):
         return self.scope
 
     def define_function(self, node: Node, name: Node, key: str = "", text: str = "") -> Draft:
-        """Leaves the function's own scope at hand."""
+        """Define a function or method, and make its scope the current one."""
         kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
         draft = self.define_symbol(kind, node, name, text)
         self.declare(draft, key)
-        draft.definition.is_constructor = kind is Kind.METHOD and draft.declaration.name in self.language.constructors
+        has_constructor_name = draft.declaration.name in self.language.constructors
+        draft.definition.is_constructor = kind is Kind.METHOD and has_constructor_name
         self.describe_function(draft, node)
         return draft
 
     def describe_function(self, draft: Draft, node: Node, expected: Binding | None = None) -> None:
         scope, declaration = self.enter(ScopeKind.FUNCTION, node, draft), draft.declaration
         declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
-        self.take_parameters(draft, self.open_function(node, scope, draft.values, expected))
+        self.record_parameters(draft, self.bind_signature(node, scope, draft.values, expected))
 
-    def take_parameters(self, draft: Draft, parameters: list[tuple[Parameter, Binding]]) -> None:
+    def record_parameters(self, draft: Draft, parameters: list[tuple[Parameter, Binding]]) -> None:
         declaration = draft.declaration
         draft.parameters = [binding for _, binding in parameters]
         declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
@@ -201,11 +198,11 @@ class BlockExtractor(BlockValues):
         if self.language.has_overloads and self.language.parts_share_bases:
             draft.written_parameters = f"({','.join(declaration.signature)})"
 
-    def open_function(
+    def bind_signature(
         self, node: Node, scope: Scope, results: list[Binding], expected: Binding | None
     ) -> list[tuple[Parameter, Binding]]:
-        """Bind the parameters, in the scope at hand, and have what the function returns put in `results`."""
-        scope.results, body = results, self.body(node)
+        """Bind a function's parameters in the current scope, and collect its return values in `results`."""
+        scope.return_bindings, body = results, self.body(node)
         if declared := self.declared_result(node):
             results.append(self.deferred(declared, is_declared=True))
         elif body is not None and body.type not in self.block_nodes and node.type in self.lambda_nodes:
@@ -225,7 +222,7 @@ class BlockExtractor(BlockValues):
     def parameter(
         self, name: Node | None, declared: Node | None, *, is_optional: bool = False, is_variadic: bool = False
     ) -> Parameter:
-        """A variadic one is declared with the type of each argument."""
+        """For a variadic parameter, `declared` is the type of each argument."""
         if declared is None:
             return Parameter(name, None, "", is_optional, is_variadic)
 
@@ -233,34 +230,34 @@ class BlockExtractor(BlockValues):
             row = self.instance(declared)
             return self.table.builtin_instance(self.array_type, row) if is_variadic else row
 
-        return Parameter(name, value, self.spelling(declared) + "[]" * is_variadic, is_optional, is_variadic)
+        type_text = self.spelling(declared) + ("[]" if is_variadic else "")
+        return Parameter(name, value, type_text, is_optional, is_variadic)
 
     def function_type(self, node: Node, result: Node | None) -> int:
-        taken = [parameter.value() if parameter.value else UNKNOWN for parameter in self.parameters(node)]
-        return self.table.type_of(self.table.function(self.instance(result), *taken))
+        parameters = [p.value() if p.value else UNKNOWN for p in self.parameters(node)]
+        return self.table.type_of(self.table.function(self.instance(result), *parameters))
 
     def define_header_constructor(self, parameters: list[Parameter]) -> list[tuple[Node, Lazy]]:
         """Define the constructor that a class's header implies. Return each parameter's name and value."""
         bound = [(p, self.deferred(p.value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
         constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
-        constructor.declaration.is_prototype = True  # It yields to one that is written out.
-        self.take_parameters(constructor, bound)
+        constructor.declaration.is_prototype = True  # An explicit constructor takes precedence over a prototype.
+        self.record_parameters(constructor, bound)
         self.declare(constructor)
         return [(parameter.name, partial(self.row_of, binding)) for parameter, binding in bound if parameter.name]
 
     def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> Draft:
-        """Define a variable of a type, module or file."""
+        """Define a variable that belongs to a type, module or file."""
         draft = self.define_symbol(Kind.VARIABLE, node, name)
         draft.values.append(self.deferred(make, is_declared=True))
         self.declare(draft, key)
         return draft
 
     def typed_or(self, declared: Node | None, value: Node | None) -> Lazy:
-        """A variable holds its declared type, or where it has none, its first value."""
         return lambda: self.instance(declared) or self.lower(value)
 
     def enclosing_type(self) -> int:
-        """Return the ordinal of the class or part around the scope at hand, or else the file's."""
+        """Return the ordinal of the class or extension around the current scope, or 0 for the file."""
         return next((scope.owner for scope in self.scopes() if scope.kind is ScopeKind.CLASS), 0)
 
     def this_type(self) -> int:
@@ -278,5 +275,5 @@ class BlockExtractor(BlockValues):
         return self.table.apply(Op.SUPER, self.this_type(), self.this())
 
     def named(self, node: Node) -> Node:
-        """A half-typed definition may have no name, and then goes by its first token."""
+        """Return the node of a definition's name. A half-typed definition may have none, so use its first token."""
         return child(node, "name") or node.child(0) or node

@@ -1,4 +1,4 @@
-"""Scopes in which a variable lasts from its declaration to the end of its block, and a definition throughout."""
+"""Bind and look up names in block scopes. A variable lasts to the end of its block, and a definition throughout."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -17,26 +17,25 @@ from synapses_graph.model import Kind
 
 
 class BlockNames(Extractor):
-    # Whether a bare name can mean a member of the class around it.
+    # If this is true, a bare name can refer to a member of the enclosing class.
     has_implicit_receiver: ClassVar[bool] = False
-    # Whether a definition in a namespace is sought among all files' even from its own, as overloads must be.
+    # If this is true, even a file's own definitions are looked up in their package, so that all overloads are found.
     binds_through_areas: ClassVar[bool] = False
-    # Whether a definition inside a function can be named above the place where it stands.
+    # If this is true, a definition inside a function can be used above the line that defines it.
     hoists_local_definitions: ClassVar[bool] = True
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.is_library = path == language.library
+        self.is_library_stub = path == language.library
         self.areas: dict[Scope, str] = {}
-        self.claimed: set[int] = set()  # Nodes that a handler has dealt with, and that are not uses of their own.
-        self.starts: dict[int, int] = {}  # By a definition's ordinal, the byte at which its name stands.
-        self._places: dict[Scope, int] = {}
+        self.claimed: set[int] = set()  # A handler has covered these node ids, so they are not separate uses.
+        self.name_start_bytes: dict[int, int] = {}  # The key is a definition's ordinal.
+        self._search_path_rows: dict[Scope, int] = {}
 
     def on_ignored(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.id)
 
     def scopes(self) -> Iterator[Scope]:
-        """Yield the scope at hand, and those around it."""
         scope: Scope | None = self.scope
         while scope is not None:
             yield scope
@@ -47,7 +46,7 @@ class BlockNames(Extractor):
         return self.scope
 
     def enter_initializer(self, node: Node) -> None:
-        """Give a field's initializer a scope, so that a variable which it declares is not taken for a member."""
+        """Give a field's initializer its own scope, so that a variable declared in it is not taken for a member."""
         if self.scope.kind is ScopeKind.CLASS:
             while node.parent is not None and node.parent.start_byte > self.scope.start:
                 node = node.parent
@@ -62,7 +61,7 @@ class BlockNames(Extractor):
     def bind_local(
         self, name: Node, make: Lazy, start: int = -1, scope: Scope | None = None, until: int = END_OF_FILE
     ) -> None:
-        """The value's own names are looked up in the scope at hand, even if the name is bound in another."""
+        """Bind a local variable in `scope`. The names in its value are still looked up in the current scope."""
         self.claimed.add(name.id)
         (scope or self.scope).bind(text_of(name), Binding(self.scope, start, make, until=until))
 
@@ -75,84 +74,81 @@ class BlockNames(Extractor):
         (scope or self.scope).bind(name, binding)
 
     def declare(self, draft: Draft, key: str = "") -> None:
-        """Make a definition known in the scope at hand, and to other files if that scope is an area."""
+        """Bind a definition in the current scope, and publish it to other files if that scope is a package."""
         declaration, row = draft.declaration, self.table.symbol(draft.ordinal)
         key = declaration.name = key or declaration.name
-        area = self.areas.get(self.scope)
-        if area is not None:
-            self.published[area_key(area, key)].append(row)
-        if area is None or self.is_library or not self.binds_through_areas:
+        package = self.areas.get(self.scope)
+        if package is not None:
+            self.published[area_key(package, key)].append(row)
+        if package is None or self.is_library_stub or not self.binds_through_areas:
             is_value = declaration.kind in (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE)
-            start = (
-                self.starts.get(draft.ordinal, -1)
-                if not self.hoists_local_definitions and self.is_in_function()
-                else -1
-            )
+            is_hoisted = self.hoists_local_definitions or not self.is_in_function()
+            start = -1 if is_hoisted else self.name_start_bytes.get(draft.ordinal, -1)
             self.bind_name(key, lambda: row, is_type=not is_value, start=start)
 
-    def enter_area(self, area: str) -> None:
-        """Make the scope at hand a part of a package or namespace."""
-        self.areas[self.scope] = area
-        self.published[area_key(area)] = [self.table.symbol(0)]
-        self.add_place(lambda: self.table.add(Op.AREA, area))
+    def enter_area(self, package: str) -> None:
+        self.areas[self.scope] = package
+        self.published[area_key(package)] = [self.table.symbol(0)]
+        self.add_place(lambda: self.table.add(Op.AREA, package))
 
     def areas_around(self) -> list[str]:
-        """Return the innermost first."""
+        """Return the packages around the current scope, innermost first."""
         return [self.areas[scope] for scope in self.scopes() if scope in self.areas]
 
-    def announce_area(self, area: str) -> None:
-        """Let `a.b.c` be reached a name at a time."""
-        names = area.split(".") if area else []
+    def announce_area(self, package: str) -> None:
+        """Publish each segment of a package name such as `a.b.c`, so that it can be resolved one segment at a time."""
+        names = package.split(".") if package else []
         for depth, name in enumerate(names):
             self.provides.append((f"{self.language.family}:{area_key('.'.join(names[:depth]), name)}", ""))
 
     def in_areas_around(self, path: list[str]) -> int:
-        """Look a qualified name up without regard to any import."""
+        """Look up a qualified name in the enclosing packages, ignoring imports."""
         first, *rest = [name.strip() for name in path if name.strip()] or [""]
-        areas = tuple(self.table.add(Op.AREA, area) for area in self.areas_around())
-        start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, areas),))
+        packages = tuple(self.table.add(Op.AREA, package) for package in self.areas_around())
+        start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, packages),))
         return reduce(self.table.member, rest, start)
 
-    def share_import(self, alias: str, make: Lazy, area: str = "") -> None:
-        """Publish an import that holds in other files too, within one of their namespaces."""
+    def share_import(self, alias: str, make: Lazy, package: str = "") -> None:
+        """Publish an import that also applies to other files, inside the given package."""
         shared = self.define_hidden(Kind.VARIABLE, alias)
         shared.values.append(self.deferred(make, is_declared=True))
-        self.published[SHARED_IMPORTS + area].append(self.table.symbol(shared.ordinal))
+        self.published[SHARED_IMPORTS + package].append(self.table.symbol(shared.ordinal))
 
     def add_place(self, make: Lazy) -> None:
         self.scope.places.append(self.deferred(make))
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
-        places, bound = [], None
+        search_paths, bound = [], None
         for scope in self.scopes():
             if name in scope.bindings and scope.kind is not ScopeKind.CLASS:
                 bound = self.bound(scope, name, position, types_only=types_only)
                 if bound is not None:
                     break
             if scope.places:
-                places.append(self._places_of(scope))
+                search_paths.append(self._search_path_expr(scope))
             if scope.kind is ScopeKind.MODULE:
                 break
-        if not places:
+        if not search_paths:
             return self.table.add(Op.NAME, name) if bound is None else bound
-        where = places[0] if len(places) == 1 else self.table.add(Op.PLACES, "", 0, tuple(places))
-        return self.table.add(Op.LOOKUP, name, int(types_only), (where,) if bound is None else (where, bound))
+        path = search_paths[0] if len(search_paths) == 1 else self.table.add(Op.PLACES, "", 0, tuple(search_paths))
+        return self.table.add(Op.LOOKUP, name, int(types_only), (path,) if bound is None else (path, bound))
 
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
-        visible = [b for b in scope.bindings[name] if b.start <= position <= b.until and (b.is_type or not types_only)]
+        in_range = (binding for binding in scope.bindings[name] if binding.start <= position <= binding.until)
+        visible = [binding for binding in in_range if binding.is_type or not types_only]
         if not visible:
             return None
         if visible[-1].is_local:
             return self.table.read(self.row_of(visible[-1]))
         return self.table.all_of(self.row_of(binding) for binding in visible if not binding.is_local)
 
-    def _places_of(self, scope: Scope) -> int:
-        if scope in self._places:
-            return self._places[scope]
+    def _search_path_expr(self, scope: Scope) -> int:
+        if scope in self._search_path_rows:
+            return self._search_path_rows[scope]
         rows = tuple(map(self.row_of, scope.places))
         row = self.table.add(Op.PLACES, "", 0, tuple(filter(None, rows)))
-        if all(rows):  # A place that is being worked out is unknown, for now.
-            self._places[scope] = row
+        if all(rows):  # An entry that is still being lowered is unknown, so do not cache the row yet.
+            self._search_path_rows[scope] = row
         return row
 
     def is_local(self, name: str, position: int) -> bool:
@@ -163,7 +159,8 @@ class BlockNames(Extractor):
 
     def members_of(self, draft: Draft) -> dict[str, int] | None:
         scope = draft.scope
-        if scope is None or scope.kind is ScopeKind.FUNCTION or (scope in self.areas and not self.is_library):
+        is_package = scope in self.areas and not self.is_library_stub
+        if scope is None or scope.kind is ScopeKind.FUNCTION or is_package:
             return None
         return {name: self.bound(scope, name, END_OF_FILE) or UNKNOWN for name in scope.bindings}
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.names import BlockNames
 from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
-from synapses_graph.languages.facts import NULL, Op
+from synapses_graph.languages.facts import NULL_TYPE, Op
 from synapses_graph.languages.grammar import Captures, Where, child, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
@@ -17,12 +17,12 @@ from synapses_graph.model import EdgeKind
 Lowerer = Callable[["BlockValues", Node], int]
 
 COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
-# Where there are no overloads to choose from, only the first few arguments ever settle a type variable.
-_MAX_ARGUMENTS = 4
-_MAX_CALLS_AROUND = 2
+# Without overloads, arguments only serve to infer type variables, and the first few are enough for that.
+_MAX_ARGUMENTS_LOWERED = 4
+_MAX_ENCLOSING_CALLS = 2
 
 
-# These make the lowerers of node types that need no code of their own.
+# These functions build the `lower_*` methods of node types that need no code of their own.
 
 
 def same_as(*path: Where) -> Lowerer:
@@ -30,10 +30,8 @@ def same_as(*path: Where) -> Lowerer:
 
 
 def any_of(*children: Where) -> Lowerer:
-    """With no children named, all of them."""
-    return lambda self, node: self.table.either(
-        map(self.lower, [child(node, where) for where in children] or parts(node))
-    )
+    """Lower a node as any one of the selected children, or of all its children if none is selected."""
+    return lambda self, node: self.table.either(map(self.lower, [child(node, c) for c in children] or parts(node)))
 
 
 def literal(type_name: str) -> Lowerer:
@@ -58,19 +56,19 @@ def awaited(self: "BlockValues", node: Node) -> int:
 
 
 class BlockValues(BlockNames):
-    member_nodes: ClassVar[Mapping[str, tuple[Where, Where]]] = {}  # With the receiver and the name.
-    generic_nodes: ClassVar[frozenset[str]] = frozenset()  # A name, then its type arguments.
+    member_nodes: ClassVar[Mapping[str, tuple[Where, Where]]] = {}  # The values select the receiver and the name.
+    generic_nodes: ClassVar[frozenset[str]] = frozenset()  # These hold a name and then its type arguments.
     lambda_nodes: ClassVar[frozenset[str]] = frozenset()
-    argument_lists: ClassVar[frozenset[str]] = frozenset({"argument_list", "arguments"})
-    # What is expected of these is expected of what they hold.
+    argument_list_types: ClassVar[frozenset[str]] = frozenset({"argument_list", "arguments"})
+    # The type that is expected of these nodes is also expected of the expression inside them.
     wrapper_nodes: ClassVar[frozenset[str]] = frozenset({"parenthesized_expression", "argument"})
     null_nodes: ClassVar[frozenset[str]] = frozenset({"null_literal", "null"})
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.expected_results: dict[Scope, Binding] = {}  # Of lambdas.
+        self.expected_returns: dict[Scope, Binding] = {}
 
-    # What an adapter overrides where its grammar differs.
+    # An adapter overrides these methods where its grammar differs.
 
     def type_row(self, node: Node | None) -> int:
         return self.lower(node)
@@ -87,11 +85,10 @@ class BlockValues(BlockNames):
     def arity(self, function: Node) -> int:
         return 0
 
-    # Uses.
-
     def on_call(self, call: Node, _: Captures) -> None:
         if callee := self.callee_node(call):
-            self.use(EdgeKind.CALLS, self.claim(callee), lambda: self.site(self.callee(call), self.arguments(call)))
+            name = self.claim(callee)
+            self.use(EdgeKind.CALLS, name, lambda: self.site(self.callee(call), self.arguments(call)))
 
     def site(self, callee: int, arguments: list[Node]) -> int:
         if not self.language.has_overloads or self.table.is_unknown(callee):
@@ -107,7 +104,7 @@ class BlockValues(BlockNames):
             self.use(EdgeKind.REFERENCES, node)
 
     def claim(self, node: Node) -> Node:
-        """Take a name, or a chain of them, for one use, as the linker finds the receivers. Return its last name."""
+        """Mark a name or member chain as one use, and return its last name. The linker finds the receivers itself."""
         self.claimed.add(node.id)
         if node.type in self.generic_nodes and (inner := child(node, 0)):
             return self.claim(inner)
@@ -129,11 +126,9 @@ class BlockValues(BlockNames):
             pending += current.named_children
 
     def on_return(self, value: Node, _: Captures) -> None:
-        results = next((scope.results for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), None)
+        results = next((s.return_bindings for s in self.scopes() if s.kind is ScopeKind.FUNCTION), None)
         if results is not None and not (results and results[0].is_declared):
             results.append(self.deferred(partial(self.lower, value)))
-
-    # Types and members.
 
     def instance(self, type_node: Node | None) -> int:
         return self.table.instance(self.type_row(type_node))
@@ -155,7 +150,7 @@ class BlockValues(BlockNames):
         return self.table.builtin_instance(self.language.tuple_type, *items[:MAX_TUPLE_ITEMS])
 
     def item(self, sequence: int, position: int, otherwise: int = UNKNOWN) -> int:
-        return self.table.apply(Op.ITEM, sequence, otherwise, number=position)
+        return self.table.apply(Op.TUPLE_ITEM, sequence, otherwise, number=position)
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
         receiver, name = self.member_nodes[node.type]
@@ -176,10 +171,7 @@ class BlockValues(BlockNames):
         return self.table.member(receiver, text_of(name))
 
     def inside(self, node: Node, inner: Node | None) -> int:
-        """Lower a part of a node that has a scope of its own."""
         return self.within(self.scopes_by_node.get(node.id, self.scope), partial(self.lower, inner))
-
-    # Calls and lambdas.
 
     def call(self, node: Node) -> int:
         return self.invoked(self.callee(node), self.arguments(node))
@@ -193,13 +185,13 @@ class BlockValues(BlockNames):
         return self.table.apply(Op.CALL, callee, *self._argument_rows(arguments, with_results=True), number=int(is_new))
 
     def _argument_rows(self, arguments: Sequence[Node | None], *, with_results: bool) -> list[int]:
-        """A lambda's result may depend on its parameters, whose types come from the call without that result."""
+        """Without `with_results`, omit each lambda's result, because it may depend on types that this call infers."""
         rows = []
-        for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS]:
+        for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS_LOWERED]:
             if node is None:
                 rows.append(UNKNOWN)
             elif node.type in self.null_nodes:
-                rows.append(self.table.builtin_instance(NULL))
+                rows.append(self.table.builtin_instance(NULL_TYPE))
             elif node.type in self.lambda_nodes and not with_results:
                 rows.append(self.table.function(UNKNOWN, *[UNKNOWN] * self.arity(node)))
             else:
@@ -208,31 +200,29 @@ class BlockValues(BlockNames):
 
     def function_value(self, node: Node) -> int:
         scope = self.scopes_by_node.get(node.id)
-        results = scope.results if scope else None
+        results = scope.return_bindings if scope else None
         result = self.table.either(map(self.row_of, results or ()))
         return self.table.function(result, *[UNKNOWN] * self.arity(node))
 
     def expected(self, node: Node, depth: int = 0) -> int:
-        """Return the kind of value that the code around a node wants of it."""
+        """Return the row of the value that the surrounding code expects in the place of a node."""
         parent = node.parent
         while parent is not None and parent.type in self.wrapper_nodes:
             node, parent = parent, parent.parent
         if parent is None:
             return UNKNOWN
-        if parent.type in self.argument_lists and parent.parent is not None:
+        if parent.type in self.argument_list_types and parent.parent is not None:
             siblings, callee = parts(parent), self.callee(parent.parent)
-            # An argument that is no lambda would need itself.
-            others = [
-                a if a.type in self.lambda_nodes or not _overlap(a, node) else None
-                for a in self.arguments(parent.parent)
-            ]
+            # Leave out the argument that holds the node, unless it is a lambda, because it would depend on itself.
+            written = self.arguments(parent.parent)
+            others = [a if a.type in self.lambda_nodes or not _nodes_overlap(a, node) else None for a in written]
             rows = self._argument_rows(others, with_results=False)
-            wanted = self.expected(parent.parent, depth + 1) if depth < _MAX_CALLS_AROUND else UNKNOWN
-            return self.table.apply(Op.EXPECTED, callee, wanted, *rows, number=siblings.index(node))
+            result = self.expected(parent.parent, depth + 1) if depth < _MAX_ENCLOSING_CALLS else UNKNOWN
+            return self.table.apply(Op.EXPECTED_ARGUMENT, callee, result, *rows, number=siblings.index(node))
         if parent.type.startswith("return") or parent.type in self.lambda_nodes:
             scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), self.scope)
-            declared = [binding for binding in scope.results or () if binding.is_declared]
-            source = declared[0] if declared else self.expected_results.get(scope)
+            declared = [binding for binding in scope.return_bindings or () if binding.is_declared]
+            source = declared[0] if declared else self.expected_returns.get(scope)
             return self.row_of(source) if source else UNKNOWN
         if parent.type == "assignment_expression":
             return self.lower(parent.child_by_field_name("left"))
@@ -240,5 +230,5 @@ class BlockValues(BlockNames):
         return self.instance(child(parent, "type") or (child(parent.parent, "type") if is_declarator else None))
 
 
-def _overlap(node: Node, other: Node) -> bool:
+def _nodes_overlap(node: Node, other: Node) -> bool:
     return node.start_byte < other.end_byte and other.start_byte < node.end_byte

@@ -1,26 +1,26 @@
-"""Python: which of its files are manifests or tests, and which of its names are special."""
+"""The Python language: which files are manifests or tests, and which names are special."""
 
 import builtins
 import re
 
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import Files, Language, Module, Outside
-from synapses_graph.languages.python import resolution
+from synapses_graph.languages.python import import_resolution
 
 _BUILTINS = frozenset(dir(builtins))
-_MANIFEST = re.compile(
+_MANIFEST_FILE_NAME = re.compile(
     r"pyproject\.toml|setup\.cfg|Pipfile|\.?pytest\.(?:ini|toml)|tox\.ini|environment\.ya?ml"
     r"|(?:[\w.-]*[._-])?requirements(?:[._-][\w.-]*)?\.(?:txt|in)"
 )
-_IN_A_REQUIREMENTS_FOLDER = re.compile(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$")
+_FILE_IN_REQUIREMENTS_FOLDER = re.compile(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
-# `django/test/` is a library for testing; `test/` at the top holds tests.
+# A nested `test/` such as `django/test/` is a testing library. Only a top-level `test/` holds tests.
 _INNER_TEST_PACKAGE = re.compile(r"(?<=\w)/test/")
 
 
 class Python(Language):
     name = family = "python"
-    extensions = resolution.EXTENSIONS
+    extensions = import_resolution.FILE_EXTENSIONS
     interpreters = ("python",)
     grammar = "tree_sitter_python.language"
     library = "library.pyi"
@@ -35,16 +35,16 @@ class Python(Language):
         from synapses_graph.languages.python.statements import PythonExtractor
 
         facts = PythonExtractor(self, path, text).extract()
-        facts.provides += resolution.holders_of(path)
+        facts.provides += import_resolution.module_lookup_entries(path)
         if path.rpartition("/")[2] == "setup.py":
             facts.provides += self.read_manifest(path, text)
         return facts
 
     def is_manifest(self, file_name: str) -> bool:
-        return bool(_MANIFEST.fullmatch(file_name))
+        return bool(_MANIFEST_FILE_NAME.fullmatch(file_name))
 
     def reads_as_manifest(self, path: str, text: str) -> bool:
-        return super().reads_as_manifest(path, text) or bool(_IN_A_REQUIREMENTS_FOLDER.search(path))
+        return super().reads_as_manifest(path, text) or bool(_FILE_IN_REQUIREMENTS_FOLDER.search(path))
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         from synapses_graph.languages.python import manifests
@@ -52,10 +52,10 @@ class Python(Language):
         return manifests.read_manifest(path, text)
 
     def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
-        return resolution.find_module(specifier, importer, files, self.is_test)
+        return import_resolution.find_module(specifier, importer, files, self.is_test)
 
     def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
-        return resolution.find_submodule(module, name, files)
+        return import_resolution.find_submodule(module, name, files)
 
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS

@@ -1,4 +1,4 @@
-"""Python's classes, functions and type aliases."""
+"""Extract Python's classes, functions and type aliases."""
 
 from functools import partial
 
@@ -7,56 +7,54 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import Draft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
-from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, parts, text_of
 from synapses_graph.languages.python.values import PythonValues, last_name, string_content
 from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS, Kind
 
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
-_CLASS_RECEIVERS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
-_ACCESSORS = ("setter", "deleter")
-_SPLAT_TYPES = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
+_IMPLICIT_CLASSMETHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_ACCESSOR_NAMES = ("setter", "deleter")
+_CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
 
 
 class PythonDefinitions(PythonValues):
-    receivers: dict[Binding, Draft]  # Each method's `self`, with its class.
+    class_by_receiver: dict[Binding, Draft]  # It maps the binding of each method's `self` to its class.
 
-    def _decorators(self, definition: Node) -> set[str]:
+    def _decorator_names(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
         return {last_name(part) for part in parts(decorated) if part.type == "decorator"} if decorated else set()
 
     def on_docstring(self, node: Node, _: Captures) -> None:
-        _document(self.drafts[0], node)
+        _record_docstring(self.drafts[0], node)
 
     def on_definition_class(self, node: Node, captures: Captures) -> None:
         bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
         names = set(map(last_name, bases))
         kind = Kind.INTERFACE if "Protocol" in names else Kind.ENUM if names & _ENUM_BASES else Kind.CLASS
-        draft, _ = self._define_with_body(kind, node, captures["name"][0], ScopeKind.CLASS)
+        draft, _ = self._define_with_body(kind, node, captures["name"][0])
         draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
-        decorators = self._decorators(node)
+        decorators = self._decorator_names(node)
         if "overload" in decorators and not self.drafts[0].definition.name.endswith(".pyi"):
-            return  # The implementation follows, and is the one symbol.
+            return  # The implementation follows its overloads, and only it becomes a symbol.
         owner = self.drafts[self.scope.owner]
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = Kind.METHOD if is_method else Kind.FUNCTION
-        draft, scope = self._define_with_body(kind, node, captures["name"][0], ScopeKind.FUNCTION)
-        draft.declaration.is_property = any(n.lower().endswith("property") or n in _ACCESSORS for n in decorators)
+        draft, scope = self._define_with_body(kind, node, captures["name"][0])
+        draft.declaration.is_property = any(n.lower().endswith("property") or n in _ACCESSOR_NAMES for n in decorators)
 
         parameters = parts(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
-            takes_class = (
-                bool(decorators & {"classmethod", "classproperty"}) or draft.definition.name in _CLASS_RECEIVERS
-            )
+            is_classmethod = bool(decorators & {"classmethod", "classproperty"})
+            takes_class = is_classmethod or draft.definition.name in _IMPLICIT_CLASSMETHODS
             if self._bind_receiver(parameters[0], owner, scope, takes_class=takes_class):
                 del parameters[0]
         draft.parameters = self.bind_parameters(parameters, scope)
 
         if (result := node.child_by_field_name("return_type")) is not None:
-            draft.values.append(self.deferred(lambda: self.table.instance(self.annotation(result)), is_declared=True))
+            draft.values.append(self.deferred(partial(self.annotated_value, result), is_declared=True))
         if decorators & {"contextmanager", "asynccontextmanager"}:
             draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
 
@@ -65,7 +63,8 @@ class PythonDefinitions(PythonValues):
         while name is not None and name.named_child_count:
             name = name.named_child(0)
         if name is not None:
-            self.define_variable(name, node, self.deferred(lambda: self.annotation(value), is_declared=True), Kind.TYPE)
+            target = self.deferred(lambda: self.annotation_expr(value), is_declared=True)
+            self.define_variable(name, node, target, Kind.TYPE)
             if declared := child(node, "left", 0, 1):
                 self._bind_type_parameters(declared, node)
 
@@ -73,24 +72,24 @@ class PythonDefinitions(PythonValues):
         scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)
         self.bind_parameters(parts(node.child_by_field_name("parameters")), scope)
 
-    def _define_with_body(self, kind: Kind, node: Node, name: Node, scope_kind: ScopeKind) -> tuple[Draft, Scope]:
+    def _define_with_body(self, kind: Kind, node: Node, name: Node) -> tuple[Draft, Scope]:
         body = node.child_by_field_name("body") or node
         extent = self.extents.get(node.id, node)
         colon = next((part for part in node.children if part.type == ":"), name)
-        draft = self.define(kind, name, extent, self._header(node, colon))
+        draft = self.define(kind, name, extent, self._header_text(node, colon))
         draft.definition.header_end = colon.end_point[0] + 1
         draft.definition.body_line = draft.definition.header_end + 1
         statement = body.named_child(0) if body.named_child_count else None
         if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
-            _document(draft, first)
-        # A property's setter adds to the property; its name goes on meaning the getter.
-        if self._decorators(node).isdisjoint(_ACCESSORS):
+            _record_docstring(draft, first)
+        # A property's setter or deleter does not rebind the name, which still refers to the getter.
+        if self._decorator_names(node).isdisjoint(_ACCESSOR_NAMES):
             self.bind_symbol(draft.definition.name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
-        return draft, self.open_scope(scope_kind, body, draft)
+        return draft, self.open_scope(ScopeKind.CLASS if kind in CLASS_KINDS else ScopeKind.FUNCTION, body, draft)
 
-    def _header(self, definition: Node, colon: Node) -> str:
+    def _header_text(self, definition: Node, colon: Node) -> str:
         header = self.source[definition.start_byte : colon.end_byte].removesuffix(b":")
         if b"#" in header and (parameters := definition.child_by_field_name("parameters")):
             for comment in parameters.named_children:
@@ -99,18 +98,15 @@ class PythonDefinitions(PythonValues):
         return header.decode(errors="replace")
 
     def _bind_type_parameters(self, declared: Node, definition: Node) -> tuple[str, ...]:
-        """`class Box[T: Item]` opens a scope around the whole definition."""
+        """Bind type parameters, as in `class Box[T: Item]`, in a new scope around the whole definition."""
         self.scope = self.open_scope(ScopeKind.BLOCK, definition)
         names = []
         for parameter in parts(declared):
             name = text_of(parameter).partition(":")[0].strip("* ")
             bounds = parts(parts(parameter)[0])[1:] if ":" in text_of(parameter) else []
-            self.scope.bind(name, self.deferred(partial(self._type_parameter, name, bounds)))
+            self.scope.bind(name, self.deferred(partial(self.type_variable_expr, name, bounds)))
             names.append(name)
         return tuple(names)
-
-    def _type_parameter(self, name: str, bounds: list[Node]) -> int:
-        return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(map(self.annotation, bounds)))
 
     def _bind_receiver(self, parameter: Node, owner: Draft, scope: Scope, *, takes_class: bool) -> bool:
         name = parameter.named_child(0) if parameter.type == "typed_parameter" else parameter
@@ -120,7 +116,7 @@ class PythonDefinitions(PythonValues):
         row = receiver if takes_class else self.table.instance(receiver)
         binding = self.deferred(lambda: row)
         scope.bind(text_of(name), binding)
-        self.receivers[binding] = owner
+        self.class_by_receiver[binding] = owner
         return True
 
     def bind_parameters(self, parameters: list[Node], scope: Scope) -> list[Binding]:
@@ -128,7 +124,7 @@ class PythonDefinitions(PythonValues):
         for parameter in parameters:
             name, splat = parameter, ""
             while name.named_child_count:
-                splat = _SPLAT_TYPES.get(name.type, splat)
+                splat = _CONTAINER_TYPE_BY_SPLAT.get(name.type, splat)
                 name = name.named_children[0]
             if name.type == "identifier":
                 declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
@@ -138,14 +134,14 @@ class PythonDefinitions(PythonValues):
         return bindings
 
     def _parameter_value(self, declared: Node | None, default: Node | None, splat: str) -> int:
-        value = self.table.instance(self.annotation(declared))
+        value = self.annotated_value(declared)
         if splat:
             return self.table.builtin_instance(splat, *((UNKNOWN, value) if splat == "dict" else (value,)))
         # A default that is a name is often a sentinel, and says nothing of what callers pass.
-        is_telling = declared is None and default is not None and default.type in ("string", "tuple", "list")
-        return self.table.inferred(self.lower(default)) if is_telling else value
+        default_shows_type = declared is None and default is not None and default.type in ("string", "tuple", "list")
+        return self.table.inferred(self.lower(default)) if default_shows_type else value
 
 
-def _document(draft: Draft, docstring: Node) -> None:
+def _record_docstring(draft: Draft, docstring: Node) -> None:
     draft.definition.doc = first_paragraph(string_content(docstring))
     draft.definition.body_line = docstring.end_point[0] + 2

@@ -1,11 +1,11 @@
-"""The names by which a distribution is imported. Only an installed one would say, so these go by custom."""
+"""Guess the import names of a Python distribution by convention, since only an installed copy would list them."""
 
 import re
 
-_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
-_OFTEN_KEPT_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
-# Well-known ones that no custom explains.
-_IMPORTED_AS = {
+_PYTHON_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
+_OPTIONAL_NAME_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
+# These well-known distributions follow no convention.
+_KNOWN_IMPORT_NAMES = {
     "attrs": "attr",
     "beautifulsoup4": "bs4",
     "biopython": "bio",
@@ -29,15 +29,15 @@ _IMPORTED_AS = {
 }
 
 
-def normalized(name: str) -> str:
+def normalize_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
 def import_names(distribution: str) -> set[str]:
-    """Both are in normalized form, so `pyyaml` gives `yaml`."""
-    return {distribution, _AFFIX.sub("", distribution), _IMPORTED_AS.get(distribution, distribution)}
+    """Return the likely import names of a normalized distribution name, such as `yaml` for `pyyaml`."""
+    return {distribution, _PYTHON_AFFIX.sub("", distribution), _KNOWN_IMPORT_NAMES.get(distribution, distribution)}
 
 
 def possible_import_names(distribution: str) -> list[str]:
-    """`django-storages` is imported as `storages`, but `django-countries` keeps its whole name."""
-    return sorted({*import_names(distribution), _OFTEN_KEPT_AFFIX.sub("", distribution)})
+    """Also guess without an affix: `django-storages` is imported as `storages`, though `django-countries` keeps it."""
+    return sorted({*import_names(distribution), _OPTIONAL_NAME_AFFIX.sub("", distribution)})

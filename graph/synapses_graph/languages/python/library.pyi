@@ -1,5 +1,5 @@
-# What the resolver needs to know of the standard library: mostly how values pass through containers.
-# Read by our own extractor. All modules share this one namespace, and a name that is missing is just external.
+# This stub tells the resolver about Python's standard library, mostly how values pass through containers.
+# PythonExtractor reads it. All modules share this one namespace, and a name that is missing is treated as external.
 
 class Generic: ...
 class Protocol: ...
@@ -34,7 +34,7 @@ class set[T](Iterable[T]):
     def difference(self) -> Self: ...
     def intersection(self) -> Self: ...
 
-# The resolver reads a tuple's arguments by position; T stands for all of them.
+# The resolver reads a tuple's type arguments by position, and T stands for any of them.
 class tuple[T](Sequence[T]):
     def __init__(self, items: Iterable[T]): ...
 

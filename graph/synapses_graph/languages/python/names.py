@@ -1,4 +1,4 @@
-"""Python's scopes, in which a name means the assignments that can reach it."""
+"""Bind and look up names in Python's scopes, where a name refers to the assignments that can reach it."""
 
 from tree_sitter import Node
 
@@ -10,29 +10,26 @@ from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import CONTAINER_KINDS, EdgeKind, Kind
 
-# Nodes whose statements run in order, so that an assignment in one hides those before it.
-_BLOCKS = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
-# An enum's member takes 90 ns to look up, and these are needed at every use.
-_CALLS, _REFERENCES = EdgeKind.CALLS, EdgeKind.REFERENCES
-_CLASS, _FUNCTION, _BLOCK = ScopeKind.CLASS, ScopeKind.FUNCTION, ScopeKind.BLOCK
+# The statements in these nodes run in order, so an assignment in one hides the earlier ones.
+_BLOCK_NODE_TYPES = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
 
 
 class PythonNames(Extractor):
     def on_reference_call(self, callee: Node, _: Captures) -> None:
-        self.use(_CALLS, callee)
+        self.use(EdgeKind.CALLS, callee)
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
-        # Most are plain local variables, which name no symbol.
+        # Skip plain local variables, which are most references and name no symbol.
         scope = self.scope
         if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
-            self.use(_REFERENCES, node)
+            self.use(EdgeKind.REFERENCES, node)
 
     def on_loop_extent(self, node: Node, _: Captures) -> None:
-        self.scope.loops.append(node.byte_range)
+        self.scope.loop_ranges.append(node.byte_range)
 
     def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
         """A variable of a file or class is one symbol, however often it is assigned."""
-        variables, text = self.drafts[self.scope.owner].variables, text_of(name)
+        variables, text = self.drafts[self.scope.owner].member_variables, text_of(name)
         if text not in variables:
             variables[text] = self.define(kind, name, statement, text_of(statement).partition("\n")[0])
         variables[text].values.append(value)
@@ -49,7 +46,7 @@ class PythonNames(Extractor):
     def members_of(self, draft: Draft) -> dict[str, int] | None:
         if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:
             return None
-        return {name: self._bound_in(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
+        return {name: self._lookup_in_scope(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
 
     def lower_identifier(self, node: Node) -> int:
         name = text_of(node)
@@ -57,31 +54,31 @@ class PythonNames(Extractor):
         scope: Scope | None = self.scope
         sees_class = True
         while scope is not None:
-            if name in scope.bindings and (sees_class or scope.kind is not _CLASS):
-                row = self._bound_in(scope, name, position)
-                if row is None and scope.kind is not _CLASS:  # Bound further down: a loop or an annotation.
-                    row = self._bound_in(scope, name, END_OF_FILE)
+            if name in scope.bindings and (sees_class or scope.kind is not ScopeKind.CLASS):
+                row = self._lookup_in_scope(scope, name, position)
+                if row is None and scope.kind is not ScopeKind.CLASS:  # A loop or annotation sees later bindings.
+                    row = self._lookup_in_scope(scope, name, END_OF_FILE)
                 if row is not None:
                     return row
-            if scope.kind is _FUNCTION:
+            if scope.kind is ScopeKind.FUNCTION:
                 position = END_OF_FILE
-            sees_class = sees_class and scope.kind is _BLOCK
+            sees_class = sees_class and scope.kind is ScopeKind.BLOCK
             scope = scope.parent
         return self.table.add(Op.NAME, name)
 
-    def _bound_in(self, scope: Scope, name: str, position: int) -> int | None:
+    def _lookup_in_scope(self, scope: Scope, name: str, position: int) -> int | None:
         bindings = scope.bindings[name]
         if len(bindings) == 1:
             return self.row_of(bindings[0]) if bindings[0].start <= position else None
-        reaching = scope.reaching(name, position, self._block_end)
+        reaching = scope.reaching_bindings(name, position, self._enclosing_block_end)
         if not reaching:
             return None
         row = self.table.either(map(self.row_of, reaching))
         declared = scope.declared.get(name)
         return self.table.first(row, self.row_of(declared)) if declared and declared not in reaching else row
 
-    def _block_end(self, statement: Node) -> int:
+    def _enclosing_block_end(self, statement: Node) -> int:
         node = statement.parent
-        while node is not None and node.type not in _BLOCKS:
+        while node is not None and node.type not in _BLOCK_NODE_TYPES:
             node = node.parent
         return END_OF_FILE if node is None or node.parent is None else node.end_byte

@@ -1,4 +1,4 @@
-; Definitions
+; These patterns capture definitions.
 
 (class_definition name: (identifier) @name) @definition.class
 (function_definition name: (identifier) @name) @definition.function
@@ -6,7 +6,7 @@
 (type_alias_statement) @definition.type
 (module . (expression_statement (string) @docstring))
 
-; Scopes, and what binds a name in them
+; These patterns capture scopes, and the statements that bind names in them.
 
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
 (lambda) @lambda
@@ -24,13 +24,13 @@
 (except_clause (as_pattern) @binding.caught)
 (case_clause (case_pattern) @binding.matched)
 
-; Results
+; These patterns capture what a function returns, yields or raises.
 
 (return_statement (_) @return)
 (yield) @yield
 (raise_statement . [(call function: (_) @raise) (identifier) @raise (attribute) @raise])
 
-; Uses. The receivers along a chain are found from its last link, so `a.b.c` is captured once.
+; These patterns capture uses. `a.b.c` is captured once, because the linker finds `a` and `a.b` from it.
 
 (call function: (_) @reference.call)
 

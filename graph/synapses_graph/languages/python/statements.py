@@ -1,4 +1,4 @@
-"""Python's imports, and the statements that give a name its value."""
+"""Extract Python's imports, and the statements that assign a value to a name."""
 
 from functools import partial
 
@@ -13,17 +13,17 @@ from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, Kind
 
-_UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
-_STARRED = frozenset({"list_splat_pattern", "list_splat"})
-_LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
+_STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
+_JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _MAX_UNPACKING_DEPTH = 8
 
 
 class PythonExtractor(PythonDynamicImports):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.receivers = {}
-        self._outer_names: set[tuple[Scope, str]] = set()
+        self.class_by_receiver = {}
+        self._nonlocal_names: set[tuple[Scope, str]] = set()
 
     def on_import(self, node: Node, _: Captures) -> None:
         for imported in node.children_by_field_name("name"):
@@ -33,8 +33,7 @@ class PythonExtractor(PythonDynamicImports):
             self.bind(alias or top, node, partial(self.table.add, Op.MODULE, specifier if alias else top))
 
     def on_import_from(self, node: Node, _: Captures) -> None:
-        source = node.child_by_field_name("module_name")
-        if source is None:
+        if (source := node.child_by_field_name("module_name")) is None:
             return
         module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
         if any(part.type == "wildcard_import" for part in node.named_children):
@@ -47,41 +46,40 @@ class PythonExtractor(PythonDynamicImports):
 
     def on_outer_names(self, node: Node, _: Captures) -> None:
         if self.scope.kind is not ScopeKind.FILE:
-            self._outer_names.update((self.scope, text_of(name)) for name in parts(node))
-            self.changed_names.update(map(text_of, parts(node)))
+            self._nonlocal_names.update((self.scope, text_of(name)) for name in parts(node))
+            self.reassigned_names.update(map(text_of, parts(node)))
 
     def on_assignment(self, node: Node, _: Captures) -> None:
-        target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        target, value, declared = child(node, "left"), child(node, "right"), child(node, "type")
         if target is None:
             return
-        declared = node.child_by_field_name("type")
-        # These say how the name is held, and leave its type to the value.
+        # These annotations give no type, so the type is taken from the value.
         if declared is not None and text_of(declared).rpartition(".")[2] in ("TypeAlias", "Final", "ClassVar"):
             declared = None
         if declared is not None:
-            self._assign(target, node, lambda: self.table.instance(self.annotation(declared)), is_declared=True)
+            self._assign(target, node, partial(self.annotated_value, declared), is_declared=True)
         elif self._is_enum_member(target):
-            member_of = self.table.symbol(self.scope.owner)
-            self._assign(target, node, lambda: self.table.instance(member_of), is_declared=True)
-        elif self.scope.kind is ScopeKind.FILE:  # Perhaps only another name for something, which the outline decides.
+            enum = self.table.symbol(self.scope.owner)
+            self._assign(target, node, lambda: self.table.instance(enum), is_declared=True)
+        elif self.scope.kind is ScopeKind.FILE:  # It may be an alias, which OutlineBuilder decides.
             self._assign(target, node, lambda: self.lower(value))
         else:
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
         if self.scope.kind is ScopeKind.FILE and target.text == b"__all__" and value is not None:
-            self.exports = _listed_names(value)
+            self.exports = _string_list_items(value)
 
     def _is_enum_member(self, target: Node) -> bool:
         in_enum = self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is Kind.ENUM
         return in_enum and not text_of(target).startswith("_")
 
     def on_assignment_augmented(self, target: Node, _: Captures) -> None:
-        self.changed_names.add(name := text_of(target))
+        self.reassigned_names.add(name := text_of(target))
         if name == "__all__":
-            more = _listed_names(child(target.parent, "right") or target)
-            self.exports = None if self.exports is None or more is None else self.exports + more
+            added = _string_list_items(child(target.parent, "right") or target)
+            self.exports = None if self.exports is None or added is None else self.exports + added
 
     def on_walrus(self, node: Node, _: Captures) -> None:
-        """In a comprehension, it binds the name in the scope around that too."""
+        """Inside a comprehension, `:=` binds the name in the enclosing scope too."""
         make = partial(self.within, self.scope, lambda: self.table.inferred(self.lower(node)))
         self._assign(parts(node)[0], node, make)
         while self.scope.kind is ScopeKind.BLOCK and self.scope.parent is not None:
@@ -92,15 +90,15 @@ class PythonExtractor(PythonDynamicImports):
         target, iterable = node.child_by_field_name("left"), node.child_by_field_name("right")
         if target is not None and iterable is not None:
             # A comprehension's element comes before the clause that binds its names.
-            place = iterable if node.type == "for_statement" else None
-            self._assign(target, place, lambda: self.element_of(self.lower(iterable)))
+            after = iterable if node.type == "for_statement" else None
+            self._assign(target, after, lambda: self.element_of(self.lower(iterable)))
 
     def on_binding_entered(self, node: Node, _: Captures) -> None:
         manager, alias = parts(node)[0], parts(node)[-1]
 
         def entered() -> int:
             row = self.lower(manager)
-            return self.table.first(*(self.table.call_method(row, name) for name in ("__enter__", "__aenter__")))
+            return self.table.first(*(self.table.call_method(row, m) for m in ("__enter__", "__aenter__")))
 
         for target in parts(alias):
             self._assign(target, node, entered)
@@ -127,7 +125,7 @@ class PythonExtractor(PythonDynamicImports):
 
     def on_yield(self, node: Node, _: Captures) -> None:
         def generator() -> int:
-            value = self.lower(next(iter(parts(node)), None))
+            value = self.lower(child(node, 0))
             delegates = node.child_count > 1 and node.children[1].type == "from"
             return self.table.builtin_instance("Iterator", self.element_of(value) if delegates else value)
 
@@ -136,51 +134,51 @@ class PythonExtractor(PythonDynamicImports):
     def on_reference_type(self, node: Node, _: Captures) -> None:
         if node.type != "string":
             self.use(EdgeKind.REFERENCES, node)
-        elif last_name(node.parent and node.parent.parent and node.parent.parent.parent) != "Literal":
-            self.use(EdgeKind.REFERENCES, node, lambda: self.annotation(node))
+        elif last_name(_ancestor(node, 3)) != "Literal":
+            self.use(EdgeKind.REFERENCES, node, lambda: self.annotation_expr(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
         super().on_reference_call(callee, captures)
         if callee.end_byte - callee.start_byte == len("isinstance") and callee.text == b"isinstance" and callee.parent:
-            self._narrow(callee.parent)
+            self._narrow_by_isinstance(callee.parent)
 
-    def _narrow(self, test: Node) -> None:
-        """Where `isinstance(x, T)` is known to hold, `x` is a T."""
+    def _narrow_by_isinstance(self, test: Node) -> None:
+        """Bind `x` to an instance of T wherever `isinstance(x, T)` is known to be true."""
         arguments = parts(test.child_by_field_name("arguments"))
         if len(arguments) == 2 and (name := text_of(arguments[0])) in self.scope.bindings:
-            for start, end in _places_where_true(test):
+            for start, end in _ranges_where_true(test):
                 make = partial(self._instance_of_any, arguments[1])
                 self.scope.bind(name, Binding(self.scope, start, make, until=end))
 
     def _instance_of_any(self, types: Node) -> int:
-        return self.table.instance(
-            self.table.either(map(self.lower, parts(types) if types.type == "tuple" else [types]))
-        )
+        alternatives = parts(types) if types.type == "tuple" else [types]
+        return self.table.instance(self.table.either(map(self.lower, alternatives)))
 
     def _assign(
-        self, target: Node, place: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0
+        self, target: Node, after: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0
     ) -> None:
-        """Bind the names in `target`, from the end of `place` on."""
+        """Bind the names in `target` from the end of the node `after`, or throughout the scope if that is None."""
         kind = target.type
         if kind in ("identifier", "attribute"):
-            binding = Binding(self.scope, place.end_byte if place else -1, make, node=place, is_declared=is_declared)
+            binding = Binding(self.scope, after.end_byte if after else -1, make, node=after, is_declared=is_declared)
             (self._assign_name if kind == "identifier" else self._assign_field)(target, binding)
-        elif kind in _UNPACKING and depth < _MAX_UNPACKING_DEPTH:
+        elif kind in _UNPACKING_NODE_TYPES and depth < _MAX_UNPACKING_DEPTH:
             after_star = False
             for position, item in enumerate(parts(target)):
-                after_star = after_star or item.type in _STARRED
-                value: Lazy = (lambda: UNKNOWN) if after_star else partial(self._item, make, position)
-                self._assign(parts(item)[0] if item.type in _STARRED else item, place, value, depth=depth + 1)
+                after_star = after_star or item.type in _STARRED_NODE_TYPES
+                value: Lazy = (lambda: UNKNOWN) if after_star else partial(self._unpacked_item, make, position)
+                inner = parts(item)[0] if item.type in _STARRED_NODE_TYPES else item
+                self._assign(inner, after, value, depth=depth + 1)
 
-    def _item(self, make_sequence: Lazy, position: int) -> int:
+    def _unpacked_item(self, make_sequence: Lazy, position: int) -> int:
         sequence = make_sequence()
-        return self.table.apply(Op.ITEM, sequence, self.element_of(sequence), number=position)
+        return self.table.apply(Op.TUPLE_ITEM, sequence, self.element_of(sequence), number=position)
 
     def _assign_name(self, target: Node, binding: Binding) -> None:
         name, statement = text_of(target), binding.node
-        if (self.scope, name) in self._outer_names:
-            if name in self.drafts[0].variables:
-                self.drafts[0].variables[name].values.append(binding)
+        if (self.scope, name) in self._nonlocal_names:
+            if name in self.drafts[0].member_variables:
+                self.drafts[0].member_variables[name].values.append(binding)
         elif self.scope.kind in (ScopeKind.FILE, ScopeKind.CLASS) and statement and statement.type == "assignment":
             self.define_variable(target, statement, binding)
         else:
@@ -189,43 +187,47 @@ class PythonExtractor(PythonDynamicImports):
     def _assign_field(self, target: Node, binding: Binding) -> None:
         receiver, *_, name = parts(target)
         bound = self.scope.bindings.get(text_of(receiver))
-        if bound and (owner := self.receivers.get(bound[0])):
+        if bound and (owner := self.class_by_receiver.get(bound[0])):
             owner.fields.setdefault(text_of(name), []).append(binding)
 
 
+def _ancestor(node: Node | None, levels: int) -> Node | None:
+    return _ancestor(node.parent, levels - 1) if node and levels else node
+
+
 def _name_and_alias(imported: Node) -> tuple[str, str | None]:
-    alias = imported.child_by_field_name("alias")
-    return "".join(text_of(imported.child_by_field_name("name") or imported).split()), alias and text_of(alias)
+    name, alias = child(imported, "name") or imported, child(imported, "alias")
+    return "".join(text_of(name).split()), text_of(alias) if alias else None
 
 
-def _listed_names(value: Node) -> list[str] | None:
+def _string_list_items(value: Node) -> list[str] | None:
     items = parts(value)
     is_plain = value.type in ("list", "tuple", "expression_list") and all(item.type == "string" for item in items)
     return list(map(string_content, items)) if is_plain else None
 
 
-def _places_where_true(test: Node) -> list[tuple[int, int]]:
-    places: list[tuple[int, int]] = []
+def _ranges_where_true(test: Node) -> list[tuple[int, int]]:
+    ranges: list[tuple[int, int]] = []
     parent = test.parent
     negated = parent is not None and parent.type == "not_operator"
     if parent is not None and negated:
         test, parent = parent, parent.parent
-    # `a and b` runs b where a held; `not a or b` does too.
+    # In both `a and b` and `not a or b`, b runs only where a is true.
     while parent is not None and parent.type in ("boolean_operator", "parenthesized_expression"):
         if parent.type == "boolean_operator":
             if all(part.type != ("or" if negated else "and") for part in parent.children):
-                return places
-            places.append((test.end_byte, parent.end_byte))
+                return ranges
+            ranges.append((test.end_byte, parent.end_byte))
         test, parent = parent, parent.parent
-    return places + _guarded_by(parent, test, negated) if parent is not None else places
+    return ranges + _ranges_guarded_by(parent, test, negated) if parent is not None else ranges
 
 
-def _guarded_by(statement: Node, test: Node, negated: bool) -> list[tuple[int, int]]:
+def _ranges_guarded_by(statement: Node, test: Node, negated: bool) -> list[tuple[int, int]]:
     branch = statement.child_by_field_name("consequence")
     if statement.type == "conditional_expression" and parts(statement)[1] == test:
         return [parts(statement)[-1 if negated else 0].byte_range]
     if branch is not None and not negated:
         return [branch.byte_range]
-    leaves = statement.type == "if_statement" and any(last.type in _LEAVING for last in parts(branch)[-1:])
-    holds_after = leaves if negated else statement.type == "assert_statement"
+    jumps_away = statement.type == "if_statement" and any(s.type in _JUMP_NODE_TYPES for s in parts(branch)[-1:])
+    holds_after = jumps_away if negated else statement.type == "assert_statement"
     return [(statement.end_byte, statement.parent.end_byte)] if holds_after and statement.parent else []

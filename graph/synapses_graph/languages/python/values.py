@@ -1,5 +1,8 @@
 """Lower Python's expressions and annotations."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITEMS, UNKNOWN
@@ -9,11 +12,17 @@ from synapses_graph.languages.python.names import PythonNames
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS
 
-# Only the first few arguments ever settle a type variable.
-_MAX_ARGUMENTS = 3
-_NOT_POSITIONAL = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
-_WRAPPERS = frozenset({"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"})
-_COMPREHENSION_TYPES = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
+# Arguments only serve to infer type variables, and the first few are enough for that.
+_MAX_ARGUMENTS_LOWERED = 3
+_NON_POSITIONAL_NODE_TYPES = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
+_TRANSPARENT_TYPE_WRAPPERS = frozenset(
+    {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
+)
+_TYPE_BY_COMPREHENSION = {
+    "list_comprehension": "list",
+    "set_comprehension": "set",
+    "generator_expression": "Iterator",
+}
 
 
 def last_name(node: Node | None) -> str:
@@ -36,37 +45,43 @@ class PythonValues(PythonNames):
     def receiver_type(self, class_ordinal: int) -> int:
         return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (self.table.symbol(class_ordinal),))
 
+    def type_variable_expr(self, name: str, bounds: Sequence[Node | None]) -> int:
+        return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(map(self.annotation_expr, bounds)))
+
     def enclosing_class(self) -> int | None:
         ordinal = self.scope.owner
         while ordinal and self.drafts[ordinal].definition.kind not in CLASS_KINDS:
             ordinal = self.drafts[ordinal].definition.parent
         return ordinal or None
 
-    def annotation(self, node: Node | None) -> int:
-        """Lower a type. Here, unlike in a value, a string is code."""
+    def annotation_expr(self, node: Node | None) -> int:
+        """Lower a type annotation, in which a string is parsed as code."""
         if node is not None and node.type in ("type", "parenthesized_expression"):
-            node = next(iter(parts(node)), None)
+            node = child(node, 0)
         if node is None:
             return UNKNOWN
         if node.type == "string":
             root = self.parse_fragment(f"({string_content(node)})".encode())
             statements = [] if root.has_error else parts(root)
-            return self.annotation(parts(statements[0])[0]) if statements else UNKNOWN
+            return self.annotation_expr(parts(statements[0])[0]) if statements else UNKNOWN
         if last_name(node) == SELF and (ordinal := self.enclosing_class()):
             return self.receiver_type(ordinal)
         return UNKNOWN if last_name(node) in ("Any", "object") else self.lower(node)
+
+    def annotated_value(self, annotation: Node | None) -> int:
+        return self.table.instance(self.annotation_expr(annotation))
 
     def lower_attribute(self, node: Node) -> int:
         receiver, name = self.lower(node.child_by_field_name("object")), node.child_by_field_name("attribute")
         if name is None:
             return UNKNOWN
         text = text_of(name)
-        if text.startswith("__") and self._is_another_class_private(text):
+        if text.startswith("__") and self._is_private_to_another_class(text):
             receiver = UNKNOWN
         return self.table.type_of(receiver) if text == "__class__" else self.table.member(receiver, text)
 
-    def _is_another_class_private(self, member: str) -> bool:
-        """Inside a class, Python renames `__x` after that class, so it never means the `__x` of a base."""
+    def _is_private_to_another_class(self, member: str) -> bool:
+        """Python mangles `__x` with the name of the enclosing class, so it never refers to a base class's `__x`."""
         scope: Scope | None = self.scope
         while scope is not None and scope.kind is not ScopeKind.CLASS:
             scope = scope.parent
@@ -76,46 +91,41 @@ class PythonValues(PythonNames):
 
     def lower_dotted_name(self, node: Node) -> int:
         first, *others = parts(node)
-        row = self.lower(first)
-        for name in others:
-            row = self.table.member(row, text_of(name))
-        return row
+        return reduce(self.table.member, map(text_of, others), self.lower(first))
 
     def lower_call(self, node: Node) -> int:
         callee, argument_list = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if argument_list is None:
             return UNKNOWN
         arguments = parts(argument_list) if argument_list.type == "argument_list" else [argument_list]
-        special = self._special_call(last_name(callee), arguments) if callee and callee.type != "call" else None
+        special = self._special_call_expr(last_name(callee), arguments) if callee and callee.type != "call" else None
         if special is not None:
             return special
         function = self.lower(callee)
         if self.table.is_unknown(function):
             return UNKNOWN
         rows = []
-        for argument in arguments[:_MAX_ARGUMENTS]:
-            if argument.type in _NOT_POSITIONAL:
+        for argument in arguments[:_MAX_ARGUMENTS_LOWERED]:
+            if argument.type in _NON_POSITIONAL_NODE_TYPES:
                 break
             rows.append(UNKNOWN if argument.type == "string" else self.lower(argument))
         while rows and self.table.is_unknown(rows[-1]):
             rows.pop()
         return self.table.apply(Op.CALL, function, *rows)
 
-    def _special_call(self, name: str, arguments: list[Node]) -> int | None:
+    def _special_call_expr(self, name: str, arguments: list[Node]) -> int | None:
         if name == "super" and (ordinal := self.enclosing_class()):
-            above = self.lower(arguments[0]) if arguments else self.table.symbol(ordinal)
-            return self.table.apply(Op.SUPER, above, self.table.instance(self.receiver_type(ordinal)))
+            subclass = self.lower(arguments[0]) if arguments else self.table.symbol(ordinal)
+            return self.table.apply(Op.SUPER, subclass, self.table.instance(self.receiver_type(ordinal)))
         if name == "type" and len(arguments) == 1:
             return self.table.type_of(self.lower(arguments[0]))
         if name == "cast" and len(arguments) == 2:
-            return self.table.instance(self.annotation(arguments[0]))
+            return self.annotated_value(arguments[0])
         if name == "NewType" and len(arguments) == 2:
-            return self.annotation(arguments[1])
+            return self.annotation_expr(arguments[1])
         if name == "TypeVar" and arguments:
             bounds = [a.child_by_field_name("value") for a in arguments if text_of(a).startswith("bound")]
-            return self.table.add(
-                Op.TYPE_PARAMETER, string_content(arguments[0]), 0, tuple(map(self.annotation, bounds))
-            )
+            return self.type_variable_expr(string_content(arguments[0]), bounds)
         return None
 
     def lower_subscript(self, node: Node) -> int:
@@ -125,43 +135,42 @@ class PythonValues(PythonNames):
                 return self.lower(subject)
             if arguments[0].type == "integer" and (digits := text_of(arguments[0])) in tuple("01234567"):
                 row = self.lower(subject)
-                return self.table.apply(Op.ITEM, row, self.table.apply(Op.INDEX, row), number=int(digits))
-        return self._applied(subject, arguments)
+                return self.table.apply(Op.TUPLE_ITEM, row, self.table.apply(Op.INDEX, row), number=int(digits))
+        return self._subscript_expr(subject, arguments)
 
     def lower_generic_type(self, node: Node) -> int:
         subject, *brackets = parts(node)
-        return self._applied(subject, parts(brackets[0]) if brackets else [])
+        return self._subscript_expr(subject, parts(brackets[0]) if brackets else [])
 
-    def _applied(self, subject: Node, arguments: list[Node]) -> int:
+    def _subscript_expr(self, subject: Node, arguments: list[Node]) -> int:
         name = last_name(subject)
         if not arguments or name == "Literal":
             return UNKNOWN
-        if name in _WRAPPERS:
-            return self.annotation(arguments[0])
+        if name in _TRANSPARENT_TYPE_WRAPPERS:
+            return self.annotation_expr(arguments[0])
         if name == "Union":
-            return self.table.either(map(self.annotation, arguments))
+            return self.table.either(map(self.annotation_expr, arguments))
         if name in ("Type", "type"):
-            return self.table.type_of(self.annotation(arguments[0]))
+            return self.table.type_of(self.annotation_expr(arguments[0]))
         if name == "Callable":
-            return self.table.add(Op.FUNCTION_TYPE, "", 0, (self.annotation(arguments[-1]),))
-        is_type = name in ("list", "dict", "set", "tuple", "frozenset", "deque", "defaultdict") or (
-            name.lstrip("_")[:1].isupper() and not name.isupper()
-        )
-        known = [self.annotation(argument) for argument in arguments if is_type and text_of(argument) != "..."]
-        return self.table.apply(Op.INDEX, self.lower(subject), *known)
+            return self.table.add(Op.FUNCTION_TYPE, "", 0, (self.annotation_expr(arguments[-1]),))
+        is_class_name = name.lstrip("_")[:1].isupper() and not name.isupper()
+        is_type = is_class_name or name in ("list", "dict", "set", "tuple", "frozenset", "deque", "defaultdict")
+        type_arguments = [self.annotation_expr(node) for node in arguments if is_type and text_of(node) != "..."]
+        return self.table.apply(Op.INDEX, self.lower(subject), *type_arguments)
 
     def lower_union_type(self, node: Node) -> int:
-        return self.table.either(map(self.annotation, parts(node)))
+        return self.table.either(map(self.annotation_expr, parts(node)))
 
     def lower_member_type(self, node: Node) -> int:
         receiver, *_, name = parts(node)
-        return self.table.member(self.annotation(receiver), text_of(name))
+        return self.table.member(self.annotation_expr(receiver), text_of(name))
 
     def lower_binary_operator(self, node: Node) -> int:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
         if left is None or operator is None:
             return UNKNOWN
-        if operator.type == "|":  # A union of types; of sets and flags too, the result is like its operands.
+        if operator.type == "|":  # This is a union of types, sets or flags, and each is like its operands.
             return self.table.either((self.lower(left), self.lower(node.child_by_field_name("right"))))
         method = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "%": "__mod__"}.get(operator.type)
         return self.table.call_method(self.lower(left), method) if method else UNKNOWN
@@ -173,11 +182,11 @@ class PythonValues(PythonNames):
     def lower_conditional_expression(self, node: Node) -> int:
         return self.table.either(map(self.lower, parts(node)[::2]))
 
-    def _last_part(self, node: Node) -> int:
-        return self.lower(next(reversed(parts(node)), None))
+    def _last_child_expr(self, node: Node) -> int:
+        return self.lower(child(node, -1))
 
     # The grammar reads `*a.b()` as a call of `*a.b`.
-    lower_parenthesized_expression = lower_await = lower_named_expression = lower_list_splat = _last_part
+    lower_parenthesized_expression = lower_await = lower_named_expression = lower_list_splat = _last_child_expr
 
     def lower_assignment(self, node: Node) -> int:
         return self.lower(node.child_by_field_name("right"))
@@ -188,35 +197,35 @@ class PythonValues(PythonNames):
     lower_concatenated_string = lower_string
 
     def lower_list(self, node: Node) -> int:
-        return self.table.builtin_instance(node.type, self._any_of(parts(node)))
+        return self.table.builtin_instance(node.type, self._element_value(parts(node)))
 
     lower_set = lower_list
 
     def lower_tuple(self, node: Node) -> int:
         items = parts(node)
         if len(items) > MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
-            return self.table.builtin_instance("tuple", self._any_of(items))
+            return self.table.builtin_instance("tuple", self._element_value(items))
         return self.table.builtin_instance("tuple", *(self.table.inferred(self.lower(item)) for item in items))
 
     lower_expression_list = lower_tuple
 
     def lower_dictionary(self, node: Node) -> int:
         values = [value for pair in parts(node)[:MAX_ALTERNATIVES] if (value := pair.child_by_field_name("value"))]
-        return self.table.builtin_instance("dict", UNKNOWN, self._any_of(values))
+        return self.table.builtin_instance("dict", UNKNOWN, self._element_value(values))
 
-    def _any_of(self, items: list[Node]) -> int:
-        """One target among many in a table would be a guess, so a long mixed collection holds the unknown."""
+    def _element_value(self, items: list[Node]) -> int:
+        """Treat the elements of a long mixed collection as unknown, because any one target would be a guess."""
         rows = {self.lower(item): None for item in items[: MAX_ALTERNATIVES + 1] if item.type != "list_splat"}
         return self.table.inferred(self.table.either(rows)) if len(rows) < MAX_ALTERNATIVES else UNKNOWN
 
     def lower_list_comprehension(self, node: Node) -> int:
-        return self.table.builtin_instance(_COMPREHENSION_TYPES[node.type], self._inside(node, "body"))
+        return self.table.builtin_instance(_TYPE_BY_COMPREHENSION[node.type], self._comprehension_element(node, "body"))
 
     lower_set_comprehension = lower_generator_expression = lower_list_comprehension
 
     def lower_dictionary_comprehension(self, node: Node) -> int:
-        return self.table.builtin_instance("dict", UNKNOWN, self._inside(node, "body", "value"))
+        return self.table.builtin_instance("dict", UNKNOWN, self._comprehension_element(node, "body", "value"))
 
-    def _inside(self, comprehension: Node, *fields: str) -> int:
-        part, scope = child(comprehension, *fields), self.scopes_by_node.get(comprehension.id)
-        return self.within(scope, lambda: self.lower(part)) if scope else UNKNOWN
+    def _comprehension_element(self, comprehension: Node, *fields: str) -> int:
+        element, scope = child(comprehension, *fields), self.scopes_by_node.get(comprehension.id)
+        return self.within(scope, lambda: self.lower(element)) if scope else UNKNOWN

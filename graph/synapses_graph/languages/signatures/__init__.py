@@ -1,1 +1,1 @@
-"""What a definition takes, what a call passes, and whether the two fit. None of this is stored in the index."""
+"""Read a function's parameters and a call's arguments, and check that they fit. The index stores none of this."""

@@ -1,4 +1,4 @@
-"""Read what a call passes."""
+"""Read the arguments of a call from its source."""
 
 import re
 from collections.abc import Iterator
@@ -6,42 +6,43 @@ from collections.abc import Iterator
 from synapses_graph.languages.signatures.fitting import Arguments
 from synapses_graph.languages.signatures.syntax import BracketedList, ParsedFile
 
-# Between a name and its arguments: type arguments, `?.`, Ruby's `.new`, or the variable of C++'s `Pen p(1)`.
+# A name and its arguments may be separated by type arguments, `?.`, Ruby's `.new`, or the `p` of C++'s `Pen p(1)`.
 _BEFORE_ARGUMENTS = r"(?:(?:::)?<[^;(){}]*>|\[[^\n(]*\]|\?\.|!|\.new)?\s*"
 _BEFORE_CPP_ARGUMENTS = r"(?:<[^;(){}]*>)?(?:\s+\w+)?\s*"
-_EQUALS, _COLON = re.compile(r"(\w+)\s*=(?![=>])"), re.compile(r"(\w+)\s*:(?!:)")
-_KEYWORD = {
-    **dict.fromkeys(("python", "kotlin", "scala"), _EQUALS),
-    **dict.fromkeys(("c#", "swift", "php"), _COLON),
+_NAME_THEN_EQUALS, _NAME_THEN_COLON = re.compile(r"(\w+)\s*=(?![=>])"), re.compile(r"(\w+)\s*:(?!:)")
+_KEYWORD_PATTERNS = {
+    **dict.fromkeys(("python", "kotlin", "scala"), _NAME_THEN_EQUALS),
+    **dict.fromkeys(("c#", "swift", "php"), _NAME_THEN_COLON),
     "ruby": re.compile(r"""["':]?([\w@.-]+)["']?(?::(?!:)|\s*=>)"""),
 }
-_STAR_SPREADS = frozenset({"python", "ruby", "kotlin"})
-_TRAILING_BLOCKS = frozenset({"kotlin", "swift", "scala"})
-_DECLARATIONS = re.compile(r"parameter|declar|pattern")
-_STRUCT_LITERALS = frozenset({"field_initializer_list", "struct_pattern", "literal_value"})
+_STAR_SPREAD_LANGUAGES = frozenset({"python", "ruby", "kotlin"})
+_TRAILING_BLOCK_LANGUAGES = frozenset({"kotlin", "swift", "scala"})
+_DECLARATION_NODE_TYPE = re.compile(r"parameter|declar|pattern")
+_STRUCT_LITERAL_NODE_TYPES = frozenset({"field_initializer_list", "struct_pattern", "literal_value"})
 
 
 def calls_at(file: ParsedFile, line: int, name: str, owner: str = "") -> Iterator[Arguments]:
-    """Yield each call of the name that begins on the line. `owner` is the class of the method that it means."""
+    """Yield the arguments of each call of `name` on the line. If it is a method, `owner` is the name of its class."""
     between = _BEFORE_CPP_ARGUMENTS if file.family == "c" and name == owner else _BEFORE_ARGUMENTS
-    lists = list(file.lists_after(name, line, between))
-    bare = [each for each in file.bare_lists_after(name, line) if not each.node_type.endswith("method")]
-    lists += [each for each in bare if each.node_type == "call"]
+    lists = list(file.lists_after_name(name, line, between))
+    unbracketed = [call for call in file.unbracketed_lists_after(name, line) if not call.node_type.endswith("method")]
+    lists += [call for call in unbracketed if call.node_type == "call"]
     # A name that stands alone may be a variable, so it counts only if the line has no other call.
-    for found in lists or (bare if name != owner else []):
-        is_defined_here = _DECLARATIONS.search(found.node_type) or found.before.rstrip().endswith(("class", "struct"))
-        if not is_defined_here and not _is_unclear(file, found):
-            yield _arguments(file, found, is_bound=not _passes_receiver(file, found.before, owner))
+    for call in lists or (unbracketed if name != owner else []):
+        defines_type = call.text_before.rstrip().endswith(("class", "struct"))
+        is_defined_here = defines_type or _DECLARATION_NODE_TYPE.search(call.node_type)
+        if not is_defined_here and not _has_ambiguous_commas(file, call):
+            yield _read_arguments(file, call, is_bound=not _passes_receiver(file, call.text_before, owner))
     if file.language in ("rust", "go") and name == owner:
-        for found in file.lists_after(name, line, _BEFORE_ARGUMENTS, "{"):
+        for call in file.lists_after_name(name, line, _BEFORE_ARGUMENTS, "{"):
             # In Go's `[]Point{a, b}`, the braces are those of the slice.
-            if found.node_type in _STRUCT_LITERALS and not re.search(r"\]\*?(?:\w+\.)?$", found.before):
-                yield _fields(file, found)
+            if call.node_type in _STRUCT_LITERAL_NODE_TYPES and not re.search(r"\]\*?(?:\w+\.)?$", call.text_before):
+                yield _read_struct_literal(file, call)
 
 
-def _is_unclear(file: ParsedFile, found: BracketedList) -> bool:
-    """Inside a macro's arguments the tokens are loose, so the commas of a closure or a type look like the call's."""
-    return found.node_type == "token_tree" and any(re.search("[|<]", file.text_of(item)) for item in found.items)
+def _has_ambiguous_commas(file: ParsedFile, call: BracketedList) -> bool:
+    """A macro's arguments are unparsed tokens, so the commas of a closure or a type look like the call's own."""
+    return call.node_type == "token_tree" and any(re.search("[|<]", file.text_of(item)) for item in call.items)
 
 
 def _passes_receiver(file: ParsedFile, before: str, owner: str) -> bool:
@@ -51,31 +52,28 @@ def _passes_receiver(file: ParsedFile, before: str, owner: str) -> bool:
     return qualifier[1] == owner if qualifier else file.language == "c#" and not before.rstrip().endswith(".")
 
 
-def _arguments(file: ParsedFile, found: BracketedList, *, is_bound: bool) -> Arguments:
-    positions, keywords = [], []
-    may_have_more = file.language in _TRAILING_BLOCKS and found.after.lstrip().startswith("{")
-    for text in map(file.text_of, found.items):
-        keyword = _KEYWORD[file.language].match(text) if file.language in _KEYWORD else None
+def _read_arguments(file: ParsedFile, call: BracketedList, *, is_bound: bool) -> Arguments:
+    positional, keywords = [], []
+    may_have_more = file.language in _TRAILING_BLOCK_LANGUAGES and call.text_after.lstrip().startswith("{")
+    spread_prefixes = ("...", "*") if file.language in _STAR_SPREAD_LANGUAGES else ("...",)
+    for text in map(file.text_of, call.items):
+        keyword = _KEYWORD_PATTERNS[file.language].match(text) if file.language in _KEYWORD_PATTERNS else None
         if keyword:
             keywords.append(keyword[1])
-        elif (
-            text.startswith("...")
-            or text.endswith(("...", "_*"))
-            or (text[0] == "*" and file.language in _STAR_SPREADS)
-        ):
+        elif text.startswith(spread_prefixes) or text.endswith(("...", "_*")):
             may_have_more = True
         elif not (file.language == "ruby" and text[0] == "&"):
-            positions.append(text)
-    # Go and Lua pass on all that an inner call returns.
-    may_have_more |= file.language in ("go", "lua") and len(positions) == 1 and positions[0].endswith(")")
-    return Arguments(tuple(positions), tuple(keywords), may_have_more, is_bound, "".join(found.text.split()))
+            positional.append(text)
+    # In Go and Lua, a single inner call can pass several values.
+    may_have_more |= file.language in ("go", "lua") and len(positional) == 1 and positional[0].endswith(")")
+    return Arguments(tuple(positional), tuple(keywords), may_have_more, is_bound, "".join(call.text.split()))
 
 
-def _fields(file: ParsedFile, found: BracketedList) -> Arguments:
-    texts, text = [file.text_of(item) for item in found.items], "".join(found.text.split())
+def _read_struct_literal(file: ParsedFile, call: BracketedList) -> Arguments:
+    texts, text = [file.text_of(item) for item in call.items], "".join(call.text.split())
     if file.language == "go":
-        keys = tuple(key[1] for key in map(_COLON.match, texts) if key)
+        keys = tuple(key[1] for key in map(_NAME_THEN_COLON.match, texts) if key)
         # A literal with keys, or an empty one, leaves the other fields at zero.
         return Arguments(() if keys else tuple(texts), keys, bool(keys) or not texts, text=text)
-    names = (re.match(r"(?:(?:ref|mut)\s+)*(\w+)", each) for each in texts)
-    return Arguments((), tuple(name[1] for name in names if name), any(each[:2] == ".." for each in texts), text=text)
+    names = (re.match(r"(?:(?:ref|mut)\s+)*(\w+)", field) for field in texts)
+    return Arguments((), tuple(name[1] for name in names if name), any(field[:2] == ".." for field in texts), text=text)

@@ -1,4 +1,4 @@
-"""The constructors that Python's libraries make from a class's annotated fields."""
+"""Work out the constructor that a dataclass, attrs class or similar model gets from its annotated fields."""
 
 import ast
 import re
@@ -10,20 +10,20 @@ from msgspec import Struct
 
 from synapses_graph.languages.signatures.fitting import Parameter
 
-_DECORATOR = re.compile(r"(?:\w+\.)*(?:dataclass|define|frozen|mutable)|attr\.(?:s|dataclass)")
-_BY_POSITION = frozenset({"NamedTuple", "Struct"})
-_BY_KEYWORD = frozenset({"BaseModel", "TypedDict"})
+_DATACLASS_DECORATOR = re.compile(r"(?:\w+\.)*(?:dataclass|define|frozen|mutable)|attr\.(?:s|dataclass)")
+_POSITIONAL_INIT_BASES = frozenset({"NamedTuple", "Struct"})
+_KEYWORD_ONLY_INIT_BASES = frozenset({"BaseModel", "TypedDict"})
 _FIELD_CALL = re.compile(r"(?:\w+\.)*(?:field|Field|ib|attrib)")
-_DEFAULTS = frozenset({"default", "default_factory", "factory"})
-_NOT_A_FIELD = re.compile(r"(?:\w+\.)*(?:ClassVar|KW_ONLY)\b")
-_NEUTRAL_BASE = re.compile(r"(?:\w+\.)*(?:object|ABC|Generic)\b")
+_DEFAULT_KEYWORDS = frozenset({"default", "default_factory", "factory"})
+_NON_FIELD_ANNOTATION = re.compile(r"(?:\w+\.)*(?:ClassVar|KW_ONLY)\b")
+_BASE_WITHOUT_INIT = re.compile(r"(?:\w+\.)*(?:object|ABC|Generic)\b")
 
 
 class PythonClass(Struct):
     fields: dict[str, Parameter]
-    bases: list[str]  # Those that could bring a constructor, by their last names.
-    is_decorated: bool  # As a dataclass. Its subclasses add fields only if they are decorated too.
-    library_base: str  # One whose subclasses all add their fields.
+    bases: list[str]  # These are the unqualified names of the bases that might provide a constructor.
+    is_decorated: bool  # Its subclasses add fields only if they are decorated too.
+    library_base: str  # Under this base, such as `BaseModel`, every subclass adds its fields.
     has_other_decorators: bool
     is_keyword_only: bool
 
@@ -33,7 +33,7 @@ class PythonClass(Struct):
 
 
 def read_class(lines: Sequence[str]) -> PythonClass | None:
-    """Return None if this Python cannot parse it."""
+    """Parse the source lines of a class. Return None if the running Python cannot parse them."""
     try:
         with warnings.catch_warnings(action="ignore"):
             node = ast.parse(textwrap.dedent("\n".join(lines))).body[0]
@@ -41,48 +41,47 @@ def read_class(lines: Sequence[str]) -> PythonClass | None:
         return None
     if not isinstance(node, ast.ClassDef):
         return None
-    ours = [each for each in node.decorator_list if _DECORATOR.fullmatch(_callee(each))]
-    options = _options(node.keywords + [word for each in ours if isinstance(each, ast.Call) for word in each.keywords])
+    decorators = [d for d in node.decorator_list if _DATACLASS_DECORATOR.fullmatch(_callee_name(d))]
+    options = _keyword_values(node.keywords + [k for d in decorators if isinstance(d, ast.Call) for k in d.keywords])
     names = [ast.unparse(base).partition("[")[0] for base in node.bases]
-    bases = [name.rpartition(".")[2] for name in names if not _NEUTRAL_BASE.match(name)]
-    library_base = next((base for base in bases if base in _BY_POSITION | _BY_KEYWORD), "")
+    bases = [name.rpartition(".")[2] for name in names if not _BASE_WITHOUT_INIT.match(name)]
+    model_base = next((base for base in bases if base in _POSITIONAL_INIT_BASES | _KEYWORD_ONLY_INIT_BASES), "")
     return PythonClass(
-        fields=_fields(node, options),
-        bases=[base for base in bases if base != library_base],
-        is_decorated=bool(ours) and options.get("init") != "False",
-        library_base=library_base,
-        has_other_decorators=len(ours) < len(node.decorator_list),
-        is_keyword_only=library_base in _BY_KEYWORD,
+        fields=_read_fields(node, options),
+        bases=[base for base in bases if base != model_base],
+        is_decorated=bool(decorators) and options.get("init") != "False",
+        library_base=model_base,
+        has_other_decorators=len(decorators) < len(node.decorator_list),
+        is_keyword_only=model_base in _KEYWORD_ONLY_INIT_BASES,
     )
 
 
-def _fields(node: ast.ClassDef, options: dict[str, str]) -> dict[str, Parameter]:
+def _read_fields(node: ast.ClassDef, options: dict[str, str]) -> dict[str, Parameter]:
     fields, by_position = {}, options.get("kw_only") != "True"
     for statement in node.body:
         if not (isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)):
             continue
         name, annotation, value = statement.target.id, ast.unparse(statement.annotation), statement.value
         by_position &= not annotation.endswith("KW_ONLY")
-        is_field_call = isinstance(value, ast.Call) and _FIELD_CALL.fullmatch(_callee(value))
-        own = _options(value.keywords) if isinstance(value, ast.Call) and is_field_call else {}
-        if _NOT_A_FIELD.match(annotation) or own.get("init") == "False":
+        is_field_call = isinstance(value, ast.Call) and _FIELD_CALL.fullmatch(_callee_name(value))
+        keywords = _keyword_values(value.keywords) if isinstance(value, ast.Call) and is_field_call else {}
+        if _NON_FIELD_ANNOTATION.match(annotation) or keywords.get("init") == "False":
             continue
         has_default = value is not None
         if isinstance(value, ast.Call) and is_field_call:
-            defaults = [*map(ast.unparse, value.args[:1]), *(own[key] for key in _DEFAULTS & own.keys())]
+            defaults = [*map(ast.unparse, value.args[:1]), *(keywords[k] for k in _DEFAULT_KEYWORDS & keywords.keys())]
             has_default = any(default != "..." for default in defaults)
-        # A field may also go by an alias, have its default in its annotation, or be private.
-        is_unclear = (
-            any("alias" in key for key in own) or re.search("NotRequired|default", annotation) or name[0] == "_"
-        )
+        # The field may be optional if it has an alias, has its default in its annotation, or is private.
+        has_alias = any("alias" in key for key in keywords)
+        is_unclear = has_alias or re.search("NotRequired|default", annotation) or name[0] == "_"
         is_required = not (has_default or is_unclear or options.get("total") == "False")
-        fields[name] = Parameter(name, is_required, by_position and own.get("kw_only") != "True", by_keyword=True)
+        fields[name] = Parameter(name, is_required, by_position and keywords.get("kw_only") != "True", by_keyword=True)
     return fields
 
 
-def _callee(node: ast.expr) -> str:
+def _callee_name(node: ast.expr) -> str:
     return ast.unparse(node.func if isinstance(node, ast.Call) else node)
 
 
-def _options(keywords: list[ast.keyword]) -> dict[str, str]:
+def _keyword_values(keywords: list[ast.keyword]) -> dict[str, str]:
     return {keyword.arg or "": ast.unparse(keyword.value) for keyword in keywords}

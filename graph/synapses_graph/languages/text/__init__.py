@@ -1,4 +1,4 @@
-"""Files that are searched but not parsed: prose by section, and anything else by chunk."""
+"""Files that are searched but not parsed. Prose is split at its headings, and other text into chunks."""
 
 import re
 from collections.abc import Sequence
@@ -7,21 +7,21 @@ from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.text import exclusions
 
-_INTERPRETER = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
+_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
 
 
 class PlainText(Language):
     name = family = "text"
 
     def __init__(self, languages: Sequence[Language] = ()) -> None:
-        """A text file may turn out to be a script in one of these languages, or a manifest for one."""
+        """A text file may turn out to be a script or a manifest of one of `languages`."""
         self._languages = languages
 
     def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
-        """Return the first line, last line and title of each. Some projects keep their reStructuredText in `.txt`."""
-        from synapses_graph.languages.text.headings import underlined
+        """Return each heading's first line, last line and title. Some projects keep reStructuredText in `.txt`."""
+        from synapses_graph.languages.text.headings import underlined_headings
 
-        return underlined(text) if path.lower().endswith((".txt", *RestructuredText.extensions)) else []
+        return underlined_headings(text) if path.lower().endswith((".txt", *RestructuredText.extensions)) else []
 
     def is_manifest(self, file_name: str) -> bool:
         return any(language.is_manifest(file_name) for language in self._languages)
@@ -30,15 +30,15 @@ class PlainText(Language):
         return None if self.is_manifest(path.rpartition("/")[2]) else exclusions.by_content(path, text)
 
     def language_of_script(self, text: str) -> Language | None:
-        script = _INTERPRETER.match(text)
-        return next((language for language in self._languages if script and script[1] in language.interpreters), None)
+        script = _SHEBANG.match(text)
+        return next((lang for lang in self._languages if script and script[1] in lang.interpreters), None)
 
     def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.text.sections import sectioned
+        from synapses_graph.languages.text.sections import split_into_sections
 
         if language := self.language_of_script(text):
             return language.extract(path, text)
-        facts = sectioned(path, text, self.headings(path, text), is_test=self.is_test(path))
+        facts = split_into_sections(path, text, self.headings(path, text), is_test=self.is_test(path))
         for language in self._languages:
             if language.reads_as_manifest(path, text):
                 try:
@@ -53,9 +53,9 @@ class Markdown(PlainText):
     extensions = (".md", ".markdown", ".mdx")
 
     def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
-        from synapses_graph.languages.text.headings import in_markdown
+        from synapses_graph.languages.text.headings import markdown_headings
 
-        return in_markdown(text)
+        return markdown_headings(text)
 
 
 class RestructuredText(PlainText):

@@ -1,4 +1,4 @@
-"""Find the headings of prose. Each is its first line, its last line and its title."""
+"""Find the headings of a document. Each is returned as its first line, its last line and its title."""
 
 import re
 from functools import cache
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n.*?\n\1\n", re.DOTALL)
-_RULE = re.compile(r"([=\-~^\"'`#*+.:_])\1{2,}\s*")
+_UNDERLINE = re.compile(r"([=\-~^\"'`#*+.:_])\1{2,}\s*")
 
 
 @cache
@@ -18,7 +18,7 @@ def _markdown_parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
-def in_markdown(text: str) -> list[tuple[int, int, str]]:
+def markdown_headings(text: str) -> list[tuple[int, int, str]]:
     tokens = _markdown_parser().parse(_FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text))
     return [
         (token.map[0] + 1, token.map[1], tokens[number + 1].content)
@@ -27,13 +27,13 @@ def in_markdown(text: str) -> list[tuple[int, int, str]]:
     ]
 
 
-def underlined(text: str) -> list[tuple[int, int, str]]:
-    """A title has a rule of at least its length under it, perhaps another over it, and a blank line before."""
-    lines, found = ["", "", *text.split("\n")], []
-    for number in (n for n, line in enumerate(lines) if line[:1] == line[2:3] != "" and _RULE.fullmatch(line)):
+def underlined_headings(text: str) -> list[tuple[int, int, str]]:
+    """A title has an underline at least as long as itself, and either an overline or a blank line above it."""
+    lines, headings = ["", "", *text.split("\n")], []
+    for number in (n for n, line in enumerate(lines) if line[:1] == line[2:3] != "" and _UNDERLINE.fullmatch(line)):
         title, above = lines[number - 1], lines[number - 2]
         has_overline = above.rstrip() == lines[number].rstrip()
-        fits = 0 < len(title.strip()) <= len(lines[number].rstrip()) and not _RULE.fullmatch(title)
+        fits = 0 < len(title.strip()) <= len(lines[number].rstrip()) and not _UNDERLINE.fullmatch(title)
         if fits and (has_overline or not (above.strip() or title[0].isspace())):
-            found.append((number - 2 - has_overline, number - 1, title.strip()))
-    return found
+            headings.append((number - 2 - has_overline, number - 1, title.strip()))
+    return headings

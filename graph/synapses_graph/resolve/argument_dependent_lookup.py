@@ -1,0 +1,47 @@
+"""C++'s argument-dependent lookup, by which `draw(point)` also finds a `draw` in the namespace of `point`'s type."""
+
+from collections.abc import Iterator, Sequence
+
+from synapses_graph.languages.facts import area_key
+from synapses_graph.model import Kind
+from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.packages import published_by
+from synapses_graph.resolve.values import External, Function, Object, Overloads, Values, functions_in, merge_same_name
+from synapses_graph.resolve.workspace import Entity, LoadedFile
+
+
+def with_associated_functions(
+    resolver: Resolver, from_file: LoadedFile, name: str, in_scope: Values, arguments: Sequence[Values]
+) -> Values:
+    """Add the functions of the arguments' namespaces, unless ordinary lookup found a method, variable or type."""
+    known = {function.entity for function in functions_in(in_scope)}
+    is_free = all(entity.declaration.kind is Kind.FUNCTION for entity in known)
+    if not is_free or not all(isinstance(value, External | Function | Overloads) for value in in_scope):
+        return in_scope
+    types = dict.fromkeys(entity for argument in arguments for entity in _associated_types(resolver, argument))
+    namespaces = sorted({namespace for entity in types for namespace in _namespaces_of(entity)})
+    members = (value for namespace in namespaces for value in resolver.packages.member(from_file, namespace, name))
+    added = [function for function in functions_in(members) if function.entity not in known]
+    if not added:
+        return in_scope
+    in_project = [function for function in functions_in(in_scope) if not function.entity.is_library]
+    # If no project function is in scope, the call may just as well mean an external one, such as `std::swap`.
+    return merge_same_name([*in_project, *added], may_be_external=not in_project)
+
+
+def _associated_types(resolver: Resolver, values: Values) -> Iterator[Entity]:
+    for value in values:
+        if isinstance(value, Object):
+            if not value.entity.is_library:
+                yield value.entity
+                yield from (ancestor.entity for ancestor in resolver.classes.ancestry(value.entity).ancestors)
+            for argument in value.type_arguments:
+                yield from _associated_types(resolver, argument)
+
+
+def _namespaces_of(entity: Entity) -> list[str]:
+    """A nested type is in the namespace of the type around it."""
+    suffix = area_key("", entity.declaration.name)
+    keys = [key for key in entity.file.outline.published if key.endswith(suffix)]
+    namespaces = [key.removesuffix(suffix) for key in keys if entity in published_by(entity.file, key)]
+    return namespaces or (_namespaces_of(entity.parent) if entity.declaration.parent > 0 else [])

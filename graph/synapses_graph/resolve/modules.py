@@ -1,0 +1,112 @@
+"""Look up a name in a module, in its re-exports and wildcard imports, or in the language's library stub."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from synapses_graph.languages.language import Language, Module, Outside, folder_of
+from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.values import OPAQUE, External, Namespace, Values, as_inferred
+from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace, library_stub_of
+
+RowEvaluator = Callable[[LoadedFile, int], Values]  # It evaluates one row of a file's outline.
+
+
+class ModuleLookup:
+    def __init__(self, workspace: Workspace, memo: Memo, referents_of: RowEvaluator) -> None:
+        self._workspace = workspace
+        self._memo = memo
+        self._referents_of = referents_of
+
+    def resolve_import(self, importer: LoadedFile, specifier: str) -> Values:
+        key = (importer.language, folder_of(importer.path), specifier)
+        return self._memo.cached(key, lambda: self._find_module(*key), ())
+
+    def _find_module(self, language: Language, folder: str, specifier: str) -> Values:
+        module = language.find_module(specifier, folder, self._workspace)
+        if isinstance(module, Outside):
+            return (External(specifier, module.in_library, type_level=1),)
+        return () if module is None else (Namespace(module, inferred=module.is_guess),)
+
+    def module_entities(self, module: Module) -> list[Entity]:
+        return [file.entity(module.ordinal) for path in module.paths if (file := self._workspace.load_file(path))]
+
+    def lookup_in_module(self, language: Language, module: Module, name: str) -> Values:
+        return self._memo.cached((module, name), lambda: self._find_in_module(language, module, name), ())
+
+    def _find_in_module(self, language: Language, module: Module, name: str) -> Values:
+        containers = self.module_entities(module)
+        for container in containers:
+            if values := self._own_member(container, name):
+                return values
+        # Try a submodule before wildcard imports, which could re-export a sibling's import of that same submodule.
+        if submodule := language.find_submodule(module, name, self._workspace):
+            shadowing = (self._defined_via_wildcard(container, name) for container in containers)
+            return next(filter(None, shadowing), (Namespace(submodule),))
+        for container in containers:
+            if values := self._via_wildcards(container, name):
+                return values
+        return OPAQUE if any(container.member_row(name) is not None for container in containers) else ()
+
+    def lookup_free_name(self, file: LoadedFile, name: str) -> Values:
+        """Resolve a name that no scope of the file binds."""
+        language, top_level = file.language, file.entity(0)
+        if language.is_typed:
+            return self.lookup_in_library(language, name)
+        wildcards = top_level.declaration.wildcards if language.imports_wildcards else ()
+        key = (file, name)
+        values: Values = self._memo.cached(key, lambda: self._via_wildcards(top_level, name), ()) if wildcards else ()
+        if values:
+            return values
+        if language.is_builtin(name) or file.file_id is None:
+            return self.lookup_in_library(language, name)
+        imports_outside = any(isinstance(v, External) for row in wildcards for v in self._referents_of(file, row))
+        return (External(name, type_level=1),) if imports_outside else ()
+
+    def lookup_in_library(self, language: Language, name: str) -> Values:
+        library = library_stub_of(language)
+        values = self._own_member(library.entity(0), name) if library else ()
+        return values or (External(name, language.is_library_root(name), type_level=1),)
+
+    def lookup_in_stdlib_namespace(self, language: Language, name: str) -> Values:
+        """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
+        values = self.lookup_in_library(language, name)
+        is_namespace = language.is_typed and isinstance(values[0], External) and language.could_be_namespace(name)
+        return (replace(values[0], in_library_stub=True),) if is_namespace else values
+
+    def _own_member(self, container: Entity, name: str) -> Values:
+        row = container.member_row(name)
+        return self._referents_of(container.file, row) if row else ()
+
+    def _via_wildcards(self, container: Entity, name: str) -> Values:
+        source, is_guess = self._find_wildcard_source(container, name)
+        values = (self._own_member(source, name) or OPAQUE) if source else ()
+        return as_inferred(values) if is_guess else values
+
+    def _defined_via_wildcard(self, container: Entity, name: str) -> Values:
+        source, _ = self._find_wildcard_source(container, name)
+        declarations = source.file.outline.declarations if source else ()
+        defines = source is not None and any(d.name == name and d.parent == source.ordinal for d in declarations)
+        return self._own_member(source, name) if source and defines else ()
+
+    def _find_wildcard_source(self, start: Entity, name: str) -> tuple[Entity | None, bool]:
+        """Search without recursion, because wildcard imports often form cycles. The last import wins."""
+        pending, seen = list(self.wildcard_modules(start)), {start}
+        while pending:
+            container, is_guess = pending.pop()
+            if container not in seen and container.file.language.is_exported(name, container.file.outline):
+                seen.add(container)
+                if container.member_row(name) is not None:
+                    return container, is_guess
+                pending += [(inner, is_guess or guessed) for inner, guessed in self.wildcard_modules(container)]
+        return None, False
+
+    def wildcard_modules(self, container: Entity) -> list[tuple[Entity, bool]]:
+        """Return the modules that a module imports with a wildcard, and whether each is a guess."""
+        rows = container.declaration.wildcards
+
+        def find_modules() -> list[tuple[Entity, bool]]:
+            values = [value for row in rows for value in self._referents_of(container.file, row)]
+            return [(e, v.inferred) for v in values if isinstance(v, Namespace) for e in self.module_entities(v.module)]
+
+        return self._memo.cached((container,), find_modules, []) if rows else []
