@@ -98,6 +98,19 @@ invoices.send()
 """)
 
 
+def test_hatch_package_may_end_in_a_slash(check):
+    check("""
+#- pyproject.toml
+tool.hatch.build.targets.wheel.packages = ["python/shop/"]
+#- python/shop/__init__.py
+def total(): ...
+#- app.py
+from shop import total
+total()
+# ^ calls python/shop/__init__.py::total
+""")
+
+
 def test_root_that_is_itself_a_package(check):
     check("""
 #- __init__.py

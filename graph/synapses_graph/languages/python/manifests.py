@@ -84,7 +84,7 @@ class _ManifestReader:
             self._add_roots(shlex.split(paths) if isinstance(paths, str) else _strings_in(paths))
         self._add_roots(_strings_in(_values_at(document, *_SOURCE_ROOT_KEYS)))
         packages = _strings_in(_values_at(document, "tool.hatch.build.targets.wheel.packages"))
-        self._add_roots(list(map(folder_of, packages)))
+        self._add_roots([folder_of(package.rstrip("/")) for package in packages])
         for table in _values_at(document, "tool.setuptools.package-dir"):
             self._add_package_dirs(table if isinstance(table, dict) else {})
         self._add_distribution_names(_strings_in(_values_at(document, "project.name", "tool.poetry.name")))
