@@ -28,11 +28,11 @@ from scipy.optimize import minimize
 from corpus import fetch
 from synapses.config.settings import Settings
 from synapses_graph.index.index import Index
-from synapses_graph.search.evidence import Evidence
+from synapses_graph.search.broad_signals import BROAD_SIGNALS
+from synapses_graph.search.evidence import TaskEvidence
 from synapses_graph.search.ranking import FINAL_SIGNALS, WEIGHTS_FILE, Weights, broad_scores, final_signal
 from synapses_graph.search.shortlist import Shortlist
-from synapses_graph.search.signals import BROAD_SIGNALS
-from synapses_graph.search.task import read_task
+from synapses_graph.search.task import parse_task
 
 CANDIDATES = 600
 PENALTY = 0.001
@@ -75,7 +75,7 @@ def examples_in_corpus(candidates, weights_by_project, tasks):
 
 
 def example(graph, task, query, candidates, weights):
-    evidence = Evidence(graph, read_task(task[query]))
+    evidence = TaskEvidence(graph, parse_task(task[query]))
     numbers, columns = candidates(evidence, broad_scores(evidence, weights))
     keys = {gold_key(graph, gold) for gold in task["gold"]}
     gold = np.flatnonzero(np.isin(evidence.documents.keys[numbers], [key for key in keys if key])).tolist()
@@ -97,7 +97,7 @@ def gold_key(graph, gold):
     file, name = graph.file(gold["path"]), re.split(r"\.|::", gold["name"])[-1]
     for symbol in graph.symbols_of_file(file.file_id) if file else []:
         if symbol.name == name and symbol.start_line <= gold["end_line"] and symbol.end_line >= gold["start_line"]:
-            return symbol.outer
+            return symbol.outer_key
     return None
 
 

@@ -49,7 +49,7 @@ def trials(extension, count):
     for file in rng.sample(files, len(files)):
         language, text = language_of(file.name), decode(file.read_bytes())
         facts = language.extract(file.name, text)
-        outer = [d for n, d in enumerate(facts.definitions) if n and d.outer == n]
+        outer = [d for n, d in enumerate(facts.definitions) if n and d.outer_ordinal == n]
         functions = [d for d in outer if d.kind in CALLABLE_KINDS and d.end_line > d.header_end + 3]
         if facts.problem or len(functions) < 3:
             continue

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from synapses.config.settings import Settings, load_settings, users_brain_urls
 from synapses.services import index_of
 from synapses_brain.deadline import Deadline
+from synapses_brain.errors import BrainError
 from synapses_brain.explorer.file_tools import file_tools
 from synapses_brain.explorer.git_tools import git_tools
 from synapses_brain.explorer.graph_tools import ProjectQueries, graph_tools, text_for_model, token_budget
@@ -19,14 +20,13 @@ from synapses_brain.explorer.loop import Explorer, Step, User
 from synapses_brain.explorer.run_tool import CommandRunner
 from synapses_brain.explorer.shown_lines import Citation
 from synapses_brain.explorer.tool import Tool
-from synapses_brain.faults import BrainError
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.difference import ASKING, Progress
+from synapses_graph.index.difference import ASKING_STAGE, Progress
 from synapses_graph.index.index import no_progress
-from synapses_graph.sources.selection import matcher
+from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.text import as_name, one_line
 
 _MAX_ANSWER_CHARS: Final = 10_000  # This bounds the reply of a server that ignores the schema.
@@ -35,7 +35,7 @@ _log = logging.getLogger("synapses")
 
 
 def _jail_for(queries: ProjectQueries, settings: Settings) -> FileJail:
-    return FileJail(queries.root, matcher(settings.exclude), settings.limits)
+    return FileJail(queries.root, pattern_matcher(settings.exclude), settings.limits)
 
 
 def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[Tool]:
@@ -74,13 +74,13 @@ def ask(
     def record_step(step: Step) -> None:
         steps.append(step)
         on_step(step)
-        progress(ASKING, step.number, brain.ask_steps)
+        progress(ASKING_STAGE, step.number, brain.ask_steps)
 
     chat, answer, citations, reason = None, None, list[Citation](), None
     try:
         require_consent(brain)
         chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
-        progress(ASKING, 0, brain.ask_steps)
+        progress(ASKING_STAGE, 0, brain.ask_steps)
         runner = CommandRunner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
         explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, person)
         answer, citations = explorer.answer(prompt, packet_within, brain.ask_steps, record_step)
@@ -103,7 +103,7 @@ def ask(
     }
     if chat is None or answer is None:
         return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
-    return Reply(_format_answer(answer, citations, f"{as_name(chat.name)}, in {counted(len(steps), 'step')}"), data)
+    return Reply(_format_answer(answer, citations, f"{as_name(chat.name)}, in {count_noun(len(steps), 'step')}"), data)
 
 
 def _format_answer(answer: str, citations: list[Citation], author: str) -> str:

@@ -15,7 +15,7 @@ from synapses.output import status
 from synapses.services import Paths, Services, split_list
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import Draft
-from synapses_graph.context.intents import SHOW, Intent, intent_named
+from synapses_graph.context.intents import SHOW_INTENT, Intent, intent_named
 from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
@@ -98,7 +98,7 @@ class Project:
 
     def status(self) -> Reply:
         """Say what the index holds, which files were skipped or only partly parsed, and where the state is."""
-        state = self._services.store().whereabouts()
+        state = self._services.store().describe_location()
         report = self._services.open_index()[1].read(lambda graph, _: status.status_report(graph, self._root))
         return Reply(f"{report.markdown}State: {state}\n", report.data | {"state": state})
 
@@ -119,29 +119,29 @@ class Project:
         """Answer a task with the source that matters and its surroundings, in at most `budget` tokens."""
         started = time.monotonic()
 
-        from synapses.packets.knowledge import Guidance
-        from synapses.packets.pipeline import Answering
-        from synapses_graph.context.request import Request
-        from synapses_graph.search.task import read_task
+        from synapses.packets.knowledge import PacketKnowledge
+        from synapses.packets.pipeline import PacketPipeline
+        from synapses_graph.context.request import PacketRequest
+        from synapses_graph.search.task import parse_task
 
         settings, index = self._services.open_index()
         chosen = intent_named(settings.context.intent if intent is None else intent)
         allowed = choose_tier(tier, settings.brain)
-        guidance = Guidance(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
-        request = Request(
+        guidance = PacketKnowledge(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
+        request = PacketRequest(
             self._root,
             _with_configured_weights(chosen, settings).in_phase(guidance.phase),
             _checked_budget(budget, settings),
-            task=read_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
+            task=parse_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
             files=split_list(files),
             scope=split_list(scope),
             exclude=split_list(exclude),
             disabled_signals=settings.context.disabled_signals,
-            wanted=settings.wanted(),
-            set_aside=guidance.own_files,
+            is_selected=settings.is_selected(),
+            note_files=guidance.own_files,
         )
-        answering = Answering(settings, request, guidance, allowed, started)
+        answering = PacketPipeline(settings, request, guidance, allowed, started)
         return index.read(lambda graph, _: answering.packet(graph))
 
     def show(
@@ -155,41 +155,45 @@ class Project:
         agent: str = "",
     ) -> Reply:
         """Show one symbol or file with its callers, callees, overrides and tests."""
-        from synapses.packets.knowledge import Guidance
-        from synapses_graph.context.assembler import assemble_around
-        from synapses_graph.context.request import Request
+        from synapses.packets.knowledge import PacketKnowledge
+        from synapses_graph.context.assembler import assemble_around_entity
+        from synapses_graph.context.request import PacketRequest
 
         settings, index = self._services.open_index()
-        request = Request(
+        request = PacketRequest(
             self._root,
-            SHOW,
+            SHOW_INTENT,
             _checked_budget(budget, settings),
             entity=symbol,
             scope=split_list(scope),
             exclude=split_list(exclude),
         )
-        guidance = Guidance(self._root, settings, agent=agent)
+        guidance = PacketKnowledge(self._root, settings, agent=agent)
         return _graph_only_packet(
-            index, lambda graph: guidance.attach(graph, assemble_around(graph, request)), request.budget, tier, settings
+            index,
+            lambda graph: guidance.attach(graph, assemble_around_entity(graph, request)),
+            request.budget,
+            tier,
+            settings,
         )
 
     def path(
         self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None, agent: str = ""
     ) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
-        from synapses.packets.knowledge import Guidance
+        from synapses.packets.knowledge import PacketKnowledge
         from synapses_graph.context.call_path import assemble_path
         from synapses_graph.context.request import path_filter
-        from synapses_graph.search.lookup import find
+        from synapses_graph.search.lookup import find_symbols
 
         def assemble(graph: Graph) -> Draft:
             in_scope = path_filter(graph, self._root, split_list(scope))
-            starts, goals = (find(graph, self._root, end) for end in (start, goal))
+            starts, goals = (find_symbols(graph, self._root, end) for end in (start, goal))
             chain = assemble_path(graph, self._root, starts, goals, in_scope)
             return guidance.attach(graph, chain)
 
         settings, index = self._services.open_index()
-        guidance = Guidance(self._root, settings, agent=agent)
+        guidance = PacketKnowledge(self._root, settings, agent=agent)
         return _graph_only_packet(index, assemble, _checked_budget(budget, settings), tier, settings)
 
     def impact(
@@ -206,16 +210,16 @@ class Project:
 
         `diff` is `working` (the default, if nothing else is given), `staged`, a revision or a range.
         """
-        from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, Question, analyse
+        from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, ImpactRequest, analyse_impact
         from synapses_graph.context.impact.report import fitting_budget, render
         from synapses_graph.index.revision import read_revision
-        from synapses_graph.sources.changes import sides_of
+        from synapses_graph.sources.changes import resolve_diff_sides
         from synapses_graph.sources.overlay import Overlay
         from synapses_graph.sources.submodules import STAGED, WORKING
 
         settings, index = self._services.open_index()
         tokens = _checked_budget(budget, settings)
-        question = Question(
+        question = ImpactRequest(
             split_list(symbols),
             split_list(files),
             diff or None,
@@ -224,16 +228,16 @@ class Project:
         )
 
         def answer(graph: Graph) -> Reply:
-            found = analyse(graph, self._root, question, settings.wanted())
+            found = analyse_impact(graph, self._root, question, settings.is_selected())
             return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
 
         def answer_at_diff_end(working: Graph, _: object) -> Reply:
             """A staged diff or a range is judged by the code that it ends with, whatever the working tree has since."""
-            end = sides_of(self._root, diff).new if diff else WORKING
+            end = resolve_diff_sides(self._root, diff).new if diff else WORKING
             if end == WORKING:
                 return answer(working)
             tree, commit = settings.working_tree(self._root), None if end == STAGED else end
-            revision = Overlay(self._root, tree, commit, settings.wanted(), settings.limits)
+            revision = Overlay(self._root, tree, commit, settings.is_selected(), settings.limits)
             return read_revision(working, self._root, revision, answer)
 
         return index.read(answer_at_diff_end)
@@ -242,22 +246,24 @@ class Project:
         self, query: str, *, mode: str = "ranked", limit: int = 10, scope: Paths = (), budget: int | None = None
     ) -> Reply:
         """List symbols by words (`ranked`), or those that hold some text (`exact`) or a pattern (`regex`)."""
-        from synapses_graph.context.results import Search, search
+        from synapses_graph.context.search_results import SearchRequest, search
 
         settings, index = self._services.open_index()
-        wanted = Search(
+        wanted = SearchRequest(
             query, mode, limit, _checked_budget(budget, settings), split_list(scope), settings.context.disabled_signals
         )
         return index.read(lambda graph, _: search(graph, self._root, wanted))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
         """Give an overview: the parts of the project, their most used symbols and what each imports."""
-        from synapses_graph.context.overview import overview
+        from synapses_graph.context.project_map import project_map
         from synapses_graph.context.request import path_filter
 
         settings, index = self._services.open_index()
         tokens = _checked_budget(budget, settings)
-        return index.read(lambda graph, _: overview(graph, tokens, path_filter(graph, self._root, split_list(scope))))
+        return index.read(
+            lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, split_list(scope)))
+        )
 
     def ask(self, prompt: str, *, model: str = "") -> Reply:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
@@ -281,12 +287,12 @@ class Project:
         budget: int | None = None,
     ) -> Reply:
         """Measure each tier on recent commits, or on `tasks`: lines of JSON, each with `task` and `gold`."""
-        from synapses.evaluation.trial import Trial
+        from synapses.evaluation.runner import Evaluation
 
         settings = self._services.settings()
         if intent == "review":
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
-        trial = Trial(
+        trial = Evaluation(
             self._services,
             tiers,
             _with_configured_weights(intent_named(intent), settings),
@@ -320,15 +326,15 @@ def _graph_only_packet(
     index: Index, assemble: Callable[[Graph], Draft], budget: int, requested_tier: int | None, settings: Settings
 ) -> Reply:
     """Render a packet that answers no task, and so has nothing for a model to judge."""
-    from synapses.packets.pipeline import with_tier
+    from synapses.packets.pipeline import with_tier_line
     from synapses_graph.context.render.packet import render
 
     tier = choose_tier(requested_tier, settings.brain).lowered(0, "the brain serves only the mode `intent`")
-    return index.read(lambda graph, _: with_tier(render(graph, assemble(graph), budget), budget, tier))
+    return index.read(lambda graph, _: with_tier_line(render(graph, assemble(graph), budget), budget, tier))
 
 
 def _with_configured_weights(intent: Intent, settings: Settings) -> Intent:
-    return intent.tuned(getattr(settings.edge_weights, intent.name))
+    return intent.with_settings(getattr(settings.edge_weights, intent.name))
 
 
 def _checked_budget(given: int | None, settings: Settings) -> int:

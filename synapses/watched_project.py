@@ -10,8 +10,8 @@ from synapses.config.settings import Settings
 from synapses.project import Project
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress, UpdateReport
-from synapses_graph.index.watcher import changes
-from synapses_graph.sources.selection import whole_folders
+from synapses_graph.index.watcher import wait_for_changes
+from synapses_graph.sources.selection import excluded_folder_matcher
 from synapses_graph.sources.snapshot import Snapshot
 from synapses_graph.sources.watched_tree import WatchedTree
 
@@ -38,8 +38,11 @@ class Watch:
     def snapshot(self, settings: Settings) -> Snapshot:
         with self._selection_lock:
             if settings.selection != self._selection:
-                self._tree.select(
-                    settings.wanted(), whole_folders(settings.exclude), settings.limits, settings.include_clones
+                self._tree.set_filters(
+                    settings.is_selected(),
+                    excluded_folder_matcher(settings.exclude),
+                    settings.limits,
+                    settings.include_clones,
                 )
                 self._selection = settings.selection
         return self._tree
@@ -47,7 +50,7 @@ class Watch:
     def updates(self) -> Iterator[UpdateReport]:
         """Update the index after each change, until closed or the root is gone. An error is logged once."""
         last_error = ""
-        for _ in changes(self._tree, self._stop):
+        for _ in wait_for_changes(self._tree, self._stop):
             given_root(self.root)
             try:
                 report, last_error = _WatchedProject(self, None).refresh(), ""

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from threading import Event, Thread
 from typing import Any, TypeVar
 
-from synapses_brain.faults import BrainError, TimedOutError
+from synapses_brain.errors import BrainError, TimedOutError
 
 T = TypeVar("T")
 

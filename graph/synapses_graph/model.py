@@ -22,7 +22,7 @@ def key_range(file_id: int) -> tuple[int, int]:
     return symbol_key(file_id), symbol_key(file_id + 1) - 1
 
 
-class Kind(StrEnum):
+class SymbolKind(StrEnum):
     FILE = "file"
     MODULE = "module"
     CLASS = "class"
@@ -36,10 +36,10 @@ class Kind(StrEnum):
     SECTION = "section"
 
 
-CALLABLE_KINDS: Final = frozenset({Kind.FUNCTION, Kind.METHOD})
-CLASS_KINDS: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM})
-TYPE_KINDS: Final = CLASS_KINDS | {Kind.TYPE}
-CONTAINER_KINDS: Final = CLASS_KINDS | {Kind.FILE, Kind.MODULE}
+CALLABLE_KINDS: Final = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})
+CLASS_KINDS: Final = frozenset({SymbolKind.CLASS, SymbolKind.INTERFACE, SymbolKind.ENUM})
+TYPE_KINDS: Final = CLASS_KINDS | {SymbolKind.TYPE}
+CONTAINER_KINDS: Final = CLASS_KINDS | {SymbolKind.FILE, SymbolKind.MODULE}
 
 
 class _LabelledEnum(IntEnum):
@@ -145,15 +145,15 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     path: str
     name: str
     qualified_name: str
-    suffix: str  # It tells apart definitions that share a qualified name.
-    kind: Kind
+    id_suffix: str  # It tells apart definitions that share a qualified name.
+    kind: SymbolKind
     start_line: int
     end_line: int
     name_line: int
     header_end: int
     body_line: int  # The first line after the signature and the docstring.
-    parent: int | None
-    outer: int  # The key of the outermost function that this symbol is nested in, or else its own key.
+    parent_key: int | None
+    outer_key: int  # The key of the outermost function that this symbol is nested in, or else its own key.
     signature: str
     doc: str
     is_test: bool
@@ -162,7 +162,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def id(self) -> str:
-        return self.path if self.parent is None else f"{self.path}::{self.qualified_name}{self.suffix}"
+        return self.path if self.parent_key is None else f"{self.path}::{self.qualified_name}{self.id_suffix}"
 
     @property
     def file_id(self) -> int:

@@ -11,7 +11,7 @@ import click
 
 from synapses.cli.app import app
 from synapses.cli.options import CHECK_FAILED
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_graph.errors import SynapsesError
 
 _BAD_INPUT_EXIT_CODE = 2

@@ -7,9 +7,9 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import (
     GitError,
     common_directory,
+    decode_line,
     git,
     is_repository,
-    line_of,
     same_folder_in_worktrees,
     try_git,
 )
@@ -58,7 +58,9 @@ def open_worktree(root: Path, folder: Path) -> Path | None:
             others = same_folder_in_worktrees(top)
         except GitError:  # If this is the project's own repository, every call reports the error anyway.
             return None
-        is_main = line_of(git(top, "rev-parse", "--git-dir")) == line_of(git(top, "rev-parse", "--git-common-dir"))
+        is_main = decode_line(git(top, "rev-parse", "--git-dir")) == decode_line(
+            git(top, "rev-parse", "--git-common-dir")
+        )
         # With a bare repository, every checkout is a linked worktree.
         if others and (is_main or try_git(top, "config", "--bool", "core.bare") == b"true\n"):
             around = [other for other in (top, *others) if folder.is_relative_to(other)]

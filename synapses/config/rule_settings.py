@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from synapses.config.keys import unknown_keys
 from synapses.config.settings import Settings, merge_layers, project_layer, user_file, user_layers, validation_error
-from synapses.files.settings_file import Layer, settings_text
+from synapses.files.settings_file import SettingsLayer, settings_text
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
@@ -37,7 +37,7 @@ def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:
         if re.search("|".join(("rules", *_FILE_SELECTION_KEYS)), settings_text(user_file())):
             raise
         ignored.append(str(error))
-        user = user_block = Layer(user_file(), {})
+        user = user_block = SettingsLayer(user_file(), {})
     layers = (user, project_layer(root, project_text), user_block)
     ignored += [f"{layer.file}: {message}" for layer in layers if (message := validation_error(layer.values))]
     problems = [f"{layer.file}: {problem}" for layer in layers for problem in _find_key_problems(layer)]
@@ -45,11 +45,11 @@ def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:
     return RuleSettings(settings, problems, ignored, frozenset(_rule_ids(user) - _rule_ids(user_block)))
 
 
-def _rule_ids(layer: Layer) -> set[str]:
+def _rule_ids(layer: SettingsLayer) -> set[str]:
     return {rule["id"] for rule in layer.values.get("rules", ())}
 
 
-def _find_key_problems(layer: Layer) -> Iterator[str]:
+def _find_key_problems(layer: SettingsLayer) -> Iterator[str]:
     for key in layer.duplicates:
         yield f"duplicate key {quoted(key)}: it is given twice in one object, and the first is ignored"
     for unknown in unknown_keys(Settings, layer.values):
@@ -68,7 +68,7 @@ def _contains_rules(value: object) -> bool:
     return "rules" in value or ("id" in value and not value.keys().isdisjoint(("to", "layers", "no_cycles")))
 
 
-def _valid_values(layer: Layer) -> Json:
+def _valid_values(layer: SettingsLayer) -> Json:
     """Return a layer's values without the invalid ones. Raise if one defines rules or selects the files to index."""
     valid: Json = {}
     for key, value in layer.values.items():

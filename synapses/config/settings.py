@@ -14,7 +14,7 @@ from msgspec import Meta, Struct, defstruct
 
 from synapses.config.roots import SETTINGS_FILE, root_and_main_checkout
 from synapses.config.rule import Rule
-from synapses.files.settings_file import Layer, read_layer
+from synapses.files.settings_file import SettingsLayer, read_layer
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.settings import BrainSettings, OneLine, is_local_url
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings
@@ -23,7 +23,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.model import Json
 from synapses_graph.setting import ProjectMay, Setting
-from synapses_graph.sources.selection import PathTest, selector
+from synapses_graph.sources.selection import PathPredicate, path_selector
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.working_tree import WorkingTree
 
@@ -125,10 +125,10 @@ class Settings(Struct, frozen=True):
         return ascii((self.include, self.exclude, self.include_clones, self.limits))
 
     def working_tree(self, root: Path) -> WorkingTree:
-        return WorkingTree(root, self.wanted(), self.limits, self.include_clones)
+        return WorkingTree(root, self.is_selected(), self.limits, self.include_clones)
 
-    def wanted(self) -> PathTest:
-        return selector(is_supported, self.include, self.exclude, is_needed=is_manifest)
+    def is_selected(self) -> PathPredicate:
+        return path_selector(is_supported, self.include, self.exclude, is_needed=is_manifest)
 
 
 def user_file() -> Path:
@@ -154,7 +154,7 @@ def load_settings(root: Path) -> Settings:
     return merge_layers(root, user, project, user_block)
 
 
-def merge_layers(root: Path, *layers: Layer, is_quiet: bool = False) -> Settings:
+def merge_layers(root: Path, *layers: SettingsLayer, is_quiet: bool = False) -> Settings:
     """Merge the user's layer, the project's and the user's block for the project. Each has to be valid."""
     user, project, user_block = (layer.values for layer in layers)
     values = users = _deep_merge(user, user_block)
@@ -210,7 +210,7 @@ def _user_values(root: Path) -> Json:
     return _deep_merge(*(layer.values for layer in user_layers(root)))
 
 
-def user_layers(root: Path) -> tuple[Layer, Layer]:
+def user_layers(root: Path) -> tuple[SettingsLayer, SettingsLayer]:
     """Return the user's settings for all projects, and their block for this project."""
     user = read_layer(user_file())
     blocks = user.values.pop("projects", {})
@@ -219,10 +219,10 @@ def user_layers(root: Path) -> tuple[Layer, Layer]:
     by_folder = {Path(folder).expanduser().resolve(): block for folder, block in reversed(blocks.items())}
     # A linked worktree uses the block of its main checkout, unless it has its own.
     folders = [root] if root in by_folder or not by_folder else root_and_main_checkout(root)
-    return user, Layer(user.file, next((by_folder[folder] for folder in folders if folder in by_folder), {}))
+    return user, SettingsLayer(user.file, next((by_folder[folder] for folder in folders if folder in by_folder), {}))
 
 
-def project_layer(root: Path, text: str | None = None) -> Layer:
+def project_layer(root: Path, text: str | None = None) -> SettingsLayer:
     file = root / SETTINGS_FILE
     if file.is_symlink() and not file.resolve().is_relative_to(root):
         raise SynapsesError(f"{file} is a link that leads out of the project")

@@ -11,12 +11,12 @@ from synapses_graph.context.impact.diff import read_diff
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
-from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
 from synapses_graph.search import lookup
 from synapses_graph.search.task import MAX_TASK_CHARS
-from synapses_graph.sources.git import git, records, try_git
-from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.text import source_text
+from synapses_graph.sources.git import git, split_records, try_git
+from synapses_graph.sources.selection import PathPredicate
+from synapses_graph.sources.text import decode_and_mask
 
 MAX_EDITED_FUNCTIONS = 4  # A wider change is not a task of finding one place.
 _MAX_COMMITS_READ = 2_000
@@ -35,7 +35,7 @@ class Commit(Struct, frozen=True):
     parent: str
     message: str
 
-    def to_case(self, parents_graph: Graph, root: Path, is_indexed: PathTest) -> EvalCase | None:
+    def to_case(self, parents_graph: Graph, root: Path, is_indexed: PathPredicate) -> EvalCase | None:
         """The diff is reversed, so that its symbols are the parent's. A new function is not an expected answer."""
         diff = read_diff(parents_graph, root, f"{self.id}..{self.parent}", is_indexed)
         edited = [item.symbol for item in diff.symbols if item.symbol and item.symbol.kind in CALLABLE_KINDS]
@@ -43,19 +43,21 @@ class Commit(Struct, frozen=True):
         return EvalCase(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_EDITED_FUNCTIONS else None
 
 
-def recent_commits(root: Path, is_indexed: PathTest) -> Iterator[Commit]:
+def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[Commit]:
     """Yield the commits that could serve as tasks, newest first."""
     options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
     output = try_git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
     if output is None:
         raise SynapsesError(f"{root} has no commits to replay: give a file of tasks with --tasks")
     for entry in output.split(b"\0"):
-        ids, _, message = source_text("", entry).partition("\n")
+        ids, _, message = decode_and_mask("", entry).partition("\n")
         message = _COMMIT_TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
         if len(ids.split()) == 2 and len(message.split()) >= _MIN_MESSAGE_WORDS:
             commit, parent = ids.split()
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
-            paths = [path for path in records(git(root, *listing)) if is_indexed(path) and _is_non_test_code(path)]
+            paths = [
+                path for path in split_records(git(root, *listing)) if is_indexed(path) and _is_non_test_code(path)
+            ]
             if 0 < len(paths) <= MAX_EDITED_FUNCTIONS:
                 yield Commit(commit, parent, message)
 
@@ -96,11 +98,11 @@ def _find_gold_symbol(item: object, graph: Graph, root: Path) -> Symbol:
     if not (isinstance(item, str) or {"path", "name"} <= fields.keys()):
         raise SynapsesError("each item of `gold` is a symbol's id, or an object with `path` and `name`")
     written = f"{fields['path']}::{fields['name']}" if fields else str(item)
-    symbols = lookup.obvious(lookup.find(graph, root, written))
+    symbols = lookup.obvious(lookup.find_symbols(graph, root, written))
     line = fields.get("start_line")
     symbols = [s for s in symbols if isinstance(line, int) and s.start_line <= line <= s.end_line] or symbols
     if len(symbols) > 1:
         raise SynapsesError(f"{quoted(written)} could mean {symbols[0].id} or {symbols[1].id}: give one id")
-    if symbols[0].kind is Kind.FILE:
+    if symbols[0].kind is SymbolKind.FILE:
         raise SynapsesError(f"{quoted(written)} is a file or outside any definition: name the functions that change")
-    return graph.symbol(symbols[0].outer)
+    return graph.symbol(symbols[0].outer_key)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from synapses.evaluation.cases import EvalCase
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.model import Json, Symbol
 
 _MIN_LINES_TO_COUNT_AS_SHOWN = 20
@@ -46,16 +46,18 @@ def format_report(outcomes: Mapping[int, Sequence[CaseScore]], source: str) -> R
     tasks = len(next(iter(outcomes.values())))
     columns = ("tier", *_METRICS, "mean_tokens", "p50_ms", "p95_ms")
     table = [columns, ["-" * len(name) for name in columns], *([f"{row[name]:g}" for name in columns] for row in rows)]
-    lines = [f"{counted(tasks, 'task')} from {source}. Rates are per cent.", ""]
+    lines = [f"{count_noun(tasks, 'task')} from {source}. Rates are per cent.", ""]
     lines += ["| " + " | ".join(map(str.rjust, cells, map(len, columns))) + " |" for cells in table]
     lines += [""] if rows[1:] or rows[0]["fallbacks"] else []
     for row in rows:
         if row is not rows[0]:
             lines.append(
-                f"Tier {row['tier']} won {counted(row['won'], 'task')} on func@10 and lost {row['lost']}, next to Tier "
-                f"{rows[0]['tier']}, for {max(row['p50_ms'] - rows[0]['p50_ms'], 0) / 1000:.1f} s more a call."
+                f"Tier {row['tier']} won {count_noun(row['won'], 'task')} on func@10 and lost {row['lost']}, next to "
+                f"Tier {rows[0]['tier']}, for {max(row['p50_ms'] - rows[0]['p50_ms'], 0) / 1000:.1f} s more a call."
             )
-        lines += [f"Tier {row['tier']} fell back {counted(n, 'time')}: {why}." for why, n in row["fallbacks"].items()]
+        lines += [
+            f"Tier {row['tier']} fell back {count_noun(n, 'time')}: {why}." for why, n in row["fallbacks"].items()
+        ]
     return Reply("\n".join(lines) + "\n", {"tasks": tasks, "source": source, "tiers": rows})
 
 

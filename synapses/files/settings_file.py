@@ -11,7 +11,7 @@ from synapses_graph.model import Json
 from synapses_graph.sources.text import decode
 
 
-class Layer(Struct, frozen=True):
+class SettingsLayer(Struct, frozen=True):
     file: Path
     values: Json
     duplicates: list[str] = []  # These keys occur twice in one object, and the later value wins.
@@ -34,7 +34,7 @@ def _read_bytes(file: Path) -> bytes:
     return data
 
 
-def read_layer(file: Path, text: str | None = None) -> Layer:
+def read_layer(file: Path, text: str | None = None) -> SettingsLayer:
     """Parse a settings file, or `text` in place of its contents. A missing file has no values."""
     duplicates: list[str] = []
     try:
@@ -45,4 +45,4 @@ def read_layer(file: Path, text: str | None = None) -> Layer:
         raise SynapsesError(f"{file} is not valid JSON: {str(error).replace('<string>:', 'line ')}") from None
     if not isinstance(parsed, dict):
         raise SynapsesError(f"{file} must hold one JSON object")
-    return Layer(file, parsed, list(dict.fromkeys(duplicates)))
+    return SettingsLayer(file, parsed, list(dict.fromkeys(duplicates)))

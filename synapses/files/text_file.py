@@ -72,7 +72,7 @@ class TextFile:
         data = self.encoded(text)
         if len(data) > self._max_bytes:
             raise SynapsesError(f"{self.path} would be larger than {self._max_bytes:,} bytes")
-        write_whole(self.location, data)
+        write_atomically(self.location, data)
         self._raw_bytes, self.text, self.exists = data, text, True
         return True
 
@@ -91,7 +91,7 @@ class TextFile:
         raise SynapsesError(f"{self.path} is in an encoding that cannot be written back: save it as UTF-8")
 
 
-def write_whole(file: Path, data: bytes, *, is_private: bool = False) -> None:
+def write_atomically(file: Path, data: bytes, *, is_private: bool = False) -> None:
     try:
         old = file.stat() if file.exists() else None
         if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):  # Replacing would break a link or a pipe.

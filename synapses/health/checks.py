@@ -22,12 +22,12 @@ from synapses.watched_project import Watch
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
 from synapses_brain.programs import probe_command
-from synapses_brain.runtime.fit import FIT, Needs
+from synapses_brain.runtime.fit import FIT, ModelRequirements
 from synapses_brain.runtime.managed_server import ManagedModel
+from synapses_brain.sandbox.execution import run
 from synapses_brain.sandbox.policy import decide
-from synapses_brain.sandbox.running import run
 from synapses_brain.sandbox.spec import build_spec
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 from synapses_graph.errors import quoted
 from synapses_graph.sources.git import common_directory
 from synapses_graph.text import as_name, one_line
@@ -53,7 +53,7 @@ def check_settings(project: Project) -> CheckResult:
 
 def check_index(project: Project) -> CheckResult:
     data = project.index().data
-    detail = f"{counted(data['files'], 'file')}, {counted(data['symbols'], 'symbol')}, up to date"
+    detail = f"{count_noun(data['files'], 'file')}, {count_noun(data['symbols'], 'symbol')}, up to date"
     if not data["files"]:
         return CheckResult(WARNING, "it holds no file", "check --path, and `include` and `exclude` in the settings")
     skipped = len(data["skipped"])
@@ -100,7 +100,7 @@ def check_model(project: Project) -> CheckResult:
     if isinstance(chat, ManagedModel) and not (started := probe_command(chat.config.program, "--version"))[0]:
         fix = "run `synapses model setup --backend cpu`"
         return CheckResult(FAILED, f"{chat.config.program} does not start: {started[1]}", fix)
-    for fit in env.ranked_fits(Needs()):
+    for fit in env.ranked_fits(ModelRequirements()):
         if chat.name in (fit.profile.id, fit.profile.ollama) and fit.is_installed and fit.status != FIT:
             detail = f"{as_name(chat.name)}: {'; '.join(fit.warnings or fit.reasons[-1:])}"
             return CheckResult(WARNING, detail, "choose another from `synapses model list`")

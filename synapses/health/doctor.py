@@ -7,8 +7,8 @@ import msgspec
 from synapses.health import checks
 from synapses.health.checks import FAILED, CheckResult
 from synapses.project import Project
-from synapses_brain.faults import BrainError
-from synapses_graph.context.reply import Reply, counted
+from synapses_brain.errors import BrainError
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 
 # Each check has the advice to show if it raises an error.
@@ -32,7 +32,7 @@ def run_check(check: Callable[[Project], CheckResult], project: Project) -> Chec
         return CheckResult(FAILED, str(error), dict(_CHECKS_WITH_FIXES)[check])
 
 
-def examine(project: Project) -> Reply:
+def run_health_checks(project: Project) -> Reply:
     results: dict[str, CheckResult] = {}
     for check, _ in _CHECKS_WITH_FIXES:
         results[check.__name__.removeprefix("check_")] = run_check(check, project)
@@ -44,6 +44,6 @@ def examine(project: Project) -> Reply:
         if result.fix:
             lines.append(f"{'':<8}{'To use it' if result.status == checks.OFF else 'Fix'}: {result.fix}")
     failed = sum(result.status == FAILED for result in results.values())
-    lines.append(f"{counted(failed, 'check')} failed." if failed else "Nothing is broken.")
+    lines.append(f"{count_noun(failed, 'check')} failed." if failed else "Nothing is broken.")
     rows = [{"name": name} | msgspec.to_builtins(result) for name, result in results.items()]
     return Reply("\n".join(lines) + "\n", {"passed": not failed, "checks": rows})

@@ -5,7 +5,7 @@ from synapses.health.doctor import run_check
 from synapses.models.reports import list_report
 from synapses.models.survey import Survey
 from synapses.project import Project
-from synapses_brain.runtime.fit import DEGRADED, FIT, Needs
+from synapses_brain.runtime.fit import DEGRADED, FIT, ModelRequirements
 from synapses_brain.sandbox.policy import choose_backend
 from synapses_graph.model import Json
 
@@ -14,7 +14,7 @@ _FIT_POINTS = {FIT: 30, DEGRADED: 15}
 _POINTS_BY_SANDBOX_STATUS = {checks.OK: 40, checks.WARNING: 10}
 
 
-def local_agent_stack(project: Project, needs: Needs) -> Json:
+def local_agent_stack(project: Project, needs: ModelRequirements) -> Json:
     env = Survey(project.root)
     listed, configured = list_report(env, needs).data, env.settings.sandbox
     profiles, isolation = listed["profiles"], choose_backend(configured)

@@ -12,7 +12,7 @@ from synapses.config.settings import load_settings
 from synapses.files.text_file import TextFile
 from synapses.hooks.claim_warnings import edit_warning
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.changes import FileChange, compare
+from synapses_graph.sources.changes import FileChange, compare_texts
 
 
 class _TextReplacement(Struct):
@@ -60,6 +60,6 @@ def _claim_warning_for(event: _PreToolUseEvent) -> str:
 
     def read_change() -> FileChange | None:
         old = TextFile(root, path, settings.limits.max_file_bytes).text
-        return None if (new := edit.apply_to(old)) == old else compare(path, old, new)
+        return None if (new := edit.apply_to(old)) == old else compare_texts(path, old, new)
 
     return edit_warning(root, settings, path, read_change)

@@ -9,8 +9,8 @@ from synapses.state.records import Claim, Target
 from synapses.state.store import Store
 from synapses.team import agents
 from synapses.team.board import Board
+from synapses.team.formatting import claim_item
 from synapses.team.targets import contains, overlaps
-from synapses.team.wording import claim_item
 from synapses_graph.context.impact.diff import touched_names
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.changes import FileChange, changes_in, differing_paths

@@ -7,8 +7,8 @@ from synapses.config.roots import SETTINGS_FILE
 from synapses.state.location import locate_state
 from synapses.state.moves import MoveTracker
 from synapses.state.paths import join_paths
-from synapses_graph.sources.changes import renames_in, sides_of
-from synapses_graph.sources.git import git, in_repository, records
+from synapses_graph.sources.changes import renames_in, resolve_diff_sides
+from synapses_graph.sources.git import git, in_repository, split_records
 from synapses_graph.sources.submodules import STAGED
 
 
@@ -24,10 +24,10 @@ def find_project_folder(folder: Path) -> Path:
         return folder
     settings = (folder / SETTINGS_FILE).relative_to(top).as_posix()
     # `git commit --all` stages in a temporary index file, which `RenameLog` does not read.
-    if staged := renames_in(top, sides_of(top, STAGED)).get(settings):
+    if staged := renames_in(top, resolve_diff_sides(top, STAGED)).get(settings):
         return (top / staged).parent if Path(staged).name == SETTINGS_FILE else folder
     changes = ("--no-renames", "--diff-filter=AD", "--", f":(literal){settings}")
-    times = records(git(top, "log", "-z", "--all", "-1", "--no-show-signature", "--format=%ct", *changes))
+    times = split_records(git(top, "log", "-z", "--all", "-1", "--no-show-signature", "--format=%ct", *changes))
     location = locate_state(top)
     moves = MoveTracker(location, int(times[0] if times else time.time()))
     old = join_paths(location.project_path, settings)

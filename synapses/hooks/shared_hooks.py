@@ -7,8 +7,8 @@ from pathlib import Path
 
 from synapses.hooks import script
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, line_of, try_git
-from synapses_graph.sources.submodules import WORKING, checkouts
+from synapses_graph.sources.git import common_directory, decode_line, try_git
+from synapses_graph.sources.submodules import WORKING, nested_repositories
 
 _HOOK_USERS_FILE = "synapses/hook-users"  # This is in the git directory of the repository that holds the hook.
 
@@ -27,7 +27,7 @@ def reason_to_keep_line(hook: Path, top: Path, common: Path) -> str | None:
     """Say why others may need the hook's line. In doubt it stays, as it does nothing without a launcher."""
     real = hook.resolve()
     setting = try_git(top, "config", "--show-scope", "--type=path", "core.hooksPath") or b""
-    scope, _, folder = line_of(setting).partition("\t")
+    scope, _, folder = decode_line(setting).partition("\t")
     is_global = os.path.isabs(folder) and scope not in ("local", "worktree")
     if is_global or not (real.is_relative_to(common) or real.is_relative_to(top)):
         return "other repositories may share that folder"
@@ -47,7 +47,7 @@ def _registered_hook_users(common: Path) -> list[Path]:
 def _possible_hook_users(top: Path, common: Path) -> Iterator[Path]:
     """Include the repositories inside this one and beside it, as not every install has registered itself."""
     yield from _registered_hook_users(common)
-    yield from (top / checkout.prefix for checkout in checkouts(top, WORKING) if checkout.prefix)
+    yield from (top / checkout.prefix for checkout in nested_repositories(top, WORKING) if checkout.prefix)
     with suppress(OSError):
         yield from (folder for folder in top.parent.iterdir() if os.path.exists(folder / ".git" / script.LAUNCHER_PATH))
 
@@ -56,7 +56,7 @@ def _checkout_runs_hook(checkout: Path, hook: Path, own_common: Path) -> bool:
     with suppress(SynapsesError):
         common = common_directory(checkout)
         if common and common != own_common and (common / script.LAUNCHER_PATH).exists():
-            folder = checkout / line_of(try_git(checkout, "rev-parse", "--git-path", "hooks") or b"")
+            folder = checkout / decode_line(try_git(checkout, "rev-parse", "--git-path", "hooks") or b"")
             # husky's folder of stubs lies inside the one that holds the hook.
             return hook.parent in (folder.resolve(), folder.resolve().parent) or (folder / hook.name).resolve() == hook
     return False

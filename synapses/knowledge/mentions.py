@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Kind, Symbol
-from synapses_graph.search.lookup import answers_to, files_ending, is_under, module_name
+from synapses_graph.model import Symbol, SymbolKind
+from synapses_graph.search.lookup import files_with_path_tail, is_under, matches_dotted_name, module_name
 
 _URL = re.compile(r"\b\w{2,10}://\S+")
 _NAME_CANDIDATE = re.compile(r"(`?)((?:\.{1,2}/){0,20}[\w@][\w@./-]{0,300}(?:::[\w.]+)*)(\(?)")
@@ -41,7 +41,7 @@ class Mentions:
         """Return the name by which the text refers to exactly this symbol or file."""
         for name in self._names_by_last_part.get(symbol.name, ()):
             targets = self._resolve_name(name)
-            if symbol in targets and len(targets) <= (1 if symbol.kind is Kind.FILE else _MAX_SAME_NAMED_SYMBOLS):
+            if symbol in targets and len(targets) <= (1 if symbol.kind is SymbolKind.FILE else _MAX_SAME_NAMED_SYMBOLS):
                 return name
         return None
 
@@ -66,15 +66,17 @@ class Mentions:
 
     def _resolve_name(self, name: str) -> list[Symbol]:
         path, _, inner = name.partition("::")
-        files = [file for file in files_ending(self._graph, path) if f"/{file.path}".endswith(f"/{path}")]
+        files = [file for file in files_with_path_tail(self._graph, path) if f"/{file.path}".endswith(f"/{path}")]
         files = [file for file in files if file.path == path] or files
         if files and not inner:
             return files
         dotted, paths = (inner if files else name).replace("::", "."), {file.path for file in files}
         definitions = self._graph.definitions_named(dotted.rpartition(".")[2])
-        keys = [k for k, at, full, _ in definitions if answers_to(at, full, dotted) and (not paths or at in paths)]
+        keys = [
+            k for k, at, full, _ in definitions if matches_dotted_name(at, full, dotted) and (not paths or at in paths)
+        ]
         hits = sorted(self._graph.symbols(keys), key=lambda symbol: symbol.id)
-        hits = [s for s in hits if s.kind is not Kind.FILE and (not s.is_constructor or "." in dotted)]
+        hits = [s for s in hits if s.kind is not SymbolKind.FILE and (not s.is_constructor or "." in dotted)]
         if name.isalpha() and name.islower():  # A word such as `run` means a member only if its class is named.
             hits = [s for s in hits if s.name == s.qualified_name or s.qualified_name.split(".")[-2] in self._text]
         return [symbol for symbol in hits if not symbol.is_test] or hits

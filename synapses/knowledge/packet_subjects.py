@@ -7,11 +7,18 @@ from typing import NamedTuple
 
 from synapses.knowledge.phases import PhaseWeights
 from synapses.knowledge.words import Words
-from synapses_graph.context.draft import CHANGED, HITS, MIN_LEADING_SCORE, MIN_RELEVANT_SCORE, Draft, Note
+from synapses_graph.context.draft import (
+    CHANGED_SECTION,
+    HITS_SECTION,
+    MIN_LEADING_SCORE,
+    MIN_RELEVANT_SCORE,
+    Draft,
+    Note,
+)
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol, symbol_key
 
-_MAIN_SECTIONS = (HITS, CHANGED, "chain")
+_MAIN_SECTIONS = (HITS_SECTION, CHANGED_SECTION, "chain")
 _MIN_NEIGHBOUR_SCORE = 0.1
 _NEIGHBOUR_WEIGHT = 0.5
 _MIN_TASK_COVERAGE = 0.66
@@ -53,7 +60,7 @@ class PacketSubjects:
     def with_enclosing(self, symbol: Symbol) -> list[Symbol]:
         """Return the symbol and the definitions that enclose it, without the file."""
         chain = [symbol]
-        while (owner := self.graph.owner(chain[-1])) and owner.parent is not None and owner not in chain:
+        while (owner := self.graph.owner(chain[-1])) and owner.parent_key is not None and owner not in chain:
             chain.append(owner)
         return chain
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import takewhile
 from unicodedata import normalize
 
-from synapses_graph.index.dependencies import name_parts, starts_with
+from synapses_graph.index.dependencies import has_name_prefix, name_parts
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.model import Kind, Symbol
-from synapses_graph.search.lookup import answers_to, is_under, module_name
-from synapses_graph.sources.selection import PathTest, matcher
+from synapses_graph.model import Symbol, SymbolKind
+from synapses_graph.search.lookup import is_under, matches_dotted_name, module_name
+from synapses_graph.sources.selection import PathPredicate, pattern_matcher
 
 EXTERNAL_PREFIX = "package:"
 _WILDCARD = re.compile(r"[*?\[]")
@@ -26,12 +26,12 @@ def _normalize_path(text: str) -> str:
     return normalize("NFC", text.replace("\\", "/")).removeprefix("./").lstrip("/")
 
 
-def path_matcher(text: str) -> PathTest:
+def path_matcher(text: str) -> PathPredicate:
     """Compile a pattern, which starts at the root unless it starts with `*`. Brackets may be literal, as in `[id]`."""
     pattern = _normalize_path(text)
     literal = re.sub(r"(?:^|/)(?:\*\*|\.)?$", "", pattern)
     is_plain = not _WILDCARD.search(literal)
-    glob = None if is_plain else matcher([pattern if pattern.startswith("*") else f"/{pattern}"])
+    glob = None if is_plain else pattern_matcher([pattern if pattern.startswith("*") else f"/{pattern}"])
     return lambda path: is_under(normalize("NFC", path), literal) or (glob is not None and glob(path))
 
 
@@ -114,15 +114,17 @@ class Pattern:
     def _named_symbols(self) -> list[Symbol]:
         path, _, name = self.written.partition("::")
         dotted = self.written.replace("::", ".").partition("(")[0]
-        candidates = self._graph.named(dotted.rpartition(".")[2].partition("#")[0])
-        candidates = [symbol for symbol in candidates if symbol.kind not in (Kind.FILE, Kind.SECTION)]
+        candidates = self._graph.symbols_named(dotted.rpartition(".")[2].partition("#")[0])
+        candidates = [symbol for symbol in candidates if symbol.kind not in (SymbolKind.FILE, SymbolKind.SECTION)]
         if name and ("/" in path or "." in path or "*" in path):
             has_path = path_matcher(path)
             in_path = (symbol for symbol in candidates if has_path(symbol.path))
-            return [s for s in in_path if name in (s.qualified_name, s.qualified_name + s.suffix)]
+            return [s for s in in_path if name in (s.qualified_name, s.qualified_name + s.id_suffix)]
         if "." not in dotted:  # A bare word is never a method, or a ban on the package `json` would hit every `json()`.
             return [s for s in candidates if s.qualified_name == dotted]
-        return [s for s in candidates if s.qualified_name == dotted or answers_to(s.path, s.qualified_name, dotted)]
+        return [
+            s for s in candidates if s.qualified_name == dotted or matches_dotted_name(s.path, s.qualified_name, dotted)
+        ]
 
     @cached_property
     def outside_name(self) -> tuple[str, ...]:
@@ -163,4 +165,4 @@ class Code:
         return symbol.key in self.symbols or (self.has_file(symbol.path) and symbol.key not in self._excluded_symbols)
 
     def excludes_name(self, parts: tuple[str, ...]) -> bool:
-        return any(starts_with(parts, pattern.outside_name) for pattern in self.excluded)
+        return any(has_name_prefix(parts, pattern.outside_name) for pattern in self.excluded)

@@ -5,11 +5,11 @@ from typing import Final
 import msgspec
 from msgspec import Struct
 
-from synapses.output.lists import reply
-from synapses.output.user_text import MAX_NAME_CHARS, checked
+from synapses.output.lists import make_reply
+from synapses.output.user_text import MAX_NAME_CHARS, validate_text
 from synapses.state.records import WorktreePhase, now
 from synapses.state.store import Store
-from synapses.state.view import View
+from synapses.state.view import StateView
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import require_choice
@@ -54,14 +54,14 @@ PHASE_WEIGHTS: Final = {
 }
 
 
-def stored_phase(state: View, worktree: str) -> str | None:
+def stored_phase(state: StateView, worktree: str) -> str | None:
     return next((row.phase for row in state.all(WorktreePhase, worktree=worktree)), None)
 
 
 def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
     if name is not None:
         require_choice("phase", name, PHASE_CHOICES)
-        agent = checked("agent", agent, MAX_NAME_CHARS)
+        agent = validate_text("agent", agent, MAX_NAME_CHARS)
         row = {"worktree": store.checkout.phase_key, "phase": name, "agent": agent}
         with store.writing() as state:
             if name == NO_PHASE:
@@ -70,7 +70,7 @@ def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
                 state.put(msgspec.convert(row | {"saved_at": now()}, WorktreePhase))
     with store.reading() as view:
         phase = stored_phase(view, store.checkout.phase_key)
-    return reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
+    return make_reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
 
 
 def phase_remark(phase: str) -> str:

@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 
-from synapses_graph.index.fulltext.words import roots_of_words, stem
+from synapses_graph.index.fulltext.words import stem, terms_with_variants
 
 # These words occur in all kinds of ADR titles, tasks and code, so they identify no topic.
 _GENERIC_WORDS = """
@@ -15,7 +15,7 @@ _GENERIC_STEMS = frozenset(map(stem, _GENERIC_WORDS.split()))
 
 class Words:
     def __init__(self, text: str) -> None:
-        self.term_sequence = [(term, roots) for term, roots in roots_of_words(text) if term not in _GENERIC_STEMS]
+        self.term_sequence = [(term, roots) for term, roots in terms_with_variants(text) if term not in _GENERIC_STEMS]
         self.terms = dict(self.term_sequence)
 
     @cached_property

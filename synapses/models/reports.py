@@ -9,11 +9,11 @@ from synapses_brain.backends.chat import ChatModel
 from synapses_brain.backends.ollama import OllamaModel
 from synapses_brain.explorer.model_speed import ModelSpeed, measure_speed
 from synapses_brain.runtime import cache, storage
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, Needs
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, ModelRequirements
 from synapses_brain.runtime.hardware import RESERVED_GIB, detect_hardware
 from synapses_brain.runtime.managed_server import ManagedModel
 from synapses_brain.settings import Profile
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.model import Json
 from synapses_graph.text import as_name
 
@@ -26,7 +26,7 @@ def hardware_report(env: Survey) -> Reply:
     if hardware.has_unified_memory:
         gpus = f"Apple silicon, which may take {hardware.gpu_memory_gib:g} GiB of the RAM"
     lines = [
-        f"System: {hardware.system}, {counted(hardware.cores, 'core')}",
+        f"System: {hardware.system}, {count_noun(hardware.cores, 'core')}",
         f"RAM: {hardware.ram_gib:g} GiB, of which {RESERVED_GIB} are kept free",
         f"GPU: {gpus or 'none found (NVIDIA and Apple silicon are detected)'}",
         f"Tier: {hardware.hardware_class}",
@@ -42,7 +42,7 @@ def fit_warnings(fit: ModelFit) -> list[str]:
     return fit.warnings if fit.score else fit.reasons
 
 
-def list_report(env: Survey, needs: Needs) -> Reply:
+def list_report(env: Survey, needs: ModelRequirements) -> Reply:
     fits, preferred = env.ranked_fits(needs), env.provider().preferred_profile_id
     rows: list[Json] = [_fit_as_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
     lines = []

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_brain.runtime.fit import rank_fits
 from synapses_brain.runtime.managed_server import use_server
 from synapses_graph.context.reply import Reply

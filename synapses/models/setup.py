@@ -12,7 +12,7 @@ from typing import Protocol
 from synapses.models import reports
 from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey, recommend_profile
 from synapses_brain.backends import ollama_models
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_brain.runtime import llama_cpp, storage
 from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA
 from synapses_brain.runtime.hardware import detect_hardware

@@ -10,8 +10,8 @@ from synapses.config.settings import load_settings, users_brain_urls
 from synapses_brain.backends import ollama_models
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, Needs, rank_fits
+from synapses_brain.errors import BrainError
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, ModelRequirements, rank_fits
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_graph.errors import SynapsesError, quoted
 
@@ -41,7 +41,7 @@ class Survey:
         """Return the runtime that `model setup` would use."""
         return OLLAMA if self.has_ollama else LLAMA_CPP
 
-    def ranked_fits(self, needs: Needs) -> list[ModelFit]:
+    def ranked_fits(self, needs: ModelRequirements) -> list[ModelFit]:
         """Return the fit of every profile and installed model, best first."""
         if needs.min_context_tokens < 0:
             raise SynapsesError(f"the context must be a number of tokens, not {needs.min_context_tokens}")

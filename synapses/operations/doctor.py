@@ -13,6 +13,6 @@ class Doctor(Operation):
     success_field = "passed"
 
     def run(self, project: Project) -> Reply:
-        from synapses.health.doctor import examine
+        from synapses.health.doctor import run_health_checks
 
-        return examine(project)
+        return run_health_checks(project)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.operations.base.arguments import Argument
 from synapses.operations.base.operation import Operation, Topic
 from synapses.project import Project
@@ -27,7 +27,7 @@ class ExportState(Operation):
         exported = self.call_method(project)
         if self.file in ("", "-"):
             return exported
-        write_whole(Path(self.file).resolve(), exported.markdown.encode())
+        write_atomically(Path(self.file).resolve(), exported.markdown.encode())
         return Reply("", exported.data)
 
 

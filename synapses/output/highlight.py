@@ -19,7 +19,7 @@ _TOKEN_TYPES = {
 }
 
 
-def highlighted(path: str, lines: Sequence[str]) -> list[HighlightedLine]:
+def highlight_lines(path: str, lines: Sequence[str]) -> list[HighlightedLine]:
     """Split each line into tokens, whose texts always join up to exactly that line."""
     plain = [[("", line)] for line in lines]
     if (lexer := _lexer_for(path.rpartition("/")[2])) is None:

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 
-from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of
+from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, utf8_size
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
-Item = tuple[str, Json]  # An item has a line of Markdown and a JSON form.
-NamedLists = Mapping[str, Sequence[Item]]
+ListItem = tuple[str, Json]  # An item has a line of Markdown and a JSON form.
+NamedLists = Mapping[str, Sequence[ListItem]]
 Headings = Mapping[str, str]
 
 _MAX_WARNINGS = 10
@@ -19,7 +19,7 @@ _MIN_ITEM_BYTES = 40  # An item costs at least this, so that the budget bounds t
 _log = logging.getLogger("synapses")
 
 
-def reply(text: str, data: Json, warnings: Iterable[str] = ()) -> Reply:
+def make_reply(text: str, data: Json, warnings: Iterable[str] = ()) -> Reply:
     """Log the warnings and put them in the data. A front end that shows no log appends them to the text."""
     lines = [one_line(warning, _MAX_WARNING_CHARS) for warning in dict.fromkeys(warnings)]
     if len(lines) > _MAX_WARNINGS:
@@ -30,19 +30,19 @@ def reply(text: str, data: Json, warnings: Iterable[str] = ()) -> Reply:
 
 
 def list_reply(
-    head: str, field: str, items: Sequence[Item], budget: int | None, data: Json, warnings: Iterable[str] = ()
+    head: str, field: str, items: Sequence[ListItem], budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
     """Build a reply with one list. An item with an empty line is described by the line of the item before it."""
-    start = reply(head, data, warnings)
+    start = make_reply(head, data, warnings)
     text, lists, omitted = fit_lists({field: items}, {}, _bytes_left_after(start, budget), "", _MIN_ITEM_BYTES)
     return Reply(start.markdown + text + _omission_footer(omitted), lists | start.data | {"omitted": omitted})
 
 
-def sections(
+def sectioned_reply(
     head: str, items: NamedLists, headings: Headings, budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
     """Build a reply with several bulleted lists. Each list's name is its field in the JSON."""
-    start = reply(head, data, warnings)
+    start = make_reply(head, data, warnings)
     room = _bytes_left_after(start, budget)
     if room is not None and room < 0:
         start, room = Reply(start.markdown.encode()[: room - 4].decode(errors="ignore") + "...\n", start.data), 0
@@ -61,7 +61,7 @@ def fit_lists(
     for name, line, data in filter(None, chain.from_iterable(rounds)):
         text = f"\n## {headings[name]}\n" if name in headings and not kept[name] else ""
         text += f"{bullet}{line}\n" if line else ""
-        cost = max(size_of(text), min_cost)
+        cost = max(utf8_size(text), min_cost)
         if room is not None and (cost > room or name in full):
             full.add(name)
             omitted += 1
@@ -73,7 +73,7 @@ def fit_lists(
 
 
 def _bytes_left_after(start: Reply, budget: int | None) -> int | None:
-    return None if budget is None else bytes_allowed(budget) - size_of(with_warnings(start)) - _FOOTER_BYTES
+    return None if budget is None else bytes_allowed(budget) - utf8_size(with_warnings(start)) - _FOOTER_BYTES
 
 
 def _omission_footer(omitted: int) -> str:
@@ -88,7 +88,7 @@ def append_to_packet(packet: Reply, text: str, data: Json, remarks: Sequence[str
     """Append text and remarks to a packet, in space that was reserved for them. `cut` counts what did not fit."""
     omitted = packet.data["omitted"]
     if cut:
-        remarks = [*remarks, f"{counted(cut, noun)} cut: raise token_budget."]
+        remarks = [*remarks, f"{count_noun(cut, noun)} cut: raise token_budget."]
         omitted = [*omitted, {"what": f"{noun}s", "count": cut, "call": "this call with a larger token_budget"}]
     text += f"\n{' '.join(remarks)}\n" if remarks else ""
     updates = {"remarks": [*packet.data["remarks"], *remarks], "omitted": omitted}

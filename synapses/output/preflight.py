@@ -1,13 +1,13 @@
 """Report what the sandbox decided about a command."""
 
-from synapses_brain.sandbox.policy import Decision
+from synapses_brain.sandbox.policy import SandboxDecision
 from synapses_graph.context.reply import Reply
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 
-def preflight_report(decision: Decision) -> Reply:
-    spec, is_parsed = decision.cell, decision.script is not None
+def preflight_report(decision: SandboxDecision) -> Reply:
+    spec, is_parsed = decision.spec, decision.script is not None
     data: Json = {
         "allowed": not decision.refusals,
         "reasons": decision.refusals,

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from synapses_graph.context.reply import Reply, counted, first_few
+from synapses_graph.context.reply import Reply, count_noun, join_first_few
 from synapses_graph.index.difference import UpdateReport
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
@@ -21,8 +21,8 @@ def index_report(graph: Graph, report: UpdateReport, seconds: float) -> Reply:
 
 def update_report(report: UpdateReport) -> Reply:
     paths_by_verb = {"parsed": report.parsed, "removed": report.removed}
-    changes = [f"{verb} {first_few(paths, 1)}" for verb, paths in paths_by_verb.items() if paths]
-    text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {counted(len(report.linked), 'file')}\n"
+    changes = [f"{verb} {join_first_few(paths, 1)}" for verb, paths in paths_by_verb.items() if paths]
+    text = f"{time.strftime('%H:%M:%S')} {'; '.join(changes)}; linked {count_noun(len(report.linked), 'file')}\n"
     return Reply(text, {"parsed": len(report.parsed), "linked": len(report.linked), "removed": len(report.removed)})
 
 
@@ -38,7 +38,7 @@ def status_report(graph: Graph, root: Path) -> Reply:
     lines = [
         f"Project: {root}",
         f"Index: {data['index']} ({data['index_bytes'] / 1e6:.1f} MB), up to date",
-        f"{_format_totals(data)}; {counted(data['unresolved_calls'], 'unresolved call')}.",
+        f"{_format_totals(data)}; {count_noun(data['unresolved_calls'], 'unresolved call')}.",
         f"Languages: {', '.join(f'{name} {count:,}' for name, count in languages.most_common()) or 'none'}",
     ]
     return Reply("\n".join(lines) + "\n" + _format_problems(data), data)
@@ -57,7 +57,7 @@ def _index_summary(graph: Graph) -> Json:
 
 
 def _format_totals(data: Json) -> str:
-    return ", ".join(counted(data[f"{noun}s"], noun) for noun in ("file", "symbol", "edge"))
+    return ", ".join(count_noun(data[f"{noun}s"], noun) for noun in ("file", "symbol", "edge"))
 
 
 def _format_problems(data: Json) -> str:

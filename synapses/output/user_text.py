@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from synapses_graph.context.reply import first_few
+from synapses_graph.context.reply import join_first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import in_quotes, one_line
 
@@ -18,11 +18,11 @@ def quotation(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     return f"\n  > {in_quotes(text, limit)}" if one_line(text) else ""
 
 
-def some(names: Sequence[str], limit: int = 4) -> str:
-    return first_few([one_line(name) for name in names], limit)
+def join_names(names: Sequence[str], limit: int = 4) -> str:
+    return join_first_few([one_line(name) for name in names], limit)
 
 
-def checked(argument: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
+def validate_text(argument: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
     if _UNSTORABLE_CHARACTER.search(text):
         raise SynapsesError(f"`{argument}` holds a null character, or bytes that are not valid text")
     if len(text) > limit:
@@ -30,7 +30,7 @@ def checked(argument: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def checked_names(argument: str, names: Sequence[str]) -> tuple[str, ...]:
+def validate_names(argument: str, names: Sequence[str]) -> tuple[str, ...]:
     if len(names) > _MAX_LIST_ITEMS:
         raise SynapsesError(f"`{argument}` has {len(names):,} items, and the limit is {_MAX_LIST_ITEMS}")
-    return tuple(dict.fromkeys(checked(argument, name, 1000) for name in names))
+    return tuple(dict.fromkeys(validate_text(argument, name, 1000) for name in names))

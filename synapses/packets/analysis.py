@@ -6,15 +6,15 @@ from contextlib import suppress
 from synapses.config.settings import Settings
 from synapses.knowledge.adrs.drafts import describe_draft, draft_json
 from synapses.knowledge.adrs.suggestions import Suggestions
-from synapses.output.lists import Item, append_to_packet, fit_lists
+from synapses.output.lists import ListItem, append_to_packet, fit_lists
 from synapses.output.user_text import quotation
-from synapses_brain.faults import BrainError
-from synapses_brain.tiers.analysis import Case, Finding, Risk, Suggestion, analyse
-from synapses_brain.tiers.asking import Models
+from synapses_brain.errors import BrainError
+from synapses_brain.tiers.analysis import AnalysisInputs, Finding, Risk, Suggestion, analyse
+from synapses_brain.tiers.model_session import ModelSession
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.render.packet import render
-from synapses_graph.context.reply import Reply, bytes_allowed, counted
-from synapses_graph.context.request import Request
+from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
+from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 
@@ -30,7 +30,7 @@ _PHASE_OF_INTENT = {"plan": "planning", "review": "review", "debug": "maintenanc
 
 
 class PacketAnalyzer:
-    def __init__(self, request: Request, settings: Settings, models: Models, *, saves_drafts: bool) -> None:
+    def __init__(self, request: PacketRequest, settings: Settings, models: ModelSession, *, saves_drafts: bool) -> None:
         self._request = request
         self._models = models
         self._suggestions = Suggestions(request.root, settings)
@@ -51,9 +51,11 @@ class PacketAnalyzer:
         with suppress(SynapsesError):  # The packet already has a remark about this error.
             known_titles = self._suggestions.related_titles(task)
         phase = phase or _PHASE_OF_INTENT.get(self._request.intent.name, "implementation")
-        findings, dropped = analyse(graph, draft, Case(task, phase, entities, known_titles), self._models, time_share)
+        findings, dropped = analyse(
+            graph, draft, AnalysisInputs(task, phase, entities, known_titles), self._models, time_share
+        )
         if dropped:
-            self._remarks.append(f"{counted(dropped, 'finding')} dropped, as repeated or citing what is not here.")
+            self._remarks.append(f"{count_noun(dropped, 'finding')} dropped, as repeated or citing what is not here.")
         items = {
             name: list(self._suggested_adr_items(graph, group))
             if name == "suggested_adrs"
@@ -63,7 +65,7 @@ class PacketAnalyzer:
         text, lists, cut = fit_lists(items, _HEADINGS, room - _RESERVED_REMARK_BYTES)
         return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 
-    def _suggested_adr_items(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[Item]:
+    def _suggested_adr_items(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[ListItem]:
         for item in suggestions if self._saves_drafts else ():
             paths = [entity.partition("::")[0] for entity in item.entities]
             model, folder = self._models.used[-1], graph.location.parent
@@ -76,7 +78,7 @@ class PacketAnalyzer:
                     yield describe_draft(draft), draft_json(draft) | {"entities": item.entities}
 
 
-def _finding_item(finding: Finding, names: dict[str, str]) -> Item:
+def _finding_item(finding: Finding, names: dict[str, str]) -> ListItem:
     severity = f" ({finding.severity})" if isinstance(finding, Risk) else ""
     cited = ", ".join(names[entity] for entity in finding.entities)
     return f"{cited}{severity}{quotation(finding.text)}", finding.model_dump()

@@ -6,24 +6,24 @@ The fixed policy always has an answer. The model's answer replaces it only if it
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from synapses.output.lists import Item, append_to_packet, fit_lists
-from synapses.output.user_text import quotation, some
+from synapses.output.lists import ListItem, append_to_packet, fit_lists
+from synapses.output.user_text import join_names, quotation
 from synapses.state.records import Claim, Target, Task
 from synapses.team import order
 from synapses.team.board import Board
-from synapses.team.coupling import Links
-from synapses.team.policy import Dispute, Ruling, keeps_dependencies
-from synapses.team.targets import overlaps, target_of, written
-from synapses.team.wording import link_line
-from synapses_graph.context.draft import CHANGED, HITS, MIN_LEADING_SCORE, Draft
-from synapses_graph.context.reply import Reply, bytes_allowed, counted
+from synapses.team.coupling import CouplingFinder
+from synapses.team.formatting import link_line
+from synapses.team.policy import Dispute, Ruling, respects_dependencies
+from synapses.team.targets import format_target, overlaps, target_of
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_LEADING_SCORE, Draft
+from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
 
 if TYPE_CHECKING:
-    from synapses_brain.tiers.arbitration import Ruling as ProposedRuling
-    from synapses_brain.tiers.arbitration import Step
-    from synapses_brain.tiers.asking import Models
+    from synapses_brain.tiers.arbitration import PlannedTask
+    from synapses_brain.tiers.arbitration import ProposedRuling as ProposedRuling
+    from synapses_brain.tiers.model_session import ModelSession
 
 _MAX_TARGETS, _MAX_CLAIMS, _MAX_TASKS = 6, 4, 6
 _BUDGET_SHARE, _BYTES_PER_ITEM, _RESERVED_REMARK_BYTES = 0.25, 330, 100
@@ -34,9 +34,13 @@ _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "ord
 class Coordinator:
     def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
         candidates = draft.candidates.values()
-        hits = [c.symbol for c in candidates if c.section in (HITS, CHANGED) and c.score >= MIN_LEADING_SCORE]
+        hits = [
+            c.symbol
+            for c in candidates
+            if c.section in (HITS_SECTION, CHANGED_SECTION) and c.score >= MIN_LEADING_SCORE
+        ]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
-        self._board, self._links = board, Links(graph)
+        self._board, self._links = board, CouplingFinder(graph)
         self._dispute = Dispute(board, self._links, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         couplings = order.couplings_of_tasks(board, self._links, agent)
@@ -49,15 +53,15 @@ class Coordinator:
         needed = _BYTES_PER_ITEM * item_count + 2 * _RESERVED_REMARK_BYTES if item_count else 0
         self.reserved_bytes = max(min(needed, int(bytes_allowed(budget) * _BUDGET_SHARE)), _RESERVED_REMARK_BYTES)
 
-    def consult_model(self, task: str, models: "Models", time_share: float) -> None:
-        from synapses_brain.tiers.arbitration import Situation, arbitrate, numbered
+    def consult_model(self, task: str, models: "ModelSession", time_share: float) -> None:
+        from synapses_brain.tiers.arbitration import ArbitrationInputs, arbitrate, label_items
 
-        claims = numbered("C", list(self._rulings)[:_MAX_CLAIMS])
-        wanted = numbered("W", self._dispute.wanted if claims else ())
-        tasks = numbered("T", list(self._task_order) if len(self._task_order) > 1 else ())
+        claims = label_items("C", list(self._rulings)[:_MAX_CLAIMS])
+        wanted = label_items("W", self._dispute.wanted if claims else ())
+        tasks = label_items("T", list(self._task_order) if len(self._task_order) > 1 else ())
         if not (claims or tasks):
             return
-        situation = Situation(
+        situation = ArbitrationInputs(
             task,
             {label: self._describe_target(target, claims) for label, target in wanted.items()},
             {label: self._describe_claim(claim) for label, claim in claims.items()},
@@ -73,19 +77,21 @@ class Coordinator:
         held = [label for label, claim in claims.items() if overlaps(target, claim.target)]
         links = filter(None, (self._links.between(target, claim.target) for claim in claims.values()))
         if target in self._dispute.free:
-            return "; ".join([f"free: {written(target)}", *map(link_line, links)])
-        return f"held ({', '.join(held) or 'by another'}): {written(target)}"
+            return "; ".join([f"free: {format_target(target)}", *map(link_line, links)])
+        return f"held ({', '.join(held) or 'by another'}): {format_target(target)}"
 
     def _describe_claim(self, claim: Claim) -> str:
         """Describe a claim without its expiry time, which would make every prompt miss the reply cache."""
-        priorities = [f" at priority {self._board.worth(task)}" for task in self._board.tasks_of(claim.agent)]
-        return f"{written(claim.target)}, for {in_quotes(claim.purpose, 120)}{''.join(priorities[:1])}"
+        priorities = [
+            f" at priority {self._board.effective_priority(task)}" for task in self._board.tasks_of(claim.agent)
+        ]
+        return f"{format_target(claim.target)}, for {in_quotes(claim.purpose, 120)}{''.join(priorities[:1])}"
 
     def _describe_task(self, task: Task, tasks: dict[str, Task]) -> str:
         facts = self._policy_reasons[task]
         for label, other in tasks.items():
             facts = facts.replace(other.id, label)
-        return f"{in_quotes(task.title, 80)}: {facts}; {some(list(map(written, task.targets)), 2)}"
+        return f"{in_quotes(task.title, 80)}: {facts}; {join_names(list(map(format_target, task.targets)), 2)}"
 
     def _adopt_ruling(self, proposal: "ProposedRuling", claims: dict[str, Claim], wanted: dict[str, Target]) -> bool:
         labels = dict.fromkeys(proposal.now if proposal.decision == "split" else ())
@@ -97,7 +103,7 @@ class Coordinator:
             self._rulings[ruling.claim] = ruling
         return is_allowed
 
-    def _adopt_order(self, steps: "list[Step]", tasks: dict[str, Task]) -> bool:
+    def _adopt_order(self, steps: "list[PlannedTask]", tasks: dict[str, Task]) -> bool:
         """Adopt the model's order if it respects the dependencies. Tasks that it omits follow in the policy's order."""
         if any(step.id not in tasks for step in steps):
             return False
@@ -105,7 +111,7 @@ class Coordinator:
         by_model = [(tasks[step.id], one_line(step.why, _MAX_REASON_CHARS)) for step in steps]
         for task, why in [*by_model, *self._task_order.items()]:
             proposed.setdefault(task, why)
-        self._is_model_order = keeps_dependencies(self._board, list(proposed))
+        self._is_model_order = respects_dependencies(self._board, list(proposed))
         self._task_order = proposed if self._is_model_order else self._task_order
         return self._is_model_order
 
@@ -113,12 +119,12 @@ class Coordinator:
         conflicts = self._dispute.items(self._rulings.values())
         items = {"conflicts": conflicts, "order": list(self._task_order_items())}
         text, lists, cut = fit_lists(items, _HEADINGS, self.reserved_bytes - _RESERVED_REMARK_BYTES)
-        rejected = counted(self._rejected_count, "proposal")
+        rejected = count_noun(self._rejected_count, "proposal")
         remarks = [f"{rejected} of the model failed the checks."] if self._rejected_count else []
         remarks += ["No claim is in your way, and no task waits."] if not conflicts and not self._task_order else []
         return append_to_packet(packet, text, {"coordination": lists}, remarks, cut, "recommendation")
 
-    def _task_order_items(self) -> Iterator[Item]:
+    def _task_order_items(self) -> Iterator[ListItem]:
         for number, (task, why) in enumerate(self._task_order.items(), 1):
             text = f"{number}: {task.id} ({self._policy_reasons[task]}){quotation(task.title, 120)}"
             by = "model" if self._is_model_order else "policy"

@@ -23,7 +23,7 @@ from synapses.state.records import AdrDraft, Episode
 from synapses.state.store import Store
 from synapses.team import agents
 from synapses.team.board import Board
-from synapses.team.ties import claim_notes
+from synapses.team.claim_notes import claim_notes
 from synapses_graph.context.assembler import NO_MATCH
 from synapses_graph.context.draft import Draft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
@@ -34,7 +34,7 @@ from synapses_graph.text import one_line
 _MAX_ERROR_CHARS = 400
 
 
-class Guidance:
+class PacketKnowledge:
     def __init__(
         self, root: Path, settings: Settings, phase: str | None = NO_PHASE, agent: str = "", *, with_tasks: bool = False
     ) -> None:

@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import asdict, replace
 
 from synapses.config.settings import Settings, users_brain_urls
-from synapses.packets.knowledge import Guidance
-from synapses_brain.faults import BrainError, UnavailableError
-from synapses_brain.tiers.choice import WIDTH, Tier
+from synapses.packets.knowledge import PacketKnowledge
+from synapses_brain.errors import BrainError, UnavailableError
+from synapses_brain.tiers.choice import RERANK_CANDIDATES, TierChoice
 from synapses_graph.context.assembler import assemble
 from synapses_graph.context.draft import Draft
-from synapses_graph.context.render.packet import labelled, render
+from synapses_graph.context.render.packet import render, with_status_line
 from synapses_graph.context.reply import Reply
-from synapses_graph.context.request import Request
+from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import as_name, one_line
 
 if TYPE_CHECKING:
     from synapses.packets.arbitration import Coordinator
-    from synapses_brain.tiers.asking import Models
+    from synapses_brain.tiers.model_session import ModelSession
 
 T = TypeVar("T")
 
@@ -36,22 +36,22 @@ _TIER_DESCRIPTIONS = ("the graph alone", "reranked", "reranked and analysed", "r
 _log = logging.getLogger("synapses")
 
 
-def with_tier(packet: Reply, budget: int, tier: Tier, models: Sequence[str] = (), ending: str = "") -> Reply:
+def with_tier_line(packet: Reply, budget: int, tier: TierChoice, models: Sequence[str] = (), ending: str = "") -> Reply:
     names = " and ".join(map(as_name, models))
     line = f"Tier {tier.served}: {_TIER_DESCRIPTIONS[tier.served]}{f' by {names}' if names else ''}{ending}."
     if tier.fallback_reason:
         line = f"Served as Tier {tier.served}, not {tier.requested}: {tier.fallback_reason}."
-    return labelled(packet, one_line(line, 400), budget, {"tier": asdict(tier), "models": list(models)})
+    return with_status_line(packet, one_line(line, 400), budget, {"tier": asdict(tier), "models": list(models)})
 
 
 @dataclass
-class Answering:
+class PacketPipeline:
     """The state of one request for a packet. Its `tier` is lowered whenever a tier fails."""
 
     settings: Settings
-    request: Request
-    knowledge: Guidance
-    tier: Tier
+    request: PacketRequest
+    knowledge: PacketKnowledge
+    tier: TierChoice
     started_at: float  # The deadline is counted from this time on the monotonic clock.
     is_a_trial: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
     was_unavailable: bool = False
@@ -59,7 +59,7 @@ class Answering:
 
     def packet(self, graph: Graph) -> Reply:
         request = self.request
-        draft = assemble(graph, replace(request, spare_hits=WIDTH if self.tier.served else 0))
+        draft = assemble(graph, replace(request, spare_hit_count=RERANK_CANDIDATES if self.tier.served else 0))
         if self.tier.served:
             draft = self._try_tier(1, lambda: self._rerank(graph, draft)) or draft
         is_review = request.intent.name == "review" or self.tier.served > 1
@@ -74,18 +74,18 @@ class Answering:
         models = list(dict.fromkeys(self._models.used)) if self.tier.served else []
         packet = Reply(packet.markdown, packet.data | {"phase": self.knowledge.phase})
         ending = ", with the graph's order kept" if self._kept_graph_order else ""
-        return with_tier(packet, request.budget, self.tier, models, ending)
+        return with_tier_line(packet, request.budget, self.tier, models, ending)
 
     @property
     def _task_text(self) -> str:
         return self.request.task.text if self.request.task else "Review this code and what surrounds it."
 
     @cached_property
-    def _models(self) -> "Models":
-        from synapses_brain.tiers.asking import Models
+    def _models(self) -> "ModelSession":
+        from synapses_brain.tiers.model_session import ModelSession
 
         urls = users_brain_urls(self.request.root)
-        return Models(self.settings.brain, urls, self.started_at, remembers=not self.is_a_trial)
+        return ModelSession(self.settings.brain, urls, self.started_at, use_cache=not self.is_a_trial)
 
     def _time_share(self, tier: int) -> float:
         return _TIME_SHARES[self.tier.served][tier - 1]
@@ -118,7 +118,7 @@ class Answering:
 
         chosen = rerank(graph, draft, self._task_text, self._models, self._time_share(1))
         self._kept_graph_order = not chosen
-        return assemble(graph, replace(self.request, chosen=chosen)) if chosen else draft
+        return assemble(graph, replace(self.request, chosen_hits=chosen)) if chosen else draft
 
     def _analyse(self, graph: Graph, draft: Draft, reserved: int) -> Reply:
         from synapses.packets.analysis import PacketAnalyzer

@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from synapses.project import Project
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_graph.errors import SynapsesError
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
@@ -16,13 +16,15 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 def diagnostics_route(root: Path) -> Route:
     def answer(request: Request) -> JSONResponse:
         from synapses.health.stack import local_agent_stack
-        from synapses_brain.runtime.fit import Needs
+        from synapses_brain.runtime.fit import ModelRequirements
 
         context, tools = request.query_params.get("context", "0"), request.query_params.get("requires_tools", "false")
         if not (context.isdecimal() and len(context) < 10 and tools.lower() in _BOOLEANS):
             return JSONResponse({"error": "`context` is a number of tokens, and `requires_tools` true or false"}, 400)
         try:
-            return JSONResponse(local_agent_stack(Project(root), Needs(int(context), _BOOLEANS[tools.lower()])))
+            return JSONResponse(
+                local_agent_stack(Project(root), ModelRequirements(int(context), _BOOLEANS[tools.lower()]))
+            )
         except (SynapsesError, BrainError) as error:
             return JSONResponse({"error": str(error)}, 500)
 

@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from synapses_brain.deadline import CANCELLED
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.difference import ASKING, LINKING, PARSING
+from synapses_graph.index.difference import ASKING_STAGE, LINKING, PARSING
 
 _REPORT_SECONDS = 0.5
 _PARSING_PERCENT = 60  # Parsing takes about this much of a build's time.
@@ -40,7 +40,7 @@ class RunningCall:
         started, sent = time.monotonic(), 0.0
         running.add_done_callback(lambda done: done.exception())  # Otherwise asyncio logs an abandoned call's error.
         while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
-            if self._stage and self._stage[0] == ASKING:  # `ask` has its own time limit.
+            if self._stage and self._stage[0] == ASKING_STAGE:  # `ask` has its own time limit.
                 sent = max(100 * self._stage[1] / (self._stage[2] + 1), sent + _MIN_PROGRESS_STEP)
                 await report(sent, 100, f"Asking the model: step {self._stage[1] + 1}")
             elif self._stage:

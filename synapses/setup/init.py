@@ -18,9 +18,9 @@ from synapses.project import Project
 from synapses.services import index_of
 from synapses.setup.clients.catalog import CLIENTS, Client
 from synapses.setup.clients.connection import connect, has_working_connection
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Json, Symbol
 from synapses_graph.sources.git import common_directory
@@ -40,7 +40,7 @@ class InitOptions(Struct, frozen=True):
     is_portable: bool
 
 
-class Onboarding:
+class Initializer:
     def __init__(self, project: Project, options: InitOptions, confirm: Callable[[str], bool]) -> None:
         self._project, self._root, self._options, self._confirm = project, project.root, options, confirm
         self._report_lines: list[str] = []
@@ -49,7 +49,7 @@ class Onboarding:
 
     def run(self, indexed: Reply) -> Reply:
         skipped = len(indexed.data["skipped"])
-        totals = f"{counted(indexed.data['files'], 'file')} and {counted(indexed.data['symbols'], 'symbol')}"
+        totals = f"{count_noun(indexed.data['files'], 'file')} and {count_noun(indexed.data['symbols'], 'symbol')}"
         self._report(f"Index: {totals}" + (f"; `synapses status` lists {skipped:,} skipped" if skipped else ""))
         self._create_settings_file()
         clients = self._options.clients or [client for client in CLIENTS.values() if client.is_in_use(self._root)]
@@ -126,7 +126,7 @@ class Onboarding:
         task = f"Change {name}"
         packet = self._project.context(task, intent="modify", tier=0).data
         sections = [entity["section"] for entity in packet["entities"]]
-        counts = " and ".join(counted(sections.count(f"{n}s"), n) for n in ("caller", "test") if f"{n}s" in sections)
+        counts = " and ".join(count_noun(sections.count(f"{n}s"), n) for n in ("caller", "test") if f"{n}s" in sections)
         command = f"synapses context {_quote_for_shell(task)} --intent modify"
         return command, (
             f"Try this, which gives its source{' with ' if counts else ''}{counts} in {packet['tokens']:,} tokens:\n\n"
@@ -141,7 +141,7 @@ def _quote_for_shell(text: str) -> str:
 
 def _choose_example_function(root: Path) -> str | None:
     def choose(graph: Graph, _: object) -> str | None:
-        uses = graph.outside_uses()
+        uses = graph.cross_file_use_counts()
         most_used = graph.symbols(sorted(uses, key=lambda key: -uses[key])[:_MAX_EXAMPLE_CANDIDATES])
         functions = [symbol for symbol in most_used if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
         best = max(sorted(functions, key=lambda s: s.id), key=lambda s: _example_score(graph, s), default=None)
@@ -155,7 +155,8 @@ def _example_score(graph: Graph, symbol: Symbol) -> tuple[int, int]:
     in_product = sum(not caller.is_test for caller in callers)
     criteria = (
         len(graph.definitions_named(symbol.name)) == 1 and not symbol.is_constructor,
-        len(parts_of(symbol.qualified_name)) > 1,  # A name of one plain word would be read as English in a task.
+        len(split_identifier(symbol.qualified_name))
+        > 1,  # A name of one plain word would be read as English in a task.
         symbol.line_count in _EXAMPLE_LINE_RANGE,
         in_product in _EXAMPLE_CALLER_RANGE,
         in_product < len(callers),

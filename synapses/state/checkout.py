@@ -5,7 +5,7 @@ from pathlib import Path
 
 from synapses.state.location import StateLocation
 from synapses.state.paths import valid_unicode
-from synapses_graph.sources.discovery import is_foreign
+from synapses_graph.sources.discovery import is_virtualenv_or_worktree
 
 
 class Checkout:
@@ -23,4 +23,6 @@ class Checkout:
         top, folder = Path(valid_unicode(str(self.location.worktree_folder))), Path(root)
         if host != self.host or not folder.is_relative_to(top):
             return False
-        return not any(is_foreign(f"{path}/") for path in (folder, *folder.parents) if top in path.parents)
+        return not any(
+            is_virtualenv_or_worktree(f"{path}/") for path in (folder, *folder.parents) if top in path.parents
+        )

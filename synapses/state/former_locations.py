@@ -12,7 +12,7 @@ from synapses.state.mirror import drop_from_mirror, last_mirrored_roots, mirror_
 from synapses.state.moves import MoveTracker
 from synapses.state.paths import join_paths, path_and_parents
 from synapses_graph.private import restrict_to_owner
-from synapses_graph.sources.git import GitError, git, is_repository, line_of, records, try_git
+from synapses_graph.sources.git import GitError, decode_line, git, is_repository, split_records, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 
@@ -93,7 +93,7 @@ def all_submodule_paths(location: StateLocation) -> list[str]:
         top = location.disk_path(path)
         if os.path.isfile(top / ".gitmodules"):
             listed = try_git(top, "config", "--null", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-            inner = [record.partition("\n")[2] for record in records(listed or b"")]
+            inner = [record.partition("\n")[2] for record in split_records(listed or b"")]
             paths += [join_paths(path, name) for name in inner if top in (top / name).resolve().parents]
     return paths[1:]
 
@@ -104,7 +104,7 @@ def standalone_state_folder(top: Path) -> Path | None:
     if not is_repository(top):
         return None
     with suppress(OSError):
-        marker = top / line_of(marker.read_bytes()).removeprefix("gitdir: ")
+        marker = top / decode_line(marker.read_bytes()).removeprefix("gitdir: ")
     with suppress(OSError):
-        marker /= line_of((marker / "commondir").read_bytes())
+        marker /= decode_line((marker / "commondir").read_bytes())
     return marker.resolve() / GIT_SUBDIR

@@ -16,7 +16,7 @@ from synapses.state.backend import LOCK_TIMEOUT_SECONDS
 from synapses.state.paths import join_paths, relative_to, valid_unicode
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import PRIVATE_FILE, PRIVATE_FOLDER
-from synapses_graph.sources.git import GitError, git, in_repository, is_repository, line_of, try_git
+from synapses_graph.sources.git import GitError, decode_line, git, in_repository, is_repository, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 DB_FILE, RECEIPTS_FILE, FIRST_COMMIT_FILE = "state.db", "connections.json", "first-commit"
@@ -41,14 +41,14 @@ class GitCheckout(Struct, frozen=True):
         if self.common_dir.name == ".git":
             return self.common_dir.parent
         configured = try_git(self.top, "config", "--file", str(self.common_dir / "config"), "core.worktree")
-        return (self.common_dir / line_of(configured)).resolve() if configured else None
+        return (self.common_dir / decode_line(configured)).resolve() if configured else None
 
     def worktree_folders(self) -> dict[Path, Path]:
         """Return the top folder of each worktree that is on disk, by its git directory."""
         tops = {self.common_dir: main} if (main := self.main_worktree_folder) else {}
         for file in sorted(self.common_dir.glob("worktrees/*/gitdir")):
             with suppress(OSError):
-                tops[file.parent] = (file.parent / line_of(file.read_bytes())).resolve().parent
+                tops[file.parent] = (file.parent / decode_line(file.read_bytes())).resolve().parent
         return {git_dir: top for git_dir, top in tops.items() if is_repository(top)} | {self.git_dir: self.top}
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.state.backend import LOCK_TIMEOUT_SECONDS
 from synapses.state.file_identity import file_identity, has_birth_time
 from synapses.state.location import DB_FILE, RECEIPTS_FILE, StateLocation
@@ -55,7 +55,7 @@ def update_mirror(location: StateLocation, name: str, *, has_changed: bool) -> N
         if not root_file.exists() or root_file.read_bytes() != root:
             mirror.parent.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
             mirror.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-            write_whole(root_file, root, is_private=True)
+            write_atomically(root_file, root, is_private=True)
         if has_changed or not (mirror / name).exists():
             (copy_database if name == DB_FILE else shutil.copy)(file, mirror / name)
     except (OSError, sqlite3.Error, SynapsesError) as error:

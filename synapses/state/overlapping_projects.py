@@ -19,9 +19,9 @@ from synapses.state.path_refs import base_path, rebase_ref
 from synapses.state.paths import join_paths, path_and_parents
 from synapses.state.records import Claim, Target
 from synapses.state.sqlite import read_other_database
-from synapses.state.view import View
+from synapses.state.view import StateView
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.discovery import TOOL_FOLDERS, is_foreign
+from synapses_graph.sources.discovery import TOOL_FOLDERS, is_virtualenv_or_worktree
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 _log = logging.getLogger("synapses")
@@ -70,7 +70,7 @@ class OverlappingProjects:
 
     def _read_claims(self, other: StateLocation) -> Iterator[Claim]:
         with read_other_database(other) as rows:
-            claims = View(rows, (KeyNamespace(),), Checkout(other, uses_server=False)).all(Claim)
+            claims = StateView(rows, (KeyNamespace(),), Checkout(other, uses_server=False)).all(Claim)
         outermost = min(other.root, self._location.root)
         here, there = ("/".join(root.relative_to(outermost).parts) for root in (self._location.root, other.root))
         for claim in (claim for claim in claims if claim.target.kind != "task"):
@@ -83,5 +83,7 @@ def _folders_reached(root: Path, target: Target) -> Iterator[Path]:
     path = base_path(target)
     yield from (root / folder for folder in path_and_parents(path))
     for folder, names, _ in os.walk(root / path) if target.kind in ("folder", "glob") else ():
-        names[:] = [name for name in names if name not in TOOL_FOLDERS and not is_foreign(f"{folder}/{name}/")]
+        names[:] = [
+            name for name in names if name not in TOOL_FOLDERS and not is_virtualenv_or_worktree(f"{folder}/{name}/")
+        ]
         yield from (Path(folder, name) for name in names if not os.path.islink(Path(folder, name)))

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.state.backend import KeyNamespace
 from synapses.state.former_locations import all_submodule_paths, standalone_state_folder
 from synapses.state.location import FIRST_COMMIT_FILE, GIT_SUBDIR, GitCheckout, StateLocation, enclosing_location
@@ -44,7 +44,7 @@ def _first_commit_hash(repository: GitCheckout) -> str:
     if output:
         with suppress(OSError, SynapsesError):
             folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-            write_whole(folder / FIRST_COMMIT_FILE, output.strip(), is_private=True)
+            write_atomically(folder / FIRST_COMMIT_FILE, output.strip(), is_private=True)
     return (output or b"").decode().strip()
 
 

@@ -15,11 +15,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.state.location import GitCheckout, StateLocation
 from synapses.state.paths import is_inside, join_paths, path_and_parents, valid_unicode
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import GitError, git, records, try_git
+from synapses_graph.sources.git import GitError, git, split_records, try_git
 
 # Commits older than every record are read too, as a record may come from a branch that lacked their renames.
 _MIN_COMMITS_READ = 300
@@ -69,7 +69,7 @@ class RenameLog:
         if self._refresh_cache(cache):
             with suppress(OSError, SynapsesError):
                 location.create_folder()
-                write_whole(file, msgspec.json.encode(cache), is_private=True)
+                write_atomically(file, msgspec.json.encode(cache), is_private=True)
         # The batches are in order, oldest first.
         self.batches = [*cache.committed, *(batch for batch in cache.staged.values() if batch.new_names)]
 
@@ -118,7 +118,7 @@ def _stat_watched_files(git_dir: Path) -> list[int]:
 
 def _staged_renames(top: Path, git_dir: str) -> RenameBatch:
     def keep_existing(folders: Collection[str]) -> set[str]:
-        paths = map(valid_unicode, records(git(top, "ls-files", "-z")))
+        paths = map(valid_unicode, split_records(git(top, "ls-files", "-z")))
         return {folder for path in paths for folder in path_and_parents(path)} & set(folders)
 
     try:
@@ -158,7 +158,7 @@ def _diff_commits(top: Path, command: str, *args: str, stdin: bytes = b"") -> It
         output = git(top, command, "--find-renames", *options, stdin=stdin)
     except GitError:  # A partial clone lacks the contents to compare, but has their hashes.
         output = git(top, command, "--find-renames=100%", *options, stdin=stdin)
-    fields, commit, changes = map(valid_unicode, records(output)), "", list[PathChange]()
+    fields, commit, changes = map(valid_unicode, split_records(output)), "", list[PathChange]()
     for field in fields:
         if field in ("A", "D"):
             changes.append(("", next(fields)) if field == "A" else (next(fields), ""))

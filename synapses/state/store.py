@@ -16,7 +16,7 @@ from synapses.state.project_keys import ProjectKeys
 from synapses.state.rows import R
 from synapses.state.sqlite import SqliteBackend
 from synapses.state.transaction import StateTransaction
-from synapses.state.view import View
+from synapses.state.view import StateView
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import restrict_to_owner
 
@@ -71,7 +71,7 @@ class Store:
         with suppress(SynapsesError), _read_after_upgrade(SqliteBackend(self._location)):
             pass
 
-    def whereabouts(self) -> str:
+    def describe_location(self) -> str:
         """Say where the state is stored, or why it cannot be opened."""
         try:
             with self._backend.reading():
@@ -84,9 +84,9 @@ class Store:
             return state.all(kind, **equal)
 
     @contextmanager
-    def reading(self) -> Iterator[View]:
+    def reading(self) -> Iterator[StateView]:
         with _read_after_upgrade(self._backend) as rows:
-            yield (view := View(rows, self._backend.namespaces, self.checkout))
+            yield (view := StateView(rows, self._backend.namespaces, self.checkout))
         if view.keys_moved_without_git:
             with suppress(SynapsesError), self.writing():
                 pass

@@ -13,13 +13,13 @@ from synapses.state.paths import is_inside
 from synapses.state.project_keys import FOLDER_FINGERPRINT_ID
 from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, Record, Task, format_timestamp
 from synapses.state.rows import key_column, record_key
-from synapses.state.view import RecordOrigin, View, fingerprints_id
+from synapses.state.view import RecordOrigin, StateView, fingerprints_id
 
 if TYPE_CHECKING:
     from synapses.state.database import RowWriter
 
 
-class StateTransaction(View):
+class StateTransaction(StateView):
     def __init__(self, rows: "RowWriter", namespaces: Sequence[KeyNamespace], checkout: Checkout) -> None:
         super().__init__(rows, namespaces, checkout)
         self._writer = rows

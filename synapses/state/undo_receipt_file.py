@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.state.former_locations import FormerStateFile, find_former_state_files
 from synapses.state.location import RECEIPTS_FILE, StateLocation, enclosing_location, locate_state
 from synapses.state.mirror import mirror_folder_of, update_mirror
@@ -79,5 +79,5 @@ def _write_receipts(location: StateLocation, receipts: dict[ReceiptKey, object])
         location.create_folder()
     # msgspec would refuse a path that is not valid Unicode. `default` is for TOML's dates, which JSON lacks.
     text = json.dumps({"|".join(key): receipt for key, receipt in receipts.items()}, default=str)
-    write_whole(location.folder / RECEIPTS_FILE, text.encode(), is_private=True)
+    write_atomically(location.folder / RECEIPTS_FILE, text.encode(), is_private=True)
     update_mirror(location, RECEIPTS_FILE, has_changed=True)

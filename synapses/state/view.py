@@ -27,7 +27,7 @@ class RecordOrigin(NamedTuple, Generic[R]):
     hidden_refs: list[PathRef]  # These references are outside this project.
 
 
-class View:
+class StateView:
     def __init__(self, rows: RowReader, namespaces: Sequence[KeyNamespace], checkout: Checkout) -> None:
         self.now = rows.now
         self._rows = rows

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from unicodedata import normalize
 
-from synapses.output.user_text import MAX_NAME_CHARS, checked
+from synapses.output.user_text import MAX_NAME_CHARS, validate_text
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import one_line
 
@@ -53,7 +53,7 @@ def require_name(agent: str) -> str:
 
 
 def optional(agent: str) -> str:
-    return one_line(checked("agent", agent, MAX_NAME_CHARS), MAX_NAME_CHARS)
+    return one_line(validate_text("agent", agent, MAX_NAME_CHARS), MAX_NAME_CHARS)
 
 
 def folded(text: str) -> str:

@@ -7,16 +7,16 @@ from typing import Final, Literal, NamedTuple
 
 from synapses.state.records import Claim, Target, Task, format_timestamp
 from synapses.state.store import Store
-from synapses.state.view import View
+from synapses.state.view import StateView
 from synapses.team.agents import is_same_name
-from synapses.team.targets import overlaps, written
+from synapses.team.targets import format_target, overlaps
 
 IN_PROGRESS: Final = "in_progress"
 BLOCKED: Final = "blocked"
 TaskFilter = Literal["none", "open", "all"]  # Finished tasks pile up, and few calls need them.
 
 
-def read_tasks(state: View, which: TaskFilter) -> list[Task]:
+def read_tasks(state: StateView, which: TaskFilter) -> list[Task]:
     return [] if which == "none" else state.all(Task) if which == "all" else state.all(Task, status="open")
 
 
@@ -30,11 +30,11 @@ class Board:
         self.now = now
         moment = format_timestamp(now)
         unexpired = (claim for claim in claims if claim.expires_at > moment)
-        self.live_claims = sorted(unexpired, key=lambda c: (c.claimed_at, written(c.target)))
+        self.live_claims = sorted(unexpired, key=lambda c: (c.claimed_at, format_target(c.target)))
         self.tasks = {task.id: task for task in sorted(tasks, key=lambda task: (task.created_at, task.id))}
 
     @classmethod
-    def read(cls, state: View, tasks: TaskFilter = "none") -> "Board":
+    def read(cls, state: StateView, tasks: TaskFilter = "none") -> "Board":
         return cls(state.now, state.all(Claim), read_tasks(state, tasks))
 
     @classmethod
@@ -88,6 +88,6 @@ class Board:
                 dependents.setdefault(id, []).append(task)
         return dependents
 
-    def worth(self, task: Task) -> int:
+    def effective_priority(self, task: Task) -> int:
         """Return the highest priority among a task and all the tasks that wait for it."""
         return max(other.priority for other in (task, *self.transitive_dependents(task)))

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from synapses.output.lists import Item, sections
-from synapses.output.user_text import checked, some
+from synapses.output.lists import ListItem, sectioned_reply
+from synapses.output.user_text import join_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import Claim, Task
 from synapses.state.store import Store
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_limits
-from synapses.team.coupling import Links
+from synapses.team.coupling import CouplingFinder
+from synapses.team.formatting import claim_item, conflict_item, coupling_item
 from synapses.team.policy import Dispute
 from synapses.team.target_resolver import TargetResolver
-from synapses.team.targets import contains, format_targets, written
-from synapses.team.wording import claim_item, conflict_item, coupling_item
-from synapses_graph.context.reply import Reply, counted
+from synapses.team.targets import contains, format_target, format_targets
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import as_name
@@ -37,14 +37,14 @@ class Claims:
     ) -> Reply:
         """Claim all the targets or none. A refusal raises no error: read `data["granted"]`."""
         validate_limits(ttl, budget)
-        agent, purpose = agents.require_name(agent), checked("purpose", purpose, _MAX_PURPOSE_CHARS)
+        agent, purpose = agents.require_name(agent), validate_text("purpose", purpose, _MAX_PURPOSE_CHARS)
         if not split_list(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
         settings, index = self._services.open_index()
         store = Store(self._services.root, settings.state)
 
         def try_claim(graph: Graph, _: object) -> Reply:  # The index may retry this, which is harmless.
-            resolver, links = TargetResolver(graph, self._services.root), Links(graph)
+            resolver, links = TargetResolver(graph, self._services.root), CouplingFinder(graph)
             requested = resolver.resolve_all(split_list(targets))
             with open_board_writer(store, agent) as writer:
                 granted, conflicts = writer.grant(requested, purpose, ttl)
@@ -65,7 +65,7 @@ class Claims:
                 head = f"Granted to {as_name(agent)}: {format_targets(requested)}."
                 head += f" It lapses after {ttl} s with no call in that name."
             data = {"granted": bool(granted), "agent": agent, "claims": [claim_item(board, c)[1] for c in granted]}
-            return sections(head, items, SECTION_HEADINGS, budget, data, resolver.warnings)
+            return sectioned_reply(head, items, SECTION_HEADINGS, budget, data, resolver.warnings)
 
         return index.read(try_claim)
 
@@ -78,7 +78,7 @@ class Claims:
         held = board.claims_held_by(agent)
         if not held:
             holders = list(dict.fromkeys(as_name(claim.agent) for claim in board.live_claims))
-            hint = f"; the holders are {some(holders)}" if holders else ""
+            hint = f"; the holders are {join_names(holders)}" if holders else ""
             raise SynapsesError(f"{quoted(agent)} holds no claim, or it has lapsed{hint}")
         ids = {claim.id for name in split_list(targets) for claim in self._claims_matching(name, held)}
         with open_board_writer(store, agent) as writer:
@@ -107,8 +107,8 @@ class Claims:
         """List the live claims on code, oldest first: all, or one agent's."""
         board = Board.of(self._services.store())
         claims = [c for c in board.on_code if not agent.strip() or agents.is_same_name(c.agent, agent.strip())]
-        items: Sequence[Item] = [claim_item(board, claim, with_worktree=True) for claim in claims]
-        return sections(f"{counted(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
+        items: Sequence[ListItem] = [claim_item(board, claim, with_worktree=True) for claim in claims]
+        return sectioned_reply(f"{count_noun(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
 
     def renew(self, agent: str) -> None:
         """Record activity by the agent, which restarts the time to live of each of its live claims."""
@@ -119,5 +119,5 @@ class Claims:
 
 
 def _claim_has_name(claim: Claim, name: str) -> bool:
-    is_its_symbol = name == written(claim.target) or f".{claim.target.symbol_name}".endswith(f".{name}")
+    is_its_symbol = name == format_target(claim.target) or f".{claim.target.symbol_name}".endswith(f".{name}")
     return name == claim.task or (claim.target.kind == "symbol" and is_its_symbol)

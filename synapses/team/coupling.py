@@ -28,7 +28,7 @@ class Coupling(NamedTuple):
     link: Link
 
 
-class Links:
+class CouplingFinder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._key_range_cache: dict[Target, KeyRangesByFile] = {}

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from synapses.state.records import Task
 from synapses.team.board import BLOCKED, Board
-from synapses.team.coupling import Coupling, Links
-from synapses_graph.context.reply import counted
+from synapses.team.coupling import Coupling, CouplingFinder
+from synapses_graph.context.reply import count_noun
 
 _MAX_TASKS_CHECKED_FOR_COUPLING = 50
 
 CouplingsByTask = Mapping[str, list[Coupling]]
 
 
-def couplings_of_tasks(board: Board, links: Links, agent: str) -> CouplingsByTask:
+def couplings_of_tasks(board: Board, links: CouplingFinder, agent: str) -> CouplingsByTask:
     """Find the couplings of the best ready tasks. This reads the graph, so call it before taking the write lock."""
     others, tasks = board.others_code_claims(agent), ready_tasks(board, {}, agent)[:_MAX_TASKS_CHECKED_FOR_COUPLING]
     return {task.id: links.couplings(task.targets, others) for task in tasks}
@@ -39,19 +39,19 @@ def _ranked_tasks(board: Board, couplings: CouplingsByTask, agent: str, *statuse
         # A task whose code another agent has claimed cannot be started, whatever its priority.
         conflicts = len(board.find_conflicts(task.targets, agent))
         collisions = conflicts or len(couplings.get(task.id, ()))
-        return bool(conflicts), -board.worth(task), collisions, -len(board.transitive_dependents(task))
+        return bool(conflicts), -board.effective_priority(task), collisions, -len(board.transitive_dependents(task))
 
     return sorted((task for task in board.tasks.values() if board.status_of(task) in statuses), key=rank)
 
 
 def why(board: Board, task: Task, couplings: CouplingsByTask, agent: str) -> str:
-    priority, dependents = board.worth(task), len(board.transitive_dependents(task))
+    priority, dependents = board.effective_priority(task), len(board.transitive_dependents(task))
     conflicts, coupled = len(board.find_conflicts(task.targets, agent)), len(couplings.get(task.id, ()))
     reasons = [
         f"priority {priority}" + (" through a task that waits for it" if priority > task.priority else ""),
-        f"unblocks {counted(dependents, 'task')}" if dependents else "",
+        f"unblocks {count_noun(dependents, 'task')}" if dependents else "",
         f"after {', '.join(dependencies)}" if (dependencies := board.open_dependencies(task)) else "",
-        f"overlaps {counted(conflicts, 'claim')}" if conflicts else "",
-        f"coupled with {counted(coupled, 'claim')}" if coupled else "",
+        f"overlaps {count_noun(conflicts, 'claim')}" if conflicts else "",
+        f"coupled with {count_noun(coupled, 'claim')}" if coupled else "",
     ]
     return "; ".join(filter(None, reasons))

@@ -9,12 +9,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from synapses.output.lists import Item
+from synapses.output.lists import ListItem
 from synapses.output.user_text import quotation
 from synapses.state.records import Claim, Target, Task
 from synapses.team.board import Board
-from synapses.team.coupling import Links
-from synapses.team.targets import format_targets, overlaps, written
+from synapses.team.coupling import CouplingFinder
+from synapses.team.targets import format_target, format_targets, overlaps
 from synapses_graph.text import as_name
 
 WhoGoesFirst = Literal["holder_first", "you_first", "split"]
@@ -31,7 +31,7 @@ class Ruling(Struct, frozen=True):
 class Dispute:
     """An agent's request for some targets, and the other agents' claims that overlap them."""
 
-    def __init__(self, board: Board, links: Links, agent: str, requested: Sequence[Target]) -> None:
+    def __init__(self, board: Board, links: CouplingFinder, agent: str, requested: Sequence[Target]) -> None:
         conflicts = board.find_conflicts(requested, agent)
         self.wanted = requested
         self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
@@ -60,7 +60,7 @@ class Dispute:
         board, first, second = self._board, self._board.tasks_of(one), self._board.tasks_of(other)
         if any(later in second for task in first for later in board.transitive_dependents(task)):
             return "has to be done before the other"
-        priority = board.worth
+        priority = board.effective_priority
         is_ahead = first and second and max(map(priority, first)) > max(map(priority, second))
         return "has the higher priority" if is_ahead else ""
 
@@ -70,14 +70,14 @@ class Dispute:
         ahead, behind = self._agent, ruling.claim.agent
         return not self._reason_to_go_first(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 
-    def items(self, rulings: Iterable[Ruling]) -> list[Item]:
+    def items(self, rulings: Iterable[Ruling]) -> list[ListItem]:
         """Format the rulings. The policy's split is the same for every claim, so its text is given once."""
-        items: list[Item] = []
+        items: list[ListItem] = []
         for text, data in map(self._advice_item, rulings):
             items.append(("" if any(text == earlier for earlier, _ in items) else text, data))
         return items
 
-    def _advice_item(self, ruling: Ruling) -> Item:
+    def _advice_item(self, ruling: Ruling) -> ListItem:
         reason = f" ({ruling.reason})"
         if ruling.decided_by == "model":
             reason = quotation(f"Model: {ruling.reason}") if ruling.reason else ""
@@ -89,17 +89,17 @@ class Dispute:
             "split": f"Split: take {format_targets(now)} now, and leave the rest until it is released",
         }
         return advice[ruling.decision] + reason, {
-            "target": written(claim.target),
+            "target": format_target(claim.target),
             "agent": claim.agent,
             "expires_at": claim.expires_at,
-            "yours": [written(target) for target in self.wanted if overlaps(target, claim.target)],
+            "yours": [format_target(target) for target in self.wanted if overlaps(target, claim.target)],
             "decision": ruling.decision,
-            "now": list(map(written, now)),
+            "now": list(map(format_target, now)),
             "why": ruling.reason,
             "by": ruling.decided_by,
         }
 
 
-def keeps_dependencies(board: Board, order: Sequence[Task]) -> bool:
+def respects_dependencies(board: Board, order: Sequence[Task]) -> bool:
     ids = [task.id for task in order]
     return all(set(board.open_dependencies(task)) <= set(ids[:position]) for position, task in enumerate(order))

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from synapses.output.user_text import checked_names
+from synapses.output.user_text import validate_names
 from synapses.state.paths import WILDCARD
 from synapses.state.records import Target
-from synapses.team.targets import contains, format_targets, target_of, written
+from synapses.team.targets import contains, format_target, format_targets, target_of
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
@@ -24,7 +24,7 @@ class TargetResolver:
         self._root = root
 
     def resolve_all(self, names: Sequence[str]) -> tuple[Target, ...]:
-        return tuple(dict.fromkeys(map(self.resolve, checked_names("targets", names))))
+        return tuple(dict.fromkeys(map(self.resolve, validate_names("targets", names))))
 
     def resolve(self, name: str) -> Target:
         path, colons, symbol = name.partition("::")
@@ -42,7 +42,7 @@ class TargetResolver:
             return self._glob_target(relative if is_path or "/" in relative else f"**/{relative}")
         if not (is_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
             try:
-                lookup.find(self._graph, self._root, name)
+                lookup.find_symbols(self._graph, self._root, name)
             except SynapsesError as error:
                 raise SynapsesError(f"{error}. For new code, write ./FILE, FOLDER/ or FILE::NAME") from None
         return self._new_code_target(path, symbol.strip())
@@ -82,5 +82,5 @@ class TargetResolver:
         else:
             is_folder = path.endswith(("/", "\\")) or "." not in relative.rpartition("/")[2]
             target = Target("folder" if is_folder else "file", relative)
-        self.warnings.append(f"{written(target)} does not exist in this worktree yet")
+        self.warnings.append(f"{format_target(target)} does not exist in this worktree yet")
         return target

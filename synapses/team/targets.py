@@ -6,25 +6,25 @@ Invariant: overlap depends on the two targets alone. So every worktree and machi
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from synapses.output.user_text import some
+from synapses.output.user_text import join_names
 from synapses.state.paths import ANY_DEPTH, is_inside
 from synapses.state.records import Target
 from synapses.team.agents import folded
-from synapses_graph.model import Kind, Symbol
+from synapses_graph.model import Symbol, SymbolKind
 
 
 def target_of(symbol: Symbol) -> Target:
-    is_file = symbol.kind is Kind.FILE
+    is_file = symbol.kind is SymbolKind.FILE
     return Target("file", symbol.path) if is_file else Target("symbol", symbol.path, symbol.qualified_name)
 
 
-def written(target: Target) -> str:
+def format_target(target: Target) -> str:
     ending = {"symbol": f"::{target.symbol_name}", "folder": "/"}.get(target.kind, "")
     return (target.path or ".") + ending
 
 
 def format_targets(targets: Iterable[Target], limit: int = 4) -> str:
-    return some([written(target) for target in targets], limit)
+    return join_names([format_target(target) for target in targets], limit)
 
 
 def overlaps(one: Target, other: Target) -> bool:

@@ -9,18 +9,18 @@ from typing import Final
 import msgspec
 from msgspec.structs import asdict
 
-from synapses.output.lists import Item, sections
-from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
+from synapses.output.lists import ListItem, sectioned_reply
+from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import Target, Task
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
 from synapses.team.board_writer import DEFAULT_TTL_SECS, BoardWriter, open_board_writer, validate_limits
 from synapses.team.claims import SECTION_HEADINGS
-from synapses.team.coupling import Links
+from synapses.team.coupling import CouplingFinder
+from synapses.team.formatting import claim_item, claim_pair_item, conflict_item, coupling_item, format_holder, task_item
 from synapses.team.target_resolver import TargetResolver
-from synapses.team.wording import claim_item, claim_pair_item, conflict_item, coupling_item, format_holder, task_item
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
@@ -102,20 +102,20 @@ class Tasks:
         couplings: order.CouplingsByTask = {}
         if board.others_code_claims(agent) and any(task.targets for task in board.tasks.values()):
             _, index = self._services.open_index()
-            couplings = index.read(lambda graph, _: order.couplings_of_tasks(board, Links(graph), agent))
+            couplings = index.read(lambda graph, _: order.couplings_of_tasks(board, CouplingFinder(graph), agent))
         with open_board_writer(store, agent, "open") as writer:
             task = next(iter(order.ready_tasks(writer.board(), couplings, agent)), None)
             conflicts = _claim_task_and_targets(writer, task, ttl) if task else []
             board = writer.board()
         if task is None:
             data: Json = {"id": None, "task": None, "conflicts": [], "coupled": []}
-            return sections(f"No task is ready. {_status_counts(board)}", {}, {}, budget, data)
+            return sectioned_reply(f"No task is ready. {_status_counts(board)}", {}, {}, budget, data)
         items = {
             "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
             "coupled": [coupling_item(board, coupling) for coupling in couplings.get(task.id, ())],
         }
         earlier = [other.id for other in board.tasks_of(agent) if other.id != task.id]
-        warnings = [f"you still have {some(earlier)} in progress"] if earlier else []
+        warnings = [f"you still have {join_names(earlier)} in progress"] if earlier else []
         return _task_reply("Yours:", board, task, items, warnings, budget)
 
     def overview(self, *, budget: int | None = None) -> Reply:
@@ -134,9 +134,11 @@ class Tasks:
         }
         if len(holders) > 1:
             items["coupled"] = self._services.open_index()[1].read(lambda graph, _: _coupled_claim_items(board, graph))
-        head = f"{counted(len(holders), 'agent')} at work, with {counted(len(items['claims']), 'claim')}."
+        head = f"{count_noun(len(holders), 'agent')} at work, with {count_noun(len(items['claims']), 'claim')}."
         headings = {"tasks": "Tasks", "claims": "Claims", "coupled": "Coupled"}
-        return sections(f"{head} {_status_counts(board)}", items, headings, budget, {"agents": list(holders.values())})
+        return sectioned_reply(
+            f"{head} {_status_counts(board)}", items, headings, budget, {"agents": list(holders.values())}
+        )
 
     def _validate_fields(
         self, title: str | None, details: str | None, priority: int | None, depends: Paths | None, targets: Paths | None
@@ -152,10 +154,10 @@ class Tasks:
 
         resolved, warnings = self._services.open_index()[1].read(resolve) if _parse_list(targets) else ((), [])
         fields = {
-            "title": None if title is None else checked("title", title, MAX_NAME_CHARS),
-            "description": None if details is None else checked("description", details),
+            "title": None if title is None else validate_text("title", title, MAX_NAME_CHARS),
+            "description": None if details is None else validate_text("description", details),
             "priority": priority,
-            "depends_on": None if depends is None else checked_names("depends_on", _parse_list(depends)),
+            "depends_on": None if depends is None else validate_names("depends_on", _parse_list(depends)),
             "targets": None if targets is None else resolved,
         }
         return {name: value for name, value in fields.items() if value is not None}, warnings
@@ -187,7 +189,7 @@ def _require_ready(board: Board, task: Task) -> None:
     if task.status != "open":
         raise SynapsesError(f"{task.id} is {task.status} already: give it the status `open` to do it again")
     if task.id not in board.leases_by_task and (waits := board.open_dependencies(task)):
-        raise SynapsesError(f"{task.id} cannot be begun, as it waits for {some(waits)}")
+        raise SynapsesError(f"{task.id} cannot be begun, as it waits for {join_names(waits)}")
 
 
 def _claim_task_and_targets(writer: BoardWriter, task: Task, ttl: int) -> list[Conflict]:
@@ -200,14 +202,14 @@ def _claim_task_and_targets(writer: BoardWriter, task: Task, ttl: int) -> list[C
 
 
 def _task_reply(
-    verb: str, board: Board, task: Task, items: dict[str, list[Item]], warnings: list[str], budget: int | None
+    verb: str, board: Board, task: Task, items: dict[str, list[ListItem]], warnings: list[str], budget: int | None
 ) -> Reply:
     text, data = task_item(board, task, in_full=True)
     if data["unclaimed"]:
         text += "\nAnother agent held some of its code. Once that is free, the status `in_progress` claims it."
     elif task.targets and task.id in board.leases_by_task:
         text += "\nIts code is claimed until its status changes."
-    return sections(f"{verb} {text}", items, SECTION_HEADINGS, budget, {"id": task.id, "task": data}, warnings)
+    return sectioned_reply(f"{verb} {text}", items, SECTION_HEADINGS, budget, {"id": task.id, "task": data}, warnings)
 
 
 def _status_counts(board: Board) -> str:
@@ -216,8 +218,8 @@ def _status_counts(board: Board) -> str:
     return f"Tasks: {', '.join(counts).replace('_', ' ') or 'none'}."
 
 
-def _coupled_claim_items(board: Board, graph: Graph) -> list[Item]:
-    links, items = Links(graph), []
+def _coupled_claim_items(board: Board, graph: Graph) -> list[ListItem]:
+    links, items = CouplingFinder(graph), []
     for one, other in combinations(board.on_code[:_MAX_CLAIMS_CHECKED_FOR_COUPLING], 2):
         if not agents.is_same_name(one.agent, other.agent) and (link := links.between(one.target, other.target)):
             items.append(claim_pair_item(one, other, link))

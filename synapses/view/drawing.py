@@ -16,14 +16,14 @@ from pathlib import Path
 from string import Template
 
 from synapses.config.settings import Settings, load_settings
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.project import Project
 from synapses.services import index_of, split_list
 from synapses.state.store import Store
 from synapses.team.board import Board
 from synapses.view.module_map import module_map
 from synapses.view.packet_graph import packet_graph
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.context.request import path_filter
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
@@ -52,11 +52,11 @@ class Drawing:
 
     def save(self, output: str | None) -> Reply:
         file = self._default_output if output is None else Path(os.path.realpath(os.path.expanduser(output)))
-        write_whole(file, self.html.encode())
+        write_atomically(file, self.html.encode())
         modules, packet = self._data["map"], self._data["packet"]
         counts = {"modules": len(modules["boxes"]), **{n: len(modules[n]) for n in ("cycles", "violations", "claims")}}
-        summary = ", ".join(counted(count, name[:-1]) for name, count in counts.items())
-        summary += f", and a packet of {counted(packet['entities'], 'symbol')}" if packet else ""
+        summary = ", ".join(count_noun(count, name[:-1]) for name, count in counts.items())
+        summary += f", and a packet of {count_noun(packet['entities'], 'symbol')}" if packet else ""
         data = {"path": str(file), **counts, "entities": packet["entities"] if packet else None}
         return Reply(f"Wrote {file}: {summary}.\n", data)
 

@@ -10,13 +10,13 @@ import networkx
 from synapses.knowledge.rules.dependencies import Dependencies
 from synapses.state.records import Claim, Target
 from synapses.team.board import Board
+from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps
-from synapses.team.wording import claim_item
 from synapses.view.diagram import make_box, make_diagram
 from synapses.view.layout import order_boxes
-from synapses_graph.context.overview import describe
-from synapses_graph.context.parts import Parts, parts_of
-from synapses_graph.context.reply import counted
+from synapses_graph.context.map_parts import MapParts, divide_into_parts
+from synapses_graph.context.project_map import describe_parts
+from synapses_graph.context.reply import count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 
@@ -31,8 +31,8 @@ _MAX_EXAMPLES = 5
 
 
 def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations: Sequence[Json], board: Board) -> Json:
-    parts = dict(sorted(parts_of(graph, _MAX_PARTS, in_scope, keeps_folders=True).items()))
-    modules = describe(graph, parts)
+    parts = dict(sorted(divide_into_parts(graph, _MAX_PARTS, in_scope, keeps_folders=True).items()))
+    modules = describe_parts(graph, parts)
     part_of = {file.path: number for number, files in enumerate(parts.values()) for file in files}
     tests = {number for number, module in enumerate(modules) if module["is_test"]}
     uses, in_cycles = _find_uses(graph, parts, part_of, tests)
@@ -48,13 +48,15 @@ def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations:
 
 
 def _module_box(module: Json, common_folder: str) -> Json:
-    size = counted(module["files"], "file") if module["files"] > 1 else counted(module["lines"], "line")
+    size = count_noun(module["files"], "file") if module["files"] > 1 else count_noun(module["lines"], "line")
     folder, _, name = module["path"].removeprefix(f"{common_folder}/").rstrip("/*").rpartition("/")
     ending = module["path"][len(module["path"].rstrip("/*")) :]
     return make_box(name + ending, f"{folder}/" if folder else size, **module)
 
 
-def _find_uses(graph: Graph, parts: Parts, part_of: dict[str, int], tests: set[int]) -> tuple[PartUses, set[PartPair]]:
+def _find_uses(
+    graph: Graph, parts: MapParts, part_of: dict[str, int], tests: set[int]
+) -> tuple[PartUses, set[PartPair]]:
     """Return the file dependencies between each pair of parts, as rules see them, and the pairs that are in a cycle.
 
     Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
@@ -115,6 +117,6 @@ def _with_part_indexes(violation: Json, part_of: dict[str, int]) -> Json:
     return violation | {"source": part_of[violation["path"]], "into": part_of.get(used)}
 
 
-def _claimed_parts(claim: Claim, parts: Parts) -> list[int]:
+def _claimed_parts(claim: Claim, parts: MapParts) -> list[int]:
     targets = [[Target("file", file.path) for file in files] for files in parts.values()]
     return [number for number, files in enumerate(targets) if any(overlaps(claim.target, file) for file in files)]

@@ -3,7 +3,7 @@
 from collections import Counter
 from textwrap import dedent
 
-from synapses.output.highlight import highlighted
+from synapses.output.highlight import highlight_lines
 from synapses.view.diagram import make_box, make_diagram
 from synapses.view.layout import order_boxes
 from synapses_graph.context.render.markdown import section_title
@@ -61,6 +61,6 @@ def _source_lines(graph: Graph, entity: Json) -> list[Json]:
     lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([context_end, *sent])]))
     return [
         {"number": number, "pieces": pieces, "is_sent": number in sent, "is_marked": number in marked}
-        for number, pieces in enumerate(highlighted(entity["path"], lines.split("\n")), first)
+        for number, pieces in enumerate(highlight_lines(entity["path"], lines.split("\n")), first)
         if number in sent or number <= context_end
     ]

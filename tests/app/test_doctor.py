@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from synapses.health.doctor import examine
+from synapses.health.doctor import run_health_checks
 from synapses_graph.sources import watched_tree
 from workspace import needs_program
 
@@ -17,7 +17,7 @@ def _own_home(users, tmp_path, monkeypatch):
 
 
 def finding(project, name):
-    (found,) = [check for check in examine(project).data["checks"] if check["name"] == name]
+    (found,) = [check for check in run_health_checks(project).data["checks"] if check["name"] == name]
     assert (found["fix"] is None) == (found["status"] == "ok")
     return f"{found['status']}: {found['detail']}"
 

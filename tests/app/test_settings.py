@@ -238,7 +238,7 @@ def test_every_key_has_a_description():
 def test_edge_weights_take_each_kind_of_edge_under_each_intent(project, caplog):
     project.configure(edge_weights={intent: {kind.label: 0.125 for kind in EdgeKind} for intent in INTENTS})
     weights = load_settings(project.root).edge_weights
-    tuned = [intent.tuned(getattr(weights, name)) for name, intent in INTENTS.items()]
+    tuned = [intent.with_settings(getattr(weights, name)) for name, intent in INTENTS.items()]
     assert ({intent.inward[kind] for intent in tuned for kind in EdgeKind}, caplog.messages) == ({0.125}, [])
 
 

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from synapses.cli.app import all_commands, app, load_command
-from synapses.output.highlight import highlighted
+from synapses.output.highlight import highlight_lines
 from workspace import needs_program
 
 EXAMPLES = [line for name in app.list_commands() for line in load_command(name).example_lines()]
@@ -69,7 +69,7 @@ def test_tables_and_the_maps_tree(shop, users, home):
 @pytest.mark.parametrize("path", ["a.py", "a.php", "a.rs", "Makefile", "a.unknown"])
 def test_highlighting_loses_no_character(path):
     for lines in (["", 'x = """a', "", "\tb // c", ""], ["\ufeffa\rb"], []):
-        assert ["".join(text for _, text in line) for line in highlighted(path, lines)] == lines
+        assert ["".join(text for _, text in line) for line in highlight_lines(path, lines)] == lines
 
 
 def test_every_command_has_a_topic_and_an_example():

@@ -111,7 +111,7 @@ def test_local_traffic_passes_no_proxy(shop, model, monkeypatch):
 def no_connections(monkeypatch):
     """Stop each call before it connects, and return the servers that it would have reached."""
     from synapses_brain.backends.http_client import ServerClient
-    from synapses_brain.faults import BrainError
+    from synapses_brain.errors import BrainError
 
     reached = []
 

@@ -10,7 +10,7 @@ from synapses import SynapsesError
 from synapses.models import reports
 from synapses.models.survey import Survey
 from synapses_brain.runtime import hardware, provider
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, Needs, context_size
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelRequirements, context_size
 from synapses_brain.runtime.hardware import Gpu, Hardware
 from synapses_brain.settings import BrainSettings
 
@@ -31,7 +31,9 @@ def having(monkeypatch):
 
 
 def listed(project, **needs):
-    return {row["id"]: row for row in reports.list_report(Survey(project.root), Needs(**needs)).data["profiles"]}
+    return {
+        row["id"]: row for row in reports.list_report(Survey(project.root), ModelRequirements(**needs)).data["profiles"]
+    }
 
 
 def holding(model, **sizes_gb):

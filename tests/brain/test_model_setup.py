@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from scripted_hub import COMMIT, ScriptedHub, sha256
 from synapses import SynapsesError
+from synapses_brain.errors import BrainError
 from synapses_brain.explorer.model_speed import speed_verdict
-from synapses_brain.faults import BrainError
 from synapses_brain.runtime import hub_download as downloads
 from synapses_brain.runtime import storage
 from synapses_brain.settings import Profile

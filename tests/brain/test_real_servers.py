@@ -10,7 +10,7 @@ from mcp_session import data_of, text_of, with_client
 from model_servers import MODEL
 from synapses_brain.backends.chat import Prompt
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, PromptTooLongError
+from synapses_brain.errors import BrainError, PromptTooLongError
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
 from synapses_brain.tiers.reply_schema import json_object, json_string

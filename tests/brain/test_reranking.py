@@ -8,7 +8,7 @@ import pytest
 from scripted_model import labels_in, picking
 from synapses_brain.runtime import throughput
 from synapses_brain.tiers.blend import blend_picks
-from synapses_graph.context.draft import HITS, Candidate
+from synapses_graph.context.draft import HITS_SECTION, Candidate
 from workspace import ids
 
 TASK = "the parcel label is wrong"
@@ -101,7 +101,7 @@ def test_no_reply_pushes_a_likely_hit_of_the_first_six_out_of_the_first_ten():
     chance = random.Random(0)
     for _ in range(300):
         odds = [1.0, *sorted((chance.random() ** 6 for _ in range(29)), reverse=True)]
-        candidates = [Candidate(place, score, "", HITS) for place, score in enumerate(odds)]
+        candidates = [Candidate(place, score, "", HITS_SECTION) for place, score in enumerate(odds)]
         picks = chance.sample(range(30), chance.randrange(1, 12))
         chosen = blend_picks(candidates, dict.fromkeys(picks, ""))
         order = [item.candidate.symbol for item in chosen]

@@ -17,8 +17,8 @@ from http.server import BaseHTTPRequestHandler
 import psutil
 import pytest
 
+from synapses_brain.sandbox.execution import run
 from synapses_brain.sandbox.policy import decide
-from synapses_brain.sandbox.running import run
 from synapses_brain.sandbox.settings import SandboxSettings
 from workspace import COMMAND, eventually, has_ended, needs_program
 

@@ -18,7 +18,7 @@ from synapses_graph.index import watcher
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.sources import events, watched_tree, working_tree
-from synapses_graph.sources.selection import whole_folders
+from synapses_graph.sources.selection import excluded_folder_matcher
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.watched_tree import WatchedTree
 from synapses_graph.sources.working_tree import WorkingTree
@@ -32,7 +32,7 @@ pytestmark = pytest.mark.usefixtures("settled")
 def tree(project):
     project.load("#- .gitignore\nout/\n*.tmp.py\nlogs/*\n!logs/keep.py\n#- pkg/a.py\na = 1\n#- out/old.py\n")
     with closing(WatchedTree(project.root)) as tree:
-        tree.select(is_supported, whole_folders(()), Limits())
+        tree.set_filters(is_supported, excluded_folder_matcher(()), Limits())
         yield tree
 
 
@@ -199,7 +199,9 @@ def test_lost_events_make_it_look_at_everything(tree, project, monkeypatch):
 def test_ignored_trees_cost_no_watch_and_folders_no_thread_or_descriptor(tree, project, in_git):
     if in_git:
         project.commit()
-    tree.select(lambda path: is_supported(path) and not path.startswith("gen/"), whole_folders(["gen/"]), Limits())
+    tree.set_filters(
+        lambda path: is_supported(path) and not path.startswith("gen/"), excluded_folder_matcher(["gen/"]), Limits()
+    )
     tree.scan()
     process = psutil.Process()
     before = watches_held(), process.num_threads(), process.num_fds()
@@ -239,7 +241,7 @@ def test_burst_of_events_is_one_update(tree, project, monkeypatch):
                 assert tree.change_event.wait(PATIENCE)
 
     project.write("pkg/a.py", "")
-    next(watcher.changes(tree, SavingMeanwhile()))
+    next(watcher.wait_for_changes(tree, SavingMeanwhile()))
     assert saves == []
 
 
@@ -292,12 +294,12 @@ def test_polling_leaves_an_unchanged_index_closed(tree, monkeypatch):
             return self.left < 0
 
     tree.close()
-    assert len(list(watcher.changes(tree, FivePolls()))) == 1
+    assert len(list(watcher.wait_for_changes(tree, FivePolls()))) == 1
 
 
 def test_bad_settings_are_one_warning_and_the_watcher_goes_on(shop, caplog, monkeypatch):
     steps = [lambda: shop.write("synapses.json", "{oops"), lambda: None, shop.configure]
-    monkeypatch.setattr("synapses.watched_project.changes", lambda *_: (step() for step in steps))
+    monkeypatch.setattr("synapses.watched_project.wait_for_changes", lambda *_: (step() for step in steps))
     with closing(Watch(shop.root)) as watch:
         watch.open().index()
         assert [report.parsed for report in watch.updates()] == [["synapses.json"]]

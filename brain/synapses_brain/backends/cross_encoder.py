@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, FiniteFloat, StrictInt, ValidationError
 
 from synapses_brain.backends.http_client import ServerClient
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 
 
 class _RerankScore(BaseModel):

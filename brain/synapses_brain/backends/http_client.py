@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import httpx2
 
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, PromptTooLongError, ServerAbsentError, UnavailableError
+from synapses_brain.errors import BrainError, PromptTooLongError, ServerAbsentError, UnavailableError
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import quoted
 from synapses_graph.model import Json

@@ -3,7 +3,7 @@
 from synapses_brain.backends.chat import Completion, Prompt
 from synapses_brain.backends.http_client import ServerClient, count_at, value_at
 from synapses_brain.backends.ollama_models import require_remote_permission
-from synapses_brain.faults import BrainError, TruncatedReplyError
+from synapses_brain.errors import BrainError, TruncatedReplyError
 from synapses_brain.settings import BrainSettings
 from synapses_graph.errors import quoted
 from synapses_graph.model import Json

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from synapses_brain.backends.http_client import ServerClient, count_at, objects_at, value_at
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_brain.settings import BrainSettings, is_local_url
 from synapses_graph.errors import quoted
 from synapses_graph.text import one_line

@@ -2,7 +2,7 @@
 
 from synapses_brain.backends.chat import Completion, Prompt
 from synapses_brain.backends.http_client import ServerClient, count_at, objects_at, value_at
-from synapses_brain.faults import BrainError, TruncatedReplyError
+from synapses_brain.errors import BrainError, TruncatedReplyError
 from synapses_brain.settings import BrainSettings
 
 _DEFAULT_CONTEXT_TOKENS = 4096  # This is assumed if the server does not report its context size.

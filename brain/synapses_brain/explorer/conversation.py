@@ -9,7 +9,7 @@ from synapses_brain.backends.chat import ChatModel, Completion, Prompt
 from synapses_brain.deadline import Deadline
 from synapses_brain.runtime import throughput
 from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 from synapses_graph.model import Json
 
 _TOKENS_PER_MESSAGE = 12  # The chat template adds about this many tokens to each message.
@@ -40,13 +40,13 @@ class Conversation:
         """Return the bytes that the next message may have besides `taken`, leaving the model enough to answer."""
         in_context = (self._chat.context_tokens - self._used_tokens - self._max_reply_tokens) * BYTES_PER_TOKEN
         in_time = self._throughput * self._deadline.seconds_left - _TYPICAL_REPLY_BYTES * WRITE_COST
-        return int((min(in_context, in_time) - size_of(taken)) * _MAX_RESULT_SHARE)
+        return int((min(in_context, in_time) - utf8_size(taken)) * _MAX_RESULT_SHARE)
 
     def send(self, text: str, schema: Json) -> Completion:
         first, *later = *self._messages, text
         start = time.monotonic()
         reply = self._chat.complete(Prompt(self._instructions, first, schema, self._max_reply_tokens, tuple(later)))
-        work = size_of(text if later else text + self._instructions) + size_of(reply.text) * WRITE_COST
+        work = utf8_size(text if later else text + self._instructions) + utf8_size(reply.text) * WRITE_COST
         if not later:  # Later messages are too short to measure the model's speed by.
             throughput.record_timing(self._chat.cache_key, work, time.monotonic() - start)
             self._throughput = throughput.bytes_per_second(self._chat.cache_key)
@@ -62,4 +62,4 @@ class Conversation:
 
 
 def _estimate_tokens(text: str) -> int:
-    return int(size_of(text) / BYTES_PER_TOKEN) + _TOKENS_PER_MESSAGE
+    return int(utf8_size(text) / BYTES_PER_TOKEN) + _TOKENS_PER_MESSAGE

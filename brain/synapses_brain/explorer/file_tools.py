@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.tool import Tool, split_lines
 from synapses_graph.context.render import markdown
-from synapses_graph.context.reply import REDACTION_REMARK, counted
+from synapses_graph.context.reply import REDACTION_REMARK, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.discovery import discover
-from synapses_graph.sources.selection import matcher
+from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.sources.snapshot import Listing
 
 _MAX_FILES = 100
@@ -21,7 +21,7 @@ def file_tools(jail: FileJail) -> list[Tool]:
         real, text = jail.read_text(path)
         lines = split_lines(text)
         if start_line > max(len(lines), 1):
-            raise SynapsesError(f"{quoted(path)} has only {counted(len(lines), 'line')}")
+            raise SynapsesError(f"{quoted(path)} has only {count_noun(len(lines), 'line')}")
         numbers = range(max(start_line, 1), len(lines) + 1)
         head = markdown.file_heading(real) + (f"{REDACTION_REMARK}\n" if REDACTED in text else "")
         return head + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
@@ -40,7 +40,7 @@ def file_tools(jail: FileJail) -> list[Tool]:
     def file_info(_max_bytes: int, path: str) -> str:
         file = jail.root / jail.resolve_existing(path)
         status = file.stat()
-        kind = "folder" if file.is_dir() else f"file of {counted(status.st_size, 'byte')}"
+        kind = "folder" if file.is_dir() else f"file of {count_noun(status.st_size, 'byte')}"
         return f"A {kind}, changed {time.strftime('%Y-%m-%d %H:%M', time.localtime(status.st_mtime))}."
 
     usage_hint, trigger = "**/*.py goes into folders.", "list|folder|director|layout|structure"
@@ -61,6 +61,6 @@ def file_tools(jail: FileJail) -> list[Tool]:
 def _match_glob(files: list[str], pattern: str) -> set[str]:
     """Filter by a glob. One with no `/` matches the folder's own files and subfolders. `*` skips hidden ones."""
     if "/" in pattern or "**" in pattern:
-        return set(filter(matcher([f"/{pattern.removeprefix('./')}"]), files))
+        return set(filter(pattern_matcher([f"/{pattern.removeprefix('./')}"]), files))
     entries = {"".join(file.partition("/")[:2]) for file in files if file[0] != "." or pattern not in ("*", ".")}
     return {entry for entry in entries if PurePosixPath(entry).match(pattern if pattern != "." else "*")}

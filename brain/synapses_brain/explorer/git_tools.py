@@ -12,7 +12,7 @@ from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
 from synapses_graph.sources.changes import FileChange, changes_in
-from synapses_graph.sources.git import git, line_of, records, try_git
+from synapses_graph.sources.git import decode_line, git, split_records, try_git
 from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.submodules import STAGED, WORKING
 from synapses_graph.text import one_line
@@ -56,7 +56,7 @@ def git_tools(jail: FileJail) -> list[Tool]:
         if try_git(jail.root, "rev-parse", "--verify", "HEAD") is None:
             return "There is no commit yet."
         options = (f"--max-count={min(max(count, 1), _MAX_COMMITS)}", "--no-show-signature", "--no-color", "-z")
-        commits = records(_run_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
+        commits = split_records(_run_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
         return mask_secrets("", "\n".join(map(one_line, commits))) or "No commit touches it."
 
     changed_files_parameters = {"staged": False, "include_untracked": False}
@@ -74,13 +74,13 @@ def _run_git(root: Path, *arguments: str) -> bytes:
 
 def _changed_files(jail: FileJail) -> list[tuple[str, str]]:
     """Return each changed file's status code and path. The repository's filters are disabled, or git would run them."""
-    prefix = line_of(_run_git(jail.root, "rev-parse", "--show-prefix"))
-    filters = records(try_git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
+    prefix = decode_line(_run_git(jail.root, "rev-parse", "--show-prefix"))
+    filters = split_records(try_git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
     if any("=" in key for key in filters):
         raise SynapsesError("git's config has a filter that cannot be switched off")
     unfiltered = [word for key in filters for word in ("-c", f"{key}=")]
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
-    rows = records(_run_git(jail.root, *unfiltered, "status", *options, "--", "."))
+    rows = split_records(_run_git(jail.root, *unfiltered, "status", *options, "--", "."))
     changed = [(row[:2], row[3:].removeprefix(prefix)) for row in rows]
     return [(state, path) for state, path in changed if not jail.why_blocked(path)]
 

@@ -10,9 +10,9 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_secret
 from synapses_graph.languages.text.exclusions import is_in_a_key_folder
 from synapses_graph.search.lookup import relative_path
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Limits
-from synapses_graph.sources.text import source_text
+from synapses_graph.sources.text import decode_and_mask
 from synapses_graph.sources.working_tree import WorkingTree
 
 # git's config can hold tokens, and its objects every secret that was ever committed.
@@ -20,7 +20,7 @@ _BLOCKED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER})
 
 
 class FileJail:
-    def __init__(self, root: Path, is_excluded: PathTest, limits: Limits) -> None:
+    def __init__(self, root: Path, is_excluded: PathPredicate, limits: Limits) -> None:
         self.root = root
         self._is_excluded = is_excluded
         self._limits = limits
@@ -63,7 +63,7 @@ class FileJail:
         (data,) = WorkingTree(self.root, bool, self._limits).read([path])
         if isinstance(data, OSError):
             raise SynapsesError(f"cannot read {quoted(written)}: {data.strerror or data}")
-        if "\0" in (text := source_text(path, data)):
+        if "\0" in (text := decode_and_mask(path, data)):
             raise SynapsesError(f"{quoted(written)} is not text")
         return path, text
 

@@ -13,15 +13,15 @@ from msgspec import Struct
 
 from synapses_brain.backends.chat import ChatModel, Completion
 from synapses_brain.deadline import Deadline
+from synapses_brain.errors import BrainError, PromptTooLongError, TruncatedReplyError
 from synapses_brain.explorer import actions
 from synapses_brain.explorer.actions import Action, AskUser, CallTool, FinalAnswer, LoadTools, RequestApproval
 from synapses_brain.explorer.conversation import Conversation
 from synapses_brain.explorer.run_tool import CommandRunner
 from synapses_brain.explorer.shown_lines import Citation, ShownLines
 from synapses_brain.explorer.tool import Tool, clip_result
-from synapses_brain.faults import BrainError, PromptTooLongError, TruncatedReplyError
 from synapses_brain.tiers.prompt_text import truncate
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
@@ -97,7 +97,7 @@ class Explorer:
             if self._invalid_count >= _MAX_INVALID_REPLIES:
                 raise BrainError("the model's replies do not fit the schema")
             shown, ending = f"Error: {step.error}" if step.error else step.result, ""
-        raise BrainError(f"the model had no answer after {counted(max_steps, 'step')} (brain.ask_steps)")
+        raise BrainError(f"the model had no answer after {count_noun(max_steps, 'step')} (brain.ask_steps)")
 
     def _free_bytes(self, taken: str = "") -> int:
         return max(self._conversation.free_bytes(taken), _MIN_RESULT_BYTES)

@@ -13,7 +13,7 @@ from synapses_brain.explorer.tool import Tool
 from synapses_brain.runtime import throughput
 from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
 from synapses_brain.tiers.reply_schema import json_enum, json_object
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 
 # The tokens read and written by a step or a tier at full size. A slow model gets smaller prompts, to fit the time.
 _FIRST_STEP_TOKENS, _LATER_STEP_TOKENS = (1800, 50), (500, 50)
@@ -39,8 +39,8 @@ def measure_speed(chat: ChatModel, tools: Sequence[Tool]) -> ModelSpeed:
         request = Prompt(f"{secrets.token_hex(2)} {prompt}", f"Say: {reply}", json_object(a=json_enum([reply])), 200)
         start = time.monotonic()
         completion = chat.complete(request)
-        read = completion.tokens_read or int(size_of(request.instructions + request.user_message) / BYTES_PER_TOKEN)
-        written = completion.tokens_written or int(size_of(completion.text) / BYTES_PER_TOKEN)
+        read = completion.tokens_read or int(utf8_size(request.instructions + request.user_message) / BYTES_PER_TOKEN)
+        written = completion.tokens_written or int(utf8_size(completion.text) / BYTES_PER_TOKEN)
         return read, written, time.monotonic() - start
 
     first = time_call("", "ok")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Tool
+from synapses_brain.sandbox.execution import run
 from synapses_brain.sandbox.policy import decide
-from synapses_brain.sandbox.running import run
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.redaction import mask_secrets

@@ -52,7 +52,7 @@ class Trace:
 
 
 @contextmanager
-def traced() -> Iterator[Trace]:
+def open_trace() -> Iterator[Trace]:
     # The exporter logs each retry with a dump of the connection. Its final error is enough.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.ERROR)
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))

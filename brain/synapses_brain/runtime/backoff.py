@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import msgspec
 
-from synapses_brain.faults import BrainError, UnavailableError
+from synapses_brain.errors import BrainError, UnavailableError
 from synapses_brain.runtime import cache
 
 _MIN_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 10.0, 300.0

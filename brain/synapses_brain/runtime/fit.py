@@ -23,7 +23,7 @@ _MAX_CPU_PARAMETERS_BILLIONS = 5
 _LOW_RAM_PENALTY, _SLOW_PENALTY, _LOW_CONTEXT_PENALTY = 0.5, 0.5, 0.7  # Each multiplies the score.
 
 
-class Needs(Struct, frozen=True):
+class ModelRequirements(Struct, frozen=True):
     min_context_tokens: int = 0
     tool_calls: bool = False
 
@@ -69,7 +69,9 @@ def context_size(settings: BrainSettings, hardware: Hardware, runtime: str) -> i
     return default if runtime == OLLAMA else max(default, _MIN_LLAMA_CPP_CONTEXT_TOKENS)
 
 
-def assess_fit(profile: Profile, runtime: str, hardware: Hardware | None, context: int, needs: Needs) -> ModelFit:
+def assess_fit(
+    profile: Profile, runtime: str, hardware: Hardware | None, context: int, needs: ModelRequirements
+) -> ModelFit:
     """Judge a profile. `hardware` is None for a server on another machine."""
     fit = ModelFit(profile, runtime, min(context, profile.context_tokens), score=profile.quality)
     if hardware is None:

@@ -16,7 +16,7 @@ import httpx2
 from filelock import FileLock, Timeout
 from huggingface_hub import get_token, hf_hub_url
 
-from synapses_brain.faults import BrainError, UnavailableError
+from synapses_brain.errors import BrainError, UnavailableError
 from synapses_brain.runtime import storage
 from synapses_brain.runtime.storage import DownloadSource
 from synapses_brain.settings import Profile, is_local_url

@@ -4,7 +4,7 @@ import os
 import shutil
 from typing import Final
 
-from synapses_brain.faults import BrainError
+from synapses_brain.errors import BrainError
 from synapses_brain.programs import find_program
 from synapses_brain.runtime import storage
 from synapses_brain.settings import BrainSettings

@@ -15,7 +15,7 @@ from synapses_brain.backends.chat import Completion, Prompt
 from synapses_brain.backends.http_client import ServerClient
 from synapses_brain.backends.openai_style import OpenAiModel
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, TimedOutError, UnavailableError
+from synapses_brain.errors import BrainError, TimedOutError, UnavailableError
 from synapses_brain.programs import ChildProcess
 from synapses_brain.runtime import storage
 from synapses_brain.settings import BrainSettings

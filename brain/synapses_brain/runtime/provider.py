@@ -12,9 +12,17 @@ from synapses_brain.backends.http_client import ServerClient
 from synapses_brain.backends.ollama import OllamaModel
 from synapses_brain.backends.openai_style import OpenAiModel
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, ServerAbsentError
+from synapses_brain.errors import BrainError, ServerAbsentError
 from synapses_brain.runtime import storage
-from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, Needs, assess_fit, context_size, rank_fits
+from synapses_brain.runtime.fit import (
+    LLAMA_CPP,
+    OLLAMA,
+    ModelFit,
+    ModelRequirements,
+    assess_fit,
+    context_size,
+    rank_fits,
+)
 from synapses_brain.runtime.hardware import Hardware, detect_hardware
 from synapses_brain.runtime.llama_cpp import find_llama_server
 from synapses_brain.runtime.managed_server import ManagedModel, ServerConfig
@@ -22,7 +30,7 @@ from synapses_brain.runtime.profiles import known_problem, profile_for, profiles
 from synapses_brain.settings import BrainSettings, Profile
 from synapses_graph.errors import quoted
 
-_NO_REQUIREMENTS = Needs()
+_NO_REQUIREMENTS = ModelRequirements()
 _SETUP_HINT = "`synapses model setup` installs one"
 
 
@@ -98,7 +106,7 @@ class ModelProvider:
         context = min(self._context_tokens_for(LLAMA_CPP), profile.context_tokens)
         return ManagedModel(ServerConfig(program, profile.id, str(weights), context, arguments), self.deadline)
 
-    def installed_fits(self, *, with_ollama: bool, needs: Needs = _NO_REQUIREMENTS) -> list[ModelFit]:
+    def installed_fits(self, *, with_ollama: bool, needs: ModelRequirements = _NO_REQUIREMENTS) -> list[ModelFit]:
         fits = [self.assess_fit(self.profiles[name], LLAMA_CPP, needs) for name in self.local_models]
         for model in ollama_models.list_installed(self.client()) if with_ollama else ():
             profile = profile_for(model, self.profiles)
@@ -109,7 +117,7 @@ class ModelProvider:
                 fits[-1].mark_unavailable(why)
         return [replace(fit, is_installed=True) for fit in fits]
 
-    def assess_fit(self, profile: Profile, runtime: str, needs: Needs = _NO_REQUIREMENTS) -> ModelFit:
+    def assess_fit(self, profile: Profile, runtime: str, needs: ModelRequirements = _NO_REQUIREMENTS) -> ModelFit:
         return assess_fit(profile, runtime, self._hardware_for(runtime), self._context_tokens_for(runtime), needs)
 
     def _hardware_for(self, runtime: str) -> Hardware | None:

@@ -13,8 +13,8 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.languages import is_secret
 from synapses_graph.languages.text.exclusions import is_always_secret, is_in_a_key_folder
 from synapses_graph.sources.discovery import TOOL_FOLDERS, VIRTUALENV_MARKER
-from synapses_graph.sources.redaction.shapes import private_keys
-from synapses_graph.sources.selection import matcher
+from synapses_graph.sources.redaction.formats import private_keys
+from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 from synapses_graph.sources.text import decode
 
@@ -45,7 +45,7 @@ def _list_mounts(spec: SandboxSpec, protected: list[Path], empty_file: Path) -> 
     readable += [path for path in protected if path.exists() and not path.is_symlink()]
     mounts = {path: Mount(path, path, path in spec.writable) for path in (*readable, *spec.writable)}
 
-    is_revealed = matcher(spec.settings.reveal)
+    is_revealed = pattern_matcher(spec.settings.reveal)
     tops = {spec.root} | {top for top in mounts if not _is_under_any(top, [other for other in mounts if other != top])}
     hidden = {top / path for top in tops for path in _find_files_to_hide(top) if not is_revealed(path)}
     if len(hidden) > _MAX_HIDDEN_FILES:

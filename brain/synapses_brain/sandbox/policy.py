@@ -34,8 +34,8 @@ class BackendChoice(Struct, frozen=True):
         return f"no sandbox can be used here ({reasons})"
 
 
-class Decision(Struct):
-    cell: SandboxSpec
+class SandboxDecision(Struct):
+    spec: SandboxSpec
     backend: Backend | None
     refusals: list[str] = []
     script: str | None = None  # This is None if the command could not be parsed.
@@ -45,7 +45,7 @@ class Decision(Struct):
 
     @property
     def has_network(self) -> bool:
-        return self.cell.settings.network_mode != "none" or self.is_on_host
+        return self.spec.settings.network_mode != "none" or self.is_on_host
 
     @property
     def is_on_host(self) -> bool:
@@ -62,9 +62,11 @@ def choose_backend(settings: SandboxSettings) -> BackendChoice:
     return BackendChoice(None, errors)
 
 
-def decide(line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_from_model: bool = False) -> Decision:
+def decide(
+    line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_from_model: bool = False
+) -> SandboxDecision:
     choice = choose_backend(settings)
-    decision = Decision(build_spec(root, folder, settings), choice.backend)
+    decision = SandboxDecision(build_spec(root, folder, settings), choice.backend)
     try:
         script = parse_command_line(line)
         commands = list(risk.with_nested_commands(script.commands))
@@ -73,12 +75,12 @@ def decide(line: str, root: Path, folder: Path, settings: SandboxSettings, *, is
     else:
         decision.script, decision.risk = script.text, max(map(risk.risk_of, commands))
         decision.writes = any(map(risk.may_write, commands))
-        decision.refusals += dict.fromkeys(_allow_and_deny_refusals(script.commands, commands, decision.cell))
+        decision.refusals += dict.fromkeys(_allow_and_deny_refusals(script.commands, commands, decision.spec))
         decision.approval = None if settings.allow else _approval_reason(decision, is_from_model)
-    if not decision.cell.folder.is_relative_to(root):
-        decision.refusals.append(f"the working directory, {decision.cell.folder}, is outside the project")
-    elif not os.path.isdir(decision.cell.folder):
-        decision.refusals.append(f"the working directory, {decision.cell.folder}, is not a folder")
+    if not decision.spec.folder.is_relative_to(root):
+        decision.refusals.append(f"the working directory, {decision.spec.folder}, is outside the project")
+    elif not os.path.isdir(decision.spec.folder):
+        decision.refusals.append(f"the working directory, {decision.spec.folder}, is not a folder")
     if choice.backend is None:
         decision.refusals.append(choice.no_backend_message)
     return decision
@@ -102,12 +104,12 @@ def _expand_globs(words: list[str], folder: Path) -> Iterator[str]:
             yield from islice(glob.iglob(word, root_dir=folder), _MAX_GLOB_MATCHES)
 
 
-def _approval_reason(decision: Decision, is_from_model: bool) -> str | None:
+def _approval_reason(decision: SandboxDecision, is_from_model: bool) -> str | None:
     if decision.risk is Risk.HIGH:
         return "its risk is high"
     # On the host, even `cat` can read any secret.
     if decision.is_on_host and (is_from_model or decision.risk > Risk.LOW):
         return "it would run on the host"
-    if is_from_model and decision.risk > Risk.LOW and (decision.has_network or decision.cell.writable):
+    if is_from_model and decision.risk > Risk.LOW and (decision.has_network or decision.spec.writable):
         return "a model chose it, and it could " + ("use the network" if decision.has_network else "write")
     return None

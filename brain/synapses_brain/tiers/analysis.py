@@ -8,12 +8,12 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from pydantic import BaseModel
 
-from synapses_brain.tiers.asking import Models, Question, RenderedQuestion
-from synapses_brain.tiers.facts import facts_of, import_cycle, team_facts
+from synapses_brain.tiers.facts import graph_facts, import_cycle, team_facts
+from synapses_brain.tiers.model_session import ModelSession, Question, RenderedQuestion
 from synapses_brain.tiers.prompt_text import best_excerpt, label_at, truncate
 from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
 from synapses_graph.context.draft import Candidate, Draft
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Json
@@ -65,14 +65,16 @@ class Findings(BaseModel):
 Item = TypeVar("Item", bound=CitingItem)
 
 
-class Case(Struct, frozen=True):
+class AnalysisInputs(Struct, frozen=True):
     task: str
     phase: str
     entities: Sequence[Candidate]
     adr_titles: Sequence[str]  # These are the ADRs and ADR drafts closest to the task.
 
 
-def analyse(graph: Graph, draft: Draft, inputs: Case, models: Models, time_share: float) -> tuple[Findings, int]:
+def analyse(
+    graph: Graph, draft: Draft, inputs: AnalysisInputs, models: ModelSession, time_share: float
+) -> tuple[Findings, int]:
     """Return the findings, with symbol ids in place of labels, and the number of findings that were dropped."""
     question = _AnalysisPrompt(graph, draft, inputs)
     reply, rendered = models.ask(question, time_share)
@@ -86,7 +88,7 @@ class _AnalysisPrompt(Question[Findings]):
     reply_type = Findings
     reply_bytes_range = (420, 2_900)
 
-    def __init__(self, graph: Graph, draft: Draft, inputs: Case) -> None:
+    def __init__(self, graph: Graph, draft: Draft, inputs: AnalysisInputs) -> None:
         self._graph = graph
         self._draft = draft
         self._input = inputs
@@ -96,18 +98,18 @@ class _AnalysisPrompt(Question[Findings]):
         task = truncate(inputs.task, min(_MAX_TASK_BYTES, max_bytes // 4))
         text = f"Task:\n{task}\n\nPhase: {inputs.phase}\n\nCode:\n"
         entities, code_end = inputs.entities[:_MAX_ENTITIES], max_bytes - min(_MAX_FACTS_BYTES, max_bytes // 4)
-        share = (code_end - size_of(text)) // len(entities)
+        share = (code_end - utf8_size(text)) // len(entities)
         offered: dict[str, Candidate] = {}
         for index, entity in enumerate(entities):
-            symbol_facts = "; ".join(facts_of(graph, entity.symbol))
+            symbol_facts = "; ".join(graph_facts(graph, entity.symbol))
             head = truncate(f"{label_at(index)} {entity.symbol.id}: {symbol_facts}", _MAX_ENTRY_BYTES)
-            size = min(share - size_of(head) - 2, _MAX_ENTRY_BYTES if entity.source_worth else 0)
+            size = min(share - utf8_size(head) - 2, _MAX_ENTRY_BYTES if entity.source_priority else 0)
             entry = f"{head}\n{best_excerpt(graph, entity, self._draft.term_weights, size)}".rstrip() + "\n"
-            if offered and size_of(text + entry) > code_end:
+            if offered and utf8_size(text + entry) > code_end:
                 break
             text, offered[label_at(index)] = text + entry, entity
         if facts := "".join(f"- {fact}\n" for fact in self._fact_lines(offered)):
-            text += truncate(f"\nFacts:\n{facts}", min(max_bytes - size_of(text), _MAX_FACTS_BYTES))
+            text += truncate(f"\nFacts:\n{facts}", min(max_bytes - utf8_size(text), _MAX_FACTS_BYTES))
         return RenderedQuestion(text, _reply_schema(list(offered), verbosity), list(offered))
 
     def _fact_lines(self, offered: dict[str, Candidate]) -> list[str]:

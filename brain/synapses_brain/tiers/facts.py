@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.draft import Note
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbours
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 from synapses_graph.context.sections import nearest_tests
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, symbol_key
@@ -15,15 +15,15 @@ _MAX_NOTE_CHARS = 300
 _NOTE_LABELS_BY_SECTION = {"violations": "Broken rule", "episodes": "Past", "adrs": "ADR", "rules": "Rule"}
 
 
-def facts_of(graph: Graph, symbol: Symbol) -> Iterator[str]:
+def graph_facts(graph: Graph, symbol: Symbol) -> Iterator[str]:
     neighbours = Neighbours(graph)
     users = [n.symbol for n in neighbours.users(symbol) if not n.symbol.is_test]
-    yield f"used from {counted(len(users), 'place')} in {counted(len({user.path for user in users}), 'file')}"
+    yield f"used from {count_noun(len(users), 'place')} in {count_noun(len({user.path for user in users}), 'file')}"
     if subtypes := sum(graph.count_edges_to(symbol.key, kind) for kind in HIERARCHY_KINDS):
-        yield f"extended or overridden {counted(subtypes, 'time')}"
+        yield f"extended or overridden {count_noun(subtypes, 'time')}"
     if symbol.kind in CALLABLE_KINDS | CLASS_KINDS and not symbol.is_test:
         tests = nearest_tests(neighbours, symbol)
-        yield f"reached by {counted(len(tests), 'test')}" if tests else "no known test reaches it"
+        yield f"reached by {count_noun(len(tests), 'test')}" if tests else "no known test reaches it"
 
 
 def import_cycle(graph: Graph, symbol: Symbol) -> list[str]:

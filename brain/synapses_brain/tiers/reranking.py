@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from synapses_brain.faults import BrainError
-from synapses_brain.tiers.asking import Models, Question, RenderedQuestion
+from synapses_brain.errors import BrainError
 from synapses_brain.tiers.blend import blend_picks, echoes_input_order
-from synapses_brain.tiers.choice import WIDTH
+from synapses_brain.tiers.choice import RERANK_CANDIDATES
+from synapses_brain.tiers.model_session import ModelSession, Question, RenderedQuestion
 from synapses_brain.tiers.prompt_text import best_excerpt, label_at, truncate
 from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
-from synapses_graph.context.draft import CHANGED, HITS, Candidate, Draft
-from synapses_graph.context.reply import size_of
-from synapses_graph.context.request import Chosen
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, Candidate, Draft
+from synapses_graph.context.reply import utf8_size
+from synapses_graph.context.request import ChosenHit
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes
 
@@ -40,17 +40,17 @@ class RerankReply(BaseModel):
 
 def _rerank_candidates(draft: Draft) -> list[Candidate]:
     """Return the hits, then the hits that Tier 0 had no room for, then the nearest neighbours."""
-    hits = [c for c in draft.candidates.values() if c.section in (HITS, CHANGED)]
+    hits = [c for c in draft.candidates.values() if c.section in (HITS_SECTION, CHANGED_SECTION)]
     hits += [draft.candidates.get(spare.symbol.key, spare) for spare in draft.spare_hits]
     listed = {candidate.symbol.key for candidate in hits}
     related = [c for key, c in draft.candidates.items() if key not in listed and not c.symbol.is_test]
-    return [*hits[: WIDTH - min(len(related), _NEIGHBOUR_SLOTS)], *related][:WIDTH]
+    return [*hits[: RERANK_CANDIDATES - min(len(related), _NEIGHBOUR_SLOTS)], *related][:RERANK_CANDIDATES]
 
 
-def rerank(graph: Graph, draft: Draft, task: str, models: Models, time_share: float) -> list[Chosen] | None:
+def rerank(graph: Graph, draft: Draft, task: str, models: ModelSession, time_share: float) -> list[ChosenHit] | None:
     """Return the new hits, or None if the model's reply changes nothing."""
     candidates = _rerank_candidates(draft)
-    if not any(candidate.section in (HITS, CHANGED) for candidate in candidates):
+    if not any(candidate.section in (HITS_SECTION, CHANGED_SECTION) for candidate in candidates):
         raise BrainError("there is no code to rank")
     if models.settings.cross_encoder:
         picks = _pick_by_cross_encoder(graph, draft, task, candidates, models)
@@ -64,7 +64,7 @@ def rerank(graph: Graph, draft: Draft, task: str, models: Models, time_share: fl
 
 
 def _pick_by_cross_encoder(
-    graph: Graph, draft: Draft, task: str, candidates: Sequence[Candidate], models: Models
+    graph: Graph, draft: Draft, task: str, candidates: Sequence[Candidate], models: ModelSession
 ) -> dict[int, str]:
     texts = [f"{c.symbol.id}\n{best_excerpt(graph, c, draft.term_weights, _MAX_TEXT_BYTES)}" for c in candidates]
     scores = models.rerank_scores(truncate(task, _MAX_QUERY_BYTES), [truncate(text, _MAX_TEXT_BYTES) for text in texts])
@@ -90,12 +90,12 @@ class _RerankPrompt(Question[RerankReply]):
             truncate(f"{label_at(index)} {c.symbol.id}", _MAX_ENTRY_BYTES) + "\n"
             for index, c in enumerate(self._candidates)
         ]
-        share = min((max_bytes - size_of(text + "".join(heads))) // len(heads), _MAX_ENTRY_BYTES) - 1
+        share = min((max_bytes - utf8_size(text + "".join(heads))) // len(heads), _MAX_ENTRY_BYTES) - 1
         labels: list[str] = []
         for index, (entry, candidate) in enumerate(zip(heads, self._candidates, strict=True)):
             if share >= _MIN_EXCERPT_BYTES:
                 entry += best_excerpt(self._graph, candidate, self._term_weights, share) + "\n"
-            if labels and size_of(text + entry) > max_bytes:
+            if labels and utf8_size(text + entry) > max_bytes:
                 break
             text, labels = text + entry, [*labels, label_at(index)]
         why = json_string(interpolate(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity))

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from synapses_graph.context.draft import CHANGED, HITS, MIN_RELEVANT_SCORE, Candidate, Draft
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, Draft
 from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import Neighbours, zero_relevance
-from synapses_graph.context.reply import counted
-from synapses_graph.context.request import Chosen, Request, files_in_scope, path_filter
+from synapses_graph.context.reply import count_noun
+from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
 from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
 from synapses_graph.context.unread import add_unread_files, files_mentioning
 from synapses_graph.context.walk import walk_from_hits
-from synapses_graph.index.fulltext.words import WORD, parts_of
+from synapses_graph.index.fulltext.words import WORD, split_identifier
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
@@ -35,13 +35,13 @@ _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
 
-def assemble(graph: Graph, request: Request) -> Draft:
+def assemble(graph: Graph, request: PacketRequest) -> Draft:
     draft = Draft(f"Context: {request.intent.name}", request.intent.section_share)
     draft.in_scope = path_filter(graph, request.root, request.scope)
     if request.entity and not _add_requested_symbol(draft, graph, request):
         return draft
     unread = unread_files(graph)
-    is_review = CHANGED in request.intent.sections and not request.entity
+    is_review = CHANGED_SECTION in request.intent.sections and not request.entity
     has_changes = is_review and add_uncommitted_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
@@ -50,8 +50,8 @@ def assemble(graph: Graph, request: Request) -> Draft:
         _add_task_hits(draft, graph, request, ranking, is_settled=has_changes)
     for path in request.files:
         _add_path_hits(draft, graph, request, ranking, path)
-    if request.chosen:
-        _use_chosen_hits(draft, request.chosen)
+    if request.chosen_hits:
+        _use_chosen_hits(draft, request.chosen_hits)
     _add_neighbours(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else zero_relevance), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else _EMPTY_INDEX_REMARK)
@@ -63,11 +63,13 @@ def assemble(graph: Graph, request: Request) -> Draft:
 
 
 def _unindexed_words(draft: Draft, graph: Graph, ranking: Ranking) -> list[str]:
-    names = [w for w in set(WORD.findall(ranking.task.text)) if len(parts_of(w)) > 1 and not graph.named(w)]
+    names = [
+        w for w in set(WORD.findall(ranking.task.text)) if len(split_identifier(w)) > 1 and not graph.symbols_named(w)
+    ]
     return sorted(names) + ([] if draft.focus else ranking.unknown_words[:_MAX_UNKNOWN_WORDS])
 
 
-def assemble_around(graph: Graph, request: Request) -> Draft:
+def assemble_around_entity(graph: Graph, request: PacketRequest) -> Draft:
     draft = Draft("Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope))
     if _add_requested_symbol(draft, graph, request):
         draft.title = draft.focus[0].kind.value.capitalize()
@@ -75,15 +77,15 @@ def assemble_around(graph: Graph, request: Request) -> Draft:
     return draft
 
 
-def _add_requested_symbol(draft: Draft, graph: Graph, request: Request) -> bool:
+def _add_requested_symbol(draft: Draft, graph: Graph, request: PacketRequest) -> bool:
     """Return whether the name has one meaning. If it has several, they are listed instead."""
-    symbols = lookup.find(graph, request.root, request.entity)
+    symbols = lookup.find_symbols(graph, request.root, request.entity)
     symbols = list(filter(draft.is_in_scope, symbols)) or symbols
     obvious = lookup.obvious(symbols)
     if len(obvious) == 1:
         _add_subjects(draft, obvious, "asked for")
         if others := len(symbols) - 1:
-            draft.remark(f"{counted(others, 'namesake')} in tests or inside functions: `search` lists them.")
+            draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: `search` lists them.")
         return True
     draft.title = f"{len(symbols):,} matches"
     draft.remark("Ask again with one of these ids.")
@@ -98,18 +100,18 @@ def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
         if symbol not in draft.focus:
             draft.focus.append(symbol)
         if draft.is_in_scope(symbol):
-            candidate = draft.add(symbol, 1.0, why, HITS)
-            candidate.is_subject, candidate.is_named, candidate.source_worth = True, True, 1.0
+            candidate = draft.add(symbol, 1.0, why, HITS_SECTION)
+            candidate.is_subject, candidate.is_named, candidate.source_priority = True, True, 1.0
 
 
-def _add_task_hits(draft: Draft, graph: Graph, request: Request, ranking: Ranking, *, is_settled: bool) -> None:
+def _add_task_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking, *, is_settled: bool) -> None:
     draft.term_weights = ranking.term_weights
     subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
     _add_subjects(draft, subjects, "named in the task")
     if is_settled or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    ranked = ranking.hits(max(limit, request.spare_hits, _MIN_HITS_RANKED), draft.in_scope, request.set_aside)
+    ranked = ranking.hits(max(limit, request.spare_hit_count, _MIN_HITS_RANKED), draft.in_scope, request.note_files)
     # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
     min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT_ODDS
     likely = _sort_containers_last([hit for hit in ranked if hit.odds >= min_odds])
@@ -117,17 +119,19 @@ def _add_task_hits(draft: Draft, graph: Graph, request: Request, ranking: Rankin
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_MAX_UNKNOWN_WORDS])}.")
         for hit in hits[:_MAX_WEAK_HITS]:
-            candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
-            candidate.source_worth = hit.odds if len(hits) <= _MAX_WEAK_HITS else 0.0  # So rare a word is a real lead.
+            candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
+            candidate.source_priority = (
+                hit.odds if len(hits) <= _MAX_WEAK_HITS else 0.0
+            )  # So rare a word is a real lead.
     else:
         _add_hits(draft, ranking, hits)
-    spare = [hit for hit in ranked[: request.spare_hits] if hit.symbol.key not in draft.candidates]
-    draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS) for hit in spare]
+    spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
+    draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION) for hit in spare]
 
 
 def _sort_containers_last(hits: list[Hit]) -> list[Hit]:
     """Move a class, file or factory to the end if a better hit is inside it, as it then adds little."""
-    first_inside = {hit.symbol.parent: rank for rank, hit in reversed(list(enumerate(hits)))}
+    first_inside = {hit.symbol.parent_key: rank for rank, hit in reversed(list(enumerate(hits)))}
     redundant = {h.symbol.key for rank, h in enumerate(hits) if first_inside.get(h.symbol.key, rank) < rank}
     return sorted(hits, key=lambda hit: hit.symbol.key in redundant)
 
@@ -139,18 +143,18 @@ def _best_hits_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:
     return [best[path] for path in paths if best[path] not in hits[:limit]]
 
 
-def _use_chosen_hits(draft: Draft, chosen: Sequence[Chosen]) -> None:
+def _use_chosen_hits(draft: Draft, chosen: Sequence[ChosenHit]) -> None:
     """Replace the hits. The request's subjects and the changed symbols keep their places and stay in the focus."""
-    fixed = {key: c for key, c in draft.candidates.items() if c.is_subject or c.section == CHANGED}
-    named = {key: c for key, c in draft.candidates.items() if c.is_named or c.section != HITS}
+    fixed = {key: c for key, c in draft.candidates.items() if c.is_subject or c.section == CHANGED_SECTION}
+    named = {key: c for key, c in draft.candidates.items() if c.is_named or c.section != HITS_SECTION}
     kept_focus = [symbol for symbol in draft.focus if symbol.key in fixed or symbol.key not in draft.candidates]
     draft.candidates, draft.focus = dict(fixed), list(kept_focus)
     for item in chosen:
         symbol = item.candidate.symbol
         if symbol.key not in fixed:
             why = item.candidate.why.removesuffix(_ALREADY_SEEN_SUFFIX)
-            candidate = draft.add(symbol, item.odds, why, HITS, item.candidate.pinned_lines)
-            candidate.source_worth = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
+            candidate = draft.add(symbol, item.odds, why, HITS_SECTION, item.candidate.pinned_lines)
+            candidate.source_priority = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
             if not kept_focus and item.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
                 draft.focus.append(symbol)
         draft.candidates[symbol.key].is_listed_first = item.is_safe
@@ -162,15 +166,15 @@ def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
     has_focus = bool(draft.focus)
     for hit in hits:
         if hit.symbol.key not in draft.candidates:
-            draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS)
+            draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
         candidate = draft.candidates[hit.symbol.key]
         candidate.is_named = candidate.is_named or bool(ranking.how_named(hit.symbol))
-        candidate.source_worth = max(candidate.source_worth, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
+        candidate.source_priority = max(candidate.source_priority, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
         if not has_focus and hit.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
             draft.focus.append(hit.symbol)
 
 
-def _add_path_hits(draft: Draft, graph: Graph, request: Request, ranking: Ranking | None, path: str) -> None:
+def _add_path_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking | None, path: str) -> None:
     """Start from the best hits in a file or folder too, or from its largest files if it has no hit."""
     is_inside = path_filter(graph, request.root, [path])
     hits = ranking.hits(_MAX_HITS_PER_PATH, is_inside) if ranking else []
@@ -182,16 +186,18 @@ def _add_path_hits(draft: Draft, graph: Graph, request: Request, ranking: Rankin
         _add_subjects(draft, files[:_MAX_HITS_PER_PATH], "asked for")
 
 
-def _add_neighbours(draft: Draft, graph: Graph, request: Request, neighbours: Neighbours, unread: list[Unread]) -> None:
+def _add_neighbours(
+    draft: Draft, graph: Graph, request: PacketRequest, neighbours: Neighbours, unread: list[UnreadFile]
+) -> None:
     surroundings = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:
             SECTION_BUILDERS[name](surroundings)
-    if not request.chosen:
+    if not request.chosen_hits:
         walk_from_hits(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that no longer exists is not an error.
         draft.seen_keys.update(symbol.key for symbol in lookup.matches(graph, request.root, written))
     for key in draft.seen_keys & draft.candidates.keys():
-        draft.candidates[key].source_worth = 0.0
+        draft.candidates[key].source_priority = 0.0
         draft.candidates[key].why += _ALREADY_SEEN_SUFFIX
     add_unread_files(draft, graph, request.root, unread)

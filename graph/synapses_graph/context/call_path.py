@@ -10,7 +10,7 @@ from synapses_graph.context.unread import files_mentioning, files_that_could_use
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import unread_files
 from synapses_graph.model import CONTAINER_KINDS, Confidence, EdgeKind, Symbol
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 
 # The costs make a longer chain of real calls beat a shorter one that relies on weaker edges.
 _STEP_COSTS = {kind: cost for kind in EdgeKind if (cost := kind.properties.call_path_cost) is not None}
@@ -20,7 +20,7 @@ _MAX_VISITED_SYMBOLS = 20_000
 
 
 def assemble_path(
-    graph: Graph, root: Path, starts: list[Symbol], goals: list[Symbol], in_scope: PathTest | None
+    graph: Graph, root: Path, starts: list[Symbol], goals: list[Symbol], in_scope: PathPredicate | None
 ) -> Draft:
     draft = Draft("Call path", section_share=1.0, in_scope=in_scope)
     names, ends = (starts[0].qualified_name, goals[0].qualified_name), starts + goals
@@ -93,5 +93,5 @@ def _steps_backward(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbou
         yield from neighbours.possible_callers(symbol)
     if not symbol.is_constructor:
         yield from neighbours.outward(symbol, EdgeKind.OVERRIDES)
-    if symbol.outer != symbol.key:
+    if symbol.outer_key != symbol.key:
         yield from neighbours.inward(symbol, EdgeKind.CONTAINS)

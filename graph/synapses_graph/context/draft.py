@@ -6,13 +6,13 @@ from typing import Final
 
 from msgspec import Struct, field
 
-from synapses_graph.index.unread import Unread
+from synapses_graph.index.unread import UnreadFile
 from synapses_graph.model import Edge, Json, Symbol
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 
-HITS: Final = "hits"
+HITS_SECTION: Final = "hits"
 RELATED_SECTION: Final = "related"
-CHANGED: Final = "changed"
+CHANGED_SECTION: Final = "changed"
 # Scores are relative to the best hit's 1. An agent may edit a relevant hit, and will probably edit a leading one.
 MIN_RELEVANT_SCORE: Final = 0.02
 MIN_LEADING_SCORE: Final = 0.2
@@ -24,7 +24,7 @@ class Candidate(Struct):
     why: str
     section: str
     # The value of showing its source, where the best hit's is 1. At 0 the candidate is only listed.
-    source_worth: float = 0.0
+    source_priority: float = 0.0
     # These lines, such as its calls, link it to other candidates. They are shown even if its source is not.
     pinned_lines: set[int] = set()
     preferred_lines: set[int] = set()  # These lines are kept first when the source has to be cut.
@@ -53,7 +53,7 @@ class Draft(Struct):
     notes: list[Note] = []
     guidance_share: float = 0.0
     remarks: list[str] = []
-    unread: list[Unread] = []  # These files could change the answer and were not read.
+    unread: list[UnreadFile] = []  # These files could change the answer and were not read.
     term_weights: Mapping[str, float] = {}  # The weights decide which parts of a long function are shown.
     # The keys that each section found for each focus symbol, whether or not they became candidates.
     neighbours_found: dict[tuple[str, Symbol], set[int]] = {}
@@ -62,7 +62,7 @@ class Draft(Struct):
     # How many symbols each section found and dropped, because the budget could never hold them.
     overflow_counts: Counter[str] = field(default_factory=Counter)
     possible_edges: list[Edge] = []  # `Graph.edges_from` does not return these edges.
-    in_scope: PathTest | None = None
+    in_scope: PathPredicate | None = None
 
     def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:
         """Add a candidate. One that is already in the draft keeps its place, and gains the reason and the lines."""

@@ -43,7 +43,7 @@ class Intent(Struct, frozen=True):
     depth: int
     decay: float = 0.7
 
-    def tuned(self, settings: WalkSettings) -> "Intent":
+    def with_settings(self, settings: WalkSettings) -> "Intent":
         inward, outward, values = dict(self.inward), dict(self.outward), asdict(settings)
         for kind in EdgeKind:
             weight = values[kind.label]
@@ -92,7 +92,7 @@ INTENTS: Final = {intent.name: intent for intent in _INTENTS}
 DEFAULT_INTENT: Final = "understand"
 
 # This intent serves `show`, which gives one symbol with all its neighbours.
-SHOW: Final = Intent(
+SHOW_INTENT: Final = Intent(
     "show",
     inward=dict.fromkeys(EdgeKind, 1.0),
     outward=dict.fromkeys(EdgeKind, 1.0),

@@ -8,7 +8,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind, symbol_key
 from synapses_graph.search import lookup
 from synapses_graph.search.task import Task
 
@@ -41,7 +41,7 @@ def find_named_symbols(graph: Graph, root: Path, task: Task) -> tuple[list[Symbo
         if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_WORDS_BESIDE_A_CLASS
     ]
     # A class or file that is named along with one of its members only says where that member is.
-    containers = {key for s in subjects if s.parent is not None for key in (s.parent, symbol_key(s.file_id))}
+    containers = {key for s in subjects if s.parent_key is not None for key in (s.parent_key, symbol_key(s.file_id))}
     return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in containers], other_words
 
 
@@ -54,7 +54,7 @@ def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbo
             symbols = [s for s in lookup.matches(graph, root, written) if _matches_spelling(s, written)]
             matches[written] = [symbol for symbol in symbols if not symbol.is_test] or symbols
     # "render in shop/cart.py" means that file's render.
-    paths = {symbol.path for symbols in matches.values() for symbol in symbols if symbol.kind is Kind.FILE}
+    paths = {symbol.path for symbols in matches.values() for symbol in symbols if symbol.kind is SymbolKind.FILE}
     matches = {written: [s for s in symbols if s.path in paths] or symbols for written, symbols in matches.items()}
     return {written: symbols for written, symbols in matches.items() if 0 < len(symbols) <= _MAX_DEFINITIONS_PER_NAME}
 
@@ -65,4 +65,4 @@ def _is_topic_word(word: str) -> bool:
 
 def _matches_spelling(symbol: Symbol, written: str) -> bool:
     """Reject a match in another case, or of a bare word to a module, as a sentence seldom means either."""
-    return ":" in written or (symbol.name in written and (symbol.outer == symbol.key or "." in written))
+    return ":" in written or (symbol.name in written and (symbol.outer_key == symbol.key or "." in written))

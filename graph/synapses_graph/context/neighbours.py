@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Symbol
@@ -26,13 +26,13 @@ SUBTYPE_KINDS = tuple(k for k in EdgeKind if k.properties.section == "overrides"
 HIERARCHY_KINDS = (EdgeKind.OVERRIDES, *SUBTYPE_KINDS)
 
 
-def verb(kind: EdgeKind, confidence: Confidence, *, is_inward: bool = True) -> str:
+def edge_verb(kind: EdgeKind, confidence: Confidence, *, is_inward: bool = True) -> str:
     return _CONFIDENCE_ADVERBS[confidence] + (kind.properties.verb if is_inward else kind.properties.passive_verb)
 
 
 def no_callers_remark(graph: Graph, symbol: Symbol) -> str:
     but = " but itself" if graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
-    unresolved = counted(len(graph.possible_calls_to(symbol)), "unresolved call")
+    unresolved = count_noun(len(graph.possible_calls_to(symbol)), "unresolved call")
     text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
     language = language_of(symbol.path)
     is_implicit = language is not None and language.is_called_implicitly(symbol.name) and not symbol.is_constructor
@@ -56,9 +56,9 @@ class Neighbour(Struct, frozen=True, gc=False):
     @property
     def why(self) -> str:
         if self.reached_override is not None:
-            used = f"{verb(self.edge_kind, Confidence.EXACT)} {self.origin.qualified_name}"
+            used = f"{edge_verb(self.edge_kind, Confidence.EXACT)} {self.origin.qualified_name}"
             return f"{used}, so may reach {self.reached_override.qualified_name}"
-        return f"{verb(self.edge_kind, self.confidence, is_inward=self.is_inward)} {self.origin.qualified_name}"
+        return f"{edge_verb(self.edge_kind, self.confidence, is_inward=self.is_inward)} {self.origin.qualified_name}"
 
     @property
     def inward_edge(self) -> Edge:
@@ -173,5 +173,5 @@ def _contains_edges(owner: Symbol, members: list[Symbol]) -> list[Edge]:
 
 def _neighbour_sort_key(neighbour: Neighbour) -> tuple[bool, float, int, bool, bool, str]:
     symbol = neighbour.symbol
-    is_file, is_elsewhere = symbol.parent is None, symbol.path != neighbour.origin.path
+    is_file, is_elsewhere = symbol.parent_key is None, symbol.path != neighbour.origin.path
     return symbol.is_test, -int(neighbour.relevance * 10 + 0.5), neighbour.confidence, is_file, is_elsewhere, symbol.id

@@ -23,12 +23,12 @@ class Reply:
     data: Json
 
 
-def size_of(text: str) -> int:
+def utf8_size(text: str) -> int:
     return len(text.encode())
 
 
 def tokens_in(text: str) -> int:
-    return math.ceil(size_of(text) / BYTES_PER_TOKEN)
+    return math.ceil(utf8_size(text) / BYTES_PER_TOKEN)
 
 
 def bytes_allowed(budget: int) -> int:
@@ -38,9 +38,9 @@ def bytes_allowed(budget: int) -> int:
     return int(min(budget, MAX_BUDGET) * BYTES_PER_TOKEN)
 
 
-def counted(count: int, noun: str) -> str:
+def count_noun(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def first_few(names: Sequence[str], limit: int) -> str:
+def join_first_few(names: Sequence[str], limit: int) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

@@ -14,12 +14,12 @@ from synapses_graph.languages import is_supported
 from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import is_under, relative_path
 from synapses_graph.search.task import Task
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 
 _BYTES_PER_LISTED_ENTITY = 80
 
 
-class Chosen(Struct, frozen=True):
+class ChosenHit(Struct, frozen=True):
     """A candidate of an earlier draft that becomes a hit, whatever the ranking says."""
 
     candidate: Candidate
@@ -28,7 +28,7 @@ class Chosen(Struct, frozen=True):
     is_safe: bool = False
 
 
-class Request(Struct, frozen=True):
+class PacketRequest(Struct, frozen=True):
     root: Path
     intent: Intent
     budget: int
@@ -38,17 +38,17 @@ class Request(Struct, frozen=True):
     scope: Sequence[str] = ()  # Only symbols under these paths are shown.
     exclude: Sequence[str] = ()  # The caller has already seen the source of these ids.
     disabled_signals: Sequence[str] = ()
-    wanted: PathTest = is_supported  # It accepts the paths that are indexed, or would be if they existed.
-    set_aside: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
-    spare_hits: int = 0  # `Draft.spare_hits` is filled from this many of the best hits.
-    chosen: Sequence[Chosen] = ()  # These replace the ranked hits, and there is no walk around them.
+    is_selected: PathPredicate = is_supported  # It accepts the paths that are indexed, or would be if they existed.
+    note_files: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
+    spare_hit_count: int = 0  # `Draft.spare_hits` is filled from this many of the best hits.
+    chosen_hits: Sequence[ChosenHit] = ()  # These replace the ranked hits, and there is no walk around them.
 
     @property
     def max_listed_entities(self) -> int:
         return bytes_allowed(self.budget) // _BYTES_PER_LISTED_ENTITY
 
 
-def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | None:
+def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathPredicate | None:
     """Return a test for being one of these files or under one of these folders. An unknown path is an error."""
     if not written:
         return None
@@ -59,6 +59,6 @@ def path_filter(graph: Graph, root: Path, written: Sequence[str]) -> PathTest | 
     return lambda path: any(is_under(path, folder) for folder in folders)
 
 
-def files_in_scope(graph: Graph, in_scope: PathTest | None) -> list[Symbol]:
+def files_in_scope(graph: Graph, in_scope: PathPredicate | None) -> list[Symbol]:
     keys = (key for key, path in graph.file_keys() if in_scope is None or in_scope(path))
     return sorted(graph.symbols(keys), key=lambda file: file.path)

@@ -4,12 +4,12 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from synapses_graph.context.draft import CHANGED, HITS, Draft, Note
-from synapses_graph.context.intents import SHOW, Intent
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, Draft, Note
+from synapses_graph.context.intents import SHOW_INTENT, Intent
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, Neighbours, no_callers_remark
-from synapses_graph.context.reply import counted, first_few
+from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.siblings import common_base_type, find_siblings
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
@@ -47,7 +47,7 @@ class SectionInputs(Struct, frozen=True):
             if self.draft.is_in_scope(neighbour.symbol) and (neighbour.symbol.key in taken or len(taken) < limit):
                 taken.add(neighbour.symbol.key)
                 more = len(neighbour.use_lines) - _MAX_LINES_PER_CALLER
-                why = neighbour.why + (f" (and on {counted(more, 'more line')})" if more > 0 else "")
+                why = neighbour.why + (f" (and on {count_noun(more, 'more line')})" if more > 0 else "")
                 self.draft.add(neighbour.symbol, score, why, section, neighbour.use_lines[:_MAX_LINES_PER_CALLER])
                 if neighbour.confidence is Confidence.POSSIBLE:
                     self.draft.possible_edges.append(neighbour.inward_edge)
@@ -79,7 +79,7 @@ def add_callers(s: SectionInputs) -> None:
 
 def _redefinitions(graph: Graph, symbol: Symbol) -> list[Symbol]:
     """Return the definitions that are used through the same name, such as a property's setter."""
-    in_file = [other for other in graph.named(symbol.name) if other.path == symbol.path and other != symbol]
+    in_file = [other for other in graph.symbols_named(symbol.name) if other.path == symbol.path and other != symbol]
     return [other for other in in_file if other.qualified_name == symbol.qualified_name]
 
 
@@ -122,7 +122,7 @@ def add_callees(s: SectionInputs) -> None:
 def add_members(s: SectionInputs) -> None:
     """Add the members declared outside their type, which the type's source does not show."""
     groups = {symbol: s.neighbours.outward(symbol, EdgeKind.CONTAINS) for symbol in s.draft.focus}
-    outside = {owner: [n for n in group if n.symbol.parent != owner.key] for owner, group in groups.items()}
+    outside = {owner: [n for n in group if n.symbol.parent_key != owner.key] for owner, group in groups.items()}
     s.add_section("members", 0.7, outside)
 
 
@@ -151,7 +151,7 @@ def add_tests(s: SectionInputs) -> None:
     for symbol, nearest in groups.items():
         if not nearest and not symbol.is_test:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_MAX_TEST_HOPS} calls.")
-    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW else s.sample_size)
+    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_INTENT else s.sample_size)
 
 
 def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
@@ -166,38 +166,38 @@ def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
             break
         frontier = [neighbour.symbol for neighbour in new[:_MAX_TEST_SEARCH_WIDTH]]
         seen |= users.keys()
-    words = set(parts_of(symbol.name))
-    return sorted(tests, key=lambda n: -len(words.intersection(parts_of(n.symbol.id))))
+    words = set(split_identifier(symbol.name))
+    return sorted(tests, key=lambda n: -len(words.intersection(split_identifier(n.symbol.id))))
 
 
 def add_untested(s: SectionInputs) -> None:
-    hits = [c.symbol for c in s.draft.in_sections(HITS, CHANGED) if c.source_worth]
+    hits = [c.symbol for c in s.draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.source_priority]
     inside = [(member, symbol) for symbol in s.draft.focus for member in s.graph.members(symbol)]
     shown_by = dict(inside) | {hit: hit for hit in hits}
-    functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer == f.key and not f.is_test]
+    functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer_key == f.key and not f.is_test]
     for function in functions[:_MAX_CHECKED_FOR_TESTS]:
         through = [function, *(user.origin for user in s.neighbours.users_of_overridden(function)[:1])]
         if not any(nearest_tests(s.neighbours, symbol) for symbol in through):
             guesses = sum(s.graph.symbol(edge.source).is_test for edge in s.graph.possible_calls_to(function))
             text = f"{function.id}: no test is known to reach it"
-            text += f"; tests make {counted(guesses, 'unresolved call')} of that name" if guesses else ""
+            text += f"; tests make {count_noun(guesses, 'unresolved call')} of that name" if guesses else ""
             data = {"id": function.id, "unresolved_calls": guesses}
             s.draft.notes.append(Note("untested", text, frozenset({shown_by[function].key}), data))
 
 
 def add_siblings(s: SectionInputs) -> None:
     """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
-    hits = [c for c in s.draft.in_sections(HITS) if c.source_worth]
+    hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.source_priority]
     bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
     if (base := common_base_type(s.neighbours, hits)) and s.draft.is_in_scope(base):
-        s.draft.add(base, 0.7, "base of several hits", "siblings").source_worth = 1.0
+        s.draft.add(base, 0.7, "base of several hits", "siblings").source_priority = 1.0
         bases.insert(0, base)
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
         allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
         for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
             known = s.draft.candidates.get(sibling.key)
             candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
-            candidate.source_worth = max(candidate.source_worth, _SIBLING_SOURCE_VALUE / rank)
+            candidate.source_priority = max(candidate.source_priority, _SIBLING_SOURCE_VALUE / rank)
 
 
 def add_raises(s: SectionInputs) -> None:
@@ -206,7 +206,9 @@ def add_raises(s: SectionInputs) -> None:
     raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raised_exceptions(symbol))]
     for symbol, raised in raising[:_MAX_NAMES_PER_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
-        listed = first_few([f"{name} (line {n})" for name, n in reversed(first_lines.items())], _MAX_NAMES_PER_NOTE)
+        listed = join_first_few(
+            [f"{name} (line {n})" for name, n in reversed(first_lines.items())], _MAX_NAMES_PER_NOTE
+        )
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
         s.draft.notes.append(Note("raises", f"{symbol.id} raises {listed}", about, data))
@@ -218,7 +220,7 @@ def add_flow(s: SectionInputs) -> None:
         called = s.neighbours.outward(symbol, EdgeKind.CALLS) if s.intent.outward[EdgeKind.CALLS] else []
         if called and depth <= s.intent.depth:
             ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
-            text = f"{symbol.qualified_name} -> {first_few([callee.qualified_name for callee in ordered], 10)}"
+            text = f"{symbol.qualified_name} -> {join_first_few([callee.qualified_name for callee in ordered], 10)}"
             data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
             s.draft.notes.append(Note("flow", text, frozenset({symbol.key}), data))
             pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.max_entities]
@@ -226,14 +228,14 @@ def add_flow(s: SectionInputs) -> None:
 
 
 def add_modules(s: SectionInputs) -> None:
-    hits = [candidate.symbol for candidate in s.draft.in_sections(HITS)]
+    hits = [candidate.symbol for candidate in s.draft.in_sections(HITS_SECTION)]
     for hit in list({hit.file_id: hit for hit in reversed(hits)}.values())[::-1][:_MAX_MODULE_NOTES]:
         file = s.graph.symbol(symbol_key(hit.file_id))
         imports = [n.symbol.path for n in s.neighbours.outward(file, EdgeKind.IMPORTS)]
         importers = [n.symbol.path for n in s.neighbours.inward(file, EdgeKind.IMPORTS) if not n.symbol.is_test]
-        text = f"{file.path} ({counted(file.end_line, 'line')})" + (f": {file.doc}" if file.doc else "")
+        text = f"{file.path} ({count_noun(file.end_line, 'line')})" + (f": {file.doc}" if file.doc else "")
         for label, paths in (("imports", imports), ("imported by", importers)):
-            text += f"\n  {label} {first_few(paths, _MAX_NAMES_PER_NOTE)}" if paths else ""
+            text += f"\n  {label} {join_first_few(paths, _MAX_NAMES_PER_NOTE)}" if paths else ""
         data = {"id": file.id, "imports": imports[: s.max_entities], "imported_by": importers[: s.max_entities]}
         s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbours
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
 _MAX_BASE_TYPES = 20
@@ -64,5 +64,5 @@ def _siblings_by_inheritance(neighbours: Neighbours, symbol: Symbol) -> list[tup
 
 
 def _name_similarity(one: Symbol, other: Symbol) -> float:
-    words, others = set(parts_of(one.name)), set(parts_of(other.name))
+    words, others = set(split_identifier(one.name)), set(split_identifier(other.name))
     return len(words & others) / max(len(words | others), 1)

@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from synapses_graph.context.draft import Draft
-from synapses_graph.context.reply import first_few
+from synapses_graph.context.reply import join_first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import SEARCH_LIMITS, Unread, family_of
+from synapses_graph.index.unread import SEARCH_LIMITS, UnreadFile, family_of
 from synapses_graph.languages import module_stem
-from synapses_graph.model import Json, Kind, Symbol
+from synapses_graph.model import Json, Symbol, SymbolKind
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.snapshot import SPARSE, Limits
+from synapses_graph.sources.snapshot import SPARSE_REASON, Limits
 from synapses_graph.sources.working_tree import WorkingTree
 from synapses_graph.text import one_line
 
@@ -27,13 +27,13 @@ def referring_names(symbols: Iterable[Symbol]) -> set[str]:
     """Return the names by which other code uses these symbols: a constructor's is its class, a file's its module."""
     return {
         module_stem(symbol.path).rpartition("/")[2]
-        if symbol.kind in (Kind.FILE, Kind.SECTION)
+        if symbol.kind in (SymbolKind.FILE, SymbolKind.SECTION)
         else symbol.qualified_name.split(".")[-2 if symbol.is_constructor and "." in symbol.qualified_name else -1]
         for symbol in symbols
     } - {""}
 
 
-def files_that_could_use(unread: Sequence[Unread], paths: Iterable[str]) -> list[Unread]:
+def files_that_could_use(unread: Sequence[UnreadFile], paths: Iterable[str]) -> list[UnreadFile]:
     """Keep the unread files whose language could use these paths.
 
     A partly parsed file is left out, because most of it was read and a C project has hundreds of them.
@@ -42,7 +42,7 @@ def files_that_could_use(unread: Sequence[Unread], paths: Iterable[str]) -> list
     return [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
 
 
-def add_unread_files(draft: Draft, graph: Graph, root: Path, unread: list[Unread]) -> None:
+def add_unread_files(draft: Draft, graph: Graph, root: Path, unread: list[UnreadFile]) -> None:
     """Add a packet's files that have merge conflicts, its partly parsed focus, and files that may use the focus."""
     focus = {symbol.path for symbol in draft.focus}
     shown = {candidate.symbol.path for candidate in draft.candidates.values()}
@@ -51,7 +51,7 @@ def add_unread_files(draft: Draft, graph: Graph, root: Path, unread: list[Unread
     draft.unread = list(dict.fromkeys(draft.unread + own + users))
 
 
-def files_mentioning(graph: Graph, root: Path, files: Sequence[Unread], names: Collection[str]) -> list[Unread]:
+def files_mentioning(graph: Graph, root: Path, files: Sequence[UnreadFile], names: Collection[str]) -> list[UnreadFile]:
     """Keep the files that contain one of the names, and the code and folders that cannot be searched."""
     words = {word for name in names for word in _WORD.findall(name.encode(errors="replace"))[-1:]}
     if not words:
@@ -68,14 +68,14 @@ def _contains_any_word(data: bytes, words: set[bytes]) -> bool:
     return any(re.search(b"%b(?<!\\w%b)(?!\\w)" % (word, word), data) for word in words)
 
 
-def _read_contents(graph: Graph, root: Path, files: Sequence[Unread]) -> Iterator[tuple[str, bytes]]:
+def _read_contents(graph: Graph, root: Path, files: Sequence[UnreadFile]) -> Iterator[tuple[str, bytes]]:
     for file in files:
         if file.has_text and (symbol := graph.file(file.path)):
             yield file.path, graph.text(symbol.file_id).encode()
-    on_disk = [file.path for file in files if not (file.has_text or file.is_folder or file.reason == SPARSE)]
+    on_disk = [file.path for file in files if not (file.has_text or file.is_folder or file.reason == SPARSE_REASON)]
     read = zip(on_disk, WorkingTree(root, bool, SEARCH_LIMITS).read(on_disk), strict=True)
     yield from ((path, data) for path, data in read if isinstance(data, bytes))
-    sparse = {file.path for file in files if file.reason == SPARSE}
+    sparse = {file.path for file in files if file.reason == SPARSE_REASON}
     if 0 < len(sparse) <= _MAX_FILES_READ_FROM_GIT:
         with suppress(SynapsesError):  # A partial clone does not have these files.
             tree = GitTree(root, None, sparse.__contains__, Limits())
@@ -84,16 +84,16 @@ def _read_contents(graph: Graph, root: Path, files: Sequence[Unread]) -> Iterato
             yield from ((path, data) for path, data in read if isinstance(data, bytes))
 
 
-def unread_remarks(files: Sequence[Unread]) -> list[str]:
-    conflicts = first_few([file.path for file in files if file.is_in_conflict], _MAX_NAMED_FILES)
+def unread_remarks(files: Sequence[UnreadFile]) -> list[str]:
+    conflicts = join_first_few([file.path for file in files if file.is_in_conflict], _MAX_NAMED_FILES)
     others = [f"{file.path} ({one_line(file.reason, 70)})" for file in files if not file.is_in_conflict]
     remarks = []
     if conflicts:
         remarks.append(f"Merge conflict markers are in {conflicts}: both sides are read as code.")
     if others:
-        remarks.append(f"Not read, and could change this answer: {first_few(others, _MAX_NAMED_FILES)}.")
+        remarks.append(f"Not read, and could change this answer: {join_first_few(others, _MAX_NAMED_FILES)}.")
     return remarks
 
 
-def unread_json(files: Sequence[Unread]) -> list[Json]:
+def unread_json(files: Sequence[UnreadFile]) -> list[Json]:
     return [file.to_json() for file in files[:_MAX_FILES_IN_JSON]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from synapses_graph.context.draft import RELATED_SECTION, Draft
 from synapses_graph.context.intents import Intent
 from synapses_graph.context.neighbours import Neighbour, Neighbours
-from synapses_graph.model import Confidence, EdgeKind, Kind, Symbol
+from synapses_graph.model import Confidence, EdgeKind, Symbol, SymbolKind
 
 _MAX_SEED_HITS = 5
 _MAX_RELATED_SYMBOLS = 12
@@ -28,7 +28,7 @@ _MIN_SCORE_FOR_SOURCE = 0.4
 def walk_from_hits(draft: Draft, intent: Intent, neighbours: Neighbours) -> None:
     focus = {symbol.key for symbol in draft.focus}
     ranked = enumerate(draft.candidates.values())
-    seeds = [c for rank, c in ranked if c.symbol.key in focus or (rank < _MAX_SEED_HITS and c.source_worth)]
+    seeds = [c for rank, c in ranked if c.symbol.key in focus or (rank < _MAX_SEED_HITS and c.source_priority)]
     # An entry has the negated score, the id, the depth, a unique tie-breaker, the symbol and the step to it.
     queue: list[tuple[float, str, int, int, Symbol, Neighbour | None]] = [
         (-1.0 if seed.symbol.key in focus else -math.sqrt(seed.score), seed.symbol.id, 0, order, seed.symbol, None)
@@ -44,7 +44,7 @@ def walk_from_hits(draft: Draft, intent: Intent, neighbours: Neighbours) -> None
         visited.add(symbol.key)
         if reached_by is not None and symbol.key not in draft.candidates:
             candidate = draft.add(symbol, -negated, reached_by.why, RELATED_SECTION, reached_by.use_lines[:1])
-            candidate.source_worth = -negated * _SOURCE_VALUE_FACTOR if -negated >= _MIN_SCORE_FOR_SOURCE else 0.0
+            candidate.source_priority = -negated * _SOURCE_VALUE_FACTOR if -negated >= _MIN_SCORE_FOR_SOURCE else 0.0
             added += 1
         if depth < intent.depth:
             for weight, neighbour in _weighted_steps(symbol, intent, neighbours, draft, is_focus=symbol.key in focus):
@@ -72,7 +72,7 @@ def _weighted_steps(
 
 def _may_visit(neighbour: Neighbour, draft: Draft) -> bool:
     symbol = neighbour.symbol
-    if neighbour.edge_kind is EdgeKind.CONTAINS and (symbol.kind is Kind.FILE or symbol.outer != symbol.key):
+    if neighbour.edge_kind is EdgeKind.CONTAINS and (symbol.kind is SymbolKind.FILE or symbol.outer_key != symbol.key):
         return False
     # Tests have a section of their own, for the intents that want them.
     return draft.is_in_scope(symbol) and (neighbour.origin.is_test or not symbol.is_test)

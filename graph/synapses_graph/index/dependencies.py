@@ -17,8 +17,8 @@ from msgspec.structs import replace
 from synapses_graph.index.build.linking import decode_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.languages import language_for, language_of
-from synapses_graph.languages.facts import HOME, SHARED_IMPORTS, Body, Expr, Op, Outline
+from synapses_graph.languages import language_of, language_of_outline
+from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Body, Expr, Op, Outline
 from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
@@ -36,7 +36,7 @@ _DEPENDENCY_EDGES_SQL = f"""
 """
 _NAME_SEPARATORS = re.compile(r"::|[./\\]")
 _ANONYMOUS_NAMES = ("", "default", "=")  # A default export has no name of its own.
-_PASS_THROUGH_OPS = (Op.EITHER, Op.FIRST, Op.INFERRED, Op.READ, Op.DOUBTED, Op.SITE, Op.INDEX)
+_PASS_THROUGH_OPS = (Op.EITHER, Op.FIRST, Op.INFERRED, Op.VALUE_OF, Op.AMBIGUOUS, Op.CALL_SITE, Op.INDEX)
 _MAX_NAME_PARTS = 30
 # These match the wildcard imports that the facts do not record.
 _WILDCARD_IMPORT_PATTERNS = {
@@ -74,12 +74,15 @@ def is_dependency(graph: Graph, edge: Edge, path: str, language: Language | None
         return not language.has_implicit_interfaces
     if edge.kind is EdgeKind.IMPORTS:
         return not is_module_declaration(graph, language, edge.source >> ORDINAL_BITS, edge.line)
-    is_in_header = language.is_header(path) and graph.symbol(edge.source).parent is None
+    is_in_header = language.is_header(path) and graph.symbol(edge.source).parent_key is None
     return not (is_in_header and edge.kind is EdgeKind.REFERENCES and graph.symbol(edge.target).kind == "function")
 
 
 def is_module_declaration(graph: Graph, language: Language, file_id: int, line: int) -> bool:
-    return bool(language.module_declaration and re.match(language.module_declaration, graph.lines(file_id)[line - 1]))
+    return bool(
+        language.module_declaration_pattern
+        and re.match(language.module_declaration_pattern, graph.lines(file_id)[line - 1])
+    )
 
 
 def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, Body]:
@@ -87,7 +90,7 @@ def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outli
     facts = StoredFacts(graph.connection)
     stored = facts.outline(path)
     assert stored is not None
-    language = language_for(path, stored[1])
+    language = language_of_outline(path, stored[1])
     assert language is not None
     body = decode_body(facts.link_job(file_id).body)
     return language, stored[1], replace(body, sites=[site for site in body.sites if site[0] in _DEPENDENCY_KINDS])
@@ -98,7 +101,7 @@ def name_parts(written: str) -> tuple[str, ...]:
     return tuple(filter(None, _NAME_SEPARATORS.split(written.strip('<>"').removeprefix("node:").removesuffix("()"))))
 
 
-def starts_with(parts: tuple[str, ...], prefix: tuple[str, ...]) -> bool:
+def has_name_prefix(parts: tuple[str, ...], prefix: tuple[str, ...]) -> bool:
     """Return whether a name begins with the parts of a prefix, which may have wildcards."""
     return len(parts) >= len(prefix) > 0 and all(map(fnmatchcase, parts, prefix))
 
@@ -110,18 +113,18 @@ def uses_by_name(graph: Graph, file: Symbol, sought: tuple[str, ...]) -> list[Na
         return []
     language, outline, body = stored_facts(graph, file.file_id, file.path)
     rows, wildcards = body.expressions, _WildcardImports(graph, file, language, outline, body.expressions)
-    uses = [use for use in _unlinked_uses(graph, file, language, text) if starts_with(use.name_parts, sought)]
+    uses = [use for use in _unlinked_uses(graph, file, language, text) if has_name_prefix(use.name_parts, sought)]
     for kind, owner, line, row in body.sites:
-        parts, module, root = spelling(rows, row)
-        if parts and module is None and kind is not EdgeKind.IMPORTS and not starts_with(parts, sought):
+        parts, module, root = written_name(rows, row)
+        if parts and module is None and kind is not EdgeKind.IMPORTS and not has_name_prefix(parts, sought):
             # The import already breaks a ban on a whole package, and no bare name can be traced to that package.
             prefixes = [prefix for prefix in wildcards.prefixes_for(root) if len(prefix) < len(sought)]
-            full_name = next((prefix + parts for prefix in prefixes if starts_with(prefix + parts, sought)), None)
+            full_name = next((prefix + parts for prefix in prefixes if has_name_prefix(prefix + parts, sought)), None)
             if full_name and not _resolves_in_project(graph, NamedUse(file.key + owner, line, kind, parts)):
                 uses.append(NamedUse(file.key + owner, line, kind, full_name))
         # The package `lodash.merge` is not part of the package `lodash`.
         package = name_parts(module.partition("/")[0]) if module and not language.has_dotted_modules else ()
-        if starts_with(parts, sought) and len(sought) >= len(package):
+        if has_name_prefix(parts, sought) and len(sought) >= len(package):
             use = NamedUse(file.key + owner, line, kind, parts)
             if module is not None or kind is EdgeKind.IMPORTS or not _resolves_in_project(graph, use):
                 uses.append(use)
@@ -134,7 +137,7 @@ class _WildcardImports:
     def __init__(self, graph: Graph, file: Symbol, language: Language, outline: Outline, rows: list[Expr]) -> None:
         self._graph, self._path, self._exprs = graph, file.path, rows
         own = outline.declarations[0].wildcards if language.imports_wildcards else ()
-        self._file_prefixes = [spelling(outline.expressions, row)[0] for row in own]
+        self._file_prefixes = [written_name(outline.expressions, row)[0] for row in own]
         self._file_prefixes += _IMPLICIT_IMPORTS.get(language.family, ())
         if pattern := _WILDCARD_IMPORT_PATTERNS.get(language.name):
             self._file_prefixes += map(name_parts, re.findall(pattern, graph.text(file.file_id)))
@@ -148,17 +151,17 @@ class _WildcardImports:
     def _prefixes_of(self, row: int) -> list[tuple[str, ...]]:
         if row not in self._prefix_cache:
             op, name, _, operands = self._exprs[row]
-            if op == Op.PLACES:
+            if op == Op.SEARCH_PATH:
                 self._prefix_cache[row] = [prefix for inner in operands for prefix in self._prefixes_of(inner)]
             else:
-                is_shared = (op, name) == (Op.AREA, SHARED_IMPORTS)
-                self._prefix_cache[row] = self._global_usings() if is_shared else [spelling(self._exprs, row)[0]]
+                is_shared = (op, name) == (Op.PACKAGE, SHARED_IMPORTS_PREFIX)
+                self._prefix_cache[row] = self._global_usings() if is_shared else [written_name(self._exprs, row)[0]]
         return self._prefix_cache[row]
 
     def _global_usings(self) -> list[tuple[str, ...]]:
         """C# projects import some namespaces without saying so, and one file can add more for its folder."""
         facts, namespaces = StoredFacts(self._graph.connection), list(_CSHARP_IMPLICIT_USINGS)
-        for path in facts.provided(f"c#:{SHARED_IMPORTS}"):
+        for path in facts.lookup_values(f"c#:{SHARED_IMPORTS_PREFIX}"):
             if self._path.startswith(folder_of(path).removesuffix("Properties/")) and (file := self._graph.file(path)):
                 namespaces += map(name_parts, _CSHARP_GLOBAL_USING.findall(self._graph.text(file.file_id)))
         return namespaces
@@ -167,7 +170,7 @@ class _WildcardImports:
 def _unlinked_uses(graph: Graph, file: Symbol, language: Language, text: str) -> Iterator[NamedUse]:
     for match in re.finditer(_WILDCARD_IMPORT_PATTERNS["swift"], text) if language.name == "swift" else ():
         yield NamedUse(file.key, text.count("\n", 0, match.start()) + 1, EdgeKind.IMPORTS, name_parts(match[1]))
-    for match in re.finditer(language.unlinked_names, text) if language.unlinked_names else ():
+    for match in re.finditer(language.unlinked_names_pattern, text) if language.unlinked_names_pattern else ():
         line = text.count("\n", 0, match.start()) + 1
         if "//" not in text[text.rfind("\n", 0, match.start()) + 1 : match.start()]:
             for name in re.findall(r"\w+(?:::\w+)+", match[0]):
@@ -181,20 +184,22 @@ def _resolves_in_project(graph: Graph, use: NamedUse) -> bool:
     return any(graph.symbol(edge.target).name == use.name_parts[0] for edge in on_the_line)
 
 
-def spelling(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None, int]:
+def written_name(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None, int]:
     """Return an expression's dotted name, if it has one, the import that it begins with, and its first name's row."""
     parts: tuple[str, ...] = ()
     while len(parts) < _MAX_NAME_PARTS:
         op, name, _, operands = rows[row]
-        own = () if name in _ANONYMOUS_NAMES else name_parts(name.removeprefix(HOME))
-        if op in (Op.MODULE, Op.AREA):
+        own = () if name in _ANONYMOUS_NAMES else name_parts(name.removeprefix(DECLARING_FILE_PREFIX))
+        if op in (Op.MODULE, Op.PACKAGE):
             is_relative = name.lstrip('"').startswith(".")
             return ((), None, row) if is_relative else (own + parts, name if op == Op.MODULE else "", row)
         search_path = rows[operands[0]][3] if op == Op.LOOKUP else ()
         is_bound = op == Op.LOOKUP and len(operands) > 1 and rows[operands[1]][0] in (Op.MEMBER, Op.MODULE)
-        if is_bound and not name.startswith(HOME):  # An explicit import binds the name, so no wildcard applies.
+        if is_bound and not name.startswith(
+            DECLARING_FILE_PREFIX
+        ):  # An explicit import binds the name, so no wildcard applies.
             row = operands[1]
-        elif op == Op.MEMBER or (len(search_path) == 1 and name.startswith(HOME)):
+        elif op == Op.MEMBER or (len(search_path) == 1 and name.startswith(DECLARING_FILE_PREFIX)):
             parts, row = own + parts, search_path[0] if search_path else operands[0]
         elif op in (Op.NAME, Op.LOOKUP):
             return own + parts, None, row

@@ -11,7 +11,7 @@ from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
 Progress = Callable[[str, int, int], None]  # It is called with the stage, the files done and the total.
 STAGE_WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
-ASKING = "asking"  # In this stage a model is being asked, and progress counts steps instead of files.
+ASKING_STAGE = "asking"  # In this stage a model is being asked, and progress counts steps instead of files.
 StampUpdate = tuple[str, str, bytes]  # It holds a file's new stamp, its path and its digest.
 
 

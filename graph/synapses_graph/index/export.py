@@ -44,7 +44,7 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
 
     @cache
     def possible_targets(name: str, family: str | None, from_test: bool) -> list[Symbol]:
-        in_family = (symbol for symbol in graph.named(name) if families[symbol.file_id] == family)
+        in_family = (symbol for symbol in graph.symbols_named(name) if families[symbol.file_id] == family)
         targets = [symbol for symbol in in_family if could_be_called(symbol, from_test=from_test)]
         return targets if len(targets) <= MAX_POSSIBLE_TARGETS else []
 

@@ -78,7 +78,7 @@ class Graph:
         return int(self._fetch_one("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
 
     @property
-    def state(self) -> tuple[Path, int]:
+    def cache_key(self) -> tuple[Path, int]:
         """Return a value that differs between any two indexes and changes with each write."""
         return self.location, self._fetch_one("SELECT value FROM meta WHERE key = 'written_ns'")
 
@@ -108,7 +108,7 @@ class Graph:
     def paths(self) -> list[str]:
         return [path for _, path in self.file_keys()]
 
-    def files_called(self, stems: Iterable[str]) -> list[tuple[str, int, str]]:
+    def files_with_stems(self, stems: Iterable[str]) -> list[tuple[str, int, str]]:
         """Return the stem, key and path of each file whose name starts with one of these and a dot, in any case."""
         query = f"""
             SELECT value, symbols.key, files.path
@@ -163,7 +163,7 @@ class Graph:
     def owner(self, member: Symbol) -> Symbol | None:
         """Return the type that a member belongs to, wherever that is declared, or else the member's parent."""
         stored = self._edges_where("source = ? AND kind = ?", member.key, EdgeKind.CONTAINS)
-        key = stored[0].target if stored else member.parent
+        key = stored[0].target if stored else member.parent_key
         return None if key is None else self.symbol(key)
 
     def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
@@ -172,7 +172,7 @@ class Graph:
         owners = {line: symbol for symbol in symbols for line in symbol.line_numbers}
         return [owners.get(line, symbols[0]) for line in lines]
 
-    def named(self, name: str, *, any_case: bool = False) -> list[Symbol]:
+    def symbols_named(self, name: str, *, any_case: bool = False) -> list[Symbol]:
         symbols = self._symbols_where("name = ? COLLATE NOCASE ORDER BY path, key", name)
         return symbols if any_case else [symbol for symbol in symbols if symbol.name == name]
 
@@ -213,7 +213,7 @@ class Graph:
         """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
         if symbol.key not in self._edge_cache:
             query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
-            bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer, symbol.end_line)
+            bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer_key, symbol.end_line)
             last = self._fetch_one(query, *bounds) or symbol.key
             edges = self.edges_from(symbol.key, last)
             self._edge_cache[symbol.key] = [edge for edge in edges if not symbol.key < edge.target <= last]
@@ -225,7 +225,7 @@ class Graph:
     def edges_to_range(self, first_key: int, last_key: int) -> list[Edge]:
         return self._edges_where(f"target BETWEEN ? AND ? AND {_PROVEN_NON_CONTAINS_SQL}", first_key, last_key)
 
-    def used_by(self, key_ranges: list[tuple[int, int]]) -> list[list[int]]:
+    def targets_used_by(self, key_ranges: list[tuple[int, int]]) -> list[list[int]]:
         """Return the keys that each range of symbols uses, with repeats, by the edges that ranking counts."""
         # The `+` keeps SQLite to the range of sources, and off any index by kind.
         in_range = "source BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]')"
@@ -255,7 +255,7 @@ class Graph:
         query = f"SELECT DISTINCT source >> {ORDINAL_BITS}, target >> {ORDINAL_BITS} FROM edges WHERE kind = ?"
         return self._fetch_all(query, EdgeKind.IMPORTS)
 
-    def outside_uses(self) -> dict[int, int]:
+    def cross_file_use_counts(self) -> dict[int, int]:
         """Return, for each symbol, how many other files use it. Tests do not count."""
         query = f"""
             SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
@@ -324,11 +324,11 @@ _cached_lines = lru_cache(_MAX_CACHED_FILES)(_decode_lines)
 
 def containing_edges(members: Iterable[Symbol]) -> list[Edge]:
     """Build the `contains` edge from each symbol's parent. The index does not store these."""
-    parents = ((member.parent, member) for member in members if member.parent is not None)
+    parents = ((member.parent_key, member) for member in members if member.parent_key is not None)
     return [Edge(key, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT) for key, member in parents]
 
 
 def could_be_called(target: Symbol, *, from_test: bool) -> bool:
     """Return whether a call known only by name could mean this symbol. Product code never calls a test's fake."""
     is_callable = target.kind in CALLABLE_KINDS or target.kind in CLASS_KINDS
-    return is_callable and target.outer == target.key and (from_test or not target.is_test)
+    return is_callable and target.outer_key == target.key and (from_test or not target.is_test)

@@ -15,7 +15,7 @@ from synapses_graph.resolve.linker import Linker
 _FIRST_OLD_FILE_ID = 1 << 40
 
 
-class FormerEdge(NamedTuple):
+class OldRevisionEdge(NamedTuple):
     source_ordinal: int
     line: int
     kind: EdgeKind
@@ -25,7 +25,7 @@ class FormerEdge(NamedTuple):
     target: Definition | Symbol
 
 
-class FormerIndex:
+class OldRevisionLinker:
     def __init__(self, graph: Graph, root_name: str, old_facts: Mapping[str, FileFacts | None]) -> None:
         """`old_facts` maps each changed path to its old facts, or to None if the file did not exist."""
         self._graph = graph
@@ -34,7 +34,7 @@ class FormerIndex:
         self._old_paths = list(old_facts)
         self._old_file_ids = {path: _FIRST_OLD_FILE_ID + number for number, path in enumerate(old_facts)}
         self._old_values_by_key: dict[str, set[str]] = defaultdict(set)
-        for key, value in (pair for facts in old_facts.values() if facts for pair in facts.provides):
+        for key, value in (pair for facts in old_facts.values() if facts for pair in facts.lookup_entries):
             self._old_values_by_key[key].add(value)
         self._linker = Linker(self, root_name)
 
@@ -44,16 +44,18 @@ class FormerIndex:
         facts = self._old_facts[path]
         return (self._old_file_ids[path], facts.outline) if facts else None
 
-    def provided(self, key: str) -> tuple[str, ...]:
+    def lookup_values(self, key: str) -> tuple[str, ...]:
         unchanged = {value for value, path in self._stored.values_with_paths(key) if path not in self._old_facts}
         return tuple(sorted(unchanged | self._old_values_by_key.get(key, set())))
 
     def readers(self, paths: Iterable[str]) -> set[int]:
         """Return the ids of the current files whose links could differ if these paths had their old contents."""
-        keys = [key for path in paths if (facts := self._old_facts[path]) for key in (path, *dict(facts.provides))]
+        keys = [
+            key for path in paths if (facts := self._old_facts[path]) for key in (path, *dict(facts.lookup_entries))
+        ]
         return self._stored.dependent_files(keys)
 
-    def edges_of(self, file: Symbol | str) -> Iterator[FormerEdge]:
+    def edges_of(self, file: Symbol | str) -> Iterator[OldRevisionEdge]:
         """Link a current file or a removed one. If the file has changed, the line numbers are those of its old text."""
         path = file if isinstance(file, str) else file.path
         if path in self._old_facts or isinstance(file, str):
@@ -62,7 +64,7 @@ class FormerIndex:
             body = decode_body(self._stored.link_job(file.file_id).body)
         for (source, kind, target, line), confidence in self._linker.link(path, body).edges.items() if body else ():
             ordinal = source % MAX_SYMBOLS_PER_FILE
-            yield FormerEdge(ordinal, line, EdgeKind(kind), Confidence(confidence), *self._locate_target(target))
+            yield OldRevisionEdge(ordinal, line, EdgeKind(kind), Confidence(confidence), *self._locate_target(target))
 
     def _locate_target(self, key: int) -> tuple[str, int, Definition | Symbol]:
         number, ordinal = (key >> ORDINAL_BITS) - _FIRST_OLD_FILE_ID, key % MAX_SYMBOLS_PER_FILE

@@ -24,7 +24,7 @@ def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[
 
 
 @contextmanager
-def copy_of(index: Index) -> Iterator[Path]:
+def temporary_index_copy(index: Index) -> Iterator[Path]:
     """Yield a temporary folder with a copy of the index, which can then be updated from one revision to the next."""
     with ExitStack() as stack:
         yield index.read(lambda graph, _: stack.enter_context(_copy_database(graph)))

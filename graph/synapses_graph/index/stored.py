@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from synapses_graph.index.build.linking import LinkJob, decode_outline
 from synapses_graph.languages.facts import Outline
-from synapses_graph.resolve.memo import read_code
+from synapses_graph.resolve.memo import hash_read_key
 
 
 class StoredFacts:
@@ -17,7 +17,7 @@ class StoredFacts:
         row = self._db.execute("SELECT id, outline FROM files JOIN outlines ON file = id WHERE path = ?", (path,))
         return next(((file_id, decode_outline(outline)) for file_id, outline in row.fetchall()), None)
 
-    def provided(self, key: str) -> tuple[str, ...]:
+    def lookup_values(self, key: str) -> tuple[str, ...]:
         rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))
         return tuple(value for (value,) in rows)
 
@@ -27,7 +27,7 @@ class StoredFacts:
 
     def dependent_files(self, paths_and_keys: Iterable[str]) -> set[int]:
         """Return the ids of the files whose linking looked up any of these paths or keys."""
-        codes = set(map(read_code, paths_and_keys))
+        codes = set(map(hash_read_key, paths_and_keys))
         reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
         return {file_id for file_id, blob in reads if not codes.isdisjoint(array("I", blob))}
 

@@ -9,17 +9,17 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from synapses_graph.index.database import read_header
-from synapses_graph.index.dependencies import NamedUse, is_module_declaration, spelling, stored_facts
+from synapses_graph.index.dependencies import NamedUse, is_module_declaration, stored_facts, written_name
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.index.unread import family_of
 from synapses_graph.languages import FOLDER_MODULES, is_code
-from synapses_graph.languages.facts import Expr, Op, area_key
+from synapses_graph.languages.facts import Expr, Op, package_key
 from synapses_graph.languages.language import Language, Module, folder_of
 from synapses_graph.model import EdgeKind, symbol_key
 
 _SPECIFIER_WORD = re.compile(r"[^./\\|:?\"<> ]+")
-_WRAPPER_OPS = (Op.FIRST, Op.INFERRED, Op.READ, Op.DOUBTED, Op.SITE)
+_WRAPPER_OPS = (Op.FIRST, Op.INFERRED, Op.VALUE_OF, Op.AMBIGUOUS, Op.CALL_SITE)
 
 
 def stem_of(path: str) -> str:
@@ -54,12 +54,12 @@ class UnlinkedImports:
         names_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
             is_import = kind is EdgeKind.IMPORTS
-            if not (is_import or (language.module_declaration or names_file)):
+            if not (is_import or (language.module_declaration_pattern or names_file)):
                 continue
             if chain := _specifier_and_members(rows, row):
                 target = resolver.resolve_module(folder_of(path), chain)
             else:
-                target = resolver.resolve_package(spelling(rows, row)[0]) if is_import else None
+                target = resolver.resolve_package(written_name(rows, row)[0]) if is_import else None
             if not target or (target.endswith("/") and (not is_import or line in linked_lines)):
                 continue
             if not (is_import and is_module_declaration(self.graph, language, file_id, line)):
@@ -103,7 +103,7 @@ class _ImportResolver:
 
     def _cached_values(self, key: str) -> list[str]:
         if key not in self._values_by_key:
-            self._values_by_key[key] = list(self._stored.provided(key))
+            self._values_by_key[key] = list(self._stored.lookup_values(key))
         return self._values_by_key[key]
 
     def resolve_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
@@ -138,10 +138,10 @@ class _ImportResolver:
             return
         self._registered_paths.add(path)
         if not (is_same_family and is_code(path)):
-            self._path_aliases[path + language.extensions[0]] = path
+            self._path_aliases[path + language.file_extensions[0]] = path
             if is_same_family or name.endswith(".json"):
-                self._path_aliases.setdefault(path.rpartition(".")[0] + language.extensions[0], path)
-        for key, value in language.extract(path, "package p" if language.package_is_folder else "").provides:
+                self._path_aliases.setdefault(path.rpartition(".")[0] + language.file_extensions[0], path)
+        for key, value in language.extract(path, "package p" if language.package_is_folder else "").lookup_entries:
             if value not in self._cached_values(key):
                 self._cached_values(key).append(value)
 
@@ -156,7 +156,7 @@ class _ImportResolver:
                         return path
                     if count == len(parts) and _dotted_path(folder_of(path)[:-1]).endswith(ending):
                         return folder_of(path)
-        members = self.lookup(f"{family}:{area_key('.'.join(parts))}") if parts else ()
+        members = self.lookup(f"{family}:{package_key('.'.join(parts))}") if parts else ()
         folders = {folder_of(path) for path in members if not self._language.is_test(path)}
         return folders.pop() if len(folders) == 1 else None
 

@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
-from synapses_graph.languages.reading import CONFLICT
+from synapses_graph.languages.reading import MERGE_CONFLICT
 from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
-from synapses_graph.sources.snapshot import LINK, Limits
+from synapses_graph.sources.snapshot import SYMLINK_REASON, Limits
 
 SEARCH_LIMITS = Limits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
 
 
-class Unread(Struct, frozen=True):
+class UnreadFile(Struct, frozen=True):
     path: str  # A submodule's path ends in `/`.
     reason: str
     has_text: bool = False  # The file's text is in the index, although its code is not fully parsed.
@@ -22,7 +22,7 @@ class Unread(Struct, frozen=True):
 
     @property
     def is_in_conflict(self) -> bool:
-        return CONFLICT in self.reason
+        return MERGE_CONFLICT in self.reason
 
     @property
     def is_folder(self) -> bool:
@@ -46,7 +46,7 @@ def family_of(path: str) -> str | None:
     return language.family if language else None
 
 
-def unread_files(graph: Graph) -> list[Unread]:
+def unread_files(graph: Graph) -> list[UnreadFile]:
     """Return the files that were skipped, are not checked out, are only partly parsed or are in an unparsed language.
 
     A symbolic link within the project is left out, as its target is indexed under its own path.
@@ -54,13 +54,13 @@ def unread_files(graph: Graph) -> list[Unread]:
     files = []
     for file in graph.files_not_fully_parsed():
         if not file.is_indexed:
-            if file.problem != LINK:
-                files.append(Unread(file.path, file.problem or "skipped"))
-        elif file.problem and file.problem.startswith(CONFLICT):
-            files.append(Unread(file.path, file.problem, has_text=True, is_partly_parsed=True))
+            if file.problem != SYMLINK_REASON:
+                files.append(UnreadFile(file.path, file.problem or "skipped"))
+        elif file.problem and file.problem.startswith(MERGE_CONFLICT):
+            files.append(UnreadFile(file.path, file.problem, has_text=True, is_partly_parsed=True))
         elif file.family != "text":
             reason = f"only partly parsed: {file.problem}"
-            files.append(Unread(file.path, reason, has_text=True, is_partly_parsed=True))
+            files.append(UnreadFile(file.path, reason, has_text=True, is_partly_parsed=True))
         elif language := unparsed_language(file.path):
-            files.append(Unread(file.path, f"{language.name} is not parsed", has_text=True))
+            files.append(UnreadFile(file.path, f"{language.name} is not parsed", has_text=True))
     return files

@@ -16,7 +16,7 @@ _MIN_POLL_SECONDS = 1.0
 _IDLE_TO_SCAN_TIME_RATIO = 150
 
 
-def changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
+def wait_for_changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
     """Yield whenever the files may have changed. To end the loop, set `stop` and then `tree.change_event`."""
     while not stop.is_set() and not tree.is_polling:
         # The wait has a timeout, as Ctrl-C does not interrupt an endless wait on Windows.

@@ -18,7 +18,7 @@ LANGUAGES: tuple[Language, ...] = (
     *(Ruby(), Php(), Kotlin(), Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
 )
-_LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+_LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.file_extensions}
 _LANGUAGE_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
 _FOLDER_MODULE_BY_EXTENSION = {
     extension: f"/{language.folder_module}" for extension, language in _LANGUAGE_BY_EXTENSION.items()
@@ -35,7 +35,7 @@ def language_of(path: str) -> Language | None:
     return language or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
 
 
-def language_for(path: str, outline: Outline) -> Language | None:
+def language_of_outline(path: str, outline: Outline) -> Language | None:
     return _LANGUAGE_BY_NAME.get(outline.language) or language_of(path)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN, ExpressionCopier, ExpressionTable
 from synapses_graph.languages.facts import Declaration, Definition, Op, Outline
 from synapses_graph.languages.scopes import Binding, Scope
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 # A top-level variable that is assigned one of these exactly once is an alias, and is as certain as an import.
 _ALIAS_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.INDEX, Op.EITHER, Op.TYPE_PARAMETER, Op.FUNCTION_TYPE})
 
 
-class Draft:
+class DefinitionDraft:
     def __init__(self, ordinal: int, definition: Definition, parent: int, end_byte: int) -> None:
         self.ordinal = ordinal
         self.definition = definition
@@ -24,13 +24,13 @@ class Draft:
         self.written_parameters: str | None = None  # This parameter list tells overloads apart in a symbol id.
         self.bases: list[Binding] = []
         self.wildcards: list[Binding] = []
-        self.member_variables: dict[str, Draft] = {}
+        self.member_variables: dict[str, DefinitionDraft] = {}
         self.fields: dict[str, list[Binding]] = {}  # A method assigns these, as in `self.size = 0`.
 
 
-_Drafts = list[Draft]
+_Drafts = list[DefinitionDraft]
 _RowsByKey = dict[str, list[int]]
-_MemberFinder = Callable[[Draft], dict[str, int] | None]
+_MemberFinder = Callable[[DefinitionDraft], dict[str, int] | None]
 
 
 class OutlineBuilder:
@@ -49,10 +49,10 @@ class OutlineBuilder:
         rows = {key: self._copier.copy(self._table.all_of(published[key])) for key in sorted(published)}
         return Outline(self._copier.table.rows, declarations, "", hidden_declarations, exports, rows)
 
-    def _complete_declaration(self, draft: Draft) -> Declaration:
+    def _complete_declaration(self, draft: DefinitionDraft) -> Declaration:
         declaration, copy = draft.declaration, self._copier.copy
         value = self._value_expr(draft.values) if draft.values else UNKNOWN
-        if declaration.kind is Kind.VARIABLE and declaration.parent == 0 and len(draft.values) == 1:
+        if declaration.kind is SymbolKind.VARIABLE and declaration.parent == 0 and len(draft.values) == 1:
             row = self._row_of(draft.values[0])
             value = row if self._table.rows[row][0] in _ALIAS_OPS else value
         parameters = tuple([copy(self._row_of(p)) if p.is_declared else UNKNOWN for p in draft.parameters])
@@ -69,7 +69,7 @@ class OutlineBuilder:
             return self._row_of(declared)
         return self._table.inferred(self._table.either(map(self._row_of, bindings[:MAX_ALTERNATIVES])))
 
-    def _member_rows(self, draft: Draft) -> dict[str, int] | None:
+    def _member_rows(self, draft: DefinitionDraft) -> dict[str, int] | None:
         members = self._scope_members_of(draft)
         if draft.fields:
             fields = {name: self._value_expr(values) for name, values in draft.fields.items()}

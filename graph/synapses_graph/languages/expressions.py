@@ -63,7 +63,7 @@ class ExpressionTable:
         return self.instance(self.apply(Op.INDEX, builtin, *map(self.type_of, contents)) if contents else builtin)
 
     def read(self, row: int) -> int:
-        return self.apply(Op.READ, row) if self.rows[row][0] in NAME_REFERENCE_OPS else row
+        return self.apply(Op.VALUE_OF, row) if self.rows[row][0] in NAME_REFERENCE_OPS else row
 
     def function(self, result: int, *parameters: int) -> int:
         """Add a function of which only the result and parameters are known. Pass them as values, not as types."""

@@ -15,7 +15,7 @@ from typing import Any
 from msgspec import Struct
 from tree_sitter import Node, Range, Tree
 
-from synapses_graph.languages.drafts import Draft, OutlineBuilder
+from synapses_graph.languages.drafts import DefinitionDraft, OutlineBuilder
 from synapses_graph.languages.error_recovery import repair_syntax_errors
 from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
 from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseSite, file_definition
@@ -28,7 +28,7 @@ from synapses_graph.languages.tree_limits import (
     reject_if_not_source,
     why_too_deep,
 )
-from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Kind
+from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
 
 # This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
 MAX_LOWERING_DEPTH = 80
@@ -59,8 +59,8 @@ class Extractor:
         self.source = text.encode()
         self.table = ExpressionTable()
         file = file_definition(path, text, is_test=language.is_test(path))
-        self.drafts = [Draft(0, file, 0, END_OF_FILE)]
-        self.hidden_drafts: list[Draft] = []
+        self.drafts = [DefinitionDraft(0, file, 0, END_OF_FILE)]
+        self.hidden_drafts: list[DefinitionDraft] = []
         self.file_scope = Scope(ScopeKind.FILE, None, 0, 0, len(self.source) + 2)
         self.scope = self.drafts[0].scope = self.file_scope
         self.exports: list[str] | None = None
@@ -163,7 +163,7 @@ class Extractor:
                 self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
 
     def _assign_id_suffixes(self) -> None:
-        drafts_by_name: dict[str, list[Draft]] = defaultdict(list)
+        drafts_by_name: dict[str, list[DefinitionDraft]] = defaultdict(list)
         for draft in self.drafts[1:]:
             drafts_by_name[draft.definition.qualified_name].append(draft)
         for drafts in (drafts for drafts in drafts_by_name.values() if len(drafts) > 1):
@@ -172,7 +172,7 @@ class Extractor:
             for draft in drafts:
                 suffix = (draft.written_parameters or "") if are_overloads else ""
                 seen[suffix] += 1
-                draft.definition.suffix = suffix + (f"#{seen[suffix]}" if seen[suffix] > 1 else "")
+                draft.definition.id_suffix = suffix + (f"#{seen[suffix]}" if seen[suffix] > 1 else "")
 
     def on_extent(self, node: Node, captures: Captures) -> None:
         self.extents[captures["extended"][0].id] = node
@@ -184,34 +184,34 @@ class Extractor:
         self.owner.definition.raises.append((exception.start_point[0] + 1, one_line(text_of(exception), 80)))
 
     @property
-    def owner(self) -> Draft:
+    def owner(self) -> DefinitionDraft:
         return self._open_drafts[-1]
 
     def owner_at(self, line: int) -> int:
         enclosing = (d.ordinal for d in self.drafts[::-1] if d.definition.start_line <= line <= d.definition.end_line)
         return next(enclosing, 0)
 
-    def draft(self, ordinal: int) -> Draft:
+    def draft(self, ordinal: int) -> DefinitionDraft:
         return self.drafts[ordinal] if ordinal >= 0 else self.hidden_drafts[~ordinal]
 
-    def _new_definition(self, kind: Kind, name: str, ordinal: int) -> Definition:
+    def _new_definition(self, kind: SymbolKind, name: str, ordinal: int) -> Definition:
         """Create a definition in the current scope. Its parent is the nearest enclosing one that is not hidden."""
         container = self.draft(self.scope.owner)
         parent = container if container.ordinal >= 0 else self.drafts[container.definition.parent]
         prefix, is_test = container.definition.qualified_name if container.ordinal else "", container.definition.is_test
-        is_local = parent.definition.outer != parent.ordinal or parent.definition.kind in CALLABLE_KINDS
+        is_local = parent.definition.outer_ordinal != parent.ordinal or parent.definition.kind in CALLABLE_KINDS
         qualified_name = f"{prefix}.{name}" if prefix and name else prefix or name
-        outermost = parent.definition.outer if is_local else ordinal
+        outermost = parent.definition.outer_ordinal if is_local else ordinal
         return Definition(name, qualified_name, kind, parent.ordinal, outermost, 0, 0, 0, 0, 0, is_test=is_test)
 
-    def define_hidden(self, kind: Kind, name: str) -> Draft:
+    def define_hidden(self, kind: SymbolKind, name: str) -> DefinitionDraft:
         """Define something that the resolver needs but that is not a symbol. Its name qualifies its members' names."""
         ordinal = ~len(self.hidden_drafts)
         definition = self._new_definition(kind, name, ordinal)
-        self.hidden_drafts.append(Draft(ordinal, definition, self.scope.owner, 0))
+        self.hidden_drafts.append(DefinitionDraft(ordinal, definition, self.scope.owner, 0))
         return self.hidden_drafts[-1]
 
-    def define(self, kind: Kind, name: Node, extent: Node, signature: str, text: str = "") -> Draft:
+    def define(self, kind: SymbolKind, name: Node, extent: Node, signature: str, text: str = "") -> DefinitionDraft:
         """Define a symbol that spans `extent`. Pass its name as `text` if the `name` node does not spell it out."""
         ordinal = len(self.drafts)
         definition = self._new_definition(kind, text or text_of(name), ordinal)
@@ -220,15 +220,15 @@ class Extractor:
         definition.name_line = definition.header_end = name.start_point[0] + 1
         definition.body_line = definition.name_line + 1
         definition.signature = one_line(signature, MAX_SIGNATURE_CHARS)
-        definition.is_constructor = kind is Kind.METHOD and definition.name in self.language.constructors
-        draft = Draft(ordinal, definition, self.scope.owner, extent.end_byte)
+        definition.is_constructor = kind is SymbolKind.METHOD and definition.name in self.language.constructors
+        draft = DefinitionDraft(ordinal, definition, self.scope.owner, extent.end_byte)
         self.drafts.append(draft)
         self._open_drafts.append(draft)
-        if kind is not Kind.VARIABLE:
+        if kind is not SymbolKind.VARIABLE:
             self.adopt_decorator_uses(draft, extent.start_byte)
         return draft
 
-    def adopt_decorator_uses(self, draft: Draft, start: int) -> None:
+    def adopt_decorator_uses(self, draft: DefinitionDraft, start: int) -> None:
         """Give a definition the uses from byte `start` on, because its decorators are matched before it is."""
         for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._pending_uses)):
             use.owner_ordinal = draft.ordinal
@@ -237,7 +237,7 @@ class Extractor:
         """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""
         return Binding(self.scope, -1, make, is_declared=is_declared)
 
-    def open_scope(self, kind: ScopeKind, body: Node, draft: Draft | None = None) -> Scope:
+    def open_scope(self, kind: ScopeKind, body: Node, draft: DefinitionDraft | None = None) -> Scope:
         owner = draft.ordinal if draft else self.scope.owner
         scope = self.scopes_by_node[body.id] = Scope(kind, self.scope, owner, body.start_byte, body.end_byte)
         self._open_scopes.append(scope)
@@ -287,7 +287,7 @@ class Extractor:
     def row_of(self, binding: Binding) -> int:
         return binding.row(self.within)
 
-    def members_of(self, draft: Draft) -> dict[str, int] | None:
+    def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         """Return the row of each name that the draft's scope binds, or None if those names are not members."""
         raise NotImplementedError
 

@@ -11,7 +11,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 Expr = tuple[int, str, int, tuple[int, ...]]  # The fields are the operation, a name, a number and the operands' rows.
 
@@ -36,39 +36,43 @@ class Op:
     TYPE_PARAMETER: Final = 14  # It is the type variable `name`, and the operands are its bounds.
     FUNCTION_TYPE: Final = 15  # It is the type of functions that return the first operand and take the others.
     SUPER: Final = 16  # It is the second operand, with members looked up in the bases of the first, a class.
-    AREA: Final = 17  # It is the package or namespace `name`, to which any file can add names.
-    PLACES: Final = 18  # It lists the classes, packages and modules to search for a bare name, in order.
+    PACKAGE: Final = 17  # It is the package or namespace `name`, to which any file can add names.
+    SEARCH_PATH: Final = 18  # It lists the classes, packages and modules to search for a bare name, in order.
     # It looks `name` up in a SEARCH_PATH, and falls back to the second operand. If `number` is 1, only types match.
     LOOKUP: Final = 19
     ALL: Final = 20  # It groups definitions of one name: overloads, or variants for different platforms.
     # It is a call with the arguments that the linker needs to choose an overload. If `number` is 1, the only argument
     # is a lambda, and the call means the library function of that name unless the callee can take a lambda.
-    SITE: Final = 21
+    CALL_SITE: Final = 21
     # It is what a call expects as argument `number`. The operands are the callee, its expected result and arguments.
     EXPECTED_ARGUMENT: Final = 22
     PARAMETER: Final = 23  # It gives parameter `number` of the operand, which is a function.
-    READ: Final = 24  # It gives the value that the operand holds, without referring to the operand's symbol.
-    DOUBTED: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
+    VALUE_OF: Final = 24  # It gives the value that the operand holds, without referring to the operand's symbol.
+    AMBIGUOUS: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
 
 
-SELF: Final = "Self"  # This type parameter stands for the receiver's own class.
+SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
 CONSTRUCTOR: Final = "<init>"  # A constructor that is named after its class is stored under this member name.
-STATIC: Final = "static "  # It marks a static member that has the same name as an instance member.
+STATIC_PREFIX: Final = "static "  # It marks a static member that has the same name as an instance member.
 NULL_TYPE: Final = "null"  # A null argument has this builtin type.
 ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that applies to all types.
-HOME: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
-SHARED_IMPORTS: Final = "<shared>"  # With this prefix, a package's name leads to the imports that all files share.
-WEAK: Final = "weak"  # Another definition of the same name replaces one with this specifier.
+DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
+SHARED_IMPORTS_PREFIX: Final = (
+    "<shared>"  # With this prefix, a package's name leads to the imports that all files share.
+)
+WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
 SOMETIMES_STATIC: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
-NAME_MACROS: Final = "c name macros"  # This lookup key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
+NAME_MACROS_KEY: Final = (
+    "c name macros"  # This lookup key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
+)
 
 
-def area_key(package: str, name: str = "") -> str:
+def package_key(package: str, name: str = "") -> str:
     """Return the key under which a package publishes a name. Without a name, the key leads to all of its files."""
     return f"{package}:{name}"
 
 
-def part_key(type_name: str) -> str:
+def extension_key(type_name: str) -> str:
     return f"part {type_name}"
 
 
@@ -82,9 +86,9 @@ class Definition(Struct, array_like=True, gc=False):
 
     name: str
     qualified_name: str
-    kind: Kind
+    kind: SymbolKind
     parent: int
-    outer: int  # This is the ordinal of the outermost enclosing function, or its own if there is none.
+    outer_ordinal: int  # This is the ordinal of the outermost enclosing function, or its own if there is none.
     start_line: int
     end_line: int
     name_line: int
@@ -92,7 +96,7 @@ class Definition(Struct, array_like=True, gc=False):
     body_line: int
     signature: str = ""
     doc: str = ""
-    suffix: str = ""
+    id_suffix: str = ""
     is_test: bool = False
     is_constructor: bool = False
     raises: list[tuple[int, str]] = []  # Each item is a line number and the exception raised there.
@@ -101,14 +105,14 @@ class Definition(Struct, array_like=True, gc=False):
 
 def file_definition(path: str, text: str, *, is_test: bool) -> Definition:
     last_line = text.count("\n") + (not text.endswith("\n"))
-    return Definition(path.rpartition("/")[2], path, Kind.FILE, 0, 0, 1, last_line, 1, 0, 1, is_test=is_test)
+    return Definition(path.rpartition("/")[2], path, SymbolKind.FILE, 0, 0, 1, last_line, 1, 0, 1, is_test=is_test)
 
 
 class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     """A symbol as the resolver sees it. `parent` is an ordinal, and `value` and the tuples of numbers are rows."""
 
     name: str  # Lookups use this name. Where a field and a method may share a name, one of them carries a marker.
-    kind: Kind
+    kind: SymbolKind
     parent: int
     value: int = 0  # This is a variable's value, a function's result, or the type that an extension extends.
     is_property: bool = False
@@ -117,17 +121,19 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     type_parameters: tuple[str, ...] = ()
     members: dict[str, int] | None = None
     wildcards: tuple[int, ...] = ()  # All names of these modules are imported into this one.
-    signature: tuple[str, ...] = ()  # The types are as written, without their qualifiers.
-    required: int = 0
+    parameter_types: tuple[str, ...] = ()  # The types are as written, without their qualifiers.
+    required_count: int = 0
     is_variadic: bool = False
     takes_receiver: bool = False  # `x.f()` passes `x` as the first parameter.
     is_callable: bool = False  # It can be called although it is not a function, like a macro or an enum variant.
     is_nominal: bool = False  # It can be instantiated although its kind is not a class kind.
-    is_part: bool = False  # It adds members to a type declared elsewhere. With kind `interface`, it implements one.
+    is_extension: bool = (
+        False  # It adds members to a type declared elsewhere. With kind `interface`, it implements one.
+    )
     is_partial: bool = False  # The type has several declarations, and one of them represents them all.
     is_prototype: bool = False
     is_internal: bool = False  # Only its own file and the files that include it can see it.
-    is_unusual: bool = False  # Another definition of the same name is then the likelier target.
+    is_conditionally_compiled: bool = False  # Another definition of the same name is then the likelier target.
     # In C, these are WEAK_SPECIFIER and the leading words that may be macros for `static`. A macro lists its expansion.
     specifiers: tuple[str, ...] = ()
     name_macro: str = ""  # In C, this macro builds the real name, like `SYM` in `void SYM(fill)(void)`.
@@ -161,4 +167,4 @@ class FileFacts(Struct):
     outline: Outline
     body: Body
     problem: str | None  # It says why the file is only partly parsed.
-    provides: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.
+    lookup_entries: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.

@@ -12,7 +12,7 @@ from synapses_graph.languages.facts import FileFacts, Outline
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|unittests?|\w+_tests)/")
 
 
-class Files(Protocol):
+class ProjectFiles(Protocol):
     """The project's files, as an adapter sees them. Each lookup is recorded, so a changed answer relinks the file."""
 
     @property
@@ -31,28 +31,28 @@ class Module(Struct, frozen=True):
     folder: str | None = None  # Its submodules are in this folder, which ends in `/` unless it is the root.
     is_guess: bool = False
     ordinal: int = 0  # If the module is nested in a file, this is the ordinal of its definition.
-    area: str | None = None  # If this is set, the module's names are those that files publish in this package.
-    is_doubtful: bool = False  # The manifests point to a released package, which may be a copy of this module.
+    package: str | None = None  # If this is set, the module's names are those that files publish in this package.
+    is_ambiguous: bool = False  # The manifests point to a released package, which may be a copy of this module.
 
 
-class Outside(Struct, frozen=True):
+class ExternalModule(Struct, frozen=True):
     """A module that is not in the project, such as a dependency or a part of the standard library."""
 
-    in_library: bool  # The language's library stub describes some of its names.
+    has_stub: bool  # The language's library stub describes some of its names.
 
 
 class Language(ABC):
     name: ClassVar[str]
     family: ClassVar[str]  # Names bind only between languages of one family.
-    extensions: ClassVar[tuple[str, ...]] = ()
+    file_extensions: ClassVar[tuple[str, ...]] = ()
     interpreters: ClassVar[tuple[str, ...]] = ()  # They identify a script that has no file extension.
     grammar: ClassVar[str] = ""  # It names the function that loads the grammar, as `package.function`.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
-    library: ClassVar[str] = ""
+    library_stub: ClassVar[str] = ""
     folder_module: ClassVar[str] = ""  # A file with this stem, such as `__init__`, stands for its folder.
-    module_declaration: ClassVar[str] = ""  # It matches a line that declares a module without using it.
-    unlinked_names: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
+    module_declaration_pattern: ClassVar[str] = ""  # It matches a line that declares a module without using it.
+    unlinked_names_pattern: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
     has_dotted_modules: ClassVar[bool] = False  # If this is false, a dot in an import is part of a name.
     package_is_folder: ClassVar[bool] = False  # An import depends on a whole folder, whichever of its files is used.
 
@@ -60,19 +60,19 @@ class Language(ABC):
     constructors: ClassVar[tuple[str, ...]] = ()
     call_operator: ClassVar[str] = "()"
     index_operator: ClassVar[str] = "[]"
-    forwarder: ClassVar[str] = ""  # A member that a value lacks is looked up on this method's result.
+    deref_method: ClassVar[str] = ""  # A member that a value lacks is looked up on this method's result.
     tuple_type: ClassVar[str] = "Tuple"
     root_type: ClassVar[str] = ""  # Every value has the members of this type.
 
     # In a statically typed language, a name that the project lacks is external, and so are the results of using it.
-    is_typed: ClassVar[bool] = False
-    outside_returns_ours: ClassVar[bool] = True
+    is_statically_typed: ClassVar[bool] = False
+    external_calls_may_return_project_types: ClassVar[bool] = True
     imports_wildcards: ClassVar[bool] = False  # A wildcard import binds names in the file, and does not only re-export.
     has_overloads: ClassVar[bool] = False
     inherits_overloads: ClassVar[bool] = False  # A method does not hide the other overloads in its base classes.
-    has_parts: ClassVar[bool] = False  # Members can be declared outside their type.
-    parts_share_bases: ClassVar[bool] = True  # If false, an extension implements only the interface it names.
-    has_open_areas: ClassVar[bool] = False  # External code can add names to the project's namespaces.
+    has_type_extensions: ClassVar[bool] = False  # Members can be declared outside their type.
+    extensions_share_bases: ClassVar[bool] = True  # If false, an extension implements only the interface it names.
+    has_open_packages: ClassVar[bool] = False  # External code can add names to the project's namespaces.
     has_extension_methods: ClassVar[bool] = False
     has_implicit_interfaces: ClassVar[bool] = False
     has_embedding: ClassVar[bool] = False  # A type gets the least deeply embedded member of a name.
@@ -99,32 +99,32 @@ class Language(ABC):
         """Return a manifest's entries for `ProjectFiles.lookup`. Raise ValueError if it is malformed."""
         return []
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         """Return the target of an import, or None if it should be in the project but is missing.
 
         `importer` is the importing file's folder, ending in `/` unless it is the root.
         """
         return None
 
-    def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
+    def find_submodule(self, module: Module, name: str, files: ProjectFiles) -> Module | None:
         return None
 
-    def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
+    def referenced_projects(self, folder: str, files: ProjectFiles) -> frozenset[str]:
         """Return the folders of the projects that a folder's files can use, including their own."""
         return frozenset()
 
-    def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
+    def global_imports(self, folder: str, files: ProjectFiles) -> list[tuple[str, str]]:
         """Return the imports that a manifest adds to each file of a folder, as an optional alias and a dotted name."""
         return []
 
-    def project_of(self, folder: str, files: Files) -> str | None:
+    def project_of(self, folder: str, files: ProjectFiles) -> str | None:
         """Return the folder of the project that compiles a folder's files, if a manifest defines one."""
         return None
 
-    def outside_type_may_have(self, type_name: str, member: str) -> bool:
+    def external_type_may_have(self, type_name: str, member: str) -> bool:
         return True
 
-    def part_owner(self, path: str, type_name: str) -> str:
+    def extension_owner(self, path: str, type_name: str) -> str:
         """Return the name under which a type's extensions are published, as seen from the file at `path`."""
         return type_name
 
@@ -160,18 +160,18 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
-def folders_around(folder: str) -> list[str]:
+def folder_and_ancestors(folder: str) -> list[str]:
     """Return the folder and its ancestors, nearest first."""
     return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
 
 
-def joined(folder: str, relative: str) -> str:
+def join_path(folder: str, relative: str) -> str:
     """Join two paths and resolve `.` and `..` in the result. The root is the empty string."""
     path = posixpath.normpath(folder + relative) if folder or relative else "."
     return "" if path == "." else path
 
 
-def nearness(path: str, other: str) -> int:
+def path_proximity(path: str, other: str) -> int:
     """Score two paths by their shared leading folders. A file is closest to itself, and then to its siblings."""
     shared = posixpath.commonprefix([path, other]).count("/")
     return 3 * shared + (folder_of(path) == folder_of(other)) + (path == other)

@@ -8,11 +8,11 @@ from synapses_graph.languages.tree_limits import NotSourceError
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE
 from synapses_graph.sources.text import why_not_source
 
-CONFLICT = "merge conflict markers"
+MERGE_CONFLICT = "merge conflict markers"
 _CONFLICT_MARKER = re.compile(r"(?m)^(?:<{7}(?= |$)|={7}$|>{7}(?= |$))")
 
 
-def facts_of(language: Language, path: str, text: str) -> FileFacts | str:
+def extract_or_skip(language: Language, path: str, text: str) -> FileFacts | str:
     """Return the file's facts, or the reason why the file is skipped."""
     if reason := why_not_source(text) or language.why_not_indexed(path, text):
         return reason
@@ -25,7 +25,7 @@ def facts_of(language: Language, path: str, text: str) -> FileFacts | str:
     if len(facts.definitions) > MAX_SYMBOLS_PER_FILE:
         return f"more than {MAX_SYMBOLS_PER_FILE:,} definitions"
     if line := _first_conflict_line(text):
-        facts.problem = f"{CONFLICT} at line {line}"
+        facts.problem = f"{MERGE_CONFLICT} at line {line}"
     return facts
 
 

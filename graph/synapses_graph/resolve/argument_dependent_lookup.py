@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from synapses_graph.languages.facts import area_key
-from synapses_graph.model import Kind
+from synapses_graph.languages.facts import package_key
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.packages import published_by
 from synapses_graph.resolve.values import External, Function, Object, Overloads, Values, functions_in, merge_same_name
@@ -15,7 +15,7 @@ def with_associated_functions(
 ) -> Values:
     """Add the functions of the arguments' namespaces, unless ordinary lookup found a method, variable or type."""
     known = {function.entity for function in functions_in(in_scope)}
-    is_free = all(entity.declaration.kind is Kind.FUNCTION for entity in known)
+    is_free = all(entity.declaration.kind is SymbolKind.FUNCTION for entity in known)
     if not is_free or not all(isinstance(value, External | Function | Overloads) for value in in_scope):
         return in_scope
     types = dict.fromkeys(entity for argument in arguments for entity in _associated_types(resolver, argument))
@@ -41,7 +41,7 @@ def _associated_types(resolver: Resolver, values: Values) -> Iterator[Entity]:
 
 def _namespaces_of(entity: Entity) -> list[str]:
     """A nested type is in the namespace of the type around it."""
-    suffix = area_key("", entity.declaration.name)
+    suffix = package_key("", entity.declaration.name)
     keys = [key for key in entity.file.outline.published if key.endswith(suffix)]
     namespaces = [key.removesuffix(suffix) for key in keys if entity in published_by(entity.file, key)]
     return namespaces or (_namespaces_of(entity.parent) if entity.declaration.parent > 0 else [])

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from synapses_graph.languages.facts import NAME_MACROS, SOMETIMES_STATIC, WEAK, area_key
+from synapses_graph.languages.facts import NAME_MACROS_KEY, SOMETIMES_STATIC, WEAK_SPECIFIER, package_key
 from synapses_graph.languages.language import Language
-from synapses_graph.model import CLASS_KINDS, Confidence, Kind
+from synapses_graph.model import CLASS_KINDS, Confidence, SymbolKind
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.modules import ModuleLookup
 from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace
@@ -37,7 +37,7 @@ class CLinkage:
 
     def _find_by_name(self, language: Language, package: str, name: str) -> _EntitiesWithConfidence:
         """Match names after expanding their macros. If an expansion is unknown, the same argument may match."""
-        macros: dict[str, list[tuple[str, str]]] = self._memo.cached((NAME_MACROS,), self._load_name_macros, {})
+        macros: dict[str, list[tuple[str, str]]] = self._memo.cached((NAME_MACROS_KEY,), self._load_name_macros, {})
 
         def expansions(macro: str, stem: str) -> set[str]:
             return {prefix + stem + suffix for prefix, suffix in macros.get(macro, ())} if macro else {stem}
@@ -49,7 +49,7 @@ class CLinkage:
             stems |= {n[len(head) : len(n) - len(tail)] for n in names if n.startswith(head) and n.endswith(tail)}
         certain, possible = [], []
         for candidate in sorted(stems - {""}):
-            for entity in self._published_entities(language, area_key(package, candidate)):
+            for entity in self._published_entities(language, package_key(package, candidate)):
                 real_names = expansions(entity.declaration.name_macro, candidate)
                 if real_names & names or (entity.declaration.name_macro, candidate) == (macro, stem):
                     certain.append(entity)
@@ -62,7 +62,7 @@ class CLinkage:
 
     def _load_name_macros(self) -> dict[str, list[tuple[str, str]]]:
         macros = defaultdict(list)
-        for macro, prefix, suffix in (value.split(",") for value in self._workspace.lookup(NAME_MACROS)):
+        for macro, prefix, suffix in (value.split(",") for value in self._workspace.lookup(NAME_MACROS_KEY)):
             macros[macro].append((prefix, suffix))
         return dict(macros)
 
@@ -81,10 +81,10 @@ class CLinkage:
             is_in_header = any(language.is_header(entity.file.path) for entity in declared)
             if maybe_static and not (language.is_test(from_file.path) or is_in_header):
                 confidence = Confidence.POSSIBLE
-        are_variables = {e.declaration.kind is Kind.VARIABLE for e in declared if _is_prototype_or_weak(e)}
+        are_variables = {e.declaration.kind is SymbolKind.VARIABLE for e in declared if _is_prototype_or_weak(e)}
         if declared:
-            is_fallback = language.is_builtin(name) and all(e.declaration.is_unusual for e in declared)
-            visible = declared + [e for e in linked if (e.declaration.kind is Kind.VARIABLE) in are_variables]
+            is_fallback = language.is_builtin(name) and all(e.declaration.is_conditionally_compiled for e in declared)
+            visible = declared + [e for e in linked if (e.declaration.kind is SymbolKind.VARIABLE) in are_variables]
             return visible, Confidence.POSSIBLE if is_fallback else confidence
         if language.is_builtin(name):
             return _NO_DEFINITIONS
@@ -108,8 +108,10 @@ class CLinkage:
     def _expand_specifiers(self, file: LoadedFile, words: tuple[str, ...], expanding: set[str]) -> str:
         specifiers = set(words)
         for word in sorted(specifiers - expanding):
-            published = self._published_entities(file.language, area_key("", word))
-            macros = [m for m in published if m.declaration.kind is Kind.MACRO and m.file in self.included_files(file)]
+            published = self._published_entities(file.language, package_key("", word))
+            macros = [
+                m for m in published if m.declaration.kind is SymbolKind.MACRO and m.file in self.included_files(file)
+            ]
             variants = {self._expand_specifiers(file, m.declaration.specifiers, expanding | {word}) for m in macros}
             specifiers |= variants if len(variants) < 2 else {SOMETIMES_STATIC}
         return next((storage for storage in (_STATIC_SPECIFIER, SOMETIMES_STATIC) if storage in specifiers), "")
@@ -128,10 +130,10 @@ class CLinkage:
 
 
 def _is_prototype_or_weak(entity: Entity) -> bool:
-    return entity.declaration.is_prototype or WEAK in entity.declaration.specifiers
+    return entity.declaration.is_prototype or WEAK_SPECIFIER in entity.declaration.specifiers
 
 
 def _has_unknown_parameters(entity: Entity) -> bool:
     """Return whether a macro generates the function's header, including its parameters."""
     declaration = entity.declaration
-    return bool(declaration.name_macro) and declaration.is_variadic and not declaration.signature
+    return bool(declaration.name_macro) and declaration.is_variadic and not declaration.parameter_types

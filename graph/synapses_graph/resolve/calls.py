@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from synapses_graph.languages.language import Language
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import type_variables_in, unify
 from synapses_graph.resolve.members import MemberLookup
@@ -67,7 +67,7 @@ class CallResolver:
         if len(arguments) > 1 or not language.has_includes:
             return False
         is_copy = any(isinstance(value, Object) and value.entity is constructed.entity for value in arguments[0])
-        return is_copy and not any(f.entity.declaration.signature == (f"{name}&",) for f in declared)
+        return is_copy and not any(f.entity.declaration.parameter_types == (f"{name}&",) for f in declared)
 
     def call_results(self, callees: Values, arguments: Arguments, file: LoadedFile, *, is_new: bool = False) -> Values:
         chosen = self.choose_overloads(callees, arguments, file.language)
@@ -129,7 +129,7 @@ class CallResolver:
             return self.as_callable(value.candidates[0])
         if isinstance(value, Function):
             declaration = value.entity.declaration
-            rows = declaration.parameters or (0,) * len(declaration.signature)
+            rows = declaration.parameters or (0,) * len(declaration.parameter_types)
             rows = rows[1:] if value.passes_receiver else rows
             result = self._members.result_of(value)
             return CallableType(result, tuple([self._members.value_for_receiver(value, row) for row in rows]))
@@ -143,11 +143,11 @@ class CallResolver:
     def takes_lambda(self, function: Function) -> bool:
         """Return whether the function could be called with a lambda as its only argument."""
         declaration = function.entity.declaration
-        if not accepts_arity(function, 1) or not _NON_FUNCTION_TYPES.isdisjoint(declaration.signature[-1:]):
+        if not accepts_arity(function, 1) or not _NON_FUNCTION_TYPES.isdisjoint(declaration.parameter_types[-1:]):
             return False
         last_row = declaration.parameters[-1] if declaration.parameters else 0
         formal = self._members.declared_value(function.entity, last_row)
-        return not any(isinstance(v, Object) and v.entity.declaration.kind is not Kind.INTERFACE for v in formal)
+        return not any(isinstance(v, Object) and v.entity.declaration.kind is not SymbolKind.INTERFACE for v in formal)
 
     def upcast(self, value: Value, ancestor: Entity) -> Object | None:
         return self._classes.upcast(value, ancestor)
@@ -172,7 +172,9 @@ class CallResolver:
         if not arguments or not isinstance(constructed, Object) or constructed.type_arguments:
             return constructed
         parameters = self._classes.ancestry(constructed.entity).type_parameters
-        is_conversion = constructed.entity.declaration.kind is Kind.INTERFACE and file.language.is_typed
+        is_conversion = (
+            constructed.entity.declaration.kind is SymbolKind.INTERFACE and file.language.is_statically_typed
+        )
         if not parameters or is_conversion or not (chosen := self.choose_constructors(constructed, arguments, file)):
             return constructed
         bindings = self._infer_type_arguments(chosen[0], arguments)
@@ -185,9 +187,9 @@ def _callable_values(values: Values) -> list[Value]:
 
 def _external_call_result(callee: External, arguments: Arguments, language: Language, is_new: bool) -> Values:
     """An external function may return the project's own objects, but an external constructor does not."""
-    if not language.is_typed:
+    if not language.is_statically_typed:
         return shift_type_level((callee,), -1) if callee.name[:1].isupper() else ()
-    may_return_project_value = language.outside_returns_ours and (
+    may_return_project_value = language.external_calls_may_return_project_types and (
         callee.has_project_type_arguments or not all(map(is_fully_external, arguments))
     )
     if is_new:

@@ -6,9 +6,9 @@ An extension, such as an `impl` block or a method defined outside its class, cou
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import SELF, part_key
+from synapses_graph.languages.facts import SELF_TYPE, extension_key
 from synapses_graph.languages.language import Language
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.generics import substitute, type_variables_in
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.modules import RowEvaluator
@@ -64,12 +64,12 @@ class ClassLookup:
         base_values = [value for row in entity.declaration.bases for value in self._evaluate(entity.file, row)]
         bases = [v for v in base_values if isinstance(v, Object) and v.type_level == 1 and v.entity is not entity]
         parameters = entity.declaration.type_parameters
-        if not parameters and not entity.file.language.is_typed:
+        if not parameters and not entity.file.language.is_statically_typed:
             parameters = tuple(dict.fromkeys(type_variables_in(tuple(bases))))
         own_type = Object(entity, tuple((TypeVariable(name),) for name in parameters))
         external_bases = tuple(value.name for value in base_values if isinstance(value, External))
         external = list(external_bases)
-        is_extensible = entity.file.language.has_parts and not entity.declaration.is_part
+        is_extensible = entity.file.language.has_type_extensions and not entity.declaration.is_extension
         extensions = self._find_extensions(own_type) if is_extensible else []
         for extension in extensions:
             added = self.ancestry(extension.entity)
@@ -92,7 +92,7 @@ class ClassLookup:
 
     def _find_extensions(self, own_type: Object) -> list[Object]:
         entity, file = own_type.entity, own_type.entity.file
-        key = part_key(file.language.part_owner(file.path, entity.declaration.name))
+        key = extension_key(file.language.extension_owner(file.path, entity.declaration.name))
         in_stub = published_by(file, key) if entity.is_library else []
         extensions = []
         for extension in (*in_stub, *self._packages.published_entities(file.language, key)):
@@ -112,7 +112,7 @@ class ClassLookup:
     def class_of(self, member: Entity) -> Entity:
         """Return the type that a member belongs to, even if the member is declared in an extension."""
         container = member.parent
-        extended = self.types_extended_by(container) if container.declaration.is_part else ()
+        extended = self.types_extended_by(container) if container.declaration.is_extension else ()
         return next((value.entity for value in extended if isinstance(value, Object)), container)
 
     def type_bindings(self, instance: Object) -> TypeBindings:
@@ -143,7 +143,7 @@ class ClassLookup:
         if not hits:
             return missing
         language = entity.file.language
-        if len(hits) == 1 and not language.is_typed:
+        if len(hits) == 1 and not language.is_statically_typed:
             return self._bind_to_receiver(*hits[0], instance, receiver)
         inherits = language.inherits_overloads and name not in language.constructors
         members = [value for hit in hits for value in self._bind_to_receiver(*hit, instance, receiver)]
@@ -167,7 +167,7 @@ class ClassLookup:
         if owner is None or receiver is None:
             return {}
         instance = replace(receiver, type_level=0) if receiver.type_level else receiver
-        return {SELF: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
+        return {SELF_TYPE: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
 
     def _find_in_ancestors(self, entity: Entity, name: str, skip_own: bool) -> tuple[_MemberHits, Values]:
         """Return the hits, and the result to use if there are none: OPAQUE if the member may exist, or else nothing."""
@@ -208,9 +208,9 @@ class ClassLookup:
             ]
             if hits:  # Interfaces may repeat a method, and different builds may each define it.
                 first = hits[0][0].entity
-                return tuple(hit for hit in hits if hit[0].entity is first or hit[0].entity.declaration.is_part)
+                return tuple(hit for hit in hits if hit[0].entity is first or hit[0].entity.declaration.is_extension)
             is_ambiguous = is_ambiguous or may_be_external
-            may_be_external = any(language.outside_type_may_have(type_name, name) for type_name in external)
+            may_be_external = any(language.external_type_may_have(type_name, name) for type_name in external)
             embedded = [base for base in dict.fromkeys(deeper) if base not in seen]
             seen.update(embedded)
         return ()
@@ -226,7 +226,7 @@ class ClassLookup:
             ancestry = self.ancestry(entity)
             containers += [a.entity for g in ancestry.lookup_groups[:1] for a in (g if has_methods[entity] else g[:1])]
             bases = [base.entity for base in ancestry.bases]
-            if entity.declaration.kind is Kind.CLASS:
+            if entity.declaration.kind is SymbolKind.CLASS:
                 deeper += bases
                 external += ancestry.external_bases
             else:  # An interface has its embedded interfaces' methods. `type A B` has B's fields, not its methods.
@@ -238,7 +238,7 @@ class ClassLookup:
 def _group_with_extensions(ancestors: tuple[Object, ...]) -> list[list[Object]]:
     groups: list[list[Object]] = []
     for ancestor in ancestors:
-        if groups and ancestor.entity.declaration.is_part:
+        if groups and ancestor.entity.declaration.is_extension:
             groups[-1].append(ancestor)
         else:
             groups.append([ancestor])
@@ -246,7 +246,7 @@ def _group_with_extensions(ancestors: tuple[Object, ...]) -> list[list[Object]]:
 
 
 def _is_interface_extension(entity: Entity) -> bool:
-    return entity.declaration.is_part and entity.declaration.kind is Kind.INTERFACE
+    return entity.declaration.is_extension and entity.declaration.kind is SymbolKind.INTERFACE
 
 
 def _needs_inherited_overloads(language: Language, name: str, hits: list[tuple[Object, Values]]) -> bool:
@@ -265,7 +265,7 @@ def _not_overridden(inherited: list[tuple[Object, Values]], own: list[tuple[Obje
 
 def same_signature(method: Entity, other: Entity) -> bool:
     """Return whether two methods have the same parameter types. A type parameter in `other` matches any type."""
-    types, other_types = method.declaration.signature, other.declaration.signature
+    types, other_types = method.declaration.parameter_types, other.declaration.parameter_types
     if len(types) != len(other_types):
         return False
     type_variables = other.parent.declaration.type_parameters + other.declaration.type_parameters
@@ -287,7 +287,7 @@ def is_tuple(instance: Object) -> bool:
 
 def _is_marker_base(entity: Entity) -> bool:
     """Recognize a library base class, such as `object` or `Generic`, that adds no members."""
-    return entity.is_library and not entity.declaration.members and not entity.file.language.is_typed
+    return entity.is_library and not entity.declaration.members and not entity.file.language.is_statically_typed
 
 
 _NO_ANCESTRY = Ancestry()

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import SHARED_IMPORTS, Expr, Op
+from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Expr, Op
 from synapses_graph.languages.language import Module
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.calls import CallResolver
 from synapses_graph.resolve.classes import ClassLookup, is_tuple
 from synapses_graph.resolve.generics import substitute
@@ -107,7 +107,7 @@ class Evaluator:
     def _evaluate_non_generic(self, row: int) -> Values:
         """If a generic and a non-generic type share a name, the bare name means the non-generic one."""
         values = self.evaluate(row)
-        if len(values) > 1 and self._rows[row][0] in (Op.LOOKUP, Op.MEMBER) and self._file.language.is_typed:
+        if len(values) > 1 and self._rows[row][0] in (Op.LOOKUP, Op.MEMBER) and self._file.language.is_statically_typed:
             return _filter_by_generic_arity(values, 0)
         return values
 
@@ -116,7 +116,7 @@ class Evaluator:
     def _eval_unknown(self, _name: str, _number: int, _operands: Operands) -> Values:
         return ()
 
-    _eval_site = _eval_unknown
+    _eval_call_site = _eval_unknown
 
     def _eval_symbol(self, _name: str, number: int, _operands: Operands) -> Values:
         return (value_of_entity(self._file.entity(number)),)
@@ -126,26 +126,26 @@ class Evaluator:
 
     def _eval_module(self, name: str, _number: int, _operands: Operands) -> Values:
         values = self._resolver.modules.resolve_import(self._file, name)
-        return as_ambiguous(values) if any(type(v) is Namespace and v.module.is_doubtful for v in values) else values
+        return as_ambiguous(values) if any(type(v) is Namespace and v.module.is_ambiguous for v in values) else values
 
-    def _eval_area(self, name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_package(self, name: str, _number: int, _operands: Operands) -> Values:
         if self._file.file_id is None:  # A project's own `List` must not replace the library stub's.
             return ()
-        if not name.startswith(SHARED_IMPORTS):
-            return (Namespace(Module((), area=name)),)
+        if not name.startswith(SHARED_IMPORTS_PREFIX):
+            return (Namespace(Module((), package=name)),)
         return self._resolver.global_imports.search_path_for(self._file, name)
 
     def _eval_builtin(self, name: str, _number: int, _operands: Operands) -> Values:
         return self._resolver.modules.lookup_in_library(self._file.language, name)
 
-    def _eval_places(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_search_path(self, _name: str, _number: int, operands: Operands) -> Values:
         return tuple([entry for operand in operands for entry in self.evaluate(operand) if type(entry) is not External])
 
     def _eval_lookup(self, name: str, types_only: int, operands: Operands) -> Values:
         resolver, file, may_be_shadowed = self._resolver, self._file, False
         for entry in self.referents(operands[0]):
-            if isinstance(entry, Namespace) and entry.module.area is not None:
-                values = resolver.packages.member(file, entry.module.area, name)
+            if isinstance(entry, Namespace) and entry.module.package is not None:
+                values = resolver.packages.member(file, entry.module.package, name)
             else:
                 values = resolver.members.lookup_declared(entry, name, file)
             if types_only:
@@ -163,7 +163,7 @@ class Evaluator:
     def _searches_external_module(self, search_path: int) -> bool:
         """Return whether a search path has a dependency's module, whose names are unknown. An enum does not count."""
         op, _, _, operands = self._rows[search_path]
-        if op == Op.PLACES:
+        if op == Op.SEARCH_PATH:
             return any(map(self._searches_external_module, operands))
         external = [v for v in self.evaluate(search_path) if type(v) is External and not v.in_library_stub]
         return any(self._file.language.could_be_namespace(value.name) for value in external)
@@ -257,10 +257,10 @@ class Evaluator:
                 return values
         return fallback
 
-    def _eval_read(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_value_of(self, _name: str, _number: int, operands: Operands) -> Values:
         return self._evaluate_non_generic(operands[0])
 
-    def _eval_doubted(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_ambiguous(self, _name: str, _number: int, operands: Operands) -> Values:
         return as_ambiguous(self.referents(operands[0]))
 
     def _eval_inferred(self, _name: str, _number: int, operands: Operands) -> Values:
@@ -280,14 +280,16 @@ class Evaluator:
 
 def _is_type(value: Value) -> bool:
     if isinstance(value, Variable):
-        return value.entity.declaration.kind is Kind.TYPE
+        return value.entity.declaration.kind is SymbolKind.TYPE
     return bool(value.type_level) or isinstance(value, Namespace)
 
 
 def _is_uncallable_type(value: Value, same_name: Values) -> bool:
     if not isinstance(value, Object) or not value.type_level:
         return False
-    return value.entity.declaration.kind is Kind.INTERFACE or any(type(v) in (Function, Overloads) for v in same_name)
+    return value.entity.declaration.kind is SymbolKind.INTERFACE or any(
+        type(v) in (Function, Overloads) for v in same_name
+    )
 
 
 def _filter_by_generic_arity(values: Values, count: int) -> Values:

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import SELF
+from synapses_graph.languages.facts import SELF_TYPE
 from synapses_graph.resolve.values import (
     CallableType,
     External,
@@ -50,7 +50,7 @@ def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> Values:
 def type_variables_in(values: Values) -> list[str]:
     names = []
     for value in values:
-        if isinstance(value, TypeVariable) and value.name != SELF:
+        if isinstance(value, TypeVariable) and value.name != SELF_TYPE:
             names += [value.name, *type_variables_in(value.bound)]
         elif isinstance(value, Object):
             names += [name for argument in value.type_arguments for name in type_variables_in(argument)]
@@ -68,7 +68,7 @@ class TypeConverter(Protocol):
 def unify(declared: Values, actual: Values, inferred: TypeBindings, converter: TypeConverter, depth: int = 0) -> None:
     """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
     for formal in declared if depth <= MAX_TYPE_DEPTH else ():
-        if isinstance(formal, TypeVariable) and formal.name != SELF:
+        if isinstance(formal, TypeVariable) and formal.name != SELF_TYPE:
             matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
             inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
             unify(formal.bound, matching, inferred, converter, depth + 1)

@@ -1,6 +1,6 @@
 """Find the imports that a file gets implicitly from `global using`, from its project file or from a C++ header."""
 
-from synapses_graph.languages.facts import SHARED_IMPORTS
+from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX
 from synapses_graph.languages.language import Module, folder_of
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import Memo
@@ -19,8 +19,8 @@ class GlobalImports:
     def search_path_for(self, file: LoadedFile, key: str) -> Values:
         """Return the search path that implicit imports give a file, with the aliases first."""
         if file.language.has_includes:
-            return self._memo.cached((SHARED_IMPORTS, file, key), lambda: self._from_headers(file, key), ())
-        return self._memo.cached((SHARED_IMPORTS, file), lambda: self._from_project(file), ())
+            return self._memo.cached((SHARED_IMPORTS_PREFIX, file, key), lambda: self._from_headers(file, key), ())
+        return self._memo.cached((SHARED_IMPORTS_PREFIX, file), lambda: self._from_project(file), ())
 
     def _from_headers(self, file: LoadedFile, key: str) -> Values:
         headers = [header for header in self._packages.linkage.included_files(file) if key in header.outline.published]
@@ -32,11 +32,11 @@ class GlobalImports:
         language, project = file.language, self._packages.project_of(file)
         imports = [
             (entity.declaration.name, self._members.result_of(Variable(entity)))
-            for entity in self._packages.published_entities(language, SHARED_IMPORTS)
+            for entity in self._packages.published_entities(language, SHARED_IMPORTS_PREFIX)
             if self._applies_to_file(entity.file, file)
         ]
         if project is not None:
-            key = (SHARED_IMPORTS, language, project)
+            key = (SHARED_IMPORTS_PREFIX, language, project)
             configured: list[tuple[str, str]]
             configured = self._memo.cached(key, lambda: language.global_imports(project, self._workspace), [])
             imports += [(alias, self._resolve_dotted_name(name, file)) for alias, name in configured]
@@ -51,7 +51,7 @@ class GlobalImports:
         return project == self._packages.project_of(file)
 
     def _resolve_dotted_name(self, dotted_name: str, file: LoadedFile) -> Values:
-        values: Values = (Namespace(Module((), area="")),)
+        values: Values = (Namespace(Module((), package="")),)
         for name in dotted_name.split("."):
             values = union([self._members.lookup_declared(value, name, file) for value in values])
         return values

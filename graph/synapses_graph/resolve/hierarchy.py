@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synapses_graph.languages.facts import interface_key
-from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, Kind
+from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.values import Member, Object, Overloads, Value, functions_in
@@ -29,10 +29,13 @@ class HierarchyEdges:
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
         if declaration.kind in CLASS_KINDS or declaration.is_nominal:
             for base in (*self._classes.ancestry(entity).bases, *self._satisfied_interfaces(entity)):
-                implements = declaration.kind is not Kind.INTERFACE and base.entity.declaration.kind is Kind.INTERFACE
+                implements = (
+                    declaration.kind is not SymbolKind.INTERFACE
+                    and base.entity.declaration.kind is SymbolKind.INTERFACE
+                )
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
                 yield kind, base.entity, confidence_of(base.inferred)
-        elif declaration.kind is Kind.METHOD:
+        elif declaration.kind is SymbolKind.METHOD:
             yield from self._method_edges(entity)
 
     def _method_edges(self, method: Entity) -> Iterator[EdgeTarget]:
@@ -43,7 +46,7 @@ class HierarchyEdges:
         for other in same_name:
             if other.entity.declaration.is_prototype and other.entity is not method:
                 yield EdgeKind.IMPLEMENTS, other.entity, Confidence.EXACT
-        if language.is_private(name) or (language.is_typed and name in language.constructors):
+        if language.is_private(name) or (language.is_statically_typed and name in language.constructors):
             return
         for base in self._bases_to_override(method, owner):
             members = self._matching_members(method, base)
@@ -55,7 +58,7 @@ class HierarchyEdges:
         if method.file.language.has_implicit_interfaces:  # A method hides that of an embedded struct, not overrides it.
             embedded = self._classes.ancestry(owner).bases if container is owner else ()
             return [*embedded, *self._satisfied_interfaces(owner)]
-        if container.declaration.is_part and not method.file.language.parts_share_bases:
+        if container.declaration.is_extension and not method.file.language.extensions_share_bases:
             return list(self._classes.ancestry(container).bases)
         return list(self._classes.ancestry(owner).bases)
 
@@ -65,14 +68,14 @@ class HierarchyEdges:
         for value in self._classes.member(base, method.declaration.name, base):
             values += functions_in([value]) if isinstance(value, Overloads) else [value]
         members = [v for v in values if isinstance(v, Member) and v.entity.declaration.kind is method.declaration.kind]
-        if not method.file.language.has_overloads or not method.file.language.parts_share_bases:
+        if not method.file.language.has_overloads or not method.file.language.extensions_share_bases:
             return members
-        exact = [m for m in members if m.entity.declaration.signature == method.declaration.signature]
+        exact = [m for m in members if m.entity.declaration.parameter_types == method.declaration.parameter_types]
         return exact or [member for member in members if same_signature(method, member.entity)]
 
     def _satisfied_interfaces(self, entity: Entity) -> tuple[Object, ...]:
         """Return the interfaces that a type implements just by having all their methods, as in Go."""
-        if not entity.file.language.has_implicit_interfaces or entity.declaration.kind is Kind.INTERFACE:
+        if not entity.file.language.has_implicit_interfaces or entity.declaration.kind is SymbolKind.INTERFACE:
             return ()
         return self._memo.cached((entity, "satisfies"), lambda: self._find_satisfied_interfaces(entity), ())
 
@@ -105,5 +108,5 @@ class HierarchyEdges:
 def _satisfies_method(method: Entity, required: Entity) -> bool:
     """A method with a lower-case name can only satisfy an interface of its own package."""
     language, name = method.file.language, method.declaration.name
-    packages = (language.part_owner(entity.file.path, "") for entity in (method, required))
+    packages = (language.extension_owner(entity.file.path, "") for entity in (method, required))
     return same_signature(method, required) and (name[:1].isupper() or len(set(packages)) == 1)

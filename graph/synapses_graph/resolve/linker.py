@@ -9,8 +9,8 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import Body, Op, UseSite, area_key
-from synapses_graph.model import Confidence, EdgeKind, Kind, symbol_key
+from synapses_graph.languages.facts import Body, Op, UseSite, package_key
+from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import with_associated_functions
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
@@ -116,7 +116,7 @@ class _FileLinker:
 
     def _resolve_use(self, kind: EdgeKind, row: int) -> _ResolvedUse:
         rows, arguments, needs_lambda = self._body.expressions, None, False
-        if rows[row][0] == Op.SITE:
+        if rows[row][0] == Op.CALL_SITE:
             needs_lambda = bool(rows[row][2])
             row, arguments = rows[row][3][0], self._evaluator.lazy_arguments(rows[row][3][1:])
         # In `f<T>()` the callee's name is `f`, but `table[key]()` has no name.
@@ -127,8 +127,9 @@ class _FileLinker:
             if kind is EdgeKind.IMPORTS:
                 return self._import_targets(row), ""
             referents = self._evaluator.referents(name_row)
-            if kind is EdgeKind.REFERENCES:
-                return [*self._reference_targets(referents), *self._receiver_targets(name_row)], ""
+            if kind is not EdgeKind.CALLS:
+                named = [(kind, entity, confidence) for _, entity, confidence in self._reference_targets(referents)]
+                return [*named, *self._receiver_targets(name_row)], ""
             called = [target for target in self._call_targets(row, arguments) if target[1].symbol_key is not None]
             if needs_lambda:
                 called = [target for target in called if self._resolver.calls.takes_lambda(Function(target[1]))]
@@ -136,7 +137,11 @@ class _FileLinker:
             for _, variable, confidence in self._reference_targets(variables):
                 # A top-level variable that holds an unknown function, such as a wrapper's result, is itself the callee.
                 declaration = variable.declaration
-                is_callee = not called and not declaration.parent and declaration.kind in (Kind.VARIABLE, Kind.FUNCTION)
+                is_callee = (
+                    not called
+                    and not declaration.parent
+                    and declaration.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION)
+                )
                 targets.append((EdgeKind.CALLS if is_callee else EdgeKind.REFERENCES, variable, confidence))
             targets += [*called, *self._receiver_targets(name_row)]
             if referents:
@@ -146,7 +151,7 @@ class _FileLinker:
     def _import_targets(self, row: int) -> list[EdgeTarget]:
         op, name, _, operands = self._body.expressions[row]
         referents = self._evaluator.referents(row)
-        if self._unit.language.is_typed:
+        if self._unit.language.is_statically_typed:
             defined = [v for v in (*referents, *functions_in(referents)) if isinstance(v, Object | Member)]
             if defined:
                 return [(EdgeKind.IMPORTS, v.entity.file.entity(0), _confidence(v)) for v in defined]
@@ -154,20 +159,20 @@ class _FileLinker:
         if op == Op.MEMBER:  # `from package import module` imports the module.
             outer = [v for v in self._evaluator.referents(operands[0]) if isinstance(v, Namespace)]
             folders = tuple(f"{m.module.folder}{name}" for m in outer if m.module.folder is not None)
-            is_typed = self._unit.language.is_typed
+            is_typed = self._unit.language.is_statically_typed
             modules = [m for m in modules if is_typed or any(p.startswith(folders) for p in m.module.paths)] or outer
         return [(EdgeKind.IMPORTS, file.entity(0), _confidence(m)) for m in modules for file in self._imported_files(m)]
 
     def _imported_files(self, imported: Namespace) -> list[LoadedFile]:
         """An import of a package points only to those of its files that the importer uses."""
         module = imported.module
-        key = None if module.area is None else area_key(module.area)
+        key = None if module.package is None else package_key(module.package)
         used = [file for file in self._used_files if key in file.outline.published]
         return used or [file for path in module.paths if (file := self._resolver.workspace.load_file(path))]
 
     def _call_targets(self, row: int, arguments: Sequence[Values] | None) -> list[EdgeTarget]:
         language = self._unit.language
-        may_name_trait = not language.parts_share_bases
+        may_name_trait = not language.extensions_share_bases
         implemented = self._find_trait_implementation(row, arguments) if arguments and may_name_trait else ()
         candidates = implemented or self._evaluator.callees(row)
         if arguments and language.has_argument_dependent_lookup and self._body.expressions[row][0] == Op.LOOKUP:
@@ -190,7 +195,7 @@ class _FileLinker:
         methods: list[Value] = []
         for ancestor in classes.ancestry(receiver.entity).ancestors:
             entity = ancestor.entity
-            if entity.declaration.is_part and entity.member_row(name) and interface in classes.base_names(entity):
+            if entity.declaration.is_extension and entity.member_row(name) and interface in classes.base_names(entity):
                 methods += classes.member(ancestor, name, replace(receiver, type_level=1))
         return merge_same_name(methods)
 
@@ -213,7 +218,7 @@ class _FileLinker:
         if own:
             calls = [(EdgeKind.CALLS, f.entity, max(confidence, _confidence(f))) for f in own]
             return [*calls, (EdgeKind.REFERENCES, callee.entity, confidence)]
-        inherited = [] if file.language.is_typed else constructors[:1]
+        inherited = [] if file.language.is_statically_typed else constructors[:1]
         references = [(EdgeKind.REFERENCES, f.entity, confidence) for f in inherited]
         return [(EdgeKind.CALLS, callee.entity, confidence), *references]
 
@@ -236,7 +241,7 @@ class _FileLinker:
         defined = [f for f in functions if not f.entity.declaration.is_prototype]
         others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, Object) and v.type_level)]
         symbols: list[Member | Object] = [*(defined or functions), *others]
-        candidates = [symbol for symbol in symbols if symbol.entity.declaration.kind is not Kind.INTERFACE]
+        candidates = [symbol for symbol in symbols if symbol.entity.declaration.kind is not SymbolKind.INTERFACE]
         return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
 
 

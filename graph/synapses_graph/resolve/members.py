@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import ANY_TYPE, SELF, STATIC, area_key, part_key
-from synapses_graph.model import Kind
+from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, STATIC_PREFIX, extension_key, package_key
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.memo import Memo
@@ -60,7 +60,7 @@ class MemberLookup:
         if values:
             bindings = self._classes.receiver_bindings(member.declaring_class, member.receiver)
             for name, inferred in (inferred_types or {}).items():
-                is_own = name in member.entity.declaration.type_parameters and name != SELF
+                is_own = name in member.entity.declaration.type_parameters and name != SELF_TYPE
                 if is_own or not bindings.get(name):
                     bindings[name] = inferred
             values = substitute(values, bindings)
@@ -82,7 +82,7 @@ class MemberLookup:
 
     def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         members = self.lookup_declared(receiver, name, from_file)
-        if from_file.language.is_typed and not isinstance(receiver, Namespace | Super):
+        if from_file.language.is_statically_typed and not isinstance(receiver, Namespace | Super):
             members = self._with_implicit_members(members, receiver, name, from_file)
         if isinstance(receiver, External) and receiver.first_type_argument and members == OPAQUE:
             members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
@@ -99,23 +99,23 @@ class MemberLookup:
     def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         language = from_file.language
         if isinstance(receiver, Object):
-            is_static = receiver.type_level and receiver.entity.member_row(STATIC + name) is not None
-            return self._classes.member(receiver, STATIC + name if is_static else name, receiver)
+            is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
+            return self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
         if isinstance(receiver, TypeVariable):
             return self._lookup_on_bounds(receiver, receiver.bound, name)
         if isinstance(receiver, Namespace):
             module = receiver.module
-            if module.area is None:
+            if module.package is None:
                 return self._modules.lookup_in_module(language, module, name)
-            members = self._packages.member(from_file, module.area, name)
-            return members or (self._modules.lookup_in_library(language, name) if language.has_open_areas else ())
+            members = self._packages.member(from_file, module.package, name)
+            return members or (self._modules.lookup_in_library(language, name) if language.has_open_packages else ())
         if isinstance(receiver, ImportAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, Super):
             subclass = self._classes.ancestry(receiver.subclass).ancestors[:1]
             members = self._classes.member(subclass[0], name, receiver.receiver, skip_own=True) if subclass else ()
             # Every class inherits some constructor, so one that is not found belongs to the language itself.
-            return members or (OPAQUE if name in language.constructors or language.is_typed else ())
+            return members or (OPAQUE if name in language.constructors or language.is_statically_typed else ())
         if isinstance(receiver, External):
             if receiver.in_library_stub and receiver.type_level:
                 return self._modules.lookup_in_stdlib_namespace(language, name)
@@ -140,12 +140,12 @@ class MemberLookup:
         """Add the members that a type gets from the root type, by dereferencing, or from extensions."""
         language = from_file.language
         is_declared = has_known_value(members) and not isinstance(receiver, External)
-        if is_declared and language.forwarder and _is_forwarding_method(receiver, members):
+        if is_declared and language.deref_method and _is_forwarding_method(receiver, members):
             members = self._lookup_via_deref(receiver, name, from_file) or members
         elif not is_declared and (implicit := self._lookup_implicit(receiver, name, from_file)):
             members, is_declared = implicit, True
         if language.has_extension_methods and not receiver.type_level and (functions_in(members) or not is_declared):
-            extensions = self._packages.published_entities(language, area_key(ANY_TYPE, name))
+            extensions = self._packages.published_entities(language, package_key(ANY_TYPE, name))
             if extensions:
                 is_open = any(not is_declared or (isinstance(v, Overloads) and v.may_be_external) for v in members)
                 return (Overloads((*functions_in(members), *(Function(e, receiver) for e in extensions)), is_open),)
@@ -164,8 +164,8 @@ class MemberLookup:
         return members or as_inferred(self._lookup_in_extensions(receiver, ANY_TYPE, name, from_file))
 
     def _lookup_via_deref(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
-        for _ in range(_MAX_DEREF_STEPS if from_file.language.forwarder and not receiver.type_level else 0):
-            derefs = functions_in(self.lookup_declared(receiver, from_file.language.forwarder, from_file))
+        for _ in range(_MAX_DEREF_STEPS if from_file.language.deref_method and not receiver.type_level else 0):
+            derefs = functions_in(self.lookup_declared(receiver, from_file.language.deref_method, from_file))
             if not derefs or not (targets := self.result_of(derefs[0])):
                 break
             receiver = targets[0]
@@ -178,10 +178,10 @@ class MemberLookup:
 
     def _lookup_in_extensions(self, receiver: Value, type_name: str, name: str, from_file: LoadedFile) -> Values:
         """Look in the project's extensions of the external type `type_name`, or in those that extend all types."""
-        if not (from_file.language.has_parts and type_name):
+        if not (from_file.language.has_type_extensions and type_name):
             return ()
         members: list[Value] = []
-        for extension in self._packages.published_entities(from_file.language, part_key(type_name)):
+        for extension in self._packages.published_entities(from_file.language, extension_key(type_name)):
             verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
                 methods = functions_in(self._classes.member(Object(extension), name, receiver))
@@ -191,7 +191,7 @@ class MemberLookup:
 
     def _is_interface_imported(self, extension: Entity, from_file: LoadedFile) -> bool:
         """The methods of an interface's extension can be called only in files that import the interface."""
-        modules = [d for d in from_file.outline.declarations if d.kind in (Kind.FILE, Kind.MODULE)]
+        modules = [d for d in from_file.outline.declarations if d.kind in (SymbolKind.FILE, SymbolKind.MODULE)]
         names = {"_", *self._classes.base_names(extension)}
         return any(module.wildcards or not names.isdisjoint(module.members or ()) for module in modules)
 

@@ -21,7 +21,7 @@ class TooDeepError(Exception):
     """The queries are nested too deeply, so the current use is left unresolved."""
 
 
-def read_code(key: str) -> int:
+def hash_read_key(key: str) -> int:
     """Hash a path or lookup key. A collision only causes a file to be relinked needlessly."""
     return zlib.crc32(key.encode())
 
@@ -51,7 +51,7 @@ class Memo:
         return self._stack[0].dependencies
 
     def record_dependency(self, key: str) -> None:
-        self._stack[-1].dependencies.add(read_code(key))
+        self._stack[-1].dependencies.add(hash_read_key(key))
 
     def cached(self, key: Hashable, compute: Callable[[], T], in_cycle: T) -> T:
         caller = self._stack[-1]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.language import Language, Module, Outside, folder_of
+from synapses_graph.languages.language import ExternalModule, Language, Module, folder_of
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.values import OPAQUE, External, Namespace, Values, as_inferred
 from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace, library_stub_of
@@ -24,8 +24,8 @@ class ModuleLookup:
 
     def _find_module(self, language: Language, folder: str, specifier: str) -> Values:
         module = language.find_module(specifier, folder, self._workspace)
-        if isinstance(module, Outside):
-            return (External(specifier, module.in_library, type_level=1),)
+        if isinstance(module, ExternalModule):
+            return (External(specifier, module.has_stub, type_level=1),)
         return () if module is None else (Namespace(module, inferred=module.is_guess),)
 
     def module_entities(self, module: Module) -> list[Entity]:
@@ -51,7 +51,7 @@ class ModuleLookup:
     def lookup_free_name(self, file: LoadedFile, name: str) -> Values:
         """Resolve a name that no scope of the file binds."""
         language, top_level = file.language, file.entity(0)
-        if language.is_typed:
+        if language.is_statically_typed:
             return self.lookup_in_library(language, name)
         wildcards = top_level.declaration.wildcards if language.imports_wildcards else ()
         key = (file, name)
@@ -71,7 +71,9 @@ class ModuleLookup:
     def lookup_in_stdlib_namespace(self, language: Language, name: str) -> Values:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
         values = self.lookup_in_library(language, name)
-        is_namespace = language.is_typed and isinstance(values[0], External) and language.could_be_namespace(name)
+        is_namespace = (
+            language.is_statically_typed and isinstance(values[0], External) and language.could_be_namespace(name)
+        )
         return (replace(values[0], in_library_stub=True),) if is_namespace else values
 
     def _own_member(self, container: Entity, name: str) -> Values:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import NULL_TYPE
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import TypeConverter
 from synapses_graph.resolve.members import MemberLookup
@@ -49,7 +49,7 @@ class OverloadResolver:
         """Return the overloads that fit best. If `arguments` is None, the candidates are variants of one function."""
         groups: dict[object, list[Function]] = {}
         for function in overloads.candidates:
-            key = None if arguments is None else (function.entity.declaration.signature, function.passes_receiver)
+            key = None if arguments is None else (function.entity.declaration.parameter_types, function.passes_receiver)
             groups.setdefault(key, []).append(function)
         best = list(groups.values())
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
@@ -86,9 +86,9 @@ class OverloadResolver:
         declaration = function.entity.declaration
         passed = [(function.receiver,), *arguments] if function.receiver and function.passes_receiver else arguments
         # If two overloads fit equally well, the one that needs no default value wins, as does a non-generic one.
-        total = int(len(passed) < len(declaration.signature)) + int(bool(declaration.type_parameters))
+        total = int(len(passed) < len(declaration.parameter_types)) + int(bool(declaration.type_parameters))
         total += _EXTENSION_METHOD_COST if _is_extension_method(function) else 0
-        last = len(declaration.signature) - 1
+        last = len(declaration.parameter_types) - 1
         for position, actual in enumerate(passed):
             row = declaration.parameters[min(position, last)] if declaration.parameters else 0
             formal = self._members.value_for_receiver(function, row)
@@ -137,7 +137,7 @@ class OverloadResolver:
             return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors else _CONVERSION_COST
         if not isinstance(formal, Object):
             return _CONVERSION_COST
-        for distance, ancestor in enumerate(a for a in ancestry.ancestors if not a.entity.declaration.is_part):
+        for distance, ancestor in enumerate(a for a in ancestry.ancestors if not a.entity.declaration.is_extension):
             if ancestor.entity is formal.entity:
                 inner = self._argument_cost(element_of((value,)), element_of((formal,))) if formal.type_arguments else 0
                 return min(distance, _MAYBE_RELATED_COST - 1) + (inner if inner >= _CONVERSION_COST else inner > 0)
@@ -164,7 +164,7 @@ def element_of(containers: Values) -> Values:
 
 
 def _is_interface(value: Object) -> bool:
-    return value.entity.declaration.kind is Kind.INTERFACE
+    return value.entity.declaration.kind is SymbolKind.INTERFACE
 
 
 def _is_extension_method(function: Function) -> bool:
@@ -173,12 +173,14 @@ def _is_extension_method(function: Function) -> bool:
 
 def accepts_arity(function: Function, count: int) -> bool:
     declaration, count = function.entity.declaration, count + function.passes_receiver
-    return declaration.required <= count and (count <= len(declaration.signature) or declaration.is_variadic)
+    return declaration.required_count <= count and (
+        count <= len(declaration.parameter_types) or declaration.is_variadic
+    )
 
 
 def _prefer_definitions(group: list[Function]) -> list[Function]:
     """Use a prototype only if there is no definition. Function definitions come before macros of the same name."""
-    functions = [f for f in group if f.entity.declaration.kind is not Kind.MACRO]
+    functions = [f for f in group if f.entity.declaration.kind is not SymbolKind.MACRO]
     defined = [f for f in functions if not f.entity.declaration.is_prototype]
-    macros = [f for f in group if f.entity.declaration.kind is Kind.MACRO]
+    macros = [f for f in group if f.entity.declaration.kind is SymbolKind.MACRO]
     return defined + macros or functions[:1]

@@ -3,8 +3,8 @@
 Several files may publish one name, as when two programs each define `usage`. The nearest visible one is chosen.
 """
 
-from synapses_graph.languages.facts import WEAK, Op, area_key
-from synapses_graph.languages.language import Language, Module, folder_of, nearness
+from synapses_graph.languages.facts import WEAK_SPECIFIER, Op, package_key
+from synapses_graph.languages.language import Language, Module, folder_of, path_proximity
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.c_linkage import CLinkage
 from synapses_graph.resolve.memo import Memo
@@ -28,7 +28,7 @@ class PackageLookup:
         return self._memo.cached(("published", language.family, key), find, ())
 
     def member(self, from_file: LoadedFile, package: str, name: str) -> Values:
-        language, key = from_file.language, area_key(package, name)
+        language, key = from_file.language, package_key(package, name)
         providers = self._workspace.lookup(f"{language.family}:{key}")
         if language.has_includes:
             entities, confidence = self.linkage.visible_definitions(from_file, package, name)
@@ -40,7 +40,7 @@ class PackageLookup:
         values = [value_of_entity(entity) for entity in _keep_nearest(from_file, entities)]
         members = merge_same_name(as_ambiguous(values) if confidence is Confidence.POSSIBLE else values)
         if providers and not providers[0]:  # An empty path marks a subpackage.
-            members += (Namespace(Module((), area=f"{package}.{name}" if package else name)),)
+            members += (Namespace(Module((), package=f"{package}.{name}" if package else name)),)
         return as_inferred(members) if confidence is Confidence.LIKELY else members
 
     def project_of(self, file: LoadedFile) -> str | None:
@@ -81,12 +81,12 @@ def _keep_nearest(from_file: LoadedFile, entities: list[Entity]) -> list[Entity]
     def rank(entity: Entity) -> tuple[bool, int]:
         if entity.declaration.is_partial:
             return True, -len(entity.file.path)
-        return from_test or not language.is_test(entity.file.path), nearness(from_file.path, entity.file.path)
+        return from_test or not language.is_test(entity.file.path), path_proximity(from_file.path, entity.file.path)
 
     def overload_key(entity: Entity) -> object:
         declaration = entity.declaration
-        signature = declaration.signature if language.has_overloads else ()
-        is_weak = WEAK in declaration.specifiers
+        signature = declaration.parameter_types if language.has_overloads else ()
+        is_weak = WEAK_SPECIFIER in declaration.specifiers
         return declaration.kind, declaration.is_prototype, is_weak, signature, len(declaration.type_parameters)
 
     best: dict[object, tuple[bool, int]] = {}

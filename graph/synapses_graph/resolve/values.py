@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES
 from synapses_graph.languages.language import Module
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Kind
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, SymbolKind
 from synapses_graph.resolve.workspace import Entity
 
 
@@ -108,7 +108,7 @@ def value_of_entity(entity: Entity) -> Value:
         return Object(entity, type_level=1)
     if (kind in CALLABLE_KINDS and not declaration.is_property) or declaration.is_callable:
         return Function(entity)
-    if kind is Kind.MODULE or kind is Kind.FILE:
+    if kind is SymbolKind.MODULE or kind is SymbolKind.FILE:
         return Namespace(Module((entity.file.path,), ordinal=entity.ordinal))
     return Variable(entity)
 
@@ -202,4 +202,4 @@ def _is_less_preferred(value: Value) -> bool:
     if value.ambiguous or not isinstance(value, Object | Member):
         return value.ambiguous
     declaration = value.entity.declaration
-    return declaration.is_unusual or (declaration.is_prototype and type(value) is Variable)
+    return declaration.is_conditionally_compiled or (declaration.is_prototype and type(value) is Variable)

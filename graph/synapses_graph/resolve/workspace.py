@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from synapses_graph.languages import language_for, language_of
+from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.language import Language
 from synapses_graph.model import symbol_key
@@ -18,7 +18,7 @@ class FactStore(Protocol):
     def outline(self, path: str) -> tuple[int, Outline] | None:
         """Return a file's id and outline."""
 
-    def provided(self, key: str) -> tuple[str, ...]: ...
+    def lookup_values(self, key: str) -> tuple[str, ...]: ...
 
 
 class LoadedFile:
@@ -84,7 +84,7 @@ class Workspace:
         self._memo.record_dependency(path)
         if path not in self._loaded_files:
             file_id, outline = self._store.outline(path) or (None, None)
-            language = language_for(path, outline) if outline else None
+            language = language_of_outline(path, outline) if outline else None
             self._loaded_files[path] = LoadedFile(path, file_id, language, outline) if outline and language else None
         return self._loaded_files[path]
 
@@ -94,14 +94,14 @@ class Workspace:
     def lookup(self, key: str) -> tuple[str, ...]:
         self._memo.record_dependency(key)
         if key not in self._lookup_cache:
-            self._lookup_cache[key] = self._store.provided(key)
+            self._lookup_cache[key] = self._store.lookup_values(key)
         return self._lookup_cache[key]
 
 
 @cache
 def library_stub_of(language: Language) -> LoadedFile | None:
     folder = Path(inspect.getfile(type(language))).parent
-    return _load_library_stub(folder / language.library) if language.library else None
+    return _load_library_stub(folder / language.library_stub) if language.library_stub else None
 
 
 @cache

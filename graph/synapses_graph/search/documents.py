@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from synapses_graph.index.fulltext.inverted_index import MAX_TERM_COUNT, TERM_COUNT_BITS
 from synapses_graph.index.fulltext.segment import SYMBOL_KINDS, DocumentRow
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import CALLABLE_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, TYPE_KINDS, Kind
+from synapses_graph.model import CALLABLE_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, TYPE_KINDS, SymbolKind
 
 Scores = NDArray[np.float64]
 IntArray = NDArray[np.int64]
@@ -73,7 +73,7 @@ class DocumentTable:
         self.body_term_count: IntArray = column["body_term_count"]
         self.name_term_count: IntArray = column["name_term_count"]
         self._kind: IntArray = column["kind"]
-        self.is_non_test_code: Mask = ~self.is_test & ~self.has_kind(Kind.SECTION)
+        self.is_non_test_code: Mask = ~self.is_test & ~self.has_kind(SymbolKind.SECTION)
         self.is_core_code: Mask = self.is_non_test_code & ~self.is_auxiliary
         self.is_callable: Mask = self.has_kind(*CALLABLE_KINDS)
         self.static_signal_cache: dict[str, Scores] = {}
@@ -87,7 +87,7 @@ class DocumentTable:
         self.is_member: Mask = self.has_kind(*TYPE_KINDS)[self.parent_id]
         self.class_or_own_id: IntArray = np.where(self.is_member, self.parent_id, itself)
 
-    def has_kind(self, *kinds: Kind) -> Mask:
+    def has_kind(self, *kinds: SymbolKind) -> Mask:
         return np.array([kind in kinds for kind in SYMBOL_KINDS])[self._kind]
 
     @cached_property
@@ -96,11 +96,11 @@ class DocumentTable:
 
     @cached_property
     def name_stats(self) -> FieldStatistics:
-        return FieldStatistics(self.name_term_count, self.is_live & ~self.has_kind(Kind.FILE))
+        return FieldStatistics(self.name_term_count, self.is_live & ~self.has_kind(SymbolKind.FILE))
 
     @cached_property
     def path_stats(self) -> FieldStatistics:
-        return FieldStatistics(self.name_term_count, self.is_live & self.has_kind(Kind.FILE))
+        return FieldStatistics(self.name_term_count, self.is_live & self.has_kind(SymbolKind.FILE))
 
     @cached_property
     def file_stats(self) -> FieldStatistics:
@@ -136,7 +136,7 @@ _document_table_cache: dict[tuple[Path, int], DocumentTable] = {}
 
 def load_documents(graph: Graph) -> DocumentTable:
     """Loading takes a tenth of a query's time, so the last table is cached until the index is written again."""
-    state = graph.state
+    state = graph.cache_key
     documents = _document_table_cache.get(state) or DocumentTable(graph)
     _document_table_cache.clear()
     _document_table_cache[state] = documents

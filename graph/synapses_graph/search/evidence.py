@@ -12,7 +12,7 @@ from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import SCORE_DIGITS, Bm25Field, IntArray, Mask, Scores, load_documents
-from synapses_graph.search.lookup import answers_to, files_ending, find_module_keys
+from synapses_graph.search.lookup import files_with_path_tail, find_module_keys, matches_dotted_name
 from synapses_graph.search.task import Task
 from synapses_graph.search.term_weights import TaskTermWeights
 
@@ -21,7 +21,7 @@ _MAX_DEFINITIONS_PER_NAME = 60
 _MAX_TITLE_TERMS = 16
 
 
-class Evidence:
+class TaskEvidence:
     def __init__(self, graph: Graph, task: Task) -> None:
         self.graph = graph
         self.task = task
@@ -111,7 +111,7 @@ class Evidence:
             for end in range(2, len(parts) + 1):
                 pair = ".".join(parts[end - 2 : end]).lower()
                 for key, path, qualified_name, _ in self.graph.definitions_named(parts[end - 1]):
-                    if answers_to(path.lower(), qualified_name.lower(), pair):
+                    if matches_dotted_name(path.lower(), qualified_name.lower(), pair):
                         scores[key] = 1.0
         return scores
 
@@ -119,7 +119,7 @@ class Evidence:
     def mentioned_files(self) -> dict[int, float]:
         scores: dict[int, float] = defaultdict(float)
         for path in {location.path for location in self.task.locations}:
-            files = files_ending(self.graph, path)
+            files = files_with_path_tail(self.graph, path)
             for file in files:
                 scores[file.key] = max(scores[file.key], 1 / len(files))
         dotted = [mention.split(".") for mention in self.task.mentions if "." in mention]
@@ -132,7 +132,7 @@ class Evidence:
         """The project's functions in the task's stack trace, in order. Line numbers go stale, so a name comes first."""
         frames = []
         for location in self.task.locations:
-            files = files_ending(self.graph, location.path) if location.line or location.function else []
+            files = files_with_path_tail(self.graph, location.path) if location.line or location.function else []
             if len(files) != 1 or not _is_same_file(files[0].path, location.path):
                 continue
             file_id, line = files[0].file_id, location.line or 0

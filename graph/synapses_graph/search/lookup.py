@@ -10,7 +10,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import FOLDER_MODULES, language_of, module_stem
-from synapses_graph.model import EdgeKind, Kind, Symbol
+from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
 _OVERLOAD_SUFFIX = re.compile(r"#\d+$|\(.*\)(?:#\d+)?$")
@@ -35,7 +35,7 @@ def is_under(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(folder + "/")
 
 
-def find(graph: Graph, root: Path, name: str) -> list[Symbol]:
+def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     """Return every match, with tests last. If there is none, raise an error that suggests similar names."""
     name = name.encode(errors="replace").decode().strip()
     if not name:
@@ -53,14 +53,16 @@ def find(graph: Graph, root: Path, name: str) -> list[Symbol]:
 
 def obvious(symbols: list[Symbol]) -> list[Symbol]:
     """Leave out the symbols that are in tests or inside functions, unless that would leave none."""
-    return [symbol for symbol in symbols if not symbol.is_test and symbol.outer == symbol.key] or symbols
+    return [symbol for symbol in symbols if not symbol.is_test and symbol.outer_key == symbol.key] or symbols
 
 
 def matches(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path, separator, name = query.partition("::")
     if separator and (files := _find_files(graph, root, path)):
         in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]
-        symbols = [s for s in in_files if s.qualified_name + s.suffix == name] or _find_by_name(graph, name, in_files)
+        symbols = [s for s in in_files if s.qualified_name + s.id_suffix == name] or _find_by_name(
+            graph, name, in_files
+        )
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
         line = int(location[2])
         if len(files) == 1 and not 1 <= line <= files[0].end_line:
@@ -69,17 +71,17 @@ def matches(graph: Graph, root: Path, query: str) -> list[Symbol]:
     else:
         symbols = _find_files(graph, root, query) or _find_by_name(graph, query.replace("::", "."))
         symbols = symbols or graph.symbols(find_module_keys(graph, [query]))
-    return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outer != symbol.key, symbol.id))
+    return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outer_key != symbol.key, symbol.id))
 
 
-def files_ending(graph: Graph, path: str) -> list[Symbol]:
+def files_with_path_tail(graph: Graph, path: str) -> list[Symbol]:
     """Return the files whose paths share the longest tail with this one."""
     parts = path.split("/")[::-1]
 
     def shared_parts(file: Symbol) -> int:
         return len(posixpath.commonprefix([parts, file.path.split("/")[::-1]]))
 
-    files = [symbol for symbol in graph.named(parts[0]) if symbol.kind is Kind.FILE]
+    files = [symbol for symbol in graph.symbols_named(parts[0]) if symbol.kind is SymbolKind.FILE]
     longest = max(map(shared_parts, files), default=0)
     return [file for file in files if shared_parts(file) == longest]
 
@@ -87,32 +89,34 @@ def files_ending(graph: Graph, path: str) -> list[Symbol]:
 def _find_files(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path = relative_path(root, query)
     exact = graph.file(path)
-    return [exact] if exact else [file for file in files_ending(graph, path) if file.path.endswith(f"/{path}")]
+    return [exact] if exact else [file for file in files_with_path_tail(graph, path) if file.path.endswith(f"/{path}")]
 
 
 def _find_by_name(graph: Graph, query: str, among: list[Symbol] | None = None) -> list[Symbol]:
     dotted = _OVERLOAD_SUFFIX.sub("", query)
     candidates = among or _named_in_any_case(graph, dotted.rpartition(".")[2])
-    symbols = [symbol for symbol in candidates if answers_to(symbol.path, symbol.qualified_name, dotted)]
-    symbols = symbols or [s for s in candidates if answers_to(*map(fold_text, (s.path, s.qualified_name, dotted)))]
+    symbols = [symbol for symbol in candidates if matches_dotted_name(symbol.path, symbol.qualified_name, dotted)]
+    symbols = symbols or [
+        s for s in candidates if matches_dotted_name(*map(fold_text, (s.path, s.qualified_name, dotted)))
+    ]
     # A qualified name does not include its namespace, but the query may.
     symbols = symbols or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
-    symbols = [symbol for symbol in symbols if symbol.kind is not Kind.FILE]
+    symbols = [symbol for symbol in symbols if symbol.kind is not SymbolKind.FILE]
     suffix = "".join(query[len(dotted) :].split())
-    exact = [symbol for symbol in symbols if symbol.suffix == suffix] if suffix else []
+    exact = [symbol for symbol in symbols if symbol.id_suffix == suffix] if suffix else []
     return _drop_secondary_matches(graph, exact or (symbols if suffix in ("", "()") else []))
 
 
 def _named_in_any_case(graph: Graph, name: str) -> list[Symbol]:
     """Names that are not ASCII are compared here, as SQLite folds the case of ASCII letters only."""
-    if (symbols := graph.named(name, any_case=True)) or name.isascii():
+    if (symbols := graph.symbols_named(name, any_case=True)) or name.isascii():
         return symbols
     folded_name = fold_text(name)
     others = (other for other in graph.names() if not other.isascii() and fold_text(other) == folded_name)
-    return [symbol for other in others for symbol in graph.named(other)]
+    return [symbol for other in others for symbol in graph.symbols_named(other)]
 
 
-def answers_to(path: str, qualified_name: str, dotted: str) -> bool:
+def matches_dotted_name(path: str, qualified_name: str, dotted: str) -> bool:
     """Return whether a dotted name refers to the symbol. It may start with the file's module or package."""
     module = module_name(path)
     return any(f".{prefix}.{qualified_name}".endswith(f".{dotted}") for prefix in (module, module.rpartition(".")[0]))
@@ -120,7 +124,7 @@ def answers_to(path: str, qualified_name: str, dotted: str) -> bool:
 
 def _has_namespaces(symbol: Symbol) -> bool:
     language = language_of(symbol.path)
-    return language is not None and language.has_open_areas
+    return language is not None and language.has_open_packages
 
 
 def _drop_secondary_matches(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
@@ -130,8 +134,8 @@ def _drop_secondary_matches(graph: Graph, symbols: list[Symbol]) -> list[Symbol]
     def is_secondary(symbol: Symbol) -> bool:
         if symbol.is_constructor and (owner := graph.owner(symbol)) and owner.key in keys:
             return True
-        implementers = graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS) if symbol.kind is Kind.METHOD else []
-        return symbol.kind is Kind.SECTION or any(edge.source in keys for edge in implementers)
+        implementers = graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS) if symbol.kind is SymbolKind.METHOD else []
+        return symbol.kind is SymbolKind.SECTION or any(edge.source in keys for edge in implementers)
 
     return [symbol for symbol in symbols if not is_secondary(symbol)] or symbols if len(symbols) > 1 else symbols
 
@@ -144,7 +148,7 @@ def find_module_keys(graph: Graph, names: Collection[str]) -> list[int]:
     """Return the keys of the files whose module's dotted name ends in one of these."""
     parts = {part for name in names for part in name.split(".")}
     endings, folders = tuple(f".{name}" for name in names), {name.rpartition(".")[2] for name in names}
-    files = graph.files_called(parts | FOLDER_MODULES) if names else []
+    files = graph.files_with_stems(parts | FOLDER_MODULES) if names else []
     paths = {key: path for stem, key, path in files if stem in parts or folders.intersection(path.split("/")[-2:-1])}
     return [key for key, path in paths.items() if f".{module_name(path)}".endswith(endings)]
 
@@ -156,7 +160,7 @@ def _suggest_similar(graph: Graph, text: str) -> str:
     names = graph.names()
     extract = partial(process.extract, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60)
     close = {match[0] for variant in {name, name.rpartition(".")[2]} for match in extract(variant, names)}
-    symbols = [symbol for match in close for symbol in graph.named(match)]
+    symbols = [symbol for match in close for symbol in graph.symbols_named(match)]
     similarity = {s.key: max(fuzz.ratio(text, label) for label in (s.id, s.qualified_name, s.name)) for s in symbols}
     symbols.sort(key=lambda symbol: (-similarity[symbol.key], symbol.is_test, symbol.id))
     return ", ".join(symbol.id for symbol in symbols[:_MAX_SUGGESTIONS])

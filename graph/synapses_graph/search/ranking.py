@@ -8,16 +8,16 @@ import numpy as np
 from msgspec import Struct, json
 
 from synapses_graph.errors import require_choice
-from synapses_graph.index.fulltext.words import WORD, count_terms, parts_of, terms_of_word
+from synapses_graph.index.fulltext.words import WORD, count_terms, split_identifier, terms_of_word
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
+from synapses_graph.search.broad_signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.documents import SCORE_DIGITS, Mask, Scores
-from synapses_graph.search.evidence import Evidence
+from synapses_graph.search.evidence import TaskEvidence
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
-from synapses_graph.search.signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.task import Task
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SIGNAL_NAMES = (*BROAD_SIGNALS, *SHORTLIST_SIGNALS)
@@ -53,7 +53,7 @@ def fitted_weights() -> Weights:
     return json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
 
 
-def broad_scores(evidence: Evidence, weights: Mapping[str, float]) -> Scores:
+def broad_scores(evidence: TaskEvidence, weights: Mapping[str, float]) -> Scores:
     scores = evidence.zero_scores()
     for name, weight in weights.items():
         scores += weight * BROAD_SIGNALS[name](evidence)
@@ -72,16 +72,16 @@ class Ranking:
             require_choice("signal", name, SIGNAL_NAMES)
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
-        self._evidence = Evidence(graph, task)
+        self._evidence = TaskEvidence(graph, task)
         self._broad_scores = broad_scores(self._evidence, self._weights.broad)
 
-    def hits(self, limit: int, in_scope: PathTest | None = None, set_aside: Collection[str] = ()) -> list[Hit]:
+    def hits(self, limit: int, in_scope: PathPredicate | None = None, left_out: Collection[str] = ()) -> list[Hit]:
         evidence = self._evidence
         candidates = evidence.matching & self._has_real_match()
         if in_scope is not None:
             candidates &= self._in_files_mask(key for key, path in evidence.graph.file_keys() if in_scope(path))
-        if set_aside:
-            candidates &= ~self._in_files_mask(file.key for path in set_aside if (file := evidence.graph.file(path)))
+        if left_out:
+            candidates &= ~self._in_files_mask(file.key for path in left_out if (file := evidence.graph.file(path)))
         if not candidates.any():
             return []
         scores = self._final_scores(candidates)
@@ -178,7 +178,7 @@ class Ranking:
 
     @cached_property
     def _word_parts(self) -> list[str]:
-        return [part for word in self._task_words for part in parts_of(word)] + sorted(self.task.compound_terms)
+        return [part for word in self._task_words for part in split_identifier(word)] + sorted(self.task.compound_terms)
 
     def _symbol_text(self, symbol: Symbol) -> str:
         lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]

@@ -8,7 +8,7 @@ import numpy as np
 from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
 from synapses_graph.search.documents import IntArray, Mask, Scores, scale_to_best, sum_by_document
-from synapses_graph.search.evidence import Evidence
+from synapses_graph.search.evidence import TaskEvidence
 
 _SHORTLIST_SIZE = 150
 # The top hits pass their odds on to the symbols that they use, and the best of those are added to the shortlist.
@@ -27,7 +27,7 @@ class UseEdges(NamedTuple):
 
 
 class Shortlist:
-    def __init__(self, evidence: Evidence, broad: Scores, candidates: Mask) -> None:
+    def __init__(self, evidence: TaskEvidence, broad: Scores, candidates: Mask) -> None:
         self.evidence = evidence
         self.documents = documents = evidence.documents
         best = evidence.best(broad, _SHORTLIST_SIZE, candidates)
@@ -112,7 +112,7 @@ class Shortlist:
     def _uses_from(self, ids: IntArray) -> UseEdges:
         documents = self.documents
         ids = ids[documents.is_core_code[ids]]
-        used = self.evidence.graph.used_by(documents.key_ranges(ids))
+        used = self.evidence.graph.targets_used_by(documents.key_ranges(ids))
         return self._distinct_uses(np.repeat(ids, [len(keys) for keys in used]), self._to_document_ids(used))
 
     def _to_document_ids(self, keys: list[list[int]]) -> IntArray:

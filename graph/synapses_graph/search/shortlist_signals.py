@@ -9,8 +9,8 @@ import numpy as np
 
 from synapses_graph.index.fulltext.words import count_terms, terms_of_word, tokenize
 from synapses_graph.languages import language_of
-from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
-from synapses_graph.search import signals
+from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
+from synapses_graph.search import broad_signals
 from synapses_graph.search.documents import Bm25Field, Scores, saturate_counts, scale_to_best, sum_by_document
 from synapses_graph.search.shortlist import Shortlist, endpoint_degrees
 
@@ -84,7 +84,7 @@ def name_repeated(s: Shortlist) -> Scores:
 
 @_shortlist_signal
 def whole_name(s: Shortlist) -> Scores:
-    return (signals.name_covered(s.evidence)[s.numbers] >= 1).astype(np.float64)
+    return (broad_signals.name_covered(s.evidence)[s.numbers] >= 1).astype(np.float64)
 
 
 @_shortlist_signal
@@ -121,7 +121,7 @@ def spells_mentions(s: Shortlist) -> Scores:
 def _exact_token_scores(s: Shortlist, words: list[bytes]) -> Scores:
     idf = s.evidence.body_field.idf
     rarity = {word: idf.get(term, 0.0) for word in words for term in terms_of_word(word.decode())[-1:]}
-    is_code = ~s.documents.has_kind(Kind.SECTION)[s.numbers]  # Prose would match the spelling of every word.
+    is_code = ~s.documents.has_kind(SymbolKind.SECTION)[s.numbers]  # Prose would match the spelling of every word.
     return _to_scores(math.fsum(rarity[word] for word in rarity.keys() & own) for own in s.shared_tokens) * is_code
 
 
@@ -169,14 +169,14 @@ def has_no_body(s: Shortlist) -> Scores:
 @_shortlist_signal
 def length_in_a_named_path(s: Shortlist) -> Scores:
     """Favour the long functions in a file whose path matches the task."""
-    return signals.path_text(s.evidence)[s.numbers] * signals.length(s.evidence)[s.numbers]
+    return broad_signals.path_text(s.evidence)[s.numbers] * broad_signals.length(s.evidence)[s.numbers]
 
 
 @_shortlist_signal
 def length_in_a_long_task(s: Shortlist) -> Scores:
     """Penalise long functions for a long task, as any long function has many of a long report's words."""
     task_length = min(max(math.log(max(len(s.evidence.terms), 1) / 12, 8), 0), 1)
-    return signals.length(s.evidence)[s.numbers] ** 2 * task_length
+    return broad_signals.length(s.evidence)[s.numbers] ** 2 * task_length
 
 
 # These signals follow the graph's edges.
@@ -194,7 +194,7 @@ def two_steps_from_the_best(s: Shortlist) -> Scores:
 
 @_shortlist_signal
 def used_by_what_is_named(s: Shortlist) -> Scores:
-    named = signals.named_with_owner(s.evidence) + s.evidence.scores_by_symbol(s.evidence.mentioned_in_title) ** 2
+    named = broad_signals.named_with_owner(s.evidence) + s.evidence.scores_by_symbol(s.evidence.mentioned_in_title) ** 2
     return np.tanh(s.propagate(named, s.outgoing_uses)[s.numbers])
 
 

@@ -71,7 +71,7 @@ class Task(Struct, frozen=True):
     asks_for_a_value: bool
 
 
-def read_task(text: str) -> Task:
+def parse_task(text: str) -> Task:
     text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
     if not text:
         raise SynapsesError("the task is empty: describe what you want to do or find")

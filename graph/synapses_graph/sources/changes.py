@@ -9,7 +9,7 @@ from msgspec import Struct
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources import git, submodules
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import Limits
 from synapses_graph.sources.submodules import STAGED, WORKING, PinnedRepository
 from synapses_graph.sources.text import decode
@@ -38,40 +38,40 @@ class DiffResult(Struct):
     unread: dict[str, str] = {}  # This maps each file or submodule that could not be compared to the reason.
 
 
-class Sides(Struct, frozen=True):
+class DiffSides(Struct, frozen=True):
     old: str  # This is a commit or the empty tree.
     new: str  # This is a commit, `working` or `staged`.
 
 
-def sides_of(root: Path, diff: str) -> Sides:
+def resolve_diff_sides(root: Path, diff: str) -> DiffSides:
     """Resolve `diff`, which is `working`, `staged`, a revision to compare the working tree with, `A..B` or `A...B`."""
     if not git.in_repository(root):
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
     diff = _DIFF_ALIASES.get(diff.strip(), diff.strip())
     if ".." in diff:
-        return Sides(*_resolve_range(root, diff))
+        return DiffSides(*_resolve_range(root, diff))
     if diff in (WORKING, STAGED):
-        return Sides(submodules.head_of(root), diff)
-    return Sides(_resolve_commit(root, diff), WORKING)
+        return DiffSides(submodules.head_of(root), diff)
+    return DiffSides(_resolve_commit(root, diff), WORKING)
 
 
-def merged_commits(root: Path, sides: Sides) -> list[str]:
+def merged_commits(root: Path, sides: DiffSides) -> list[str]:
     """Return the other parent of an unfinished merge. What that commit brings does not count as new."""
     merge_head = git.rev_parse(root, "MERGE_HEAD") if sides.new in (WORKING, STAGED) else ""
     return [merge_head] if merge_head and sides.old == submodules.head_of(root) else []
 
 
-def renames_in(root: Path, sides: Sides) -> dict[str, str]:
+def renames_in(root: Path, sides: DiffSides) -> dict[str, str]:
     """Return the new path of each file that git knows to have moved, in submodules too."""
     return {
         checkout.prefix + old: checkout.prefix + new
-        for checkout in submodules.checkouts(root, sides.old, sides.new)
+        for checkout in submodules.nested_repositories(root, sides.old, sides.new)
         if not checkout.problem
-        for old, new in _renames_in_repository(root / checkout.prefix, Sides(*checkout.revisions)).items()
+        for old, new in _renames_in_repository(root / checkout.prefix, DiffSides(*checkout.revisions)).items()
     }
 
 
-def _renames_in_repository(root: Path, sides: Sides) -> dict[str, str]:
+def _renames_in_repository(root: Path, sides: DiffSides) -> dict[str, str]:
     is_range = sides.new not in (WORKING, STAGED)
     command = ["diff-tree", "-r", sides.old, sides.new] if is_range else ["diff-index", "--cached", sides.old]
     options = ("-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
@@ -79,13 +79,13 @@ def _renames_in_repository(root: Path, sides: Sides) -> dict[str, str]:
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
-def changes_in(root: Path, diff: str, is_wanted: PathTest, current_text: WorkingTextReader) -> DiffResult:
+def changes_in(root: Path, diff: str, is_wanted: PathPredicate, current_text: WorkingTextReader) -> DiffResult:
     """Compare the texts without `git diff`, so that line numbers match the indexed text in any encoding.
 
     Only git's plumbing commands are run, as `git diff` would run any filter that the repository's config names.
     """
-    sides, result = sides_of(root, diff), DiffResult()
-    for checkout in submodules.checkouts(root, sides.old, sides.new):
+    sides, result = resolve_diff_sides(root, diff), DiffResult()
+    for checkout in submodules.nested_repositories(root, sides.old, sides.new):
         if checkout.problem:
             result.unread[checkout.prefix] = checkout.problem
         else:
@@ -95,7 +95,7 @@ def changes_in(root: Path, diff: str, is_wanted: PathTest, current_text: Working
 
 
 def _diff_checkout(
-    root: Path, checkout: PinnedRepository, is_wanted: PathTest, current_text: WorkingTextReader, diff: DiffResult
+    root: Path, checkout: PinnedRepository, is_wanted: PathPredicate, current_text: WorkingTextReader, diff: DiffResult
 ) -> None:
     from synapses_graph.sources.redaction import mask_secrets  # Importing it compiles many patterns.
 
@@ -112,7 +112,7 @@ def _diff_checkout(
                 diff.unread.setdefault(path, "it is not indexed")
             continue
         # An edit to a secret is an edit too, so lines are compared before they are masked.
-        change = compare(path, old_text, unmasked_text(root, path, new_text) if new == WORKING else new_text)
+        change = compare_texts(path, old_text, unmasked_text(root, path, new_text) if new == WORKING else new_text)
         if change.added or change.removed:
             change.old_text = mask_secrets(path, old_text)
             change.new_text = new_text if new == WORKING else mask_secrets(path, new_text)
@@ -153,7 +153,7 @@ def _resolve_range(root: Path, text: str) -> tuple[str, str]:
     base = git.try_git(root, "merge-base", old, new) if dots == "..." else old.encode()
     if not base:
         raise SynapsesError(f"the two sides of {quoted(text)} have no commit in common")
-    return git.line_of(base), new
+    return git.decode_line(base), new
 
 
 def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: DiffResult) -> dict[str, str | None]:
@@ -168,7 +168,7 @@ def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: 
     return texts | dict.fromkeys(listing.skipped)
 
 
-def compare(path: str, old_text: str, new_text: str) -> FileChange:
+def compare_texts(path: str, old_text: str, new_text: str) -> FileChange:
     change, before, after = FileChange(path, old_text, new_text), old_text.split("\n"), new_text.split("\n")
     old_start = start = 0
     for old_end, end, size in _matching_blocks(before, after):
@@ -179,7 +179,7 @@ def compare(path: str, old_text: str, new_text: str) -> FileChange:
     return change
 
 
-def kept_lines(old_text: str, new_text: str) -> dict[int, int]:
+def map_unchanged_lines(old_text: str, new_text: str) -> dict[int, int]:
     """Map the number of each unchanged line in the old text to its number in the new text."""
     blocks = _matching_blocks(old_text.split("\n"), new_text.split("\n"))
     return {old + step: new + step for old, new, size in blocks for step in range(1, size + 1)}

@@ -7,7 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from synapses_graph.sources.git import SUBMODULE_MODE, GitError, git, in_repository, is_repository, records, try_git
+from synapses_graph.sources.git import (
+    SUBMODULE_MODE,
+    GitError,
+    git,
+    in_repository,
+    is_repository,
+    split_records,
+    try_git,
+)
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Listing
 
 if TYPE_CHECKING:
@@ -41,7 +49,7 @@ def is_listed_by_git(root: Path) -> bool:
     return is_repository(root) or (in_repository(root) and try_git(root, "check-ignore", "--quiet", ".") is None)
 
 
-def is_foreign(folder: str) -> bool:
+def is_virtualenv_or_worktree(folder: str) -> bool:
     """Neither kind of folder is indexed: a virtual environment is not project code, and a worktree would repeat it."""
     return _is_virtualenv(folder) or _is_linked_worktree(folder)
 
@@ -72,7 +80,7 @@ def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
     untracked: list[str] = []
     repositories: list[str] = []
-    for record in records(git(root / prefix, "ls-files", *options)):
+    for record in split_records(git(root / prefix, "ls-files", *options)):
         if record.startswith("?"):
             (repositories if record.endswith("/") else untracked).append(prefix + record[2:])
             continue

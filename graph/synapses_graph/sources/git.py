@@ -63,16 +63,16 @@ def try_git(folder: Path, *arguments: str, stdin: bytes = b"", staged: bool = Fa
 
 def rev_parse(folder: Path, name: str) -> str:
     """Return the id of the object that git knows by this name, or the empty string if there is none."""
-    return line_of(try_git(folder, "rev-parse", "--verify", "--quiet", name) or b"")
+    return decode_line(try_git(folder, "rev-parse", "--verify", "--quiet", name) or b"")
 
 
 def empty_tree_id(folder: Path) -> str:
-    return line_of(git(folder, "hash-object", "-t", "tree", "--stdin"))
+    return decode_line(git(folder, "hash-object", "-t", "tree", "--stdin"))
 
 
 def run_for_records(folder: Path, *arguments: str) -> list[str]:
     """Run a git command that has `-z`, and split its output. In a commit hook, it sees what is being committed."""
-    return records(git(folder, *arguments, staged=True))
+    return split_records(git(folder, *arguments, staged=True))
 
 
 def list_file_status(folder: Path) -> list[str]:
@@ -106,7 +106,7 @@ def _commit_hook_index_file(folder: Path) -> Path | None:
     variable = os.environ.get("GIT_INDEX_FILE")
     if not variable:
         return None
-    file, git_dir = Path(variable).resolve(), line_of(git(folder, "rev-parse", "--absolute-git-dir"))
+    file, git_dir = Path(variable).resolve(), decode_line(git(folder, "rev-parse", "--absolute-git-dir"))
     return file if file.parent == Path(git_dir).resolve() else None
 
 
@@ -114,12 +114,12 @@ def is_shallow(folder: Path) -> bool:
     return try_git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
 
 
-def records(output: bytes) -> list[str]:
+def split_records(output: bytes) -> list[str]:
     """Split the NUL-terminated output of a git command that was run with `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def line_of(output: bytes) -> str:
+def decode_line(output: bytes) -> str:
     return os.fsdecode(output).rstrip("\r\n")
 
 
@@ -127,14 +127,14 @@ def common_directory(folder: Path) -> Path | None:
     """Return the git directory that all worktrees of this repository share, or None outside a repository."""
     if not in_repository(folder):
         return None
-    return (folder / line_of(git(folder, "rev-parse", "--git-common-dir"))).resolve()
+    return (folder / decode_line(git(folder, "rev-parse", "--git-common-dir"))).resolve()
 
 
 def same_folder_in_worktrees(folder: Path) -> list[Path]:
     """Return where a folder is, or would be, in each of its repository's other worktrees."""
     if not in_repository(folder):
         return []
-    prefix = line_of(git(folder, "rev-parse", "--show-prefix"))
+    prefix = decode_line(git(folder, "rev-parse", "--show-prefix"))
     lines = os.fsdecode(git(folder, "worktree", "list", "--porcelain")).split("\n")
     tops = [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
     return [top / prefix for top in tops if top / prefix != folder]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, records, try_git
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, split_records, try_git
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import Entry, Limits, Listing
 from synapses_graph.sources.text import decode
 
@@ -23,7 +23,9 @@ def _partial_clone_hint(folder: Path) -> str:
 
 
 class GitTree:
-    def __init__(self, root: Path, revision: str | None, wanted: PathTest, limits: Limits, prefix: str = "") -> None:
+    def __init__(
+        self, root: Path, revision: str | None, wanted: PathPredicate, limits: Limits, prefix: str = ""
+    ) -> None:
         """A `revision` of None means the staged tree. With `prefix`, the revision is one of the submodule there."""
         self._root = root / prefix
         self._prefix = prefix
@@ -58,7 +60,7 @@ class GitTree:
         else:
             command = ("ls-tree", "-z", "-r", "--end-of-options", self._revision)
             output, blob_column = self._run_git(f"revision {quoted(self._revision)}", *command), 2
-        for record in records(output):
+        for record in split_records(output):
             details, _, path = record.partition("\t")
             columns = details.split()
             if columns[0] != SUBMODULE_MODE:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.sources import discovery
 from synapses_graph.sources.discovery import IgnoreRules, base_name, parent_folder
-from synapses_graph.sources.git import GitError, git, is_repository, line_of, records
+from synapses_graph.sources.git import GitError, decode_line, git, is_repository, split_records
 
 
 def drop_ignored(root: Path, paths: Iterable[str]) -> list[str]:
@@ -19,7 +19,7 @@ def drop_ignored(root: Path, paths: Iterable[str]) -> list[str]:
         """Return the folder's repository, or else None and its ignore rules. Return None if all of it is ignored."""
         if not folder:
             return ("", ()) if discovery.is_listed_by_git(root) else (None, discovery.add_ignore_rules(root, "", ()))
-        if discovery.is_foreign(f"{root}/{folder}"):
+        if discovery.is_virtualenv_or_worktree(f"{root}/{folder}"):
             return None
         if is_repository(root / folder):  # A submodule is listed even inside an ignored folder.
             return folder, ()
@@ -49,7 +49,7 @@ def _drop_ignored_by_git(root: Path, repository: str, paths: list[str]) -> list[
     stdin = b"".join(os.fsencode(name) + b"\0" for name in by_name)
     # Without `--no-index`, git would search its index once for each path.
     arguments = ("check-ignore", "-z", "--stdin", "--no-index")
-    ignored = set(records(_git_output_or_empty(root / repository, *arguments, stdin=stdin)))
+    ignored = set(split_records(_git_output_or_empty(root / repository, *arguments, stdin=stdin)))
     return [path for name, path in by_name.items() if name not in ignored]
 
 
@@ -65,7 +65,7 @@ def external_ignore_files(repository: Path) -> list[Path]:
     configured = _git_output_or_empty(repository, "config", "--path", "core.excludesFile")
     return [
         *_paths_in_git_dir(repository, "info/exclude", "config"),
-        repository / line_of(configured) if configured else settings / "ignore",
+        repository / decode_line(configured) if configured else settings / "ignore",
         Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"),
         settings / "config",
         *(folder / ".gitignore" for folder in repository.parents),

@@ -8,18 +8,20 @@ from pathlib import Path
 
 from synapses_graph.sources.changes import differing_paths
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import Limits, Listing, Snapshot
-from synapses_graph.sources.submodules import STAGED, WORKING, checkouts
+from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
 class Overlay:
-    def __init__(self, root: Path, working: Snapshot, revision: str | None, wanted: PathTest, limits: Limits) -> None:
+    def __init__(
+        self, root: Path, working: Snapshot, revision: str | None, wanted: PathPredicate, limits: Limits
+    ) -> None:
         """A `revision` of None means the staged tree. A submodule is read at the commit that the revision records."""
         self._working_tree = working
         self._paths_by_git_tree: dict[GitTree, frozenset[str]] = {}
         self._unread_folders: dict[str, str] = {}
-        for checkout in checkouts(root, revision or STAGED):
+        for checkout in nested_repositories(root, revision or STAGED):
             if checkout.problem:
                 if wanted(checkout.prefix):
                     self._unread_folders[checkout.prefix] = checkout.problem

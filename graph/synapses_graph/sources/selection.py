@@ -6,10 +6,10 @@ from unicodedata import normalize
 
 from synapses_graph.errors import SynapsesError, quoted
 
-PathTest = Callable[[str], bool]
+PathPredicate = Callable[[str], bool]
 
 
-def matcher(patterns: Iterable[str]) -> PathTest:
+def pattern_matcher(patterns: Iterable[str]) -> PathPredicate:
     """Return a function that tells whether a path matches the patterns, which are written as in .gitignore."""
     from pathspec import GitIgnoreSpec
 
@@ -22,14 +22,16 @@ def matcher(patterns: Iterable[str]) -> PathTest:
     return lambda path: spec.match_file(normalize("NFC", path))
 
 
-def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathTest) -> PathTest:
+def path_selector(
+    supported: PathPredicate, include: Sequence[str], exclude: Sequence[str], *, is_needed: PathPredicate
+) -> PathPredicate:
     """Return a test for the paths to index. A folder, which ends in `/`, passes if it could hold a file that does.
 
     A file that passes `is_needed`, such as go.mod, does not have to be included, but it can still be excluded.
     """
     if not include and not exclude:
         return supported
-    included, excluded = matcher(include or ["*"]), matcher(exclude)
+    included, excluded = pattern_matcher(include or ["*"]), pattern_matcher(exclude)
     prefixes = [re.split(r"[*?[]", pattern.lstrip("/"))[0] for pattern in include if not pattern.startswith("!")]
 
     def is_wanted(path: str) -> bool:
@@ -41,10 +43,10 @@ def selector(supported: PathTest, include: Sequence[str], exclude: Sequence[str]
     return is_wanted
 
 
-def whole_folders(exclude: Sequence[str]) -> PathTest:
+def excluded_folder_matcher(exclude: Sequence[str]) -> PathPredicate:
     """Return a test for folders, ending in `/`, whose whole contents are excluded. With a `!` pattern, none passes."""
     if not exclude or any(pattern.startswith("!") for pattern in exclude):
         return lambda _: False
     # Two depths are tried, as `docs/*` matches a folder's own files but not always those further down.
-    is_excluded = matcher(exclude)
+    is_excluded = pattern_matcher(exclude)
     return lambda folder: is_excluded(f"{folder}\0") and is_excluded(f"{folder}\0/\0")

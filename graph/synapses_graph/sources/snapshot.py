@@ -10,9 +10,9 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.setting import ProjectMay, Setting
 
 INDEX_FOLDER: Final = ".synapses"
-LINK: Final = "symbolic link"
+SYMLINK_REASON: Final = "symbolic link"
 OUTWARD_LINK: Final = "symbolic link that leads out of the project"
-SPARSE: Final = "outside the sparse checkout"
+SPARSE_REASON: Final = "outside the sparse checkout"
 UNSETTLED: Final = ""  # A file with this stamp has to be read to know whether it changed.
 
 
@@ -42,7 +42,7 @@ class Listing(Struct):
         if _needs_escaping(path):
             self.skip(path, "the name has control characters or is not valid UTF-8")
         elif is_link:
-            self.skipped[path] = LINK
+            self.skipped[path] = SYMLINK_REASON
         elif entry.size > limits.max_file_bytes:
             self.skipped[path] = f"larger than limits.max_file_bytes ({limits.max_file_bytes:,})"
         else:

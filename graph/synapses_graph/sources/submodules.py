@@ -7,7 +7,7 @@ from typing import Final
 from msgspec import Struct
 
 from synapses_graph.sources import git
-from synapses_graph.sources.discovery import is_foreign
+from synapses_graph.sources.discovery import is_virtualenv_or_worktree
 
 WORKING: Final = "working"
 STAGED: Final = "staged"
@@ -20,7 +20,7 @@ class PinnedRepository(Struct, frozen=True):
     file_status: list[str] | None = None  # This output of `list_file_status` saves a diff from asking git again.
 
 
-def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[PinnedRepository]:
+def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterator[PinnedRepository]:
     """Yield the repository, then its submodules and the clones inside it, at any depth."""
     folder = root / prefix
     status = git.list_file_status(folder)
@@ -38,7 +38,7 @@ def checkouts(root: Path, *revisions: str, prefix: str = "") -> Iterator[PinnedR
             default = git.empty_tree_id(root / inner) if staged_commit else head_of(root / inner)
             commits = [commit or default for commit in recorded]
             if all(c in (WORKING, default) or git.try_git(root / inner, "cat-file", "-e", c) == b"" for c in commits):
-                yield from checkouts(root, *commits, prefix=inner)
+                yield from nested_repositories(root, *commits, prefix=inner)
             else:
                 yield PinnedRepository(inner, (), "the submodule lacks the commit that is recorded for it")
         except git.GitError as error:
@@ -58,4 +58,4 @@ def _inner_repositories(folder: Path, status: list[str]) -> dict[str, str]:
         elif record[0] != "?" and record.startswith(git.SUBMODULE_MODE, 2):
             commits[record.partition("\t")[2]] = record.split()[2]
     real = (path for path in commits if not (folder / path).is_symlink())
-    return {path: commits[path] for path in real if not is_foreign(f"{folder / path}/")}
+    return {path: commits[path] for path in real if not is_virtualenv_or_worktree(f"{folder / path}/")}

@@ -1,6 +1,6 @@
 """Decode bytes to text. All line ends become `\\n`, so that line numbers agree with an editor's."""
 
-BINARY = "binary"
+BINARY_REASON = "binary"
 # These encodings use only ASCII bytes, so ordinary code could be mistaken for them.
 _SEVEN_BIT_ENCODINGS = ("hz", "utf-7")
 # Minified and generated files are recognised by their long lines.
@@ -22,7 +22,7 @@ def decode(data: bytes) -> str:
     return data.decode(encoding_of(data), "replace").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def source_text(path: str, data: bytes) -> str:
+def decode_and_mask(path: str, data: bytes) -> str:
     """Return a file's text with its secrets masked. All source that is indexed or shown is read through this."""
     from synapses_graph.sources.redaction import mask_secrets
 
@@ -31,7 +31,7 @@ def source_text(path: str, data: bytes) -> str:
 
 def why_not_source(text: str) -> str | None:
     if "\0" in text:
-        return BINARY
+        return BINARY_REASON
     if len(text) > _MINIFIED_MIN_CHARS and len(text) / (text.count("\n") + 1) > _MINIFIED_MEAN_LINE_CHARS:
         return "minified or generated: its lines are too long"
     if len(text) > _MAX_LINE_CHARS and max(map(len, text.split("\n"))) > _MAX_LINE_CHARS:

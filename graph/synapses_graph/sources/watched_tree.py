@@ -14,7 +14,7 @@ from pathlib import Path
 from synapses_graph.sources import discovery, ignore_rules
 from synapses_graph.sources.discovery import base_name, parent_folder
 from synapses_graph.sources.events import FileEventSource, open_events
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import UNSETTLED, Limits, Listing
 from synapses_graph.sources.working_tree import WorkingTree, file_stamp
 
@@ -54,7 +54,7 @@ class WatchedTree(WorkingTree):
     def __init__(self, root: Path, triggers: Collection[str] = ()) -> None:
         """Nothing is listed until `set_filters` is called. An event on a path in `triggers` forces a full scan."""
         super().__init__(root, lambda _: False, Limits())
-        self._is_excluded_folder: PathTest = lambda _: False
+        self._is_excluded_folder: PathPredicate = lambda _: False
         self.change_event = threading.Event()
         self.is_polling = False
         self._full_scan_paths = triggers
@@ -72,7 +72,9 @@ class WatchedTree(WorkingTree):
         self._ignore_files, self._git_state_files = _PolledFiles(), _PolledFiles()
         self._root_inode: tuple[int, int] | None = None
 
-    def select(self, wanted: PathTest, excluded: PathTest, limits: Limits, clones: Sequence[str] = ()) -> None:
+    def set_filters(
+        self, wanted: PathPredicate, excluded: PathPredicate, limits: Limits, clones: Sequence[str] = ()
+    ) -> None:
         with self._scan_lock:
             self._is_wanted, self._is_excluded_folder = wanted, excluded
             self._limits, self._included_clones = limits, clones

@@ -9,7 +9,7 @@ from pathlib import Path
 from synapses_graph.model import REDACTED
 from synapses_graph.sources import snapshot
 from synapses_graph.sources.discovery import discover
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, Entry, Limits, Listing
 from synapses_graph.sources.text import decode
 
@@ -32,7 +32,7 @@ def file_stamp(status: os.stat_result, now_ns: int) -> str:
 
 
 class WorkingTree:
-    def __init__(self, root: Path, wanted: PathTest, limits: Limits, clones: Sequence[str] = ()) -> None:
+    def __init__(self, root: Path, wanted: PathPredicate, limits: Limits, clones: Sequence[str] = ()) -> None:
         self._root = root.resolve()
         self._is_wanted = wanted
         self._limits = limits
@@ -62,7 +62,7 @@ class WorkingTree:
                 status = os.lstat(root + path)
             except OSError as error:
                 if path in listing.sparse:
-                    listing.skip(path, snapshot.SPARSE)
+                    listing.skip(path, snapshot.SPARSE_REASON)
                 elif not isinstance(error, FileNotFoundError | NotADirectoryError):  # git lists a deleted file too.
                     listing.skip(path, f"cannot be read: {error.strerror}")
                 continue

@@ -13,7 +13,7 @@ from synapses.cli.terminal import ProgressBar, print_reply, tell
 from synapses.operations.ask import Ask
 from synapses.project import Project
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.difference import ASKING
+from synapses_graph.index.difference import ASKING_STAGE
 from synapses_graph.text import one_line
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
                 tell(_step_details(step) if debug else _step_summary(step))
 
         def progress(stage: str, done: int, _total: int) -> None:
-            if stage == ASKING and not done and sys.stderr.isatty():
+            if stage == ASKING_STAGE and not done and sys.stderr.isatty():
                 tell("Asking the model...")
 
         user = TerminalUser() if is_interactive() else None
@@ -52,10 +52,10 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
 
 def _start_trace(stack: ExitStack) -> "Trace":
     try:
-        from synapses_brain.explorer.tracing import traced
+        from synapses_brain.explorer.tracing import open_trace
     except ImportError:
         raise SynapsesError("--trace needs the `tracing` extra: install Synapses with it, as in `.[tracing]`") from None
-    return stack.enter_context(traced())
+    return stack.enter_context(open_trace())
 
 
 def _step_summary(step: "Step") -> str:

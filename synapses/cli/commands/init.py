@@ -12,7 +12,7 @@ from synapses.operations.base.operation import Topic
 from synapses.operations.connect import PORTABLE
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
-from synapses.setup.init import InitOptions, Onboarding
+from synapses.setup.init import Initializer, InitOptions
 
 _CLIENT = Choice(CLIENTS, case_sensitive=False)
 
@@ -33,6 +33,6 @@ def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root:
         return yes or (is_interactive() and TerminalUser().agrees(question, default=True))
 
     options = InitOptions([CLIENTS[name] for name in dict.fromkeys(names)], not no_hook, portable)
-    onboarding = Onboarding(Project(project.root), options, agrees)
+    onboarding = Initializer(Project(project.root), options, agrees)
     print_reply(onboarding.run(indexed), as_json=as_json)
     sys.exit(CHECK_FAILED if onboarding.has_failed else 0)

@@ -50,9 +50,9 @@ def hardware(root: str | None, as_json: bool) -> None:
 def list_models(context: int, requires_tools: bool, root: str | None, as_json: bool) -> None:
     """Judge each profile and installed model on this computer."""
     from synapses.models.reports import list_report
-    from synapses_brain.runtime.fit import Needs
+    from synapses_brain.runtime.fit import ModelRequirements
 
-    print_reply(list_report(_survey_machine(root), Needs(context, requires_tools)), as_json=as_json)
+    print_reply(list_report(_survey_machine(root), ModelRequirements(context, requires_tools)), as_json=as_json)
 
 
 @model.command(examples=("",))

@@ -16,7 +16,7 @@ from synapses.operations.base.operation import Topic
 from synapses.project import Project
 
 if TYPE_CHECKING:
-    from synapses_brain.sandbox.policy import Decision
+    from synapses_brain.sandbox.policy import SandboxDecision
 
 COMMAND_HELP = "CMD is one quoted command line, or a program and its arguments after --."
 _WORDS = argument("words", metavar="CMD...", nargs=-1, required=True)
@@ -30,7 +30,9 @@ def sandbox_options(command: F) -> F:
     return _WORDS(_CWD(_BACKEND(path_and_json(command))))
 
 
-def judge_command(words: tuple[str, ...], root: str | None, cwd: str | None, **overrides: str | None) -> "Decision":
+def judge_command(
+    words: tuple[str, ...], root: str | None, cwd: str | None, **overrides: str | None
+) -> "SandboxDecision":
     from synapses_brain.sandbox.policy import decide
 
     top, here = Project(root).root, Path.cwd()

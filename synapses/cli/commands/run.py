@@ -15,7 +15,7 @@ from synapses.operations.base.operation import Topic
 from synapses_graph.context.reply import Reply
 
 if TYPE_CHECKING:
-    from synapses_brain.sandbox.running import Sink
+    from synapses_brain.sandbox.execution import OutputSink
 
 _LIMIT_EXIT_CODE = 124  # timeout(1) exits with the same code.
 _EXAMPLES = ("-- pytest -q tests/test_cart.py",)
@@ -30,7 +30,7 @@ def run(
 ) -> None:
     """Run a command with no network, no secrets and a read-only project. The exit code is its own."""
     from synapses.output.preflight import preflight_report
-    from synapses_brain.sandbox import running
+    from synapses_brain.sandbox import execution
 
     decision = judge_command(words, root, cwd, backend=backend)
     needs_approval = not decision.refusals and decision.approval and not yes
@@ -43,7 +43,7 @@ def run(
         sys.exit(CHECK_FAILED)
     output, errors = bytearray(), bytearray()
     sinks = (output.extend, errors.extend) if as_json else (_sink_for(sys.stdout.buffer), _sink_for(sys.stderr.buffer))
-    outcome = running.run(decision, *sinks)
+    outcome = execution.run(decision, *sinks)
     if outcome.limit:
         tell(f"synapses: the command was stopped by sandbox.{outcome.limit}")
     printed = {"stdout": output.decode(errors="replace"), "stderr": errors.decode(errors="replace")}
@@ -51,7 +51,7 @@ def run(
     sys.exit(_LIMIT_EXIT_CODE if outcome.limit else outcome.exit_code)
 
 
-def _sink_for(stream: BinaryIO) -> "Sink":
+def _sink_for(stream: BinaryIO) -> "OutputSink":
     def write(data: bytes) -> None:
         stream.write(data)
         stream.flush()

@@ -11,7 +11,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, style_prose, with_shell_command
-from synapses_graph.context.reply import Reply, counted, first_few
+from synapses_graph.context.reply import Reply, count_noun, join_first_few
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
@@ -119,14 +119,14 @@ def _map_tree(reply: Reply) -> Iterator[RenderableType]:
 
 
 def _module_summary(module: Json, top: str) -> Text:
-    size = [counted(module["files"], "file")] if module["files"] > 1 else []
-    size += [counted(module["lines"], "line"), *(["tests"] if module["is_test"] else [])]
+    size = [count_noun(module["files"], "file")] if module["files"] > 1 else []
+    size += [count_noun(module["lines"], "line"), *(["tests"] if module["is_test"] else [])]
     prefix = "the rest: " if module["path"].endswith("*") else ""
     text = Text(style="not bold default").append(f"  {prefix}{', '.join(size)}", FAINT)
     text.append(f"  {one_line(module['doc'], 100)}" if module["doc"] else "")
     used = [name.partition("::")[2] for name in module["most_used"]]
     imports = [path.removeprefix(top) for path in module["imports"]]
-    for label, names in (("most used", ", ".join(used)), ("imports", first_few(imports, _MAX_LISTED_IMPORTS))):
+    for label, names in (("most used", ", ".join(used)), ("imports", join_first_few(imports, _MAX_LISTED_IMPORTS))):
         if names:
             text.append(f"\n{label}: ", FAINT).append(one_line(names, 1000))
     return text

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from synapses.output.highlight import highlighted
+from synapses.output.highlight import highlight_lines
 
 PATH, FAINT, GOOD, WARNING, BAD = "cyan", "dim", "green", "yellow", "bold red"
 
@@ -126,5 +126,5 @@ def _style_source(path: str, lines: list[str], *, is_alone: bool = False) -> Ite
             continue
         numbers, _, texts = zip(*(line.partition("\t") for line in run), strict=True)
         texts = tuple(text.strip() if is_alone else text.expandtabs(_TAB_WIDTH) for text in texts)
-        for number, pieces in zip(numbers, highlighted(path, texts), strict=True):
+        for number, pieces in zip(numbers, highlight_lines(path, texts), strict=True):
             yield Text.assemble((f"{number:>5}  ", FAINT), *((text, _TOKEN_STYLES[kind]) for kind, text in pieces))

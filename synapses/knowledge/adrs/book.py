@@ -14,12 +14,12 @@ from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
 from synapses.knowledge.adrs.suggestions import find_cached_suggestion
 from synapses.knowledge.adrs.upsert import AdrFields, Upsert, adr_to_update
-from synapses.output.lists import list_reply, reply
-from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, quotation
+from synapses.output.lists import list_reply, make_reply
+from synapses.output.user_text import MAX_NAME_CHARS, quotation, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import Store
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_code
 from synapses_graph.search.lookup import relative_path
@@ -45,7 +45,7 @@ class Adrs:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
         items += [(f"- {drafts.describe_draft(draft)}", drafts.draft_json(draft)) for draft in waiting]
         items = [item for item in items if not status or str(item[1]["status"]).lower() == status.lower()]
-        head = f"{counted(len(items), 'ADR')}. New ones go in {one_line(log.main_folder)}."
+        head = f"{count_noun(len(items), 'ADR')}. New ones go in {one_line(log.main_folder)}."
         return list_reply(head, "adrs", items, budget, {"folder": log.main_folder}, warnings)
 
     def upsert(
@@ -70,7 +70,7 @@ class Adrs:
             is_open = draft is not None and (draft.state == "waiting" or draft.id == fields.id)
             wants_draft = fields.status.lower() == DRAFT if fields.status else is_open
             if wants_draft and (draft or not adr_to_update(log, fields)):
-                agent = checked("agent", agent, MAX_NAME_CHARS)
+                agent = validate_text("agent", agent, MAX_NAME_CHARS)
                 return _draft_reply(drafts.save_draft(store, fields, agent, draft))
             if draft and is_open:
                 return self._accept_draft(store, log, draft, fields, agent)
@@ -107,7 +107,7 @@ class Adrs:
                 path = self._read_log().find_one(id).path
                 raise SynapsesError(f"{path} is a record and not a draft: give it the status `rejected` instead")
             draft = _close_draft(store, draft, "dismissed", agent)
-        return reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.draft_json(draft))
+        return make_reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.draft_json(draft))
 
     def _find_draft(self, store: Store, fields: AdrFields) -> AdrDraft | None:
         """Return the stored draft that the fields name, or else the model's cached suggestion."""
@@ -145,7 +145,7 @@ class Adrs:
         text += "".join(f"\nAlso updated {path}." for path in outcome.changed_paths if path != record.path)
         text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in replaced.items())
         data = log.to_json(record) | {"created": outcome.is_new, "changed": outcome.changed_paths, "replaced": replaced}
-        return reply(text, data, [*log.warnings(), *self._link_warnings(record)])
+        return make_reply(text, data, [*log.warnings(), *self._link_warnings(record)])
 
     def _read_log(self, *, to_edit: bool = False) -> Log:
         return Log(self._root, self._services.settings().adr.folder, to_edit=to_edit)
@@ -157,21 +157,21 @@ class Adrs:
 
     def _validate(self, fields: AdrFields, linked_files: Paths | None, supersedes: Paths | None) -> AdrFields:
         def line(argument: str, text: str | None, limit: int) -> str | None:
-            return checked(argument, one_line(checked(argument, text or ""), limit + 1), limit) or None
+            return validate_text(argument, one_line(validate_text(argument, text or ""), limit + 1), limit) or None
 
         # Markdown drops the hashes that close a heading.
         title = re.sub(r"(?:^|\s)[#\s]+$", "", line("title", fields.title, MAX_NAME_CHARS) or "")
         if not title and not (fields.id or "").strip():
             raise SynapsesError("an ADR needs a `title`, or the `id` of one that exists")
         texts = {name: getattr(fields, name) for name in ("context", "decision", "consequences")}
-        links = checked_names("linked_files", split_list(linked_files or ()))
+        links = validate_names("linked_files", split_list(linked_files or ()))
         return AdrFields(
             id=line("id", fields.id, 1000),
             title=title.replace("<!--", "&lt;!--") or None,
             status=(line("status", fields.status, _MAX_STATUS_CHARS) or "").lstrip("#`~<") or None,
             linked_files=None if linked_files is None else tuple(map(self._normalize_link, links)),
-            supersedes=checked_names("supersedes", split_list(supersedes or ())) or None,
-            **{name: checked(name, text) for name, text in texts.items() if text is not None},
+            supersedes=validate_names("supersedes", split_list(supersedes or ())) or None,
+            **{name: validate_text(name, text) for name, text in texts.items() if text is not None},
         )
 
     def _normalize_link(self, link: str) -> str:
@@ -185,7 +185,7 @@ def _draft_reply(draft: AdrDraft) -> Reply:
     text = f"Saved {drafts.describe_draft(draft)}\nIt becomes a file when it is accepted."
     if draft.state != "waiting":
         text = f"Not saved, as it was {draft.state} before: {drafts.describe_draft(draft)}"
-    return reply(text, drafts.draft_json(draft) | {"saved": draft.state == "waiting"})
+    return make_reply(text, drafts.draft_json(draft) | {"saved": draft.state == "waiting"})
 
 
 def _require_waiting(draft: AdrDraft) -> None:
@@ -196,7 +196,7 @@ def _require_waiting(draft: AdrDraft) -> None:
 def _close_draft(store: Store, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
     if draft.state != outcome:
         _require_waiting(draft)
-        draft = replace(draft, state=outcome, agent=checked("agent", agent, MAX_NAME_CHARS), saved_at=now())
+        draft = replace(draft, state=outcome, agent=validate_text("agent", agent, MAX_NAME_CHARS), saved_at=now())
         with store.writing() as state:
             state.put(draft)
     return draft

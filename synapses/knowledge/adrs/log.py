@@ -9,7 +9,7 @@ from pathlib import Path
 from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, configured_folders, find_conventional_folders, read_folder
 from synapses.knowledge.adrs.record import Record, normalize_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
-from synapses.output.user_text import quotation, some
+from synapses.output.user_text import join_names, quotation
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
@@ -101,14 +101,14 @@ class Log:
             if record.number is not None:
                 by_number[posixpath.dirname(record.path), record.number].append(record.path)
         duplicates = [(number, paths) for (_, number), paths in by_number.items() if len(paths) > 1]
-        return self.problems + [f"duplicate ADR number {number}: {some(paths)}" for number, paths in duplicates]
+        return self.problems + [f"duplicate ADR number {number}: {join_names(paths)}" for number, paths in duplicates]
 
     def describe(self, record: Record, why: str = "", decision_chars: int = 0) -> str:
         """Return a line with the ADR's path and status, and below it quote its title and, if asked, its decision."""
         status = self.status(record)
         label = one_line(status or "no status", _MAX_STATUS_CHARS)
         if newer := [other.id for other in self.successors(record)]:
-            label += f" by {some(newer)}" if status == SUPERSEDED else f"; {some(newer)} would supersede it"
+            label += f" by {join_names(newer)}" if status == SUPERSEDED else f"; {join_names(newer)} would supersede it"
         text = f"{record.path} ({label}){f': {why}' if why else ''}{quotation(record.title, 200)}"
         return text + (quotation(record.summary(), decision_chars) if decision_chars else "")
 
@@ -127,5 +127,5 @@ class Log:
 
 def require_single(records: list[Record], name: str) -> Record:
     if len(records) > 1:
-        raise SynapsesError(f"{quoted(name)} could mean {some([r.path for r in records])}: give one as the `id`")
+        raise SynapsesError(f"{quoted(name)} could mean {join_names([r.path for r in records])}: give one as the `id`")
     return records[0]

@@ -17,7 +17,7 @@ from synapses.knowledge.patterns import Code
 from synapses.knowledge.words import Words, cached_words
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol
-from synapses_graph.search.affinity import Affinity
+from synapses_graph.search.title_similarity import TitleSimilarity
 from synapses_graph.text import one_line
 
 _MAX_DECISION_CHARS = 400
@@ -73,7 +73,7 @@ def _text_to_match(record: Record) -> _AdrText:
 class _AdrMatcher:
     def __init__(self, subjects: PacketSubjects) -> None:
         self._subjects = subjects
-        self._affinity = Affinity(subjects.graph, subjects.leading)
+        self._affinity = TitleSimilarity(subjects.graph, subjects.leading)
 
     def find_reason(self, adr: _AdrText) -> _Relevance | None:
         return self._by_linked_files(adr) or self._by_mentions(adr) or self._by_words(adr)

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import MsgspecError, convert, json
 
 from synapses.config.settings import Settings
-from synapses.files.text_file import write_whole
+from synapses.files.text_file import write_atomically
 from synapses.knowledge.adrs.drafts import ID_PREFIX, draft_id
 from synapses.knowledge.adrs.log import Log
 from synapses.knowledge.adrs.record import SECTION_HEADINGS
@@ -81,7 +81,7 @@ def _write_cache(folder: Path, draft: AdrDraft) -> None:
         newest_first = sorted(folder.glob(_CACHE_FILE_NAME.format("*")), key=lambda path: -path.lstat().st_mtime_ns)
         for old in newest_first[_MAX_CACHED_DRAFTS:]:
             old.unlink()
-    write_whole(file, json.encode(draft), is_private=True)
+    write_atomically(file, json.encode(draft), is_private=True)
 
 
 def _is_same_title(title: str, other: str) -> bool:

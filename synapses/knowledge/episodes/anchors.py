@@ -15,8 +15,8 @@ from synapses.state.records import Anchor
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.model import REDACTED, Symbol, symbol_key
-from synapses_graph.search.likeness import Likeness
 from synapses_graph.search.lookup import is_under
+from synapses_graph.search.moved_files import MovedFileFinder
 from synapses_graph.sources.working_tree import unmasked_text
 
 _MAX_SAMPLED_LINES = 24
@@ -44,7 +44,7 @@ class AnchorResolver:
         anchor = Anchor(
             symbol.path,
             "" if symbol == file else symbol.qualified_name,
-            symbol.suffix,
+            symbol.id_suffix,
             _digest(lines),
             sample=() if symbol == file else _sample_line_hashes(lines),
             file_sample=_sample_line_hashes(self._symbol_lines(file)),
@@ -78,8 +78,8 @@ class AnchorResolver:
         return _digest(_non_blank_lines(symbol, unmasked.split("\n"))) == anchor.digest
 
     @cached_property
-    def _moved_file_finder(self) -> Likeness:
-        return Likeness(self._graph)
+    def _moved_file_finder(self) -> MovedFileFinder:
+        return MovedFileFinder(self._graph)
 
     def has_folder(self, folder: str) -> bool:
         return any(is_under(path, folder) for path in self.indexed_paths)
@@ -93,7 +93,7 @@ class AnchorResolver:
         if not anchor.qualified_name:
             return file
         named = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.qualified_name == anchor.qualified_name]
-        return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.suffix == anchor.suffix), default=None)
+        return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.id_suffix == anchor.suffix), default=None)
 
     def _similar_files(self, anchor: Anchor) -> list[Symbol]:
         """Return the most similar files first. Rare terms still identify a file whose lines were all reformatted."""
@@ -110,7 +110,7 @@ class AnchorResolver:
         if not anchor.qualified_name:
             return []
         name = anchor.qualified_name.rpartition(".")[2]
-        siblings = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer == s.key] if file else []
+        siblings = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer_key == s.key] if file else []
         keys = [key for key, _, full, _ in self._graph.definitions_named(name) if full == anchor.qualified_name]
         candidates = dict.fromkeys([*siblings, *self._graph.symbols(keys if len(keys) <= _MAX_CANDIDATES else ())])
         shares = {symbol: self._line_overlap(symbol, anchor.sample) for symbol in candidates}

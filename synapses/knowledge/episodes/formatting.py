@@ -1,20 +1,20 @@
 """Format an episode as a line of text with its content quoted below, and as JSON."""
 
 from synapses.knowledge.episodes.anchors import AnchorResolver
-from synapses.output.lists import Item
-from synapses.output.user_text import quotation, some
+from synapses.output.lists import ListItem
+from synapses.output.user_text import join_names, quotation
 from synapses.state.records import Episode
 from synapses_graph.text import one_line
 
 
-def describe_episode(episode: Episode, resolver: AnchorResolver, max_chars: int) -> Item:
+def describe_episode(episode: Episode, resolver: AnchorResolver, max_chars: int) -> ListItem:
     places = [resolver.resolve(anchor) for anchor in episode.anchors]
     stale = [f"{place.id} {place.stale_reason}" for place in places if place.stale_reason]
-    facts = [episode.kind, one_line(episode.saved_at[:10]), f"tags {some(episode.tags)}" if episode.tags else ""]
+    facts = [episode.kind, one_line(episode.saved_at[:10]), f"tags {join_names(episode.tags)}" if episode.tags else ""]
     text = f"{episode.id} ({', '.join(filter(None, facts))})"
     if current := [place.id for place in places if not place.stale_reason]:
-        text += f" about {some(current)}"
-    text += f"; STALE, as {some(stale)}" if stale else ""
+        text += f" about {join_names(current)}"
+    text += f"; STALE, as {join_names(stale)}" if stale else ""
     text += quotation(episode.content, max_chars)
     text += quotation(f"Outcome: {episode.outcome}", max_chars // 2) if episode.outcome else ""
     names = [(place.id, bool(anchor.qualified_name)) for place, anchor in zip(places, episode.anchors, strict=True)]

@@ -9,7 +9,7 @@ from synapses.knowledge.packet_subjects import Match, PacketSubjects
 from synapses.knowledge.words import cached_words
 from synapses.state.records import Anchor, Episode
 from synapses_graph.index.fulltext.words import count_terms
-from synapses_graph.model import Kind, Symbol
+from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.lookup import is_under
 
 _MAX_CONTENT_CHARS = 600
@@ -45,12 +45,12 @@ class _EpisodeMatcher:
         if (target := self.resolver.resolve(anchor).symbol) is None:
             return 0, []
         around = subjects.with_enclosing(target)
-        is_in_packet = target in (subjects.main_scores if target.kind is Kind.FILE else subjects.scores)
+        is_in_packet = target in (subjects.main_scores if target.kind is SymbolKind.FILE else subjects.scores)
         entities = [target] if is_in_packet else []
         entities += subjects.main_entities(
-            lambda s: target in self._enclosing[s] or s in around or (s.path == target.path and s.parent is None)
+            lambda s: target in self._enclosing[s] or s in around or (s.path == target.path and s.parent_key is None)
         )
-        if entities or not (target.kind is Kind.FILE or subjects.weights.matches_episodes_by_file):
+        if entities or not (target.kind is SymbolKind.FILE or subjects.weights.matches_episodes_by_file):
             return 1.0, entities
         return _SAME_FILE_WEIGHT, subjects.main_entities(lambda symbol: symbol.path == target.path)
 

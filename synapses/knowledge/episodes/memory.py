@@ -11,11 +11,11 @@ from synapses.knowledge.episodes.anchors import AnchorResolver
 from synapses.knowledge.episodes.formatting import describe_episode
 from synapses.knowledge.mentions import Mentions
 from synapses.knowledge.words import Words
-from synapses.output.lists import Item, list_reply, reply
-from synapses.output.user_text import MAX_NAME_CHARS, checked, checked_names, some
+from synapses.output.lists import ListItem, list_reply, make_reply
+from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import EPISODE_KINDS, Anchor, Episode, now
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol
@@ -24,7 +24,7 @@ from synapses_graph.search import lookup
 _MAX_INFERRED_ANCHORS = 8
 _MAX_LISTED_CHARS = 2_000
 _MIN_RELATIVE_SCORE = 0.3  # A search drops episodes that score below this share of the best score.
-_ItemFilter = Callable[[Sequence[Item]], Sequence[Item]]
+_ItemFilter = Callable[[Sequence[ListItem]], Sequence[ListItem]]
 
 
 class Memory:
@@ -48,20 +48,20 @@ class Memory:
         if kind is not None:
             require_choice("kind", kind, EPISODE_KINDS)
         changes: Json = {
-            "content": checked("content", content or "") or None,
+            "content": validate_text("content", content or "") or None,
             "kind": kind,
-            "outcome": None if outcome is None else checked("outcome", outcome),
-            "tags": None if tags is None else checked_names("tags", split_list(tags)),
-            "agent": checked("agent", agent, MAX_NAME_CHARS),
+            "outcome": None if outcome is None else validate_text("outcome", outcome),
+            "tags": None if tags is None else validate_names("tags", split_list(tags)),
+            "agent": validate_text("agent", agent, MAX_NAME_CHARS),
         }
         if not id and not changes["content"]:
             raise SynapsesError("an episode needs `content`: what was decided, what failed, or what was learned")
-        store, names = self._services.store(), checked_names("symbols", split_list(symbols) + split_list(files))
+        store, names = self._services.store(), validate_names("symbols", split_list(symbols) + split_list(files))
         old = _find_episode(store.all(Episode), id) if id else None
         fields = asdict(old) if old else {"id": os.urandom(5).hex()}
         fields |= {name: value for name, value in changes.items() if value is not None}
 
-        def build_episode(graph: Graph, _: object) -> tuple[Episode, Item]:
+        def build_episode(graph: Graph, _: object) -> tuple[Episode, ListItem]:
             resolver = AnchorResolver(graph, self._root)
             named = [self._find_code(graph, resolver, name) for name in names]
             anchors = [Anchor(code) if isinstance(code, str) else resolver.make_anchor(code) for code in named]
@@ -75,7 +75,7 @@ class Memory:
         with store.writing() as state:
             state.put(episode)
         text += "" if episode.anchors else "\nIt is tied to no code: with `symbols` or `files` it arrives more surely."
-        return reply(f"Saved {text}", {"id": episode.id, "episodes": [data]})
+        return make_reply(f"Saved {text}", {"id": episode.id, "episodes": [data]})
 
     def search(
         self,
@@ -116,7 +116,7 @@ class Memory:
         episode = _find_episode(store.all(Episode), id)
         with store.writing() as state:
             state.delete(Episode, episode.id)
-        return reply(f"Deleted {episode.id}.", {"id": episode.id, "deleted": True})
+        return make_reply(f"Deleted {episode.id}.", {"id": episode.id, "deleted": True})
 
     def _list_reply(
         self, kind: str | None, tags: Paths, symbols: Paths, files: Paths, budget: int | None, choose: _ItemFilter
@@ -127,7 +127,7 @@ class Memory:
         episodes = sorted(self._services.store().all(Episode), key=lambda episode: episode.saved_at, reverse=True)
         episodes = [e for e in episodes if kind in (None, e.kind) and required <= {tag.casefold() for tag in e.tags}]
 
-        def describe(graph: Graph, _: object) -> Sequence[Item]:
+        def describe(graph: Graph, _: object) -> Sequence[ListItem]:
             resolver = AnchorResolver(graph, self._root)
             named = [self._find_code(graph, resolver, name) for name in split_list(symbols) + split_list(files)]
             prefixes = tuple(f"{c if isinstance(c, str) else c.id}{sep}" for c in named for sep in (".", "::", "/"))
@@ -136,16 +136,16 @@ class Memory:
 
         items = choose(self._services.open_index()[1].read(describe)) if episodes else []
         lines = [(f"- {text}", data) for text, data in items]
-        return list_reply(f"{counted(len(items), 'episode')}.", "episodes", lines, budget, {})
+        return list_reply(f"{count_noun(len(items), 'episode')}.", "episodes", lines, budget, {})
 
     def _find_code(self, graph: Graph, resolver: AnchorResolver, name: str) -> Symbol | str:
         """Return the symbol or file that a name refers to, or the path of the folder."""
         folder = lookup.relative_path(self._root, name.partition("::")[0])
         if folder and not graph.file(folder) and resolver.has_folder(folder):
             return folder
-        symbols = lookup.obvious(lookup.find(graph, self._root, name))
+        symbols = lookup.obvious(lookup.find_symbols(graph, self._root, name))
         if len(symbols) > 1:
-            raise SynapsesError(f"{quoted(name)} could mean {some([s.id for s in symbols], 6)}: give one id")
+            raise SynapsesError(f"{quoted(name)} could mean {join_names([s.id for s in symbols], 6)}: give one id")
         return symbols[0]
 
 
@@ -166,7 +166,7 @@ def _refresh_anchors(resolver: AnchorResolver, episode: Episode | None) -> list[
     return [resolver.make_anchor(p.symbol) if p.symbol else old for old, p in places if p.symbol or not p.stale_reason]
 
 
-def _rank_by_query(items: Sequence[Item], query: str) -> list[Item]:
+def _rank_by_query(items: Sequence[ListItem], query: str) -> list[ListItem]:
     """Rank episodes by the rarity of the query words that they contain. Equal scores stay newest first."""
     texts = [" ".join([e["id"], e["content"], e["outcome"], *e["tags"], *e["symbols"], *e["files"]]) for _, e in items]
     words = Words(query)

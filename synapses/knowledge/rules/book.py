@@ -14,10 +14,10 @@ from synapses.knowledge.rules.formatting import describe_rule, rule_json
 from synapses.knowledge.rules.report import unread_json, unread_lines
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import without_repeats
-from synapses.output.lists import list_reply, reply
-from synapses.output.user_text import checked
+from synapses.output.lists import list_reply, make_reply
+from synapses.output.user_text import validate_text
 from synapses.services import Paths, Services, split_list
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.index import Index
 from synapses_graph.model import Json
@@ -34,7 +34,7 @@ class Rules:
         rules = settings.rules
         warnings = self._run_check(settings, index, rules).warnings if rules else []
         items = [(f"- {describe_rule(rule)}", rule_json(rule)) for rule in rules]
-        return list_reply(f"{counted(len(rules), 'rule')}.", "rules", items, budget, {}, warnings)
+        return list_reply(f"{count_noun(len(rules), 'rule')}.", "rules", items, budget, {}, warnings)
 
     def upsert(
         self,
@@ -54,7 +54,7 @@ class Rules:
         if severity is not None:
             require_choice("severity", severity, SEVERITIES)
         lists = {"from": from_, "to": to, "layers": layers, "no_cycles": no_cycles, "paths": paths}
-        description = checked("description", description) if description else description
+        description = validate_text("description", description) if description else description
         raw: Json = {"id": id.strip(), "description": description}
         raw |= {"severity": severity, **{name: self._to_stored_patterns(name, value) for name, value in lists.items()}}
         fields = {name: value for name, value in (raw | {"transitive": transitive}).items() if value is not None}
@@ -72,9 +72,9 @@ class Rules:
         count = len(without_repeats(check.violations))
         verb = "Unchanged" if not has_changed else "Updated" if file.stored_fields else "Added"
         text = f"{verb} in {SETTINGS_FILE}: {describe_rule(rule)}"
-        text += f"\nThe code has {counted(count, 'violation')} of it." if rule.kind != "advice" else ""
+        text += f"\nThe code has {count_noun(count, 'violation')} of it." if rule.kind != "advice" else ""
         data = {"rule": rule_json(rule), "created": verb == "Added", "changed": has_changed, "violation_count": count}
-        return reply(text, data, check.warnings)
+        return make_reply(text, data, check.warnings)
 
     def delete(self, id: str, *, may_weaken: bool = True) -> Reply:
         """Remove a rule from synapses.json. The reply contains the rule, so that it can be restored."""
@@ -87,7 +87,7 @@ class Rules:
             _require_may_weaken(settings, may_weaken, f"rule {quoted(rule.id)} would be deleted")
             file.remove()
         data = {"rule": rule_json(rule), "deleted": True}
-        return reply(f"Deleted from {SETTINGS_FILE}: {describe_rule(rule)}", data)
+        return make_reply(f"Deleted from {SETTINGS_FILE}: {describe_rule(rule)}", data)
 
     def check(self, *, diff: str | None = None, baseline: bool = True, budget: int | None = None) -> Reply:
         """Report the violations, or with `diff` those that a change adds.
@@ -114,10 +114,10 @@ class Rules:
             kept = set()
         write_baseline(self._root, [*kept, *(violation.identity for violation in result.violations)])
         count = len(result.violations) + len(kept)
-        text = f"{BASELINE_FILE} now holds {counted(count, 'violation')}"
+        text = f"{BASELINE_FILE} now holds {count_noun(count, 'violation')}"
         text += f", of which {len(kept):,} could not be checked and stayed." if kept else "."
         data = {"violations": [], "passed": True, "baselined": count, "kept": len(kept), **unread_json(result.gaps)}
-        return reply("\n".join([text, *unread_lines(result.gaps)]), data, result.warnings)
+        return make_reply("\n".join([text, *unread_lines(result.gaps)]), data, result.warnings)
 
     def _run_check(self, settings: Settings, index: Index, rules: Sequence[Rule]) -> CheckResult:
         return index.read(lambda graph, _: check_graph(graph, rules, UnindexedFiles(self._root, settings)))

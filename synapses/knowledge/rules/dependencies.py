@@ -14,7 +14,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.unlinked_imports import UnlinkedImports
 from synapses_graph.index.unread import family_of
 from synapses_graph.languages import LANGUAGES, language_of
-from synapses_graph.languages.language import folder_of, folders_around
+from synapses_graph.languages.language import folder_and_ancestors, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, symbol_key
 
 Chain = tuple[Step, ...]
@@ -35,7 +35,7 @@ class Dependencies:
         families = {file: self.parsed.get(file) or family_of(path) for file, path in self.paths.items()}
         self.families = {file: family for file, family in families.items() if family}
         own_folders = {folder_of(self.paths[file]) for file in self.families}
-        folders = sorted({above for folder in own_folders for above in folders_around(folder)} - {""})
+        folders = sorted({above for folder in own_folders for above in folder_and_ancestors(folder)} - {""})
         self.folders = {-number: folder for number, folder in enumerate(folders, len(self.paths) + 1)}
         parsed_paths = {self.paths[file] for file in self.parsed}
         self._unlinked_imports = UnlinkedImports(graph, parsed_paths, set(self.paths.values()) - parsed_paths)

@@ -21,16 +21,16 @@ from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
 from synapses.knowledge.rules.unread import CoverageGap, GapFinder
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
-from synapses.output.user_text import some
-from synapses_graph.context.reply import Reply, counted
+from synapses.output.user_text import join_names
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import read_revision
 from synapses_graph.languages import is_code
-from synapses_graph.sources.changes import Sides, differing_paths, merged_commits, renames_in, sides_of
+from synapses_graph.sources.changes import DiffSides, differing_paths, merged_commits, renames_in, resolve_diff_sides
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import Overlay
-from synapses_graph.sources.submodules import STAGED, WORKING, checkouts
+from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
 class CheckResult(Struct):
@@ -76,7 +76,7 @@ def check_graph(
 
 
 def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
-    sides = sides_of(root, diff) if diff else None
+    sides = resolve_diff_sides(root, diff) if diff else None
     is_staged = sides is not None and sides.new == STAGED
     loaded = staged_rules(root) if is_staged else load_for_rules(root)
     allowed = read_baseline(root, staged=is_staged) if baseline else set()
@@ -103,7 +103,7 @@ def staged_rules(root: Path) -> RuleSettings:
 class _CheckRun:
     """One run of `rules check`. Both sides of a change are checked against the current rules."""
 
-    def __init__(self, graph: Graph, root: Path, loaded: RuleSettings, sides: Sides | None) -> None:
+    def __init__(self, graph: Graph, root: Path, loaded: RuleSettings, sides: DiffSides | None) -> None:
         self._graph = graph
         self._root = root
         self._rule_settings = loaded
@@ -135,7 +135,7 @@ class _CheckRun:
         is_complete = not (sides or self._rule_settings.problems)
         if is_complete and (gone := baseline - current - result.uncheckable_entries(baseline)):
             findings.warnings.append(
-                f"{BASELINE_FILE} has {counted(len(gone), 'violation')} that the code no longer has: "
+                f"{BASELINE_FILE} has {count_noun(len(gone), 'violation')} that the code no longer has: "
                 "`synapses rules check --update-baseline` drops them"
             )
         return findings
@@ -146,16 +146,16 @@ class _CheckRun:
         has_checks = any(rule.kind != "advice" and rule.severity == "error" for rule in self._settings.rules)
         if not (staged and sides and has_checks) or staged.selection == self._settings.selection:
             return []
-        is_covered, is_indexed = staged.wanted(), self._settings.wanted()
+        is_covered, is_indexed = staged.is_selected(), self._settings.is_selected()
         changed = sorted(filter(is_code, _changed_paths(self._root, sides.old, sides.new)))
-        hidden = some([path for path in changed if is_covered(path) and not is_indexed(path)])
+        hidden = join_names([path for path in changed if is_covered(path) and not is_indexed(path)])
         return [f"a change that is not staged leaves {hidden} out of the check: stage it or undo it"] if hidden else []
 
     def _check_revision(self, revision: str, rules: Sequence[Rule]) -> CheckResult:
         if revision == WORKING:
             return check_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
-        tree = Overlay(root, settings.working_tree(root), commit, settings.wanted(), settings.limits)
+        tree = Overlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
         return read_revision(self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.differing))
 
     def _new_since(
@@ -194,7 +194,7 @@ class _CheckRun:
 def _changed_paths(root: Path, old: str, new: str) -> set[str]:
     """Return the paths that differ. A changed submodule that cannot be read is given as its folder."""
     changed = set()
-    for checkout in checkouts(root, old, new):
+    for checkout in nested_repositories(root, old, new):
         inside = {""} if checkout.problem else differing_paths(root / checkout.prefix, *checkout.revisions)[0]
         changed |= {checkout.prefix + path for path in inside}
     return changed

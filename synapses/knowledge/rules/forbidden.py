@@ -9,11 +9,11 @@ from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import Code, Pattern
 from synapses.knowledge.rules.dependencies import Chain, Dependencies
 from synapses.knowledge.rules.violations import Step, Violation
-from synapses.output.user_text import some
+from synapses.output.user_text import join_names
 from synapses_graph.errors import quoted
 from synapses_graph.index.dependencies import NamedUse, is_dependency, uses_by_name
 from synapses_graph.languages import language_of
-from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Kind, Symbol, symbol_key
+from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, SymbolKind, symbol_key
 
 # An import leads to a file, so it is no use of a symbol.
 _SYMBOL_USE_KINDS = [kind for kind in EdgeKind if kind.properties.counts_for_rules and kind is not EdgeKind.IMPORTS]
@@ -102,7 +102,7 @@ class Forbidden:
             edges = [edge for edge in self._graph.possible_calls_to(symbol) if edge.source not in self.target.symbols]
             calls = sorted((self._outermost(e.source).path, e.line) for e in edges if self._is_source(e.source))
             if calls:
-                places = some([f"{path}:{line}" for path, line in calls])
+                places = join_names([f"{path}:{line}" for path, line in calls])
                 yield f"rule {quoted(self._rule.id)}: unresolved calls could mean {symbol.qualified_name}, at {places}"
 
     def restricts(self, file: int) -> bool:
@@ -163,7 +163,7 @@ class Forbidden:
         return sorted(users, key=lambda pair: (pair[0].id, pair[1].line, pair[1].kind))
 
     def _outermost(self, key: int) -> Symbol:
-        return self._graph.symbol(self._graph.symbol(key).outer)
+        return self._graph.symbol(self._graph.symbol(key).outer_key)
 
     def _external_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
         for pattern in self.outside if file in self._file_graph.parsed else ():
@@ -198,4 +198,4 @@ class Forbidden:
 
 
 def _symbol_name(symbol: Symbol) -> str:
-    return "" if symbol.kind is Kind.FILE else symbol.qualified_name
+    return "" if symbol.kind is SymbolKind.FILE else symbol.qualified_name

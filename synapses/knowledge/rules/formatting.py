@@ -4,7 +4,7 @@ import msgspec
 
 from synapses.config.rule import Patterns, Rule, as_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX
-from synapses.output.user_text import MAX_TEXT_CHARS, quotation, some
+from synapses.output.user_text import MAX_TEXT_CHARS, join_names, quotation
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
@@ -30,7 +30,7 @@ def _requirement(rule: Rule) -> str:
 def describe_layer_part(rule: Rule, own: tuple[str, ...]) -> str:
     depth = next(depth for depth, layer in enumerate(rule.layer_parts) if own in layer)
     barred = [" + ".join(part) for layer in rule.layer_parts[: depth + 1] for part in layer if part != own]
-    requirement = f"must not depend on {some(barred, 12)}" if barred else "is the top layer"
+    requirement = f"must not depend on {join_names(barred, 12)}" if barred else "is the top layer"
     return f"{_patterns_text(own)} {requirement}"
 
 
@@ -38,7 +38,7 @@ def _patterns_text(patterns: Patterns) -> str:
     names = ["all code" if pattern == "**" else pattern for pattern in as_tuple(patterns)]
     included = [name.removeprefix(EXTERNAL_PREFIX) for name in names if not name.startswith("!")]
     excluded = [name[1:].removeprefix(EXTERNAL_PREFIX) for name in names if name.startswith("!")]
-    return (some(included, 8) or "all code") + (f" (except {some(excluded, 8)})" if excluded else "")
+    return (join_names(included, 8) or "all code") + (f" (except {join_names(excluded, 8)})" if excluded else "")
 
 
 def rule_json(rule: Rule) -> Json:

@@ -11,7 +11,7 @@ from synapses_graph.index.dependencies import NamedUse, stored_facts
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.language import Language, Module, folder_of, folders_around, joined
+from synapses_graph.languages.language import Language, Module, folder_and_ancestors, folder_of, join_path
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.model import symbol_key
 
@@ -20,7 +20,7 @@ _PROBE_FILE_NAME = "\0"
 
 
 class GlobImports:
-    """This class also serves as the resolver's `Files`, and reports that every folder has the probe file."""
+    """This class also serves as the resolver's `ProjectFiles`, and reports that every folder has the probe file."""
 
     def __init__(self, graph: Graph, paths: Collection[str]) -> None:
         self._graph = graph
@@ -35,11 +35,11 @@ class GlobImports:
         return path in self._paths or (path.endswith(f"{_PROBE_FILE_NAME}.ts") and folder_of(path) in self._folders)
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        return tuple(self._stored_facts.provided(key))
+        return tuple(self._stored_facts.lookup_values(key))
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {above for folder in set(map(folder_of, self._paths)) for above in folders_around(folder)}
+        return {above for folder in set(map(folder_of, self._paths)) for above in folder_and_ancestors(folder)}
 
     def expand(self, file_id: int, path: str) -> Iterator[tuple[NamedUse, str]]:
         """Yield each glob import of a script, once for each path that it matches."""
@@ -52,7 +52,7 @@ class GlobImports:
 
     def _resolve_folder(self, language: Language, importer: str, prefix: str) -> str | None:
         if prefix.startswith("/"):  # The path starts at the bundler's root, which is a folder above the importer.
-            roots = [root for root in folders_around(importer) if f"{root}package.json" in self._paths] or [""]
-            return f"{joined(roots[0], prefix[1:])}/".lstrip("/")
+            roots = [root for root in folder_and_ancestors(importer) if f"{root}package.json" in self._paths] or [""]
+            return f"{join_path(roots[0], prefix[1:])}/".lstrip("/")
         module = language.find_module(prefix + _PROBE_FILE_NAME, importer, self)
         return folder_of(module.paths[0]) if isinstance(module, Module) else None

@@ -11,11 +11,11 @@ from synapses.config.rule import Rule
 from synapses.knowledge.rules.formatting import describe_rule
 from synapses.knowledge.rules.unread import CoverageGap
 from synapses.knowledge.rules.violations import Identity, Step, Violation
-from synapses.output.lists import Item, list_reply
-from synapses.output.user_text import some
-from synapses_graph.context.reply import Reply, bytes_allowed, counted, size_of
+from synapses.output.lists import ListItem, list_reply
+from synapses.output.user_text import join_names
+from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, utf8_size
 from synapses_graph.model import Json
-from synapses_graph.sources.snapshot import SPARSE
+from synapses_graph.sources.snapshot import SPARSE_REASON
 from synapses_graph.text import one_line
 
 _MAX_CHAINS_PER_CAUSE = 3
@@ -24,7 +24,7 @@ _BYTES_PER_UNREAD_FILE = 80  # Each unread file in the JSON is charged this much
 _MAX_LINE_CHARS = 400
 # Each key is a phrase in the reason that a file was not read.
 _REMEDY_BY_REASON = {
-    SPARSE: "check it out with `git sparse-checkout add`",
+    SPARSE_REASON: "check it out with `git sparse-checkout add`",
     "submodule": "run `git submodule update --init`",
     "max_file_bytes": "raise that limit",
     "syntax error": "mend the syntax",
@@ -46,13 +46,13 @@ def format_findings(findings: Findings, rules: Sequence[Rule], budget: int | Non
     checked, broken = sum(rule.kind != "advice" for rule in rules), findings.violations
     errors = sum(violation.rule.severity == "error" for violation in broken)
     noun = "new violation" if is_diff else "violation"
-    head = f"Checked {counted(checked, 'rule')}: {counted(len(broken), noun) if broken else f'no {noun}'}"
+    head = f"Checked {count_noun(checked, 'rule')}: {count_noun(len(broken), noun) if broken else f'no {noun}'}"
     head += f", {len(broken) - errors:,} of them only warnings" if errors < len(broken) else ""
     for count, where in ((findings.preexisting, "from before the change"), (findings.baselined, "in the baseline")):
         head += f"; {count:,} {where}" if count else ""
     unread = {gap.file.path for gap in findings.gaps if gap.rule.severity == "error"}
-    causes = [f"{counted(len(unread), 'file')} could not be read"] if unread else []
-    causes += [f"the rules have {counted(len(findings.problems), 'problem')}"] if findings.problems else []
+    causes = [f"{count_noun(len(unread), 'file')} could not be read"] if unread else []
+    causes += [f"the rules have {count_noun(len(findings.problems), 'problem')}"] if findings.problems else []
     head = f"Not passed: {' and '.join(causes)}. {head}." if causes else f"{head}."
     lines = [f"- {one_line(problem, _MAX_LINE_CHARS)}" for problem in findings.problems]
     lines = [f"\nMend these in {SETTINGS_FILE}:", *lines] if lines else []
@@ -78,7 +78,7 @@ def unread_lines(gaps: Sequence[CoverageGap]) -> list[str]:
         paths, rules = list(dict.fromkeys(gap.file.path for gap in group)), sorted({gap.rule.id for gap in group})
         remedy = next((f"{text}, or " for phrase, text in _REMEDY_BY_REASON.items() if phrase in reason), "")
         lines.append(
-            f"- {some(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {some(rules)}: "
+            f"- {join_names(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {join_names(rules)}: "
             f"{remedy}add it to `exclude` in {SETTINGS_FILE}."
         )
     return ["\nNot read:", *lines] if lines else []
@@ -88,13 +88,13 @@ def _fit_lines(lines: list[str], budget: int | None) -> str:
     """Join as many lines as fit in half of the budget, which leaves the other half for the violations."""
     text = ""
     for number, line in enumerate(lines):
-        if budget is not None and size_of(text + line) > bytes_allowed(budget) // 2 - _BYTES_PER_UNREAD_FILE:
+        if budget is not None and utf8_size(text + line) > bytes_allowed(budget) // 2 - _BYTES_PER_UNREAD_FILE:
             return f"{text}\n- and {len(lines) - number:,} more: raise token_budget"
         text += f"\n{line}"
     return text
 
 
-def _violation_items(rule: Rule, violations: list[Violation]) -> Iterator[Item]:
+def _violation_items(rule: Rule, violations: list[Violation]) -> Iterator[ListItem]:
     """List a few violations of each cause in the text and all in the JSON, since one import can cause a hundred."""
     by_cause: dict[Step, list[Violation]] = defaultdict(list)
     for violation in violations:

@@ -9,8 +9,8 @@ from pathlib import Path
 from synapses.config.settings import Settings
 from synapses.knowledge.patterns import Pattern
 from synapses_graph.index.unread import SEARCH_LIMITS
-from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_foreign
-from synapses_graph.sources.git import records, try_git
+from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_virtualenv_or_worktree
+from synapses_graph.sources.git import split_records, try_git
 from synapses_graph.sources.snapshot import Listing
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
@@ -26,7 +26,7 @@ class UnindexedFiles:
     @cached_property
     def excluded_paths(self) -> list[str]:
         """The paths that are excluded, or of a kind that is never indexed. An import can still name them."""
-        listing, is_wanted = Listing(), self._settings.wanted()
+        listing, is_wanted = Listing(), self._settings.is_selected()
         paths = [path for path in discover(self._root, listing, self._settings.include_clones) if not is_wanted(path)]
         return [p for p in paths if p.isprintable() and (p in listing.sparse or os.path.lexists(self._root / p))]
 
@@ -41,12 +41,12 @@ class UnindexedFiles:
     @cached_property
     def _ignored_entries(self) -> list[str]:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        entries = records(try_git(self._root, "ls-files", *options) or b"")
+        entries = split_records(try_git(self._root, "ls-files", *options) or b"")
         return [entry for entry in entries if entry != "./" and TOOL_FOLDERS.isdisjoint(entry.split("/"))]
 
     def _files_under(self, folder: str) -> Iterator[str]:
         for current, subfolders, names in os.walk(self._root / folder):
-            is_project = not is_foreign(f"{current}/")
+            is_project = not is_virtualenv_or_worktree(f"{current}/")
             subfolders[:] = sorted(set(subfolders) - TOOL_FOLDERS) if is_project else []
             yield from (Path(current, name).relative_to(self._root).as_posix() for name in sorted(names) if is_project)
 
@@ -65,6 +65,6 @@ class UnindexedFiles:
 
     def read_text(self, path: str, differing: Collection[str]) -> str | None:
         """Return a skipped file's text, or None if it is unreadable or the disk has another version (`differing`)."""
-        tree = WorkingTree(self._root, self._settings.wanted(), SEARCH_LIMITS)
+        tree = WorkingTree(self._root, self._settings.is_selected(), SEARCH_LIMITS)
         data = None if path in differing else next(tree.read([path]))
         return decode(data) if isinstance(data, bytes) else None

@@ -12,7 +12,7 @@ from synapses.knowledge.rules.checker import CycleChecker, LayerChecker, RuleChe
 from synapses.knowledge.rules.forbidden import Forbidden
 from synapses.knowledge.rules.syntax_errors import may_hide_use
 from synapses_graph.index.unlinked_imports import stem_of
-from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import LANGUAGES
 from synapses_graph.languages.language import folder_of
 from synapses_graph.model import ORDINAL_BITS, symbol_key
@@ -27,7 +27,7 @@ class CoverageGap(Struct, frozen=True):
     """An unread file that could change one rule's verdict."""
 
     rule: Rule
-    file: Unread
+    file: UnreadFile
     # The gap matters through these parsed files. A change that adds one could add a violation without touching the gap.
     via_paths: frozenset[str] = frozenset()
     is_source: bool = True  # If true, the rule applies to the file itself. Otherwise restricted code leads to it.
@@ -64,7 +64,7 @@ class GapFinder:
             gaps += [CoverageGap(rule, folder) for pattern in patterns for folder in self.folders_for(pattern)]
         return gaps
 
-    def folders_for(self, pattern: Pattern) -> list[Unread]:
+    def folders_for(self, pattern: Pattern) -> list[UnreadFile]:
         """Return the unread folders, such as submodules that are not checked out, that a pattern could match in."""
         is_missing = bool(self.unread_folders) and self._names_missing_symbol(pattern)
         return [folder for folder in self.unread_folders if is_missing or pattern.could_match_under(folder.path)]
@@ -210,10 +210,12 @@ class GapFinder:
         return direct.union(*(self._files_mentioning(free, parts[-1]) for parts in target.external_names))
 
     @cached_property
-    def _broken_manifests(self) -> list[tuple[Unread, str]]:
+    def _broken_manifests(self) -> list[tuple[UnreadFile, str]]:
         """The manifests that cannot be parsed, each with the language family whose imports it would resolve."""
         files = self._files.graph.files_not_fully_parsed()
-        broken = [(Unread(f.path, f.problem), f.path.rpartition("/")[2]) for f in files if f.problem and f.is_indexed]
+        broken = [
+            (UnreadFile(f.path, f.problem), f.path.rpartition("/")[2]) for f in files if f.problem and f.is_indexed
+        ]
         return [(file, lang.family) for file, name in broken for lang in LANGUAGES if lang.is_manifest(name)]
 
 

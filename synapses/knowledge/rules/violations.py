@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from synapses.config.rule import Rule
-from synapses_graph.context.neighbours import verb
+from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.model import Confidence, EdgeKind, Json
 
 
@@ -19,7 +19,7 @@ class Step(Struct, frozen=True):
     confidence: Confidence = Confidence.EXACT
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line} {verb(self.kind, self.confidence)} {self.target}"
+        return f"{self.path}:{self.line} {edge_verb(self.kind, self.confidence)} {self.target}"
 
     def to_json(self) -> Json:
         place = {"path": self.path, "line": self.line}

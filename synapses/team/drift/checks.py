@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from synapses.output.lists import reply, sections
-from synapses.output.user_text import quotation, some
+from synapses.output.lists import make_reply, sectioned_reply
+from synapses.output.user_text import join_names, quotation
 from synapses.services import Services
 from synapses.state.records import DriftReading, Target
 from synapses.team import agents
@@ -18,7 +18,7 @@ from synapses.team.drift.history import DriftHistory
 from synapses.team.drift.reported_state import MIN_SAME_GOAL_OVERLAP, ReportedState, displacement_from, word_overlap
 from synapses.team.drift.verdicts import DRIFTING_VERDICTS, FIRST_BASELINE, MALFORMED, NEW_BASELINE, RESET, Evidence
 from synapses.team.targets import overlaps
-from synapses_graph.context.reply import Reply, counted
+from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
 from synapses_graph.text import in_quotes, one_line
@@ -88,7 +88,9 @@ class Drift:
     def _inspect_code(self, inspect: Callable[[CodeInspector], T], fallback: T, warnings: list[str]) -> T:
         settings, index = self._services.open_index()
         try:
-            return index.read(lambda graph, _: inspect(CodeInspector(graph, self._services.root, settings.wanted())))
+            return index.read(
+                lambda graph, _: inspect(CodeInspector(graph, self._services.root, settings.is_selected()))
+            )
         except SynapsesError as error:
             warnings.append(f"judged by words alone: {error}")
             return fallback
@@ -116,7 +118,7 @@ class Drift:
         """Make the agent's next check a new baseline. The history keeps the reset, with `goal` if it is given."""
         history = self._history_of(agent)
         history.add(_unsaved_reading(RESET, ReportedState.parse(goal, "", None)))
-        return reply("Reset. The next check is the new ground, and the history keeps this.", {"reset": True})
+        return make_reply("Reset. The next check is the new ground, and the history keeps this.", {"reset": True})
 
     def history(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the agent's checks and resets in this worktree, newest first."""
@@ -124,9 +126,9 @@ class Drift:
         resets, drifting = (sum(r.verdict in kinds for r in readings) for kinds in ((RESET,), DRIFTING_VERDICTS))
         checks = len(readings) - resets
         items = [(f"{r.number}: {_reading_line(r)}{quotation(r.goal, 200)}", _reading_json(r)) for r in readings[::-1]]
-        head = f"{counted(checks, 'check')}, {drifting} of them drifting, and {counted(resets, 'reset')}."
+        head = f"{count_noun(checks, 'check')}, {drifting} of them drifting, and {count_noun(resets, 'reset')}."
         data = {"checks": checks, "drifting": drifting, "resets": resets}
-        return sections(head, {"history": items}, {}, budget, data)
+        return sectioned_reply(head, {"history": items}, {}, budget, data)
 
     def similarity(self, goal: str, parent_goal: str = "", *, agent: str = "") -> Reply:
         """Say whether two goals are the same. If `parent_goal` is empty, the baseline's goal takes its place."""
@@ -140,7 +142,7 @@ class Drift:
         is_same = shared >= MIN_SAME_GOAL_OVERLAP or code is not None
         text = f"{'The same goal' if is_same else 'Different goals'}: overlap {shared:.2f}"
         data = {"similarity": shared, "same_code": code, "same_goal": is_same}
-        return reply(text + (f", and both lead to {code}." if code else "."), data, warnings)
+        return make_reply(text + (f", and both lead to {code}." if code else "."), data, warnings)
 
     def score(
         self, goal: str = "", progress: str = "", distance: float | str | None = None, *, agent: str = ""
@@ -150,12 +152,12 @@ class Drift:
         moved = displacement_from(baseline, state) if baseline and not state.validation_errors else None
         text = f"{in_quotes(state.goal, 200)}: {_reading_line(_unsaved_reading('', state, moved))}"
         text = f"{MALFORMED}: {'; '.join(state.validation_errors)}" if state.validation_errors else text
-        return reply(text + ".", asdict(state) | {"displacement": moved, "problems": state.validation_errors})
+        return make_reply(text + ".", asdict(state) | {"displacement": moved, "problems": state.validation_errors})
 
     def capabilities(self) -> Reply:
         """Say what the drift check can and cannot do."""
         text = f"Works: {'; '.join(_CAPABILITIES)}.\nDoes not: {'; '.join(_LIMITATIONS)}."
-        return reply(text, {"works": list(_CAPABILITIES), "does_not": list(_LIMITATIONS)})
+        return make_reply(text, {"works": list(_CAPABILITIES), "does_not": list(_LIMITATIONS)})
 
 
 def _unsaved_reading(verdict: str, state: ReportedState, moved: float | None = None) -> DriftReading:
@@ -190,7 +192,7 @@ def _check_reply(history: DriftHistory, signals: dict[str, str], evidence: Evide
     if baseline and baseline != reading and reading.displacement is not None:
         lines.append(f"Φ {reading.displacement:.2f} from the ground, {in_quotes(baseline.goal, 300)}.")
     lines += [f"Other words, but the same code: {evidence.goal_shared_symbol}."] if evidence.goal_shared_symbol else []
-    lines += [f"Edited outside the task's neighbourhood: {some(outside, 8)}."] if outside else []
+    lines += [f"Edited outside the task's neighbourhood: {join_names(outside, 8)}."] if outside else []
     data = {
         "signals": signals,
         "ground": _reading_json(baseline) if baseline else None,
@@ -199,4 +201,4 @@ def _check_reply(history: DriftHistory, signals: dict[str, str], evidence: Evide
         "edited": list(evidence.edits),
         "outside": outside,
     }
-    return reply("\n".join(lines), _reading_json(reading) | data, warnings)
+    return make_reply("\n".join(lines), _reading_json(reading) | data, warnings)

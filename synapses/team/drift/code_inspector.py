@@ -11,16 +11,16 @@ from itertools import takewhile
 from pathlib import Path
 
 from synapses.state.records import DriftReading, Target
-from synapses.team.coupling import Links
+from synapses.team.coupling import CouplingFinder
 from synapses.team.drift.reported_state import word_overlap
 from synapses_graph.context.draft import MIN_LEADING_SCORE, MIN_RELEVANT_SCORE
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
-from synapses_graph.search.task import read_task
+from synapses_graph.search.task import parse_task
 from synapses_graph.sources.changes import changes_in
-from synapses_graph.sources.git import records, try_git
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.git import split_records, try_git
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 
 _MAX_HITS_PER_GOAL = 10
@@ -34,7 +34,7 @@ DigestsByPath = dict[str, str]
 
 
 class CodeInspector:
-    def __init__(self, graph: Graph, root: Path, is_indexed: PathTest) -> None:
+    def __init__(self, graph: Graph, root: Path, is_indexed: PathPredicate) -> None:
         self._graph = graph
         self._root = root
         self._is_indexed = is_indexed
@@ -42,7 +42,7 @@ class CodeInspector:
 
     def _search_hits(self, goal: str) -> list[Hit]:
         if goal not in self._hits_by_goal:
-            ranking = Ranking(self._graph, read_task(goal))
+            ranking = Ranking(self._graph, parse_task(goal))
             hits = ranking.hits(_MAX_HITS_PER_GOAL, is_code)
             self._hits_by_goal[goal] = [] if not hits or ranking.is_weak(hits[0].symbol) else hits
         return self._hits_by_goal[goal]
@@ -65,7 +65,7 @@ class CodeInspector:
         goal_files = [Target("file", path) for path in {*baseline.home, *self.files_for_goal(baseline.goal)}]
         # A new file has no edges yet, so a file that is named after the goal counts as inside the task.
         unrelated = (path for path in paths if is_code(path) and not word_overlap(Path(path).stem, baseline.goal))
-        links, files = Links(self._graph), [Target("file", path) for path in unrelated if goal_files]
+        links, files = CouplingFinder(self._graph), [Target("file", path) for path in unrelated if goal_files]
         return [f.path for f in files if f not in goal_files and not any(links.edges_between(f, g) for g in goal_files)]
 
     def starting_point(self) -> tuple[str, DigestsByPath]:
@@ -94,7 +94,9 @@ class CodeInspector:
         entries = takewhile(lambda entry: not entry.startswith(commit), os.fsdecode(log or b"").splitlines())
         commits = "".join(f"{match[1]}\n" for entry in entries if (match := _REFLOG_COMMIT_ENTRY.match(entry)))
         listing = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--relative", "--no-renames")
-        return list(filter(self._is_indexed, records(try_git(self._root, *listing, stdin=commits.encode()) or b"")))
+        return list(
+            filter(self._is_indexed, split_records(try_git(self._root, *listing, stdin=commits.encode()) or b""))
+        )
 
     def _paths_modified_since(self, nanoseconds: int) -> list[str]:
         paths = []

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from synapses.state.records import DriftReading, format_timestamp
 from synapses.state.store import Store
-from synapses.state.view import View
+from synapses.state.view import StateView
 from synapses.team import agents
 from synapses.team.drift.reported_state import word_overlap
 from synapses.team.drift.verdicts import FIRST_BASELINE, NEW_BASELINE, RESET
@@ -71,13 +71,13 @@ class DriftHistory:
         return replace(reading, id=f"{self._history_id}-{number}", number=number, **owner)
 
 
-def _newest_in_checkout(state: View, verdicts: Sequence[str]) -> list[DriftReading]:
+def _newest_in_checkout(state: StateView, verdicts: Sequence[str]) -> list[DriftReading]:
     readings = [reading for verdict in verdicts for reading in state.all(DriftReading, verdict=verdict)]
     checkouts = set(filter(state.is_this_checkout, {reading.checkout for reading in readings}))
     return sorted((r for r in readings if r.checkout in checkouts), key=lambda r: r.saved_at, reverse=True)
 
 
-def _read_history(state: View, history_id: str) -> list[DriftReading]:
+def _read_history(state: StateView, history_id: str) -> list[DriftReading]:
     return sorted(state.all(DriftReading, track=history_id), key=lambda reading: reading.number)
 
 

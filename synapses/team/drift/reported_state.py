@@ -7,7 +7,7 @@ from typing import Final
 from msgspec import Struct
 
 from synapses.state.records import DriftReading
-from synapses_graph.index.fulltext.words import WORD, roots_of_words
+from synapses_graph.index.fulltext.words import WORD, terms_with_variants
 from synapses_graph.text import one_line
 
 PROGRESS_VALUES: Final = ("advancing", "stuck", "circling")
@@ -56,7 +56,7 @@ def word_overlap(one: str, other: str) -> float:
 
 
 def _word_stems(text: str) -> set[str]:
-    return {term for term, _ in roots_of_words(text)} or set(WORD.findall(text.casefold()))
+    return {term for term, _ in terms_with_variants(text)} or set(WORD.findall(text.casefold()))
 
 
 def displacement_from(baseline: DriftReading, state: ReportedState) -> float:

@@ -7,11 +7,11 @@ from typing import Final
 
 from msgspec import Struct
 
-from synapses.output.user_text import some
+from synapses.output.user_text import join_names
 from synapses.state.records import DriftReading
 from synapses.team.drift.reported_state import MIN_SAME_GOAL_OVERLAP, ReportedState, word_overlap
 from synapses.team.drift.trace import ToolCall
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 
 FIRST_BASELINE: Final = "grounded"
 NEW_BASELINE: Final = "reground"
@@ -86,7 +86,7 @@ def _refute_progress(evidence: Evidence, edits_before: Sequence[dict[str, str]])
     last, calls = edits_before[-1], [call for call in evidence.tool_calls if call.is_since_last_check]
     if evidence.edits == last:
         has_only_failed = len(calls) >= _MIN_FAILED_CALLS and all(call.has_failed for call in calls)
-        return f"{counted(len(calls), 'call')} failed, and nothing else was seen" if has_only_failed else ""
+        return f"{count_noun(len(calls), 'call')} failed, and nothing else was seen" if has_only_failed else ""
     if evidence.edits in edits_before:
         # One revert may just remove a debugging line. Reverting out-of-scope edits is not a false report either.
         is_cleanup = all(path in evidence.files_outside_task for path, _ in last.items() ^ evidence.edits.items())
@@ -94,4 +94,4 @@ def _refute_progress(evidence: Evidence, edits_before: Sequence[dict[str, str]])
         return "" if is_cleanup or visits < 2 else "the files are back again as they were at an earlier check"
     fresh = [path for path, digest in evidence.edits.items() if last.get(path) != digest]
     is_off_task = fresh and all(path in evidence.files_outside_task for path in fresh)
-    return f"every edit since the last check is outside the task's code: {some(fresh)}" if is_off_task else ""
+    return f"every edit since the last check is outside the task's code: {join_names(fresh)}" if is_off_task else ""

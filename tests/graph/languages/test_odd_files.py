@@ -140,7 +140,8 @@ def test_what_is_nested_too_deeply_is_left_out_and_reported(project):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no processor timer")
 def test_file_that_never_finishes_parsing_is_skipped(project, monkeypatch):
-    endless = "b.source_text = lambda p, d, read=b.source_text: all(iter(lambda: b'slow' in d, False)) and read(p, d)"
+    hang_if_slow = "all(iter(lambda: b'slow' in d, False))"
+    endless = f"b.decode_and_mask = lambda p, d, read=b.decode_and_mask: {hang_if_slow} and read(p, d)"
     imports = "import sys; from synapses_graph.index.build import batch as b, workers as w"
     serve = f"{imports}; {endless}; w._MAX_SECONDS_PER_FILE = 1"
     monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", f"{serve}; w._serve(sys.stdout.buffer)"])

@@ -12,19 +12,19 @@ from synapses_graph.context.impact.dependents import Dependent, Dependents
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, Diff, read_diff, unread_in_diff
 from synapses_graph.context.impact.mentions import Mentions, find_mentions, sought_name_of, sought_names_in
 from synapses_graph.context.neighbours import Neighbours, no_callers_remark
-from synapses_graph.context.reply import counted
+from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import files_in_scope, path_filter
 from synapses_graph.context.unread import files_mentioning, files_that_could_use, referring_names
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
-from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 from synapses_graph.search import lookup
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
-from synapses_graph.sources.text import BINARY
+from synapses_graph.sources.text import BINARY_REASON
 
 DEFAULT_DEPTH = 2
 MAX_DEPTH = 10
@@ -33,7 +33,7 @@ _MAX_FUNCTIONS_CHECKED_FOR_TESTS = 10
 _CHANGE_KIND_ORDER = list(ChangeKind)
 
 
-class Question(Struct, frozen=True):
+class ImpactRequest(Struct, frozen=True):
     symbols: Sequence[str]
     files: Sequence[str]
     diff: str | None  # With no symbols or files either, None means the working tree's diff.
@@ -54,12 +54,12 @@ class Impact(Struct):
     overrides: list[Dependent] = []
     tests: list[Dependent] = []
     mentions: Mentions = field(default_factory=Mentions)
-    unread: list[Unread] = []
+    unread: list[UnreadFile] = []
     remarks: list[str] = []
     has_rare_names: bool = True  # An unresolved call of a rare name is more than a wild guess.
 
 
-def analyse(graph: Graph, root: Path, request: Question, is_selected: PathTest) -> Impact:
+def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected: PathPredicate) -> Impact:
     """Work out the impact. `graph` must be that of the diff's new side."""
     impact, neighbours = Impact(requested=_requested_symbols(graph, root, request)), Neighbours(graph)
     in_scope = path_filter(graph, root, request.scope)
@@ -96,33 +96,35 @@ def _listed_lines(impact: Impact) -> set[tuple[str, int]]:
     users = (*impact.broken, *impact.callers, *impact.possible_callers, *impact.tests)
     subjects = [*impact.requested, *(item.symbol for item in impact.changed if item.symbol)]
     lines = {(item.symbol.path, line) for item in users if item.distance == 1 for line in item.use_lines}
-    return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (Kind.FILE, Kind.SECTION)}
+    return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (SymbolKind.FILE, SymbolKind.SECTION)}
 
 
 def _relevant_unread_files(
     graph: Graph, root: Path, impact: Impact, diff: Diff, origins: list[Symbol], names: set[str]
-) -> list[Unread]:
+) -> list[UnreadFile]:
     """Return the unread files that are subjects or mention one, and the unread code that mentions a direct caller."""
     unread, paths = unread_files(graph), {*(symbol.path for symbol in origins), *diff.files, *diff.uncompared}
     direct = [item.symbol for item in impact.callers if item.distance == 1 and item.symbol.kind in CALLABLE_KINDS]
     used = names | referring_names(origins + direct) | {module_stem(p).rpartition("/")[2] for p in diff.uncompared}
     # Any large data file has the common words, so only a name of several words counts there.
-    data = [file for file in unread if not (file.family or file.is_folder or file.has_text or file.reason == BINARY)]
+    data = [
+        file for file in unread if not (file.family or file.is_folder or file.has_text or file.reason == BINARY_REASON)
+    ]
     # In a partly parsed file, what the parser lost shows as a mention.
     mentioned = {mention.path for mention in impact.mentions.listed}
     users = {item.symbol.path for item in (*impact.broken, *impact.callers, *impact.tests)}
     relevant = unread_in_diff(diff, unread) + [file for file in unread if file.path in paths]
     relevant += files_mentioning(graph, root, files_that_could_use(unread, paths), used)
-    relevant += files_mentioning(graph, root, data, [n for n in names if len(parts_of(n)) > 1])
+    relevant += files_mentioning(graph, root, data, [n for n in names if len(split_identifier(n)) > 1])
     partly_parsed = [file for file in unread if file.is_partly_parsed]
     relevant += [f for f in partly_parsed if f.path in mentioned or (f.is_in_conflict and f.path in users)]
     return list(dict.fromkeys(relevant))
 
 
-def _requested_symbols(graph: Graph, root: Path, request: Question) -> list[Symbol]:
+def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list[Symbol]:
     symbols = []
     for written in request.symbols:
-        look_up = _files_under if _is_folder(graph, root, written) else lookup.find
+        look_up = _files_under if _is_folder(graph, root, written) else lookup.find_symbols
         symbols += lookup.obvious(look_up(graph, root, written))
     return list(dict.fromkeys(symbols + [file for path in request.files for file in _files_under(graph, root, path)]))
 
@@ -130,7 +132,7 @@ def _requested_symbols(graph: Graph, root: Path, request: Question) -> list[Symb
 def _is_folder(graph: Graph, root: Path, written: str) -> bool:
     """Return whether the text names a folder. A bare word does so only if no symbol has that name."""
     is_there = written.isprintable() and os.path.isdir(root / lookup.relative_path(root, written))
-    return is_there and all(symbol.kind is Kind.FILE for symbol in lookup.matches(graph, root, written))
+    return is_there and all(symbol.kind is SymbolKind.FILE for symbol in lookup.matches(graph, root, written))
 
 
 def _files_under(graph: Graph, root: Path, written: str) -> list[Symbol]:
@@ -140,18 +142,20 @@ def _files_under(graph: Graph, root: Path, written: str) -> list[Symbol]:
 def _with_members(graph: Graph, symbol: Symbol) -> list[Symbol]:
     symbols = [symbol]
     for container in symbols:
-        if container.kind in CONTAINER_KINDS or container.kind is Kind.TYPE:
+        if container.kind in CONTAINER_KINDS or container.kind is SymbolKind.TYPE:
             symbols += [member for member in graph.members(container) if member not in symbols[:1]]
     implementers = graph.symbols(edge.source for edge in graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS))
     # A C++ method's calls go to its definition, not to its declaration.
-    return symbols + [s for s in implementers if s.qualified_name == symbol.qualified_name and s.kind is Kind.METHOD]
+    return symbols + [
+        s for s in implementers if s.qualified_name == symbol.qualified_name and s.kind is SymbolKind.METHOD
+    ]
 
 
 def _edited_symbols(changed: list[ChangedSymbol]) -> list[Symbol]:
     """Return the edited symbols. A file itself counts only if nothing but its own lines, such as imports, changed."""
     symbols = [item.symbol for item in changed if item.symbol is not None]
     with_more = {item.path for item in changed if item.id != item.path}
-    return [symbol for symbol in symbols if symbol.kind is not Kind.FILE or symbol.path not in with_more]
+    return [symbol for symbol in symbols if symbol.kind is not SymbolKind.FILE or symbol.path not in with_more]
 
 
 def _change_sort_key(item: ChangedSymbol) -> tuple[bool, int, bool, str]:
@@ -175,7 +179,7 @@ def _tests_to_run(impact: Impact, unsure: list[Dependent], reach: Dependents) ->
     tests += [Dependent(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
     tests += _not_yet_listed([item for item in unsure if item.symbol.is_test], tests)
     tests += _not_yet_listed(reach.tests, tests)
-    users = [i.symbol for i in impact.broken + unsure if not i.symbol.is_test and i.symbol.kind is not Kind.FILE]
+    users = [i.symbol for i in impact.broken + unsure if not i.symbol.is_test and i.symbol.kind is not SymbolKind.FILE]
     indirect = [replace(test, distance=test.distance + 1) for test in Dependents(reach.neighbours, users, 1).tests]
     tests += _not_yet_listed(indirect, tests)
     return sorted(tests, key=lambda item: item.distance)
@@ -193,13 +197,13 @@ def _add_remarks(neighbours: Neighbours, impact: Impact, reach: Dependents) -> N
         if untested := [f.qualified_name for f in checked if not Dependents(neighbours, [f], 1).tests]:
             impact.remarks.append(f"No test is known to reach {', '.join(untested)}.")
     for name, count in sorted(impact.mentions.unlisted.items(), key=lambda pair: -pair[1])[:_MAX_REMARKS_PER_KIND]:
-        places = f"{counted(count, 'more line')}, far from any `{name.owner}`"
+        places = f"{count_noun(count, 'more line')}, far from any `{name.owner}`"
         impact.remarks.append(f"`{name.text}` is a common word: it is also in {places}. An exact `search` lists them.")
     if reach.is_truncated:
         impact.remarks.append("There are too many callers to follow them all further.")
 
 
-def _keep_in_scope(impact: Impact, in_scope: PathTest) -> None:
+def _keep_in_scope(impact: Impact, in_scope: PathPredicate) -> None:
     outside = 0
     for section in (impact.broken, impact.callers, impact.possible_callers, impact.overrides, impact.tests):
         inside = [item for item in section if in_scope(item.symbol.path)]
@@ -207,7 +211,7 @@ def _keep_in_scope(impact: Impact, in_scope: PathTest) -> None:
         section[:] = inside
     mentions = [mention for mention in impact.mentions.listed if in_scope(mention.path)]
     if cut := len(impact.mentions.listed) - len(mentions):
-        impact.remarks.append(f"Outside the scope: {counted(cut, 'more mention')}.")
+        impact.remarks.append(f"Outside the scope: {count_noun(cut, 'more mention')}.")
     impact.mentions.listed = mentions
     if outside:
-        impact.remarks.append(f"Outside the scope: {counted(outside, 'more symbol')}.")
+        impact.remarks.append(f"Outside the scope: {count_noun(outside, 'more symbol')}.")

@@ -9,14 +9,14 @@ from msgspec import Struct
 from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, UseSite, needs_argument_check
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, Diff
 from synapses_graph.context.impact.signature_text import statement_lines
-from synapses_graph.context.neighbours import verb
+from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.old_revision import FormerEdge, FormerIndex
+from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
 from synapses_graph.languages import language_of, module_stem
-from synapses_graph.languages.signatures.fitting import can_stand_for
-from synapses_graph.languages.signatures.parameters import Defined
-from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Kind, Symbol, key_range, symbol_key
-from synapses_graph.sources.changes import kept_lines
+from synapses_graph.languages.signatures.compatibility import is_compatible_override
+from synapses_graph.languages.signatures.parameters import DefinitionLike
+from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, key_range, symbol_key
+from synapses_graph.sources.changes import map_unchanged_lines
 
 _MAX_IMPORT_LINES = 40
 _ABSTRACT_MARK = re.compile(r"\babstract\b|= 0$")
@@ -41,7 +41,7 @@ class _BreakageFinder:
     def __init__(self, graph: Graph, root_name: str, diff: Diff) -> None:
         self._graph = graph
         self._diff = diff
-        self._old_linker = FormerIndex(graph, root_name, diff.old_facts)
+        self._old_linker = OldRevisionLinker(graph, root_name, diff.old_facts)
         self._checker = CallChecker(graph, diff)
         causes = [item for item in diff.symbols if item.change in BREAKING_CHANGES]
         self._causes_by_place = {(cause.path, cause.old_ordinal): cause for cause in causes}
@@ -62,7 +62,7 @@ class _BreakageFinder:
             self._check_base_methods(path)
         for problem in self._call_problems():
             site, is_guess = problem.site, problem.site.confidence is Confidence.POSSIBLE
-            uses = verb(EdgeKind.CALLS if site.is_call else EdgeKind.REFERENCES, site.confidence)
+            uses = edge_verb(EdgeKind.CALLS if site.is_call else EdgeKind.REFERENCES, site.confidence)
             why = f"{uses} {problem.callee_name}, which {problem.reason}"
             breakage = self._add(site.user, site.line, problem.cause, why, site.confidence)
             breakage.is_uncertain = not problem.is_broken and not is_guess
@@ -83,7 +83,7 @@ class _BreakageFinder:
         by_name = {
             (cause.old.name, language.family): cause
             for cause in reversed(self._causes_by_place.values())
-            if cause.old and not cause.symbol and cause.old.kind not in (Kind.FILE, Kind.VARIABLE)
+            if cause.old and not cause.symbol and cause.old.kind not in (SymbolKind.FILE, SymbolKind.VARIABLE)
             if (language := language_of(cause.path)) and not cause.old.is_constructor
         }
         for (name, _), cause in by_name.items():
@@ -104,7 +104,7 @@ class _BreakageFinder:
         is_unexported = cause.change is ChangeKind.UNEXPORTED
         what = f"{name}, which {cause.path} no longer exports" if is_unexported else f"the removed {name}"
         key = (user.key, cause.id, str(confidence is Confidence.POSSIBLE))
-        why = f"{verb(kind, confidence)} {what}"
+        why = f"{edge_verb(kind, confidence)} {what}"
         self._breakages.setdefault(key, Breakage(user, cause, why, confidence, set())).lines.add(line)
 
     def _files_to_check(self) -> Iterator[Symbol]:
@@ -126,7 +126,7 @@ class _BreakageFinder:
     def _check_file(self, file: Symbol) -> None:
         """Check the uses that a file would have had before the change, and that are still written the same."""
         graph, change = self._graph, self._diff.files.get(file.path)
-        places = kept_lines(change.old_text, graph.text(file.file_id)) if change else None
+        places = map_unchanged_lines(change.old_text, graph.text(file.file_id)) if change else None
         edges = sorted(self._old_linker.edges_of(file), key=lambda e: (e.kind, e.line, e.path, e.ordinal))
         unedited = [(edge.line if places is None else places.get(edge.line, 0), edge) for edge in edges]
         unedited = [(line, edge) for line, edge in unedited if line]
@@ -148,14 +148,14 @@ class _BreakageFinder:
             if edge.kind is EdgeKind.IMPORTS:
                 self._check_import(file, line, edge.path)
 
-    def _check_use(self, site: UseSite, edge: FormerEdge, cause: ChangedSymbol, target_now: Symbol | None) -> None:
+    def _check_use(self, site: UseSite, edge: OldRevisionEdge, cause: ChangedSymbol, target_now: Symbol | None) -> None:
         class_id = f"{cause.path}::{edge.target.qualified_name.rpartition('.')[0]}"
         # Another overload is not where the definition has moved to.
-        if not cause.symbol and target_now and (target_now.path != edge.path or target_now.kind is Kind.FILE):
+        if not cause.symbol and target_now and (target_now.path != edge.path or target_now.kind is SymbolKind.FILE):
             return
         if edge.kind is EdgeKind.OVERRIDES and cause.symbol:
             if site.user.id not in self._changed_ids and not self._still_overrides(site.user, cause.symbol, cause):
-                use = f"{verb(edge.kind, edge.confidence)} {edge.target.qualified_name}"
+                use = f"{edge_verb(edge.kind, edge.confidence)} {edge.target.qualified_name}"
                 self._add(site.user, site.line, cause, f"{use} as before its signature changed", edge.confidence)
         elif edge.target.is_constructor and class_id not in self._removed_ids:
             self._old_sites[class_id] += [site] if edge.kind is EdgeKind.CALLS else []
@@ -170,11 +170,11 @@ class _BreakageFinder:
             return override.is_constructor
         derived, inherited = (self._checker.new_reader.signature(item.path, item) for item in (override, base))
         language = language_of(cause.path)
-        if language is None or not (language.is_typed or language.has_overloads):
+        if language is None or not (language.is_statically_typed or language.has_overloads):
             is_lenient = language is not None and language.family == "typescript" and cause.symbol == base
             if derived and inherited and is_lenient:  # An override may leave out the last parameters.
                 return sum(item.is_required for item in derived.parameters) <= len(inherited.parameters)
-            return bool(derived and inherited and can_stand_for(derived, inherited))
+            return bool(derived and inherited and is_compatible_override(derived, inherited))
         assert cause.old is not None
         old = self._checker.old_reader.signature(cause.path, cause.old)
         new = derived if cause.symbol == override else inherited
@@ -193,7 +193,7 @@ class _BreakageFinder:
                 if base.id not in self._changed_ids and not is_met and (cause.symbol or self._is_required(base, cause)):
                     self._add(base, base.name_line, cause, why, edge.confidence).is_base_method = True
 
-    def _find_in_graph(self, path: str, old: Defined) -> list[Symbol]:
+    def _find_in_graph(self, path: str, old: DefinitionLike) -> list[Symbol]:
         file = self._graph.file(path)
         symbols = self._graph.symbols_of_file(file.file_id) if file else []
         return [s for s in symbols if (s.qualified_name, s.signature) == (old.qualified_name, old.signature)]
@@ -201,7 +201,7 @@ class _BreakageFinder:
     def _is_required(self, base: Symbol, cause: ChangedSymbol) -> bool:
         """Return whether a base method has no body, and the type that implemented it still exists."""
         owner, old = self._graph.owner(base), cause.old
-        is_abstract = bool(_ABSTRACT_MARK.search(base.signature) or (owner and owner.kind is Kind.INTERFACE))
+        is_abstract = bool(_ABSTRACT_MARK.search(base.signature) or (owner and owner.kind is SymbolKind.INTERFACE))
         type_id = f"{cause.path}::{old.qualified_name.rpartition('.')[0]}" if old else ""
         return is_abstract and type_id not in self._removed_ids
 

@@ -15,8 +15,14 @@ from synapses_graph.context.neighbours import MAX_GUESSED_TARGETS_PER_NAME, Neig
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.languages.signatures.arguments import calls_at
-from synapses_graph.languages.signatures.fitting import Arguments, Signature, displaced, has_other_types, misfit
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Kind, Symbol
+from synapses_graph.languages.signatures.compatibility import (
+    Arguments,
+    Signature,
+    describe_shifted_argument,
+    has_other_types,
+    why_call_does_not_fit,
+)
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 
 _MAX_SUBCLASSES = 500
 _IMPORT_ALIAS = re.compile(r"\b(\w+)(?: as |: )(?=(\w+))")
@@ -104,7 +110,7 @@ class CallChecker:
         by_path: dict[str, dict[str, ChangedSymbol]] = defaultdict(dict)
         for item in self._diff.symbols:
             subject = item.symbol or item.old
-            if subject and (subject.is_constructor or subject.kind is Kind.VARIABLE):
+            if subject and (subject.is_constructor or subject.kind is SymbolKind.VARIABLE):
                 by_path[item.path][subject.qualified_name.rpartition(".")[0]] = item
             elif subject and subject.kind in CLASS_KINDS and item.symbol:
                 by_path[item.path].setdefault(subject.qualified_name, item)
@@ -112,7 +118,7 @@ class CallChecker:
         for path, causes in by_path.items():
             file = self._graph.file(path) if self._diff.old_facts.get(path) else None
             for cls in self._graph.symbols_of_file(file.file_id) if file else ():
-                if cls.kind is Kind.CLASS and cls.qualified_name in causes:
+                if cls.kind is SymbolKind.CLASS and cls.qualified_name in causes:
                     classes[cls] = causes[cls.qualified_name]
         neighbours = Neighbours(self._graph)
         for cls, cause in list(classes.items()):
@@ -167,21 +173,27 @@ class CallChecker:
         is_rewritten = self._is_new_in_diff(site.user.path, call)
         if not callee.new_overloads:
             return None if is_rewritten else ("has changed in a way that could not be checked", False)
-        reasons = [misfit(signature, call) for signature in callee.new_overloads]
-        before = next((signature for signature in callee.old_overloads or () if not misfit(signature, call)), None)
+        reasons = [why_call_does_not_fit(signature, call) for signature in callee.new_overloads]
+        before = next(
+            (signature for signature in callee.old_overloads or () if not why_call_does_not_fit(signature, call)), None
+        )
         if all(reasons):
             # A call that did not fit before either was probably misread, as when a decorator passes arguments.
             expected = before.decorators if before and not is_rewritten else frozenset()
             is_read_right = bool(before or is_rewritten or callee.old_overloads is None)
             is_sure = is_read_right and callee.new_overloads[0].decorators <= expected
-            reason = (misfit(callee.changed_overload, call) if callee.changed_overload else None) or reasons[0]
+            reason = (
+                why_call_does_not_fit(callee.changed_overload, call) if callee.changed_overload else None
+            ) or reasons[0]
             return (f"{reason}", True) if is_sure else (f"seems not to fit: it {reason}", False)
         after = callee.new_overloads[reasons.index(None)]
         if is_rewritten or before is None or before in callee.new_overloads:
             return None
-        if len(callee.new_overloads) > 1 and (callee.changed_overload is None or misfit(callee.changed_overload, call)):
+        if len(callee.new_overloads) > 1 and (
+            callee.changed_overload is None or why_call_does_not_fit(callee.changed_overload, call)
+        ):
             return "has another overload for this many arguments: check their types", False
-        if moved := displaced(before, callee.changed_overload or after, call):
+        if moved := describe_shifted_argument(before, callee.changed_overload or after, call):
             return moved, True
         if call.may_have_more and not call.text.endswith("}"):
             return "has changed, and not all these arguments are written out", False

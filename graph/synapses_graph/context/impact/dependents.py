@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, Neighbours
-from synapses_graph.index.fulltext.words import parts_of
-from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Kind, Symbol, symbol_key
+from synapses_graph.index.fulltext.words import split_identifier
+from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
 
 _MAX_TEST_HOPS = 5
 _MAX_SYMBOLS_PER_HOP = 300  # This applies after the first hop. From a hub, the third would be the whole project.
@@ -26,7 +26,7 @@ class Dependents:
         self.neighbours = neighbours
         self._graph = neighbours.graph
         self._origin_keys = {symbol.key for symbol in origins}
-        self._words = {word for symbol in origins for word in parts_of(symbol.name)}
+        self._words = {word for symbol in origins for word in split_identifier(symbol.name)}
         hierarchy = list(self._inheritance_neighbours(origins))
         self._overriding_methods = [n.symbol for n in hierarchy if n.is_inward and n.edge_kind is EdgeKind.OVERRIDES]
         self.overrides = self._to_dependents(hierarchy, 1)
@@ -52,7 +52,7 @@ class Dependents:
             seen.update(item.symbol.key for item in reached)
             self.callers += [item for item in reached if not item.symbol.is_test and distance <= depth]
             self.tests += sorted((item for item in reached if self._is_test_to_list(item)), key=self._test_sort_key)
-            frontier = [item.symbol for item in reached if item.symbol.kind is not Kind.FILE]
+            frontier = [item.symbol for item in reached if item.symbol.kind is not SymbolKind.FILE]
             if distance == 1:  # Whoever calls an override has to follow a change to what it overrides.
                 frontier += self._overriding_methods
             self.is_truncated = self.is_truncated or (len(frontier) > _MAX_SYMBOLS_PER_HOP and distance < depth)
@@ -60,7 +60,7 @@ class Dependents:
 
     def _users(self, symbol: Symbol) -> list[Neighbour]:
         """Return a symbol's users. A nested function also has the users of the function around it."""
-        around = [self._graph.symbol(symbol.outer)] if symbol.outer != symbol.key else []
+        around = [self._graph.symbol(symbol.outer_key)] if symbol.outer_key != symbol.key else []
         users = [user for used in (symbol, *around) for user in self.neighbours.users(used)]
         return users + self.neighbours.users_of_overridden(symbol)
 
@@ -70,7 +70,7 @@ class Dependents:
         return symbol.is_test and (item.distance == 1 or not self._graph.count_edges_to(symbol.key, EdgeKind.CALLS))
 
     def _test_sort_key(self, item: Dependent) -> tuple[bool, int]:
-        return item.symbol.kind not in CALLABLE_KINDS, -len(self._words.intersection(parts_of(item.symbol.id)))
+        return item.symbol.kind not in CALLABLE_KINDS, -len(self._words.intersection(split_identifier(item.symbol.id)))
 
     def importing_tests(self) -> list[Dependent]:
         files = self._graph.symbols(sorted({symbol_key(key >> ORDINAL_BITS) for key in self._origin_keys}))
@@ -82,8 +82,8 @@ class Dependents:
         for neighbour in neighbours:
             symbol = neighbour.symbol
             if symbol.is_test and distance > 1:
-                symbol = self._graph.symbol(symbol.outer)
-            if symbol.outer not in self._origin_keys and symbol.key not in self._origin_keys:
+                symbol = self._graph.symbol(symbol.outer_key)
+            if symbol.outer_key not in self._origin_keys and symbol.key not in self._origin_keys:
                 item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
                 item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
-        return sorted(by_key.values(), key=lambda item: (item.symbol.is_test, item.symbol.kind is Kind.FILE))
+        return sorted(by_key.values(), key=lambda item: (item.symbol.is_test, item.symbol.kind is SymbolKind.FILE))

@@ -10,15 +10,15 @@ from msgspec import Struct
 
 from synapses_graph.context.impact.signature_text import accepts_old_calls, statement_lines
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread
+from synapses_graph.index.unread import UnreadFile
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
-from synapses_graph.languages.reading import facts_of
-from synapses_graph.model import CALLABLE_KINDS, Kind, Symbol
+from synapses_graph.languages.reading import extract_or_skip
+from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
 from synapses_graph.sources.changes import FileChange, changes_in
-from synapses_graph.sources.selection import PathTest
-from synapses_graph.sources.snapshot import LINK
-from synapses_graph.sources.text import BINARY
+from synapses_graph.sources.selection import PathPredicate
+from synapses_graph.sources.snapshot import SYMLINK_REASON
+from synapses_graph.sources.text import BINARY_REASON
 
 _GO_RECEIVER_NAME = re.compile(r"(?<=^func \()\w+ ")
 
@@ -51,7 +51,11 @@ class ChangedSymbol(Struct):
     def id(self) -> str:
         if self.symbol is not None or self.old is None:
             return self.symbol.id if self.symbol else self.path
-        return self.path if self.old.kind is Kind.FILE else f"{self.path}::{self.old.qualified_name}{self.old.suffix}"
+        return (
+            self.path
+            if self.old.kind is SymbolKind.FILE
+            else f"{self.path}::{self.old.qualified_name}{self.old.id_suffix}"
+        )
 
 
 class Diff(Struct):
@@ -62,7 +66,7 @@ class Diff(Struct):
     uncompared: dict[str, str] = {}  # These files may have changed and could not be compared. The value says why.
 
 
-def read_diff(graph: Graph, root: Path, written: str, is_selected: PathTest) -> Diff:
+def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> Diff:
     compared = changes_in(root, written, is_selected, partial(graph.current_text, root))
     diff = Diff(uncompared=compared.unread)
     for change in compared.changes:
@@ -78,12 +82,12 @@ def read_diff(graph: Graph, root: Path, written: str, is_selected: PathTest) -> 
     return diff
 
 
-def unread_in_diff(diff: Diff, unread: list[Unread]) -> list[Unread]:
+def unread_in_diff(diff: Diff, unread: list[UnreadFile]) -> list[UnreadFile]:
     """Return the files of a diff that could not be compared, or that are not wholly parsed."""
     known = {file.path: file for file in unread}
-    uncompared = [known.get(path) or Unread(path, reason) for path, reason in sorted(diff.uncompared.items())]
+    uncompared = [known.get(path) or UnreadFile(path, reason) for path, reason in sorted(diff.uncompared.items())]
     partly_parsed = [known[path] for path in diff.files if path in known]
-    return [file for file in uncompared if file.reason not in (LINK, BINARY)] + partly_parsed
+    return [file for file in uncompared if file.reason not in (SYMLINK_REASON, BINARY_REASON)] + partly_parsed
 
 
 def touched_names(change: FileChange) -> set[str]:
@@ -99,7 +103,7 @@ def _unexported_names(path: str, old: FileFacts, new: FileFacts) -> list[Changed
     before, after = (facts.outline.declarations[0].members or {} for facts in (old, new))
     removed = {d.qualified_name for d in old.definitions} - {d.qualified_name for d in new.definitions}
     names = sorted(filter(str.isidentifier, before.keys() - after.keys() - removed))
-    placeholders = (Definition(name, name, Kind.VARIABLE, 0, 0, 0, 0, 0, 0, 0) for name in names)
+    placeholders = (Definition(name, name, SymbolKind.VARIABLE, 0, 0, 0, 0, 0, 0, 0) for name in names)
     return [ChangedSymbol(path, ChangeKind.UNEXPORTED, placeholder, 0, None) for placeholder in placeholders]
 
 
@@ -108,11 +112,13 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
     by_key: dict[int, ChangedSymbol] = {}
     for item in changed:
         language = language_of(item.path)
-        if item.symbol and item.symbol.kind is Kind.FILE and language and language.has_includes:
+        if item.symbol and item.symbol.kind is SymbolKind.FILE and language and language.has_includes:
             lines = graph.lines(item.symbol.file_id)
             for edge in graph.edges_from(item.symbol.key):
                 declared = graph.symbol(edge.target)
-                if declared.kind is Kind.FUNCTION and item.edited_lines.intersection(statement_lines(lines, edge.line)):
+                if declared.kind is SymbolKind.FUNCTION and item.edited_lines.intersection(
+                    statement_lines(lines, edge.line)
+                ):
                     by_key[declared.key] = ChangedSymbol(declared.path, ChangeKind.NEW_PROTOTYPE, None, 0, declared)
     listed = {item.id for item in changed}
     return sorted((item for item in by_key.values() if item.id not in listed), key=lambda item: item.id)
@@ -120,7 +126,7 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
 
 def _extract_facts(path: str, text: str) -> FileFacts | None:
     language = language_of(path)
-    if not text or language is None or isinstance(facts := facts_of(language, path, text), str):
+    if not text or language is None or isinstance(facts := extract_or_skip(language, path, text), str):
         return None
     return facts
 
@@ -141,11 +147,11 @@ def _changed_symbols(
     predecessors = {ordinal: before for before, ordinal in successors.items()}
     for ordinal, definition in enumerate(new if old else ()):  # Several definitions may share a line.
         is_same = ordinal in predecessors and old[predecessors[ordinal]].signature == definition.signature
-        if not is_same and definition.outer == ordinal and definition.kind is not Kind.SECTION:
+        if not is_same and definition.outer_ordinal == ordinal and definition.kind is not SymbolKind.SECTION:
             edited[ordinal].add(definition.name_line)
 
     file = graph.file(change.path)
-    present = {(s.qualified_name, s.suffix): s for s in graph.symbols_of_file(file.file_id)} if file else {}
+    present = {(s.qualified_name, s.id_suffix): s for s in graph.symbols_of_file(file.file_id)} if file else {}
     is_current = file is not None and graph.text(file.file_id) == change.new_text
     changed = []
     for ordinal, lines in sorted(edited.items()):
@@ -154,15 +160,19 @@ def _changed_symbols(
         if before is not None and old_file and new_file:
             property_change = _property_change(old_file, before, new_file, ordinal)
             kind = property_change or _classify_change(old[before], definition, change)
-        if symbol := present.get((definition.qualified_name, definition.suffix)):
+        if symbol := present.get((definition.qualified_name, definition.id_suffix)):
             was = None if before is None else old[before]
             changed.append(ChangedSymbol(change.path, kind, was, before or 0, symbol, lines if is_current else set()))
-    gone = [n for n, d in enumerate(old) if n not in successors and d.outer == n and d.kind is not Kind.SECTION]
+    gone = [
+        n
+        for n, d in enumerate(old)
+        if n not in successors and d.outer_ordinal == n and d.kind is not SymbolKind.SECTION
+    ]
     return changed + [ChangedSymbol(change.path, ChangeKind.REMOVED, old[n], n, None) for n in gone]
 
 
 def _outermost_by_line(definitions: list[Definition]) -> dict[int, int]:
-    return {line: d.outer for d in definitions for line in range(d.doc_line or d.start_line, d.end_line + 1)}
+    return {line: d.outer_ordinal for d in definitions for line in range(d.doc_line or d.start_line, d.end_line + 1)}
 
 
 def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int, int]:
@@ -183,17 +193,19 @@ def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int
 
 def _property_change(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> ChangeKind | None:
     """Return the change if a member that was called is now read, or the reverse."""
-    if old.definitions[old_ordinal].kind is Kind.SECTION or new.definitions[ordinal].kind is Kind.SECTION:
+    if old.definitions[old_ordinal].kind is SymbolKind.SECTION or new.definitions[ordinal].kind is SymbolKind.SECTION:
         return None  # An outline does not list the sections of a text.
     was, now = old.outline.declarations[old_ordinal], new.outline.declarations[ordinal]
-    if was.kind is Kind.METHOD and not was.is_property and now.is_property:
+    if was.kind is SymbolKind.METHOD and not was.is_property and now.is_property:
         return ChangeKind.BECAME_PROPERTY
-    return ChangeKind.BECAME_METHOD if now.kind is Kind.METHOD and was.is_property and not now.is_property else None
+    return (
+        ChangeKind.BECAME_METHOD if now.kind is SymbolKind.METHOD and was.is_property and not now.is_property else None
+    )
 
 
 def _classify_change(old: Definition, new: Definition, change: FileChange) -> ChangeKind:
     language = language_of(change.path)
-    has_parameters = old.kind is Kind.CLASS and "(" in new.signature and language and language.has_overloads
+    has_parameters = old.kind is SymbolKind.CLASS and "(" in new.signature and language and language.has_overloads
     if old.kind not in CALLABLE_KINDS and not has_parameters:
         return ChangeKind.EDITED
     before, after = _comparable_header(old, change.old_text), _comparable_header(new, change.new_text)

@@ -9,11 +9,11 @@ from msgspec import Struct
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, Diff
 from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerMatcher, Proximity, SearchedFile
 from synapses_graph.context.impact.removed_keys import find_removed_keys
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, module_stem
-from synapses_graph.languages.signatures.parameters import Defined
-from synapses_graph.model import ORDINAL_BITS, Json, Kind
+from synapses_graph.languages.signatures.parameters import DefinitionLike
+from synapses_graph.model import ORDINAL_BITS, Json, SymbolKind
 
 # With more mentions than this, a name of one word or of several is listed only near the name of its owner.
 _MAX_WORD_MENTIONS, _MAX_PHRASE_MENTIONS = 25, 250
@@ -48,14 +48,14 @@ class Mentions(Struct):
     unlisted: dict[SoughtName, int] = {}  # For each common word, how many mentions are far from its owner.
 
 
-def sought_name_of(path: str, definition: Defined, *, is_gone: bool = False) -> SoughtName | None:
+def sought_name_of(path: str, definition: DefinitionLike, *, is_gone: bool = False) -> SoughtName | None:
     """Return the name to search for. A template or settings file goes by its file name, and a module by its stem."""
     folder, _, file_name = path.rpartition("/")
-    if definition.kind is Kind.FILE:
+    if definition.kind is SymbolKind.FILE:
         above, _, stem = module_stem(path).rpartition("/")
         text, owner = (stem, above) if is_code(path) else (file_name, folder)
         return SoughtName(text, owner.rpartition("/")[2], is_gone, is_module=is_code(path))
-    if definition.kind is Kind.SECTION or definition.is_test or definition.name.startswith("__"):
+    if definition.kind is SymbolKind.SECTION or definition.is_test or definition.name.startswith("__"):
         return None
     *owners, text = definition.qualified_name.split(".")
     if definition.is_constructor and owners:
@@ -66,7 +66,7 @@ def sought_name_of(path: str, definition: Defined, *, is_gone: bool = False) -> 
 def sought_names_in(diff: Diff) -> Iterator[SoughtName]:
     for item in diff.symbols:
         is_gone = item.change in BREAKING_CHANGES
-        is_named = item.old and (is_gone or item.old.kind is not Kind.FILE)
+        is_named = item.old and (is_gone or item.old.kind is not SymbolKind.FILE)
         if item.old and is_named and (name := sought_name_of(item.path, item.old, is_gone=is_gone)):
             yield name
     for path, change in diff.files.items():
@@ -93,7 +93,7 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
         unexplained = _in_module_paths(text, candidates) if is_module else _without_edges(graph, name, candidates)
         if not unexplained:
             continue
-        is_common = len(unexplained) > (_MAX_WORD_MENTIONS if len(parts_of(text)) < 2 else _MAX_PHRASE_MENTIONS)
+        is_common = len(unexplained) > (_MAX_WORD_MENTIONS if len(split_identifier(text)) < 2 else _MAX_PHRASE_MENTIONS)
         owner = OwnerMatcher({item.owner for item in by_text[text]}, text)
         for file, line in unexplained:
             proximity = owner.proximity(file, line)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from enum import IntEnum
 from functools import cached_property
 
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
@@ -52,12 +52,14 @@ class SearchedFile:
     @cached_property
     def _top_level_by_line(self) -> dict[int, Symbol]:
         symbols = self._graph.symbols_of_file(self.file_id)
-        return {line: symbol for symbol in symbols if symbol.parent == symbols[0].key for line in symbol.line_numbers}
+        return {
+            line: symbol for symbol in symbols if symbol.parent_key == symbols[0].key for line in symbol.line_numbers
+        }
 
     @cached_property
     def _function_by_line(self) -> dict[int, Symbol]:
         functions = (symbol for symbol in self._graph.symbols_of_file(self.file_id) if symbol.kind in CALLABLE_KINDS)
-        return {line: symbol for symbol in functions if symbol.outer == symbol.key for line in symbol.line_numbers}
+        return {line: symbol for symbol in functions if symbol.outer_key == symbol.key for line in symbol.line_numbers}
 
     def is_local(self, word: str, line: int) -> bool:
         """Return whether the line has the word only as a parameter or a local variable of its function."""
@@ -81,7 +83,9 @@ class OwnerMatcher:
     """Finds the classes or modules that own a name, in any spelling: `OrderLine`, `order_line` or `order-lines`."""
 
     def __init__(self, owners: Collection[str], name: str) -> None:
-        spellings = sorted({"[_-]?".join(map(re.escape, parts_of(owner))) for owner in owners} - {""}) or ["(?!)"]
+        spellings = sorted({"[_-]?".join(map(re.escape, split_identifier(owner))) for owner in owners} - {""}) or [
+            "(?!)"
+        ]
         word = rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{'|'.join(spellings)})s?)(?![a-z])"
         self._any_spelling = re.compile(word)
         self._qualified_use = re.compile(rf"""{word}\d*(?:\??\.|__|->|::|#|:|\[["']){re.escape(name)}(?:\b|__)""")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from synapses_graph.index.fulltext.words import parts_of
+from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import CALLABLE_KINDS
@@ -39,7 +39,7 @@ def _removed_settings(change: FileChange) -> set[str]:
     if not keys:
         return keys
     before, after = (Counter(re.findall(r"[\w.-]+", text)) for text in (change.old_text, change.new_text))
-    return {key for key in keys if not after[key] or (after[key] < before[key] and len(parts_of(key)) > 1)}
+    return {key for key in keys if not after[key] or (after[key] < before[key] and len(split_identifier(key)) > 1)}
 
 
 def _removed_members(change: FileChange, definitions: Sequence[Definition]) -> Iterator[tuple[str, str]]:

@@ -13,10 +13,10 @@ from synapses_graph.context.impact.dependents import Dependent
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, ChangedSymbol, ChangeKind
 from synapses_graph.context.impact.mentions import Mention
 from synapses_graph.context.render import markdown
-from synapses_graph.context.reply import MAX_BUDGET, REDACTION_REMARK, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.reply import MAX_BUDGET, REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import REDACTED, Json, Kind
+from synapses_graph.model import REDACTED, Json, SymbolKind
 
 _MAX_LINES_PER_CALLER = 8
 _MAX_LINES_PER_POSSIBLE = 3
@@ -85,15 +85,15 @@ def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budg
     totals = {section: len(entries) for section, entries in items.items()}
     chosen: dict[_Section, list[_TextAndJson]] = {section: [] for section in items}
     taken: list[_Section] = []
-    spent = size_of(head)
+    spent = utf8_size(head)
     for section, rank in _entry_order(totals, impact.has_rare_names):
         entry = _format_entry(graph, section, items[section][rank])
-        spent += size_of(entry[0]) + (0 if rank else size_of(section.heading))
+        spent += utf8_size(entry[0]) + (0 if rank else utf8_size(section.heading))
         if spent > allowed:
             break
         chosen[section].append(entry)
         taken.append(section)
-    while size_of(text := head + _format_body(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
+    while utf8_size(text := head + _format_body(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
         chosen[taken.pop()].pop()
     text = text.encode()[:allowed].decode(errors="ignore")
     data: Json = {section.json_field: [] for section in items}
@@ -119,7 +119,7 @@ def _format_entry(graph: Graph, section: _Section, item: Dependent | ChangedSymb
     symbol, limit = item.symbol, _MAX_LINES_PER_POSSIBLE if section is _POSSIBLE_CALLERS else _MAX_LINES_PER_CALLER
     numbers = item.use_lines[:limit] if item.distance == 1 else []
     lines = graph.lines(symbol.file_id) if numbers else []
-    has_hops = item.distance > 1 and symbol.kind not in (Kind.FILE, Kind.MODULE)
+    has_hops = item.distance > 1 and symbol.kind not in (SymbolKind.FILE, SymbolKind.MODULE)
     why = f"{item.why} ({item.distance} hops away)" if has_hops else item.why
     if more := item.use_lines[limit:] if numbers else []:
         why += f" (also on {', '.join(map(str, more[:20]))}{', ...' if len(more) > 20 else ''})"

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from synapses_graph.context.impact.diff import Diff
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages.signatures.compatibility import Parameter, Signature
 from synapses_graph.languages.signatures.data_classes import PythonClass, read_class
-from synapses_graph.languages.signatures.fitting import Parameter, Signature
-from synapses_graph.languages.signatures.parameters import Defined, signature_of
+from synapses_graph.languages.signatures.parameters import DefinitionLike, signature_of
 from synapses_graph.languages.signatures.syntax import ParsedFile
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, SymbolKind
 
 Overloads = list[Signature] | None  # It is None if any overload cannot be read.
 
@@ -28,8 +28,8 @@ class SignatureReader:
         self._graph = graph
         self._reverted_diff = reverted or Diff()
         self._files: dict[str, ParsedFile] = {}
-        self._definitions_by_owner: dict[str, dict[str, list[Defined]]] = {}
-        self._definitions_by_name: dict[str, dict[str, list[Defined]]] = {}
+        self._definitions_by_owner: dict[str, dict[str, list[DefinitionLike]]] = {}
+        self._definitions_by_name: dict[str, dict[str, list[DefinitionLike]]] = {}
 
     def parsed_file(self, path: str) -> ParsedFile:
         if path not in self._files:
@@ -38,19 +38,19 @@ class SignatureReader:
             self._files[path] = ParsedFile(path, text)
         return self._files[path]
 
-    def _members(self, path: str, owner: str) -> list[Defined]:
+    def _members(self, path: str, owner: str) -> list[DefinitionLike]:
         """Return the members of the owner with this qualified name, which is empty for the file."""
         self._load_definitions(path)
         return self._definitions_by_owner[path][owner]
 
-    def _definitions_named(self, path: str, qualified_name: str) -> list[Defined]:
+    def _definitions_named(self, path: str, qualified_name: str) -> list[DefinitionLike]:
         self._load_definitions(path)
         return self._definitions_by_name[path][qualified_name]
 
     def _load_definitions(self, path: str) -> None:
         if path not in self._definitions_by_owner:
             facts, file = self._reverted_diff.old_facts.get(path), self._graph.file(path)
-            definitions: Sequence[Defined] = facts.definitions if facts else []
+            definitions: Sequence[DefinitionLike] = facts.definitions if facts else []
             if path not in self._reverted_diff.old_facts and file:
                 definitions = self._graph.symbols_of_file(file.file_id)
             self._definitions_by_owner[path], self._definitions_by_name[path] = defaultdict(list), defaultdict(list)
@@ -58,7 +58,7 @@ class SignatureReader:
                 self._definitions_by_owner[path][definition.qualified_name.rpartition(".")[0]].append(definition)
                 self._definitions_by_name[path][definition.qualified_name].append(definition)
 
-    def signature(self, path: str, definition: Defined) -> Signature | None:
+    def signature(self, path: str, definition: DefinitionLike) -> Signature | None:
         signature = signature_of(self.parsed_file(path), definition)
         if signature and self.parsed_file(path).family == "c" and isinstance(definition, Symbol):
             return self._with_declared_defaults(definition, signature)
@@ -82,14 +82,14 @@ class SignatureReader:
         definitions = self._definitions_named(path, qualified_name)
         return self._signatures_of(path, [d for d in definitions if d.kind in CALLABLE_KINDS])
 
-    def _signatures_of(self, path: str, functions: list[Defined]) -> Overloads:
+    def _signatures_of(self, path: str, functions: list[DefinitionLike]) -> Overloads:
         signatures = [self.signature(path, function) for function in functions]
         return None if None in signatures else list(filter(None, signatures))
 
     def constructors(self, cls: Symbol, depth: int = 0) -> Overloads:
         """Return what a call of the class must fit: its own constructors, or inherited, generated or default ones."""
         file, members = self.parsed_file(cls.path), self._members(cls.path, cls.qualified_name)
-        kinds = CLASS_KINDS | {Kind.TYPE}
+        kinds = CLASS_KINDS | {SymbolKind.TYPE}
         definition = next((d for d in self._definitions_named(cls.path, cls.qualified_name) if d.kind in kinds), None)
         if definition is None or depth > _MAX_ANCESTORS or re.search(r"\bpartial\b", definition.signature):
             return None
@@ -102,7 +102,7 @@ class SignatureReader:
         if in_header := signature_of(file, definition):
             return None if own is None else [in_header, *own]
         if file.language in ("rust", "go"):
-            fields = [member.name for member in members if member.kind is Kind.VARIABLE]
+            fields = [member.name for member in members if member.kind is SymbolKind.VARIABLE]
             is_struct = re.search(r"\bstruct\b", definition.signature)
             parameters = tuple(Parameter(name, by_position=file.language == "go", by_keyword=True) for name in fields)
             return [Signature(parameters)] if is_struct else None

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from synapses_graph.context.draft import CHANGED, HITS, RELATED_SECTION, Candidate, Draft, Note
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, Candidate, Draft, Note
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.excerpts import excerpt
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS, Symbol
 
@@ -34,14 +34,14 @@ class BudgetSelection:
         self._draft = draft
         self._max_bytes = self._byte_limit = room
         self._entity_bytes: dict[int, int] = {}
-        self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS) if c.source_worth}
+        self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS_SECTION) if c.source_priority}
         self._used_headings: set[str] = set()
         self._guidance_bytes = int(room * draft.guidance_share)
 
     def fill_budget(self) -> None:
         candidates = list(self._draft.candidates.values())
-        hits = self._draft.in_sections(HITS, CHANGED)
-        leading = [c for c in hits if c.is_subject and c.source_worth] or [c for c in hits[:1] if c.source_worth]
+        hits = self._draft.in_sections(HITS_SECTION, CHANGED_SECTION)
+        leading = [c for c in hits if c.is_subject and c.source_priority] or [c for c in hits[:1] if c.source_priority]
         share = SUBJECT_BUDGET_SHARE if any(candidate.is_subject for candidate in leading) else _BEST_HIT_SHARE
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._max_bytes * share) - self.spent) // (len(leading) - done))
@@ -49,15 +49,15 @@ class BudgetSelection:
         with self._limit_to_share(_LISTED_HITS_SHARE):
             self._list_without_source(hits)
         self._add_guidance()
-        asked_for = _interleave_sections([c for c in candidates if c.all_sections - {HITS, RELATED_SECTION}])
+        asked_for = _interleave_sections([c for c in candidates if c.all_sections - {HITS_SECTION, RELATED_SECTION}])
         with self._limit_to_share(self._draft.section_share):
             self._add_notes(limit=2)
             self._list_without_source(asked_for)
             self._add_notes()
         self._add_guidance()
-        self._show_by_value([candidate for candidate in candidates if candidate.source_worth >= _MIN_EARLY_VALUE])
+        self._show_by_value([candidate for candidate in candidates if candidate.source_priority >= _MIN_EARLY_VALUE])
         self._list_without_source(hits + asked_for + candidates)
-        self._show_by_value([candidate for candidate in candidates if candidate.source_worth < _MIN_EARLY_VALUE])
+        self._show_by_value([candidate for candidate in candidates if candidate.source_priority < _MIN_EARLY_VALUE])
         self._add_guidance()
         self._add_notes()
         for candidate in leading:
@@ -72,7 +72,7 @@ class BudgetSelection:
         self._byte_limit = self._max_bytes
 
     def _try_spend(self, cost: int, heading: str) -> bool:
-        cost += 0 if heading in self._used_headings else size_of(heading)
+        cost += 0 if heading in self._used_headings else utf8_size(heading)
         if self.spent + cost > self._byte_limit:
             return False
         self.spent += cost
@@ -93,7 +93,7 @@ class BudgetSelection:
         is_whole = numbers and len(numbers) == candidate.symbol.line_count
         if is_whole and self._nested_in(candidate.symbol, (key for key, lines in self.shown_lines.items() if lines)):
             return False
-        path, key, cost = candidate.symbol.path, candidate.symbol.key, size_of(self.format_entity(candidate, numbers))
+        path, key, cost = candidate.symbol.path, candidate.symbol.key, utf8_size(self.format_entity(candidate, numbers))
         heading = markdown.file_heading(path) if numbers else markdown.section_heading(candidate.section)
         if not self._try_spend(cost - self._entity_bytes.get(key, 0), heading):
             return False
@@ -106,8 +106,8 @@ class BudgetSelection:
         return [
             inner
             for inner in others
-            if inner.parent == symbol.key
-            or (inner.outer == symbol.outer and symbol.key < inner.key and inner.end_line <= symbol.end_line)
+            if inner.parent_key == symbol.key
+            or (inner.outer_key == symbol.outer_key and symbol.key < inner.key and inner.end_line <= symbol.end_line)
         ]
 
     def _list_without_source(self, candidates: list[Candidate]) -> None:
@@ -133,7 +133,7 @@ class BudgetSelection:
         self._byte_limit = self._max_bytes
 
     def _add_note(self, note: Note) -> None:
-        if self._try_spend(size_of(markdown.note_entry(note)), markdown.section_heading(note.section)):
+        if self._try_spend(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
             self.notes.append(note)
 
     def _whole_source_lines(self, candidate: Candidate) -> list[int] | None:
@@ -155,7 +155,7 @@ class BudgetSelection:
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
         whole = self._whole_source_lines(candidate)
-        if whole and size_of(self.format_entity(candidate, whole)) <= allowance and self._try_place(candidate, whole):
+        if whole and utf8_size(self.format_entity(candidate, whole)) <= allowance and self._try_place(candidate, whole):
             return
         while allowance >= _MIN_EXCERPT_BYTES:
             numbers = self._excerpt_lines(candidate, allowance - _MIN_EXCERPT_BYTES)
@@ -165,9 +165,9 @@ class BudgetSelection:
 
     def _show_by_value(self, candidates: list[Candidate]) -> None:
         options = [
-            (-candidate.source_worth * gain / max(cost, 1), rank, candidate, numbers)
+            (-candidate.source_priority * gain / max(cost, 1), rank, candidate, numbers)
             for rank, candidate in enumerate(candidates)
-            if candidate.source_worth
+            if candidate.source_priority
             for gain, cost, numbers in self._source_options(candidate)
         ]
         for _, _, candidate, numbers in sorted(options, key=lambda option: option[:2]):
@@ -177,7 +177,7 @@ class BudgetSelection:
     def _source_options(self, candidate: Candidate) -> Iterator[tuple[float, int, list[int]]]:
         """Yield each step towards showing the whole source: its value, its cost in bytes and the lines then shown."""
         whole = self._whole_source_lines(candidate)
-        size = size_of(self.format_entity(candidate, whole)) if whole else self._max_bytes
+        size = utf8_size(self.format_entity(candidate, whole)) if whole else self._max_bytes
         if whole and size <= _LONG_FUNCTION_BYTES:
             yield 1.0, max(size, _OUTLINE_BYTES // 2), whole
         elif candidate.symbol.kind in CONTAINER_KINDS:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from synapses_graph.context.draft import Candidate
 from synapses_graph.context.render.markdown import source_line
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS
@@ -24,11 +24,11 @@ def excerpt(
     first = max(symbol.start_line, symbol.name_line - 2)
     chosen = {*range(first, min(symbol.header_end, symbol.name_line + _MAX_HEADER_LINES) + 1), *candidate.pinned_lines}
     rank = _rank_outline_lines if symbol.kind in CONTAINER_KINDS else _rank_lines_by_match
-    spent = sum(size_of(source_line(number, lines)) for number in chosen)
+    spent = sum(utf8_size(source_line(number, lines)) for number in chosen)
     for number in rank(graph, candidate, term_weights):
         if number not in chosen and number not in taken:
             is_adjacent = number - 1 in chosen or number + 1 in chosen
-            spent += size_of(source_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)
+            spent += utf8_size(source_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)
             if spent > allowance:
                 break
             chosen.add(number)
@@ -62,7 +62,7 @@ def _rank_outline_lines(graph: Graph, candidate: Candidate, term_weights: Mappin
     members = graph.members(symbol)
     inner = [member for outer in members if outer.kind in CONTAINER_KINDS for member in graph.members(outer)]
     named = [
-        (-_match_score(m.name, term_weights), m.parent != symbol.key, m.name.startswith("_"), m.name_line)
+        (-_match_score(m.name, term_weights), m.parent_key != symbol.key, m.name.startswith("_"), m.name_line)
         for m in members + inner
         if m.file_id == symbol.file_id and symbol.start_line <= m.name_line <= symbol.end_line
     ]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate, Note
-from synapses_graph.context.reply import size_of
-from synapses_graph.model import Confidence, Edge, Json, Kind, Symbol
+from synapses_graph.context.reply import utf8_size
+from synapses_graph.model import Confidence, Edge, Json, Symbol, SymbolKind
 
 _MAX_LINE_CHARS = 400
 _SECTION_TITLES = {
@@ -26,7 +26,7 @@ def title_and_remarks(title: str, remarks: Sequence[str], allowance: int) -> str
     """Format the title and remarks. The first remark is always shown, and those past the allowance are counted."""
     text = f"# {title}\n"
     for number, remark in enumerate(remarks):
-        if number and size_of(text + remark) > allowance:
+        if number and utf8_size(text + remark) > allowance:
             return text + f"({len(remarks) - number} more remarks)\n"
         text += remark + "\n"
     return text
@@ -68,7 +68,7 @@ def line_span(symbol: Symbol) -> str:
 
 def source_entry(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
     symbol = candidate.symbol
-    name = symbol.name if symbol.kind is Kind.FILE else symbol.qualified_name + symbol.suffix
+    name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
     source = numbered_source(symbol, numbers, lines)
     return f"### {name} ({line_span(symbol)}{part}): {candidate.why}\n```\n{source}```\n"

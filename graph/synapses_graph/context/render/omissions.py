@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from synapses_graph.context.draft import CHANGED, HITS, RELATED_SECTION, Draft
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, Draft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import SUBJECT_BUDGET_SHARE, BudgetSelection
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
@@ -14,9 +14,9 @@ from synapses_graph.model import Json, Symbol
 _CUT_SOURCE_SECTION = "cut_source"
 _OUT_OF_SCOPE_SECTION = "out_of_scope"
 _SECTION_NOUNS = {
-    HITS: "matches",
+    HITS_SECTION: "matches",
     RELATED_SECTION: "related symbols",
-    CHANGED: "changed symbols",
+    CHANGED_SECTION: "changed symbols",
     "chain": "steps",
     "adrs": "ADRs",
     _CUT_SOURCE_SECTION: "shown in part",

@@ -9,7 +9,7 @@ from synapses_graph.context.draft import Candidate, Draft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import BudgetSelection
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
-from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, size_of, tokens_in
+from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph, containing_edges
 from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
@@ -24,11 +24,11 @@ _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has th
 _ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
 
 
-def labelled(packet: Reply, line: str, budget: int, data: Json) -> Reply:
+def with_status_line(packet: Reply, line: str, budget: int, data: Json) -> Reply:
     """Put a line under the title. Every packet has room for it, so what it says never changes the entities."""
     title, _, rest = packet.markdown.partition("\n")
-    room = bytes_allowed(budget) - size_of(packet.markdown) - 1
-    line = line if size_of(line) <= room else line.encode()[: room - 3].decode(errors="ignore") + "..."
+    room = bytes_allowed(budget) - utf8_size(packet.markdown) - 1
+    line = line if utf8_size(line) <= room else line.encode()[: room - 3].decode(errors="ignore") + "..."
     text = f"{title}\n{line}\n{rest}"
     return Reply(text, packet.data | data | {"tokens": tokens_in(text)})
 
@@ -45,14 +45,14 @@ def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply
 def _render_within_budget(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
     allowed = bytes_allowed(budget) - held_back - min(_RESERVED_LABEL_BYTES, bytes_allowed(budget) // 10)
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
-    room = allowed - size_of(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
+    room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
     while True:
         selection = BudgetSelection(graph, draft, room)
         selection.fill_budget()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
         body, foot = _format_body(selection, entities), omissions_footer(omitted, with_calls=room > allowed // 2)
-        excess = size_of(head + body + foot) - allowed
+        excess = utf8_size(head + body + foot) - allowed
         if excess <= 0 or room <= 0:
             break
         room = max(room - excess, allowed // 2) if room > allowed // 2 else room - excess
@@ -101,7 +101,7 @@ def _format_relationships(graph: Graph, draft: Draft, edges: list[Edge], room: i
     """List the edges that the entities' names and reasons do not already state."""
     heading = markdown.section_heading("relationships")
     lines: list[str] = []
-    room -= size_of(heading)
+    room -= utf8_size(heading)
     for edge in sorted(edges, key=lambda edge: edge.kind is EdgeKind.REFERENCES):
         source, target = graph.symbol(edge.source), graph.symbol(edge.target)
         is_stated = any(
@@ -110,7 +110,7 @@ def _format_relationships(graph: Graph, draft: Draft, edges: list[Edge], room: i
         )
         if edge.kind is not EdgeKind.CONTAINS and not is_stated:
             line = markdown.relationship_entry(edge, source.qualified_name, target.qualified_name)
-            if (room := room - size_of(line)) < 0 or len(lines) == _MAX_LISTED_RELATIONSHIPS:
+            if (room := room - utf8_size(line)) < 0 or len(lines) == _MAX_LISTED_RELATIONSHIPS:
                 break
             lines.append(line)
     return heading + "".join(lines) if lines else ""

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from msgspec import Struct, msgpack
 
 from synapses_graph.index.fulltext.segment import Segment, SegmentBuilder
-from synapses_graph.languages import language_for, language_of
+from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Definition
-from synapses_graph.languages.reading import facts_of
+from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.model import Symbol, symbol_key
-from synapses_graph.sources.text import source_text
+from synapses_graph.sources.text import decode_and_mask
 
 
 class ParseJob(Struct, array_like=True):
@@ -26,7 +26,7 @@ class ParsedFile(Struct, array_like=True):
     family: str
     symbols: list[Symbol]
     raises: list[tuple[int, int, str]]  # Each holds a symbol's key, a line and an exception's name.
-    provides: list[tuple[str, str]]
+    lookup_entries: list[tuple[str, str]]
     outline: bytes
     body: bytes
     text: bytes
@@ -46,7 +46,7 @@ def compress(data: bytes) -> bytes:
 def parse_batch(jobs: Iterable[ParseJob]) -> ParsedBatch:
     parsed, skipped, segment = [], {}, SegmentBuilder()
     for job in jobs:
-        text = source_text(job.path, job.data)
+        text = decode_and_mask(job.path, job.data)
         result = _parse_file(job, text)
         if isinstance(result, str):
             skipped[job.path] = result
@@ -59,9 +59,9 @@ def parse_batch(jobs: Iterable[ParseJob]) -> ParsedBatch:
 def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
     language = language_of(job.path)
     assert language is not None
-    if isinstance(facts := facts_of(language, job.path, text), str):
+    if isinstance(facts := extract_or_skip(language, job.path, text), str):
         return facts
-    first, language = symbol_key(job.file_id), language_for(job.path, facts.outline) or language
+    first, language = symbol_key(job.file_id), language_of_outline(job.path, facts.outline) or language
     return ParsedFile(
         file_id=job.file_id,
         path=job.path,
@@ -69,7 +69,7 @@ def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
         family=language.family,
         symbols=[_make_symbol(job.path, first, ordinal, d) for ordinal, d in enumerate(facts.definitions)],
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
-        provides=facts.provides,
+        lookup_entries=facts.lookup_entries,
         outline=msgpack.encode(facts.outline),
         body=compress(msgpack.encode(facts.body)),
         text=compress(text.encode()),
@@ -83,15 +83,15 @@ def _make_symbol(path: str, first_key: int, ordinal: int, definition: Definition
         path=path,
         name=definition.name,
         qualified_name=definition.qualified_name,
-        suffix=definition.suffix,
+        id_suffix=definition.id_suffix,
         kind=definition.kind,
         start_line=definition.start_line,
         end_line=definition.end_line,
         name_line=definition.name_line,
         header_end=definition.header_end,
         body_line=definition.body_line,
-        parent=first_key + definition.parent if ordinal else None,
-        outer=first_key + definition.outer,
+        parent_key=first_key + definition.parent if ordinal else None,
+        outer_key=first_key + definition.outer_ordinal,
         signature=definition.signature,
         doc=definition.doc,
         is_test=definition.is_test,

@@ -44,7 +44,7 @@ class InMemoryOutlines(Struct, tag=True):
         entry = self.outlines_by_path.get(path)
         return (entry[0], decode_outline(entry[1])) if entry else None
 
-    def provided(self, key: str) -> tuple[str, ...]:
+    def lookup_values(self, key: str) -> tuple[str, ...]:
         return self.values_by_key.get(key, ())
 
 

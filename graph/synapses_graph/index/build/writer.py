@@ -16,8 +16,8 @@ from synapses_graph.model import key_range
 from synapses_graph.resolve.workspace import ROOT_NAME_KEY
 
 _SYMBOL_ROW = attrgetter(
-    *("key", "name", "qualified_name", "suffix", "kind.value", "start_line", "end_line", "name_line"),
-    *("header_end", "body_line", "parent", "outer", "signature", "doc", "is_test", "is_constructor", "doc_line"),
+    *("key", "name", "qualified_name", "id_suffix", "kind.value", "start_line", "end_line", "name_line", "header_end"),
+    *("body_line", "parent_key", "outer_key", "signature", "doc", "is_test", "is_constructor", "doc_line"),
 )
 
 
@@ -47,21 +47,21 @@ class IndexWriter(StoredFacts):
         if not self._is_new_index:
             if execute("SELECT outline FROM outlines WHERE file = ?", (file_id,)).fetchall() != [(parsed.outline,)]:
                 self._changed_paths_and_keys.add(parsed.path)
-            self._save_old_values([key for key, _ in parsed.provides])
+            self._save_old_values([key for key, _ in parsed.lookup_entries])
             self._delete_facts(file_id)
         details = (parsed.language, parsed.family, parsed.problem, file_id)
         execute("UPDATE files SET language = ?, family = ?, problem = ?, needs_linking = 1 WHERE id = ?", details)
         execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)", (file_id, parsed.outline))
         execute("INSERT INTO bodies VALUES (?, ?)", (file_id, parsed.body))
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))
-        self._db.executemany(f"INSERT OR IGNORE INTO provides VALUES (?, ?, {file_id})", parsed.provides)
+        self._db.executemany(f"INSERT OR IGNORE INTO provides VALUES (?, ?, {file_id})", parsed.lookup_entries)
         self._db.executemany("INSERT OR IGNORE INTO raises VALUES (?, ?, ?)", parsed.raises)
         self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 17)})", map(_SYMBOL_ROW, parsed.symbols))
 
     def _save_old_values(self, keys: list[str]) -> None:
         for key in keys:
             if key not in self._old_values_by_key:
-                self._old_values_by_key[key] = self.provided(key)
+                self._old_values_by_key[key] = self.lookup_values(key)
 
     def _delete_facts(self, file_id: int) -> None:
         rows = self._db.execute("SELECT key FROM provides WHERE file = ?", (file_id,))
@@ -81,7 +81,7 @@ class IndexWriter(StoredFacts):
 
     def mark_affected(self) -> None:
         """Mark the files that the changes so far can affect as needing linking. The marks survive a killed build."""
-        changed_keys = [key for key, before in self._old_values_by_key.items() if self.provided(key) != before]
+        changed_keys = [key for key, before in self._old_values_by_key.items() if self.lookup_values(key) != before]
         affected = self.dependent_files([*self._changed_paths_and_keys, *changed_keys])
         self._db.executemany("UPDATE files SET needs_linking = 1 WHERE id = ?", [(file_id,) for file_id in affected])
         self._changed_paths_and_keys.clear()

@@ -16,10 +16,10 @@ from msgspec import Struct
 
 from synapses_graph.index.fulltext.inverted_index import PostingsBuilder
 from synapses_graph.languages.text.exclusions import is_generated
-from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, TYPE_KINDS, Kind, Symbol
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, TYPE_KINDS, Symbol, SymbolKind
 
 NAME_TERM_PREFIX: Final = ":"  # This marks the terms of a symbol's name. A file's name is its path.
-SYMBOL_KINDS: Final = tuple(Kind)
+SYMBOL_KINDS: Final = tuple(SymbolKind)
 
 _MIN_FACTORY_LINES = 150
 _MIN_FACTORY_FUNCTIONS = 5
@@ -62,8 +62,8 @@ class SegmentBuilder:
         is_auxiliary = bool(_AUXILIARY_CODE_PATH.search(file.path)) or is_generated(text)
         for number, (symbol, body) in enumerate(zip(documents, _document_texts(documents, text), strict=True)):
             name = file.path.rpartition(".")[0] if symbol is file else symbol.name
-            owner = symbol.qualified_name.removesuffix(symbol.name)[:-1] if symbol.kind is Kind.METHOD else ""
-            parent = numbers.get(symbol.parent or file.key, 0)
+            owner = symbol.qualified_name.removesuffix(symbol.name)[:-1] if symbol.kind is SymbolKind.METHOD else ""
+            parent = numbers.get(symbol.parent_key or file.key, 0)
             if owner and documents[parent].kind not in CLASS_KINDS:
                 parent, body = types.get(owner, parent), f"{owner}\n{body}"
             place = (file.file_id, symbol.key - file.key, number - parent)
@@ -81,11 +81,11 @@ class SegmentBuilder:
 def _symbols_to_index(symbols: Sequence[Symbol]) -> list[Symbol]:
     inside = Counter[int | None]()  # This counts the functions in each symbol, at any depth.
     for symbol in reversed(symbols):
-        if symbol.outer != symbol.key:
-            inside[symbol.parent] += inside[symbol.key] + (symbol.kind in CALLABLE_KINDS)
+        if symbol.outer_key != symbol.key:
+            inside[symbol.parent_key] += inside[symbol.key] + (symbol.kind in CALLABLE_KINDS)
     documents, containers = [], set[int | None]()
     for symbol in symbols:
-        if symbol.outer == symbol.key or symbol.parent in containers:
+        if symbol.outer_key == symbol.key or symbol.parent_key in containers:
             documents.append(symbol)
             is_factory = symbol.line_count >= _MIN_FACTORY_LINES and inside[symbol.key] >= _MIN_FACTORY_FUNCTIONS
             if is_factory or symbol.kind in CLASS_KINDS:

@@ -78,7 +78,7 @@ def _stem_uncached(word: str) -> str:
 stem = lru_cache(maxsize=50_000)(_stem_uncached)
 
 
-def parts_of(word: str) -> list[str]:
+def split_identifier(word: str) -> list[str]:
     if word.isascii():
         return list(map(str.lower, _ASCII_WORD_PART.findall(word)))
     from synapses_graph.index.fulltext import unicode_words
@@ -94,8 +94,8 @@ def _letter_bigrams(text: str) -> tuple[str, ...]:
 
 def _terms_of_word_uncached(word: str) -> tuple[str, ...]:
     if len(word) > _MAX_WORD_CHARS:  # In a script without spaces, a whole sentence is one word.
-        return () if word.isascii() else tuple(chain.from_iterable(map(_letter_bigrams, parts_of(word))))
-    parts = parts_of(word)
+        return () if word.isascii() else tuple(chain.from_iterable(map(_letter_bigrams, split_identifier(word))))
+    parts = split_identifier(word)
     terms = tuple(chain.from_iterable(map(_terms_of_part, parts)))
     return (*terms, _stem_uncached("".join(parts))) if len(parts) > 1 else terms
 
@@ -111,7 +111,7 @@ def _terms_of_part(part: str) -> tuple[str, ...]:
     return () if is_noise else (_stem_uncached(part),)
 
 
-def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
+def terms_with_variants(text: str) -> Iterator[tuple[str, frozenset[str]]]:
     """Yield each term of some prose with the variants that code may use for it, such as `deliver` for "delivery"."""
     for word in WORD.findall(text):
         yield from _word_variants(word)
@@ -121,7 +121,7 @@ def roots_of_words(text: str) -> Iterator[tuple[str, frozenset[str]]]:
 def _word_variants(word: str) -> list[tuple[str, frozenset[str]]]:
     terms = terms_of_word(word)
     variants = []
-    for term in terms[:-1] if len(terms) > 1 and len(parts_of(word)) > 1 else terms:
+    for term in terms[:-1] if len(terms) > 1 and len(split_identifier(word)) > 1 else terms:
         prefixes = (term[:end] for end in range(max(len(term) - 3, _MIN_PREFIX_CHARS), len(term)))
         variants.append((term, frozenset({term, terms[-1], *prefixes})))
     return variants

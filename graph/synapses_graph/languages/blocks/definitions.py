@@ -10,13 +10,13 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.comments import LeadingComments
 from synapses_graph.languages.blocks.values import BlockValues
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import CONSTRUCTOR, Op, part_key
+from synapses_graph.languages.facts import CONSTRUCTOR, Op, extension_key
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _LEADING_ANNOTATIONS = re.compile(
     r"^(?:(?:@(?!interface\b)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?|\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*)+"
@@ -93,16 +93,16 @@ class BlockExtractor(BlockValues):
             node = self.extents[node.id]
         return node
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         extent, body = self.extent(node), self.body(node)
         end = body.start_byte if body else node.end_byte
         header = self.source[node.start_byte : min(end, node.start_byte + _MAX_HEADER_BYTES)].decode(errors="ignore")
         header = _LEADING_ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
-        if body is None and kind not in (Kind.FUNCTION, Kind.METHOD):
+        if body is None and kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
             header = header.partition("\n")[0]
         draft = self.define(kind, name, extent, header.strip().rstrip(";{").removesuffix("=>"), text)
         definition = draft.definition
-        if body is not None or kind in (Kind.FUNCTION, Kind.METHOD):
+        if body is not None or kind in (SymbolKind.FUNCTION, SymbolKind.METHOD):
             last_row = body.start_point[0] if body else node.end_point[0]
             definition.header_end = max(last_row + 1, definition.name_line)
             definition.body_line = definition.header_end + 1
@@ -114,14 +114,14 @@ class BlockExtractor(BlockValues):
         self.name_start_bytes[draft.ordinal] = name.start_byte
         return draft
 
-    def define_type(self, kind: Kind, node: Node, name: Node, bases: Sequence[Node] = ()) -> Draft:
+    def define_type(self, kind: SymbolKind, node: Node, name: Node, bases: Sequence[Node] = ()) -> DefinitionDraft:
         """Define a type, and make the scope of its members the current one."""
         draft = self.define_symbol(kind, node, name)
         self.declare(draft)
         self.open_type(draft, node, bases)
         return draft
 
-    def open_type(self, draft: Draft, node: Node, bases: Sequence[Node] = ()) -> None:
+    def open_type(self, draft: DefinitionDraft, node: Node, bases: Sequence[Node] = ()) -> None:
         self.open_generic_scope(draft, node)
         draft.bases = [self.deferred(partial(self.type_row, base)) for base in bases]
         self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.own_generic_type, draft)))
@@ -129,12 +129,12 @@ class BlockExtractor(BlockValues):
         if self.has_implicit_receiver:
             self.add_place(self.this)
 
-    def own_generic_type(self, draft: Draft) -> int:
+    def own_generic_type(self, draft: DefinitionDraft) -> int:
         symbol = self.table.symbol(draft.ordinal)
         arguments = [self.lookup(name, types_only=True) for name in draft.declaration.type_parameters]
         return self.table.apply(Op.INDEX, symbol, *arguments) if arguments else symbol
 
-    def open_generic_scope(self, draft: Draft, node: Node) -> None:
+    def open_generic_scope(self, draft: DefinitionDraft, node: Node) -> None:
         if declared := self.type_parameters(node):
             self.enter(ScopeKind.BLOCK, node)
             draft.declaration.type_parameters = self.bind_type_parameters(declared)
@@ -147,25 +147,27 @@ class BlockExtractor(BlockValues):
             self.bind_name(name, partial(parameter, name, bounds))
         return tuple(name for name, _ in declared)
 
-    def define_alias(self, node: Node, name: Node, make: Lazy) -> Draft:
-        draft = self.define_symbol(Kind.TYPE, node, name)
+    def define_alias(self, node: Node, name: Node, make: Lazy) -> DefinitionDraft:
+        draft = self.define_symbol(SymbolKind.TYPE, node, name)
         self.declare(draft)
         self.open_generic_scope(draft, node)
         draft.values.append(self.deferred(make, is_declared=True))
         return draft
 
-    def define_part(self, type_name: str, name: str, target: Lazy, kind: Kind = Kind.CLASS) -> Draft:
+    def define_part(
+        self, type_name: str, name: str, target: Lazy, kind: SymbolKind = SymbolKind.CLASS
+    ) -> DefinitionDraft:
         """Define a group of members, qualified by `name`, outside their type. The caller opens its scope."""
         draft = self.define_hidden(kind, name)
-        draft.declaration.is_part = True
+        draft.declaration.is_extension = True
         self.receivers[draft.ordinal] = self.deferred(target, is_declared=True)
         draft.values.append(self.receivers[draft.ordinal])
         if type_name:
-            key = part_key(self.language.part_owner(self.path, type_name))
+            key = extension_key(self.language.extension_owner(self.path, type_name))
             self.published[key].append(self.table.symbol(draft.ordinal))
         return draft
 
-    def detached_scope(self, kind: ScopeKind, draft: Draft | None = None) -> Scope:
+    def detached_scope(self, kind: ScopeKind, draft: DefinitionDraft | None = None) -> Scope:
         """Enter a scope that has no range in the source. It holds only the definitions that the caller adds."""
         self.scope = Scope(kind, self.scope, draft.ordinal if draft else self.scope.owner, 0, END_OF_FILE)
         self._scopes.append(self.scope)
@@ -173,30 +175,30 @@ class BlockExtractor(BlockValues):
             draft.scope = self.scope
         return self.scope
 
-    def define_function(self, node: Node, name: Node, key: str = "", text: str = "") -> Draft:
+    def define_function(self, node: Node, name: Node, key: str = "", text: str = "") -> DefinitionDraft:
         """Define a function or method, and make its scope the current one."""
-        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
+        kind = SymbolKind.METHOD if self.scope.kind is ScopeKind.CLASS else SymbolKind.FUNCTION
         draft = self.define_symbol(kind, node, name, text)
         self.declare(draft, key)
         has_constructor_name = draft.declaration.name in self.language.constructors
-        draft.definition.is_constructor = kind is Kind.METHOD and has_constructor_name
+        draft.definition.is_constructor = kind is SymbolKind.METHOD and has_constructor_name
         self.describe_function(draft, node)
         return draft
 
-    def describe_function(self, draft: Draft, node: Node, expected: Binding | None = None) -> None:
+    def describe_function(self, draft: DefinitionDraft, node: Node, expected: Binding | None = None) -> None:
         scope, declaration = self.enter(ScopeKind.FUNCTION, node, draft), draft.declaration
         declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
         self.record_parameters(draft, self.bind_signature(node, scope, draft.values, expected))
 
-    def record_parameters(self, draft: Draft, parameters: list[tuple[Parameter, Binding]]) -> None:
+    def record_parameters(self, draft: DefinitionDraft, parameters: list[tuple[Parameter, Binding]]) -> None:
         declaration = draft.declaration
         draft.parameters = [binding for _, binding in parameters]
         declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
-        if self.language.is_typed:
-            declaration.signature = tuple(parameter.written for parameter, _ in parameters)
-            declaration.required = sum(not (p.is_optional or p.is_variadic) for p, _ in parameters)
-        if self.language.has_overloads and self.language.parts_share_bases:
-            draft.written_parameters = f"({','.join(declaration.signature)})"
+        if self.language.is_statically_typed:
+            declaration.parameter_types = tuple(parameter.written for parameter, _ in parameters)
+            declaration.required_count = sum(not (p.is_optional or p.is_variadic) for p, _ in parameters)
+        if self.language.has_overloads and self.language.extensions_share_bases:
+            draft.written_parameters = f"({','.join(declaration.parameter_types)})"
 
     def bind_signature(
         self, node: Node, scope: Scope, results: list[Binding], expected: Binding | None
@@ -240,15 +242,15 @@ class BlockExtractor(BlockValues):
     def define_header_constructor(self, parameters: list[Parameter]) -> list[tuple[Node, Lazy]]:
         """Define the constructor that a class's header implies. Return each parameter's name and value."""
         bound = [(p, self.deferred(p.value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
-        constructor = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
+        constructor = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)
         constructor.declaration.is_prototype = True  # An explicit constructor takes precedence over a prototype.
         self.record_parameters(constructor, bound)
         self.declare(constructor)
         return [(parameter.name, partial(self.row_of, binding)) for parameter, binding in bound if parameter.name]
 
-    def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> Draft:
+    def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> DefinitionDraft:
         """Define a variable that belongs to a type, module or file."""
-        draft = self.define_symbol(Kind.VARIABLE, node, name)
+        draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
         draft.values.append(self.deferred(make, is_declared=True))
         self.declare(draft, key)
         return draft

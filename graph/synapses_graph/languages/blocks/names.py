@@ -6,14 +6,14 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import Extractor
-from synapses_graph.languages.facts import SHARED_IMPORTS, Op, area_key
+from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Op, package_key
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 
 class BlockNames(Extractor):
@@ -26,7 +26,7 @@ class BlockNames(Extractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.is_library_stub = path == language.library
+        self.is_library_stub = path == language.library_stub
         self.areas: dict[Scope, str] = {}
         self.claimed: set[int] = set()  # A handler has covered these node ids, so they are not separate uses.
         self.name_start_bytes: dict[int, int] = {}  # The key is a definition's ordinal.
@@ -41,7 +41,7 @@ class BlockNames(Extractor):
             yield scope
             scope = scope.parent
 
-    def enter(self, kind: ScopeKind, node: Node, draft: Draft | None = None) -> Scope:
+    def enter(self, kind: ScopeKind, node: Node, draft: DefinitionDraft | None = None) -> Scope:
         self.scope = self.open_scope(kind, node, draft)
         return self.scope
 
@@ -73,23 +73,23 @@ class BlockNames(Extractor):
         binding.is_local, binding.is_type = False, is_type
         (scope or self.scope).bind(name, binding)
 
-    def declare(self, draft: Draft, key: str = "") -> None:
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         """Bind a definition in the current scope, and publish it to other files if that scope is a package."""
         declaration, row = draft.declaration, self.table.symbol(draft.ordinal)
         key = declaration.name = key or declaration.name
         package = self.areas.get(self.scope)
         if package is not None:
-            self.published[area_key(package, key)].append(row)
+            self.published[package_key(package, key)].append(row)
         if package is None or self.is_library_stub or not self.binds_through_areas:
-            is_value = declaration.kind in (Kind.FUNCTION, Kind.METHOD, Kind.VARIABLE)
+            is_value = declaration.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.VARIABLE)
             is_hoisted = self.hoists_local_definitions or not self.is_in_function()
             start = -1 if is_hoisted else self.name_start_bytes.get(draft.ordinal, -1)
             self.bind_name(key, lambda: row, is_type=not is_value, start=start)
 
     def enter_area(self, package: str) -> None:
         self.areas[self.scope] = package
-        self.published[area_key(package)] = [self.table.symbol(0)]
-        self.add_place(lambda: self.table.add(Op.AREA, package))
+        self.published[package_key(package)] = [self.table.symbol(0)]
+        self.add_place(lambda: self.table.add(Op.PACKAGE, package))
 
     def areas_around(self) -> list[str]:
         """Return the packages around the current scope, innermost first."""
@@ -99,20 +99,20 @@ class BlockNames(Extractor):
         """Publish each segment of a package name such as `a.b.c`, so that it can be resolved one segment at a time."""
         names = package.split(".") if package else []
         for depth, name in enumerate(names):
-            self.provides.append((f"{self.language.family}:{area_key('.'.join(names[:depth]), name)}", ""))
+            self.provides.append((f"{self.language.family}:{package_key('.'.join(names[:depth]), name)}", ""))
 
     def in_areas_around(self, path: list[str]) -> int:
         """Look up a qualified name in the enclosing packages, ignoring imports."""
         first, *rest = [name.strip() for name in path if name.strip()] or [""]
-        packages = tuple(self.table.add(Op.AREA, package) for package in self.areas_around())
-        start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.PLACES, "", 0, packages),))
+        packages = tuple(self.table.add(Op.PACKAGE, package) for package in self.areas_around())
+        start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.SEARCH_PATH, "", 0, packages),))
         return reduce(self.table.member, rest, start)
 
     def share_import(self, alias: str, make: Lazy, package: str = "") -> None:
         """Publish an import that also applies to other files, inside the given package."""
-        shared = self.define_hidden(Kind.VARIABLE, alias)
+        shared = self.define_hidden(SymbolKind.VARIABLE, alias)
         shared.values.append(self.deferred(make, is_declared=True))
-        self.published[SHARED_IMPORTS + package].append(self.table.symbol(shared.ordinal))
+        self.published[SHARED_IMPORTS_PREFIX + package].append(self.table.symbol(shared.ordinal))
 
     def add_place(self, make: Lazy) -> None:
         self.scope.places.append(self.deferred(make))
@@ -130,7 +130,7 @@ class BlockNames(Extractor):
                 break
         if not search_paths:
             return self.table.add(Op.NAME, name) if bound is None else bound
-        path = search_paths[0] if len(search_paths) == 1 else self.table.add(Op.PLACES, "", 0, tuple(search_paths))
+        path = search_paths[0] if len(search_paths) == 1 else self.table.add(Op.SEARCH_PATH, "", 0, tuple(search_paths))
         return self.table.add(Op.LOOKUP, name, int(types_only), (path,) if bound is None else (path, bound))
 
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
@@ -146,7 +146,7 @@ class BlockNames(Extractor):
         if scope in self._search_path_rows:
             return self._search_path_rows[scope]
         rows = tuple(map(self.row_of, scope.places))
-        row = self.table.add(Op.PLACES, "", 0, tuple(filter(None, rows)))
+        row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(filter(None, rows)))
         if all(rows):  # An entry that is still being lowered is unknown, so do not cache the row yet.
             self._search_path_rows[scope] = row
         return row
@@ -157,7 +157,7 @@ class BlockNames(Extractor):
                 return all(b.is_local for b in bindings) and any(b.start <= position <= b.until for b in bindings)
         return False
 
-    def members_of(self, draft: Draft) -> dict[str, int] | None:
+    def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         scope = draft.scope
         is_package = scope in self.areas and not self.is_library_stub
         if scope is None or scope.kind is ScopeKind.FUNCTION or is_package:

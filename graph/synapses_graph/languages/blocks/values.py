@@ -93,7 +93,7 @@ class BlockValues(BlockNames):
     def site(self, callee: int, arguments: list[Node]) -> int:
         if not self.language.has_overloads or self.table.is_unknown(callee):
             return callee
-        return self.table.add(Op.SITE, "", 0, (callee, *self._argument_rows(arguments, with_results=False)))
+        return self.table.add(Op.CALL_SITE, "", 0, (callee, *self._argument_rows(arguments, with_results=False)))
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed:

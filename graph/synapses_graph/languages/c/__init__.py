@@ -4,8 +4,16 @@ import re
 from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
-from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, joined, nearness
-from synapses_graph.model import Kind
+from synapses_graph.languages.language import (
+    ExternalModule,
+    Language,
+    Module,
+    ProjectFiles,
+    folder_of,
+    join_path,
+    path_proximity,
+)
+from synapses_graph.model import SymbolKind
 
 _HEADER_EXTENSIONS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
 _CPP_ONLY_SYNTAX = re.compile(
@@ -24,14 +32,14 @@ _LIBC_FUNCTION = re.compile(
 
 class C(Language):
     name = family = "c"
-    extensions: ClassVar[tuple[str, ...]] = (".c", ".h")
+    file_extensions: ClassVar[tuple[str, ...]] = (".c", ".h")
     grammar = "tree_sitter_c.language"
-    library = "library.hpp"
+    library_stub = "library.hpp"
     constructors = (CONSTRUCTOR,)
     call_operator = "operator()"
     index_operator = "operator[]"
     tuple_type = "tuple"
-    is_typed = has_includes = has_open_areas = has_parts = True
+    is_statically_typed = has_includes = has_open_packages = has_type_extensions = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.c.declarations import CExtractor
@@ -41,25 +49,25 @@ class C(Language):
         if _CPP_ONLY_SYNTAX.search(text):
             return CExtractor(Cpp(), path, text).extract()
         as_c = CExtractor(self, path, text).extract()
-        has_methods = any(definition.kind is Kind.METHOD for definition in as_c.definitions)
+        has_methods = any(definition.kind is SymbolKind.METHOD for definition in as_c.definitions)
         if not (as_c.problem or has_methods):
             return as_c
         as_cpp = CExtractor(Cpp(), path, text).extract()
         return as_cpp if has_methods or not as_cpp.problem else as_c
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         """The build's include paths are unknown, so choose the nearest file whose path ends in the included name."""
         name, is_quoted = specifier[1:-1], specifier.startswith('"')
         paths = files.lookup(f"c file {name.rpartition('/')[2]}")
-        if is_quoted and joined(importer, name) in paths:
-            return Module((joined(importer, name),))
+        if is_quoted and join_path(importer, name) in paths:
+            return Module((join_path(importer, name),))
         tail = re.sub(r"^(?:\.\.?/)+", "", name)
         candidates = [path for path in paths if f"/{path}".endswith(f"/{tail}")]
         if not is_quoted and "/" not in tail:  # `<time.h>` is not the project's `compat/time.h`.
             candidates = [path for path in candidates if _INCLUDE_FOLDER.search(folder_of(path))]
         if not candidates:
-            return Outside(in_library=False)
-        return Module((max(candidates, key=lambda path: nearness(importer, path)),), is_guess=len(candidates) > 1)
+            return ExternalModule(has_stub=False)
+        return Module((max(candidates, key=lambda path: path_proximity(importer, path)),), is_guess=len(candidates) > 1)
 
     def is_builtin(self, name: str) -> bool:
         return bool(_LIBC_FUNCTION.fullmatch(name))
@@ -79,7 +87,7 @@ class C(Language):
 
 class Cpp(C):
     name = "c++"
-    extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADER_EXTENSIONS[1:])
+    file_extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADER_EXTENSIONS[1:])
     grammar = "tree_sitter_cpp.language"
     queries = ("query.scm", "cpp.scm")
     has_overloads = has_argument_dependent_lookup = True

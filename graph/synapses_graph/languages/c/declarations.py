@@ -12,13 +12,21 @@ from synapses_graph.languages.c.macro_rewriting import TEST_MACRO, make_parsable
 from synapses_graph.languages.c.tokens import blank_raw_strings
 from synapses_graph.languages.c.values import Declarator, read_declarator
 from synapses_graph.languages.c.variables import CVariables, has_storage_class
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import CONSTRUCTOR, NAME_MACROS, SHARED_IMPORTS, WEAK, Declaration, Op, area_key
+from synapses_graph.languages.facts import (
+    CONSTRUCTOR,
+    NAME_MACROS_KEY,
+    SHARED_IMPORTS_PREFIX,
+    WEAK_SPECIFIER,
+    Declaration,
+    Op,
+    package_key,
+)
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _CALL_IN_TEXT = re.compile(rb'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*|(?<![\w.>#:])([A-Za-z_]\w*)\s*\(', re.DOTALL)
 _NON_CALL_KEYWORDS = frozenset({"if", "while", "for", "switch", "return", "sizeof", "defined", "else", "do"})
@@ -34,7 +42,7 @@ class CExtractor(CVariables):
         self._flattened = flatten(self._original_source)
         self._defines = MacroDefinitions(self._original_source)
         self._prototypes: dict[tuple[Scope, str], list[Declaration]] = defaultdict(list)
-        self._types_by_node: dict[int, Draft] = {}
+        self._types_by_node: dict[int, DefinitionDraft] = {}
         self._extension_scopes: dict[tuple[Scope, str], Scope] = {}
         self._anonymous_namespaces: set[Scope] = set()
         self.enter_area("")
@@ -43,7 +51,7 @@ class CExtractor(CVariables):
     def enter_area(self, package: str) -> None:
         super().enter_area(package)
         if self.language.has_overloads:  # An included header's `using namespace` applies here too.
-            self.add_place(lambda: self.table.add(Op.AREA, SHARED_IMPORTS + package))
+            self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
 
     def readable(self) -> bytes:
         return make_parsable(self._flattened.source, self._defines.attribute_macros())
@@ -68,7 +76,7 @@ class CExtractor(CVariables):
             end = self.source.find(b"\n", node.end_byte)
             for call in _CALL_IN_TEXT.finditer(self.source, node.start_byte, end if end > 0 else len(self.source)):
                 if call[1]:
-                    prototype = self.define_hidden(Kind.FUNCTION, call[1].decode())
+                    prototype = self.define_hidden(SymbolKind.FUNCTION, call[1].decode())
                     prototype.declaration.is_prototype = True
                     self.declare(prototype)
 
@@ -82,7 +90,7 @@ class CExtractor(CVariables):
         if value is None and parameters is None:
             return
         self.scope = self.file_scope
-        draft = self.define_symbol(Kind.MACRO, node, self.named(node))
+        draft = self.define_symbol(SymbolKind.MACRO, node, self.named(node))
         draft.definition.signature = draft.definition.signature.rstrip("\\ ")
         draft.declaration.is_callable = parameters is not None
         self._declare_with_linkage(draft, node, is_internal=True)
@@ -93,20 +101,22 @@ class CExtractor(CVariables):
         specifiers = self._defines.expand_specifiers(name, body)
         draft.declaration.specifiers = tuple(word for word in specifiers if word not in parameter_names)
         if affixes := find_name_affixes(parameter_names, body):
-            self.provides.append((NAME_MACROS, ",".join((name, *affixes))))
+            self.provides.append((NAME_MACROS_KEY, ",".join((name, *affixes))))
         self._add_calls_in_text(draft.ordinal, *value.byte_range, value.start_point[0] + 1, set(parameter_names))
         if parameters is None and (aliased := text_of(value).strip()).isidentifier() and aliased != name:
             draft.values.append(self.deferred(partial(self.lookup, aliased), is_declared=True))
 
-    def _declare_with_linkage(self, draft: Draft, node: Node, key: str = "", *, is_internal: bool = False) -> None:
+    def _declare_with_linkage(
+        self, draft: DefinitionDraft, node: Node, key: str = "", *, is_internal: bool = False
+    ) -> None:
         declaration, start = draft.declaration, node.start_byte
         is_anonymous = not self._anonymous_namespaces.isdisjoint(self.scopes())
         declaration.is_internal = is_internal or has_storage_class(node, "static") or is_anonymous
         is_conditional = any(first <= start < last for first, last in self._flattened.unusual)
-        declaration.is_unusual = is_conditional or bool(_NON_LINUX_PATH.search(self.path))
+        declaration.is_conditionally_compiled = is_conditional or bool(_NON_LINUX_PATH.search(self.path))
         self.declare(draft, key)
 
-    def _read_linkage(self, draft: Draft, node: Node, scope: Scope) -> None:
+    def _read_linkage(self, draft: DefinitionDraft, node: Node, scope: Scope) -> None:
         """Record the words that may be macros for `static`. A definition inherits an earlier prototype's linkage."""
         declaration, start = draft.declaration, node.start_byte
         if scope not in self.areas:
@@ -117,10 +127,10 @@ class CExtractor(CVariables):
         declaration.specifiers = find_linkage_specifiers(self._flattened.source[start:end].decode(errors="replace"))
         earlier = self._prototypes[scope, declaration.name]
         for prototype in earlier:
-            if prototype.signature == declaration.signature or not self.language.has_overloads:
-                declaration.is_internal |= prototype.is_internal and not prototype.is_unusual
+            if prototype.parameter_types == declaration.parameter_types or not self.language.has_overloads:
+                declaration.is_internal |= prototype.is_internal and not prototype.is_conditionally_compiled
                 declaration.specifiers = tuple(dict.fromkeys(declaration.specifiers + prototype.specifiers))
-        declaration.is_unusual |= WEAK in declaration.specifiers
+        declaration.is_conditionally_compiled |= WEAK_SPECIFIER in declaration.specifiers
         if declaration.is_prototype:
             earlier.append(declaration)
 
@@ -144,7 +154,7 @@ class CExtractor(CVariables):
                 make = partial(self.in_areas_around, text_of(target).split("::"))
                 self.share_import("", make, self.areas[self.scope])
         elif target is not None and self.scope.kind is not ScopeKind.CLASS:
-            alias = self.define_hidden(Kind.TYPE, text_of(child(node, "name") or self.claim(target)))
+            alias = self.define_hidden(SymbolKind.TYPE, text_of(child(node, "name") or self.claim(target)))
             alias.values.append(self.deferred(partial(self.lower, target), is_declared=True))
             self._declare_with_linkage(alias, node, is_internal=True)
 
@@ -171,7 +181,7 @@ class CExtractor(CVariables):
                 rows.append(self.table.member(rows[-1], qualifier))
             extension = self.define_part(qualifiers[-1], key[1], lambda: rows[-1])
             self._extension_scopes[key] = self.detached_scope(ScopeKind.CLASS, extension)
-            self.add_place(lambda: self.table.add(Op.PLACES, "", 0, (self.this(), *rows[::-1])))
+            self.add_place(lambda: self.table.add(Op.SEARCH_PATH, "", 0, (self.this(), *rows[::-1])))
         self.scope = self._extension_scopes[key]
 
     def on_class(self, node: Node, _: Captures) -> None:
@@ -181,7 +191,7 @@ class CExtractor(CVariables):
             name = name or read_declarator(child(parent, "declarator")).name
         clauses = children_of_type(node, "base_class_clause")
         bases = [base for clause in clauses for base in parts(clause) if base.type != "access_specifier"]
-        kind = Kind.ENUM if node.type == "enum_specifier" else Kind.CLASS
+        kind = SymbolKind.ENUM if node.type == "enum_specifier" else SymbolKind.CLASS
         if name is None:
             draft, outer_type = self.define_hidden(kind, ""), self.draft(self.scope.owner)
             # The members of an anonymous struct or union belong to the type around it.
@@ -190,7 +200,7 @@ class CExtractor(CVariables):
         else:
             draft = self.define_symbol(kind, node, self._enter_qualifier(name))
             self._declare_with_linkage(draft, node, is_internal=True)
-            draft.declaration.is_unusual |= name.type == "template_type"  # Prefer the primary template.
+            draft.declaration.is_conditionally_compiled |= name.type == "template_type"  # Prefer the primary template.
         self._types_by_node[node.id] = draft
         self.open_type(draft, node, bases)
 
@@ -219,7 +229,7 @@ class CExtractor(CVariables):
         elif TEST_MACRO.fullmatch(text_of(name)) and len(words := parts(child(function, "parameters"))) == 2:
             self._enter_extension([text_of(words[0])])
             self.claim_all(function or name)
-            self.describe_function(draft := self.define_symbol(Kind.METHOD, node, words[1]), node)
+            self.describe_function(draft := self.define_symbol(SymbolKind.METHOD, node, words[1]), node)
             draft.definition.is_test, draft.written_parameters = True, None
         elif self.scope in self.areas and (header := _FUNCTION_DEFINING_MACRO.match(self.source, node.start_byte)):
             self._define_from_macro(node, header)
@@ -230,7 +240,7 @@ class CExtractor(CVariables):
         """Define the function of `HANDLER(name) { ... }`, or the test of `TEST_CASE("title") { ... }`."""
         macro, name = header[1].decode(), node.descendant_for_byte_range(*header.span(2)) or node
         argument = self._original_source[name.start_byte : name.end_byte].decode(errors="replace")
-        draft = self.define_symbol(Kind.FUNCTION, node, name, argument.strip('"'))
+        draft = self.define_symbol(SymbolKind.FUNCTION, node, name, argument.strip('"'))
         draft.definition.signature = f"{macro}({argument})"
         draft.definition.is_test |= bool(TEST_MACRO.fullmatch(macro))
         draft.declaration.name_macro, draft.declaration.specifiers = macro, (macro,)
@@ -250,19 +260,19 @@ class CExtractor(CVariables):
         is_cast = name.type == "operator_cast"
         text = text_of(name).partition("(")[0] if is_cast else "".join(text_of(name).split())
         owner = self.draft(self.scope.owner)
-        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
-        if is_prototype and kind is Kind.FUNCTION:
+        kind = SymbolKind.METHOD if self.scope.kind is ScopeKind.CLASS else SymbolKind.FUNCTION
+        if is_prototype and kind is SymbolKind.FUNCTION:
             draft = self.define_hidden(kind, text)
             self.use(EdgeKind.REFERENCES, name, partial(self.lookup, f"{text_of(macro)}({text})" if macro else text))
         else:
             draft = self.define_symbol(kind, node, name, text)
-        is_constructor = kind is Kind.METHOD and text == owner.definition.qualified_name.rpartition(".")[2]
+        is_constructor = kind is SymbolKind.METHOD and text == owner.definition.qualified_name.rpartition(".")[2]
         draft.definition.is_constructor, draft.declaration.is_prototype = is_constructor, is_prototype
         self._declare_with_linkage(draft, node, CONSTRUCTOR if is_constructor else "")
-        if owner.declaration.is_part:  # The qualifier may be a namespace instead of a class.
+        if owner.declaration.is_extension:  # The qualifier may be a namespace instead of a class.
             namespace = ".".join(filter(None, (package, owner.definition.qualified_name)))
             rows = [self.table.symbol(draft.ordinal)] if namespace.islower() else []
-            self.published[area_key(namespace, text)] += rows
+            self.published[package_key(namespace, text)] += rows
         draft.declaration.name_macro = text_of(macro) if macro else ""
         outer = self.scope
         self.describe_function(draft, node)
@@ -289,7 +299,7 @@ class CExtractor(CVariables):
         is_first = name == read_declarator(child(node, "declarator")).name
         tag = child(type_node, "name") or (name if is_first and child(type_node, "body") else None)
         if tag is None or tag.text != name.text:  # A typedef with its struct's name is not a second symbol.
-            draft = self.define_symbol(Kind.TYPE, node, name)
+            draft = self.define_symbol(SymbolKind.TYPE, node, name)
             value = partial(self.declarator_expr, type_node, declarator)
             aliased = self.deferred(lambda: self.table.type_of(value()), is_declared=True)
             draft.values.append(aliased)
@@ -298,10 +308,10 @@ class CExtractor(CVariables):
     def _define_variable(self, node: Node, declarator_node: Node, name: Node, declarator: Declarator) -> None:
         make, name = self.variable_value(node, declarator_node, declarator), self._enter_qualifier(name)
         if has_storage_class(node, "extern"):
-            draft = self.define_hidden(Kind.VARIABLE, text_of(name))
+            draft = self.define_hidden(SymbolKind.VARIABLE, text_of(name))
             draft.declaration.is_prototype = True
         else:
-            draft = self.define_symbol(Kind.VARIABLE, node, name)
+            draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
         draft.values.append(self.deferred(make, is_declared=True))
         self._declare_with_linkage(draft, node)
         self._read_linkage(draft, node, self.scope)

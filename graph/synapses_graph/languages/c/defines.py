@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from synapses_graph.languages.facts import SOMETIMES_STATIC, WEAK
+from synapses_graph.languages.facts import SOMETIMES_STATIC, WEAK_SPECIFIER
 
 _OBJECT_LIKE_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)\b(?!\()((?:\\\r?\n|[^\n])*)")
 _UNDEFINED_MACRO_TEST = re.compile(rb"(?:ifndef|![ \t]*defined)[ \t(]+(\w+)")
@@ -30,7 +30,7 @@ def find_linkage_specifiers(header: str) -> tuple[str, ...]:
     words = [word for word in _find_identifiers(header) if not _SPECIFIER_KEYWORDS.fullmatch(word)]
     if len(words) == 1 and not words[0].isupper():  # A single word that is not in capitals is the type.
         words = []
-    weak = [WEAK] if _WEAK_ATTRIBUTE.search(header) else []
+    weak = [WEAK_SPECIFIER] if _WEAK_ATTRIBUTE.search(header) else []
     return (*(word for word in words if not _TYPE_KEYWORDS.fullmatch(word)), *weak)
 
 
@@ -64,7 +64,7 @@ class MacroDefinitions:
         # A build may define the macro differently, as tests do to reach private functions.
         if name in self._overridable_names or not all(map(_find_identifiers, self._bodies_by_name.get(name, ()))):
             words = [SOMETIMES_STATIC if word == "static" else word for word in words]
-        return (*words, *([WEAK] if _WEAK_ATTRIBUTE.search(body) else []))
+        return (*words, *([WEAK_SPECIFIER] if _WEAK_ATTRIBUTE.search(body) else []))
 
     def attribute_macros(self) -> list[str]:
         """Return the macros that expand only to attributes and storage classes, or to nothing."""

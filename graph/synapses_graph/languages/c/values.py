@@ -160,7 +160,7 @@ class CValues(BlockExtractor):
 
     def lower_qualified_identifier(self, node: Node) -> int:
         scope, name = self.receiver_and_name(node)
-        return self.member_named(self.lower(scope) if scope else self.table.add(Op.AREA), name)
+        return self.member_named(self.lower(scope) if scope else self.table.add(Op.PACKAGE), name)
 
     def lower_type_descriptor(self, node: Node) -> int:
         declarator = read_declarator(child(node, "declarator"))

@@ -4,7 +4,7 @@ import re
 
 from synapses_graph.languages.csharp import msbuild
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
-from synapses_graph.languages.language import Files, Language
+from synapses_graph.languages.language import Language, ProjectFiles
 
 _TEST_PATH = re.compile(r"(?:Tests?|Specs)(?:/|\.cs$)")
 _STANDARD_NAMESPACES = frozenset({"Collections", "Generic", "Concurrent", "Linq", "Text", "Threading", "Tasks"})
@@ -12,13 +12,15 @@ _STANDARD_NAMESPACES = frozenset({"Collections", "Generic", "Concurrent", "Linq"
 
 class CSharp(Language):
     name = family = "c#"
-    extensions = (".cs",)
+    file_extensions = (".cs",)
     grammar = "tree_sitter_c_sharp.language"
-    library = "library.cs"
+    library_stub = "library.cs"
     constructors = (CONSTRUCTOR,)
     call_operator = "Invoke"
     root_type = "Object"
-    is_typed = has_overloads = inherits_overloads = has_open_areas = has_parts = has_extension_methods = True
+    is_statically_typed = has_overloads = inherits_overloads = has_open_packages = has_type_extensions = (
+        has_extension_methods
+    ) = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.csharp.declarations import CSharpExtractor
@@ -31,13 +33,13 @@ class CSharp(Language):
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         return msbuild.read_manifest(path, text)
 
-    def project_of(self, folder: str, files: Files) -> str | None:
+    def project_of(self, folder: str, files: ProjectFiles) -> str | None:
         return msbuild.project_folder(folder, files)
 
-    def referenced_projects(self, folder: str, files: Files) -> frozenset[str]:
+    def referenced_projects(self, folder: str, files: ProjectFiles) -> frozenset[str]:
         return msbuild.referenced_project_folders(folder, files)
 
-    def global_imports(self, folder: str, files: Files) -> list[tuple[str, str]]:
+    def global_imports(self, folder: str, files: ProjectFiles) -> list[tuple[str, str]]:
         return msbuild.global_usings(folder, files)
 
     def is_library_root(self, name: str) -> bool:

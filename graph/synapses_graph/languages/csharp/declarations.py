@@ -7,15 +7,15 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten
 from synapses_graph.languages.csharp.variables import CSharpVariables
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, SHARED_IMPORTS, Op, area_key
+from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, SHARED_IMPORTS_PREFIX, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
-_KIND_BY_NODE_TYPE = {"interface_declaration": Kind.INTERFACE, "enum_declaration": Kind.ENUM}
+_KIND_BY_NODE_TYPE = {"interface_declaration": SymbolKind.INTERFACE, "enum_declaration": SymbolKind.ENUM}
 _CALL_IN_TEXT = re.compile(rb'"(?:\\.|[^"\\\n])*"|//[^\n]*|\b([A-Za-z_]\w*)\s*(?:<[\w, .]+>)?\(')
 _NON_CALL_KEYWORDS = {"if", "while", "for", "foreach", "switch", "return", "using", "lock", "catch", "typeof", "nameof"}
 
@@ -26,13 +26,15 @@ class CSharpExtractor(CSharpVariables):
         self._original_source = self.source
         self._flattened = flatten(self.source)
         self.enter_area("")
-        self.add_place(lambda: self.table.add(Op.AREA, SHARED_IMPORTS))
+        self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX))
 
     def readable(self) -> bytes:
         return self._flattened.source
 
-    def declare(self, draft: Draft, key: str = "") -> None:
-        draft.declaration.is_unusual = any(first < draft.end <= last for first, last in self._flattened.unusual)
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
+        draft.declaration.is_conditionally_compiled = any(
+            first < draft.end <= last for first, last in self._flattened.unusual
+        )
         super().declare(draft, key)
 
     def finish(self) -> None:
@@ -62,7 +64,7 @@ class CSharpExtractor(CSharpVariables):
     def _global_type_expr(self, target: Node | None) -> int:
         """Lower a fully qualified type. A global alias is not affected by the global usings."""
         scope = Scope(ScopeKind.FILE, None, 0, 0, END_OF_FILE)
-        scope.places.append(self.deferred(lambda: self.table.add(Op.AREA)))
+        scope.places.append(self.deferred(lambda: self.table.add(Op.PACKAGE)))
         self._scopes.append(scope)
         return self.within(scope, partial(self.type_row, target))
 
@@ -79,7 +81,7 @@ class CSharpExtractor(CSharpVariables):
         name, modifiers = self.named(node), _modifiers(node)
         base_nodes = [base for bases in children_of_type(node, "base_list") for base in parts(bases)]
         bases = [] if node.type == "enum_declaration" else [base for base in base_nodes if base.type != "argument_list"]
-        draft = owner = self.define_symbol(_KIND_BY_NODE_TYPE.get(node.type, Kind.CLASS), node, name)
+        draft = owner = self.define_symbol(_KIND_BY_NODE_TYPE.get(node.type, SymbolKind.CLASS), node, name)
         if "file" in modifiers and "partial" not in modifiers:  # No other file can refer to this type.
             self.bind_name(text_of(name), partial(self.table.symbol, draft.ordinal))
         else:
@@ -108,7 +110,7 @@ class CSharpExtractor(CSharpVariables):
     def _share_primary_parameters(self, key: str, parameters: list[tuple[Node, Lazy]], outer: Scope) -> None:
         """A primary constructor's parameters are in scope in all parts of a partial class, unless members hide them."""
         if parameters:
-            hidden = self.define_hidden(Kind.CLASS, "")
+            hidden = self.define_hidden(SymbolKind.CLASS, "")
             hidden.fields = {text_of(name): [self.deferred(value, is_declared=True)] for name, value in parameters}
             self.bind_name(key, lambda: self.table.instance(self.table.symbol(hidden.ordinal)), is_type=False)
         else:
@@ -138,10 +140,10 @@ class CSharpExtractor(CSharpVariables):
         elif "operator" in kind:
             text = f"operator {text_of(child(node, 'operator') or child(node, 'type') or name)}"
         draft = self.define_function(node, name, key, text)
-        draft.declaration.is_unusual |= bool(children_of_type(node, "explicit_interface_specifier"))
+        draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
         if "this" in _modifiers(child(node, "parameters", 0)):
             draft.declaration.takes_receiver = True
-            self.published[area_key(ANY_TYPE, draft.declaration.name)].append(self.table.symbol(draft.ordinal))
+            self.published[package_key(ANY_TYPE, draft.declaration.name)].append(self.table.symbol(draft.ordinal))
 
     def on_property(self, node: Node, _: Captures) -> None:
         body, value = self.body(node), partial(self.instance, child(node, "type"))
@@ -151,7 +153,7 @@ class CSharpExtractor(CSharpVariables):
             draft = self.define_function(node, self.named(node))
             draft.declaration.is_property, draft.written_parameters = True, None
             self.scope.bind("value", self.deferred(value))
-        draft.declaration.is_unusual |= bool(children_of_type(node, "explicit_interface_specifier"))
+        draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
 
     def on_attribute_name(self, name: Node, _: Captures) -> None:
         if name.type == "identifier":

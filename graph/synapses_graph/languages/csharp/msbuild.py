@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from synapses_graph.languages.language import Files, folder_of, folders_around, joined
+from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path
 from synapses_graph.model import REDACTED
 
 _PROPERTY_REFERENCE = re.compile(r"\$\((\w+)\)")
@@ -57,11 +57,11 @@ def _split_item_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(";") if item.strip()]
 
 
-def project_folder(folder: str, files: Files) -> str | None:
-    return next((above for above in folders_around(folder) if files.lookup(f"c# project {above}")), None)
+def project_folder(folder: str, files: ProjectFiles) -> str | None:
+    return next((above for above in folder_and_ancestors(folder) if files.lookup(f"c# project {above}")), None)
 
 
-def global_usings(folder: str, files: Files) -> list[tuple[str, str]]:
+def global_usings(folder: str, files: ProjectFiles) -> list[tuple[str, str]]:
     """Return the alias, if any, and the name of each global using. Projects in one folder share its files."""
     pairs: list[tuple[str, str]] = []
     for project in _find_project_files(folder, files):
@@ -75,7 +75,7 @@ def global_usings(folder: str, files: Files) -> list[tuple[str, str]]:
     return list(dict.fromkeys(pairs))
 
 
-def referenced_project_folders(folder: str, files: Files) -> frozenset[str]:
+def referenced_project_folders(folder: str, files: ProjectFiles) -> frozenset[str]:
     """Return the folder of the project around `folder`, and of all that it references, directly or not."""
     projects = list(_find_project_files(folder, files))
     for project in projects:
@@ -85,12 +85,12 @@ def referenced_project_folders(folder: str, files: Files) -> frozenset[str]:
     return frozenset(map(folder_of, projects))
 
 
-def _find_project_files(folder: str, files: Files) -> tuple[str, ...]:
+def _find_project_files(folder: str, files: ProjectFiles) -> tuple[str, ...]:
     root = project_folder(folder, files)
     return () if root is None else files.lookup(f"c# project {root}")
 
 
-def _evaluate_project(project: str, files: Files) -> list[ProjectItem]:
+def _evaluate_project(project: str, files: ProjectFiles) -> list[ProjectItem]:
     """Return a project's items in MSBuild's order, with the known properties expanded."""
     name = posixpath.basename(project).removesuffix(".csproj")
     properties = dict.fromkeys(("MSBuildProjectName", "RootNamespace", "AssemblyName"), name)
@@ -121,12 +121,12 @@ def _evaluate_project(project: str, files: Files) -> list[ProjectItem]:
     return [ProjectItem(item.kind, expand(item.value), item.name) for item in items]
 
 
-def _find_file_above(file_name: str, folder: str, files: Files, skipped: set[str]) -> str | None:
-    paths = (above + file_name for above in folders_around(folder))
+def _find_file_above(file_name: str, folder: str, files: ProjectFiles, skipped: set[str]) -> str | None:
+    paths = (above + file_name for above in folder_and_ancestors(folder))
     return next((path for path in paths if path not in skipped and files.lookup(f"msbuild {path}")), None)
 
 
 def _resolve_path(manifest: str, path: str) -> str:
     """A leading `/` stands for the root of the repository."""
     path = path.replace("\\", "/")
-    return joined("", path.lstrip("/")) if path.startswith("/") else joined(folder_of(manifest), path)
+    return join_path("", path.lstrip("/")) if path.startswith("/") else join_path(folder_of(manifest), path)

@@ -102,7 +102,7 @@ class CSharpValues(BlockExtractor):
         return self.table.builtin_instance("String") if callee and callee.text == b"nameof" else self.call(node)
 
     def lower_alias_qualified_name(self, node: Node) -> int:
-        return self.member_named(self.table.add(Op.AREA), child(node, "name"))
+        return self.member_named(self.table.add(Op.PACKAGE), child(node, "name"))
 
     def lower_predefined_type(self, node: Node) -> int:
         return self.table.add(Op.BUILTIN, _TYPE_BY_KEYWORD.get(text_of(node), text_of(node).capitalize()))

@@ -2,9 +2,17 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import FileFacts, area_key
+from synapses_graph.languages.facts import FileFacts, package_key
 from synapses_graph.languages.go import modules
-from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, folders_around, nearness
+from synapses_graph.languages.language import (
+    ExternalModule,
+    Language,
+    Module,
+    ProjectFiles,
+    folder_and_ancestors,
+    folder_of,
+    path_proximity,
+)
 
 # Structs often embed these standard types. Listing their methods shows that they hide no other member.
 _SYNC_TYPE_METHODS = {
@@ -18,12 +26,12 @@ _STUBBED_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "sync/atom
 
 class Go(Language):
     name = family = "go"
-    extensions = (".go",)
+    file_extensions = (".go",)
     grammar = "tree_sitter_go.language"
-    library = "library.go"
+    library_stub = "library.go"
     index_operator = "_element"
-    is_typed = has_parts = has_implicit_interfaces = has_embedding = package_is_folder = True
-    outside_returns_ours = False
+    is_statically_typed = has_type_extensions = has_implicit_interfaces = has_embedding = package_is_folder = True
+    external_calls_may_return_project_types = False
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.go.adapter import GoExtractor
@@ -36,7 +44,7 @@ class Go(Language):
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         return modules.read_manifest(path, text)
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         names, build = specifier.split("/"), modules.MainModules(importer, files)
         counts = range(len(names), 0, -1)
         splits = [("/".join(names[:count]), "".join(f"{name}/" for name in names[count:])) for count in counts]
@@ -44,25 +52,25 @@ class Go(Language):
             root = build.find_module_folder(module)
             if root is not None and (package := _find_package(root + rest, files)):
                 return package
-        for folder in folders_around(importer):
+        for folder in folder_and_ancestors(importer):
             if package := _find_package(f"{folder}vendor/{specifier}/", files):
                 return package
         # No manifest leads to the repository's other modules, but an uncommitted go.work could.
         for module, rest in splits:
-            for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -nearness(importer, root)):
+            for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -path_proximity(importer, root)):
                 if package := _find_package(root + rest, files, is_guess=True):
-                    return replace(package, is_doubtful=bool(build.required_versions(module)) or "." not in names[0])
+                    return replace(package, is_ambiguous=bool(build.required_versions(module)) or "." not in names[0])
         # Without a go.mod, the path may end in one of the project's folders. Standard library paths have no dot.
         if "." in names[0] and not build.root_folders:
             for folder in (f"src/{specifier}/", *(rest for _, rest in splits[::-1] if rest)):
                 if package := _find_package(folder, files, is_guess=True):
                     return package
-        return Outside(specifier in _STUBBED_PACKAGES)
+        return ExternalModule(specifier in _STUBBED_PACKAGES)
 
-    def part_owner(self, path: str, type_name: str) -> str:
+    def extension_owner(self, path: str, type_name: str) -> str:
         return folder_of(path) + type_name
 
-    def outside_type_may_have(self, type_name: str, member: str) -> bool:
+    def external_type_may_have(self, type_name: str, member: str) -> bool:
         return member[:1].isupper() and member in _SYNC_TYPE_METHODS.get(type_name, (member,))
 
     def could_be_namespace(self, name: str) -> bool:
@@ -72,7 +80,7 @@ class Go(Language):
         return path.endswith("_test.go") or super().is_test(path)
 
 
-def _find_package(folder: str, files: Files, *, is_guess: bool = False) -> Module | None:
+def _find_package(folder: str, files: ProjectFiles, *, is_guess: bool = False) -> Module | None:
     """The package's first file represents it, as the target of an import that uses none of its names."""
-    paths = [path for path in files.lookup(f"go:{area_key(folder)}") if not path.endswith("_test.go")]
-    return Module((paths[0],), None, is_guess, area=folder) if paths else None
+    paths = [path for path in files.lookup(f"go:{package_key(folder)}") if not path.endswith("_test.go")]
+    return Module((paths[0],), None, is_guess, package=folder) if paths else None

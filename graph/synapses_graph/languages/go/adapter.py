@@ -8,15 +8,15 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, interface_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
-_KIND_BY_NODE_TYPE = {"struct_type": Kind.CLASS, "interface_type": Kind.INTERFACE}
+_KIND_BY_NODE_TYPE = {"struct_type": SymbolKind.CLASS, "interface_type": SymbolKind.INTERFACE}
 _NON_LINUX_OS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
 _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
 _BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
@@ -57,22 +57,22 @@ class GoExtractor(BlockExtractor):
         elif not alias:
             self._imports_of_unknown_name.append(module)
 
-    def declare(self, draft: Draft, key: str = "") -> None:
-        draft.declaration.is_unusual = self._is_conditional_file
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
+        draft.declaration.is_conditionally_compiled = self._is_conditional_file
         if draft.definition.name != "_":
             super().declare(draft, key)
 
     def on_type(self, node: Node, _: Captures) -> None:
         type_node = child(node, "type") or node
-        kind = _KIND_BY_NODE_TYPE.get(type_node.type, Kind.TYPE)
-        fields = parts(child(type_node, 0)) if kind is Kind.CLASS else []
+        kind = _KIND_BY_NODE_TYPE.get(type_node.type, SymbolKind.TYPE)
+        fields = parts(child(type_node, 0)) if kind is SymbolKind.CLASS else []
         embedded = [base for field in fields if not child(field, "name") and (base := child(field, "type"))]
         embedded += children_of_type(type_node, "type_elem")
-        draft = self.define_type(kind, node, self.named(node), [type_node] if kind is Kind.TYPE else embedded)
+        draft = self.define_type(kind, node, self.named(node), [type_node] if kind is SymbolKind.TYPE else embedded)
         draft.declaration.is_nominal = True
         if type_node.type == "function_type":
             self.bind_name(self.language.call_operator, partial(self.instance, type_node))
-        elif kind is Kind.INTERFACE:
+        elif kind is SymbolKind.INTERFACE:
             names = [text_of(self.named(method)) for method in children_of_type(type_node, "method_elem")]
             for key in [max(names, key=len)] if names else [_bare_type_name(base) for base in embedded]:
                 self.published[interface_key(key)].append(self.table.symbol(draft.ordinal))
@@ -91,7 +91,7 @@ class GoExtractor(BlockExtractor):
         declaration = self.define_function(node, self.named(node)).declaration
         results = self._result_list(node)
         returned = [self.parameter(None, child(node, "result"))] if results is None else results
-        declaration.signature += ("-> " + ",".join(parameter.written for parameter in returned),)
+        declaration.parameter_types += ("-> " + ",".join(parameter.written for parameter in returned),)
 
     def on_method(self, node: Node, captures: Captures) -> None:
         receiver = child(node, "receiver", 0)
@@ -230,7 +230,7 @@ class GoExtractor(BlockExtractor):
 
     def lower_struct_type(self, node: Node) -> int:
         """Lower an anonymous struct, such as the element type of a table of test cases."""
-        draft = self.define_hidden(Kind.CLASS, "")
+        draft = self.define_hidden(SymbolKind.CLASS, "")
         for field in parts(child(node, 0)):
             make = self.deferred(partial(self.instance, child(field, "type")), is_declared=True)
             draft.fields |= {text_of(name): [make] for name in field.children_by_field_name("name")}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.languages.language import Files, folder_of, folders_around, joined
+from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path
 
 _DIRECTIVE = re.compile(r"(?m)^\s*(module|require|replace|use)\b[ \t]*(?:\(([^)]*)\)|(.+))")
 _DIRECTIVE_TOKEN = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')
@@ -36,18 +36,18 @@ def _parse_directives(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _resolve_folder(base: str, relative: str) -> str:
-    return f"{path}/" if (path := joined(base, relative)) else ""
+    return f"{path}/" if (path := join_path(base, relative)) else ""
 
 
 class MainModules:
     """The main modules of a file are its own module and the other modules of its workspace."""
 
-    def __init__(self, importer: str, files: Files) -> None:
+    def __init__(self, importer: str, files: ProjectFiles) -> None:
         self._files = files
-        own = next((folder for folder in folders_around(importer) if files.lookup(f"go root {folder}")), None)
+        own = next((folder for folder in folder_and_ancestors(importer) if files.lookup(f"go root {folder}")), None)
         self.root_folders = [] if own is None else [own]
         self._manifest_paths = []
-        workspace = next((f for f in folders_around(importer) if files.lookup(f"go work {f}")), None)
+        workspace = next((f for f in folder_and_ancestors(importer) if files.lookup(f"go work {f}")), None)
         if workspace is not None and own in (used := files.lookup(f"go work {workspace}")):
             self.root_folders += [root for root in used if root != own]
             self._manifest_paths.append(f"{workspace}go.work")

@@ -11,13 +11,13 @@ _TEST_PATH = re.compile(rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$"
 
 class Java(Language):
     name = family = "java"
-    extensions = (".java",)
+    file_extensions = (".java",)
     grammar = "tree_sitter_java.language"
-    library = "library.java"
+    library_stub = "library.java"
     constructors = (CONSTRUCTOR,)
     index_operator = "_element()"
     root_type = "Object"
-    is_typed = has_overloads = inherits_overloads = has_open_areas = True
+    is_statically_typed = has_overloads = inherits_overloads = has_open_packages = True
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.java.adapter import JavaExtractor

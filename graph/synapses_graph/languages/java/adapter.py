@@ -13,9 +13,9 @@ from synapses_graph.languages.facts import CONSTRUCTOR, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
-_KIND_BY_KEYWORD = {"interface": Kind.INTERFACE, "annotation": Kind.INTERFACE, "enum": Kind.ENUM}
+_KIND_BY_KEYWORD = {"interface": SymbolKind.INTERFACE, "annotation": SymbolKind.INTERFACE, "enum": SymbolKind.ENUM}
 _BOXED_TYPE_NAMES = {"int": "Integer", "char": "Character"}
 _TYPE_ARGUMENTS = re.compile(r"<.*>")
 
@@ -38,12 +38,12 @@ class JavaExtractor(BlockExtractor):
         self.announce_area(package)
 
     def finish(self) -> None:
-        self.add_place(lambda: self.table.add(Op.AREA, ""))  # Full names start at the root.
+        self.add_place(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
         *path, name = "".join(text_of(child(node, 0) or node).split()).split(".")
-        container = reduce(self.table.member, path, self.table.add(Op.AREA, ""))
+        container = reduce(self.table.member, path, self.table.add(Op.PACKAGE, ""))
         imported = self.table.member(container, name)
         is_static = bool(children_of_type(node, "static"))
         if children_of_type(node, "asterisk"):
@@ -60,7 +60,7 @@ class JavaExtractor(BlockExtractor):
         clauses = children_of_type(node, "superclass", "super_interfaces", "extends_interfaces")
         types = [type_node for clause in clauses for type_node in parts(clause)]
         bases = [base for item in types for base in (parts(item) if item.type == "type_list" else [item])]
-        kind = _KIND_BY_KEYWORD.get(node.type.partition("_")[0], Kind.CLASS)
+        kind = _KIND_BY_KEYWORD.get(node.type.partition("_")[0], SymbolKind.CLASS)
         draft = self.define_type(kind, node, self.named(node), bases)
         if node.type == "enum_declaration":
             draft.bases.append(self.deferred(lambda: self.table.add(Op.BUILTIN, "Enum")))
@@ -79,7 +79,7 @@ class JavaExtractor(BlockExtractor):
 
     def on_anonymous_class(self, body: Node, _: Captures) -> None:
         if base := child(body.parent, "type"):
-            self.open_type(self.define_hidden(Kind.CLASS, text_of(self.claim(base))), body, [base])
+            self.open_type(self.define_hidden(SymbolKind.CLASS, text_of(self.claim(base))), body, [base])
 
     def on_enum_constant(self, node: Node, _: Captures) -> None:
         name, enum = self.named(node), self.this_type()
@@ -87,7 +87,7 @@ class JavaExtractor(BlockExtractor):
         if child(node, "arguments"):
             self.use(EdgeKind.CALLS, name, lambda: self.site(enum, self.arguments(node)))
         if self.body(node):
-            self.open_type(subclass := self.define_hidden(Kind.CLASS, text_of(name)), node)
+            self.open_type(subclass := self.define_hidden(SymbolKind.CLASS, text_of(name)), node)
             subclass.bases.append(self.deferred(lambda: enum))
 
     def on_method(self, node: Node, _: Captures) -> None:

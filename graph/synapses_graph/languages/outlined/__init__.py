@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
-from synapses_graph.languages.language import Files, Language, Module, folders_around
+from synapses_graph.languages.language import Language, Module, ProjectFiles, folder_and_ancestors
 from synapses_graph.languages.outlined.paths import find_by_suffix, find_script, script_lookup_key
 from synapses_graph.languages.text import exclusions
 
@@ -43,20 +43,20 @@ class ScriptLanguage(OutlinedLanguage):
 
     def extract(self, path: str, text: str) -> FileFacts:
         facts = super().extract(path, text)
-        facts.provides.append((script_lookup_key(path), path))
+        facts.lookup_entries.append((script_lookup_key(path), path))
         return facts
 
 
 class Ruby(ScriptLanguage):
     name = family = "ruby"
-    extensions = (".rb", ".rake", ".gemspec", ".ru")
+    file_extensions = (".rb", ".rake", ".gemspec", ".ru")
     interpreters = ("ruby",)
     grammar = "tree_sitter_ruby.language"
     test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
     constructors = ("initialize",)
-    imports_wildcards = has_parts = True
+    imports_wildcards = has_type_extensions = True
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         path = specifier.removesuffix(".rb") + ".rb"
         if path.startswith("."):
             return find_script(importer, path, files)
@@ -65,19 +65,19 @@ class Ruby(ScriptLanguage):
 
 class Php(ScriptLanguage):
     name = family = "php"
-    extensions = (".php", ".phtml")
+    file_extensions = (".php", ".phtml")
     interpreters = ("php",)
     grammar = "tree_sitter_php.language_php"
     test_path_pattern = r"(?:^|/)Tests/|Test\.php$"
     constructors = ("__construct()",)
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         return find_script(importer, specifier, files) or find_script("", specifier, files, is_guess=True)
 
 
 class Bash(ScriptLanguage):
     name = family = "bash"
-    extensions = (".sh", ".bash", ".bats")
+    file_extensions = (".sh", ".bash", ".bats")
     interpreters = ("sh", "bash", "dash")
     grammar = "tree_sitter_bash.language"
     test_path_pattern = r"\.bats$|[_-](?:test|spec)\.(?:ba)?sh$"
@@ -87,7 +87,7 @@ class Bash(ScriptLanguage):
         """Check the content as for a text file: build tools generate long scripts, and a script may hold a key."""
         return exclusions.by_content(path, text)
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         """A leading `$` stands for a folder that is computed when the script runs."""
         path = specifier.removeprefix("$/")
         if module := find_script(importer, path, files):
@@ -99,14 +99,14 @@ class Bash(ScriptLanguage):
 
 class Lua(ScriptLanguage):
     name = family = "lua"
-    extensions = (".lua",)
+    file_extensions = (".lua",)
     interpreters = ("lua", "luajit")
     grammar = "tree_sitter_lua.language"
     has_dotted_modules = True
     test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.lua$"
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | None:
-        stem, ancestors = specifier.replace(".", "/"), "|".join(map(re.escape, folders_around(importer)))
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
+        stem, ancestors = specifier.replace(".", "/"), "|".join(map(re.escape, folder_and_ancestors(importer)))
         for path in (f"{stem}.lua", f"{stem}/init.lua"):
             if module := find_by_suffix(path, importer, files, _LUA_SOURCE_ROOTS, ancestors):
                 return module
@@ -118,11 +118,11 @@ class Lua(ScriptLanguage):
 
 class Swift(OutlinedLanguage):
     name = family = "swift"
-    extensions = (".swift",)
+    file_extensions = (".swift",)
     grammar = "tree_sitter_swift.language"
     test_path_pattern = r"(?:^|/)\w*Tests/|(?:Tests?|Spec)\.swift$"
     constructors = ("init()",)
-    has_overloads = inherits_overloads = has_parts = True
+    has_overloads = inherits_overloads = has_type_extensions = True
 
 
 class JvmLanguage(OutlinedLanguage):
@@ -138,13 +138,13 @@ class JvmLanguage(OutlinedLanguage):
 
 class Kotlin(JvmLanguage):
     name = "kotlin"
-    extensions = (".kt", ".kts")
+    file_extensions = (".kt", ".kts")
     grammar = "tree_sitter_kotlin.language"
     test_path_pattern = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"
 
 
 class Scala(JvmLanguage):
     name = "scala"
-    extensions = (".scala", ".sc")
+    file_extensions = (".scala", ".sc")
     grammar = "tree_sitter_scala.language"
     test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"

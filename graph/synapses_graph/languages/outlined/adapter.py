@@ -17,15 +17,15 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
-from synapses_graph.languages.facts import HOME, area_key
+from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.uses import OutlinedUses, optional_capture
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.model import CLASS_KINDS, Kind
+from synapses_graph.model import CLASS_KINDS, SymbolKind
 
 _BODY_OPENER = re.compile(r" =$|:$")
 
@@ -38,7 +38,7 @@ class OutlinedExtractor(OutlinedUses):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.type_definitions: list[tuple[Node, Draft]] = []
+        self.type_definitions: list[tuple[Node, DefinitionDraft]] = []
 
     def variable_key(self, name: str) -> str:
         return name
@@ -49,21 +49,21 @@ class OutlinedExtractor(OutlinedUses):
     def declared_result(self, function: Node) -> None:
         """Return nothing, because the query captures a function's return type as `@type`."""
 
-    def _define_type(self, kind: Kind, node: Node, captures: Captures) -> None:
+    def _define_type(self, kind: SymbolKind, node: Node, captures: Captures) -> None:
         if (name := captures["name"][0]).id not in self.claimed:
             draft = self.define_symbol(kind, node, name)
             self.declare(draft)
             self.enter_type_body(draft, node)
 
-    on_definition_class = partialmethod(_define_type, Kind.CLASS)
-    on_definition_interface = partialmethod(_define_type, Kind.INTERFACE)
-    on_definition_enum = partialmethod(_define_type, Kind.ENUM)
+    on_definition_class = partialmethod(_define_type, SymbolKind.CLASS)
+    on_definition_interface = partialmethod(_define_type, SymbolKind.INTERFACE)
+    on_definition_enum = partialmethod(_define_type, SymbolKind.ENUM)
 
     def on_anonymous_class(self, node: Node, captures: Captures) -> None:
         name = optional_capture(captures, "name")
-        self.enter_type_body(self.define_hidden(Kind.CLASS, text_of(name) if name else ""), node)
+        self.enter_type_body(self.define_hidden(SymbolKind.CLASS, text_of(name) if name else ""), node)
 
-    def enter_type_body(self, draft: Draft, node: Node) -> None:
+    def enter_type_body(self, draft: DefinitionDraft, node: Node) -> None:
         self.type_definitions.append((node, draft))
         self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.table.symbol, draft.ordinal)))
         self.enter(ScopeKind.BLOCK, node)  # This scope holds what the type's header declares.
@@ -74,7 +74,7 @@ class OutlinedExtractor(OutlinedUses):
         if self.has_implicit_receiver:
             self.add_place(self.this)
 
-    def enclosing_type_draft(self, node: Node) -> Draft:
+    def enclosing_type_draft(self, node: Node) -> DefinitionDraft:
         """Return the innermost type that contains the node, or the file if there is none."""
         start, end = node.byte_range
         inside = (d for n, d in reversed(self.type_definitions) if n.start_byte <= start and end <= n.end_byte)
@@ -117,25 +117,25 @@ class OutlinedExtractor(OutlinedUses):
         name, self.scope = captures["name"][0], self.enclosing_type_draft(node).scope or self.scope
         self.define_field(node, name, self.declared_or_initial_value(captures), self.variable_key(text_of(name)))
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         draft = super().define_symbol(kind, node, name, text)
-        if self.uses_end_keyword and kind is not Kind.VARIABLE:
+        if self.uses_end_keyword and kind is not SymbolKind.VARIABLE:
             self.set_header_end(draft, node, child(node, "parameters") or child(node, "superclass") or name)
-        elif kind is not Kind.VARIABLE:
+        elif kind is not SymbolKind.VARIABLE:
             draft.definition.signature = _BODY_OPENER.sub("", draft.definition.signature)
         return draft
 
-    def set_header_end(self, draft: Draft, node: Node, last: Node) -> None:
+    def set_header_end(self, draft: DefinitionDraft, node: Node, last: Node) -> None:
         definition, header = draft.definition, self.source[node.start_byte : last.end_byte].decode(errors="ignore")
         definition.signature = one_line(header, MAX_SIGNATURE_CHARS)
         definition.header_end = last.end_point[0] + 1
         definition.body_line = definition.header_end + 1
 
-    def declare(self, draft: Draft, key: str = "") -> None:
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         super().declare(draft, key)
         if (package := self.areas.get(self.scope)) is not None:
-            self.published[area_key(package, HOME + draft.definition.name)] = [self.table.symbol(0)]
+            self.published[package_key(package, DECLARING_FILE_PREFIX + draft.definition.name)] = [self.table.symbol(0)]
 
     def declaring_file_expr(self, package: int, name: str, otherwise: int = UNKNOWN) -> int:
         """Return the row of the file that declares a name in a package, as the target of an import edge."""
-        return self.lookup_in([package], HOME + name, otherwise)
+        return self.lookup_in([package], DECLARING_FILE_PREFIX + name, otherwise)

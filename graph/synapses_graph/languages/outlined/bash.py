@@ -4,11 +4,11 @@ import re
 
 from tree_sitter import Node, Tree
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _BATS_TEST = re.compile(rb"""(?m)^([ \t]*)@test +(["']?)(.*?)\2[ \t]*(?=\{[ \t]*$)""")
 _COMPUTED_FOLDER = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
@@ -23,7 +23,7 @@ class BashExtractor(OutlinedExtractor):
             return super().parse(source)
         return self.grammar.parse(_BATS_TEST.sub(lambda test: b"_" * (len(test[0]) - 2) + b"()", source))
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         test = _BATS_TEST.match(self.source, node.start_byte)
         return super().define_symbol(kind, node, name, test[3].decode(errors="ignore") if test else text)
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import Parameter, plain_type
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.languages.grammar import Captures, text_of
@@ -19,7 +19,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.outlined.uses import optional_capture, without_type_arguments
 from synapses_graph.languages.scopes import Lazy, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _PRIVATE_MODIFIER = re.compile(r"(?:\w+ )*(?:file)?private ")
 _VARIADIC_SUFFIX = re.compile(r"(?:\.\.\.|\*)$")
@@ -32,16 +32,16 @@ class CompiledLanguageExtractor(OutlinedExtractor):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.areas[self.scope] = ""
-        self.primary_constructors: dict[int, Draft] = {}  # The key is the ordinal of the class.
+        self.primary_constructors: dict[int, DefinitionDraft] = {}  # The key is the ordinal of the class.
 
     def finish(self) -> None:
         self.add_place(partial(self.package_expr, ""))
 
-    def declare(self, draft: Draft, key: str = "") -> None:
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         is_private = self.private_means_file_only and _PRIVATE_MODIFIER.match(draft.definition.signature)
         if is_private and self.scope in self.areas:
             key = draft.declaration.name = key or draft.declaration.name
-            is_value = draft.definition.kind in (Kind.FUNCTION, Kind.VARIABLE)
+            is_value = draft.definition.kind in (SymbolKind.FUNCTION, SymbolKind.VARIABLE)
             self.bind_name(key, partial(self.table.symbol, draft.ordinal), is_type=not is_value)
         else:
             super().declare(draft, key)
@@ -50,7 +50,7 @@ class CompiledLanguageExtractor(OutlinedExtractor):
         """A primary constructor is not a symbol, but its calls must not resolve to a secondary constructor."""
         owner = self.enclosing_type_draft(node)
         self.scope = owner.scope or self.scope
-        self.primary_constructors[owner.ordinal] = self.define_hidden(Kind.METHOD, CONSTRUCTOR)
+        self.primary_constructors[owner.ordinal] = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)
         self.declare(self.primary_constructors[owner.ordinal])
 
     def on_parameter(self, node: Node, captures: Captures) -> None:
@@ -62,10 +62,10 @@ class CompiledLanguageExtractor(OutlinedExtractor):
             return
         declaration = function.declaration
         function.parameters.append(self.deferred(parameter.value or (lambda: UNKNOWN), is_declared=True))
-        declaration.signature += (parameter.written,)
-        declaration.required += not (parameter.is_optional or parameter.is_variadic)
+        declaration.parameter_types += (parameter.written,)
+        declaration.required_count += not (parameter.is_optional or parameter.is_variadic)
         declaration.is_variadic |= parameter.is_variadic
-        function.written_parameters = f"({','.join(declaration.signature)})"
+        function.written_parameters = f"({','.join(declaration.parameter_types)})"
 
     def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
         """Return None for a parameter that does not affect the choice of an overload."""

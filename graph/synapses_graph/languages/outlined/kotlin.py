@@ -12,7 +12,7 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
 from synapses_graph.languages.outlined.uses import optional_capture
 from synapses_graph.languages.scopes import Binding, Lazy
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
 _SCOPE_FUNCTIONS = frozenset({b"apply", b"also", b"let", b"run", b"takeIf", b"takeUnless", b"use"})
@@ -53,7 +53,7 @@ class KotlinExtractor(CompiledLanguageExtractor):
 
     def on_companion_object(self, node: Node, captures: Captures) -> None:
         name = child(node, "name")
-        draft = self.define_symbol(Kind.CLASS, node, name or captures["keyword"][0], "" if name else "Companion")
+        draft = self.define_symbol(SymbolKind.CLASS, node, name or captures["keyword"][0], "" if name else "Companion")
         self.declare(draft)
         self.enter_type_body(draft, node)
 
@@ -87,7 +87,7 @@ class KotlinExtractor(CompiledLanguageExtractor):
         if name.text not in _SCOPE_FUNCTIONS or [argument.type for argument in arguments] != ["annotated_lambda"]:
             super().add_call(call, name, callee, arguments)
             return
-        self.use(EdgeKind.CALLS, name, lambda: self.table.add(Op.SITE, "", 1, (callee(), UNKNOWN)))
+        self.use(EdgeKind.CALLS, name, lambda: self.table.add(Op.CALL_SITE, "", 1, (callee(), UNKNOWN)))
         if name.text in (b"apply", b"also"):
             self.set_node_value(call, lambda: self.table.inferred(self.lower(self.split_receiver(child(call, 0))[0])))
 

@@ -6,14 +6,14 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import area_key
+from synapses_graph.languages.facts import package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _MODULE_RETURN_KEY = "return"  # `require` returns this member of a file. No variable can have this name.
 
@@ -27,10 +27,10 @@ class LuaExtractor(OutlinedExtractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self._drafts_by_variable: dict[Binding | str, Draft] = {}  # A global's key is its name.
-        self._drafts_by_field: dict[tuple[Draft, str], Draft] = {}
-        self._drafts_by_table_node: dict[int, Draft] = {}
-        self._table_extensions: dict[Draft, Draft] = {}
+        self._drafts_by_variable: dict[Binding | str, DefinitionDraft] = {}  # A global's key is its name.
+        self._drafts_by_field: dict[tuple[DefinitionDraft, str], DefinitionDraft] = {}
+        self._drafts_by_table_node: dict[int, DefinitionDraft] = {}
+        self._table_extensions: dict[DefinitionDraft, DefinitionDraft] = {}
         # A global from another file is only inferred, because that file may never be loaded.
         self.add_place(lambda: self.table.inferred(self.package_expr("")))
 
@@ -68,7 +68,7 @@ class LuaExtractor(OutlinedExtractor):
 
     def on_table_constructor(self, node: Node, _: Captures) -> None:
         if node.id not in self._drafts_by_table_node and node.named_child_count and not self.is_in_function():
-            table = self._drafts_by_table_node[node.id] = self.define_hidden(Kind.CLASS, "")
+            table = self._drafts_by_table_node[node.id] = self.define_hidden(SymbolKind.CLASS, "")
             self.set_node_value(node, partial(self.table.symbol, table.ordinal))
 
     def on_table_field(self, node: Node, captures: Captures) -> None:
@@ -78,7 +78,7 @@ class LuaExtractor(OutlinedExtractor):
         self.claimed.add(name.id)
         table = self._drafts_by_table_node.get(node.parent.id) if node.parent else None
         if table and value.type == "function_definition":
-            self._define_member(Kind.FUNCTION, node, value, name, table)
+            self._define_member(SymbolKind.FUNCTION, node, value, name, table)
         elif table and value.type in ("identifier", "dot_index_expression", "function_call", "table_constructor"):
             self._add_member(table, text_of(name), partial(self.lower, value))
 
@@ -98,9 +98,11 @@ class LuaExtractor(OutlinedExtractor):
             self._add_member(table, text_of(name), make)
         else:
             if table:
-                draft = self._define_member(Kind.VARIABLE, node, node, name, table)
+                draft = self._define_member(SymbolKind.VARIABLE, node, node, name, table)
             else:
-                draft = self._bind_symbol(self.define_symbol(Kind.VARIABLE, node, name), name, node.end_byte, is_local)
+                draft = self._bind_symbol(
+                    self.define_symbol(SymbolKind.VARIABLE, node, name), name, node.end_byte, is_local
+                )
             draft.values.append(self.deferred(make))
             if value is not None:
                 self._drafts_by_table_node[value.id] = draft
@@ -110,59 +112,65 @@ class LuaExtractor(OutlinedExtractor):
         if name is None:
             return
         if receiver is None:
-            draft = self._define_from_statement(Kind.FUNCTION, node, function, name)
+            draft = self._define_from_statement(SymbolKind.FUNCTION, node, function, name)
             self._bind_symbol(draft, name, node.start_byte, is_local)
             self._open_function_scope(draft, function)
             return
         table = self._find_definition(receiver)
-        kind = Kind.METHOD if target.type == "method_index_expression" else Kind.FUNCTION
+        kind = SymbolKind.METHOD if target.type == "method_index_expression" else SymbolKind.FUNCTION
         if table is None:
             draft = self._define_from_statement(kind, node, function, name)
             draft.definition.qualified_name = text_of(target).replace(":", ".")
             self._open_function_scope(draft, function)
         else:
             draft = self._define_member(kind, node, function, name, table)
-        if kind is Kind.METHOD and draft.scope:
+        if kind is SymbolKind.METHOD and draft.scope:
             owner = self.deferred(partial(self.lower, receiver))
             self.locals[draft.scope, "self"].append(self.deferred(lambda: self.table.read(self.row_of(owner))))
-            if table and table.definition.kind is Kind.VARIABLE:
-                table.definition.kind = table.declaration.kind = Kind.CLASS
+            if table and table.definition.kind is SymbolKind.VARIABLE:
+                table.definition.kind = table.declaration.kind = SymbolKind.CLASS
 
-    def _define_member(self, kind: Kind, node: Node, function: Node, name: Node, table: Draft) -> Draft:
+    def _define_member(
+        self, kind: SymbolKind, node: Node, function: Node, name: Node, table: DefinitionDraft
+    ) -> DefinitionDraft:
         """Define the member in an extension of the table, which gives it the table's name and an edge to the table."""
         outer = self.scope
         if table not in self._table_extensions:
             prefix = self.draft(outer.owner).definition.qualified_name if outer.owner else ""
-            extension = self.define_hidden(Kind.CLASS, table.definition.qualified_name.removeprefix(prefix).lstrip("."))
-            extension.declaration.is_part = True
+            extension = self.define_hidden(
+                SymbolKind.CLASS, table.definition.qualified_name.removeprefix(prefix).lstrip(".")
+            )
+            extension.declaration.is_extension = True
             extension.values.append(self.deferred(partial(self.table.symbol, table.ordinal), is_declared=True))
             self._table_extensions[table] = extension
         self.detached_scope(ScopeKind.BLOCK, self._table_extensions[table])
         draft = self._drafts_by_field[table, text_of(name)] = self._define_from_statement(kind, node, function, name)
         self.scope = outer
         self._add_member(table, text_of(name), partial(self.table.symbol, draft.ordinal))
-        if kind is not Kind.VARIABLE:
+        if kind is not SymbolKind.VARIABLE:
             self._open_function_scope(draft, function, table)
         return draft
 
-    def _define_from_statement(self, kind: Kind, node: Node, function: Node, name: Node) -> Draft:
+    def _define_from_statement(self, kind: SymbolKind, node: Node, function: Node, name: Node) -> DefinitionDraft:
         """`node` is the whole statement, which in `f = function() end` is larger than the function."""
         draft = self.define_symbol(kind, node, name)
         if function != node and (parameters := child(function, "parameters")):
             self.set_header_end(draft, node, parameters)
         return draft
 
-    def _open_function_scope(self, draft: Draft, function: Node, table: Draft | None = None) -> None:
+    def _open_function_scope(
+        self, draft: DefinitionDraft, function: Node, table: DefinitionDraft | None = None
+    ) -> None:
         outer, first = self.scope, child(function, "parameters", 0)
         self.enter(ScopeKind.FUNCTION, function, draft)
         if table and first is not None and first.text == b"self":
             self.add_local(first, lambda: self.table.inferred(self.table.symbol(table.ordinal)))
         self.scope = outer
 
-    def _add_member(self, table: Draft, name: str, make: Lazy) -> None:
+    def _add_member(self, table: DefinitionDraft, name: str, make: Lazy) -> None:
         table.fields.setdefault(name, []).append(self.deferred(make, is_declared=True))
 
-    def _bind_symbol(self, draft: Draft, name: Node, start: int, is_local: bool) -> Draft:
+    def _bind_symbol(self, draft: DefinitionDraft, name: Node, start: int, is_local: bool) -> DefinitionDraft:
         row, text = self.table.symbol(draft.ordinal), text_of(name)
         earlier = None if is_local else self.find_local(name)
         if is_local or earlier:  # `local f` may come first, so that functions above the definition can call it.
@@ -171,11 +179,11 @@ class LuaExtractor(OutlinedExtractor):
             self._drafts_by_variable[binding] = draft
         else:
             self._drafts_by_variable[text] = draft
-            self.published[area_key("", text)].append(row)
+            self.published[package_key("", text)].append(row)
             self.bind_name(text, lambda: row, scope=self.drafts[0].scope)
         return draft
 
-    def _find_definition(self, node: Node | None) -> Draft | None:
+    def _find_definition(self, node: Node | None) -> DefinitionDraft | None:
         names: list[str] = []
         receiver, name = self.split_receiver(node)
         while receiver is not None and name is not None:

@@ -7,14 +7,14 @@ from typing import ClassVar
 from msgspec import Struct
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.scopes import Binding
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
 _INCLUDE = re.compile(r"""\w+[\s(]*(?:(?:__DIR__|dirname\(\s*__FILE__\s*\))\s*\.\s*['"]/|['"])([^'"$]+)['"][\s)]*""")
@@ -86,9 +86,9 @@ class PhpExtractor(OutlinedExtractor):
         else:
             super().on_reference_value(node, captures)
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         draft = super().define_symbol(kind, node, name, text)
-        if (attributes := child(node, "attributes")) and kind is not Kind.VARIABLE:
+        if (attributes := child(node, "attributes")) and kind is not SymbolKind.VARIABLE:
             body = self.body(node)
             header = self.source[attributes.end_byte : body.start_byte if body else node.end_byte]
             draft.definition.signature = one_line(header.decode(errors="ignore"), MAX_SIGNATURE_CHARS).rstrip(";")

@@ -8,14 +8,14 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
-from synapses_graph.languages.facts import area_key, part_key
+from synapses_graph.languages.drafts import DefinitionDraft
+from synapses_graph.languages.facts import extension_key, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.outlined.uses import optional_capture
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _CONSTANT_NODE_TYPES = ("constant", "scope_resolution")
 
@@ -48,7 +48,7 @@ class RubyExtractor(OutlinedExtractor):
         *outer, name = text_of(full_name).split("::")
         enclosing = [] if outer[:1] == [""] else self._enclosing_namespaces()[:1]
         package = ".".join(filter(None, [*enclosing, *outer]))
-        draft = self.define_symbol(Kind(node.type), node, child(full_name, "name") or full_name)
+        draft = self.define_symbol(SymbolKind(node.type), node, child(full_name, "name") or full_name)
         prefix = draft.definition.qualified_name.removesuffix(draft.definition.name)
         draft.definition.qualified_name = prefix + ".".join(filter(None, [*outer, name]))
         draft.declaration.is_nominal = True
@@ -73,16 +73,18 @@ class RubyExtractor(OutlinedExtractor):
     def finish(self) -> None:
         """Unpublish empty extensions. Most reopenings only nest a class, and would fill the list of ancestors."""
         for _, draft in self.type_definitions:
-            if draft.declaration.is_part and not draft.bases and not (draft.scope and draft.scope.bindings):
+            if draft.declaration.is_extension and not draft.bases and not (draft.scope and draft.scope.bindings):
                 name = self.draft(draft.declaration.parent).definition.name
-                self.published[part_key(name)].remove(self.table.symbol(draft.ordinal))
+                self.published[extension_key(name)].remove(self.table.symbol(draft.ordinal))
         for key in [key for key, rows in self.published.items() if not rows]:
             del self.published[key]
 
     def on_class_factory_call(self, node: Node, captures: Captures) -> None:
         """Define the class of `Point = Struct.new(:x) do ... end`. Its block sees the locals around it."""
         factory, call = text_of(captures["factory"][0]).lstrip(":"), child(node, "right")
-        draft = self.define_symbol(Kind.MODULE if factory == "Module" else Kind.CLASS, node, captures["name"][0])
+        draft = self.define_symbol(
+            SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS, node, captures["name"][0]
+        )
         self.set_header_end(draft, node, child(call, "arguments") or captures["keyword"][0])
         draft.declaration.is_nominal = True
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
@@ -100,13 +102,13 @@ class RubyExtractor(OutlinedExtractor):
     def on_constant(self, node: Node, captures: Captures) -> None:
         if captures["name"][0].id in self.claimed:
             return
-        draft, value = self.define_symbol(Kind.VARIABLE, node, captures["name"][0]), captures["value"][0]
+        draft, value = self.define_symbol(SymbolKind.VARIABLE, node, captures["name"][0]), captures["value"][0]
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
         if value.type in _CONSTANT_NODE_TYPES:
             draft.values.append(self.deferred(partial(self.lower, value), is_declared=True))
 
-    def _publish_constant(self, draft: Draft, package: str) -> None:
-        self.published[area_key(package, draft.definition.name)].append(self.table.symbol(draft.ordinal))
+    def _publish_constant(self, draft: DefinitionDraft, package: str) -> None:
+        self.published[package_key(package, draft.definition.name)].append(self.table.symbol(draft.ordinal))
 
     def _enclosing_namespaces(self) -> list[str]:
         return [self._namespaces[scope] for scope in self.scopes() if scope in self._namespaces]
@@ -142,7 +144,7 @@ class RubyExtractor(OutlinedExtractor):
 
     def on_attr_accessor(self, node: Node, captures: Captures) -> None:
         symbol = captures["name"][0]
-        draft = self.define_symbol(Kind.VARIABLE, node, symbol, text_of(symbol)[1:])
+        draft = self.define_symbol(SymbolKind.VARIABLE, node, symbol, text_of(symbol)[1:])
         draft.end = node.start_byte  # The next name in the same call must not be nested in this one.
         self.declare(draft, _make_method_key(draft.definition.name, is_class_method=self._is_in_singleton(node)))
 

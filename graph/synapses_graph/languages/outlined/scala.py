@@ -10,7 +10,7 @@ from synapses_graph.languages.blocks.definitions import Parameter
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _APPLY_METHOD_KEY = "apply()"
 
@@ -74,7 +74,7 @@ class ScalaExtractor(CompiledLanguageExtractor):
         return self.member_by_keys(container, f"{name}()", name)
 
     def on_object(self, node: Node, captures: Captures) -> None:
-        draft = self.define_symbol(Kind.CLASS, node, captures["name"][0])
+        draft = self.define_symbol(SymbolKind.CLASS, node, captures["name"][0])
         self.declare(draft, f"{draft.definition.name}()")
         self.enter_type_body(draft, node)
 

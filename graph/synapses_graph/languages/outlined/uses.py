@@ -183,11 +183,11 @@ class OutlinedUses(BlockExtractor):
         return self.lookup_in([receiver], key, self.table.member(receiver, other_key))
 
     def lookup_in(self, places: list[int], key: str, otherwise: int = UNKNOWN) -> int:
-        return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.PLACES, "", 0, tuple(places)), otherwise))
+        return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.SEARCH_PATH, "", 0, tuple(places)), otherwise))
 
     def with_unresolved_name(self, name: str, row: int) -> int:
         """Attach the name under which a call of this expression is stored if it stays unresolved."""
         return self.lookup_in([], name, row)
 
     def package_expr(self, name: str) -> int:
-        return self.table.add(Op.AREA, name)
+        return self.table.add(Op.PACKAGE, name)

@@ -4,7 +4,7 @@ import builtins
 import re
 
 from synapses_graph.languages.facts import FileFacts, Outline
-from synapses_graph.languages.language import Files, Language, Module, Outside
+from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.python import import_resolution
 
 _BUILTINS = frozenset(dir(builtins))
@@ -20,10 +20,10 @@ _INNER_TEST_PACKAGE = re.compile(r"(?<=\w)/test/")
 
 class Python(Language):
     name = family = "python"
-    extensions = import_resolution.FILE_EXTENSIONS
+    file_extensions = import_resolution.FILE_EXTENSIONS
     interpreters = ("python",)
     grammar = "tree_sitter_python.language"
-    library = "library.pyi"
+    library_stub = "library.pyi"
     constructors = ("__init__", "__new__")
     call_operator = "__call__"
     index_operator = "__getitem__"
@@ -35,9 +35,9 @@ class Python(Language):
         from synapses_graph.languages.python.statements import PythonExtractor
 
         facts = PythonExtractor(self, path, text).extract()
-        facts.provides += import_resolution.module_lookup_entries(path)
+        facts.lookup_entries += import_resolution.module_lookup_entries(path)
         if path.rpartition("/")[2] == "setup.py":
-            facts.provides += self.read_manifest(path, text)
+            facts.lookup_entries += self.read_manifest(path, text)
         return facts
 
     def is_manifest(self, file_name: str) -> bool:
@@ -51,10 +51,10 @@ class Python(Language):
 
         return manifests.read_manifest(path, text)
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         return import_resolution.find_module(specifier, importer, files, self.is_test)
 
-    def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
+    def find_submodule(self, module: Module, name: str, files: ProjectFiles) -> Module | None:
         return import_resolution.find_submodule(module, name, files)
 
     def is_builtin(self, name: str) -> bool:

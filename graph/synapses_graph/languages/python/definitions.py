@@ -4,13 +4,13 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
 from synapses_graph.languages.grammar import Captures, child, parts, text_of
 from synapses_graph.languages.python.values import PythonValues, last_name, string_content
 from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
-from synapses_graph.model import CLASS_KINDS, Kind
+from synapses_graph.model import CLASS_KINDS, SymbolKind
 
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
 _IMPLICIT_CLASSMETHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
@@ -19,7 +19,7 @@ _CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pat
 
 
 class PythonDefinitions(PythonValues):
-    class_by_receiver: dict[Binding, Draft]  # It maps the binding of each method's `self` to its class.
+    class_by_receiver: dict[Binding, DefinitionDraft]  # It maps the binding of each method's `self` to its class.
 
     def _decorator_names(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
@@ -31,7 +31,13 @@ class PythonDefinitions(PythonValues):
     def on_definition_class(self, node: Node, captures: Captures) -> None:
         bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
         names = set(map(last_name, bases))
-        kind = Kind.INTERFACE if "Protocol" in names else Kind.ENUM if names & _ENUM_BASES else Kind.CLASS
+        kind = (
+            SymbolKind.INTERFACE
+            if "Protocol" in names
+            else SymbolKind.ENUM
+            if names & _ENUM_BASES
+            else SymbolKind.CLASS
+        )
         draft, _ = self._define_with_body(kind, node, captures["name"][0])
         draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
 
@@ -41,7 +47,7 @@ class PythonDefinitions(PythonValues):
             return  # The implementation follows its overloads, and only it becomes a symbol.
         owner = self.drafts[self.scope.owner]
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
-        kind = Kind.METHOD if is_method else Kind.FUNCTION
+        kind = SymbolKind.METHOD if is_method else SymbolKind.FUNCTION
         draft, scope = self._define_with_body(kind, node, captures["name"][0])
         draft.declaration.is_property = any(n.lower().endswith("property") or n in _ACCESSOR_NAMES for n in decorators)
 
@@ -64,7 +70,7 @@ class PythonDefinitions(PythonValues):
             name = name.named_child(0)
         if name is not None:
             target = self.deferred(lambda: self.annotation_expr(value), is_declared=True)
-            self.define_variable(name, node, target, Kind.TYPE)
+            self.define_variable(name, node, target, SymbolKind.TYPE)
             if declared := child(node, "left", 0, 1):
                 self._bind_type_parameters(declared, node)
 
@@ -72,7 +78,7 @@ class PythonDefinitions(PythonValues):
         scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)
         self.bind_parameters(parts(node.child_by_field_name("parameters")), scope)
 
-    def _define_with_body(self, kind: Kind, node: Node, name: Node) -> tuple[Draft, Scope]:
+    def _define_with_body(self, kind: SymbolKind, node: Node, name: Node) -> tuple[DefinitionDraft, Scope]:
         body = node.child_by_field_name("body") or node
         extent = self.extents.get(node.id, node)
         colon = next((part for part in node.children if part.type == ":"), name)
@@ -108,7 +114,7 @@ class PythonDefinitions(PythonValues):
             names.append(name)
         return tuple(names)
 
-    def _bind_receiver(self, parameter: Node, owner: Draft, scope: Scope, *, takes_class: bool) -> bool:
+    def _bind_receiver(self, parameter: Node, owner: DefinitionDraft, scope: Scope, *, takes_class: bool) -> bool:
         name = parameter.named_child(0) if parameter.type == "typed_parameter" else parameter
         if name is None or name.type != "identifier":
             return False
@@ -142,6 +148,6 @@ class PythonDefinitions(PythonValues):
         return self.table.inferred(self.lower(default)) if default_shows_type else value
 
 
-def _record_docstring(draft: Draft, docstring: Node) -> None:
+def _record_docstring(draft: DefinitionDraft, docstring: Node) -> None:
     draft.definition.doc = first_paragraph(string_content(docstring))
     draft.definition.body_line = docstring.end_point[0] + 2

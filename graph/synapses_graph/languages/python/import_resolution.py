@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 
-from synapses_graph.languages.language import Files, Module, Outside, folders_around, nearness
+from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles, folder_and_ancestors, path_proximity
 from synapses_graph.languages.python.distributions import import_names, normalize_name
 
 FILE_EXTENSIONS = (".py", ".pyi", ".pyw")
@@ -20,7 +20,9 @@ def module_lookup_entries(path: str) -> list[tuple[str, str]]:
     return [(f"python:{name}", "".join(f"{n}/" for n in names[:depth])) for depth, name in enumerate(names)]
 
 
-def find_module(specifier: str, importer: str, files: Files, is_test: Callable[[str], bool]) -> Module | Outside | None:
+def find_module(
+    specifier: str, importer: str, files: ProjectFiles, is_test: Callable[[str], bool]
+) -> Module | ExternalModule | None:
     dotted = specifier.lstrip(".")
     names = dotted.split(".") if dotted else []
     if dots := len(specifier) - len(dotted):
@@ -28,7 +30,7 @@ def find_module(specifier: str, importer: str, files: Files, is_test: Callable[[
         if dots > len(folders):
             return None
         return _find_nested_module(_package_at("".join(f"{name}/" for name in folders[:-dots]), files), names, files)
-    external = Outside(specifier in _MODULES_IN_LIBRARY_STUB)
+    external = ExternalModule(specifier in _MODULES_IN_LIBRARY_STUB)
     if names[0] in sys.stdlib_module_names:
         shadowing = _find_module_shadowing_stdlib(names[0], importer, files)
         return _find_nested_module(shadowing, names[1:], files) if shadowing else external
@@ -49,7 +51,7 @@ def find_module(specifier: str, importer: str, files: Files, is_test: Callable[[
     return None if guesses or search.exists_in_enclosing_folder() else external
 
 
-def find_submodule(module: Module, name: str, files: Files) -> Module | None:
+def find_submodule(module: Module, name: str, files: ProjectFiles) -> Module | None:
     if module.folder is None or module.folder not in files.lookup(f"python:{name}"):
         return None
     package = _package_at(f"{module.folder}{name}/", files)
@@ -61,12 +63,12 @@ def find_submodule(module: Module, name: str, files: Files) -> Module | None:
 class _AbsoluteImportSearch:
     """The search for the top-level name of one absolute import."""
 
-    def __init__(self, names: list[str], importer: str, files: Files) -> None:
+    def __init__(self, names: list[str], importer: str, files: ProjectFiles) -> None:
         self._segments = names
         self._importer_folder = importer
         self._files = files
         self._folders_with_name = files.lookup(f"python:{names[0]}")
-        self._enclosing_folders = folders_around(importer)
+        self._enclosing_folders = folder_and_ancestors(importer)
         self.requiring_project: str | None = None  # The project in this folder has the name as a dependency.
         self.is_external_dependency = False
         for folder in self._enclosing_folders if self._folders_with_name else ():
@@ -95,7 +97,7 @@ class _AbsoluteImportSearch:
         if (root_package := _package_at("", files)).paths and name == files.root_name:
             return [root_package, *modules]
         renamed = [_package_at(folder, files) for folder in files.lookup(f"python package {name}")]
-        renamed.sort(key=lambda module: -nearness(self._importer_folder, module.folder or ""))
+        renamed.sort(key=lambda module: -path_proximity(self._importer_folder, module.folder or ""))
         modules += renamed if self.requiring_project is None else []
         return sorted(modules, key=lambda module: not module.paths)
 
@@ -118,23 +120,23 @@ class _AbsoluteImportSearch:
         return folder in self._folders_with_name and not (folder and _package_at(folder, self._files).paths)
 
 
-def _find_module_shadowing_stdlib(name: str, importer: str, files: Files) -> Module | None:
+def _find_module_shadowing_stdlib(name: str, importer: str, files: ProjectFiles) -> Module | None:
     """A project module shadows the standard library only for a script in the same folder, outside any package."""
     module = find_submodule(Module((), importer), name, files)
     shadows = module and module.paths and not (_package_at(importer, files).paths or _package_at("", files).paths)
     return module if shadows else None
 
 
-def _find_nested_module(module: Module | None, names: list[str], files: Files) -> Module | None:
+def _find_nested_module(module: Module | None, names: list[str], files: ProjectFiles) -> Module | None:
     for name in names:
         module = find_submodule(module, name, files) if module else None
     return module
 
 
-def _package_at(folder: str, files: Files) -> Module:
+def _package_at(folder: str, files: ProjectFiles) -> Module:
     return Module(_existing_module_file(f"{folder}__init__", files), folder)
 
 
-def _existing_module_file(stem: str, files: Files) -> tuple[str, ...]:
+def _existing_module_file(stem: str, files: ProjectFiles) -> tuple[str, ...]:
     """A `.pyi` stub is used only for a module that has no source, such as a compiled one."""
     return next(((stem + extension,) for extension in FILE_EXTENSIONS if files.exists(stem + extension)), ())

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from synapses_graph.languages.language import folder_of, joined
+from synapses_graph.languages.language import folder_of, join_path
 from synapses_graph.languages.python.distributions import normalize_name, possible_import_names
 
 _REQUIREMENT = re.compile(r"\s*(?:-\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])")
@@ -51,7 +51,7 @@ class _ManifestReader:
         self.entries: list[tuple[str, str]] = []
 
     def _subfolder(self, path: str) -> str:
-        return f"{joined(self._folder, path)}/".removeprefix("/")
+        return f"{join_path(self._folder, path)}/".removeprefix("/")
 
     def _add_distribution_names(self, names: list[str]) -> None:
         self.entries += [(f"python distribution {normalize_name(name)}", self._folder) for name in names]

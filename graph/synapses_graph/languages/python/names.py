@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import CONTAINER_KINDS, EdgeKind, Kind
+from synapses_graph.model import CONTAINER_KINDS, EdgeKind, SymbolKind
 
 # The statements in these nodes run in order, so an assignment in one hides the earlier ones.
 _BLOCK_NODE_TYPES = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
@@ -27,7 +27,9 @@ class PythonNames(Extractor):
     def on_loop_extent(self, node: Node, _: Captures) -> None:
         self.scope.loop_ranges.append(node.byte_range)
 
-    def define_variable(self, name: Node, statement: Node, value: Binding, kind: Kind = Kind.VARIABLE) -> None:
+    def define_variable(
+        self, name: Node, statement: Node, value: Binding, kind: SymbolKind = SymbolKind.VARIABLE
+    ) -> None:
         """A variable of a file or class is one symbol, however often it is assigned."""
         variables, text = self.drafts[self.scope.owner].member_variables, text_of(name)
         if text not in variables:
@@ -35,7 +37,7 @@ class PythonNames(Extractor):
         variables[text].values.append(value)
         self.bind_symbol(text, variables[text], statement)
 
-    def bind_symbol(self, name: str, draft: Draft, statement: Node) -> None:
+    def bind_symbol(self, name: str, draft: DefinitionDraft, statement: Node) -> None:
         self.bind(name, statement, lambda: self.table.symbol(draft.ordinal))
 
     def bind(self, name: str, statement: Node, make: Lazy) -> None:
@@ -43,7 +45,7 @@ class PythonNames(Extractor):
         self.scope.has_symbols = True
         self.scope.bind(name, Binding(self.scope, statement.end_byte, make, node=statement))
 
-    def members_of(self, draft: Draft) -> dict[str, int] | None:
+    def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:
             return None
         return {name: self._lookup_in_scope(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}

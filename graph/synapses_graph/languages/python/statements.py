@@ -11,7 +11,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
 from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
@@ -69,7 +69,9 @@ class PythonExtractor(PythonDynamicImports):
             self.exports = _string_list_items(value)
 
     def _is_enum_member(self, target: Node) -> bool:
-        in_enum = self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is Kind.ENUM
+        in_enum = (
+            self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is SymbolKind.ENUM
+        )
         return in_enum and not text_of(target).startswith("_")
 
     def on_assignment_augmented(self, target: Node, _: Captures) -> None:

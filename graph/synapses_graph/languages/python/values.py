@@ -6,7 +6,7 @@ from functools import reduce
 from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITEMS, UNKNOWN
-from synapses_graph.languages.facts import SELF, Op
+from synapses_graph.languages.facts import SELF_TYPE, Op
 from synapses_graph.languages.grammar import child, parts, text_of
 from synapses_graph.languages.python.names import PythonNames
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -43,7 +43,7 @@ class PythonValues(PythonNames):
         return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
 
     def receiver_type(self, class_ordinal: int) -> int:
-        return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (self.table.symbol(class_ordinal),))
+        return self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (self.table.symbol(class_ordinal),))
 
     def type_variable_expr(self, name: str, bounds: Sequence[Node | None]) -> int:
         return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(map(self.annotation_expr, bounds)))
@@ -64,7 +64,7 @@ class PythonValues(PythonNames):
             root = self.parse_fragment(f"({string_content(node)})".encode())
             statements = [] if root.has_error else parts(root)
             return self.annotation_expr(parts(statements[0])[0]) if statements else UNKNOWN
-        if last_name(node) == SELF and (ordinal := self.enclosing_class()):
+        if last_name(node) == SELF_TYPE and (ordinal := self.enclosing_class()):
             return self.receiver_type(ordinal)
         return UNKNOWN if last_name(node) in ("Any", "object") else self.lower(node)
 

@@ -5,7 +5,14 @@ import re
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileFacts
-from synapses_graph.languages.language import Files, Language, Module, Outside, folder_of, folders_around
+from synapses_graph.languages.language import (
+    ExternalModule,
+    Language,
+    Module,
+    ProjectFiles,
+    folder_and_ancestors,
+    folder_of,
+)
 from synapses_graph.languages.rust import cargo
 
 _STANDARD_CRATES = ("std", "core", "alloc")
@@ -18,17 +25,19 @@ class Rust(Language):
     """An import specifier is `crate PATH`, `super PATH`, `mod PATH|PATH...` or the name of a crate."""
 
     name = family = "rust"
-    extensions = (".rs",)
+    file_extensions = (".rs",)
     grammar = "tree_sitter_rust.language"
-    library = "library.rs"
+    library_stub = "library.rs"
     folder_module = "mod"
-    module_declaration = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"
-    unlinked_names = r"(?m)^[ \t]*#!?\[[^\]]*\]|(?<![\w:])\w+(?:::\w+)+(?=!\s*[(\[{])"  # Attributes and macros.
+    module_declaration_pattern = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"
+    unlinked_names_pattern = r"(?m)^[ \t]*#!?\[[^\]]*\]|(?<![\w:])\w+(?:::\w+)+(?=!\s*[(\[{])"  # Attributes and macros.
     index_operator = "index"
-    forwarder = "deref"
+    deref_method = "deref"
     root_type = "Any"
-    is_typed = has_parts = has_overloads = True  # A type may implement one trait for several arguments.
-    parts_share_bases = False
+    is_statically_typed = has_type_extensions = has_overloads = (
+        True  # A type may implement one trait for several arguments.
+    )
+    extensions_share_bases = False
     wildcards_shadow = True
 
     def extract(self, path: str, text: str) -> FileFacts:
@@ -42,7 +51,7 @@ class Rust(Language):
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
         return cargo.read_manifest(path, text)
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         kind, _, path = specifier.partition(" ")
         if kind == "mod":
             return next((_module_of_file(option) for option in path.split("|") if files.exists(option)), None)
@@ -55,10 +64,10 @@ class Rust(Language):
             return module
         crate = None if specifier in _STANDARD_CRATES else cargo.find_crate(specifier, importer, files)
         if crate is None:
-            return Outside(specifier in _STANDARD_CRATES)
-        return replace(_module_of_file(crate.root_path), is_guess=crate.is_ambiguous, is_doubtful=crate.is_ambiguous)
+            return ExternalModule(specifier in _STANDARD_CRATES)
+        return replace(_module_of_file(crate.root_path), is_guess=crate.is_ambiguous, is_ambiguous=crate.is_ambiguous)
 
-    def find_submodule(self, module: Module, name: str, files: Files) -> Module | None:
+    def find_submodule(self, module: Module, name: str, files: ProjectFiles) -> Module | None:
         """Find a submodule by its file name, in case a macro generates its `mod` item."""
         options = [f"{module.folder}{name}.rs", f"{module.folder}{name}/mod.rs"] if module.folder is not None else []
         return next((_module_of_file(path) for path in options if name.islower() and files.exists(path)), None)
@@ -80,14 +89,14 @@ def submodule_folders(path: str) -> list[str]:
     return folders[::-1] if _CRATE_ROOT_PATH.search(path) or f"/{path}".endswith("/mod.rs") else folders
 
 
-def _find_parent_module(path: str, files: Files) -> Module | None:
+def _find_parent_module(path: str, files: ProjectFiles) -> Module | None:
     declarers = sorted(files.lookup(f"rust parent {path}"), key=lambda declarer: "lib.rs" not in declarer)
     if declarers:
         parent, _, ordinal = declarers[0].rpartition("#")
         return _module_of_file(parent) if ordinal == "0" else Module((parent,), ordinal=int(ordinal))
     if _CRATE_ROOT_PATH.search(path) or files.lookup(f"crate root {path}"):
         return None
-    for folder in folders_around(folder_of(path)):
+    for folder in folder_and_ancestors(folder_of(path)):
         for option in (f"{folder}mod.rs", f"{folder[:-1]}.rs", f"{folder}lib.rs", f"{folder}main.rs"):
             if option != path and files.exists(option):
                 return _module_of_file(option)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from synapses_graph.languages.language import Files, folder_of, folders_around, joined, nearness
+from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path, path_proximity
 
 _CRATES_IO = "crates-io"
 _DEPENDENCY_TABLES = ("dependencies", *(f"{kind}{dash}dependencies" for dash in "-_" for kind in ("dev", "build")))
@@ -45,7 +45,7 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     package, library, workspace = (_subtable(tables, key) for key in ("package", "lib", "workspace"))
     manifest = CargoManifest(folder, str(package.get("name", "")))
     manifest.library = _crate_identifier(str(library.get("name", manifest.package)))
-    manifest.root = joined(folder, str(library.get("path", "src/lib.rs")))
+    manifest.root = join_path(folder, str(library.get("path", "src/lib.rs")))
     for section in (tables, *_subtable(tables, "target").values()):
         for key in _DEPENDENCY_TABLES:
             manifest.dependencies += _read_dependencies(_subtable(section, key), folder)
@@ -63,7 +63,7 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     binaries = tables.get("bin")
     for target in (library, *(binaries if isinstance(binaries, list) else ())):
         if isinstance(target, dict) and "path" in target:
-            entries.append((f"crate root {joined(folder, str(target['path']))}", ""))
+            entries.append((f"crate root {join_path(folder, str(target['path']))}", ""))
     return entries + ([(f"crate {manifest.library}", folder)] if manifest.library else [])
 
 
@@ -85,7 +85,7 @@ def _read_dependencies(table: dict[str, Any], folder: str) -> Iterator[Dependenc
 
 
 def _resolve_folder(base: str, relative: object) -> str:
-    return f"{path}/" if (path := joined(base, str(relative).replace("\\", "/"))) else ""
+    return f"{path}/" if (path := join_path(base, str(relative).replace("\\", "/"))) else ""
 
 
 def _normalize_source(source: str) -> str:
@@ -97,10 +97,12 @@ def _crate_identifier(name: str) -> str:
     return name.replace("-", "_")
 
 
-def find_crate(name: str, importer: str, files: Files) -> ResolvedCrate | None:
+def find_crate(name: str, importer: str, files: ProjectFiles) -> ResolvedCrate | None:
     same_named = [m for folder in files.lookup(f"crate {name}") if (m := _load_library_manifest(folder, files))]
-    same_named.sort(key=lambda manifest: -nearness(importer, manifest.root))
-    own = next((m for folder in folders_around(importer) if (m := _load_manifest(folder, files)) and m.package), None)
+    same_named.sort(key=lambda manifest: -path_proximity(importer, manifest.root))
+    own = next(
+        (m for folder in folder_and_ancestors(importer) if (m := _load_manifest(folder, files)) and m.package), None
+    )
     if own is None:
         return ResolvedCrate(same_named[0].root) if same_named else None
     workspace = _find_workspace(own, files)
@@ -121,7 +123,7 @@ def find_crate(name: str, importer: str, files: Files) -> ResolvedCrate | None:
     return _find_released_crate(external[0], workspace, files)
 
 
-def _find_released_crate(dependency: Dependency, workspace: CargoManifest, files: Files) -> ResolvedCrate | None:
+def _find_released_crate(dependency: Dependency, workspace: CargoManifest, files: ProjectFiles) -> ResolvedCrate | None:
     """A dependency may be a released version of a crate of this workspace, or a commit of this repository."""
     for folder in files.lookup(f"crate {_crate_identifier(dependency.package or dependency.name)}"):
         crate, any_workspace = _load_library_manifest(folder, files), dependency.is_git or dependency.is_inherited
@@ -130,7 +132,7 @@ def _find_released_crate(dependency: Dependency, workspace: CargoManifest, files
     return None
 
 
-def _find_local_crate(dependency: Dependency, workspace: CargoManifest, files: Files) -> CargoManifest | None:
+def _find_local_crate(dependency: Dependency, workspace: CargoManifest, files: ProjectFiles) -> CargoManifest | None:
     if dependency.folder is not None:
         return _load_library_manifest(dependency.folder, files)
     package = dependency.package or dependency.name
@@ -140,21 +142,21 @@ def _find_local_crate(dependency: Dependency, workspace: CargoManifest, files: F
     return _load_library_manifest(f"{workspace.folder}vendor/{package}/", files)
 
 
-def _find_workspace(package: CargoManifest, files: Files) -> CargoManifest:
+def _find_workspace(package: CargoManifest, files: ProjectFiles) -> CargoManifest:
     """A package that is in no workspace counts as its own workspace."""
     if package.workspace is not None:
         return _load_manifest(package.workspace, files) or package
-    for folder in folders_around(package.folder)[1:]:
+    for folder in folder_and_ancestors(package.folder)[1:]:
         above = _load_manifest(folder, files)
         if above and above.workspace == folder and not package.folder.startswith(tuple(above.excluded)):
             return above
     return package
 
 
-def _load_manifest(folder: str, files: Files) -> CargoManifest | None:
+def _load_manifest(folder: str, files: ProjectFiles) -> CargoManifest | None:
     return next((msgspec.json.decode(stored, type=CargoManifest) for stored in files.lookup(f"cargo {folder}")), None)
 
 
-def _load_library_manifest(folder: str, files: Files) -> CargoManifest | None:
+def _load_library_manifest(folder: str, files: ProjectFiles) -> CargoManifest | None:
     manifest = _load_manifest(folder, files)
     return manifest if manifest and manifest.library and files.exists(manifest.root) else None

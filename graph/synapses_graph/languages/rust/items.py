@@ -6,17 +6,17 @@ from functools import partial
 
 from tree_sitter import Node, Point, Range
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import ANY_TYPE, SELF, Op, area_key
+from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.language import Language, folder_of, joined
+from synapses_graph.languages.language import Language, folder_of, join_path
 from synapses_graph.languages.rust import submodule_folders
 from synapses_graph.languages.rust.values import RustValues, bare_type_name
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, Kind
+from synapses_graph.model import EdgeKind, SymbolKind
 
-_KIND_BY_NODE_TYPE = {"enum_item": Kind.ENUM, "trait_item": Kind.INTERFACE}
+_KIND_BY_NODE_TYPE = {"enum_item": SymbolKind.ENUM, "trait_item": SymbolKind.INTERFACE}
 _TEST_ATTRIBUTE = re.compile(r"#\[(?:(?:\w+::)*(?:\w*test|bench|test_case)\b|cfg\((?:all\()?test\b)")
 # Code with one of these attributes is left out of a default build on Linux, with the usual features on.
 _NON_DEFAULT_CFG = re.compile(
@@ -62,18 +62,20 @@ class RustExtractor(RustValues):
         if not file.doc and self.scope.kind is ScopeKind.FILE and self.source.startswith(b"//!", node.start_byte):
             file.doc = text_of(node)[3:].strip()
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         draft = super().define_symbol(kind, node, name, text)
         self._apply_attributes(draft, node)
         return draft
 
-    def _apply_attributes(self, draft: Draft, node: Node) -> None:
+    def _apply_attributes(self, draft: DefinitionDraft, node: Node) -> None:
         draft.definition.is_test |= bool(_TEST_ATTRIBUTE.search(self._attribute_text(node)))
-        draft.declaration.is_unusual = self._is_conditionally_compiled(node)
+        draft.declaration.is_conditionally_compiled = self._is_conditionally_compiled(node)
 
     def _is_conditionally_compiled(self, node: Node) -> bool:
         owner = self.draft(self.scope.owner).declaration
-        return (owner.is_part and owner.is_unusual) or bool(_NON_DEFAULT_CFG.search(self._attribute_text(node)))
+        return (owner.is_extension and owner.is_conditionally_compiled) or bool(
+            _NON_DEFAULT_CFG.search(self._attribute_text(node))
+        )
 
     def on_use_declaration(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -110,7 +112,7 @@ class RustExtractor(RustValues):
 
         def make_conditional() -> int:
             has_default_import = len(scope.bindings[name]) > self._conditional_import_counts[key]
-            return self.table.apply(Op.DOUBTED, make()) if has_default_import else make()
+            return self.table.apply(Op.AMBIGUOUS, make()) if has_default_import else make()
 
         self.bind_name(name, make_conditional if self._is_conditionally_compiled(statement) else make)
 
@@ -137,7 +139,7 @@ class RustExtractor(RustValues):
     def on_module(self, node: Node, _: Captures) -> None:
         name, body = self.named(node), self.body(node)
         if body is not None:
-            outer, draft = self.enclosing_module_expr(), self.define_symbol(Kind.MODULE, node, name)
+            outer, draft = self.enclosing_module_expr(), self.define_symbol(SymbolKind.MODULE, node, name)
             self.declare(draft)
             self.enter(ScopeKind.MODULE, body, draft)
             self.bind_name("super", lambda: outer)
@@ -148,23 +150,25 @@ class RustExtractor(RustValues):
         stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in submodule_folders(self.path)]
         paths = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
         if path_attribute := _PATH_ATTRIBUTE.search(self._attribute_text(node)):
-            paths = [joined(folder_of(self.path) + inline, path_attribute[1])]
+            paths = [join_path(folder_of(self.path) + inline, path_attribute[1])]
         declarer = f"{self.path}#{max(self.scope.owner, 0)}"
         self.provides += [(f"rust parent {path}", declarer) for path in paths[:2]]
         module = self.import_module(node, "mod " + "|".join(paths))
         self._bind_import(text_of(name), lambda: module, node)
 
     def on_type(self, node: Node, _: Captures) -> None:
-        kind = _KIND_BY_NODE_TYPE.get(node.type, Kind.CLASS)
+        kind = _KIND_BY_NODE_TYPE.get(node.type, SymbolKind.CLASS)
         draft = self.define_type(kind, node, self.named(node), parts(child(node, "bounds")))
         body, itself = self.body(node), self.table.symbol(draft.ordinal)
         if node.type == "trait_item":
-            self.receivers[draft.ordinal] = self.deferred(lambda: self.table.add(Op.TYPE_PARAMETER, SELF, 0, (itself,)))
+            self.receivers[draft.ordinal] = self.deferred(
+                lambda: self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (itself,))
+            )
         elif body is not None and body.type == "ordered_field_declaration_list":
             self._bind_fields(body, ".")
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
-        return self.this_type() if name == SELF else super().lookup(name, position, types_only=types_only)
+        return self.this_type() if name == SELF_TYPE else super().lookup(name, position, types_only=types_only)
 
     def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A nested function sees the items of the function around it, but not its variables."""
@@ -195,8 +199,8 @@ class RustExtractor(RustValues):
         target, trait, body = child(node, "type"), child(node, "trait"), self.body(node)
         self.enter(ScopeKind.BLOCK, node)
         type_parameters, name = self.bind_type_parameters(self.type_parameters(node)), bare_type_name(target)
-        kind = Kind.INTERFACE if trait else Kind.CLASS
-        is_in_macro = any(self.draft(scope.owner).definition.kind is Kind.MACRO for scope in self.scopes())
+        kind = SymbolKind.INTERFACE if trait else SymbolKind.CLASS
+        is_in_macro = any(self.draft(scope.owner).definition.kind is SymbolKind.MACRO for scope in self.scopes())
         extended = "" if is_in_macro else ANY_TYPE if name in type_parameters else name
         draft = self.define_part(extended, name, partial(self.lower, target), kind)
         draft.declaration.type_parameters = type_parameters
@@ -224,10 +228,10 @@ class RustExtractor(RustValues):
 
     def on_macro(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        draft = self.define_symbol(Kind.MACRO, node, self.named(node))
+        draft = self.define_symbol(SymbolKind.MACRO, node, self.named(node))
         draft.declaration.is_callable = True
         self.declare(draft, key := f"{draft.definition.name}!")
-        self.published[area_key("", key)].append(self.table.symbol(draft.ordinal))
+        self.published[package_key("", key)].append(self.table.symbol(draft.ordinal))
         self.enter(ScopeKind.BLOCK, node, draft)
 
     def on_macro_invocation(self, node: Node, _: Captures) -> None:
@@ -243,7 +247,7 @@ class RustExtractor(RustValues):
             # `use std::env` imports a module, which says nothing about a macro of the same name.
             path = path if self.language.is_library_root(imported[0]) else imported
         key = f"{path[-1]}!"
-        anywhere = self.table.add(Op.PLACES, "", 0, (self.table.inferred(self.table.add(Op.AREA)),))
+        anywhere = self.table.add(Op.SEARCH_PATH, "", 0, (self.table.inferred(self.table.add(Op.PACKAGE)),))
         by_name = self.table.add(Op.LOOKUP, key, 0, (anywhere,))
         if len(path) == 1 or path[0] in ("crate", "self", "super"):
             return by_name

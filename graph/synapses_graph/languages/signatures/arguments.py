@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.languages.signatures.fitting import Arguments
+from synapses_graph.languages.signatures.compatibility import Arguments
 from synapses_graph.languages.signatures.syntax import BracketedList, ParsedFile
 
 # A name and its arguments may be separated by type arguments, `?.`, Ruby's `.new`, or the `p` of C++'s `Pen p(1)`.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from synapses_graph.languages.signatures.fitting import Parameter
+from synapses_graph.languages.signatures.compatibility import Parameter
 
 _DATACLASS_DECORATOR = re.compile(r"(?:\w+\.)*(?:dataclass|define|frozen|mutable)|attr\.(?:s|dataclass)")
 _POSITIONAL_INIT_BASES = frozenset({"NamedTuple", "Struct"})

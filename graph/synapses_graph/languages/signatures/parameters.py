@@ -9,11 +9,11 @@ from tree_sitter import Node
 
 from synapses_graph.languages.facts import Definition
 from synapses_graph.languages.grammar import text_of
-from synapses_graph.languages.signatures.fitting import Parameter, Signature
+from synapses_graph.languages.signatures.compatibility import Parameter, Signature
 from synapses_graph.languages.signatures.syntax import BracketedList, ParsedFile
-from synapses_graph.model import Kind, Symbol
+from synapses_graph.model import Symbol, SymbolKind
 
-Defined = Definition | Symbol
+DefinitionLike = Definition | Symbol
 
 # A name and its parameters may be separated by type parameters, or by the start of a function assigned to the name.
 _BEFORE_PARAMETERS = (
@@ -36,7 +36,7 @@ _SIGNATURE_PRESERVING_DECORATORS = re.compile(
 )
 
 
-def signature_of(file: ParsedFile, definition: Defined) -> Signature | None:
+def signature_of(file: ParsedFile, definition: DefinitionLike) -> Signature | None:
     """Return a definition's signature, or None if its header has no readable parameter list."""
     name, line = definition.name, definition.name_line
     unbracketed = (items for items in file.unbracketed_lists_after(name, line) if items.node_type.endswith("method"))
@@ -56,7 +56,7 @@ def signature_of(file: ParsedFile, definition: Defined) -> Signature | None:
         return replace(signature, result=result)
     lines_above = file.lines[definition.start_line - 1 : definition.name_line - 1]
     decorators = {decorator[1] for decorator in map(_DECORATOR.match, lines_above) if decorator}
-    has_receiver = definition.kind is Kind.METHOD and "staticmethod" not in decorators
+    has_receiver = definition.kind is SymbolKind.METHOD and "staticmethod" not in decorators
     unknown = frozenset(filterfalse(_SIGNATURE_PRESERVING_DECORATORS.fullmatch, decorators))
     return replace(signature, has_receiver=has_receiver, decorators=unknown, result=result)
 

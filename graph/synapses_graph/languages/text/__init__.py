@@ -21,7 +21,7 @@ class PlainText(Language):
         """Return each heading's first line, last line and title. Some projects keep reStructuredText in `.txt`."""
         from synapses_graph.languages.text.headings import underlined_headings
 
-        return underlined_headings(text) if path.lower().endswith((".txt", *RestructuredText.extensions)) else []
+        return underlined_headings(text) if path.lower().endswith((".txt", *RestructuredText.file_extensions)) else []
 
     def is_manifest(self, file_name: str) -> bool:
         return any(language.is_manifest(file_name) for language in self._languages)
@@ -42,7 +42,7 @@ class PlainText(Language):
         for language in self._languages:
             if language.reads_as_manifest(path, text):
                 try:
-                    facts.provides += language.read_manifest(path, text)
+                    facts.lookup_entries += language.read_manifest(path, text)
                 except (ValueError, RecursionError) as error:
                     facts.problem = f"imports cannot be resolved through it: {error}"
         return facts
@@ -50,7 +50,7 @@ class PlainText(Language):
 
 class Markdown(PlainText):
     name = "markdown"
-    extensions = (".md", ".markdown", ".mdx")
+    file_extensions = (".md", ".markdown", ".mdx")
 
     def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
         from synapses_graph.languages.text.headings import markdown_headings
@@ -60,4 +60,4 @@ class Markdown(PlainText):
 
 class RestructuredText(PlainText):
     name = "rst"
-    extensions = (".rst", ".rest")
+    file_extensions = (".rst", ".rest")

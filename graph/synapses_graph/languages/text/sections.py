@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from synapses_graph.languages.expressions import ExpressionTable
 from synapses_graph.languages.facts import Body, Declaration, Definition, FileFacts, Outline, file_definition
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _MAX_SECTION_LINES = 60
 _MIN_SECTION_LINES = 20
@@ -27,13 +27,13 @@ def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str
             name = _section_name(title) or _section_name(_SETTING_VALUE.sub("", opening)) or "text"
             seen[name] += 1
             last = max(header_end, start)
-            section = Definition(name, name, Kind.SECTION, 0, len(definitions), start, end, start, last, last + 1)
-            section.suffix, section.is_test = f"#{seen[name]}" if seen[name] > 1 else "", is_test
+            section = Definition(name, name, SymbolKind.SECTION, 0, len(definitions), start, end, start, last, last + 1)
+            section.id_suffix, section.is_test = f"#{seen[name]}" if seen[name] > 1 else "", is_test
             definitions.append(section)
     file.doc = headings[0][2][:200] if headings else ""
     # The outline holds only the file itself, so editing the text relinks no other file.
     rows = ExpressionTable().rows
-    return FileFacts(definitions, Outline(rows, [Declaration(file.name, Kind.FILE, 0)]), Body(rows, [], []), None)
+    return FileFacts(definitions, Outline(rows, [Declaration(file.name, SymbolKind.FILE, 0)]), Body(rows, [], []), None)
 
 
 def _split_long_section(lines: list[str], first: int, last: int) -> Iterator[tuple[int, int]]:

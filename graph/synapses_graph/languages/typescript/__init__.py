@@ -4,7 +4,7 @@ import re
 from typing import ClassVar
 
 from synapses_graph.languages.facts import FileFacts, Outline
-from synapses_graph.languages.language import Files, Language, Module, Outside
+from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 
 _TEST_PATH = re.compile(
     r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:__mocks__|spec|e2e|cypress)/|(?:^|/)test\.\w+$"
@@ -39,9 +39,9 @@ _BUILTIN_NAMES = frozenset(_BUILTIN_NAMES_TEXT.split())
 
 class TypeScript(Language):
     name = family = "typescript"
-    extensions: ClassVar[tuple[str, ...]] = (".ts", ".mts", ".cts")
+    file_extensions: ClassVar[tuple[str, ...]] = (".ts", ".mts", ".cts")
     grammar = "tree_sitter_typescript.language_typescript"
-    library = "library.d.ts"
+    library_stub = "library.d.ts"
     constructors = ("constructor",)
     folder_module = "index"
 
@@ -52,7 +52,7 @@ class TypeScript(Language):
         if _TOOL_CONFIG_PATH.search(path):
             from synapses_graph.languages.typescript.aliases import read_aliases
 
-            facts.provides += read_aliases(path, text)
+            facts.lookup_entries += read_aliases(path, text)
         return facts
 
     def is_manifest(self, file_name: str) -> bool:
@@ -75,7 +75,7 @@ class TypeScript(Language):
                 raise
             return alias_entries
 
-    def find_module(self, specifier: str, importer: str, files: Files) -> Module | Outside | None:
+    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         from synapses_graph.languages.typescript import resolution
 
         return resolution.find_module(specifier, importer, files)
@@ -94,20 +94,20 @@ class TypeScript(Language):
 
 
 class Tsx(TypeScript):
-    extensions: ClassVar[tuple[str, ...]] = (".tsx",)
+    file_extensions: ClassVar[tuple[str, ...]] = (".tsx",)
     grammar = "tree_sitter_typescript.language_tsx"
     queries = ("query.scm", "jsx.scm")
 
 
 class JavaScript(Tsx):
     name = "javascript"
-    extensions = (".js", ".jsx", ".mjs", ".cjs")
+    file_extensions = (".js", ".jsx", ".mjs", ".cjs")
     interpreters = ("node",)
 
 
 class Vue(TypeScript):
     name = "vue"
-    extensions = (".vue",)
+    file_extensions = (".vue",)
 
     def extract(self, path: str, text: str) -> FileFacts:
         """Parse only the script blocks. The other lines are emptied, so that line numbers stay the same."""
@@ -125,4 +125,4 @@ class Vue(TypeScript):
 
 class Svelte(Vue):
     name = "svelte"
-    extensions = (".svelte",)
+    file_extensions = (".svelte",)

@@ -9,7 +9,7 @@ from typing import Any
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import child, grammar_for, text_of
-from synapses_graph.languages.language import folder_of, joined
+from synapses_graph.languages.language import folder_of, join_path
 from synapses_graph.languages.typescript.constants import ConstantEvaluator, RegexLiteral
 from synapses_graph.languages.typescript.manifests import flatten_strings, value_or_empty
 from synapses_graph.languages.typescript.values import unquote
@@ -128,11 +128,11 @@ class _AliasReader:
     def _resolve_target(self, target: str, *, is_path: bool = False) -> str:
         name, folder = self._path.rpartition("/")[2], folder_of(self._path)
         if target.startswith("<rootDir>"):
-            path = joined(folder, f"{self._jest_root_dir()}/{target.removeprefix('<rootDir>')}")
+            path = join_path(folder, f"{self._jest_root_dir()}/{target.removeprefix('<rootDir>')}")
         elif target.startswith("."):
-            path = joined(folder, target)
+            path = join_path(folder, target)
         elif is_path or target.startswith("/") or name.startswith("svelte."):
-            path = joined(self.package_folder, target.lstrip("/"))
+            path = join_path(self.package_folder, target.lstrip("/"))
         else:
             return target
         return f"/{path}" + ("/" if path and target.endswith("/") else "")

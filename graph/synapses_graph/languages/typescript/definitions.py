@@ -5,13 +5,13 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import STATIC
+from synapses_graph.languages.facts import STATIC_PREFIX
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
-from synapses_graph.model import CLASS_KINDS, EdgeKind, Kind
+from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
 _FUNCTION_WRAPPER_NAME = re.compile(r"\w+|\w+\.(?:memo|forwardRef)", re.ASCII)
 _JUMP_NODE_TYPES = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
@@ -27,23 +27,23 @@ def strip_casts(node: Node | None) -> Node | None:
 
 class TypeScriptDefinitions(TypeScriptValues):
     assigned_names: dict[int, tuple[Node, Node]]  # Maps a value's node id to the name and statement that assign it.
-    drafts_by_name: dict[tuple[Scope, str], Draft]
-    this_owners: dict[Scope, Draft]  # Maps each method's scope to the definition that `this.x = ...` adds to.
+    drafts_by_name: dict[tuple[Scope, str], DefinitionDraft]
+    this_owners: dict[Scope, DefinitionDraft]  # Maps each method's scope to the definition that `this.x = ...` adds to.
     pending_overloads: list[tuple[Node, str, int]]  # Each skipped signature is kept with its doc and doc line.
 
-    def declare(self, draft: Draft, key: str = "") -> None:
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         self.drafts_by_name[self.scope, draft.definition.name] = draft
         super().declare(draft, key)
 
     def find_binding_scope(self, name: str) -> Scope | None:
         return next((s for s in self.scopes() if name in s.bindings and s.kind is not ScopeKind.CLASS), None)
 
-    def find_definition(self, name: str) -> Draft | None:
+    def find_definition(self, name: str) -> DefinitionDraft | None:
         """Return the function, class or variable that the name refers to, among those defined so far."""
         scope = self.find_binding_scope(name)
         return self.drafts_by_name.get((scope, name)) if scope else None
 
-    def define_symbol(self, kind: Kind, node: Node, name: Node, text: str = "") -> Draft:
+    def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         self.read_doc_types(node)
         return super().define_symbol(kind, node, name, text)
 
@@ -58,7 +58,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         bases = [base for c in clauses for base in ([c] if c.type == "extends_clause" else parts(c))]
         if statement is not node:
             self.extents[node.id] = statement
-        kind = Kind.INTERFACE if node.type == "interface_declaration" else Kind.CLASS
+        kind = SymbolKind.INTERFACE if node.type == "interface_declaration" else SymbolKind.CLASS
         draft = self.drafts_by_node[node.id] = self.define_symbol(kind, node, name, "" if name.is_named else "default")
         own_name = child(node, "name") if node.type == "class" else None
         if own_name is None or statement is not node:
@@ -78,7 +78,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         self.scope.bind("this", self.deferred(make))
 
     def on_enum(self, node: Node, _: Captures) -> None:
-        self.define_type(Kind.ENUM, node, self.named(node))
+        self.define_type(SymbolKind.ENUM, node, self.named(node))
         self.enter(ScopeKind.BLOCK, node)
         for member in parts(self.body(node)):  # One member's value can refer to another member.
             self.bind_local(child(member, "name") or member, lambda: UNKNOWN)
@@ -92,7 +92,7 @@ class TypeScriptDefinitions(TypeScriptValues):
     def on_namespace(self, node: Node, _: Captures) -> None:
         if body := self.body(node):
             self.claim_all(self.named(node))
-            draft = self.define_symbol(Kind.MODULE, node, self.named(node), unquote(self.named(node)))
+            draft = self.define_symbol(SymbolKind.MODULE, node, self.named(node), unquote(self.named(node)))
             self.declare(draft)
             self.enter(ScopeKind.BLOCK, body, draft)
 
@@ -101,7 +101,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         has_methods = any(member.type.startswith("method") for member in parts(node))
         values = filter(None, (child(member, "value") for member in parts(node)))
         if has_methods or any(value.type in FUNCTION_NODE_TYPES for value in values):
-            draft = self.drafts_by_node[node.id] = self.define_hidden(Kind.CLASS, self._object_name(node))
+            draft = self.drafts_by_node[node.id] = self.define_hidden(SymbolKind.CLASS, self._object_name(node))
             self.add_properties(draft, node)
             self.open_type(draft, node)
 
@@ -122,7 +122,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         if self._defer_if_overload(node) or self.scope.kind is not ScopeKind.CLASS:
             return
         name, class_scope = self.named(node), self.scope
-        draft = self.define_symbol(Kind.METHOD, node, name, unquote(name))
+        draft = self.define_symbol(SymbolKind.METHOD, node, name, unquote(name))
         draft.declaration.is_property = bool(children_of_type(node, "get", "set"))
         is_static, is_setter = bool(children_of_type(node, "static")), bool(children_of_type(node, "set"))
         self._declare_method(draft, is_static=is_static, is_setter=is_setter)
@@ -135,11 +135,11 @@ class TypeScriptDefinitions(TypeScriptValues):
                 field = unquote(child(parameter, "pattern"))
                 self.draft(class_scope.owner).fields[field] = [self.deferred(make, is_declared=True)]
 
-    def _declare_method(self, draft: Draft, *, is_static: bool, is_setter: bool) -> None:
+    def _declare_method(self, draft: DefinitionDraft, *, is_static: bool, is_setter: bool) -> None:
         """Prefer a getter to its setter, and an instance method to a static one unless the class is the receiver."""
         name, bindings = draft.definition.name, self.scope.bindings
         if is_static and not is_setter:
-            self.bind_name(STATIC + name, lambda: self.table.symbol(draft.ordinal))
+            self.bind_name(STATIC_PREFIX + name, lambda: self.table.symbol(draft.ordinal))
         if name not in bindings or not (is_static or is_setter):
             bindings.pop(name, None)
             self.declare(draft)
@@ -156,7 +156,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         self.pending_overloads.append((node, *self.preamble.doc(self.extents.get(node.id, node))))
         return True
 
-    def finish_function(self, draft: Draft, node: Node, owner: Draft | None = None) -> None:
+    def finish_function(self, draft: DefinitionDraft, node: Node, owner: DefinitionDraft | None = None) -> None:
         """`owner` is what `this` refers to. Without one, a function may be a constructor with instances of its own."""
         definition = draft.definition
         if self.pending_overloads:
@@ -173,7 +173,7 @@ class TypeScriptDefinitions(TypeScriptValues):
             this_owner = self.this_owners[self.scope] = owner or draft
             self._bind_function_this(node, partial(self._this_expr, this_owner, is_plain_function=owner is None))
 
-    def _this_expr(self, owner: Draft, *, is_plain_function: bool) -> int:
+    def _this_expr(self, owner: DefinitionDraft, *, is_plain_function: bool) -> int:
         row = self.table.symbol(owner.ordinal)
         if owner.definition.kind in CLASS_KINDS or owner.declaration.is_nominal:
             return self.table.instance(row)
@@ -200,10 +200,12 @@ class TypeScriptDefinitions(TypeScriptValues):
             if name := child(node, "name"):
                 self.bind_local(name, lambda: UNKNOWN)
 
-    def define_function_value(self, function: Node, name: Node, statement: Node, owner: Draft | None = None) -> Draft:
+    def define_function_value(
+        self, function: Node, name: Node, statement: Node, owner: DefinitionDraft | None = None
+    ) -> DefinitionDraft:
         """Define a function that is written as a value, and takes its name from what it is assigned to."""
         self.extents[function.id] = statement
-        kind = Kind.METHOD if self.scope.kind is ScopeKind.CLASS else Kind.FUNCTION
+        kind = SymbolKind.METHOD if self.scope.kind is ScopeKind.CLASS else SymbolKind.FUNCTION
         draft = self.define_symbol(kind, function, name, unquote(name) if name.is_named else "default")
         if name.start_byte < function.start_byte:
             draft.definition.signature = f"{draft.definition.name} = {draft.definition.signature}"
@@ -230,7 +232,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         if value := strip_casts(value):
             self.assigned_names[value.id] = (name, statement)
 
-    def _define_variable(self, node: Node, name: Node, value: Node | None) -> Draft:
+    def _define_variable(self, node: Node, name: Node, value: Node | None) -> DefinitionDraft:
         draft = self.define_field(node, name, self.variable_value(node, value), unquote(name))
         draft.values[0].is_declared = self._has_declared_type(node) or (value is not None and value.type != "null")
         return draft
@@ -264,9 +266,9 @@ class TypeScriptDefinitions(TypeScriptValues):
             or (scope.parent is not None and scope.parent.kind is ScopeKind.CLASS)
         )
 
-    def mark_as_wrapped_function(self, variable: Draft, value: Node) -> None:
+    def mark_as_wrapped_function(self, variable: DefinitionDraft, value: Node) -> None:
         """Show the result of `memo(() => ...)` as a function. The resolver still uses the return type of `memo`."""
-        variable.definition.kind = variable.declaration.kind = Kind.FUNCTION
+        variable.definition.kind = variable.declaration.kind = SymbolKind.FUNCTION
         variable.declaration.is_property = True
         self.enter(ScopeKind.BLOCK, value, variable)
 
@@ -275,7 +277,7 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def _is_module_level(self, scope: Scope) -> bool:
         owner = self.draft(scope.owner)
-        return owner.scope is scope and owner.definition.kind in (Kind.FILE, Kind.MODULE)
+        return owner.scope is scope and owner.definition.kind in (SymbolKind.FILE, SymbolKind.MODULE)
 
     def bind_pattern(
         self, pattern: Node, make: Lazy, start: int = -1, scope: Scope | None = None, is_declared: bool = True

@@ -12,7 +12,7 @@ from synapses_graph.languages.typescript.constants import ConstantEvaluator
 from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, strip_casts
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.languages.typescript.values import unquote
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _GLOBAL_PREFIX = r"(?:(?:window|globalThis|global|self)\.)?"
 _MODULE_PREFIX = r"(?:(?:module|require\.main|process\.mainModule|import\.meta|(?:electron\.)?remote)\.)?"
@@ -160,7 +160,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return text_of(node)
 
     def _canonical_identifier(self, name: str, depth: int) -> str:
-        if (draft := self.find_definition(name)) and draft.definition.kind is Kind.FUNCTION:
+        if (draft := self.find_definition(name)) and draft.definition.kind is SymbolKind.FUNCTION:
             return ""
         if name != "require" and name.encode() in self._require_aliases:
             return self._canonical_callee(self._only_assigned_value(name), depth + 1)

@@ -8,7 +8,7 @@ import msgspec
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages.language import folder_of
 from synapses_graph.languages.typescript.manifests import REGEX_TIMEOUT_SECONDS
-from synapses_graph.sources.selection import matcher
+from synapses_graph.sources.selection import pattern_matcher
 
 # The resolver drops everything from the `?` on, and treats the rest as a missing file.
 _SPECIFIER_PREFIX = "./\0?"
@@ -45,7 +45,7 @@ class GlobImport(msgspec.Struct, frozen=True):
 
     def _match_in_folder(self, folder: str, glob: str, paths: Collection[str]) -> Iterator[str]:
         try:
-            is_match = matcher([f"/{glob}"])
+            is_match = pattern_matcher([f"/{glob}"])
         except SynapsesError:  # A malformed glob imports nothing.
             return
         for path in paths:

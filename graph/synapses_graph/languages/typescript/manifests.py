@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from synapses_graph.languages.language import Files, folder_of
+from synapses_graph.languages.language import ProjectFiles, folder_of
 from synapses_graph.model import Json
 
 REGEX_TIMEOUT_SECONDS = 0.2  # A pattern from the repository could backtrack without end.
@@ -72,7 +72,7 @@ def _parse_json_or_yaml(path: str, text: str) -> Json:
 decode_json_cached = lru_cache(maxsize=2048)(json.loads)  # The result is shared, so callers must not change it.
 
 
-def manifest_at(path: str, files: Files) -> Json | None:
+def manifest_at(path: str, files: ProjectFiles) -> Json | None:
     return next(map(decode_json_cached, files.lookup(f"manifest {path}")), None)
 
 

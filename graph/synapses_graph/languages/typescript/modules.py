@@ -5,9 +5,9 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import STATIC, Op
+from synapses_graph.languages.facts import STATIC_PREFIX, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
@@ -15,7 +15,7 @@ from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import strip_casts, wraps_a_function
 from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
 from synapses_graph.languages.typescript.values import FUNCTION_NODE_TYPES, unquote
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 _WHOLE_MODULE_EXPORT = "="  # This is the name of the export that `module.exports = ...` makes.
 _EXPORTS_OBJECTS = ("exports", "module.exports")
@@ -40,7 +40,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         self._typedef_exports: dict[str, Binding] = {}
         self._export_bindings: dict[str, Binding] = {}
 
-    def members_of(self, draft: Draft) -> dict[str, int] | None:
+    def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         if draft.ordinal or not self._export_bindings:
             return super().members_of(draft)
         return {name: self.row_of(binding) for name, binding in (self._typedef_exports | self._export_bindings).items()}
@@ -140,7 +140,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         if inner.type in FUNCTION_NODE_TYPES:
             self.define_function_value(inner, name_node or child(inner, "name") or inner.children[0], statement)
         elif name_node is not None and wraps_a_function(inner):
-            draft = self.define_symbol(Kind.VARIABLE, statement, name_node)
+            draft = self.define_symbol(SymbolKind.VARIABLE, statement, name_node)
             self.mark_as_wrapped_function(draft, inner)
             self._add_export(name, lambda: self.table.symbol(draft.ordinal))
         elif name_node is not None:
@@ -176,7 +176,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             return
         if match := _TEST_CALL.fullmatch((child(call, "function") or call).text or b""):
             name = _TEST_TITLE_SEPARATORS.sub(" ", unquote(title)).strip()[:100] or "test"
-            draft = self.define_symbol(Kind.MODULE if match[1] else Kind.FUNCTION, call, title, name)
+            draft = self.define_symbol(SymbolKind.MODULE if match[1] else SymbolKind.FUNCTION, call, title, name)
             before_title = draft.definition.signature.partition(text_of(title))[0]
             draft.definition.signature = f"{before_title}{text_of(title)[:100]})"
             draft.definition.header_end, draft.definition.body_line = title.end_point[0] + 1, title.end_point[0] + 2
@@ -253,7 +253,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         assigned = self.deferred(partial(self.lower, value))
         if scope is not None and scope.bindings[name][0].is_local:
             scope.bind(name, assigned)
-        elif (variable := self.find_definition(name)) and variable.definition.kind is Kind.VARIABLE:
+        elif (variable := self.find_definition(name)) and variable.definition.kind is SymbolKind.VARIABLE:
             variable.values.append(assigned)
 
     def _assign_this_field(self, name: str, value: Lazy) -> None:
@@ -266,7 +266,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         owner_name = receiver.removesuffix(".prototype")
         owner = self.find_definition(owner_name)
         is_prototype = owner_name != receiver or text_of(name) == "prototype"
-        if owner is not None and is_prototype and owner.definition.kind is Kind.FUNCTION:
+        if owner is not None and is_prototype and owner.definition.kind is SymbolKind.FUNCTION:
             owner.declaration.is_nominal = True
         if owner is not None and text_of(name) == "prototype":
             self.assigned_names[value.id] = (statement.children[0].children[0], statement)
@@ -275,7 +275,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         is_dotted_name = re.fullmatch(r"[\w$.]+", owner_name)
         if value.type in FUNCTION_NODE_TYPES and is_dotted_name and (owner or not self.is_in_function()):
             outer = self.scope
-            self.detached_scope(ScopeKind.CLASS, self.define_hidden(Kind.CLASS, owner_name))
+            self.detached_scope(ScopeKind.CLASS, self.define_hidden(SymbolKind.CLASS, owner_name))
             self.claim_all(statement.children[0])
             self.define_function_value(value, name, statement, owner)
             self.scope = outer
@@ -284,7 +284,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             members = owner.fields.setdefault(text_of(name), [])
             members.insert(0 if is_prototype else len(members), assigned)
             if not is_prototype:
-                owner.fields.setdefault(STATIC + text_of(name), [assigned])
+                owner.fields.setdefault(STATIC_PREFIX + text_of(name), [assigned])
 
 
 def _precedes_all_code(comment: Node) -> bool:

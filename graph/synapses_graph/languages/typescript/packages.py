@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from synapses_graph.languages.language import Files, folders_around, joined, nearness
+from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, join_path, path_proximity
 from synapses_graph.languages.typescript.manifests import manifest_at, map_specifier
 from synapses_graph.model import Json
 
@@ -25,17 +25,17 @@ def split_specifier(specifier: str) -> tuple[str, str]:
     return "/".join(names[:count]), "/".join(names[count:])
 
 
-def nearest_package_folder(folder: str, files: Files) -> str | None:
-    return next((f for f in folders_around(folder) if manifest_at(f"{f}package.json", files) is not None), None)
+def nearest_package_folder(folder: str, files: ProjectFiles) -> str | None:
+    return next((f for f in folder_and_ancestors(folder) if manifest_at(f"{f}package.json", files) is not None), None)
 
 
-def _find_dependency(name: str, importer: str, files: Files) -> tuple[str, str] | None:
+def _find_dependency(name: str, importer: str, files: ProjectFiles) -> tuple[str, str] | None:
     """Return the folder of the nearest package.json that depends on the package, and the version range it asks for."""
-    folders = folders_around(importer)
+    folders = folder_and_ancestors(importer)
     return next(((f, version) for f in folders for version in files.lookup(f"npm dependency {f} {name}")), None)
 
 
-def is_external(name: str, importer: str, files: Files) -> bool:
+def is_external(name: str, importer: str, files: ProjectFiles) -> bool:
     if name in _NODE_BUILTINS or ":" in name:
         return True
     types = "@types/" + name.removeprefix("@").replace("/", "__")
@@ -43,11 +43,11 @@ def is_external(name: str, importer: str, files: Files) -> bool:
     return bool(is_declared) and not files.lookup(f"npm {name}") and find_local_package(name, importer, files) is None
 
 
-def find_local_package(name: str, importer: str, files: Files) -> str | None:
+def find_local_package(name: str, importer: str, files: ProjectFiles) -> str | None:
     """Return the package's folder in the repository, unless the importer installs another package of that name."""
     dependent, version = _find_dependency(name, importer, files) or ("", "*")
     if path := _PATH_DEPENDENCY.fullmatch(version):
-        folder = f"{joined(dependent, path[1] or path[2] or '')}/".removeprefix("/")
+        folder = f"{join_path(dependent, path[1] or path[2] or '')}/".removeprefix("/")
         return folder if manifest_at(f"{folder}package.json", files) is not None else None
     renamed = _WORKSPACE_ALIAS.match(version)
     folders = list(files.lookup(f"npm {renamed[1] if renamed else name}"))
@@ -56,7 +56,7 @@ def find_local_package(name: str, importer: str, files: Files) -> str | None:
         enclosing = [folder for folder in folders if importer.startswith(folder)]
         candidates = [] if _REMOTE_DEPENDENCY.match(version) else members + enclosing
         members = folders = [folder for folder in candidates if _satisfies_major_version(folder, version, files)]
-    return max(members or folders, key=lambda folder: nearness(importer, folder), default=None)
+    return max(members or folders, key=lambda folder: path_proximity(importer, folder), default=None)
 
 
 def export_targets(package: Json, subpath: str) -> list[str]:
@@ -65,16 +65,16 @@ def export_targets(package: Json, subpath: str) -> list[str]:
     return map_specifier(f"./{subpath}" if subpath else ".", exports if is_by_subpath else {".": exports})
 
 
-def _satisfies_major_version(folder: str, version_range: str, files: Files) -> bool:
+def _satisfies_major_version(folder: str, version_range: str, files: ProjectFiles) -> bool:
     major = _SINGLE_MAJOR_RANGE.fullmatch(version_range)
     return major is None or not {major[1], ""}.isdisjoint(files.lookup(f"npm version {folder}"))
 
 
-def _is_in_the_same_workspace(folder: str, importer: str, files: Files) -> bool:
-    for root in folders_around(folder):
+def _is_in_the_same_workspace(folder: str, importer: str, files: ProjectFiles) -> bool:
+    for root in folder_and_ancestors(folder):
         patterns = files.lookup(f"npm workspaces {root}") if importer.startswith(root) else ()
         relative = folder.removeprefix(root).rstrip("/")
-        matching = [p for p in patterns if _matches_workspace_glob(relative, joined("", p.removeprefix("!")))]
+        matching = [p for p in patterns if _matches_workspace_glob(relative, join_path("", p.removeprefix("!")))]
         if matching and not any(pattern.startswith("!") for pattern in matching):
             return True
     return False

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from synapses_graph.languages.language import Files, Module, Outside, folders_around, joined
+from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles, folder_and_ancestors, join_path
 from synapses_graph.languages.typescript import manifests, packages, tsconfig
 
 _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
@@ -15,7 +15,7 @@ _FRAMEWORK_ALIASES |= {"$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
 _PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
 
 
-def find_module(specifier: str, importer: str, files: Files) -> Module | Outside | None:
+def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
     specifier = specifier.partition("?")[0]
     if specifier.partition("/")[0] in (".", ".."):
         return _resolve_relative(specifier, importer, files)
@@ -30,7 +30,7 @@ def find_module(specifier: str, importer: str, files: Files) -> Module | Outside
             if target := _resolve_targets(targets, importer, files, is_guess=is_guess):
                 return target
     if is_external:
-        return Outside(in_library=False)
+        return ExternalModule(has_stub=False)
     package_root = packages.nearest_package_folder(importer, files)
     module = _resolve_in_package(specifier, importer, package_root or "", files)
     if module := module or _resolve_by_fallbacks(specifier, importer, package_root, files):
@@ -39,11 +39,11 @@ def find_module(specifier: str, importer: str, files: Files) -> Module | Outside
     may_be_alias = is_mapped or package_root is not None or not _PACKAGE_NAME.fullmatch(name)
     is_unexplained = may_be_alias or files.lookup(f"npm {name}")
     is_a_path = "/" in specifier and _first_module((specifier, f"src/{specifier}"), files)
-    return None if is_unexplained or is_a_path else Outside(in_library=False)
+    return None if is_unexplained or is_a_path else ExternalModule(has_stub=False)
 
 
-def _resolve_relative(specifier: str, importer: str, files: Files) -> Module | None:
-    path = joined(importer, specifier)
+def _resolve_relative(specifier: str, importer: str, files: ProjectFiles) -> Module | None:
+    path = join_path(importer, specifier)
     if module := _resolve_path(path, files):
         return module
     for config, is_guess in tsconfig.configs_for(importer, files):
@@ -54,7 +54,9 @@ def _resolve_relative(specifier: str, importer: str, files: Files) -> Module | N
     return _first_module(tsconfig.sources_of_output(path, files), files)
 
 
-def _resolve_by_config(specifier: str, importer: str, files: Files, *, is_external: bool) -> tuple[Module | None, bool]:
+def _resolve_by_config(
+    specifier: str, importer: str, files: ProjectFiles, *, is_external: bool
+) -> tuple[Module | None, bool]:
     """Return the module that a tsconfig or Deno's import map selects, and whether either has a pattern for the name."""
     is_mapped = False
     for config, is_guess in tsconfig.configs_for(importer, files):
@@ -62,22 +64,22 @@ def _resolve_by_config(specifier: str, importer: str, files: Files, *, is_extern
             break
         paths = config.mapped_paths(specifier)
         is_mapped = is_mapped or bool(paths)
-        paths += [joined(base, specifier) for base in config.option_folders("baseUrl")]
+        paths += [join_path(base, specifier) for base in config.option_folders("baseUrl")]
         sources = (source for path in paths for source in tsconfig.sources_of_output(path, files))
         if module := _first_module(paths, files, is_guess=is_guess) or _first_module(sources, files, is_guess=is_guess):
             return module, True
-    for folder in folders_around(importer):
+    for folder in folder_and_ancestors(importer):
         for imports in map(manifests.decode_json_cached, files.lookup(f"import map {folder}")):
             patterns = {re.sub("/$", "/*", key): re.sub("/$", "/*", str(to)) for key, to in imports.items()}
             targets = [target for target in manifests.map_specifier(specifier, patterns) if target.startswith(".")]
-            if module := _first_module((joined(folder, target) for target in targets), files):
+            if module := _first_module((join_path(folder, target) for target in targets), files):
                 return module, True
     return None, is_mapped
 
 
-def _expand_aliases(kind: str, specifier: str, importer: str, files: Files) -> Iterator[tuple[list[str], bool]]:
+def _expand_aliases(kind: str, specifier: str, importer: str, files: ProjectFiles) -> Iterator[tuple[list[str], bool]]:
     """Yield each matching alias's targets, nearest first, and whether it is a guess as another package sets it."""
-    for folder in folders_around(importer):
+    for folder in folder_and_ancestors(importer):
         for settings in map(manifests.decode_json_cached, files.lookup(f"{kind} {folder}")):
             package_root = packages.nearest_package_folder(settings["folder"], files)
             if settings["folder"] != folder and package_root == settings["folder"]:
@@ -99,22 +101,24 @@ def _apply_alias(pattern: str, replacements: list[str], specifier: str) -> list[
         return None
 
 
-def _resolve_targets(targets: list[str], importer: str, files: Files, *, is_guess: bool) -> Module | Outside | None:
+def _resolve_targets(
+    targets: list[str], importer: str, files: ProjectFiles, *, is_guess: bool
+) -> Module | ExternalModule | None:
     package_root = packages.nearest_package_folder(importer, files) or ""
     for target in targets:
         if target.startswith("/"):
-            module = _resolve_path(joined("", target.lstrip("/")), files)
+            module = _resolve_path(join_path("", target.lstrip("/")), files)
         elif packages.is_external(packages.split_specifier(target)[0], importer, files):
-            return Outside(in_library=False)
+            return ExternalModule(has_stub=False)
         else:
             module = _resolve_in_package(target, importer, package_root, files)
-            module = module or _first_module([joined(package_root, target)], files, is_guess=True)
+            module = module or _first_module([join_path(package_root, target)], files, is_guess=True)
         if module:
             return Module(module.paths, is_guess=is_guess or module.is_guess)
     return None
 
 
-def _resolve_in_package(specifier: str, importer: str, package_root: str, files: Files) -> Module | None:
+def _resolve_in_package(specifier: str, importer: str, package_root: str, files: ProjectFiles) -> Module | None:
     if specifier.startswith("#"):
         imports = (manifests.manifest_at(f"{package_root}package.json", files) or {}).get("imports")
         return _find_source_module(package_root, manifests.map_specifier(specifier, imports), files)
@@ -124,11 +128,13 @@ def _resolve_in_package(specifier: str, importer: str, package_root: str, files:
         return None
     targets = packages.export_targets(manifests.manifest_at(f"{folder}package.json", files) or {}, subpath)
     targets += [subpath, f"src/{subpath}"] if subpath else [*_entry_points(folder, files), "src/index", "index"]
-    sources = (source for target in targets for source in tsconfig.sources_of_output(joined(folder, target), files))
+    sources = (source for target in targets for source in tsconfig.sources_of_output(join_path(folder, target), files))
     return _find_source_module(folder, targets, files) or _first_module(sources, files)
 
 
-def _resolve_by_fallbacks(specifier: str, importer: str, package_root: str | None, files: Files) -> Module | None:
+def _resolve_by_fallbacks(
+    specifier: str, importer: str, package_root: str | None, files: ProjectFiles
+) -> Module | None:
     """Try a test runner's aliases, module roots and conventions, which apply only to a name that is not a package."""
     for kind in ("test aliases", "module roots"):
         for targets, is_guess in _expand_aliases(kind, specifier, importer, files):
@@ -138,34 +144,34 @@ def _resolve_by_fallbacks(specifier: str, importer: str, package_root: str | Non
     return _first_module(paths, files, is_guess=True)
 
 
-def _entry_points(folder: str, files: Files) -> list[str]:
+def _entry_points(folder: str, files: ProjectFiles) -> list[str]:
     package = manifests.manifest_at(f"{folder}package.json", files) or {}
     return manifests.flatten_strings([package.get(field) for field in manifests.ENTRY_POINT_FIELDS])
 
 
-def _first_module(paths: Iterable[str], files: Files, *, is_guess: bool = False) -> Module | None:
+def _first_module(paths: Iterable[str], files: ProjectFiles, *, is_guess: bool = False) -> Module | None:
     modules = filter(None, (_resolve_path(path, files) for path in paths))
     return next((Module(module.paths, is_guess=is_guess) for module in modules), None)
 
 
-def _find_source_module(folder: str, targets: list[str], files: Files) -> Module | None:
+def _find_source_module(folder: str, targets: list[str], files: ProjectFiles) -> Module | None:
     """A package.json names build outputs. Prefer the source they are built from, and code to its declarations."""
     for target in sorted(targets, key=lambda target: ".d." in target):
         for path in dict.fromkeys((_OUTPUT_FOLDER.sub("src/", target), target, _OUTPUT_FOLDER.sub("", target))):
-            file, index = joined(folder, path), joined(folder, f"{path}/index")
+            file, index = join_path(folder, path), join_path(folder, f"{path}/index")
             if module := _resolve_file(file, files) or _resolve_file(index, files):
                 return module
     return None
 
 
-def _resolve_path(path: str, files: Files) -> Module | None:
+def _resolve_path(path: str, files: ProjectFiles) -> Module | None:
     if path and (module := _resolve_file(path, files)):
         return module
     folder = f"{path}/" if path else ""
     return _resolve_file(f"{folder}index", files) or _find_source_module(folder, _entry_points(folder, files), files)
 
 
-def _resolve_file(path: str, files: Files) -> Module | None:
+def _resolve_file(path: str, files: ProjectFiles) -> Module | None:
     """Try each source extension, because TypeScript imports `a.ts` as `./a.js`."""
     stem = _SCRIPT_EXTENSION.sub("", path)
     is_exact = path.endswith((".vue", ".svelte")) or (stem != path and not path.endswith((".js", ".d.ts")))

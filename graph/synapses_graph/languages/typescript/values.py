@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
-from synapses_graph.languages.drafts import Draft
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
-from synapses_graph.languages.facts import SELF, Op
+from synapses_graph.languages.facts import SELF_TYPE, Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
 from synapses_graph.languages.scopes import Lazy, Scope
 from synapses_graph.languages.typescript import jsdoc
-from synapses_graph.model import Kind
+from synapses_graph.model import SymbolKind
 
 CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
 FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -42,7 +42,7 @@ class TypeScriptValues(BlockExtractor):
     null_nodes: ClassVar[frozenset[str]] = frozenset()
     result_field = "return_type"
 
-    drafts_by_node: dict[int, Draft]  # It has the functions, classes and objects that have a definition.
+    drafts_by_node: dict[int, DefinitionDraft]  # It has the functions, classes and objects that have a definition.
     doc_types_by_node: dict[int, jsdoc.DocTypes]  # Maps a definition's node id to the types in its JSDoc comment.
 
     def read_doc_types(self, node: Node) -> jsdoc.DocTypes:
@@ -139,7 +139,7 @@ class TypeScriptValues(BlockExtractor):
         return self.table.instance(self.lookup("super"))
 
     def lower_this_type(self, _: Node) -> int:
-        return self.table.add(Op.TYPE_PARAMETER, SELF, 0, (self.this_type(),))
+        return self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (self.this_type(),))
 
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
@@ -174,14 +174,14 @@ class TypeScriptValues(BlockExtractor):
     def lower_object_type(self, node: Node) -> int:
         draft = self.drafts_by_node.get(node.id)
         if draft is None:
-            draft = self.define_hidden(Kind.CLASS, "")
+            draft = self.define_hidden(SymbolKind.CLASS, "")
             self.add_properties(draft, node)
         return self.table.symbol(draft.ordinal) if draft.scope or draft.fields or draft.bases else UNKNOWN
 
     def lower_object(self, node: Node) -> int:
         return self.table.instance(self.lower_object_type(node))
 
-    def add_properties(self, draft: Draft, node: Node) -> None:
+    def add_properties(self, draft: DefinitionDraft, node: Node) -> None:
         """Add the members of an object or type that are not symbols of their own."""
         for part in parts(node)[:_MAX_OBJECT_PROPERTIES]:
             if part.type == "spread_element":

@@ -6,8 +6,8 @@ result depends on the path and the text alone, and masking it again changes noth
 
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.redaction.assignments import find_assigned_secrets
+from synapses_graph.sources.redaction.formats import find_secrets_by_format
 from synapses_graph.sources.redaction.scan import TextScanner
-from synapses_graph.sources.redaction.shapes import find_secrets_by_format
 
 
 def mask_secrets(path: str, text: str) -> str:

@@ -13,13 +13,13 @@ from synapses_brain.backends.chat import ChatModel, Prompt
 from synapses_brain.backends.cross_encoder import score_texts
 from synapses_brain.backends.http_client import objects_at
 from synapses_brain.deadline import Deadline
-from synapses_brain.faults import BrainError, PromptTooLongError, TimedOutError
+from synapses_brain.errors import BrainError, PromptTooLongError, TimedOutError
 from synapses_brain.runtime import cache, throughput
 from synapses_brain.runtime.backoff import with_backoff
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
 from synapses_brain.settings import BrainSettings
-from synapses_graph.context.reply import size_of
+from synapses_graph.context.reply import utf8_size
 from synapses_graph.model import Json
 
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
@@ -60,16 +60,16 @@ class _SizePlan(NamedTuple):
     reply_tokens: int
 
 
-class Models:
+class ModelSession:
     def __init__(
-        self, settings: BrainSettings, trusted_urls: Collection[str], started: float, *, remembers: bool = True
+        self, settings: BrainSettings, trusted_urls: Collection[str], started: float, *, use_cache: bool = True
     ) -> None:
         """Without `use_cache`, no reply is cached and no failure causes a backoff, as an evaluation needs."""
         self.settings = settings
         self.used: list[str] = []
         self._deadline = Deadline(settings.timeout_seconds, started)
         self._provider = ModelProvider(settings, trusted_urls, self._deadline)
-        self._uses_cache = remembers
+        self._uses_cache = use_cache
         # If indexing took most of the time, a timeout is not the server's fault.
         self._had_enough_time = self._deadline.seconds_left > settings.timeout_seconds / 2
 
@@ -89,11 +89,11 @@ class Models:
         # The cache key is the question in full, so that a reply is found again however much time there is.
         planned, rendered = question.render(plan.prompt_bytes, plan.verbosity), question.render(_UNLIMITED_BYTES, 1.0)
         key = [chat.cache_key, question.instructions, rendered.text, rendered.schema]
-        size = size_of(planned.text) + plan.reply_bytes * WRITE_COST
+        size = utf8_size(planned.text) + plan.reply_bytes * WRITE_COST
 
         def attempt(share: float) -> str:
             nonlocal rendered
-            rendered = planned if share == 1 else question.render(int(size_of(planned.text) * share), plan.verbosity)
+            rendered = planned if share == 1 else question.render(int(utf8_size(planned.text) * share), plan.verbosity)
             prompt = Prompt(question.instructions, rendered.text, rendered.schema, plan.reply_tokens)
             return self._complete_timed(prompt, plan)
 
@@ -103,7 +103,7 @@ class Models:
         return reply, rendered
 
     def _plan_sizes(self, question: Question[ReplyT], time_share: float) -> _SizePlan:
-        chat, fixed = self._chat_model, size_of(question.instructions)
+        chat, fixed = self._chat_model, utf8_size(question.instructions)
         work = throughput.bytes_per_second(chat.cache_key) * self._deadline.seconds_left * time_share - fixed
         briefest, fullest = question.reply_bytes_range
         reply_bytes = min(max(work * _WRITING_TIME_SHARE / WRITE_COST, briefest), fullest)
@@ -113,7 +113,7 @@ class Models:
         return _SizePlan(max_bytes, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
     def _complete_timed(self, prompt: Prompt, plan: _SizePlan) -> str:
-        chat, read, start = self._chat_model, size_of(prompt.instructions + prompt.user_message), time.monotonic()
+        chat, read, start = self._chat_model, utf8_size(prompt.instructions + prompt.user_message), time.monotonic()
         try:
             text = chat.complete(prompt).text
         except TimedOutError:
@@ -121,7 +121,7 @@ class Models:
             if planned / (time.monotonic() - start) < 2 * throughput.bytes_per_second(chat.cache_key):
                 throughput.record_timing(chat.cache_key, planned / 2, time.monotonic() - start)
             raise
-        throughput.record_timing(chat.cache_key, read + size_of(text) * WRITE_COST, time.monotonic() - start)
+        throughput.record_timing(chat.cache_key, read + utf8_size(text) * WRITE_COST, time.monotonic() - start)
         return text
 
     def rerank_scores(self, query: str, texts: Sequence[str]) -> list[float]:

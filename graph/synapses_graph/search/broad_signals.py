@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Kind, symbol_key
+from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, SymbolKind, symbol_key
 from synapses_graph.search.documents import DocumentTable, Scores, scale_to_best
-from synapses_graph.search.evidence import Evidence
+from synapses_graph.search.evidence import TaskEvidence
 
-BroadSignal = Callable[[Evidence], Scores]
+BroadSignal = Callable[[TaskEvidence], Scores]
 
 BROAD_SIGNALS: dict[str, BroadSignal] = {}
 
@@ -19,8 +19,10 @@ _MAX_SCORED_TERMS = 800  # A function gains nothing by having more terms than th
 _MAX_FILE_NAME_LOOKUPS = 800  # Only so many of a task's distinct words are looked up as file names.
 
 
-def _register_signal(name: str, compute: BroadSignal, cache_of: Callable[[Evidence], dict[str, Scores]]) -> BroadSignal:
-    def signal(e: Evidence) -> Scores:
+def _register_signal(
+    name: str, compute: BroadSignal, cache_of: Callable[[TaskEvidence], dict[str, Scores]]
+) -> BroadSignal:
+    def signal(e: TaskEvidence) -> Scores:
         if name not in (cache := cache_of(e)):
             cache[name] = compute(e)
         return cache[name]
@@ -39,7 +41,7 @@ def _static_signal(compute: Callable[[DocumentTable], Scores]) -> BroadSignal:
     return _register_signal(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.static_signal_cache)
 
 
-def _scale_to_best(e: Evidence, scores: Scores) -> Scores:
+def _scale_to_best(e: TaskEvidence, scores: Scores) -> Scores:
     return scale_to_best(scores, e.documents.is_non_test_code)
 
 
@@ -47,40 +49,40 @@ def _scale_to_best(e: Evidence, scores: Scores) -> Scores:
 
 
 @_task_signal
-def body_text(e: Evidence) -> Scores:
+def body_text(e: TaskEvidence) -> Scores:
     return _scale_to_best(e, e.body_field.score(e.term_weights.all_text))
 
 
 @_task_signal
-def name_covered(e: Evidence) -> Scores:
+def name_covered(e: TaskEvidence) -> Scores:
     """Score the share of the symbol's name that the task contains."""
     return e.name_field.count_matches(e.task.terms) / np.maximum(e.documents.name_term_count, 1)
 
 
 @_task_signal
-def title_in_address(e: Evidence) -> Scores:
+def title_in_address(e: TaskEvidence) -> Scores:
     """Score the share of the title, weighted by rarity, that is in the symbol's name, its class's name or its path."""
     return _scale_to_best(e, e.title_coverage[0])
 
 
 @_task_signal
-def title_covered(e: Evidence) -> Scores:
+def title_covered(e: TaskEvidence) -> Scores:
     """Score the share of the title that is in the symbol's name, its class's name, its path or its body."""
     return _scale_to_best(e, e.title_coverage[1])
 
 
 @_task_signal
-def path_text(e: Evidence) -> Scores:
+def path_text(e: TaskEvidence) -> Scores:
     return _scale_to_best(e, e.path_field.score(e.term_weights.all_text))[e.documents.file_document]
 
 
 @_task_signal
-def file_text(e: Evidence) -> Scores:
+def file_text(e: TaskEvidence) -> Scores:
     return _scale_to_best(e, e.file_field.score(e.term_weights.written_text))[e.documents.file_document]
 
 
 @_task_signal
-def file_title(e: Evidence) -> Scores:
+def file_title(e: TaskEvidence) -> Scores:
     return _scale_to_best(e, e.file_field.score(e.term_weights.title))[e.documents.file_document]
 
 
@@ -88,30 +90,30 @@ def file_title(e: Evidence) -> Scores:
 
 
 @_task_signal
-def named_with_owner(e: Evidence) -> Scores:
+def named_with_owner(e: TaskEvidence) -> Scores:
     return e.scores_by_symbol(e.mentioned_with_owner)
 
 
 @_task_signal
-def class_named(e: Evidence) -> Scores:
+def class_named(e: TaskEvidence) -> Scores:
     return e.scores_by_symbol(e.mentioned)[e.documents.parent_id] * e.documents.is_member
 
 
 @_task_signal
-def file_named(e: Evidence) -> Scores:
+def file_named(e: TaskEvidence) -> Scores:
     return e.scores_by_file(e.mentioned_files)
 
 
 @_task_signal
-def file_repeated(e: Evidence) -> Scores:
+def file_repeated(e: TaskEvidence) -> Scores:
     """Score how often the file's name is a word of the task, as in `parser: fix...` or `admin.site`."""
     counts = Counter(word.decode().lower() for word in e.task_tokens)
-    files = e.graph.files_called(list(counts)[:_MAX_FILE_NAME_LOOKUPS])
+    files = e.graph.files_with_stems(list(counts)[:_MAX_FILE_NAME_LOOKUPS])
     return e.scores_by_file({key: math.log1p(counts[name]) / 2 for name, key, _ in files})
 
 
 @_task_signal
-def file_defines_title_name(e: Evidence) -> Scores:
+def file_defines_title_name(e: TaskEvidence) -> Scores:
     by_file, mentioned = defaultdict[int, list[float]](list), e.mentioned_in_title
     for (key, value), number in zip(mentioned.items(), e.documents.ids_for_keys([*mentioned]), strict=True):
         by_file[symbol_key(key >> ORDINAL_BITS)].append(value * e.documents.is_core_code[number])
@@ -119,7 +121,7 @@ def file_defines_title_name(e: Evidence) -> Scores:
 
 
 @_task_signal
-def in_traceback(e: Evidence) -> Scores:
+def in_traceback(e: TaskEvidence) -> Scores:
     """Score the functions in the task's stack trace. Frames nearer its end count for more."""
     return e.scores_by_symbol({f.key: 1 / (len(e.stack_frames) - i) ** 0.5 for i, f in enumerate(e.stack_frames)})
 
@@ -128,7 +130,7 @@ def in_traceback(e: Evidence) -> Scores:
 
 
 @_task_signal
-def is_test(e: Evidence) -> Scores:
+def is_test(e: TaskEvidence) -> Scores:
     return e.zero_scores() if e.task.asks_for_tests else e.documents.is_test.astype(np.float64)
 
 
@@ -144,19 +146,19 @@ def is_class(documents: DocumentTable) -> Scores:
 
 @_static_signal
 def is_file(documents: DocumentTable) -> Scores:
-    return documents.has_kind(Kind.FILE, Kind.MODULE).astype(np.float64)
+    return documents.has_kind(SymbolKind.FILE, SymbolKind.MODULE).astype(np.float64)
 
 
 @_task_signal
-def is_variable(e: Evidence) -> Scores:
+def is_variable(e: TaskEvidence) -> Scores:
     """Penalise variables, type aliases and macros, or favour them if the task asks for a value."""
-    is_data = e.documents.has_kind(Kind.VARIABLE, Kind.TYPE, Kind.MACRO).astype(np.float64)
+    is_data = e.documents.has_kind(SymbolKind.VARIABLE, SymbolKind.TYPE, SymbolKind.MACRO).astype(np.float64)
     return -is_data if e.task.asks_for_a_value else is_data
 
 
 @_static_signal
 def is_section(documents: DocumentTable) -> Scores:
-    return documents.has_kind(Kind.SECTION).astype(np.float64)
+    return documents.has_kind(SymbolKind.SECTION).astype(np.float64)
 
 
 @_static_signal

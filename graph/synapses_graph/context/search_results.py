@@ -7,18 +7,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses_graph.context.render import markdown
-from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, counted, size_of, tokens_in
+from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, count_noun, tokens_in, utf8_size
 from synapses_graph.context.request import path_filter
 from synapses_graph.context.unread import files_mentioning, unread_json, unread_remarks
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import Unread, unread_files
+from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
-from synapses_graph.search.task import read_task
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.search.task import parse_task
+from synapses_graph.sources.selection import PathPredicate
 
 SEARCH_MODES = ("ranked", "exact", "regex")
 _MAX_RESULTS = 500
@@ -29,7 +29,7 @@ _TITLE_AND_FOOTER_BYTES = 120
 _Result = tuple[Symbol, str, list[int]]  # A symbol, the reason for it and its matching lines.
 
 
-class Search(Struct, frozen=True):
+class SearchRequest(Struct, frozen=True):
     query: str
     mode: str
     limit: int
@@ -45,7 +45,7 @@ class Search(Struct, frozen=True):
             raise SynapsesError(f"the limit must be at least 1, not {self.limit}")
 
 
-def search(graph: Graph, root: Path, request: Search) -> Reply:
+def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     request = replace(request, query=request.query.encode(errors="replace").decode())
     query, mode, limit = request.query, request.mode, min(request.limit, _MAX_RESULTS)
     in_scope = path_filter(graph, root, request.scope)
@@ -54,7 +54,7 @@ def search(graph: Graph, root: Path, request: Search) -> Reply:
     else:
         matching = search_source(graph, query, is_regex=mode == "regex")
         matches = [
-            (symbol, counted(len(lines), "line") if len(lines) > _MAX_LINES_PER_RESULT else "", lines)
+            (symbol, count_noun(len(lines), "line") if len(lines) > _MAX_LINES_PER_RESULT else "", lines)
             for symbol, lines in matching.items()
         ]
     matches = [result for result in matches if in_scope is None or in_scope(result[0].path)]
@@ -62,21 +62,21 @@ def search(graph: Graph, root: Path, request: Search) -> Reply:
     is_a_name = mode == "exact" or (mode == "ranked" and not matches)
     unread = _unread_files_mentioning(graph, root, query, in_scope) if is_a_name else []
     remarks = unread_remarks(unread)
-    if size_of("".join(remarks)) >= bytes_allowed(request.budget) / 2:
+    if utf8_size("".join(remarks)) >= bytes_allowed(request.budget) / 2:
         remarks = []
-    room = bytes_allowed(request.budget) - _TITLE_AND_FOOTER_BYTES - size_of("".join(remarks))
+    room = bytes_allowed(request.budget) - _TITLE_AND_FOOTER_BYTES - utf8_size("".join(remarks))
     entries, results = [], []
     for symbol, why, numbers in matches[:limit]:
         numbers = numbers[:_MAX_LINES_PER_RESULT]
         lines = graph.lines(symbol.file_id) if numbers else []
         entry = markdown.list_entry(symbol, why, numbers, lines)
         new_remarks = [REDACTION_REMARK] if REDACTED in entry and REDACTION_REMARK not in remarks else []
-        if (room := room - size_of(entry + "".join(new_remarks))) < 0:
+        if (room := room - utf8_size(entry + "".join(new_remarks))) < 0:
             break
         remarks += new_remarks
         entries.append(entry)
         results.append(symbol.to_json() | {"why": why, "lines": markdown.lines_json(numbers, lines)})
-    text = f"# {counted(len(results), 'result')}\n{''.join(entries)}" if matches else "No match.\n"
+    text = f"# {count_noun(len(results), 'result')}\n{''.join(entries)}" if matches else "No match.\n"
     text += "".join(f"{remark}\n" for remark in remarks)
     omitted = []
     if cut := len(matches) - len(results):
@@ -87,19 +87,19 @@ def search(graph: Graph, root: Path, request: Search) -> Reply:
     return Reply(text, data)
 
 
-def _unread_files_mentioning(graph: Graph, root: Path, name: str, in_scope: PathTest | None) -> list[Unread]:
+def _unread_files_mentioning(graph: Graph, root: Path, name: str, in_scope: PathPredicate | None) -> list[UnreadFile]:
     skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
     return files_mentioning(graph, root, skipped, [name])
 
 
-def _ranked_results(graph: Graph, root: Path, request: Search, in_scope: PathTest | None) -> list[_Result]:
+def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: PathPredicate | None) -> list[_Result]:
     query, limit = request.query, request.limit
     try:
         exact = lookup.matches(graph, root, query.strip()) if len(query.split()) == 1 else []
     except SynapsesError:
         exact = []
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
-    ranking = Ranking(graph, read_task(query), request.disabled_signals)
+    ranking = Ranking(graph, parse_task(query), request.disabled_signals)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
     # A reason needs the source to be read, so only the hits that will be listed get one.

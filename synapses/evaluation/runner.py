@@ -7,18 +7,18 @@ from functools import partial
 
 from synapses.evaluation.cases import MAX_EDITED_FUNCTIONS, Commit, EvalCase, parse_cases, recent_commits
 from synapses.evaluation.scores import CaseScore, format_report, score_packet
-from synapses.packets.knowledge import Guidance
-from synapses.packets.pipeline import Answering
+from synapses.packets.knowledge import PacketKnowledge
+from synapses.packets.pipeline import PacketPipeline
 from synapses.services import Services
-from synapses_brain.tiers.choice import Tier, choose_tier
+from synapses_brain.tiers.choice import TierChoice, choose_tier
 from synapses_graph.context.intents import NO_PHASE, Intent
 from synapses_graph.context.reply import Reply
-from synapses_graph.context.request import Request
+from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
-from synapses_graph.index.revision import copy_of
-from synapses_graph.search.task import read_task
+from synapses_graph.index.revision import temporary_index_copy
+from synapses_graph.search.task import parse_task
 from synapses_graph.sources.git import is_shallow
 from synapses_graph.sources.overlay import Overlay
 
@@ -27,7 +27,7 @@ _MAX_DEFAULT_TIER = 2  # Tier 3 finds the same code as Tier 2.
 _MAX_FAILED_CALLS = 3  # After this many calls to a server that is down or too slow, the tier is given up.
 
 
-class Trial:
+class Evaluation:
     def __init__(self, services: Services, tiers: Sequence[int], intent: Intent, budget: int) -> None:
         self._services = services
         self._settings, self._index = services.open_index()
@@ -53,10 +53,12 @@ class Trial:
         if count < 1:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
         root, settings = self._services.root, self._settings
-        with copy_of(self._index) as folder:
-            for commit in recent_commits(root, settings.wanted()):
+        with temporary_index_copy(self._index) as folder:
+            for commit in recent_commits(root, settings.is_selected()):
                 self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
-                parent = Overlay(root, settings.working_tree(root), commit.parent, settings.wanted(), settings.limits)
+                parent = Overlay(
+                    root, settings.working_tree(root), commit.parent, settings.is_selected(), settings.limits
+                )
                 self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
                 if len(self._case_scores) == count:
                     break
@@ -69,20 +71,20 @@ class Trial:
         return self._report("recent commits")
 
     def _replay_commit(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, CaseScore]]:
-        case = commit.to_case(graph, self._services.root, self._settings.wanted())
+        case = commit.to_case(graph, self._services.root, self._settings.is_selected())
         return [self._score_case(graph, case)] if case else []
 
     def _score_case(self, graph: Graph, case: EvalCase) -> dict[int, CaseScore]:
         root, settings, outcomes = self._services.root, self._settings, {}
-        guidance = Guidance(root, settings, NO_PHASE)
-        request = Request(
+        guidance = PacketKnowledge(root, settings, NO_PHASE)
+        request = PacketRequest(
             root,
             self._intent,
             self._budget,
-            read_task(case.task),
+            parse_task(case.task),
             disabled_signals=settings.context.disabled_signals,
-            wanted=settings.wanted(),
-            set_aside=guidance.own_files,
+            is_selected=settings.is_selected(),
+            note_files=guidance.own_files,
         )
         if not self._case_scores and any(tier.served for tier in self._tiers.values()):
             # This call is not scored. It loads the model and measures its speed.
@@ -93,11 +95,11 @@ class Trial:
             outcomes[number] = score_packet(case, packet, time.monotonic() - started)
         return outcomes
 
-    def _build_packet(self, graph: Graph, request: Request, guidance: Guidance, tier: Tier) -> Reply:
+    def _build_packet(self, graph: Graph, request: PacketRequest, guidance: PacketKnowledge, tier: TierChoice) -> Reply:
         for number in range(1, tier.served + 1):
             if self._failures_by_tier[number] >= _MAX_FAILED_CALLS:
                 tier = tier.lowered(number - 1, f"given up, after {_MAX_FAILED_CALLS} calls in a row had failed")
-        answering = Answering(self._settings, request, guidance, tier, time.monotonic(), is_a_trial=True)
+        answering = PacketPipeline(self._settings, request, guidance, tier, time.monotonic(), is_a_trial=True)
         packet = answering.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
         for number in range(1, answering.tier.served + 1):
             self._failures_by_tier[number] = 0

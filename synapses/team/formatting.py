@@ -3,14 +3,14 @@
 import math
 from datetime import datetime
 
-from synapses.output.lists import Item
-from synapses.output.user_text import quotation, some
+from synapses.output.lists import ListItem
+from synapses.output.user_text import join_names, quotation
 from synapses.state.records import Claim, Task
 from synapses.team.board import Board, Conflict
 from synapses.team.coupling import Coupling, Link
-from synapses.team.targets import format_targets, written
-from synapses_graph.context.neighbours import verb
-from synapses_graph.context.reply import counted
+from synapses.team.targets import format_target, format_targets
+from synapses_graph.context.neighbours import edge_verb
+from synapses_graph.context.reply import count_noun
 from synapses_graph.model import Json
 from synapses_graph.text import as_name, one_line
 
@@ -23,11 +23,11 @@ def format_holder(board: Board, claim: Claim) -> str:
     return f"held by {as_name(claim.agent)} until {claim.expires_at[11:19]} UTC ({left} left)"
 
 
-def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> Item:
+def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> ListItem:
     worktree = f" in {one_line(f'{claim.host}:{claim.worktree}')}" if with_worktree else ""
-    text = f"{prefix}{one_line(written(claim.target))}, {format_holder(board, claim)}{worktree}"
+    text = f"{prefix}{one_line(format_target(claim.target))}, {format_holder(board, claim)}{worktree}"
     return text + quotation(claim.purpose, _MAX_QUOTED_PURPOSE_CHARS), {
-        "target": written(claim.target),
+        "target": format_target(claim.target),
         "kind": claim.target.kind,
         "agent": claim.agent,
         "purpose": claim.purpose,
@@ -40,8 +40,8 @@ def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: b
     }
 
 
-def conflict_item(board: Board, conflict: Conflict) -> Item:
-    requested = written(conflict.requested)
+def conflict_item(board: Board, conflict: Conflict) -> ListItem:
+    requested = format_target(conflict.requested)
     prefix = "" if conflict.requested == conflict.claim.target else f"{one_line(requested)} overlaps "
     text, data = claim_item(board, conflict.claim, prefix, with_worktree=True)
     return text, data | {"yours": requested}
@@ -49,28 +49,28 @@ def conflict_item(board: Board, conflict: Conflict) -> Item:
 
 def link_line(link: Link) -> str:
     source, target, edge, edges = link
-    more = f", and {counted(edges - 1, 'more edge')}" if edges > 1 else ""
-    return one_line(f"{source.id} {verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
+    more = f", and {count_noun(edges - 1, 'more edge')}" if edges > 1 else ""
+    return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
 
 
 def _link_json(link: Link) -> Json:
     return {"edge": link.edge.to_json(link.source.id, link.target.id), "edges": link.edges}
 
 
-def coupling_item(board: Board, coupling: Coupling) -> Item:
+def coupling_item(board: Board, coupling: Coupling) -> ListItem:
     text, data = claim_item(board, coupling.claim, f"{link_line(coupling.link)}: ")
-    return text, data | {"yours": written(coupling.own)} | _link_json(coupling.link)
+    return text, data | {"yours": format_target(coupling.own)} | _link_json(coupling.link)
 
 
-def claim_pair_item(one: Claim, other: Claim, link: Link) -> Item:
-    pair = {"agents": [one.agent, other.agent], "targets": [written(one.target), written(other.target)]}
+def claim_pair_item(one: Claim, other: Claim, link: Link) -> ListItem:
+    pair = {"agents": [one.agent, other.agent], "targets": [format_target(one.target), format_target(other.target)]}
     return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _link_json(link)
 
 
-def task_item(board: Board, task: Task, *, in_full: bool = False) -> Item:
+def task_item(board: Board, task: Task, *, in_full: bool = False) -> ListItem:
     status, lease, blockers = board.status_of(task), board.leases_by_task.get(task.id), board.open_dependencies(task)
     facts = [format_holder(board, lease) if lease else status, f"priority {task.priority}"]
-    facts += [f"waits for {some(blockers)}"] if blockers and task.status == "open" else []
+    facts += [f"waits for {join_names(blockers)}"] if blockers and task.status == "open" else []
     claimed = {claim.target for claim in board.live_claims if claim.task == task.id} if lease else set(task.targets)
     unclaimed = [target for target in task.targets if target not in claimed]
     facts += [f"with no claim on {format_targets(unclaimed, 2)}"] if unclaimed else []
@@ -84,8 +84,8 @@ def task_item(board: Board, task: Task, *, in_full: bool = False) -> Item:
         "status": status,
         "depends_on": list(task.depends_on),
         "waits_for": blockers,
-        "targets": list(map(written, task.targets)),
-        "unclaimed": list(map(written, unclaimed)),
+        "targets": list(map(format_target, task.targets)),
+        "unclaimed": list(map(format_target, unclaimed)),
         "agent": lease.agent if lease else None,
         "expires_at": lease.expires_at if lease else None,
         "changed_by": task.agent,

@@ -7,7 +7,7 @@ import numpy as np
 from synapses_graph.index.fulltext.segment import NAME_TERM_PREFIX
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import Kind, Symbol
+from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.documents import SCORE_DIGITS, DocumentTable, Mask, Postings, Scores, load_documents
 
 # A word in the symbol's name, class or path has a weight of 1. These weights are chosen by judgement, and not fitted.
@@ -19,7 +19,7 @@ _MIN_FRACTION_OF_BEST = 0.75
 WordForms = frozenset[str]  # These terms all count as the same word.
 
 
-class Affinity:
+class TitleSimilarity:
     def __init__(self, graph: Graph, symbols: Sequence[Symbol]) -> None:
         self._graph = graph
         self._name_terms = {symbol: set(count_terms(f"{symbol.path} {symbol.qualified_name}")) for symbol in symbols}
@@ -41,7 +41,7 @@ class Affinity:
 
 def _word_coverage(documents: DocumentTable, words: Sequence[WordForms], names: Postings, bodies: Postings) -> Scores:
     """Return the share of the words that each document has, with each word weighted by its rarity among files."""
-    files = documents.has_kind(Kind.FILE) & documents.is_live
+    files = documents.has_kind(SymbolKind.FILE) & documents.is_live
     coverage, total = np.zeros(documents.count), 0.0
     for word in words:
         in_name, in_text = (_documents_with_word(documents, postings, word) for postings in (names, bodies))
@@ -59,4 +59,4 @@ def _documents_with_word(documents: DocumentTable, postings: Postings, word: Wor
     has_word = np.zeros(documents.count, np.bool_)
     numbers = [number for number, term in enumerate(postings.terms) if term in word]
     has_word[postings.document_ids[np.isin(postings.term_ids, numbers)]] = True
-    return has_word & ~documents.has_kind(Kind.SECTION)
+    return has_word & ~documents.has_kind(SymbolKind.SECTION)

@@ -7,16 +7,18 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import module_name
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.sources.selection import PathPredicate
 
-Parts = dict[str, list[Symbol]]  # A part is a folder (`a/`), the rest of a folder (`a/*`) or one file.
+MapParts = dict[str, list[Symbol]]  # A part is a folder (`a/`), the rest of a folder (`a/*`) or one file.
 _Split = tuple[float, str, list[Symbol]]  # A weight, and the path and files of a child that could become a part.
 
 # These are chosen by eye. A small folder near the top tells more of a project than a long file deep inside.
 _WEIGHT_PER_LEVEL, _SINGLE_FILE_WEIGHT = 0.4, 0.15
 
 
-def parts_of(graph: Graph, limit: int, in_scope: PathTest | None, *, keeps_folders: bool = False) -> Parts:
+def divide_into_parts(
+    graph: Graph, limit: int, in_scope: PathPredicate | None, *, keeps_folders: bool = False
+) -> MapParts:
     """With `keeps_folders`, files become parts only if all of them can, or in a folder that has most of the code."""
     files = files_in_scope(graph, in_scope)
     files = [file for file in files if is_code(file.path)] or files
@@ -24,7 +26,7 @@ def parts_of(graph: Graph, limit: int, in_scope: PathTest | None, *, keeps_folde
 
 
 def _small_folders(files: list[Symbol]) -> set[str]:
-    by_folder: Parts = defaultdict(list)
+    by_folder: MapParts = defaultdict(list)
     for file in files:
         by_folder[file.path[: file.path.rfind("/") + 1]].append(file)
     half = _count_non_test_lines(files) / 2
@@ -35,10 +37,10 @@ def count_lines(files: list[Symbol]) -> int:
     return sum(file.end_line for file in files)
 
 
-def _split_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> Parts:
+def _split_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> MapParts:
     """Keep splitting off the heaviest folder or file, but never a file of a folder in `unsplit`."""
-    folders: Parts = {"": files} if files else {}
-    finished: Parts = {}
+    folders: MapParts = {"": files} if files else {}
+    finished: MapParts = {}
     splits: dict[str, _Split] = {}
     shares = {"": 1.0}
     while folders and len(folders) + len(finished) < limit:
@@ -57,7 +59,7 @@ def _split_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> Par
 
 
 def _best_split(folder: str, files: list[Symbol], is_whole: bool) -> _Split:
-    children: Parts = defaultdict(list)
+    children: MapParts = defaultdict(list)
     for file in files:
         name, slash, _ = file.path[len(folder) :].partition("/")
         children[folder + name + slash].append(file)

@@ -14,10 +14,10 @@ from msgspec import Struct
 
 from synapses_brain.programs import ChildProcess, probe_command
 from synapses_brain.sandbox.mounts import prepare_mounts
-from synapses_brain.sandbox.policy import Decision
+from synapses_brain.sandbox.policy import SandboxDecision
 from synapses_brain.sandbox.settings import SandboxSettings
 
-Sink = Callable[[bytes], object]
+OutputSink = Callable[[bytes], object]
 
 _POLL_SECONDS = 0.03
 _PIPE_DRAIN_SECONDS = 5  # On the host, a program that left its process group can keep the pipes open.
@@ -35,7 +35,7 @@ class _OutputQuota:
         self.bytes_left = max_bytes
         self._lock = Lock()
 
-    def copy_pipe(self, pipe: IO[bytes], sink: Sink) -> None:
+    def copy_pipe(self, pipe: IO[bytes], sink: OutputSink) -> None:
         with pipe, suppress(BrokenPipeError):
             while chunk := pipe.read1(65_536):  # type: ignore[attr-defined]
                 with self._lock:
@@ -43,9 +43,11 @@ class _OutputQuota:
                 sink(kept)
 
 
-def run(decision: Decision, output: Sink, errors: Sink, check: Callable[[], None] = lambda: None) -> CommandResult:
+def run(
+    decision: SandboxDecision, output: OutputSink, errors: OutputSink, check: Callable[[], None] = lambda: None
+) -> CommandResult:
     """Run a command that the caller has had approved, if it needs that. If `check` raises, the command is stopped."""
-    backend, spec = decision.backend, decision.cell
+    backend, spec = decision.backend, decision.spec
     if decision.refusals or backend is None or decision.script is None:
         raise ValueError("the command was refused")
     with tempfile.TemporaryDirectory(prefix="synapses-") as scratch, ExitStack() as stack:

@@ -40,7 +40,7 @@ class Arguments(Struct, frozen=True):
     text: str = ""  # This is the whole call, without its whitespace.
 
 
-def misfit(signature: Signature, call: Arguments) -> str | None:
+def why_call_does_not_fit(signature: Signature, call: Arguments) -> str | None:
     """Return why the call does not fit the signature, or None if it might fit."""
     slots = signature.positional(is_bound=call.is_bound)
     if signature.packs_keywords_into_hash and call.keywords:
@@ -65,7 +65,7 @@ def misfit(signature: Signature, call: Arguments) -> str | None:
     return None
 
 
-def displaced(old: Signature, new: Signature, call: Arguments) -> str | None:
+def describe_shifted_argument(old: Signature, new: Signature, call: Arguments) -> str | None:
     """Return how an argument that was written for the old signature now lands in another parameter."""
     before, after = (signature.positional(is_bound=call.is_bound) for signature in (old, new))
     old_names, new_names = ({parameter.name for parameter in signature.parameters} for signature in (old, new))
@@ -80,13 +80,13 @@ def has_other_types(old: Signature, new: Signature, call: Arguments) -> bool:
     return old.result != new.result or any(before.type != after.type for before, after, _ in slots)
 
 
-def can_stand_for(override: Signature, base: Signature) -> bool:
+def is_compatible_override(override: Signature, base: Signature) -> bool:
     """Return whether an override accepts both the shortest and the longest call that its base accepts."""
     slots = base.positional(is_bound=True)
     named = [p for p in base.parameters if not p.by_position]
     shortest = Arguments(("",) * sum(p.is_required for p in slots), tuple(p.name for p in named if p.is_required))
     longest = Arguments(("",) * len(slots), tuple(p.name for p in named))
-    return not misfit(override, shortest) and not misfit(override, longest)
+    return not why_call_does_not_fit(override, shortest) and not why_call_does_not_fit(override, longest)
 
 
 def _literal_mismatches_type(argument: str, declared: str) -> bool:

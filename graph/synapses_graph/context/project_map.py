@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from synapses_graph.context.parts import Parts, count_lines, is_all_tests, part_doc, parts_of
-from synapses_graph.context.reply import Reply, bytes_allowed, counted, first_few, size_of, tokens_in
+from synapses_graph.context.map_parts import MapParts, count_lines, divide_into_parts, is_all_tests, part_doc
+from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, join_first_few, tokens_in, utf8_size
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import ORDINAL_BITS, Json, Kind, Symbol
-from synapses_graph.sources.selection import PathTest
+from synapses_graph.model import ORDINAL_BITS, Json, Symbol, SymbolKind
+from synapses_graph.sources.selection import PathPredicate
 
 _TYPICAL_PART_BYTES = 230
 _MAX_PARTS = 400
@@ -16,37 +16,37 @@ _FOOTER_BYTES = 110
 _MAX_DOC_CHARS = 100
 
 
-def overview(graph: Graph, budget: int, in_scope: PathTest | None) -> Reply:
+def project_map(graph: Graph, budget: int, in_scope: PathPredicate | None) -> Reply:
     allowed = bytes_allowed(budget)
-    divided = parts_of(graph, min(max(allowed // _TYPICAL_PART_BYTES, 2), _MAX_PARTS), in_scope)
-    files, parts = [file for inner in divided.values() for file in inner], describe(graph, divided)
-    text = f"# Map: {counted(len(files), 'file')}, {counted(count_lines(files), 'line')}\n"
+    divided = divide_into_parts(graph, min(max(allowed // _TYPICAL_PART_BYTES, 2), _MAX_PARTS), in_scope)
+    files, parts = [file for inner in divided.values() for file in inner], describe_parts(graph, divided)
+    text = f"# Map: {count_noun(len(files), 'file')}, {count_noun(count_lines(files), 'line')}\n"
     if any(part["path"].endswith("*") for part in parts):
         text += "A path that ends in * is the rest of that folder.\n"
-    shown, spent = [], size_of(text) + _FOOTER_BYTES
+    shown, spent = [], utf8_size(text) + _FOOTER_BYTES
     for part in sorted(parts, key=lambda part: (part["is_test"], -part["lines"], part["path"])):
-        if spent + size_of(_format_part(part)) <= allowed:
-            spent += size_of(_format_part(part))
+        if spent + utf8_size(_format_part(part)) <= allowed:
+            spent += utf8_size(_format_part(part))
             shown.append(part)
     shown.sort(key=lambda part: (part["is_test"], part["path"]))
     text += "".join(map(_format_part, shown))
     omitted = []
     if len(shown) < len(parts):
         omitted.append({"what": "modules", "count": len(parts) - len(shown), "call": "this call with a scope"})
-        text += f"\nOmitted: {counted(len(parts) - len(shown), 'smaller part')} -> this call with a scope\n"
+        text += f"\nOmitted: {count_noun(len(parts) - len(shown), 'smaller part')} -> this call with a scope\n"
     return Reply(text, {"files": len(files), "modules": shown, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def describe(graph: Graph, parts: Parts) -> list[Json]:
+def describe_parts(graph: Graph, parts: MapParts) -> list[Json]:
     part_of = {file.file_id: path for path, files in parts.items() for file in files}
     dependencies: dict[str, Counter[str]] = defaultdict(Counter)
     for source, target in graph.file_import_pairs():
         if source in part_of and target in part_of and part_of[source] != part_of[target]:
             dependencies[part_of[source]][part_of[target]] += 1
-    uses = {key: count for key, count in graph.outside_uses().items() if key >> ORDINAL_BITS in part_of}
+    uses = {key: count for key, count in graph.cross_file_use_counts().items() if key >> ORDINAL_BITS in part_of}
     used: dict[str, list[Symbol]] = defaultdict(list)
     for symbol in sorted(graph.symbols(uses), key=lambda symbol: (-uses[symbol.key], symbol.id)):
-        if symbol.kind is not Kind.VARIABLE and "." not in symbol.qualified_name:
+        if symbol.kind is not SymbolKind.VARIABLE and "." not in symbol.qualified_name:
             used[part_of[symbol.file_id]].append(symbol)
     return [
         {
@@ -63,12 +63,12 @@ def describe(graph: Graph, parts: Parts) -> list[Json]:
 
 
 def _format_part(part: Json) -> str:
-    size = f"{counted(part['files'], 'file')}, " if part["files"] > 1 else ""
-    size += counted(part["lines"], "line") + (", tests" if part["is_test"] else "")
+    size = f"{count_noun(part['files'], 'file')}, " if part["files"] > 1 else ""
+    size += count_noun(part["lines"], "line") + (", tests" if part["is_test"] else "")
     doc = part["doc"] if len(part["doc"]) <= _MAX_DOC_CHARS else part["doc"][: _MAX_DOC_CHARS - 3] + "..."
     text = f"- {part['path']} ({size}){': ' if doc else ''}{doc}\n"
     if part["most_used"]:
         text += f"  most used: {', '.join(name.partition('::')[2] for name in part['most_used'])}\n"
     if part["imports"]:
-        text += f"  imports: {first_few(part['imports'], _MAX_IMPORTS_PER_PART)}\n"
+        text += f"  imports: {join_first_few(part['imports'], _MAX_IMPORTS_PER_PART)}\n"
     return text

@@ -10,7 +10,7 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.documents import load_documents
 
 
-class Likeness:
+class MovedFileFinder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._documents = load_documents(graph)

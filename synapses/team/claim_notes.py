@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from synapses.team.board import Board
+from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps, target_of
-from synapses.team.wording import claim_item
 from synapses_graph.context.draft import Draft, Note
 
 
