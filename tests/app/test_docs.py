@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,31 @@ def test_links_lead_somewhere(file):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_code_map_has_the_layers_that_are_checked():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
+    checked = {each["containers"][0]: each["layers"] for each in contracts["contracts"] if each.get("exhaustive")}
+    mapped = {
+        package: [" | ".join(re.findall(r"`(\w+)", cell)) for cell in re.findall(r"(?m)^\| (`[^|]*)", table)]
+        for package, table in re.findall(r"(?ms)^### `(\w+)`(.*?)(?=^#)", page("architecture.md"))
+    }
+    assert (len(mapped), mapped) == (3, checked)
+
+
+@pytest.mark.parametrize("name", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_source_files_that_a_page_names_exist(name):
+    tops = ("synapses", "graph", "brain", "migrations", "tests", "benchmarks")
+    paths = [file.as_posix() + ("/" if file.is_dir() else "") for top in tops for file in (ROOT / top).rglob("*")]
+    named = re.findall(r"`([\w/]+(?:\.pyi?|/))`", (ROOT / name).read_text(encoding="utf-8"))
+    unknown = [each for each in named if not any(f"/{each}" in path for path in paths)]
+    assert (len(named) > 5, unknown) == (True, [])
+
+
+def test_example_test_for_contributors_passes(check):
+    namespace = {}
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8"))[0], namespace)
+    namespace["test_call_follows_an_alias"](check)
 
 
 @pytest.mark.slow
