@@ -23,9 +23,9 @@ from synapses_graph.index.index import Index, no_progress
 from synapses_graph.sources.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from synapses.knowledge.adrs.book import Adrs
+    from synapses.knowledge.adrs.api import Adrs
     from synapses.knowledge.episodes.memory import Memory
-    from synapses.knowledge.rules.book import Rules
+    from synapses.knowledge.rules.api import Rules
     from synapses.team.claims import Claims
     from synapses.team.drift.checks import Drift
     from synapses.team.tasks import Tasks
@@ -55,13 +55,13 @@ class Project:
 
     @property
     def rules(self) -> "Rules":
-        from synapses.knowledge.rules.book import Rules
+        from synapses.knowledge.rules.api import Rules
 
         return Rules(self._services)
 
     @property
     def adrs(self) -> "Adrs":
-        from synapses.knowledge.adrs.book import Adrs
+        from synapses.knowledge.adrs.api import Adrs
 
         return Adrs(self._services)
 
