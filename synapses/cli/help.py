@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 
 _MAX_EXAMPLES = 3
 

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Argument
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import ASK, Access, Action
+from synapses.operations.base import Access, Action, Argument, Operation, Topic, tools
 from synapses_graph.search.task import MAX_TASK_CHARS
 
 _PROMPT = Argument(
@@ -17,7 +15,7 @@ class Ask(Operation):
     """Have the local model explore the code and answer in words."""
 
     command, method, topic = "ask", "ask", Topic.MODEL
-    action = Action(ASK, Access.READ)
+    action = Action(tools.ASK, Access.READ)
     examples = ('"What happens if the cart is empty?"',)
 
     prompt: Annotated[str, _PROMPT]

@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import TARGET_HELP, TTL, Agent, Argument, Budget
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import TASKS, Access, Action
-from synapses.services import Paths
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base.arguments import TARGET_HELP, TTL
 
 TARGETS = Argument(
     TARGET_HELP,
@@ -22,7 +20,7 @@ class Claim(Operation):
     """Claim code for an agent: all of it, or none with exit code 1."""
 
     command, method, topic = "claim", "claims.claim", Topic.TEAM
-    action = Action(TASKS, Access.AS_AGENT, "claim")
+    action = Action(tools.TASKS, Access.AS_AGENT, "claim")
     examples = ('Cart.total --agent ann --purpose "Round down"',)
     success_field = "granted"
 

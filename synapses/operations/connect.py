@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Argument, DryRun
-from synapses.operations.base.operation import Operation, Topic
-from synapses.project import Project
+from synapses import Project, Reply
+from synapses.operations.base import Argument, Operation, Topic
+from synapses.operations.base.arguments import DryRun
 from synapses.setup.clients.catalog import CLIENTS
-from synapses_graph.context.reply import Reply
 
 CLIENT = Argument("The coding agent.", is_positional=True, choices=CLIENTS)
 PORTABLE = Argument("Name no path of this machine, so that the files can be committed.")
@@ -27,9 +26,5 @@ class Connect(Operation):
     def run(self, project: Project) -> Reply:
         from synapses.setup.clients.connection import connect
 
-        options = {
-            "is_portable": self.portable,
-            "with_guidance": not self.no_guidance,
-            "with_edit_hook": self.edit_hook,
-        }
-        return connect(project.root, CLIENTS[self.client], **options, dry_run=self.dry_run)
+        options = {"is_portable": self.portable, "with_edit_hook": self.edit_hook, "dry_run": self.dry_run}
+        return connect(project.root, CLIENTS[self.client], with_guidance=not self.no_guidance, **options)

@@ -2,13 +2,11 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import INTENT, SYMBOL_HELP, TIER, Agent, Argument, Budget, Exclude, Scope
-from synapses.operations.base.operation import Operation, Topic, parameters_of
-from synapses.operations.base.tools import GET_CONTEXT, Access, Action
-from synapses.project import Project
-from synapses.services import Paths
+from synapses import Project, Reply
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Scope, Topic, tools
+from synapses.operations.base.arguments import INTENT, SYMBOL_HELP, TIER, Exclude, file_argument
+from synapses.operations.base.operation import parameters_of
 from synapses_graph.context.intents import PHASE_CHOICES
-from synapses_graph.context.reply import Reply
 from synapses_graph.search.task import MAX_TASK_CHARS
 
 _TASK = Argument(
@@ -19,7 +17,7 @@ _TASK = Argument(
     max_stdin_chars=MAX_TASK_CHARS,
 )
 _ENTITY = Argument(f"Start from this symbol too. {SYMBOL_HELP}", "Symbol, file or path:line", metavar="SYMBOL")
-_FILES = Argument("Start from this file too.", "Start from these too", flags="--file", metavar="PATH", is_path=True)
+_FILES = file_argument("Start from this file too.", "Start from these too")
 _PHASE = Argument("The phase of the work. The default is the worktree's.", "Of the work", choices=PHASE_CHOICES)
 
 
@@ -27,7 +25,7 @@ class Context(Operation):
     """Answer a task with the source that matters."""
 
     command, method, topic = "context", "context", Topic.CODE
-    action = Action(GET_CONTEXT, Access.READ, "intent", "`task`")
+    action = Action(tools.GET_CONTEXT, Access.READ, "intent", "`task`")
     examples = (
         '"The coupon discount is applied twice" --intent debug',
         '"Make Cart.total round down" --intent modify --budget 8000',
@@ -54,6 +52,6 @@ class Context(Operation):
 
         from synapses.operations.base.tool_signature import signature_of
 
-        signature = signature_of(GET_CONTEXT.name)
+        signature = signature_of(tools.GET_CONTEXT.name)
         values = {each.tool_name: getattr(self, field) or None for field, each in parameters_of(Context).items()}
         return signature.operation_of(signature.convert_arguments(values | {"token_budget": self.budget})).run(project)

@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
+from synapses import Project, Reply
+from synapses.operations.base import Operation, Topic
 from synapses.operations.base.arguments import DryRun
-from synapses.operations.base.operation import Operation, Topic
 from synapses.operations.connect import CLIENT
-from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
-from synapses_graph.context.reply import Reply
 
 
 class Disconnect(Operation):

@@ -1,8 +1,7 @@
 """The health check."""
 
-from synapses.operations.base.operation import Operation, Topic
-from synapses.project import Project
-from synapses_graph.context.reply import Reply
+from synapses import Project, Reply
+from synapses.operations.base import Operation, Topic
 
 
 class Doctor(Operation):

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Agent, Argument, Budget
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import CHECK_STATE, Access, Action
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Topic, tools
 
 _GOAL = Argument("What you are doing.", "What you are doing", synonyms="task", is_positional=True, form="unchecked")
 _PROGRESS = Argument(
@@ -32,7 +30,7 @@ class CheckDrift(_ReportedState):
     """Report a state, and get a verdict. Later states are compared with the first."""
 
     command, method, topic = "drift check", "drift.check", Topic.TEAM
-    action = Action(CHECK_STATE, Access.AS_AGENT, "check")
+    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "check")
     examples = ('"Fix the coupon" --progress advancing --distance 4',)
 
     parent_goal: Annotated[str, _PARENT_GOAL] = ""
@@ -42,7 +40,7 @@ class DriftHistory(Operation):
     """List the checks and resets, newest first."""
 
     command, method, topic = "drift history", "drift.history", Topic.TEAM
-    action = Action(CHECK_STATE, Access.AS_AGENT, "get_history")
+    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "get_history")
     examples = ("",)
 
     agent: Agent = ""
@@ -53,7 +51,7 @@ class CompareGoals(Operation):
     """Say whether two goals mean the same work."""
 
     command, method, topic = "drift similarity", "drift.similarity", Topic.TEAM
-    action = Action(CHECK_STATE, Access.READ, "similarity")
+    action = Action(tools.CHECK_STATE, Access.READ, "similarity")
     examples = ('"Fix the coupon" "Repair coupons"',)
 
     goal: Annotated[str, _GOAL]
@@ -65,7 +63,7 @@ class ScoreState(_ReportedState):
     """Give a state in one line, and store nothing."""
 
     command, method, topic = "drift score", "drift.score", Topic.TEAM
-    action = Action(CHECK_STATE, Access.AS_AGENT, "laserscore")
+    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "laserscore")
     examples = ('"Fix the coupon" --progress stuck --distance 4',)
 
 
@@ -73,7 +71,7 @@ class ResetDrift(Operation):
     """Say that the task has changed, so that the next check counts as the first."""
 
     command, method, topic = "drift reset", "drift.reset", Topic.TEAM
-    action = Action(CHECK_STATE, Access.AS_AGENT, "reset_task")
+    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "reset_task")
     examples = ('"Add gift cards"',)
 
     goal: Annotated[str, _GOAL] = ""
@@ -84,5 +82,5 @@ class DriftCapabilities(Operation):
     """Say what a drift check can and cannot do."""
 
     command, method, topic = "drift capabilities", "drift.capabilities", Topic.TEAM
-    action = Action(CHECK_STATE, Access.READ, "capabilities")
+    action = Action(tools.CHECK_STATE, Access.READ, "capabilities")
     examples = ("",)

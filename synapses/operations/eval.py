@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from synapses.operations.base.arguments import INTENT, Argument, Budget
-from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base import Argument, Budget, Operation, Topic
+from synapses.operations.base.arguments import INTENT
 
 _TASKS = Argument(
     "Use these tasks in place of commits: lines of JSON, each with `task` and `gold`.", metavar="FILE", reads_file=True

@@ -3,10 +3,8 @@
 import sys
 from typing import Annotated
 
-from synapses.operations.base.arguments import Argument
-from synapses.operations.base.operation import Operation, Topic
-from synapses.project import Project
-from synapses_graph.context.reply import Reply
+from synapses import Project, Reply
+from synapses.operations.base import Argument, Operation, Topic
 
 _FORMAT = Argument("The file format.", choices=("jsonl", "graphml", "dot", "mermaid"))
 

@@ -2,21 +2,14 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import SYMBOL_HELP, Argument, Budget, Diff, Scope
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import GET_IMPACT, Access, Action
-from synapses.services import Paths
+from synapses.operations.base import Access, Action, Argument, Budget, Operation, Paths, Scope, Topic, tools
+from synapses.operations.base.arguments import SYMBOL_HELP, Diff, file_argument
 
 _SYMBOLS = Argument(
     SYMBOL_HELP, "Ids or names", "symbol", "entity name function target query", is_positional=True, metavar="SYMBOL"
 )
-_FILES = Argument(
-    "Ask about all that this file or folder defines.",
-    "All that these define",
-    synonyms="path paths file_path",
-    flags="--file",
-    metavar="PATH",
-    is_path=True,
+_FILES = file_argument(
+    "Ask about all that this file or folder defines.", "All that these define", synonyms="path paths file_path"
 )
 _DEPTH = Argument(
     "How many hops of callers to follow, from 1 to 10. The default is 2.", "Default 2", synonyms="hops max_depth"
@@ -30,7 +23,7 @@ class Impact(Operation):
     """
 
     command, method, topic = "impact", "impact", Topic.CODE
-    action = Action(GET_IMPACT, Access.READ)
+    action = Action(tools.GET_IMPACT, Access.READ)
     examples = ("Cart.total", "--diff main")
 
     symbols: Annotated[Paths, _SYMBOLS] = ()

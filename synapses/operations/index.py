@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Argument
-from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base import Argument, Operation, Topic
 
 
 class UpdateIndex(Operation):

@@ -1,15 +1,13 @@
 """The overview of a project."""
 
-from synapses.operations.base.arguments import Budget, Scope
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import GET_CONTEXT, Access, Action
+from synapses.operations.base import Access, Action, Budget, Operation, Scope, Topic, tools
 
 
 class Map(Operation):
     """Give an overview of the project's parts and dependencies."""
 
     command, method, topic = "map", "map", Topic.CODE
-    action = Action(GET_CONTEXT, Access.READ, "map", "overview")
+    action = Action(tools.GET_CONTEXT, Access.READ, "map", "overview")
     examples = ("--scope shop",)
 
     scope: Scope = ()

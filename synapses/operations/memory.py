@@ -2,11 +2,9 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Agent, Argument, Budget
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import MEMORY, Access, Action
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base.arguments import file_argument
 from synapses.output.user_text import MAX_TEXT_CHARS
-from synapses.services import Paths
 
 _CONTENT = Argument(
     "What to remember.",
@@ -25,14 +23,7 @@ _TAGS = Argument("A topic of the episode.", flags="--tag", metavar="TAG", mcp="u
 _SYMBOLS = Argument(
     "A symbol that the episode concerns.", "Its code", synonyms="entity", flags="--symbol", metavar="SYMBOL"
 )
-_FILES = Argument(
-    "A file or folder that the episode concerns.",
-    "Its files",
-    synonyms="path paths",
-    flags="--file",
-    metavar="PATH",
-    is_path=True,
-)
+_FILES = file_argument("A file or folder that the episode concerns.", "Its files", synonyms="path paths")
 _QUERY = Argument("The words to look for.", "To search", is_positional=True, joins_words=True)
 
 
@@ -40,7 +31,7 @@ class SaveEpisode(Operation):
     """Store an episode."""
 
     command, method, topic = "memory save", "memory.save", Topic.KNOWLEDGE
-    action = Action(MEMORY, Access.OVERWRITE, "save")
+    action = Action(tools.MEMORY, Access.OVERWRITE, "save")
     examples = ('"Round once, at the end" --kind lesson --symbol Cart.total',)
 
     content: Annotated[str | None, _CONTENT] = None
@@ -65,7 +56,7 @@ class SearchEpisodes(_EpisodeFilter):
     """List the episodes that best match some words."""
 
     command, method, topic = "memory search", "memory.search", Topic.KNOWLEDGE
-    action = Action(MEMORY, Access.READ, "search")
+    action = Action(tools.MEMORY, Access.READ, "search")
     examples = ("rounding",)
 
     query: Annotated[str, _QUERY]
@@ -76,7 +67,7 @@ class ListEpisodes(_EpisodeFilter):
     """List the episodes, newest first."""
 
     command, method, topic = "memory list", "memory.list", Topic.KNOWLEDGE
-    action = Action(MEMORY, Access.READ, "list")
+    action = Action(tools.MEMORY, Access.READ, "list")
     examples = ("--stale",)
 
     stale: Annotated[bool, Argument("List only the episodes whose code has changed.", mcp="unlisted")] = False
@@ -86,7 +77,7 @@ class DeleteEpisode(Operation):
     """Delete an episode."""
 
     command, method, topic = "memory delete", "memory.delete", Topic.KNOWLEDGE
-    action = Action(MEMORY, Access.OVERWRITE, "delete")
+    action = Action(tools.MEMORY, Access.OVERWRITE, "delete")
     examples = ("3f9c2a1b",)
 
     id: Annotated[str, Argument("The episode's id.", is_positional=True, form="id")]

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import SYMBOL_HELP, TIER, Agent, Argument, Budget, Scope
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import GET_CONTEXT, Access, Action
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Scope, Topic, tools
+from synapses.operations.base.arguments import SYMBOL_HELP, TIER
 
 _START = Argument(
     f"The chain starts here. {SYMBOL_HELP}", "Chain's start", "from", "source", is_positional=True, metavar="FROM"
@@ -16,7 +15,7 @@ class CallPath(Operation):
     """Find a chain of calls from one symbol to another."""
 
     command, method, topic = "path", "path", Topic.CODE
-    action = Action(GET_CONTEXT, Access.READ, "path", "a call chain")
+    action = Action(tools.GET_CONTEXT, Access.READ, "path", "a call chain")
     examples = ("handle_post vat",)
 
     start: Annotated[str, _START]

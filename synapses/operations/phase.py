@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Agent, Argument
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import TASKS, Access, Action
+from synapses.operations.base import Access, Action, Agent, Argument, Operation, Topic, tools
 from synapses_graph.context.intents import PHASE_CHOICES
 
 _NAME = Argument(
@@ -16,7 +14,7 @@ class Phase(Operation):
     """Show or set this worktree's phase. `none` clears it."""
 
     command, method, topic = "phase", "phase", Topic.KNOWLEDGE
-    action = Action(TASKS, Access.OVERWRITE, "set_phase", requires=("name",))
+    action = Action(tools.TASKS, Access.OVERWRITE, "set_phase", requires=("name",))
     examples = ("testing",)
 
     name: Annotated[str | None, _NAME] = None

@@ -2,16 +2,13 @@
 
 from typing import Annotated
 
+from synapses import Project, Reply, SynapsesError
 from synapses.config.rule import SEVERITIES
-from synapses.operations.base.arguments import Agent, Argument, Budget, Diff
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import RULES, Access, Action
-from synapses.project import Project
-from synapses.services import Paths
-from synapses_graph.context.reply import Reply
-from synapses_graph.errors import SynapsesError
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base.arguments import Diff
 
 _RULE_ID = Argument("The rule's id.", "Of a rule or ADR", synonyms="name rule rule_id", is_positional=True, form="id")
+_DESCRIPTION = Argument("The rule's reason, or the advice.", "Rule: why", synonyms="reason")
 _SEVERITY = Argument("`error` (the default) or `warning`.", "error or warning", completions=SEVERITIES)
 _FROM = Argument("The code that has to keep the rule. The default is all code.", "Globs", "from", "source")
 _TO = Argument(
@@ -51,13 +48,11 @@ class UpsertRule(Operation):
     """Add a rule to synapses.json, or change the given fields of one."""
 
     command, method, topic = "rules upsert", "rules.upsert", Topic.KNOWLEDGE
-    action = Action(RULES, Access.OVERWRITE, "upsert", fixed_values=_MAY_NOT_WEAKEN)
+    action = Action(tools.RULES, Access.OVERWRITE, "upsert", fixed_values=_MAY_NOT_WEAKEN)
     examples = ('no-web --from "shop/cart.py" --to "shop/web.py" --description "The cart knows no HTTP."',)
 
     id: Annotated[str, _RULE_ID]
-    description: Annotated[
-        str | None, Argument("The rule's reason, or the advice.", "Rule: why", synonyms="reason")
-    ] = None
+    description: Annotated[str | None, _DESCRIPTION] = None
     severity: Annotated[str | None, _SEVERITY] = None
     from_: Annotated[Paths | None, _FROM] = None
     to: Annotated[Paths | None, _TO] = None
@@ -72,7 +67,7 @@ class ListRules(Operation):
     """List the rules."""
 
     command, method, topic = "rules list", "rules.list", Topic.KNOWLEDGE
-    action = Action(RULES, Access.READ, "list")
+    action = Action(tools.RULES, Access.READ, "list")
     examples = ("",)
 
     budget: Budget = None
@@ -85,7 +80,7 @@ class CheckRules(Operation):
     """
 
     command, method, topic = "rules check", "rules.check", Topic.KNOWLEDGE
-    action = Action(RULES, Access.READ, "check")
+    action = Action(tools.RULES, Access.READ, "check")
     examples = ("--staged",)
     success_field = "passed"
 
@@ -104,7 +99,7 @@ class DeleteRule(Operation):
     """Remove a rule from synapses.json."""
 
     command, method, topic = "rules delete", "rules.delete", Topic.KNOWLEDGE
-    action = Action(RULES, Access.OVERWRITE, "delete", fixed_values=_MAY_NOT_WEAKEN)
+    action = Action(tools.RULES, Access.OVERWRITE, "delete", fixed_values=_MAY_NOT_WEAKEN)
     examples = ("no-web",)
 
     id: Annotated[str, _RULE_ID]
@@ -127,7 +122,7 @@ class UpsertAdr(_AdrFields):
     """Write an ADR, or change the given fields of one."""
 
     command, method, topic = "rules upsert-adr", "adrs.upsert", Topic.KNOWLEDGE
-    action = Action(RULES, Access.OVERWRITE, "upsert_adr")
+    action = Action(tools.RULES, Access.OVERWRITE, "upsert_adr")
     examples = ('--title "Round once" --decision "Only quantize rounds." --linked-files shop/money.py',)
 
 
@@ -135,7 +130,7 @@ class ListAdrs(Operation):
     """List the ADRs, and the drafts that wait for a decision."""
 
     command, method, topic = "rules list-adrs", "adrs.list", Topic.KNOWLEDGE
-    action = Action(RULES, Access.READ, "list_adrs")
+    action = Action(tools.RULES, Access.READ, "list_adrs")
     examples = ("--status proposed",)
 
     status: Annotated[str | None, Argument("List only the records with this status.", completions=_STATUSES)] = None
@@ -146,7 +141,7 @@ class AcceptAdr(_AdrFields):
     """Accept a draft or a proposed ADR, with any changes."""
 
     command, method, topic = "rules accept-adr", "adrs.accept", Topic.KNOWLEDGE
-    action = Action(RULES, Access.OVERWRITE, "accept_adr")
+    action = Action(tools.RULES, Access.OVERWRITE, "accept_adr")
     examples = ('--title "Round once"',)
 
 
@@ -154,7 +149,7 @@ class DismissAdr(Operation):
     """Reject a draft, so that it is not suggested again."""
 
     command, method, topic = "rules dismiss-adr", "adrs.dismiss", Topic.KNOWLEDGE
-    action = Action(RULES, Access.OVERWRITE, "dismiss_adr")
+    action = Action(tools.RULES, Access.OVERWRITE, "dismiss_adr")
     examples = ('--title "Use floats"',)
 
     id: Annotated[str, _ADR_ID] = ""

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import Argument, Budget, Scope
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import SEARCH, Access, Action
+from synapses.operations.base import Access, Action, Argument, Budget, Operation, Scope, Topic, tools
 
 _QUERY = Argument(
     "Words, exact text or a regular expression.",
@@ -20,7 +18,7 @@ class Search(Operation):
     """List the symbols that match."""
 
     command, method, topic = "search", "search", Topic.CODE
-    action = Action(SEARCH, Access.READ)
+    action = Action(tools.SEARCH, Access.READ)
     examples = ('"credit card"', '"the cart is empty" --mode exact')
 
     query: Annotated[str, _QUERY]

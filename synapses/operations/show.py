@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import SYMBOL_HELP, TIER, Agent, Argument, Budget, Exclude, Scope
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import GET_CONTEXT, Access, Action
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Scope, Topic, tools
+from synapses.operations.base.arguments import SYMBOL_HELP, TIER, Exclude
 
 _SYMBOL = Argument(SYMBOL_HELP, tool_name="entity", synonyms="id name function class", is_positional=True, is_path=True)
 
@@ -13,7 +12,7 @@ class Show(Operation):
     """Show one symbol or file with its callers, callees and tests."""
 
     command, method, topic = "show", "show", Topic.CODE
-    action = Action(GET_CONTEXT, Access.READ, "context", "one `entity`")
+    action = Action(tools.GET_CONTEXT, Access.READ, "context", "one `entity`")
     examples = ("Cart.total", "shop/cart.py:12")
 
     symbol: Annotated[str, _SYMBOL]

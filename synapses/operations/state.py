@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
+from synapses import Project, Reply
 from synapses.files.text_file import write_atomically
-from synapses.operations.base.arguments import Argument
-from synapses.operations.base.operation import Operation, Topic
-from synapses.project import Project
-from synapses_graph.context.reply import Reply
+from synapses.operations.base import Argument, Operation, Topic
 
 _EXPORT = Argument(
     "The file that `state export` wrote.", tool_name="file", metavar="FILE", is_positional=True, reads_file=True

@@ -1,6 +1,6 @@
 """The report on the index."""
 
-from synapses.operations.base.operation import Operation, Topic
+from synapses.operations.base import Operation, Topic
 
 
 class Status(Operation):

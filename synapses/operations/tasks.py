@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from synapses.operations.base.arguments import TARGET_HELP, TTL, Agent, Argument, Budget
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import TASKS, Access, Action
-from synapses.services import Paths
+from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base.arguments import TARGET_HELP, TTL
 
 _DESCRIPTION = Argument("More about the task.", "Details")
 _PRIORITY = Argument("A higher number comes first.", "Higher first")
@@ -21,7 +19,7 @@ class CreateTask(Operation):
     """Add a task."""
 
     command, method, topic = "tasks create", "tasks.create", Topic.TEAM
-    action = Action(TASKS, Access.AS_AGENT, "create")
+    action = Action(tools.TASKS, Access.AS_AGENT, "create")
     examples = ('"Round down" --target Cart.total --priority 2',)
 
     title: Annotated[str, Argument("The task's title.", "Of a task", synonyms="name task", is_positional=True)]
@@ -37,7 +35,7 @@ class NextTask(Operation):
     """Take the best task that is ready, and claim its code."""
 
     command, method, topic = "tasks next", "tasks.next", Topic.TEAM
-    action = Action(TASKS, Access.OVERWRITE, "next")
+    action = Action(tools.TASKS, Access.OVERWRITE, "next")
     examples = ("--agent ann",)
 
     agent: Agent
@@ -49,7 +47,7 @@ class UpdateTask(Operation):
     """Change the given fields of a task."""
 
     command, method, topic = "tasks update", "tasks.update", Topic.TEAM
-    action = Action(TASKS, Access.OVERWRITE, "update")
+    action = Action(tools.TASKS, Access.OVERWRITE, "update")
     examples = ("3f9c2a1b --status done --agent ann",)
 
     id: Annotated[str, Argument("The task's id.", "To update", synonyms="task_id", is_positional=True, form="id")]
@@ -68,7 +66,7 @@ class TaskOverview(Operation):
     """Show everyone's tasks and claims, and where they touch the same code."""
 
     command, method, topic = "tasks overview", "tasks.overview", Topic.TEAM
-    action = Action(TASKS, Access.READ, "overview")
+    action = Action(tools.TASKS, Access.READ, "overview")
     examples = ("",)
 
     budget: Budget = None

@@ -4,7 +4,7 @@ from click import Choice, argument, command, get_current_context
 from click.shell_completion import get_completion_class
 
 from synapses.cli.help import Command
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 
 _EXAMPLES = (
     "bash > ~/.local/share/bash-completion/completions/synapses",

@@ -7,7 +7,7 @@ from click import option
 from synapses.cli.help import Group
 from synapses.cli.options import CHECK_FAILED, ROOT, path_and_json
 from synapses.cli.terminal import print_reply
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.project import Project
 
 _MAX_EVENT_BYTES = 50_000_000

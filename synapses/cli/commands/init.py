@@ -8,7 +8,7 @@ from synapses.cli.help import Command
 from synapses.cli.options import CHECK_FAILED, YES, path_and_json
 from synapses.cli.prompts import TerminalUser, is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.operations.connect import PORTABLE
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS

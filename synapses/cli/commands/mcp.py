@@ -8,7 +8,7 @@ from click import command
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
 from synapses.config.roots import open_worktree
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.project import Project
 
 

@@ -13,7 +13,7 @@ from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply
 from synapses.config import roots
 from synapses.operations.ask import MODEL
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:

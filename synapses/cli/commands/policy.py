@@ -12,7 +12,7 @@ from synapses.cli.help import Group
 from synapses.cli.options import CHECK_FAILED, F, path_and_json
 from synapses.cli.terminal import print_reply
 from synapses.config.settings import load_settings
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.project import Project
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from synapses.cli.help import Command
 from synapses.cli.options import CHECK_FAILED, YES
 from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply, tell
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses_graph.context.reply import Reply
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from click import command
 
 from synapses.cli.help import Command
 from synapses.config.schema import schema_text
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 
 
 @command(cls=Command, topic=Topic.UPKEEP, examples=("> synapses.schema.json",))

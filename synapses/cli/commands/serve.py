@@ -6,7 +6,7 @@ from click import IntRange, command, option
 
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.project import Project
 
 

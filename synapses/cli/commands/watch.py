@@ -10,7 +10,7 @@ from click import command, option
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
 from synapses.cli.terminal import ProgressBar, print_reply
-from synapses.operations.base.operation import Topic
+from synapses.operations.base import Topic
 from synapses.output.status import update_report
 from synapses.project import Project
 from synapses.watched_project import Watch

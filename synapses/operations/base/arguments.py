@@ -1,6 +1,7 @@
 """How an argument is declared, and the arguments that several operations share."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -45,6 +46,8 @@ class Parameter(Struct, frozen=True):
     default: object
     argument: Argument
 
+
+file_argument = partial(Argument, flags="--file", metavar="PATH", is_path=True)
 
 AGENT = Argument("Your name as an agent. The default is $SYNAPSES_AGENT.", "Your name", synonyms="agent_id agent_name")
 DIFF = Argument(
