@@ -21,10 +21,9 @@ def diagnostics_route(root: Path) -> Route:
         context, tools = request.query_params.get("context", "0"), request.query_params.get("requires_tools", "false")
         if not (context.isdecimal() and len(context) < 10 and tools.lower() in _BOOLEANS):
             return JSONResponse({"error": "`context` is a number of tokens, and `requires_tools` true or false"}, 400)
+        requirements = ModelRequirements(int(context), _BOOLEANS[tools.lower()])
         try:
-            return JSONResponse(
-                local_agent_stack(Project(root), ModelRequirements(int(context), _BOOLEANS[tools.lower()]))
-            )
+            return JSONResponse(local_agent_stack(Project(root), requirements))
         except (SynapsesError, BrainError) as error:
             return JSONResponse({"error": str(error)}, 500)
 

@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from synapses.config.settings import user_file
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError
+from synapses_graph.private import PRIVATE_FILE
 from synapses_graph.sources.text import decode
 
 TOKEN_VARIABLE = "SYNAPSES_TOKEN"
@@ -41,9 +43,8 @@ class RequestGuard:
             return PlainTextResponse("This origin is not served: add it with --allow-origin.\n", 403)
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(), self._token):
-            return PlainTextResponse(
-                "Send the server's token as a bearer token.\n", 401, {"WWW-Authenticate": "Bearer"}
-            )
+            challenge = {"WWW-Authenticate": "Bearer"}
+            return PlainTextResponse("Send the server's token as a bearer token.\n", 401, challenge)
         return None
 
 
@@ -71,10 +72,7 @@ def _read_or_create_token(path: Path) -> str:
     try:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with (
-                suppress(FileExistsError),
-                open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as new,
-            ):
+            with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=PRIVATE_FILE)) as new:
                 new.write(secrets.token_urlsafe(32) + "\n")
         return decode(path.read_bytes()).strip()
     except OSError as error:

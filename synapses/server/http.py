@@ -32,9 +32,8 @@ def serve(
         _log.warning("other machines can connect, and the token and your code travel unencrypted: put TLS in front")
     # The SDK's own checks cover its one route, and only on loopback.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = build_server(root, is_shared=True).streamable_http_app(
-        streamable_http_path=_MCP_URL_PATH, transport_security=unchecked
-    )
+    server = build_server(root, is_shared=True)
+    app = server.streamable_http_app(streamable_http_path=_MCP_URL_PATH, transport_security=unchecked)
     app.router.routes.append(diagnostics_route(root))
     config = uvicorn.Config(
         RequestGuard(app, token, [host, *hosts], origins),

@@ -1,6 +1,6 @@
 """The resources that a client can attach: the map, the rules and the ADRs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -36,11 +36,12 @@ def _adr_log(project: Project) -> Log:
     return Log(project.root, load_settings(project.root).adr.folder)
 
 
-def adr_resources(project: Project) -> Iterator[Resource]:
-    log = _adr_log(project)
+def all_resources(project: Project) -> list[Resource]:
+    log, found = _adr_log(project), list(FIXED_RESOURCES)
     for record in log.records[-_MAX_LISTED_ADRS:]:
         about = one_line(f"ADR ({log.status(record) or 'no status'}): {record.title}")
-        yield Resource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about)
+        found.append(Resource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about))
+    return found
 
 
 def read(project: Project, uri: str) -> str | None:

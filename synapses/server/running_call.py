@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from synapses_brain.deadline import CANCELLED
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.difference import ASKING_STAGE, LINKING, PARSING
+from synapses_graph.index.difference import ASKING_STAGE, LINKING, PARSING, Progress
 
 _REPORT_SECONDS = 0.5
 _PARSING_PERCENT = 60  # Parsing takes about this much of a build's time.
@@ -20,52 +20,45 @@ _ProgressReporter = Callable[[float, float, str], Awaitable[None]]  # It takes t
 class RunningCall:
     """The call runs in its own thread, and records here how far the indexing has come."""
 
-    def __init__(self) -> None:
+    def __init__(self, report: _ProgressReporter, wait_seconds: Callable[[], float]) -> None:
+        self._report, self._wait_seconds = report, wait_seconds
         self._stage: tuple[str, int, int] | None = None
 
-    def record_progress(self, stage: str, done: int, total: int) -> None:
+    def _record_progress(self, stage: str, done: int, total: int) -> None:
         self._stage = None if stage == LINKING and done == total else (stage, done, total)
 
-    async def until_done(self, work: Callable[[], str], report: _ProgressReporter, limit: Callable[[], float]) -> str:
-        """After `limit()` seconds of indexing, raise an error that gives the progress. The indexing goes on."""
-        is_over = Event()
+    async def run(self, work: Callable[[Progress], str]) -> str:
+        """After `wait_seconds()` of indexing, raise an error that gives the progress. The indexing goes on."""
+        is_over, future = Event(), Future[str]()
+
+        def run_in_thread() -> None:
+            CANCELLED.set(is_over)
+            try:
+                future.set_result(work(self._record_progress))
+            except Exception as error:
+                future.set_exception(error)
+
+        Thread(target=run_in_thread, daemon=True).start()  # Abandoned calls could fill a pool of threads.
         try:
-            return await self._report_until_done(asyncio.wrap_future(_run_in_thread(work, is_over)), report, limit)
+            return await self._report_until_done(asyncio.wrap_future(future))
         finally:
             is_over.set()  # If the client cancelled, a model stops. Indexing does not, as the next call needs it.
 
-    async def _report_until_done(
-        self, running: asyncio.Future[str], report: _ProgressReporter, limit: Callable[[], float]
-    ) -> str:
+    async def _report_until_done(self, running: asyncio.Future[str]) -> str:
         started, sent = time.monotonic(), 0.0
         running.add_done_callback(lambda done: done.exception())  # Otherwise asyncio logs an abandoned call's error.
         while not (await asyncio.wait([running], timeout=_REPORT_SECONDS))[0]:
             if self._stage and self._stage[0] == ASKING_STAGE:  # `ask` has its own time limit.
                 sent = max(100 * self._stage[1] / (self._stage[2] + 1), sent + _MIN_PROGRESS_STEP)
-                await report(sent, 100, f"Asking the model: step {self._stage[1] + 1}")
+                await self._report(sent, 100, f"Asking the model: step {self._stage[1] + 1}")
             elif self._stage:
                 percent, words = _describe_progress(*self._stage)
-                if time.monotonic() - started > limit():
+                if time.monotonic() - started > self._wait_seconds():
                     share = f", about {percent:.0f}% of the work" if percent else ""
                     raise SynapsesError(f"the index is not ready: {words}{share}. Call again shortly")
                 sent = max(percent, sent + _MIN_PROGRESS_STEP)
-                await report(sent, 100, f"Indexing: {words}")
+                await self._report(sent, 100, f"Indexing: {words}")
         return running.result()
-
-
-def _run_in_thread(work: Callable[[], str], is_over: Event) -> Future[str]:
-    """Each call gets a new thread, because abandoned calls could fill a pool."""
-    future: Future[str] = Future()
-
-    def run() -> None:
-        CANCELLED.set(is_over)
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return future
 
 
 def _describe_progress(stage: str, done: int, total: int) -> tuple[float, str]:

@@ -46,9 +46,8 @@ class Session:
         if key not in self._worktrees:
             root = self._start_watcher().root
             found = {folder: open_worktree(root, folder) for folder in map(Path.resolve, folders)}
-            has_main_checkout = any(
-                folder.is_relative_to(root) or root.is_relative_to(folder) for folder in found if not found[folder]
-            )
+            unlinked = [folder for folder in found if not found[folder]]
+            has_main_checkout = any(folder.is_relative_to(root) or root.is_relative_to(folder) for folder in unlinked)
             linked = set(filter(None, found.values()))
             self._worktrees[key] = str(linked.pop()) if len(linked) == 1 and not has_main_checkout else None
         return self._worktrees[key]
