@@ -28,15 +28,15 @@ class Services(Struct, frozen=True):
     def settings(self) -> Settings:
         return load_settings(roots.given_root(self.root))
 
-    def store(self) -> "Store":
+    def store(self, settings: Settings | None = None) -> "Store":
         from synapses.state.store import Store
 
-        return Store(self.root, self.settings().state)
+        return Store(self.root, (settings or self.settings()).state)
 
     def open_index(self) -> tuple[Settings, Index]:
         settings = self.settings()
         if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete a state file there.
-            self.store().protect_file()
+            self.store(settings).protect_file()
         return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
 
 

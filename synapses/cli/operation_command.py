@@ -78,8 +78,6 @@ def _value_of(parameter: Parameter, flags: dict[str, Any]) -> object:
         return "" if argument is AGENT else None
     if argument.reads_file:
         return read_input(value)
-    return (
-        read_input(value, argument.max_stdin_chars)
-        if value == "-" and argument.max_stdin_chars
-        else convert(parameter, value)
-    )
+    if value == "-" and argument.max_stdin_chars:
+        return read_input(value, argument.max_stdin_chars)
+    return convert(parameter, value)

@@ -1,6 +1,7 @@
 """Make click parameters from declared arguments, and the flags that every command has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -14,21 +15,12 @@ F = TypeVar("F", bound=Callable[..., object])
 CHECK_FAILED = 1
 
 
-def complete_path(_context: click.Context, _option: object, start: str) -> list[CompletionItem]:
+def _complete_path(_context: click.Context, _option: object, start: str) -> list[CompletionItem]:
     return [CompletionItem(start, type="file")]
 
 
-def _complete_from(words: Iterable[str]) -> Callable[..., list[str]]:
-    return lambda _context, _option, start: [word for word in words if word.startswith(start)]
-
-
-ROOT = click.option(
-    "--path",
-    "root",
-    metavar="DIR",
-    shell_complete=complete_path,
-    help="The project. The default is the one you are in.",
-)
+path_option = partial(click.option, shell_complete=_complete_path)
+ROOT = path_option("--path", "root", metavar="DIR", help="The project. The default is the one you are in.")
 JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 YES = click.option("-y", "--yes", is_flag=True, help="Agree without being asked.")
 
@@ -62,7 +54,9 @@ def metavar_of(parameter: Parameter) -> str:
 def _completion(parameter: Parameter) -> Callable[..., Any] | None:
     argument = parameter.argument
     words = argument.choices or argument.completions
-    return complete_path if argument.is_path or argument.reads_file else _complete_from(words) if words else None
+    if argument.is_path or argument.reads_file:
+        return _complete_path
+    return (lambda _context, _option, start: [word for word in words if word.startswith(start)]) if words else None
 
 
 def option_for(parameter: Parameter) -> click.Option:

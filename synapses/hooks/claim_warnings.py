@@ -12,7 +12,6 @@ from synapses.team.board import Board
 from synapses.team.formatting import claim_item
 from synapses.team.targets import contains, overlaps
 from synapses_graph.context.impact.diff import touched_names
-from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.changes import FileChange, changes_in, differing_paths
 from synapses_graph.sources.submodules import STAGED, head_of
 
@@ -20,14 +19,11 @@ _MAX_CLAIMS_LISTED = 20
 
 
 def commit_warning(root: Path, settings: Settings) -> str:
-    try:
-        store = Store(root, settings.state)
-        board = Board.of(store)
-        others = board.others_code_claims(agents.optional(os.environ.get("SYNAPSES_AGENT", "")))
-        claims = [claim for claim in others if not store.checkout.is_same_worktree(claim.host, claim.worktree)]
-        changed = _staged_targets(root, {c.target.path for c in claims if c.target.symbol_name}) if claims else []
-    except SynapsesError as error:
-        return f"Warning: claims were not checked: {error}\n"
+    store = Store(root, settings.state)
+    board = Board.of(store)
+    others = board.others_code_claims(agents.optional(os.environ.get("SYNAPSES_AGENT", "")))
+    claims = [claim for claim in others if not store.checkout.is_same_worktree(claim.host, claim.worktree)]
+    changed = _staged_targets(root, {c.target.path for c in claims if c.target.symbol_name}) if claims else []
     lines = _format_affected_claims(board, claims, changed)
     return f"Warning: this commit changes code that is claimed from another worktree.\n{lines}" if lines else ""
 

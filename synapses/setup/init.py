@@ -155,8 +155,7 @@ def _example_score(graph: Graph, symbol: Symbol) -> tuple[int, int]:
     in_product = sum(not caller.is_test for caller in callers)
     criteria = (
         len(graph.definitions_named(symbol.name)) == 1 and not symbol.is_constructor,
-        len(split_identifier(symbol.qualified_name))
-        > 1,  # A name of one plain word would be read as English in a task.
+        len(split_identifier(symbol.qualified_name)) > 1,  # One plain word would be read as English in a task.
         symbol.line_count in _EXAMPLE_LINE_RANGE,
         in_product in _EXAMPLE_CALLER_RANGE,
         in_product < len(callers),

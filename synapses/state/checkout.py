@@ -23,6 +23,5 @@ class Checkout:
         top, folder = Path(valid_unicode(str(self.location.worktree_folder))), Path(root)
         if host != self.host or not folder.is_relative_to(top):
             return False
-        return not any(
-            is_virtualenv_or_worktree(f"{path}/") for path in (folder, *folder.parents) if top in path.parents
-        )
+        below_top = (path for path in (folder, *folder.parents) if top in path.parents)
+        return not any(is_virtualenv_or_worktree(f"{path}/") for path in below_top)

@@ -12,6 +12,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -69,9 +70,7 @@ def drop_from_mirror(mirror: Path, name: str) -> None:
 
 
 def copy_database(file: Path, copy: Path) -> None:
-    with (
-        closing(sqlite3.connect(file, timeout=LOCK_TIMEOUT_SECONDS)) as source,
-        closing(sqlite3.connect(copy, timeout=LOCK_TIMEOUT_SECONDS)) as target,
-    ):
+    connect = partial(sqlite3.connect, timeout=LOCK_TIMEOUT_SECONDS)
+    with closing(connect(file)) as source, closing(connect(copy)) as target:
         restrict_to_owner(copy.parent)
         source.backup(target)

@@ -35,10 +35,7 @@ def parse_state_url(url: str, *, is_set_by_user: bool) -> PostgresAddress:
         raise SynapsesError("state.url has to be one line that begins with postgresql://")
     try:
         parameters = {key: str(value) for key, value in conninfo_to_dict(f"postgresql://{rest}").items()}
-    except (
-        ProgrammingError,
-        ValueError,
-    ):  # The driver's message would quote the URL, so the check below raises the error.
+    except (ProgrammingError, ValueError):  # The driver's message would quote the URL, so the next check reports it.
         parameters = {"host": "@"}
     # Part of a password with a bare @, / or ? would be read as another parameter, which messages may show.
     if any("@" in value for key, value in parameters.items() if key not in ("user", "password")):

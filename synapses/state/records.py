@@ -30,11 +30,11 @@ class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
 
     path: str
     qualified_name: str = ""
-    suffix: str = field(default="", name="suffix")
-    digest: str = field(default="", name="digest")  # A folder has no digest.
-    sample: tuple[int, ...] = field(default=(), name="sample")
-    file_sample: tuple[int, ...] = field(default=(), name="file_sample")
-    file_terms: tuple[str, ...] = field(default=(), name="file_terms")
+    suffix: str = ""
+    digest: str = ""  # A folder has no digest.
+    sample: tuple[int, ...] = ()
+    file_sample: tuple[int, ...] = ()
+    file_terms: tuple[str, ...] = ()
     # These symbols or files were similar to the anchored code already, so it cannot have moved to them.
     lookalikes: tuple[str, ...] = ()
 

@@ -6,7 +6,6 @@ from synapses.output.lists import ListItem, sectioned_reply
 from synapses.output.user_text import join_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import Claim, Task
-from synapses.state.store import Store
 from synapses.team import agents
 from synapses.team.board import Board
 from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_limits
@@ -41,18 +40,18 @@ class Claims:
         if not split_list(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
         settings, index = self._services.open_index()
-        store = Store(self._services.root, settings.state)
+        store = self._services.store(settings)
 
         def try_claim(graph: Graph, _: object) -> Reply:  # The index may retry this, which is harmless.
-            resolver, links = TargetResolver(graph, self._services.root), CouplingFinder(graph)
+            resolver, finder = TargetResolver(graph, self._services.root), CouplingFinder(graph)
             requested = resolver.resolve_all(split_list(targets))
             with open_board_writer(store, agent) as writer:
                 granted, conflicts = writer.grant(requested, purpose, ttl)
                 board = writer.board()
             if conflicts and board.leases_by_task:  # The advice depends on the priorities of the tasks.
                 board = Board(board.now, board.live_claims, store.all(Task, status="open"))
-            dispute = Dispute(board, links, agent, requested)
-            couplings = links.couplings(requested, board.others_code_claims(agent))
+            dispute = Dispute(board, finder, agent, requested)
+            couplings = finder.couplings(requested, board.others_code_claims(agent))
             items = {
                 "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
                 "coupled": [coupling_item(board, coupling) for coupling in couplings],

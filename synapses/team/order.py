@@ -12,10 +12,10 @@ _MAX_TASKS_CHECKED_FOR_COUPLING = 50
 CouplingsByTask = Mapping[str, list[Coupling]]
 
 
-def couplings_of_tasks(board: Board, links: CouplingFinder, agent: str) -> CouplingsByTask:
+def couplings_of_tasks(board: Board, finder: CouplingFinder, agent: str) -> CouplingsByTask:
     """Find the couplings of the best ready tasks. This reads the graph, so call it before taking the write lock."""
     others, tasks = board.others_code_claims(agent), ready_tasks(board, {}, agent)[:_MAX_TASKS_CHECKED_FOR_COUPLING]
-    return {task.id: links.couplings(task.targets, others) for task in tasks}
+    return {task.id: finder.couplings(task.targets, others) for task in tasks}
 
 
 def ready_tasks(board: Board, couplings: CouplingsByTask, agent: str) -> list[Task]:
@@ -24,14 +24,13 @@ def ready_tasks(board: Board, couplings: CouplingsByTask, agent: str) -> list[Ta
 
 def plan(board: Board, couplings: CouplingsByTask, agent: str, limit: int) -> list[Task]:
     """Return the tasks that nobody has taken, best first, but each after the tasks that it depends on."""
-    waiting, order = _ranked_tasks(board, couplings, agent, "open", BLOCKED), list[Task]()
-    while len(order) < limit:
-        done = {task.id for task in order}
-        task = next((t for t in waiting if t.id not in done and done >= set(board.open_dependencies(t))), None)
-        if task is None:
+    waiting, planned = _ranked_tasks(board, couplings, agent, "open", BLOCKED), dict[str, Task]()
+    while len(planned) < limit:
+        ready = (t for t in waiting if t.id not in planned and planned.keys() >= set(board.open_dependencies(t)))
+        if (task := next(ready, None)) is None:
             break
-        order.append(task)
-    return order
+        planned[task.id] = task
+    return list(planned.values())
 
 
 def _ranked_tasks(board: Board, couplings: CouplingsByTask, agent: str, *statuses: str) -> list[Task]:

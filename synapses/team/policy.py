@@ -15,14 +15,13 @@ from synapses.state.records import Claim, Target, Task
 from synapses.team.board import Board
 from synapses.team.coupling import CouplingFinder
 from synapses.team.targets import format_target, format_targets, overlaps
+from synapses_brain.tiers.choice import ConflictDecision
 from synapses_graph.text import as_name
-
-WhoGoesFirst = Literal["holder_first", "you_first", "split"]
 
 
 class Ruling(Struct, frozen=True):
     claim: Claim
-    decision: WhoGoesFirst
+    decision: ConflictDecision
     reason: str
     targets_to_take: Sequence[Target] = ()  # Only a split has any.
     decided_by: Literal["policy", "model"] = "policy"
@@ -31,13 +30,13 @@ class Ruling(Struct, frozen=True):
 class Dispute:
     """An agent's request for some targets, and the other agents' claims that overlap them."""
 
-    def __init__(self, board: Board, links: CouplingFinder, agent: str, requested: Sequence[Target]) -> None:
+    def __init__(self, board: Board, finder: CouplingFinder, agent: str, requested: Sequence[Target]) -> None:
         conflicts = board.find_conflicts(requested, agent)
         self.wanted = requested
         self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
         self.free = [target for target in requested if all(target != c.requested for c in conflicts)]
         self._board = board
-        self._links = links
+        self._finder = finder
         self._agent = agent
 
     def rulings(self) -> list[Ruling]:
@@ -54,7 +53,7 @@ class Dispute:
     @cached_property
     def _uncoupled_targets(self) -> list[Target]:
         held = [claim.target for claim in self.conflicting_claims]
-        return [target for target in self.free if not any(self._links.edges_between(target, h) for h in held)]
+        return [target for target in self.free if not any(self._finder.edges_between(target, h) for h in held)]
 
     def _reason_to_go_first(self, one: str, other: str) -> str:
         board, first, second = self._board, self._board.tasks_of(one), self._board.tasks_of(other)

@@ -136,9 +136,8 @@ class Tasks:
             items["coupled"] = self._services.open_index()[1].read(lambda graph, _: _coupled_claim_items(board, graph))
         head = f"{count_noun(len(holders), 'agent')} at work, with {count_noun(len(items['claims']), 'claim')}."
         headings = {"tasks": "Tasks", "claims": "Claims", "coupled": "Coupled"}
-        return sectioned_reply(
-            f"{head} {_status_counts(board)}", items, headings, budget, {"agents": list(holders.values())}
-        )
+        data = {"agents": list(holders.values())}
+        return sectioned_reply(f"{head} {_status_counts(board)}", items, headings, budget, data)
 
     def _validate_fields(
         self, title: str | None, details: str | None, priority: int | None, depends: Paths | None, targets: Paths | None
@@ -219,8 +218,8 @@ def _status_counts(board: Board) -> str:
 
 
 def _coupled_claim_items(board: Board, graph: Graph) -> list[ListItem]:
-    links, items = CouplingFinder(graph), []
+    finder, items = CouplingFinder(graph), []
     for one, other in combinations(board.on_code[:_MAX_CLAIMS_CHECKED_FOR_COUPLING], 2):
-        if not agents.is_same_name(one.agent, other.agent) and (link := links.between(one.target, other.target)):
+        if not agents.is_same_name(one.agent, other.agent) and (link := finder.between(one.target, other.target)):
             items.append(claim_pair_item(one, other, link))
     return items

@@ -33,6 +33,6 @@ def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root:
         return yes or (is_interactive() and TerminalUser().agrees(question, default=True))
 
     options = InitOptions([CLIENTS[name] for name in dict.fromkeys(names)], not no_hook, portable)
-    onboarding = Initializer(Project(project.root), options, agrees)
-    print_reply(onboarding.run(indexed), as_json=as_json)
-    sys.exit(CHECK_FAILED if onboarding.has_failed else 0)
+    initializer = Initializer(Project(project.root), options, agrees)
+    print_reply(initializer.run(indexed), as_json=as_json)
+    sys.exit(CHECK_FAILED if initializer.has_failed else 0)

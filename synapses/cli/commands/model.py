@@ -66,9 +66,8 @@ def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: 
     """Download a model, for Ollama if that runs and else for llama.cpp."""
     from synapses.models.setup import set_up
 
-    reply = set_up(
-        _survey_machine(root), named or name, backend, TerminalUser(always_agrees=yes), with_bench=not no_bench
-    )
+    user = TerminalUser(always_agrees=yes)
+    reply = set_up(_survey_machine(root), named or name, backend, user, with_bench=not no_bench)
     print_reply(reply, as_json=as_json)
 
 

@@ -6,10 +6,10 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
-from click import argument, command, option
+from click import argument, command
 
 from synapses.cli.help import Command
-from synapses.cli.options import complete_path, option_for, path_and_json
+from synapses.cli.options import option_for, path_and_json, path_option
 from synapses.cli.prompts import is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply, read_input
 from synapses.operations.base.conversion import convert
@@ -24,13 +24,7 @@ _EXAMPLES = ("", '"The coupon discount is applied twice" --output packet.html')
 
 @command(cls=Command, topic=Topic.CODE, examples=_EXAMPLES, params=list(map(option_for, _PACKET_PARAMETERS)))
 @argument("task", default="")
-@option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    shell_complete=complete_path,
-    help="Write it here, and open no browser. `-` is stdout.",
-)
+@path_option("-o", "--output", metavar="FILE", help="Write it here, and open no browser. `-` is stdout.")
 @path_and_json
 def view(task: str, output: str | None, root: str | None, as_json: bool, **flags: Any) -> None:
     """Draw the project, and a task's packet, in one HTML page.

@@ -82,9 +82,8 @@ def _claim_table(reply: Reply) -> Iterator[RenderableType]:
         place = _text(f"{claim['host']}:{claim['worktree']}", FAINT)
         return _text(claim["target"], PATH), _text(claim["agent"], "bold"), _text(until), _text(claim["purpose"]), place
 
-    return _with_title_and_footer(
-        reply, *_table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"]))
-    )
+    table = _table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"]))
+    return _with_title_and_footer(reply, *table)
 
 
 def _adr_table(reply: Reply) -> Iterator[RenderableType]:
@@ -94,9 +93,8 @@ def _adr_table(reply: Reply) -> Iterator[RenderableType]:
             status.append(f"\nby {one_line(newer)}", FAINT)
         return _text(adr["title"], "bold"), status, _text(adr["path"] or adr["id"], PATH)
 
-    return _with_title_and_footer(
-        reply, *_table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"]))
-    )
+    table = _table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"]))
+    return _with_title_and_footer(reply, *table)
 
 
 def _map_tree(reply: Reply) -> Iterator[RenderableType]:
@@ -112,9 +110,8 @@ def _map_tree(reply: Reply) -> Iterator[RenderableType]:
             if place not in branches:
                 above = "".join(f"{name}/" for name in names[: depth - 1])
                 branches[place] = branches[above].add(_text(place.removeprefix(above), f"bold {PATH}"))
-        branches[path].label = Text.assemble(str(branches[path].label), style=f"bold {PATH}") + _module_summary(
-            modules[path], top
-        )
+        label = Text.assemble(str(branches[path].label), style=f"bold {PATH}")
+        branches[path].label = label + _module_summary(modules[path], top)
     return _with_title_and_footer(reply, branches[""])
 
 

@@ -13,14 +13,7 @@ from synapses.output.highlight import highlight_lines
 PATH, FAINT, GOOD, WARNING, BAD = "cyan", "dim", "green", "yellow", "bold red"
 
 # These colours come from the terminal's own palette, which suits its background.
-_TOKEN_STYLES = {
-    "keyword": "magenta",
-    "string": "green",
-    "comment": "dim",
-    "number": "cyan",
-    "name": "bold blue",
-    "": "",
-}
+_TOKEN_STYLES = {"keyword": "magenta", "string": "green", "comment": "dim", "number": "cyan", "name": "bold blue"}
 _SOURCE_LINE = re.compile(r"(\d+)\t(.*)")
 _SYMBOL_HEADING = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
 _LIST_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
@@ -110,11 +103,10 @@ def _style_list(lines: list[str], fork: str, end: str, stem: str) -> Iterator[Te
             head = Text.assemble(name, place, *(("  ", style_prose(entry[4])) if entry[4] else ()))
         yield Text.assemble((end if is_last else fork, FAINT), head)
         for line in (line[2:] for line in lines[start + 1 : after]):
-            (body,) = (
-                _style_source(entry[1], [line], is_alone=True)
-                if entry and _SOURCE_LINE.match(line)
-                else [style_prose(line)]
-            )
+            if entry and _SOURCE_LINE.match(line):
+                (body,) = _style_source(entry[1], [line], is_alone=True)
+            else:
+                body = style_prose(line)
             yield Text.assemble((" " * len(stem) if is_last else stem, FAINT), body)
 
 
@@ -127,4 +119,5 @@ def _style_source(path: str, lines: list[str], *, is_alone: bool = False) -> Ite
         numbers, _, texts = zip(*(line.partition("\t") for line in run), strict=True)
         texts = tuple(text.strip() if is_alone else text.expandtabs(_TAB_WIDTH) for text in texts)
         for number, pieces in zip(numbers, highlight_lines(path, texts), strict=True):
-            yield Text.assemble((f"{number:>5}  ", FAINT), *((text, _TOKEN_STYLES[kind]) for kind, text in pieces))
+            styled = ((text, _TOKEN_STYLES.get(kind, "")) for kind, text in pieces)
+            yield Text.assemble((f"{number:>5}  ", FAINT), *styled)

@@ -87,10 +87,9 @@ class Drift:
 
     def _inspect_code(self, inspect: Callable[[CodeInspector], T], fallback: T, warnings: list[str]) -> T:
         settings, index = self._services.open_index()
+        root, is_indexed = self._services.root, settings.is_selected()
         try:
-            return index.read(
-                lambda graph, _: inspect(CodeInspector(graph, self._services.root, settings.is_selected()))
-            )
+            return index.read(lambda graph, _: inspect(CodeInspector(graph, root, is_indexed)))
         except SynapsesError as error:
             warnings.append(f"judged by words alone: {error}")
             return fallback

@@ -19,7 +19,7 @@ from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
 from synapses_graph.search.task import parse_task
 from synapses_graph.sources.changes import changes_in
-from synapses_graph.sources.git import split_records, try_git
+from synapses_graph.sources.git import rev_parse, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 
@@ -65,14 +65,15 @@ class CodeInspector:
         goal_files = [Target("file", path) for path in {*baseline.home, *self.files_for_goal(baseline.goal)}]
         # A new file has no edges yet, so a file that is named after the goal counts as inside the task.
         unrelated = (path for path in paths if is_code(path) and not word_overlap(Path(path).stem, baseline.goal))
-        links, files = CouplingFinder(self._graph), [Target("file", path) for path in unrelated if goal_files]
-        return [f.path for f in files if f not in goal_files and not any(links.edges_between(f, g) for g in goal_files)]
+        finder, files = CouplingFinder(self._graph), [Target("file", path) for path in unrelated if goal_files]
+        return [
+            f.path for f in files if f not in goal_files and not any(finder.edges_between(f, g) for g in goal_files)
+        ]
 
     def starting_point(self) -> tuple[str, DigestsByPath]:
         """Return the HEAD commit, or outside git the time, and the digests of the files that are edited already."""
-        head = try_git(self._root, "rev-parse", "--verify", "--quiet", "HEAD")
-        start = head.decode().strip() if head else f"@{time.time_ns()}"
-        return start, self._hash_files(self._uncommitted_paths() if head else ())
+        head = rev_parse(self._root, "HEAD")
+        return head or f"@{time.time_ns()}", self._hash_files(self._uncommitted_paths() if head else ())
 
     def edits_since(self, baseline: DriftReading) -> DigestsByPath:
         """Return the digest of each file that the agent has edited. Changes that a pull brought do not count."""
@@ -94,9 +95,8 @@ class CodeInspector:
         entries = takewhile(lambda entry: not entry.startswith(commit), os.fsdecode(log or b"").splitlines())
         commits = "".join(f"{match[1]}\n" for entry in entries if (match := _REFLOG_COMMIT_ENTRY.match(entry)))
         listing = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--relative", "--no-renames")
-        return list(
-            filter(self._is_indexed, split_records(try_git(self._root, *listing, stdin=commits.encode()) or b""))
-        )
+        paths = split_records(try_git(self._root, *listing, stdin=commits.encode()) or b"")
+        return list(filter(self._is_indexed, paths))
 
     def _paths_modified_since(self, nanoseconds: int) -> list[str]:
         paths = []
