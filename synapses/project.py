@@ -20,7 +20,6 @@ from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
-from synapses_graph.sources.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from synapses.knowledge.adrs.api import Adrs
@@ -46,7 +45,7 @@ class Project:
         `progress(stage, done, total)` is called while files are indexed, and at each step of `ask`.
         """
         self._root = roots.nearest_root() if path is None else roots.given_root(path)
-        self._services = Services(self._root, self._snapshot, progress or no_progress)
+        self._services = Services(self._root, progress or no_progress)
 
     @property
     def root(self) -> Path:
@@ -127,10 +126,10 @@ class Project:
         settings, index = self._services.open_index()
         chosen = intent_named(settings.context.intent if intent is None else intent)
         allowed = choose_tier(tier, settings.brain)
-        guidance = PacketKnowledge(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
+        knowledge = PacketKnowledge(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
         request = PacketRequest(
             self._root,
-            _with_configured_weights(chosen, settings).in_phase(guidance.phase),
+            _with_configured_weights(chosen, settings).in_phase(knowledge.phase),
             _checked_budget(budget, settings),
             task=parse_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
@@ -139,10 +138,10 @@ class Project:
             exclude=split_list(exclude),
             disabled_signals=settings.context.disabled_signals,
             is_selected=settings.is_selected(),
-            note_files=guidance.own_files,
+            note_files=knowledge.own_files,
         )
-        answering = PacketPipeline(settings, request, guidance, allowed, started)
-        return index.read(lambda graph, _: answering.packet(graph))
+        pipeline = PacketPipeline(settings, request, knowledge, allowed, started)
+        return index.read(lambda graph, _: pipeline.packet(graph))
 
     def show(
         self,
@@ -160,22 +159,14 @@ class Project:
         from synapses_graph.context.request import PacketRequest
 
         settings, index = self._services.open_index()
-        request = PacketRequest(
-            self._root,
-            SHOW_INTENT,
-            _checked_budget(budget, settings),
-            entity=symbol,
-            scope=split_list(scope),
-            exclude=split_list(exclude),
-        )
-        guidance = PacketKnowledge(self._root, settings, agent=agent)
-        return _graph_only_packet(
-            index,
-            lambda graph: guidance.attach(graph, assemble_around_entity(graph, request)),
-            request.budget,
-            tier,
-            settings,
-        )
+        tokens, scope, exclude = _checked_budget(budget, settings), split_list(scope), split_list(exclude)
+        request = PacketRequest(self._root, SHOW_INTENT, tokens, entity=symbol, scope=scope, exclude=exclude)
+        knowledge = PacketKnowledge(self._root, settings, agent=agent)
+
+        def assemble(graph: Graph) -> Draft:
+            return knowledge.attach(graph, assemble_around_entity(graph, request))
+
+        return _graph_only_packet(index, assemble, tokens, tier, settings)
 
     def path(
         self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None, agent: str = ""
@@ -189,11 +180,10 @@ class Project:
         def assemble(graph: Graph) -> Draft:
             in_scope = path_filter(graph, self._root, split_list(scope))
             starts, goals = (find_symbols(graph, self._root, end) for end in (start, goal))
-            chain = assemble_path(graph, self._root, starts, goals, in_scope)
-            return guidance.attach(graph, chain)
+            return knowledge.attach(graph, assemble_path(graph, self._root, starts, goals, in_scope))
 
         settings, index = self._services.open_index()
-        guidance = PacketKnowledge(self._root, settings, agent=agent)
+        knowledge = PacketKnowledge(self._root, settings, agent=agent)
         return _graph_only_packet(index, assemble, _checked_budget(budget, settings), tier, settings)
 
     def impact(
@@ -219,16 +209,11 @@ class Project:
 
         settings, index = self._services.open_index()
         tokens = _checked_budget(budget, settings)
-        question = ImpactRequest(
-            split_list(symbols),
-            split_list(files),
-            diff or None,
-            DEFAULT_DEPTH if depth is None else depth,
-            split_list(scope),
-        )
+        depth = DEFAULT_DEPTH if depth is None else depth
+        request = ImpactRequest(split_list(symbols), split_list(files), diff or None, depth, split_list(scope))
 
         def answer(graph: Graph) -> Reply:
-            found = analyse_impact(graph, self._root, question, settings.is_selected())
+            found = analyse_impact(graph, self._root, request, settings.is_selected())
             return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
 
         def answer_at_diff_end(working: Graph, _: object) -> Reply:
@@ -249,10 +234,9 @@ class Project:
         from synapses_graph.context.search_results import SearchRequest, search
 
         settings, index = self._services.open_index()
-        wanted = SearchRequest(
-            query, mode, limit, _checked_budget(budget, settings), split_list(scope), settings.context.disabled_signals
-        )
-        return index.read(lambda graph, _: search(graph, self._root, wanted))
+        tokens = _checked_budget(budget, settings)
+        request = SearchRequest(query, mode, limit, tokens, split_list(scope), settings.context.disabled_signals)
+        return index.read(lambda graph, _: search(graph, self._root, request))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
         """Give an overview: the parts of the project, their most used symbols and what each imports."""
@@ -260,10 +244,8 @@ class Project:
         from synapses_graph.context.request import path_filter
 
         settings, index = self._services.open_index()
-        tokens = _checked_budget(budget, settings)
-        return index.read(
-            lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, split_list(scope)))
-        )
+        tokens, paths = _checked_budget(budget, settings), split_list(scope)
+        return index.read(lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, paths)))
 
     def ask(self, prompt: str, *, model: str = "") -> Reply:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
@@ -292,13 +274,9 @@ class Project:
         settings = self._services.settings()
         if intent == "review":
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
-        trial = Evaluation(
-            self._services,
-            tiers,
-            _with_configured_weights(intent_named(intent), settings),
-            _checked_budget(budget, settings),
-        )
-        return trial.of_commits(commits) if tasks is None else trial.of_file(tasks)
+        weighted = _with_configured_weights(intent_named(intent), settings)
+        evaluation = Evaluation(self._services, tiers, weighted, _checked_budget(budget, settings))
+        return evaluation.of_commits(commits) if tasks is None else evaluation.of_file(tasks)
 
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
@@ -317,9 +295,6 @@ class Project:
         from synapses.state.transfer import import_state
 
         return import_state(self._services.store(), exported, overwrite=overwrite)
-
-    def _snapshot(self, settings: Settings) -> Snapshot:
-        return settings.working_tree(self._root)
 
 
 def _graph_only_packet(

@@ -22,8 +22,8 @@ Paths = str | Sequence[str]
 
 class Services(Struct, frozen=True):
     root: Path
-    snapshot: Callable[[Settings], Snapshot]
     progress: Progress
+    watched_tree: Callable[[Settings], Snapshot] | None = None  # Without one, each read scans the files.
 
     def settings(self) -> Settings:
         return load_settings(roots.given_root(self.root))
@@ -37,7 +37,8 @@ class Services(Struct, frozen=True):
         settings = self.settings()
         if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete a state file there.
             self.store(settings).protect_file()
-        return settings, Index(self.root, self.snapshot(settings), self.progress, selection=settings.selection)
+        tree = self.watched_tree(settings) if self.watched_tree else settings.working_tree(self.root)
+        return settings, Index(self.root, tree, self.progress, selection=settings.selection)
 
 
 def index_of(root: Path, settings: Settings) -> Index:

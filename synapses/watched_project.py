@@ -8,6 +8,7 @@ from pathlib import Path
 from synapses.config.roots import SETTINGS_FILE, given_root
 from synapses.config.settings import Settings
 from synapses.project import Project
+from synapses.services import Services
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.watcher import wait_for_changes
@@ -19,7 +20,7 @@ _log = logging.getLogger("synapses")
 
 
 class Watch:
-    """The watched tree of one root, shared by every `Project` that `project` returns."""
+    """The watched tree of one root, shared by every `Project` that `open` returns."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -38,12 +39,8 @@ class Watch:
     def snapshot(self, settings: Settings) -> Snapshot:
         with self._selection_lock:
             if settings.selection != self._selection:
-                self._tree.set_filters(
-                    settings.is_selected(),
-                    excluded_folder_matcher(settings.exclude),
-                    settings.limits,
-                    settings.include_clones,
-                )
+                is_excluded = excluded_folder_matcher(settings.exclude)
+                self._tree.set_filters(settings.is_selected(), is_excluded, settings.limits, settings.include_clones)
                 self._selection = settings.selection
         return self._tree
 
@@ -69,10 +66,7 @@ class Watch:
 class _WatchedProject(Project):
     def __init__(self, watch: Watch, progress: Progress | None) -> None:
         super().__init__(watch.root, progress=progress)
-        self._watch = watch
+        self._services = Services(self.root, self._services.progress, watch.snapshot)
 
     def refresh(self) -> UpdateReport:
         return self._services.open_index()[1].refresh(wait=True)
-
-    def _snapshot(self, settings: Settings) -> Snapshot:
-        return self._watch.snapshot(settings)
