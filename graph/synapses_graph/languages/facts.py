@@ -57,14 +57,10 @@ STATIC_PREFIX: Final = "static "  # It marks a static member that has the same n
 NULL_TYPE: Final = "null"  # A null argument has this builtin type.
 ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that applies to all types.
 DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
-SHARED_IMPORTS_PREFIX: Final = (
-    "<shared>"  # With this prefix, a package's name leads to the imports that all files share.
-)
+SHARED_IMPORTS_PREFIX: Final = "<shared>"  # With this prefix, a package's name leads to imports that all files share.
 WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
 SOMETIMES_STATIC: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
-NAME_MACROS_KEY: Final = (
-    "c name macros"  # This lookup key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
-)
+NAME_MACROS_KEY: Final = "c name macros"  # This key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 
 
 def package_key(package: str, name: str = "") -> str:
@@ -128,7 +124,7 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     is_callable: bool = False  # It can be called although it is not a function, like a macro or an enum variant.
     is_nominal: bool = False  # It can be instantiated although its kind is not a class kind.
     is_extension: bool = (
-        False  # It adds members to a type declared elsewhere. With kind `interface`, it implements one.
+        False  # It adds members to a type declared elsewhere. Kind `interface` means it implements one.
     )
     is_partial: bool = False  # The type has several declarations, and one of them represents them all.
     is_prototype: bool = False

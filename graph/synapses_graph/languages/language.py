@@ -50,9 +50,11 @@ class Language(ABC):
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
+    library_roots: ClassVar[tuple[str, ...]] = ()  # The standard library's qualified names begin with one of these.
     folder_module: ClassVar[str] = ""  # A file with this stem, such as `__init__`, stands for its folder.
     module_declaration_pattern: ClassVar[str] = ""  # It matches a line that declares a module without using it.
     unlinked_names_pattern: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
+    test_path_pattern: ClassVar[str] = ""  # It matches the paths of tests, besides those in the usual test folders.
     has_dotted_modules: ClassVar[bool] = False  # If this is false, a dot in an import is part of a name.
     package_is_folder: ClassVar[bool] = False  # An import depends on a whole folder, whichever of its files is used.
 
@@ -132,7 +134,7 @@ class Language(ABC):
         return False
 
     def is_library_root(self, name: str) -> bool:
-        return False
+        return name in self.library_roots
 
     def could_be_namespace(self, name: str) -> bool:
         return name.islower()
@@ -152,7 +154,7 @@ class Language(ABC):
         return False
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FOLDER.search(path))
+        return bool(_TEST_FOLDER.search(path) or (self.test_path_pattern and re.search(self.test_path_pattern, path)))
 
 
 def folder_of(path: str) -> str:

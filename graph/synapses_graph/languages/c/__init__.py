@@ -21,7 +21,6 @@ _CPP_ONLY_SYNTAX = re.compile(
     r"|# *include *<\w+>|(?:struct|union) +\w[\w ]*(?:\bfinal\s*\{|:)|enum +(?:class|struct)\b"
     r"|extern *\"C\+\+\")|^[^/*\n]*\w::\w"
 )
-_TEST_PATH = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$")
 _INCLUDE_FOLDER = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
 # A project may have its own version of one of these functions, for a platform that lacks it.
 _LIBC_FUNCTION = re.compile(
@@ -35,6 +34,8 @@ class C(Language):
     file_extensions: ClassVar[tuple[str, ...]] = (".c", ".h")
     grammar = "tree_sitter_c.language"
     library_stub = "library.hpp"
+    library_roots = ("std",)
+    test_path_pattern = r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$"
     constructors = (CONSTRUCTOR,)
     call_operator = "operator()"
     index_operator = "operator[]"
@@ -72,17 +73,11 @@ class C(Language):
     def is_builtin(self, name: str) -> bool:
         return bool(_LIBC_FUNCTION.fullmatch(name))
 
-    def is_library_root(self, name: str) -> bool:
-        return name == "std"
-
     def is_header(self, path: str) -> bool:
         return path.endswith(_HEADER_EXTENSIONS)
 
     def is_called_implicitly(self, name: str) -> bool:
         return name.startswith(("~", "operator"))
-
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(path)) or super().is_test(path)
 
 
 class Cpp(C):

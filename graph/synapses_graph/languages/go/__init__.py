@@ -29,9 +29,12 @@ class Go(Language):
     file_extensions = (".go",)
     grammar = "tree_sitter_go.language"
     library_stub = "library.go"
+    test_path_pattern = r"_test\.go\Z"
     index_operator = "_element"
     is_statically_typed = has_type_extensions = has_implicit_interfaces = has_embedding = package_is_folder = True
     external_calls_may_return_project_types = False
+
+    read_manifest = staticmethod(modules.read_manifest)
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.go.adapter import GoExtractor
@@ -40,9 +43,6 @@ class Go(Language):
 
     def is_manifest(self, file_name: str) -> bool:
         return file_name in ("go.mod", "go.work")
-
-    def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        return modules.read_manifest(path, text)
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         names, build = specifier.split("/"), modules.MainModules(importer, files)
@@ -75,9 +75,6 @@ class Go(Language):
 
     def could_be_namespace(self, name: str) -> bool:
         return False
-
-    def is_test(self, path: str) -> bool:
-        return path.endswith("_test.go") or super().is_test(path)
 
 
 def _find_package(folder: str, files: ProjectFiles, *, is_guess: bool = False) -> Module | None:

@@ -1,12 +1,9 @@
 """Java. Names are found by their package, so resolving an import needs no folders or build files."""
 
-import re
-
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import Language
 
 JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
-_TEST_PATH = re.compile(rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$")
 
 
 class Java(Language):
@@ -14,6 +11,8 @@ class Java(Language):
     file_extensions = (".java",)
     grammar = "tree_sitter_java.language"
     library_stub = "library.java"
+    library_roots = ("java",)
+    test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$"
     constructors = (CONSTRUCTOR,)
     index_operator = "_element()"
     root_type = "Object"
@@ -24,8 +23,5 @@ class Java(Language):
 
         return JavaExtractor(self, path, text).extract()
 
-    def is_library_root(self, name: str) -> bool:
-        return name == "java"
-
     def is_test(self, path: str) -> bool:
-        return "src/main/" not in path and (bool(_TEST_PATH.search(path)) or super().is_test(path))
+        return "src/main/" not in path and super().is_test(path)

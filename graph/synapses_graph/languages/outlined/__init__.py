@@ -6,7 +6,6 @@ a target stays unresolved under its name, and is not assumed to be external.
 
 import re
 from importlib import import_module
-from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
@@ -24,8 +23,6 @@ _LUA_GLOBALS = re.compile(
 class OutlinedLanguage(Language):
     """A subclass `Name` has its query in `name.scm`, and its adapter `NameExtractor` in `name.py`."""
 
-    test_path_pattern: ClassVar[str]
-
     def __init_subclass__(cls) -> None:
         cls.queries = (f"{cls.__name__.lower()}.scm",)
 
@@ -35,7 +32,7 @@ class OutlinedLanguage(Language):
         return facts
 
     def is_test(self, path: str) -> bool:
-        return "src/main/" not in path and (bool(re.search(self.test_path_pattern, path)) or super().is_test(path))
+        return "src/main/" not in path and super().is_test(path)
 
 
 class ScriptLanguage(OutlinedLanguage):

@@ -31,6 +31,8 @@ class Python(Language):
     folder_module = "__init__"
     imports_wildcards = has_dotted_modules = True
 
+    find_submodule = staticmethod(import_resolution.find_submodule)
+
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.python.statements import PythonExtractor
 
@@ -53,9 +55,6 @@ class Python(Language):
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         return import_resolution.find_module(specifier, importer, files, self.is_test)
-
-    def find_submodule(self, module: Module, name: str, files: ProjectFiles) -> Module | None:
-        return import_resolution.find_submodule(module, name, files)
 
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS

@@ -17,7 +17,6 @@ from synapses_graph.languages.rust import cargo
 
 _STANDARD_CRATES = ("std", "core", "alloc")
 _CRATE_ROOT_PATH = re.compile(r"(?:^|/)(?:lib|main|build|(?:tests|examples|benches|bin)/[^/]+)\.rs$")
-_TEST_PATH = re.compile(r"(?:^|/)(?:tests?|\w+_tests?)\.rs$")
 _MAX_MODULE_DEPTH = 32
 
 
@@ -28,17 +27,19 @@ class Rust(Language):
     file_extensions = (".rs",)
     grammar = "tree_sitter_rust.language"
     library_stub = "library.rs"
+    library_roots = _STANDARD_CRATES
+    test_path_pattern = r"(?:^|/)(?:tests?|\w+_tests?)\.rs$"
     folder_module = "mod"
     module_declaration_pattern = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"
     unlinked_names_pattern = r"(?m)^[ \t]*#!?\[[^\]]*\]|(?<![\w:])\w+(?:::\w+)+(?=!\s*[(\[{])"  # Attributes and macros.
     index_operator = "index"
     deref_method = "deref"
     root_type = "Any"
-    is_statically_typed = has_type_extensions = has_overloads = (
-        True  # A type may implement one trait for several arguments.
-    )
+    is_statically_typed = has_type_extensions = wildcards_shadow = True
+    has_overloads = True  # A type may implement one trait for several arguments.
     extensions_share_bases = False
-    wildcards_shadow = True
+
+    read_manifest = staticmethod(cargo.read_manifest)
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.rust.items import RustExtractor
@@ -47,9 +48,6 @@ class Rust(Language):
 
     def is_manifest(self, file_name: str) -> bool:
         return file_name == "Cargo.toml"
-
-    def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:
-        return cargo.read_manifest(path, text)
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         kind, _, path = specifier.partition(" ")
@@ -71,12 +69,6 @@ class Rust(Language):
         """Find a submodule by its file name, in case a macro generates its `mod` item."""
         options = [f"{module.folder}{name}.rs", f"{module.folder}{name}/mod.rs"] if module.folder is not None else []
         return next((_module_of_file(path) for path in options if name.islower() and files.exists(path)), None)
-
-    def is_library_root(self, name: str) -> bool:
-        return name in _STANDARD_CRATES
-
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(path)) or super().is_test(path)
 
 
 def _module_of_file(path: str) -> Module:

@@ -6,9 +6,6 @@ from typing import ClassVar
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 
-_TEST_PATH = re.compile(
-    r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:__mocks__|spec|e2e|cypress)/|(?:^|/)test\.\w+$"
-)
 _MANIFEST_FILE = re.compile(
     r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?"
 )
@@ -44,6 +41,7 @@ class TypeScript(Language):
     library_stub = "library.d.ts"
     constructors = ("constructor",)
     folder_module = "index"
+    test_path_pattern = r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:(?:__mocks__|spec|e2e|cypress)/|test\.\w+$)"
 
     def extract(self, path: str, text: str) -> FileFacts:
         from synapses_graph.languages.typescript.modules import TypeScriptExtractor
@@ -88,9 +86,6 @@ class TypeScript(Language):
 
     def is_private(self, member: str) -> bool:
         return member.startswith("#")
-
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(path)) or super().is_test(path)
 
 
 class Tsx(TypeScript):
