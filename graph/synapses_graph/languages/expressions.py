@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from synapses_graph.languages.facts import Expr, Op
+from synapses_graph.languages.facts import SELF_TYPE, Expr, Op
 
 UNKNOWN = 0
 # More alternatives than this say nothing useful about a value.
@@ -53,6 +53,9 @@ class ExpressionTable:
 
     def type_of(self, value: int) -> int:
         return self.apply(Op.TYPE_OF, value)
+
+    def self_type(self, bound: int) -> int:
+        return self.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (bound,))
 
     def inferred(self, value: int) -> int:
         return value if self.rows[value][0] == Op.INFERRED else self.apply(Op.INFERRED, value)

@@ -56,7 +56,7 @@ class Extractor:
         self.path = path
         adapter: type = type(self)
         self.grammar = grammar_for(adapter, language.grammar, language.queries)
-        self.source = text.encode()
+        self.source = text.encode()  # An adapter may blank what its grammar cannot parse, but must keep the offsets.
         self.table = ExpressionTable()
         file = file_definition(path, text, is_test=language.is_test(path))
         self.drafts = [DefinitionDraft(0, file, 0, END_OF_FILE)]
@@ -80,7 +80,6 @@ class Extractor:
         self._fragment_trees: list[Tree] = []
 
     def extract(self) -> FileFacts:
-        self.source = self.readable()
         tree = self.parse(self.source)
         error_line = _first_error_line(tree.root_node)
         reject_if_not_source(tree.root_node)
@@ -101,10 +100,6 @@ class Extractor:
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None
         return FileFacts(definitions, outline, body, too_deep or problem, entries)
-
-    def readable(self) -> bytes:
-        """Return the source with whatever the grammar cannot parse blanked out. Byte offsets must not change."""
-        return self.source
 
     def parse(self, source: bytes) -> Tree:
         # Some grammars need a newline at the end of the file.
@@ -128,7 +123,7 @@ class Extractor:
             if "embedded" not in match[1]:
                 yield match
             elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
-                self._fragment_trees.append(self.grammar.parse_range(self.source, span))
+                self._fragment_trees.append(self.grammar.parse(self.source, [span]))
                 inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragment_trees[-1].root_node
                 yield from self._query_matches(inner, depth + 1)
 
@@ -236,6 +231,12 @@ class Extractor:
     def deferred(self, make: Lazy, *, is_declared: bool = False) -> Binding:
         """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""
         return Binding(self.scope, -1, make, is_declared=is_declared)
+
+    def scopes(self) -> Iterator[Scope]:
+        scope: Scope | None = self.scope
+        while scope is not None:
+            yield scope
+            scope = scope.parent
 
     def open_scope(self, kind: ScopeKind, body: Node, draft: DefinitionDraft | None = None) -> Scope:
         owner = draft.ordinal if draft else self.scope.owner

@@ -1,7 +1,7 @@
 """Load a language's parser and query, find the adapter's methods for their matches, and read syntax nodes."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -36,11 +36,8 @@ class Grammar:
             name.removeprefix("lower_"): getattr(adapter, name) for name in dir(adapter) if name.startswith("lower_")
         }
 
-    def parse(self, source: bytes) -> tree_sitter.Tree:
-        return tree_sitter.Parser(self._language).parse(source)
-
-    def parse_range(self, source: bytes, span: tree_sitter.Range) -> tree_sitter.Tree:
-        return tree_sitter.Parser(self._language, included_ranges=[span]).parse(source)
+    def parse(self, source: bytes, ranges: list[tree_sitter.Range] | None = None) -> tree_sitter.Tree:
+        return tree_sitter.Parser(self._language, included_ranges=ranges).parse(source)
 
     def matches(self, root: Node, max_depth: int) -> list[tuple[int, Captures]]:
         cursor = tree_sitter.QueryCursor(self._query)
@@ -80,6 +77,17 @@ def child(node: Node | None, *path: Where) -> Node | None:
         else:
             children = parts(node)
             node = children[selector] if -len(children) <= selector < len(children) else None
+    return node
+
+
+def ancestor(node: Node | None, levels: int) -> Node | None:
+    return ancestor(node.parent, levels - 1) if node and levels else node
+
+
+def unwrap(node: Node | None, wrapper_types: Container[str], inner: Where) -> Node | None:
+    """Return the expression inside any number of wrappers, such as parentheses or casts."""
+    while node is not None and node.type in wrapper_types:
+        node = child(node, inner)
     return node
 
 

@@ -267,8 +267,7 @@ class BlockExtractor(BlockValues):
         return self.row_of(self.receivers[owner]) if owner in self.receivers else UNKNOWN
 
     def base_type(self) -> int:
-        owner = self.enclosing_type()
-        return next(map(self.row_of, self.draft(owner).bases), UNKNOWN)
+        return next(map(self.row_of, self.draft(self.enclosing_type()).bases), UNKNOWN)
 
     def this(self, _: Node | None = None) -> int:
         return self.table.instance(self.this_type())

@@ -1,6 +1,5 @@
 """Bind and look up names in block scopes. A variable lasts to the end of its block, and a definition throughout."""
 
-from collections.abc import Iterator
 from functools import reduce
 from typing import ClassVar
 
@@ -35,12 +34,6 @@ class BlockNames(Extractor):
     def on_ignored(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.id)
 
-    def scopes(self) -> Iterator[Scope]:
-        scope: Scope | None = self.scope
-        while scope is not None:
-            yield scope
-            scope = scope.parent
-
     def enter(self, kind: ScopeKind, node: Node, draft: DefinitionDraft | None = None) -> Scope:
         self.scope = self.open_scope(kind, node, draft)
         return self.scope
@@ -69,9 +62,7 @@ class BlockNames(Extractor):
         self, name: str, make: Lazy, *, is_type: bool = True, scope: Scope | None = None, start: int = -1
     ) -> None:
         """Bind a name to a definition or an import, by default throughout the scope."""
-        binding = Binding(self.scope, start, make)
-        binding.is_local, binding.is_type = False, is_type
-        (scope or self.scope).bind(name, binding)
+        (scope or self.scope).bind(name, Binding(self.scope, start, make, is_local=False, is_type=is_type))
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         """Bind a definition in the current scope, and publish it to other files if that scope is a package."""
@@ -113,6 +104,9 @@ class BlockNames(Extractor):
         shared = self.define_hidden(SymbolKind.VARIABLE, alias)
         shared.values.append(self.deferred(make, is_declared=True))
         self.published[SHARED_IMPORTS_PREFIX + package].append(self.table.symbol(shared.ordinal))
+
+    def use_shared_imports(self, package: str) -> None:
+        self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
 
     def add_place(self, make: Lazy) -> None:
         self.scope.places.append(self.deferred(make))

@@ -125,6 +125,9 @@ class BlockValues(BlockNames):
             self.claimed.add(current.id)
             pending += current.named_children
 
+    def on_ignored_subtree(self, node: Node, _: Captures) -> None:
+        self.claim_all(node)
+
     def on_return(self, value: Node, _: Captures) -> None:
         results = next((s.return_bindings for s in self.scopes() if s.kind is ScopeKind.FUNCTION), None)
         if results is not None and not (results and results[0].is_declared):

@@ -14,15 +14,7 @@ from synapses_graph.languages.c.values import Declarator, read_declarator
 from synapses_graph.languages.c.variables import CVariables, has_storage_class
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import (
-    CONSTRUCTOR,
-    NAME_MACROS_KEY,
-    SHARED_IMPORTS_PREFIX,
-    WEAK_SPECIFIER,
-    Declaration,
-    Op,
-    package_key,
-)
+from synapses_graph.languages.facts import CONSTRUCTOR, NAME_MACROS_KEY, WEAK_SPECIFIER, Declaration, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -41,6 +33,7 @@ class CExtractor(CVariables):
         self._original_source = blank_raw_strings(self.source)
         self._flattened = flatten(self._original_source)
         self._defines = MacroDefinitions(self._original_source)
+        self.source = make_parsable(self._flattened.source, self._defines.attribute_macros())
         self._prototypes: dict[tuple[Scope, str], list[Declaration]] = defaultdict(list)
         self._types_by_node: dict[int, DefinitionDraft] = {}
         self._extension_scopes: dict[tuple[Scope, str], Scope] = {}
@@ -51,10 +44,7 @@ class CExtractor(CVariables):
     def enter_area(self, package: str) -> None:
         super().enter_area(package)
         if self.language.has_overloads:  # An included header's `using namespace` applies here too.
-            self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
-
-    def readable(self) -> bytes:
-        return make_parsable(self._flattened.source, self._defines.attribute_macros())
+            self.use_shared_imports(package)
 
     def finish(self) -> None:
         for start, end in self._flattened.dropped:
@@ -301,8 +291,7 @@ class CExtractor(CVariables):
         if tag is None or tag.text != name.text:  # A typedef with its struct's name is not a second symbol.
             draft = self.define_symbol(SymbolKind.TYPE, node, name)
             value = partial(self.declarator_expr, type_node, declarator)
-            aliased = self.deferred(lambda: self.table.type_of(value()), is_declared=True)
-            draft.values.append(aliased)
+            draft.values.append(self.deferred(lambda: self.table.type_of(value()), is_declared=True))
             self._declare_with_linkage(draft, node, is_internal=True)
 
     def _define_variable(self, node: Node, declarator_node: Node, name: Node, declarator: Declarator) -> None:

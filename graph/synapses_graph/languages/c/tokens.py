@@ -23,7 +23,6 @@ def blank_raw_strings(source: bytes) -> bytes:
 
 
 def blank_non_code(source: bytes) -> bytes:
-
     def blank_token(token: re.Match[bytes]) -> bytes:
         return b'"' + blank(token[0][1:-1]) + b'"' if token[0][0] in b"R\"'" else blank(token[0])
 

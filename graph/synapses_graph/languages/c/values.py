@@ -11,7 +11,7 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.scopes import Lazy
 
 _STUB_TYPE_NAMES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
@@ -102,9 +102,7 @@ class CValues(BlockExtractor):
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type") or child(call, 0)
-        while node is not None and node.type in ("parenthesized_expression", "pointer_expression"):
-            node = child(node, -1)
-        return node
+        return unwrap(node, ("parenthesized_expression", "pointer_expression"), -1)
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)

@@ -9,8 +9,8 @@ from synapses_graph.languages.blocks.conditionals import flatten
 from synapses_graph.languages.csharp.variables import CSharpVariables
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, SHARED_IMPORTS_PREFIX, Op, package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, Op, package_key
+from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -25,16 +25,13 @@ class CSharpExtractor(CSharpVariables):
         super().__init__(language, path, text)
         self._original_source = self.source
         self._flattened = flatten(self.source)
+        self.source = self._flattened.source
         self.enter_area("")
-        self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX))
-
-    def readable(self) -> bytes:
-        return self._flattened.source
+        self.use_shared_imports("")
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
-        draft.declaration.is_conditionally_compiled = any(
-            first < draft.end <= last for first, last in self._flattened.unusual
-        )
+        spans = self._flattened.unusual
+        draft.declaration.is_conditionally_compiled = any(first < draft.end <= last for first, last in spans)
         super().declare(draft, key)
 
     def finish(self) -> None:
@@ -92,8 +89,7 @@ class CSharpExtractor(CSharpVariables):
             draft.declaration.type_parameters = tuple(name for name, _ in self.type_parameters(node))
             self.enter(ScopeKind.BLOCK, node, draft)
             owner = self.define_part(text_of(name), "", partial(self.row_of, class_type))
-        self.enter(ScopeKind.BLOCK, node)
-        outer = self.scope
+        outer = self.enter(ScopeKind.BLOCK, node)
         self.open_type(owner, node, bases)
         if "static" in modifiers:  # An extension method that is called by its bare name must not get a receiver.
             self.scope.places[:] = [self.deferred(self.this_type)]
@@ -157,21 +153,19 @@ class CSharpExtractor(CSharpVariables):
 
     def on_attribute_name(self, name: Node, _: Captures) -> None:
         if name.type == "identifier":
-            self.claimed.add(name.id)
             lookup = partial(self.lookup, types_only=True)
             names = (f"{text_of(name)}Attribute", text_of(name))
-            self.use(EdgeKind.REFERENCES, name, lambda: self.table.either(map(lookup, names)))
+            self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.table.either(map(lookup, names)))
 
     def on_initializer_member(self, name: Node, _: Captures) -> None:
-        self.claimed.add(name.id)
-        outer = name.parent.parent if name.parent else None
+        outer = ancestor(name, 2)
         creation = outer.parent if outer and outer.type == "initializer_expression" else outer
-        self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.lower(creation), name))
+        self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.lower(creation), name))
 
     def on_pattern_member(self, name: Node, _: Captures) -> None:
         """In `is { Size: 1 }`, the name is a member of the matched value, and not of the enclosing class."""
         self.claimed.add(name.id)
-        pattern = name.parent.parent.parent if name.parent and name.parent.parent else None
+        pattern = ancestor(name, 3)
         self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.pattern_value_expr(pattern), name))
 
 

@@ -11,7 +11,7 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Paramete
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, interface_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.language import Language, folder_of
 from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -130,8 +130,7 @@ class GoExtractor(BlockExtractor):
         names, right = parts(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
         for position, name in enumerate(names):
             value_at = self._range_variable_expr if node.type == "range_clause" else self._assigned_value_expr
-            make = partial(value_at, right, position, len(names))
-            self.bind_local(name, make, node.end_byte)
+            self.bind_local(name, partial(value_at, right, position, len(names)), node.end_byte)
 
     def _assigned_value_expr(self, right: Node | None, position: int, count: int) -> int:
         sources = parts(right) if right is not None and right.type == "expression_list" else [right]
@@ -155,11 +154,9 @@ class GoExtractor(BlockExtractor):
 
     def on_literal_key(self, name: Node, _: Captures) -> None:
         """In a struct literal, a key is a field of the struct and not a name in scope."""
-        literal = name.parent.parent.parent if name.parent and name.parent.parent else None
-        type_node = child(literal.parent, "type") if literal else None
+        type_node = child(ancestor(name, 4), "type")
         if type_node is None or type_node.type not in ("map_type", "array_type", "implicit_length_array_type"):
-            self.claimed.add(name.id)
-            self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.instance(type_node), name))
+            self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.instance(type_node), name))
 
     def body(self, definition: Node) -> Node | None:
         type_node = child(definition, "type") if definition.type == "type_spec" else None
@@ -200,9 +197,7 @@ class GoExtractor(BlockExtractor):
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type")
-        while node is not None and node.type in ("parenthesized_expression", "parenthesized_type", "unary_expression"):
-            node = child(node, -1)
-        return node
+        return unwrap(node, ("parenthesized_expression", "parenthesized_type", "unary_expression"), -1)
 
     def lower_call_expression(self, node: Node) -> int:
         name = self.callee_node(node)

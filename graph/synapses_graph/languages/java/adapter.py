@@ -10,7 +10,7 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
 from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -124,15 +124,14 @@ class JavaExtractor(BlockExtractor):
         if node.type == "catch_formal_parameter":
             self.bind_local(name, make)
         elif node.type == "resource":  # A resource is not in scope in the `catch` and `finally` clauses.
-            body = child(node.parent.parent if node.parent else None, "body") or node
+            body = child(ancestor(node, 2), "body") or node
             self.bind_local(name, make, name.end_byte, until=body.end_byte - 1)
         else:
             for start, end in pattern_variable_spans(node):
                 self.bind_local(name, make, start, until=end - 1)
 
     def on_reference_method(self, node: Node, _: Captures) -> None:
-        self.claimed.add(node.children[-1].id)
-        self.use(EdgeKind.REFERENCES, node.children[-1], partial(self.lower, node))
+        self.use(EdgeKind.REFERENCES, self.claim(node.children[-1]), partial(self.lower, node))
 
     def parameters(self, function: Node) -> list[Parameter]:
         if function.type == "compact_constructor_declaration" and function.parent and function.parent.parent:
@@ -196,8 +195,7 @@ class JavaExtractor(BlockExtractor):
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any(operand.type == "string_literal" for operand in operands):
             return self.table.builtin_instance("String")
-        rows = (self.table.member(self.lower(operand), "_promoted") for operand in operands)
-        return self.table.first(*rows)
+        return self.table.first(*(self.table.member(self.lower(operand), "_promoted") for operand in operands))
 
     def lower_array_type(self, node: Node) -> int:
         row = self.instance(child(node, "element"))

@@ -100,9 +100,8 @@ class LuaExtractor(OutlinedExtractor):
             if table:
                 draft = self._define_member(SymbolKind.VARIABLE, node, node, name, table)
             else:
-                draft = self._bind_symbol(
-                    self.define_symbol(SymbolKind.VARIABLE, node, name), name, node.end_byte, is_local
-                )
+                draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
+                self._bind_symbol(draft, name, node.end_byte, is_local)
             draft.values.append(self.deferred(make))
             if value is not None:
                 self._drafts_by_table_node[value.id] = draft
@@ -114,14 +113,14 @@ class LuaExtractor(OutlinedExtractor):
         if receiver is None:
             draft = self._define_from_statement(SymbolKind.FUNCTION, node, function, name)
             self._bind_symbol(draft, name, node.start_byte, is_local)
-            self._open_function_scope(draft, function)
+            self._open_function(draft, function)
             return
         table = self._find_definition(receiver)
         kind = SymbolKind.METHOD if target.type == "method_index_expression" else SymbolKind.FUNCTION
         if table is None:
             draft = self._define_from_statement(kind, node, function, name)
             draft.definition.qualified_name = text_of(target).replace(":", ".")
-            self._open_function_scope(draft, function)
+            self._open_function(draft, function)
         else:
             draft = self._define_member(kind, node, function, name, table)
         if kind is SymbolKind.METHOD and draft.scope:
@@ -137,18 +136,14 @@ class LuaExtractor(OutlinedExtractor):
         outer = self.scope
         if table not in self._table_extensions:
             prefix = self.draft(outer.owner).definition.qualified_name if outer.owner else ""
-            extension = self.define_hidden(
-                SymbolKind.CLASS, table.definition.qualified_name.removeprefix(prefix).lstrip(".")
-            )
-            extension.declaration.is_extension = True
-            extension.values.append(self.deferred(partial(self.table.symbol, table.ordinal), is_declared=True))
-            self._table_extensions[table] = extension
+            table_name = table.definition.qualified_name.removeprefix(prefix).lstrip(".")
+            self._table_extensions[table] = self.define_part("", table_name, partial(self.table.symbol, table.ordinal))
         self.detached_scope(ScopeKind.BLOCK, self._table_extensions[table])
         draft = self._drafts_by_field[table, text_of(name)] = self._define_from_statement(kind, node, function, name)
         self.scope = outer
         self._add_member(table, text_of(name), partial(self.table.symbol, draft.ordinal))
         if kind is not SymbolKind.VARIABLE:
-            self._open_function_scope(draft, function, table)
+            self._open_function(draft, function, table)
         return draft
 
     def _define_from_statement(self, kind: SymbolKind, node: Node, function: Node, name: Node) -> DefinitionDraft:
@@ -158,9 +153,7 @@ class LuaExtractor(OutlinedExtractor):
             self.set_header_end(draft, node, parameters)
         return draft
 
-    def _open_function_scope(
-        self, draft: DefinitionDraft, function: Node, table: DefinitionDraft | None = None
-    ) -> None:
+    def _open_function(self, draft: DefinitionDraft, function: Node, table: DefinitionDraft | None = None) -> None:
         outer, first = self.scope, child(function, "parameters", 0)
         self.enter(ScopeKind.FUNCTION, function, draft)
         if table and first is not None and first.text == b"self":
@@ -170,7 +163,7 @@ class LuaExtractor(OutlinedExtractor):
     def _add_member(self, table: DefinitionDraft, name: str, make: Lazy) -> None:
         table.fields.setdefault(name, []).append(self.deferred(make, is_declared=True))
 
-    def _bind_symbol(self, draft: DefinitionDraft, name: Node, start: int, is_local: bool) -> DefinitionDraft:
+    def _bind_symbol(self, draft: DefinitionDraft, name: Node, start: int, is_local: bool) -> None:
         row, text = self.table.symbol(draft.ordinal), text_of(name)
         earlier = None if is_local else self.find_local(name)
         if is_local or earlier:  # `local f` may come first, so that functions above the definition can call it.
@@ -181,7 +174,6 @@ class LuaExtractor(OutlinedExtractor):
             self._drafts_by_variable[text] = draft
             self.published[package_key("", text)].append(row)
             self.bind_name(text, lambda: row, scope=self.drafts[0].scope)
-        return draft
 
     def _find_definition(self, node: Node | None) -> DefinitionDraft | None:
         names: list[str] = []

@@ -82,9 +82,8 @@ class RubyExtractor(OutlinedExtractor):
     def on_class_factory_call(self, node: Node, captures: Captures) -> None:
         """Define the class of `Point = Struct.new(:x) do ... end`. Its block sees the locals around it."""
         factory, call = text_of(captures["factory"][0]).lstrip(":"), child(node, "right")
-        draft = self.define_symbol(
-            SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS, node, captures["name"][0]
-        )
+        kind = SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS
+        draft = self.define_symbol(kind, node, captures["name"][0])
         self.set_header_end(draft, node, child(call, "arguments") or captures["keyword"][0])
         draft.declaration.is_nominal = True
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))

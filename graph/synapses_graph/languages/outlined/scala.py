@@ -79,8 +79,7 @@ class ScalaExtractor(CompiledLanguageExtractor):
         self.enter_type_body(draft, node)
 
     def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
-        self.claimed.add(captures["keyword"][0].id)
-        self.add_call(call, captures["keyword"][0], self.this_type, self.arguments(call))
+        self.add_call(call, self.claim(captures["keyword"][0]), self.this_type, self.arguments(call))
 
     def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
         """Only the first parameter list chooses an overload, and not if it is implicit."""

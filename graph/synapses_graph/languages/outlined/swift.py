@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks.definitions import Parameter
-from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
 
@@ -45,8 +45,7 @@ class SwiftExtractor(CompiledLanguageExtractor):
         return child(node, "target"), child(node, "suffix", "suffix")
 
     def split_receiver(self, node: Node | None) -> tuple[Node | None, Node | None]:
-        while node is not None and node.type in self.callee_wrappers:
-            node = child(node, -1)
+        node = unwrap(node, self.callee_wrappers, -1)
         if node is None or node.type != "prefix_expression":
             return super().split_receiver(node)
         operand = child(node, "target")

@@ -31,13 +31,9 @@ class PythonDefinitions(PythonValues):
     def on_definition_class(self, node: Node, captures: Captures) -> None:
         bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
         names = set(map(last_name, bases))
-        kind = (
-            SymbolKind.INTERFACE
-            if "Protocol" in names
-            else SymbolKind.ENUM
-            if names & _ENUM_BASES
-            else SymbolKind.CLASS
-        )
+        kind = SymbolKind.ENUM if names & _ENUM_BASES else SymbolKind.CLASS
+        if "Protocol" in names:
+            kind = SymbolKind.INTERFACE
         draft, _ = self._define_with_body(kind, node, captures["name"][0])
         draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
 

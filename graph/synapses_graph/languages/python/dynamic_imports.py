@@ -32,9 +32,7 @@ _CONCATENATION_NODE_TYPES = ("string", "concatenated_string", "interpolation", "
 _MAX_EVALUATION_DEPTH = 8
 _MAX_CONCATENATED_PIECES = 10
 
-DynamicImport = tuple[
-    list[int], int | None
-]  # It holds the rows that a call imports, and the row of its result if known.
+DynamicImport = tuple[list[int], int | None]  # It holds the rows that a call imports, and its result's row if known.
 
 
 class PythonDynamicImports(PythonDefinitions):

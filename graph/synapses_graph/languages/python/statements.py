@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, ancestor, child, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
 from synapses_graph.languages.python.values import last_name, string_content
@@ -69,10 +69,8 @@ class PythonExtractor(PythonDynamicImports):
             self.exports = _string_list_items(value)
 
     def _is_enum_member(self, target: Node) -> bool:
-        in_enum = (
-            self.scope.kind is ScopeKind.CLASS and self.drafts[self.scope.owner].definition.kind is SymbolKind.ENUM
-        )
-        return in_enum and not text_of(target).startswith("_")
+        is_owned_by_enum = self.drafts[self.scope.owner].definition.kind is SymbolKind.ENUM
+        return is_owned_by_enum and self.scope.kind is ScopeKind.CLASS and not text_of(target).startswith("_")
 
     def on_assignment_augmented(self, target: Node, _: Captures) -> None:
         self.reassigned_names.add(name := text_of(target))
@@ -136,7 +134,7 @@ class PythonExtractor(PythonDynamicImports):
     def on_reference_type(self, node: Node, _: Captures) -> None:
         if node.type != "string":
             self.use(EdgeKind.REFERENCES, node)
-        elif last_name(_ancestor(node, 3)) != "Literal":
+        elif last_name(ancestor(node, 3)) != "Literal":
             self.use(EdgeKind.REFERENCES, node, lambda: self.annotation_expr(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
@@ -191,10 +189,6 @@ class PythonExtractor(PythonDynamicImports):
         bound = self.scope.bindings.get(text_of(receiver))
         if bound and (owner := self.class_by_receiver.get(bound[0])):
             owner.fields.setdefault(text_of(name), []).append(binding)
-
-
-def _ancestor(node: Node | None, levels: int) -> Node | None:
-    return _ancestor(node.parent, levels - 1) if node and levels else node
 
 
 def _name_and_alias(imported: Node) -> tuple[str, str | None]:

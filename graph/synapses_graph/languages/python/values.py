@@ -9,7 +9,7 @@ from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITE
 from synapses_graph.languages.facts import SELF_TYPE, Op
 from synapses_graph.languages.grammar import child, parts, text_of
 from synapses_graph.languages.python.names import PythonNames
-from synapses_graph.languages.scopes import Scope, ScopeKind
+from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import CLASS_KINDS
 
 # Arguments only serve to infer type variables, and the first few are enough for that.
@@ -18,11 +18,7 @@ _NON_POSITIONAL_NODE_TYPES = frozenset({"keyword_argument", "list_splat", "dicti
 _TRANSPARENT_TYPE_WRAPPERS = frozenset(
     {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
 )
-_TYPE_BY_COMPREHENSION = {
-    "list_comprehension": "list",
-    "set_comprehension": "set",
-    "generator_expression": "Iterator",
-}
+_TYPE_BY_COMPREHENSION = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 
 
 def last_name(node: Node | None) -> str:
@@ -43,7 +39,7 @@ class PythonValues(PythonNames):
         return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
 
     def receiver_type(self, class_ordinal: int) -> int:
-        return self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (self.table.symbol(class_ordinal),))
+        return self.table.self_type(self.table.symbol(class_ordinal))
 
     def type_variable_expr(self, name: str, bounds: Sequence[Node | None]) -> int:
         return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(map(self.annotation_expr, bounds)))
@@ -82,9 +78,7 @@ class PythonValues(PythonNames):
 
     def _is_private_to_another_class(self, member: str) -> bool:
         """Python mangles `__x` with the name of the enclosing class, so it never refers to a base class's `__x`."""
-        scope: Scope | None = self.scope
-        while scope is not None and scope.kind is not ScopeKind.CLASS:
-            scope = scope.parent
+        scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.CLASS), None)
         if scope is None or member.endswith("__"):
             return False
         return member not in scope.bindings and member not in self.drafts[scope.owner].fields

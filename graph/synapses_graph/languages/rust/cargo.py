@@ -100,9 +100,8 @@ def _crate_identifier(name: str) -> str:
 def find_crate(name: str, importer: str, files: ProjectFiles) -> ResolvedCrate | None:
     same_named = [m for folder in files.lookup(f"crate {name}") if (m := _load_library_manifest(folder, files))]
     same_named.sort(key=lambda manifest: -path_proximity(importer, manifest.root))
-    own = next(
-        (m for folder in folder_and_ancestors(importer) if (m := _load_manifest(folder, files)) and m.package), None
-    )
+    enclosing = (_load_manifest(folder, files) for folder in folder_and_ancestors(importer))
+    own = next((manifest for manifest in enclosing if manifest and manifest.package), None)
     if own is None:
         return ResolvedCrate(same_named[0].root) if same_named else None
     workspace = _find_workspace(own, files)

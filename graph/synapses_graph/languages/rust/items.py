@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from functools import partial
+from functools import partial, reduce
 
 from tree_sitter import Node, Point, Range
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, Op, package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language, folder_of, join_path
 from synapses_graph.languages.rust import submodule_folders
 from synapses_graph.languages.rust.values import RustValues, bare_type_name
@@ -53,9 +53,6 @@ class RustExtractor(RustValues):
         self.claim_all(node)
         super().on_attribute(node, captures)
 
-    def on_attribute_inner(self, node: Node, _: Captures) -> None:
-        self.claim_all(node)
-
     def on_comment(self, node: Node, captures: Captures) -> None:
         super().on_comment(node, captures)
         file = self.drafts[0].definition
@@ -73,9 +70,8 @@ class RustExtractor(RustValues):
 
     def _is_conditionally_compiled(self, node: Node) -> bool:
         owner = self.draft(self.scope.owner).declaration
-        return (owner.is_extension and owner.is_conditionally_compiled) or bool(
-            _NON_DEFAULT_CFG.search(self._attribute_text(node))
-        )
+        is_in_conditional_impl = owner.is_extension and owner.is_conditionally_compiled
+        return is_in_conditional_impl or bool(_NON_DEFAULT_CFG.search(self._attribute_text(node)))
 
     def on_use_declaration(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -123,9 +119,7 @@ class RustExtractor(RustValues):
             rest = [name for name in rest if name != "super"]
         else:
             row = self.table.add(Op.MODULE, f"crate {self.path}") if first == "crate" else self.path_start_expr(first)
-        for name in rest:
-            row = self.table.member(row, name)
-        return row
+        return reduce(self.table.member, rest, row)
 
     def on_extern_crate(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -161,9 +155,7 @@ class RustExtractor(RustValues):
         draft = self.define_type(kind, node, self.named(node), parts(child(node, "bounds")))
         body, itself = self.body(node), self.table.symbol(draft.ordinal)
         if node.type == "trait_item":
-            self.receivers[draft.ordinal] = self.deferred(
-                lambda: self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (itself,))
-            )
+            self.receivers[draft.ordinal] = self.deferred(partial(self.table.self_type, itself))
         elif body is not None and body.type == "ordered_field_declaration_list":
             self._bind_fields(body, ".")
 
@@ -284,7 +276,7 @@ class RustExtractor(RustValues):
                 pattern, variables = [], []
 
     def on_match_arm(self, node: Node, _: Captures) -> None:
-        subject = self.deferred(partial(self.lower, child(node.parent.parent if node.parent else None, "value")))
+        subject = self.deferred(partial(self.lower, child(ancestor(node, 2), "value")))
         self.enter(ScopeKind.BLOCK, node)
         self.bind_pattern(child(node, "pattern") or node, partial(self.row_of, subject))
 

@@ -1,6 +1,6 @@
 [(line_comment) (block_comment)] @comment
 (attribute_item) @attribute
-(inner_attribute_item) @attribute.inner
+(inner_attribute_item) @ignored.subtree
 
 (use_declaration) @use.declaration
 (extern_crate_declaration) @extern_crate

@@ -26,10 +26,7 @@ class PythonClass(Struct):
     library_base: str  # Under this base, such as `BaseModel`, every subclass adds its fields.
     has_other_decorators: bool
     is_keyword_only: bool
-
-    @property
-    def ignores_unknown_keywords(self) -> bool:
-        return self.library_base == "BaseModel"
+    ignores_unknown_keywords: bool
 
 
 def read_class(lines: Sequence[str]) -> PythonClass | None:
@@ -53,6 +50,7 @@ def read_class(lines: Sequence[str]) -> PythonClass | None:
         library_base=model_base,
         has_other_decorators=len(decorators) < len(node.decorator_list),
         is_keyword_only=model_base in _KEYWORD_ONLY_INIT_BASES,
+        ignores_unknown_keywords=model_base == "BaseModel",
     )
 
 

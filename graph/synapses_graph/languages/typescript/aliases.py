@@ -8,7 +8,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import child, grammar_for, text_of
+from synapses_graph.languages.grammar import ancestor, child, grammar_for, text_of
 from synapses_graph.languages.language import folder_of, join_path
 from synapses_graph.languages.typescript.constants import ConstantEvaluator, RegexLiteral
 from synapses_graph.languages.typescript.manifests import flatten_strings, value_or_empty
@@ -63,7 +63,7 @@ class _AliasReader:
             if key == "moduleNameMapper":
                 rules["test aliases"] += self._parse_jest_mapper(value_or_empty(value, dict))
             elif key in _ALIAS_TABLE_KEYS:
-                parent_key = child(node.parent.parent, "key") if node.parent else None
+                parent_key = child(ancestor(node, 2), "key")
                 kind = "test aliases" if is_for_tests or unquote(parent_key) == "test" else "aliases"
                 rules[kind] += self._parse_alias_table(value)
             else:
@@ -81,7 +81,7 @@ class _AliasReader:
         for captures in self._query_matches:
             if "key" in captures:
                 key, node = unquote(captures["key"][0]), captures["setting"][0]
-                outer = node.parent.parent if node.parent else None
+                outer = ancestor(node, 2)
                 if key == "entries" and outer and "alias" in unquote(child(outer.parent, "function")):
                     key = "alias"
                 is_babel_root = key == "root" and outer and "module-resolver" in unquote(child(outer, 0))

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
 from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
@@ -20,9 +20,7 @@ _MAX_PATTERN_DEPTH = 8
 
 
 def strip_casts(node: Node | None) -> Node | None:
-    while node is not None and node.type in CAST_NODE_TYPES:
-        node = child(node, 0)
-    return node
+    return unwrap(node, CAST_NODE_TYPES, 0)
 
 
 class TypeScriptDefinitions(TypeScriptValues):
@@ -329,21 +327,15 @@ class TypeScriptDefinitions(TypeScriptValues):
         name = unquote(subject) if subject is not None and subject.type == "identifier" else ""
         scope = self.find_binding_scope(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
-
-            def narrowed() -> int:
-                return self.table.first(make(), self.lower(subject))
-
             for start, end in _spans_where_true(test):
-                scope.bind(name, Binding(self.scope, start, narrowed, until=end))
+                narrowed = Binding(self.scope, start, lambda: self.table.first(make(), self.lower(subject)), until=end)
+                scope.bind(name, narrowed)
 
     def on_jsx_element(self, tag: Node, _: Captures) -> None:
         if name := child(tag, "name"):
             self.claim(name)
             if name.type == "member_expression" or not _HTML_TAG_NAME.match(text_of(name)):
                 self.use(EdgeKind.CALLS, name)
-
-    def on_ignored_subtree(self, node: Node, _: Captures) -> None:
-        self.claim_all(node)
 
     # These handlers bind the names that a type declares for itself, which shadow the file's names.
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
@@ -151,9 +151,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
                 self._add_export(key, partial(self._property_or_item_expr, partial(self.lower, value), key))
 
     def on_variable(self, node: Node, captures: Captures) -> None:
-        value = strip_casts(child(node, "value"))
-        while value is not None and value.type in ("member_expression", "await_expression"):
-            value = child(value, 0)
+        value = unwrap(strip_casts(child(node, "value")), ("member_expression", "await_expression"), 0)
         if value is None or not self.imported_module_expr(value):
             super().on_variable(node, captures)
             return

@@ -10,8 +10,8 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
-from synapses_graph.languages.facts import SELF_TYPE, Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.scopes import Lazy, Scope
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.model import SymbolKind
@@ -101,9 +101,7 @@ class TypeScriptValues(BlockExtractor):
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "constructor")
-        while node is not None and node.type in ("non_null_expression", "await_expression"):
-            node = child(node, 0)
-        return node
+        return unwrap(node, ("non_null_expression", "await_expression"), 0)
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
@@ -121,8 +119,7 @@ class TypeScriptValues(BlockExtractor):
         return super().expected(node, depth)
 
     def function_value(self, node: Node) -> int:
-        draft = self.drafts_by_node.get(node.id)
-        if draft is not None:
+        if draft := self.drafts_by_node.get(node.id):
             return self.table.symbol(draft.ordinal)
         row = super().function_value(node)
         if children_of_type(node, "async") and not child(node, "return_type"):
@@ -139,7 +136,7 @@ class TypeScriptValues(BlockExtractor):
         return self.table.instance(self.lookup("super"))
 
     def lower_this_type(self, _: Node) -> int:
-        return self.table.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (self.this_type(),))
+        return self.table.self_type(self.this_type())
 
     def lower_binary_expression(self, node: Node) -> int:
         operator, operands = text_of(child(node, "operator") or node), parts(node)
