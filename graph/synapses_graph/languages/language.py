@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from abc import ABC, abstractmethod
+from importlib import import_module
 from typing import ClassVar, Protocol
 
 from msgspec import Struct
@@ -41,12 +41,13 @@ class ExternalModule(Struct, frozen=True):
     has_stub: bool  # The language's library stub describes some of its names.
 
 
-class Language(ABC):
+class Language:
     name: ClassVar[str]
     family: ClassVar[str]  # Names bind only between languages of one family.
     file_extensions: ClassVar[tuple[str, ...]] = ()
     interpreters: ClassVar[tuple[str, ...]] = ()  # They identify a script that has no file extension.
     grammar: ClassVar[str] = ""  # It names the function that loads the grammar, as `package.function`.
+    adapter: ClassVar[str] = ""  # It names the `Extractor` subclass, which is imported when a file is first parsed.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
@@ -82,9 +83,12 @@ class Language(ABC):
     wildcards_shadow: ClassVar[bool] = False
     has_includes: ClassVar[bool] = False  # A file sees only the names that its included files publish.
 
-    @abstractmethod
     def extract(self, path: str, text: str) -> FileFacts:
         """Return the facts of one file. Half-typed code is normal input."""
+        module, _, class_name = self.adapter.rpartition(".")
+        adapter = getattr(import_module(f"{__package__}.{module}"), class_name)
+        facts: FileFacts = adapter(self, path, text).extract()
+        return facts
 
     def why_not_indexed(self, path: str, text: str) -> str | None:
         return None

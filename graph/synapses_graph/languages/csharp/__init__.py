@@ -1,7 +1,7 @@
 """C#. A namespace is a package. Project files add global usings, and choose between types of the same name."""
 
 from synapses_graph.languages.csharp import msbuild
-from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
+from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.languages.language import Language
 
 _STANDARD_NAMESPACES = frozenset({"Collections", "Generic", "Concurrent", "Linq", "Text", "Threading", "Tasks"})
@@ -11,6 +11,7 @@ class CSharp(Language):
     name = family = "c#"
     file_extensions = (".cs",)
     grammar = "tree_sitter_c_sharp.language"
+    adapter = "csharp.declarations.CSharpExtractor"
     library_stub = "library.cs"
     library_roots = ("System",)
     test_path_pattern = r"(?:Tests?|Specs)(?:/|\.cs$)"
@@ -24,11 +25,6 @@ class CSharp(Language):
     project_of = staticmethod(msbuild.project_folder)
     referenced_projects = staticmethod(msbuild.referenced_project_folders)
     global_imports = staticmethod(msbuild.global_usings)
-
-    def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.csharp.declarations import CSharpExtractor
-
-        return CSharpExtractor(self, path, text).extract()
 
     def is_manifest(self, file_name: str) -> bool:
         return file_name.endswith((".csproj", ".props", ".targets"))

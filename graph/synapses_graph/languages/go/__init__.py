@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import FileFacts, package_key
+from synapses_graph.languages.facts import package_key
 from synapses_graph.languages.go import modules
 from synapses_graph.languages.language import (
     ExternalModule,
@@ -28,6 +28,7 @@ class Go(Language):
     name = family = "go"
     file_extensions = (".go",)
     grammar = "tree_sitter_go.language"
+    adapter = "go.adapter.GoExtractor"
     library_stub = "library.go"
     test_path_pattern = r"_test\.go\Z"
     index_operator = "_element"
@@ -35,11 +36,6 @@ class Go(Language):
     external_calls_may_return_project_types = False
 
     read_manifest = staticmethod(modules.read_manifest)
-
-    def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.go.adapter import GoExtractor
-
-        return GoExtractor(self, path, text).extract()
 
     def is_manifest(self, file_name: str) -> bool:
         return file_name in ("go.mod", "go.work")

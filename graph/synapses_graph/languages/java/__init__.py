@@ -1,6 +1,6 @@
 """Java. Names are found by their package, so resolving an import needs no folders or build files."""
 
-from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
+from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.languages.language import Language
 
 JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
@@ -10,6 +10,7 @@ class Java(Language):
     name = family = "java"
     file_extensions = (".java",)
     grammar = "tree_sitter_java.language"
+    adapter = "java.adapter.JavaExtractor"
     library_stub = "library.java"
     library_roots = ("java",)
     test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$"
@@ -17,11 +18,6 @@ class Java(Language):
     index_operator = "_element()"
     root_type = "Object"
     is_statically_typed = has_overloads = inherits_overloads = has_open_packages = True
-
-    def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.java.adapter import JavaExtractor
-
-        return JavaExtractor(self, path, text).extract()
 
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)

@@ -5,7 +5,6 @@ a target stays unresolved under its name, and is not assumed to be external.
 """
 
 import re
-from importlib import import_module
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
@@ -25,11 +24,7 @@ class OutlinedLanguage(Language):
 
     def __init_subclass__(cls) -> None:
         cls.queries = (f"{cls.__name__.lower()}.scm",)
-
-    def extract(self, path: str, text: str) -> FileFacts:
-        adapter = getattr(import_module(f"{__name__}.{self.name}"), f"{type(self).__name__}Extractor")
-        facts: FileFacts = adapter(self, path, text).extract()
-        return facts
+        cls.adapter = f"outlined.{cls.__name__.lower()}.{cls.__name__}Extractor"
 
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)

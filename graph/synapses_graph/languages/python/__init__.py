@@ -23,6 +23,7 @@ class Python(Language):
     file_extensions = import_resolution.FILE_EXTENSIONS
     interpreters = ("python",)
     grammar = "tree_sitter_python.language"
+    adapter = "python.statements.PythonExtractor"
     library_stub = "library.pyi"
     constructors = ("__init__", "__new__")
     call_operator = "__call__"
@@ -34,9 +35,7 @@ class Python(Language):
     find_submodule = staticmethod(import_resolution.find_submodule)
 
     def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.python.statements import PythonExtractor
-
-        facts = PythonExtractor(self, path, text).extract()
+        facts = super().extract(path, text)
         facts.lookup_entries += import_resolution.module_lookup_entries(path)
         if path.rpartition("/")[2] == "setup.py":
             facts.lookup_entries += self.read_manifest(path, text)

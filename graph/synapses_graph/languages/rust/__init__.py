@@ -4,7 +4,6 @@ import re
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import (
     ExternalModule,
     Language,
@@ -26,6 +25,7 @@ class Rust(Language):
     name = family = "rust"
     file_extensions = (".rs",)
     grammar = "tree_sitter_rust.language"
+    adapter = "rust.items.RustExtractor"
     library_stub = "library.rs"
     library_roots = _STANDARD_CRATES
     test_path_pattern = r"(?:^|/)(?:tests?|\w+_tests?)\.rs$"
@@ -40,11 +40,6 @@ class Rust(Language):
     extensions_share_bases = False
 
     read_manifest = staticmethod(cargo.read_manifest)
-
-    def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.rust.items import RustExtractor
-
-        return RustExtractor(self, path, text).extract()
 
     def is_manifest(self, file_name: str) -> bool:
         return file_name == "Cargo.toml"

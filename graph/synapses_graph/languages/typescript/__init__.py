@@ -38,15 +38,14 @@ class TypeScript(Language):
     name = family = "typescript"
     file_extensions: ClassVar[tuple[str, ...]] = (".ts", ".mts", ".cts")
     grammar = "tree_sitter_typescript.language_typescript"
+    adapter = "typescript.modules.TypeScriptExtractor"
     library_stub = "library.d.ts"
     constructors = ("constructor",)
     folder_module = "index"
     test_path_pattern = r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:(?:__mocks__|spec|e2e|cypress)/|test\.\w+$)"
 
     def extract(self, path: str, text: str) -> FileFacts:
-        from synapses_graph.languages.typescript.modules import TypeScriptExtractor
-
-        facts = TypeScriptExtractor(self, path, text).extract()
+        facts = super().extract(path, text)
         if _TOOL_CONFIG_PATH.search(path):
             from synapses_graph.languages.typescript.aliases import read_aliases
 
