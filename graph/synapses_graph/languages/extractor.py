@@ -65,7 +65,7 @@ class Extractor:
         self.scope = self.drafts[0].scope = self.file_scope
         self.exports: list[str] | None = None
         self.published: dict[str, list[int]] = defaultdict(list)
-        self.provides: list[tuple[str, str]] = []
+        self.lookup_entries: list[tuple[str, str]] = []
         self.scopes_by_node: dict[int, Scope] = {}
         self.extents: dict[int, Node] = {}  # It maps a definition to the node that adds its decorators.
         self.embedded_roots: dict[int, Node] = {}  # The key is the id of an `@embedded` node.
@@ -96,7 +96,7 @@ class Extractor:
         outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
         body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
-        entries = self.provides + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
+        entries = self.lookup_entries + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None
         return FileFacts(definitions, outline, body, too_deep or problem, entries)

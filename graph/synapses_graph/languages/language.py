@@ -47,7 +47,7 @@ class Language:
     file_extensions: ClassVar[tuple[str, ...]] = ()
     interpreters: ClassVar[tuple[str, ...]] = ()  # They identify a script that has no file extension.
     grammar: ClassVar[str] = ""  # It names the function that loads the grammar, as `package.function`.
-    adapter: ClassVar[str] = ""  # It names the `Extractor` subclass, which is imported when a file is first parsed.
+    adapter: ClassVar[str] = ""  # It names the `Extractor` subclass, as a dotted path from this package.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
@@ -84,7 +84,7 @@ class Language:
     has_includes: ClassVar[bool] = False  # A file sees only the names that its included files publish.
 
     def extract(self, path: str, text: str) -> FileFacts:
-        """Return the facts of one file. Half-typed code is normal input."""
+        """Return the facts of one file. Half-typed code is normal input. The adapter is imported on first use."""
         module, _, class_name = self.adapter.rpartition(".")
         adapter = getattr(import_module(f"{__package__}.{module}"), class_name)
         facts: FileFacts = adapter(self, path, text).extract()

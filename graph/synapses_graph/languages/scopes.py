@@ -58,13 +58,13 @@ class Scope(Struct, eq=False):
     declared: dict[str, Binding] = {}
     loop_ranges: list[tuple[int, int]] = []
     has_symbols: bool = False  # Some name in the scope is bound to a definition or an import.
-    places: list[Binding] = []  # A name that the scope does not bind is looked up here, before the parent scope.
+    search_path: list[Binding] = []  # A name that the scope does not bind is looked up here, before the parent scope.
     return_bindings: list[Binding] | None = None  # They give a function's declared return type or returned values.
 
     def clear_bindings(self) -> None:
         self.bindings.clear()
         self.declared.clear()
-        self.places.clear()
+        self.search_path.clear()
         self.return_bindings = None
 
     def bind(self, name: str, binding: Binding) -> None:

@@ -27,7 +27,7 @@ Span = tuple[int, int]
 class FlattenedSource(Struct):
     source: bytes
     dropped: list[Span] = []  # These were removed, although some build compiles them.
-    unusual: list[Span] = []
+    rarely_compiled: list[Span] = []
 
 
 class _Branch(Struct):
@@ -77,7 +77,7 @@ def _new_branch(directive: bytes, condition: bytes, start: int, earlier: list[_B
 
 def _branches_to_drop(group: list[_Branch], code: bytearray, result: FlattenedSource) -> list[_Branch]:
     live = [branch for branch in group if not branch.is_never_compiled]
-    result.unusual += [(branch.start, branch.end) for branch in live if branch.is_rarely_compiled]
+    result.rarely_compiled += [(branch.start, branch.end) for branch in live if branch.is_rarely_compiled]
     if len(live) > 1 and not all(_is_self_contained(code[branch.start : branch.end]) for branch in live):
         kept = min(live, key=lambda branch: branch.is_rarely_compiled)
         result.dropped += [(branch.start, branch.end) for branch in live if branch is not kept]

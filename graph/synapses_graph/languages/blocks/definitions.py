@@ -31,7 +31,7 @@ TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and
 class Parameter(Struct):
     name: Node | None  # The node may be a destructuring pattern.
     value: Lazy | None = None  # It is set if the parameter has a declared type.
-    written: str = ""
+    type_text: str = ""
     is_optional: bool = False
     is_variadic: bool = False
 
@@ -48,7 +48,7 @@ class BlockExtractor(BlockValues):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.preamble = LeadingComments(self.source)
+        self.comments = LeadingComments(self.source)
         self.receivers: dict[int, Binding] = {}  # The key is the ordinal of a class or extension.
 
     # An adapter overrides these methods where its grammar differs.
@@ -69,17 +69,17 @@ class BlockExtractor(BlockValues):
     def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
         self.bind_local(pattern, make, start)
 
-    def spelling(self, declared: Node) -> str:
+    def spell_type(self, declared: Node) -> str:
         return plain_type(text_of(declared))
 
     def arity(self, function: Node) -> int:
         return len(self.parameters(function))
 
     def on_comment(self, node: Node, _: Captures) -> None:
-        self.preamble.add(node, is_comment=True)
+        self.comments.add(node, is_comment=True)
 
     def on_attribute(self, node: Node, _: Captures) -> None:
-        self.preamble.add(node, is_comment=False)
+        self.comments.add(node, is_comment=False)
 
     def on_lambda(self, node: Node, _: Captures) -> None:
         expected = self.deferred(partial(self.expected, node))
@@ -106,8 +106,8 @@ class BlockExtractor(BlockValues):
             last_row = body.start_point[0] if body else node.end_point[0]
             definition.header_end = max(last_row + 1, definition.name_line)
             definition.body_line = definition.header_end + 1
-        definition.doc, definition.doc_line = self.preamble.doc(extent)
-        if first := self.preamble.first_attribute(extent):
+        definition.doc, definition.doc_line = self.comments.doc(extent)
+        if first := self.comments.first_attribute(extent):
             definition.start_line = first.start_point[0] + 1
             self.adopt_decorator_uses(draft, first.start_byte)
         self.claimed.add(name.id)
@@ -127,7 +127,7 @@ class BlockExtractor(BlockValues):
         self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.own_generic_type, draft)))
         self.enter(ScopeKind.CLASS, self.body(node) or node, draft)
         if self.has_implicit_receiver:
-            self.add_place(self.this)
+            self.add_to_search_path(self.this)
 
     def own_generic_type(self, draft: DefinitionDraft) -> int:
         symbol = self.table.symbol(draft.ordinal)
@@ -154,7 +154,7 @@ class BlockExtractor(BlockValues):
         draft.values.append(self.deferred(make, is_declared=True))
         return draft
 
-    def define_part(
+    def define_extension(
         self, type_name: str, name: str, target: Lazy, kind: SymbolKind = SymbolKind.CLASS
     ) -> DefinitionDraft:
         """Define a group of members, qualified by `name`, outside their type. The caller opens its scope."""
@@ -195,7 +195,7 @@ class BlockExtractor(BlockValues):
         draft.parameters = [binding for _, binding in parameters]
         declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
         if self.language.is_statically_typed:
-            declaration.parameter_types = tuple(parameter.written for parameter, _ in parameters)
+            declaration.parameter_types = tuple(parameter.type_text for parameter, _ in parameters)
             declaration.required_count = sum(not (p.is_optional or p.is_variadic) for p, _ in parameters)
         if self.language.has_overloads and self.language.extensions_share_bases:
             draft.written_parameters = f"({','.join(declaration.parameter_types)})"
@@ -232,7 +232,7 @@ class BlockExtractor(BlockValues):
             row = self.instance(declared)
             return self.table.builtin_instance(self.array_type, row) if is_variadic else row
 
-        type_text = self.spelling(declared) + ("[]" if is_variadic else "")
+        type_text = self.spell_type(declared) + ("[]" if is_variadic else "")
         return Parameter(name, value, type_text, is_optional, is_variadic)
 
     def function_type(self, node: Node, result: Node | None) -> int:
@@ -272,7 +272,7 @@ class BlockExtractor(BlockValues):
     def this(self, _: Node | None = None) -> int:
         return self.table.instance(self.this_type())
 
-    def above(self, _: Node | None = None) -> int:
+    def super_value(self, _: Node | None = None) -> int:
         return self.table.apply(Op.SUPER, self.this_type(), self.this())
 
     def named(self, node: Node) -> Node:

@@ -19,14 +19,14 @@ class BlockNames(Extractor):
     # If this is true, a bare name can refer to a member of the enclosing class.
     has_implicit_receiver: ClassVar[bool] = False
     # If this is true, even a file's own definitions are looked up in their package, so that all overloads are found.
-    binds_through_areas: ClassVar[bool] = False
+    binds_through_packages: ClassVar[bool] = False
     # If this is true, a definition inside a function can be used above the line that defines it.
     hoists_local_definitions: ClassVar[bool] = True
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.is_library_stub = path == language.library_stub
-        self.areas: dict[Scope, str] = {}
+        self.packages: dict[Scope, str] = {}  # The definitions in each of these scopes are published in its package.
         self.claimed: set[int] = set()  # A handler has covered these node ids, so they are not separate uses.
         self.name_start_bytes: dict[int, int] = {}  # The key is a definition's ordinal.
         self._search_path_rows: dict[Scope, int] = {}
@@ -68,34 +68,34 @@ class BlockNames(Extractor):
         """Bind a definition in the current scope, and publish it to other files if that scope is a package."""
         declaration, row = draft.declaration, self.table.symbol(draft.ordinal)
         key = declaration.name = key or declaration.name
-        package = self.areas.get(self.scope)
+        package = self.packages.get(self.scope)
         if package is not None:
             self.published[package_key(package, key)].append(row)
-        if package is None or self.is_library_stub or not self.binds_through_areas:
+        if package is None or self.is_library_stub or not self.binds_through_packages:
             is_value = declaration.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.VARIABLE)
             is_hoisted = self.hoists_local_definitions or not self.is_in_function()
             start = -1 if is_hoisted else self.name_start_bytes.get(draft.ordinal, -1)
             self.bind_name(key, lambda: row, is_type=not is_value, start=start)
 
-    def enter_area(self, package: str) -> None:
-        self.areas[self.scope] = package
+    def enter_package(self, package: str) -> None:
+        self.packages[self.scope] = package
         self.published[package_key(package)] = [self.table.symbol(0)]
-        self.add_place(lambda: self.table.add(Op.PACKAGE, package))
+        self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, package))
 
-    def areas_around(self) -> list[str]:
+    def enclosing_packages(self) -> list[str]:
         """Return the packages around the current scope, innermost first."""
-        return [self.areas[scope] for scope in self.scopes() if scope in self.areas]
+        return [self.packages[scope] for scope in self.scopes() if scope in self.packages]
 
-    def announce_area(self, package: str) -> None:
+    def announce_package(self, package: str) -> None:
         """Publish each segment of a package name such as `a.b.c`, so that it can be resolved one segment at a time."""
         names = package.split(".") if package else []
         for depth, name in enumerate(names):
-            self.provides.append((f"{self.language.family}:{package_key('.'.join(names[:depth]), name)}", ""))
+            self.lookup_entries.append((f"{self.language.family}:{package_key('.'.join(names[:depth]), name)}", ""))
 
-    def in_areas_around(self, path: list[str]) -> int:
+    def lookup_in_packages(self, path: list[str]) -> int:
         """Look up a qualified name in the enclosing packages, ignoring imports."""
         first, *rest = [name.strip() for name in path if name.strip()] or [""]
-        packages = tuple(self.table.add(Op.PACKAGE, package) for package in self.areas_around())
+        packages = tuple(self.table.add(Op.PACKAGE, package) for package in self.enclosing_packages())
         start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.SEARCH_PATH, "", 0, packages),))
         return reduce(self.table.member, rest, start)
 
@@ -106,10 +106,10 @@ class BlockNames(Extractor):
         self.published[SHARED_IMPORTS_PREFIX + package].append(self.table.symbol(shared.ordinal))
 
     def use_shared_imports(self, package: str) -> None:
-        self.add_place(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
+        self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
 
-    def add_place(self, make: Lazy) -> None:
-        self.scope.places.append(self.deferred(make))
+    def add_to_search_path(self, make: Lazy) -> None:
+        self.scope.search_path.append(self.deferred(make))
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         search_paths, bound = [], None
@@ -118,7 +118,7 @@ class BlockNames(Extractor):
                 bound = self.bound(scope, name, position, types_only=types_only)
                 if bound is not None:
                     break
-            if scope.places:
+            if scope.search_path:
                 search_paths.append(self._search_path_expr(scope))
             if scope.kind is ScopeKind.MODULE:
                 break
@@ -139,7 +139,7 @@ class BlockNames(Extractor):
     def _search_path_expr(self, scope: Scope) -> int:
         if scope in self._search_path_rows:
             return self._search_path_rows[scope]
-        rows = tuple(map(self.row_of, scope.places))
+        rows = tuple(map(self.row_of, scope.search_path))
         row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(filter(None, rows)))
         if all(rows):  # An entry that is still being lowered is unknown, so do not cache the row yet.
             self._search_path_rows[scope] = row
@@ -153,7 +153,7 @@ class BlockNames(Extractor):
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         scope = draft.scope
-        is_package = scope in self.areas and not self.is_library_stub
+        is_package = scope in self.packages and not self.is_library_stub
         if scope is None or scope.kind is ScopeKind.FUNCTION or is_package:
             return None
         return {name: self.bound(scope, name, END_OF_FILE) or UNKNOWN for name in scope.bindings}

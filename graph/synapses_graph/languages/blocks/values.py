@@ -88,9 +88,9 @@ class BlockValues(BlockNames):
     def on_call(self, call: Node, _: Captures) -> None:
         if callee := self.callee_node(call):
             name = self.claim(callee)
-            self.use(EdgeKind.CALLS, name, lambda: self.site(self.callee(call), self.arguments(call)))
+            self.use(EdgeKind.CALLS, name, lambda: self.call_site(self.callee(call), self.arguments(call)))
 
-    def site(self, callee: int, arguments: list[Node]) -> int:
+    def call_site(self, callee: int, arguments: list[Node]) -> int:
         if not self.language.has_overloads or self.table.is_unknown(callee):
             return callee
         return self.table.add(Op.CALL_SITE, "", 0, (callee, *self._argument_rows(arguments, with_results=False)))

@@ -38,11 +38,11 @@ class CExtractor(CVariables):
         self._types_by_node: dict[int, DefinitionDraft] = {}
         self._extension_scopes: dict[tuple[Scope, str], Scope] = {}
         self._anonymous_namespaces: set[Scope] = set()
-        self.enter_area("")
-        self.provides.append((f"c file {path.rpartition('/')[2]}", path))
+        self.enter_package("")
+        self.lookup_entries.append((f"c file {path.rpartition('/')[2]}", path))
 
-    def enter_area(self, package: str) -> None:
-        super().enter_area(package)
+    def enter_package(self, package: str) -> None:
+        super().enter_package(package)
         if self.language.has_overloads:  # An included header's `using namespace` applies here too.
             self.use_shared_imports(package)
 
@@ -62,7 +62,7 @@ class CExtractor(CVariables):
 
     def on_syntax_error(self, node: Node, _: Captures) -> None:
         """Unparsable text in a header is usually a prototype, which is needed for calls to reach the definition."""
-        if self.language.is_header(self.path) and self.scope in self.areas and not self.language.has_overloads:
+        if self.language.is_header(self.path) and self.scope in self.packages and not self.language.has_overloads:
             end = self.source.find(b"\n", node.end_byte)
             for call in _CALL_IN_TEXT.finditer(self.source, node.start_byte, end if end > 0 else len(self.source)):
                 if call[1]:
@@ -91,7 +91,7 @@ class CExtractor(CVariables):
         specifiers = self._defines.expand_specifiers(name, body)
         draft.declaration.specifiers = tuple(word for word in specifiers if word not in parameter_names)
         if affixes := find_name_affixes(parameter_names, body):
-            self.provides.append((NAME_MACROS_KEY, ",".join((name, *affixes))))
+            self.lookup_entries.append((NAME_MACROS_KEY, ",".join((name, *affixes))))
         self._add_calls_in_text(draft.ordinal, *value.byte_range, value.start_point[0] + 1, set(parameter_names))
         if parameters is None and (aliased := text_of(value).strip()).isidentifier() and aliased != name:
             draft.values.append(self.deferred(partial(self.lookup, aliased), is_declared=True))
@@ -102,14 +102,14 @@ class CExtractor(CVariables):
         declaration, start = draft.declaration, node.start_byte
         is_anonymous = not self._anonymous_namespaces.isdisjoint(self.scopes())
         declaration.is_internal = is_internal or has_storage_class(node, "static") or is_anonymous
-        is_conditional = any(first <= start < last for first, last in self._flattened.unusual)
+        is_conditional = any(first <= start < last for first, last in self._flattened.rarely_compiled)
         declaration.is_conditionally_compiled = is_conditional or bool(_NON_LINUX_PATH.search(self.path))
         self.declare(draft, key)
 
     def _read_linkage(self, draft: DefinitionDraft, node: Node, scope: Scope) -> None:
         """Record the words that may be macros for `static`. A definition inherits an earlier prototype's linkage."""
         declaration, start = draft.declaration, node.start_byte
-        if scope not in self.areas:
+        if scope not in self.packages:
             return
         before = self.source[max(start - _MAX_BLANKED_PREFIX_BYTES, 0) : start]
         start -= len(before) - len(before.rstrip())  # The node does not include the macros that were blanked.
@@ -125,13 +125,13 @@ class CExtractor(CVariables):
             earlier.append(declaration)
 
     def on_namespace(self, node: Node, _: Captures) -> None:
-        name, package = child(node, "name"), self.areas_around()[0]
+        name, package = child(node, "name"), self.enclosing_packages()[0]
         is_transparent = name is None or bool(children_of_type(node, "inline"))
         for inner in [""] if is_transparent else re.findall(r"\w+", text_of(name or node)):
             package = ".".join(filter(None, (package, inner)))
             self.enter(ScopeKind.BLOCK, node)
-            self.enter_area(package)
-        self.announce_area(package)
+            self.enter_package(package)
+        self.announce_package(package)
         if name is None:
             self._anonymous_namespaces.add(self.scope)
 
@@ -139,10 +139,10 @@ class CExtractor(CVariables):
         self.claim_all(node)
         target = child(node, -1)
         if children_of_type(node, "namespace") and node.type == "using_declaration":
-            self.add_place(partial(self.lower, target))
-            if target is not None and self.scope in self.areas and self.language.is_header(self.path):
-                make = partial(self.in_areas_around, text_of(target).split("::"))
-                self.share_import("", make, self.areas[self.scope])
+            self.add_to_search_path(partial(self.lower, target))
+            if target is not None and self.scope in self.packages and self.language.is_header(self.path):
+                make = partial(self.lookup_in_packages, text_of(target).split("::"))
+                self.share_import("", make, self.packages[self.scope])
         elif target is not None and self.scope.kind is not ScopeKind.CLASS:
             alias = self.define_hidden(SymbolKind.TYPE, text_of(child(node, "name") or self.claim(target)))
             alias.values.append(self.deferred(partial(self.lower, target), is_declared=True))
@@ -169,9 +169,9 @@ class CExtractor(CVariables):
             rows = [self.lookup(qualifiers[0], types_only=True)]
             for qualifier in qualifiers[1:]:
                 rows.append(self.table.member(rows[-1], qualifier))
-            extension = self.define_part(qualifiers[-1], key[1], lambda: rows[-1])
+            extension = self.define_extension(qualifiers[-1], key[1], lambda: rows[-1])
             self._extension_scopes[key] = self.detached_scope(ScopeKind.CLASS, extension)
-            self.add_place(lambda: self.table.add(Op.SEARCH_PATH, "", 0, (self.this(), *rows[::-1])))
+            self.add_to_search_path(lambda: self.table.add(Op.SEARCH_PATH, "", 0, (self.this(), *rows[::-1])))
         self.scope = self._extension_scopes[key]
 
     def on_class(self, node: Node, _: Captures) -> None:
@@ -221,7 +221,7 @@ class CExtractor(CVariables):
             self.claim_all(function or name)
             self.describe_function(draft := self.define_symbol(SymbolKind.METHOD, node, words[1]), node)
             draft.definition.is_test, draft.written_parameters = True, None
-        elif self.scope in self.areas and (header := _FUNCTION_DEFINING_MACRO.match(self.source, node.start_byte)):
+        elif self.scope in self.packages and (header := _FUNCTION_DEFINING_MACRO.match(self.source, node.start_byte)):
             self._define_from_macro(node, header)
         else:
             self._define_function(node, name, declarator.name_macro, is_prototype=False)
@@ -242,9 +242,9 @@ class CExtractor(CVariables):
         self.enter(ScopeKind.FUNCTION, node, draft)
 
     def _define_function(self, node: Node, full_name: Node, macro: Node | None, *, is_prototype: bool) -> None:
-        package, is_friend = self.areas_around()[0], (node.parent or node).type == "friend_declaration"
+        package, is_friend = self.enclosing_packages()[0], (node.parent or node).type == "friend_declaration"
         if is_friend:
-            self.scope = next(scope for scope in self.scopes() if scope in self.areas)
+            self.scope = next(scope for scope in self.scopes() if scope in self.packages)
         macro = self._enter_qualifier(macro) if macro else None
         name = self._enter_qualifier(full_name)
         is_cast = name.type == "operator_cast"

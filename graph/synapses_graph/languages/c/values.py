@@ -57,7 +57,7 @@ def _macro_wrapped_name(declarator: Node) -> Node | None:
 
 class CValues(BlockExtractor):
     hoists_local_definitions = False
-    has_implicit_receiver = binds_through_areas = True
+    has_implicit_receiver = binds_through_packages = True
     member_nodes: ClassVar = {
         "field_expression": ("argument", "field"),
         "qualified_identifier": ("scope", "name"),

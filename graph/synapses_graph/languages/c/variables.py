@@ -32,7 +32,7 @@ class CVariables(CValues):
         is_constructed = initial is None or initial.type in ("argument_list", "initializer_list")
         if self.language.has_overloads and type_node is not None and is_constructed and not declarator.pointer_symbols:
             arguments = parts(initial or child(declarator.function_node, "parameters"))
-            self.use(EdgeKind.CALLS, self.claim(type_node), lambda: self.site(self.lower(type_node), arguments))
+            self.use(EdgeKind.CALLS, self.claim(type_node), lambda: self.call_site(self.lower(type_node), arguments))
 
     def _is_prototype(self, type_node: Node | None, declarator: Declarator) -> bool:
         """In a C++ function, what the grammar parses as a prototype is far more often a variable: `Pen pen(ink);`."""

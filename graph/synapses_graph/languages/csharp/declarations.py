@@ -26,11 +26,11 @@ class CSharpExtractor(CSharpVariables):
         self._original_source = self.source
         self._flattened = flatten(self.source)
         self.source = self._flattened.source
-        self.enter_area("")
+        self.enter_package("")
         self.use_shared_imports("")
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
-        spans = self._flattened.unusual
+        spans = self._flattened.rarely_compiled
         draft.declaration.is_conditionally_compiled = any(first < draft.end <= last for first, last in spans)
         super().declare(draft, key)
 
@@ -52,27 +52,27 @@ class CSharpExtractor(CSharpVariables):
                 self.share_import(text_of(alias), make)
             return
         # A `using` directive is not affected by the other `using` directives of its scope.
-        row = self.in_areas_around(text_of(target or node).removeprefix("global::").split("."))
+        row = self.lookup_in_packages(text_of(target or node).removeprefix("global::").split("."))
         self.add_import(node, row)
-        self.add_place(lambda: row)
+        self.add_to_search_path(lambda: row)
         if is_global:
             self.share_import("", lambda: row)
 
     def _global_type_expr(self, target: Node | None) -> int:
         """Lower a fully qualified type. A global alias is not affected by the global usings."""
         scope = Scope(ScopeKind.FILE, None, 0, 0, END_OF_FILE)
-        scope.places.append(self.deferred(lambda: self.table.add(Op.PACKAGE)))
+        scope.search_path.append(self.deferred(lambda: self.table.add(Op.PACKAGE)))
         self._scopes.append(scope)
         return self.within(scope, partial(self.type_row, target))
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         self.claim_all(self.named(node))
-        package = self.areas_around()[0]
+        package = self.enclosing_packages()[0]
         for name in "".join(text_of(self.named(node)).split()).split("."):
             package = f"{package}.{name}" if package else name
             self.enter(ScopeKind.BLOCK, node if self.body(node) else node.parent or node)
-            self.enter_area(package)
-        self.announce_area(package)
+            self.enter_package(package)
+        self.announce_package(package)
 
     def on_class(self, node: Node, _: Captures) -> None:
         name, modifiers = self.named(node), _modifiers(node)
@@ -88,11 +88,11 @@ class CSharpExtractor(CSharpVariables):
             draft.declaration.is_partial = True
             draft.declaration.type_parameters = tuple(name for name, _ in self.type_parameters(node))
             self.enter(ScopeKind.BLOCK, node, draft)
-            owner = self.define_part(text_of(name), "", partial(self.row_of, class_type))
+            owner = self.define_extension(text_of(name), "", partial(self.row_of, class_type))
         outer = self.enter(ScopeKind.BLOCK, node)
         self.open_type(owner, node, bases)
         if "static" in modifiers:  # An extension method that is called by its bare name must not get a receiver.
-            self.scope.places[:] = [self.deferred(self.this_type)]
+            self.scope.search_path[:] = [self.deferred(self.this_type)]
         parameters = self.define_header_constructor(primary) if (primary := self.parameters(node)) else []
         if node.type == "record_declaration":
             for parameter, value in parameters:
@@ -110,7 +110,7 @@ class CSharpExtractor(CSharpVariables):
             hidden.fields = {text_of(name): [self.deferred(value, is_declared=True)] for name, value in parameters}
             self.bind_name(key, lambda: self.table.instance(self.table.symbol(hidden.ordinal)), is_type=False)
         else:
-            outer.places.append(self.deferred(lambda: self.table.member(self.this(), key)))
+            outer.search_path.append(self.deferred(lambda: self.table.member(self.this(), key)))
 
     def _partial_class_expr(self, node: Node) -> int:
         row, count = self.lookup(text_of(self.named(node)), types_only=True), len(self.type_parameters(node))

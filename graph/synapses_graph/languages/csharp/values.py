@@ -18,7 +18,7 @@ _TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
 
 
 class CSharpValues(BlockExtractor):
-    has_implicit_receiver = binds_through_areas = True
+    has_implicit_receiver = binds_through_packages = True
     member_nodes: ClassVar = {
         "member_access_expression": ("expression", "name"),
         "member_binding_expression": ("", "name"),
@@ -39,8 +39,8 @@ class CSharpValues(BlockExtractor):
         is_wrapped = node.type in ("nullable_type", "ref_type", "scoped_type", "primary_constructor_base_type")
         return self.type_row(child(node, "type")) if is_wrapped else self.lower(node)
 
-    def spelling(self, declared: Node) -> str:
-        return super().spelling(declared).replace("string?", "string").replace("object?", "object")
+    def spell_type(self, declared: Node) -> str:
+        return super().spell_type(declared).replace("string?", "string").replace("object?", "object")
 
     def body(self, definition: Node) -> Node | None:
         body_types = ("block", "accessor_list", "arrow_expression_clause")
@@ -128,7 +128,7 @@ class CSharpValues(BlockExtractor):
         return self.table.builtin_instance("Array", self.lower(child(node, -1, 0)))
 
     lower_this = BlockExtractor.this
-    lower_base = BlockExtractor.above
+    lower_base = BlockExtractor.super_value
     lower_generic_name = BlockExtractor.generic
     lower_member_access_expression = lower_member_binding_expression = BlockExtractor.member_access
     lower_qualified_name = BlockExtractor.member_access

@@ -41,8 +41,8 @@ class GoExtractor(BlockExtractor):
         self._imports_of_unknown_name: list[int] = []  # Their package's name differs from their path.
 
     def on_package(self, node: Node, _: Captures) -> None:
-        self.enter_area(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))
-        self.drafts[0].definition.doc = self.preamble.doc(node)[0]
+        self.enter_package(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))
+        self.drafts[0].definition.doc = self.comments.doc(node)[0]
 
     def on_import(self, node: Node, _: Captures) -> None:
         specifier, alias = text_of(child(node, "path") or node).strip('"`'), child(node, "name")
@@ -51,7 +51,7 @@ class GoExtractor(BlockExtractor):
         names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
         used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]
         if alias and alias.type == "dot":
-            self.add_place(lambda: module)
+            self.add_to_search_path(lambda: module)
         elif used:
             self.bind_name(used[0], lambda: module)
         elif not alias:
@@ -91,14 +91,14 @@ class GoExtractor(BlockExtractor):
         declaration = self.define_function(node, self.named(node)).declaration
         results = self._result_list(node)
         returned = [self.parameter(None, child(node, "result"))] if results is None else results
-        declaration.parameter_types += ("-> " + ",".join(parameter.written for parameter in returned),)
+        declaration.parameter_types += ("-> " + ",".join(parameter.type_text for parameter in returned),)
 
     def on_method(self, node: Node, captures: Captures) -> None:
         receiver = child(node, "receiver", 0)
         type_text = text_of(child(receiver, "type") or node).strip("*() ")
         name, _, arguments = type_text.partition("[")
         if type_text not in self._receiver_scopes:
-            extension = self.define_part(name, name, partial(self.lookup, name, types_only=True))
+            extension = self.define_extension(name, name, partial(self.lookup, name, types_only=True))
             self.detached_scope(ScopeKind.BLOCK)
             type_parameters = [(parameter, ()) for parameter in re.findall(r"\w+", arguments)]
             extension.declaration.type_parameters = self.bind_type_parameters(type_parameters)
@@ -172,7 +172,7 @@ class GoExtractor(BlockExtractor):
             for name in _declared_names(node) or (None,)
         ]
 
-    def spelling(self, declared: Node) -> str:
+    def spell_type(self, declared: Node) -> str:
         return plain_type(_PARAMETER_NAMES.sub("", text_of(declared))).replace("interface{}", "any")
 
     def declared_result(self, function: Node) -> Lazy | None:

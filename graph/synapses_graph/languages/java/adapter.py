@@ -34,11 +34,11 @@ class JavaExtractor(BlockExtractor):
 
     def on_package(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self.enter_area(package := "".join(text_of(child(node, -1) or node).split()))
-        self.announce_area(package)
+        self.enter_package(package := "".join(text_of(child(node, -1) or node).split()))
+        self.announce_package(package)
 
     def finish(self) -> None:
-        self.add_place(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
+        self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -47,7 +47,7 @@ class JavaExtractor(BlockExtractor):
         imported = self.table.member(container, name)
         is_static = bool(children_of_type(node, "static"))
         if children_of_type(node, "asterisk"):
-            self.add_place(lambda: imported)
+            self.add_to_search_path(lambda: imported)
             self.add_import(node, imported)
             return
         self.add_import(node, container if is_static else imported)
@@ -55,8 +55,8 @@ class JavaExtractor(BlockExtractor):
             self.bind_name(key, partial(self.table.member, container, key))
 
     def on_class(self, node: Node, _: Captures) -> None:
-        if self.scope.kind is ScopeKind.FILE and not self.areas:
-            self.enter_area("")
+        if self.scope.kind is ScopeKind.FILE and not self.packages:
+            self.enter_package("")
         clauses = children_of_type(node, "superclass", "super_interfaces", "extends_interfaces")
         types = [type_node for clause in clauses for type_node in parts(clause)]
         bases = [base for item in types for base in (parts(item) if item.type == "type_list" else [item])]
@@ -85,7 +85,7 @@ class JavaExtractor(BlockExtractor):
         name, enum = self.named(node), self.this_type()
         self.define_field(node, name, lambda: self.table.instance(enum))
         if child(node, "arguments"):
-            self.use(EdgeKind.CALLS, name, lambda: self.site(enum, self.arguments(node)))
+            self.use(EdgeKind.CALLS, name, lambda: self.call_site(enum, self.arguments(node)))
         if self.body(node):
             self.open_type(subclass := self.define_hidden(SymbolKind.CLASS, text_of(name)), node)
             subclass.bases.append(self.deferred(lambda: enum))
@@ -144,11 +144,11 @@ class JavaExtractor(BlockExtractor):
                 result.append(self.parameter(child(node, "name") or node, child(node, "type")))
                 if child(node, "dimensions"):
                     result[-1].value = partial(self._array_expr, child(node, "type"))
-                    result[-1].written += "[]"
+                    result[-1].type_text += "[]"
         return result
 
-    def spelling(self, declared: Node) -> str:
-        return _TYPE_ARGUMENTS.sub("", super().spelling(declared))  # Java erases type arguments.
+    def spell_type(self, declared: Node) -> str:
+        return _TYPE_ARGUMENTS.sub("", super().spell_type(declared))  # Java erases type arguments.
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         return [
@@ -213,7 +213,7 @@ class JavaExtractor(BlockExtractor):
         return self.table.builtin_instance("Class", self.instance(child(node, 0)))
 
     lower_this = BlockExtractor.this
-    lower_super = BlockExtractor.above
+    lower_super = BlockExtractor.super_value
     lower_generic_type = BlockExtractor.generic
     lower_scoped_type_identifier = lower_scoped_identifier = BlockExtractor.member_access
     lower_method_invocation = BlockExtractor.call

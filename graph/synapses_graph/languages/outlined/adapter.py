@@ -72,7 +72,7 @@ class OutlinedExtractor(OutlinedUses):
         else:
             self.detached_scope(ScopeKind.CLASS, draft)
         if self.has_implicit_receiver:
-            self.add_place(self.this)
+            self.add_to_search_path(self.this)
 
     def enclosing_type_draft(self, node: Node) -> DefinitionDraft:
         """Return the innermost type that contains the node, or the file if there is none."""
@@ -108,7 +108,7 @@ class OutlinedExtractor(OutlinedUses):
         self.enter(ScopeKind.FUNCTION, node)
 
     def on_definition_variable(self, node: Node, captures: Captures) -> None:
-        if self.scope.kind not in (ScopeKind.FILE, ScopeKind.CLASS) and self.scope not in self.areas:
+        if self.scope.kind not in (ScopeKind.FILE, ScopeKind.CLASS) and self.scope not in self.packages:
             self.on_local(node, captures)
         elif (name := captures["name"][0]).id not in self.claimed:
             self.define_field(node, name, self.declared_or_initial_value(captures), self.variable_key(text_of(name)))
@@ -133,7 +133,7 @@ class OutlinedExtractor(OutlinedUses):
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         super().declare(draft, key)
-        if (package := self.areas.get(self.scope)) is not None:
+        if (package := self.packages.get(self.scope)) is not None:
             self.published[package_key(package, DECLARING_FILE_PREFIX + draft.definition.name)] = [self.table.symbol(0)]
 
     def declaring_file_expr(self, package: int, name: str, otherwise: int = UNKNOWN) -> int:

@@ -9,7 +9,7 @@ from tree_sitter import Node, Tree
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
+from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.outlined.uses import optional_capture
 from synapses_graph.languages.scopes import Binding, Lazy
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -18,7 +18,7 @@ _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
 _SCOPE_FUNCTIONS = frozenset({b"apply", b"also", b"let", b"run", b"takeIf", b"takeUnless", b"use"})
 
 
-class KotlinExtractor(CompiledLanguageExtractor):
+class KotlinExtractor(OverloadingLanguageExtractor):
     member_nodes: ClassVar = {"navigation_expression": (0, -1)}
     callee_wrappers: ClassVar = {"unary_expression": "argument"}
     body_node_types = ("class_body", "enum_class_body", "function_body", "block")
@@ -42,8 +42,8 @@ class KotlinExtractor(CompiledLanguageExtractor):
 
     def on_package(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
-        self.enter_area(package := ".".join(map(text_of, parts(captures["name"][0]))))
-        self.announce_area(package)
+        self.enter_package(package := ".".join(map(text_of, parts(captures["name"][0]))))
+        self.announce_package(package)
 
     def on_import(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
@@ -65,7 +65,7 @@ class KotlinExtractor(CompiledLanguageExtractor):
 
     def _bind_this(self, receiver: Binding) -> None:
         self.scope.bind("this", receiver)
-        self.add_place(partial(self.row_of, receiver))
+        self.add_to_search_path(partial(self.row_of, receiver))
 
     def on_anonymous_function(self, node: Node, captures: Captures) -> None:
         """In the lambda of `x.apply`, `x.run` and `with(x)`, `this` is `x`."""
@@ -92,7 +92,7 @@ class KotlinExtractor(CompiledLanguageExtractor):
             self.set_node_value(call, lambda: self.table.inferred(self.lower(self.split_receiver(child(call, 0))[0])))
 
     def on_self(self, node: Node, _: Captures) -> None:
-        nearest = next((scope for scope in self.scopes() if scope.places), self.scope)
+        nearest = next((scope for scope in self.scopes() if scope.search_path), self.scope)
         extended = nearest.bindings.get("this")
         self.set_node_value(node, partial(self.row_of, extended[0]) if extended else self.this)
 

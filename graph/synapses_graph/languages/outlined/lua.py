@@ -32,7 +32,7 @@ class LuaExtractor(OutlinedExtractor):
         self._drafts_by_table_node: dict[int, DefinitionDraft] = {}
         self._table_extensions: dict[DefinitionDraft, DefinitionDraft] = {}
         # A global from another file is only inferred, because that file may never be loaded.
-        self.add_place(lambda: self.table.inferred(self.package_expr("")))
+        self.add_to_search_path(lambda: self.table.inferred(self.package_expr("")))
 
     def on_import(self, call: Node, captures: Captures) -> None:
         specifier = text_of(captures["path"][0])
@@ -137,7 +137,8 @@ class LuaExtractor(OutlinedExtractor):
         if table not in self._table_extensions:
             prefix = self.draft(outer.owner).definition.qualified_name if outer.owner else ""
             table_name = table.definition.qualified_name.removeprefix(prefix).lstrip(".")
-            self._table_extensions[table] = self.define_part("", table_name, partial(self.table.symbol, table.ordinal))
+            extended = partial(self.table.symbol, table.ordinal)
+            self._table_extensions[table] = self.define_extension("", table_name, extended)
         self.detached_scope(ScopeKind.BLOCK, self._table_extensions[table])
         draft = self._drafts_by_field[table, text_of(name)] = self._define_from_statement(kind, node, function, name)
         self.scope = outer

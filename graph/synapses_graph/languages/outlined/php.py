@@ -34,18 +34,18 @@ class PhpExtractor(OutlinedExtractor):
         "scoped_property_access_expression": ("scope", "name"),
         "class_constant_access_expression": (0, -1),
     }
-    binds_through_areas = True
+    binds_through_packages = True
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.areas[self.scope] = ""
+        self.packages[self.scope] = ""
         self._namespaces = [_Namespace(0, [])]
         self._superclasses: dict[int, Binding] = {}
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         name = child(node, "name")
         self._namespaces.append(_Namespace(node.start_byte, text_of(name).split("\\") if name else []))
-        self.areas[self.scope] = ".".join(self._namespaces[-1].segments)
+        self.packages[self.scope] = ".".join(self._namespaces[-1].segments)
         if name:
             self.claim_all(name)
 

@@ -53,11 +53,11 @@ class RubyExtractor(OutlinedExtractor):
         draft.definition.qualified_name = prefix + ".".join(filter(None, [*outer, name]))
         draft.declaration.is_nominal = True
         self._publish_constant(draft, package)
-        self.announce_area(own_package := f"{package}.{name}".lstrip("."))
+        self.announce_package(own_package := f"{package}.{name}".lstrip("."))
         if self._may_reopen(node, name, package):
             draft.declaration.is_partial = True
             self.enter(ScopeKind.BLOCK, node, draft)
-            draft = self.define_part(name, "", partial(self.table.member, self.package_expr(package), name))
+            draft = self.define_extension(name, "", partial(self.table.member, self.package_expr(package), name))
         self.enter_type_body(draft, node)
         self._namespaces[self.scope] = own_package
         self.isolated_scopes.add(self.scope)
@@ -159,7 +159,7 @@ class RubyExtractor(OutlinedExtractor):
 
     def on_super(self, node: Node, _: Captures) -> None:
         if key := self._enclosing_method_key():
-            self.use(EdgeKind.CALLS, node, lambda: self.table.member(self.above(), key))
+            self.use(EdgeKind.CALLS, node, lambda: self.table.member(self.super_value(), key))
 
     def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
         if name.type == "constant":

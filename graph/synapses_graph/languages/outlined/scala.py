@@ -8,14 +8,14 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import Parameter
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
+from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import SymbolKind
 
 _APPLY_METHOD_KEY = "apply()"
 
 
-class ScalaExtractor(CompiledLanguageExtractor):
+class ScalaExtractor(OverloadingLanguageExtractor):
     member_nodes: ClassVar = {"field_expression": ("value", "field")}
     callee_wrappers: ClassVar = {"generic_function": "function"}
     body_node_types = ("template_body",)
@@ -37,13 +37,13 @@ class ScalaExtractor(CompiledLanguageExtractor):
         return f"{name}()"
 
     def on_package(self, node: Node, captures: Captures) -> None:
-        name, outer = captures["name"][0], self.areas.get(self.scope, "")
+        name, outer = captures["name"][0], self.packages.get(self.scope, "")
         self.claim_all(name)
         if body := self.body(node):
             self.enter(ScopeKind.BLOCK, body)
-        self.enter_area(package := f"{outer}.{text_of(name)}".lstrip("."))
-        self.scope.places.insert(0, self.scope.places.pop())  # A later `package` clause is the inner one.
-        self.announce_area(package)
+        self.enter_package(package := f"{outer}.{text_of(name)}".lstrip("."))
+        self.scope.search_path.insert(0, self.scope.search_path.pop())  # A later `package` clause is the inner one.
+        self.announce_package(package)
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -63,7 +63,7 @@ class ScalaExtractor(CompiledLanguageExtractor):
         if path[0][:1].isupper() or self.find_local(first):
             self.bind_import(node, partial(self.lookup_value, None, first), path[1:] or path, alias)
         else:
-            enclosing = self.areas_around()
+            enclosing = self.enclosing_packages()
             packages, names = list(map(self.package_expr, enclosing)), enclosing[0].split(".")
             packages += [self.package_expr(".".join(names[:count])) for count in range(len(names) - 1, 0, -1)]
             absolute = self.table.member(self.package_expr(""), path[0])

@@ -8,7 +8,7 @@ from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks.definitions import Parameter
 from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.outlined.compiled import CompiledLanguageExtractor
+from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
 
 _OPERATOR_NODE_PREFIXES = ("additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction")
@@ -18,7 +18,7 @@ _UNPARSABLE_SYNTAX = re.compile(
 )
 
 
-class SwiftExtractor(CompiledLanguageExtractor):
+class SwiftExtractor(OverloadingLanguageExtractor):
     name_node_types = frozenset({"simple_identifier"})
     member_nodes: ClassVar = {"navigation_expression": ("target", "suffix")}
     # The grammar parses `a + f()` as a call of `a + f`, so the callee is the last operand.
@@ -35,7 +35,7 @@ class SwiftExtractor(CompiledLanguageExtractor):
     def on_extension(self, node: Node, captures: Captures) -> None:
         extended = captures["name"][0]
         type_name = without_type_arguments(text_of(extended))
-        extension = self.define_part(type_name.rpartition(".")[2], type_name, partial(self.type_row, extended))
+        extension = self.define_extension(type_name.rpartition(".")[2], type_name, partial(self.type_row, extended))
         # If the extended type is external, the extension's own members are all that is known of it.
         target, itself = self.receivers[extension.ordinal], self.table.symbol(extension.ordinal)
         self.receivers[extension.ordinal] = self.deferred(lambda: self.table.first(self.row_of(target), itself))
@@ -64,7 +64,7 @@ class SwiftExtractor(CompiledLanguageExtractor):
         parameter, label = super().describe_parameter(node, captures), text_of(child(node, 0) or node)
         if parameter is not None:
             parameter.value = partial(self._argument_label_expr, label)
-            parameter.written = f"{label}:{parameter.written}"
+            parameter.type_text = f"{label}:{parameter.type_text}"
         return parameter
 
     def on_argument(self, node: Node, _: Captures) -> None:

@@ -84,7 +84,7 @@ class OutlinedUses(BlockExtractor):
         self.add_call(call, constructed, partial(self.type_row, constructed), self.arguments(call))
 
     def add_call(self, call: Node, name: Node, callee: Lazy, arguments: list[Node]) -> None:
-        self.use(EdgeKind.CALLS, name, lambda: self.site(callee(), arguments))
+        self.use(EdgeKind.CALLS, name, lambda: self.call_site(callee(), arguments))
         self.set_node_value(call, lambda: self.invoked(callee(), arguments))
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
@@ -108,7 +108,7 @@ class OutlinedUses(BlockExtractor):
 
     def on_super(self, node: Node, _: Captures) -> None:
         self.claimed.add(node.id)
-        self.set_node_value(node, self.above)
+        self.set_node_value(node, self.super_value)
 
     def on_wrapper(self, node: Node, captures: Captures) -> None:
         self.set_node_value(node, partial(self.lower, captures["value"][0]))
@@ -182,8 +182,8 @@ class OutlinedUses(BlockExtractor):
             return self.table.member(receiver, key)
         return self.lookup_in([receiver], key, self.table.member(receiver, other_key))
 
-    def lookup_in(self, places: list[int], key: str, otherwise: int = UNKNOWN) -> int:
-        return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.SEARCH_PATH, "", 0, tuple(places)), otherwise))
+    def lookup_in(self, search_path: list[int], key: str, otherwise: int = UNKNOWN) -> int:
+        return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.SEARCH_PATH, "", 0, tuple(search_path)), otherwise))
 
     def with_unresolved_name(self, name: str, row: int) -> int:
         """Attach the name under which a call of this expression is stored if it stays unresolved."""

@@ -47,7 +47,7 @@ class RustExtractor(RustValues):
         return Range(first, last, start, end)
 
     def _attribute_text(self, node: Node) -> str:
-        return "".join(map(text_of, self.preamble.attributes(node)))
+        return "".join(map(text_of, self.comments.attributes(node)))
 
     def on_attribute(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
@@ -93,9 +93,9 @@ class RustExtractor(RustValues):
         if tree.type == "use_wildcard":
             wildcard, owner = self.deferred(make), self.draft(self.scope.owner)
             is_conditional = self._is_conditionally_compiled(statement)
-            self.scope.places.insert(len(self.scope.places) if is_conditional else 0, wildcard)
+            self.scope.search_path.insert(len(self.scope.search_path) if is_conditional else 0, wildcard)
             if owner.scope is self.scope:
-                owner.wildcards[:] = self.scope.places[::-1]  # Among wildcards, the last one wins.
+                owner.wildcards[:] = self.scope.search_path[::-1]  # Among wildcards, the last one wins.
         else:
             name = text_of(alias) if (alias := child(tree, "alias")) else path[-1]
             self._import_paths[self.scope, name] = path
@@ -146,7 +146,7 @@ class RustExtractor(RustValues):
         if path_attribute := _PATH_ATTRIBUTE.search(self._attribute_text(node)):
             paths = [join_path(folder_of(self.path) + inline, path_attribute[1])]
         declarer = f"{self.path}#{max(self.scope.owner, 0)}"
-        self.provides += [(f"rust parent {path}", declarer) for path in paths[:2]]
+        self.lookup_entries += [(f"rust parent {path}", declarer) for path in paths[:2]]
         module = self.import_module(node, "mod " + "|".join(paths))
         self._bind_import(text_of(name), lambda: module, node)
 
@@ -194,7 +194,7 @@ class RustExtractor(RustValues):
         kind = SymbolKind.INTERFACE if trait else SymbolKind.CLASS
         is_in_macro = any(self.draft(scope.owner).definition.kind is SymbolKind.MACRO for scope in self.scopes())
         extended = "" if is_in_macro else ANY_TYPE if name in type_parameters else name
-        draft = self.define_part(extended, name, partial(self.lower, target), kind)
+        draft = self.define_extension(extended, name, partial(self.lower, target), kind)
         draft.declaration.type_parameters = type_parameters
         self._apply_attributes(draft, node)
         if trait is not None:

@@ -151,7 +151,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         if unquote(child(child(following, "declaration") or following, "name")) != name:
             return False
         self.claim_all(node)
-        self.pending_overloads.append((node, *self.preamble.doc(self.extents.get(node.id, node))))
+        self.pending_overloads.append((node, *self.comments.doc(self.extents.get(node.id, node))))
         return True
 
     def finish_function(self, draft: DefinitionDraft, node: Node, owner: DefinitionDraft | None = None) -> None:

@@ -48,7 +48,7 @@ class TypeScriptValues(BlockExtractor):
     def read_doc_types(self, node: Node) -> jsdoc.DocTypes:
         """Call this in the first pass, while the definition's comment is still the latest one read."""
         if node.id not in self.doc_types_by_node:
-            comment = self.preamble.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
+            comment = self.comments.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
             types = jsdoc.parse_types(comment.decode(errors="replace")) if b"{" in comment else _NO_DOC_TYPES
             self.doc_types_by_node[node.id] = types
         return self.doc_types_by_node[node.id]

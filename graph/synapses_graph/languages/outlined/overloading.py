@@ -25,21 +25,21 @@ _PRIVATE_MODIFIER = re.compile(r"(?:\w+ )*(?:file)?private ")
 _VARIADIC_SUFFIX = re.compile(r"(?:\.\.\.|\*)$")
 
 
-class CompiledLanguageExtractor(OutlinedExtractor):
-    has_implicit_receiver = binds_through_areas = True
+class OverloadingLanguageExtractor(OutlinedExtractor):
+    has_implicit_receiver = binds_through_packages = True
     private_means_file_only: ClassVar[bool] = True
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.areas[self.scope] = ""
+        self.packages[self.scope] = ""
         self.primary_constructors: dict[int, DefinitionDraft] = {}  # The key is the ordinal of the class.
 
     def finish(self) -> None:
-        self.add_place(partial(self.package_expr, ""))
+        self.add_to_search_path(partial(self.package_expr, ""))
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         is_private = self.private_means_file_only and _PRIVATE_MODIFIER.match(draft.definition.signature)
-        if is_private and self.scope in self.areas:
+        if is_private and self.scope in self.packages:
             key = draft.declaration.name = key or draft.declaration.name
             is_value = draft.definition.kind in (SymbolKind.FUNCTION, SymbolKind.VARIABLE)
             self.bind_name(key, partial(self.table.symbol, draft.ordinal), is_type=not is_value)
@@ -62,7 +62,7 @@ class CompiledLanguageExtractor(OutlinedExtractor):
             return
         declaration = function.declaration
         function.parameters.append(self.deferred(parameter.value or (lambda: UNKNOWN), is_declared=True))
-        declaration.parameter_types += (parameter.written,)
+        declaration.parameter_types += (parameter.type_text,)
         declaration.required_count += not (parameter.is_optional or parameter.is_variadic)
         declaration.is_variadic |= parameter.is_variadic
         function.written_parameters = f"({','.join(declaration.parameter_types)})"
@@ -83,7 +83,7 @@ class CompiledLanguageExtractor(OutlinedExtractor):
             return reduce(self.import_path_member, qualifiers[:count], root())
 
         if name == "*":
-            self.scope.places.insert(0 if self.scope.kind is ScopeKind.BLOCK else 1, self.deferred(container))
+            self.scope.search_path.insert(0 if self.scope.kind is ScopeKind.BLOCK else 1, self.deferred(container))
         else:
             self.bind_name(alias or name, lambda: self.table.member(container(), name))
             key = f"{name}()"
