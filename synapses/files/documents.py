@@ -6,7 +6,8 @@ import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
+from operator import getitem
 from typing import Any
 
 from synapses.files import jsonc
@@ -59,7 +60,7 @@ class Document:
     def _edit_and_verify(self, keys: KeyPath, mutate: Callable[[Any], None], edit_text: Callable[[], str]) -> None:
         """Keep an edit of the text only if it parses to the values that `mutate` gives."""
         expected = copy.deepcopy(self.values)
-        mutate(_value_at(expected, keys[:-1]))
+        mutate(reduce(getitem, keys[:-1], expected))
         # tomlkit is only the fallback, because it takes the comment above a table for the end of the previous table.
         fallback: Callable[[], str] = partial(_edit_with_tomlkit, self.text, keys, mutate)
         for edit in [edit_text, fallback] if self._is_toml else [edit_text]:
@@ -78,12 +79,6 @@ def _comparison_text(values: Json, key: str | int) -> str:
     """Serialize the values, since NaN is not equal to itself. An implied TOML table vanishes with its last key."""
     relevant = {name: value for name, value in values.items() if name != key or value != {}}
     return json.dumps(relevant, sort_keys=True, default=str)
-
-
-def _value_at(values: Any, keys: KeyPath) -> Any:
-    for key in keys:
-        values = values[key]
-    return values
 
 
 def _set_or_append(container: Any, key: str | int, value: Any) -> None:
@@ -109,6 +104,6 @@ def _remove_toml_table(text: str, keys: KeyPath) -> str:
 def _edit_with_tomlkit(text: str, keys: KeyPath, mutate: Callable[[Any], None]) -> str:
     import tomlkit
 
-    document = tomlkit.parse(text)
-    mutate(_value_at(document, keys[:-1]))
+    document: Any = tomlkit.parse(text)
+    mutate(reduce(getitem, keys[:-1], document))
     return tomlkit.dumps(document)

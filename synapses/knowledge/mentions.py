@@ -72,9 +72,8 @@ class Mentions:
             return files
         dotted, paths = (inner if files else name).replace("::", "."), {file.path for file in files}
         definitions = self._graph.definitions_named(dotted.rpartition(".")[2])
-        keys = [
-            k for k, at, full, _ in definitions if matches_dotted_name(at, full, dotted) and (not paths or at in paths)
-        ]
+        in_files = ((key, at, full) for key, at, full, _ in definitions if not paths or at in paths)
+        keys = [key for key, at, full in in_files if matches_dotted_name(at, full, dotted)]
         hits = sorted(self._graph.symbols(keys), key=lambda symbol: symbol.id)
         hits = [s for s in hits if s.kind is not SymbolKind.FILE and (not s.is_constructor or "." in dotted)]
         if name.isalpha() and name.islower():  # A word such as `run` means a member only if its class is named.

@@ -1,6 +1,6 @@
 """Work out which entities a packet is about, in order to decide which knowledge is relevant to it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,6 @@ from synapses_graph.context.draft import (
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol, symbol_key
 
-_MAIN_SECTIONS = (HITS_SECTION, CHANGED_SECTION, "chain")
 _MIN_NEIGHBOUR_SCORE = 0.1
 _NEIGHBOUR_WEIGHT = 0.5
 _MIN_TASK_COVERAGE = 0.66
@@ -39,7 +38,7 @@ class PacketSubjects:
         self.task_words = Words(task.strip().partition("\n")[0][:400])
         self.focus = [symbol for symbol in draft.focus if symbol.key in draft.candidates]
         candidates = draft.candidates.values()
-        hits = (c for c in candidates if c.section in _MAIN_SECTIONS and c.score >= MIN_RELEVANT_SCORE)
+        hits = (c for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION, "chain") if c.score >= MIN_RELEVANT_SCORE)
         self.main_scores = {hit.symbol: hit.score for hit in hits} | dict.fromkeys(self.focus, 1.0)
         self.leading = [symbol for symbol, score in self.main_scores.items() if score >= MIN_LEADING_SCORE]
         neighbours = {c.symbol: c.score * _NEIGHBOUR_WEIGHT for c in candidates if c.score >= _MIN_NEIGHBOUR_SCORE}
@@ -63,9 +62,6 @@ class PacketSubjects:
         while (owner := self.graph.owner(chain[-1])) and owner.parent_key is not None and owner not in chain:
             chain.append(owner)
         return chain
-
-    def main_entities(self, test: Callable[[Symbol], bool]) -> list[Symbol]:
-        return list(filter(test, self.main_scores))
 
     def matches_task(self, title: Words, text: Words) -> bool:
         """Return whether the task's own words match a title and text, whatever code the task finds."""

@@ -1,7 +1,7 @@
 """Match patterns against code: files by path or module, symbols, and external names from outside the project."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
@@ -122,9 +122,7 @@ class Pattern:
             return [s for s in in_path if name in (s.qualified_name, s.qualified_name + s.id_suffix)]
         if "." not in dotted:  # A bare word is never a method, or a ban on the package `json` would hit every `json()`.
             return [s for s in candidates if s.qualified_name == dotted]
-        return [
-            s for s in candidates if s.qualified_name == dotted or matches_dotted_name(s.path, s.qualified_name, dotted)
-        ]
+        return [s for s in candidates if matches_dotted_name(s.path, s.qualified_name, dotted)]
 
     @cached_property
     def outside_name(self) -> tuple[str, ...]:
@@ -137,14 +135,18 @@ def _module_of(path: str) -> str:
     return path[:-1].replace("/", ".") if path.endswith("/") else module_name(path)
 
 
+def split_exclusions(patterns: Sequence[str]) -> tuple[list[str], list[str]]:
+    excluded = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
+    return [pattern for pattern in patterns if not pattern.startswith("!")] or (["**"] if excluded else []), excluded
+
+
 class Code:
     """The code that any of several patterns names, except what the patterns that start with `!` name."""
 
-    def __init__(self, graph: Graph, patterns: Iterable[str]) -> None:
-        texts = list(patterns)
-        included = [pattern for pattern in texts if not pattern.startswith("!")] or (["**"] if texts else [])
+    def __init__(self, graph: Graph, patterns: Sequence[str]) -> None:
+        included, excluded = split_exclusions(patterns)
         self.included = [Pattern(graph, pattern) for pattern in included]
-        self.excluded = [Pattern(graph, pattern[1:]) for pattern in texts if pattern.startswith("!")]
+        self.excluded = [Pattern(graph, pattern) for pattern in excluded]
 
     def has_file(self, path: str) -> bool:
         return any(pattern.has_file(path) for pattern in self.included) and not self.excludes_file(path)

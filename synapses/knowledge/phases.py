@@ -54,8 +54,8 @@ PHASE_WEIGHTS: Final = {
 }
 
 
-def stored_phase(state: StateView, worktree: str) -> str | None:
-    return next((row.phase for row in state.all(WorktreePhase, worktree=worktree)), None)
+def stored_phase(state: StateView) -> str | None:
+    return next((row.phase for row in state.all(WorktreePhase, worktree=state.checkout.phase_key)), None)
 
 
 def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
@@ -69,7 +69,7 @@ def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
             else:
                 state.put(msgspec.convert(row | {"saved_at": now()}, WorktreePhase))
     with store.reading() as view:
-        phase = stored_phase(view, store.checkout.phase_key)
+        phase = stored_phase(view)
     return make_reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
 
 

@@ -51,17 +51,12 @@ class PacketAnalyzer:
         with suppress(SynapsesError):  # The packet already has a remark about this error.
             known_titles = self._suggestions.related_titles(task)
         phase = phase or _PHASE_OF_INTENT.get(self._request.intent.name, "implementation")
-        findings, dropped = analyse(
-            graph, draft, AnalysisInputs(task, phase, entities, known_titles), self._models, time_share
-        )
+        inputs = AnalysisInputs(task, phase, entities, known_titles)
+        findings, dropped = analyse(graph, draft, inputs, self._models, time_share)
         if dropped:
             self._remarks.append(f"{count_noun(dropped, 'finding')} dropped, as repeated or citing what is not here.")
-        items = {
-            name: list(self._suggested_adr_items(graph, group))
-            if name == "suggested_adrs"
-            else [_finding_item(finding, names) for finding in group]
-            for name, group in findings
-        }
+        items = {kind: [_finding_item(f, names) for f in group] for kind, group in findings if kind != "suggested_adrs"}
+        items["suggested_adrs"] = list(self._suggested_adr_items(graph, findings.suggested_adrs))
         text, lists, cut = fit_lists(items, _HEADINGS, room - _RESERVED_REMARK_BYTES)
         return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 

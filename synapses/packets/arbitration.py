@@ -21,8 +21,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
 
 if TYPE_CHECKING:
-    from synapses_brain.tiers.arbitration import PlannedTask
-    from synapses_brain.tiers.arbitration import ProposedRuling as ProposedRuling
+    from synapses_brain.tiers.arbitration import PlannedTask, ProposedRuling
     from synapses_brain.tiers.model_session import ModelSession
 
 _MAX_TARGETS, _MAX_CLAIMS, _MAX_TASKS = 6, 4, 6
@@ -33,12 +32,7 @@ _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "ord
 
 class Coordinator:
     def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
-        candidates = draft.candidates.values()
-        hits = [
-            c.symbol
-            for c in candidates
-            if c.section in (HITS_SECTION, CHANGED_SECTION) and c.score >= MIN_LEADING_SCORE
-        ]
+        hits = [c.symbol for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.score >= MIN_LEADING_SCORE]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
         self._board, self._links = board, CouplingFinder(graph)
         self._dispute = Dispute(board, self._links, agent, wanted)
@@ -82,10 +76,9 @@ class Coordinator:
 
     def _describe_claim(self, claim: Claim) -> str:
         """Describe a claim without its expiry time, which would make every prompt miss the reply cache."""
-        priorities = [
-            f" at priority {self._board.effective_priority(task)}" for task in self._board.tasks_of(claim.agent)
-        ]
-        return f"{format_target(claim.target)}, for {in_quotes(claim.purpose, 120)}{''.join(priorities[:1])}"
+        tasks = self._board.tasks_of(claim.agent)
+        priority = f" at priority {self._board.effective_priority(tasks[0])}" if tasks else ""
+        return f"{format_target(claim.target)}, for {in_quotes(claim.purpose, 120)}{priority}"
 
     def _describe_task(self, task: Task, tasks: dict[str, Task]) -> str:
         facts = self._policy_reasons[task]

@@ -52,14 +52,15 @@ class PacketKnowledge:
         self._adr_drafts: list[AdrDraft] = []
         with self._skip_on_error("ADRs"):
             self._adr_log = Log(root, settings.adr.folder)
-        with self._skip_on_error("claims, episodes and the stored phase"):
-            store = Store(root, settings.state)
-            with store.reading() as state:
-                self.phase = stored_phase(state, store.checkout.phase_key) if phase is None else self.phase
-                self.board = Board.read(state, "open" if with_tasks else "none")
-                self._episodes = state.all(Episode)
-                if PHASE_WEIGHTS[self.phase].inactive_adr:
-                    self._adr_drafts = state.all(AdrDraft, state="waiting")
+        with (
+            self._skip_on_error("claims, episodes and the stored phase"),
+            Store(root, settings.state).reading() as state,
+        ):
+            self.phase = stored_phase(state) if phase is None else self.phase
+            self.board = Board.read(state, "open" if with_tasks else "none")
+            self._episodes = state.all(Episode)
+            if PHASE_WEIGHTS[self.phase].inactive_adr:
+                self._adr_drafts = state.all(AdrDraft, state="waiting")
 
     @contextmanager
     def _skip_on_error(self, what: str) -> Iterator[None]:
@@ -81,7 +82,7 @@ class PacketKnowledge:
         subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[Match]()
         with self._skip_on_error("rules"):
             matches += match_rules(subjects, self._rules)
-            matches += match_violations(subjects, self._root, self._rules) if weights.violation else ()
+            matches += match_violations(subjects, self._rules) if weights.violation else ()
         with self._skip_on_error("ADRs"):
             matches += match_adrs(subjects, self._adr_log, self._adr_drafts) if self._adr_log else ()
         matches += match_episodes(subjects, self._episodes)

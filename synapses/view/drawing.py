@@ -44,8 +44,7 @@ class Drawing:
         def draw(graph: Graph, _: object) -> tuple[Json, Path]:
             modules = module_map(graph, path_filter(graph, root, split_list(scope)), violations, board)
             diagram = packet_graph(graph, task, packet) if packet else None
-            data = {"name": root.name, "map": modules, "packet": diagram}
-            return data, graph.location.with_name("view.html")
+            return {"name": root.name, "map": modules, "packet": diagram}, graph.location.with_name("view.html")
 
         self._data, self._default_output = index_of(root, settings).read(draw)
         self.html = _render_html(self._data)

@@ -12,8 +12,7 @@ from synapses.state.records import Claim, Target
 from synapses.team.board import Board
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps
-from synapses.view.diagram import make_box, make_diagram
-from synapses.view.layout import order_boxes
+from synapses.view.diagram import make_box, make_diagram, order_boxes
 from synapses_graph.context.map_parts import MapParts, divide_into_parts
 from synapses_graph.context.project_map import describe_parts
 from synapses_graph.context.reply import count_noun
@@ -22,6 +21,7 @@ from synapses_graph.model import Json
 
 T = TypeVar("T")
 PartPair = tuple[int, int]
+PartPairs = set[PartPair]
 PartUses = dict[PartPair, list[str]]
 PartFolder = tuple[int, str]  # A folder is identified by its part's index and its path.
 
@@ -42,7 +42,7 @@ def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations:
     claims = [claim for claim in claims if claim["parts"] or in_scope is None]
     common_folder = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
     boxes = [_module_box(module, common_folder) for module in modules]
-    arrows = _build_arrows(uses, order, in_cycles, tests, {(v["source"], v["into"]) for v in broken})
+    arrows = _arrows(uses, order, in_cycles, tests, {(v["source"], v["into"]) for v in broken})
     cycles = sorted(sorted(group) for group in _cyclic_groups(in_cycles))
     return make_diagram(boxes, arrows, order) | {"cycles": cycles, "violations": broken, "claims": claims}
 
@@ -54,9 +54,7 @@ def _module_box(module: Json, common_folder: str) -> Json:
     return make_box(name + ending, f"{folder}/" if folder else size, **module)
 
 
-def _find_uses(
-    graph: Graph, parts: MapParts, part_of: dict[str, int], tests: set[int]
-) -> tuple[PartUses, set[PartPair]]:
+def _find_uses(graph: Graph, parts: MapParts, part_of: dict[str, int], tests: set[int]) -> tuple[PartUses, PartPairs]:
     """Return the file dependencies between each pair of parts, as rules see them, and the pairs that are in a cycle.
 
     Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
@@ -81,12 +79,10 @@ def _cyclic_groups(links: set[tuple[T, T]]) -> list[set[T]]:
     return [group for group in networkx.strongly_connected_components(networkx.DiGraph(links)) if len(group) > 1]
 
 
-def _build_arrows(
-    uses: PartUses, order: list[int], in_cycles: set[PartPair], tests: set[int], broken: set[PartPair]
-) -> list[Json]:
+def _arrows(uses: PartUses, order: list[int], cyclic: PartPairs, tests: set[int], broken: PartPairs) -> list[Json]:
     """Build all arrows. By default the page draws only violations, and the heaviest of each part and of the cycles."""
     rank, heaviest = {part: place for place, part in enumerate(order)}, sorted(uses, key=lambda pair: -len(uses[pair]))
-    closing = [pair for pair in heaviest if pair in in_cycles and rank[pair[0]] > rank[pair[1]]]
+    closing = [pair for pair in heaviest if pair in cyclic and rank[pair[0]] > rank[pair[1]]]
     main = _main_pairs([(source, target) for source, target in heaviest if rank[source] < rank[target]], tests)
     return [
         {
@@ -103,7 +99,7 @@ def _build_arrows(
     ]
 
 
-def _main_pairs(heaviest: list[PartPair], tests: set[int]) -> set[PartPair]:
+def _main_pairs(heaviest: list[PartPair], tests: set[int]) -> PartPairs:
     """Pick each part's heaviest pairs. Transitive ones are dropped, or every part would point at the utilities."""
     chosen: networkx.DiGraph[int] = networkx.DiGraph()
     for part in {part for pair in heaviest for part in pair}:

@@ -1,11 +1,9 @@
 """Build the diagram of a packet's entities, each with its source code and the reason that it was included."""
 
-from collections import Counter
 from textwrap import dedent
 
 from synapses.output.highlight import highlight_lines
-from synapses.view.diagram import make_box, make_diagram
-from synapses.view.layout import order_boxes
+from synapses.view.diagram import make_box, make_diagram, order_boxes
 from synapses_graph.context.render.markdown import section_title
 from synapses_graph.context.reply import Reply
 from synapses_graph.index.graph import Graph
@@ -26,7 +24,7 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
             arrow = {"source": pair[0], "target": pair[1], "shapes": True, "is_main": True, "weight": 1}
             arrows.setdefault(pair, edge | arrow)
     boxes = [_entity_box(graph, entity) for entity in entities]
-    return make_diagram(boxes, list(arrows.values()), order_boxes(len(boxes), Counter(list(arrows)))) | {
+    return make_diagram(boxes, list(arrows.values()), order_boxes(len(boxes), dict.fromkeys(arrows, 1))) | {
         "task": task,
         "tokens": packet.data["tokens"],
         "entities": len(packet.data["entities"]),

@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import sync_playwright
 
-from synapses.view import layout
+from synapses.view import diagram
 from workspace import COMMAND, needs_program
 
 pytestmark = pytest.mark.slow
@@ -159,8 +159,8 @@ def test_boxes_stay_apart_and_without_a_cycle_all_arrows_point_down(seed):
     hidden = rng.sample(range(count := rng.randint(1, 40)), count)
     weights = {pair: rng.randint(1, 9) for pair in combinations(hidden, 2) if rng.random() < 0.1}
     widths = [rng.randint(30, 500) for _ in hidden]
-    places, height = layout.place_boxes(widths, layout.order_boxes(count, weights), weights)
-    assert all(0 <= p["x"] <= layout.WIDTH_PX - p["width"] and p["y"] < height for p in places)
+    places, height = diagram.place_boxes(widths, diagram.order_boxes(count, weights), weights)
+    assert all(0 <= p["x"] <= diagram.WIDTH_PX - p["width"] and p["y"] < height for p in places)
     for left, right in combinations(sorted(places, key=lambda place: place["x"]), 2):
         assert left["y"] != right["y"] or left["x"] + left["width"] < right["x"]
     assert all(places[source]["y"] < places[target]["y"] for source, target in weights)

@@ -24,7 +24,7 @@ _KNOWN_STATUS = re.compile(
 _BARE_STATUS = re.compile(r"(?i)[*_` ]*(?:[a-z]+|super[sc]eded by\W*(?:.*\]\([^)]*\)|(?:adr\W*)?\d[\w-]*))[\W_]*")
 _STATUS_LABEL = re.compile(r"(?i)(?:[-*+] |#+ )? *[*_]{0,2}status[*_]{0,2} *[:|](?:[*_]{1,2} )? *+(?![*_]*$)")
 _LINK_LINE = re.compile(r"(?i)[\W_]*(?:super[sc]edes\b|[a-z ]{1,40} \[.*\]\(.*\)$)")
-_SUPERSEDED_BY = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
+SUPERSEDED_BY = re.compile(r"(?i)[\W_]*super[sc]eded[ _-]by\b")
 _TEMPLATE_CHOICES = re.compile(r"[\[{].* \| ")  # A template's list of statuses may never have been filled in.
 _LIST_MARKER = re.compile(r"(?i)[-*+] +(?:\[x\] +)?")
 # A former status, an unticked box, and a field that is blank or says no are not the current status.
@@ -54,10 +54,6 @@ def normalize_status(text: str) -> str:
         return ""
     known = _KNOWN_STATUS.match(text)
     return known[1].lower().replace("superce", "superse") if known else text
-
-
-def text_after_superseded_by(text: str) -> str:
-    return text[match.end() :] if (match := _SUPERSEDED_BY.match(text)) else ""
 
 
 def find_status(document: Document) -> Status | None:

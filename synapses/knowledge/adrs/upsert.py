@@ -11,7 +11,7 @@ from synapses.knowledge.adrs.editing import AdrEditor
 from synapses.knowledge.adrs.log import Log, parse_adr_number, require_single
 from synapses.knowledge.adrs.record import SECTION_HEADINGS, Record, normalize_title
 from synapses.knowledge.adrs.relations import parse_adr_names
-from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, normalize_status, text_after_superseded_by
+from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, SUPERSEDED_BY, normalize_status
 from synapses.knowledge.adrs.style import choose_style, slugify
 from synapses_graph.errors import SynapsesError, quoted
 
@@ -90,7 +90,7 @@ class Upsert:
         return Record(log.main_folder, path, style.new_record_text(number, fields.title, style.format_status(PROPOSED)))
 
     def _set_status(self, record: Record, status: str) -> None:
-        if names := text_after_superseded_by(status).strip(" :"):
+        if (verb := SUPERSEDED_BY.match(status)) and (names := status[verb.end() :].strip(" :")):
             for name in [names] if self._log.matches(names) else parse_adr_names(names) or [names]:
                 self._link_pair(record, self._log.find_one(name), is_in_force=True)
             return

@@ -41,18 +41,18 @@ class _EpisodeMatcher:
     def _match_anchor(self, anchor: Anchor) -> tuple[float, list[Symbol]]:
         subjects = self._subjects
         if not anchor.digest:
-            return _SAME_FILE_WEIGHT, subjects.main_entities(lambda symbol: is_under(symbol.path, anchor.path))
+            return _SAME_FILE_WEIGHT, [symbol for symbol in subjects.main_scores if is_under(symbol.path, anchor.path)]
         if (target := self.resolver.resolve(anchor).symbol) is None:
             return 0, []
         around = subjects.with_enclosing(target)
         is_in_packet = target in (subjects.main_scores if target.kind is SymbolKind.FILE else subjects.scores)
         entities = [target] if is_in_packet else []
-        entities += subjects.main_entities(
-            lambda s: target in self._enclosing[s] or s in around or (s.path == target.path and s.parent_key is None)
-        )
+        for symbol, enclosing in self._enclosing.items():
+            if target in enclosing or symbol in around or (symbol.path == target.path and symbol.parent_key is None):
+                entities.append(symbol)
         if entities or not (target.kind is SymbolKind.FILE or subjects.weights.matches_episodes_by_file):
             return 1.0, entities
-        return _SAME_FILE_WEIGHT, subjects.main_entities(lambda symbol: symbol.path == target.path)
+        return _SAME_FILE_WEIGHT, [symbol for symbol in subjects.main_scores if symbol.path == target.path]
 
     @cached_property
     def _enclosing(self) -> dict[Symbol, list[Symbol]]:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import asdict
@@ -24,7 +24,6 @@ from synapses_graph.search import lookup
 _MAX_INFERRED_ANCHORS = 8
 _MAX_LISTED_CHARS = 2_000
 _MIN_RELATIVE_SCORE = 0.3  # A search drops episodes that score below this share of the best score.
-_ItemFilter = Callable[[Sequence[ListItem]], Sequence[ListItem]]
 
 
 class Memory:
@@ -93,7 +92,7 @@ class Memory:
             raise SynapsesError("the query is empty: give some words, or use `list`")
         if limit < 1:
             raise SynapsesError(f"the limit must be at least 1, not {limit}")
-        return self._list_reply(kind, tags, symbols, files, budget, lambda items: _rank_by_query(items, query)[:limit])
+        return _episodes_reply(_rank_by_query(self._matching(kind, tags, symbols, files), query)[:limit], budget)
 
     def list(
         self,
@@ -106,9 +105,8 @@ class Memory:
         budget: int | None = None,
     ) -> Reply:
         """List the episodes, newest first: all, or those of a kind, with some tags, about some code, or stale."""
-        return self._list_reply(
-            kind, tags, symbols, files, budget, lambda items: [item for item in items if item[1]["stale"] or not stale]
-        )
+        items = self._matching(kind, tags, symbols, files)
+        return _episodes_reply([(text, data) for text, data in items if data["stale"] or not stale], budget)
 
     def delete(self, id: str) -> Reply:
         """Delete an episode."""
@@ -118,9 +116,7 @@ class Memory:
             state.delete(Episode, episode.id)
         return make_reply(f"Deleted {episode.id}.", {"id": episode.id, "deleted": True})
 
-    def _list_reply(
-        self, kind: str | None, tags: Paths, symbols: Paths, files: Paths, budget: int | None, choose: _ItemFilter
-    ) -> Reply:
+    def _matching(self, kind: str | None, tags: Paths, symbols: Paths, files: Paths) -> Sequence[ListItem]:
         if kind is not None:
             require_choice("kind", kind, EPISODE_KINDS)
         required = {tag.casefold() for tag in split_list(tags)}
@@ -134,9 +130,7 @@ class Memory:
             items = [describe_episode(episode, resolver, _MAX_LISTED_CHARS) for episode in episodes]
             return [item for item in items if not named or _is_anchored_under(item[1], prefixes)]
 
-        items = choose(self._services.open_index()[1].read(describe)) if episodes else []
-        lines = [(f"- {text}", data) for text, data in items]
-        return list_reply(f"{count_noun(len(items), 'episode')}.", "episodes", lines, budget, {})
+        return self._services.open_index()[1].read(describe) if episodes else []
 
     def _find_code(self, graph: Graph, resolver: AnchorResolver, name: str) -> Symbol | str:
         """Return the symbol or file that a name refers to, or the path of the folder."""
@@ -147,6 +141,11 @@ class Memory:
         if len(symbols) > 1:
             raise SynapsesError(f"{quoted(name)} could mean {join_names([s.id for s in symbols], 6)}: give one id")
         return symbols[0]
+
+
+def _episodes_reply(items: Sequence[ListItem], budget: int | None) -> Reply:
+    lines = [(f"- {text}", data) for text, data in items]
+    return list_reply(f"{count_noun(len(items), 'episode')}.", "episodes", lines, budget, {})
 
 
 def _is_anchored_under(episode: Json, prefixes: tuple[str, ...]) -> bool:

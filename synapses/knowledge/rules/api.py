@@ -55,8 +55,8 @@ class Rules:
             require_choice("severity", severity, SEVERITIES)
         lists = {"from": from_, "to": to, "layers": layers, "no_cycles": no_cycles, "paths": paths}
         description = validate_text("description", description) if description else description
-        raw: Json = {"id": id.strip(), "description": description}
-        raw |= {"severity": severity, **{name: self._to_stored_patterns(name, value) for name, value in lists.items()}}
+        raw: Json = {"id": id.strip(), "description": description, "severity": severity}
+        raw |= {name: self._to_stored_patterns(name, value) for name, value in lists.items() if value is not None}
         fields = {name: value for name, value in (raw | {"transitive": transitive}).items() if value is not None}
         if not fields["id"]:
             raise SynapsesError("a rule needs an `id`")
@@ -107,10 +107,8 @@ class Rules:
             kept = result.uncheckable_entries(read_baseline(self._root))
         except SynapsesError:
             if result.gaps:
-                raise SynapsesError(
-                    f"{BASELINE_FILE} cannot be read, and may hold entries of unread files such as "
-                    f"{result.gaps[0].file.path}: mend it or delete it"
-                ) from None
+                risk = f"may hold entries of unread files such as {result.gaps[0].file.path}"
+                raise SynapsesError(f"{BASELINE_FILE} cannot be read, and {risk}: mend it or delete it") from None
             kept = set()
         write_baseline(self._root, [*kept, *(violation.identity for violation in result.violations)])
         count = len(result.violations) + len(kept)
@@ -128,10 +126,8 @@ class Rules:
             raise SynapsesError(f"rule {quoted(rule_id)} is in your own settings, {user_file()}: change it there")
         return settings, RuleEditor(self._root, rule_id)
 
-    def _to_stored_patterns(self, field: str, value: Paths | None) -> str | Sequence[str] | bool | None:
+    def _to_stored_patterns(self, field: str, value: Paths) -> str | Sequence[str] | bool:
         """Make the patterns relative to the root, since a shared file must hold no path of this machine."""
-        if value is None:
-            return None
         root = re.compile(rf"(?:^|(?<=[!| ])){re.escape(self._root.as_posix())}/")  # A layer may hold several patterns.
         patterns = [root.sub("", pattern) for pattern in split_list(value)]
         if field == "no_cycles" and patterns == ["true"]:

@@ -16,28 +16,20 @@ BASELINE_FILE = "synapses.baseline.json"
 _MAX_BASELINE_BYTES = 50_000_000
 
 
-class _BaselineEntry(msgspec.Struct):
-    rule: str
-    path: str
-    uses: str
-    symbol: str = ""
-
-
 class _Baseline(msgspec.Struct):
-    violations: list[_BaselineEntry] = []
+    violations: list[Identity] = []
 
 
 def read_baseline(root: Path, *, staged: bool = False) -> set[Identity]:
     text = staged_text(root, BASELINE_FILE) if staged else TextFile(root, BASELINE_FILE, _MAX_BASELINE_BYTES).text
     try:
-        baseline = msgspec.convert(jsonc.parse(text or ""), _Baseline)
+        return set(msgspec.convert(jsonc.parse(text or ""), _Baseline).violations)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise SynapsesError(f"{BASELINE_FILE} cannot be read ({error}): mend it, or use --update-baseline") from None
-    return {Identity(entry.rule, entry.path, entry.symbol, entry.uses) for entry in baseline.violations}
 
 
 def write_baseline(root: Path, identities: Iterable[Identity]) -> None:
     """Write one sorted entry per line, so that git can merge changes from different branches."""
-    rows = [{name: value for name, value in entry._asdict().items() if value} for entry in sorted(set(identities))]
+    rows = msgspec.to_builtins(sorted(set(identities)))
     lines = ",".join(f"\n  {json.dumps(row, ensure_ascii=False)}" for row in rows)
     TextFile(root, BASELINE_FILE, _MAX_BASELINE_BYTES).save(f'{{"violations": [{lines}\n]}}\n')

@@ -65,7 +65,7 @@ class CycleChecker:
             if components[start] == components[end]:
                 cycle = (start, *networkx.shortest_path(parts, end, start))
                 chain = tuple(map(self._files.step, [edges[0], *(first[pair] for pair in pairwise(cycle[1:]))]))
-                yield Violation(self._rule, chain, used, tuple(sorted({edge.line for edge in edges})), cycle=cycle)
+                yield Violation(self._rule, chain, used, {edge.line for edge in edges}, cycle=cycle)
 
     def _assign_parts(self) -> dict[int, str]:
         """Each folder that matches a pattern ending in `/` is one part, unless that leaves a single part."""

@@ -1,6 +1,5 @@
 """Read the dependencies between a project's files once, however many rules need them."""
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -44,7 +43,6 @@ class Dependencies:
         self._edges: dict[int, dict[int, list[Edge]]] = {}
         self._ids_by_pattern: dict[str, set[int]] = {}
         self._is_external_cache: dict[str, bool] = {}
-        self._words_by_file: dict[int, frozenset[str]] = {}
 
     @cached_property
     def id_of_path(self) -> dict[str, int]:
@@ -80,11 +78,6 @@ class Dependencies:
                 or any(uses_by_name(self.graph, self.graph.symbol(symbol_key(f)), name) for f in self.parsed)
             )
         return self._is_external_cache[pattern.written]
-
-    def words_in(self, file: int) -> frozenset[str]:
-        if file not in self._words_by_file:
-            self._words_by_file[file] = frozenset(re.findall(r"\w+", self.graph.text(file)))
-        return self._words_by_file[file]
 
     def of(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
         """Return the edges from each of these files to each file that it uses, ordered by path and line."""

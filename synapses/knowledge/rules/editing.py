@@ -5,9 +5,10 @@ from pathlib import Path
 import msgspec
 
 from synapses.config.roots import SETTINGS_FILE
-from synapses.config.rule import Rule, as_tuple
+from synapses.config.rule import Patterns, Rule, as_tuple
 from synapses.files.documents import Document
 from synapses.files.text_file import TextFile
+from synapses.knowledge.patterns import split_exclusions
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
 
@@ -52,7 +53,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
     """Any change that is not clearly as strict counts as weaker. Even a new layer can take files from the others."""
     pairs = ((old.sources, new.sources), (old.target, new.target), (old.paths, new.paths))
     return not (
-        all(_covers_at_least(as_tuple(after), as_tuple(before)) for before, after in pairs)
+        all(_covers_at_least(after, before) for before, after in pairs)
         and new.description.startswith(old.description)
         and (new.severity == "error" or old.severity != "error")
         and new.transitive >= old.transitive
@@ -60,11 +61,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
     )
 
 
-def _covers_at_least(after: tuple[str, ...], before: tuple[str, ...]) -> bool:
-    (included, excluded), (were_included, were_excluded) = _split_exclusions(after), _split_exclusions(before)
-    return included >= were_included and excluded <= were_excluded
-
-
-def _split_exclusions(patterns: tuple[str, ...]) -> tuple[set[str], set[str]]:
-    excluded = {pattern for pattern in patterns if pattern.startswith("!")}
-    return set(patterns) - excluded or ({"**"} if patterns else set()), excluded
+def _covers_at_least(after: Patterns, before: Patterns) -> bool:
+    included, excluded = split_exclusions(as_tuple(after))
+    were_included, were_excluded = split_exclusions(as_tuple(before))
+    return set(included) >= set(were_included) and set(excluded) <= set(were_excluded)

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule, as_tuple
 from synapses.config.rule_settings import RuleSettings, load_for_rules
-from synapses.config.settings import Settings
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
@@ -107,7 +106,7 @@ class _CheckRun:
         self._graph = graph
         self._root = root
         self._rule_settings = loaded
-        self._settings: Settings = loaded.settings
+        self._settings = loaded.settings
         self._sides = sides
         self._unindexed = UnindexedFiles(root, loaded.settings)
 
@@ -134,10 +133,8 @@ class _CheckRun:
             findings.warnings += [f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`"]
         is_complete = not (sides or self._rule_settings.problems)
         if is_complete and (gone := baseline - current - result.uncheckable_entries(baseline)):
-            findings.warnings.append(
-                f"{BASELINE_FILE} has {count_noun(len(gone), 'violation')} that the code no longer has: "
-                "`synapses rules check --update-baseline` drops them"
-            )
+            problem = f"{BASELINE_FILE} has {count_noun(len(gone), 'violation')} that the code no longer has"
+            findings.warnings.append(f"{problem}: `synapses rules check --update-baseline` drops them")
         return findings
 
     def _unstaged_settings_problems(self) -> list[str]:
@@ -170,10 +167,8 @@ class _CheckRun:
             return [], touched
         before = self._check_revision(parent, rules)
         old = {violation.identity.after(renames) for violation in before.violations}
-        old_users: dict[tuple[str, str], set[str]] = {}
-        for gap in before.gaps:
-            old_users.setdefault((gap.rule.id, gap.file.path), set()).update(gap.via_paths)
-        widened = [gap for gap in indirect if gap.via_paths - old_users.get((gap.rule.id, gap.file.path), set())]
+        old_uses = {(gap.rule.id, gap.file.path, user) for gap in before.gaps for user in gap.via_paths}
+        widened = [g for g in indirect if any((g.rule.id, g.file.path, user) not in old_uses for user in g.via_paths)]
         return [violation for violation in broken if violation.identity not in old], touched + widened
 
     def _fatal_unmatched(self, unmatched: list[UnmatchedPattern]) -> list[UnmatchedPattern]:
@@ -195,6 +190,7 @@ def _changed_paths(root: Path, old: str, new: str) -> set[str]:
     """Return the paths that differ. A changed submodule that cannot be read is given as its folder."""
     changed = set()
     for checkout in nested_repositories(root, old, new):
-        inside = {""} if checkout.problem else differing_paths(root / checkout.prefix, *checkout.revisions)[0]
+        folder, status = root / checkout.prefix, checkout.file_status
+        inside = {""} if checkout.problem else differing_paths(folder, *checkout.revisions, status=status)[0]
         changed |= {checkout.prefix + path for path in inside}
     return changed

@@ -34,8 +34,8 @@ def first_steps(
         for unit, edges in by_unit.items():
             if edges:
                 first = min(edges, key=lambda edge: (len(chains[edge.target >> ORDINAL_BITS]), edge.line))
-                lines = tuple(sorted({edge.line for edge in edges}))
-                yield Violation(rule, (files.step(first), *chains[first.target >> ORDINAL_BITS]), unit, lines)
+                chain = (files.step(first), *chains[first.target >> ORDINAL_BITS])
+                yield Violation(rule, chain, unit, {edge.line for edge in edges})
 
 
 class _PatternPair:
@@ -48,11 +48,9 @@ class _PatternPair:
 
     @cached_property
     def _matches_same_files(self) -> bool:
-        differing, written = self.source_files ^ self.target_files, self._source.written
-        stands_for_each_file = "*" in written and "**" not in written
-        if stands_for_each_file:
-            return differing.isdisjoint(self._files.families)
-        return differing.isdisjoint(self._files.indexed)
+        stands_for_each_file = "*" in self._source.written and "**" not in self._source.written
+        compared = self._files.families if stands_for_each_file else self._files.indexed
+        return (self.source_files ^ self.target_files).isdisjoint(compared)
 
     @cached_property
     def _target_packages(self) -> set[str | None]:
@@ -81,6 +79,9 @@ class Forbidden:
         self.target = Code(files.graph, as_tuple(rule.target))
         self._whole_source_files = files.files_in(self.source)
         self.sources = self._whole_source_files | {key >> ORDINAL_BITS for key in self.source.symbols}
+        self._target_files = files.files_in(self.target)
+        # Each pair of a `from` and a `to` pattern is judged alone, so adding a pattern never hides a violation.
+        self._pattern_pairs = [_PatternPair(files, *p) for p in product(self.source.included, self.target.included)]
         self.names_in_use: set[str] = set()  # These patterns matched some external name.
 
     def violations(self) -> list[Violation]:
@@ -92,8 +93,7 @@ class Forbidden:
         # A pattern may match in several ways, but one use is one violation.
         taken = {(violation.path, line) for violation in violations for line in violation.lines}
         for file in self.sources:
-            path = self._file_graph.paths[file]
-            uses = [(name, use) for name, use in by_name[file] if (path, use.line) not in taken]
+            uses = [(name, use) for name, use in by_name[file] if (self._file_graph.paths[file], use.line) not in taken]
             violations += self._external_violations([(name, u) for name, u in uses if self._is_source(u.source)])
         return violations
 
@@ -111,15 +111,6 @@ class Forbidden:
             return True
         own = [pair for pair in self._pattern_pairs if file in pair.source_files]
         return not all(pair.allows_every_target(file) for pair in own)
-
-    @cached_property
-    def _target_files(self) -> set[int]:
-        return self._file_graph.files_in(self.target)
-
-    @cached_property
-    def _pattern_pairs(self) -> list[_PatternPair]:
-        """Pair each `from` with each `to` pattern. Pairs are judged alone, so adding one never hides a violation."""
-        return [_PatternPair(self._file_graph, *pair) for pair in product(self.source.included, self.target.included)]
 
     def _is_source(self, key: int) -> bool:
         return self.source.has(self._graph.symbol(key))
@@ -154,7 +145,7 @@ class Forbidden:
         for (user, used), edges in uses.items():
             first = min(edges, key=lambda edge: (edge.line, edge.kind))
             chain = (self._file_graph.step(first), *chains[first.target])
-            yield Violation(self._rule, chain, used, tuple(sorted({edge.line for edge in edges})), _symbol_name(user))
+            yield Violation(self._rule, chain, used, {edge.line for edge in edges}, _symbol_name(user))
 
     def _users(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
         edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.edges_to(symbol.key, kind)]
@@ -193,8 +184,9 @@ class Forbidden:
         for name, use in uses:
             groups[name, "" if name in imported else _symbol_name(self._outermost(use.source))].append(use)
         for (name, symbol), group in groups.items():
-            lines = tuple(sorted({use.line for use in group}))
-            yield Violation(self._rule, (self._external_step(name, group[0]),), name, lines, symbol)
+            yield Violation(
+                self._rule, (self._external_step(name, group[0]),), name, {use.line for use in group}, symbol
+            )
 
 
 def _symbol_name(symbol: Symbol) -> str:

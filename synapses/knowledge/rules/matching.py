@@ -1,7 +1,6 @@
 """Find the rules that are relevant to a packet, and their violations in the packet's files."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.packet_subjects import Match, PacketSubjects
@@ -19,10 +18,9 @@ _BASELINED_WEIGHT = 0.2
 
 
 def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
-    graph = subjects.graph
     for rule in rules:
         bound = [s for s in _entities_bound_by(subjects, rule) if rule.kind == "advice" or is_code(s.path)]
-        guarded = [] if bound else list(filter(Code(graph, as_tuple(rule.target)).has, subjects.focus))
+        guarded = [] if bound else list(filter(Code(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
         if bound or guarded:
             weight = _BANNED_TARGET_WEIGHT if guarded else _GLOBAL_RULE_WEIGHT if "**" in rule.own_patterns else 1
             text = describe_rule(rule, _MAX_DESCRIPTION_CHARS, _layer_requirement(subjects, rule, bound))
@@ -32,7 +30,7 @@ def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Mat
 def _entities_bound_by(subjects: PacketSubjects, rule: Rule) -> list[Symbol]:
     """Return the main entities that must obey a rule. A layer's exception only moves files to another layer."""
     patterns = [p for p in rule.own_patterns if rule.kind != "layers" or not p.startswith("!")]
-    return subjects.main_entities(Code(subjects.graph, patterns).has)
+    return list(filter(Code(subjects.graph, patterns).has, subjects.main_scores))
 
 
 def _layer_requirement(subjects: PacketSubjects, rule: Rule, entities: list[Symbol]) -> str:
@@ -43,7 +41,7 @@ def _layer_requirement(subjects: PacketSubjects, rule: Rule, entities: list[Symb
     return describe_layer_part(rule, own.pop()) if len(own) == 1 else ""
 
 
-def match_violations(subjects: PacketSubjects, root: Path, rules: Sequence[Rule]) -> Iterator[Match]:
+def match_violations(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
     from synapses.knowledge.rules.baseline import read_baseline
     from synapses.knowledge.rules.checker import RuleCheck
     from synapses.knowledge.rules.violations import without_repeats
@@ -52,7 +50,7 @@ def match_violations(subjects: PacketSubjects, root: Path, rules: Sequence[Rule]
     relevant = [rule for rule in rules if _entities_bound_by(subjects, rule)]
     if not relevant:
         return
-    baseline = read_baseline(root)
+    baseline = read_baseline(subjects.root)
     for violation in without_repeats(v for v in RuleCheck(subjects.graph, relevant).violations if v.path in entities):
         is_old = violation.identity in baseline
         text = f"{one_line(violation.rule.id)}{' (in the baseline)' if is_old else ''}: {violation}"

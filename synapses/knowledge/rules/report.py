@@ -77,10 +77,8 @@ def unread_lines(gaps: Sequence[CoverageGap]) -> list[str]:
     for reason, group in by_reason.items():
         paths, rules = list(dict.fromkeys(gap.file.path for gap in group)), sorted({gap.rule.id for gap in group})
         remedy = next((f"{text}, or " for phrase, text in _REMEDY_BY_REASON.items() if phrase in reason), "")
-        lines.append(
-            f"- {join_names(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {join_names(rules)}: "
-            f"{remedy}add it to `exclude` in {SETTINGS_FILE}."
-        )
+        problem = f"{join_names(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {join_names(rules)}"
+        lines.append(f"- {problem}: {remedy}add it to `exclude` in {SETTINGS_FILE}.")
     return ["\nNot read:", *lines] if lines else []
 
 

@@ -41,11 +41,9 @@ class UnmatchedFinder:
     def _in_rule(self, rule: Rule) -> Iterator[UnmatchedPattern]:
         checker = self._check.checkers.get(rule)
         if isinstance(checker, LayerChecker):
-            *upper, lowest = rule.layer_parts
-            for part in (part for layer in upper for part in layer):
-                yield from self._in_field(rule, part, is_source=True)
-            for part in lowest:
-                yield from self._in_field(rule, part, is_source=False)
+            for depth, layer in enumerate(rule.layer_parts, 1):
+                for part in layer:
+                    yield from self._in_field(rule, part, is_source=depth < len(rule.layers))
             for pattern in checker.shadowed_patterns:
                 yield UnmatchedPattern(rule, f"{quoted(pattern)} has no file that an earlier layer has not taken", True)
         else:
@@ -60,11 +58,8 @@ class UnmatchedFinder:
         for pattern in code.included + code.excluded:
             is_exception = pattern in code.excluded
             matched = files.matching(pattern) - files.folders.keys()
-            if pattern.written == "**" or (
-                matched if is_exception else self._has_usable_file(rule, matched, is_source)
-            ):
-                continue
-            if rule.kind in ("forbidden", "advice") and pattern.symbols:
+            has_file = bool(matched) if is_exception else self._has_usable_file(rule, matched, is_source)
+            if has_file or pattern.written == "**" or (rule.kind in ("forbidden", "advice") and pattern.symbols):
                 continue
             if any(pattern.could_match_under(folder.path) for folder in self._gaps.unread_folders):
                 continue

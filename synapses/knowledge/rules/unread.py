@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from posixpath import basename
 
 from msgspec import Struct
 
@@ -44,6 +45,7 @@ class GapFinder:
         self._check = check
         self._files = check.files
         self._read_skipped_file = skipped_text
+        self._words_in = cache(lambda file: frozenset(re.findall(r"\w+", check.files.graph.text(file))))
         unread = unread_files(check.files.graph)
         self.unread_folders = [file for file in unread if file.is_folder]
         numbered = {check.files.id_of_path[file.path]: file for file in unread if not file.is_folder}
@@ -195,7 +197,7 @@ class GapFinder:
     def _files_mentioning(self, candidates: Iterable[int], name: str) -> frozenset[str]:
         files, words = self._files, set(re.findall(r"\w+", name))
         parsed = filter(files.parsed.__contains__, candidates)
-        return frozenset(files.paths[file] for file in parsed if words <= files.words_in(file))
+        return frozenset(files.paths[file] for file in parsed if words <= self._words_in(file))
 
     def _files_using(self, candidates: Collection[int], file: int) -> frozenset[str]:
         return frozenset(self._files.paths[f] for f, used in self._files.of(candidates).items() if file in used)
@@ -213,10 +215,8 @@ class GapFinder:
     def _broken_manifests(self) -> list[tuple[UnreadFile, str]]:
         """The manifests that cannot be parsed, each with the language family whose imports it would resolve."""
         files = self._files.graph.files_not_fully_parsed()
-        broken = [
-            (UnreadFile(f.path, f.problem), f.path.rpartition("/")[2]) for f in files if f.problem and f.is_indexed
-        ]
-        return [(file, lang.family) for file, name in broken for lang in LANGUAGES if lang.is_manifest(name)]
+        broken = [UnreadFile(file.path, file.problem) for file in files if file.problem and file.is_indexed]
+        return [(file, lang.family) for file in broken for lang in LANGUAGES if lang.is_manifest(basename(file.path))]
 
 
 def _mentions_name(text: str, parts: tuple[str, ...]) -> bool:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses.config.rule import Rule
 from synapses_graph.context.neighbours import edge_verb
@@ -26,25 +26,24 @@ class Step(Struct, frozen=True):
         return place | {"kind": self.kind.label, "target": self.target, "confidence": self.confidence.label}
 
 
-class Identity(NamedTuple):
+class Identity(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True):
     """What makes a violation the same one after an edit. It has no line, and only the first step of the chain."""
 
     rule: str
     path: str
-    symbol: str
+    symbol: str = ""
     uses: str  # The baseline file stores these fields by name.
 
     def after(self, renames: Mapping[str, str]) -> "Identity":
         used, separator, name = self.uses.partition("::")
-        path, used = renames.get(self.path, self.path), renames.get(used, used)
-        return Identity(self.rule, path, self.symbol, used + separator + name)
+        return replace(self, path=renames.get(self.path, self.path), uses=renames.get(used, used) + separator + name)
 
 
 class Violation(Struct, frozen=True):
     rule: Rule
     chain: tuple[Step, ...]
     dependency: str  # The file, package, symbol or external name that the first step leads to.
-    lines: tuple[int, ...]  # These are all the lines that have this dependency.
+    lines: set[int]  # These are all the lines that have this dependency.
     using_symbol: str = ""  # It is empty if the use belongs to the whole file.
     cycle: tuple[str, ...] = ()  # The files or folders of a cycle, with the first repeated at the end.
 
@@ -54,7 +53,7 @@ class Violation(Struct, frozen=True):
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.rule.id, self.path, self.using_symbol, self.dependency)
+        return Identity(rule=self.rule.id, path=self.path, symbol=self.using_symbol, uses=self.dependency)
 
     def __str__(self) -> str:
         return " -> ".join(map(str, self.chain))
@@ -65,7 +64,7 @@ class Violation(Struct, frozen=True):
             "severity": self.rule.severity,
             "path": self.path,
             "line": self.chain[0].line,
-            "lines": list(self.lines),
+            "lines": sorted(self.lines),
             "target": self.chain[-1].target,
             "chain": [step.to_json() for step in self.chain],
         }
