@@ -37,9 +37,9 @@ def path_matcher(text: str) -> PathPredicate:
 
 class Pattern:
     def __init__(self, graph: Graph, text: str) -> None:
-        self.written = text
+        self.text = text
         self.has_external_prefix = text.startswith(EXTERNAL_PREFIX)
-        self.plain = text.removeprefix(EXTERNAL_PREFIX).strip()
+        self.without_prefix = text.removeprefix(EXTERNAL_PREFIX).strip()
         self._graph = graph
         self._matches_path = path_matcher(text)
         self._dotted_module = f".{text}." if _DOTTED_NAME.fullmatch(text) else ""
@@ -55,19 +55,19 @@ class Pattern:
     @cached_property
     def _module_regex(self) -> re.Pattern[str] | None:
         """The regex for a bare word or a dotted name with wildcards. These match a lot, so must start at a root."""
-        if not (self.written.isidentifier() or _DOTTED_WITH_WILDCARD.fullmatch(self.written)):
+        if not (self.text.isidentifier() or _DOTTED_WITH_WILDCARD.fullmatch(self.text)):
             return None
-        inner = re.escape(self.written).replace(r"\*\*", ".+?").replace(r"\*", "[^.]*")
+        inner = re.escape(self.text).replace(r"\*\*", ".+?").replace(r"\*", "[^.]*")
         return re.compile(rf"(?<![^.]){inner}(?![^.])")
 
     def _matched_module_path(self, path: str) -> str | None:
-        if self._module_regex is None or self.written.partition(".")[0] not in path:
+        if self._module_regex is None or self.text.partition(".")[0] not in path:
             return None
         match = self._module_regex.search(_module_of(path))
         if not match or not (path.endswith("/") or is_code(path)):
             return None
         root, is_python = path[: match.start()], path.endswith((".py", ".pyi", "/"))
-        if self.written.isidentifier():
+        if self.text.isidentifier():
             is_root = is_python and bool(_SOURCE_ROOT.fullmatch(root)) and not self._graph.file(f"{root}__init__.py")
         elif path.endswith((".py", ".pyi")):
             is_root = not (root and self._graph.file(f"{root}__init__.py"))
@@ -77,15 +77,15 @@ class Pattern:
 
     def package_of(self, path: str) -> str:
         """Return the folder that the pattern's wildcard stands for in a path that it matches, if there is one."""
-        if "*" in self.written and (module := self._matched_module_path(path)) is not None:
+        if "*" in self.text and (module := self._matched_module_path(path)) is not None:
             return module if path.startswith(f"{module}/") else ""
-        names = takewhile("**".__ne__, _normalize_path(self.written).split("/")[: path.count("/")])
+        names = takewhile("**".__ne__, _normalize_path(self.text).split("/")[: path.count("/")])
         depth = max((number for number, name in enumerate(names, 1) if _WILDCARD.search(name)), default=0)
-        is_anchored = "/" in self.written.rstrip("/") or self.written in ("*", "*/")
+        is_anchored = "/" in self.text.rstrip("/") or self.text in ("*", "*/")
         return "/".join(path.split("/")[:depth]) if is_anchored else ""
 
     def could_match_under(self, folder: str) -> bool:
-        pattern = _normalize_path(self.written)
+        pattern = _normalize_path(self.text)
         pairs = zip(takewhile("**".__ne__, pattern.split("/")), folder[:-1].split("/"), strict=False)
         is_anywhere = pattern.startswith("*") and "/" not in pattern.rstrip("/")
         return is_anywhere or self.has_file(folder) or all(fnmatchcase(name, glob) for glob, name in pairs)
@@ -93,11 +93,11 @@ class Pattern:
     @property
     def symbol_name(self) -> str:
         """The last name in the pattern, or "" if the pattern cannot name a symbol."""
-        match = None if self.has_external_prefix else _SYMBOL_PATTERN.fullmatch(self.written)
+        match = None if self.has_external_prefix else _SYMBOL_PATTERN.fullmatch(self.text)
         return match[1] if match else ""
 
     def could_name_symbol_in(self, path: str) -> bool:
-        place, separator, _ = self.written.partition("::")
+        place, separator, _ = self.text.partition("::")
         return not (separator and re.search(r"[/.*]", place)) or path_matcher(place)(path)
 
     @cached_property
@@ -112,8 +112,8 @@ class Pattern:
         return roots
 
     def _named_symbols(self) -> list[Symbol]:
-        path, _, name = self.written.partition("::")
-        dotted = self.written.replace("::", ".").partition("(")[0]
+        path, _, name = self.text.partition("::")
+        dotted = self.text.replace("::", ".").partition("(")[0]
         candidates = self._graph.symbols_named(dotted.rpartition(".")[2].partition("#")[0])
         candidates = [symbol for symbol in candidates if symbol.kind not in (SymbolKind.FILE, SymbolKind.SECTION)]
         if name and ("/" in path or "." in path or "*" in path):
@@ -125,8 +125,8 @@ class Pattern:
         return [s for s in candidates if matches_dotted_name(s.path, s.qualified_name, dotted)]
 
     @cached_property
-    def outside_name(self) -> tuple[str, ...]:
-        name = self.plain.removesuffix("/**").removesuffix(".*").removesuffix("/*")
+    def external_name(self) -> tuple[str, ...]:
+        name = self.without_prefix.removesuffix("/**").removesuffix(".*").removesuffix("/*")
         could_be_external = self.has_external_prefix or name.startswith("@") or not _WILDCARD.search(name)
         return name_parts(name) if could_be_external else ()
 
@@ -167,4 +167,4 @@ class Code:
         return symbol.key in self.symbols or (self.has_file(symbol.path) and symbol.key not in self._excluded_symbols)
 
     def excludes_name(self, parts: tuple[str, ...]) -> bool:
-        return any(has_name_prefix(parts, pattern.outside_name) for pattern in self.excluded)
+        return any(has_name_prefix(parts, pattern.external_name) for pattern in self.excluded)

@@ -34,12 +34,12 @@ class Coordinator:
     def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
         hits = [c.symbol for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.score >= MIN_LEADING_SCORE]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
-        self._board, self._links = board, CouplingFinder(graph)
-        self._dispute = Dispute(board, self._links, agent, wanted)
+        self._board, self._couplings = board, CouplingFinder(graph)
+        self._dispute = Dispute(board, self._couplings, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
-        couplings = order.couplings_of_tasks(board, self._links, agent)
-        tasks = order.plan(board, couplings, agent, _MAX_TASKS)
-        self._policy_reasons = {task: order.why(board, task, couplings, agent) for task in tasks}
+        task_couplings = order.couplings_of_tasks(board, self._couplings, agent)
+        tasks = order.plan(board, task_couplings, agent, _MAX_TASKS)
+        self._policy_reasons = {task: order.why(board, task, task_couplings, agent) for task in tasks}
         self._task_order = dict.fromkeys(tasks, "")  # Each task maps to the model's reason for its place, if any.
         self._is_model_order = False
         self._rejected_count = 0
@@ -55,13 +55,13 @@ class Coordinator:
         tasks = label_items("T", list(self._task_order) if len(self._task_order) > 1 else ())
         if not (claims or tasks):
             return
-        situation = ArbitrationInputs(
+        inputs = ArbitrationInputs(
             task,
             {label: self._describe_target(target, claims) for label, target in wanted.items()},
             {label: self._describe_claim(claim) for label, claim in claims.items()},
             {label: self._describe_task(waiting, tasks) for label, waiting in tasks.items()},
         )
-        proposals = arbitrate(situation, models, time_share)
+        proposals = arbitrate(inputs, models, time_share)
         for proposal in {proposal.id: proposal for proposal in reversed(proposals.rulings)}.values():
             self._rejected_count += not self._adopt_ruling(proposal, claims, wanted)
         if proposals.order:
@@ -69,7 +69,7 @@ class Coordinator:
 
     def _describe_target(self, target: Target, claims: dict[str, Claim]) -> str:
         held = [label for label, claim in claims.items() if overlaps(target, claim.target)]
-        links = filter(None, (self._links.between(target, claim.target) for claim in claims.values()))
+        links = filter(None, (self._couplings.between(target, claim.target) for claim in claims.values()))
         if target in self._dispute.free:
             return "; ".join([f"free: {format_target(target)}", *map(link_line, links)])
         return f"held ({', '.join(held) or 'by another'}): {format_target(target)}"

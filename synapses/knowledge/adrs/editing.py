@@ -104,7 +104,7 @@ class AdrEditor:
             elif statement.is_cell:
                 self._update(replace_statement(self._document, statement, ""))
             else:
-                self._drop_lines([piece.line for piece in statement.fragments])
+                self._drop_lines([fragment.line for fragment in statement.fragments])
 
     def _markdown_link(self, other: Record) -> str:
         if other.date_prefix or other.number is None:

@@ -73,7 +73,7 @@ def _text_to_match(record: Record) -> _AdrText:
 class _AdrMatcher:
     def __init__(self, subjects: PacketSubjects) -> None:
         self._subjects = subjects
-        self._affinity = TitleSimilarity(subjects.graph, subjects.leading)
+        self._title_similarity = TitleSimilarity(subjects.graph, subjects.leading)
 
     def find_reason(self, adr: _AdrText) -> _Relevance | None:
         return self._by_linked_files(adr) or self._by_mentions(adr) or self._by_words(adr)
@@ -99,7 +99,7 @@ class _AdrMatcher:
         if _TITLE_ABOUT_ADRS.search(adr.title):
             return None
         subjects, title, reasoning = self._subjects, cached_words(adr.title), cached_words(adr.reasoning)
-        symbols = self._affinity.of(list(title.terms.values()))
+        symbols = self._title_similarity.of(list(title.terms.values()))
         if symbols := symbols or [s for s in subjects.leading if self._shares_phrase(s, title, reasoning)]:
             return _Relevance(_WORD_MATCH_WEIGHT, f"its words match {symbols[0].qualified_name}", symbols)
         matches_task = subjects.matches_task(title, reasoning)

@@ -58,7 +58,7 @@ def find_relations(document: Document, status: Status | None, reasoning: Collect
             relations += _relations_in(f"{key}: {' '.join(value.split())}", None, is_status=True)
     status_start = status.statement.fragments[0][:2] if status and status.statement else (-1, -1)
     for text, statement in _statements_with_context(document):
-        starts = [piece[:2] for piece in statement.fragments]
+        starts = [fragment[:2] for fragment in statement.fragments]
         is_status = status_start in starts if statement.is_cell else any(line == status_start[0] for line, _ in starts)
         if statement.is_cell and text.startswith("status:") and not is_status:
             continue  # This cell holds the status of some other ADR.

@@ -8,16 +8,16 @@ from synapses_graph.text import one_line
 
 
 def describe_episode(episode: Episode, resolver: AnchorResolver, max_chars: int) -> ListItem:
-    places = [resolver.resolve(anchor) for anchor in episode.anchors]
-    stale = [f"{place.id} {place.stale_reason}" for place in places if place.stale_reason]
+    resolved = [resolver.resolve(anchor) for anchor in episode.anchors]
+    stale = [f"{code.id} {code.stale_reason}" for code in resolved if code.stale_reason]
     facts = [episode.kind, one_line(episode.saved_at[:10]), f"tags {join_names(episode.tags)}" if episode.tags else ""]
     text = f"{episode.id} ({', '.join(filter(None, facts))})"
-    if current := [place.id for place in places if not place.stale_reason]:
+    if current := [code.id for code in resolved if not code.stale_reason]:
         text += f" about {join_names(current)}"
     text += f"; STALE, as {join_names(stale)}" if stale else ""
     text += quotation(episode.content, max_chars)
     text += quotation(f"Outcome: {episode.outcome}", max_chars // 2) if episode.outcome else ""
-    names = [(place.id, bool(anchor.qualified_name)) for place, anchor in zip(places, episode.anchors, strict=True)]
+    names = [(code.id, bool(anchor.qualified_name)) for code, anchor in zip(resolved, episode.anchors, strict=True)]
     return text, {
         "id": episode.id,
         "content": episode.content,

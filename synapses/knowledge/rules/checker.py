@@ -6,7 +6,7 @@ from itertools import pairwise
 from synapses.config.rule import Rule
 from synapses.knowledge.patterns import Code, path_matcher
 from synapses.knowledge.rules.dependencies import Dependencies
-from synapses.knowledge.rules.forbidden import Forbidden, first_steps
+from synapses.knowledge.rules.forbidden import ForbiddenChecker, violations_along
 from synapses.knowledge.rules.violations import Violation
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Edge, symbol_key
@@ -38,8 +38,8 @@ class LayerChecker:
     def violations(self) -> Iterator[Violation]:
         for sources, above in self.bans:
             between = self._files.reached_from(sources, barred=self.layered_files)
-            chains = self._files.ways_to(dict.fromkeys(above, ()), between)
-            yield from first_steps(self._files, self._rule, sources, chains)
+            chains = self._files.chains_to(dict.fromkeys(above, ()), between)
+            yield from violations_along(self._files, self._rule, sources, chains)
 
 
 class CycleChecker:
@@ -53,7 +53,7 @@ class CycleChecker:
 
         part_of = self.part_of_file
         crossings = [
-            (part_of[file], part_of[used], self._files.unit(used), edges)
+            (part_of[file], part_of[used], self._files.import_path(used), edges)
             for file, uses in self._files.of(part_of).items()
             for used, edges in uses.items()
             if used in part_of and part_of[used] != part_of[file]
@@ -86,8 +86,8 @@ class CycleChecker:
         return {file: name for file, name in parts.items() if not (name.endswith("/") and file in test_files)}
 
 
-Checker = Forbidden | LayerChecker | CycleChecker
-_CHECKERS: dict[str, type[Checker]] = {"forbidden": Forbidden, "layers": LayerChecker, "no_cycles": CycleChecker}
+Checker = ForbiddenChecker | LayerChecker | CycleChecker
+_CHECKERS: dict[str, type[Checker]] = {"forbidden": ForbiddenChecker, "layers": LayerChecker, "no_cycles": CycleChecker}
 
 
 class RuleCheck:

@@ -49,13 +49,11 @@ class Dependencies:
         return {path: file for file, path in self.paths.items()}
 
     def matching(self, pattern: Pattern) -> set[int]:
-        if pattern.written not in self._ids_by_pattern:
-            self._ids_by_pattern[pattern.written] = {
-                file for file, path in self.paths.items() if pattern.has_file(path)
-            }
-        return self._ids_by_pattern[pattern.written]
+        if pattern.text not in self._ids_by_pattern:
+            self._ids_by_pattern[pattern.text] = {file for file, path in self.paths.items() if pattern.has_file(path)}
+        return self._ids_by_pattern[pattern.text]
 
-    def unit(self, file: int) -> str:
+    def import_path(self, file: int) -> str:
         """Return the path that an import of this file names, which is the file itself or its package's folder."""
         path = self.paths[file]
         return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
@@ -68,16 +66,16 @@ class Dependencies:
 
     def is_external(self, pattern: Pattern) -> bool:
         """Return whether a pattern clearly names something outside the project, and not a folder that was deleted."""
-        if pattern.written not in self._is_external_cache:
-            name, families = pattern.outside_name, set(self.families.values())
+        if pattern.text not in self._is_external_cache:
+            name, families = pattern.external_name, set(self.families.values())
             languages = [language for language in LANGUAGES if language.family in families]
-            self._is_external_cache[pattern.written] = bool(name) and (
-                pattern.written.startswith((EXTERNAL_PREFIX, "@", "node:"))
-                or ("python" in families and name[0] in sys.stdlib_module_names and "/" not in pattern.written)
+            self._is_external_cache[pattern.text] = bool(name) and (
+                pattern.text.startswith((EXTERNAL_PREFIX, "@", "node:"))
+                or ("python" in families and name[0] in sys.stdlib_module_names and "/" not in pattern.text)
                 or any(language.is_builtin(name[0]) or language.is_library_root(name[0]) for language in languages)
                 or any(uses_by_name(self.graph, self.graph.symbol(symbol_key(f)), name) for f in self.parsed)
             )
-        return self._is_external_cache[pattern.written]
+        return self._is_external_cache[pattern.text]
 
     def of(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
         """Return the edges from each of these files to each file that it uses, ordered by path and line."""
@@ -114,7 +112,7 @@ class Dependencies:
             reached |= frontier
         return reached
 
-    def ways_to(self, goals: Mapping[int, Chain], through: Collection[int]) -> dict[int, Chain]:
+    def chains_to(self, goals: Mapping[int, Chain], through: Collection[int]) -> dict[int, Chain]:
         """Return the shortest chain from each file in `through` to a goal. A goal's own chain is appended."""
         users = defaultdict(list)
         for used in self.of(through).values():

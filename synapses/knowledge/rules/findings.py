@@ -14,11 +14,11 @@ from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.checker import RuleCheck
-from synapses.knowledge.rules.forbidden import Forbidden
+from synapses.knowledge.rules.coverage_gaps import CoverageGap, GapFinder
+from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.report import Findings, format_findings
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
-from synapses.knowledge.rules.unread import CoverageGap, GapFinder
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
 from synapses.output.user_text import join_names
 from synapses_graph.context.reply import Reply, count_noun
@@ -60,17 +60,18 @@ class CheckResult(Struct):
 
 
 def check_graph(
-    graph: Graph, rules: Sequence[Rule], disk: UnindexedFiles, differing: Collection[str] = ()
+    graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, differing: Collection[str] = ()
 ) -> CheckResult:
     """Check one graph. `differing` holds the paths at which it differs from the working tree."""
     targets = [p for rule in rules for p in (rule.own_patterns if rule.layers else as_tuple(rule.target))]
     patterns = [Pattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
-    ignored = disk.ignored_targets(patterns) if rules else []
-    check = RuleCheck(graph, rules, [*disk.excluded_paths, *ignored] if rules else ())
-    gaps = GapFinder(check, partial(disk.read_text, differing=differing))
+    ignored = unindexed.ignored_targets(patterns) if rules else []
+    check = RuleCheck(graph, rules, [*unindexed.excluded_paths, *ignored] if rules else ())
+    gaps = GapFinder(check, partial(unindexed.read_text, differing=differing))
     unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
-    unmatched = UnmatchedFinder(check, gaps, disk, ignored).find_all()
-    warnings = [text for ban in check.checkers.values() if isinstance(ban, Forbidden) for text in ban.doubts()]
+    unmatched = UnmatchedFinder(check, gaps, unindexed, ignored).find_all()
+    bans = (checker for checker in check.checkers.values() if isinstance(checker, ForbiddenChecker))
+    warnings = [text for ban in bans for text in ban.unresolved_call_warnings()]
     return CheckResult(check.violations, unmatched, gaps.find_all(), unparsed, warnings)
 
 
@@ -114,16 +115,16 @@ class _CheckRun:
         root, sides = self._root, self._sides
         result = self._check_revision(sides.new if sides else WORKING, self._settings.rules)
         renames = renames_in(root, sides) if sides and result.violations else {}
-        allowed = baseline | {identity.after(renames) for identity in baseline}
-        remaining, gaps = [v for v in result.violations if v.identity not in allowed], result.gaps
-        findings = Findings(baselined=len(result.violations) - len(remaining))
+        allowed = baseline | {identity.with_renames(renames) for identity in baseline}
+        findings = Findings([v for v in result.violations if v.identity not in allowed], gaps=result.gaps)
+        findings.baselined = len(result.violations) - len(findings.violations)
         changed: set[str] = set()
         for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
-            if sides and (remaining or gaps):
+            if sides and (findings.violations or findings.gaps):
                 changed = _changed_paths(root, parent, sides.new)
-                remaining, gaps = self._new_since(parent, changed, renames, remaining, gaps)
-        findings.preexisting = len(result.violations) - findings.baselined - len(remaining)
-        findings.violations, findings.gaps = without_repeats(remaining, changed), gaps
+                self._keep_new(findings, parent, changed, renames)
+        findings.preexisting = len(result.violations) - findings.baselined - len(findings.violations)
+        findings.violations = without_repeats(findings.violations, changed)
         fatal = self._fatal_unmatched(result.unmatched)
         findings.problems = [*self._rule_settings.problems, *map(str, fatal), *self._unstaged_settings_problems()]
         findings.warnings = [str(item) for item in result.unmatched if item not in fatal and not item.may_be_unread]
@@ -155,21 +156,17 @@ class _CheckRun:
         tree = Overlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
         return read_revision(self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.differing))
 
-    def _new_since(
-        self, parent: str, changed: set[str], renames: dict[str, str], broken: list[Violation], gaps: list[CoverageGap]
-    ) -> tuple[list[Violation], list[CoverageGap]]:
-        """Return the new violations, and the unread files that the change touches or gives a new way to matter."""
-        touched = [gap for gap in gaps if gap.file.path in changed]
-        untouched = (gap for gap in gaps if gap.file.path not in changed and gap.via_paths)
+    def _keep_new(self, findings: Findings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
+        """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
+        untouched = (gap for gap in findings.gaps if gap.file.path not in changed and gap.via_paths)
         indirect = [gap for gap in untouched if not (gap.is_source and changed.isdisjoint(gap.via_paths))]
-        rules = list(dict.fromkeys([*(violation.rule for violation in broken), *(gap.rule for gap in indirect)]))
-        if not rules:
-            return [], touched
-        before = self._check_revision(parent, rules)
-        old = {violation.identity.after(renames) for violation in before.violations}
-        old_uses = {(gap.rule.id, gap.file.path, user) for gap in before.gaps for user in gap.via_paths}
-        widened = [g for g in indirect if any((g.rule.id, g.file.path, user) not in old_uses for user in g.via_paths)]
-        return [violation for violation in broken if violation.identity not in old], touched + widened
+        findings.gaps = [gap for gap in findings.gaps if gap.file.path in changed]
+        if rules := list(dict.fromkeys([*(v.rule for v in findings.violations), *(gap.rule for gap in indirect)])):
+            before = self._check_revision(parent, rules)
+            old = {violation.identity.with_renames(renames) for violation in before.violations}
+            findings.violations = [violation for violation in findings.violations if violation.identity not in old]
+            known = {(gap.rule.id, gap.file.path, via) for gap in before.gaps for via in gap.via_paths}
+            findings.gaps += [g for g in indirect if {(g.rule.id, g.file.path, via) for via in g.via_paths} - known]
 
     def _fatal_unmatched(self, unmatched: list[UnmatchedPattern]) -> list[UnmatchedPattern]:
         """Return the unmatched patterns that fail the check. A user's rule for all projects need not match here."""

@@ -15,11 +15,11 @@ from synapses_graph.index.dependencies import NamedUse, is_dependency, uses_by_n
 from synapses_graph.languages import language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, SymbolKind, symbol_key
 
-# An import leads to a file, so it is no use of a symbol.
+# An import leads to a file, so it does not count as a use of a symbol.
 _SYMBOL_USE_KINDS = [kind for kind in EdgeKind if kind.properties.counts_for_rules and kind is not EdgeKind.IMPORTS]
 
 
-def first_steps(
+def violations_along(
     files: Dependencies,
     rule: Rule,
     sources: Collection[int],
@@ -28,14 +28,14 @@ def first_steps(
 ) -> Iterator[Violation]:
     """Yield a violation for each file or package that a source depends on and that leads to something forbidden."""
     for used in files.of(sources).values():
-        by_unit: dict[str, list[Edge]] = defaultdict(list)
+        by_import: dict[str, list[Edge]] = defaultdict(list)
         for file in filter(chains.__contains__, used):
-            by_unit[files.unit(file)] += filter(is_counted, used[file])
-        for unit, edges in by_unit.items():
+            by_import[files.import_path(file)] += filter(is_counted, used[file])
+        for dependency, edges in by_import.items():
             if edges:
                 first = min(edges, key=lambda edge: (len(chains[edge.target >> ORDINAL_BITS]), edge.line))
                 chain = (files.step(first), *chains[first.target >> ORDINAL_BITS])
-                yield Violation(rule, chain, unit, {edge.line for edge in edges})
+                yield Violation(rule, chain, dependency, {edge.line for edge in edges})
 
 
 class _PatternPair:
@@ -48,7 +48,7 @@ class _PatternPair:
 
     @cached_property
     def _matches_same_files(self) -> bool:
-        stands_for_each_file = "*" in self._source.written and "**" not in self._source.written
+        stands_for_each_file = "*" in self._source.text and "**" not in self._source.text
         compared = self._files.families if stands_for_each_file else self._files.indexed
         return (self.source_files ^ self.target_files).isdisjoint(compared)
 
@@ -70,9 +70,9 @@ class _PatternPair:
         return package == other and bool(package or not self._matches_same_files)
 
 
-class Forbidden:
+class ForbiddenChecker:
     def __init__(self, files: Dependencies, rule: Rule) -> None:
-        self._file_graph = files
+        self._files = files
         self._graph = files.graph
         self._rule = rule
         self.source = Code(files.graph, rule.sources)
@@ -82,22 +82,22 @@ class Forbidden:
         self._target_files = files.files_in(self.target)
         # Each pair of a `from` and a `to` pattern is judged alone, so adding a pattern never hides a violation.
         self._pattern_pairs = [_PatternPair(files, *p) for p in product(self.source.included, self.target.included)]
-        self.names_in_use: set[str] = set()  # These patterns matched some external name.
+        self.used_externals: set[str] = set()  # These `to` patterns matched some external name.
 
     def violations(self) -> list[Violation]:
         starts = self.sources if self._rule.transitive else ()
-        between = self._file_graph.reached_from(starts, barred=self._whole_source_files)
-        by_name = {file: list(self._external_uses(file)) for file in sorted(self.sources | between)}
-        ends = {file: (self._external_step(*uses[0]),) for file, uses in by_name.items() if uses and file in between}
-        violations = [*self._file_violations(ends, between), *self._symbol_violations()]
+        between = self._files.reached_from(starts, barred=self._whole_source_files)
+        external = {file: list(self._external_uses(file)) for file in sorted(self.sources | between)}
+        last_steps = {file: (self._external_step(*external[file][0]),) for file in between if external[file]}
+        violations = [*self._file_violations(last_steps, between), *self._symbol_violations()]
         # A pattern may match in several ways, but one use is one violation.
-        taken = {(violation.path, line) for violation in violations for line in violation.lines}
+        reported = {(violation.path, line) for violation in violations for line in violation.lines}
         for file in self.sources:
-            uses = [(name, use) for name, use in by_name[file] if (self._file_graph.paths[file], use.line) not in taken]
+            uses = [(name, use) for name, use in external[file] if (self._files.paths[file], use.line) not in reported]
             violations += self._external_violations([(name, u) for name, u in uses if self._is_source(u.source)])
         return violations
 
-    def doubts(self) -> Iterator[str]:
+    def unresolved_call_warnings(self) -> Iterator[str]:
         for symbol in sorted(self._graph.symbols(self.target.symbols), key=lambda symbol: symbol.id):
             edges = [edge for edge in self._graph.possible_calls_to(symbol) if edge.source not in self.target.symbols]
             calls = sorted((self._outermost(e.source).path, e.line) for e in edges if self._is_source(e.source))
@@ -106,25 +106,25 @@ class Forbidden:
                 yield f"rule {quoted(self._rule.id)}: unresolved calls could mean {symbol.qualified_name}, at {places}"
 
     def restricts(self, file: int) -> bool:
-        """Return whether the rule forbids a source file anything. A file inside the target may use all the target."""
-        if file not in self._target_files or self.outside or self.target.symbols:
+        """Return whether anything is forbidden to a source file. A file inside the target may use all of the target."""
+        if file not in self._target_files or self.external_patterns or self.target.symbols:
             return True
-        own = [pair for pair in self._pattern_pairs if file in pair.source_files]
-        return not all(pair.allows_every_target(file) for pair in own)
+        pairs = [pair for pair in self._pattern_pairs if file in pair.source_files]
+        return not all(pair.allows_every_target(file) for pair in pairs)
 
     def _is_source(self, key: int) -> bool:
         return self.source.has(self._graph.symbol(key))
 
-    def _file_violations(self, ends: Mapping[int, Chain], between: set[int]) -> Iterator[Violation]:
-        chains = self._file_graph.ways_to({**ends, **dict.fromkeys(self._target_files, ())}, between)
+    def _file_violations(self, last_steps: Mapping[int, Chain], between: set[int]) -> Iterator[Violation]:
+        chains = self._files.chains_to({**last_steps, **dict.fromkeys(self._target_files, ())}, between)
 
         def is_counted(edge: Edge) -> bool:
             user, used = edge.source >> ORDINAL_BITS, edge.target >> ORDINAL_BITS
             pairs = [pair for pair in self._pattern_pairs if user in pair.source_files and used in pair.target_files]
-            is_within = pairs and all(pair.allows_use(user, used) for pair in pairs)
-            return self._is_source(edge.source) and (not is_within or edge.source in self.source.symbols)
+            is_internal = pairs and all(pair.allows_use(user, used) for pair in pairs)
+            return self._is_source(edge.source) and (not is_internal or edge.source in self.source.symbols)
 
-        return first_steps(self._file_graph, self._rule, self.sources if chains else (), chains, is_counted)
+        return violations_along(self._files, self._rule, self.sources if chains else (), chains, is_counted)
 
     def _symbol_violations(self) -> Iterator[Violation]:
         """Follow forbidden symbols from use to use, since using a file does not run every call in that file."""
@@ -133,21 +133,21 @@ class Forbidden:
         reached = sorted(self._graph.symbols(forbidden), key=lambda symbol: symbol.id)
         uses: dict[tuple[Symbol, str], list[Edge]] = defaultdict(list)
         for symbol in reached:
-            for user, edge in self._users(symbol):
-                around = [pattern.symbols for pattern in self.target.included if symbol.key in pattern.symbols]
-                if around and all(edge.source in symbols for symbols in around):
+            for user, edge in self._uses_of(symbol):
+                banned_groups = [pattern.symbols for pattern in self.target.included if symbol.key in pattern.symbols]
+                if banned_groups and all(edge.source in symbols for symbols in banned_groups):
                     continue
                 if self._is_source(edge.source):
                     uses[user, forbidden.get(symbol.key, symbol).id].append(edge)
                 elif self._rule.transitive and user.key not in chains:
-                    chains[user.key] = (self._file_graph.step(edge), *chains[symbol.key])
+                    chains[user.key] = (self._files.step(edge), *chains[symbol.key])
                     reached.append(user)
         for (user, used), edges in uses.items():
             first = min(edges, key=lambda edge: (edge.line, edge.kind))
-            chain = (self._file_graph.step(first), *chains[first.target])
+            chain = (self._files.step(first), *chains[first.target])
             yield Violation(self._rule, chain, used, {edge.line for edge in edges}, _symbol_name(user))
 
-    def _users(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
+    def _uses_of(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
         edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.edges_to(symbol.key, kind)]
         users = [(self._outermost(edge.source), edge) for edge in edges]
         users = [(user, e) for user, e in users if is_dependency(self._graph, e, user.path, language_of(user.path))]
@@ -157,25 +157,25 @@ class Forbidden:
         return self._graph.symbol(self._graph.symbol(key).outer_key)
 
     def _external_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
-        for pattern in self.outside if file in self._file_graph.parsed else ():
-            for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.outside_name):
-                self.names_in_use.add(pattern.written)
+        for pattern in self.external_patterns if file in self._files.parsed else ():
+            for use in uses_by_name(self._graph, self._graph.symbol(symbol_key(file)), pattern.external_name):
+                self.used_externals.add(pattern.text)
                 if not self.target.excludes_name(use.name_parts):
-                    yield pattern.plain, use
+                    yield pattern.without_prefix, use
 
     @cached_property
-    def outside(self) -> list[Pattern]:
+    def external_patterns(self) -> list[Pattern]:
         """Return the patterns that name external code. A bare word may mean both a project symbol and a package."""
         return [
             pattern
             for pattern in self.target.included
-            if pattern.outside_name
-            and self._file_graph.matching(pattern).isdisjoint(self._file_graph.families)
-            and not (pattern.symbols and len(pattern.outside_name) > 1)
+            if pattern.external_name
+            and self._files.matching(pattern).isdisjoint(self._files.families)
+            and not (pattern.symbols and len(pattern.external_name) > 1)
         ]
 
     def _external_step(self, name: str, use: NamedUse) -> Step:
-        return Step(self._file_graph.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
+        return Step(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
 
     def _external_violations(self, uses: list[tuple[str, NamedUse]]) -> Iterator[Violation]:
         """Yield one violation for an import and all its uses, or without an import one for each using function."""

@@ -20,11 +20,11 @@ _BASELINED_WEIGHT = 0.2
 def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
     for rule in rules:
         bound = [s for s in _entities_bound_by(subjects, rule) if rule.kind == "advice" or is_code(s.path)]
-        guarded = [] if bound else list(filter(Code(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
-        if bound or guarded:
-            weight = _BANNED_TARGET_WEIGHT if guarded else _GLOBAL_RULE_WEIGHT if "**" in rule.own_patterns else 1
+        banned = [] if bound else list(filter(Code(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
+        if bound or banned:
+            weight = _BANNED_TARGET_WEIGHT if banned else _GLOBAL_RULE_WEIGHT if "**" in rule.own_patterns else 1
             text = describe_rule(rule, _MAX_DESCRIPTION_CHARS, _layer_requirement(subjects, rule, bound))
-            yield subjects.make_match("rules", text, rule_json(rule), subjects.weights.rule * weight, bound or guarded)
+            yield subjects.make_match("rules", text, rule_json(rule), subjects.weights.rule * weight, bound or banned)
 
 
 def _entities_bound_by(subjects: PacketSubjects, rule: Rule) -> list[Symbol]:

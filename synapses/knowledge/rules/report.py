@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule
+from synapses.knowledge.rules.coverage_gaps import CoverageGap
 from synapses.knowledge.rules.formatting import describe_rule
-from synapses.knowledge.rules.unread import CoverageGap
 from synapses.knowledge.rules.violations import Identity, Step, Violation
 from synapses.output.lists import ListItem, list_reply
 from synapses.output.user_text import join_names
@@ -43,11 +43,11 @@ class Findings(Struct):
 
 
 def format_findings(findings: Findings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
-    checked, broken = sum(rule.kind != "advice" for rule in rules), findings.violations
-    errors = sum(violation.rule.severity == "error" for violation in broken)
+    checked, violations = sum(rule.kind != "advice" for rule in rules), findings.violations
+    errors = sum(violation.rule.severity == "error" for violation in violations)
     noun = "new violation" if is_diff else "violation"
-    head = f"Checked {count_noun(checked, 'rule')}: {count_noun(len(broken), noun) if broken else f'no {noun}'}"
-    head += f", {len(broken) - errors:,} of them only warnings" if errors < len(broken) else ""
+    head = f"Checked {count_noun(checked, 'rule')}: {count_noun(len(violations), noun) if violations else f'no {noun}'}"
+    head += f", {len(violations) - errors:,} of them only warnings" if errors < len(violations) else ""
     for count, where in ((findings.preexisting, "from before the change"), (findings.baselined, "in the baseline")):
         head += f"; {count:,} {where}" if count else ""
     unread = {gap.file.path for gap in findings.gaps if gap.rule.severity == "error"}
@@ -57,7 +57,7 @@ def format_findings(findings: Findings, rules: Sequence[Rule], budget: int | Non
     lines = [f"- {one_line(problem, _MAX_LINE_CHARS)}" for problem in findings.problems]
     lines = [f"\nMend these in {SETTINGS_FILE}:", *lines] if lines else []
     head += _fit_lines(lines + unread_lines(findings.gaps), budget)
-    items = [item for rule, group in groupby(broken, lambda v: v.rule) for item in _violation_items(rule, list(group))]
+    items = [item for rule, own in groupby(violations, lambda v: v.rule) for item in _violation_items(rule, list(own))]
     data = {"passed": not (errors or causes), "rules_checked": checked, "problems": findings.problems}
     data |= {**unread_json(findings.gaps, budget), "baselined": findings.baselined, "older": findings.preexisting}
     return list_reply(head, "violations", items, budget, data, findings.warnings)

@@ -52,14 +52,14 @@ class UnindexedFiles:
 
     def is_ignored(self, pattern: Pattern) -> bool:
         """Return whether git ignores everything that a pattern names, so that a fresh clone has none of it."""
-        folder, _, name = pattern.written.removeprefix("./").strip("/").partition("*")[0].rpartition("/")
-        path = folder if "*" in pattern.written else f"{folder}/{name}".lstrip("/")
+        folder, _, name = pattern.text.removeprefix("./").strip("/").partition("*")[0].rpartition("/")
+        path = folder if "*" in pattern.text else f"{folder}/{name}".lstrip("/")
         query = f"{path}\0{path}/\0".encode(errors="replace")
         return bool(path and try_git(self._root, "check-ignore", "-z", "--stdin", stdin=query))
 
     def was_committed(self, pattern: Pattern) -> bool:
         """Return whether git's history has a folder or module with the pattern's name."""
-        path = "/".join(pattern.outside_name)
+        path = "/".join(pattern.external_name)
         paths = [f":(literal){root}{path}{ending}" for root in ("", "src/") for ending in ("", ".py")]
         return bool(try_git(self._root, "rev-list", "--max-count=1", "HEAD", "--", *paths))
 

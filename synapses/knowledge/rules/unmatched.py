@@ -7,9 +7,9 @@ from msgspec import Struct
 from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, Code, Pattern
 from synapses.knowledge.rules.checker import LayerChecker, RuleCheck
-from synapses.knowledge.rules.forbidden import Forbidden
+from synapses.knowledge.rules.coverage_gaps import FAMILIES_IMPORTING_DATA, GapFinder
+from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.unindexed import UnindexedFiles
-from synapses.knowledge.rules.unread import FAMILIES_IMPORTING_DATA, GapFinder
 from synapses_graph.errors import quoted
 
 # Moving code tends to leave these files behind.
@@ -48,37 +48,37 @@ class UnmatchedFinder:
                 yield UnmatchedPattern(rule, f"{quoted(pattern)} has no file that an earlier layer has not taken", True)
         else:
             yield from self._in_field(rule, rule.own_patterns, is_source=checker is not None)
-        if isinstance(checker, Forbidden):
+        if isinstance(checker, ForbiddenChecker):
             yield from self._in_field(rule, as_tuple(rule.target), is_source=False, ban=checker)
 
     def _in_field(
-        self, rule: Rule, patterns: Sequence[str], *, is_source: bool, ban: Forbidden | None = None
+        self, rule: Rule, patterns: Sequence[str], *, is_source: bool, ban: ForbiddenChecker | None = None
     ) -> Iterator[UnmatchedPattern]:
         files, code, is_checked = self._files, Code(self._files.graph, patterns), rule.kind != "advice"
         for pattern in code.included + code.excluded:
             is_exception = pattern in code.excluded
             matched = files.matching(pattern) - files.folders.keys()
             has_file = bool(matched) if is_exception else self._has_usable_file(rule, matched, is_source)
-            if has_file or pattern.written == "**" or (rule.kind in ("forbidden", "advice") and pattern.symbols):
+            if has_file or pattern.text == "**" or (rule.kind in ("forbidden", "advice") and pattern.symbols):
                 continue
             if any(pattern.could_match_under(folder.path) for folder in self._gaps.unread_folders):
                 continue
             if not is_source and not pattern.has_external_prefix and self._unindexed.is_ignored(pattern):
                 continue
-            may_be_external = ban is not None and bool(pattern.outside_name) and "**" not in pattern.written
-            is_in_use = ban is not None and pattern.written in ban.names_in_use
+            may_be_external = ban is not None and bool(pattern.external_name) and "**" not in pattern.text
+            is_in_use = ban is not None and pattern.text in ban.used_externals
             if is_in_use or (may_be_external and (pattern.has_external_prefix or is_exception)):
                 continue
-            problem = f"{quoted(pattern.written)} matches no {'source file that is indexed' if matched else 'file'}"
+            problem = f"{quoted(pattern.text)} matches no {'source file that is indexed' if matched else 'file'}"
             if may_be_external:
-                problem += f"; if it is from outside the project, write {quoted(EXTERNAL_PREFIX + pattern.written)}"
+                problem += f"; if it is from outside the project, write {quoted(EXTERNAL_PREFIX + pattern.text)}"
             is_external = may_be_external and files.is_external(pattern) and not self._unindexed.was_committed(pattern)
             disables = is_checked and not (is_exception or is_external)
             yield UnmatchedPattern(rule, problem, disables, self._may_be_unread(rule, pattern, ban))
         matches = any(self._has_usable_file(rule, files.matching(pattern), is_source) for pattern in code.included)
         if matches and not self._has_usable_file(rule, files.files_in(code), is_source):
-            has_others = bool(code.symbols) or (ban is not None and bool(ban.outside))
-            problem = f"its exceptions leave no file of {quoted(code.included[0].written)}"
+            has_others = bool(code.symbols) or (ban is not None and bool(ban.external_patterns))
+            problem = f"its exceptions leave no file of {quoted(code.included[0].text)}"
             yield UnmatchedPattern(rule, problem, is_checked and not has_others)
 
     def _has_usable_file(self, rule: Rule, matched: set[int], is_source: bool) -> bool:
@@ -93,7 +93,7 @@ class UnmatchedFinder:
         data = (file for file in matched - files.folders.keys() if not files.paths[file].endswith(_LEFTOVER_SUFFIXES))
         return not FAMILIES_IMPORTING_DATA.isdisjoint(users) and any(data)
 
-    def _may_be_unread(self, rule: Rule, pattern: Pattern, ban: Forbidden | None) -> bool:
+    def _may_be_unread(self, rule: Rule, pattern: Pattern, ban: ForbiddenChecker | None) -> bool:
         families = self._files.families_of(ban.sources) if ban else None
         takes_symbols = rule.kind in ("forbidden", "advice")
         return bool(self._gaps.folders_for(pattern) or (takes_symbols and self._gaps.files_defining(pattern, families)))

@@ -1,4 +1,4 @@
-"""A broken rule, with the chain of uses that proves it."""
+"""Describe a violation of a rule, with the chain of uses that proves it."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
@@ -27,14 +27,14 @@ class Step(Struct, frozen=True):
 
 
 class Identity(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True):
-    """What makes a violation the same one after an edit. It has no line, and only the first step of the chain."""
+    """Identifies a violation across edits, so it has no line number, and only the first step of the chain."""
 
     rule: str
     path: str
     symbol: str = ""
     uses: str  # The baseline file stores these fields by name.
 
-    def after(self, renames: Mapping[str, str]) -> "Identity":
+    def with_renames(self, renames: Mapping[str, str]) -> "Identity":
         used, separator, name = self.uses.partition("::")
         return replace(self, path=renames.get(self.path, self.path), uses=renames.get(used, used) + separator + name)
 
@@ -42,10 +42,10 @@ class Identity(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True
 class Violation(Struct, frozen=True):
     rule: Rule
     chain: tuple[Step, ...]
-    dependency: str  # The file, package, symbol or external name that the first step leads to.
+    dependency: str  # The first step leads to this file, package, symbol or external name.
     lines: set[int]  # These are all the lines that have this dependency.
     using_symbol: str = ""  # It is empty if the use belongs to the whole file.
-    cycle: tuple[str, ...] = ()  # The files or folders of a cycle, with the first repeated at the end.
+    cycle: tuple[str, ...] = ()  # These files or folders form a cycle, and the first is repeated at the end.
 
     @property
     def path(self) -> str:
@@ -70,10 +70,10 @@ class Violation(Struct, frozen=True):
         }
 
 
-def without_repeats(violations: Iterable[Violation], favoured: Collection[str] = ()) -> list[Violation]:
+def without_repeats(violations: Iterable[Violation], preferred_paths: Collection[str] = ()) -> list[Violation]:
     """Keep one violation for each cycle, and for each file and forbidden use. Only a baseline needs them all."""
     distinct, reported = [], set[tuple[str, str, Step | str]]()
-    for violation in sorted(violations, key=lambda violation: (violation.path not in favoured, len(violation.chain))):
+    for violation in sorted(violations, key=lambda v: (v.path not in preferred_paths, len(v.chain))):
         links: list[tuple[str, Step | str]] = [*pairwise(violation.cycle)] or [(violation.path, violation.chain[-1])]
         keys = [(violation.rule.id, *link) for link in links]
         if keys[0] not in reported:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from synapses.config.rule import Rule
 from synapses.knowledge.patterns import Pattern
 from synapses.knowledge.rules.checker import CycleChecker, LayerChecker, RuleCheck
-from synapses.knowledge.rules.forbidden import Forbidden
+from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.syntax_errors import may_hide_use
 from synapses_graph.index.unlinked_imports import stem_of
 from synapses_graph.index.unread import UnreadFile, unread_files
@@ -54,7 +54,7 @@ class GapFinder:
     def find_all(self) -> list[CoverageGap]:
         gaps: list[CoverageGap] = []
         for rule, checker in self._check.checkers.items():
-            if isinstance(checker, Forbidden):
+            if isinstance(checker, ForbiddenChecker):
                 gaps += self._forbidden_rule_gaps(rule, checker)
                 continue
             if isinstance(checker, LayerChecker):
@@ -89,10 +89,10 @@ class GapFinder:
             return may_hide_use(self._files.graph, file, self.unread[file], set(), {name})
         return (text := self._unread_text(file)) is None or _mentions_name(text, (name,))
 
-    def _forbidden_rule_gaps(self, rule: Rule, ban: Forbidden) -> Iterator[CoverageGap]:
-        files, external = self._files, [pattern.outside_name for pattern in ban.outside]
+    def _forbidden_rule_gaps(self, rule: Rule, ban: ForbiddenChecker) -> Iterator[CoverageGap]:
+        files, external = self._files, [pattern.external_name for pattern in ban.external_patterns]
         target = _BannedCode(files.files_in(ban.target), set(ban.target.symbols), external)
-        unknown = [pattern for pattern in ban.target.included if pattern.written not in ban.names_in_use]
+        unknown = [pattern for pattern in ban.target.included if pattern.text not in ban.used_externals]
         may_be_unread = any(self.folders_for(pattern) or self.files_defining(pattern) for pattern in unknown)
         if not (target.files or target.symbols or external or may_be_unread):
             return
@@ -117,9 +117,9 @@ class GapFinder:
         files = self._files
         between = files.reached_from(sources, barred=barred) - target.files if barred is not None else set()
         only_unread = bool(rule.source) and sources.isdisjoint(files.parsed)
-        if hiding := list(self._possible_users(sources, target, only_unread=only_unread)):
-            detours = frozenset[str]() if barred is None else self._intermediate_files(target, barred)
-            yield from (CoverageGap(rule, self.unread[file], detours) for file in hiding)
+        if unread_users := list(self._possible_users(sources, target, only_unread=only_unread)):
+            via_paths = frozenset[str]() if barred is None else self._intermediate_files(target, barred)
+            yield from (CoverageGap(rule, self.unread[file], via_paths) for file in unread_users)
         for file in self._possible_users(between, target):
             yield CoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_source=False)
         for file in sorted(target.files & self.unread.keys() - files.parsed.keys()):
