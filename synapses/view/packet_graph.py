@@ -37,14 +37,9 @@ def packet_graph(graph: Graph, task: str, packet: Reply) -> Json:
 def _entity_box(graph: Graph, entity: Json) -> Json:
     owner = "" if entity["kind"] in ("file", "section") else entity["qualified_name"].removesuffix(entity["name"])
     fields = {key: entity[key] for key in ("id", "kind", "path", "start_line", "end_line", "why", "section")}
-    return make_box(
-        entity["name"],
-        owner.rstrip(".") or "/".join(entity["path"].split("/")[-2:]),
-        **fields,
-        group=section_title(entity["section"]),
-        has_source="source" in entity,
-        lines=_source_lines(graph, entity),
-    )
+    fields |= {"group": section_title(entity["section"]), "has_source": "source" in entity}
+    caption = owner.rstrip(".") or "/".join(entity["path"].split("/")[-2:])
+    return make_box(entity["name"], caption, **fields, lines=_source_lines(graph, entity))
 
 
 def _source_lines(graph: Graph, entity: Json) -> list[Json]:

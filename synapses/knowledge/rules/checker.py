@@ -29,11 +29,10 @@ class LayerChecker:
                 parts.append((depth, matched - self.layered_files))
                 self.layered_files |= matched
         # Each pair holds a part's files, and the files that they must not reach.
-        self.bans = [
-            (sources, above)
-            for depth, sources in parts
-            if (above := {file for other, part in parts if other <= depth and part is not sources for file in part})
-        ]
+        self.bans: list[tuple[set[int], set[int]]] = []
+        for depth, sources in parts:
+            if above := {file for other, part in parts if other <= depth and part is not sources for file in part}:
+                self.bans.append((sources, above))
 
     def violations(self) -> Iterator[Violation]:
         for sources, above in self.bans:

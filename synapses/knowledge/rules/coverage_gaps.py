@@ -186,8 +186,7 @@ class GapFinder:
         return {stem_of(path.removesuffix("/")) for path in paths} | names, names
 
     def _type_names(self, used: set[int], family: str) -> set[str]:
-        files = self._files
-        stems = (stem_of(files.paths[file]) for file in used if files.families.get(file) == family)
+        stems = (stem_of(self._files.paths[file]) for file in used if self._files.families.get(file) == family)
         return {stem for stem in stems if stem[:1].isupper()}
 
     def _unread_text(self, file: int) -> str | None:

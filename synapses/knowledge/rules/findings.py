@@ -91,13 +91,10 @@ def staged_rules(root: Path) -> RuleSettings:
         return working
     staged = load_for_rules(root, text)
     rules = {rule.id: rule for rule in (*working.settings.rules, *staged.settings.rules)}
-    return replace(
-        working,
-        settings=replace(working.settings, rules=tuple(rules.values())),
-        problems=list(dict.fromkeys(working.problems + staged.problems)),
-        unstaged=frozenset(rules.keys() - {rule.id for rule in staged.settings.rules}),
-        staged=staged.settings,
-    )
+    settings = replace(working.settings, rules=tuple(rules.values()))
+    problems = list(dict.fromkeys(working.problems + staged.problems))
+    unstaged = frozenset(rules.keys() - {rule.id for rule in staged.settings.rules})
+    return replace(working, settings=settings, problems=problems, unstaged=unstaged, staged=staged.settings)
 
 
 class _CheckRun:

@@ -166,13 +166,9 @@ class ForbiddenChecker:
     @cached_property
     def external_patterns(self) -> list[Pattern]:
         """Return the patterns that name external code. A bare word may mean both a project symbol and a package."""
-        return [
-            pattern
-            for pattern in self.target.included
-            if pattern.external_name
-            and self._files.matching(pattern).isdisjoint(self._files.families)
-            and not (pattern.symbols and len(pattern.external_name) > 1)
-        ]
+        files, named = self._files, [pattern for pattern in self.target.included if pattern.external_name]
+        not_files = [pattern for pattern in named if files.matching(pattern).isdisjoint(files.families)]
+        return [pattern for pattern in not_files if len(pattern.external_name) == 1 or not pattern.symbols]
 
     def _external_step(self, name: str, use: NamedUse) -> Step:
         return Step(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
