@@ -35,8 +35,8 @@ def blend_picks(candidates: Sequence[Candidate], picks: Mapping[int, str]) -> li
         if rank in picks or candidate.is_named or (is_strong and candidate.section == HITS_SECTION):
             scores[rank] = ceiling + (_FIRST_PICK_BONUS / (rewarded.index(rank) + 1) if rank in rewarded else 0.0)
     best = max(scores.values())
-    safe = {rank for rank in scores if rank < _ALWAYS_KEPT_HITS or candidates[rank].is_named}
+    listed_first = {rank for rank in scores if rank < _ALWAYS_KEPT_HITS or candidates[rank].is_named}
     return [
-        ChosenHit(candidates[rank], scores[rank] / best, picks.get(rank, ""), is_safe=rank in safe)
+        ChosenHit(candidates[rank], scores[rank] / best, picks.get(rank, ""), is_listed_first=rank in listed_first)
         for rank in sorted(scores, key=lambda rank: -scores[rank])
     ]

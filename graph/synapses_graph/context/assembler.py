@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, Draft
 from synapses_graph.context.named_symbols import find_named_symbols
-from synapses_graph.context.neighbours import Neighbours, zero_relevance
+from synapses_graph.context.neighbours import Neighbours
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
@@ -47,12 +47,12 @@ def assemble(graph: Graph, request: PacketRequest) -> Draft:
         draft.remark("No uncommitted change was found.")
     ranking = Ranking(graph, request.task, request.disabled_signals) if request.task else None
     if ranking:
-        _add_task_hits(draft, graph, request, ranking, is_settled=has_changes)
+        _add_task_hits(draft, graph, request, ranking, named_only=has_changes)
     for path in request.files:
         _add_path_hits(draft, graph, request, ranking, path)
     if request.chosen_hits:
         _use_chosen_hits(draft, request.chosen_hits)
-    _add_neighbours(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else zero_relevance), unread)
+    _add_neighbours(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.
@@ -63,10 +63,9 @@ def assemble(graph: Graph, request: PacketRequest) -> Draft:
 
 
 def _unindexed_words(draft: Draft, graph: Graph, ranking: Ranking) -> list[str]:
-    names = [
-        w for w in set(WORD.findall(ranking.task.text)) if len(split_identifier(w)) > 1 and not graph.symbols_named(w)
-    ]
-    return sorted(names) + ([] if draft.focus else ranking.unknown_words[:_MAX_UNKNOWN_WORDS])
+    compound_words = {word for word in WORD.findall(ranking.task.text) if len(split_identifier(word)) > 1}
+    names = sorted(word for word in compound_words if not graph.symbols_named(word))
+    return names + ([] if draft.focus else ranking.unknown_words[:_MAX_UNKNOWN_WORDS])
 
 
 def assemble_around_entity(graph: Graph, request: PacketRequest) -> Draft:
@@ -104,11 +103,11 @@ def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
             candidate.is_subject, candidate.is_named, candidate.source_priority = True, True, 1.0
 
 
-def _add_task_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking, *, is_settled: bool) -> None:
+def _add_task_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking, *, named_only: bool) -> None:
     draft.term_weights = ranking.term_weights
     subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
     _add_subjects(draft, subjects, "named in the task")
-    if is_settled or (subjects and not other_words):
+    if named_only or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(max(limit, request.spare_hit_count, _MIN_HITS_RANKED), draft.in_scope, request.note_files)
@@ -118,11 +117,10 @@ def _add_task_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: 
     hits = likely[:limit] + _best_hits_of_other_files(likely, limit)
     if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_MAX_UNKNOWN_WORDS])}.")
+        is_rare_match = len(hits) <= _MAX_WEAK_HITS  # A word with so few hits is a real lead.
         for hit in hits[:_MAX_WEAK_HITS]:
             candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
-            candidate.source_priority = (
-                hit.odds if len(hits) <= _MAX_WEAK_HITS else 0.0
-            )  # So rare a word is a real lead.
+            candidate.source_priority = hit.odds if is_rare_match else 0.0
     else:
         _add_hits(draft, ranking, hits)
     spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
@@ -157,7 +155,7 @@ def _use_chosen_hits(draft: Draft, chosen: Sequence[ChosenHit]) -> None:
             candidate.source_priority = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
             if not kept_focus and item.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
                 draft.focus.append(symbol)
-        draft.candidates[symbol.key].is_listed_first = item.is_safe
+        draft.candidates[symbol.key].is_listed_first = item.is_listed_first
         draft.candidates[symbol.key].why += f"; {item.extra_reason}" if item.extra_reason else ""
     draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 
@@ -189,10 +187,10 @@ def _add_path_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: 
 def _add_neighbours(
     draft: Draft, graph: Graph, request: PacketRequest, neighbours: Neighbours, unread: list[UnreadFile]
 ) -> None:
-    surroundings = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
+    inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:
-            SECTION_BUILDERS[name](surroundings)
+            SECTION_BUILDERS[name](inputs)
     if not request.chosen_hits:
         walk_from_hits(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that no longer exists is not an error.

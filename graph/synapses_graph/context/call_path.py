@@ -31,8 +31,8 @@ def assemble_path(
         draft.remarks.append(f"No chain of calls is known from {names[0]} to {names[1]}{limit}.")
         if _find_cheapest_chain(graph, goals, starts, draft.is_in_scope)[0] is not None:
             draft.remarks.append("There is one the other way.")
-        links = files_that_could_use(unread_files(graph), (symbol.path for symbol in ends))
-        draft.unread = files_mentioning(graph, root, links, referring_names(ends))
+        possible_links = files_that_could_use(unread_files(graph), (symbol.path for symbol in ends))
+        draft.unread = files_mentioning(graph, root, possible_links, referring_names(ends))
         return draft
     for step in steps:
         if step.edge_kind is EdgeKind.OVERRIDES:
@@ -59,7 +59,7 @@ def _with_members(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
 
 
 def _find_cheapest_chain(
-    graph: Graph, starts: list[Symbol], goals: list[Symbol], allows: Callable[[Symbol], bool]
+    graph: Graph, starts: list[Symbol], goals: list[Symbol], is_in_scope: Callable[[Symbol], bool]
 ) -> tuple[list[Neighbour] | None, bool]:
     """Return a chain, if any, and whether the search was complete.
 
@@ -79,8 +79,8 @@ def _find_cheapest_chain(
         if symbol.key not in visited:
             visited.add(symbol.key)
             for step in _steps_backward(neighbours, symbol):
-                is_open = allows(step.symbol) and (from_test or not step.symbol.is_test)
-                if step.symbol.key in start_keys or (is_open and step.symbol.key not in visited):
+                may_visit = is_in_scope(step.symbol) and (from_test or not step.symbol.is_test)
+                if step.symbol.key in start_keys or (may_visit and step.symbol.key not in visited):
                     pushed += 1
                     total = cost + _STEP_COSTS[step.edge_kind] + _UNCERTAINTY_COSTS[step.confidence]
                     heapq.heappush(queue, (total, step.symbol.id, pushed, step.symbol, [step, *steps]))

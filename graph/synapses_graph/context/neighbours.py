@@ -39,10 +39,6 @@ def no_callers_remark(graph: Graph, symbol: Symbol) -> str:
     return f"{text} The language calls it implicitly." if is_implicit else text
 
 
-def zero_relevance(keys: Sequence[int]) -> list[float]:
-    return [0.0] * len(keys)
-
-
 class Neighbour(Struct, frozen=True, gc=False):
     symbol: Symbol
     origin: Symbol
@@ -72,7 +68,7 @@ class Neighbour(Struct, frozen=True, gc=False):
 class Neighbours:
     """Lists neighbours best first: product code before tests, then by relevance, confidence and nearness."""
 
-    def __init__(self, graph: Graph, relevance: RelevanceScorer = zero_relevance) -> None:
+    def __init__(self, graph: Graph, relevance: RelevanceScorer | None = None) -> None:
         self.graph = graph
         self._score_relevance = relevance
         self._inward_cache: dict[tuple[int, EdgeKind], list[Neighbour]] = {}
@@ -159,8 +155,9 @@ class Neighbours:
             by_key[edge.source if is_inward else edge.target].append(edge)
         by_key.pop(origin.key, None)
         keys = list(by_key)
+        relevances = self._score_relevance(keys) if self._score_relevance else [0.0] * len(keys)
         neighbours = []
-        for symbol, relevance in zip(self.graph.symbols(keys), self._score_relevance(keys), strict=True):
+        for symbol, relevance in zip(self.graph.symbols(keys), relevances, strict=True):
             group = by_key[symbol.key]
             confidence, lines = min(map(_confidence_of, group)), sorted(set(map(_line_of, group)))
             neighbours.append(Neighbour(symbol, origin, group[0].kind, is_inward, confidence, lines, relevance))

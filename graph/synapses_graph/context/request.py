@@ -25,7 +25,7 @@ class ChosenHit(Struct, frozen=True):
     candidate: Candidate
     odds: float
     extra_reason: str  # It may be empty.
-    is_safe: bool = False
+    is_listed_first: bool = False
 
 
 class PacketRequest(Struct, frozen=True):

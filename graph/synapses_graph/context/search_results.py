@@ -12,7 +12,7 @@ from synapses_graph.context.request import path_filter
 from synapses_graph.context.unread import files_mentioning, unread_json, unread_remarks
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import UnreadFile, unread_files
+from synapses_graph.index.unread import unread_files
 from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
@@ -52,15 +52,16 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     if mode == "ranked":
         matches = _ranked_results(graph, root, request, in_scope)
     else:
-        matching = search_source(graph, query, is_regex=mode == "regex")
         matches = [
             (symbol, count_noun(len(lines), "line") if len(lines) > _MAX_LINES_PER_RESULT else "", lines)
-            for symbol, lines in matching.items()
+            for symbol, lines in search_source(graph, query, is_regex=mode == "regex").items()
         ]
     matches = [result for result in matches if in_scope is None or in_scope(result[0].path)]
 
-    is_a_name = mode == "exact" or (mode == "ranked" and not matches)
-    unread = _unread_files_mentioning(graph, root, query, in_scope) if is_a_name else []
+    unread = []
+    if mode == "exact" or (mode == "ranked" and not matches):  # The query may be a name in a file that was skipped.
+        skipped = [f for f in unread_files(graph) if not f.has_text and (in_scope is None or in_scope(f.path))]
+        unread = files_mentioning(graph, root, skipped, [query])
     remarks = unread_remarks(unread)
     if utf8_size("".join(remarks)) >= bytes_allowed(request.budget) / 2:
         remarks = []
@@ -85,11 +86,6 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
         text += f"\nOmitted: {cut:,} more -> {call}\n"
     data = {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
     return Reply(text, data)
-
-
-def _unread_files_mentioning(graph: Graph, root: Path, name: str, in_scope: PathPredicate | None) -> list[UnreadFile]:
-    skipped = [file for file in unread_files(graph) if not file.has_text and (in_scope is None or in_scope(file.path))]
-    return files_mentioning(graph, root, skipped, [name])
 
 
 def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: PathPredicate | None) -> list[_Result]:

@@ -20,7 +20,7 @@ _MAX_CALLER_CHAIN_LENGTH = 3
 _MAX_TEST_HOPS = 3
 _MAX_TEST_SEARCH_WIDTH = 30
 _MAX_SIBLINGS = 3
-_SIBLING_SOURCE_VALUE = 0.5
+_SIBLING_SOURCE_PRIORITY = 0.5
 _MAX_NAMES_PER_NOTE = 6
 _MAX_MODULE_NOTES = 8
 _MAX_CHECKED_FOR_TESTS = 30
@@ -197,7 +197,7 @@ def add_siblings(s: SectionInputs) -> None:
         for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
             known = s.draft.candidates.get(sibling.key)
             candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
-            candidate.source_priority = max(candidate.source_priority, _SIBLING_SOURCE_VALUE / rank)
+            candidate.source_priority = max(candidate.source_priority, _SIBLING_SOURCE_PRIORITY / rank)
 
 
 def add_raises(s: SectionInputs) -> None:
@@ -206,12 +206,11 @@ def add_raises(s: SectionInputs) -> None:
     raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raised_exceptions(symbol))]
     for symbol, raised in raising[:_MAX_NAMES_PER_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
-        listed = join_first_few(
-            [f"{name} (line {n})" for name, n in reversed(first_lines.items())], _MAX_NAMES_PER_NOTE
-        )
+        listed = [f"{name} (line {line})" for name, line in reversed(first_lines.items())]
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
-        s.draft.notes.append(Note("raises", f"{symbol.id} raises {listed}", about, data))
+        text = f"{symbol.id} raises {join_first_few(listed, _MAX_NAMES_PER_NOTE)}"
+        s.draft.notes.append(Note("raises", text, about, data))
 
 
 def add_flow(s: SectionInputs) -> None:

@@ -40,9 +40,7 @@ def add_uncommitted_changes(draft: Draft, graph: Graph, request: PacketRequest, 
         section = "possible_callers" if breakage.confidence is Confidence.POSSIBLE else section
         draft.add(breakage.user, 0.9 if section == "broken" else 0.4, breakage.why, section, breakage.lines)
     draft.overflow_counts["broken"] += len(breaks[room:])
-    removed = [
-        item for item in diff.symbols if item.symbol is None and item.old and item.old.kind is not SymbolKind.FILE
-    ]
+    removed = [item for item in diff.symbols if not item.symbol and item.old and item.old.kind is not SymbolKind.FILE]
     draft.notes += [_removal_note(item, breaks) for item in removed[:room]]
     draft.overflow_counts["removed"] += len(removed[room:])
     draft.unread += unread_in_diff(diff, unread)

@@ -21,7 +21,7 @@ _CONFIDENCE_FACTORS = {Confidence.EXACT: 1.0, Confidence.LIKELY: 0.9}
 # A neighbour with none of the task's words keeps this much of its score.
 _UNMATCHED_FACTOR = 0.7
 # The source of a neighbour is worth less than that of a hit with the same score.
-_SOURCE_VALUE_FACTOR = 0.1
+_SOURCE_PRIORITY_FACTOR = 0.1
 _MIN_SCORE_FOR_SOURCE = 0.4
 
 
@@ -44,7 +44,7 @@ def walk_from_hits(draft: Draft, intent: Intent, neighbours: Neighbours) -> None
         visited.add(symbol.key)
         if reached_by is not None and symbol.key not in draft.candidates:
             candidate = draft.add(symbol, -negated, reached_by.why, RELATED_SECTION, reached_by.use_lines[:1])
-            candidate.source_priority = -negated * _SOURCE_VALUE_FACTOR if -negated >= _MIN_SCORE_FOR_SOURCE else 0.0
+            candidate.source_priority = -negated * _SOURCE_PRIORITY_FACTOR if -negated >= _MIN_SCORE_FOR_SOURCE else 0.0
             added += 1
         if depth < intent.depth:
             for weight, neighbour in _weighted_steps(symbol, intent, neighbours, draft, is_focus=symbol.key in focus):

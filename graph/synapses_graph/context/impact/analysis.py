@@ -92,7 +92,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
 
 
 def _listed_lines(impact: Impact) -> set[tuple[str, int]]:
-    """Return the lines that the other sections show, and those that define what the question is about."""
+    """Return the lines that the other sections show, and those that define what the request is about."""
     users = (*impact.broken, *impact.callers, *impact.possible_callers, *impact.tests)
     subjects = [*impact.requested, *(item.symbol for item in impact.changed if item.symbol)]
     lines = {(item.symbol.path, line) for item in users if item.distance == 1 for line in item.use_lines}
@@ -107,9 +107,7 @@ def _relevant_unread_files(
     direct = [item.symbol for item in impact.callers if item.distance == 1 and item.symbol.kind in CALLABLE_KINDS]
     used = names | referring_names(origins + direct) | {module_stem(p).rpartition("/")[2] for p in diff.uncompared}
     # Any large data file has the common words, so only a name of several words counts there.
-    data = [
-        file for file in unread if not (file.family or file.is_folder or file.has_text or file.reason == BINARY_REASON)
-    ]
+    data = [f for f in unread if not (f.family or f.is_folder or f.has_text or f.reason == BINARY_REASON)]
     # In a partly parsed file, what the parser lost shows as a mention.
     mentioned = {mention.path for mention in impact.mentions.listed}
     users = {item.symbol.path for item in (*impact.broken, *impact.callers, *impact.tests)}
@@ -146,9 +144,8 @@ def _with_members(graph: Graph, symbol: Symbol) -> list[Symbol]:
             symbols += [member for member in graph.members(container) if member not in symbols[:1]]
     implementers = graph.symbols(edge.source for edge in graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS))
     # A C++ method's calls go to its definition, not to its declaration.
-    return symbols + [
-        s for s in implementers if s.qualified_name == symbol.qualified_name and s.kind is SymbolKind.METHOD
-    ]
+    methods = [implementer for implementer in implementers if implementer.kind is SymbolKind.METHOD]
+    return symbols + [method for method in methods if method.qualified_name == symbol.qualified_name]
 
 
 def _edited_symbols(changed: list[ChangedSymbol]) -> list[Symbol]:
@@ -172,14 +169,15 @@ def _not_yet_listed(reached: list[Dependent], listed: list[Dependent]) -> list[D
     return [item for item in reached if item.symbol.key not in keys]
 
 
-def _tests_to_run(impact: Impact, unsure: list[Dependent], reach: Dependents) -> list[Dependent]:
+def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: Dependents) -> list[Dependent]:
     """Return the tests that changed, or that reach the change or what it broke. Unresolved calls are not followed."""
     edited = [item.symbol for item in impact.changed if item.symbol and item.symbol.kind in CALLABLE_KINDS]
     tests = [Dependent(symbol, "changed", 0) for symbol in edited if symbol.is_test]
     tests += [Dependent(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
-    tests += _not_yet_listed([item for item in unsure if item.symbol.is_test], tests)
+    tests += _not_yet_listed([item for item in uncertain if item.symbol.is_test], tests)
     tests += _not_yet_listed(reach.tests, tests)
-    users = [i.symbol for i in impact.broken + unsure if not i.symbol.is_test and i.symbol.kind is not SymbolKind.FILE]
+    affected = (item.symbol for item in impact.broken + uncertain)
+    users = [symbol for symbol in affected if not symbol.is_test and symbol.kind is not SymbolKind.FILE]
     indirect = [replace(test, distance=test.distance + 1) for test in Dependents(reach.neighbours, users, 1).tests]
     tests += _not_yet_listed(indirect, tests)
     return sorted(tests, key=lambda item: item.distance)

@@ -59,7 +59,7 @@ class CallChecker:
     def __init__(self, graph: Graph, diff: Diff) -> None:
         self._graph, self._diff = graph, diff
         self.old_reader, self.new_reader = SignatureReader(graph, diff), SignatureReader(graph)
-        self._old_texts: dict[str, str] = {}
+        self._unspaced_old_texts = {path: "".join(change.old_text.split()) for path, change in diff.files.items()}
         self._alias_cache: dict[str, dict[str, set[str]]] = {}
         self._guesses_per_name: Counter[tuple[str, str, bool]] = Counter()
 
@@ -170,41 +170,29 @@ class CallChecker:
 
     def _judge_call(self, callee: _ChangedCallee, site: UseSite, call: Arguments) -> tuple[str, bool] | None:
         """Return what is or may be wrong with a call, and whether it is surely broken."""
-        is_rewritten = self._is_new_in_diff(site.user.path, call)
+        old_text, changed = self._unspaced_old_texts.get(site.user.path), callee.changed_overload
+        is_rewritten = old_text is not None and call.text not in old_text
         if not callee.new_overloads:
             return None if is_rewritten else ("has changed in a way that could not be checked", False)
         reasons = [why_call_does_not_fit(signature, call) for signature in callee.new_overloads]
-        before = next(
-            (signature for signature in callee.old_overloads or () if not why_call_does_not_fit(signature, call)), None
-        )
+        before = next((old for old in callee.old_overloads or () if not why_call_does_not_fit(old, call)), None)
         if all(reasons):
             # A call that did not fit before either was probably misread, as when a decorator passes arguments.
             expected = before.decorators if before and not is_rewritten else frozenset()
             is_read_right = bool(before or is_rewritten or callee.old_overloads is None)
             is_sure = is_read_right and callee.new_overloads[0].decorators <= expected
-            reason = (
-                why_call_does_not_fit(callee.changed_overload, call) if callee.changed_overload else None
-            ) or reasons[0]
+            reason = (why_call_does_not_fit(changed, call) if changed else None) or reasons[0]
             return (f"{reason}", True) if is_sure else (f"seems not to fit: it {reason}", False)
-        after = callee.new_overloads[reasons.index(None)]
         if is_rewritten or before is None or before in callee.new_overloads:
             return None
-        if len(callee.new_overloads) > 1 and (
-            callee.changed_overload is None or why_call_does_not_fit(callee.changed_overload, call)
-        ):
+        if len(callee.new_overloads) > 1 and (changed is None or why_call_does_not_fit(changed, call)):
             return "has another overload for this many arguments: check their types", False
-        if moved := describe_shifted_argument(before, callee.changed_overload or after, call):
+        after = changed or callee.new_overloads[reasons.index(None)]
+        if moved := describe_shifted_argument(before, after, call):
             return moved, True
         if call.may_have_more and not call.text.endswith("}"):
             return "has changed, and not all these arguments are written out", False
-        if has_other_types(before, callee.changed_overload or after, call):
-            return "has other types now: check them", False
-        return None
-
-    def _is_new_in_diff(self, path: str, call: Arguments) -> bool:
-        if path in self._diff.files and path not in self._old_texts:
-            self._old_texts[path] = "".join(self._diff.files[path].old_text.split())
-        return path in self._old_texts and call.text not in self._old_texts[path]
+        return ("has other types now: check them", False) if has_other_types(before, after, call) else None
 
 
 def needs_argument_check(cause: ChangedSymbol, new: SignatureReader) -> bool:

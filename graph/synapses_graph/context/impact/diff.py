@@ -49,13 +49,11 @@ class ChangedSymbol(Struct):
 
     @property
     def id(self) -> str:
-        if self.symbol is not None or self.old is None:
-            return self.symbol.id if self.symbol else self.path
-        return (
-            self.path
-            if self.old.kind is SymbolKind.FILE
-            else f"{self.path}::{self.old.qualified_name}{self.old.id_suffix}"
-        )
+        if self.symbol is not None:
+            return self.symbol.id
+        if self.old is None or self.old.kind is SymbolKind.FILE:
+            return self.path
+        return f"{self.path}::{self.old.qualified_name}{self.old.id_suffix}"
 
 
 class Diff(Struct):
@@ -116,9 +114,8 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
             lines = graph.lines(item.symbol.file_id)
             for edge in graph.edges_from(item.symbol.key):
                 declared = graph.symbol(edge.target)
-                if declared.kind is SymbolKind.FUNCTION and item.edited_lines.intersection(
-                    statement_lines(lines, edge.line)
-                ):
+                is_function = declared.kind is SymbolKind.FUNCTION
+                if is_function and item.edited_lines.intersection(statement_lines(lines, edge.line)):
                     by_key[declared.key] = ChangedSymbol(declared.path, ChangeKind.NEW_PROTOTYPE, None, 0, declared)
     listed = {item.id for item in changed}
     return sorted((item for item in by_key.values() if item.id not in listed), key=lambda item: item.id)
@@ -137,8 +134,8 @@ def _changed_symbols(
     """List a file's changed symbols. Members of an added or removed class are listed too, as each has callers."""
     old, new = (facts.definitions if facts else [] for facts in (old_file, new_file))
     successors, edited = _pair_old_with_new(old, new), defaultdict[int, set[int]](set)
-    is_one_piece = not old and not is_code(change.path)  # A new text file is listed without its sections.
-    new_owners, old_owners = _outermost_by_line(new[:1] if is_one_piece else new), _outermost_by_line(old)
+    is_new_text_file = not old and not is_code(change.path)  # It is listed without its sections.
+    new_owners, old_owners = _outermost_by_line(new[:1] if is_new_text_file else new), _outermost_by_line(old)
     for line in change.added if new else ():
         edited[new_owners.get(line, 0)].add(line)
     for old_line, place in change.removed.items():
@@ -163,11 +160,8 @@ def _changed_symbols(
         if symbol := present.get((definition.qualified_name, definition.id_suffix)):
             was = None if before is None else old[before]
             changed.append(ChangedSymbol(change.path, kind, was, before or 0, symbol, lines if is_current else set()))
-    gone = [
-        n
-        for n, d in enumerate(old)
-        if n not in successors and d.outer_ordinal == n and d.kind is not SymbolKind.SECTION
-    ]
+    outermost = [n for n, d in enumerate(old) if d.outer_ordinal == n and d.kind is not SymbolKind.SECTION]
+    gone = [ordinal for ordinal in outermost if ordinal not in successors]
     return changed + [ChangedSymbol(change.path, ChangeKind.REMOVED, old[n], n, None) for n in gone]
 
 
@@ -198,9 +192,9 @@ def _property_change(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: 
     was, now = old.outline.declarations[old_ordinal], new.outline.declarations[ordinal]
     if was.kind is SymbolKind.METHOD and not was.is_property and now.is_property:
         return ChangeKind.BECAME_PROPERTY
-    return (
-        ChangeKind.BECAME_METHOD if now.kind is SymbolKind.METHOD and was.is_property and not now.is_property else None
-    )
+    if now.kind is SymbolKind.METHOD and was.is_property and not now.is_property:
+        return ChangeKind.BECAME_METHOD
+    return None
 
 
 def _classify_change(old: Definition, new: Definition, change: FileChange) -> ChangeKind:

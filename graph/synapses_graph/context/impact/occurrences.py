@@ -52,9 +52,7 @@ class SearchedFile:
     @cached_property
     def _top_level_by_line(self) -> dict[int, Symbol]:
         symbols = self._graph.symbols_of_file(self.file_id)
-        return {
-            line: symbol for symbol in symbols if symbol.parent_key == symbols[0].key for line in symbol.line_numbers
-        }
+        return {line: s for s in symbols if s.parent_key == symbols[0].key for line in s.line_numbers}
 
     @cached_property
     def _function_by_line(self) -> dict[int, Symbol]:
@@ -83,10 +81,9 @@ class OwnerMatcher:
     """Finds the classes or modules that own a name, in any spelling: `OrderLine`, `order_line` or `order-lines`."""
 
     def __init__(self, owners: Collection[str], name: str) -> None:
-        spellings = sorted({"[_-]?".join(map(re.escape, split_identifier(owner))) for owner in owners} - {""}) or [
-            "(?!)"
-        ]
-        word = rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{'|'.join(spellings)})s?)(?![a-z])"
+        spellings = {"[_-]?".join(map(re.escape, split_identifier(owner))) for owner in owners} - {""}
+        alternatives = "|".join(sorted(spellings)) or "(?!)"  # With no owner, nothing matches.
+        word = rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{alternatives})s?)(?![a-z])"
         self._any_spelling = re.compile(word)
         self._qualified_use = re.compile(rf"""{word}\d*(?:\??\.|__|->|::|#|:|\[["']){re.escape(name)}(?:\b|__)""")
         self._keyword_use = re.compile(rf"(?<![\w.]){re.escape(name)}(?:=|: )")

@@ -21,6 +21,15 @@ _EXTENDS_CLAUSE = re.compile(r"\bextends\b|^class \S+\s*<")
 _MAX_ANCESTORS = 20
 
 
+class _FileDefinitions:
+    def __init__(self, definitions: Sequence[DefinitionLike]) -> None:
+        self.by_name: dict[str, list[DefinitionLike]] = defaultdict(list)
+        self.by_owner: dict[str, list[DefinitionLike]] = defaultdict(list)
+        for definition in definitions[1:]:
+            self.by_name[definition.qualified_name].append(definition)
+            self.by_owner[definition.qualified_name.rpartition(".")[0]].append(definition)
+
+
 class SignatureReader:
     """Reads signatures from the graph, or with a diff reverted. Base classes always come from the graph."""
 
@@ -28,8 +37,7 @@ class SignatureReader:
         self._graph = graph
         self._reverted_diff = reverted or Diff()
         self._files: dict[str, ParsedFile] = {}
-        self._definitions_by_owner: dict[str, dict[str, list[DefinitionLike]]] = {}
-        self._definitions_by_name: dict[str, dict[str, list[DefinitionLike]]] = {}
+        self._definitions_by_path: dict[str, _FileDefinitions] = {}
 
     def parsed_file(self, path: str) -> ParsedFile:
         if path not in self._files:
@@ -38,25 +46,14 @@ class SignatureReader:
             self._files[path] = ParsedFile(path, text)
         return self._files[path]
 
-    def _members(self, path: str, owner: str) -> list[DefinitionLike]:
-        """Return the members of the owner with this qualified name, which is empty for the file."""
-        self._load_definitions(path)
-        return self._definitions_by_owner[path][owner]
-
-    def _definitions_named(self, path: str, qualified_name: str) -> list[DefinitionLike]:
-        self._load_definitions(path)
-        return self._definitions_by_name[path][qualified_name]
-
-    def _load_definitions(self, path: str) -> None:
-        if path not in self._definitions_by_owner:
+    def _definitions_in(self, path: str) -> _FileDefinitions:
+        if path not in self._definitions_by_path:
             facts, file = self._reverted_diff.old_facts.get(path), self._graph.file(path)
             definitions: Sequence[DefinitionLike] = facts.definitions if facts else []
             if path not in self._reverted_diff.old_facts and file:
                 definitions = self._graph.symbols_of_file(file.file_id)
-            self._definitions_by_owner[path], self._definitions_by_name[path] = defaultdict(list), defaultdict(list)
-            for definition in definitions[1:]:
-                self._definitions_by_owner[path][definition.qualified_name.rpartition(".")[0]].append(definition)
-                self._definitions_by_name[path][definition.qualified_name].append(definition)
+            self._definitions_by_path[path] = _FileDefinitions(definitions)
+        return self._definitions_by_path[path]
 
     def signature(self, path: str, definition: DefinitionLike) -> Signature | None:
         signature = signature_of(self.parsed_file(path), definition)
@@ -79,7 +76,7 @@ class SignatureReader:
         return signature
 
     def overloads(self, path: str, qualified_name: str) -> Overloads:
-        definitions = self._definitions_named(path, qualified_name)
+        definitions = self._definitions_in(path).by_name[qualified_name]
         return self._signatures_of(path, [d for d in definitions if d.kind in CALLABLE_KINDS])
 
     def _signatures_of(self, path: str, functions: list[DefinitionLike]) -> Overloads:
@@ -88,9 +85,9 @@ class SignatureReader:
 
     def constructors(self, cls: Symbol, depth: int = 0) -> Overloads:
         """Return what a call of the class must fit: its own constructors, or inherited, generated or default ones."""
-        file, members = self.parsed_file(cls.path), self._members(cls.path, cls.qualified_name)
-        kinds = CLASS_KINDS | {SymbolKind.TYPE}
-        definition = next((d for d in self._definitions_named(cls.path, cls.qualified_name) if d.kind in kinds), None)
+        file, definitions = self.parsed_file(cls.path), self._definitions_in(cls.path)
+        members, kinds = definitions.by_owner[cls.qualified_name], CLASS_KINDS | {SymbolKind.TYPE}
+        definition = next((d for d in definitions.by_name[cls.qualified_name] if d.kind in kinds), None)
         if definition is None or depth > _MAX_ANCESTORS or re.search(r"\bpartial\b", definition.signature):
             return None
         own = self._signatures_of(cls.path, [member for member in members if member.is_constructor])
@@ -118,7 +115,7 @@ class SignatureReader:
         return sorted(self._graph.symbols(keys), key=lambda base: base.id)
 
     def _read_python_class(self, cls: Symbol) -> PythonClass | None:
-        first = next(iter(self._definitions_named(cls.path, cls.qualified_name)), None)
+        first = next(iter(self._definitions_in(cls.path).by_name[cls.qualified_name]), None)
         return read_class(self.parsed_file(cls.path).lines[first.start_line - 1 : first.end_line]) if first else None
 
     def _implicit_python_constructor(self, cls: Symbol, depth: int) -> Overloads:

@@ -46,11 +46,11 @@ class BudgetSelection:
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._max_bytes * share) - self.spent) // (len(leading) - done))
         self._list_without_source([hit for hit in hits if hit.is_listed_first] + hits[:1])
-        with self._limit_to_share(_LISTED_HITS_SHARE):
+        with self._spend_at_most(int(self._max_bytes * _LISTED_HITS_SHARE)):
             self._list_without_source(hits)
         self._add_guidance()
         asked_for = _interleave_sections([c for c in candidates if c.all_sections - {HITS_SECTION, RELATED_SECTION}])
-        with self._limit_to_share(self._draft.section_share):
+        with self._spend_at_most(int(self._max_bytes * self._draft.section_share)):
             self._add_notes(limit=2)
             self._list_without_source(asked_for)
             self._add_notes()
@@ -66,8 +66,8 @@ class BudgetSelection:
                 self._show_within(candidate, self._max_bytes - self.spent + own_bytes)
 
     @contextmanager
-    def _limit_to_share(self, share: float) -> Iterator[None]:
-        self._byte_limit = min(self.spent + int(self._max_bytes * share), self._max_bytes)
+    def _spend_at_most(self, allowance: int) -> Iterator[None]:
+        self._byte_limit = min(self.spent + allowance, self._max_bytes)
         yield
         self._byte_limit = self._max_bytes
 
@@ -120,21 +120,16 @@ class BudgetSelection:
         placed = set(map(id, self.notes))
         return [note for note in belonging if id(note) not in placed]
 
-    def _add_notes(self, limit: int | None = None) -> None:
-        for note in [note for note in self.unplaced_notes() if not note.is_guidance][:limit]:
-            self._add_note(note)
+    def _add_notes(self, limit: int | None = None, *, is_guidance: bool = False) -> None:
+        for note in [note for note in self.unplaced_notes() if note.is_guidance == is_guidance][:limit]:
+            if self._try_spend(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
+                self.notes.append(note)
 
     def _add_guidance(self) -> None:
-        before, self._byte_limit = self.spent, min(self.spent + self._guidance_bytes, self._max_bytes)
-        for note in self.unplaced_notes():
-            if note.is_guidance:
-                self._add_note(note)
+        before = self.spent
+        with self._spend_at_most(self._guidance_bytes):
+            self._add_notes(is_guidance=True)
         self._guidance_bytes -= self.spent - before
-        self._byte_limit = self._max_bytes
-
-    def _add_note(self, note: Note) -> None:
-        if self._try_spend(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
-            self.notes.append(note)
 
     def _whole_source_lines(self, candidate: Candidate) -> list[int] | None:
         """Return all of a candidate's lines, or None if they would repeat another entity's."""

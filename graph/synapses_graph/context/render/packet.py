@@ -18,7 +18,7 @@ from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 _RELATIONSHIPS_SHARE = 0.02
 _REMARKS_SHARE = 0.3
 
-_RESERVED_LABEL_BYTES = 150
+_STATUS_LINE_BYTES = 150
 _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has them all.
 # The application fills these JSON fields through notes. Every packet has them, so readers need not check.
 _ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
@@ -34,7 +34,7 @@ def with_status_line(packet: Reply, line: str, budget: int, data: Json) -> Reply
 
 
 def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply:
-    """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the label."""
+    """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the status line."""
     remarks = unread_remarks(draft.unread) + draft.remarks
     packet = _render_within_budget(graph, draft, remarks, budget, held_back)
     if REDACTED in packet.markdown:
@@ -43,7 +43,7 @@ def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply
 
 
 def _render_within_budget(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
-    allowed = bytes_allowed(budget) - held_back - min(_RESERVED_LABEL_BYTES, bytes_allowed(budget) // 10)
+    allowed = bytes_allowed(budget) - held_back - min(_STATUS_LINE_BYTES, bytes_allowed(budget) // 10)
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
     room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
     while True:
