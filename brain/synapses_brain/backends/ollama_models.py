@@ -45,9 +45,8 @@ def list_installed(server: ServerClient) -> list[InstalledModel]:
     for model in objects_at(server.request_or_raise("/api/tags"), "models"):
         name = value_at(model, "name")
         if isinstance(name, str) and not (_CLOUD_MODEL_SUFFIX.search(name) or value_at(model, "remote_host")):
-            size, quantization, family = (
-                str(value_at(model, "details", key) or "") for key in ("parameter_size", "quantization_level", "family")
-            )
+            keys = ("parameter_size", "quantization_level", "family")
+            size, quantization, family = (str(value_at(model, "details", key) or "") for key in keys)
             size_match = re.fullmatch(r"(\d{1,4}(?:\.\d+)?)([MBT])", size)
             billions = float(size_match[1]) * _BILLIONS_PER_SUFFIX[size_match[2]] if size_match else None
             installed.append(InstalledModel(name, count_at(model, "size"), billions, quantization, family))

@@ -26,15 +26,12 @@ class Conversation:
         self._used_tokens = _estimate_tokens(instructions)
         self._throughput = throughput.bytes_per_second(chat.cache_key)
         self._answer_chars_cap = min(max(chat.context_tokens // 5, _MIN_ANSWER_CHARS), _MAX_ANSWER_CHARS)
+        self._max_reply_tokens = int(self._answer_chars_cap / BYTES_PER_TOKEN) + _REPLY_OVERHEAD_TOKENS
 
     @property
     def max_answer_chars(self) -> int:
         in_time = int(self._throughput * self._deadline.seconds_left / 2 / WRITE_COST)
         return min(max(in_time, _MIN_ANSWER_CHARS), self._answer_chars_cap)
-
-    @property
-    def _max_reply_tokens(self) -> int:
-        return int(self._answer_chars_cap / BYTES_PER_TOKEN) + _REPLY_OVERHEAD_TOKENS
 
     def free_bytes(self, taken: str = "") -> int:
         """Return the bytes that the next message may have besides `taken`, leaving the model enough to answer."""

@@ -43,17 +43,11 @@ def file_tools(jail: FileJail) -> list[Tool]:
         kind = "folder" if file.is_dir() else f"file of {count_noun(status.st_size, 'byte')}"
         return f"A {kind}, changed {time.strftime('%Y-%m-%d %H:%M', time.localtime(status.st_mtime))}."
 
+    list_parameters = {"path": ".", "pattern": "*"}
     usage_hint, trigger = "**/*.py goes into folders.", "list|folder|director|layout|structure"
     return [
         Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, trigger="."),
-        Tool(
-            "list_directory",
-            "the files in a folder",
-            {"path": ".", "pattern": "*"},
-            list_directory,
-            usage_hint,
-            trigger,
-        ),
+        Tool("list_directory", "the files in a folder", list_parameters, list_directory, usage_hint, trigger),
         Tool("file_info", "a file's size and date", {"path": str}, file_info, trigger="size|how (?:big|large|old)"),
     ]
 

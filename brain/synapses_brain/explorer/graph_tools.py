@@ -8,7 +8,7 @@ from typing import Protocol
 
 from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.shown_lines import without_blocked_files
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Tool
+from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Parameters, Tool
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -19,6 +19,9 @@ from synapses_graph.text import one_line
 
 _BYTES_PER_LINE = 40
 _MAX_SEARCH_RESULTS = 30
+_IMPACT_TRIGGER = "callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b"
+_PATH_TRIGGER = "flow|reach|trace|chain"
+_MAP_TRIGGER = "architectur|overview|structure|codebase"
 # The count of results is removed too, as it would reveal matches in files that the model may not read.
 _REMARKS_FOR_USER = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
 
@@ -54,6 +57,7 @@ def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[T
 
         return run
 
+    @as_tool_handler
     def search_code(budget: int, pattern: str, file_path: str, ignore_case: bool) -> Reply:
         scope = [path] if (path := jail.resolve_existing(file_path)) else []
         try:
@@ -75,56 +79,26 @@ def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[T
         lines = [f"{s.name_line}\t{_outline_line(s)}" for s in index.read(definitions)]
         return markdown.file_heading(path) + ("\n".join(lines) or "(no definitions)")
 
+    show = as_tool_handler(lambda budget, symbol: queries.show(symbol, budget=budget))
+    get_context = as_tool_handler(lambda budget, task: queries.context(task, tier=0, budget=budget))
+    get_impact = as_tool_handler(lambda budget, symbol: queries.impact(symbol, budget=budget))
+    call_path = as_tool_handler(lambda budget, start, goal: queries.path(start, goal, budget=budget))
+    project_map = as_tool_handler(lambda budget: queries.map(budget=budget))
+    search_parameters: Parameters = {"pattern": str, "file_path": "", "ignore_case": False}
+    path_parameters = {"start": str, "goal": str}
+    search_hint, show_hint = "Each comes with the function that holds it.", "Give a name such as Cart.total."
     return [
-        Tool(
-            "search_code",
-            "lines that match a regex",
-            {"pattern": str, "file_path": "", "ignore_case": False},
-            as_tool_handler(search_code),
-            "Each comes with the function that holds it.",
-            ".",
-        ),
-        Tool(
-            "show_symbol",
-            "a function or class, with callers and callees",
-            {"symbol": str},
-            as_tool_handler(lambda budget, symbol: queries.show(symbol, budget=budget)),
-            "Give a name such as Cart.total.",
-            ".",
-        ),
+        Tool("search_code", "lines that match a regex", search_parameters, search_code, search_hint, trigger="."),
+        Tool("show_symbol", "a function or class, with callers and callees", {"symbol": str}, show, show_hint, "."),
         Tool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, trigger="outline|defin"),
-        Tool(
-            "get_context",
-            "the source for another question",
-            {"task": str},
-            as_tool_handler(lambda budget, task: queries.context(task, tier=0, budget=budget)),
-        ),
-        Tool(
-            "get_impact",
-            "all callers and tests of a symbol",
-            {"symbol": str},
-            as_tool_handler(lambda budget, symbol: queries.impact(symbol, budget=budget)),
-            trigger="callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b",
-        ),
-        Tool(
-            "call_path",
-            "how one function leads to another",
-            {"start": str, "goal": str},
-            as_tool_handler(lambda budget, start, goal: queries.path(start, goal, budget=budget)),
-            trigger="flow|reach|trace|chain",
-        ),
-        Tool(
-            "project_map",
-            "an overview of the project",
-            {},
-            as_tool_handler(lambda budget: queries.map(budget=budget)),
-            trigger="architectur|overview|structure|codebase",
-        ),
+        Tool("get_context", "the source for another question", {"task": str}, get_context),
+        Tool("get_impact", "all callers and tests of a symbol", {"symbol": str}, get_impact, trigger=_IMPACT_TRIGGER),
+        Tool("call_path", "how one function leads to another", path_parameters, call_path, trigger=_PATH_TRIGGER),
+        Tool("project_map", "an overview of the project", {}, project_map, trigger=_MAP_TRIGGER),
     ]
 
 
 def _outline_line(symbol: Symbol) -> str:
     indent = "  " * min(symbol.qualified_name.count("."), 3)
-    return (
-        f"{indent}{one_line(symbol.signature or symbol.name)}{'  # ' if symbol.doc else ''}{one_line(symbol.doc, 80)}"
-    )
+    comment = f"  # {one_line(symbol.doc, 80)}" if symbol.doc else ""
+    return f"{indent}{one_line(symbol.signature or symbol.name)}{comment}"

@@ -58,12 +58,7 @@ class Step(Struct):
 
 class Explorer:
     def __init__(
-        self,
-        chat: ChatModel,
-        tools: Sequence[Tool],
-        deadline: Deadline,
-        runner: CommandRunner | None,
-        user: User | None,
+        self, chat: ChatModel, tools: list[Tool], deadline: Deadline, runner: CommandRunner | None, user: User | None
     ) -> None:
         self._tools = {tool.name: tool for tool in (*tools, *([runner.tool] if runner else ()))}
         self._deadline, self._runner, self._user = deadline, runner, user
@@ -75,14 +70,14 @@ class Explorer:
         self._repeat_count = self._invalid_count = 0
 
     def answer(
-        self, question: str, packet_in: Callable[[int], str], max_steps: int, on_step: Callable[[Step], None]
+        self, question: str, packet_within: Callable[[int], str], max_steps: int, on_step: Callable[[Step], None]
     ) -> tuple[str, list[Citation]]:
-        """Return the answer and its citations. `packet_in` gives the question's packet within a number of bytes."""
+        """Return the answer and its citations. `packet_within` gives the question's packet within a number of bytes."""
         self._load_tools([name for name, tool in self._tools.items() if tool.is_triggered_by(question)])
         hints = [actions.ASK_USER_HINT, actions.APPROVAL_HINT] if self._runner else [actions.ASK_USER_HINT]
         ending = "\n".join([*(hints if self._user else []), f"Question: {truncate(question, self._free_bytes())}"])
         max_bytes = self._free_bytes(ending)
-        shown = "" if _GIT_QUESTION.search(question) else clip_result(packet_in(max_bytes), max_bytes)
+        shown = "" if _GIT_QUESTION.search(question) else clip_result(packet_within(max_bytes), max_bytes)
         for number in range(1, max_steps + 1):
             is_full = self._conversation.free_bytes(shown) < _MIN_RESULT_BYTES
             is_last = number == max_steps or self._repeat_count >= _MAX_REPEATED_CALLS or (number > 1 and is_full)

@@ -23,11 +23,13 @@ _CUT_NOTICE_BYTES = 40
 _POLL_SECONDS = 0.05
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
+Parameters = Mapping[str, type | str | int | bool]  # A required parameter maps to its type, others to a default.
+
 
 class Tool(Struct, frozen=True):
     name: str
     summary: str  # The system prompt lists every tool with its summary.
-    parameters: Mapping[str, type | str | int | bool]  # A required parameter maps to its type, others to a default.
+    parameters: Parameters
     handler: Callable[..., str]  # It takes the most bytes that the result may have, then the arguments.
     usage_hint: str = ""
     trigger: str = ""  # If the question matches this regex, the tool is loaded from the start.

@@ -46,11 +46,15 @@ def remember(key: object, text: str) -> None:
                 old.unlink(missing_ok=True)
 
 
-def read_json(key: object, kind: type[T]) -> T | None:
+def read_json_file(file: Path, kind: type[T]) -> T | None:
     try:
-        return msgspec.json.decode(recall(key) or "", type=kind)
-    except msgspec.MsgspecError:
+        return msgspec.json.decode(file.read_bytes(), type=kind)
+    except (OSError, ValueError, msgspec.MsgspecError):
         return None
+
+
+def read_json(key: object, kind: type[T]) -> T | None:
+    return read_json_file(_entry_file(key), kind)
 
 
 def write_json(key: object, value: object) -> None:

@@ -54,6 +54,44 @@ class ModelFit(Struct):
         self.reasons.append(reason)
         self.status, self.score = UNAVAILABLE, 0
 
+    def assess(self, hardware: Hardware | None, needs: ModelRequirements) -> None:
+        """Set the status, score and reasons. `hardware` is None for a server on another machine."""
+        if hardware is None:
+            self.reasons.append("its server is on another machine, whose memory is not known")
+        else:
+            self._assess_memory(hardware)
+        if needs.min_context_tokens > self.profile.context_tokens:
+            self.mark_unavailable(f"its longest context is {self.profile.context_tokens:,} tokens")
+        elif needs.min_context_tokens > self.context_tokens:
+            warning = f"it would get a context of {self.context_tokens:,} tokens: raise brain.context_tokens"
+            self.mark_degraded(warning, _LOW_CONTEXT_PENALTY)
+        if needs.tool_calls and not self.profile.supports_tools:
+            self.mark_unavailable("it does not support tool calls")
+        if not (self.profile.ollama if self.runtime == OLLAMA else self.profile.file):
+            self.mark_unavailable(f"the profile has no source for {self.runtime}")
+
+    def _assess_memory(self, hardware: Hardware) -> None:
+        profile, on_gpu, ram = self.profile, hardware.gpu_memory_gib, hardware.ram_gib
+        needed = self.size_gib + _RUNTIME_OVERHEAD_GIB + self.context_tokens / _CONTEXT_TOKENS_PER_GIB
+        if on_gpu >= (profile.recommended_vram_gib or needed):
+            self.reasons.append(f"it needs {needed:.1f} GiB, and the GPU has {on_gpu:g}")
+            return
+        is_split = not hardware.has_unified_memory and meets_nominal_size(on_gpu, profile.min_vram_gib)
+        in_ram = max(needed - on_gpu, _RUNTIME_OVERHEAD_GIB) if is_split else needed
+        if ram < (profile.min_ram_gib or in_ram):
+            self.mark_unavailable(f"it needs {profile.min_ram_gib or in_ram:.1f} GiB of RAM, and there is {ram:g}")
+            return
+        where = "split between the GPU and RAM" if is_split else "in RAM"
+        self.reasons.append(f"it needs {needed:.1f} GiB, {where}")
+        recommended = None if is_split else profile.recommended_ram_gib
+        if not (meets_nominal_size(ram, recommended) if recommended else ram >= in_ram + RESERVED_GIB):
+            advised = recommended or round(in_ram + RESERVED_GIB)
+            advice = f"{advised:g} GiB of RAM is advised, with {RESERVED_GIB} kept free"
+            factor = _LOW_RAM_PENALTY * min(max(ram - RESERVED_GIB, 1) / in_ram, 1)
+            self.mark_degraded(f"it may not fit beside your work: {advice}", factor)
+        if (profile.active_parameter_count_b or profile.parameter_count_b or 0) > _MAX_CPU_PARAMETERS_BILLIONS:
+            self.mark_degraded("it is slow unless a GPU holds all of it", _SLOW_PENALTY)
+
 
 def context_size(settings: BrainSettings, hardware: Hardware, runtime: str) -> int:
     if settings.context_tokens:
@@ -67,49 +105,6 @@ def context_size(settings: BrainSettings, hardware: Hardware, runtime: str) -> i
     # A card of 24 GB reports a little less.
     default = next(tokens for min_gib, tokens in _CONTEXT_TOKENS_BY_GPU_GIB if hardware.gpu_memory_gib >= min_gib - 1)
     return default if runtime == OLLAMA else max(default, _MIN_LLAMA_CPP_CONTEXT_TOKENS)
-
-
-def assess_fit(
-    profile: Profile, runtime: str, hardware: Hardware | None, context: int, needs: ModelRequirements
-) -> ModelFit:
-    """Judge a profile. `hardware` is None for a server on another machine."""
-    fit = ModelFit(profile, runtime, min(context, profile.context_tokens), score=profile.quality)
-    if hardware is None:
-        fit.reasons.append("its server is on another machine, whose memory is not known")
-    else:
-        _assess_memory(fit, hardware)
-    if needs.min_context_tokens > profile.context_tokens:
-        fit.mark_unavailable(f"its longest context is {profile.context_tokens:,} tokens")
-    elif needs.min_context_tokens > fit.context_tokens:
-        warning = f"it would get a context of {fit.context_tokens:,} tokens: raise brain.context_tokens"
-        fit.mark_degraded(warning, _LOW_CONTEXT_PENALTY)
-    if needs.tool_calls and not profile.supports_tools:
-        fit.mark_unavailable("it does not support tool calls")
-    if not (profile.ollama if runtime == OLLAMA else profile.file):
-        fit.mark_unavailable(f"the profile has no source for {runtime}")
-    return fit
-
-
-def _assess_memory(fit: ModelFit, hardware: Hardware) -> None:
-    profile, on_gpu, ram = fit.profile, hardware.gpu_memory_gib, hardware.ram_gib
-    needed = fit.size_gib + _RUNTIME_OVERHEAD_GIB + fit.context_tokens / _CONTEXT_TOKENS_PER_GIB
-    if on_gpu >= (profile.recommended_vram_gib or needed):
-        fit.reasons.append(f"it needs {needed:.1f} GiB, and the GPU has {on_gpu:g}")
-        return
-    is_split = not hardware.has_unified_memory and meets_nominal_size(on_gpu, profile.min_vram_gib)
-    in_ram = max(needed - on_gpu, _RUNTIME_OVERHEAD_GIB) if is_split else needed
-    if ram < (profile.min_ram_gib or in_ram):
-        fit.mark_unavailable(f"it needs {profile.min_ram_gib or in_ram:.1f} GiB of RAM, and there is {ram:g}")
-        return
-    where = "split between the GPU and RAM" if is_split else "in RAM"
-    fit.reasons.append(f"it needs {needed:.1f} GiB, {where}")
-    recommended = None if is_split else profile.recommended_ram_gib
-    if not (meets_nominal_size(ram, recommended) if recommended else ram >= in_ram + RESERVED_GIB):
-        advised = recommended or round(in_ram + RESERVED_GIB)
-        warning = f"it may not fit beside your work: {advised:g} GiB of RAM is advised, with {RESERVED_GIB} kept free"
-        fit.mark_degraded(warning, _LOW_RAM_PENALTY * min(max(ram - RESERVED_GIB, 1) / in_ram, 1))
-    if (profile.active_parameter_count_b or profile.parameter_count_b or 0) > _MAX_CPU_PARAMETERS_BILLIONS:
-        fit.mark_degraded("it is slow unless a GPU holds all of it", _SLOW_PENALTY)
 
 
 def rank_fits(fits: list[ModelFit], preferred: str) -> list[ModelFit]:

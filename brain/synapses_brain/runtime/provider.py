@@ -14,15 +14,7 @@ from synapses_brain.backends.openai_style import OpenAiModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, ServerAbsentError
 from synapses_brain.runtime import storage
-from synapses_brain.runtime.fit import (
-    LLAMA_CPP,
-    OLLAMA,
-    ModelFit,
-    ModelRequirements,
-    assess_fit,
-    context_size,
-    rank_fits,
-)
+from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, ModelRequirements, context_size, rank_fits
 from synapses_brain.runtime.hardware import Hardware, detect_hardware
 from synapses_brain.runtime.llama_cpp import find_llama_server
 from synapses_brain.runtime.managed_server import ManagedModel, ServerConfig
@@ -118,7 +110,10 @@ class ModelProvider:
         return [replace(fit, is_installed=True) for fit in fits]
 
     def assess_fit(self, profile: Profile, runtime: str, needs: ModelRequirements = _NO_REQUIREMENTS) -> ModelFit:
-        return assess_fit(profile, runtime, self._hardware_for(runtime), self._context_tokens_for(runtime), needs)
+        context_tokens = min(self._context_tokens_for(runtime), profile.context_tokens)
+        fit = ModelFit(profile, runtime, context_tokens, score=profile.quality)
+        fit.assess(self._hardware_for(runtime), needs)
+        return fit
 
     def _hardware_for(self, runtime: str) -> Hardware | None:
         if runtime == OLLAMA:

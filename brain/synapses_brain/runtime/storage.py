@@ -3,16 +3,13 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 from platformdirs import user_cache_path
 
-from synapses_brain.runtime.cache import write_atomically
+from synapses_brain.runtime.cache import read_json_file, write_atomically
 from synapses_brain.settings import Profile
-
-Record = TypeVar("Record", bound=Struct)
 
 
 class DownloadSource(Struct, frozen=True):
@@ -77,11 +74,11 @@ def setup_choice_path() -> Path:
 
 
 def last_setup_choice() -> SetupChoice:
-    return read_record(setup_choice_path(), SetupChoice) or SetupChoice()
+    return read_json_file(setup_choice_path(), SetupChoice) or SetupChoice()
 
 
 def read_download_source(profile: Profile) -> DownloadSource | None:
-    source = read_record(source_record_path(profile), DownloadSource)
+    source = read_json_file(source_record_path(profile), DownloadSource)
     return source if source and source.matches_profile(profile) else None
 
 
@@ -95,13 +92,6 @@ def find_weights(profile: Profile) -> Path | None:
         if source and file.stat().st_size == source.size:
             return file
     return None
-
-
-def read_record(file: Path, kind: type[Record]) -> Record | None:
-    try:
-        return msgspec.json.decode(file.read_bytes(), type=kind)
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return None
 
 
 def write_record(file: Path, record: Struct) -> None:

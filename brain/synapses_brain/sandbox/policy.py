@@ -28,11 +28,6 @@ class BackendChoice(Struct, frozen=True):
     backend: Backend | None
     errors_by_backend: dict[str, str]  # Each back end that was tried and failed maps to its reason.
 
-    @property
-    def no_backend_message(self) -> str:
-        reasons = "; ".join(f"{name}: {error}" for name, error in self.errors_by_backend.items())
-        return f"no sandbox can be used here ({reasons})"
-
 
 class SandboxDecision(Struct):
     spec: SandboxSpec
@@ -82,7 +77,8 @@ def decide(
     elif not os.path.isdir(decision.spec.folder):
         decision.refusals.append(f"the working directory, {decision.spec.folder}, is not a folder")
     if choice.backend is None:
-        decision.refusals.append(choice.no_backend_message)
+        reasons = "; ".join(f"{name}: {error}" for name, error in choice.errors_by_backend.items())
+        decision.refusals.append(f"no sandbox can be used here ({reasons})")
     return decision
 
 

@@ -14,7 +14,8 @@ from synapses_graph.errors import quoted
 _MAX_COMMAND_CHARS = 50_000
 _WORD = r"""(?:[^\s'"\\|&;<>()$`]|\\.|'[^']*'|"(?:[^"\\$`]|\\["\\]|\\(?![$`\n])|\$(?=["\s]))*+")++"""
 _TOKEN = re.compile(
-    rf"[ \t]*(?:(?P<joint>&&|\|\||[|;\n])|(?P<copy>[12]?>&[12])|(?P<arrow>[12]?>>?|<)(?![<>&(|])|(?P<word>{_WORD}))"
+    r"[ \t]*(?:(?P<operator>&&|\|\||[|;\n])|(?P<dup>[12]?>&[12])|(?P<redirect>[12]?>>?|<)(?![<>&(|])"
+    rf"|(?P<word>{_WORD}))"
 )
 _PLAIN_GLOB = re.compile(r"[\w@%+=:,./*?\[\]-]+", re.ASCII)
 _VARIABLE_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
@@ -39,18 +40,18 @@ class Script(Struct, frozen=True):
 
 
 def parse_command_line(line: str) -> Script:
-    commands, pieces, arrow = [Command()], list[str](), ""
+    commands, pieces, redirect = [Command()], list[str](), ""
     for kind, token in _tokenize(line):
         command = commands[-1]
-        if (arrow and kind != "word") or (kind == "joint" and not command.words):
+        if (redirect and kind != "word") or (kind == "operator" and not command.words):
             raise ShellParseError(f"something is missing before {quoted(token)}")
         if kind == "word":
-            token = _add_word(command, token, arrow)
-        elif kind == "joint":
+            token = _add_word(command, token, redirect)
+        elif kind == "operator":
             commands.append(Command())
-        arrow = token if kind == "arrow" else ""
+        redirect = token if kind == "redirect" else ""
         pieces.append(";" if token == "\n" else token)
-    if arrow or not commands[-1].words:
+    if redirect or not commands[-1].words:
         raise ShellParseError("it ends too soon" if pieces else "it is empty")
     return Script(commands, " ".join(pieces))
 
@@ -78,13 +79,13 @@ def _syntax_error_message(rest: str) -> str:
     return f"a quote is not closed, at {quoted(rest, 20)}" if first in "'\"" else f"it has {quoted(first)}"
 
 
-def _add_word(command: Command, token: str, arrow: str) -> str:
+def _add_word(command: Command, token: str, redirect: str) -> str:
     """Add a word to the command, and return it quoted for the rebuilt line."""
     (word,) = shlex.split(token)
     if token.startswith(("#", "~")):
         raise ShellParseError(f"comments and `~` are not supported, at {quoted(token, 20)}")
-    if arrow:
-        command.output_files += [word] if arrow != "<" and word != "/dev/null" else []
+    if redirect:
+        command.output_files += [word] if redirect != "<" and word != "/dev/null" else []
         return shlex.quote(word)
     if command.words:
         command.words.append(word)

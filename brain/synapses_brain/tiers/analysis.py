@@ -91,10 +91,10 @@ class _AnalysisPrompt(Question[Findings]):
     def __init__(self, graph: Graph, draft: Draft, inputs: AnalysisInputs) -> None:
         self._graph = graph
         self._draft = draft
-        self._input = inputs
+        self._inputs = inputs
 
     def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
-        inputs, graph = self._input, self._graph
+        inputs, graph = self._inputs, self._graph
         task = truncate(inputs.task, min(_MAX_TASK_BYTES, max_bytes // 4))
         text = f"Task:\n{task}\n\nPhase: {inputs.phase}\n\nCode:\n"
         entities, code_end = inputs.entities[:_MAX_ENTITIES], max_bytes - min(_MAX_FACTS_BYTES, max_bytes // 4)
@@ -120,12 +120,12 @@ class _AnalysisPrompt(Question[Findings]):
         return [
             *(f"Import cycle on {labels[symbol.key]}: {' -> '.join(cycle)}" for symbol, cycle in cycles.values()),
             *team_facts(self._draft.notes, labels),
-            *(f"Decided or proposed already: {one_line(title)}" for title in self._input.adr_titles),
+            *(f"Decided or proposed already: {one_line(title)}" for title in self._inputs.adr_titles),
         ]
 
     def keep_grounded(self, items: list[Item], rendered: RenderedQuestion) -> list[Item]:
         """Return the items that cite only what the model was shown, with symbols in place of the labels."""
-        symbols = {name: entity.symbol for name, entity in zip(rendered.labels, self._input.entities, strict=False)}
+        symbols = {name: entity.symbol for name, entity in zip(rendered.labels, self._inputs.entities, strict=False)}
 
         def symbol_name(match: re.Match[str]) -> str:
             return symbols[match[0]].qualified_name if match[0] in symbols else match[0]

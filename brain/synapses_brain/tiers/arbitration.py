@@ -64,14 +64,14 @@ class _ArbitrationPrompt(Question[Proposals]):
     reply_type = Proposals
 
     def __init__(self, inputs: ArbitrationInputs) -> None:
-        self._input = inputs
+        self._inputs = inputs
         claims, tasks = len(inputs.claims), len(inputs.tasks)
         fixed, items = 40 + 80 * claims + 26 * tasks, claims + tasks
         self.reply_bytes_range = (fixed + _BRIEF_WHY_CHARS * items, fixed + _MAX_WHY_CHARS * items)
 
     def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
         """If space is short, every line is shortened and none is dropped, as the reply has to cover them all."""
-        facts = self._input
+        facts = self._inputs
         lists = {"Wanted": facts.wanted_targets, "Claims": facts.claims, "Waiting tasks": facts.tasks}
         line_bytes = min(max(max_bytes * 3 // 4 // sum(map(len, lists.values())), _MIN_LINE_BYTES), _MAX_LINE_CHARS)
         text = f"Task: {truncate(one_line(facts.task, _MAX_TASK_CHARS), max_bytes // 5)}\n"

@@ -25,7 +25,6 @@ def truncate(text: str, max_bytes: int) -> str:
 def best_excerpt(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], size: int) -> str:
     """Return a symbol's header and the lines that best match the task, indented so none can pose as a candidate."""
     lines = graph.lines(candidate.symbol.file_id)
-    chosen = (
-        lines[number - 1].strip()[:_MAX_LINE_CHARS] for number in excerpt(graph, candidate, term_weights, size * 3 // 2)
-    )
+    numbers = excerpt(graph, candidate, term_weights, size * 3 // 2)
+    chosen = (lines[number - 1].strip()[:_MAX_LINE_CHARS] for number in numbers)
     return truncate("".join(f"  {line}\n" for line in chosen if line), size).rstrip()

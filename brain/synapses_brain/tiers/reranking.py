@@ -40,7 +40,7 @@ class RerankReply(BaseModel):
 
 def _rerank_candidates(draft: Draft) -> list[Candidate]:
     """Return the hits, then the hits that Tier 0 had no room for, then the nearest neighbours."""
-    hits = [c for c in draft.candidates.values() if c.section in (HITS_SECTION, CHANGED_SECTION)]
+    hits = draft.in_sections(HITS_SECTION, CHANGED_SECTION)
     hits += [draft.candidates.get(spare.symbol.key, spare) for spare in draft.spare_hits]
     listed = {candidate.symbol.key for candidate in hits}
     related = [c for key, c in draft.candidates.items() if key not in listed and not c.symbol.is_test]
@@ -86,10 +86,8 @@ class _RerankPrompt(Question[RerankReply]):
     def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
         """If space is short, the excerpts are dropped first, and then the last candidates."""
         text = f"Task:\n{truncate(self._task, min(_MAX_TASK_BYTES, max_bytes // 3))}\n\nCandidates:\n"
-        heads = [
-            truncate(f"{label_at(index)} {c.symbol.id}", _MAX_ENTRY_BYTES) + "\n"
-            for index, c in enumerate(self._candidates)
-        ]
+        labelled_ids = (f"{label_at(index)} {c.symbol.id}" for index, c in enumerate(self._candidates))
+        heads = [truncate(line, _MAX_ENTRY_BYTES) + "\n" for line in labelled_ids]
         share = min((max_bytes - utf8_size(text + "".join(heads))) // len(heads), _MAX_ENTRY_BYTES) - 1
         labels: list[str] = []
         for index, (entry, candidate) in enumerate(zip(heads, self._candidates, strict=True)):
