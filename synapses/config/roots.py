@@ -4,15 +4,7 @@ import os
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import (
-    GitError,
-    common_directory,
-    decode_line,
-    git,
-    is_repository,
-    same_folder_in_worktrees,
-    try_git,
-)
+from synapses_graph.sources.git import GitError, common_directory, git, is_repository, same_folder_in_worktrees, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 SETTINGS_FILE = "synapses.json"
@@ -58,9 +50,7 @@ def open_worktree(root: Path, folder: Path) -> Path | None:
             others = same_folder_in_worktrees(top)
         except GitError:  # If this is the project's own repository, every call reports the error anyway.
             return None
-        is_main = decode_line(git(top, "rev-parse", "--git-dir")) == decode_line(
-            git(top, "rev-parse", "--git-common-dir")
-        )
+        is_main = git(top, "rev-parse", "--git-dir") == git(top, "rev-parse", "--git-common-dir")
         # With a bare repository, every checkout is a linked worktree.
         if others and (is_main or try_git(top, "config", "--bool", "core.bare") == b"true\n"):
             around = [other for other in (top, *others) if folder.is_relative_to(other)]

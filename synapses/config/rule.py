@@ -39,23 +39,19 @@ class Rule(Struct, frozen=True, omit_defaults=True):
             raise ValueError(f"rule {quoted(self.id)} {problem}")
 
     def _validation_error(self) -> str:
-        kinds = {
-            "to": as_tuple(self.target),
-            "layers": self.layers,
-            "no_cycles": self.parts,
-            "paths": as_tuple(self.paths),
-        }
+        targets, paths = as_tuple(self.target), as_tuple(self.paths)
+        kinds = {"to": targets, "layers": self.layers, "no_cycles": self.parts, "paths": paths}
         used_keys = [f"`{name}`" for name, patterns in kinds.items() if patterns]
         patterns = [*as_tuple(self.source), *(pattern for patterns in kinds.values() for pattern in patterns)]
         problems = {
             "needs an id of one line, with no space around it": not self.id.isprintable() or self.id != self.id.strip(),
             "needs `to`, `layers`, `no_cycles`, or `paths` for advice": not used_keys,
             f"has {' and '.join(used_keys)}, but can be of one kind only": len(used_keys) > 1,
-            "has `from` or `transitive`, which need `to`": (self.source or self.transitive) and not kinds["to"],
+            "has `from` or `transitive`, which need `to`": (self.source or self.transitive) and not targets,
             "needs at least two layers, or two parts of one": len(self.layers) == 1 and "|" not in self.layers[0],
             "has a pattern that is only a prefix": any(pattern.lstrip("!") in ("", "package:") for pattern in patterns),
             "has an empty layer": not all(map(all, self.layer_parts)),
-            "is advice, and needs a `description`": kinds["paths"] and not self.description.strip(),
+            "is advice, and needs a `description`": paths and not self.description.strip(),
             f"has a pattern with a control character or over {_MAX_PATTERN_CHARS} characters": any(
                 not pattern.isprintable() or len(pattern) > _MAX_PATTERN_CHARS for pattern in patterns
             ),

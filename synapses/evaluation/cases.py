@@ -55,14 +55,12 @@ def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[Commit]:
         if len(ids.split()) == 2 and len(message.split()) >= _MIN_MESSAGE_WORDS:
             commit, parent = ids.split()
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
-            paths = [
-                path for path in split_records(git(root, *listing)) if is_indexed(path) and _is_non_test_code(path)
-            ]
+            paths = [path for path in split_records(git(root, *listing)) if is_indexed(path) and _is_product_code(path)]
             if 0 < len(paths) <= MAX_EDITED_FUNCTIONS:
                 yield Commit(commit, parent, message)
 
 
-def _is_non_test_code(path: str) -> bool:
+def _is_product_code(path: str) -> bool:
     language = language_of(path)
     return language is not None and is_code(path) and not language.is_test(path)
 

@@ -52,13 +52,11 @@ class Evaluation:
     def of_commits(self, count: int) -> Reply:
         if count < 1:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
-        root, settings = self._services.root, self._settings
+        root, settings, is_selected = self._services.root, self._settings, self._settings.is_selected()
         with temporary_index_copy(self._index) as folder:
-            for commit in recent_commits(root, settings.is_selected()):
+            for commit in recent_commits(root, is_selected):
                 self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
-                parent = Overlay(
-                    root, settings.working_tree(root), commit.parent, settings.is_selected(), settings.limits
-                )
+                parent = Overlay(root, settings.working_tree(root), commit.parent, is_selected, settings.limits)
                 self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
                 if len(self._case_scores) == count:
                     break
@@ -75,8 +73,8 @@ class Evaluation:
         return [self._score_case(graph, case)] if case else []
 
     def _score_case(self, graph: Graph, case: EvalCase) -> dict[int, CaseScore]:
-        root, settings, outcomes = self._services.root, self._settings, {}
-        guidance = PacketKnowledge(root, settings, NO_PHASE)
+        root, settings, scores = self._services.root, self._settings, {}
+        knowledge = PacketKnowledge(root, settings, NO_PHASE)
         request = PacketRequest(
             root,
             self._intent,
@@ -84,27 +82,27 @@ class Evaluation:
             parse_task(case.task),
             disabled_signals=settings.context.disabled_signals,
             is_selected=settings.is_selected(),
-            note_files=guidance.own_files,
+            note_files=knowledge.own_files,
         )
         if not self._case_scores and any(tier.served for tier in self._tiers.values()):
             # This call is not scored. It loads the model and measures its speed.
-            self._build_packet(graph, request, guidance, choose_tier(1, settings.brain))
+            self._run_tier(graph, request, knowledge, choose_tier(1, settings.brain))
         for number, tier in self._tiers.items():
             started = time.monotonic()
-            packet = self._build_packet(graph, request, guidance, tier)
-            outcomes[number] = score_packet(case, packet, time.monotonic() - started)
-        return outcomes
+            packet = self._run_tier(graph, request, knowledge, tier)
+            scores[number] = score_packet(case, packet, time.monotonic() - started)
+        return scores
 
-    def _build_packet(self, graph: Graph, request: PacketRequest, guidance: PacketKnowledge, tier: TierChoice) -> Reply:
+    def _run_tier(self, graph: Graph, request: PacketRequest, knowledge: PacketKnowledge, tier: TierChoice) -> Reply:
         for number in range(1, tier.served + 1):
             if self._failures_by_tier[number] >= _MAX_FAILED_CALLS:
                 tier = tier.lowered(number - 1, f"given up, after {_MAX_FAILED_CALLS} calls in a row had failed")
-        answering = PacketPipeline(self._settings, request, guidance, tier, time.monotonic(), is_a_trial=True)
-        packet = answering.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
-        for number in range(1, answering.tier.served + 1):
+        pipeline = PacketPipeline(self._settings, request, knowledge, tier, time.monotonic(), is_a_trial=True)
+        packet = pipeline.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
+        for number in range(1, pipeline.tier.served + 1):
             self._failures_by_tier[number] = 0
-        self._failures_by_tier[answering.tier.served + 1] += answering.was_unavailable
+        self._failures_by_tier[pipeline.tier.served + 1] += pipeline.was_unavailable
         return packet
 
     def _report(self, source: str) -> Reply:
-        return format_report({tier: [outcomes[tier] for outcomes in self._case_scores] for tier in self._tiers}, source)
+        return format_report({tier: [scores[tier] for scores in self._case_scores] for tier in self._tiers}, source)

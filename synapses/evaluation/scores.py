@@ -55,9 +55,8 @@ def format_report(outcomes: Mapping[int, Sequence[CaseScore]], source: str) -> R
                 f"Tier {row['tier']} won {count_noun(row['won'], 'task')} on func@10 and lost {row['lost']}, next to "
                 f"Tier {rows[0]['tier']}, for {max(row['p50_ms'] - rows[0]['p50_ms'], 0) / 1000:.1f} s more a call."
             )
-        lines += [
-            f"Tier {row['tier']} fell back {count_noun(n, 'time')}: {why}." for why, n in row["fallbacks"].items()
-        ]
+        for why, count in row["fallbacks"].items():
+            lines.append(f"Tier {row['tier']} fell back {count_noun(count, 'time')}: {why}.")
     return Reply("\n".join(lines) + "\n", {"tasks": tasks, "source": source, "tiers": rows})
 
 

@@ -90,17 +90,17 @@ def check_agents(project: Project) -> CheckResult:
 
 
 def check_model(project: Project) -> CheckResult:
-    env = Survey(project.root)
-    if env.brain.enabled is False:
+    survey = Survey(project.root)
+    if survey.brain.enabled is False:
         return CheckResult(OFF, "brain.enabled is false", "set it to true")
-    chat = env.model_in_use()
+    chat = survey.model_in_use()
     if isinstance(chat, str):
         fix = "run `synapses model setup`, or start your server and check brain.url and brain.model"
-        return CheckResult(FAILED if env.brain.enabled else OFF, chat.partition(": `synapses")[0], fix)
+        return CheckResult(FAILED if survey.brain.enabled else OFF, chat.partition(": `synapses")[0], fix)
     if isinstance(chat, ManagedModel) and not (started := probe_command(chat.config.program, "--version"))[0]:
         fix = "run `synapses model setup --backend cpu`"
         return CheckResult(FAILED, f"{chat.config.program} does not start: {started[1]}", fix)
-    for fit in env.ranked_fits(ModelRequirements()):
+    for fit in survey.ranked_fits(ModelRequirements()):
         if chat.name in (fit.profile.id, fit.profile.ollama) and fit.is_installed and fit.status != FIT:
             detail = f"{as_name(chat.name)}: {'; '.join(fit.warnings or fit.reasons[-1:])}"
             return CheckResult(WARNING, detail, "choose another from `synapses model list`")

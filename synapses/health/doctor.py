@@ -12,29 +12,29 @@ from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 
 # Each check has the advice to show if it raises an error.
-_CHECKS_WITH_FIXES = (
-    (checks.check_settings, "mend that file; docs/settings.md lists the keys"),
-    (checks.check_index, "run `synapses index --rebuild`"),
-    (checks.check_watcher, "mend the index first"),
-    (checks.check_hook, "run `synapses hook install`, once git runs hooks"),
-    (checks.check_agents, "mend that file"),
-    (checks.check_model, "check the `brain` settings, or run `synapses model setup`"),
-    (checks.check_tools, "mend the index first, and check that `git status` works"),
-    (checks.check_sandbox, "check the `sandbox` settings"),
-    (checks.check_tracing, "reinstall Synapses"),
-)
+_FIXES_BY_CHECK: dict[Callable[[Project], CheckResult], str] = {
+    checks.check_settings: "mend that file; docs/settings.md lists the keys",
+    checks.check_index: "run `synapses index --rebuild`",
+    checks.check_watcher: "mend the index first",
+    checks.check_hook: "run `synapses hook install`, once git runs hooks",
+    checks.check_agents: "mend that file",
+    checks.check_model: "check the `brain` settings, or run `synapses model setup`",
+    checks.check_tools: "mend the index first, and check that `git status` works",
+    checks.check_sandbox: "check the `sandbox` settings",
+    checks.check_tracing: "reinstall Synapses",
+}
 
 
 def run_check(check: Callable[[Project], CheckResult], project: Project) -> CheckResult:
     try:
         return check(project)
     except (SynapsesError, BrainError, OSError) as error:
-        return CheckResult(FAILED, str(error), dict(_CHECKS_WITH_FIXES)[check])
+        return CheckResult(FAILED, str(error), _FIXES_BY_CHECK[check])
 
 
 def run_health_checks(project: Project) -> Reply:
     results: dict[str, CheckResult] = {}
-    for check, _ in _CHECKS_WITH_FIXES:
+    for check in _FIXES_BY_CHECK:
         results[check.__name__.removeprefix("check_")] = run_check(check, project)
         if results["settings"].status == FAILED:  # Every other check would report the same error.
             break

@@ -15,8 +15,8 @@ _POINTS_BY_SANDBOX_STATUS = {checks.OK: 40, checks.WARNING: 10}
 
 
 def local_agent_stack(project: Project, needs: ModelRequirements) -> Json:
-    env = Survey(project.root)
-    listed, configured = list_report(env, needs).data, env.settings.sandbox
+    survey = Survey(project.root)
+    listed, configured = list_report(survey, needs).data, survey.settings.sandbox
     profiles, isolation = listed["profiles"], choose_backend(configured)
     model, sandbox = (run_check(check, project) for check in (checks.check_model, checks.check_sandbox))
     possible = max(_FIT_POINTS.get(row["status"], 0) for row in profiles)
@@ -24,7 +24,7 @@ def local_agent_stack(project: Project, needs: ModelRequirements) -> Json:
     if model.status not in (checks.OK, checks.WARNING):
         usable = 0
     elif not any(row["installed"] for row in profiles):  # Of the user's own server, only the context size is known.
-        chat = env.model_in_use()
+        chat = survey.model_in_use()
         has_context = not isinstance(chat, str) and chat.context_tokens >= needs.min_context_tokens
         usable = _FIT_POINTS[FIT if has_context else DEGRADED]
     score = max(possible, usable) + usable + _POINTS_BY_SANDBOX_STATUS.get(sandbox.status, 0)

@@ -17,11 +17,12 @@ from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.model import Json
 from synapses_graph.text import as_name
 
+_UNKNOWN_SPEED_HINT = "Its speed is not known: run `synapses model bench`."
 _ADVICE_BY_VERDICT = {"quick": "", "usable": ": expect short waits", "slow": ": a smaller model would serve better"}
 
 
-def hardware_report(env: Survey) -> Reply:
-    hardware, best = detect_hardware(), recommend_profile(env.provider(), env.default_runtime)
+def hardware_report(survey: Survey) -> Reply:
+    hardware, best = detect_hardware(), recommend_profile(survey.provider(), survey.default_runtime)
     gpus = ", ".join(f"{gpu.name} with {gpu.memory_gib:g} GiB" for gpu in hardware.gpus)
     if hardware.has_unified_memory:
         gpus = f"Apple silicon, which may take {hardware.gpu_memory_gib:g} GiB of the RAM"
@@ -42,8 +43,8 @@ def fit_warnings(fit: ModelFit) -> list[str]:
     return fit.warnings if fit.score else fit.reasons
 
 
-def list_report(env: Survey, needs: ModelRequirements) -> Reply:
-    fits, preferred = env.ranked_fits(needs), env.provider().preferred_profile_id
+def list_report(survey: Survey, needs: ModelRequirements) -> Reply:
+    fits, preferred = survey.ranked_fits(needs), survey.provider().preferred_profile_id
     rows: list[Json] = [_fit_as_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
     lines = []
     for row in rows:
@@ -51,7 +52,7 @@ def list_report(env: Survey, needs: ModelRequirements) -> Reply:
         facts = f"{row['size_gib']:g} GiB, context {row['effective_context']:,}, {row['runtime']}{marks}"
         lines.append(f"{as_name(row['id'])}: {row['status']}, score {row['score']} ({facts})")
         lines += [f"  {reason}" for reason in row["reasons"]] + [f"  warning: {text}" for text in row["warnings"]]
-    hardware = hardware_report(env)
+    hardware = hardware_report(survey)
     return Reply("\n".join([hardware.markdown, *lines, ""]), {"hardware": hardware.data, "profiles": rows})
 
 
@@ -71,9 +72,9 @@ def _fit_as_json(fit: ModelFit) -> Json:
     }
 
 
-def bench_report(env: Survey, chat: ChatModel | None = None) -> Reply:
-    chat = chat or env.provider(LOAD_TIMEOUT_SECONDS).chat_model()
-    speed = measure_speed(chat, explorer_tools(Project(env.root), env.settings))
+def bench_report(survey: Survey, chat: ChatModel | None = None) -> Reply:
+    chat = chat or survey.provider(LOAD_TIMEOUT_SECONDS).chat_model()
+    speed = measure_speed(chat, explorer_tools(Project(survey.root), survey.settings))
     cache.write_json(["speed", chat.cache_key], speed)
     return Reply(_describe_speed(speed), msgspec.to_builtins(speed))
 
@@ -89,10 +90,10 @@ def _describe_speed(speed: ModelSpeed) -> str:
     )
 
 
-def status_report(env: Survey) -> Reply:
-    chat, provider = env.model_in_use(), env.provider()
+def status_report(survey: Survey) -> Reply:
+    chat, provider = survey.model_in_use(), survey.provider()
     files = [_weights_file_as_json(provider.profiles[name]) for name in provider.local_models]
-    data: Json = {"enabled": bool(env.brain.enabled), "files": files, "data_folder": str(storage.data_folder())}
+    data: Json = {"enabled": bool(survey.brain.enabled), "files": files, "data_folder": str(storage.data_folder())}
     if isinstance(chat, str):
         data |= {"model": None, "reason": chat, "runtime": None, "context": None, "speed": None}
         lines = [f"No model: {chat}."]
@@ -105,10 +106,8 @@ def status_report(env: Survey) -> Reply:
         if isinstance(chat, ManagedModel):
             where = f"{chat.config.program}, which starts when needed and logs to {storage.server_log_path()}"
         lines = [f"Model: {as_name(chat.name)}, with a context of {chat.context_tokens:,} tokens", f"Runs in: {where}"]
-        lines.append(
-            _describe_speed(speed).rstrip() if speed else "Its speed is not known: run `synapses model bench`."
-        )
-    lines.append(f"Packets use {'the model' if env.brain.enabled else 'no model, unless you set brain.enabled'}.")
+        lines.append(_describe_speed(speed).rstrip() if speed else _UNKNOWN_SPEED_HINT)
+    lines.append(f"Packets use {'the model' if survey.brain.enabled else 'no model, unless you set brain.enabled'}.")
     lines += [f"File: {file['path']} ({file['id']}; {file['checked']})" for file in files]
     return Reply("\n".join(lines) + "\n", data)
 

@@ -11,12 +11,12 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, require_choice
 
 
-def serve_model(env: Survey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
-    provider = env.provider(LOAD_TIMEOUT_SECONDS)
+def serve_model(survey: Survey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
+    provider = survey.provider(LOAD_TIMEOUT_SECONDS)
     if not provider.local_models:
         raise SynapsesError("there is no model for llama.cpp: run `synapses model setup --backend BACKEND`")
-    if not name and env.brain.model in provider.local_models:
-        name = env.brain.model
+    if not name and survey.brain.model in provider.local_models:
+        name = survey.brain.model
     name = name or rank_fits(provider.installed_fits(with_ollama=False), provider.preferred_profile_id)[0].profile.id
     require_choice("model", name, provider.local_models)
     with use_server(provider.managed_model(provider.profiles[name]).config) as server:

@@ -32,13 +32,13 @@ class SetupConsole(Protocol):
     def downloading(self) -> AbstractContextManager[Callable[[int, int], None]]: ...
 
 
-def set_up(env: Survey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
+def set_up(survey: Survey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
     """Install a model. llama.cpp is used if a back end is given, or if Ollama does not have the profile."""
-    provider = env.provider()
+    provider = survey.provider()
     if backend:
         require_choice("back end", backend, llama_cpp.BACKENDS)
     profile = provider.profiles.get(model)
-    runtime = LLAMA_CPP if backend or (profile and not profile.ollama) else env.default_runtime
+    runtime = LLAMA_CPP if backend or (profile and not profile.ollama) else survey.default_runtime
     provider.setup_choice = SetupChoice(backend=backend or detect_hardware().gpu_backend)
     if runtime == LLAMA_CPP and model:
         require_choice("model", model, [name for name, known in provider.profiles.items() if known.file])
@@ -59,15 +59,15 @@ def set_up(env: Survey, model: str, backend: str, console: SetupConsole, *, with
     speed = None
     if with_bench:
         console.tell("Measuring its speed.")
-        patient = env.provider(LOAD_TIMEOUT_SECONDS)
-        chat = patient.managed_model(profile) if profile and runtime == LLAMA_CPP else patient.ollama_model(tag)
-        speed = reports.bench_report(env, chat)
-    text = f"{name} is set up.\n{speed.markdown if speed else ''}{_next_steps_hint(env, name, tag)}"
+        provider = survey.provider(LOAD_TIMEOUT_SECONDS)
+        chat = provider.managed_model(profile) if profile and runtime == LLAMA_CPP else provider.ollama_model(tag)
+        speed = reports.bench_report(survey, chat)
+    text = f"{name} is set up.\n{speed.markdown if speed else ''}{_next_steps_hint(survey, name, tag)}"
     return Reply(text, {"model": name, "runtime": runtime, "speed": speed.data if speed else None})
 
 
-def _next_steps_hint(env: Survey, name: str, tag: str) -> str:
-    brain, text = env.brain, 'Try `synapses ask "..."`.'
+def _next_steps_hint(survey: Survey, name: str, tag: str) -> str:
+    brain, text = survey.brain, 'Try `synapses ask "..."`.'
     if brain.model and canonical_tag(brain.model) not in (canonical_tag(name), canonical_tag(tag)):
         text = f"Your settings name {quoted(brain.model)} in brain.model, which is used in its place."
     elif brain.enabled is False:
@@ -101,7 +101,7 @@ def _install_for_llama_cpp(provider: ModelProvider, profile: Profile, console: S
             download_model(profile, progress)
 
 
-def remove(env: Survey, model: str, backend: str) -> Reply:
+def remove(survey: Survey, model: str, backend: str) -> Reply:
     """Delete a downloaded model or a llama.cpp build. A file that the user supplied is never deleted."""
     if bool(model) == bool(backend):
         raise SynapsesError("give a MODEL, or --runtime BACKEND")
@@ -111,9 +111,9 @@ def remove(env: Survey, model: str, backend: str) -> Reply:
         folder = _delete_llama_cpp_build(backend) if backend else storage.delete_download(model)
     if folder:
         return Reply(f"Deleted what Synapses put in {folder}.\n", {"removed": model or backend, "runtime": LLAMA_CPP})
-    provider = env.provider()
+    provider = survey.provider()
     tag = canonical_tag((provider.profiles[model].ollama if model in provider.profiles else "") or model)
-    for installed in ollama_models.list_installed(provider.client()) if model and env.has_ollama else ():
+    for installed in ollama_models.list_installed(provider.client()) if model and survey.has_ollama else ():
         if canonical_tag(installed.name) == tag:
             ollama_models.delete_model(provider.client(), installed.name)
             return Reply(f"Deleted {installed.name} from Ollama.\n", {"removed": model, "runtime": OLLAMA})
