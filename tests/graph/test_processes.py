@@ -344,7 +344,7 @@ def test_links_of_dead_workers_are_made_anyway(shop, monkeypatch):
 
 def test_file_that_breaks_the_resolver_is_reported_alone(shop, monkeypatch):
     run = linker._FileLinker.run
-    monkeypatch.setattr(linker._FileLinker, "run", lambda self: {}[0] if "web" in self._unit.path else run(self))
+    monkeypatch.setattr(linker._FileLinker, "run", lambda self: {}[0] if "web" in self._file.path else run(self))
     problem = {"path": "shop/web.py", "reason": "its uses could not be resolved (KeyError)"}
     assert shop.index().data["partly_parsed"] == [problem]
     assert shop.callers("shop/tax.py::vat") == ["shop/cart.py::Cart.total"]

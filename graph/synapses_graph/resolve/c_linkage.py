@@ -100,7 +100,7 @@ class CLinkage:
         return visible, Confidence.POSSIBLE if may_be_external else max(confidence, Confidence.LIKELY)
 
     def _storage_class(self, entity: Entity) -> str:
-        """Return `static` or CONDITIONALLY_STATIC if a macro before the entity's name expands to that, or else ""."""
+        """Return `static` or SOMETIMES_STATIC if a macro before the entity's name expands to that, or else ""."""
         if not (words := entity.declaration.specifiers):
             return ""
         return self._memo.cached((entity, "storage"), lambda: self._expand_specifiers(entity.file, words, set()), "")
@@ -109,10 +109,9 @@ class CLinkage:
         specifiers = set(words)
         for word in sorted(specifiers - expanding):
             published = self._published_entities(file.language, package_key("", word))
-            macros = [
-                m for m in published if m.declaration.kind is SymbolKind.MACRO and m.file in self.included_files(file)
-            ]
-            variants = {self._expand_specifiers(file, m.declaration.specifiers, expanding | {word}) for m in macros}
+            macros = [entity for entity in published if entity.declaration.kind is SymbolKind.MACRO]
+            visible = [macro for macro in macros if macro.file in self.included_files(file)]
+            variants = {self._expand_specifiers(file, m.declaration.specifiers, expanding | {word}) for m in visible}
             specifiers |= variants if len(variants) < 2 else {SOMETIMES_STATIC}
         return next((storage for storage in (_STATIC_SPECIFIER, SOMETIMES_STATIC) if storage in specifiers), "")
 

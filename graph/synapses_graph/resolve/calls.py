@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from synapses_graph.languages.facts import SELF_TYPE
 from synapses_graph.languages.language import Language
-from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
-from synapses_graph.resolve.generics import type_variables_in, unify
+from synapses_graph.resolve.generics import MAX_TYPE_DEPTH, type_variables_in
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.overloads import OverloadResolver, accepts_arity, element_of
 from synapses_graph.resolve.values import (
@@ -27,7 +27,7 @@ from synapses_graph.resolve.values import (
     shift_type_level,
     union,
 )
-from synapses_graph.resolve.workspace import Entity, LoadedFile
+from synapses_graph.resolve.workspace import LoadedFile
 
 Arguments = Sequence[Values]
 _NON_FUNCTION_TYPES = frozenset({"Boolean", "Char", "Double", "Float", "Int", "Long", "String", "List", "Map", "Set"})
@@ -37,7 +37,7 @@ class CallResolver:
     def __init__(self, classes: ClassLookup, members: MemberLookup) -> None:
         self._classes = classes
         self._members = members
-        self._overload_resolver = OverloadResolver(classes, members, self)
+        self._overload_resolver = OverloadResolver(classes, members, self.as_callable)
 
     def choose_overloads(self, callees: Values, arguments: Arguments | None, language: Language) -> Values:
         chosen: list[Value] = []
@@ -117,7 +117,7 @@ class CallResolver:
         types = self._infer_type_arguments(function, others)
         if result and not all(types.values()):
             from_result: TypeBindings = {}
-            unify(self._members.declared_value(function.entity, declaration.value), result, from_result, self)
+            self._unify(self._members.declared_value(function.entity, declaration.value), result, from_result)
             types = {name: known or from_result.get(name, ()) for name, known in types.items()}
         values = self._members.value_for_receiver(function, rows[min(index, len(rows) - 1)], types)
         return element_of(values) if is_variadic else values
@@ -147,10 +147,7 @@ class CallResolver:
             return False
         last_row = declaration.parameters[-1] if declaration.parameters else 0
         formal = self._members.declared_value(function.entity, last_row)
-        return not any(isinstance(v, Object) and v.entity.declaration.kind is not SymbolKind.INTERFACE for v in formal)
-
-    def upcast(self, value: Value, ancestor: Entity) -> Object | None:
-        return self._classes.upcast(value, ancestor)
+        return not any(isinstance(v, Object) and not v.entity.is_interface for v in formal)
 
     def _infer_type_arguments(self, function: Function, arguments: Arguments) -> TypeBindings:
         entity, declaration = function.entity, function.entity.declaration
@@ -161,10 +158,10 @@ class CallResolver:
                 bindings = dict.fromkeys(names, ()) | bindings
                 index = position - function.passes_receiver
                 if index < 0 and function.receiver and declaration.type_parameters:
-                    unify(declared, (function.receiver,), bindings, self)
+                    self._unify(declared, (function.receiver,), bindings)
                 elif 0 <= index < len(arguments):
                     is_variadic = declaration.is_variadic and position == len(declaration.parameters) - 1
-                    unify(element_of(declared) if is_variadic else declared, arguments[index], bindings, self)
+                    self._unify(element_of(declared) if is_variadic else declared, arguments[index], bindings)
         explicit = zip(declaration.type_parameters, function.type_arguments, strict=False)
         return bindings | {name: value for name, value in explicit if value}
 
@@ -172,13 +169,31 @@ class CallResolver:
         if not arguments or not isinstance(constructed, Object) or constructed.type_arguments:
             return constructed
         parameters = self._classes.ancestry(constructed.entity).type_parameters
-        is_conversion = (
-            constructed.entity.declaration.kind is SymbolKind.INTERFACE and file.language.is_statically_typed
-        )
+        is_conversion = constructed.entity.is_interface and file.language.is_statically_typed
         if not parameters or is_conversion or not (chosen := self.choose_constructors(constructed, arguments, file)):
             return constructed
         bindings = self._infer_type_arguments(chosen[0], arguments)
         return replace(constructed, type_arguments=tuple([bindings.get(name, ()) for name in parameters]))
+
+    def _unify(self, declared: Values, actual: Values, inferred: TypeBindings, depth: int = 0) -> None:
+        """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
+        for formal in declared if depth <= MAX_TYPE_DEPTH else ():
+            if isinstance(formal, TypeVariable) and formal.name != SELF_TYPE:
+                matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
+                inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
+                self._unify(formal.bound, matching, inferred, depth + 1)
+            elif isinstance(formal, CallableType) or (isinstance(formal, Object) and formal.type_arguments):
+                for value in actual:
+                    for inner, argument in self._pair_type_arguments(formal, value):
+                        self._unify(inner, as_inferred(argument) if value.inferred else argument, inferred, depth + 1)
+
+    def _pair_type_arguments(self, formal: Value, value: Value) -> list[tuple[Values, Values]]:
+        if isinstance(formal, Object) and (base := self._classes.upcast(value, formal.entity)):
+            actual_type = value if isinstance(value, Object) and value.entity is formal.entity else base
+            return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
+        if (actual := self.as_callable(value)) and (expected := self.as_callable(formal)):
+            return [(expected.result, actual.result)]
+        return []
 
 
 def _callable_values(values: Values) -> list[Value]:

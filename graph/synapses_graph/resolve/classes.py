@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import SELF_TYPE, extension_key
-from synapses_graph.languages.language import Language
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.generics import substitute, type_variables_in
 from synapses_graph.resolve.memo import Memo
@@ -45,9 +44,10 @@ class Ancestry(Struct, frozen=True):
     external_bases: tuple[str, ...] = ()  # These name the external classes that it inherits from directly.
 
 
-_MemberHits = tuple[
-    tuple[Object, Values], ...
-]  # Each item is an ancestor that has the member, and the member's values.
+_MemberHit = tuple[Object, Values]  # It pairs an ancestor that has a member with that member's values.
+_MemberHits = tuple[_MemberHit, ...]
+_NO_ANCESTRY = Ancestry()
+_NO_MEMBER: tuple[_MemberHits, Values] = ((), ())
 
 
 class ClassLookup:
@@ -175,7 +175,7 @@ class ClassLookup:
         if language.has_embedding and len(ancestry.lookup_groups) > 1:
             return self._find_promoted_member(entity, name), OPAQUE if ancestry.has_external_ancestor else ()
         may_exist = ancestry.has_external_ancestor
-        hits: list[tuple[Object, Values]] = []
+        hits: list[_MemberHit] = []
         for group in ancestry.lookup_groups[1:] if skip_own else ancestry.lookup_groups:
             group_hits = []
             for ancestor in group:
@@ -187,9 +187,10 @@ class ClassLookup:
             if not group_hits:
                 continue
             # A type's own method takes precedence over one in an extension that implements an interface.
-            group_hits = [hit for hit in group_hits if not _is_interface_extension(hit[0].entity)] or group_hits
-            hits += _not_overridden(group_hits, hits) if hits else group_hits
-            if not _needs_inherited_overloads(language, name, hits):
+            own = [(a, v) for a, v in group_hits if not (a.entity.declaration.is_extension and a.entity.is_interface)]
+            preferred = own or group_hits
+            hits += _not_overridden(preferred, hits) if hits else preferred
+            if not language.inherits_overloads or name in language.constructors or not functions_in(hits[0][1]):
                 break
         return tuple(hits), OPAQUE if may_exist else ()
 
@@ -245,15 +246,7 @@ def _group_with_extensions(ancestors: tuple[Object, ...]) -> list[list[Object]]:
     return groups
 
 
-def _is_interface_extension(entity: Entity) -> bool:
-    return entity.declaration.is_extension and entity.declaration.kind is SymbolKind.INTERFACE
-
-
-def _needs_inherited_overloads(language: Language, name: str, hits: list[tuple[Object, Values]]) -> bool:
-    return language.inherits_overloads and name not in language.constructors and bool(functions_in(hits[0][1]))
-
-
-def _not_overridden(inherited: list[tuple[Object, Values]], own: list[tuple[Object, Values]]) -> _MemberHits:
+def _not_overridden(inherited: list[_MemberHit], own: list[_MemberHit]) -> _MemberHits:
     nearer = [function.entity for _, values in own for function in functions_in(values)]
     return tuple(
         (ancestor, (function,))
@@ -288,7 +281,3 @@ def is_tuple(instance: Object) -> bool:
 def _is_marker_base(entity: Entity) -> bool:
     """Recognize a library base class, such as `object` or `Generic`, that adds no members."""
     return entity.is_library and not entity.declaration.members and not entity.file.language.is_statically_typed
-
-
-_NO_ANCESTRY = Ancestry()
-_NO_MEMBER: tuple[_MemberHits, Values] = ((), ())

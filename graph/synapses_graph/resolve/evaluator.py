@@ -287,9 +287,7 @@ def _is_type(value: Value) -> bool:
 def _is_uncallable_type(value: Value, same_name: Values) -> bool:
     if not isinstance(value, Object) or not value.type_level:
         return False
-    return value.entity.declaration.kind is SymbolKind.INTERFACE or any(
-        type(v) in (Function, Overloads) for v in same_name
-    )
+    return value.entity.is_interface or any(type(v) in (Function, Overloads) for v in same_name)
 
 
 def _filter_by_generic_arity(values: Values, count: int) -> Values:

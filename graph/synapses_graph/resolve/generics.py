@@ -1,6 +1,4 @@
-"""Substitute types for type variables, and infer type variables from a call's arguments."""
-
-from typing import Protocol
+"""Find the type variables in a type, and substitute types for them."""
 
 from msgspec.structs import replace
 
@@ -17,7 +15,6 @@ from synapses_graph.resolve.values import (
     shift_type_level,
     union,
 )
-from synapses_graph.resolve.workspace import Entity
 
 # A recursive function can nest a type such as `list[list[...]]` without end.
 MAX_TYPE_DEPTH = 5
@@ -57,31 +54,3 @@ def type_variables_in(values: Values) -> list[str]:
         elif isinstance(value, CallableType):
             names += type_variables_in(value.result)
     return names
-
-
-class TypeConverter(Protocol):
-    def upcast(self, value: Value, ancestor: Entity) -> Object | None: ...
-
-    def as_callable(self, value: Value) -> CallableType | None: ...
-
-
-def unify(declared: Values, actual: Values, inferred: TypeBindings, converter: TypeConverter, depth: int = 0) -> None:
-    """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
-    for formal in declared if depth <= MAX_TYPE_DEPTH else ():
-        if isinstance(formal, TypeVariable) and formal.name != SELF_TYPE:
-            matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
-            inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
-            unify(formal.bound, matching, inferred, converter, depth + 1)
-        elif isinstance(formal, CallableType) or (isinstance(formal, Object) and formal.type_arguments):
-            for value in actual:
-                for inner, argument in _pair_type_arguments(formal, value, converter):
-                    unify(inner, as_inferred(argument) if value.inferred else argument, inferred, converter, depth + 1)
-
-
-def _pair_type_arguments(formal: Value, value: Value, converter: TypeConverter) -> list[tuple[Values, Values]]:
-    if isinstance(formal, Object) and (base := converter.upcast(value, formal.entity)):
-        actual_type = value if isinstance(value, Object) and value.entity is formal.entity else base
-        return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
-    if (actual := converter.as_callable(value)) and (expected := converter.as_callable(formal)):
-        return [(expected.result, actual.result)]
-    return []

@@ -29,10 +29,7 @@ class HierarchyEdges:
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
         if declaration.kind in CLASS_KINDS or declaration.is_nominal:
             for base in (*self._classes.ancestry(entity).bases, *self._satisfied_interfaces(entity)):
-                implements = (
-                    declaration.kind is not SymbolKind.INTERFACE
-                    and base.entity.declaration.kind is SymbolKind.INTERFACE
-                )
+                implements = base.entity.is_interface and not entity.is_interface
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
                 yield kind, base.entity, confidence_of(base.inferred)
         elif declaration.kind is SymbolKind.METHOD:
@@ -55,7 +52,7 @@ class HierarchyEdges:
 
     def _bases_to_override(self, method: Entity, owner: Entity) -> list[Object]:
         container = method.parent
-        if method.file.language.has_implicit_interfaces:  # A method hides that of an embedded struct, not overrides it.
+        if method.file.language.has_implicit_interfaces:  # An embedded struct's method is hidden, not overridden.
             embedded = self._classes.ancestry(owner).bases if container is owner else ()
             return [*embedded, *self._satisfied_interfaces(owner)]
         if container.declaration.is_extension and not method.file.language.extensions_share_bases:
@@ -75,7 +72,7 @@ class HierarchyEdges:
 
     def _satisfied_interfaces(self, entity: Entity) -> tuple[Object, ...]:
         """Return the interfaces that a type implements just by having all their methods, as in Go."""
-        if not entity.file.language.has_implicit_interfaces or entity.declaration.kind is SymbolKind.INTERFACE:
+        if not entity.file.language.has_implicit_interfaces or entity.is_interface:
             return ()
         return self._memo.cached((entity, "satisfies"), lambda: self._find_satisfied_interfaces(entity), ())
 

@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import sys
-from collections.abc import Sequence
 from itertools import chain
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import Body, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import with_associated_functions
+from synapses_graph.resolve.calls import Arguments
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
 from synapses_graph.resolve.memo import Memo, TooDeepError
@@ -30,10 +30,10 @@ from synapses_graph.resolve.values import (
 )
 from synapses_graph.resolve.workspace import FactStore, LoadedFile, Workspace
 
-# This allows MAX_QUERY_DEPTH nested queries of MAX_OUTLINE_EXPR_DEPTH levels each, at a few frames per level.
+# This allows memo.MAX_DEPTH nested queries of MAX_OUTLINE_EXPR_DEPTH levels each, at a few frames per level.
 _RECURSION_LIMIT = 12_000
 # This many results take about 250 MB with their outlines. Clearing them bounds a worker's memory and changes no edge.
-_MAX_ANSWERS = 150_000
+_MAX_CACHED_RESULTS = 150_000
 _OPS_WITH_A_NAME = (Op.MEMBER, Op.NAME, Op.LOOKUP)
 _SUPPRESS_TOO_DEEP = contextlib.suppress(TooDeepError)
 
@@ -43,7 +43,6 @@ _ResolvedUse = tuple[list[EdgeTarget], str]  # It holds the targets, and the cal
 class Links(Struct):
     edges: dict[tuple[int, int, int, int], int] = {}  # It maps source, kind, target and line to a confidence.
     unresolved: set[tuple[int, str, int]] = set()  # Each is a call's source symbol, name and line.
-    reads: set[int] = set()
 
 
 class Linker:
@@ -51,46 +50,46 @@ class Linker:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._store, self._root_name = store, root_name
         self._resolver = self._new_resolver()
-        self.reads: set[int] = set()  # These belong to the last linked file, even if linking it failed.
+        self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
 
     def _new_resolver(self) -> Resolver:
         memo = Memo()
         return Resolver(Workspace(self._store, memo, self._root_name), memo)
 
     def link(self, path: str, body: Body) -> Links:
-        if len(self._resolver.memo) > _MAX_ANSWERS:
+        if len(self._resolver.memo) > _MAX_CACHED_RESULTS:
             self._resolver = self._new_resolver()
             gc.collect()  # The old resolver's objects form reference cycles.
         self.reads = self._resolver.memo.begin_file()
-        links = Links(reads=self.reads)
         file = self._resolver.workspace.load_file(path)
-        if file is not None and file.file_id is not None:
-            _FileLinker(self._resolver, file, body, links, symbol_key(file.file_id)).run()
-        return links
+        if file is None or file.file_id is None:
+            return Links()
+        return _FileLinker(self._resolver, file, body, symbol_key(file.file_id)).run()
 
 
 class _FileLinker:
-    def __init__(self, resolver: Resolver, file: LoadedFile, body: Body, links: Links, first_key: int) -> None:
+    def __init__(self, resolver: Resolver, file: LoadedFile, body: Body, first_key: int) -> None:
         self._resolver = resolver
-        self._unit = file
+        self._file = file
         self._body = body
-        self._links = links
+        self._links = Links()
         self._first_symbol_key = first_key
         self._evaluator = Evaluator(resolver, file, body.expressions)
         self._inheritance_edges: set[tuple[int, int]] = set()  # A base class gets no extra `references` edge.
         self._used_files: set[LoadedFile] = set()
 
-    def run(self) -> None:
+    def run(self) -> Links:
         hierarchy = HierarchyEdges(self._resolver)
         for ordinal, line in enumerate(self._body.name_lines):
             with _SUPPRESS_TOO_DEEP:
-                for target in hierarchy.edges_from(self._unit.entity(ordinal)):
+                for target in hierarchy.edges_from(self._file.entity(ordinal)):
                     self._add_edge(self._first_symbol_key + ordinal, target, line)
                     if target[0] in (EdgeKind.INHERITS, EdgeKind.IMPLEMENTS) and target[1].symbol_key is not None:
                         self._inheritance_edges.add((self._first_symbol_key + ordinal, target[1].symbol_key))
         self._link_sites([site for site in self._body.sites if site[0] is not EdgeKind.IMPORTS])
         # Imports come last, because an import of a package points to the files that were used.
         self._link_sites([site for site in self._body.sites if site[0] is EdgeKind.IMPORTS])
+        return self._links
 
     def _link_sites(self, sites: list[UseSite]) -> None:
         outcomes: dict[tuple[EdgeKind, int], _ResolvedUse] = {}
@@ -136,12 +135,8 @@ class _FileLinker:
             variables = tuple([value for value in referents if isinstance(value, Variable)])
             for _, variable, confidence in self._reference_targets(variables):
                 # A top-level variable that holds an unknown function, such as a wrapper's result, is itself the callee.
-                declaration = variable.declaration
-                is_callee = (
-                    not called
-                    and not declaration.parent
-                    and declaration.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION)
-                )
+                is_value = variable.declaration.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION)
+                is_callee = is_value and not called and not variable.declaration.parent
                 targets.append((EdgeKind.CALLS if is_callee else EdgeKind.REFERENCES, variable, confidence))
             targets += [*called, *self._receiver_targets(name_row)]
             if referents:
@@ -151,7 +146,7 @@ class _FileLinker:
     def _import_targets(self, row: int) -> list[EdgeTarget]:
         op, name, _, operands = self._body.expressions[row]
         referents = self._evaluator.referents(row)
-        if self._unit.language.is_statically_typed:
+        if self._file.language.is_statically_typed:
             defined = [v for v in (*referents, *functions_in(referents)) if isinstance(v, Object | Member)]
             if defined:
                 return [(EdgeKind.IMPORTS, v.entity.file.entity(0), _confidence(v)) for v in defined]
@@ -159,7 +154,7 @@ class _FileLinker:
         if op == Op.MEMBER:  # `from package import module` imports the module.
             outer = [v for v in self._evaluator.referents(operands[0]) if isinstance(v, Namespace)]
             folders = tuple(f"{m.module.folder}{name}" for m in outer if m.module.folder is not None)
-            is_typed = self._unit.language.is_statically_typed
+            is_typed = self._file.language.is_statically_typed
             modules = [m for m in modules if is_typed or any(p.startswith(folders) for p in m.module.paths)] or outer
         return [(EdgeKind.IMPORTS, file.entity(0), _confidence(m)) for m in modules for file in self._imported_files(m)]
 
@@ -170,20 +165,20 @@ class _FileLinker:
         used = [file for file in self._used_files if key in file.outline.published]
         return used or [file for path in module.paths if (file := self._resolver.workspace.load_file(path))]
 
-    def _call_targets(self, row: int, arguments: Sequence[Values] | None) -> list[EdgeTarget]:
-        language = self._unit.language
+    def _call_targets(self, row: int, arguments: Arguments | None) -> list[EdgeTarget]:
+        language = self._file.language
         may_name_trait = not language.extensions_share_bases
         implemented = self._find_trait_implementation(row, arguments) if arguments and may_name_trait else ()
         candidates = implemented or self._evaluator.callees(row)
         if arguments and language.has_argument_dependent_lookup and self._body.expressions[row][0] == Op.LOOKUP:
             name = self._body.expressions[row][1]
-            candidates = with_associated_functions(self._resolver, self._unit, name, candidates, arguments)
+            candidates = with_associated_functions(self._resolver, self._file, name, candidates, arguments)
         callees = self._resolver.calls.choose_overloads(candidates, arguments, language)
         is_one_of_many = sum(not callee.ambiguous and not isinstance(callee, Namespace) for callee in callees) > 1
         targets = (self._callee_targets(callee, arguments, _confidence(callee, is_one_of_many)) for callee in callees)
         return list(chain.from_iterable(targets))
 
-    def _find_trait_implementation(self, row: int, arguments: Sequence[Values]) -> Values:
+    def _find_trait_implementation(self, row: int, arguments: Arguments) -> Values:
         """Resolve a call like `Read::read(file)` to the method with which the argument's type implements the trait."""
         op, name, _, operands = self._body.expressions[row]
         types = [v for v in self._evaluator.evaluate(operands[0]) if v.type_level] if op == Op.MEMBER else []
@@ -199,10 +194,8 @@ class _FileLinker:
                 methods += classes.member(ancestor, name, replace(receiver, type_level=1))
         return merge_same_name(methods)
 
-    def _callee_targets(
-        self, callee: Value, arguments: Sequence[Values] | None, confidence: Confidence
-    ) -> list[EdgeTarget]:
-        resolver, file = self._resolver, self._unit
+    def _callee_targets(self, callee: Value, arguments: Arguments | None, confidence: Confidence) -> list[EdgeTarget]:
+        resolver, file = self._resolver, self._file
         if isinstance(callee, TypeVariable) and callee.type_level and callee.bound:  # `cls()` may build a subclass.
             callee, confidence = callee.bound[0], Confidence.LIKELY
         elif isinstance(callee, Object | TypeVariable) and not callee.type_level:
@@ -241,7 +234,7 @@ class _FileLinker:
         defined = [f for f in functions if not f.entity.declaration.is_prototype]
         others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, Object) and v.type_level)]
         symbols: list[Member | Object] = [*(defined or functions), *others]
-        candidates = [symbol for symbol in symbols if symbol.entity.declaration.kind is not SymbolKind.INTERFACE]
+        candidates = [symbol for symbol in symbols if not symbol.entity.is_interface]
         return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
 
 

@@ -60,8 +60,8 @@ class ModuleLookup:
             return values
         if language.is_builtin(name) or file.file_id is None:
             return self.lookup_in_library(language, name)
-        imports_outside = any(isinstance(v, External) for row in wildcards for v in self._referents_of(file, row))
-        return (External(name, type_level=1),) if imports_outside else ()
+        imports_external = any(isinstance(v, External) for row in wildcards for v in self._referents_of(file, row))
+        return (External(name, type_level=1),) if imports_external else ()
 
     def lookup_in_library(self, language: Language, name: str) -> Values:
         library = library_stub_of(language)
@@ -71,10 +71,8 @@ class ModuleLookup:
     def lookup_in_stdlib_namespace(self, language: Language, name: str) -> Values:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
         values = self.lookup_in_library(language, name)
-        is_namespace = (
-            language.is_statically_typed and isinstance(values[0], External) and language.could_be_namespace(name)
-        )
-        return (replace(values[0], in_library_stub=True),) if is_namespace else values
+        is_namespace = language.is_statically_typed and language.could_be_namespace(name)
+        return (replace(values[0], in_library_stub=True),) if is_namespace and type(values[0]) is External else values
 
     def _own_member(self, container: Entity, name: str) -> Values:
         row = container.member_row(name)
@@ -87,9 +85,9 @@ class ModuleLookup:
 
     def _defined_via_wildcard(self, container: Entity, name: str) -> Values:
         source, _ = self._find_wildcard_source(container, name)
-        declarations = source.file.outline.declarations if source else ()
-        defines = source is not None and any(d.name == name and d.parent == source.ordinal for d in declarations)
-        return self._own_member(source, name) if source and defines else ()
+        if source and any(d.name == name and d.parent == source.ordinal for d in source.file.outline.declarations):
+            return self._own_member(source, name)
+        return ()
 
     def _find_wildcard_source(self, start: Entity, name: str) -> tuple[Entity | None, bool]:
         """Search without recursion, because wildcard imports often form cycles. The last import wins."""

@@ -1,14 +1,13 @@
 """Choose among functions of one name, first by the number of arguments and then by how well their types fit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import NULL_TYPE
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
-from synapses_graph.resolve.generics import TypeConverter
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
@@ -38,12 +37,14 @@ _MISMATCH_COST = 11_000
 _MULTI_WORD_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
 _PRIMITIVE_BASE_NAME = "Primitive"  # In each library stub, this is the base of the types that cannot be null.
 
+_AsCallable = Callable[[Value], CallableType | None]
+
 
 class OverloadResolver:
-    def __init__(self, classes: ClassLookup, members: MemberLookup, converter: TypeConverter) -> None:
+    def __init__(self, classes: ClassLookup, members: MemberLookup, as_callable: _AsCallable) -> None:
         self._classes = classes
         self._members = members
-        self._converter = converter
+        self._as_callable = as_callable
 
     def choose(self, overloads: Overloads, arguments: Sequence[Values] | None) -> Values:
         """Return the overloads that fit best. If `arguments` is None, the candidates are variants of one function."""
@@ -126,7 +127,7 @@ class OverloadResolver:
         if isinstance(formal, External):
             return 0 if name == formal.name else _MAYBE_RELATED_COST if name != "?" else _MISMATCH_COST
         if isinstance(formal, Object) and formal.entity.is_library:
-            return _MAYBE_RELATED_COST if not name or _is_interface(formal) else _MISMATCH_COST
+            return _MAYBE_RELATED_COST if not name or formal.entity.is_interface else _MISMATCH_COST
         return _CONVERSION_COST
 
     def _instance_cost(self, value: Object, formal: Value) -> int:
@@ -145,10 +146,10 @@ class OverloadResolver:
             return _CONVERSION_COST
         if self._is_primitive(value) and self._is_primitive(formal):  # A constant may be narrowed implicitly.
             return _NARROWING_COST
-        return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors and _is_interface(formal) else _MISMATCH_COST
+        return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors and formal.entity.is_interface else _MISMATCH_COST
 
     def _function_value_cost(self, value: Value, formal: Value) -> int:
-        expected = self._converter.as_callable(formal)
+        expected = self._as_callable(formal)
         if expected is None:
             return _MAYBE_RELATED_COST if isinstance(formal, External) else _MISMATCH_COST
         has_other_arity = isinstance(value, CallableType) and len(value.parameters) != len(expected.parameters)
@@ -163,19 +164,14 @@ def element_of(containers: Values) -> Values:
     return next((v.type_arguments[0] for v in containers if isinstance(v, Object) and v.type_arguments), ())
 
 
-def _is_interface(value: Object) -> bool:
-    return value.entity.declaration.kind is SymbolKind.INTERFACE
-
-
 def _is_extension_method(function: Function) -> bool:
     return function.passes_receiver and function.declaring_class is None
 
 
 def accepts_arity(function: Function, count: int) -> bool:
     declaration, count = function.entity.declaration, count + function.passes_receiver
-    return declaration.required_count <= count and (
-        count <= len(declaration.parameter_types) or declaration.is_variadic
-    )
+    has_room = count <= len(declaration.parameter_types) or declaration.is_variadic
+    return has_room and count >= declaration.required_count
 
 
 def _prefer_definitions(group: list[Function]) -> list[Function]:

@@ -8,7 +8,7 @@ from typing import Protocol
 from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.language import Language
-from synapses_graph.model import symbol_key
+from synapses_graph.model import SymbolKind, symbol_key
 from synapses_graph.resolve.memo import Memo
 
 ROOT_NAME_KEY = "/"  # The root folder's name is recorded under this key, which is no path or lookup key.
@@ -57,6 +57,10 @@ class Entity:
         return self.file.file_id is None
 
     @property
+    def is_interface(self) -> bool:
+        return self.declaration.kind is SymbolKind.INTERFACE
+
+    @property
     def parent(self) -> "Entity":
         return self.file.entity(self.declaration.parent)
 
@@ -73,7 +77,7 @@ class Workspace:
         self._store = store
         self._memo = memo
         self._loaded_files: dict[str, LoadedFile | None] = {}
-        self._lookup_cache: dict[str, tuple[str, ...]] = {}
+        self._lookup_values = cache(store.lookup_values)
 
     @property
     def root_name(self) -> str:
@@ -93,9 +97,7 @@ class Workspace:
 
     def lookup(self, key: str) -> tuple[str, ...]:
         self._memo.record_dependency(key)
-        if key not in self._lookup_cache:
-            self._lookup_cache[key] = self._store.lookup_values(key)
-        return self._lookup_cache[key]
+        return self._lookup_values(key)
 
 
 @cache

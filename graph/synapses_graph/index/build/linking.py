@@ -29,7 +29,7 @@ class LinkedFile(Struct, array_like=True):
     path: str
     edges: list[tuple[int, int, int, int, int]]
     unresolved_calls: list[tuple[int, str, int]]
-    dependency_codes: bytes
+    read_hashes: bytes
     problem: str | None
 
 
@@ -59,7 +59,7 @@ def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     except (sqlite3.Error, DecodeError, MemoryError):
         raise
     except Exception as error:  # An error in one file must not cost the user the whole index.
-        links, problem = Links(reads=linker.reads), f"its uses could not be resolved ({type(error).__name__})"
+        links, problem = Links(), f"its uses could not be resolved ({type(error).__name__})"
     edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
-    reads = array("I", links.reads).tobytes()
+    reads = array("I", linker.reads).tobytes()
     return LinkedFile(job.file_id, job.path, edges, sorted(links.unresolved), reads, problem)

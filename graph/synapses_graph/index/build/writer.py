@@ -12,13 +12,12 @@ from synapses_graph.index.build.batch import ParsedBatch, ParsedFile
 from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.model import key_range
+from synapses_graph.model import Symbol, key_range
 from synapses_graph.resolve.workspace import ROOT_NAME_KEY
 
-_SYMBOL_ROW = attrgetter(
-    *("key", "name", "qualified_name", "id_suffix", "kind.value", "start_line", "end_line", "name_line", "header_end"),
-    *("body_line", "parent_key", "outer_key", "signature", "doc", "is_test", "is_constructor", "doc_line"),
-)
+# The `symbols` table has Symbol's fields in order, except for the path, which is in `files`.
+_SYMBOL_FIELDS = [field for field in Symbol.__struct_fields__ if field != "path"]
+_INSERT_SYMBOL_SQL = f"INSERT INTO symbols VALUES ({', '.join('?' * len(_SYMBOL_FIELDS))})"
 
 
 class IndexWriter(StoredFacts):
@@ -56,7 +55,7 @@ class IndexWriter(StoredFacts):
         execute("INSERT INTO texts VALUES (?, ?)", (file_id, parsed.text))
         self._db.executemany(f"INSERT OR IGNORE INTO provides VALUES (?, ?, {file_id})", parsed.lookup_entries)
         self._db.executemany("INSERT OR IGNORE INTO raises VALUES (?, ?, ?)", parsed.raises)
-        self._db.executemany(f"INSERT INTO symbols VALUES ({', '.join('?' * 17)})", map(_SYMBOL_ROW, parsed.symbols))
+        self._db.executemany(_INSERT_SYMBOL_SQL, map(attrgetter(*_SYMBOL_FIELDS), parsed.symbols))
 
     def _save_old_values(self, keys: list[str]) -> None:
         for key in keys:
@@ -102,6 +101,6 @@ class IndexWriter(StoredFacts):
             self._delete_links(linked.file_id)
         self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", linked.edges)
         self._db.executemany("INSERT INTO unresolved VALUES (?, ?, ?)", linked.unresolved_calls)
-        self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.dependency_codes))
+        self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.read_hashes))
         outcome = (linked.problem, linked.file_id)
         self._db.execute("UPDATE files SET needs_linking = NULL, link_problem = ? WHERE id = ?", outcome)
