@@ -90,7 +90,7 @@ def broad_candidates(evidence, scores):
 
 def final_candidates(evidence, scores):
     shortlist = Shortlist(evidence, scores, evidence.matching)
-    return shortlist.numbers, [final_signal(shortlist, name) for name in FINAL_SIGNALS]
+    return shortlist.ids, [final_signal(shortlist, name) for name in FINAL_SIGNALS]
 
 
 def gold_key(graph, gold):

@@ -142,8 +142,8 @@ class Workspace(Project):
     def another_writer(self):
         """Hold the index's lock, and yield a function that tells those who wait how far that writer is."""
         folder = IndexFolder(self.root / ".synapses")
-        with folder.turn_within(PATIENCE):
-            yield folder.sharing(no_progress)
+        with folder.try_write_lock(PATIENCE):
+            yield folder.publish_progress(no_progress)
 
     def update(self):
         return Index(self.root, WorkingTree(self.root, is_supported, Limits())).read(lambda _, report: report)

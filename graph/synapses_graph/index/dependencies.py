@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -27,11 +28,11 @@ _DEPENDENCY_EDGES_SQL = f"""
     SELECT source, edges.kind, target, line, confidence, files.path
     FROM json_each(?) AS wanted CROSS JOIN files ON files.id = wanted.value
     CROSS JOIN edges ON source BETWEEN files.id << {ORDINAL_BITS} AND ((files.id + 1) << {ORDINAL_BITS}) - 1
-    CROSS JOIN symbols AS used ON used.key = target LEFT JOIN symbols AS holder ON holder.key = used.parent
+    CROSS JOIN symbols AS used ON used.key = target LEFT JOIN symbols AS container ON container.key = used.parent
     WHERE target >> {ORDINAL_BITS} != files.id AND confidence < {Confidence.POSSIBLE.value}
         AND +edges.kind IN ({", ".join(map(str, _DEPENDENCY_KINDS))})
         AND (used.is_constructor OR used.kind NOT IN ('method', 'variable', 'function')
-            OR (used.kind != 'method' AND holder.kind IN ('file', 'module')))
+            OR (used.kind != 'method' AND container.kind IN ('file', 'module')))
     ORDER BY files.id, line, edges.kind != {EdgeKind.IMPORTS.value}, edges.kind, source
 """
 _NAME_SEPARATORS = re.compile(r"::|[./\\]")
@@ -79,10 +80,8 @@ def is_dependency(graph: Graph, edge: Edge, path: str, language: Language | None
 
 
 def is_module_declaration(graph: Graph, language: Language, file_id: int, line: int) -> bool:
-    return bool(
-        language.module_declaration_pattern
-        and re.match(language.module_declaration_pattern, graph.lines(file_id)[line - 1])
-    )
+    pattern = language.module_declaration_pattern
+    return bool(pattern and re.match(pattern, graph.lines(file_id)[line - 1]))
 
 
 def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, Body]:
@@ -141,22 +140,19 @@ class _WildcardImports:
         self._file_prefixes += _IMPLICIT_IMPORTS.get(language.family, ())
         if pattern := _WILDCARD_IMPORT_PATTERNS.get(language.name):
             self._file_prefixes += map(name_parts, re.findall(pattern, graph.text(file.file_id)))
-        self._prefix_cache: dict[int, list[tuple[str, ...]]] = {}
+        self._prefixes_of = cache(self._find_prefixes)
 
     def prefixes_for(self, row: int) -> list[tuple[str, ...]]:
         """Return the qualifiers that a name could have, given the row of a name that the file does not bind."""
         op, _, _, operands = self._exprs[row]
         return self._file_prefixes + (self._prefixes_of(operands[0]) if op == Op.LOOKUP else [])
 
-    def _prefixes_of(self, row: int) -> list[tuple[str, ...]]:
-        if row not in self._prefix_cache:
-            op, name, _, operands = self._exprs[row]
-            if op == Op.SEARCH_PATH:
-                self._prefix_cache[row] = [prefix for inner in operands for prefix in self._prefixes_of(inner)]
-            else:
-                is_shared = (op, name) == (Op.PACKAGE, SHARED_IMPORTS_PREFIX)
-                self._prefix_cache[row] = self._global_usings() if is_shared else [written_name(self._exprs, row)[0]]
-        return self._prefix_cache[row]
+    def _find_prefixes(self, row: int) -> list[tuple[str, ...]]:
+        op, name, _, operands = self._exprs[row]
+        if op == Op.SEARCH_PATH:
+            return [prefix for inner in operands for prefix in self._prefixes_of(inner)]
+        is_shared = (op, name) == (Op.PACKAGE, SHARED_IMPORTS_PREFIX)
+        return self._global_usings() if is_shared else [written_name(self._exprs, row)[0]]
 
     def _global_usings(self) -> list[tuple[str, ...]]:
         """C# projects import some namespaces without saying so, and one file can add more for its folder."""
@@ -195,11 +191,10 @@ def written_name(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | Non
             return ((), None, row) if is_relative else (own + parts, name if op == Op.MODULE else "", row)
         search_path = rows[operands[0]][3] if op == Op.LOOKUP else ()
         is_bound = op == Op.LOOKUP and len(operands) > 1 and rows[operands[1]][0] in (Op.MEMBER, Op.MODULE)
-        if is_bound and not name.startswith(
-            DECLARING_FILE_PREFIX
-        ):  # An explicit import binds the name, so no wildcard applies.
+        names_file = name.startswith(DECLARING_FILE_PREFIX)
+        if is_bound and not names_file:  # An explicit import binds the name, so no wildcard applies.
             row = operands[1]
-        elif op == Op.MEMBER or (len(search_path) == 1 and name.startswith(DECLARING_FILE_PREFIX)):
+        elif op == Op.MEMBER or (len(search_path) == 1 and names_file):
             parts, row = own + parts, search_path[0] if search_path else operands[0]
         elif op in (Op.NAME, Op.LOOKUP):
             return own + parts, None, row

@@ -10,7 +10,7 @@ from msgspec import Struct
 from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
 
 Progress = Callable[[str, int, int], None]  # It is called with the stage, the files done and the total.
-STAGE_WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
+WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
 ASKING_STAGE = "asking"  # In this stage a model is being asked, and progress counts steps instead of files.
 StampUpdate = tuple[str, str, bytes]  # It holds a file's new stamp, its path and its digest.
 
@@ -33,10 +33,10 @@ class StaleFiles(Struct):
 
 def find_stale_files(connection: sqlite3.Connection, listing: Listing, written_ns: int) -> StaleFiles:
     """`written_ns` identifies the index's last write. If the listing was compared with it, few paths need checking."""
-    synced, query = listing.agrees_with, "SELECT path, stamp, problem FROM files"
+    compared, query = listing.last_comparison, "SELECT path, stamp, problem FROM files"
     files, skipped = listing.files, listing.skipped
-    if synced and synced[0] == written_ns:
-        paths = list(synced[1])
+    if compared and compared[0] == written_ns:
+        paths = list(compared[1])
         rows = connection.execute(f"{query} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(paths),))
         files = {path: files[path] for path in paths if path in files}
         skipped = {path: skipped[path] for path in paths if path in skipped}
@@ -51,7 +51,7 @@ def find_stale_files(connection: sqlite3.Connection, listing: Listing, written_n
         newly_skipped={path: reason for path, reason in sorted(skipped.items()) if reasons.get(path) != reason},
     )
     if written_ns:
-        listing.agrees_with = written_ns, stale.paths
+        listing.last_comparison = written_ns, stale.paths
     return stale
 
 

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
@@ -93,9 +93,7 @@ def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
 
 
 def _dot_lines(graph: Graph) -> Iterator[str]:
-    def quote(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False)
-
+    quote = partial(json.dumps, ensure_ascii=False)
     yield "digraph synapses {"
     yield from (f"  {quote(symbol.id)} [label={quote(symbol.qualified_name)}];" for symbol in _all_symbols(graph))
     for source, target, kind, is_guess in _distinct_edges(graph):

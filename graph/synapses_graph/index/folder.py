@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synapses_graph import private
-from synapses_graph.index.difference import LINKING, PARSING, STAGE_WAITING, Progress
+from synapses_graph.index.difference import LINKING, PARSING, WAITING, Progress
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 _DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
@@ -39,11 +39,10 @@ class IndexFolder:
 
     def inode_and_mtime(self) -> tuple[int, int] | None:
         """Return a value that changes when the database is replaced, or None if there is no database."""
-        try:
+        with suppress(OSError):
             status = self.database_path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns
+            return status.st_ino, status.st_mtime_ns
+        return None
 
     def delete_database(self) -> None:
         """Hold the write lock to call this. The log is deleted too, or SQLite would apply it to the next database."""
@@ -56,7 +55,7 @@ class IndexFolder:
         self.database_path.touch(private.PRIVATE_FILE, exist_ok=False)
 
     @contextmanager
-    def turn_within(self, seconds: float) -> Iterator[bool]:
+    def try_write_lock(self, seconds: float) -> Iterator[bool]:
         """Yield whether the lock was acquired. It excludes threads and processes, and is freed if its owner dies."""
         from filelock import FileLock, Timeout
 
@@ -64,15 +63,13 @@ class IndexFolder:
         lock = FileLock(self.path / _LOCK_FILE, mode=private.PRIVATE_FILE)
         with suppress(Timeout):
             lock.acquire(timeout=seconds, poll_interval=_LOCK_POLL_SECONDS)
-        if not lock.is_locked:
-            yield False
-            return
         try:
-            yield True
+            yield lock.is_locked
         finally:
-            with suppress(OSError):
-                (self.path / _PROGRESS_FILE).unlink()
-            lock.release()
+            if lock.is_locked:
+                with suppress(OSError):
+                    (self.path / _PROGRESS_FILE).unlink()
+                lock.release()
 
     def _create_folder(self) -> None:
         # Parents are not created, so that a deleted checkout does not come back as an empty folder.
@@ -82,10 +79,10 @@ class IndexFolder:
             ignore.touch(private.PRIVATE_FILE)
             ignore.write_text("*\n", encoding="utf-8")
 
-    def sharing(self, progress: Progress) -> Progress:
+    def publish_progress(self, progress: Progress) -> Progress:
         """Wrap the writer's callback so that it also writes the progress to a file, for those who wait for the lock."""
         written_at = time.monotonic()
-        self._write_progress(STAGE_WAITING, 0, 0)
+        self._write_progress(WAITING, 0, 0)
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal written_at
@@ -111,7 +108,7 @@ class IndexFolder:
                 self._stalled_pid = pid
             elif stage in (PARSING, LINKING):
                 return stage, done, total
-        return STAGE_WAITING, 0, 0
+        return WAITING, 0, 0
 
 
 def _can_hold_index(folder: Path, root: Path, files: list[Path]) -> bool:

@@ -156,9 +156,9 @@ class Graph:
 
     def members(self, container: Symbol) -> list[Symbol]:
         first, last = key_range(container.file_id)
-        inside = self._symbols_where("key BETWEEN ? AND ? AND parent = ? ORDER BY key", first, last, container.key)
-        outside = self.symbols(edge.source for edge in self.edges_to(container.key, EdgeKind.CONTAINS))
-        return inside + sorted(outside, key=lambda member: (member.path, member.key))
+        nested = self._symbols_where("key BETWEEN ? AND ? AND parent = ? ORDER BY key", first, last, container.key)
+        in_extensions = self.symbols(edge.source for edge in self.edges_to(container.key, EdgeKind.CONTAINS))
+        return nested + sorted(in_extensions, key=lambda member: (member.path, member.key))
 
     def owner(self, member: Symbol) -> Symbol | None:
         """Return the type that a member belongs to, wherever that is declared, or else the member's parent."""

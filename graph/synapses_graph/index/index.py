@@ -66,7 +66,7 @@ class Index:
 
 def _delete_corrupt_database(folder: IndexFolder, corrupt_identity: tuple[int, int] | None, progress: Progress) -> None:
     while folder.inode_and_mtime() == corrupt_identity:  # If it has changed, someone else is repairing it.
-        with folder.turn_within(_REPAIR_LOCK_WAIT_SECONDS) as has_lock:
+        with folder.try_write_lock(_REPAIR_LOCK_WAIT_SECONDS) as has_lock:
             if has_lock and folder.inode_and_mtime() == corrupt_identity:
                 folder.delete_database()
                 return

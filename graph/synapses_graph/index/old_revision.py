@@ -50,10 +50,8 @@ class OldRevisionLinker:
 
     def readers(self, paths: Iterable[str]) -> set[int]:
         """Return the ids of the current files whose links could differ if these paths had their old contents."""
-        keys = [
-            key for path in paths if (facts := self._old_facts[path]) for key in (path, *dict(facts.lookup_entries))
-        ]
-        return self._stored.dependent_files(keys)
+        old = {path: facts for path in paths if (facts := self._old_facts[path])}
+        return self._stored.dependent_files([*old, *(key for facts in old.values() for key, _ in facts.lookup_entries)])
 
     def edges_of(self, file: Symbol | str) -> Iterator[OldRevisionEdge]:
         """Link a current file or a removed one. If the file has changed, the line numbers are those of its old text."""

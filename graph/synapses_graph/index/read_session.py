@@ -103,7 +103,7 @@ class ReadSession:
         return updates is not None
 
     def _update_and_open(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
-        with self.folder.turn_within(_LOCK_WAIT_SECONDS if self._request.wait_for_lock else 0) as has_lock:
+        with self.folder.try_write_lock(_LOCK_WAIT_SECONDS if self._request.wait_for_lock else 0) as has_lock:
             if not has_lock:
                 return None
             if not self._is_current_version():
@@ -144,7 +144,9 @@ class ReadSession:
         may_copy = self._uses_default_folder and not request.rebuild
         if may_copy and not database.read_header(connection).is_current_version:
             copy_sibling_index(connection, request.root)
-        update = IndexUpdate(connection, request.snapshot, self._listing, self.folder.sharing(request.progress))
+        update = IndexUpdate(
+            connection, request.snapshot, self._listing, self.folder.publish_progress(request.progress)
+        )
         report = update.apply(_storable_root_name(request.root), request.selection, rebuild=request.rebuild)
         database.truncate_wal_if_large(connection, self.folder.database_path)
         return report
@@ -153,7 +155,7 @@ class ReadSession:
         """New stamps only save reading those files again, so storing them is not worth a wait or an error."""
         if not self._new_stamps:
             return
-        with suppress(OSError, sqlite3.Error), self.folder.turn_within(0) as has_lock:
+        with suppress(OSError, sqlite3.Error), self.folder.try_write_lock(0) as has_lock:
             if has_lock:
                 with closing(database.connect(self.folder.database_path)) as db, database.write_transaction(db):
                     db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", self._new_stamps)

@@ -27,9 +27,9 @@ class StoredFacts:
 
     def dependent_files(self, paths_and_keys: Iterable[str]) -> set[int]:
         """Return the ids of the files whose linking looked up any of these paths or keys."""
-        codes = set(map(hash_read_key, paths_and_keys))
-        reads = self._db.execute("SELECT file, codes FROM reads") if codes else ()
-        return {file_id for file_id, blob in reads if not codes.isdisjoint(array("I", blob))}
+        hashes = set(map(hash_read_key, paths_and_keys))
+        reads = self._db.execute("SELECT file, codes FROM reads") if hashes else ()
+        return {file_id for file_id, blob in reads if not hashes.isdisjoint(array("I", blob))}
 
     def link_job(self, file_id: int) -> LinkJob:
         query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"

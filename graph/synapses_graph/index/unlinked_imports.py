@@ -6,7 +6,7 @@ Such a target is a file that was skipped, is excluded or is not code, or a packa
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from synapses_graph.index.database import read_header
 from synapses_graph.index.dependencies import NamedUse, is_module_declaration, stored_facts, written_name
@@ -31,7 +31,7 @@ class UnlinkedImports:
         self.graph = graph
         self.parsed_paths = parsed
         self.unparsed_paths = unparsed
-        self._resolvers: dict[Language, _ImportResolver] = {}
+        self._resolver_for = cache(lambda language: _ImportResolver(self, language))
 
     @cached_property
     def unparsed_by_word(self) -> dict[str, list[str]]:
@@ -48,13 +48,11 @@ class UnlinkedImports:
     def of(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
         """Yield each unlinked import of a parsed file, with the path that it names. A package's path ends in `/`."""
         language, _, body = stored_facts(self.graph, file_id, path)
-        if language not in self._resolvers:
-            self._resolvers[language] = _ImportResolver(self, language)
-        resolver, rows = self._resolvers[language], body.expressions
+        resolver, rows = self._resolver_for(language), body.expressions
         names_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
             is_import = kind is EdgeKind.IMPORTS
-            if not (is_import or (language.module_declaration_pattern or names_file)):
+            if not (is_import or language.module_declaration_pattern or names_file):
                 continue
             if chain := _specifier_and_members(rows, row):
                 target = resolver.resolve_module(folder_of(path), chain)
@@ -85,31 +83,21 @@ class _ImportResolver:
 
     def __init__(self, project: UnlinkedImports, language: Language) -> None:
         self.root_name = read_header(project.graph.connection).root_name
-        self._stored = StoredFacts(project.graph.connection)
+        stored = StoredFacts(project.graph.connection)
         self._language = language
         self._parsed_paths, self._unparsed_paths = project.parsed_paths, project.unparsed_paths
         self._unparsed_by_word = project.unparsed_by_word
         self._registered_paths: set[str] = set()
         self._path_aliases: dict[str, str] = {}  # A language finds only files with its own extensions.
-        self._values_by_key: dict[str, list[str]] = {}
-        self._module_cache: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        self._values_of = cache(lambda key: list(stored.lookup_values(key)))  # Registered files add to these lists.
+        self.resolve_module = cache(self._find_module)
 
     def exists(self, path: str) -> bool:
         is_unparsed_code = path in self._unparsed_paths and is_code(path)
         return path in self._parsed_paths or path in self._path_aliases or is_unparsed_code
 
     def lookup(self, key: str) -> tuple[str, ...]:
-        return tuple(self._cached_values(key))
-
-    def _cached_values(self, key: str) -> list[str]:
-        if key not in self._values_by_key:
-            self._values_by_key[key] = list(self._stored.lookup_values(key))
-        return self._values_by_key[key]
-
-    def resolve_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
-        if (folder, chain) not in self._module_cache:
-            self._module_cache[folder, chain] = self._find_module(folder, chain)
-        return self._module_cache[folder, chain]
+        return tuple(self._values_of(key))
 
     def _find_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
         language, (specifier, *members) = self._language, chain
@@ -142,8 +130,8 @@ class _ImportResolver:
             if is_same_family or name.endswith(".json"):
                 self._path_aliases.setdefault(path.rpartition(".")[0] + language.file_extensions[0], path)
         for key, value in language.extract(path, "package p" if language.package_is_folder else "").lookup_entries:
-            if value not in self._cached_values(key):
-                self._cached_values(key).append(value)
+            if value not in self._values_of(key):
+                self._values_of(key).append(value)
 
     def resolve_package(self, parts: tuple[str, ...]) -> str | None:
         """Resolve an import of a package or of one of its types, by the convention that folders follow packages."""

@@ -19,9 +19,7 @@ _MAX_SCORED_TERMS = 800  # A function gains nothing by having more terms than th
 _MAX_FILE_NAME_LOOKUPS = 800  # Only so many of a task's distinct words are looked up as file names.
 
 
-def _register_signal(
-    name: str, compute: BroadSignal, cache_of: Callable[[TaskEvidence], dict[str, Scores]]
-) -> BroadSignal:
+def _register(name: str, compute: BroadSignal, cache_of: Callable[[TaskEvidence], dict[str, Scores]]) -> BroadSignal:
     def signal(e: TaskEvidence) -> Scores:
         if name not in (cache := cache_of(e)):
             cache[name] = compute(e)
@@ -33,12 +31,12 @@ def _register_signal(
 
 def _task_signal(compute: BroadSignal) -> BroadSignal:
     """Register a signal that is computed once for each task."""
-    return _register_signal(compute.__name__, compute, lambda e: e.signal_cache)
+    return _register(compute.__name__, compute, lambda e: e.signal_cache)
 
 
 def _static_signal(compute: Callable[[DocumentTable], Scores]) -> BroadSignal:
     """Register a signal that is the same for every task, and so is cached with the documents."""
-    return _register_signal(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.static_signal_cache)
+    return _register(compute.__name__, lambda e: compute(e.documents), lambda e: e.documents.static_signal_cache)
 
 
 def _scale_to_best(e: TaskEvidence, scores: Scores) -> Scores:

@@ -136,10 +136,10 @@ _document_table_cache: dict[tuple[Path, int], DocumentTable] = {}
 
 def load_documents(graph: Graph) -> DocumentTable:
     """Loading takes a tenth of a query's time, so the last table is cached until the index is written again."""
-    state = graph.cache_key
-    documents = _document_table_cache.get(state) or DocumentTable(graph)
+    key = graph.cache_key
+    documents = _document_table_cache.get(key) or DocumentTable(graph)
     _document_table_cache.clear()
-    _document_table_cache[state] = documents
+    _document_table_cache[key] = documents
     return documents
 
 

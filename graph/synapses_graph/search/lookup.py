@@ -60,9 +60,8 @@ def matches(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path, separator, name = query.partition("::")
     if separator and (files := _find_files(graph, root, path)):
         in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]
-        symbols = [s for s in in_files if s.qualified_name + s.id_suffix == name] or _find_by_name(
-            graph, name, in_files
-        )
+        exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
+        symbols = exact or _find_by_name(graph, name, in_files)
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
         line = int(location[2])
         if len(files) == 1 and not 1 <= line <= files[0].end_line:
@@ -96,9 +95,8 @@ def _find_by_name(graph: Graph, query: str, among: list[Symbol] | None = None) -
     dotted = _OVERLOAD_SUFFIX.sub("", query)
     candidates = among or _named_in_any_case(graph, dotted.rpartition(".")[2])
     symbols = [symbol for symbol in candidates if matches_dotted_name(symbol.path, symbol.qualified_name, dotted)]
-    symbols = symbols or [
-        s for s in candidates if matches_dotted_name(*map(fold_text, (s.path, s.qualified_name, dotted)))
-    ]
+    if not symbols:
+        symbols = [s for s in candidates if matches_dotted_name(*map(fold_text, (s.path, s.qualified_name, dotted)))]
     # A qualified name does not include its namespace, but the query may.
     symbols = symbols or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
     symbols = [symbol for symbol in symbols if symbol.kind is not SymbolKind.FILE]

@@ -63,7 +63,7 @@ def broad_scores(evidence: TaskEvidence, weights: Mapping[str, float]) -> Scores
 def final_signal(shortlist: Shortlist, name: str) -> Scores:
     if name in SHORTLIST_SIGNALS:
         return SHORTLIST_SIGNALS[name](shortlist)
-    return BROAD_SIGNALS[name](shortlist.evidence)[shortlist.numbers]
+    return BROAD_SIGNALS[name](shortlist.evidence)[shortlist.ids]
 
 
 class Ranking:
@@ -93,14 +93,14 @@ class Ranking:
     def _final_scores(self, candidates: Mask) -> Scores:
         """Score the shortlist. The other candidates keep their broad order, below everything on the shortlist."""
         shortlist = Shortlist(self._evidence, self._broad_scores, candidates)
-        final = np.zeros(len(shortlist.numbers))
+        final = np.zeros(len(shortlist.ids))
         for name, weight in self._weights.final.items():
             final += weight * final_signal(shortlist, name)
         rest = candidates.copy()
-        rest[shortlist.numbers] = False
+        rest[shortlist.ids] = False
         best_of_rest = self._broad_scores[rest].max(initial=0.0)
         scores: Scores = self._broad_scores - best_of_rest + final.min() - _GAP_BELOW_SHORTLIST
-        scores[shortlist.numbers] = final
+        scores[shortlist.ids] = final
         return scores
 
     def _in_files_mask(self, keys: Iterable[int]) -> Mask:

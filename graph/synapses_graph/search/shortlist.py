@@ -36,22 +36,22 @@ class Shortlist:
         odds = np.exp(broad[top_hits] - broad[top_hits].max(initial=-np.inf))
         self.top_hit_odds[top_hits] = odds / odds.sum()
         self.propagated_odds = self.propagate(self.top_hit_odds, self._uses_from(top_hits))
-        outside = candidates & (self.propagated_odds > 0)
-        outside[best] = False
-        callees = evidence.best(self.propagated_odds, _MAX_ADDED_CALLEES, outside)
-        self.numbers: IntArray = np.concatenate([best, callees])
-        self.symbols = evidence.graph.symbols(documents.keys[self.numbers].tolist())
+        reached = candidates & (self.propagated_odds > 0)
+        reached[best] = False
+        callees = evidence.best(self.propagated_odds, _MAX_ADDED_CALLEES, reached)
+        self.ids: IntArray = np.concatenate([best, callees])  # These are the shortlist's document ids.
+        self.symbols = evidence.graph.symbols(documents.keys[self.ids].tolist())
         self.broad_scores = broad
 
     # Each of these matrices has a row for each symbol, and a column for each term of the task.
 
     @cached_property
     def body_counts(self) -> Scores:
-        return self.evidence.body_field.count_matrix(self.numbers, self.evidence.terms)
+        return self.evidence.body_field.count_matrix(self.ids, self.evidence.terms)
 
     @cached_property
     def name_counts(self) -> Scores:
-        return self._count_in_names(self.numbers)
+        return self._count_in_names(self.ids)
 
     def _count_in_names(self, ids: IntArray) -> Scores:
         """Count the task's terms in each document's own name and in the name of its class."""
@@ -64,26 +64,22 @@ class Shortlist:
 
     @cached_property
     def name_and_path_counts(self) -> Scores:
-        return self.name_counts + self._count_in_paths(self.numbers)
+        return self.name_counts + self._count_in_paths(self.ids)
 
     @cached_property
     def own_or_user_matches(self) -> Scores:
-        return np.maximum(self.name_and_path_counts > 0, self._neighbour_matches(*self.incoming_uses))
+        return np.maximum(self.name_and_path_counts > 0, self.neighbour_matches(*self.incoming_uses))
 
-    @cached_property
-    def callee_matches(self) -> Scores:
-        return self._neighbour_matches(self.outgoing_uses.used, self.outgoing_uses.user)
-
-    def _neighbour_matches(self, neighbours: IntArray, ends: IntArray) -> Scores:
+    def neighbour_matches(self, neighbours: IntArray, ends: IntArray) -> Scores:
         """Score each term from 0 to 1 by its share of the neighbours' names and paths. `ends` are on the shortlist."""
         distinct, columns = np.unique(neighbours, return_inverse=True)
-        order = np.argsort(self.numbers)
-        shares = np.zeros((len(self.numbers), len(distinct)))
-        shares[order[np.searchsorted(self.numbers, ends, sorter=order)], columns] = 1 / np.sqrt(endpoint_degrees(ends))
+        order = np.argsort(self.ids)
+        shares = np.zeros((len(self.ids), len(distinct)))
+        shares[order[np.searchsorted(self.ids, ends, sorter=order)], columns] = 1 / np.sqrt(endpoint_degrees(ends))
         return np.tanh(shares @ (self._count_in_names(distinct) + self._count_in_paths(distinct) > 0))
 
     def scale_to_best(self, scores: Scores) -> Scores:
-        return scale_to_best(scores, self.documents.is_non_test_code[self.numbers])
+        return scale_to_best(scores, self.documents.is_non_test_code[self.ids])
 
     @cached_property
     def code_tokens(self) -> list[list[bytes]]:
@@ -102,12 +98,12 @@ class Shortlist:
 
     @cached_property
     def outgoing_uses(self) -> UseEdges:
-        return self._uses_from(self.numbers)
+        return self._uses_from(self.ids)
 
     @cached_property
     def incoming_uses(self) -> UseEdges:
         users = self.evidence.graph.users_of([symbol.key for symbol in self.symbols], _MAX_USERS_PER_SYMBOL)
-        return self._distinct_uses(self._to_document_ids(users), np.repeat(self.numbers, [len(keys) for keys in users]))
+        return self._distinct_uses(self._to_document_ids(users), np.repeat(self.ids, [len(keys) for keys in users]))
 
     def _uses_from(self, ids: IntArray) -> UseEdges:
         documents = self.documents

@@ -42,7 +42,7 @@ def _to_scores(values: Iterable[float]) -> Scores:
 @_shortlist_signal
 def all_fields(s: Shortlist) -> Scores:
     e = s.evidence
-    in_body = s.body_counts / s.documents.body_stats.length_penalty[s.numbers, None]
+    in_body = s.body_counts / s.documents.body_stats.length_penalty[s.ids, None]
     counts = in_body + _NAME_OR_PATH_WEIGHT * s.name_and_path_counts
     return s.scale_to_best(saturate_counts(counts) @ e.weighted_idf(e.term_weights.all_text))
 
@@ -51,7 +51,8 @@ def all_fields(s: Shortlist) -> Scores:
 def title_in_callers_or_callees(s: Shortlist) -> Scores:
     """Match the title to the names and paths of a symbol and its neighbours, as a helper shares its callers' topic."""
     e = s.evidence
-    return s.scale_to_best(np.maximum(s.own_or_user_matches, s.callee_matches) @ e.weighted_idf(e.term_weights.title))
+    in_callees = s.neighbour_matches(s.outgoing_uses.used, s.outgoing_uses.user)
+    return s.scale_to_best(np.maximum(s.own_or_user_matches, in_callees) @ e.weighted_idf(e.term_weights.title))
 
 
 @_shortlist_signal
@@ -73,7 +74,7 @@ def words_in_names(s: Shortlist) -> Scores:
 def class_name_text(s: Shortlist) -> Scores:
     e, documents = s.evidence, s.documents
     by_name = scale_to_best(e.name_field.score(e.term_weights.written_text), documents.is_non_test_code)
-    return by_name[documents.parent_id[s.numbers]] * documents.is_member[s.numbers]
+    return by_name[documents.parent_id[s.ids]] * documents.is_member[s.ids]
 
 
 @_shortlist_signal
@@ -84,14 +85,14 @@ def name_repeated(s: Shortlist) -> Scores:
 
 @_shortlist_signal
 def whole_name(s: Shortlist) -> Scores:
-    return (broad_signals.name_covered(s.evidence)[s.numbers] >= 1).astype(np.float64)
+    return (broad_signals.name_covered(s.evidence)[s.ids] >= 1).astype(np.float64)
 
 
 @_shortlist_signal
 def like_the_best(s: Shortlist) -> Scores:
     """Score the words that the best functions use most, even if the task lacks them (pseudo-relevance feedback)."""
     documents, lines, weights = s.documents, s.evidence.graph.lines, defaultdict[str, float](float)
-    functions = [(symbol, n) for symbol, n in zip(s.symbols, s.numbers, strict=True) if symbol.kind in CALLABLE_KINDS]
+    functions = [(symbol, n) for symbol, n in zip(s.symbols, s.ids, strict=True) if symbol.kind in CALLABLE_KINDS]
     for symbol, document in functions[:_FEEDBACK_FUNCTION_COUNT]:
         counts = count_terms("\n".join(lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]))
         share = s.top_hit_odds[document] / math.sqrt(counts.total() or 1)
@@ -100,7 +101,7 @@ def like_the_best(s: Shortlist) -> Scores:
     heaviest = sorted(weights.items(), key=itemgetter(1), reverse=True)[: 2 * _FEEDBACK_TERM_COUNT]
     terms = dict(sorted(heaviest, key=lambda pair: (-round(pair[1], 9), pair[0]))[:_FEEDBACK_TERM_COUNT])
     field = Bm25Field(documents.read_postings(s.evidence.graph, terms), documents.body_stats)
-    return s.scale_to_best(field.score(terms)[s.numbers])
+    return s.scale_to_best(field.score(terms)[s.ids])
 
 
 # These signals compare the exact spelling of the source with that of the task.
@@ -121,7 +122,7 @@ def spells_mentions(s: Shortlist) -> Scores:
 def _exact_token_scores(s: Shortlist, words: list[bytes]) -> Scores:
     idf = s.evidence.body_field.idf
     rarity = {word: idf.get(term, 0.0) for word in words for term in terms_of_word(word.decode())[-1:]}
-    is_code = ~s.documents.has_kind(SymbolKind.SECTION)[s.numbers]  # Prose would match the spelling of every word.
+    is_code = ~s.documents.has_kind(SymbolKind.SECTION)[s.ids]  # Prose would match the spelling of every word.
     return _to_scores(math.fsum(rarity[word] for word in rarity.keys() & own) for own in s.shared_tokens) * is_code
 
 
@@ -169,14 +170,14 @@ def has_no_body(s: Shortlist) -> Scores:
 @_shortlist_signal
 def length_in_a_named_path(s: Shortlist) -> Scores:
     """Favour the long functions in a file whose path matches the task."""
-    return broad_signals.path_text(s.evidence)[s.numbers] * broad_signals.length(s.evidence)[s.numbers]
+    return broad_signals.path_text(s.evidence)[s.ids] * broad_signals.length(s.evidence)[s.ids]
 
 
 @_shortlist_signal
 def length_in_a_long_task(s: Shortlist) -> Scores:
     """Penalise long functions for a long task, as any long function has many of a long report's words."""
     task_length = min(max(math.log(max(len(s.evidence.terms), 1) / 12, 8), 0), 1)
-    return broad_signals.length(s.evidence)[s.numbers] ** 2 * task_length
+    return broad_signals.length(s.evidence)[s.ids] ** 2 * task_length
 
 
 # These signals follow the graph's edges.
@@ -184,26 +185,26 @@ def length_in_a_long_task(s: Shortlist) -> Scores:
 
 @_shortlist_signal
 def used_by_the_best(s: Shortlist) -> Scores:
-    return np.sqrt(s.propagated_odds[s.numbers])
+    return np.sqrt(s.propagated_odds[s.ids])
 
 
 @_shortlist_signal
 def two_steps_from_the_best(s: Shortlist) -> Scores:
-    return np.sqrt(s.propagate(s.propagated_odds, s.outgoing_uses)[s.numbers])
+    return np.sqrt(s.propagate(s.propagated_odds, s.outgoing_uses)[s.ids])
 
 
 @_shortlist_signal
 def used_by_what_is_named(s: Shortlist) -> Scores:
     named = broad_signals.named_with_owner(s.evidence) + s.evidence.scores_by_symbol(s.evidence.mentioned_in_title) ** 2
-    return np.tanh(s.propagate(named, s.outgoing_uses)[s.numbers])
+    return np.tanh(s.propagate(named, s.outgoing_uses)[s.ids])
 
 
 @_shortlist_signal
 def uses_the_best_data(s: Shortlist) -> Scores:
     """Favour the functions that use a field, constant or type that matches the task, as the work is in those."""
     if s.evidence.task.asks_for_a_value:
-        return np.zeros(len(s.numbers))
+        return np.zeros(len(s.ids))
     user, used = s.incoming_uses
-    log_odds = s.broad_scores[used] - s.broad_scores[s.numbers[0]] + _NON_FUNCTION_BONUS
+    log_odds = s.broad_scores[used] - s.broad_scores[s.ids[0]] + _NON_FUNCTION_BONUS
     odds = np.exp(log_odds) * ~s.documents.is_callable[used]
-    return np.tanh(np.sqrt(sum_by_document(user, odds / np.sqrt(endpoint_degrees(used)), s.documents.count)[s.numbers]))
+    return np.tanh(np.sqrt(sum_by_document(user, odds / np.sqrt(endpoint_degrees(used)), s.documents.count)[s.ids]))

@@ -48,11 +48,16 @@ def resolve_diff_sides(root: Path, diff: str) -> DiffSides:
     if not git.in_repository(root):
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
     diff = _DIFF_ALIASES.get(diff.strip(), diff.strip())
-    if ".." in diff:
-        return DiffSides(*_resolve_range(root, diff))
     if diff in (WORKING, STAGED):
         return DiffSides(submodules.head_of(root), diff)
-    return DiffSides(_resolve_commit(root, diff), WORKING)
+    if ".." not in diff:
+        return DiffSides(_resolve_commit(root, diff), WORKING)
+    first, dots, last = diff.partition("..." if "..." in diff else "..")
+    old, new = _resolve_commit(root, first or "HEAD"), _resolve_commit(root, last or "HEAD")
+    base = git.try_git(root, "merge-base", old, new) if dots == "..." else old.encode()
+    if not base:
+        raise SynapsesError(f"the two sides of {quoted(diff)} have no commit in common")
+    return DiffSides(git.decode_line(base), new)
 
 
 def merged_commits(root: Path, sides: DiffSides) -> list[str]:
@@ -63,20 +68,14 @@ def merged_commits(root: Path, sides: DiffSides) -> list[str]:
 
 def renames_in(root: Path, sides: DiffSides) -> dict[str, str]:
     """Return the new path of each file that git knows to have moved, in submodules too."""
-    return {
-        checkout.prefix + old: checkout.prefix + new
-        for checkout in submodules.nested_repositories(root, sides.old, sides.new)
-        if not checkout.problem
-        for old, new in _renames_in_repository(root / checkout.prefix, DiffSides(*checkout.revisions)).items()
-    }
-
-
-def _renames_in_repository(root: Path, sides: DiffSides) -> dict[str, str]:
-    is_range = sides.new not in (WORKING, STAGED)
-    command = ["diff-tree", "-r", sides.old, sides.new] if is_range else ["diff-index", "--cached", sides.old]
-    options = ("-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
-    fields = git.run_for_records(root, *command, *options)
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+    renames, options = dict[str, str](), ("-z", "--name-status", "--relative", "-M", "--diff-filter=R", "--")
+    for checkout in submodules.nested_repositories(root, sides.old, sides.new):
+        if not checkout.problem:
+            (old, new), prefix = checkout.revisions, checkout.prefix
+            command = ["diff-index", "--cached", old] if new in (WORKING, STAGED) else ["diff-tree", "-r", old, new]
+            paths = [prefix + field for field in git.run_for_records(root / prefix, *command, *options)]
+            renames.update(zip(paths[1::3], paths[2::3], strict=True))  # Each rename begins with its status.
+    return renames
 
 
 def changes_in(root: Path, diff: str, is_wanted: PathPredicate, current_text: WorkingTextReader) -> DiffResult:
@@ -141,19 +140,9 @@ def _resolve_commit(root: Path, revision: str) -> str:
     is_safe = revision.isprintable() and not revision.startswith("-")
     commit = git.rev_parse(root, f"{revision}^{{commit}}") if is_safe else ""
     if not commit:
-        raise SynapsesError(
-            f"git knows no revision {quoted(revision)}: a diff is `working`, `staged`, a revision, or a range A..B"
-        )
+        usage = "a diff is `working`, `staged`, a revision, or a range A..B"
+        raise SynapsesError(f"git knows no revision {quoted(revision)}: {usage}")
     return commit
-
-
-def _resolve_range(root: Path, text: str) -> tuple[str, str]:
-    first, dots, last = text.partition("..." if "..." in text else "..")
-    old, new = _resolve_commit(root, first or "HEAD"), _resolve_commit(root, last or "HEAD")
-    base = git.try_git(root, "merge-base", old, new) if dots == "..." else old.encode()
-    if not base:
-        raise SynapsesError(f"the two sides of {quoted(text)} have no commit in common")
-    return git.decode_line(base), new
 
 
 def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: DiffResult) -> dict[str, str | None]:

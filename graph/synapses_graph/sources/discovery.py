@@ -7,15 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from synapses_graph.sources.git import (
-    SUBMODULE_MODE,
-    GitError,
-    git,
-    in_repository,
-    is_repository,
-    split_records,
-    try_git,
-)
+from synapses_graph.sources import git
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Listing
 
 if TYPE_CHECKING:
@@ -46,7 +38,8 @@ def discover(root: Path, listing: Listing, clones: Sequence[str] = ()) -> Iterat
 
 def is_listed_by_git(root: Path) -> bool:
     # A folder that an enclosing repository ignores is not part of it, but the user asked for it.
-    return is_repository(root) or (in_repository(root) and try_git(root, "check-ignore", "--quiet", ".") is None)
+    is_checkout = git.is_repository(root)
+    return is_checkout or (git.in_repository(root) and git.try_git(root, "check-ignore", "--quiet", ".") is None)
 
 
 def is_virtualenv_or_worktree(folder: str) -> bool:
@@ -80,14 +73,14 @@ def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
     untracked: list[str] = []
     repositories: list[str] = []
-    for record in split_records(git(root / prefix, "ls-files", *options)):
+    for record in git.split_records(git.git(root / prefix, "ls-files", *options)):
         if record.startswith("?"):
             (repositories if record.endswith("/") else untracked).append(prefix + record[2:])
             continue
         path = prefix + record.partition("\t")[2]
-        if record.startswith(SUBMODULE_MODE, 2):
+        if record.startswith(git.SUBMODULE_MODE, 2):
             repositories.append(f"{path}/")
-            if not is_repository(root / path):
+            if not git.is_repository(root / path):
                 listing.skip(f"{path}/", "the submodule is not checked out")
         else:
             if record.startswith(_SKIP_WORKTREE_TAG):
@@ -106,10 +99,10 @@ def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
 
 def _list_inner_repository(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
     folder = f"{root}/{prefix}"
-    if is_repository(root / prefix) and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
+    if git.is_repository(root / prefix) and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
         try:
             yield from _list_with_git(root, prefix, listing)
-        except GitError as error:
+        except git.GitError as error:
             listing.skip(prefix, f"git cannot read it: {error.reason}")
 
 
@@ -120,7 +113,7 @@ def _list_by_walking(root: Path, listing: Listing) -> Iterator[str]:
         entries = list_folder(root, prefix)
         if prefix and VIRTUALENV_MARKER in entries:
             continue
-        if prefix and ".git" in entries and is_repository(root / prefix):
+        if prefix and ".git" in entries and git.is_repository(root / prefix):
             yield from _list_inner_repository(root, prefix, listing)
             continue
         if ".gitignore" in entries:

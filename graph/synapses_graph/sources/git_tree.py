@@ -7,7 +7,7 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import Entry, Limits, Listing
+from synapses_graph.sources.snapshot import Entry, Limits, Listing, Snapshot
 from synapses_graph.sources.text import decode
 
 
@@ -16,13 +16,7 @@ def staged_text(root: Path, path: str) -> str | None:
     return None if data is None else decode(data)
 
 
-def _partial_clone_hint(folder: Path) -> str:
-    """Return text to append to an error about unreadable objects. It is empty unless this is a partial clone."""
-    is_partial = try_git(folder, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
-    return ": this is a partial clone, and Synapses does not fetch what it lacks" if is_partial else ""
-
-
-class GitTree:
+class GitTree(Snapshot):
     def __init__(
         self, root: Path, revision: str | None, wanted: PathPredicate, limits: Limits, prefix: str = ""
     ) -> None:
@@ -51,9 +45,6 @@ class GitTree:
             header = stream.readline().split()
             yield stream.read(int(header[2]) + 1)[:-1] if header[1:2] == [b"blob"] else OSError("not in git's store")
 
-    def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
-        return {}  # A git object is never half written.
-
     def _list_entries(self) -> Iterator[tuple[str, str, str]]:
         if self._revision is None:
             output, blob_column = self._run_git("the staged files", "ls-files", "-z", "--stage"), 1
@@ -77,4 +68,6 @@ class GitTree:
             raise self._read_error(what, f": {error.reason}") from None
 
     def _read_error(self, what: str, reason: str = "") -> SynapsesError:
-        return SynapsesError(f"git cannot read {what} in {self._root}{_partial_clone_hint(self._root) or reason}")
+        if try_git(self._root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+            reason = ": this is a partial clone, and Synapses does not fetch what it lacks"
+        return SynapsesError(f"git cannot read {what} in {self._root}{reason}")

@@ -32,11 +32,10 @@ def drop_ignored(root: Path, paths: Iterable[str]) -> list[str]:
     for path in paths:
         if (outer := rules_for(parent_folder(path))) and not _is_ignored_or_tool_folder(path, outer[1]):
             by_repository[outer[0]].append(path)
-    return [
-        path
-        for repository, members in by_repository.items()
-        for path in (members if repository is None else _drop_ignored_by_git(root, repository, members))
-    ]
+    listed = []
+    for repository, members in by_repository.items():
+        listed += members if repository is None else _drop_ignored_by_git(root, repository, members)
+    return listed
 
 
 def _is_ignored_or_tool_folder(path: str, rules: IgnoreRules) -> bool:

@@ -13,7 +13,7 @@ from synapses_graph.sources.snapshot import Limits, Listing, Snapshot
 from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
-class Overlay:
+class Overlay(Snapshot):
     def __init__(
         self, root: Path, working: Snapshot, revision: str | None, wanted: PathPredicate, limits: Limits
     ) -> None:
@@ -54,6 +54,3 @@ class Overlay:
             from_git |= dict.fromkeys(requested, tree.read(requested))
         from_disk = self._working_tree.read([path for path in paths if path not in from_git])
         return (next(from_git.get(path, from_disk)) for path in paths)
-
-    def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
-        return {}

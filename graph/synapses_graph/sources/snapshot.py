@@ -11,7 +11,7 @@ from synapses_graph.setting import ProjectMay, Setting
 
 INDEX_FOLDER: Final = ".synapses"
 SYMLINK_REASON: Final = "symbolic link"
-OUTWARD_LINK: Final = "symbolic link that leads out of the project"
+OUTWARD_LINK_REASON: Final = "symbolic link that leads out of the project"
 SPARSE_REASON: Final = "outside the sparse checkout"
 UNSETTLED: Final = ""  # A file with this stamp has to be read to know whether it changed.
 
@@ -26,7 +26,7 @@ class Limits(Struct, frozen=True):
 class Entry(Struct, frozen=True, gc=False):
     size: int
     stamp: str  # A file whose stamp is unchanged has unchanged bytes.
-    has_other_names: bool = False  # Such a file can change with no event in its own folder.
+    has_hard_links: bool = False  # Such a file can change with no event in its own folder.
 
 
 class Listing(Struct):
@@ -36,7 +36,7 @@ class Listing(Struct):
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
     taken_ns: int = field(default_factory=time.time_ns)  # The listing has every change made before this.
     # This is the time of an index write, and the only paths on which that index may differ from this listing.
-    agrees_with: tuple[int, frozenset[str]] | None = None
+    last_comparison: tuple[int, frozenset[str]] | None = None
 
     def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
         if _needs_escaping(path):
@@ -83,3 +83,4 @@ class Snapshot(Protocol):
 
     def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
         """Wait for files that were missing or empty at `missed_ns`. Return those that an editor was only saving."""
+        return {}  # Only files on disk can be half written.

@@ -150,12 +150,11 @@ class WatchedTree(WorkingTree):
             return before
         listing = Listing(dict(before.files), dict(before.skipped), before.sparse, before.tracks_index, taken_ns)
         # An unprintable path is listed in escaped form, so it cannot be compared by itself.
-        if (synced := before.agrees_with) and all(map(str.isprintable, paths)):
-            listing.agrees_with = synced[0], synced[1] | paths
+        if (compared := before.last_comparison) and all(map(str.isprintable, paths)):
+            listing.last_comparison = compared[0], compared[1] | paths
         for path in paths:
             listing.remove(path)
-        self._stat_into_listing(paths, listing)
-        self._update_always_recheck(listing, paths)
+        self._check_paths(paths, listing)
         return listing
 
     def _full_scan(self) -> Listing:
@@ -168,13 +167,13 @@ class WatchedTree(WorkingTree):
         self._discovered = {*paths, *folders}
         self._may_have_missed_events = bool(unwatched)
         self._watch_trees(sorted(folder for folder in unwatched if parent_folder(folder) not in unwatched))
-        self._stat_into_listing(paths, listing)
-        self._update_always_recheck(listing, paths)
+        self._check_paths(paths, listing)
         return listing
 
-    def _update_always_recheck(self, listing: Listing, paths: Iterable[str]) -> None:
+    def _check_paths(self, paths: Collection[str], listing: Listing) -> None:
+        self._stat_into_listing(paths, listing)
         entries = ((path, listing.files.get(path)) for path in paths)
-        self._always_recheck = {p for p, file in entries if file and (file.stamp == UNSETTLED or file.has_other_names)}
+        self._always_recheck = {p for p, file in entries if file and (file.stamp == UNSETTLED or file.has_hard_links)}
 
     def _reset_watches(self) -> None:
         self._watched_folders, self._ignored_paths = set(), set()

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from synapses_graph.model import REDACTED
@@ -68,7 +69,7 @@ class WorkingTree:
                 continue
             is_link = stat.S_ISLNK(status.st_mode)
             if is_link and not Path(os.path.realpath(root + path)).is_relative_to(self._root):
-                listing.skip(path, snapshot.OUTWARD_LINK)
+                listing.skip(path, snapshot.OUTWARD_LINK_REASON)
             elif is_link or stat.S_ISREG(status.st_mode):
                 entry = Entry(status.st_size, file_stamp(status, listing.taken_ns), status.st_nlink > 1)
                 listing.add(path, entry, self._limits, is_link=is_link)
@@ -113,10 +114,8 @@ class WorkingTree:
     def _last_change_ns(self, path: str) -> int:
         """Return the file's modification time, or else its folder's, which deleting the file has updated."""
         for candidate in (self._root / path, (self._root / path).parent):
-            try:
+            with suppress(OSError):
                 return candidate.lstat().st_mtime_ns
-            except OSError:
-                continue
         return 0
 
 

@@ -66,7 +66,7 @@ class IndexUpdate:
             database.create_indexes(self._db)
             header.written_ns = time.time_ns()
             database.write_header(self._db, header)
-        self._listing.agrees_with = header.written_ns, stale.paths
+        self._listing.last_comparison = header.written_ns, stale.paths
         return self._report
 
     def _report_progress(self, stage: str, done: int, total: int) -> None:

@@ -1,6 +1,7 @@
 """Store segments in the database, and merge them so that there are only a few."""
 
 import sqlite3
+from itertools import accumulate
 
 from synapses_graph.index.fulltext.segment import Segment, SegmentBuilder
 from synapses_graph.index.graph import Graph
@@ -33,14 +34,10 @@ def compact_segments(db: sqlite3.Connection) -> None:
     for segment_id, size, live_size in segments:
         if live_size < size / 2:
             _rewrite_segments(db, [segment_id])
-    small = [(segment_id, live) for segment_id, size, live in segments if size / 2 <= live < _MAX_MERGED_BYTES / 2]
+    small = {segment_id: live for segment_id, size, live in segments if size / 2 <= live < _MAX_MERGED_BYTES / 2}
     if len(small) > _MAX_SMALL_SEGMENTS:
-        merged, total = [], 0
-        for segment_id, live_size in small:
-            total += live_size
-            if total <= _MAX_MERGED_BYTES:
-                merged.append(segment_id)
-        _rewrite_segments(db, merged)
+        running_totals = zip(small, accumulate(small.values()), strict=True)
+        _rewrite_segments(db, [segment_id for segment_id, total in running_totals if total <= _MAX_MERGED_BYTES])
 
 
 def _rewrite_segments(db: sqlite3.Connection, segment_ids: list[int]) -> None:

@@ -5,8 +5,6 @@ import string
 from collections.abc import Iterator
 from functools import cached_property
 
-from msgspec import Struct
-
 Span = tuple[int, int]
 
 _TEMPLATE_SUFFIX = re.compile(r"(?:\.(?:example|sample|template|tmpl|tpl|dist|default|j2|jinja2?|in|erb))+$")
@@ -26,24 +24,19 @@ _QUOTE_OR_ESCAPE = re.compile(r"""\\.|["'`]""")
 _MAX_LOOK_BACK_CHARS = 2_000  # This limit keeps the work linear in a very long line.
 
 
-class FileKind(Struct, frozen=True):
-    is_shell: bool
-    is_xml: bool
-    is_prose: bool
-    is_settings: bool
-    has_bare_values: bool  # An unquoted word is a value in this file, whereas in code it is a variable.
-    has_commands: bool  # The file may hold shell or SQL commands, which take passwords as unnamed arguments.
-    has_go_dsns: bool
-
-    @classmethod
-    def from_path(cls, path: str) -> "FileKind":
+class FileKind:
+    def __init__(self, path: str) -> None:
         name = _TEMPLATE_SUFFIX.sub("", path.rpartition("/")[2].lower())
-        is_shell, is_prose, is_xml = (bool(pattern.search(name)) for pattern in (_SHELL_FILE, _PROSE_FILE, _XML_FILE))
         is_plain = bool(_PLAIN_SETTINGS_FILE.search(name))
-        is_settings = is_plain or is_shell or is_xml or bool(_JSON_OR_TOML_FILE.search(name))
-        has_bare_values = is_plain or is_shell or is_prose
-        has_commands, has_go_dsns = has_bare_values or name.endswith(".sql"), is_settings or name.endswith(".go")
-        return cls(is_shell, is_xml, is_prose, is_settings, has_bare_values, has_commands, has_go_dsns)
+        self.is_shell = bool(_SHELL_FILE.search(name))
+        self.is_xml = bool(_XML_FILE.search(name))
+        self.is_prose = bool(_PROSE_FILE.search(name))
+        self.is_settings = is_plain or self.is_shell or self.is_xml or bool(_JSON_OR_TOML_FILE.search(name))
+        # An unquoted word is a value in such a file, whereas in code it is a variable.
+        self.has_bare_values = is_plain or self.is_shell or self.is_prose
+        # The file may hold shell or SQL commands, which take passwords as unnamed arguments.
+        self.has_commands = self.has_bare_values or name.endswith(".sql")
+        self.has_go_dsns = self.is_settings or name.endswith(".go")
 
 
 def _word_mask_table(characters: str) -> bytes:
@@ -67,7 +60,7 @@ class TextScanner:
     @cached_property
     def file_kind(self) -> FileKind:
         shebang = _SHEBANG.match(self.text)
-        return FileKind.from_path(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
+        return FileKind(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
 
     @cached_property
     def has_sample_passwords(self) -> bool:
