@@ -1,9 +1,14 @@
 """The index is rebuilt when the code that made it changes, so the fingerprint has to cover all of that code."""
 
 import ast
+import shutil
+from importlib.util import find_spec, spec_from_file_location
 from pathlib import Path
 
+import pytest
+
 import synapses_graph
+from synapses_graph.index import database
 from synapses_graph.index.database import _FINGERPRINTED_SOURCES
 
 PACKAGE = Path(synapses_graph.__file__).parent
@@ -39,3 +44,14 @@ def test_each_import_of_fingerprinted_code_is_fingerprinted_or_harmless():
     imported = {other for file in covered for other in imported_files(file)}
     uncovered = {file.relative_to(PACKAGE).as_posix() for file in imported - covered}
     assert uncovered == HARMLESS.keys(), "list it in _FINGERPRINTED_SOURCES if its output can reach the index"
+
+
+@pytest.mark.parametrize("library", ["chardet", "Stemmer"])
+def test_upgrading_a_library_that_shapes_the_index_changes_the_fingerprint(library, tmp_path, monkeypatch):
+    origin, fingerprint = Path(find_spec(library).origin), database.code_fingerprint.__wrapped__
+    copy = Path(shutil.copy(origin.with_name("_version.py") if library == "chardet" else origin, tmp_path))
+    moved = spec_from_file_location(library, tmp_path / origin.name)
+    monkeypatch.setattr(database, "find_spec", lambda name: moved if name == library else find_spec(name))
+    assert fingerprint() == database.code_fingerprint()
+    copy.write_bytes(copy.read_bytes() + b"another version")
+    assert fingerprint() != database.code_fingerprint()

@@ -56,6 +56,8 @@ _FINGERPRINTED_SOURCES = (
     *("model.py", "sources/text.py", "sources/redaction", "sources/selection.py", "languages", "resolve"),
     *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
+# These libraries decode the text and stem its words. Each pattern finds a file that changes with the library's version.
+_FINGERPRINTED_LIBRARIES = {"chardet": "_version.py", "Stemmer": "Stemmer.*"}
 _BUSY_TIMEOUT_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
@@ -176,16 +178,17 @@ def is_intact(connection: sqlite3.Connection, *, quickly: bool = False) -> bool:
 
 @cache
 def code_fingerprint() -> str:
-    """Return a hash of the indexing code, the grammars, and the Python version, which decides the standard library."""
+    """Return a hash of the indexing code, its libraries, and the Python version, which decides the standard library."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder}".encode())
     for source in (package / name for name in _FINGERPRINTED_SOURCES):
         for path in sorted(source.rglob("*.*")) if source.is_dir() else [source]:
             if path.suffix != ".pyc" and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
-    for grammar in sorted({language.grammar.partition(".")[0] for language in LANGUAGES} - {""}):
-        # The size of the compiled grammar stands for its version, which takes 30 ms to look up.
-        spec = find_spec(grammar)
-        for path in sorted(Path(spec.origin).parent.glob("_binding*")) if spec and spec.origin else []:
-            digest.update(str(path.stat().st_size).encode())
+    grammars = {language.grammar.partition(".")[0]: "_binding*" for language in LANGUAGES if language.grammar}
+    for module, pattern in sorted((grammars | _FINGERPRINTED_LIBRARIES).items()):
+        # The size of compiled code stands for its version, which takes 30 ms to look up.
+        spec = find_spec(module)
+        for path in sorted(Path(spec.origin).parent.glob(pattern)) if spec and spec.origin else []:
+            digest.update(path.read_bytes() if path.suffix == ".py" else str(path.stat().st_size).encode())
     return digest.hexdigest()
