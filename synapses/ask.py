@@ -58,7 +58,7 @@ def ask(
     *,
     progress: Progress = no_progress,
     on_step: Callable[[Step], None] = lambda _: None,
-    person: User | None = None,
+    user: User | None = None,
 ) -> Reply:
     if not prompt.strip():
         raise SynapsesError("the prompt is empty")
@@ -82,7 +82,7 @@ def ask(
         chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
         progress(ASKING_STAGE, 0, brain.ask_steps)
         runner = CommandRunner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
-        explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, person)
+        explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, user)
         answer, citations = explorer.answer(prompt, packet_within, brain.ask_steps, record_step)
         answer = answer.strip()[:_MAX_ANSWER_CHARS]
     except BrainError as error:

@@ -276,7 +276,7 @@ class Project:
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
         weighted = _with_configured_weights(intent_named(intent), settings)
         evaluation = Evaluation(self._services, tiers, weighted, _checked_budget(budget, settings))
-        return evaluation.of_commits(commits) if tasks is None else evaluation.of_file(tasks)
+        return evaluation.replay_commits(commits) if tasks is None else evaluation.run_tasks_file(tasks)
 
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""

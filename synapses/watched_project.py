@@ -38,10 +38,10 @@ class Watch:
 
     def snapshot(self, settings: Settings) -> Snapshot:
         with self._selection_lock:
-            if settings.selection != self._selection:
+            if settings.selection_key != self._selection:
                 is_excluded = excluded_folder_matcher(settings.exclude)
                 self._tree.set_filters(settings.is_selected(), is_excluded, settings.limits, settings.include_clones)
-                self._selection = settings.selection
+                self._selection = settings.selection_key
         return self._tree
 
     def updates(self) -> Iterator[UpdateReport]:

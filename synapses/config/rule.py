@@ -40,7 +40,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
 
     def _validation_error(self) -> str:
         targets, paths = as_tuple(self.target), as_tuple(self.paths)
-        kinds = {"to": targets, "layers": self.layers, "no_cycles": self.parts, "paths": paths}
+        kinds = {"to": targets, "layers": self.layers, "no_cycles": self.cycle_patterns, "paths": paths}
         used_keys = [f"`{name}`" for name, patterns in kinds.items() if patterns]
         patterns = [*as_tuple(self.source), *(pattern for patterns in kinds.values() for pattern in patterns)]
         problems = {
@@ -62,10 +62,10 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     def kind(self) -> Literal["forbidden", "layers", "no_cycles", "advice"]:
         if as_tuple(self.target):
             return "forbidden"
-        return "layers" if self.layers else "no_cycles" if self.parts else "advice"
+        return "layers" if self.layers else "no_cycles" if self.cycle_patterns else "advice"
 
     @property
-    def parts(self) -> tuple[str, ...]:
+    def cycle_patterns(self) -> tuple[str, ...]:
         """Return the patterns of the files or folders that must not form a cycle."""
         return ("**",) if self.no_cycles is True else as_tuple(self.no_cycles or ())
 
@@ -75,10 +75,10 @@ class Rule(Struct, frozen=True, omit_defaults=True):
         return [[as_tuple(tuple(part.split(" + "))) for part in layer.split("|")] for layer in self.layers]
 
     @property
-    def own_patterns(self) -> tuple[str, ...]:
+    def governed_patterns(self) -> tuple[str, ...]:
         """Return the patterns of the code that has to obey this rule."""
         in_layers = tuple(pattern for layer in self.layer_parts for part in layer for pattern in part)
-        return self.sources if self.kind == "forbidden" else in_layers or self.parts or as_tuple(self.paths)
+        return self.sources if self.kind == "forbidden" else in_layers or self.cycle_patterns or as_tuple(self.paths)
 
     @property
     def sources(self) -> tuple[str, ...]:

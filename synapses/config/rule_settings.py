@@ -23,7 +23,7 @@ class RuleSettings(Struct, frozen=True):
     settings: Settings
     problems: list[str]  # These are duplicate or mistyped keys, which could lose or change a rule.
     ignored: list[str]  # These are errors in unrelated settings, whose defaults are used instead.
-    general: frozenset[str]  # The user has these rules for all projects.
+    user_wide_rule_ids: frozenset[str]  # The user has these rules for all projects.
     unstaged: frozenset[str] = frozenset()  # The commit that is being checked lacks these rules.
     staged: Settings | None = None  # These are that commit's settings, if they differ from the working tree's.
 

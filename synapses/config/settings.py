@@ -120,7 +120,7 @@ class Settings(Struct, frozen=True):
                 raise ValueError(f"`include_clones`: {quoted(clone)} is not a folder inside the project")
 
     @property
-    def selection(self) -> str:
+    def selection_key(self) -> str:
         """Return a text that changes whenever the set of files to index could."""
         return ascii((self.include, self.exclude, self.include_clones, self.limits))
 

@@ -96,7 +96,7 @@ def _find_gold_symbol(item: object, graph: Graph, root: Path) -> Symbol:
     if not (isinstance(item, str) or {"path", "name"} <= fields.keys()):
         raise SynapsesError("each item of `gold` is a symbol's id, or an object with `path` and `name`")
     written = f"{fields['path']}::{fields['name']}" if fields else str(item)
-    symbols = lookup.obvious(lookup.find_symbols(graph, root, written))
+    symbols = lookup.without_tests_and_locals(lookup.find_symbols(graph, root, written))
     line = fields.get("start_line")
     symbols = [s for s in symbols if isinstance(line, int) and s.start_line <= line <= s.end_line] or symbols
     if len(symbols) > 1:

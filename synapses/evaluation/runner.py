@@ -39,7 +39,7 @@ class Evaluation:
         self._case_scores: list[dict[int, CaseScore]] = []
         self._failures_by_tier = Counter[int]()
 
-    def of_file(self, tasks: str) -> Reply:
+    def run_tasks_file(self, tasks: str) -> Reply:
         def run(graph: Graph, _: object) -> None:
             cases, self._case_scores = parse_cases(tasks, graph, self._services.root), []
             for case in cases:
@@ -49,7 +49,7 @@ class Evaluation:
         self._index.read(run)
         return self._report("the file")
 
-    def of_commits(self, count: int) -> Reply:
+    def replay_commits(self, count: int) -> Reply:
         if count < 1:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
         root, settings, is_selected = self._services.root, self._settings, self._settings.is_selected()
@@ -97,7 +97,7 @@ class Evaluation:
         for number in range(1, tier.served + 1):
             if self._failures_by_tier[number] >= _MAX_FAILED_CALLS:
                 tier = tier.lowered(number - 1, f"given up, after {_MAX_FAILED_CALLS} calls in a row had failed")
-        pipeline = PacketPipeline(self._settings, request, knowledge, tier, time.monotonic(), is_a_trial=True)
+        pipeline = PacketPipeline(self._settings, request, knowledge, tier, time.monotonic(), is_evaluation=True)
         packet = pipeline.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
         for number in range(1, pipeline.tier.served + 1):
             self._failures_by_tier[number] = 0

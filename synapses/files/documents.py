@@ -16,7 +16,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
 
-class Document:
+class SettingsDocument:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text, self._is_toml = path, text, path.endswith(".toml")
         try:

@@ -16,8 +16,8 @@ from synapses.hooks import setup
 from synapses.models.survey import Survey
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
+from synapses.setup.clients.entries import ServerEntry
 from synapses.setup.clients.launch import why_not_started
-from synapses.setup.clients.parts import Server
 from synapses.watched_project import Watch
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
@@ -72,7 +72,7 @@ def check_watcher(project: Project) -> CheckResult:
 def check_hook(project: Project) -> CheckResult:
     if common_directory(project.root) is None:
         return CheckResult(OFF, "this is not a git repository", "run `git init`, then `synapses hook install`")
-    is_installed, error = setup.condition(project.root)
+    is_installed, error = setup.installation_status(project.root)
     if not is_installed:
         return CheckResult(OFF, "not installed", "run `synapses hook install`")
     return CheckResult(FAILED, *error) if error else CheckResult(OK, "installed")
@@ -80,7 +80,7 @@ def check_hook(project: Project) -> CheckResult:
 
 def check_agents(project: Project) -> CheckResult:
     root = project.root
-    entries = {client: entry for client in CLIENTS.values() if (entry := Server(client, root).entry()) is not None}
+    entries = {client: entry for client in CLIENTS.values() if (entry := ServerEntry(client, root).entry()) is not None}
     for client, entry in entries.items():
         if error := why_not_started(entry, root):
             return CheckResult(FAILED, f"{client.path} {error}", f"run `synapses connect {client.name}`")

@@ -22,7 +22,7 @@ from synapses.files.settings_file import settings_text
 from synapses.hooks.claim_warnings import commit_warning
 from synapses.hooks.moved_project import find_project_folder
 from synapses.hooks.script import REFUSAL_CODE
-from synapses.knowledge.rules.findings import check_rules, staged_rules
+from synapses.knowledge.rules.project_check import check_rules, staged_rules
 from synapses.output.lists import with_warnings
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
@@ -117,7 +117,7 @@ def _refresh_and_check(root: Path) -> int:
         print(f"Warning: claims were not checked: {error}", flush=True)
     has_checks = _has_checkable_rules(settings.rules) or _has_blocking_rule(root, loaded)
     tree = settings.working_tree(root)
-    index = Index(root, tree, selection=settings.selection)
+    index = Index(root, tree, selection=settings.selection_key)
     try:
         with suppress(BusyError):  # Another writer is refreshing the index already.
             index.refresh(wait=False)
@@ -126,7 +126,7 @@ def _refresh_and_check(root: Path) -> int:
             raise
         # The pre-commit tool may run another version of Synapses, which needs its own index to check the rules.
         folder = IndexFolder.of(root, is_tracked=True).path.with_suffix(".hook")
-        index = Index(root, tree, folder=folder, selection=settings.selection)
+        index = Index(root, tree, folder=folder, selection=settings.selection_key)
     return _check_staged_changes(root, index) if has_checks else 0
 
 

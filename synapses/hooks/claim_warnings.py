@@ -21,7 +21,7 @@ _MAX_CLAIMS_LISTED = 20
 def commit_warning(root: Path, settings: Settings) -> str:
     store = Store(root, settings.state)
     board = Board.of(store)
-    others = board.others_code_claims(agents.optional(os.environ.get("SYNAPSES_AGENT", "")))
+    others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if not store.checkout.is_same_worktree(claim.host, claim.worktree)]
     changed = _staged_targets(root, {c.target.path for c in claims if c.target.symbol_name}) if claims else []
     lines = _format_affected_claims(board, claims, changed)
@@ -32,7 +32,7 @@ def edit_warning(root: Path, settings: Settings, path: str, read_change: Callabl
     """Warn of others' claims on what an edit changes. If the change is unknown, any claim in the file counts."""
     store = Store(root, settings.state)
     board, file = Board.of(store), Target("file", path)
-    others = board.others_code_claims(agents.optional(os.environ.get("SYNAPSES_AGENT", "")))
+    others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if overlaps(claim.target, file)]
     claims = [c for c in claims if c.host != store.checkout.host or not agents.has_same_parent_program(c.agent)]
     change = read_change() if any(claim.target.symbol_name for claim in claims) else None

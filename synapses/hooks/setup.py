@@ -107,7 +107,7 @@ def uninstall(root: Path) -> Reply:
     return Reply(text + "\n", {"hook": str(files.hook), "installed": False, "changed": changed})
 
 
-def condition(root: Path) -> tuple[bool, tuple[str, str] | None]:
+def installation_status(root: Path) -> tuple[bool, tuple[str, str] | None]:
     """Return whether the hook is installed for this project, and any reason that it will not run, with the fix."""
     files, reinstall = _HookFiles(root), "run `synapses hook install`"
     commands = [command for command in files.launcher_commands() if files.is_for_this_project(command)]

@@ -39,7 +39,7 @@ class Coordinator:
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         task_couplings = order.couplings_of_tasks(board, self._couplings, agent)
         tasks = order.plan(board, task_couplings, agent, _MAX_TASKS)
-        self._policy_reasons = {task: order.why(board, task, task_couplings, agent) for task in tasks}
+        self._policy_reasons = {task: order.describe_rank(board, task, task_couplings, agent) for task in tasks}
         self._task_order = dict.fromkeys(tasks, "")  # Each task maps to the model's reason for its place, if any.
         self._is_model_order = False
         self._rejected_count = 0
@@ -51,7 +51,7 @@ class Coordinator:
         from synapses_brain.tiers.arbitration import ArbitrationInputs, arbitrate, label_items
 
         claims = label_items("C", list(self._rulings)[:_MAX_CLAIMS])
-        wanted = label_items("W", self._dispute.wanted if claims else ())
+        wanted = label_items("W", self._dispute.requested if claims else ())
         tasks = label_items("T", list(self._task_order) if len(self._task_order) > 1 else ())
         if not (claims or tasks):
             return

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.settings import Settings
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.matching import match_adrs
 from synapses.knowledge.episodes.matching import match_episodes
 from synapses.knowledge.packet_subjects import Match, PacketSubjects
@@ -45,13 +45,13 @@ class PacketKnowledge:
         self._rules = settings.rules
         self._error_remarks: list[str] = []
         self.phase = None if phase == NO_PHASE else phase
-        self.agent = agents.optional(agent)
+        self.agent = agents.optional_name(agent)
         self.board: Board | None = None
-        self._adr_log: Log | None = None
+        self._adr_log: AdrLog | None = None
         self._episodes: list[Episode] = []
         self._adr_drafts: list[AdrDraft] = []
         with self._skip_on_error("ADRs"):
-            self._adr_log = Log(root, settings.adr.folder)
+            self._adr_log = AdrLog(root, settings.adr.folder)
         with (
             self._skip_on_error("claims, episodes and the stored phase"),
             Store(root, settings.state).reading() as state,

@@ -53,7 +53,7 @@ class PacketPipeline:
     knowledge: PacketKnowledge
     tier: TierChoice
     started_at: float  # The deadline is counted from this time on the monotonic clock.
-    is_a_trial: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
+    is_evaluation: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
     was_unavailable: bool = False
     _kept_graph_order: bool = False
 
@@ -85,7 +85,7 @@ class PacketPipeline:
         from synapses_brain.tiers.model_session import ModelSession
 
         urls = users_brain_urls(self.request.root)
-        return ModelSession(self.settings.brain, urls, self.started_at, use_cache=not self.is_a_trial)
+        return ModelSession(self.settings.brain, urls, self.started_at, use_cache=not self.is_evaluation)
 
     def _time_share(self, tier: int) -> float:
         return _TIME_SHARES[self.tier.served][tier - 1]
@@ -123,5 +123,5 @@ class PacketPipeline:
     def _analyse(self, graph: Graph, draft: Draft, reserved: int) -> Reply:
         from synapses.packets.analysis import PacketAnalyzer
 
-        analyst = PacketAnalyzer(self.request, self.settings, self._models, saves_drafts=not self.is_a_trial)
+        analyst = PacketAnalyzer(self.request, self.settings, self._models, saves_drafts=not self.is_evaluation)
         return analyst.render_packet(graph, draft, self._task_text, self.knowledge.phase, reserved, self._time_share(2))

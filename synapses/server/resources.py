@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from synapses.config.settings import load_settings
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.output.lists import with_warnings
 from synapses.project import Project
 from synapses_graph.context.reply import Reply
@@ -32,8 +32,8 @@ _FIXED_RESOURCE_QUERIES: dict[Resource, Callable[[Project], Reply]] = {
 FIXED_RESOURCES = list(_FIXED_RESOURCE_QUERIES)
 
 
-def _adr_log(project: Project) -> Log:
-    return Log(project.root, load_settings(project.root).adr.folder)
+def _adr_log(project: Project) -> AdrLog:
+    return AdrLog(project.root, load_settings(project.root).adr.folder)
 
 
 def all_resources(project: Project) -> list[Resource]:

@@ -106,7 +106,7 @@ class Initializer:
             return "off"
         outcome, detail = "installed", "installed"
         try:
-            if setup.condition(self._root)[0]:
+            if setup.installation_status(self._root)[0]:
                 detail = "installed already"
             elif self._confirm("Check the rules and refresh the index before each commit, by a line in git's hook?"):
                 setup.install(self._root)

@@ -43,14 +43,14 @@ class Board:
             return cls.read(state, tasks)
 
     @property
-    def on_code(self) -> list[Claim]:
+    def code_claims(self) -> list[Claim]:
         return [claim for claim in self.live_claims if claim.target.kind != "task"]
 
     def claims_held_by(self, agent: str) -> list[Claim]:
         return [claim for claim in self.live_claims if is_same_name(claim.agent, agent)]
 
     def others_code_claims(self, agent: str) -> list[Claim]:
-        return [claim for claim in self.on_code if not is_same_name(claim.agent, agent)]
+        return [claim for claim in self.code_claims if not is_same_name(claim.agent, agent)]
 
     def find_conflicts(self, targets: Iterable[Target], agent: str) -> list[Conflict]:
         others = self.others_code_claims(agent)

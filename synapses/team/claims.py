@@ -105,7 +105,7 @@ class Claims:
     def list(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the live claims on code, oldest first: all, or one agent's."""
         board = Board.of(self._services.store())
-        claims = [c for c in board.on_code if not agent.strip() or agents.is_same_name(c.agent, agent.strip())]
+        claims = [c for c in board.code_claims if not agent.strip() or agents.is_same_name(c.agent, agent.strip())]
         items: Sequence[ListItem] = [claim_item(board, claim, with_worktree=True) for claim in claims]
         return sectioned_reply(f"{count_noun(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
 

@@ -43,7 +43,7 @@ def _ranked_tasks(board: Board, couplings: CouplingsByTask, agent: str, *statuse
     return sorted((task for task in board.tasks.values() if board.status_of(task) in statuses), key=rank)
 
 
-def why(board: Board, task: Task, couplings: CouplingsByTask, agent: str) -> str:
+def describe_rank(board: Board, task: Task, couplings: CouplingsByTask, agent: str) -> str:
     priority, dependents = board.effective_priority(task), len(board.transitive_dependents(task))
     conflicts, coupled = len(board.find_conflicts(task.targets, agent)), len(couplings.get(task.id, ()))
     reasons = [

@@ -32,7 +32,7 @@ class Dispute:
 
     def __init__(self, board: Board, finder: CouplingFinder, agent: str, requested: Sequence[Target]) -> None:
         conflicts = board.find_conflicts(requested, agent)
-        self.wanted = requested
+        self.requested = requested
         self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
         self.free = [target for target in requested if all(target != c.requested for c in conflicts)]
         self._board = board
@@ -91,7 +91,7 @@ class Dispute:
             "target": format_target(claim.target),
             "agent": claim.agent,
             "expires_at": claim.expires_at,
-            "yours": [format_target(target) for target in self.wanted if overlaps(target, claim.target)],
+            "yours": [format_target(target) for target in self.requested if overlaps(target, claim.target)],
             "decision": ruling.decision,
             "now": list(map(format_target, now)),
             "why": ruling.reason,

@@ -32,7 +32,9 @@ class TargetResolver:
         if not colons and os.path.exists(self._root / relative):
             return self._existing_path_target(relative)
         is_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
-        if not is_path and (symbols := lookup.obvious(lookup.matches(self._graph, self._root, name))):
+        if not is_path and (
+            symbols := lookup.without_tests_and_locals(lookup.matching_symbols(self._graph, self._root, name))
+        ):
             targets = list(dict.fromkeys(map(target_of, symbols)))
             if len(targets) > 1:
                 raise SynapsesError(f"{quoted(name)} could mean {format_targets(targets, 6)}: give one id")
@@ -52,7 +54,7 @@ class TargetResolver:
         path, colons, _ = name.partition("::")
         if re.search(r"[{}]|^!", path) or (colons and WILDCARD.search(name)):
             raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
-        if name.endswith(".*") and "/" not in relative and lookup.matches(self._graph, self._root, name[:-2]):
+        if name.endswith(".*") and "/" not in relative and lookup.matching_symbols(self._graph, self._root, name[:-2]):
             raise SynapsesError(f"write {quoted(name[:-2])} for all that is inside it, or a glob with its folder")
         if os.path.exists(self._root / relative) and path.strip():
             return

@@ -50,7 +50,7 @@ class Tasks:
         """Add a task. A higher `priority` comes first."""
         validate_limits(None, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
-        with open_board_writer(self._services.store(), agents.optional(agent), "all") as writer:
+        with open_board_writer(self._services.store(), agents.optional_name(agent), "all") as writer:
             task = _save_task(writer, fields | {"id": f"t-{os.urandom(4).hex()}"})
             return _task_reply("Created", writer.board(), task, {}, warnings, budget)
 
@@ -71,7 +71,7 @@ class Tasks:
         """Change the given fields. The status `in_progress` takes the task, and any other releases its claims."""
         if status is not None:
             require_choice("status", status, STATUSES)
-        agent = agents.require_name(agent) if status == IN_PROGRESS else agents.optional(agent)
+        agent = agents.require_name(agent) if status == IN_PROGRESS else agents.optional_name(agent)
         validate_limits(ttl, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
         with open_board_writer(self._services.store(), agent, "all") as writer:
@@ -129,7 +129,7 @@ class Tasks:
         holders = {agents.folded(claim.agent): claim.agent for claim in board.live_claims}
         items = {
             "tasks": [task_item(board, task) for task in tasks],
-            "claims": [claim_item(board, claim, with_worktree=True) for claim in board.on_code],
+            "claims": [claim_item(board, claim, with_worktree=True) for claim in board.code_claims],
             "coupled": [],
         }
         if len(holders) > 1:
@@ -219,7 +219,7 @@ def _status_counts(board: Board) -> str:
 
 def _coupled_claim_items(board: Board, graph: Graph) -> list[ListItem]:
     finder, items = CouplingFinder(graph), []
-    for one, other in combinations(board.on_code[:_MAX_CLAIMS_CHECKED_FOR_COUPLING], 2):
+    for one, other in combinations(board.code_claims[:_MAX_CLAIMS_CHECKED_FOR_COUPLING], 2):
         if not agents.is_same_name(one.agent, other.agent) and (link := finder.between(one.target, other.target)):
             items.append(claim_pair_item(one, other, link))
     return items

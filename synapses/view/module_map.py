@@ -38,7 +38,7 @@ def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations:
     uses, in_cycles = _find_uses(graph, parts, part_of, tests)
     order = order_boxes(len(parts), {pair: len(steps) for pair, steps in uses.items()})
     broken = [_with_part_indexes(violation, part_of) for violation in violations if violation["path"] in part_of]
-    claims = [claim_item(board, claim)[1] | {"parts": _claimed_parts(claim, parts)} for claim in board.on_code]
+    claims = [claim_item(board, claim)[1] | {"parts": _claimed_parts(claim, parts)} for claim in board.code_claims]
     claims = [claim for claim in claims if claim["parts"] or in_scope is None]
     common_folder = posixpath.commonpath([posixpath.dirname(path.rstrip("/*")) for path in parts] or [""])
     boxes = [_module_box(module, common_folder) for module in modules]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_secret
-from synapses_graph.languages.text.exclusions import is_in_a_key_folder
+from synapses_graph.languages.text.exclusions import is_in_credential_folder
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import INDEX_FOLDER, Limits
@@ -29,7 +29,7 @@ class FileJail:
         """Return why the model may not see a path, judging by its name alone, or None if it may."""
         if not path.isprintable():
             return "has a name that cannot be shown"
-        is_in_blocked_folder = is_in_a_key_folder(path) or not _BLOCKED_FOLDERS.isdisjoint(path.lower().split("/"))
+        is_in_blocked_folder = is_in_credential_folder(path) or not _BLOCKED_FOLDERS.isdisjoint(path.lower().split("/"))
         if is_in_blocked_folder or (not is_folder and is_secret(path)):
             return "may hold secrets"
         return "is excluded in the settings" if not is_folder and self._is_excluded(path) else None

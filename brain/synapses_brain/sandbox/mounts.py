@@ -11,7 +11,7 @@ from synapses_brain.sandbox.placeholders import placeholders_for
 from synapses_brain.sandbox.spec import Mount, SandboxSpec
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages import is_secret
-from synapses_graph.languages.text.exclusions import is_always_secret, is_in_a_key_folder
+from synapses_graph.languages.text.exclusions import is_always_secret, is_in_credential_folder
 from synapses_graph.sources.discovery import TOOL_FOLDERS, VIRTUALENV_MARKER
 from synapses_graph.sources.redaction.formats import private_keys
 from synapses_graph.sources.selection import pattern_matcher
@@ -79,7 +79,7 @@ def _find_files_to_hide(top: Path) -> Iterator[str]:
 
 
 def _should_hide(entry: os.DirEntry[str], path: str, is_installed: bool) -> bool:
-    if not entry.is_file() or is_in_a_key_folder(path) or _has_credentials(entry, path):
+    if not entry.is_file() or is_in_credential_folder(path) or _has_credentials(entry, path):
         return True
     return is_always_secret(entry.name.lower()) if is_installed else is_secret(path) or _has_private_key(entry, path)
 

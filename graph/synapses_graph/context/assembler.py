@@ -80,7 +80,7 @@ def _add_requested_symbol(draft: Draft, graph: Graph, request: PacketRequest) ->
     """Return whether the name has one meaning. If it has several, they are listed instead."""
     symbols = lookup.find_symbols(graph, request.root, request.entity)
     symbols = list(filter(draft.is_in_scope, symbols)) or symbols
-    obvious = lookup.obvious(symbols)
+    obvious = lookup.without_tests_and_locals(symbols)
     if len(obvious) == 1:
         _add_subjects(draft, obvious, "asked for")
         if others := len(symbols) - 1:
@@ -194,7 +194,7 @@ def _add_neighbours(
     if not request.chosen_hits:
         walk_from_hits(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that no longer exists is not an error.
-        draft.seen_keys.update(symbol.key for symbol in lookup.matches(graph, request.root, written))
+        draft.seen_keys.update(symbol.key for symbol in lookup.matching_symbols(graph, request.root, written))
     for key in draft.seen_keys & draft.candidates.keys():
         draft.candidates[key].source_priority = 0.0
         draft.candidates[key].why += _ALREADY_SEEN_SUFFIX

@@ -51,7 +51,7 @@ def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbo
     matches: dict[str, list[Symbol]] = {}
     for written in [task.text.strip("`()")] if len(task.text.split()) == 1 else addresses + names:
         with contextlib.suppress(SynapsesError):  # The path may be from another machine.
-            symbols = [s for s in lookup.matches(graph, root, written) if _matches_spelling(s, written)]
+            symbols = [s for s in lookup.matching_symbols(graph, root, written) if _matches_spelling(s, written)]
             matches[written] = [symbol for symbol in symbols if not symbol.is_test] or symbols
     # "render in shop/cart.py" means that file's render.
     paths = {symbol.path for symbols in matches.values() for symbol in symbols if symbol.kind is SymbolKind.FILE}

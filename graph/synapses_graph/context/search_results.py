@@ -91,7 +91,7 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
 def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: PathPredicate | None) -> list[_Result]:
     query, limit = request.query, request.limit
     try:
-        exact = lookup.matches(graph, root, query.strip()) if len(query.split()) == 1 else []
+        exact = lookup.matching_symbols(graph, root, query.strip()) if len(query.split()) == 1 else []
     except SynapsesError:
         exact = []
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))

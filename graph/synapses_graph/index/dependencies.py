@@ -20,7 +20,8 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Body, Expr, Op, Outline
-from synapses_graph.languages.language import Language, folder_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
 _DEPENDENCY_KINDS = frozenset(kind.value for kind in EdgeKind if kind.properties.counts_for_rules)

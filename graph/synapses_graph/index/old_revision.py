@@ -48,7 +48,7 @@ class OldRevisionLinker:
         unchanged = {value for value, path in self._stored.values_with_paths(key) if path not in self._old_facts}
         return tuple(sorted(unchanged | self._old_values_by_key.get(key, set())))
 
-    def readers(self, paths: Iterable[str]) -> set[int]:
+    def dependent_files(self, paths: Iterable[str]) -> set[int]:
         """Return the ids of the current files whose links could differ if these paths had their old contents."""
         old = {path: facts for path in paths if (facts := self._old_facts[path])}
         return self._stored.dependent_files([*old, *(key for facts in old.values() for key, _ in facts.lookup_entries)])

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[Graph], T]) -> T:
-    if not revision.differing:
+    if not revision.changed_paths:
         return use(working)
     with _copy_database(working) as folder:
         return Index(root, revision, folder=folder).read(lambda graph, _: use(graph))

@@ -15,7 +15,8 @@ from synapses_graph.index.stored import StoredFacts
 from synapses_graph.index.unread import family_of
 from synapses_graph.languages import FOLDER_MODULES, is_code
 from synapses_graph.languages.facts import Expr, Op, package_key
-from synapses_graph.languages.language import Language, Module, folder_of
+from synapses_graph.languages.language import Language, Module
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import EdgeKind, symbol_key
 
 _SPECIFIER_WORD = re.compile(r"[^./\\|:?\"<> ]+")
@@ -45,7 +46,7 @@ class UnlinkedImports:
                 by_word[stem_of(folder[:-1])].append(path)
         return dict(by_word)
 
-    def of(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
+    def in_file(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
         """Yield each unlinked import of a parsed file, with the path that it names. A package's path ends in `/`."""
         language, _, body = stored_facts(self.graph, file_id, path)
         resolver, rows = self._resolver_for(language), body.expressions

@@ -1,7 +1,8 @@
 """Find the imports that a file gets implicitly from `global using`, from its project file or from a C++ header."""
 
 from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX
-from synapses_graph.languages.language import Module, folder_of
+from synapses_graph.languages.language import Module
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.packages import PackageLookup, published_by

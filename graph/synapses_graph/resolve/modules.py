@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.language import ExternalModule, Language, Module, folder_of
+from synapses_graph.languages.language import ExternalModule, Language, Module
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.resolve.memo import Memo
 from synapses_graph.resolve.values import OPAQUE, External, Namespace, Values, as_inferred
 from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace, library_stub_of

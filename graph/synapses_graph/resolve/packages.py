@@ -4,7 +4,8 @@ Several files may publish one name, as when two programs each define `usage`. Th
 """
 
 from synapses_graph.languages.facts import WEAK_SPECIFIER, Op, package_key
-from synapses_graph.languages.language import Language, Module, folder_of, path_proximity
+from synapses_graph.languages.language import Language, Module
+from synapses_graph.languages.paths import folder_of, path_proximity
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.c_linkage import CLinkage
 from synapses_graph.resolve.memo import Memo

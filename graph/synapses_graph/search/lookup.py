@@ -40,7 +40,7 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     name = name.encode(errors="replace").decode().strip()
     if not name:
         raise SynapsesError("no symbol was named")
-    if symbols := matches(graph, root, name):
+    if symbols := matching_symbols(graph, root, name):
         return symbols
     for file in graph.files():
         if not file.is_indexed and file.path == name.partition(":")[0]:
@@ -51,12 +51,12 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     raise SynapsesError(f"no symbol or file is called {quoted(name)}" + (f"; nearest: {nearest}" if nearest else ""))
 
 
-def obvious(symbols: list[Symbol]) -> list[Symbol]:
+def without_tests_and_locals(symbols: list[Symbol]) -> list[Symbol]:
     """Leave out the symbols that are in tests or inside functions, unless that would leave none."""
     return [symbol for symbol in symbols if not symbol.is_test and symbol.outer_key == symbol.key] or symbols
 
 
-def matches(graph: Graph, root: Path, query: str) -> list[Symbol]:
+def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path, separator, name = query.partition("::")
     if separator and (files := _find_files(graph, root, path)):
         in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]

@@ -24,7 +24,7 @@ class TitleSimilarity:
         self._graph = graph
         self._name_terms = {symbol: set(count_terms(f"{symbol.path} {symbol.qualified_name}")) for symbol in symbols}
 
-    def of(self, words: Sequence[WordForms]) -> list[Symbol]:
+    def symbols_about(self, words: Sequence[WordForms]) -> list[Symbol]:
         """Return the symbols that the words are about. At least one word has to be in a symbol's name or path."""
         terms = frozenset().union(*words)
         named = [symbol for symbol, names in self._name_terms.items() if not terms.isdisjoint(names)]

@@ -31,13 +31,13 @@ class Overlay(Snapshot):
             if paths := frozenset(filter(wanted, (prefix + path for path in files))):
                 tree = GitTree(root, None if commit == STAGED else commit, paths.__contains__, limits, prefix)
                 self._paths_by_git_tree[tree] = paths
-        self.differing = frozenset(self._unread_folders).union(*self._paths_by_git_tree.values())
+        self.changed_paths = frozenset(self._unread_folders).union(*self._paths_by_git_tree.values())
 
     def scan(self) -> Listing:
         listing, working, unread = Listing(), self._working_tree.scan(), tuple(self._unread_folders)
 
         def is_same(path: str) -> bool:
-            return path not in self.differing and not path.startswith(unread)
+            return path not in self.changed_paths and not path.startswith(unread)
 
         listing.files = {path: entry for path, entry in working.files.items() if is_same(path)}
         listing.skipped = {p: reason for p, reason in working.skipped.items() if is_same(p)} | self._unread_folders

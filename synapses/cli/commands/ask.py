@@ -44,7 +44,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
                 tell("Asking the model...")
 
         user = TerminalUser() if is_interactive() else None
-        reply = ask_model(Project(root), call.prompt, call.model, progress=progress, on_step=on_step, person=user)
+        reply = ask_model(Project(root), call.prompt, call.model, progress=progress, on_step=on_step, user=user)
         print_reply(reply, as_json=as_json)
         if tracing:
             tracing.conclude(reply.data["model"], reply.data["fallback_reason"])

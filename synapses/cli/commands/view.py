@@ -31,12 +31,12 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **flags
 
     TASK is what you want to do, in plain words. `-` reads it from stdin.
     """
-    from synapses.view.drawing import Drawing
+    from synapses.view.page import Page
 
     text, flags["scope"] = read_input(task, MAX_TASK_CHARS) if task == "-" else task, list(flags["scope"])
     arguments: dict[str, Any] = {each.field: convert(each, flags[each.field]) for each in _PACKET_PARAMETERS}
     with ProgressBar() as bar:
-        drawing = Drawing(Project(root, progress=bar.report), text, **arguments)
+        drawing = Page(Project(root, progress=bar.report), text, **arguments)
     if output == "-":
         sys.stdout.write(drawing.html)
         return

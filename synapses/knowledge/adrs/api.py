@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from synapses.knowledge.adrs import drafts
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
 from synapses.knowledge.adrs.suggestions import find_cached_suggestion
@@ -117,7 +117,7 @@ class Adrs:
             raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
         return draft
 
-    def _draft_to_update(self, store: Store, log: Log, fields: AdrFields) -> AdrDraft | None:
+    def _draft_to_update(self, store: Store, log: AdrLog, fields: AdrFields) -> AdrDraft | None:
         """Return the draft that an upsert refers to. A title alone never picks a suggestion, which may be unseen."""
         if log.matches(fields.id or fields.title or ""):
             return None
@@ -127,7 +127,7 @@ class Adrs:
             return drafts.find_draft(store.all(AdrDraft), fields)
         return None
 
-    def _accept_draft(self, store: Store, log: Log, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
+    def _accept_draft(self, store: Store, log: AdrLog, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
         """Write the ADR file before closing the draft, so that an error in between loses nothing."""
         _require_waiting(draft)
         changed = drafts.as_fields(drafts.with_changes(draft, fields), fields.status)
@@ -135,7 +135,7 @@ class Adrs:
         _close_draft(store, draft, "accepted", agent)
         return answer
 
-    def _write_adr(self, log: Log, fields: AdrFields) -> Reply:
+    def _write_adr(self, log: AdrLog, fields: AdrFields) -> Reply:
         outcome = Upsert(log, self._services.settings().adr.format).run(fields)
         log = self._read_log()
         record = log.find_one(outcome.path)
@@ -147,8 +147,8 @@ class Adrs:
         data = log.to_json(record) | {"created": outcome.is_new, "changed": outcome.changed_paths, "replaced": replaced}
         return make_reply(text, data, [*log.warnings(), *self._link_warnings(record)])
 
-    def _read_log(self, *, to_edit: bool = False) -> Log:
-        return Log(self._root, self._services.settings().adr.folder, to_edit=to_edit)
+    def _read_log(self, *, to_edit: bool = False) -> AdrLog:
+        return AdrLog(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
     def _link_warnings(self, record: Record) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]

@@ -22,7 +22,7 @@ def parse_adr_number(reference: str) -> int | None:
     return int(match[1]) if (match := _ADR_NUMBER.fullmatch(reference.strip())) else None
 
 
-class Log:
+class AdrLog:
     def __init__(self, root: Path, folder_setting: str, *, to_edit: bool = False) -> None:
         self.root = root
         self.problems: list[str] = []

@@ -8,7 +8,7 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from synapses.knowledge.adrs.drafts import describe_draft, draft_json
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import DEPRECATED, REJECTED, SUPERSEDED
 from synapses.knowledge.mentions import Mentions
@@ -42,7 +42,7 @@ class _Relevance(NamedTuple):
     symbols: list[Symbol]
 
 
-def match_adrs(subjects: PacketSubjects, log: Log, drafts: Sequence[AdrDraft]) -> Iterator[Match]:
+def match_adrs(subjects: PacketSubjects, log: AdrLog, drafts: Sequence[AdrDraft]) -> Iterator[Match]:
     matcher, weights = _AdrMatcher(subjects), subjects.weights
     reasons = {record: reason for record in log.records if (reason := matcher.find_reason(_text_to_match(record)))}
     for record in log.records if reasons else ():
@@ -99,7 +99,7 @@ class _AdrMatcher:
         if _TITLE_ABOUT_ADRS.search(adr.title):
             return None
         subjects, title, reasoning = self._subjects, cached_words(adr.title), cached_words(adr.reasoning)
-        symbols = self._title_similarity.of(list(title.terms.values()))
+        symbols = self._title_similarity.symbols_about(list(title.terms.values()))
         if symbols := symbols or [s for s in subjects.leading if self._shares_phrase(s, title, reasoning)]:
             return _Relevance(_WORD_MATCH_WEIGHT, f"its words match {symbols[0].qualified_name}", symbols)
         matches_task = subjects.matches_task(title, reasoning)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses.knowledge.adrs.folders import LOG4BRAINS_FILE, is_adr_file_name
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import Record
 from synapses.knowledge.adrs.status import StatusPlace
 
@@ -90,7 +90,7 @@ def detect_style(record: Record) -> Style:
     )
 
 
-def choose_style(log: Log, format_setting: str) -> Style:
+def choose_style(log: AdrLog, format_setting: str) -> Style:
     """Return the configured style, or the commonest among the latest ADRs, so that one odd file does not decide."""
     if format_setting in _STYLES_BY_FORMAT:
         return _STYLES_BY_FORMAT[format_setting]

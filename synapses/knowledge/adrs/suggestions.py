@@ -15,7 +15,7 @@ from msgspec import MsgspecError, convert, json
 from synapses.config.settings import Settings
 from synapses.files.text_file import write_atomically
 from synapses.knowledge.adrs.drafts import ID_PREFIX, draft_id
-from synapses.knowledge.adrs.log import Log
+from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import SECTION_HEADINGS
 from synapses.knowledge.words import Words, cached_words
 from synapses.state.records import AdrDraft, now
@@ -37,7 +37,7 @@ class Suggestions:
 
     @cached_property
     def _recorded_titles(self) -> list[str]:
-        return [record.title for record in Log(self._root, self._folder_setting).records]
+        return [record.title for record in AdrLog(self._root, self._folder_setting).records]
 
     def related_titles(self, task: str) -> list[str]:
         """Return the titles of the ADRs and drafts that share the most words with a task."""

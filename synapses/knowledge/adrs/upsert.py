@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.editing import AdrEditor
-from synapses.knowledge.adrs.log import Log, parse_adr_number, require_single
+from synapses.knowledge.adrs.log import AdrLog, parse_adr_number, require_single
 from synapses.knowledge.adrs.record import SECTION_HEADINGS, Record, normalize_title
 from synapses.knowledge.adrs.relations import parse_adr_names
 from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, SUPERSEDED_BY, normalize_status
@@ -36,7 +36,7 @@ class UpsertResult(Struct, frozen=True):
     replaced_text: dict[str, str]
 
 
-def adr_to_update(log: Log, fields: AdrFields) -> Record | None:
+def adr_to_update(log: AdrLog, fields: AdrFields) -> Record | None:
     """Return the ADR to update. Of several with one title it is the one in force, unless the fields supersede that."""
     replaced = [log.find_one(name) for name in fields.supersedes or ()]
     same_titled = log.find_by_title(fields.title) if fields.title else []
@@ -52,7 +52,7 @@ def adr_to_update(log: Log, fields: AdrFields) -> Record | None:
 
 
 class Upsert:
-    def __init__(self, log: Log, format_setting: str) -> None:
+    def __init__(self, log: AdrLog, format_setting: str) -> None:
         self._log = log
         self._format_setting = format_setting
         self._editors: dict[str, AdrEditor] = {}

@@ -137,7 +137,7 @@ class Memory:
         folder = lookup.relative_path(self._root, name.partition("::")[0])
         if folder and not graph.file(folder) and resolver.has_folder(folder):
             return folder
-        symbols = lookup.obvious(lookup.find_symbols(graph, self._root, name))
+        symbols = lookup.without_tests_and_locals(lookup.find_symbols(graph, self._root, name))
         if len(symbols) > 1:
             raise SynapsesError(f"{quoted(name)} could mean {join_names([s.id for s in symbols], 6)}: give one id")
         return symbols[0]

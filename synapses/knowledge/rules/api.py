@@ -9,8 +9,8 @@ from synapses.config.rule_settings import load_for_rules
 from synapses.config.settings import Settings, user_file, user_rule_ids
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RuleEditor, is_weaker, parse_rule
-from synapses.knowledge.rules.findings import CheckResult, check_graph, check_rules
 from synapses.knowledge.rules.formatting import describe_rule, rule_json
+from synapses.knowledge.rules.project_check import CheckResult, check_graph, check_rules
 from synapses.knowledge.rules.report import unread_json, unread_lines
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import without_repeats

@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from synapses.config.rule import Rule
 from synapses.knowledge.patterns import Pattern
-from synapses.knowledge.rules.checker import CycleChecker, LayerChecker, RuleCheck
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
+from synapses.knowledge.rules.rule_checker import CycleChecker, LayerChecker, RuleCheck
 from synapses.knowledge.rules.syntax_errors import may_hide_use
 from synapses_graph.index.unlinked_imports import stem_of
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import LANGUAGES
-from synapses_graph.languages.language import folder_of
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import ORDINAL_BITS, symbol_key
 
 # In other language families, a file can use another file's types without importing it.
@@ -62,7 +62,7 @@ class GapFinder:
                     gaps += self._ban_gaps(rule, sources, _BannedCode(above), checker.layered_files)
             else:
                 gaps += self._cycle_rule_gaps(rule, checker)
-            patterns = [Pattern(self._files.graph, p) for p in rule.own_patterns if not p.startswith("!")]
+            patterns = [Pattern(self._files.graph, p) for p in rule.governed_patterns if not p.startswith("!")]
             gaps += [CoverageGap(rule, folder) for pattern in patterns for folder in self.folders_for(pattern)]
         return gaps
 

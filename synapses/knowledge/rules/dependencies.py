@@ -13,7 +13,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.unlinked_imports import UnlinkedImports
 from synapses_graph.index.unread import family_of
 from synapses_graph.languages import LANGUAGES, language_of
-from synapses_graph.languages.language import folder_and_ancestors, folder_of
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, symbol_key
 
 Chain = tuple[Step, ...]
@@ -90,7 +90,7 @@ class Dependencies:
 
     def _add_unlinked_imports(self, file: int, uses: dict[int, list[Edge]]) -> None:
         linked = {edge.line for edges in uses.values() for edge in edges if edge.kind is EdgeKind.IMPORTS}
-        imports = list(self._unlinked_imports.of(file, self.paths[file], linked))
+        imports = list(self._unlinked_imports.in_file(file, self.paths[file], linked))
         if self.parsed[file] == "typescript":
             imports += self._glob_imports.expand(file, self.paths[file])
         for use, path in sorted(imports, key=lambda pair: (pair[0].line, pair[0].kind is not EdgeKind.IMPORTS)):

@@ -6,7 +6,7 @@ import msgspec
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Patterns, Rule, as_tuple
-from synapses.files.documents import Document
+from synapses.files.documents import SettingsDocument
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import split_exclusions
 from synapses_graph.errors import SynapsesError
@@ -18,7 +18,7 @@ class RuleEditor:
 
     def __init__(self, root: Path, rule_id: str) -> None:
         self._file = TextFile(root, SETTINGS_FILE)
-        self._document = Document(SETTINGS_FILE, self._file.text)
+        self._document = SettingsDocument(SETTINGS_FILE, self._file.text)
         rules: list[Json] = self._document.values.get("rules", [])
         self._rule_index = next((index for index, rule in enumerate(rules) if rule["id"] == rule_id), len(rules))
         self.stored_fields = rules[self._rule_index] if self._rule_index < len(rules) else {}
@@ -57,7 +57,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
         and new.description.startswith(old.description)
         and (new.severity == "error" or old.severity != "error")
         and new.transitive >= old.transitive
-        and (new.layers, new.parts) == (old.layers, old.parts)
+        and (new.layers, new.cycle_patterns) == (old.layers, old.cycle_patterns)
     )
 
 

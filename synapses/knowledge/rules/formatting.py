@@ -23,7 +23,7 @@ def _requirement(rule: Rule) -> str:
     if rule.kind == "layers":
         return f"each layer may use only those after it: {one_line(' > '.join(rule.layers), _MAX_LAYERS_CHARS)}"
     if rule.kind == "no_cycles":
-        return f"no cycles among {_patterns_text(rule.parts)}"
+        return f"no cycles among {_patterns_text(rule.cycle_patterns)}"
     return f"for {_patterns_text(rule.paths)}"
 
 

@@ -11,7 +11,8 @@ from synapses_graph.index.dependencies import NamedUse, stored_facts
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.language import Language, Module, folder_and_ancestors, folder_of, join_path
+from synapses_graph.languages.language import Language, Module
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.model import symbol_key
 

@@ -22,14 +22,14 @@ def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Mat
         bound = [s for s in _entities_bound_by(subjects, rule) if rule.kind == "advice" or is_code(s.path)]
         banned = [] if bound else list(filter(Code(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
         if bound or banned:
-            weight = _BANNED_TARGET_WEIGHT if banned else _GLOBAL_RULE_WEIGHT if "**" in rule.own_patterns else 1
+            weight = _BANNED_TARGET_WEIGHT if banned else _GLOBAL_RULE_WEIGHT if "**" in rule.governed_patterns else 1
             text = describe_rule(rule, _MAX_DESCRIPTION_CHARS, _layer_requirement(subjects, rule, bound))
             yield subjects.make_match("rules", text, rule_json(rule), subjects.weights.rule * weight, bound or banned)
 
 
 def _entities_bound_by(subjects: PacketSubjects, rule: Rule) -> list[Symbol]:
     """Return the main entities that must obey a rule. A layer's exception only moves files to another layer."""
-    patterns = [p for p in rule.own_patterns if rule.kind != "layers" or not p.startswith("!")]
+    patterns = [p for p in rule.governed_patterns if rule.kind != "layers" or not p.startswith("!")]
     return list(filter(Code(subjects.graph, patterns).has, subjects.main_scores))
 
 
@@ -43,7 +43,7 @@ def _layer_requirement(subjects: PacketSubjects, rule: Rule, entities: list[Symb
 
 def match_violations(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
     from synapses.knowledge.rules.baseline import read_baseline
-    from synapses.knowledge.rules.checker import RuleCheck
+    from synapses.knowledge.rules.rule_checker import RuleCheck
     from synapses.knowledge.rules.violations import without_repeats
 
     entities = {file.path: symbols for file, symbols in subjects.main_by_file.items()}

@@ -63,8 +63,8 @@ class UnindexedFiles:
         paths = [f":(literal){root}{path}{ending}" for root in ("", "src/") for ending in ("", ".py")]
         return bool(try_git(self._root, "rev-list", "--max-count=1", "HEAD", "--", *paths))
 
-    def read_text(self, path: str, differing: Collection[str]) -> str | None:
-        """Return a skipped file's text, or None if it is unreadable or the disk has another version (`differing`)."""
+    def read_text(self, path: str, changed_paths: Collection[str]) -> str | None:
+        """Return a skipped file's text, or None if it is unreadable or is one of `changed_paths`."""
         tree = WorkingTree(self._root, self._settings.is_selected(), SEARCH_LIMITS)
-        data = None if path in differing else next(tree.read([path]))
+        data = None if path in changed_paths else next(tree.read([path]))
         return decode(data) if isinstance(data, bytes) else None

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, Code, Pattern
-from synapses.knowledge.rules.checker import LayerChecker, RuleCheck
 from synapses.knowledge.rules.coverage_gaps import FAMILIES_IMPORTING_DATA, GapFinder
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
+from synapses.knowledge.rules.rule_checker import LayerChecker, RuleCheck
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses_graph.errors import quoted
 
@@ -47,7 +47,7 @@ class UnmatchedFinder:
             for pattern in checker.shadowed_patterns:
                 yield UnmatchedPattern(rule, f"{quoted(pattern)} has no file that an earlier layer has not taken", True)
         else:
-            yield from self._in_field(rule, rule.own_patterns, is_source=checker is not None)
+            yield from self._in_field(rule, rule.governed_patterns, is_source=checker is not None)
         if isinstance(checker, ForbiddenChecker):
             yield from self._in_field(rule, as_tuple(rule.target), is_source=False, ban=checker)
 
@@ -88,7 +88,7 @@ class UnmatchedFinder:
             return any(file in files.parsed or file in self._gaps.unread for file in matched)
         if rule.kind == "advice" or not matched.isdisjoint(files.families):
             return bool(matched)
-        bound = Code(files.graph, [p for p in rule.own_patterns if not p.startswith("!")])
+        bound = Code(files.graph, [p for p in rule.governed_patterns if not p.startswith("!")])
         users = files.families_of(files.files_in(bound))
         data = (file for file in matched - files.folders.keys() if not files.paths[file].endswith(_LEFTOVER_SUFFIXES))
         return not FAMILIES_IMPORTING_DATA.isdisjoint(users) and any(data)

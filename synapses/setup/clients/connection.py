@@ -10,9 +10,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses.setup.clients.catalog import CLIENTS, Client
+from synapses.setup.clients.entries import NO_RECEIPT, ConfigEntry, EditHook, GuidanceBlock, ServerEntry, guidance_path
 from synapses.setup.clients.launch import why_not_started
 from synapses.setup.clients.masking import masked_settings
-from synapses.setup.clients.parts import NO_RECEIPT, ConfigEntry, EditHook, GuidanceBlock, Server, guidance_path
 from synapses.setup.clients.undo_receipts import UndoReceipt, UndoReceipts
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
@@ -49,7 +49,7 @@ def connect(
 ) -> Reply:
     if with_edit_hook and client.name != "claude":
         raise SynapsesError("--edit-hook is for claude alone")
-    entries: list[ConfigEntry] = [Server(client, root, is_portable=is_portable)]
+    entries: list[ConfigEntry] = [ServerEntry(client, root, is_portable=is_portable)]
     entries += [GuidanceBlock(root, guidance_path(client, root))] if with_guidance else []
     receipts = UndoReceipts(root)
     changes = [_plan_addition(entry, receipts) for entry in entries]
@@ -61,7 +61,7 @@ def connect(
 
 
 def disconnect(root: Path, client: Client, *, dry_run: bool = False) -> Reply:
-    server, receipts = Server(client, root), UndoReceipts(root)
+    server, receipts = ServerEntry(client, root), UndoReceipts(root)
     hooks = _installed_edit_hooks(root) if client.name == "claude" else []
     entries = [server, *_unshared_guidance(root, client), *hooks]
     changes = [change for entry in entries if (change := _plan_removal(entry, receipts))]
@@ -90,13 +90,13 @@ def _plan_edit_hook(root: Path, receipts: UndoReceipts, *, is_portable: bool) ->
 
 
 def has_working_connection(root: Path, client: Client) -> bool:
-    entry = Server(client, root).entry()
+    entry = ServerEntry(client, root).entry()
     return entry is not None and why_not_started(entry, root) is None
 
 
 def _is_connected(root: Path, client: Client) -> bool:
     with suppress(SynapsesError):
-        return Server(client, root).entry() is not None
+        return ServerEntry(client, root).entry() is not None
     return False
 
 

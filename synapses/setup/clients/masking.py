@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from synapses.files.documents import Document
+from synapses.files.documents import SettingsDocument
 from synapses.setup.clients.launch import PROGRAM_NAME
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import REDACTED
@@ -20,7 +20,7 @@ _FLAG_OR_VARIABLE = re.compile(r"--[a-z-]+|\$[A-Z_]+|\$\{(?:\w+:)?\w[\w-]*\}")
 
 def masked_settings(path: str, text: str) -> str:
     with suppress(SynapsesError):  # An instructions file is Markdown, and has no fields.
-        private = set(_strings_to_mask(Document(path, text).values, "", is_private=False))
+        private = set(_strings_to_mask(SettingsDocument(path, text).values, "", is_private=False))
         text = _QUOTED_STRING.sub(lambda m: f'"{REDACTED}"' if _decode_string(m[0]) in private else m[0], text)
     return mask_secrets(path, text)
 

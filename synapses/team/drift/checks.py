@@ -58,7 +58,7 @@ class Drift:
         agent: str = "",
     ) -> Reply:
         """Compare a state with the agent's baseline. A malformed state raises no error, but is `ungrammatical`."""
-        state, agent = ReportedState.parse(goal, progress, distance, parent_goal), agents.optional(agent)
+        state, agent = ReportedState.parse(goal, progress, distance, parent_goal), agents.optional_name(agent)
         history, warnings = self._history_of(agent), list[str]()
         if history.resume_after_restart(state.parent_goal or state.goal):
             warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
@@ -83,7 +83,7 @@ class Drift:
         return _check_reply(history, signals, evidence, warnings)
 
     def _history_of(self, agent: str) -> DriftHistory:
-        return DriftHistory(self._services.store(), agents.optional(agent))
+        return DriftHistory(self._services.store(), agents.optional_name(agent))
 
     def _inspect_code(self, inspect: Callable[[CodeInspector], T], fallback: T, warnings: list[str]) -> T:
         settings, index = self._services.open_index()
@@ -106,7 +106,7 @@ class Drift:
             return {agents.is_same_name(claim.agent, history.agent) for claim in claims if overlaps(claim.target, file)}
 
         store = self._services.store()
-        claims = [c for c in Board.of(store).on_code if store.checkout.is_same_worktree(c.host, c.worktree)]
+        claims = [c for c in Board.of(store).code_claims if store.checkout.is_same_worktree(c.host, c.worktree)]
         # An edit to a file that only others have claimed is theirs. A file that this agent claimed is in its task.
         edits = {path: digest for path, digest in code.edits_since(baseline).items() if claim_is_own(path) != {False}}
         unclaimed = [path for path in edits | _latest_edits(history.since_baseline) if True not in claim_is_own(path)]

@@ -123,14 +123,14 @@ def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list
     symbols = []
     for written in request.symbols:
         look_up = _files_under if _is_folder(graph, root, written) else lookup.find_symbols
-        symbols += lookup.obvious(look_up(graph, root, written))
+        symbols += lookup.without_tests_and_locals(look_up(graph, root, written))
     return list(dict.fromkeys(symbols + [file for path in request.files for file in _files_under(graph, root, path)]))
 
 
 def _is_folder(graph: Graph, root: Path, written: str) -> bool:
     """Return whether the text names a folder. A bare word does so only if no symbol has that name."""
     is_there = written.isprintable() and os.path.isdir(root / lookup.relative_path(root, written))
-    return is_there and all(symbol.kind is SymbolKind.FILE for symbol in lookup.matches(graph, root, written))
+    return is_there and all(symbol.kind is SymbolKind.FILE for symbol in lookup.matching_symbols(graph, root, written))
 
 
 def _files_under(graph: Graph, root: Path, written: str) -> list[Symbol]:

@@ -112,7 +112,7 @@ class _BreakageFinder:
         graph, causes = self._graph, [*self._causes_by_place.values(), *self._diff.unexported]
         if not causes:
             return
-        file_ids = self._old_linker.readers({cause.path for cause in causes})
+        file_ids = self._old_linker.dependent_files({cause.path for cause in causes})
         file_ids |= {file.file_id for path in self._diff.files if (file := graph.file(path))}
         names = {module_stem(cause.path).rpartition("/")[2] for cause in causes if cause.id == cause.path}
         for old in filter(None, (cause.old for cause in causes)):

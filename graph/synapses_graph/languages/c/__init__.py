@@ -4,15 +4,8 @@ import re
 from typing import ClassVar
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
-from synapses_graph.languages.language import (
-    ExternalModule,
-    Language,
-    Module,
-    ProjectFiles,
-    folder_of,
-    join_path,
-    path_proximity,
-)
+from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
+from synapses_graph.languages.paths import folder_of, join_path, path_proximity
 from synapses_graph.model import SymbolKind
 
 _HEADER_EXTENSIONS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")

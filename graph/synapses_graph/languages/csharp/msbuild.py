@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 from synapses_graph.model import REDACTED
 
 _PROPERTY_REFERENCE = re.compile(r"\$\((\w+)\)")

@@ -4,15 +4,8 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import package_key
 from synapses_graph.languages.go import modules
-from synapses_graph.languages.language import (
-    ExternalModule,
-    Language,
-    Module,
-    ProjectFiles,
-    folder_and_ancestors,
-    folder_of,
-    path_proximity,
-)
+from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, path_proximity
 
 # Structs often embed these standard types. Listing their methods shows that they hide no other member.
 _SYNC_TYPE_METHODS = {

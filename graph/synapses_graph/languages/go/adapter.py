@@ -12,7 +12,8 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, interface_key
 from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.language import Language, folder_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 

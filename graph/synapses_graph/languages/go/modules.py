@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 
 _DIRECTIVE = re.compile(r"(?m)^\s*(module|require|replace|use)\b[ \t]*(?:\(([^)]*)\)|(.+))")
 _DIRECTIVE_TOKEN = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')

@@ -8,8 +8,9 @@ import re
 
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
-from synapses_graph.languages.language import Language, Module, ProjectFiles, folder_and_ancestors
+from synapses_graph.languages.language import Language, Module, ProjectFiles
 from synapses_graph.languages.outlined.paths import find_by_suffix, find_script, script_lookup_key
+from synapses_graph.languages.paths import folder_and_ancestors
 from synapses_graph.languages.text import exclusions
 
 _LUA_SOURCE_ROOTS = r"(?:.*/)?(?:lua|src|lib)/|"

@@ -2,7 +2,8 @@
 
 import re
 
-from synapses_graph.languages.language import Module, ProjectFiles, join_path, path_proximity
+from synapses_graph.languages.language import Module, ProjectFiles
+from synapses_graph.languages.paths import join_path, path_proximity
 
 
 def script_lookup_key(path: str) -> str:

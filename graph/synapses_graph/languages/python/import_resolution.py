@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable
 
-from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles, folder_and_ancestors, path_proximity
+from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, path_proximity
 from synapses_graph.languages.python.distributions import import_names, normalize_name
 
 FILE_EXTENSIONS = (".py", ".pyi", ".pyw")

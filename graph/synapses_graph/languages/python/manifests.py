@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from synapses_graph.languages.language import folder_of, join_path
+from synapses_graph.languages.paths import folder_of, join_path
 from synapses_graph.languages.python.distributions import normalize_name, possible_import_names
 
 _REQUIREMENT = re.compile(r"\s*(?:-\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])")

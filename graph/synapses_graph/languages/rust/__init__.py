@@ -4,14 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.language import (
-    ExternalModule,
-    Language,
-    Module,
-    ProjectFiles,
-    folder_and_ancestors,
-    folder_of,
-)
+from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.languages.rust import cargo
 
 _STANDARD_CRATES = ("std", "core", "alloc")

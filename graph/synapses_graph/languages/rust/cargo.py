@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path, path_proximity
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path, path_proximity
 
 _CRATES_IO = "crates-io"
 _DEPENDENCY_TABLES = ("dependencies", *(f"{kind}{dash}dependencies" for dash in "-_" for kind in ("dev", "build")))

@@ -10,7 +10,8 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, Op, package_key
 from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
-from synapses_graph.languages.language import Language, folder_of, join_path
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.paths import folder_of, join_path
 from synapses_graph.languages.rust import submodule_folders
 from synapses_graph.languages.rust.values import RustValues, bare_type_name
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind

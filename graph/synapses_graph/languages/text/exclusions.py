@@ -66,7 +66,7 @@ def is_searchable(path: str) -> bool:
 def is_secret_text_file(path: str) -> bool:
     """Return whether the path of a file in no supported language suggests that it holds secrets."""
     name = path[path.rfind("/") + 1 :].lower()
-    if _KEY_FILE_NAME.search(name) or is_in_a_key_folder(path):
+    if _KEY_FILE_NAME.search(name) or is_in_credential_folder(path):
         return True
     is_settings = _extension(name) in _SETTINGS_EXTENSIONS
     is_secret_settings = is_settings and (_SECRET_SETTINGS_NAME.search(name) or _SECRET_FOLDER.search(path))
@@ -79,7 +79,7 @@ def _is_template(file_name: str) -> bool:
     return marker is not None and not re.search(r"local|prod|bak", file_name[marker.end() :])
 
 
-def is_in_a_key_folder(path: str) -> bool:
+def is_in_credential_folder(path: str) -> bool:
     return not _CREDENTIAL_FOLDERS.isdisjoint(path.lower().split("/"))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import ancestor, child, grammar_for, text_of
-from synapses_graph.languages.language import folder_of, join_path
+from synapses_graph.languages.paths import folder_of, join_path
 from synapses_graph.languages.typescript.constants import ConstantEvaluator, RegexLiteral
 from synapses_graph.languages.typescript.manifests import flatten_strings, value_or_empty
 from synapses_graph.languages.typescript.values import unquote

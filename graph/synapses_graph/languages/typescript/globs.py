@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 import msgspec
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.languages.language import folder_of
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.typescript.manifests import REGEX_TIMEOUT_SECONDS
 from synapses_graph.sources.selection import pattern_matcher
 

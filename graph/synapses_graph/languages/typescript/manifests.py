@@ -4,7 +4,8 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from synapses_graph.languages.language import ProjectFiles, folder_of
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import Json
 
 REGEX_TIMEOUT_SECONDS = 0.2  # A pattern from the repository could backtrack without end.

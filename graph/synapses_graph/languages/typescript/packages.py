@@ -3,7 +3,8 @@
 import re
 from fnmatch import fnmatchcase
 
-from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, join_path, path_proximity
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, join_path, path_proximity
 from synapses_graph.languages.typescript.manifests import manifest_at, map_specifier
 from synapses_graph.model import Json
 

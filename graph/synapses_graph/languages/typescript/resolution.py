@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles, folder_and_ancestors, join_path
+from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, join_path
 from synapses_graph.languages.typescript import manifests, packages, tsconfig
 
 _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")

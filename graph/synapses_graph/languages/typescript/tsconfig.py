@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from synapses_graph.languages.language import ProjectFiles, folder_and_ancestors, folder_of, join_path
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 from synapses_graph.languages.typescript import packages
 from synapses_graph.languages.typescript.manifests import flatten_strings, manifest_at, map_specifier
 from synapses_graph.model import Json

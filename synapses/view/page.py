@@ -32,7 +32,7 @@ from synapses_graph.model import Json
 _log = logging.getLogger("synapses")
 
 
-class Drawing:
+class Page:
     def __init__(
         self, project: Project, task: str, *, intent: str | None, scope: Sequence[str], budget: int | None
     ) -> None:

@@ -68,7 +68,7 @@ class CycleChecker:
 
     def _assign_parts(self) -> dict[int, str]:
         """Each folder that matches a pattern ending in `/` is one part, unless that leaves a single part."""
-        files, patterns = self._files, self._rule.parts
+        files, patterns = self._files, self._rule.cycle_patterns
         paths = {file: files.paths[file] for file in files.files_in(Code(files.graph, patterns))}
         matchers = [path_matcher(text) for text in patterns if text.endswith("/") and not text.startswith("!")]
 

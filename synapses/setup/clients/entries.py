@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 from typing import Any, Protocol
 
-from synapses.files.documents import Document
+from synapses.files.documents import SettingsDocument
 from synapses.files.text_file import TextFile
 from synapses.setup.clients import launch
 from synapses.setup.clients.catalog import AGENTS_MD, Client
@@ -46,7 +46,7 @@ class ConfigEntry(Protocol):
         return None
 
 
-class Server(ConfigEntry):
+class ServerEntry(ConfigEntry):
     description = "the server"
 
     def __init__(self, client: Client, root: Path, *, is_portable: bool = False) -> None:
@@ -59,12 +59,12 @@ class Server(ConfigEntry):
             self.file = TextFile(root, client.path)
 
     def entry(self, text: str | None = None) -> Any:
-        document = Document(self.file.path, self.file.text if text is None else text)
+        document = SettingsDocument(self.file.path, self.file.text if text is None else text)
         return document.get(self._key_path(document))
 
     def add_to(self, text: str) -> str:
         """Add or update the entry. Its other keys, such as `env`, stay."""
-        document = Document(self.file.path, text)
+        document = SettingsDocument(self.file.path, text)
         key_path = self._key_path(document)
         old, new = document.get(key_path), launch.server_entry(self._client, self._root, is_portable=self._is_portable)
         if old is None:
@@ -87,7 +87,7 @@ class Server(ConfigEntry):
 
     def remove_from(self, text: str, overwritten: Any) -> str:
         """Remove an entry that has no receipt only if `connect` could write all of it again."""
-        document = Document(self.file.path, text)
+        document = SettingsDocument(self.file.path, text)
         key_path = self._key_path(document)
         entry = document.get(key_path)
         if entry is None or (overwritten is NO_RECEIPT and not launch.has_only_generated_fields(entry)):
@@ -107,7 +107,7 @@ class Server(ConfigEntry):
         portable = launch.server_entry(self._client, self._root, is_portable=True)
         return entry | portable == entry and bool(shutil.which(launch.PROGRAM_NAME))
 
-    def _key_path(self, document: Document) -> tuple[str, str]:
+    def _key_path(self, document: SettingsDocument) -> tuple[str, str]:
         """In a config file that all projects share, each project has an entry under a name of its own."""
         key, name = self._client.servers_key, launch.PROGRAM_NAME
         if not self._client.has_global_config:
@@ -183,7 +183,7 @@ class EditHook(ConfigEntry):
         self._is_portable = is_portable
 
     def add_to(self, text: str) -> str:
-        document = Document(self.file.path, text)
+        document = SettingsDocument(self.file.path, text)
         words = [launch.PROGRAM_NAME] if self._is_portable else launch.synapses_command()
         command = shlex.join(Path(word).as_posix() for word in words) + _EDIT_HOOK_COMMAND
         if existing := self._find_synapses_hooks(document):
@@ -194,7 +194,7 @@ class EditHook(ConfigEntry):
         return document.text
 
     def remove_from(self, text: str, overwritten: Any) -> str:
-        document = Document(self.file.path, text)
+        document = SettingsDocument(self.file.path, text)
         for key_path in reversed(self._find_synapses_hooks(document)):
             document.remove(key_path if len(document.get(key_path[:-1], list)) > 1 else key_path[:-2])
         return document.text
@@ -204,7 +204,7 @@ class EditHook(ConfigEntry):
         """This does not parse the file, so a syntax error in a file without the hook is ignored."""
         return _EDIT_HOOK_COMMAND in self.file.text
 
-    def _find_synapses_hooks(self, document: Document) -> list[tuple[str | int, ...]]:
+    def _find_synapses_hooks(self, document: SettingsDocument) -> list[tuple[str | int, ...]]:
         return [
             (*self._KEY_PATH, group, "hooks", number)
             for group in range(len(document.get(self._KEY_PATH, list) or ()))

@@ -13,10 +13,10 @@ from synapses.config.rule_settings import RuleSettings, load_for_rules
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, Pattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
-from synapses.knowledge.rules.checker import RuleCheck
 from synapses.knowledge.rules.coverage_gaps import CoverageGap, GapFinder
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.report import Findings, format_findings
+from synapses.knowledge.rules.rule_checker import RuleCheck
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
 from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
@@ -60,14 +60,14 @@ class CheckResult(Struct):
 
 
 def check_graph(
-    graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, differing: Collection[str] = ()
+    graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, changed_paths: Collection[str] = ()
 ) -> CheckResult:
-    """Check one graph. `differing` holds the paths at which it differs from the working tree."""
-    targets = [p for rule in rules for p in (rule.own_patterns if rule.layers else as_tuple(rule.target))]
+    """Check one graph. `changed_paths` holds the paths at which it differs from the working tree."""
+    targets = [p for rule in rules for p in (rule.governed_patterns if rule.layers else as_tuple(rule.target))]
     patterns = [Pattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
     ignored = unindexed.ignored_targets(patterns) if rules else []
     check = RuleCheck(graph, rules, [*unindexed.excluded_paths, *ignored] if rules else ())
-    gaps = GapFinder(check, partial(unindexed.read_text, differing=differing))
+    gaps = GapFinder(check, partial(unindexed.read_text, changed_paths=changed_paths))
     unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
     unmatched = UnmatchedFinder(check, gaps, unindexed, ignored).find_all()
     bans = (checker for checker in check.checkers.values() if isinstance(checker, ForbiddenChecker))
@@ -139,7 +139,7 @@ class _CheckRun:
         """Report staged files that an unstaged `include` or `exclude` keeps out of the index, and so of the check."""
         staged, sides = self._rule_settings.staged, self._sides
         has_checks = any(rule.kind != "advice" and rule.severity == "error" for rule in self._settings.rules)
-        if not (staged and sides and has_checks) or staged.selection == self._settings.selection:
+        if not (staged and sides and has_checks) or staged.selection_key == self._settings.selection_key:
             return []
         is_covered, is_indexed = staged.is_selected(), self._settings.is_selected()
         changed = sorted(filter(is_code, _changed_paths(self._root, sides.old, sides.new)))
@@ -151,7 +151,9 @@ class _CheckRun:
             return check_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
         tree = Overlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
-        return read_revision(self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.differing))
+        return read_revision(
+            self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.changed_paths)
+        )
 
     def _keep_new(self, findings: Findings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
@@ -169,7 +171,7 @@ class _CheckRun:
         """Return the unmatched patterns that fail the check. A user's rule for all projects need not match here."""
         loaded, revision = self._rule_settings, self._sides.new if self._sides else WORKING
         errors = (u for u in unmatched if u.disables_rule and u.rule.severity == "error")
-        fatal = [u for u in errors if u.rule.id not in loaded.general]
+        fatal = [u for u in errors if u.rule.id not in loaded.user_wide_rule_ids]
         # A name that may be in an unread file counts as missing only if it matched before the change.
         uncertain = list({u.rule for u in fatal if u.may_be_unread})
         before = self._check_revision(self._sides.old, uncertain).unmatched if self._sides and uncertain else fatal
