@@ -30,9 +30,9 @@ from synapses.config.settings import Settings
 from synapses_graph.index.index import Index
 from synapses_graph.search.broad_signals import BROAD_SIGNALS
 from synapses_graph.search.evidence import TaskEvidence
-from synapses_graph.search.ranking import FINAL_SIGNALS, WEIGHTS_FILE, Weights, broad_scores, final_signal
+from synapses_graph.search.ranking import FINAL_SIGNALS, WEIGHTS_FILE, SignalWeights, broad_scores, final_signal
 from synapses_graph.search.shortlist import Shortlist
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 
 CANDIDATES = 600
 PENALTY = 0.001
@@ -75,7 +75,7 @@ def examples_in_corpus(candidates, weights_by_project, tasks):
 
 
 def example(graph, task, query, candidates, weights):
-    evidence = TaskEvidence(graph, parse_task(task[query]))
+    evidence = TaskEvidence(graph, parse_task_text(task[query]))
     numbers, columns = candidates(evidence, broad_scores(evidence, weights))
     keys = {gold_key(graph, gold) for gold in task["gold"]}
     gold = np.flatnonzero(np.isin(evidence.documents.keys[numbers], [key for key in keys if key])).tolist()
@@ -152,7 +152,7 @@ def main():
         broad = fit(wide, BROAD_SIGNALS)
     short = collect(tasks, final_candidates, for_all(broad))
     final = fit(short, FINAL_SIGNALS)
-    encoded = msgspec.json.encode(Weights(broad, final))
+    encoded = msgspec.json.encode(SignalWeights(broad, final))
     print(encoded.decode())
     if options.write:
         WEIGHTS_FILE.write_bytes(msgspec.json.format(encoded) + b"\n")

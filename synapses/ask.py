@@ -16,10 +16,10 @@ from synapses_brain.explorer.file_tools import file_tools
 from synapses_brain.explorer.git_tools import git_tools
 from synapses_brain.explorer.graph_tools import ProjectQueries, graph_tools, text_for_model, token_budget
 from synapses_brain.explorer.jail import FileJail
-from synapses_brain.explorer.loop import Explorer, Step, User
-from synapses_brain.explorer.run_tool import CommandRunner
+from synapses_brain.explorer.loop import Explorer, ExplorerStep, InteractiveUser
+from synapses_brain.explorer.run_tool import SandboxRunTool
 from synapses_brain.explorer.shown_lines import Citation
-from synapses_brain.explorer.tool import Tool
+from synapses_brain.explorer.tool import ExplorerTool
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import Reply, count_noun
@@ -38,7 +38,7 @@ def _jail_for(queries: ProjectQueries, settings: Settings) -> FileJail:
     return FileJail(queries.root, pattern_matcher(settings.exclude), settings.limits)
 
 
-def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[Tool]:
+def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[ExplorerTool]:
     jail, index = _jail_for(queries, settings), index_of(queries.root, settings)
     return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
 
@@ -57,13 +57,13 @@ def ask(
     model: str = "",
     *,
     progress: Progress = no_progress,
-    on_step: Callable[[Step], None] = lambda _: None,
-    user: User | None = None,
+    on_step: Callable[[ExplorerStep], None] = lambda _: None,
+    user: InteractiveUser | None = None,
 ) -> Reply:
     if not prompt.strip():
         raise SynapsesError("the prompt is empty")
     packet = queries.context(prompt, tier=0, budget=None)  # This indexes before the model's clock starts.
-    started, settings, steps = time.monotonic(), load_settings(queries.root), list[Step]()
+    started, settings, steps = time.monotonic(), load_settings(queries.root), list[ExplorerStep]()
     brain = replace(settings.brain, model=model or settings.brain.model)
     deadline = Deadline(brain.ask_seconds, started, "brain.ask_seconds")
 
@@ -71,7 +71,7 @@ def ask(
         reply = queries.context(prompt, tier=0, budget=token_budget(max_bytes))
         return text_for_model(reply, _jail_for(queries, settings))
 
-    def record_step(step: Step) -> None:
+    def record_step(step: ExplorerStep) -> None:
         steps.append(step)
         on_step(step)
         progress(ASKING_STAGE, step.number, brain.ask_steps)
@@ -81,7 +81,7 @@ def ask(
         require_consent(brain)
         chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
         progress(ASKING_STAGE, 0, brain.ask_steps)
-        runner = CommandRunner(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
+        runner = SandboxRunTool(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
         explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, user)
         answer, citations = explorer.answer(prompt, packet_within, brain.ask_steps, record_step)
         answer = answer.strip()[:_MAX_ANSWER_CHARS]

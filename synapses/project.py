@@ -14,7 +14,7 @@ from synapses.config.settings import Settings
 from synapses.output import status
 from synapses.services import Paths, Services, split_list
 from synapses_brain.tiers.choice import choose_tier
-from synapses_graph.context.draft import Draft
+from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.intents import SHOW_INTENT, Intent, intent_named
 from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.errors import SynapsesError
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from synapses.knowledge.episodes.memory import Memory
     from synapses.knowledge.rules.api import Rules
     from synapses.team.claims import Claims
-    from synapses.team.drift.checks import Drift
+    from synapses.team.drift.checks import GoalDrift
     from synapses.team.tasks import Tasks
 
 
@@ -83,10 +83,10 @@ class Project:
         return Tasks(self._services)
 
     @property
-    def drift(self) -> "Drift":
-        from synapses.team.drift.checks import Drift
+    def drift(self) -> "GoalDrift":
+        from synapses.team.drift.checks import GoalDrift
 
-        return Drift(self._services)
+        return GoalDrift(self._services)
 
     def index(self, *, rebuild: bool = False) -> Reply:
         """Build or update the index."""
@@ -121,7 +121,7 @@ class Project:
         from synapses.packets.knowledge import PacketKnowledge
         from synapses.packets.pipeline import PacketPipeline
         from synapses_graph.context.request import PacketRequest
-        from synapses_graph.search.task import parse_task
+        from synapses_graph.search.task import parse_task_text
 
         settings, index = self._services.open_index()
         chosen = intent_named(settings.context.intent if intent is None else intent)
@@ -131,7 +131,7 @@ class Project:
             self._root,
             _with_configured_weights(chosen, settings).in_phase(knowledge.phase),
             _checked_budget(budget, settings),
-            task=parse_task(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
+            task=parse_task_text(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
             entity=entity,
             files=split_list(files),
             scope=split_list(scope),
@@ -163,7 +163,7 @@ class Project:
         request = PacketRequest(self._root, SHOW_INTENT, tokens, entity=symbol, scope=scope, exclude=exclude)
         knowledge = PacketKnowledge(self._root, settings, agent=agent)
 
-        def assemble(graph: Graph) -> Draft:
+        def assemble(graph: Graph) -> PacketDraft:
             return knowledge.attach(graph, assemble_around_entity(graph, request))
 
         return _graph_only_packet(index, assemble, tokens, tier, settings)
@@ -177,7 +177,7 @@ class Project:
         from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find_symbols
 
-        def assemble(graph: Graph) -> Draft:
+        def assemble(graph: Graph) -> PacketDraft:
             in_scope = path_filter(graph, self._root, split_list(scope))
             starts, goals = (find_symbols(graph, self._root, end) for end in (start, goal))
             return knowledge.attach(graph, assemble_path(graph, self._root, starts, goals, in_scope))
@@ -204,7 +204,7 @@ class Project:
         from synapses_graph.context.impact.report import fitting_budget, render
         from synapses_graph.index.revision import read_revision
         from synapses_graph.sources.changes import resolve_diff_sides
-        from synapses_graph.sources.overlay import Overlay
+        from synapses_graph.sources.overlay import RevisionOverlay
         from synapses_graph.sources.submodules import STAGED, WORKING
 
         settings, index = self._services.open_index()
@@ -222,7 +222,7 @@ class Project:
             if end == WORKING:
                 return answer(working)
             tree, commit = settings.working_tree(self._root), None if end == STAGED else end
-            revision = Overlay(self._root, tree, commit, settings.is_selected(), settings.limits)
+            revision = RevisionOverlay(self._root, tree, commit, settings.is_selected(), settings.limits)
             return read_revision(working, self._root, revision, answer)
 
         return index.read(answer_at_diff_end)
@@ -298,7 +298,7 @@ class Project:
 
 
 def _graph_only_packet(
-    index: Index, assemble: Callable[[Graph], Draft], budget: int, requested_tier: int | None, settings: Settings
+    index: Index, assemble: Callable[[Graph], PacketDraft], budget: int, requested_tier: int | None, settings: Settings
 ) -> Reply:
     """Render a packet that answers no task, and so has nothing for a model to judge."""
     from synapses.packets.pipeline import with_tier_line

@@ -12,10 +12,10 @@ from synapses.config import roots
 from synapses.config.settings import Settings, load_settings
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import Index
-from synapses_graph.sources.snapshot import INDEX_FOLDER, Snapshot
+from synapses_graph.sources.snapshot import INDEX_FOLDER, FileSnapshot
 
 if TYPE_CHECKING:
-    from synapses.state.store import Store
+    from synapses.state.store import StateStore
 
 Paths = str | Sequence[str]
 
@@ -23,15 +23,15 @@ Paths = str | Sequence[str]
 class Services(Struct, frozen=True):
     root: Path
     progress: Progress
-    watched_tree: Callable[[Settings], Snapshot] | None = None  # Without one, each read scans the files.
+    watched_tree: Callable[[Settings], FileSnapshot] | None = None  # Without one, each read scans the files.
 
     def settings(self) -> Settings:
         return load_settings(roots.given_root(self.root))
 
-    def store(self, settings: Settings | None = None) -> "Store":
-        from synapses.state.store import Store
+    def store(self, settings: Settings | None = None) -> "StateStore":
+        from synapses.state.store import StateStore
 
-        return Store(self.root, (settings or self.settings()).state)
+        return StateStore(self.root, (settings or self.settings()).state)
 
     def open_index(self) -> tuple[Settings, Index]:
         settings = self.settings()

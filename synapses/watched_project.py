@@ -13,13 +13,13 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.watcher import wait_for_changes
 from synapses_graph.sources.selection import excluded_folder_matcher
-from synapses_graph.sources.snapshot import Snapshot
+from synapses_graph.sources.snapshot import FileSnapshot
 from synapses_graph.sources.watched_tree import WatchedTree
 
 _log = logging.getLogger("synapses")
 
 
-class Watch:
+class SharedWatcher:
     """The watched tree of one root, shared by every `Project` that `open` returns."""
 
     def __init__(self, root: Path) -> None:
@@ -36,7 +36,7 @@ class Watch:
     def open(self, progress: Progress | None = None) -> Project:
         return _WatchedProject(self, progress)
 
-    def snapshot(self, settings: Settings) -> Snapshot:
+    def snapshot(self, settings: Settings) -> FileSnapshot:
         with self._selection_lock:
             if settings.selection_key != self._selection:
                 is_excluded = excluded_folder_matcher(settings.exclude)
@@ -64,7 +64,7 @@ class Watch:
 
 
 class _WatchedProject(Project):
-    def __init__(self, watch: Watch, progress: Progress | None) -> None:
+    def __init__(self, watch: SharedWatcher, progress: Progress | None) -> None:
         super().__init__(watch.root, progress=progress)
         self._services = Services(self.root, self._services.progress, watch.snapshot)
 

@@ -20,7 +20,7 @@ from synapses import Project
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index, no_progress
 from synapses_graph.languages import is_supported
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 
 COMMAND = [sys.executable, "-P", "-m", "synapses"]
@@ -146,7 +146,7 @@ class Workspace(Project):
             yield folder.publish_progress(no_progress)
 
     def update(self):
-        return Index(self.root, WorkingTree(self.root, is_supported, Limits())).read(lambda _, report: report)
+        return Index(self.root, WorkingTree(self.root, is_supported, FileLimits())).read(lambda _, report: report)
 
     def exported(self, format="jsonl"):
         return export_of(self, format)

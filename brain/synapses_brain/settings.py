@@ -22,7 +22,7 @@ class RerankerSettings(Struct, frozen=True):
     model: Annotated[str, Setting("The cross-encoder's name on its server.", ProjectMay.SET)] = ""
 
 
-class Profile(Struct, frozen=True):
+class ModelProfile(Struct, frozen=True):
     """A model, where it comes from, and what it needs. Memory that is not given is worked out from the size."""
 
     id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,79}\Z"), Setting("The profile's name.")]
@@ -94,7 +94,7 @@ class BrainSettings(Struct, frozen=True):
     ] = None
     api_key: Annotated[str, Setting("The [key](brain.md#privacy) for the model's server.")] = ""
     allow_remote_model: Annotated[bool, Setting("Whether a local Ollama may run a model in the cloud.")] = False
-    profiles: Annotated[tuple[Profile, ...], Setting("[More models](models.md#profiles) to choose from.")] = ()
+    profiles: Annotated[tuple[ModelProfile, ...], Setting("[More models](models.md#profiles) to choose from.")] = ()
     preferred_profile: Annotated[str, Setting("The profile to set up and use first.", ProjectMay.SET)] = ""
     llama_server: Annotated[OneLine, Setting("The llama-server program that runs downloaded models.")] = ""
     ask_seconds: Annotated[Seconds, Setting("The time limit of one `ask`.", ProjectMay.SET_UP_TO_USERS)] = 300

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct, inspect
 
-from synapses.config.keys import Key, keys_of
-from synapses.config.schema import KeyEntry, all_keys
+from synapses.config.keys import SettingKey, keys_of
+from synapses.config.schema import NestedSettingKey, all_keys
 from synapses_graph.context.intents import INTENTS, WalkSettings
 from synapses_graph.model import EdgeKind
 
@@ -26,14 +26,14 @@ def blocks() -> dict[str, dict[str, str]]:
     }
 
 
-def _keys_in(block: str) -> list[KeyEntry]:
+def _keys_in(block: str) -> list[NestedSettingKey]:
     """Return the keys of a block and of the blocks in it. The fields of a rule or a profile have their own pages."""
     entries = {entry.path: entry for entry in all_keys()}
     inner = [entry for path, entry in entries.items() if path[0] == block and len(path) > 1]
     return [entry for entry in inner if isinstance(entries[entry.path[:-1]].key.default, Struct)]
 
 
-def _table(entries: list[KeyEntry]) -> str:
+def _table(entries: list[NestedSettingKey]) -> str:
     rows = [
         f"| `{'.'.join(entry.path)}` | {_default(entry.key)} | {_meaning(entry.key)} | {entry.access_text} |"
         for entry in entries
@@ -41,7 +41,7 @@ def _table(entries: list[KeyEntry]) -> str:
     return "\n".join(["| Key | Default | Meaning | A project's file |", "|---|---|---|---|", *rows])
 
 
-def _default(key: Key) -> str:
+def _default(key: SettingKey) -> str:
     if key.default is None:
         return "unset"
     if key.default in ("", ()) or isinstance(key.default, Struct):
@@ -51,7 +51,7 @@ def _default(key: Key) -> str:
     return f"`{key.default}`" if isinstance(key.default, str) else f"{key.default:,}"
 
 
-def _meaning(key: Key) -> str:
+def _meaning(key: SettingKey) -> str:
     allowed = _allowed_values(inspect.type_info(key.annotation))
     return f"{key.setting.description} The value must be {allowed}." if allowed else key.setting.description
 

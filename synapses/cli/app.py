@@ -11,7 +11,7 @@ from synapses import __version__, operations
 from synapses.cli import commands
 from synapses.cli.help import Command, Group, print_help_if_alone, subcommands
 from synapses.cli.operation_command import OperationCommand
-from synapses.operations.base.operation import Topic, module_names, operations_in
+from synapses.operations.base.operation import HelpTopic, module_names, operations_in
 
 
 class _App(click.Group):
@@ -24,7 +24,7 @@ class _App(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         loaded = {name: load_command(name) for name in self.list_commands()}
         width = max(map(len, loaded))
-        for topic in Topic:
+        for topic in HelpTopic:
             heading, first = topic.value
             names = sorted((name for name in loaded if loaded[name].topic is topic), key=lambda name: name != first)
             with formatter.section(heading):

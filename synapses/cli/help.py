@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 
 _MAX_EXAMPLES = 3
 
 
 class Command(click.Command):
-    def __init__(self, *args: Any, topic: Topic | None = None, examples: Sequence[str] = (), **options: Any) -> None:
+    def __init__(
+        self, *args: Any, topic: HelpTopic | None = None, examples: Sequence[str] = (), **options: Any
+    ) -> None:
         """Each example is the rest of a command line. Only a top-level command needs a topic."""
         super().__init__(*args, **options)
         self.topic, self.examples = topic, examples
@@ -38,7 +40,7 @@ class Group(Command, click.Group):
 
     command_class = Command
 
-    def __init__(self, name: str, summary: str, topic: Topic) -> None:
+    def __init__(self, name: str, summary: str, topic: HelpTopic) -> None:
         super().__init__(name, help=summary, topic=topic, invoke_without_command=True, callback=print_help_if_alone)
 
     def example_lines(self) -> list[str]:

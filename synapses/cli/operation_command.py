@@ -10,7 +10,7 @@ import click
 from synapses.cli import options
 from synapses.cli.help import Command
 from synapses.cli.terminal import ProgressBar, print_reply, read_input
-from synapses.operations.base.arguments import AGENT, DIFF, Parameter
+from synapses.operations.base.arguments import AGENT, DIFF, OperationParameter
 from synapses.operations.base.conversion import convert
 from synapses.operations.base.operation import Operation, parameters_of
 from synapses.project import Project
@@ -60,7 +60,7 @@ class OperationCommand(Command):
         return self._operation(**{field: value for field, value in values.items() if value is not None})
 
 
-def _value_of(parameter: Parameter, flags: dict[str, Any]) -> object:
+def _value_of(parameter: OperationParameter, flags: dict[str, Any]) -> object:
     argument, value, words = parameter.argument, flags[parameter.field], flags.get(f"{parameter.field}_words")
     if parameter.type == "array":
         value = [*(words or ()), *value] or None

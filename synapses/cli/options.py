@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from synapses.operations.base.arguments import AGENT, DIFF, Parameter
+from synapses.operations.base.arguments import AGENT, DIFF, OperationParameter
 from synapses_graph.sources.submodules import WORKING
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -29,12 +29,12 @@ def path_and_json(command: F) -> F:
     return ROOT(JSON(command))
 
 
-def flags_of(parameter: Parameter) -> list[str]:
+def flags_of(parameter: OperationParameter) -> list[str]:
     own, extra = f"--{parameter.tool_name.replace('_', '-')}", parameter.argument.flags.split()
     return extra if any(flag.startswith(f"{own}/") for flag in extra) else [*extra, own]
 
 
-def help_of(parameter: Parameter) -> str:
+def help_of(parameter: OperationParameter) -> str:
     argument, sentences = parameter.argument, [parameter.argument.help]
     if argument.choices:
         sentences.append(f"One of {', '.join(argument.choices)}.")
@@ -45,13 +45,13 @@ def help_of(parameter: Parameter) -> str:
     return " ".join([*sentences, "Repeatable."] if parameter.type == "array" else sentences)
 
 
-def metavar_of(parameter: Parameter) -> str:
+def metavar_of(parameter: OperationParameter) -> str:
     if parameter.argument.is_positional:
         return parameter.argument.metavar or parameter.field.upper()
     return parameter.argument.metavar or ("N" if parameter.type == "integer" else "TEXT")
 
 
-def _completion(parameter: Parameter) -> Callable[..., Any] | None:
+def _completion(parameter: OperationParameter) -> Callable[..., Any] | None:
     argument = parameter.argument
     words = argument.choices or argument.completions
     if argument.is_path or argument.reads_file:
@@ -59,7 +59,7 @@ def _completion(parameter: Parameter) -> Callable[..., Any] | None:
     return (lambda _context, _option, start: [word for word in words if word.startswith(start)]) if words else None
 
 
-def option_for(parameter: Parameter) -> click.Option:
+def option_for(parameter: OperationParameter) -> click.Option:
     """The option's value is None or empty if it was not given, so that the operation's own default applies."""
     argument, declarations = parameter.argument, [*flags_of(parameter), parameter.field]
     if parameter.type == "boolean":
@@ -79,7 +79,7 @@ def option_for(parameter: Parameter) -> click.Option:
     )
 
 
-def positional_for(parameter: Parameter) -> click.Argument:
+def positional_for(parameter: OperationParameter) -> click.Argument:
     """It is never required here, since its flag may be given instead."""
     takes_many, name = parameter.type == "array" or parameter.argument.joins_words, metavar_of(parameter)
     return click.Argument(

@@ -15,7 +15,7 @@ from synapses_graph.setting import Setting
 _UNDECLARED = Setting("")
 
 
-class Key(NamedTuple):
+class SettingKey(NamedTuple):
     annotation: Any
     default: Any
     setting: Setting
@@ -34,12 +34,12 @@ class Key(NamedTuple):
 
 
 @cache
-def keys_of(block_type: type[Struct]) -> dict[str, Key]:
+def keys_of(block_type: type[Struct]) -> dict[str, SettingKey]:
     keys = {}
     for field in fields(block_type):
         setting = next((part for part in get_args(field.type) if isinstance(part, Setting)), _UNDECLARED)
         structs = (part for part in _type_parts(field.type) if isinstance(part, type) and issubclass(part, Struct))
-        keys[field.encode_name] = Key(field.type, field.default, setting, next(structs, None))
+        keys[field.encode_name] = SettingKey(field.type, field.default, setting, next(structs, None))
     return keys
 
 

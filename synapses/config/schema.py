@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from synapses.config.keys import Key, keys_of
+from synapses.config.keys import SettingKey, keys_of
 from synapses.config.settings import Settings
 from synapses_graph.context.intents import INTENTS
 from synapses_graph.model import Json
@@ -17,10 +17,10 @@ from synapses_graph.setting import ProjectMay, Setting
 _MARKDOWN_LINK = re.compile(r"\[(.+?)\]\(.+?\)")
 
 
-class KeyEntry(NamedTuple):
+class NestedSettingKey(NamedTuple):
     path: tuple[str, ...]
     parent_type: type[Struct]
-    key: Key
+    key: SettingKey
 
     @property
     def access_text(self) -> str:
@@ -29,10 +29,10 @@ class KeyEntry(NamedTuple):
         return f"{self.key.setting.project_access.value}{remote}"
 
 
-def all_keys(block_type: type[Struct] = Settings, path: tuple[str, ...] = ()) -> Iterator[KeyEntry]:
+def all_keys(block_type: type[Struct] = Settings, path: tuple[str, ...] = ()) -> Iterator[NestedSettingKey]:
     """Yield the keys at every depth. A block that a project may not set passes that on to the keys in it."""
     for name, key in keys_of(block_type).items():
-        yield KeyEntry((*path, name), block_type, key)
+        yield NestedSettingKey((*path, name), block_type, key)
         for entry in all_keys(key.declared_block_type, (*path, name)) if key.declared_block_type else ():
             if key.setting.project_access is ProjectMay.NOT_SET:
                 entry = entry._replace(key=entry.key._replace(setting=Setting(entry.key.setting.description)))

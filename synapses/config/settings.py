@@ -24,7 +24,7 @@ from synapses_graph.languages import is_manifest, is_supported
 from synapses_graph.model import Json
 from synapses_graph.setting import ProjectMay, Setting
 from synapses_graph.sources.selection import PathPredicate, path_selector
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 
 _URL_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
@@ -52,7 +52,7 @@ class ContextSettings(Struct, frozen=True):
             raise ValueError(f"unknown intent {quoted(self.intent)}: choose from {', '.join(INTENTS)}")
 
 
-class LimitSettings(Limits, frozen=True):
+class LimitSettings(FileLimits, frozen=True):
     # Most MCP clients give up on a call after 60 seconds.
     call_wait_seconds: Annotated[
         float, Meta(gt=0), Setting("An MCP call waits this long for indexing, then reports progress.", ProjectMay.SET)

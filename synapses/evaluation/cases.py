@@ -30,7 +30,7 @@ class EvalCase(Struct, frozen=True):
     expected_symbols: list[Symbol]
 
 
-class Commit(Struct, frozen=True):
+class ReplayedCommit(Struct, frozen=True):
     id: str
     parent: str
     message: str
@@ -43,7 +43,7 @@ class Commit(Struct, frozen=True):
         return EvalCase(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_EDITED_FUNCTIONS else None
 
 
-def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[Commit]:
+def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[ReplayedCommit]:
     """Yield the commits that could serve as tasks, newest first."""
     options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
     output = try_git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
@@ -57,7 +57,7 @@ def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[Commit]:
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
             paths = [path for path in split_records(git(root, *listing)) if is_indexed(path) and _is_product_code(path)]
             if 0 < len(paths) <= MAX_EDITED_FUNCTIONS:
-                yield Commit(commit, parent, message)
+                yield ReplayedCommit(commit, parent, message)
 
 
 def _is_product_code(path: str) -> bool:

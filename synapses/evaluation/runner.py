@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from synapses.evaluation.cases import MAX_EDITED_FUNCTIONS, Commit, EvalCase, parse_cases, recent_commits
+from synapses.evaluation.cases import MAX_EDITED_FUNCTIONS, EvalCase, ReplayedCommit, parse_cases, recent_commits
 from synapses.evaluation.scores import CaseScore, format_report, score_packet
 from synapses.packets.knowledge import PacketKnowledge
 from synapses.packets.pipeline import PacketPipeline
@@ -18,9 +18,9 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
 from synapses_graph.index.revision import temporary_index_copy
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 from synapses_graph.sources.git import is_shallow
-from synapses_graph.sources.overlay import Overlay
+from synapses_graph.sources.overlay import RevisionOverlay
 
 REPLAY_STAGE = "replaying"
 _MAX_DEFAULT_TIER = 2  # Tier 3 finds the same code as Tier 2.
@@ -56,7 +56,7 @@ class Evaluation:
         with temporary_index_copy(self._index) as folder:
             for commit in recent_commits(root, is_selected):
                 self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
-                parent = Overlay(root, settings.working_tree(root), commit.parent, is_selected, settings.limits)
+                parent = RevisionOverlay(root, settings.working_tree(root), commit.parent, is_selected, settings.limits)
                 self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
                 if len(self._case_scores) == count:
                     break
@@ -68,7 +68,7 @@ class Evaluation:
             )
         return self._report("recent commits")
 
-    def _replay_commit(self, commit: Commit, graph: Graph, _: object) -> list[dict[int, CaseScore]]:
+    def _replay_commit(self, commit: ReplayedCommit, graph: Graph, _: object) -> list[dict[int, CaseScore]]:
         case = commit.to_case(graph, self._services.root, self._settings.is_selected())
         return [self._score_case(graph, case)] if case else []
 
@@ -79,7 +79,7 @@ class Evaluation:
             root,
             self._intent,
             self._budget,
-            parse_task(case.task),
+            parse_task_text(case.task),
             disabled_signals=settings.context.disabled_signals,
             is_selected=settings.is_selected(),
             note_files=knowledge.own_files,

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import msgspec
 
 from synapses.health import checks
-from synapses.health.checks import FAILED, CheckResult
+from synapses.health.checks import FAILED, HealthCheckResult
 from synapses.project import Project
 from synapses_brain.errors import BrainError
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 
 # Each check has the advice to show if it raises an error.
-_FIXES_BY_CHECK: dict[Callable[[Project], CheckResult], str] = {
+_FIXES_BY_CHECK: dict[Callable[[Project], HealthCheckResult], str] = {
     checks.check_settings: "mend that file; docs/settings.md lists the keys",
     checks.check_index: "run `synapses index --rebuild`",
     checks.check_watcher: "mend the index first",
@@ -25,15 +25,15 @@ _FIXES_BY_CHECK: dict[Callable[[Project], CheckResult], str] = {
 }
 
 
-def run_check(check: Callable[[Project], CheckResult], project: Project) -> CheckResult:
+def run_check(check: Callable[[Project], HealthCheckResult], project: Project) -> HealthCheckResult:
     try:
         return check(project)
     except (SynapsesError, BrainError, OSError) as error:
-        return CheckResult(FAILED, str(error), _FIXES_BY_CHECK[check])
+        return HealthCheckResult(FAILED, str(error), _FIXES_BY_CHECK[check])
 
 
 def run_health_checks(project: Project) -> Reply:
-    results: dict[str, CheckResult] = {}
+    results: dict[str, HealthCheckResult] = {}
     for check in _FIXES_BY_CHECK:
         results[check.__name__.removeprefix("check_")] = run_check(check, project)
         if results["settings"].status == FAILED:  # Every other check would report the same error.

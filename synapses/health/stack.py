@@ -3,7 +3,7 @@
 from synapses.health import checks
 from synapses.health.doctor import run_check
 from synapses.models.reports import list_report
-from synapses.models.survey import Survey
+from synapses.models.survey import MachineSurvey
 from synapses.project import Project
 from synapses_brain.runtime.fit import DEGRADED, FIT, ModelRequirements
 from synapses_brain.sandbox.policy import choose_backend
@@ -15,7 +15,7 @@ _POINTS_BY_SANDBOX_STATUS = {checks.OK: 40, checks.WARNING: 10}
 
 
 def local_agent_stack(project: Project, needs: ModelRequirements) -> Json:
-    survey = Survey(project.root)
+    survey = MachineSurvey(project.root)
     listed, configured = list_report(survey, needs).data, survey.settings.sandbox
     profiles, isolation = listed["profiles"], choose_backend(configured)
     model, sandbox = (run_check(check, project) for check in (checks.check_model, checks.check_sandbox))

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from synapses.config.settings import Settings
-from synapses.state.records import Claim, Target
-from synapses.state.store import Store
+from synapses.state.records import Claim, ClaimTarget
+from synapses.state.store import StateStore
 from synapses.team import agents
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import contains, overlaps
 from synapses_graph.context.impact.diff import touched_names
@@ -19,8 +19,8 @@ _MAX_CLAIMS_LISTED = 20
 
 
 def commit_warning(root: Path, settings: Settings) -> str:
-    store = Store(root, settings.state)
-    board = Board.of(store)
+    store = StateStore(root, settings.state)
+    board = TeamBoard.of(store)
     others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if not store.checkout.is_same_worktree(claim.host, claim.worktree)]
     changed = _staged_targets(root, {c.target.path for c in claims if c.target.symbol_name}) if claims else []
@@ -30,8 +30,8 @@ def commit_warning(root: Path, settings: Settings) -> str:
 
 def edit_warning(root: Path, settings: Settings, path: str, read_change: Callable[[], FileChange | None]) -> str:
     """Warn of others' claims on what an edit changes. If the change is unknown, any claim in the file counts."""
-    store = Store(root, settings.state)
-    board, file = Board.of(store), Target("file", path)
+    store = StateStore(root, settings.state)
+    board, file = TeamBoard.of(store), ClaimTarget("file", path)
     others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if overlaps(claim.target, file)]
     claims = [c for c in claims if c.host != store.checkout.host or not agents.has_same_parent_program(c.agent)]
@@ -42,18 +42,18 @@ def edit_warning(root: Path, settings: Settings, path: str, read_change: Callabl
     return f"Synapses: this edit changes code that is claimed.\n{lines}{advice}" if lines else ""
 
 
-def _format_affected_claims(board: Board, claims: list[Claim], changed: list[Target]) -> str:
+def _format_affected_claims(board: TeamBoard, claims: list[Claim], changed: list[ClaimTarget]) -> str:
     affected = [claim for claim in claims if any(contains(claim.target, target) for target in changed)]
     lines = [f"- {claim_item(board, claim, with_worktree=True)[0]}\n" for claim in affected[:_MAX_CLAIMS_LISTED]]
     return "".join(lines) + (f"- and {len(affected) - len(lines):,} more\n" if len(affected) > len(lines) else "")
 
 
-def _changed_symbols(change: FileChange) -> list[Target]:
-    return [Target("symbol", change.path, name) for name in touched_names(change)]
+def _changed_symbols(change: FileChange) -> list[ClaimTarget]:
+    return [ClaimTarget("symbol", change.path, name) for name in touched_names(change)]
 
 
-def _staged_targets(root: Path, with_symbols: set[str]) -> list[Target]:
+def _staged_targets(root: Path, with_symbols: set[str]) -> list[ClaimTarget]:
     """Return each staged file, and each changed symbol of the files in `with_symbols`."""
     paths = sorted(differing_paths(root, head_of(root), STAGED)[0])
     changes = changes_in(root, STAGED, with_symbols.__contains__, lambda _: None).changes if with_symbols else []
-    return [Target("file", path) for path in paths] + [s for change in changes for s in _changed_symbols(change)]
+    return [ClaimTarget("file", path) for path in paths] + [s for change in changes for s in _changed_symbols(change)]

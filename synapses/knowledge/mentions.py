@@ -30,7 +30,7 @@ def _find_code_names(text: str, folder: str) -> dict[str, list[str]]:
     return names
 
 
-class Mentions:
+class CodeMentions:
     def __init__(self, graph: Graph, text: str, folder: str = "") -> None:
         """Relative links in the text are resolved from `folder`."""
         self._graph = graph

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synapses.knowledge.phases import PhaseWeights
-from synapses.knowledge.words import Words
+from synapses.knowledge.words import TopicWords
 from synapses_graph.context.draft import (
     CHANGED_SECTION,
     HITS_SECTION,
     MIN_LEADING_SCORE,
     MIN_RELEVANT_SCORE,
-    Draft,
-    Note,
+    PacketDraft,
+    PacketNote,
 )
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol, symbol_key
@@ -23,19 +23,19 @@ _NEIGHBOUR_WEIGHT = 0.5
 _MIN_TASK_COVERAGE = 0.66
 
 
-class Match(NamedTuple):
+class SubjectMatch(NamedTuple):
     weight: float
-    note: Note
+    note: PacketNote
 
 
 class PacketSubjects:
     """Knowledge can match any entity by symbol, the main entities by file, and the leading ones by words alone."""
 
-    def __init__(self, graph: Graph, root: Path, draft: Draft, task: str, weights: PhaseWeights) -> None:
+    def __init__(self, graph: Graph, root: Path, draft: PacketDraft, task: str, weights: PhaseWeights) -> None:
         self.graph = graph
         self.root = root
         self.weights = weights
-        self.task_words = Words(task.strip().partition("\n")[0][:400])
+        self.task_words = TopicWords(task.strip().partition("\n")[0][:400])
         self.focus = [symbol for symbol in draft.focus if symbol.key in draft.candidates]
         candidates = draft.candidates.values()
         hits = (c for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION, "chain") if c.score >= MIN_RELEVANT_SCORE)
@@ -52,9 +52,11 @@ class PacketSubjects:
         return files
 
     @cached_property
-    def name_words(self) -> dict[Symbol, Words]:
+    def name_words(self) -> dict[Symbol, TopicWords]:
         """The words in the name of each leading entity and of its file."""
-        return {s: Words(f"{s.path.rpartition('/')[2].partition('.')[0]} {s.qualified_name}") for s in self.leading}
+        return {
+            s: TopicWords(f"{s.path.rpartition('/')[2].partition('.')[0]} {s.qualified_name}") for s in self.leading
+        }
 
     def with_enclosing(self, symbol: Symbol) -> list[Symbol]:
         """Return the symbol and the definitions that enclose it, without the file."""
@@ -63,16 +65,16 @@ class PacketSubjects:
             chain.append(owner)
         return chain
 
-    def matches_task(self, title: Words, text: Words) -> bool:
+    def matches_task(self, title: TopicWords, text: TopicWords) -> bool:
         """Return whether the task's own words match a title and text, whatever code the task finds."""
         in_title = self.task_words.shared_with(title)
         shared = in_title | self.task_words.shared_with(text)
         covers_the_task = len(shared) >= _MIN_TASK_COVERAGE * len(self.task_words.terms)
         return bool(in_title) and (covers_the_task or len(in_title) >= (2 if len(title.terms) <= 3 else 3))
 
-    def make_match(self, section: str, text: str, data: Json, weight: float, symbols: Iterable[Symbol]) -> Match:
+    def make_match(self, section: str, text: str, data: Json, weight: float, symbols: Iterable[Symbol]) -> SubjectMatch:
         """Build a note, weighted by its best entity's score. With no entities it matches the task, at full weight."""
         entities = list(symbols)
         nearness = max((self.scores[symbol] for symbol in entities), default=1.0)
         keys = frozenset(symbol.key for symbol in entities)
-        return Match(weight * nearness**0.5, Note(section, text, keys, data, is_guidance=True))
+        return SubjectMatch(weight * nearness**0.5, PacketNote(section, text, keys, data, is_guidance=True))

@@ -35,7 +35,7 @@ def path_matcher(text: str) -> PathPredicate:
     return lambda path: is_under(normalize("NFC", path), literal) or (glob is not None and glob(path))
 
 
-class Pattern:
+class CodePattern:
     def __init__(self, graph: Graph, text: str) -> None:
         self.text = text
         self.has_external_prefix = text.startswith(EXTERNAL_PREFIX)
@@ -140,13 +140,13 @@ def split_exclusions(patterns: Sequence[str]) -> tuple[list[str], list[str]]:
     return [pattern for pattern in patterns if not pattern.startswith("!")] or (["**"] if excluded else []), excluded
 
 
-class Code:
+class CodeSelection:
     """The code that any of several patterns names, except what the patterns that start with `!` name."""
 
     def __init__(self, graph: Graph, patterns: Sequence[str]) -> None:
         included, excluded = split_exclusions(patterns)
-        self.included = [Pattern(graph, pattern) for pattern in included]
-        self.excluded = [Pattern(graph, pattern) for pattern in excluded]
+        self.included = [CodePattern(graph, pattern) for pattern in included]
+        self.excluded = [CodePattern(graph, pattern) for pattern in excluded]
 
     def has_file(self, path: str) -> bool:
         return any(pattern.has_file(path) for pattern in self.included) and not self.excludes_file(path)

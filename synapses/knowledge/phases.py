@@ -8,7 +8,7 @@ from msgspec import Struct
 from synapses.output.lists import make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, validate_text
 from synapses.state.records import WorktreePhase, now
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses.state.view import StateView
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.context.reply import Reply
@@ -58,7 +58,7 @@ def stored_phase(state: StateView) -> str | None:
     return next((row.phase for row in state.all(WorktreePhase, worktree=state.checkout.phase_key)), None)
 
 
-def phase_reply(store: Store, name: str | None, agent: str) -> Reply:
+def phase_reply(store: StateStore, name: str | None, agent: str) -> Reply:
     if name is not None:
         require_choice("phase", name, PHASE_CHOICES)
         agent = validate_text("agent", agent, MAX_NAME_CHARS)

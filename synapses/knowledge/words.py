@@ -13,7 +13,7 @@ _GENERIC_WORDS = """
 _GENERIC_STEMS = frozenset(map(stem, _GENERIC_WORDS.split()))
 
 
-class Words:
+class TopicWords:
     def __init__(self, text: str) -> None:
         self.term_sequence = [(term, roots) for term, roots in terms_with_variants(text) if term not in _GENERIC_STEMS]
         self.terms = dict(self.term_sequence)
@@ -22,9 +22,9 @@ class Words:
     def _roots(self) -> frozenset[str]:
         return frozenset().union(*self.terms.values())
 
-    def shared_with(self, other: "Words") -> set[str]:
+    def shared_with(self, other: "TopicWords") -> set[str]:
         """Return the terms that the other text also has, in full or abbreviated."""
         return {term for term, roots in self.terms.items() if term in other._roots or not roots.isdisjoint(other.terms)}
 
 
-cached_words = lru_cache(maxsize=10_000)(Words)  # A server meets the same stored text on every call.
+cached_words = lru_cache(maxsize=10_000)(TopicWords)  # A server meets the same stored text on every call.

@@ -3,7 +3,7 @@
 import msgspec
 
 from synapses.ask import explorer_tools
-from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey, recommend_profile
+from synapses.models.survey import LOAD_TIMEOUT_SECONDS, MachineSurvey, recommend_profile
 from synapses.project import Project
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.backends.ollama import OllamaModel
@@ -12,7 +12,7 @@ from synapses_brain.runtime import cache, storage
 from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, ModelRequirements
 from synapses_brain.runtime.hardware import RESERVED_GIB, detect_hardware
 from synapses_brain.runtime.managed_server import ManagedModel
-from synapses_brain.settings import Profile
+from synapses_brain.settings import ModelProfile
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.model import Json
 from synapses_graph.text import as_name
@@ -21,7 +21,7 @@ _UNKNOWN_SPEED_HINT = "Its speed is not known: run `synapses model bench`."
 _ADVICE_BY_VERDICT = {"quick": "", "usable": ": expect short waits", "slow": ": a smaller model would serve better"}
 
 
-def hardware_report(survey: Survey) -> Reply:
+def hardware_report(survey: MachineSurvey) -> Reply:
     hardware, best = detect_hardware(), recommend_profile(survey.provider(), survey.default_runtime)
     gpus = ", ".join(f"{gpu.name} with {gpu.memory_gib:g} GiB" for gpu in hardware.gpus)
     if hardware.has_unified_memory:
@@ -43,7 +43,7 @@ def fit_warnings(fit: ModelFit) -> list[str]:
     return fit.warnings if fit.score else fit.reasons
 
 
-def list_report(survey: Survey, needs: ModelRequirements) -> Reply:
+def list_report(survey: MachineSurvey, needs: ModelRequirements) -> Reply:
     fits, preferred = survey.ranked_fits(needs), survey.provider().preferred_profile_id
     rows: list[Json] = [_fit_as_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
     lines = []
@@ -72,7 +72,7 @@ def _fit_as_json(fit: ModelFit) -> Json:
     }
 
 
-def bench_report(survey: Survey, chat: ChatModel | None = None) -> Reply:
+def bench_report(survey: MachineSurvey, chat: ChatModel | None = None) -> Reply:
     chat = chat or survey.provider(LOAD_TIMEOUT_SECONDS).chat_model()
     speed = measure_speed(chat, explorer_tools(Project(survey.root), survey.settings))
     cache.write_json(["speed", chat.cache_key], speed)
@@ -90,7 +90,7 @@ def _describe_speed(speed: ModelSpeed) -> str:
     )
 
 
-def status_report(survey: Survey) -> Reply:
+def status_report(survey: MachineSurvey) -> Reply:
     chat, provider = survey.model_in_use(), survey.provider()
     files = [_weights_file_as_json(provider.profiles[name]) for name in provider.local_models]
     data: Json = {"enabled": bool(survey.brain.enabled), "files": files, "data_folder": str(storage.data_folder())}
@@ -112,7 +112,7 @@ def status_report(survey: Survey) -> Reply:
     return Reply("\n".join(lines) + "\n", data)
 
 
-def _weights_file_as_json(profile: Profile) -> Json:
+def _weights_file_as_json(profile: ModelProfile) -> Json:
     source = storage.read_download_source(profile)
     hash_origin = "pinned in the profile" if profile.sha256 else "that the hub gave at set-up"
     return {

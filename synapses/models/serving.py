@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey
+from synapses.models.survey import LOAD_TIMEOUT_SECONDS, MachineSurvey
 from synapses_brain.errors import BrainError
 from synapses_brain.runtime.fit import rank_fits
 from synapses_brain.runtime.managed_server import use_server
@@ -11,7 +11,7 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, require_choice
 
 
-def serve_model(survey: Survey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
+def serve_model(survey: MachineSurvey, name: str, announce: Callable[[Reply], object]) -> NoReturn:
     provider = survey.provider(LOAD_TIMEOUT_SECONDS)
     if not provider.local_models:
         raise SynapsesError("there is no model for llama.cpp: run `synapses model setup --backend BACKEND`")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from synapses.models import reports
-from synapses.models.survey import LOAD_TIMEOUT_SECONDS, Survey, recommend_profile
+from synapses.models.survey import LOAD_TIMEOUT_SECONDS, MachineSurvey, recommend_profile
 from synapses_brain.backends import ollama_models
 from synapses_brain.errors import BrainError
 from synapses_brain.runtime import llama_cpp, storage
@@ -18,8 +18,8 @@ from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA
 from synapses_brain.runtime.hardware import detect_hardware
 from synapses_brain.runtime.profiles import canonical_tag
 from synapses_brain.runtime.provider import ModelProvider
-from synapses_brain.runtime.storage import SetupChoice
-from synapses_brain.settings import Profile
+from synapses_brain.runtime.storage import SavedModelSetup
+from synapses_brain.settings import ModelProfile
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 
@@ -32,14 +32,14 @@ class SetupConsole(Protocol):
     def downloading(self) -> AbstractContextManager[Callable[[int, int], None]]: ...
 
 
-def set_up(survey: Survey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
+def set_up(survey: MachineSurvey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
     """Install a model. llama.cpp is used if a back end is given, or if Ollama does not have the profile."""
     provider = survey.provider()
     if backend:
         require_choice("back end", backend, llama_cpp.BACKENDS)
     profile = provider.profiles.get(model)
     runtime = LLAMA_CPP if backend or (profile and not profile.ollama) else survey.default_runtime
-    provider.setup_choice = SetupChoice(backend=backend or detect_hardware().gpu_backend)
+    provider.setup_choice = SavedModelSetup(backend=backend or detect_hardware().gpu_backend)
     if runtime == LLAMA_CPP and model:
         require_choice("model", model, [name for name, known in provider.profiles.items() if known.file])
     if profile or not model:
@@ -55,7 +55,7 @@ def set_up(survey: Survey, model: str, backend: str, console: SetupConsole, *, w
         else:
             _install_in_ollama(provider, tag, console)
         name = profile.id if profile else canonical_tag(model)
-        storage.write_record(storage.setup_choice_path(), SetupChoice(name, provider.setup_choice.backend))
+        storage.write_record(storage.setup_choice_path(), SavedModelSetup(name, provider.setup_choice.backend))
     speed = None
     if with_bench:
         console.tell("Measuring its speed.")
@@ -66,7 +66,7 @@ def set_up(survey: Survey, model: str, backend: str, console: SetupConsole, *, w
     return Reply(text, {"model": name, "runtime": runtime, "speed": speed.data if speed else None})
 
 
-def _next_steps_hint(survey: Survey, name: str, tag: str) -> str:
+def _next_steps_hint(survey: MachineSurvey, name: str, tag: str) -> str:
     brain, text = survey.brain, 'Try `synapses ask "..."`.'
     if brain.model and canonical_tag(brain.model) not in (canonical_tag(name), canonical_tag(tag)):
         text = f"Your settings name {quoted(brain.model)} in brain.model, which is used in its place."
@@ -82,7 +82,7 @@ def _install_in_ollama(provider: ModelProvider, name: str, console: SetupConsole
             ollama_models.pull_model(provider.client(), name, progress)
 
 
-def _install_for_llama_cpp(provider: ModelProvider, profile: Profile, console: SetupConsole) -> None:
+def _install_for_llama_cpp(provider: ModelProvider, profile: ModelProfile, console: SetupConsole) -> None:
     if not profile.repository and not storage.find_weights(profile):
         raise SynapsesError(f"the profile {profile.id} has no repository, and {profile.file} is no file's full path")
     backend = provider.setup_choice.backend
@@ -101,7 +101,7 @@ def _install_for_llama_cpp(provider: ModelProvider, profile: Profile, console: S
             download_model(profile, progress)
 
 
-def remove(survey: Survey, model: str, backend: str) -> Reply:
+def remove(survey: MachineSurvey, model: str, backend: str) -> Reply:
     """Delete a downloaded model or a llama.cpp build. A file that the user supplied is never deleted."""
     if bool(model) == bool(backend):
         raise SynapsesError("give a MODEL, or --runtime BACKEND")

@@ -19,7 +19,7 @@ _QUERY_TIMEOUT_SECONDS = 10
 LOAD_TIMEOUT_SECONDS = 1200  # This allows for loading a large model from a slow disk, and timing it.
 
 
-class Survey:
+class MachineSurvey:
     def __init__(self, root: Path, model: str = "") -> None:
         self.root = root
         self.settings = load_settings(root)

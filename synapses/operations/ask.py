@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Argument, Operation, Topic, tools
+from synapses.operations.base import Argument, HelpTopic, Operation, ToolAccess, ToolAction, tools
 from synapses_graph.search.task import MAX_TASK_CHARS
 
 _PROMPT = Argument(
@@ -14,8 +14,8 @@ MODEL = Argument("A profile, or a model of your server.", flags="-m", mcp="refus
 class Ask(Operation):
     """Have the local model explore the code and answer in words."""
 
-    command, method, topic = "ask", "ask", Topic.MODEL
-    action = Action(tools.ASK, Access.READ)
+    command, method, topic = "ask", "ask", HelpTopic.MODEL
+    action = ToolAction(tools.ASK, ToolAccess.READ)
     examples = ('"What happens if the cart is empty?"',)
 
     prompt: Annotated[str, _PROMPT]

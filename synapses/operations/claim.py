@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import TARGET_HELP, TTL
 
 TARGETS = Argument(
@@ -16,11 +16,11 @@ TARGETS = Argument(
 )
 
 
-class Claim(Operation):
+class ClaimCode(Operation):
     """Claim code for an agent: all of it, or none with exit code 1."""
 
-    command, method, topic = "claim", "claims.claim", Topic.TEAM
-    action = Action(tools.TASKS, Access.AS_AGENT, "claim")
+    command, method, topic = "claim", "claims.claim", HelpTopic.TEAM
+    action = ToolAction(tools.TASKS, ToolAccess.AS_AGENT, "claim")
     examples = ('Cart.total --agent ann --purpose "Round down"',)
     success_field = "granted"
 

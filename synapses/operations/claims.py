@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Argument, Budget, Operation, Topic
+from synapses.operations.base import Argument, Budget, HelpTopic, Operation
 
 
 class ListClaims(Operation):
     """List the live claims."""
 
-    command, method, topic = "claims", "claims.list", Topic.TEAM
+    command, method, topic = "claims", "claims.list", HelpTopic.TEAM
     examples = ("",)
 
     agent: Annotated[str, Argument("List only this agent's claims.")] = ""

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from synapses import Project, Reply
-from synapses.operations.base import Argument, Operation, Topic
+from synapses.operations.base import Argument, HelpTopic, Operation
 from synapses.operations.base.arguments import DryRun
 from synapses.setup.clients.catalog import CLIENTS
 
@@ -11,10 +11,10 @@ CLIENT = Argument("The coding agent.", is_positional=True, choices=CLIENTS)
 PORTABLE = Argument("Name no path of this machine, so that the files can be committed.")
 
 
-class Connect(Operation):
+class ConnectClient(Operation):
     """Add Synapses to a coding agent's settings, and tell the agent when to call it."""
 
-    command, topic = "connect", Topic.SETUP
+    command, topic = "connect", HelpTopic.SETUP
     examples = ("claude --edit-hook", "cursor --dry-run")
 
     client: Annotated[str, CLIENT]

@@ -3,7 +3,18 @@
 from typing import Annotated
 
 from synapses import Project, Reply
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Scope, Topic, tools
+from synapses.operations.base import (
+    Agent,
+    Argument,
+    Budget,
+    HelpTopic,
+    Operation,
+    Paths,
+    Scope,
+    ToolAccess,
+    ToolAction,
+    tools,
+)
 from synapses.operations.base.arguments import INTENT, SYMBOL_HELP, TIER, Exclude, file_argument
 from synapses.operations.base.operation import parameters_of
 from synapses_graph.context.intents import PHASE_CHOICES
@@ -21,11 +32,11 @@ _FILES = file_argument("Start from this file too.", "Start from these too")
 _PHASE = Argument("The phase of the work. The default is the worktree's.", "Of the work", choices=PHASE_CHOICES)
 
 
-class Context(Operation):
+class GetContext(Operation):
     """Answer a task with the source that matters."""
 
-    command, method, topic = "context", "context", Topic.CODE
-    action = Action(tools.GET_CONTEXT, Access.READ, "intent", "`task`")
+    command, method, topic = "context", "context", HelpTopic.CODE
+    action = ToolAction(tools.GET_CONTEXT, ToolAccess.READ, "intent", "`task`")
     examples = (
         '"The coupon discount is applied twice" --intent debug',
         '"Make Cart.total round down" --intent modify --budget 8000',
@@ -53,5 +64,5 @@ class Context(Operation):
         from synapses.operations.base.tool_signature import signature_of
 
         signature = signature_of(tools.GET_CONTEXT.name)
-        values = {each.tool_name: getattr(self, field) or None for field, each in parameters_of(Context).items()}
+        values = {each.tool_name: getattr(self, field) or None for field, each in parameters_of(GetContext).items()}
         return signature.operation_of(signature.convert_arguments(values | {"token_budget": self.budget})).run(project)

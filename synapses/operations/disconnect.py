@@ -3,16 +3,16 @@
 from typing import Annotated
 
 from synapses import Project, Reply
-from synapses.operations.base import Operation, Topic
+from synapses.operations.base import HelpTopic, Operation
 from synapses.operations.base.arguments import DryRun
 from synapses.operations.connect import CLIENT
 from synapses.setup.clients.catalog import CLIENTS
 
 
-class Disconnect(Operation):
+class DisconnectClient(Operation):
     """Put a coding agent's files back as they were."""
 
-    command, topic = "disconnect", Topic.SETUP
+    command, topic = "disconnect", HelpTopic.SETUP
     examples = ("cursor",)
 
     client: Annotated[str, CLIENT]

@@ -1,13 +1,13 @@
 """The health check."""
 
 from synapses import Project, Reply
-from synapses.operations.base import Operation, Topic
+from synapses.operations.base import HelpTopic, Operation
 
 
 class Doctor(Operation):
     """Check the index, watcher, hook, agents, model and sandbox, and say how to fix each."""
 
-    command, topic = "doctor", Topic.SETUP
+    command, topic = "doctor", HelpTopic.SETUP
     examples = ("",)
     success_field = "passed"
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, ToolAccess, ToolAction, tools
 
 _GOAL = Argument("What you are doing.", "What you are doing", synonyms="task", is_positional=True, form="unchecked")
 _PROGRESS = Argument(
@@ -29,18 +29,18 @@ class _ReportedState(Operation):
 class CheckDrift(_ReportedState):
     """Report a state, and get a verdict. Later states are compared with the first."""
 
-    command, method, topic = "drift check", "drift.check", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "check")
+    command, method, topic = "drift check", "drift.check", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.AS_AGENT, "check")
     examples = ('"Fix the coupon" --progress advancing --distance 4',)
 
     parent_goal: Annotated[str, _PARENT_GOAL] = ""
 
 
-class DriftHistory(Operation):
+class ListDriftHistory(Operation):
     """List the checks and resets, newest first."""
 
-    command, method, topic = "drift history", "drift.history", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "get_history")
+    command, method, topic = "drift history", "drift.history", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.AS_AGENT, "get_history")
     examples = ("",)
 
     agent: Agent = ""
@@ -50,8 +50,8 @@ class DriftHistory(Operation):
 class CompareGoals(Operation):
     """Say whether two goals mean the same work."""
 
-    command, method, topic = "drift similarity", "drift.similarity", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.READ, "similarity")
+    command, method, topic = "drift similarity", "drift.similarity", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.READ, "similarity")
     examples = ('"Fix the coupon" "Repair coupons"',)
 
     goal: Annotated[str, _GOAL]
@@ -62,16 +62,16 @@ class CompareGoals(Operation):
 class ScoreState(_ReportedState):
     """Give a state in one line, and store nothing."""
 
-    command, method, topic = "drift score", "drift.score", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "laserscore")
+    command, method, topic = "drift score", "drift.score", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.AS_AGENT, "laserscore")
     examples = ('"Fix the coupon" --progress stuck --distance 4',)
 
 
 class ResetDrift(Operation):
     """Say that the task has changed, so that the next check counts as the first."""
 
-    command, method, topic = "drift reset", "drift.reset", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.AS_AGENT, "reset_task")
+    command, method, topic = "drift reset", "drift.reset", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.AS_AGENT, "reset_task")
     examples = ('"Add gift cards"',)
 
     goal: Annotated[str, _GOAL] = ""
@@ -81,6 +81,6 @@ class ResetDrift(Operation):
 class DriftCapabilities(Operation):
     """Say what a drift check can and cannot do."""
 
-    command, method, topic = "drift capabilities", "drift.capabilities", Topic.TEAM
-    action = Action(tools.CHECK_STATE, Access.READ, "capabilities")
+    command, method, topic = "drift capabilities", "drift.capabilities", HelpTopic.TEAM
+    action = ToolAction(tools.CHECK_STATE, ToolAccess.READ, "capabilities")
     examples = ("",)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from synapses.operations.base import Argument, Budget, Operation, Topic
+from synapses.operations.base import Argument, Budget, HelpTopic, Operation
 from synapses.operations.base.arguments import INTENT
 
 _TASKS = Argument(
@@ -17,7 +17,7 @@ _TIERS = Argument(
 class Evaluate(Operation):
     """Measure hit rates, tokens and time for each tier on this repository."""
 
-    command, method, topic = "eval", "evaluate", Topic.MODEL
+    command, method, topic = "eval", "evaluate", HelpTopic.MODEL
     examples = ("--commits 50",)
 
     tasks: Annotated[str | None, _TASKS] = None

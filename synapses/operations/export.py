@@ -4,7 +4,7 @@ import sys
 from typing import Annotated
 
 from synapses import Project, Reply
-from synapses.operations.base import Argument, Operation, Topic
+from synapses.operations.base import Argument, HelpTopic, Operation
 
 _FORMAT = Argument("The file format.", choices=("jsonl", "graphml", "dot", "mermaid"))
 
@@ -12,7 +12,7 @@ _FORMAT = Argument("The file format.", choices=("jsonl", "graphml", "dot", "merm
 class ExportGraph(Operation):
     """Print the whole graph, sorted."""
 
-    command, method, topic = "export", "export", Topic.UPKEEP
+    command, method, topic = "export", "export", HelpTopic.UPKEEP
     examples = ("--format graphml > graph.xml",)
 
     format: Annotated[str, _FORMAT] = "jsonl"

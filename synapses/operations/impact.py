@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Argument, Budget, Operation, Paths, Scope, Topic, tools
+from synapses.operations.base import Argument, Budget, HelpTopic, Operation, Paths, Scope, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import SYMBOL_HELP, Diff, file_argument
 
 _SYMBOLS = Argument(
@@ -16,14 +16,14 @@ _DEPTH = Argument(
 )
 
 
-class Impact(Operation):
+class GetImpact(Operation):
     """List the callers, overrides and tests that a change reaches.
 
     With no argument, the change is the uncommitted one.
     """
 
-    command, method, topic = "impact", "impact", Topic.CODE
-    action = Action(tools.GET_IMPACT, Access.READ)
+    command, method, topic = "impact", "impact", HelpTopic.CODE
+    action = ToolAction(tools.GET_IMPACT, ToolAccess.READ)
     examples = ("Cart.total", "--diff main")
 
     symbols: Annotated[Paths, _SYMBOLS] = ()

@@ -1,13 +1,13 @@
 """The overview of a project."""
 
-from synapses.operations.base import Access, Action, Budget, Operation, Scope, Topic, tools
+from synapses.operations.base import Budget, HelpTopic, Operation, Scope, ToolAccess, ToolAction, tools
 
 
-class Map(Operation):
+class MapProject(Operation):
     """Give an overview of the project's parts and dependencies."""
 
-    command, method, topic = "map", "map", Topic.CODE
-    action = Action(tools.GET_CONTEXT, Access.READ, "map", "overview")
+    command, method, topic = "map", "map", HelpTopic.CODE
+    action = ToolAction(tools.GET_CONTEXT, ToolAccess.READ, "map", "overview")
     examples = ("--scope shop",)
 
     scope: Scope = ()

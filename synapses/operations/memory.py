@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import file_argument
 from synapses.output.user_text import MAX_TEXT_CHARS
 
@@ -30,8 +30,8 @@ _QUERY = Argument("The words to look for.", "To search", is_positional=True, joi
 class SaveEpisode(Operation):
     """Store an episode."""
 
-    command, method, topic = "memory save", "memory.save", Topic.KNOWLEDGE
-    action = Action(tools.MEMORY, Access.OVERWRITE, "save")
+    command, method, topic = "memory save", "memory.save", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.MEMORY, ToolAccess.OVERWRITE, "save")
     examples = ('"Round once, at the end" --kind lesson --symbol Cart.total',)
 
     content: Annotated[str | None, _CONTENT] = None
@@ -55,8 +55,8 @@ class _EpisodeFilter(Operation, kw_only=True):
 class SearchEpisodes(_EpisodeFilter):
     """List the episodes that best match some words."""
 
-    command, method, topic = "memory search", "memory.search", Topic.KNOWLEDGE
-    action = Action(tools.MEMORY, Access.READ, "search")
+    command, method, topic = "memory search", "memory.search", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.MEMORY, ToolAccess.READ, "search")
     examples = ("rounding",)
 
     query: Annotated[str, _QUERY]
@@ -66,8 +66,8 @@ class SearchEpisodes(_EpisodeFilter):
 class ListEpisodes(_EpisodeFilter):
     """List the episodes, newest first."""
 
-    command, method, topic = "memory list", "memory.list", Topic.KNOWLEDGE
-    action = Action(tools.MEMORY, Access.READ, "list")
+    command, method, topic = "memory list", "memory.list", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.MEMORY, ToolAccess.READ, "list")
     examples = ("--stale",)
 
     stale: Annotated[bool, Argument("List only the episodes whose code has changed.", mcp="unlisted")] = False
@@ -76,8 +76,8 @@ class ListEpisodes(_EpisodeFilter):
 class DeleteEpisode(Operation):
     """Delete an episode."""
 
-    command, method, topic = "memory delete", "memory.delete", Topic.KNOWLEDGE
-    action = Action(tools.MEMORY, Access.OVERWRITE, "delete")
+    command, method, topic = "memory delete", "memory.delete", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.MEMORY, ToolAccess.OVERWRITE, "delete")
     examples = ("3f9c2a1b",)
 
     id: Annotated[str, Argument("The episode's id.", is_positional=True, form="id")]

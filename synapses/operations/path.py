@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Scope, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Scope, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import SYMBOL_HELP, TIER
 
 _START = Argument(
@@ -14,8 +14,8 @@ _GOAL = Argument("The chain ends here.", "Its end", "to", "end target", is_posit
 class CallPath(Operation):
     """Find a chain of calls from one symbol to another."""
 
-    command, method, topic = "path", "path", Topic.CODE
-    action = Action(tools.GET_CONTEXT, Access.READ, "path", "a call chain")
+    command, method, topic = "path", "path", HelpTopic.CODE
+    action = ToolAction(tools.GET_CONTEXT, ToolAccess.READ, "path", "a call chain")
     examples = ("handle_post vat",)
 
     start: Annotated[str, _START]

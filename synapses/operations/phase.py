@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Operation, Topic, tools
+from synapses.operations.base import Agent, Argument, HelpTopic, Operation, ToolAccess, ToolAction, tools
 from synapses_graph.context.intents import PHASE_CHOICES
 
 _NAME = Argument(
@@ -10,11 +10,11 @@ _NAME = Argument(
 )
 
 
-class Phase(Operation):
+class SetPhase(Operation):
     """Show or set this worktree's phase. `none` clears it."""
 
-    command, method, topic = "phase", "phase", Topic.KNOWLEDGE
-    action = Action(tools.TASKS, Access.OVERWRITE, "set_phase", requires=("name",))
+    command, method, topic = "phase", "phase", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.TASKS, ToolAccess.OVERWRITE, "set_phase", requires=("name",))
     examples = ("testing",)
 
     name: Annotated[str | None, _NAME] = None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from synapses import Project, Reply, SynapsesError
 from synapses.config.rule import SEVERITIES
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import Diff
 
 _RULE_ID = Argument("The rule's id.", "Of a rule or ADR", synonyms="name rule rule_id", is_positional=True, form="id")
@@ -47,8 +47,8 @@ _SUPERSEDES = Argument("A record that this one replaces.", "ADR ids", metavar="I
 class UpsertRule(Operation):
     """Add a rule to synapses.json, or change the given fields of one."""
 
-    command, method, topic = "rules upsert", "rules.upsert", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.OVERWRITE, "upsert", fixed_values=_MAY_NOT_WEAKEN)
+    command, method, topic = "rules upsert", "rules.upsert", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.OVERWRITE, "upsert", fixed_values=_MAY_NOT_WEAKEN)
     examples = ('no-web --from "shop/cart.py" --to "shop/web.py" --description "The cart knows no HTTP."',)
 
     id: Annotated[str, _RULE_ID]
@@ -66,8 +66,8 @@ class UpsertRule(Operation):
 class ListRules(Operation):
     """List the rules."""
 
-    command, method, topic = "rules list", "rules.list", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.READ, "list")
+    command, method, topic = "rules list", "rules.list", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.READ, "list")
     examples = ("",)
 
     budget: Budget = None
@@ -79,8 +79,8 @@ class CheckRules(Operation):
     With --diff or --staged, only the violations that this change adds are reported.
     """
 
-    command, method, topic = "rules check", "rules.check", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.READ, "check")
+    command, method, topic = "rules check", "rules.check", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.READ, "check")
     examples = ("--staged",)
     success_field = "passed"
 
@@ -98,8 +98,8 @@ class CheckRules(Operation):
 class DeleteRule(Operation):
     """Remove a rule from synapses.json."""
 
-    command, method, topic = "rules delete", "rules.delete", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.OVERWRITE, "delete", fixed_values=_MAY_NOT_WEAKEN)
+    command, method, topic = "rules delete", "rules.delete", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.OVERWRITE, "delete", fixed_values=_MAY_NOT_WEAKEN)
     examples = ("no-web",)
 
     id: Annotated[str, _RULE_ID]
@@ -121,16 +121,16 @@ class _AdrFields(Operation):
 class UpsertAdr(_AdrFields):
     """Write an ADR, or change the given fields of one."""
 
-    command, method, topic = "rules upsert-adr", "adrs.upsert", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.OVERWRITE, "upsert_adr")
+    command, method, topic = "rules upsert-adr", "adrs.upsert", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.OVERWRITE, "upsert_adr")
     examples = ('--title "Round once" --decision "Only quantize rounds." --linked-files shop/money.py',)
 
 
 class ListAdrs(Operation):
     """List the ADRs, and the drafts that wait for a decision."""
 
-    command, method, topic = "rules list-adrs", "adrs.list", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.READ, "list_adrs")
+    command, method, topic = "rules list-adrs", "adrs.list", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.READ, "list_adrs")
     examples = ("--status proposed",)
 
     status: Annotated[str | None, Argument("List only the records with this status.", completions=_STATUSES)] = None
@@ -140,16 +140,16 @@ class ListAdrs(Operation):
 class AcceptAdr(_AdrFields):
     """Accept a draft or a proposed ADR, with any changes."""
 
-    command, method, topic = "rules accept-adr", "adrs.accept", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.OVERWRITE, "accept_adr")
+    command, method, topic = "rules accept-adr", "adrs.accept", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.OVERWRITE, "accept_adr")
     examples = ('--title "Round once"',)
 
 
 class DismissAdr(Operation):
     """Reject a draft, so that it is not suggested again."""
 
-    command, method, topic = "rules dismiss-adr", "adrs.dismiss", Topic.KNOWLEDGE
-    action = Action(tools.RULES, Access.OVERWRITE, "dismiss_adr")
+    command, method, topic = "rules dismiss-adr", "adrs.dismiss", HelpTopic.KNOWLEDGE
+    action = ToolAction(tools.RULES, ToolAccess.OVERWRITE, "dismiss_adr")
     examples = ('--title "Use floats"',)
 
     id: Annotated[str, _ADR_ID] = ""

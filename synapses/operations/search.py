@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Argument, Budget, Operation, Scope, Topic, tools
+from synapses.operations.base import Argument, Budget, HelpTopic, Operation, Scope, ToolAccess, ToolAction, tools
 
 _QUERY = Argument(
     "Words, exact text or a regular expression.",
@@ -17,8 +17,8 @@ _LIMIT = Argument("The most results.", "Default 10", synonyms="count k max max_r
 class Search(Operation):
     """List the symbols that match."""
 
-    command, method, topic = "search", "search", Topic.CODE
-    action = Action(tools.SEARCH, Access.READ)
+    command, method, topic = "search", "search", HelpTopic.CODE
+    action = ToolAction(tools.SEARCH, ToolAccess.READ)
     examples = ('"credit card"', '"the cart is empty" --mode exact')
 
     query: Annotated[str, _QUERY]

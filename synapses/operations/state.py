@@ -5,7 +5,7 @@ from typing import Annotated
 
 from synapses import Project, Reply
 from synapses.files.text_file import write_atomically
-from synapses.operations.base import Argument, Operation, Topic
+from synapses.operations.base import Argument, HelpTopic, Operation
 
 _EXPORT = Argument(
     "The file that `state export` wrote.", tool_name="file", metavar="FILE", is_positional=True, reads_file=True
@@ -15,7 +15,7 @@ _EXPORT = Argument(
 class ExportState(Operation):
     """Print the stored state as JSON, or write it to a file."""
 
-    command, method, topic = "state export", "export_state", Topic.UPKEEP
+    command, method, topic = "state export", "export_state", HelpTopic.UPKEEP
     examples = ("backup.json",)
     prints_verbatim = True
 
@@ -32,7 +32,7 @@ class ExportState(Operation):
 class ImportState(Operation):
     """Add the records of an export to the stored state."""
 
-    command, method, topic = "state import", "import_state", Topic.UPKEEP
+    command, method, topic = "state import", "import_state", HelpTopic.UPKEEP
     examples = ("backup.json",)
 
     exported: Annotated[str, _EXPORT]

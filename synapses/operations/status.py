@@ -1,10 +1,10 @@
 """The report on the index."""
 
-from synapses.operations.base import Operation, Topic
+from synapses.operations.base import HelpTopic, Operation
 
 
-class Status(Operation):
+class IndexStatus(Operation):
     """Say what the index holds and what was skipped."""
 
-    command, method, topic = "status", "status", Topic.UPKEEP
+    command, method, topic = "status", "status", HelpTopic.UPKEEP
     examples = ("",)

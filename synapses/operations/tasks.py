@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Access, Action, Agent, Argument, Budget, Operation, Paths, Topic, tools
+from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import TARGET_HELP, TTL
 
 _DESCRIPTION = Argument("More about the task.", "Details")
@@ -18,8 +18,8 @@ _STATUS = Argument(f"One of {', '.join(_STATUSES)}.", ", ".join(_STATUSES), comp
 class CreateTask(Operation):
     """Add a task."""
 
-    command, method, topic = "tasks create", "tasks.create", Topic.TEAM
-    action = Action(tools.TASKS, Access.AS_AGENT, "create")
+    command, method, topic = "tasks create", "tasks.create", HelpTopic.TEAM
+    action = ToolAction(tools.TASKS, ToolAccess.AS_AGENT, "create")
     examples = ('"Round down" --target Cart.total --priority 2',)
 
     title: Annotated[str, Argument("The task's title.", "Of a task", synonyms="name task", is_positional=True)]
@@ -34,8 +34,8 @@ class CreateTask(Operation):
 class NextTask(Operation):
     """Take the best task that is ready, and claim its code."""
 
-    command, method, topic = "tasks next", "tasks.next", Topic.TEAM
-    action = Action(tools.TASKS, Access.OVERWRITE, "next")
+    command, method, topic = "tasks next", "tasks.next", HelpTopic.TEAM
+    action = ToolAction(tools.TASKS, ToolAccess.OVERWRITE, "next")
     examples = ("--agent ann",)
 
     agent: Agent
@@ -46,8 +46,8 @@ class NextTask(Operation):
 class UpdateTask(Operation):
     """Change the given fields of a task."""
 
-    command, method, topic = "tasks update", "tasks.update", Topic.TEAM
-    action = Action(tools.TASKS, Access.OVERWRITE, "update")
+    command, method, topic = "tasks update", "tasks.update", HelpTopic.TEAM
+    action = ToolAction(tools.TASKS, ToolAccess.OVERWRITE, "update")
     examples = ("3f9c2a1b --status done --agent ann",)
 
     id: Annotated[str, Argument("The task's id.", "To update", synonyms="task_id", is_positional=True, form="id")]
@@ -65,8 +65,8 @@ class UpdateTask(Operation):
 class TaskOverview(Operation):
     """Show everyone's tasks and claims, and where they touch the same code."""
 
-    command, method, topic = "tasks overview", "tasks.overview", Topic.TEAM
-    action = Action(tools.TASKS, Access.READ, "overview")
+    command, method, topic = "tasks overview", "tasks.overview", HelpTopic.TEAM
+    action = ToolAction(tools.TASKS, ToolAccess.READ, "overview")
     examples = ("",)
 
     budget: Budget = None

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from synapses.config.settings import Settings
 from synapses.knowledge.adrs.drafts import describe_draft, draft_json
-from synapses.knowledge.adrs.suggestions import Suggestions
+from synapses.knowledge.adrs.suggestions import AdrSuggestions
 from synapses.output.lists import ListItem, append_to_packet, fit_lists
 from synapses.output.user_text import quotation
 from synapses_brain.errors import BrainError
-from synapses_brain.tiers.analysis import AnalysisInputs, Finding, Risk, Suggestion, analyse
+from synapses_brain.tiers.analysis import AnalysisFinding, AnalysisInputs, AnalysisRisk, SuggestedAdr, analyse
 from synapses_brain.tiers.model_session import ModelSession
-from synapses_graph.context.draft import Draft
+from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.render.packet import render
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.context.request import PacketRequest
@@ -33,12 +33,12 @@ class PacketAnalyzer:
     def __init__(self, request: PacketRequest, settings: Settings, models: ModelSession, *, saves_drafts: bool) -> None:
         self._request = request
         self._models = models
-        self._suggestions = Suggestions(request.root, settings)
+        self._suggestions = AdrSuggestions(request.root, settings)
         self._saves_drafts = saves_drafts
         self._remarks: list[str] = []
 
     def render_packet(
-        self, graph: Graph, draft: Draft, task: str, phase: str | None, reserved: int, time_share: float
+        self, graph: Graph, draft: PacketDraft, task: str, phase: str | None, reserved: int, time_share: float
     ) -> Reply:
         """Render the packet before asking the model, so that every entity that a finding cites is in it."""
         room = min(int(bytes_allowed(self._request.budget) * _BUDGET_SHARE), _MAX_ANALYSIS_BYTES)
@@ -60,7 +60,7 @@ class PacketAnalyzer:
         text, lists, cut = fit_lists(items, _HEADINGS, room - _RESERVED_REMARK_BYTES)
         return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 
-    def _suggested_adr_items(self, graph: Graph, suggestions: list[Suggestion]) -> Iterator[ListItem]:
+    def _suggested_adr_items(self, graph: Graph, suggestions: list[SuggestedAdr]) -> Iterator[ListItem]:
         for item in suggestions if self._saves_drafts else ():
             paths = [entity.partition("::")[0] for entity in item.entities]
             model, folder = self._models.used[-1], graph.location.parent
@@ -73,7 +73,7 @@ class PacketAnalyzer:
                     yield describe_draft(draft), draft_json(draft) | {"entities": item.entities}
 
 
-def _finding_item(finding: Finding, names: dict[str, str]) -> ListItem:
-    severity = f" ({finding.severity})" if isinstance(finding, Risk) else ""
+def _finding_item(finding: AnalysisFinding, names: dict[str, str]) -> ListItem:
+    severity = f" ({finding.severity})" if isinstance(finding, AnalysisRisk) else ""
     cited = ", ".join(names[entity] for entity in finding.entities)
     return f"{cited}{severity}{quotation(finding.text)}", finding.model_dump()

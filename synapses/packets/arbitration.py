@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from synapses.output.lists import ListItem, append_to_packet, fit_lists
 from synapses.output.user_text import join_names, quotation
-from synapses.state.records import Claim, Target, Task
+from synapses.state.records import Claim, ClaimTarget, TeamTask
 from synapses.team import order
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import link_line
-from synapses.team.policy import Dispute, Ruling, respects_dependencies
+from synapses.team.policy import ClaimDispute, ConflictRuling, respects_dependencies
 from synapses.team.targets import format_target, overlaps, target_of
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_LEADING_SCORE, Draft
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_LEADING_SCORE, PacketDraft
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
@@ -30,12 +30,12 @@ _MAX_REASON_CHARS = 200
 _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "order": "Coordination: the waiting tasks"}
 
 
-class Coordinator:
-    def __init__(self, graph: Graph, draft: Draft, board: Board, agent: str, budget: int) -> None:
+class TeamAdvisor:
+    def __init__(self, graph: Graph, draft: PacketDraft, board: TeamBoard, agent: str, budget: int) -> None:
         hits = [c.symbol for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.score >= MIN_LEADING_SCORE]
         wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
         self._board, self._couplings = board, CouplingFinder(graph)
-        self._dispute = Dispute(board, self._couplings, agent, wanted)
+        self._dispute = ClaimDispute(board, self._couplings, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         task_couplings = order.couplings_of_tasks(board, self._couplings, agent)
         tasks = order.plan(board, task_couplings, agent, _MAX_TASKS)
@@ -67,7 +67,7 @@ class Coordinator:
         if proposals.order:
             self._rejected_count += not self._adopt_order(proposals.order, tasks)
 
-    def _describe_target(self, target: Target, claims: dict[str, Claim]) -> str:
+    def _describe_target(self, target: ClaimTarget, claims: dict[str, Claim]) -> str:
         held = [label for label, claim in claims.items() if overlaps(target, claim.target)]
         links = filter(None, (self._couplings.between(target, claim.target) for claim in claims.values()))
         if target in self._dispute.free:
@@ -80,27 +80,31 @@ class Coordinator:
         priority = f" at priority {self._board.effective_priority(tasks[0])}" if tasks else ""
         return f"{format_target(claim.target)}, for {in_quotes(claim.purpose, 120)}{priority}"
 
-    def _describe_task(self, task: Task, tasks: dict[str, Task]) -> str:
+    def _describe_task(self, task: TeamTask, tasks: dict[str, TeamTask]) -> str:
         facts = self._policy_reasons[task]
         for label, other in tasks.items():
             facts = facts.replace(other.id, label)
         return f"{in_quotes(task.title, 80)}: {facts}; {join_names(list(map(format_target, task.targets)), 2)}"
 
-    def _adopt_ruling(self, proposal: "ProposedRuling", claims: dict[str, Claim], wanted: dict[str, Target]) -> bool:
+    def _adopt_ruling(
+        self, proposal: "ProposedRuling", claims: dict[str, Claim], wanted: dict[str, ClaimTarget]
+    ) -> bool:
         labels = dict.fromkeys(proposal.now if proposal.decision == "split" else ())
         if proposal.id not in claims or not labels.keys() <= wanted.keys():
             return False
         why = one_line(proposal.why, _MAX_REASON_CHARS)
-        ruling = Ruling(claims[proposal.id], proposal.decision, why, [wanted[label] for label in labels], "model")
+        ruling = ConflictRuling(
+            claims[proposal.id], proposal.decision, why, [wanted[label] for label in labels], "model"
+        )
         if is_allowed := self._dispute.allows(ruling):
             self._rulings[ruling.claim] = ruling
         return is_allowed
 
-    def _adopt_order(self, steps: "list[PlannedTask]", tasks: dict[str, Task]) -> bool:
+    def _adopt_order(self, steps: "list[PlannedTask]", tasks: dict[str, TeamTask]) -> bool:
         """Adopt the model's order if it respects the dependencies. Tasks that it omits follow in the policy's order."""
         if any(step.id not in tasks for step in steps):
             return False
-        proposed: dict[Task, str] = {}
+        proposed: dict[TeamTask, str] = {}
         by_model = [(tasks[step.id], one_line(step.why, _MAX_REASON_CHARS)) for step in steps]
         for task, why in [*by_model, *self._task_order.items()]:
             proposed.setdefault(task, why)

@@ -15,17 +15,17 @@ from synapses.config.settings import Settings
 from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.matching import match_adrs
 from synapses.knowledge.episodes.matching import match_episodes
-from synapses.knowledge.packet_subjects import Match, PacketSubjects
+from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
 from synapses.knowledge.phases import PHASE_WEIGHTS, phase_remark, stored_phase
 from synapses.knowledge.rules.baseline import BASELINE_FILE
 from synapses.knowledge.rules.matching import match_rules, match_violations
 from synapses.state.records import AdrDraft, Episode
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses.team import agents
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.claim_notes import claim_notes
 from synapses_graph.context.assembler import NO_MATCH
-from synapses_graph.context.draft import Draft
+from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.errors import SynapsesError, require_choice
 from synapses_graph.index.graph import Graph
@@ -46,7 +46,7 @@ class PacketKnowledge:
         self._error_remarks: list[str] = []
         self.phase = None if phase == NO_PHASE else phase
         self.agent = agents.optional_name(agent)
-        self.board: Board | None = None
+        self.board: TeamBoard | None = None
         self._adr_log: AdrLog | None = None
         self._episodes: list[Episode] = []
         self._adr_drafts: list[AdrDraft] = []
@@ -54,10 +54,10 @@ class PacketKnowledge:
             self._adr_log = AdrLog(root, settings.adr.folder)
         with (
             self._skip_on_error("claims, episodes and the stored phase"),
-            Store(root, settings.state).reading() as state,
+            StateStore(root, settings.state).reading() as state,
         ):
             self.phase = stored_phase(state) if phase is None else self.phase
-            self.board = Board.read(state, "open" if with_tasks else "none")
+            self.board = TeamBoard.read(state, "open" if with_tasks else "none")
             self._episodes = state.all(Episode)
             if PHASE_WEIGHTS[self.phase].inactive_adr:
                 self._adr_drafts = state.all(AdrDraft, state="waiting")
@@ -75,11 +75,11 @@ class PacketKnowledge:
         rule_files = frozenset([SETTINGS_FILE, BASELINE_FILE] if self._rules else [])
         return rule_files | self._adr_log.paths if self._adr_log else rule_files
 
-    def attach(self, graph: Graph, draft: Draft, task: str = "", *, is_review: bool = False) -> Draft:
+    def attach(self, graph: Graph, draft: PacketDraft, task: str = "", *, is_review: bool = False) -> PacketDraft:
         weights = PHASE_WEIGHTS[self.phase]
         if is_review:
             weights = replace(weights, violation=PHASE_WEIGHTS["review"].violation)
-        subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[Match]()
+        subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[SubjectMatch]()
         with self._skip_on_error("rules"):
             matches += match_rules(subjects, self._rules)
             matches += match_violations(subjects, self._rules) if weights.violation else ()
@@ -96,11 +96,11 @@ class PacketKnowledge:
         return draft
 
 
-def _interleave_sections(matches: list[Match]) -> list[Match]:
+def _interleave_sections(matches: list[SubjectMatch]) -> list[SubjectMatch]:
     """Order the matches so that each further one in a section counts for less, and no section crowds out another."""
     seen = Counter[str]()
 
-    def discounted_rank(match: Match) -> float:
+    def discounted_rank(match: SubjectMatch) -> float:
         seen[match.note.section] += 1
         return seen[match.note.section] / match.weight
 

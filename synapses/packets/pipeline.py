@@ -16,7 +16,7 @@ from synapses.packets.knowledge import PacketKnowledge
 from synapses_brain.errors import BrainError, UnavailableError
 from synapses_brain.tiers.choice import RERANK_CANDIDATES, TierChoice
 from synapses_graph.context.assembler import assemble
-from synapses_graph.context.draft import Draft
+from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.render.packet import render, with_status_line
 from synapses_graph.context.reply import Reply
 from synapses_graph.context.request import PacketRequest
@@ -25,7 +25,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.text import as_name, one_line
 
 if TYPE_CHECKING:
-    from synapses.packets.arbitration import Coordinator
+    from synapses.packets.arbitration import TeamAdvisor
     from synapses_brain.tiers.model_session import ModelSession
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ class PacketPipeline:
     def _time_share(self, tier: int) -> float:
         return _TIME_SHARES[self.tier.served][tier - 1]
 
-    def _make_coordinator(self, graph: Graph, draft: Draft) -> "Coordinator | None":
+    def _make_coordinator(self, graph: Graph, draft: PacketDraft) -> "TeamAdvisor | None":
         """Return a coordinator if Tier 3 was requested, so that the policy answers even when no model can."""
         if self.tier.requested < 3:
             return None
@@ -98,9 +98,9 @@ class PacketPipeline:
             self.tier = self.tier.lowered(2, "the claims and tasks cannot be read")
             return None
 
-        from synapses.packets.arbitration import Coordinator
+        from synapses.packets.arbitration import TeamAdvisor
 
-        return Coordinator(graph, draft, board, self.knowledge.agent, self.request.budget)
+        return TeamAdvisor(graph, draft, board, self.knowledge.agent, self.request.budget)
 
     def _try_tier(self, tier: int, work: Callable[[], T]) -> T | None:
         try:
@@ -113,14 +113,14 @@ class PacketPipeline:
         self.tier = self.tier.lowered(tier - 1, reason)
         return None
 
-    def _rerank(self, graph: Graph, draft: Draft) -> Draft:
+    def _rerank(self, graph: Graph, draft: PacketDraft) -> PacketDraft:
         from synapses_brain.tiers.reranking import rerank
 
         chosen = rerank(graph, draft, self._task_text, self._models, self._time_share(1))
         self._kept_graph_order = not chosen
         return assemble(graph, replace(self.request, chosen_hits=chosen)) if chosen else draft
 
-    def _analyse(self, graph: Graph, draft: Draft, reserved: int) -> Reply:
+    def _analyse(self, graph: Graph, draft: PacketDraft, reserved: int) -> Reply:
         from synapses.packets.analysis import PacketAnalyzer
 
         analyst = PacketAnalyzer(self.request, self.settings, self._models, saves_drafts=not self.is_evaluation)

@@ -7,7 +7,7 @@ from typing import Any
 
 from synapses.config.settings import load_settings
 from synapses.operations.base.tool_signature import signature_of
-from synapses.operations.base.tools import CHECK_STATE, TASKS, Access
+from synapses.operations.base.tools import CHECK_STATE, TASKS, ToolAccess
 from synapses.output.lists import with_warnings
 from synapses.project import Project
 from synapses.team import agents
@@ -31,7 +31,7 @@ class ToolCalls:
         project = open_worktree(worktree := values.pop("root", None))
         if default_agent and worktree and project.root != open_worktree(None).root:
             default_agent = agents.in_worktree(default_agent, project.root)
-        agent, needs_agent = named_agent or default_agent, signature.action_of(values).access is not Access.READ
+        agent, needs_agent = named_agent or default_agent, signature.action_of(values).access is not ToolAccess.READ
         if needs_agent and not agent:
             raise SynapsesError("`agent` is required over HTTP: give the same name in every call")
         if self._default_agent and (named_agent or needs_agent):

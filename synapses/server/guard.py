@@ -23,7 +23,7 @@ TOKEN_VARIABLE = "SYNAPSES_TOKEN"
 _MIN_TOKEN_CHARS = 16
 
 
-class RequestGuard:
+class HttpRequestGuard:
     def __init__(self, app: ASGIApp, token: str, hosts: Collection[str], origins: Collection[str]) -> None:
         self._app = app
         self._token = token.encode()

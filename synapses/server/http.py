@@ -12,7 +12,7 @@ import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 
 from synapses.server.diagnostics import diagnostics_route
-from synapses.server.guard import RequestGuard, load_token
+from synapses.server.guard import HttpRequestGuard, load_token
 from synapses.server.protocol import build_server
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError, quoted
@@ -36,7 +36,7 @@ def serve(
     app = server.streamable_http_app(streamable_http_path=_MCP_URL_PATH, transport_security=unchecked)
     app.router.routes.append(diagnostics_route(root))
     config = uvicorn.Config(
-        RequestGuard(app, token, [host, *hosts], origins),
+        HttpRequestGuard(app, token, [host, *hosts], origins),
         ws="none",
         log_config=None,
         access_log=False,  # A client may put the token in the URL.

@@ -16,12 +16,12 @@ from mcp.server.lowlevel import Server
 from synapses import Project, __version__
 from synapses.config.settings import Settings
 from synapses.operations.base.tool_signature import ToolSignature, signature_of
-from synapses.operations.base.tools import INSTRUCTIONS, TOOLS, Access
+from synapses.operations.base.tools import INSTRUCTIONS, TOOLS, ToolAccess
 from synapses.server import resources
 from synapses.server.calls import ToolCalls
 from synapses.server.client_roots import ClientRoots
 from synapses.server.running_call import RunningCall
-from synapses.server.session import Session
+from synapses.server.session import McpSession
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import no_progress
@@ -51,7 +51,7 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
 
 class _Handlers:
     def __init__(self, root: Path | None, *, is_shared: bool) -> None:
-        self._session, self._calls = Session(root), ToolCalls(is_shared=is_shared)
+        self._session, self._calls = McpSession(root), ToolCalls(is_shared=is_shared)
         self._is_shared = is_shared
         self.client_roots = ClientRoots()
 
@@ -120,7 +120,7 @@ class _Handlers:
 def _describe_tool(signature: ToolSignature, settings: Settings) -> types.Tool:
     """A hint that is the protocol's default is left out, to keep the list short."""
     tool, schema = signature.tool, signature.input_schema()
-    only_adds = not signature.is_read_only and Access.OVERWRITE not in signature.accesses
+    only_adds = not signature.is_read_only and ToolAccess.OVERWRITE not in signature.accesses
     # The commands on the user's `allow` list run unasked, and may write or use the network.
     runs_commands = tool.needs_brain and settings.sandbox.ask_may_run and bool(settings.sandbox.allow)
     hints = types.ToolAnnotations(

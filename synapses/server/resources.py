@@ -16,16 +16,20 @@ _LIST_BUDGET = 8_000
 _MAX_LISTED_ADRS = 200  # The newest are listed, and the URI template reaches the rest.
 
 
-class Resource(NamedTuple):
+class McpResource(NamedTuple):
     uri: str
     name: str
     description: str
 
 
-_FIXED_RESOURCE_QUERIES: dict[Resource, Callable[[Project], Reply]] = {
-    Resource("synapses://map", "map", "The project's parts, what each imports, and its most used symbols"): Project.map,
-    Resource("synapses://rules", "rules", "The team's architecture rules"): lambda p: p.rules.list(budget=_LIST_BUDGET),
-    Resource("synapses://adrs", "adrs", "The decision records, each with its status"): (
+_FIXED_RESOURCE_QUERIES: dict[McpResource, Callable[[Project], Reply]] = {
+    McpResource(
+        "synapses://map", "map", "The project's parts, what each imports, and its most used symbols"
+    ): Project.map,
+    McpResource("synapses://rules", "rules", "The team's architecture rules"): lambda p: p.rules.list(
+        budget=_LIST_BUDGET
+    ),
+    McpResource("synapses://adrs", "adrs", "The decision records, each with its status"): (
         lambda project: project.adrs.list(budget=_LIST_BUDGET)
     ),
 }
@@ -36,11 +40,11 @@ def _adr_log(project: Project) -> AdrLog:
     return AdrLog(project.root, load_settings(project.root).adr.folder)
 
 
-def all_resources(project: Project) -> list[Resource]:
+def all_resources(project: Project) -> list[McpResource]:
     log, found = _adr_log(project), list(FIXED_RESOURCES)
     for record in log.records[-_MAX_LISTED_ADRS:]:
         about = one_line(f"ADR ({log.status(record) or 'no status'}): {record.title}")
-        found.append(Resource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about))
+        found.append(McpResource(ADR_PREFIX + quote(record.id, safe="", errors="replace"), one_line(record.id), about))
     return found
 
 

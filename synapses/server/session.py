@@ -14,17 +14,17 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import Progress
 
 if TYPE_CHECKING:
-    from synapses.watched_project import Watch
+    from synapses.watched_project import SharedWatcher
 
 _log = logging.getLogger("synapses")
 
 
-class Session:
+class McpSession:
     """Nothing is looked at until needed, so that a bad folder or bad settings reach the agent as a tool's error."""
 
     def __init__(self, root: Path | None) -> None:
         self._root = root
-        self._watcher: Watch | None = None
+        self._watcher: SharedWatcher | None = None
         self._worktrees: dict[tuple[Path, ...], str | None] = {}
         self._start_lock = threading.Lock()
 
@@ -65,16 +65,16 @@ class Session:
     def _find_root(self) -> Path:
         return nearest_root() if self._root is None else given_root(self._root)
 
-    def _start_watcher(self) -> "Watch":
-        from synapses.watched_project import Watch
+    def _start_watcher(self) -> "SharedWatcher":
+        from synapses.watched_project import SharedWatcher
 
         with self._start_lock:
             if self._watcher is None:
-                self._watcher = Watch(self._find_root())
+                self._watcher = SharedWatcher(self._find_root())
                 threading.Thread(target=self._keep_index_current, args=(self._watcher,), daemon=True).start()
             return self._watcher
 
-    def _keep_index_current(self, watch: "Watch") -> None:
+    def _keep_index_current(self, watch: "SharedWatcher") -> None:
         try:
             with suppress(SynapsesError):  # Each call gets the same error, and reports it.
                 watch.open().index()

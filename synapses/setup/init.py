@@ -16,7 +16,7 @@ from synapses.files.text_file import TextFile
 from synapses.hooks import setup
 from synapses.project import Project
 from synapses.services import index_of
-from synapses.setup.clients.catalog import CLIENTS, Client
+from synapses.setup.clients.catalog import CLIENTS, AgentClient
 from synapses.setup.clients.connection import connect, has_working_connection
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
@@ -35,7 +35,7 @@ _MAX_EXAMPLE_CANDIDATES = 500
 
 
 class InitOptions(Struct, frozen=True):
-    clients: Sequence[Client]  # If this is empty, the clients that seem to be in use are offered.
+    clients: Sequence[AgentClient]  # If this is empty, the clients that seem to be in use are offered.
     with_hook: bool
     is_portable: bool
 
@@ -76,7 +76,7 @@ class Initializer:
                 TextFile(self._root, _SCHEMA_FILE).save(schema_text())
         self._report(f"Settings: {SETTINGS_FILE}, {'new: commit it' if is_new else 'left as it is'}")
 
-    def _set_up_client(self, client: Client) -> Json:
+    def _set_up_client(self, client: AgentClient) -> Json:
         """Report an error and go on, so that one client's broken file does not stop the others."""
         outcome, detail = "connected", "connected already"
         try:
@@ -88,7 +88,7 @@ class Initializer:
         self._report(f"{client.display_name}: {detail}")
         return {"client": client.name, "status": outcome, "detail": detail}
 
-    def _offer_to_connect(self, client: Client) -> tuple[str, str]:
+    def _offer_to_connect(self, client: AgentClient) -> tuple[str, str]:
         plan = connect(self._root, client, is_portable=self._options.is_portable, dry_run=True)
         files = " and ".join(file["path"] for file in plan.data["files"])
         if not files:

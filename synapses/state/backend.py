@@ -62,7 +62,7 @@ class RowReader:
         return list(zip((row["project"] for row in rows), from_rows(kind, rows), strict=True))
 
 
-class Backend(Protocol):
+class StateBackend(Protocol):
     description: str
     namespaces: Sequence[KeyNamespace]  # New project keys are made in the first namespace.
 

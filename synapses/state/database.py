@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from synapses.state.backend import RowReader
-from synapses.state.records import Record
+from synapses.state.records import StateRecord
 from synapses.state.revisions import MIGRATIONS_DIR, schema_revisions
 from synapses.state.rows import key_column, record_key, to_row
 from synapses.state.schema import TABLES
@@ -26,11 +26,11 @@ class RowWriter(RowReader):
         super().__init__(now, lambda query, values: run(query, tuple(values)).mappings(), placeholder)
         self._connection = connection
 
-    def put(self, project: str, record: Record) -> None:
+    def put(self, project: str, record: StateRecord) -> None:
         self.delete(project, type(record), record_key(record))
         self._connection.execute(TABLES[type(record)].insert(), to_row(record) | {"project": project})
 
-    def delete(self, project: str, kind: type[Record], key: str) -> None:
+    def delete(self, project: str, kind: type[StateRecord], key: str) -> None:
         self._connection.execute(TABLES[kind].delete().filter_by(project=project, **{key_column(kind): key}))
 
 

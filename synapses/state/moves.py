@@ -14,7 +14,7 @@ from synapses.state.records import FileFingerprint
 from synapses.state.rename_log import RenameLog
 from synapses_graph.sources.discovery import TOOL_FOLDERS, discover
 from synapses_graph.sources.git import is_repository
-from synapses_graph.sources.snapshot import Listing
+from synapses_graph.sources.snapshot import FileListing
 
 
 class MoveTracker:
@@ -128,7 +128,7 @@ class MoveTracker:
     @cached_property
     def _all_project_paths(self) -> dict[str, Path]:
         root, project = self._location.root, self._location.project_path
-        paths = {path for file in discover(root, Listing()) for path in path_and_parents(file)}
+        paths = {path for file in discover(root, FileListing()) for path in path_and_parents(file)}
         return {join_paths(project, valid_unicode(path)): root / path for path in sorted(paths)}
 
 

@@ -17,7 +17,7 @@ from synapses.state.checkout import Checkout
 from synapses.state.location import StateLocation, locate_state
 from synapses.state.path_refs import base_path, rebase_ref
 from synapses.state.paths import join_paths, path_and_parents
-from synapses.state.records import Claim, Target
+from synapses.state.records import Claim, ClaimTarget
 from synapses.state.sqlite import read_other_database
 from synapses.state.view import StateView
 from synapses_graph.errors import SynapsesError
@@ -34,7 +34,7 @@ class OverlappingProjects:
         self._lock_stack = locks
         self._locked_state_folders: set[Path] = set()
 
-    def claims_near(self, targets: Sequence[Target]) -> list[Claim]:
+    def claims_near(self, targets: Sequence[ClaimTarget]) -> list[Claim]:
         """Return the claims of the other projects that the targets reach, with paths from this project's root."""
         location, targets = self._location, [target for target in targets if target.kind != "task"]
         top = location.repositories[-1].top if location.repositories else location.root
@@ -78,7 +78,7 @@ class OverlappingProjects:
                 yield replace(claim, target=target, task="")
 
 
-def _folders_reached(root: Path, target: Target) -> Iterator[Path]:
+def _folders_reached(root: Path, target: ClaimTarget) -> Iterator[Path]:
     """Yield the folders on the way to a target, and the folders that it covers."""
     path = base_path(target)
     yield from (root / folder for folder in path_and_parents(path))

@@ -6,16 +6,20 @@ from typing import Final
 from msgspec.structs import replace
 
 from synapses.state.paths import globs_inside, is_inside, join_paths, relative_to, split_glob
-from synapses.state.records import AdrDraft, Anchor, Claim, Episode, Record, Target, Task
+from synapses.state.records import AdrDraft, Claim, ClaimTarget, Episode, EpisodeAnchor, StateRecord, TeamTask
 from synapses.state.rows import R
 
-PathRef = Anchor | Target | str  # A string is a path, pattern or symbol id in an ADR draft.
+PathRef = EpisodeAnchor | ClaimTarget | str  # A string is a path, pattern or symbol id in an ADR draft.
 
-_PATH_REF_FIELDS: Final[dict[type[Record], str]] = {Episode: "anchors", Task: "targets", AdrDraft: "linked_files"}
+_PATH_REF_FIELDS: Final[dict[type[StateRecord], str]] = {
+    Episode: "anchors",
+    TeamTask: "targets",
+    AdrDraft: "linked_files",
+}
 TYPES_WITH_REFS: Final = (*_PATH_REF_FIELDS, Claim)
 
 
-def refs_of(record: Record) -> tuple[PathRef, ...]:
+def refs_of(record: StateRecord) -> tuple[PathRef, ...]:
     if isinstance(record, Claim):
         return () if record.target.kind == "task" else (record.target,)
     return tuple(getattr(record, _PATH_REF_FIELDS[type(record)])) if type(record) in _PATH_REF_FIELDS else ()
@@ -36,7 +40,7 @@ def base_path(ref: PathRef) -> str:
 
 def has_digest(ref: PathRef) -> bool:
     """An episode's file or symbol needs no fingerprint, as it is found in the index by its content."""
-    return isinstance(ref, Anchor) and bool(ref.digest)
+    return isinstance(ref, EpisodeAnchor) and bool(ref.digest)
 
 
 def rebase_ref(folder: str, ref: PathRef, path: str, written_from: str) -> list[PathRef]:
@@ -57,14 +61,14 @@ def _split_base_and_glob(ref: PathRef) -> tuple[str, str]:
         pattern = ref.partition("::")[0]
         is_at_any_depth = pattern.startswith("*") and not pattern.startswith("**") and "/" not in pattern
         return split_glob(f"**/{pattern}" if is_at_any_depth else pattern)
-    return split_glob(ref.path) if isinstance(ref, Target) and ref.kind == "glob" else (ref.path, "")
+    return split_glob(ref.path) if isinstance(ref, ClaimTarget) and ref.kind == "glob" else (ref.path, "")
 
 
 def _with_path(ref: PathRef, path: str, rewrite_id: Callable[[str], str | None]) -> PathRef:
     if isinstance(ref, str):
         return (path or "**") + "".join(ref.partition("::")[1:])
-    if isinstance(ref, Target):
+    if isinstance(ref, ClaimTarget):
         is_all = path in ("", "**") and path != ref.path
-        return Target("folder", "") if is_all else replace(ref, path=path)
+        return ClaimTarget("folder", "") if is_all else replace(ref, path=path)
     lookalikes = tuple(filter(None, map(rewrite_id, ref.lookalikes)))
     return replace(ref, path="" if path == "**" else path, lookalikes=lookalikes)

@@ -19,13 +19,13 @@ def now() -> str:
     return format_timestamp(datetime.now(UTC))
 
 
-class Record(Struct, frozen=True, forbid_unknown_fields=True):
+class StateRecord(Struct, frozen=True, forbid_unknown_fields=True):
     """A row of a state table. Its first field is its key within a project."""
 
     table: ClassVar[str]
 
 
-class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
+class EpisodeAnchor(Struct, frozen=True, forbid_unknown_fields=True):
     """The symbol, file or folder that an episode is about, with enough detail to recognise it after a move."""
 
     path: str
@@ -39,7 +39,7 @@ class Anchor(Struct, frozen=True, forbid_unknown_fields=True):
     lookalikes: tuple[str, ...] = ()
 
 
-class Episode(Record, frozen=True):
+class Episode(StateRecord, frozen=True):
     table = "episodes"
 
     id: RecordId
@@ -47,12 +47,12 @@ class Episode(Record, frozen=True):
     kind: EpisodeKind = "lesson"
     outcome: str = ""
     tags: tuple[str, ...] = ()
-    anchors: tuple[Anchor, ...] = ()
+    anchors: tuple[EpisodeAnchor, ...] = ()
     agent: str = ""
     saved_at: str = ""
 
 
-class WorktreePhase(Record, frozen=True):
+class WorktreePhase(StateRecord, frozen=True):
     table = "phases"
 
     worktree: str  # This is git's name for the worktree, empty for the main one. On a server it is `HOST:FOLDER`.
@@ -61,7 +61,7 @@ class WorktreePhase(Record, frozen=True):
     saved_at: str = ""
 
 
-class AdrDraft(Record, frozen=True):
+class AdrDraft(StateRecord, frozen=True):
     """A proposed ADR. It stays stored once accepted or dismissed, so that it is not proposed again."""
 
     table = "adr_drafts"
@@ -78,20 +78,20 @@ class AdrDraft(Record, frozen=True):
     saved_at: str = ""
 
 
-class Target(Struct, frozen=True, forbid_unknown_fields=True):
+class ClaimTarget(Struct, frozen=True, forbid_unknown_fields=True):
     kind: Literal["file", "folder", "glob", "symbol", "task"]
     path: str  # For a task, this is the task's id.
     symbol_name: str = field(default="", name="name")  # This qualified name covers all overloads.
 
 
-class Claim(Record, frozen=True):
+class Claim(StateRecord, frozen=True):
     """An agent's expiring lease on some code, or on a task."""
 
     table = "claims"
 
     id: RecordId
     agent: str
-    target: Target
+    target: ClaimTarget
     purpose: str
     task: str  # This is the id of the task that the claim was taken for, if any.
     ttl: int
@@ -101,7 +101,7 @@ class Claim(Record, frozen=True):
     expires_at: str
 
 
-class Task(Record, frozen=True):
+class TeamTask(StateRecord, frozen=True):
     """A piece of work. It is in progress only while open and claimed, so it cannot stay with a dead agent."""
 
     table = "tasks"
@@ -112,13 +112,13 @@ class Task(Record, frozen=True):
     priority: int = 0
     status: Literal["open", "done", "cancelled"] = "open"
     depends_on: tuple[RecordId, ...] = ()
-    targets: tuple[Target, ...] = ()
+    targets: tuple[ClaimTarget, ...] = ()
     agent: str = ""  # This agent last changed the task.
     created_at: str = ""
     saved_at: str = ""
 
 
-class DriftReading(Record, frozen=True):
+class DriftReading(StateRecord, frozen=True):
     """The result of one drift check, or a reset of the baseline."""
 
     table = "readings"
@@ -153,7 +153,7 @@ class FileFingerprint(Struct, frozen=True, forbid_unknown_fields=True):
     unrelated_paths: tuple[str, ...] = field(default=(), name="unrelated")
 
 
-class FingerprintRecord(Record, frozen=True):
+class FingerprintRecord(StateRecord, frozen=True):
     """The fingerprints of one record's paths, or of a project's folder, for finding local moves made without git."""
 
     table = "fingerprints"
@@ -164,5 +164,5 @@ class FingerprintRecord(Record, frozen=True):
 
 
 # Claims are not exported: they expire, and an import would bypass the check for overlaps.
-EXPORTED_TYPES: Final[tuple[type[Record], ...]] = (Episode, WorktreePhase, AdrDraft, Task, DriftReading)
-RECORD_TYPES: Final[tuple[type[Record], ...]] = (*EXPORTED_TYPES, Claim, FingerprintRecord)
+EXPORTED_TYPES: Final[tuple[type[StateRecord], ...]] = (Episode, WorktreePhase, AdrDraft, TeamTask, DriftReading)
+RECORD_TYPES: Final[tuple[type[StateRecord], ...]] = (*EXPORTED_TYPES, Claim, FingerprintRecord)

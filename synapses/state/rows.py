@@ -7,28 +7,28 @@ from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 import msgspec
 from msgspec.structs import asdict
 
-from synapses.state.records import Record
+from synapses.state.records import StateRecord
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=StateRecord)
 
 
-def key_column(kind: type[Record]) -> str:
+def key_column(kind: type[StateRecord]) -> str:
     return kind.__struct_fields__[0]
 
 
-def record_key(record: Record) -> str:
+def record_key(record: StateRecord) -> str:
     return str(getattr(record, key_column(type(record))))
 
 
 @cache
-def _json_columns(kind: type[Record]) -> frozenset[str]:
+def _json_columns(kind: type[StateRecord]) -> frozenset[str]:
     types = get_type_hints(kind)
     return frozenset(n for n in kind.__struct_fields__ if types[n] is not str and get_origin(types[n]) is not Literal)
 
 
-def to_row(record: Record) -> Json:
+def to_row(record: StateRecord) -> Json:
     row = asdict(record)
     return row | {name: msgspec.json.encode(row[name]).decode() for name in _json_columns(type(record))}
 

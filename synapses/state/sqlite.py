@@ -19,7 +19,7 @@ from synapses.state.location import DB_FILE, StateLocation, enclosing_location
 from synapses.state.mirror import copy_database, mirror_folder_of, update_mirror
 from synapses.state.paths import join_paths, relative_to
 from synapses.state.project_keys import FOLDER_FINGERPRINT_ID, KEY_SEPARATOR, read_folder_fingerprints
-from synapses.state.records import RECORD_TYPES, FingerprintRecord, Record, WorktreePhase
+from synapses.state.records import RECORD_TYPES, FingerprintRecord, StateRecord, WorktreePhase
 from synapses.state.revisions import schema_revisions
 from synapses.state.rows import key_column, record_key
 from synapses.state.undo_receipt_file import merge_former_receipts
@@ -151,7 +151,7 @@ def _copy_missing_rows(source: RowReader, target: "RowWriter", keys: dict[str, s
     """Copy the rows under each key in `keys` to the key that it maps to. Rows that the target has already stay."""
     for kind in RECORD_TYPES:
         for key, record in source.select(kind, keys):
-            copy: Record = record
+            copy: StateRecord = record
             if isinstance(record, WorktreePhase):
                 copy = replace(record, worktree=record.worktree or worktree)
             if not target.select(kind, [keys[key]], **{key_column(kind): record_key(copy)}):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.settings import StateSettings, load_settings, users_state_url
-from synapses.state.backend import Backend, RowReader
+from synapses.state.backend import RowReader, StateBackend
 from synapses.state.checkout import Checkout
 from synapses.state.location import locate_state
 from synapses.state.overlapping_projects import OverlappingProjects
@@ -21,7 +21,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.private import restrict_to_owner
 
 
-class Store:
+class StateStore:
     def __init__(self, root: Path, settings: StateSettings) -> None:
         self._project_settings = settings
         self._location = locate_state(root)
@@ -52,7 +52,7 @@ class Store:
             return any(project.current_folder == self._location.project_path for project in projects)
 
     @cached_property
-    def _backend(self) -> Backend:
+    def _backend(self) -> StateBackend:
         settings, folder = self._effective_settings
         if not settings.url:
             return SqliteBackend(self._location)
@@ -106,7 +106,7 @@ class Store:
 
 
 @contextmanager
-def _read_after_upgrade(backend: Backend) -> Iterator[RowReader]:
+def _read_after_upgrade(backend: StateBackend) -> Iterator[RowReader]:
     with backend.reading() as current:
         if current is not None:
             yield current

@@ -11,7 +11,7 @@ from synapses.state.file_identity import file_identity
 from synapses.state.path_refs import PathRef, base_path, has_digest, rebase_ref, refs_of, with_refs
 from synapses.state.paths import is_inside
 from synapses.state.project_keys import FOLDER_FINGERPRINT_ID
-from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, Record, Task, format_timestamp
+from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, StateRecord, TeamTask, format_timestamp
 from synapses.state.rows import key_column, record_key
 from synapses.state.view import RecordOrigin, StateView, fingerprints_id
 
@@ -26,7 +26,7 @@ class StateTransaction(StateView):
         for key in self.keys_moved_without_git:
             self._fingerprint_project(key)
 
-    def put(self, record: Record, *, is_imported: bool = False) -> None:
+    def put(self, record: StateRecord, *, is_imported: bool = False) -> None:
         """Store a record. An imported record gets no fingerprints, as it is not about the files as they are now."""
         old = self._find_origin(type(record), record_key(record))
         key = self._choose_project_key(record, old)
@@ -46,7 +46,7 @@ class StateTransaction(StateView):
             self._writer.put(key, FingerprintRecord(fingerprints_id(stored), current, format_timestamp(self.now)))
         self._fingerprint_project(key)
 
-    def delete(self, kind: type[Record], key: str) -> None:
+    def delete(self, kind: type[StateRecord], key: str) -> None:
         if (old := self._find_origin(kind, key)) is None:
             return
         for project in old.project_keys:
@@ -55,15 +55,17 @@ class StateTransaction(StateView):
                 self._writer.delete(project, FingerprintRecord, fingerprints_id(old.stored_record))
         del self._origins[kind, key]
 
-    def _find_origin(self, kind: type[Record], key: str) -> RecordOrigin[Record] | None:
+    def _find_origin(self, kind: type[StateRecord], key: str) -> RecordOrigin[StateRecord] | None:
         if (kind, key) not in self._origins:
             self.all(kind, **{key_column(kind): key})
         return self._origins.get((kind, key))
 
-    def _choose_project_key(self, record: Record, old: RecordOrigin[Record] | None) -> str:
+    def _choose_project_key(self, record: StateRecord, old: RecordOrigin[StateRecord] | None) -> str:
         """Keep a record with its project while that holds its files. A claim on a task is stored with the task."""
         if old is None:
-            task = self._find_origin(Task, record.task) if isinstance(record, Claim) and not refs_of(record) else None
+            task = (
+                self._find_origin(TeamTask, record.task) if isinstance(record, Claim) and not refs_of(record) else None
+            )
             return task.project_keys[0] if task else self._project_keys.key_for_writes
         folder = self._projects[old.project_keys[0]].current_folder
         added = [self._repo_path(ref) for ref in refs_of(record) if ref not in old.stored_refs]

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import msgspec
 
-from synapses.state.records import EXPORTED_TYPES, Record
+from synapses.state.records import EXPORTED_TYPES, StateRecord
 from synapses.state.rows import record_key
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
 _EXPORT_HEADER = {"format": "synapses-state", "version": 1}
 
 
-def export_state(store: Store, root: Path) -> Reply:
+def export_state(store: StateStore, root: Path) -> Reply:
     with store.reading() as state:
         tables = {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED_TYPES}
     data: Json = _EXPORT_HEADER | tables
@@ -35,12 +35,12 @@ def _secret_terms(root: Path, path: str) -> set[str]:
     from synapses_graph.index.fulltext.words import count_terms
     from synapses_graph.sources.redaction import mask_secrets
 
-    (data,) = [None] if ".." in path.split("/") else WorkingTree(root, bool, Limits()).read([path])
+    (data,) = [None] if ".." in path.split("/") else WorkingTree(root, bool, FileLimits()).read([path])
     text = decode(data) if isinstance(data, bytes) else ""
     return count_terms(text).keys() - count_terms(mask_secrets(path, text)).keys()
 
 
-def import_state(store: Store, exported: str, *, overwrite: bool) -> Reply:
+def import_state(store: StateStore, exported: str, *, overwrite: bool) -> Reply:
     """Import all the records of an export, or none."""
     records, counts = _parse_export(exported), Counter(added=0, replaced=0, kept=0, unchanged=0)
     with store.writing() as state:
@@ -56,7 +56,7 @@ def import_state(store: Store, exported: str, *, overwrite: bool) -> Reply:
     return Reply(text + hint, dict(counts))
 
 
-def _parse_export(exported: str) -> list[Record]:
+def _parse_export(exported: str) -> list[StateRecord]:
     try:
         data = msgspec.json.decode(exported)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
@@ -67,7 +67,7 @@ def _parse_export(exported: str) -> list[Record]:
     if unknown or data.get("version") != _EXPORT_HEADER["version"]:
         evidence = quoted(unknown[0]) if unknown else f"version {quoted(str(data.get('version')))}"
         raise SynapsesError(f"this export has {evidence}, so it is from a newer version: upgrade Synapses")
-    records: list[Record] = []
+    records: list[StateRecord] = []
     for kind in EXPORTED_TYPES:
         try:
             records += [msgspec.convert(row, kind) for row in msgspec.convert(data.get(kind.table, []), list)]

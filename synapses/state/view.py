@@ -16,7 +16,15 @@ from synapses.state.checkout import Checkout
 from synapses.state.path_refs import TYPES_WITH_REFS, PathRef, base_path, has_digest, rebase_ref, refs_of, with_refs
 from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, valid_unicode
 from synapses.state.project_keys import ProjectKeys, StoredProject
-from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, Record, Target, Task, WorktreePhase
+from synapses.state.records import (
+    Claim,
+    ClaimTarget,
+    FileFingerprint,
+    FingerprintRecord,
+    StateRecord,
+    TeamTask,
+    WorktreePhase,
+)
 from synapses.state.rows import R, key_column, record_key
 
 
@@ -37,7 +45,7 @@ class StateView:
         self._project_keys = ProjectKeys(rows, checkout.location, namespaces)
         self._projects = self._project_keys.projects
         self._moves = self._project_keys.moves
-        self._origins: dict[tuple[type[Record], str], RecordOrigin[Record]] = {}
+        self._origins: dict[tuple[type[StateRecord], str], RecordOrigin[StateRecord]] = {}
 
     @property
     def keys_moved_without_git(self) -> list[str]:
@@ -54,7 +62,7 @@ class StateView:
             self._collect_record(key, stored, visible, outside)
         pending = list(visible.values())
         for record in pending:  # A task is blocked by its dependencies, even those outside this project.
-            for id in record.depends_on if isinstance(record, Task) else ():
+            for id in record.depends_on if isinstance(record, TeamTask) else ():
                 if id in outside and id not in visible:
                     pending.append(visible.setdefault(id, outside[id]))
         matches = [r for r in visible.values() if all(getattr(r, name) == value for name, value in equal.items())]
@@ -63,12 +71,12 @@ class StateView:
     def get(self, kind: type[R], key: str) -> R | None:
         return next(iter(self.all(kind, **{key_column(kind): key})), None)
 
-    def with_current_name(self, target: Target) -> Target:
+    def with_current_name(self, target: ClaimTarget) -> ClaimTarget:
         """Return a target under the name that git knows it by in this worktree, which is usually unchanged."""
         path = self._repo_path(target)
         moved = None if target.kind == "task" or self._moves.exists(path) else self._moves.follow_git_renames(path)
         refs = rebase_ref(self._project_path, target, moved, self._project_path) if moved is not None else []
-        return next((ref for ref in refs if isinstance(ref, Target)), target)
+        return next((ref for ref in refs if isinstance(ref, ClaimTarget)), target)
 
     def is_this_checkout(self, checkout: str) -> bool:
         """Return whether `HOST:FOLDER` names this project in this worktree, by its present path or a former one."""
@@ -86,7 +94,7 @@ class StateView:
     def _repo_path(self, ref: PathRef) -> str:
         return join_paths(self._project_path, base_path(ref))
 
-    def _should_read_project(self, kind: type[Record], project: StoredProject) -> bool:
+    def _should_read_project(self, kind: type[StateRecord], project: StoredProject) -> bool:
         if kind not in TYPES_WITH_REFS:
             return project.current_folder == self._project_path
         return kind is Claim or self._is_nested_with(project.current_folder)
@@ -94,7 +102,7 @@ class StateView:
     def _is_nested_with(self, folder: str) -> bool:
         return is_inside(folder, self._project_path) or is_inside(self._project_path, folder)
 
-    def _copy_precedence(self, row: tuple[str, Record]) -> tuple[bool, str, str]:
+    def _copy_precedence(self, row: tuple[str, StateRecord]) -> tuple[bool, str, str]:
         key, record = row
         return (self._projects[key].current_folder == self._project_path, getattr(record, "saved_at", ""), key)
 
@@ -102,7 +110,7 @@ class StateView:
         kind, folder = type(stored), self._projects[key].current_folder
         rebased = {ref: self._localize_ref(key, stored, ref) for ref in refs_of(stored)}
         refs = {local: ref for ref, local_refs in rebased.items() for local in local_refs}
-        origin = RecordOrigin[Record]([key], stored, refs, [ref for ref in rebased if not rebased[ref]])
+        origin = RecordOrigin[StateRecord]([key], stored, refs, [ref for ref in rebased if not rebased[ref]])
         is_visible = bool(refs) if rebased else self._is_nested_with(folder)
         if isinstance(stored, Claim):
             # One glob may become several claims, and two projects may have used the same id.
@@ -117,10 +125,10 @@ class StateView:
             record = replace(record, worktree=self.checkout.phase_key)
         if (id := record_key(record)) in visible:
             self._origins[kind, id].project_keys.append(key)
-        elif is_visible or isinstance(record, Task):
+        elif is_visible or isinstance(record, TeamTask):
             (visible if is_visible else outside)[id], self._origins[kind, id] = record, origin
 
-    def _localize_ref(self, key: str, record: Record, ref: PathRef) -> list[PathRef]:
+    def _localize_ref(self, key: str, record: StateRecord, ref: PathRef) -> list[PathRef]:
         project = self._projects[key]
         path = join_paths(project.current_folder, base_path(ref))
         current = path if not base_path(ref) or self._moves.exists(path) else self._follow_moved_ref(key, record, ref)
@@ -130,7 +138,7 @@ class StateView:
         # A file that was moved out of the project counts as missing, as if it had been deleted.
         return refs or rebase_ref(self._project_path, ref, path, project.current_folder)
 
-    def _follow_moved_ref(self, key: str, record: Record, ref: PathRef) -> str:
+    def _follow_moved_ref(self, key: str, record: StateRecord, ref: PathRef) -> str:
         project, stored_path = self._projects[key], base_path(ref)
         fingerprint = None if has_digest(ref) else self._stored_fingerprints(key, record).get(stored_path)
         for path in path_and_parents(stored_path):  # A file that git never had moves with its folder.
@@ -143,10 +151,10 @@ class StateView:
                 break
         return join_paths(project.current_folder, stored_path)
 
-    def _stored_fingerprints(self, key: str, record: Record) -> dict[str, FileFingerprint]:
+    def _stored_fingerprints(self, key: str, record: StateRecord) -> dict[str, FileFingerprint]:
         rows = self._rows.select(FingerprintRecord, [key], id=fingerprints_id(record))
         return {fingerprint.path: fingerprint for _, row in rows for fingerprint in row.paths}
 
 
-def fingerprints_id(record: Record) -> str:
+def fingerprints_id(record: StateRecord) -> str:
     return f"{record.table}:{record_key(record)}"

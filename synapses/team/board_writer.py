@@ -13,11 +13,11 @@ from typing import Final
 from msgspec.structs import replace
 
 from synapses.state.overlapping_projects import OverlappingProjects
-from synapses.state.records import Claim, Target, Task, format_timestamp
-from synapses.state.store import Store
+from synapses.state.records import Claim, ClaimTarget, TeamTask, format_timestamp
+from synapses.state.store import StateStore
 from synapses.state.transaction import StateTransaction
 from synapses.team.agents import is_same_name
-from synapses.team.board import Board, Conflict, TaskFilter, read_tasks
+from synapses.team.board import ClaimConflict, TaskFilter, TeamBoard, read_tasks
 from synapses_graph.context.reply import bytes_allowed
 from synapses_graph.errors import SynapsesError
 
@@ -34,13 +34,13 @@ def validate_limits(ttl: int | None, budget: int | None) -> None:
         bytes_allowed(budget)
 
 
-def claims_to_renew(board: Board, agent: str) -> list[Claim]:
+def claims_to_renew(board: TeamBoard, agent: str) -> list[Claim]:
     claims = board.claims_held_by(agent)
     return [claim for claim in claims if claim.expires_at < _time_after(board.now, claim.ttl * _RENEWAL_TTL_SHARE)]
 
 
 @contextmanager
-def open_board_writer(store: Store, agent: str, tasks: TaskFilter = "none") -> Iterator["BoardWriter"]:
+def open_board_writer(store: StateStore, agent: str, tasks: TaskFilter = "none") -> Iterator["BoardWriter"]:
     with store.writing_claims() as (state, overlapping):
         yield BoardWriter(state, overlapping, agent, read_tasks(state, tasks))
 
@@ -48,7 +48,7 @@ def open_board_writer(store: Store, agent: str, tasks: TaskFilter = "none") -> I
 class BoardWriter:
     """One agent's transaction. Opening it deletes all expired claims, and renews the agent's live ones."""
 
-    def __init__(self, state: StateTransaction, others: OverlappingProjects, agent: str, tasks: list[Task]) -> None:
+    def __init__(self, state: StateTransaction, others: OverlappingProjects, agent: str, tasks: list[TeamTask]) -> None:
         self._state = state
         self._other_projects = others
         self._agent = agent
@@ -58,23 +58,23 @@ class BoardWriter:
         for claim in claims_to_renew(self.board(), agent):
             self._put_claim(replace(claim, expires_at=_time_after(state.now, claim.ttl)))
 
-    def board(self) -> Board:
-        return Board(self._state.now, self._claims.values(), self._tasks.values())
+    def board(self) -> TeamBoard:
+        return TeamBoard(self._state.now, self._claims.values(), self._tasks.values())
 
     def grant(
-        self, targets: Sequence[Target], purpose: str, ttl: int, task: str = ""
-    ) -> tuple[list[Claim], list[Conflict]]:
+        self, targets: Sequence[ClaimTarget], purpose: str, ttl: int, task: str = ""
+    ) -> tuple[list[Claim], list[ClaimConflict]]:
         """Claim all the targets and return the claims, or claim none and return the conflicts."""
         others = [claim for claim in self._claims.values() if not is_same_name(claim.agent, self._agent)]
         # A renamed file is checked under both names, as another worktree may still use the old one.
         names = dict.fromkeys([*targets, *map(self._state.with_current_name, targets if others else ())])
         conflicts = self.board().find_conflicts(names, self._agent)
-        nearby = Board(self._state.now, self._other_projects.claims_near(targets))
+        nearby = TeamBoard(self._state.now, self._other_projects.claims_near(targets))
         conflicts += nearby.find_conflicts(targets, self._agent)
-        conflicts += [Conflict(c.target, c) for c in others if c.target.kind == "task" and c.target in targets]
+        conflicts += [ClaimConflict(c.target, c) for c in others if c.target.kind == "task" and c.target in targets]
         return ([], conflicts) if conflicts else ([self._write_claim(t, purpose, ttl, task) for t in targets], [])
 
-    def _write_claim(self, target: Target, purpose: str, ttl: int, task: str) -> Claim:
+    def _write_claim(self, target: ClaimTarget, purpose: str, ttl: int, task: str) -> Claim:
         now, same = self._state.now, (c for c in self._claims.values() if (c.target, c.task) == (target, task))
         old = next((claim for claim in same if is_same_name(claim.agent, self._agent)), None)
         id, claimed_at = (old.id, old.claimed_at) if old else (os.urandom(8).hex(), format_timestamp(now))
@@ -89,7 +89,7 @@ class BoardWriter:
             self._state.delete(Claim, claim.id)
             del self._claims[claim.id]
 
-    def save_task(self, task: Task) -> Task:
+    def save_task(self, task: TeamTask) -> TeamTask:
         moment = format_timestamp(self._state.now)
         task = replace(task, agent=self._agent, created_at=task.created_at or moment, saved_at=moment)
         self._state.put(task)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps, target_of
-from synapses_graph.context.draft import Draft, Note
+from synapses_graph.context.draft import PacketDraft, PacketNote
 
 
-def claim_notes(draft: Draft, board: Board, agent: str) -> Iterator[Note]:
+def claim_notes(draft: PacketDraft, board: TeamBoard, agent: str) -> Iterator[PacketNote]:
     """Yield a note for each claim that overlaps the draft, with the claim on the best entity first."""
     claims, matches = board.others_code_claims(agent), []
     entities = [(key, target_of(candidate.symbol)) for key, candidate in draft.candidates.items()] if claims else []
@@ -18,4 +18,4 @@ def claim_notes(draft: Draft, board: Board, agent: str) -> Iterator[Note]:
     for ranks, claim in sorted(matches, key=lambda pair: pair[0][0]):
         text, data = claim_item(board, claim)
         keys = [entities[rank][0] for rank in ranks]
-        yield Note("claims", text, frozenset(keys), data, is_guidance=True)
+        yield PacketNote("claims", text, frozenset(keys), data, is_guidance=True)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from synapses.output.lists import ListItem, sectioned_reply
 from synapses.output.user_text import join_names, validate_text
 from synapses.services import Paths, Services, split_list
-from synapses.state.records import Claim, Task
+from synapses.state.records import Claim, TeamTask
 from synapses.team import agents
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_limits
 from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import claim_item, conflict_item, coupling_item
-from synapses.team.policy import Dispute
+from synapses.team.policy import ClaimDispute
 from synapses.team.target_resolver import TargetResolver
 from synapses.team.targets import contains, format_target, format_targets
 from synapses_graph.context.reply import Reply, count_noun
@@ -49,8 +49,8 @@ class Claims:
                 granted, conflicts = writer.grant(requested, purpose, ttl)
                 board = writer.board()
             if conflicts and board.leases_by_task:  # The advice depends on the priorities of the tasks.
-                board = Board(board.now, board.live_claims, store.all(Task, status="open"))
-            dispute = Dispute(board, finder, agent, requested)
+                board = TeamBoard(board.now, board.live_claims, store.all(TeamTask, status="open"))
+            dispute = ClaimDispute(board, finder, agent, requested)
             couplings = finder.couplings(requested, board.others_code_claims(agent))
             items = {
                 "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
@@ -73,7 +73,7 @@ class Claims:
         agent, store = agents.require_name(agent), self._services.store()
         if targets and not split_list(targets):
             raise SynapsesError("the target is empty: name one, or give none to release all")
-        board = Board.of(store)
+        board = TeamBoard.of(store)
         held = board.claims_held_by(agent)
         if not held:
             holders = list(dict.fromkeys(as_name(claim.agent) for claim in board.live_claims))
@@ -104,7 +104,7 @@ class Claims:
 
     def list(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the live claims on code, oldest first: all, or one agent's."""
-        board = Board.of(self._services.store())
+        board = TeamBoard.of(self._services.store())
         claims = [c for c in board.code_claims if not agent.strip() or agents.is_same_name(c.agent, agent.strip())]
         items: Sequence[ListItem] = [claim_item(board, claim, with_worktree=True) for claim in claims]
         return sectioned_reply(f"{count_noun(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
@@ -112,7 +112,7 @@ class Claims:
     def renew(self, agent: str) -> None:
         """Record activity by the agent, which restarts the time to live of each of its live claims."""
         agent, store = agents.require_name(agent), self._services.store()
-        if claims_to_renew(Board.of(store), agent):
+        if claims_to_renew(TeamBoard.of(store), agent):
             with open_board_writer(store, agent):
                 pass
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from synapses.state.records import Claim, Target
+from synapses.state.records import Claim, ClaimTarget
 from synapses.team.targets import contains, overlaps, target_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, key_range
@@ -15,7 +15,7 @@ _COUPLING_RANKS = {kind: rank for kind in EdgeKind if (rank := kind.properties.c
 KeyRangesByFile = dict[int, list[tuple[int, int]]]
 
 
-class Link(NamedTuple):
+class CouplingEdge(NamedTuple):
     source: Symbol
     target: Symbol
     edge: Edge
@@ -23,32 +23,32 @@ class Link(NamedTuple):
 
 
 class Coupling(NamedTuple):
-    own: Target
+    own: ClaimTarget
     claim: Claim
-    link: Link
+    link: CouplingEdge
 
 
 class CouplingFinder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._key_range_cache: dict[Target, KeyRangesByFile] = {}
-        self._edge_cache: dict[Target, dict[int, list[tuple[int, Edge]]]] = {}
+        self._key_range_cache: dict[ClaimTarget, KeyRangesByFile] = {}
+        self._edge_cache: dict[ClaimTarget, dict[int, list[tuple[int, Edge]]]] = {}
 
-    def couplings(self, targets: Iterable[Target], claims: Iterable[Claim]) -> list[Coupling]:
+    def couplings(self, targets: Iterable[ClaimTarget], claims: Iterable[Claim]) -> list[Coupling]:
         pairs = [(own, claim) for claim in claims for own in targets if not overlaps(own, claim.target)]
         return [Coupling(own, claim, link) for own, claim in pairs if (link := self.between(own, claim.target))]
 
-    def between(self, one: Target, other: Target) -> Link | None:
+    def between(self, one: ClaimTarget, other: ClaimTarget) -> CouplingEdge | None:
         edges = self.edges_between(one, other)
         if not edges:
             return None
         best = min((_COUPLING_RANKS[edge.kind], edge.confidence) for edge in edges)
         strongest = (edge for edge in edges if (_COUPLING_RANKS[edge.kind], edge.confidence) == best)
         symbol = self._graph.symbol
-        links = (Link(symbol(edge.source), symbol(edge.target), edge, len(edges)) for edge in strongest)
+        links = (CouplingEdge(symbol(edge.source), symbol(edge.target), edge, len(edges)) for edge in strongest)
         return min(links, key=lambda link: (link.source.is_test, link.source.id, link.edge.line, link.target.id))
 
-    def edges_between(self, one: Target, other: Target) -> list[Edge]:
+    def edges_between(self, one: ClaimTarget, other: ClaimTarget) -> list[Edge]:
         """Search from the smaller target, so that a claim on a large folder does not slow down the others."""
         small, large = sorted((one, other), key=lambda t: (len(self._key_ranges(t)), t not in self._edge_cache))
         if not self._key_ranges(small):
@@ -61,7 +61,7 @@ class CouplingFinder:
             if edge.kind in _COUPLING_RANKS and any(first <= far <= last for first, last in ranges[file])
         ]
 
-    def _edges_by_far_file(self, target: Target) -> dict[int, list[tuple[int, Edge]]]:
+    def _edges_by_far_file(self, target: ClaimTarget) -> dict[int, list[tuple[int, Edge]]]:
         """Return each edge that touches a target, with the key of its far end, grouped by the far end's file."""
         if target not in self._edge_cache:
             by_file = self._edge_cache[target] = defaultdict(list)
@@ -71,12 +71,12 @@ class CouplingFinder:
                     by_file[far >> ORDINAL_BITS].append((far, edge))
         return self._edge_cache[target]
 
-    def _key_ranges(self, target: Target) -> KeyRangesByFile:
+    def _key_ranges(self, target: ClaimTarget) -> KeyRangesByFile:
         if target not in self._key_range_cache:
             self._key_range_cache[target] = self._find_key_ranges(target)
         return self._key_range_cache[target]
 
-    def _find_key_ranges(self, target: Target) -> KeyRangesByFile:
+    def _find_key_ranges(self, target: ClaimTarget) -> KeyRangesByFile:
         if target.kind in ("folder", "glob"):
             return {file: [key_range(file)] for file, whole in self._file_targets if contains(target, whole)}
         file = self._graph.file(target.path) if target.kind != "task" else None
@@ -86,5 +86,5 @@ class CouplingFinder:
         return {file.file_id: [(key, key) for key in inside]} if inside else {}
 
     @cached_property
-    def _file_targets(self) -> list[tuple[int, Target]]:
-        return [(key >> ORDINAL_BITS, Target("file", path)) for key, path in self._graph.file_keys()]
+    def _file_targets(self) -> list[tuple[int, ClaimTarget]]:
+        return [(key >> ORDINAL_BITS, ClaimTarget("file", path)) for key, path in self._graph.file_keys()]

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from synapses.output.lists import ListItem
 from synapses.output.user_text import join_names, quotation
-from synapses.state.records import Claim, Task
-from synapses.team.board import Board, Conflict
-from synapses.team.coupling import Coupling, Link
+from synapses.state.records import Claim, TeamTask
+from synapses.team.board import ClaimConflict, TeamBoard
+from synapses.team.coupling import Coupling, CouplingEdge
 from synapses.team.targets import format_target, format_targets
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.context.reply import count_noun
@@ -17,13 +17,13 @@ from synapses_graph.text import as_name, one_line
 _MAX_QUOTED_PURPOSE_CHARS = 300
 
 
-def format_holder(board: Board, claim: Claim) -> str:
+def format_holder(board: TeamBoard, claim: Claim) -> str:
     seconds = math.ceil((datetime.fromisoformat(claim.expires_at) - board.now).total_seconds())
     left = f"{seconds} s" if seconds < 120 else f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
     return f"held by {as_name(claim.agent)} until {claim.expires_at[11:19]} UTC ({left} left)"
 
 
-def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> ListItem:
+def claim_item(board: TeamBoard, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> ListItem:
     worktree = f" in {one_line(f'{claim.host}:{claim.worktree}')}" if with_worktree else ""
     text = f"{prefix}{one_line(format_target(claim.target))}, {format_holder(board, claim)}{worktree}"
     return text + quotation(claim.purpose, _MAX_QUOTED_PURPOSE_CHARS), {
@@ -40,34 +40,34 @@ def claim_item(board: Board, claim: Claim, prefix: str = "", *, with_worktree: b
     }
 
 
-def conflict_item(board: Board, conflict: Conflict) -> ListItem:
+def conflict_item(board: TeamBoard, conflict: ClaimConflict) -> ListItem:
     requested = format_target(conflict.requested)
     prefix = "" if conflict.requested == conflict.claim.target else f"{one_line(requested)} overlaps "
     text, data = claim_item(board, conflict.claim, prefix, with_worktree=True)
     return text, data | {"yours": requested}
 
 
-def link_line(link: Link) -> str:
+def link_line(link: CouplingEdge) -> str:
     source, target, edge, edges = link
     more = f", and {count_noun(edges - 1, 'more edge')}" if edges > 1 else ""
     return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
 
 
-def _link_json(link: Link) -> Json:
+def _link_json(link: CouplingEdge) -> Json:
     return {"edge": link.edge.to_json(link.source.id, link.target.id), "edges": link.edges}
 
 
-def coupling_item(board: Board, coupling: Coupling) -> ListItem:
+def coupling_item(board: TeamBoard, coupling: Coupling) -> ListItem:
     text, data = claim_item(board, coupling.claim, f"{link_line(coupling.link)}: ")
     return text, data | {"yours": format_target(coupling.own)} | _link_json(coupling.link)
 
 
-def claim_pair_item(one: Claim, other: Claim, link: Link) -> ListItem:
+def claim_pair_item(one: Claim, other: Claim, link: CouplingEdge) -> ListItem:
     pair = {"agents": [one.agent, other.agent], "targets": [format_target(one.target), format_target(other.target)]}
     return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _link_json(link)
 
 
-def task_item(board: Board, task: Task, *, in_full: bool = False) -> ListItem:
+def task_item(board: TeamBoard, task: TeamTask, *, in_full: bool = False) -> ListItem:
     status, lease, blockers = board.status_of(task), board.leases_by_task.get(task.id), board.open_dependencies(task)
     facts = [format_holder(board, lease) if lease else status, f"priority {task.priority}"]
     facts += [f"waits for {join_names(blockers)}"] if blockers and task.status == "open" else []

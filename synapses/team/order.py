@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from synapses.state.records import Task
-from synapses.team.board import BLOCKED, Board
+from synapses.state.records import TeamTask
+from synapses.team.board import BLOCKED, TeamBoard
 from synapses.team.coupling import Coupling, CouplingFinder
 from synapses_graph.context.reply import count_noun
 
@@ -12,19 +12,19 @@ _MAX_TASKS_CHECKED_FOR_COUPLING = 50
 CouplingsByTask = Mapping[str, list[Coupling]]
 
 
-def couplings_of_tasks(board: Board, finder: CouplingFinder, agent: str) -> CouplingsByTask:
+def couplings_of_tasks(board: TeamBoard, finder: CouplingFinder, agent: str) -> CouplingsByTask:
     """Find the couplings of the best ready tasks. This reads the graph, so call it before taking the write lock."""
     others, tasks = board.others_code_claims(agent), ready_tasks(board, {}, agent)[:_MAX_TASKS_CHECKED_FOR_COUPLING]
     return {task.id: finder.couplings(task.targets, others) for task in tasks}
 
 
-def ready_tasks(board: Board, couplings: CouplingsByTask, agent: str) -> list[Task]:
+def ready_tasks(board: TeamBoard, couplings: CouplingsByTask, agent: str) -> list[TeamTask]:
     return _ranked_tasks(board, couplings, agent, "open")
 
 
-def plan(board: Board, couplings: CouplingsByTask, agent: str, limit: int) -> list[Task]:
+def plan(board: TeamBoard, couplings: CouplingsByTask, agent: str, limit: int) -> list[TeamTask]:
     """Return the tasks that nobody has taken, best first, but each after the tasks that it depends on."""
-    waiting, planned = _ranked_tasks(board, couplings, agent, "open", BLOCKED), dict[str, Task]()
+    waiting, planned = _ranked_tasks(board, couplings, agent, "open", BLOCKED), dict[str, TeamTask]()
     while len(planned) < limit:
         ready = (t for t in waiting if t.id not in planned and planned.keys() >= set(board.open_dependencies(t)))
         if (task := next(ready, None)) is None:
@@ -33,8 +33,8 @@ def plan(board: Board, couplings: CouplingsByTask, agent: str, limit: int) -> li
     return list(planned.values())
 
 
-def _ranked_tasks(board: Board, couplings: CouplingsByTask, agent: str, *statuses: str) -> list[Task]:
-    def rank(task: Task) -> tuple[bool, int, int, int]:
+def _ranked_tasks(board: TeamBoard, couplings: CouplingsByTask, agent: str, *statuses: str) -> list[TeamTask]:
+    def rank(task: TeamTask) -> tuple[bool, int, int, int]:
         # A task whose code another agent has claimed cannot be started, whatever its priority.
         conflicts = len(board.find_conflicts(task.targets, agent))
         collisions = conflicts or len(couplings.get(task.id, ()))
@@ -43,7 +43,7 @@ def _ranked_tasks(board: Board, couplings: CouplingsByTask, agent: str, *statuse
     return sorted((task for task in board.tasks.values() if board.status_of(task) in statuses), key=rank)
 
 
-def describe_rank(board: Board, task: Task, couplings: CouplingsByTask, agent: str) -> str:
+def describe_rank(board: TeamBoard, task: TeamTask, couplings: CouplingsByTask, agent: str) -> str:
     priority, dependents = board.effective_priority(task), len(board.transitive_dependents(task))
     conflicts, coupled = len(board.find_conflicts(task.targets, agent)), len(couplings.get(task.id, ()))
     reasons = [

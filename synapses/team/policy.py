@@ -11,26 +11,26 @@ from msgspec import Struct
 
 from synapses.output.lists import ListItem
 from synapses.output.user_text import quotation
-from synapses.state.records import Claim, Target, Task
-from synapses.team.board import Board
+from synapses.state.records import Claim, ClaimTarget, TeamTask
+from synapses.team.board import TeamBoard
 from synapses.team.coupling import CouplingFinder
 from synapses.team.targets import format_target, format_targets, overlaps
 from synapses_brain.tiers.choice import ConflictDecision
 from synapses_graph.text import as_name
 
 
-class Ruling(Struct, frozen=True):
+class ConflictRuling(Struct, frozen=True):
     claim: Claim
     decision: ConflictDecision
     reason: str
-    targets_to_take: Sequence[Target] = ()  # Only a split has any.
+    targets_to_take: Sequence[ClaimTarget] = ()  # Only a split has any.
     decided_by: Literal["policy", "model"] = "policy"
 
 
-class Dispute:
+class ClaimDispute:
     """An agent's request for some targets, and the other agents' claims that overlap them."""
 
-    def __init__(self, board: Board, finder: CouplingFinder, agent: str, requested: Sequence[Target]) -> None:
+    def __init__(self, board: TeamBoard, finder: CouplingFinder, agent: str, requested: Sequence[ClaimTarget]) -> None:
         conflicts = board.find_conflicts(requested, agent)
         self.requested = requested
         self.conflicting_claims = list(dict.fromkeys(conflict.claim for conflict in conflicts))
@@ -39,19 +39,19 @@ class Dispute:
         self._finder = finder
         self._agent = agent
 
-    def rulings(self) -> list[Ruling]:
+    def rulings(self) -> list[ConflictRuling]:
         return [self._rule_on(claim) for claim in self.conflicting_claims]
 
-    def _rule_on(self, claim: Claim) -> Ruling:
+    def _rule_on(self, claim: Claim) -> ConflictRuling:
         if reason := self._reason_to_go_first(self._agent, claim.agent):
-            return Ruling(claim, "you_first", f"your task {reason}")
+            return ConflictRuling(claim, "you_first", f"your task {reason}")
         if self._uncoupled_targets:
-            return Ruling(claim, "split", "no edge joins that part to what is held", self._uncoupled_targets)
+            return ConflictRuling(claim, "split", "no edge joins that part to what is held", self._uncoupled_targets)
         reason = self._reason_to_go_first(claim.agent, self._agent)
-        return Ruling(claim, "holder_first", f"their task {reason}" if reason else "they claimed it first")
+        return ConflictRuling(claim, "holder_first", f"their task {reason}" if reason else "they claimed it first")
 
     @cached_property
-    def _uncoupled_targets(self) -> list[Target]:
+    def _uncoupled_targets(self) -> list[ClaimTarget]:
         held = [claim.target for claim in self.conflicting_claims]
         return [target for target in self.free if not any(self._finder.edges_between(target, h) for h in held)]
 
@@ -63,20 +63,20 @@ class Dispute:
         is_ahead = first and second and max(map(priority, first)) > max(map(priority, second))
         return "has the higher priority" if is_ahead else ""
 
-    def allows(self, ruling: Ruling) -> bool:
+    def allows(self, ruling: ConflictRuling) -> bool:
         if ruling.decision == "split":
             return bool(ruling.targets_to_take) and set(ruling.targets_to_take) <= set(self.free)
         ahead, behind = self._agent, ruling.claim.agent
         return not self._reason_to_go_first(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 
-    def items(self, rulings: Iterable[Ruling]) -> list[ListItem]:
+    def items(self, rulings: Iterable[ConflictRuling]) -> list[ListItem]:
         """Format the rulings. The policy's split is the same for every claim, so its text is given once."""
         items: list[ListItem] = []
         for text, data in map(self._advice_item, rulings):
             items.append(("" if any(text == earlier for earlier, _ in items) else text, data))
         return items
 
-    def _advice_item(self, ruling: Ruling) -> ListItem:
+    def _advice_item(self, ruling: ConflictRuling) -> ListItem:
         reason = f" ({ruling.reason})"
         if ruling.decided_by == "model":
             reason = quotation(f"Model: {ruling.reason}") if ruling.reason else ""
@@ -99,6 +99,6 @@ class Dispute:
         }
 
 
-def respects_dependencies(board: Board, order: Sequence[Task]) -> bool:
+def respects_dependencies(board: TeamBoard, order: Sequence[TeamTask]) -> bool:
     ids = [task.id for task in order]
     return all(set(board.open_dependencies(task)) <= set(ids[:position]) for position, task in enumerate(order))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synapses.output.user_text import validate_names
 from synapses.state.paths import WILDCARD
-from synapses.state.records import Target
+from synapses.state.records import ClaimTarget
 from synapses.team.targets import contains, format_target, format_targets, target_of
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
@@ -23,10 +23,10 @@ class TargetResolver:
         self._graph = graph
         self._root = root
 
-    def resolve_all(self, names: Sequence[str]) -> tuple[Target, ...]:
+    def resolve_all(self, names: Sequence[str]) -> tuple[ClaimTarget, ...]:
         return tuple(dict.fromkeys(map(self.resolve, validate_names("targets", names))))
 
-    def resolve(self, name: str) -> Target:
+    def resolve(self, name: str) -> ClaimTarget:
         path, colons, symbol = name.partition("::")
         relative = lookup.relative_path(self._root, path)
         if not colons and os.path.exists(self._root / relative):
@@ -65,24 +65,24 @@ class TargetResolver:
         if meant := next((file for file in files if file.rpartition(".")[0] == relative), None):
             raise SynapsesError(f"{quoted(name)} does not exist: write {meant}, or end a new folder with /")
 
-    def _existing_path_target(self, relative: str) -> Target:
+    def _existing_path_target(self, relative: str) -> ClaimTarget:
         """Use the real path, so that a symbolic link cannot bypass a claim."""
         real = (self._root / relative).resolve()
         path = lookup.relative_path(self._root, str(real)) if real.is_relative_to(self._root) else relative
-        return Target("folder" if real.is_dir() else "file", path)
+        return ClaimTarget("folder" if real.is_dir() else "file", path)
 
-    def _glob_target(self, pattern: str) -> Target:
-        target = Target("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
-        if not any(contains(target, Target("file", path)) for path in self._graph.paths()):
+    def _glob_target(self, pattern: str) -> ClaimTarget:
+        target = ClaimTarget("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
+        if not any(contains(target, ClaimTarget("file", path)) for path in self._graph.paths()):
             self.warnings.append(f"no indexed file matches {target.path} yet")
         return target
 
-    def _new_code_target(self, path: str, symbol: str) -> Target:
+    def _new_code_target(self, path: str, symbol: str) -> ClaimTarget:
         relative = lookup.relative_path(self._root, path)
         if symbol:
-            target = Target("symbol", self.resolve(path).path, symbol.partition("(")[0].replace("::", "."))
+            target = ClaimTarget("symbol", self.resolve(path).path, symbol.partition("(")[0].replace("::", "."))
         else:
             is_folder = path.endswith(("/", "\\")) or "." not in relative.rpartition("/")[2]
-            target = Target("folder" if is_folder else "file", relative)
+            target = ClaimTarget("folder" if is_folder else "file", relative)
         self.warnings.append(f"{format_target(target)} does not exist in this worktree yet")
         return target

@@ -8,26 +8,26 @@ from functools import lru_cache
 
 from synapses.output.user_text import join_names
 from synapses.state.paths import ANY_DEPTH, is_inside
-from synapses.state.records import Target
+from synapses.state.records import ClaimTarget
 from synapses.team.agents import folded
 from synapses_graph.model import Symbol, SymbolKind
 
 
-def target_of(symbol: Symbol) -> Target:
+def target_of(symbol: Symbol) -> ClaimTarget:
     is_file = symbol.kind is SymbolKind.FILE
-    return Target("file", symbol.path) if is_file else Target("symbol", symbol.path, symbol.qualified_name)
+    return ClaimTarget("file", symbol.path) if is_file else ClaimTarget("symbol", symbol.path, symbol.qualified_name)
 
 
-def format_target(target: Target) -> str:
+def format_target(target: ClaimTarget) -> str:
     ending = {"symbol": f"::{target.symbol_name}", "folder": "/"}.get(target.kind, "")
     return (target.path or ".") + ending
 
 
-def format_targets(targets: Iterable[Target], limit: int = 4) -> str:
+def format_targets(targets: Iterable[ClaimTarget], limit: int = 4) -> str:
     return join_names([format_target(target) for target in targets], limit)
 
 
-def overlaps(one: Target, other: Target) -> bool:
+def overlaps(one: ClaimTarget, other: ClaimTarget) -> bool:
     if "task" in (one.kind, other.kind):
         return one == other
     if "glob" in (one.kind, other.kind):
@@ -35,7 +35,7 @@ def overlaps(one: Target, other: Target) -> bool:
     return contains(one, other) or contains(other, one)
 
 
-def contains(outer: Target, inner: Target) -> bool:
+def contains(outer: ClaimTarget, inner: ClaimTarget) -> bool:
     """Return whether one target covers another. It may miss that a glob covers a folder or another glob."""
     if outer == inner or "task" in (outer.kind, inner.kind):
         return outer == inner
@@ -48,7 +48,7 @@ def contains(outer: Target, inner: Target) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _glob_segments(target: Target) -> tuple[str, ...]:
+def _glob_segments(target: ClaimTarget) -> tuple[str, ...]:
     segments = tuple(filter(None, folded(target.path).split("/")))
     could_be_a_folder = target.kind == "folder" or (target.kind == "glob" and "." not in segments[-1])
     return (*segments, ANY_DEPTH) if could_be_a_folder else segments

@@ -12,9 +12,9 @@ from msgspec.structs import asdict
 from synapses.output.lists import ListItem, sectioned_reply
 from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
-from synapses.state.records import Target, Task
+from synapses.state.records import ClaimTarget, TeamTask
 from synapses.team import agents, order
-from synapses.team.board import BLOCKED, IN_PROGRESS, Board, Conflict
+from synapses.team.board import BLOCKED, IN_PROGRESS, ClaimConflict, TeamBoard
 from synapses.team.board_writer import DEFAULT_TTL_SECS, BoardWriter, open_board_writer, validate_limits
 from synapses.team.claims import SECTION_HEADINGS
 from synapses.team.coupling import CouplingFinder
@@ -75,7 +75,7 @@ class Tasks:
         validate_limits(ttl, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
         with open_board_writer(self._services.store(), agent, "all") as writer:
-            board, conflicts = writer.board(), list[Conflict]()
+            board, conflicts = writer.board(), list[ClaimConflict]()
             old = _require_task(board, id)
             lease, is_retargeted = board.leases_by_task.get(old.id), fields.get("targets", old.targets) != old.targets
             if lease and (status or is_retargeted) and not agents.is_same_name(lease.agent, agent):
@@ -98,7 +98,7 @@ class Tasks:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
         validate_limits(ttl, budget)
         agent, store = agents.require_name(agent), self._services.store()
-        board = Board.of(store, "open")
+        board = TeamBoard.of(store, "open")
         couplings: order.CouplingsByTask = {}
         if board.others_code_claims(agent) and any(task.targets for task in board.tasks.values()):
             _, index = self._services.open_index()
@@ -120,7 +120,7 @@ class Tasks:
 
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
-        board = Board.of(self._services.store(), "all")
+        board = TeamBoard.of(self._services.store(), "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases_by_task]
         tasks += order.ready_tasks(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
@@ -147,7 +147,7 @@ class Tasks:
         if priority is not None and abs(priority) > _MAX_PRIORITY:
             raise SynapsesError(f"`priority` must be from -{_MAX_PRIORITY} to {_MAX_PRIORITY}")
 
-        def resolve(graph: Graph, _: object) -> tuple[Sequence[Target], list[str]]:
+        def resolve(graph: Graph, _: object) -> tuple[Sequence[ClaimTarget], list[str]]:
             resolver = TargetResolver(graph, self._services.root)
             return resolver.resolve_all(_parse_list(targets)), resolver.warnings
 
@@ -167,13 +167,13 @@ def _parse_list(value: Paths | None) -> list[str]:
     return [] if names == [_EMPTY_LIST_WORD] else names
 
 
-def _require_task(board: Board, id: str) -> Task:
+def _require_task(board: TeamBoard, id: str) -> TeamTask:
     if (task := board.tasks.get(id.strip())) is None:
         raise SynapsesError(f"no task has the id {quoted(id)}")
     return task
 
 
-def _save_task(writer: BoardWriter, fields: Json) -> Task:
+def _save_task(writer: BoardWriter, fields: Json) -> TeamTask:
     board = writer.board()
     graph = {task.id: task.depends_on for task in board.tasks.values()}
     added = [_require_task(board, id).id for id in fields["depends_on"] if id not in graph.get(fields["id"], ())]
@@ -181,19 +181,19 @@ def _save_task(writer: BoardWriter, fields: Json) -> Task:
         TopologicalSorter(graph | {fields["id"]: fields["depends_on"]} if added else {}).prepare()
     except CycleError as error:
         raise SynapsesError(f"that would make tasks wait for each other: {' -> '.join(error.args[1][::-1])}") from None
-    return writer.save_task(msgspec.convert(fields, Task))
+    return writer.save_task(msgspec.convert(fields, TeamTask))
 
 
-def _require_ready(board: Board, task: Task) -> None:
+def _require_ready(board: TeamBoard, task: TeamTask) -> None:
     if task.status != "open":
         raise SynapsesError(f"{task.id} is {task.status} already: give it the status `open` to do it again")
     if task.id not in board.leases_by_task and (waits := board.open_dependencies(task)):
         raise SynapsesError(f"{task.id} cannot be begun, as it waits for {join_names(waits)}")
 
 
-def _claim_task_and_targets(writer: BoardWriter, task: Task, ttl: int) -> list[Conflict]:
+def _claim_task_and_targets(writer: BoardWriter, task: TeamTask, ttl: int) -> list[ClaimConflict]:
     """Return any conflicts on the task's code. If there are some, the task keeps the code claims that it had."""
-    lease, _ = writer.grant([Target("task", task.id)], task.title, ttl, task.id)
+    lease, _ = writer.grant([ClaimTarget("task", task.id)], task.title, ttl, task.id)
     granted, conflicts = writer.grant(task.targets, task.title, ttl, task.id)
     if not conflicts:
         writer.release([c for c in writer.board().live_claims if c.task == task.id and c not in lease + granted])
@@ -201,7 +201,12 @@ def _claim_task_and_targets(writer: BoardWriter, task: Task, ttl: int) -> list[C
 
 
 def _task_reply(
-    verb: str, board: Board, task: Task, items: dict[str, list[ListItem]], warnings: list[str], budget: int | None
+    verb: str,
+    board: TeamBoard,
+    task: TeamTask,
+    items: dict[str, list[ListItem]],
+    warnings: list[str],
+    budget: int | None,
 ) -> Reply:
     text, data = task_item(board, task, in_full=True)
     if data["unclaimed"]:
@@ -211,13 +216,13 @@ def _task_reply(
     return sectioned_reply(f"{verb} {text}", items, SECTION_HEADINGS, budget, {"id": task.id, "task": data}, warnings)
 
 
-def _status_counts(board: Board) -> str:
+def _status_counts(board: TeamBoard) -> str:
     statuses = [board.status_of(task) for task in board.tasks.values()]
     counts = [f"{n:,} {status}" for status in (*STATUSES[:2], BLOCKED, *STATUSES[2:]) if (n := statuses.count(status))]
     return f"Tasks: {', '.join(counts).replace('_', ' ') or 'none'}."
 
 
-def _coupled_claim_items(board: Board, graph: Graph) -> list[ListItem]:
+def _coupled_claim_items(board: TeamBoard, graph: Graph) -> list[ListItem]:
     finder, items = CouplingFinder(graph), []
     for one, other in combinations(board.code_claims[:_MAX_CLAIMS_CHECKED_FOR_COUPLING], 2):
         if not agents.is_same_name(one.agent, other.agent) and (link := finder.between(one.target, other.target)):

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import networkx
 
-from synapses.knowledge.rules.dependencies import Dependencies
-from synapses.state.records import Claim, Target
-from synapses.team.board import Board
+from synapses.knowledge.rules.dependencies import FileDependencies
+from synapses.state.records import Claim, ClaimTarget
+from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps
 from synapses.view.diagram import make_box, make_diagram, order_boxes
@@ -30,7 +30,9 @@ _MAIN_ARROWS_PER_PART, _MAX_MAIN_CYCLE_ARROWS = 2, 8
 _MAX_EXAMPLES = 5
 
 
-def module_map(graph: Graph, in_scope: Callable[[str], bool] | None, violations: Sequence[Json], board: Board) -> Json:
+def module_map(
+    graph: Graph, in_scope: Callable[[str], bool] | None, violations: Sequence[Json], board: TeamBoard
+) -> Json:
     parts = dict(sorted(divide_into_parts(graph, _MAX_PARTS, in_scope, keeps_folders=True).items()))
     modules = describe_parts(graph, parts)
     part_of = {file.path: number for number, files in enumerate(parts.values()) for file in files}
@@ -59,7 +61,7 @@ def _find_uses(graph: Graph, parts: MapParts, part_of: dict[str, int], tests: se
 
     Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
     """
-    dependencies, uses = Dependencies(graph), defaultdict[PartPair, list[str]](list)
+    dependencies, uses = FileDependencies(graph), defaultdict[PartPair, list[str]](list)
     folder_of = {path: (part, path if path in parts else posixpath.dirname(path)) for path, part in part_of.items()}
     users = [file for files in parts.values() for file in files if not file.is_test or part_of[file.path] in tests]
     links = set[tuple[PartFolder, PartFolder]]()
@@ -114,5 +116,5 @@ def _with_part_indexes(violation: Json, part_of: dict[str, int]) -> Json:
 
 
 def _claimed_parts(claim: Claim, parts: MapParts) -> list[int]:
-    targets = [[Target("file", file.path) for file in files] for files in parts.values()]
+    targets = [[ClaimTarget("file", file.path) for file in files] for files in parts.values()]
     return [number for number, files in enumerate(targets) if any(overlaps(claim.target, file) for file in files)]

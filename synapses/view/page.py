@@ -19,8 +19,8 @@ from synapses.config.settings import Settings, load_settings
 from synapses.files.text_file import write_atomically
 from synapses.project import Project
 from synapses.services import index_of, split_list
-from synapses.state.store import Store
-from synapses.team.board import Board
+from synapses.state.store import StateStore
+from synapses.team.board import TeamBoard
 from synapses.view.module_map import module_map
 from synapses.view.packet_graph import packet_graph
 from synapses_graph.context.reply import Reply, count_noun
@@ -32,7 +32,7 @@ from synapses_graph.model import Json
 _log = logging.getLogger("synapses")
 
 
-class Page:
+class HtmlPage:
     def __init__(
         self, project: Project, task: str, *, intent: str | None, scope: Sequence[str], budget: int | None
     ) -> None:
@@ -60,12 +60,12 @@ class Page:
         return Reply(f"Wrote {file}: {summary}.\n", data)
 
 
-def _read_claims(root: Path, settings: Settings) -> Board:
+def _read_claims(root: Path, settings: Settings) -> TeamBoard:
     try:
-        return Board.of(Store(root, settings.state))
+        return TeamBoard.of(StateStore(root, settings.state))
     except SynapsesError as error:
         _log.warning("the claims are left out: %s", error)
-        return Board(datetime.now(UTC), ())
+        return TeamBoard(datetime.now(UTC), ())
 
 
 def _render_html(data: Json) -> str:

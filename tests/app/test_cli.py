@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 import pytest
 
 from synapses.cli.commands.watch import watch as watch_command
-from synapses.watched_project import Watch
+from synapses.watched_project import SharedWatcher
 from synapses_graph.index.difference import UpdateReport
 from workspace import COMMAND, PATIENCE
 
@@ -72,7 +72,7 @@ def test_watch_does_not_report_its_own_log(shop, monkeypatch):
         for path in ("watch.txt", "shop/tax.py", "watch.txt"):
             yield UpdateReport(parsed=[path])
 
-    monkeypatch.setattr(Watch, "updates", updates)
+    monkeypatch.setattr(SharedWatcher, "updates", updates)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     with (shop.root / "watch.txt").open("w") as log, redirect_stdout(log):
         watch_command.callback(str(shop.root), as_json=False)

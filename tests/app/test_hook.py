@@ -154,7 +154,7 @@ def break_launcher(repo):
 def make_foreign(repo):
     repo.index()
     connection = database.connect(repo.root / ".synapses/index.db")
-    database.write_header(connection, database.Header("newer"))
+    database.write_header(connection, database.IndexHeader("newer"))
     connection.close()
 
 

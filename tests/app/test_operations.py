@@ -90,14 +90,14 @@ NEW_OPERATION = '''
 """A trial."""
 from typing import Annotated
 from synapses.operations.base.arguments import Argument
-from synapses.operations.base.operation import Operation, Topic
-from synapses.operations.base.tools import GET_CONTEXT, Access, Action
+from synapses.operations.base.operation import Operation, HelpTopic
+from synapses.operations.base.tools import GET_CONTEXT, ToolAccess, ToolAction
 from synapses_graph.context.reply import Reply
 
 class Greet(Operation):
     """Greet the project."""
-    command, topic, examples = "greet", Topic.CODE, ("--times 2",)
-    action = Action(GET_CONTEXT, Access.READ, "greet", "a greeting")
+    command, topic, examples = "greet", HelpTopic.CODE, ("--times 2",)
+    action = ToolAction(GET_CONTEXT, ToolAccess.READ, "greet", "a greeting")
     times: Annotated[int, Argument("How often.")] = 1
 
     def run(self, project):

@@ -13,7 +13,7 @@ from synapses.config.settings import load_settings
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
 from synapses_brain.explorer.shown_lines import ShownLines
-from synapses_brain.explorer.tool import Tool, clip_result
+from synapses_brain.explorer.tool import ExplorerTool, clip_result
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\nHUSHHUSHHUSH\n-----END PRIVATE KEY-----"
 SECRETS = {
@@ -185,7 +185,7 @@ def test_tool_that_hangs_is_given_up(monkeypatch):
     monkeypatch.setattr(tool, "MAX_TOOL_SECONDS", 0.05)
     released = threading.Event()
     with pytest.raises(SynapsesError, match="stuck took over"):
-        Tool("stuck", "", {}, lambda _: released.wait()).call({}, 100, Deadline(600, time.monotonic()))
+        ExplorerTool("stuck", "", {}, lambda _: released.wait()).call({}, 100, Deadline(600, time.monotonic()))
     released.set()
 
 

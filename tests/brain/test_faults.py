@@ -110,7 +110,7 @@ def test_local_traffic_passes_no_proxy(shop, model, monkeypatch):
 @pytest.fixture
 def no_connections(monkeypatch):
     """Stop each call before it connects, and return the servers that it would have reached."""
-    from synapses_brain.backends.http_client import ServerClient
+    from synapses_brain.backends.http_client import ModelServerClient
     from synapses_brain.errors import BrainError
 
     reached = []
@@ -119,7 +119,7 @@ def no_connections(monkeypatch):
         reached.append(self.address)
         raise BrainError("stopped")
 
-    monkeypatch.setattr(ServerClient, "request", call)
+    monkeypatch.setattr(ModelServerClient, "request", call)
     return reached
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from synapses import SynapsesError
 from synapses.models import reports
-from synapses.models.survey import Survey
+from synapses.models.survey import MachineSurvey
 from synapses_brain.runtime import hardware, provider
 from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelRequirements, context_size
 from synapses_brain.runtime.hardware import Gpu, Hardware
@@ -32,7 +32,8 @@ def having(monkeypatch):
 
 def listed(project, **needs):
     return {
-        row["id"]: row for row in reports.list_report(Survey(project.root), ModelRequirements(**needs)).data["profiles"]
+        row["id"]: row
+        for row in reports.list_report(MachineSurvey(project.root), ModelRequirements(**needs)).data["profiles"]
     }
 
 
@@ -64,7 +65,7 @@ def holding(model, **sizes_gb):
 )
 def test_each_computer_gets_its_tier_and_model(project, having, facts, tier, proposed, is_warned, has_ollama):
     having(*facts)
-    survey = Survey(project.root)
+    survey = MachineSurvey(project.root)
     survey.has_ollama = has_ollama
     data = reports.hardware_report(survey).data
     assert (data["tier"], data["proposed"], bool(data["warnings"])) == (tier, proposed, is_warned)
@@ -128,7 +129,7 @@ def test_users_profile_replaces_ours_and_the_preferred_leads_if_it_can_run(proje
 
 def test_repository_cannot_name_a_program_or_a_download(project, caplog):
     project.configure(brain={"llama_server": "/bin/sh", "profiles": [{"id": "x", "size_gib": 1, "file": "/x"}]})
-    brain = Survey(project.root).brain
+    brain = MachineSurvey(project.root).brain
     assert (brain.llama_server, brain.profiles, caplog.text.count("counts only in your own file")) == ("", (), 2)
 
 

@@ -15,7 +15,7 @@ from synapses_brain.errors import BrainError
 from synapses_brain.explorer.model_speed import speed_verdict
 from synapses_brain.runtime import hub_download as downloads
 from synapses_brain.runtime import storage
-from synapses_brain.settings import Profile
+from synapses_brain.settings import ModelProfile
 
 DATA = random.Random(0).randbytes(400_000)
 
@@ -32,7 +32,7 @@ def hub(monkeypatch, users, tmp_path):
 
 
 def download(hub, progress=lambda *_: None, **fields):
-    profile = msgspec.convert(hub.profile(**fields), Profile)
+    profile = msgspec.convert(hub.profile(**fields), ModelProfile)
     downloads.download_model(profile, progress)
     return storage.find_weights(profile).read_bytes()
 

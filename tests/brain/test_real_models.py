@@ -14,7 +14,7 @@ import model_servers
 from scripted_hub import ScriptedHub
 from synapses_brain.runtime import hub_download as downloads
 from synapses_brain.runtime import managed_server, storage
-from synapses_brain.settings import Profile
+from synapses_brain.settings import ModelProfile
 from workspace import COMMAND, PATIENCE, eventually, has_ended
 
 pytestmark = pytest.mark.models
@@ -91,7 +91,7 @@ def test_served_model_is_private_and_ends_with_us(project, llama_cpp, ending):
 
 def test_server_stops_when_idle_and_each_start_has_a_new_key(ollama, llama_cpp, monkeypatch):
     monkeypatch.setattr(managed_server, "MAX_IDLE_SECONDS", 0.2)
-    plan = managed_server.ServerConfig(
+    plan = managed_server.LlamaServerConfig(
         str(model_servers.installed() / "llama/bin/llama-server"), "own", ollama[1], 1024, ()
     )
     keys = set()
@@ -128,7 +128,7 @@ def test_ollama_pulls_with_progress_and_removes(project, hub, ollama, users):
 
 def test_real_hub_resumes_and_its_hash_matches():
     model_servers.installed()
-    profile = Profile("real", 0.1, repository="cross-encoder/ms-marco-MiniLM-L6-v2", file="model.safetensors")
+    profile = ModelProfile("real", 0.1, repository="cross-encoder/ms-marco-MiniLM-L6-v2", file="model.safetensors")
     seen = []
 
     def interrupt(done, total):

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from synapses.watched_project import Watch
+from synapses.watched_project import SharedWatcher
 from synapses_graph.sources import working_tree
 from workspace import export_of
 
@@ -113,7 +113,7 @@ def test_update_equals_rebuild_after_each_step(project, seed, is_watched, monkey
         request.getfixturevalue("settled")
     rng = random.Random(f"{seed} {is_watched}")
     history, graphs = History(project, rng), set()
-    with closing(Watch(project.root)) as watch:
+    with closing(SharedWatcher(project.root)) as watch:
         asked = watch.open() if is_watched else project
         asked.index()
         steps = rng.sample(STEPS * 2, len(STEPS) * 2)

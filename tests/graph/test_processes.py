@@ -22,7 +22,7 @@ from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.resolve import linker
 from synapses_graph.sources import working_tree
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 from workspace import COMMAND, PATIENCE, Workspace
 
@@ -102,7 +102,7 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
                 shop.index()
             return listing
 
-    index = Index(shop.root, Overtaken(shop.root, is_supported, Limits()))
+    index = Index(shop.root, Overtaken(shop.root, is_supported, FileLimits()))
     assert "new.py" in index.read(lambda graph, _: graph.names())
 
 
@@ -112,7 +112,7 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
 def test_one_write_serves_those_who_waited_for_it(shop, writer):
     shop.index()
     shop.write("new.py", "")
-    tree, waits = WorkingTree(shop.root, is_supported, Limits()), []
+    tree, waits = WorkingTree(shop.root, is_supported, FileLimits()), []
     earlier = tree.scan()
 
     def write_meanwhile(*_):
@@ -228,7 +228,7 @@ def test_any_page_may_be_overwritten(shop):
 def test_bug_in_synapses_is_not_taken_for_damage(shop):
     shop.index()
     with pytest.raises(ZeroDivisionError):
-        Index(shop.root, WorkingTree(shop.root, is_supported, Limits())).read(lambda *_: 1 / 0)
+        Index(shop.root, WorkingTree(shop.root, is_supported, FileLimits())).read(lambda *_: 1 / 0)
     assert shop.update().parsed == []
 
 

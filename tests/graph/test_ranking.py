@@ -8,7 +8,7 @@ import pytest
 from synapses_graph.index.fulltext.inverted_index import MAX_TERM_COUNT, TERM_COUNT_BITS, PostingsBuilder
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import shortlist
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 from synapses_graph.search.term_weights import TaskTermWeights
 from workspace import ids
 
@@ -55,7 +55,7 @@ def step(): return 'rounding', N
 
 
 def test_written_words_count_for_more_than_pasted_ones_and_filler():
-    task = parse_task(
+    task = parse_task_text(
         "Totals are wrong\nThe ledger drifts.\n```\nbanner banner\n```\n    indented = 1\n<!-- advice -->"
     )
     weights = TaskTermWeights(task).all_text
@@ -64,10 +64,10 @@ def test_written_words_count_for_more_than_pasted_ones_and_filler():
 
 
 def test_task_may_start_with_a_fence_or_a_comment_and_may_speak_of_one():
-    weights = TaskTermWeights(parse_task("```\nbanner\n```\nThe ledger drifts")).all_text
+    weights = TaskTermWeights(parse_task_text("```\nbanner\n```\nThe ledger drifts")).all_text
     assert weights["ledger"] > weights["banner"]
-    assert parse_task("<!-- advice\n-->\nThe ledger drifts").title == "The ledger drifts"
-    assert "ledger" in parse_task("Comments\nA `<!--` in the ledger needs its `-->`").terms
+    assert parse_task_text("<!-- advice\n-->\nThe ledger drifts").title == "The ledger drifts"
+    assert "ledger" in parse_task_text("Comments\nA `<!--` in the ledger needs its `-->`").terms
 
 
 def test_rules_of_equal_signs_do_not_hang_it(shop):

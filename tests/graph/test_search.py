@@ -7,7 +7,7 @@ from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import literal
 from synapses_graph.search.broad_signals import BROAD_SIGNALS
 from synapses_graph.search.ranking import FINAL_SIGNALS, fitted_weights
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 from workspace import ids
 
 
@@ -21,7 +21,7 @@ def test_identifiers_are_split_stemmed_and_kept_whole():
 
 
 def test_only_what_looks_like_code_is_a_name():
-    task = parse_task("Export stops working in Cart.total\nSee `vat`, round_up and send(). The Ledger is fine.")
+    task = parse_task_text("Export stops working in Cart.total\nSee `vat`, round_up and send(). The Ledger is fine.")
     assert task.mentions == {"Cart.total": True, "vat": False, "round_up": False, "send": False, "Ledger": False}
 
 
@@ -163,8 +163,8 @@ def test_bad_request_names_its_cause(shop, ask, cause):
 
 
 def test_words_that_only_frame_a_question_are_dropped():
-    assert parse_task("Explain how routing works").terms == {"rout": 1}
-    assert "work" in parse_task("Queue drops the work").terms
+    assert parse_task_text("Explain how routing works").terms == {"rout": 1}
+    assert "work" in parse_task_text("Queue drops the work").terms
 
 
 def test_ranked_search_counts_what_its_limit_cuts(shop):

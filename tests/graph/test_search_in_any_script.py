@@ -5,7 +5,7 @@ from unicodedata import normalize
 import pytest
 
 from synapses_graph.index.fulltext.words import count_terms
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 
 
 def found(project, query):
@@ -59,7 +59,7 @@ def test_name_is_split_at_its_capitals(name, words):
 
 
 def test_task_names_code_in_any_script():
-    assert list(parse_task("почему посчитатьСкидку вызывает `किताब`").mentions) == ["посчитатьСкидку", "किताब"]
+    assert list(parse_task_text("почему посчитатьСкидку вызывает `किताब`").mentions) == ["посчитатьСкидку", "किताब"]
 
 
 def test_symbol_is_shown_by_its_name_in_another_case(project):

@@ -10,7 +10,7 @@ from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.sources.changes import changes_in
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from workspace import Workspace
 
 TREE = """
@@ -165,7 +165,9 @@ def test_commit_and_staged_tree_are_snapshots_that_share_facts(project, tmp_path
     project.write("a.py", "def edited(): ...\n")
 
     def read(revision):
-        index = Index(project.root, GitTree(project.root, revision, is_supported, Limits()), folder=tmp_path / "index")
+        index = Index(
+            project.root, GitTree(project.root, revision, is_supported, FileLimits()), folder=tmp_path / "index"
+        )
         return index.read(lambda graph, report: (graph.names(), report.parsed))
 
     assert read("HEAD") == (["a.py", "committed", "same", "same.py"], ["a.py", "same.py"])

@@ -185,7 +185,7 @@ def test_workers_give_what_one_process_gives(shop, monkeypatch):
 def test_linker_that_keeps_forgetting_gives_the_same_edges(shop, monkeypatch):
     expected, made = shop.dump(), []
     monkeypatch.setattr(linker, "_MAX_CACHED_RESULTS", 0)
-    monkeypatch.setattr(linker, "Memo", lambda: made.append(memo.Memo()) or made[-1])
+    monkeypatch.setattr(linker, "ResolverCache", lambda: made.append(memo.ResolverCache()) or made[-1])
     shop.index(rebuild=True)
     assert (shop.dump(), len(made) > 2) == (expected, True)
 

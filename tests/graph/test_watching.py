@@ -13,13 +13,13 @@ import psutil
 import pytest
 
 from synapses import SynapsesError
-from synapses.watched_project import Watch
+from synapses.watched_project import SharedWatcher
 from synapses_graph.index import watcher
 from synapses_graph.index.index import Index
 from synapses_graph.languages import is_supported
 from synapses_graph.sources import events, watched_tree, working_tree
 from synapses_graph.sources.selection import excluded_folder_matcher
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.watched_tree import WatchedTree
 from synapses_graph.sources.working_tree import WorkingTree
 from workspace import PATIENCE, Workspace, names_in_index
@@ -32,12 +32,12 @@ pytestmark = pytest.mark.usefixtures("settled")
 def tree(project):
     project.load("#- .gitignore\nout/\n*.tmp.py\nlogs/*\n!logs/keep.py\n#- pkg/a.py\na = 1\n#- out/old.py\n")
     with closing(WatchedTree(project.root)) as tree:
-        tree.set_filters(is_supported, excluded_folder_matcher(()), Limits())
+        tree.set_filters(is_supported, excluded_folder_matcher(()), FileLimits())
         yield tree
 
 
 def same_as_plain(tree, project):
-    listing, plain = tree.scan(), WorkingTree(project.root, is_supported, Limits()).scan()
+    listing, plain = tree.scan(), WorkingTree(project.root, is_supported, FileLimits()).scan()
     assert (listing.files, listing.skipped) == (plain.files, plain.skipped)
     return sorted(listing.files)
 
@@ -101,7 +101,7 @@ def test_changes_inside_git_are_seen(tree, project, tmp_path):
 def test_ignored_clone_is_followed_once_it_is_asked_for(project):
     project.load("#- .gitignore\nrefs/\n").commit().configure(include_clones=["./refs/lib/"], include=["*.py"])
     project.write("refs/notes.py", "")
-    with closing(Watch(project.root)) as watch:
+    with closing(SharedWatcher(project.root)) as watch:
         assert watch.open().status().data["files"] == 0
         clone = Workspace(project.root / "refs/lib").load("#- a.py\n").commit()
         assert watch.open().status().data["files"] == 1
@@ -150,7 +150,7 @@ def test_edit_compares_one_stamp_unless_another_process_has_written(shop, monkey
 
     monkeypatch.setattr(inotify, "_is_on_local_file_system", lambda _: True)
     monkeypatch.setattr(inotify, "_FLUSH_TIMEOUT_SECONDS", PATIENCE)
-    with closing(Watch(shop.commit().root)) as watch:
+    with closing(SharedWatcher(shop.commit().root)) as watch:
         served = watch.open()
         served.index()
         served.index()
@@ -160,7 +160,7 @@ def test_edit_compares_one_stamp_unless_another_process_has_written(shop, monkey
         shop.write("shop/tax.py", "def vat(): 'edited'\n")
         assert served.refresh().parsed == ["shop/tax.py"]
 
-        other = WorkingTree(shop.root, lambda path: path.endswith(".py") and path != "shop/money.py", Limits())
+        other = WorkingTree(shop.root, lambda path: path.endswith(".py") and path != "shop/money.py", FileLimits())
         assert Index(shop.root, other).refresh(wait=True).removed == ["shop/money.py"]
         assert served.refresh().parsed == ["shop/money.py"]
 
@@ -200,7 +200,7 @@ def test_ignored_trees_cost_no_watch_and_folders_no_thread_or_descriptor(tree, p
     if in_git:
         project.commit()
     tree.set_filters(
-        lambda path: is_supported(path) and not path.startswith("gen/"), excluded_folder_matcher(["gen/"]), Limits()
+        lambda path: is_supported(path) and not path.startswith("gen/"), excluded_folder_matcher(["gen/"]), FileLimits()
     )
     tree.scan()
     process = psutil.Process()
@@ -266,7 +266,7 @@ def test_index_follows_the_files_with_no_query(shop, way, monkeypatch, caplog):
         fail_after_a_few_watches(monkeypatch)
     elif way != "native":
         monkeypatch.setattr(watched_tree, "open_events", events.RecursiveEventSource)
-    with closing(Watch(shop.root)) as watch:
+    with closing(SharedWatcher(shop.root)) as watch:
         watch.open().index()
         assert ("watch limit reached): polling" in caplog.text) == (way == "polling")
         assert way != "polling" or watches_held() == 0
@@ -300,7 +300,7 @@ def test_polling_leaves_an_unchanged_index_closed(tree, monkeypatch):
 def test_bad_settings_are_one_warning_and_the_watcher_goes_on(shop, caplog, monkeypatch):
     steps = [lambda: shop.write("synapses.json", "{oops"), lambda: None, shop.configure]
     monkeypatch.setattr("synapses.watched_project.wait_for_changes", lambda *_: (step() for step in steps))
-    with closing(Watch(shop.root)) as watch:
+    with closing(SharedWatcher(shop.root)) as watch:
         watch.open().index()
         assert [report.parsed for report in watch.updates()] == [["synapses.json"]]
     assert caplog.text.count("is not valid JSON") == 1

@@ -21,7 +21,7 @@ class Prompt(Struct, frozen=True):
         return [{"role": role, "content": text} for role, text in (("system", self.instructions), *turns)]
 
 
-class Completion(Struct, frozen=True):
+class ChatCompletion(Struct, frozen=True):
     text: str
     tokens_read: int  # This is 0 if the server does not report it.
     tokens_written: int
@@ -32,5 +32,5 @@ class ChatModel(Protocol):
     cache_key: str  # This changes whenever the same prompt could get another reply.
     context_tokens: int
 
-    def complete(self, prompt: Prompt) -> Completion:
+    def complete(self, prompt: Prompt) -> ChatCompletion:
         """Return a finished reply to the whole, untruncated prompt. The reply may still not fit the schema."""

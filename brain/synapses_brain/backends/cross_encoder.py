@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, FiniteFloat, StrictInt, ValidationError
 
-from synapses_brain.backends.http_client import ServerClient
+from synapses_brain.backends.http_client import ModelServerClient
 from synapses_brain.errors import BrainError
 
 
@@ -17,7 +17,7 @@ class _RerankResponse(BaseModel):
     results: list[_RerankScore]
 
 
-def score_texts(server: ServerClient, model: str, query: str, texts: Sequence[str]) -> list[float]:
+def score_texts(server: ModelServerClient, model: str, query: str, texts: Sequence[str]) -> list[float]:
     request = {"query": query, "documents": list(texts), "top_n": len(texts)} | ({"model": model} if model else {})
     body = server.request_or_raise("/v1/rerank", request)
     try:

@@ -32,7 +32,7 @@ class JsonResponse(NamedTuple):
         return str(error.get("message", "") if isinstance(error, dict) else error)
 
 
-class ServerClient:
+class ModelServerClient:
     def __init__(self, url: str, deadline: Deadline, *, trusted_urls: Collection[str], api_key: str = "") -> None:
         """Refuse a server on another machine unless the user's own settings name its URL."""
         try:

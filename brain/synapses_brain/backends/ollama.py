@@ -1,7 +1,7 @@
 """Use Ollama's own chat API. Its OpenAI-style API ignores the context size, and its client cannot stop truncation."""
 
-from synapses_brain.backends.chat import Completion, Prompt
-from synapses_brain.backends.http_client import ServerClient, count_at, value_at
+from synapses_brain.backends.chat import ChatCompletion, Prompt
+from synapses_brain.backends.http_client import ModelServerClient, count_at, value_at
 from synapses_brain.backends.ollama_models import require_remote_permission
 from synapses_brain.errors import BrainError, TruncatedReplyError
 from synapses_brain.settings import BrainSettings
@@ -10,7 +10,7 @@ from synapses_graph.model import Json
 
 
 class OllamaModel:
-    def __init__(self, server: ServerClient, settings: BrainSettings, name: str, context_tokens: int) -> None:
+    def __init__(self, server: ModelServerClient, settings: BrainSettings, name: str, context_tokens: int) -> None:
         self.name = name.strip()
         self._server = server
         details = self._post("/api/show", {"model": self.name})
@@ -21,7 +21,7 @@ class OllamaModel:
         self.context_tokens = min(context_tokens, max_context or context_tokens)
         self.cache_key = f"ollama {server.address} {self.name} {details.get('modified_at')}"
 
-    def complete(self, prompt: Prompt) -> Completion:
+    def complete(self, prompt: Prompt) -> ChatCompletion:
         # Changing `num_ctx` or `shift` reloads the model, so they are the same in every call.
         options = {"num_ctx": self.context_tokens, "num_predict": prompt.max_reply_tokens, "temperature": 0, "seed": 0}
         request = {"model": self.name, "messages": prompt.messages, "format": prompt.schema, "options": options}
@@ -31,7 +31,7 @@ class OllamaModel:
             raise BrainError("the server's reply is not one of Ollama's")
         if body.get("done") is not True or body.get("done_reason", "stop") != "stop":
             raise TruncatedReplyError
-        return Completion(content, count_at(body, "prompt_eval_count"), count_at(body, "eval_count"))
+        return ChatCompletion(content, count_at(body, "prompt_eval_count"), count_at(body, "eval_count"))
 
     def _post(self, path: str, request: Json) -> Json:
         response = self._server.request(path, request)

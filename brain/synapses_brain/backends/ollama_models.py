@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from synapses_brain.backends.http_client import ServerClient, count_at, objects_at, value_at
+from synapses_brain.backends.http_client import ModelServerClient, count_at, objects_at, value_at
 from synapses_brain.errors import BrainError
 from synapses_brain.settings import BrainSettings, is_local_url
 from synapses_graph.errors import quoted
@@ -24,7 +24,7 @@ class InstalledModel(Struct, frozen=True):
     family: str
 
 
-def is_ollama(server: ServerClient) -> bool:
+def is_ollama(server: ModelServerClient) -> bool:
     """Ask the server, even if its URL ends in `/v1`. It is not cached, as another server may take over the port."""
     response = server.request("/api/version")
     if response.status >= 500 and response.status != _HTTP_NOT_IMPLEMENTED:
@@ -39,7 +39,7 @@ def require_remote_permission(settings: BrainSettings, model: str, *, is_known_r
         raise BrainError(f"{name} runs off this machine, which needs brain.allow_remote_model in your own settings")
 
 
-def list_installed(server: ServerClient) -> list[InstalledModel]:
+def list_installed(server: ModelServerClient) -> list[InstalledModel]:
     """Return the server's models, except those that it runs in the cloud."""
     installed = []
     for model in objects_at(server.request_or_raise("/api/tags"), "models"):
@@ -53,12 +53,12 @@ def list_installed(server: ServerClient) -> list[InstalledModel]:
     return installed
 
 
-def can_call_tools(server: ServerClient, name: str) -> bool:
+def can_call_tools(server: ModelServerClient, name: str) -> bool:
     capabilities = server.request("/api/show", {"model": name}).body.get("capabilities")
     return isinstance(capabilities, list) and "tools" in capabilities
 
 
-def pull_model(server: ServerClient, name: str, progress: Callable[[int, int], None]) -> None:
+def pull_model(server: ModelServerClient, name: str, progress: Callable[[int, int], None]) -> None:
     """Have Ollama download a model. Ollama resumes and verifies its own downloads."""
     # A registry on this machine has no TLS certificate.
     request = {"model": name, "insecure": "/" in name and is_local_url(f"http://{name}")}
@@ -74,5 +74,5 @@ def pull_model(server: ServerClient, name: str, progress: Callable[[int, int], N
     raise BrainError(f"Ollama stopped pulling {name}: run this again to go on")
 
 
-def delete_model(server: ServerClient, name: str) -> None:
+def delete_model(server: ModelServerClient, name: str) -> None:
     server.request_or_raise("/api/delete", {"model": name}, "DELETE")

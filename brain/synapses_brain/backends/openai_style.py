@@ -1,7 +1,7 @@
 """Chat with servers that have OpenAI's API, such as llama.cpp, vLLM and LM Studio."""
 
-from synapses_brain.backends.chat import Completion, Prompt
-from synapses_brain.backends.http_client import ServerClient, count_at, objects_at, value_at
+from synapses_brain.backends.chat import ChatCompletion, Prompt
+from synapses_brain.backends.http_client import ModelServerClient, count_at, objects_at, value_at
 from synapses_brain.errors import BrainError, TruncatedReplyError
 from synapses_brain.settings import BrainSettings
 
@@ -10,7 +10,7 @@ _LLAMA_CPP_CONTEXT_PATH = ("default_generation_settings", "n_ctx")
 
 
 class OpenAiModel:
-    def __init__(self, server: ServerClient, settings: BrainSettings) -> None:
+    def __init__(self, server: ModelServerClient, settings: BrainSettings) -> None:
         models = objects_at(server.request_or_raise("/v1/models"), "data")
         # llama.cpp serves its one model under any name.
         model = next((model for model in models if model.get("id") == settings.model), models[0] if models else {})
@@ -22,7 +22,7 @@ class OpenAiModel:
         self.context_tokens = min(settings.context_tokens or max_context, max_context)
         self.cache_key = f"openai {server.address} {self._model_id} {model.get('id')} {value_at(model, 'meta', 'size')}"
 
-    def complete(self, prompt: Prompt) -> Completion:
+    def complete(self, prompt: Prompt) -> ChatCompletion:
         request = {
             "model": self._model_id,
             "messages": prompt.messages,
@@ -39,4 +39,4 @@ class OpenAiModel:
         if value_at(body, "choices", 0, "finish_reason") != "stop":
             raise TruncatedReplyError
         usage = body.get("usage")
-        return Completion(content, count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens"))
+        return ChatCompletion(content, count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens"))

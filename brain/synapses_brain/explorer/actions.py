@@ -6,7 +6,7 @@ from typing import Final
 import msgspec
 from msgspec import Struct
 
-from synapses_brain.explorer.tool import Tool
+from synapses_brain.explorer.tool import ExplorerTool
 from synapses_brain.tiers.reply_schema import POSITIVE_INTEGER, json_array, json_enum, json_object, json_string
 from synapses_graph.model import Json
 
@@ -43,10 +43,10 @@ class FinalAnswer(Struct, tag="answer", tag_field="action"):
     citations: list[CitedLine] = []
 
 
-Action = CallTool | LoadTools | AskUser | RequestApproval | FinalAnswer
+ExplorerAction = CallTool | LoadTools | AskUser | RequestApproval | FinalAnswer
 
 
-def system_prompt(tools: Iterable[Tool]) -> str:
+def system_prompt(tools: Iterable[ExplorerTool]) -> str:
     """Return the system prompt. It is the same for every question, so that the server's prompt cache is hit."""
     listed = "\n".join(f"{tool.name}: {tool.summary}" for tool in tools)
     return f"""You answer a question about a code project, from its source. Each reply is one JSON object:
@@ -60,7 +60,7 @@ Tools:
 
 
 class AllowedActions(Struct):
-    loaded_tools: Sequence[Tool] = ()
+    loaded_tools: Sequence[ExplorerTool] = ()
     unloaded_tools: Sequence[str] = ()
     may_ask_user: bool = False
     may_seek_approval: bool = False
@@ -86,9 +86,9 @@ def _json_action(name: str, **fields: Json) -> Json:
     return json_object(action=json_enum([name]), **fields)
 
 
-def parse_action(text: str) -> Action | str:
+def parse_action(text: str) -> ExplorerAction | str:
     """Return the action, or what is wrong with the reply. Some servers ignore a schema that they cannot follow."""
     try:
-        return msgspec.json.decode(text.encode(errors="replace"), type=Action)
+        return msgspec.json.decode(text.encode(errors="replace"), type=ExplorerAction)
     except (msgspec.MsgspecError, RecursionError) as error:
         return f"that is not one of the JSON objects allowed ({error})"

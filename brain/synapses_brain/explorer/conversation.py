@@ -5,7 +5,7 @@ Invariant: a message that the server has accepted never changes, so its prompt c
 
 import time
 
-from synapses_brain.backends.chat import ChatModel, Completion, Prompt
+from synapses_brain.backends.chat import ChatCompletion, ChatModel, Prompt
 from synapses_brain.deadline import Deadline
 from synapses_brain.runtime import throughput
 from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
@@ -39,7 +39,7 @@ class Conversation:
         in_time = self._throughput * self._deadline.seconds_left - _TYPICAL_REPLY_BYTES * WRITE_COST
         return int((min(in_context, in_time) - utf8_size(taken)) * _MAX_RESULT_SHARE)
 
-    def send(self, text: str, schema: Json) -> Completion:
+    def send(self, text: str, schema: Json) -> ChatCompletion:
         first, *later = *self._messages, text
         start = time.monotonic()
         reply = self._chat.complete(Prompt(self._instructions, first, schema, self._max_reply_tokens, tuple(later)))

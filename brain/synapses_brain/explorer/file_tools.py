@@ -4,19 +4,19 @@ import time
 from pathlib import PurePosixPath
 
 from synapses_brain.explorer.jail import FileJail
-from synapses_brain.explorer.tool import Tool, split_lines
+from synapses_brain.explorer.tool import ExplorerTool, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import pattern_matcher
-from synapses_graph.sources.snapshot import Listing
+from synapses_graph.sources.snapshot import FileListing
 
 _MAX_FILES = 100
 
 
-def file_tools(jail: FileJail) -> list[Tool]:
+def file_tools(jail: FileJail) -> list[ExplorerTool]:
     def read_file(_max_bytes: int, path: str, start_line: int) -> str:
         real, text = jail.read_text(path)
         lines = split_lines(text)
@@ -31,7 +31,7 @@ def file_tools(jail: FileJail) -> list[Tool]:
         if not (jail.root / folder).is_dir():
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
-        files = [file for file in discover(jail.root, Listing()) if file.startswith(prefix)]
+        files = [file for file in discover(jail.root, FileListing()) if file.startswith(prefix)]
         files = [file for file in files if not jail.why_blocked(file) and (jail.root / file).exists()]
         names = sorted(_match_glob([file.removeprefix(prefix) for file in files], pattern or "*"))
         more = f"\n[{len(names) - _MAX_FILES:,} more: narrow the pattern]" if len(names) > _MAX_FILES else ""
@@ -46,9 +46,11 @@ def file_tools(jail: FileJail) -> list[Tool]:
     list_parameters = {"path": ".", "pattern": "*"}
     usage_hint, trigger = "**/*.py goes into folders.", "list|folder|director|layout|structure"
     return [
-        Tool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, trigger="."),
-        Tool("list_directory", "the files in a folder", list_parameters, list_directory, usage_hint, trigger),
-        Tool("file_info", "a file's size and date", {"path": str}, file_info, trigger="size|how (?:big|large|old)"),
+        ExplorerTool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, trigger="."),
+        ExplorerTool("list_directory", "the files in a folder", list_parameters, list_directory, usage_hint, trigger),
+        ExplorerTool(
+            "file_info", "a file's size and date", {"path": str}, file_info, trigger="size|how (?:big|large|old)"
+        ),
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from synapses_brain.explorer.jail import FileJail
-from synapses_brain.explorer.tool import MAX_TOOL_SECONDS, Tool, split_lines
+from synapses_brain.explorer.tool import MAX_TOOL_SECONDS, ExplorerTool, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
@@ -23,7 +23,7 @@ _LOG_TRIGGER = "git|commit|histor|recent|who"
 _DIFF_TRIGGER = "git|diff|chang|staged|commit|review"
 
 
-def git_tools(jail: FileJail) -> list[Tool]:
+def git_tools(jail: FileJail) -> list[ExplorerTool]:
     def current_text(path: str) -> str | None:
         if not os.path.lexists(jail.root / path):
             return ""
@@ -61,10 +61,12 @@ def git_tools(jail: FileJail) -> list[Tool]:
 
     changed_files_parameters = {"staged": False, "include_untracked": False}
     return [
-        Tool("git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, trigger=_DIFF_TRIGGER),
-        Tool("git_status", "the branch and its state", {}, git_status, trigger="git|branch|uncommitted"),
-        Tool("git_changed_files", "names of changed files", changed_files_parameters, git_changed_files),
-        Tool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, trigger=_LOG_TRIGGER),
+        ExplorerTool(
+            "git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, trigger=_DIFF_TRIGGER
+        ),
+        ExplorerTool("git_status", "the branch and its state", {}, git_status, trigger="git|branch|uncommitted"),
+        ExplorerTool("git_changed_files", "names of changed files", changed_files_parameters, git_changed_files),
+        ExplorerTool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, trigger=_LOG_TRIGGER),
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.shown_lines import without_blocked_files
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Parameters, Tool
+from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool, Parameters
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -50,7 +50,7 @@ def text_for_model(reply: Reply, jail: FileJail) -> str:
     return text or "No match.\n"
 
 
-def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[Tool]:
+def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[ExplorerTool]:
     def as_tool_handler(query: Callable[..., Reply]) -> Callable[..., str]:
         def run(max_bytes: int, **arguments: object) -> str:
             return text_for_model(query(token_budget(max_bytes), **arguments), jail)
@@ -88,13 +88,23 @@ def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[T
     path_parameters = {"start": str, "goal": str}
     search_hint, show_hint = "Each comes with the function that holds it.", "Give a name such as Cart.total."
     return [
-        Tool("search_code", "lines that match a regex", search_parameters, search_code, search_hint, trigger="."),
-        Tool("show_symbol", "a function or class, with callers and callees", {"symbol": str}, show, show_hint, "."),
-        Tool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, trigger="outline|defin"),
-        Tool("get_context", "the source for another question", {"task": str}, get_context),
-        Tool("get_impact", "all callers and tests of a symbol", {"symbol": str}, get_impact, trigger=_IMPACT_TRIGGER),
-        Tool("call_path", "how one function leads to another", path_parameters, call_path, trigger=_PATH_TRIGGER),
-        Tool("project_map", "an overview of the project", {}, project_map, trigger=_MAP_TRIGGER),
+        ExplorerTool(
+            "search_code", "lines that match a regex", search_parameters, search_code, search_hint, trigger="."
+        ),
+        ExplorerTool(
+            "show_symbol", "a function or class, with callers and callees", {"symbol": str}, show, show_hint, "."
+        ),
+        ExplorerTool(
+            "list_definitions", "a file's outline", {"file_path": str}, list_definitions, trigger="outline|defin"
+        ),
+        ExplorerTool("get_context", "the source for another question", {"task": str}, get_context),
+        ExplorerTool(
+            "get_impact", "all callers and tests of a symbol", {"symbol": str}, get_impact, trigger=_IMPACT_TRIGGER
+        ),
+        ExplorerTool(
+            "call_path", "how one function leads to another", path_parameters, call_path, trigger=_PATH_TRIGGER
+        ),
+        ExplorerTool("project_map", "an overview of the project", {}, project_map, trigger=_MAP_TRIGGER),
     ]
 
 

@@ -11,7 +11,7 @@ from synapses_graph.languages import is_secret
 from synapses_graph.languages.text.exclusions import is_in_credential_folder
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import INDEX_FOLDER, Limits
+from synapses_graph.sources.snapshot import INDEX_FOLDER, FileLimits
 from synapses_graph.sources.text import decode_and_mask
 from synapses_graph.sources.working_tree import WorkingTree
 
@@ -20,7 +20,7 @@ _BLOCKED_FOLDERS = frozenset({".git", ".hg", ".svn", INDEX_FOLDER})
 
 
 class FileJail:
-    def __init__(self, root: Path, is_excluded: PathPredicate, limits: Limits) -> None:
+    def __init__(self, root: Path, is_excluded: PathPredicate, limits: FileLimits) -> None:
         self.root = root
         self._is_excluded = is_excluded
         self._limits = limits

@@ -11,15 +11,15 @@ from typing import Protocol
 import msgspec
 from msgspec import Struct
 
-from synapses_brain.backends.chat import ChatModel, Completion
+from synapses_brain.backends.chat import ChatCompletion, ChatModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, PromptTooLongError, TruncatedReplyError
 from synapses_brain.explorer import actions
-from synapses_brain.explorer.actions import Action, AskUser, CallTool, FinalAnswer, LoadTools, RequestApproval
+from synapses_brain.explorer.actions import AskUser, CallTool, ExplorerAction, FinalAnswer, LoadTools, RequestApproval
 from synapses_brain.explorer.conversation import Conversation
-from synapses_brain.explorer.run_tool import CommandRunner
+from synapses_brain.explorer.run_tool import SandboxRunTool
 from synapses_brain.explorer.shown_lines import Citation, ShownLines
-from synapses_brain.explorer.tool import Tool, clip_result
+from synapses_brain.explorer.tool import ExplorerTool, clip_result
 from synapses_brain.tiers.prompt_text import truncate
 from synapses_graph.context.reply import count_noun
 from synapses_graph.errors import SynapsesError, quoted
@@ -37,12 +37,12 @@ _GIT_QUESTION = re.compile(
 _log = logging.getLogger("synapses")
 
 
-class User(Protocol):
+class InteractiveUser(Protocol):
     def reply(self, question: str) -> str: ...
     def approves(self, command: str, why_asked: str) -> bool: ...
 
 
-class Step(Struct):
+class ExplorerStep(Struct):
     number: int
     started_at: float  # This is Unix time.
     model_seconds: float
@@ -58,7 +58,12 @@ class Step(Struct):
 
 class Explorer:
     def __init__(
-        self, chat: ChatModel, tools: list[Tool], deadline: Deadline, runner: CommandRunner | None, user: User | None
+        self,
+        chat: ChatModel,
+        tools: list[ExplorerTool],
+        deadline: Deadline,
+        runner: SandboxRunTool | None,
+        user: InteractiveUser | None,
     ) -> None:
         self._tools = {tool.name: tool for tool in (*tools, *([runner.tool] if runner else ()))}
         self._deadline, self._runner, self._user = deadline, runner, user
@@ -70,7 +75,11 @@ class Explorer:
         self._repeat_count = self._invalid_count = 0
 
     def answer(
-        self, question: str, packet_within: Callable[[int], str], max_steps: int, on_step: Callable[[Step], None]
+        self,
+        question: str,
+        packet_within: Callable[[int], str],
+        max_steps: int,
+        on_step: Callable[[ExplorerStep], None],
     ) -> tuple[str, list[Citation]]:
         """Return the answer and its citations. `packet_within` gives the question's packet within a number of bytes."""
         self._load_tools([name for name, tool in self._tools.items() if tool.is_triggered_by(question)])
@@ -82,7 +91,7 @@ class Explorer:
             is_full = self._conversation.free_bytes(shown) < _MIN_RESULT_BYTES
             is_last = number == max_steps or self._repeat_count >= _MAX_REPEATED_CALLS or (number > 1 and is_full)
             start, reply = time.time(), self._send_message(shown, ending, is_last)
-            step = Step(number, start, round(time.time() - start, 3), reply.tokens_read, reply.tokens_written)
+            step = ExplorerStep(number, start, round(time.time() - start, 3), reply.tokens_read, reply.tokens_written)
             action = actions.parse_action(reply.text)
             self._record_action(action, step, is_last)
             on_step(step)
@@ -100,7 +109,7 @@ class Explorer:
     def _load_tools(self, names: Sequence[str]) -> None:
         self._loaded_tools = list(dict.fromkeys([*self._loaded_tools, *(n for n in names if n in self._tools)]))
 
-    def _send_message(self, shown: str, ending: str, is_last: bool) -> Completion:
+    def _send_message(self, shown: str, ending: str, is_last: bool) -> ChatCompletion:
         """Send the next message. If the server refuses it as too long, shorten the tool result in it and try again."""
         new = [] if is_last else self._loaded_tools[self._described_count :]
         ready = "\n".join(["Tools ready:", *(self._tools[name].description for name in new)]) if new else ""
@@ -113,7 +122,7 @@ class Explorer:
                 try:
                     reply = self._conversation.send(message, self._allowed_actions(seen, is_last).schema)
                 except TruncatedReplyError:
-                    reply = Completion("(too long)", 0, 0)
+                    reply = ChatCompletion("(too long)", 0, 0)
                     self._conversation.add_exchange(message, reply.text)
                 self._shown_lines = seen
                 return reply
@@ -132,7 +141,7 @@ class Explorer:
             allowed.may_ask_user, allowed.may_seek_approval = bool(self._user), bool(self._user and self._runner)
         return allowed
 
-    def _record_action(self, action: Action | str, step: Step, is_last: bool) -> None:
+    def _record_action(self, action: ExplorerAction | str, step: ExplorerStep, is_last: bool) -> None:
         if isinstance(action, str) or (problem := self._validation_error(action, is_last)):
             step.error = action if isinstance(action, str) else problem
             self._invalid_count += 1
@@ -152,7 +161,7 @@ class Explorer:
         step.tool_seconds = round(time.monotonic() - start, 3)
         self._load_tools(re.findall(r"\w+_\w+", step.error or step.result))
 
-    def _validation_error(self, action: Action, is_last: bool) -> str | None:
+    def _validation_error(self, action: ExplorerAction, is_last: bool) -> str | None:
         if isinstance(action, FinalAnswer):
             if not self._may_answer(self._shown_lines, is_last):
                 return "you have seen nothing yet: call a tool first"
@@ -186,7 +195,7 @@ class Explorer:
         with self._deadline.paused():
             return self._user is not None and self._user.approves(command, why_asked)
 
-    def _call_tool(self, tool: Tool, arguments: Json, max_bytes: int) -> str:
+    def _call_tool(self, tool: ExplorerTool, arguments: Json, max_bytes: int) -> str:
         self._load_tools([tool.name])
         if tool.argument_error(arguments):  # The model called a tool whose arguments it had not been told.
             return "Loaded. Call it again, with its arguments."

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from synapses_brain.backends.chat import ChatModel, Prompt
 from synapses_brain.explorer.actions import system_prompt
-from synapses_brain.explorer.tool import Tool
+from synapses_brain.explorer.tool import ExplorerTool
 from synapses_brain.runtime import throughput
 from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
 from synapses_brain.tiers.reply_schema import json_enum, json_object
@@ -33,7 +33,7 @@ class ModelSpeed(Struct, frozen=True):
     verdict: str
 
 
-def measure_speed(chat: ChatModel, tools: Sequence[Tool]) -> ModelSpeed:
+def measure_speed(chat: ChatModel, tools: Sequence[ExplorerTool]) -> ModelSpeed:
     def time_call(prompt: str, reply: str) -> tuple[int, int, float]:
         """Return tokens read, tokens written and seconds. A random first word defeats the prompt cache."""
         request = Prompt(f"{secrets.token_hex(2)} {prompt}", f"Say: {reply}", json_object(a=json_enum([reply])), 200)

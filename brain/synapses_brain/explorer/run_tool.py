@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from synapses_brain.deadline import Deadline
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, Tool
+from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool
 from synapses_brain.sandbox.execution import run
 from synapses_brain.sandbox.policy import decide
 from synapses_brain.sandbox.settings import SandboxSettings
@@ -16,15 +16,17 @@ Approver = Callable[[str, str], bool]  # It takes the command and the reason why
 _HEADER_BYTES = 160
 
 
-class CommandRunner:
+class SandboxRunTool:
     def __init__(self, root: Path, settings: SandboxSettings, deadline: Deadline) -> None:
         self._root, self._settings, self._deadline = root, settings, deadline
 
     @property
-    def tool(self) -> Tool:
+    def tool(self) -> ExplorerTool:
         usage_hint = "The project is the working directory."
         trigger = "run|tests?\\b|fail|pass"
-        return Tool("run", "a shell command, in a sandbox", {"command": str}, self.run, usage_hint, trigger, True)
+        return ExplorerTool(
+            "run", "a shell command, in a sandbox", {"command": str}, self.run, usage_hint, trigger, True
+        )
 
     def run(self, max_bytes: int, command: str, approver: Approver | None = None) -> str:
         decision = decide(command, self._root, self._root, self._settings, is_from_model=True)

@@ -26,7 +26,7 @@ _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 Parameters = Mapping[str, type | str | int | bool]  # A required parameter maps to its type, others to a default.
 
 
-class Tool(Struct, frozen=True):
+class ExplorerTool(Struct, frozen=True):
     name: str
     summary: str  # The system prompt lists every tool with its summary.
     parameters: Parameters

@@ -13,18 +13,18 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import Span, StatusCode, Tracer, set_span_in_context
 
-from synapses_brain.explorer.loop import Step
+from synapses_brain.explorer.loop import ExplorerStep
 from synapses_graph.model import Json
 
 _MAX_EXPORT_SECONDS = 3  # If no collector is running, the user waits no longer than this.
 _MAX_ATTRIBUTE_CHARS = 2000
 
 
-class Trace:
+class AskTrace:
     def __init__(self, tracer: Tracer, root_span: Span) -> None:
         self._tracer, self._root_span = tracer, root_span
 
-    def add(self, step: Step) -> None:
+    def add(self, step: ExplorerStep) -> None:
         replied = step.started_at + step.model_seconds
         ended = replied + step.tool_seconds
         tags = {"synapses.action": step.action}
@@ -52,7 +52,7 @@ class Trace:
 
 
 @contextmanager
-def open_trace() -> Iterator[Trace]:
+def open_trace() -> Iterator[AskTrace]:
     # The exporter logs each retry with a dump of the connection. Its final error is enough.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.ERROR)
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))
@@ -62,7 +62,7 @@ def open_trace() -> Iterator[Trace]:
         tracer = provider.get_tracer("synapses")
         root_span = tracer.start_span("ask")
         try:
-            yield Trace(tracer, root_span)
+            yield AskTrace(tracer, root_span)
         finally:
             root_span.end()
             provider.shutdown()

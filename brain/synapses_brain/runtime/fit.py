@@ -6,7 +6,7 @@ from typing import Final
 from msgspec import Struct
 
 from synapses_brain.runtime.hardware import RESERVED_GIB, Hardware, meets_nominal_size
-from synapses_brain.settings import BrainSettings, Profile
+from synapses_brain.settings import BrainSettings, ModelProfile
 from synapses_graph.errors import SynapsesError, quoted
 
 OLLAMA: Final = "ollama"
@@ -29,7 +29,7 @@ class ModelRequirements(Struct, frozen=True):
 
 
 class ModelFit(Struct):
-    profile: Profile
+    profile: ModelProfile
     runtime: str
     context_tokens: int
     is_installed: bool = False

@@ -19,7 +19,7 @@ from huggingface_hub import get_token, hf_hub_url
 from synapses_brain.errors import BrainError, UnavailableError
 from synapses_brain.runtime import storage
 from synapses_brain.runtime.storage import DownloadSource
-from synapses_brain.settings import Profile, is_local_url
+from synapses_brain.settings import ModelProfile, is_local_url
 from synapses_graph.errors import SynapsesError
 from synapses_graph.text import one_line
 
@@ -32,7 +32,7 @@ _RETRYABLE_HTTP_STATUSES = (408, 429, 500, 502, 503, 504)
 _HTTP_PARTIAL_CONTENT = 206
 
 
-def download_model(profile: Profile, progress: ProgressCallback) -> DownloadSource:
+def download_model(profile: ModelProfile, progress: ProgressCallback) -> DownloadSource:
     file = storage.download_path(profile)
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -42,14 +42,14 @@ def download_model(profile: Profile, progress: ProgressCallback) -> DownloadSour
         raise BrainError(f"another process is downloading {profile.id}") from None
 
 
-def _file_url(profile: Profile, revision: str) -> str:
+def _file_url(profile: ModelProfile, revision: str) -> str:
     try:
         return hf_hub_url(profile.repository, profile.file, revision=revision, endpoint=os.environ.get("HF_ENDPOINT"))
     except ValueError as error:
         raise BrainError(f"the profile {profile.id} names no file on the hub: {one_line(str(error))}") from None
 
 
-def _http_client(profile: Profile) -> httpx2.Client:
+def _http_client(profile: ModelProfile) -> httpx2.Client:
     """Return a client with the user's token, which httpx2 drops on a redirect to another host."""
     url, token = _file_url(profile, "main"), get_token() or ""
     if not (token.isascii() and token.isprintable()):
@@ -66,7 +66,7 @@ def _http_client(profile: Profile) -> httpx2.Client:
 
 
 class _ResumableDownload:
-    def __init__(self, client: httpx2.Client, profile: Profile, progress: ProgressCallback) -> None:
+    def __init__(self, client: httpx2.Client, profile: ModelProfile, progress: ProgressCallback) -> None:
         self._client, self._profile, self._progress = client, profile, progress
         self._final_file = storage.download_path(profile)
         self._partial_file = self._final_file.with_suffix(".part")

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
-from synapses_brain.backends.chat import Completion, Prompt
-from synapses_brain.backends.http_client import ServerClient
+from synapses_brain.backends.chat import ChatCompletion, Prompt
+from synapses_brain.backends.http_client import ModelServerClient
 from synapses_brain.backends.openai_style import OpenAiModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, TimedOutError, UnavailableError
@@ -30,7 +30,7 @@ _DEFAULT_ENV = {"LLAMA_ARG_CACHE_RAM": "1024", "LLAMA_OFFLINE": "1"}
 _DEFAULT_ENV |= {"LLAMA_ARG_UI": "0", "LLAMA_ARG_ENDPOINT_SLOTS": "0"}
 
 
-class ServerConfig(Struct, frozen=True):
+class LlamaServerConfig(Struct, frozen=True):
     program: str
     model_name: str
     weights_path: str
@@ -39,7 +39,7 @@ class ServerConfig(Struct, frozen=True):
 
 
 class LlamaServer:
-    def __init__(self, config: ServerConfig) -> None:
+    def __init__(self, config: LlamaServerConfig) -> None:
         with socket.create_server((_HOST, 0)) as listener:
             port = listener.getsockname()[1]
         self.url, self.api_key = f"http://{_HOST}:{port}", secrets.token_urlsafe(32)
@@ -59,8 +59,8 @@ class LlamaServer:
         except OSError as error:
             raise BrainError(f"cannot start llama-server: {error.filename}: {error.strerror}") from None
 
-    def wait_until_ready(self, deadline: Deadline) -> ServerClient:
-        server = ServerClient(self.url, deadline, trusted_urls=(), api_key=self.api_key)
+    def wait_until_ready(self, deadline: Deadline) -> ModelServerClient:
+        server = ModelServerClient(self.url, deadline, trusted_urls=(), api_key=self.api_key)
         while self.process.poll() is None:
             try:
                 if server.request("/health").status == 200:
@@ -80,12 +80,12 @@ class LlamaServer:
         return f"llama-server ended with code {self.process.returncode} ({one_line(cause, 120)}): see {self.log_path}"
 
 
-_live_servers: dict[ServerConfig, LlamaServer] = {}
+_live_servers: dict[LlamaServerConfig, LlamaServer] = {}
 _servers_lock = threading.Lock()
 
 
 @contextmanager
-def use_server(config: ServerConfig) -> Iterator[LlamaServer]:
+def use_server(config: LlamaServerConfig) -> Iterator[LlamaServer]:
     with _servers_lock:
         # Two models seldom fit in memory at once, so other idle servers are stopped.
         for other, server in list(_live_servers.items()):
@@ -103,7 +103,7 @@ def use_server(config: ServerConfig) -> Iterator[LlamaServer]:
             server.active_calls, server.last_used_at = server.active_calls - 1, time.monotonic()
 
 
-def _stop_when_idle(config: ServerConfig, server: LlamaServer) -> None:
+def _stop_when_idle(config: LlamaServerConfig, server: LlamaServer) -> None:
     while _live_servers.get(config) is server:
         time.sleep(MAX_IDLE_SECONDS / 10)
         with _servers_lock:
@@ -122,13 +122,13 @@ def stop_all_servers() -> None:
 class ManagedModel:
     """A chat model on our own server. The server starts only when a prompt is sent, so a cached reply avoids it."""
 
-    def __init__(self, config: ServerConfig, deadline: Deadline) -> None:
+    def __init__(self, config: LlamaServerConfig, deadline: Deadline) -> None:
         self.config, self._deadline = config, deadline
         self.name, self.context_tokens = config.model_name, config.context_tokens
         modified_ns = os.stat(config.weights_path).st_mtime_ns
         self.cache_key = f"managed {config.program} {config.weights_path} {modified_ns} {config.arguments}"
 
-    def complete(self, prompt: Prompt) -> Completion:
+    def complete(self, prompt: Prompt) -> ChatCompletion:
         with use_server(self.config) as server:
             client = server.wait_until_ready(self._deadline)
             return OpenAiModel(client, BrainSettings(model=self.name)).complete(prompt)

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from synapses_brain.backends.ollama_models import InstalledModel
 from synapses_brain.runtime.hardware import BYTES_PER_GIB
-from synapses_brain.settings import BrainSettings, Profile
+from synapses_brain.settings import BrainSettings, ModelProfile
 
-_qwen_profile = partial(Profile, quantization="Q4_K_M", context_tokens=262_144)
+_qwen_profile = partial(ModelProfile, quantization="Q4_K_M", context_tokens=262_144)
 # `quality` only ranks the models, by their makers' published results. We have measured none.
 BUILT_IN_PROFILES = (
     _qwen_profile(
@@ -69,7 +69,7 @@ _PROBLEMS_BY_MODEL_GLOB = {
 _MAX_UNKNOWN_MODEL_QUALITY = 60
 
 
-def profiles_by_id(settings: BrainSettings) -> dict[str, Profile]:
+def profiles_by_id(settings: BrainSettings) -> dict[str, ModelProfile]:
     return {profile.id: profile for profile in (*BUILT_IN_PROFILES, *settings.profiles)}
 
 
@@ -78,7 +78,7 @@ def canonical_tag(name: str) -> str:
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
 
-def profile_for(model: InstalledModel, known: dict[str, Profile]) -> Profile:
+def profile_for(model: InstalledModel, known: dict[str, ModelProfile]) -> ModelProfile:
     """Return an Ollama model's profile, preferring the user's. An unknown model gets one, rated by its size."""
     size = max(round(model.size_bytes / BYTES_PER_GIB, 1), 0.1)
     for profile in reversed(known.values()):
@@ -86,7 +86,9 @@ def profile_for(model: InstalledModel, known: dict[str, Profile]) -> Profile:
             return replace(profile, ollama_size_gib=size)
     billions, quantization = model.parameter_count_b, model.quantization
     quality = min(round(10 + 12 * math.log2(1 + (billions or size))), _MAX_UNKNOWN_MODEL_QUALITY)
-    return Profile(model.name, size, model.name, parameter_count_b=billions, quantization=quantization, quality=quality)
+    return ModelProfile(
+        model.name, size, model.name, parameter_count_b=billions, quantization=quantization, quality=quality
+    )
 
 
 def known_problem(model: InstalledModel) -> str | None:

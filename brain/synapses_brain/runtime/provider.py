@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from synapses_brain.backends import ollama_models
 from synapses_brain.backends.chat import ChatModel
-from synapses_brain.backends.http_client import ServerClient
+from synapses_brain.backends.http_client import ModelServerClient
 from synapses_brain.backends.ollama import OllamaModel
 from synapses_brain.backends.openai_style import OpenAiModel
 from synapses_brain.deadline import Deadline
@@ -17,9 +17,9 @@ from synapses_brain.runtime import storage
 from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA, ModelFit, ModelRequirements, context_size, rank_fits
 from synapses_brain.runtime.hardware import Hardware, detect_hardware
 from synapses_brain.runtime.llama_cpp import find_llama_server
-from synapses_brain.runtime.managed_server import ManagedModel, ServerConfig
+from synapses_brain.runtime.managed_server import LlamaServerConfig, ManagedModel
 from synapses_brain.runtime.profiles import known_problem, profile_for, profiles_by_id
-from synapses_brain.settings import BrainSettings, Profile
+from synapses_brain.settings import BrainSettings, ModelProfile
 from synapses_graph.errors import quoted
 
 _NO_REQUIREMENTS = ModelRequirements()
@@ -34,13 +34,15 @@ class ModelProvider:
         self._trusted_urls = trusted_urls
         self.deadline = deadline
 
-    def client(self, url: str = "") -> ServerClient:
+    def client(self, url: str = "") -> ModelServerClient:
         """Return a client. If the user's settings name a server, their API key is sent to no other."""
         url, key = url or self.settings.url, self.settings.api_key or os.environ.get("SYNAPSES_BRAIN_API_KEY", "")
         if not (key.isascii() and key.strip().isprintable()):
             raise BrainError("the API key has characters that no key can have")
         is_its_server = not self._trusted_urls or url in self._trusted_urls
-        return ServerClient(url, self.deadline, trusted_urls=self._trusted_urls, api_key=key if is_its_server else "")
+        return ModelServerClient(
+            url, self.deadline, trusted_urls=self._trusted_urls, api_key=key if is_its_server else ""
+        )
 
     @cached_property
     def local_models(self) -> list[str]:
@@ -88,7 +90,7 @@ class ModelProvider:
         ollama_models.require_remote_permission(self.settings, name)
         return OllamaModel(self.client(), self.settings, name, self._context_tokens_for(OLLAMA))
 
-    def managed_model(self, profile: Profile) -> ManagedModel:
+    def managed_model(self, profile: ModelProfile) -> ManagedModel:
         program, weights = find_llama_server(self.settings, self.setup_choice.backend), storage.find_weights(profile)
         if program is None or weights is None:
             missing = profile.id if program else "llama-server"
@@ -96,7 +98,7 @@ class ModelProvider:
         cpu_flags = ("--device", "none") if self.setup_choice.backend == "cpu" else ()
         arguments = (*profile.arguments, *cpu_flags)
         context = min(self._context_tokens_for(LLAMA_CPP), profile.context_tokens)
-        return ManagedModel(ServerConfig(program, profile.id, str(weights), context, arguments), self.deadline)
+        return ManagedModel(LlamaServerConfig(program, profile.id, str(weights), context, arguments), self.deadline)
 
     def installed_fits(self, *, with_ollama: bool, needs: ModelRequirements = _NO_REQUIREMENTS) -> list[ModelFit]:
         fits = [self.assess_fit(self.profiles[name], LLAMA_CPP, needs) for name in self.local_models]
@@ -109,7 +111,7 @@ class ModelProvider:
                 fits[-1].mark_unavailable(why)
         return [replace(fit, is_installed=True) for fit in fits]
 
-    def assess_fit(self, profile: Profile, runtime: str, needs: ModelRequirements = _NO_REQUIREMENTS) -> ModelFit:
+    def assess_fit(self, profile: ModelProfile, runtime: str, needs: ModelRequirements = _NO_REQUIREMENTS) -> ModelFit:
         context_tokens = min(self._context_tokens_for(runtime), profile.context_tokens)
         fit = ModelFit(profile, runtime, context_tokens, score=profile.quality)
         fit.assess(self._hardware_for(runtime), needs)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from platformdirs import user_cache_path
 
 from synapses_brain.runtime.cache import read_json_file, write_atomically
-from synapses_brain.settings import Profile
+from synapses_brain.settings import ModelProfile
 
 
 class DownloadSource(Struct, frozen=True):
@@ -22,12 +22,12 @@ class DownloadSource(Struct, frozen=True):
     sha256: str
     size: int
 
-    def matches_profile(self, profile: Profile) -> bool:
+    def matches_profile(self, profile: ModelProfile) -> bool:
         asked = (profile.repository, profile.file, profile.revision)
         return (self.repository, self.file, self.asked_revision) == asked and profile.sha256 in ("", self.sha256)
 
 
-class SetupChoice(Struct, frozen=True):
+class SavedModelSetup(Struct, frozen=True):
     profile: str = ""
     backend: str = ""
 
@@ -41,11 +41,11 @@ def models_folder() -> Path:
     return data_folder() / "models"
 
 
-def download_path(profile: Profile) -> Path:
+def download_path(profile: ModelProfile) -> Path:
     return models_folder() / profile.id / "model.gguf"
 
 
-def source_record_path(profile: Profile) -> Path:
+def source_record_path(profile: ModelProfile) -> Path:
     return download_path(profile).with_name("source.json")
 
 
@@ -73,16 +73,16 @@ def setup_choice_path() -> Path:
     return data_folder() / "runtime/choice.json"
 
 
-def last_setup_choice() -> SetupChoice:
-    return read_json_file(setup_choice_path(), SetupChoice) or SetupChoice()
+def last_setup_choice() -> SavedModelSetup:
+    return read_json_file(setup_choice_path(), SavedModelSetup) or SavedModelSetup()
 
 
-def read_download_source(profile: Profile) -> DownloadSource | None:
+def read_download_source(profile: ModelProfile) -> DownloadSource | None:
     source = read_json_file(source_record_path(profile), DownloadSource)
     return source if source and source.matches_profile(profile) else None
 
 
-def find_weights(profile: Profile) -> Path | None:
+def find_weights(profile: ModelProfile) -> Path | None:
     """Return the model's file if it is on this machine. A download gets its final name only once it is verified."""
     if not profile.repository:
         local_file = Path(os.path.expanduser(profile.file))

@@ -15,26 +15,26 @@ from synapses_brain.sandbox import risk
 from synapses_brain.sandbox.bubblewrap import BubblewrapBackend
 from synapses_brain.sandbox.docker import DockerBackend
 from synapses_brain.sandbox.host import HostBackend
-from synapses_brain.sandbox.risk import Risk
+from synapses_brain.sandbox.risk import CommandRisk
 from synapses_brain.sandbox.settings import SandboxSettings
-from synapses_brain.sandbox.shell_parser import Command, ShellParseError, parse_command_line
-from synapses_brain.sandbox.spec import Backend, SandboxSpec, build_spec
+from synapses_brain.sandbox.shell_parser import ShellCommand, ShellParseError, parse_command_line
+from synapses_brain.sandbox.spec import SandboxBackend, SandboxSpec, build_spec
 from synapses_graph.errors import quoted
 
 _MAX_GLOB_MATCHES = 10_000
 
 
-class BackendChoice(Struct, frozen=True):
-    backend: Backend | None
+class SandboxChoice(Struct, frozen=True):
+    backend: SandboxBackend | None
     errors_by_backend: dict[str, str]  # Each back end that was tried and failed maps to its reason.
 
 
 class SandboxDecision(Struct):
     spec: SandboxSpec
-    backend: Backend | None
+    backend: SandboxBackend | None
     refusals: list[str] = []
     script: str | None = None  # This is None if the command could not be parsed.
-    risk: Risk = Risk.HIGH
+    risk: CommandRisk = CommandRisk.HIGH
     writes: bool = False
     approval: str | None = None  # This says why approval is needed, or is None.
 
@@ -47,14 +47,14 @@ class SandboxDecision(Struct):
         return self.backend is not None and not self.backend.is_isolated
 
 
-def choose_backend(settings: SandboxSettings) -> BackendChoice:
+def choose_backend(settings: SandboxSettings) -> SandboxChoice:
     errors: dict[str, str] = {}
-    backends: tuple[Backend, ...] = (BubblewrapBackend(), DockerBackend(), HostBackend())
+    backends: tuple[SandboxBackend, ...] = (BubblewrapBackend(), DockerBackend(), HostBackend())
     for backend in (backend for backend in backends if settings.backend in ("auto", backend.name)):
         if (error := backend.why_unavailable(settings)) is None:
-            return BackendChoice(backend, errors)
+            return SandboxChoice(backend, errors)
         errors[backend.name] = error
-    return BackendChoice(None, errors)
+    return SandboxChoice(None, errors)
 
 
 def decide(
@@ -82,7 +82,9 @@ def decide(
     return decision
 
 
-def _allow_and_deny_refusals(written: list[Command], implied: list[Command], spec: SandboxSpec) -> Iterator[str]:
+def _allow_and_deny_refusals(
+    written: list[ShellCommand], implied: list[ShellCommand], spec: SandboxSpec
+) -> Iterator[str]:
     settings = spec.settings
     expanded = [[*command.words, *_expand_globs(command.words, spec.folder)] for command in implied if settings.deny]
     for pattern in settings.deny:
@@ -101,11 +103,11 @@ def _expand_globs(words: list[str], folder: Path) -> Iterator[str]:
 
 
 def _approval_reason(decision: SandboxDecision, is_from_model: bool) -> str | None:
-    if decision.risk is Risk.HIGH:
+    if decision.risk is CommandRisk.HIGH:
         return "its risk is high"
     # On the host, even `cat` can read any secret.
-    if decision.is_on_host and (is_from_model or decision.risk > Risk.LOW):
+    if decision.is_on_host and (is_from_model or decision.risk > CommandRisk.LOW):
         return "it would run on the host"
-    if is_from_model and decision.risk > Risk.LOW and (decision.has_network or decision.spec.writable):
+    if is_from_model and decision.risk > CommandRisk.LOW and (decision.has_network or decision.spec.writable):
         return "a model chose it, and it could " + ("use the network" if decision.has_network else "write")
     return None

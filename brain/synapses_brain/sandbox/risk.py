@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from fnmatch import fnmatchcase
 
-from synapses_brain.sandbox.shell_parser import Command, ShellParseError, parse_command_line
+from synapses_brain.sandbox.shell_parser import ShellCommand, ShellParseError, parse_command_line
 
 
-class Risk(IntEnum):
+class CommandRisk(IntEnum):
     LOW = 0  # The command only reads.
     MEDIUM = 1  # The command writes, or runs code that we cannot see.
     HIGH = 2  # The command deletes, uses the network, installs software or takes privileges.
@@ -57,7 +57,7 @@ def matches_loosely(words: Sequence[str], pattern: str) -> bool:
     return is_program and all(any(fnmatchcase(word, part) for word in words[1:]) for part in arguments)
 
 
-def matches_as_prefix(command: Command, pattern: str) -> bool:
+def matches_as_prefix(command: ShellCommand, pattern: str) -> bool:
     """Match strictly, for trusted commands: a variable or a redirection makes it a different command."""
     words, prefix = [*command.assignments, *command.words], pattern.split()
     return not command.output_files and len(words) >= len(prefix) and all(map(fnmatchcase, words, prefix))
@@ -67,12 +67,15 @@ def _matches_any(words: Sequence[str], patterns: Sequence[str]) -> bool:
     return any(matches_loosely(words, pattern) for pattern in patterns)
 
 
-def with_nested_commands(commands: Sequence[Command], nesting: int = 0) -> Iterator[Command]:
+def with_nested_commands(commands: Sequence[ShellCommand], nesting: int = 0) -> Iterator[ShellCommand]:
     """Yield each command, and those that it runs through `sh -c`, `env` and similar wrappers."""
     if nesting > _MAX_SHELL_NESTING:
         raise ShellParseError("its shells are nested too deeply")
     for command in commands:
-        for nested in (command, *(Command(command.words[start:]) for start in _nested_command_starts(command.words))):
+        for nested in (
+            command,
+            *(ShellCommand(command.words[start:]) for start in _nested_command_starts(command.words)),
+        ):
             yield nested
             if (inner := _inline_shell_script(nested.words)) is not None:
                 yield from with_nested_commands(parse_command_line(inner).commands, nesting + 1)
@@ -101,14 +104,14 @@ def _inline_shell_script(words: Sequence[str]) -> str | None:
     return rest[0]
 
 
-def may_write(command: Command) -> bool:
+def may_write(command: ShellCommand) -> bool:
     return bool(command.output_files) or _matches_any(command.words, _WRITING_COMMANDS + _DESTRUCTIVE_COMMANDS)
 
 
-def risk_of(command: Command) -> Risk:
+def risk_of(command: ShellCommand) -> CommandRisk:
     words = command.words
     if _matches_any(words, _DESTRUCTIVE_COMMANDS) or _matches_any(words, _NETWORK_OR_SYSTEM_COMMANDS):
-        return Risk.HIGH
+        return CommandRisk.HIGH
     # With a folder in its name, or a changed PATH, `ls` could be the project's own program.
     is_a_reader = words[0] in _READ_ONLY_PROGRAMS and not (command.assignments or _matches_any(words, _WRAPPERS))
-    return Risk.LOW if is_a_reader and not may_write(command) else Risk.MEDIUM
+    return CommandRisk.LOW if is_a_reader and not may_write(command) else CommandRisk.MEDIUM

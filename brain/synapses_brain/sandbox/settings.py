@@ -9,12 +9,12 @@ from synapses_graph.setting import ProjectMay, Setting
 
 NonBlankText = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
 Strings = tuple[NonBlankText, ...]
-BackendName = Literal["auto", "bubblewrap", "docker", "host"]
+SandboxBackendName = Literal["auto", "bubblewrap", "docker", "host"]
 ImageName = Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")]
 
 
 class SandboxSettings(Struct, frozen=True):
-    backend: Annotated[BackendName, Setting("The [back end](sandbox.md#back-ends) that runs commands.")] = "auto"
+    backend: Annotated[SandboxBackendName, Setting("The [back end](sandbox.md#back-ends) that runs commands.")] = "auto"
     allow_unsafe_local: Annotated[bool, Setting("Whether commands may run on the host, with no isolation.")] = False
     network_mode: Annotated[Literal["none", "host"], Setting("With `host`, commands can use the network.")] = "none"
     writable_roots: Annotated[Strings, Setting("The [folders](sandbox.md#files) that commands may write to.")] = ()

@@ -28,19 +28,19 @@ class ShellParseError(Exception):
     pass
 
 
-class Command(Struct):
+class ShellCommand(Struct):
     words: list[str] = []  # The first word is the program.
     assignments: list[str] = []
     output_files: list[str] = []
 
 
-class Script(Struct, frozen=True):
-    commands: list[Command]
+class ShellScript(Struct, frozen=True):
+    commands: list[ShellCommand]
     text: str
 
 
-def parse_command_line(line: str) -> Script:
-    commands, pieces, redirect = [Command()], list[str](), ""
+def parse_command_line(line: str) -> ShellScript:
+    commands, pieces, redirect = [ShellCommand()], list[str](), ""
     for kind, token in _tokenize(line):
         command = commands[-1]
         if (redirect and kind != "word") or (kind == "operator" and not command.words):
@@ -48,12 +48,12 @@ def parse_command_line(line: str) -> Script:
         if kind == "word":
             token = _add_word(command, token, redirect)
         elif kind == "operator":
-            commands.append(Command())
+            commands.append(ShellCommand())
         redirect = token if kind == "redirect" else ""
         pieces.append(";" if token == "\n" else token)
     if redirect or not commands[-1].words:
         raise ShellParseError("it ends too soon" if pieces else "it is empty")
-    return Script(commands, " ".join(pieces))
+    return ShellScript(commands, " ".join(pieces))
 
 
 def _tokenize(line: str) -> Iterator[tuple[str, str]]:
@@ -79,7 +79,7 @@ def _syntax_error_message(rest: str) -> str:
     return f"a quote is not closed, at {quoted(rest, 20)}" if first in "'\"" else f"it has {quoted(first)}"
 
 
-def _add_word(command: Command, token: str, redirect: str) -> str:
+def _add_word(command: ShellCommand, token: str, redirect: str) -> str:
     """Add a word to the command, and return it quoted for the rebuilt line."""
     (word,) = shlex.split(token)
     if token.startswith(("#", "~")):

@@ -39,7 +39,7 @@ class LaunchPlan(Struct, frozen=True):
     cleanup_command: Sequence[str] = ()  # This is run if the command is stopped early.
 
 
-class Backend(Protocol):
+class SandboxBackend(Protocol):
     name: str
     is_isolated: bool
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 from pydantic import BaseModel
 
 from synapses_brain.tiers.facts import graph_facts, import_cycle, team_facts
-from synapses_brain.tiers.model_session import ModelSession, Question, RenderedQuestion
+from synapses_brain.tiers.model_session import ModelQuestion, ModelSession, RenderedQuestion
 from synapses_brain.tiers.prompt_text import best_excerpt, label_at, truncate
 from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
-from synapses_graph.context.draft import Candidate, Draft
+from synapses_graph.context.draft import Candidate, PacketDraft
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
@@ -40,26 +40,26 @@ class CitingItem(BaseModel):
     entities: list[str]
 
 
-class Finding(CitingItem):
+class AnalysisFinding(CitingItem):
     text: str
 
 
-class Risk(Finding):
+class AnalysisRisk(AnalysisFinding):
     severity: Literal["low", "medium", "high"]
 
 
-class Suggestion(CitingItem):
+class SuggestedAdr(CitingItem):
     title: str
     context: str
     decision: str
     consequences: str
 
 
-class Findings(BaseModel):
-    analysis: list[Finding]
-    risks: list[Risk]
-    phase_advice: list[Finding]
-    suggested_adrs: list[Suggestion] = []
+class AnalysisReply(BaseModel):
+    analysis: list[AnalysisFinding]
+    risks: list[AnalysisRisk]
+    phase_advice: list[AnalysisFinding]
+    suggested_adrs: list[SuggestedAdr] = []
 
 
 Item = TypeVar("Item", bound=CitingItem)
@@ -73,22 +73,22 @@ class AnalysisInputs(Struct, frozen=True):
 
 
 def analyse(
-    graph: Graph, draft: Draft, inputs: AnalysisInputs, models: ModelSession, time_share: float
-) -> tuple[Findings, int]:
+    graph: Graph, draft: PacketDraft, inputs: AnalysisInputs, models: ModelSession, time_share: float
+) -> tuple[AnalysisReply, int]:
     """Return the findings, with symbol ids in place of labels, and the number of findings that were dropped."""
     question = _AnalysisPrompt(graph, draft, inputs)
     reply, rendered = models.ask(question, time_share)
-    kept = Findings(**{kind: question.keep_grounded(items, rendered) for kind, items in reply})
+    kept = AnalysisReply(**{kind: question.keep_grounded(items, rendered) for kind, items in reply})
     del kept.suggested_adrs[1:]
     return kept, sum(len(items) for _, items in reply) - sum(len(items) for _, items in kept)
 
 
-class _AnalysisPrompt(Question[Findings]):
+class _AnalysisPrompt(ModelQuestion[AnalysisReply]):
     instructions = _SYSTEM_PROMPT
-    reply_type = Findings
+    reply_type = AnalysisReply
     reply_bytes_range = (420, 2_900)
 
-    def __init__(self, graph: Graph, draft: Draft, inputs: AnalysisInputs) -> None:
+    def __init__(self, graph: Graph, draft: PacketDraft, inputs: AnalysisInputs) -> None:
         self._graph = graph
         self._draft = draft
         self._inputs = inputs

@@ -7,7 +7,7 @@ from msgspec import Struct
 from pydantic import BaseModel
 
 from synapses_brain.tiers.choice import ConflictDecision
-from synapses_brain.tiers.model_session import ModelSession, Question, RenderedQuestion
+from synapses_brain.tiers.model_session import ModelQuestion, ModelSession, RenderedQuestion
 from synapses_brain.tiers.prompt_text import truncate
 from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
 from synapses_graph.text import one_line
@@ -37,7 +37,7 @@ class PlannedTask(BaseModel):
     why: str
 
 
-class Proposals(BaseModel):
+class ArbitrationReply(BaseModel):
     rulings: list[ProposedRuling] = []
     order: list[PlannedTask] = []
 
@@ -55,13 +55,13 @@ def label_items(letter: str, items: Sequence[T]) -> dict[str, T]:
     return {f"{letter}{number}": item for number, item in enumerate(items, 1)}
 
 
-def arbitrate(inputs: ArbitrationInputs, models: ModelSession, time_share: float) -> Proposals:
+def arbitrate(inputs: ArbitrationInputs, models: ModelSession, time_share: float) -> ArbitrationReply:
     return models.ask(_ArbitrationPrompt(inputs), time_share)[0]
 
 
-class _ArbitrationPrompt(Question[Proposals]):
+class _ArbitrationPrompt(ModelQuestion[ArbitrationReply]):
     instructions = _SYSTEM_PROMPT
-    reply_type = Proposals
+    reply_type = ArbitrationReply
 
     def __init__(self, inputs: ArbitrationInputs) -> None:
         self._inputs = inputs

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from synapses_graph.context.draft import Note
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbours
+from synapses_graph.context.draft import PacketNote
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.sections import nearest_tests
 from synapses_graph.index.graph import Graph
@@ -16,7 +16,7 @@ _NOTE_LABELS_BY_SECTION = {"violations": "Broken rule", "episodes": "Past", "adr
 
 
 def graph_facts(graph: Graph, symbol: Symbol) -> Iterator[str]:
-    neighbours = Neighbours(graph)
+    neighbours = NeighbourFinder(graph)
     users = [n.symbol for n in neighbours.users(symbol) if not n.symbol.is_test]
     yield f"used from {count_noun(len(users), 'place')} in {count_noun(len({user.path for user in users}), 'file')}"
     if subtypes := sum(graph.count_edges_to(symbol.key, kind) for kind in HIERARCHY_KINDS):
@@ -41,7 +41,7 @@ def import_cycle(graph: Graph, symbol: Symbol) -> list[str]:
     return []
 
 
-def team_facts(notes: Sequence[Note], labels: dict[int, str]) -> Iterator[str]:
+def team_facts(notes: Sequence[PacketNote], labels: dict[int, str]) -> Iterator[str]:
     """Yield a line for each note on the labelled entities, the most pressing kind first."""
     for section, kind in _NOTE_LABELS_BY_SECTION.items():
         for note in notes:

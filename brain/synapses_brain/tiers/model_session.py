@@ -40,7 +40,7 @@ class RenderedQuestion(NamedTuple):
     labels: Sequence[str] = ()  # The labels of the candidates that there was room for.
 
 
-class Question(Protocol[ReplyT]):
+class ModelQuestion(Protocol[ReplyT]):
     instructions: str
     reply_type: type[ReplyT]
     reply_bytes_range: tuple[int, int]  # The longest reply that the schema allows at a verbosity of 0, and of 1.
@@ -53,7 +53,7 @@ class Question(Protocol[ReplyT]):
         return
 
 
-class _SizePlan(NamedTuple):
+class _PromptSizePlan(NamedTuple):
     prompt_bytes: int
     verbosity: float
     reply_bytes: float
@@ -83,7 +83,7 @@ class ModelSession:
         key = [*what, self._deadline.total_seconds]
         return with_backoff(key, records_failure=self._had_enough_time) if self._uses_cache else nullcontext()
 
-    def ask(self, question: Question[ReplyT], time_share: float) -> tuple[ReplyT, RenderedQuestion]:
+    def ask(self, question: ModelQuestion[ReplyT], time_share: float) -> tuple[ReplyT, RenderedQuestion]:
         """Return the reply, and the rendering of the question that it was checked against."""
         chat, plan = self._chat_model, self._plan_sizes(question, time_share)
         # The cache key is the question in full, so that a reply is found again however much time there is.
@@ -102,7 +102,7 @@ class ModelSession:
         self.used.append(chat.name)
         return reply, rendered
 
-    def _plan_sizes(self, question: Question[ReplyT], time_share: float) -> _SizePlan:
+    def _plan_sizes(self, question: ModelQuestion[ReplyT], time_share: float) -> _PromptSizePlan:
         chat, fixed = self._chat_model, utf8_size(question.instructions)
         work = throughput.bytes_per_second(chat.cache_key) * self._deadline.seconds_left * time_share - fixed
         briefest, fullest = question.reply_bytes_range
@@ -110,9 +110,9 @@ class ModelSession:
         reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
         max_bytes = int((chat.context_tokens - reply_tokens - _CHAT_TEMPLATE_TOKENS) * BYTES_PER_TOKEN) - fixed
         max_bytes = min(max_bytes, max(int(work - reply_bytes * WRITE_COST), _MIN_PROMPT_BYTES))
-        return _SizePlan(max_bytes, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
+        return _PromptSizePlan(max_bytes, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
-    def _complete_timed(self, prompt: Prompt, plan: _SizePlan) -> str:
+    def _complete_timed(self, prompt: Prompt, plan: _PromptSizePlan) -> str:
         chat, read, start = self._chat_model, utf8_size(prompt.instructions + prompt.user_message), time.monotonic()
         try:
             text = chat.complete(prompt).text
@@ -168,7 +168,7 @@ def _retry_smaller(attempt: Callable[[float], T]) -> T:
     return attempt(_RETRY_SIZE_FACTORS[-1])
 
 
-def _parse_reply(text: str, question: Question[ReplyT], rendered: RenderedQuestion) -> ReplyT:
+def _parse_reply(text: str, question: ModelQuestion[ReplyT], rendered: RenderedQuestion) -> ReplyT:
     """Validate a reply. Some servers silently ignore a schema that they cannot follow."""
     try:
         reply = question.reply_type.model_validate_json(text)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, Draft
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, PacketDraft
 from synapses_graph.context.named_symbols import find_named_symbols
-from synapses_graph.context.neighbours import Neighbours
+from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
@@ -35,8 +35,8 @@ _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found
 NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
 
-def assemble(graph: Graph, request: PacketRequest) -> Draft:
-    draft = Draft(f"Context: {request.intent.name}", request.intent.section_share)
+def assemble(graph: Graph, request: PacketRequest) -> PacketDraft:
+    draft = PacketDraft(f"Context: {request.intent.name}", request.intent.section_share)
     draft.in_scope = path_filter(graph, request.root, request.scope)
     if request.entity and not _add_requested_symbol(draft, graph, request):
         return draft
@@ -52,7 +52,7 @@ def assemble(graph: Graph, request: PacketRequest) -> Draft:
         _add_path_hits(draft, graph, request, ranking, path)
     if request.chosen_hits:
         _use_chosen_hits(draft, request.chosen_hits)
-    _add_neighbours(draft, graph, request, Neighbours(graph, ranking.relevance if ranking else None), unread)
+    _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(NO_MATCH if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.
@@ -62,21 +62,23 @@ def assemble(graph: Graph, request: PacketRequest) -> Draft:
     return draft
 
 
-def _unindexed_words(draft: Draft, graph: Graph, ranking: Ranking) -> list[str]:
+def _unindexed_words(draft: PacketDraft, graph: Graph, ranking: Ranking) -> list[str]:
     compound_words = {word for word in WORD.findall(ranking.task.text) if len(split_identifier(word)) > 1}
     names = sorted(word for word in compound_words if not graph.symbols_named(word))
     return names + ([] if draft.focus else ranking.unknown_words[:_MAX_UNKNOWN_WORDS])
 
 
-def assemble_around_entity(graph: Graph, request: PacketRequest) -> Draft:
-    draft = Draft("Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope))
+def assemble_around_entity(graph: Graph, request: PacketRequest) -> PacketDraft:
+    draft = PacketDraft(
+        "Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope)
+    )
     if _add_requested_symbol(draft, graph, request):
         draft.title = draft.focus[0].kind.value.capitalize()
-        _add_neighbours(draft, graph, request, Neighbours(graph), unread_files(graph))
+        _add_neighbours(draft, graph, request, NeighbourFinder(graph), unread_files(graph))
     return draft
 
 
-def _add_requested_symbol(draft: Draft, graph: Graph, request: PacketRequest) -> bool:
+def _add_requested_symbol(draft: PacketDraft, graph: Graph, request: PacketRequest) -> bool:
     """Return whether the name has one meaning. If it has several, they are listed instead."""
     symbols = lookup.find_symbols(graph, request.root, request.entity)
     symbols = list(filter(draft.is_in_scope, symbols)) or symbols
@@ -93,7 +95,7 @@ def _add_requested_symbol(draft: Draft, graph: Graph, request: PacketRequest) ->
     return False
 
 
-def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
+def _add_subjects(draft: PacketDraft, symbols: list[Symbol], why: str) -> None:
     """Add symbols to the focus. One outside the scope is not shown, but its neighbours inside the scope are."""
     for symbol in symbols:
         if symbol not in draft.focus:
@@ -103,7 +105,9 @@ def _add_subjects(draft: Draft, symbols: list[Symbol], why: str) -> None:
             candidate.is_subject, candidate.is_named, candidate.source_priority = True, True, 1.0
 
 
-def _add_task_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking, *, named_only: bool) -> None:
+def _add_task_hits(
+    draft: PacketDraft, graph: Graph, request: PacketRequest, ranking: Ranking, *, named_only: bool
+) -> None:
     draft.term_weights = ranking.term_weights
     subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
     _add_subjects(draft, subjects, "named in the task")
@@ -141,7 +145,7 @@ def _best_hits_of_other_files(hits: list[Hit], limit: int) -> list[Hit]:
     return [best[path] for path in paths if best[path] not in hits[:limit]]
 
 
-def _use_chosen_hits(draft: Draft, chosen: Sequence[ChosenHit]) -> None:
+def _use_chosen_hits(draft: PacketDraft, chosen: Sequence[ChosenHit]) -> None:
     """Replace the hits. The request's subjects and the changed symbols keep their places and stay in the focus."""
     fixed = {key: c for key, c in draft.candidates.items() if c.is_subject or c.section == CHANGED_SECTION}
     named = {key: c for key, c in draft.candidates.items() if c.is_named or c.section != HITS_SECTION}
@@ -160,7 +164,7 @@ def _use_chosen_hits(draft: Draft, chosen: Sequence[ChosenHit]) -> None:
     draft.candidates |= {key: candidate for key, candidate in named.items() if key not in draft.candidates}
 
 
-def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
+def _add_hits(draft: PacketDraft, ranking: Ranking, hits: list[Hit]) -> None:
     has_focus = bool(draft.focus)
     for hit in hits:
         if hit.symbol.key not in draft.candidates:
@@ -172,7 +176,9 @@ def _add_hits(draft: Draft, ranking: Ranking, hits: list[Hit]) -> None:
             draft.focus.append(hit.symbol)
 
 
-def _add_path_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: Ranking | None, path: str) -> None:
+def _add_path_hits(
+    draft: PacketDraft, graph: Graph, request: PacketRequest, ranking: Ranking | None, path: str
+) -> None:
     """Start from the best hits in a file or folder too, or from its largest files if it has no hit."""
     is_inside = path_filter(graph, request.root, [path])
     hits = ranking.hits(_MAX_HITS_PER_PATH, is_inside) if ranking else []
@@ -185,7 +191,7 @@ def _add_path_hits(draft: Draft, graph: Graph, request: PacketRequest, ranking: 
 
 
 def _add_neighbours(
-    draft: Draft, graph: Graph, request: PacketRequest, neighbours: Neighbours, unread: list[UnreadFile]
+    draft: PacketDraft, graph: Graph, request: PacketRequest, neighbours: NeighbourFinder, unread: list[UnreadFile]
 ) -> None:
     inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:

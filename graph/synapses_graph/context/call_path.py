@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from synapses_graph.context.draft import Draft
-from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.context.draft import PacketDraft
+from synapses_graph.context.neighbours import Neighbour, NeighbourFinder
 from synapses_graph.context.unread import files_mentioning, files_that_could_use, referring_names
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import unread_files
@@ -21,8 +21,8 @@ _MAX_VISITED_SYMBOLS = 20_000
 
 def assemble_path(
     graph: Graph, root: Path, starts: list[Symbol], goals: list[Symbol], in_scope: PathPredicate | None
-) -> Draft:
-    draft = Draft("Call path", section_share=1.0, in_scope=in_scope)
+) -> PacketDraft:
+    draft = PacketDraft("Call path", section_share=1.0, in_scope=in_scope)
     names, ends = (starts[0].qualified_name, goals[0].qualified_name), starts + goals
     starts, goals = _with_members(graph, starts), _with_members(graph, goals)
     steps, is_exhausted = _find_cheapest_chain(graph, starts, goals, draft.is_in_scope)
@@ -65,7 +65,7 @@ def _find_cheapest_chain(
 
     It runs backward from the goal, because unresolved calls are stored by the name that they call.
     """
-    neighbours, start_keys = Neighbours(graph), {symbol.key for symbol in starts}
+    neighbours, start_keys = NeighbourFinder(graph), {symbol.key for symbol in starts}
     queue: list[tuple[float, str, int, Symbol, list[Neighbour]]] = [
         (0.0, goal.id, -order, goal, []) for order, goal in enumerate(goals)
     ]
@@ -87,7 +87,7 @@ def _find_cheapest_chain(
     return None, not queue
 
 
-def _steps_backward(neighbours: Neighbours, symbol: Symbol) -> Iterator[Neighbour]:
+def _steps_backward(neighbours: NeighbourFinder, symbol: Symbol) -> Iterator[Neighbour]:
     yield from neighbours.users(symbol, _FORWARD_EDGE_KINDS)
     if neighbours.has_a_rare_name(symbol):
         yield from neighbours.possible_callers(symbol)

@@ -34,7 +34,7 @@ class Candidate(Struct):
     all_sections: set[str] = set()  # Several sections may add a candidate. It is shown under the first, `section`.
 
 
-class Note(Struct, frozen=True):
+class PacketNote(Struct, frozen=True):
     """Text about some entities. The packet budgets it and places it under its section, whatever it says."""
 
     section: str  # This is the JSON field, and also the heading, with spaces for underscores.
@@ -44,13 +44,13 @@ class Note(Struct, frozen=True):
     is_guidance: bool = False  # Guidance notes have their own share of the budget, and never take more.
 
 
-class Draft(Struct):
+class PacketDraft(Struct):
     title: str
     section_share: float
     candidates: dict[int, Candidate] = {}  # The keys are those of the symbols, most relevant first.
     spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
     focus: list[Symbol] = []  # The sections are about these symbols.
-    notes: list[Note] = []
+    notes: list[PacketNote] = []
     guidance_share: float = 0.0
     remarks: list[str] = []
     unread: list[UnreadFile] = []  # These files could change the answer and were not read.

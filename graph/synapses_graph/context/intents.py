@@ -16,14 +16,16 @@ _PHASE_WEIGHT_FACTOR = 1.5
 _MIN_PHASE_SECTION_SHARE = 0.3
 
 
-class Weight(Struct, frozen=True):
+class EdgeWeight(Struct, frozen=True):
     """How readily the walk follows one kind of edge: towards its sources (callers), and towards its targets."""
 
     inward: Fraction | None = field(default=None, name="in")
     outward: Fraction | None = field(default=None, name="out")
 
 
-_WeightsByKind = defstruct("_KindSettings", [(k.label, Fraction | Weight | None, None) for k in EdgeKind], frozen=True)
+_WeightsByKind = defstruct(
+    "_KindSettings", [(k.label, Fraction | EdgeWeight | None, None) for k in EdgeKind], frozen=True
+)
 
 
 class WalkSettings(_WeightsByKind, frozen=True):  # type: ignore[call-arg, misc, valid-type]
@@ -47,7 +49,7 @@ class Intent(Struct, frozen=True):
         inward, outward, values = dict(self.inward), dict(self.outward), asdict(settings)
         for kind in EdgeKind:
             weight = values[kind.label]
-            pair = (weight.inward, weight.outward) if isinstance(weight, Weight) else (weight, weight)
+            pair = (weight.inward, weight.outward) if isinstance(weight, EdgeWeight) else (weight, weight)
             for side, value in zip((inward, outward), pair, strict=True):
                 if value is not None:
                     side[kind] = value
@@ -66,7 +68,7 @@ class Intent(Struct, frozen=True):
         return replace(self, inward=inward, outward=outward, sections=sections, section_share=share)
 
 
-class Phase(Struct, frozen=True):
+class WorkPhase(Struct, frozen=True):
     """What a phase of the work adds to any intent: sections, and edges that the walk follows more readily."""
 
     sections: tuple[str, ...]
@@ -102,16 +104,16 @@ SHOW_INTENT: Final = Intent(
 )
 
 PHASES: Final = {
-    "planning": Phase(
+    "planning": WorkPhase(
         ("modules",), boosts_inward=(EdgeKind.IMPORTS, EdgeKind.CONTAINS), boosts_outward=(EdgeKind.IMPORTS,)
     ),
-    "implementation": Phase(
+    "implementation": WorkPhase(
         ("siblings", "overrides", "contracts"),
         boosts_outward=(EdgeKind.INHERITS, EdgeKind.IMPLEMENTS, EdgeKind.OVERRIDES),
     ),
-    "testing": Phase(("tests", "untested")),
-    "review": Phase(("callers", "tests"), boosts_inward=(EdgeKind.CALLS, EdgeKind.REFERENCES)),
-    "maintenance": Phase(("callers", "raises"), boosts_inward=(EdgeKind.CALLS,)),
+    "testing": WorkPhase(("tests", "untested")),
+    "review": WorkPhase(("callers", "tests"), boosts_inward=(EdgeKind.CALLS, EdgeKind.REFERENCES)),
+    "maintenance": WorkPhase(("callers", "raises"), boosts_inward=(EdgeKind.CALLS,)),
 }
 NO_PHASE: Final = "none"
 PHASE_CHOICES: Final = (*PHASES, NO_PHASE)

@@ -10,7 +10,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind, symbol_key
 from synapses_graph.search import lookup
-from synapses_graph.search.task import Task
+from synapses_graph.search.task import TaskQuery
 
 _PATH_OR_ID = re.compile(r"[\w./\\-]+\.\w+(?:::[\w.#]*\w|:\d+)?")
 # A name with more definitions than this is left to the ranking, which sees the rest of the task.
@@ -27,7 +27,7 @@ _GENERIC_TASK_WORDS = """
 _GENERIC_TASK_STEMS = frozenset(map(stem, _GENERIC_TASK_WORDS.split()))
 
 
-def find_named_symbols(graph: Graph, root: Path, task: Task) -> tuple[list[Symbol], int]:
+def find_named_symbols(graph: Graph, root: Path, task: TaskQuery) -> tuple[list[Symbol], int]:
     """Return the symbols that a short task names, and how many of its words are about anything else."""
     if len(task.text) > _MAX_SHORT_TASK_CHARS:
         return [], len(task.terms)
@@ -45,7 +45,7 @@ def find_named_symbols(graph: Graph, root: Path, task: Task) -> tuple[list[Symbo
     return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in containers], other_words
 
 
-def _look_up_names(graph: Graph, root: Path, task: Task) -> dict[str, list[Symbol]]:
+def _look_up_names(graph: Graph, root: Path, task: TaskQuery) -> dict[str, list[Symbol]]:
     addresses = [text for text in _PATH_OR_ID.findall(task.text) if re.search(r"[:/\\]", text) or is_code(text)]
     names = [name for name in task.mentions if not any(name in address.replace("::", ".") for address in addresses)]
     matches: dict[str, list[Symbol]] = {}

@@ -65,7 +65,7 @@ class Neighbour(Struct, frozen=True, gc=False):
         return self.lines if self.is_inward and self.edge_kind in USE_KINDS else []
 
 
-class Neighbours:
+class NeighbourFinder:
     """Lists neighbours best first: product code before tests, then by relevance, confidence and nearness."""
 
     def __init__(self, graph: Graph, relevance: RelevanceScorer | None = None) -> None:

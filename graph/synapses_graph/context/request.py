@@ -13,7 +13,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_supported
 from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import is_under, relative_path
-from synapses_graph.search.task import Task
+from synapses_graph.search.task import TaskQuery
 from synapses_graph.sources.selection import PathPredicate
 
 _BYTES_PER_LISTED_ENTITY = 80
@@ -32,7 +32,7 @@ class PacketRequest(Struct, frozen=True):
     root: Path
     intent: Intent
     budget: int
-    task: Task | None = None
+    task: TaskQuery | None = None
     entity: str = ""  # The packet starts from this symbol.
     files: Sequence[str] = ()  # The packet starts from these files too.
     scope: Sequence[str] = ()  # Only symbols under these paths are shown.
@@ -40,7 +40,7 @@ class PacketRequest(Struct, frozen=True):
     disabled_signals: Sequence[str] = ()
     is_selected: PathPredicate = is_supported  # It accepts the paths that are indexed, or would be if they existed.
     note_files: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
-    spare_hit_count: int = 0  # `Draft.spare_hits` is filled from this many of the best hits.
+    spare_hit_count: int = 0  # The draft's spare hits come from this many of the best hits.
     chosen_hits: Sequence[ChosenHit] = ()  # These replace the ranked hits, and there is no walk around them.
 
     @property

@@ -17,7 +17,7 @@ from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 from synapses_graph.sources.selection import PathPredicate
 
 SEARCH_MODES = ("ranked", "exact", "regex")
@@ -95,7 +95,7 @@ def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: 
     except SynapsesError:
         exact = []
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
-    ranking = Ranking(graph, parse_task(query), request.disabled_signals)
+    ranking = Ranking(graph, parse_task_text(query), request.disabled_signals)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
     # A reason needs the source to be read, so only the hits that will be listed get one.

@@ -4,9 +4,15 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, Draft, Note
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.intents import SHOW_INTENT, Intent
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, Neighbours, no_callers_remark
+from synapses_graph.context.neighbours import (
+    HIERARCHY_KINDS,
+    SUBTYPE_KINDS,
+    Neighbour,
+    NeighbourFinder,
+    no_callers_remark,
+)
 from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.siblings import common_base_type, find_siblings
 from synapses_graph.index.fulltext.words import split_identifier
@@ -30,9 +36,9 @@ NeighboursByFocus = dict[Symbol, list[Neighbour]]  # Each focus symbol's neighbo
 
 class SectionInputs(Struct, frozen=True):
     graph: Graph
-    neighbours: Neighbours
+    neighbours: NeighbourFinder
     intent: Intent
-    draft: Draft
+    draft: PacketDraft
     max_entities: int  # The most entities that one section could fit in the budget.
 
     def add_section(self, section: str, score: float, groups: NeighboursByFocus, limit: int | None = None) -> None:
@@ -154,7 +160,7 @@ def add_tests(s: SectionInputs) -> None:
     s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_INTENT else s.sample_size)
 
 
-def nearest_tests(neighbours: Neighbours, symbol: Symbol) -> list[Neighbour]:
+def nearest_tests(neighbours: NeighbourFinder, symbol: Symbol) -> list[Neighbour]:
     """Return the tests that use a symbol, or else the nearest ones that reach it through its callers."""
     tests: list[Neighbour] = []
     frontier, seen = [symbol], {symbol.key}
@@ -182,7 +188,7 @@ def add_untested(s: SectionInputs) -> None:
             text = f"{function.id}: no test is known to reach it"
             text += f"; tests make {count_noun(guesses, 'unresolved call')} of that name" if guesses else ""
             data = {"id": function.id, "unresolved_calls": guesses}
-            s.draft.notes.append(Note("untested", text, frozenset({shown_by[function].key}), data))
+            s.draft.notes.append(PacketNote("untested", text, frozenset({shown_by[function].key}), data))
 
 
 def add_siblings(s: SectionInputs) -> None:
@@ -210,7 +216,7 @@ def add_raises(s: SectionInputs) -> None:
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
         text = f"{symbol.id} raises {join_first_few(listed, _MAX_NAMES_PER_NOTE)}"
-        s.draft.notes.append(Note("raises", text, about, data))
+        s.draft.notes.append(PacketNote("raises", text, about, data))
 
 
 def add_flow(s: SectionInputs) -> None:
@@ -221,7 +227,7 @@ def add_flow(s: SectionInputs) -> None:
             ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
             text = f"{symbol.qualified_name} -> {join_first_few([callee.qualified_name for callee in ordered], 10)}"
             data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
-            s.draft.notes.append(Note("flow", text, frozenset({symbol.key}), data))
+            s.draft.notes.append(PacketNote("flow", text, frozenset({symbol.key}), data))
             pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.max_entities]
             seen.update(ordered)
 
@@ -236,7 +242,7 @@ def add_modules(s: SectionInputs) -> None:
         for label, paths in (("imports", imports), ("imported by", importers)):
             text += f"\n  {label} {join_first_few(paths, _MAX_NAMES_PER_NOTE)}" if paths else ""
         data = {"id": file.id, "imports": imports[: s.max_entities], "imported_by": importers[: s.max_entities]}
-        s.draft.notes.append(Note("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
+        s.draft.notes.append(PacketNote("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 
 
 _BUILDERS = (

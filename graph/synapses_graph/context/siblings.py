@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbours
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, NeighbourFinder
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
@@ -13,7 +13,7 @@ _MAX_BASE_TYPES = 20
 _MIN_SHARING_SUBTYPES = 2
 
 
-def find_siblings(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
+def find_siblings(neighbours: NeighbourFinder, symbol: Symbol) -> list[tuple[Symbol, str]]:
     """Return the symbols that share a base with it, then those declared beside it, best first and with reasons."""
     graph = neighbours.graph
     if symbol.is_constructor:
@@ -34,7 +34,7 @@ def _is_good_example(symbol: Symbol, other: Symbol) -> bool:
     return _name_similarity(symbol, other) > 0 or parameters[0] == parameters[1]
 
 
-def common_base_type(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbol | None:
+def common_base_type(neighbours: NeighbourFinder, hits: Sequence[Candidate]) -> Symbol | None:
     """Return the type that the hits' classes most derive from, if several of them do."""
     graph, weights = neighbours.graph, defaultdict[Symbol, float](float)
     for hit in hits:
@@ -49,7 +49,7 @@ def common_base_type(neighbours: Neighbours, hits: Sequence[Candidate]) -> Symbo
     return max(shared, key=lambda base: sum(subtypes[base]), default=None)
 
 
-def _siblings_by_inheritance(neighbours: Neighbours, symbol: Symbol) -> list[tuple[Symbol, str]]:
+def _siblings_by_inheritance(neighbours: NeighbourFinder, symbol: Symbol) -> list[tuple[Symbol, str]]:
     scored = []
     for kind in HIERARCHY_KINDS:
         for base in (symbol, *(neighbour.symbol for neighbour in neighbours.outward(symbol, kind))):

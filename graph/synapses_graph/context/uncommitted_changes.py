@@ -1,6 +1,6 @@
 """Put the uncommitted changes in a draft: the symbols that were edited, and the uses that they break."""
 
-from synapses_graph.context.draft import CHANGED_SECTION, Draft, Note
+from synapses_graph.context.draft import CHANGED_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, read_diff, unread_in_diff
 from synapses_graph.context.reply import count_noun
@@ -15,7 +15,7 @@ from synapses_graph.sources.submodules import WORKING
 _ENTITIES_PER_FOCUS_SYMBOL = 10
 
 
-def add_uncommitted_changes(draft: Draft, graph: Graph, request: PacketRequest, unread: list[UnreadFile]) -> bool:
+def add_uncommitted_changes(draft: PacketDraft, graph: Graph, request: PacketRequest, unread: list[UnreadFile]) -> bool:
     """Add the changes to the draft, and return whether there are any."""
     root, is_selected, room = request.root, request.is_selected, request.max_listed_entities
     if not in_repository(root):
@@ -47,10 +47,10 @@ def add_uncommitted_changes(draft: Draft, graph: Graph, request: PacketRequest, 
     return bool(diff.symbols or diff.uncompared)
 
 
-def _removal_note(item: ChangedSymbol, breaks: list[Breakage]) -> Note:
+def _removal_note(item: ChangedSymbol, breaks: list[Breakage]) -> PacketNote:
     uses = [use for use in breaks if use.cause is item]
     possible = sum(len(use.lines) for use in uses if use.confidence is Confidence.POSSIBLE)
     proven = sum(len(use.lines) for use in uses) - possible
     counts = f"{count_noun(proven, 'use')} left behind, {count_noun(possible, 'unresolved call')} of that name"
     data = {"id": item.id, "broken_uses": proven, "unresolved_calls": possible}
-    return Note("removed", f"{item.id} is gone; {counts}", frozenset(), data)
+    return PacketNote("removed", f"{item.id} is gone; {counts}", frozenset(), data)

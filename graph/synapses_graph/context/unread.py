@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from synapses_graph.context.draft import Draft
+from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.reply import join_first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
@@ -13,7 +13,7 @@ from synapses_graph.index.unread import SEARCH_LIMITS, UnreadFile, family_of
 from synapses_graph.languages import module_stem
 from synapses_graph.model import Json, Symbol, SymbolKind
 from synapses_graph.sources.git_tree import GitTree
-from synapses_graph.sources.snapshot import SPARSE_REASON, Limits
+from synapses_graph.sources.snapshot import SPARSE_REASON, FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 from synapses_graph.text import one_line
 
@@ -42,7 +42,7 @@ def files_that_could_use(unread: Sequence[UnreadFile], paths: Iterable[str]) -> 
     return [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
 
 
-def add_unread_files(draft: Draft, graph: Graph, root: Path, unread: list[UnreadFile]) -> None:
+def add_unread_files(draft: PacketDraft, graph: Graph, root: Path, unread: list[UnreadFile]) -> None:
     """Add a packet's files that have merge conflicts, its partly parsed focus, and files that may use the focus."""
     focus = {symbol.path for symbol in draft.focus}
     shown = {candidate.symbol.path for candidate in draft.candidates.values()}
@@ -78,7 +78,7 @@ def _read_contents(graph: Graph, root: Path, files: Sequence[UnreadFile]) -> Ite
     sparse = {file.path for file in files if file.reason == SPARSE_REASON}
     if 0 < len(sparse) <= _MAX_FILES_READ_FROM_GIT:
         with suppress(SynapsesError):  # A partial clone does not have these files.
-            tree = GitTree(root, None, sparse.__contains__, Limits())
+            tree = GitTree(root, None, sparse.__contains__, FileLimits())
             paths = list(tree.scan().files)
             read = zip(paths, tree.read(paths), strict=True)
             yield from ((path, data) for path, data in read if isinstance(data, bytes))

@@ -4,9 +4,9 @@ import heapq
 import math
 from collections.abc import Iterator
 
-from synapses_graph.context.draft import RELATED_SECTION, Draft
+from synapses_graph.context.draft import RELATED_SECTION, PacketDraft
 from synapses_graph.context.intents import Intent
-from synapses_graph.context.neighbours import Neighbour, Neighbours
+from synapses_graph.context.neighbours import Neighbour, NeighbourFinder
 from synapses_graph.model import Confidence, EdgeKind, Symbol, SymbolKind
 
 _MAX_SEED_HITS = 5
@@ -25,7 +25,7 @@ _SOURCE_PRIORITY_FACTOR = 0.1
 _MIN_SCORE_FOR_SOURCE = 0.4
 
 
-def walk_from_hits(draft: Draft, intent: Intent, neighbours: Neighbours) -> None:
+def walk_from_hits(draft: PacketDraft, intent: Intent, neighbours: NeighbourFinder) -> None:
     focus = {symbol.key for symbol in draft.focus}
     ranked = enumerate(draft.candidates.values())
     seeds = [c for rank, c in ranked if c.symbol.key in focus or (rank < _MAX_SEED_HITS and c.source_priority)]
@@ -54,7 +54,7 @@ def walk_from_hits(draft: Draft, intent: Intent, neighbours: Neighbours) -> None
 
 
 def _weighted_steps(
-    symbol: Symbol, intent: Intent, neighbours: Neighbours, draft: Draft, *, is_focus: bool
+    symbol: Symbol, intent: Intent, neighbours: NeighbourFinder, draft: PacketDraft, *, is_focus: bool
 ) -> Iterator[tuple[float, Neighbour]]:
     for weights, step in ((intent.inward, neighbours.inward), (intent.outward, neighbours.outward)):
         for kind, edge_weight in weights.items():
@@ -70,7 +70,7 @@ def _weighted_steps(
                 yield damped, neighbour
 
 
-def _may_visit(neighbour: Neighbour, draft: Draft) -> bool:
+def _may_visit(neighbour: Neighbour, draft: PacketDraft) -> bool:
     symbol = neighbour.symbol
     if neighbour.edge_kind is EdgeKind.CONTAINS and (symbol.kind is SymbolKind.FILE or symbol.outer_key != symbol.key):
         return False

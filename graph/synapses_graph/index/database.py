@@ -62,7 +62,7 @@ _BUSY_TIMEOUT_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
 
-class Header(Struct):
+class IndexHeader(Struct):
     """The rows of the `meta` table, whose keys are the names of these fields."""
 
     fingerprint: str = ""  # This is the hash of the code that built the index.
@@ -142,7 +142,7 @@ def recreate_tables(connection: sqlite3.Connection) -> None:
         connection.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
     for name, columns in _TABLE_SCHEMAS.items():
         connection.execute(f"CREATE TABLE {name} {columns}")
-    write_header(connection, Header(code_fingerprint()))
+    write_header(connection, IndexHeader(code_fingerprint()))
 
 
 def create_indexes(connection: sqlite3.Connection) -> None:
@@ -151,20 +151,20 @@ def create_indexes(connection: sqlite3.Connection) -> None:
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
 
 
-def read_header(connection: sqlite3.Connection) -> Header:
+def read_header(connection: sqlite3.Connection) -> IndexHeader:
     if connection.execute("SELECT name FROM pragma_table_info('meta')").fetchall() != [("key",), ("value",)]:
-        return Header()
-    return convert(dict(connection.execute("SELECT key, value FROM meta")), Header)
+        return IndexHeader()
+    return convert(dict(connection.execute("SELECT key, value FROM meta")), IndexHeader)
 
 
-def begin_read_transaction(connection: sqlite3.Connection) -> Header:
+def begin_read_transaction(connection: sqlite3.Connection) -> IndexHeader:
     """Start a transaction in which the connection sees one fixed state of the index, and return its header."""
     connection.execute("BEGIN")
     _execute_when_unlocked(connection, "PRAGMA schema_version")
     return read_header(connection)
 
 
-def write_header(connection: sqlite3.Connection, header: Header) -> None:
+def write_header(connection: sqlite3.Connection, header: IndexHeader) -> None:
     connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", asdict(header).items())
 
 

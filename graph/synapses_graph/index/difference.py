@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
+from synapses_graph.sources.snapshot import UNSETTLED, FileListing, FileSnapshot
 
 Progress = Callable[[str, int, int], None]  # It is called with the stage, the files done and the total.
 WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
@@ -31,7 +31,7 @@ class StaleFiles(Struct):
         return frozenset([*self.maybe_changed, *self.deleted, *self.newly_skipped])
 
 
-def find_stale_files(connection: sqlite3.Connection, listing: Listing, written_ns: int) -> StaleFiles:
+def find_stale_files(connection: sqlite3.Connection, listing: FileListing, written_ns: int) -> StaleFiles:
     """`written_ns` identifies the index's last write. If the listing was compared with it, few paths need checking."""
     compared, query = listing.last_comparison, "SELECT path, stamp, problem FROM files"
     files, skipped = listing.files, listing.skipped
@@ -56,7 +56,7 @@ def find_stale_files(connection: sqlite3.Connection, listing: Listing, written_n
 
 
 def new_stamps_if_unchanged(
-    connection: sqlite3.Connection, snapshot: Snapshot, listing: Listing, stale: StaleFiles
+    connection: sqlite3.Connection, snapshot: FileSnapshot, listing: FileListing, stale: StaleFiles
 ) -> list[StampUpdate] | None:
     """Return the stamps to store if files were only touched, which needs no update. Return None if any bytes differ."""
     if stale.deleted or stale.newly_skipped:

@@ -13,7 +13,7 @@ from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.read_session import ReadRequest, ReadSession
-from synapses_graph.sources.snapshot import Snapshot
+from synapses_graph.sources.snapshot import FileSnapshot
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Index:
     def __init__(
         self,
         root: Path,
-        snapshot: Snapshot,
+        snapshot: FileSnapshot,
         progress: Progress = no_progress,
         folder: Path | None = None,
         selection: str = "",

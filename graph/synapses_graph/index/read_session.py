@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index import database, difference, errors
-from synapses_graph.index.database import Header
+from synapses_graph.index.database import IndexHeader
 from synapses_graph.index.difference import Progress, StampUpdate, UpdateReport
 from synapses_graph.index.folder import IndexFolder
-from synapses_graph.sources.snapshot import Snapshot
+from synapses_graph.sources.snapshot import FileSnapshot
 
 _LOCK_WAIT_SECONDS = 0.1
 
@@ -31,7 +31,7 @@ class OtherVersionError(SynapsesError):
 
 class ReadRequest(Struct, frozen=True):
     root: Path
-    snapshot: Snapshot
+    snapshot: FileSnapshot
     selection: str  # Requests with the same selection list the same files.
     progress: Progress
     rebuild: bool = False
@@ -78,7 +78,7 @@ class ReadSession:
             stack.push(attempt.pop_all())
         return connection, UpdateReport()
 
-    def _is_fresh_enough(self, connection: sqlite3.Connection, header: Header) -> bool:
+    def _is_fresh_enough(self, connection: sqlite3.Connection, header: IndexHeader) -> bool:
         request = self._request
         self._raise_if_keeping_other_version(header)
         is_first_check = self._first_seen_write_ns is None
@@ -93,10 +93,10 @@ class ReadSession:
         is_new = header.written_ns != self._first_seen_write_ns
         return is_new and header.selection == request.selection and header.listed_ns >= self._requested_ns
 
-    def _is_comparable(self, header: Header) -> bool:
+    def _is_comparable(self, header: IndexHeader) -> bool:
         return header.is_readable and header.root_name == _storable_root_name(self._request.root)
 
-    def _matches_listing(self, connection: sqlite3.Connection, header: Header) -> bool:
+    def _matches_listing(self, connection: sqlite3.Connection, header: IndexHeader) -> bool:
         stale = difference.find_stale_files(connection, self._listing, header.written_ns)
         updates = difference.new_stamps_if_unchanged(connection, self._request.snapshot, self._listing, stale)
         self._new_stamps = updates or []
@@ -122,7 +122,7 @@ class ReadSession:
         self._raise_if_keeping_other_version(header)
         return header.is_current_version
 
-    def _raise_if_keeping_other_version(self, header: Header) -> None:
+    def _raise_if_keeping_other_version(self, header: IndexHeader) -> None:
         if self._request.keep_other_version and header.fingerprint and not header.is_current_version:
             raise OtherVersionError("another version of Synapses or Python made the index: a query will rebuild it")
 

@@ -11,12 +11,12 @@ from synapses_graph.index import errors
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
-from synapses_graph.sources.overlay import Overlay
+from synapses_graph.sources.overlay import RevisionOverlay
 
 T = TypeVar("T")
 
 
-def read_revision(working: Graph, root: Path, revision: Overlay, use: Callable[[Graph], T]) -> T:
+def read_revision(working: Graph, root: Path, revision: RevisionOverlay, use: Callable[[Graph], T]) -> T:
     if not revision.changed_paths:
         return use(working)
     with _copy_database(working) as folder:

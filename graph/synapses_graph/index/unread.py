@@ -9,9 +9,9 @@ from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.reading import MERGE_CONFLICT
 from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
-from synapses_graph.sources.snapshot import SYMLINK_REASON, Limits
+from synapses_graph.sources.snapshot import SYMLINK_REASON, FileLimits
 
-SEARCH_LIMITS = Limits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
+SEARCH_LIMITS = FileLimits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
 
 
 class UnreadFile(Struct, frozen=True):

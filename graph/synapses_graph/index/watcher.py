@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.snapshot import UNSETTLED, Listing
+from synapses_graph.sources.snapshot import UNSETTLED, FileListing
 from synapses_graph.sources.watched_tree import WatchedTree
 
 # A save, a formatter's pass or a checkout is one burst of events. A burst that never ends is cut off at the maximum.
@@ -36,7 +36,7 @@ def _debounce(changed: threading.Event, stop: threading.Event) -> None:
 
 def _poll_for_changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None]:
     """Yield only when the listing changes, as even opening the index writes SQLite's side files."""
-    last: Listing | None = None
+    last: FileListing | None = None
     pause = _MIN_POLL_SECONDS
     while not stop.wait(pause):
         started = time.monotonic()
@@ -50,6 +50,6 @@ def _poll_for_changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None
         last = listing
 
 
-def _is_unchanged(listing: Listing, other: Listing) -> bool:
+def _is_unchanged(listing: FileListing, other: FileListing) -> bool:
     is_settled = all(entry.stamp != UNSETTLED for entry in listing.files.values())
     return is_settled and listing.files == other.files and listing.skipped == other.skipped

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN, ExpressionCopier, ExpressionTable
 from synapses_graph.languages.facts import Declaration, Definition, Op, Outline
-from synapses_graph.languages.scopes import Binding, Scope
+from synapses_graph.languages.scopes import NameBinding, Scope
 from synapses_graph.model import SymbolKind
 
 # A top-level variable that is assigned one of these exactly once is an alias, and is as certain as an import.
@@ -18,14 +18,14 @@ class DefinitionDraft:
         self.declaration = Declaration(definition.name, definition.kind, parent)  # OutlineBuilder fills in its rows.
         self.end = end_byte
         self.scope: Scope | None = None  # The scope's bindings are the members, unless this is a function.
-        self.values: list[Binding] = []  # These give its declared type, assigned values or return values.
+        self.values: list[NameBinding] = []  # These give its declared type, assigned values or return values.
         self.wrap: Callable[[int], int] | None = None  # `@contextmanager`, for one, wraps the result.
-        self.parameters: list[Binding] = []
+        self.parameters: list[NameBinding] = []
         self.written_parameters: str | None = None  # This parameter list tells overloads apart in a symbol id.
-        self.bases: list[Binding] = []
-        self.wildcards: list[Binding] = []
+        self.bases: list[NameBinding] = []
+        self.wildcards: list[NameBinding] = []
         self.member_variables: dict[str, DefinitionDraft] = {}
-        self.fields: dict[str, list[Binding]] = {}  # A method assigns these, as in `self.size = 0`.
+        self.fields: dict[str, list[NameBinding]] = {}  # A method assigns these, as in `self.size = 0`.
 
 
 _Drafts = list[DefinitionDraft]
@@ -34,7 +34,7 @@ _MemberFinder = Callable[[DefinitionDraft], dict[str, int] | None]
 
 
 class OutlineBuilder:
-    def __init__(self, table: ExpressionTable, row_of: Callable[[Binding], int], members: _MemberFinder) -> None:
+    def __init__(self, table: ExpressionTable, row_of: Callable[[NameBinding], int], members: _MemberFinder) -> None:
         self._table = table
         self._row_of = row_of
         self._scope_members_of = members
@@ -63,7 +63,7 @@ class OutlineBuilder:
         declaration.wildcards = tuple(map(copy, map(self._row_of, draft.wildcards)))
         return declaration
 
-    def _value_expr(self, bindings: list[Binding]) -> int:
+    def _value_expr(self, bindings: list[NameBinding]) -> int:
         declared = next((binding for binding in bindings if binding.is_declared), None)
         if declared:
             return self._row_of(declared)

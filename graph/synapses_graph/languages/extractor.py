@@ -21,7 +21,7 @@ from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, Ex
 from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseSite, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.tree_limits import (
     FALLBACK_QUERY_DEPTH,
     MAX_TREE_DEPTH,
@@ -228,9 +228,9 @@ class Extractor:
         for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._pending_uses)):
             use.owner_ordinal = draft.ordinal
 
-    def deferred(self, make: Lazy, *, is_declared: bool = False) -> Binding:
+    def deferred(self, make: Lazy, *, is_declared: bool = False) -> NameBinding:
         """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""
-        return Binding(self.scope, -1, make, is_declared=is_declared)
+        return NameBinding(self.scope, -1, make, is_declared=is_declared)
 
     def scopes(self) -> Iterator[Scope]:
         scope: Scope | None = self.scope
@@ -285,7 +285,7 @@ class Extractor:
         self.scope = outer
         return row
 
-    def row_of(self, binding: Binding) -> int:
+    def row_of(self, binding: NameBinding) -> int:
         return binding.row(self.within)
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:

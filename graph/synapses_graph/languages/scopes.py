@@ -27,7 +27,7 @@ class ScopeKind(Enum):
     MODULE = auto()  # A module sees nothing of the enclosing scopes.
 
 
-class Binding(Struct, eq=False):
+class NameBinding(Struct, eq=False):
     """The assignment of a value to a name. Its expression is built only if the name is used."""
 
     scope: "Scope"  # The names in the value are looked up in this scope.
@@ -54,12 +54,14 @@ class Scope(Struct, eq=False):
     owner: int  # This is the ordinal of the innermost definition around the scope.
     start: int
     end: int
-    bindings: dict[str, list[Binding]] = {}
-    declared: dict[str, Binding] = {}
+    bindings: dict[str, list[NameBinding]] = {}
+    declared: dict[str, NameBinding] = {}
     loop_ranges: list[tuple[int, int]] = []
     has_symbols: bool = False  # Some name in the scope is bound to a definition or an import.
-    search_path: list[Binding] = []  # A name that the scope does not bind is looked up here, before the parent scope.
-    return_bindings: list[Binding] | None = None  # They give a function's declared return type or returned values.
+    search_path: list[
+        NameBinding
+    ] = []  # A name that the scope does not bind is looked up here, before the parent scope.
+    return_bindings: list[NameBinding] | None = None  # They give a function's declared return type or returned values.
 
     def clear_bindings(self) -> None:
         self.bindings.clear()
@@ -67,17 +69,17 @@ class Scope(Struct, eq=False):
         self.search_path.clear()
         self.return_bindings = None
 
-    def bind(self, name: str, binding: Binding) -> None:
+    def bind(self, name: str, binding: NameBinding) -> None:
         insort(self.bindings.setdefault(name, []), binding, key=_BY_START)
         if binding.is_declared:
             self.declared.setdefault(name, binding)
 
-    def reaching_bindings(self, name: str, position: int, block_end: Callable[[Node], int]) -> list[Binding]:
+    def reaching_bindings(self, name: str, position: int, block_end: Callable[[Node], int]) -> list[NameBinding]:
         """Return the bindings that can be in effect at byte `position`, back to the last one that always runs."""
         bindings = self.bindings[name]
         position = min(position, self.end + 1)
         stop = bisect_right(bindings, position, key=_BY_START)
-        reaching: list[Binding] = []
+        reaching: list[NameBinding] = []
         for index in range(stop - 1, max(stop - _MAX_BINDINGS_SEARCHED, 0) - 1, -1):
             binding = bindings[index]
             if position >= binding.until:
@@ -91,7 +93,9 @@ class Scope(Struct, eq=False):
                 break
         return reaching[::-1] + self._carried_by_loop(bindings[stop : stop + MAX_ALTERNATIVES], reaching, position)
 
-    def _carried_by_loop(self, later: list[Binding], earlier: list[Binding], position: int) -> list[Binding]:
+    def _carried_by_loop(
+        self, later: list[NameBinding], earlier: list[NameBinding], position: int
+    ) -> list[NameBinding]:
         """Return the later assignments in a loop that reach `position` on the next iteration."""
         if not later or not earlier:
             return []

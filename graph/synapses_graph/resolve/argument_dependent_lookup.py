@@ -6,8 +6,16 @@ from synapses_graph.languages.facts import package_key
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.packages import published_by
-from synapses_graph.resolve.values import External, Function, Object, Overloads, Values, functions_in, merge_same_name
-from synapses_graph.resolve.workspace import Entity, LoadedFile
+from synapses_graph.resolve.values import (
+    ExternalValue,
+    Function,
+    Overloads,
+    TypeOrInstance,
+    Values,
+    functions_in,
+    merge_same_name,
+)
+from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile
 
 
 def with_associated_functions(
@@ -16,7 +24,7 @@ def with_associated_functions(
     """Add the functions of the arguments' namespaces, unless ordinary lookup found a method, variable or type."""
     known = {function.entity for function in functions_in(in_scope)}
     is_free = all(entity.declaration.kind is SymbolKind.FUNCTION for entity in known)
-    if not is_free or not all(isinstance(value, External | Function | Overloads) for value in in_scope):
+    if not is_free or not all(isinstance(value, ExternalValue | Function | Overloads) for value in in_scope):
         return in_scope
     types = dict.fromkeys(entity for argument in arguments for entity in _associated_types(resolver, argument))
     namespaces = sorted({namespace for entity in types for namespace in _namespaces_of(entity)})
@@ -29,9 +37,9 @@ def with_associated_functions(
     return merge_same_name([*in_project, *added], may_be_external=not in_project)
 
 
-def _associated_types(resolver: Resolver, values: Values) -> Iterator[Entity]:
+def _associated_types(resolver: Resolver, values: Values) -> Iterator[DeclarationRef]:
     for value in values:
-        if isinstance(value, Object):
+        if isinstance(value, TypeOrInstance):
             if not value.entity.is_library:
                 yield value.entity
                 yield from (ancestor.entity for ancestor in resolver.classes.ancestry(value.entity).ancestors)
@@ -39,7 +47,7 @@ def _associated_types(resolver: Resolver, values: Values) -> Iterator[Entity]:
                 yield from _associated_types(resolver, argument)
 
 
-def _namespaces_of(entity: Entity) -> list[str]:
+def _namespaces_of(entity: DeclarationRef) -> list[str]:
     """A nested type is in the namespace of the type around it."""
     suffix = package_key("", entity.declaration.name)
     keys = [key for key in entity.file.outline.published if key.endswith(suffix)]

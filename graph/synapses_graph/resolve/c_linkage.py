@@ -6,18 +6,20 @@ from collections.abc import Callable
 from synapses_graph.languages.facts import NAME_MACROS_KEY, SOMETIMES_STATIC, WEAK_SPECIFIER, package_key
 from synapses_graph.languages.language import Language
 from synapses_graph.model import CLASS_KINDS, Confidence, SymbolKind
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
-from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace
+from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace
 
-PublishedLookup = Callable[[Language, str], tuple[Entity, ...]]
-_EntitiesWithConfidence = tuple[list[Entity], Confidence]
+PublishedLookup = Callable[[Language, str], tuple[DeclarationRef, ...]]
+_EntitiesWithConfidence = tuple[list[DeclarationRef], Confidence]
 _NO_DEFINITIONS: _EntitiesWithConfidence = ([], Confidence.EXACT)
 _STATIC_SPECIFIER = "static"
 
 
 class CLinkage:
-    def __init__(self, workspace: Workspace, memo: Memo, modules: ModuleLookup, published: PublishedLookup) -> None:
+    def __init__(
+        self, workspace: Workspace, memo: ResolverCache, modules: ModuleLookup, published: PublishedLookup
+    ) -> None:
         self._workspace = workspace
         self._memo = memo
         self._modules = modules
@@ -66,7 +68,9 @@ class CLinkage:
             macros[macro].append((prefix, suffix))
         return dict(macros)
 
-    def _filter_by_includes(self, from_file: LoadedFile, entities: list[Entity], name: str) -> _EntitiesWithConfidence:
+    def _filter_by_includes(
+        self, from_file: LoadedFile, entities: list[DeclarationRef], name: str
+    ) -> _EntitiesWithConfidence:
         """Return the declarations in the files that `from_file` includes, and the definitions that they link to."""
         included, language = self.included_files(from_file), from_file.language
         declared = [entity for entity in entities if entity.file in included]
@@ -99,7 +103,7 @@ class CLinkage:
         may_be_external = includes_external and not in_headers
         return visible, Confidence.POSSIBLE if may_be_external else max(confidence, Confidence.LIKELY)
 
-    def _storage_class(self, entity: Entity) -> str:
+    def _storage_class(self, entity: DeclarationRef) -> str:
         """Return `static` or SOMETIMES_STATIC if a macro before the entity's name expands to that, or else ""."""
         if not (words := entity.declaration.specifiers):
             return ""
@@ -128,11 +132,11 @@ class CLinkage:
         return self._memo.cached(("included", file), follow_includes, frozenset())
 
 
-def _is_prototype_or_weak(entity: Entity) -> bool:
+def _is_prototype_or_weak(entity: DeclarationRef) -> bool:
     return entity.declaration.is_prototype or WEAK_SPECIFIER in entity.declaration.specifiers
 
 
-def _has_unknown_parameters(entity: Entity) -> bool:
+def _has_unknown_parameters(entity: DeclarationRef) -> bool:
     """Return whether a macro generates the function's header, including its parameters."""
     declaration = entity.declaration
     return bool(declaration.name_macro) and declaration.is_variadic and not declaration.parameter_types

@@ -13,11 +13,11 @@ from synapses_graph.resolve.overloads import OverloadResolver, accepts_arity, el
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
     CallableType,
-    External,
+    ExternalValue,
     Function,
-    Object,
     Overloads,
     TypeBindings,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -48,7 +48,9 @@ class CallResolver:
                 chosen.append(callee)
         return tuple(chosen)
 
-    def choose_constructors(self, constructed: Object, arguments: Arguments | None, file: LoadedFile) -> list[Function]:
+    def choose_constructors(
+        self, constructed: TypeOrInstance, arguments: Arguments | None, file: LoadedFile
+    ) -> list[Function]:
         """Return the constructor that fits the arguments, or all candidates if the choice is ambiguous."""
         language = constructed.entity.file.language
         for name in language.constructors:
@@ -59,14 +61,18 @@ class CallResolver:
                 return [] if self._is_implicit_constructor(constructed, functions_in(members), arguments) else functions
         return []
 
-    def _is_implicit_constructor(self, constructed: Object, declared: list[Function], arguments: Arguments) -> bool:
+    def _is_implicit_constructor(
+        self, constructed: TypeOrInstance, declared: list[Function], arguments: Arguments
+    ) -> bool:
         """Detect a call of a constructor that the compiler supplies: a struct's default one, or a copy constructor."""
         if not arguments:
             return not any(accepts_arity(function, 0) for function in declared)
         name, language = constructed.entity.declaration.name, constructed.entity.file.language
         if len(arguments) > 1 or not language.has_includes:
             return False
-        is_copy = any(isinstance(value, Object) and value.entity is constructed.entity for value in arguments[0])
+        is_copy = any(
+            isinstance(value, TypeOrInstance) and value.entity is constructed.entity for value in arguments[0]
+        )
         return is_copy and not any(f.entity.declaration.parameter_types == (f"{name}&",) for f in declared)
 
     def call_results(self, callees: Values, arguments: Arguments, file: LoadedFile, *, is_new: bool = False) -> Values:
@@ -78,7 +84,7 @@ class CallResolver:
     def _call_result(self, callee: Value, arguments: Arguments, file: LoadedFile, is_new: bool) -> Values:
         if isinstance(callee, Function):
             return self._members.result_of(callee, self._infer_type_arguments(callee, arguments))
-        if isinstance(callee, External):
+        if isinstance(callee, ExternalValue):
             return _external_call_result(callee, arguments, file.language, is_new)
         if callee.type_level:
             return shift_type_level((self._infer_class_type_arguments(callee, arguments, file),), -1)
@@ -99,7 +105,7 @@ class CallResolver:
         expected = []
         for callee in self.choose_overloads(callees, arguments, file.language):
             functions = [callee] if isinstance(callee, Function) else []
-            if isinstance(callee, Object) and callee.type_level:
+            if isinstance(callee, TypeOrInstance) and callee.type_level:
                 functions = self.choose_constructors(callee, arguments, file)
             elif not functions and (signature := self.as_callable(callee)) and position < len(signature.parameters):
                 expected.append(signature.parameters[position])
@@ -133,10 +139,10 @@ class CallResolver:
             rows = rows[1:] if value.passes_receiver else rows
             result = self._members.result_of(value)
             return CallableType(result, tuple([self._members.value_for_receiver(value, row) for row in rows]))
-        if isinstance(value, Object) and value.type_level:
+        if isinstance(value, TypeOrInstance) and value.type_level:
             return CallableType(shift_type_level((value,), -1))
         inner: Sequence[Value] = value.bound if isinstance(value, TypeVariable) else ()
-        if isinstance(value, Object):
+        if isinstance(value, TypeOrInstance):
             inner = _callable_values(self._classes.member(value, value.entity.file.language.call_operator, value))
         return next(filter(None, map(self.as_callable, inner)), None)
 
@@ -147,7 +153,7 @@ class CallResolver:
             return False
         last_row = declaration.parameters[-1] if declaration.parameters else 0
         formal = self._members.declared_value(function.entity, last_row)
-        return not any(isinstance(v, Object) and not v.entity.is_interface for v in formal)
+        return not any(isinstance(v, TypeOrInstance) and not v.entity.is_interface for v in formal)
 
     def _infer_type_arguments(self, function: Function, arguments: Arguments) -> TypeBindings:
         entity, declaration = function.entity, function.entity.declaration
@@ -166,7 +172,7 @@ class CallResolver:
         return bindings | {name: value for name, value in explicit if value}
 
     def _infer_class_type_arguments(self, constructed: Value, arguments: Arguments, file: LoadedFile) -> Value:
-        if not arguments or not isinstance(constructed, Object) or constructed.type_arguments:
+        if not arguments or not isinstance(constructed, TypeOrInstance) or constructed.type_arguments:
             return constructed
         parameters = self._classes.ancestry(constructed.entity).type_parameters
         is_conversion = constructed.entity.is_interface and file.language.is_statically_typed
@@ -182,14 +188,14 @@ class CallResolver:
                 matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
                 inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
                 self._unify(formal.bound, matching, inferred, depth + 1)
-            elif isinstance(formal, CallableType) or (isinstance(formal, Object) and formal.type_arguments):
+            elif isinstance(formal, CallableType) or (isinstance(formal, TypeOrInstance) and formal.type_arguments):
                 for value in actual:
                     for inner, argument in self._pair_type_arguments(formal, value):
                         self._unify(inner, as_inferred(argument) if value.inferred else argument, inferred, depth + 1)
 
     def _pair_type_arguments(self, formal: Value, value: Value) -> list[tuple[Values, Values]]:
-        if isinstance(formal, Object) and (base := self._classes.upcast(value, formal.entity)):
-            actual_type = value if isinstance(value, Object) and value.entity is formal.entity else base
+        if isinstance(formal, TypeOrInstance) and (base := self._classes.upcast(value, formal.entity)):
+            actual_type = value if isinstance(value, TypeOrInstance) and value.entity is formal.entity else base
             return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
         if (actual := self.as_callable(value)) and (expected := self.as_callable(formal)):
             return [(expected.result, actual.result)]
@@ -200,7 +206,7 @@ def _callable_values(values: Values) -> list[Value]:
     return [*functions_in(values), *(value for value in values if isinstance(value, CallableType))]
 
 
-def _external_call_result(callee: External, arguments: Arguments, language: Language, is_new: bool) -> Values:
+def _external_call_result(callee: ExternalValue, arguments: Arguments, language: Language, is_new: bool) -> Values:
     """An external function may return the project's own objects, but an external constructor does not."""
     if not language.is_statically_typed:
         return shift_type_level((callee,), -1) if callee.name[:1].isupper() else ()

@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import SELF_TYPE, extension_key
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.generics import substitute, type_variables_in
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import RowEvaluator
 from synapses_graph.resolve.packages import PackageLookup, published_by
 from synapses_graph.resolve.values import (
     OPAQUE,
-    External,
+    ExternalValue,
     Member,
-    Object,
     Overloads,
     TypeBindings,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -29,45 +29,51 @@ from synapses_graph.resolve.values import (
     union,
     with_confidence_of,
 )
-from synapses_graph.resolve.workspace import Entity
+from synapses_graph.resolve.workspace import DeclarationRef
 
 MAX_ANCESTORS = 128
 
 
 class Ancestry(Struct, frozen=True):
-    bases: tuple[Object, ...] = ()  # The bases of the class's extensions are included.
-    ancestors: tuple[Object, ...] = ()  # The class is first. Type arguments use the class's own type parameters.
+    bases: tuple[TypeOrInstance, ...] = ()  # The bases of the class's extensions are included.
+    ancestors: tuple[
+        TypeOrInstance, ...
+    ] = ()  # The class is first. Type arguments use the class's own type parameters.
     type_parameters: tuple[str, ...] = ()
     has_external_ancestor: bool = False  # An external ancestor may have any member.
     external_ancestors: tuple[str, ...] = ()  # These name the external ancestors that the library stub lacks.
-    lookup_groups: list[list[Object]] = []  # Each group is one ancestor class and its extensions.
+    lookup_groups: list[list[TypeOrInstance]] = []  # Each group is one ancestor class and its extensions.
     external_bases: tuple[str, ...] = ()  # These name the external classes that it inherits from directly.
 
 
-_MemberHit = tuple[Object, Values]  # It pairs an ancestor that has a member with that member's values.
+_MemberHit = tuple[TypeOrInstance, Values]  # It pairs an ancestor that has a member with that member's values.
 _MemberHits = tuple[_MemberHit, ...]
 _NO_ANCESTRY = Ancestry()
 _NO_MEMBER: tuple[_MemberHits, Values] = ((), ())
 
 
 class ClassLookup:
-    def __init__(self, memo: Memo, packages: PackageLookup, referents_of: RowEvaluator, evaluate: RowEvaluator) -> None:
+    def __init__(
+        self, memo: ResolverCache, packages: PackageLookup, referents_of: RowEvaluator, evaluate: RowEvaluator
+    ) -> None:
         self._memo = memo
         self._packages = packages
         self._referents_of = referents_of
         self._evaluate = evaluate
 
-    def ancestry(self, entity: Entity) -> Ancestry:
+    def ancestry(self, entity: DeclarationRef) -> Ancestry:
         return self._memo.cached(entity, lambda: self._compute_ancestry(entity), _NO_ANCESTRY)
 
-    def _compute_ancestry(self, entity: Entity) -> Ancestry:
+    def _compute_ancestry(self, entity: DeclarationRef) -> Ancestry:
         base_values = [value for row in entity.declaration.bases for value in self._evaluate(entity.file, row)]
-        bases = [v for v in base_values if isinstance(v, Object) and v.type_level == 1 and v.entity is not entity]
+        bases = [
+            v for v in base_values if isinstance(v, TypeOrInstance) and v.type_level == 1 and v.entity is not entity
+        ]
         parameters = entity.declaration.type_parameters
         if not parameters and not entity.file.language.is_statically_typed:
             parameters = tuple(dict.fromkeys(type_variables_in(tuple(bases))))
-        own_type = Object(entity, tuple((TypeVariable(name),) for name in parameters))
-        external_bases = tuple(value.name for value in base_values if isinstance(value, External))
+        own_type = TypeOrInstance(entity, tuple((TypeVariable(name),) for name in parameters))
+        external_bases = tuple(value.name for value in base_values if isinstance(value, ExternalValue))
         external = list(external_bases)
         is_extensible = entity.file.language.has_type_extensions and not entity.declaration.is_extension
         extensions = self._find_extensions(own_type) if is_extensible else []
@@ -77,7 +83,7 @@ class ClassLookup:
             external += added.external_ancestors
         has_external = entity.is_library or bool(external)
         # A shared ancestor must come after all classes that inherit from it, so its last position counts.
-        order: dict[Entity, Object] = {extension.entity: extension for extension in extensions}
+        order: dict[DeclarationRef, TypeOrInstance] = {extension.entity: extension for extension in extensions}
         for base in bases:
             inherited = self.ancestry(base.entity)
             has_external = has_external or (inherited.has_external_ancestor and not _is_marker_base(base.entity))
@@ -90,53 +96,53 @@ class ClassLookup:
         external_names, groups = tuple(dict.fromkeys(external)), _group_with_extensions(ancestors)
         return Ancestry(tuple(bases), ancestors, parameters, has_external, external_names, groups, external_bases)
 
-    def _find_extensions(self, own_type: Object) -> list[Object]:
+    def _find_extensions(self, own_type: TypeOrInstance) -> list[TypeOrInstance]:
         entity, file = own_type.entity, own_type.entity.file
         key = extension_key(file.language.extension_owner(file.path, entity.declaration.name))
         in_stub = published_by(file, key) if entity.is_library else []
         extensions = []
         for extension in (*in_stub, *self._packages.published_entities(file.language, key)):
             for target in self.types_extended_by(extension):
-                if isinstance(target, Object) and target.entity is entity and extension is not entity:
-                    extensions.append(Object(extension, _extension_type_arguments(extension, target, own_type)))
+                if isinstance(target, TypeOrInstance) and target.entity is entity and extension is not entity:
+                    extensions.append(TypeOrInstance(extension, _extension_type_arguments(extension, target, own_type)))
         return extensions
 
-    def types_extended_by(self, extension: Entity) -> Values:
+    def types_extended_by(self, extension: DeclarationRef) -> Values:
         row = extension.declaration.value
         return self._memo.cached((extension, "extends"), lambda: self._evaluate(extension.file, row), ())
 
-    def base_names(self, entity: Entity) -> set[str]:
+    def base_names(self, entity: DeclarationRef) -> set[str]:
         ancestry = self.ancestry(entity)
         return {*ancestry.external_ancestors, *(base.entity.declaration.name for base in ancestry.bases)}
 
-    def class_of(self, member: Entity) -> Entity:
+    def class_of(self, member: DeclarationRef) -> DeclarationRef:
         """Return the type that a member belongs to, even if the member is declared in an extension."""
         container = member.parent
         extended = self.types_extended_by(container) if container.declaration.is_extension else ()
-        return next((value.entity for value in extended if isinstance(value, Object)), container)
+        return next((value.entity for value in extended if isinstance(value, TypeOrInstance)), container)
 
-    def type_bindings(self, instance: Object) -> TypeBindings:
+    def type_bindings(self, instance: TypeOrInstance) -> TypeBindings:
         parameters, arguments = self.ancestry(instance.entity).type_parameters, instance.type_arguments
         if len(arguments) > 1 and is_tuple(instance):
             arguments = (union(arguments),)
         return {name: arguments[index] if index < len(arguments) else () for index, name in enumerate(parameters)}
 
-    def _apply_type_arguments(self, ancestor: Object, descendant: Object) -> Object:
+    def _apply_type_arguments(self, ancestor: TypeOrInstance, descendant: TypeOrInstance) -> TypeOrInstance:
         if ancestor.type_arguments:
             bindings, arguments = self.type_bindings(descendant), ancestor.type_arguments
             ancestor = replace(ancestor, type_arguments=tuple([substitute(a, bindings) for a in arguments]))
         return replace(ancestor, inferred=True) if descendant.inferred else ancestor
 
-    def upcast(self, value: Value, ancestor: Entity) -> Object | None:
+    def upcast(self, value: Value, ancestor: DeclarationRef) -> TypeOrInstance | None:
         if isinstance(value, TypeVariable):
             return next(filter(None, (self.upcast(bound, ancestor) for bound in value.bound)), None)
-        if isinstance(value, Object):
+        if isinstance(value, TypeOrInstance):
             for candidate in self.ancestry(value.entity).ancestors:
                 if candidate.entity is ancestor:
                     return self._apply_type_arguments(candidate, value)
         return None
 
-    def member(self, instance: Object, name: str, receiver: Value, *, skip_own: bool = False) -> Values:
+    def member(self, instance: TypeOrInstance, name: str, receiver: Value, *, skip_own: bool = False) -> Values:
         entity = instance.entity
         key = (entity, name, skip_own)
         hits, missing = self._memo.cached(key, lambda: self._find_in_ancestors(*key), _NO_MEMBER)
@@ -149,7 +155,9 @@ class ClassLookup:
         members = [value for hit in hits for value in self._bind_to_receiver(*hit, instance, receiver)]
         return merge_same_name(members, may_be_external=inherits and self.ancestry(entity).has_external_ancestor)
 
-    def _bind_to_receiver(self, owner: Object, values: Values, instance: Object, receiver: Value) -> Values:
+    def _bind_to_receiver(
+        self, owner: TypeOrInstance, values: Values, instance: TypeOrInstance, receiver: Value
+    ) -> Values:
         if owner.type_arguments:
             owner = self._apply_type_arguments(owner, instance)
         bound: list[Values] = []
@@ -163,13 +171,13 @@ class ClassLookup:
                 bound.append(substitute((value,), self.receiver_bindings(owner, receiver)))
         return with_confidence_of(owner, bound[0] if len(bound) == 1 else union(bound))
 
-    def receiver_bindings(self, owner: Object | None, receiver: Value | None) -> TypeBindings:
+    def receiver_bindings(self, owner: TypeOrInstance | None, receiver: Value | None) -> TypeBindings:
         if owner is None or receiver is None:
             return {}
         instance = replace(receiver, type_level=0) if receiver.type_level else receiver
         return {SELF_TYPE: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
 
-    def _find_in_ancestors(self, entity: Entity, name: str, skip_own: bool) -> tuple[_MemberHits, Values]:
+    def _find_in_ancestors(self, entity: DeclarationRef, name: str, skip_own: bool) -> tuple[_MemberHits, Values]:
         """Return the hits, and the result to use if there are none: OPAQUE if the member may exist, or else nothing."""
         ancestry, language = self.ancestry(entity), entity.file.language
         if language.has_embedding and len(ancestry.lookup_groups) > 1:
@@ -194,7 +202,7 @@ class ClassLookup:
                 break
         return tuple(hits), OPAQUE if may_exist else ()
 
-    def _find_promoted_member(self, entity: Entity, name: str) -> _MemberHits:
+    def _find_promoted_member(self, entity: DeclarationRef, name: str) -> _MemberHits:
         """Find the least deeply embedded member. It is ambiguous if a shallower external type could have one too."""
         language, ancestors = entity.file.language, {a.entity: a for a in self.ancestry(entity).ancestors}
         embedded, seen, is_ambiguous, may_be_external = [entity], {entity}, False, False
@@ -216,10 +224,12 @@ class ClassLookup:
             seen.update(embedded)
         return ()
 
-    def _expand_embedding_level(self, types: list[Entity]) -> tuple[list[Entity], list[Entity], list[str]]:
+    def _expand_embedding_level(
+        self, types: list[DeclarationRef]
+    ) -> tuple[list[DeclarationRef], list[DeclarationRef], list[str]]:
         """Return the containers of these types' own members, their embedded types, and the external embedded types."""
-        containers: list[Entity] = []
-        deeper: list[Entity] = []
+        containers: list[DeclarationRef] = []
+        deeper: list[DeclarationRef] = []
         external: list[str] = []
         has_methods = dict.fromkeys(types, True)
         queue = list(has_methods)
@@ -236,8 +246,8 @@ class ClassLookup:
         return containers, deeper, external
 
 
-def _group_with_extensions(ancestors: tuple[Object, ...]) -> list[list[Object]]:
-    groups: list[list[Object]] = []
+def _group_with_extensions(ancestors: tuple[TypeOrInstance, ...]) -> list[list[TypeOrInstance]]:
+    groups: list[list[TypeOrInstance]] = []
     for ancestor in ancestors:
         if groups and ancestor.entity.declaration.is_extension:
             groups[-1].append(ancestor)
@@ -256,7 +266,7 @@ def _not_overridden(inherited: list[_MemberHit], own: list[_MemberHit]) -> _Memb
     )
 
 
-def same_signature(method: Entity, other: Entity) -> bool:
+def same_signature(method: DeclarationRef, other: DeclarationRef) -> bool:
     """Return whether two methods have the same parameter types. A type parameter in `other` matches any type."""
     types, other_types = method.declaration.parameter_types, other.declaration.parameter_types
     if len(types) != len(other_types):
@@ -265,7 +275,9 @@ def same_signature(method: Entity, other: Entity) -> bool:
     return all(a == b or b.rstrip("[]*&") in type_variables for a, b in zip(types, other_types, strict=True))
 
 
-def _extension_type_arguments(extension: Entity, target: Object, own_type: Object) -> tuple[Values, ...]:
+def _extension_type_arguments(
+    extension: DeclarationRef, target: TypeOrInstance, own_type: TypeOrInstance
+) -> tuple[Values, ...]:
     """Express an extension's type parameters in terms of those of the type that it extends."""
     if not any(target.type_arguments):
         return own_type.type_arguments
@@ -274,10 +286,10 @@ def _extension_type_arguments(extension: Entity, target: Object, own_type: Objec
     return tuple(by_name.get(name, ()) for name in extension.declaration.type_parameters)
 
 
-def is_tuple(instance: Object) -> bool:
+def is_tuple(instance: TypeOrInstance) -> bool:
     return is_builtin(instance, instance.entity.file.language.tuple_type)
 
 
-def _is_marker_base(entity: Entity) -> bool:
+def _is_marker_base(entity: DeclarationRef) -> bool:
     """Recognize a library base class, such as `object` or `Generic`, that adds no members."""
     return entity.is_library and not entity.declaration.members and not entity.file.language.is_statically_typed

@@ -13,18 +13,18 @@ from synapses_graph.resolve.classes import ClassLookup, is_tuple
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import MemberLookup
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
     CallableType,
-    External,
+    ExternalValue,
     Function,
     Namespace,
-    Object,
     Overloads,
-    Super,
+    SuperValue,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -48,7 +48,7 @@ Operands = tuple[int, ...]
 class Resolver:
     """The lookups and caches that all files of one linking run share."""
 
-    def __init__(self, workspace: Workspace, memo: Memo) -> None:
+    def __init__(self, workspace: Workspace, memo: ResolverCache) -> None:
         self.workspace = workspace
         self.memo = memo
         self.modules = ModuleLookup(workspace, memo, self._outline_referents)
@@ -139,7 +139,9 @@ class Evaluator:
         return self._resolver.modules.lookup_in_library(self._file.language, name)
 
     def _eval_search_path(self, _name: str, _number: int, operands: Operands) -> Values:
-        return tuple([entry for operand in operands for entry in self.evaluate(operand) if type(entry) is not External])
+        return tuple(
+            [entry for operand in operands for entry in self.evaluate(operand) if type(entry) is not ExternalValue]
+        )
 
     def _eval_lookup(self, name: str, types_only: int, operands: Operands) -> Values:
         resolver, file, may_be_shadowed = self._resolver, self._file, False
@@ -151,7 +153,7 @@ class Evaluator:
             if types_only:
                 values = tuple([value for value in values if _is_type(value)])
             if has_known_value(values):
-                is_guess = may_be_shadowed and type(entry) is Object
+                is_guess = may_be_shadowed and type(entry) is TypeOrInstance
                 return with_confidence_of(replace(entry, inferred=True) if is_guess else entry, values)
             may_be_shadowed = may_be_shadowed or bool(values)  # An inner class's external base may have the name.
         if len(operands) == 1:
@@ -165,7 +167,7 @@ class Evaluator:
         op, _, _, operands = self._rows[search_path]
         if op == Op.SEARCH_PATH:
             return any(map(self._searches_external_module, operands))
-        external = [v for v in self.evaluate(search_path) if type(v) is External and not v.in_library_stub]
+        external = [v for v in self.evaluate(search_path) if type(v) is ExternalValue and not v.in_library_stub]
         return any(self._file.language.could_be_namespace(value.name) for value in external)
 
     def _eval_member(self, name: str, _number: int, operands: Operands) -> Values:
@@ -215,13 +217,13 @@ class Evaluator:
             generic = [f for f in subject.candidates if len(f.entity.declaration.type_parameters) >= len(types)]
             candidates = tuple(replace(f, type_arguments=types) for f in generic or subject.candidates)
             return (replace(subject, candidates=candidates),)
-        if isinstance(subject, External) and subject.type_level and arguments:
+        if isinstance(subject, ExternalValue) and subject.type_level and arguments:
             types = self._instances_of_types(arguments)
             has_project_types = subject.has_project_type_arguments or not all(map(is_fully_external, types))
             return (replace(subject, has_project_type_arguments=has_project_types, first_type_argument=types[0]),)
         if not subject.type_level:
             return self._resolver.calls.operator_result(subject, self._file.language.index_operator, (), self._file)
-        if isinstance(subject, Object) and not subject.type_arguments:
+        if isinstance(subject, TypeOrInstance) and not subject.type_arguments:
             return (replace(subject, type_arguments=self._instances_of_types(arguments)),)
         return (subject,)
 
@@ -231,7 +233,7 @@ class Evaluator:
     def _eval_tuple_item(self, _name: str, number: int, operands: Operands) -> Values:
         results = []
         for subject in self.evaluate(operands[0]):
-            if isinstance(subject, Object) and len(subject.type_arguments) > 1 and is_tuple(subject):
+            if isinstance(subject, TypeOrInstance) and len(subject.type_arguments) > 1 and is_tuple(subject):
                 item = subject.type_arguments[number] if number < len(subject.type_arguments) else ()
                 results.append(as_inferred(item) if subject.inferred else item)
         return union(results) if results else self.evaluate(operands[1])
@@ -274,8 +276,8 @@ class Evaluator:
         return (CallableType(result, tuple(parameters), type_level=1),)
 
     def _eval_super(self, _name: str, _number: int, operands: Operands) -> Values:
-        classes = [value.entity for value in self.evaluate(operands[0]) if isinstance(value, Object)]
-        return tuple(Super(subclass, receiver) for subclass in classes for receiver in self.evaluate(operands[1]))
+        classes = [value.entity for value in self.evaluate(operands[0]) if isinstance(value, TypeOrInstance)]
+        return tuple(SuperValue(subclass, receiver) for subclass in classes for receiver in self.evaluate(operands[1]))
 
 
 def _is_type(value: Value) -> bool:
@@ -285,14 +287,14 @@ def _is_type(value: Value) -> bool:
 
 
 def _is_uncallable_type(value: Value, same_name: Values) -> bool:
-    if not isinstance(value, Object) or not value.type_level:
+    if not isinstance(value, TypeOrInstance) or not value.type_level:
         return False
     return value.entity.is_interface or any(type(v) in (Function, Overloads) for v in same_name)
 
 
 def _filter_by_generic_arity(values: Values, count: int) -> Values:
     """Among types that differ only in their number of type parameters, keep those that have `count` of them."""
-    types = [value for value in values if isinstance(value, Object) and value.type_level]
+    types = [value for value in values if isinstance(value, TypeOrInstance) and value.type_level]
     fitting = [value for value in types if len(value.entity.declaration.type_parameters) == count]
     return tuple([value for value in values if value in fitting or value not in types]) if fitting else values
 

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from synapses_graph.languages.facts import SELF_TYPE
 from synapses_graph.resolve.values import (
     CallableType,
-    External,
-    Object,
+    ExternalValue,
     TypeBindings,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -33,10 +33,10 @@ def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> Values:
         actual = bindings[value.name] or substitute(value.bound, bindings, depth + 1)
         actual = shift_type_level(actual, value.type_level) if value.type_level else actual
         return as_inferred(actual) if value.inferred else actual
-    if isinstance(value, Object) and value.type_arguments:
+    if isinstance(value, TypeOrInstance) and value.type_arguments:
         arguments = tuple([substitute(argument, bindings, depth + 1) for argument in value.type_arguments])
         return (replace(value, type_arguments=arguments),)
-    if isinstance(value, External) and value.first_type_argument:
+    if isinstance(value, ExternalValue) and value.first_type_argument:
         return (replace(value, first_type_argument=substitute(value.first_type_argument, bindings, depth + 1)),)
     if isinstance(value, CallableType):
         parameters = tuple([substitute(parameter, bindings, depth + 1) for parameter in value.parameters])
@@ -49,7 +49,7 @@ def type_variables_in(values: Values) -> list[str]:
     for value in values:
         if isinstance(value, TypeVariable) and value.name != SELF_TYPE:
             names += [value.name, *type_variables_in(value.bound)]
-        elif isinstance(value, Object):
+        elif isinstance(value, TypeOrInstance):
             names += [name for argument in value.type_arguments for name in type_variables_in(argument)]
         elif isinstance(value, CallableType):
             names += type_variables_in(value.result)

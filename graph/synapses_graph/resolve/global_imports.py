@@ -4,14 +4,16 @@ from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX
 from synapses_graph.languages.language import Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.resolve.members import MemberLookup
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.packages import PackageLookup, published_by
 from synapses_graph.resolve.values import ImportAlias, Namespace, Values, Variable, union
 from synapses_graph.resolve.workspace import LoadedFile, Workspace
 
 
 class GlobalImports:
-    def __init__(self, workspace: Workspace, memo: Memo, packages: PackageLookup, members: MemberLookup) -> None:
+    def __init__(
+        self, workspace: Workspace, memo: ResolverCache, packages: PackageLookup, members: MemberLookup
+    ) -> None:
         self._workspace = workspace
         self._memo = memo
         self._packages = packages

@@ -6,10 +6,10 @@ from synapses_graph.languages.facts import interface_key
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
-from synapses_graph.resolve.values import Member, Object, Overloads, Value, functions_in
-from synapses_graph.resolve.workspace import Entity
+from synapses_graph.resolve.values import Member, Overloads, TypeOrInstance, Value, functions_in
+from synapses_graph.resolve.workspace import DeclarationRef
 
-EdgeTarget = tuple[EdgeKind, Entity, Confidence]
+EdgeTarget = tuple[EdgeKind, DeclarationRef, Confidence]
 
 
 def confidence_of(inferred: bool) -> Confidence:
@@ -22,7 +22,7 @@ class HierarchyEdges:
         self._packages = resolver.packages
         self._classes = resolver.classes
 
-    def edges_from(self, entity: Entity) -> Iterator[EdgeTarget]:
+    def edges_from(self, entity: DeclarationRef) -> Iterator[EdgeTarget]:
         declaration = entity.declaration
         owner = self._classes.class_of(entity) if declaration.parent < 0 else None
         if owner and owner not in (entity.parent, entity.parent.parent):
@@ -35,9 +35,9 @@ class HierarchyEdges:
         elif declaration.kind is SymbolKind.METHOD:
             yield from self._method_edges(entity)
 
-    def _method_edges(self, method: Entity) -> Iterator[EdgeTarget]:
+    def _method_edges(self, method: DeclarationRef) -> Iterator[EdgeTarget]:
         language, name, owner = method.file.language, method.declaration.name, self._classes.class_of(method)
-        same_name = self._matching_members(method, Object(owner)) if language.has_includes else []
+        same_name = self._matching_members(method, TypeOrInstance(owner)) if language.has_includes else []
         if method.declaration.is_prototype and any(not other.entity.declaration.is_prototype for other in same_name):
             return  # Calls and overrides go to the definition, and not to its prototype.
         for other in same_name:
@@ -50,7 +50,7 @@ class HierarchyEdges:
             for value in [value for value in members if not value.entity.declaration.is_prototype] or members:
                 yield EdgeKind.OVERRIDES, value.entity, confidence_of(base.inferred or value.inferred)
 
-    def _bases_to_override(self, method: Entity, owner: Entity) -> list[Object]:
+    def _bases_to_override(self, method: DeclarationRef, owner: DeclarationRef) -> list[TypeOrInstance]:
         container = method.parent
         if method.file.language.has_implicit_interfaces:  # An embedded struct's method is hidden, not overridden.
             embedded = self._classes.ancestry(owner).bases if container is owner else ()
@@ -59,7 +59,7 @@ class HierarchyEdges:
             return list(self._classes.ancestry(container).bases)
         return list(self._classes.ancestry(owner).bases)
 
-    def _matching_members(self, method: Entity, base: Object) -> list[Member]:
+    def _matching_members(self, method: DeclarationRef, base: TypeOrInstance) -> list[Member]:
         """Return the members of `base` with this method's name and kind, and its parameter types if those matter."""
         values: list[Value] = []
         for value in self._classes.member(base, method.declaration.name, base):
@@ -70,15 +70,15 @@ class HierarchyEdges:
         exact = [m for m in members if m.entity.declaration.parameter_types == method.declaration.parameter_types]
         return exact or [member for member in members if same_signature(method, member.entity)]
 
-    def _satisfied_interfaces(self, entity: Entity) -> tuple[Object, ...]:
+    def _satisfied_interfaces(self, entity: DeclarationRef) -> tuple[TypeOrInstance, ...]:
         """Return the interfaces that a type implements just by having all their methods, as in Go."""
         if not entity.file.language.has_implicit_interfaces or entity.is_interface:
             return ()
         return self._memo.cached((entity, "satisfies"), lambda: self._find_satisfied_interfaces(entity), ())
 
-    def _find_satisfied_interfaces(self, entity: Entity) -> tuple[Object, ...]:
+    def _find_satisfied_interfaces(self, entity: DeclarationRef) -> tuple[TypeOrInstance, ...]:
         own, language = self._method_set(entity), entity.file.language
-        satisfied: dict[Entity, Object | None] = {}
+        satisfied: dict[DeclarationRef, TypeOrInstance | None] = {}
         keys = sorted(own)
         for key in keys:
             for interface in self._packages.published_entities(language, interface_key(key)):
@@ -86,14 +86,16 @@ class HierarchyEdges:
                     required = self._method_set(interface)
                     fits = all(name in own and _satisfies_method(own[name], required[name]) for name in required)
                     embeds_external = bool(self._classes.ancestry(interface).external_ancestors)
-                    satisfied[interface] = Object(interface, inferred=embeds_external) if fits and required else None
+                    satisfied[interface] = (
+                        TypeOrInstance(interface, inferred=embeds_external) if fits and required else None
+                    )
                     if fits:  # An interface that only embeds others is published under the name of one of them.
                         keys.append(interface.declaration.name)
         return tuple(filter(None, satisfied.values()))
 
-    def _method_set(self, entity: Entity) -> dict[str, Entity]:
-        def collect() -> dict[str, Entity]:
-            instance = Object(entity)
+    def _method_set(self, entity: DeclarationRef) -> dict[str, DeclarationRef]:
+        def collect() -> dict[str, DeclarationRef]:
+            instance = TypeOrInstance(entity)
             ancestors = self._classes.ancestry(entity).ancestors
             names = {name for ancestor in ancestors for name in ancestor.entity.declaration.members or ()}
             members = {name: functions_in(self._classes.member(instance, name, instance)) for name in sorted(names)}
@@ -102,7 +104,7 @@ class HierarchyEdges:
         return self._memo.cached((entity, "methods"), collect, {})
 
 
-def _satisfies_method(method: Entity, required: Entity) -> bool:
+def _satisfies_method(method: DeclarationRef, required: DeclarationRef) -> bool:
     """A method with a lower-case name can only satisfy an interface of its own package."""
     language, name = method.file.language, method.declaration.name
     packages = (language.extension_owner(entity.file.path, "") for entity in (method, required))

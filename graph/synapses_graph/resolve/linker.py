@@ -14,12 +14,12 @@ from synapses_graph.resolve.argument_dependent_lookup import with_associated_fun
 from synapses_graph.resolve.calls import Arguments
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
-from synapses_graph.resolve.memo import Memo, TooDeepError
+from synapses_graph.resolve.memo import ResolverCache, TooDeepError
 from synapses_graph.resolve.values import (
     Function,
     Member,
     Namespace,
-    Object,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -40,7 +40,7 @@ _SUPPRESS_TOO_DEEP = contextlib.suppress(TooDeepError)
 _ResolvedUse = tuple[list[EdgeTarget], str]  # It holds the targets, and the callee's name if the call is unresolved.
 
 
-class Links(Struct):
+class LinkResult(Struct):
     edges: dict[tuple[int, int, int, int], int] = {}  # It maps source, kind, target and line to a confidence.
     unresolved: set[tuple[int, str, int]] = set()  # Each is a call's source symbol, name and line.
 
@@ -53,17 +53,17 @@ class Linker:
         self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
 
     def _new_resolver(self) -> Resolver:
-        memo = Memo()
+        memo = ResolverCache()
         return Resolver(Workspace(self._store, memo, self._root_name), memo)
 
-    def link(self, path: str, body: Body) -> Links:
+    def link(self, path: str, body: Body) -> LinkResult:
         if len(self._resolver.memo) > _MAX_CACHED_RESULTS:
             self._resolver = self._new_resolver()
             gc.collect()  # The old resolver's objects form reference cycles.
         self.reads = self._resolver.memo.begin_file()
         file = self._resolver.workspace.load_file(path)
         if file is None or file.file_id is None:
-            return Links()
+            return LinkResult()
         return _FileLinker(self._resolver, file, body, symbol_key(file.file_id)).run()
 
 
@@ -72,13 +72,13 @@ class _FileLinker:
         self._resolver = resolver
         self._file = file
         self._body = body
-        self._links = Links()
+        self._links = LinkResult()
         self._first_symbol_key = first_key
         self._evaluator = Evaluator(resolver, file, body.expressions)
         self._inheritance_edges: set[tuple[int, int]] = set()  # A base class gets no extra `references` edge.
         self._used_files: set[LoadedFile] = set()
 
-    def run(self) -> Links:
+    def run(self) -> LinkResult:
         hierarchy = HierarchyEdges(self._resolver)
         for ordinal, line in enumerate(self._body.name_lines):
             with _SUPPRESS_TOO_DEEP:
@@ -147,7 +147,7 @@ class _FileLinker:
         op, name, _, operands = self._body.expressions[row]
         referents = self._evaluator.referents(row)
         if self._file.language.is_statically_typed:
-            defined = [v for v in (*referents, *functions_in(referents)) if isinstance(v, Object | Member)]
+            defined = [v for v in (*referents, *functions_in(referents)) if isinstance(v, TypeOrInstance | Member)]
             if defined:
                 return [(EdgeKind.IMPORTS, v.entity.file.entity(0), _confidence(v)) for v in defined]
         modules = [value for value in referents if isinstance(value, Namespace)]
@@ -185,7 +185,7 @@ class _FileLinker:
         interface, classes = type_name_of(types[0]) if types else "", self._resolver.classes
         receiver = next(iter(arguments[0]), None) if interface else None
         # A library type has implementations of its own, which the stub does not show.
-        if not isinstance(receiver, Object) or receiver.entity.is_library:
+        if not isinstance(receiver, TypeOrInstance) or receiver.entity.is_library:
             return ()
         methods: list[Value] = []
         for ancestor in classes.ancestry(receiver.entity).ancestors:
@@ -198,13 +198,15 @@ class _FileLinker:
         resolver, file = self._resolver, self._file
         if isinstance(callee, TypeVariable) and callee.type_level and callee.bound:  # `cls()` may build a subclass.
             callee, confidence = callee.bound[0], Confidence.LIKELY
-        elif isinstance(callee, Object | TypeVariable) and not callee.type_level:
+        elif isinstance(callee, TypeOrInstance | TypeVariable) and not callee.type_level:
             operators = resolver.members.lookup(callee, file.language.call_operator, file)
             chosen = functions_in(resolver.calls.choose_overloads(operators, arguments, file.language))
             return [(EdgeKind.CALLS, operator.entity, max(confidence, _confidence(operator))) for operator in chosen]
-        if not isinstance(callee, Function | Object) or callee.entity.symbol_key is None:
+        if not isinstance(callee, Function | TypeOrInstance) or callee.entity.symbol_key is None:
             return []
-        constructors = resolver.calls.choose_constructors(callee, arguments, file) if isinstance(callee, Object) else []
+        constructors = (
+            resolver.calls.choose_constructors(callee, arguments, file) if isinstance(callee, TypeOrInstance) else []
+        )
         in_project = [f for f in constructors if f.entity.symbol_key is not None]
         own = [f for f in in_project if resolver.classes.class_of(f.entity) is callee.entity]
         # The call edge goes to the class's own constructor, or else to the class. The other gets a reference edge.
@@ -232,8 +234,8 @@ class _FileLinker:
             return []
         functions = functions_in(referents)
         defined = [f for f in functions if not f.entity.declaration.is_prototype]
-        others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, Object) and v.type_level)]
-        symbols: list[Member | Object] = [*(defined or functions), *others]
+        others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, TypeOrInstance) and v.type_level)]
+        symbols: list[Member | TypeOrInstance] = [*(defined or functions), *others]
         candidates = [symbol for symbol in symbols if not symbol.entity.is_interface]
         return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
 

@@ -6,21 +6,21 @@ from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, STATIC_PREFIX, e
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup, RowEvaluator
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
     UNKNOWN_EXTERNAL,
-    External,
+    ExternalValue,
     Function,
     ImportAlias,
     Member,
     Namespace,
-    Object,
     Overloads,
-    Super,
+    SuperValue,
     TypeBindings,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -34,7 +34,7 @@ from synapses_graph.resolve.values import (
     union,
     with_confidence_of,
 )
-from synapses_graph.resolve.workspace import Entity, LoadedFile
+from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile
 
 # `Pin<Box<Guard<T>>>` takes three steps. The limit is needed because a type may dereference to itself.
 _MAX_DEREF_STEPS = 5
@@ -42,7 +42,12 @@ _MAX_DEREF_STEPS = 5
 
 class MemberLookup:
     def __init__(
-        self, memo: Memo, modules: ModuleLookup, packages: PackageLookup, classes: ClassLookup, evaluate: RowEvaluator
+        self,
+        memo: ResolverCache,
+        modules: ModuleLookup,
+        packages: PackageLookup,
+        classes: ClassLookup,
+        evaluate: RowEvaluator,
     ) -> None:
         self._memo = memo
         self._modules = modules
@@ -50,7 +55,7 @@ class MemberLookup:
         self._classes = classes
         self._evaluate = evaluate
 
-    def declared_value(self, entity: Entity, row: int) -> Values:
+    def declared_value(self, entity: DeclarationRef, row: int) -> Values:
         """Evaluate one row of a declaration, such as its value, its result or a parameter."""
         return self._memo.cached((entity, row), lambda: self._evaluate(entity.file, row), ()) if row else ()
 
@@ -78,13 +83,13 @@ class MemberLookup:
 
     def _variable_value(self, variable: Variable) -> Values:
         values = self.result_of(variable)
-        return (Object(variable.entity), *values) if variable.entity.declaration.members else values
+        return (TypeOrInstance(variable.entity), *values) if variable.entity.declaration.members else values
 
     def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         members = self.lookup_declared(receiver, name, from_file)
-        if from_file.language.is_statically_typed and not isinstance(receiver, Namespace | Super):
+        if from_file.language.is_statically_typed and not isinstance(receiver, Namespace | SuperValue):
             members = self._with_implicit_members(members, receiver, name, from_file)
-        if isinstance(receiver, External) and receiver.first_type_argument and members == OPAQUE:
+        if isinstance(receiver, ExternalValue) and receiver.first_type_argument and members == OPAQUE:
             members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
         return with_confidence_of(receiver, members)
 
@@ -98,7 +103,7 @@ class MemberLookup:
 
     def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         language = from_file.language
-        if isinstance(receiver, Object):
+        if isinstance(receiver, TypeOrInstance):
             is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
             return self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
         if isinstance(receiver, TypeVariable):
@@ -111,24 +116,24 @@ class MemberLookup:
             return members or (self._modules.lookup_in_library(language, name) if language.has_open_packages else ())
         if isinstance(receiver, ImportAlias):
             return receiver.target if name == receiver.name else ()
-        if isinstance(receiver, Super):
+        if isinstance(receiver, SuperValue):
             subclass = self._classes.ancestry(receiver.subclass).ancestors[:1]
             members = self._classes.member(subclass[0], name, receiver.receiver, skip_own=True) if subclass else ()
             # Every class inherits some constructor, so one that is not found belongs to the language itself.
             return members or (OPAQUE if name in language.constructors or language.is_statically_typed else ())
-        if isinstance(receiver, External):
+        if isinstance(receiver, ExternalValue):
             if receiver.in_library_stub and receiver.type_level:
                 return self._modules.lookup_in_stdlib_namespace(language, name)
             has_project_types = receiver.has_project_type_arguments
-            return (External(name, False, has_project_types, type_level=1),) if receiver.type_level else OPAQUE
+            return (ExternalValue(name, False, has_project_types, type_level=1),) if receiver.type_level else OPAQUE
         if isinstance(receiver, Function) and receiver.entity.member_row(name) is not None:
-            return self._classes.member(Object(receiver.entity), name, receiver)
+            return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
         return ()
 
     def _lookup_on_bounds(self, receiver: TypeVariable, bounds: Values, name: str) -> Values:
         members = []
         for bound in bounds:
-            if isinstance(bound, Object):
+            if isinstance(bound, TypeOrInstance):
                 members.append(self._classes.member(bound, name, receiver))
             elif isinstance(bound, TypeVariable):
                 members.append(self._lookup_on_bounds(receiver, bound.bound, name))
@@ -139,7 +144,7 @@ class MemberLookup:
     def _with_implicit_members(self, members: Values, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         """Add the members that a type gets from the root type, by dereferencing, or from extensions."""
         language = from_file.language
-        is_declared = has_known_value(members) and not isinstance(receiver, External)
+        is_declared = has_known_value(members) and not isinstance(receiver, ExternalValue)
         if is_declared and language.deref_method and _is_forwarding_method(receiver, members):
             members = self._lookup_via_deref(receiver, name, from_file) or members
         elif not is_declared and (implicit := self._lookup_implicit(receiver, name, from_file)):
@@ -153,12 +158,14 @@ class MemberLookup:
 
     def _lookup_implicit(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
         language = from_file.language
-        external_name = receiver.name if isinstance(receiver, External) else ""
+        external_name = receiver.name if isinstance(receiver, ExternalValue) else ""
         if members := self._lookup_in_extensions(receiver, external_name, name, from_file):
             return members
-        if language.root_type and isinstance(receiver, Object | TypeVariable | External):
+        if language.root_type and isinstance(receiver, TypeOrInstance | TypeVariable | ExternalValue):
             for root in self._modules.lookup_in_library(language, language.root_type):
-                if isinstance(root, Object) and has_known_value(members := self._classes.member(root, name, receiver)):
+                if isinstance(root, TypeOrInstance) and has_known_value(
+                    members := self._classes.member(root, name, receiver)
+                ):
                     return members
         members = self._lookup_via_deref(receiver, name, from_file)
         return members or as_inferred(self._lookup_in_extensions(receiver, ANY_TYPE, name, from_file))
@@ -169,7 +176,7 @@ class MemberLookup:
             if not derefs or not (targets := self.result_of(derefs[0])):
                 break
             receiver = targets[0]
-            if isinstance(receiver, External):
+            if isinstance(receiver, ExternalValue):
                 return self.lookup(receiver, name, from_file)
             members = union([self.lookup_declared(target, name, from_file) for target in targets])
             if has_known_value(members) and not _is_forwarding_method(receiver, members):
@@ -184,12 +191,12 @@ class MemberLookup:
         for extension in self._packages.published_entities(from_file.language, extension_key(type_name)):
             verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
-                methods = functions_in(self._classes.member(Object(extension), name, receiver))
+                methods = functions_in(self._classes.member(TypeOrInstance(extension), name, receiver))
                 is_certain = any(verdicts) and (not methods or self._is_interface_imported(extension, from_file))
                 members += [replace(m, ambiguous=not is_certain) for m in methods if not m.entity.is_library]
         return merge_same_name([function for function in members if not function.ambiguous] or members)
 
-    def _is_interface_imported(self, extension: Entity, from_file: LoadedFile) -> bool:
+    def _is_interface_imported(self, extension: DeclarationRef, from_file: LoadedFile) -> bool:
         """The methods of an interface's extension can be called only in files that import the interface."""
         modules = [d for d in from_file.outline.declarations if d.kind in (SymbolKind.FILE, SymbolKind.MODULE)]
         names = {"_", *self._classes.base_names(extension)}
@@ -198,8 +205,8 @@ class MemberLookup:
     def _extension_applies(self, target: Value, receiver: Value) -> bool | None:
         """An extension of all types may require interfaces. Return None if it requires only external ones."""
         if not isinstance(target, TypeVariable):
-            return isinstance(target, External)
-        interfaces = [bound.entity for bound in target.bound if isinstance(bound, Object)]
+            return isinstance(target, ExternalValue)
+        interfaces = [bound.entity for bound in target.bound if isinstance(bound, TypeOrInstance)]
         if not all(self._classes.upcast(receiver, entity) for entity in interfaces):
             return False
         return True if interfaces or not target.bound else None
@@ -208,5 +215,5 @@ class MemberLookup:
 def _is_forwarding_method(receiver: Value, members: Values) -> bool:
     """Recognize a project method on a library wrapper type, as in `impl Read for Box<T>`."""
     functions = functions_in(members)
-    is_wrapper = isinstance(receiver, Object) and receiver.entity.is_library
+    is_wrapper = isinstance(receiver, TypeOrInstance) and receiver.entity.is_library
     return is_wrapper and bool(functions) and not functions[0].entity.is_library

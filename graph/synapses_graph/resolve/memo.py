@@ -34,7 +34,7 @@ class _CachedResult(Struct):
     is_cut_by_cycle: bool = False
 
 
-class Memo:
+class ResolverCache:
     def __init__(self) -> None:
         self._complete_results: dict[Hashable, _CachedResult] = {}
         self._cycle_cut_results: dict[Hashable, _CachedResult] = {}

@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.language import ExternalModule, Language, Module
 from synapses_graph.languages.paths import folder_of
-from synapses_graph.resolve.memo import Memo
-from synapses_graph.resolve.values import OPAQUE, External, Namespace, Values, as_inferred
-from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace, library_stub_of
+from synapses_graph.resolve.memo import ResolverCache
+from synapses_graph.resolve.values import OPAQUE, ExternalValue, Namespace, Values, as_inferred
+from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace, library_stub_of
 
 RowEvaluator = Callable[[LoadedFile, int], Values]  # It evaluates one row of a file's outline.
 
 
 class ModuleLookup:
-    def __init__(self, workspace: Workspace, memo: Memo, referents_of: RowEvaluator) -> None:
+    def __init__(self, workspace: Workspace, memo: ResolverCache, referents_of: RowEvaluator) -> None:
         self._workspace = workspace
         self._memo = memo
         self._referents_of = referents_of
@@ -26,10 +26,10 @@ class ModuleLookup:
     def _find_module(self, language: Language, folder: str, specifier: str) -> Values:
         module = language.find_module(specifier, folder, self._workspace)
         if isinstance(module, ExternalModule):
-            return (External(specifier, module.has_stub, type_level=1),)
+            return (ExternalValue(specifier, module.has_stub, type_level=1),)
         return () if module is None else (Namespace(module, inferred=module.is_guess),)
 
-    def module_entities(self, module: Module) -> list[Entity]:
+    def module_entities(self, module: Module) -> list[DeclarationRef]:
         return [file.entity(module.ordinal) for path in module.paths if (file := self._workspace.load_file(path))]
 
     def lookup_in_module(self, language: Language, module: Module, name: str) -> Values:
@@ -61,36 +61,38 @@ class ModuleLookup:
             return values
         if language.is_builtin(name) or file.file_id is None:
             return self.lookup_in_library(language, name)
-        imports_external = any(isinstance(v, External) for row in wildcards for v in self._referents_of(file, row))
-        return (External(name, type_level=1),) if imports_external else ()
+        imports_external = any(isinstance(v, ExternalValue) for row in wildcards for v in self._referents_of(file, row))
+        return (ExternalValue(name, type_level=1),) if imports_external else ()
 
     def lookup_in_library(self, language: Language, name: str) -> Values:
         library = library_stub_of(language)
         values = self._own_member(library.entity(0), name) if library else ()
-        return values or (External(name, language.is_library_root(name), type_level=1),)
+        return values or (ExternalValue(name, language.is_library_root(name), type_level=1),)
 
     def lookup_in_stdlib_namespace(self, language: Language, name: str) -> Values:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
         values = self.lookup_in_library(language, name)
         is_namespace = language.is_statically_typed and language.could_be_namespace(name)
-        return (replace(values[0], in_library_stub=True),) if is_namespace and type(values[0]) is External else values
+        return (
+            (replace(values[0], in_library_stub=True),) if is_namespace and type(values[0]) is ExternalValue else values
+        )
 
-    def _own_member(self, container: Entity, name: str) -> Values:
+    def _own_member(self, container: DeclarationRef, name: str) -> Values:
         row = container.member_row(name)
         return self._referents_of(container.file, row) if row else ()
 
-    def _via_wildcards(self, container: Entity, name: str) -> Values:
+    def _via_wildcards(self, container: DeclarationRef, name: str) -> Values:
         source, is_guess = self._find_wildcard_source(container, name)
         values = (self._own_member(source, name) or OPAQUE) if source else ()
         return as_inferred(values) if is_guess else values
 
-    def _defined_via_wildcard(self, container: Entity, name: str) -> Values:
+    def _defined_via_wildcard(self, container: DeclarationRef, name: str) -> Values:
         source, _ = self._find_wildcard_source(container, name)
         if source and any(d.name == name and d.parent == source.ordinal for d in source.file.outline.declarations):
             return self._own_member(source, name)
         return ()
 
-    def _find_wildcard_source(self, start: Entity, name: str) -> tuple[Entity | None, bool]:
+    def _find_wildcard_source(self, start: DeclarationRef, name: str) -> tuple[DeclarationRef | None, bool]:
         """Search without recursion, because wildcard imports often form cycles. The last import wins."""
         pending, seen = list(self.wildcard_modules(start)), {start}
         while pending:
@@ -102,11 +104,11 @@ class ModuleLookup:
                 pending += [(inner, is_guess or guessed) for inner, guessed in self.wildcard_modules(container)]
         return None, False
 
-    def wildcard_modules(self, container: Entity) -> list[tuple[Entity, bool]]:
+    def wildcard_modules(self, container: DeclarationRef) -> list[tuple[DeclarationRef, bool]]:
         """Return the modules that a module imports with a wildcard, and whether each is a guess."""
         rows = container.declaration.wildcards
 
-        def find_modules() -> list[tuple[Entity, bool]]:
+        def find_modules() -> list[tuple[DeclarationRef, bool]]:
             values = [value for row in rows for value in self._referents_of(container.file, row)]
             return [(e, v.inferred) for v in values if isinstance(v, Namespace) for e in self.module_entities(v.module)]
 

@@ -12,10 +12,10 @@ from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
     CallableType,
-    External,
+    ExternalValue,
     Function,
-    Object,
     Overloads,
+    TypeOrInstance,
     TypeVariable,
     Value,
     Values,
@@ -77,10 +77,10 @@ class OverloadResolver:
 
     def _extends_another_external_type(self, function: Function) -> bool:
         """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""
-        if not _is_extension_method(function) or not isinstance(function.receiver, External):
+        if not _is_extension_method(function) or not isinstance(function.receiver, ExternalValue):
             return False
         extended = self._members.value_for_receiver(function, next(iter(function.entity.declaration.parameters), 0))
-        names = {value.name for value in extended if isinstance(value, External)}
+        names = {value.name for value in extended if isinstance(value, ExternalValue)}
         return bool(names) and function.receiver.name not in names
 
     def _call_cost(self, function: Function, arguments: Sequence[Values]) -> int:
@@ -107,36 +107,36 @@ class OverloadResolver:
         if isinstance(value, TypeVariable):
             if isinstance(formal, TypeVariable) and formal.name == value.name:
                 return 0
-            return self._argument_cost(value.bound or (External("?"),), (formal,))
+            return self._argument_cost(value.bound or (ExternalValue("?"),), (formal,))
         if isinstance(formal, TypeVariable):
             return max(self._argument_cost((value,), formal.bound) if formal.bound else 0, _TYPE_VARIABLE_COST)
-        if isinstance(formal, Object) and is_builtin(formal, formal.entity.file.language.root_type):
+        if isinstance(formal, TypeOrInstance) and is_builtin(formal, formal.entity.file.language.root_type):
             return _ROOT_TYPE_COST
-        if isinstance(value, External):
+        if isinstance(value, ExternalValue):
             return self._external_value_cost(value, formal)
-        if isinstance(value, Object) and not value.type_level:
+        if isinstance(value, TypeOrInstance) and not value.type_level:
             return self._instance_cost(value, formal)
         if isinstance(value, CallableType | Function | Overloads):
             return self._function_value_cost(value, formal)
         return _UNKNOWN_TYPE_COST
 
-    def _external_value_cost(self, value: External, formal: Value) -> int:
+    def _external_value_cost(self, value: ExternalValue, formal: Value) -> int:
         name = "" if value.type_level else value.name
         if name == NULL_TYPE:
             return _VARIADIC_COST if self._is_primitive(formal) else 0  # Java's boxed types stand for primitives too.
-        if isinstance(formal, External):
+        if isinstance(formal, ExternalValue):
             return 0 if name == formal.name else _MAYBE_RELATED_COST if name != "?" else _MISMATCH_COST
-        if isinstance(formal, Object) and formal.entity.is_library:
+        if isinstance(formal, TypeOrInstance) and formal.entity.is_library:
             return _MAYBE_RELATED_COST if not name or formal.entity.is_interface else _MISMATCH_COST
         return _CONVERSION_COST
 
-    def _instance_cost(self, value: Object, formal: Value) -> int:
+    def _instance_cost(self, value: TypeOrInstance, formal: Value) -> int:
         ancestry = self._classes.ancestry(value.entity)
-        if isinstance(formal, External):
+        if isinstance(formal, ExternalValue):
             if formal.name in ancestry.external_ancestors:
                 return len(ancestry.ancestors)
             return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors else _CONVERSION_COST
-        if not isinstance(formal, Object):
+        if not isinstance(formal, TypeOrInstance):
             return _CONVERSION_COST
         for distance, ancestor in enumerate(a for a in ancestry.ancestors if not a.entity.declaration.is_extension):
             if ancestor.entity is formal.entity:
@@ -151,17 +151,17 @@ class OverloadResolver:
     def _function_value_cost(self, value: Value, formal: Value) -> int:
         expected = self._as_callable(formal)
         if expected is None:
-            return _MAYBE_RELATED_COST if isinstance(formal, External) else _MISMATCH_COST
+            return _MAYBE_RELATED_COST if isinstance(formal, ExternalValue) else _MISMATCH_COST
         has_other_arity = isinstance(value, CallableType) and len(value.parameters) != len(expected.parameters)
         return _MISMATCH_COST if has_other_arity else 0
 
     def _is_primitive(self, value: Value) -> bool:
-        ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, Object) else ()
+        ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, TypeOrInstance) else ()
         return any(is_builtin(ancestor, _PRIMITIVE_BASE_NAME) for ancestor in ancestors)
 
 
 def element_of(containers: Values) -> Values:
-    return next((v.type_arguments[0] for v in containers if isinstance(v, Object) and v.type_arguments), ())
+    return next((v.type_arguments[0] for v in containers if isinstance(v, TypeOrInstance) and v.type_arguments), ())
 
 
 def _is_extension_method(function: Function) -> bool:

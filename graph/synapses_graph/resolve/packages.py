@@ -8,20 +8,20 @@ from synapses_graph.languages.language import Language, Module
 from synapses_graph.languages.paths import folder_of, path_proximity
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.c_linkage import CLinkage
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
 from synapses_graph.resolve.values import Namespace, Values, as_ambiguous, as_inferred, merge_same_name, value_of_entity
-from synapses_graph.resolve.workspace import Entity, LoadedFile, Workspace
+from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace
 
 
 class PackageLookup:
-    def __init__(self, workspace: Workspace, memo: Memo, modules: ModuleLookup) -> None:
+    def __init__(self, workspace: Workspace, memo: ResolverCache, modules: ModuleLookup) -> None:
         self._workspace = workspace
         self._memo = memo
         self.linkage = CLinkage(workspace, memo, modules, self.published_entities)
 
-    def published_entities(self, language: Language, key: str) -> tuple[Entity, ...]:
-        def find() -> tuple[Entity, ...]:
+    def published_entities(self, language: Language, key: str) -> tuple[DeclarationRef, ...]:
+        def find() -> tuple[DeclarationRef, ...]:
             paths = self._workspace.lookup(f"{language.family}:{key}")
             files = [file for path in paths if path and (file := self._workspace.load_file(path))]
             return tuple(entity for file in files for entity in published_by(file, key))
@@ -49,7 +49,7 @@ class PackageLookup:
         key = ("project", language, folder)
         return self._memo.cached(key, lambda: language.project_of(folder, self._workspace), None)
 
-    def _prefer_reachable_projects(self, from_file: LoadedFile, entities: list[Entity]) -> list[Entity]:
+    def _prefer_reachable_projects(self, from_file: LoadedFile, entities: list[DeclarationRef]) -> list[DeclarationRef]:
         """Among same-name definitions, prefer those in the file's own project or in the projects that it references."""
         own, language = self.project_of(from_file), from_file.language
         if own is None:
@@ -64,7 +64,7 @@ class PackageLookup:
         return [e for e, project in projects.items() if project in (own, None) or e in imported] or entities
 
 
-def published_by(file: LoadedFile, key: str) -> list[Entity]:
+def published_by(file: LoadedFile, key: str) -> list[DeclarationRef]:
     row = file.outline.published.get(key)
     if not row:
         return []
@@ -72,19 +72,19 @@ def published_by(file: LoadedFile, key: str) -> list[Entity]:
     return [file.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.ALL else (row,))]
 
 
-def _keep_nearest(from_file: LoadedFile, entities: list[Entity]) -> list[Entity]:
+def _keep_nearest(from_file: LoadedFile, entities: list[DeclarationRef]) -> list[DeclarationRef]:
     """Keep the nearest of the definitions that a call cannot tell apart. Outside tests, prefer non-test definitions."""
     if len(entities) < 2:
         return entities
     language = from_file.language
     from_test = language.is_test(from_file.path)
 
-    def rank(entity: Entity) -> tuple[bool, int]:
+    def rank(entity: DeclarationRef) -> tuple[bool, int]:
         if entity.declaration.is_partial:
             return True, -len(entity.file.path)
         return from_test or not language.is_test(entity.file.path), path_proximity(from_file.path, entity.file.path)
 
-    def overload_key(entity: Entity) -> object:
+    def overload_key(entity: DeclarationRef) -> object:
         declaration = entity.declaration
         signature = declaration.parameter_types if language.has_overloads else ()
         is_weak = WEAK_SPECIFIER in declaration.specifiers

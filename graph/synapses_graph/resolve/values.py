@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES
 from synapses_graph.languages.language import Module
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, SymbolKind
-from synapses_graph.resolve.workspace import Entity
+from synapses_graph.resolve.workspace import DeclarationRef
 
 
 class Value(Struct, frozen=True, kw_only=True, gc=False):
@@ -21,10 +21,10 @@ Values = tuple[Value, ...]
 TypeBindings = dict[str, Values]  # It maps the name of each type parameter to its values.
 
 
-class Object(Value, frozen=True):
+class TypeOrInstance(Value, frozen=True):
     """A class or an instance of it. The type arguments are stored as instances, as a `list[Item]` holds items."""
 
-    entity: Entity
+    entity: DeclarationRef
     type_arguments: tuple[Values, ...] = ()
 
 
@@ -43,9 +43,9 @@ class CallableType(Value, frozen=True):
 
 
 class Member(Value, frozen=True):
-    entity: Entity
+    entity: DeclarationRef
     receiver: Value | None = None
-    declaring_class: Object | None = None  # It carries the receiver's type arguments.
+    declaring_class: TypeOrInstance | None = None  # It carries the receiver's type arguments.
 
 
 class Function(Member, frozen=True):
@@ -78,12 +78,12 @@ class ImportAlias(Value, frozen=True):
     target: Values
 
 
-class Super(Value, frozen=True):
-    subclass: Entity
+class SuperValue(Value, frozen=True):
+    subclass: DeclarationRef
     receiver: Value
 
 
-class External(Value, frozen=True):
+class ExternalValue(Value, frozen=True):
     """A name from outside the project, or an instance of one. An empty name means that the type is unknown."""
 
     name: str
@@ -92,20 +92,20 @@ class External(Value, frozen=True):
     first_type_argument: Values = ()  # An external wrapper may forward the members of this type.
 
 
-class Opaque(Value, frozen=True):
+class UnknownValue(Value, frozen=True):
     """A value, such as a field, that exists and is not one of the project's symbols, but could hold anything."""
 
 
-_VALUES_WITH_TYPE_LEVEL = (Object, TypeVariable, External, CallableType, Function)
-OPAQUE: Values = (Opaque(),)
-UNKNOWN_EXTERNAL: Values = (External(""),)
+_VALUES_WITH_TYPE_LEVEL = (TypeOrInstance, TypeVariable, ExternalValue, CallableType, Function)
+OPAQUE: Values = (UnknownValue(),)
+UNKNOWN_EXTERNAL: Values = (ExternalValue(""),)
 
 
-def value_of_entity(entity: Entity) -> Value:
+def value_of_entity(entity: DeclarationRef) -> Value:
     declaration = entity.declaration
     kind = declaration.kind
     if kind in CLASS_KINDS or declaration.is_nominal:
-        return Object(entity, type_level=1)
+        return TypeOrInstance(entity, type_level=1)
     if (kind in CALLABLE_KINDS and not declaration.is_property) or declaration.is_callable:
         return Function(entity)
     if kind is SymbolKind.MODULE or kind is SymbolKind.FILE:
@@ -114,12 +114,12 @@ def value_of_entity(entity: Entity) -> Value:
 
 
 def type_name_of(value: Value) -> str:
-    if isinstance(value, Object):
+    if isinstance(value, TypeOrInstance):
         return value.entity.declaration.name
-    return value.name if isinstance(value, External) else ""
+    return value.name if isinstance(value, ExternalValue) else ""
 
 
-def is_builtin(value: Object, name: str) -> bool:
+def is_builtin(value: TypeOrInstance, name: str) -> bool:
     return value.entity.is_library and value.entity.declaration.name == name
 
 
@@ -154,17 +154,17 @@ def shift_type_level(values: Values, levels: int) -> Values:
 
 
 def has_known_value(values: Values) -> bool:
-    return any(not isinstance(value, Opaque) for value in values)
+    return any(not isinstance(value, UnknownValue) for value in values)
 
 
 def is_fully_external(values: Values) -> bool:
     """Return whether the values are known to contain nothing from the project."""
     for value in values:
-        if isinstance(value, Object) and value.entity.is_library:
+        if isinstance(value, TypeOrInstance) and value.entity.is_library:
             is_complete = len(value.type_arguments) >= len(value.entity.declaration.type_parameters)
             if not (is_complete and all(map(is_fully_external, value.type_arguments))):
                 return False
-        elif not isinstance(value, External) or value.has_project_type_arguments:
+        elif not isinstance(value, ExternalValue) or value.has_project_type_arguments:
             return False
     return bool(values)
 
@@ -192,14 +192,14 @@ def merge_same_name(values: Sequence[Value], *, may_be_external: bool = False) -
 
 
 def _merge_key(value: Value) -> object:
-    if isinstance(value, Object | Member):
+    if isinstance(value, TypeOrInstance | Member):
         return value.entity.declaration.kind, len(value.entity.declaration.type_parameters)
     return type(value)
 
 
 def _is_less_preferred(value: Value) -> bool:
     """A variable's `extern` declaration is less preferred too, because its definition is the symbol."""
-    if value.ambiguous or not isinstance(value, Object | Member):
+    if value.ambiguous or not isinstance(value, TypeOrInstance | Member):
         return value.ambiguous
     declaration = value.entity.declaration
     return declaration.is_conditionally_compiled or (declaration.is_prototype and type(value) is Variable)

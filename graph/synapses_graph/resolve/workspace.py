@@ -9,7 +9,7 @@ from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.language import Language
 from synapses_graph.model import SymbolKind, symbol_key
-from synapses_graph.resolve.memo import Memo
+from synapses_graph.resolve.memo import ResolverCache
 
 ROOT_NAME_KEY = "/"  # The root folder's name is recorded under this key, which is no path or lookup key.
 
@@ -31,16 +31,16 @@ class LoadedFile:
         self.file_id = file_id
         self.language = language
         self.outline = outline
-        self._entities: dict[int, Entity] = {}
+        self._entities: dict[int, DeclarationRef] = {}
 
-    def entity(self, ordinal: int) -> "Entity":
+    def entity(self, ordinal: int) -> "DeclarationRef":
         entity = self._entities.get(ordinal)
         if entity is None:
-            entity = self._entities[ordinal] = Entity(self, ordinal)
+            entity = self._entities[ordinal] = DeclarationRef(self, ordinal)
         return entity
 
 
-class Entity:
+class DeclarationRef:
     """One definition in a file. Each has exactly one object, so entities are compared by identity."""
 
     __slots__ = ("declaration", "file", "ordinal", "symbol_key")
@@ -61,7 +61,7 @@ class Entity:
         return self.declaration.kind is SymbolKind.INTERFACE
 
     @property
-    def parent(self) -> "Entity":
+    def parent(self) -> "DeclarationRef":
         return self.file.entity(self.declaration.parent)
 
     def member_row(self, name: str) -> int | None:
@@ -72,7 +72,7 @@ class Entity:
 class Workspace:
     """The only access to other files. It records every lookup as a dependency, including those that find nothing."""
 
-    def __init__(self, store: FactStore, memo: Memo, root_name: str) -> None:
+    def __init__(self, store: FactStore, memo: ResolverCache, root_name: str) -> None:
         self._root_name = root_name
         self._store = store
         self._memo = memo

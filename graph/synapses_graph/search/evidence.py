@@ -13,7 +13,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import SCORE_DIGITS, Bm25Field, IntArray, Mask, Scores, load_documents
 from synapses_graph.search.lookup import files_with_path_tail, find_module_keys, matches_dotted_name
-from synapses_graph.search.task import Task
+from synapses_graph.search.task import TaskQuery
 from synapses_graph.search.term_weights import TaskTermWeights
 
 # A name with more definitions than this, such as `__init__`, is too common to point to any of them.
@@ -22,7 +22,7 @@ _MAX_TITLE_TERMS = 16
 
 
 class TaskEvidence:
-    def __init__(self, graph: Graph, task: Task) -> None:
+    def __init__(self, graph: Graph, task: TaskQuery) -> None:
         self.graph = graph
         self.task = task
         self.term_weights = TaskTermWeights(task)

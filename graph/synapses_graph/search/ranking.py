@@ -16,7 +16,7 @@ from synapses_graph.search.documents import SCORE_DIGITS, Mask, Scores
 from synapses_graph.search.evidence import TaskEvidence
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
-from synapses_graph.search.task import Task
+from synapses_graph.search.task import TaskQuery
 from synapses_graph.sources.selection import PathPredicate
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -38,19 +38,19 @@ class Hit(Struct, frozen=True):
     odds: float  # These are its odds of being the answer, relative to the best hit's. Scores are fitted as log-odds.
 
 
-class Weights(Struct):
+class SignalWeights(Struct):
     """The weight of each signal in log-odds, as benchmarks/fit_ranking.py writes them."""
 
     broad: dict[str, float]
     final: dict[str, float]
 
-    def without(self, names: Collection[str]) -> "Weights":
-        return Weights(*({n: w for n, w in part.items() if n not in names} for part in (self.broad, self.final)))
+    def without(self, names: Collection[str]) -> "SignalWeights":
+        return SignalWeights(*({n: w for n, w in part.items() if n not in names} for part in (self.broad, self.final)))
 
 
 @cache
-def fitted_weights() -> Weights:
-    return json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
+def fitted_weights() -> SignalWeights:
+    return json.decode(WEIGHTS_FILE.read_bytes(), type=SignalWeights)
 
 
 def broad_scores(evidence: TaskEvidence, weights: Mapping[str, float]) -> Scores:
@@ -67,7 +67,7 @@ def final_signal(shortlist: Shortlist, name: str) -> Scores:
 
 
 class Ranking:
-    def __init__(self, graph: Graph, task: Task, disabled_signals: Sequence[str] = ()) -> None:
+    def __init__(self, graph: Graph, task: TaskQuery, disabled_signals: Sequence[str] = ()) -> None:
         for name in disabled_signals:
             require_choice("signal", name, SIGNAL_NAMES)
         self.task = task

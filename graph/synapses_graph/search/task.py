@@ -58,7 +58,7 @@ class SourceLocation(Struct, frozen=True):
     function: str | None
 
 
-class Task(Struct, frozen=True):
+class TaskQuery(Struct, frozen=True):
     text: str
     title: str  # This is the first line of `clean_text`.
     clean_text: str  # This is the text without URLs, and without the words that only make it a request.
@@ -71,7 +71,7 @@ class Task(Struct, frozen=True):
     asks_for_a_value: bool
 
 
-def parse_task(text: str) -> Task:
+def parse_task_text(text: str) -> TaskQuery:
     text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
     if not text:
         raise SynapsesError("the task is empty: describe what you want to do or find")
@@ -84,7 +84,7 @@ def parse_task(text: str) -> Task:
     terms, title_terms = count_terms(prose), count_terms(plain_title)
     compounds = _compound_terms(plain_title) - terms.keys()
     joined = Counter(compounds)
-    return Task(
+    return TaskQuery(
         text=text,
         title=plain_title,
         clean_text=prose,

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
-from synapses_graph.search.task import Task
+from synapses_graph.search.task import TaskQuery
 
 TermWeights = dict[str, float]
 
@@ -26,7 +26,7 @@ _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
 
 class TaskTermWeights:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: TaskQuery) -> None:
         written, pasted = _split_written_and_pasted(task.clean_text)
         in_written, in_pasted = _weighted_counts(written), _weighted_counts(pasted)
         in_title = _weighted_counts(task.title)

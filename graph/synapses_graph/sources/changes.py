@@ -10,7 +10,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources import git, submodules
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import Limits
+from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.submodules import STAGED, WORKING, PinnedRepository
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import unmasked_text
@@ -149,7 +149,7 @@ def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: 
     """Return each file's text. One that cannot be indexed, such as a link, gets None and an entry in `diff.unread`."""
     if not paths:
         return {}
-    tree = GitTree(root, None if revision == STAGED else revision, frozenset(paths).__contains__, Limits(), prefix)
+    tree = GitTree(root, None if revision == STAGED else revision, frozenset(paths).__contains__, FileLimits(), prefix)
     listing = tree.scan()
     contents = zip(listing.files, tree.read(list(listing.files)), strict=True)
     diff.unread |= listing.skipped

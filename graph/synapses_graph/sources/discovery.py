@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from synapses_graph.sources import git
-from synapses_graph.sources.snapshot import INDEX_FOLDER, Listing
+from synapses_graph.sources.snapshot import INDEX_FOLDER, FileListing
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -24,7 +24,7 @@ _SKIP_WORKTREE_TAG = "S"  # `git ls-files` gives this tag to a file that a spars
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each set of rules comes with the folder that it applies to.
 
 
-def discover(root: Path, listing: Listing, clones: Sequence[str] = ()) -> Iterator[str]:
+def discover(root: Path, listing: FileListing, clones: Sequence[str] = ()) -> Iterator[str]:
     """Yield POSIX paths relative to `root`, some of which may no longer exist. `clones` are listed even if ignored.
 
     Whatever is not checked out, or cannot be listed by git, is recorded in `listing`.
@@ -69,7 +69,7 @@ def _is_linked_worktree(folder: str) -> bool:
     return Path(git_folder).parent.name == "worktrees"
 
 
-def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
+def _list_with_git(root: Path, prefix: str, listing: FileListing) -> Iterator[str]:
     options = ["-z", "-t", "--stage", "--others", "--exclude-standard", *(f"--exclude={n}/" for n in TOOL_FOLDERS)]
     untracked: list[str] = []
     repositories: list[str] = []
@@ -97,7 +97,7 @@ def _list_with_git(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
             yield from _list_inner_repository(root, folder, listing)
 
 
-def _list_inner_repository(root: Path, prefix: str, listing: Listing) -> Iterator[str]:
+def _list_inner_repository(root: Path, prefix: str, listing: FileListing) -> Iterator[str]:
     folder = f"{root}/{prefix}"
     if git.is_repository(root / prefix) and not os.path.islink(folder[:-1]) and not _is_linked_worktree(folder):
         try:
@@ -106,7 +106,7 @@ def _list_inner_repository(root: Path, prefix: str, listing: Listing) -> Iterato
             listing.skip(prefix, f"git cannot read it: {error.reason}")
 
 
-def _list_by_walking(root: Path, listing: Listing) -> Iterator[str]:
+def _list_by_walking(root: Path, listing: FileListing) -> Iterator[str]:
     pending: list[tuple[str, IgnoreRules]] = [("", ())]
     while pending:
         prefix, rules = pending.pop()

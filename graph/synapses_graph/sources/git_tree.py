@@ -7,7 +7,7 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import Entry, Limits, Listing, Snapshot
+from synapses_graph.sources.snapshot import FileEntry, FileLimits, FileListing, FileSnapshot
 from synapses_graph.sources.text import decode
 
 
@@ -16,9 +16,9 @@ def staged_text(root: Path, path: str) -> str | None:
     return None if data is None else decode(data)
 
 
-class GitTree(Snapshot):
+class GitTree(FileSnapshot):
     def __init__(
-        self, root: Path, revision: str | None, wanted: PathPredicate, limits: Limits, prefix: str = ""
+        self, root: Path, revision: str | None, wanted: PathPredicate, limits: FileLimits, prefix: str = ""
     ) -> None:
         """A `revision` of None means the staged tree. With `prefix`, the revision is one of the submodule there."""
         self._root = root / prefix
@@ -28,15 +28,15 @@ class GitTree(Snapshot):
         self._limits = limits
         self._blob_ids: dict[str, str] = {}
 
-    def scan(self) -> Listing:
+    def scan(self) -> FileListing:
         entries = {path: (mode, blob) for path, mode, blob in self._list_entries() if self._is_wanted(path)}
         self._blob_ids = {path: blob for path, (_, blob) in entries.items()}
-        listing = Listing()
+        listing = FileListing()
         for path, header in zip(entries, self._cat_file("--batch-check", list(entries)).splitlines(), strict=True):
             blob, kind, *size = header.decode().split()
             if kind != "blob":
                 raise self._read_error(quoted(path))
-            listing.add(path, Entry(int(size[0]), blob), self._limits, is_link=entries[path][0] == SYMLINK_MODE)
+            listing.add(path, FileEntry(int(size[0]), blob), self._limits, is_link=entries[path][0] == SYMLINK_MODE)
         return listing
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:

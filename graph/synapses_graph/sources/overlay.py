@@ -9,13 +9,13 @@ from pathlib import Path
 from synapses_graph.sources.changes import differing_paths
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import Limits, Listing, Snapshot
+from synapses_graph.sources.snapshot import FileLimits, FileListing, FileSnapshot
 from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
-class Overlay(Snapshot):
+class RevisionOverlay(FileSnapshot):
     def __init__(
-        self, root: Path, working: Snapshot, revision: str | None, wanted: PathPredicate, limits: Limits
+        self, root: Path, working: FileSnapshot, revision: str | None, wanted: PathPredicate, limits: FileLimits
     ) -> None:
         """A `revision` of None means the staged tree. A submodule is read at the commit that the revision records."""
         self._working_tree = working
@@ -33,8 +33,8 @@ class Overlay(Snapshot):
                 self._paths_by_git_tree[tree] = paths
         self.changed_paths = frozenset(self._unread_folders).union(*self._paths_by_git_tree.values())
 
-    def scan(self) -> Listing:
-        listing, working, unread = Listing(), self._working_tree.scan(), tuple(self._unread_folders)
+    def scan(self) -> FileListing:
+        listing, working, unread = FileListing(), self._working_tree.scan(), tuple(self._unread_folders)
 
         def is_same(path: str) -> bool:
             return path not in self.changed_paths and not path.startswith(unread)

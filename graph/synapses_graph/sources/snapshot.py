@@ -16,21 +16,21 @@ SPARSE_REASON: Final = "outside the sparse checkout"
 UNSETTLED: Final = ""  # A file with this stamp has to be read to know whether it changed.
 
 
-class Limits(Struct, frozen=True):
+class FileLimits(Struct, frozen=True):
     max_files: Annotated[int, Meta(ge=1), Setting("Indexing fails above this many files.", ProjectMay.SET)] = 200_000
     max_file_bytes: Annotated[
         int, Meta(ge=1), Setting("A file larger than this is skipped and reported.", ProjectMay.SET)
     ] = 2_000_000
 
 
-class Entry(Struct, frozen=True, gc=False):
+class FileEntry(Struct, frozen=True, gc=False):
     size: int
     stamp: str  # A file whose stamp is unchanged has unchanged bytes.
     has_hard_links: bool = False  # Such a file can change with no event in its own folder.
 
 
-class Listing(Struct):
-    files: dict[str, Entry] = {}
+class FileListing(Struct):
+    files: dict[str, FileEntry] = {}
     skipped: dict[str, str] = {}  # Each skipped path maps to the reason.
     sparse: set[str] = set()  # These tracked files may be missing from a sparse checkout.
     tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
@@ -38,7 +38,7 @@ class Listing(Struct):
     # This is the time of an index write, and the only paths on which that index may differ from this listing.
     last_comparison: tuple[int, frozenset[str]] | None = None
 
-    def add(self, path: str, entry: Entry, limits: Limits, *, is_link: bool) -> None:
+    def add(self, path: str, entry: FileEntry, limits: FileLimits, *, is_link: bool) -> None:
         if _needs_escaping(path):
             self.skip(path, "the name has control characters or is not valid UTF-8")
         elif is_link:
@@ -67,15 +67,15 @@ def _needs_escaping(path: str) -> bool:
     return not path.isprintable() and any(char < " " or "\ud800" <= char <= "\udfff" for char in path)
 
 
-def too_many_files(limits: Limits) -> SynapsesError:
+def too_many_files(limits: FileLimits) -> SynapsesError:
     return SynapsesError(
         f"more than {limits.max_files:,} files: point --path at one project, "
         "or set `exclude` or `limits.max_files` in synapses.json"
     )
 
 
-class Snapshot(Protocol):
-    def scan(self) -> Listing:
+class FileSnapshot(Protocol):
+    def scan(self) -> FileListing:
         """List the files as they are now."""
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:

@@ -15,7 +15,7 @@ from synapses_graph.sources import discovery, ignore_rules
 from synapses_graph.sources.discovery import base_name, parent_folder
 from synapses_graph.sources.events import FileEventSource, open_events
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import UNSETTLED, Limits, Listing
+from synapses_graph.sources.snapshot import UNSETTLED, FileLimits, FileListing
 from synapses_graph.sources.working_tree import WorkingTree, file_stamp
 
 _ANY_PATH = ""
@@ -53,7 +53,7 @@ class _PolledFiles:
 class WatchedTree(WorkingTree):
     def __init__(self, root: Path, triggers: Collection[str] = ()) -> None:
         """Nothing is listed until `set_filters` is called. An event on a path in `triggers` forces a full scan."""
-        super().__init__(root, lambda _: False, Limits())
+        super().__init__(root, lambda _: False, FileLimits())
         self._is_excluded_folder: PathPredicate = lambda _: False
         self.change_event = threading.Event()
         self.is_polling = False
@@ -62,7 +62,7 @@ class WatchedTree(WorkingTree):
         self._events: FileEventSource | None = None
         self._event_paths: set[str] = set()
         self._event_lock = threading.Lock()
-        self._listing: Listing | None = None
+        self._listing: FileListing | None = None
         self._discovered: set[str] = set()  # These are the last full scan's paths, even missing ones, and folders.
         self._watched_folders: set[str] = set()
         self._ignored_paths: set[str] = set()
@@ -73,7 +73,7 @@ class WatchedTree(WorkingTree):
         self._root_inode: tuple[int, int] | None = None
 
     def set_filters(
-        self, wanted: PathPredicate, excluded: PathPredicate, limits: Limits, clones: Sequence[str] = ()
+        self, wanted: PathPredicate, excluded: PathPredicate, limits: FileLimits, clones: Sequence[str] = ()
     ) -> None:
         with self._scan_lock:
             self._is_wanted, self._is_excluded_folder = wanted, excluded
@@ -108,7 +108,7 @@ class WatchedTree(WorkingTree):
     def _may_hold_files(self, folder: str) -> bool:
         return base_name(folder) not in discovery.TOOL_FOLDERS and not self._is_excluded_folder(folder)
 
-    def scan(self) -> Listing:
+    def scan(self) -> FileListing:
         with self._scan_lock:
             if self.is_polling:
                 return super().scan()
@@ -144,11 +144,11 @@ class WatchedTree(WorkingTree):
             self._ignored_paths |= new - listed
         return old | listed
 
-    def _patch_listing(self, before: Listing, paths: set[str], taken_ns: int) -> Listing:
+    def _patch_listing(self, before: FileListing, paths: set[str], taken_ns: int) -> FileListing:
         if not paths:
             before.taken_ns = taken_ns
             return before
-        listing = Listing(dict(before.files), dict(before.skipped), before.sparse, before.tracks_index, taken_ns)
+        listing = FileListing(dict(before.files), dict(before.skipped), before.sparse, before.tracks_index, taken_ns)
         # An unprintable path is listed in escaped form, so it cannot be compared by itself.
         if (compared := before.last_comparison) and all(map(str.isprintable, paths)):
             listing.last_comparison = compared[0], compared[1] | paths
@@ -157,8 +157,8 @@ class WatchedTree(WorkingTree):
         self._check_paths(paths, listing)
         return listing
 
-    def _full_scan(self) -> Listing:
-        listing, self._last_full_scan_ns = Listing(), time.monotonic_ns()
+    def _full_scan(self) -> FileListing:
+        listing, self._last_full_scan_ns = FileListing(), time.monotonic_ns()
         paths = list(self._candidate_paths(listing))
         folders = _ancestor_folders(paths)
         # These folders are ignored but hold tracked files, or are newer than the last event.
@@ -170,7 +170,7 @@ class WatchedTree(WorkingTree):
         self._check_paths(paths, listing)
         return listing
 
-    def _check_paths(self, paths: Collection[str], listing: Listing) -> None:
+    def _check_paths(self, paths: Collection[str], listing: FileListing) -> None:
         self._stat_into_listing(paths, listing)
         entries = ((path, listing.files.get(path)) for path in paths)
         self._always_recheck = {p for p, file in entries if file and (file.stamp == UNSETTLED or file.has_hard_links)}

@@ -11,7 +11,7 @@ from synapses_graph.model import REDACTED
 from synapses_graph.sources import snapshot
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, Entry, Limits, Listing
+from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, FileEntry, FileLimits, FileListing
 from synapses_graph.sources.text import decode
 
 # File times can be as coarse as two seconds (FAT), so a newer file can change again without its stamp changing.
@@ -33,18 +33,18 @@ def file_stamp(status: os.stat_result, now_ns: int) -> str:
 
 
 class WorkingTree:
-    def __init__(self, root: Path, wanted: PathPredicate, limits: Limits, clones: Sequence[str] = ()) -> None:
+    def __init__(self, root: Path, wanted: PathPredicate, limits: FileLimits, clones: Sequence[str] = ()) -> None:
         self._root = root.resolve()
         self._is_wanted = wanted
         self._limits = limits
         self._included_clones = clones
 
-    def scan(self) -> Listing:
-        listing = Listing()
+    def scan(self) -> FileListing:
+        listing = FileListing()
         self._stat_into_listing(self._candidate_paths(listing), listing)
         return listing
 
-    def _candidate_paths(self, listing: Listing) -> Iterator[str]:
+    def _candidate_paths(self, listing: FileListing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
         for seen, path in enumerate(discover(self._root, listing, self._included_clones)):
             if seen > self._limits.max_files * _MAX_PATHS_PER_ALLOWED_FILE:
@@ -56,7 +56,7 @@ class WorkingTree:
         for folder in [path for path in listing.skipped if path.endswith("/") and not self._is_wanted(path)]:
             listing.remove(folder)
 
-    def _stat_into_listing(self, paths: Iterable[str], listing: Listing) -> None:
+    def _stat_into_listing(self, paths: Iterable[str], listing: FileListing) -> None:
         root = f"{self._root}/"
         for path in paths:
             try:
@@ -71,7 +71,7 @@ class WorkingTree:
             if is_link and not Path(os.path.realpath(root + path)).is_relative_to(self._root):
                 listing.skip(path, snapshot.OUTWARD_LINK_REASON)
             elif is_link or stat.S_ISREG(status.st_mode):
-                entry = Entry(status.st_size, file_stamp(status, listing.taken_ns), status.st_nlink > 1)
+                entry = FileEntry(status.st_size, file_stamp(status, listing.taken_ns), status.st_nlink > 1)
                 listing.add(path, entry, self._limits, is_link=is_link)
 
     def read(self, paths: Sequence[str]) -> Iterator[bytes | OSError]:
@@ -123,5 +123,5 @@ def unmasked_text(root: Path, path: str, masked: str) -> str:
     """Return the original of a file's masked text, secrets included. It is only for comparing, and is never shown."""
     from synapses_graph.sources.redaction import mask_secrets
 
-    (data,) = WorkingTree(root, bool, Limits()).read([path]) if REDACTED in masked else [None]
+    (data,) = WorkingTree(root, bool, FileLimits()).read([path]) if REDACTED in masked else [None]
     return text if isinstance(data, bytes) and mask_secrets(path, text := decode(data)) == masked else masked

@@ -17,8 +17,8 @@ from synapses_graph.index.difference import ASKING_STAGE
 from synapses_graph.text import one_line
 
 if TYPE_CHECKING:
-    from synapses_brain.explorer.loop import Step
-    from synapses_brain.explorer.tracing import Trace
+    from synapses_brain.explorer.loop import ExplorerStep
+    from synapses_brain.explorer.tracing import AskTrace
 
 _PREVIEW_LINES = 8
 
@@ -33,7 +33,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
         with ProgressBar() as bar:
             Project(root, progress=bar.report).index()
 
-        def on_step(step: "Step") -> None:
+        def on_step(step: "ExplorerStep") -> None:
             if tracing:
                 tracing.add(step)
             if debug or (verbose and step.action != "answer"):
@@ -50,7 +50,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
             tracing.conclude(reply.data["model"], reply.data["fallback_reason"])
 
 
-def _start_trace(stack: ExitStack) -> "Trace":
+def _start_trace(stack: ExitStack) -> "AskTrace":
     try:
         from synapses_brain.explorer.tracing import open_trace
     except ImportError:
@@ -58,12 +58,12 @@ def _start_trace(stack: ExitStack) -> "Trace":
     return stack.enter_context(open_trace())
 
 
-def _step_summary(step: "Step") -> str:
+def _step_summary(step: "ExplorerStep") -> str:
     arguments = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in step.arguments.items())
     return one_line(f"{step.tool or step.action}({arguments}){f' failed: {step.error}' if step.error else ''}", 800)
 
 
-def _step_details(step: "Step") -> str:
+def _step_details(step: "ExplorerStep") -> str:
     lines = step.result.splitlines()
     preview = [*lines[:_PREVIEW_LINES], f"... ({len(lines)} lines)"] if len(lines) > _PREVIEW_LINES else lines
     title = f"Step {step.number}: {step.model_seconds:.1f} s in the model and {step.tool_seconds:.1f} s in the tool"

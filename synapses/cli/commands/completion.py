@@ -4,7 +4,7 @@ from click import Choice, argument, command, get_current_context
 from click.shell_completion import get_completion_class
 
 from synapses.cli.help import Command
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 
 _EXAMPLES = (
     "bash > ~/.local/share/bash-completion/completions/synapses",
@@ -12,7 +12,7 @@ _EXAMPLES = (
 )
 
 
-@command(cls=Command, topic=Topic.UPKEEP, examples=_EXAMPLES)
+@command(cls=Command, topic=HelpTopic.UPKEEP, examples=_EXAMPLES)
 @argument("shell", type=Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print the script that completes commands and flags in a shell."""

@@ -7,12 +7,12 @@ from click import option
 from synapses.cli.help import Group
 from synapses.cli.options import CHECK_FAILED, ROOT, path_and_json
 from synapses.cli.terminal import print_reply
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 _MAX_EVENT_BYTES = 50_000_000
 
-hook = Group("hook", "Refresh the index, check the rules and warn of claims before each commit.", Topic.UPKEEP)
+hook = Group("hook", "Refresh the index, check the rules and warn of claims before each commit.", HelpTopic.UPKEEP)
 
 
 @hook.command(examples=("",))

@@ -8,7 +8,7 @@ from synapses.cli.help import Command
 from synapses.cli.options import CHECK_FAILED, YES, path_and_json
 from synapses.cli.prompts import TerminalUser, is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.operations.connect import PORTABLE
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
@@ -17,7 +17,7 @@ from synapses.setup.init import Initializer, InitOptions
 _CLIENT = Choice(CLIENTS, case_sensitive=False)
 
 
-@command(cls=Command, topic=Topic.SETUP, examples=("", "--yes --client claude --portable"))
+@command(cls=Command, topic=HelpTopic.SETUP, examples=("", "--yes --client claude --portable"))
 @YES
 @option("--client", "names", type=_CLIENT, multiple=True, help="Connect this agent, and look for no other. Repeatable.")
 @option("--no-hook", is_flag=True, help="Leave git's hook alone.")

@@ -8,11 +8,11 @@ from click import command
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
 from synapses.config.roots import open_worktree
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 
-@command(cls=Command, topic=Topic.UPKEEP, examples=("--path ~/code/shop",))
+@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("--path ~/code/shop",))
 @ROOT
 def mcp(root: str | None) -> None:
     """Serve MCP on stdin and stdout."""

@@ -13,25 +13,25 @@ from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply
 from synapses.config import roots
 from synapses.operations.ask import MODEL
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:
-    from synapses.models.survey import Survey
+    from synapses.models.survey import MachineSurvey
 
 _MODEL = option("-m", "--model", "name", default="", help=MODEL.help)
 
-model = Group("model", "Choose, set up and measure a local model. Synapses works without one.", Topic.MODEL)
+model = Group("model", "Choose, set up and measure a local model. Synapses works without one.", HelpTopic.MODEL)
 
 
-def _survey_machine(root: str | None, name: str = "") -> "Survey":
+def _survey_machine(root: str | None, name: str = "") -> "MachineSurvey":
     """These commands are about the computer, so they work outside a project too."""
-    from synapses.models.survey import Survey
+    from synapses.models.survey import MachineSurvey
 
     folder = Path.cwd() if root is None else roots.given_root(root)
     with suppress(SynapsesError):
         folder = roots.nearest_root() if root is None else folder
-    return Survey(folder, name)
+    return MachineSurvey(folder, name)
 
 
 @model.command(examples=("",))

@@ -12,7 +12,7 @@ from synapses.cli.help import Group
 from synapses.cli.options import CHECK_FAILED, F, path_and_json
 from synapses.cli.terminal import print_reply
 from synapses.config.settings import load_settings
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _WORDS = argument("words", metavar="CMD...", nargs=-1, required=True)
 _CWD = option("--cwd", metavar="DIR", help="Where it runs. The default is here, or else the project's root.")
 _BACKEND = option("--backend", type=Choice(["auto", "bubblewrap", "docker", "host"]), help="Override sandbox.backend.")
 
-policy = Group("policy", "See what the sandbox would do with a command.", Topic.MODEL)
+policy = Group("policy", "See what the sandbox would do with a command.", HelpTopic.MODEL)
 
 
 def sandbox_options(command: F) -> F:

@@ -11,7 +11,7 @@ from synapses.cli.help import Command
 from synapses.cli.options import CHECK_FAILED, YES
 from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply, tell
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses_graph.context.reply import Reply
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _EXAMPLES = ("-- pytest -q tests/test_cart.py",)
 _PASS_FLAGS_ON = {"allow_interspersed_args": False}
 
 
-@command(cls=Command, topic=Topic.MODEL, examples=_EXAMPLES, epilog=COMMAND_HELP, context_settings=_PASS_FLAGS_ON)
+@command(cls=Command, topic=HelpTopic.MODEL, examples=_EXAMPLES, epilog=COMMAND_HELP, context_settings=_PASS_FLAGS_ON)
 @sandbox_options
 @YES
 def run(

@@ -6,10 +6,10 @@ from click import command
 
 from synapses.cli.help import Command
 from synapses.config.schema import schema_text
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 
 
-@command(cls=Command, topic=Topic.UPKEEP, examples=("> synapses.schema.json",))
+@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("> synapses.schema.json",))
 def schema() -> None:
     """Print the JSON Schema of synapses.json."""
     sys.stdout.write(schema_text())

@@ -6,11 +6,11 @@ from click import IntRange, command, option
 
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 
-@command(cls=Command, topic=Topic.UPKEEP, examples=("--port 8765",))
+@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("--port 8765",))
 @option("--host", default="127.0.0.1", help="The address to listen on. The default is 127.0.0.1.")
 @option(
     "--port", default=8765, type=IntRange(0, 65535), metavar="N", help="The default is 8765. 0 takes any free port."

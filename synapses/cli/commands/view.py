@@ -13,16 +13,16 @@ from synapses.cli.options import option_for, path_and_json, path_option
 from synapses.cli.prompts import is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply, read_input
 from synapses.operations.base.conversion import convert
-from synapses.operations.base.operation import Topic, parameters_of
-from synapses.operations.context import Context
+from synapses.operations.base.operation import HelpTopic, parameters_of
+from synapses.operations.context import GetContext
 from synapses.project import Project
 from synapses_graph.search.task import MAX_TASK_CHARS
 
-_PACKET_PARAMETERS = [parameters_of(Context)[field] for field in ("intent", "scope", "budget")]
+_PACKET_PARAMETERS = [parameters_of(GetContext)[field] for field in ("intent", "scope", "budget")]
 _EXAMPLES = ("", '"The coupon discount is applied twice" --output packet.html')
 
 
-@command(cls=Command, topic=Topic.CODE, examples=_EXAMPLES, params=list(map(option_for, _PACKET_PARAMETERS)))
+@command(cls=Command, topic=HelpTopic.CODE, examples=_EXAMPLES, params=list(map(option_for, _PACKET_PARAMETERS)))
 @argument("task", default="")
 @path_option("-o", "--output", metavar="FILE", help="Write it here, and open no browser. `-` is stdout.")
 @path_and_json
@@ -31,12 +31,12 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **flags
 
     TASK is what you want to do, in plain words. `-` reads it from stdin.
     """
-    from synapses.view.page import Page
+    from synapses.view.page import HtmlPage
 
     text, flags["scope"] = read_input(task, MAX_TASK_CHARS) if task == "-" else task, list(flags["scope"])
     arguments: dict[str, Any] = {each.field: convert(each, flags[each.field]) for each in _PACKET_PARAMETERS}
     with ProgressBar() as bar:
-        drawing = Page(Project(root, progress=bar.report), text, **arguments)
+        drawing = HtmlPage(Project(root, progress=bar.report), text, **arguments)
     if output == "-":
         sys.stdout.write(drawing.html)
         return

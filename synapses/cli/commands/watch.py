@@ -10,20 +10,20 @@ from click import command, option
 from synapses.cli.help import Command
 from synapses.cli.options import ROOT
 from synapses.cli.terminal import ProgressBar, print_reply
-from synapses.operations.base import Topic
+from synapses.operations.base import HelpTopic
 from synapses.output.status import update_report
 from synapses.project import Project
-from synapses.watched_project import Watch
+from synapses.watched_project import SharedWatcher
 from synapses_graph.sources.text import decode
 
 
-@command(cls=Command, topic=Topic.UPKEEP, examples=("",))
+@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("",))
 @ROOT
 @option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
 def watch(root: str | None, as_json: bool) -> None:
     """Update the index as files change, until Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), closing(Watch(Project(root).root)) as watcher:
+    with suppress(KeyboardInterrupt), closing(SharedWatcher(Project(root).root)) as watcher:
         with ProgressBar() as bar:
             first = watcher.open(bar.report).index()
         printed = print_reply(first, as_json=as_json)

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 
 from synapses.knowledge.adrs import drafts
 from synapses.knowledge.adrs.log import AdrLog
-from synapses.knowledge.adrs.record import Record
+from synapses.knowledge.adrs.record import AdrRecord
 from synapses.knowledge.adrs.status import ACCEPTED, DRAFT
 from synapses.knowledge.adrs.suggestions import find_cached_suggestion
-from synapses.knowledge.adrs.upsert import AdrFields, Upsert, adr_to_update
+from synapses.knowledge.adrs.upsert import AdrFields, AdrUpsert, adr_to_update
 from synapses.output.lists import list_reply, make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, quotation, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import AdrDraft, now
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.languages import is_code
@@ -109,7 +109,7 @@ class Adrs:
             draft = _close_draft(store, draft, "dismissed", agent)
         return make_reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.draft_json(draft))
 
-    def _find_draft(self, store: Store, fields: AdrFields) -> AdrDraft | None:
+    def _find_draft(self, store: StateStore, fields: AdrFields) -> AdrDraft | None:
         """Return the stored draft that the fields name, or else the model's cached suggestion."""
         name = fields.id or fields.title or ""
         draft = drafts.find_draft(store.all(AdrDraft), fields) or find_cached_suggestion(self._root, name)
@@ -117,7 +117,7 @@ class Adrs:
             raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
         return draft
 
-    def _draft_to_update(self, store: Store, log: AdrLog, fields: AdrFields) -> AdrDraft | None:
+    def _draft_to_update(self, store: StateStore, log: AdrLog, fields: AdrFields) -> AdrDraft | None:
         """Return the draft that an upsert refers to. A title alone never picks a suggestion, which may be unseen."""
         if log.matches(fields.id or fields.title or ""):
             return None
@@ -127,7 +127,7 @@ class Adrs:
             return drafts.find_draft(store.all(AdrDraft), fields)
         return None
 
-    def _accept_draft(self, store: Store, log: AdrLog, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
+    def _accept_draft(self, store: StateStore, log: AdrLog, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
         """Write the ADR file before closing the draft, so that an error in between loses nothing."""
         _require_waiting(draft)
         changed = drafts.as_fields(drafts.with_changes(draft, fields), fields.status)
@@ -136,7 +136,7 @@ class Adrs:
         return answer
 
     def _write_adr(self, log: AdrLog, fields: AdrFields) -> Reply:
-        outcome = Upsert(log, self._services.settings().adr.format).run(fields)
+        outcome = AdrUpsert(log, self._services.settings().adr.format).run(fields)
         log = self._read_log()
         record = log.find_one(outcome.path)
         replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced_text.items()}
@@ -150,7 +150,7 @@ class Adrs:
     def _read_log(self, *, to_edit: bool = False) -> AdrLog:
         return AdrLog(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
-    def _link_warnings(self, record: Record) -> Sequence[str]:
+    def _link_warnings(self, record: AdrRecord) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
         missing = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
         return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in missing]
@@ -193,7 +193,7 @@ def _require_waiting(draft: AdrDraft) -> None:
         raise SynapsesError(f"{draft.id} was {draft.state} already; `upsert_adr` with a title writes a record anyway")
 
 
-def _close_draft(store: Store, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
+def _close_draft(store: StateStore, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
     if draft.state != outcome:
         _require_waiting(draft)
         draft = replace(draft, state=outcome, agent=validate_text("agent", agent, MAX_NAME_CHARS), saved_at=now())

@@ -11,7 +11,7 @@ from synapses.knowledge.adrs.status import DRAFT
 from synapses.knowledge.adrs.upsert import AdrFields
 from synapses.output.user_text import quotation
 from synapses.state.records import AdrDraft, now
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses_graph.index.fulltext.words import stem
 from synapses_graph.model import Json
 
@@ -35,7 +35,7 @@ def with_changes(draft: AdrDraft, fields: AdrFields) -> AdrDraft:
     return replace(draft, **{name: value for name in _CONTENT_FIELDS if (value := getattr(fields, name)) is not None})
 
 
-def save_draft(store: Store, fields: AdrFields, agent: str, initial: AdrDraft | None) -> AdrDraft:
+def save_draft(store: StateStore, fields: AdrFields, agent: str, initial: AdrDraft | None) -> AdrDraft:
     """Save a draft and return it. One that was already accepted or dismissed is returned unchanged."""
     with store.writing() as state:
         title = fields.title or ""

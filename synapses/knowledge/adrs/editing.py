@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from synapses.knowledge.adrs.markdown import Document, escape_section_body
-from synapses.knowledge.adrs.record import LINKED_FILES_HEADINGS, LINKS_HEADINGS, SECTION_HEADINGS, Record
+from synapses.knowledge.adrs.markdown import MarkdownDocument, escape_section_body
+from synapses.knowledge.adrs.record import LINKED_FILES_HEADINGS, LINKS_HEADINGS, SECTION_HEADINGS, AdrRecord
 from synapses.knowledge.adrs.relations import has_only_adr_names
 from synapses.knowledge.adrs.statements import replace_statement
 from synapses.knowledge.adrs.status import SUPERSEDED, normalize_status, with_status
@@ -18,13 +18,13 @@ _BULLET_AND_TEXT = re.compile(r"^((?:[-*+] +)?)(.+)")
 
 
 class AdrEditor:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: AdrRecord) -> None:
         self.record, self._document = record, record.document
         self.replaced_text: dict[str, str] = {}  # Each replaced field maps to its previous text.
         self._style = detect_style(record)
 
-    def _update(self, document: Document) -> None:
-        self.record = Record(self.record.folder, self.record.path, document.text)
+    def _update(self, document: MarkdownDocument) -> None:
+        self.record = AdrRecord(self.record.folder, self.record.path, document.text)
         self._document = self.record.document
 
     def set_title(self, title: str) -> None:
@@ -83,14 +83,14 @@ class AdrEditor:
             if path not in self.record.linked_files:
                 self._add_list_item(LINKED_FILES_HEADINGS, f"`{path}`")
 
-    def set_superseded_by(self, newer: Record) -> None:
+    def set_superseded_by(self, newer: AdrRecord) -> None:
         link = f"{SUPERSEDED} by {self._markdown_link(newer)}"
         if self.record.stated_status == SUPERSEDED and any(is_newer for is_newer, *_ in self.record.relations):
             self._add_relation(link.replace("s", "S", 1))
         else:
             self.set_status(link)
 
-    def add_supersedes(self, older: Record) -> None:
+    def add_supersedes(self, older: AdrRecord) -> None:
         self._add_relation(f"Supersedes {self._markdown_link(older)}")
 
     def drop_relations(self, names: Sequence[str]) -> None:
@@ -106,7 +106,7 @@ class AdrEditor:
             else:
                 self._drop_lines([fragment.line for fragment in statement.fragments])
 
-    def _markdown_link(self, other: Record) -> str:
+    def _markdown_link(self, other: AdrRecord) -> str:
         if other.date_prefix or other.number is None:
             label = other.stem
         elif self._style.status_place == "section" and other.title_heading:

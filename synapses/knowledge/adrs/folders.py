@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses.files.text_file import TextFile, resolve_inside_root
 from synapses.knowledge.adrs.markdown import parse_yaml
-from synapses.knowledge.adrs.record import Record
+from synapses.knowledge.adrs.record import AdrRecord
 from synapses_graph.errors import SynapsesError, quoted
 
 DEFAULT_FOLDER = "docs/adr"
@@ -25,10 +25,10 @@ _NON_ADR_FILE_NAME = re.compile(
 
 
 @lru_cache(maxsize=2_000)  # A server reads the same ADRs on every call.
-def _parse_record(folder: str, path: str, text: str, to_edit: bool) -> Record:
+def _parse_record(folder: str, path: str, text: str, to_edit: bool) -> AdrRecord:
     from synapses_graph.sources.redaction import mask_secrets
 
-    return Record(folder, path, text if to_edit else mask_secrets(path, text))
+    return AdrRecord(folder, path, text if to_edit else mask_secrets(path, text))
 
 
 def is_adr_file_name(stem: str) -> bool:
@@ -80,7 +80,7 @@ def _subfolders_by_lowercase_name(folder: Path) -> dict[str, str]:
     return {name.lower(): name for name in names}
 
 
-def read_folder(root: Path, folder: str, problems: list[str], *, to_edit: bool) -> Iterator[Record | str]:
+def read_folder(root: Path, folder: str, problems: list[str], *, to_edit: bool) -> Iterator[AdrRecord | str]:
     """Yield each ADR, and the path of each template. Secrets are masked unless the ADRs are read to be edited."""
     for count, path in enumerate(_markdown_files(root, folder)):
         stem = path.rpartition("/")[2].rpartition(".")[0]

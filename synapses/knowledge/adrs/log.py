@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, configured_folders, find_conventional_folders, read_folder
-from synapses.knowledge.adrs.record import Record, normalize_title
+from synapses.knowledge.adrs.record import AdrRecord, normalize_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
 from synapses.output.user_text import join_names, quotation
 from synapses_graph.errors import SynapsesError, quoted
@@ -29,14 +29,16 @@ class AdrLog:
         configured = configured_folders(root, folder_setting)
         folders = configured or find_conventional_folders(root)
         contents = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
-        records = {folder: [item for item in items if isinstance(item, Record)] for folder, items in contents.items()}
+        records = {
+            folder: [item for item in items if isinstance(item, AdrRecord)] for folder, items in contents.items()
+        }
         self.records = list({record.path: record for group in records.values() for record in group}.values())
         self.paths = frozenset(x if isinstance(x, str) else x.path for items in contents.values() for x in items)
         # A folder with a conventional name and no ADR in it may be a package of the code.
         usable = configured[:1] or [f for f in contents if contents[f] or f.lower().startswith("doc")]
         self.main_folder = max(usable, key=lambda folder: len(records[folder]), default=DEFAULT_FOLDER)
 
-    def matches(self, reference: str, origin: Record | None = None) -> list[Record]:
+    def matches(self, reference: str, origin: AdrRecord | None = None) -> list[AdrRecord]:
         """Return the ADRs with this id, path, number, slug or title. A relative link is resolved from `origin`."""
         name = re.sub(r"(?i)\.(?:md|markdown|mdx)$", "", reference.strip().replace("\\", "/"))
         linked = posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), name)) if origin else ""
@@ -47,7 +49,7 @@ class AdrLog:
         return near or records
 
     @cached_property
-    def _by_name(self) -> dict[str | int | None, list[Record]]:
+    def _by_name(self) -> dict[str | int | None, list[AdrRecord]]:
         names = defaultdict(list)
         for record in self.records:
             start = record.stem.removesuffix(record.slug).rstrip("-_. ") if record.number_prefix else ""
@@ -56,19 +58,19 @@ class AdrLog:
                 names[name].append(record)
         return dict(names)
 
-    def find_by_title(self, title: str) -> list[Record]:
+    def find_by_title(self, title: str) -> list[AdrRecord]:
         """Return the ADRs that have this title, which may include the ADR's number."""
         key = normalize_title(title)
         records = [record for record in self.records if normalize_title(record.title) == key]
         return records or [r for r in self.records if normalize_title(r.full_title) == key]
 
-    def find_one(self, reference: str) -> Record:
+    def find_one(self, reference: str) -> AdrRecord:
         if not (records := self.matches(reference)):
             raise SynapsesError(f"no ADR has the id {quoted(reference)}: `list_adrs` gives the ids")
         return require_single(records, reference)
 
     @cached_property
-    def _superseding_pairs(self) -> list[tuple[Record, Record]]:
+    def _superseding_pairs(self) -> list[tuple[AdrRecord, AdrRecord]]:
         """The pairs of an older ADR and the newer one that supersedes it. Either of the two may state the link."""
         pairs = []
         for record in self.records:
@@ -78,19 +80,19 @@ class AdrLog:
                     pairs.append((record, named[0]) if is_newer else (named[0], record))
         return list(dict.fromkeys(pairs))
 
-    def predecessors(self, record: Record) -> list[Record]:
+    def predecessors(self, record: AdrRecord) -> list[AdrRecord]:
         return [old for old, new in self._superseding_pairs if new is record]
 
-    def successors(self, record: Record) -> list[Record]:
+    def successors(self, record: AdrRecord) -> list[AdrRecord]:
         return [new for old, new in self._superseding_pairs if old is record]
 
-    def all_predecessors(self, record: Record) -> list[Record]:
+    def all_predecessors(self, record: AdrRecord) -> list[AdrRecord]:
         records = self.predecessors(record)
         for old in records:
             records += [older for older in self.predecessors(old) if older not in records]
         return records
 
-    def status(self, record: Record) -> str | None:
+    def status(self, record: AdrRecord) -> str | None:
         """Return an ADR's effective status. It counts as superseded once a successor has come into force."""
         is_replaced = any(r.stated_status in (ACCEPTED, SUPERSEDED, DEPRECATED, None) for r in self.successors(record))
         return SUPERSEDED if is_replaced else record.stated_status
@@ -103,7 +105,7 @@ class AdrLog:
         duplicates = [(number, paths) for (_, number), paths in by_number.items() if len(paths) > 1]
         return self.problems + [f"duplicate ADR number {number}: {join_names(paths)}" for number, paths in duplicates]
 
-    def describe(self, record: Record, why: str = "", decision_chars: int = 0) -> str:
+    def describe(self, record: AdrRecord, why: str = "", decision_chars: int = 0) -> str:
         """Return a line with the ADR's path and status, and below it quote its title and, if asked, its decision."""
         status = self.status(record)
         label = one_line(status or "no status", _MAX_STATUS_CHARS)
@@ -112,7 +114,7 @@ class AdrLog:
         text = f"{record.path} ({label}){f': {why}' if why else ''}{quotation(record.title, 200)}"
         return text + (quotation(record.summary(), decision_chars) if decision_chars else "")
 
-    def to_json(self, record: Record) -> Json:
+    def to_json(self, record: AdrRecord) -> Json:
         return {
             "id": record.id,
             "number": record.number,
@@ -125,7 +127,7 @@ class AdrLog:
         }
 
 
-def require_single(records: list[Record], name: str) -> Record:
+def require_single(records: list[AdrRecord], name: str) -> AdrRecord:
     if len(records) > 1:
         raise SynapsesError(f"{quoted(name)} could mean {join_names([r.path for r in records])}: give one as the `id`")
     return records[0]

@@ -28,7 +28,7 @@ class Heading(NamedTuple):
         return " ".join(re.findall(r"[^\W\d_]+", self.text.lower()))
 
 
-class Document:
+class MarkdownDocument:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = text.split("\n")
@@ -84,10 +84,10 @@ class Document:
         later = (other.start for other in self.headings if other.start > heading.start and other.level <= down_to)
         return range(heading.end, next(later, len(self.lines)))
 
-    def with_lines(self, span: range, lines: Sequence[str]) -> "Document":
-        return Document("\n".join([*self.lines[: span.start], *lines, *self.lines[span.stop :]]))
+    def with_lines(self, span: range, lines: Sequence[str]) -> "MarkdownDocument":
+        return MarkdownDocument("\n".join([*self.lines[: span.start], *lines, *self.lines[span.stop :]]))
 
-    def with_block(self, span: range, lines: Sequence[str]) -> "Document":
+    def with_block(self, span: range, lines: Sequence[str]) -> "MarkdownDocument":
         """Replace a span with a block of lines, and set the block apart with blank lines."""
         start = span.start
         while start and not self.lines[start - 1].strip():
@@ -117,7 +117,7 @@ class Document:
         items = value if isinstance(value, list) else [value if isinstance(value, str) else raw.strip()]
         return [item.strip() for item in items if isinstance(item, str) and item.strip()]
 
-    def with_yaml_value(self, key: str, value: str | list[str]) -> "Document":
+    def with_yaml_value(self, key: str, value: str | list[str]) -> "MarkdownDocument":
         is_plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z ]{5,}", value, re.IGNORECASE)
         serialized = value if is_plain else json.dumps(value, ensure_ascii=False)
         if not self.front_matter.stop:
@@ -140,7 +140,7 @@ def parse_yaml(text: str) -> object:
 
 def escape_section_body(text: str) -> list[str]:
     """Escape any headings in the text and close any open fence, so that it stays inside its own section."""
-    document = Document(f"-\n\n{text}")  # The prefix keeps a leading `---` from being read as front matter.
+    document = MarkdownDocument(f"-\n\n{text}")  # The prefix keeps a leading `---` from being read as front matter.
     lines = list(document.lines)
     for number, line in enumerate(document.prose):
         if _HASH_HEADING.fullmatch(line) or (_HEADING_UNDERLINE.fullmatch(line) and document.prose[number - 1]):

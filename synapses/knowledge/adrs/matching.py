@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from synapses.knowledge.adrs.drafts import describe_draft, draft_json
 from synapses.knowledge.adrs.log import AdrLog
-from synapses.knowledge.adrs.record import Record
+from synapses.knowledge.adrs.record import AdrRecord
 from synapses.knowledge.adrs.status import DEPRECATED, REJECTED, SUPERSEDED
-from synapses.knowledge.mentions import Mentions
-from synapses.knowledge.packet_subjects import Match, PacketSubjects
-from synapses.knowledge.patterns import Code
-from synapses.knowledge.words import Words, cached_words
+from synapses.knowledge.mentions import CodeMentions
+from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
+from synapses.knowledge.patterns import CodeSelection
+from synapses.knowledge.words import TopicWords, cached_words
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol
 from synapses_graph.search.title_similarity import TitleSimilarity
@@ -42,7 +42,7 @@ class _Relevance(NamedTuple):
     symbols: list[Symbol]
 
 
-def match_adrs(subjects: PacketSubjects, log: AdrLog, drafts: Sequence[AdrDraft]) -> Iterator[Match]:
+def match_adrs(subjects: PacketSubjects, log: AdrLog, drafts: Sequence[AdrDraft]) -> Iterator[SubjectMatch]:
     matcher, weights = _AdrMatcher(subjects), subjects.weights
     reasons = {record: reason for record in log.records if (reason := matcher.find_reason(_text_to_match(record)))}
     for record in log.records if reasons else ():
@@ -64,7 +64,7 @@ def match_adrs(subjects: PacketSubjects, log: AdrLog, drafts: Sequence[AdrDraft]
 
 
 @lru_cache(maxsize=2_000)
-def _text_to_match(record: Record) -> _AdrText:
+def _text_to_match(record: AdrRecord) -> _AdrText:
     reasoning = f"{record.section_text('decision')}\n{record.section_text('context')}".strip() or record.summary()
     prose = "\n".join(record.document.prose)
     return _AdrText(record.title, record.linked_files, reasoning[:_MAX_TEXT_CHARS], prose, dirname(record.path))
@@ -79,13 +79,13 @@ class _AdrMatcher:
         return self._by_linked_files(adr) or self._by_mentions(adr) or self._by_words(adr)
 
     def _by_linked_files(self, adr: _AdrText) -> _Relevance | None:
-        subjects, code = self._subjects, Code(self._subjects.graph, adr.linked_files)
+        subjects, code = self._subjects, CodeSelection(self._subjects.graph, adr.linked_files)
         main = subjects.main_scores
         symbols = [s for s in subjects.scores if (s in main and code.has(s)) or s.key in code.symbols]
         return _Relevance(1.0, f"linked to {symbols[0].path}", symbols) if symbols else None
 
     def _by_mentions(self, adr: _AdrText) -> _Relevance | None:
-        subjects, mentions = self._subjects, Mentions(self._subjects.graph, adr.prose, adr.folder)
+        subjects, mentions = self._subjects, CodeMentions(self._subjects.graph, adr.prose, adr.folder)
         owners = ((symbol, owner) for symbol in subjects.main_scores for owner in subjects.with_enclosing(symbol))
         names = {symbol: name for symbol, owner in owners if (name := mentions.mention_of_symbol(owner))}
         for file, symbols in subjects.main_by_file.items():
@@ -105,7 +105,7 @@ class _AdrMatcher:
         matches_task = subjects.matches_task(title, reasoning)
         return _Relevance(_WORD_MATCH_WEIGHT, "its words match the task", []) if matches_task else None
 
-    def _shares_phrase(self, symbol: Symbol, title: Words, reasoning: Words) -> bool:
+    def _shares_phrase(self, symbol: Symbol, title: TopicWords, reasoning: TopicWords) -> bool:
         """Look for two adjacent words of the symbol's name. That can be chance, so the title or task must agree too."""
         shared = reasoning.shared_with(self._subjects.name_words[symbol])
         pairs = ((a, b) for (a, _), (b, _) in pairwise(reasoning.term_sequence if len(shared) > 1 else ()))
@@ -114,5 +114,5 @@ class _AdrMatcher:
             return False
         in_task = reasoning.shared_with(self._subjects.task_words)
         source = "\n".join(self._subjects.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line])
-        has_the_title = 2 * len(title.shared_with(Words(source[:_MAX_TEXT_CHARS]))) >= max(len(title.terms), 1)
+        has_the_title = 2 * len(title.shared_with(TopicWords(source[:_MAX_TEXT_CHARS]))) >= max(len(title.terms), 1)
         return has_the_title or any(phrase <= in_task for phrase in phrases)

@@ -6,8 +6,8 @@ from functools import cached_property
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from synapses.knowledge.adrs.markdown import Document, Heading
-from synapses.knowledge.adrs.relations import Relation, find_relations
+from synapses.knowledge.adrs.markdown import Heading, MarkdownDocument
+from synapses.knowledge.adrs.relations import AdrRelation, find_relations
 from synapses.knowledge.adrs.status import find_status, normalize_status
 from synapses.services import split_list
 
@@ -31,13 +31,13 @@ def normalize_title(title: str) -> str:
     return " ".join(normalize("NFKC", title).casefold().split()).rstrip(".!?")
 
 
-class Record:
+class AdrRecord:
     def __init__(self, folder: str, path: str, text: str) -> None:
         self.folder = folder
         self.path = path
         self.id = path.removeprefix(f"{folder}/").rpartition(".")[0]
         self.stem = self.id.rpartition("/")[2]
-        self.document = Document(text)
+        self.document = MarkdownDocument(text)
         self.status = find_status(self.document)
         self.date_prefix = _DATED_FILE_NAME.match(self.stem)
         self.number_prefix = None if self.date_prefix else _NUMBERED_FILE_NAME.match(self.stem)
@@ -121,7 +121,7 @@ class Record:
         return list(dict.fromkeys(split_list(links)))
 
     @cached_property
-    def relations(self) -> list[Relation]:
+    def relations(self) -> list[AdrRelation]:
         if "super" not in self.document.text.lower():
             return []
         headings = filter(None, map(self.document.find_heading, SECTION_HEADINGS.values()))

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from synapses.knowledge.adrs.markdown import Document
-from synapses.knowledge.adrs.statements import Statement, parse_blocks
-from synapses.knowledge.adrs.status import Status
+from synapses.knowledge.adrs.markdown import MarkdownDocument
+from synapses.knowledge.adrs.statements import AdrStatement, parse_blocks
+from synapses.knowledge.adrs.status import AdrStatus
 from synapses.knowledge.adrs.tables import table_fields
 
 _SUPERSEDES_CLAUSE = re.compile(
@@ -24,10 +24,10 @@ _BARE_ADR_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_#]?|adr[
 _BOILERPLATE_WORDS = {"superseded", "superceded", "supersedes", "supercedes", "by", "and", "adr"}
 
 
-class Relation(NamedTuple):
+class AdrRelation(NamedTuple):
     names_successor: bool  # "Superseded by" names a successor, and "supersedes" a predecessor.
     target: str
-    statement: Statement | None  # The front matter and the status are rewritten whole, so they give None.
+    statement: AdrStatement | None  # The front matter and the status are rewritten whole, so they give None.
 
 
 def parse_adr_names(clause: str) -> list[str]:
@@ -50,7 +50,9 @@ def has_only_adr_names(text: str) -> bool:
     return set(re.findall(r"[^\W\d_]+", _MARKDOWN_LINK.sub("", text).lower())) <= _BOILERPLATE_WORDS
 
 
-def find_relations(document: Document, status: Status | None, reasoning: Collection[int]) -> list[Relation]:
+def find_relations(
+    document: MarkdownDocument, status: AdrStatus | None, reasoning: Collection[int]
+) -> list[AdrRelation]:
     """`reasoning` holds the lines of running text, where "Supersedes" may start a sentence and mean something else."""
     relations = []
     for key in ("status", "supersedes", "superseded_by"):
@@ -67,7 +69,7 @@ def find_relations(document: Document, status: Status | None, reasoning: Collect
     return relations
 
 
-def _statements_with_context(document: Document) -> Iterator[tuple[str, Statement]]:
+def _statements_with_context(document: MarkdownDocument) -> Iterator[tuple[str, AdrStatement]]:
     """Yield each statement and its text, prefixed by its field's name in a table or by the verb above its list."""
     verb = ""
     for block in parse_blocks(document, range(len(document.lines))):
@@ -81,12 +83,14 @@ def _statements_with_context(document: Document) -> Iterator[tuple[str, Statemen
             yield block.text, block
 
 
-def _relations_in(text: str, source: Statement | None, *, is_status: bool, in_prose: bool = False) -> list[Relation]:
-    relations: list[Relation] = []
+def _relations_in(
+    text: str, source: AdrStatement | None, *, is_status: bool, in_prose: bool = False
+) -> list[AdrRelation]:
+    relations: list[AdrRelation] = []
     plain = _STRIKETHROUGH.sub("", text)
     for match in _SUPERSEDES_CLAUSE.finditer(plain) if "super" in plain.lower() else ():
         # In "see [3], superseded by [4]", it is ADR 3 that is superseded.
         is_about_another = not relations and bool(_MARKDOWN_LINK.search(plain, 0, match.start() + 1))
         if (is_status and not is_about_another) or match["sentence"] or not (match.start() or in_prose):
-            relations += [Relation(bool(match["newer"]), name, source) for name in parse_adr_names(match["names"])]
+            relations += [AdrRelation(bool(match["newer"]), name, source) for name in parse_adr_names(match["names"])]
     return relations

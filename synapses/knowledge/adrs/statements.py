@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from synapses.knowledge.adrs.markdown import Document
+from synapses.knowledge.adrs.markdown import MarkdownDocument
 
 _BLOCK_START = re.compile(r"(?:[-*+]|\d+[.)]|#+)\s|\||[-=_*]{3,}$")
 _FIELD_LABEL = re.compile(r"(?:[-*+] +)?[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}:(?:[*_ ]|$)")
@@ -25,7 +25,7 @@ class LineFragment(NamedTuple):
     text: str
 
 
-class Statement(NamedTuple):
+class AdrStatement(NamedTuple):
     fragments: tuple[LineFragment, ...]
     is_cell: bool = False
 
@@ -37,18 +37,18 @@ class Statement(NamedTuple):
     def line(self) -> int:
         return self.fragments[0].line
 
-    def without_prefix(self, length: int) -> "Statement":
+    def without_prefix(self, length: int) -> "AdrStatement":
         fragments = list(self.fragments)
         while len(fragments) > 1 and length >= len(fragments[0].text):
             length = max(length - len(fragments.pop(0).text) - 1, 0)
         line, column, text = fragments[0]
-        return Statement((LineFragment(line, column + length, text[length:]), *fragments[1:]), self.is_cell)
+        return AdrStatement((LineFragment(line, column + length, text[length:]), *fragments[1:]), self.is_cell)
 
 
-Table = list[list[Statement]]  # A table is a list of rows, with the header first.
+Table = list[list[AdrStatement]]  # A table is a list of rows, with the header first.
 
 
-def parse_blocks(document: Document, span: range) -> Iterator[Statement | Table]:
+def parse_blocks(document: MarkdownDocument, span: range) -> Iterator[AdrStatement | Table]:
     number, lines = span.start, document.prose
     while number < span.stop:
         if "|" in lines[number] and (lines[number].lstrip()[0] == "|" or _is_table_separator(document, number + 1)):
@@ -62,27 +62,27 @@ def parse_blocks(document: Document, span: range) -> Iterator[Statement | Table]
                 if not _is_continuation(fragments, following) or _is_table_separator(document, number + 1):
                     break
                 fragments.append(following)
-            yield Statement(tuple(fragments))
+            yield AdrStatement(tuple(fragments))
         else:
             number += 1
 
 
-def _is_table_separator(document: Document, number: int) -> bool:
+def _is_table_separator(document: MarkdownDocument, number: int) -> bool:
     line = "".join(document.prose[number : number + 1])
     return not line.strip(" \t|:-") and "|" in line and "-" in line
 
 
-def _line_fragment(document: Document, number: int) -> LineFragment:
+def _line_fragment(document: MarkdownDocument, number: int) -> LineFragment:
     line = document.prose[number]
     text = line.lstrip(" \t>")
     return LineFragment(number, len(line) - len(text), text)
 
 
-def _table_cells(number: int, line: str) -> list[Statement]:
+def _table_cells(number: int, line: str) -> list[AdrStatement]:
     cells, start = [], line.index("|") + 1 if line.lstrip().startswith("|") else 0
     while start < len(line) and (cell := _TABLE_CELL.match(line, start)):
         column = start + min(len(cell[0]) - len(cell[0].lstrip()), len(cell[0].rstrip()) or 1)
-        cells.append(Statement((LineFragment(number, column, cell[0].strip()),), is_cell=True))
+        cells.append(AdrStatement((LineFragment(number, column, cell[0].strip()),), is_cell=True))
         start = cell.end() + 1
     return cells
 
@@ -106,7 +106,7 @@ def _is_continuation(before: list[LineFragment], fragment: LineFragment) -> bool
     return (text[0].islower() and not (last.endswith(")") and text.startswith("super"))) or text[0] in "[("
 
 
-def replace_statement(document: Document, statement: Statement, text: str) -> Document:
+def replace_statement(document: MarkdownDocument, statement: AdrStatement, text: str) -> MarkdownDocument:
     """Replace a statement's text. Comments on its lines stay, and a line that is left empty is removed."""
     for fragment in statement.fragments[::-1]:
         is_first = fragment is statement.fragments[0]

@@ -3,8 +3,8 @@
 import re
 from typing import Final, Literal, NamedTuple
 
-from synapses.knowledge.adrs.markdown import Document
-from synapses.knowledge.adrs.statements import Statement, Table, parse_blocks, replace_statement
+from synapses.knowledge.adrs.markdown import MarkdownDocument
+from synapses.knowledge.adrs.statements import AdrStatement, Table, parse_blocks, replace_statement
 from synapses.knowledge.adrs.tables import is_history_table, table_fields
 
 PROPOSED: Final = "proposed"
@@ -40,10 +40,10 @@ _MAX_OLD_STATUS_LINES = 10
 _METADATA_HEADING = re.compile(r"metadata|meta|summary|details|status.*")
 
 
-class Status(NamedTuple):
+class AdrStatus(NamedTuple):
     place: StatusPlace
     text: str
-    statement: Statement | None = None
+    statement: AdrStatement | None = None
     line_prefix: str = ""  # A label such as "- Status: " may precede the status on its line.
     is_in_history_table: bool = False
 
@@ -56,9 +56,9 @@ def normalize_status(text: str) -> str:
     return known[1].lower().replace("superce", "superse") if known else text
 
 
-def find_status(document: Document) -> Status | None:
+def find_status(document: MarkdownDocument) -> AdrStatus | None:
     if document.yaml_key_lines("status"):
-        return Status("front", " ".join(", ".join(document.yaml_values("status")).split()))
+        return AdrStatus("front", " ".join(", ".join(document.yaml_values("status")).split()))
     if heading := document.find_heading(["status"]):
         return _status_in_section(document, document.lines_under(heading))
     for block in parse_blocks(document, _header_lines(document)):
@@ -71,19 +71,21 @@ def find_status(document: Document) -> Status | None:
     return None
 
 
-def _make_status(place: StatusPlace, statement: Statement, prefix: str = "", *, is_history: bool = False) -> Status:
+def _make_status(
+    place: StatusPlace, statement: AdrStatement, prefix: str = "", *, is_history: bool = False
+) -> AdrStatus:
     *before, last = statement.fragments
     trimmed = statement._replace(fragments=(*before, last._replace(text=last.text.rstrip(" |\\"))))
-    return Status(place, trimmed.text, trimmed, prefix, is_history)
+    return AdrStatus(place, trimmed.text, trimmed, prefix, is_history)
 
 
-def _status_in_table(table: Table, place: StatusPlace) -> Status | None:
+def _status_in_table(table: Table, place: StatusPlace) -> AdrStatus | None:
     cell = next((value for name, value in table_fields(table) if name == "status"), None)
     return _make_status(place, cell, "|", is_history=is_history_table(table)) if cell else None
 
 
-def _status_in_section(document: Document, span: range) -> Status:
-    statuses: list[Status] = []
+def _status_in_section(document: MarkdownDocument, span: range) -> AdrStatus:
+    statuses: list[AdrStatus] = []
     for block in parse_blocks(document, span):
         if isinstance(block, list):
             known = [cell for row in block for cell in row if _KNOWN_STATUS.match(cell.text)]
@@ -98,7 +100,7 @@ def _status_in_section(document: Document, span: range) -> Status:
     history = statuses[::-1] if statuses and re.match(rf"[\W_]*{_DATE}", statuses[0].text) else statuses
     if history and not _is_plain_status(history[0].text):  # A remark may come before the status.
         history = [s for s in statuses if _KNOWN_STATUS.match(s.text) and len(s.text.split()) == 1] or history
-    return (retired or history or [Status("section", "")])[0]
+    return (retired or history or [AdrStatus("section", "")])[0]
 
 
 def _is_plain_status(text: str) -> bool:
@@ -112,13 +114,13 @@ def _is_retired(text: str) -> bool:
     return is_retired and _is_plain_status(text) and not _ONLY_IN_PART.search(text)
 
 
-def _header_lines(document: Document) -> range:
+def _header_lines(document: MarkdownDocument) -> range:
     """Return the lines before the first real section. A `status:` further down is about something else."""
     sections = (h for h in document.headings[1:] if not _METADATA_HEADING.fullmatch(h.normalized))
     return range(next((heading.start for heading in sections), len(document.lines)))
 
 
-def with_status(document: Document, status: Status, text: str) -> Document:
+def with_status(document: MarkdownDocument, status: AdrStatus, text: str) -> MarkdownDocument:
     """Replace the status. Whatever an author added to the old one, such as a date, stays beside the new one."""
     if normalize_status(status.text) and (status.is_in_history_table or not _BARE_STATUS.fullmatch(status.text)):
         text += f" (earlier: {status.text})"

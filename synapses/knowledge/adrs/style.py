@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from synapses.knowledge.adrs.folders import LOG4BRAINS_FILE, is_adr_file_name
 from synapses.knowledge.adrs.log import AdrLog
-from synapses.knowledge.adrs.record import Record
+from synapses.knowledge.adrs.record import AdrRecord
 from synapses.knowledge.adrs.status import StatusPlace
 
 _RECENT_ADR_COUNT = 5
 _MAX_SLUG_BYTES = 80
 
 
-class NumberFormat(Struct, frozen=True):
+class AdrNumberFormat(Struct, frozen=True):
     prefix: str
     digits: int
     suffix: str
@@ -26,14 +26,14 @@ class NumberFormat(Struct, frozen=True):
         return f"{self.prefix}{number:0{self.digits}}{self.suffix}"
 
 
-class Style(Struct, frozen=True):
+class AdrStyle(Struct, frozen=True):
     status_place: StatusPlace
     status_prefix: str = ""
     is_madr: bool = True  # If true, the section headings are those of the MADR format.
     capitalises_status: bool = False
-    name_numbering: NumberFormat | None = NumberFormat("", 4, "-")
+    name_numbering: AdrNumberFormat | None = AdrNumberFormat("", 4, "-")
     name_date_format: str = ""
-    title_numbering: NumberFormat | None = None
+    title_numbering: AdrNumberFormat | None = None
 
     def file_name(self, number: int, slug: str) -> str:
         numbering = self.name_numbering
@@ -65,14 +65,14 @@ class Style(Struct, frozen=True):
 
 
 _STYLES_BY_FORMAT = {
-    "nygard": Style("section", is_madr=False, capitalises_status=True, title_numbering=NumberFormat("", 1, ". ")),
-    "madr2": Style("line", "* Status: "),
-    "madr": Style("front"),
-    "log4brains": Style("line", "- Status: ", name_numbering=None, name_date_format="%Y%m%d-"),
+    "nygard": AdrStyle("section", is_madr=False, capitalises_status=True, title_numbering=AdrNumberFormat("", 1, ". ")),
+    "madr2": AdrStyle("line", "* Status: "),
+    "madr": AdrStyle("front"),
+    "log4brains": AdrStyle("line", "- Status: ", name_numbering=None, name_date_format="%Y%m%d-"),
 }
 
 
-def detect_style(record: Record) -> Style:
+def detect_style(record: AdrRecord) -> AdrStyle:
     status, name, title = record.status, record.number_prefix, record.title_number_match
     is_madr = record.document.find_heading(["decision outcome", "context and problem statement"]) is not None
     style = _STYLES_BY_FORMAT["madr" if is_madr or record.document.front_matter else "nygard"]
@@ -84,13 +84,15 @@ def detect_style(record: Record) -> Style:
     return replace(
         style,
         is_madr=is_madr,
-        name_numbering=NumberFormat(name[1], len(name[2]), name[3] or "-") if name else None,
+        name_numbering=AdrNumberFormat(name[1], len(name[2]), name[3] or "-") if name else None,
         name_date_format="%Y{0}%m{0}%d-".format(record.date_prefix[2]) if record.date_prefix else "",
-        title_numbering=NumberFormat(title[1], len(title[2]) if title[2][0] == "0" else 1, title[3]) if title else None,
+        title_numbering=AdrNumberFormat(title[1], len(title[2]) if title[2][0] == "0" else 1, title[3])
+        if title
+        else None,
     )
 
 
-def choose_style(log: AdrLog, format_setting: str) -> Style:
+def choose_style(log: AdrLog, format_setting: str) -> AdrStyle:
     """Return the configured style, or the commonest among the latest ADRs, so that one odd file does not decide."""
     if format_setting in _STYLES_BY_FORMAT:
         return _STYLES_BY_FORMAT[format_setting]

@@ -17,9 +17,9 @@ from synapses.files.text_file import write_atomically
 from synapses.knowledge.adrs.drafts import ID_PREFIX, draft_id
 from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import SECTION_HEADINGS
-from synapses.knowledge.words import Words, cached_words
+from synapses.knowledge.words import TopicWords, cached_words
 from synapses.state.records import AdrDraft, now
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.sources.git import same_folder_in_worktrees
 
@@ -29,11 +29,11 @@ _CACHE_FILE_NAME = "suggested-{}.json"
 _MIN_TITLE_OVERLAP = 0.66  # Two titles count as the same if they share this part of the shorter one's words.
 
 
-class Suggestions:
+class AdrSuggestions:
     def __init__(self, root: Path, settings: Settings) -> None:
         self._root = root
         self._folder_setting = settings.adr.folder
-        self._store = Store(root, settings.state)
+        self._store = StateStore(root, settings.state)
 
     @cached_property
     def _recorded_titles(self) -> list[str]:
@@ -41,7 +41,7 @@ class Suggestions:
 
     def related_titles(self, task: str) -> list[str]:
         """Return the titles of the ADRs and drafts that share the most words with a task."""
-        words, titles = Words(task), self._recorded_titles + [draft.title for draft in self._store.all(AdrDraft)]
+        words, titles = TopicWords(task), self._recorded_titles + [draft.title for draft in self._store.all(AdrDraft)]
         shared = {title: len(cached_words(title).shared_with(words)) for title in titles}
         return sorted(filter(shared.__getitem__, shared), key=lambda title: -shared[title])[:_MAX_RELATED_TITLES]
 
@@ -49,7 +49,7 @@ class Suggestions:
         self, title: str, texts: dict[str, str], linked_files: Sequence[str], model: str, index_folder: Path
     ) -> AdrDraft | None:
         """Return a suggestion as a draft. An earlier draft is not changed, so that its id keeps its meaning."""
-        if not Words(title).terms or any(_is_same_title(title, other) for other in self._recorded_titles):
+        if not TopicWords(title).terms or any(_is_same_title(title, other) for other in self._recorded_titles):
             return None
         earlier = [d for d in self._store.all(AdrDraft) if d.id == draft_id(title) or _is_same_title(title, d.title)]
         if earlier:

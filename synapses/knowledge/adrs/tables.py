@@ -2,7 +2,7 @@
 
 import re
 
-from synapses.knowledge.adrs.statements import Statement, Table
+from synapses.knowledge.adrs.statements import AdrStatement, Table
 
 _FIELD_NAME = re.compile(
     r"status|super[sc]ede[sd](?: by)?|(?:\w+ )?(?:date|version)|created|(?:last )?updated|when|who|by|\w+ by"
@@ -14,11 +14,11 @@ _ADR_INDEX_COLUMN = re.compile(r"adrs?|id|title|number|name|records?|decisions?"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def _cell_words(cell: Statement) -> str:
+def _cell_words(cell: AdrStatement) -> str:
     return " ".join(re.findall(r"[^\W_]+", cell.text.lower()))
 
 
-def table_fields(table: Table) -> list[tuple[str, Statement]]:
+def table_fields(table: Table) -> list[tuple[str, AdrStatement]]:
     """Return each field's name and value cell. A table of other things, such as options, has no fields."""
     if not _has_header_row(table):
         return [(_cell_words(name), value) for row in table for name, value in zip(row[::2], row[1::2], strict=False)]

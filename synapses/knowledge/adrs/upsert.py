@@ -9,7 +9,7 @@ from msgspec import Struct
 from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.editing import AdrEditor
 from synapses.knowledge.adrs.log import AdrLog, parse_adr_number, require_single
-from synapses.knowledge.adrs.record import SECTION_HEADINGS, Record, normalize_title
+from synapses.knowledge.adrs.record import SECTION_HEADINGS, AdrRecord, normalize_title
 from synapses.knowledge.adrs.relations import parse_adr_names
 from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, SUPERSEDED_BY, normalize_status
 from synapses.knowledge.adrs.style import choose_style, slugify
@@ -36,7 +36,7 @@ class UpsertResult(Struct, frozen=True):
     replaced_text: dict[str, str]
 
 
-def adr_to_update(log: AdrLog, fields: AdrFields) -> Record | None:
+def adr_to_update(log: AdrLog, fields: AdrFields) -> AdrRecord | None:
     """Return the ADR to update. Of several with one title it is the one in force, unless the fields supersede that."""
     replaced = [log.find_one(name) for name in fields.supersedes or ()]
     same_titled = log.find_by_title(fields.title) if fields.title else []
@@ -51,7 +51,7 @@ def adr_to_update(log: AdrLog, fields: AdrFields) -> Record | None:
     return record
 
 
-class Upsert:
+class AdrUpsert:
     def __init__(self, log: AdrLog, format_setting: str) -> None:
         self._log = log
         self._format_setting = format_setting
@@ -75,10 +75,10 @@ class Upsert:
             self._link_pair(older, record, is_in_force=editor.record.stated_status == ACCEPTED)
         return UpsertResult(record.path, current is None, self._save(), editor.replaced_text)
 
-    def _editor_for(self, record: Record) -> AdrEditor:
+    def _editor_for(self, record: AdrRecord) -> AdrEditor:
         return self._editors.setdefault(record.path, AdrEditor(record))
 
-    def _new_record(self, fields: AdrFields) -> Record:
+    def _new_record(self, fields: AdrFields) -> AdrRecord:
         log, style = self._log, choose_style(self._log, self._format_setting)
         assert fields.title
         requested = parse_adr_number(fields.id or "")
@@ -87,9 +87,11 @@ class Upsert:
         names = (style.file_name(number, f"{slug}-{attempt}" if attempt > 1 else slug) for attempt in count(1))
         paths = (posixpath.normpath(f"{log.main_folder}/{name}") for name in names)
         path = next(path for path in paths if not os.path.lexists(log.root / path))
-        return Record(log.main_folder, path, style.new_record_text(number, fields.title, style.format_status(PROPOSED)))
+        return AdrRecord(
+            log.main_folder, path, style.new_record_text(number, fields.title, style.format_status(PROPOSED))
+        )
 
-    def _set_status(self, record: Record, status: str) -> None:
+    def _set_status(self, record: AdrRecord, status: str) -> None:
         if (verb := SUPERSEDED_BY.match(status)) and (names := status[verb.end() :].strip(" :")):
             for name in [names] if self._log.matches(names) else parse_adr_names(names) or [names]:
                 self._link_pair(record, self._log.find_one(name), is_in_force=True)
@@ -100,13 +102,13 @@ class Upsert:
                 for one, other in ((record, newer), (newer, record)):
                     self._editor_for(one).drop_relations(self._link_names(other, one))
 
-    def _link_names(self, other: Record, record: Record, *, newer: bool | None = None) -> list[str]:
+    def _link_names(self, other: AdrRecord, record: AdrRecord, *, newer: bool | None = None) -> list[str]:
         """Return the names by which `record` links to `other`."""
         relations = self._editor_for(record).record.relations
         named = [name for is_newer, name, _ in relations if newer in (None, is_newer)]
         return [name for name in named if self._log.matches(name, record) == [other]]
 
-    def _link_pair(self, older: Record, newer: Record, *, is_in_force: bool) -> None:
+    def _link_pair(self, older: AdrRecord, newer: AdrRecord, *, is_in_force: bool) -> None:
         """Link two ADRs. While the newer one is only proposed, the older one is not marked and stays in force."""
         if older is newer or newer in self._log.all_predecessors(older):
             raise SynapsesError(f"{newer.path} cannot supersede {older.path}: it would then supersede itself")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from synapses.state.records import Anchor
+from synapses.state.records import EpisodeAnchor
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.model import REDACTED, Symbol, symbol_key
@@ -37,11 +37,11 @@ class AnchorResolver:
     def __init__(self, graph: Graph, root: Path) -> None:
         self._root = root
         self._graph = graph
-        self._cache: dict[Anchor, ResolvedAnchor] = {}
+        self._cache: dict[EpisodeAnchor, ResolvedAnchor] = {}
 
-    def make_anchor(self, symbol: Symbol) -> Anchor:
+    def make_anchor(self, symbol: Symbol) -> EpisodeAnchor:
         lines, file = self._symbol_lines(symbol), self._graph.symbol(symbol_key(symbol.file_id))
-        anchor = Anchor(
+        anchor = EpisodeAnchor(
             symbol.path,
             "" if symbol == file else symbol.qualified_name,
             symbol.id_suffix,
@@ -53,12 +53,12 @@ class AnchorResolver:
         others = {other.id for other in (*self._similar_files(anchor), *self._similar_symbols(anchor, file))}
         return replace(anchor, lookalikes=tuple(sorted(others - {symbol.id, symbol.path})))
 
-    def resolve(self, anchor: Anchor) -> ResolvedAnchor:
+    def resolve(self, anchor: EpisodeAnchor) -> ResolvedAnchor:
         if anchor not in self._cache:
             self._cache[anchor] = self._resolve_uncached(anchor)
         return self._cache[anchor]
 
-    def _resolve_uncached(self, anchor: Anchor) -> ResolvedAnchor:
+    def _resolve_uncached(self, anchor: EpisodeAnchor) -> ResolvedAnchor:
         old_id = (anchor.path or ".") + (f"::{anchor.qualified_name}{anchor.suffix}" if anchor.qualified_name else "")
         if not anchor.digest:
             return ResolvedAnchor(old_id, None, "" if self.has_folder(anchor.path) else "is gone")
@@ -68,7 +68,7 @@ class AnchorResolver:
             return ResolvedAnchor(symbol.id, symbol, "" if self._is_unchanged(symbol, anchor) else "has changed")
         return ResolvedAnchor(old_id, file, "is gone")
 
-    def _is_unchanged(self, symbol: Symbol, anchor: Anchor) -> bool:
+    def _is_unchanged(self, symbol: Symbol, anchor: EpisodeAnchor) -> bool:
         """Compare digests. An anchor that the first release stored has the digest of the text with secrets unmasked."""
         if _digest(lines := self._symbol_lines(symbol)) == anchor.digest:
             return True
@@ -88,14 +88,14 @@ class AnchorResolver:
     def indexed_paths(self) -> set[str]:
         return set(self._graph.paths())
 
-    def _find_in_file(self, file: Symbol, anchor: Anchor) -> Symbol | None:
+    def _find_in_file(self, file: Symbol, anchor: EpisodeAnchor) -> Symbol | None:
         """Prefer unchanged text to an equal suffix, which shifts when a definition of the same name comes or goes."""
         if not anchor.qualified_name:
             return file
         named = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.qualified_name == anchor.qualified_name]
         return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.id_suffix == anchor.suffix), default=None)
 
-    def _similar_files(self, anchor: Anchor) -> list[Symbol]:
+    def _similar_files(self, anchor: EpisodeAnchor) -> list[Symbol]:
         """Return the most similar files first. Rare terms still identify a file whose lines were all reformatted."""
         ranked = []
         for terms, file in self._moved_file_finder.files_with_most_of(anchor.file_terms)[:_MAX_CANDIDATES]:
@@ -105,7 +105,7 @@ class AnchorResolver:
                 ranked.append((-lines - terms, file.path, file))
         return [file for *_, file in sorted(ranked)]
 
-    def _similar_symbols(self, anchor: Anchor, file: Symbol | None) -> list[Symbol]:
+    def _similar_symbols(self, anchor: EpisodeAnchor, file: Symbol | None) -> list[Symbol]:
         """Return the most similar symbols first, from among those in the same file and those of the same name."""
         if not anchor.qualified_name:
             return []
@@ -129,7 +129,7 @@ def _non_blank_lines(symbol: Symbol, lines: list[str]) -> list[str]:
     return [line.rstrip() for line in lines[symbol.start_line - 1 : symbol.end_line] if line.strip()]
 
 
-def _first_non_lookalike(anchor: Anchor, alike: list[Symbol]) -> Symbol | None:
+def _first_non_lookalike(anchor: EpisodeAnchor, alike: list[Symbol]) -> Symbol | None:
     return next((symbol for symbol in alike if symbol.id not in anchor.lookalikes), None)
 
 

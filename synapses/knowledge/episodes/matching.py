@@ -5,9 +5,9 @@ from functools import cached_property
 
 from synapses.knowledge.episodes.anchors import AnchorResolver
 from synapses.knowledge.episodes.formatting import describe_episode
-from synapses.knowledge.packet_subjects import Match, PacketSubjects
+from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
 from synapses.knowledge.words import cached_words
-from synapses.state.records import Anchor, Episode
+from synapses.state.records import Episode, EpisodeAnchor
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.lookup import is_under
@@ -18,7 +18,7 @@ _MIN_SHARED_TASK_WORDS = 3
 _SAME_FILE_WEIGHT, _WORD_MATCH_WEIGHT = 0.7, 0.5
 
 
-def match_episodes(subjects: PacketSubjects, episodes: Sequence[Episode]) -> Iterator[Match]:
+def match_episodes(subjects: PacketSubjects, episodes: Sequence[Episode]) -> Iterator[SubjectMatch]:
     matcher, weights = _EpisodeMatcher(subjects), subjects.weights
     for episode in sorted(episodes, key=lambda episode: episode.saved_at, reverse=True):
         if match := matcher.match_by_anchors(episode) or matcher.match_by_words(episode):
@@ -38,7 +38,7 @@ class _EpisodeMatcher:
         entities = [symbol for _, symbols in matches for symbol in symbols]
         return (max(weight for weight, symbols in matches if symbols), entities) if entities else None
 
-    def _match_anchor(self, anchor: Anchor) -> tuple[float, list[Symbol]]:
+    def _match_anchor(self, anchor: EpisodeAnchor) -> tuple[float, list[Symbol]]:
         subjects = self._subjects
         if not anchor.digest:
             return _SAME_FILE_WEIGHT, [symbol for symbol in subjects.main_scores if is_under(symbol.path, anchor.path)]
@@ -58,7 +58,7 @@ class _EpisodeMatcher:
     def _enclosing(self) -> dict[Symbol, list[Symbol]]:
         return {symbol: self._subjects.with_enclosing(symbol) for symbol in self._subjects.main_scores}
 
-    def _may_be_in_packet(self, anchor: Anchor) -> bool:
+    def _may_be_in_packet(self, anchor: EpisodeAnchor) -> bool:
         """Rule out most anchors cheaply, because searching for code that has moved takes several queries."""
         if not anchor.digest or not self._packet_names.isdisjoint((anchor.path, anchor.qualified_name)):
             return True

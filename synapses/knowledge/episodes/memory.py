@@ -9,12 +9,12 @@ from msgspec.structs import asdict
 
 from synapses.knowledge.episodes.anchors import AnchorResolver
 from synapses.knowledge.episodes.formatting import describe_episode
-from synapses.knowledge.mentions import Mentions
-from synapses.knowledge.words import Words
+from synapses.knowledge.mentions import CodeMentions
+from synapses.knowledge.words import TopicWords
 from synapses.output.lists import ListItem, list_reply, make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
-from synapses.state.records import EPISODE_KINDS, Anchor, Episode, now
+from synapses.state.records import EPISODE_KINDS, Episode, EpisodeAnchor, now
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph
@@ -63,9 +63,9 @@ class Memory:
         def build_episode(graph: Graph, _: object) -> tuple[Episode, ListItem]:
             resolver = AnchorResolver(graph, self._root)
             named = [self._find_code(graph, resolver, name) for name in names]
-            anchors = [Anchor(code) if isinstance(code, str) else resolver.make_anchor(code) for code in named]
+            anchors = [EpisodeAnchor(code) if isinstance(code, str) else resolver.make_anchor(code) for code in named]
             if not (anchors := anchors or _refresh_anchors(resolver, old)):
-                mentioned = Mentions(graph, fields["content"]).unambiguous_symbols()
+                mentioned = CodeMentions(graph, fields["content"]).unambiguous_symbols()
                 anchors = [resolver.make_anchor(symbol) for symbol in mentioned[:_MAX_INFERRED_ANCHORS]]
             episode = msgspec.convert(fields | {"anchors": tuple(dict.fromkeys(anchors)), "saved_at": now()}, Episode)
             return episode, describe_episode(episode, resolver, _MAX_LISTED_CHARS)
@@ -159,7 +159,7 @@ def _find_episode(episodes: list[Episode], episode_id: str) -> Episode:
     raise SynapsesError(f"no episode has the id {quoted(episode_id)}")
 
 
-def _refresh_anchors(resolver: AnchorResolver, episode: Episode | None) -> list[Anchor]:
+def _refresh_anchors(resolver: AnchorResolver, episode: Episode | None) -> list[EpisodeAnchor]:
     """Anchor an episode again to the current code. A deleted symbol is replaced by its file, if that still exists."""
     places = [(anchor, resolver.resolve(anchor)) for anchor in (episode.anchors if episode else ())]
     return [resolver.make_anchor(p.symbol) if p.symbol else old for old, p in places if p.symbol or not p.stale_reason]
@@ -168,8 +168,8 @@ def _refresh_anchors(resolver: AnchorResolver, episode: Episode | None) -> list[
 def _rank_by_query(items: Sequence[ListItem], query: str) -> list[ListItem]:
     """Rank episodes by the rarity of the query words that they contain. Equal scores stay newest first."""
     texts = [" ".join([e["id"], e["content"], e["outcome"], *e["tags"], *e["symbols"], *e["files"]]) for _, e in items]
-    words = Words(query)
-    shared = [words.shared_with(Words(text)) for text in texts]
+    words = TopicWords(query)
+    shared = [words.shared_with(TopicWords(text)) for text in texts]
     rarity = {term: math.log1p(len(items) / max(sum(term in terms for terms in shared), 1)) for term in words.terms}
     scores = [
         sum(rarity[term] for term in sorted(terms)) + (query.strip().casefold() in text.casefold())

@@ -10,7 +10,7 @@ from synapses.config.settings import Settings, user_file, user_rule_ids
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RuleEditor, is_weaker, parse_rule
 from synapses.knowledge.rules.formatting import describe_rule, rule_json
-from synapses.knowledge.rules.project_check import CheckResult, check_graph, check_rules
+from synapses.knowledge.rules.project_check import RuleCheckResult, check_graph, check_rules
 from synapses.knowledge.rules.report import unread_json, unread_lines
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import without_repeats
@@ -117,7 +117,7 @@ class Rules:
         data = {"violations": [], "passed": True, "baselined": count, "kept": len(kept), **unread_json(result.gaps)}
         return make_reply("\n".join([text, *unread_lines(result.gaps)]), data, result.warnings)
 
-    def _run_check(self, settings: Settings, index: Index, rules: Sequence[Rule]) -> CheckResult:
+    def _run_check(self, settings: Settings, index: Index, rules: Sequence[Rule]) -> RuleCheckResult:
         return index.read(lambda graph, _: check_graph(graph, rules, UnindexedFiles(self._root, settings)))
 
     def _open_editor(self, rule_id: str) -> tuple[Settings, RuleEditor]:

@@ -8,7 +8,7 @@ from posixpath import basename
 from msgspec import Struct
 
 from synapses.config.rule import Rule
-from synapses.knowledge.patterns import Pattern
+from synapses.knowledge.patterns import CodePattern
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.rule_checker import CycleChecker, LayerChecker, RuleCheck
 from synapses.knowledge.rules.syntax_errors import may_hide_use
@@ -24,7 +24,7 @@ _MAX_MINIFIED_NAME_CHARS = 3
 FAMILIES_IMPORTING_DATA = frozenset({"typescript", "c", "php", "bash"})  # They can import data files.
 
 
-class CoverageGap(Struct, frozen=True):
+class RuleCoverageGap(Struct, frozen=True):
     """An unread file that could change one rule's verdict."""
 
     rule: Rule
@@ -51,8 +51,8 @@ class GapFinder:
         numbered = {check.files.id_of_path[file.path]: file for file in unread if not file.is_folder}
         self.unread = {number: file for number, file in numbered.items() if number in check.files.families}
 
-    def find_all(self) -> list[CoverageGap]:
-        gaps: list[CoverageGap] = []
+    def find_all(self) -> list[RuleCoverageGap]:
+        gaps: list[RuleCoverageGap] = []
         for rule, checker in self._check.checkers.items():
             if isinstance(checker, ForbiddenChecker):
                 gaps += self._forbidden_rule_gaps(rule, checker)
@@ -62,16 +62,16 @@ class GapFinder:
                     gaps += self._ban_gaps(rule, sources, _BannedCode(above), checker.layered_files)
             else:
                 gaps += self._cycle_rule_gaps(rule, checker)
-            patterns = [Pattern(self._files.graph, p) for p in rule.governed_patterns if not p.startswith("!")]
-            gaps += [CoverageGap(rule, folder) for pattern in patterns for folder in self.folders_for(pattern)]
+            patterns = [CodePattern(self._files.graph, p) for p in rule.governed_patterns if not p.startswith("!")]
+            gaps += [RuleCoverageGap(rule, folder) for pattern in patterns for folder in self.folders_for(pattern)]
         return gaps
 
-    def folders_for(self, pattern: Pattern) -> list[UnreadFile]:
+    def folders_for(self, pattern: CodePattern) -> list[UnreadFile]:
         """Return the unread folders, such as submodules that are not checked out, that a pattern could match in."""
         is_missing = bool(self.unread_folders) and self._names_missing_symbol(pattern)
         return [folder for folder in self.unread_folders if is_missing or pattern.could_match_under(folder.path)]
 
-    def files_defining(self, pattern: Pattern, families: Collection[str] | None = None) -> list[int]:
+    def files_defining(self, pattern: CodePattern, families: Collection[str] | None = None) -> list[int]:
         """Return the unread files that could define a symbol that the index lacks."""
         if not self.unread or not self._names_missing_symbol(pattern):
             return []
@@ -79,7 +79,7 @@ class GapFinder:
         files = (file for file in files if pattern.could_name_symbol_in(self.unread[file].path))
         return [file for file in files if self._could_define(file, pattern.symbol_name)]
 
-    def _names_missing_symbol(self, pattern: Pattern) -> bool:
+    def _names_missing_symbol(self, pattern: CodePattern) -> bool:
         if not pattern.symbol_name or pattern.symbols:
             return False
         return not (self._files.matching(pattern) or self._files.is_external(pattern))
@@ -89,7 +89,7 @@ class GapFinder:
             return may_hide_use(self._files.graph, file, self.unread[file], set(), {name})
         return (text := self._unread_text(file)) is None or _mentions_name(text, (name,))
 
-    def _forbidden_rule_gaps(self, rule: Rule, ban: ForbiddenChecker) -> Iterator[CoverageGap]:
+    def _forbidden_rule_gaps(self, rule: Rule, ban: ForbiddenChecker) -> Iterator[RuleCoverageGap]:
         files, external = self._files, [pattern.external_name for pattern in ban.external_patterns]
         target = _BannedCode(files.files_in(ban.target), set(ban.target.symbols), external)
         unknown = [pattern for pattern in ban.target.included if pattern.text not in ban.used_externals]
@@ -97,43 +97,45 @@ class GapFinder:
         if not (target.files or target.symbols or external or may_be_unread):
             return
         for pattern in ban.source.included:
-            yield from (CoverageGap(rule, self.unread[file]) for file in self.files_defining(pattern))
-            yield from (CoverageGap(rule, f) for f in self.folders_for(pattern) if not ban.source.excludes_file(f.path))
+            yield from (RuleCoverageGap(rule, self.unread[file]) for file in self.files_defining(pattern))
+            yield from (
+                RuleCoverageGap(rule, f) for f in self.folders_for(pattern) if not ban.source.excludes_file(f.path)
+            )
         for pattern in (pattern for pattern in unknown if not pattern.has_external_prefix):
             for file in self.files_defining(pattern, files.families_of(ban.sources)):
                 target.files.add(file)
                 users = self._files_mentioning(ban.sources, pattern.symbol_name)
-                yield CoverageGap(rule, self.unread[file], users, is_source=False)
+                yield RuleCoverageGap(rule, self.unread[file], users, is_source=False)
             for folder in self.folders_for(pattern):
                 users = self._files_mentioning(ban.sources, stem_of(folder.path[:-1]))
-                yield CoverageGap(rule, folder, users, is_source=False)
+                yield RuleCoverageGap(rule, folder, users, is_source=False)
         sources = {file for file in ban.sources if file not in self.unread or ban.restricts(file)}
         yield from self._ban_gaps(rule, sources, target, ban.sources if rule.transitive else None)
 
     def _ban_gaps(
         self, rule: Rule, sources: set[int], target: _BannedCode, barred: set[int] | None
-    ) -> Iterator[CoverageGap]:
+    ) -> Iterator[RuleCoverageGap]:
         """Yield the gaps of one ban. If `barred` is given, the ban is transitive through all other files."""
         files = self._files
         between = files.reached_from(sources, barred=barred) - target.files if barred is not None else set()
         only_unread = bool(rule.source) and sources.isdisjoint(files.parsed)
         if unread_users := list(self._possible_users(sources, target, only_unread=only_unread)):
             via_paths = frozenset[str]() if barred is None else self._intermediate_files(target, barred)
-            yield from (CoverageGap(rule, self.unread[file], via_paths) for file in unread_users)
+            yield from (RuleCoverageGap(rule, self.unread[file], via_paths) for file in unread_users)
         for file in self._possible_users(between, target):
-            yield CoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_source=False)
+            yield RuleCoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_source=False)
         for file in sorted(target.files & self.unread.keys() - files.parsed.keys()):
             if files.families[file] not in _FAMILIES_NEEDING_IMPORTS:
                 name = "".join(word[:1].upper() + word[1:] for word in stem_of(files.paths[file]).split("_"))
                 peers = {s for s in (sources | between) - target.files if files.families.get(s) == files.families[file]}
                 if users := self._files_mentioning(peers, name) - self._files_using(peers, file):
-                    yield CoverageGap(rule, self.unread[file], users, is_source=False)
+                    yield RuleCoverageGap(rule, self.unread[file], users, is_source=False)
         for manifest, family in self._broken_manifests:
             under = (file for file in sources if files.paths[file].startswith(folder_of(manifest.path)))
             if family in files.families_of(under) & files.families_of(target.files):
-                yield CoverageGap(rule, manifest)
+                yield RuleCoverageGap(rule, manifest)
 
-    def _cycle_rule_gaps(self, rule: Rule, cycles: CycleChecker) -> Iterator[CoverageGap]:
+    def _cycle_rule_gaps(self, rule: Rule, cycles: CycleChecker) -> Iterator[RuleCoverageGap]:
         files, part_of = self._files, cycles.part_of_file
         members = {file for file in part_of if file in files.parsed or file in self.unread}
         parts_in = {family: set[str]() for family in files.families_of(members)}
@@ -151,7 +153,7 @@ class GapFinder:
         for file in self._possible_users(candidates, _BannedCode(members)):
             family, through = files.families[file], frozenset(users.get(part_of[file], ()))
             if through or family not in _FAMILIES_NEEDING_IMPORTS or len(unknown_parts[family]) > 1:
-                yield CoverageGap(rule, self.unread[file], through)
+                yield RuleCoverageGap(rule, self.unread[file], through)
 
     def _possible_users(self, candidates: set[int], target: _BannedCode, *, only_unread: bool = False) -> Iterator[int]:
         """Yield the unread files that could use the target.

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
 
-from synapses.knowledge.patterns import EXTERNAL_PREFIX, Code, Pattern
+from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern, CodeSelection
 from synapses.knowledge.rules.glob_imports import GlobImports
-from synapses.knowledge.rules.violations import Step
+from synapses.knowledge.rules.violations import DependencyStep
 from synapses_graph.index.dependencies import file_dependencies, uses_by_name
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unlinked_imports import UnlinkedImports
@@ -16,10 +16,10 @@ from synapses_graph.languages import LANGUAGES, language_of
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, symbol_key
 
-Chain = tuple[Step, ...]
+Chain = tuple[DependencyStep, ...]
 
 
-class Dependencies:
+class FileDependencies:
     """Everything that an import can name has a file id here. Folders and unlisted files get negative ids."""
 
     def __init__(self, graph: Graph, unlisted: Iterable[str] = ()) -> None:
@@ -48,7 +48,7 @@ class Dependencies:
     def id_of_path(self) -> dict[str, int]:
         return {path: file for file, path in self.paths.items()}
 
-    def matching(self, pattern: Pattern) -> set[int]:
+    def matching(self, pattern: CodePattern) -> set[int]:
         if pattern.text not in self._ids_by_pattern:
             self._ids_by_pattern[pattern.text] = {file for file, path in self.paths.items() if pattern.has_file(path)}
         return self._ids_by_pattern[pattern.text]
@@ -58,13 +58,13 @@ class Dependencies:
         path = self.paths[file]
         return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
 
-    def files_in(self, code: Code) -> set[int]:
+    def files_in(self, code: CodeSelection) -> set[int]:
         return set[int]().union(*map(self.matching, code.included)).difference(*map(self.matching, code.excluded))
 
     def families_of(self, files: Iterable[int]) -> set[str]:
         return {self.families[file] for file in files if file in self.families}
 
-    def is_external(self, pattern: Pattern) -> bool:
+    def is_external(self, pattern: CodePattern) -> bool:
         """Return whether a pattern clearly names something outside the project, and not a folder that was deleted."""
         if pattern.text not in self._is_external_cache:
             name, families = pattern.external_name, set(self.families.values())
@@ -99,10 +99,10 @@ class Dependencies:
                 edge = Edge(use.source, use.kind, symbol_key(used), use.line, Confidence.EXACT)
                 uses.setdefault(used, []).append(edge)
 
-    def step(self, edge: Edge) -> Step:
+    def step(self, edge: Edge) -> DependencyStep:
         used = edge.target >> ORDINAL_BITS
         target = self.graph.symbol(edge.target).id if used in self.indexed else self.paths[used]
-        return Step(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
+        return DependencyStep(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
 
     def reached_from(self, sources: Collection[int], *, barred: Collection[int]) -> set[int]:
         """Return the files that the sources depend on, directly or not, without passing through a barred file."""

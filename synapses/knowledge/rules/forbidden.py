@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import product
 
 from synapses.config.rule import Rule, as_tuple
-from synapses.knowledge.patterns import Code, Pattern
-from synapses.knowledge.rules.dependencies import Chain, Dependencies
-from synapses.knowledge.rules.violations import Step, Violation
+from synapses.knowledge.patterns import CodePattern, CodeSelection
+from synapses.knowledge.rules.dependencies import Chain, FileDependencies
+from synapses.knowledge.rules.violations import DependencyStep, Violation
 from synapses.output.user_text import join_names
 from synapses_graph.errors import quoted
 from synapses_graph.index.dependencies import NamedUse, is_dependency, uses_by_name
@@ -20,7 +20,7 @@ _SYMBOL_USE_KINDS = [kind for kind in EdgeKind if kind.properties.counts_for_rul
 
 
 def violations_along(
-    files: Dependencies,
+    files: FileDependencies,
     rule: Rule,
     sources: Collection[int],
     chains: Mapping[int, Chain],
@@ -41,7 +41,7 @@ def violations_along(
 class _PatternPair:
     """Decides whether two files that match both a `from` and a `to` pattern may use each other."""
 
-    def __init__(self, files: Dependencies, source: Pattern, target: Pattern) -> None:
+    def __init__(self, files: FileDependencies, source: CodePattern, target: CodePattern) -> None:
         self._files = files
         self._source = source
         self.source_files, self.target_files = files.matching(source), files.matching(target)
@@ -71,12 +71,12 @@ class _PatternPair:
 
 
 class ForbiddenChecker:
-    def __init__(self, files: Dependencies, rule: Rule) -> None:
+    def __init__(self, files: FileDependencies, rule: Rule) -> None:
         self._files = files
         self._graph = files.graph
         self._rule = rule
-        self.source = Code(files.graph, rule.sources)
-        self.target = Code(files.graph, as_tuple(rule.target))
+        self.source = CodeSelection(files.graph, rule.sources)
+        self.target = CodeSelection(files.graph, as_tuple(rule.target))
         self._whole_source_files = files.files_in(self.source)
         self.sources = self._whole_source_files | {key >> ORDINAL_BITS for key in self.source.symbols}
         self._target_files = files.files_in(self.target)
@@ -164,14 +164,14 @@ class ForbiddenChecker:
                     yield pattern.without_prefix, use
 
     @cached_property
-    def external_patterns(self) -> list[Pattern]:
+    def external_patterns(self) -> list[CodePattern]:
         """Return the patterns that name external code. A bare word may mean both a project symbol and a package."""
         files, named = self._files, [pattern for pattern in self.target.included if pattern.external_name]
         not_files = [pattern for pattern in named if files.matching(pattern).isdisjoint(files.families)]
         return [pattern for pattern in not_files if len(pattern.external_name) == 1 or not pattern.symbols]
 
-    def _external_step(self, name: str, use: NamedUse) -> Step:
-        return Step(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
+    def _external_step(self, name: str, use: NamedUse) -> DependencyStep:
+        return DependencyStep(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
 
     def _external_violations(self, uses: list[tuple[str, NamedUse]]) -> Iterator[Violation]:
         """Yield one violation for an import and all its uses, or without an import one for each using function."""

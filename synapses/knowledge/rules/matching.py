@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from synapses.config.rule import Rule, as_tuple
-from synapses.knowledge.packet_subjects import Match, PacketSubjects
-from synapses.knowledge.patterns import Code
+from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
+from synapses.knowledge.patterns import CodeSelection
 from synapses.knowledge.rules.formatting import describe_layer_part, describe_rule, rule_json
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol
@@ -17,10 +17,10 @@ _GLOBAL_RULE_WEIGHT = 0.6
 _BASELINED_WEIGHT = 0.2
 
 
-def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
+def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[SubjectMatch]:
     for rule in rules:
         bound = [s for s in _entities_bound_by(subjects, rule) if rule.kind == "advice" or is_code(s.path)]
-        banned = [] if bound else list(filter(Code(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
+        banned = [] if bound else list(filter(CodeSelection(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
         if bound or banned:
             weight = _BANNED_TARGET_WEIGHT if banned else _GLOBAL_RULE_WEIGHT if "**" in rule.governed_patterns else 1
             text = describe_rule(rule, _MAX_DESCRIPTION_CHARS, _layer_requirement(subjects, rule, bound))
@@ -30,18 +30,18 @@ def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Mat
 def _entities_bound_by(subjects: PacketSubjects, rule: Rule) -> list[Symbol]:
     """Return the main entities that must obey a rule. A layer's exception only moves files to another layer."""
     patterns = [p for p in rule.governed_patterns if rule.kind != "layers" or not p.startswith("!")]
-    return list(filter(Code(subjects.graph, patterns).has, subjects.main_scores))
+    return list(filter(CodeSelection(subjects.graph, patterns).has, subjects.main_scores))
 
 
 def _layer_requirement(subjects: PacketSubjects, rule: Rule, entities: list[Symbol]) -> str:
     """Return only one part's share of a layers rule, if all leading entities are in that part."""
-    parts = {part: Code(subjects.graph, part) for layer in rule.layer_parts for part in layer}
+    parts = {part: CodeSelection(subjects.graph, part) for layer in rule.layer_parts for part in layer}
     leading = [symbol for symbol in entities if symbol in subjects.leading] or entities
     own = {next((part for part, code in parts.items() if code.has_file(s.path)), ()) for s in leading} - {()}
     return describe_layer_part(rule, own.pop()) if len(own) == 1 else ""
 
 
-def match_violations(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[Match]:
+def match_violations(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[SubjectMatch]:
     from synapses.knowledge.rules.baseline import read_baseline
     from synapses.knowledge.rules.rule_checker import RuleCheck
     from synapses.knowledge.rules.violations import without_repeats

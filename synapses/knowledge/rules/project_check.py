@@ -11,15 +11,15 @@ from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule, as_tuple
 from synapses.config.rule_settings import RuleSettings, load_for_rules
 from synapses.files.text_file import TextFile
-from synapses.knowledge.patterns import EXTERNAL_PREFIX, Pattern
+from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
-from synapses.knowledge.rules.coverage_gaps import CoverageGap, GapFinder
+from synapses.knowledge.rules.coverage_gaps import GapFinder, RuleCoverageGap
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
-from synapses.knowledge.rules.report import Findings, format_findings
+from synapses.knowledge.rules.report import RuleFindings, format_findings
 from synapses.knowledge.rules.rule_checker import RuleCheck
 from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
-from synapses.knowledge.rules.violations import Identity, Violation, without_repeats
+from synapses.knowledge.rules.violations import Violation, ViolationKey, without_repeats
 from synapses.output.user_text import join_names
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.index.graph import Graph
@@ -28,14 +28,14 @@ from synapses_graph.index.revision import read_revision
 from synapses_graph.languages import is_code
 from synapses_graph.sources.changes import DiffSides, differing_paths, merged_commits, renames_in, resolve_diff_sides
 from synapses_graph.sources.git_tree import staged_text
-from synapses_graph.sources.overlay import Overlay
+from synapses_graph.sources.overlay import RevisionOverlay
 from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
-class CheckResult(Struct):
+class RuleCheckResult(Struct):
     violations: list[Violation]
     unmatched: list[UnmatchedPattern]
-    gaps: list[CoverageGap]
+    gaps: list[RuleCoverageGap]
     unparsed_paths: set[str]  # The index lists these source files but has not parsed them at all.
     unresolved_call_warnings: list[str]  # A call that matches by name alone gives only a warning.
 
@@ -43,7 +43,7 @@ class CheckResult(Struct):
     def warnings(self) -> list[str]:
         return [str(item) for item in self.unmatched if not item.may_be_unread]
 
-    def uncheckable_entries(self, baseline: Collection[Identity]) -> set[Identity]:
+    def uncheckable_entries(self, baseline: Collection[ViolationKey]) -> set[ViolationKey]:
         """Return the baseline entries that this check could not have found, even if the code still has them."""
         unread = self.unparsed_paths | {gap.file.path for gap in self.gaps}
         folders = tuple(path for path in unread if path.endswith("/"))
@@ -61,10 +61,10 @@ class CheckResult(Struct):
 
 def check_graph(
     graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, changed_paths: Collection[str] = ()
-) -> CheckResult:
+) -> RuleCheckResult:
     """Check one graph. `changed_paths` holds the paths at which it differs from the working tree."""
     targets = [p for rule in rules for p in (rule.governed_patterns if rule.layers else as_tuple(rule.target))]
-    patterns = [Pattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
+    patterns = [CodePattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
     ignored = unindexed.ignored_targets(patterns) if rules else []
     check = RuleCheck(graph, rules, [*unindexed.excluded_paths, *ignored] if rules else ())
     gaps = GapFinder(check, partial(unindexed.read_text, changed_paths=changed_paths))
@@ -72,7 +72,7 @@ def check_graph(
     unmatched = UnmatchedFinder(check, gaps, unindexed, ignored).find_all()
     bans = (checker for checker in check.checkers.values() if isinstance(checker, ForbiddenChecker))
     warnings = [text for ban in bans for text in ban.unresolved_call_warnings()]
-    return CheckResult(check.violations, unmatched, gaps.find_all(), unparsed, warnings)
+    return RuleCheckResult(check.violations, unmatched, gaps.find_all(), unparsed, warnings)
 
 
 def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
@@ -108,12 +108,12 @@ class _CheckRun:
         self._sides = sides
         self._unindexed = UnindexedFiles(root, loaded.settings)
 
-    def collect_findings(self, baseline: set[Identity]) -> Findings:
+    def collect_findings(self, baseline: set[ViolationKey]) -> RuleFindings:
         root, sides = self._root, self._sides
         result = self._check_revision(sides.new if sides else WORKING, self._settings.rules)
         renames = renames_in(root, sides) if sides and result.violations else {}
         allowed = baseline | {identity.with_renames(renames) for identity in baseline}
-        findings = Findings([v for v in result.violations if v.identity not in allowed], gaps=result.gaps)
+        findings = RuleFindings([v for v in result.violations if v.identity not in allowed], gaps=result.gaps)
         findings.baselined = len(result.violations) - len(findings.violations)
         changed: set[str] = set()
         for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
@@ -146,16 +146,16 @@ class _CheckRun:
         hidden = join_names([path for path in changed if is_covered(path) and not is_indexed(path)])
         return [f"a change that is not staged leaves {hidden} out of the check: stage it or undo it"] if hidden else []
 
-    def _check_revision(self, revision: str, rules: Sequence[Rule]) -> CheckResult:
+    def _check_revision(self, revision: str, rules: Sequence[Rule]) -> RuleCheckResult:
         if revision == WORKING:
             return check_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
-        tree = Overlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
+        tree = RevisionOverlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
         return read_revision(
             self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.changed_paths)
         )
 
-    def _keep_new(self, findings: Findings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
+    def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
         untouched = (gap for gap in findings.gaps if gap.file.path not in changed and gap.via_paths)
         indirect = [gap for gap in untouched if not (gap.is_source and changed.isdisjoint(gap.via_paths))]

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule
-from synapses.knowledge.rules.coverage_gaps import CoverageGap
+from synapses.knowledge.rules.coverage_gaps import RuleCoverageGap
 from synapses.knowledge.rules.formatting import describe_rule
-from synapses.knowledge.rules.violations import Identity, Step, Violation
+from synapses.knowledge.rules.violations import DependencyStep, Violation, ViolationKey
 from synapses.output.lists import ListItem, list_reply
 from synapses.output.user_text import join_names
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, utf8_size
@@ -33,16 +33,16 @@ _REMEDY_BY_REASON = {
 }
 
 
-class Findings(Struct):
+class RuleFindings(Struct):
     violations: list[Violation] = []
     problems: list[str] = []  # Each error in the rules or their file fails the check.
-    gaps: list[CoverageGap] = []
+    gaps: list[RuleCoverageGap] = []
     warnings: list[str] = []
     baselined: int = 0
     preexisting: int = 0  # Violations that existed before the change are only counted.
 
 
-def format_findings(findings: Findings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
+def format_findings(findings: RuleFindings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
     checked, violations = sum(rule.kind != "advice" for rule in rules), findings.violations
     errors = sum(violation.rule.severity == "error" for violation in violations)
     noun = "new violation" if is_diff else "violation"
@@ -63,14 +63,14 @@ def format_findings(findings: Findings, rules: Sequence[Rule], budget: int | Non
     return list_reply(head, "violations", items, budget, data, findings.warnings)
 
 
-def unread_json(gaps: Sequence[CoverageGap], budget: int | None = None) -> Json:
+def unread_json(gaps: Sequence[RuleCoverageGap], budget: int | None = None) -> Json:
     files = sorted({gap.file for gap in gaps}, key=lambda file: file.path)
     kept = files if budget is None else files[: bytes_allowed(budget) // _BYTES_PER_UNREAD_FILE]
     return {"unread": [file.to_json() for file in kept], "unread_count": len(files)}
 
 
-def unread_lines(gaps: Sequence[CoverageGap]) -> list[str]:
-    by_reason: dict[str, list[CoverageGap]] = defaultdict(list)
+def unread_lines(gaps: Sequence[RuleCoverageGap]) -> list[str]:
+    by_reason: dict[str, list[RuleCoverageGap]] = defaultdict(list)
     for gap in sorted(gaps, key=lambda gap: (gap.rule.severity, gap.file.path)):
         by_reason[gap.file.reason].append(gap)
     lines = []
@@ -94,10 +94,10 @@ def _fit_lines(lines: list[str], budget: int | None) -> str:
 
 def _violation_items(rule: Rule, violations: list[Violation]) -> Iterator[ListItem]:
     """List a few violations of each cause in the text and all in the JSON, since one import can cause a hundred."""
-    by_cause: dict[Step, list[Violation]] = defaultdict(list)
+    by_cause: dict[DependencyStep, list[Violation]] = defaultdict(list)
     for violation in violations:
         by_cause[violation.chain[0 if rule.kind == "no_cycles" else -1]].append(violation)
-    texts: dict[Identity, str] = {}
+    texts: dict[ViolationKey, str] = {}
     for cause, group in by_cause.items():
         shown = sorted(group, key=lambda violation: len(violation.chain))[:_MAX_CHAINS_PER_CAUSE]
         texts |= {violation.identity: f"- {violation}" for violation in shown}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from synapses.config.rule import Rule
-from synapses.knowledge.patterns import Code, path_matcher
-from synapses.knowledge.rules.dependencies import Dependencies
+from synapses.knowledge.patterns import CodeSelection, path_matcher
+from synapses.knowledge.rules.dependencies import FileDependencies
 from synapses.knowledge.rules.forbidden import ForbiddenChecker, violations_along
 from synapses.knowledge.rules.violations import Violation
 from synapses_graph.index.graph import Graph
@@ -15,7 +15,7 @@ from synapses_graph.model import Edge, symbol_key
 class LayerChecker:
     """No part of a layer may depend on one above or beside it, directly or through files that are in no layer."""
 
-    def __init__(self, files: Dependencies, rule: Rule) -> None:
+    def __init__(self, files: FileDependencies, rule: Rule) -> None:
         self._files = files
         self._rule = rule
         parts: list[tuple[int, set[int]]] = []
@@ -23,7 +23,7 @@ class LayerChecker:
         self.shadowed_patterns: list[str] = []  # These patterns match only files that belong to earlier parts.
         for depth, layer in enumerate(rule.layer_parts):
             for patterns in layer:
-                matched = files.files_in(Code(files.graph, patterns))
+                matched = files.files_in(CodeSelection(files.graph, patterns))
                 if (real := matched - files.folders.keys()) and real <= self.layered_files:
                     self.shadowed_patterns.append(patterns[0])
                 parts.append((depth, matched - self.layered_files))
@@ -42,7 +42,7 @@ class LayerChecker:
 
 
 class CycleChecker:
-    def __init__(self, files: Dependencies, rule: Rule) -> None:
+    def __init__(self, files: FileDependencies, rule: Rule) -> None:
         self._files = files
         self._rule = rule
         self.part_of_file = self._assign_parts()
@@ -69,7 +69,7 @@ class CycleChecker:
     def _assign_parts(self) -> dict[int, str]:
         """Each folder that matches a pattern ending in `/` is one part, unless that leaves a single part."""
         files, patterns = self._files, self._rule.cycle_patterns
-        paths = {file: files.paths[file] for file in files.files_in(Code(files.graph, patterns))}
+        paths = {file: files.paths[file] for file in files.files_in(CodeSelection(files.graph, patterns))}
         matchers = [path_matcher(text) for text in patterns if text.endswith("/") and not text.startswith("!")]
 
         def part(path: str) -> str:
@@ -91,7 +91,7 @@ _CHECKERS: dict[str, type[Checker]] = {"forbidden": ForbiddenChecker, "layers": 
 
 class RuleCheck:
     def __init__(self, graph: Graph, rules: Sequence[Rule], unlisted: Iterable[str] = ()) -> None:
-        self.files = Dependencies(graph, unlisted)
+        self.files = FileDependencies(graph, unlisted)
         self.rules = rules
         self.checkers = {rule: _CHECKERS[rule.kind](self.files, rule) for rule in rules if rule.kind != "advice"}
         self.violations = [violation for checker in self.checkers.values() for violation in checker.violations()]

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from synapses.config.settings import Settings
-from synapses.knowledge.patterns import Pattern
+from synapses.knowledge.patterns import CodePattern
 from synapses_graph.index.unread import SEARCH_LIMITS
 from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_virtualenv_or_worktree
 from synapses_graph.sources.git import split_records, try_git
-from synapses_graph.sources.snapshot import Listing
+from synapses_graph.sources.snapshot import FileListing
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import WorkingTree
 
@@ -26,11 +26,11 @@ class UnindexedFiles:
     @cached_property
     def excluded_paths(self) -> list[str]:
         """The paths that are excluded, or of a kind that is never indexed. An import can still name them."""
-        listing, is_wanted = Listing(), self._settings.is_selected()
+        listing, is_wanted = FileListing(), self._settings.is_selected()
         paths = [path for path in discover(self._root, listing, self._settings.include_clones) if not is_wanted(path)]
         return [p for p in paths if p.isprintable() and (p in listing.sparse or os.path.lexists(self._root / p))]
 
-    def ignored_targets(self, targets: Sequence[Pattern]) -> list[str]:
+    def ignored_targets(self, targets: Sequence[CodePattern]) -> list[str]:
         """Return the files that git ignores and that a rule forbids using, such as generated code."""
         paths = [path for path in self._ignored_entries if not path.endswith("/")]
         for entry in self._ignored_entries:
@@ -50,14 +50,14 @@ class UnindexedFiles:
             subfolders[:] = sorted(set(subfolders) - TOOL_FOLDERS) if is_project else []
             yield from (Path(current, name).relative_to(self._root).as_posix() for name in sorted(names) if is_project)
 
-    def is_ignored(self, pattern: Pattern) -> bool:
+    def is_ignored(self, pattern: CodePattern) -> bool:
         """Return whether git ignores everything that a pattern names, so that a fresh clone has none of it."""
         folder, _, name = pattern.text.removeprefix("./").strip("/").partition("*")[0].rpartition("/")
         path = folder if "*" in pattern.text else f"{folder}/{name}".lstrip("/")
         query = f"{path}\0{path}/\0".encode(errors="replace")
         return bool(path and try_git(self._root, "check-ignore", "-z", "--stdin", stdin=query))
 
-    def was_committed(self, pattern: Pattern) -> bool:
+    def was_committed(self, pattern: CodePattern) -> bool:
         """Return whether git's history has a folder or module with the pattern's name."""
         path = "/".join(pattern.external_name)
         paths = [f":(literal){root}{path}{ending}" for root in ("", "src/") for ending in ("", ".py")]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from synapses.config.rule import Rule, as_tuple
-from synapses.knowledge.patterns import EXTERNAL_PREFIX, Code, Pattern
+from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern, CodeSelection
 from synapses.knowledge.rules.coverage_gaps import FAMILIES_IMPORTING_DATA, GapFinder
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.rule_checker import LayerChecker, RuleCheck
@@ -54,7 +54,7 @@ class UnmatchedFinder:
     def _in_field(
         self, rule: Rule, patterns: Sequence[str], *, is_source: bool, ban: ForbiddenChecker | None = None
     ) -> Iterator[UnmatchedPattern]:
-        files, code, is_checked = self._files, Code(self._files.graph, patterns), rule.kind != "advice"
+        files, code, is_checked = self._files, CodeSelection(self._files.graph, patterns), rule.kind != "advice"
         for pattern in code.included + code.excluded:
             is_exception = pattern in code.excluded
             matched = files.matching(pattern) - files.folders.keys()
@@ -88,12 +88,12 @@ class UnmatchedFinder:
             return any(file in files.parsed or file in self._gaps.unread for file in matched)
         if rule.kind == "advice" or not matched.isdisjoint(files.families):
             return bool(matched)
-        bound = Code(files.graph, [p for p in rule.governed_patterns if not p.startswith("!")])
+        bound = CodeSelection(files.graph, [p for p in rule.governed_patterns if not p.startswith("!")])
         users = files.families_of(files.files_in(bound))
         data = (file for file in matched - files.folders.keys() if not files.paths[file].endswith(_LEFTOVER_SUFFIXES))
         return not FAMILIES_IMPORTING_DATA.isdisjoint(users) and any(data)
 
-    def _may_be_unread(self, rule: Rule, pattern: Pattern, ban: ForbiddenChecker | None) -> bool:
+    def _may_be_unread(self, rule: Rule, pattern: CodePattern, ban: ForbiddenChecker | None) -> bool:
         families = self._files.families_of(ban.sources) if ban else None
         takes_symbols = rule.kind in ("forbidden", "advice")
         return bool(self._gaps.folders_for(pattern) or (takes_symbols and self._gaps.files_defining(pattern, families)))

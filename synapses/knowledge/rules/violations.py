@@ -11,7 +11,7 @@ from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.model import Confidence, EdgeKind, Json
 
 
-class Step(Struct, frozen=True):
+class DependencyStep(Struct, frozen=True):
     path: str
     line: int
     kind: EdgeKind
@@ -26,7 +26,7 @@ class Step(Struct, frozen=True):
         return place | {"kind": self.kind.label, "target": self.target, "confidence": self.confidence.label}
 
 
-class Identity(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True):
+class ViolationKey(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True):
     """Identifies a violation across edits, so it has no line number, and only the first step of the chain."""
 
     rule: str
@@ -34,14 +34,14 @@ class Identity(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True
     symbol: str = ""
     uses: str  # The baseline file stores these fields by name.
 
-    def with_renames(self, renames: Mapping[str, str]) -> "Identity":
+    def with_renames(self, renames: Mapping[str, str]) -> "ViolationKey":
         used, separator, name = self.uses.partition("::")
         return replace(self, path=renames.get(self.path, self.path), uses=renames.get(used, used) + separator + name)
 
 
 class Violation(Struct, frozen=True):
     rule: Rule
-    chain: tuple[Step, ...]
+    chain: tuple[DependencyStep, ...]
     dependency: str  # The first step leads to this file, package, symbol or external name.
     lines: set[int]  # These are all the lines that have this dependency.
     using_symbol: str = ""  # It is empty if the use belongs to the whole file.
@@ -52,8 +52,8 @@ class Violation(Struct, frozen=True):
         return self.chain[0].path
 
     @property
-    def identity(self) -> Identity:
-        return Identity(rule=self.rule.id, path=self.path, symbol=self.using_symbol, uses=self.dependency)
+    def identity(self) -> ViolationKey:
+        return ViolationKey(rule=self.rule.id, path=self.path, symbol=self.using_symbol, uses=self.dependency)
 
     def __str__(self) -> str:
         return " -> ".join(map(str, self.chain))
@@ -72,9 +72,11 @@ class Violation(Struct, frozen=True):
 
 def without_repeats(violations: Iterable[Violation], preferred_paths: Collection[str] = ()) -> list[Violation]:
     """Keep one violation for each cycle, and for each file and forbidden use. Only a baseline needs them all."""
-    distinct, reported = [], set[tuple[str, str, Step | str]]()
+    distinct, reported = [], set[tuple[str, str, DependencyStep | str]]()
     for violation in sorted(violations, key=lambda v: (v.path not in preferred_paths, len(v.chain))):
-        links: list[tuple[str, Step | str]] = [*pairwise(violation.cycle)] or [(violation.path, violation.chain[-1])]
+        links: list[tuple[str, DependencyStep | str]] = [*pairwise(violation.cycle)] or [
+            (violation.path, violation.chain[-1])
+        ]
         keys = [(violation.rule.id, *link) for link in links]
         if keys[0] not in reported:
             distinct.append(violation)

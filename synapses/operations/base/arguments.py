@@ -35,7 +35,7 @@ class Argument(Struct, frozen=True):
     form: Literal["plain", "id", "switch", "duration", "unchecked"] = "plain"
 
 
-class Parameter(Struct, frozen=True):
+class OperationParameter(Struct, frozen=True):
     """A field of an operation, with all that a front end needs to offer it."""
 
     field: str

@@ -9,7 +9,7 @@ import json
 import re
 from contextlib import suppress
 
-from synapses.operations.base.arguments import Parameter
+from synapses.operations.base.arguments import OperationParameter
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 
 _TYPE_NAMES = {"string": "a string", "integer": "an integer", "boolean": "true or false", "array": "a list of strings"}
@@ -20,7 +20,7 @@ _ENCODED = re.compile(r"""\[\s*(?:\\*["']|\[\s*["']|[\d\s,]*\]$)|\{\s*(?:["']|\}
 _UNQUOTED_LIST = re.compile(r"\[([^][]*,[^][]*)\]")
 
 
-def convert(parameter: Parameter, value: object) -> object:
+def convert(parameter: OperationParameter, value: object) -> object:
     if value is None or parameter.argument.form == "unchecked":
         return value
     try:
@@ -34,7 +34,7 @@ def convert(parameter: Parameter, value: object) -> object:
     return converted
 
 
-def _to_string(parameter: Parameter, value: object) -> str:
+def _to_string(parameter: OperationParameter, value: object) -> str:
     if isinstance(value, list) and len(value) == 1:
         (value,) = value
     if isinstance(value, str) or (parameter.argument.form == "id" and type(value) is int):
@@ -42,7 +42,7 @@ def _to_string(parameter: Parameter, value: object) -> str:
     raise ValueError
 
 
-def _to_integer(_parameter: Parameter, value: object) -> int:
+def _to_integer(_parameter: OperationParameter, value: object) -> int:
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if isinstance(value, str) and (match := _INTEGER.fullmatch(value)):
@@ -50,13 +50,13 @@ def _to_integer(_parameter: Parameter, value: object) -> int:
     raise ValueError
 
 
-def _to_boolean(_parameter: Parameter, value: object) -> bool:
+def _to_boolean(_parameter: OperationParameter, value: object) -> bool:
     if (boolean := _BOOLEANS.get(str(value).strip().lower())) is None:
         raise ValueError
     return boolean
 
 
-def _to_list(parameter: Parameter, value: object) -> list[object]:
+def _to_list(parameter: OperationParameter, value: object) -> list[object]:
     if parameter.takes_integers and isinstance(value, list):
         return [_to_integer(parameter, item) for item in value]
     if parameter.argument.form == "switch":

@@ -13,13 +13,13 @@ from typing import Annotated, Any, ClassVar, get_args, get_origin
 from msgspec import Struct, structs
 
 from synapses import operations
-from synapses.operations.base.arguments import Parameter, ValueType
-from synapses.operations.base.tools import Action
+from synapses.operations.base.arguments import OperationParameter, ValueType
+from synapses.operations.base.tools import ToolAction
 from synapses.project import Project
 from synapses_graph.context.reply import Reply
 
 
-class Topic(Enum):
+class HelpTopic(Enum):
     """A heading of `synapses --help`, with the command that is listed first under it."""
 
     SETUP = "Start here", "init"
@@ -37,9 +37,9 @@ class Operation(Struct):
     """
 
     command: ClassVar[str]  # These are the words after `synapses`, such as "rules upsert".
-    topic: ClassVar[Topic]
+    topic: ClassVar[HelpTopic]
     examples: ClassVar[Sequence[str]]  # Each is the rest of a command line. The tests run them.
-    action: ClassVar[Action | None] = None  # Without an action, the operation is not offered over MCP.
+    action: ClassVar[ToolAction | None] = None  # Without an action, the operation is not offered over MCP.
     method: ClassVar[str] = ""  # This is its method of `Project`, such as "rules.upsert". A test compares the two.
     success_field: ClassVar[str] = ""  # The command exits with 1 if this field of the reply's data is false.
     prints_verbatim: ClassVar[bool] = False  # Otherwise a terminal gets the reply as styled Markdown.
@@ -56,14 +56,14 @@ class Operation(Struct):
 
 
 @cache
-def parameters_of(operation: type[Operation]) -> Mapping[str, Parameter]:
+def parameters_of(operation: type[Operation]) -> Mapping[str, OperationParameter]:
     parameters = {}
     for field in structs.fields(operation):
         if get_origin(field.type) is Annotated:
             hint, argument = get_args(field.type)
             name, default = argument.tool_name or field.name, None if field.required else field.default
             takes_integers = hint == Sequence[int] or _value_type(hint) == "integer"
-            parameters[field.name] = Parameter(
+            parameters[field.name] = OperationParameter(
                 field.name, name, _value_type(hint), takes_integers, field.required, default, argument
             )
     return parameters

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from synapses.operations.base.arguments import AGENT, Argument, Parameter
+from synapses.operations.base.arguments import AGENT, Argument, OperationParameter
 from synapses.operations.base.conversion import convert
 from synapses.operations.base.operation import Operation, all_operations, parameters_of
-from synapses.operations.base.tools import TOOLS, Access, Action, Tool
+from synapses.operations.base.tools import TOOLS, McpTool, ToolAccess, ToolAction
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.model import Json
 
@@ -17,8 +17,10 @@ _ROOT = Argument("A worktree", synonyms="worktree")
 _MIN_NAME_SIMILARITY = 0.7
 
 
-def _string_parameter(name: str, argument: Argument) -> Parameter:
-    return Parameter(name, name, "string", takes_integers=False, is_required=False, default=None, argument=argument)
+def _string_parameter(name: str, argument: Argument) -> OperationParameter:
+    return OperationParameter(
+        name, name, "string", takes_integers=False, is_required=False, default=None, argument=argument
+    )
 
 
 _COMMON_PARAMETERS = {
@@ -28,13 +30,13 @@ _COMMON_PARAMETERS = {
 
 
 class ToolSignature:
-    def __init__(self, tool: Tool) -> None:
+    def __init__(self, tool: McpTool) -> None:
         self.tool = tool
         offered = [(each.action, each) for each in all_operations() if each.action and each.action.tool is tool]
         offered.sort(key=lambda pair: pair[0].name != tool.default_action)
-        self.actions: dict[str, tuple[Action, type[Operation]]] = {pair[0].name: pair for pair in offered}
+        self.actions: dict[str, tuple[ToolAction, type[Operation]]] = {pair[0].name: pair for pair in offered}
         self.accesses = {action.access for action, _ in offered}
-        self.is_read_only = self.accesses == {Access.READ}
+        self.is_read_only = self.accesses == {ToolAccess.READ}
         self._declared = [parameter for _, operation in offered for parameter in tool_parameters(operation)]
         self.parameters = {tool.selector: self._selector()} if tool.selector else {}
         # Where actions share a name, the first that has a brief description describes it for all.
@@ -44,7 +46,7 @@ class ToolSignature:
         self._unlisted |= ({"agent"} - self.parameters.keys()) | (set() if self.is_read_only else {"token_budget"})
         self.parameters |= _COMMON_PARAMETERS
 
-    def _selector(self) -> Parameter:
+    def _selector(self) -> OperationParameter:
         briefs = [f"{name}: {action.brief}" for name, (action, _) in self.actions.items() if action.brief]
         default = self.tool.default_action
         description = ". ".join(briefs) or (f"Default {default}" if default else "Which call")
@@ -82,7 +84,7 @@ class ToolSignature:
             return f"the nearest is `{meanings[nearest[0]]}`"
         return f"the arguments are {', '.join(name for name in self.parameters if name not in self._unlisted)}"
 
-    def action_of(self, values: Json) -> Action:
+    def action_of(self, values: Json) -> ToolAction:
         name = values.get(self.tool.selector, self.tool.default_action)
         if name not in self.actions:
             raise SynapsesError(f"`{self.tool.selector}` is required")
@@ -111,11 +113,11 @@ def signature_of(tool_name: str) -> ToolSignature:
     return ToolSignature(TOOLS[tool_name])
 
 
-def tool_parameters(operation: type[Operation]) -> list[Parameter]:
+def tool_parameters(operation: type[Operation]) -> list[OperationParameter]:
     return [parameter for parameter in parameters_of(operation).values() if parameter.argument.mcp != "refused"]
 
 
-def _schema(parameter: Parameter) -> Json:
+def _schema(parameter: OperationParameter) -> Json:
     argument = parameter.argument
     schema: Json = {"type": parameter.type, "description": argument.brief or argument.help}
     if parameter.type == "array":

@@ -13,7 +13,7 @@ INSTRUCTIONS = (
 )
 
 
-class Tool(Struct, frozen=True):
+class McpTool(Struct, frozen=True):
     name: str
     description: str
     selector: str = ""  # In a tool with several operations, this argument chooses one.
@@ -22,24 +22,24 @@ class Tool(Struct, frozen=True):
     needs_brain: bool = False  # Such a tool is listed only when the brain is enabled.
 
 
-class Access(Enum):
+class ToolAccess(Enum):
     READ = auto()  # The call stores nothing, and has the same answer for every agent.
     AS_AGENT = auto()  # The call reads or adds records under the caller's name.
     OVERWRITE = auto()  # The call may also change or delete what was stored.
 
 
-class Action(Struct, frozen=True):
+class ToolAction(Struct, frozen=True):
     """An operation's place in a tool."""
 
-    tool: Tool
-    access: Access
+    tool: McpTool
+    access: ToolAccess
     name: str = ""
     brief: str = ""  # This is added to the description of the tool's selector.
     requires: tuple[str, ...] = ()  # These fields are optional in the command, but not in the tool.
     fixed_values: Mapping[str, object] = {}  # An agent's call always has these values.
 
 
-GET_CONTEXT = Tool(
+GET_CONTEXT = McpTool(
     "get_context",
     "Use first, not grep or file reads. Give a task, question or stack trace; get the source that matters with its "
     "callers and tests.",
@@ -47,19 +47,19 @@ GET_CONTEXT = Tool(
     default_action="intent",
     ignores_unused_arguments=True,
 )
-SEARCH = Tool("search", "Use in place of grep: gives the function around each hit.")
-GET_IMPACT = Tool(
+SEARCH = McpTool("search", "Use in place of grep: gives the function around each hit.")
+GET_IMPACT = McpTool(
     "get_impact", "Real callers, overrides and tests to run. No argument: what your uncommitted edit broke."
 )
-RULES = Tool("rules", "Check or write the team's architecture rules and decision records (ADRs).", "action")
-MEMORY = Tool("memory", "Keep decisions, failures and lessons. They return with the code they concern.", "action")
-TASKS = Tool("tasks", "With other agents: claim code before you edit it, and share out tasks.", "action")
-CHECK_STATE = Tool(
+RULES = McpTool("rules", "Check or write the team's architecture rules and decision records (ADRs).", "action")
+MEMORY = McpTool("memory", "Keep decisions, failures and lessons. They return with the code they concern.", "action")
+TASKS = McpTool("tasks", "With other agents: claim code before you edit it, and share out tasks.", "action")
+CHECK_STATE = McpTool(
     "check_state",
     "Call at each step of a long task: says if you drift from your first goal.",
     selector="action",
     default_action="check",
     ignores_unused_arguments=True,
 )
-ASK = Tool("ask", "A local model explores the code and answers in words. Slow.", needs_brain=True)
+ASK = McpTool("ask", "A local model explores the code and answers in words. Slow.", needs_brain=True)
 TOOLS = {tool.name: tool for tool in (GET_CONTEXT, SEARCH, GET_IMPACT, RULES, MEMORY, TASKS, CHECK_STATE, ASK)}

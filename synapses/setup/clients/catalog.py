@@ -10,7 +10,7 @@ AGENTS_MD = "AGENTS.md"
 _COPILOT_GUIDANCE_FILE = ".github/copilot-instructions.md"
 
 
-class Client(Struct, frozen=True):
+class AgentClient(Struct, frozen=True):
     name: str
     display_name: str
     path: str  # This is relative to the project, or starts with `~` for the home folder.
@@ -34,7 +34,7 @@ class Client(Struct, frozen=True):
 
 
 _ALL_CLIENTS = (
-    Client(
+    AgentClient(
         "claude",
         "Claude Code",
         ".mcp.json",
@@ -44,7 +44,7 @@ _ALL_CLIENTS = (
         executables=("claude",),
         next_step_hint="start it here, and approve the server when it asks",
     ),
-    Client(
+    AgentClient(
         "cursor",
         "Cursor",
         ".cursor/mcp.json",
@@ -53,7 +53,7 @@ _ALL_CLIENTS = (
         root_variable="${workspaceFolder}",
         next_step_hint="switch the server on in its MCP settings",
     ),
-    Client(
+    AgentClient(
         "vscode",
         "VS Code",
         ".vscode/mcp.json",
@@ -65,7 +65,7 @@ _ALL_CLIENTS = (
         needs_transport_type=True,
         next_step_hint="trust the server when it asks",
     ),
-    Client(
+    AgentClient(
         "codex",
         "Codex",
         ".codex/config.toml",
@@ -74,7 +74,7 @@ _ALL_CLIENTS = (
         executables=("codex",),
         next_step_hint="start it here, and trust the project",
     ),
-    Client(
+    AgentClient(
         "gemini",
         "Gemini CLI",
         ".gemini/settings.json",
@@ -82,14 +82,14 @@ _ALL_CLIENTS = (
         marker_paths=(".gemini", "GEMINI.md", "~/.gemini"),
         executables=("gemini",),
     ),
-    Client(
+    AgentClient(
         "windsurf",
         "Windsurf",
         "~/.codeium/windsurf/mcp_config.json",
         marker_paths=(".windsurf", ".windsurfrules", "~/.codeium/windsurf"),
         executables=("windsurf",),
     ),
-    Client(
+    AgentClient(
         "zed",
         "Zed",
         ".zed/settings.json",

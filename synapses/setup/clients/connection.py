@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from synapses.setup.clients.catalog import CLIENTS, Client
+from synapses.setup.clients.catalog import CLIENTS, AgentClient
 from synapses.setup.clients.entries import NO_RECEIPT, ConfigEntry, EditHook, GuidanceBlock, ServerEntry, guidance_path
 from synapses.setup.clients.launch import why_not_started
 from synapses.setup.clients.masking import masked_settings
@@ -40,7 +40,7 @@ class _PlannedChange(Struct, frozen=True):
 
 def connect(
     root: Path,
-    client: Client,
+    client: AgentClient,
     *,
     is_portable: bool = False,
     with_guidance: bool = True,
@@ -60,7 +60,7 @@ def connect(
     return _apply_changes(client, list(filter(None, changes)), None if dry_run else receipts, head)
 
 
-def disconnect(root: Path, client: Client, *, dry_run: bool = False) -> Reply:
+def disconnect(root: Path, client: AgentClient, *, dry_run: bool = False) -> Reply:
     server, receipts = ServerEntry(client, root), UndoReceipts(root)
     hooks = _installed_edit_hooks(root) if client.name == "claude" else []
     entries = [server, *_unshared_guidance(root, client), *hooks]
@@ -89,18 +89,18 @@ def _plan_edit_hook(root: Path, receipts: UndoReceipts, *, is_portable: bool) ->
     return [_plan_addition(requested, receipts), *(_plan_removal(hook, receipts) for hook in others)]
 
 
-def has_working_connection(root: Path, client: Client) -> bool:
+def has_working_connection(root: Path, client: AgentClient) -> bool:
     entry = ServerEntry(client, root).entry()
     return entry is not None and why_not_started(entry, root) is None
 
 
-def _is_connected(root: Path, client: Client) -> bool:
+def _is_connected(root: Path, client: AgentClient) -> bool:
     with suppress(SynapsesError):
         return ServerEntry(client, root).entry() is not None
     return False
 
 
-def _unshared_guidance(root: Path, client: Client) -> list[ConfigEntry]:
+def _unshared_guidance(root: Path, client: AgentClient) -> list[ConfigEntry]:
     others = [other for other in CLIENTS.values() if other != client and _is_connected(root, other)]
     needed = {os.path.realpath(root / guidance_path(other, root)) for other in others}
     paths = {os.path.realpath(root / path): path for path in (*client.guidance_files, client.default_guidance_file)}
@@ -137,7 +137,9 @@ def _plan_removal(entry: ConfigEntry, receipts: UndoReceipts) -> _PlannedChange 
     return _PlannedChange(entry, text)
 
 
-def _apply_changes(client: Client, changes: list[_PlannedChange], receipts: UndoReceipts | None, head: str) -> Reply:
+def _apply_changes(
+    client: AgentClient, changes: list[_PlannedChange], receipts: UndoReceipts | None, head: str
+) -> Reply:
     """Write the changes and report them. If `receipts` is None it is a dry run, which only shows the diffs."""
     files = [change.to_json() for change in changes]
     lines = [head if receipts or not changes else "Nothing was written. These would change:"]

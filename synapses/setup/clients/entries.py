@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from synapses.files.documents import SettingsDocument
 from synapses.files.text_file import TextFile
 from synapses.setup.clients import launch
-from synapses.setup.clients.catalog import AGENTS_MD, Client
+from synapses.setup.clients.catalog import AGENTS_MD, AgentClient
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.redaction import mask_secrets
 
@@ -49,7 +49,7 @@ class ConfigEntry(Protocol):
 class ServerEntry(ConfigEntry):
     description = "the server"
 
-    def __init__(self, client: Client, root: Path, *, is_portable: bool = False) -> None:
+    def __init__(self, client: AgentClient, root: Path, *, is_portable: bool = False) -> None:
         self._client, self._root, self._is_portable = client, root, is_portable
         if client.has_global_config:
             real = Path(os.path.realpath(os.path.expanduser(client.path)))
@@ -168,7 +168,7 @@ def _has_user_text(file: Path) -> bool:
         return os.path.isfile(file)
 
 
-def guidance_path(client: Client, root: Path) -> str:
+def guidance_path(client: AgentClient, root: Path) -> str:
     return next((path for path in client.guidance_files if (root / path).is_file()), client.default_guidance_file)
 
 

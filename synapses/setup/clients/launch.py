@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from synapses.setup.clients.catalog import Client
+from synapses.setup.clients.catalog import AgentClient
 from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 
@@ -20,7 +20,7 @@ def synapses_command() -> list[str]:
     return [script] if script else [sys.executable, "-P", "-m", PROGRAM_NAME]
 
 
-def server_entry(client: Client, root: Path, *, is_portable: bool) -> Json:
+def server_entry(client: AgentClient, root: Path, *, is_portable: bool) -> Json:
     words = [*synapses_command(), "mcp", "--path", str(root)]
     if is_portable and not client.has_global_config:
         words = [PROGRAM_NAME, "mcp", *(["--path", client.root_variable] if client.root_variable else [])]

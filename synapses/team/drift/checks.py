@@ -9,14 +9,21 @@ from msgspec.structs import asdict, replace
 from synapses.output.lists import make_reply, sectioned_reply
 from synapses.output.user_text import join_names, quotation
 from synapses.services import Services
-from synapses.state.records import DriftReading, Target
+from synapses.state.records import ClaimTarget, DriftReading
 from synapses.team import agents
-from synapses.team.board import Board
+from synapses.team.board import TeamBoard
 from synapses.team.drift import trace, verdicts
 from synapses.team.drift.code_inspector import CodeInspector
 from synapses.team.drift.history import DriftHistory
 from synapses.team.drift.reported_state import MIN_SAME_GOAL_OVERLAP, ReportedState, displacement_from, word_overlap
-from synapses.team.drift.verdicts import DRIFTING_VERDICTS, FIRST_BASELINE, MALFORMED, NEW_BASELINE, RESET, Evidence
+from synapses.team.drift.verdicts import (
+    DRIFTING_VERDICTS,
+    FIRST_BASELINE,
+    MALFORMED,
+    NEW_BASELINE,
+    RESET,
+    DriftEvidence,
+)
 from synapses.team.targets import overlaps
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
@@ -44,7 +51,7 @@ _LIMITATIONS = (
 )
 
 
-class Drift:
+class GoalDrift:
     def __init__(self, services: Services) -> None:
         self._services = services
 
@@ -62,7 +69,7 @@ class Drift:
         history, warnings = self._history_of(agent), list[str]()
         if history.resume_after_restart(state.parent_goal or state.goal):
             warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
-        reading, baseline, evidence = _unsaved_reading(MALFORMED, state), history.baseline, Evidence()
+        reading, baseline, evidence = _unsaved_reading(MALFORMED, state), history.baseline, DriftEvidence()
         if state.validation_errors:
             signals = {MALFORMED: "; ".join(state.validation_errors)}
         elif baseline is None:
@@ -96,22 +103,22 @@ class Drift:
 
     def _gather_evidence(
         self, history: DriftHistory, baseline: DriftReading, state: ReportedState, code: CodeInspector
-    ) -> Evidence:
+    ) -> DriftEvidence:
         def code_shared_by(goal: str) -> str | None:
             is_reworded = goal and word_overlap(baseline.goal, goal) < MIN_SAME_GOAL_OVERLAP
             return code.shared_symbol_id(baseline.goal, goal) if is_reworded else None
 
         def claim_is_own(path: str) -> set[bool]:
-            file = Target("file", path)
+            file = ClaimTarget("file", path)
             return {agents.is_same_name(claim.agent, history.agent) for claim in claims if overlaps(claim.target, file)}
 
         store = self._services.store()
-        claims = [c for c in Board.of(store).code_claims if store.checkout.is_same_worktree(c.host, c.worktree)]
+        claims = [c for c in TeamBoard.of(store).code_claims if store.checkout.is_same_worktree(c.host, c.worktree)]
         # An edit to a file that only others have claimed is theirs. A file that this agent claimed is in its task.
         edits = {path: digest for path, digest in code.edits_since(baseline).items() if claim_is_own(path) != {False}}
         unclaimed = [path for path in edits | _latest_edits(history.since_baseline) if True not in claim_is_own(path)]
         outside = code.files_outside_task(unclaimed, baseline)
-        return Evidence(code_shared_by(state.goal), code_shared_by(state.parent_goal), edits, outside)
+        return DriftEvidence(code_shared_by(state.goal), code_shared_by(state.parent_goal), edits, outside)
 
     def reset(self, goal: str = "", *, agent: str = "") -> Reply:
         """Make the agent's next check a new baseline. The history keeps the reset, with `goal` if it is given."""
@@ -184,7 +191,7 @@ def _reading_json(reading: DriftReading) -> Json:
     return {name: getattr(reading, name) for name in names}
 
 
-def _check_reply(history: DriftHistory, signals: dict[str, str], evidence: Evidence, warnings: list[str]) -> Reply:
+def _check_reply(history: DriftHistory, signals: dict[str, str], evidence: DriftEvidence, warnings: list[str]) -> Reply:
     reading, baseline = history.readings[-1], history.baseline
     outside = [path for path in evidence.files_outside_task if path in evidence.edits]
     lines = [f"{verdict}: {why}. {_VERDICT_ADVICE.get(verdict, '')}".rstrip() for verdict, why in signals.items()]

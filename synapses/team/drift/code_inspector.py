@@ -10,14 +10,14 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from synapses.state.records import DriftReading, Target
+from synapses.state.records import ClaimTarget, DriftReading
 from synapses.team.coupling import CouplingFinder
 from synapses.team.drift.reported_state import word_overlap
 from synapses_graph.context.draft import MIN_LEADING_SCORE, MIN_RELEVANT_SCORE
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
-from synapses_graph.search.task import parse_task
+from synapses_graph.search.task import parse_task_text
 from synapses_graph.sources.changes import changes_in
 from synapses_graph.sources.git import rev_parse, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
@@ -42,7 +42,7 @@ class CodeInspector:
 
     def _search_hits(self, goal: str) -> list[Hit]:
         if goal not in self._hits_by_goal:
-            ranking = Ranking(self._graph, parse_task(goal))
+            ranking = Ranking(self._graph, parse_task_text(goal))
             hits = ranking.hits(_MAX_HITS_PER_GOAL, is_code)
             self._hits_by_goal[goal] = [] if not hits or ranking.is_weak(hits[0].symbol) else hits
         return self._hits_by_goal[goal]
@@ -62,10 +62,10 @@ class CodeInspector:
 
     def files_outside_task(self, paths: Iterable[str], baseline: DriftReading) -> list[str]:
         """Return the code files that are over one edge from the files of the baseline's goal, as found then or now."""
-        goal_files = [Target("file", path) for path in {*baseline.home, *self.files_for_goal(baseline.goal)}]
+        goal_files = [ClaimTarget("file", path) for path in {*baseline.home, *self.files_for_goal(baseline.goal)}]
         # A new file has no edges yet, so a file that is named after the goal counts as inside the task.
         unrelated = (path for path in paths if is_code(path) and not word_overlap(Path(path).stem, baseline.goal))
-        finder, files = CouplingFinder(self._graph), [Target("file", path) for path in unrelated if goal_files]
+        finder, files = CouplingFinder(self._graph), [ClaimTarget("file", path) for path in unrelated if goal_files]
         return [
             f.path for f in files if f not in goal_files and not any(finder.edges_between(f, g) for g in goal_files)
         ]

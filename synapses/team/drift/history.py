@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from synapses.state.records import DriftReading, format_timestamp
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from synapses.state.view import StateView
 from synapses.team import agents
 from synapses.team.drift.reported_state import word_overlap
@@ -18,7 +18,7 @@ _BASELINE_OR_RESET = (FIRST_BASELINE, NEW_BASELINE, RESET)
 
 
 class DriftHistory:
-    def __init__(self, store: Store, agent: str) -> None:
+    def __init__(self, store: StateStore, agent: str) -> None:
         self._store = store
         self.agent = agent
         self._checkout_name = store.checkout.host_and_root

@@ -27,7 +27,7 @@ _MIN_REPEATS_FOR_CIRCLING = 3
 _MIN_FAILED_CALLS = 2
 
 
-class Evidence(Struct, frozen=True):
+class DriftEvidence(Struct, frozen=True):
     goal_shared_symbol: str | None = None  # Both the reported goal and the baseline's goal lead to this symbol.
     parent_shared_symbol: str | None = None  # Both `parent_goal` and the baseline's goal lead to this symbol.
     edits: dict[str, str] = {}  # Each file that was edited since the baseline has its digest here.
@@ -36,7 +36,7 @@ class Evidence(Struct, frozen=True):
 
 
 def find_verdicts(
-    baseline: DriftReading, since: Sequence[DriftReading], state: ReportedState, evidence: Evidence
+    baseline: DriftReading, since: Sequence[DriftReading], state: ReportedState, evidence: DriftEvidence
 ) -> dict[str, str]:
     """Return each verdict that applies with its reason, the most urgent first."""
     reasons = dict(_goal_change_verdict(baseline, state, evidence))
@@ -57,7 +57,9 @@ def find_verdicts(
     return reasons or {ADVANCING: on_track}
 
 
-def _goal_change_verdict(baseline: DriftReading, state: ReportedState, evidence: Evidence) -> Iterator[tuple[str, str]]:
+def _goal_change_verdict(
+    baseline: DriftReading, state: ReportedState, evidence: DriftEvidence
+) -> Iterator[tuple[str, str]]:
     shared = word_overlap(baseline.goal, state.goal)
     if shared >= MIN_SAME_GOAL_OVERLAP or evidence.goal_shared_symbol:
         return
@@ -81,7 +83,7 @@ def _describe_repeated_call(calls: Sequence[ToolCall]) -> str:
     return f"the same {repeats[-1].tool} call was made {counts[repeats[-1].digest]} times" if repeats else ""
 
 
-def _refute_progress(evidence: Evidence, edits_before: Sequence[dict[str, str]]) -> str:
+def _refute_progress(evidence: DriftEvidence, edits_before: Sequence[dict[str, str]]) -> str:
     """Use only what was observed. An agent may well advance by reading, which Synapses does not see."""
     last, calls = edits_before[-1], [call for call in evidence.tool_calls if call.is_since_last_check]
     if evidence.edits == last:

@@ -16,7 +16,7 @@ from synapses.state import database
 from synapses.state.records import Episode
 from synapses.state.revisions import schema_revisions
 from synapses.state.schema import METADATA
-from synapses.state.store import Store
+from synapses.state.store import StateStore
 from workspace import Workspace, together
 
 FIRST_EPISODE = "INSERT INTO episodes VALUES ('', 'e1', 'Kept.', 'lesson', '', '[]', '[]', '', '2026-01-01')"
@@ -86,7 +86,7 @@ def test_worktrees_share_episodes_and_projects_side_by_side_do_not(repo, tmp_pat
 
 def test_new_files_are_private_and_so_is_the_journal(repo):
     repo.adrs.upsert("Takes the lock")
-    with Store(repo.root, StateSettings()).writing() as state:
+    with StateStore(repo.root, StateSettings()).writing() as state:
         state.put(Episode("e", "Secret plans."))
         modes = {file.name: file.stat().st_mode & 0o777 for file in file_of(repo).parent.iterdir()}
     assert {"state.db", "state.db-journal"} <= modes.keys()

@@ -7,8 +7,8 @@ import pytest
 
 from stored_work import assert_shared, claimed, fill, service, shared_work, work_at
 from synapses.config.settings import StateSettings
-from synapses.state.records import Claim, Episode, Task
-from synapses.state.store import Store
+from synapses.state.records import Claim, Episode, TeamTask
+from synapses.state.store import StateStore
 
 RENAMES = [("pkg/tax.py", "pkg/levy.py", ("pkg/levy.py", "pkg")), ("pkg", "src", ("src/tax.py", "src"))]
 
@@ -108,6 +108,6 @@ def test_reading_takes_one_git_call_while_the_repository_is_unchanged(repo, monk
         shared_work(repo.commit())
     calls, run = [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda command, **options: calls.append(command) or run(command, **options))
-    with Store(repo.root, StateSettings()).reading() as state:
-        assert [len(state.all(kind)) for kind in (Episode, Claim, Task)] == [2, 1, 1]
+    with StateStore(repo.root, StateSettings()).reading() as state:
+        assert [len(state.all(kind)) for kind in (Episode, Claim, TeamTask)] == [2, 1, 1]
     assert len(calls) == 1

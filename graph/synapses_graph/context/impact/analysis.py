@@ -8,10 +8,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
-from synapses_graph.context.impact.dependents import Dependent, Dependents
-from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, Diff, read_diff, unread_in_diff
-from synapses_graph.context.impact.mentions import Mentions, find_mentions, sought_name_of, sought_names_in
-from synapses_graph.context.neighbours import Neighbours, no_callers_remark
+from synapses_graph.context.impact.dependents import Dependent, DependentFinder
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_diff, unread_in_diff
+from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_of, sought_names_in
+from synapses_graph.context.neighbours import NeighbourFinder, no_callers_remark
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import files_in_scope, path_filter
 from synapses_graph.context.unread import files_mentioning, files_that_could_use, referring_names
@@ -53,7 +53,7 @@ class Impact(Struct):
     possible_callers: list[Dependent] = []
     overrides: list[Dependent] = []
     tests: list[Dependent] = []
-    mentions: Mentions = field(default_factory=Mentions)
+    mentions: MentionList = field(default_factory=MentionList)
     unread: list[UnreadFile] = []
     remarks: list[str] = []
     has_rare_names: bool = True  # An unresolved call of a rare name is more than a wild guess.
@@ -61,16 +61,16 @@ class Impact(Struct):
 
 def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected: PathPredicate) -> Impact:
     """Work out the impact. `graph` must be that of the diff's new side."""
-    impact, neighbours = Impact(requested=_requested_symbols(graph, root, request)), Neighbours(graph)
+    impact, neighbours = Impact(requested=_requested_symbols(graph, root, request)), NeighbourFinder(graph)
     in_scope = path_filter(graph, root, request.scope)
     origins = [inner for symbol in impact.requested for inner in _with_members(graph, symbol)]
     has_diff = request.diff is not None or not impact.requested
-    diff = read_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else Diff()
+    diff = read_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
     breaks = find_breakages(graph, root.name, diff)
     causes = {id(item.cause) for item in breaks}
     impact.changed = sorted(diff.symbols + [c for c in diff.unexported if id(c) in causes], key=_change_sort_key)
     origins += _edited_symbols(impact.changed) + [item.user for item in breaks if item.is_base_method]
-    reach = Dependents(neighbours, list(dict.fromkeys(origins)), request.depth)
+    reach = DependentFinder(neighbours, list(dict.fromkeys(origins)), request.depth)
     guessed = [_as_dependent(item) for item in breaks if item.confidence is Confidence.POSSIBLE]
     impact.broken = [_as_dependent(b) for b in breaks if b.confidence is not Confidence.POSSIBLE and not b.is_uncertain]
     uncertain = [_as_dependent(item) for item in breaks if item.is_uncertain]
@@ -100,7 +100,7 @@ def _listed_lines(impact: Impact) -> set[tuple[str, int]]:
 
 
 def _relevant_unread_files(
-    graph: Graph, root: Path, impact: Impact, diff: Diff, origins: list[Symbol], names: set[str]
+    graph: Graph, root: Path, impact: Impact, diff: SymbolDiff, origins: list[Symbol], names: set[str]
 ) -> list[UnreadFile]:
     """Return the unread files that are subjects or mention one, and the unread code that mentions a direct caller."""
     unread, paths = unread_files(graph), {*(symbol.path for symbol in origins), *diff.files, *diff.uncompared}
@@ -169,7 +169,7 @@ def _not_yet_listed(reached: list[Dependent], listed: list[Dependent]) -> list[D
     return [item for item in reached if item.symbol.key not in keys]
 
 
-def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: Dependents) -> list[Dependent]:
+def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: DependentFinder) -> list[Dependent]:
     """Return the tests that changed, or that reach the change or what it broke. Unresolved calls are not followed."""
     edited = [item.symbol for item in impact.changed if item.symbol and item.symbol.kind in CALLABLE_KINDS]
     tests = [Dependent(symbol, "changed", 0) for symbol in edited if symbol.is_test]
@@ -178,12 +178,12 @@ def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: Dependents)
     tests += _not_yet_listed(reach.tests, tests)
     affected = (item.symbol for item in impact.broken + uncertain)
     users = [symbol for symbol in affected if not symbol.is_test and symbol.kind is not SymbolKind.FILE]
-    indirect = [replace(test, distance=test.distance + 1) for test in Dependents(reach.neighbours, users, 1).tests]
+    indirect = [replace(test, distance=test.distance + 1) for test in DependentFinder(reach.neighbours, users, 1).tests]
     tests += _not_yet_listed(indirect, tests)
     return sorted(tests, key=lambda item: item.distance)
 
 
-def _add_remarks(neighbours: Neighbours, impact: Impact, reach: Dependents) -> None:
+def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFinder) -> None:
     edited = [item.symbol for item in impact.changed if item.symbol is not None and item.change is not ChangeKind.ADDED]
     functions = [symbol for symbol in impact.requested + edited if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
     if not any(item.distance == 1 for item in (*impact.broken, *impact.callers, *impact.tests)):
@@ -192,7 +192,7 @@ def _add_remarks(neighbours: Neighbours, impact: Impact, reach: Dependents) -> N
         impact.remarks.append("No test is known to reach this.")
     elif len(impact.requested) + len(impact.changed) > 1:
         checked = [function for function in functions if not function.is_constructor][:_MAX_FUNCTIONS_CHECKED_FOR_TESTS]
-        if untested := [f.qualified_name for f in checked if not Dependents(neighbours, [f], 1).tests]:
+        if untested := [f.qualified_name for f in checked if not DependentFinder(neighbours, [f], 1).tests]:
             impact.remarks.append(f"No test is known to reach {', '.join(untested)}.")
     for name, count in sorted(impact.mentions.unlisted.items(), key=lambda pair: -pair[1])[:_MAX_REMARKS_PER_KIND]:
         places = f"{count_noun(count, 'more line')}, far from any `{name.owner}`"

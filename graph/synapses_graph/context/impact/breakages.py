@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, UseSite, needs_argument_check
-from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, Diff
+from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, SymbolUse, needs_argument_check
+from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
 from synapses_graph.context.impact.signature_text import statement_lines
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
@@ -33,12 +33,12 @@ class Breakage(Struct):
     is_uncertain: bool = False  # The call is proven, but whether it still fits is not.
 
 
-def find_breakages(graph: Graph, root_name: str, diff: Diff) -> list[Breakage]:
+def find_breakages(graph: Graph, root_name: str, diff: SymbolDiff) -> list[Breakage]:
     return _BreakageFinder(graph, root_name, diff).run()
 
 
 class _BreakageFinder:
-    def __init__(self, graph: Graph, root_name: str, diff: Diff) -> None:
+    def __init__(self, graph: Graph, root_name: str, diff: SymbolDiff) -> None:
         self._graph = graph
         self._diff = diff
         self._old_linker = OldRevisionLinker(graph, root_name, diff.old_facts)
@@ -52,7 +52,7 @@ class _BreakageFinder:
         for cause in (*causes, *diff.unexported):
             if cause.old and not cause.symbol and not cause.old.parent:
                 self._removed_by_path[cause.path].setdefault(cause.old.name, cause)
-        self._old_sites: dict[str, list[UseSite]] = defaultdict(list)  # The keys are ids of functions or classes.
+        self._old_sites: dict[str, list[SymbolUse]] = defaultdict(list)  # The keys are ids of functions or classes.
         self._breakages: dict[tuple[int, str, str], Breakage] = {}
 
     def run(self) -> list[Breakage]:
@@ -140,7 +140,9 @@ class _BreakageFinder:
             if edge.kind.properties.section is None:
                 continue
             if cause := self._causes_by_place.get((edge.path, edge.ordinal)):
-                self._check_use(UseSite(user, line, edge.confidence), edge, cause, gained.get((line, edge.target.name)))
+                self._check_use(
+                    SymbolUse(user, line, edge.confidence), edge, cause, gained.get((line, edge.target.name))
+                )
             elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._unexported else ()
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
@@ -148,7 +150,9 @@ class _BreakageFinder:
             if edge.kind is EdgeKind.IMPORTS:
                 self._check_import(file, line, edge.path)
 
-    def _check_use(self, site: UseSite, edge: OldRevisionEdge, cause: ChangedSymbol, target_now: Symbol | None) -> None:
+    def _check_use(
+        self, site: SymbolUse, edge: OldRevisionEdge, cause: ChangedSymbol, target_now: Symbol | None
+    ) -> None:
         class_id = f"{cause.path}::{edge.target.qualified_name.rpartition('.')[0]}"
         # Another overload is not where the definition has moved to.
         if not cause.symbol and target_now and (target_now.path != edge.path or target_now.kind is SymbolKind.FILE):

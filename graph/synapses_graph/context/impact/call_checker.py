@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, Diff
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff
 from synapses_graph.context.impact.signature_reader import Overloads, SignatureReader
-from synapses_graph.context.neighbours import MAX_GUESSED_TARGETS_PER_NAME, Neighbours
+from synapses_graph.context.neighbours import MAX_GUESSED_TARGETS_PER_NAME, NeighbourFinder
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.languages.signatures.arguments import calls_at
 from synapses_graph.languages.signatures.compatibility import (
-    Arguments,
+    CallArguments,
     Signature,
     describe_shifted_argument,
     has_other_types,
@@ -30,7 +30,7 @@ _IMPORT_ALIAS = re.compile(r"\b(\w+)(?: as |: )(?=(\w+))")
 _CONSTRUCTOR_KEYWORDS = ("super", "this", "base", "cls", "Self", "static", "self", "new")
 
 
-class UseSite(Struct, frozen=True):
+class SymbolUse(Struct, frozen=True):
     user: Symbol
     line: int
     confidence: Confidence
@@ -38,7 +38,7 @@ class UseSite(Struct, frozen=True):
 
 
 class CallProblem(Struct, frozen=True):
-    site: UseSite
+    site: SymbolUse
     cause: ChangedSymbol
     callee_name: str
     reason: str  # It completes "calls NAME, which ...".
@@ -56,14 +56,14 @@ class _ChangedCallee(Struct):
 
 
 class CallChecker:
-    def __init__(self, graph: Graph, diff: Diff) -> None:
+    def __init__(self, graph: Graph, diff: SymbolDiff) -> None:
         self._graph, self._diff = graph, diff
         self.old_reader, self.new_reader = SignatureReader(graph, diff), SignatureReader(graph)
         self._unspaced_old_texts = {path: "".join(change.old_text.split()) for path, change in diff.files.items()}
         self._alias_cache: dict[str, dict[str, set[str]]] = {}
         self._guesses_per_name: Counter[tuple[str, str, bool]] = Counter()
 
-    def check_function(self, cause: ChangedSymbol, old_sites: list[UseSite]) -> Iterator[CallProblem]:
+    def check_function(self, cause: ChangedSymbol, old_sites: list[SymbolUse]) -> Iterator[CallProblem]:
         """Check the calls of a function whose signature changed, or of an overload that was removed."""
         old, symbol = cause.old, cause.symbol
         assert old is not None
@@ -79,7 +79,7 @@ class CallChecker:
         sites = old_sites + (self._use_sites(symbol, EdgeKind.CALLS) if symbol else [])
         yield from self._check_sites(callee, sites + self.unresolved_calls(cause.path, old.name, is_test=old.is_test))
 
-    def check_property(self, cause: ChangedSymbol, old_sites: list[UseSite]) -> Iterator[CallProblem]:
+    def check_property(self, cause: ChangedSymbol, old_sites: list[SymbolUse]) -> Iterator[CallProblem]:
         symbol, is_property = cause.symbol, cause.change is ChangeKind.BECAME_PROPERTY
         assert symbol is not None
         sites = old_sites + self._use_sites(symbol, EdgeKind.CALLS) + self._use_sites(symbol, EdgeKind.REFERENCES)
@@ -91,7 +91,7 @@ class CallChecker:
                 reason = "is a property now" if is_property else "has to be called now"
                 yield CallProblem(site, cause, symbol.qualified_name, reason, is_broken=True)
 
-    def check_constructors(self, old_sites: dict[str, list[UseSite]]) -> Iterator[CallProblem]:
+    def check_constructors(self, old_sites: dict[str, list[SymbolUse]]) -> Iterator[CallProblem]:
         """Check the calls of each class whose own or inherited constructor changed. The old sites are by class id."""
         for cls, cause in self._edited_classes().items():
             old, new = self.old_reader.constructors(cls), self.new_reader.constructors(cls)
@@ -120,7 +120,7 @@ class CallChecker:
             for cls in self._graph.symbols_of_file(file.file_id) if file else ():
                 if cls.kind is SymbolKind.CLASS and cls.qualified_name in causes:
                     classes[cls] = causes[cls.qualified_name]
-        neighbours = Neighbours(self._graph)
+        neighbours = NeighbourFinder(self._graph)
         for cls, cause in list(classes.items()):
             if self.old_reader.constructors(cls) != self.new_reader.constructors(cls):
                 subclasses = neighbours.reachable(cls, [EdgeKind.INHERITS], is_inward=True, limit=_MAX_SUBCLASSES)
@@ -128,11 +128,11 @@ class CallChecker:
                     classes.setdefault(subclass.symbol, cause)
         return classes
 
-    def _use_sites(self, target: Symbol, kind: EdgeKind) -> list[UseSite]:
+    def _use_sites(self, target: Symbol, kind: EdgeKind) -> list[SymbolUse]:
         edges = self._graph.edges_to(target.key, kind)
-        return [UseSite(self._graph.symbol(e.source), e.line, e.confidence, kind is EdgeKind.CALLS) for e in edges]
+        return [SymbolUse(self._graph.symbol(e.source), e.line, e.confidence, kind is EdgeKind.CALLS) for e in edges]
 
-    def unresolved_calls(self, path: str, name: str, *, is_test: bool) -> list[UseSite]:
+    def unresolved_calls(self, path: str, name: str, *, is_test: bool) -> list[SymbolUse]:
         """Return the unresolved calls of this name. Product code never calls a test's fake."""
         language = language_of(path)
         if language is None:
@@ -141,10 +141,10 @@ class CallChecker:
         if self._guesses_per_name[name, language.family, is_test] > MAX_GUESSED_TARGETS_PER_NAME:
             return []
         calls = self._graph.unresolved_calls_named(name, language.family)
-        sites = [UseSite(self._graph.symbol(source), line, Confidence.POSSIBLE) for source, line in calls]
+        sites = [SymbolUse(self._graph.symbol(source), line, Confidence.POSSIBLE) for source, line in calls]
         return [site for site in sites if site.user.is_test or not is_test]
 
-    def _check_sites(self, callee: _ChangedCallee, sites: list[UseSite]) -> Iterator[CallProblem]:
+    def _check_sites(self, callee: _ChangedCallee, sites: list[SymbolUse]) -> Iterator[CallProblem]:
         for site in _one_site_per_line(sites):
             calls = self._read_arguments(callee, site)
             verdicts = [self._judge_call(callee, site, call) for call in calls]
@@ -153,7 +153,7 @@ class CallChecker:
             for reason, is_broken in sorted(filter(None, verdicts), key=lambda verdict: not verdict[1])[:1]:
                 yield CallProblem(site, callee.cause, callee.display_name, reason, is_broken)
 
-    def _read_arguments(self, callee: _ChangedCallee, site: UseSite) -> list[Arguments]:
+    def _read_arguments(self, callee: _ChangedCallee, site: SymbolUse) -> list[CallArguments]:
         file = self.new_reader.parsed_file(site.user.path)
         for name in callee.call_names if site.is_call else callee.call_names[:1]:
             if calls := list(calls_at(file, site.line, name, callee.owner_name)):
@@ -168,7 +168,7 @@ class CallChecker:
                 self._alias_cache[path][name].add(alias)
         return self._alias_cache[path]
 
-    def _judge_call(self, callee: _ChangedCallee, site: UseSite, call: Arguments) -> tuple[str, bool] | None:
+    def _judge_call(self, callee: _ChangedCallee, site: SymbolUse, call: CallArguments) -> tuple[str, bool] | None:
         """Return what is or may be wrong with a call, and whether it is surely broken."""
         old_text, changed = self._unspaced_old_texts.get(site.user.path), callee.changed_overload
         is_rewritten = old_text is not None and call.text not in old_text
@@ -203,6 +203,6 @@ def needs_argument_check(cause: ChangedSymbol, new: SignatureReader) -> bool:
     return bool(language and language.has_overloads) and new.overloads(cause.path, old.qualified_name) != []
 
 
-def _one_site_per_line(sites: list[UseSite]) -> list[UseSite]:
+def _one_site_per_line(sites: list[SymbolUse]) -> list[SymbolUse]:
     ranked = sorted(sites, key=lambda site: (site.confidence is Confidence.POSSIBLE, not site.is_call, site.confidence))
     return list({(site.user.file_id, site.line): site for site in reversed(ranked)}.values())

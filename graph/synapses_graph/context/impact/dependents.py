@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, Neighbours
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
 
@@ -21,8 +21,8 @@ class Dependent(Struct):
     use_lines: list[int] = []
 
 
-class Dependents:
-    def __init__(self, neighbours: Neighbours, origins: list[Symbol], depth: int) -> None:
+class DependentFinder:
+    def __init__(self, neighbours: NeighbourFinder, origins: list[Symbol], depth: int) -> None:
         self.neighbours = neighbours
         self._graph = neighbours.graph
         self._origin_keys = {symbol.key for symbol in origins}

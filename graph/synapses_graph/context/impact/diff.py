@@ -56,7 +56,7 @@ class ChangedSymbol(Struct):
         return f"{self.path}::{self.old.qualified_name}{self.old.id_suffix}"
 
 
-class Diff(Struct):
+class SymbolDiff(Struct):
     symbols: list[ChangedSymbol] = []
     files: dict[str, FileChange] = {}
     old_facts: dict[str, FileFacts | None] = {}  # The value is None for a new file.
@@ -64,9 +64,9 @@ class Diff(Struct):
     uncompared: dict[str, str] = {}  # These files may have changed and could not be compared. The value says why.
 
 
-def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> Diff:
+def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> SymbolDiff:
     compared = changes_in(root, written, is_selected, partial(graph.current_text, root))
-    diff = Diff(uncompared=compared.unread)
+    diff = SymbolDiff(uncompared=compared.unread)
     for change in compared.changes:
         old, new = _extract_facts(change.path, change.old_text), _extract_facts(change.path, change.new_text)
         if (change.old_text and not old) or (change.new_text and not new):
@@ -80,7 +80,7 @@ def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate
     return diff
 
 
-def unread_in_diff(diff: Diff, unread: list[UnreadFile]) -> list[UnreadFile]:
+def unread_in_diff(diff: SymbolDiff, unread: list[UnreadFile]) -> list[UnreadFile]:
     """Return the files of a diff that could not be compared, or that are not wholly parsed."""
     known = {file.path: file for file in unread}
     uncompared = [known.get(path) or UnreadFile(path, reason) for path, reason in sorted(diff.uncompared.items())]

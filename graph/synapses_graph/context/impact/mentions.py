@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.diff import BREAKING_CHANGES, Diff
+from synapses_graph.context.impact.diff import BREAKING_CHANGES, SymbolDiff
 from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerMatcher, Proximity, SearchedFile
 from synapses_graph.context.impact.removed_keys import find_removed_keys
 from synapses_graph.index.fulltext.words import split_identifier
@@ -43,7 +43,7 @@ class Mention(Struct, frozen=True):
         return {"path": self.path, "line": self.line, "text": self.text, "name": self.name.text}
 
 
-class Mentions(Struct):
+class MentionList(Struct):
     listed: list[Mention] = []
     unlisted: dict[SoughtName, int] = {}  # For each common word, how many mentions are far from its owner.
 
@@ -63,7 +63,7 @@ def sought_name_of(path: str, definition: DefinitionLike, *, is_gone: bool = Fal
     return SoughtName(text, owners[-1] if owners else module_stem(path).rpartition("/")[2], is_gone)
 
 
-def sought_names_in(diff: Diff) -> Iterator[SoughtName]:
+def sought_names_in(diff: SymbolDiff) -> Iterator[SoughtName]:
     for item in diff.symbols:
         is_gone = item.change in BREAKING_CHANGES
         is_named = item.old and (is_gone or item.old.kind is not SymbolKind.FILE)
@@ -76,7 +76,7 @@ def sought_names_in(diff: Diff) -> Iterator[SoughtName]:
                 yield SoughtName(key, owner, is_breaking=True)
 
 
-def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[tuple[str, int]]) -> Mentions:
+def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[tuple[str, int]]) -> MentionList:
     """Find the mentions outside `listed_lines`. Those that may be broken come first, and those in prose last."""
     by_text: dict[str, list[SoughtName]] = defaultdict(list)
     for name in dict.fromkeys(names):
@@ -85,7 +85,7 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
     for file, line, text in _find_occurrences(graph, by_text):
         if (file.path, line) not in listed_lines:
             places[text].append((file, line))
-    mentions = Mentions()
+    mentions = MentionList()
     ranked: list[tuple[tuple[bool, bool, bool, Proximity, str, int], Mention]] = []
     for text, candidates in places.items():
         name = max(by_text[text], key=lambda item: item.is_breaking)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from synapses_graph.context.impact.diff import Diff
+from synapses_graph.context.impact.diff import SymbolDiff
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages.signatures.compatibility import Parameter, Signature
 from synapses_graph.languages.signatures.data_classes import PythonClass, read_class
 from synapses_graph.languages.signatures.parameters import DefinitionLike, signature_of
-from synapses_graph.languages.signatures.syntax import ParsedFile
+from synapses_graph.languages.signatures.syntax import SyntaxFile
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, SymbolKind
 
 Overloads = list[Signature] | None  # It is None if any overload cannot be read.
@@ -33,17 +33,17 @@ class _FileDefinitions:
 class SignatureReader:
     """Reads signatures from the graph, or with a diff reverted. Base classes always come from the graph."""
 
-    def __init__(self, graph: Graph, reverted: Diff | None = None) -> None:
+    def __init__(self, graph: Graph, reverted: SymbolDiff | None = None) -> None:
         self._graph = graph
-        self._reverted_diff = reverted or Diff()
-        self._files: dict[str, ParsedFile] = {}
+        self._reverted_diff = reverted or SymbolDiff()
+        self._files: dict[str, SyntaxFile] = {}
         self._definitions_by_path: dict[str, _FileDefinitions] = {}
 
-    def parsed_file(self, path: str) -> ParsedFile:
+    def parsed_file(self, path: str) -> SyntaxFile:
         if path not in self._files:
             change, file = self._reverted_diff.files.get(path), self._graph.file(path)
             text = change.old_text if change else self._graph.text(file.file_id) if file else ""
-            self._files[path] = ParsedFile(path, text)
+            self._files[path] = SyntaxFile(path, text)
         return self._files[path]
 
     def _definitions_in(self, path: str) -> _FileDefinitions:

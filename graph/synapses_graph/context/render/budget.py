@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, Candidate, Draft, Note
+from synapses_graph.context.draft import (
+    CHANGED_SECTION,
+    HITS_SECTION,
+    RELATED_SECTION,
+    Candidate,
+    PacketDraft,
+    PacketNote,
+)
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.excerpts import excerpt
 from synapses_graph.context.reply import utf8_size
@@ -26,9 +33,9 @@ _MIN_EARLY_VALUE = 0.03
 
 
 class BudgetSelection:
-    def __init__(self, graph: Graph, draft: Draft, room: int) -> None:
+    def __init__(self, graph: Graph, draft: PacketDraft, room: int) -> None:
         self.shown_lines: dict[int, list[int] | None] = {}  # The value is None for a symbol that is only listed.
-        self.notes: list[Note] = []
+        self.notes: list[PacketNote] = []
         self.spent = 0
         self._graph = graph
         self._draft = draft
@@ -115,7 +122,7 @@ class BudgetSelection:
             if candidate.symbol.key not in self.shown_lines and not self._try_place(candidate, None):
                 return
 
-    def unplaced_notes(self) -> list[Note]:
+    def unplaced_notes(self) -> list[PacketNote]:
         belonging = (n for n in self._draft.notes if not n.about_keys or not n.about_keys.isdisjoint(self.shown_lines))
         placed = set(map(id, self.notes))
         return [note for note in belonging if id(note) not in placed]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synapses_graph.context.draft import Candidate, Note
+from synapses_graph.context.draft import Candidate, PacketNote
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.model import Confidence, Edge, Json, Symbol, SymbolKind
 
@@ -83,7 +83,7 @@ def list_entry(
     return f"- {symbol.id} ({line_span(symbol)}){': ' if why else ''}{why}\n{details}"
 
 
-def note_entry(item: Note) -> str:
+def note_entry(item: PacketNote) -> str:
     """Format a note. Its further lines are indented, so that it cannot open a section of its own."""
     return "- " + "\n  ".join(line.strip() for line in item.text.splitlines()) + "\n"
 

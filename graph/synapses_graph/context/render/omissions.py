@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, Draft
+from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, PacketDraft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import SUBJECT_BUDGET_SHARE, BudgetSelection
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
@@ -24,12 +24,12 @@ _SECTION_NOUNS = {
 _TOKENS_PER_LISTED_ENTITY = 70
 
 
-def list_omissions(draft: Draft, selection: BudgetSelection, budget: int) -> list[Json]:
+def list_omissions(draft: PacketDraft, selection: BudgetSelection, budget: int) -> list[Json]:
     counts = _count_omitted(draft, selection, budget)
     return [{"what": what, "count": count, "call": call} for what, count, call in counts if count]
 
 
-def _count_omitted(draft: Draft, selection: BudgetSelection, budget: int) -> Iterator[tuple[str, int, str]]:
+def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) -> Iterator[tuple[str, int, str]]:
     def show_call(symbol: Symbol, tokens: float) -> str:
         rounded = min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET)
         entity = json.dumps(symbol.id, ensure_ascii=False)

@@ -5,7 +5,7 @@ Invariant: the Markdown never exceeds the budget, and what was cut is counted in
 
 from collections import defaultdict
 
-from synapses_graph.context.draft import Candidate, Draft
+from synapses_graph.context.draft import Candidate, PacketDraft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import BudgetSelection
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
@@ -33,7 +33,7 @@ def with_status_line(packet: Reply, line: str, budget: int, data: Json) -> Reply
     return Reply(text, packet.data | data | {"tokens": tokens_in(text)})
 
 
-def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply:
+def render(graph: Graph, draft: PacketDraft, budget: int, held_back: int = 0) -> Reply:
     """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the status line."""
     remarks = unread_remarks(draft.unread) + draft.remarks
     packet = _render_within_budget(graph, draft, remarks, budget, held_back)
@@ -42,7 +42,7 @@ def render(graph: Graph, draft: Draft, budget: int, held_back: int = 0) -> Reply
     return packet
 
 
-def _render_within_budget(graph: Graph, draft: Draft, remarks: list[str], budget: int, held_back: int) -> Reply:
+def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], budget: int, held_back: int) -> Reply:
     allowed = bytes_allowed(budget) - held_back - min(_STATUS_LINE_BYTES, bytes_allowed(budget) // 10)
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
     room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
@@ -84,7 +84,7 @@ def _format_body(selection: BudgetSelection, entities: list[Candidate]) -> str:
     return "".join(heading + "".join(items) for heading, items in groups.items())
 
 
-def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[Edge]:
+def _edges_among(graph: Graph, draft: PacketDraft, entities: list[Candidate]) -> list[Edge]:
     """Return one edge for each pair of entities and each kind, at its first line."""
     rank = {candidate.symbol.key: position for position, candidate in enumerate(entities)}
     edges = [edge for key in rank for edge in graph.edges_from(key)] + draft.possible_edges
@@ -97,7 +97,7 @@ def _edges_among(graph: Graph, draft: Draft, entities: list[Candidate]) -> list[
     return list(first.values())
 
 
-def _format_relationships(graph: Graph, draft: Draft, edges: list[Edge], room: int) -> str:
+def _format_relationships(graph: Graph, draft: PacketDraft, edges: list[Edge], room: int) -> str:
     """List the edges that the entities' names and reasons do not already state."""
     heading = markdown.section_heading("relationships")
     lines: list[str] = []

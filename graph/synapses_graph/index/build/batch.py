@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct, msgpack
 
-from synapses_graph.index.fulltext.segment import Segment, SegmentBuilder
+from synapses_graph.index.fulltext.segment import PostingsSegment, SegmentBuilder
 from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Definition
 from synapses_graph.languages.reading import extract_or_skip
@@ -36,7 +36,7 @@ class ParsedFile(Struct, array_like=True):
 class ParsedBatch(Struct, array_like=True):
     parsed_files: list[ParsedFile]
     skip_reasons: dict[str, str]
-    segment: Segment
+    segment: PostingsSegment
 
 
 def compress(data: bytes) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec import DecodeError, Struct, msgpack
 
 from synapses_graph.languages.facts import Body, Outline
-from synapses_graph.resolve.linker import Linker, Links
+from synapses_graph.resolve.linker import Linker, LinkResult
 
 decode_outline = msgpack.Decoder(Outline).decode
 _decode_uncompressed_body = msgpack.Decoder(Body).decode
@@ -59,7 +59,7 @@ def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     except (sqlite3.Error, DecodeError, MemoryError):
         raise
     except Exception as error:  # An error in one file must not cost the user the whole index.
-        links, problem = Links(), f"its uses could not be resolved ({type(error).__name__})"
+        links, problem = LinkResult(), f"its uses could not be resolved ({type(error).__name__})"
     edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
     reads = array("I", linker.reads).tobytes()
     return LinkedFile(job.file_id, job.path, edges, sorted(links.unresolved), reads, problem)

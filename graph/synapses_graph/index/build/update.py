@@ -15,7 +15,7 @@ from synapses_graph.index.build.writer import IndexWriter
 from synapses_graph.index.difference import LINKING, PARSING, Progress, StaleFiles, UpdateReport
 from synapses_graph.index.fulltext import postings
 from synapses_graph.resolve.linker import Linker
-from synapses_graph.sources.snapshot import UNSETTLED, Listing, Snapshot
+from synapses_graph.sources.snapshot import UNSETTLED, FileListing, FileSnapshot
 
 # Starting the workers takes about as long as parsing one or two batches of the smallest size.
 _MIN_BATCH_BYTES = 200_000
@@ -31,7 +31,9 @@ _COMMIT_INTERVAL_SECONDS = 2.0
 class IndexUpdate:
     """An update is one transaction. A first build, which nobody reads yet, commits as it goes and so can resume."""
 
-    def __init__(self, db: sqlite3.Connection, snapshot: Snapshot, listing: Listing, progress: Progress) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, snapshot: FileSnapshot, listing: FileListing, progress: Progress
+    ) -> None:
         self._db = db
         self._snapshot = snapshot
         self._listing = listing
@@ -57,7 +59,7 @@ class IndexUpdate:
                 database.create_indexes(self._db)
             if header.root_name != root_name:
                 self._writer.mark_root_renamed()
-            header = database.Header(database.code_fingerprint(), root_name, selection, self._listing.taken_ns)
+            header = database.IndexHeader(database.code_fingerprint(), root_name, selection, self._listing.taken_ns)
             database.write_header(self._db, header)
 
             self._parse_changed_files(stale, workers)

@@ -3,7 +3,7 @@
 import sqlite3
 from itertools import accumulate
 
-from synapses_graph.index.fulltext.segment import Segment, SegmentBuilder
+from synapses_graph.index.fulltext.segment import PostingsSegment, SegmentBuilder
 from synapses_graph.index.graph import Graph
 
 # Merging segments that hold more source than this would make a single edit slow.
@@ -11,7 +11,7 @@ _MAX_MERGED_BYTES = 250_000
 _MAX_SMALL_SEGMENTS = 8
 
 
-def store_segment(db: sqlite3.Connection, segment: Segment, file_ids: list[int]) -> None:
+def store_segment(db: sqlite3.Connection, segment: PostingsSegment, file_ids: list[int]) -> None:
     segment_id = db.execute("INSERT INTO segments VALUES (NULL, 0, 0, ?, ?)", (b"", segment.document_table)).lastrowid
     db.executemany(f"INSERT INTO postings VALUES ({segment_id}, ?, ?)", segment.postings)
     db.executemany(f"UPDATE files SET segment = {segment_id} WHERE id = ?", [(file_id,) for file_id in file_ids])

@@ -42,7 +42,7 @@ class DocumentRow(NamedTuple):
     name_term_count: int
 
 
-class Segment(Struct, array_like=True):
+class PostingsSegment(Struct, array_like=True):
     document_table: bytes
     postings: list[tuple[str, bytes]]
 
@@ -72,10 +72,10 @@ class SegmentBuilder:
             self._body_postings.add_document(body)
             self._name_postings.add_document(name)
 
-    def finish(self) -> Segment:
+    def finish(self) -> PostingsSegment:
         (names, name_lengths), (bodies, body_lengths) = self._name_postings.finish(), self._body_postings.finish()
         rows = map(add, self._rows, zip(body_lengths, name_lengths, strict=True))
-        return Segment(array("i", chain.from_iterable(rows)).tobytes(), names + bodies)
+        return PostingsSegment(array("i", chain.from_iterable(rows)).tobytes(), names + bodies)
 
 
 def _symbols_to_index(symbols: Sequence[Symbol]) -> list[Symbol]:

@@ -30,7 +30,7 @@ class FlattenedSource(Struct):
     rarely_compiled: list[Span] = []
 
 
-class _Branch(Struct):
+class _PreprocessorBranch(Struct):
     start: int
     end: int = 0
     is_never_compiled: bool = False
@@ -42,7 +42,7 @@ def flatten(source: bytes) -> FlattenedSource:
         return FlattenedSource(source)
     result, output = FlattenedSource(source), bytearray(source)
     code = bytearray(source)  # This copy has no comments, strings or directives, so brackets can be counted.
-    open_groups: list[list[_Branch]] = []
+    open_groups: list[list[_PreprocessorBranch]] = []
     for token in _TOKENS.finditer(source):
         start, end = token.span()
         code[start:end] = blank(token[0])
@@ -65,17 +65,21 @@ def flatten(source: bytes) -> FlattenedSource:
     return result
 
 
-def _new_branch(directive: bytes, condition: bytes, start: int, earlier: list[_Branch]) -> _Branch:
+def _new_branch(
+    directive: bytes, condition: bytes, start: int, earlier: list[_PreprocessorBranch]
+) -> _PreprocessorBranch:
     rare, common = _TESTS_RARE_MACRO.match(condition), _TESTS_COMMON_MACRO.match(condition)
     flag = rare or common
     is_negated = (directive == b"ifndef") != bool(flag and flag[1])
     is_rare = flag is not None and is_negated == (rare is None)
     is_rare = is_rare or any(not branch.is_rarely_compiled for branch in earlier)
     is_dead = condition.split()[:1] in ([b"0"], [b"false"])
-    return _Branch(start, is_never_compiled=is_dead, is_rarely_compiled=is_rare or is_dead)
+    return _PreprocessorBranch(start, is_never_compiled=is_dead, is_rarely_compiled=is_rare or is_dead)
 
 
-def _branches_to_drop(group: list[_Branch], code: bytearray, result: FlattenedSource) -> list[_Branch]:
+def _branches_to_drop(
+    group: list[_PreprocessorBranch], code: bytearray, result: FlattenedSource
+) -> list[_PreprocessorBranch]:
     live = [branch for branch in group if not branch.is_never_compiled]
     result.rarely_compiled += [(branch.start, branch.end) for branch in live if branch.is_rarely_compiled]
     if len(live) > 1 and not all(_is_self_contained(code[branch.start : branch.end]) for branch in live):

@@ -15,7 +15,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op, extension_key
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.model import SymbolKind
 
 _LEADING_ANNOTATIONS = re.compile(
@@ -28,7 +28,7 @@ _MAX_HEADER_BYTES = 2000
 TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and its bounds.
 
 
-class Parameter(Struct):
+class DeclaredParameter(Struct):
     name: Node | None  # The node may be a destructuring pattern.
     value: Lazy | None = None  # It is set if the parameter has a declared type.
     type_text: str = ""
@@ -49,11 +49,11 @@ class BlockExtractor(BlockValues):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.comments = LeadingComments(self.source)
-        self.receivers: dict[int, Binding] = {}  # The key is the ordinal of a class or extension.
+        self.receivers: dict[int, NameBinding] = {}  # The key is the ordinal of a class or extension.
 
     # An adapter overrides these methods where its grammar differs.
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         return []
 
     def type_parameters(self, definition: Node) -> TypeParameters:
@@ -185,12 +185,14 @@ class BlockExtractor(BlockValues):
         self.describe_function(draft, node)
         return draft
 
-    def describe_function(self, draft: DefinitionDraft, node: Node, expected: Binding | None = None) -> None:
+    def describe_function(self, draft: DefinitionDraft, node: Node, expected: NameBinding | None = None) -> None:
         scope, declaration = self.enter(ScopeKind.FUNCTION, node, draft), draft.declaration
         declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
         self.record_parameters(draft, self.bind_signature(node, scope, draft.values, expected))
 
-    def record_parameters(self, draft: DefinitionDraft, parameters: list[tuple[Parameter, Binding]]) -> None:
+    def record_parameters(
+        self, draft: DefinitionDraft, parameters: list[tuple[DeclaredParameter, NameBinding]]
+    ) -> None:
         declaration = draft.declaration
         draft.parameters = [binding for _, binding in parameters]
         declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
@@ -201,8 +203,8 @@ class BlockExtractor(BlockValues):
             draft.written_parameters = f"({','.join(declaration.parameter_types)})"
 
     def bind_signature(
-        self, node: Node, scope: Scope, results: list[Binding], expected: Binding | None
-    ) -> list[tuple[Parameter, Binding]]:
+        self, node: Node, scope: Scope, results: list[NameBinding], expected: NameBinding | None
+    ) -> list[tuple[DeclaredParameter, NameBinding]]:
         """Bind a function's parameters in the current scope, and collect its return values in `results`."""
         scope.return_bindings, body = results, self.body(node)
         if declared := self.declared_result(node):
@@ -218,28 +220,28 @@ class BlockExtractor(BlockValues):
             bound.append((parameter, binding))
         return bound
 
-    def _expected_parameter(self, function: Binding | None, position: int) -> int:
+    def _expected_parameter(self, function: NameBinding | None, position: int) -> int:
         return self.table.apply(Op.PARAMETER, self.row_of(function), number=position) if function else UNKNOWN
 
     def parameter(
         self, name: Node | None, declared: Node | None, *, is_optional: bool = False, is_variadic: bool = False
-    ) -> Parameter:
+    ) -> DeclaredParameter:
         """For a variadic parameter, `declared` is the type of each argument."""
         if declared is None:
-            return Parameter(name, None, "", is_optional, is_variadic)
+            return DeclaredParameter(name, None, "", is_optional, is_variadic)
 
         def value() -> int:
             row = self.instance(declared)
             return self.table.builtin_instance(self.array_type, row) if is_variadic else row
 
         type_text = self.spell_type(declared) + ("[]" if is_variadic else "")
-        return Parameter(name, value, type_text, is_optional, is_variadic)
+        return DeclaredParameter(name, value, type_text, is_optional, is_variadic)
 
     def function_type(self, node: Node, result: Node | None) -> int:
         parameters = [p.value() if p.value else UNKNOWN for p in self.parameters(node)]
         return self.table.type_of(self.table.function(self.instance(result), *parameters))
 
-    def define_header_constructor(self, parameters: list[Parameter]) -> list[tuple[Node, Lazy]]:
+    def define_header_constructor(self, parameters: list[DeclaredParameter]) -> list[tuple[Node, Lazy]]:
         """Define the constructor that a class's header implies. Return each parameter's name and value."""
         bound = [(p, self.deferred(p.value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
         constructor = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)

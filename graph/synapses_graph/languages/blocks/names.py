@@ -11,7 +11,7 @@ from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Op, package_key
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.model import SymbolKind
 
 
@@ -56,13 +56,13 @@ class BlockNames(Extractor):
     ) -> None:
         """Bind a local variable in `scope`. The names in its value are still looked up in the current scope."""
         self.claimed.add(name.id)
-        (scope or self.scope).bind(text_of(name), Binding(self.scope, start, make, until=until))
+        (scope or self.scope).bind(text_of(name), NameBinding(self.scope, start, make, until=until))
 
     def bind_name(
         self, name: str, make: Lazy, *, is_type: bool = True, scope: Scope | None = None, start: int = -1
     ) -> None:
         """Bind a name to a definition or an import, by default throughout the scope."""
-        (scope or self.scope).bind(name, Binding(self.scope, start, make, is_local=False, is_type=is_type))
+        (scope or self.scope).bind(name, NameBinding(self.scope, start, make, is_local=False, is_type=is_type))
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         """Bind a definition in the current scope, and publish it to other files if that scope is a package."""

@@ -11,7 +11,7 @@ from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import NULL_TYPE, Op
 from synapses_graph.languages.grammar import Captures, Where, child, parts, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
+from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind
 
 Lowerer = Callable[["BlockValues", Node], int]
@@ -66,7 +66,7 @@ class BlockValues(BlockNames):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.expected_returns: dict[Scope, Binding] = {}
+        self.expected_returns: dict[Scope, NameBinding] = {}
 
     # An adapter overrides these methods where its grammar differs.
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of, unwrap
@@ -76,7 +76,7 @@ class CValues(BlockExtractor):
     def _function_declarator(self, node: Node) -> Node | None:
         return node if "declarator" in node.type else read_declarator(child(node, "declarator")).function_node
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         parameter_list, result = child(self._function_declarator(function), "parameters"), []
         for node in parts(parameter_list):
             type_node, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
@@ -85,9 +85,9 @@ class CValues(BlockExtractor):
                 value = partial(self.declarator_expr, type_node, declarator)
                 is_optional = node.type.startswith("optional")
                 name = node if node.type == "identifier" else declarator.name
-                result.append(Parameter(name, value, type_text, is_optional, node.type.startswith("variadic")))
+                result.append(DeclaredParameter(name, value, type_text, is_optional, node.type.startswith("variadic")))
         ellipses = children_of_type(parameter_list, "...")
-        return result + [Parameter(None, None, "...", is_variadic=True) for _ in ellipses]
+        return result + [DeclaredParameter(None, None, "...", is_variadic=True) for _ in ellipses]
 
     def declared_result(self, function: Node) -> Lazy | None:
         trailing = children_of_type(self._function_declarator(function), "trailing_return_type")

@@ -16,7 +16,7 @@ _NAME_OR_PATH = re.compile(r"[\w.$()/\\-]+")
 _GET_FILE_ABOVE_CALL = re.compile(r"Get(?:PathOf|DirectoryNameOf)FileAbove\(.*?([\w.-]+\.(?:props|targets))")
 
 
-class ProjectItem(Struct, array_like=True):
+class MsBuildItem(Struct, array_like=True):
     kind: str  # It is `Import`, `Using`, `Remove`, `ProjectReference` or `Property`.
     value: str
     name: str = ""  # It is a using's alias, or a property's name.
@@ -37,15 +37,15 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
         children = {_strip_xml_namespace(part.tag): (part.text or "").strip() for part in element}
         values = children | element.attrib
         if tag == "PropertyGroup":
-            items += [ProjectItem("Property", v, name) for name, v in children.items() if _NAME_OR_PATH.fullmatch(v)]
+            items += [MsBuildItem("Property", v, name) for name, v in children.items() if _NAME_OR_PATH.fullmatch(v)]
         elif tag == "Import":
-            items.append(ProjectItem(tag, values.get("Project", "")))
+            items.append(MsBuildItem(tag, values.get("Project", "")))
         elif tag in ("Using", "ProjectReference"):
             included = _split_item_list(values.get("Include", ""))
-            items += [ProjectItem(tag, value, values.get("Alias", "")) for value in included]
+            items += [MsBuildItem(tag, value, values.get("Alias", "")) for value in included]
             # A conditional `Remove` is ignored, because it applies only to some builds.
             if tag == "Using" and "Condition" not in values:
-                items += [ProjectItem("Remove", value) for value in _split_item_list(values.get("Remove", ""))]
+                items += [MsBuildItem("Remove", value) for value in _split_item_list(values.get("Remove", ""))]
     entries = [(f"msbuild {path}", msgspec.json.encode(items).decode())]
     return entries + ([(f"c# project {folder_of(path)}", path)] if path.endswith(".csproj") else [])
 
@@ -66,7 +66,7 @@ def global_usings(folder: str, files: ProjectFiles) -> list[tuple[str, str]]:
     """Return the alias, if any, and the name of each global using. Projects in one folder share its files."""
     pairs: list[tuple[str, str]] = []
     for project in _find_project_files(folder, files):
-        active: list[ProjectItem] = []
+        active: list[MsBuildItem] = []
         for item in _evaluate_project(project, files):
             if item.kind == "Using":
                 active.append(item)
@@ -91,7 +91,7 @@ def _find_project_files(folder: str, files: ProjectFiles) -> tuple[str, ...]:
     return () if root is None else files.lookup(f"c# project {root}")
 
 
-def _evaluate_project(project: str, files: ProjectFiles) -> list[ProjectItem]:
+def _evaluate_project(project: str, files: ProjectFiles) -> list[MsBuildItem]:
     """Return a project's items in MSBuild's order, with the known properties expanded."""
     name = posixpath.basename(project).removesuffix(".csproj")
     properties = dict.fromkeys(("MSBuildProjectName", "RootNamespace", "AssemblyName"), name)
@@ -100,12 +100,12 @@ def _evaluate_project(project: str, files: ProjectFiles) -> list[ProjectItem]:
     def expand(value: str) -> str:
         return _PROPERTY_REFERENCE.sub(lambda use: properties.get(use[1], use[0]), value)
 
-    def read_items(path: str | None) -> Iterator[ProjectItem]:
+    def read_items(path: str | None) -> Iterator[MsBuildItem]:
         if path is None or path in seen:
             return
         seen.add(path)
         for stored in files.lookup(f"msbuild {path}"):
-            for entry in msgspec.json.decode(stored, type=list[ProjectItem]):
+            for entry in msgspec.json.decode(stored, type=list[MsBuildItem]):
                 entry.value = entry.value.replace("$(MSBuildThisFileDirectory)", f"/{folder_of(path)}")
                 if entry.kind == "Property":
                     properties[entry.name] = expand(entry.value)
@@ -119,7 +119,7 @@ def _evaluate_project(project: str, files: ProjectFiles) -> list[ProjectItem]:
     props = _find_file_above("Directory.Build.props", folder_of(project), files, set())
     targets = _find_file_above("Directory.Build.targets", folder_of(project), files, set())
     items = [entry for path in (props, project, targets) for entry in read_items(path)]
-    return [ProjectItem(item.kind, expand(item.value), item.name) for item in items]
+    return [MsBuildItem(item.kind, expand(item.value), item.name) for item in items]
 
 
 def _find_file_above(file_name: str, folder: str, files: ProjectFiles, skipped: set[str]) -> str | None:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
@@ -50,10 +50,10 @@ class CSharpValues(BlockExtractor):
         result = child(function, "returns") or child(function, "type")
         return partial(self.instance, result) if result else None
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         parameter_list = child(function, "parameters") or next(iter(children_of_type(function, "parameter_list")), None)
         if parameter_list is None or parameter_list.type == "implicit_parameter":
-            return [Parameter(parameter_list)] if parameter_list else []
+            return [DeclaredParameter(parameter_list)] if parameter_list else []
         result = []
         for node in children_of_type(parameter_list, "parameter"):
             has_default = bool(children_of_type(node, "="))

@@ -34,7 +34,7 @@ class Go(Language):
         return file_name in ("go.mod", "go.work")
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
-        names, build = specifier.split("/"), modules.MainModules(importer, files)
+        names, build = specifier.split("/"), modules.GoMainModules(importer, files)
         counts = range(len(names), 0, -1)
         splits = [("/".join(names[:count]), "".join(f"{name}/" for name in names[count:])) for count in counts]
         for module, rest in splits:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters, plain_type
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, interface_key
@@ -163,10 +163,10 @@ class GoExtractor(BlockExtractor):
         type_node = child(definition, "type") if definition.type == "type_spec" else None
         return child(type_node, 0) if type_node and type_node.type == "struct_type" else child(definition, "body")
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         return self._read_parameter_list(child(function, "parameters"))
 
-    def _read_parameter_list(self, parameter_list: Node | None) -> list[Parameter]:
+    def _read_parameter_list(self, parameter_list: Node | None) -> list[DeclaredParameter]:
         return [
             self.parameter(name, child(node, "type"), is_variadic=node.type.startswith("variadic"))
             for node in parts(parameter_list)
@@ -182,7 +182,7 @@ class GoExtractor(BlockExtractor):
                 self.bind_local(returned.name, returned.value)
         return partial(self._return_value_expr, function)
 
-    def _result_list(self, function: Node) -> list[Parameter] | None:
+    def _result_list(self, function: Node) -> list[DeclaredParameter] | None:
         """Return a function's results if they are written in parentheses, and otherwise None."""
         result = child(function, "result")
         return self._read_parameter_list(result) if result and result.type == "parameter_list" else None

@@ -40,7 +40,7 @@ def _resolve_folder(base: str, relative: str) -> str:
     return f"{path}/" if (path := join_path(base, relative)) else ""
 
 
-class MainModules:
+class GoMainModules:
     """The main modules of a file are its own module and the other modules of its workspace."""
 
     def __init__(self, importer: str, files: ProjectFiles) -> None:

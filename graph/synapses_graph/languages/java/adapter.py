@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
 from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
@@ -133,7 +133,7 @@ class JavaExtractor(BlockExtractor):
     def on_reference_method(self, node: Node, _: Captures) -> None:
         self.use(EdgeKind.REFERENCES, self.claim(node.children[-1]), partial(self.lower, node))
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         if function.type == "compact_constructor_declaration" and function.parent and function.parent.parent:
             function = function.parent.parent
         header, result = child(function, "parameters"), []

@@ -11,7 +11,7 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.outlined.uses import optional_capture
-from synapses_graph.languages.scopes import Binding, Lazy
+from synapses_graph.languages.scopes import Lazy, NameBinding
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
@@ -63,7 +63,7 @@ class KotlinExtractor(OverloadingLanguageExtractor):
         self.define_function(node, name, f"extension {text_of(name)}")
         self._bind_this(self.deferred(partial(self.instance, extended)))
 
-    def _bind_this(self, receiver: Binding) -> None:
+    def _bind_this(self, receiver: NameBinding) -> None:
         self.scope.bind("this", receiver)
         self.add_to_search_path(partial(self.row_of, receiver))
 

@@ -12,7 +12,7 @@ from synapses_graph.languages.facts import package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
+from synapses_graph.languages.scopes import Lazy, NameBinding, ScopeKind
 from synapses_graph.model import SymbolKind
 
 _MODULE_RETURN_KEY = "return"  # `require` returns this member of a file. No variable can have this name.
@@ -27,7 +27,7 @@ class LuaExtractor(OutlinedExtractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self._drafts_by_variable: dict[Binding | str, DefinitionDraft] = {}  # A global's key is its name.
+        self._drafts_by_variable: dict[NameBinding | str, DefinitionDraft] = {}  # A global's key is its name.
         self._drafts_by_field: dict[tuple[DefinitionDraft, str], DefinitionDraft] = {}
         self._drafts_by_table_node: dict[int, DefinitionDraft] = {}
         self._table_extensions: dict[DefinitionDraft, DefinitionDraft] = {}
@@ -168,7 +168,7 @@ class LuaExtractor(OutlinedExtractor):
         row, text = self.table.symbol(draft.ordinal), text_of(name)
         earlier = None if is_local else self.find_local(name)
         if is_local or earlier:  # `local f` may come first, so that functions above the definition can call it.
-            binding = Binding(self.scope, earlier.start if earlier else start, lambda: row)
+            binding = NameBinding(self.scope, earlier.start if earlier else start, lambda: row)
             self.locals[earlier.scope if earlier else self.scope, text].append(binding)
             self._drafts_by_variable[binding] = draft
         else:
@@ -202,6 +202,6 @@ class LuaExtractor(OutlinedExtractor):
     def lookup_callee(self, receiver: Node | None, name: Node) -> int:
         return self.lookup_value(receiver, name)
 
-    def local_value_expr(self, local: Binding) -> int:
+    def local_value_expr(self, local: NameBinding) -> int:
         is_unknown = local in self.reassigned_locals and local not in self._drafts_by_variable
         return UNKNOWN if is_unknown else self.row_of(local)

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.definitions import Parameter, plain_type
+from synapses_graph.languages.blocks.definitions import DeclaredParameter, plain_type
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR
@@ -67,13 +67,13 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
         declaration.is_variadic |= parameter.is_variadic
         function.written_parameters = f"({','.join(declaration.parameter_types)})"
 
-    def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
+    def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         """Return None for a parameter that does not affect the choice of an overload."""
         type_node, before, after = optional_capture(captures, "type"), node.prev_sibling, node.next_sibling
         is_variadic = bool(_VARIADIC_SUFFIX.search(text_of(node))) or (before is not None and before.text == b"vararg")
         is_optional = any(part is not None and part.text == b"=" for part in (*node.children, after))
         type_text = plain_type(without_type_arguments(text_of(type_node))).rstrip("?") if type_node else ""
-        return Parameter(None, partial(self.instance, type_node), type_text, is_optional, is_variadic)
+        return DeclaredParameter(None, partial(self.instance, type_node), type_text, is_optional, is_variadic)
 
     def bind_import(self, node: Node, root: Lazy, path: list[str], alias: str = "") -> None:
         """Bind the name that `path` leads to from `root`. A path that ends in `*` imports every name."""

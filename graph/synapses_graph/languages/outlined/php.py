@@ -13,7 +13,7 @@ from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.scopes import Binding
+from synapses_graph.languages.scopes import NameBinding
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
@@ -40,7 +40,7 @@ class PhpExtractor(OutlinedExtractor):
         super().__init__(language, path, text)
         self.packages[self.scope] = ""
         self._namespaces = [_Namespace(0, [])]
-        self._superclasses: dict[int, Binding] = {}
+        self._superclasses: dict[int, NameBinding] = {}
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         name = child(node, "name")

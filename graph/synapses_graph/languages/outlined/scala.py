@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.definitions import Parameter
+from synapses_graph.languages.blocks.definitions import DeclaredParameter
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
 from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.scopes import ScopeKind
@@ -81,7 +81,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
     def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
         self.add_call(call, self.claim(captures["keyword"][0]), self.this_type, self.arguments(call))
 
-    def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
+    def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         """Only the first parameter list chooses an overload, and not if it is implicit."""
         group = node.parent
         if group is None or group.parent is None or group.parent.type == "extension_definition":

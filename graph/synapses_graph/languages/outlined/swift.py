@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node, Tree
 
-from synapses_graph.languages.blocks.definitions import Parameter
+from synapses_graph.languages.blocks.definitions import DeclaredParameter
 from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
@@ -60,7 +60,7 @@ class SwiftExtractor(OverloadingLanguageExtractor):
 
     # Argument labels tell overloads apart better than types, which are seldom known, so labels are modelled as types.
 
-    def describe_parameter(self, node: Node, captures: Captures) -> Parameter | None:
+    def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         parameter, label = super().describe_parameter(node, captures), text_of(child(node, 0) or node)
         if parameter is not None:
             parameter.value = partial(self._argument_label_expr, label)

@@ -24,7 +24,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, Where, child, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Binding, Lazy, Scope
+from synapses_graph.languages.scopes import Lazy, NameBinding, Scope
 from synapses_graph.model import EdgeKind
 
 _MAX_LOWERING_DEPTH = 40  # Each level takes about ten of Python's thousand stack frames.
@@ -50,9 +50,9 @@ class OutlinedUses(BlockExtractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
-        self.values_by_node: dict[int, Binding] = {}  # The query's handlers fill this, instead of `lower_` methods.
-        self.locals: dict[tuple[Scope, str], list[Binding]] = defaultdict(list)
-        self.reassigned_locals: set[Binding] = set()
+        self.values_by_node: dict[int, NameBinding] = {}  # The query's handlers fill this, instead of `lower_` methods.
+        self.locals: dict[tuple[Scope, str], list[NameBinding]] = defaultdict(list)
+        self.reassigned_locals: set[NameBinding] = set()
         self.isolated_scopes: set[Scope] = set()  # These do not see the local variables of outer scopes.
 
     # An adapter overrides these methods where its language differs.
@@ -135,9 +135,9 @@ class OutlinedUses(BlockExtractor):
     def add_local(self, name: Node, make: Lazy, start: int = -1) -> None:
         if name.id not in self.claimed:
             self.claimed.add(name.id)
-            self.locals[self.scope, text_of(name)].append(Binding(self.scope, start, make))
+            self.locals[self.scope, text_of(name)].append(NameBinding(self.scope, start, make))
 
-    def find_local(self, name: Node) -> Binding | None:
+    def find_local(self, name: Node) -> NameBinding | None:
         text = text_of(name)
         for scope in self.scopes():
             for binding in reversed(self.locals.get((scope, text), ())):
@@ -147,7 +147,7 @@ class OutlinedUses(BlockExtractor):
                 break
         return None
 
-    def local_value_expr(self, local: Binding) -> int:
+    def local_value_expr(self, local: NameBinding) -> int:
         """Control flow is not followed, so the value of a reassigned variable is unknown."""
         return UNKNOWN if local in self.reassigned_locals else self.table.read(self.row_of(local))
 

@@ -9,7 +9,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
 from synapses_graph.languages.grammar import Captures, child, parts, text_of
 from synapses_graph.languages.python.values import PythonValues, last_name, string_content
-from synapses_graph.languages.scopes import Binding, Scope, ScopeKind
+from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS, SymbolKind
 
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
@@ -19,7 +19,7 @@ _CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pat
 
 
 class PythonDefinitions(PythonValues):
-    class_by_receiver: dict[Binding, DefinitionDraft]  # It maps the binding of each method's `self` to its class.
+    class_by_receiver: dict[NameBinding, DefinitionDraft]  # It maps the binding of each method's `self` to its class.
 
     def _decorator_names(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
@@ -121,7 +121,7 @@ class PythonDefinitions(PythonValues):
         self.class_by_receiver[binding] = owner
         return True
 
-    def bind_parameters(self, parameters: list[Node], scope: Scope) -> list[Binding]:
+    def bind_parameters(self, parameters: list[Node], scope: Scope) -> list[NameBinding]:
         bindings = []
         for parameter in parameters:
             name, splat = parameter, ""

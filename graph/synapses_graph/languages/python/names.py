@@ -7,7 +7,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, text_of
-from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.model import CONTAINER_KINDS, EdgeKind, SymbolKind
 
 # The statements in these nodes run in order, so an assignment in one hides the earlier ones.
@@ -28,7 +28,7 @@ class PythonNames(Extractor):
         self.scope.loop_ranges.append(node.byte_range)
 
     def define_variable(
-        self, name: Node, statement: Node, value: Binding, kind: SymbolKind = SymbolKind.VARIABLE
+        self, name: Node, statement: Node, value: NameBinding, kind: SymbolKind = SymbolKind.VARIABLE
     ) -> None:
         """A variable of a file or class is one symbol, however often it is assigned."""
         variables, text = self.drafts[self.scope.owner].member_variables, text_of(name)
@@ -43,7 +43,7 @@ class PythonNames(Extractor):
     def bind(self, name: str, statement: Node, make: Lazy) -> None:
         """Bind a name to a definition or an import."""
         self.scope.has_symbols = True
-        self.scope.bind(name, Binding(self.scope, statement.end_byte, make, node=statement))
+        self.scope.bind(name, NameBinding(self.scope, statement.end_byte, make, node=statement))
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         if draft.scope is None or draft.definition.kind not in CONTAINER_KINDS:

@@ -10,7 +10,7 @@ from synapses_graph.languages.grammar import Captures, ancestor, child, parts, t
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
 from synapses_graph.languages.python.values import last_name, string_content
-from synapses_graph.languages.scopes import Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
@@ -148,7 +148,7 @@ class PythonExtractor(PythonDynamicImports):
         if len(arguments) == 2 and (name := text_of(arguments[0])) in self.scope.bindings:
             for start, end in _ranges_where_true(test):
                 make = partial(self._instance_of_any, arguments[1])
-                self.scope.bind(name, Binding(self.scope, start, make, until=end))
+                self.scope.bind(name, NameBinding(self.scope, start, make, until=end))
 
     def _instance_of_any(self, types: Node) -> int:
         alternatives = parts(types) if types.type == "tuple" else [types]
@@ -160,7 +160,9 @@ class PythonExtractor(PythonDynamicImports):
         """Bind the names in `target` from the end of the node `after`, or throughout the scope if that is None."""
         kind = target.type
         if kind in ("identifier", "attribute"):
-            binding = Binding(self.scope, after.end_byte if after else -1, make, node=after, is_declared=is_declared)
+            binding = NameBinding(
+                self.scope, after.end_byte if after else -1, make, node=after, is_declared=is_declared
+            )
             (self._assign_name if kind == "identifier" else self._assign_field)(target, binding)
         elif kind in _UNPACKING_NODE_TYPES and depth < _MAX_UNPACKING_DEPTH:
             after_star = False
@@ -174,7 +176,7 @@ class PythonExtractor(PythonDynamicImports):
         sequence = make_sequence()
         return self.table.apply(Op.TUPLE_ITEM, sequence, self.element_of(sequence), number=position)
 
-    def _assign_name(self, target: Node, binding: Binding) -> None:
+    def _assign_name(self, target: Node, binding: NameBinding) -> None:
         name, statement = text_of(target), binding.node
         if (self.scope, name) in self._nonlocal_names:
             if name in self.drafts[0].member_variables:
@@ -184,7 +186,7 @@ class PythonExtractor(PythonDynamicImports):
         else:
             self.scope.bind(name, binding)
 
-    def _assign_field(self, target: Node, binding: Binding) -> None:
+    def _assign_field(self, target: Node, binding: NameBinding) -> None:
         receiver, *_, name = parts(target)
         bound = self.scope.bindings.get(text_of(receiver))
         if bound and (owner := self.class_by_receiver.get(bound[0])):

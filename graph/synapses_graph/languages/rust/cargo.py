@@ -13,7 +13,7 @@ _CRATES_IO = "crates-io"
 _DEPENDENCY_TABLES = ("dependencies", *(f"{kind}{dash}dependencies" for dash in "-_" for kind in ("dev", "build")))
 
 
-class Dependency(Struct, omit_defaults=True):
+class CargoDependency(Struct, omit_defaults=True):
     name: str
     package: str = ""  # This is the package's real name, if the dependency renames it.
     folder: str | None = None
@@ -27,11 +27,11 @@ class CargoManifest(Struct, omit_defaults=True):
     package: str = ""
     library: str = ""  # This is the library's name as code spells it.
     root: str = ""  # This is the path of the library's root file.
-    dependencies: list[Dependency] = []
+    dependencies: list[CargoDependency] = []
     workspace: str | None = None  # This is the workspace's folder, if the manifest defines or names one.
     excluded: list[str] = []
-    workspace_dependencies: list[Dependency] = msgspec.field(default_factory=list, name="shared")
-    patches: dict[str, list[Dependency]] = {}  # The key is the patched source, or empty for any source.
+    workspace_dependencies: list[CargoDependency] = msgspec.field(default_factory=list, name="shared")
+    patches: dict[str, list[CargoDependency]] = {}  # The key is the patched source, or empty for any source.
 
 
 class ResolvedCrate(Struct):
@@ -72,10 +72,10 @@ def _subtable(parent: Any, key: str) -> dict[str, Any]:
     return table if isinstance(parent, dict) and isinstance(table := parent.get(key), dict) else {}
 
 
-def _read_dependencies(table: dict[str, Any], folder: str) -> Iterator[Dependency]:
+def _read_dependencies(table: dict[str, Any], folder: str) -> Iterator[CargoDependency]:
     for name in table:
         entry = _subtable(table, name)
-        yield Dependency(
+        yield CargoDependency(
             name,
             str(entry.get("package", "")),
             _resolve_folder(folder, entry["path"]) if "path" in entry else None,
@@ -123,7 +123,9 @@ def find_crate(name: str, importer: str, files: ProjectFiles) -> ResolvedCrate |
     return _find_released_crate(external[0], workspace, files)
 
 
-def _find_released_crate(dependency: Dependency, workspace: CargoManifest, files: ProjectFiles) -> ResolvedCrate | None:
+def _find_released_crate(
+    dependency: CargoDependency, workspace: CargoManifest, files: ProjectFiles
+) -> ResolvedCrate | None:
     """A dependency may be a released version of a crate of this workspace, or a commit of this repository."""
     for folder in files.lookup(f"crate {_crate_identifier(dependency.package or dependency.name)}"):
         crate, any_workspace = _load_library_manifest(folder, files), dependency.is_git or dependency.is_inherited
@@ -132,7 +134,9 @@ def _find_released_crate(dependency: Dependency, workspace: CargoManifest, files
     return None
 
 
-def _find_local_crate(dependency: Dependency, workspace: CargoManifest, files: ProjectFiles) -> CargoManifest | None:
+def _find_local_crate(
+    dependency: CargoDependency, workspace: CargoManifest, files: ProjectFiles
+) -> CargoManifest | None:
     if dependency.folder is not None:
         return _load_library_manifest(dependency.folder, files)
     package = dependency.package or dependency.name

@@ -9,7 +9,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
@@ -50,15 +50,17 @@ class RustValues(BlockExtractor):
     block_nodes: ClassVar[frozenset[str]] = frozenset()
     result_field = "return_type"
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         result = []
         for node in parts(child(function, "parameters")):
             if node.type == "self_parameter":
-                result.append(Parameter(child(node, -1), self.this, "self"))
+                result.append(DeclaredParameter(child(node, -1), self.this, "self"))
             elif node.type == "parameter":
                 result.append(self.parameter(child(node, "pattern"), child(node, "type")))
             elif node.type != "attribute_item":
-                result.append(Parameter(node) if function.type == "closure_expression" else self.parameter(None, node))
+                result.append(
+                    DeclaredParameter(node) if function.type == "closure_expression" else self.parameter(None, node)
+                )
         return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.languages.signatures.compatibility import Arguments
-from synapses_graph.languages.signatures.syntax import BracketedList, ParsedFile
+from synapses_graph.languages.signatures.compatibility import CallArguments
+from synapses_graph.languages.signatures.syntax import BracketedList, SyntaxFile
 
 # A name and its arguments may be separated by type arguments, `?.`, Ruby's `.new`, or the `p` of C++'s `Pen p(1)`.
 _BEFORE_ARGUMENTS = r"(?:(?:::)?<[^;(){}]*>|\[[^\n(]*\]|\?\.|!|\.new)?\s*"
@@ -21,7 +21,7 @@ _DECLARATION_NODE_TYPE = re.compile(r"parameter|declar|pattern")
 _STRUCT_LITERAL_NODE_TYPES = frozenset({"field_initializer_list", "struct_pattern", "literal_value"})
 
 
-def calls_at(file: ParsedFile, line: int, name: str, owner: str = "") -> Iterator[Arguments]:
+def calls_at(file: SyntaxFile, line: int, name: str, owner: str = "") -> Iterator[CallArguments]:
     """Yield the arguments of each call of `name` on the line. If it is a method, `owner` is the name of its class."""
     between = _BEFORE_CPP_ARGUMENTS if file.family == "c" and name == owner else _BEFORE_ARGUMENTS
     lists = list(file.lists_after_name(name, line, between))
@@ -40,19 +40,19 @@ def calls_at(file: ParsedFile, line: int, name: str, owner: str = "") -> Iterato
                 yield _read_struct_literal(file, call)
 
 
-def _has_ambiguous_commas(file: ParsedFile, call: BracketedList) -> bool:
+def _has_ambiguous_commas(file: SyntaxFile, call: BracketedList) -> bool:
     """A macro's arguments are unparsed tokens, so the commas of a closure or a type look like the call's own."""
     return call.node_type == "token_tree" and any(re.search("[|<]", file.text_of(item)) for item in call.items)
 
 
-def _passes_receiver(file: ParsedFile, before: str, owner: str) -> bool:
+def _passes_receiver(file: SyntaxFile, before: str, owner: str) -> bool:
     if file.language == "rust":
         return not before.rstrip().endswith(".")
     qualifier = re.search(r"(\w+)\.$", before)
     return qualifier[1] == owner if qualifier else file.language == "c#" and not before.rstrip().endswith(".")
 
 
-def _read_arguments(file: ParsedFile, call: BracketedList, *, is_bound: bool) -> Arguments:
+def _read_arguments(file: SyntaxFile, call: BracketedList, *, is_bound: bool) -> CallArguments:
     positional, keywords = [], []
     may_have_more = file.language in _TRAILING_BLOCK_LANGUAGES and call.text_after.lstrip().startswith("{")
     spread_prefixes = ("...", "*") if file.language in _STAR_SPREAD_LANGUAGES else ("...",)
@@ -66,14 +66,16 @@ def _read_arguments(file: ParsedFile, call: BracketedList, *, is_bound: bool) ->
             positional.append(text)
     # In Go and Lua, a single inner call can pass several values.
     may_have_more |= file.language in ("go", "lua") and len(positional) == 1 and positional[0].endswith(")")
-    return Arguments(tuple(positional), tuple(keywords), may_have_more, is_bound, "".join(call.text.split()))
+    return CallArguments(tuple(positional), tuple(keywords), may_have_more, is_bound, "".join(call.text.split()))
 
 
-def _read_struct_literal(file: ParsedFile, call: BracketedList) -> Arguments:
+def _read_struct_literal(file: SyntaxFile, call: BracketedList) -> CallArguments:
     texts, text = [file.text_of(item) for item in call.items], "".join(call.text.split())
     if file.language == "go":
         keys = tuple(key[1] for key in map(_NAME_THEN_COLON.match, texts) if key)
         # A literal with keys, or an empty one, leaves the other fields at zero.
-        return Arguments(() if keys else tuple(texts), keys, bool(keys) or not texts, text=text)
+        return CallArguments(() if keys else tuple(texts), keys, bool(keys) or not texts, text=text)
     names = (re.match(r"(?:(?:ref|mut)\s+)*(\w+)", field) for field in texts)
-    return Arguments((), tuple(name[1] for name in names if name), any(field[:2] == ".." for field in texts), text=text)
+    return CallArguments(
+        (), tuple(name[1] for name in names if name), any(field[:2] == ".." for field in texts), text=text
+    )

@@ -32,7 +32,7 @@ class Signature(Struct, frozen=True):
         return parameters[1:] if is_bound and self.has_receiver else parameters
 
 
-class Arguments(Struct, frozen=True):
+class CallArguments(Struct, frozen=True):
     positional: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     may_have_more: bool = False  # The call spreads a list or a mapping, or a block follows it.
@@ -40,7 +40,7 @@ class Arguments(Struct, frozen=True):
     text: str = ""  # This is the whole call, without its whitespace.
 
 
-def why_call_does_not_fit(signature: Signature, call: Arguments) -> str | None:
+def why_call_does_not_fit(signature: Signature, call: CallArguments) -> str | None:
     """Return why the call does not fit the signature, or None if it might fit."""
     slots = signature.positional(is_bound=call.is_bound)
     if signature.packs_keywords_into_hash and call.keywords:
@@ -65,7 +65,7 @@ def why_call_does_not_fit(signature: Signature, call: Arguments) -> str | None:
     return None
 
 
-def describe_shifted_argument(old: Signature, new: Signature, call: Arguments) -> str | None:
+def describe_shifted_argument(old: Signature, new: Signature, call: CallArguments) -> str | None:
     """Return how an argument that was written for the old signature now lands in another parameter."""
     before, after = (signature.positional(is_bound=call.is_bound) for signature in (old, new))
     old_names, new_names = ({parameter.name for parameter in signature.parameters} for signature in (old, new))
@@ -75,7 +75,7 @@ def describe_shifted_argument(old: Signature, new: Signature, call: Arguments) -
     return None
 
 
-def has_other_types(old: Signature, new: Signature, call: Arguments) -> bool:
+def has_other_types(old: Signature, new: Signature, call: CallArguments) -> bool:
     slots = zip(*(s.positional(is_bound=call.is_bound) for s in (old, new)), call.positional, strict=False)
     return old.result != new.result or any(before.type != after.type for before, after, _ in slots)
 
@@ -84,8 +84,8 @@ def is_compatible_override(override: Signature, base: Signature) -> bool:
     """Return whether an override accepts both the shortest and the longest call that its base accepts."""
     slots = base.positional(is_bound=True)
     named = [p for p in base.parameters if not p.by_position]
-    shortest = Arguments(("",) * sum(p.is_required for p in slots), tuple(p.name for p in named if p.is_required))
-    longest = Arguments(("",) * len(slots), tuple(p.name for p in named))
+    shortest = CallArguments(("",) * sum(p.is_required for p in slots), tuple(p.name for p in named if p.is_required))
+    longest = CallArguments(("",) * len(slots), tuple(p.name for p in named))
     return not why_call_does_not_fit(override, shortest) and not why_call_does_not_fit(override, longest)
 
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from synapses_graph.languages.facts import Definition
 from synapses_graph.languages.grammar import text_of
 from synapses_graph.languages.signatures.compatibility import Parameter, Signature
-from synapses_graph.languages.signatures.syntax import BracketedList, ParsedFile
+from synapses_graph.languages.signatures.syntax import BracketedList, SyntaxFile
 from synapses_graph.model import Symbol, SymbolKind
 
 DefinitionLike = Definition | Symbol
@@ -36,7 +36,7 @@ _SIGNATURE_PRESERVING_DECORATORS = re.compile(
 )
 
 
-def signature_of(file: ParsedFile, definition: DefinitionLike) -> Signature | None:
+def signature_of(file: SyntaxFile, definition: DefinitionLike) -> Signature | None:
     """Return a definition's signature, or None if its header has no readable parameter list."""
     name, line = definition.name, definition.name_line
     unbracketed = (items for items in file.unbracketed_lists_after(name, line) if items.node_type.endswith("method"))
@@ -61,7 +61,7 @@ def signature_of(file: ParsedFile, definition: DefinitionLike) -> Signature | No
     return replace(signature, has_receiver=has_receiver, decorators=unknown, result=result)
 
 
-def _read_parameter_list(file: ParsedFile, params: BracketedList) -> Signature:
+def _read_parameter_list(file: SyntaxFile, params: BracketedList) -> Signature:
     parameters: list[Parameter] = []
     extra_positional = extra_keywords = has_receiver = is_keyword_only = False
     for item in params.items:
@@ -80,17 +80,17 @@ def _read_parameter_list(file: ParsedFile, params: BracketedList) -> Signature:
     return Signature(tuple(parameters), extra_positional, extra_keywords, has_receiver=has_receiver)
 
 
-def _is_pseudo_parameter(file: ParsedFile, head: str) -> bool:
+def _is_pseudo_parameter(file: SyntaxFile, head: str) -> bool:
     """Recognize C's `(void)`, TypeScript's `this` parameter and Ruby's block parameter, which take no argument."""
     return head == "void" or head.startswith("this:") or (file.language == "ruby" and head.startswith("&"))
 
 
-def _without_default(file: ParsedFile, item: list[Node]) -> str:
+def _without_default(file: SyntaxFile, item: list[Node]) -> str:
     signs = [part for node in item for part in (node, *node.children) if part.type == "="]
     return file.text_of(item).encode()[: signs[0].start_byte - item[0].start_byte if signs else None].decode()
 
 
-def _read_parameter(file: ParsedFile, item: list[Node], head: str, *, is_required: bool) -> Iterator[Parameter]:
+def _read_parameter(file: SyntaxFile, item: list[Node], head: str, *, is_required: bool) -> Iterator[Parameter]:
     """Yield the parameter of one item of the list. In Go, one item can declare several."""
     if file.language == "go":
         declared = text_of(item[0].child_by_field_name("type") or item[0])

@@ -23,7 +23,7 @@ class BracketedList(Struct):
     text_after: str  # This is the rest of the closing bracket's line.
 
 
-class ParsedFile:
+class SyntaxFile:
     def __init__(self, path: str, text: str) -> None:
         # A `.h` file may be C++, and the C++ grammar parses C too.
         language = language_of(f"{path}pp" if path.endswith(".h") else path)

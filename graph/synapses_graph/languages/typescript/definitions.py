@@ -9,7 +9,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.scopes import END_OF_FILE, Binding, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
 from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
@@ -177,7 +177,7 @@ class TypeScriptDefinitions(TypeScriptValues):
             return self.table.instance(row)
         return UNKNOWN if is_plain_function else row
 
-    def _overload_return_type(self, signature: Node) -> Binding:
+    def _overload_return_type(self, signature: Node) -> NameBinding:
         outer = self.scope
         self.detached_scope(ScopeKind.BLOCK)
         self.bind_type_parameters(self.type_parameters(signature))
@@ -328,7 +328,9 @@ class TypeScriptDefinitions(TypeScriptValues):
         scope = self.find_binding_scope(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
             for start, end in _spans_where_true(test):
-                narrowed = Binding(self.scope, start, lambda: self.table.first(make(), self.lower(subject)), until=end)
+                narrowed = NameBinding(
+                    self.scope, start, lambda: self.table.first(make(), self.lower(subject)), until=end
+                )
                 scope.bind(name, narrowed)
 
     def on_jsx_element(self, tag: Node, _: Captures) -> None:

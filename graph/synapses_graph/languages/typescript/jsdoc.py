@@ -15,15 +15,15 @@ _BRACE = re.compile(r"[{}]")
 _CLOSURE_COMPILER_SYNTAX = re.compile(r"(?m)^\s*\*|^\.\.\.|(?:^|(?<=[<|(,]))\s*[?!]|[=?]$|\.(?=<)")
 
 
-class DocTypes(Struct):
+class JsDocTypes(Struct):
     parameters: dict[str, str] = {}
     return_type: str = ""
     variable_type: str = ""
     typedefs: dict[str, str] = {}
 
 
-def parse_types(comment: str) -> DocTypes:
-    types = DocTypes()
+def parse_types(comment: str) -> JsDocTypes:
+    types = JsDocTypes()
     for tag, doc_type, name in _TYPE_TAG.findall(comment):
         type_text = _CLOSURE_COMPILER_SYNTAX.sub("", doc_type.strip())
         if tag == "typedef":

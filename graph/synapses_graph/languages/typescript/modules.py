@@ -10,7 +10,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Binding, Lazy, ScopeKind
+from synapses_graph.languages.scopes import Lazy, NameBinding, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import strip_casts, wraps_a_function
 from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
@@ -37,8 +37,8 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         self.drafts_by_node, self.drafts_by_name, self.assigned_names = {}, {}, {}
         self.this_owners, self.pending_overloads = {}, []
         self.doc_types_by_node = {}
-        self._typedef_exports: dict[str, Binding] = {}
-        self._export_bindings: dict[str, Binding] = {}
+        self._typedef_exports: dict[str, NameBinding] = {}
+        self._export_bindings: dict[str, NameBinding] = {}
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         if draft.ordinal or not self._export_bindings:

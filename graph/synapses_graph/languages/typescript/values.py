@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, Parameter, TypeParameters
+from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
@@ -21,7 +21,7 @@ FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "gener
 _LITERAL_NODE_TYPES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
 _OPERATOR_BY_SIGNATURE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
 _MAX_OBJECT_PROPERTIES = 200
-_NO_DOC_TYPES = jsdoc.DocTypes()
+_NO_DOC_TYPES = jsdoc.JsDocTypes()
 _is_useful_doc_type = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
 
 
@@ -43,9 +43,9 @@ class TypeScriptValues(BlockExtractor):
     result_field = "return_type"
 
     drafts_by_node: dict[int, DefinitionDraft]  # It has the functions, classes and objects that have a definition.
-    doc_types_by_node: dict[int, jsdoc.DocTypes]  # Maps a definition's node id to the types in its JSDoc comment.
+    doc_types_by_node: dict[int, jsdoc.JsDocTypes]  # Maps a definition's node id to the types in its JSDoc comment.
 
-    def read_doc_types(self, node: Node) -> jsdoc.DocTypes:
+    def read_doc_types(self, node: Node) -> jsdoc.JsDocTypes:
         """Call this in the first pass, while the definition's comment is still the latest one read."""
         if node.id not in self.doc_types_by_node:
             comment = self.comments.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
@@ -81,9 +81,9 @@ class TypeScriptValues(BlockExtractor):
         declared = scope.declared.get(name)
         return self.table.first(self.row_of(declared), assigned) if declared else assigned
 
-    def parameters(self, function: Node) -> list[Parameter]:
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
         if single := child(function, "parameter"):
-            return [Parameter(single)]
+            return [DeclaredParameter(single)]
         parameters, doc_types = [], self.doc_types_by_node.get(function.id, _NO_DOC_TYPES).parameters
         for node in parts(child(function, "parameters")):
             pattern, declared, default = child(node, "pattern"), child(node, "type"), child(node, "value")
@@ -92,7 +92,7 @@ class TypeScriptValues(BlockExtractor):
                 value = self.typed_or(declared, default) if declared or has_typed_default else None
                 if not declared and _is_useful_doc_type(doc_type := doc_types.get(text_of(pattern), "")):
                     value = partial(self.doc_instance_expr, doc_type)
-                parameters.append(Parameter(pattern, value, is_variadic=pattern.type == "rest_pattern"))
+                parameters.append(DeclaredParameter(pattern, value, is_variadic=pattern.type == "rest_pattern"))
         return parameters
 
     def type_parameters(self, definition: Node) -> TypeParameters:

@@ -7,12 +7,12 @@ result depends on the path and the text alone, and masking it again changes noth
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.redaction.assignments import find_assigned_secrets
 from synapses_graph.sources.redaction.formats import find_secrets_by_format
-from synapses_graph.sources.redaction.scan import TextScanner
+from synapses_graph.sources.redaction.scan import SecretScanner
 
 
 def mask_secrets(path: str, text: str) -> str:
     """The path tells the file's syntax. It is empty for text that is from no file, such as a program's output."""
-    scan = TextScanner(path, text)
+    scan = SecretScanner(path, text)
     spans = sorted([*find_secrets_by_format(scan), *find_assigned_secrets(scan)], key=lambda span: (span[0], -span[1]))
     pieces, position = [], 0
     for start, end in spans:

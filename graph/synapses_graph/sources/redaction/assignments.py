@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from synapses_graph.sources.redaction.names import SECRET_NAME_PARTS, suspicion_of_name
-from synapses_graph.sources.redaction.scan import Span, TextScanner
-from synapses_graph.sources.redaction.values import Suspicion, is_secret_value, split_words
+from synapses_graph.sources.redaction.scan import SecretScanner, Span
+from synapses_graph.sources.redaction.values import SecretSuspicion, is_secret_value, split_words
 
 # Files are untrusted, so no pattern may scan far and then fail. Each repeat that could is bounded or possessive.
 _QUOTE = r"""\\?["'`]"""
@@ -82,7 +82,7 @@ _KUBERNETES_ENTRY = re.compile(
 )
 
 
-def find_assigned_secrets(scan: TextScanner) -> Iterator[Span]:
+def find_assigned_secrets(scan: SecretScanner) -> Iterator[Span]:
     text, names = scan.text, scan.find_names_containing(SECRET_NAME_PARTS)
     for start, end in names:
         if suspicion := suspicion_of_name(text[start:end], scan.file_kind.is_settings):
@@ -94,10 +94,10 @@ def find_assigned_secrets(scan: TextScanner) -> Iterator[Span]:
 class _SuspiciousName:
     """One occurrence of a name that suggests a secret."""
 
-    def __init__(self, scan: TextScanner, start: int, end: int, suspicion: Suspicion) -> None:
+    def __init__(self, scan: SecretScanner, start: int, end: int, suspicion: SecretSuspicion) -> None:
         self._scanner, self._text, self._start, self._end = scan, scan.text, start, end
         self._name = scan.text[start:end]
-        self._suspicion = min(suspicion, Suspicion.MEDIUM) if scan.has_sample_passwords else suspicion
+        self._suspicion = min(suspicion, SecretSuspicion.MEDIUM) if scan.has_sample_passwords else suspicion
 
     def find_secrets(self) -> Iterator[Span]:
         # In code, a value that repeats its name is a field's name. In settings it is a weak password.
@@ -112,7 +112,7 @@ class _SuspiciousName:
                 yield start, end
 
     def _cap_suspicion_at_medium(self) -> None:
-        self._suspicion = min(self._suspicion, Suspicion.MEDIUM)
+        self._suspicion = min(self._suspicion, SecretSuspicion.MEDIUM)
 
     def _find_values(self) -> list[Span]:
         text, end, file = self._text, self._end, self._scanner.file_kind
@@ -163,7 +163,7 @@ class _SuspiciousName:
             return [span for span in self._literals_at(match.end()) if text[span[0]] != "-"]
         if match := _CALL_OPENING.match(text, end):
             if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
-                self._suspicion = Suspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.
+                self._suspicion = SecretSuspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.
             return self._literals_at(match.end())
         if (match := _SPACE_SEPARATOR.match(text, end)) and (is_flag or _DIRECTIVE_START.fullmatch(self._line_prefix)):
             if not (self._line_prefix.startswith("ENV") or _STRING_LITERAL.match(text, match.end())):
@@ -242,6 +242,6 @@ def _kubernetes_secrets(text: str) -> Iterator[Span]:
         for data in _KUBERNETES_DATA_KEY.finditer(text, start, start + len(document)) if is_secret else ():
             for line in _indented_lines(text, data.end(), len(data[1])):
                 entry = _KUBERNETES_ENTRY.fullmatch(text, *line)
-                if entry and is_secret_value(entry[1], Suspicion.HIGH, ()):
+                if entry and is_secret_value(entry[1], SecretSuspicion.HIGH, ()):
                     yield entry.span(1)
         start += len(document) + len("\n---")

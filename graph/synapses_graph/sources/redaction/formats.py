@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.sources.redaction.scan import Span, TextScanner
-from synapses_graph.sources.redaction.values import Suspicion, is_secret_value
+from synapses_graph.sources.redaction.scan import SecretScanner, Span
+from synapses_graph.sources.redaction.values import SecretSuspicion, is_secret_value
 
 _MIN_TOKEN_CHARS = 20
 # Providers publish these prefixes so that scanners can find their tokens. `@` stands for a letter or a digit.
@@ -68,7 +68,7 @@ _PEM_BODY_LINE = re.compile(rf"({_PEM_LINE_SEPARATOR})([A-Za-z0-9+/]+=*)(?=({_PE
 _MIN_KEY_LINE_CHARS = 40  # A shorter word between two strings is a variable that holds the key.
 
 
-def find_secrets_by_format(scan: TextScanner) -> Iterator[Span]:
+def find_secrets_by_format(scan: SecretScanner) -> Iterator[Span]:
     text, token_end = scan.text, 0
     for start in scan.find_long_words(_MIN_TOKEN_CHARS):
         after_escape = start + 1 if text[start - 1 : start] == "\\" else start
@@ -82,17 +82,19 @@ def find_secrets_by_format(scan: TextScanner) -> Iterator[Span]:
         elif url := _URL_TOKEN.match(text, start):
             yield url.span(url.lastindex or 0)
     for start in (*scan.find_all("Bearer "), *scan.find_all("Basic ")):
-        if (header := _AUTH_HEADER_VALUE.match(text, start)) and is_secret_value(header[1], Suspicion.MEDIUM, ()):
+        if (header := _AUTH_HEADER_VALUE.match(text, start)) and is_secret_value(header[1], SecretSuspicion.MEDIUM, ()):
             yield header.span(1)
     yield from (login.span(1) for login in _match_logins(scan) if login and _is_password(scan, login[1]))
     yield from private_keys(text)
 
 
-def _is_password(scan: TextScanner, value: str) -> bool:
-    return is_secret_value(value, Suspicion.MEDIUM if scan.has_sample_passwords else Suspicion.HIGH, ["password"])
+def _is_password(scan: SecretScanner, value: str) -> bool:
+    return is_secret_value(
+        value, SecretSuspicion.MEDIUM if scan.has_sample_passwords else SecretSuspicion.HIGH, ["password"]
+    )
 
 
-def _match_logins(scan: TextScanner) -> Iterator[re.Match[str] | None]:
+def _match_logins(scan: SecretScanner) -> Iterator[re.Match[str] | None]:
     for word, pattern in _LOGIN_COMMANDS.items() if scan.file_kind.has_commands else ():
         yield from (pattern.match(scan.text, start) for start in scan.find_all(word))
     for end in scan.find_all("@tcp(") if scan.file_kind.has_go_dsns else ():

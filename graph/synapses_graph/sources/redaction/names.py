@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from synapses_graph.sources.redaction.values import Suspicion, split_words, word_set
+from synapses_graph.sources.redaction.values import SecretSuspicion, split_words, word_set
 
 # Every suspicious name contains one of these.
 SECRET_NAME_PARTS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
@@ -39,30 +39,36 @@ _MESSAGE_OR_ACTION_WORDS = word_set("""
 
 
 @lru_cache(maxsize=20_000)
-def suspicion_of_name(name: str, in_settings: bool) -> Suspicion:
+def suspicion_of_name(name: str, in_settings: bool) -> SecretSuspicion:
     """Rate a name by its last word: `db_password` holds a secret, but `password_hash` and `token_type` do not."""
     words = split_words(name) if len(name) < _MAX_NAME_CHARS else []
     while len(words) > 1 and (words[-1] in _IGNORED_SUFFIXES or words[-1].isdigit()):
         words.pop()
     if not words:
-        return Suspicion.NONE
+        return SecretSuspicion.NONE
     *before, last = words
     qualifiers = split_words(name.rpartition(".")[2])[:-1] if not in_settings else before
     suspicion = _suspicion_of_last_word(last, before[-1] if before else "", in_settings or name.isupper())
-    if suspicion is Suspicion.NONE and last.endswith("s"):  # A plural names a list of secrets, or a count.
-        suspicion = min(_suspicion_of_last_word(last[:-1], before[-1] if before else "", False), Suspicion.MEDIUM)
-    return suspicion if _MESSAGE_OR_ACTION_WORDS.isdisjoint(qualifiers) else min(suspicion, Suspicion.LOW)
+    if suspicion is SecretSuspicion.NONE and last.endswith("s"):  # A plural names a list of secrets, or a count.
+        suspicion = min(_suspicion_of_last_word(last[:-1], before[-1] if before else "", False), SecretSuspicion.MEDIUM)
+    return suspicion if _MESSAGE_OR_ACTION_WORDS.isdisjoint(qualifiers) else min(suspicion, SecretSuspicion.LOW)
 
 
-def _suspicion_of_last_word(last: str, previous: str, is_setting: bool) -> Suspicion:
+def _suspicion_of_last_word(last: str, previous: str, is_setting: bool) -> SecretSuspicion:
     if _PASSWORD_WORD.fullmatch(last) or _COMPOUND_KEY_WORD.fullmatch(last):
-        return Suspicion.HIGH
+        return SecretSuspicion.HIGH
     if last in ("key", "token") and previous in _NON_SECRET_QUALIFIERS:
-        return Suspicion.NONE
+        return SecretSuspicion.NONE
     if last == "key":
-        return Suspicion.HIGH if previous in _SECRET_KEY_QUALIFIERS else Suspicion.LOW if is_setting else Suspicion.NONE
+        return (
+            SecretSuspicion.HIGH
+            if previous in _SECRET_KEY_QUALIFIERS
+            else SecretSuspicion.LOW
+            if is_setting
+            else SecretSuspicion.NONE
+        )
     if last == "token":
-        return Suspicion.HIGH if previous in _SECRET_TOKEN_QUALIFIERS else Suspicion.MEDIUM
+        return SecretSuspicion.HIGH if previous in _SECRET_TOKEN_QUALIFIERS else SecretSuspicion.MEDIUM
     if last in ("pass", "pwd"):
-        return Suspicion.HIGH if is_setting and (previous or last == "pwd") else Suspicion.MEDIUM
-    return Suspicion.MEDIUM if last in ("credential", "auth", "authorization", "salt") else Suspicion.NONE
+        return SecretSuspicion.HIGH if is_setting and (previous or last == "pwd") else SecretSuspicion.MEDIUM
+    return SecretSuspicion.MEDIUM if last in ("credential", "auth", "authorization", "salt") else SecretSuspicion.NONE

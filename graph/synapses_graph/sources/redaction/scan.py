@@ -24,7 +24,7 @@ _QUOTE_OR_ESCAPE = re.compile(r"""\\.|["'`]""")
 _MAX_LOOK_BACK_CHARS = 2_000  # This limit keeps the work linear in a very long line.
 
 
-class FileKind:
+class FileSyntax:
     def __init__(self, path: str) -> None:
         name = _TEMPLATE_SUFFIX.sub("", path.rpartition("/")[2].lower())
         is_plain = bool(_PLAIN_SETTINGS_FILE.search(name))
@@ -49,7 +49,7 @@ _TOKEN_MASK_TABLE, _NAME_MASK_TABLE = _word_mask_table("_-"), _word_mask_table("
 _SHEBANG = re.compile(r"#!.*?\b(?:(python|node|ruby|php|lua|perl)|(?:ba|z|k|da)?sh\b)")
 
 
-class TextScanner:
+class SecretScanner:
     """Finds candidate places with plain `find`, as running each pattern over the whole text is many times slower."""
 
     def __init__(self, path: str, text: str) -> None:
@@ -58,9 +58,9 @@ class TextScanner:
         self._bytes = text.encode("latin-1", "replace")  # Each character is one byte, so that offsets agree.
 
     @cached_property
-    def file_kind(self) -> FileKind:
+    def file_kind(self) -> FileSyntax:
         shebang = _SHEBANG.match(self.text)
-        return FileKind(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
+        return FileSyntax(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
 
     @cached_property
     def has_sample_passwords(self) -> bool:

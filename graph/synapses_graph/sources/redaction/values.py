@@ -8,7 +8,7 @@ from string import ascii_letters, punctuation
 from synapses_graph.model import REDACTED
 
 
-class Suspicion(IntEnum):
+class SecretSuspicion(IntEnum):
     NONE = 0
     LOW = 1  # Only a long random value is masked.
     MEDIUM = 2  # A value that could be a real password is masked too.
@@ -65,18 +65,20 @@ def split_words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def is_secret_value(value: str, suspicion: Suspicion, name_words: Sequence[str]) -> bool:
+def is_secret_value(value: str, suspicion: SecretSuspicion, name_words: Sequence[str]) -> bool:
     words = split_words(value)
     if suspicion and _is_random_with_punctuation(value, words):
         return True
     if not suspicion or len(value.strip()) < 3 or _is_harmless(value, words, name_words):
         return False
-    if suspicion is Suspicion.HIGH:
+    if suspicion is SecretSuspicion.HIGH:
         return (not _is_label_or_message(value) or _has_embedded_digits(value)) and (bool(words) or not value.isascii())
     if " " in value or not value.isascii() or _DUMMY_VALUE.fullmatch(value.lower()):
         return False
     is_mixed = any(map(str.isdigit, words)) and not all(map(str.isdigit, words))
-    return _looks_random(value, words) or (suspicion is Suspicion.MEDIUM and is_mixed and _could_be_password(value))
+    return _looks_random(value, words) or (
+        suspicion is SecretSuspicion.MEDIUM and is_mixed and _could_be_password(value)
+    )
 
 
 def _is_random_with_punctuation(value: str, words: list[str]) -> bool:
