@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from synapses.cli.app import all_commands
+from synapses_graph.model import EdgeKind
 from workspace import COMMAND
 
 ROOT = Path(__file__).parents[2]
@@ -56,6 +57,11 @@ def test_links_lead_somewhere(file):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_each_edge_kind_is_named():
+    (listed,) = re.findall(r"An \*\*edge\*\* has `kind` \(([^)]*)\)", page("context.md"))
+    assert re.findall(r"\w+", listed) == [kind.label for kind in EdgeKind]
 
 
 def test_code_map_has_the_layers_that_are_checked():

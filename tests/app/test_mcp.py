@@ -52,7 +52,7 @@ def test_tool_list_is_flat_described_and_small(shop, users, has_brain):
             *["ask"] * has_brain,
         ]
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-        assert tokens_in(listing + client.instructions) < 2500
+        assert tokens_in(listing + client.instructions) < 2500, "shorten a `brief`, or unlist an argument"
         hints = {tool.name: (tool.annotations.read_only_hint, tool.annotations.destructive_hint) for tool in tools}
         assert [hints[name] for name in ("search", "rules", "check_state")] == [
             (True, None),

@@ -73,6 +73,15 @@ def test_command_has_a_flag_for_each_argument_of_its_tool(command):
         assert signature.parameters[parameter.tool_name].type == parameter.type
 
 
+def test_context_command_takes_the_arguments_of_every_mode():
+    of_tool = {each.tool_name for op in OPERATIONS.values() if _is_context_mode(op) for each in tool_parameters(op)}
+    assert of_tool - {each.tool_name for each in parameters_of(OPERATIONS["context"]).values()} == set()
+
+
+def _is_context_mode(operation):
+    return operation.action and operation.action.tool.name == "get_context"
+
+
 def test_values_that_the_shell_offers_are_those_that_the_operation_takes(shop):
     """The declarations spell them out, as importing their homes would slow every start."""
     for command, field, call in [

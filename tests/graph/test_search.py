@@ -27,7 +27,9 @@ def test_only_what_looks_like_code_is_a_name():
 
 def test_every_signal_has_a_fitted_weight():
     weights = fitted_weights()
-    assert (list(weights.broad), list(weights.final)) == (list(BROAD_SIGNALS), list(FINAL_SIGNALS))
+    advice = "weights.json needs each signal, in the order of their definitions: see benchmarks/fit_ranking.py"
+    assert list(weights.broad) == list(BROAD_SIGNALS), advice
+    assert list(weights.final) == list(FINAL_SIGNALS), advice
 
 
 def test_english_word_is_not_taken_for_a_symbol(project):
