@@ -30,7 +30,13 @@ from synapses.config.settings import Settings
 from synapses_graph.index.index import Index
 from synapses_graph.search.broad_signals import BROAD_SIGNALS
 from synapses_graph.search.evidence import TaskEvidence
-from synapses_graph.search.ranking import FINAL_SIGNALS, WEIGHTS_FILE, SignalWeights, broad_scores, final_signal
+from synapses_graph.search.ranking import (
+    FINAL_STAGE_SIGNALS,
+    SIGNAL_WEIGHTS_FILE,
+    SignalWeights,
+    evaluate_on_shortlist,
+    sum_broad_signals,
+)
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.task import parse_task_text
 
@@ -76,7 +82,7 @@ def examples_in_corpus(candidates, weights_by_project, tasks):
 
 def example(graph, task, query, candidates, weights):
     evidence = TaskEvidence(graph, parse_task_text(task[query]))
-    numbers, columns = candidates(evidence, broad_scores(evidence, weights))
+    numbers, columns = candidates(evidence, sum_broad_signals(evidence, weights))
     keys = {gold_key(graph, gold) for gold in task["gold"]}
     gold = np.flatnonzero(np.isin(evidence.documents.keys[numbers], [key for key in keys if key])).tolist()
     language = "python" if task["gold"][0]["path"].endswith(".py") else "others"
@@ -84,13 +90,13 @@ def example(graph, task, query, candidates, weights):
 
 
 def broad_candidates(evidence, scores):
-    numbers = evidence.best(scores, CANDIDATES, evidence.matching)
+    numbers = evidence.top_documents(scores, CANDIDATES, evidence.matching_documents_mask)
     return numbers, [signal(evidence)[numbers] for signal in BROAD_SIGNALS.values()]
 
 
 def final_candidates(evidence, scores):
-    shortlist = Shortlist(evidence, scores, evidence.matching)
-    return shortlist.ids, [final_signal(shortlist, name) for name in FINAL_SIGNALS]
+    shortlist = Shortlist(evidence, scores, evidence.matching_documents_mask)
+    return shortlist.ids, [evaluate_on_shortlist(shortlist, name) for name in FINAL_STAGE_SIGNALS]
 
 
 def gold_key(graph, gold):
@@ -151,18 +157,18 @@ def main():
         wide = collect(tasks, broad_candidates, for_all(broad))
         broad = fit(wide, BROAD_SIGNALS)
     short = collect(tasks, final_candidates, for_all(broad))
-    final = fit(short, FINAL_SIGNALS)
+    final = fit(short, FINAL_STAGE_SIGNALS)
     encoded = msgspec.json.encode(SignalWeights(broad, final))
     print(encoded.decode())
     if options.write:
-        WEIGHTS_FILE.write_bytes(msgspec.json.format(encoded) + b"\n")
+        SIGNAL_WEIGHTS_FILE.write_bytes(msgspec.json.format(encoded) + b"\n")
 
     other_broad = fits_without_each_project(wide, broad)
     held_out = collect(tasks, final_candidates, other_broad)
     print("fitted on all", figures(short, for_all(final)))
     print("held out, broad alone", figures(wide, other_broad))
     print("held out", figures(held_out, fits_without_each_project(short, final)), flush=True)
-    for names in () if options.ablate is None else options.ablate or FINAL_SIGNALS:
+    for names in () if options.ablate is None else options.ablate or FINAL_STAGE_SIGNALS:
         print(
             "without", names, figures(held_out, fits_without_each_project(short, final, names.split(","))), flush=True
         )

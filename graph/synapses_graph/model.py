@@ -48,7 +48,7 @@ class _LabelledEnum(IntEnum):
         return self.name.lower()
 
 
-class IntentWeights(Struct, frozen=True, kw_only=True):
+class EdgeWeightByIntent(Struct, frozen=True, kw_only=True):
     """How readily each intent's walk follows an edge, from 0 (never) to 1. The weights are judged, not fitted."""
 
     understand: float
@@ -72,8 +72,8 @@ class EdgeProperties(Struct, frozen=True, kw_only=True):
     counts_for_ranking: bool  # The ranking passes relevance along the edge.
     counts_for_map: bool  # The edge adds to the uses by which the map finds the most used symbols.
     is_listed_as_callee: bool  # `show` lists the edge's target among the callees of its source.
-    inward: IntentWeights  # The walk's weights from the edge's target to its source, such as to a caller.
-    outward: IntentWeights  # The walk's weights from the edge's source to its target, such as to a callee.
+    inward: EdgeWeightByIntent  # The walk's weights from the edge's target to its source, such as to a caller.
+    outward: EdgeWeightByIntent  # The walk's weights from the edge's source to its target, such as to a callee.
 
 
 @unique
@@ -92,44 +92,44 @@ class EdgeKind(_LabelledEnum):
     CALLS = 0, EdgeProperties(
         verb="calls", passive_verb="called by", section="callers", call_path_cost=1.0, coupling_rank=1,
         counts_for_rules=True, counts_for_ranking=True, counts_for_map=True, is_listed_as_callee=True,
-        inward=IntentWeights(understand=0.45, debug=0.9, modify=1, add=0.3, review=1, plan=0.4),
-        outward=IntentWeights(understand=1, debug=0.6, modify=0.4, add=0.3, review=0.3, plan=0.4),
+        inward=EdgeWeightByIntent(understand=0.45, debug=0.9, modify=1, add=0.3, review=1, plan=0.4),
+        outward=EdgeWeightByIntent(understand=1, debug=0.6, modify=0.4, add=0.3, review=0.3, plan=0.4),
     )
     REFERENCES = 1, EdgeProperties(
         verb="uses", passive_verb="used by", section="callers", call_path_cost=4.0, coupling_rank=5,
         counts_for_rules=True, counts_for_ranking=True, counts_for_map=True, is_listed_as_callee=False,
-        inward=IntentWeights(understand=0, debug=0.3, modify=0.6, add=0.6, review=0.6, plan=0),
-        outward=IntentWeights(understand=0.35, debug=0.2, modify=0.2, add=0, review=0, plan=0.4),
+        inward=EdgeWeightByIntent(understand=0, debug=0.3, modify=0.6, add=0.6, review=0.6, plan=0),
+        outward=EdgeWeightByIntent(understand=0.35, debug=0.2, modify=0.2, add=0, review=0, plan=0.4),
     )
     IMPORTS = 2, EdgeProperties(
         verb="imports", passive_verb="imported by", section="callers", call_path_cost=None, coupling_rank=6,
         counts_for_rules=True, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
-        inward=IntentWeights(understand=0, debug=0, modify=0.3, add=0, review=0.3, plan=0.5),
-        outward=IntentWeights(understand=0, debug=0, modify=0, add=0, review=0, plan=0.5),
+        inward=EdgeWeightByIntent(understand=0, debug=0, modify=0.3, add=0, review=0.3, plan=0.5),
+        outward=EdgeWeightByIntent(understand=0, debug=0, modify=0, add=0, review=0, plan=0.5),
     )
     INHERITS = 3, EdgeProperties(
         verb="inherits from", passive_verb="base of", section="overrides", call_path_cost=None, coupling_rank=4,
         counts_for_rules=True, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
-        inward=IntentWeights(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
-        outward=IntentWeights(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
+        inward=EdgeWeightByIntent(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
+        outward=EdgeWeightByIntent(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
     )
     IMPLEMENTS = 4, EdgeProperties(
         verb="implements", passive_verb="implemented by", section="overrides", call_path_cost=None, coupling_rank=3,
         counts_for_rules=True, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
-        inward=IntentWeights(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
-        outward=IntentWeights(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
+        inward=EdgeWeightByIntent(understand=0, debug=0, modify=0.6, add=0.5, review=0.6, plan=0.7),
+        outward=EdgeWeightByIntent(understand=0.6, debug=0, modify=0, add=0.9, review=0, plan=0.8),
     )
     OVERRIDES = 5, EdgeProperties(
         verb="overrides", passive_verb="overridden by", section="overrides", call_path_cost=1.5, coupling_rank=2,
         counts_for_rules=False, counts_for_ranking=False, counts_for_map=True, is_listed_as_callee=False,
-        inward=IntentWeights(understand=0.4, debug=0.4, modify=0.9, add=0.5, review=0.7, plan=0),
-        outward=IntentWeights(understand=0.4, debug=0.4, modify=0.9, add=0.9, review=0.7, plan=0),
+        inward=EdgeWeightByIntent(understand=0.4, debug=0.4, modify=0.9, add=0.5, review=0.7, plan=0),
+        outward=EdgeWeightByIntent(understand=0.4, debug=0.4, modify=0.9, add=0.9, review=0.7, plan=0),
     )
     CONTAINS = 6, EdgeProperties(
         verb="contains", passive_verb="member of", section=None, call_path_cost=1.5, coupling_rank=None,
         counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=False,
-        inward=IntentWeights(understand=0, debug=0, modify=0, add=0.5, review=0, plan=0.7),
-        outward=IntentWeights(understand=0.5, debug=0, modify=0, add=0, review=0, plan=0),
+        inward=EdgeWeightByIntent(understand=0, debug=0, modify=0, add=0.5, review=0, plan=0.7),
+        outward=EdgeWeightByIntent(understand=0.5, debug=0, modify=0, add=0, review=0, plan=0),
     )
     # fmt: on
 
@@ -175,6 +175,11 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     @property
     def line_numbers(self) -> range:
         return range(self.start_line, self.end_line + 1)
+
+    def is_possible_call_target(self, *, from_test: bool) -> bool:
+        """Return whether a call known only by name could mean this symbol. Product code never calls a test's fake."""
+        is_callable = self.kind in CALLABLE_KINDS or self.kind in CLASS_KINDS
+        return is_callable and self.outer_key == self.key and (from_test or not self.is_test)
 
     def to_json(self) -> Json:
         return {

@@ -153,8 +153,8 @@ def break_launcher(repo):
 
 def make_foreign(repo):
     repo.index()
-    connection = database.connect(repo.root / ".synapses/index.db")
-    database.write_header(connection, database.IndexHeader("newer"))
+    connection = database.open_db(repo.root / ".synapses/index.db")
+    database.write_index_header(connection, database.IndexHeader("newer"))
     connection.close()
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from synapses_graph import model
 from synapses_graph.context.intents import INTENTS
-from synapses_graph.model import EdgeKind, EdgeProperties, IntentWeights
+from synapses_graph.model import EdgeKind, EdgeProperties, EdgeWeightByIntent
 from workspace import ids
 
 SOURCE, TARGET = "upper.py::alpha", "lower.py::omega"
@@ -34,7 +34,7 @@ def test_number_that_is_taken_fails_at_import():
 
 
 def test_table_has_a_weight_for_each_intent_and_no_other():
-    assert set(IntentWeights.__struct_fields__) == set(INTENTS)
+    assert set(EdgeWeightByIntent.__struct_fields__) == set(INTENTS)
 
 
 @pytest.fixture(params=EdgeKind, ids=lambda kind: kind.label)

@@ -48,10 +48,10 @@ def test_each_import_of_fingerprinted_code_is_fingerprinted_or_harmless():
 
 @pytest.mark.parametrize("library", ["chardet", "Stemmer"])
 def test_upgrading_a_library_that_shapes_the_index_changes_the_fingerprint(library, tmp_path, monkeypatch):
-    origin, fingerprint = Path(find_spec(library).origin), database.code_fingerprint.__wrapped__
+    origin, fingerprint = Path(find_spec(library).origin), database.indexer_fingerprint.__wrapped__
     copy = Path(shutil.copy(origin.with_name("_version.py") if library == "chardet" else origin, tmp_path))
     moved = spec_from_file_location(library, tmp_path / origin.name)
     monkeypatch.setattr(database, "find_spec", lambda name: moved if name == library else find_spec(name))
-    assert fingerprint() == database.code_fingerprint()
+    assert fingerprint() == database.indexer_fingerprint()
     copy.write_bytes(copy.read_bytes() + b"another version")
-    assert fingerprint() != database.code_fingerprint()
+    assert fingerprint() != database.indexer_fingerprint()

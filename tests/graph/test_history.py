@@ -106,7 +106,7 @@ STEPS = [getattr(History, name) for name in vars(History) if name not in ("write
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.slow
 def test_update_equals_rebuild_after_each_step(project, seed, is_watched, monkeypatch, request):
-    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", 0)
+    monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", 0)
     for date in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
         monkeypatch.setenv(date, "2020-01-01T00:00:00Z")
     if seed:  # Otherwise every file is fresh enough to be read again, and stamps and events go untested.

@@ -84,7 +84,7 @@ def test_query_with_nothing_to_update_does_not_wait_for_the_writer(shop):
     (shop.root / "shop/tax.py").touch()
     with (
         shop.another_writer(),
-        closing(database.connect(index_file(shop))) as writer,
+        closing(database.open_db(index_file(shop))) as writer,
         database.write_transaction(writer),
     ):
         database.recreate_tables(writer)
@@ -92,7 +92,7 @@ def test_query_with_nothing_to_update_does_not_wait_for_the_writer(shop):
 
 
 def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypatch):
-    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", -(10**12))
+    monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", -(10**12))
 
     class Overtaken(WorkingTree):
         def scan(self):
@@ -119,10 +119,10 @@ def test_one_write_serves_those_who_waited_for_it(shop, writer):
         waits.append(True)
         if len(waits) == 1:
             listing = earlier if writer == "listed earlier" else tree.scan()
-            with closing(database.connect(index_file(shop))) as connection:
+            with closing(database.open_db(index_file(shop))) as connection:
                 root = shop.root.parent / "sibling/project" if writer == "was in a sibling worktree" else shop.root
                 settings = "other" if writer == "had other settings" else ""
-                selection = Index(root, tree, selection=settings)._request.selection
+                selection = Index(root, tree, selection=settings)._request.settings_key
                 update.IndexUpdate(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
         elif len(waits) == 3:
             lock.close()
@@ -169,7 +169,7 @@ def test_log_stays_short_though_there_is_always_a_reader(shop, monkeypatch):
     stop, sizes = threading.Event(), []
 
     def read_in_relay():
-        with closing(database.connect(index_file(shop))) as one, closing(database.connect(index_file(shop))) as two:
+        with closing(database.open_db(index_file(shop))) as one, closing(database.open_db(index_file(shop))) as two:
             while not stop.wait(0.02):
                 database.begin_read_transaction(one)
                 two.rollback()
@@ -257,12 +257,12 @@ def test_current_index_answers_on_a_full_disk(shop):
 
 
 def test_no_statement_grows_with_the_number_of_files(project, monkeypatch):
-    def connect(path, connect=database.connect):
+    def connect(path, connect=database.open_db):
         connection = connect(path)
         connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 20)
         return connection
 
-    monkeypatch.setattr(database, "connect", connect)
+    monkeypatch.setattr(database, "open_db", connect)
     for number in range(60):
         project.write(f"m{number}.py", "from hub import hub\ndef user(): hub()\n")
     project.index()
@@ -320,8 +320,8 @@ def test_writer_that_makes_no_progress_is_named(shop, monkeypatch, caplog):
 
 
 def use_workers(monkeypatch, sabotage):
-    serve = f"import os, sys, {workers.__name__} as w; {sabotage}; w._serve(sys.stdout.buffer)"
-    monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", serve])
+    serve = f"import os, sys, {workers.__name__} as w; {sabotage}; w._serve_worker_requests(sys.stdout.buffer)"
+    monkeypatch.setattr(workers, "_WORKER_COMMAND", [COMMAND[0], "-P", "-c", serve])
     monkeypatch.setattr(update, "_MIN_BATCH_BYTES", 500)
     monkeypatch.setattr(update, "_FILES_PER_LINK_BATCH", 1)
     monkeypatch.setattr(update, "worker_count", lambda: 2)
@@ -385,7 +385,7 @@ def test_sibling_index_that_cannot_be_trusted_is_not_copied(shop, tmp_path, dama
 @pytest.mark.parametrize("in_git", [True, False])
 @pytest.mark.parametrize("begin_saving", [Path.unlink, lambda file: file.write_text("")], ids=["deleted", "emptied"])
 def test_symbols_do_not_vanish_in_the_middle_of_a_save(shop, in_git, begin_saving, monkeypatch):
-    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", PATIENCE * 10**9)
+    monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", PATIENCE * 10**9)
     if in_git:
         shop.git("init", "--quiet")
     shop.index()

@@ -6,7 +6,7 @@ from synapses import SynapsesError
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.search import literal
 from synapses_graph.search.broad_signals import BROAD_SIGNALS
-from synapses_graph.search.ranking import FINAL_SIGNALS, fitted_weights
+from synapses_graph.search.ranking import FINAL_STAGE_SIGNALS, fitted_weights
 from synapses_graph.search.task import parse_task_text
 from workspace import ids
 
@@ -29,7 +29,7 @@ def test_every_signal_has_a_fitted_weight():
     weights = fitted_weights()
     advice = "weights.json needs each signal, in the order of their definitions: see benchmarks/fit_ranking.py"
     assert list(weights.broad) == list(BROAD_SIGNALS), advice
-    assert list(weights.final) == list(FINAL_SIGNALS), advice
+    assert list(weights.final) == list(FINAL_STAGE_SIGNALS), advice
 
 
 def test_english_word_is_not_taken_for_a_symbol(project):

@@ -14,7 +14,7 @@ import pytest
 from synapses import Project
 from synapses_graph.index import database
 from synapses_graph.index.build import update
-from synapses_graph.resolve import linker, memo
+from synapses_graph.resolve import evaluator, linker, memo
 from synapses_graph.sources import working_tree
 from workspace import seeds
 
@@ -130,9 +130,9 @@ def random_source(rng):
 
 @pytest.mark.parametrize("seed", seeds(12, quick=2))
 def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
-    monkeypatch.setattr(working_tree, "MAX_SAVE_DURATION_NS", 0)
+    monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", 0)
     if seed % 3 == 0:  # Low enough to be met.
-        monkeypatch.setattr(memo, "MAX_DEPTH", 4)
+        monkeypatch.setattr(memo, "MAX_RESOLUTION_DEPTH", 4)
     rng = random.Random(seed)
     for path in rng.sample(PATHS, 7):
         project.write(path, random_source(rng))
@@ -185,14 +185,14 @@ def test_workers_give_what_one_process_gives(shop, monkeypatch):
 def test_linker_that_keeps_forgetting_gives_the_same_edges(shop, monkeypatch):
     expected, made = shop.dump(), []
     monkeypatch.setattr(linker, "_MAX_CACHED_RESULTS", 0)
-    monkeypatch.setattr(linker, "ResolverCache", lambda: made.append(memo.ResolverCache()) or made[-1])
+    monkeypatch.setattr(evaluator, "ResolverCache", lambda: made.append(memo.ResolverCache()) or made[-1])
     shop.index(rebuild=True)
     assert (shop.dump(), len(made) > 2) == (expected, True)
 
 
 def test_index_of_other_extractors_is_rebuilt(shop, monkeypatch):
     everything = shop.update().parsed
-    monkeypatch.setattr(database, "code_fingerprint", lambda: "another version")
+    monkeypatch.setattr(database, "indexer_fingerprint", lambda: "another version")
     assert shop.update().parsed == everything
 
 

@@ -43,7 +43,7 @@ _TABLE_SCHEMAS = {
     "segments": "(id INTEGER PRIMARY KEY, size INTEGER, live_size INTEGER, dead_files BLOB, documents BLOB)",
     "postings": "(segment INTEGER, term TEXT, entries BLOB, PRIMARY KEY (segment, term)) WITHOUT ROWID",
 }
-_INDEX_SCHEMAS = {
+_SQL_INDEX_DEFINITIONS = {
     "symbols_by_name": "symbols (name COLLATE NOCASE)",
     "edges_by_target": "edges (target, kind, confidence)",
     "unresolved_by_name": "unresolved (name)",
@@ -73,24 +73,24 @@ class IndexHeader(Struct):
 
     @property
     def is_current_version(self) -> bool:
-        return self.fingerprint == code_fingerprint()
+        return self.fingerprint == indexer_fingerprint()
 
     @property
     def is_readable(self) -> bool:
         return self.is_current_version and self.written_ns > 0
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def open_db(path: Path) -> sqlite3.Connection:
     try:
-        return _connect(path, "NORMAL")
+        return _connect_with_locking_mode(path, "NORMAL")
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode not in (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE):
             raise
     # The disk is too full for SQLite's shared-memory file. An exclusive connection does not need that file.
-    return _connect(path, "EXCLUSIVE")
+    return _connect_with_locking_mode(path, "EXCLUSIVE")
 
 
-def _connect(path: Path, locking_mode: str) -> sqlite3.Connection:
+def _connect_with_locking_mode(path: Path, locking_mode: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
     try:
         connection.execute(f"PRAGMA locking_mode = {locking_mode}")
@@ -142,12 +142,12 @@ def recreate_tables(connection: sqlite3.Connection) -> None:
         connection.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
     for name, columns in _TABLE_SCHEMAS.items():
         connection.execute(f"CREATE TABLE {name} {columns}")
-    write_header(connection, IndexHeader(code_fingerprint()))
+    write_index_header(connection, IndexHeader(indexer_fingerprint()))
 
 
 def create_indexes(connection: sqlite3.Connection) -> None:
     """Call this after inserting the rows, which is faster than updating the indexes with each row."""
-    for name, columns in _INDEX_SCHEMAS.items():
+    for name, columns in _SQL_INDEX_DEFINITIONS.items():
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
 
 
@@ -164,7 +164,7 @@ def begin_read_transaction(connection: sqlite3.Connection) -> IndexHeader:
     return read_header(connection)
 
 
-def write_header(connection: sqlite3.Connection, header: IndexHeader) -> None:
+def write_index_header(connection: sqlite3.Connection, header: IndexHeader) -> None:
     connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", asdict(header).items())
 
 
@@ -177,7 +177,7 @@ def is_intact(connection: sqlite3.Connection, *, quickly: bool = False) -> bool:
 
 
 @cache
-def code_fingerprint() -> str:
+def indexer_fingerprint() -> str:
     """Return a hash of the indexing code, its libraries, and the Python version, which decides the standard library."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{sys.version_info[:2]} {sys.byteorder}".encode())

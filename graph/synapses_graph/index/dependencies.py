@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from synapses_graph.index.build.linking import decode_body
+from synapses_graph.index.build.linking import decode_file_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_of, language_of_outline
@@ -92,7 +92,7 @@ def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outli
     assert stored is not None
     language = language_of_outline(path, stored[1])
     assert language is not None
-    body = decode_body(facts.link_job(file_id).body)
+    body = decode_file_body(facts.link_job(file_id).body)
     return language, stored[1], replace(body, sites=[site for site in body.sites if site[0] in _DEPENDENCY_KINDS])
 
 

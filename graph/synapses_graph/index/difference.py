@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from synapses_graph.sources.snapshot import UNSETTLED, FileListing, FileSnapshot
+from synapses_graph.sources.snapshot import RACY_STAMP, FileListing, FileSnapshot
 
 Progress = Callable[[str, int, int], None]  # It is called with the stage, the files done and the total.
 WAITING, PARSING, LINKING = "waiting", "parsing", "linking"
@@ -46,7 +46,7 @@ def find_stale_files(connection: sqlite3.Connection, listing: FileListing, writt
     stamps = {path: stamp for path, stamp, _ in stored}
     reasons = {path: problem for path, stamp, problem in stored if stamp is None} if skipped else {}
     stale = StaleFiles(
-        maybe_changed=sorted(p for p, file in files.items() if file.stamp == UNSETTLED or file.stamp != stamps.get(p)),
+        maybe_changed=sorted(p for p, file in files.items() if file.stamp == RACY_STAMP or file.stamp != stamps.get(p)),
         deleted=sorted(stamps.keys() - files.keys() - skipped.keys()),
         newly_skipped={path: reason for path, reason in sorted(skipped.items()) if reasons.get(path) != reason},
     )
@@ -69,7 +69,7 @@ def new_stamps_if_unchanged(
                 return None
         elif stored is None or stored[0] != content_digest(data):
             return None
-        elif (stamp := listing.files[path].stamp) != UNSETTLED:
+        elif (stamp := listing.files[path].stamp) != RACY_STAMP:
             updates.append((stamp, path, stored[0]))
     return updates
 

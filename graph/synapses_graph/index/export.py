@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
 from synapses_graph.errors import require_choice
-from synapses_graph.index.graph import Graph, containing_edges, could_be_called
+from synapses_graph.index.graph import Graph, containing_edges
 from synapses_graph.index.index import Index
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
 
@@ -45,7 +45,7 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
     @cache
     def possible_targets(name: str, family: str | None, from_test: bool) -> list[Symbol]:
         in_family = (symbol for symbol in graph.symbols_named(name) if families[symbol.file_id] == family)
-        targets = [symbol for symbol in in_family if could_be_called(symbol, from_test=from_test)]
+        targets = [symbol for symbol in in_family if symbol.is_possible_call_target(from_test=from_test)]
         return targets if len(targets) <= MAX_POSSIBLE_TARGETS else []
 
     def sort_key(edge: Edge) -> tuple[str, int, int, int, str, int]:
@@ -53,7 +53,7 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
         return source.path, source.key, edge.line, edge.kind, graph.symbol(edge.target).id, edge.confidence
 
     for file in files:
-        edges = graph.file_edges(file.file_id)
+        edges = graph.edges_stored_for_file(file.file_id)
         edges += containing_edges(graph.symbols_of_file(file.file_id))
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
@@ -65,12 +65,12 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
             yield edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id)
 
 
-def _jsonl_lines(graph: Graph) -> Iterator[str]:
+def _export_jsonl(graph: Graph) -> Iterator[str]:
     yield from (json.dumps({"type": "symbol", **symbol.to_json()}) for symbol in _all_symbols(graph))
     yield from (json.dumps({"type": "edge", **edge}) for edge in _all_edges(graph))
 
 
-def _graphml_lines(graph: Graph) -> Iterator[str]:
+def _export_graphml(graph: Graph) -> Iterator[str]:
     import networkx
 
     network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
@@ -92,7 +92,7 @@ def _distinct_edges(graph: Graph) -> Iterator[tuple[str, str, str, bool]]:
     yield from dict.fromkeys(arrows)
 
 
-def _dot_lines(graph: Graph) -> Iterator[str]:
+def _export_dot(graph: Graph) -> Iterator[str]:
     quote = partial(json.dumps, ensure_ascii=False)
     yield "digraph synapses {"
     yield from (f"  {quote(symbol.id)} [label={quote(symbol.qualified_name)}];" for symbol in _all_symbols(graph))
@@ -101,7 +101,7 @@ def _dot_lines(graph: Graph) -> Iterator[str]:
     yield "}"
 
 
-def _mermaid_lines(graph: Graph) -> Iterator[str]:
+def _export_mermaid(graph: Graph) -> Iterator[str]:
     yield "flowchart LR"
     nodes: dict[str, str] = {}
     for symbol in _all_symbols(graph):
@@ -112,4 +112,4 @@ def _mermaid_lines(graph: Graph) -> Iterator[str]:
         yield f"  {nodes[source]} {'-.->' if is_guess else '-->'}|{kind}| {nodes[target]}"
 
 
-EXPORT_FORMATS = {"jsonl": _jsonl_lines, "graphml": _graphml_lines, "dot": _dot_lines, "mermaid": _mermaid_lines}
+EXPORT_FORMATS = {"jsonl": _export_jsonl, "graphml": _export_graphml, "dot": _export_dot, "mermaid": _export_mermaid}

@@ -14,17 +14,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from synapses_graph.model import (
-    CALLABLE_KINDS,
-    CLASS_KINDS,
-    ORDINAL_BITS,
-    Confidence,
-    Edge,
-    EdgeKind,
-    Symbol,
-    key_range,
-    symbol_key,
-)
+from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol, key_range, symbol_key
 
 # Symbols are selected as JSON, which decodes in half the time that rows take.
 _SELECT_SYMBOLS_SQL = f"""
@@ -42,7 +32,7 @@ _PROVEN_NON_CONTAINS_SQL = f"kind != {EdgeKind.CONTAINS.value} AND {_PROVEN_SQL}
 _KINDS_BY_NUMBER = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCE_BY_NUMBER = tuple(Confidence)
 _RANKING_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_ranking)
-_MAP_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_map)
+_REPO_MAP_EDGE_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_map)
 _IS_USE_SQL = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN_SQL}"
 # The same large files reach the shortlist of many tasks, so their lines are cached. The size is after compression.
 _MAX_CACHED_FILES, _MAX_CACHED_FILE_BYTES = 128, 64_000
@@ -70,25 +60,25 @@ class Graph:
     @property
     def location(self) -> Path:
         """Return the database's path, which is read as bytes because it need not be valid Unicode."""
-        return Path(os.fsdecode(self._fetch_one("SELECT CAST(file AS BLOB) FROM pragma_database_list")))
+        return Path(os.fsdecode(self._fetch_scalar("SELECT CAST(file AS BLOB) FROM pragma_database_list")))
 
     @property
     def size(self) -> int:
         """Return the size of the database. Its file may be smaller while the write-ahead log holds the rest."""
-        return int(self._fetch_one("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+        return int(self._fetch_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
 
     @property
     def cache_key(self) -> tuple[Path, int]:
         """Return a value that differs between any two indexes and changes with each write."""
-        return self.location, self._fetch_one("SELECT value FROM meta WHERE key = 'written_ns'")
+        return self.location, self._fetch_scalar("SELECT value FROM meta WHERE key = 'written_ns'")
 
     def count(self, table: str) -> int:
-        return int(self._fetch_one(f"SELECT count(*) FROM {table}"))
+        return int(self._fetch_scalar(f"SELECT count(*) FROM {table}"))
 
     def _fetch_all(self, query: str, *values: Any) -> list[Any]:
         return self.connection.execute(query, values).fetchall()
 
-    def _fetch_one(self, query: str, *values: Any) -> Any:
+    def _fetch_scalar(self, query: str, *values: Any) -> Any:
         return self.connection.execute(query, values).fetchone()[0]
 
     def files(self) -> list[FileRecord]:
@@ -125,7 +115,7 @@ class Graph:
         return zlib.decompress(self._compressed_text(file_id)).decode()
 
     def _compressed_text(self, file_id: int) -> bytes:
-        return bytes(self._fetch_one("SELECT text FROM texts WHERE file = ?", file_id))
+        return bytes(self._fetch_scalar("SELECT text FROM texts WHERE file = ?", file_id))
 
     def current_text(self, root: Path, path: str) -> str | None:
         """Return a file's text, the empty text if it is deleted, or None if it is not indexed or not checked out."""
@@ -202,7 +192,7 @@ class Graph:
         """Return the proven edges that leave one symbol, or a range of them, in no meaningful order."""
         return self._edges_where(f"source BETWEEN ? AND ? AND {_PROVEN_NON_CONTAINS_SQL}", key, last_key or key)
 
-    def file_edges(self, file_id: int) -> list[Edge]:
+    def edges_stored_for_file(self, file_id: int) -> list[Edge]:
         """Return every edge stored for a file. `contains` edges are stored reversed, and are turned back here."""
         return [
             replace(edge, source=edge.target, target=edge.source) if edge.kind is EdgeKind.CONTAINS else edge
@@ -214,7 +204,7 @@ class Graph:
         if symbol.key not in self._edge_cache:
             query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
             bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer_key, symbol.end_line)
-            last = self._fetch_one(query, *bounds) or symbol.key
+            last = self._fetch_scalar(query, *bounds) or symbol.key
             edges = self.edges_from(symbol.key, last)
             self._edge_cache[symbol.key] = [edge for edge in edges if not symbol.key < edge.target <= last]
         return self._edge_cache[symbol.key]
@@ -229,22 +219,22 @@ class Graph:
         """Return the keys that each range of symbols uses, with repeats, by the edges that ranking counts."""
         # The `+` keeps SQLite to the range of sources, and off any index by kind.
         in_range = "source BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]')"
-        return self._key_lists(f"SELECT target AS found FROM edges WHERE {in_range} AND +{_IS_USE_SQL}", key_ranges)
+        return self._fetch_keys(f"SELECT target AS found FROM edges WHERE {in_range} AND +{_IS_USE_SQL}", key_ranges)
 
     def users_of(self, keys: list[int], limit: int) -> list[list[int]]:
         """Return the keys that use each key, with repeats, or an empty list if there are more than `limit`."""
         query = f"SELECT source AS found FROM edges WHERE target = value AND {_IS_USE_SQL} LIMIT {limit + 1}"
-        return [users if len(users) <= limit else [] for users in self._key_lists(query, keys)]
+        return [users if len(users) <= limit else [] for users in self._fetch_keys(query, keys)]
 
-    def _key_lists(self, query: str, values: list[Any]) -> list[list[int]]:
+    def _fetch_keys(self, query: str, values: list[Any]) -> list[list[int]]:
         """Run a query for each `value`. One row of JSON is several times quicker to read than a row for each key."""
         batched = f"SELECT json_group_array(json((SELECT json_group_array(found) FROM ({query})))) FROM json_each(?)"
-        key_lists: list[list[int]] = json.loads(self._fetch_one(batched, json.dumps(values)))
+        key_lists: list[list[int]] = json.loads(self._fetch_scalar(batched, json.dumps(values)))
         return key_lists
 
     def count_edges_to(self, key: int, kind: EdgeKind) -> int:
         query = f"SELECT count(*) FROM edges WHERE target = ? AND kind = ? AND {_PROVEN_SQL}"
-        return int(self._fetch_one(query, key, kind))
+        return int(self._fetch_scalar(query, key, kind))
 
     def _edges_where(self, condition: str, *values: Any) -> list[Edge]:
         rows = self._fetch_all(f"SELECT source, kind, target, line, confidence FROM edges WHERE {condition}", *values)
@@ -259,7 +249,7 @@ class Graph:
         """Return, for each symbol, how many other files use it. Tests do not count."""
         query = f"""
             SELECT target, count(DISTINCT source >> {ORDINAL_BITS}) FROM edges CROSS JOIN symbols ON key = source
-            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND +edges.kind IN ({_MAP_KINDS_SQL})
+            WHERE source >> {ORDINAL_BITS} != target >> {ORDINAL_BITS} AND +edges.kind IN ({_REPO_MAP_EDGE_KINDS_SQL})
                 AND {_PROVEN_SQL} AND NOT is_test
             GROUP BY target
         """
@@ -275,7 +265,7 @@ class Graph:
         return self.ambiguous_calls_to(target) + [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, line, is_test in self._fetch_all(query, target.name, target.file_id)
-            if could_be_called(target, from_test=is_test)
+            if target.is_possible_call_target(from_test=is_test)
         ]
 
     def ambiguous_calls_to(self, target: Symbol) -> list[Edge]:
@@ -304,7 +294,7 @@ class Graph:
         """
         return Counter(self.connection.execute(query, (name,)))
 
-    def segments(self) -> Iterator[tuple[int, bytes, bytes]]:
+    def fulltext_segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield the number, dead files and documents of each full-text segment."""
         return self.connection.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")
 
@@ -326,9 +316,3 @@ def containing_edges(members: Iterable[Symbol]) -> list[Edge]:
     """Build the `contains` edge from each symbol's parent. The index does not store these."""
     parents = ((member.parent_key, member) for member in members if member.parent_key is not None)
     return [Edge(key, EdgeKind.CONTAINS, member.key, member.name_line, Confidence.EXACT) for key, member in parents]
-
-
-def could_be_called(target: Symbol, *, from_test: bool) -> bool:
-    """Return whether a call known only by name could mean this symbol. Product code never calls a test's fake."""
-    is_callable = target.kind in CALLABLE_KINDS or target.kind in CLASS_KINDS
-    return is_callable and target.outer_key == target.key and (from_test or not target.is_test)

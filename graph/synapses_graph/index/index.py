@@ -12,7 +12,7 @@ from synapses_graph.index import errors
 from synapses_graph.index.difference import Progress, UpdateReport
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.read_session import ReadRequest, ReadSession
+from synapses_graph.index.read_session import IndexReadRequest, ReadSession
 from synapses_graph.sources.snapshot import FileSnapshot
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class Index:
     ) -> None:
         """`folder` is for a snapshot other than the working tree. `selection` identifies the file settings."""
         # The root is included, or a copy of a sibling worktree's index would be mistaken for a write to this one.
-        self._request = ReadRequest(root, snapshot, f"{str(root)!a} {selection}", progress)
+        self._request = IndexReadRequest(root, snapshot, f"{str(root)!a} {selection}", progress)
         self._folder = folder
 
     def read(self, use: Callable[[Graph, UpdateReport], T], *, rebuild: bool = False) -> T:
@@ -45,10 +45,10 @@ class Index:
 
     def refresh(self, *, wait: bool) -> UpdateReport:
         """Update the index ahead of any query. If another version built it, the next query has to rebuild it."""
-        request = replace(self._request, wait_for_lock=wait, keep_other_version=True)
+        request = replace(self._request, wait_for_lock=wait, fail_on_other_version=True)
         return self._read_with_retries(lambda _, report: report, request)
 
-    def _read_with_retries(self, use: Callable[[Graph, UpdateReport], T], request: ReadRequest) -> T:
+    def _read_with_retries(self, use: Callable[[Graph, UpdateReport], T], request: IndexReadRequest) -> T:
         for _ in range(_MAX_ATTEMPTS):
             session = ReadSession(request, self._folder)
             identity = session.folder.inode_and_mtime()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from synapses_graph.index.build.linking import decode_body
+from synapses_graph.index.build.linking import decode_file_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages.facts import Definition, FileFacts, Outline
@@ -59,7 +59,7 @@ class OldRevisionLinker:
         if path in self._old_facts or isinstance(file, str):
             body = facts.body if (facts := self._old_facts[path]) else None
         else:
-            body = decode_body(self._stored.link_job(file.file_id).body)
+            body = decode_file_body(self._stored.link_job(file.file_id).body)
         for (source, kind, target, line), confidence in self._linker.link(path, body).edges.items() if body else ():
             ordinal = source % MAX_SYMBOLS_PER_FILE
             yield OldRevisionEdge(ordinal, line, EdgeKind(kind), Confidence(confidence), *self._locate_target(target))

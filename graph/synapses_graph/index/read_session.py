@@ -29,27 +29,27 @@ class OtherVersionError(SynapsesError):
     """Another version built the index. If two versions rebuilt each other's in the background, it would never end."""
 
 
-class ReadRequest(Struct, frozen=True):
+class IndexReadRequest(Struct, frozen=True):
     root: Path
     snapshot: FileSnapshot
-    selection: str  # Requests with the same selection list the same files.
+    settings_key: str  # Requests with the same selection list the same files.
     progress: Progress
     rebuild: bool = False
     wait_for_lock: bool = True
-    keep_other_version: bool = False
+    fail_on_other_version: bool = False
 
 
 class ReadSession:
     """One read of the index. It has its own connection, so a long-running server never holds a deleted file open."""
 
-    def __init__(self, request: ReadRequest, folder: Path | None) -> None:
+    def __init__(self, request: IndexReadRequest, folder: Path | None) -> None:
         self._request = request
         self._listing = request.snapshot.scan()
         self._requested_ns = self._listing.taken_ns
         self._first_seen_write_ns: int | None = None
         self._new_stamps: list[StampUpdate] = []
         self._uses_default_folder = folder is None
-        is_tracked = self._listing.tracks_index
+        is_tracked = self._listing.is_index_in_git
         self.folder = IndexFolder(folder) if folder else IndexFolder.of(request.root, is_tracked=is_tracked)
 
     @contextmanager
@@ -65,7 +65,7 @@ class ReadSession:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        with closing(database.connect(self.folder.database_path)) as connection, errors.detect_corruption(connection):
+        with closing(database.open_db(self.folder.database_path)) as connection, errors.detect_corruption(connection):
             yield connection
 
     def _open_if_fresh(self, stack: ExitStack) -> tuple[sqlite3.Connection, UpdateReport] | None:
@@ -91,7 +91,7 @@ class ReadSession:
         # A write satisfies every request made before its listing, or some would starve in a busy checkout. Only a write
         # made during this wait is judged by its time, as the clock may have been set back since an older one.
         is_new = header.written_ns != self._first_seen_write_ns
-        return is_new and header.selection == request.selection and header.listed_ns >= self._requested_ns
+        return is_new and header.selection == request.settings_key and header.listed_ns >= self._requested_ns
 
     def _is_comparable(self, header: IndexHeader) -> bool:
         return header.is_readable and header.root_name == _storable_root_name(self._request.root)
@@ -123,7 +123,7 @@ class ReadSession:
         return header.is_current_version
 
     def _raise_if_keeping_other_version(self, header: IndexHeader) -> None:
-        if self._request.keep_other_version and header.fingerprint and not header.is_current_version:
+        if self._request.fail_on_other_version and header.fingerprint and not header.is_current_version:
             raise OtherVersionError("another version of Synapses or Python made the index: a query will rebuild it")
 
     def _was_updated_meanwhile(self, connection: sqlite3.Connection) -> bool:
@@ -144,10 +144,9 @@ class ReadSession:
         may_copy = self._uses_default_folder and not request.rebuild
         if may_copy and not database.read_header(connection).is_current_version:
             copy_sibling_index(connection, request.root)
-        update = IndexUpdate(
-            connection, request.snapshot, self._listing, self.folder.publish_progress(request.progress)
-        )
-        report = update.apply(_storable_root_name(request.root), request.selection, rebuild=request.rebuild)
+        progress = self.folder.publish_progress(request.progress)
+        update = IndexUpdate(connection, request.snapshot, self._listing, progress)
+        report = update.apply(_storable_root_name(request.root), request.settings_key, rebuild=request.rebuild)
         database.truncate_wal_if_large(connection, self.folder.database_path)
         return report
 
@@ -157,7 +156,7 @@ class ReadSession:
             return
         with suppress(OSError, sqlite3.Error), self.folder.try_write_lock(0) as has_lock:
             if has_lock:
-                with closing(database.connect(self.folder.database_path)) as db, database.write_transaction(db):
+                with closing(database.open_db(self.folder.database_path)) as db, database.write_transaction(db):
                     db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", self._new_stamps)
 
 

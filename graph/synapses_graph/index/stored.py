@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from synapses_graph.index.build.linking import LinkJob, decode_outline
 from synapses_graph.languages.facts import Outline
-from synapses_graph.resolve.memo import hash_read_key
+from synapses_graph.resolve.memo import hash_dependency
 
 
 class StoredFacts:
@@ -27,7 +27,7 @@ class StoredFacts:
 
     def dependent_files(self, paths_and_keys: Iterable[str]) -> set[int]:
         """Return the ids of the files whose linking looked up any of these paths or keys."""
-        hashes = set(map(hash_read_key, paths_and_keys))
+        hashes = set(map(hash_dependency, paths_and_keys))
         reads = self._db.execute("SELECT file, codes FROM reads") if hashes else ()
         return {file_id for file_id, blob in reads if not hashes.isdisjoint(array("I", blob))}
 

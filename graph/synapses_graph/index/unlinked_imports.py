@@ -19,7 +19,7 @@ from synapses_graph.languages.language import Language, Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import EdgeKind, symbol_key
 
-_SPECIFIER_WORD = re.compile(r"[^./\\|:?\"<> ]+")
+_IMPORT_PATH_SEGMENT = re.compile(r"[^./\\|:?\"<> ]+")
 _WRAPPER_OPS = (Op.FIRST, Op.INFERRED, Op.VALUE_OF, Op.AMBIGUOUS, Op.CALL_SITE)
 
 
@@ -35,7 +35,7 @@ class UnlinkedImports:
         self._resolver_for = cache(lambda language: _ImportResolver(self, language))
 
     @cached_property
-    def unparsed_by_word(self) -> dict[str, list[str]]:
+    def unparsed_paths_by_stem(self) -> dict[str, list[str]]:
         """Map each word to the unparsed files that an import with it could name. One file is enough for a folder."""
         by_word, seen = defaultdict(list), set()
         for path in sorted(self.unparsed_paths):
@@ -50,7 +50,7 @@ class UnlinkedImports:
         """Yield each unlinked import of a parsed file, with the path that it names. A package's path ends in `/`."""
         language, _, body = stored_facts(self.graph, file_id, path)
         resolver, rows = self._resolver_for(language), body.expressions
-        names_file = any(op == Op.MEMBER and name in self.unparsed_by_word for op, name, _, _ in rows)
+        names_file = any(op == Op.MEMBER and name in self.unparsed_paths_by_stem for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
             is_import = kind is EdgeKind.IMPORTS
             if not (is_import or language.module_declaration_pattern or names_file):
@@ -87,7 +87,7 @@ class _ImportResolver:
         stored = StoredFacts(project.graph.connection)
         self._language = language
         self._parsed_paths, self._unparsed_paths = project.parsed_paths, project.unparsed_paths
-        self._unparsed_by_word = project.unparsed_by_word
+        self._unparsed_by_word = project.unparsed_paths_by_stem
         self._registered_paths: set[str] = set()
         self._path_aliases: dict[str, str] = {}  # A language finds only files with its own extensions.
         self._values_of = cache(lambda key: list(stored.lookup_values(key)))  # Registered files add to these lists.
@@ -102,7 +102,7 @@ class _ImportResolver:
 
     def _find_module(self, folder: str, chain: tuple[str, ...]) -> str | None:
         language, (specifier, *members) = self._language, chain
-        for word in (*_SPECIFIER_WORD.findall(specifier), *members):
+        for word in (*_IMPORT_PATH_SEGMENT.findall(specifier), *members):
             for path in self._unparsed_by_word.get(word, ()):
                 self._register_file(path, specifier)
         module = language.find_module(specifier, folder, self)
@@ -141,14 +141,14 @@ class _ImportResolver:
             ending = "." + ".".join(parts[:count]).lower()
             for path in self._unparsed_by_word.get(parts[count - 1], ()):
                 if family_of(path) == family:
-                    if count > 1 and _dotted_path(path.rpartition(".")[0]).endswith(ending):
+                    if count > 1 and _path_as_dotted_name(path.rpartition(".")[0]).endswith(ending):
                         return path
-                    if count == len(parts) and _dotted_path(folder_of(path)[:-1]).endswith(ending):
+                    if count == len(parts) and _path_as_dotted_name(folder_of(path)[:-1]).endswith(ending):
                         return folder_of(path)
         members = self.lookup(f"{family}:{package_key('.'.join(parts))}") if parts else ()
         folders = {folder_of(path) for path in members if not self._language.is_test(path)}
         return folders.pop() if len(folders) == 1 else None
 
 
-def _dotted_path(path: str) -> str:
+def _path_as_dotted_name(path: str) -> str:
     return "." + path.replace("/", ".").lower()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.snapshot import UNSETTLED, FileListing
+from synapses_graph.sources.snapshot import RACY_STAMP, FileListing
 from synapses_graph.sources.watched_tree import WatchedTree
 
 # A save, a formatter's pass or a checkout is one burst of events. A burst that never ends is cut off at the maximum.
@@ -45,11 +45,11 @@ def _poll_for_changes(tree: WatchedTree, stop: threading.Event) -> Iterator[None
         except SynapsesError:  # The update will hit the same error and report it.
             listing = None
         pause = max(_MIN_POLL_SECONDS, (time.monotonic() - started) * _IDLE_TO_SCAN_TIME_RATIO)
-        if listing is None or last is None or not _is_unchanged(listing, last):
+        if listing is None or last is None or not _is_listing_unchanged(listing, last):
             yield
         last = listing
 
 
-def _is_unchanged(listing: FileListing, other: FileListing) -> bool:
-    is_settled = all(entry.stamp != UNSETTLED for entry in listing.files.values())
+def _is_listing_unchanged(listing: FileListing, other: FileListing) -> bool:
+    is_settled = all(entry.stamp != RACY_STAMP for entry in listing.files.values())
     return is_settled and listing.files == other.files and listing.skipped == other.skipped

@@ -8,7 +8,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.model import CLASS_KINDS, Confidence, SymbolKind
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
-from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, OutlineLoader
 
 PublishedLookup = Callable[[Language, str], tuple[DeclarationRef, ...]]
 _EntitiesWithConfidence = tuple[list[DeclarationRef], Confidence]
@@ -18,9 +18,9 @@ _STATIC_SPECIFIER = "static"
 
 class CLinkage:
     def __init__(
-        self, workspace: Workspace, memo: ResolverCache, modules: ModuleLookup, published: PublishedLookup
+        self, loader: OutlineLoader, memo: ResolverCache, modules: ModuleLookup, published: PublishedLookup
     ) -> None:
-        self._workspace = workspace
+        self._loader = loader
         self._memo = memo
         self._modules = modules
         self._published_entities = published
@@ -64,7 +64,7 @@ class CLinkage:
 
     def _load_name_macros(self) -> dict[str, list[tuple[str, str]]]:
         macros = defaultdict(list)
-        for macro, prefix, suffix in (value.split(",") for value in self._workspace.lookup(NAME_MACROS_KEY)):
+        for macro, prefix, suffix in (value.split(",") for value in self._loader.lookup(NAME_MACROS_KEY)):
             macros[macro].append((prefix, suffix))
         return dict(macros)
 

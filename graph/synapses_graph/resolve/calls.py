@@ -9,28 +9,28 @@ from synapses_graph.languages.language import Language
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import MAX_TYPE_DEPTH, type_variables_in
 from synapses_graph.resolve.members import MemberLookup
-from synapses_graph.resolve.overloads import OverloadResolver, accepts_arity, element_of
+from synapses_graph.resolve.outline_loader import LoadedFile
+from synapses_graph.resolve.overloads import OverloadResolver, element_of
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
     CallableType,
     ExternalValue,
-    Function,
+    FunctionValue,
     Overloads,
     TypeBindings,
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     as_inferred,
-    functions_in,
+    function_values,
     is_fully_external,
     shift_type_level,
     union,
 )
-from synapses_graph.resolve.workspace import LoadedFile
 
-Arguments = Sequence[Values]
-_NON_FUNCTION_TYPES = frozenset({"Boolean", "Char", "Double", "Float", "Int", "Long", "String", "List", "Map", "Set"})
+Arguments = Sequence[ValueSet]
+_NON_LAMBDA_TYPES = frozenset({"Boolean", "Char", "Double", "Float", "Int", "Long", "String", "List", "Map", "Set"})
 
 
 class CallResolver:
@@ -39,7 +39,7 @@ class CallResolver:
         self._members = members
         self._overload_resolver = OverloadResolver(classes, members, self.as_callable)
 
-    def choose_overloads(self, callees: Values, arguments: Arguments | None, language: Language) -> Values:
+    def choose_overloads(self, callees: ValueSet, arguments: Arguments | None, language: Language) -> ValueSet:
         chosen: list[Value] = []
         for callee in callees:
             if type(callee) is Overloads:
@@ -50,39 +50,38 @@ class CallResolver:
 
     def choose_constructors(
         self, constructed: TypeOrInstance, arguments: Arguments | None, file: LoadedFile
-    ) -> list[Function]:
+    ) -> list[FunctionValue]:
         """Return the constructor that fits the arguments, or all candidates if the choice is ambiguous."""
         language = constructed.entity.file.language
         for name in language.constructors:
             members = self._classes.member(constructed, name, constructed)
-            if functions := functions_in(self.choose_overloads(members, arguments, file.language)):
+            if functions := function_values(self.choose_overloads(members, arguments, file.language)):
                 if arguments is None or not language.has_overloads or constructed.entity.is_library:
                     return functions
-                return [] if self._is_implicit_constructor(constructed, functions_in(members), arguments) else functions
+                return [] if self._is_implicit_constructor(constructed, members, arguments) else functions
         return []
 
-    def _is_implicit_constructor(
-        self, constructed: TypeOrInstance, declared: list[Function], arguments: Arguments
-    ) -> bool:
+    def _is_implicit_constructor(self, constructed: TypeOrInstance, members: ValueSet, arguments: Arguments) -> bool:
         """Detect a call of a constructor that the compiler supplies: a struct's default one, or a copy constructor."""
+        declared = function_values(members)
         if not arguments:
-            return not any(accepts_arity(function, 0) for function in declared)
+            return not any(function.accepts_arity(0) for function in declared)
         name, language = constructed.entity.declaration.name, constructed.entity.file.language
         if len(arguments) > 1 or not language.has_includes:
             return False
-        is_copy = any(
-            isinstance(value, TypeOrInstance) and value.entity is constructed.entity for value in arguments[0]
-        )
+        is_copy = any(isinstance(v, TypeOrInstance) and v.entity is constructed.entity for v in arguments[0])
         return is_copy and not any(f.entity.declaration.parameter_types == (f"{name}&",) for f in declared)
 
-    def call_results(self, callees: Values, arguments: Arguments, file: LoadedFile, *, is_new: bool = False) -> Values:
+    def call_results(
+        self, callees: ValueSet, arguments: Arguments, file: LoadedFile, *, is_new: bool = False
+    ) -> ValueSet:
         chosen = self.choose_overloads(callees, arguments, file.language)
         chosen = tuple(callee for callee in chosen if not callee.ambiguous) or chosen
         results = union([self._call_result(callee, arguments, file, is_new) for callee in chosen])
         return as_inferred(results) if chosen and chosen[0].ambiguous else results
 
-    def _call_result(self, callee: Value, arguments: Arguments, file: LoadedFile, is_new: bool) -> Values:
-        if isinstance(callee, Function):
+    def _call_result(self, callee: Value, arguments: Arguments, file: LoadedFile, is_new: bool) -> ValueSet:
+        if isinstance(callee, FunctionValue):
             return self._members.result_of(callee, self._infer_type_arguments(callee, arguments))
         if isinstance(callee, ExternalValue):
             return _external_call_result(callee, arguments, file.language, is_new)
@@ -94,17 +93,17 @@ class CallResolver:
             return signature.result
         return self.operator_result(callee, file.language.call_operator, arguments, file)
 
-    def operator_result(self, receiver: Value, name: str, arguments: Arguments, file: LoadedFile) -> Values:
+    def operator_result(self, receiver: Value, name: str, arguments: Arguments, file: LoadedFile) -> ValueSet:
         operators = _callable_values(self._members.lookup(receiver, name, file))
         return union([self._call_result(operator, arguments, file, False) for operator in operators])
 
     def expected_argument(
-        self, callees: Values, arguments: Arguments, position: int, result: Values, file: LoadedFile
-    ) -> Values:
+        self, callees: ValueSet, arguments: Arguments, position: int, result: ValueSet, file: LoadedFile
+    ) -> ValueSet:
         """Return what a call expects at `position`. `result` is its expected result, which may fix a type variable."""
         expected = []
         for callee in self.choose_overloads(callees, arguments, file.language):
-            functions = [callee] if isinstance(callee, Function) else []
+            functions = [callee] if isinstance(callee, FunctionValue) else []
             if isinstance(callee, TypeOrInstance) and callee.type_level:
                 functions = self.choose_constructors(callee, arguments, file)
             elif not functions and (signature := self.as_callable(callee)) and position < len(signature.parameters):
@@ -112,7 +111,9 @@ class CallResolver:
             expected += [self._parameter_value_at(function, arguments, position, result) for function in functions]
         return union(expected)
 
-    def _parameter_value_at(self, function: Function, arguments: Arguments, position: int, result: Values) -> Values:
+    def _parameter_value_at(
+        self, function: FunctionValue, arguments: Arguments, position: int, result: ValueSet
+    ) -> ValueSet:
         declaration, index = function.entity.declaration, position + function.passes_receiver
         rows = declaration.parameters
         is_variadic = declaration.is_variadic and index >= len(rows) - 1
@@ -133,7 +134,7 @@ class CallResolver:
             return value
         if isinstance(value, Overloads):
             return self.as_callable(value.candidates[0])
-        if isinstance(value, Function):
+        if isinstance(value, FunctionValue):
             declaration = value.entity.declaration
             rows = declaration.parameters or (0,) * len(declaration.parameter_types)
             rows = rows[1:] if value.passes_receiver else rows
@@ -146,16 +147,16 @@ class CallResolver:
             inner = _callable_values(self._classes.member(value, value.entity.file.language.call_operator, value))
         return next(filter(None, map(self.as_callable, inner)), None)
 
-    def takes_lambda(self, function: Function) -> bool:
+    def takes_lambda(self, function: FunctionValue) -> bool:
         """Return whether the function could be called with a lambda as its only argument."""
         declaration = function.entity.declaration
-        if not accepts_arity(function, 1) or not _NON_FUNCTION_TYPES.isdisjoint(declaration.parameter_types[-1:]):
+        if not function.accepts_arity(1) or not _NON_LAMBDA_TYPES.isdisjoint(declaration.parameter_types[-1:]):
             return False
         last_row = declaration.parameters[-1] if declaration.parameters else 0
         formal = self._members.declared_value(function.entity, last_row)
         return not any(isinstance(v, TypeOrInstance) and not v.entity.is_interface for v in formal)
 
-    def _infer_type_arguments(self, function: Function, arguments: Arguments) -> TypeBindings:
+    def _infer_type_arguments(self, function: FunctionValue, arguments: Arguments) -> TypeBindings:
         entity, declaration = function.entity, function.entity.declaration
         bindings: TypeBindings = dict.fromkeys(declaration.type_parameters, ())
         for position, row in enumerate(declaration.parameters):
@@ -181,7 +182,7 @@ class CallResolver:
         bindings = self._infer_type_arguments(chosen[0], arguments)
         return replace(constructed, type_arguments=tuple([bindings.get(name, ()) for name in parameters]))
 
-    def _unify(self, declared: Values, actual: Values, inferred: TypeBindings, depth: int = 0) -> None:
+    def _unify(self, declared: ValueSet, actual: ValueSet, inferred: TypeBindings, depth: int = 0) -> None:
         """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
         for formal in declared if depth <= MAX_TYPE_DEPTH else ():
             if isinstance(formal, TypeVariable) and formal.name != SELF_TYPE:
@@ -193,7 +194,7 @@ class CallResolver:
                     for inner, argument in self._pair_type_arguments(formal, value):
                         self._unify(inner, as_inferred(argument) if value.inferred else argument, inferred, depth + 1)
 
-    def _pair_type_arguments(self, formal: Value, value: Value) -> list[tuple[Values, Values]]:
+    def _pair_type_arguments(self, formal: Value, value: Value) -> list[tuple[ValueSet, ValueSet]]:
         if isinstance(formal, TypeOrInstance) and (base := self._classes.upcast(value, formal.entity)):
             actual_type = value if isinstance(value, TypeOrInstance) and value.entity is formal.entity else base
             return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
@@ -202,11 +203,11 @@ class CallResolver:
         return []
 
 
-def _callable_values(values: Values) -> list[Value]:
-    return [*functions_in(values), *(value for value in values if isinstance(value, CallableType))]
+def _callable_values(values: ValueSet) -> list[Value]:
+    return [*function_values(values), *(value for value in values if isinstance(value, CallableType))]
 
 
-def _external_call_result(callee: ExternalValue, arguments: Arguments, language: Language, is_new: bool) -> Values:
+def _external_call_result(callee: ExternalValue, arguments: Arguments, language: Language, is_new: bool) -> ValueSet:
     """An external function may return the project's own objects, but an external constructor does not."""
     if not language.is_statically_typed:
         return shift_type_level((callee,), -1) if callee.name[:1].isupper() else ()

@@ -11,7 +11,8 @@ from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.generics import substitute, type_variables_in
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import RowEvaluator
-from synapses_graph.resolve.packages import PackageLookup, published_by
+from synapses_graph.resolve.outline_loader import DeclarationRef
+from synapses_graph.resolve.packages import PackageLookup, declarations_under_key
 from synapses_graph.resolve.values import (
     OPAQUE,
     ExternalValue,
@@ -21,24 +22,20 @@ from synapses_graph.resolve.values import (
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
-    functions_in,
+    ValueSet,
+    function_values,
     has_known_value,
-    is_builtin,
     merge_same_name,
     union,
     with_confidence_of,
 )
-from synapses_graph.resolve.workspace import DeclarationRef
 
 MAX_ANCESTORS = 128
 
 
 class Ancestry(Struct, frozen=True):
     bases: tuple[TypeOrInstance, ...] = ()  # The bases of the class's extensions are included.
-    ancestors: tuple[
-        TypeOrInstance, ...
-    ] = ()  # The class is first. Type arguments use the class's own type parameters.
+    ancestors: tuple[TypeOrInstance, ...] = ()  # The class is first. Type arguments use its own type parameters.
     type_parameters: tuple[str, ...] = ()
     has_external_ancestor: bool = False  # An external ancestor may have any member.
     external_ancestors: tuple[str, ...] = ()  # These name the external ancestors that the library stub lacks.
@@ -46,10 +43,10 @@ class Ancestry(Struct, frozen=True):
     external_bases: tuple[str, ...] = ()  # These name the external classes that it inherits from directly.
 
 
-_MemberHit = tuple[TypeOrInstance, Values]  # It pairs an ancestor that has a member with that member's values.
+_MemberHit = tuple[TypeOrInstance, ValueSet]  # It pairs an ancestor that has a member with that member's values.
 _MemberHits = tuple[_MemberHit, ...]
 _NO_ANCESTRY = Ancestry()
-_NO_MEMBER: tuple[_MemberHits, Values] = ((), ())
+_NO_MEMBER: tuple[_MemberHits, ValueSet] = ((), ())
 
 
 class ClassLookup:
@@ -66,9 +63,8 @@ class ClassLookup:
 
     def _compute_ancestry(self, entity: DeclarationRef) -> Ancestry:
         base_values = [value for row in entity.declaration.bases for value in self._evaluate(entity.file, row)]
-        bases = [
-            v for v in base_values if isinstance(v, TypeOrInstance) and v.type_level == 1 and v.entity is not entity
-        ]
+        types = [value for value in base_values if isinstance(value, TypeOrInstance) and value.type_level == 1]
+        bases = [base for base in types if base.entity is not entity]
         parameters = entity.declaration.type_parameters
         if not parameters and not entity.file.language.is_statically_typed:
             parameters = tuple(dict.fromkeys(type_variables_in(tuple(bases))))
@@ -99,15 +95,15 @@ class ClassLookup:
     def _find_extensions(self, own_type: TypeOrInstance) -> list[TypeOrInstance]:
         entity, file = own_type.entity, own_type.entity.file
         key = extension_key(file.language.extension_owner(file.path, entity.declaration.name))
-        in_stub = published_by(file, key) if entity.is_library else []
+        in_stub = declarations_under_key(file, key) if entity.is_library else []
         extensions = []
-        for extension in (*in_stub, *self._packages.published_entities(file.language, key)):
+        for extension in (*in_stub, *self._packages.declarations_for_key(file.language, key)):
             for target in self.types_extended_by(extension):
                 if isinstance(target, TypeOrInstance) and target.entity is entity and extension is not entity:
                     extensions.append(TypeOrInstance(extension, _extension_type_arguments(extension, target, own_type)))
         return extensions
 
-    def types_extended_by(self, extension: DeclarationRef) -> Values:
+    def types_extended_by(self, extension: DeclarationRef) -> ValueSet:
         row = extension.declaration.value
         return self._memo.cached((extension, "extends"), lambda: self._evaluate(extension.file, row), ())
 
@@ -115,7 +111,7 @@ class ClassLookup:
         ancestry = self.ancestry(entity)
         return {*ancestry.external_ancestors, *(base.entity.declaration.name for base in ancestry.bases)}
 
-    def class_of(self, member: DeclarationRef) -> DeclarationRef:
+    def declaring_type(self, member: DeclarationRef) -> DeclarationRef:
         """Return the type that a member belongs to, even if the member is declared in an extension."""
         container = member.parent
         extended = self.types_extended_by(container) if container.declaration.is_extension else ()
@@ -123,7 +119,7 @@ class ClassLookup:
 
     def type_bindings(self, instance: TypeOrInstance) -> TypeBindings:
         parameters, arguments = self.ancestry(instance.entity).type_parameters, instance.type_arguments
-        if len(arguments) > 1 and is_tuple(instance):
+        if len(arguments) > 1 and instance.is_tuple():
             arguments = (union(arguments),)
         return {name: arguments[index] if index < len(arguments) else () for index, name in enumerate(parameters)}
 
@@ -142,7 +138,7 @@ class ClassLookup:
                     return self._apply_type_arguments(candidate, value)
         return None
 
-    def member(self, instance: TypeOrInstance, name: str, receiver: Value, *, skip_own: bool = False) -> Values:
+    def member(self, instance: TypeOrInstance, name: str, receiver: Value, *, skip_own: bool = False) -> ValueSet:
         entity = instance.entity
         key = (entity, name, skip_own)
         hits, missing = self._memo.cached(key, lambda: self._find_in_ancestors(*key), _NO_MEMBER)
@@ -156,11 +152,11 @@ class ClassLookup:
         return merge_same_name(members, may_be_external=inherits and self.ancestry(entity).has_external_ancestor)
 
     def _bind_to_receiver(
-        self, owner: TypeOrInstance, values: Values, instance: TypeOrInstance, receiver: Value
-    ) -> Values:
+        self, owner: TypeOrInstance, values: ValueSet, instance: TypeOrInstance, receiver: Value
+    ) -> ValueSet:
         if owner.type_arguments:
             owner = self._apply_type_arguments(owner, instance)
-        bound: list[Values] = []
+        bound: list[ValueSet] = []
         for value in values:
             if isinstance(value, Member) and value.entity.parent is owner.entity:
                 bound.append((type(value)(value.entity, receiver, owner, inferred=value.inferred),))
@@ -177,7 +173,7 @@ class ClassLookup:
         instance = replace(receiver, type_level=0) if receiver.type_level else receiver
         return {SELF_TYPE: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
 
-    def _find_in_ancestors(self, entity: DeclarationRef, name: str, skip_own: bool) -> tuple[_MemberHits, Values]:
+    def _find_in_ancestors(self, entity: DeclarationRef, name: str, skip_own: bool) -> tuple[_MemberHits, ValueSet]:
         """Return the hits, and the result to use if there are none: OPAQUE if the member may exist, or else nothing."""
         ancestry, language = self.ancestry(entity), entity.file.language
         if language.has_embedding and len(ancestry.lookup_groups) > 1:
@@ -197,8 +193,8 @@ class ClassLookup:
             # A type's own method takes precedence over one in an extension that implements an interface.
             own = [(a, v) for a, v in group_hits if not (a.entity.declaration.is_extension and a.entity.is_interface)]
             preferred = own or group_hits
-            hits += _not_overridden(preferred, hits) if hits else preferred
-            if not language.inherits_overloads or name in language.constructors or not functions_in(hits[0][1]):
+            hits += _drop_overridden_methods(preferred, hits) if hits else preferred
+            if not language.inherits_overloads or name in language.constructors or not function_values(hits[0][1]):
                 break
         return tuple(hits), OPAQUE if may_exist else ()
 
@@ -256,12 +252,12 @@ def _group_with_extensions(ancestors: tuple[TypeOrInstance, ...]) -> list[list[T
     return groups
 
 
-def _not_overridden(inherited: list[_MemberHit], own: list[_MemberHit]) -> _MemberHits:
-    nearer = [function.entity for _, values in own for function in functions_in(values)]
+def _drop_overridden_methods(inherited: list[_MemberHit], own: list[_MemberHit]) -> _MemberHits:
+    nearer = [function.entity for _, values in own for function in function_values(values)]
     return tuple(
         (ancestor, (function,))
         for ancestor, values in inherited
-        for function in functions_in(values)
+        for function in function_values(values)
         if not any(same_signature(entity, function.entity) for entity in nearer)
     )
 
@@ -277,17 +273,13 @@ def same_signature(method: DeclarationRef, other: DeclarationRef) -> bool:
 
 def _extension_type_arguments(
     extension: DeclarationRef, target: TypeOrInstance, own_type: TypeOrInstance
-) -> tuple[Values, ...]:
+) -> tuple[ValueSet, ...]:
     """Express an extension's type parameters in terms of those of the type that it extends."""
     if not any(target.type_arguments):
         return own_type.type_arguments
     pairs = zip(target.type_arguments, own_type.type_arguments, strict=False)
     by_name = {value.name: actual for formal, actual in pairs for value in formal if isinstance(value, TypeVariable)}
     return tuple(by_name.get(name, ()) for name in extension.declaration.type_parameters)
-
-
-def is_tuple(instance: TypeOrInstance) -> bool:
-    return is_builtin(instance, instance.entity.file.language.tuple_type)
 
 
 def _is_marker_base(entity: DeclarationRef) -> bool:

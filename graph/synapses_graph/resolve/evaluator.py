@@ -9,68 +9,68 @@ from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Expr, Op
 from synapses_graph.languages.language import Module
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.calls import CallResolver
-from synapses_graph.resolve.classes import ClassLookup, is_tuple
+from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
+from synapses_graph.resolve.outline_loader import FactStore, LoadedFile, OutlineLoader
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
     CallableType,
     ExternalValue,
-    Function,
+    FunctionValue,
     Namespace,
     Overloads,
     SuperValue,
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     Variable,
     as_ambiguous,
     as_inferred,
-    functions_in,
+    entity_value,
+    function_values,
     has_known_value,
     is_fully_external,
     merge_same_name,
     shift_type_level,
     union,
-    value_of_entity,
     with_confidence_of,
 )
-from synapses_graph.resolve.workspace import LoadedFile, Workspace
 
-Operands = tuple[int, ...]
+OperandRows = tuple[int, ...]
 
 
 class Resolver:
     """The lookups and caches that all files of one linking run share."""
 
-    def __init__(self, workspace: Workspace, memo: ResolverCache) -> None:
-        self.workspace = workspace
-        self.memo = memo
-        self.modules = ModuleLookup(workspace, memo, self._outline_referents)
-        self.packages = PackageLookup(workspace, memo, self.modules)
+    def __init__(self, store: FactStore, root_name: str) -> None:
+        self.memo = memo = ResolverCache()
+        self.loader = loader = OutlineLoader(store, memo, root_name)
+        self.modules = ModuleLookup(loader, memo, self._outline_referents)
+        self.packages = PackageLookup(loader, memo, self.modules)
         self.classes = ClassLookup(memo, self.packages, self._outline_referents, self._evaluate_outline_row)
         self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row)
         self.calls = CallResolver(self.classes, self.members)
-        self.global_imports = GlobalImports(workspace, memo, self.packages, self.members)
+        self.global_imports = GlobalImports(loader, memo, self.packages, self.members)
 
-    def _outline_referents(self, file: LoadedFile, row: int) -> Values:
+    def _outline_referents(self, file: LoadedFile, row: int) -> ValueSet:
         return Evaluator(self, file, file.outline.expressions).referents(row)
 
-    def _evaluate_outline_row(self, file: LoadedFile, row: int) -> Values:
+    def _evaluate_outline_row(self, file: LoadedFile, row: int) -> ValueSet:
         return Evaluator(self, file, file.outline.expressions).evaluate(row)
 
 
-class _LazyArguments(Sequence[Values]):
+class _LazyArguments(Sequence[ValueSet]):
     """A call's arguments, each evaluated only on access, because most calls never need them."""
 
     __slots__ = ("_evaluator", "_rows")
 
-    def __init__(self, evaluator: "Evaluator", rows: Operands) -> None:
+    def __init__(self, evaluator: "Evaluator", rows: OperandRows) -> None:
         self._evaluator = evaluator
         self._rows = rows
 
@@ -88,9 +88,9 @@ class Evaluator:
         self._resolver = resolver
         self._file = file
         self._rows = rows
-        self._referents_by_row: dict[int, Values] = {0: ()}
+        self._referents_by_row: dict[int, ValueSet] = {0: ()}
 
-    def referents(self, row: int) -> Values:
+    def referents(self, row: int) -> ValueSet:
         """Return what an expression refers to. Unlike `evaluate`, do not replace variables by their values."""
         values = self._referents_by_row.get(row)
         if values is None:
@@ -98,13 +98,13 @@ class Evaluator:
             values = self._referents_by_row[row] = _EVALUATOR_BY_OP[op](self, name, number, operands)
         return values
 
-    def evaluate(self, row: int) -> Values:
-        return self._resolver.members.read_variables(self.referents(row))
+    def evaluate(self, row: int) -> ValueSet:
+        return self._resolver.members.variables_to_values(self.referents(row))
 
-    def lazy_arguments(self, rows: Operands) -> Sequence[Values]:
+    def lazy_arguments(self, rows: OperandRows) -> Sequence[ValueSet]:
         return _LazyArguments(self, rows) if rows else ()
 
-    def _evaluate_non_generic(self, row: int) -> Values:
+    def _evaluate_non_generic(self, row: int) -> ValueSet:
         """If a generic and a non-generic type share a name, the bare name means the non-generic one."""
         values = self.evaluate(row)
         if len(values) > 1 and self._rows[row][0] in (Op.LOOKUP, Op.MEMBER) and self._file.language.is_statically_typed:
@@ -113,37 +113,35 @@ class Evaluator:
 
     # Each operation of `Op` has an `_eval_*` method, which is found by its name.
 
-    def _eval_unknown(self, _name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_unknown(self, _name: str, _number: int, _operands: OperandRows) -> ValueSet:
         return ()
 
     _eval_call_site = _eval_unknown
 
-    def _eval_symbol(self, _name: str, number: int, _operands: Operands) -> Values:
-        return (value_of_entity(self._file.entity(number)),)
+    def _eval_symbol(self, _name: str, number: int, _operands: OperandRows) -> ValueSet:
+        return (entity_value(self._file.entity(number)),)
 
-    def _eval_name(self, name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_name(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
         return self._resolver.modules.lookup_free_name(self._file, name)
 
-    def _eval_module(self, name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_module(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
         values = self._resolver.modules.resolve_import(self._file, name)
         return as_ambiguous(values) if any(type(v) is Namespace and v.module.is_ambiguous for v in values) else values
 
-    def _eval_package(self, name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_package(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
         if self._file.file_id is None:  # A project's own `List` must not replace the library stub's.
             return ()
         if not name.startswith(SHARED_IMPORTS_PREFIX):
             return (Namespace(Module((), package=name)),)
-        return self._resolver.global_imports.search_path_for(self._file, name)
+        return self._resolver.global_imports.scopes_imported_into(self._file, name)
 
-    def _eval_builtin(self, name: str, _number: int, _operands: Operands) -> Values:
+    def _eval_builtin(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
         return self._resolver.modules.lookup_in_library(self._file.language, name)
 
-    def _eval_search_path(self, _name: str, _number: int, operands: Operands) -> Values:
-        return tuple(
-            [entry for operand in operands for entry in self.evaluate(operand) if type(entry) is not ExternalValue]
-        )
+    def _eval_search_path(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+        return tuple([entry for row in operands for entry in self.evaluate(row) if type(entry) is not ExternalValue])
 
-    def _eval_lookup(self, name: str, types_only: int, operands: Operands) -> Values:
+    def _eval_lookup(self, name: str, types_only: int, operands: OperandRows) -> ValueSet:
         resolver, file, may_be_shadowed = self._resolver, self._file, False
         for entry in self.referents(operands[0]):
             if isinstance(entry, Namespace) and entry.module.package is not None:
@@ -159,49 +157,49 @@ class Evaluator:
         if len(operands) == 1:
             return resolver.modules.lookup_free_name(file, name)
         fallback = self.referents(operands[1])
-        functions = functions_in(fallback) if file.language.wildcards_shadow else []
-        return as_ambiguous(functions) if functions and self._searches_external_module(operands[0]) else fallback
+        functions = function_values(fallback) if file.language.wildcards_shadow else []
+        return as_ambiguous(functions) if functions and self._has_external_wildcard(operands[0]) else fallback
 
-    def _searches_external_module(self, search_path: int) -> bool:
+    def _has_external_wildcard(self, search_path: int) -> bool:
         """Return whether a search path has a dependency's module, whose names are unknown. An enum does not count."""
         op, _, _, operands = self._rows[search_path]
         if op == Op.SEARCH_PATH:
-            return any(map(self._searches_external_module, operands))
+            return any(map(self._has_external_wildcard, operands))
         external = [v for v in self.evaluate(search_path) if type(v) is ExternalValue and not v.in_library_stub]
         return any(self._file.language.could_be_namespace(value.name) for value in external)
 
-    def _eval_member(self, name: str, _number: int, operands: Operands) -> Values:
+    def _eval_member(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
         receivers, members = self._evaluate_non_generic(operands[0]), self._resolver.members
         if len(receivers) == 1:
             return members.lookup(receivers[0], name, self._file)
         return union([members.lookup(receiver, name, self._file) for receiver in receivers])
 
-    def _eval_call(self, _name: str, is_new: int, operands: Operands) -> Values:
+    def _eval_call(self, _name: str, is_new: int, operands: OperandRows) -> ValueSet:
         callees, arguments = self.callees(operands[0]), self.lazy_arguments(operands[1:])
         return self._resolver.calls.call_results(callees, arguments, self._file, is_new=bool(is_new))
 
-    def callees(self, row: int) -> Values:
+    def callees(self, row: int) -> ValueSet:
         """Evaluate a callee. An interface that shares its name with a value or a function is not the one called."""
         values = self._evaluate_non_generic(row)
         if len(values) > 1 and self._rows[row][0] != Op.INFERRED:
             return tuple([value for value in values if not _is_uncallable_type(value, values)])
         return values
 
-    def _eval_expected_argument(self, _name: str, position: int, operands: Operands) -> Values:
+    def _eval_expected_argument(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
         callees, result = self.callees(operands[0]), self.evaluate(operands[1])
         arguments = self.lazy_arguments(operands[2:])
         return self._resolver.calls.expected_argument(callees, arguments, position, result, self._file)
 
-    def _eval_parameter(self, _name: str, position: int, operands: Operands) -> Values:
+    def _eval_parameter(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
         callables = filter(None, map(self._resolver.calls.as_callable, self.evaluate(operands[0])))
         return union([c.parameters[position] for c in callables if position < len(c.parameters)])
 
-    def _eval_index(self, _name: str, _number: int, operands: Operands) -> Values:
-        results: list[Values] = []
+    def _eval_index(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+        results: list[ValueSet] = []
         subjects = self.referents(operands[0])
         for subject in _filter_by_generic_arity(subjects, len(operands) - 1) if len(subjects) > 1 else subjects:
             parameters = subject.entity.declaration.type_parameters if isinstance(subject, Variable) else ()
-            for value in self._resolver.members.read_variables((subject,)):
+            for value in self._resolver.members.variables_to_values((subject,)):
                 if parameters:  # The subject is a generic type alias.
                     bindings = dict(zip(parameters, self._instances_of_types(operands[1:]), strict=False))
                     results.append(substitute((value,), bindings))
@@ -209,8 +207,8 @@ class Evaluator:
                     results.append(self._index_value(value, operands[1:]))
         return union(results)
 
-    def _index_value(self, subject: Value, arguments: Operands) -> Values:
-        if isinstance(subject, Function):
+    def _index_value(self, subject: Value, arguments: OperandRows) -> ValueSet:
+        if isinstance(subject, FunctionValue):
             return (replace(subject, type_arguments=self._instances_of_types(arguments)),)
         if isinstance(subject, Overloads):
             types = self._instances_of_types(arguments)
@@ -227,31 +225,31 @@ class Evaluator:
             return (replace(subject, type_arguments=self._instances_of_types(arguments)),)
         return (subject,)
 
-    def _instances_of_types(self, rows: Operands) -> tuple[Values, ...]:
+    def _instances_of_types(self, rows: OperandRows) -> tuple[ValueSet, ...]:
         return tuple([shift_type_level(self._evaluate_non_generic(row), -1) for row in rows])
 
-    def _eval_tuple_item(self, _name: str, number: int, operands: Operands) -> Values:
+    def _eval_tuple_item(self, _name: str, number: int, operands: OperandRows) -> ValueSet:
         results = []
         for subject in self.evaluate(operands[0]):
-            if isinstance(subject, TypeOrInstance) and len(subject.type_arguments) > 1 and is_tuple(subject):
+            if isinstance(subject, TypeOrInstance) and len(subject.type_arguments) > 1 and subject.is_tuple():
                 item = subject.type_arguments[number] if number < len(subject.type_arguments) else ()
                 results.append(as_inferred(item) if subject.inferred else item)
         return union(results) if results else self.evaluate(operands[1])
 
-    def _eval_instance(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_instance(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return shift_type_level(self._evaluate_non_generic(operands[0]), -1)
 
-    def _eval_type_of(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_type_of(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return shift_type_level(self.evaluate(operands[0]), 1)
 
-    def _eval_either(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_either(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return union([self.referents(operand) for operand in operands])
 
-    def _eval_all(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_all(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return merge_same_name([value for operand in operands for value in self.referents(operand)])
 
-    def _eval_first(self, _name: str, _number: int, operands: Operands) -> Values:
-        fallback: Values = ()
+    def _eval_first(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+        fallback: ValueSet = ()
         for values in map(self.evaluate, operands):
             if values == UNKNOWN_EXTERNAL:
                 fallback = values
@@ -259,23 +257,23 @@ class Evaluator:
                 return values
         return fallback
 
-    def _eval_value_of(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_value_of(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return self._evaluate_non_generic(operands[0])
 
-    def _eval_ambiguous(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_ambiguous(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return as_ambiguous(self.referents(operands[0]))
 
-    def _eval_inferred(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_inferred(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return as_inferred(self.evaluate(operands[0]))
 
-    def _eval_type_parameter(self, name: str, _number: int, operands: Operands) -> Values:
+    def _eval_type_parameter(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
         return (TypeVariable(name, union(self._instances_of_types(operands)), type_level=1),)
 
-    def _eval_function_type(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_function_type(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         result, *parameters = self._instances_of_types(operands)
         return (CallableType(result, tuple(parameters), type_level=1),)
 
-    def _eval_super(self, _name: str, _number: int, operands: Operands) -> Values:
+    def _eval_super(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         classes = [value.entity for value in self.evaluate(operands[0]) if isinstance(value, TypeOrInstance)]
         return tuple(SuperValue(subclass, receiver) for subclass in classes for receiver in self.evaluate(operands[1]))
 
@@ -286,19 +284,19 @@ def _is_type(value: Value) -> bool:
     return bool(value.type_level) or isinstance(value, Namespace)
 
 
-def _is_uncallable_type(value: Value, same_name: Values) -> bool:
+def _is_uncallable_type(value: Value, same_name: ValueSet) -> bool:
     if not isinstance(value, TypeOrInstance) or not value.type_level:
         return False
-    return value.entity.is_interface or any(type(v) in (Function, Overloads) for v in same_name)
+    return value.entity.is_interface or any(type(v) in (FunctionValue, Overloads) for v in same_name)
 
 
-def _filter_by_generic_arity(values: Values, count: int) -> Values:
+def _filter_by_generic_arity(values: ValueSet, count: int) -> ValueSet:
     """Among types that differ only in their number of type parameters, keep those that have `count` of them."""
     types = [value for value in values if isinstance(value, TypeOrInstance) and value.type_level]
     fitting = [value for value in types if len(value.entity.declaration.type_parameters) == count]
     return tuple([value for value in values if value in fitting or value not in types]) if fitting else values
 
 
-_EVALUATOR_BY_OP: dict[int, Callable[[Evaluator, str, int, Operands], Values]] = {
+_EVALUATOR_BY_OP: dict[int, Callable[[Evaluator, str, int, OperandRows], ValueSet]] = {
     number: getattr(Evaluator, f"_eval_{name.lower()}") for name, number in vars(Op).items() if name.isupper()
 }

@@ -10,7 +10,7 @@ from synapses_graph.resolve.values import (
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     as_inferred,
     shift_type_level,
     union,
@@ -20,7 +20,7 @@ from synapses_graph.resolve.values import (
 MAX_TYPE_DEPTH = 5
 
 
-def substitute(values: Values, bindings: TypeBindings, depth: int = 0) -> Values:
+def substitute(values: ValueSet, bindings: TypeBindings, depth: int = 0) -> ValueSet:
     if not bindings:
         return values
     if depth > MAX_TYPE_DEPTH:
@@ -28,7 +28,7 @@ def substitute(values: Values, bindings: TypeBindings, depth: int = 0) -> Values
     return union([_substitute_one(value, bindings, depth) for value in values])
 
 
-def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> Values:
+def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> ValueSet:
     if isinstance(value, TypeVariable) and value.name in bindings:
         actual = bindings[value.name] or substitute(value.bound, bindings, depth + 1)
         actual = shift_type_level(actual, value.type_level) if value.type_level else actual
@@ -44,7 +44,7 @@ def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> Values:
     return (value,)
 
 
-def type_variables_in(values: Values) -> list[str]:
+def type_variables_in(values: ValueSet) -> list[str]:
     names = []
     for value in values:
         if isinstance(value, TypeVariable) and value.name != SELF_TYPE:

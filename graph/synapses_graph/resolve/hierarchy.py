@@ -6,8 +6,8 @@ from synapses_graph.languages.facts import interface_key
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
-from synapses_graph.resolve.values import Member, Overloads, TypeOrInstance, Value, functions_in
-from synapses_graph.resolve.workspace import DeclarationRef
+from synapses_graph.resolve.outline_loader import DeclarationRef
+from synapses_graph.resolve.values import Member, Overloads, TypeOrInstance, Value, function_values
 
 EdgeTarget = tuple[EdgeKind, DeclarationRef, Confidence]
 
@@ -24,7 +24,7 @@ class HierarchyEdges:
 
     def edges_from(self, entity: DeclarationRef) -> Iterator[EdgeTarget]:
         declaration = entity.declaration
-        owner = self._classes.class_of(entity) if declaration.parent < 0 else None
+        owner = self._classes.declaring_type(entity) if declaration.parent < 0 else None
         if owner and owner not in (entity.parent, entity.parent.parent):
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
         if declaration.kind in CLASS_KINDS or declaration.is_nominal:
@@ -36,7 +36,7 @@ class HierarchyEdges:
             yield from self._method_edges(entity)
 
     def _method_edges(self, method: DeclarationRef) -> Iterator[EdgeTarget]:
-        language, name, owner = method.file.language, method.declaration.name, self._classes.class_of(method)
+        language, name, owner = method.file.language, method.declaration.name, self._classes.declaring_type(method)
         same_name = self._matching_members(method, TypeOrInstance(owner)) if language.has_includes else []
         if method.declaration.is_prototype and any(not other.entity.declaration.is_prototype for other in same_name):
             return  # Calls and overrides go to the definition, and not to its prototype.
@@ -63,7 +63,7 @@ class HierarchyEdges:
         """Return the members of `base` with this method's name and kind, and its parameter types if those matter."""
         values: list[Value] = []
         for value in self._classes.member(base, method.declaration.name, base):
-            values += functions_in([value]) if isinstance(value, Overloads) else [value]
+            values += function_values([value]) if isinstance(value, Overloads) else [value]
         members = [v for v in values if isinstance(v, Member) and v.entity.declaration.kind is method.declaration.kind]
         if not method.file.language.has_overloads or not method.file.language.extensions_share_bases:
             return members
@@ -81,14 +81,13 @@ class HierarchyEdges:
         satisfied: dict[DeclarationRef, TypeOrInstance | None] = {}
         keys = sorted(own)
         for key in keys:
-            for interface in self._packages.published_entities(language, interface_key(key)):
+            for interface in self._packages.declarations_for_key(language, interface_key(key)):
                 if interface not in satisfied:
                     required = self._method_set(interface)
                     fits = all(name in own and _satisfies_method(own[name], required[name]) for name in required)
                     embeds_external = bool(self._classes.ancestry(interface).external_ancestors)
-                    satisfied[interface] = (
-                        TypeOrInstance(interface, inferred=embeds_external) if fits and required else None
-                    )
+                    base = TypeOrInstance(interface, inferred=embeds_external)
+                    satisfied[interface] = base if fits and required else None
                     if fits:  # An interface that only embeds others is published under the name of one of them.
                         keys.append(interface.declaration.name)
         return tuple(filter(None, satisfied.values()))
@@ -98,7 +97,7 @@ class HierarchyEdges:
             instance = TypeOrInstance(entity)
             ancestors = self._classes.ancestry(entity).ancestors
             names = {name for ancestor in ancestors for name in ancestor.entity.declaration.members or ()}
-            members = {name: functions_in(self._classes.member(instance, name, instance)) for name in sorted(names)}
+            members = {name: function_values(self._classes.member(instance, name, instance)) for name in sorted(names)}
             return {name: functions[0].entity for name, functions in members.items() if functions}
 
         return self._memo.cached((entity, "methods"), collect, {})

@@ -10,27 +10,27 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import Body, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
-from synapses_graph.resolve.argument_dependent_lookup import with_associated_functions
+from synapses_graph.resolve.argument_dependent_lookup import add_argument_dependent_overloads
 from synapses_graph.resolve.calls import Arguments
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
-from synapses_graph.resolve.memo import ResolverCache, TooDeepError
+from synapses_graph.resolve.memo import TooDeepError
+from synapses_graph.resolve.outline_loader import FactStore, LoadedFile
 from synapses_graph.resolve.values import (
-    Function,
+    FunctionValue,
     Member,
     Namespace,
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     Variable,
-    functions_in,
+    function_values,
     merge_same_name,
-    type_name_of,
+    value_type_name,
 )
-from synapses_graph.resolve.workspace import FactStore, LoadedFile, Workspace
 
-# This allows memo.MAX_DEPTH nested queries of MAX_OUTLINE_EXPR_DEPTH levels each, at a few frames per level.
+# This allows MAX_RESOLUTION_DEPTH nested queries of MAX_OUTLINE_EXPR_DEPTH levels each, at a few frames per level.
 _RECURSION_LIMIT = 12_000
 # This many results take about 250 MB with their outlines. Clearing them bounds a worker's memory and changes no edge.
 _MAX_CACHED_RESULTS = 150_000
@@ -49,19 +49,15 @@ class Linker:
     def __init__(self, store: FactStore, root_name: str) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._store, self._root_name = store, root_name
-        self._resolver = self._new_resolver()
+        self._resolver = Resolver(store, root_name)
         self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
-
-    def _new_resolver(self) -> Resolver:
-        memo = ResolverCache()
-        return Resolver(Workspace(self._store, memo, self._root_name), memo)
 
     def link(self, path: str, body: Body) -> LinkResult:
         if len(self._resolver.memo) > _MAX_CACHED_RESULTS:
-            self._resolver = self._new_resolver()
+            self._resolver = Resolver(self._store, self._root_name)
             gc.collect()  # The old resolver's objects form reference cycles.
         self.reads = self._resolver.memo.begin_file()
-        file = self._resolver.workspace.load_file(path)
+        file = self._resolver.loader.load_file(path)
         if file is None or file.file_id is None:
             return LinkResult()
         return _FileLinker(self._resolver, file, body, symbol_key(file.file_id)).run()
@@ -128,17 +124,17 @@ class _FileLinker:
             referents = self._evaluator.referents(name_row)
             if kind is not EdgeKind.CALLS:
                 named = [(kind, entity, confidence) for _, entity, confidence in self._reference_targets(referents)]
-                return [*named, *self._receiver_targets(name_row)], ""
+                return [*named, *self._receiver_references(name_row)], ""
             called = [target for target in self._call_targets(row, arguments) if target[1].symbol_key is not None]
             if needs_lambda:
-                called = [target for target in called if self._resolver.calls.takes_lambda(Function(target[1]))]
+                called = [target for target in called if self._resolver.calls.takes_lambda(FunctionValue(target[1]))]
             variables = tuple([value for value in referents if isinstance(value, Variable)])
             for _, variable, confidence in self._reference_targets(variables):
                 # A top-level variable that holds an unknown function, such as a wrapper's result, is itself the callee.
                 is_value = variable.declaration.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION)
                 is_callee = is_value and not called and not variable.declaration.parent
                 targets.append((EdgeKind.CALLS if is_callee else EdgeKind.REFERENCES, variable, confidence))
-            targets += [*called, *self._receiver_targets(name_row)]
+            targets += [*called, *self._receiver_references(name_row)]
             if referents:
                 return targets, ""
         return targets, name.removesuffix("()") if kind is EdgeKind.CALLS and op in _OPS_WITH_A_NAME else ""
@@ -147,7 +143,7 @@ class _FileLinker:
         op, name, _, operands = self._body.expressions[row]
         referents = self._evaluator.referents(row)
         if self._file.language.is_statically_typed:
-            defined = [v for v in (*referents, *functions_in(referents)) if isinstance(v, TypeOrInstance | Member)]
+            defined = [v for v in (*referents, *function_values(referents)) if isinstance(v, TypeOrInstance | Member)]
             if defined:
                 return [(EdgeKind.IMPORTS, v.entity.file.entity(0), _confidence(v)) for v in defined]
         modules = [value for value in referents if isinstance(value, Namespace)]
@@ -163,7 +159,7 @@ class _FileLinker:
         module = imported.module
         key = None if module.package is None else package_key(module.package)
         used = [file for file in self._used_files if key in file.outline.published]
-        return used or [file for path in module.paths if (file := self._resolver.workspace.load_file(path))]
+        return used or [file for path in module.paths if (file := self._resolver.loader.load_file(path))]
 
     def _call_targets(self, row: int, arguments: Arguments | None) -> list[EdgeTarget]:
         language = self._file.language
@@ -172,17 +168,17 @@ class _FileLinker:
         candidates = implemented or self._evaluator.callees(row)
         if arguments and language.has_argument_dependent_lookup and self._body.expressions[row][0] == Op.LOOKUP:
             name = self._body.expressions[row][1]
-            candidates = with_associated_functions(self._resolver, self._file, name, candidates, arguments)
+            candidates = add_argument_dependent_overloads(self._resolver, self._file, name, candidates, arguments)
         callees = self._resolver.calls.choose_overloads(candidates, arguments, language)
         is_one_of_many = sum(not callee.ambiguous and not isinstance(callee, Namespace) for callee in callees) > 1
         targets = (self._callee_targets(callee, arguments, _confidence(callee, is_one_of_many)) for callee in callees)
         return list(chain.from_iterable(targets))
 
-    def _find_trait_implementation(self, row: int, arguments: Arguments) -> Values:
+    def _find_trait_implementation(self, row: int, arguments: Arguments) -> ValueSet:
         """Resolve a call like `Read::read(file)` to the method with which the argument's type implements the trait."""
         op, name, _, operands = self._body.expressions[row]
         types = [v for v in self._evaluator.evaluate(operands[0]) if v.type_level] if op == Op.MEMBER else []
-        interface, classes = type_name_of(types[0]) if types else "", self._resolver.classes
+        interface, classes = value_type_name(types[0]) if types else "", self._resolver.classes
         receiver = next(iter(arguments[0]), None) if interface else None
         # A library type has implementations of its own, which the stub does not show.
         if not isinstance(receiver, TypeOrInstance) or receiver.entity.is_library:
@@ -200,15 +196,15 @@ class _FileLinker:
             callee, confidence = callee.bound[0], Confidence.LIKELY
         elif isinstance(callee, TypeOrInstance | TypeVariable) and not callee.type_level:
             operators = resolver.members.lookup(callee, file.language.call_operator, file)
-            chosen = functions_in(resolver.calls.choose_overloads(operators, arguments, file.language))
+            chosen = function_values(resolver.calls.choose_overloads(operators, arguments, file.language))
             return [(EdgeKind.CALLS, operator.entity, max(confidence, _confidence(operator))) for operator in chosen]
-        if not isinstance(callee, Function | TypeOrInstance) or callee.entity.symbol_key is None:
+        if not isinstance(callee, FunctionValue | TypeOrInstance) or callee.entity.symbol_key is None:
             return []
-        constructors = (
-            resolver.calls.choose_constructors(callee, arguments, file) if isinstance(callee, TypeOrInstance) else []
-        )
+        if isinstance(callee, FunctionValue):
+            return [(EdgeKind.CALLS, callee.entity, confidence)]
+        constructors = resolver.calls.choose_constructors(callee, arguments, file)
         in_project = [f for f in constructors if f.entity.symbol_key is not None]
-        own = [f for f in in_project if resolver.classes.class_of(f.entity) is callee.entity]
+        own = [f for f in in_project if resolver.classes.declaring_type(f.entity) is callee.entity]
         # The call edge goes to the class's own constructor, or else to the class. The other gets a reference edge.
         if own:
             calls = [(EdgeKind.CALLS, f.entity, max(confidence, _confidence(f))) for f in own]
@@ -217,7 +213,7 @@ class _FileLinker:
         references = [(EdgeKind.REFERENCES, f.entity, confidence) for f in inherited]
         return [(EdgeKind.CALLS, callee.entity, confidence), *references]
 
-    def _receiver_targets(self, row: int) -> list[EdgeTarget]:
+    def _receiver_references(self, row: int) -> list[EdgeTarget]:
         """Return references to the receivers of a chain, since `Order.objects.first()` uses `objects` and `Order`."""
         targets: list[EdgeTarget] = []
         op, _, _, operands = self._body.expressions[row]
@@ -228,11 +224,11 @@ class _FileLinker:
                 targets += self._reference_targets(self._evaluator.referents(row))
         return targets
 
-    def _reference_targets(self, referents: Values) -> list[EdgeTarget]:
+    def _reference_targets(self, referents: ValueSet) -> list[EdgeTarget]:
         """A reference has no arguments to choose an overload by, so it points to all of them."""
         if not referents:
             return []
-        functions = functions_in(referents)
+        functions = function_values(referents)
         defined = [f for f in functions if not f.entity.declaration.is_prototype]
         others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, TypeOrInstance) and v.type_level)]
         symbols: list[Member | TypeOrInstance] = [*(defined or functions), *others]

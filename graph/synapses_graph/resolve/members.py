@@ -8,13 +8,14 @@ from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup, RowEvaluator
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     OPAQUE,
     UNKNOWN_EXTERNAL,
     ExternalValue,
-    Function,
-    ImportAlias,
+    FunctionValue,
+    GlobalUsingAlias,
     Member,
     Namespace,
     Overloads,
@@ -23,18 +24,17 @@ from synapses_graph.resolve.values import (
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     Variable,
     as_ambiguous,
     as_inferred,
-    functions_in,
+    function_values,
     has_known_value,
     is_fully_external,
     merge_same_name,
     union,
     with_confidence_of,
 )
-from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile
 
 # `Pin<Box<Guard<T>>>` takes three steps. The limit is needed because a type may dereference to itself.
 _MAX_DEREF_STEPS = 5
@@ -55,11 +55,11 @@ class MemberLookup:
         self._classes = classes
         self._evaluate = evaluate
 
-    def declared_value(self, entity: DeclarationRef, row: int) -> Values:
+    def declared_value(self, entity: DeclarationRef, row: int) -> ValueSet:
         """Evaluate one row of a declaration, such as its value, its result or a parameter."""
         return self._memo.cached((entity, row), lambda: self._evaluate(entity.file, row), ()) if row else ()
 
-    def value_for_receiver(self, member: Member, row: int, inferred_types: TypeBindings | None = None) -> Values:
+    def value_for_receiver(self, member: Member, row: int, inferred_types: TypeBindings | None = None) -> ValueSet:
         """Evaluate one row of a member's declaration, with the receiver's type arguments substituted."""
         values = self.declared_value(member.entity, row)
         if values:
@@ -71,21 +71,21 @@ class MemberLookup:
             values = substitute(values, bindings)
         return as_inferred(values) if member.inferred else values
 
-    def result_of(self, member: Member, inferred_types: TypeBindings | None = None) -> Values:
+    def result_of(self, member: Member, inferred_types: TypeBindings | None = None) -> ValueSet:
         """Return what a variable holds or a function returns."""
         return self.value_for_receiver(member, member.entity.declaration.value, inferred_types)
 
-    def read_variables(self, values: Values) -> Values:
+    def variables_to_values(self, values: ValueSet) -> ValueSet:
         for value in values:
             if type(value) is Variable:
                 return union([self._variable_value(v) if type(v) is Variable else (v,) for v in values])
         return values
 
-    def _variable_value(self, variable: Variable) -> Values:
+    def _variable_value(self, variable: Variable) -> ValueSet:
         values = self.result_of(variable)
         return (TypeOrInstance(variable.entity), *values) if variable.entity.declaration.members else values
 
-    def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+    def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         members = self.lookup_declared(receiver, name, from_file)
         if from_file.language.is_statically_typed and not isinstance(receiver, Namespace | SuperValue):
             members = self._with_implicit_members(members, receiver, name, from_file)
@@ -93,15 +93,15 @@ class MemberLookup:
             members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
         return with_confidence_of(receiver, members)
 
-    def _lookup_on_wrapped_type(self, wrapped: Values, name: str, from_file: LoadedFile) -> Values:
+    def _lookup_on_wrapped_type(self, wrapped: ValueSet, name: str, from_file: LoadedFile) -> ValueSet:
         """An external `Lazy<Db>` has the members of `Db`, but `List<Db>` does not, so the members are only guesses."""
         if name == ".0":  # This is the field of a Rust tuple struct, such as `State<Db>`.
             return as_inferred(wrapped)
         members = [member for value in wrapped for member in self.lookup(value, name, from_file)]
-        methods = [function for function in functions_in(members) if not function.entity.is_library]
+        methods = [function for function in function_values(members) if not function.entity.is_library]
         return as_ambiguous(methods) or as_inferred(tuple([value for value in members if isinstance(value, Variable)]))
 
-    def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+    def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         language = from_file.language
         if isinstance(receiver, TypeOrInstance):
             is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
@@ -114,7 +114,7 @@ class MemberLookup:
                 return self._modules.lookup_in_module(language, module, name)
             members = self._packages.member(from_file, module.package, name)
             return members or (self._modules.lookup_in_library(language, name) if language.has_open_packages else ())
-        if isinstance(receiver, ImportAlias):
+        if isinstance(receiver, GlobalUsingAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, SuperValue):
             subclass = self._classes.ancestry(receiver.subclass).ancestors[:1]
@@ -126,11 +126,11 @@ class MemberLookup:
                 return self._modules.lookup_in_stdlib_namespace(language, name)
             has_project_types = receiver.has_project_type_arguments
             return (ExternalValue(name, False, has_project_types, type_level=1),) if receiver.type_level else OPAQUE
-        if isinstance(receiver, Function) and receiver.entity.member_row(name) is not None:
+        if isinstance(receiver, FunctionValue) and receiver.entity.member_row(name) is not None:
             return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
         return ()
 
-    def _lookup_on_bounds(self, receiver: TypeVariable, bounds: Values, name: str) -> Values:
+    def _lookup_on_bounds(self, receiver: TypeVariable, bounds: ValueSet, name: str) -> ValueSet:
         members = []
         for bound in bounds:
             if isinstance(bound, TypeOrInstance):
@@ -141,57 +141,57 @@ class MemberLookup:
                 members.append(OPAQUE)
         return members[0] if len(members) == 1 else union([f for f in members if has_known_value(f)] or members)
 
-    def _with_implicit_members(self, members: Values, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+    def _with_implicit_members(self, members: ValueSet, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         """Add the members that a type gets from the root type, by dereferencing, or from extensions."""
         language = from_file.language
         is_declared = has_known_value(members) and not isinstance(receiver, ExternalValue)
-        if is_declared and language.deref_method and _is_forwarding_method(receiver, members):
+        if is_declared and language.deref_method and _is_impl_on_library_wrapper(receiver, members):
             members = self._lookup_via_deref(receiver, name, from_file) or members
         elif not is_declared and (implicit := self._lookup_implicit(receiver, name, from_file)):
             members, is_declared = implicit, True
-        if language.has_extension_methods and not receiver.type_level and (functions_in(members) or not is_declared):
-            extensions = self._packages.published_entities(language, package_key(ANY_TYPE, name))
+        if language.has_extension_methods and not receiver.type_level and (function_values(members) or not is_declared):
+            extensions = self._packages.declarations_for_key(language, package_key(ANY_TYPE, name))
             if extensions:
                 is_open = any(not is_declared or (isinstance(v, Overloads) and v.may_be_external) for v in members)
-                return (Overloads((*functions_in(members), *(Function(e, receiver) for e in extensions)), is_open),)
+                candidates = function_values(members) + [FunctionValue(extension, receiver) for extension in extensions]
+                return (Overloads(tuple(candidates), is_open),)
         return UNKNOWN_EXTERNAL if members == OPAQUE and is_fully_external((receiver,)) else members
 
-    def _lookup_implicit(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+    def _lookup_implicit(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         language = from_file.language
         external_name = receiver.name if isinstance(receiver, ExternalValue) else ""
         if members := self._lookup_in_extensions(receiver, external_name, name, from_file):
             return members
         if language.root_type and isinstance(receiver, TypeOrInstance | TypeVariable | ExternalValue):
             for root in self._modules.lookup_in_library(language, language.root_type):
-                if isinstance(root, TypeOrInstance) and has_known_value(
-                    members := self._classes.member(root, name, receiver)
-                ):
+                members = self._classes.member(root, name, receiver) if isinstance(root, TypeOrInstance) else ()
+                if has_known_value(members):
                     return members
         members = self._lookup_via_deref(receiver, name, from_file)
         return members or as_inferred(self._lookup_in_extensions(receiver, ANY_TYPE, name, from_file))
 
-    def _lookup_via_deref(self, receiver: Value, name: str, from_file: LoadedFile) -> Values:
+    def _lookup_via_deref(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         for _ in range(_MAX_DEREF_STEPS if from_file.language.deref_method and not receiver.type_level else 0):
-            derefs = functions_in(self.lookup_declared(receiver, from_file.language.deref_method, from_file))
+            derefs = function_values(self.lookup_declared(receiver, from_file.language.deref_method, from_file))
             if not derefs or not (targets := self.result_of(derefs[0])):
                 break
             receiver = targets[0]
             if isinstance(receiver, ExternalValue):
                 return self.lookup(receiver, name, from_file)
             members = union([self.lookup_declared(target, name, from_file) for target in targets])
-            if has_known_value(members) and not _is_forwarding_method(receiver, members):
+            if has_known_value(members) and not _is_impl_on_library_wrapper(receiver, members):
                 return members
         return ()
 
-    def _lookup_in_extensions(self, receiver: Value, type_name: str, name: str, from_file: LoadedFile) -> Values:
+    def _lookup_in_extensions(self, receiver: Value, type_name: str, name: str, from_file: LoadedFile) -> ValueSet:
         """Look in the project's extensions of the external type `type_name`, or in those that extend all types."""
         if not (from_file.language.has_type_extensions and type_name):
             return ()
         members: list[Value] = []
-        for extension in self._packages.published_entities(from_file.language, extension_key(type_name)):
+        for extension in self._packages.declarations_for_key(from_file.language, extension_key(type_name)):
             verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
-                methods = functions_in(self._classes.member(TypeOrInstance(extension), name, receiver))
+                methods = function_values(self._classes.member(TypeOrInstance(extension), name, receiver))
                 is_certain = any(verdicts) and (not methods or self._is_interface_imported(extension, from_file))
                 members += [replace(m, ambiguous=not is_certain) for m in methods if not m.entity.is_library]
         return merge_same_name([function for function in members if not function.ambiguous] or members)
@@ -212,8 +212,8 @@ class MemberLookup:
         return True if interfaces or not target.bound else None
 
 
-def _is_forwarding_method(receiver: Value, members: Values) -> bool:
+def _is_impl_on_library_wrapper(receiver: Value, members: ValueSet) -> bool:
     """Recognize a project method on a library wrapper type, as in `impl Read for Box<T>`."""
-    functions = functions_in(members)
+    functions = function_values(members)
     is_wrapper = isinstance(receiver, TypeOrInstance) and receiver.entity.is_library
     return is_wrapper and bool(functions) and not functions[0].entity.is_library

@@ -14,14 +14,14 @@ from msgspec import Struct
 T = TypeVar("T")
 
 # This bounds the nesting of queries for imports, bases and inferred results. Django needs about 20.
-MAX_DEPTH = 48
+MAX_RESOLUTION_DEPTH = 48
 
 
 class TooDeepError(Exception):
     """The queries are nested too deeply, so the current use is left unresolved."""
 
 
-def hash_read_key(key: str) -> int:
+def hash_dependency(key: str) -> int:
     """Hash a path or lookup key. A collision only causes a file to be relinked needlessly."""
     return zlib.crc32(key.encode())
 
@@ -51,7 +51,7 @@ class ResolverCache:
         return self._stack[0].dependencies
 
     def record_dependency(self, key: str) -> None:
-        self._stack[-1].dependencies.add(hash_read_key(key))
+        self._stack[-1].dependencies.add(hash_dependency(key))
 
     def cached(self, key: Hashable, compute: Callable[[], T], in_cycle: T) -> T:
         caller = self._stack[-1]
@@ -64,17 +64,16 @@ class ResolverCache:
             result = self._compute(key, compute)
         else:
             caller.dependencies |= result.dependencies
-            if len(self._stack) + result.nesting_depth > MAX_DEPTH:
+            if len(self._stack) + result.nesting_depth > MAX_RESOLUTION_DEPTH:
                 raise TooDeepError
-        if result.is_cut_by_cycle:
-            caller.is_cut_by_cycle = True
+        caller.is_cut_by_cycle |= result.is_cut_by_cycle
         if result.nesting_depth >= caller.nesting_depth:
             caller.nesting_depth = result.nesting_depth + 1
         value: T = result.value
         return value
 
     def _compute(self, key: Hashable, compute: Callable[[], Any]) -> _CachedResult:
-        if len(self._stack) > MAX_DEPTH:
+        if len(self._stack) > MAX_RESOLUTION_DEPTH:
             raise TooDeepError
         result = _CachedResult(key)
         self._stack.append(result)

@@ -7,41 +7,41 @@ from msgspec.structs import replace
 from synapses_graph.languages.language import ExternalModule, Language, Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.resolve.memo import ResolverCache
-from synapses_graph.resolve.values import OPAQUE, ExternalValue, Namespace, Values, as_inferred
-from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace, library_stub_of
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, OutlineLoader, standard_library_stub
+from synapses_graph.resolve.values import OPAQUE, ExternalValue, Namespace, ValueSet, as_inferred
 
-RowEvaluator = Callable[[LoadedFile, int], Values]  # It evaluates one row of a file's outline.
+RowEvaluator = Callable[[LoadedFile, int], ValueSet]  # It evaluates one row of a file's outline.
 
 
 class ModuleLookup:
-    def __init__(self, workspace: Workspace, memo: ResolverCache, referents_of: RowEvaluator) -> None:
-        self._workspace = workspace
+    def __init__(self, loader: OutlineLoader, memo: ResolverCache, referents_of: RowEvaluator) -> None:
+        self._loader = loader
         self._memo = memo
         self._referents_of = referents_of
 
-    def resolve_import(self, importer: LoadedFile, specifier: str) -> Values:
+    def resolve_import(self, importer: LoadedFile, specifier: str) -> ValueSet:
         key = (importer.language, folder_of(importer.path), specifier)
         return self._memo.cached(key, lambda: self._find_module(*key), ())
 
-    def _find_module(self, language: Language, folder: str, specifier: str) -> Values:
-        module = language.find_module(specifier, folder, self._workspace)
+    def _find_module(self, language: Language, folder: str, specifier: str) -> ValueSet:
+        module = language.find_module(specifier, folder, self._loader)
         if isinstance(module, ExternalModule):
             return (ExternalValue(specifier, module.has_stub, type_level=1),)
         return () if module is None else (Namespace(module, inferred=module.is_guess),)
 
     def module_entities(self, module: Module) -> list[DeclarationRef]:
-        return [file.entity(module.ordinal) for path in module.paths if (file := self._workspace.load_file(path))]
+        return [file.entity(module.ordinal) for path in module.paths if (file := self._loader.load_file(path))]
 
-    def lookup_in_module(self, language: Language, module: Module, name: str) -> Values:
+    def lookup_in_module(self, language: Language, module: Module, name: str) -> ValueSet:
         return self._memo.cached((module, name), lambda: self._find_in_module(language, module, name), ())
 
-    def _find_in_module(self, language: Language, module: Module, name: str) -> Values:
+    def _find_in_module(self, language: Language, module: Module, name: str) -> ValueSet:
         containers = self.module_entities(module)
         for container in containers:
             if values := self._own_member(container, name):
                 return values
         # Try a submodule before wildcard imports, which could re-export a sibling's import of that same submodule.
-        if submodule := language.find_submodule(module, name, self._workspace):
+        if submodule := language.find_submodule(module, name, self._loader):
             shadowing = (self._defined_via_wildcard(container, name) for container in containers)
             return next(filter(None, shadowing), (Namespace(submodule),))
         for container in containers:
@@ -49,14 +49,14 @@ class ModuleLookup:
                 return values
         return OPAQUE if any(container.member_row(name) is not None for container in containers) else ()
 
-    def lookup_free_name(self, file: LoadedFile, name: str) -> Values:
+    def lookup_free_name(self, file: LoadedFile, name: str) -> ValueSet:
         """Resolve a name that no scope of the file binds."""
         language, top_level = file.language, file.entity(0)
         if language.is_statically_typed:
             return self.lookup_in_library(language, name)
         wildcards = top_level.declaration.wildcards if language.imports_wildcards else ()
         key = (file, name)
-        values: Values = self._memo.cached(key, lambda: self._via_wildcards(top_level, name), ()) if wildcards else ()
+        values: ValueSet = self._memo.cached(key, lambda: self._via_wildcards(top_level, name), ()) if wildcards else ()
         if values:
             return values
         if language.is_builtin(name) or file.file_id is None:
@@ -64,29 +64,28 @@ class ModuleLookup:
         imports_external = any(isinstance(v, ExternalValue) for row in wildcards for v in self._referents_of(file, row))
         return (ExternalValue(name, type_level=1),) if imports_external else ()
 
-    def lookup_in_library(self, language: Language, name: str) -> Values:
-        library = library_stub_of(language)
+    def lookup_in_library(self, language: Language, name: str) -> ValueSet:
+        library = standard_library_stub(language)
         values = self._own_member(library.entity(0), name) if library else ()
         return values or (ExternalValue(name, language.is_library_root(name), type_level=1),)
 
-    def lookup_in_stdlib_namespace(self, language: Language, name: str) -> Values:
+    def lookup_in_stdlib_namespace(self, language: Language, name: str) -> ValueSet:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
         values = self.lookup_in_library(language, name)
         is_namespace = language.is_statically_typed and language.could_be_namespace(name)
-        return (
-            (replace(values[0], in_library_stub=True),) if is_namespace and type(values[0]) is ExternalValue else values
-        )
+        first = values[0]
+        return (replace(first, in_library_stub=True),) if is_namespace and type(first) is ExternalValue else values
 
-    def _own_member(self, container: DeclarationRef, name: str) -> Values:
+    def _own_member(self, container: DeclarationRef, name: str) -> ValueSet:
         row = container.member_row(name)
         return self._referents_of(container.file, row) if row else ()
 
-    def _via_wildcards(self, container: DeclarationRef, name: str) -> Values:
+    def _via_wildcards(self, container: DeclarationRef, name: str) -> ValueSet:
         source, is_guess = self._find_wildcard_source(container, name)
         values = (self._own_member(source, name) or OPAQUE) if source else ()
         return as_inferred(values) if is_guess else values
 
-    def _defined_via_wildcard(self, container: DeclarationRef, name: str) -> Values:
+    def _defined_via_wildcard(self, container: DeclarationRef, name: str) -> ValueSet:
         source, _ = self._find_wildcard_source(container, name)
         if source and any(d.name == name and d.parent == source.ordinal for d in source.file.outline.declarations):
             return self._own_member(source, name)

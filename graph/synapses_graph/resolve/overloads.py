@@ -13,15 +13,14 @@ from synapses_graph.resolve.values import (
     OPAQUE,
     CallableType,
     ExternalValue,
-    Function,
+    FunctionValue,
     Overloads,
     TypeOrInstance,
     TypeVariable,
     Value,
-    Values,
+    ValueSet,
     as_ambiguous,
     as_inferred,
-    is_builtin,
 )
 
 # These are the costs of passing an argument to a parameter. An ancestor type costs its position in the ancestry.
@@ -35,33 +34,33 @@ _NARROWING_COST = 500
 _CONVERSION_COST = 10_000  # The argument fits only if a constructor or an operator converts it.
 _MISMATCH_COST = 11_000
 _MULTI_WORD_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
-_PRIMITIVE_BASE_NAME = "Primitive"  # In each library stub, this is the base of the types that cannot be null.
+_PRIMITIVE_BASE_CLASS_NAME = "Primitive"  # In each library stub, this is the base of the types that cannot be null.
 
-_AsCallable = Callable[[Value], CallableType | None]
+_ValueToCallableType = Callable[[Value], CallableType | None]
 
 
 class OverloadResolver:
-    def __init__(self, classes: ClassLookup, members: MemberLookup, as_callable: _AsCallable) -> None:
+    def __init__(self, classes: ClassLookup, members: MemberLookup, as_callable: _ValueToCallableType) -> None:
         self._classes = classes
         self._members = members
         self._as_callable = as_callable
 
-    def choose(self, overloads: Overloads, arguments: Sequence[Values] | None) -> Values:
+    def choose(self, overloads: Overloads, arguments: Sequence[ValueSet] | None) -> ValueSet:
         """Return the overloads that fit best. If `arguments` is None, the candidates are variants of one function."""
-        groups: dict[object, list[Function]] = {}
+        groups: dict[object, list[FunctionValue]] = {}
         for function in overloads.candidates:
             key = None if arguments is None else (function.entity.declaration.parameter_types, function.passes_receiver)
             groups.setdefault(key, []).append(function)
         best = list(groups.values())
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
-            best = [group for group in best if any(accepts_arity(function, len(arguments)) for function in group)]
+            best = [group for group in best if any(function.accepts_arity(len(arguments)) for function in group)]
             if not best:
                 return OPAQUE if overloads.may_be_external else as_ambiguous(overloads.candidates)
-            if len(best) > 1 or overloads.may_be_external or _is_extension_method(best[0][0]):
+            if len(best) > 1 or overloads.may_be_external or best[0][0].is_extension_method():
                 costs = [self._call_cost(group[0], arguments) for group in best]
                 best = [group for group, cost in zip(best, costs, strict=True) if cost == min(costs)]
-                if min(costs) >= _CONVERSION_COST and (overloads.may_be_external or _is_extension_method(best[0][0])):
-                    return as_ambiguous([group[0] for group in best if not _is_extension_method(group[0])]) or OPAQUE
+                if min(costs) >= _CONVERSION_COST and (overloads.may_be_external or best[0][0].is_extension_method()):
+                    return as_ambiguous([group[0] for group in best if not group[0].is_extension_method()]) or OPAQUE
                 if self._extends_another_external_type(best[0][0]):
                     guesses = tuple([group[0] for group in best])
                     is_distinctive = len(guesses) == 1 and _MULTI_WORD_NAME.match(guesses[0].entity.declaration.name)
@@ -75,20 +74,20 @@ class OverloadResolver:
         is_inferred = overloads.inferred or bool(variants) or first.inferred
         return (replace(first, inferred=is_inferred), *as_ambiguous(variants))
 
-    def _extends_another_external_type(self, function: Function) -> bool:
+    def _extends_another_external_type(self, function: FunctionValue) -> bool:
         """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""
-        if not _is_extension_method(function) or not isinstance(function.receiver, ExternalValue):
+        if not function.is_extension_method() or not isinstance(function.receiver, ExternalValue):
             return False
         extended = self._members.value_for_receiver(function, next(iter(function.entity.declaration.parameters), 0))
         names = {value.name for value in extended if isinstance(value, ExternalValue)}
         return bool(names) and function.receiver.name not in names
 
-    def _call_cost(self, function: Function, arguments: Sequence[Values]) -> int:
+    def _call_cost(self, function: FunctionValue, arguments: Sequence[ValueSet]) -> int:
         declaration = function.entity.declaration
         passed = [(function.receiver,), *arguments] if function.receiver and function.passes_receiver else arguments
         # If two overloads fit equally well, the one that needs no default value wins, as does a non-generic one.
         total = int(len(passed) < len(declaration.parameter_types)) + int(bool(declaration.type_parameters))
-        total += _EXTENSION_METHOD_COST if _is_extension_method(function) else 0
+        total += _EXTENSION_METHOD_COST if function.is_extension_method() else 0
         last = len(declaration.parameter_types) - 1
         for position, actual in enumerate(passed):
             row = declaration.parameters[min(position, last)] if declaration.parameters else 0
@@ -100,7 +99,7 @@ class OverloadResolver:
                 total += self._argument_cost(actual, formal)
         return total + (_VARIADIC_COST if declaration.is_variadic and len(passed) <= last else 0)
 
-    def _argument_cost(self, actual: Values, formal: Values) -> int:
+    def _argument_cost(self, actual: ValueSet, formal: ValueSet) -> int:
         return min((self._value_cost(a, f) for a in actual for f in formal), default=_UNKNOWN_TYPE_COST)
 
     def _value_cost(self, value: Value, formal: Value) -> int:
@@ -110,13 +109,13 @@ class OverloadResolver:
             return self._argument_cost(value.bound or (ExternalValue("?"),), (formal,))
         if isinstance(formal, TypeVariable):
             return max(self._argument_cost((value,), formal.bound) if formal.bound else 0, _TYPE_VARIABLE_COST)
-        if isinstance(formal, TypeOrInstance) and is_builtin(formal, formal.entity.file.language.root_type):
+        if isinstance(formal, TypeOrInstance) and formal.is_builtin(formal.entity.file.language.root_type):
             return _ROOT_TYPE_COST
         if isinstance(value, ExternalValue):
             return self._external_value_cost(value, formal)
         if isinstance(value, TypeOrInstance) and not value.type_level:
             return self._instance_cost(value, formal)
-        if isinstance(value, CallableType | Function | Overloads):
+        if isinstance(value, CallableType | FunctionValue | Overloads):
             return self._function_value_cost(value, formal)
         return _UNKNOWN_TYPE_COST
 
@@ -157,24 +156,14 @@ class OverloadResolver:
 
     def _is_primitive(self, value: Value) -> bool:
         ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, TypeOrInstance) else ()
-        return any(is_builtin(ancestor, _PRIMITIVE_BASE_NAME) for ancestor in ancestors)
+        return any(ancestor.is_builtin(_PRIMITIVE_BASE_CLASS_NAME) for ancestor in ancestors)
 
 
-def element_of(containers: Values) -> Values:
+def element_of(containers: ValueSet) -> ValueSet:
     return next((v.type_arguments[0] for v in containers if isinstance(v, TypeOrInstance) and v.type_arguments), ())
 
 
-def _is_extension_method(function: Function) -> bool:
-    return function.passes_receiver and function.declaring_class is None
-
-
-def accepts_arity(function: Function, count: int) -> bool:
-    declaration, count = function.entity.declaration, count + function.passes_receiver
-    has_room = count <= len(declaration.parameter_types) or declaration.is_variadic
-    return has_room and count >= declaration.required_count
-
-
-def _prefer_definitions(group: list[Function]) -> list[Function]:
+def _prefer_definitions(group: list[FunctionValue]) -> list[FunctionValue]:
     """Use a prototype only if there is no definition. Function definitions come before macros of the same name."""
     functions = [f for f in group if f.entity.declaration.kind is not SymbolKind.MACRO]
     defined = [f for f in functions if not f.entity.declaration.is_prototype]

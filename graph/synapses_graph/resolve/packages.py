@@ -10,35 +10,35 @@ from synapses_graph.model import Confidence
 from synapses_graph.resolve.c_linkage import CLinkage
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
-from synapses_graph.resolve.values import Namespace, Values, as_ambiguous, as_inferred, merge_same_name, value_of_entity
-from synapses_graph.resolve.workspace import DeclarationRef, LoadedFile, Workspace
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, OutlineLoader
+from synapses_graph.resolve.values import Namespace, ValueSet, as_ambiguous, as_inferred, entity_value, merge_same_name
 
 
 class PackageLookup:
-    def __init__(self, workspace: Workspace, memo: ResolverCache, modules: ModuleLookup) -> None:
-        self._workspace = workspace
+    def __init__(self, loader: OutlineLoader, memo: ResolverCache, modules: ModuleLookup) -> None:
+        self._loader = loader
         self._memo = memo
-        self.linkage = CLinkage(workspace, memo, modules, self.published_entities)
+        self.linkage = CLinkage(loader, memo, modules, self.declarations_for_key)
 
-    def published_entities(self, language: Language, key: str) -> tuple[DeclarationRef, ...]:
+    def declarations_for_key(self, language: Language, key: str) -> tuple[DeclarationRef, ...]:
         def find() -> tuple[DeclarationRef, ...]:
-            paths = self._workspace.lookup(f"{language.family}:{key}")
-            files = [file for path in paths if path and (file := self._workspace.load_file(path))]
-            return tuple(entity for file in files for entity in published_by(file, key))
+            paths = self._loader.lookup(f"{language.family}:{key}")
+            files = [file for path in paths if path and (file := self._loader.load_file(path))]
+            return tuple(entity for file in files for entity in declarations_under_key(file, key))
 
         return self._memo.cached(("published", language.family, key), find, ())
 
-    def member(self, from_file: LoadedFile, package: str, name: str) -> Values:
+    def member(self, from_file: LoadedFile, package: str, name: str) -> ValueSet:
         language, key = from_file.language, package_key(package, name)
-        providers = self._workspace.lookup(f"{language.family}:{key}")
+        providers = self._loader.lookup(f"{language.family}:{key}")
         if language.has_includes:
             entities, confidence = self.linkage.visible_definitions(from_file, package, name)
         else:
-            entities, confidence = list(self.published_entities(language, key)) if providers else [], Confidence.EXACT
+            entities, confidence = list(self.declarations_for_key(language, key)) if providers else [], Confidence.EXACT
         if not (providers or entities):
             return ()
         entities = self._prefer_reachable_projects(from_file, entities) if len(entities) > 1 else entities
-        values = [value_of_entity(entity) for entity in _keep_nearest(from_file, entities)]
+        values = [entity_value(entity) for entity in _keep_nearest(from_file, entities)]
         members = merge_same_name(as_ambiguous(values) if confidence is Confidence.POSSIBLE else values)
         if providers and not providers[0]:  # An empty path marks a subpackage.
             members += (Namespace(Module((), package=f"{package}.{name}" if package else name)),)
@@ -47,7 +47,7 @@ class PackageLookup:
     def project_of(self, file: LoadedFile) -> str | None:
         language, folder = file.language, folder_of(file.path)
         key = ("project", language, folder)
-        return self._memo.cached(key, lambda: language.project_of(folder, self._workspace), None)
+        return self._memo.cached(key, lambda: language.project_of(folder, self._loader), None)
 
     def _prefer_reachable_projects(self, from_file: LoadedFile, entities: list[DeclarationRef]) -> list[DeclarationRef]:
         """Among same-name definitions, prefer those in the file's own project or in the projects that it references."""
@@ -55,7 +55,7 @@ class PackageLookup:
         if own is None:
             return entities
         key = ("references", language, own)
-        reachable = self._memo.cached(key, lambda: language.referenced_projects(own, self._workspace), frozenset[str]())
+        reachable = self._memo.cached(key, lambda: language.referenced_projects(own, self._loader), frozenset[str]())
         projects = {entity: self.project_of(entity.file) for entity in entities}
         # Types with different numbers of type parameters do not hide each other.
         arities = {entity: len(entity.declaration.type_parameters) for entity in entities}
@@ -64,7 +64,7 @@ class PackageLookup:
         return [e for e, project in projects.items() if project in (own, None) or e in imported] or entities
 
 
-def published_by(file: LoadedFile, key: str) -> list[DeclarationRef]:
+def declarations_under_key(file: LoadedFile, key: str) -> list[DeclarationRef]:
     row = file.outline.published.get(key)
     if not row:
         return []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES
 from synapses_graph.languages.language import Module
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, SymbolKind
-from synapses_graph.resolve.workspace import DeclarationRef
+from synapses_graph.resolve.outline_loader import DeclarationRef
 
 
 class Value(Struct, frozen=True, kw_only=True, gc=False):
@@ -17,29 +17,35 @@ class Value(Struct, frozen=True, kw_only=True, gc=False):
     ambiguous: bool = False  # It is one of several candidates, and nothing says which is meant.
 
 
-Values = tuple[Value, ...]
-TypeBindings = dict[str, Values]  # It maps the name of each type parameter to its values.
+ValueSet = tuple[Value, ...]
+TypeBindings = dict[str, ValueSet]  # It maps the name of each type parameter to its values.
 
 
 class TypeOrInstance(Value, frozen=True):
     """A class or an instance of it. The type arguments are stored as instances, as a `list[Item]` holds items."""
 
     entity: DeclarationRef
-    type_arguments: tuple[Values, ...] = ()
+    type_arguments: tuple[ValueSet, ...] = ()
+
+    def is_builtin(self, name: str) -> bool:
+        return self.entity.is_library and self.entity.declaration.name == name
+
+    def is_tuple(self) -> bool:
+        return self.is_builtin(self.entity.file.language.tuple_type)
 
 
 class TypeVariable(Value, frozen=True):
     """A type variable, whose bounds are stored as instances."""
 
     name: str
-    bound: Values = ()
+    bound: ValueSet = ()
 
 
 class CallableType(Value, frozen=True):
     """A function known only by its type."""
 
-    result: Values
-    parameters: tuple[Values, ...] = ()
+    result: ValueSet
+    parameters: tuple[ValueSet, ...] = ()
 
 
 class Member(Value, frozen=True):
@@ -48,18 +54,26 @@ class Member(Value, frozen=True):
     declaring_class: TypeOrInstance | None = None  # It carries the receiver's type arguments.
 
 
-class Function(Member, frozen=True):
-    type_arguments: tuple[Values, ...] = ()
+class FunctionValue(Member, frozen=True):
+    type_arguments: tuple[ValueSet, ...] = ()
 
     @property
     def passes_receiver(self) -> bool:
         return self.entity.declaration.takes_receiver and self.receiver is not None and not self.receiver.type_level
 
+    def is_extension_method(self) -> bool:
+        return self.passes_receiver and self.declaring_class is None
+
+    def accepts_arity(self, count: int) -> bool:
+        declaration, count = self.entity.declaration, count + self.passes_receiver
+        has_room = count <= len(declaration.parameter_types) or declaration.is_variadic
+        return has_room and count >= declaration.required_count
+
 
 class Overloads(Value, frozen=True):
     """Functions of the same name, among which a call chooses one."""
 
-    candidates: tuple[Function, ...]
+    candidates: tuple[FunctionValue, ...]
     may_be_external: bool = False  # There may be more overloads outside the project.
 
 
@@ -71,11 +85,11 @@ class Namespace(Value, frozen=True):
     module: Module
 
 
-class ImportAlias(Value, frozen=True):
+class GlobalUsingAlias(Value, frozen=True):
     """An entry of a search path that binds one name, as made by `global using Name = Target`."""
 
     name: str
-    target: Values
+    target: ValueSet
 
 
 class SuperValue(Value, frozen=True):
@@ -89,41 +103,37 @@ class ExternalValue(Value, frozen=True):
     name: str
     in_library_stub: bool = False
     has_project_type_arguments: bool = False  # Its methods may then return the project's own objects.
-    first_type_argument: Values = ()  # An external wrapper may forward the members of this type.
+    first_type_argument: ValueSet = ()  # An external wrapper may forward the members of this type.
 
 
 class UnknownValue(Value, frozen=True):
     """A value, such as a field, that exists and is not one of the project's symbols, but could hold anything."""
 
 
-_VALUES_WITH_TYPE_LEVEL = (TypeOrInstance, TypeVariable, ExternalValue, CallableType, Function)
-OPAQUE: Values = (UnknownValue(),)
-UNKNOWN_EXTERNAL: Values = (ExternalValue(""),)
+_TYPE_OR_INSTANCE_CLASSES = (TypeOrInstance, TypeVariable, ExternalValue, CallableType, FunctionValue)
+OPAQUE: ValueSet = (UnknownValue(),)
+UNKNOWN_EXTERNAL: ValueSet = (ExternalValue(""),)
 
 
-def value_of_entity(entity: DeclarationRef) -> Value:
+def entity_value(entity: DeclarationRef) -> Value:
     declaration = entity.declaration
     kind = declaration.kind
     if kind in CLASS_KINDS or declaration.is_nominal:
         return TypeOrInstance(entity, type_level=1)
     if (kind in CALLABLE_KINDS and not declaration.is_property) or declaration.is_callable:
-        return Function(entity)
+        return FunctionValue(entity)
     if kind is SymbolKind.MODULE or kind is SymbolKind.FILE:
         return Namespace(Module((entity.file.path,), ordinal=entity.ordinal))
     return Variable(entity)
 
 
-def type_name_of(value: Value) -> str:
+def value_type_name(value: Value) -> str:
     if isinstance(value, TypeOrInstance):
         return value.entity.declaration.name
     return value.name if isinstance(value, ExternalValue) else ""
 
 
-def is_builtin(value: TypeOrInstance, name: str) -> bool:
-    return value.entity.is_library and value.entity.declaration.name == name
-
-
-def union(groups: Iterable[Values]) -> Values:
+def union(groups: Iterable[ValueSet]) -> ValueSet:
     merged: list[Value] = []
     for group in groups:
         for value in group:
@@ -132,32 +142,32 @@ def union(groups: Iterable[Values]) -> Values:
     return tuple(merged[:MAX_ALTERNATIVES])
 
 
-def as_inferred(values: Values) -> Values:
+def as_inferred(values: ValueSet) -> ValueSet:
     return tuple([value if value.inferred else replace(value, inferred=True) for value in values])
 
 
-def as_ambiguous(values: Iterable[Value]) -> Values:
+def as_ambiguous(values: Iterable[Value]) -> ValueSet:
     return tuple([replace(value, ambiguous=True) for value in values])
 
 
-def with_confidence_of(source: Value, members: Values) -> Values:
+def with_confidence_of(source: Value, members: ValueSet) -> ValueSet:
     """Members that were found through an ambiguous or inferred value are no more certain than that value."""
     if source.ambiguous:
-        return as_ambiguous(functions_in(members) or members)
+        return as_ambiguous(function_values(members) or members)
     return as_inferred(members) if source.inferred else members
 
 
-def shift_type_level(values: Values, levels: int) -> Values:
+def shift_type_level(values: ValueSet, levels: int) -> ValueSet:
     """Turn instances into types (1) or types into instances (-1). Drop the values that cannot be converted."""
-    typed = [value for value in values if isinstance(value, _VALUES_WITH_TYPE_LEVEL) and not value.ambiguous]
+    typed = [value for value in values if isinstance(value, _TYPE_OR_INSTANCE_CLASSES) and not value.ambiguous]
     return tuple([replace(v, type_level=v.type_level + levels) for v in typed if v.type_level + levels >= 0])
 
 
-def has_known_value(values: Values) -> bool:
+def has_known_value(values: ValueSet) -> bool:
     return any(not isinstance(value, UnknownValue) for value in values)
 
 
-def is_fully_external(values: Values) -> bool:
+def is_fully_external(values: ValueSet) -> bool:
     """Return whether the values are known to contain nothing from the project."""
     for value in values:
         if isinstance(value, TypeOrInstance) and value.entity.is_library:
@@ -169,23 +179,23 @@ def is_fully_external(values: Values) -> bool:
     return bool(values)
 
 
-def functions_in(values: Iterable[Value]) -> list[Function]:
-    functions: list[Function] = []
+def function_values(values: Iterable[Value]) -> list[FunctionValue]:
+    functions: list[FunctionValue] = []
     for value in values:
         if isinstance(value, Overloads):
             functions += [replace(f, inferred=True) for f in value.candidates] if value.inferred else value.candidates
-        elif isinstance(value, Function):
+        elif isinstance(value, FunctionValue):
             functions.append(value)
     return functions
 
 
-def merge_same_name(values: Sequence[Value], *, may_be_external: bool = False) -> Values:
+def merge_same_name(values: Sequence[Value], *, may_be_external: bool = False) -> ValueSet:
     """Merge definitions of one name. Functions become overloads, and for each other kind the preferred one is kept."""
     others: dict[object, Value] = {}
     for value in sorted(values, key=_is_less_preferred):
-        if not isinstance(value, Function | Overloads):
+        if not isinstance(value, FunctionValue | Overloads):
             others.setdefault((_merge_key(value), value.ambiguous), value)
-    functions = sorted(dict.fromkeys(functions_in(values)), key=_is_less_preferred)
+    functions = sorted(dict.fromkeys(function_values(values)), key=_is_less_preferred)
     if len(functions) > 1 or (functions and may_be_external):
         return (Overloads(tuple(functions), may_be_external), *others.values())
     return (*functions, *others.values())

@@ -18,7 +18,7 @@ from synapses_graph.model import CALLABLE_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_B
 
 Scores = NDArray[np.float64]
 IntArray = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+BoolArray = NDArray[np.bool_]
 
 # These are BM25's usual values. K1 sets how fast repeats stop counting, and B how much a long document is penalised.
 _BM25_K1 = 1.2
@@ -31,7 +31,7 @@ def saturate_counts(counts: Scores) -> Scores:
     return counts / (counts + _BM25_K1)
 
 
-def scale_to_best(scores: Scores, is_non_test_code: Mask) -> Scores:
+def scale_to_best(scores: Scores, is_non_test_code: BoolArray) -> Scores:
     """Scale scores so that the best code outside the tests gets 1, however long the task is. Tests are capped at 1."""
     best = (scores * is_non_test_code).max(initial=0.0) or scores.max(initial=0.0)
     return np.minimum(scores / best, 1.0) if best else scores
@@ -45,7 +45,7 @@ def sum_by_document(documents: IntArray, values: Scores, count: int) -> Scores:
 class FieldStatistics:
     """BM25's statistics over the documents that have one field, such as a body or a path."""
 
-    def __init__(self, lengths: IntArray | Scores, has_field: Mask) -> None:
+    def __init__(self, lengths: IntArray | Scores, has_field: BoolArray) -> None:
         self.has_field = has_field
         self.document_count = max(int(has_field.sum()), 1)
         mean_length = max(float(lengths[has_field].sum()) / self.document_count, 1.0)
@@ -56,7 +56,7 @@ class DocumentTable:
     def __init__(self, graph: Graph) -> None:
         self._segment_offsets: dict[int, int] = {}
         tables, alive, count = [np.empty((0, len(DocumentRow._fields)), np.int32)], [np.empty(0, np.bool_)], 0
-        for segment, dead_files, rows in graph.segments():
+        for segment, dead_files, rows in graph.fulltext_segments():
             table = np.frombuffer(rows, np.int32).reshape(-1, len(DocumentRow._fields))
             tables.append(table)
             dead = np.frombuffer(dead_files, "<u4")
@@ -64,18 +64,18 @@ class DocumentTable:
             self._segment_offsets[segment], count = count, count + len(table)
         column = dict(zip(DocumentRow._fields, np.concatenate(tables).T.astype(np.int64, order="C"), strict=True))
         self.count = count
-        self.is_live: Mask = np.concatenate(alive)
+        self.is_live: BoolArray = np.concatenate(alive)
         self._are_all_live = bool(self.is_live.all())
         self.keys: IntArray = np.where(self.is_live, column["file_id"] << ORDINAL_BITS | column["ordinal"], -1)
-        self.is_test: Mask = column["is_test"] > 0
-        self.is_auxiliary: Mask = column["is_auxiliary"] > 0
+        self.is_test: BoolArray = column["is_test"] > 0
+        self.is_auxiliary: BoolArray = column["is_auxiliary"] > 0
         self.code_lines: IntArray = column["code_lines"]
         self.body_term_count: IntArray = column["body_term_count"]
         self.name_term_count: IntArray = column["name_term_count"]
         self._kind: IntArray = column["kind"]
-        self.is_non_test_code: Mask = ~self.is_test & ~self.has_kind(SymbolKind.SECTION)
-        self.is_core_code: Mask = self.is_non_test_code & ~self.is_auxiliary
-        self.is_callable: Mask = self.has_kind(*CALLABLE_KINDS)
+        self.is_non_test_code: BoolArray = ~self.is_test & ~self.has_kind(SymbolKind.SECTION)
+        self.is_core_code: BoolArray = self.is_non_test_code & ~self.is_auxiliary
+        self.is_callable: BoolArray = self.has_kind(*CALLABLE_KINDS)
         self.static_signal_cache: dict[str, Scores] = {}
         self._ids_in_key_order = np.argsort(self.keys, kind="stable")
         self._sorted_keys = self.keys[self._ids_in_key_order]
@@ -84,10 +84,10 @@ class DocumentTable:
         itself = np.arange(count)
         self.parent_id: IntArray = itself - column["parent_distance"]
         self.file_document: IntArray = np.maximum.accumulate(np.where(column["ordinal"] == 0, itself, 0))
-        self.is_member: Mask = self.has_kind(*TYPE_KINDS)[self.parent_id]
+        self.is_member: BoolArray = self.has_kind(*TYPE_KINDS)[self.parent_id]
         self.class_or_own_id: IntArray = np.where(self.is_member, self.parent_id, itself)
 
-    def has_kind(self, *kinds: SymbolKind) -> Mask:
+    def has_kind(self, *kinds: SymbolKind) -> BoolArray:
         return np.array([kind in kinds for kind in SYMBOL_KINDS])[self._kind]
 
     @cached_property
@@ -158,7 +158,7 @@ class Postings(Struct):
         counts = np.add.reduceat(self.counts, starts) if len(starts) else self.counts
         return Postings(self.terms, self.term_ids[starts], file[starts], counts)
 
-    def restrict_to(self, documents: Mask) -> "Postings":
+    def restrict_to(self, documents: BoolArray) -> "Postings":
         rows = np.flatnonzero(documents[self.document_ids])
         return Postings(self.terms, self.term_ids[rows], self.document_ids[rows], self.counts[rows])
 

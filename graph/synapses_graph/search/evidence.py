@@ -11,8 +11,8 @@ from synapses_graph.index.fulltext.segment import NAME_TERM_PREFIX
 from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
-from synapses_graph.search.documents import SCORE_DIGITS, Bm25Field, IntArray, Mask, Scores, load_documents
-from synapses_graph.search.lookup import files_with_path_tail, find_module_keys, matches_dotted_name
+from synapses_graph.search.documents import SCORE_DIGITS, Bm25Field, BoolArray, IntArray, Scores, load_documents
+from synapses_graph.search.lookup import files_with_path_tail, find_module_file_keys, matches_dotted_name
 from synapses_graph.search.task import TaskQuery
 from synapses_graph.search.term_weights import TaskTermWeights
 
@@ -49,7 +49,7 @@ class TaskEvidence:
         """Give each document the score of its file's key."""
         return self.scores_by_symbol(by_key)[self.documents.file_document] if by_key else self.zero_scores()
 
-    def best(self, scores: Scores, count: int, candidates: Mask) -> IntArray:
+    def top_documents(self, scores: Scores, count: int, candidates: BoolArray) -> IntArray:
         """Return the best candidates in order. All that tie at the cut-off are sorted, as ties break on symbol ids."""
         documents = np.flatnonzero(candidates)
         rounded = scores[documents].round(SCORE_DIGITS)
@@ -124,7 +124,7 @@ class TaskEvidence:
                 scores[file.key] = max(scores[file.key], 1 / len(files))
         dotted = [mention.split(".") for mention in self.task.mentions if "." in mention]
         modules = {".".join(parts[:end]) for parts in dotted for end in range(max(len(parts) - 2, 2), len(parts) + 1)}
-        scores.update(dict.fromkeys(find_module_keys(self.graph, modules), 1.0))
+        scores.update(dict.fromkeys(find_module_file_keys(self.graph, modules), 1.0))
         return scores
 
     @cached_property
@@ -143,7 +143,7 @@ class TaskEvidence:
         return frames
 
     @cached_property
-    def matching(self) -> Mask:
+    def matching_documents_mask(self) -> BoolArray:
         """Whether each document has any word of the task, or is named by it."""
         mask = np.zeros(self.documents.count, np.bool_)
         mask[self.path_field.postings.document_ids] = True

@@ -69,7 +69,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         symbols = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
     else:
         symbols = _find_files(graph, root, query) or _find_by_name(graph, query.replace("::", "."))
-        symbols = symbols or graph.symbols(find_module_keys(graph, [query]))
+        symbols = symbols or graph.symbols(find_module_file_keys(graph, [query]))
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outer_key != symbol.key, symbol.id))
 
 
@@ -98,7 +98,7 @@ def _find_by_name(graph: Graph, query: str, among: list[Symbol] | None = None) -
     if not symbols:
         symbols = [s for s in candidates if matches_dotted_name(*map(fold_text, (s.path, s.qualified_name, dotted)))]
     # A qualified name does not include its namespace, but the query may.
-    symbols = symbols or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _has_namespaces(s)]
+    symbols = symbols or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _is_namespaced(s)]
     symbols = [symbol for symbol in symbols if symbol.kind is not SymbolKind.FILE]
     suffix = "".join(query[len(dotted) :].split())
     exact = [symbol for symbol in symbols if symbol.id_suffix == suffix] if suffix else []
@@ -120,7 +120,7 @@ def matches_dotted_name(path: str, qualified_name: str, dotted: str) -> bool:
     return any(f".{prefix}.{qualified_name}".endswith(f".{dotted}") for prefix in (module, module.rpartition(".")[0]))
 
 
-def _has_namespaces(symbol: Symbol) -> bool:
+def _is_namespaced(symbol: Symbol) -> bool:
     language = language_of(symbol.path)
     return language is not None and language.has_open_packages
 
@@ -142,7 +142,7 @@ def module_name(path: str) -> str:
     return module_stem(path).replace("/", ".")
 
 
-def find_module_keys(graph: Graph, names: Collection[str]) -> list[int]:
+def find_module_file_keys(graph: Graph, names: Collection[str]) -> list[int]:
     """Return the keys of the files whose module's dotted name ends in one of these."""
     parts = {part for name in names for part in name.split(".")}
     endings, folders = tuple(f".{name}" for name in names), {name.rpartition(".")[2] for name in names}

@@ -12,18 +12,18 @@ from synapses_graph.index.fulltext.words import WORD, count_terms, split_identif
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 from synapses_graph.search.broad_signals import BROAD_SIGNALS, body_text
-from synapses_graph.search.documents import SCORE_DIGITS, Mask, Scores
+from synapses_graph.search.documents import SCORE_DIGITS, BoolArray, Scores
 from synapses_graph.search.evidence import TaskEvidence
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
 from synapses_graph.search.task import TaskQuery
 from synapses_graph.sources.selection import PathPredicate
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+SIGNAL_WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SIGNAL_NAMES = (*BROAD_SIGNALS, *SHORTLIST_SIGNALS)
 # These signals only choose the shortlist. For ordering it, the shortlist signals measure the same things better.
 _BROAD_ONLY = ("body_text", "title_in_address", "title_covered", "path_text", "file_title", "class_named", "length")
-FINAL_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _BROAD_ONLY)
+FINAL_STAGE_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _BROAD_ONLY)
 
 _GAP_BELOW_SHORTLIST = 0.01
 _MAX_WORDS_IN_REASON = 4
@@ -50,17 +50,17 @@ class SignalWeights(Struct):
 
 @cache
 def fitted_weights() -> SignalWeights:
-    return json.decode(WEIGHTS_FILE.read_bytes(), type=SignalWeights)
+    return json.decode(SIGNAL_WEIGHTS_FILE.read_bytes(), type=SignalWeights)
 
 
-def broad_scores(evidence: TaskEvidence, weights: Mapping[str, float]) -> Scores:
+def sum_broad_signals(evidence: TaskEvidence, weights: Mapping[str, float]) -> Scores:
     scores = evidence.zero_scores()
     for name, weight in weights.items():
         scores += weight * BROAD_SIGNALS[name](evidence)
     return scores
 
 
-def final_signal(shortlist: Shortlist, name: str) -> Scores:
+def evaluate_on_shortlist(shortlist: Shortlist, name: str) -> Scores:
     if name in SHORTLIST_SIGNALS:
         return SHORTLIST_SIGNALS[name](shortlist)
     return BROAD_SIGNALS[name](shortlist.evidence)[shortlist.ids]
@@ -73,11 +73,11 @@ class Ranking:
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
         self._evidence = TaskEvidence(graph, task)
-        self._broad_scores = broad_scores(self._evidence, self._weights.broad)
+        self._broad_scores = sum_broad_signals(self._evidence, self._weights.broad)
 
     def hits(self, limit: int, in_scope: PathPredicate | None = None, left_out: Collection[str] = ()) -> list[Hit]:
         evidence = self._evidence
-        candidates = evidence.matching & self._has_real_match()
+        candidates = evidence.matching_documents_mask & self._has_real_match()
         if in_scope is not None:
             candidates &= self._in_files_mask(key for key, path in evidence.graph.file_keys() if in_scope(path))
         if left_out:
@@ -85,17 +85,17 @@ class Ranking:
         if not candidates.any():
             return []
         scores = self._final_scores(candidates)
-        best = evidence.best(scores, limit, candidates)
+        best = evidence.top_documents(scores, limit, candidates)
         symbols = evidence.graph.symbols(evidence.documents.keys[best].tolist())
         odds = np.exp((scores[best] - scores[best[0]]).round(SCORE_DIGITS)).tolist()
         return list(map(Hit, symbols, odds))
 
-    def _final_scores(self, candidates: Mask) -> Scores:
+    def _final_scores(self, candidates: BoolArray) -> Scores:
         """Score the shortlist. The other candidates keep their broad order, below everything on the shortlist."""
         shortlist = Shortlist(self._evidence, self._broad_scores, candidates)
         final = np.zeros(len(shortlist.ids))
         for name, weight in self._weights.final.items():
-            final += weight * final_signal(shortlist, name)
+            final += weight * evaluate_on_shortlist(shortlist, name)
         rest = candidates.copy()
         rest[shortlist.ids] = False
         best_of_rest = self._broad_scores[rest].max(initial=0.0)
@@ -103,7 +103,7 @@ class Ranking:
         scores[shortlist.ids] = final
         return scores
 
-    def _in_files_mask(self, keys: Iterable[int]) -> Mask:
+    def _in_files_mask(self, keys: Iterable[int]) -> BoolArray:
         return self._evidence.scores_by_file(dict.fromkeys(keys, 1.0)) > 0
 
     def _has_real_match(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Symbol
-from synapses_graph.search.documents import IntArray, Mask, Scores, scale_to_best, sum_by_document
+from synapses_graph.search.documents import BoolArray, IntArray, Scores, scale_to_best, sum_by_document
 from synapses_graph.search.evidence import TaskEvidence
 
 _SHORTLIST_SIZE = 150
@@ -27,18 +27,18 @@ class UseEdges(NamedTuple):
 
 
 class Shortlist:
-    def __init__(self, evidence: TaskEvidence, broad: Scores, candidates: Mask) -> None:
+    def __init__(self, evidence: TaskEvidence, broad: Scores, candidates: BoolArray) -> None:
         self.evidence = evidence
         self.documents = documents = evidence.documents
-        best = evidence.best(broad, _SHORTLIST_SIZE, candidates)
+        best = evidence.top_documents(broad, _SHORTLIST_SIZE, candidates)
         self.top_hit_odds = evidence.zero_scores()  # This is each top hit's chance of being the answer.
         top_hits = best[:_TOP_HITS_TO_EXPAND]
         odds = np.exp(broad[top_hits] - broad[top_hits].max(initial=-np.inf))
         self.top_hit_odds[top_hits] = odds / odds.sum()
-        self.propagated_odds = self.propagate(self.top_hit_odds, self._uses_from(top_hits))
+        self.propagated_odds = self.propagate(self.top_hit_odds, self._read_edges_from(top_hits))
         reached = candidates & (self.propagated_odds > 0)
         reached[best] = False
-        callees = evidence.best(self.propagated_odds, _MAX_ADDED_CALLEES, reached)
+        callees = evidence.top_documents(self.propagated_odds, _MAX_ADDED_CALLEES, reached)
         self.ids: IntArray = np.concatenate([best, callees])  # These are the shortlist's document ids.
         self.symbols = evidence.graph.symbols(documents.keys[self.ids].tolist())
         self.broad_scores = broad
@@ -67,8 +67,8 @@ class Shortlist:
         return self.name_counts + self._count_in_paths(self.ids)
 
     @cached_property
-    def own_or_user_matches(self) -> Scores:
-        return np.maximum(self.name_and_path_counts > 0, self.neighbour_matches(*self.incoming_uses))
+    def own_or_caller_name_matches(self) -> Scores:
+        return np.maximum(self.name_and_path_counts > 0, self.neighbour_matches(*self.incoming_edges))
 
     def neighbour_matches(self, neighbours: IntArray, ends: IntArray) -> Scores:
         """Score each term from 0 to 1 by its share of the neighbours' names and paths. `ends` are on the shortlist."""
@@ -82,7 +82,7 @@ class Shortlist:
         return scale_to_best(scores, self.documents.is_non_test_code[self.ids])
 
     @cached_property
-    def code_tokens(self) -> list[list[bytes]]:
+    def source_tokens(self) -> list[list[bytes]]:
         """The tokens of each symbol exactly as they are spelt, without its signature and doc comment."""
         return [[] if symbol.kind in CONTAINER_KINDS else tokenize(self._code_text(symbol)) for symbol in self.symbols]
 
@@ -92,29 +92,29 @@ class Shortlist:
         return " ".join(self.evidence.graph.lines(symbol.file_id)[first - 1 : symbol.end_line])[:_MAX_CODE_CHARS]
 
     @cached_property
-    def shared_tokens(self) -> list[set[bytes]]:
+    def tokens_in_task(self) -> list[set[bytes]]:
         words = set(self.evidence.task_tokens)
-        return [words.intersection(code) for code in self.code_tokens]
+        return [words.intersection(code) for code in self.source_tokens]
 
     @cached_property
-    def outgoing_uses(self) -> UseEdges:
-        return self._uses_from(self.ids)
+    def outgoing_edges(self) -> UseEdges:
+        return self._read_edges_from(self.ids)
 
     @cached_property
-    def incoming_uses(self) -> UseEdges:
+    def incoming_edges(self) -> UseEdges:
         users = self.evidence.graph.users_of([symbol.key for symbol in self.symbols], _MAX_USERS_PER_SYMBOL)
-        return self._distinct_uses(self._to_document_ids(users), np.repeat(self.ids, [len(keys) for keys in users]))
+        return self._distinct_edges(self._to_document_ids(users), np.repeat(self.ids, [len(keys) for keys in users]))
 
-    def _uses_from(self, ids: IntArray) -> UseEdges:
+    def _read_edges_from(self, ids: IntArray) -> UseEdges:
         documents = self.documents
         ids = ids[documents.is_core_code[ids]]
         used = self.evidence.graph.targets_used_by(documents.key_ranges(ids))
-        return self._distinct_uses(np.repeat(ids, [len(keys) for keys in used]), self._to_document_ids(used))
+        return self._distinct_edges(np.repeat(ids, [len(keys) for keys in used]), self._to_document_ids(used))
 
     def _to_document_ids(self, keys: list[list[int]]) -> IntArray:
         return self.documents.ids_for_keys([key for group in keys for key in group])
 
-    def _distinct_uses(self, user: IntArray, used: IntArray) -> UseEdges:
+    def _distinct_edges(self, user: IntArray, used: IntArray) -> UseEdges:
         count = max(self.documents.count, 1)
         is_kept = (user != used) & self.documents.is_core_code[user]
         pairs = np.sort(user[is_kept] * count + used[is_kept])  # A plain np.unique would import all of numpy.ma.

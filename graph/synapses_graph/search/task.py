@@ -18,7 +18,7 @@ _MAX_TITLE_CHARS = 400
 
 _URL = re.compile(r"\b\w{2,10}://\S+")
 _HTML_COMMENT_START = re.compile(r"(?m)^<!--")
-_LEADING_COMMAND = re.compile(
+_LEADING_REQUEST_VERB = re.compile(
     r"(?i)^(?:please )?(?:explain|describe|show me|tell me|fix|review|investigate|figure out)(?= +\w)"
 )
 _HOW_OR_WHERE_QUESTION = re.compile(
@@ -101,7 +101,7 @@ def parse_task_text(text: str) -> TaskQuery:
 
 def _strip_request_phrasing(title: str) -> str:
     """A title such as "explain how routing works" is about routing, and not about explaining or work."""
-    return _HOW_OR_WHERE_QUESTION.sub(r"\1", _LEADING_COMMAND.sub("", title))
+    return _HOW_OR_WHERE_QUESTION.sub(r"\1", _LEADING_REQUEST_VERB.sub("", title))
 
 
 def _strip_html_comments(text: str) -> str:

@@ -9,7 +9,7 @@ from synapses_graph.search.task import TaskQuery
 
 TermWeights = dict[str, float]
 
-_MAX_SENTENCES = 60
+_MAX_SCORED_SENTENCES = 60
 _PASTED_WEIGHT = 0.15  # All the repeats of a word in pasted text together count as one written word at most.
 _FILLER_WEIGHT = 0.1
 # These words say that something is wanted or wrong, but not what. They still count, as a project may be about them.
@@ -36,7 +36,7 @@ class TaskTermWeights:
         self.written_text = {t: weight for t, weight in self.all_text.items() if t in in_written or t in joined}
         self.title = _counts_to_weights({term: in_title.get(term, 1.0) for term in task.title_term_counts})
         sentences = (_weighted_counts(sentence).keys() - _FILLER_TERMS for sentence in _SENTENCE_END.split(written))
-        self.terms_by_sentence = [terms for terms in sentences if len(terms) > 1][:_MAX_SENTENCES]
+        self.terms_by_sentence = [terms for terms in sentences if len(terms) > 1][:_MAX_SCORED_SENTENCES]
 
 
 def _split_written_and_pasted(text: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from synapses_graph.index.fulltext.segment import NAME_TERM_PREFIX
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol, SymbolKind
-from synapses_graph.search.documents import SCORE_DIGITS, DocumentTable, Mask, Postings, Scores, load_documents
+from synapses_graph.search.documents import SCORE_DIGITS, BoolArray, DocumentTable, Postings, Scores, load_documents
 
 # A word in the symbol's name, class or path has a weight of 1. These weights are chosen by judgement, and not fitted.
 _BODY_MATCH_WEIGHT = 0.5
@@ -54,7 +54,7 @@ def _word_coverage(documents: DocumentTable, words: Sequence[WordForms], names: 
     return coverage / total
 
 
-def _documents_with_word(documents: DocumentTable, postings: Postings, word: WordForms) -> Mask:
+def _documents_with_word(documents: DocumentTable, postings: Postings, word: WordForms) -> BoolArray:
     """Sections of prose are left out, as the document that the title comes from would always match."""
     has_word = np.zeros(documents.count, np.bool_)
     numbers = [number for number, term in enumerate(postings.terms) if term in word]

@@ -11,11 +11,11 @@ from synapses_graph.sources import git, submodules
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import FileLimits
-from synapses_graph.sources.submodules import STAGED, WORKING, PinnedRepository
+from synapses_graph.sources.submodules import STAGED, WORKING, NestedCheckout
 from synapses_graph.sources.text import decode
 from synapses_graph.sources.working_tree import unmasked_text
 
-_DIFF_ALIASES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
+_DIFF_SIDE_ALIASES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
 # To tell whether a submodule is dirty, git would run `git status` in it, and with that the submodule's filters.
 _RAW_DIFF_OPTIONS = ("-z", "--raw", "--relative", "--no-renames", "--ignore-submodules=dirty")
 
@@ -47,7 +47,7 @@ def resolve_diff_sides(root: Path, diff: str) -> DiffSides:
     """Resolve `diff`, which is `working`, `staged`, a revision to compare the working tree with, `A..B` or `A...B`."""
     if not git.in_repository(root):
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
-    diff = _DIFF_ALIASES.get(diff.strip(), diff.strip())
+    diff = _DIFF_SIDE_ALIASES.get(diff.strip(), diff.strip())
     if diff in (WORKING, STAGED):
         return DiffSides(submodules.head_of(root), diff)
     if ".." not in diff:
@@ -94,7 +94,7 @@ def changes_in(root: Path, diff: str, is_wanted: PathPredicate, current_text: Wo
 
 
 def _diff_checkout(
-    root: Path, checkout: PinnedRepository, is_wanted: PathPredicate, current_text: WorkingTextReader, diff: DiffResult
+    root: Path, checkout: NestedCheckout, is_wanted: PathPredicate, current_text: WorkingTextReader, diff: DiffResult
 ) -> None:
     from synapses_graph.sources.redaction import mask_secrets  # Importing it compiles many patterns.
 
@@ -128,7 +128,7 @@ def differing_paths(folder: Path, old: str, new: str, *, status: list[str] | Non
     modes = {path: entry[1:].split()[:2] for entry, path in zip(fields[::2], fields[1::2], strict=True)}
     files = {path for path, pair in modes.items() if git.SUBMODULE_MODE not in pair}
     if new == WORKING:
-        entries = git.list_file_status(folder) if status is None else status
+        entries = git.git_ls_files_status(folder) if status is None else status
         # git's diff leaves out untracked files, and those marked assume-unchanged or skip-worktree.
         unchecked = [entry.partition("\t")[2] for entry in entries if entry[0] in "hsS"]
         unchecked += [entry[2:] for entry in entries if entry[0] == "?" and not entry.endswith("/")]

@@ -117,7 +117,7 @@ def _list_by_walking(root: Path, listing: FileListing) -> Iterator[str]:
             yield from _list_inner_repository(root, prefix, listing)
             continue
         if ".gitignore" in entries:
-            rules = add_ignore_rules(root, prefix, rules)
+            rules = read_gitignore(root, prefix, rules)
         for name, is_folder in entries.items():
             path = f"{prefix}{name}/" if is_folder else prefix + name
             if name in TOOL_FOLDERS or (rules and is_ignored(path, rules)):
@@ -137,7 +137,7 @@ def list_folder(root: Path, prefix: str) -> dict[str, bool]:
         return {}
 
 
-def add_ignore_rules(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
+def read_gitignore(root: Path, prefix: str, outer: IgnoreRules) -> IgnoreRules:
     """Return the rules of the enclosing folders together with those of this folder's own `.gitignore`."""
     file = root / prefix / ".gitignore"
     if not os.path.isfile(file) or file.is_symlink():

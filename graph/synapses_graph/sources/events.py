@@ -16,13 +16,13 @@ ChangeListener = Callable[[str], None]
 
 
 class FileEventSource(Protocol):
-    def begin_folder_set(self) -> None:
+    def begin_replacing_watches(self) -> None:
         """Start a new set of watched folders. The old set is still watched until the new one is committed."""
 
     def watch_folder(self, folder: str) -> None:
         """Add a folder to the new set. Raise OSError if the system has no watches left."""
 
-    def commit_folder_set(self) -> None: ...
+    def finish_replacing_watches(self) -> None: ...
 
     def flush(self) -> bool:
         """Wait until the listener has been told of every earlier change. Return False if that cannot be guaranteed."""
@@ -60,13 +60,13 @@ class RecursiveEventSource(events.FileSystemEventHandler):
                 if (folder := parent_folder(path)) in self._folders or folder in self._next_folders:
                     self._listener(path + "/" if event.is_directory else path)
 
-    def begin_folder_set(self) -> None:
+    def begin_replacing_watches(self) -> None:
         self._next_folders = set()
 
     def watch_folder(self, folder: str) -> None:
         self._next_folders.add(folder)
 
-    def commit_folder_set(self) -> None:
+    def finish_replacing_watches(self) -> None:
         self._folders = self._next_folders
 
     def flush(self) -> bool:

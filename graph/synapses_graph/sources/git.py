@@ -75,7 +75,7 @@ def run_for_records(folder: Path, *arguments: str) -> list[str]:
     return split_records(git(folder, *arguments, staged=True))
 
 
-def list_file_status(folder: Path) -> list[str]:
+def git_ls_files_status(folder: Path) -> list[str]:
     """Return `TAG MODE BLOB STAGE\\tPATH` for each tracked file, and `? PATH` for each untracked one."""
     return run_for_records(folder, "ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard")
 

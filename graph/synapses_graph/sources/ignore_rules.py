@@ -18,7 +18,7 @@ def drop_ignored(root: Path, paths: Iterable[str]) -> list[str]:
     def rules_for(folder: str) -> tuple[str | None, IgnoreRules] | None:
         """Return the folder's repository, or else None and its ignore rules. Return None if all of it is ignored."""
         if not folder:
-            return ("", ()) if discovery.is_listed_by_git(root) else (None, discovery.add_ignore_rules(root, "", ()))
+            return ("", ()) if discovery.is_listed_by_git(root) else (None, discovery.read_gitignore(root, "", ()))
         if discovery.is_virtualenv_or_worktree(f"{root}/{folder}"):
             return None
         if is_repository(root / folder):  # A submodule is listed even inside an ignored folder.
@@ -26,7 +26,7 @@ def drop_ignored(root: Path, paths: Iterable[str]) -> list[str]:
         outer = rules_for(parent_folder(folder))
         if outer is None or _is_ignored_or_tool_folder(folder, outer[1]):
             return None
-        return outer if outer[0] is not None else (None, discovery.add_ignore_rules(root, folder, outer[1]))
+        return outer if outer[0] is not None else (None, discovery.read_gitignore(root, folder, outer[1]))
 
     by_repository: dict[str | None, list[str]] = defaultdict(list)
     for path in paths:

@@ -24,7 +24,7 @@ _PATH_EVENTS = Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVE | Flags.IN_DELE
 _WATCH_MASK = Mask(_WRITE_EVENTS | _PATH_EVENTS | Flags.IN_ONLYDIR | Flags.IN_DONT_FOLLOW)
 
 
-class _FolderCallback:
+class _FolderEventHandler:
     def __init__(self, folder: str, listener: Callable[[str], None]) -> None:
         self._folder = folder
         self._listener = listener
@@ -52,12 +52,12 @@ class InotifyEventSource:
         self._inotify = InotifyFD()
         self._inotify.start()
 
-    def begin_folder_set(self) -> None:
+    def begin_replacing_watches(self) -> None:
         self._old_watches, self._new_watches = self._old_watches + self._new_watches, []
         self._is_local = _is_on_local_file_system(self._root)
 
     def watch_folder(self, folder: str) -> None:
-        callback_id, callback = CallbackId(next(self._callback_ids)), _FolderCallback(folder, self._listener)
+        callback_id, callback = CallbackId(next(self._callback_ids)), _FolderEventHandler(folder, self._listener)
         try:
             watch = self._inotify.add_callback(os.fsencode(self._root / folder), _WATCH_MASK, callback, callback_id)
         except OSError as error:
@@ -66,7 +66,7 @@ class InotifyEventSource:
         else:
             self._new_watches.append((watch, callback_id))
 
-    def commit_folder_set(self) -> None:
+    def finish_replacing_watches(self) -> None:
         self._inotify.remove_callbacks(self._old_watches)
         self._old_watches = []
 
@@ -75,7 +75,7 @@ class InotifyEventSource:
         if self._is_local and self._inotify.is_alive():
             delivered = threading.Event()
             with suppress(OSError), tempfile.TemporaryFile() as marker:
-                path, callback = f"/proc/self/fd/{marker.fileno()}".encode(), _FlushCallback(delivered)
+                path, callback = f"/proc/self/fd/{marker.fileno()}".encode(), _FlushMarkerHandler(delivered)
                 self._inotify.add_callback(path, Flags.IN_ATTRIB, callback, CallbackId(next(self._callback_ids)))
                 os.utime(marker.fileno())
                 return delivered.wait(_FLUSH_TIMEOUT_SECONDS)
@@ -86,7 +86,7 @@ class InotifyEventSource:
         self._inotify.join()
 
 
-class _FlushCallback(_FolderCallback):
+class _FlushMarkerHandler(_FolderEventHandler):
     def __init__(self, delivered: threading.Event) -> None:
         super().__init__("", lambda _: delivered.set())
 

@@ -13,7 +13,7 @@ INDEX_FOLDER: Final = ".synapses"
 SYMLINK_REASON: Final = "symbolic link"
 OUTWARD_LINK_REASON: Final = "symbolic link that leads out of the project"
 SPARSE_REASON: Final = "outside the sparse checkout"
-UNSETTLED: Final = ""  # A file with this stamp has to be read to know whether it changed.
+RACY_STAMP: Final = ""  # A file with this stamp has to be read to know whether it changed.
 
 
 class FileLimits(Struct, frozen=True):
@@ -33,7 +33,7 @@ class FileListing(Struct):
     files: dict[str, FileEntry] = {}
     skipped: dict[str, str] = {}  # Each skipped path maps to the reason.
     sparse: set[str] = set()  # These tracked files may be missing from a sparse checkout.
-    tracks_index: bool = False  # The index folder came with the repository, so it cannot be trusted.
+    is_index_in_git: bool = False  # The index folder came with the repository, so it cannot be trusted.
     taken_ns: int = field(default_factory=time.time_ns)  # The listing has every change made before this.
     # This is the time of an index write, and the only paths on which that index may differ from this listing.
     last_comparison: tuple[int, frozenset[str]] | None = None
@@ -68,10 +68,8 @@ def _needs_escaping(path: str) -> bool:
 
 
 def too_many_files(limits: FileLimits) -> SynapsesError:
-    return SynapsesError(
-        f"more than {limits.max_files:,} files: point --path at one project, "
-        "or set `exclude` or `limits.max_files` in synapses.json"
-    )
+    advice = "point --path at one project, or set `exclude` or `limits.max_files` in synapses.json"
+    return SynapsesError(f"more than {limits.max_files:,} files: {advice}")
 
 
 class FileSnapshot(Protocol):

@@ -13,25 +13,25 @@ WORKING: Final = "working"
 STAGED: Final = "staged"
 
 
-class PinnedRepository(Struct, frozen=True):
+class NestedCheckout(Struct, frozen=True):
     prefix: str  # This is the repository's folder. It ends in `/`, unless it is the root.
     revisions: tuple[str, ...]  # Each is a commit, the empty tree, `working` or `staged`, in the order asked for.
     problem: str = ""  # This says why the repository cannot be read at those revisions.
-    file_status: list[str] | None = None  # This output of `list_file_status` saves a diff from asking git again.
+    file_status: list[str] | None = None  # This output of `git_ls_files_status` saves a diff from asking git again.
 
 
-def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterator[PinnedRepository]:
+def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterator[NestedCheckout]:
     """Yield the repository, then its submodules and the clones inside it, at any depth."""
     folder = root / prefix
-    status = git.list_file_status(folder)
-    yield PinnedRepository(prefix, revisions, file_status=status)
+    status = git.git_ls_files_status(folder)
+    yield NestedCheckout(prefix, revisions, file_status=status)
     for path, staged_commit in _inner_repositories(folder, status).items():
         uncommitted = {WORKING: WORKING, STAGED: staged_commit}
         recorded = [uncommitted[r] if r in uncommitted else git.rev_parse(folder, f"{r}:./{path}") for r in revisions]
         inner = f"{prefix}{path}/"
         if not git.is_repository(root / inner):
             if len(set(recorded) - {WORKING}) > 1:
-                yield PinnedRepository(inner, (), "the submodule is not checked out")
+                yield NestedCheckout(inner, (), "the submodule is not checked out")
             continue
         try:
             # The outer repository records no commit for a clone, so the clone's own HEAD is used.
@@ -40,9 +40,9 @@ def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterat
             if all(c in (WORKING, default) or git.try_git(root / inner, "cat-file", "-e", c) == b"" for c in commits):
                 yield from nested_repositories(root, *commits, prefix=inner)
             else:
-                yield PinnedRepository(inner, (), "the submodule lacks the commit that is recorded for it")
+                yield NestedCheckout(inner, (), "the submodule lacks the commit that is recorded for it")
         except git.GitError as error:
-            yield PinnedRepository(inner, (), f"git cannot read it: {error.reason}")
+            yield NestedCheckout(inner, (), f"git cannot read it: {error.reason}")
 
 
 def head_of(folder: Path) -> str:

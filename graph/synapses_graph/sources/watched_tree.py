@@ -15,10 +15,10 @@ from synapses_graph.sources import discovery, ignore_rules
 from synapses_graph.sources.discovery import base_name, parent_folder
 from synapses_graph.sources.events import FileEventSource, open_events
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import UNSETTLED, FileLimits, FileListing
+from synapses_graph.sources.snapshot import RACY_STAMP, FileLimits, FileListing
 from synapses_graph.sources.working_tree import WorkingTree, file_stamp
 
-_ANY_PATH = ""
+_FULL_RESCAN_MARKER = ""
 # Creating, deleting or editing a file with one of these names changes which other files are listed.
 _IGNORE_RULE_NAMES = frozenset({".gitignore", ".git", discovery.VIRTUALENV_MARKER})
 _MAX_TRACKED_PATHS = 20_000
@@ -34,20 +34,17 @@ class _PolledFiles:
         self._stamps: dict[Path, str | None] = {}
 
     def add(self, files: Iterable[Path]) -> None:
-        self._stamps |= {file: self._read_stamp(file) for file in files}
+        for file in files:
+            try:
+                self._stamps[file] = file_stamp(file.stat(), time.time_ns())
+            except OSError:
+                self._stamps[file] = None
 
     def have_changed(self) -> bool:
         """Return whether any of the files may have changed since the last poll."""
         before = dict(self._stamps)
         self.add(before)
-        return self._stamps != before or UNSETTLED in before.values()
-
-    @staticmethod
-    def _read_stamp(file: Path) -> str | None:
-        try:
-            return file_stamp(file.stat(), time.time_ns())
-        except OSError:
-            return None
+        return self._stamps != before or RACY_STAMP in before.values()
 
 
 class WatchedTree(WorkingTree):
@@ -96,7 +93,7 @@ class WatchedTree(WorkingTree):
         """Record the path of an event that may matter. This runs in watchdog's thread, for every event."""
         is_overflowing = len(self._event_paths) > _MAX_TRACKED_PATHS
         if base_name(path) in _IGNORE_RULE_NAMES or path in self._full_scan_paths or is_overflowing:
-            path = _ANY_PATH
+            path = _FULL_RESCAN_MARKER
         elif path and path not in self._discovered:
             is_wanted = self._may_hold_files(path) if path.endswith("/") else self._is_wanted(path)
             if not is_wanted or path in self._ignored_paths:
@@ -121,7 +118,7 @@ class WatchedTree(WorkingTree):
             before, self._listing = self._listing, None
             touched = self._drop_irrelevant(touched)
             folders = {path for path in touched if path.endswith("/") or not path}
-            # An event on a watched folder makes the watches stale. `_ANY_PATH` is the root, so it does too.
+            # An event on a watched folder makes the watches stale. The full rescan marker is the root, so it does too.
             is_stale = not folders.isdisjoint(self._watched_folders)
             if before is None or is_stale or self._ignore_files.have_changed() or self._stat_root() != self._root_inode:
                 self._reset_watches()
@@ -135,7 +132,7 @@ class WatchedTree(WorkingTree):
 
     def _drop_irrelevant(self, touched: set[str]) -> set[str]:
         """Drop new paths that are ignored, or that are already gone, like an editor's temporary files."""
-        if _ANY_PATH in touched:
+        if _FULL_RESCAN_MARKER in touched:
             return touched
         old = {path for path in touched if path in self._discovered or path in self._watched_folders}
         new = {path for path in touched - old if os.path.lexists(self._root / path)}
@@ -148,7 +145,7 @@ class WatchedTree(WorkingTree):
         if not paths:
             before.taken_ns = taken_ns
             return before
-        listing = FileListing(dict(before.files), dict(before.skipped), before.sparse, before.tracks_index, taken_ns)
+        listing = FileListing(dict(before.files), dict(before.skipped), before.sparse, before.is_index_in_git, taken_ns)
         # An unprintable path is listed in escaped form, so it cannot be compared by itself.
         if (compared := before.last_comparison) and all(map(str.isprintable, paths)):
             listing.last_comparison = compared[0], compared[1] | paths
@@ -173,7 +170,7 @@ class WatchedTree(WorkingTree):
     def _check_paths(self, paths: Collection[str], listing: FileListing) -> None:
         self._stat_into_listing(paths, listing)
         entries = ((path, listing.files.get(path)) for path in paths)
-        self._always_recheck = {p for p, file in entries if file and (file.stamp == UNSETTLED or file.has_hard_links)}
+        self._always_recheck = {p for p, file in entries if file and (file.stamp == RACY_STAMP or file.has_hard_links)}
 
     def _reset_watches(self) -> None:
         self._watched_folders, self._ignored_paths = set(), set()
@@ -182,10 +179,10 @@ class WatchedTree(WorkingTree):
         # These are added by name, as a clone may not exist yet.
         self._git_state_files.add(self._root / clone / ".git" / "index" for clone in self._included_clones)
         if self._events:
-            self._events.begin_folder_set()
+            self._events.begin_replacing_watches()
         self._watch_trees([""])
         if self._events:
-            self._events.commit_folder_set()
+            self._events.finish_replacing_watches()
 
     def _watch_trees(self, tops: list[str]) -> None:
         if self.is_polling:

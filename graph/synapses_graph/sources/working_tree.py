@@ -11,16 +11,16 @@ from synapses_graph.model import REDACTED
 from synapses_graph.sources import snapshot
 from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import PathPredicate
-from synapses_graph.sources.snapshot import INDEX_FOLDER, UNSETTLED, FileEntry, FileLimits, FileListing
+from synapses_graph.sources.snapshot import INDEX_FOLDER, RACY_STAMP, FileEntry, FileLimits, FileListing
 from synapses_graph.sources.text import decode
 
 # File times can be as coarse as two seconds (FAT), so a newer file can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
 # An editor may take this long between deleting or emptying a file and writing it again.
-MAX_SAVE_DURATION_NS = 250_000_000
-_SAVE_POLL_SECONDS = 0.001
+MAX_EDITOR_SAVE_NS = 250_000_000
+_EDITOR_SAVE_POLL_SECONDS = 0.001
 # This multiple of `limits.max_files` bounds the walk of a folder that is no project, such as a disk full of photos.
-_MAX_PATHS_PER_ALLOWED_FILE = 10
+_WALK_LIMIT_TO_MAX_FILES_RATIO = 10
 # A file can have become a link or a pipe since it was listed.
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -28,7 +28,7 @@ _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", 
 def file_stamp(status: os.stat_result, now_ns: int) -> str:
     """Return a string that changes with the file. The inode reveals files that were swapped by renaming folders."""
     if min(abs(now_ns - status.st_mtime_ns), abs(now_ns - status.st_ctime_ns)) <= SETTLING_NANOSECONDS:
-        return UNSETTLED
+        return RACY_STAMP
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
@@ -47,10 +47,10 @@ class WorkingTree:
     def _candidate_paths(self, listing: FileListing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
         for seen, path in enumerate(discover(self._root, listing, self._included_clones)):
-            if seen > self._limits.max_files * _MAX_PATHS_PER_ALLOWED_FILE:
+            if seen > self._limits.max_files * _WALK_LIMIT_TO_MAX_FILES_RATIO:
                 raise snapshot.too_many_files(self._limits)
             if path.startswith(f"{INDEX_FOLDER}/index.db"):
-                listing.tracks_index = True
+                listing.is_index_in_git = True
             elif self._is_wanted(path):
                 yield path
         for folder in [path for path in listing.skipped if path.endswith("/") and not self._is_wanted(path)]:
@@ -94,7 +94,7 @@ class WorkingTree:
 
     def await_saves(self, paths: Sequence[str], missed_ns: int) -> dict[str, bytes]:
         change_times = {path: self._last_change_ns(path) for path in paths if self._is_wanted(path)}
-        pending = [path for path, changed_ns in change_times.items() if changed_ns > missed_ns - MAX_SAVE_DURATION_NS]
+        pending = [path for path, changed_ns in change_times.items() if changed_ns > missed_ns - MAX_EDITOR_SAVE_NS]
         if not pending:
             return {}
 
@@ -102,14 +102,14 @@ class WorkingTree:
 
         pending = drop_ignored(self._root, pending)
         saved: dict[str, bytes] = {}
-        deadline = time.monotonic_ns() + MAX_SAVE_DURATION_NS - max(time.time_ns() - max(change_times.values()), 0)
+        deadline = time.monotonic_ns() + MAX_EDITOR_SAVE_NS - max(time.time_ns() - max(change_times.values()), 0)
         while True:
             contents = zip(pending, self.read(pending), strict=True)
             saved |= {path: data for path, data in contents if data and isinstance(data, bytes)}
             pending = [path for path in pending if path not in saved]
             if not pending or time.monotonic_ns() > deadline:
                 return saved
-            time.sleep(_SAVE_POLL_SECONDS)
+            time.sleep(_EDITOR_SAVE_POLL_SECONDS)
 
     def _last_change_ns(self, path: str) -> int:
         """Return the file's modification time, or else its folder's, which deleting the file has updated."""

@@ -143,8 +143,10 @@ def test_file_that_never_finishes_parsing_is_skipped(project, monkeypatch):
     hang_if_slow = "all(iter(lambda: b'slow' in d, False))"
     endless = f"b.decode_and_mask = lambda p, d, read=b.decode_and_mask: {hang_if_slow} and read(p, d)"
     imports = "import sys; from synapses_graph.index.build import batch as b, workers as w"
-    serve = f"{imports}; {endless}; w._MAX_SECONDS_PER_FILE = 1"
-    monkeypatch.setattr(workers, "_COMMAND", [COMMAND[0], "-P", "-c", f"{serve}; w._serve(sys.stdout.buffer)"])
+    serve = f"{imports}; {endless}; w._MAX_PARSE_CPU_SECONDS = 1"
+    monkeypatch.setattr(
+        workers, "_WORKER_COMMAND", [COMMAND[0], "-P", "-c", f"{serve}; w._serve_worker_requests(sys.stdout.buffer)"]
+    )
     project.write("slow.py", "# slow\n" * 20_000)
     project.write("z.py", "def kept(): ...\n")
     assert project.status().data["skipped"] == [{"path": "slow.py", "reason": "parsing it takes more than 20 seconds"}]

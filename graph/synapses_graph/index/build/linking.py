@@ -11,11 +11,10 @@ from synapses_graph.languages.facts import Body, Outline
 from synapses_graph.resolve.linker import Linker, LinkResult
 
 decode_outline = msgpack.Decoder(Outline).decode
-_decode_uncompressed_body = msgpack.Decoder(Body).decode
 
 
-def decode_body(stored: bytes) -> Body:
-    return _decode_uncompressed_body(zlib.decompress(stored))
+def decode_file_body(stored: bytes) -> Body:
+    return msgpack.decode(zlib.decompress(stored), type=Body)
 
 
 class LinkJob(Struct, array_like=True):
@@ -29,14 +28,14 @@ class LinkedFile(Struct, array_like=True):
     path: str
     edges: list[tuple[int, int, int, int, int]]
     unresolved_calls: list[tuple[int, str, int]]
-    read_hashes: bytes
+    dependency_hashes: bytes
     problem: str | None
 
 
 class InMemoryOutlines(Struct, tag=True):
     """A copy of all outlines for the workers, which cannot see the writer's open transaction."""
 
-    root_name: str
+    root_folder_name: str
     outlines_by_path: dict[str, tuple[int, bytes]]
     values_by_key: dict[str, tuple[str, ...]]
 
@@ -53,7 +52,7 @@ def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[LinkedFile]:
 
 
 def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
-    body, problem = decode_body(job.body), None
+    body, problem = decode_file_body(job.body), None
     try:
         links = linker.link(job.path, body)
     except (sqlite3.Error, DecodeError, MemoryError):

@@ -23,7 +23,7 @@ def copy_sibling_index(connection: sqlite3.Connection, root: Path) -> None:
             if identity := folder.inode_and_mtime():
                 candidates.append((try_git(sibling, "rev-parse", "HEAD") == commit, identity[1], folder.database_path))
     for *_, file in sorted(candidates, reverse=True):
-        with suppress(sqlite3.Error, MsgspecError), closing(database.connect(file)) as source:
+        with suppress(sqlite3.Error, MsgspecError), closing(database.open_db(file)) as source:
             # Corruption would be copied too, and could go unnoticed until a query hit it.
             if database.begin_read_transaction(source).is_readable and database.is_intact(source, quickly=True):
                 source.backup(connection)

@@ -15,7 +15,7 @@ from synapses_graph.index.build.writer import IndexWriter
 from synapses_graph.index.difference import LINKING, PARSING, Progress, StaleFiles, UpdateReport
 from synapses_graph.index.fulltext import postings
 from synapses_graph.resolve.linker import Linker
-from synapses_graph.sources.snapshot import UNSETTLED, FileListing, FileSnapshot
+from synapses_graph.sources.snapshot import RACY_STAMP, FileListing, FileSnapshot
 
 # Starting the workers takes about as long as parsing one or two batches of the smallest size.
 _MIN_BATCH_BYTES = 200_000
@@ -59,15 +59,15 @@ class IndexUpdate:
                 database.create_indexes(self._db)
             if header.root_name != root_name:
                 self._writer.mark_root_renamed()
-            header = database.IndexHeader(database.code_fingerprint(), root_name, selection, self._listing.taken_ns)
-            database.write_header(self._db, header)
+            header = database.IndexHeader(database.indexer_fingerprint(), root_name, selection, self._listing.taken_ns)
+            database.write_index_header(self._db, header)
 
             self._parse_changed_files(stale, workers)
             self._link_affected_files(root_name, workers)
-            postings.compact_segments(self._db)
+            postings.compact_search_segments(self._db)
             database.create_indexes(self._db)
             header.written_ns = time.time_ns()
-            database.write_header(self._db, header)
+            database.write_index_header(self._db, header)
         self._listing.last_comparison = header.written_ns, stale.paths
         return self._report
 
@@ -85,7 +85,7 @@ class IndexUpdate:
         batch_size = min(max(total // (workers.worker_count * _BATCHES_PER_WORKER), _MIN_BATCH_BYTES), _MAX_BATCH_BYTES)
         if stale.maybe_changed:
             self._progress(PARSING, 0, len(stale.maybe_changed))
-        batches = _batch_by_size(self._parse_jobs(stale.maybe_changed, stale.deleted), batch_size)
+        batches = _batch_by_size(self._create_parse_jobs(stale.maybe_changed, stale.deleted), batch_size)
         # After a `touch` or a checkout, many stamps differ and few files do. Only real work starts the workers.
         first = list(islice(batches, 3))
         is_large = len(first) == 3 or any(len(job.data) > _MAX_IN_PROCESS_FILE_BYTES for jobs in first for job in jobs)
@@ -93,13 +93,13 @@ class IndexUpdate:
             self._store_batch(batch)
             self._report_progress(PARSING, self._files_done, max(self._files_done, len(stale.maybe_changed)))
 
-    def _parse_jobs(self, paths: list[str], deleted: list[str]) -> Iterator[ParseJob]:
+    def _create_parse_jobs(self, paths: list[str], deleted: list[str]) -> Iterator[ParseJob]:
         vanished: dict[str, bytes | None] = dict.fromkeys(deleted)
         for path, data in zip(paths, self._snapshot.read(paths), strict=True):
             if isinstance(data, FileNotFoundError):
                 vanished[path] = None
             elif isinstance(data, OSError):
-                self._mark_unreadable(path, UNSETTLED, difference.read_error_reason(data))
+                self._mark_unreadable(path, RACY_STAMP, difference.read_error_reason(data))
             elif not data and self._db.execute("SELECT 1 FROM files WHERE path = ? AND size", (path,)).fetchone():
                 vanished[path] = data
             else:
@@ -111,7 +111,7 @@ class IndexUpdate:
                 self._db.execute("DELETE FROM files WHERE path = ?", (path,))
                 self._report.removed.append(path)
             else:
-                yield from self._job_if_changed(path, content, UNSETTLED)
+                yield from self._job_if_changed(path, content, RACY_STAMP)
 
     def _job_if_changed(self, path: str, data: bytes, stamp: str) -> Iterator[ParseJob]:
         (file_id, stored_digest), digest = self._ensure_file_row(path), difference.content_digest(data)

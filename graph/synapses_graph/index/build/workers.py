@@ -34,9 +34,9 @@ _MAX_WORKERS = 8
 _LENGTH_PREFIX_BYTES = 8
 _FILE_STARTED_MESSAGE = b"next"
 # This is the last resort for input on which a grammar's error recovery or a regular expression never finishes.
-_MAX_SECONDS_PER_FILE = 20.0
+_MAX_PARSE_CPU_SECONDS = 20.0
 # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
-_COMMAND = [sys.executable, "-P", "-m", __name__]
+_WORKER_COMMAND = [sys.executable, "-P", "-m", __name__]
 # Linking keeps millions of small objects alive, and at its usual thresholds the collector keeps walking them.
 GC_THRESHOLDS = (100_000, 50, 100)
 
@@ -70,7 +70,7 @@ class _Worker:
             if self._is_closed:
                 raise CancelledError
             is_new = self._process is None
-            process = self._process = self._process or Popen(_COMMAND, stdin=PIPE, stdout=PIPE)
+            process = self._process = self._process or Popen(_WORKER_COMMAND, stdin=PIPE, stdout=PIPE)
         assert process.stdin is not None
         assert process.stdout is not None
         if is_new and _receive_message(process.stdout) is None and process.wait() >= 0:
@@ -153,7 +153,7 @@ def _parse_in_worker(worker: _Worker, jobs: list[ParseJob]) -> ParsedBatch:
             raise SynapsesError("the indexing processes keep dying")
         path = jobs[max(worker.files_started - 1, 0)].path
         if worker.timed_out:
-            skipped[path] = f"parsing it takes more than {_MAX_SECONDS_PER_FILE:g} seconds"
+            skipped[path] = f"parsing it takes more than {_MAX_PARSE_CPU_SECONDS:g} seconds"
         elif path in suspects:
             skipped[path] = "it crashed the parser"
         suspects.add(path)
@@ -182,10 +182,10 @@ def _while_parent_lives(jobs: list[T], parent: int) -> Iterator[T]:
         yield job
 
 
-def _report_and_time_each(jobs: Iterable[ParseJob], output: IO[bytes]) -> Iterator[ParseJob]:
+def _announce_and_limit_jobs(jobs: Iterable[ParseJob], output: IO[bytes]) -> Iterator[ParseJob]:
     for job in jobs:
         _send_message(output, _FILE_STARTED_MESSAGE)
-        _set_cpu_time_limit(_MAX_SECONDS_PER_FILE)
+        _set_cpu_time_limit(_MAX_PARSE_CPU_SECONDS)
         yield job
     _set_cpu_time_limit(0)
 
@@ -196,17 +196,17 @@ def _set_cpu_time_limit(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-def _serve(output: IO[bytes]) -> None:
+def _serve_worker_requests(output: IO[bytes]) -> None:
     parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_ParseRequest | _LinkRequest | InMemoryOutlines)
     _send_message(output, b"ready")
     while (message := _receive_message(sys.stdin.buffer)) is not None:
         request = decoder.decode(message)
         reply: object = None
         if isinstance(request, _ParseRequest):
-            reply = parse_batch(_report_and_time_each(_while_parent_lives(request.jobs, parent), output))
+            reply = parse_batch(_announce_and_limit_jobs(_while_parent_lives(request.jobs, parent), output))
         elif isinstance(request, InMemoryOutlines):
             clear_term_caches()
-            linker = Linker(request, request.root_name)
+            linker = Linker(request, request.root_folder_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
         else:
@@ -218,4 +218,4 @@ if __name__ == "__main__":
     gc.set_threshold(*GC_THRESHOLDS)
     # `sys.stdout.buffer` is not used, as under PYTHONUNBUFFERED it is raw, and a signal can cut a write short.
     with suppress(KeyboardInterrupt, BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as pipe:
-        _serve(pipe)
+        _serve_worker_requests(pipe)

@@ -13,7 +13,7 @@ from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.model import Symbol, key_range
-from synapses_graph.resolve.workspace import ROOT_NAME_KEY
+from synapses_graph.resolve.outline_loader import ROOT_NAME_KEY
 
 # The `symbols` table has Symbol's fields in order, except for the path, which is in `files`.
 _SYMBOL_FIELDS = [field for field in Symbol.__struct_fields__ if field != "path"]
@@ -46,7 +46,7 @@ class IndexWriter(StoredFacts):
         if not self._is_new_index:
             if execute("SELECT outline FROM outlines WHERE file = ?", (file_id,)).fetchall() != [(parsed.outline,)]:
                 self._changed_paths_and_keys.add(parsed.path)
-            self._save_old_values([key for key, _ in parsed.lookup_entries])
+            self._save_old_lookup_values([key for key, _ in parsed.lookup_entries])
             self._delete_facts(file_id)
         details = (parsed.language, parsed.family, parsed.problem, file_id)
         execute("UPDATE files SET language = ?, family = ?, problem = ?, needs_linking = 1 WHERE id = ?", details)
@@ -57,14 +57,14 @@ class IndexWriter(StoredFacts):
         self._db.executemany("INSERT OR IGNORE INTO raises VALUES (?, ?, ?)", parsed.raises)
         self._db.executemany(_INSERT_SYMBOL_SQL, map(attrgetter(*_SYMBOL_FIELDS), parsed.symbols))
 
-    def _save_old_values(self, keys: list[str]) -> None:
+    def _save_old_lookup_values(self, keys: list[str]) -> None:
         for key in keys:
             if key not in self._old_values_by_key:
                 self._old_values_by_key[key] = self.lookup_values(key)
 
     def _delete_facts(self, file_id: int) -> None:
         rows = self._db.execute("SELECT key FROM provides WHERE file = ?", (file_id,))
-        self._save_old_values([key for (key,) in rows])
+        self._save_old_lookup_values([key for (key,) in rows])
         for table in ("bodies", "texts", "provides"):
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file_id,))
         for table in ("symbols", "raises"):
@@ -101,6 +101,6 @@ class IndexWriter(StoredFacts):
             self._delete_links(linked.file_id)
         self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", linked.edges)
         self._db.executemany("INSERT INTO unresolved VALUES (?, ?, ?)", linked.unresolved_calls)
-        self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.read_hashes))
+        self._db.execute("INSERT INTO reads VALUES (?, ?)", (linked.file_id, linked.dependency_hashes))
         outcome = (linked.problem, linked.file_id)
         self._db.execute("UPDATE files SET needs_linking = NULL, link_problem = ? WHERE id = ?", outcome)

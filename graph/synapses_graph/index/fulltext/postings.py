@@ -29,7 +29,7 @@ def mark_file_dead(db: sqlite3.Connection, file_id: int) -> None:
         db.execute("UPDATE files SET segment = NULL WHERE id = ?", (file_id,))
 
 
-def compact_segments(db: sqlite3.Connection) -> None:
+def compact_search_segments(db: sqlite3.Connection) -> None:
     segments = db.execute("SELECT id, size, live_size FROM segments ORDER BY live_size, id").fetchall()
     for segment_id, size, live_size in segments:
         if live_size < size / 2:

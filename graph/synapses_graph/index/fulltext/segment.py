@@ -22,7 +22,7 @@ NAME_TERM_PREFIX: Final = ":"  # This marks the terms of a symbol's name. A file
 SYMBOL_KINDS: Final = tuple(SymbolKind)
 
 _MIN_FACTORY_LINES = 150
-_MIN_FACTORY_FUNCTIONS = 5
+_MIN_FUNCTIONS_IN_FACTORY = 5
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(SYMBOL_KINDS)}
 _AUXILIARY_CODE_PATH = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|demos?|tutorials?|galleries|benchmarks?|asv_bench|_?vendor|third_?party|extern)/"
@@ -87,7 +87,7 @@ def _symbols_to_index(symbols: Sequence[Symbol]) -> list[Symbol]:
     for symbol in symbols:
         if symbol.outer_key == symbol.key or symbol.parent_key in containers:
             documents.append(symbol)
-            is_factory = symbol.line_count >= _MIN_FACTORY_LINES and inside[symbol.key] >= _MIN_FACTORY_FUNCTIONS
+            is_factory = symbol.line_count >= _MIN_FACTORY_LINES and inside[symbol.key] >= _MIN_FUNCTIONS_IN_FACTORY
             if is_factory or symbol.kind in CLASS_KINDS:
                 containers.add(symbol.key)
     return documents

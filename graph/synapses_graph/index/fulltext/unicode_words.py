@@ -4,19 +4,19 @@ from unicodedata import normalize
 
 import regex
 
-_SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
+_SCRIPTS_WITHOUT_SPACES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
 _COMBINING = r"[\p{M}\u200c\u200d]*+"
 _UPPER = rf"[\p{{Lu}}\p{{Lt}}]{_COMBINING}"
-_LOWER = rf"[[\p{{Ll}}\p{{Lm}}]--[{_SPACELESS}\p{{Block=Arabic}}]]{_COMBINING}"
-_UNCASED = rf"[[\p{{Lo}}\p{{Lm}}\p{{Nl}}]--[{_SPACELESS}]]{_COMBINING}"
+_LOWER = rf"[[\p{{Ll}}\p{{Lm}}]--[{_SCRIPTS_WITHOUT_SPACES}\p{{Block=Arabic}}]]{_COMBINING}"
+_UNCASED = rf"[[\p{{Lo}}\p{{Lm}}\p{{Nl}}]--[{_SCRIPTS_WITHOUT_SPACES}]]{_COMBINING}"
 _WORD_PART = regex.compile(
-    rf"(?V1)(?:[{_SPACELESS}]{_COMBINING})+|(?:{_UPPER})+(?!{_LOWER})|(?:{_UPPER})?(?:{_LOWER})+|(?:{_UNCASED})+|\d+"
+    rf"(?V1)(?:[{_SCRIPTS_WITHOUT_SPACES}]{_COMBINING})+|(?:{_UPPER})+(?!{_LOWER})|(?:{_UPPER})?(?:{_LOWER})+|(?:{_UNCASED})+|\d+"
 )
-_SPACELESS_LETTER = regex.compile(f"[{_SPACELESS}]")
+_SPACELESS_LETTER = regex.compile(f"[{_SCRIPTS_WITHOUT_SPACES}]")
 _LETTER_WITH_MARKS = regex.compile(r".\p{M}*")
 # Writers often leave out accents, the vowel points of Hebrew and Arabic, and marks that only change a letter's shape.
 # Marks that tell words apart are kept: the vowels and tones of other scripts, and those of Cyrillic short i and yi.
-_OPTIONAL_MARKS = regex.compile(
+_IGNORABLE_DIACRITICS = regex.compile(
     r"(?!(?<=\u0438)\u0306|(?<=\u0456)\u0308)"
     r"(?:(?=\p{M})[\u0300-\u036f\u0591-\u06ed\u1ab0-\u1aff\u1dc0-\u1dff]|[\u0640\u200c\u200d\p{Variation_Selector}])"
 )
@@ -32,7 +32,7 @@ def split_word(word: str) -> list[str]:
 
 
 def fold_text(word: str) -> str:
-    plain = _OPTIONAL_MARKS.sub("", normalize("NFKD", word.casefold()))
+    plain = _IGNORABLE_DIACRITICS.sub("", normalize("NFKD", word.casefold()))
     return normalize("NFC", plain).translate(_PLAIN_LETTERS)
 
 

@@ -18,7 +18,7 @@ def mask_secrets(path: str, text: str) -> str:
     for start, end in spans:
         if start >= position:
             # A shell would read the unquoted `<` of the mask as a redirection.
-            is_bare = scan.file_kind.is_shell and scan.line_before(start).strip() and not scan.enclosing_quote(start)
+            is_bare = scan.file_kind.is_shell and scan.line_prefix_at(start).strip() and not scan.enclosing_quote(start)
             pieces += [text[position:start], f'"{REDACTED}"' if is_bare else REDACTED]
         position = max(position, end)
     return "".join(pieces) + text[position:]

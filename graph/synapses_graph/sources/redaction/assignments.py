@@ -19,7 +19,7 @@ _FALLBACK_OPERATOR = re.compile(
     rf"(?:{_QUOTE})?[\])]?\s*(\|\|=?|\?\?=?|\?:|or(?= )|\.unwrap_or(?:_else)?\((?:\|_\|)?|\{{(?= ))\s*"
 )
 _NEXT_ARGUMENT = re.compile(rf"{_QUOTE}\s*(,)\s*(?:default\w*\s*[=:]\s*)?")
-_VALUE_FIELD = re.compile(r"""["']?[,\s]\s*["']?[vV]alue["']?[ \t]*([:=])[ \t]*""")
+_FOLLOWING_VALUE_KEY = re.compile(r"""["']?[,\s]\s*["']?[vV]alue["']?[ \t]*([:=])[ \t]*""")
 _TERRAFORM_DEFAULT = re.compile(r'"\s*\{[^{}]{0,500}?\bdefault[ \t]*(=)[ \t]*')
 _USER_BEFORE_PASSWORD = re.compile(
     r"""["']?[ \t]*(?:[=:][ \t]*)?[(\[]\s*(?:"[^"\n]{0,100}"|'[^'\n]{0,100}'|[\w.]+),\s*"""
@@ -32,24 +32,24 @@ _XML_ELEMENT_TEXT = re.compile(
 _ENV_VAR_DEFAULT = re.compile(r"(?::[-=]?|-)(?![?+])([^}\n]{1,2000})\}")
 
 # These patterns match what precedes a name on its line.
-_DEFAULTED_CALL = re.compile(
+_KEY_VALUE_CALL = re.compile(
     r"(?i)(?:env\w*|default|config|header|property|option|setting|\b(?:get(?:or\w+|string)?|fetch|set|put|add|define|str))"
     rf"\(\s*{_QUOTE}$"
 )
 _PLAIN_GET_CALL = re.compile(rf"\bget\({_QUOTE}$")
-_LINE_START = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+)?")
-_DIRECTIVE_START = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
+_ASSIGNMENT_LINE_PREFIX = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+)?")
+_DEFINE_PREFIX = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
 _COMPARED_LITERAL = re.compile(r"""(["'])([^"'\s]+)\1(?:\.[eE]quals\(| ?[=!]==? ?)$""")
 _COMMENT_START = re.compile(r"\s*(?:#|//|/?\*|--)")
 _TERNARY_OR_CASE = re.compile(rf"(?:\?|\bcase|\bif|\bwhen)\s*{_QUOTE}$")
 
-_MAP_KEY = r"""["']?[\w.-]{1,60}["']?[ \t]*(?::|=>)\s*"""
+_DICT_KEY_AND_COLON = r"""["']?[\w.-]{1,60}["']?[ \t]*(?::|=>)\s*"""
 # Between the operator and the literal there may be brackets, a conversion, a condition or a lookup with a default.
-_LITERAL_WRAPPER = re.compile(
+_CODE_BEFORE_LITERAL = re.compile(
     r"(?:(?:(?<==)|(?<== )|(?<=[\"']:)|(?<=[\"']: ))\\?\s+)?"
     r"(?:(?:new )?(?:[\w.]*(?:Secret(?:Str|Bytes|String)?|b64decode|fromhex|GetBytes)"
     r"|\[\]byte|bytes|Some|String(?:::from)?)\(\s*"
-    rf"|Buffer\.from\(|[(\[]\s*|\{{\s*{_MAP_KEY}|[\w.!()]{{1,60}} \? "
+    rf"|Buffer\.from\(|[(\[]\s*|\{{\s*{_DICT_KEY_AND_COLON}|[\w.!()]{{1,60}} \? "
     r"""|[\w.:]+\(\s*(?:["'][\w.:-]+["']\s*,\s*)?default\w*\s*[=:]\s*"""
     r"""|[\w.:]{0,60}(?i:env|get|fetch|config)\w{0,30}\(\s*["'][\w.:-]+["']\s*(?:,|\)\s*(?:or|\|\||\?\?|\{))\s*"""
     r"|process\.env\.\w+\s*(?:\|\||\?\?)\s*)?"
@@ -60,11 +60,11 @@ _STRING_LITERAL = re.compile(
     r"""|\\"(?P<escaped>[^"\\\n]{0,5000})\\\""""
     r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
 )
-_STRIPPED_LINE = re.compile(r"\S(?:.*\S)?")
+_TRIMMED_LINE_TEXT = re.compile(r"\S(?:.*\S)?")
 _LITERAL_JOINER = re.compile(r" if [^\n]{1,100}? else | : |\s*(?:[+.\\]\s*)?")
-_ITEM_SEPARATOR = re.compile(rf"\s*,\s*(?:{_MAP_KEY})?")
-_EARLIER_TUPLE_TARGETS = re.compile(r"[ \t]*(?:(?:var|local|const) )?((?:[\w.]+, ){0,5})")
-_LATER_TUPLE_TARGETS = re.compile(r"((?:, [\w.]+){0,5}) :?= ")
+_ITEM_SEPARATOR = re.compile(rf"\s*,\s*(?:{_DICT_KEY_AND_COLON})?")
+_TUPLE_TARGETS_BEFORE_NAME = re.compile(r"[ \t]*(?:(?:var|local|const) )?((?:[\w.]+, ){0,5})")
+_TUPLE_TARGETS_AFTER_NAME = re.compile(r"((?:, [\w.]+){0,5}) :?= ")
 _TUPLE_ITEM = re.compile(r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.]+), """)
 # Each `=` or `:` in a word may follow another name, which would scan the word again.
 _BARE_WORD_VALUE = re.compile(r"""(?:[=:]++|(?:\$\{[^}\n]{0,200}\}|[^\s;&,"'`\\)<=:])++){1,30}""")
@@ -132,20 +132,20 @@ class _SuspiciousName:
         if match := typed or _ASSIGN_OR_COMPARE.match(text, end):
             is_case = match[1] == ":" and _TERNARY_OR_CASE.search(self._line_prefix[-12:])
             is_route = text[end] in "\"'" and self._line_prefix.endswith(("/", "/:"))
-            opens_line = bool(_LINE_START.fullmatch(self._line_prefix))
+            opens_line = bool(_ASSIGNMENT_LINE_PREFIX.fullmatch(self._line_prefix))
             return [] if is_case or is_route else self._values_after(match, opens_line=opens_line)
-        if match := _VALUE_FIELD.match(text, end) or _TERRAFORM_DEFAULT.match(text, end):
+        if match := _FOLLOWING_VALUE_KEY.match(text, end) or _TERRAFORM_DEFAULT.match(text, end):
             return self._values_after(match, opens_line=True)
         return self._argument_values()
 
     @property
     def _line_prefix(self) -> str:
-        return self._scanner.line_before(self._start)
+        return self._scanner.line_prefix_at(self._start)
 
     def _tuple_value_start(self) -> int | None:
         """Return where the name's value starts in an assignment such as `user, password = "ann", "tulip"`."""
-        after = _LATER_TUPLE_TARGETS.match(self._text, self._end)
-        before = _EARLIER_TUPLE_TARGETS.fullmatch(self._line_prefix) if after else None
+        after = _TUPLE_TARGETS_AFTER_NAME.match(self._text, self._end)
+        before = _TUPLE_TARGETS_BEFORE_NAME.fullmatch(self._line_prefix) if after else None
         if not (after and before and (before[1] or after[1])):
             return None
         position = after.end()
@@ -157,7 +157,7 @@ class _SuspiciousName:
         text, end, is_flag = self._text, self._end, self._name.startswith("--")
         if match := _FALLBACK_OPERATOR.match(text, end):
             return self._literals_at(match.end())
-        if (match := _NEXT_ARGUMENT.match(text, end)) and (is_flag or _DEFAULTED_CALL.search(self._line_prefix[-40:])):
+        if (match := _NEXT_ARGUMENT.match(text, end)) and (is_flag or _KEY_VALUE_CALL.search(self._line_prefix[-40:])):
             if _PLAIN_GET_CALL.search(self._line_prefix[-10:]) and not self._name.isupper():
                 self._cap_suspicion_at_medium()  # This may be `get(section, key)`, which has no default.
             return [span for span in self._literals_at(match.end()) if text[span[0]] != "-"]
@@ -165,7 +165,7 @@ class _SuspiciousName:
             if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
                 self._suspicion = SecretSuspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.
             return self._literals_at(match.end())
-        if (match := _SPACE_SEPARATOR.match(text, end)) and (is_flag or _DIRECTIVE_START.fullmatch(self._line_prefix)):
+        if (match := _SPACE_SEPARATOR.match(text, end)) and (is_flag or _DEFINE_PREFIX.fullmatch(self._line_prefix)):
             if not (self._line_prefix.startswith("ENV") or _STRING_LITERAL.match(text, match.end())):
                 self._cap_suspicion_at_medium()  # The line may be a sentence.
             return self._values_after(match, opens_line=False)
@@ -183,7 +183,7 @@ class _SuspiciousName:
         is_shell_like = file.is_shell or self._line_prefix.startswith(("ENV", "ARG"))
         if file.has_bare_values and opens_line and not is_shell_like:
             if block := _YAML_BLOCK_START.match(text, position):
-                return _indented_lines(text, block.end(), len(self._line_prefix))
+                return _indented_block_spans(text, block.end(), len(self._line_prefix))
             if (below := _VALUE_ON_NEXT_LINE.match(text, position)) and len(below[1]) > len(self._line_prefix):
                 return [below.span(2)]
             return [match.span(1)] if (match := _REST_OF_LINE_VALUE.match(text, position)) else []
@@ -208,7 +208,7 @@ class _SuspiciousName:
     def _literals_at(self, position: int) -> list[Span]:
         """Return the lines of the string at this position, of any strings joined to it, and of the rest of its list."""
         text, spans = self._text, list[Span]()
-        wrapper = _LITERAL_WRAPPER.match(text, position)
+        wrapper = _CODE_BEFORE_LITERAL.match(text, position)
         assert wrapper is not None
         is_collection = wrapper[0].strip().startswith(("[", "{")) and "byte" not in wrapper[0]
         joiner = _ITEM_SEPARATOR if is_collection else _LITERAL_JOINER
@@ -217,7 +217,7 @@ class _SuspiciousName:
         is_open, position = wrapper[0].strip() == "(", wrapper.end()
         while literal := _STRING_LITERAL.match(text, position):
             start, end = next(literal.span(name) for name in ("block", "escaped", "line") if literal[name] is not None)
-            spans += [line.span() for line in _STRIPPED_LINE.finditer(text, start, end)]
+            spans += [line.span() for line in _TRIMMED_LINE_TEXT.finditer(text, start, end)]
             joined = joiner.match(text, literal.end())
             if not joined or not (is_open or joined[0].strip()):
                 break
@@ -225,7 +225,7 @@ class _SuspiciousName:
         return spans
 
 
-def _indented_lines(text: str, line_end: int, indent: int) -> list[Span]:
+def _indented_block_spans(text: str, line_end: int, indent: int) -> list[Span]:
     """Return the lines after this one that are indented further, without their indentation."""
     spans, next_line = [], re.compile(rf"(?:\n[ \t]*)*\n[ \t]{{{indent + 1},}}(\S(?:.*\S)?)[ \t]*")
     while line := next_line.match(text, line_end):
@@ -240,7 +240,7 @@ def _kubernetes_secrets(text: str) -> Iterator[Span]:
     for document in text.split("\n---"):
         is_secret = re.search(r"(?m)^[ \t-]*kind: Secret[ \t]*$", document)
         for data in _KUBERNETES_DATA_KEY.finditer(text, start, start + len(document)) if is_secret else ():
-            for line in _indented_lines(text, data.end(), len(data[1])):
+            for line in _indented_block_spans(text, data.end(), len(data[1])):
                 entry = _KUBERNETES_ENTRY.fullmatch(text, *line)
                 if entry and is_secret_value(entry[1], SecretSuspicion.HIGH, ()):
                     yield entry.span(1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from synapses_graph.sources.redaction.scan import SecretScanner, Span
 from synapses_graph.sources.redaction.values import SecretSuspicion, is_secret_value
 
-_MIN_TOKEN_CHARS = 20
+_MIN_API_TOKEN_CHARS = 20
 # Providers publish these prefixes so that scanners can find their tokens. `@` stands for a letter or a digit.
 # A format is matched from the start of a long word, so a prefix that ends in a dot needs a lookbehind.
 _PROVIDER_TOKEN_FORMATS = (
@@ -70,34 +70,33 @@ _MIN_KEY_LINE_CHARS = 40  # A shorter word between two strings is a variable tha
 
 def find_secrets_by_format(scan: SecretScanner) -> Iterator[Span]:
     text, token_end = scan.text, 0
-    for start in scan.find_long_words(_MIN_TOKEN_CHARS):
+    for start in scan.find_long_words(_MIN_API_TOKEN_CHARS):
         after_escape = start + 1 if text[start - 1 : start] == "\\" else start
         if start >= token_end and (token := _PROVIDER_TOKEN.match(text, after_escape)):
             token_end = token.end()
             yield token.span()
-    for start in scan.find_all("://"):
+    for start in scan.find_substring_offsets("://"):
         if url := _URL_PASSWORD.match(text, start):
             if _is_password(scan, url[1]):
                 yield url.span(1)
         elif url := _URL_TOKEN.match(text, start):
             yield url.span(url.lastindex or 0)
-    for start in (*scan.find_all("Bearer "), *scan.find_all("Basic ")):
+    for start in (*scan.find_substring_offsets("Bearer "), *scan.find_substring_offsets("Basic ")):
         if (header := _AUTH_HEADER_VALUE.match(text, start)) and is_secret_value(header[1], SecretSuspicion.MEDIUM, ()):
             yield header.span(1)
-    yield from (login.span(1) for login in _match_logins(scan) if login and _is_password(scan, login[1]))
+    yield from (login.span(1) for login in _match_login_passwords(scan) if login and _is_password(scan, login[1]))
     yield from private_keys(text)
 
 
 def _is_password(scan: SecretScanner, value: str) -> bool:
-    return is_secret_value(
-        value, SecretSuspicion.MEDIUM if scan.has_sample_passwords else SecretSuspicion.HIGH, ["password"]
-    )
+    suspicion = SecretSuspicion.MEDIUM if scan.has_sample_passwords else SecretSuspicion.HIGH
+    return is_secret_value(value, suspicion, ["password"])
 
 
-def _match_logins(scan: SecretScanner) -> Iterator[re.Match[str] | None]:
+def _match_login_passwords(scan: SecretScanner) -> Iterator[re.Match[str] | None]:
     for word, pattern in _LOGIN_COMMANDS.items() if scan.file_kind.has_commands else ():
-        yield from (pattern.match(scan.text, start) for start in scan.find_all(word))
-    for end in scan.find_all("@tcp(") if scan.file_kind.has_go_dsns else ():
+        yield from (pattern.match(scan.text, start) for start in scan.find_substring_offsets(word))
+    for end in scan.find_substring_offsets("@tcp(") if scan.file_kind.has_go_dsns else ():
         yield _GO_DSN_PASSWORD.search(scan.text, max(end - 200, 0), end)
 
 
@@ -105,12 +104,12 @@ def private_keys(text: str) -> Iterator[Span]:
     """Yield the span of each line of each private key, without the quotes and line ends between them."""
     for header in _PEM_KEY_HEADER.finditer(text) if "PRIVATE KEY" in text else ():
         position = header.end()
-        while (line := _PEM_BODY_LINE.match(text, position)) and _is_key_line(line, is_first=position == header.end()):
+        while (line := _PEM_BODY_LINE.match(text, position)) and _is_pem_line(line, is_first=position == header.end()):
             yield line.span(2)
             position = line.end()
 
 
-def _is_key_line(line: re.Match[str], *, is_first: bool) -> bool:
+def _is_pem_line(line: re.Match[str], *, is_first: bool) -> bool:
     gap, body, is_last = line[1], line[2], line[3] is not None
     if len(body) >= _MIN_KEY_LINE_CHARS or (is_last and not is_first):
         return True

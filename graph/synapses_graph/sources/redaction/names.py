@@ -8,13 +8,13 @@ from synapses_graph.sources.redaction.values import SecretSuspicion, split_words
 # Every suspicious name contains one of these.
 SECRET_NAME_PARTS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
 
-_MAX_NAME_CHARS = 200
+_MAX_SECRET_NAME_CHARS = 200
 _PASSWORD_WORD = re.compile(
     r"\w*(?:password|passwd|passphrase|passcode|secret)|(?:store|key|db|require|admin|root)pass"
 )
-_COMPOUND_KEY_WORD = re.compile(r"(?:api|secret|private|access|auth|app|master|signing)(?:key|token)")
+_JOINED_API_KEY_WORD = re.compile(r"(?:api|secret|private|access|auth|app|master|signing)(?:key|token)")
 # These words may follow the word that decides, as in SECRET_KEY_BASE or PASSWORD_PROD_2.
-_IGNORED_SUFFIXES = word_set("""
+_IGNORED_TRAILING_NAME_WORDS = word_set("""
     base value val hex b raw plain str string bytes data default old new v prod production live dev test staging local
     fallback fallbacks confirm confirmation equals
 """)
@@ -41,8 +41,8 @@ _MESSAGE_OR_ACTION_WORDS = word_set("""
 @lru_cache(maxsize=20_000)
 def suspicion_of_name(name: str, in_settings: bool) -> SecretSuspicion:
     """Rate a name by its last word: `db_password` holds a secret, but `password_hash` and `token_type` do not."""
-    words = split_words(name) if len(name) < _MAX_NAME_CHARS else []
-    while len(words) > 1 and (words[-1] in _IGNORED_SUFFIXES or words[-1].isdigit()):
+    words = split_words(name) if len(name) < _MAX_SECRET_NAME_CHARS else []
+    while len(words) > 1 and (words[-1] in _IGNORED_TRAILING_NAME_WORDS or words[-1].isdigit()):
         words.pop()
     if not words:
         return SecretSuspicion.NONE
@@ -55,18 +55,13 @@ def suspicion_of_name(name: str, in_settings: bool) -> SecretSuspicion:
 
 
 def _suspicion_of_last_word(last: str, previous: str, is_setting: bool) -> SecretSuspicion:
-    if _PASSWORD_WORD.fullmatch(last) or _COMPOUND_KEY_WORD.fullmatch(last):
+    if _PASSWORD_WORD.fullmatch(last) or _JOINED_API_KEY_WORD.fullmatch(last):
         return SecretSuspicion.HIGH
     if last in ("key", "token") and previous in _NON_SECRET_QUALIFIERS:
         return SecretSuspicion.NONE
     if last == "key":
-        return (
-            SecretSuspicion.HIGH
-            if previous in _SECRET_KEY_QUALIFIERS
-            else SecretSuspicion.LOW
-            if is_setting
-            else SecretSuspicion.NONE
-        )
+        unqualified = SecretSuspicion.LOW if is_setting else SecretSuspicion.NONE
+        return SecretSuspicion.HIGH if previous in _SECRET_KEY_QUALIFIERS else unqualified
     if last == "token":
         return SecretSuspicion.HIGH if previous in _SECRET_TOKEN_QUALIFIERS else SecretSuspicion.MEDIUM
     if last in ("pass", "pwd"):

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 _TEMPLATE_SUFFIX = re.compile(r"(?:\.(?:example|sample|template|tmpl|tpl|dist|default|j2|jinja2?|in|erb))+$")
 _SHELL_FILE = re.compile(r"\.(?:ba|z|k)?sh$|\.bats$")
-_PLAIN_SETTINGS_FILE = re.compile(
+_UNQUOTED_CONFIG_FILE_NAME = re.compile(
     r"\.(?:ya?ml|ini|cfg|cnf|conf|properties|env|service|mk|bat|cmd|http)$|^\.?env\b|^\.?[^.]*$|(?:docker|container)file"
 )
 _JSON_OR_TOML_FILE = re.compile(r"\.(?:json[c5]?|toml|tf|hcl)$")
@@ -24,10 +24,10 @@ _QUOTE_OR_ESCAPE = re.compile(r"""\\.|["'`]""")
 _MAX_LOOK_BACK_CHARS = 2_000  # This limit keeps the work linear in a very long line.
 
 
-class FileSyntax:
+class FileFormatTraits:
     def __init__(self, path: str) -> None:
         name = _TEMPLATE_SUFFIX.sub("", path.rpartition("/")[2].lower())
-        is_plain = bool(_PLAIN_SETTINGS_FILE.search(name))
+        is_plain = bool(_UNQUOTED_CONFIG_FILE_NAME.search(name))
         self.is_shell = bool(_SHELL_FILE.search(name))
         self.is_xml = bool(_XML_FILE.search(name))
         self.is_prose = bool(_PROSE_FILE.search(name))
@@ -39,13 +39,13 @@ class FileSyntax:
         self.has_go_dsns = self.is_settings or name.endswith(".go")
 
 
-def _word_mask_table(characters: str) -> bytes:
+def _word_char_translation_table(characters: str) -> bytes:
     """Return a translation table that turns letters, digits and these characters into `a`, and the rest into spaces."""
     allowed = string.ascii_letters + string.digits + characters
     return bytes(ord("a" if chr(byte) in allowed else " ") for byte in range(256))
 
 
-_TOKEN_MASK_TABLE, _NAME_MASK_TABLE = _word_mask_table("_-"), _word_mask_table("_-.")
+_TOKEN_MASK_TABLE, _NAME_MASK_TABLE = _word_char_translation_table("_-"), _word_char_translation_table("_-.")
 _SHEBANG = re.compile(r"#!.*?\b(?:(python|node|ruby|php|lua|perl)|(?:ba|z|k|da)?sh\b)")
 
 
@@ -58,9 +58,9 @@ class SecretScanner:
         self._bytes = text.encode("latin-1", "replace")  # Each character is one byte, so that offsets agree.
 
     @cached_property
-    def file_kind(self) -> FileSyntax:
+    def file_kind(self) -> FileFormatTraits:
         shebang = _SHEBANG.match(self.text)
-        return FileSyntax(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
+        return FileFormatTraits(f"{self._path}.{shebang[1] or 'sh'}" if shebang else self._path)
 
     @cached_property
     def has_sample_passwords(self) -> bool:
@@ -80,26 +80,26 @@ class SecretScanner:
         for part in parts:
             end = 0
             while (hit := lowered.find(part, end)) >= 0:
-                end = self._name_mask.find(b" ", hit)
-                spans.add((self._name_mask.rfind(b" ", 0, hit) + 1, end))
+                end = self._name_char_mask.find(b" ", hit)
+                spans.add((self._name_char_mask.rfind(b" ", 0, hit) + 1, end))
         return spans
 
     @cached_property
-    def _name_mask(self) -> bytes:
+    def _name_char_mask(self) -> bytes:
         return self._bytes.translate(_NAME_MASK_TABLE) + b" "
 
-    def find_all(self, literal: str) -> Iterator[int]:
+    def find_substring_offsets(self, literal: str) -> Iterator[int]:
         position = -1
         while (position := self.text.find(literal, position + 1)) >= 0:
             yield position
 
-    def line_before(self, position: int) -> str:
+    def line_prefix_at(self, position: int) -> str:
         return self.text[max(position - _MAX_LOOK_BACK_CHARS, 0) : position].rpartition("\n")[2]
 
     def enclosing_quote(self, position: int) -> str:
         """Return the quote character of the string that a position is in, judging only by its own line."""
         quote = ""
-        for mark in _QUOTE_OR_ESCAPE.findall(self.line_before(position)):
+        for mark in _QUOTE_OR_ESCAPE.findall(self.line_prefix_at(position)):
             if len(mark) == 1 and quote in ("", mark):
                 quote = "" if quote else mark
         return quote

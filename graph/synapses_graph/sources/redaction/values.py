@@ -38,7 +38,7 @@ _URL_OR_PATH = re.compile(
     r"(?:\w+:)+//|unix:|(?:~|\.{1,2})?/[a-z_.:-]+(?:/|$)"
     r"|[\w./-]+\.(?:pem|key|json|txt|html?|ya?ml|p12|crt|php)$"
 )
-_VALIDATION_RULE = re.compile(r"(?:required|nullable|sometimes|string)\||(?:min|max):\d|\^.*\$$")
+_FORM_VALIDATION_RULE = re.compile(r"(?:required|nullable|sometimes|string)\||(?:min|max):\d|\^.*\$$")
 _CONSTANT_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
 _DOTTED_NAME = re.compile(r"[A-Za-z_-]+(?:(?:\.|::|\\+|#)[A-Za-z_-]+)+")
 _HARMLESS_WORDS = word_set("""
@@ -69,16 +69,15 @@ def is_secret_value(value: str, suspicion: SecretSuspicion, name_words: Sequence
     words = split_words(value)
     if suspicion and _is_random_with_punctuation(value, words):
         return True
-    if not suspicion or len(value.strip()) < 3 or _is_harmless(value, words, name_words):
+    if not suspicion or len(value.strip()) < 3 or _is_placeholder_or_reference(value, words, name_words):
         return False
     if suspicion is SecretSuspicion.HIGH:
         return (not _is_label_or_message(value) or _has_embedded_digits(value)) and (bool(words) or not value.isascii())
     if " " in value or not value.isascii() or _DUMMY_VALUE.fullmatch(value.lower()):
         return False
     is_mixed = any(map(str.isdigit, words)) and not all(map(str.isdigit, words))
-    return _looks_random(value, words) or (
-        suspicion is SecretSuspicion.MEDIUM and is_mixed and _could_be_password(value)
-    )
+    is_password = suspicion is SecretSuspicion.MEDIUM and is_mixed and _could_be_password(value)
+    return is_password or _looks_random(value, words)
 
 
 def _is_random_with_punctuation(value: str, words: list[str]) -> bool:
@@ -88,10 +87,10 @@ def _is_random_with_punctuation(value: str, words: list[str]) -> bool:
     return is_varied and sum(map(len, words)) / len(words) < 2
 
 
-def _is_harmless(value: str, words: list[str], name_words: Sequence[str]) -> bool:
+def _is_placeholder_or_reference(value: str, words: list[str], name_words: Sequence[str]) -> bool:
     if REDACTED in value or _INTERPOLATION.search(value) or _SECRET_REFERENCE.fullmatch(value):
         return True
-    if _PASSWORD_HASH.match(value) or _URL_OR_PATH.match(value) or _VALIDATION_RULE.match(value):
+    if _PASSWORD_HASH.match(value) or _URL_OR_PATH.match(value) or _FORM_VALIDATION_RULE.match(value):
         return True
     if re.fullmatch(r"(?i)[x*.•_ :-]+|your[a-z]+|.*(?:\.\.\.|…)", value) or (words and set(words) <= _HARMLESS_WORDS):
         return True

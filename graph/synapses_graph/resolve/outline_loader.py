@@ -69,7 +69,7 @@ class DeclarationRef:
         return members.get(name) if members else None
 
 
-class Workspace:
+class OutlineLoader:
     """The only access to other files. It records every lookup as a dependency, including those that find nothing."""
 
     def __init__(self, store: FactStore, memo: ResolverCache, root_name: str) -> None:
@@ -101,7 +101,7 @@ class Workspace:
 
 
 @cache
-def library_stub_of(language: Language) -> LoadedFile | None:
+def standard_library_stub(language: Language) -> LoadedFile | None:
     folder = Path(inspect.getfile(type(language))).parent
     return _load_library_stub(folder / language.library_stub) if language.library_stub else None
 
