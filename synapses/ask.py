@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 from typing import Final
 
 from msgspec import to_builtins
@@ -14,9 +13,9 @@ from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError
 from synapses_brain.explorer.file_tools import file_tools
 from synapses_brain.explorer.git_tools import git_tools
-from synapses_brain.explorer.graph_tools import ProjectQueries, graph_tools, text_for_model, token_budget
+from synapses_brain.explorer.graph_tools import ProjectQueries, graph_tools, text_for_model, tool_result_token_budget
 from synapses_brain.explorer.jail import FileJail
-from synapses_brain.explorer.loop import Explorer, ExplorerStep, InteractiveUser
+from synapses_brain.explorer.loop import Explorer, ExplorerStep, InteractiveUser, StepCallback
 from synapses_brain.explorer.run_tool import SandboxRunTool
 from synapses_brain.explorer.shown_lines import Citation
 from synapses_brain.explorer.tool import ExplorerTool
@@ -34,16 +33,16 @@ _UNREPORTED_STEP_FIELDS = ("result", "started_at")
 _log = logging.getLogger("synapses")
 
 
-def _jail_for(queries: ProjectQueries, settings: Settings) -> FileJail:
+def _project_file_jail(queries: ProjectQueries, settings: Settings) -> FileJail:
     return FileJail(queries.root, pattern_matcher(settings.exclude), settings.limits)
 
 
 def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[ExplorerTool]:
-    jail, index = _jail_for(queries, settings), index_of(queries.root, settings)
+    jail, index = _project_file_jail(queries, settings), index_of(queries.root, settings)
     return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
 
 
-def require_consent(brain: BrainSettings) -> None:
+def require_model_allowed(brain: BrainSettings) -> None:
     """Running `ask` is consent enough for a model on this machine, unless `brain.enabled` is false."""
     if brain.enabled is False:
         raise BrainError("brain.enabled is false")
@@ -57,7 +56,7 @@ def ask(
     model: str = "",
     *,
     progress: Progress = no_progress,
-    on_step: Callable[[ExplorerStep], None] = lambda _: None,
+    on_step: StepCallback = lambda _: None,
     user: InteractiveUser | None = None,
 ) -> Reply:
     if not prompt.strip():
@@ -68,8 +67,8 @@ def ask(
     deadline = Deadline(brain.ask_seconds, started, "brain.ask_seconds")
 
     def packet_within(max_bytes: int) -> str:
-        reply = queries.context(prompt, tier=0, budget=token_budget(max_bytes))
-        return text_for_model(reply, _jail_for(queries, settings))
+        reply = queries.context(prompt, tier=0, budget=tool_result_token_budget(max_bytes))
+        return text_for_model(reply, _project_file_jail(queries, settings))
 
     def record_step(step: ExplorerStep) -> None:
         steps.append(step)
@@ -78,7 +77,7 @@ def ask(
 
     chat, answer, citations, reason = None, None, list[Citation](), None
     try:
-        require_consent(brain)
+        require_model_allowed(brain)
         chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
         progress(ASKING_STAGE, 0, brain.ask_steps)
         runner = SandboxRunTool(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None

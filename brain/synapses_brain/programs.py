@@ -34,18 +34,18 @@ os._exit(code if code >= 0 else 128 - code)
 """
 
 
-def path_folders() -> list[Path]:
+def env_path_folders() -> list[Path]:
     """Return PATH's absolute folders. In a relative one, a cloned repository could have planted a program."""
     return [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
 
 
 def find_program(name: str) -> str | None:
     endings = ("", ".exe", ".bat") if os.name == "nt" else ("",)
-    files = (folder / f"{name}{ending}" for folder in path_folders() for ending in endings)
+    files = (folder / f"{name}{ending}" for folder in env_path_folders() for ending in endings)
     return next(filter(None, (shutil.which(str(file)) for file in files)), None)
 
 
-def probe_command(*command: str) -> tuple[bool, str]:
+def try_run_command(*command: str) -> tuple[bool, str]:
     """Run a short command, and return whether it succeeded, with its output or else its error message."""
     try:
         result = subprocess.run(command, stdin=DEVNULL, capture_output=True, errors="replace", timeout=_PROBE_SECONDS)

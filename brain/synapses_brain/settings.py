@@ -10,7 +10,7 @@ from synapses_graph.setting import ProjectMay, Setting
 
 HIGHEST_TIER: Final = 3
 
-TierNumber = Annotated[int, Meta(ge=0, le=HIGHEST_TIER)]
+ModelTier = Annotated[int, Meta(ge=0, le=HIGHEST_TIER)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Positive = Annotated[float, Meta(gt=0, le=100_000)]
 ContextTokens = Annotated[int, Meta(ge=1024)]
@@ -73,8 +73,8 @@ class BrainSettings(Struct, frozen=True):
     url: Annotated[
         str, Setting("The address of Ollama, or of a server with OpenAI's API.", ProjectMay.SET, routes_prompts=True)
     ] = "http://localhost:11434"
-    default_tier: Annotated[TierNumber, Setting("The [tier](brain.md) of a call that names none.", ProjectMay.SET)] = 1
-    max_tier: Annotated[TierNumber, Setting("The highest tier that any call gets.", ProjectMay.SET_UP_TO_USERS)] = 2
+    default_tier: Annotated[ModelTier, Setting("The [tier](brain.md) of a call that names none.", ProjectMay.SET)] = 1
+    max_tier: Annotated[ModelTier, Setting("The highest tier that any call gets.", ProjectMay.SET_UP_TO_USERS)] = 2
     timeout_seconds: Annotated[Seconds, Setting("The time limit of a whole call.", ProjectMay.SET_UP_TO_USERS)] = 30
     context_tokens: Annotated[
         ContextTokens | None,

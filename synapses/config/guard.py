@@ -25,7 +25,7 @@ def drop_forbidden_keys(block_type: type[Struct], project: Json, user: Json, *, 
                 ignored.append(name)
         elif inner_type := key.declared_block_type:
             user_block = user_value if isinstance(user_value, dict) else {}
-            for block in key.blocks_in(project[name]):
+            for block in key.nested_objects_in(project[name]):
                 inner_names = drop_forbidden_keys(inner_type, block, user_block, is_remote=is_remote)
                 ignored += [f"{name}.{inner_name}" for inner_name in inner_names]
     return ignored
@@ -38,11 +38,11 @@ def apply_user_bounds(block_type: type[Struct], merged: Json, project: Json, use
         key = keys_of(block_type)[name]
         match key.setting.project_access:
             case ProjectMay.LOWER:
-                bounded[name] = _lowest(user.get(name, key.default), project[name])
+                bounded[name] = _min_ignoring_none(user.get(name, key.default), project[name])
             case ProjectMay.ADD:
                 bounded[name] = [*user.get(name, key.default), *project[name]]
             case ProjectMay.SET_UP_TO_USERS:
-                bounded[name] = _lowest(user.get(name), merged[name])
+                bounded[name] = _min_ignoring_none(user.get(name), merged[name])
             case ProjectMay.SET_IF_UNSET:
                 bounded[name] = user.get(name) or merged[name]
             case _ if key.block_type and isinstance(project[name], dict) and isinstance(merged[name], dict):
@@ -51,5 +51,5 @@ def apply_user_bounds(block_type: type[Struct], merged: Json, project: Json, use
     return bounded
 
 
-def _lowest(*values: Any) -> Any:
+def _min_ignoring_none(*values: Any) -> Any:
     return min((value for value in values if value is not None), default=None)

@@ -12,7 +12,7 @@ from synapses_graph.errors import quoted
 from synapses_graph.model import Json
 from synapses_graph.setting import Setting
 
-_UNDECLARED = Setting("")
+_UNDECLARED_SETTING = Setting("")
 
 
 class SettingKey(NamedTuple):
@@ -25,10 +25,10 @@ class SettingKey(NamedTuple):
     def declared_block_type(self) -> type[Struct] | None:
         """Return `block_type` if it declares settings. A Struct that declares none is one value, guarded as a whole."""
         inner_keys = keys_of(self.block_type).values() if self.block_type else ()
-        return self.block_type if any(key.setting is not _UNDECLARED for key in inner_keys) else None
+        return self.block_type if any(key.setting is not _UNDECLARED_SETTING for key in inner_keys) else None
 
-    def blocks_in(self, value: object) -> list[Json]:
-        is_list = any(get_origin(part) is tuple for part in _type_parts(self.annotation))
+    def nested_objects_in(self, value: object) -> list[Json]:
+        is_list = any(get_origin(part) is tuple for part in _flatten_annotation(self.annotation))
         items = (value if isinstance(value, list) else []) if is_list else [value]
         return [item for item in items if isinstance(item, dict)]
 
@@ -37,14 +37,14 @@ class SettingKey(NamedTuple):
 def keys_of(block_type: type[Struct]) -> dict[str, SettingKey]:
     keys = {}
     for field in fields(block_type):
-        setting = next((part for part in get_args(field.type) if isinstance(part, Setting)), _UNDECLARED)
-        structs = (part for part in _type_parts(field.type) if isinstance(part, type) and issubclass(part, Struct))
+        setting = next((part for part in get_args(field.type) if isinstance(part, Setting)), _UNDECLARED_SETTING)
+        structs = (t for t in _flatten_annotation(field.type) if isinstance(t, type) and issubclass(t, Struct))
         keys[field.encode_name] = SettingKey(field.type, field.default, setting, next(structs, None))
     return keys
 
 
-def _type_parts(annotation: object) -> list[object]:
-    return [annotation, *(part for argument in get_args(annotation) for part in _type_parts(argument))]
+def _flatten_annotation(annotation: object) -> list[object]:
+    return [annotation, *(part for argument in get_args(annotation) for part in _flatten_annotation(argument))]
 
 
 class UnknownKey(NamedTuple):
@@ -64,5 +64,5 @@ def unknown_keys(block_type: type[Struct], values: Json, prefix: str = "") -> It
             if prefix + name != "$schema":
                 yield UnknownKey(prefix, name, value, keys_of(block_type))
         elif key.block_type:
-            for block in key.blocks_in(value):
+            for block in key.nested_objects_in(value):
                 yield from unknown_keys(key.block_type, block, f"{prefix}{name}.")

@@ -66,7 +66,6 @@ class Rule(Struct, frozen=True, omit_defaults=True):
 
     @property
     def cycle_patterns(self) -> tuple[str, ...]:
-        """Return the patterns of the files or folders that must not form a cycle."""
         return ("**",) if self.no_cycles is True else as_tuple(self.no_cycles or ())
 
     @property
@@ -76,7 +75,6 @@ class Rule(Struct, frozen=True, omit_defaults=True):
 
     @property
     def governed_patterns(self) -> tuple[str, ...]:
-        """Return the patterns of the code that has to obey this rule."""
         in_layers = tuple(pattern for layer in self.layer_parts for part in layer for pattern in part)
         return self.sources if self.kind == "forbidden" else in_layers or self.cycle_patterns or as_tuple(self.paths)
 

@@ -9,13 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses.config.keys import unknown_keys
-from synapses.config.settings import Settings, merge_layers, project_layer, user_file, user_layers, validation_error
+from synapses.config.settings import Settings, merge_layers, project_layer, settings_error, user_file, user_layers
 from synapses.files.settings_file import SettingsLayer, settings_text
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
 _FILE_SELECTION_KEYS = ("include", "exclude", "include_clones")
-_COMMENT_KEY = re.compile(r"\W*_*comments?\W*|//.*|#.*", re.IGNORECASE)
+_COMMENT_KEY_REGEX = re.compile(r"\W*_*comments?\W*|//.*|#.*", re.IGNORECASE)
 _TYPO_CUTOFF = 0.7
 
 
@@ -39,9 +39,10 @@ def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:
         ignored.append(str(error))
         user = user_block = SettingsLayer(user_file(), {})
     layers = (user, project_layer(root, project_text), user_block)
-    ignored += [f"{layer.file}: {message}" for layer in layers if (message := validation_error(layer.values))]
+    ignored += [f"{layer.file}: {message}" for layer in layers if (message := settings_error(layer.values))]
     problems = [f"{layer.file}: {problem}" for layer in layers for problem in _find_key_problems(layer)]
-    settings = merge_layers(root, *(replace(layer, values=_valid_values(layer)) for layer in layers), is_quiet=True)
+    valid_layers = [replace(layer, values=_drop_invalid_settings(layer)) for layer in layers]
+    settings = merge_layers(root, *valid_layers, is_quiet=True)
     return RuleSettings(settings, problems, ignored, frozenset(_rule_ids(user) - _rule_ids(user_block)))
 
 
@@ -54,7 +55,7 @@ def _find_key_problems(layer: SettingsLayer) -> Iterator[str]:
         yield f"duplicate key {quoted(key)}: it is given twice in one object, and the first is ignored"
     for unknown in unknown_keys(Settings, layer.values):
         if unknown.prefix == "rules.":
-            if not _COMMENT_KEY.fullmatch(unknown.name):
+            if not _COMMENT_KEY_REGEX.fullmatch(unknown.name):
                 yield str(unknown)
         elif get_close_matches(unknown.name.lower(), ["rules"], cutoff=_TYPO_CUTOFF) or _contains_rules(unknown.value):
             yield f"unknown key {quoted(unknown.prefix + unknown.name)}: rules go under 'rules', at the top"
@@ -68,16 +69,16 @@ def _contains_rules(value: object) -> bool:
     return "rules" in value or ("id" in value and not value.keys().isdisjoint(("to", "layers", "no_cycles")))
 
 
-def _valid_values(layer: SettingsLayer) -> Json:
+def _drop_invalid_settings(layer: SettingsLayer) -> Json:
     """Return a layer's values without the invalid ones. Raise if one defines rules or selects the files to index."""
     valid: Json = {}
     for key, value in layer.values.items():
         value = [value] if key in _FILE_SELECTION_KEYS and isinstance(value, str) else value
-        if not (error := validation_error({key: value})):
+        if not (error := settings_error({key: value})):
             valid[key] = value
         elif key in ("rules", *_FILE_SELECTION_KEYS):
             raise SynapsesError(f"{layer.file}: {error}")
         elif isinstance(value, dict):
-            valid_part = {name: inner for name, inner in value.items() if not validation_error({key: {name: inner}})}
-            valid |= {} if validation_error({key: valid_part}) else {key: valid_part}
+            valid_part = {name: inner for name, inner in value.items() if not settings_error({key: {name: inner}})}
+            valid |= {} if settings_error({key: valid_part}) else {key: valid_part}
     return valid

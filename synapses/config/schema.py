@@ -40,7 +40,7 @@ def all_keys(block_type: type[Struct] = Settings, path: tuple[str, ...] = ()) ->
 
 
 def settings_schema() -> Json:
-    models: Json = _adapt_for_editors(msgspec.json.schema(Settings)["$defs"])
+    models: Json = _schema_for_editors(msgspec.json.schema(Settings)["$defs"])
     for model in models.values():
         model["additionalProperties"] = False
     for entry in all_keys():
@@ -67,12 +67,12 @@ def schema_text() -> str:
     return json.dumps(settings_schema(), indent=2) + "\n"
 
 
-def _adapt_for_editors(part: Any) -> Any:
+def _schema_for_editors(part: Any) -> Any:
     """Rewrite patterns in JavaScript's syntax, and drop each block's default, which only repeats those of its keys."""
     if isinstance(part, list | tuple):
-        return [_adapt_for_editors(item) for item in part]
+        return [_schema_for_editors(item) for item in part]
     if not isinstance(part, dict):
         return part
     if isinstance(pattern := part.get("pattern"), str):
         part = part | {"pattern": pattern.replace(r"\A", "^").replace(r"\Z", "$")}
-    return {key: _adapt_for_editors(value) for key, value in part.items() if key != "default" or "$ref" not in part}
+    return {key: _schema_for_editors(value) for key, value in part.items() if key != "default" or "$ref" not in part}

@@ -31,7 +31,7 @@ _URL_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
 _log = logging.getLogger("synapses")
 
 Strings = tuple[str, ...]
-HookSeconds = Annotated[float, Meta(gt=0, le=3600)]
+CommitHookTimeout = Annotated[float, Meta(gt=0, le=3600)]
 if TYPE_CHECKING:
     EdgeWeights = Struct
 else:
@@ -58,7 +58,7 @@ class LimitSettings(FileLimits, frozen=True):
         float, Meta(gt=0), Setting("An MCP call waits this long for indexing, then reports progress.", ProjectMay.SET)
     ] = 45
     hook_seconds: Annotated[
-        HookSeconds | None,
+        CommitHookTimeout | None,
         Setting("The commit hook's time limit. Unset, it is 10, or 60 if a rule can refuse commits.", ProjectMay.SET),
     ] = None
 
@@ -149,7 +149,7 @@ def load_settings(root: Path) -> Settings:
             _log.warning("%s: duplicate key %s, of which the last counts", layer.file, quoted(key))
         for unknown in unknown_keys(Settings, layer.values):
             _log.warning("%s: %s", layer.file, unknown)
-        if error := validation_error(layer.values):
+        if error := settings_error(layer.values):
             raise SynapsesError(f"{layer.file}: {error}")
     return merge_layers(root, user, project, user_block)
 
@@ -182,7 +182,7 @@ def merge_layers(root: Path, *layers: SettingsLayer, is_quiet: bool = False) -> 
 
 def _can_prompts_leave(users: Json, merged: Json) -> bool:
     brain = msgspec.convert(merged.get("brain", {}), BrainSettings)
-    return brain.allow_remote_model or not all(map(is_local_url, _urls_set_in(users).intersection(brain.server_urls)))
+    return brain.allow_remote_model or not all(map(is_local_url, _model_urls_in(users).intersection(brain.server_urls)))
 
 
 def user_rule_ids(root: Path) -> set[str]:
@@ -191,10 +191,10 @@ def user_rule_ids(root: Path) -> set[str]:
 
 def users_brain_urls(root: Path) -> set[str]:
     """Return the servers that the user's own settings name. Only these may be on other machines."""
-    return _urls_set_in(_user_values(root))
+    return _model_urls_in(_user_values(root))
 
 
-def _urls_set_in(values: Json) -> set[str]:
+def _model_urls_in(values: Json) -> set[str]:
     return set(filter(None, msgspec.convert({"url": ""} | values.get("brain", {}), BrainSettings).server_urls))
 
 
@@ -229,7 +229,7 @@ def project_layer(root: Path, text: str | None = None) -> SettingsLayer:
     return read_layer(file, text)
 
 
-def validation_error(values: Json) -> str | None:
+def settings_error(values: Json) -> str | None:
     try:
         msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:

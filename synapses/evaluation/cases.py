@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.diff import read_diff
+from synapses_graph.context.impact.diff import read_symbol_diff
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
@@ -18,9 +18,9 @@ from synapses_graph.sources.git import git, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.text import decode_and_mask
 
-MAX_EDITED_FUNCTIONS = 4  # A wider change is not a task of finding one place.
+MAX_EDITS_PER_COMMIT = 4  # A wider change is not a task of finding one place.
 _MAX_COMMITS_READ = 2_000
-_MIN_MESSAGE_WORDS = 3
+_MIN_COMMIT_MESSAGE_WORDS = 3
 _COMMIT_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id):.*$")
 
 
@@ -37,13 +37,13 @@ class ReplayedCommit(Struct, frozen=True):
 
     def to_case(self, parents_graph: Graph, root: Path, is_indexed: PathPredicate) -> EvalCase | None:
         """The diff is reversed, so that its symbols are the parent's. A new function is not an expected answer."""
-        diff = read_diff(parents_graph, root, f"{self.id}..{self.parent}", is_indexed)
+        diff = read_symbol_diff(parents_graph, root, f"{self.id}..{self.parent}", is_indexed)
         edited = [item.symbol for item in diff.symbols if item.symbol and item.symbol.kind in CALLABLE_KINDS]
         answers = [symbol for symbol in edited if not symbol.is_test]
-        return EvalCase(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_EDITED_FUNCTIONS else None
+        return EvalCase(self.id[:10], self.message, answers) if 0 < len(answers) <= MAX_EDITS_PER_COMMIT else None
 
 
-def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[ReplayedCommit]:
+def commits_to_replay(root: Path, is_indexed: PathPredicate) -> Iterator[ReplayedCommit]:
     """Yield the commits that could serve as tasks, newest first."""
     options = ("-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8", f"--max-count={_MAX_COMMITS_READ}")
     output = try_git(root, "log", *options, "--format=%H %P%n%B", "HEAD", "--", ".")
@@ -52,11 +52,11 @@ def recent_commits(root: Path, is_indexed: PathPredicate) -> Iterator[ReplayedCo
     for entry in output.split(b"\0"):
         ids, _, message = decode_and_mask("", entry).partition("\n")
         message = _COMMIT_TRAILER.sub("", message).strip()[:MAX_TASK_CHARS]
-        if len(ids.split()) == 2 and len(message.split()) >= _MIN_MESSAGE_WORDS:
+        if len(ids.split()) == 2 and len(message.split()) >= _MIN_COMMIT_MESSAGE_WORDS:
             commit, parent = ids.split()
             listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M", parent, commit)
             paths = [path for path in split_records(git(root, *listing)) if is_indexed(path) and _is_product_code(path)]
-            if 0 < len(paths) <= MAX_EDITED_FUNCTIONS:
+            if 0 < len(paths) <= MAX_EDITS_PER_COMMIT:
                 yield ReplayedCommit(commit, parent, message)
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from synapses.evaluation.cases import MAX_EDITED_FUNCTIONS, EvalCase, ReplayedCommit, parse_cases, recent_commits
-from synapses.evaluation.scores import CaseScore, format_report, score_packet
+from synapses.evaluation.cases import MAX_EDITS_PER_COMMIT, EvalCase, ReplayedCommit, commits_to_replay, parse_cases
+from synapses.evaluation.scores import CaseScore, format_eval_report, score_packet
 from synapses.packets.knowledge import PacketKnowledge
 from synapses.packets.pipeline import PacketPipeline
 from synapses.services import Services
@@ -24,7 +24,7 @@ from synapses_graph.sources.overlay import RevisionOverlay
 
 REPLAY_STAGE = "replaying"
 _MAX_DEFAULT_TIER = 2  # Tier 3 finds the same code as Tier 2.
-_MAX_FAILED_CALLS = 3  # After this many calls to a server that is down or too slow, the tier is given up.
+_MAX_MODEL_FAILURES = 3  # After this many calls to a server that is down or too slow, the tier is given up.
 
 
 class Evaluation:
@@ -54,7 +54,7 @@ class Evaluation:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
         root, settings, is_selected = self._services.root, self._settings, self._settings.is_selected()
         with temporary_index_copy(self._index) as folder:
-            for commit in recent_commits(root, is_selected):
+            for commit in commits_to_replay(root, is_selected):
                 self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
                 parent = RevisionOverlay(root, settings.working_tree(root), commit.parent, is_selected, settings.limits)
                 self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
@@ -63,7 +63,7 @@ class Evaluation:
         if not self._case_scores:
             advice = "this clone is shallow, so fetch more of them, or " if is_shallow(root) else ""
             raise SynapsesError(
-                f"no recent commit edits from 1 to {MAX_EDITED_FUNCTIONS} functions outside the tests and says why: "
+                f"no recent commit edits from 1 to {MAX_EDITS_PER_COMMIT} functions outside the tests and says why: "
                 f"{advice}give a file of tasks with --tasks"
             )
         return self._report("recent commits")
@@ -95,8 +95,8 @@ class Evaluation:
 
     def _run_tier(self, graph: Graph, request: PacketRequest, knowledge: PacketKnowledge, tier: TierChoice) -> Reply:
         for number in range(1, tier.served + 1):
-            if self._failures_by_tier[number] >= _MAX_FAILED_CALLS:
-                tier = tier.lowered(number - 1, f"given up, after {_MAX_FAILED_CALLS} calls in a row had failed")
+            if self._failures_by_tier[number] >= _MAX_MODEL_FAILURES:
+                tier = tier.lowered(number - 1, f"given up, after {_MAX_MODEL_FAILURES} calls in a row had failed")
         pipeline = PacketPipeline(self._settings, request, knowledge, tier, time.monotonic(), is_evaluation=True)
         packet = pipeline.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
         for number in range(1, pipeline.tier.served + 1):
@@ -105,4 +105,5 @@ class Evaluation:
         return packet
 
     def _report(self, source: str) -> Reply:
-        return format_report({tier: [scores[tier] for scores in self._case_scores] for tier in self._tiers}, source)
+        scores_by_tier = {tier: [scores[tier] for scores in self._case_scores] for tier in self._tiers}
+        return format_eval_report(scores_by_tier, source)

@@ -41,7 +41,7 @@ def _is_shown(answer: Symbol, entities: Sequence[Json]) -> bool:
     return shown >= _MIN_LINES_TO_COUNT_AS_SHOWN or 2 * shown > answer.line_count
 
 
-def format_report(outcomes: Mapping[int, Sequence[CaseScore]], source: str) -> Reply:
+def format_eval_report(outcomes: Mapping[int, Sequence[CaseScore]], source: str) -> Reply:
     rows = [_summarize_tier(tier, scores, outcomes[min(outcomes)]) for tier, scores in outcomes.items()]
     tasks = len(next(iter(outcomes.values())))
     columns = ("tier", *_METRICS, "mean_tokens", "p50_ms", "p95_ms")

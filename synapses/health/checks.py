@@ -21,12 +21,12 @@ from synapses.setup.clients.launch import why_not_started
 from synapses.watched_project import SharedWatcher
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer import tool
-from synapses_brain.programs import probe_command
+from synapses_brain.programs import try_run_command
 from synapses_brain.runtime.fit import FIT, ModelRequirements
 from synapses_brain.runtime.managed_server import ManagedModel
 from synapses_brain.sandbox.execution import run
 from synapses_brain.sandbox.policy import decide
-from synapses_brain.sandbox.spec import build_spec
+from synapses_brain.sandbox.spec import build_sandbox_spec
 from synapses_graph.context.reply import count_noun
 from synapses_graph.errors import quoted
 from synapses_graph.sources.git import common_directory
@@ -55,9 +55,8 @@ def check_index(project: Project) -> HealthCheckResult:
     data = project.index().data
     detail = f"{count_noun(data['files'], 'file')}, {count_noun(data['symbols'], 'symbol')}, up to date"
     if not data["files"]:
-        return HealthCheckResult(
-            WARNING, "it holds no file", "check --path, and `include` and `exclude` in the settings"
-        )
+        fix = "check --path, and `include` and `exclude` in the settings"
+        return HealthCheckResult(WARNING, "it holds no file", fix)
     skipped = len(data["skipped"])
     return HealthCheckResult(OK, f"{detail}; {skipped:,} skipped, which `status` lists" if skipped else detail)
 
@@ -99,7 +98,7 @@ def check_model(project: Project) -> HealthCheckResult:
     if isinstance(chat, str):
         fix = "run `synapses model setup`, or start your server and check brain.url and brain.model"
         return HealthCheckResult(FAILED if survey.brain.enabled else OFF, chat.partition(": `synapses")[0], fix)
-    if isinstance(chat, ManagedModel) and not (started := probe_command(chat.config.program, "--version"))[0]:
+    if isinstance(chat, ManagedModel) and not (started := try_run_command(chat.config.program, "--version"))[0]:
         fix = "run `synapses model setup --backend cpu`"
         return HealthCheckResult(FAILED, f"{chat.config.program} does not start: {started[1]}", fix)
     for fit in survey.ranked_fits(ModelRequirements()):
@@ -129,7 +128,7 @@ def check_sandbox(project: Project) -> HealthCheckResult:
     if run(decision, output.extend, output.extend).exit_code:
         detail = f"{decision.backend.name} fails: {one_line(output.decode(errors='replace'))}"
         return HealthCheckResult(FAILED, detail, "check the folders in the `sandbox` settings")
-    build_spec(project.root, project.root, configured)  # This raises if a configured folder leads out of the project.
+    build_sandbox_spec(project.root, project.root, configured)  # This raises if a folder leads out of the project.
     for folder in configured.readable_roots:
         if not os.path.exists(project.root / os.path.expanduser(folder)):
             return HealthCheckResult(WARNING, f"there is no {quoted(folder)}", "correct it in sandbox.readable_roots")

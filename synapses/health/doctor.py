@@ -25,7 +25,7 @@ _FIXES_BY_CHECK: dict[Callable[[Project], HealthCheckResult], str] = {
 }
 
 
-def run_check(check: Callable[[Project], HealthCheckResult], project: Project) -> HealthCheckResult:
+def run_health_check(check: Callable[[Project], HealthCheckResult], project: Project) -> HealthCheckResult:
     try:
         return check(project)
     except (SynapsesError, BrainError, OSError) as error:
@@ -35,7 +35,7 @@ def run_check(check: Callable[[Project], HealthCheckResult], project: Project) -
 def run_health_checks(project: Project) -> Reply:
     results: dict[str, HealthCheckResult] = {}
     for check in _FIXES_BY_CHECK:
-        results[check.__name__.removeprefix("check_")] = run_check(check, project)
+        results[check.__name__.removeprefix("check_")] = run_health_check(check, project)
         if results["settings"].status == FAILED:  # Every other check would report the same error.
             break
     lines = []

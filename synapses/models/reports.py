@@ -18,7 +18,7 @@ from synapses_graph.model import Json
 from synapses_graph.text import as_name
 
 _UNKNOWN_SPEED_HINT = "Its speed is not known: run `synapses model bench`."
-_ADVICE_BY_VERDICT = {"quick": "", "usable": ": expect short waits", "slow": ": a smaller model would serve better"}
+_ADVICE_BY_SPEED = {"quick": "", "usable": ": expect short waits", "slow": ": a smaller model would serve better"}
 
 
 def hardware_report(survey: MachineSurvey) -> Reply:
@@ -32,20 +32,20 @@ def hardware_report(survey: MachineSurvey) -> Reply:
         f"GPU: {gpus or 'none found (NVIDIA and Apple silicon are detected)'}",
         f"Tier: {hardware.hardware_class}",
         f"Proposed: {best.profile.id}, {best.size_gib:g} GiB, through {best.runtime}",
-        *(f"Warning: {warning}." for warning in fit_warnings(best)),
+        *(f"Warning: {warning}." for warning in model_fit_warnings(best)),
     ]
     derived = {"accelerator_gib": hardware.gpu_memory_gib, "reserve_gib": RESERVED_GIB, "tier": hardware.hardware_class}
-    data = msgspec.to_builtins(hardware) | derived | {"proposed": best.profile.id, "warnings": fit_warnings(best)}
+    data = msgspec.to_builtins(hardware) | derived | {"proposed": best.profile.id, "warnings": model_fit_warnings(best)}
     return Reply("\n".join(lines) + "\n", data)
 
 
-def fit_warnings(fit: ModelFit) -> list[str]:
+def model_fit_warnings(fit: ModelFit) -> list[str]:
     return fit.warnings if fit.score else fit.reasons
 
 
 def list_report(survey: MachineSurvey, needs: ModelRequirements) -> Reply:
     fits, preferred = survey.ranked_fits(needs), survey.provider().preferred_profile_id
-    rows: list[Json] = [_fit_as_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
+    rows: list[Json] = [_model_fit_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
     lines = []
     for row in rows:
         marks = "".join(f", {mark}" for mark in ("installed", "preferred") if row[mark])
@@ -56,7 +56,7 @@ def list_report(survey: MachineSurvey, needs: ModelRequirements) -> Reply:
     return Reply("\n".join([hardware.markdown, *lines, ""]), {"hardware": hardware.data, "profiles": rows})
 
 
-def _fit_as_json(fit: ModelFit) -> Json:
+def _model_fit_json(fit: ModelFit) -> Json:
     return {
         "id": fit.profile.id,
         "status": fit.status,
@@ -75,7 +75,7 @@ def _fit_as_json(fit: ModelFit) -> Json:
 def bench_report(survey: MachineSurvey, chat: ChatModel | None = None) -> Reply:
     chat = chat or survey.provider(LOAD_TIMEOUT_SECONDS).chat_model()
     speed = measure_speed(chat, explorer_tools(Project(survey.root), survey.settings))
-    cache.write_json(["speed", chat.cache_key], speed)
+    cache.write_cached_json(["speed", chat.cache_key], speed)
     return Reply(_describe_speed(speed), msgspec.to_builtins(speed))
 
 
@@ -86,7 +86,7 @@ def _describe_speed(speed: ModelSpeed) -> str:
         f"{speed.write_tokens_per_second:g}. It loaded in {speed.load_seconds:g} s.\n"
         f"`ask` takes about {speed.first_step_seconds:g} s for its first step, and {speed.later_step_seconds:g} s for "
         f"each after it.\nA full-sized packet takes about {tiers}.\n"
-        f"It is {speed.verdict} on this computer{_ADVICE_BY_VERDICT[speed.verdict]}.\n"
+        f"It is {speed.verdict} on this computer{_ADVICE_BY_SPEED[speed.verdict]}.\n"
     )
 
 
@@ -99,7 +99,7 @@ def status_report(survey: MachineSurvey) -> Reply:
         lines = [f"No model: {chat}."]
     else:
         runtime = LLAMA_CPP if isinstance(chat, ManagedModel) else OLLAMA if isinstance(chat, OllamaModel) else "openai"
-        speed = cache.read_json(["speed", chat.cache_key], ModelSpeed)
+        speed = cache.read_cached_json(["speed", chat.cache_key], ModelSpeed)
         data |= {"model": chat.name, "reason": None, "runtime": runtime, "context": chat.context_tokens}
         data["speed"] = msgspec.to_builtins(speed)
         where = f"{runtime if runtime == OLLAMA else 'the server'} at {provider.client().address}"

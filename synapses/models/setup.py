@@ -16,7 +16,7 @@ from synapses_brain.errors import BrainError
 from synapses_brain.runtime import llama_cpp, storage
 from synapses_brain.runtime.fit import LLAMA_CPP, OLLAMA
 from synapses_brain.runtime.hardware import detect_hardware
-from synapses_brain.runtime.profiles import canonical_tag
+from synapses_brain.runtime.profiles import canonical_model_tag
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.runtime.storage import SavedModelSetup
 from synapses_brain.settings import ModelProfile
@@ -25,8 +25,6 @@ from synapses_graph.errors import SynapsesError, quoted, require_choice
 
 
 class SetupConsole(Protocol):
-    """The terminal of the user who is setting up a model."""
-
     def tell(self, news: str) -> None: ...
     def agrees(self, question: str) -> bool: ...
     def downloading(self) -> AbstractContextManager[Callable[[int, int], None]]: ...
@@ -36,7 +34,7 @@ def set_up(survey: MachineSurvey, model: str, backend: str, console: SetupConsol
     """Install a model. llama.cpp is used if a back end is given, or if Ollama does not have the profile."""
     provider = survey.provider()
     if backend:
-        require_choice("back end", backend, llama_cpp.BACKENDS)
+        require_choice("back end", backend, llama_cpp.GPU_AND_CPU_BACKENDS)
     profile = provider.profiles.get(model)
     runtime = LLAMA_CPP if backend or (profile and not profile.ollama) else survey.default_runtime
     provider.setup_choice = SavedModelSetup(backend=backend or detect_hardware().gpu_backend)
@@ -46,16 +44,16 @@ def set_up(survey: MachineSurvey, model: str, backend: str, console: SetupConsol
         fit = provider.assess_fit(profile, runtime) if profile else recommend_profile(provider, runtime)
         profile = fit.profile
         console.tell(f"Setting up {profile.id}, {fit.size_gib:g} GiB, through {runtime}.")
-        for warning in reports.fit_warnings(fit):
+        for warning in reports.model_fit_warnings(fit):
             console.tell(f"Warning: {warning}.")
     tag = profile.ollama if profile else model
-    with _report_file_errors():
+    with _translate_os_errors():
         if profile and runtime == LLAMA_CPP:
             _install_for_llama_cpp(provider, profile, console)
         else:
             _install_in_ollama(provider, tag, console)
-        name = profile.id if profile else canonical_tag(model)
-        storage.write_record(storage.setup_choice_path(), SavedModelSetup(name, provider.setup_choice.backend))
+        name = profile.id if profile else canonical_model_tag(model)
+        storage.write_json_file(storage.setup_choice_path(), SavedModelSetup(name, provider.setup_choice.backend))
     speed = None
     if with_bench:
         console.tell("Measuring its speed.")
@@ -68,7 +66,7 @@ def set_up(survey: MachineSurvey, model: str, backend: str, console: SetupConsol
 
 def _next_steps_hint(survey: MachineSurvey, name: str, tag: str) -> str:
     brain, text = survey.brain, 'Try `synapses ask "..."`.'
-    if brain.model and canonical_tag(brain.model) not in (canonical_tag(name), canonical_tag(tag)):
+    if brain.model and canonical_model_tag(brain.model) not in (canonical_model_tag(name), canonical_model_tag(tag)):
         text = f"Your settings name {quoted(brain.model)} in brain.model, which is used in its place."
     elif brain.enabled is False:
         text = "It is not used while brain.enabled is false."
@@ -77,7 +75,8 @@ def _next_steps_hint(survey: MachineSurvey, name: str, tag: str) -> str:
 
 def _install_in_ollama(provider: ModelProvider, name: str, console: SetupConsole) -> None:
     ollama_models.require_remote_permission(provider.settings, name)
-    if all(canonical_tag(m.name) != canonical_tag(name) for m in ollama_models.list_installed(provider.client())):
+    installed = {canonical_model_tag(model.name) for model in ollama_models.list_installed(provider.client())}
+    if canonical_model_tag(name) not in installed:
         with console.downloading() as progress:
             ollama_models.pull_model(provider.client(), name, progress)
 
@@ -106,15 +105,15 @@ def remove(survey: MachineSurvey, model: str, backend: str) -> Reply:
     if bool(model) == bool(backend):
         raise SynapsesError("give a MODEL, or --runtime BACKEND")
     if backend:
-        require_choice("back end", backend, llama_cpp.BACKENDS)
-    with _report_file_errors():
+        require_choice("back end", backend, llama_cpp.GPU_AND_CPU_BACKENDS)
+    with _translate_os_errors():
         folder = _delete_llama_cpp_build(backend) if backend else storage.delete_download(model)
     if folder:
         return Reply(f"Deleted what Synapses put in {folder}.\n", {"removed": model or backend, "runtime": LLAMA_CPP})
     provider = survey.provider()
-    tag = canonical_tag((provider.profiles[model].ollama if model in provider.profiles else "") or model)
+    tag = canonical_model_tag((provider.profiles[model].ollama if model in provider.profiles else "") or model)
     for installed in ollama_models.list_installed(provider.client()) if model and survey.has_ollama else ():
-        if canonical_tag(installed.name) == tag:
+        if canonical_model_tag(installed.name) == tag:
             ollama_models.delete_model(provider.client(), installed.name)
             return Reply(f"Deleted {installed.name} from Ollama.\n", {"removed": model, "runtime": OLLAMA})
     what = f"installed no {backend} build of llama.cpp" if backend else f"downloaded no model {quoted(model)}"
@@ -129,7 +128,7 @@ def _delete_llama_cpp_build(backend: str) -> Path | None:
 
 
 @contextmanager
-def _report_file_errors() -> Iterator[None]:
+def _translate_os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:

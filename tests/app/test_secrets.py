@@ -101,12 +101,12 @@ def test_an_index_of_another_version_leaves_nothing_behind(project):
 def test_the_index_and_the_caches_are_closed_to_others_also_if_they_were_open(project):
     caches = Path(os.environ["XDG_CACHE_HOME"]) / "synapses"
     project.load(APP).commit().index()
-    cache.remember("question", "answer")
+    cache.write_cached_text("question", "answer")
     assert open_to_others(project.root / ".synapses") + open_to_others(caches) == []
     for folder in (project.root / ".synapses", caches):
         for path in (folder, *folder.rglob("*")):
             path.chmod(0o755 if path.is_dir() else 0o644)
-    assert (project.index().data["parsed"], cache.recall("question")) == (0, "answer")
+    assert (project.index().data["parsed"], cache.read_cached_text("question")) == (0, "answer")
     assert open_to_others(project.root / ".synapses") + open_to_others(caches) == []
 
 

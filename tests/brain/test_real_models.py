@@ -96,7 +96,7 @@ def test_server_stops_when_idle_and_each_start_has_a_new_key(ollama, llama_cpp, 
     )
     keys = set()
     for _ in range(2):
-        with managed_server.use_server(plan) as server:
+        with managed_server.start_or_reuse_server(plan) as server:
             keys.add(server.api_key)
         eventually(lambda server=server: server.process.returncode is not None)
     assert len(keys) == 2

@@ -13,7 +13,7 @@ from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, PromptTooLongError
 from synapses_brain.runtime.provider import ModelProvider
 from synapses_brain.settings import BrainSettings
-from synapses_brain.tiers.reply_schema import json_object, json_string
+from synapses_brain.tiers.reply_schema import object_schema, string_schema
 
 pytestmark = pytest.mark.models
 
@@ -88,7 +88,7 @@ def test_neither_server_cuts_a_prompt_or_a_reply_unnoticed(ollama, llama):
         settings = BrainSettings(model=MODEL, url=url, context_tokens=100_000, api_key="its-key")
         chat = ModelProvider(settings, (), Deadline(600, time.monotonic())).chat_model()
         assert chat.context_tokens == context
-        schema = json_object(text=json_string(100))
+        schema = object_schema(text=string_schema(100))
         with pytest.raises(PromptTooLongError):
             chat.complete(Prompt("Count.", "1 2 " * context, schema, 10))
         with pytest.raises(BrainError, match="cut off"):

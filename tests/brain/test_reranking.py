@@ -76,7 +76,7 @@ def test_models_name_is_quoted_unless_it_is_plainly_a_name(shop, model):
 def test_hurried_reply_is_cached_only_until_there_is_time_for_much_more(parcels, model, monkeypatch):
     asked = []
     for speed in (3, 4, 5_000, 3):
-        monkeypatch.setattr(throughput, "bytes_per_second", lambda _, speed=speed: speed)
+        monkeypatch.setattr(throughput, "model_bytes_per_second", lambda _, speed=speed: speed)
         assert parcels.context(TASK).data["tier"]["served"] == 1
         asked.append(len(model.chats))
     assert asked == [1, 1, 2, 2]
@@ -131,7 +131,7 @@ def test_request_is_constrained_fits_the_context_and_starts_the_same(parcels, mo
 def test_question_is_sized_to_the_models_pace_and_the_time_left(parcels, model, monkeypatch):
     sizes = []
     for name, speed in (("slow", 50), ("quick", 50_000)):
-        monkeypatch.setattr(throughput, "bytes_per_second", lambda _, speed=speed: speed)
+        monkeypatch.setattr(throughput, "model_bytes_per_second", lambda _, speed=speed: speed)
         model.configure(model=name, timeout_seconds=30)
         parcels.context(TASK)
         chat = model.chats[-1]

@@ -121,7 +121,7 @@ def _parse_json_object(data: str | bytes | bytearray) -> Json:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def value_at(value: Any, *path: str | int) -> Any:
+def json_value_at(value: Any, *path: str | int) -> Any:
     """Return the value at a path of keys in JSON, or None. Servers differ in what they leave out."""
     try:
         for key in path:
@@ -131,11 +131,11 @@ def value_at(value: Any, *path: str | int) -> Any:
     return value
 
 
-def objects_at(value: Any, *path: str | int) -> list[Json]:
-    items = value_at(value, *path)
+def json_objects_at(value: Any, *path: str | int) -> list[Json]:
+    items = json_value_at(value, *path)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
-def count_at(value: Any, *path: str | int) -> int:
-    count = value_at(value, *path)
+def json_count_at(value: Any, *path: str | int) -> int:
+    count = json_value_at(value, *path)
     return count if type(count) is int and count > 0 else 0

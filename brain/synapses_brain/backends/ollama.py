@@ -1,7 +1,7 @@
 """Use Ollama's own chat API. Its OpenAI-style API ignores the context size, and its client cannot stop truncation."""
 
 from synapses_brain.backends.chat import ChatCompletion, Prompt
-from synapses_brain.backends.http_client import ModelServerClient, count_at, value_at
+from synapses_brain.backends.http_client import ModelServerClient, json_count_at, json_value_at
 from synapses_brain.backends.ollama_models import require_remote_permission
 from synapses_brain.errors import BrainError, TruncatedReplyError
 from synapses_brain.settings import BrainSettings
@@ -16,8 +16,8 @@ class OllamaModel:
         details = self._post("/api/show", {"model": self.name})
         if details.get("remote_host") or details.get("remote_model"):
             require_remote_permission(settings, self.name, is_known_remote=True)
-        architecture = value_at(details, "model_info", "general.architecture")
-        max_context = count_at(details, "model_info", f"{architecture}.context_length")
+        architecture = json_value_at(details, "model_info", "general.architecture")
+        max_context = json_count_at(details, "model_info", f"{architecture}.context_length")
         self.context_tokens = min(context_tokens, max_context or context_tokens)
         self.cache_key = f"ollama {server.address} {self.name} {details.get('modified_at')}"
 
@@ -26,12 +26,12 @@ class OllamaModel:
         options = {"num_ctx": self.context_tokens, "num_predict": prompt.max_reply_tokens, "temperature": 0, "seed": 0}
         request = {"model": self.name, "messages": prompt.messages, "format": prompt.schema, "options": options}
         body = self._post("/api/chat", request | dict.fromkeys(("stream", "think", "truncate", "shift"), False))
-        content = value_at(body, "message", "content")
+        content = json_value_at(body, "message", "content")
         if not isinstance(content, str):
             raise BrainError("the server's reply is not one of Ollama's")
         if body.get("done") is not True or body.get("done_reason", "stop") != "stop":
             raise TruncatedReplyError
-        return ChatCompletion(content, count_at(body, "prompt_eval_count"), count_at(body, "eval_count"))
+        return ChatCompletion(content, json_count_at(body, "prompt_eval_count"), json_count_at(body, "eval_count"))
 
     def _post(self, path: str, request: Json) -> Json:
         response = self._server.request(path, request)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from synapses_brain.backends.http_client import ModelServerClient, count_at, objects_at, value_at
+from synapses_brain.backends.http_client import ModelServerClient, json_count_at, json_objects_at, json_value_at
 from synapses_brain.errors import BrainError
 from synapses_brain.settings import BrainSettings, is_local_url
 from synapses_graph.errors import quoted
@@ -42,14 +42,14 @@ def require_remote_permission(settings: BrainSettings, model: str, *, is_known_r
 def list_installed(server: ModelServerClient) -> list[InstalledModel]:
     """Return the server's models, except those that it runs in the cloud."""
     installed = []
-    for model in objects_at(server.request_or_raise("/api/tags"), "models"):
-        name = value_at(model, "name")
-        if isinstance(name, str) and not (_CLOUD_MODEL_SUFFIX.search(name) or value_at(model, "remote_host")):
+    for model in json_objects_at(server.request_or_raise("/api/tags"), "models"):
+        name = json_value_at(model, "name")
+        if isinstance(name, str) and not (_CLOUD_MODEL_SUFFIX.search(name) or json_value_at(model, "remote_host")):
             keys = ("parameter_size", "quantization_level", "family")
-            size, quantization, family = (str(value_at(model, "details", key) or "") for key in keys)
+            size, quantization, family = (str(json_value_at(model, "details", key) or "") for key in keys)
             size_match = re.fullmatch(r"(\d{1,4}(?:\.\d+)?)([MBT])", size)
             billions = float(size_match[1]) * _BILLIONS_PER_SUFFIX[size_match[2]] if size_match else None
-            installed.append(InstalledModel(name, count_at(model, "size"), billions, quantization, family))
+            installed.append(InstalledModel(name, json_count_at(model, "size"), billions, quantization, family))
     return installed
 
 
@@ -68,8 +68,8 @@ def pull_model(server: ModelServerClient, name: str, progress: Callable[[int, in
             raise BrainError(f"Ollama could not pull {name}: {one_line(str(event['error']))}")
         if event.get("status") == "success":
             return
-        if count_at(event, "total"):
-            layers[str(event.get("digest"))] = count_at(event, "completed"), count_at(event, "total")
+        if json_count_at(event, "total"):
+            layers[str(event.get("digest"))] = json_count_at(event, "completed"), json_count_at(event, "total")
             progress(sum(done for done, _ in layers.values()), sum(total for _, total in layers.values()))
     raise BrainError(f"Ollama stopped pulling {name}: run this again to go on")
 

@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from synapses_brain.explorer.tool import ExplorerTool
-from synapses_brain.tiers.reply_schema import POSITIVE_INTEGER, json_array, json_enum, json_object, json_string
+from synapses_brain.tiers.reply_schema import POSITIVE_INTEGER, array_schema, enum_schema, object_schema, string_schema
 from synapses_graph.model import Json
 
 MAX_CITATIONS: Final = 4
-_MAX_REQUEST_CHARS = 300
+_MAX_ASK_USER_CHARS = 300
 ASK_USER_HINT: Final = '{"action":"ask","question":"..."} asks the user, if the question is unclear.'
 APPROVAL_HINT: Final = '{"action":"approve","command":"..."} asks the user to approve a command, and then runs it.'
 
@@ -25,7 +25,7 @@ class LoadTools(Struct, tag="load", tag_field="action"):
     tools: list[str]
 
 
-class AskUser(Struct, tag="ask", tag_field="action"):
+class QuestionForUser(Struct, tag="ask", tag_field="action"):
     question: str
 
 
@@ -43,7 +43,7 @@ class FinalAnswer(Struct, tag="answer", tag_field="action"):
     citations: list[CitedLine] = []
 
 
-ExplorerAction = CallTool | LoadTools | AskUser | RequestApproval | FinalAnswer
+ExplorerAction = CallTool | LoadTools | QuestionForUser | RequestApproval | FinalAnswer
 
 
 def system_prompt(tools: Iterable[ExplorerTool]) -> str:
@@ -69,21 +69,22 @@ class AllowedActions(Struct):
 
     @property
     def schema(self) -> Json:
-        choices = [_json_action("call", tool=json_enum([t.name]), arguments=t.schema) for t in self.loaded_tools]
+        choices = [_action_schema("call", tool=enum_schema([t.name]), arguments=t.schema) for t in self.loaded_tools]
         if self.unloaded_tools:  # An empty enum gives invalid JSON.
-            choices.append(_json_action("call", tool=json_enum(self.unloaded_tools)))
-            choices.append(_json_action("load", tools=json_array(json_enum(self.unloaded_tools), 1, 3)))
-        choices += [_json_action("ask", question=json_string(_MAX_REQUEST_CHARS))] if self.may_ask_user else []
-        choices += [_json_action("approve", command=json_string(_MAX_REQUEST_CHARS))] if self.may_seek_approval else []
+            choices.append(_action_schema("call", tool=enum_schema(self.unloaded_tools)))
+            choices.append(_action_schema("load", tools=array_schema(enum_schema(self.unloaded_tools), 1, 3)))
+        request = string_schema(_MAX_ASK_USER_CHARS)
+        choices += [_action_schema("ask", question=request)] if self.may_ask_user else []
+        choices += [_action_schema("approve", command=request)] if self.may_seek_approval else []
         if self.max_answer_chars:
-            place = json_object(path=json_enum(self.citable_paths), line=POSITIVE_INTEGER)
-            cited = {"citations": json_array(place, 1, MAX_CITATIONS)} if self.citable_paths else {}
-            choices.append(_json_action("answer", text=json_string(self.max_answer_chars), **cited))
+            place = object_schema(path=enum_schema(self.citable_paths), line=POSITIVE_INTEGER)
+            cited = {"citations": array_schema(place, 1, MAX_CITATIONS)} if self.citable_paths else {}
+            choices.append(_action_schema("answer", text=string_schema(self.max_answer_chars), **cited))
         return {"oneOf": choices} if len(choices) > 1 else choices[0]
 
 
-def _json_action(name: str, **fields: Json) -> Json:
-    return json_object(action=json_enum([name]), **fields)
+def _action_schema(name: str, **fields: Json) -> Json:
+    return object_schema(action=enum_schema([name]), **fields)
 
 
 def parse_action(text: str) -> ExplorerAction | str:

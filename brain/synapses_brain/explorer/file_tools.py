@@ -13,7 +13,7 @@ from synapses_graph.sources.discovery import discover
 from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.sources.snapshot import FileListing
 
-_MAX_FILES = 100
+_MAX_LISTED_FILES = 100
 
 
 def file_tools(jail: FileJail) -> list[ExplorerTool]:
@@ -24,7 +24,7 @@ def file_tools(jail: FileJail) -> list[ExplorerTool]:
             raise SynapsesError(f"{quoted(path)} has only {count_noun(len(lines), 'line')}")
         numbers = range(max(start_line, 1), len(lines) + 1)
         head = markdown.file_heading(real) + (f"{REDACTION_REMARK}\n" if REDACTED in text else "")
-        return head + ("".join(markdown.source_line(n, lines) for n in numbers) or "(empty)")
+        return head + ("".join(markdown.numbered_line(n, lines) for n in numbers) or "(empty)")
 
     def list_directory(_max_bytes: int, path: str, pattern: str) -> str:
         folder = jail.resolve_existing(path)
@@ -33,9 +33,10 @@ def file_tools(jail: FileJail) -> list[ExplorerTool]:
         prefix = f"{folder}/" if folder else ""
         files = [file for file in discover(jail.root, FileListing()) if file.startswith(prefix)]
         files = [file for file in files if not jail.why_blocked(file) and (jail.root / file).exists()]
-        names = sorted(_match_glob([file.removeprefix(prefix) for file in files], pattern or "*"))
-        more = f"\n[{len(names) - _MAX_FILES:,} more: narrow the pattern]" if len(names) > _MAX_FILES else ""
-        return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_FILES]) + more or "No file matches."
+        names = sorted(_filter_by_glob([file.removeprefix(prefix) for file in files], pattern or "*"))
+        excess = len(names) - _MAX_LISTED_FILES
+        more = f"\n[{excess:,} more: narrow the pattern]" if excess > 0 else ""
+        return "\n".join(f"./{prefix}{name}" for name in names[:_MAX_LISTED_FILES]) + more or "No file matches."
 
     def file_info(_max_bytes: int, path: str) -> str:
         file = jail.root / jail.resolve_existing(path)
@@ -46,15 +47,13 @@ def file_tools(jail: FileJail) -> list[ExplorerTool]:
     list_parameters = {"path": ".", "pattern": "*"}
     usage_hint, trigger = "**/*.py goes into folders.", "list|folder|director|layout|structure"
     return [
-        ExplorerTool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, trigger="."),
-        ExplorerTool("list_directory", "the files in a folder", list_parameters, list_directory, usage_hint, trigger),
-        ExplorerTool(
-            "file_info", "a file's size and date", {"path": str}, file_info, trigger="size|how (?:big|large|old)"
-        ),
+        ExplorerTool("read_file", "a file's lines", {"path": str, "start_line": 1}, read_file, "."),
+        ExplorerTool("list_directory", "the files in a folder", list_parameters, list_directory, trigger, usage_hint),
+        ExplorerTool("file_info", "a file's size and date", {"path": str}, file_info, "size|how (?:big|large|old)"),
     ]
 
 
-def _match_glob(files: list[str], pattern: str) -> set[str]:
+def _filter_by_glob(files: list[str], pattern: str) -> set[str]:
     """Filter by a glob. One with no `/` matches the folder's own files and subfolders. `*` skips hidden ones."""
     if "/" in pattern or "**" in pattern:
         return set(filter(pattern_matcher([f"/{pattern.removeprefix('./')}"]), files))

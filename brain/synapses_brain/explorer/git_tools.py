@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from synapses_brain.explorer.jail import FileJail
-from synapses_brain.explorer.tool import MAX_TOOL_SECONDS, ExplorerTool, split_lines
+from synapses_brain.explorer.tool import MAX_TOOL_SECONDS, ExplorerTool, ToolParameters, split_lines
 from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
@@ -19,8 +19,8 @@ from synapses_graph.text import one_line
 
 _MAX_COMMITS = 50
 _WORDS_BY_STATUS_CODE = {"M": "modified", "A": "added", "D": "deleted", "T": "changed in type"}
-_LOG_TRIGGER = "git|commit|histor|recent|who"
-_DIFF_TRIGGER = "git|diff|chang|staged|commit|review"
+_GIT_LOG_KEYWORDS = "git|commit|histor|recent|who"
+_GIT_DIFF_KEYWORDS = "git|diff|chang|staged|commit|review"
 
 
 def git_tools(jail: FileJail) -> list[ExplorerTool]:
@@ -40,14 +40,14 @@ def git_tools(jail: FileJail) -> list[ExplorerTool]:
 
     def git_status(_max_bytes: int) -> str:
         branch = _run_git(jail.root, "branch", "--show-current").decode(errors="replace").strip() or "no branch"
-        lines = [f"{_describe_status(state)}: {path}" for state, path in _changed_files(jail)]
+        lines = [f"{_describe_git_status(state)}: {path}" for state, path in _uncommitted_files(jail)]
         return "\n".join([f"On {one_line(branch)}.", *(lines or ["Nothing has changed."])])
 
     def git_changed_files(_max_bytes: int, staged: bool, include_untracked: bool) -> str:
         def is_wanted(state: str) -> bool:
             return include_untracked if state == "??" else state[0] != " " or not staged
 
-        paths = [f"./{path}" for state, path in _changed_files(jail) if is_wanted(state)]
+        paths = [f"./{path}" for state, path in _uncommitted_files(jail) if is_wanted(state)]
         return "\n".join(paths) or "No file has changed."
 
     def git_log(_max_bytes: int, count: int, file_path: str) -> str:
@@ -59,14 +59,13 @@ def git_tools(jail: FileJail) -> list[ExplorerTool]:
         commits = split_records(_run_git(jail.root, "log", *options, "--format=%h %as %an: %s", "--", path))
         return mask_secrets("", "\n".join(map(one_line, commits))) or "No commit touches it."
 
+    diff_parameters: ToolParameters = {"staged": False, "file_path": ""}
     changed_files_parameters = {"staged": False, "include_untracked": False}
     return [
-        ExplorerTool(
-            "git_diff", "uncommitted changes", {"staged": False, "file_path": ""}, git_diff, trigger=_DIFF_TRIGGER
-        ),
-        ExplorerTool("git_status", "the branch and its state", {}, git_status, trigger="git|branch|uncommitted"),
+        ExplorerTool("git_diff", "uncommitted changes", diff_parameters, git_diff, _GIT_DIFF_KEYWORDS),
+        ExplorerTool("git_status", "the branch and its state", {}, git_status, "git|branch|uncommitted"),
         ExplorerTool("git_changed_files", "names of changed files", changed_files_parameters, git_changed_files),
-        ExplorerTool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, trigger=_LOG_TRIGGER),
+        ExplorerTool("git_log", "recent commits", {"count": 10, "file_path": ""}, git_log, _GIT_LOG_KEYWORDS),
     ]
 
 
@@ -74,7 +73,7 @@ def _run_git(root: Path, *arguments: str) -> bytes:
     return git(root, "--literal-pathspecs", *arguments, timeout=MAX_TOOL_SECONDS)
 
 
-def _changed_files(jail: FileJail) -> list[tuple[str, str]]:
+def _uncommitted_files(jail: FileJail) -> list[tuple[str, str]]:
     """Return each changed file's status code and path. The repository's filters are disabled, or git would run them."""
     prefix = decode_line(_run_git(jail.root, "rev-parse", "--show-prefix"))
     filters = split_records(try_git(jail.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"")
@@ -87,7 +86,7 @@ def _changed_files(jail: FileJail) -> list[tuple[str, str]]:
     return [(state, path) for state, path in changed if not jail.why_blocked(path)]
 
 
-def _describe_status(state: str) -> str:
+def _describe_git_status(state: str) -> str:
     if state == "??":
         return "untracked"
     if "U" in state or state in ("AA", "DD"):

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.shown_lines import without_blocked_files
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool, Parameters
+from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool, ToolParameters
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -19,11 +19,11 @@ from synapses_graph.text import one_line
 
 _BYTES_PER_LINE = 40
 _MAX_SEARCH_RESULTS = 30
-_IMPACT_TRIGGER = "callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b"
-_PATH_TRIGGER = "flow|reach|trace|chain"
-_MAP_TRIGGER = "architectur|overview|structure|codebase"
+_IMPACT_TOOL_KEYWORDS = "callers?\\b|who (?:calls|uses)|break|impact|affect|tests?\\b"
+_CALL_PATH_KEYWORDS = "flow|reach|trace|chain"
+_MAP_TOOL_KEYWORDS = "architectur|overview|structure|codebase"
 # The count of results is removed too, as it would reveal matches in files that the model may not read.
-_REMARKS_FOR_USER = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
+_USER_ONLY_REMARKS_REGEX = re.compile(r"\A# (?:.*\nTier 0: .*|[\d,]+ results?)\n|(?s:\n(?:## Omitted\n|Omitted: ).*)")
 
 
 class ProjectQueries(Protocol):
@@ -39,13 +39,13 @@ class ProjectQueries(Protocol):
     def map(self, *, budget: int) -> Reply: ...
 
 
-def token_budget(max_bytes: int) -> int:
+def tool_result_token_budget(max_bytes: int) -> int:
     return max(int(min(max_bytes, MAX_RESULT_CHARS, MAX_RESULT_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET)
 
 
 def text_for_model(reply: Reply, jail: FileJail) -> str:
     """Return a reply's text without blocked files, or remarks on tiers and budgets that a model cannot act on."""
-    text = _REMARKS_FOR_USER.sub("", reply.markdown)
+    text = _USER_ONLY_REMARKS_REGEX.sub("", reply.markdown)
     text = without_blocked_files(text, lambda path: os.path.isfile(jail.root / path) and not jail.is_readable(path))
     return text or "No match.\n"
 
@@ -53,7 +53,7 @@ def text_for_model(reply: Reply, jail: FileJail) -> str:
 def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[ExplorerTool]:
     def as_tool_handler(query: Callable[..., Reply]) -> Callable[..., str]:
         def run(max_bytes: int, **arguments: object) -> str:
-            return text_for_model(query(token_budget(max_bytes), **arguments), jail)
+            return text_for_model(query(tool_result_token_budget(max_bytes), **arguments), jail)
 
         return run
 
@@ -84,27 +84,17 @@ def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[E
     get_impact = as_tool_handler(lambda budget, symbol: queries.impact(symbol, budget=budget))
     call_path = as_tool_handler(lambda budget, start, goal: queries.path(start, goal, budget=budget))
     project_map = as_tool_handler(lambda budget: queries.map(budget=budget))
-    search_parameters: Parameters = {"pattern": str, "file_path": "", "ignore_case": False}
-    path_parameters = {"start": str, "goal": str}
+    search_parameters: ToolParameters = {"pattern": str, "file_path": "", "ignore_case": False}
+    path_parameters, by_symbol = {"start": str, "goal": str}, {"symbol": str}
     search_hint, show_hint = "Each comes with the function that holds it.", "Give a name such as Cart.total."
     return [
-        ExplorerTool(
-            "search_code", "lines that match a regex", search_parameters, search_code, search_hint, trigger="."
-        ),
-        ExplorerTool(
-            "show_symbol", "a function or class, with callers and callees", {"symbol": str}, show, show_hint, "."
-        ),
-        ExplorerTool(
-            "list_definitions", "a file's outline", {"file_path": str}, list_definitions, trigger="outline|defin"
-        ),
+        ExplorerTool("search_code", "lines that match a regex", search_parameters, search_code, ".", search_hint),
+        ExplorerTool("show_symbol", "a function or class, with callers and callees", by_symbol, show, ".", show_hint),
+        ExplorerTool("list_definitions", "a file's outline", {"file_path": str}, list_definitions, "outline|defin"),
         ExplorerTool("get_context", "the source for another question", {"task": str}, get_context),
-        ExplorerTool(
-            "get_impact", "all callers and tests of a symbol", {"symbol": str}, get_impact, trigger=_IMPACT_TRIGGER
-        ),
-        ExplorerTool(
-            "call_path", "how one function leads to another", path_parameters, call_path, trigger=_PATH_TRIGGER
-        ),
-        ExplorerTool("project_map", "an overview of the project", {}, project_map, trigger=_MAP_TRIGGER),
+        ExplorerTool("get_impact", "all callers and tests of a symbol", by_symbol, get_impact, _IMPACT_TOOL_KEYWORDS),
+        ExplorerTool("call_path", "how one function leads to another", path_parameters, call_path, _CALL_PATH_KEYWORDS),
+        ExplorerTool("project_map", "an overview of the project", {}, project_map, _MAP_TOOL_KEYWORDS),
     ]
 
 

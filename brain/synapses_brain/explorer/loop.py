@@ -15,7 +15,7 @@ from synapses_brain.backends.chat import ChatCompletion, ChatModel
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, PromptTooLongError, TruncatedReplyError
 from synapses_brain.explorer import actions
-from synapses_brain.explorer.actions import AskUser, CallTool, ExplorerAction, FinalAnswer, LoadTools, RequestApproval
+from synapses_brain.explorer.actions import CallTool, FinalAnswer, LoadTools, QuestionForUser, RequestApproval
 from synapses_brain.explorer.conversation import Conversation
 from synapses_brain.explorer.run_tool import SandboxRunTool
 from synapses_brain.explorer.shown_lines import Citation, ShownLines
@@ -56,6 +56,9 @@ class ExplorerStep(Struct):
     tool_seconds: float = 0.0
 
 
+StepCallback = Callable[[ExplorerStep], None]
+
+
 class Explorer:
     def __init__(
         self,
@@ -75,11 +78,7 @@ class Explorer:
         self._repeat_count = self._invalid_count = 0
 
     def answer(
-        self,
-        question: str,
-        packet_within: Callable[[int], str],
-        max_steps: int,
-        on_step: Callable[[ExplorerStep], None],
+        self, question: str, packet_within: Callable[[int], str], max_steps: int, on_step: StepCallback
     ) -> tuple[str, list[Citation]]:
         """Return the answer and its citations. `packet_within` gives the question's packet within a number of bytes."""
         self._load_tools([name for name, tool in self._tools.items() if tool.is_triggered_by(question)])
@@ -93,7 +92,7 @@ class Explorer:
             start, reply = time.time(), self._send_message(shown, ending, is_last)
             step = ExplorerStep(number, start, round(time.time() - start, 3), reply.tokens_read, reply.tokens_written)
             action = actions.parse_action(reply.text)
-            self._record_action(action, step, is_last)
+            self._run_and_record_action(action, step, is_last)
             on_step(step)
             if isinstance(action, FinalAnswer) and not step.error:
                 cited = [(citation.path, citation.line) for citation in action.citations]
@@ -141,7 +140,7 @@ class Explorer:
             allowed.may_ask_user, allowed.may_seek_approval = bool(self._user), bool(self._user and self._runner)
         return allowed
 
-    def _record_action(self, action: ExplorerAction | str, step: ExplorerStep, is_last: bool) -> None:
+    def _run_and_record_action(self, action: actions.ExplorerAction | str, step: ExplorerStep, is_last: bool) -> None:
         if isinstance(action, str) or (problem := self._validation_error(action, is_last)):
             step.error = action if isinstance(action, str) else problem
             self._invalid_count += 1
@@ -161,15 +160,16 @@ class Explorer:
         step.tool_seconds = round(time.monotonic() - start, 3)
         self._load_tools(re.findall(r"\w+_\w+", step.error or step.result))
 
-    def _validation_error(self, action: ExplorerAction, is_last: bool) -> str | None:
+    def _validation_error(self, action: actions.ExplorerAction, is_last: bool) -> str | None:
         if isinstance(action, FinalAnswer):
             if not self._may_answer(self._shown_lines, is_last):
                 return "you have seen nothing yet: call a tool first"
             return None if action.text.strip() else "the answer is empty"
         if is_last:
             return "only an answer is allowed now"
-        if isinstance(action, AskUser | RequestApproval):
-            return None if self._user and (self._runner or isinstance(action, AskUser)) else "nobody can be asked"
+        if isinstance(action, QuestionForUser | RequestApproval):
+            is_possible = self._user and (self._runner or isinstance(action, QuestionForUser))
+            return None if is_possible else "nobody can be asked"
         for name in action.tools if isinstance(action, LoadTools) else [action.tool]:
             if name not in self._tools:
                 return f"there is no tool {quoted(name)}"
@@ -178,7 +178,7 @@ class Explorer:
         self._load_tools([action.tool])
         return self._tools[action.tool].argument_error(action.arguments)
 
-    def _perform_action(self, action: CallTool | LoadTools | AskUser | RequestApproval, max_bytes: int) -> str:
+    def _perform_action(self, action: CallTool | LoadTools | QuestionForUser | RequestApproval, max_bytes: int) -> str:
         if isinstance(action, LoadTools):
             self._load_tools(action.tools)
             return "Loaded."

@@ -13,20 +13,15 @@ from synapses_graph.sources.redaction import mask_secrets
 
 Approver = Callable[[str, str], bool]  # It takes the command and the reason why approval is needed.
 
-_HEADER_BYTES = 160
+_EXIT_STATUS_LINE_BYTES = 160
 
 
 class SandboxRunTool:
     def __init__(self, root: Path, settings: SandboxSettings, deadline: Deadline) -> None:
         self._root, self._settings, self._deadline = root, settings, deadline
-
-    @property
-    def tool(self) -> ExplorerTool:
-        usage_hint = "The project is the working directory."
-        trigger = "run|tests?\\b|fail|pass"
-        return ExplorerTool(
-            "run", "a shell command, in a sandbox", {"command": str}, self.run, usage_hint, trigger, True
-        )
+        trigger, usage_hint = "run|tests?\\b|fail|pass", "The project is the working directory."
+        summary = "a shell command, in a sandbox"
+        self.tool = ExplorerTool("run", summary, {"command": str}, self.run, trigger, usage_hint, has_own_timeout=True)
 
     def run(self, max_bytes: int, command: str, approver: Approver | None = None) -> str:
         decision = decide(command, self._root, self._root, self._settings, is_from_model=True)
@@ -41,7 +36,7 @@ class SandboxRunTool:
         ending = f"Stopped by sandbox.{outcome.limit}" if outcome.limit else f"Exit code {outcome.exit_code}"
         # Keep the end, where a test run has its verdict. The bars keep output from passing for numbered source.
         lines = [f"| {line}" for line in mask_secrets("", output.decode(errors="replace")).splitlines()]
-        kept, max_bytes = list[str](), min(max_bytes, MAX_RESULT_CHARS) - _HEADER_BYTES
+        kept, max_bytes = list[str](), min(max_bytes, MAX_RESULT_CHARS) - _EXIT_STATUS_LINE_BYTES
         for line in reversed(lines[2 - MAX_RESULT_LINES :]):
             if (max_bytes := max_bytes - len(line[:400].encode()) - 1) < 0:
                 break

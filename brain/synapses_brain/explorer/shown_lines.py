@@ -26,7 +26,7 @@ class Citation(Struct, frozen=True):
     was_read: bool
 
 
-def _locate_lines(text: str) -> Iterator[tuple[str, str, int]]:
+def _output_lines_with_locations(text: str) -> Iterator[tuple[str, str, int]]:
     """Yield each line of a tool's output with its file and the line number that it shows or refers to, or else 0."""
     path = ""
     for line in text.split("\n"):
@@ -39,7 +39,7 @@ def _locate_lines(text: str) -> Iterator[tuple[str, str, int]]:
 def without_blocked_files(text: str, is_blocked: Callable[[str], bool]) -> str:
     """Remove the lines of blocked files. The index holds some, such as a module with a private key in it."""
     is_blocked = cache(is_blocked)
-    return "\n".join(line for line, path, _ in _locate_lines(text) if not is_blocked(path))
+    return "\n".join(line for line, path, _ in _output_lines_with_locations(text) if not is_blocked(path))
 
 
 class ShownLines(Struct, frozen=True):
@@ -47,7 +47,7 @@ class ShownLines(Struct, frozen=True):
 
     def with_output(self, shown: str) -> "ShownLines":
         lines = defaultdict(frozenset, self.numbers_by_path)
-        for _, path, number in _locate_lines(shown):
+        for _, path, number in _output_lines_with_locations(shown):
             if path and number:
                 lines[path] |= {number}
         return ShownLines(dict(lines))
@@ -59,12 +59,12 @@ class ShownLines(Struct, frozen=True):
         spans = [(m[1], int(m[2]), int(m[3] or m[2])) for m in cited if self._looks_like_path(m[1])]
         citations: dict[tuple[str, int], Citation] = {}
         for written, first, last in [*spans, *((path, line, line) for path, line in listed)]:
-            path = self._full_path(written)
+            path = self._expand_partial_path(written)
             was_read = {first, last} <= self.numbers_by_path.get(path, frozenset())
             citations.setdefault((path, first), Citation(path, first, was_read))
         return list(citations.values())
 
-    def _full_path(self, written: str) -> str:
+    def _expand_partial_path(self, written: str) -> str:
         written = written.removeprefix("./")
         ending = [path for path in self.numbers_by_path if path.endswith(f"/{written}")]
         return ending[0] if len(ending) == 1 and written not in self.numbers_by_path else written
@@ -72,4 +72,4 @@ class ShownLines(Struct, frozen=True):
     def _looks_like_path(self, written: str) -> bool:
         """Tell a path from a host with a port, or from a time of day."""
         is_in_a_folder = re.search(r"/.*[A-Za-z]", written)
-        return bool(is_in_a_folder) or is_code(written) or self._full_path(written) in self.numbers_by_path
+        return bool(is_in_a_folder) or is_code(written) or self._expand_partial_path(written) in self.numbers_by_path

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from synapses_brain.deadline import Deadline
 from synapses_brain.tiers.prompt_text import truncate
-from synapses_brain.tiers.reply_schema import POSITIVE_INTEGER, json_object, json_string
+from synapses_brain.tiers.reply_schema import POSITIVE_INTEGER, object_schema, string_schema
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
@@ -23,16 +23,16 @@ _CUT_NOTICE_BYTES = 40
 _POLL_SECONDS = 0.05
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
-Parameters = Mapping[str, type | str | int | bool]  # A required parameter maps to its type, others to a default.
+ToolParameters = Mapping[str, type | str | int | bool]  # A required parameter maps to its type, others to a default.
 
 
 class ExplorerTool(Struct, frozen=True):
     name: str
     summary: str  # The system prompt lists every tool with its summary.
-    parameters: Parameters
+    parameters: ToolParameters
     handler: Callable[..., str]  # It takes the most bytes that the result may have, then the arguments.
-    usage_hint: str = ""
     trigger: str = ""  # If the question matches this regex, the tool is loaded from the start.
+    usage_hint: str = ""
     has_own_timeout: bool = False
 
     def _type_of(self, name: str) -> type:
@@ -53,9 +53,9 @@ class ExplorerTool(Struct, frozen=True):
 
     @property
     def schema(self) -> Json:
-        schemas = {str: json_string(_MAX_ARGUMENT_CHARS), int: POSITIVE_INTEGER, bool: {"type": "boolean"}}
+        schemas = {str: string_schema(_MAX_ARGUMENT_CHARS), int: POSITIVE_INTEGER, bool: {"type": "boolean"}}
         properties = {name: schemas[self._type_of(name)] for name in self.parameters}
-        return json_object(**properties) | {"required": self._required}
+        return object_schema(**properties) | {"required": self._required}
 
     def is_triggered_by(self, question: str) -> bool:
         return bool(self.trigger and re.search(rf"(?i)\b(?:{self.trigger})", question))

@@ -16,8 +16,8 @@ from opentelemetry.trace import Span, StatusCode, Tracer, set_span_in_context
 from synapses_brain.explorer.loop import ExplorerStep
 from synapses_graph.model import Json
 
-_MAX_EXPORT_SECONDS = 3  # If no collector is running, the user waits no longer than this.
-_MAX_ATTRIBUTE_CHARS = 2000
+_SPAN_EXPORT_SECONDS = 3  # If no collector is running, the user waits no longer than this.
+_MAX_SPAN_ATTRIBUTE_CHARS = 2000
 
 
 class AskTrace:
@@ -32,10 +32,8 @@ class AskTrace:
         usage = {"gen_ai.usage.input_tokens": step.tokens_read, "gen_ai.usage.output_tokens": step.tokens_written}
         self._add_span("chat", outer, step.started_at, replied, usage, step.error if step.action == "invalid" else None)
         if step.action not in ("answer", "invalid"):
-            call = {
-                "gen_ai.tool.call.arguments": json.dumps(step.arguments)[:_MAX_ATTRIBUTE_CHARS],
-                "gen_ai.tool.call.result": step.result[:_MAX_ATTRIBUTE_CHARS],
-            }
+            texts = {"arguments": json.dumps(step.arguments), "result": step.result}
+            call = {f"gen_ai.tool.call.{name}": text[:_MAX_SPAN_ATTRIBUTE_CHARS] for name, text in texts.items()}
             self._add_span(step.tool or step.action, outer, replied, ended, call, step.error)
 
     def conclude(self, model: str | None, error: str | None) -> None:
@@ -58,7 +56,8 @@ def open_trace() -> Iterator[AskTrace]:
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))
     with requests.Session() as session:
         session.trust_env = False  # Spans hold code, and a proxy would receive even those for localhost.
-        provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(timeout=_MAX_EXPORT_SECONDS, session=session)))
+        exporter = OTLPSpanExporter(timeout=_SPAN_EXPORT_SECONDS, session=session)
+        provider.add_span_processor(BatchSpanProcessor(exporter))
         tracer = provider.get_tracer("synapses")
         root_span = tracer.start_span("ask")
         try:

@@ -20,10 +20,10 @@ class _BackoffPause(msgspec.Struct):
 
 
 @contextmanager
-def with_backoff(key: object, *, records_failure: bool) -> Iterator[None]:
+def circuit_breaker(key: object, *, records_failure: bool) -> Iterator[None]:
     """Fail at once during a pause. A new pause is twice as long as the failed wait, or as the previous pause."""
     key = ["rest", key]
-    pause = cache.read_json(key, _BackoffPause) or _BackoffPause()
+    pause = cache.read_cached_json(key, _BackoffPause) or _BackoffPause()
     start = time.time()
     if 0 <= start - pause.since < pause.seconds:
         raise BrainError(f"{pause.reason}; next try in {math.ceil(pause.since + pause.seconds - start)} s")
@@ -33,6 +33,6 @@ def with_backoff(key: object, *, records_failure: bool) -> Iterator[None]:
         previous = pause.seconds if start - pause.since < 2 * _MAX_PAUSE_SECONDS else 0.0
         seconds = min(max(2 * (time.time() - start), 2 * previous, _MIN_PAUSE_SECONDS), _MAX_PAUSE_SECONDS)
         if records_failure:
-            cache.write_json(key, _BackoffPause(time.time(), seconds, str(error)))
+            cache.write_cached_json(key, _BackoffPause(time.time(), seconds, str(error)))
         raise
-    cache.delete_entry(key)
+    cache.delete_cached(key)

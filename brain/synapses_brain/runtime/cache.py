@@ -14,10 +14,10 @@ from synapses_graph.private import PRIVATE_FOLDER, cache_folder
 
 T = TypeVar("T")
 
-_MAX_ENTRIES = 2_000
+_MAX_CACHE_FILES = 2_000
 
 
-def _entry_file(key: object) -> Path:
+def _cache_file_for(key: object) -> Path:
     return cache_folder() / "brain" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
 
 
@@ -28,21 +28,21 @@ def write_atomically(file: Path, data: bytes) -> None:
     os.replace(temporary.name, file)
 
 
-def recall(key: object) -> str | None:
+def read_cached_text(key: object) -> str | None:
     try:
-        return _entry_file(key).read_text(encoding="utf-8")
+        return _cache_file_for(key).read_text(encoding="utf-8")
     except (OSError, ValueError):
         return None
 
 
-def remember(key: object, text: str) -> None:
-    file = _entry_file(key)
+def write_cached_text(key: object, text: str) -> None:
+    file = _cache_file_for(key)
     with suppress(OSError, ValueError):
         file.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
         write_atomically(file, text.encode())
         entries = list(file.parent.iterdir())
-        if len(entries) > _MAX_ENTRIES:
-            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[: _MAX_ENTRIES // 4]:
+        if len(entries) > _MAX_CACHE_FILES:
+            for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[: _MAX_CACHE_FILES // 4]:
                 old.unlink(missing_ok=True)
 
 
@@ -53,14 +53,14 @@ def read_json_file(file: Path, kind: type[T]) -> T | None:
         return None
 
 
-def read_json(key: object, kind: type[T]) -> T | None:
-    return read_json_file(_entry_file(key), kind)
+def read_cached_json(key: object, kind: type[T]) -> T | None:
+    return read_json_file(_cache_file_for(key), kind)
 
 
-def write_json(key: object, value: object) -> None:
-    remember(key, msgspec.json.encode(value).decode())
+def write_cached_json(key: object, value: object) -> None:
+    write_cached_text(key, msgspec.json.encode(value).decode())
 
 
-def delete_entry(key: object) -> None:
+def delete_cached(key: object) -> None:
     with suppress(OSError):
-        _entry_file(key).unlink()
+        _cache_file_for(key).unlink()

@@ -13,7 +13,7 @@ OLLAMA: Final = "ollama"
 LLAMA_CPP: Final = "llama.cpp"
 FIT, DEGRADED, UNAVAILABLE = FIT_STATUSES = ("fit", "degraded", "unavailable")
 
-_CONTEXT_ENV_VARIABLES = ("SYNAPSES_OLLAMA_CONTEXT_LENGTH", "OLLAMA_CONTEXT_LENGTH")
+_CONTEXT_LENGTH_ENV_VARIABLES = ("SYNAPSES_OLLAMA_CONTEXT_LENGTH", "OLLAMA_CONTEXT_LENGTH")
 # These are Ollama's defaults, by GiB of GPU memory. Asking for another size would make it reload the model.
 _CONTEXT_TOKENS_BY_GPU_GIB = ((48, 256_000), (24, 32_768), (0, 4096))
 _MIN_LLAMA_CPP_CONTEXT_TOKENS = 8192
@@ -96,7 +96,7 @@ class ModelFit(Struct):
 def context_size(settings: BrainSettings, hardware: Hardware, runtime: str) -> int:
     if settings.context_tokens:
         return settings.context_tokens
-    for name in _CONTEXT_ENV_VARIABLES if runtime == OLLAMA else ():
+    for name in _CONTEXT_LENGTH_ENV_VARIABLES if runtime == OLLAMA else ():
         if (text := os.environ.get(name, "").strip()) not in ("", "0"):
             if not (text.isdecimal() and len(text) < 10 and int(text) >= _MIN_CONTEXT_TOKENS):
                 expected = f"a number of tokens from {_MIN_CONTEXT_TOKENS}"

@@ -12,7 +12,7 @@ import psutil
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_brain.programs import find_program, probe_command
+from synapses_brain.programs import find_program, try_run_command
 
 BYTES_PER_GIB: Final = 2**30
 RESERVED_GIB: Final = 8  # This much RAM is left for the system, an editor and the user's own work.
@@ -76,6 +76,6 @@ def _is_apple_silicon() -> bool:
 def _detect_nvidia_gpus() -> tuple[Gpu, ...]:
     program = find_program("nvidia-smi")
     query = ("--query-gpu=name,memory.total", "--format=csv,noheader,nounits")
-    succeeded, rows = probe_command(program, *query) if program else (False, "")
+    succeeded, rows = try_run_command(program, *query) if program else (False, "")
     gpus = re.findall(r"(?m)^(.+), *(\d{1,9})\s*$", rows) if succeeded else []
     return tuple(Gpu(name, round(int(mebibytes) / 1024, 1)) for name, mebibytes in gpus)

@@ -26,10 +26,9 @@ from synapses_graph.text import one_line
 ProgressCallback = Callable[[int, int], None]  # It takes the bytes downloaded and the total.
 
 RETRY_PAUSE_SECONDS = (0.5, 1, 2, 4, 8)  # An attempt that makes progress starts the sequence again.
-_MAX_SILENCE_SECONDS = 30
-_MAX_RENAME_REDIRECTS = 3
+_HTTP_TIMEOUT_SECONDS = 30
+_MAX_HTTP_REDIRECTS = 3
 _RETRYABLE_HTTP_STATUSES = (408, 429, 500, 502, 503, 504)
-_HTTP_PARTIAL_CONTENT = 206
 
 
 def download_model(profile: ModelProfile, progress: ProgressCallback) -> DownloadSource:
@@ -42,7 +41,7 @@ def download_model(profile: ModelProfile, progress: ProgressCallback) -> Downloa
         raise BrainError(f"another process is downloading {profile.id}") from None
 
 
-def _file_url(profile: ModelProfile, revision: str) -> str:
+def _hub_file_url(profile: ModelProfile, revision: str) -> str:
     try:
         return hf_hub_url(profile.repository, profile.file, revision=revision, endpoint=os.environ.get("HF_ENDPOINT"))
     except ValueError as error:
@@ -51,7 +50,7 @@ def _file_url(profile: ModelProfile, revision: str) -> str:
 
 def _http_client(profile: ModelProfile) -> httpx2.Client:
     """Return a client with the user's token, which httpx2 drops on a redirect to another host."""
-    url, token = _file_url(profile, "main"), get_token() or ""
+    url, token = _hub_file_url(profile, "main"), get_token() or ""
     if not (token.isascii() and token.isprintable()):
         raise SynapsesError("the hub's token has characters that no token can have")
     try:
@@ -60,7 +59,7 @@ def _http_client(profile: ModelProfile) -> httpx2.Client:
         raise SynapsesError(f"$HF_ENDPOINT is no URL: {one_line(str(error))}") from None
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
     try:
-        return httpx2.Client(headers=headers, timeout=_MAX_SILENCE_SECONDS, trust_env=not is_local_url(url))
+        return httpx2.Client(headers=headers, timeout=_HTTP_TIMEOUT_SECONDS, trust_env=not is_local_url(url))
     except (ImportError, ValueError) as error:
         raise BrainError(f"the proxy that the environment names cannot be used: {one_line(str(error))}") from None
 
@@ -103,8 +102,8 @@ class _ResumableDownload:
     def _pin_source(self) -> DownloadSource:
         """Ask for the file's commit, hash and size. The hub gives them in its first reply, which may be a redirect."""
         profile = self._profile
-        response = self._client.head(_file_url(profile, profile.revision))
-        for _ in range(_MAX_RENAME_REDIRECTS):
+        response = self._client.head(_hub_file_url(profile, profile.revision))
+        for _ in range(_MAX_HTTP_REDIRECTS):
             if response.next_request and "x-repo-commit" not in response.headers:
                 response = self._client.send(response.next_request)
         self._require_success(response)
@@ -119,7 +118,7 @@ class _ResumableDownload:
         source = DownloadSource(profile.repository, profile.file, profile.revision, commit, sha256, int(size))
         self._final_file.unlink(missing_ok=True)
         self._partial_file.unlink(missing_ok=True)
-        storage.write_record(storage.source_record_path(profile), source)
+        storage.write_json_file(storage.download_metadata_path(profile), source)
         return source
 
     def _fetch_remainder(self, source: DownloadSource) -> None:
@@ -129,12 +128,14 @@ class _ResumableDownload:
                 f"{source.file} needs {(source.size - offset) / 1e9:.1f} GB, and {self._final_file.parent} has "
                 f"{free / 1e9:.1f} GB free: set $SYNAPSES_DATA to a folder on another drive"
             )
-        url, byte_range = _file_url(self._profile, source.commit), {"Range": f"bytes={offset}-"} if offset else {}
+        url, byte_range = _hub_file_url(self._profile, source.commit), {"Range": f"bytes={offset}-"} if offset else {}
         with self._client.stream("GET", url, headers=byte_range, follow_redirects=True) as response:
             if response.status_code == 404:  # The commit is gone. The next set-up asks for the newest.
-                storage.source_record_path(self._profile).unlink()
+                storage.download_metadata_path(self._profile).unlink()
             self._require_success(response)
-            with self._partial_file.open("ab" if response.status_code == _HTTP_PARTIAL_CONTENT else "wb") as part:
+            with self._partial_file.open(
+                "ab" if response.status_code == httpx2.codes.PARTIAL_CONTENT else "wb"
+            ) as part:
                 for chunk in response.iter_raw():
                     part.write(chunk)
                     self._progress(part.tell(), source.size)

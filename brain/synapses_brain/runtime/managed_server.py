@@ -26,8 +26,8 @@ _HOST = "127.0.0.1"
 _POLL_SECONDS = 0.1
 _MAX_LOG_BYTES = 5_000_000
 # Options are passed as variables, which an older build ignores. The prompt cache would take 8 GiB by default.
-_DEFAULT_ENV = {"LLAMA_ARG_CACHE_RAM": "1024", "LLAMA_OFFLINE": "1"}
-_DEFAULT_ENV |= {"LLAMA_ARG_UI": "0", "LLAMA_ARG_ENDPOINT_SLOTS": "0"}
+_LLAMA_SERVER_ENV = {"LLAMA_ARG_CACHE_RAM": "1024", "LLAMA_OFFLINE": "1"}
+_LLAMA_SERVER_ENV |= {"LLAMA_ARG_UI": "0", "LLAMA_ARG_ENDPOINT_SLOTS": "0"}
 
 
 class LlamaServerConfig(Struct, frozen=True):
@@ -50,12 +50,13 @@ class LlamaServer:
         command += ["--parallel", "1", "--ctx-size", str(config.context_tokens), "--host", _HOST, "--port", str(port)]
         # The limit that Synapses puts on numpy's threads would hold a BLAS build to one core.
         inherited = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+        env = _LLAMA_SERVER_ENV | inherited | {"LLAMA_API_KEY": self.api_key}
         try:
             self.log_path.parent.mkdir(parents=True, exist_ok=True)
             mode = "wb" if self.log_path.exists() and self.log_path.stat().st_size > _MAX_LOG_BYTES else "ab"
             with open(self.log_path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
                 self._log_start_offset = log.tell()
-                self.process = ChildProcess(command, _DEFAULT_ENV | inherited | {"LLAMA_API_KEY": self.api_key}, log)
+                self.process = ChildProcess(command, env, log)
         except OSError as error:
             raise BrainError(f"cannot start llama-server: {error.filename}: {error.strerror}") from None
 
@@ -85,7 +86,7 @@ _servers_lock = threading.Lock()
 
 
 @contextmanager
-def use_server(config: LlamaServerConfig) -> Iterator[LlamaServer]:
+def start_or_reuse_server(config: LlamaServerConfig) -> Iterator[LlamaServer]:
     with _servers_lock:
         # Two models seldom fit in memory at once, so other idle servers are stopped.
         for other, server in list(_live_servers.items()):
@@ -129,6 +130,6 @@ class ManagedModel:
         self.cache_key = f"managed {config.program} {config.weights_path} {modified_ns} {config.arguments}"
 
     def complete(self, prompt: Prompt) -> ChatCompletion:
-        with use_server(self.config) as server:
+        with start_or_reuse_server(self.config) as server:
             client = server.wait_until_ready(self._deadline)
             return OpenAiModel(client, BrainSettings(model=self.name)).complete(prompt)

@@ -73,7 +73,7 @@ def profiles_by_id(settings: BrainSettings) -> dict[str, ModelProfile]:
     return {profile.id: profile for profile in (*BUILT_IN_PROFILES, *settings.profiles)}
 
 
-def canonical_tag(name: str) -> str:
+def canonical_model_tag(name: str) -> str:
     name = name.strip().lower()
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
@@ -82,17 +82,15 @@ def profile_for(model: InstalledModel, known: dict[str, ModelProfile]) -> ModelP
     """Return an Ollama model's profile, preferring the user's. An unknown model gets one, rated by its size."""
     size = max(round(model.size_bytes / BYTES_PER_GIB, 1), 0.1)
     for profile in reversed(known.values()):
-        if profile.ollama and canonical_tag(profile.ollama) == canonical_tag(model.name):
+        if profile.ollama and canonical_model_tag(profile.ollama) == canonical_model_tag(model.name):
             return replace(profile, ollama_size_gib=size)
-    billions, quantization = model.parameter_count_b, model.quantization
+    name, billions, quantization = model.name, model.parameter_count_b, model.quantization
     quality = min(round(10 + 12 * math.log2(1 + (billions or size))), _MAX_UNKNOWN_MODEL_QUALITY)
-    return ModelProfile(
-        model.name, size, model.name, parameter_count_b=billions, quantization=quantization, quality=quality
-    )
+    return ModelProfile(name, size, name, parameter_count_b=billions, quantization=quantization, quality=quality)
 
 
 def known_problem(model: InstalledModel) -> str | None:
     if "bert" in model.family:
         return _PROBLEMS_BY_MODEL_GLOB["*embed*"]
-    name = canonical_tag(model.name).rpartition("/")[2]
+    name = canonical_model_tag(model.name).rpartition("/")[2]
     return next((why for pattern, why in _PROBLEMS_BY_MODEL_GLOB.items() if fnmatchcase(name, pattern)), None)

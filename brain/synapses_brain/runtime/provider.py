@@ -39,10 +39,8 @@ class ModelProvider:
         url, key = url or self.settings.url, self.settings.api_key or os.environ.get("SYNAPSES_BRAIN_API_KEY", "")
         if not (key.isascii() and key.strip().isprintable()):
             raise BrainError("the API key has characters that no key can have")
-        is_its_server = not self._trusted_urls or url in self._trusted_urls
-        return ModelServerClient(
-            url, self.deadline, trusted_urls=self._trusted_urls, api_key=key if is_its_server else ""
-        )
+        key_for_url = key if not self._trusted_urls or url in self._trusted_urls else ""
+        return ModelServerClient(url, self.deadline, trusted_urls=self._trusted_urls, api_key=key_for_url)
 
     @cached_property
     def local_models(self) -> list[str]:

@@ -45,7 +45,7 @@ def download_path(profile: ModelProfile) -> Path:
     return models_folder() / profile.id / "model.gguf"
 
 
-def source_record_path(profile: ModelProfile) -> Path:
+def download_metadata_path(profile: ModelProfile) -> Path:
     return download_path(profile).with_name("source.json")
 
 
@@ -78,7 +78,7 @@ def last_setup_choice() -> SavedModelSetup:
 
 
 def read_download_source(profile: ModelProfile) -> DownloadSource | None:
-    source = read_json_file(source_record_path(profile), DownloadSource)
+    source = read_json_file(download_metadata_path(profile), DownloadSource)
     return source if source and source.matches_profile(profile) else None
 
 
@@ -94,6 +94,6 @@ def find_weights(profile: ModelProfile) -> Path | None:
     return None
 
 
-def write_record(file: Path, record: Struct) -> None:
+def write_json_file(file: Path, record: Struct) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, msgspec.json.format(msgspec.json.encode(record)))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from synapses_brain.programs import find_program, path_folders, probe_command
+from synapses_brain.programs import env_path_folders, find_program, try_run_command
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.sandbox.spec import TMPFS_BYTES, LaunchPlan, Mount, SandboxSpec
 from synapses_brain.sandbox.toolchains import toolchain_folders
@@ -29,13 +29,13 @@ class BubblewrapBackend:
     def why_unavailable(self, settings: SandboxSettings) -> str | None:
         if self._program is None:
             return "it is not installed" if sys.platform == "linux" else "it needs Linux"
-        succeeded, message = probe_command(self._program, *_ISOLATION_FLAGS, *_system_mounts(), "/bin/sh", "-c", ":")
+        succeeded, message = try_run_command(self._program, *_ISOLATION_FLAGS, *_system_mounts(), "/bin/sh", "-c", ":")
         return None if succeeded else message
 
     def prepare_launch(self, spec: SandboxSpec, mounts: Sequence[Mount], script: str) -> LaunchPlan:
         assert self._program is not None
         # bubblewrap has --size since version 0.7.
-        size_flags = ["--size", str(TMPFS_BYTES)] if "--size" in probe_command(self._program, "--help")[1] else []
+        size_flags = ["--size", str(TMPFS_BYTES)] if "--size" in try_run_command(self._program, "--help")[1] else []
         network = ["--share-net"] if spec.settings.network_mode == "host" else []
         command = [self._program, *_ISOLATION_FLAGS, *network, *_system_mounts()]
         command += [*size_flags, "--tmpfs", "/tmp", *size_flags, "--tmpfs", "/dev/shm"]
@@ -48,7 +48,7 @@ class BubblewrapBackend:
         # The kernel does not apply this limit to root, which the polling in execution.py covers.
         if os.path.exists(prlimit := "/usr/bin/prlimit"):
             command += [prlimit, f"--nproc={spec.settings.max_processes}", "--"]
-        defaults = {"PATH": os.pathsep.join(map(str, path_folders())), "HOME": "/tmp"}
+        defaults = {"PATH": os.pathsep.join(map(str, env_path_folders())), "HOME": "/tmp"}
         return LaunchPlan([*command, "/bin/sh", "-c", script], defaults | spec.passed_variables)
 
 

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from synapses_brain.programs import find_program, probe_command
+from synapses_brain.programs import find_program, try_run_command
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.sandbox.spec import TMPFS_BYTES, LaunchPlan, Mount, SandboxSpec
 
@@ -25,7 +25,7 @@ class DockerBackend:
     def why_unavailable(self, settings: SandboxSettings) -> str | None:
         if self._program is None:
             return "it is not installed"
-        has_image, message = probe_command(self._program, "image", "inspect", "--format={{.Id}}", settings.image)
+        has_image, message = try_run_command(self._program, "image", "inspect", "--format={{.Id}}", settings.image)
         if "no such image" in message.lower():  # Synapses downloads nothing unless it is asked to.
             return f"it lacks the image: run `docker pull {settings.image}`, or change sandbox.image"
         return None if has_image else message

@@ -12,7 +12,7 @@ from typing import IO
 import psutil
 from msgspec import Struct
 
-from synapses_brain.programs import ChildProcess, probe_command
+from synapses_brain.programs import ChildProcess, try_run_command
 from synapses_brain.sandbox.mounts import prepare_mounts
 from synapses_brain.sandbox.policy import SandboxDecision
 from synapses_brain.sandbox.settings import SandboxSettings
@@ -61,10 +61,10 @@ def run(
         try:
             for pump in pumps:
                 pump.start()
-            limit = _enforce_limits(process, spec.settings, quota, check)
+            limit = _wait_for_exit_or_limit(process, spec.settings, quota, check)
         finally:
             if process.poll() is None and launch.cleanup_command:
-                probe_command(*launch.cleanup_command)
+                try_run_command(*launch.cleanup_command)
             code = process.stop_and_wait()
         for pump in pumps:
             pump.join(None if backend.is_isolated else _PIPE_DRAIN_SECONDS)
@@ -72,7 +72,7 @@ def run(
     return CommandResult(code, round(time.monotonic() - start, 3), exceeded_limit)
 
 
-def _enforce_limits(
+def _wait_for_exit_or_limit(
     process: ChildProcess, settings: SandboxSettings, quota: _OutputQuota, check: Callable[[], None]
 ) -> str | None:
     end, tree = time.monotonic() + settings.timeout_seconds, psutil.Process(process.pid)

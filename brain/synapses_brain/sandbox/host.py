@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from synapses_brain.programs import find_program, path_folders
+from synapses_brain.programs import env_path_folders, find_program
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.sandbox.spec import LaunchPlan, Mount, SandboxSpec
 
@@ -21,5 +21,5 @@ class HostBackend:
 
     def prepare_launch(self, spec: SandboxSpec, mounts: Sequence[Mount], script: str) -> LaunchPlan:
         defaults = {name: os.environ[name] for name in _REQUIRED_ENV_VARIABLES if name in os.environ}
-        defaults["PATH"] = os.pathsep.join(map(str, path_folders()))
+        defaults["PATH"] = os.pathsep.join(map(str, env_path_folders()))
         return LaunchPlan([find_program("sh") or "sh", "-c", script], defaults | spec.passed_variables)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from synapses_brain.sandbox.placeholders import placeholders_for
+from synapses_brain.sandbox.placeholders import temporary_placeholder_files
 from synapses_brain.sandbox.spec import Mount, SandboxSpec
 from synapses_graph.errors import SynapsesError
 from synapses_graph.languages import is_secret
@@ -36,11 +36,11 @@ def prepare_mounts(spec: SandboxSpec, empty_file: Path) -> Iterator[list[Mount]]
         except OSError as error:
             raise SynapsesError(f"`sandbox.writable_roots`: cannot make {folder}: {error.strerror}") from None
     protected = [spec.root / name for name in _NEVER_WRITABLE_NAMES if _is_under_any(spec.root, spec.writable)]
-    with placeholders_for(protected):
-        yield _list_mounts(spec, protected, empty_file)
+    with temporary_placeholder_files(protected):
+        yield _plan_sandbox_mounts(spec, protected, empty_file)
 
 
-def _list_mounts(spec: SandboxSpec, protected: list[Path], empty_file: Path) -> list[Mount]:
+def _plan_sandbox_mounts(spec: SandboxSpec, protected: list[Path], empty_file: Path) -> list[Mount]:
     readable = [top for top in (spec.root, *spec.readable_roots) if not _is_under_any(top, spec.writable)]
     readable += [path for path in protected if path.exists() and not path.is_symlink()]
     mounts = {path: Mount(path, path, path in spec.writable) for path in (*readable, *spec.writable)}
@@ -74,17 +74,17 @@ def _find_files_to_hide(top: Path) -> Iterator[str]:
                     target = Path(os.path.realpath(entry.path))
                     if not is_installed and is_secret(path) and target.is_relative_to(top) and target.is_file():
                         yield target.relative_to(top).as_posix()
-                elif _should_hide(entry, path, is_installed):
+                elif _is_secret_or_socket(entry, path, is_installed):
                     yield path
 
 
-def _should_hide(entry: os.DirEntry[str], path: str, is_installed: bool) -> bool:
-    if not entry.is_file() or is_in_credential_folder(path) or _has_credentials(entry, path):
+def _is_secret_or_socket(entry: os.DirEntry[str], path: str, is_installed: bool) -> bool:
+    if not entry.is_file() or is_in_credential_folder(path) or _is_config_with_credentials(entry, path):
         return True
     return is_always_secret(entry.name.lower()) if is_installed else is_secret(path) or _has_private_key(entry, path)
 
 
-def _has_credentials(entry: os.DirEntry[str], path: str) -> bool:
+def _is_config_with_credentials(entry: os.DirEntry[str], path: str) -> bool:
     is_git_config = entry.name == "config" and ".git/" in path
     return (is_git_config or entry.name == _SETTINGS_FILE) and bool(_CREDENTIALS.search(decode(_read_if_small(entry))))
 

@@ -10,7 +10,7 @@ from synapses_graph.errors import SynapsesError
 
 
 @contextmanager
-def placeholders_for(paths: Sequence[Path]) -> Iterator[None]:
+def temporary_placeholder_files(paths: Sequence[Path]) -> Iterator[None]:
     """The paths share one folder. The placeholders are left if another run is active, as it has them mounted."""
     if not paths or sys.platform == "win32":
         yield
@@ -22,7 +22,11 @@ def placeholders_for(paths: Sequence[Path]) -> Iterator[None]:
     try:
         fcntl.flock(folder, fcntl.LOCK_SH)
         for path in (path for path in paths if not os.path.lexists(path)):
-            _create_placeholder(path)
+            try:
+                path.touch() if path.suffix else path.mkdir(exist_ok=True)
+            except OSError as error:
+                message = f"`sandbox.writable_roots`: cannot write in {path.parent}: {error.strerror}"
+                raise SynapsesError(message) from None
             created.append(path)
         yield
     finally:
@@ -31,13 +35,6 @@ def placeholders_for(paths: Sequence[Path]) -> Iterator[None]:
             for path in created:
                 _remove_if_empty(path)
         os.close(folder)
-
-
-def _create_placeholder(path: Path) -> None:
-    try:
-        path.touch() if path.suffix else path.mkdir(exist_ok=True)
-    except OSError as error:
-        raise SynapsesError(f"`sandbox.writable_roots`: cannot write in {path.parent}: {error.strerror}") from None
 
 
 def _remove_if_empty(path: Path) -> None:

@@ -18,13 +18,13 @@ from synapses_brain.sandbox.host import HostBackend
 from synapses_brain.sandbox.risk import CommandRisk
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.sandbox.shell_parser import ShellCommand, ShellParseError, parse_command_line
-from synapses_brain.sandbox.spec import SandboxBackend, SandboxSpec, build_spec
+from synapses_brain.sandbox.spec import SandboxBackend, SandboxSpec, build_sandbox_spec
 from synapses_graph.errors import quoted
 
 _MAX_GLOB_MATCHES = 10_000
 
 
-class SandboxChoice(Struct, frozen=True):
+class SandboxSelection(Struct, frozen=True):
     backend: SandboxBackend | None
     errors_by_backend: dict[str, str]  # Each back end that was tried and failed maps to its reason.
 
@@ -47,31 +47,31 @@ class SandboxDecision(Struct):
         return self.backend is not None and not self.backend.is_isolated
 
 
-def choose_backend(settings: SandboxSettings) -> SandboxChoice:
+def choose_backend(settings: SandboxSettings) -> SandboxSelection:
     errors: dict[str, str] = {}
     backends: tuple[SandboxBackend, ...] = (BubblewrapBackend(), DockerBackend(), HostBackend())
     for backend in (backend for backend in backends if settings.backend in ("auto", backend.name)):
         if (error := backend.why_unavailable(settings)) is None:
-            return SandboxChoice(backend, errors)
+            return SandboxSelection(backend, errors)
         errors[backend.name] = error
-    return SandboxChoice(None, errors)
+    return SandboxSelection(None, errors)
 
 
 def decide(
     line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_from_model: bool = False
 ) -> SandboxDecision:
     choice = choose_backend(settings)
-    decision = SandboxDecision(build_spec(root, folder, settings), choice.backend)
+    decision = SandboxDecision(build_sandbox_spec(root, folder, settings), choice.backend)
     try:
         script = parse_command_line(line)
-        commands = list(risk.with_nested_commands(script.commands))
+        commands = list(risk.expand_wrapped_commands(script.commands))
     except ShellParseError as error:
         decision.refusals.append(f"it cannot be parsed: {error}")
     else:
         decision.script, decision.risk = script.text, max(map(risk.risk_of, commands))
-        decision.writes = any(map(risk.may_write, commands))
-        decision.refusals += dict.fromkeys(_allow_and_deny_refusals(script.commands, commands, decision.spec))
-        decision.approval = None if settings.allow else _approval_reason(decision, is_from_model)
+        decision.writes = any(map(risk.command_may_write, commands))
+        decision.refusals += dict.fromkeys(_policy_violations(script.commands, commands, decision.spec))
+        decision.approval = None if settings.allow else _why_approval_is_needed(decision, is_from_model)
     if not decision.spec.folder.is_relative_to(root):
         decision.refusals.append(f"the working directory, {decision.spec.folder}, is outside the project")
     elif not os.path.isdir(decision.spec.folder):
@@ -82,16 +82,14 @@ def decide(
     return decision
 
 
-def _allow_and_deny_refusals(
-    written: list[ShellCommand], implied: list[ShellCommand], spec: SandboxSpec
-) -> Iterator[str]:
+def _policy_violations(written: list[ShellCommand], implied: list[ShellCommand], spec: SandboxSpec) -> Iterator[str]:
     settings = spec.settings
     expanded = [[*command.words, *_expand_globs(command.words, spec.folder)] for command in implied if settings.deny]
     for pattern in settings.deny:
-        if any(risk.matches_loosely(words, pattern) for words in expanded):
+        if any(risk.matches_command_pattern(words, pattern) for words in expanded):
             yield f"sandbox.deny has {quoted(pattern)}"
     for command in written if settings.allow else ():
-        if not any(risk.matches_as_prefix(command, pattern) for pattern in settings.allow):
+        if not any(risk.command_starts_with(command, pattern) for pattern in settings.allow):
             what = " ".join([*command.assignments, *command.words, *(f"> {file}" for file in command.output_files)])
             yield f"{quoted(what)} is not in sandbox.allow"
 
@@ -102,7 +100,7 @@ def _expand_globs(words: list[str], folder: Path) -> Iterator[str]:
             yield from islice(glob.iglob(word, root_dir=folder), _MAX_GLOB_MATCHES)
 
 
-def _approval_reason(decision: SandboxDecision, is_from_model: bool) -> str | None:
+def _why_approval_is_needed(decision: SandboxDecision, is_from_model: bool) -> str | None:
     if decision.risk is CommandRisk.HIGH:
         return "its risk is high"
     # On the host, even `cat` can read any secret.

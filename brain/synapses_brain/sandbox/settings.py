@@ -10,7 +10,7 @@ from synapses_graph.setting import ProjectMay, Setting
 NonBlankText = Annotated[str, Meta(pattern=r"\A\s*[^\s\x00][^\x00]*\Z")]
 Strings = tuple[NonBlankText, ...]
 SandboxBackendName = Literal["auto", "bubblewrap", "docker", "host"]
-ImageName = Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")]
+DockerImageName = Annotated[str, Meta(pattern=r"\A\w[\w./:@-]*\Z")]
 
 
 class SandboxSettings(Struct, frozen=True):
@@ -21,7 +21,7 @@ class SandboxSettings(Struct, frozen=True):
     readable_roots: Annotated[Strings, Setting("More [folders](sandbox.md#files) that commands may read.")] = ()
     reveal: Annotated[tuple[str, ...], Setting("Patterns of files to show although they look secret.")] = ()
     environment: Annotated[Strings, Setting("Variables to pass on, besides `LANG`, `LC_ALL` and `TZ`.")] = ()
-    image: Annotated[ImageName, Setting("The image that the Docker back end runs.")] = "python:3.12-slim"
+    image: Annotated[DockerImageName, Setting("The image that the Docker back end runs.")] = "python:3.12-slim"
     allow: Annotated[Strings, Setting("Unless it is empty, [only these commands](sandbox.md#policy) may run.")] = ()
     deny: Annotated[Strings, Setting("These commands [are refused](sandbox.md#policy).", ProjectMay.ADD)] = ()
     timeout_seconds: Annotated[Seconds, Setting("A command is stopped after this time.", ProjectMay.LOWER)] = 300

@@ -1,6 +1,6 @@
 """Parse a command line, in the subset of shell syntax whose meaning is known without running it.
 
-Invariant: what runs is `Script.text`, rebuilt from the checked words, so no shell can read the line differently.
+Invariant: what runs is `ShellScript.text`, rebuilt from the checked words, so no shell can read the line differently.
 """
 
 import re
@@ -12,14 +12,16 @@ from msgspec import Struct
 from synapses_graph.errors import quoted
 
 _MAX_COMMAND_CHARS = 50_000
-_WORD = r"""(?:[^\s'"\\|&;<>()$`]|\\.|'[^']*'|"(?:[^"\\$`]|\\["\\]|\\(?![$`\n])|\$(?=["\s]))*+")++"""
-_TOKEN = re.compile(
+_SHELL_WORD_REGEX = r"""(?:[^\s'"\\|&;<>()$`]|\\.|'[^']*'|"(?:[^"\\$`]|\\["\\]|\\(?![$`\n])|\$(?=["\s]))*+")++"""
+_SHELL_TOKEN_REGEX = re.compile(
     r"[ \t]*(?:(?P<operator>&&|\|\||[|;\n])|(?P<dup>[12]?>&[12])|(?P<redirect>[12]?>>?|<)(?![<>&(|])"
-    rf"|(?P<word>{_WORD}))"
+    rf"|(?P<word>{_SHELL_WORD_REGEX}))"
 )
 _PLAIN_GLOB = re.compile(r"[\w@%+=:,./*?\[\]-]+", re.ASCII)
 _VARIABLE_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
-_KEYWORDS = re.compile(r"if|then|else|elif|fi|for|while|until|do|done|case|esac|function|eval|alias|trap|[{}!]|\[\[|")
+_UNSUPPORTED_SHELL_KEYWORDS = re.compile(
+    r"if|then|else|elif|fi|for|while|until|do|done|case|esac|function|eval|alias|trap|[{}!]|\[\[|"
+)
 _UNSUPPORTED_SYNTAX_NAMES = {"$": "variables and substitutions", "`": "substitutions", "&": "background jobs"}
 _UNSUPPORTED_SYNTAX_NAMES |= dict.fromkeys("()", "subshells") | dict.fromkeys("<>", "such redirections")
 
@@ -46,7 +48,7 @@ def parse_command_line(line: str) -> ShellScript:
         if (redirect and kind != "word") or (kind == "operator" and not command.words):
             raise ShellParseError(f"something is missing before {quoted(token)}")
         if kind == "word":
-            token = _add_word(command, token, redirect)
+            token = _add_word_to_command(command, token, redirect)
         elif kind == "operator":
             commands.append(ShellCommand())
         redirect = token if kind == "redirect" else ""
@@ -61,7 +63,7 @@ def _tokenize(line: str) -> Iterator[tuple[str, str]]:
         raise ShellParseError("it is too long, or not text")
     line, position = re.sub(r"(?<!\\);\Z", "", line.strip()).rstrip(), 0
     while position < len(line):
-        match = _TOKEN.match(line, position)
+        match = _SHELL_TOKEN_REGEX.match(line, position)
         if match is None:
             raise ShellParseError(_syntax_error_message(line[position:].lstrip(" \t")))
         kind, position = str(match.lastgroup), match.end()
@@ -79,7 +81,7 @@ def _syntax_error_message(rest: str) -> str:
     return f"a quote is not closed, at {quoted(rest, 20)}" if first in "'\"" else f"it has {quoted(first)}"
 
 
-def _add_word(command: ShellCommand, token: str, redirect: str) -> str:
+def _add_word_to_command(command: ShellCommand, token: str, redirect: str) -> str:
     """Add a word to the command, and return it quoted for the rebuilt line."""
     (word,) = shlex.split(token)
     if token.startswith(("#", "~")):
@@ -97,7 +99,7 @@ def _add_word(command: ShellCommand, token: str, redirect: str) -> str:
     if name := _VARIABLE_ASSIGNMENT.match(token):
         command.assignments.append(word)
         return name[0] + shlex.quote(word[name.end() :])
-    if _KEYWORDS.fullmatch(word) or _VARIABLE_ASSIGNMENT.match(word):
+    if _UNSUPPORTED_SHELL_KEYWORDS.fullmatch(word) or _VARIABLE_ASSIGNMENT.match(word):
         raise ShellParseError(f"{quoted(word)} is not supported as a command: put it in a script file")
     command.words.append(word)
     return shlex.quote(word)

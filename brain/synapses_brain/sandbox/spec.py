@@ -49,7 +49,7 @@ class SandboxBackend(Protocol):
     def prepare_launch(self, spec: SandboxSpec, mounts: Sequence[Mount], script: str) -> LaunchPlan: ...
 
 
-def build_spec(root: Path, folder: Path, settings: SandboxSettings) -> SandboxSpec:
+def build_sandbox_spec(root: Path, folder: Path, settings: SandboxSettings) -> SandboxSpec:
     writable = [_resolve_folder(root, path, "writable_roots") for path in settings.writable_roots]
     readable = [_resolve_folder(root, path, "readable_roots") for path in settings.readable_roots]
     return SandboxSpec(root, Path(os.path.realpath(folder)), writable, list(filter(os.path.exists, readable)), settings)

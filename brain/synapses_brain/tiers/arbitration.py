@@ -9,14 +9,14 @@ from pydantic import BaseModel
 from synapses_brain.tiers.choice import ConflictDecision
 from synapses_brain.tiers.model_session import ModelQuestion, ModelSession, RenderedQuestion
 from synapses_brain.tiers.prompt_text import truncate
-from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
+from synapses_brain.tiers.reply_schema import array_schema, enum_schema, interpolate_int, object_schema, string_schema
 from synapses_graph.text import one_line
 
 T = TypeVar("T")
 
 _MAX_TASK_CHARS, _MAX_LINE_CHARS, _MIN_LINE_BYTES = 800, 300, 60
 _BRIEF_WHY_CHARS, _MAX_WHY_CHARS = 30, 140
-_MAX_SPLIT_TARGETS = 3
+_MAX_TARGETS_PER_SPLIT_RULING = 3
 
 _SYSTEM_PROMPT = """You coordinate coding agents. One has a task, and wants code (W) of which others hold claims (C).
 For each claim decide: holder_first, you_first, or split. For a split, "now" lists the free code to take at once.
@@ -79,12 +79,13 @@ class _ArbitrationPrompt(ModelQuestion[ArbitrationReply]):
             text += f"\n{heading}:\n" if lines else ""
             for label, line in lines.items():
                 text += f"{label} {truncate(one_line(line, _MAX_LINE_CHARS), line_bytes)}\n"
-        why, fields = json_string(interpolate(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity)), {}
+        why, fields = string_schema(interpolate_int(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity)), {}
         if facts.claims:
-            now = json_array(json_enum(list(facts.wanted_targets)), 0, _MAX_SPLIT_TARGETS)
-            decision = json_enum(get_args(ConflictDecision))
-            ruling = json_object(id=json_enum(list(facts.claims)), decision=decision, now=now, why=why)
-            fields["rulings"] = json_array(ruling, len(facts.claims), len(facts.claims))
+            now = array_schema(enum_schema(list(facts.wanted_targets)), 0, _MAX_TARGETS_PER_SPLIT_RULING)
+            decision = enum_schema(get_args(ConflictDecision))
+            ruling = object_schema(id=enum_schema(list(facts.claims)), decision=decision, now=now, why=why)
+            fields["rulings"] = array_schema(ruling, len(facts.claims), len(facts.claims))
         if facts.tasks:
-            fields["order"] = json_array(json_object(id=json_enum(list(facts.tasks)), why=why), 1, len(facts.tasks))
-        return RenderedQuestion(text, json_object(**fields))
+            planned_task = object_schema(id=enum_schema(list(facts.tasks)), why=why)
+            fields["order"] = array_schema(planned_task, 1, len(facts.tasks))
+        return RenderedQuestion(text, object_schema(**fields))

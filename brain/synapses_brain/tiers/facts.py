@@ -10,7 +10,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, symbol_key
 from synapses_graph.text import one_line
 
-_MAX_FILES_FOLLOWED = 300
+_MAX_CYCLE_SEARCH_FILES = 300
 _MAX_NOTE_CHARS = 300
 _NOTE_LABELS_BY_SECTION = {"violations": "Broken rule", "episodes": "Past", "adrs": "ADR", "rules": "Rule"}
 
@@ -35,13 +35,13 @@ def import_cycle(graph: Graph, symbol: Symbol) -> list[str]:
         for other in sorted(graph.symbols(imported), key=lambda other: other.path):
             if other.key == start:
                 return [*chains[file], other.path]
-            if other.key not in chains and len(chains) < _MAX_FILES_FOLLOWED:
+            if other.key not in chains and len(chains) < _MAX_CYCLE_SEARCH_FILES:
                 chains[other.key] = [*chains[file], other.path]
                 reached.append(other.key)
     return []
 
 
-def team_facts(notes: Sequence[PacketNote], labels: dict[int, str]) -> Iterator[str]:
+def notes_as_prompt_lines(notes: Sequence[PacketNote], labels: dict[int, str]) -> Iterator[str]:
     """Yield a line for each note on the labelled entities, the most pressing kind first."""
     for section, kind in _NOTE_LABELS_BY_SECTION.items():
         for note in notes:

@@ -11,13 +11,13 @@ from pydantic import BaseModel, ValidationError
 
 from synapses_brain.backends.chat import ChatModel, Prompt
 from synapses_brain.backends.cross_encoder import score_texts
-from synapses_brain.backends.http_client import objects_at
+from synapses_brain.backends.http_client import json_objects_at
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError, PromptTooLongError, TimedOutError
 from synapses_brain.runtime import cache, throughput
-from synapses_brain.runtime.backoff import with_backoff
+from synapses_brain.runtime.backoff import circuit_breaker
 from synapses_brain.runtime.provider import ModelProvider
-from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_COST
+from synapses_brain.runtime.throughput import BYTES_PER_TOKEN, WRITE_TO_READ_COST
 from synapses_brain.settings import BrainSettings
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.model import Json
@@ -26,7 +26,7 @@ ReplyT = TypeVar("ReplyT", bound=BaseModel)
 T = TypeVar("T")
 _Backoff = AbstractContextManager[None]
 
-_CHAT_TEMPLATE_TOKENS = 40
+_TEMPLATE_OVERHEAD_TOKENS = 40
 _RETRY_SIZE_FACTORS = (1.0, 0.55, 0.3)
 _MIN_PROMPT_BYTES = 700
 _UNLIMITED_BYTES = 1_000_000
@@ -37,7 +37,7 @@ _REPLY_BYTES_PER_TOKEN = 1.5  # This is low, as models pad JSON with spaces.
 class RenderedQuestion(NamedTuple):
     text: str
     schema: Json
-    labels: Sequence[str] = ()  # The labels of the candidates that there was room for.
+    candidate_labels: Sequence[str] = ()  # The labels of the candidates that there was room for.
 
 
 class ModelQuestion(Protocol[ReplyT]):
@@ -81,7 +81,7 @@ class ModelSession:
     def _backoff_for(self, *what: object) -> _Backoff:
         """Back off by question and timeout, as a model that is too slow for one may still do for another."""
         key = [*what, self._deadline.total_seconds]
-        return with_backoff(key, records_failure=self._had_enough_time) if self._uses_cache else nullcontext()
+        return circuit_breaker(key, records_failure=self._had_enough_time) if self._uses_cache else nullcontext()
 
     def ask(self, question: ModelQuestion[ReplyT], time_share: float) -> tuple[ReplyT, RenderedQuestion]:
         """Return the reply, and the rendering of the question that it was checked against."""
@@ -89,7 +89,7 @@ class ModelSession:
         # The cache key is the question in full, so that a reply is found again however much time there is.
         planned, rendered = question.render(plan.prompt_bytes, plan.verbosity), question.render(_UNLIMITED_BYTES, 1.0)
         key = [chat.cache_key, question.instructions, rendered.text, rendered.schema]
-        size = utf8_size(planned.text) + plan.reply_bytes * WRITE_COST
+        size = utf8_size(planned.text) + plan.reply_bytes * WRITE_TO_READ_COST
 
         def attempt(share: float) -> str:
             nonlocal rendered
@@ -98,18 +98,18 @@ class ModelSession:
             return self._complete_timed(prompt, plan)
 
         backoff = self._backoff_for(self.settings.url, self.settings.model, question.reply_type.__name__)
-        reply = self._fetch_cached(key, size, backoff, attempt, lambda text: _parse_reply(text, question, rendered))
+        reply = self._cached_or_fetch(key, size, backoff, attempt, lambda text: _parse_reply(text, question, rendered))
         self.used.append(chat.name)
         return reply, rendered
 
     def _plan_sizes(self, question: ModelQuestion[ReplyT], time_share: float) -> _PromptSizePlan:
         chat, fixed = self._chat_model, utf8_size(question.instructions)
-        work = throughput.bytes_per_second(chat.cache_key) * self._deadline.seconds_left * time_share - fixed
+        work = throughput.model_bytes_per_second(chat.cache_key) * self._deadline.seconds_left * time_share - fixed
         briefest, fullest = question.reply_bytes_range
-        reply_bytes = min(max(work * _WRITING_TIME_SHARE / WRITE_COST, briefest), fullest)
+        reply_bytes = min(max(work * _WRITING_TIME_SHARE / WRITE_TO_READ_COST, briefest), fullest)
         reply_tokens = min(int(fullest / _REPLY_BYTES_PER_TOKEN), chat.context_tokens // 2)
-        max_bytes = int((chat.context_tokens - reply_tokens - _CHAT_TEMPLATE_TOKENS) * BYTES_PER_TOKEN) - fixed
-        max_bytes = min(max_bytes, max(int(work - reply_bytes * WRITE_COST), _MIN_PROMPT_BYTES))
+        max_bytes = int((chat.context_tokens - reply_tokens - _TEMPLATE_OVERHEAD_TOKENS) * BYTES_PER_TOKEN) - fixed
+        max_bytes = min(max_bytes, max(int(work - reply_bytes * WRITE_TO_READ_COST), _MIN_PROMPT_BYTES))
         return _PromptSizePlan(max_bytes, (reply_bytes - briefest) / (fullest - briefest), reply_bytes, reply_tokens)
 
     def _complete_timed(self, prompt: Prompt, plan: _PromptSizePlan) -> str:
@@ -117,11 +117,12 @@ class ModelSession:
         try:
             text = chat.complete(prompt).text
         except TimedOutError:
-            planned = read + plan.reply_bytes * WRITE_COST
-            if planned / (time.monotonic() - start) < 2 * throughput.bytes_per_second(chat.cache_key):
-                throughput.record_timing(chat.cache_key, planned / 2, time.monotonic() - start)
+            planned = read + plan.reply_bytes * WRITE_TO_READ_COST
+            if planned / (time.monotonic() - start) < 2 * throughput.model_bytes_per_second(chat.cache_key):
+                throughput.record_model_speed(chat.cache_key, planned / 2, time.monotonic() - start)
             raise
-        throughput.record_timing(chat.cache_key, read + utf8_size(text) * WRITE_COST, time.monotonic() - start)
+        work = read + utf8_size(text) * WRITE_TO_READ_COST
+        throughput.record_model_speed(chat.cache_key, work, time.monotonic() - start)
         return text
 
     def rerank_scores(self, query: str, texts: Sequence[str]) -> list[float]:
@@ -129,22 +130,22 @@ class ModelSession:
         assert reranker is not None
         server = self._provider.client(reranker.url)
         with self._backoff_for(reranker.url):
-            names = [model.get("id") for model in objects_at(server.request("/v1/models").body, "data")]
+            names = [model.get("id") for model in json_objects_at(server.request("/v1/models").body, "data")]
 
         def attempt(share: float) -> str:
             asked, *offered = (text[: int(len(text) * share)] for text in (query, *texts))
             return json.dumps(score_texts(server, reranker.model, asked, offered))
 
         key = [server.address, reranker.model, names, query, texts]
-        scores = self._fetch_cached(key, 0, self._backoff_for(reranker.url, reranker.model), attempt, _parse_scores)
+        scores = self._cached_or_fetch(key, 0, self._backoff_for(reranker.url, reranker.model), attempt, _parse_scores)
         self.used.append(reranker.model or "reranker")
         return scores
 
-    def _fetch_cached(
+    def _cached_or_fetch(
         self, key: object, size: float, backoff: _Backoff, attempt: Callable[[float], str], parse: Callable[[str], T]
     ) -> T:
         """Only a usable reply is cached, and it is reused until there is time for a question of twice its `size`."""
-        if self._uses_cache and (entry := cache.recall(key)):
+        if self._uses_cache and (entry := cache.read_cached_text(key)):
             cached_size, _, text = entry.partition("\n")
             with suppress(BrainError, ValueError):
                 if size <= 2 * float(cached_size):
@@ -153,7 +154,7 @@ class ModelSession:
             text = _retry_smaller(attempt)
         value = parse(text)
         if self._uses_cache:
-            cache.remember(key, f"{size}\n{text}")
+            cache.write_cached_text(key, f"{size}\n{text}")
         return value
 
 
@@ -175,5 +176,5 @@ def _parse_reply(text: str, question: ModelQuestion[ReplyT], rendered: RenderedQ
     except ValidationError as error:
         is_json = error.errors()[0]["type"] != "json_invalid"
         raise BrainError(f"the model's reply {'does not fit the schema' if is_json else 'is not valid JSON'}") from None
-    question.validate(reply, rendered.labels)
+    question.validate(reply, rendered.candidate_labels)
     return reply

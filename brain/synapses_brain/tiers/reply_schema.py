@@ -10,21 +10,21 @@ from synapses_graph.model import Json
 POSITIVE_INTEGER: Json = {"type": "integer", "minimum": 1, "maximum": 999_999}
 
 
-def interpolate(low: int, high: int, fraction: float) -> int:
+def interpolate_int(low: int, high: int, fraction: float) -> int:
     return low + int((high - low) * fraction)
 
 
-def json_object(**fields: Json) -> Json:
+def object_schema(**fields: Json) -> Json:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def json_array(item: Json, min_items: int, max_items: int) -> Json:
+def array_schema(item: Json, min_items: int, max_items: int) -> Json:
     return {"type": "array", "items": item, "minItems": min_items, "maxItems": max_items}
 
 
-def json_string(max_chars: int) -> Json:
+def string_schema(max_chars: int) -> Json:
     return {"type": "string", "maxLength": max_chars}
 
 
-def json_enum(choices: Sequence[str]) -> Json:
+def enum_schema(choices: Sequence[str]) -> Json:
     return {"type": "string", "enum": list(choices)}

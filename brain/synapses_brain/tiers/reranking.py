@@ -8,8 +8,8 @@ from synapses_brain.errors import BrainError
 from synapses_brain.tiers.blend import blend_picks, echoes_input_order
 from synapses_brain.tiers.choice import RERANK_CANDIDATES
 from synapses_brain.tiers.model_session import ModelQuestion, ModelSession, RenderedQuestion
-from synapses_brain.tiers.prompt_text import best_excerpt, label_at, truncate
-from synapses_brain.tiers.reply_schema import interpolate, json_array, json_enum, json_object, json_string
+from synapses_brain.tiers.prompt_text import best_excerpt, prompt_label, truncate
+from synapses_brain.tiers.reply_schema import array_schema, enum_schema, interpolate_int, object_schema, string_schema
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, Candidate, PacketDraft
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.context.request import ChosenHit
@@ -38,9 +38,9 @@ class RerankReply(BaseModel):
     picks: list[RerankPick] = Field(min_length=1)
 
 
-def _rerank_candidates(draft: PacketDraft) -> list[Candidate]:
+def _candidates_to_rerank(draft: PacketDraft) -> list[Candidate]:
     """Return the hits, then the hits that Tier 0 had no room for, then the nearest neighbours."""
-    hits = draft.in_sections(HITS_SECTION, CHANGED_SECTION)
+    hits = draft.hits_and_changes()
     hits += [draft.candidates.get(spare.symbol.key, spare) for spare in draft.spare_hits]
     listed = {candidate.symbol.key for candidate in hits}
     related = [c for key, c in draft.candidates.items() if key not in listed and not c.symbol.is_test]
@@ -51,7 +51,7 @@ def rerank(
     graph: Graph, draft: PacketDraft, task: str, models: ModelSession, time_share: float
 ) -> list[ChosenHit] | None:
     """Return the new hits, or None if the model's reply changes nothing."""
-    candidates = _rerank_candidates(draft)
+    candidates = _candidates_to_rerank(draft)
     if not any(candidate.section in (HITS_SECTION, CHANGED_SECTION) for candidate in candidates):
         raise BrainError("there is no code to rank")
     if models.settings.cross_encoder:
@@ -61,7 +61,7 @@ def rerank(
         picks = {}
         for pick in reply.picks[:_MAX_PICKS]:
             reason = f"model: {in_quotes(pick.why, _MAX_WHY_CHARS)}" if pick.why.strip() else ""
-            picks.setdefault(rendered.labels.index(pick.id), reason)
+            picks.setdefault(rendered.candidate_labels.index(pick.id), reason)
     return None if echoes_input_order(list(picks), len(candidates)) else blend_picks(candidates, picks)
 
 
@@ -88,7 +88,7 @@ class _RerankPrompt(ModelQuestion[RerankReply]):
     def render(self, max_bytes: int, verbosity: float) -> RenderedQuestion:
         """If space is short, the excerpts are dropped first, and then the last candidates."""
         text = f"Task:\n{truncate(self._task, min(_MAX_TASK_BYTES, max_bytes // 3))}\n\nCandidates:\n"
-        labelled_ids = (f"{label_at(index)} {c.symbol.id}" for index, c in enumerate(self._candidates))
+        labelled_ids = (f"{prompt_label(index)} {c.symbol.id}" for index, c in enumerate(self._candidates))
         heads = [truncate(line, _MAX_ENTRY_BYTES) + "\n" for line in labelled_ids]
         share = min((max_bytes - utf8_size(text + "".join(heads))) // len(heads), _MAX_ENTRY_BYTES) - 1
         labels: list[str] = []
@@ -97,11 +97,11 @@ class _RerankPrompt(ModelQuestion[RerankReply]):
                 entry += best_excerpt(self._graph, candidate, self._term_weights, share) + "\n"
             if labels and utf8_size(text + entry) > max_bytes:
                 break
-            text, labels = text + entry, [*labels, label_at(index)]
-        why = json_string(interpolate(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity))
-        pick = json_object(id=json_enum(labels), why=why)
-        max_picks = min(interpolate(_BRIEF_PICKS, _MAX_PICKS, verbosity), len(labels))
-        return RenderedQuestion(text, json_object(picks=json_array(pick, 1, max_picks)), labels)
+            text, labels = text + entry, [*labels, prompt_label(index)]
+        why = string_schema(interpolate_int(_BRIEF_WHY_CHARS, _MAX_WHY_CHARS, verbosity))
+        pick = object_schema(id=enum_schema(labels), why=why)
+        max_picks = min(interpolate_int(_BRIEF_PICKS, _MAX_PICKS, verbosity), len(labels))
+        return RenderedQuestion(text, object_schema(picks=array_schema(pick, 1, max_picks)), labels)
 
     def validate(self, reply: RerankReply, labels: Sequence[str]) -> None:
         if any(pick.id not in labels for pick in reply.picks):

@@ -49,7 +49,7 @@ def assemble(graph: Graph, request: PacketRequest) -> PacketDraft:
     if ranking:
         _add_task_hits(draft, graph, request, ranking, named_only=has_changes)
     for path in request.files:
-        _add_path_hits(draft, graph, request, ranking, path)
+        _add_hits_under_path(draft, graph, request, ranking, path)
     if request.chosen_hits:
         _use_chosen_hits(draft, request.chosen_hits)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
@@ -69,9 +69,8 @@ def _unindexed_words(draft: PacketDraft, graph: Graph, ranking: Ranking) -> list
 
 
 def assemble_around_entity(graph: Graph, request: PacketRequest) -> PacketDraft:
-    draft = PacketDraft(
-        "Symbol", request.intent.section_share, in_scope=path_filter(graph, request.root, request.scope)
-    )
+    draft = PacketDraft("Symbol", request.intent.section_share)
+    draft.in_scope = path_filter(graph, request.root, request.scope)
     if _add_requested_symbol(draft, graph, request):
         draft.title = draft.focus[0].kind.value.capitalize()
         _add_neighbours(draft, graph, request, NeighbourFinder(graph), unread_files(graph))
@@ -102,7 +101,7 @@ def _add_subjects(draft: PacketDraft, symbols: list[Symbol], why: str) -> None:
             draft.focus.append(symbol)
         if draft.is_in_scope(symbol):
             candidate = draft.add(symbol, 1.0, why, HITS_SECTION)
-            candidate.is_subject, candidate.is_named, candidate.source_priority = True, True, 1.0
+            candidate.is_subject, candidate.is_named, candidate.snippet_priority = True, True, 1.0
 
 
 def _add_task_hits(
@@ -124,7 +123,7 @@ def _add_task_hits(
         is_rare_match = len(hits) <= _MAX_WEAK_HITS  # A word with so few hits is a real lead.
         for hit in hits[:_MAX_WEAK_HITS]:
             candidate = draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
-            candidate.source_priority = hit.odds if is_rare_match else 0.0
+            candidate.snippet_priority = hit.odds if is_rare_match else 0.0
     else:
         _add_hits(draft, ranking, hits)
     spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
@@ -156,7 +155,7 @@ def _use_chosen_hits(draft: PacketDraft, chosen: Sequence[ChosenHit]) -> None:
         if symbol.key not in fixed:
             why = item.candidate.why.removesuffix(_ALREADY_SEEN_SUFFIX)
             candidate = draft.add(symbol, item.odds, why, HITS_SECTION, item.candidate.pinned_lines)
-            candidate.source_priority = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
+            candidate.snippet_priority = item.odds if item.odds >= _MIN_SOURCE_ODDS else 0.0
             if not kept_focus and item.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
                 draft.focus.append(symbol)
         draft.candidates[symbol.key].is_listed_first = item.is_listed_first
@@ -167,16 +166,15 @@ def _use_chosen_hits(draft: PacketDraft, chosen: Sequence[ChosenHit]) -> None:
 def _add_hits(draft: PacketDraft, ranking: Ranking, hits: list[Hit]) -> None:
     has_focus = bool(draft.focus)
     for hit in hits:
-        if hit.symbol.key not in draft.candidates:
-            draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
-        candidate = draft.candidates[hit.symbol.key]
+        known = draft.candidates.get(hit.symbol.key)
+        candidate = known or draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
         candidate.is_named = candidate.is_named or bool(ranking.how_named(hit.symbol))
-        candidate.source_priority = max(candidate.source_priority, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
+        candidate.snippet_priority = max(candidate.snippet_priority, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
         if not has_focus and hit.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
             draft.focus.append(hit.symbol)
 
 
-def _add_path_hits(
+def _add_hits_under_path(
     draft: PacketDraft, graph: Graph, request: PacketRequest, ranking: Ranking | None, path: str
 ) -> None:
     """Start from the best hits in a file or folder too, or from its largest files if it has no hit."""
@@ -184,7 +182,7 @@ def _add_path_hits(
     hits = ranking.hits(_MAX_HITS_PER_PATH, is_inside) if ranking else []
     if ranking and hits:
         _add_hits(draft, ranking, [h for h in hits if h.odds >= _MIN_SOURCE_ODDS and draft.is_in_scope(h.symbol)])
-        draft.sort_by_score()
+        draft.candidates = dict(sorted(draft.candidates.items(), key=lambda pair: -pair[1].score))
     else:
         files = sorted(files_in_scope(graph, is_inside), key=lambda file: (-file.end_line, file.id))
         _add_subjects(draft, files[:_MAX_HITS_PER_PATH], "asked for")
@@ -200,8 +198,8 @@ def _add_neighbours(
     if not request.chosen_hits:
         walk_from_hits(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that no longer exists is not an error.
-        draft.seen_keys.update(symbol.key for symbol in lookup.matching_symbols(graph, request.root, written))
-    for key in draft.seen_keys & draft.candidates.keys():
-        draft.candidates[key].source_priority = 0.0
+        draft.already_seen_keys.update(symbol.key for symbol in lookup.matching_symbols(graph, request.root, written))
+    for key in draft.already_seen_keys & draft.candidates.keys():
+        draft.candidates[key].snippet_priority = 0.0
         draft.candidates[key].why += _ALREADY_SEEN_SUFFIX
     add_unread_files(draft, graph, request.root, unread)

@@ -78,7 +78,7 @@ def _find_cheapest_chain(
             return steps, True
         if symbol.key not in visited:
             visited.add(symbol.key)
-            for step in _steps_backward(neighbours, symbol):
+            for step in _call_path_predecessors(neighbours, symbol):
                 may_visit = is_in_scope(step.symbol) and (from_test or not step.symbol.is_test)
                 if step.symbol.key in start_keys or (may_visit and step.symbol.key not in visited):
                     pushed += 1
@@ -87,7 +87,7 @@ def _find_cheapest_chain(
     return None, not queue
 
 
-def _steps_backward(neighbours: NeighbourFinder, symbol: Symbol) -> Iterator[Neighbour]:
+def _call_path_predecessors(neighbours: NeighbourFinder, symbol: Symbol) -> Iterator[Neighbour]:
     yield from neighbours.users(symbol, _FORWARD_EDGE_KINDS)
     if neighbours.has_a_rare_name(symbol):
         yield from neighbours.possible_callers(symbol)

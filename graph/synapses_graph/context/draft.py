@@ -24,7 +24,7 @@ class Candidate(Struct):
     why: str
     section: str
     # The value of showing its source, where the best hit's is 1. At 0 the candidate is only listed.
-    source_priority: float = 0.0
+    snippet_priority: float = 0.0
     # These lines, such as its calls, link it to other candidates. They are shown even if its source is not.
     pinned_lines: set[int] = set()
     preferred_lines: set[int] = set()  # These lines are kept first when the source has to be cut.
@@ -58,7 +58,7 @@ class PacketDraft(Struct):
     # The keys that each section found for each focus symbol, whether or not they became candidates.
     neighbours_found: dict[tuple[str, Symbol], set[int]] = {}
     out_of_scope_keys: set[int] = set()
-    seen_keys: set[int] = set()  # The caller already has the source of these symbols.
+    already_seen_keys: set[int] = set()  # The caller already has the source of these symbols.
     # How many symbols each section found and dropped, because the budget could never hold them.
     overflow_counts: Counter[str] = field(default_factory=Counter)
     possible_edges: list[Edge] = []  # `Graph.edges_from` does not return these edges.
@@ -78,8 +78,8 @@ class PacketDraft(Struct):
     def in_sections(self, *sections: str) -> list[Candidate]:
         return [candidate for candidate in self.candidates.values() if candidate.section in sections]
 
-    def sort_by_score(self) -> None:
-        self.candidates = dict(sorted(self.candidates.items(), key=lambda pair: -pair[1].score))
+    def hits_and_changes(self) -> list[Candidate]:
+        return self.in_sections(HITS_SECTION, CHANGED_SECTION)
 
     def remark(self, text: str) -> None:
         if text not in self.remarks:

@@ -23,9 +23,8 @@ class EdgeWeight(Struct, frozen=True):
     outward: Fraction | None = field(default=None, name="out")
 
 
-_WeightsByKind = defstruct(
-    "_KindSettings", [(k.label, Fraction | EdgeWeight | None, None) for k in EdgeKind], frozen=True
-)
+_WEIGHT_FIELDS = [(kind.label, Fraction | EdgeWeight | None, None) for kind in EdgeKind]
+_WeightsByKind = defstruct("_KindSettings", _WEIGHT_FIELDS, frozen=True)
 
 
 class WalkSettings(_WeightsByKind, frozen=True):  # type: ignore[call-arg, misc, valid-type]

@@ -18,7 +18,7 @@ _MAX_DEFINITIONS_PER_NAME = 3
 # A longer task is a report that names many symbols, and the ranking weighs those better.
 _MAX_SHORT_TASK_CHARS = 300
 # With more other words than this, a named class or variable is only the background of the task.
-_MAX_WORDS_BESIDE_A_CLASS = 3
+_MAX_OTHER_WORDS_FOR_CLASS_SUBJECT = 3
 # These words say what to do with a name, and not what else to look for.
 _GENERIC_TASK_WORDS = """
     behaviour break call caller change class code debug delete describe edit explain fix function method modify
@@ -38,7 +38,7 @@ def find_named_symbols(graph: Graph, root: Path, task: TaskQuery) -> tuple[list[
         symbol
         for written, symbols in matches.items()
         for symbol in symbols
-        if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_WORDS_BESIDE_A_CLASS
+        if symbol.kind in CALLABLE_KINDS or ":" in written or other_words <= _MAX_OTHER_WORDS_FOR_CLASS_SUBJECT
     ]
     # A class or file that is named along with one of its members only says where that member is.
     containers = {key for s in subjects if s.parent_key is not None for key in (s.parent_key, symbol_key(s.file_id))}

@@ -30,15 +30,6 @@ def edge_verb(kind: EdgeKind, confidence: Confidence, *, is_inward: bool = True)
     return _CONFIDENCE_ADVERBS[confidence] + (kind.properties.verb if is_inward else kind.properties.passive_verb)
 
 
-def no_callers_remark(graph: Graph, symbol: Symbol) -> str:
-    but = " but itself" if graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
-    unresolved = count_noun(len(graph.possible_calls_to(symbol)), "unresolved call")
-    text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
-    language = language_of(symbol.path)
-    is_implicit = language is not None and language.is_called_implicitly(symbol.name) and not symbol.is_constructor
-    return f"{text} The language calls it implicitly." if is_implicit else text
-
-
 class Neighbour(Struct, frozen=True, gc=False):
     symbol: Symbol
     origin: Symbol
@@ -87,17 +78,17 @@ class NeighbourFinder:
         if kind is EdgeKind.CALLS and symbol.kind in CLASS_KINDS:
             constructors = [member for member in self.graph.members(symbol) if member.is_constructor]
             edges += [edge for constructor in constructors for edge in self.graph.edges_to(constructor.key, kind)]
-        return self._edges_to_neighbours(symbol, edges, is_inward=True)
+        return self._neighbours_from_edges(symbol, edges, is_inward=True)
 
     def outward(self, symbol: Symbol, kind: EdgeKind) -> list[Neighbour]:
         if kind is EdgeKind.CONTAINS:
             edges = _contains_edges(symbol, self.graph.members(symbol))
         else:
             edges = [edge for edge in self.graph.edges_within(symbol) if edge.kind is kind]
-        return self._edges_to_neighbours(symbol, edges, is_inward=False)
+        return self._neighbours_from_edges(symbol, edges, is_inward=False)
 
     def possible_callers(self, symbol: Symbol) -> list[Neighbour]:
-        return self._edges_to_neighbours(symbol, self.graph.possible_calls_to(symbol), is_inward=True)
+        return self._neighbours_from_edges(symbol, self.graph.possible_calls_to(symbol), is_inward=True)
 
     def possible_callers_of_all(self, symbols: Iterable[Symbol]) -> Iterator[Neighbour]:
         seen: Counter[tuple[str, str, bool]] = Counter()
@@ -106,7 +97,15 @@ class NeighbourFinder:
             if seen[name_key] <= MAX_GUESSED_TARGETS_PER_NAME:
                 yield from self.possible_callers(symbol)
             else:
-                yield from self._edges_to_neighbours(symbol, self.graph.ambiguous_calls_to(symbol), is_inward=True)
+                yield from self._neighbours_from_edges(symbol, self.graph.ambiguous_calls_to(symbol), is_inward=True)
+
+    def no_callers_remark(self, symbol: Symbol) -> str:
+        but = " but itself" if self.graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
+        unresolved = count_noun(len(self.graph.possible_calls_to(symbol)), "unresolved call")
+        text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
+        language = language_of(symbol.path)
+        is_implicit = language is not None and language.is_called_implicitly(symbol.name) and not symbol.is_constructor
+        return f"{text} The language calls it implicitly." if is_implicit else text
 
     def has_a_rare_name(self, symbol: Symbol) -> bool:
         """Return whether an unresolved call of this name is more than a wild guess, as one of `get` is not."""
@@ -147,7 +146,7 @@ class NeighbourFinder:
                         pending.append(neighbour.symbol)
         return list(neighbours.values())
 
-    def _edges_to_neighbours(self, origin: Symbol, edges: list[Edge], *, is_inward: bool) -> list[Neighbour]:
+    def _neighbours_from_edges(self, origin: Symbol, edges: list[Edge], *, is_inward: bool) -> list[Neighbour]:
         if not edges:
             return []
         by_key: dict[int, list[Edge]] = defaultdict(list)

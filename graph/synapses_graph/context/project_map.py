@@ -2,34 +2,34 @@
 
 from collections import Counter, defaultdict
 
-from synapses_graph.context.map_parts import MapParts, count_lines, divide_into_parts, is_all_tests, part_doc
+from synapses_graph.context.map_parts import MapParts, divide_into_parts, is_all_tests, package_docstring, total_lines
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, join_first_few, tokens_in, utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json, Symbol, SymbolKind
 from synapses_graph.sources.selection import PathPredicate
 
-_TYPICAL_PART_BYTES = 230
-_MAX_PARTS = 400
+_TYPICAL_MAP_ENTRY_BYTES = 230
+_MAX_MAP_PARTS = 400
 _MAX_NAMES_PER_PART = 5
 _MAX_IMPORTS_PER_PART = 4
 _FOOTER_BYTES = 110
-_MAX_DOC_CHARS = 100
+_MAX_SHOWN_DOC_CHARS = 100
 
 
 def project_map(graph: Graph, budget: int, in_scope: PathPredicate | None) -> Reply:
     allowed = bytes_allowed(budget)
-    divided = divide_into_parts(graph, min(max(allowed // _TYPICAL_PART_BYTES, 2), _MAX_PARTS), in_scope)
+    divided = divide_into_parts(graph, min(max(allowed // _TYPICAL_MAP_ENTRY_BYTES, 2), _MAX_MAP_PARTS), in_scope)
     files, parts = [file for inner in divided.values() for file in inner], describe_parts(graph, divided)
-    text = f"# Map: {count_noun(len(files), 'file')}, {count_noun(count_lines(files), 'line')}\n"
+    text = f"# Map: {count_noun(len(files), 'file')}, {count_noun(total_lines(files), 'line')}\n"
     if any(part["path"].endswith("*") for part in parts):
         text += "A path that ends in * is the rest of that folder.\n"
     shown, spent = [], utf8_size(text) + _FOOTER_BYTES
     for part in sorted(parts, key=lambda part: (part["is_test"], -part["lines"], part["path"])):
-        if spent + utf8_size(_format_part(part)) <= allowed:
-            spent += utf8_size(_format_part(part))
+        if spent + utf8_size(_format_map_part(part)) <= allowed:
+            spent += utf8_size(_format_map_part(part))
             shown.append(part)
     shown.sort(key=lambda part: (part["is_test"], part["path"]))
-    text += "".join(map(_format_part, shown))
+    text += "".join(map(_format_map_part, shown))
     omitted = []
     if len(shown) < len(parts):
         omitted.append({"what": "modules", "count": len(parts) - len(shown), "call": "this call with a scope"})
@@ -52,9 +52,9 @@ def describe_parts(graph: Graph, parts: MapParts) -> list[Json]:
         {
             "path": path,
             "files": len(files),
-            "lines": count_lines(files),
+            "lines": total_lines(files),
             "is_test": is_all_tests(files),
-            "doc": part_doc(path, files),
+            "doc": package_docstring(path, files),
             "most_used": [symbol.id for symbol in used[path][:_MAX_NAMES_PER_PART]],
             "imports": sorted(dependencies[path], key=lambda other: (-dependencies[path][other], other)),
         }
@@ -62,10 +62,10 @@ def describe_parts(graph: Graph, parts: MapParts) -> list[Json]:
     ]
 
 
-def _format_part(part: Json) -> str:
+def _format_map_part(part: Json) -> str:
     size = f"{count_noun(part['files'], 'file')}, " if part["files"] > 1 else ""
     size += count_noun(part["lines"], "line") + (", tests" if part["is_test"] else "")
-    doc = part["doc"] if len(part["doc"]) <= _MAX_DOC_CHARS else part["doc"][: _MAX_DOC_CHARS - 3] + "..."
+    doc = part["doc"] if len(part["doc"]) <= _MAX_SHOWN_DOC_CHARS else part["doc"][: _MAX_SHOWN_DOC_CHARS - 3] + "..."
     text = f"- {part['path']} ({size}){': ' if doc else ''}{doc}\n"
     if part["most_used"]:
         text += f"  most used: {', '.join(name.partition('::')[2] for name in part['most_used'])}\n"

@@ -26,7 +26,7 @@ _MAX_LINES_PER_RESULT = 3
 _MIN_RELATIVE_ODDS = 0.002  # The best hit's odds are 1.
 _TITLE_AND_FOOTER_BYTES = 120
 
-_Result = tuple[Symbol, str, list[int]]  # A symbol, the reason for it and its matching lines.
+_SearchHit = tuple[Symbol, str, list[int]]  # A symbol, the reason for it and its matching lines.
 
 
 class SearchRequest(Struct, frozen=True):
@@ -50,7 +50,7 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     query, mode, limit = request.query, request.mode, min(request.limit, _MAX_RESULTS)
     in_scope = path_filter(graph, root, request.scope)
     if mode == "ranked":
-        matches = _ranked_results(graph, root, request, in_scope)
+        matches = _ranked_hits(graph, root, request, in_scope)
     else:
         matches = [
             (symbol, count_noun(len(lines), "line") if len(lines) > _MAX_LINES_PER_RESULT else "", lines)
@@ -70,7 +70,7 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     for symbol, why, numbers in matches[:limit]:
         numbers = numbers[:_MAX_LINES_PER_RESULT]
         lines = graph.lines(symbol.file_id) if numbers else []
-        entry = markdown.list_entry(symbol, why, numbers, lines)
+        entry = markdown.format_symbol_bullet(symbol, why, numbers, lines)
         new_remarks = [REDACTION_REMARK] if REDACTED in entry and REDACTION_REMARK not in remarks else []
         if (room := room - utf8_size(entry + "".join(new_remarks))) < 0:
             break
@@ -88,7 +88,7 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     return Reply(text, data)
 
 
-def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: PathPredicate | None) -> list[_Result]:
+def _ranked_hits(graph: Graph, root: Path, request: SearchRequest, in_scope: PathPredicate | None) -> list[_SearchHit]:
     query, limit = request.query, request.limit
     try:
         exact = lookup.matching_symbols(graph, root, query.strip()) if len(query.split()) == 1 else []
@@ -97,6 +97,6 @@ def _ranked_results(graph: Graph, root: Path, request: SearchRequest, in_scope: 
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
     ranking = Ranking(graph, parse_task_text(query), request.disabled_signals)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
-    results: list[_Result] = [(symbol, "exact match", []) for symbol in exact]
+    results: list[_SearchHit] = [(symbol, "exact match", []) for symbol in exact]
     # A reason needs the source to be read, so only the hits that will be listed get one.
     return results + [(h.symbol, ranking.why(h.symbol) if rank < limit else "", []) for rank, h in enumerate(hits)]

@@ -4,15 +4,9 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, PacketDraft, PacketNote
+from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.intents import SHOW_INTENT, Intent
-from synapses_graph.context.neighbours import (
-    HIERARCHY_KINDS,
-    SUBTYPE_KINDS,
-    Neighbour,
-    NeighbourFinder,
-    no_callers_remark,
-)
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.siblings import common_base_type, find_siblings
 from synapses_graph.index.fulltext.words import split_identifier
@@ -26,7 +20,7 @@ _MAX_CALLER_CHAIN_LENGTH = 3
 _MAX_TEST_HOPS = 3
 _MAX_TEST_SEARCH_WIDTH = 30
 _MAX_SIBLINGS = 3
-_SIBLING_SOURCE_PRIORITY = 0.5
+_SIBLING_SNIPPET_PRIORITY = 0.5
 _MAX_NAMES_PER_NOTE = 6
 _MAX_MODULE_NOTES = 8
 _MAX_CHECKED_FOR_TESTS = 30
@@ -79,7 +73,7 @@ def add_callers(s: SectionInputs) -> None:
         users += s.neighbours.users_of_overridden(symbol, s.followed_use_kinds)
         groups[symbol] = [n for n in users if n.symbol != symbol and (symbol.is_test or not n.symbol.is_test)]
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:
-            s.draft.remark(no_callers_remark(s.graph, symbol))
+            s.draft.remark(s.neighbours.no_callers_remark(symbol))
     s.add_section("callers", 0.6, groups)
 
 
@@ -144,11 +138,10 @@ def add_overrides(s: SectionInputs) -> None:
 
 def add_contracts(s: SectionInputs) -> None:
     """Add what the focus has to fit: the types that it names, and the signatures of what it calls."""
-    groups = {
-        symbol: [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in TYPE_KINDS]
-        + s.neighbours.outward(symbol, EdgeKind.CALLS)
-        for symbol in s.draft.focus
-    }
+    groups: NeighboursByFocus = {}
+    for symbol in s.draft.focus:
+        types = [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in TYPE_KINDS]
+        groups[symbol] = types + s.neighbours.outward(symbol, EdgeKind.CALLS)
     s.add_section("contracts", 0.45, groups, limit=s.sample_size)
 
 
@@ -177,7 +170,7 @@ def nearest_tests(neighbours: NeighbourFinder, symbol: Symbol) -> list[Neighbour
 
 
 def add_untested(s: SectionInputs) -> None:
-    hits = [c.symbol for c in s.draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.source_priority]
+    hits = [c.symbol for c in s.draft.hits_and_changes() if c.snippet_priority]
     inside = [(member, symbol) for symbol in s.draft.focus for member in s.graph.members(symbol)]
     shown_by = dict(inside) | {hit: hit for hit in hits}
     functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer_key == f.key and not f.is_test]
@@ -193,17 +186,17 @@ def add_untested(s: SectionInputs) -> None:
 
 def add_siblings(s: SectionInputs) -> None:
     """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
-    hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.source_priority]
+    hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.snippet_priority]
     bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
     if (base := common_base_type(s.neighbours, hits)) and s.draft.is_in_scope(base):
-        s.draft.add(base, 0.7, "base of several hits", "siblings").source_priority = 1.0
+        s.draft.add(base, 0.7, "base of several hits", "siblings").snippet_priority = 1.0
         bases.insert(0, base)
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
         allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
         for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
             known = s.draft.candidates.get(sibling.key)
             candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
-            candidate.source_priority = max(candidate.source_priority, _SIBLING_SOURCE_PRIORITY / rank)
+            candidate.snippet_priority = max(candidate.snippet_priority, _SIBLING_SNIPPET_PRIORITY / rank)
 
 
 def add_raises(s: SectionInputs) -> None:
@@ -245,8 +238,8 @@ def add_modules(s: SectionInputs) -> None:
         s.draft.notes.append(PacketNote("modules", text, frozenset(h.key for h in hits if h.path == file.path), data))
 
 
-_BUILDERS = (
+_SECTION_FUNCTIONS = (
     *(add_callers, add_possible_callers, add_caller_chain, add_callees, add_members, add_overrides, add_contracts),
     *(add_tests, add_untested, add_siblings, add_raises, add_flow, add_modules),
 )
-SECTION_BUILDERS = {add.__name__.removeprefix("add_"): add for add in _BUILDERS}
+SECTION_BUILDERS = {add.__name__.removeprefix("add_"): add for add in _SECTION_FUNCTIONS}

@@ -2,7 +2,7 @@
 
 from synapses_graph.context.draft import CHANGED_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
-from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, read_diff, unread_in_diff
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, read_symbol_diff, unread_in_diff
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.index.graph import Graph
@@ -21,13 +21,13 @@ def add_uncommitted_changes(draft: PacketDraft, graph: Graph, request: PacketReq
     if not in_repository(root):
         return False
     in_scope = draft.in_scope or is_selected
-    diff = read_diff(graph, root, WORKING, lambda path: is_selected(path) and in_scope(path))
+    diff = read_symbol_diff(graph, root, WORKING, lambda path: is_selected(path) and in_scope(path))
     edited = [(item.symbol, item) for item in diff.symbols if item.symbol is not None]
     edited.sort(key=lambda pair: (pair[0].is_test, pair[0].kind not in CALLABLE_KINDS, pair[0].path, pair[0].key))
     for symbol, item in edited[:room]:
         how = "changed" if item.change is ChangeKind.EDITED else item.change
         candidate = draft.add(symbol, 1.0, f"{how} since the last commit", CHANGED_SECTION)
-        candidate.source_priority = 1.0
+        candidate.snippet_priority = 1.0
         candidate.preferred_lines = {line for line in item.edited_lines if line >= symbol.start_line}
         if not symbol.is_test and len(draft.focus) <= room // _ENTITIES_PER_FOCUS_SYMBOL:
             draft.focus.append(symbol)

@@ -17,7 +17,7 @@ from synapses_graph.sources.snapshot import SPARSE_REASON, FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 from synapses_graph.text import one_line
 
-_MAX_FILES_READ_FROM_GIT = 2_000
+_MAX_SPARSE_FILES_READ = 2_000
 _MAX_NAMES_SEARCHED_SINGLY = 20  # With more names, it is quicker to split the text into words.
 _MAX_NAMED_FILES, _MAX_FILES_IN_JSON = 3, 200
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -76,7 +76,7 @@ def _read_contents(graph: Graph, root: Path, files: Sequence[UnreadFile]) -> Ite
     read = zip(on_disk, WorkingTree(root, bool, SEARCH_LIMITS).read(on_disk), strict=True)
     yield from ((path, data) for path, data in read if isinstance(data, bytes))
     sparse = {file.path for file in files if file.reason == SPARSE_REASON}
-    if 0 < len(sparse) <= _MAX_FILES_READ_FROM_GIT:
+    if 0 < len(sparse) <= _MAX_SPARSE_FILES_READ:
         with suppress(SynapsesError):  # A partial clone does not have these files.
             tree = GitTree(root, None, sparse.__contains__, FileLimits())
             paths = list(tree.scan().files)

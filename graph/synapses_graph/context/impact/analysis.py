@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
-from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_diff, unread_in_diff
-from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_of, sought_names_in
-from synapses_graph.context.neighbours import NeighbourFinder, no_callers_remark
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
+from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_for, sought_names_for_diff
+from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import files_in_scope, path_filter
 from synapses_graph.context.unread import files_mentioning, files_that_could_use, referring_names
@@ -56,7 +56,7 @@ class Impact(Struct):
     mentions: MentionList = field(default_factory=MentionList)
     unread: list[UnreadFile] = []
     remarks: list[str] = []
-    has_rare_names: bool = True  # An unresolved call of a rare name is more than a wild guess.
+    are_callee_names_rare: bool = True  # An unresolved call of a rare name is more than a wild guess.
 
 
 def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected: PathPredicate) -> Impact:
@@ -65,7 +65,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     in_scope = path_filter(graph, root, request.scope)
     origins = [inner for symbol in impact.requested for inner in _with_members(graph, symbol)]
     has_diff = request.diff is not None or not impact.requested
-    diff = read_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
+    diff = read_symbol_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
     breaks = find_breakages(graph, root.name, diff)
     causes = {id(item.cause) for item in breaks}
     impact.changed = sorted(diff.symbols + [c for c in diff.unexported if id(c) in causes], key=_change_sort_key)
@@ -77,10 +77,10 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.callers = [item for item in uncertain if not item.symbol.is_test]
     impact.callers += _not_yet_listed(reach.callers, impact.broken + uncertain)
     impact.possible_callers = guessed + _not_yet_listed(reach.possible_callers, guessed + impact.broken)
-    impact.has_rare_names = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
+    impact.are_callee_names_rare = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
-    names = [*filter(None, (sought_name_of(s.path, s) for s in impact.requested)), *sought_names_in(diff)]
-    impact.mentions = find_mentions(graph, names, _listed_lines(impact))
+    names = [*filter(None, (sought_name_for(s.path, s) for s in impact.requested)), *sought_names_for_diff(diff)]
+    impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
     impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, {name.text for name in names})
     if has_diff and not impact.changed:
         impact.remarks.append("The diff changes no indexed file.")
@@ -91,7 +91,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     return impact
 
 
-def _listed_lines(impact: Impact) -> set[tuple[str, int]]:
+def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
     """Return the lines that the other sections show, and those that define what the request is about."""
     users = (*impact.broken, *impact.callers, *impact.possible_callers, *impact.tests)
     subjects = [*impact.requested, *(item.symbol for item in impact.changed if item.symbol)]
@@ -187,7 +187,7 @@ def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFi
     edited = [item.symbol for item in impact.changed if item.symbol is not None and item.change is not ChangeKind.ADDED]
     functions = [symbol for symbol in impact.requested + edited if symbol.kind in CALLABLE_KINDS and not symbol.is_test]
     if not any(item.distance == 1 for item in (*impact.broken, *impact.callers, *impact.tests)):
-        impact.remarks += [no_callers_remark(neighbours.graph, symbol) for symbol in functions[:_MAX_REMARKS_PER_KIND]]
+        impact.remarks += [neighbours.no_callers_remark(symbol) for symbol in functions[:_MAX_REMARKS_PER_KIND]]
     if not impact.tests and any(map(is_code, [s.path for s in impact.requested] + [c.path for c in impact.changed])):
         impact.remarks.append("No test is known to reach this.")
     elif len(impact.requested) + len(impact.changed) > 1:

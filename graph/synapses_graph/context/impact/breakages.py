@@ -18,7 +18,7 @@ from synapses_graph.languages.signatures.parameters import DefinitionLike
 from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, key_range, symbol_key
 from synapses_graph.sources.changes import map_unchanged_lines
 
-_MAX_IMPORT_LINES = 40
+_MAX_IMPORT_STATEMENT_LINES = 40
 _ABSTRACT_MARK = re.compile(r"\babstract\b|= 0$")
 _WORD = re.compile(r"[\w$]+")
 
@@ -66,7 +66,7 @@ class _BreakageFinder:
             why = f"{uses} {problem.callee_name}, which {problem.reason}"
             breakage = self._add(site.user, site.line, problem.cause, why, site.confidence)
             breakage.is_uncertain = not problem.is_broken and not is_guess
-        self._add_unresolved_calls()
+        self._add_name_matched_calls()
         return sorted(self._breakages.values(), key=lambda b: (b.user.is_test, b.user.id, b.cause.id, b.why))
 
     def _call_problems(self) -> Iterator[CallProblem]:
@@ -78,7 +78,7 @@ class _BreakageFinder:
                 yield from self._checker.check_function(cause, self._old_sites[_old_definition_id(cause)])
         yield from self._checker.check_constructors(self._old_sites)
 
-    def _add_unresolved_calls(self) -> None:
+    def _add_name_matched_calls(self) -> None:
         proven = {(item.user.file_id, line) for item in self._breakages.values() for line in item.lines}
         by_name = {
             (cause.old.name, language.family): cause
@@ -87,7 +87,8 @@ class _BreakageFinder:
             if (language := language_of(cause.path)) and not cause.old.is_constructor
         }
         for (name, _), cause in by_name.items():
-            for site in self._checker.unresolved_calls(cause.path, name, is_test=bool(cause.old and cause.old.is_test)):
+            is_test = bool(cause.old and cause.old.is_test)
+            for site in self._checker.unresolved_calls_named(cause.path, name, is_test=is_test):
                 if (site.user.file_id, site.line) not in proven:
                     self._add_removed_use(site.user, site.line, cause, EdgeKind.CALLS, site.confidence)
 
@@ -140,9 +141,8 @@ class _BreakageFinder:
             if edge.kind.properties.section is None:
                 continue
             if cause := self._causes_by_place.get((edge.path, edge.ordinal)):
-                self._check_use(
-                    SymbolUse(user, line, edge.confidence), edge, cause, gained.get((line, edge.target.name))
-                )
+                site = SymbolUse(user, line, edge.confidence)
+                self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
             elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._unexported else ()
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
@@ -150,12 +150,10 @@ class _BreakageFinder:
             if edge.kind is EdgeKind.IMPORTS:
                 self._check_import(file, line, edge.path)
 
-    def _check_use(
-        self, site: SymbolUse, edge: OldRevisionEdge, cause: ChangedSymbol, target_now: Symbol | None
-    ) -> None:
+    def _check_use(self, site: SymbolUse, edge: OldRevisionEdge, cause: ChangedSymbol, moved_to: Symbol | None) -> None:
         class_id = f"{cause.path}::{edge.target.qualified_name.rpartition('.')[0]}"
         # Another overload is not where the definition has moved to.
-        if not cause.symbol and target_now and (target_now.path != edge.path or target_now.kind is SymbolKind.FILE):
+        if not cause.symbol and moved_to and (moved_to.path != edge.path or moved_to.kind is SymbolKind.FILE):
             return
         if edge.kind is EdgeKind.OVERRIDES and cause.symbol:
             if site.user.id not in self._changed_ids and not self._still_overrides(site.user, cause.symbol, cause):
@@ -190,19 +188,19 @@ class _BreakageFinder:
             cause = self._causes_by_place.get((path, edge.source_ordinal))
             if cause is None or edge.kind is not EdgeKind.OVERRIDES or edge.target.is_constructor:
                 continue
-            name = cause.old.qualified_name if cause.old else cause.id
-            why = f"is no longer matched by {name}" if cause.symbol else f"was implemented by the removed {name}"
-            for base in self._find_in_graph(edge.path, edge.target):
-                is_met = self._still_overrides(cause.symbol, base, cause) if cause.symbol else False
-                if base.id not in self._changed_ids and not is_met and (cause.symbol or self._is_required(base, cause)):
+            name, new = cause.old.qualified_name if cause.old else cause.id, cause.symbol
+            why = f"is no longer matched by {name}" if new else f"was implemented by the removed {name}"
+            for base in self._current_symbols_matching(edge.path, edge.target):
+                is_met = self._still_overrides(new, base, cause) if new else not self._must_be_implemented(base, cause)
+                if base.id not in self._changed_ids and not is_met:
                     self._add(base, base.name_line, cause, why, edge.confidence).is_base_method = True
 
-    def _find_in_graph(self, path: str, old: DefinitionLike) -> list[Symbol]:
+    def _current_symbols_matching(self, path: str, old: DefinitionLike) -> list[Symbol]:
         file = self._graph.file(path)
         symbols = self._graph.symbols_of_file(file.file_id) if file else []
         return [s for s in symbols if (s.qualified_name, s.signature) == (old.qualified_name, old.signature)]
 
-    def _is_required(self, base: Symbol, cause: ChangedSymbol) -> bool:
+    def _must_be_implemented(self, base: Symbol, cause: ChangedSymbol) -> bool:
         """Return whether a base method has no body, and the type that implemented it still exists."""
         owner, old = self._graph.owner(base), cause.old
         is_abstract = bool(_ABSTRACT_MARK.search(base.signature) or (owner and owner.kind is SymbolKind.INTERFACE))
@@ -217,7 +215,7 @@ class _BreakageFinder:
         lines = self._graph.lines(file.file_id)
         span = list(statement_lines(lines, line))
         if lines[line - 1].lstrip().startswith("}"):
-            span = [*range(max(line - _MAX_IMPORT_LINES, 1), line), *span]
+            span = [*range(max(line - _MAX_IMPORT_STATEMENT_LINES, 1), line), *span]
         named = {word: number for number in reversed(span) for word in _WORD.findall(lines[number - 1]) if word in lost}
         for name, number in named.items():
             word = re.compile(rf"(?<![\w.]){re.escape(name)}\b(?![.(])")

@@ -77,13 +77,14 @@ class CallChecker:
             owner = ""  # A class method is bound even when it is called on its class.
         callee = _ChangedCallee(cause, old.qualified_name, [old.name], owner, [before] if before else None, new, own)
         sites = old_sites + (self._use_sites(symbol, EdgeKind.CALLS) if symbol else [])
-        yield from self._check_sites(callee, sites + self.unresolved_calls(cause.path, old.name, is_test=old.is_test))
+        sites += self.unresolved_calls_named(cause.path, old.name, is_test=old.is_test)
+        yield from self._check_sites(callee, sites)
 
     def check_property(self, cause: ChangedSymbol, old_sites: list[SymbolUse]) -> Iterator[CallProblem]:
         symbol, is_property = cause.symbol, cause.change is ChangeKind.BECAME_PROPERTY
         assert symbol is not None
         sites = old_sites + self._use_sites(symbol, EdgeKind.CALLS) + self._use_sites(symbol, EdgeKind.REFERENCES)
-        sites += self.unresolved_calls(symbol.path, symbol.name, is_test=symbol.is_test) if is_property else []
+        sites += self.unresolved_calls_named(symbol.path, symbol.name, is_test=symbol.is_test) if is_property else []
         for site in _one_site_per_line(sites):
             is_called = any(calls_at(self.new_reader.parsed_file(site.user.path), site.line, symbol.name))
             change = self._diff.files.get(site.user.path)
@@ -102,7 +103,7 @@ class CallChecker:
                 sites = old_sites.get(cls.id, []) + self._use_sites(cls, EdgeKind.CALLS)
                 sites += [site for member in members for site in self._use_sites(member, EdgeKind.CALLS)]
                 sites += self._use_sites(cls, EdgeKind.REFERENCES)
-                sites += self.unresolved_calls(cls.path, cls.name, is_test=cls.is_test)
+                sites += self.unresolved_calls_named(cls.path, cls.name, is_test=cls.is_test)
                 callee = _ChangedCallee(cause, cls.qualified_name, names, cls.name, old, new)
                 yield from self._check_sites(callee, sites)
 
@@ -132,7 +133,7 @@ class CallChecker:
         edges = self._graph.edges_to(target.key, kind)
         return [SymbolUse(self._graph.symbol(e.source), e.line, e.confidence, kind is EdgeKind.CALLS) for e in edges]
 
-    def unresolved_calls(self, path: str, name: str, *, is_test: bool) -> list[SymbolUse]:
+    def unresolved_calls_named(self, path: str, name: str, *, is_test: bool) -> list[SymbolUse]:
         """Return the unresolved calls of this name. Product code never calls a test's fake."""
         language = language_of(path)
         if language is None:

@@ -37,12 +37,11 @@ class DependentFinder:
         self._follow_callers(origins, depth)
 
     def _inheritance_neighbours(self, origins: list[Symbol]) -> Iterator[Neighbour]:
+        reachable = self.neighbours.reachable
         for symbol in origins:
-            yield from self.neighbours.reachable(symbol, HIERARCHY_KINDS, is_inward=True, limit=_MAX_HIERARCHY_SIZE)
+            yield from reachable(symbol, HIERARCHY_KINDS, is_inward=True, limit=_MAX_HIERARCHY_SIZE)
             if symbol.kind in CALLABLE_KINDS and not symbol.is_constructor:
-                yield from self.neighbours.reachable(
-                    symbol, HIERARCHY_KINDS, is_inward=False, limit=_MAX_HIERARCHY_SIZE
-                )
+                yield from reachable(symbol, HIERARCHY_KINDS, is_inward=False, limit=_MAX_HIERARCHY_SIZE)
 
     def _follow_callers(self, origins: list[Symbol], depth: int) -> None:
         frontier, seen = origins, set(self._origin_keys)

@@ -30,7 +30,7 @@ class ChangeKind(StrEnum):
     BECAME_PROPERTY = "became a property"
     BECAME_METHOD = "became a method"
     UNEXPORTED = "no longer exported"
-    NEW_PROTOTYPE = "prototype changed"
+    PROTOTYPE_CHANGED = "prototype changed"
     EDITED = "edited"
     ADDED = "added"
 
@@ -64,7 +64,7 @@ class SymbolDiff(Struct):
     uncompared: dict[str, str] = {}  # These files may have changed and could not be compared. The value says why.
 
 
-def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> SymbolDiff:
+def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> SymbolDiff:
     compared = changes_in(root, written, is_selected, partial(graph.current_text, root))
     diff = SymbolDiff(uncompared=compared.unread)
     for change in compared.changes:
@@ -75,7 +75,7 @@ def read_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate
             diff.files[change.path], diff.old_facts[change.path] = change, old
             diff.symbols += _changed_symbols(graph, change, old, new)
         if old and new:
-            diff.unexported += _unexported_names(change.path, old, new)
+            diff.unexported += _no_longer_exported(change.path, old, new)
     diff.symbols += _changed_prototypes(graph, diff.symbols)
     return diff
 
@@ -97,7 +97,7 @@ def touched_names(change: FileChange) -> set[str]:
     return names
 
 
-def _unexported_names(path: str, old: FileFacts, new: FileFacts) -> list[ChangedSymbol]:
+def _no_longer_exported(path: str, old: FileFacts, new: FileFacts) -> list[ChangedSymbol]:
     before, after = (facts.outline.declarations[0].members or {} for facts in (old, new))
     removed = {d.qualified_name for d in old.definitions} - {d.qualified_name for d in new.definitions}
     names = sorted(filter(str.isidentifier, before.keys() - after.keys() - removed))
@@ -116,7 +116,7 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
                 declared = graph.symbol(edge.target)
                 is_function = declared.kind is SymbolKind.FUNCTION
                 if is_function and item.edited_lines.intersection(statement_lines(lines, edge.line)):
-                    by_key[declared.key] = ChangedSymbol(declared.path, ChangeKind.NEW_PROTOTYPE, None, 0, declared)
+                    by_key[declared.key] = ChangedSymbol(declared.path, ChangeKind.PROTOTYPE_CHANGED, None, 0, declared)
     listed = {item.id for item in changed}
     return sorted((item for item in by_key.values() if item.id not in listed), key=lambda item: item.id)
 
@@ -155,7 +155,7 @@ def _changed_symbols(
         before, definition = predecessors.get(ordinal), new[ordinal]
         kind = ChangeKind.ADDED
         if before is not None and old_file and new_file:
-            property_change = _property_change(old_file, before, new_file, ordinal)
+            property_change = _method_property_conversion(old_file, before, new_file, ordinal)
             kind = property_change or _classify_change(old[before], definition, change)
         if symbol := present.get((definition.qualified_name, definition.id_suffix)):
             was = None if before is None else old[before]
@@ -185,7 +185,7 @@ def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int
     return pairs
 
 
-def _property_change(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> ChangeKind | None:
+def _method_property_conversion(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> ChangeKind | None:
     """Return the change if a member that was called is now read, or the reverse."""
     if old.definitions[old_ordinal].kind is SymbolKind.SECTION or new.definitions[ordinal].kind is SymbolKind.SECTION:
         return None  # An outline does not list the sections of a text.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, SymbolDiff
-from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerMatcher, Proximity, SearchedFile
-from synapses_graph.context.impact.removed_keys import find_removed_keys
+from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerNameMatcher, OwnerProximity, SearchedFile
+from synapses_graph.context.impact.removed_keys import keys_removed_by_diff
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, module_stem
@@ -48,7 +48,7 @@ class MentionList(Struct):
     unlisted: dict[SoughtName, int] = {}  # For each common word, how many mentions are far from its owner.
 
 
-def sought_name_of(path: str, definition: DefinitionLike, *, is_gone: bool = False) -> SoughtName | None:
+def sought_name_for(path: str, definition: DefinitionLike, *, is_gone: bool = False) -> SoughtName | None:
     """Return the name to search for. A template or settings file goes by its file name, and a module by its stem."""
     folder, _, file_name = path.rpartition("/")
     if definition.kind is SymbolKind.FILE:
@@ -63,16 +63,16 @@ def sought_name_of(path: str, definition: DefinitionLike, *, is_gone: bool = Fal
     return SoughtName(text, owners[-1] if owners else module_stem(path).rpartition("/")[2], is_gone)
 
 
-def sought_names_in(diff: SymbolDiff) -> Iterator[SoughtName]:
+def sought_names_for_diff(diff: SymbolDiff) -> Iterator[SoughtName]:
     for item in diff.symbols:
         is_gone = item.change in BREAKING_CHANGES
         is_named = item.old and (is_gone or item.old.kind is not SymbolKind.FILE)
-        if item.old and is_named and (name := sought_name_of(item.path, item.old, is_gone=is_gone)):
+        if item.old and is_named and (name := sought_name_for(item.path, item.old, is_gone=is_gone)):
             yield name
     for path, change in diff.files.items():
         if change.new_text and not path.lower().endswith(PROSE_EXTENSIONS):
             facts = diff.old_facts[path]
-            for key, owner in sorted(find_removed_keys(change, facts.definitions if facts else [])):
+            for key, owner in sorted(keys_removed_by_diff(change, facts.definitions if facts else [])):
                 yield SoughtName(key, owner, is_breaking=True)
 
 
@@ -86,18 +86,19 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
         if (file.path, line) not in listed_lines:
             places[text].append((file, line))
     mentions = MentionList()
-    ranked: list[tuple[tuple[bool, bool, bool, Proximity, str, int], Mention]] = []
-    for text, candidates in places.items():
+    ranked: list[tuple[tuple[bool, bool, bool, OwnerProximity, str, int], Mention]] = []
+    for text, found in places.items():
         name = max(by_text[text], key=lambda item: item.is_breaking)
         is_module = all(item.is_module for item in by_text[text])
-        unexplained = _in_module_paths(text, candidates) if is_module else _without_edges(graph, name, candidates)
+        unexplained = _keep_module_paths(text, found) if is_module else _keep_without_edges(graph, name, found)
         if not unexplained:
             continue
         is_common = len(unexplained) > (_MAX_WORD_MENTIONS if len(split_identifier(text)) < 2 else _MAX_PHRASE_MENTIONS)
-        owner = OwnerMatcher({item.owner for item in by_text[text]}, text)
+        owner = OwnerNameMatcher({item.owner for item in by_text[text]}, text)
         for file, line in unexplained:
-            proximity = owner.proximity(file, line)
-            if is_common and proximity > (Proximity.SAME_LINE if file.is_prose(line) else Proximity.SAME_DEFINITION):
+            proximity = owner.proximity_to_line(file, line)
+            farthest = OwnerProximity.SAME_LINE if file.is_prose(line) else OwnerProximity.SAME_DEFINITION
+            if is_common and proximity > farthest:
                 mentions.unlisted[name] = mentions.unlisted.get(name, 0) + 1
             elif not file.is_local(text, line):
                 order = (not name.is_breaking, file.is_prose(line), file.is_test, proximity, file.path, line)
@@ -134,7 +135,7 @@ def _has_whole_word(line: str, name: str) -> bool:
     return False
 
 
-def _in_module_paths(module: str, places: list[_FileAndLine]) -> list[_FileAndLine]:
+def _keep_module_paths(module: str, places: list[_FileAndLine]) -> list[_FileAndLine]:
     """Keep the places where a module is named by its path, in a string or outside code, and not by an import."""
     name = re.escape(module)
     in_a_path = re.compile(rf"""\w[./]{name}\b|["']{name}[.:]\w|{name}\.\w+["']""")
@@ -148,7 +149,7 @@ def _in_module_paths(module: str, places: list[_FileAndLine]) -> list[_FileAndLi
     ]
 
 
-def _without_edges(graph: Graph, name: SoughtName, places: list[_FileAndLine]) -> list[_FileAndLine]:
+def _keep_without_edges(graph: Graph, name: SoughtName, places: list[_FileAndLine]) -> list[_FileAndLine]:
     """Keep the lines that have no edge to any symbol of this name, and define none except a variable."""
     uses = graph.count_uses_by_line(name.text)
     users, has_moved = {file_id for file_id, _ in uses}, name.is_breaking and bool(uses)

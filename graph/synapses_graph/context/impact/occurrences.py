@@ -12,12 +12,12 @@ from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
 
 PROSE_EXTENSIONS = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _COMMENT_START = re.compile(r"\s*(?:#|//|/?\*|--|<!--)")
-_LOCAL_BINDING = re.compile(r"^\s*(\w+) :?= |\b(?:for|as|let|const|var|val|mut) (?=(\w+))")
-_MAX_NEARBY_LINES = 3
+_LOCAL_NAME_REGEX = re.compile(r"^\s*(\w+) :?= |\b(?:for|as|let|const|var|val|mut) (?=(\w+))")
+_MAX_LINES_FROM_OWNER = 3
 _MAX_SNIPPET_CHARS = 200
 
 
-class Proximity(IntEnum):
+class OwnerProximity(IntEnum):
     QUALIFIED = 0  # The owner qualifies the name, as in `order.total` or `order__total`.
     SAME_LINE = 1
     NEARBY = 2
@@ -73,11 +73,11 @@ class SearchedFile:
     def _local_names(self, function: Symbol) -> set[str]:
         if function.key not in self._locals_cache:
             body = self.lines[function.name_line - 1 : function.end_line]
-            self._locals_cache[function.key] = {"".join(name) for line in body for name in _LOCAL_BINDING.findall(line)}
+            self._locals_cache[function.key] = {"".join(m) for line in body for m in _LOCAL_NAME_REGEX.findall(line)}
         return self._locals_cache[function.key]
 
 
-class OwnerMatcher:
+class OwnerNameMatcher:
     """Finds the classes or modules that own a name, in any spelling: `OrderLine`, `order_line` or `order-lines`."""
 
     def __init__(self, owners: Collection[str], name: str) -> None:
@@ -90,21 +90,21 @@ class OwnerMatcher:
         self._exact_spelling = re.compile(rf"""(?<![\w"'-])(?:{"|".join(map(re.escape, sorted(owners)))})\b""")
         self._line_cache: dict[tuple[str, bool], set[int]] = {}
 
-    def proximity(self, file: SearchedFile, line: int) -> Proximity:
+    def proximity_to_line(self, file: SearchedFile, line: int) -> OwnerProximity:
         text = file.lines[line - 1]
         if self._qualified_use.search(text):
-            return Proximity.QUALIFIED
+            return OwnerProximity.QUALIFIED
         # Every library has keywords with common names, so one counts only beside the class itself.
         is_keyword = file.is_code and bool(self._keyword_use.search(text))
         named = self._lines_naming_owner(file, as_written=is_keyword)
         if line in named:
-            return Proximity.SAME_LINE
-        if not named.isdisjoint(range(line - _MAX_NEARBY_LINES, line + _MAX_NEARBY_LINES + 1)):
-            return Proximity.NEARBY
+            return OwnerProximity.SAME_LINE
+        if not named.isdisjoint(range(line - _MAX_LINES_FROM_OWNER, line + _MAX_LINES_FROM_OWNER + 1)):
+            return OwnerProximity.NEARBY
         is_in_path = not is_keyword and self._any_spelling.search(file.path.rpartition("/")[2])
         if is_in_path or (named and not named.isdisjoint(file.enclosing_definition(line))):
-            return Proximity.SAME_DEFINITION
-        return Proximity.ELSEWHERE
+            return OwnerProximity.SAME_DEFINITION
+        return OwnerProximity.ELSEWHERE
 
     def _lines_naming_owner(self, file: SearchedFile, *, as_written: bool) -> set[int]:
         if (file.path, as_written) not in self._line_cache:

@@ -23,16 +23,16 @@ _SETTING_KEY = re.compile(
 )
 
 
-def find_removed_keys(change: FileChange, old_definitions: Sequence[Definition]) -> set[tuple[str, str]]:
+def keys_removed_by_diff(change: FileChange, old_definitions: Sequence[Definition]) -> set[tuple[str, str]]:
     """Return each removed key paired with each of its owners: the module, and the definition that held it."""
     module = module_stem(change.path).rpartition("/")[2]
     if not is_code(change.path):
-        return {(key, module) for key in _removed_settings(change)}
+        return {(key, module) for key in _deleted_config_keys(change)}
     members = _removed_members(change, old_definitions) if change.removed else ()
     return {(key, name) for key, owner in members for name in (owner, module) if name}
 
 
-def _removed_settings(change: FileChange) -> set[str]:
+def _deleted_config_keys(change: FileChange) -> set[str]:
     """Return the keys that are gone, or less frequent if they have several words, as `name` is in every entry."""
     lines = change.old_text.split("\n")
     keys = {_captured_name(match) for number in change.removed if (match := _SETTING_KEY.match(lines[number - 1]))}

@@ -26,7 +26,7 @@ _BASE_DIFF_TOKENS = 300
 _TOKENS_PER_CHANGE = 200
 
 
-class _Section(Struct, frozen=True):
+class _ReportSection(Struct, frozen=True):
     json_field: str
     title: str
     weight: float  # When not everything fits, the sections get entries in proportion to their weights.
@@ -36,23 +36,24 @@ class _Section(Struct, frozen=True):
         return f"\n## {self.title}\n"
 
 
-_ASKED_ABOUT = _Section("symbols", "Asked about", 3)
-_CHANGED = _Section("changed", "Changed", 4)
-_BROKEN = _Section("broken", "Broken by the change", 12)
-_BROKEN_TESTS = _Section("broken", "Broken in tests", 2)
-_DIRECT_CALLERS = _Section("callers", "Direct callers and users", 6)
-_POSSIBLE_CALLERS = _Section("possible_callers", "Possible callers (not proven)", 3)
-_FURTHER_CALLERS = _Section("callers", "Further callers", 1)
-_OVERRIDES = _Section("overrides", "Overrides and implementers", 3)
-_TESTS = _Section("tests", "Tests to run, nearest first", 3)
-_MENTIONS = _Section("mentions", "Mentions that no edge explains", 8)
-_MAX_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
+_REQUESTED_SECTION = _ReportSection("symbols", "Asked about", 3)
+_CHANGED_SECTION = _ReportSection("changed", "Changed", 4)
+_BROKEN_SECTION = _ReportSection("broken", "Broken by the change", 12)
+_BROKEN_TESTS_SECTION = _ReportSection("broken", "Broken in tests", 2)
+_DIRECT_CALLERS_SECTION = _ReportSection("callers", "Direct callers and users", 6)
+_POSSIBLE_CALLERS_SECTION = _ReportSection("possible_callers", "Possible callers (not proven)", 3)
+_INDIRECT_CALLERS_SECTION = _ReportSection("callers", "Further callers", 1)
+_OVERRIDES_SECTION = _ReportSection("overrides", "Overrides and implementers", 3)
+_TESTS_SECTION = _ReportSection("tests", "Tests to run, nearest first", 3)
+_MENTIONS_SECTION = _ReportSection("mentions", "Mentions that no edge explains", 8)
+_MAX_SECTION_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
 
 _TextAndJson = tuple[str, Json]
+_EntriesBySection = dict[_ReportSection, list[_TextAndJson]]
 
 
 def fitting_budget(impact: Impact, max_tokens: int) -> int:
-    has_new_signature = any(item.change in (*SIGNATURE_CHANGES, ChangeKind.NEW_PROTOTYPE) for item in impact.changed)
+    has_new_signature = any(c.change in (*SIGNATURE_CHANGES, ChangeKind.PROTOTYPE_CHANGED) for c in impact.changed)
     has_breaking_mention = any(mention.name.is_breaking for mention in impact.mentions.listed)
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
         return max_tokens
@@ -70,30 +71,30 @@ def render(graph: Graph, impact: Impact, budget: int) -> Reply:
 def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Reply:
     allowed = bytes_allowed(budget)
     head = markdown.title_and_remarks("Impact", remarks, int(allowed * _REMARKS_SHARE))
-    items: dict[_Section, list[Dependent] | list[ChangedSymbol] | list[Mention]] = {
-        _ASKED_ABOUT: [Dependent(symbol, "", 0) for symbol in impact.requested],
-        _CHANGED: impact.changed,
-        _BROKEN: [item for item in impact.broken if not item.symbol.is_test],
-        _BROKEN_TESTS: [item for item in impact.broken if item.symbol.is_test],
-        _DIRECT_CALLERS: [item for item in impact.callers if item.distance == 1],
-        _POSSIBLE_CALLERS: impact.possible_callers,
-        _MENTIONS: impact.mentions.listed,
-        _FURTHER_CALLERS: [item for item in impact.callers if item.distance > 1],
-        _OVERRIDES: impact.overrides,
-        _TESTS: impact.tests,
+    items: dict[_ReportSection, list[Dependent] | list[ChangedSymbol] | list[Mention]] = {
+        _REQUESTED_SECTION: [Dependent(symbol, "", 0) for symbol in impact.requested],
+        _CHANGED_SECTION: impact.changed,
+        _BROKEN_SECTION: [item for item in impact.broken if not item.symbol.is_test],
+        _BROKEN_TESTS_SECTION: [item for item in impact.broken if item.symbol.is_test],
+        _DIRECT_CALLERS_SECTION: [item for item in impact.callers if item.distance == 1],
+        _POSSIBLE_CALLERS_SECTION: impact.possible_callers,
+        _MENTIONS_SECTION: impact.mentions.listed,
+        _INDIRECT_CALLERS_SECTION: [item for item in impact.callers if item.distance > 1],
+        _OVERRIDES_SECTION: impact.overrides,
+        _TESTS_SECTION: impact.tests,
     }
     totals = {section: len(entries) for section, entries in items.items()}
-    chosen: dict[_Section, list[_TextAndJson]] = {section: [] for section in items}
-    taken: list[_Section] = []
+    chosen: _EntriesBySection = {section: [] for section in items}
+    taken: list[_ReportSection] = []
     spent = utf8_size(head)
-    for section, rank in _entry_order(totals, impact.has_rare_names):
-        entry = _format_entry(graph, section, items[section][rank])
+    for section, rank in _interleave_entries(totals, impact.are_callee_names_rare):
+        entry = _format_item(graph, section, items[section][rank])
         spent += utf8_size(entry[0]) + (0 if rank else utf8_size(section.heading))
         if spent > allowed:
             break
         chosen[section].append(entry)
         taken.append(section)
-    while utf8_size(text := head + _format_body(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
+    while utf8_size(text := head + _format_sections(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
         chosen[taken.pop()].pop()
     text = text.encode()[:allowed].decode(errors="ignore")
     data: Json = {section.json_field: [] for section in items}
@@ -104,50 +105,53 @@ def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budg
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def _entry_order(totals: dict[_Section, int], has_rare_names: bool) -> list[tuple[_Section, int]]:
+def _interleave_entries(totals: dict[_ReportSection, int], has_rare_names: bool) -> list[tuple[_ReportSection, int]]:
     """Order the entries for the budget. Every section's first entry comes before any second one."""
-    weights = {s: s.weight / (1 if has_rare_names or s is not _POSSIBLE_CALLERS else 6) for s in totals}
-    slots = [(section, rank) for section, total in totals.items() for rank in range(min(total, _MAX_ENTRIES))]
+    weights = {s: s.weight / (1 if has_rare_names or s is not _POSSIBLE_CALLERS_SECTION else 6) for s in totals}
+    slots = [(section, rank) for section, total in totals.items() for rank in range(min(total, _MAX_SECTION_ENTRIES))]
     return sorted(slots, key=lambda slot: (slot[1] / weights[slot[0]], -slot[0].weight))
 
 
-def _format_entry(graph: Graph, section: _Section, item: Dependent | ChangedSymbol | Mention) -> _TextAndJson:
+def _format_item(graph: Graph, section: _ReportSection, item: Dependent | ChangedSymbol | Mention) -> _TextAndJson:
     if isinstance(item, ChangedSymbol):
         return _format_change(item)
     if isinstance(item, Mention):
         return f"- {item.path}:{item.line}\t{item.text.strip()}\n", item.to_json()
-    symbol, limit = item.symbol, _MAX_LINES_PER_POSSIBLE if section is _POSSIBLE_CALLERS else _MAX_LINES_PER_CALLER
+    symbol = item.symbol
+    limit = _MAX_LINES_PER_POSSIBLE if section is _POSSIBLE_CALLERS_SECTION else _MAX_LINES_PER_CALLER
     numbers = item.use_lines[:limit] if item.distance == 1 else []
     lines = graph.lines(symbol.file_id) if numbers else []
     has_hops = item.distance > 1 and symbol.kind not in (SymbolKind.FILE, SymbolKind.MODULE)
     why = f"{item.why} ({item.distance} hops away)" if has_hops else item.why
     if more := item.use_lines[limit:] if numbers else []:
         why += f" (also on {', '.join(map(str, more[:20]))}{', ...' if len(more) > 20 else ''})"
-    text = markdown.list_entry(symbol, why, numbers, lines, with_signature=section in (_ASKED_ABOUT, _OVERRIDES))
+    with_signature = section in (_REQUESTED_SECTION, _OVERRIDES_SECTION)
+    text = markdown.format_symbol_bullet(symbol, why, numbers, lines, with_signature=with_signature)
     data: Json = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
     data |= {"lines": markdown.lines_json(numbers, lines)} | ({"more_lines": more} if more else {})
-    return text, symbol.to_json() | ({} if section is _ASKED_ABOUT else data)
+    return text, symbol.to_json() | ({} if section is _REQUESTED_SECTION else data)
 
 
 def _format_change(item: ChangedSymbol) -> _TextAndJson:
     symbol, old = item.symbol, item.old
     data = (symbol.to_json() if symbol else {"id": item.id, "path": item.path}) | {"change": item.change.value}
-    text = f"- {item.id}{f' ({markdown.line_span(symbol)})' if symbol else ''}: {item.change}\n"
+    text = f"- {item.id}{f' ({markdown.format_line_range(symbol)})' if symbol else ''}: {item.change}\n"
     if old is not None and symbol is not None and item.change in (ChangeKind.SIGNATURE, ChangeKind.NEW_OPTIONALS):
         text += f"  was `{old.signature}`\n  now `{symbol.signature}`\n"
         data["old_signature"] = old.signature
     return text, data
 
 
-def _format_body(chosen: dict[_Section, list[_TextAndJson]], omitted: list[Json]) -> str:
+def _format_sections(chosen: _EntriesBySection, omitted: list[Json]) -> str:
     body = "".join(s.heading + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
     counts = ", ".join(f"{entry['what'].replace('_', ' ')}: {entry['count']:,}" for entry in omitted)
     return body + (f"\n## Omitted\n- {counts} -> {omitted[0]['call']}\n" if omitted else "")
 
 
-def _omissions(chosen: dict[_Section, list[_TextAndJson]], totals: dict[_Section, int], budget: int) -> list[Json]:
+def _omissions(chosen: _EntriesBySection, totals: dict[_ReportSection, int], budget: int) -> list[Json]:
     cut: Counter[str] = Counter()
     for section, entries in chosen.items():
-        cut["further_callers" if section is _FURTHER_CALLERS else section.json_field] += totals[section] - len(entries)
+        what = "further_callers" if section is _INDIRECT_CALLERS_SECTION else section.json_field
+        cut[what] += totals[section] - len(entries)
     needed = min(math.ceil((budget + 50 * cut.total()) / 1000) * 1000, MAX_BUDGET)
     return [{"what": what, "count": n, "call": f"this call with token_budget={needed}"} for what, n in cut.items() if n]

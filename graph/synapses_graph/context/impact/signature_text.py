@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_TOKEN = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-=]>|.""", re.DOTALL)
+_SIGNATURE_TOKEN_REGEX = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-=]>|.""", re.DOTALL)
 _OPTIONAL_PARAMETER = re.compile(r"^\*\*?\w*(?::|$)|^params |\.\.\.|^\w+\?|(?<![=!<>])=(?![=>])")
 _BRACKETED_TEXT = re.compile(r"\{.*?\}|\[.*?\]|\(.*?\)")
-_MAX_CALL_LINES = 40
+_MAX_STATEMENT_LINES = 40
 
 
 def accepts_old_calls(old: str, new: str, name: str) -> bool:
@@ -22,7 +22,7 @@ def _split_signature(signature: str, name: str) -> tuple[str, list[str], str]:
     text = " ".join(signature.split())
     named = re.search(rf"(?<!\w){re.escape(name)}(?!\w)[^(]*\(", text)
     start, depth, parameters = named.end() if named else len(text), 0, [""]
-    for token in _TOKEN.finditer(text, start):
+    for token in _SIGNATURE_TOKEN_REGEX.finditer(text, start):
         depth += (token[0] in "([{<") - (token[0] in ")]}>")
         if depth < 0:
             return text[:start], [p.strip() for p in parameters if p.strip()], text[token.end() :]
@@ -36,7 +36,7 @@ def _split_signature(signature: str, name: str) -> tuple[str, list[str], str]:
 def statement_lines(lines: Sequence[str], first: int) -> range:
     """Return the lines from `first` until the parentheses that it opens are closed."""
     depth = 0
-    for number in range(first, min(first + _MAX_CALL_LINES, len(lines) + 1)):
+    for number in range(first, min(first + _MAX_STATEMENT_LINES, len(lines) + 1)):
         depth += lines[number - 1].count("(") - lines[number - 1].count(")")
         if depth <= 0:
             return range(first, number + 1)

@@ -3,23 +3,16 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from synapses_graph.context.draft import (
-    CHANGED_SECTION,
-    HITS_SECTION,
-    RELATED_SECTION,
-    Candidate,
-    PacketDraft,
-    PacketNote,
-)
+from synapses_graph.context.draft import HITS_SECTION, RELATED_SECTION, Candidate, PacketDraft, PacketNote
 from synapses_graph.context.render import markdown
-from synapses_graph.context.render.excerpts import excerpt
+from synapses_graph.context.render.excerpts import choose_excerpt_lines
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS, Symbol
 
 # A share is a fraction of the budget.
 SUBJECT_BUDGET_SHARE = 0.6
-_BEST_HIT_SHARE = 0.3
+_BEST_HIT_BUDGET_SHARE = 0.3
 _LISTED_HITS_SHARE = 0.25
 # A longer function is first shown as an excerpt.
 _LONG_FUNCTION_BYTES = 1700
@@ -27,9 +20,9 @@ _EXCERPT_BYTES = 1300
 _OUTLINE_BYTES = 800
 _MIN_EXCERPT_BYTES = 120
 # An excerpt is worth this fraction of the whole source, from which an agent can edit.
-_EXCERPT_VALUE = 0.7
+_EXCERPT_VALUE_RATIO = 0.7
 # Source of less value than this waits until the neighbours are listed.
-_MIN_EARLY_VALUE = 0.03
+_MIN_FIRST_PASS_PRIORITY = 0.03
 
 
 class BudgetSelection:
@@ -41,15 +34,16 @@ class BudgetSelection:
         self._draft = draft
         self._max_bytes = self._byte_limit = room
         self._entity_bytes: dict[int, int] = {}
-        self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS_SECTION) if c.source_priority}
+        self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS_SECTION) if c.snippet_priority}
         self._used_headings: set[str] = set()
         self._guidance_bytes = int(room * draft.guidance_share)
 
     def fill_budget(self) -> None:
         candidates = list(self._draft.candidates.values())
-        hits = self._draft.in_sections(HITS_SECTION, CHANGED_SECTION)
-        leading = [c for c in hits if c.is_subject and c.source_priority] or [c for c in hits[:1] if c.source_priority]
-        share = SUBJECT_BUDGET_SHARE if any(candidate.is_subject for candidate in leading) else _BEST_HIT_SHARE
+        hits = self._draft.hits_and_changes()
+        subjects = [c for c in hits if c.is_subject and c.snippet_priority]
+        leading = subjects or [c for c in hits[:1] if c.snippet_priority]
+        share = SUBJECT_BUDGET_SHARE if subjects else _BEST_HIT_BUDGET_SHARE
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._max_bytes * share) - self.spent) // (len(leading) - done))
         self._list_without_source([hit for hit in hits if hit.is_listed_first] + hits[:1])
@@ -62,15 +56,14 @@ class BudgetSelection:
             self._list_without_source(asked_for)
             self._add_notes()
         self._add_guidance()
-        self._show_by_value([candidate for candidate in candidates if candidate.source_priority >= _MIN_EARLY_VALUE])
+        self._show_by_value([c for c in candidates if c.snippet_priority >= _MIN_FIRST_PASS_PRIORITY])
         self._list_without_source(hits + asked_for + candidates)
-        self._show_by_value([candidate for candidate in candidates if candidate.source_priority < _MIN_EARLY_VALUE])
+        self._show_by_value([c for c in candidates if c.snippet_priority < _MIN_FIRST_PASS_PRIORITY])
         self._add_guidance()
         self._add_notes()
-        for candidate in leading:
-            if candidate.is_subject:
-                own_bytes = self._entity_bytes.get(candidate.symbol.key, 0)
-                self._show_within(candidate, self._max_bytes - self.spent + own_bytes)
+        for candidate in subjects:
+            own_bytes = self._entity_bytes.get(candidate.symbol.key, 0)
+            self._show_within(candidate, self._max_bytes - self.spent + own_bytes)
 
     @contextmanager
     def _spend_at_most(self, allowance: int) -> Iterator[None]:
@@ -93,8 +86,8 @@ class BudgetSelection:
         symbol = candidate.symbol
         lines = self._graph.lines(symbol.file_id) if numbers or candidate.pinned_lines else []
         if numbers:
-            return markdown.source_entry(candidate, numbers, lines)
-        return markdown.list_entry(symbol, candidate.why, sorted(candidate.pinned_lines), lines)
+            return markdown.format_with_source(candidate, numbers, lines)
+        return markdown.format_symbol_bullet(symbol, candidate.why, sorted(candidate.pinned_lines), lines)
 
     def _try_place(self, candidate: Candidate, numbers: list[int] | None) -> bool:
         is_whole = numbers and len(numbers) == candidate.symbol.line_count
@@ -140,8 +133,8 @@ class BudgetSelection:
 
     def _whole_source_lines(self, candidate: Candidate) -> list[int] | None:
         """Return all of a candidate's lines, or None if they would repeat another entity's."""
-        symbol = candidate.symbol
-        repeated = self._draft.seen_keys if candidate.is_subject else self._draft.seen_keys | self._hits_with_source
+        symbol, seen = candidate.symbol, self._draft.already_seen_keys
+        repeated = seen if candidate.is_subject else seen | self._hits_with_source
         return None if self._nested_in(symbol, repeated, with_members=True) else list(symbol.line_numbers)
 
     def _is_already_shown(self, candidate: Candidate) -> bool:
@@ -151,9 +144,9 @@ class BudgetSelection:
 
     def _excerpt_lines(self, candidate: Candidate, allowance: int) -> list[int]:
         """Choose lines to show, without nested functions that are hits themselves or were already seen."""
-        inner = self._nested_in(candidate.symbol, self._hits_with_source | self._draft.seen_keys)
+        inner = self._nested_in(candidate.symbol, self._hits_with_source | self._draft.already_seen_keys)
         taken = {number for other in inner for number in other.line_numbers}
-        return excerpt(self._graph, candidate, self._draft.term_weights, allowance, taken)
+        return choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
         whole = self._whole_source_lines(candidate)
@@ -167,9 +160,9 @@ class BudgetSelection:
 
     def _show_by_value(self, candidates: list[Candidate]) -> None:
         options = [
-            (-candidate.source_priority * gain / max(cost, 1), rank, candidate, numbers)
+            (-candidate.snippet_priority * gain / max(cost, 1), rank, candidate, numbers)
             for rank, candidate in enumerate(candidates)
-            if candidate.source_priority
+            if candidate.snippet_priority
             for gain, cost, numbers in self._source_options(candidate)
         ]
         for _, _, candidate, numbers in sorted(options, key=lambda option: option[:2]):
@@ -183,11 +176,11 @@ class BudgetSelection:
         if whole and size <= _LONG_FUNCTION_BYTES:
             yield 1.0, max(size, _OUTLINE_BYTES // 2), whole
         elif candidate.symbol.kind in CONTAINER_KINDS:
-            yield _EXCERPT_VALUE / 2, _OUTLINE_BYTES, self._excerpt_lines(candidate, _OUTLINE_BYTES)
+            yield _EXCERPT_VALUE_RATIO / 2, _OUTLINE_BYTES, self._excerpt_lines(candidate, _OUTLINE_BYTES)
         else:
-            yield _EXCERPT_VALUE, _EXCERPT_BYTES, self._excerpt_lines(candidate, _EXCERPT_BYTES)
+            yield _EXCERPT_VALUE_RATIO, _EXCERPT_BYTES, self._excerpt_lines(candidate, _EXCERPT_BYTES)
             if whole:
-                yield 1 - _EXCERPT_VALUE, max(size - _EXCERPT_BYTES, _EXCERPT_BYTES // 2), whole
+                yield 1 - _EXCERPT_VALUE_RATIO, max(size - _EXCERPT_BYTES, _EXCERPT_BYTES // 2), whole
 
 
 def _interleave_sections(candidates: list[Candidate]) -> list[Candidate]:

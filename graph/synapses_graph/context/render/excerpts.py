@@ -3,32 +3,33 @@
 from collections.abc import Collection, Mapping
 
 from synapses_graph.context.draft import Candidate
-from synapses_graph.context.render.markdown import source_line
+from synapses_graph.context.render.markdown import numbered_line
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS
 
-_MAX_HEADER_LINES = 8
+_MAX_SIGNATURE_LINES = 8
 _CONTEXT_LINES = 5  # A match draws in this many lines on each side.
-_DOCSTRING_WEIGHT = 0.2  # A docstring repeats the task's words, but the work is in the code.
+_DOCSTRING_LINE_WEIGHT = 0.2  # A docstring repeats the task's words, but the work is in the code.
 _PREFERRED_LINE_WEIGHT = 1000.0
 _GAP_MARKER_BYTES = 16
 
 
-def excerpt(
+def choose_excerpt_lines(
     graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], allowance: int, taken: Collection[int] = ()
 ) -> list[int]:
     """Return the header and the lines around the best matches, in about `allowance` bytes."""
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     first = max(symbol.start_line, symbol.name_line - 2)
-    chosen = {*range(first, min(symbol.header_end, symbol.name_line + _MAX_HEADER_LINES) + 1), *candidate.pinned_lines}
+    last = min(symbol.header_end, symbol.name_line + _MAX_SIGNATURE_LINES)
+    chosen = {*range(first, last + 1), *candidate.pinned_lines}
     rank = _rank_outline_lines if symbol.kind in CONTAINER_KINDS else _rank_lines_by_match
-    spent = sum(utf8_size(source_line(number, lines)) for number in chosen)
+    spent = sum(utf8_size(numbered_line(number, lines)) for number in chosen)
     for number in rank(graph, candidate, term_weights):
         if number not in chosen and number not in taken:
             is_adjacent = number - 1 in chosen or number + 1 in chosen
-            spent += utf8_size(source_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)
+            spent += utf8_size(numbered_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)
             if spent > allowance:
                 break
             chosen.add(number)
@@ -38,7 +39,7 @@ def excerpt(
     return sorted(chosen)
 
 
-def _match_score(line: str, term_weights: Mapping[str, float]) -> float:
+def _line_match_score(line: str, term_weights: Mapping[str, float]) -> float:
     return sum(term_weights.get(term, 0.0) for term in count_terms(line)) if term_weights else 0.0
 
 
@@ -46,9 +47,9 @@ def _rank_lines_by_match(graph: Graph, candidate: Candidate, term_weights: Mappi
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     scores = dict.fromkeys(range(symbol.header_end + 1, symbol.end_line + 1), 0.0)
     for number in scores:
-        weight = _match_score(lines[number - 1], term_weights) ** 2
+        weight = _line_match_score(lines[number - 1], term_weights) ** 2
         weight += _PREFERRED_LINE_WEIGHT if number in candidate.preferred_lines else 0.0
-        weight *= _DOCSTRING_WEIGHT**2 if number < symbol.body_line else 1.0
+        weight *= _DOCSTRING_LINE_WEIGHT**2 if number < symbol.body_line else 1.0
         for near in range(number - _CONTEXT_LINES, number + _CONTEXT_LINES + 1) if weight else ():
             if near in scores and (near < symbol.body_line) == (number < symbol.body_line):
                 scores[near] += weight / (1 + abs(near - number) / 2)
@@ -62,7 +63,7 @@ def _rank_outline_lines(graph: Graph, candidate: Candidate, term_weights: Mappin
     members = graph.members(symbol)
     inner = [member for outer in members if outer.kind in CONTAINER_KINDS for member in graph.members(outer)]
     named = [
-        (-_match_score(m.name, term_weights), m.parent_key != symbol.key, m.name.startswith("_"), m.name_line)
+        (-_line_match_score(m.name, term_weights), m.parent_key != symbol.key, m.name.startswith("_"), m.name_line)
         for m in members + inner
         if m.file_id == symbol.file_id and symbol.start_line <= m.name_line <= symbol.end_line
     ]

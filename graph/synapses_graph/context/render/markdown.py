@@ -44,7 +44,7 @@ def file_heading(path: str) -> str:
     return f"\n## {path}\n"
 
 
-def source_line(number: int, lines: Sequence[str]) -> str:
+def numbered_line(number: int, lines: Sequence[str]) -> str:
     text = lines[number - 1]
     if len(text) > _MAX_LINE_CHARS:
         text = f"{text[:_MAX_LINE_CHARS]}... ({len(text) - _MAX_LINE_CHARS:,} more characters)"
@@ -57,30 +57,30 @@ def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]
         if number > expected:
             text.append("...\n")
         if number <= symbol.end_line:
-            text.append(source_line(number, lines))
+            text.append(numbered_line(number, lines))
         expected = number + 1
     return "".join(text)
 
 
-def line_span(symbol: Symbol) -> str:
+def format_line_range(symbol: Symbol) -> str:
     return f"{symbol.start_line}-{symbol.end_line}" if symbol.line_count > 1 else str(symbol.start_line)
 
 
-def source_entry(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def format_with_source(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
     symbol = candidate.symbol
     name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
     source = numbered_source(symbol, numbers, lines)
-    return f"### {name} ({line_span(symbol)}{part}): {candidate.why}\n```\n{source}```\n"
+    return f"### {name} ({format_line_range(symbol)}{part}): {candidate.why}\n```\n{source}```\n"
 
 
-def list_entry(
+def format_symbol_bullet(
     symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str], *, with_signature: bool = True
 ) -> str:
-    details = "".join(f"  {source_line(number, lines)}" for number in numbers)
+    details = "".join(f"  {numbered_line(number, lines)}" for number in numbers)
     if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
-    return f"- {symbol.id} ({line_span(symbol)}){': ' if why else ''}{why}\n{details}"
+    return f"- {symbol.id} ({format_line_range(symbol)}){': ' if why else ''}{why}\n{details}"
 
 
 def note_entry(item: PacketNote) -> str:

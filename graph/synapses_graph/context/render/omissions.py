@@ -11,15 +11,15 @@ from synapses_graph.context.render.budget import SUBJECT_BUDGET_SHARE, BudgetSel
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
 from synapses_graph.model import Json, Symbol
 
-_CUT_SOURCE_SECTION = "cut_source"
-_OUT_OF_SCOPE_SECTION = "out_of_scope"
+_PARTLY_SHOWN_LABEL = "cut_source"
+_OUT_OF_SCOPE_LABEL = "out_of_scope"
 _SECTION_NOUNS = {
     HITS_SECTION: "matches",
     RELATED_SECTION: "related symbols",
     CHANGED_SECTION: "changed symbols",
     "chain": "steps",
     "adrs": "ADRs",
-    _CUT_SOURCE_SECTION: "shown in part",
+    _PARTLY_SHOWN_LABEL: "shown in part",
 }
 _TOKENS_PER_LISTED_ENTITY = 70
 
@@ -49,14 +49,14 @@ def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) 
     others += Counter(note.section for note in selection.unplaced_notes())
     for section, count in sorted(others.items()):
         yield section, count, f"this call with token_budget={min(budget * 3, MAX_BUDGET)}"
-    yield _OUT_OF_SCOPE_SECTION, len(draft.out_of_scope_keys), "this call without a scope"
+    yield _OUT_OF_SCOPE_LABEL, len(draft.out_of_scope_keys), "this call without a scope"
 
     cut = [c for c in draft.candidates.values() if 0 < selection.count_shown_lines(c) < c.symbol.line_count]
     if cut:
         symbol = cut[0].symbol
         whole = selection.format_entity(cut[0], list(symbol.line_numbers))
         call = show_call(symbol, tokens_in(whole) / SUBJECT_BUDGET_SHARE * 1.1 + 200)
-        yield _CUT_SOURCE_SECTION, len(cut), call + (", and likewise" if len(cut) > 1 else "")
+        yield _PARTLY_SHOWN_LABEL, len(cut), call + (", and likewise" if len(cut) > 1 else "")
 
 
 def omissions_footer(omitted: list[Json], *, with_calls: bool) -> str:

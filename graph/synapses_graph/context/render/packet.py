@@ -18,7 +18,7 @@ from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 _RELATIONSHIPS_SHARE = 0.02
 _REMARKS_SHARE = 0.3
 
-_STATUS_LINE_BYTES = 150
+_TIER_LINE_RESERVED_BYTES = 150
 _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has them all.
 # The application fills these JSON fields through notes. Every packet has them, so readers need not check.
 _ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
@@ -43,7 +43,7 @@ def render(graph: Graph, draft: PacketDraft, budget: int, held_back: int = 0) ->
 
 
 def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], budget: int, held_back: int) -> Reply:
-    allowed = bytes_allowed(budget) - held_back - min(_STATUS_LINE_BYTES, bytes_allowed(budget) // 10)
+    allowed = bytes_allowed(budget) - held_back - min(_TIER_LINE_RESERVED_BYTES, bytes_allowed(budget) // 10)
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
     room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
     while True:
@@ -51,7 +51,8 @@ def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], 
         selection.fill_budget()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
-        body, foot = _format_body(selection, entities), omissions_footer(omitted, with_calls=room > allowed // 2)
+        body = _format_packet_sections(selection, entities)
+        foot = omissions_footer(omitted, with_calls=room > allowed // 2)
         excess = utf8_size(head + body + foot) - allowed
         if excess <= 0 or room <= 0:
             break
@@ -70,7 +71,7 @@ def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], 
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def _format_body(selection: BudgetSelection, entities: list[Candidate]) -> str:
+def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate]) -> str:
     shown = [candidate for candidate in entities if selection.shown_lines[candidate.symbol.key]]
     groups = defaultdict[str, list[str]](list, {markdown.file_heading(c.symbol.path): [] for c in shown})
     for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
