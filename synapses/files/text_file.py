@@ -56,7 +56,8 @@ class TextFile:
         ending = match[0] if (match := _LINE_END.search(body)) else "\n"
         old_lines, new_lines = _LINE.findall(body), _LINE.findall(text)
         lines = [line.replace("\n", ending) for line in new_lines]
-        for old, new, size in difflib.SequenceMatcher(None, _LINE.findall(self.text), new_lines).get_matching_blocks():
+        diff = difflib.SequenceMatcher(None, _LINE.findall(self.text), new_lines)
+        for old, new, size in diff.get_matching_blocks():
             lines[new : new + size] = old_lines[old : old + size]
         start = _BOM if original.startswith(_BOM) else ""
         end = _DOS_EOF if original.endswith(_DOS_EOF) else ""

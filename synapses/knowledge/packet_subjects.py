@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from synapses.knowledge.phases import PhaseWeights
@@ -54,9 +55,7 @@ class PacketSubjects:
     @cached_property
     def name_words(self) -> dict[Symbol, TopicWords]:
         """The words in the name of each leading entity and of its file."""
-        return {
-            s: TopicWords(f"{s.path.rpartition('/')[2].partition('.')[0]} {s.qualified_name}") for s in self.leading
-        }
+        return {s: TopicWords(f"{basename(s.path).partition('.')[0]} {s.qualified_name}") for s in self.leading}
 
     def with_enclosing(self, symbol: Symbol) -> list[Symbol]:
         """Return the symbol and the definitions that enclose it, without the file."""

@@ -2,8 +2,7 @@
 
 from typing import Final
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from synapses.output.lists import make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, validate_text
@@ -67,7 +66,7 @@ def phase_reply(store: StateStore, name: str | None, agent: str) -> Reply:
             if name == NO_PHASE:
                 state.delete(WorktreePhase, store.checkout.phase_key)
             else:
-                state.put(msgspec.convert(row | {"saved_at": now()}, WorktreePhase))
+                state.put(convert(row | {"saved_at": now()}, WorktreePhase))
     with store.reading() as view:
         phase = stored_phase(view)
     return make_reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})

@@ -93,9 +93,8 @@ class TeamAdvisor:
         if proposal.id not in claims or not labels.keys() <= wanted.keys():
             return False
         why = one_line(proposal.why, _MAX_REASON_CHARS)
-        ruling = ConflictRuling(
-            claims[proposal.id], proposal.decision, why, [wanted[label] for label in labels], "model"
-        )
+        targets = [wanted[label] for label in labels]
+        ruling = ConflictRuling(claims[proposal.id], proposal.decision, why, targets, "model")
         if is_allowed := self._dispute.allows(ruling):
             self._rulings[ruling.claim] = ruling
         return is_allowed

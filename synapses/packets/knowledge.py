@@ -52,10 +52,8 @@ class PacketKnowledge:
         self._adr_drafts: list[AdrDraft] = []
         with self._skip_on_error("ADRs"):
             self._adr_log = AdrLog(root, settings.adr.folder)
-        with (
-            self._skip_on_error("claims, episodes and the stored phase"),
-            StateStore(root, settings.state).reading() as state,
-        ):
+        stored = "claims, episodes and the stored phase"
+        with self._skip_on_error(stored), StateStore(root, settings.state).reading() as state:
             self.phase = stored_phase(state) if phase is None else self.phase
             self.board = TeamBoard.read(state, "open" if with_tasks else "none")
             self._episodes = state.all(Episode)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 import networkx
@@ -12,17 +12,17 @@ from synapses.state.records import Claim, ClaimTarget
 from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps
-from synapses.view.diagram import make_box, make_diagram, order_boxes
+from synapses.view.diagram import BoxPair, make_box, make_diagram, order_boxes
 from synapses_graph.context.map_parts import MapParts, divide_into_parts
 from synapses_graph.context.project_map import describe_parts
 from synapses_graph.context.reply import count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
+from synapses_graph.sources.selection import PathPredicate
 
 T = TypeVar("T")
-PartPair = tuple[int, int]
-PartPairs = set[PartPair]
-PartUses = dict[PartPair, list[str]]
+PartPairs = set[BoxPair]
+PartUses = dict[BoxPair, list[str]]
 PartFolder = tuple[int, str]  # A folder is identified by its part's index and its path.
 
 _MAX_PARTS = 36  # One screen holds about this many boxes.
@@ -30,9 +30,7 @@ _MAIN_ARROWS_PER_PART, _MAX_MAIN_CYCLE_ARROWS = 2, 8
 _MAX_EXAMPLES = 5
 
 
-def module_map(
-    graph: Graph, in_scope: Callable[[str], bool] | None, violations: Sequence[Json], board: TeamBoard
-) -> Json:
+def module_map(graph: Graph, in_scope: PathPredicate | None, violations: Sequence[Json], board: TeamBoard) -> Json:
     parts = dict(sorted(divide_into_parts(graph, _MAX_PARTS, in_scope, keeps_folders=True).items()))
     modules = describe_parts(graph, parts)
     part_of = {file.path: number for number, files in enumerate(parts.values()) for file in files}
@@ -61,7 +59,7 @@ def _find_uses(graph: Graph, parts: MapParts, part_of: dict[str, int], tests: se
 
     Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
     """
-    dependencies, uses = FileDependencies(graph), defaultdict[PartPair, list[str]](list)
+    dependencies, uses = FileDependencies(graph), defaultdict[BoxPair, list[str]](list)
     folder_of = {path: (part, path if path in parts else posixpath.dirname(path)) for path, part in part_of.items()}
     users = [file for files in parts.values() for file in files if not file.is_test or part_of[file.path] in tests]
     links = set[tuple[PartFolder, PartFolder]]()
@@ -101,7 +99,7 @@ def _arrows(uses: PartUses, order: list[int], cyclic: PartPairs, tests: set[int]
     ]
 
 
-def _main_pairs(heaviest: list[PartPair], tests: set[int]) -> PartPairs:
+def _main_pairs(heaviest: list[BoxPair], tests: set[int]) -> PartPairs:
     """Pick each part's heaviest pairs. Transitive ones are dropped, or every part would point at the utilities."""
     chosen: networkx.DiGraph[int] = networkx.DiGraph()
     for part in {part for pair in heaviest for part in pair}:

@@ -38,7 +38,7 @@ class Adrs:
         """List the ADRs, then the waiting drafts. If `status` is given, list only those that have it."""
         log = self._read_log()
         items = [(f"- {log.describe(record)}", log.to_json(record)) for record in log.records]
-        warnings = log.warnings() + [problem for record in log.records for problem in self._link_warnings(record)]
+        warnings = log.warnings() + [text for record in log.records for text in self._link_warnings(record)]
         try:
             waiting = sorted(self._services.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:

@@ -29,9 +29,7 @@ class AdrLog:
         configured = configured_folders(root, folder_setting)
         folders = configured or find_conventional_folders(root)
         contents = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
-        records = {
-            folder: [item for item in items if isinstance(item, AdrRecord)] for folder, items in contents.items()
-        }
+        records = {folder: [x for x in items if isinstance(x, AdrRecord)] for folder, items in contents.items()}
         self.records = list({record.path: record for group in records.values() for record in group}.values())
         self.paths = frozenset(x if isinstance(x, str) else x.path for items in contents.values() for x in items)
         # A folder with a conventional name and no ADR in it may be a package of the code.

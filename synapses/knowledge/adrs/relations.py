@@ -1,7 +1,7 @@
 """Find where an ADR says that it supersedes another ADR, or is superseded by one."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -50,22 +50,19 @@ def has_only_adr_names(text: str) -> bool:
     return set(re.findall(r"[^\W\d_]+", _MARKDOWN_LINK.sub("", text).lower())) <= _BOILERPLATE_WORDS
 
 
-def find_relations(
-    document: MarkdownDocument, status: AdrStatus | None, reasoning: Collection[int]
-) -> list[AdrRelation]:
+def find_relations(document: MarkdownDocument, status: AdrStatus | None, reasoning: set[int]) -> list[AdrRelation]:
     """`reasoning` holds the lines of running text, where "Supersedes" may start a sentence and mean something else."""
     relations = []
     for key in ("status", "supersedes", "superseded_by"):
         for value in document.yaml_values(key):
-            relations += _relations_in(f"{key}: {' '.join(value.split())}", None, is_status=True)
+            relations += _relations_in(f"{key}: {' '.join(value.split())}", None)
     status_start = status.statement.fragments[0][:2] if status and status.statement else (-1, -1)
     for text, statement in _statements_with_context(document):
         starts = [fragment[:2] for fragment in statement.fragments]
         is_status = status_start in starts if statement.is_cell else any(line == status_start[0] for line, _ in starts)
         if statement.is_cell and text.startswith("status:") and not is_status:
             continue  # This cell holds the status of some other ADR.
-        editable = None if is_status else statement
-        relations += _relations_in(text, editable, is_status=is_status, in_prose=statement.line in reasoning)
+        relations += _relations_in(text, None if is_status else statement, in_prose=statement.line in reasoning)
     return relations
 
 
@@ -83,14 +80,13 @@ def _statements_with_context(document: MarkdownDocument) -> Iterator[tuple[str, 
             yield block.text, block
 
 
-def _relations_in(
-    text: str, source: AdrStatement | None, *, is_status: bool, in_prose: bool = False
-) -> list[AdrRelation]:
+def _relations_in(text: str, source: AdrStatement | None, *, in_prose: bool = False) -> list[AdrRelation]:
+    """`source` is None for the status and the front matter, where a relation may start anywhere in the text."""
     relations: list[AdrRelation] = []
     plain = _STRIKETHROUGH.sub("", text)
     for match in _SUPERSEDES_CLAUSE.finditer(plain) if "super" in plain.lower() else ():
         # In "see [3], superseded by [4]", it is ADR 3 that is superseded.
         is_about_another = not relations and bool(_MARKDOWN_LINK.search(plain, 0, match.start() + 1))
-        if (is_status and not is_about_another) or match["sentence"] or not (match.start() or in_prose):
+        if (source is None and not is_about_another) or match["sentence"] or not (match.start() or in_prose):
             relations += [AdrRelation(bool(match["newer"]), name, source) for name in parse_adr_names(match["names"])]
     return relations

@@ -71,17 +71,15 @@ def find_status(document: MarkdownDocument) -> AdrStatus | None:
     return None
 
 
-def _make_status(
-    place: StatusPlace, statement: AdrStatement, prefix: str = "", *, is_history: bool = False
-) -> AdrStatus:
+def _make_status(place: StatusPlace, statement: AdrStatement, prefix: str = "") -> AdrStatus:
     *before, last = statement.fragments
     trimmed = statement._replace(fragments=(*before, last._replace(text=last.text.rstrip(" |\\"))))
-    return AdrStatus(place, trimmed.text, trimmed, prefix, is_history)
+    return AdrStatus(place, trimmed.text, trimmed, prefix)
 
 
 def _status_in_table(table: Table, place: StatusPlace) -> AdrStatus | None:
     cell = next((value for name, value in table_fields(table) if name == "status"), None)
-    return _make_status(place, cell, "|", is_history=is_history_table(table)) if cell else None
+    return _make_status(place, cell, "|")._replace(is_in_history_table=is_history_table(table)) if cell else None
 
 
 def _status_in_section(document: MarkdownDocument, span: range) -> AdrStatus:

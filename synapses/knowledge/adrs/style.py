@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from synapses.knowledge.adrs.folders import LOG4BRAINS_FILE, is_adr_file_name
 from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.record import AdrRecord
-from synapses.knowledge.adrs.status import StatusPlace
+from synapses.knowledge.adrs.status import PROPOSED, StatusPlace
 
 _RECENT_ADR_COUNT = 5
 _MAX_SLUG_BYTES = 80
@@ -49,8 +49,8 @@ class AdrStyle(Struct, frozen=True):
         names = {"context": " Context and Problem Statement", "decision": " Decision Outcome"}
         return "#" * level + names.get(field, "# Consequences")
 
-    def new_record_text(self, number: int, title: str, status: str) -> str:
-        today = date.today().isoformat()
+    def new_record_text(self, number: int, title: str) -> str:
+        today, status = date.today().isoformat(), self.format_status(PROPOSED)
         heading = f"# {self.title_numbering.format(number) if self.title_numbering else ''}{title}\n"
         date_line = re.sub("(?i)status", "Date", self.status_prefix) + today
         # Markdown would join two lines that are not list items.
@@ -81,14 +81,13 @@ def detect_style(record: AdrRecord) -> AdrStyle:
         prefix = status.line_prefix if is_plain_line else "- Status: "
         capitalises = status.text.strip("*_")[:1].isupper()
         style = replace(style, status_place=status.place, status_prefix=prefix, capitalises_status=capitalises)
+    title_digits = len(title[2]) if title and title[2][0] == "0" else 1
     return replace(
         style,
         is_madr=is_madr,
         name_numbering=AdrNumberFormat(name[1], len(name[2]), name[3] or "-") if name else None,
         name_date_format="%Y{0}%m{0}%d-".format(record.date_prefix[2]) if record.date_prefix else "",
-        title_numbering=AdrNumberFormat(title[1], len(title[2]) if title[2][0] == "0" else 1, title[3])
-        if title
-        else None,
+        title_numbering=AdrNumberFormat(title[1], title_digits, title[3]) if title else None,
     )
 
 

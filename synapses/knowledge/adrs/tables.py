@@ -43,8 +43,8 @@ def _has_header_row(table: Table) -> bool:
     header, column = list(map(_cell_words, table[0])), [_cell_words(row[0]) for row in table[1:] if row]
     if "status" in column:
         return False
+    column_has_labels = any(map(_FIELD_NAME.fullmatch, column))
     if header[:1] == ["status"] and len(header) == 2:
         is_value = re.match(r"proposed|accepted|rejected|deprecated|draft|super[sc]eded(?! by$)", header[1])
-        return not is_value and (bool(_FIELD_NAME.fullmatch(header[1])) or not any(map(_FIELD_NAME.fullmatch, column)))
-    has_a_status_column = "status" in header and not any(map(_FIELD_NAME.fullmatch, column))
-    return has_a_status_column or all(map(_FIELD_NAME.fullmatch, header))
+        return not is_value and (bool(_FIELD_NAME.fullmatch(header[1])) or not column_has_labels)
+    return ("status" in header and not column_has_labels) or all(map(_FIELD_NAME.fullmatch, header))

@@ -87,9 +87,7 @@ class AdrUpsert:
         names = (style.file_name(number, f"{slug}-{attempt}" if attempt > 1 else slug) for attempt in count(1))
         paths = (posixpath.normpath(f"{log.main_folder}/{name}") for name in names)
         path = next(path for path in paths if not os.path.lexists(log.root / path))
-        return AdrRecord(
-            log.main_folder, path, style.new_record_text(number, fields.title, style.format_status(PROPOSED))
-        )
+        return AdrRecord(log.main_folder, path, style.new_record_text(number, fields.title))
 
     def _set_status(self, record: AdrRecord, status: str) -> None:
         if (verb := SUPERSEDED_BY.match(status)) and (names := status[verb.end() :].strip(" :")):
@@ -103,7 +101,6 @@ class AdrUpsert:
                     self._editor_for(one).drop_relations(self._link_names(other, one))
 
     def _link_names(self, other: AdrRecord, record: AdrRecord, *, newer: bool | None = None) -> list[str]:
-        """Return the names by which `record` links to `other`."""
         relations = self._editor_for(record).record.relations
         named = [name for is_newer, name, _ in relations if newer in (None, is_newer)]
         return [name for name in named if self._log.matches(name, record) == [other]]

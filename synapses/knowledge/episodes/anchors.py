@@ -5,7 +5,7 @@ This does not use git, which knows nothing of a plain `mv`, and loses the commit
 
 import hashlib
 import zlib
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ class AnchorResolver:
     def __init__(self, graph: Graph, root: Path) -> None:
         self._root = root
         self._graph = graph
-        self._cache: dict[EpisodeAnchor, ResolvedAnchor] = {}
+        self.resolve = cache(self._resolve_uncached)
 
     def make_anchor(self, symbol: Symbol) -> EpisodeAnchor:
         lines, file = self._symbol_lines(symbol), self._graph.symbol(symbol_key(symbol.file_id))
@@ -52,11 +52,6 @@ class AnchorResolver:
         )
         others = {other.id for other in (*self._similar_files(anchor), *self._similar_symbols(anchor, file))}
         return replace(anchor, lookalikes=tuple(sorted(others - {symbol.id, symbol.path})))
-
-    def resolve(self, anchor: EpisodeAnchor) -> ResolvedAnchor:
-        if anchor not in self._cache:
-            self._cache[anchor] = self._resolve_uncached(anchor)
-        return self._cache[anchor]
 
     def _resolve_uncached(self, anchor: EpisodeAnchor) -> ResolvedAnchor:
         old_id = (anchor.path or ".") + (f"::{anchor.qualified_name}{anchor.suffix}" if anchor.qualified_name else "")

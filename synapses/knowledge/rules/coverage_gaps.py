@@ -72,7 +72,6 @@ class GapFinder:
         return [folder for folder in self.unread_folders if is_missing or pattern.could_match_under(folder.path)]
 
     def files_defining(self, pattern: CodePattern, families: Collection[str] | None = None) -> list[int]:
-        """Return the unread files that could define a symbol that the index lacks."""
         if not self.unread or not self._names_missing_symbol(pattern):
             return []
         files = (file for file in self.unread if families is None or self._files.families[file] in families)
@@ -98,9 +97,8 @@ class GapFinder:
             return
         for pattern in ban.source.included:
             yield from (RuleCoverageGap(rule, self.unread[file]) for file in self.files_defining(pattern))
-            yield from (
-                RuleCoverageGap(rule, f) for f in self.folders_for(pattern) if not ban.source.excludes_file(f.path)
-            )
+            folders = self.folders_for(pattern)
+            yield from (RuleCoverageGap(rule, f) for f in folders if not ban.source.excludes_file(f.path))
         for pattern in (pattern for pattern in unknown if not pattern.has_external_prefix):
             for file in self.files_defining(pattern, files.families_of(ban.sources)):
                 target.files.add(file)

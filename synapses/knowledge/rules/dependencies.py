@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property, partial
+from functools import partial
 
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern, CodeSelection
 from synapses.knowledge.rules.glob_imports import GlobImports
@@ -40,13 +40,10 @@ class FileDependencies:
         self._unlinked_imports = UnlinkedImports(graph, parsed_paths, set(self.paths.values()) - parsed_paths)
         self._glob_imports = GlobImports(graph, set(self.paths.values()))
         self.paths |= self.folders
+        self.id_of_path = {path: file for file, path in self.paths.items()}
         self._edges: dict[int, dict[int, list[Edge]]] = {}
         self._ids_by_pattern: dict[str, set[int]] = {}
         self._is_external_cache: dict[str, bool] = {}
-
-    @cached_property
-    def id_of_path(self) -> dict[str, int]:
-        return {path: file for file, path in self.paths.items()}
 
     def matching(self, pattern: CodePattern) -> set[int]:
         if pattern.text not in self._ids_by_pattern:
@@ -59,7 +56,8 @@ class FileDependencies:
         return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
 
     def files_in(self, code: CodeSelection) -> set[int]:
-        return set[int]().union(*map(self.matching, code.included)).difference(*map(self.matching, code.excluded))
+        included = set[int]().union(*map(self.matching, code.included))
+        return included.difference(*map(self.matching, code.excluded))
 
     def families_of(self, files: Iterable[int]) -> set[str]:
         return {self.families[file] for file in files if file in self.families}

@@ -180,9 +180,8 @@ class ForbiddenChecker:
         for name, use in uses:
             groups[name, "" if name in imported else _symbol_name(self._outermost(use.source))].append(use)
         for (name, symbol), group in groups.items():
-            yield Violation(
-                self._rule, (self._external_step(name, group[0]),), name, {use.line for use in group}, symbol
-            )
+            chain = (self._external_step(name, group[0]),)
+            yield Violation(self._rule, chain, name, {use.line for use in group}, symbol)
 
 
 def _symbol_name(symbol: Symbol) -> str:

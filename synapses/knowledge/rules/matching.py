@@ -47,8 +47,7 @@ def match_violations(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterato
     from synapses.knowledge.rules.violations import without_repeats
 
     entities = {file.path: symbols for file, symbols in subjects.main_by_file.items()}
-    relevant = [rule for rule in rules if _entities_bound_by(subjects, rule)]
-    if not relevant:
+    if not (relevant := [rule for rule in rules if _entities_bound_by(subjects, rule)]):
         return
     baseline = read_baseline(subjects.root)
     for violation in without_repeats(v for v in RuleCheck(subjects.graph, relevant).violations if v.path in entities):

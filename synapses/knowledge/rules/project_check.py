@@ -151,9 +151,8 @@ class _CheckRun:
             return check_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
         tree = RevisionOverlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
-        return read_revision(
-            self._graph, root, tree, lambda g: check_graph(g, rules, self._unindexed, tree.changed_paths)
-        )
+        graph, unindexed = self._graph, self._unindexed
+        return read_revision(graph, root, tree, lambda g: check_graph(g, rules, unindexed, tree.changed_paths))
 
     def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""

@@ -74,9 +74,7 @@ def without_repeats(violations: Iterable[Violation], preferred_paths: Collection
     """Keep one violation for each cycle, and for each file and forbidden use. Only a baseline needs them all."""
     distinct, reported = [], set[tuple[str, str, DependencyStep | str]]()
     for violation in sorted(violations, key=lambda v: (v.path not in preferred_paths, len(v.chain))):
-        links: list[tuple[str, DependencyStep | str]] = [*pairwise(violation.cycle)] or [
-            (violation.path, violation.chain[-1])
-        ]
+        links = pairwise(violation.cycle) if violation.cycle else [(violation.path, violation.chain[-1])]
         keys = [(violation.rule.id, *link) for link in links]
         if keys[0] not in reported:
             distinct.append(violation)
