@@ -45,7 +45,7 @@ class SettingsDocument:
 
     def set_list_items(self, keys: KeyPath, items: list[Any]) -> None:
         """Replace an existing JSON list item by item, so that the comments among its items stay."""
-        edit = partial(jsonc.with_list_items, self.text, keys, items)
+        edit = partial(jsonc.with_array_items, self.text, keys, items)
         self._edit_and_verify(keys, partial(_set_or_append, key=keys[-1], value=items), edit)
 
     def remove(self, keys: KeyPath) -> None:
@@ -66,7 +66,7 @@ class SettingsDocument:
         for edit in [edit_text, fallback] if self._is_toml else [edit_text]:
             with suppress(ValueError, LookupError, StopIteration):
                 actual = self._parse(text := edit())
-                if _comparison_text(actual, keys[0]) == _comparison_text(expected, keys[0]):
+                if _comparable_json(actual, keys[0]) == _comparable_json(expected, keys[0]):
                     self.text, self.values = text, actual
                     return
         raise SynapsesError(f"{self.path} could not be edited safely, and was left as it is: edit it yourself")
@@ -75,7 +75,7 @@ class SettingsDocument:
         return tomllib.loads(text) if self._is_toml else jsonc.parse(text)
 
 
-def _comparison_text(values: Json, key: str | int) -> str:
+def _comparable_json(values: Json, key: str | int) -> str:
     """Serialize the values, since NaN is not equal to itself. An implied TOML table vanishes with its last key."""
     relevant = {name: value for name, value in values.items() if name != key or value != {}}
     return json.dumps(relevant, sort_keys=True, default=str)

@@ -11,7 +11,7 @@ from synapses_graph.sources.text import decode
 
 KeyPath = Sequence[str | int]  # Object keys and list indexes lead from the root to a value.
 
-_TOKEN = re.compile(
+_JSON_TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[][{}:,]|[^][{}:,\s/"']+""", re.DOTALL
 )
 _TRAILING_COMMENTS = re.compile(r"(?:[ \t]*/\*.*?\*/)*(?:[ \t]*//.*)?")
@@ -42,29 +42,29 @@ def parse(text: str | bytes, duplicates: list[str] | None = None) -> Any:
         import json5  # This parser accepts comments and trailing commas, but is slow to load.
 
         text = decode(text) if isinstance(text, bytes) else text
-        return json5.loads(text, object_pairs_hook=as_object) if _has_values(text) else {}
+        return json5.loads(text, object_pairs_hook=as_object) if _has_more_than_comments(text) else {}
 
 
-def _has_values(text: str) -> bool:
+def _has_more_than_comments(text: str) -> bool:
     """Return whether the text holds more than comments. An editor's settings file may hold nothing else."""
-    return bool(_TOKEN.sub(lambda token: "" if token["comment"] else token[0], text).strip())
+    return bool(_JSON_TOKEN.sub(lambda token: "" if token["comment"] else token[0], text).strip())
 
 
 def with_value(text: str, keys: KeyPath, value: Any, *, multiline: bool = False) -> str:
     """Replace a value in well-formed text, or append it to its parent, over several lines if `multiline`."""
-    text = text if _has_values(text) else (text.rstrip() + "\n{}\n").lstrip()
-    parent, key = _span_at(text, keys[:-1]), keys[-1]
+    text = text if _has_more_than_comments(text) else (text.rstrip() + "\n{}\n").lstrip()
+    parent, key = _span_at_key_path(text, keys[:-1]), keys[-1]
     if old := parent.children.get(key):
-        return text[: old.start] + _serialize(value) + text[old.end :]
+        return text[: old.start] + _to_json_text(value) + text[old.end :]
     last = max(parent.children.values(), key=lambda child: child.end, default=None)
     outer, inside = _indent_at(text, parent.start), text[parent.start + 1 : parent.end - 1]
     is_one_line = last is not None and "\n" not in text[parent.start : last.entry_start]
     indent = _indent_at(text, last.entry_start) if last and not is_one_line else outer + _INDENT
-    serialized = _serialize(value, "" if is_one_line else indent)
+    serialized = _to_json_text(value, "" if is_one_line else indent)
     if multiline and not is_one_line:
         serialized = json.dumps(value, ensure_ascii=False, indent=indent.removeprefix(outer) or _INDENT)
         serialized = serialized.replace("\n", f"\n{indent}")
-    entry = (f"{_serialize(key)}: " if isinstance(key, str) else "") + serialized
+    entry = (f"{_to_json_text(key)}: " if isinstance(key, str) else "") + serialized
     if last is None:
         return f"{text[: parent.start + 1]}{inside.rstrip()}\n{indent}{entry}\n{outer}{text[parent.end - 1 :]}"
     after = last.end if last.comma_offset is None else last.comma_offset + 1
@@ -75,9 +75,9 @@ def with_value(text: str, keys: KeyPath, value: Any, *, multiline: bool = False)
     return f"{text[:after]}{commas[0]}{text[after:insert_at]}{gap}{entry}{commas[1]}{text[insert_at:]}"
 
 
-def with_list_items(text: str, keys: KeyPath, items: list[Any]) -> str:
+def with_array_items(text: str, keys: KeyPath, items: list[Any]) -> str:
     """Change a list item by item, so that the comments among them stay."""
-    node = _span_at(text, keys)
+    node = _span_at_key_path(text, keys)
     old = parse(text[node.start : node.end])
     for index in reversed(range(len(old))):
         if old[index] not in items or index >= len(items) + sum(item not in items for item in old):
@@ -91,7 +91,7 @@ def with_list_items(text: str, keys: KeyPath, items: list[Any]) -> str:
 
 def without_entry(text: str, keys: KeyPath) -> str:
     """Remove an entry and the comments inside it. All other comments stay."""
-    parent = _span_at(text, keys[:-1])
+    parent = _span_at_key_path(text, keys[:-1])
     node = parent.children[keys[-1]]
     if node.comma_offset is not None:
         text = text[: node.comma_offset] + text[node.comma_offset + 1 :]
@@ -108,10 +108,10 @@ def without_entry(text: str, keys: KeyPath) -> str:
     return head + tail
 
 
-def _serialize(value: Any, indent: str = "") -> str:
+def _to_json_text(value: Any, indent: str = "") -> str:
     """Return the value as JSON. Given an indent, each object in a list of objects gets its own line."""
     if indent and value and isinstance(value, list) and all(isinstance(item, dict) for item in value):
-        return "[\n" + ",\n".join(indent + _INDENT + _serialize(item) for item in value) + f"\n{indent}]"
+        return "[\n" + ",\n".join(indent + _INDENT + _to_json_text(item) for item in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -120,8 +120,8 @@ def _indent_at(text: str, position: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _span_at(text: str, keys: KeyPath) -> _ValueSpan:
-    tokens = (token for token in _TOKEN.finditer(text) if not token["comment"])
+def _span_at_key_path(text: str, keys: KeyPath) -> _ValueSpan:
+    tokens = (token for token in _JSON_TOKEN.finditer(text) if not token["comment"])
     first = next(tokens)
     node = _scan_value(first, tokens, first.start())
     for key in keys:

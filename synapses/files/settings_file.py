@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses.files import jsonc
-from synapses.files.text_file import MAX_FILE_BYTES
+from synapses.files.text_file import MAX_EDITABLE_FILE_BYTES
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
 from synapses_graph.sources.text import decode
@@ -18,19 +18,19 @@ class SettingsLayer(Struct, frozen=True):
 
 
 def settings_text(file: Path) -> str:
-    return decode(_read_bytes(file))
+    return decode(_read_settings_bytes(file))
 
 
-def _read_bytes(file: Path) -> bytes:
+def _read_settings_bytes(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
+            data = stream.read(MAX_EDITABLE_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:
         raise SynapsesError(f"cannot read {file}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise SynapsesError(f"{file} is larger than {MAX_FILE_BYTES:,} bytes")
+    if len(data) > MAX_EDITABLE_FILE_BYTES:
+        raise SynapsesError(f"{file} is larger than {MAX_EDITABLE_FILE_BYTES:,} bytes")
     return data
 
 
@@ -38,7 +38,7 @@ def read_layer(file: Path, text: str | None = None) -> SettingsLayer:
     """Parse a settings file, or `text` in place of its contents. A missing file has no values."""
     duplicates: list[str] = []
     try:
-        parsed = jsonc.parse(_read_bytes(file) if text is None else text, duplicates)
+        parsed = jsonc.parse(_read_settings_bytes(file) if text is None else text, duplicates)
     except RecursionError:
         raise SynapsesError(f"{file} is nested too deeply") from None
     except ValueError as error:

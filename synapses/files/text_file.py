@@ -12,10 +12,10 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.text import decode, encoding_of
 
-MAX_FILE_BYTES = 1_000_000
+MAX_EDITABLE_FILE_BYTES = 1_000_000
 _UNICODE_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _BOM, _DOS_EOF = "\ufeff", "\x1a"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE_WITH_END = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -33,7 +33,7 @@ def resolve_inside_root(root: Path, path: str) -> Path:
 class TextFile:
     """A file whose `text` has `\\n` line endings, and is empty if the file does not exist."""
 
-    def __init__(self, root: Path, path: str, max_bytes: int = MAX_FILE_BYTES) -> None:
+    def __init__(self, root: Path, path: str, max_bytes: int = MAX_EDITABLE_FILE_BYTES) -> None:
         self.path = path
         self._max_bytes = max_bytes
         self.location = resolve_inside_root(root, path)
@@ -54,9 +54,9 @@ class TextFile:
         encoding, original = self._encoding_and_raw_text()
         body = original.removeprefix(_BOM).removesuffix(_DOS_EOF)
         ending = match[0] if (match := _LINE_END.search(body)) else "\n"
-        old_lines, new_lines = _LINE.findall(body), _LINE.findall(text)
+        old_lines, new_lines = _LINE_WITH_END.findall(body), _LINE_WITH_END.findall(text)
         lines = [line.replace("\n", ending) for line in new_lines]
-        diff = difflib.SequenceMatcher(None, _LINE.findall(self.text), new_lines)
+        diff = difflib.SequenceMatcher(None, _LINE_WITH_END.findall(self.text), new_lines)
         for old, new, size in diff.get_matching_blocks():
             lines[new : new + size] = old_lines[old : old + size]
         start = _BOM if original.startswith(_BOM) else ""

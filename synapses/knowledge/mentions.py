@@ -12,7 +12,7 @@ _URL = re.compile(r"\b\w{2,10}://\S+")
 _NAME_CANDIDATE = re.compile(r"(`?)((?:\.{1,2}/){0,20}[\w@][\w@./-]{0,300}(?:::[\w.]+)*)(\(?)")
 _LOOKS_LIKE_CODE = re.compile(r"\w[._/]\w|\w/$|::|[a-z][A-Z]")
 _MAX_SAME_NAMED_SYMBOLS = 3
-_MAX_FOLDER_SHARE = 0.25  # A folder with more than this share of all files, such as `src/`, is too wide to count.
+_MAX_FOLDER_FILE_SHARE = 0.25  # A folder with more than this share of all files, such as `src/`, is too wide to count.
 _SMALL_FOLDER_FILES = 5
 
 
@@ -37,7 +37,7 @@ class CodeMentions:
         self._text = text
         self._names_by_last_part = _find_code_names(text, folder)
 
-    def mention_of_symbol(self, symbol: Symbol) -> str | None:
+    def find_symbol_mention(self, symbol: Symbol) -> str | None:
         """Return the name by which the text refers to exactly this symbol or file."""
         for name in self._names_by_last_part.get(symbol.name, ()):
             targets = self._resolve_name(name)
@@ -56,9 +56,9 @@ class CodeMentions:
                     is_inside = [f".{name}." in f".{module_name(path)}." for path in self._graph.paths()]
                 else:
                     continue
-                if sum(is_inside) <= max(len(is_inside) * _MAX_FOLDER_SHARE, _SMALL_FOLDER_FILES):
+                if sum(is_inside) <= max(len(is_inside) * _MAX_FOLDER_FILE_SHARE, _SMALL_FOLDER_FILES):
                     return name
-        return self.mention_of_symbol(file)
+        return self.find_symbol_mention(file)
 
     def unambiguous_symbols(self) -> list[Symbol]:
         resolved = [self._resolve_name(name) for names in self._names_by_last_part.values() for name in names]

@@ -24,7 +24,7 @@ _NEIGHBOUR_WEIGHT = 0.5
 _MIN_TASK_COVERAGE = 0.66
 
 
-class SubjectMatch(NamedTuple):
+class WeightedNote(NamedTuple):
     weight: float
     note: PacketNote
 
@@ -64,16 +64,16 @@ class PacketSubjects:
             chain.append(owner)
         return chain
 
-    def matches_task(self, title: TopicWords, text: TopicWords) -> bool:
+    def text_matches_task(self, title: TopicWords, text: TopicWords) -> bool:
         """Return whether the task's own words match a title and text, whatever code the task finds."""
         in_title = self.task_words.shared_with(title)
         shared = in_title | self.task_words.shared_with(text)
         covers_the_task = len(shared) >= _MIN_TASK_COVERAGE * len(self.task_words.terms)
         return bool(in_title) and (covers_the_task or len(in_title) >= (2 if len(title.terms) <= 3 else 3))
 
-    def make_match(self, section: str, text: str, data: Json, weight: float, symbols: Iterable[Symbol]) -> SubjectMatch:
+    def make_note(self, section: str, text: str, data: Json, weight: float, symbols: Iterable[Symbol]) -> WeightedNote:
         """Build a note, weighted by its best entity's score. With no entities it matches the task, at full weight."""
         entities = list(symbols)
         nearness = max((self.scores[symbol] for symbol in entities), default=1.0)
         keys = frozenset(symbol.key for symbol in entities)
-        return SubjectMatch(weight * nearness**0.5, PacketNote(section, text, keys, data, is_guidance=True))
+        return WeightedNote(weight * nearness**0.5, PacketNote(section, text, keys, data, is_guidance=True))

@@ -49,7 +49,7 @@ class CodePattern:
         if self._matches_path(f"{path}\0" if path.endswith("/") else path):
             return True
         if self._dotted_module:
-            return self._dotted_module in f".{_module_of(path)}." and (path.endswith("/") or is_code(path))
+            return self._dotted_module in f".{_dotted_module_name(path)}." and (path.endswith("/") or is_code(path))
         return self._module_regex is not None and self._matched_module_path(path) is not None
 
     @cached_property
@@ -63,7 +63,7 @@ class CodePattern:
     def _matched_module_path(self, path: str) -> str | None:
         if self._module_regex is None or self.text.partition(".")[0] not in path:
             return None
-        match = self._module_regex.search(_module_of(path))
+        match = self._module_regex.search(_dotted_module_name(path))
         if not match or not (path.endswith("/") or is_code(path)):
             return None
         root, is_python = path[: match.start()], path.endswith((".py", ".pyi", "/"))
@@ -75,7 +75,7 @@ class CodePattern:
             is_root = not root or bool(_SOURCE_ROOT.fullmatch(root))
         return path[: match.end()] if is_root else None
 
-    def package_of(self, path: str) -> str:
+    def wildcard_folder_in(self, path: str) -> str:
         """Return the folder that the pattern's wildcard stands for in a path that it matches, if there is one."""
         if "*" in self.text and (module := self._matched_module_path(path)) is not None:
             return module if path.startswith(f"{module}/") else ""
@@ -131,7 +131,7 @@ class CodePattern:
         return name_parts(name) if could_be_external else ()
 
 
-def _module_of(path: str) -> str:
+def _dotted_module_name(path: str) -> str:
     return path[:-1].replace("/", ".") if path.endswith("/") else module_name(path)
 
 

@@ -53,7 +53,7 @@ PHASE_WEIGHTS: Final = {
 }
 
 
-def stored_phase(state: StateView) -> str | None:
+def worktree_phase(state: StateView) -> str | None:
     return next((row.phase for row in state.all(WorktreePhase, worktree=state.checkout.phase_key)), None)
 
 
@@ -68,7 +68,7 @@ def phase_reply(store: StateStore, name: str | None, agent: str) -> Reply:
             else:
                 state.put(convert(row | {"saved_at": now()}, WorktreePhase))
     with store.reading() as view:
-        phase = stored_phase(view)
+        phase = worktree_phase(view)
     return make_reply(phase_remark(phase) if phase else "No phase is set in this worktree.", {"phase": phase})
 
 

@@ -10,12 +10,12 @@ _GENERIC_WORDS = """
     decision every fix function get handle implement instead introduce keep make method move need never new over prefer
     project record replace run set strategy support switch system update use via way without work
 """
-_GENERIC_STEMS = frozenset(map(stem, _GENERIC_WORDS.split()))
+_GENERIC_TERMS = frozenset(map(stem, _GENERIC_WORDS.split()))
 
 
 class TopicWords:
     def __init__(self, text: str) -> None:
-        self.term_sequence = [(term, roots) for term, roots in terms_with_variants(text) if term not in _GENERIC_STEMS]
+        self.term_sequence = [(term, roots) for term, roots in terms_with_variants(text) if term not in _GENERIC_TERMS]
         self.terms = dict(self.term_sequence)
 
     @cached_property

@@ -8,9 +8,9 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 from pygments.util import ClassNotFound
 
-HighlightedLine = list[tuple[str, str]]  # Each pair is a token's kind, or "" if it is plain, and its text.
+SyntaxHighlightedLine = list[tuple[str, str]]  # Each pair is a token's kind, or "" if it is plain, and its text.
 
-_TOKEN_TYPES = {
+_PYGMENTS_TYPES = {
     "keyword": (Comment.Preproc, Keyword, Operator.Word),
     "comment": (Comment,),
     "string": (String,),
@@ -19,14 +19,14 @@ _TOKEN_TYPES = {
 }
 
 
-def highlight_lines(path: str, lines: Sequence[str]) -> list[HighlightedLine]:
+def highlight_lines(path: str, lines: Sequence[str]) -> list[SyntaxHighlightedLine]:
     """Split each line into tokens, whose texts always join up to exactly that line."""
     plain = [[("", line)] for line in lines]
     if (lexer := _lexer_for(path.rpartition("/")[2])) is None:
         return plain
-    result: list[HighlightedLine] = [[]]
+    result: list[SyntaxHighlightedLine] = [[]]
     for token, text in lexer.get_tokens("\n".join(lines) + "\n"):
-        kind = next((kind for kind, types in _TOKEN_TYPES.items() for t in types if is_token_subtype(token, t)), "")
+        kind = next((kind for kind, types in _PYGMENTS_TYPES.items() for t in types if is_token_subtype(token, t)), "")
         first, *others = text.split("\n")
         if result[-1] and result[-1][-1][0] == kind:
             first = result[-1].pop()[1] + first

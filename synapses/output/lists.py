@@ -9,7 +9,7 @@ from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 ListItem = tuple[str, Json]  # An item has a line of Markdown and a JSON form.
-NamedLists = Mapping[str, Sequence[ListItem]]
+ItemsBySection = Mapping[str, Sequence[ListItem]]
 Headings = Mapping[str, str]
 
 _MAX_WARNINGS = 10
@@ -39,7 +39,7 @@ def list_reply(
 
 
 def sectioned_reply(
-    head: str, items: NamedLists, headings: Headings, budget: int | None, data: Json, warnings: Iterable[str] = ()
+    head: str, items: ItemsBySection, headings: Headings, budget: int | None, data: Json, warnings: Iterable[str] = ()
 ) -> Reply:
     """Build a reply with several bulleted lists. Each list's name is its field in the JSON."""
     start = make_reply(head, data, warnings)
@@ -51,7 +51,7 @@ def sectioned_reply(
 
 
 def fit_lists(
-    items: NamedLists, headings: Headings, room: int | None, bullet: str = "- ", min_cost: int = 0
+    items: ItemsBySection, headings: Headings, room: int | None, bullet: str = "- ", min_cost: int = 0
 ) -> tuple[str, Json, int]:
     """Return the text, the lists as JSON and the number of items cut. The lists take turns to add an item."""
     kept: dict[str, list[Json]] = {name: [] for name in items}

@@ -9,7 +9,7 @@ from synapses_graph.text import in_quotes, one_line
 
 MAX_TEXT_CHARS = 20_000
 MAX_NAME_CHARS = 200
-_MAX_LIST_ITEMS = 100
+_MAX_NAMES_PER_ARGUMENT = 100
 _UNSTORABLE_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -31,6 +31,6 @@ def validate_text(argument: str, text: str, limit: int = MAX_TEXT_CHARS) -> str:
 
 
 def validate_names(argument: str, names: Sequence[str]) -> tuple[str, ...]:
-    if len(names) > _MAX_LIST_ITEMS:
-        raise SynapsesError(f"`{argument}` has {len(names):,} items, and the limit is {_MAX_LIST_ITEMS}")
+    if len(names) > _MAX_NAMES_PER_ARGUMENT:
+        raise SynapsesError(f"`{argument}` has {len(names):,} items, and the limit is {_MAX_NAMES_PER_ARGUMENT}")
     return tuple(dict.fromkeys(validate_text(argument, name, 1000) for name in names))

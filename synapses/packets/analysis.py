@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from synapses.config.settings import Settings
-from synapses.knowledge.adrs.drafts import describe_draft, draft_json
+from synapses.knowledge.adrs.drafts import adr_draft_json, describe_draft
 from synapses.knowledge.adrs.suggestions import AdrSuggestions
 from synapses.output.lists import ListItem, append_to_packet, fit_lists
 from synapses.output.user_text import quotation
@@ -20,7 +20,7 @@ from synapses_graph.index.graph import Graph
 
 _BUDGET_SHARE, _MAX_ANALYSIS_BYTES, _MIN_ANALYSIS_BYTES = 0.3, 2_400, 400
 _RESERVED_REMARK_BYTES = 160
-_HEADINGS = {
+_ANALYSIS_SECTION_TITLES = {
     "analysis": "Analysis (by the model)",
     "risks": "Risks (by the model)",
     "phase_advice": "Phase advice (by the model)",
@@ -37,7 +37,7 @@ class PacketAnalyzer:
         self._saves_drafts = saves_drafts
         self._remarks: list[str] = []
 
-    def render_packet(
+    def render_analysed(
         self, graph: Graph, draft: PacketDraft, task: str, phase: str | None, reserved: int, time_share: float
     ) -> Reply:
         """Render the packet before asking the model, so that every entity that a finding cites is in it."""
@@ -57,7 +57,7 @@ class PacketAnalyzer:
             self._remarks.append(f"{count_noun(dropped, 'finding')} dropped, as repeated or citing what is not here.")
         items = {kind: [_finding_item(f, names) for f in group] for kind, group in findings if kind != "suggested_adrs"}
         items["suggested_adrs"] = list(self._suggested_adr_items(graph, findings.suggested_adrs))
-        text, lists, cut = fit_lists(items, _HEADINGS, room - _RESERVED_REMARK_BYTES)
+        text, lists, cut = fit_lists(items, _ANALYSIS_SECTION_TITLES, room - _RESERVED_REMARK_BYTES)
         return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 
     def _suggested_adr_items(self, graph: Graph, suggestions: list[SuggestedAdr]) -> Iterator[ListItem]:
@@ -70,7 +70,7 @@ class PacketAnalyzer:
                 self._remarks.append("A suggested ADR is left out, as it could not be kept for accepting.")
             else:
                 if draft:
-                    yield describe_draft(draft), draft_json(draft) | {"entities": item.entities}
+                    yield describe_draft(draft), adr_draft_json(draft) | {"entities": item.entities}
 
 
 def _finding_item(finding: AnalysisFinding, names: dict[str, str]) -> ListItem:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _MAX_TARGETS, _MAX_CLAIMS, _MAX_TASKS = 6, 4, 6
 _BUDGET_SHARE, _BYTES_PER_ITEM, _RESERVED_REMARK_BYTES = 0.25, 330, 100
-_MAX_REASON_CHARS = 200
+_MAX_MODEL_REASON_CHARS = 200
 _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "order": "Coordination: the waiting tasks"}
 
 
@@ -92,7 +92,7 @@ class TeamAdvisor:
         labels = dict.fromkeys(proposal.now if proposal.decision == "split" else ())
         if proposal.id not in claims or not labels.keys() <= wanted.keys():
             return False
-        why = one_line(proposal.why, _MAX_REASON_CHARS)
+        why = one_line(proposal.why, _MAX_MODEL_REASON_CHARS)
         targets = [wanted[label] for label in labels]
         ruling = ConflictRuling(claims[proposal.id], proposal.decision, why, targets, "model")
         if is_allowed := self._dispute.allows(ruling):
@@ -104,7 +104,7 @@ class TeamAdvisor:
         if any(step.id not in tasks for step in steps):
             return False
         proposed: dict[TeamTask, str] = {}
-        by_model = [(tasks[step.id], one_line(step.why, _MAX_REASON_CHARS)) for step in steps]
+        by_model = [(tasks[step.id], one_line(step.why, _MAX_MODEL_REASON_CHARS)) for step in steps]
         for task, why in [*by_model, *self._task_order.items()]:
             proposed.setdefault(task, why)
         self._is_model_order = respects_dependencies(self._board, list(proposed))

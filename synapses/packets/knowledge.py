@@ -15,10 +15,10 @@ from synapses.config.settings import Settings
 from synapses.knowledge.adrs.log import AdrLog
 from synapses.knowledge.adrs.matching import match_adrs
 from synapses.knowledge.episodes.matching import match_episodes
-from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
-from synapses.knowledge.phases import PHASE_WEIGHTS, phase_remark, stored_phase
+from synapses.knowledge.packet_subjects import PacketSubjects, WeightedNote
+from synapses.knowledge.phases import PHASE_WEIGHTS, phase_remark, worktree_phase
 from synapses.knowledge.rules.baseline import BASELINE_FILE
-from synapses.knowledge.rules.matching import match_rules, match_violations
+from synapses.knowledge.rules.matching import match_packet_violations, match_rules
 from synapses.state.records import AdrDraft, Episode
 from synapses.state.store import StateStore
 from synapses.team import agents
@@ -54,7 +54,7 @@ class PacketKnowledge:
             self._adr_log = AdrLog(root, settings.adr.folder)
         stored = "claims, episodes and the stored phase"
         with self._skip_on_error(stored), StateStore(root, settings.state).reading() as state:
-            self.phase = stored_phase(state) if phase is None else self.phase
+            self.phase = worktree_phase(state) if phase is None else self.phase
             self.board = TeamBoard.read(state, "open" if with_tasks else "none")
             self._episodes = state.all(Episode)
             if PHASE_WEIGHTS[self.phase].inactive_adr:
@@ -77,10 +77,10 @@ class PacketKnowledge:
         weights = PHASE_WEIGHTS[self.phase]
         if is_review:
             weights = replace(weights, violation=PHASE_WEIGHTS["review"].violation)
-        subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[SubjectMatch]()
+        subjects, matches = PacketSubjects(graph, self._root, draft, task, weights), list[WeightedNote]()
         with self._skip_on_error("rules"):
             matches += match_rules(subjects, self._rules)
-            matches += match_violations(subjects, self._rules) if weights.violation else ()
+            matches += match_packet_violations(subjects, self._rules) if weights.violation else ()
         with self._skip_on_error("ADRs"):
             matches += match_adrs(subjects, self._adr_log, self._adr_drafts) if self._adr_log else ()
         matches += match_episodes(subjects, self._episodes)
@@ -94,11 +94,11 @@ class PacketKnowledge:
         return draft
 
 
-def _interleave_sections(matches: list[SubjectMatch]) -> list[SubjectMatch]:
+def _interleave_sections(matches: list[WeightedNote]) -> list[WeightedNote]:
     """Order the matches so that each further one in a section counts for less, and no section crowds out another."""
     seen = Counter[str]()
 
-    def discounted_rank(match: SubjectMatch) -> float:
+    def discounted_rank(match: WeightedNote) -> float:
         seen[match.note.section] += 1
         return seen[match.note.section] / match.weight
 

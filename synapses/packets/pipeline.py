@@ -55,7 +55,7 @@ class PacketPipeline:
     started_at: float  # The deadline is counted from this time on the monotonic clock.
     is_evaluation: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
     was_unavailable: bool = False
-    _kept_graph_order: bool = False
+    _reranker_kept_order: bool = False
 
     def packet(self, graph: Graph) -> Reply:
         request = self.request
@@ -64,16 +64,16 @@ class PacketPipeline:
             draft = self._try_tier(1, lambda: self._rerank(graph, draft)) or draft
         is_review = request.intent.name == "review" or self.tier.served > 1
         self.knowledge.attach(graph, draft, request.task.text if request.task else "", is_review=is_review)
-        coordinator = self._make_coordinator(graph, draft)
-        reserved = coordinator.reserved_bytes if coordinator else 0
+        advisor = self._make_team_advisor(graph, draft)
+        reserved = advisor.reserved_bytes if advisor else 0
         analysed = self._try_tier(2, lambda: self._analyse(graph, draft, reserved)) if self.tier.served > 1 else None
         packet = analysed or render(graph, draft, request.budget, reserved)
-        if coordinator and self.tier.served > 2:
-            self._try_tier(3, lambda: coordinator.consult_model(self._task_text, self._models, self._time_share(3)))
-        packet = coordinator.append_advice(packet) if coordinator else packet
+        if advisor and self.tier.served > 2:
+            self._try_tier(3, lambda: advisor.consult_model(self._task_text, self._models, self._time_share(3)))
+        packet = advisor.append_advice(packet) if advisor else packet
         models = list(dict.fromkeys(self._models.used)) if self.tier.served else []
         packet = Reply(packet.markdown, packet.data | {"phase": self.knowledge.phase})
-        ending = ", with the graph's order kept" if self._kept_graph_order else ""
+        ending = ", with the graph's order kept" if self._reranker_kept_order else ""
         return with_tier_line(packet, request.budget, self.tier, models, ending)
 
     @property
@@ -90,8 +90,8 @@ class PacketPipeline:
     def _time_share(self, tier: int) -> float:
         return _TIME_SHARES[self.tier.served][tier - 1]
 
-    def _make_coordinator(self, graph: Graph, draft: PacketDraft) -> "TeamAdvisor | None":
-        """Return a coordinator if Tier 3 was requested, so that the policy answers even when no model can."""
+    def _make_team_advisor(self, graph: Graph, draft: PacketDraft) -> "TeamAdvisor | None":
+        """Return an advisor if Tier 3 was requested, so that the policy answers even when no model can."""
         if self.tier.requested < 3:
             return None
         if (board := self.knowledge.board) is None:
@@ -117,11 +117,12 @@ class PacketPipeline:
         from synapses_brain.tiers.reranking import rerank
 
         chosen = rerank(graph, draft, self._task_text, self._models, self._time_share(1))
-        self._kept_graph_order = not chosen
+        self._reranker_kept_order = not chosen
         return assemble(graph, replace(self.request, chosen_hits=chosen)) if chosen else draft
 
     def _analyse(self, graph: Graph, draft: PacketDraft, reserved: int) -> Reply:
         from synapses.packets.analysis import PacketAnalyzer
 
         analyst = PacketAnalyzer(self.request, self.settings, self._models, saves_drafts=not self.is_evaluation)
-        return analyst.render_packet(graph, draft, self._task_text, self.knowledge.phase, reserved, self._time_share(2))
+        phase = self.knowledge.phase
+        return analyst.render_analysed(graph, draft, self._task_text, phase, reserved, self._time_share(2))

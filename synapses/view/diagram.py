@@ -6,13 +6,14 @@ networkx has no layered layout, and a force-directed one turns a real project in
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from unicodedata import east_asian_width
 
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 BoxPair = tuple[int, int]  # An arrow is given by the indexes of its source box and target box.
-Neighbours = Mapping[int, list[int]]
+BoxLinks = Mapping[int, list[int]]
 
 WIDTH_PX, BOX_HEIGHT_PX = 880, 44
 _MIN_GAP_PX, _ROW_PITCH_PX, _MARGIN_PX = 20, 74, 20
@@ -61,9 +62,7 @@ def order_boxes(count: int, weights: Mapping[BoxPair, int]) -> list[int]:
         for box in before:
             current = order.index(box)
             order.remove(box)
-            costs = [0]
-            for other in order:
-                costs.append(costs[-1] + weights.get((box, other), 0) - weights.get((other, box), 0))
+            costs = [0, *accumulate(weights.get((box, other), 0) - weights.get((other, box), 0) for other in order)]
             order.insert(min(range(count), key=lambda place: (costs[place], abs(place - current))), box)
         if order == before:
             break
@@ -78,7 +77,7 @@ def place_boxes(widths: Sequence[int], order: Sequence[int], arrows: Iterable[Bo
         if rank[source] < rank[target]:
             above[target].append(source)
             below[source].append(target)
-    rows = _assign_rows(widths, order, above, below)
+    rows = _boxes_by_row(widths, order, above, below)
     centres = {box: centre for row in rows for box, centre in _box_centres(row, widths).items()}
     for sweep in range(_REORDER_PASSES):
         for row in rows[:: -1 if sweep % 2 else 1]:
@@ -90,7 +89,7 @@ def place_boxes(widths: Sequence[int], order: Sequence[int], arrows: Iterable[Bo
     return positions, max(tops.values(), default=0) + BOX_HEIGHT_PX + _MARGIN_PX
 
 
-def _assign_rows(widths: Sequence[int], order: Sequence[int], above: Neighbours, below: Neighbours) -> list[list[int]]:
+def _boxes_by_row(widths: Sequence[int], order: Sequence[int], above: BoxLinks, below: BoxLinks) -> list[list[int]]:
     """Put each box in the first row that has room and is below all boxes that point at it. Isolated boxes go last."""
     rows: list[list[int]] = []
     row_of: dict[int, int] = {}

@@ -10,7 +10,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 
 _MAX_BOXES = 150
-_MAX_CONTEXT_LINES = 120
+_MAX_UNSENT_SOURCE_LINES = 120
 _MAX_LINE_CHARS = 400
 
 
@@ -39,10 +39,10 @@ def _entity_box(graph: Graph, entity: Json) -> Json:
     fields = {key: entity[key] for key in ("id", "kind", "path", "start_line", "end_line", "why", "section")}
     fields |= {"group": section_title(entity["section"]), "has_source": "source" in entity}
     caption = owner.rstrip(".") or "/".join(entity["path"].split("/")[-2:])
-    return make_box(entity["name"], caption, **fields, lines=_source_lines(graph, entity))
+    return make_box(entity["name"], caption, **fields, lines=_highlighted_entity_lines(graph, entity))
 
 
-def _source_lines(graph: Graph, entity: Json) -> list[Json]:
+def _highlighted_entity_lines(graph: Graph, entity: Json) -> list[Json]:
     """Return the entity's source lines, and flag those that the packet sends to the agent."""
     if (file := graph.file(entity["path"])) is None:
         return []
@@ -50,7 +50,7 @@ def _source_lines(graph: Graph, entity: Json) -> list[Json]:
     prefixes = (line.partition("\t")[0] for line in entity.get("source", "").split("\n"))
     marked = {line["line"] for line in entity.get("lines", ())}
     sent = {int(prefix) for prefix in prefixes if prefix.isdigit()} | marked
-    context_end = min(first + _MAX_CONTEXT_LINES, entity["end_line"])
+    context_end = min(first + _MAX_UNSENT_SOURCE_LINES, entity["end_line"])
     lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([context_end, *sent])]))
     return [
         {"number": number, "pieces": pieces, "is_sent": number in sent, "is_marked": number in marked}

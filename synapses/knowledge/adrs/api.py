@@ -37,13 +37,13 @@ class Adrs:
     def list(self, *, status: str | None = None, budget: int | None = None) -> Reply:
         """List the ADRs, then the waiting drafts. If `status` is given, list only those that have it."""
         log = self._read_log()
-        items = [(f"- {log.describe(record)}", log.to_json(record)) for record in log.records]
-        warnings = log.warnings() + [text for record in log.records for text in self._link_warnings(record)]
+        items = [(f"- {log.describe_adr(record)}", log.to_json(record)) for record in log.records]
+        warnings = log.warnings() + [text for record in log.records for text in self._dead_link_warnings(record)]
         try:
             waiting = sorted(self._services.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:
             waiting, warnings = [], [f"the drafts are left out: {error}", *warnings]
-        items += [(f"- {drafts.describe_draft(draft)}", drafts.draft_json(draft)) for draft in waiting]
+        items += [(f"- {drafts.describe_draft(draft)}", drafts.adr_draft_json(draft)) for draft in waiting]
         items = [item for item in items if not status or str(item[1]["status"]).lower() == status.lower()]
         head = f"{count_noun(len(items), 'ADR')}. New ones go in {one_line(log.main_folder)}."
         return list_reply(head, "adrs", items, budget, {"folder": log.main_folder}, warnings)
@@ -71,7 +71,7 @@ class Adrs:
             wants_draft = fields.status.lower() == DRAFT if fields.status else is_open
             if wants_draft and (draft or not adr_to_update(log, fields)):
                 agent = validate_text("agent", agent, MAX_NAME_CHARS)
-                return _draft_reply(drafts.save_draft(store, fields, agent, draft))
+                return _adr_draft_saved_reply(drafts.save_draft(store, fields, agent, draft))
             if draft and is_open:
                 return self._accept_draft(store, log, draft, fields, agent)
             return self._write_adr(log, fields)
@@ -106,14 +106,14 @@ class Adrs:
             if draft is None:
                 path = self._read_log().find_one(id).path
                 raise SynapsesError(f"{path} is a record and not a draft: give it the status `rejected` instead")
-            draft = _close_draft(store, draft, "dismissed", agent)
-        return make_reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.draft_json(draft))
+            draft = _close_adr_draft(store, draft, "dismissed", agent)
+        return make_reply(f"Dismissed {drafts.describe_draft(draft)}", drafts.adr_draft_json(draft))
 
     def _find_draft(self, store: StateStore, fields: AdrFields) -> AdrDraft | None:
         """Return the stored draft that the fields name, or else the model's cached suggestion."""
         name = fields.id or fields.title or ""
         draft = drafts.find_draft(store.all(AdrDraft), fields) or find_cached_suggestion(self._root, name)
-        if draft is None and name.startswith(drafts.ID_PREFIX) and not self._read_log().matches(name):
+        if draft is None and name.startswith(drafts.DRAFT_ID_PREFIX) and not self._read_log().matches(name):
             raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
         return draft
 
@@ -121,7 +121,7 @@ class Adrs:
         """Return the draft that an upsert refers to. A title alone never picks a suggestion, which may be unseen."""
         if log.matches(fields.id or fields.title or ""):
             return None
-        if (fields.id or "").startswith(drafts.ID_PREFIX):
+        if (fields.id or "").startswith(drafts.DRAFT_ID_PREFIX):
             return self._find_draft(store, fields)
         with suppress(SynapsesError):  # A record can be written without the database.
             return drafts.find_draft(store.all(AdrDraft), fields)
@@ -129,10 +129,10 @@ class Adrs:
 
     def _accept_draft(self, store: StateStore, log: AdrLog, draft: AdrDraft, fields: AdrFields, agent: str) -> Reply:
         """Write the ADR file before closing the draft, so that an error in between loses nothing."""
-        _require_waiting(draft)
-        changed = drafts.as_fields(drafts.with_changes(draft, fields), fields.status)
+        _require_waiting_adr_draft(draft)
+        changed = drafts.to_adr_fields(drafts.with_adr_fields(draft, fields), fields.status)
         answer = self._write_adr(log, self._validate(changed, changed.linked_files, changed.supersedes))
-        _close_draft(store, draft, "accepted", agent)
+        _close_adr_draft(store, draft, "accepted", agent)
         return answer
 
     def _write_adr(self, log: AdrLog, fields: AdrFields) -> Reply:
@@ -141,16 +141,16 @@ class Adrs:
         record = log.find_one(outcome.path)
         replaced = {field: mask_secrets(record.path, old) for field, old in outcome.replaced_text.items()}
         verb = "Created" if outcome.is_new else "Updated" if outcome.changed_paths else "Unchanged:"
-        text = f"{verb} {log.describe(record)}"
+        text = f"{verb} {log.describe_adr(record)}"
         text += "".join(f"\nAlso updated {path}." for path in outcome.changed_paths if path != record.path)
         text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in replaced.items())
         data = log.to_json(record) | {"created": outcome.is_new, "changed": outcome.changed_paths, "replaced": replaced}
-        return make_reply(text, data, [*log.warnings(), *self._link_warnings(record)])
+        return make_reply(text, data, [*log.warnings(), *self._dead_link_warnings(record)])
 
     def _read_log(self, *, to_edit: bool = False) -> AdrLog:
         return AdrLog(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
-    def _link_warnings(self, record: AdrRecord) -> Sequence[str]:
+    def _dead_link_warnings(self, record: AdrRecord) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
         missing = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
         return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in missing]
@@ -181,21 +181,23 @@ class Adrs:
         return (relative_path(self._root, path) or "**") + separator + name
 
 
-def _draft_reply(draft: AdrDraft) -> Reply:
+def _adr_draft_saved_reply(draft: AdrDraft) -> Reply:
     text = f"Saved {drafts.describe_draft(draft)}\nIt becomes a file when it is accepted."
     if draft.state != "waiting":
         text = f"Not saved, as it was {draft.state} before: {drafts.describe_draft(draft)}"
-    return make_reply(text, drafts.draft_json(draft) | {"saved": draft.state == "waiting"})
+    return make_reply(text, drafts.adr_draft_json(draft) | {"saved": draft.state == "waiting"})
 
 
-def _require_waiting(draft: AdrDraft) -> None:
+def _require_waiting_adr_draft(draft: AdrDraft) -> None:
     if draft.state != "waiting":
         raise SynapsesError(f"{draft.id} was {draft.state} already; `upsert_adr` with a title writes a record anyway")
 
 
-def _close_draft(store: StateStore, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str) -> AdrDraft:
+def _close_adr_draft(
+    store: StateStore, draft: AdrDraft, outcome: Literal["accepted", "dismissed"], agent: str
+) -> AdrDraft:
     if draft.state != outcome:
-        _require_waiting(draft)
+        _require_waiting_adr_draft(draft)
         draft = replace(draft, state=outcome, agent=validate_text("agent", agent, MAX_NAME_CHARS), saved_at=now())
         with store.writing() as state:
             state.put(draft)

@@ -15,15 +15,15 @@ from synapses.state.store import StateStore
 from synapses_graph.index.fulltext.words import stem
 from synapses_graph.model import Json
 
-ID_PREFIX = "draft-"
+DRAFT_ID_PREFIX = "draft-"
 _CONTENT_FIELDS = ("title", "context", "decision", "consequences", "linked_files", "supersedes")
-_STOP_WORDS = frozenset({"a", "an", "the", "we", "our", "should", "will"})
+_TITLE_STOP_WORDS = frozenset({"a", "an", "the", "we", "our", "should", "will"})
 
 
 def draft_id(title: str) -> str:
     """Derive an id that ignores the title's case, punctuation and inflection, to recognise a dismissed draft."""
-    words = [stem(word) for word in re.findall(r"[\w+#]+", normalize_title(title)) if word not in _STOP_WORDS]
-    return ID_PREFIX + hashlib.sha256((" ".join(words) or title).encode()).hexdigest()[:8]
+    words = [stem(word) for word in re.findall(r"[\w+#]+", normalize_title(title)) if word not in _TITLE_STOP_WORDS]
+    return DRAFT_ID_PREFIX + hashlib.sha256((" ".join(words) or title).encode()).hexdigest()[:8]
 
 
 def find_draft(drafts: Iterable[AdrDraft], fields: AdrFields) -> AdrDraft | None:
@@ -31,7 +31,7 @@ def find_draft(drafts: Iterable[AdrDraft], fields: AdrFields) -> AdrDraft | None
     return next((d for d in drafts if name == d.id or draft_id(name) in (d.id, draft_id(d.title))), None)
 
 
-def with_changes(draft: AdrDraft, fields: AdrFields) -> AdrDraft:
+def with_adr_fields(draft: AdrDraft, fields: AdrFields) -> AdrDraft:
     return replace(draft, **{name: value for name in _CONTENT_FIELDS if (value := getattr(fields, name)) is not None})
 
 
@@ -41,12 +41,12 @@ def save_draft(store: StateStore, fields: AdrFields, agent: str, initial: AdrDra
         title = fields.title or ""
         draft = find_draft(state.all(AdrDraft), fields) or initial or AdrDraft(draft_id(title), title)
         if draft.state == "waiting":
-            draft = replace(with_changes(draft, fields), agent=agent, saved_at=now())
+            draft = replace(with_adr_fields(draft, fields), agent=agent, saved_at=now())
             state.put(draft)
     return draft
 
 
-def as_fields(draft: AdrDraft, status: str | None) -> AdrFields:
+def to_adr_fields(draft: AdrDraft, status: str | None) -> AdrFields:
     return AdrFields(status=status, **{name: getattr(draft, name) or None for name in _CONTENT_FIELDS})
 
 
@@ -55,7 +55,7 @@ def describe_draft(draft: AdrDraft, why: str = "") -> str:
     return head + quotation(draft.title, 200) + quotation(draft.decision, 400)
 
 
-def draft_json(draft: AdrDraft) -> Json:
+def adr_draft_json(draft: AdrDraft) -> Json:
     data = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(draft).items()}
     state = data.pop("state")
     return data | {"status": DRAFT if state == "waiting" else state, "path": None}

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from synapses.knowledge.adrs.markdown import MarkdownDocument, escape_section_body
-from synapses.knowledge.adrs.record import LINKED_FILES_HEADINGS, LINKS_HEADINGS, SECTION_HEADINGS, AdrRecord
-from synapses.knowledge.adrs.relations import has_only_adr_names
-from synapses.knowledge.adrs.statements import replace_statement
+from synapses.knowledge.adrs.record import ADR_HEADINGS, LINKED_FILES_HEADINGS, LINKS_HEADINGS, AdrRecord
+from synapses.knowledge.adrs.relations import is_only_supersedes_clause
+from synapses.knowledge.adrs.statements import replace_adr_statement
 from synapses.knowledge.adrs.status import SUPERSEDED, normalize_status, with_status
 from synapses.knowledge.adrs.style import detect_style
 
@@ -53,7 +53,7 @@ class AdrEditor:
 
     def set_section(self, field: str, text: str) -> None:
         """Replace a section's text. A section that already contains the text is left alone, with any additions."""
-        lines, heading = escape_section_body(text) if text else [], self._document.find_heading(SECTION_HEADINGS[field])
+        lines, heading = escape_section_body(text) if text else [], self._document.find_heading(ADR_HEADINGS[field])
         labelled = None if heading else self.record.find_labelled_section(field)
         if not labelled and (heading is None or heading == self.record.title_heading):
             if lines:
@@ -98,11 +98,11 @@ class AdrEditor:
         others = {statement for _, name, statement in self.record.relations if name not in names}
         dropped = {statement for *_, statement in self.record.relations if statement and statement not in others}
         for statement in sorted(dropped, reverse=True):
-            if not has_only_adr_names(statement.text):
+            if not is_only_supersedes_clause(statement.text):
                 struck = _BULLET_AND_TEXT.sub(r"\1~~\2~~", statement.text)
-                self._update(replace_statement(self._document, statement, struck))
+                self._update(replace_adr_statement(self._document, statement, struck))
             elif statement.is_cell:
-                self._update(replace_statement(self._document, statement, ""))
+                self._update(replace_adr_statement(self._document, statement, ""))
             else:
                 self._drop_lines([fragment.line for fragment in statement.fragments])
 
@@ -149,14 +149,14 @@ class AdrEditor:
 
     @property
     def _heading_level(self) -> int:
-        known = self._document.find_heading([*SECTION_HEADINGS["context"], *SECTION_HEADINGS["decision"], "status"])
+        known = self._document.find_heading([*ADR_HEADINGS["context"], *ADR_HEADINGS["decision"], "status"])
         return known.level if known and known != self.record.title_heading else 2
 
     def _new_section_line(self, field: str) -> int | None:
         """Return the line for a new section: after the section that precedes it, or else before the next one."""
-        fields = list(SECTION_HEADINGS)
+        fields = list(ADR_HEADINGS)
         for other in fields[: fields.index(field)][::-1]:
-            if heading := self._document.find_heading(SECTION_HEADINGS[other]):
+            if heading := self._document.find_heading(ADR_HEADINGS[other]):
                 return self._document.lines_under(heading, self._heading_level).stop
-        later = (self._document.find_heading(SECTION_HEADINGS[other]) for other in fields[fields.index(field) + 1 :])
+        later = (self._document.find_heading(ADR_HEADINGS[other]) for other in fields[fields.index(field) + 1 :])
         return next((heading.start for heading in later if heading), None)

@@ -11,13 +11,13 @@ from synapses.knowledge.adrs.markdown import parse_yaml
 from synapses.knowledge.adrs.record import AdrRecord
 from synapses_graph.errors import SynapsesError, quoted
 
-DEFAULT_FOLDER = "docs/adr"
+DEFAULT_ADR_DIR = "docs/adr"
 ADR_TOOLS_FILE, LOG4BRAINS_FILE = ".adr-dir", ".log4brains.yml"
-_FOLDER_NAMES = ("adr", "adrs", "decisions", "architecture-decisions", "architecture/decisions", "architecture/adr")
-_CONVENTIONAL_FOLDERS = tuple(parent + name for name in _FOLDER_NAMES for parent in ("docs/", "doc/", ""))
-_MAX_DEPTH = 3
-_MAX_FILES = 5_000
-_SKIPPED_FOLDERS = ("templates", "node_modules")
+_ADR_FOLDER_NAMES = ("adr", "adrs", "decisions", "architecture-decisions", "architecture/decisions", "architecture/adr")
+_CONVENTIONAL_ADR_FOLDERS = tuple(parent + name for name in _ADR_FOLDER_NAMES for parent in ("docs/", "doc/", ""))
+_MAX_ADR_FOLDER_DEPTH = 3
+_MAX_ADR_FILES = 5_000
+_NON_ADR_FOLDERS = ("templates", "node_modules")
 _NON_ADR_FILE_NAME = re.compile(
     r"(?i)_?(?:readme(?:[._].*)?|index|toc|summary|contributing)|[^0-9]*template[^0-9]*"
     r"|(?:[a-z]{2,4}[-_]?)?(?:0+[-_ ].*template.*|\d+[-_ ](?:m?adr[-_ ]|decision[-_ ])?template)"
@@ -25,7 +25,7 @@ _NON_ADR_FILE_NAME = re.compile(
 
 
 @lru_cache(maxsize=2_000)  # A server reads the same ADRs on every call.
-def _parse_record(folder: str, path: str, text: str, to_edit: bool) -> AdrRecord:
+def _parse_adr(folder: str, path: str, text: str, to_edit: bool) -> AdrRecord:
     from synapses_graph.sources.redaction import mask_secrets
 
     return AdrRecord(folder, path, text if to_edit else mask_secrets(path, text))
@@ -61,7 +61,7 @@ def _validate_folder(root: Path, source: str, folder: str) -> str:
 def find_conventional_folders(root: Path) -> list[str]:
     """Return the conventional ADR folders that exist, spelt as they are on disk."""
     subfolders, existing = cache(_subfolders_by_lowercase_name), []
-    for path in _CONVENTIONAL_FOLDERS:
+    for path in _CONVENTIONAL_ADR_FOLDERS:
         folder = root
         for name in path.split("/"):
             if name not in subfolders(folder):
@@ -80,17 +80,17 @@ def _subfolders_by_lowercase_name(folder: Path) -> dict[str, str]:
     return {name.lower(): name for name in names}
 
 
-def read_folder(root: Path, folder: str, problems: list[str], *, to_edit: bool) -> Iterator[AdrRecord | str]:
+def read_adrs(root: Path, folder: str, problems: list[str], *, to_edit: bool) -> Iterator[AdrRecord | str]:
     """Yield each ADR, and the path of each template. Secrets are masked unless the ADRs are read to be edited."""
     for count, path in enumerate(_markdown_files(root, folder)):
         stem = path.rpartition("/")[2].rpartition(".")[0]
-        if count == _MAX_FILES:
-            raise SynapsesError(f"{quoted(folder)} has over {_MAX_FILES:,} Markdown files: is it the ADR folder?")
+        if count == _MAX_ADR_FILES:
+            raise SynapsesError(f"{quoted(folder)} has over {_MAX_ADR_FILES:,} Markdown files: is it the ADR folder?")
         if not path.isprintable():
             problems.append(f"{path!a} is left out, as its name has control characters or is not valid UTF-8")
         elif is_adr_file_name(stem):
             try:
-                record = _parse_record(folder, path, TextFile(root, path).text, to_edit)
+                record = _parse_adr(folder, path, TextFile(root, path).text, to_edit)
             except SynapsesError as error:
                 problems.append(str(error))
             else:
@@ -103,8 +103,8 @@ def read_folder(root: Path, folder: str, problems: list[str], *, to_edit: bool) 
 def _markdown_files(root: Path, folder: str) -> Iterator[str]:
     for current, folders, files in os.walk(root / folder):
         depth = len(Path(current).relative_to(root / folder).parts)
-        searched = (name for name in folders if not name.startswith(".") and name.lower() not in _SKIPPED_FOLDERS)
-        folders[:] = sorted(searched) if depth < _MAX_DEPTH else []
+        searched = (name for name in folders if not name.startswith(".") and name.lower() not in _NON_ADR_FOLDERS)
+        folders[:] = sorted(searched) if depth < _MAX_ADR_FOLDER_DEPTH else []
         for name in sorted(files):
             if name.lower().endswith((".md", ".markdown", ".mdx")) and not name.startswith("."):
                 yield Path(current, name).relative_to(root).as_posix()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from synapses.knowledge.adrs.folders import DEFAULT_FOLDER, configured_folders, find_conventional_folders, read_folder
+from synapses.knowledge.adrs.folders import DEFAULT_ADR_DIR, configured_folders, find_conventional_folders, read_adrs
 from synapses.knowledge.adrs.record import AdrRecord, normalize_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
 from synapses.output.user_text import join_names, quotation
@@ -28,13 +28,13 @@ class AdrLog:
         self.problems: list[str] = []
         configured = configured_folders(root, folder_setting)
         folders = configured or find_conventional_folders(root)
-        contents = {folder: list(read_folder(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
+        contents = {folder: list(read_adrs(root, folder, self.problems, to_edit=to_edit)) for folder in folders}
         records = {folder: [x for x in items if isinstance(x, AdrRecord)] for folder, items in contents.items()}
         self.records = list({record.path: record for group in records.values() for record in group}.values())
         self.paths = frozenset(x if isinstance(x, str) else x.path for items in contents.values() for x in items)
         # A folder with a conventional name and no ADR in it may be a package of the code.
         usable = configured[:1] or [f for f in contents if contents[f] or f.lower().startswith("doc")]
-        self.main_folder = max(usable, key=lambda folder: len(records[folder]), default=DEFAULT_FOLDER)
+        self.main_folder = max(usable, key=lambda folder: len(records[folder]), default=DEFAULT_ADR_DIR)
 
     def matches(self, reference: str, origin: AdrRecord | None = None) -> list[AdrRecord]:
         """Return the ADRs with this id, path, number, slug or title. A relative link is resolved from `origin`."""
@@ -103,7 +103,7 @@ class AdrLog:
         duplicates = [(number, paths) for (_, number), paths in by_number.items() if len(paths) > 1]
         return self.problems + [f"duplicate ADR number {number}: {join_names(paths)}" for number, paths in duplicates]
 
-    def describe(self, record: AdrRecord, why: str = "", decision_chars: int = 0) -> str:
+    def describe_adr(self, record: AdrRecord, why: str = "", decision_chars: int = 0) -> str:
         """Return a line with the ADR's path and status, and below it quote its title and, if asked, its decision."""
         status = self.status(record)
         label = one_line(status or "no status", _MAX_STATUS_CHARS)

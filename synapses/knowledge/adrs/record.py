@@ -11,7 +11,7 @@ from synapses.knowledge.adrs.relations import AdrRelation, find_relations
 from synapses.knowledge.adrs.status import find_status, normalize_status
 from synapses.services import split_list
 
-SECTION_HEADINGS = {
+ADR_HEADINGS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),
     "decision": ("decision", "decision outcome", "decisions", "the decision"),
     "consequences": ("consequences",),
@@ -24,7 +24,7 @@ _NUMBERED_FILE_NAME = re.compile(r"((?:[A-Za-z]{2,4}[-_ ]?)??)(\d{1,6})([-_. ]+|
 _NUMBERED_TITLE = re.compile(r"(?i)(\[?(?:[a-z]?adr[-_ #]*)?)(\d{1,6})(\]?(?: *[.:)\u2013\u2014-])? +)(.+)")
 _BOLD_LABEL = re.compile(r"((?:[-*] )?(?:\*\*|__)([\w ]+?)(?::(?:\*\*|__)|(?:\*\*|__):?(?=:|$)):?) *")
 _LINKED_FILE_ITEM = re.compile(r"\s*[-*+] +(?:\[.*\]\((.+?)\)|`(.+?)`|(\S+(?:(?<=,) \S+)*))")
-_SECTION_NAMES = {"status"}.union(LINKS_HEADINGS, LINKED_FILES_HEADINGS, *SECTION_HEADINGS.values())
+_ADR_SECTION_NAMES = {"status"}.union(LINKS_HEADINGS, LINKED_FILES_HEADINGS, *ADR_HEADINGS.values())
 
 
 def normalize_title(title: str) -> str:
@@ -59,7 +59,7 @@ class AdrRecord:
         if headings and headings[0].level > 1 and self.document.yaml_key_lines("title"):
             return None
         is_highest = len(headings) > 1 and all(other.level > headings[0].level for other in headings[1:])
-        return headings[0] if headings and (is_highest or headings[0].normalized not in _SECTION_NAMES) else None
+        return headings[0] if headings and (is_highest or headings[0].normalized not in _ADR_SECTION_NAMES) else None
 
     @cached_property
     def title_number_match(self) -> re.Match[str] | None:
@@ -85,14 +85,14 @@ class AdrRecord:
         """Return the label and the lines of a section that starts with `**Decision:**` or the like, not a heading."""
         labels = {n: match for n, line in enumerate(self.document.prose) if (match := _BOLD_LABEL.match(line))}
         for number, label in labels.items():
-            if label[2].lower() in SECTION_HEADINGS[field]:
+            if label[2].lower() in ADR_HEADINGS[field]:
                 ends = [n for n in (*labels, *(heading.start for heading in self.document.headings)) if n > number]
                 return label[1], range(number, min(ends, default=len(self.document.lines)))
         return None
 
     def section_text(self, field: str) -> str:
         """Return a section's prose. Subsections are included only if its own text is empty or ends in a colon."""
-        heading, prose = self.document.find_heading(SECTION_HEADINGS[field]), self.document.prose
+        heading, prose = self.document.find_heading(ADR_HEADINGS[field]), self.document.prose
         if heading is None:
             label, span = self.find_labelled_section(field) or ("", range(0))
             return "\n".join(prose[span.start : span.stop]).removeprefix(label).strip()
@@ -124,6 +124,6 @@ class AdrRecord:
     def relations(self) -> list[AdrRelation]:
         if "super" not in self.document.text.lower():
             return []
-        headings = filter(None, map(self.document.find_heading, SECTION_HEADINGS.values()))
+        headings = filter(None, map(self.document.find_heading, ADR_HEADINGS.values()))
         reasoning = {n for h in headings if h != self.title_heading for n in self.document.lines_under(h)}
         return find_relations(self.document, self.status, reasoning)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from synapses.knowledge.adrs.markdown import MarkdownDocument
 from synapses.knowledge.adrs.statements import AdrStatement, parse_blocks
 from synapses.knowledge.adrs.status import AdrStatus
-from synapses.knowledge.adrs.tables import table_fields
+from synapses.knowledge.adrs.tables import adr_table_fields
 
 _SUPERSEDES_CLAUSE = re.compile(
     r"(?i)(?:^[\W_]*(?:status\W+|(?P<sentence>this \w+ (?:(?:has been|is|was) )?(?:now )?))?|[.,;(] *)"
@@ -17,11 +17,11 @@ _SUPERSEDES_CLAUSE = re.compile(
 _STRIKETHROUGH = re.compile(r"~~[^~]*~~")
 _MARKDOWN_LINK = re.compile(r"\[(?:\\.|[^]\\])*+\]\(<?([^)#>]+)[^)]*\)")
 _BETWEEN_LINKS = re.compile(r"(?i)(?:(?:[^.;!?]*(?:[,&/]|\band|\bas well as|<br ?/?>))?(?: by)?[ *_]*)")
-_BEFORE_FIRST_LINK = re.compile(r"(?i)(?:(?![.;!?] +[a-z]+ (?:also|is)\b|\b(?:see|not|but|which)\b).)*")
-_ONLY_IN_PART = re.compile(r"(?i)\W*(?:but )?(?:only )?(?:in part|partly|partially)\b")
+_TEXT_BEFORE_FIRST_LINK = re.compile(r"(?i)(?:(?![.;!?] +[a-z]+ (?:also|is)\b|\b(?:see|not|but|which)\b).)*")
+_PARTLY_SUPERSEDED_WORDING = re.compile(r"(?i)\W*(?:but )?(?:only )?(?:in part|partly|partially)\b")
 _BARE_SUPERSEDES_VERB = re.compile(r"(?i)[\W_]*(?:status\W+)?super[sc]ede(?:s|d by)[\W_]*")
 _BARE_ADR_ID = re.compile(r"(?i)(?:^|, *|\band +)[\[`]?((?:[a-z]{2,4}[-_#]?|adr[ #]+)\d[\w-]*|\d[\w-]*+(?! (?!and)\w))")
-_BOILERPLATE_WORDS = {"superseded", "superceded", "supersedes", "supercedes", "by", "and", "adr"}
+_SUPERSEDES_CLAUSE_WORDS = {"superseded", "superceded", "supersedes", "supercedes", "by", "and", "adr"}
 
 
 class AdrRelation(NamedTuple):
@@ -37,17 +37,17 @@ def parse_adr_names(clause: str) -> list[str]:
         return []  # Words such as "the retry section of ..." name no whole ADR.
     links, end = [], 0
     for link in _MARKDOWN_LINK.finditer(text):  # A later link, as after "see also", is about some other ADR.
-        if not (_BETWEEN_LINKS if end else _BEFORE_FIRST_LINK).fullmatch(text, end, link.start()):
+        if not (_BETWEEN_LINKS if end else _TEXT_BEFORE_FIRST_LINK).fullmatch(text, end, link.start()):
             break
         end = link.end()
         links.append(unquote(link[1].split(' "')[0]).strip())
-    if end and _ONLY_IN_PART.match(text, end):
+    if end and _PARTLY_SUPERSEDED_WORDING.match(text, end):
         return []
     return [link for link in links if "://" not in link or link.endswith(".md")] or _BARE_ADR_ID.findall(text)
 
 
-def has_only_adr_names(text: str) -> bool:
-    return set(re.findall(r"[^\W\d_]+", _MARKDOWN_LINK.sub("", text).lower())) <= _BOILERPLATE_WORDS
+def is_only_supersedes_clause(text: str) -> bool:
+    return set(re.findall(r"[^\W\d_]+", _MARKDOWN_LINK.sub("", text).lower())) <= _SUPERSEDES_CLAUSE_WORDS
 
 
 def find_relations(document: MarkdownDocument, status: AdrStatus | None, reasoning: set[int]) -> list[AdrRelation]:
@@ -57,7 +57,7 @@ def find_relations(document: MarkdownDocument, status: AdrStatus | None, reasoni
         for value in document.yaml_values(key):
             relations += _relations_in(f"{key}: {' '.join(value.split())}", None)
     status_start = status.statement.fragments[0][:2] if status and status.statement else (-1, -1)
-    for text, statement in _statements_with_context(document):
+    for text, statement in _labelled_adr_statements(document):
         starts = [fragment[:2] for fragment in statement.fragments]
         is_status = status_start in starts if statement.is_cell else any(line == status_start[0] for line, _ in starts)
         if statement.is_cell and text.startswith("status:") and not is_status:
@@ -66,12 +66,12 @@ def find_relations(document: MarkdownDocument, status: AdrStatus | None, reasoni
     return relations
 
 
-def _statements_with_context(document: MarkdownDocument) -> Iterator[tuple[str, AdrStatement]]:
+def _labelled_adr_statements(document: MarkdownDocument) -> Iterator[tuple[str, AdrStatement]]:
     """Yield each statement and its text, prefixed by its field's name in a table or by the verb above its list."""
     verb = ""
     for block in parse_blocks(document, range(len(document.lines))):
         if isinstance(block, list):
-            yield from ((f"{name}: {cell.text}", cell) for name, cell in table_fields(block))
+            yield from ((f"{name}: {cell.text}", cell) for name, cell in adr_table_fields(block))
             verb = ""
         elif verb and parse_adr_names(item := re.sub(r"^[-*+] +", "", block.text)):
             yield f"{verb} {item}", block

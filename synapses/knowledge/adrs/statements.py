@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from synapses.knowledge.adrs.markdown import MarkdownDocument
 
-_BLOCK_START = re.compile(r"(?:[-*+]|\d+[.)]|#+)\s|\||[-=_*]{3,}$")
+_MARKDOWN_BLOCK_START = re.compile(r"(?:[-*+]|\d+[.)]|#+)\s|\||[-=_*]{3,}$")
 _FIELD_LABEL = re.compile(r"(?:[-*+] +)?[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}:(?:[*_ ]|$)")
 _ONE_WORD = re.compile(r"[\W\d_]*[^\W\d_]+[\W\d_]*")
-_FINISHED_LINE_END = re.compile(r"(?:[.!?][*_~)]*|\\|<br ?/?>)$")
+_SENTENCE_END_OR_BREAK = re.compile(r"(?:[.!?][*_~)]*|\\|<br ?/?>)$")
 _UNFINISHED_LINE_END = re.compile(
     r"(?i)(?:\b(?:a|and|are|be|been|being|by|in|is|longer|never|nor|not|of|or|partially|partly|the|to|was|were"
     r"|super[sc]edes)|[,&(]|n't)$"
 )
 _LABEL_WITHOUT_VALUE = re.compile(r"(?i)[\W_]*(?:status|super[sc]ede(?:s|d by))[*_]*:[*_]*")
-_LINE_END_CHARS = 20  # Only this many characters are searched to see how a line ends.
+_LINE_TAIL_LENGTH = 20  # Only this many characters are searched to see how a line ends.
 _TABLE_CELL = re.compile(r"(?:\\.|[^|])*")
 
 
@@ -45,20 +45,20 @@ class AdrStatement(NamedTuple):
         return AdrStatement((LineFragment(line, column + length, text[length:]), *fragments[1:]), self.is_cell)
 
 
-Table = list[list[AdrStatement]]  # A table is a list of rows, with the header first.
+MarkdownTable = list[list[AdrStatement]]  # A table is a list of rows, with the header first.
 
 
-def parse_blocks(document: MarkdownDocument, span: range) -> Iterator[AdrStatement | Table]:
+def parse_blocks(document: MarkdownDocument, span: range) -> Iterator[AdrStatement | MarkdownTable]:
     number, lines = span.start, document.prose
     while number < span.stop:
         if "|" in lines[number] and (lines[number].lstrip()[0] == "|" or _is_table_separator(document, number + 1)):
             end = next((n for n in range(number, span.stop) if "|" not in lines[n]), span.stop)
             yield [_table_cells(n, lines[n]) for n in range(number, end) if not _is_table_separator(document, n)]
             number = end
-        elif (first := _line_fragment(document, number)).text:
+        elif (first := _line_without_indent(document, number)).text:
             fragments = [first]
             while (number := number + 1) < span.stop:
-                following = _line_fragment(document, number)
+                following = _line_without_indent(document, number)
                 if not _is_continuation(fragments, following) or _is_table_separator(document, number + 1):
                     break
                 fragments.append(following)
@@ -72,7 +72,7 @@ def _is_table_separator(document: MarkdownDocument, number: int) -> bool:
     return not line.strip(" \t|:-") and "|" in line and "-" in line
 
 
-def _line_fragment(document: MarkdownDocument, number: int) -> LineFragment:
+def _line_without_indent(document: MarkdownDocument, number: int) -> LineFragment:
     line = document.prose[number]
     text = line.lstrip(" \t>")
     return LineFragment(number, len(line) - len(text), text)
@@ -91,14 +91,14 @@ def _is_continuation(before: list[LineFragment], fragment: LineFragment) -> bool
     """Return whether a line continues a statement. Markdown joins all adjacent lines, but authors may not mean that."""
     first, last, text = before[0], before[-1].text, fragment.text
     is_in_a_link = last.count("[") > last.count("]")
-    if not text or first.text.startswith("#") or (_BLOCK_START.match(text) and not is_in_a_link):
+    if not text or first.text.startswith("#") or (_MARKDOWN_BLOCK_START.match(text) and not is_in_a_link):
         return False
     is_label = bool(_FIELD_LABEL.match(text))
     if _LABEL_WITHOUT_VALUE.fullmatch(last):
         return not is_label
-    if is_in_a_link or _UNFINISHED_LINE_END.search(last[-_LINE_END_CHARS:]):
+    if is_in_a_link or _UNFINISHED_LINE_END.search(last[-_LINE_TAIL_LENGTH:]):
         return not is_label or text[0].islower()
-    if _FINISHED_LINE_END.search(last[-_LINE_END_CHARS:]):
+    if _SENTENCE_END_OR_BREAK.search(last[-_LINE_TAIL_LENGTH:]):
         return False
     if (_ONE_WORD.fullmatch(last) and len(before) == 1) or _FIELD_LABEL.match(first.text):
         is_indented = fragment.column > first.column
@@ -106,7 +106,7 @@ def _is_continuation(before: list[LineFragment], fragment: LineFragment) -> bool
     return (text[0].islower() and not (last.endswith(")") and text.startswith("super"))) or text[0] in "[("
 
 
-def replace_statement(document: MarkdownDocument, statement: AdrStatement, text: str) -> MarkdownDocument:
+def replace_adr_statement(document: MarkdownDocument, statement: AdrStatement, text: str) -> MarkdownDocument:
     """Replace a statement's text. Comments on its lines stay, and a line that is left empty is removed."""
     for fragment in statement.fragments[::-1]:
         is_first = fragment is statement.fragments[0]

@@ -14,9 +14,9 @@ from msgspec import MsgspecError, convert, json
 
 from synapses.config.settings import Settings
 from synapses.files.text_file import write_atomically
-from synapses.knowledge.adrs.drafts import ID_PREFIX, draft_id
+from synapses.knowledge.adrs.drafts import DRAFT_ID_PREFIX, draft_id
 from synapses.knowledge.adrs.log import AdrLog
-from synapses.knowledge.adrs.record import SECTION_HEADINGS
+from synapses.knowledge.adrs.record import ADR_HEADINGS
 from synapses.knowledge.words import TopicWords, cached_words
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import StateStore
@@ -24,8 +24,8 @@ from synapses_graph.index.folder import IndexFolder
 from synapses_graph.sources.git import same_folder_in_worktrees
 
 _MAX_RELATED_TITLES = 8
-_MAX_CACHED_DRAFTS = 200
-_CACHE_FILE_NAME = "suggested-{}.json"
+_MAX_CACHED_SUGGESTIONS = 200
+_SUGGESTION_FILE = "suggested-{}.json"
 _MIN_TITLE_OVERLAP = 0.66  # Two titles count as the same if they share this part of the shorter one's words.
 
 
@@ -56,30 +56,30 @@ class AdrSuggestions:
             return earlier[0] if all(draft.state == "waiting" for draft in earlier) else None
         if cached := find_cached_suggestion(self._root, draft_id(title)):
             return cached
-        parts = {name: texts[name] for name in SECTION_HEADINGS} | {"linked_files": list(dict.fromkeys(linked_files))}
+        parts = {name: texts[name] for name in ADR_HEADINGS} | {"linked_files": list(dict.fromkeys(linked_files))}
         draft = convert({"id": draft_id(title), "title": title, "agent": model, "saved_at": now()} | parts, AdrDraft)
-        _write_cache(index_folder, draft)
+        _cache_adr_suggestion(index_folder, draft)
         return draft
 
 
 def find_cached_suggestion(root: Path, name: str) -> AdrDraft | None:
     """Return the suggestion with this id or title that a packet offered in any worktree."""
-    key = name if re.fullmatch(rf"{ID_PREFIX}[0-9a-f]+", name) else draft_id(name)
+    key = name if re.fullmatch(rf"{DRAFT_ID_PREFIX}[0-9a-f]+", name) else draft_id(name)
     for checkout in (root, *same_folder_in_worktrees(root)):
         for is_tracked in (False, True):
             with suppress(OSError, MsgspecError):
-                file = IndexFolder.of(checkout, is_tracked=is_tracked).path / _CACHE_FILE_NAME.format(key)
+                file = IndexFolder.of(checkout, is_tracked=is_tracked).path / _SUGGESTION_FILE.format(key)
                 if not file.is_symlink() and (draft := json.decode(file.read_bytes(), type=AdrDraft)).id == key:
                     return draft
     return None
 
 
-def _write_cache(folder: Path, draft: AdrDraft) -> None:
-    file = folder / _CACHE_FILE_NAME.format(draft.id)
+def _cache_adr_suggestion(folder: Path, draft: AdrDraft) -> None:
+    file = folder / _SUGGESTION_FILE.format(draft.id)
     with suppress(OSError):
         file.unlink(missing_ok=True)  # The file could be a symbolic link that came with the clone.
-        newest_first = sorted(folder.glob(_CACHE_FILE_NAME.format("*")), key=lambda path: -path.lstat().st_mtime_ns)
-        for old in newest_first[_MAX_CACHED_DRAFTS:]:
+        newest_first = sorted(folder.glob(_SUGGESTION_FILE.format("*")), key=lambda path: -path.lstat().st_mtime_ns)
+        for old in newest_first[_MAX_CACHED_SUGGESTIONS:]:
             old.unlink()
     write_atomically(file, json.encode(draft), is_private=True)
 

@@ -2,13 +2,13 @@
 
 import re
 
-from synapses.knowledge.adrs.statements import AdrStatement, Table
+from synapses.knowledge.adrs.statements import AdrStatement, MarkdownTable
 
-_FIELD_NAME = re.compile(
+_ADR_FIELD_LABEL = re.compile(
     r"status|super[sc]ede[sd](?: by)?|(?:\w+ )?(?:date|version)|created|(?:last )?updated|when|who|by|\w+ by"
     r"|authors?|owners?|deciders?|reviewers?|notes?|comments?|reason|tags|id|adr|title|number"
 )
-_HISTORY_COLUMN = re.compile(r"(?:\w+ )?(?:date|version)|when")
+_DATE_OR_VERSION_HEADER = re.compile(r"(?:\w+ )?(?:date|version)|when")
 _UNRELATED_TABLE_COLUMN = re.compile(r"(?:option|alternative|task|item|step|component)s?")
 _ADR_INDEX_COLUMN = re.compile(r"adrs?|id|title|number|name|records?|decisions?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -18,7 +18,7 @@ def _cell_words(cell: AdrStatement) -> str:
     return " ".join(re.findall(r"[^\W_]+", cell.text.lower()))
 
 
-def table_fields(table: Table) -> list[tuple[str, AdrStatement]]:
+def adr_table_fields(table: MarkdownTable) -> list[tuple[str, AdrStatement]]:
     """Return each field's name and value cell. A table of other things, such as options, has no fields."""
     if not _has_header_row(table):
         return [(_cell_words(name), value) for row in table for name, value in zip(row[::2], row[1::2], strict=False)]
@@ -30,21 +30,21 @@ def table_fields(table: Table) -> list[tuple[str, AdrStatement]]:
     return list(zip(names, latest, strict=False)) if latest is not table[0] else []
 
 
-def is_history_table(table: Table) -> bool:
+def is_history_table(table: MarkdownTable) -> bool:
     """Return whether the table has a row for each change of the ADR."""
     names = list(map(_cell_words, table[0])) if len(table) > 2 and _has_header_row(table) else []
-    return any(map(_HISTORY_COLUMN.fullmatch, names)) and not any(map(_ADR_INDEX_COLUMN.fullmatch, names))
+    return any(map(_DATE_OR_VERSION_HEADER.fullmatch, names)) and not any(map(_ADR_INDEX_COLUMN.fullmatch, names))
 
 
-def _has_header_row(table: Table) -> bool:
+def _has_header_row(table: MarkdownTable) -> bool:
     """Return whether the first row names the fields. Otherwise the first column does, perhaps under a dummy header."""
     if len(table) < 2:
         return False
     header, column = list(map(_cell_words, table[0])), [_cell_words(row[0]) for row in table[1:] if row]
     if "status" in column:
         return False
-    column_has_labels = any(map(_FIELD_NAME.fullmatch, column))
+    column_has_labels = any(map(_ADR_FIELD_LABEL.fullmatch, column))
     if header[:1] == ["status"] and len(header) == 2:
         is_value = re.match(r"proposed|accepted|rejected|deprecated|draft|super[sc]eded(?! by$)", header[1])
-        return not is_value and (bool(_FIELD_NAME.fullmatch(header[1])) or not column_has_labels)
-    return ("status" in header and not column_has_labels) or all(map(_FIELD_NAME.fullmatch, header))
+        return not is_value and (bool(_ADR_FIELD_LABEL.fullmatch(header[1])) or not column_has_labels)
+    return ("status" in header and not column_has_labels) or all(map(_ADR_FIELD_LABEL.fullmatch, header))

@@ -9,7 +9,7 @@ from msgspec import Struct
 from synapses.files.text_file import TextFile
 from synapses.knowledge.adrs.editing import AdrEditor
 from synapses.knowledge.adrs.log import AdrLog, parse_adr_number, require_single
-from synapses.knowledge.adrs.record import SECTION_HEADINGS, AdrRecord, normalize_title
+from synapses.knowledge.adrs.record import ADR_HEADINGS, AdrRecord, normalize_title
 from synapses.knowledge.adrs.relations import parse_adr_names
 from synapses.knowledge.adrs.status import ACCEPTED, PROPOSED, SUPERSEDED, SUPERSEDED_BY, normalize_status
 from synapses.knowledge.adrs.style import choose_style, slugify
@@ -63,7 +63,7 @@ class AdrUpsert:
         editor = self._editor_for(record)
         if current and fields.title and current not in self._log.find_by_title(fields.title):
             editor.set_title(fields.title)
-        for field in SECTION_HEADINGS:
+        for field in ADR_HEADINGS:
             if (text := getattr(fields, field)) is not None:
                 editor.set_section(field, text)
         if fields.linked_files is not None:
@@ -98,9 +98,9 @@ class AdrUpsert:
         if normalize_status(status) != SUPERSEDED and self._log.status(record) == SUPERSEDED:
             for newer in self._log.successors(record):
                 for one, other in ((record, newer), (newer, record)):
-                    self._editor_for(one).drop_relations(self._link_names(other, one))
+                    self._editor_for(one).drop_relations(self._references_to_adr(other, one))
 
-    def _link_names(self, other: AdrRecord, record: AdrRecord, *, newer: bool | None = None) -> list[str]:
+    def _references_to_adr(self, other: AdrRecord, record: AdrRecord, *, newer: bool | None = None) -> list[str]:
         relations = self._editor_for(record).record.relations
         named = [name for is_newer, name, _ in relations if newer in (None, is_newer)]
         return [name for name in named if self._log.matches(name, record) == [other]]
@@ -110,9 +110,9 @@ class AdrUpsert:
         if older is newer or newer in self._log.all_predecessors(older):
             raise SynapsesError(f"{newer.path} cannot supersede {older.path}: it would then supersede itself")
         old, new = self._editor_for(older), self._editor_for(newer)
-        if not self._link_names(older, newer, newer=False):
+        if not self._references_to_adr(older, newer, newer=False):
             new.add_supersedes(old.record)
-        if is_in_force and not self._link_names(newer, older, newer=True):
+        if is_in_force and not self._references_to_adr(newer, older, newer=True):
             old.set_superseded_by(new.record)
 
     def _save(self) -> list[str]:

@@ -23,7 +23,7 @@ _MAX_SAMPLED_LINES = 24
 _RARE_TERMS_PER_FILE = 16
 _MIN_RARE_TERMS = 8
 _MIN_TERM_OVERLAP = 0.75
-_MAX_CANDIDATES = 30
+_MAX_MOVE_CANDIDATES = 30
 _MIN_LINE_OVERLAP = 0.5  # git uses the same threshold to detect renames.
 
 
@@ -45,7 +45,7 @@ class AnchorResolver:
             symbol.path,
             "" if symbol == file else symbol.qualified_name,
             symbol.id_suffix,
-            _digest(lines),
+            _hash_source_lines(lines),
             sample=() if symbol == file else _sample_line_hashes(lines),
             file_sample=_sample_line_hashes(self._symbol_lines(file)),
             file_terms=self._moved_file_finder.rarest_terms(file.file_id, _RARE_TERMS_PER_FILE),
@@ -57,20 +57,20 @@ class AnchorResolver:
         old_id = (anchor.path or ".") + (f"::{anchor.qualified_name}{anchor.suffix}" if anchor.qualified_name else "")
         if not anchor.digest:
             return ResolvedAnchor(old_id, None, "" if self.has_folder(anchor.path) else "is gone")
-        file = self._graph.file(anchor.path) or _first_non_lookalike(anchor, self._similar_files(anchor))
+        file = self._graph.file(anchor.path) or _first_move_candidate(anchor, self._similar_files(anchor))
         in_file = self._find_in_file(file, anchor) if file else None
-        if symbol := in_file or _first_non_lookalike(anchor, self._similar_symbols(anchor, file)):
+        if symbol := in_file or _first_move_candidate(anchor, self._similar_symbols(anchor, file)):
             return ResolvedAnchor(symbol.id, symbol, "" if self._is_unchanged(symbol, anchor) else "has changed")
         return ResolvedAnchor(old_id, file, "is gone")
 
     def _is_unchanged(self, symbol: Symbol, anchor: EpisodeAnchor) -> bool:
         """Compare digests. An anchor that the first release stored has the digest of the text with secrets unmasked."""
-        if _digest(lines := self._symbol_lines(symbol)) == anchor.digest:
+        if _hash_source_lines(lines := self._symbol_lines(symbol)) == anchor.digest:
             return True
         if not any(REDACTED in line for line in lines):
             return False
         unmasked = unmasked_text(self._root, symbol.path, self._graph.text(symbol.file_id))
-        return _digest(_non_blank_lines(symbol, unmasked.split("\n"))) == anchor.digest
+        return _hash_source_lines(_non_blank_lines(symbol, unmasked.split("\n"))) == anchor.digest
 
     @cached_property
     def _moved_file_finder(self) -> MovedFileFinder:
@@ -93,7 +93,7 @@ class AnchorResolver:
     def _similar_files(self, anchor: EpisodeAnchor) -> list[Symbol]:
         """Return the most similar files first. Rare terms still identify a file whose lines were all reformatted."""
         ranked = []
-        for terms, file in self._moved_file_finder.files_with_most_of(anchor.file_terms)[:_MAX_CANDIDATES]:
+        for terms, file in self._moved_file_finder.files_with_most_of(anchor.file_terms)[:_MAX_MOVE_CANDIDATES]:
             lines = self._line_overlap(file, anchor.file_sample)
             has_rare_terms = len(anchor.file_terms) >= _MIN_RARE_TERMS and terms >= _MIN_TERM_OVERLAP
             if lines > _MIN_LINE_OVERLAP or (has_rare_terms and language_of(file.path) is language_of(anchor.path)):
@@ -107,7 +107,7 @@ class AnchorResolver:
         name = anchor.qualified_name.rpartition(".")[2]
         siblings = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer_key == s.key] if file else []
         keys = [key for key, _, full, _ in self._graph.definitions_named(name) if full == anchor.qualified_name]
-        candidates = dict.fromkeys([*siblings, *self._graph.symbols(keys if len(keys) <= _MAX_CANDIDATES else ())])
+        candidates = dict.fromkeys([*siblings, *self._graph.symbols(keys if len(keys) <= _MAX_MOVE_CANDIDATES else ())])
         shares = {symbol: self._line_overlap(symbol, anchor.sample) for symbol in candidates}
         similar = [symbol for symbol, share in shares.items() if share > _MIN_LINE_OVERLAP]
         # The shorter symbol wins a tie, because a method's class also has all of its lines.
@@ -124,7 +124,7 @@ def _non_blank_lines(symbol: Symbol, lines: list[str]) -> list[str]:
     return [line.rstrip() for line in lines[symbol.start_line - 1 : symbol.end_line] if line.strip()]
 
 
-def _first_non_lookalike(anchor: EpisodeAnchor, alike: list[Symbol]) -> Symbol | None:
+def _first_move_candidate(anchor: EpisodeAnchor, alike: list[Symbol]) -> Symbol | None:
     return next((symbol for symbol in alike if symbol.id not in anchor.lookalikes), None)
 
 
@@ -132,7 +132,7 @@ def _sample_line_hashes(lines: list[str]) -> tuple[int, ...]:
     return tuple(sorted(_line_hashes(lines))[:_MAX_SAMPLED_LINES])
 
 
-def _digest(lines: list[str]) -> str:
+def _hash_source_lines(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 

@@ -5,27 +5,27 @@ from functools import cached_property
 
 from synapses.knowledge.episodes.anchors import AnchorResolver
 from synapses.knowledge.episodes.formatting import describe_episode
-from synapses.knowledge.packet_subjects import PacketSubjects, SubjectMatch
+from synapses.knowledge.packet_subjects import PacketSubjects, WeightedNote
 from synapses.knowledge.words import cached_words
 from synapses.state.records import Episode, EpisodeAnchor
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.lookup import is_under
 
-_MAX_CONTENT_CHARS = 600
+_MAX_EPISODE_CHARS = 600
 _MIN_SHARED_TASK_WORDS = 3
 # These weights are relative to an episode about the symbol itself, which has 1.
 _SAME_FILE_WEIGHT, _WORD_MATCH_WEIGHT = 0.7, 0.5
 
 
-def match_episodes(subjects: PacketSubjects, episodes: Sequence[Episode]) -> Iterator[SubjectMatch]:
+def match_episodes(subjects: PacketSubjects, episodes: Sequence[Episode]) -> Iterator[WeightedNote]:
     matcher, weights = _EpisodeMatcher(subjects), subjects.weights
     for episode in sorted(episodes, key=lambda episode: episode.saved_at, reverse=True):
         if match := matcher.match_by_anchors(episode) or matcher.match_by_words(episode):
-            text, data = describe_episode(episode, matcher.resolver, _MAX_CONTENT_CHARS)
+            text, data = describe_episode(episode, matcher.resolver, _MAX_EPISODE_CHARS)
             weight = (weights.failure_episode if episode.kind == "failure" else weights.episode) * match[0]
             weight *= weights.stale_factor if data["stale"] else 1
-            yield subjects.make_match("episodes", text, data, weight, match[1])
+            yield subjects.make_note("episodes", text, data, weight, match[1])
 
 
 class _EpisodeMatcher:
@@ -34,7 +34,7 @@ class _EpisodeMatcher:
         self.resolver = AnchorResolver(subjects.graph, subjects.root)
 
     def match_by_anchors(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
-        matches = [self._match_anchor(anchor) for anchor in episode.anchors if self._may_be_in_packet(anchor)]
+        matches = [self._match_anchor(anchor) for anchor in episode.anchors if self._anchor_may_be_in_packet(anchor)]
         entities = [symbol for _, symbols in matches for symbol in symbols]
         return (max(weight for weight, symbols in matches if symbols), entities) if entities else None
 
@@ -58,7 +58,7 @@ class _EpisodeMatcher:
     def _enclosing(self) -> dict[Symbol, list[Symbol]]:
         return {symbol: self._subjects.with_enclosing(symbol) for symbol in self._subjects.main_scores}
 
-    def _may_be_in_packet(self, anchor: EpisodeAnchor) -> bool:
+    def _anchor_may_be_in_packet(self, anchor: EpisodeAnchor) -> bool:
         """Rule out most anchors cheaply, because searching for code that has moved takes several queries."""
         if not anchor.digest or not self._packet_names.isdisjoint((anchor.path, anchor.qualified_name)):
             return True
@@ -77,7 +77,7 @@ class _EpisodeMatcher:
 
     def match_by_words(self, episode: Episode) -> tuple[float, list[Symbol]] | None:
         """Match an episode by its words. One shared word counts as chance, unless it is a tag."""
-        subjects, words = self._subjects, cached_words(" ".join([episode.content[:_MAX_CONTENT_CHARS], *episode.tags]))
+        subjects, words = self._subjects, cached_words(" ".join([episode.content[:_MAX_EPISODE_CHARS], *episode.tags]))
         if episode.anchors:  # The episode's code is not in the packet, so the task has to match it closely.
             in_task = subjects.task_words.shared_with(words)
             is_close = len(in_task) >= _MIN_SHARED_TASK_WORDS and 4 * len(in_task) >= 3 * len(subjects.task_words.terms)
@@ -88,4 +88,4 @@ class _EpisodeMatcher:
             for symbol, name in subjects.name_words.items()
             if (shared := words.shared_with(name)) and (len(shared | in_task) > 1 or tags.shared_with(name))
         ]
-        return (_WORD_MATCH_WEIGHT, entities) if entities or subjects.matches_task(words, words) else None
+        return (_WORD_MATCH_WEIGHT, entities) if entities or subjects.text_matches_task(words, words) else None

@@ -10,10 +10,10 @@ from synapses.config.settings import Settings, user_file, user_rule_ids
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RuleEditor, is_weaker, parse_rule
 from synapses.knowledge.rules.formatting import describe_rule, rule_json
-from synapses.knowledge.rules.project_check import RuleCheckResult, check_graph, check_rules
-from synapses.knowledge.rules.report import unread_json, unread_lines
+from synapses.knowledge.rules.project_check import RuleCheckResult, check_rules, check_rules_on_graph
+from synapses.knowledge.rules.report import describe_unread_files, unread_json
 from synapses.knowledge.rules.unindexed import UnindexedFiles
-from synapses.knowledge.rules.violations import without_repeats
+from synapses.knowledge.rules.violations import dedupe_violations
 from synapses.output.lists import list_reply, make_reply
 from synapses.output.user_text import validate_text
 from synapses.services import Paths, Services, split_list
@@ -69,7 +69,7 @@ class Rules:
                 _require_may_weaken(settings, may_weaken, f"this change could weaken rule {quoted(rule.id)}")
             check = self._run_check(settings, index, [rule])  # Checking before saving rejects a malformed pattern.
             has_changed = file.set_fields(fields)
-        count = len(without_repeats(check.violations))
+        count = len(dedupe_violations(check.violations))
         verb = "Unchanged" if not has_changed else "Updated" if file.stored_fields else "Added"
         text = f"{verb} in {SETTINGS_FILE}: {describe_rule(rule)}"
         text += f"\nThe code has {count_noun(count, 'violation')} of it." if rule.kind != "advice" else ""
@@ -104,7 +104,7 @@ class Rules:
         personal = user_rule_ids(self._root)
         result = self._run_check(settings, index, [rule for rule in settings.rules if rule.id not in personal])
         try:
-            kept = result.uncheckable_entries(read_baseline(self._root))
+            kept = result.uncheckable_baseline_keys(read_baseline(self._root))
         except SynapsesError:
             if result.gaps:
                 risk = f"may hold entries of unread files such as {result.gaps[0].file.path}"
@@ -115,10 +115,10 @@ class Rules:
         text = f"{BASELINE_FILE} now holds {count_noun(count, 'violation')}"
         text += f", of which {len(kept):,} could not be checked and stayed." if kept else "."
         data = {"violations": [], "passed": True, "baselined": count, "kept": len(kept), **unread_json(result.gaps)}
-        return make_reply("\n".join([text, *unread_lines(result.gaps)]), data, result.warnings)
+        return make_reply("\n".join([text, *describe_unread_files(result.gaps)]), data, result.warnings)
 
     def _run_check(self, settings: Settings, index: Index, rules: Sequence[Rule]) -> RuleCheckResult:
-        return index.read(lambda graph, _: check_graph(graph, rules, UnindexedFiles(self._root, settings)))
+        return index.read(lambda graph, _: check_rules_on_graph(graph, rules, UnindexedFiles(self._root, settings)))
 
     def _open_editor(self, rule_id: str) -> tuple[Settings, RuleEditor]:
         settings = self._services.settings()

@@ -16,14 +16,14 @@ BASELINE_FILE = "synapses.baseline.json"
 _MAX_BASELINE_BYTES = 50_000_000
 
 
-class _Baseline(msgspec.Struct):
+class _RuleBaselineFile(msgspec.Struct):
     violations: list[ViolationKey] = []
 
 
 def read_baseline(root: Path, *, staged: bool = False) -> set[ViolationKey]:
     text = staged_text(root, BASELINE_FILE) if staged else TextFile(root, BASELINE_FILE, _MAX_BASELINE_BYTES).text
     try:
-        return set(msgspec.convert(jsonc.parse(text or ""), _Baseline).violations)
+        return set(msgspec.convert(jsonc.parse(text or ""), _RuleBaselineFile).violations)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise SynapsesError(f"{BASELINE_FILE} cannot be read ({error}): mend it, or use --update-baseline") from None
 

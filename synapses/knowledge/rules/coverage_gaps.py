@@ -11,7 +11,7 @@ from synapses.config.rule import Rule
 from synapses.knowledge.patterns import CodePattern
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.rule_checker import CycleChecker, LayerChecker, RuleCheck
-from synapses.knowledge.rules.syntax_errors import may_hide_use
+from synapses.knowledge.rules.syntax_errors import syntax_error_may_hide_use
 from synapses_graph.index.unlinked_imports import stem_of
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import LANGUAGES
@@ -31,7 +31,7 @@ class RuleCoverageGap(Struct, frozen=True):
     file: UnreadFile
     # The gap matters through these parsed files. A change that adds one could add a violation without touching the gap.
     via_paths: frozenset[str] = frozenset()
-    is_source: bool = True  # If true, the rule applies to the file itself. Otherwise restricted code leads to it.
+    is_direct: bool = True  # If true, the rule applies to the file itself. Otherwise restricted code leads to it.
 
 
 class _BannedCode(Struct):
@@ -59,58 +59,57 @@ class GapFinder:
                 continue
             if isinstance(checker, LayerChecker):
                 for sources, above in checker.bans:
-                    gaps += self._ban_gaps(rule, sources, _BannedCode(above), checker.layered_files)
+                    gaps += self._gaps_for_ban(rule, sources, _BannedCode(above), checker.layered_files)
             else:
                 gaps += self._cycle_rule_gaps(rule, checker)
             patterns = [CodePattern(self._files.graph, p) for p in rule.governed_patterns if not p.startswith("!")]
-            gaps += [RuleCoverageGap(rule, folder) for pattern in patterns for folder in self.folders_for(pattern)]
+            gaps += [RuleCoverageGap(rule, folder) for p in patterns for folder in self.unread_folders_for(p)]
         return gaps
 
-    def folders_for(self, pattern: CodePattern) -> list[UnreadFile]:
+    def unread_folders_for(self, pattern: CodePattern) -> list[UnreadFile]:
         """Return the unread folders, such as submodules that are not checked out, that a pattern could match in."""
-        is_missing = bool(self.unread_folders) and self._names_missing_symbol(pattern)
+        is_missing = bool(self.unread_folders) and self._pattern_symbol_is_missing(pattern)
         return [folder for folder in self.unread_folders if is_missing or pattern.could_match_under(folder.path)]
 
-    def files_defining(self, pattern: CodePattern, families: Collection[str] | None = None) -> list[int]:
-        if not self.unread or not self._names_missing_symbol(pattern):
+    def unread_definers(self, pattern: CodePattern, families: Collection[str] | None = None) -> list[int]:
+        if not self.unread or not self._pattern_symbol_is_missing(pattern):
             return []
         files = (file for file in self.unread if families is None or self._files.families[file] in families)
         files = (file for file in files if pattern.could_name_symbol_in(self.unread[file].path))
         return [file for file in files if self._could_define(file, pattern.symbol_name)]
 
-    def _names_missing_symbol(self, pattern: CodePattern) -> bool:
-        if not pattern.symbol_name or pattern.symbols:
-            return False
-        return not (self._files.matching(pattern) or self._files.is_external(pattern))
+    def _pattern_symbol_is_missing(self, pattern: CodePattern) -> bool:
+        is_unresolved = bool(pattern.symbol_name) and not pattern.symbols
+        return is_unresolved and not (self._files.files_matching(pattern) or self._files.is_external(pattern))
 
     def _could_define(self, file: int, name: str) -> bool:
         if self.unread[file].is_partly_parsed:
-            return may_hide_use(self._files.graph, file, self.unread[file], set(), {name})
-        return (text := self._unread_text(file)) is None or _mentions_name(text, (name,))
+            return syntax_error_may_hide_use(self._files.graph, file, self.unread[file], set(), {name})
+        return (text := self._load_unread_file(file)) is None or _mentions_name(text, (name,))
 
     def _forbidden_rule_gaps(self, rule: Rule, ban: ForbiddenChecker) -> Iterator[RuleCoverageGap]:
         files, external = self._files, [pattern.external_name for pattern in ban.external_patterns]
-        target = _BannedCode(files.files_in(ban.target), set(ban.target.symbols), external)
+        target = _BannedCode(files.selected_files(ban.target), set(ban.target.symbols), external)
         unknown = [pattern for pattern in ban.target.included if pattern.text not in ban.used_externals]
-        may_be_unread = any(self.folders_for(pattern) or self.files_defining(pattern) for pattern in unknown)
+        may_be_unread = any(self.unread_folders_for(pattern) or self.unread_definers(pattern) for pattern in unknown)
         if not (target.files or target.symbols or external or may_be_unread):
             return
         for pattern in ban.source.included:
-            yield from (RuleCoverageGap(rule, self.unread[file]) for file in self.files_defining(pattern))
-            folders = self.folders_for(pattern)
+            yield from (RuleCoverageGap(rule, self.unread[file]) for file in self.unread_definers(pattern))
+            folders = self.unread_folders_for(pattern)
             yield from (RuleCoverageGap(rule, f) for f in folders if not ban.source.excludes_file(f.path))
         for pattern in (pattern for pattern in unknown if not pattern.has_external_prefix):
-            for file in self.files_defining(pattern, files.families_of(ban.sources)):
+            for file in self.unread_definers(pattern, files.language_families(ban.sources)):
                 target.files.add(file)
                 users = self._files_mentioning(ban.sources, pattern.symbol_name)
-                yield RuleCoverageGap(rule, self.unread[file], users, is_source=False)
-            for folder in self.folders_for(pattern):
+                yield RuleCoverageGap(rule, self.unread[file], users, is_direct=False)
+            for folder in self.unread_folders_for(pattern):
                 users = self._files_mentioning(ban.sources, stem_of(folder.path[:-1]))
-                yield RuleCoverageGap(rule, folder, users, is_source=False)
+                yield RuleCoverageGap(rule, folder, users, is_direct=False)
         sources = {file for file in ban.sources if file not in self.unread or ban.restricts(file)}
-        yield from self._ban_gaps(rule, sources, target, ban.sources if rule.transitive else None)
+        yield from self._gaps_for_ban(rule, sources, target, ban.sources if rule.transitive else None)
 
-    def _ban_gaps(
+    def _gaps_for_ban(
         self, rule: Rule, sources: set[int], target: _BannedCode, barred: set[int] | None
     ) -> Iterator[RuleCoverageGap]:
         """Yield the gaps of one ban. If `barred` is given, the ban is transitive through all other files."""
@@ -121,27 +120,27 @@ class GapFinder:
             via_paths = frozenset[str]() if barred is None else self._intermediate_files(target, barred)
             yield from (RuleCoverageGap(rule, self.unread[file], via_paths) for file in unread_users)
         for file in self._possible_users(between, target):
-            yield RuleCoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_source=False)
+            yield RuleCoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_direct=False)
         for file in sorted(target.files & self.unread.keys() - files.parsed.keys()):
             if files.families[file] not in _FAMILIES_NEEDING_IMPORTS:
                 name = "".join(word[:1].upper() + word[1:] for word in stem_of(files.paths[file]).split("_"))
                 peers = {s for s in (sources | between) - target.files if files.families.get(s) == files.families[file]}
                 if users := self._files_mentioning(peers, name) - self._files_using(peers, file):
-                    yield RuleCoverageGap(rule, self.unread[file], users, is_source=False)
+                    yield RuleCoverageGap(rule, self.unread[file], users, is_direct=False)
         for manifest, family in self._broken_manifests:
             under = (file for file in sources if files.paths[file].startswith(folder_of(manifest.path)))
-            if family in files.families_of(under) & files.families_of(target.files):
+            if family in files.language_families(under) & files.language_families(target.files):
                 yield RuleCoverageGap(rule, manifest)
 
     def _cycle_rule_gaps(self, rule: Rule, cycles: CycleChecker) -> Iterator[RuleCoverageGap]:
         files, part_of = self._files, cycles.part_of_file
         members = {file for file in part_of if file in files.parsed or file in self.unread}
-        parts_in = {family: set[str]() for family in files.families_of(members)}
+        parts_in = {family: set[str]() for family in files.language_families(members)}
         for file in members:
             parts_in[files.families[file]].add(part_of[file])
         candidates = {file for file in members & self.unread.keys() if len(parts_in[files.families[file]]) > 1}
         users: dict[str, set[str]] = {}
-        for user, used in files.of(members if candidates else ()).items():
+        for user, used in files.edges_from(members if candidates else ()).items():
             for file in filter(part_of.__contains__, used):
                 if part_of[file] != part_of[user]:
                     users.setdefault(part_of[file], set()).add(files.paths[user])
@@ -162,20 +161,20 @@ class GapFinder:
         if not (suspects := sorted(candidates & self.unread.keys(), key=files.paths.__getitem__)):
             return
         used = target.files | {key >> ORDINAL_BITS for key in target.symbols}
-        families = files.families_of(used) or (FAMILIES_IMPORTING_DATA if used else set())
+        families = files.language_families(used) or (FAMILIES_IMPORTING_DATA if used else set())
         modules, names = self._target_words(target, used) if files.parsed.keys() & suspects else (set(), set())
         for file in suspects:
             unread, family = self.unread[file], files.families[file]
             if unread.is_partly_parsed and "could not be resolved" not in unread.reason:
-                own = names | (self._type_names(used, family) if family not in _FAMILIES_NEEDING_IMPORTS else set())
-                if may_hide_use(files.graph, file, unread, modules, own):
+                own = names if family in _FAMILIES_NEEDING_IMPORTS else names | self._class_names_by_stem(used, family)
+                if syntax_error_may_hide_use(files.graph, file, unread, modules, own):
                     yield file
             elif family in families or (target.external_names and (only_unread or self._may_mention(file, target))):
                 yield file
 
     def _may_mention(self, file: int, target: _BannedCode) -> bool:
-        mentions = _script_uses if self._files.families[file] == "typescript" else _mentions_name
-        text = self._unread_text(file)
+        mentions = _script_uses_external if self._files.families[file] == "typescript" else _mentions_name
+        text = self._load_unread_file(file)
         return text is None or any(mentions(text, name) for name in target.external_names)
 
     def _target_words(self, target: _BannedCode, used: set[int]) -> tuple[set[str], set[str]]:
@@ -185,11 +184,11 @@ class GapFinder:
         names |= {parts[-1] for parts in target.external_names}
         return {stem_of(path.removesuffix("/")) for path in paths} | names, names
 
-    def _type_names(self, used: set[int], family: str) -> set[str]:
+    def _class_names_by_stem(self, used: set[int], family: str) -> set[str]:
         stems = (stem_of(self._files.paths[file]) for file in used if self._files.families.get(file) == family)
         return {stem for stem in stems if stem[:1].isupper()}
 
-    def _unread_text(self, file: int) -> str | None:
+    def _load_unread_file(self, file: int) -> str | None:
         unread = self.unread[file]
         return self._files.graph.text(file) if unread.has_text else self._read_skipped_file(unread.path)
 
@@ -199,7 +198,7 @@ class GapFinder:
         return frozenset(files.paths[file] for file in parsed if words <= self._words_in(file))
 
     def _files_using(self, candidates: Collection[int], file: int) -> frozenset[str]:
-        return frozenset(self._files.paths[f] for f, used in self._files.of(candidates).items() if file in used)
+        return frozenset(self._files.paths[f] for f, used in self._files.edges_from(candidates).items() if file in used)
 
     def _intermediate_files(self, target: _BannedCode, barred: set[int]) -> frozenset[str]:
         """Return the files through which an unread file could reach the target. Tests are never imported."""
@@ -207,7 +206,7 @@ class GapFinder:
         others = files.graph.symbols(map(symbol_key, files.parsed.keys() - barred - target.files))
         free = [file.file_id for file in others if not file.is_test]
         used = target.files | {key >> ORDINAL_BITS for key in target.symbols}
-        direct = frozenset(files.paths[f] for f, uses in files.of(free).items() if not used.isdisjoint(uses))
+        direct = frozenset(files.paths[f] for f, uses in files.edges_from(free).items() if not used.isdisjoint(uses))
         return direct.union(*(self._files_mentioning(free, parts[-1]) for parts in target.external_names))
 
     @cached_property
@@ -224,7 +223,7 @@ def _mentions_name(text: str, parts: tuple[str, ...]) -> bool:
     return all(re.search(rf"(?<![\w{'' if number else '.'}]){word}(?!\w)", text) for number, word in enumerate(words))
 
 
-def _script_uses(text: str, parts: tuple[str, ...]) -> bool:
+def _script_uses_external(text: str, parts: tuple[str, ...]) -> bool:
     """A bundle has nearly every short word, so it counts only if it imports the name or uses it as a global."""
     imported = rf"""(?:from|import|require)\s*\(?\s*["'`](?:node:)?{_glob_to_regex(parts[0])}["'`/.]"""
     as_global = r"(?<![\w.$])" + r"\.".join(map(_glob_to_regex, parts)) + r"\s*[.(]"

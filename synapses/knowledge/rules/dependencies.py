@@ -16,7 +16,7 @@ from synapses_graph.languages import LANGUAGES, language_of
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, symbol_key
 
-Chain = tuple[DependencyStep, ...]
+DependencyChain = tuple[DependencyStep, ...]
 
 
 class FileDependencies:
@@ -45,21 +45,21 @@ class FileDependencies:
         self._ids_by_pattern: dict[str, set[int]] = {}
         self._is_external_cache: dict[str, bool] = {}
 
-    def matching(self, pattern: CodePattern) -> set[int]:
+    def files_matching(self, pattern: CodePattern) -> set[int]:
         if pattern.text not in self._ids_by_pattern:
             self._ids_by_pattern[pattern.text] = {file for file, path in self.paths.items() if pattern.has_file(path)}
         return self._ids_by_pattern[pattern.text]
 
-    def import_path(self, file: int) -> str:
+    def importable_path(self, file: int) -> str:
         """Return the path that an import of this file names, which is the file itself or its package's folder."""
         path = self.paths[file]
         return folder_of(path) or "./" if (language := language_of(path)) and language.package_is_folder else path
 
-    def files_in(self, code: CodeSelection) -> set[int]:
-        included = set[int]().union(*map(self.matching, code.included))
-        return included.difference(*map(self.matching, code.excluded))
+    def selected_files(self, code: CodeSelection) -> set[int]:
+        included = set[int]().union(*map(self.files_matching, code.included))
+        return included.difference(*map(self.files_matching, code.excluded))
 
-    def families_of(self, files: Iterable[int]) -> set[str]:
+    def language_families(self, files: Iterable[int]) -> set[str]:
         return {self.families[file] for file in files if file in self.families}
 
     def is_external(self, pattern: CodePattern) -> bool:
@@ -75,7 +75,7 @@ class FileDependencies:
             )
         return self._is_external_cache[pattern.text]
 
-    def of(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
+    def edges_from(self, files: Collection[int]) -> dict[int, dict[int, list[Edge]]]:
         """Return the edges from each of these files to each file that it uses, ordered by path and line."""
         missing = sorted((file for file in files if file not in self._edges), key=self.paths.__getitem__)
         self._edges |= {file: {} for file in missing}
@@ -97,7 +97,7 @@ class FileDependencies:
                 edge = Edge(use.source, use.kind, symbol_key(used), use.line, Confidence.EXACT)
                 uses.setdefault(used, []).append(edge)
 
-    def step(self, edge: Edge) -> DependencyStep:
+    def to_step(self, edge: Edge) -> DependencyStep:
         used = edge.target >> ORDINAL_BITS
         target = self.graph.symbol(edge.target).id if used in self.indexed else self.paths[used]
         return DependencyStep(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
@@ -106,14 +106,14 @@ class FileDependencies:
         """Return the files that the sources depend on, directly or not, without passing through a barred file."""
         reached, frontier = set[int](), set(sources)
         while frontier:
-            frontier = {f for used in self.of(frontier).values() for f in used if f not in barred} - reached
+            frontier = {f for used in self.edges_from(frontier).values() for f in used if f not in barred} - reached
             reached |= frontier
         return reached
 
-    def chains_to(self, goals: Mapping[int, Chain], through: Collection[int]) -> dict[int, Chain]:
+    def chains_to(self, goals: Mapping[int, DependencyChain], through: Collection[int]) -> dict[int, DependencyChain]:
         """Return the shortest chain from each file in `through` to a goal. A goal's own chain is appended."""
         users = defaultdict(list)
-        for used in self.of(through).values():
+        for used in self.edges_from(through).values():
             for file, edges in used.items():
                 users[file].append(edges[0])
         chains = dict(goals)
@@ -121,6 +121,6 @@ class FileDependencies:
         for file in reached:
             for edge in users[file]:
                 if (user := edge.source >> ORDINAL_BITS) not in chains:
-                    chains[user] = (self.step(edge), *chains[file])
+                    chains[user] = (self.to_step(edge), *chains[file])
                     reached.append(user)
         return chains

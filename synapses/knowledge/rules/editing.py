@@ -53,7 +53,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
     """Any change that is not clearly as strict counts as weaker. Even a new layer can take files from the others."""
     pairs = ((old.sources, new.sources), (old.target, new.target), (old.paths, new.paths))
     return not (
-        all(_covers_at_least(after, before) for before, after in pairs)
+        all(_patterns_cover_as_much(after, before) for before, after in pairs)
         and new.description.startswith(old.description)
         and (new.severity == "error" or old.severity != "error")
         and new.transitive >= old.transitive
@@ -61,7 +61,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
     )
 
 
-def _covers_at_least(after: Patterns, before: Patterns) -> bool:
+def _patterns_cover_as_much(after: Patterns, before: Patterns) -> bool:
     included, excluded = split_exclusions(as_tuple(after))
     were_included, were_excluded = split_exclusions(as_tuple(before))
     return set(included) >= set(were_included) and set(excluded) <= set(were_excluded)

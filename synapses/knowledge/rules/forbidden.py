@@ -7,7 +7,7 @@ from itertools import product
 
 from synapses.config.rule import Rule, as_tuple
 from synapses.knowledge.patterns import CodePattern, CodeSelection
-from synapses.knowledge.rules.dependencies import Chain, FileDependencies
+from synapses.knowledge.rules.dependencies import DependencyChain, FileDependencies
 from synapses.knowledge.rules.violations import DependencyStep, Violation
 from synapses.output.user_text import join_names
 from synapses_graph.errors import quoted
@@ -23,18 +23,18 @@ def violations_along(
     files: FileDependencies,
     rule: Rule,
     sources: Collection[int],
-    chains: Mapping[int, Chain],
+    chains: Mapping[int, DependencyChain],
     is_counted: Callable[[Edge], bool] = lambda _: True,
 ) -> Iterator[Violation]:
     """Yield a violation for each file or package that a source depends on and that leads to something forbidden."""
-    for used in files.of(sources).values():
+    for used in files.edges_from(sources).values():
         by_import: dict[str, list[Edge]] = defaultdict(list)
         for file in filter(chains.__contains__, used):
-            by_import[files.import_path(file)] += filter(is_counted, used[file])
+            by_import[files.importable_path(file)] += filter(is_counted, used[file])
         for dependency, edges in by_import.items():
             if edges:
                 first = min(edges, key=lambda edge: (len(chains[edge.target >> ORDINAL_BITS]), edge.line))
-                chain = (files.step(first), *chains[first.target >> ORDINAL_BITS])
+                chain = (files.to_step(first), *chains[first.target >> ORDINAL_BITS])
                 yield Violation(rule, chain, dependency, {edge.line for edge in edges})
 
 
@@ -44,7 +44,7 @@ class _PatternPair:
     def __init__(self, files: FileDependencies, source: CodePattern, target: CodePattern) -> None:
         self._files = files
         self._source = source
-        self.source_files, self.target_files = files.matching(source), files.matching(target)
+        self.source_files, self.target_files = files.files_matching(source), files.files_matching(target)
 
     @cached_property
     def _matches_same_files(self) -> bool:
@@ -56,7 +56,7 @@ class _PatternPair:
     def _target_packages(self) -> set[str | None]:
         """Return the source packages that the target's code is in, with None for code that is not a source."""
         code = filter(self._files.families.__contains__, self.target_files)
-        return {self._source.package_of(self._files.paths[f]) if f in self.source_files else None for f in code}
+        return {self._source.wildcard_folder_in(self._files.paths[f]) if f in self.source_files else None for f in code}
 
     def allows_every_target(self, user: int) -> bool:
         return self.allows_use(user, user) and len(self._target_packages) == 1
@@ -65,7 +65,7 @@ class _PatternPair:
         """From `app` to `app/db`, `db` may use itself. From `app/*/**` to `app`, a folder may use only itself."""
         if user not in self.target_files or used not in self.source_files:
             return False
-        package, other = (self._source.package_of(self._files.paths[file]) for file in (user, used))
+        package, other = (self._source.wildcard_folder_in(self._files.paths[file]) for file in (user, used))
         # Where both patterns name the same files, the rule can only mean that those are independent.
         return package == other and bool(package or not self._matches_same_files)
 
@@ -77,9 +77,9 @@ class ForbiddenChecker:
         self._rule = rule
         self.source = CodeSelection(files.graph, rule.sources)
         self.target = CodeSelection(files.graph, as_tuple(rule.target))
-        self._whole_source_files = files.files_in(self.source)
+        self._whole_source_files = files.selected_files(self.source)
         self.sources = self._whole_source_files | {key >> ORDINAL_BITS for key in self.source.symbols}
-        self._target_files = files.files_in(self.target)
+        self._target_files = files.selected_files(self.target)
         # Each pair of a `from` and a `to` pattern is judged alone, so adding a pattern never hides a violation.
         self._pattern_pairs = [_PatternPair(files, *p) for p in product(self.source.included, self.target.included)]
         self.used_externals: set[str] = set()  # These `to` patterns matched some external name.
@@ -100,7 +100,7 @@ class ForbiddenChecker:
     def unresolved_call_warnings(self) -> Iterator[str]:
         for symbol in sorted(self._graph.symbols(self.target.symbols), key=lambda symbol: symbol.id):
             edges = [edge for edge in self._graph.possible_calls_to(symbol) if edge.source not in self.target.symbols]
-            calls = sorted((self._outermost(e.source).path, e.line) for e in edges if self._is_source(e.source))
+            calls = sorted((self._outermost_symbol(e.source).path, e.line) for e in edges if self._is_source(e.source))
             if calls:
                 places = join_names([f"{path}:{line}" for path, line in calls])
                 yield f"rule {quoted(self._rule.id)}: unresolved calls could mean {symbol.qualified_name}, at {places}"
@@ -115,7 +115,7 @@ class ForbiddenChecker:
     def _is_source(self, key: int) -> bool:
         return self.source.has(self._graph.symbol(key))
 
-    def _file_violations(self, last_steps: Mapping[int, Chain], between: set[int]) -> Iterator[Violation]:
+    def _file_violations(self, last_steps: Mapping[int, DependencyChain], between: set[int]) -> Iterator[Violation]:
         chains = self._files.chains_to({**last_steps, **dict.fromkeys(self._target_files, ())}, between)
 
         def is_counted(edge: Edge) -> bool:
@@ -129,7 +129,7 @@ class ForbiddenChecker:
     def _symbol_violations(self) -> Iterator[Violation]:
         """Follow forbidden symbols from use to use, since using a file does not run every call in that file."""
         forbidden = self.target.symbols
-        chains: dict[int, Chain] = dict.fromkeys(forbidden, ())
+        chains: dict[int, DependencyChain] = dict.fromkeys(forbidden, ())
         reached = sorted(self._graph.symbols(forbidden), key=lambda symbol: symbol.id)
         uses: dict[tuple[Symbol, str], list[Edge]] = defaultdict(list)
         for symbol in reached:
@@ -140,20 +140,20 @@ class ForbiddenChecker:
                 if self._is_source(edge.source):
                     uses[user, forbidden.get(symbol.key, symbol).id].append(edge)
                 elif self._rule.transitive and user.key not in chains:
-                    chains[user.key] = (self._files.step(edge), *chains[symbol.key])
+                    chains[user.key] = (self._files.to_step(edge), *chains[symbol.key])
                     reached.append(user)
         for (user, used), edges in uses.items():
             first = min(edges, key=lambda edge: (edge.line, edge.kind))
-            chain = (self._files.step(first), *chains[first.target])
-            yield Violation(self._rule, chain, used, {edge.line for edge in edges}, _symbol_name(user))
+            chain = (self._files.to_step(first), *chains[first.target])
+            yield Violation(self._rule, chain, used, {edge.line for edge in edges}, _name_unless_file(user))
 
     def _uses_of(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
         edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.edges_to(symbol.key, kind)]
-        users = [(self._outermost(edge.source), edge) for edge in edges]
+        users = [(self._outermost_symbol(edge.source), edge) for edge in edges]
         users = [(user, e) for user, e in users if is_dependency(self._graph, e, user.path, language_of(user.path))]
         return sorted(users, key=lambda pair: (pair[0].id, pair[1].line, pair[1].kind))
 
-    def _outermost(self, key: int) -> Symbol:
+    def _outermost_symbol(self, key: int) -> Symbol:
         return self._graph.symbol(self._graph.symbol(key).outer_key)
 
     def _external_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
@@ -167,7 +167,7 @@ class ForbiddenChecker:
     def external_patterns(self) -> list[CodePattern]:
         """Return the patterns that name external code. A bare word may mean both a project symbol and a package."""
         files, named = self._files, [pattern for pattern in self.target.included if pattern.external_name]
-        not_files = [pattern for pattern in named if files.matching(pattern).isdisjoint(files.families)]
+        not_files = [pattern for pattern in named if files.files_matching(pattern).isdisjoint(files.families)]
         return [pattern for pattern in not_files if len(pattern.external_name) == 1 or not pattern.symbols]
 
     def _external_step(self, name: str, use: NamedUse) -> DependencyStep:
@@ -178,11 +178,11 @@ class ForbiddenChecker:
         imported = {name for name, use in uses if use.kind is EdgeKind.IMPORTS}
         groups: dict[tuple[str, str], list[NamedUse]] = defaultdict(list)
         for name, use in uses:
-            groups[name, "" if name in imported else _symbol_name(self._outermost(use.source))].append(use)
+            groups[name, "" if name in imported else _name_unless_file(self._outermost_symbol(use.source))].append(use)
         for (name, symbol), group in groups.items():
             chain = (self._external_step(name, group[0]),)
             yield Violation(self._rule, chain, name, {use.line for use in group}, symbol)
 
 
-def _symbol_name(symbol: Symbol) -> str:
+def _name_unless_file(symbol: Symbol) -> str:
     return "" if symbol.kind is SymbolKind.FILE else symbol.qualified_name

@@ -13,10 +13,10 @@ _MAX_LAYERS_CHARS = 500
 
 def describe_rule(rule: Rule, max_chars: int = MAX_TEXT_CHARS, summary: str = "") -> str:
     label = "advice" if rule.kind == "advice" else rule.severity
-    return f"{one_line(rule.id)} ({label}): {summary or _requirement(rule)}{quotation(rule.description, max_chars)}"
+    return f"{one_line(rule.id)} ({label}): {summary or _rule_summary(rule)}{quotation(rule.description, max_chars)}"
 
 
-def _requirement(rule: Rule) -> str:
+def _rule_summary(rule: Rule) -> str:
     if rule.kind == "forbidden":
         reach = ", even through other code" if rule.transitive else ""
         return f"{_patterns_text(rule.sources)} must not depend on {_patterns_text(rule.target)}{reach}"

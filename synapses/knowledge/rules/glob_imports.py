@@ -17,7 +17,7 @@ from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.model import symbol_key
 
 # No real file has this name. Resolving an import of it reveals which folder an alias stands for.
-_PROBE_FILE_NAME = "\0"
+_ALIAS_PROBE_NAME = "\0"
 
 
 class GlobImports:
@@ -33,7 +33,7 @@ class GlobImports:
         return read_header(self._graph.connection).root_name
 
     def exists(self, path: str) -> bool:
-        return path in self._paths or (path.endswith(f"{_PROBE_FILE_NAME}.ts") and folder_of(path) in self._folders)
+        return path in self._paths or (path.endswith(f"{_ALIAS_PROBE_NAME}.ts") and folder_of(path) in self._folders)
 
     def lookup(self, key: str) -> tuple[str, ...]:
         return tuple(self._stored_facts.lookup_values(key))
@@ -55,5 +55,5 @@ class GlobImports:
         if prefix.startswith("/"):  # The path starts at the bundler's root, which is a folder above the importer.
             roots = [root for root in folder_and_ancestors(importer) if f"{root}package.json" in self._paths] or [""]
             return f"{join_path(roots[0], prefix[1:])}/".lstrip("/")
-        module = language.find_module(prefix + _PROBE_FILE_NAME, importer, self)
+        module = language.find_module(prefix + _ALIAS_PROBE_NAME, importer, self)
         return folder_of(module.paths[0]) if isinstance(module, Module) else None

@@ -15,11 +15,11 @@ from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
 from synapses.knowledge.rules.coverage_gaps import GapFinder, RuleCoverageGap
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
-from synapses.knowledge.rules.report import RuleFindings, format_findings
+from synapses.knowledge.rules.report import RuleFindings, rule_findings_reply
 from synapses.knowledge.rules.rule_checker import RuleCheck
 from synapses.knowledge.rules.unindexed import UnindexedFiles
-from synapses.knowledge.rules.unmatched import UnmatchedFinder, UnmatchedPattern
-from synapses.knowledge.rules.violations import Violation, ViolationKey, without_repeats
+from synapses.knowledge.rules.unmatched import UnmatchedPattern, UnmatchedPatternFinder
+from synapses.knowledge.rules.violations import Violation, ViolationKey, dedupe_violations
 from synapses.output.user_text import join_names
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.index.graph import Graph
@@ -43,23 +43,19 @@ class RuleCheckResult(Struct):
     def warnings(self) -> list[str]:
         return [str(item) for item in self.unmatched if not item.may_be_unread]
 
-    def uncheckable_entries(self, baseline: Collection[ViolationKey]) -> set[ViolationKey]:
+    def uncheckable_baseline_keys(self, baseline: Collection[ViolationKey]) -> set[ViolationKey]:
         """Return the baseline entries that this check could not have found, even if the code still has them."""
         unread = self.unparsed_paths | {gap.file.path for gap in self.gaps}
         folders = tuple(path for path in unread if path.endswith("/"))
         # A violation of one of these rules could pass through any of the rule's unread files.
-        incomplete = {gap.rule.id for gap in self.gaps if not gap.is_source or gap.rule.kind == "no_cycles"}
+        incomplete = {gap.rule.id for gap in self.gaps if not gap.is_direct or gap.rule.kind == "no_cycles"}
         incomplete |= {item.rule.id for item in self.unmatched if item.disables_rule and not item.may_be_unread}
         missing = set(baseline) - {violation.identity for violation in self.violations}
-        return {
-            entry
-            for entry in missing
-            if entry.rule in incomplete
-            or any(path in unread or path.startswith(folders) for path in (entry.path, entry.uses.partition("::")[0]))
-        }
+        paths = ((key, path) for key in missing for path in (key.path, key.uses.partition("::")[0]))
+        return {key for key, path in paths if key.rule in incomplete or path in unread or path.startswith(folders)}
 
 
-def check_graph(
+def check_rules_on_graph(
     graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, changed_paths: Collection[str] = ()
 ) -> RuleCheckResult:
     """Check one graph. `changed_paths` holds the paths at which it differs from the working tree."""
@@ -69,7 +65,7 @@ def check_graph(
     check = RuleCheck(graph, rules, [*unindexed.excluded_paths, *ignored] if rules else ())
     gaps = GapFinder(check, partial(unindexed.read_text, changed_paths=changed_paths))
     unparsed = {file.path for file in gaps.unread.values() if not file.is_partly_parsed}
-    unmatched = UnmatchedFinder(check, gaps, unindexed, ignored).find_all()
+    unmatched = UnmatchedPatternFinder(check, gaps, unindexed, ignored).find_all()
     bans = (checker for checker in check.checkers.values() if isinstance(checker, ForbiddenChecker))
     warnings = [text for ban in bans for text in ban.unresolved_call_warnings()]
     return RuleCheckResult(check.violations, unmatched, gaps.find_all(), unparsed, warnings)
@@ -81,7 +77,7 @@ def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, b
     loaded = staged_rules(root) if is_staged else load_for_rules(root)
     allowed = read_baseline(root, staged=is_staged) if baseline else set()
     findings = index.read(lambda graph, _: _CheckRun(graph, root, loaded, sides).collect_findings(allowed))
-    return format_findings(findings, loaded.settings.rules, budget, is_diff=sides is not None)
+    return rule_findings_reply(findings, loaded.settings.rules, budget, is_diff=sides is not None)
 
 
 def staged_rules(root: Path) -> RuleSettings:
@@ -121,7 +117,7 @@ class _CheckRun:
                 changed = _changed_paths(root, parent, sides.new)
                 self._keep_new(findings, parent, changed, renames)
         findings.preexisting = len(result.violations) - findings.baselined - len(findings.violations)
-        findings.violations = without_repeats(findings.violations, changed)
+        findings.violations = dedupe_violations(findings.violations, changed)
         fatal = self._fatal_unmatched(result.unmatched)
         findings.problems = [*self._rule_settings.problems, *map(str, fatal), *self._unstaged_settings_problems()]
         findings.warnings = [str(item) for item in result.unmatched if item not in fatal and not item.may_be_unread]
@@ -130,7 +126,7 @@ class _CheckRun:
         if not (allowed - baseline).isdisjoint(current):
             findings.warnings += [f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`"]
         is_complete = not (sides or self._rule_settings.problems)
-        if is_complete and (gone := baseline - current - result.uncheckable_entries(baseline)):
+        if is_complete and (gone := baseline - current - result.uncheckable_baseline_keys(baseline)):
             problem = f"{BASELINE_FILE} has {count_noun(len(gone), 'violation')} that the code no longer has"
             findings.warnings.append(f"{problem}: `synapses rules check --update-baseline` drops them")
         return findings
@@ -148,16 +144,16 @@ class _CheckRun:
 
     def _check_revision(self, revision: str, rules: Sequence[Rule]) -> RuleCheckResult:
         if revision == WORKING:
-            return check_graph(self._graph, rules, self._unindexed)
+            return check_rules_on_graph(self._graph, rules, self._unindexed)
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
         tree = RevisionOverlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
         graph, unindexed = self._graph, self._unindexed
-        return read_revision(graph, root, tree, lambda g: check_graph(g, rules, unindexed, tree.changed_paths))
+        return read_revision(graph, root, tree, lambda g: check_rules_on_graph(g, rules, unindexed, tree.changed_paths))
 
     def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
         untouched = (gap for gap in findings.gaps if gap.file.path not in changed and gap.via_paths)
-        indirect = [gap for gap in untouched if not (gap.is_source and changed.isdisjoint(gap.via_paths))]
+        indirect = [gap for gap in untouched if not (gap.is_direct and changed.isdisjoint(gap.via_paths))]
         findings.gaps = [gap for gap in findings.gaps if gap.file.path in changed]
         if rules := list(dict.fromkeys([*(v.rule for v in findings.violations), *(gap.rule for gap in indirect)])):
             before = self._check_revision(parent, rules)

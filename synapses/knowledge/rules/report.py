@@ -21,9 +21,9 @@ from synapses_graph.text import one_line
 _MAX_CHAINS_PER_CAUSE = 3
 _MAX_PATHS_SHOWN = 10
 _BYTES_PER_UNREAD_FILE = 80  # Each unread file in the JSON is charged this much of the budget.
-_MAX_LINE_CHARS = 400
+_MAX_PROBLEM_CHARS = 400
 # Each key is a phrase in the reason that a file was not read.
-_REMEDY_BY_REASON = {
+_REMEDY_BY_UNREAD_REASON = {
     SPARSE_REASON: "check it out with `git sparse-checkout add`",
     "submodule": "run `git submodule update --init`",
     "max_file_bytes": "raise that limit",
@@ -42,7 +42,7 @@ class RuleFindings(Struct):
     preexisting: int = 0  # Violations that existed before the change are only counted.
 
 
-def format_findings(findings: RuleFindings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
+def rule_findings_reply(findings: RuleFindings, rules: Sequence[Rule], budget: int | None, *, is_diff: bool) -> Reply:
     checked, violations = sum(rule.kind != "advice" for rule in rules), findings.violations
     errors = sum(violation.rule.severity == "error" for violation in violations)
     noun = "new violation" if is_diff else "violation"
@@ -54,9 +54,9 @@ def format_findings(findings: RuleFindings, rules: Sequence[Rule], budget: int |
     causes = [f"{count_noun(len(unread), 'file')} could not be read"] if unread else []
     causes += [f"the rules have {count_noun(len(findings.problems), 'problem')}"] if findings.problems else []
     head = f"Not passed: {' and '.join(causes)}. {head}." if causes else f"{head}."
-    lines = [f"- {one_line(problem, _MAX_LINE_CHARS)}" for problem in findings.problems]
+    lines = [f"- {one_line(problem, _MAX_PROBLEM_CHARS)}" for problem in findings.problems]
     lines = [f"\nMend these in {SETTINGS_FILE}:", *lines] if lines else []
-    head += _fit_lines(lines + unread_lines(findings.gaps), budget)
+    head += _fit_lines(lines + describe_unread_files(findings.gaps), budget)
     items = [item for rule, own in groupby(violations, lambda v: v.rule) for item in _violation_items(rule, list(own))]
     data = {"passed": not (errors or causes), "rules_checked": checked, "problems": findings.problems}
     data |= {**unread_json(findings.gaps, budget), "baselined": findings.baselined, "older": findings.preexisting}
@@ -69,14 +69,14 @@ def unread_json(gaps: Sequence[RuleCoverageGap], budget: int | None = None) -> J
     return {"unread": [file.to_json() for file in kept], "unread_count": len(files)}
 
 
-def unread_lines(gaps: Sequence[RuleCoverageGap]) -> list[str]:
+def describe_unread_files(gaps: Sequence[RuleCoverageGap]) -> list[str]:
     by_reason: dict[str, list[RuleCoverageGap]] = defaultdict(list)
     for gap in sorted(gaps, key=lambda gap: (gap.rule.severity, gap.file.path)):
         by_reason[gap.file.reason].append(gap)
     lines = []
     for reason, group in by_reason.items():
         paths, rules = list(dict.fromkeys(gap.file.path for gap in group)), sorted({gap.rule.id for gap in group})
-        remedy = next((f"{text}, or " for phrase, text in _REMEDY_BY_REASON.items() if phrase in reason), "")
+        remedy = next((f"{text}, or " for phrase, text in _REMEDY_BY_UNREAD_REASON.items() if phrase in reason), "")
         problem = f"{join_names(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {join_names(rules)}"
         lines.append(f"- {problem}: {remedy}add it to `exclude` in {SETTINGS_FILE}.")
     return ["\nNot read:", *lines] if lines else []

@@ -23,7 +23,7 @@ class LayerChecker:
         self.shadowed_patterns: list[str] = []  # These patterns match only files that belong to earlier parts.
         for depth, layer in enumerate(rule.layer_parts):
             for patterns in layer:
-                matched = files.files_in(CodeSelection(files.graph, patterns))
+                matched = files.selected_files(CodeSelection(files.graph, patterns))
                 if (real := matched - files.folders.keys()) and real <= self.layered_files:
                     self.shadowed_patterns.append(patterns[0])
                 parts.append((depth, matched - self.layered_files))
@@ -52,8 +52,8 @@ class CycleChecker:
 
         part_of = self.part_of_file
         crossings = [
-            (part_of[file], part_of[used], self._files.import_path(used), edges)
-            for file, uses in self._files.of(part_of).items()
+            (part_of[file], part_of[used], self._files.importable_path(used), edges)
+            for file, uses in self._files.edges_from(part_of).items()
             for used, edges in uses.items()
             if used in part_of and part_of[used] != part_of[file]
         ]
@@ -63,13 +63,13 @@ class CycleChecker:
         for start, end, used, edges in crossings:
             if components[start] == components[end]:
                 cycle = (start, *networkx.shortest_path(parts, end, start))
-                chain = tuple(map(self._files.step, [edges[0], *(first[pair] for pair in pairwise(cycle[1:]))]))
+                chain = tuple(map(self._files.to_step, [edges[0], *(first[pair] for pair in pairwise(cycle[1:]))]))
                 yield Violation(self._rule, chain, used, {edge.line for edge in edges}, cycle=cycle)
 
     def _assign_parts(self) -> dict[int, str]:
         """Each folder that matches a pattern ending in `/` is one part, unless that leaves a single part."""
         files, patterns = self._files, self._rule.cycle_patterns
-        paths = {file: files.paths[file] for file in files.files_in(CodeSelection(files.graph, patterns))}
+        paths = {file: files.paths[file] for file in files.selected_files(CodeSelection(files.graph, patterns))}
         matchers = [path_matcher(text) for text in patterns if text.endswith("/") and not text.startswith("!")]
 
         def part(path: str) -> str:

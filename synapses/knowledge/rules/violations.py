@@ -70,9 +70,9 @@ class Violation(Struct, frozen=True):
         }
 
 
-def without_repeats(violations: Iterable[Violation], preferred_paths: Collection[str] = ()) -> list[Violation]:
+def dedupe_violations(violations: Iterable[Violation], preferred_paths: Collection[str] = ()) -> list[Violation]:
     """Keep one violation for each cycle, and for each file and forbidden use. Only a baseline needs them all."""
-    distinct, reported = [], set[tuple[str, str, DependencyStep | str]]()
+    distinct, reported = [], set[tuple[object, ...]]()
     for violation in sorted(violations, key=lambda v: (v.path not in preferred_paths, len(v.chain))):
         links = pairwise(violation.cycle) if violation.cycle else [(violation.path, violation.chain[-1])]
         keys = [(violation.rule.id, *link) for link in links]
