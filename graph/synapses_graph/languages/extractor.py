@@ -15,6 +15,7 @@ from typing import Any
 from msgspec import Struct
 from tree_sitter import Node, Range, Tree
 
+from synapses_graph.languages import tree_limits
 from synapses_graph.languages.drafts import DefinitionDraft, OutlineBuilder
 from synapses_graph.languages.error_recovery import repair_syntax_errors
 from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
@@ -22,12 +23,6 @@ from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseS
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
-from synapses_graph.languages.tree_limits import (
-    FALLBACK_QUERY_DEPTH,
-    MAX_TREE_DEPTH,
-    reject_if_not_source,
-    why_too_deep,
-)
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
 
 # This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
@@ -76,16 +71,16 @@ class Extractor:
         self._sites: list[UseSite] = []
         self._row_by_node_id: dict[int, int] = {}
         self._depth = 0
-        self._max_nesting = MAX_TREE_DEPTH
+        self._max_nesting = tree_limits.MAX_TREE_DEPTH
         self._fragment_trees: list[Tree] = []
 
     def extract(self) -> FileFacts:
         tree = self.parse(self.source)
         error_line = _first_error_line(tree.root_node)
-        reject_if_not_source(tree.root_node)
+        tree_limits.reject_if_not_source(tree.root_node)
         self.source, tree, repaired_line = repair_syntax_errors(self.source, tree, self.parse)
-        if too_deep := why_too_deep(tree.root_node):
-            self._max_nesting = FALLBACK_QUERY_DEPTH
+        if too_deep := tree_limits.why_too_deep(tree.root_node):
+            self._max_nesting = tree_limits.FALLBACK_QUERY_DEPTH
         self._run_first_pass(tree.root_node)
         self.scope = self.file_scope
         self.finish()
@@ -286,7 +281,10 @@ class Extractor:
         return row
 
     def row_of(self, binding: NameBinding) -> int:
-        return binding.row(self.within)
+        if binding.make_expr is not None:
+            make, binding.make_expr = binding.make_expr, None  # A value that depends on itself finds UNKNOWN.
+            binding.cached_row = self.within(binding.scope, make)
+        return binding.cached_row
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         """Return the row of each name that the draft's scope binds, or None if those names are not members."""

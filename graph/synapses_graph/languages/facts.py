@@ -123,9 +123,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     takes_receiver: bool = False  # `x.f()` passes `x` as the first parameter.
     is_callable: bool = False  # It can be called although it is not a function, like a macro or an enum variant.
     is_nominal: bool = False  # It can be instantiated although its kind is not a class kind.
-    is_extension: bool = (
-        False  # It adds members to a type declared elsewhere. Kind `interface` means it implements one.
-    )
+    # It adds members to a type declared elsewhere. Kind `interface` means that it implements one.
+    is_extension: bool = False
     is_partial: bool = False  # The type has several declarations, and one of them represents them all.
     is_prototype: bool = False
     is_internal: bool = False  # Only its own file and the files that include it can see it.

@@ -39,13 +39,7 @@ class NameBinding(Struct, eq=False):
     is_local: bool = True  # The name is a local variable, and not a symbol.
     is_type: bool = False  # The name may be that of a type or a module.
     block_end: int | None = None
-    _cached_row: int = UNKNOWN
-
-    def row(self, run: Callable[["Scope", Lazy], int]) -> int:
-        if self.make_expr is not None:
-            make, self.make_expr = self.make_expr, None  # A value that depends on itself finds UNKNOWN.
-            self._cached_row = run(self.scope, make)
-        return self._cached_row
+    cached_row: int = UNKNOWN
 
 
 class Scope(Struct, eq=False):
@@ -58,9 +52,8 @@ class Scope(Struct, eq=False):
     declared: dict[str, NameBinding] = {}
     loop_ranges: list[tuple[int, int]] = []
     has_symbols: bool = False  # Some name in the scope is bound to a definition or an import.
-    search_path: list[
-        NameBinding
-    ] = []  # A name that the scope does not bind is looked up here, before the parent scope.
+    # A name that the scope does not bind is looked up here, before the parent scope.
+    search_path: list[NameBinding] = []
     return_bindings: list[NameBinding] | None = None  # They give a function's declared return type or returned values.
 
     def clear_bindings(self) -> None:
@@ -91,13 +84,10 @@ class Scope(Struct, eq=False):
                 binding.block_end = block_end(binding.node)
             if position < binding.block_end or binding.block_end >= self.end:
                 break
-        return reaching[::-1] + self._carried_by_loop(bindings[stop : stop + MAX_ALTERNATIVES], reaching, position)
-
-    def _carried_by_loop(
-        self, later: list[NameBinding], earlier: list[NameBinding], position: int
-    ) -> list[NameBinding]:
-        """Return the later assignments in a loop that reach `position` on the next iteration."""
-        if not later or not earlier:
-            return []
-        end = max((end for start, end in self.loop_ranges if earlier[-1].start <= start <= position < end), default=0)
-        return [binding for binding in later if binding.node is not None and binding.start <= end]
+        reaching.reverse()
+        # The later assignments in a loop reach `position` on the next iteration.
+        if reaching and (later := bindings[stop : stop + MAX_ALTERNATIVES]):
+            loop_ends = (end for start, end in self.loop_ranges if reaching[0].start <= start <= position < end)
+            loop_end = max(loop_ends, default=0)
+            reaching += [binding for binding in later if binding.node is not None and binding.start <= loop_end]
+        return reaching

@@ -37,12 +37,15 @@ class _PreprocessorBranch(Struct):
     is_rarely_compiled: bool = False
 
 
+_IfChain = list[_PreprocessorBranch]
+
+
 def flatten(source: bytes) -> FlattenedSource:
     if not _IF_DIRECTIVE.search(source):
         return FlattenedSource(source)
     result, output = FlattenedSource(source), bytearray(source)
     code = bytearray(source)  # This copy has no comments, strings or directives, so brackets can be counted.
-    open_groups: list[list[_PreprocessorBranch]] = []
+    open_groups: list[_IfChain] = []
     for token in _TOKENS.finditer(source):
         start, end = token.span()
         code[start:end] = blank(token[0])
@@ -65,9 +68,7 @@ def flatten(source: bytes) -> FlattenedSource:
     return result
 
 
-def _new_branch(
-    directive: bytes, condition: bytes, start: int, earlier: list[_PreprocessorBranch]
-) -> _PreprocessorBranch:
+def _new_branch(directive: bytes, condition: bytes, start: int, earlier: _IfChain) -> _PreprocessorBranch:
     rare, common = _TESTS_RARE_MACRO.match(condition), _TESTS_COMMON_MACRO.match(condition)
     flag = rare or common
     is_negated = (directive == b"ifndef") != bool(flag and flag[1])
@@ -77,9 +78,7 @@ def _new_branch(
     return _PreprocessorBranch(start, is_never_compiled=is_dead, is_rarely_compiled=is_rare or is_dead)
 
 
-def _branches_to_drop(
-    group: list[_PreprocessorBranch], code: bytearray, result: FlattenedSource
-) -> list[_PreprocessorBranch]:
+def _branches_to_drop(group: _IfChain, code: bytearray, result: FlattenedSource) -> _IfChain:
     live = [branch for branch in group if not branch.is_never_compiled]
     result.rarely_compiled += [(branch.start, branch.end) for branch in live if branch.is_rarely_compiled]
     if len(live) > 1 and not all(_is_self_contained(code[branch.start : branch.end]) for branch in live):

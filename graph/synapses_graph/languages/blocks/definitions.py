@@ -25,6 +25,7 @@ _COMMENTS = re.compile(r"/\*.*?\*/|(?<![:\"'])//[^\n]*", re.DOTALL)
 _TYPE_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
 _MAX_HEADER_BYTES = 2000
 
+BoundParameters = list[tuple["DeclaredParameter", NameBinding]]
 TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and its bounds.
 
 
@@ -86,7 +87,7 @@ class BlockExtractor(BlockValues):
         scope = self.enter(ScopeKind.FUNCTION, node)
         self.bind_type_parameters(self.type_parameters(node))
         self.expected_returns[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
-        self.bind_signature(node, scope, [], expected)
+        self.bind_signature(node, [], expected)
 
     def extent(self, node: Node) -> Node:
         while node.id in self.extents:
@@ -186,13 +187,11 @@ class BlockExtractor(BlockValues):
         return draft
 
     def describe_function(self, draft: DefinitionDraft, node: Node, expected: NameBinding | None = None) -> None:
-        scope, declaration = self.enter(ScopeKind.FUNCTION, node, draft), draft.declaration
-        declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
-        self.record_parameters(draft, self.bind_signature(node, scope, draft.values, expected))
+        self.enter(ScopeKind.FUNCTION, node, draft)
+        draft.declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
+        self.record_parameters(draft, self.bind_signature(node, draft.values, expected))
 
-    def record_parameters(
-        self, draft: DefinitionDraft, parameters: list[tuple[DeclaredParameter, NameBinding]]
-    ) -> None:
+    def record_parameters(self, draft: DefinitionDraft, parameters: BoundParameters) -> None:
         declaration = draft.declaration
         draft.parameters = [binding for _, binding in parameters]
         declaration.is_variadic = any(parameter.is_variadic for parameter, _ in parameters)
@@ -202,11 +201,9 @@ class BlockExtractor(BlockValues):
         if self.language.has_overloads and self.language.extensions_share_bases:
             draft.written_parameters = f"({','.join(declaration.parameter_types)})"
 
-    def bind_signature(
-        self, node: Node, scope: Scope, results: list[NameBinding], expected: NameBinding | None
-    ) -> list[tuple[DeclaredParameter, NameBinding]]:
+    def bind_signature(self, node: Node, results: list[NameBinding], expected: NameBinding | None) -> BoundParameters:
         """Bind a function's parameters in the current scope, and collect its return values in `results`."""
-        scope.return_bindings, body = results, self.body(node)
+        self.scope.return_bindings, body = results, self.body(node)
         if declared := self.declared_result(node):
             results.append(self.deferred(declared, is_declared=True))
         elif body is not None and body.type not in self.block_nodes and node.type in self.lambda_nodes:

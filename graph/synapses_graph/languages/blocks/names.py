@@ -46,10 +46,7 @@ class BlockNames(Extractor):
             self.enter(ScopeKind.BLOCK, node)
 
     def is_in_function(self) -> bool:
-        for scope in self.scopes():
-            if scope.kind is not ScopeKind.BLOCK:
-                return scope.kind is ScopeKind.FUNCTION
-        return False
+        return next(scope.kind for scope in self.scopes() if scope.kind is not ScopeKind.BLOCK) is ScopeKind.FUNCTION
 
     def bind_local(
         self, name: Node, make: Lazy, start: int = -1, scope: Scope | None = None, until: int = END_OF_FILE

@@ -183,7 +183,6 @@ class GoExtractor(BlockExtractor):
         return partial(self._return_value_expr, function)
 
     def _result_list(self, function: Node) -> list[DeclaredParameter] | None:
-        """Return a function's results if they are written in parentheses, and otherwise None."""
         result = child(function, "result")
         return self._read_parameter_list(result) if result and result.type == "parameter_list" else None
 

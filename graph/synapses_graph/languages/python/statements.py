@@ -160,9 +160,8 @@ class PythonExtractor(PythonDynamicImports):
         """Bind the names in `target` from the end of the node `after`, or throughout the scope if that is None."""
         kind = target.type
         if kind in ("identifier", "attribute"):
-            binding = NameBinding(
-                self.scope, after.end_byte if after else -1, make, node=after, is_declared=is_declared
-            )
+            start = after.end_byte if after else -1
+            binding = NameBinding(self.scope, start, make, node=after, is_declared=is_declared)
             (self._assign_name if kind == "identifier" else self._assign_field)(target, binding)
         elif kind in _UNPACKING_NODE_TYPES and depth < _MAX_UNPACKING_DEPTH:
             after_star = False

@@ -3,7 +3,7 @@
 A field is looked up as `.name`, because a method may have the same name. A variant's field is `.Variant.name`.
 """
 
-from functools import partial
+from functools import partial, reduce
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -58,9 +58,8 @@ class RustValues(BlockExtractor):
             elif node.type == "parameter":
                 result.append(self.parameter(child(node, "pattern"), child(node, "type")))
             elif node.type != "attribute_item":
-                result.append(
-                    DeclaredParameter(node) if function.type == "closure_expression" else self.parameter(None, node)
-                )
+                is_closure = function.type == "closure_expression"
+                result.append(DeclaredParameter(node) if is_closure else self.parameter(None, node))
         return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:
@@ -137,10 +136,8 @@ class RustValues(BlockExtractor):
         modules = [scope.owner for scope in self.scopes() if scope.kind in (ScopeKind.MODULE, ScopeKind.FILE)]
         if levels_up < len(modules):
             return self.table.symbol(modules[levels_up])
-        row = self.table.add(Op.MODULE, f"super {self.path}")
-        for _ in range(levels_up - len(modules)):
-            row = self.table.member(row, "super")
-        return row
+        parent = self.table.add(Op.MODULE, f"super {self.path}")
+        return reduce(self.table.member, ["super"] * (levels_up - len(modules)), parent)
 
     def lower_super(self, _: Node) -> int:
         return self.enclosing_module_expr(1)

@@ -76,6 +76,5 @@ def _read_struct_literal(file: SyntaxFile, call: BracketedList) -> CallArguments
         # A literal with keys, or an empty one, leaves the other fields at zero.
         return CallArguments(() if keys else tuple(texts), keys, bool(keys) or not texts, text=text)
     names = (re.match(r"(?:(?:ref|mut)\s+)*(\w+)", field) for field in texts)
-    return CallArguments(
-        (), tuple(name[1] for name in names if name), any(field[:2] == ".." for field in texts), text=text
-    )
+    has_rest = any(field.startswith("..") for field in texts)
+    return CallArguments((), tuple(name[1] for name in names if name), has_rest, text=text)

@@ -88,7 +88,6 @@ def is_always_secret(file_name: str) -> bool:
 
 
 def by_content(path: str, text: str) -> str | None:
-    """Return why a text file's content keeps it out of the index, or None if it does not."""
     if _extension(path.lower()) == NOTEBOOK_EXTENSION:  # A notebook's outputs can hold anything.
         return "notebooks are not parsed"
     if len(text) > (_MAX_STRUCTURED_CHARS if _extension(path.lower()) in _STRUCTURED_EXTENSIONS else _MAX_TEXT_CHARS):

@@ -256,13 +256,11 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def _var_hoisting_scope(self) -> Scope:
         """Return the scope in which a `var` is declared. It ignores blocks, except for a class's static block."""
-        return next(
-            scope
-            for scope in self.scopes()
-            if scope.kind is not ScopeKind.BLOCK
-            or self._is_module_level(scope)
-            or (scope.parent is not None and scope.parent.kind is ScopeKind.CLASS)
-        )
+        for scope in self.scopes():
+            is_in_class = scope.parent is not None and scope.parent.kind is ScopeKind.CLASS
+            if scope.kind is not ScopeKind.BLOCK or is_in_class or self._is_module_level(scope):
+                return scope
+        return self.file_scope
 
     def mark_as_wrapped_function(self, variable: DefinitionDraft, value: Node) -> None:
         """Show the result of `memo(() => ...)` as a function. The resolver still uses the return type of `memo`."""
@@ -324,14 +322,14 @@ class TypeScriptDefinitions(TypeScriptValues):
         self.narrow_type(test, child(test, "left"), partial(self.instance, child(test, "right")))
 
     def narrow_type(self, test: Node, subject: Node | None, make: Lazy) -> None:
+        def narrowed() -> int:
+            return self.table.first(make(), self.lower(subject))
+
         name = unquote(subject) if subject is not None and subject.type == "identifier" else ""
         scope = self.find_binding_scope(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
             for start, end in _spans_where_true(test):
-                narrowed = NameBinding(
-                    self.scope, start, lambda: self.table.first(make(), self.lower(subject)), until=end
-                )
-                scope.bind(name, narrowed)
+                scope.bind(name, NameBinding(self.scope, start, narrowed, until=end))
 
     def on_jsx_element(self, tag: Node, _: Captures) -> None:
         if name := child(tag, "name"):

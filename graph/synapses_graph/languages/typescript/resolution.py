@@ -34,7 +34,7 @@ def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | 
         return ExternalModule(has_stub=False)
     package_root = packages.nearest_package_folder(importer, files)
     module = _resolve_in_package(specifier, importer, package_root or "", files)
-    if module := module or _resolve_by_fallbacks(specifier, importer, package_root, files):
+    if module := module or _resolve_by_fallbacks(specifier, importer, package_root or "", files):
         return module
     # A name that no manifest explains may be an alias that could not be read, so its calls stay `possible`.
     may_be_alias = is_mapped or package_root is not None or not _PACKAGE_NAME.fullmatch(name)
@@ -133,15 +133,13 @@ def _resolve_in_package(specifier: str, importer: str, package_root: str, files:
     return _find_source_module(folder, targets, files) or _first_module(sources, files)
 
 
-def _resolve_by_fallbacks(
-    specifier: str, importer: str, package_root: str | None, files: ProjectFiles
-) -> Module | None:
+def _resolve_by_fallbacks(specifier: str, importer: str, package_root: str, files: ProjectFiles) -> Module | None:
     """Try a test runner's aliases, module roots and conventions, which apply only to a name that is not a package."""
     for kind in ("test aliases", "module roots"):
         for targets, is_guess in _expand_aliases(kind, specifier, importer, files):
             if isinstance(module := _resolve_targets(targets, importer, files, is_guess=is_guess), Module):
                 return module
-    paths = ((package_root or "") + target for target in manifests.map_specifier(specifier, _FRAMEWORK_ALIASES))
+    paths = (package_root + target for target in manifests.map_specifier(specifier, _FRAMEWORK_ALIASES))
     return _first_module(paths, files, is_guess=True)
 
 
