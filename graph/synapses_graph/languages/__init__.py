@@ -20,11 +20,11 @@ LANGUAGES: tuple[Language, ...] = (
 )
 _LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.file_extensions}
 _LANGUAGE_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
-_FOLDER_MODULE_BY_EXTENSION = {
+_FOLDER_MODULE_STEM_BY_EXTENSION = {
     extension: f"/{language.folder_module}" for extension, language in _LANGUAGE_BY_EXTENSION.items()
 }
 FOLDER_MODULES = frozenset(language.folder_module for language in LANGUAGES if language.folder_module)
-_PLAIN_TEXT = PlainText(LANGUAGES)
+_PLAIN_TEXT_LANGUAGE = PlainText(LANGUAGES)
 
 
 def language_of(path: str) -> Language | None:
@@ -32,7 +32,7 @@ def language_of(path: str) -> Language | None:
     if exclusions.is_never_indexed(name):
         return None
     language = _LANGUAGE_BY_EXTENSION.get(name[name.rfind(".") :])
-    return language or (_PLAIN_TEXT if exclusions.is_searchable(path) else None)
+    return language or (_PLAIN_TEXT_LANGUAGE if exclusions.is_searchable(path) else None)
 
 
 def language_of_outline(path: str, outline: Outline) -> Language | None:
@@ -40,7 +40,7 @@ def language_of_outline(path: str, outline: Outline) -> Language | None:
 
 
 def is_manifest(path: str) -> bool:
-    return _PLAIN_TEXT.is_manifest(path.rpartition("/")[2])
+    return _PLAIN_TEXT_LANGUAGE.is_manifest(path.rpartition("/")[2])
 
 
 def is_code(path: str) -> bool:
@@ -56,7 +56,7 @@ def is_secret(path: str) -> bool:
 def module_stem(path: str) -> str:
     """Return the path without its extension. For a file such as `__init__.py`, return its folder."""
     stem = path.rpartition(".")[0]
-    return stem.removesuffix(_FOLDER_MODULE_BY_EXTENSION.get(path[len(stem) :], "/"))
+    return stem.removesuffix(_FOLDER_MODULE_STEM_BY_EXTENSION.get(path[len(stem) :], "/"))
 
 
 def is_supported(path: str) -> bool:

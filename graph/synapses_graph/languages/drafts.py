@@ -29,47 +29,47 @@ class DefinitionDraft:
 
 
 _Drafts = list[DefinitionDraft]
-_RowsByKey = dict[str, list[int]]
+_ExprsByKey = dict[str, list[int]]
 _MemberFinder = Callable[[DefinitionDraft], dict[str, int] | None]
 
 
 class OutlineBuilder:
-    def __init__(self, table: ExpressionTable, row_of: Callable[[NameBinding], int], members: _MemberFinder) -> None:
+    def __init__(self, table: ExpressionTable, lower: Callable[[NameBinding], int], members: _MemberFinder) -> None:
         self._table = table
-        self._row_of = row_of
+        self._bound_expr = lower
         self._scope_members_of = members
         self._copier = ExpressionCopier(table)
 
-    def build(self, drafts: _Drafts, hidden: _Drafts, exports: list[str] | None, published: _RowsByKey) -> Outline:
+    def build(self, drafts: _Drafts, hidden: _Drafts, exports: list[str] | None, published: _ExprsByKey) -> Outline:
         for draft in drafts:
             for name, variable in draft.member_variables.items():
                 variable.values += draft.fields.get(name, ())
         declarations = list(map(self._complete_declaration, drafts))
         hidden_declarations = list(map(self._complete_declaration, hidden))  # Lowering may add drafts.
-        rows = {key: self._copier.copy(self._table.all_of(published[key])) for key in sorted(published)}
+        rows = {key: self._copier.copy(self._table.overload_set(published[key])) for key in sorted(published)}
         return Outline(self._copier.table.rows, declarations, "", hidden_declarations, exports, rows)
 
     def _complete_declaration(self, draft: DefinitionDraft) -> Declaration:
         declaration, copy = draft.declaration, self._copier.copy
         value = self._value_expr(draft.values) if draft.values else UNKNOWN
         if declaration.kind is SymbolKind.VARIABLE and declaration.parent == 0 and len(draft.values) == 1:
-            row = self._row_of(draft.values[0])
+            row = self._bound_expr(draft.values[0])
             value = row if self._table.rows[row][0] in _ALIAS_OPS else value
-        parameters = tuple([copy(self._row_of(p)) if p.is_declared else UNKNOWN for p in draft.parameters])
+        parameters = tuple([copy(self._bound_expr(p)) if p.is_declared else UNKNOWN for p in draft.parameters])
         declaration.value = copy(draft.wrap(value) if draft.wrap else value)
         declaration.parameters = parameters if any(parameters) else ()
-        declaration.bases = tuple(map(copy, map(self._row_of, draft.bases)))
-        declaration.members = self._member_rows(draft)
-        declaration.wildcards = tuple(map(copy, map(self._row_of, draft.wildcards)))
+        declaration.bases = tuple(map(copy, map(self._bound_expr, draft.bases)))
+        declaration.members = self._member_exprs(draft)
+        declaration.wildcards = tuple(map(copy, map(self._bound_expr, draft.wildcards)))
         return declaration
 
     def _value_expr(self, bindings: list[NameBinding]) -> int:
         declared = next((binding for binding in bindings if binding.is_declared), None)
         if declared:
-            return self._row_of(declared)
-        return self._table.inferred(self._table.either(map(self._row_of, bindings[:MAX_ALTERNATIVES])))
+            return self._bound_expr(declared)
+        return self._table.inferred(self._table.either(map(self._bound_expr, bindings[:MAX_ALTERNATIVES])))
 
-    def _member_rows(self, draft: DefinitionDraft) -> dict[str, int] | None:
+    def _member_exprs(self, draft: DefinitionDraft) -> dict[str, int] | None:
         members = self._scope_members_of(draft)
         if draft.fields:
             fields = {name: self._value_expr(values) for name, values in draft.fields.items()}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from synapses_graph.languages.grammar import blank
+from synapses_graph.languages.grammar import blank_out
 
 # This pattern only approximates most languages. Where it is wrong, the repair parses no better and is discarded.
 _STRINGS_AND_COMMENTS = re.compile(
@@ -21,13 +21,13 @@ _STRINGS_AND_COMMENTS = re.compile(
     re.MULTILINE,
 )
 _BRACKET = re.compile(rb"[()\[\]{}]")
-_CLOSING_BRACKETS = {b"(": b")", b"[": b"]", b"{": b"}"}
+_CLOSER_BY_OPENER = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CONTINUATION_LINE = re.compile(rb"\s*(?:[)\]}{]|end\b)")
 _MULTILINE_QUOTES = (b'"""', b"'''", b"`")
 _TRAILING_OPERATORS = (b".", b"=", b"->", b"::")
 _RETURN_TYPE_LINE = re.compile(rb"^\S.*[\w*&>]$")  # C may put a function's return type on the line above.
 _MAX_REPAIR_ATTEMPTS = 12  # Each attempt parses the file again.
-_MAX_SOURCE_BYTES = 500_000
+_MAX_REPAIRABLE_FILE_BYTES = 500_000
 _MAX_OPEN_BRACKETS_SEARCHED = 12
 _MAX_REMAINING_ERROR_RATIO = 0.8  # A repair is kept only if less than this share of the error bytes remains.
 
@@ -43,7 +43,7 @@ LineEdits = dict[int, bytes]  # It maps line numbers, counted from 0, to replace
 
 def repair_syntax_errors(source: bytes, tree: Tree, parse: Callable[[bytes], Tree]) -> tuple[bytes, Tree, int | None]:
     """Return the repaired source, its tree, and the number of the first repaired line, if there is one."""
-    first_repaired, attempts_left = None, _MAX_REPAIR_ATTEMPTS if len(source) <= _MAX_SOURCE_BYTES else 0
+    first_repaired, attempts_left = None, _MAX_REPAIR_ATTEMPTS if len(source) <= _MAX_REPAIRABLE_FILE_BYTES else 0
     while attempts_left and tree.root_node.has_error:
         finder, error_bytes, best = _RepairFinder(source), _count_error_bytes(tree.root_node), None
         best_cost = error_bytes * _MAX_REMAINING_ERROR_RATIO
@@ -83,21 +83,21 @@ def _count_error_bytes(root: Node) -> int:
     return total
 
 
-def _mask_match(match: re.Match[bytes]) -> bytes:
+def _mask_non_code(match: re.Match[bytes]) -> bytes:
     if match["comment"]:
-        return blank(match[0])
+        return blank_out(match[0])
     first, newline, rest = match[0].partition(b"\n")
-    return b"s" * len(first) + newline + blank(rest)
+    return b"s" * len(first) + newline + blank_out(rest)
 
 
-def _indent_of(line: bytes) -> int:
+def _indent_width(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
 class _RepairFinder:
     def __init__(self, source: bytes) -> None:
         self.lines = source.split(b"\n")
-        self._masked_lines = [line.rstrip() for line in _STRINGS_AND_COMMENTS.sub(_mask_match, source).split(b"\n")]
+        self._masked_lines = [line.rstrip() for line in _STRINGS_AND_COMMENTS.sub(_mask_non_code, source).split(b"\n")]
 
     def candidate_edits(self) -> Iterator[tuple[int, LineEdits]]:
         """Yield each suspect line with an edit to try. For one line, the edits that keep more code come first."""
@@ -105,7 +105,7 @@ class _RepairFinder:
             yield line, self._blank_lines(line, line)
         unclosed = sorted(self._find_unclosed_brackets(), key=lambda opener: (-self._indent(opener.line), -opener.line))
         for closer, line, column in unclosed:
-            if column is not None and (header := self._empty_header_brackets(line, column, closer)):
+            if column is not None and (header := self._clear_header_brackets(line, column, closer)):
                 yield line, header
             last = self._last_line_of_statement(line)
             if last > line and (closed := self._close_bracket(last, closer)):
@@ -122,7 +122,7 @@ class _RepairFinder:
         return next(number for number in range(line + 1, len(self._masked_lines)) if self._masked_lines[number])
 
     def _indent(self, line: int) -> int:
-        return _indent_of(self._masked_lines[line])
+        return _indent_width(self._masked_lines[line])
 
     def _find_unclosed_brackets(self) -> list[_OpenBracket]:
         unclosed: list[_OpenBracket] = []
@@ -130,9 +130,9 @@ class _RepairFinder:
         for number, code in enumerate(self._masked_lines):
             statement = number
             for bracket in _BRACKET.finditer(code):
-                if bracket[0] in _CLOSING_BRACKETS:
+                if bracket[0] in _CLOSER_BY_OPENER:
                     column = bracket.start() if statement == number else None
-                    stack.append(_OpenBracket(_CLOSING_BRACKETS[bracket[0]], statement, column))
+                    stack.append(_OpenBracket(_CLOSER_BY_OPENER[bracket[0]], statement, column))
                 elif (depth := self._find_matching_opener(stack, number, bracket)) is not None:
                     statement = stack[depth].line
                     unclosed += stack[depth + 1 :]
@@ -145,7 +145,7 @@ class _RepairFinder:
             lines = [number for number, line in enumerate(self.lines) for _ in range(line.count(quote))]
             if len(lines) % 2:
                 for first, last in zip(lines[::2], lines[1::2], strict=False):
-                    depths = [_indent_of(line) for line in self.lines[first : last + 1] if line.strip()]
+                    depths = [_indent_width(line) for line in self.lines[first : last + 1] if line.strip()]
                     if min(depths) < depths[0]:
                         yield first
                 yield lines[-1]
@@ -182,7 +182,7 @@ class _RepairFinder:
         old, end = self.lines[line], len(self._masked_lines[line])
         return {line: old[1:end] + closer + old[end:]} if old[:1].isspace() else {}
 
-    def _empty_header_brackets(self, line: int, column: int, closer: bytes) -> LineEdits:
+    def _clear_header_brackets(self, line: int, column: int, closer: bytes) -> LineEdits:
         """Turn `class Pen(Tool:` into `class Pen()   :`, which keeps the body below it."""
         old, end = self.lines[line], len(self._masked_lines[line]) - 1
         if closer == b"}" or end <= column + 1 or not self._masked_lines[line].endswith((b":", b"{")):
@@ -190,4 +190,4 @@ class _RepairFinder:
         return {line: (old[: column + 1] + closer).ljust(end) + old[end:]}
 
     def _blank_lines(self, first: int, last: int) -> LineEdits:
-        return {number: blank(self.lines[number]) for number in range(first, last + 1)}
+        return {number: blank_out(self.lines[number]) for number in range(first, last + 1)}

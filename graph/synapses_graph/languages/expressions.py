@@ -41,38 +41,41 @@ class ExpressionTable:
         self._unknown_rows.add(row)
         return row
 
-    def apply(self, op: int, subject: int, *others: int, number: int = 0) -> int:
+    def add_if_known(self, op: int, subject: int, *others: int, number: int = 0) -> int:
         """Add an operation whose result is unknown when its subject is."""
         return UNKNOWN if subject in self._unknown_rows else self.add(op, "", number, (subject, *others))
 
     def call_method(self, receiver: int, name: str) -> int:
-        return self.apply(Op.CALL, self.member(receiver, name))
+        return self.add_if_known(Op.CALL, self.member(receiver, name))
+
+    def tuple_item(self, sequence: int, position: int, otherwise: int = UNKNOWN) -> int:
+        return self.add_if_known(Op.TUPLE_ITEM, sequence, otherwise, number=position)
 
     def instance(self, type_row: int) -> int:
-        return self.apply(Op.INSTANCE, type_row)
+        return self.add_if_known(Op.INSTANCE, type_row)
 
     def type_of(self, value: int) -> int:
-        return self.apply(Op.TYPE_OF, value)
+        return self.add_if_known(Op.TYPE_OF, value)
 
     def self_type(self, bound: int) -> int:
         return self.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (bound,))
 
     def inferred(self, value: int) -> int:
-        return value if self.rows[value][0] == Op.INFERRED else self.apply(Op.INFERRED, value)
+        return value if self.rows[value][0] == Op.INFERRED else self.add_if_known(Op.INFERRED, value)
 
     def builtin_instance(self, type_name: str, *contents: int) -> int:
         """Add an instance of a type from the library stub, such as a list that holds `contents`."""
-        builtin = self.add(Op.BUILTIN, type_name)
-        return self.instance(self.apply(Op.INDEX, builtin, *map(self.type_of, contents)) if contents else builtin)
+        builtin, arguments = self.add(Op.BUILTIN, type_name), map(self.type_of, contents)
+        return self.instance(self.add_if_known(Op.INDEX, builtin, *arguments) if contents else builtin)
 
-    def read(self, row: int) -> int:
-        return self.apply(Op.VALUE_OF, row) if self.rows[row][0] in NAME_REFERENCE_OPS else row
+    def value_of(self, row: int) -> int:
+        return self.add_if_known(Op.VALUE_OF, row) if self.rows[row][0] in NAME_REFERENCE_OPS else row
 
     def function(self, result: int, *parameters: int) -> int:
         """Add a function of which only the result and parameters are known. Pass them as values, not as types."""
         return self.instance(self.add(Op.FUNCTION_TYPE, "", 0, tuple(map(self.type_of, (result, *parameters)))))
 
-    def all_of(self, definitions: Iterable[int]) -> int:
+    def overload_set(self, definitions: Iterable[int]) -> int:
         known = tuple(dict.fromkeys(row for row in definitions if row not in self._unknown_rows))
         return self.add(Op.ALL, "", 0, known) if len(known) > 1 else known[0] if known else UNKNOWN
 

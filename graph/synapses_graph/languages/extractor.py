@@ -22,7 +22,7 @@ from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, Ex
 from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseSite, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
 
 # This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
@@ -30,10 +30,9 @@ MAX_LOWERING_DEPTH = 80
 MAX_SIGNATURE_CHARS = 240
 MAX_DOC_CHARS = 240
 _PADDING_IN_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
-# Code inside nested macros is parsed to this depth, and each level is a separate parse.
-_MAX_EMBEDDING_DEPTH = 8
+_MAX_NESTED_MACRO_DEPTH = 8  # Each level is a separate parse.
 
-_HandlerCall = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
+_CaptureHandlerCall = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
 
 
 class _PendingUse(Struct, gc=False):
@@ -42,7 +41,7 @@ class _PendingUse(Struct, gc=False):
     scope: Scope
     owner_ordinal: int
     end_byte: int
-    make_expr: Lazy | None  # Without it, the node itself is lowered.
+    make_expr: LazyExpr | None  # Without it, the node itself is lowered.
 
 
 class Extractor:
@@ -76,17 +75,17 @@ class Extractor:
 
     def extract(self) -> FileFacts:
         tree = self.parse(self.source)
-        error_line = _first_error_line(tree.root_node)
-        tree_limits.reject_if_not_source(tree.root_node)
+        error_line = _first_syntax_error_line(tree.root_node)
+        tree_limits.reject_if_too_wide(tree.root_node)
         self.source, tree, repaired_line = repair_syntax_errors(self.source, tree, self.parse)
         if too_deep := tree_limits.why_too_deep(tree.root_node):
             self._max_nesting = tree_limits.FALLBACK_QUERY_DEPTH
         self._run_first_pass(tree.root_node)
         self.scope = self.file_scope
-        self.finish()
+        self.after_first_pass()
         self._lower_uses()
         self._assign_id_suffixes()
-        builder = OutlineBuilder(self.table, self.row_of, self.members_of)
+        builder = OutlineBuilder(self.table, self.bound_expr, self.members_of)
         outline = builder.build(self.drafts, self.hidden_drafts, self.exports, self.published)
         outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
@@ -100,11 +99,11 @@ class Extractor:
         # Some grammars need a newline at the end of the file.
         return self.grammar.parse(source if source.endswith(b"\n") else source + b"\n")
 
-    def embedded(self, node: Node) -> Range | None:
+    def embedded_code_range(self, node: Node) -> Range | None:
         """Return the range of code inside an `@embedded` capture, which the grammar left as unparsed tokens."""
         return None
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         """This hook runs between the two passes, with the file's scope as the current one."""
 
     def _break_reference_cycles(self) -> None:
@@ -117,13 +116,13 @@ class Extractor:
         for match in self.grammar.matches(root, self._max_nesting):
             if "embedded" not in match[1]:
                 yield match
-            elif depth < _MAX_EMBEDDING_DEPTH and (span := self.embedded(match[1]["embedded"][0])):
+            elif depth < _MAX_NESTED_MACRO_DEPTH and (span := self.embedded_code_range(match[1]["embedded"][0])):
                 self._fragment_trees.append(self.grammar.parse(self.source, [span]))
                 inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragment_trees[-1].root_node
                 yield from self._query_matches(inner, depth + 1)
 
     def _run_first_pass(self, root: Node) -> None:
-        calls: list[_HandlerCall] = []
+        calls: list[_CaptureHandlerCall] = []
         handlers = self.grammar.handler_by_pattern
         for pattern, captures in self._query_matches(root):
             capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
@@ -181,12 +180,12 @@ class Extractor:
         enclosing = (d.ordinal for d in self.drafts[::-1] if d.definition.start_line <= line <= d.definition.end_line)
         return next(enclosing, 0)
 
-    def draft(self, ordinal: int) -> DefinitionDraft:
+    def draft_at(self, ordinal: int) -> DefinitionDraft:
         return self.drafts[ordinal] if ordinal >= 0 else self.hidden_drafts[~ordinal]
 
     def _new_definition(self, kind: SymbolKind, name: str, ordinal: int) -> Definition:
         """Create a definition in the current scope. Its parent is the nearest enclosing one that is not hidden."""
-        container = self.draft(self.scope.owner)
+        container = self.draft_at(self.scope.owner)
         parent = container if container.ordinal >= 0 else self.drafts[container.definition.parent]
         prefix, is_test = container.definition.qualified_name if container.ordinal else "", container.definition.is_test
         is_local = parent.definition.outer_ordinal != parent.ordinal or parent.definition.kind in CALLABLE_KINDS
@@ -223,7 +222,7 @@ class Extractor:
         for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._pending_uses)):
             use.owner_ordinal = draft.ordinal
 
-    def deferred(self, make: Lazy, *, is_declared: bool = False) -> NameBinding:
+    def lazy_value(self, make: LazyExpr, *, is_declared: bool = False) -> NameBinding:
         """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""
         return NameBinding(self.scope, -1, make, is_declared=is_declared)
 
@@ -242,7 +241,7 @@ class Extractor:
             draft.scope = scope
         return scope
 
-    def use(self, kind: EdgeKind, node: Node, make: Lazy | None = None) -> None:
+    def use(self, kind: EdgeKind, node: Node, make: LazyExpr | None = None) -> None:
         self._pending_uses.append(_PendingUse(kind, node, self.scope, self.owner.ordinal, node.end_byte, make))
 
     def add_import(self, node: Node, row: int) -> None:
@@ -272,7 +271,7 @@ class Extractor:
         self._fragment_trees.append(self.grammar.parse(source))  # A freed tree's node ids would be reused.
         return self._fragment_trees[-1].root_node
 
-    def within(self, scope: Scope, make: Lazy) -> int:
+    def within(self, scope: Scope, make: LazyExpr) -> int:
         outer, self.scope = self.scope, scope
         self._depth += 1
         row = make()
@@ -280,7 +279,7 @@ class Extractor:
         self.scope = outer
         return row
 
-    def row_of(self, binding: NameBinding) -> int:
+    def bound_expr(self, binding: NameBinding) -> int:
         if binding.make_expr is not None:
             make, binding.make_expr = binding.make_expr, None  # A value that depends on itself finds UNKNOWN.
             binding.cached_row = self.within(binding.scope, make)
@@ -302,7 +301,7 @@ def first_paragraph(doc: str) -> str:
     return one_line(re.split(r"\n\s*\n", doc.strip(), maxsplit=1)[0], MAX_DOC_CHARS)
 
 
-def _first_error_line(node: Node) -> int | None:
+def _first_syntax_error_line(node: Node) -> int | None:
     if not node.has_error:
         return None
     while not node.is_error and (broken := next((child for child in node.children if child.has_error), None)):

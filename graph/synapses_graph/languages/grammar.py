@@ -11,7 +11,7 @@ import tree_sitter
 from tree_sitter import Node
 
 Captures = dict[str, list[Node]]
-Where = str | int  # It selects a child by field name, or by position among the named children.
+ChildSelector = str | int  # It selects a child by field name, or by position among the named children.
 CaptureHandler = tuple[str, Callable[[Any, Node, Captures], None]]  # It pairs a capture's name with its method.
 _BLANKING_TABLE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
@@ -55,7 +55,7 @@ class Grammar:
 grammar_for = cache(Grammar)
 
 
-def blank(text: bytes | bytearray) -> bytes:
+def blank_out(text: bytes | bytearray) -> bytes:
     return bytes(text).translate(_BLANKING_TABLE)
 
 
@@ -63,28 +63,28 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")  # Passing `errors` by keyword is a third slower.
 
 
-def parts(node: Node | None) -> list[Node]:
+def subnodes(node: Node | None) -> list[Node]:
     """Return the named children, without comments."""
     return [] if node is None else [child for child in node.named_children if not child.is_extra]
 
 
-def child(node: Node | None, *path: Where) -> Node | None:
+def child(node: Node | None, *path: ChildSelector) -> Node | None:
     for selector in path:
         if node is None:
             break
         if isinstance(selector, str):
             node = node.child_by_field_name(selector)
         else:
-            children = parts(node)
+            children = subnodes(node)
             node = children[selector] if -len(children) <= selector < len(children) else None
     return node
 
 
-def ancestor(node: Node | None, levels: int) -> Node | None:
-    return ancestor(node.parent, levels - 1) if node and levels else node
+def nth_parent(node: Node | None, levels: int) -> Node | None:
+    return nth_parent(node.parent, levels - 1) if node and levels else node
 
 
-def unwrap(node: Node | None, wrapper_types: Container[str], inner: Where) -> Node | None:
+def unwrap(node: Node | None, wrapper_types: Container[str], inner: ChildSelector) -> Node | None:
     """Return the expression inside any number of wrappers, such as parentheses or casts."""
     while node is not None and node.type in wrapper_types:
         node = child(node, inner)

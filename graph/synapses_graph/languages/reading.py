@@ -13,7 +13,6 @@ _CONFLICT_MARKER = re.compile(r"(?m)^(?:<{7}(?= |$)|={7}$|>{7}(?= |$))")
 
 
 def extract_or_skip(language: Language, path: str, text: str) -> FileFacts | str:
-    """Return the file's facts, or the reason why the file is skipped."""
     if reason := why_not_source(text) or language.why_not_indexed(path, text):
         return reason
     try:

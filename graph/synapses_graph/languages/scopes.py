@@ -16,7 +16,7 @@ END_OF_FILE = sys.maxsize
 _MAX_BINDINGS_SEARCHED = 50
 _BY_START = attrgetter("start")
 
-Lazy = Callable[[], int]  # It builds an expression and returns the row, once every scope is complete.
+LazyExpr = Callable[[], int]  # It builds an expression and returns the row, once every scope is complete.
 
 
 class ScopeKind(Enum):
@@ -32,7 +32,7 @@ class NameBinding(Struct, eq=False):
 
     scope: "Scope"  # The names in the value are looked up in this scope.
     start: int
-    make_expr: Lazy | None
+    make_expr: LazyExpr | None
     node: Node | None = None  # A binding without a node is unconditional.
     is_declared: bool = False  # The value comes from a declared type, and is not inferred.
     until: int = END_OF_FILE
@@ -49,23 +49,23 @@ class Scope(Struct, eq=False):
     start: int
     end: int
     bindings: dict[str, list[NameBinding]] = {}
-    declared: dict[str, NameBinding] = {}
+    typed_bindings: dict[str, NameBinding] = {}
     loop_ranges: list[tuple[int, int]] = []
-    has_symbols: bool = False  # Some name in the scope is bound to a definition or an import.
+    binds_symbols: bool = False  # Some name in the scope is bound to a definition or an import.
     # A name that the scope does not bind is looked up here, before the parent scope.
     search_path: list[NameBinding] = []
-    return_bindings: list[NameBinding] | None = None  # They give a function's declared return type or returned values.
+    return_values: list[NameBinding] | None = None  # They give a function's declared return type or returned values.
 
     def clear_bindings(self) -> None:
         self.bindings.clear()
-        self.declared.clear()
+        self.typed_bindings.clear()
         self.search_path.clear()
-        self.return_bindings = None
+        self.return_values = None
 
     def bind(self, name: str, binding: NameBinding) -> None:
         insort(self.bindings.setdefault(name, []), binding, key=_BY_START)
         if binding.is_declared:
-            self.declared.setdefault(name, binding)
+            self.typed_bindings.setdefault(name, binding)
 
     def reaching_bindings(self, name: str, position: int, block_end: Callable[[Node], int]) -> list[NameBinding]:
         """Return the bindings that can be in effect at byte `position`, back to the last one that always runs."""

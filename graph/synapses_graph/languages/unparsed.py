@@ -11,7 +11,7 @@ class UnparsedLanguage(NamedTuple):
 
 
 # Each row has the name, the family if there is one, and the file extensions.
-_LANGUAGE_TABLE = (
+_UNPARSED_LANGUAGES = (
     ("Groovy", "java", "groovy gvy"),
     ("Clojure", "java", "clj cljc"),
     ("JSP", "java", "jsp jspx"),
@@ -59,7 +59,7 @@ _LANGUAGE_TABLE = (
 )
 _LANGUAGE_BY_EXTENSION = {
     extension: UnparsedLanguage(name, family or name)
-    for name, family, extensions in _LANGUAGE_TABLE
+    for name, family, extensions in _UNPARSED_LANGUAGES
     for extension in extensions.split()
 }
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from synapses_graph.languages.extractor import first_paragraph
 
 _COMMENT_DELIMITERS = re.compile(r"(?m)^[ \t]*(?:/\*+!?|\*+/|\*+|//[/!]*|#+|--+(?:\[\[)?)[ \t]?|\*+/[ \t]*$")
-_INLINE_MARKUP = re.compile(r"</?(?:summary|remarks|para|p|b|i|c|code|em)>|\{@\w+ +([^}]*)\}|<see \w+=\"([^\"]*)\" ?/>")
+_DOC_MARKUP = re.compile(r"</?(?:summary|remarks|para|p|b|i|c|code|em)>|\{@\w+ +([^}]*)\}|<see \w+=\"([^\"]*)\" ?/>")
 _DOC_TAGS = re.compile(r"(?m)^\s*(?:[@\\](?!brief)\w+|<(?:param|returns|typeparam|value|exception)\b)")
 _LICENCE = re.compile(r"copyright|licen[cs]e|spdx", re.IGNORECASE)
 _MAX_DOC_BYTES = 2000
@@ -58,5 +58,5 @@ class LeadingComments:
     def _doc_text(self) -> str:
         comments = b"\n".join((node.text or b"").rstrip(b"\n") for node in self._comments[:40])[:_MAX_DOC_BYTES]
         text = _DOC_TAGS.split(_COMMENT_DELIMITERS.sub("", comments.decode(errors="ignore")), maxsplit=1)[0]
-        paragraph = first_paragraph(_INLINE_MARKUP.sub(lambda match: match[1] or match[2] or "", text))
+        paragraph = first_paragraph(_DOC_MARKUP.sub(lambda match: match[1] or match[2] or "", text))
         return "" if _LICENCE.search(paragraph[:80]) and not self._comments[0].start_byte else paragraph

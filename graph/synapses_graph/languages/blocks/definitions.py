@@ -15,7 +15,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op, extension_key
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import SymbolKind
 
 _LEADING_ANNOTATIONS = re.compile(
@@ -23,7 +23,7 @@ _LEADING_ANNOTATIONS = re.compile(
 )
 _COMMENTS = re.compile(r"/\*.*?\*/|(?<![:\"'])//[^\n]*", re.DOTALL)
 _TYPE_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
-_MAX_HEADER_BYTES = 2000
+_MAX_SIGNATURE_BYTES = 2000
 
 BoundParameters = list[tuple["DeclaredParameter", NameBinding]]
 TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and its bounds.
@@ -31,7 +31,7 @@ TypeParameters = Sequence[tuple[str, Sequence[Node]]]  # Each item is a name and
 
 class DeclaredParameter(Struct):
     name: Node | None  # The node may be a destructuring pattern.
-    value: Lazy | None = None  # It is set if the parameter has a declared type.
+    typed_value: LazyExpr | None = None  # It is set if the parameter has a declared type.
     type_text: str = ""
     is_optional: bool = False
     is_variadic: bool = False
@@ -43,7 +43,7 @@ def plain_type(text: str) -> str:
 
 
 class BlockExtractor(BlockValues):
-    array_type: ClassVar[str] = "Array"
+    array_type_name: ClassVar[str] = "Array"
     result_field: ClassVar[str] = "type"
     block_nodes: ClassVar[frozenset[str]] = frozenset({"block"})  # A lambda returns a body of any other type.
 
@@ -63,11 +63,11 @@ class BlockExtractor(BlockValues):
     def body(self, definition: Node) -> Node | None:
         return definition.child_by_field_name("body")
 
-    def declared_result(self, function: Node) -> Lazy | None:
+    def declared_result(self, function: Node) -> LazyExpr | None:
         result = function.child_by_field_name(self.result_field)
         return partial(self.instance, result) if result else None
 
-    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
+    def bind_pattern(self, pattern: Node, make: LazyExpr, start: int = -1) -> None:
         self.bind_local(pattern, make, start)
 
     def spell_type(self, declared: Node) -> str:
@@ -83,21 +83,21 @@ class BlockExtractor(BlockValues):
         self.comments.add(node, is_comment=False)
 
     def on_lambda(self, node: Node, _: Captures) -> None:
-        expected = self.deferred(partial(self.expected, node))
-        scope = self.enter(ScopeKind.FUNCTION, node)
+        expected = self.lazy_value(partial(self.expected_value, node))
+        result = self.lazy_value(lambda: self.table.add_if_known(Op.CALL, self.bound_expr(expected)))
+        self.expected_returns[self.enter(ScopeKind.FUNCTION, node)] = result
         self.bind_type_parameters(self.type_parameters(node))
-        self.expected_returns[scope] = self.deferred(lambda: self.table.apply(Op.CALL, self.row_of(expected)))
         self.bind_signature(node, [], expected)
 
-    def extent(self, node: Node) -> Node:
+    def outermost_node(self, node: Node) -> Node:
         while node.id in self.extents:
             node = self.extents[node.id]
         return node
 
     def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
-        extent, body = self.extent(node), self.body(node)
+        extent, body = self.outermost_node(node), self.body(node)
         end = body.start_byte if body else node.end_byte
-        header = self.source[node.start_byte : min(end, node.start_byte + _MAX_HEADER_BYTES)].decode(errors="ignore")
+        header = self.source[node.start_byte : min(end, node.start_byte + _MAX_SIGNATURE_BYTES)].decode(errors="ignore")
         header = _LEADING_ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
         if body is None and kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
             header = header.partition("\n")[0]
@@ -124,8 +124,8 @@ class BlockExtractor(BlockValues):
 
     def open_type(self, draft: DefinitionDraft, node: Node, bases: Sequence[Node] = ()) -> None:
         self.open_generic_scope(draft, node)
-        draft.bases = [self.deferred(partial(self.type_row, base)) for base in bases]
-        self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.own_generic_type, draft)))
+        draft.bases = [self.lazy_value(partial(self.type_expr, base)) for base in bases]
+        self.receivers.setdefault(draft.ordinal, self.lazy_value(partial(self.own_generic_type, draft)))
         self.enter(ScopeKind.CLASS, self.body(node) or node, draft)
         if self.has_implicit_receiver:
             self.add_to_search_path(self.this)
@@ -133,7 +133,7 @@ class BlockExtractor(BlockValues):
     def own_generic_type(self, draft: DefinitionDraft) -> int:
         symbol = self.table.symbol(draft.ordinal)
         arguments = [self.lookup(name, types_only=True) for name in draft.declaration.type_parameters]
-        return self.table.apply(Op.INDEX, symbol, *arguments) if arguments else symbol
+        return self.table.add_if_known(Op.INDEX, symbol, *arguments) if arguments else symbol
 
     def open_generic_scope(self, draft: DefinitionDraft, node: Node) -> None:
         if declared := self.type_parameters(node):
@@ -142,33 +142,33 @@ class BlockExtractor(BlockValues):
 
     def bind_type_parameters(self, declared: TypeParameters) -> tuple[str, ...]:
         def parameter(name: str, bounds: Sequence[Node]) -> int:
-            return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(filter(None, map(self.type_row, bounds))))
+            return self.table.add(Op.TYPE_PARAMETER, name, 0, tuple(filter(None, map(self.type_expr, bounds))))
 
         for name, bounds in declared:
             self.bind_name(name, partial(parameter, name, bounds))
         return tuple(name for name, _ in declared)
 
-    def define_alias(self, node: Node, name: Node, make: Lazy) -> DefinitionDraft:
+    def define_alias(self, node: Node, name: Node, make: LazyExpr) -> DefinitionDraft:
         draft = self.define_symbol(SymbolKind.TYPE, node, name)
         self.declare(draft)
         self.open_generic_scope(draft, node)
-        draft.values.append(self.deferred(make, is_declared=True))
+        draft.values.append(self.lazy_value(make, is_declared=True))
         return draft
 
     def define_extension(
-        self, type_name: str, name: str, target: Lazy, kind: SymbolKind = SymbolKind.CLASS
+        self, type_name: str, name: str, target: LazyExpr, kind: SymbolKind = SymbolKind.CLASS
     ) -> DefinitionDraft:
         """Define a group of members, qualified by `name`, outside their type. The caller opens its scope."""
         draft = self.define_hidden(kind, name)
         draft.declaration.is_extension = True
-        self.receivers[draft.ordinal] = self.deferred(target, is_declared=True)
+        self.receivers[draft.ordinal] = self.lazy_value(target, is_declared=True)
         draft.values.append(self.receivers[draft.ordinal])
         if type_name:
             key = extension_key(self.language.extension_owner(self.path, type_name))
             self.published[key].append(self.table.symbol(draft.ordinal))
         return draft
 
-    def detached_scope(self, kind: ScopeKind, draft: DefinitionDraft | None = None) -> Scope:
+    def enter_synthetic_scope(self, kind: ScopeKind, draft: DefinitionDraft | None = None) -> Scope:
         """Enter a scope that has no range in the source. It holds only the definitions that the caller adds."""
         self.scope = Scope(kind, self.scope, draft.ordinal if draft else self.scope.owner, 0, END_OF_FILE)
         self._scopes.append(self.scope)
@@ -183,10 +183,10 @@ class BlockExtractor(BlockValues):
         self.declare(draft, key)
         has_constructor_name = draft.declaration.name in self.language.constructors
         draft.definition.is_constructor = kind is SymbolKind.METHOD and has_constructor_name
-        self.describe_function(draft, node)
+        self.enter_function(draft, node)
         return draft
 
-    def describe_function(self, draft: DefinitionDraft, node: Node, expected: NameBinding | None = None) -> None:
+    def enter_function(self, draft: DefinitionDraft, node: Node, expected: NameBinding | None = None) -> None:
         self.enter(ScopeKind.FUNCTION, node, draft)
         draft.declaration.type_parameters = self.bind_type_parameters(self.type_parameters(node))
         self.record_parameters(draft, self.bind_signature(node, draft.values, expected))
@@ -203,24 +203,25 @@ class BlockExtractor(BlockValues):
 
     def bind_signature(self, node: Node, results: list[NameBinding], expected: NameBinding | None) -> BoundParameters:
         """Bind a function's parameters in the current scope, and collect its return values in `results`."""
-        self.scope.return_bindings, body = results, self.body(node)
+        self.scope.return_values, body = results, self.body(node)
         if declared := self.declared_result(node):
-            results.append(self.deferred(declared, is_declared=True))
+            results.append(self.lazy_value(declared, is_declared=True))
         elif body is not None and body.type not in self.block_nodes and node.type in self.lambda_nodes:
-            results.append(self.deferred(partial(self.lower, body)))
+            results.append(self.lazy_value(partial(self.lower, body)))
         bound = []
         for position, parameter in enumerate(self.parameters(node)):
-            make = parameter.value or partial(self._expected_parameter, expected, position)
-            binding = self.deferred(make, is_declared=parameter.value is not None)
+            make = parameter.typed_value or partial(self._expected_parameter, expected, position)
+            binding = self.lazy_value(make, is_declared=parameter.typed_value is not None)
             if parameter.name is not None:
-                self.bind_pattern(parameter.name, partial(self.row_of, binding))
+                self.bind_pattern(parameter.name, partial(self.bound_expr, binding))
             bound.append((parameter, binding))
         return bound
 
-    def _expected_parameter(self, function: NameBinding | None, position: int) -> int:
-        return self.table.apply(Op.PARAMETER, self.row_of(function), number=position) if function else UNKNOWN
+    def _expected_parameter(self, expected: NameBinding | None, position: int) -> int:
+        function = self.bound_expr(expected) if expected else UNKNOWN
+        return self.table.add_if_known(Op.PARAMETER, function, number=position)
 
-    def parameter(
+    def make_parameter(
         self, name: Node | None, declared: Node | None, *, is_optional: bool = False, is_variadic: bool = False
     ) -> DeclaredParameter:
         """For a variadic parameter, `declared` is the type of each argument."""
@@ -229,32 +230,32 @@ class BlockExtractor(BlockValues):
 
         def value() -> int:
             row = self.instance(declared)
-            return self.table.builtin_instance(self.array_type, row) if is_variadic else row
+            return self.table.builtin_instance(self.array_type_name, row) if is_variadic else row
 
         type_text = self.spell_type(declared) + ("[]" if is_variadic else "")
         return DeclaredParameter(name, value, type_text, is_optional, is_variadic)
 
     def function_type(self, node: Node, result: Node | None) -> int:
-        parameters = [p.value() if p.value else UNKNOWN for p in self.parameters(node)]
+        parameters = [p.typed_value() if p.typed_value else UNKNOWN for p in self.parameters(node)]
         return self.table.type_of(self.table.function(self.instance(result), *parameters))
 
-    def define_header_constructor(self, parameters: list[DeclaredParameter]) -> list[tuple[Node, Lazy]]:
+    def define_header_constructor(self, parameters: list[DeclaredParameter]) -> list[tuple[Node, LazyExpr]]:
         """Define the constructor that a class's header implies. Return each parameter's name and value."""
-        bound = [(p, self.deferred(p.value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
+        bound = [(p, self.lazy_value(p.typed_value or (lambda: UNKNOWN), is_declared=True)) for p in parameters]
         constructor = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)
         constructor.declaration.is_prototype = True  # An explicit constructor takes precedence over a prototype.
         self.record_parameters(constructor, bound)
         self.declare(constructor)
-        return [(parameter.name, partial(self.row_of, binding)) for parameter, binding in bound if parameter.name]
+        return [(parameter.name, partial(self.bound_expr, binding)) for parameter, binding in bound if parameter.name]
 
-    def define_field(self, node: Node, name: Node, make: Lazy, key: str = "") -> DefinitionDraft:
+    def define_field(self, node: Node, name: Node, make: LazyExpr, key: str = "") -> DefinitionDraft:
         """Define a variable that belongs to a type, module or file."""
         draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
-        draft.values.append(self.deferred(make, is_declared=True))
+        draft.values.append(self.lazy_value(make, is_declared=True))
         self.declare(draft, key)
         return draft
 
-    def typed_or(self, declared: Node | None, value: Node | None) -> Lazy:
+    def typed_or(self, declared: Node | None, value: Node | None) -> LazyExpr:
         return lambda: self.instance(declared) or self.lower(value)
 
     def enclosing_type(self) -> int:
@@ -263,17 +264,17 @@ class BlockExtractor(BlockValues):
 
     def this_type(self) -> int:
         owner = self.enclosing_type()
-        return self.row_of(self.receivers[owner]) if owner in self.receivers else UNKNOWN
+        return self.bound_expr(self.receivers[owner]) if owner in self.receivers else UNKNOWN
 
-    def base_type(self) -> int:
-        return next(map(self.row_of, self.draft(self.enclosing_type()).bases), UNKNOWN)
+    def super_type(self) -> int:
+        return next(map(self.bound_expr, self.draft_at(self.enclosing_type()).bases), UNKNOWN)
 
     def this(self, _: Node | None = None) -> int:
         return self.table.instance(self.this_type())
 
     def super_value(self, _: Node | None = None) -> int:
-        return self.table.apply(Op.SUPER, self.this_type(), self.this())
+        return self.table.add_if_known(Op.SUPER, self.this_type(), self.this())
 
-    def named(self, node: Node) -> Node:
+    def name_node(self, node: Node) -> Node:
         """Return the node of a definition's name. A half-typed definition may have none, so use its first token."""
         return child(node, "name") or node.child(0) or node

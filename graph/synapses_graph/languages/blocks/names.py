@@ -11,7 +11,7 @@ from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Op, package_key
 from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import SymbolKind
 
 
@@ -49,14 +49,14 @@ class BlockNames(Extractor):
         return next(scope.kind for scope in self.scopes() if scope.kind is not ScopeKind.BLOCK) is ScopeKind.FUNCTION
 
     def bind_local(
-        self, name: Node, make: Lazy, start: int = -1, scope: Scope | None = None, until: int = END_OF_FILE
+        self, name: Node, make: LazyExpr, start: int = -1, scope: Scope | None = None, until: int = END_OF_FILE
     ) -> None:
         """Bind a local variable in `scope`. The names in its value are still looked up in the current scope."""
         self.claimed.add(name.id)
         (scope or self.scope).bind(text_of(name), NameBinding(self.scope, start, make, until=until))
 
     def bind_name(
-        self, name: str, make: Lazy, *, is_type: bool = True, scope: Scope | None = None, start: int = -1
+        self, name: str, make: LazyExpr, *, is_type: bool = True, scope: Scope | None = None, start: int = -1
     ) -> None:
         """Bind a name to a definition or an import, by default throughout the scope."""
         (scope or self.scope).bind(name, NameBinding(self.scope, start, make, is_local=False, is_type=is_type))
@@ -83,7 +83,7 @@ class BlockNames(Extractor):
         """Return the packages around the current scope, innermost first."""
         return [self.packages[scope] for scope in self.scopes() if scope in self.packages]
 
-    def announce_package(self, package: str) -> None:
+    def publish_package_path(self, package: str) -> None:
         """Publish each segment of a package name such as `a.b.c`, so that it can be resolved one segment at a time."""
         names = package.split(".") if package else []
         for depth, name in enumerate(names):
@@ -96,23 +96,22 @@ class BlockNames(Extractor):
         start = self.table.add(Op.LOOKUP, first, 1, (self.table.add(Op.SEARCH_PATH, "", 0, packages),))
         return reduce(self.table.member, rest, start)
 
-    def share_import(self, alias: str, make: Lazy, package: str = "") -> None:
-        """Publish an import that also applies to other files, inside the given package."""
+    def publish_shared_import(self, alias: str, make: LazyExpr, package: str = "") -> None:
         shared = self.define_hidden(SymbolKind.VARIABLE, alias)
-        shared.values.append(self.deferred(make, is_declared=True))
+        shared.values.append(self.lazy_value(make, is_declared=True))
         self.published[SHARED_IMPORTS_PREFIX + package].append(self.table.symbol(shared.ordinal))
 
     def use_shared_imports(self, package: str) -> None:
         self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, SHARED_IMPORTS_PREFIX + package))
 
-    def add_to_search_path(self, make: Lazy) -> None:
-        self.scope.search_path.append(self.deferred(make))
+    def add_to_search_path(self, make: LazyExpr) -> None:
+        self.scope.search_path.append(self.lazy_value(make))
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         search_paths, bound = [], None
         for scope in self.scopes():
             if name in scope.bindings and scope.kind is not ScopeKind.CLASS:
-                bound = self.bound(scope, name, position, types_only=types_only)
+                bound = self.bound_value(scope, name, position, types_only=types_only)
                 if bound is not None:
                     break
             if scope.search_path:
@@ -124,19 +123,19 @@ class BlockNames(Extractor):
         path = search_paths[0] if len(search_paths) == 1 else self.table.add(Op.SEARCH_PATH, "", 0, tuple(search_paths))
         return self.table.add(Op.LOOKUP, name, int(types_only), (path,) if bound is None else (path, bound))
 
-    def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
+    def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         in_range = (binding for binding in scope.bindings[name] if binding.start <= position <= binding.until)
         visible = [binding for binding in in_range if binding.is_type or not types_only]
         if not visible:
             return None
         if visible[-1].is_local:
-            return self.table.read(self.row_of(visible[-1]))
-        return self.table.all_of(self.row_of(binding) for binding in visible if not binding.is_local)
+            return self.table.value_of(self.bound_expr(visible[-1]))
+        return self.table.overload_set(self.bound_expr(binding) for binding in visible if not binding.is_local)
 
     def _search_path_expr(self, scope: Scope) -> int:
         if scope in self._search_path_rows:
             return self._search_path_rows[scope]
-        rows = tuple(map(self.row_of, scope.search_path))
+        rows = tuple(map(self.bound_expr, scope.search_path))
         row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(filter(None, rows)))
         if all(rows):  # An entry that is still being lowered is unknown, so do not cache the row yet.
             self._search_path_rows[scope] = row
@@ -153,7 +152,7 @@ class BlockNames(Extractor):
         is_package = scope in self.packages and not self.is_library_stub
         if scope is None or scope.kind is ScopeKind.FUNCTION or is_package:
             return None
-        return {name: self.bound(scope, name, END_OF_FILE) or UNKNOWN for name in scope.bindings}
+        return {name: self.bound_value(scope, name, END_OF_FILE) or UNKNOWN for name in scope.bindings}
 
     def lower_identifier(self, node: Node) -> int:
         return self.lookup(text_of(node), node.start_byte)

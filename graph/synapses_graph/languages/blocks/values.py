@@ -9,7 +9,7 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.names import BlockNames
 from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import NULL_TYPE, Op
-from synapses_graph.languages.grammar import Captures, Where, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, ChildSelector, child, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind
@@ -25,29 +25,29 @@ _MAX_ENCLOSING_CALLS = 2
 # These functions build the `lower_*` methods of node types that need no code of their own.
 
 
-def same_as(*path: Where) -> Lowerer:
+def same_as_child(*path: ChildSelector) -> Lowerer:
     return lambda self, node: self.lower(child(node, *path))
 
 
-def any_of(*children: Where) -> Lowerer:
+def any_child(*children: ChildSelector) -> Lowerer:
     """Lower a node as any one of the selected children, or of all its children if none is selected."""
-    return lambda self, node: self.table.either(map(self.lower, [child(node, c) for c in children] or parts(node)))
+    return lambda self, node: self.table.either(map(self.lower, [child(node, c) for c in children] or subnodes(node)))
 
 
-def literal(type_name: str) -> Lowerer:
+def literal_of_type(type_name: str) -> Lowerer:
     return lambda self, _: self.table.builtin_instance(type_name)
 
 
-def instance_of(*path: Where) -> Lowerer:
+def instance_of(*path: ChildSelector) -> Lowerer:
     return lambda self, node: self.instance(child(node, *path))
 
 
-def library_type(name: str, *arguments: Where) -> Lowerer:
-    return lambda self, node: self.applied(self.table.add(Op.BUILTIN, name), [child(node, a) for a in arguments])
+def library_type(name: str, *arguments: ChildSelector) -> Lowerer:
+    return lambda self, node: self.with_type_args(self.table.add(Op.BUILTIN, name), [child(node, a) for a in arguments])
 
 
-def indexed(subject: Where) -> Lowerer:
-    return lambda self, node: self.table.apply(Op.INDEX, self.lower(child(node, subject)))
+def element_of_child(subject: ChildSelector) -> Lowerer:
+    return lambda self, node: self.table.add_if_known(Op.INDEX, self.lower(child(node, subject)))
 
 
 def awaited(self: "BlockValues", node: Node) -> int:
@@ -56,7 +56,7 @@ def awaited(self: "BlockValues", node: Node) -> int:
 
 
 class BlockValues(BlockNames):
-    member_nodes: ClassVar[Mapping[str, tuple[Where, Where]]] = {}  # The values select the receiver and the name.
+    member_nodes: ClassVar[Mapping[str, tuple[ChildSelector, ChildSelector]]] = {}  # Each is a receiver and a name.
     generic_nodes: ClassVar[frozenset[str]] = frozenset()  # These hold a name and then its type arguments.
     lambda_nodes: ClassVar[frozenset[str]] = frozenset()
     argument_list_types: ClassVar[frozenset[str]] = frozenset({"argument_list", "arguments"})
@@ -70,7 +70,7 @@ class BlockValues(BlockNames):
 
     # An adapter overrides these methods where its grammar differs.
 
-    def type_row(self, node: Node | None) -> int:
+    def type_expr(self, node: Node | None) -> int:
         return self.lower(node)
 
     def callee_node(self, call: Node) -> Node | None:
@@ -80,7 +80,7 @@ class BlockValues(BlockNames):
         return self.lower(self.callee_node(call))
 
     def arguments(self, call: Node) -> list[Node]:
-        return parts(call.child_by_field_name("arguments"))
+        return subnodes(call.child_by_field_name("arguments"))
 
     def arity(self, function: Node) -> int:
         return 0
@@ -93,7 +93,7 @@ class BlockValues(BlockNames):
     def call_site(self, callee: int, arguments: list[Node]) -> int:
         if not self.language.has_overloads or self.table.is_unknown(callee):
             return callee
-        return self.table.add(Op.CALL_SITE, "", 0, (callee, *self._argument_rows(arguments, with_results=False)))
+        return self.table.add(Op.CALL_SITE, "", 0, (callee, *self._argument_exprs(arguments, with_results=False)))
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed:
@@ -129,31 +129,28 @@ class BlockValues(BlockNames):
         self.claim_all(node)
 
     def on_return(self, value: Node, _: Captures) -> None:
-        results = next((s.return_bindings for s in self.scopes() if s.kind is ScopeKind.FUNCTION), None)
+        results = next((s.return_values for s in self.scopes() if s.kind is ScopeKind.FUNCTION), None)
         if results is not None and not (results and results[0].is_declared):
-            results.append(self.deferred(partial(self.lower, value)))
+            results.append(self.lazy_value(partial(self.lower, value)))
 
     def instance(self, type_node: Node | None) -> int:
-        return self.table.instance(self.type_row(type_node))
+        return self.table.instance(self.type_expr(type_node))
 
-    def applied(self, generic: int, arguments: Sequence[Node | None]) -> int:
+    def with_type_args(self, generic: int, arguments: Sequence[Node | None]) -> int:
         if not arguments or self.table.is_unknown(generic):
             return generic
-        return self.table.apply(Op.INDEX, generic, *map(self.type_row, arguments))
+        return self.table.add_if_known(Op.INDEX, generic, *map(self.type_expr, arguments))
 
     def type_arguments(self, generic: Node) -> list[Node]:
-        return parts(child(generic, -1))
+        return subnodes(child(generic, -1))
 
     def generic(self, node: Node) -> int:
-        return self.applied(self.lower(child(node, 0)), self.type_arguments(node))
+        return self.with_type_args(self.lower(child(node, 0)), self.type_arguments(node))
 
     def tuple_of(self, items: list[int]) -> int:
         if len(items) == 1:
             return items[0]
         return self.table.builtin_instance(self.language.tuple_type, *items[:MAX_TUPLE_ITEMS])
-
-    def item(self, sequence: int, position: int, otherwise: int = UNKNOWN) -> int:
-        return self.table.apply(Op.TUPLE_ITEM, sequence, otherwise, number=position)
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
         receiver, name = self.member_nodes[node.type]
@@ -167,13 +164,13 @@ class BlockValues(BlockNames):
         if name is None:
             return UNKNOWN
         if name.type in self.generic_nodes:
-            return self.applied(self.member_named(receiver, child(name, 0)), self.type_arguments(name))
+            return self.with_type_args(self.member_named(receiver, child(name, 0)), self.type_arguments(name))
         if name.type in self.member_nodes:  # Some grammars nest `a::b::c` to the right.
             first, rest = self.receiver_and_name(name)
             return self.member_named(self.member_named(receiver, first), rest)
         return self.table.member(receiver, text_of(name))
 
-    def inside(self, node: Node, inner: Node | None) -> int:
+    def expr_in_scope(self, node: Node, inner: Node | None) -> int:
         return self.within(self.scopes_by_node.get(node.id, self.scope), partial(self.lower, inner))
 
     def call(self, node: Node) -> int:
@@ -185,9 +182,10 @@ class BlockValues(BlockNames):
     def invoked(self, callee: int, arguments: list[Node], *, is_new: bool = False) -> int:
         if self.table.is_unknown(callee):
             return UNKNOWN
-        return self.table.apply(Op.CALL, callee, *self._argument_rows(arguments, with_results=True), number=int(is_new))
+        rows = self._argument_exprs(arguments, with_results=True)
+        return self.table.add_if_known(Op.CALL, callee, *rows, number=int(is_new))
 
-    def _argument_rows(self, arguments: Sequence[Node | None], *, with_results: bool) -> list[int]:
+    def _argument_exprs(self, arguments: Sequence[Node | None], *, with_results: bool) -> list[int]:
         """Without `with_results`, omit each lambda's result, because it may depend on types that this call infers."""
         rows = []
         for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS_LOWERED]:
@@ -203,11 +201,11 @@ class BlockValues(BlockNames):
 
     def function_value(self, node: Node) -> int:
         scope = self.scopes_by_node.get(node.id)
-        results = scope.return_bindings if scope else None
-        result = self.table.either(map(self.row_of, results or ()))
+        results = scope.return_values if scope else None
+        result = self.table.either(map(self.bound_expr, results or ()))
         return self.table.function(result, *[UNKNOWN] * self.arity(node))
 
-    def expected(self, node: Node, depth: int = 0) -> int:
+    def expected_value(self, node: Node, depth: int = 0) -> int:
         """Return the row of the value that the surrounding code expects in the place of a node."""
         parent = node.parent
         while parent is not None and parent.type in self.wrapper_nodes:
@@ -215,18 +213,18 @@ class BlockValues(BlockNames):
         if parent is None:
             return UNKNOWN
         if parent.type in self.argument_list_types and parent.parent is not None:
-            siblings, callee = parts(parent), self.callee(parent.parent)
+            siblings, callee = subnodes(parent), self.callee(parent.parent)
             # Leave out the argument that holds the node, unless it is a lambda, because it would depend on itself.
             written = self.arguments(parent.parent)
             others = [a if a.type in self.lambda_nodes or not _nodes_overlap(a, node) else None for a in written]
-            rows = self._argument_rows(others, with_results=False)
-            result = self.expected(parent.parent, depth + 1) if depth < _MAX_ENCLOSING_CALLS else UNKNOWN
-            return self.table.apply(Op.EXPECTED_ARGUMENT, callee, result, *rows, number=siblings.index(node))
+            rows = self._argument_exprs(others, with_results=False)
+            result = self.expected_value(parent.parent, depth + 1) if depth < _MAX_ENCLOSING_CALLS else UNKNOWN
+            return self.table.add_if_known(Op.EXPECTED_ARGUMENT, callee, result, *rows, number=siblings.index(node))
         if parent.type.startswith("return") or parent.type in self.lambda_nodes:
             scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), self.scope)
-            declared = [binding for binding in scope.return_bindings or () if binding.is_declared]
+            declared = [binding for binding in scope.return_values or () if binding.is_declared]
             source = declared[0] if declared else self.expected_returns.get(scope)
-            return self.row_of(source) if source else UNKNOWN
+            return self.bound_expr(source) if source else UNKNOWN
         if parent.type == "assignment_expression":
             return self.lower(parent.child_by_field_name("left"))
         is_declarator = parent.type == "variable_declarator"

@@ -16,7 +16,7 @@ _CPP_ONLY_SYNTAX = re.compile(
 )
 _INCLUDE_FOLDER = re.compile(r"(?:^|(?:^|/)(?:include|inc|src|lib|public)/)$")
 # A project may have its own version of one of these functions, for a platform that lacks it.
-_LIBC_FUNCTION = re.compile(
+_LIBC_FUNCTION_NAME = re.compile(
     r"(?:str|mem|wcs)[a-z]+(?:_[rs])?|[a-z]*(?:printf|scanf|alloc)|f?(?:open|close|read|write|stat|seek|tell|flush|puts|gets)"
     r"|free|abort|exit|assert|time|sleep|getenv|getopt|basename|qsort|is[a-z]{5}|to(?:lower|upper)|select|poll|send|recv"
 )
@@ -64,7 +64,7 @@ class C(Language):
         return Module((max(candidates, key=lambda path: path_proximity(importer, path)),), is_guess=len(candidates) > 1)
 
     def is_builtin(self, name: str) -> bool:
-        return bool(_LIBC_FUNCTION.fullmatch(name))
+        return bool(_LIBC_FUNCTION_NAME.fullmatch(name))
 
     def is_header(self, path: str) -> bool:
         return path.endswith(_HEADER_EXTENSIONS)

@@ -7,14 +7,14 @@ from synapses_graph.languages.blocks.conditionals import Span
 
 _MACRO_NAME = rb"(?:_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w*_)\b"
 _is_macro_name = re.compile(_MACRO_NAME).fullmatch
-_ARGUMENTS = rb"\((?:[^()]|\((?:[^()]|\([^()]*+\))*\))*\)"
-_PRIMITIVE = rb"(?:unsigned|signed|long|short|int|char|float|double|void|bool|auto)\b"
-_QUALIFIER = rb"(?:static|extern|inline|const|constexpr|volatile|register|struct|union|enum|class|typename)\b"
+_CALL_ARGS = rb"\((?:[^()]|\((?:[^()]|\([^()]*+\))*\))*\)"
+_PRIMITIVE_TYPE = rb"(?:unsigned|signed|long|short|int|char|float|double|void|bool|auto)\b"
+_SPECIFIER = rb"(?:static|extern|inline|const|constexpr|volatile|register|struct|union|enum|class|typename)\b"
 _NON_TYPE_KEYWORD = rb"(?:return|else|case|goto|new|delete|throw|typedef|using|do|and|or|not|operator|co_\w+)\b"
 
 _TYPE_HEADER_WORD = re.compile(
     rb"\[\[[^\]]*\]\]|(?P<call>(?:%s|alignas|_Alignas)\s*%s)|(?P<word>\w++(?:::\w++)*)(?:<[^;{}]*>)?"
-    % (_MACRO_NAME, _ARGUMENTS)
+    % (_MACRO_NAME, _CALL_ARGS)
 )
 _TYPE_HEADER = re.compile(
     rb"\b(?P<keyword>class|struct|union|enum(?:\s+(?:class|struct)\b)?|namespace)\b(?!\s+(?:class|struct)\b)"
@@ -24,31 +24,31 @@ _is_standard_attribute = re.compile(rb"\[\[|final$|alignas\b|__attribute__\b|__d
 _is_final_specifier = re.compile(rb"(?:\w+_)?(?:final|sealed)_*", re.IGNORECASE).fullmatch
 # This tells a type definition from `for (struct item x : all)` and from `struct point origin {0, 0}`.
 _starts_bases_or_members = re.compile(rb":[^(){};]*\{|\{[^{}]*?(?:;|[\w)]\s*\{)").match
-_starts_empty_body = re.compile(rb"\{\s*\}").match
+_starts_empty_braces = re.compile(rb"\{\s*\}").match
 
 _PACKING_ATTRIBUTE = (
-    rb"(?:__packed\w*|_*(?:[A-Z]+_)*PACKED_*|(?:__aligned|_*(?:[A-Z]+_)*ALIGN(?:ED)?_*)%s)(?!\w)" % _ARGUMENTS
+    rb"(?:__packed\w*|_*(?:[A-Z]+_)*PACKED_*|(?:__aligned|_*(?:[A-Z]+_)*ALIGN(?:ED)?_*)%s)(?!\w)" % _CALL_ARGS
 )
 _PROTOTYPE_MACRO = rb"(?:OF|_*P_?|\w*(?:PARAMS|PROTO|_ARGS)_?)"
-_NOT_A_TYPE = b"|".join((_MACRO_NAME, _NON_TYPE_KEYWORD, _QUALIFIER))
-_TYPE_NAME = rb"(?:%s\s+)*(?:%s\s+(?=%s))*(?!%s)[\w:]++" % (_QUALIFIER, _PRIMITIVE, _PRIMITIVE, _NOT_A_TYPE)
-_DECLARED_NAME = rb"(?!%s|%s)[a-z]\w*+" % (_PRIMITIVE, _QUALIFIER)
+_NOT_A_TYPE = b"|".join((_MACRO_NAME, _NON_TYPE_KEYWORD, _SPECIFIER))
+_TYPE_NAME = rb"(?:%s\s+)*(?:%s\s+(?=%s))*(?!%s)[\w:]++" % (_SPECIFIER, _PRIMITIVE_TYPE, _PRIMITIVE_TYPE, _NOT_A_TYPE)
+_DECLARED_NAME = rb"(?!%s|%s)[a-z]\w*+" % (_PRIMITIVE_TYPE, _SPECIFIER)
 _MACRO_WRAPPED_NAME = rb"(?!%s)([A-Z][A-Z0-9_]+\()[A-Za-z_]\w*(\))" % _PACKING_ATTRIBUTE
 # Every group of each of these patterns is blanked. The comments give examples of what they match.
-_ATTRIBUTE_PATTERNS = (
+_C_ATTRIBUTE_PATTERNS = (
     # `typedef struct PACKED {` and `} __packed;`
     re.compile(rb"(?:typedef\s+(?:struct|union)\s+(?=\w+\s*\{)|\}[ \t]*)(%s)" % _PACKING_ATTRIBUTE),
     # `int count UNUSED = 0` and `int all[4] ALIGNED(8) = {0}`
     re.compile(
         rb"(?m)(?:^|[;{}(,])[ \t]*+%s[ \t*&]++%s(?:\[\w*\])*[ \t]++(%s(?:%s(?=\s*=))?)(?=\s*[=,;)])"
-        % (_TYPE_NAME, _DECLARED_NAME, _MACRO_NAME, _ARGUMENTS)
+        % (_TYPE_NAME, _DECLARED_NAME, _MACRO_NAME, _CALL_ARGS)
     ),
     # `(UNUSED int count)`
     re.compile(rb"[(,]\s*+(%s)\s++(?=%s[\s*&]++%s\s*[,)])" % (_MACRO_NAME, _TYPE_NAME, _DECLARED_NAME)),
     # `int (CALLBACK *done)(void)`
     re.compile(rb"\((%s)(?=\s*\*\s*\w+\)\s*\()" % _MACRO_NAME),
     # `int fill OF((int count));`
-    re.compile(rb"[ *]%s(?<!return)(?<!else) +(%s ?\()%s(\))(?=\s*;)" % (_DECLARED_NAME, _PROTOTYPE_MACRO, _ARGUMENTS)),
+    re.compile(rb"[ *]%s(?<!return)(?<!else) +(%s ?\()%s(\))(?=\s*;)" % (_DECLARED_NAME, _PROTOTYPE_MACRO, _CALL_ARGS)),
     # `LOCAL(int) fill(`, where the macro's argument is the return type.
     re.compile(rb"(?m)^(\w*[A-Z]{3}\w*\()[A-Za-z_][\w *]*(\))(?=\s*%s\s*\()" % _DECLARED_NAME),
     # A macro wraps the name in `struct SYM(pen) {`, `} SYM(pen_t);` and `int SYM(count) = 1`.
@@ -58,7 +58,7 @@ _ATTRIBUTE_PATTERNS = (
     # These markers are meant for the code generators of Qt and Unreal.
     re.compile(
         rb"\b(Q_(?:OBJECT|GADGET)\b|(?:Q_(?:PROPERTY|ENUMS?|FLAGS?|INTERFACES|CLASSINFO)|GENERATED_\w*BODY"
-        rb"|U(?:CLASS|STRUCT|ENUM|INTERFACE|FUNCTION|PROPERTY|META))%s)" % _ARGUMENTS
+        rb"|U(?:CLASS|STRUCT|ENUM|INTERFACE|FUNCTION|PROPERTY|META))%s)" % _CALL_ARGS
     ),
     re.compile(rb"p(?:ublic|rotected|rivate) +(slots|Q_SLOTS)(?=\s*:)"),
     re.compile(rb"[;{}:]\s*+((?:signals|Q_SIGNALS) *:)(?!:)"),
@@ -67,14 +67,14 @@ _ATTRIBUTE_PATTERNS = (
 
 def find_attribute_spans(code: bytes) -> Iterator[Span]:
     """The comments, strings and directives in `code` must already be blanked."""
-    for pattern in _ATTRIBUTE_PATTERNS:
+    for pattern in _C_ATTRIBUTE_PATTERNS:
         for match in pattern.finditer(code):
             yield from map(match.span, range(1, pattern.groups + 1))
     for head in _TYPE_HEADER.finditer(code):
-        yield from _spans_around_type_name(code, head)
+        yield from _attribute_spans_in_type_header(code, head)
 
 
-def _spans_around_type_name(code: bytes, header: re.Match[bytes]) -> list[Span]:
+def _attribute_spans_in_type_header(code: bytes, header: re.Match[bytes]) -> list[Span]:
     """Return the spans of all words but the type's name, which in `class API alignas(16) Pen FINAL : Tool` is `Pen`."""
     words = list(_TYPE_HEADER_WORD.finditer(code, *header.span("words")))
     names = [word for word in words if word["word"] and not _is_final_specifier(word["word"])]
@@ -88,7 +88,7 @@ def _spans_around_type_name(code: bytes, header: re.Match[bytes]) -> list[Span]:
         if any(word["call"] and word.start() > name.start() for word in others):
             return []
         only_macros = name is names[-1] and all(_is_macro_name(word["word"]) for word in names[:-1])
-        is_memberless = header["keyword"] == b"enum" or _starts_empty_body(code, header.end())
+        is_memberless = header["keyword"] == b"enum" or _starts_empty_braces(code, header.end())
         if not (only_macros if is_memberless else _starts_bases_or_members(code, header.end())):
             return []
     return [word.span() for word in others]

@@ -6,8 +6,8 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.conditionals import flatten
-from synapses_graph.languages.c.defines import MacroDefinitions, find_linkage_specifiers, find_name_affixes
+from synapses_graph.languages.blocks.conditionals import blank_if_directives
+from synapses_graph.languages.c.defines import MacroDefinitions, find_linkage_specifiers, find_token_pasting_affixes
 from synapses_graph.languages.c.macro_rewriting import TEST_MACRO, make_parsable
 from synapses_graph.languages.c.tokens import blank_raw_strings
 from synapses_graph.languages.c.values import Declarator, read_declarator
@@ -15,7 +15,7 @@ from synapses_graph.languages.c.variables import CVariables, has_storage_class
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, NAME_MACROS_KEY, WEAK_SPECIFIER, Declaration, Op, package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -24,14 +24,14 @@ _CALL_IN_TEXT = re.compile(rb'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*|(?<![\w.>#:
 _NON_CALL_KEYWORDS = frozenset({"if", "while", "for", "switch", "return", "sizeof", "defined", "else", "do"})
 _NON_LINUX_PATH = re.compile(r"[/_-](?:win|win32|windows|darwin|mac|vms)[./]")
 _FUNCTION_DEFINING_MACRO = re.compile(rb"(?:static\s+)?(_*[A-Z][A-Z0-9_]{2,})\s*\(\s*(\w+)\s*\)\s*\{")
-_MAX_BLANKED_PREFIX_BYTES = 400
+_MAX_LEADING_MACRO_BYTES = 400
 
 
 class CExtractor(CVariables):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = blank_raw_strings(self.source)
-        self._flattened = flatten(self._original_source)
+        self._flattened = blank_if_directives(self._original_source)
         self._defines = MacroDefinitions(self._original_source)
         self.source = make_parsable(self._flattened.source, self._defines.attribute_macros())
         self._prototypes: dict[tuple[Scope, str], list[Declaration]] = defaultdict(list)
@@ -46,8 +46,8 @@ class CExtractor(CVariables):
         if self.language.has_overloads:  # An included header's `using namespace` applies here too.
             self.use_shared_imports(package)
 
-    def finish(self) -> None:
-        for start, end in self._flattened.dropped:
+    def after_first_pass(self) -> None:
+        for start, end in self._flattened.dropped_branches:
             line = self._original_source.count(b"\n", 0, start) + 1
             self._add_calls_in_text(self.owner_at(line), start, end, line, set())
 
@@ -72,7 +72,7 @@ class CExtractor(CVariables):
 
     def on_include(self, node: Node, _: Captures) -> None:
         module = self.import_module(node, text_of(node).strip())
-        self.drafts[0].wildcards.append(self.deferred(lambda: module))
+        self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
 
     def on_macro(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -80,21 +80,21 @@ class CExtractor(CVariables):
         if value is None and parameters is None:
             return
         self.scope = self.file_scope
-        draft = self.define_symbol(SymbolKind.MACRO, node, self.named(node))
+        draft = self.define_symbol(SymbolKind.MACRO, node, self.name_node(node))
         draft.definition.signature = draft.definition.signature.rstrip("\\ ")
         draft.declaration.is_callable = parameters is not None
         self._declare_with_linkage(draft, node, is_internal=True)
         if value is None:
             return
-        name, parameter_names = draft.definition.name, list(map(text_of, parts(parameters)))
+        name, parameter_names = draft.definition.name, list(map(text_of, subnodes(parameters)))
         body = self._original_source[value.start_byte : value.end_byte].decode(errors="replace")
         specifiers = self._defines.expand_specifiers(name, body)
         draft.declaration.specifiers = tuple(word for word in specifiers if word not in parameter_names)
-        if affixes := find_name_affixes(parameter_names, body):
+        if affixes := find_token_pasting_affixes(parameter_names, body):
             self.lookup_entries.append((NAME_MACROS_KEY, ",".join((name, *affixes))))
         self._add_calls_in_text(draft.ordinal, *value.byte_range, value.start_point[0] + 1, set(parameter_names))
         if parameters is None and (aliased := text_of(value).strip()).isidentifier() and aliased != name:
-            draft.values.append(self.deferred(partial(self.lookup, aliased), is_declared=True))
+            draft.values.append(self.lazy_value(partial(self.lookup, aliased), is_declared=True))
 
     def _declare_with_linkage(
         self, draft: DefinitionDraft, node: Node, key: str = "", *, is_internal: bool = False
@@ -111,7 +111,7 @@ class CExtractor(CVariables):
         declaration, start = draft.declaration, node.start_byte
         if scope not in self.packages:
             return
-        before = self.source[max(start - _MAX_BLANKED_PREFIX_BYTES, 0) : start]
+        before = self.source[max(start - _MAX_LEADING_MACRO_BYTES, 0) : start]
         start -= len(before) - len(before.rstrip())  # The node does not include the macros that were blanked.
         end = (child(node, "type", "body") or child(node, "declarator") or node).start_byte
         declaration.specifiers = find_linkage_specifiers(self._flattened.source[start:end].decode(errors="replace"))
@@ -131,7 +131,7 @@ class CExtractor(CVariables):
             package = ".".join(filter(None, (package, inner)))
             self.enter(ScopeKind.BLOCK, node)
             self.enter_package(package)
-        self.announce_package(package)
+        self.publish_package_path(package)
         if name is None:
             self._anonymous_namespaces.add(self.scope)
 
@@ -142,14 +142,14 @@ class CExtractor(CVariables):
             self.add_to_search_path(partial(self.lower, target))
             if target is not None and self.scope in self.packages and self.language.is_header(self.path):
                 make = partial(self.lookup_in_packages, text_of(target).split("::"))
-                self.share_import("", make, self.packages[self.scope])
+                self.publish_shared_import("", make, self.packages[self.scope])
         elif target is not None and self.scope.kind is not ScopeKind.CLASS:
             alias = self.define_hidden(SymbolKind.TYPE, text_of(child(node, "name") or self.claim(target)))
-            alias.values.append(self.deferred(partial(self.lower, target), is_declared=True))
+            alias.values.append(self.lazy_value(partial(self.lower, target), is_declared=True))
             self._declare_with_linkage(alias, node, is_internal=True)
 
     def on_alias(self, node: Node, _: Captures) -> None:
-        alias = self.define_alias(node, self.named(node), partial(self.lower, child(node, "type")))
+        alias = self.define_alias(node, self.name_node(node), partial(self.lower, child(node, "type")))
         alias.declaration.is_internal = True
 
     def _enter_qualifier(self, name: Node) -> Node:
@@ -158,19 +158,19 @@ class CExtractor(CVariables):
         qualifiers = []
         while name.type == "qualified_identifier":
             qualifiers += [text_of(scope).partition("<")[0]] if (scope := child(name, "scope")) else []
-            name = self.named(name)
+            name = self.name_node(name)
         if qualifiers:
-            self._enter_extension(qualifiers)
-        return self.named(name) if name.type in self.generic_nodes else name
+            self._enter_out_of_line_scope(qualifiers)
+        return self.name_node(name) if name.type in self.generic_nodes else name
 
-    def _enter_extension(self, qualifiers: list[str]) -> None:
+    def _enter_out_of_line_scope(self, qualifiers: list[str]) -> None:
         key = (self.scope, ".".join(qualifiers))
         if key not in self._extension_scopes:
             rows = [self.lookup(qualifiers[0], types_only=True)]
             for qualifier in qualifiers[1:]:
                 rows.append(self.table.member(rows[-1], qualifier))
             extension = self.define_extension(qualifiers[-1], key[1], lambda: rows[-1])
-            self._extension_scopes[key] = self.detached_scope(ScopeKind.CLASS, extension)
+            self._extension_scopes[key] = self.enter_synthetic_scope(ScopeKind.CLASS, extension)
             self.add_to_search_path(lambda: self.table.add(Op.SEARCH_PATH, "", 0, (self.this(), *rows[::-1])))
         self.scope = self._extension_scopes[key]
 
@@ -180,13 +180,13 @@ class CExtractor(CVariables):
             self.extents[node.id] = parent
             name = name or read_declarator(child(parent, "declarator")).name
         clauses = children_of_type(node, "base_class_clause")
-        bases = [base for clause in clauses for base in parts(clause) if base.type != "access_specifier"]
+        bases = [base for clause in clauses for base in subnodes(clause) if base.type != "access_specifier"]
         kind = SymbolKind.ENUM if node.type == "enum_specifier" else SymbolKind.CLASS
         if name is None:
-            draft, outer_type = self.define_hidden(kind, ""), self.draft(self.scope.owner)
+            draft, outer_type = self.define_hidden(kind, ""), self.draft_at(self.scope.owner)
             # The members of an anonymous struct or union belong to the type around it.
             if parent.type == "field_declaration" and not child(parent, "declarator"):
-                outer_type.bases.append(self.deferred(lambda: self.table.symbol(draft.ordinal)))
+                outer_type.bases.append(self.lazy_value(lambda: self.table.symbol(draft.ordinal)))
         else:
             draft = self.define_symbol(kind, node, self._enter_qualifier(name))
             self._declare_with_linkage(draft, node, is_internal=True)
@@ -201,7 +201,7 @@ class CExtractor(CVariables):
     lower_union_specifier = lower_enum_specifier = lower_class_specifier = lower_struct_specifier
 
     def on_enumerator(self, node: Node, _: Captures) -> None:
-        draft = self.define_field(node, self.named(node), self.this)
+        draft = self.define_field(node, self.name_node(node), self.this)
         if node.parent and not children_of_type(node.parent.parent, "class", "struct"):
             self.scope = self.scope.parent or self.scope
             self._declare_with_linkage(draft, node, is_internal=True)
@@ -216,10 +216,10 @@ class CExtractor(CVariables):
             # This is a call of a macro that takes a block, such as `for_each(x) { ... }`.
             if callee := name if function else child(node, "type"):
                 self.use(EdgeKind.CALLS, callee, partial(self.lookup, text_of(callee)))
-        elif TEST_MACRO.fullmatch(text_of(name)) and len(words := parts(child(function, "parameters"))) == 2:
-            self._enter_extension([text_of(words[0])])
+        elif TEST_MACRO.fullmatch(text_of(name)) and len(words := subnodes(child(function, "parameters"))) == 2:
+            self._enter_out_of_line_scope([text_of(words[0])])
             self.claim_all(function or name)
-            self.describe_function(draft := self.define_symbol(SymbolKind.METHOD, node, words[1]), node)
+            self.enter_function(draft := self.define_symbol(SymbolKind.METHOD, node, words[1]), node)
             draft.definition.is_test, draft.written_parameters = True, None
         elif self.scope in self.packages and (header := _FUNCTION_DEFINING_MACRO.match(self.source, node.start_byte)):
             self._define_from_macro(node, header)
@@ -249,7 +249,7 @@ class CExtractor(CVariables):
         name = self._enter_qualifier(full_name)
         is_cast = name.type == "operator_cast"
         text = text_of(name).partition("(")[0] if is_cast else "".join(text_of(name).split())
-        owner = self.draft(self.scope.owner)
+        owner = self.draft_at(self.scope.owner)
         kind = SymbolKind.METHOD if self.scope.kind is ScopeKind.CLASS else SymbolKind.FUNCTION
         if is_prototype and kind is SymbolKind.FUNCTION:
             draft = self.define_hidden(kind, text)
@@ -265,7 +265,7 @@ class CExtractor(CVariables):
             self.published[package_key(namespace, text)] += rows
         draft.declaration.name_macro = text_of(macro) if macro else ""
         outer = self.scope
-        self.describe_function(draft, node)
+        self.enter_function(draft, node)
         self._read_linkage(draft, node, outer)
 
     def on_declaration(self, node: Node, _: Captures) -> None:
@@ -291,7 +291,7 @@ class CExtractor(CVariables):
         if tag is None or tag.text != name.text:  # A typedef with its struct's name is not a second symbol.
             draft = self.define_symbol(SymbolKind.TYPE, node, name)
             value = partial(self.declarator_expr, type_node, declarator)
-            draft.values.append(self.deferred(lambda: self.table.type_of(value()), is_declared=True))
+            draft.values.append(self.lazy_value(lambda: self.table.type_of(value()), is_declared=True))
             self._declare_with_linkage(draft, node, is_internal=True)
 
     def _define_variable(self, node: Node, declarator_node: Node, name: Node, declarator: Declarator) -> None:
@@ -301,6 +301,6 @@ class CExtractor(CVariables):
             draft.declaration.is_prototype = True
         else:
             draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
-        draft.values.append(self.deferred(make, is_declared=True))
+        draft.values.append(self.lazy_value(make, is_declared=True))
         self._declare_with_linkage(draft, node)
         self._read_linkage(draft, node, self.scope)

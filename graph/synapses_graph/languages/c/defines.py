@@ -8,33 +8,31 @@ from synapses_graph.languages.facts import SOMETIMES_STATIC, WEAK_SPECIFIER
 
 _OBJECT_LIKE_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)\b(?!\()((?:\\\r?\n|[^\n])*)")
 _UNDEFINED_MACRO_TEST = re.compile(rb"(?:ifndef|![ \t]*defined)[ \t(]+(\w+)")
-_NON_WORD_TEXT = re.compile(
+_COMMENT_STRING_OR_BRACKETS = re.compile(
     r'/\*.*?\*/|//[^\n]*|\\\r?\n|"[^"\n]*"|\((?:[^()]|\((?:[^()]|\([^()]*+\))*\))*\)|\[\[.*?\]\]', re.DOTALL
 )
 _is_only_words = re.compile(r"\s*[A-Za-z_][\w\s*#]*").fullmatch
 _WEAK_ATTRIBUTE = re.compile(r"\b_*weak_*\b|\b(?:[A-Z]+_)+WEAK\b|\b_*WEAK\b")
-_SPECIFIER_KEYWORDS = re.compile(
-    r"static|extern|_*(?:force)?inline_*|__attribute__|__declspec|_Noreturn|__\w+call|__cdecl"
-)
-_TYPE_KEYWORDS = re.compile(
+_SPECIFIER_WORD = re.compile(r"static|extern|_*(?:force)?inline_*|__attribute__|__declspec|_Noreturn|__\w+call|__cdecl")
+_C_TYPE_WORD = re.compile(
     r"const|constexpr|volatile|unsigned|signed|long|short|int|char|float|double|void|bool|auto|struct|union|enum|restrict"
 )
 
 
 def _find_identifiers(text: str) -> list[str]:
-    return re.findall(r"[A-Za-z_]\w*", _NON_WORD_TEXT.sub(" ", text))
+    return re.findall(r"[A-Za-z_]\w*", _COMMENT_STRING_OR_BRACKETS.sub(" ", text))
 
 
 def find_linkage_specifiers(header: str) -> tuple[str, ...]:
     """Return the words before a declaration's name that may change its linkage."""
-    words = [word for word in _find_identifiers(header) if not _SPECIFIER_KEYWORDS.fullmatch(word)]
+    words = [word for word in _find_identifiers(header) if not _SPECIFIER_WORD.fullmatch(word)]
     if len(words) == 1 and not words[0].isupper():  # A single word that is not in capitals is the type.
         words = []
     weak = [WEAK_SPECIFIER] if _WEAK_ATTRIBUTE.search(header) else []
-    return (*(word for word in words if not _TYPE_KEYWORDS.fullmatch(word)), *weak)
+    return (*(word for word in words if not _C_TYPE_WORD.fullmatch(word)), *weak)
 
 
-def find_name_affixes(parameters: Sequence[str], body: str) -> tuple[str, str] | None:
+def find_token_pasting_affixes(parameters: Sequence[str], body: str) -> tuple[str, str] | None:
     """Return what a macro pastes before and after its argument, if it expands to a name or a function header."""
     if not parameters:
         return None
@@ -58,9 +56,9 @@ class MacroDefinitions:
 
     def expand_specifiers(self, name: str, body: str) -> tuple[str, ...]:
         """Return the words that a macro expands to, or nothing if it expands to more than words."""
-        if not _is_only_words(_NON_WORD_TEXT.sub(" ", body)):
+        if not _is_only_words(_COMMENT_STRING_OR_BRACKETS.sub(" ", body)):
             return ()
-        words = [word for word in _find_identifiers(body) if not _TYPE_KEYWORDS.fullmatch(word)]
+        words = [word for word in _find_identifiers(body) if not _C_TYPE_WORD.fullmatch(word)]
         # A build may define the macro differently, as tests do to reach private functions.
         if name in self._overridable_names or not all(map(_find_identifiers, self._bodies_by_name.get(name, ()))):
             words = [SOMETIMES_STATIC if word == "static" else word for word in words]
@@ -70,13 +68,13 @@ class MacroDefinitions:
         """Return the macros that expand only to attributes and storage classes, or to nothing."""
         names: list[str] = []
         for name, bodies in self._bodies_by_name.items():
-            is_keyword = _SPECIFIER_KEYWORDS.fullmatch(name) or _TYPE_KEYWORDS.fullmatch(name)
+            is_keyword = _SPECIFIER_WORD.fullmatch(name) or _C_TYPE_WORD.fullmatch(name)
             if not is_keyword and all(self._has_only_attributes(body, names) for body in bodies):
                 names.append(name)
         return names
 
     def _has_only_attributes(self, body: str, attribute_macros: list[str]) -> bool:
-        words = _NON_WORD_TEXT.sub(" ", body).split()
+        words = _COMMENT_STRING_OR_BRACKETS.sub(" ", body).split()
         if not words:
             return not re.sub(r"/\*.*|//.*|\[\[.*\]\]", "", body).strip()
-        return all(word in attribute_macros or _SPECIFIER_KEYWORDS.fullmatch(word) for word in words)
+        return all(word in attribute_macros or _SPECIFIER_WORD.fullmatch(word) for word in words)

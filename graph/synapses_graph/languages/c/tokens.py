@@ -2,7 +2,7 @@
 
 import re
 
-from synapses_graph.languages.grammar import blank
+from synapses_graph.languages.grammar import blank_out
 
 COMMENT_PATTERN = rb"//[^\n]*|/\*.*?\*/"
 _RAW_STRING = rb'''R"(?P<delimiter>[^\s()\\"]{0,16})\((?P<text>.*?)\)(?P=delimiter)"'''
@@ -17,13 +17,13 @@ def blank_raw_strings(source: bytes) -> bytes:
     def blank_token(token: re.Match[bytes]) -> bytes:
         if token["text"] is None or not (token["delimiter"] or b"\n" in token["text"]):
             return token[0]
-        return b'R"(' + blank(token[0][3:-2]) + b')"'
+        return b'R"(' + blank_out(token[0][3:-2]) + b')"'
 
     return _NON_CODE_TOKEN.sub(blank_token, source) if b'R"' in source else source
 
 
 def blank_non_code(source: bytes) -> bytes:
     def blank_token(token: re.Match[bytes]) -> bytes:
-        return b'"' + blank(token[0][1:-1]) + b'"' if token[0][0] in b"R\"'" else blank(token[0])
+        return b'"' + blank_out(token[0][1:-1]) + b'"' if token[0][0] in b"R\"'" else blank_out(token[0])
 
     return _NON_CODE_TOKEN.sub(blank_token, source)

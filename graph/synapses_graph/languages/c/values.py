@@ -11,8 +11,8 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.scopes import Lazy
+from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of, unwrap
+from synapses_graph.languages.scopes import LazyExpr
 
 _STUB_TYPE_NAMES = {"bool": "Bool", "char": "Char", "int": "Int", "float": "Double", "double": "Double", "void": ""}
 _MACRO_WRAPPED_NAME = re.compile(r"(\w+)\((?:\w+, *)*([A-Za-z_]\w*)\)")
@@ -78,7 +78,7 @@ class CValues(BlockExtractor):
 
     def parameters(self, function: Node) -> list[DeclaredParameter]:
         parameter_list, result = child(self._function_declarator(function), "parameters"), []
-        for node in parts(parameter_list):
+        for node in subnodes(parameter_list):
             type_node, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
             type_text = plain_type(text_of(type_node)) + declarator.pointer_symbols if type_node else ""
             if type_text != "void":
@@ -89,7 +89,7 @@ class CValues(BlockExtractor):
         ellipses = children_of_type(parameter_list, "...")
         return result + [DeclaredParameter(None, None, "...", is_variadic=True) for _ in ellipses]
 
-    def declared_result(self, function: Node) -> Lazy | None:
+    def declared_result(self, function: Node) -> LazyExpr | None:
         trailing = children_of_type(self._function_declarator(function), "trailing_return_type")
         type_node = child(trailing[0], 0) if trailing else child(function, "type")
         if type_node is None or type_node.type == "placeholder_type_specifier":
@@ -98,7 +98,7 @@ class CValues(BlockExtractor):
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         template = child(definition, "template_parameters") or child(self.extents.get(definition.id), "parameters")
-        return [(text_of(_template_parameter_name(node)), ()) for node in parts(template)]
+        return [(text_of(_template_parameter_name(node)), ()) for node in subnodes(template)]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type") or child(call, 0)
@@ -109,26 +109,26 @@ class CValues(BlockExtractor):
         # `Name(...)` in an initializer list calls a base's constructor. If it names a field, it is not a call.
         if node is not None and call.type == "field_initializer":
             return self.lookup(text_of(node), types_only=True) if node.type == "field_identifier" else self.lower(node)
-        row = self.lower(self._template_argument(node, _POINTER_FACTORIES) or node)
+        row = self.lower(self._first_template_argument(node, _POINTER_FACTORIES) or node)
         if node and node.type == "call_expression" and (wrapped := _MACRO_WRAPPED_NAME.fullmatch(text_of(node))):
             op, name, _, operands = self.table.rows[self.lookup(f"{wrapped[1]}({wrapped[2]})")]
             if op == Op.LOOKUP and not self.is_local(wrapped[2], node.start_byte):
                 return self.table.add(op, name, 0, (operands[0], row))
         return row
 
-    def _template_argument(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
+    def _first_template_argument(self, callee: Node | None, endings: tuple[bytes, ...]) -> Node | None:
         """Return `T` for `std::name<T>`, if the name has one of the endings."""
         callee = child(callee, "name") if callee is not None and callee.type == "qualified_identifier" else callee
         if callee is None or callee.type != "template_function":
             return None
-        return child(callee, -1, 0) if (self.named(callee).text or b"").endswith(endings) else None
+        return child(callee, -1, 0) if (self.name_node(callee).text or b"").endswith(endings) else None
 
     def arguments(self, call: Node) -> list[Node]:
         node = child(call, "arguments") or child(call, -1)
-        return parts(node) if node is not None and node.type in ("argument_list", "initializer_list") else []
+        return subnodes(node) if node is not None and node.type in ("argument_list", "initializer_list") else []
 
     def lower_call_expression(self, node: Node) -> int:
-        cast = self._template_argument(child(node, "function"), (b"_cast",))
+        cast = self._first_template_argument(child(node, "function"), (b"_cast",))
         return self.instance(cast) if cast else self.call(node)
 
     def member_named(self, receiver: int, name: Node | None) -> int:
@@ -136,7 +136,7 @@ class CValues(BlockExtractor):
             name = child(name, 0)
         return super().member_named(receiver, name)
 
-    def _apply_operator(self, row: int, operator: str) -> int:
+    def _operator_result(self, row: int, operator: str) -> int:
         if not self.language.has_overloads:
             return row
         return self.table.first(self.table.call_method(row, operator), row)
@@ -147,14 +147,14 @@ class CValues(BlockExtractor):
             return self.lower(name)
         row, is_arrow = self.lower(receiver), text_of(child(node, "operator") or node) == "->"
         is_this = receiver is not None and receiver.type == "this"
-        return self.member_named(self._apply_operator(row, "operator->") if is_arrow and not is_this else row, name)
+        return self.member_named(self._operator_result(row, "operator->") if is_arrow and not is_this else row, name)
 
     def lower_pointer_expression(self, node: Node) -> int:
         row = self.lower(child(node, "argument"))
-        return self._apply_operator(row, "operator*") if node.children[0].type == "*" else row
+        return self._operator_result(row, "operator*") if node.children[0].type == "*" else row
 
     def lower_subscript_expression(self, node: Node) -> int:
-        return self._apply_operator(self.lower(child(node, "argument")), "operator[]")
+        return self._operator_result(self.lower(child(node, "argument")), "operator[]")
 
     def lower_qualified_identifier(self, node: Node) -> int:
         scope, name = self.receiver_and_name(node)
@@ -177,7 +177,7 @@ class CValues(BlockExtractor):
         operator = text_of(child(node, "operator") or node)
         if operator in values.COMPARISONS:
             return self.table.builtin_instance("Bool")
-        return self._apply_operator(self.lower(child(node, "left")), f"operator{operator}")
+        return self._operator_result(self.lower(child(node, "left")), f"operator{operator}")
 
     lower_this = BlockExtractor.this
     lower_namespace_identifier = BlockExtractor.lower_type_identifier
@@ -186,15 +186,15 @@ class CValues(BlockExtractor):
     lower_new_expression = lower_compound_literal_expression = BlockExtractor.construction
     lower_lambda_expression = BlockExtractor.function_value
     lower_sized_type_specifier = lower_primitive_type
-    lower_parenthesized_expression = lower_dependent_type = values.same_as(0)
-    lower_assignment_expression = values.same_as("left")
-    lower_update_expression = values.same_as("argument")
-    lower_conditional_expression = values.any_of("consequence", "alternative")
+    lower_parenthesized_expression = lower_dependent_type = values.same_as_child(0)
+    lower_assignment_expression = values.same_as_child("left")
+    lower_update_expression = values.same_as_child("argument")
+    lower_conditional_expression = values.any_child("consequence", "alternative")
     lower_cast_expression = values.instance_of("type")
-    lower_string_literal = lower_concatenated_string = lower_raw_string_literal = values.literal("Chars")
-    lower_char_literal = values.literal("Char")
-    lower_true = lower_false = values.literal("Bool")
-    lower_sizeof_expression = values.literal("Long")
+    lower_string_literal = lower_concatenated_string = lower_raw_string_literal = values.literal_of_type("Chars")
+    lower_char_literal = values.literal_of_type("Char")
+    lower_true = lower_false = values.literal_of_type("Bool")
+    lower_sizeof_expression = values.literal_of_type("Long")
 
 
 def _template_parameter_name(node: Node) -> Node:

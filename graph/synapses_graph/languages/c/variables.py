@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from synapses_graph.languages.c.values import CValues, Declarator, read_declarator
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 from synapses_graph.model import EdgeKind
 
 _PRIMITIVE_NODE_TYPES = ("primitive_type", "sized_type_specifier")
@@ -20,7 +20,7 @@ def has_storage_class(declaration: Node, keyword: str) -> bool:
 
 
 class CVariables(CValues):
-    def variable_value(self, node: Node, declarator_node: Node, declarator: Declarator) -> Lazy:
+    def variable_value(self, node: Node, declarator_node: Node, declarator: Declarator) -> LazyExpr:
         initial = child(declarator_node, "value") or child(node, "value")
         return lambda: self.declarator_expr(child(node, "type"), declarator) or self.lower(initial)
 
@@ -31,14 +31,14 @@ class CVariables(CValues):
         self.bind_pattern(name, self.variable_value(node, declarator_node, declarator), name.end_byte)
         is_constructed = initial is None or initial.type in ("argument_list", "initializer_list")
         if self.language.has_overloads and type_node is not None and is_constructed and not declarator.pointer_symbols:
-            arguments = parts(initial or child(declarator.function_node, "parameters"))
+            arguments = subnodes(initial or child(declarator.function_node, "parameters"))
             self.use(EdgeKind.CALLS, self.claim(type_node), lambda: self.call_site(self.lower(type_node), arguments))
 
     def _is_prototype(self, type_node: Node | None, declarator: Declarator) -> bool:
         """In a C++ function, what the grammar parses as a prototype is far more often a variable: `Pen pen(ink);`."""
         if declarator.function_node is None or not self.language.has_overloads:
             return declarator.function_node is not None
-        parameters = parts(child(declarator.function_node, "parameters"))
+        parameters = subnodes(child(declarator.function_node, "parameters"))
         if not parameters or (type_node is not None and type_node.text == b"void" and not declarator.pointer_symbols):
             return True
         primitives = (p for p in parameters if (child(p, "type") or p).type in _PRIMITIVE_NODE_TYPES)
@@ -48,11 +48,11 @@ class CVariables(CValues):
         """Lower a constructor's argument, in a variable declaration that the grammar parsed as a prototype."""
         return self.lookup(text_of(node), node.start_byte) if text_of(node).isidentifier() else UNKNOWN
 
-    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
+    def bind_pattern(self, pattern: Node, make: LazyExpr, start: int = -1) -> None:
         if pattern.type != "structured_binding_declarator":
             self.bind_local(pattern, make, start)
-        for position, name in enumerate(parts(pattern)):
-            self.bind_local(name, partial(lambda n: self.item(make(), n), position), start)
+        for position, name in enumerate(subnodes(pattern)):
+            self.bind_local(name, partial(lambda n: self.table.tuple_item(make(), n), position), start)
 
     def on_function_pointer(self, call: Node, captures: Captures) -> None:
         """The grammar parses the declaration `Result (*name)(Argument) = value;` as two calls."""
@@ -64,12 +64,12 @@ class CVariables(CValues):
 
     def on_lambda_capture(self, node: Node, _: Captures) -> None:
         if (name := child(node, "left")) and node.parent is not None:
-            value = self.deferred(partial(self.lower, child(node, "right")))
-            self.bind_local(name, partial(self.row_of, value), node.parent.end_byte)
+            value = self.lazy_value(partial(self.lower, child(node, "right")))
+            self.bind_local(name, partial(self.bound_expr, value), node.parent.end_byte)
 
     def on_requires_expression(self, node: Node, _: Captures) -> None:
         self.enter(ScopeKind.BLOCK, node)
-        for parameter in parts(child(node, "parameters")):
+        for parameter in subnodes(child(node, "parameters")):
             self._bind_parameter(parameter)
 
     def on_parameter(self, node: Node, _: Captures) -> None:
@@ -81,7 +81,7 @@ class CVariables(CValues):
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
             first = self.table.call_method(self.lower(child(node, "right")), "begin")
-            return self.declarator_expr(child(node, "type"), declarator) or self._apply_operator(first, "operator*")
+            return self.declarator_expr(child(node, "type"), declarator) or self._operator_result(first, "operator*")
 
         self.enter(ScopeKind.BLOCK, node)
         if (declarator := read_declarator(child(node, "declarator"))).name is not None:

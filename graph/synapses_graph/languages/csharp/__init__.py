@@ -22,7 +22,7 @@ class CSharp(Language):
     has_type_extensions = has_extension_methods = True
 
     read_manifest = staticmethod(msbuild.read_manifest)
-    project_of = staticmethod(msbuild.project_folder)
+    project_of = staticmethod(msbuild.nearest_csproj_folder)
     referenced_projects = staticmethod(msbuild.referenced_project_folders)
     global_imports = staticmethod(msbuild.global_usings)
 

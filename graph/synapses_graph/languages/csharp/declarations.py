@@ -5,18 +5,18 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.conditionals import flatten
+from synapses_graph.languages.blocks.conditionals import blank_if_directives
 from synapses_graph.languages.csharp.variables import CSharpVariables
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, Op, package_key
-from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_NODE_TYPE = {"interface_declaration": SymbolKind.INTERFACE, "enum_declaration": SymbolKind.ENUM}
-_CALL_IN_TEXT = re.compile(rb'"(?:\\.|[^"\\\n])*"|//[^\n]*|\b([A-Za-z_]\w*)\s*(?:<[\w, .]+>)?\(')
+_CALL_IN_UNPARSED_CODE = re.compile(rb'"(?:\\.|[^"\\\n])*"|//[^\n]*|\b([A-Za-z_]\w*)\s*(?:<[\w, .]+>)?\(')
 _NON_CALL_KEYWORDS = {"if", "while", "for", "foreach", "switch", "return", "using", "lock", "catch", "typeof", "nameof"}
 
 
@@ -24,7 +24,7 @@ class CSharpExtractor(CSharpVariables):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = self.source
-        self._flattened = flatten(self.source)
+        self._flattened = blank_if_directives(self.source)
         self.source = self._flattened.source
         self.enter_package("")
         self.use_shared_imports("")
@@ -34,10 +34,10 @@ class CSharpExtractor(CSharpVariables):
         draft.declaration.is_conditionally_compiled = any(first < draft.end <= last for first, last in spans)
         super().declare(draft, key)
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         """Record the calls in dropped `#if` branches. Those are not parsed, so only the called names are known."""
-        for start, end in self._flattened.dropped:
-            for call in _CALL_IN_TEXT.finditer(self._original_source, start, end):
+        for start, end in self._flattened.dropped_branches:
+            for call in _CALL_IN_UNPARSED_CODE.finditer(self._original_source, start, end):
                 if call[1] and (name := call[1].decode()) not in _NON_CALL_KEYWORDS:
                     line = self._original_source.count(b"\n", 0, call.start()) + 1
                     self._sites.append((EdgeKind.CALLS, self.owner_at(line), line, self.table.member(UNKNOWN, name)))
@@ -46,37 +46,37 @@ class CSharpExtractor(CSharpVariables):
         self.claim_all(node)
         alias, target, is_global = child(node, "name"), child(node, -1), children_of_type(node, "global")
         if alias is not None and alias != target:
-            make = partial(self._global_type_expr if is_global else self.type_row, target)
+            make = partial(self._global_type_expr if is_global else self.type_expr, target)
             self.bind_name(text_of(alias), make)
             if is_global:
-                self.share_import(text_of(alias), make)
+                self.publish_shared_import(text_of(alias), make)
             return
         # A `using` directive is not affected by the other `using` directives of its scope.
         row = self.lookup_in_packages(text_of(target or node).removeprefix("global::").split("."))
         self.add_import(node, row)
         self.add_to_search_path(lambda: row)
         if is_global:
-            self.share_import("", lambda: row)
+            self.publish_shared_import("", lambda: row)
 
     def _global_type_expr(self, target: Node | None) -> int:
         """Lower a fully qualified type. A global alias is not affected by the global usings."""
         scope = Scope(ScopeKind.FILE, None, 0, 0, END_OF_FILE)
-        scope.search_path.append(self.deferred(lambda: self.table.add(Op.PACKAGE)))
+        scope.search_path.append(self.lazy_value(lambda: self.table.add(Op.PACKAGE)))
         self._scopes.append(scope)
-        return self.within(scope, partial(self.type_row, target))
+        return self.within(scope, partial(self.type_expr, target))
 
     def on_namespace(self, node: Node, _: Captures) -> None:
-        self.claim_all(self.named(node))
+        self.claim_all(self.name_node(node))
         package = self.enclosing_packages()[0]
-        for name in "".join(text_of(self.named(node)).split()).split("."):
+        for name in "".join(text_of(self.name_node(node)).split()).split("."):
             package = f"{package}.{name}" if package else name
             self.enter(ScopeKind.BLOCK, node if self.body(node) else node.parent or node)
             self.enter_package(package)
-        self.announce_package(package)
+        self.publish_package_path(package)
 
     def on_class(self, node: Node, _: Captures) -> None:
-        name, modifiers = self.named(node), _modifiers(node)
-        base_nodes = [base for bases in children_of_type(node, "base_list") for base in parts(bases)]
+        name, modifiers = self.name_node(node), _modifiers(node)
+        base_nodes = [base for bases in children_of_type(node, "base_list") for base in subnodes(bases)]
         bases = [] if node.type == "enum_declaration" else [base for base in base_nodes if base.type != "argument_list"]
         draft = owner = self.define_symbol(_KIND_BY_NODE_TYPE.get(node.type, SymbolKind.CLASS), node, name)
         if "file" in modifiers and "partial" not in modifiers:  # No other file can refer to this type.
@@ -84,15 +84,15 @@ class CSharpExtractor(CSharpVariables):
         else:
             self.declare(draft)
         if "partial" in modifiers:  # One declaration represents the class, and each adds an extension to it.
-            class_type = self.deferred(partial(self._partial_class_expr, node))
+            class_type = self.lazy_value(partial(self._partial_class_expr, node))
             draft.declaration.is_partial = True
             draft.declaration.type_parameters = tuple(name for name, _ in self.type_parameters(node))
             self.enter(ScopeKind.BLOCK, node, draft)
-            owner = self.define_extension(text_of(name), "", partial(self.row_of, class_type))
+            owner = self.define_extension(text_of(name), "", partial(self.bound_expr, class_type))
         outer = self.enter(ScopeKind.BLOCK, node)
         self.open_type(owner, node, bases)
         if "static" in modifiers:  # An extension method that is called by its bare name must not get a receiver.
-            self.scope.search_path[:] = [self.deferred(self.this_type)]
+            self.scope.search_path[:] = [self.lazy_value(self.this_type)]
         parameters = self.define_header_constructor(primary) if (primary := self.parameters(node)) else []
         if node.type == "record_declaration":
             for parameter, value in parameters:
@@ -103,26 +103,26 @@ class CSharpExtractor(CSharpVariables):
         if "partial" in modifiers:
             self._share_primary_parameters(f"parameters of {text_of(name)}", parameters, outer)
 
-    def _share_primary_parameters(self, key: str, parameters: list[tuple[Node, Lazy]], outer: Scope) -> None:
+    def _share_primary_parameters(self, key: str, parameters: list[tuple[Node, LazyExpr]], outer: Scope) -> None:
         """A primary constructor's parameters are in scope in all parts of a partial class, unless members hide them."""
         if parameters:
             hidden = self.define_hidden(SymbolKind.CLASS, "")
-            hidden.fields = {text_of(name): [self.deferred(value, is_declared=True)] for name, value in parameters}
+            hidden.fields = {text_of(name): [self.lazy_value(value, is_declared=True)] for name, value in parameters}
             self.bind_name(key, lambda: self.table.instance(self.table.symbol(hidden.ordinal)), is_type=False)
         else:
-            outer.search_path.append(self.deferred(lambda: self.table.member(self.this(), key)))
+            outer.search_path.append(self.lazy_value(lambda: self.table.member(self.this(), key)))
 
     def _partial_class_expr(self, node: Node) -> int:
-        row, count = self.lookup(text_of(self.named(node)), types_only=True), len(self.type_parameters(node))
+        row, count = self.lookup(text_of(self.name_node(node)), types_only=True), len(self.type_parameters(node))
         if count:
-            return self.table.apply(Op.INDEX, row, *[UNKNOWN] * count)
+            return self.table.add_if_known(Op.INDEX, row, *[UNKNOWN] * count)
         return self.table.type_of(self.table.instance(row))
 
     def on_enum_member(self, node: Node, _: Captures) -> None:
-        self.define_field(node, self.named(node), self.this)
+        self.define_field(node, self.name_node(node), self.this)
 
     def on_delegate(self, node: Node, _: Captures) -> None:
-        self.define_alias(node, self.named(node), partial(self.function_type, node, child(node, "type")))
+        self.define_alias(node, self.name_node(node), partial(self.function_type, node, child(node, "type")))
 
     def on_function(self, node: Node, _: Captures) -> None:
         kind, key, text = node.type.removesuffix("_declaration"), "", ""
@@ -143,12 +143,12 @@ class CSharpExtractor(CSharpVariables):
 
     def on_property(self, node: Node, _: Captures) -> None:
         body, value = self.body(node), partial(self.instance, child(node, "type"))
-        if body is None or (body.type == "accessor_list" and not any(child(part, "body") for part in parts(body))):
-            draft = self.define_field(node, self.named(node), value)
+        if body is None or (body.type == "accessor_list" and not any(child(part, "body") for part in subnodes(body))):
+            draft = self.define_field(node, self.name_node(node), value)
         else:
-            draft = self.define_function(node, self.named(node))
+            draft = self.define_function(node, self.name_node(node))
             draft.declaration.is_property, draft.written_parameters = True, None
-            self.scope.bind("value", self.deferred(value))
+            self.scope.bind("value", self.lazy_value(value))
         draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
 
     def on_attribute_name(self, name: Node, _: Captures) -> None:
@@ -158,14 +158,14 @@ class CSharpExtractor(CSharpVariables):
             self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.table.either(map(lookup, names)))
 
     def on_initializer_member(self, name: Node, _: Captures) -> None:
-        outer = ancestor(name, 2)
+        outer = nth_parent(name, 2)
         creation = outer.parent if outer and outer.type == "initializer_expression" else outer
         self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.lower(creation), name))
 
     def on_pattern_member(self, name: Node, _: Captures) -> None:
         """In `is { Size: 1 }`, the name is a member of the matched value, and not of the enclosing class."""
         self.claimed.add(name.id)
-        pattern = ancestor(name, 3)
+        pattern = nth_parent(name, 3)
         self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.pattern_value_expr(pattern), name))
 
 

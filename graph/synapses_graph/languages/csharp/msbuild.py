@@ -19,7 +19,7 @@ _GET_FILE_ABOVE_CALL = re.compile(r"Get(?:PathOf|DirectoryNameOf)FileAbove\(.*?(
 class MsBuildItem(Struct, array_like=True):
     kind: str  # It is `Import`, `Using`, `Remove`, `ProjectReference` or `Property`.
     value: str
-    name: str = ""  # It is a using's alias, or a property's name.
+    alias_or_property: str = ""  # It is a using's alias, or a property's name.
 
 
 def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
@@ -58,40 +58,40 @@ def _split_item_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(";") if item.strip()]
 
 
-def project_folder(folder: str, files: ProjectFiles) -> str | None:
+def nearest_csproj_folder(folder: str, files: ProjectFiles) -> str | None:
     return next((above for above in folder_and_ancestors(folder) if files.lookup(f"c# project {above}")), None)
 
 
 def global_usings(folder: str, files: ProjectFiles) -> list[tuple[str, str]]:
     """Return the alias, if any, and the name of each global using. Projects in one folder share its files."""
     pairs: list[tuple[str, str]] = []
-    for project in _find_project_files(folder, files):
+    for project in _find_csproj_files(folder, files):
         active: list[MsBuildItem] = []
-        for item in _evaluate_project(project, files):
+        for item in _evaluate_msbuild_items(project, files):
             if item.kind == "Using":
                 active.append(item)
             elif item.kind == "Remove":
                 active = [using for using in active if item.value not in (using.value, "@(Using)")]
-        pairs += [(using.name, using.value.removeprefix("global::").partition("<")[0]) for using in active]
+        pairs += [(using.alias_or_property, using.value.removeprefix("global::").partition("<")[0]) for using in active]
     return list(dict.fromkeys(pairs))
 
 
 def referenced_project_folders(folder: str, files: ProjectFiles) -> frozenset[str]:
     """Return the folder of the project around `folder`, and of all that it references, directly or not."""
-    projects = list(_find_project_files(folder, files))
+    projects = list(_find_csproj_files(folder, files))
     for project in projects:
-        references = (item.value for item in _evaluate_project(project, files) if item.kind == "ProjectReference")
-        paths = [_resolve_path(project, reference) for reference in references]
+        references = (item.value for item in _evaluate_msbuild_items(project, files) if item.kind == "ProjectReference")
+        paths = [_resolve_msbuild_path(project, reference) for reference in references]
         projects += [path for path in dict.fromkeys(paths) if path not in projects]
     return frozenset(map(folder_of, projects))
 
 
-def _find_project_files(folder: str, files: ProjectFiles) -> tuple[str, ...]:
-    root = project_folder(folder, files)
+def _find_csproj_files(folder: str, files: ProjectFiles) -> tuple[str, ...]:
+    root = nearest_csproj_folder(folder, files)
     return () if root is None else files.lookup(f"c# project {root}")
 
 
-def _evaluate_project(project: str, files: ProjectFiles) -> list[MsBuildItem]:
+def _evaluate_msbuild_items(project: str, files: ProjectFiles) -> list[MsBuildItem]:
     """Return a project's items in MSBuild's order, with the known properties expanded."""
     name = posixpath.basename(project).removesuffix(".csproj")
     properties = dict.fromkeys(("MSBuildProjectName", "RootNamespace", "AssemblyName"), name)
@@ -108,18 +108,18 @@ def _evaluate_project(project: str, files: ProjectFiles) -> list[MsBuildItem]:
             for entry in msgspec.json.decode(stored, type=list[MsBuildItem]):
                 entry.value = entry.value.replace("$(MSBuildThisFileDirectory)", f"/{folder_of(path)}")
                 if entry.kind == "Property":
-                    properties[entry.name] = expand(entry.value)
+                    properties[entry.alias_or_property] = expand(entry.value)
                 elif entry.kind != "Import":
                     yield entry
                 elif above := _GET_FILE_ABOVE_CALL.search(entry.value):
                     yield from read_items(_find_file_above(above[1], folder_of(path), files, seen))
                 else:
-                    yield from read_items(_resolve_path(path, expand(entry.value)))
+                    yield from read_items(_resolve_msbuild_path(path, expand(entry.value)))
 
     props = _find_file_above("Directory.Build.props", folder_of(project), files, set())
     targets = _find_file_above("Directory.Build.targets", folder_of(project), files, set())
     items = [entry for path in (props, project, targets) for entry in read_items(path)]
-    return [MsBuildItem(item.kind, expand(item.value), item.name) for item in items]
+    return [MsBuildItem(item.kind, expand(item.value), item.alias_or_property) for item in items]
 
 
 def _find_file_above(file_name: str, folder: str, files: ProjectFiles, skipped: set[str]) -> str | None:
@@ -127,7 +127,7 @@ def _find_file_above(file_name: str, folder: str, files: ProjectFiles, skipped: 
     return next((path for path in paths if path not in skipped and files.lookup(f"msbuild {path}")), None)
 
 
-def _resolve_path(manifest: str, path: str) -> str:
+def _resolve_msbuild_path(manifest: str, path: str) -> str:
     """A leading `/` stands for the root of the repository."""
     path = path.replace("\\", "/")
     return join_path("", path.lstrip("/")) if path.startswith("/") else join_path(folder_of(manifest), path)

@@ -9,11 +9,11 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
-from synapses_graph.languages.scopes import Lazy
+from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
+from synapses_graph.languages.scopes import LazyExpr
 
-_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"}
-_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
+_DOTNET_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"}
+_DOTNET_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
 _TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
 
 
@@ -28,16 +28,16 @@ class CSharpValues(BlockExtractor):
     lambda_nodes = frozenset({"lambda_expression", "anonymous_method_expression"})
     wrapper_nodes = frozenset({"parenthesized_expression", "argument", "conditional_expression"})
 
-    def type_row(self, node: Node | None) -> int:
+    def type_expr(self, node: Node | None) -> int:
         """Where a type is expected, a name refers to a type even if a property has the same name."""
         if node is None or node.type == "identifier":
             return self.lookup(text_of(node), types_only=True) if node else UNKNOWN
         if node.type == "qualified_name":
-            return self.member_named(self.type_row(child(node, "qualifier")), child(node, "name"))
+            return self.member_named(self.type_expr(child(node, "qualifier")), child(node, "name"))
         if node.type == "generic_name":
-            return self.applied(self.type_row(child(node, 0)), self.type_arguments(node))
+            return self.with_type_args(self.type_expr(child(node, 0)), self.type_arguments(node))
         is_wrapped = node.type in ("nullable_type", "ref_type", "scoped_type", "primary_constructor_base_type")
-        return self.type_row(child(node, "type")) if is_wrapped else self.lower(node)
+        return self.type_expr(child(node, "type")) if is_wrapped else self.lower(node)
 
     def spell_type(self, declared: Node) -> str:
         return super().spell_type(declared).replace("string?", "string").replace("object?", "object")
@@ -46,7 +46,7 @@ class CSharpValues(BlockExtractor):
         body_types = ("block", "accessor_list", "arrow_expression_clause")
         return child(definition, "body") or next(iter(children_of_type(definition, *body_types)), None)
 
-    def declared_result(self, function: Node) -> Lazy | None:
+    def declared_result(self, function: Node) -> LazyExpr | None:
         result = child(function, "returns") or child(function, "type")
         return partial(self.instance, result) if result else None
 
@@ -57,18 +57,18 @@ class CSharpValues(BlockExtractor):
         result = []
         for node in children_of_type(parameter_list, "parameter"):
             has_default = bool(children_of_type(node, "="))
-            result.append(self.parameter(child(node, "name"), child(node, "type"), is_optional=has_default))
+            result.append(self.make_parameter(child(node, "name"), child(node, "type"), is_optional=has_default))
             result[-1].is_variadic = node.text is not None and node.text.startswith(b"params ")
         if params_type := child(parameter_list, "type"):
-            result.append(self.parameter(child(parameter_list, "name"), params_type))
+            result.append(self.make_parameter(child(parameter_list, "name"), params_type))
             result[-1].is_variadic = True
         return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        nodes = [node for group in children_of_type(definition, "type_parameter_list") for node in parts(group)]
-        bounds: dict[str, list[Node]] = {text_of(self.named(node)): [] for node in nodes}
+        nodes = [node for group in children_of_type(definition, "type_parameter_list") for node in subnodes(group)]
+        bounds: dict[str, list[Node]] = {text_of(self.name_node(node)): [] for node in nodes}
         for clause in children_of_type(definition, "type_parameter_constraints_clause"):
-            name, *constraints = parts(clause)
+            name, *constraints = subnodes(clause)
             bounds.get(text_of(name), []).extend(filter(None, (child(node, "type") for node in constraints)))
         return list(bounds.items())
 
@@ -79,14 +79,14 @@ class CSharpValues(BlockExtractor):
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
         if call.type == "constructor_initializer":
-            return self.this_type() if node is not None and node.type == "this" else self.base_type()
+            return self.this_type() if node is not None and node.type == "this" else self.super_type()
         if call.type == "implicit_object_creation_expression":
-            return self.table.type_of(self.expected(call))
-        return self.type_row(node) if call.type == "object_creation_expression" else self.lower(node)
+            return self.table.type_of(self.expected_value(call))
+        return self.type_expr(node) if call.type == "object_creation_expression" else self.lower(node)
 
     def arguments(self, call: Node) -> list[Node]:
         """Leave a named argument wrapped, and so unknown, because its position need not match its parameter's."""
-        nodes = [argument for node in children_of_type(call, "argument_list") for argument in parts(node)]
+        nodes = [argument for node in children_of_type(call, "argument_list") for argument in subnodes(node)]
         return [node if child(node, "name") or not node.child_count else node.children[-1] for node in nodes]
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
@@ -105,10 +105,10 @@ class CSharpValues(BlockExtractor):
         return self.member_named(self.table.add(Op.PACKAGE), child(node, "name"))
 
     def lower_predefined_type(self, node: Node) -> int:
-        return self.table.add(Op.BUILTIN, _TYPE_BY_KEYWORD.get(text_of(node), text_of(node).capitalize()))
+        return self.table.add(Op.BUILTIN, _DOTNET_TYPE_BY_KEYWORD.get(text_of(node), text_of(node).capitalize()))
 
     def lower_tuple_type(self, node: Node) -> int:
-        return self.table.type_of(self.tuple_of([self.instance(child(item, "type")) for item in parts(node)]))
+        return self.table.type_of(self.tuple_of([self.instance(child(item, "type")) for item in subnodes(node)]))
 
     def lower_integer_literal(self, node: Node) -> int:
         return self.table.builtin_instance("Int64" if text_of(node)[-1] in "lL" else "Int32")
@@ -117,7 +117,7 @@ class CSharpValues(BlockExtractor):
         return self.table.builtin_instance(_TYPE_BY_REAL_SUFFIX.get(text_of(node)[-1].lower(), "Double"))
 
     def lower_binary_expression(self, node: Node) -> int:
-        operator, operands = text_of(child(node, "operator") or node), parts(node)
+        operator, operands = text_of(child(node, "operator") or node), subnodes(node)
         if operator in values.COMPARISONS:
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any("string" in operand.type for operand in operands):
@@ -135,21 +135,21 @@ class CSharpValues(BlockExtractor):
     lower_object_creation_expression = lower_implicit_object_creation_expression = BlockExtractor.construction
     lower_lambda_expression = lower_anonymous_method_expression = BlockExtractor.function_value
     lower_await_expression = values.awaited
-    lower_parenthesized_expression = lower_postfix_unary_expression = lower_prefix_unary_expression = values.same_as(0)
-    lower_with_expression = lower_arrow_expression_clause = values.same_as(0)
-    lower_conditional_access_expression = values.same_as(-1)
-    lower_assignment_expression = values.same_as("left")
-    lower_conditional_expression = values.any_of("consequence", "alternative")
+    lower_postfix_unary_expression = lower_prefix_unary_expression = values.same_as_child(0)
+    lower_parenthesized_expression = lower_with_expression = lower_arrow_expression_clause = values.same_as_child(0)
+    lower_conditional_access_expression = values.same_as_child(-1)
+    lower_assignment_expression = values.same_as_child("left")
+    lower_conditional_expression = values.any_child("consequence", "alternative")
     lower_cast_expression = lower_array_creation_expression = values.instance_of("type")
     lower_declaration_expression = lower_default_expression = values.instance_of("type")
     lower_as_expression = values.instance_of("right")
-    lower_element_access_expression = values.indexed("expression")
+    lower_element_access_expression = values.element_of_child("expression")
     lower_array_type = values.library_type("Array", "type")
-    lower_string_literal = lower_verbatim_string_literal = lower_raw_string_literal = values.literal("String")
-    lower_interpolated_string_expression = values.literal("String")
-    lower_character_literal = values.literal("Char")
-    lower_boolean_literal = lower_is_expression = lower_is_pattern_expression = values.literal("Boolean")
-    lower_typeof_expression = values.literal("Type")
+    lower_string_literal = lower_verbatim_string_literal = lower_raw_string_literal = values.literal_of_type("String")
+    lower_interpolated_string_expression = values.literal_of_type("String")
+    lower_character_literal = values.literal_of_type("Char")
+    lower_boolean_literal = lower_is_expression = lower_is_pattern_expression = values.literal_of_type("Boolean")
+    lower_typeof_expression = values.literal_of_type("Type")
 
 
 def _is_accessed_conditionally(node: Node, ancestor: Node) -> bool:

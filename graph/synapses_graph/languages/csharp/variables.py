@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from synapses_graph.languages.csharp.values import CSharpValues
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes
+from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 
 _TUPLE_NODE_TYPES = ("parenthesized_variable_designation", "tuple_pattern", "tuple_expression", "argument_list")
 
@@ -21,16 +21,16 @@ class CSharpVariables(CSharpValues):
             self.scope = self.scope.parent or self.scope
         for declarator in children_of_type(node, "variable_declarator"):
             value = declarator.children[-1] if children_of_type(declarator, "=") else None
-            make, name = self.typed_or(child(node, "type"), value), self.named(declarator)
+            make, name = self.typed_or(child(node, "type"), value), self.name_node(declarator)
             if node.id in self.extents:
                 self.define_field(node, name, make)
             else:
                 self.bind_pattern(name, partial(self.within, inner, make), name.end_byte)
 
-    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1) -> None:
+    def bind_pattern(self, pattern: Node, make: LazyExpr, start: int = -1) -> None:
         if pattern.type in _TUPLE_NODE_TYPES:
-            for position, item in enumerate(parts(pattern)):
-                self.bind_pattern(item, partial(lambda n: self.item(make(), n), position), start)
+            for position, item in enumerate(subnodes(pattern)):
+                self.bind_pattern(item, partial(lambda n: self.table.tuple_item(make(), n), position), start)
         elif pattern.type in ("declaration_expression", "argument") and (inner := child(pattern, -1)):
             self.claimed.add(pattern.id)
             self.bind_pattern(inner, lambda: self.instance(child(pattern, "type")) or make(), start)
@@ -51,7 +51,7 @@ class CSharpVariables(CSharpValues):
             return
         self.enter_initializer(node)
         if name := child(node, "name"):
-            self.bind_local(name, lambda: self.pattern_value_expr(node) or self.expected(node), name.end_byte)
+            self.bind_local(name, lambda: self.pattern_value_expr(node) or self.expected_value(node), name.end_byte)
         elif node.type == "declaration_expression":
             self.bind_pattern(node, partial(self.lower, child(node.parent, "right")), node.end_byte)
 
@@ -75,12 +75,12 @@ class CSharpVariables(CSharpValues):
         joins = children_of_type(node, "join_clause")
         groups = [group for join in joins for group in children_of_type(join, "join_into_clause")]
         for clause in [*children_of_type(node, "from_clause", "let_clause"), *joins, *groups]:
-            name = self.named(clause)
+            name = self.name_node(clause)
             source = name.next_named_sibling
             element = partial(self._loop_element_expr, source, child(clause, "type"))
             make = partial(self.lower, source) if clause.type == "let_clause" else element
             self._bind_range_variable(name, make, (source or name).end_byte, continuations)
 
-    def _bind_range_variable(self, name: Node, make: Lazy, start: int, continuations: list[Node]) -> None:
+    def _bind_range_variable(self, name: Node, make: LazyExpr, start: int, continuations: list[Node]) -> None:
         until = next((later.start_byte for later in continuations if later.start_byte > start), self.scope.end)
         self.bind_local(name, make, start, until=until)

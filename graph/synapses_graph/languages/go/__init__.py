@@ -8,7 +8,7 @@ from synapses_graph.languages.language import ExternalModule, Language, Module, 
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of, path_proximity
 
 # Structs often embed these standard types. Listing their methods shows that they hide no other member.
-_SYNC_TYPE_METHODS = {
+_METHODS_BY_SYNC_TYPE = {
     "Mutex": ("Lock", "TryLock", "Unlock"),
     "RWMutex": ("Lock", "TryLock", "Unlock", "RLock", "TryRLock", "RUnlock", "RLocker"),
     "WaitGroup": ("Add", "Done", "Go", "Wait"),
@@ -39,20 +39,20 @@ class Go(Language):
         splits = [("/".join(names[:count]), "".join(f"{name}/" for name in names[count:])) for count in counts]
         for module, rest in splits:
             root = build.find_module_folder(module)
-            if root is not None and (package := _find_package(root + rest, files)):
+            if root is not None and (package := _go_package_in_folder(root + rest, files)):
                 return package
         for folder in folder_and_ancestors(importer):
-            if package := _find_package(f"{folder}vendor/{specifier}/", files):
+            if package := _go_package_in_folder(f"{folder}vendor/{specifier}/", files):
                 return package
         # No manifest leads to the repository's other modules, but an uncommitted go.work could.
         for module, rest in splits:
             for root in sorted(files.lookup(f"go module {module}"), key=lambda root: -path_proximity(importer, root)):
-                if package := _find_package(root + rest, files, is_guess=True):
+                if package := _go_package_in_folder(root + rest, files, is_guess=True):
                     return replace(package, is_ambiguous=bool(build.required_versions(module)) or "." not in names[0])
         # Without a go.mod, the path may end in one of the project's folders. Standard library paths have no dot.
         if "." in names[0] and not build.root_folders:
             for folder in (f"src/{specifier}/", *(rest for _, rest in splits[::-1] if rest)):
-                if package := _find_package(folder, files, is_guess=True):
+                if package := _go_package_in_folder(folder, files, is_guess=True):
                     return package
         return ExternalModule(specifier in _STUBBED_PACKAGES)
 
@@ -60,13 +60,13 @@ class Go(Language):
         return folder_of(path) + type_name
 
     def external_type_may_have(self, type_name: str, member: str) -> bool:
-        return member[:1].isupper() and member in _SYNC_TYPE_METHODS.get(type_name, (member,))
+        return member[:1].isupper() and member in _METHODS_BY_SYNC_TYPE.get(type_name, (member,))
 
     def could_be_namespace(self, name: str) -> bool:
         return False
 
 
-def _find_package(folder: str, files: ProjectFiles, *, is_guess: bool = False) -> Module | None:
+def _go_package_in_folder(folder: str, files: ProjectFiles, *, is_guess: bool = False) -> Module | None:
     """The package's first file represents it, as the target of an import that uses none of its names."""
     paths = [path for path in files.lookup(f"go:{package_key(folder)}") if not path.endswith("_test.go")]
     return Module((paths[0],), None, is_guess, package=folder) if paths else None

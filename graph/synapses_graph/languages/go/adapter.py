@@ -11,10 +11,10 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Declared
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, interface_key
-from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of, unwrap
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
-from synapses_graph.languages.scopes import Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_NODE_TYPE = {"struct_type": SymbolKind.CLASS, "interface_type": SymbolKind.INTERFACE}
@@ -23,14 +23,14 @@ _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
 _BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
 _DEFAULT_BUILD_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
 _MAJOR_VERSION_SUFFIX = re.compile(r"[./]v\d+$")
-_PARAMETER_NAMES = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
+_PARAMETER_NAME_IN_FUNC_TYPE = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
 
 
 class GoExtractor(BlockExtractor):
     member_nodes: ClassVar = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
     generic_nodes = frozenset({"generic_type"})
     lambda_nodes = frozenset({"func_literal"})
-    array_type = "Slice"
+    array_type_name = "Slice"
     hoists_local_definitions = False
 
     def __init__(self, language: Language, path: str, text: str) -> None:
@@ -66,20 +66,20 @@ class GoExtractor(BlockExtractor):
     def on_type(self, node: Node, _: Captures) -> None:
         type_node = child(node, "type") or node
         kind = _KIND_BY_NODE_TYPE.get(type_node.type, SymbolKind.TYPE)
-        fields = parts(child(type_node, 0)) if kind is SymbolKind.CLASS else []
+        fields = subnodes(child(type_node, 0)) if kind is SymbolKind.CLASS else []
         embedded = [base for field in fields if not child(field, "name") and (base := child(field, "type"))]
         embedded += children_of_type(type_node, "type_elem")
-        draft = self.define_type(kind, node, self.named(node), [type_node] if kind is SymbolKind.TYPE else embedded)
+        draft = self.define_type(kind, node, self.name_node(node), [type_node] if kind is SymbolKind.TYPE else embedded)
         draft.declaration.is_nominal = True
         if type_node.type == "function_type":
             self.bind_name(self.language.call_operator, partial(self.instance, type_node))
         elif kind is SymbolKind.INTERFACE:
-            names = [text_of(self.named(method)) for method in children_of_type(type_node, "method_elem")]
+            names = [text_of(self.name_node(method)) for method in children_of_type(type_node, "method_elem")]
             for key in [max(names, key=len)] if names else [_bare_type_name(base) for base in embedded]:
                 self.published[interface_key(key)].append(self.table.symbol(draft.ordinal))
 
     def on_alias(self, node: Node, _: Captures) -> None:
-        self.define_alias(node, self.named(node), partial(self.lower, child(node, "type")))
+        self.define_alias(node, self.name_node(node), partial(self.lower, child(node, "type")))
 
     def on_field(self, node: Node, _: Captures) -> None:
         make, names = partial(self.instance, child(node, "type")), node.children_by_field_name("name")
@@ -89,9 +89,9 @@ class GoExtractor(BlockExtractor):
             self.bind_name(_bare_type_name(child(node, "type") or node), make)
 
     def on_function(self, node: Node, _: Captures) -> None:
-        declaration = self.define_function(node, self.named(node)).declaration
-        results = self._result_list(node)
-        returned = [self.parameter(None, child(node, "result"))] if results is None else results
+        declaration = self.define_function(node, self.name_node(node)).declaration
+        results = self._parenthesized_results(node)
+        returned = [self.make_parameter(None, child(node, "result"))] if results is None else results
         declaration.parameter_types += ("-> " + ",".join(parameter.type_text for parameter in returned),)
 
     def on_method(self, node: Node, captures: Captures) -> None:
@@ -100,10 +100,10 @@ class GoExtractor(BlockExtractor):
         name, _, arguments = type_text.partition("[")
         if type_text not in self._receiver_scopes:
             extension = self.define_extension(name, name, partial(self.lookup, name, types_only=True))
-            self.detached_scope(ScopeKind.BLOCK)
+            self.enter_synthetic_scope(ScopeKind.BLOCK)
             type_parameters = [(parameter, ()) for parameter in re.findall(r"\w+", arguments)]
             extension.declaration.type_parameters = self.bind_type_parameters(type_parameters)
-            self._receiver_scopes[type_text] = self.detached_scope(ScopeKind.CLASS, extension)
+            self._receiver_scopes[type_text] = self.enter_synthetic_scope(ScopeKind.CLASS, extension)
         self.scope = self._receiver_scopes[type_text]
         self.on_function(node, captures)
         if receiver is not None:
@@ -128,19 +128,19 @@ class GoExtractor(BlockExtractor):
         return self.instance(type_node) or self._assigned_value_expr(value, position, count)
 
     def on_assignment(self, node: Node, _: Captures) -> None:
-        names, right = parts(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
+        names, right = subnodes(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
         for position, name in enumerate(names):
             value_at = self._range_variable_expr if node.type == "range_clause" else self._assigned_value_expr
             self.bind_local(name, partial(value_at, right, position, len(names)), node.end_byte)
 
     def _assigned_value_expr(self, right: Node | None, position: int, count: int) -> int:
-        sources = parts(right) if right is not None and right.type == "expression_list" else [right]
+        sources = subnodes(right) if right is not None and right.type == "expression_list" else [right]
         if len(sources) != 1 or count == 1:
             return self.lower(sources[position]) if position < len(sources) else UNKNOWN
         row = self.lower(sources[0])
         if sources[0] is not None and sources[0].type == "call_expression":
             # No project type has this member, so only the results of an external call get a value from it.
-            return self.item(row, position, self.table.member(row, "_outside"))
+            return self.table.tuple_item(row, position, self.table.member(row, "_outside"))
         return UNKNOWN if position else row  # The second value is the `ok` flag.
 
     def _range_variable_expr(self, right: Node | None, position: int, _count: int) -> int:
@@ -148,14 +148,14 @@ class GoExtractor(BlockExtractor):
 
     def on_type_switch_case(self, node: Node, _: Captures) -> None:
         types = [part for part in node.children_by_field_name("type") if part.is_named]
-        subject = self.deferred(partial(self.lower, child(node.parent, "value")))
+        subject = self.lazy_value(partial(self.lower, child(node.parent, "value")))
         self.enter(ScopeKind.BLOCK, node)
         if alias := child(node.parent, "alias", 0):
-            self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.row_of(subject))
+            self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.bound_expr(subject))
 
     def on_literal_key(self, name: Node, _: Captures) -> None:
         """In a struct literal, a key is a field of the struct and not a name in scope."""
-        type_node = child(ancestor(name, 4), "type")
+        type_node = child(nth_parent(name, 4), "type")
         if type_node is None or type_node.type not in ("map_type", "array_type", "implicit_length_array_type"):
             self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.instance(type_node), name))
 
@@ -168,32 +168,32 @@ class GoExtractor(BlockExtractor):
 
     def _read_parameter_list(self, parameter_list: Node | None) -> list[DeclaredParameter]:
         return [
-            self.parameter(name, child(node, "type"), is_variadic=node.type.startswith("variadic"))
-            for node in parts(parameter_list)
+            self.make_parameter(name, child(node, "type"), is_variadic=node.type.startswith("variadic"))
+            for node in subnodes(parameter_list)
             for name in _declared_names(node) or (None,)
         ]
 
     def spell_type(self, declared: Node) -> str:
-        return plain_type(_PARAMETER_NAMES.sub("", text_of(declared))).replace("interface{}", "any")
+        return plain_type(_PARAMETER_NAME_IN_FUNC_TYPE.sub("", text_of(declared))).replace("interface{}", "any")
 
-    def declared_result(self, function: Node) -> Lazy | None:
-        for returned in self._result_list(function) or ():
-            if returned.name and returned.value:
-                self.bind_local(returned.name, returned.value)
+    def declared_result(self, function: Node) -> LazyExpr | None:
+        for returned in self._parenthesized_results(function) or ():
+            if returned.name and returned.typed_value:
+                self.bind_local(returned.name, returned.typed_value)
         return partial(self._return_value_expr, function)
 
-    def _result_list(self, function: Node) -> list[DeclaredParameter] | None:
+    def _parenthesized_results(self, function: Node) -> list[DeclaredParameter] | None:
         result = child(function, "result")
         return self._read_parameter_list(result) if result and result.type == "parameter_list" else None
 
     def _return_value_expr(self, function: Node) -> int:
-        if (results := self._result_list(function)) is None:
+        if (results := self._parenthesized_results(function)) is None:
             return self.instance(child(function, "result"))
-        return self.tuple_of([result.value() if result.value else UNKNOWN for result in results])
+        return self.tuple_of([result.typed_value() if result.typed_value else UNKNOWN for result in results])
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        nodes = parts(child(definition, "type_parameters"))
-        return [(text_of(name), parts(child(node, "type"))) for node in nodes for name in _declared_names(node)]
+        nodes = subnodes(child(definition, "type_parameters"))
+        return [(text_of(name), subnodes(child(node, "type"))) for node in nodes for name in _declared_names(node)]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type")
@@ -215,10 +215,10 @@ class GoExtractor(BlockExtractor):
 
     def lower_unary_expression(self, node: Node) -> int:
         row = self.lower(child(node, "operand"))
-        return self.table.apply(Op.INDEX, row) if node.children[0].type == "<-" else row
+        return self.table.add_if_known(Op.INDEX, row) if node.children[0].type == "<-" else row
 
     def lower_index_expression(self, node: Node) -> int:
-        return self.table.apply(Op.INDEX, self.lower(child(node, "operand")), self.lower(child(node, "index")))
+        return self.table.add_if_known(Op.INDEX, self.lower(child(node, "operand")), self.lower(child(node, "index")))
 
     def lower_function_type(self, node: Node) -> int:
         return self.table.type_of(self.table.function(self._return_value_expr(node)))
@@ -226,11 +226,11 @@ class GoExtractor(BlockExtractor):
     def lower_struct_type(self, node: Node) -> int:
         """Lower an anonymous struct, such as the element type of a table of test cases."""
         draft = self.define_hidden(SymbolKind.CLASS, "")
-        for field in parts(child(node, 0)):
-            make = self.deferred(partial(self.instance, child(field, "type")), is_declared=True)
+        for field in subnodes(child(node, 0)):
+            make = self.lazy_value(partial(self.instance, child(field, "type")), is_declared=True)
             draft.fields |= {text_of(name): [make] for name in field.children_by_field_name("name")}
             if not child(field, "name"):
-                draft.bases.append(self.deferred(partial(self.lower, child(field, "type"))))
+                draft.bases.append(self.lazy_value(partial(self.lower, child(field, "type"))))
         return self.table.symbol(draft.ordinal)
 
     lower_qualified_type = lower_selector_expression
@@ -238,8 +238,8 @@ class GoExtractor(BlockExtractor):
     lower_generic_type = lower_type_instantiation_expression = BlockExtractor.generic
     lower_func_literal = BlockExtractor.function_value
     lower_type_conversion_expression = BlockExtractor.call
-    lower_parenthesized_expression = lower_parenthesized_type = lower_pointer_type = values.same_as(0)
-    lower_type_elem = lower_slice_expression = lower_binary_expression = values.same_as(0)
+    lower_parenthesized_expression = lower_parenthesized_type = lower_pointer_type = values.same_as_child(0)
+    lower_type_elem = lower_slice_expression = lower_binary_expression = values.same_as_child(0)
     lower_composite_literal = lower_type_assertion_expression = values.instance_of("type")
     lower_slice_type = lower_array_type = lower_implicit_length_array_type = values.library_type("Slice", "element")
     lower_map_type = values.library_type("Map", "key", "value")

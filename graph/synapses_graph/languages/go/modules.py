@@ -6,37 +6,37 @@ from collections.abc import Iterator
 from synapses_graph.languages.language import ProjectFiles
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 
-_DIRECTIVE = re.compile(r"(?m)^\s*(module|require|replace|use)\b[ \t]*(?:\(([^)]*)\)|(.+))")
-_DIRECTIVE_TOKEN = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')
+_GO_MOD_DIRECTIVE = re.compile(r"(?m)^\s*(module|require|replace|use)\b[ \t]*(?:\(([^)]*)\)|(.+))")
+_GO_MOD_TOKEN = re.compile(r'"([^"]*)"|`([^`]*)`|(=>|[^\s=]+)')
 
 
 def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     folder, entries = folder_of(path), []
-    for verb, words in _parse_directives(text):
+    for verb, words in _parse_go_mod_directives(text):
         if verb == "module":
             entries += [(f"go module {words[0]}", folder), (f"go root {folder}", words[0])]
         elif verb == "require":
             entries.append((f"go require {path} {words[0]}", words[-1]))
         elif verb == "use":
-            entries.append((f"go work {folder}", _resolve_folder(folder, words[0])))
+            entries.append((f"go work {folder}", _join_folder(folder, words[0])))
         elif "=>" in words[1:-1]:
             target = words[words.index("=>") + 1].replace("\\", "/")
             replaced = " ".join(words[: words.index("=>")])
-            target_folder = _resolve_folder(folder, target) if target.startswith(".") else "/"
+            target_folder = _join_folder(folder, target) if target.startswith(".") else "/"
             entries.append((f"go replace {path} {replaced}", target_folder))
     if path.endswith("go.mod") and f"go root {folder}" not in dict(entries):
         raise ValueError("it has no `module` line")
     return entries
 
 
-def _parse_directives(text: str) -> Iterator[tuple[str, list[str]]]:
-    for verb, block, line in _DIRECTIVE.findall(re.sub(r"//.*", "", text)):
+def _parse_go_mod_directives(text: str) -> Iterator[tuple[str, list[str]]]:
+    for verb, block, line in _GO_MOD_DIRECTIVE.findall(re.sub(r"//.*", "", text)):
         for entry in (block or line).splitlines():
-            if words := ["".join(groups) for groups in _DIRECTIVE_TOKEN.findall(entry)]:
+            if words := ["".join(groups) for groups in _GO_MOD_TOKEN.findall(entry)]:
                 yield verb, words
 
 
-def _resolve_folder(base: str, relative: str) -> str:
+def _join_folder(base: str, relative: str) -> str:
     return f"{path}/" if (path := join_path(base, relative)) else ""
 
 

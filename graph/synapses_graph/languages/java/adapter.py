@@ -10,7 +10,7 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import CONSTRUCTOR, Op
-from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -35,9 +35,9 @@ class JavaExtractor(BlockExtractor):
     def on_package(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
         self.enter_package(package := "".join(text_of(child(node, -1) or node).split()))
-        self.announce_package(package)
+        self.publish_package_path(package)
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
 
     def on_import(self, node: Node, _: Captures) -> None:
@@ -58,18 +58,18 @@ class JavaExtractor(BlockExtractor):
         if self.scope.kind is ScopeKind.FILE and not self.packages:
             self.enter_package("")
         clauses = children_of_type(node, "superclass", "super_interfaces", "extends_interfaces")
-        types = [type_node for clause in clauses for type_node in parts(clause)]
-        bases = [base for item in types for base in (parts(item) if item.type == "type_list" else [item])]
+        types = [type_node for clause in clauses for type_node in subnodes(clause)]
+        bases = [base for item in types for base in (subnodes(item) if item.type == "type_list" else [item])]
         kind = _KIND_BY_KEYWORD.get(node.type.partition("_")[0], SymbolKind.CLASS)
-        draft = self.define_type(kind, node, self.named(node), bases)
+        draft = self.define_type(kind, node, self.name_node(node), bases)
         if node.type == "enum_declaration":
-            draft.bases.append(self.deferred(lambda: self.table.add(Op.BUILTIN, "Enum")))
+            draft.bases.append(self.lazy_value(lambda: self.table.add(Op.BUILTIN, "Enum")))
         elif node.type == "record_declaration":
             self._define_record_components(node)
         abstract = [m for m in children_of_type(self.body(node), "method_declaration") if not self.body(m)]
         if node.type == "interface_declaration" and len(abstract) == 1:  # A lambda can implement this interface.
-            key, scope = f"{text_of(self.named(abstract[0]))}()", self.scope
-            self.bind_name("()", lambda: self.bound(scope, key, 0) or UNKNOWN)
+            key, scope = f"{text_of(self.name_node(abstract[0]))}()", self.scope
+            self.bind_name("()", lambda: self.bound_value(scope, key, 0) or UNKNOWN)
 
     def _define_record_components(self, record: Node) -> None:
         for name, value in self.define_header_constructor(self.parameters(record)):
@@ -82,19 +82,19 @@ class JavaExtractor(BlockExtractor):
             self.open_type(self.define_hidden(SymbolKind.CLASS, text_of(self.claim(base))), body, [base])
 
     def on_enum_constant(self, node: Node, _: Captures) -> None:
-        name, enum = self.named(node), self.this_type()
+        name, enum = self.name_node(node), self.this_type()
         self.define_field(node, name, lambda: self.table.instance(enum))
         if child(node, "arguments"):
             self.use(EdgeKind.CALLS, name, lambda: self.call_site(enum, self.arguments(node)))
         if self.body(node):
             self.open_type(subclass := self.define_hidden(SymbolKind.CLASS, text_of(name)), node)
-            subclass.bases.append(self.deferred(lambda: enum))
+            subclass.bases.append(self.lazy_value(lambda: enum))
 
     def on_method(self, node: Node, _: Captures) -> None:
-        self.define_function(node, self.named(node), f"{text_of(self.named(node))}()")
+        self.define_function(node, self.name_node(node), f"{text_of(self.name_node(node))}()")
 
     def on_constructor(self, node: Node, _: Captures) -> None:
-        self.define_function(node, self.named(node), CONSTRUCTOR)
+        self.define_function(node, self.name_node(node), CONSTRUCTOR)
 
     def on_variables(self, node: Node, _: Captures) -> None:
         for declarator in node.children_by_field_name("declarator"):
@@ -102,9 +102,9 @@ class JavaExtractor(BlockExtractor):
             if child(declarator, "dimensions"):
                 make = partial(self._array_expr, child(node, "type"))
             if node.type == "local_variable_declaration":
-                self.bind_local(self.named(declarator), make, declarator.end_byte)
+                self.bind_local(self.name_node(declarator), make, declarator.end_byte)
             else:
-                self.define_field(node, self.named(declarator), make)
+                self.define_field(node, self.name_node(declarator), make)
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
@@ -112,7 +112,7 @@ class JavaExtractor(BlockExtractor):
             return self.instance(child(node, "type")) or self.table.call_method(iterator, "next()")
 
         self.enter(ScopeKind.BLOCK, node)
-        self.bind_local(self.named(node), element, (self.body(node) or node).start_byte)
+        self.bind_local(self.name_node(node), element, (self.body(node) or node).start_byte)
 
     def on_local(self, node: Node, _: Captures) -> None:
         name = child(node, "name") or child(node, -1)
@@ -124,7 +124,7 @@ class JavaExtractor(BlockExtractor):
         if node.type == "catch_formal_parameter":
             self.bind_local(name, make)
         elif node.type == "resource":  # A resource is not in scope in the `catch` and `finally` clauses.
-            body = child(ancestor(node, 2), "body") or node
+            body = child(nth_parent(node, 2), "body") or node
             self.bind_local(name, make, name.end_byte, until=body.end_byte - 1)
         else:
             for start, end in pattern_variable_spans(node):
@@ -137,13 +137,13 @@ class JavaExtractor(BlockExtractor):
         if function.type == "compact_constructor_declaration" and function.parent and function.parent.parent:
             function = function.parent.parent
         header, result = child(function, "parameters"), []
-        for node in [header] if header and header.type == "identifier" else parts(header):
+        for node in [header] if header and header.type == "identifier" else subnodes(header):
             if node.type == "spread_parameter":
-                result.append(self.parameter(child(node, -1, "name"), child(node, -2), is_variadic=True))
+                result.append(self.make_parameter(child(node, -1, "name"), child(node, -2), is_variadic=True))
             elif node.type != "receiver_parameter":
-                result.append(self.parameter(child(node, "name") or node, child(node, "type")))
+                result.append(self.make_parameter(child(node, "name") or node, child(node, "type")))
                 if child(node, "dimensions"):
-                    result[-1].value = partial(self._array_expr, child(node, "type"))
+                    result[-1].typed_value = partial(self._array_expr, child(node, "type"))
                     result[-1].type_text += "[]"
         return result
 
@@ -152,8 +152,8 @@ class JavaExtractor(BlockExtractor):
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         return [
-            (text_of(name), [bound for bounds in children_of_type(node, "type_bound") for bound in parts(bounds)])
-            for node in parts(child(definition, "type_parameters"))
+            (text_of(name), [bound for bounds in children_of_type(node, "type_bound") for bound in subnodes(bounds)])
+            for node in subnodes(child(definition, "type_parameters"))
             for name in children_of_type(node, "type_identifier")
         ]
 
@@ -165,7 +165,7 @@ class JavaExtractor(BlockExtractor):
         if node is None or call.type == "object_creation_expression":
             return self.lower(node)
         if call.type == "explicit_constructor_invocation":
-            return self.this_type() if node.type == "this" else self.base_type()
+            return self.this_type() if node.type == "this" else self.super_type()
         key, receiver = f"{text_of(node)}()", child(call, "object")
         return self.table.member(self.lower(receiver), key) if receiver else self.lookup(key)
 
@@ -190,7 +190,7 @@ class JavaExtractor(BlockExtractor):
         return self.table.builtin_instance("Float" if text_of(node)[-1] in "fF" else "Double")
 
     def lower_binary_expression(self, node: Node) -> int:
-        operator, operands = text_of(child(node, "operator") or node), parts(node)
+        operator, operands = text_of(child(node, "operator") or node), subnodes(node)
         if operator in values.COMPARISONS:
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any(operand.type == "string_literal" for operand in operands):
@@ -221,13 +221,13 @@ class JavaExtractor(BlockExtractor):
     lower_lambda_expression = BlockExtractor.function_value
     lower_floating_point_type = lower_boolean_type = lower_integral_type
     lower_hex_integer_literal = lower_decimal_integer_literal
-    lower_parenthesized_expression = lower_unary_expression = lower_update_expression = values.same_as(0)
-    lower_assignment_expression = values.same_as("left")
-    lower_annotated_type = lower_wildcard = values.same_as(-1)
-    lower_catch_type = values.any_of()
-    lower_ternary_expression = values.any_of("consequence", "alternative")
+    lower_parenthesized_expression = lower_unary_expression = lower_update_expression = values.same_as_child(0)
+    lower_assignment_expression = values.same_as_child("left")
+    lower_annotated_type = lower_wildcard = values.same_as_child(-1)
+    lower_catch_type = values.any_child()
+    lower_ternary_expression = values.any_child("consequence", "alternative")
     lower_cast_expression = values.instance_of("type")
-    lower_array_access = values.indexed("array")
-    lower_string_literal = values.literal("String")
-    lower_character_literal = values.literal("Character")
-    lower_true = lower_false = lower_instanceof_expression = values.literal("Boolean")
+    lower_array_access = values.element_of_child("array")
+    lower_string_literal = values.literal_of_type("String")
+    lower_character_literal = values.literal_of_type("Character")
+    lower_true = lower_false = lower_instanceof_expression = values.literal_of_type("Boolean")

@@ -9,7 +9,7 @@ import re
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
 from synapses_graph.languages.language import Language, Module, ProjectFiles
-from synapses_graph.languages.outlined.paths import find_by_suffix, find_script, script_lookup_key
+from synapses_graph.languages.outlined.paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.paths import folder_and_ancestors
 from synapses_graph.languages.text import exclusions
 
@@ -31,16 +31,16 @@ class OutlinedLanguage(Language):
         return "src/main/" not in path and super().is_test(path)
 
 
-class ScriptLanguage(OutlinedLanguage):
+class FileImportingLanguage(OutlinedLanguage):
     """The imports of a script language name files."""
 
     def extract(self, path: str, text: str) -> FileFacts:
         facts = super().extract(path, text)
-        facts.lookup_entries.append((script_lookup_key(path), path))
+        facts.lookup_entries.append((script_file_name_key(path), path))
         return facts
 
 
-class Ruby(ScriptLanguage):
+class Ruby(FileImportingLanguage):
     name = family = "ruby"
     file_extensions = (".rb", ".rake", ".gemspec", ".ru")
     interpreters = ("ruby",)
@@ -52,11 +52,11 @@ class Ruby(ScriptLanguage):
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         path = specifier.removesuffix(".rb") + ".rb"
         if path.startswith("."):
-            return find_script(importer, path, files)
-        return find_by_suffix(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
+            return find_script_at(importer, path, files)
+        return find_script_by_suffix(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
 
 
-class Php(ScriptLanguage):
+class Php(FileImportingLanguage):
     name = family = "php"
     file_extensions = (".php", ".phtml")
     interpreters = ("php",)
@@ -65,10 +65,10 @@ class Php(ScriptLanguage):
     constructors = ("__construct()",)
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
-        return find_script(importer, specifier, files) or find_script("", specifier, files, is_guess=True)
+        return find_script_at(importer, specifier, files) or find_script_at("", specifier, files, is_guess=True)
 
 
-class Bash(ScriptLanguage):
+class Bash(FileImportingLanguage):
     name = family = "bash"
     file_extensions = (".sh", ".bash", ".bats")
     interpreters = ("sh", "bash", "dash")
@@ -78,19 +78,19 @@ class Bash(ScriptLanguage):
 
     def why_not_indexed(self, path: str, text: str) -> str | None:
         """Check the content as for a text file: build tools generate long scripts, and a script may hold a key."""
-        return exclusions.by_content(path, text)
+        return exclusions.why_content_is_excluded(path, text)
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         """A leading `$` stands for a folder that is computed when the script runs."""
         path = specifier.removeprefix("$/")
-        if module := find_script(importer, path, files):
+        if module := find_script_at(importer, path, files):
             return module
         if path == specifier:
             return None
-        return find_by_suffix(path.rpartition("./")[2], importer, files, guessed_roots=".*")
+        return find_script_by_suffix(path.rpartition("./")[2], importer, files, guessed_roots=".*")
 
 
-class Lua(ScriptLanguage):
+class Lua(FileImportingLanguage):
     name = family = "lua"
     file_extensions = (".lua",)
     interpreters = ("lua", "luajit")
@@ -101,7 +101,7 @@ class Lua(ScriptLanguage):
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         stem, ancestors = specifier.replace(".", "/"), "|".join(map(re.escape, folder_and_ancestors(importer)))
         for path in (f"{stem}.lua", f"{stem}/init.lua"):
-            if module := find_by_suffix(path, importer, files, _LUA_SOURCE_ROOTS, ancestors):
+            if module := find_script_by_suffix(path, importer, files, _LUA_SOURCE_ROOTS, ancestors):
                 return module
         return None
 

@@ -51,9 +51,12 @@ class OutlinedExtractor(OutlinedUses):
 
     def _define_type(self, kind: SymbolKind, node: Node, captures: Captures) -> None:
         if (name := captures["name"][0]).id not in self.claimed:
-            draft = self.define_symbol(kind, node, name)
-            self.declare(draft)
-            self.enter_type_body(draft, node)
+            self.define_and_enter_type(kind, node, name)
+
+    def define_and_enter_type(self, kind: SymbolKind, node: Node, name: Node, key: str = "", text: str = "") -> None:
+        draft = self.define_symbol(kind, node, name, text)
+        self.declare(draft, key)
+        self.enter_type_body(draft, node)
 
     on_definition_class = partialmethod(_define_type, SymbolKind.CLASS)
     on_definition_interface = partialmethod(_define_type, SymbolKind.INTERFACE)
@@ -65,12 +68,12 @@ class OutlinedExtractor(OutlinedUses):
 
     def enter_type_body(self, draft: DefinitionDraft, node: Node) -> None:
         self.type_definitions.append((node, draft))
-        self.receivers.setdefault(draft.ordinal, self.deferred(partial(self.table.symbol, draft.ordinal)))
+        self.receivers.setdefault(draft.ordinal, self.lazy_value(partial(self.table.symbol, draft.ordinal)))
         self.enter(ScopeKind.BLOCK, node)  # This scope holds what the type's header declares.
         if body := self.body(node):
             self.enter(ScopeKind.CLASS, body, draft)
         else:
-            self.detached_scope(ScopeKind.CLASS, draft)
+            self.enter_synthetic_scope(ScopeKind.CLASS, draft)
         if self.has_implicit_receiver:
             self.add_to_search_path(self.this)
 
@@ -81,10 +84,10 @@ class OutlinedExtractor(OutlinedUses):
         return next(inside, self.drafts[0])
 
     def on_base(self, node: Node, _: Captures) -> None:
-        self.enclosing_type_draft(node).bases.append(self.deferred(partial(self.type_row, node)))
+        self.enclosing_type_draft(node).bases.append(self.lazy_value(partial(self.type_expr, node)))
 
     def on_mixin(self, node: Node, _: Captures) -> None:
-        self.enclosing_type_draft(node).bases.insert(0, self.deferred(partial(self.type_row, node)))
+        self.enclosing_type_draft(node).bases.insert(0, self.lazy_value(partial(self.type_expr, node)))
 
     def on_type_parameter(self, name: Node, _: Captures) -> None:
         self.claimed.add(name.id)
@@ -94,7 +97,7 @@ class OutlinedExtractor(OutlinedUses):
             self.owner.declaration.type_parameters += (text_of(name),)
 
     def on_definition_type(self, node: Node, captures: Captures) -> None:
-        self.define_alias(node, captures["name"][0], partial(self.type_row, optional_capture(captures, "type")))
+        self.define_alias(node, captures["name"][0], partial(self.type_expr, optional_capture(captures, "type")))
         self.enter(ScopeKind.BLOCK, node)
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
@@ -102,7 +105,7 @@ class OutlinedExtractor(OutlinedUses):
             key = self.language.constructors[0] if text_of(name) in self.constructor_names else f"{text_of(name)}()"
             draft = self.define_function(node, name, key)
             if result := optional_capture(captures, "type"):
-                draft.values.append(self.deferred(partial(self.instance, result), is_declared=True))
+                draft.values.append(self.lazy_value(partial(self.instance, result), is_declared=True))
 
     def on_anonymous_function(self, node: Node, _: Captures) -> None:
         self.enter(ScopeKind.FUNCTION, node)
@@ -138,4 +141,4 @@ class OutlinedExtractor(OutlinedUses):
 
     def declaring_file_expr(self, package: int, name: str, otherwise: int = UNKNOWN) -> int:
         """Return the row of the file that declares a name in a package, as the target of an import edge."""
-        return self.lookup_in([package], DECLARING_FILE_PREFIX + name, otherwise)
+        return self.lookup_among([package], DECLARING_FILE_PREFIX + name, otherwise)

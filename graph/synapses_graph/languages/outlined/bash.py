@@ -11,7 +11,7 @@ from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import SymbolKind
 
 _BATS_TEST = re.compile(rb"""(?m)^([ \t]*)@test +(["']?)(.*?)\2[ \t]*(?=\{[ \t]*$)""")
-_COMPUTED_FOLDER = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
+_SHELL_EXPANSION_PREFIX = re.compile(r".*(?:[)}`]|\$\w+)(?=/)", re.DOTALL)
 
 
 class BashExtractor(OutlinedExtractor):
@@ -28,11 +28,11 @@ class BashExtractor(OutlinedExtractor):
         return super().define_symbol(kind, node, name, test[3].decode(errors="ignore") if test else text)
 
     def on_import(self, node: Node, captures: Captures) -> None:
-        path = _COMPUTED_FOLDER.sub("$", re.sub("[\"']", "", text_of(captures["path"][0])))
+        path = _SHELL_EXPANSION_PREFIX.sub("$", re.sub("[\"']", "", text_of(captures["path"][0])))
         if captures["keyword"][0].text == b"load" and not path.endswith(("sh", ".bats")):
             path += ".bash"
         module = self.import_module(node, path)
-        self.drafts[0].wildcards.append(self.deferred(lambda: module))
+        self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
 
     def on_local_declaration(self, node: Node, captures: Captures) -> None:
         if self.scope.kind is ScopeKind.FUNCTION:

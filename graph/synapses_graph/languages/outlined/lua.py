@@ -9,10 +9,10 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.scopes import Lazy, NameBinding, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.model import SymbolKind
 
 _MODULE_RETURN_KEY = "return"  # `require` returns this member of a file. No variable can have this name.
@@ -37,7 +37,7 @@ class LuaExtractor(OutlinedExtractor):
     def on_import(self, call: Node, captures: Captures) -> None:
         specifier = text_of(captures["path"][0])
         exported = self.table.member(self.import_module(call, specifier), _MODULE_RETURN_KEY)
-        self.set_node_value(call, partial(self.with_unresolved_name, specifier.rpartition(".")[2], exported))
+        self.set_node_value(call, partial(self.with_fallback_call_name, specifier.rpartition(".")[2], exported))
 
     def on_module_return(self, value: Node, _: Captures) -> None:
         self.bind_name(_MODULE_RETURN_KEY, partial(self.lower, value))
@@ -46,21 +46,22 @@ class LuaExtractor(OutlinedExtractor):
         if len(arguments := self.arguments(call)) != 2:
             return
         table, metatable = arguments
-        index = next((child(f, "value") for f in parts(metatable) if text_of(f).startswith("__index")), metatable)
-        base = self.deferred(partial(self.lower, index))
+        index = next((child(f, "value") for f in subnodes(metatable) if text_of(f).startswith("__index")), metatable)
+        base = self.lazy_value(partial(self.lower, index))
+        base_expr = partial(self.bound_expr, base)
         if draft := self._drafts_by_table_node.get(call.id) or self._find_definition(table):
             self._drafts_by_table_node[table.id] = draft
             # The base is a class or a plain table, so add both forms. The resolver keeps the one that is a type.
-            draft.bases += [base, self.deferred(lambda: self.table.type_of(self.row_of(base)))]
-        self.set_node_value(call, lambda: self.table.first(self.lower(table), self.table.inferred(self.row_of(base))))
+            draft.bases += [base, self.lazy_value(lambda: self.table.type_of(base_expr()))]
+        self.set_node_value(call, lambda: self.table.first(self.lower(table), self.table.inferred(base_expr())))
 
     def on_function_declaration(self, node: Node, captures: Captures) -> None:
         self._define_function(node, node, captures["name"][0], is_local=bool(children_of_type(node, "local")))
 
     def on_assignment_statement(self, node: Node, _: Captures) -> None:
-        targets = [target for target in parts(child(node, 0)) if target.type != "attribute"]
+        targets = [target for target in subnodes(child(node, 0)) if target.type != "attribute"]
         is_local, statement = node.id in self.extents, self.extents.get(node.id, node)
-        for target, value in zip_longest(targets, parts(child(node, 1))[: len(targets)]):
+        for target, value in zip_longest(targets, subnodes(child(node, 1))[: len(targets)]):
             if value is not None and value.type == "function_definition":
                 self._define_function(statement, value, target, is_local=is_local)
             else:
@@ -102,7 +103,7 @@ class LuaExtractor(OutlinedExtractor):
             else:
                 draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
                 self._bind_symbol(draft, name, node.end_byte, is_local)
-            draft.values.append(self.deferred(make))
+            draft.values.append(self.lazy_value(make))
             if value is not None:
                 self._drafts_by_table_node[value.id] = draft
 
@@ -124,8 +125,9 @@ class LuaExtractor(OutlinedExtractor):
         else:
             draft = self._define_member(kind, node, function, name, table)
         if kind is SymbolKind.METHOD and draft.scope:
-            owner = self.deferred(partial(self.lower, receiver))
-            self.locals[draft.scope, "self"].append(self.deferred(lambda: self.table.read(self.row_of(owner))))
+            owner = self.lazy_value(partial(self.lower, receiver))
+            value = self.lazy_value(lambda: self.table.value_of(self.bound_expr(owner)))
+            self.locals[draft.scope, "self"].append(value)
             if table and table.definition.kind is SymbolKind.VARIABLE:
                 table.definition.kind = table.declaration.kind = SymbolKind.CLASS
 
@@ -135,11 +137,11 @@ class LuaExtractor(OutlinedExtractor):
         """Define the member in an extension of the table, which gives it the table's name and an edge to the table."""
         outer = self.scope
         if table not in self._table_extensions:
-            prefix = self.draft(outer.owner).definition.qualified_name if outer.owner else ""
+            prefix = self.draft_at(outer.owner).definition.qualified_name if outer.owner else ""
             table_name = table.definition.qualified_name.removeprefix(prefix).lstrip(".")
             extended = partial(self.table.symbol, table.ordinal)
             self._table_extensions[table] = self.define_extension("", table_name, extended)
-        self.detached_scope(ScopeKind.BLOCK, self._table_extensions[table])
+        self.enter_synthetic_scope(ScopeKind.BLOCK, self._table_extensions[table])
         draft = self._drafts_by_field[table, text_of(name)] = self._define_from_statement(kind, node, function, name)
         self.scope = outer
         self._add_member(table, text_of(name), partial(self.table.symbol, draft.ordinal))
@@ -161,8 +163,8 @@ class LuaExtractor(OutlinedExtractor):
             self.add_local(first, lambda: self.table.inferred(self.table.symbol(table.ordinal)))
         self.scope = outer
 
-    def _add_member(self, table: DefinitionDraft, name: str, make: Lazy) -> None:
-        table.fields.setdefault(name, []).append(self.deferred(make, is_declared=True))
+    def _add_member(self, table: DefinitionDraft, name: str, make: LazyExpr) -> None:
+        table.fields.setdefault(name, []).append(self.lazy_value(make, is_declared=True))
 
     def _bind_symbol(self, draft: DefinitionDraft, name: Node, start: int, is_local: bool) -> None:
         row, text = self.table.symbol(draft.ordinal), text_of(name)
@@ -195,7 +197,7 @@ class LuaExtractor(OutlinedExtractor):
         """After `local root = config.root` in a function, `root` is a copy, so using it does not use `config`."""
         local = None if receiver else self.find_local(name)
         if local and local not in self._drafts_by_variable and local.scope.kind is not ScopeKind.FILE:
-            self.set_node_value(node, lambda: self.table.read(self.local_value_expr(local)))
+            self.set_node_value(node, lambda: self.table.value_of(self.local_value_expr(local)))
         else:
             super().add_reference(node, receiver, name)
 
@@ -204,4 +206,4 @@ class LuaExtractor(OutlinedExtractor):
 
     def local_value_expr(self, local: NameBinding) -> int:
         is_unknown = local in self.reassigned_locals and local not in self._drafts_by_variable
-        return UNKNOWN if is_unknown else self.row_of(local)
+        return UNKNOWN if is_unknown else self.bound_expr(local)

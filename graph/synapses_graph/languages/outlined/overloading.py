@@ -18,11 +18,11 @@ from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined.adapter import OutlinedExtractor
 from synapses_graph.languages.outlined.uses import optional_capture, without_type_arguments
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _PRIVATE_MODIFIER = re.compile(r"(?:\w+ )*(?:file)?private ")
-_VARIADIC_SUFFIX = re.compile(r"(?:\.\.\.|\*)$")
+_VARARGS_ENDING = re.compile(r"(?:\.\.\.|\*)$")
 
 
 class OverloadingLanguageExtractor(OutlinedExtractor):
@@ -34,7 +34,7 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
         self.packages[self.scope] = ""
         self.primary_constructors: dict[int, DefinitionDraft] = {}  # The key is the ordinal of the class.
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         self.add_to_search_path(partial(self.package_expr, ""))
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
@@ -61,7 +61,7 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
         if parameter is None or function is None:
             return
         declaration = function.declaration
-        function.parameters.append(self.deferred(parameter.value or (lambda: UNKNOWN), is_declared=True))
+        function.parameters.append(self.lazy_value(parameter.typed_value or (lambda: UNKNOWN), is_declared=True))
         declaration.parameter_types += (parameter.type_text,)
         declaration.required_count += not (parameter.is_optional or parameter.is_variadic)
         declaration.is_variadic |= parameter.is_variadic
@@ -70,12 +70,12 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
     def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         """Return None for a parameter that does not affect the choice of an overload."""
         type_node, before, after = optional_capture(captures, "type"), node.prev_sibling, node.next_sibling
-        is_variadic = bool(_VARIADIC_SUFFIX.search(text_of(node))) or (before is not None and before.text == b"vararg")
+        is_variadic = bool(_VARARGS_ENDING.search(text_of(node))) or (before is not None and before.text == b"vararg")
         is_optional = any(part is not None and part.text == b"=" for part in (*node.children, after))
         type_text = plain_type(without_type_arguments(text_of(type_node))).rstrip("?") if type_node else ""
         return DeclaredParameter(None, partial(self.instance, type_node), type_text, is_optional, is_variadic)
 
-    def bind_import(self, node: Node, root: Lazy, path: list[str], alias: str = "") -> None:
+    def bind_import(self, node: Node, root: LazyExpr, path: list[str], alias: str = "") -> None:
         """Bind the name that `path` leads to from `root`. A path that ends in `*` imports every name."""
         *qualifiers, name = path
 
@@ -83,7 +83,7 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
             return reduce(self.import_path_member, qualifiers[:count], root())
 
         if name == "*":
-            self.scope.search_path.insert(0 if self.scope.kind is ScopeKind.BLOCK else 1, self.deferred(container))
+            self.scope.search_path.insert(0 if self.scope.kind is ScopeKind.BLOCK else 1, self.lazy_value(container))
         else:
             self.bind_name(alias or name, lambda: self.table.member(container(), name))
             key = f"{name}()"

@@ -20,7 +20,7 @@ _CLASS_NAME = re.compile(r"\??([\w\\]+)(?:\|null)?")
 _INCLUDE = re.compile(r"""\w+[\s(]*(?:(?:__DIR__|dirname\(\s*__FILE__\s*\))\s*\.\s*['"]/|['"])([^'"$]+)['"][\s)]*""")
 
 
-class _Namespace(Struct):
+class _PhpNamespace(Struct):
     start_byte: int
     segments: list[str]
     imports: dict[str, list[str]] = {}
@@ -39,12 +39,12 @@ class PhpExtractor(OutlinedExtractor):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.packages[self.scope] = ""
-        self._namespaces = [_Namespace(0, [])]
+        self._namespaces = [_PhpNamespace(0, [])]
         self._superclasses: dict[int, NameBinding] = {}
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         name = child(node, "name")
-        self._namespaces.append(_Namespace(node.start_byte, text_of(name).split("\\") if name else []))
+        self._namespaces.append(_PhpNamespace(node.start_byte, text_of(name).split("\\") if name else []))
         self.packages[self.scope] = ".".join(self._namespaces[-1].segments)
         if name:
             self.claim_all(name)
@@ -72,7 +72,7 @@ class PhpExtractor(OutlinedExtractor):
 
     def on_class_name(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self.set_node_value(node, partial(self.type_row, node))
+        self.set_node_value(node, partial(self.type_expr, node))
         if node.text not in (b"self", b"static", b"parent"):
             self.use(EdgeKind.REFERENCES, node)
 
@@ -98,13 +98,13 @@ class PhpExtractor(OutlinedExtractor):
         super().on_definition_function(node, captures)
         self.isolated_scopes.add(self.scope)
 
-    def type_row(self, node: Node | None) -> int:
+    def type_expr(self, node: Node | None) -> int:
         match = _CLASS_NAME.fullmatch(text_of(node)) if node else None
         if node is None or match is None:
             return UNKNOWN
         if match[1] == "parent":
             owner = self.enclosing_type()
-            return self.row_of(self._superclasses[owner]) if owner in self._superclasses else UNKNOWN
+            return self.bound_expr(self._superclasses[owner]) if owner in self._superclasses else UNKNOWN
         return self.this_type() if match[1] in ("self", "static") else self._lookup_qualified(match[1], node)
 
     def lookup_callee(self, receiver: Node | None, name: Node) -> int:
@@ -130,4 +130,4 @@ class PhpExtractor(OutlinedExtractor):
         *package, name = [*namespace.segments, first, *rest] if is_relative else [*(start or ()), *rest]
         key = f"{name}()" if text.endswith("()") and not name.endswith("()") else name
         packages = [self.package_expr(".".join(package)), self.package_expr("")]
-        return self.lookup_in(packages if may_be_global and start is None and not rest else packages[:1], key)
+        return self.lookup_among(packages if may_be_global and start is None and not rest else packages[:1], key)

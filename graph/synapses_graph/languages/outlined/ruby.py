@@ -17,7 +17,7 @@ from synapses_graph.languages.outlined.uses import optional_capture
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
-_CONSTANT_NODE_TYPES = ("constant", "scope_resolution")
+_CONSTANT_NAME_NODE_TYPES = ("constant", "scope_resolution")
 
 
 def _make_method_key(name: str, *, is_class_method: bool) -> str:
@@ -40,7 +40,7 @@ class RubyExtractor(OutlinedExtractor):
     def on_import(self, node: Node, captures: Captures) -> None:
         is_relative = captures["keyword"][0].text == b"require_relative"
         module = self.import_module(node, ("./" if is_relative else "") + text_of(captures["path"][0]))
-        self.drafts[0].wildcards.append(self.deferred(lambda: module))
+        self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
 
     def on_namespace(self, node: Node, captures: Captures) -> None:
         full_name = captures["name"][0]
@@ -53,7 +53,7 @@ class RubyExtractor(OutlinedExtractor):
         draft.definition.qualified_name = prefix + ".".join(filter(None, [*outer, name]))
         draft.declaration.is_nominal = True
         self._publish_constant(draft, package)
-        self.announce_package(own_package := f"{package}.{name}".lstrip("."))
+        self.publish_package_path(own_package := f"{package}.{name}".lstrip("."))
         if self._may_reopen(node, name, package):
             draft.declaration.is_partial = True
             self.enter(ScopeKind.BLOCK, node, draft)
@@ -70,11 +70,11 @@ class RubyExtractor(OutlinedExtractor):
         is_shared = not self.drafts[0].definition.is_test and (bool(package) or node.type == "module")
         return is_shared or bool(children_of_type(self.body(node), "class", "module"))
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         """Unpublish empty extensions. Most reopenings only nest a class, and would fill the list of ancestors."""
         for _, draft in self.type_definitions:
             if draft.declaration.is_extension and not draft.bases and not (draft.scope and draft.scope.bindings):
-                name = self.draft(draft.declaration.parent).definition.name
+                name = self.draft_at(draft.declaration.parent).definition.name
                 self.published[extension_key(name)].remove(self.table.symbol(draft.ordinal))
         for key in [key for key, rows in self.published.items() if not rows]:
             del self.published[key]
@@ -88,9 +88,9 @@ class RubyExtractor(OutlinedExtractor):
         draft.declaration.is_nominal = True
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
         if factory == "Class" and (base := child(call, "arguments", 0)):
-            draft.bases.append(self.deferred(partial(self.lower, base)))
+            draft.bases.append(self.lazy_value(partial(self.lower, base)))
         self.type_definitions.append((node, draft))
-        self.receivers[draft.ordinal] = self.deferred(partial(self.table.symbol, draft.ordinal))
+        self.receivers[draft.ordinal] = self.lazy_value(partial(self.table.symbol, draft.ordinal))
         self._class_block_ids.add((block := child(call, "block") or node).id)
         self.enter(ScopeKind.CLASS, block, draft)
 
@@ -103,8 +103,8 @@ class RubyExtractor(OutlinedExtractor):
             return
         draft, value = self.define_symbol(SymbolKind.VARIABLE, node, captures["name"][0]), captures["value"][0]
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
-        if value.type in _CONSTANT_NODE_TYPES:
-            draft.values.append(self.deferred(partial(self.lower, value), is_declared=True))
+        if value.type in _CONSTANT_NAME_NODE_TYPES:
+            draft.values.append(self.lazy_value(partial(self.lower, value), is_declared=True))
 
     def _publish_constant(self, draft: DefinitionDraft, package: str) -> None:
         self.published[package_key(package, draft.definition.name)].append(self.table.symbol(draft.ordinal))
@@ -112,15 +112,15 @@ class RubyExtractor(OutlinedExtractor):
     def _enclosing_namespaces(self) -> list[str]:
         return [self._namespaces[scope] for scope in self.scopes() if scope in self._namespaces]
 
-    def type_row(self, node: Node | None) -> int:
+    def type_expr(self, node: Node | None) -> int:
         return self.lower(node)
 
     def on_base(self, node: Node, captures: Captures) -> None:
         """In `class Error < Error`, the base is not the class that is being defined."""
-        owner, nesting = self.enclosing_type_draft(node), [*self._enclosing_namespaces(), ""]
+        owner, outer = self.enclosing_type_draft(node), [*self._enclosing_namespaces(), ""][1:]
         if text_of(node) == owner.definition.name:
             self.claimed.add(node.id)
-            self.set_node_value(node, partial(self.lookup_in, list(map(self.package_expr, nesting[1:])), text_of(node)))
+            self.set_node_value(node, partial(self.lookup_among, list(map(self.package_expr, outer)), text_of(node)))
         super().on_base(node, captures)
 
     def on_singleton_class(self, node: Node, _: Captures) -> None:
@@ -151,7 +151,7 @@ class RubyExtractor(OutlinedExtractor):
         nearest = next((scope for scope in self.scopes() if scope in self.isolated_scopes), self.scope)
         return self._method_keys.get(nearest)
 
-    def _self_method_key(self, name: str) -> str:
+    def _key_of_call_on_self(self, name: str) -> str:
         """Return the key of a method that is called on `self`. In a class body, `self` is the class."""
         method = self._enclosing_method_key()
         is_class = bool(self._enclosing_namespaces()) if method is None else method.endswith("()")
@@ -174,21 +174,21 @@ class RubyExtractor(OutlinedExtractor):
         is_assigned = (call.parent or call).type == "assignment" and child(call.parent, "left") == call
         if receiver is None or receiver.type == "self":
             return self._self_method_expr(text, is_assigned=is_assigned)
-        if receiver.type in _CONSTANT_NODE_TYPES:
+        if receiver.type in _CONSTANT_NAME_NODE_TYPES:
             if text == "new":
-                return self.with_unresolved_name(text_of(child(receiver, "name") or receiver), self.lower(receiver))
+                return self.with_fallback_call_name(text_of(child(receiver, "name") or receiver), self.lower(receiver))
             return self._method_expr(self.lower(receiver), text, "()", is_assigned=is_assigned)
         if child(receiver, "receiver") and text_of(receiver) == "self.class":
             return self.this_type() if text == "new" else self.table.member(self.this(), f"{text}()")
         return self._method_expr(self.lower(receiver), text, "", is_assigned=is_assigned)
 
     def _self_method_expr(self, name: str, *, is_assigned: bool) -> int:
-        key = self._self_method_key(name)
+        key = self._key_of_call_on_self(name)
         if key == "new()":
             return self.this_type()
         if is_assigned:
             return self._method_expr(self.this(), name, key.removeprefix(name), is_assigned=True)
-        return self.lookup_in([self.this()], key, self.lookup(name))
+        return self.lookup_among([self.this()], key, self.lookup(name))
 
     def _method_expr(self, receiver: int, name: str, suffix: str, *, is_assigned: bool) -> int:
         if is_assigned:
@@ -200,4 +200,4 @@ class RubyExtractor(OutlinedExtractor):
             return self.table.member(self.lower(receiver), text_of(name))
         is_absolute = name.parent is not None and name.parent.type == "scope_resolution" and name.prev_sibling
         packages = [*([] if is_absolute else self._enclosing_namespaces()), ""]
-        return self.lookup_in(list(map(self.package_expr, packages)), text_of(name))
+        return self.lookup_among(list(map(self.package_expr, packages)), text_of(name))

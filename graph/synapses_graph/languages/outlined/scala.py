@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import DeclaredParameter
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import SymbolKind
@@ -22,7 +22,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
     constructor_names = ("this",)
     private_means_file_only = False
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         """Add each case class's constructor to its companion object, as one more overload of `apply`."""
         case_classes = [draft for node, draft in self.type_definitions if children_of_type(node, "case")]
         cases = {draft.definition.qualified_name: draft.ordinal for draft in case_classes}
@@ -31,7 +31,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
             has_apply = draft.scope is not None and _APPLY_METHOD_KEY in draft.scope.bindings
             if constructor and node.type == "object_definition" and has_apply:
                 self.bind_name(_APPLY_METHOD_KEY, partial(self.table.symbol, constructor.ordinal), scope=draft.scope)
-        super().finish()
+        super().after_first_pass()
 
     def variable_key(self, name: str) -> str:
         return f"{name}()"
@@ -43,7 +43,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
             self.enter(ScopeKind.BLOCK, body)
         self.enter_package(package := f"{outer}.{text_of(name)}".lstrip("."))
         self.scope.search_path.insert(0, self.scope.search_path.pop())  # A later `package` clause is the inner one.
-        self.announce_package(package)
+        self.publish_package_path(package)
 
     def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -53,7 +53,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
                 continue
             *qualifiers, last = clause
             path = [text_of(qualifier) for qualifier in qualifiers if qualifier.text != b"_root_"]
-            for selector in parts(last) if last.type == "namespace_selectors" else [last]:
+            for selector in subnodes(last) if last.type == "namespace_selectors" else [last]:
                 name, alias = text_of(child(selector, "name") or selector), child(selector, "alias")
                 name = "*" if selector.type == "namespace_wildcard" else name
                 self._import_selector(node, qualifiers[0], [*path, name], text_of(alias) if alias else "")
@@ -67,16 +67,15 @@ class ScalaExtractor(OverloadingLanguageExtractor):
             packages, names = list(map(self.package_expr, enclosing)), enclosing[0].split(".")
             packages += [self.package_expr(".".join(names[:count])) for count in range(len(names) - 1, 0, -1)]
             absolute = self.table.member(self.package_expr(""), path[0])
-            root = self.table.first(absolute, self.lookup_in(packages, path[0]))
+            root = self.table.first(absolute, self.lookup_among(packages, path[0]))
             self.bind_import(node, lambda: root, path[1:] or path, alias)
 
     def import_path_member(self, container: int, name: str) -> int:
         return self.member_by_keys(container, f"{name}()", name)
 
     def on_object(self, node: Node, captures: Captures) -> None:
-        draft = self.define_symbol(SymbolKind.CLASS, node, captures["name"][0])
-        self.declare(draft, f"{draft.definition.name}()")
-        self.enter_type_body(draft, node)
+        name = captures["name"][0]
+        self.define_and_enter_type(SymbolKind.CLASS, node, name, f"{text_of(name)}()")
 
     def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
         self.add_call(call, self.claim(captures["keyword"][0]), self.this_type, self.arguments(call))
@@ -94,7 +93,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
         node = child(call, "arguments") or child(call, "right")
         if node is None:
             return []
-        return parts(node) if node.type in ("arguments", "tuple_expression") else [node]
+        return subnodes(node) if node.type in ("arguments", "tuple_expression") else [node]
 
     def lookup_value(self, receiver: Node | None, name: Node) -> int:
         return super().lookup_callee(receiver, name)
@@ -105,7 +104,7 @@ class ScalaExtractor(OverloadingLanguageExtractor):
             return term
         # `Foo(1)` calls the `apply` of the object `Foo`, or else constructs the class `Foo`.
         constructed = self.table.first(self.lookup_by_keys(receiver, name, text), term)
-        return self.with_unresolved_name(text, self.lookup_in([term], _APPLY_METHOD_KEY, constructed))
+        return self.with_fallback_call_name(text, self.lookup_among([term], _APPLY_METHOD_KEY, constructed))
 
     def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
         """A bare name may call a method. If it turns out to be a variable, the linker makes the edge a reference."""

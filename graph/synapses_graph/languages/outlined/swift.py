@@ -7,12 +7,12 @@ from typing import ClassVar
 from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks.definitions import DeclaredParameter
-from synapses_graph.languages.grammar import Captures, blank, child, children_of_type, parts, text_of, unwrap
+from synapses_graph.languages.grammar import Captures, blank_out, child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
 from synapses_graph.languages.outlined.uses import without_type_arguments
 
 _OPERATOR_NODE_PREFIXES = ("additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction")
-_OTHER_WRAPPER_PREFIXES = ("nil_coalescing", "range", "infix", "ternary", "try", "await")
+_OTHER_NODE_PREFIXES = ("nil_coalescing", "range", "infix", "ternary", "try", "await")
 _UNPARSABLE_SYNTAX = re.compile(
     rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b.*|nonisolated\(unsafe\)|@_\w+(?= )|\b(?:consume|sending)(?= [\w@])"
 )
@@ -22,7 +22,7 @@ class SwiftExtractor(OverloadingLanguageExtractor):
     name_node_types = frozenset({"simple_identifier"})
     member_nodes: ClassVar = {"navigation_expression": ("target", "suffix")}
     # The grammar parses `a + f()` as a call of `a + f`, so the callee is the last operand.
-    callee_wrappers: ClassVar = {f"{name}_expression": -1 for name in _OPERATOR_NODE_PREFIXES + _OTHER_WRAPPER_PREFIXES}
+    callee_wrappers: ClassVar = {f"{name}_expression": -1 for name in _OPERATOR_NODE_PREFIXES + _OTHER_NODE_PREFIXES}
     body_node_types = ("computed_property",)
 
     def parse(self, source: bytes) -> Tree:
@@ -30,15 +30,15 @@ class SwiftExtractor(OverloadingLanguageExtractor):
         tree = super().parse(source)
         if not tree.root_node.has_error:
             return tree
-        return self.grammar.parse(_UNPARSABLE_SYNTAX.sub(lambda match: blank(match[0]), source))
+        return self.grammar.parse(_UNPARSABLE_SYNTAX.sub(lambda match: blank_out(match[0]), source))
 
     def on_extension(self, node: Node, captures: Captures) -> None:
         extended = captures["name"][0]
         type_name = without_type_arguments(text_of(extended))
-        extension = self.define_extension(type_name.rpartition(".")[2], type_name, partial(self.type_row, extended))
+        extension = self.define_extension(type_name.rpartition(".")[2], type_name, partial(self.type_expr, extended))
         # If the extended type is external, the extension's own members are all that is known of it.
         target, itself = self.receivers[extension.ordinal], self.table.symbol(extension.ordinal)
-        self.receivers[extension.ordinal] = self.deferred(lambda: self.table.first(self.row_of(target), itself))
+        self.receivers[extension.ordinal] = self.lazy_value(lambda: self.table.first(self.bound_expr(target), itself))
         self.enter_type_body(extension, node)
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
@@ -55,15 +55,15 @@ class SwiftExtractor(OverloadingLanguageExtractor):
     def lookup_value(self, receiver: Node | None, name: Node) -> int:
         return self.lookup_by_keys(receiver, name, text_of(name), f"{text_of(name)}()")
 
-    def type_row(self, node: Node | None) -> int:
-        return self.this_type() if node is not None and node.text == b"Self" else super().type_row(node)
+    def type_expr(self, node: Node | None) -> int:
+        return self.this_type() if node is not None and node.text == b"Self" else super().type_expr(node)
 
     # Argument labels tell overloads apart better than types, which are seldom known, so labels are modelled as types.
 
     def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         parameter, label = super().describe_parameter(node, captures), text_of(child(node, 0) or node)
         if parameter is not None:
-            parameter.value = partial(self._argument_label_expr, label)
+            parameter.typed_value = partial(self._argument_label_expr, label)
             parameter.type_text = f"{label}:{parameter.type_text}"
         return parameter
 
@@ -76,5 +76,5 @@ class SwiftExtractor(OverloadingLanguageExtractor):
 
     def arguments(self, call: Node) -> list[Node]:
         suffix = child(call, -1)
-        nodes = [node for group in children_of_type(suffix, "value_arguments") for node in parts(group)]
+        nodes = [node for group in children_of_type(suffix, "value_arguments") for node in subnodes(group)]
         return nodes + children_of_type(suffix, "lambda_literal")

@@ -22,9 +22,9 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.definitions import BlockExtractor
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, Where, child, text_of
+from synapses_graph.languages.grammar import Captures, ChildSelector, child, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Lazy, NameBinding, Scope
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope
 from synapses_graph.model import EdgeKind
 
 _MAX_LOWERING_DEPTH = 40  # Each level takes about ten of Python's thousand stack frames.
@@ -45,7 +45,7 @@ def without_type_arguments(type_text: str) -> str:
 
 class OutlinedUses(BlockExtractor):
     name_node_types: ClassVar[frozenset[str]] = frozenset({"identifier"})
-    callee_wrappers: ClassVar[dict[str, Where]] = {}  # Maps a node type to its child that is the callee.
+    callee_wrappers: ClassVar[dict[str, ChildSelector]] = {}  # Maps a node type to its child that is the callee.
     null_nodes = frozenset()
 
     def __init__(self, language: Language, path: str, text: str) -> None:
@@ -63,7 +63,7 @@ class OutlinedUses(BlockExtractor):
     def lookup_value(self, receiver: Node | None, name: Node) -> int:
         return self.lookup_by_keys(receiver, name, text_of(name))
 
-    def type_row(self, node: Node | None) -> int:
+    def type_expr(self, node: Node | None) -> int:
         match = _NAMED_TYPE.fullmatch(without_type_arguments(text_of(node))) if node else None
         if match is None:
             return UNKNOWN
@@ -81,9 +81,9 @@ class OutlinedUses(BlockExtractor):
     def on_reference_new(self, call: Node, captures: Captures) -> None:
         constructed = captures["type"][0]
         self.claimed.add(constructed.id)
-        self.add_call(call, constructed, partial(self.type_row, constructed), self.arguments(call))
+        self.add_call(call, constructed, partial(self.type_expr, constructed), self.arguments(call))
 
-    def add_call(self, call: Node, name: Node, callee: Lazy, arguments: list[Node]) -> None:
+    def add_call(self, call: Node, name: Node, callee: LazyExpr, arguments: list[Node]) -> None:
         self.use(EdgeKind.CALLS, name, lambda: self.call_site(callee(), arguments))
         self.set_node_value(call, lambda: self.invoked(callee(), arguments))
 
@@ -99,7 +99,7 @@ class OutlinedUses(BlockExtractor):
 
     def on_reference_type(self, node: Node, _: Captures) -> None:
         if node.id not in self.claimed:
-            self.use(EdgeKind.REFERENCES, node, partial(self.type_row, node))
+            self.use(EdgeKind.REFERENCES, node, partial(self.type_expr, node))
         self.claimed.update(part.id for part in node.named_children)
 
     def on_self(self, node: Node, _: Captures) -> None:
@@ -128,11 +128,11 @@ class OutlinedUses(BlockExtractor):
         else:
             self.add_local(name, self.declared_or_initial_value(captures), node.start_byte)
 
-    def declared_or_initial_value(self, captures: Captures) -> Lazy:
+    def declared_or_initial_value(self, captures: Captures) -> LazyExpr:
         type_node, value = optional_capture(captures, "type"), optional_capture(captures, "value")
         return lambda: self.instance(type_node) if type_node else self.table.inferred(self.lower(value))
 
-    def add_local(self, name: Node, make: Lazy, start: int = -1) -> None:
+    def add_local(self, name: Node, make: LazyExpr, start: int = -1) -> None:
         if name.id not in self.claimed:
             self.claimed.add(name.id)
             self.locals[self.scope, text_of(name)].append(NameBinding(self.scope, start, make))
@@ -149,14 +149,14 @@ class OutlinedUses(BlockExtractor):
 
     def local_value_expr(self, local: NameBinding) -> int:
         """Control flow is not followed, so the value of a reassigned variable is unknown."""
-        return UNKNOWN if local in self.reassigned_locals else self.table.read(self.row_of(local))
+        return UNKNOWN if local in self.reassigned_locals else self.table.value_of(self.bound_expr(local))
 
-    def set_node_value(self, node: Node, make: Lazy) -> None:
-        self.values_by_node.setdefault(node.id, self.deferred(make))
+    def set_node_value(self, node: Node, make: LazyExpr) -> None:
+        self.values_by_node.setdefault(node.id, self.lazy_value(make))
 
     def lower(self, node: Node | None) -> int:
         value = self.values_by_node.get(node.id) if node else None
-        return self.row_of(value) if value and self._depth < _MAX_LOWERING_DEPTH else UNKNOWN
+        return self.bound_expr(value) if value and self._depth < _MAX_LOWERING_DEPTH else UNKNOWN
 
     def split_receiver(self, node: Node | None) -> tuple[Node | None, Node | None]:
         """Return an expression's receiver and its last name. Either is None if the expression lacks it."""
@@ -180,14 +180,14 @@ class OutlinedUses(BlockExtractor):
     def member_by_keys(self, receiver: int, key: str, other_key: str = "") -> int:
         if not other_key or self.table.is_unknown(receiver):
             return self.table.member(receiver, key)
-        return self.lookup_in([receiver], key, self.table.member(receiver, other_key))
+        return self.lookup_among([receiver], key, self.table.member(receiver, other_key))
 
-    def lookup_in(self, search_path: list[int], key: str, otherwise: int = UNKNOWN) -> int:
+    def lookup_among(self, search_path: list[int], key: str, otherwise: int = UNKNOWN) -> int:
         return self.table.add(Op.LOOKUP, key, 0, (self.table.add(Op.SEARCH_PATH, "", 0, tuple(search_path)), otherwise))
 
-    def with_unresolved_name(self, name: str, row: int) -> int:
+    def with_fallback_call_name(self, name: str, row: int) -> int:
         """Attach the name under which a call of this expression is stored if it stays unresolved."""
-        return self.lookup_in([], name, row)
+        return self.lookup_among([], name, row)
 
     def package_expr(self, name: str) -> int:
         return self.table.add(Op.PACKAGE, name)

@@ -15,7 +15,7 @@ _MANIFEST_FILE_NAME = re.compile(
 _FILE_IN_REQUIREMENTS_FOLDER = re.compile(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
 # A nested `test/` such as `django/test/` is a testing library. Only a top-level `test/` holds tests.
-_INNER_TEST_PACKAGE = re.compile(r"(?<=\w)/test/")
+_NESTED_TEST_FOLDER = re.compile(r"(?<=\w)/test/")
 
 
 class Python(Language):
@@ -68,4 +68,4 @@ class Python(Language):
         return name.startswith("__") and name.endswith("__")
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path)) or super().is_test(_INNER_TEST_PACKAGE.sub("/", path))
+        return bool(_TEST_FILE.search(path)) or super().is_test(_NESTED_TEST_FOLDER.sub("/", path))

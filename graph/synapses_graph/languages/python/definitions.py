@@ -7,14 +7,14 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
-from synapses_graph.languages.grammar import Captures, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.python.values import PythonValues, last_name, string_content
 from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS, SymbolKind
 
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
 _IMPLICIT_CLASSMETHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
-_ACCESSOR_NAMES = ("setter", "deleter")
+_WRITE_ACCESSORS = ("setter", "deleter")
 _CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
 
 
@@ -23,19 +23,19 @@ class PythonDefinitions(PythonValues):
 
     def _decorator_names(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
-        return {last_name(part) for part in parts(decorated) if part.type == "decorator"} if decorated else set()
+        return {last_name(part) for part in subnodes(decorated) if part.type == "decorator"} if decorated else set()
 
     def on_docstring(self, node: Node, _: Captures) -> None:
         _record_docstring(self.drafts[0], node)
 
     def on_definition_class(self, node: Node, captures: Captures) -> None:
-        bases = [base for base in parts(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
+        bases = [base for base in subnodes(node.child_by_field_name("superclasses")) if base.type != "keyword_argument"]
         names = set(map(last_name, bases))
         kind = SymbolKind.ENUM if names & _ENUM_BASES else SymbolKind.CLASS
         if "Protocol" in names:
             kind = SymbolKind.INTERFACE
         draft, _ = self._define_with_body(kind, node, captures["name"][0])
-        draft.bases = [self.deferred(partial(self.lower, base)) for base in bases]
+        draft.bases = [self.lazy_value(partial(self.lower, base)) for base in bases]
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
         decorators = self._decorator_names(node)
@@ -45,9 +45,9 @@ class PythonDefinitions(PythonValues):
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = SymbolKind.METHOD if is_method else SymbolKind.FUNCTION
         draft, scope = self._define_with_body(kind, node, captures["name"][0])
-        draft.declaration.is_property = any(n.lower().endswith("property") or n in _ACCESSOR_NAMES for n in decorators)
+        draft.declaration.is_property = any(n.lower().endswith("property") or n in _WRITE_ACCESSORS for n in decorators)
 
-        parameters = parts(node.child_by_field_name("parameters"))
+        parameters = subnodes(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
             is_classmethod = bool(decorators & {"classmethod", "classproperty"})
             takes_class = is_classmethod or draft.definition.name in _IMPLICIT_CLASSMETHODS
@@ -56,7 +56,7 @@ class PythonDefinitions(PythonValues):
         draft.parameters = self.bind_parameters(parameters, scope)
 
         if (result := node.child_by_field_name("return_type")) is not None:
-            draft.values.append(self.deferred(partial(self.annotated_value, result), is_declared=True))
+            draft.values.append(self.lazy_value(partial(self.annotated_value, result), is_declared=True))
         if decorators & {"contextmanager", "asynccontextmanager"}:
             draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
 
@@ -65,14 +65,14 @@ class PythonDefinitions(PythonValues):
         while name is not None and name.named_child_count:
             name = name.named_child(0)
         if name is not None:
-            target = self.deferred(lambda: self.annotation_expr(value), is_declared=True)
+            target = self.lazy_value(lambda: self.annotation_expr(value), is_declared=True)
             self.define_variable(name, node, target, SymbolKind.TYPE)
             if declared := child(node, "left", 0, 1):
                 self._bind_type_parameters(declared, node)
 
     def on_lambda(self, node: Node, _: Captures) -> None:
         scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)
-        self.bind_parameters(parts(node.child_by_field_name("parameters")), scope)
+        self.bind_parameters(subnodes(node.child_by_field_name("parameters")), scope)
 
     def _define_with_body(self, kind: SymbolKind, node: Node, name: Node) -> tuple[DefinitionDraft, Scope]:
         body = node.child_by_field_name("body") or node
@@ -85,7 +85,7 @@ class PythonDefinitions(PythonValues):
         if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
-        if self._decorator_names(node).isdisjoint(_ACCESSOR_NAMES):
+        if self._decorator_names(node).isdisjoint(_WRITE_ACCESSORS):
             self.bind_symbol(draft.definition.name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
@@ -103,10 +103,10 @@ class PythonDefinitions(PythonValues):
         """Bind type parameters, as in `class Box[T: Item]`, in a new scope around the whole definition."""
         self.scope = self.open_scope(ScopeKind.BLOCK, definition)
         names = []
-        for parameter in parts(declared):
+        for parameter in subnodes(declared):
             name = text_of(parameter).partition(":")[0].strip("* ")
-            bounds = parts(parts(parameter)[0])[1:] if ":" in text_of(parameter) else []
-            self.scope.bind(name, self.deferred(partial(self.type_variable_expr, name, bounds)))
+            bounds = subnodes(subnodes(parameter)[0])[1:] if ":" in text_of(parameter) else []
+            self.scope.bind(name, self.lazy_value(partial(self.type_variable_expr, name, bounds)))
             names.append(name)
         return tuple(names)
 
@@ -116,7 +116,7 @@ class PythonDefinitions(PythonValues):
             return False
         receiver = self.receiver_type(owner.ordinal)
         row = receiver if takes_class else self.table.instance(receiver)
-        binding = self.deferred(lambda: row)
+        binding = self.lazy_value(lambda: row)
         scope.bind(text_of(name), binding)
         self.class_by_receiver[binding] = owner
         return True
@@ -131,7 +131,7 @@ class PythonDefinitions(PythonValues):
             if name.type == "identifier":
                 declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
                 make = partial(self._parameter_value, declared, default, splat)
-                bindings.append(self.deferred(make, is_declared=declared is not None))
+                bindings.append(self.lazy_value(make, is_declared=declared is not None))
                 scope.bind(text_of(name), bindings[-1])
         return bindings
 

@@ -2,8 +2,8 @@
 
 import re
 
-_PYTHON_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
-_OPTIONAL_NAME_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
+_PYPI_NAME_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
+_FRAMEWORK_OR_SDK_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
 # These well-known distributions follow no convention.
 _KNOWN_IMPORT_NAMES = {
     "attrs": "attr",
@@ -29,15 +29,15 @@ _KNOWN_IMPORT_NAMES = {
 }
 
 
-def normalize_name(name: str) -> str:
+def normalize_pypi_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
-def import_names(distribution: str) -> set[str]:
+def likely_import_names(distribution: str) -> set[str]:
     """Return the likely import names of a normalized distribution name, such as `yaml` for `pyyaml`."""
-    return {distribution, _PYTHON_AFFIX.sub("", distribution), _KNOWN_IMPORT_NAMES.get(distribution, distribution)}
+    return {distribution, _PYPI_NAME_AFFIX.sub("", distribution), _KNOWN_IMPORT_NAMES.get(distribution, distribution)}
 
 
 def possible_import_names(distribution: str) -> list[str]:
     """Also guess without an affix: `django-storages` is imported as `storages`, though `django-countries` keeps it."""
-    return sorted({*import_names(distribution), _OPTIONAL_NAME_AFFIX.sub("", distribution)})
+    return sorted({*likely_import_names(distribution), _FRAMEWORK_OR_SDK_AFFIX.sub("", distribution)})

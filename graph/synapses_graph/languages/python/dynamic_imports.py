@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.definitions import PythonDefinitions
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -26,8 +26,8 @@ _PARAMETERS_BY_IMPORT_FUNCTION = {
 _FUNCTIONS_RETURNING_NO_MODULE = ("find_spec", "run_module")
 _FUNCTIONS_IMPORTING_A_MEMBER = ("resolve_name", "import_string")
 _IMPORT_FUNCTION_NAMES = tuple({name.rpartition(".")[2] for name in _PARAMETERS_BY_IMPORT_FUNCTION})
-_MODULE_SPECIFIER = re.compile(r"\.*\w+(?:\.\w+)*|\.+")
-_CONSTANT_PACKAGE_PREFIX = re.compile(r"""f?["'](\w+(?:\.\w+)*)\.\w*(?:\{|%s|["']\s*\+)""")
+_DOTTED_MODULE_NAME = re.compile(r"\.*\w+(?:\.\w+)*|\.+")
+_PACKAGE_BEFORE_PLACEHOLDER = re.compile(r"""f?["'](\w+(?:\.\w+)*)\.\w*(?:\{|%s|["']\s*\+)""")
 _CONCATENATION_NODE_TYPES = ("string", "concatenated_string", "interpolation", "parenthesized_expression")
 _MAX_EVALUATION_DEPTH = 8
 _MAX_CONCATENATED_PIECES = 10
@@ -47,7 +47,7 @@ class PythonDynamicImports(PythonDefinitions):
         if self._mentions_import_function and callee.parent:
             self._candidate_calls.append((callee.parent, self.scope))
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         """Record dynamic imports. This waits for the end of the first pass, because a callee may be an alias."""
         for call, scope in self._candidate_calls:
             self.scope = scope
@@ -71,9 +71,9 @@ class PythonDynamicImports(PythonDefinitions):
         arguments = _arguments_by_parameter(call, _PARAMETERS_BY_IMPORT_FUNCTION[function])
         name_node = arguments.get(_PARAMETERS_BY_IMPORT_FUNCTION[function][0])
         is_computed = name_node and self._constant_string(name_node, self.scope) is None
-        if name_node and is_computed and (package := _CONSTANT_PACKAGE_PREFIX.match(text_of(name_node))):
+        if name_node and is_computed and (package := _PACKAGE_BEFORE_PLACEHOLDER.match(text_of(name_node))):
             return [([self.table.add(Op.MODULE, package[1])], None)]  # The module is unknown, but its package is known.
-        choices = parts(name_node)[::2] if name_node and name_node.type == "conditional_expression" else [name_node]
+        choices = subnodes(name_node)[::2] if name_node and name_node.type == "conditional_expression" else [name_node]
         names = filter(None, (self._constant_string(choice, self.scope) for choice in choices))
         imports = (self._import_by_name(function.rpartition(".")[2], name, arguments) for name in names)
         return list(filter(None, imports))
@@ -88,7 +88,7 @@ class PythonDynamicImports(PythonDefinitions):
         if "level" in arguments:
             level = text_of(arguments["level"])
             name = "." * int(level) + name if re.fullmatch(r"\d", level) else ""
-        if not _MODULE_SPECIFIER.fullmatch(name):
+        if not _DOTTED_MODULE_NAME.fullmatch(name):
             return None
         module = self.table.add(Op.MODULE, name)
         if member:
@@ -103,7 +103,7 @@ class PythonDynamicImports(PythonDefinitions):
         if fromlist is None or text_of(fromlist) in ("[]", "()", "None"):
             top = name.partition(".")[0]
             return [module], self.table.add(Op.MODULE, top) if top else None
-        names = [self._constant_string(item, self.scope) or "" for item in parts(fromlist)]
+        names = [self._constant_string(item, self.scope) or "" for item in subnodes(fromlist)]
         return [self.table.member(module, name) for name in names if name.isidentifier()] or [module], module
 
     def _qualified_names(self, row: int, depth: int = 0) -> list[str]:
@@ -112,7 +112,7 @@ class PythonDynamicImports(PythonDefinitions):
         if op == Op.MODULE:
             return [name]
         if op == Op.NAME:
-            wildcards = [self.table.rows[self.row_of(binding)][1] for binding in self.drafts[0].wildcards]
+            wildcards = [self.table.rows[self.bound_expr(binding)][1] for binding in self.drafts[0].wildcards]
             return ["builtins"] if name == "__builtins__" else [f"{m}.{name}" for m in ("builtins", *wildcards)]
         if op not in (Op.MEMBER, Op.EITHER, Op.INFERRED) or depth > _MAX_EVALUATION_DEPTH:
             return []
@@ -129,7 +129,7 @@ class PythonDynamicImports(PythonDefinitions):
                 outer = outer.parent
             bindings = outer.bindings.get(name, [])
             statement = bindings[0].node if len(bindings) == 1 and name not in self.reassigned_names else None
-            if statement is None or statement.type != "assignment" or text_of(parts(statement)[0]) != name:
+            if statement is None or statement.type != "assignment" or text_of(subnodes(statement)[0]) != name:
                 break
             node, scope = child(statement, "right"), outer
         return node, scope
@@ -150,7 +150,7 @@ class PythonDynamicImports(PythonDefinitions):
         if not (is_sum or node.type in _CONCATENATION_NODE_TYPES) or node.child_count > _MAX_CONCATENATED_PIECES:
             return None
         result = ""
-        for part in parts(node):
+        for part in subnodes(node):
             if part.type not in ("string_start", "string_end"):
                 if (piece := self._constant_string(part, scope, depth + 1)) is None:
                     return None
@@ -159,9 +159,9 @@ class PythonDynamicImports(PythonDefinitions):
 
 
 def _arguments_by_parameter(call: Node, parameters: tuple[str, ...]) -> dict[str, Node]:
-    arguments = parts(child(call, "arguments"))
+    arguments = subnodes(child(call, "arguments"))
     positional = dict(zip(parameters, (a for a in arguments if a.type != "keyword_argument"), strict=False))
-    return positional | {text_of(parts(a)[0]): parts(a)[-1] for a in arguments if a.type == "keyword_argument"}
+    return positional | {text_of(subnodes(a)[0]): subnodes(a)[-1] for a in arguments if a.type == "keyword_argument"}
 
 
 def _resolve_relative_name(package: str | None, name: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 
 from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles
 from synapses_graph.languages.paths import folder_and_ancestors, path_proximity
-from synapses_graph.languages.python.distributions import import_names, normalize_name
+from synapses_graph.languages.python.distributions import likely_import_names, normalize_pypi_name
 
 FILE_EXTENSIONS = (".py", ".pyi", ".pyw")
-_MODULES_IN_LIBRARY_STUB = frozenset(
+_STUBBED_STDLIB_MODULES = frozenset(
     {"builtins", "collections", "collections.abc", "contextlib", "copy", "dataclasses", "itertools", "logging"}
     | {"functools", "queue", "typing", "typing_extensions", "weakref"}
 )
@@ -31,7 +31,7 @@ def find_module(
         if dots > len(folders):
             return None
         return _find_nested_module(_package_at("".join(f"{name}/" for name in folders[:-dots]), files), names, files)
-    external = ExternalModule(specifier in _MODULES_IN_LIBRARY_STUB)
+    external = ExternalModule(specifier in _STUBBED_STDLIB_MODULES)
     if names[0] in sys.stdlib_module_names:
         shadowing = _find_module_shadowing_stdlib(names[0], importer, files)
         return _find_nested_module(shadowing, names[1:], files) if shadowing else external
@@ -62,8 +62,6 @@ def find_submodule(module: Module, name: str, files: ProjectFiles) -> Module | N
 
 
 class _AbsoluteImportSearch:
-    """The search for the top-level name of one absolute import."""
-
     def __init__(self, names: list[str], importer: str, files: ProjectFiles) -> None:
         self._segments = names
         self._importer_folder = importer
@@ -73,9 +71,9 @@ class _AbsoluteImportSearch:
         self.requiring_project: str | None = None  # The project in this folder has the name as a dependency.
         self.is_external_dependency = False
         for folder in self._enclosing_folders if self._folders_with_name else ():
-            if required := files.lookup(f"python imports {folder} {normalize_name(names[0])}"):
+            if required := files.lookup(f"python imports {folder} {normalize_pypi_name(names[0])}"):
                 self.requiring_project = None if self._project_folders_of(required) else folder
-                is_import_name = any(normalize_name(names[0]) in import_names(name) for name in required)
+                is_import_name = any(normalize_pypi_name(names[0]) in likely_import_names(name) for name in required)
                 self.is_external_dependency = is_import_name and self.requiring_project is not None
                 break
 

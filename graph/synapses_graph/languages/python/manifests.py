@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from synapses_graph.languages.paths import folder_of, join_path
-from synapses_graph.languages.python.distributions import normalize_name, possible_import_names
+from synapses_graph.languages.python.distributions import normalize_pypi_name, possible_import_names
 
 _REQUIREMENT = re.compile(r"\s*(?:-\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])")
 _LOCAL_REQUIREMENT = re.compile(r"\s*(?:(?:-e|--editable)[ =]*|[\w.-]+\s*@\s*)?(?:file:)?(\.[^\s\[;#]*)")
-_REQUIREMENTS_FOLDER = re.compile(r"(?<![^/])requirements/$")
+_TRAILING_REQUIREMENTS_FOLDER = re.compile(r"(?<![^/])requirements/$")
 # These are dotted paths into a TOML document, in which `*` matches any key or item.
 _REQUIREMENT_LIST_KEYS = (
     *("project.dependencies", "project.optional-dependencies", "dependency-groups"),
@@ -33,7 +33,7 @@ _PYTEST_PATH_KEYS = ("tool.pytest.ini_options.pythonpath", "tool.pytest.pythonpa
 
 def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     name = path.rpartition("/")[2]
-    reader = _ManifestReader(_REQUIREMENTS_FOLDER.sub("", folder_of(path)))
+    reader = _ManifestReader(_TRAILING_REQUIREMENTS_FOLDER.sub("", folder_of(path)))
     if name.endswith(".toml") or name == "Pipfile":
         reader.read_toml(tomllib.loads(text))
     elif name.endswith((".ini", ".cfg")):
@@ -54,7 +54,7 @@ class _ManifestReader:
         return f"{join_path(self._folder, path)}/".removeprefix("/")
 
     def _add_distribution_names(self, names: list[str]) -> None:
-        self.entries += [(f"python distribution {normalize_name(name)}", self._folder) for name in names]
+        self.entries += [(f"python distribution {normalize_pypi_name(name)}", self._folder) for name in names]
         self._add_roots(["src"] if names else [])
 
     def _add_roots(self, paths: list[str]) -> None:
@@ -74,7 +74,7 @@ class _ManifestReader:
             if local := _LOCAL_REQUIREMENT.match(line):
                 self._add_roots([f"{local[1]}/src", local[1]])
             elif requirement := _REQUIREMENT.match(line):
-                distribution = normalize_name(requirement[1])
+                distribution = normalize_pypi_name(requirement[1])
                 self.entries.append((f"python requires {self._folder}", distribution))
                 for name in possible_import_names(distribution):
                     self.entries.append((f"python imports {self._folder} {name}", distribution))

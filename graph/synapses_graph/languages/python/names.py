@@ -7,7 +7,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, text_of
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import CONTAINER_KINDS, EdgeKind, SymbolKind
 
 # The statements in these nodes run in order, so an assignment in one hides the earlier ones.
@@ -21,7 +21,7 @@ class PythonNames(Extractor):
     def on_reference_value(self, node: Node, _: Captures) -> None:
         # Skip plain local variables, which are most references and name no symbol.
         scope = self.scope
-        if node.child_count or scope.has_symbols or text_of(node) not in scope.bindings:
+        if node.child_count or scope.binds_symbols or text_of(node) not in scope.bindings:
             self.use(EdgeKind.REFERENCES, node)
 
     def on_loop_extent(self, node: Node, _: Captures) -> None:
@@ -40,9 +40,9 @@ class PythonNames(Extractor):
     def bind_symbol(self, name: str, draft: DefinitionDraft, statement: Node) -> None:
         self.bind(name, statement, lambda: self.table.symbol(draft.ordinal))
 
-    def bind(self, name: str, statement: Node, make: Lazy) -> None:
+    def bind(self, name: str, statement: Node, make: LazyExpr) -> None:
         """Bind a name to a definition or an import."""
-        self.scope.has_symbols = True
+        self.scope.binds_symbols = True
         self.scope.bind(name, NameBinding(self.scope, statement.end_byte, make, node=statement))
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
@@ -71,13 +71,13 @@ class PythonNames(Extractor):
     def _lookup_in_scope(self, scope: Scope, name: str, position: int) -> int | None:
         bindings = scope.bindings[name]
         if len(bindings) == 1:
-            return self.row_of(bindings[0]) if bindings[0].start <= position else None
+            return self.bound_expr(bindings[0]) if bindings[0].start <= position else None
         reaching = scope.reaching_bindings(name, position, self._enclosing_block_end)
         if not reaching:
             return None
-        row = self.table.either(map(self.row_of, reaching))
-        declared = scope.declared.get(name)
-        return self.table.first(row, self.row_of(declared)) if declared and declared not in reaching else row
+        row = self.table.either(map(self.bound_expr, reaching))
+        declared = scope.typed_bindings.get(name)
+        return self.table.first(row, self.bound_expr(declared)) if declared and declared not in reaching else row
 
     def _enclosing_block_end(self, statement: Node) -> int:
         node = statement.parent

@@ -6,11 +6,11 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, ancestor, child, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
 from synapses_graph.languages.python.values import last_name, string_content
-from synapses_graph.languages.scopes import Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
@@ -37,7 +37,7 @@ class PythonExtractor(PythonDynamicImports):
             return
         module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
         if any(part.type == "wildcard_import" for part in node.named_children):
-            self.drafts[0].wildcards.append(self.deferred(lambda: module))
+            self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
             self.add_import(node, module)
         for imported in node.children_by_field_name("name"):
             name, alias = _name_and_alias(imported)
@@ -46,8 +46,8 @@ class PythonExtractor(PythonDynamicImports):
 
     def on_outer_names(self, node: Node, _: Captures) -> None:
         if self.scope.kind is not ScopeKind.FILE:
-            self._nonlocal_names.update((self.scope, text_of(name)) for name in parts(node))
-            self.reassigned_names.update(map(text_of, parts(node)))
+            self._nonlocal_names.update((self.scope, text_of(name)) for name in subnodes(node))
+            self.reassigned_names.update(map(text_of, subnodes(node)))
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         target, value, declared = child(node, "left"), child(node, "right"), child(node, "type")
@@ -81,10 +81,10 @@ class PythonExtractor(PythonDynamicImports):
     def on_walrus(self, node: Node, _: Captures) -> None:
         """Inside a comprehension, `:=` binds the name in the enclosing scope too."""
         make = partial(self.within, self.scope, lambda: self.table.inferred(self.lower(node)))
-        self._assign(parts(node)[0], node, make)
+        self._assign(subnodes(node)[0], node, make)
         while self.scope.kind is ScopeKind.BLOCK and self.scope.parent is not None:
             self.scope = self.scope.parent
-            self._assign(parts(node)[0], node, make)
+            self._assign(subnodes(node)[0], node, make)
 
     def on_loop(self, node: Node, _: Captures) -> None:
         target, iterable = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -94,34 +94,34 @@ class PythonExtractor(PythonDynamicImports):
             self._assign(target, after, lambda: self.element_of(self.lower(iterable)))
 
     def on_binding_entered(self, node: Node, _: Captures) -> None:
-        manager, alias = parts(node)[0], parts(node)[-1]
+        manager, alias = subnodes(node)[0], subnodes(node)[-1]
 
         def entered() -> int:
             row = self.lower(manager)
             return self.table.first(*(self.table.call_method(row, m) for m in ("__enter__", "__aenter__")))
 
-        for target in parts(alias):
+        for target in subnodes(alias):
             self._assign(target, node, entered)
 
     def on_binding_caught(self, node: Node, _: Captures) -> None:
-        caught, alias = parts(node)[0], parts(node)[-1]
-        for target in parts(alias):
+        caught, alias = subnodes(node)[0], subnodes(node)[-1]
+        for target in subnodes(alias):
             self._assign(target, node, partial(self._instance_of_any, caught))
 
     def on_binding_matched(self, node: Node, _: Captures) -> None:
         pending = [node]
         while pending:
             pattern = pending.pop()
-            inner = parts(pattern)
-            if pattern.type == "as_pattern" and (tested := parts(inner[0])) and tested[0].type == "class_pattern":
-                self._assign(inner.pop(), node, partial(self._instance_of_any, parts(tested[0])[0]))
+            inner = subnodes(pattern)
+            if pattern.type == "as_pattern" and (tested := subnodes(inner[0])) and tested[0].type == "class_pattern":
+                self._assign(inner.pop(), node, partial(self._instance_of_any, subnodes(tested[0])[0]))
             elif pattern.type == "identifier":
                 self._assign(pattern, node, lambda: UNKNOWN)
             if pattern.type != "dotted_name" or len(inner) == 1:
                 pending += inner[1:] if pattern.type in ("class_pattern", "keyword_pattern") else inner
 
     def on_return(self, value: Node, _: Captures) -> None:
-        self.drafts[self.scope.owner].values.append(self.deferred(lambda: self.lower(value)))
+        self.drafts[self.scope.owner].values.append(self.lazy_value(lambda: self.lower(value)))
 
     def on_yield(self, node: Node, _: Captures) -> None:
         def generator() -> int:
@@ -129,12 +129,12 @@ class PythonExtractor(PythonDynamicImports):
             delegates = node.child_count > 1 and node.children[1].type == "from"
             return self.table.builtin_instance("Iterator", self.element_of(value) if delegates else value)
 
-        self.drafts[self.scope.owner].values.append(self.deferred(generator))
+        self.drafts[self.scope.owner].values.append(self.lazy_value(generator))
 
     def on_reference_type(self, node: Node, _: Captures) -> None:
         if node.type != "string":
             self.use(EdgeKind.REFERENCES, node)
-        elif last_name(ancestor(node, 3)) != "Literal":
+        elif last_name(nth_parent(node, 3)) != "Literal":
             self.use(EdgeKind.REFERENCES, node, lambda: self.annotation_expr(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
@@ -144,18 +144,18 @@ class PythonExtractor(PythonDynamicImports):
 
     def _narrow_by_isinstance(self, test: Node) -> None:
         """Bind `x` to an instance of T wherever `isinstance(x, T)` is known to be true."""
-        arguments = parts(test.child_by_field_name("arguments"))
+        arguments = subnodes(test.child_by_field_name("arguments"))
         if len(arguments) == 2 and (name := text_of(arguments[0])) in self.scope.bindings:
-            for start, end in _ranges_where_true(test):
+            for start, end in _spans_where_test_holds(test):
                 make = partial(self._instance_of_any, arguments[1])
                 self.scope.bind(name, NameBinding(self.scope, start, make, until=end))
 
     def _instance_of_any(self, types: Node) -> int:
-        alternatives = parts(types) if types.type == "tuple" else [types]
+        alternatives = subnodes(types) if types.type == "tuple" else [types]
         return self.table.instance(self.table.either(map(self.lower, alternatives)))
 
     def _assign(
-        self, target: Node, after: Node | None, make: Lazy, *, is_declared: bool = False, depth: int = 0
+        self, target: Node, after: Node | None, make: LazyExpr, *, is_declared: bool = False, depth: int = 0
     ) -> None:
         """Bind the names in `target` from the end of the node `after`, or throughout the scope if that is None."""
         kind = target.type
@@ -165,15 +165,15 @@ class PythonExtractor(PythonDynamicImports):
             (self._assign_name if kind == "identifier" else self._assign_field)(target, binding)
         elif kind in _UNPACKING_NODE_TYPES and depth < _MAX_UNPACKING_DEPTH:
             after_star = False
-            for position, item in enumerate(parts(target)):
+            for position, item in enumerate(subnodes(target)):
                 after_star = after_star or item.type in _STARRED_NODE_TYPES
-                value: Lazy = (lambda: UNKNOWN) if after_star else partial(self._unpacked_item, make, position)
-                inner = parts(item)[0] if item.type in _STARRED_NODE_TYPES else item
+                value: LazyExpr = (lambda: UNKNOWN) if after_star else partial(self._unpacked_item, make, position)
+                inner = subnodes(item)[0] if item.type in _STARRED_NODE_TYPES else item
                 self._assign(inner, after, value, depth=depth + 1)
 
-    def _unpacked_item(self, make_sequence: Lazy, position: int) -> int:
+    def _unpacked_item(self, make_sequence: LazyExpr, position: int) -> int:
         sequence = make_sequence()
-        return self.table.apply(Op.TUPLE_ITEM, sequence, self.element_of(sequence), number=position)
+        return self.table.tuple_item(sequence, position, self.element_of(sequence))
 
     def _assign_name(self, target: Node, binding: NameBinding) -> None:
         name, statement = text_of(target), binding.node
@@ -186,7 +186,7 @@ class PythonExtractor(PythonDynamicImports):
             self.scope.bind(name, binding)
 
     def _assign_field(self, target: Node, binding: NameBinding) -> None:
-        receiver, *_, name = parts(target)
+        receiver, *_, name = subnodes(target)
         bound = self.scope.bindings.get(text_of(receiver))
         if bound and (owner := self.class_by_receiver.get(bound[0])):
             owner.fields.setdefault(text_of(name), []).append(binding)
@@ -198,12 +198,12 @@ def _name_and_alias(imported: Node) -> tuple[str, str | None]:
 
 
 def _string_list_items(value: Node) -> list[str] | None:
-    items = parts(value)
+    items = subnodes(value)
     is_plain = value.type in ("list", "tuple", "expression_list") and all(item.type == "string" for item in items)
     return list(map(string_content, items)) if is_plain else None
 
 
-def _ranges_where_true(test: Node) -> list[tuple[int, int]]:
+def _spans_where_test_holds(test: Node) -> list[tuple[int, int]]:
     ranges: list[tuple[int, int]] = []
     parent = test.parent
     negated = parent is not None and parent.type == "not_operator"
@@ -216,15 +216,15 @@ def _ranges_where_true(test: Node) -> list[tuple[int, int]]:
                 return ranges
             ranges.append((test.end_byte, parent.end_byte))
         test, parent = parent, parent.parent
-    return ranges + _ranges_guarded_by(parent, test, negated) if parent is not None else ranges
+    return ranges + _spans_guarded_by(parent, test, negated) if parent is not None else ranges
 
 
-def _ranges_guarded_by(statement: Node, test: Node, negated: bool) -> list[tuple[int, int]]:
+def _spans_guarded_by(statement: Node, test: Node, negated: bool) -> list[tuple[int, int]]:
     branch = statement.child_by_field_name("consequence")
-    if statement.type == "conditional_expression" and parts(statement)[1] == test:
-        return [parts(statement)[-1 if negated else 0].byte_range]
+    if statement.type == "conditional_expression" and subnodes(statement)[1] == test:
+        return [subnodes(statement)[-1 if negated else 0].byte_range]
     if branch is not None and not negated:
         return [branch.byte_range]
-    jumps_away = statement.type == "if_statement" and any(s.type in _JUMP_NODE_TYPES for s in parts(branch)[-1:])
+    jumps_away = statement.type == "if_statement" and any(s.type in _JUMP_NODE_TYPES for s in subnodes(branch)[-1:])
     holds_after = jumps_away if negated else statement.type == "assert_statement"
     return [(statement.end_byte, statement.parent.end_byte)] if holds_after and statement.parent else []

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import SELF_TYPE, Op
-from synapses_graph.languages.grammar import child, parts, text_of
+from synapses_graph.languages.grammar import child, subnodes, text_of
 from synapses_graph.languages.python.names import PythonNames
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.model import CLASS_KINDS
@@ -58,8 +58,8 @@ class PythonValues(PythonNames):
             return UNKNOWN
         if node.type == "string":
             root = self.parse_fragment(f"({string_content(node)})".encode())
-            statements = [] if root.has_error else parts(root)
-            return self.annotation_expr(parts(statements[0])[0]) if statements else UNKNOWN
+            statements = [] if root.has_error else subnodes(root)
+            return self.annotation_expr(subnodes(statements[0])[0]) if statements else UNKNOWN
         if last_name(node) == SELF_TYPE and (ordinal := self.enclosing_class()):
             return self.receiver_type(ordinal)
         return UNKNOWN if last_name(node) in ("Any", "object") else self.lower(node)
@@ -84,14 +84,14 @@ class PythonValues(PythonNames):
         return member not in scope.bindings and member not in self.drafts[scope.owner].fields
 
     def lower_dotted_name(self, node: Node) -> int:
-        first, *others = parts(node)
+        first, *others = subnodes(node)
         return reduce(self.table.member, map(text_of, others), self.lower(first))
 
     def lower_call(self, node: Node) -> int:
         callee, argument_list = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if argument_list is None:
             return UNKNOWN
-        arguments = parts(argument_list) if argument_list.type == "argument_list" else [argument_list]
+        arguments = subnodes(argument_list) if argument_list.type == "argument_list" else [argument_list]
         special = self._special_call_expr(last_name(callee), arguments) if callee and callee.type != "call" else None
         if special is not None:
             return special
@@ -105,12 +105,12 @@ class PythonValues(PythonNames):
             rows.append(UNKNOWN if argument.type == "string" else self.lower(argument))
         while rows and self.table.is_unknown(rows[-1]):
             rows.pop()
-        return self.table.apply(Op.CALL, function, *rows)
+        return self.table.add_if_known(Op.CALL, function, *rows)
 
     def _special_call_expr(self, name: str, arguments: list[Node]) -> int | None:
         if name == "super" and (ordinal := self.enclosing_class()):
             subclass = self.lower(arguments[0]) if arguments else self.table.symbol(ordinal)
-            return self.table.apply(Op.SUPER, subclass, self.table.instance(self.receiver_type(ordinal)))
+            return self.table.add_if_known(Op.SUPER, subclass, self.table.instance(self.receiver_type(ordinal)))
         if name == "type" and len(arguments) == 1:
             return self.table.type_of(self.lower(arguments[0]))
         if name == "cast" and len(arguments) == 2:
@@ -123,18 +123,18 @@ class PythonValues(PythonNames):
         return None
 
     def lower_subscript(self, node: Node) -> int:
-        subject, *arguments = parts(node)
+        subject, *arguments = subnodes(node)
         if not last_name(subject)[:1].isupper() and len(arguments) == 1:
             if arguments[0].type == "slice":
                 return self.lower(subject)
             if arguments[0].type == "integer" and (digits := text_of(arguments[0])) in tuple("01234567"):
                 row = self.lower(subject)
-                return self.table.apply(Op.TUPLE_ITEM, row, self.table.apply(Op.INDEX, row), number=int(digits))
+                return self.table.tuple_item(row, int(digits), self.table.add_if_known(Op.INDEX, row))
         return self._subscript_expr(subject, arguments)
 
     def lower_generic_type(self, node: Node) -> int:
-        subject, *brackets = parts(node)
-        return self._subscript_expr(subject, parts(brackets[0]) if brackets else [])
+        subject, *brackets = subnodes(node)
+        return self._subscript_expr(subject, subnodes(brackets[0]) if brackets else [])
 
     def _subscript_expr(self, subject: Node, arguments: list[Node]) -> int:
         name = last_name(subject)
@@ -151,13 +151,13 @@ class PythonValues(PythonNames):
         is_class_name = name.lstrip("_")[:1].isupper() and not name.isupper()
         is_type = is_class_name or name in ("list", "dict", "set", "tuple", "frozenset", "deque", "defaultdict")
         type_arguments = [self.annotation_expr(node) for node in arguments if is_type and text_of(node) != "..."]
-        return self.table.apply(Op.INDEX, self.lower(subject), *type_arguments)
+        return self.table.add_if_known(Op.INDEX, self.lower(subject), *type_arguments)
 
     def lower_union_type(self, node: Node) -> int:
-        return self.table.either(map(self.annotation_expr, parts(node)))
+        return self.table.either(map(self.annotation_expr, subnodes(node)))
 
     def lower_member_type(self, node: Node) -> int:
-        receiver, *_, name = parts(node)
+        receiver, *_, name = subnodes(node)
         return self.table.member(self.annotation_expr(receiver), text_of(name))
 
     def lower_binary_operator(self, node: Node) -> int:
@@ -170,11 +170,11 @@ class PythonValues(PythonNames):
         return self.table.call_method(self.lower(left), method) if method else UNKNOWN
 
     def lower_boolean_operator(self, node: Node) -> int:
-        operands, operator = parts(node), node.child_by_field_name("operator")
+        operands, operator = subnodes(node), node.child_by_field_name("operator")
         return self.table.either(map(self.lower, operands if operator and operator.type == "or" else operands[-1:]))
 
     def lower_conditional_expression(self, node: Node) -> int:
-        return self.table.either(map(self.lower, parts(node)[::2]))
+        return self.table.either(map(self.lower, subnodes(node)[::2]))
 
     def _last_child_expr(self, node: Node) -> int:
         return self.lower(child(node, -1))
@@ -191,12 +191,12 @@ class PythonValues(PythonNames):
     lower_concatenated_string = lower_string
 
     def lower_list(self, node: Node) -> int:
-        return self.table.builtin_instance(node.type, self._element_value(parts(node)))
+        return self.table.builtin_instance(node.type, self._element_value(subnodes(node)))
 
     lower_set = lower_list
 
     def lower_tuple(self, node: Node) -> int:
-        items = parts(node)
+        items = subnodes(node)
         if len(items) > MAX_TUPLE_ITEMS or any(item.type == "list_splat" for item in items):
             return self.table.builtin_instance("tuple", self._element_value(items))
         return self.table.builtin_instance("tuple", *(self.table.inferred(self.lower(item)) for item in items))
@@ -204,7 +204,7 @@ class PythonValues(PythonNames):
     lower_expression_list = lower_tuple
 
     def lower_dictionary(self, node: Node) -> int:
-        values = [value for pair in parts(node)[:MAX_ALTERNATIVES] if (value := pair.child_by_field_name("value"))]
+        values = [value for pair in subnodes(node)[:MAX_ALTERNATIVES] if (value := pair.child_by_field_name("value"))]
         return self.table.builtin_instance("dict", UNKNOWN, self._element_value(values))
 
     def _element_value(self, items: list[Node]) -> int:

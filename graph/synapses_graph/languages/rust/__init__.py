@@ -9,7 +9,7 @@ from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.languages.rust import cargo
 
 _STANDARD_CRATES = ("std", "core", "alloc")
-_CRATE_ROOT_PATH = re.compile(r"(?:^|/)(?:lib|main|build|(?:tests|examples|benches|bin)/[^/]+)\.rs$")
+_CRATE_ROOT_FILE = re.compile(r"(?:^|/)(?:lib|main|build|(?:tests|examples|benches|bin)/[^/]+)\.rs$")
 _MAX_MODULE_DEPTH = 32
 
 
@@ -61,13 +61,13 @@ class Rust(Language):
 
 
 def _module_of_file(path: str) -> Module:
-    return Module((path,), submodule_folders(path)[0])
+    return Module((path,), child_module_folders(path)[0])
 
 
-def submodule_folders(path: str) -> list[str]:
+def child_module_folders(path: str) -> list[str]:
     """Return the folders that may hold the file's submodules, the likelier first."""
     folders = [path.removesuffix(".rs") + "/", folder_of(path)]
-    return folders[::-1] if _CRATE_ROOT_PATH.search(path) or f"/{path}".endswith("/mod.rs") else folders
+    return folders[::-1] if _CRATE_ROOT_FILE.search(path) or f"/{path}".endswith("/mod.rs") else folders
 
 
 def _find_parent_module(path: str, files: ProjectFiles) -> Module | None:
@@ -75,7 +75,7 @@ def _find_parent_module(path: str, files: ProjectFiles) -> Module | None:
     if declarers:
         parent, _, ordinal = declarers[0].rpartition("#")
         return _module_of_file(parent) if ordinal == "0" else Module((parent,), ordinal=int(ordinal))
-    if _CRATE_ROOT_PATH.search(path) or files.lookup(f"crate root {path}"):
+    if _CRATE_ROOT_FILE.search(path) or files.lookup(f"crate root {path}"):
         return None
     for folder in folder_and_ancestors(folder_of(path)):
         for option in (f"{folder}mod.rs", f"{folder[:-1]}.rs", f"{folder}lib.rs", f"{folder}main.rs"):

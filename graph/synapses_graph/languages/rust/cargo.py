@@ -51,11 +51,11 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
         for key in _DEPENDENCY_TABLES:
             manifest.dependencies += _read_dependencies(_subtable(section, key), folder)
     if "workspace" in tables or "workspace" in package:
-        manifest.workspace = _resolve_folder(folder, package.get("workspace", "."))
+        manifest.workspace = _join_folder(folder, package.get("workspace", "."))
     excluded = workspace.get("exclude")
-    manifest.excluded = [_resolve_folder(folder, entry) for entry in excluded] if isinstance(excluded, list) else []
+    manifest.excluded = [_join_folder(folder, entry) for entry in excluded] if isinstance(excluded, list) else []
     manifest.workspace_dependencies = list(_read_dependencies(_subtable(workspace, "dependencies"), folder))
-    patches = {_normalize_source(source): _subtable(tables["patch"], source) for source in _subtable(tables, "patch")}
+    patches = {_normalize_url(source): _subtable(tables["patch"], source) for source in _subtable(tables, "patch")}
     # A key of `[replace]` is `name:version` or `name@version`, perhaps after an address and `#`.
     replaced = _subtable(tables, "replace").items()
     patches[""] = {key.rpartition("#")[2].replace("@", ":").partition(":")[0]: entry for key, entry in replaced}
@@ -75,21 +75,17 @@ def _subtable(parent: Any, key: str) -> dict[str, Any]:
 def _read_dependencies(table: dict[str, Any], folder: str) -> Iterator[CargoDependency]:
     for name in table:
         entry = _subtable(table, name)
-        yield CargoDependency(
-            name,
-            str(entry.get("package", "")),
-            _resolve_folder(folder, entry["path"]) if "path" in entry else None,
-            _normalize_source(str(entry.get("git") or entry.get("registry") or _CRATES_IO)),
-            is_git="git" in entry,
-            is_inherited=entry.get("workspace") is True,
-        )
+        package, is_inherited = str(entry.get("package", "")), entry.get("workspace") is True
+        path = _join_folder(folder, entry["path"]) if "path" in entry else None
+        source = _normalize_url(str(entry.get("git") or entry.get("registry") or _CRATES_IO))
+        yield CargoDependency(name, package, path, source, is_git="git" in entry, is_inherited=is_inherited)
 
 
-def _resolve_folder(base: str, relative: object) -> str:
+def _join_folder(base: str, relative: object) -> str:
     return f"{path}/" if (path := join_path(base, str(relative).replace("\\", "/"))) else ""
 
 
-def _normalize_source(source: str) -> str:
+def _normalize_url(source: str) -> str:
     """Drop the scheme and user from an address, because they do not tell repositories apart."""
     return source.rpartition("://")[2].rpartition("@")[2].rstrip("/").removesuffix(".git").lower()
 
@@ -99,7 +95,7 @@ def _crate_identifier(name: str) -> str:
 
 
 def find_crate(name: str, importer: str, files: ProjectFiles) -> ResolvedCrate | None:
-    same_named = [m for folder in files.lookup(f"crate {name}") if (m := _load_library_manifest(folder, files))]
+    same_named = [m for folder in files.lookup(f"crate {name}") if (m := _load_manifest_if_library(folder, files))]
     same_named.sort(key=lambda manifest: -path_proximity(importer, manifest.root))
     enclosing = (_load_manifest(folder, files) for folder in folder_and_ancestors(importer))
     own = next((manifest for manifest in enclosing if manifest and manifest.package), None)
@@ -128,7 +124,7 @@ def _find_released_crate(
 ) -> ResolvedCrate | None:
     """A dependency may be a released version of a crate of this workspace, or a commit of this repository."""
     for folder in files.lookup(f"crate {_crate_identifier(dependency.package or dependency.name)}"):
-        crate, any_workspace = _load_library_manifest(folder, files), dependency.is_git or dependency.is_inherited
+        crate, any_workspace = _load_manifest_if_library(folder, files), dependency.is_git or dependency.is_inherited
         if crate and (any_workspace or _find_workspace(crate, files).folder == workspace.folder):
             return ResolvedCrate(crate.root, is_ambiguous=True)
     return None
@@ -138,12 +134,12 @@ def _find_local_crate(
     dependency: CargoDependency, workspace: CargoManifest, files: ProjectFiles
 ) -> CargoManifest | None:
     if dependency.folder is not None:
-        return _load_library_manifest(dependency.folder, files)
+        return _load_manifest_if_library(dependency.folder, files)
     package = dependency.package or dependency.name
     for patch in (*workspace.patches.get(dependency.source, ()), *workspace.patches.get("", ())):
         if (patch.package or patch.name) == package:
-            return None if patch.folder is None else _load_library_manifest(patch.folder, files)
-    return _load_library_manifest(f"{workspace.folder}vendor/{package}/", files)
+            return None if patch.folder is None else _load_manifest_if_library(patch.folder, files)
+    return _load_manifest_if_library(f"{workspace.folder}vendor/{package}/", files)
 
 
 def _find_workspace(package: CargoManifest, files: ProjectFiles) -> CargoManifest:
@@ -161,6 +157,6 @@ def _load_manifest(folder: str, files: ProjectFiles) -> CargoManifest | None:
     return next((msgspec.json.decode(stored, type=CargoManifest) for stored in files.lookup(f"cargo {folder}")), None)
 
 
-def _load_library_manifest(folder: str, files: ProjectFiles) -> CargoManifest | None:
+def _load_manifest_if_library(folder: str, files: ProjectFiles) -> CargoManifest | None:
     manifest = _load_manifest(folder, files)
     return manifest if manifest and manifest.library and files.exists(manifest.root) else None

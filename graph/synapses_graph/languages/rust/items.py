@@ -9,12 +9,12 @@ from tree_sitter import Node, Point, Range
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, Op, package_key
-from synapses_graph.languages.grammar import Captures, ancestor, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of, join_path
-from synapses_graph.languages.rust import submodule_folders
+from synapses_graph.languages.rust import child_module_folders
 from synapses_graph.languages.rust.values import RustValues, bare_type_name
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_NODE_TYPE = {"enum_item": SymbolKind.ENUM, "trait_item": SymbolKind.INTERFACE}
@@ -35,7 +35,7 @@ class RustExtractor(RustValues):
         self._nested_function_spans: list[tuple[int, int]] = []
         self._import_paths: dict[tuple[Scope, str], list[str]] = {}
 
-    def embedded(self, tokens: Node) -> Range | None:
+    def embedded_code_range(self, tokens: Node) -> Range | None:
         """Parse a macro's arguments as a tuple or an array, or as items and statements if they are in braces."""
         text = tokens.text or b""
         has_items = bool(_ITEM_OR_STATEMENT_TOKEN.search(text)) and text[:1] != b"["
@@ -70,7 +70,7 @@ class RustExtractor(RustValues):
         draft.declaration.is_conditionally_compiled = self._is_conditionally_compiled(node)
 
     def _is_conditionally_compiled(self, node: Node) -> bool:
-        owner = self.draft(self.scope.owner).declaration
+        owner = self.draft_at(self.scope.owner).declaration
         is_in_conditional_impl = owner.is_extension and owner.is_conditionally_compiled
         return is_in_conditional_impl or bool(_NON_DEFAULT_CFG.search(self._attribute_text(node)))
 
@@ -82,7 +82,7 @@ class RustExtractor(RustValues):
         if tree is None:
             return
         if tree.type in ("use_list", "scoped_use_list"):
-            for inner in parts(child(tree, "list") or tree):
+            for inner in subnodes(child(tree, "list") or tree):
                 self._bind_use_tree(inner, prefix + _path_segments(child(tree, "path")), statement)
             return
         path = prefix + _path_segments(tree if "use_" not in tree.type else child(tree, 0))
@@ -92,7 +92,7 @@ class RustExtractor(RustValues):
         make = partial(self._imported_item_expr, path)
         self.use(EdgeKind.IMPORTS, tree, make)
         if tree.type == "use_wildcard":
-            wildcard, owner = self.deferred(make), self.draft(self.scope.owner)
+            wildcard, owner = self.lazy_value(make), self.draft_at(self.scope.owner)
             is_conditional = self._is_conditionally_compiled(statement)
             self.scope.search_path.insert(len(self.scope.search_path) if is_conditional else 0, wildcard)
             if owner.scope is self.scope:
@@ -102,14 +102,14 @@ class RustExtractor(RustValues):
             self._import_paths[self.scope, name] = path
             self._bind_import(name, make, statement)
 
-    def _bind_import(self, name: str, make: Lazy, statement: Node) -> None:
+    def _bind_import(self, name: str, make: LazyExpr, statement: Node) -> None:
         """If a name is imported twice under different `cfg` conditions, the non-default import is only `possible`."""
         scope, key = self.scope, (self.scope, name)
         self._conditional_import_counts[key] += self._is_conditionally_compiled(statement)
 
         def make_conditional() -> int:
             has_default_import = len(scope.bindings[name]) > self._conditional_import_counts[key]
-            return self.table.apply(Op.AMBIGUOUS, make()) if has_default_import else make()
+            return self.table.add_if_known(Op.AMBIGUOUS, make()) if has_default_import else make()
 
         self.bind_name(name, make_conditional if self._is_conditionally_compiled(statement) else make)
 
@@ -124,15 +124,15 @@ class RustExtractor(RustValues):
 
     def on_extern_crate(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        name = text_of(self.named(node))
+        name = text_of(self.name_node(node))
         crate = self.table.add(Op.MODULE, f"crate {self.path}" if name == "self" else name)
-        self.bind_name(text_of(child(node, "alias") or self.named(node)), lambda: crate)
+        self.bind_name(text_of(child(node, "alias") or self.name_node(node)), lambda: crate)
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         self.bind_name("super", partial(self.enclosing_module_expr, 1))
 
     def on_module(self, node: Node, _: Captures) -> None:
-        name, body = self.named(node), self.body(node)
+        name, body = self.name_node(node), self.body(node)
         if body is not None:
             outer, draft = self.enclosing_module_expr(), self.define_symbol(SymbolKind.MODULE, node, name)
             self.declare(draft)
@@ -142,7 +142,7 @@ class RustExtractor(RustValues):
         self.claimed.add(name.id)
         inline_modules = [self.drafts[scope.owner] for scope in self.scopes() if scope.kind is ScopeKind.MODULE]
         inline = "".join(f"{draft.definition.name}/" for draft in reversed(inline_modules))
-        stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in submodule_folders(self.path)]
+        stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in child_module_folders(self.path)]
         paths = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
         if path_attribute := _PATH_ATTRIBUTE.search(self._attribute_text(node)):
             paths = [join_path(folder_of(self.path) + inline, path_attribute[1])]
@@ -153,39 +153,39 @@ class RustExtractor(RustValues):
 
     def on_type(self, node: Node, _: Captures) -> None:
         kind = _KIND_BY_NODE_TYPE.get(node.type, SymbolKind.CLASS)
-        draft = self.define_type(kind, node, self.named(node), parts(child(node, "bounds")))
+        draft = self.define_type(kind, node, self.name_node(node), subnodes(child(node, "bounds")))
         body, itself = self.body(node), self.table.symbol(draft.ordinal)
         if node.type == "trait_item":
-            self.receivers[draft.ordinal] = self.deferred(partial(self.table.self_type, itself))
+            self.receivers[draft.ordinal] = self.lazy_value(partial(self.table.self_type, itself))
         elif body is not None and body.type == "ordered_field_declaration_list":
             self._bind_fields(body, ".")
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         return self.this_type() if name == SELF_TYPE else super().lookup(name, position, types_only=types_only)
 
-    def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
+    def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A nested function sees the items of the function around it, but not its variables."""
         if any(scope.start < start <= position < end for start, end in self._nested_function_spans):
             items = [b for b in scope.bindings[name] if not b.is_local and (b.is_type or not types_only)]
-            return self.table.all_of(map(self.row_of, items)) if items else None
-        return super().bound(scope, name, position, types_only=types_only)
+            return self.table.overload_set(map(self.bound_expr, items)) if items else None
+        return super().bound_value(scope, name, position, types_only=types_only)
 
     def _bind_fields(self, body: Node | None, prefix: str) -> None:
         for position, type_node in enumerate(body.children_by_field_name("type") if body else ()):
             self.bind_name(f"{prefix}{position}", partial(self.instance, type_node))
         for field in children_of_type(body, "field_declaration"):
-            self.bind_name(prefix + text_of(self.named(field)), partial(self.instance, child(field, "type")))
+            self.bind_name(prefix + text_of(self.name_node(field)), partial(self.instance, child(field, "type")))
 
     def on_variant(self, node: Node, _: Captures) -> None:
-        body, draft = self.body(node), self.define_field(node, self.named(node), self.this)
+        body, draft = self.body(node), self.define_field(node, self.name_node(node), self.this)
         self._bind_fields(body, f".{draft.definition.name}.")
         if body is not None:
             draft.declaration.is_callable = True
             fields = body.children_by_field_name("type")
-            draft.parameters = [self.deferred(partial(self.instance, field), is_declared=True) for field in fields]
+            draft.parameters = [self.lazy_value(partial(self.instance, field), is_declared=True) for field in fields]
 
     def on_field(self, node: Node, _: Captures) -> None:
-        name = self.named(node)
+        name = self.name_node(node)
         self.define_field(node, name, partial(self.instance, child(node, "type")), f".{text_of(name)}")
 
     def on_impl(self, node: Node, _: Captures) -> None:
@@ -193,7 +193,7 @@ class RustExtractor(RustValues):
         self.enter(ScopeKind.BLOCK, node)
         type_parameters, name = self.bind_type_parameters(self.type_parameters(node)), bare_type_name(target)
         kind = SymbolKind.INTERFACE if trait else SymbolKind.CLASS
-        is_in_macro = any(self.draft(scope.owner).definition.kind is SymbolKind.MACRO for scope in self.scopes())
+        is_in_macro = any(self.draft_at(scope.owner).definition.kind is SymbolKind.MACRO for scope in self.scopes())
         extended = "" if is_in_macro else ANY_TYPE if name in type_parameters else name
         draft = self.define_extension(extended, name, partial(self.lower, target), kind)
         draft.declaration.type_parameters = type_parameters
@@ -202,26 +202,26 @@ class RustExtractor(RustValues):
             # The traits in the library stub take their associated types as type arguments.
             associated = [child(item, "type") for item in children_of_type(body, "type_item")[:1]]
             arguments = associated if trait.type != "generic_type" else []
-            draft.bases.append(self.deferred(lambda: self.applied(self.lower(trait), arguments)))
+            draft.bases.append(self.lazy_value(lambda: self.with_type_args(self.lower(trait), arguments)))
         self.enter(ScopeKind.CLASS, body or node, draft)
 
     def on_alias(self, node: Node, _: Captures) -> None:
-        types = [child(node, "type")] if node.type == "type_item" else list(parts(child(node, "bounds")))
-        self.define_alias(node, self.named(node), lambda: self.table.either(map(self.lower, types)))
+        types = [child(node, "type")] if node.type == "type_item" else list(subnodes(child(node, "bounds")))
+        self.define_alias(node, self.name_node(node), lambda: self.table.either(map(self.lower, types)))
 
     def on_function(self, node: Node, _: Captures) -> None:
         self._nested_function_spans += [node.byte_range] if self.is_in_function() else []
-        draft = self.define_function(node, self.named(node))
+        draft = self.define_function(node, self.name_node(node))
         first = child(node, "parameters", 0)
         draft.declaration.takes_receiver = first is not None and bool(children_of_type(first, "self"))
 
     def on_constant(self, node: Node, _: Captures) -> None:
-        if text_of(self.named(node)) != "_":
-            self.define_field(node, self.named(node), partial(self.instance, child(node, "type")))
+        if text_of(self.name_node(node)) != "_":
+            self.define_field(node, self.name_node(node), partial(self.instance, child(node, "type")))
 
     def on_macro(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        draft = self.define_symbol(SymbolKind.MACRO, node, self.named(node))
+        draft = self.define_symbol(SymbolKind.MACRO, node, self.name_node(node))
         draft.declaration.is_callable = True
         self.declare(draft, key := f"{draft.definition.name}!")
         self.published[package_key("", key)].append(self.table.symbol(draft.ordinal))
@@ -250,8 +250,8 @@ class RustExtractor(RustValues):
     def on_let(self, node: Node, _: Captures) -> None:
         type_node, value = child(node, "type"), child(node, "value")
         if pattern := child(node, "pattern"):
-            initializer = self.deferred(self.typed_or(type_node, value))
-            self.bind_pattern(pattern, partial(self.row_of, initializer), node.end_byte)
+            initializer = self.lazy_value(self.typed_or(type_node, value))
+            self.bind_pattern(pattern, partial(self.bound_expr, initializer), node.end_byte)
 
     def on_else(self, node: Node, _: Captures) -> None:
         """The variables that `if let` binds are not in scope after `else`."""
@@ -277,9 +277,9 @@ class RustExtractor(RustValues):
                 pattern, variables = [], []
 
     def on_match_arm(self, node: Node, _: Captures) -> None:
-        subject = self.deferred(partial(self.lower, child(ancestor(node, 2), "value")))
+        subject = self.lazy_value(partial(self.lower, child(nth_parent(node, 2), "value")))
         self.enter(ScopeKind.BLOCK, node)
-        self.bind_pattern(child(node, "pattern") or node, partial(self.row_of, subject))
+        self.bind_pattern(child(node, "pattern") or node, partial(self.bound_expr, subject))
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:

@@ -12,8 +12,8 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of
-from synapses_graph.languages.scopes import Lazy, ScopeKind
+from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
+from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 
 _STRUCT_PATTERN_NODE_TYPES = frozenset({"tuple_struct_pattern", "struct_pattern"})
 _NON_BINDING_PATTERNS = frozenset({"scoped_identifier", "range_pattern", "macro_invocation"})
@@ -52,53 +52,54 @@ class RustValues(BlockExtractor):
 
     def parameters(self, function: Node) -> list[DeclaredParameter]:
         result = []
-        for node in parts(child(function, "parameters")):
+        for node in subnodes(child(function, "parameters")):
             if node.type == "self_parameter":
                 result.append(DeclaredParameter(child(node, -1), self.this, "self"))
             elif node.type == "parameter":
-                result.append(self.parameter(child(node, "pattern"), child(node, "type")))
+                result.append(self.make_parameter(child(node, "pattern"), child(node, "type")))
             elif node.type != "attribute_item":
                 is_closure = function.type == "closure_expression"
-                result.append(DeclaredParameter(node) if is_closure else self.parameter(None, node))
+                result.append(DeclaredParameter(node) if is_closure else self.make_parameter(None, node))
         return result
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         nodes = children_of_type(child(definition, "type_parameters"), "type_parameter")
-        bounds = {text_of(self.named(node)): parts(child(node, "bounds")) for node in nodes}
+        bounds = {text_of(self.name_node(node)): subnodes(child(node, "bounds")) for node in nodes}
         for clause in children_of_type(definition, "where_clause"):
-            for predicate in parts(clause):
-                bounds.get(text_of(child(predicate, "left") or predicate), []).extend(parts(child(predicate, "bounds")))
+            for predicate in subnodes(clause):
+                if (name := text_of(child(predicate, "left") or predicate)) in bounds:
+                    bounds[name] += subnodes(child(predicate, "bounds"))
         return list(bounds.items())
 
     def type_arguments(self, generic: Node) -> list[Node]:
-        return [node for node in parts(child(generic, -1)) if node.type != "lifetime"]
+        return [node for node in subnodes(child(generic, -1)) if node.type != "lifetime"]
 
     def callee(self, call: Node) -> int:
         node = generic = self.callee_node(call)
         if node is not None and node.text == b"Default::default":
-            return self.table.member(self.table.type_of(self.expected(call)), "default")
+            return self.table.member(self.table.type_of(self.expected_value(call)), "default")
         if node is not None and node.type == "generic_function":
             node = child(node, "function")
         row = self.member_access(node) if node is not None and node.type == "field_expression" else self.lower(node)
-        return self.applied(row, self.type_arguments(generic)) if generic and generic is not node else row
+        return self.with_type_args(row, self.type_arguments(generic)) if generic and generic is not node else row
 
-    def expected(self, node: Node, depth: int = 0) -> int:
+    def expected_value(self, node: Node, depth: int = 0) -> int:
         parent = node.parent
         if parent is not None and parent.type == "field_initializer" and parent.parent is not None:
             return self.table.member(self.lower(parent.parent.parent), f".{text_of(child(parent, 'field') or parent)}")
         if parent is not None and parent.type == "block" and child(parent, -1) == node:
             return self.instance(child(parent.parent, "return_type"))
-        return super().expected(node, depth)
+        return super().expected_value(node, depth)
 
-    def bind_pattern(self, pattern: Node, make: Lazy, start: int = -1, depth: int = 0) -> None:
-        kind, inner = pattern.type, parts(pattern)
+    def bind_pattern(self, pattern: Node, make: LazyExpr, start: int = -1, depth: int = 0) -> None:
+        kind, inner = pattern.type, subnodes(pattern)
         if kind in ("identifier", "self", "shorthand_field_identifier"):
             # A capitalised name is a constant or a variant, except where the pattern cannot fail.
             if not text_of(pattern)[:1].isupper() or _is_irrefutable(pattern):
                 self.bind_local(pattern, make, start)
         elif kind in _STRUCT_PATTERN_NODE_TYPES:
             for position, field in enumerate(inner[1:]):
-                name = text_of(self.named(field)) if field.type == "field_pattern" else str(position)
+                name = text_of(self.name_node(field)) if field.type == "field_pattern" else str(position)
                 target = child(field, "pattern") or child(field, "name") if field.type == "field_pattern" else field
                 make_field = partial(self._pattern_field_expr, make, inner[0], name)
                 self.bind_pattern(target or field, make_field, start, depth + 1)
@@ -109,14 +110,14 @@ class RustValues(BlockExtractor):
                 make_item = make if is_whole else partial(self._pattern_item_expr, make, position)
                 self.bind_pattern(part, make_item, start, depth + 1)
 
-    def _pattern_field_expr(self, subject: Lazy, path: Node, name: str) -> int:
+    def _pattern_field_expr(self, subject: LazyExpr, path: Node, name: str) -> int:
         """Prefer the matched value, which has type arguments. If it is unknown, use the type that the pattern names."""
-        owners = (subject(), self.table.apply(Op.CALL, self.lower(path), UNKNOWN))
+        owners = (subject(), self.table.add_if_known(Op.CALL, self.lower(path), UNKNOWN))
         keys = (f".{bare_type_name(path)}.{name}", f".{name}")
         return self.table.first(*(self.table.member(owner, key) for key in keys for owner in owners))
 
-    def _pattern_item_expr(self, subject: Lazy, position: int) -> int:
-        return self.item(subject(), position, self.table.apply(Op.INDEX, subject()))
+    def _pattern_item_expr(self, subject: LazyExpr, position: int) -> int:
+        return self.table.tuple_item(subject(), position, self.table.add_if_known(Op.INDEX, subject()))
 
     def _path_qualifier_expr(self, node: Node | None) -> int:
         """Lower the part of a path before `::`, which is never a variable and may be a crate."""
@@ -157,20 +158,21 @@ class RustValues(BlockExtractor):
     def lower_field_expression(self, node: Node) -> int:
         subject, name = self.lower(child(node, "value")), text_of(child(node, "field") or node)
         field = self.table.member(subject, f".{name}")
-        return self.item(subject, int(name), field) if name.isdecimal() else field
+        return self.table.tuple_item(subject, int(name), field) if name.isdecimal() else field
 
     def lower_block(self, node: Node) -> int:
         last = child(node, -1)
         if last is not None and last.type == "expression_statement":
             last = None if last.children[-1].type == ";" else child(last, 0)
-        return self.inside(node, last)
+        return self.expr_in_scope(node, last)
 
     def lower_if_expression(self, node: Node) -> int:
-        return self.table.first(*(self.inside(node, child(node, field)) for field in ("consequence", "alternative")))
+        branches = child(node, "consequence"), child(node, "alternative")
+        return self.table.first(*(self.expr_in_scope(node, branch) for branch in branches))
 
     def lower_match_expression(self, node: Node) -> int:
-        arms = parts(child(node, "body"))[:MAX_ALTERNATIVES]
-        return self.table.first(*(self.inside(arm, child(arm, "value")) for arm in arms))
+        arms = subnodes(child(node, "body"))[:MAX_ALTERNATIVES]
+        return self.table.first(*(self.expr_in_scope(arm, child(arm, "value")) for arm in arms))
 
     def lower_try_expression(self, node: Node) -> int:
         return self.table.member(self.lower(child(node, 0)), "_unwrapped")
@@ -178,19 +180,19 @@ class RustValues(BlockExtractor):
     def lower_index_expression(self, node: Node) -> int:
         subject, index = self.lower(child(node, 0)), child(node, 1)
         is_slice = index is not None and index.type == "range_expression"
-        return subject if is_slice else self.table.apply(Op.INDEX, subject)
+        return subject if is_slice else self.table.add_if_known(Op.INDEX, subject)
 
     def lower_tuple_expression(self, node: Node) -> int:
-        return self.tuple_of(list(map(self.lower, parts(node))))
+        return self.tuple_of(list(map(self.lower, subnodes(node))))
 
     def lower_tuple_type(self, node: Node) -> int:
-        return self.table.type_of(self.tuple_of(list(map(self.instance, parts(node)))))
+        return self.table.type_of(self.tuple_of(list(map(self.instance, subnodes(node)))))
 
     def lower_array_expression(self, node: Node) -> int:
         return self.table.builtin_instance("Vec", self.lower(child(node, 0)))
 
     def lower_struct_expression(self, node: Node) -> int:
-        return self.table.apply(Op.CALL, self.lower(child(node, "name")), number=1)
+        return self.table.add_if_known(Op.CALL, self.lower(child(node, "name")), number=1)
 
     def lower_macro_invocation(self, node: Node) -> int:
         name = bare_type_name(child(node, "macro"))
@@ -212,13 +214,13 @@ class RustValues(BlockExtractor):
     lower_call_expression = BlockExtractor.call
     lower_closure_expression = BlockExtractor.function_value
     lower_await_expression = values.awaited
-    lower_parenthesized_expression = lower_unary_expression = lower_bracketed_type = values.same_as(0)
-    lower_unsafe_block = lower_async_block = lower_else_clause = values.same_as(0)
-    lower_reference_expression = lower_reference_type = lower_pointer_type = values.same_as(-1)
-    lower_abstract_type = lower_dynamic_type = values.same_as("trait")
-    lower_type_binding = lower_higher_ranked_trait_bound = lower_qualified_type = values.same_as("type")
-    lower_bounded_type = values.any_of()
+    lower_parenthesized_expression = lower_unary_expression = lower_bracketed_type = values.same_as_child(0)
+    lower_unsafe_block = lower_async_block = lower_else_clause = values.same_as_child(0)
+    lower_reference_expression = lower_reference_type = lower_pointer_type = values.same_as_child(-1)
+    lower_abstract_type = lower_dynamic_type = values.same_as_child("trait")
+    lower_type_binding = lower_higher_ranked_trait_bound = lower_qualified_type = values.same_as_child("type")
+    lower_bounded_type = values.any_child()
     lower_type_cast_expression = values.instance_of("type")
     lower_array_type = values.library_type("Vec", "element")
-    lower_string_literal = lower_raw_string_literal = values.literal("str")
-    lower_range_expression = values.literal("Iterator")
+    lower_string_literal = lower_raw_string_literal = values.literal_of_type("str")
+    lower_range_expression = values.literal_of_type("Iterator")

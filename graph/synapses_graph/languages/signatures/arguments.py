@@ -10,7 +10,7 @@ from synapses_graph.languages.signatures.syntax import BracketedList, SyntaxFile
 _BEFORE_ARGUMENTS = r"(?:(?:::)?<[^;(){}]*>|\[[^\n(]*\]|\?\.|!|\.new)?\s*"
 _BEFORE_CPP_ARGUMENTS = r"(?:<[^;(){}]*>)?(?:\s+\w+)?\s*"
 _NAME_THEN_EQUALS, _NAME_THEN_COLON = re.compile(r"(\w+)\s*=(?![=>])"), re.compile(r"(\w+)\s*:(?!:)")
-_KEYWORD_PATTERNS = {
+_KWARG_PATTERNS = {
     **dict.fromkeys(("python", "kotlin", "scala"), _NAME_THEN_EQUALS),
     **dict.fromkeys(("c#", "swift", "php"), _NAME_THEN_COLON),
     "ruby": re.compile(r"""["':]?([\w@.-]+)["']?(?::(?!:)|\s*=>)"""),
@@ -25,14 +25,14 @@ def calls_at(file: SyntaxFile, line: int, name: str, owner: str = "") -> Iterato
     """Yield the arguments of each call of `name` on the line. If it is a method, `owner` is the name of its class."""
     between = _BEFORE_CPP_ARGUMENTS if file.family == "c" and name == owner else _BEFORE_ARGUMENTS
     lists = list(file.lists_after_name(name, line, between))
-    unbracketed = [call for call in file.unbracketed_lists_after(name, line) if not call.node_type.endswith("method")]
+    unbracketed = [call for call in file.parenless_ruby_lists(name, line) if not call.node_type.endswith("method")]
     lists += [call for call in unbracketed if call.node_type == "call"]
     # A name that stands alone may be a variable, so it counts only if the line has no other call.
     for call in lists or (unbracketed if name != owner else []):
         defines_type = call.text_before.rstrip().endswith(("class", "struct"))
         is_defined_here = defines_type or _DECLARATION_NODE_TYPE.search(call.node_type)
         if not is_defined_here and not _has_ambiguous_commas(file, call):
-            yield _read_arguments(file, call, is_bound=not _passes_receiver(file, call.text_before, owner))
+            yield _read_call_arguments(file, call, is_bound=not _has_explicit_receiver(file, call.text_before, owner))
     if file.language in ("rust", "go") and name == owner:
         for call in file.lists_after_name(name, line, _BEFORE_ARGUMENTS, "{"):
             # In Go's `[]Point{a, b}`, the braces are those of the slice.
@@ -45,19 +45,19 @@ def _has_ambiguous_commas(file: SyntaxFile, call: BracketedList) -> bool:
     return call.node_type == "token_tree" and any(re.search("[|<]", file.text_of(item)) for item in call.items)
 
 
-def _passes_receiver(file: SyntaxFile, before: str, owner: str) -> bool:
+def _has_explicit_receiver(file: SyntaxFile, before: str, owner: str) -> bool:
     if file.language == "rust":
         return not before.rstrip().endswith(".")
     qualifier = re.search(r"(\w+)\.$", before)
     return qualifier[1] == owner if qualifier else file.language == "c#" and not before.rstrip().endswith(".")
 
 
-def _read_arguments(file: SyntaxFile, call: BracketedList, *, is_bound: bool) -> CallArguments:
+def _read_call_arguments(file: SyntaxFile, call: BracketedList, *, is_bound: bool) -> CallArguments:
     positional, keywords = [], []
     may_have_more = file.language in _TRAILING_BLOCK_LANGUAGES and call.text_after.lstrip().startswith("{")
     spread_prefixes = ("...", "*") if file.language in _STAR_SPREAD_LANGUAGES else ("...",)
     for text in map(file.text_of, call.items):
-        keyword = _KEYWORD_PATTERNS[file.language].match(text) if file.language in _KEYWORD_PATTERNS else None
+        keyword = _KWARG_PATTERNS[file.language].match(text) if file.language in _KWARG_PATTERNS else None
         if keyword:
             keywords.append(keyword[1])
         elif text.startswith(spread_prefixes) or text.endswith(("...", "_*")):

@@ -41,7 +41,6 @@ class CallArguments(Struct, frozen=True):
 
 
 def why_call_does_not_fit(signature: Signature, call: CallArguments) -> str | None:
-    """Return why the call does not fit the signature, or None if it might fit."""
     slots = signature.positional(is_bound=call.is_bound)
     if signature.packs_keywords_into_hash and call.keywords:
         call = replace(call, positional=(*call.positional, "{}"), keywords=())

@@ -13,10 +13,10 @@ from synapses_graph.languages.signatures.compatibility import Parameter
 _DATACLASS_DECORATOR = re.compile(r"(?:\w+\.)*(?:dataclass|define|frozen|mutable)|attr\.(?:s|dataclass)")
 _POSITIONAL_INIT_BASES = frozenset({"NamedTuple", "Struct"})
 _KEYWORD_ONLY_INIT_BASES = frozenset({"BaseModel", "TypedDict"})
-_FIELD_CALL = re.compile(r"(?:\w+\.)*(?:field|Field|ib|attrib)")
-_DEFAULT_KEYWORDS = frozenset({"default", "default_factory", "factory"})
+_DATACLASS_FIELD_FUNCTION = re.compile(r"(?:\w+\.)*(?:field|Field|ib|attrib)")
+_DEFAULT_KWARGS = frozenset({"default", "default_factory", "factory"})
 _NON_FIELD_ANNOTATION = re.compile(r"(?:\w+\.)*(?:ClassVar|KW_ONLY)\b")
-_BASE_WITHOUT_INIT = re.compile(r"(?:\w+\.)*(?:object|ABC|Generic)\b")
+_BASE_CLASS_WITHOUT_INIT = re.compile(r"(?:\w+\.)*(?:object|ABC|Generic)\b")
 
 
 class PythonClass(Struct):
@@ -41,10 +41,10 @@ def read_class(lines: Sequence[str]) -> PythonClass | None:
     decorators = [d for d in node.decorator_list if _DATACLASS_DECORATOR.fullmatch(_callee_name(d))]
     options = _keyword_values(node.keywords + [k for d in decorators if isinstance(d, ast.Call) for k in d.keywords])
     names = [ast.unparse(base).partition("[")[0] for base in node.bases]
-    bases = [name.rpartition(".")[2] for name in names if not _BASE_WITHOUT_INIT.match(name)]
+    bases = [name.rpartition(".")[2] for name in names if not _BASE_CLASS_WITHOUT_INIT.match(name)]
     model_base = next((base for base in bases if base in _POSITIONAL_INIT_BASES | _KEYWORD_ONLY_INIT_BASES), "")
     return PythonClass(
-        fields=_read_fields(node, options),
+        fields=_read_dataclass_fields(node, options),
         bases=[base for base in bases if base != model_base],
         is_decorated=bool(decorators) and options.get("init") != "False",
         library_base=model_base,
@@ -54,20 +54,20 @@ def read_class(lines: Sequence[str]) -> PythonClass | None:
     )
 
 
-def _read_fields(node: ast.ClassDef, options: dict[str, str]) -> dict[str, Parameter]:
+def _read_dataclass_fields(node: ast.ClassDef, options: dict[str, str]) -> dict[str, Parameter]:
     fields, by_position = {}, options.get("kw_only") != "True"
     for statement in node.body:
         if not (isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)):
             continue
         name, annotation, value = statement.target.id, ast.unparse(statement.annotation), statement.value
         by_position &= not annotation.endswith("KW_ONLY")
-        is_field_call = isinstance(value, ast.Call) and _FIELD_CALL.fullmatch(_callee_name(value))
+        is_field_call = isinstance(value, ast.Call) and _DATACLASS_FIELD_FUNCTION.fullmatch(_callee_name(value))
         keywords = _keyword_values(value.keywords) if isinstance(value, ast.Call) and is_field_call else {}
         if _NON_FIELD_ANNOTATION.match(annotation) or keywords.get("init") == "False":
             continue
         has_default = value is not None
         if isinstance(value, ast.Call) and is_field_call:
-            defaults = [*map(ast.unparse, value.args[:1]), *(keywords[k] for k in _DEFAULT_KEYWORDS & keywords.keys())]
+            defaults = [*map(ast.unparse, value.args[:1]), *(keywords[k] for k in _DEFAULT_KWARGS & keywords.keys())]
             has_default = any(default != "..." for default in defaults)
         # The field may be optional if it has an alias, has its default in its annotation, or is private.
         has_alias = any("alias" in key for key in keywords)

@@ -28,7 +28,7 @@ _ANNOTATION_OR_MODIFIER = re.compile(
     r"@[\w.]+(?:\([^)]*\))?\s*|^\[[^\]]*\]\s*"
     r"|\b(?:final|va[lr]|mut|readonly|private|public|protected)\s+"
 )
-_VARIADIC = re.compile(r"^\*(?!\*)|\.\.\.|^(?:params|vararg)\s")
+_VARIADIC_MARKER = re.compile(r"^\*(?!\*)|\.\.\.|^(?:params|vararg)\s")
 _RUST_RECEIVER = re.compile(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?self\b")
 _DECORATOR = re.compile(r"\s*@([\w.]+)")
 _SIGNATURE_PRESERVING_DECORATORS = re.compile(
@@ -39,7 +39,7 @@ _SIGNATURE_PRESERVING_DECORATORS = re.compile(
 def signature_of(file: SyntaxFile, definition: DefinitionLike) -> Signature | None:
     """Return a definition's signature, or None if its header has no readable parameter list."""
     name, line = definition.name, definition.name_line
-    unbracketed = (items for items in file.unbracketed_lists_after(name, line) if items.node_type.endswith("method"))
+    unbracketed = (items for items in file.parenless_ruby_lists(name, line) if items.node_type.endswith("method"))
     params = next(unbracketed, None) or next(file.lists_after_name(name, line, _BEFORE_PARAMETERS), None)
     if params is None:
         return Signature() if file.language in ("ruby", "scala") and definition.signature.endswith(name) else None
@@ -71,7 +71,7 @@ def _read_parameter_list(file: SyntaxFile, params: BracketedList) -> Signature:
             parameters = [replace(p, by_keyword=False) for p in parameters]
         elif head.startswith("**"):
             extra_keywords = True
-        elif _VARIADIC.search(head) or (file.language == "scala" and head.endswith("*")):
+        elif _VARIADIC_MARKER.search(head) or (file.language == "scala" and head.endswith("*")):
             is_keyword_only, extra_positional = True, head != "*" or file.language == "ruby"
         elif not _is_pseudo_parameter(file, head):
             has_receiver |= bool(_RUST_RECEIVER.match(text) if file.language == "rust" else head.startswith("this "))

@@ -8,11 +8,11 @@ from msgspec import Struct
 from tree_sitter import Node, Parser
 
 from synapses_graph.languages import language_of
-from synapses_graph.languages.grammar import blank, load_grammar
+from synapses_graph.languages.grammar import blank_out, load_grammar
 from synapses_graph.languages.text import PlainText
 
 _MARKUP_OUTSIDE_SCRIPTS = re.compile(rb"(?s)(?:\A|</script>).*?(?:<script[^>]*>|\Z)")
-_CLOSING_BRACKETS = {"(": ")", "{": "}"}
+_CLOSER_BY_OPENER = {"(": ")", "{": "}"}
 
 
 class BracketedList(Struct):
@@ -34,7 +34,7 @@ class SyntaxFile:
         self.lines = text.split("\n")
         self._source = text.encode()
         if self.language in ("vue", "svelte"):
-            self._source = _MARKUP_OUTSIDE_SCRIPTS.sub(lambda markup: blank(markup[0]), self._source)
+            self._source = _MARKUP_OUTSIDE_SCRIPTS.sub(lambda markup: blank_out(markup[0]), self._source)
         self._line_starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         grammar = language.grammar if language else ""
         self._tree = Parser(load_grammar(grammar)).parse(self._source) if grammar else None
@@ -45,21 +45,21 @@ class SyntaxFile:
             return
         start = self._line_starts[line - 1]
         opening = re.compile(f"{between}{re.escape(bracket)}".encode())
-        for match in self._find_name_on_line(name, line):
+        for match in self._name_matches_on_line(name, line):
             if not (opened := opening.match(self._source, match.end())):
                 continue
             token = self._tree.root_node.descendant_for_byte_range(opened.end() - 1, opened.end())
-            if token and token.type == bracket and token.parent and (split := _split_items(token)):
+            if token and token.type == bracket and token.parent and (split := _split_nodes_at_commas(token)):
                 items, last = split
                 line_end = self._line_starts[last.end_point[0] + 1] - 1
                 pieces = ((start, match.start()), (match.start(), last.end_byte), (last.end_byte, line_end))
                 yield BracketedList(items, token.parent.type, *(self._source[a:b].decode() for a, b in pieces))
 
-    def unbracketed_lists_after(self, name: str, line: int) -> Iterator[BracketedList]:
+    def parenless_ruby_lists(self, name: str, line: int) -> Iterator[BracketedList]:
         """Yield the arguments or parameters that Ruby writes without brackets. There may be none."""
         if self._tree is None or self.language != "ruby" or not 0 < line < len(self._line_starts):
             return
-        for match in self._find_name_on_line(name, line):
+        for match in self._name_matches_on_line(name, line):
             token = self._tree.root_node.descendant_for_byte_range(match.start(), match.end())
             if token is None or token.type != "identifier" or (call := token.parent) is None:
                 continue
@@ -75,7 +75,7 @@ class SyntaxFile:
                 before = self._source[self._line_starts[line - 1] : match.start()].decode()
                 yield BracketedList(items, call.type, before, text, "")
 
-    def _find_name_on_line(self, name: str, line: int) -> Iterator[re.Match[bytes]]:
+    def _name_matches_on_line(self, name: str, line: int) -> Iterator[re.Match[bytes]]:
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])".encode())
         return word.finditer(self._source, *self._line_starts[line - 1 : line + 1])
 
@@ -83,13 +83,13 @@ class SyntaxFile:
         return self._source[item[0].start_byte : item[-1].end_byte].decode()
 
 
-def _split_items(opening: Node) -> tuple[list[list[Node]], Node] | None:
+def _split_nodes_at_commas(opening: Node) -> tuple[list[list[Node]], Node] | None:
     """Return a list's items and its closing bracket, or None if the list has a syntax error."""
     items: list[list[Node]] = [[]]
     node = opening
     while (following := node.next_sibling) is not None and not following.is_error and not following.is_missing:
         node = following
-        if node.type == _CLOSING_BRACKETS[opening.type]:
+        if node.type == _CLOSER_BY_OPENER[opening.type]:
             return [item for item in items if item], node
         if node.type == ",":
             items.append([])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.text import exclusions
+from synapses_graph.languages.text.headings import markdown_headings, underlined_headings
 
 _SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
 
@@ -19,15 +20,13 @@ class PlainText(Language):
 
     def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
         """Return each heading's first line, last line and title. Some projects keep reStructuredText in `.txt`."""
-        from synapses_graph.languages.text.headings import underlined_headings
-
         return underlined_headings(text) if path.lower().endswith((".txt", *RestructuredText.file_extensions)) else []
 
     def is_manifest(self, file_name: str) -> bool:
         return any(language.is_manifest(file_name) for language in self._languages)
 
     def why_not_indexed(self, path: str, text: str) -> str | None:
-        return None if self.is_manifest(path.rpartition("/")[2]) else exclusions.by_content(path, text)
+        return None if self.is_manifest(path.rpartition("/")[2]) else exclusions.why_content_is_excluded(path, text)
 
     def language_of_script(self, text: str) -> Language | None:
         script = _SHEBANG.match(text)
@@ -53,8 +52,6 @@ class Markdown(PlainText):
     file_extensions = (".md", ".markdown", ".mdx")
 
     def headings(self, path: str, text: str) -> list[tuple[int, int, str]]:
-        from synapses_graph.languages.text.headings import markdown_headings
-
         return markdown_headings(text)
 
 

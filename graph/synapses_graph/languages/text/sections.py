@@ -8,11 +8,11 @@ from synapses_graph.languages.expressions import ExpressionTable
 from synapses_graph.languages.facts import Body, Declaration, Definition, FileFacts, Outline, file_definition
 from synapses_graph.model import SymbolKind
 
-_MAX_SECTION_LINES = 60
-_MIN_SECTION_LINES = 20
-_MAX_NAME_CHARS = 60
+_MAX_CHUNK_LINES = 60
+_MIN_LINES_BEFORE_SPLIT = 20
+_MAX_SECTION_NAME_CHARS = 60
 # A comma separates symbol ids in a list, and `::` and `#` have a meaning inside an id.
-_FORBIDDEN_IN_NAME = re.compile(r"\]\([^)]*\)|::|[,#`*\[\]{}()<>\"|\\\x00-\x1f]")
+_FORBIDDEN_IN_SECTION_NAME = re.compile(r"\]\([^)]*\)|::|[,#`*\[\]{}()<>\"|\\\x00-\x1f]")
 _SETTING_VALUE = re.compile(r"=.*|: .*")  # A setting's value must not appear in a symbol id.
 _HAS_WORD = re.compile(r"[^\W\d_]{2}")
 
@@ -43,8 +43,8 @@ def _split_long_section(lines: list[str], first: int, last: int) -> Iterator[tup
             first += 1
             continue
         end = last
-        if last - first >= _MAX_SECTION_LINES:
-            candidates = range(first + _MIN_SECTION_LINES, first + _MAX_SECTION_LINES)
+        if last - first >= _MAX_CHUNK_LINES:
+            candidates = range(first + _MIN_LINES_BEFORE_SPLIT, first + _MAX_CHUNK_LINES)
             end = max(candidates, key=lambda number: (_split_point_score(lines, number), number))
         last_nonblank = next(number for number in range(end, first - 1, -1) if lines[number - 1].strip())
         yield first, last_nonblank
@@ -57,4 +57,5 @@ def _split_point_score(lines: list[str], number: int) -> int:
 
 
 def _section_name(line: str) -> str:
-    return " ".join(_FORBIDDEN_IN_NAME.sub(" ", line[: 4 * _MAX_NAME_CHARS]).split())[:_MAX_NAME_CHARS].strip(" /;:=-")
+    words = _FORBIDDEN_IN_SECTION_NAME.sub(" ", line[: 4 * _MAX_SECTION_NAME_CHARS]).split()
+    return " ".join(words)[:_MAX_SECTION_NAME_CHARS].strip(" /;:=-")

@@ -9,7 +9,7 @@ from synapses_graph.languages.language import ExternalModule, Language, Module, 
 _MANIFEST_FILE = re.compile(
     r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?"
 )
-_TSCONFIG_KEY = re.compile(r'"(?:compilerOptions|extends)"\s*:')
+_TSCONFIG_CONTENT_MARKER = re.compile(r'"(?:compilerOptions|extends)"\s*:')
 _TOOL_CONFIG_PATH = re.compile(
     r"(?:^|/)(?:[^/]*[.-](?:config|conf)(?:[.-][^/]+)?|(?:webpack|rspack|vite|vitest|jest|rollup|esbuild)[^/]*"
     r"|\.babelrc|config-overrides|\.storybook/main|(?:webpack|rspack)/[^/]+)\.(?:[cm]?[jt]s|json)$|(?:^|/)\.babelrc$"
@@ -56,7 +56,7 @@ class TypeScript(Language):
         return bool(_MANIFEST_FILE.fullmatch(file_name))
 
     def reads_as_manifest(self, path: str, text: str) -> bool:
-        looks_like_tsconfig = path.endswith((".json", ".jsonc")) and _TSCONFIG_KEY.search(text)
+        looks_like_tsconfig = path.endswith((".json", ".jsonc")) and _TSCONFIG_CONTENT_MARKER.search(text)
         return super().reads_as_manifest(path, text) or bool(looks_like_tsconfig or _TOOL_CONFIG_PATH.search(path))
 
     def read_manifest(self, path: str, text: str) -> list[tuple[str, str]]:

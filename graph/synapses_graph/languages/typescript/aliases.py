@@ -8,9 +8,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import ancestor, child, grammar_for, text_of
+from synapses_graph.languages.grammar import child, grammar_for, nth_parent, text_of
 from synapses_graph.languages.paths import folder_of, join_path
-from synapses_graph.languages.typescript.constants import ConstantEvaluator, RegexLiteral
+from synapses_graph.languages.typescript.constants import ConstantEvaluator, JsRegex
 from synapses_graph.languages.typescript.manifests import flatten_strings, value_or_empty
 from synapses_graph.languages.typescript.values import unquote
 
@@ -19,8 +19,8 @@ _MODULE_ROOT_KEYS = ("modules", "modulePaths", "moduleDirectories", "_moduleDire
 _IMPORT_SETTING_KEYS = (*_ALIAS_TABLE_KEYS, *_MODULE_ROOT_KEYS, "moduleNameMapper")
 _IMPORT_SETTING_MENTION = re.compile("|".join((*_IMPORT_SETTING_KEYS, "module-resolver")))
 # A config file in one of these folders configures the package above that folder.
-_CONFIG_FOLDER = re.compile(r"(?:(?<![^/])(?:\.?configs?|build|scripts|tools|webpack|rspack|jest|\.storybook)/)+$")
-_TEST_RUNNER_NAME = re.compile(r"jest|vitest|karma|cypress|playwright|storybook")
+_TOOL_SUBFOLDERS = re.compile(r"(?:(?<![^/])(?:\.?configs?|build|scripts|tools|webpack|rspack|jest|\.storybook)/)+$")
+_JS_TEST_RUNNER_NAME = re.compile(r"jest|vitest|karma|cypress|playwright|storybook")
 _MOCK_NAME = re.compile(r"(?<![a-z])(?:mock|stub|fake)s?(?![a-z])|[a-z](?:Mock|Stub)")
 _BACKREFERENCE = re.compile(r"[$\\](\d)")
 
@@ -33,7 +33,7 @@ def read_aliases(path: str, text: str) -> list[tuple[str, str]]:
         return []
     reader = _AliasReader(path, text)
     entries = []
-    for key, aliases in reader.read_rules_by_kind().items():
+    for key, aliases in reader.read_alias_rules().items():
         value = json.dumps({"folder": folder_of(path), "aliases": aliases})
         entries += [(f"{key} {folder}", value) for folder in {folder_of(path), reader.package_folder} if aliases]
     return sorted(entries)
@@ -45,7 +45,7 @@ class _AliasReader:
     def __init__(self, path: str, text: str) -> None:
         self._path = path
         folder, is_json = folder_of(path), path.endswith((".json", ".babelrc"))
-        self.package_folder = folder if path.endswith("package.json") else _CONFIG_FOLDER.sub("", folder)
+        self.package_folder = folder if path.endswith("package.json") else _TOOL_SUBFOLDERS.sub("", folder)
         grammar = grammar_for(_AliasReader, "tree_sitter_typescript.language_typescript", ("aliases.scm",))
         self._tree = grammar.parse((f"({text}\n)" if is_json else text).encode())
         self._query_matches = [captures for _, captures in grammar.matches(self._tree.root_node, 100)]
@@ -56,14 +56,14 @@ class _AliasReader:
         cwd = posixpath.relpath(f"/{self.package_folder}", f"/{folder}")
         self._evaluator = ConstantEvaluator(path.rpartition("/")[2], self._definitions_by_name.get, cwd)
 
-    def read_rules_by_kind(self) -> dict[str, list[AliasRule]]:
+    def read_alias_rules(self) -> dict[str, list[AliasRule]]:
         rules: dict[str, list[AliasRule]] = {"aliases": [], "test aliases": [], "module roots": []}
-        is_for_tests = bool(_TEST_RUNNER_NAME.search(self._path.removeprefix(self.package_folder)))
+        is_for_tests = bool(_JS_TEST_RUNNER_NAME.search(self._path.removeprefix(self.package_folder)))
         for key, node, value in self._find_import_settings():
             if key == "moduleNameMapper":
                 rules["test aliases"] += self._parse_jest_mapper(value_or_empty(value, dict))
             elif key in _ALIAS_TABLE_KEYS:
-                parent_key = child(ancestor(node, 2), "key")
+                parent_key = child(nth_parent(node, 2), "key")
                 kind = "test aliases" if is_for_tests or unquote(parent_key) == "test" else "aliases"
                 rules[kind] += self._parse_alias_table(value)
             else:
@@ -81,7 +81,7 @@ class _AliasReader:
         for captures in self._query_matches:
             if "key" in captures:
                 key, node = unquote(captures["key"][0]), captures["setting"][0]
-                outer = ancestor(node, 2)
+                outer = nth_parent(node, 2)
                 if key == "entries" and outer and "alias" in unquote(child(outer.parent, "function")):
                     key = "alias"
                 is_babel_root = key == "root" and outer and "module-resolver" in unquote(child(outer, 0))
@@ -105,8 +105,8 @@ class _AliasReader:
         pairs = [(r.get("find") or r.get("name"), r.get("replacement", r.get("alias"))) for r in rows]
         for name, value in [*value_or_empty(table, dict).items(), *pairs]:
             targets = [self._resolve_target(target) for target in flatten_strings(value)]
-            if isinstance(name, RegexLiteral) or (isinstance(name, str) and name.startswith("^")):
-                pattern = name.source if isinstance(name, RegexLiteral) else f"(?:{name}).*"
+            if isinstance(name, JsRegex) or (isinstance(name, str) and name.startswith("^")):
+                pattern = name.source if isinstance(name, JsRegex) else f"(?:{name}).*"
                 yield pattern, [_BACKREFERENCE.sub(r"\\g<\1>", target) for target in targets]
             elif isinstance(name, str) and name and value is not False:
                 ending = "$" if name.endswith("$") and len(name) > 1 else "(?=/|$)"

@@ -10,27 +10,27 @@ from typing import Any
 from msgspec import Struct
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import child, parts, text_of
+from synapses_graph.languages.grammar import child, subnodes, text_of
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES
 
 _MAX_EVALUATION_STEPS = 20_000  # Per expression. Constants that each use the previous one twice take exponential time.
 _MAX_EVALUATION_DEPTH = 40
 _MAX_STRING_CHARS = 1000
-_MAX_ARRAY_ITEMS = 2000
+_MAX_EVALUATED_ARRAY_ITEMS = 2000
 _TRANSPARENT_NODE_TYPES = CAST_NODE_TYPES | {"non_null_expression", "template_substitution", "await_expression"}
 _IDENTITY_FUNCTIONS = frozenset({"fileURLToPath", "normalize", "normalizePath", "realpathSync", "freeze", "slash"})
 _FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "function_declaration"})
-_ESCAPE_SEQUENCES = {"\\\\": "\\", "\\'": "'", '\\"': '"', "\\/": "/", "\\.": "."}
+_CHARACTER_BY_ESCAPE = {"\\\\": "\\", "\\'": "'", '\\"': '"', "\\/": "/", "\\.": "."}
 
 BoundArguments = Mapping[str, Any]
 
 
-class RegexLiteral(Struct, frozen=True):
+class JsRegex(Struct, frozen=True):
     source: str
 
 
 class ConstantEvaluator:
-    """A value is a string, a boolean, a `RegexLiteral`, a list or a dict. An unknown value is None."""
+    """A value is a string, a boolean, a `JsRegex`, a list or a dict. An unknown value is None."""
 
     def __init__(self, file_name: str, find_definition: Callable[[str], Node | None], cwd: str | None = None) -> None:
         self._find_definition = find_definition
@@ -60,11 +60,11 @@ class ConstantEvaluator:
             case "string_fragment":
                 return text_of(node)
             case "escape_sequence":
-                return _ESCAPE_SEQUENCES.get(text_of(node))
+                return _CHARACTER_BY_ESCAPE.get(text_of(node))
             case "true" | "false":
                 return node.type == "true"
             case "regex":
-                return RegexLiteral(text_of(child(node, "pattern") or node))
+                return JsRegex(text_of(child(node, "pattern") or node))
             case "string" | "template_string":
                 return self._concatenate(node, arguments)
             case "binary_expression" if text_of(child(node, "operator") or node) == "+":
@@ -80,7 +80,7 @@ class ConstantEvaluator:
         return None
 
     def _concatenate(self, node: Node, arguments: BoundArguments) -> str | None:
-        pieces = [self._evaluate(part, arguments) for part in parts(node)]
+        pieces = [self._evaluate(part, arguments) for part in subnodes(node)]
         return "".join(pieces) if all(isinstance(piece, str) for piece in pieces) else None
 
     def _evaluate_name(self, node: Node, arguments: BoundArguments) -> Any:
@@ -96,15 +96,15 @@ class ConstantEvaluator:
 
     def _evaluate_array(self, node: Node | None, arguments: BoundArguments) -> list[Any]:
         items: list[Any] = []
-        for part in parts(node):
+        for part in subnodes(node):
             is_spread = part.type == "spread_element"
             value = self._evaluate(child(part, 0) if is_spread else part, arguments)
             items += value if is_spread and isinstance(value, list) else [value]
-        return items[:_MAX_ARRAY_ITEMS]
+        return items[:_MAX_EVALUATED_ARRAY_ITEMS]
 
     def _evaluate_object(self, node: Node, arguments: BoundArguments) -> dict[str, Any]:
         properties: dict[str, Any] = {}
-        for part in parts(node):
+        for part in subnodes(node):
             key = child(part, "key")
             if part.type == "spread_element":
                 spread = self._evaluate(child(part, 0), arguments)
@@ -133,12 +133,12 @@ class ConstantEvaluator:
             return None
         return self._call_builtin(name, values) if all(isinstance(value, str) for value in values) else None
 
-    def _call_builtin(self, function: str, values: list[str]) -> str | RegexLiteral | None:
+    def _call_builtin(self, function: str, values: list[str]) -> str | JsRegex | None:
         match function, values:
             case "cwd", []:
                 return self._cwd
             case "RegExp", [source, *_]:
-                return RegexLiteral(source)
+                return JsRegex(source)
             case "dirname", [path]:
                 return _normalize_path(f"{path}/..", like=path)
             case "URL", [path, base] if base.startswith(".") and ":" not in path and not path.startswith("/"):
@@ -153,9 +153,9 @@ class ConstantEvaluator:
         """Evaluate a helper whose body is one expression, such as `(path) => resolve(__dirname, path)`."""
         body, arguments = child(function, "body"), {}
         if body is not None and body.type == "statement_block":
-            body = child(body, 0, 0) if [part.type for part in parts(body)] == ["return_statement"] else None
+            body = child(body, 0, 0) if [part.type for part in subnodes(body)] == ["return_statement"] else None
         single = child(function, "parameter")
-        for position, parameter in enumerate([single] if single else parts(child(function, "parameters"))):
+        for position, parameter in enumerate([single] if single else subnodes(child(function, "parameters"))):
             name = text_of(child(parameter, "pattern") or parameter)
             rest = values[position:]
             arguments[name.removeprefix("...")] = rest if name.startswith("...") else next(iter(rest), None)

@@ -8,12 +8,12 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.scopes import END_OF_FILE, Lazy, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
 from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
-_FUNCTION_WRAPPER_NAME = re.compile(r"\w+|\w+\.(?:memo|forwardRef)", re.ASCII)
+_HIGHER_ORDER_CALLEE = re.compile(r"\w+|\w+\.(?:memo|forwardRef)", re.ASCII)
 _JUMP_NODE_TYPES = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _HTML_TAG_NAME = re.compile(r"[a-z]|.*[-:]")
 _MAX_PATTERN_DEPTH = 8
@@ -51,9 +51,9 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_class(self, node: Node, _: Captures) -> None:
         name, statement = self.assigned_names.get(node.id) or (child(node, "name") or node.children[0], node)
-        heritage = parts(next(iter(children_of_type(node, "class_heritage")), None))
+        heritage = subnodes(next(iter(children_of_type(node, "class_heritage")), None))
         clauses = [*heritage, *children_of_type(node, "extends_type_clause")]
-        bases = [base for c in clauses for base in ([c] if c.type == "extends_clause" else parts(c))]
+        bases = [base for c in clauses for base in ([c] if c.type == "extends_clause" else subnodes(c))]
         if statement is not node:
             self.extents[node.id] = statement
         kind = SymbolKind.INTERFACE if node.type == "interface_declaration" else SymbolKind.CLASS
@@ -72,32 +72,32 @@ class TypeScriptDefinitions(TypeScriptValues):
         self.open_type(draft, node, bases)
         self.add_properties(draft, self.body(node) or node)
 
-    def bind_this(self, make: Lazy) -> None:
-        self.scope.bind("this", self.deferred(make))
+    def bind_this(self, make: LazyExpr) -> None:
+        self.scope.bind("this", self.lazy_value(make))
 
     def on_enum(self, node: Node, _: Captures) -> None:
-        self.define_type(SymbolKind.ENUM, node, self.named(node))
+        self.define_type(SymbolKind.ENUM, node, self.name_node(node))
         self.enter(ScopeKind.BLOCK, node)
-        for member in parts(self.body(node)):  # One member's value can refer to another member.
+        for member in subnodes(self.body(node)):  # One member's value can refer to another member.
             self.bind_local(child(member, "name") or member, lambda: UNKNOWN)
 
     def on_alias(self, node: Node, _: Captures) -> None:
         value = child(node, "value")
-        self.define_alias(node, self.named(node), partial(self.lower, value))
-        for type_node in [value, *parts(value)] if value else ():
-            self.assigned_names[type_node.id] = (self.named(node), node)
+        self.define_alias(node, self.name_node(node), partial(self.lower, value))
+        for type_node in [value, *subnodes(value)] if value else ():
+            self.assigned_names[type_node.id] = (self.name_node(node), node)
 
     def on_namespace(self, node: Node, _: Captures) -> None:
         if body := self.body(node):
-            self.claim_all(self.named(node))
-            draft = self.define_symbol(SymbolKind.MODULE, node, self.named(node), unquote(self.named(node)))
+            self.claim_all(self.name_node(node))
+            draft = self.define_symbol(SymbolKind.MODULE, node, self.name_node(node), unquote(self.name_node(node)))
             self.declare(draft)
             self.enter(ScopeKind.BLOCK, body, draft)
 
     def on_object(self, node: Node, _: Captures) -> None:
         """An object that contains functions needs a scope now. Any other object is read only if it is used."""
-        has_methods = any(member.type.startswith("method") for member in parts(node))
-        values = filter(None, (child(member, "value") for member in parts(node)))
+        has_methods = any(member.type.startswith("method") for member in subnodes(node))
+        values = filter(None, (child(member, "value") for member in subnodes(node)))
         if has_methods or any(value.type in FUNCTION_NODE_TYPES for value in values):
             draft = self.drafts_by_node[node.id] = self.define_hidden(SymbolKind.CLASS, self._object_name(node))
             self.add_properties(draft, node)
@@ -114,24 +114,24 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_function(self, node: Node, _: Captures) -> None:
         if not self._defer_if_overload(node):
-            self.finish_function(self.define_function(node, self.named(node)), node)
+            self.finish_function(self.define_function(node, self.name_node(node)), node)
 
     def on_method(self, node: Node, _: Captures) -> None:
         if self._defer_if_overload(node) or self.scope.kind is not ScopeKind.CLASS:
             return
-        name, class_scope = self.named(node), self.scope
+        name, class_scope = self.name_node(node), self.scope
         draft = self.define_symbol(SymbolKind.METHOD, node, name, unquote(name))
         draft.declaration.is_property = bool(children_of_type(node, "get", "set"))
         is_static, is_setter = bool(children_of_type(node, "static")), bool(children_of_type(node, "set"))
         self._declare_method(draft, is_static=is_static, is_setter=is_setter)
         is_in_object = node.parent is not None and node.parent.type == "object"
-        self.describe_function(draft, node, self.deferred(partial(self.expected, node)) if is_in_object else None)
-        self.finish_function(draft, node, self.draft(class_scope.owner))
-        for parameter in parts(child(node, "parameters")) if draft.definition.is_constructor else ():
+        self.enter_function(draft, node, self.lazy_value(partial(self.expected_value, node)) if is_in_object else None)
+        self.finish_function(draft, node, self.draft_at(class_scope.owner))
+        for parameter in subnodes(child(node, "parameters")) if draft.definition.is_constructor else ():
             if children_of_type(parameter, "accessibility_modifier", "readonly", "override_modifier"):
                 make = self.typed_or(child(parameter, "type"), child(parameter, "value"))
                 field = unquote(child(parameter, "pattern"))
-                self.draft(class_scope.owner).fields[field] = [self.deferred(make, is_declared=True)]
+                self.draft_at(class_scope.owner).fields[field] = [self.lazy_value(make, is_declared=True)]
 
     def _declare_method(self, draft: DefinitionDraft, *, is_static: bool, is_setter: bool) -> None:
         """Prefer a getter to its setter, and an instance method to a static one unless the class is the receiver."""
@@ -147,7 +147,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         following = None if self.body(node) else self.extents.get(node.id, node).next_named_sibling
         while following is not None and following.type in ("comment", "decorator"):
             following = following.next_named_sibling
-        name = text_of(self.named(node))
+        name = text_of(self.name_node(node))
         if unquote(child(child(following, "declaration") or following, "name")) != name:
             return False
         self.claim_all(node)
@@ -162,7 +162,7 @@ class TypeScriptDefinitions(TypeScriptValues):
             definition.doc = definition.doc or first_doc
             if unquote(child(node, "return_type", 0)) in ("", "any", "unknown"):
                 results = [self._overload_return_type(signature) for signature, _, _ in self.pending_overloads]
-                either = self.deferred(lambda: self.table.either(map(self.row_of, results)), is_declared=True)
+                either = self.lazy_value(lambda: self.table.either(map(self.bound_expr, results)), is_declared=True)
                 draft.values.insert(0, either)
             self.pending_overloads = []
         if children_of_type(node, "async") and not child(node, "return_type"):
@@ -179,12 +179,12 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def _overload_return_type(self, signature: Node) -> NameBinding:
         outer = self.scope
-        self.detached_scope(ScopeKind.BLOCK)
+        self.enter_synthetic_scope(ScopeKind.BLOCK)
         self.bind_type_parameters(self.type_parameters(signature))
-        result, self.scope = self.deferred(partial(self.instance, child(signature, "return_type"))), outer
+        result, self.scope = self.lazy_value(partial(self.instance, child(signature, "return_type"))), outer
         return result
 
-    def _bind_function_this(self, function: Node, default: Lazy) -> None:
+    def _bind_function_this(self, function: Node, default: LazyExpr) -> None:
         first = child(function, "parameters", 0)
         is_declared = first is not None and unquote(child(first, "pattern")) == "this"
         self.bind_this(partial(self.instance, child(first, "type")) if is_declared else default)
@@ -208,7 +208,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         if name.start_byte < function.start_byte:
             draft.definition.signature = f"{draft.definition.name} = {draft.definition.signature}"
         self.drafts_by_node[function.id] = draft
-        self.describe_function(draft, function, self.deferred(partial(self.expected, function)))
+        self.enter_function(draft, function, self.lazy_value(partial(self.expected_value, function)))
         self.finish_function(draft, function, owner)
         if own_name := child(function, "name"):
             self.claimed.add(own_name.id)
@@ -217,11 +217,11 @@ class TypeScriptDefinitions(TypeScriptValues):
         return draft
 
     def on_field(self, node: Node, _: Captures) -> None:
-        name, value = child(node, "key") or self.named(node), child(node, "value")
+        name, value = child(node, "key") or self.name_node(node), child(node, "value")
         if self.scope.kind is not ScopeKind.CLASS:
             return
         if value is not None and value.type in FUNCTION_NODE_TYPES:
-            self.declare(self.define_function_value(value, name, node, self.draft(self.scope.owner)))
+            self.declare(self.define_function_value(value, name, node, self.draft_at(self.scope.owner)))
         else:
             self._record_assigned_name(value, name, node)
             self._define_variable(node, name, value)
@@ -236,7 +236,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         return draft
 
     def on_variable(self, node: Node, _: Captures) -> None:
-        name, value = self.named(node), strip_casts(child(node, "value"))
+        name, value = self.name_node(node), strip_casts(child(node, "value"))
         if value is not None and unquote(child(value, "function")).endswith("useCallback"):
             value = child(value, "arguments", 0)
         is_named, make = name.type == "identifier", self.variable_value(node, child(node, "value"))
@@ -272,17 +272,17 @@ class TypeScriptDefinitions(TypeScriptValues):
         return bool(child(variable, "type") or self.read_doc_types(variable).variable_type)
 
     def _is_module_level(self, scope: Scope) -> bool:
-        owner = self.draft(scope.owner)
+        owner = self.draft_at(scope.owner)
         return owner.scope is scope and owner.definition.kind in (SymbolKind.FILE, SymbolKind.MODULE)
 
     def bind_pattern(
-        self, pattern: Node, make: Lazy, start: int = -1, scope: Scope | None = None, is_declared: bool = True
+        self, pattern: Node, make: LazyExpr, start: int = -1, scope: Scope | None = None, is_declared: bool = True
     ) -> None:
         for name, value in self.destructure(pattern, make):
             self.claimed.add(name.id)
-            (scope or self.scope).bind(text_of(name), self.deferred(value, is_declared=is_declared))
+            (scope or self.scope).bind(text_of(name), self.lazy_value(value, is_declared=is_declared))
 
-    def destructure(self, pattern: Node | None, make: Lazy, depth: int = 0) -> list[tuple[Node, Lazy]]:
+    def destructure(self, pattern: Node | None, make: LazyExpr, depth: int = 0) -> list[tuple[Node, LazyExpr]]:
         if pattern is None or depth > _MAX_PATTERN_DEPTH:
             return []
         if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
@@ -291,16 +291,18 @@ class TypeScriptDefinitions(TypeScriptValues):
             inner = child(pattern, "left") or child(pattern, "value") or child(pattern, 0)
             return self.destructure(inner, make, depth + 1)
         variables = []
-        for position, part in enumerate(parts(pattern)):
+        for position, part in enumerate(subnodes(pattern)):
             key_node = child(part, "key") or child(part, "left") or part
             key = unquote(key_node) if pattern.type == "object_pattern" else position
             make_part = make if part.type == "rest_pattern" else partial(self._property_or_item_expr, make, key)
             variables += self.destructure(part, make_part, depth + 1)
         return variables
 
-    def _property_or_item_expr(self, make_container: Lazy, key: str | int) -> int:
+    def _property_or_item_expr(self, make_container: LazyExpr, key: str | int) -> int:
         row = make_container()
-        return self.table.member(row, key) if isinstance(key, str) else self.item(row, key, self.loop_element_expr(row))
+        if isinstance(key, str):
+            return self.table.member(row, key)
+        return self.table.tuple_item(row, key, self.loop_element_expr(row))
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
@@ -321,14 +323,14 @@ class TypeScriptDefinitions(TypeScriptValues):
     def on_instanceof(self, test: Node, _: Captures) -> None:
         self.narrow_type(test, child(test, "left"), partial(self.instance, child(test, "right")))
 
-    def narrow_type(self, test: Node, subject: Node | None, make: Lazy) -> None:
+    def narrow_type(self, test: Node, subject: Node | None, make: LazyExpr) -> None:
         def narrowed() -> int:
             return self.table.first(make(), self.lower(subject))
 
         name = unquote(subject) if subject is not None and subject.type == "identifier" else ""
         scope = self.find_binding_scope(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
-            for start, end in _spans_where_true(test):
+            for start, end in _spans_where_test_holds(test):
                 scope.bind(name, NameBinding(self.scope, start, narrowed, until=end))
 
     def on_jsx_element(self, tag: Node, _: Captures) -> None:
@@ -366,16 +368,16 @@ class TypeScriptDefinitions(TypeScriptValues):
             self.bind_name(unquote(child(node, 0)), lambda: UNKNOWN, scope=self.scopes_by_node.get(conditional.id))
 
     def on_tuple_label(self, node: Node, _: Captures) -> None:
-        self.claim_all(self.named(node))
+        self.claim_all(self.name_node(node))
 
 
 def wraps_a_function(value: Node) -> bool:
-    while value.type == "call_expression" and _FUNCTION_WRAPPER_NAME.fullmatch(unquote(child(value, "function"))):
+    while value.type == "call_expression" and _HIGHER_ORDER_CALLEE.fullmatch(unquote(child(value, "function"))):
         value = child(value, "arguments", -1) or value.children[0]
     return value.type in FUNCTION_NODE_TYPES
 
 
-def _spans_where_true(test: Node) -> list[tuple[int, int]]:
+def _spans_where_test_holds(test: Node) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     parent, negated = test.parent, False
     while parent is not None and parent.type in ("parenthesized_expression", "unary_expression", "binary_expression"):

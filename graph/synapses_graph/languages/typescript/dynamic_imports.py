@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope
 from synapses_graph.languages.typescript.constants import ConstantEvaluator
@@ -14,27 +14,27 @@ from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.languages.typescript.values import unquote
 from synapses_graph.model import SymbolKind
 
-_GLOBAL_PREFIX = r"(?:(?:window|globalThis|global|self)\.)?"
-_MODULE_PREFIX = r"(?:(?:module|require\.main|process\.mainModule|import\.meta|(?:electron\.)?remote)\.)?"
-_REQUIRE_CALLEE = rf"(?:{_GLOBAL_PREFIX}{_MODULE_PREFIX}require|__non_webpack_require__)"
-_MODULE_LOADER = re.compile(
-    rf"import|{_REQUIRE_CALLEE}|{_GLOBAL_PREFIX}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
+_GLOBAL_OBJECT = r"(?:(?:window|globalThis|global|self)\.)?"
+_REQUIRE_RECEIVER = r"(?:(?:module|require\.main|process\.mainModule|import\.meta|(?:electron\.)?remote)\.)?"
+_REQUIRE_CALLEE = rf"(?:{_GLOBAL_OBJECT}{_REQUIRE_RECEIVER}require|__non_webpack_require__)"
+_IMPORTING_CALLEE = re.compile(
+    rf"import|{_REQUIRE_CALLEE}|{_GLOBAL_OBJECT}process\.getBuiltinModule|jest\.requireActual|vi\.importActual|System\.import"
 )
-_MOCK_METHOD = r"(?:mock|doMock|setMock|requireMock|importMock|unstable_mockModule|createMockFromModule)"
+_JEST_MOCK_METHOD = r"(?:mock|doMock|setMock|requireMock|importMock|unstable_mockModule|createMockFromModule)"
 # These functions take a module's name, but do not return the module.
 _MODULE_NAMING_CALLEE = re.compile(
-    rf"{_REQUIRE_CALLEE}\.resolve(?:Weak)?|import\.meta\.resolve|{_GLOBAL_PREFIX}importScripts|define|URL|(?:jest|vi)\.{_MOCK_METHOD}"
+    rf"{_REQUIRE_CALLEE}\.resolve(?:Weak)?|import\.meta\.resolve|{_GLOBAL_OBJECT}importScripts|define|URL|(?:jest|vi)\.{_JEST_MOCK_METHOD}"
 )
 _GLOB_LOADER = re.compile(r"import\.meta\.(?:glob(?:Eager)?|webpackContext)|require\.context")
 # A quick test for the last name of any loader above, which spares most calls a closer look.
 _LOADER_NAME_ENDING = re.compile(
     rb"(?:require(?:__|Actual)?|import(?:Actual|Scripts)?|getBuiltinModule|resolve(?:Weak)?|define|URL)['\"\])!]*$"
-    rb"|createRequire\(|\.(?:glob(?:Eager)?|webpackContext|context|%s)$" % _MOCK_METHOD.encode()
+    rb"|createRequire\(|\.(?:glob(?:Eager)?|webpackContext|context|%s)$" % _JEST_MOCK_METHOD.encode()
 )
 _RELATIVE_FOLDER_PREFIX = re.compile(r"(?:\.\.?/)+[^./*][^/*]*/")
 _OFTEN_SHADOWED_GLOBALS = ("self", "module", "define", "URL", "System")
-_MAX_CALLEE_DEPTH = 8
-_MAX_CALLEE_BYTES = 120
+_MAX_LOADER_ALIAS_DEPTH = 8
+_MAX_LOADER_NAME_BYTES = 120
 
 
 class TypeScriptDynamicImports(TypeScriptDefinitions):
@@ -47,7 +47,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         self._evaluator = ConstantEvaluator(path.rpartition("/")[2], self._only_assigned_value)
 
     def on_variable(self, node: Node, captures: Captures) -> None:
-        scope, name, value = self.scope, self.named(node), child(node, "value")
+        scope, name, value = self.scope, self.name_node(node), child(node, "value")
         super().on_variable(node, captures)
         inner, self.scope = self.scope, scope
         if value is not None and name.type == "identifier":
@@ -61,7 +61,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
     def record_assignment(self, name: str, value: Node) -> None:
         key = (self.find_binding_scope(name), name)
         self._assigned_values[key] = None if key in self._assigned_values else value
-        is_short = value.end_byte - value.start_byte < _MAX_CALLEE_BYTES
+        is_short = value.end_byte - value.start_byte < _MAX_LOADER_NAME_BYTES
         if is_short and (b"require" in (value.text or b"") or self._is_create_require_call(value)):
             self._require_aliases.add(name.encode())
 
@@ -78,11 +78,11 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
             self._pending_calls.append((call, callee, self.scope))
         return callee is not None and callee.child_count < 2 and bool(self.imported_module_expr(call))
 
-    def finish(self) -> None:
+    def after_first_pass(self) -> None:
         for call, callee, scope in self._pending_calls:
             self.scope = scope
             loader = self._loader_name(callee)
-            if loader and (_MODULE_LOADER.fullmatch(loader) or _MODULE_NAMING_CALLEE.fullmatch(loader)):
+            if loader and (_IMPORTING_CALLEE.fullmatch(loader) or _MODULE_NAMING_CALLEE.fullmatch(loader)):
                 for source, specifier in self._find_specifiers(call, loader):
                     self.import_module(source, specifier)
                 if loader in ("import", "require") and (glob := self._glob_of_template(child(call, "arguments", 0))):
@@ -100,9 +100,9 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return GlobImport((glob, f"{glob}.*")) if _RELATIVE_FOLDER_PREFIX.match(glob) else None
 
     def _glob_of_call(self, call: Node, loader: str) -> GlobImport | None:
-        arguments = [strip_casts(argument) for argument in parts(child(call, "arguments"))]
+        arguments = [strip_casts(argument) for argument in subnodes(child(call, "arguments"))]
         first, recursive, regex = [*arguments, None, None, None][:3]
-        items = [] if first is None else parts(first) if first.type == "array" else [first]
+        items = [] if first is None else subnodes(first) if first.type == "array" else [first]
         names = tuple(name for item in items if isinstance(name := self._evaluator.evaluate(item), str) and name)
         if not names or ".glob" in loader:
             return GlobImport(names) if names else None
@@ -118,7 +118,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
     def imported_module_expr(self, node: Node) -> int:
         """Return the row of the module that a call returns, or 0 if the node is not a call that imports."""
         callee = self.callee_node(node) if node.type == "call_expression" else None
-        if callee is None or not _MODULE_LOADER.fullmatch(loader := self._loader_name(callee)):
+        if callee is None or not _IMPORTING_CALLEE.fullmatch(loader := self._loader_name(callee)):
             return 0
         if (first := child(node, "arguments", 0)) is None or first.type == "array":
             return 0
@@ -130,7 +130,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return self._assigned_values.get((scope, name)) if is_assigned_once else None
 
     def _loader_name(self, callee: Node) -> str:
-        if callee.end_byte - callee.start_byte > _MAX_CALLEE_BYTES:
+        if callee.end_byte - callee.start_byte > _MAX_LOADER_NAME_BYTES:
             return ""
         text = callee.text or b""
         may_be_loader = text in self._require_aliases or _LOADER_NAME_ENDING.search(text)
@@ -139,7 +139,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
     def _canonical_callee(self, callee: Node | None, depth: int = 0) -> str:
         """Return the dotted name of a callee, without casts and with variables replaced by their values."""
         node = strip_casts(callee)
-        if node is None or depth > _MAX_CALLEE_DEPTH:
+        if node is None or depth > _MAX_LOADER_ALIAS_DEPTH:
             return ""
         match node.type:
             case "member_expression" | "subscript_expression":
@@ -153,8 +153,8 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
             case "non_null_expression" | "type_assertion" | "sequence_expression":
                 return self._canonical_callee(child(node, -1), depth + 1)
             case "binary_expression" | "ternary_expression":
-                choices = (self._canonical_callee(part, depth + 1) for part in parts(node)[-2:])
-                return next(filter(_MODULE_LOADER.fullmatch, choices), "")
+                choices = (self._canonical_callee(part, depth + 1) for part in subnodes(node)[-2:])
+                return next(filter(_IMPORTING_CALLEE.fullmatch, choices), "")
             case "identifier":
                 return self._canonical_identifier(text_of(node), depth)
         return text_of(node)
@@ -168,23 +168,23 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return "" if scope and (name != "URL" or scope.bindings[name][0].is_local) else name
 
     def _find_specifiers(self, call: Node, loader: str) -> list[tuple[Node, str]]:
-        arguments = parts(child(call, "arguments"))
+        arguments = subnodes(child(call, "arguments"))
         if loader == "URL":  # Bundlers treat `new URL("./worker.js", import.meta.url)` as an import.
             is_relative_to_module = len(arguments) == 2 and arguments[1].text == b"import.meta.url"
             sources = [call] if is_relative_to_module and re.search(r"\.[cm]?[jt]sx?$", unquote(arguments[0])) else []
         elif arrays := [node for node in arguments[:2] if node.type == "array"]:  # AMD lists them in an array.
-            sources = [item for item in parts(arrays[0]) if unquote(item) not in ("require", "exports", "module")]
+            sources = [item for item in subnodes(arrays[0]) if unquote(item) not in ("require", "exports", "module")]
         elif loader.endswith("importScripts"):  # Its arguments are URLs, so a bare name is relative too.
             names = [(source, self._evaluator.evaluate(source)) for source in arguments]
             return [(source, f"./{name}") for source, name in names if isinstance(name, str) and ":" not in name]
         else:
             first = strip_casts(arguments[0]) if arguments and loader != "define" else None
-            sources = [] if first is None else parts(first)[1:] if first.type == "ternary_expression" else [first]
+            sources = [] if first is None else subnodes(first)[1:] if first.type == "ternary_expression" else [first]
         return [(node, name) for node in sources if isinstance(name := self._evaluator.evaluate(node), str) and name]
 
 
 def _concatenated_pieces(text: Node | None) -> list[Node]:
     later: list[Node] = []
     while text and text.type == "binary_expression" and text_of(child(text, "operator") or text) == "+":
-        text, later = child(text, "left"), parts(text)[-1:] + later
-    return ([] if text is None else parts(text) if text.type == "template_string" else [text]) + later
+        text, later = child(text, "left"), subnodes(text)[-1:] + later
+    return ([] if text is None else subnodes(text) if text.type == "template_string" else [text]) + later

@@ -11,9 +11,9 @@ from synapses_graph.languages.typescript.manifests import REGEX_TIMEOUT_SECONDS
 from synapses_graph.sources.selection import pattern_matcher
 
 # The resolver drops everything from the `?` on, and treats the rest as a missing file.
-_SPECIFIER_PREFIX = "./\0?"
+_ENCODED_GLOB_PREFIX = "./\0?"
 _BEFORE_WILDCARD = re.compile(r"[^*?\[{(]*")
-_ALTERNATION = re.compile(r"\{([^{}]*)\}|@?\(([^()]*\|[^()]*)\)")
+_GLOB_ALTERNATIVES = re.compile(r"\{([^{}]*)\}|@?\(([^()]*\|[^()]*)\)")
 _MAX_EXPANDED_GLOBS = 8
 
 
@@ -23,13 +23,13 @@ class GlobImport(msgspec.Struct, frozen=True):
 
     @property
     def specifier(self) -> str:
-        return _SPECIFIER_PREFIX + msgspec.json.encode(self).hex()
+        return _ENCODED_GLOB_PREFIX + msgspec.json.encode(self).hex()
 
     @classmethod
     def from_specifier(cls, specifier: str) -> "GlobImport | None":
-        if not specifier.startswith(_SPECIFIER_PREFIX):
+        if not specifier.startswith(_ENCODED_GLOB_PREFIX):
             return None
-        return msgspec.json.decode(bytes.fromhex(specifier.removeprefix(_SPECIFIER_PREFIX)), type=cls)
+        return msgspec.json.decode(bytes.fromhex(specifier.removeprefix(_ENCODED_GLOB_PREFIX)), type=cls)
 
     def matches(self, paths: Collection[str], find_folder: Callable[[str], str | None]) -> set[str]:
         """Return the matching paths. `find_folder` resolves the start of a glob, such as `../pages/` or `@/pages/`."""
@@ -68,7 +68,7 @@ class GlobImport(msgspec.Struct, frozen=True):
 def _expand_alternations(glob: str) -> list[str]:
     """Expand `*.{js,ts}` and `*.(js|ts)` to one glob per alternative. Past the limit, an alternation becomes `*`."""
     globs = [glob]
-    while choice := _ALTERNATION.search(globs[0]):
+    while choice := _GLOB_ALTERNATIVES.search(globs[0]):
         options = re.split("[,|]", choice[1] or choice[2] or "") if len(globs) <= _MAX_EXPANDED_GLOBS else ["*"]
         globs = [template.replace(choice[0], option, 1) for template in globs for option in options]
     return globs

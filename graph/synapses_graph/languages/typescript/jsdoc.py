@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-_TYPE_TAG = re.compile(
+_PARAM_RETURN_OR_TYPE_TAG = re.compile(
     r"@(param|arg|argument|returns?|type|typedef)\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}[\s*]*\[?([\w$.]*)"
 )
 _IMPORT_TAG = re.compile(r"@import\s+([^@;]*?from\s*['\"][^'\"]+['\"])")
@@ -22,9 +22,9 @@ class JsDocTypes(Struct):
     typedefs: dict[str, str] = {}
 
 
-def parse_types(comment: str) -> JsDocTypes:
+def parse_type_tags(comment: str) -> JsDocTypes:
     types = JsDocTypes()
-    for tag, doc_type, name in _TYPE_TAG.findall(comment):
+    for tag, doc_type, name in _PARAM_RETURN_OR_TYPE_TAG.findall(comment):
         type_text = _CLOSURE_COMPILER_SYNTAX.sub("", doc_type.strip())
         if tag == "typedef":
             types.typedefs[name] = type_text
@@ -37,7 +37,7 @@ def parse_types(comment: str) -> JsDocTypes:
     return types
 
 
-def parse_imports(comment: str) -> list[tuple[int, str]]:
+def parse_type_imports(comment: str) -> list[tuple[int, str]]:
     """Return the line offset and an import statement for each `@import`, and each `import("x")` in a type."""
     statements = [(tag.start(), "import " + _LEADING_ASTERISK.sub("", tag[1])) for tag in _IMPORT_TAG.finditer(comment)]
     for tag in _ANY_TAG_WITH_TYPE.finditer(comment):

@@ -18,9 +18,9 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     """Keep only the fields that resolution reads, so that editing other fields relinks nothing."""
     folder, name, manifest = folder_of(path), path.rpartition("/")[2], _parse_json_or_yaml(path, text)
     if name in ("pnpm-workspace.yaml", "lerna.json"):
-        return _workspace_entries(folder, manifest.get("packages", ["packages/*"]))
+        return _workspace_lookup_entries(folder, manifest.get("packages", ["packages/*"]))
     if name == "package.json":
-        return _package_json_entries(folder, manifest)
+        return _package_json_lookup_entries(folder, manifest)
     if name in ("deno.json", "deno.jsonc"):
         return [(f"import map {folder}", json.dumps(value_or_empty(manifest.get("imports"), dict)))]
     options = value_or_empty(manifest.get("compilerOptions"), dict)
@@ -32,7 +32,7 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
     return [(f"manifest {path}", json.dumps(relevant)), *folder_entries]
 
 
-def _package_json_entries(folder: str, manifest: Json) -> list[tuple[str, str]]:
+def _package_json_lookup_entries(folder: str, manifest: Json) -> list[tuple[str, str]]:
     fields = ("exports", "imports", "tsconfig", *ENTRY_POINT_FIELDS)
     relevant = {field: manifest[field] for field in fields if field in manifest}
     versions = dict(item for key in _DEPENDENCY_FIELDS for item in value_or_empty(manifest.get(key), dict).items())
@@ -41,11 +41,11 @@ def _package_json_entries(folder: str, manifest: Json) -> list[tuple[str, str]]:
         (f"npm {manifest.get('name')}", folder),
         (f"npm version {folder}", str(manifest.get("version", "")).partition(".")[0]),
         *((f"npm dependency {folder} {name}", str(version)) for name, version in versions.items()),
-        *_workspace_entries(folder, manifest.get("workspaces")),
+        *_workspace_lookup_entries(folder, manifest.get("workspaces")),
     ]
 
 
-def _workspace_entries(folder: str, patterns: object) -> list[tuple[str, str]]:
+def _workspace_lookup_entries(folder: str, patterns: object) -> list[tuple[str, str]]:
     globs = patterns.get("packages") if isinstance(patterns, dict) else patterns
     return [(f"npm workspaces {folder}", pattern) for pattern in flatten_strings(globs)]
 

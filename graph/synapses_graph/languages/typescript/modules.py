@@ -8,9 +8,9 @@ from tree_sitter import Node
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, parts, text_of, unwrap
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import Lazy, NameBinding, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import strip_casts, wraps_a_function
 from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
@@ -43,10 +43,11 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         if draft.ordinal or not self._export_bindings:
             return super().members_of(draft)
-        return {name: self.row_of(binding) for name, binding in (self._typedef_exports | self._export_bindings).items()}
+        exports = self._typedef_exports | self._export_bindings
+        return {name: self.bound_expr(binding) for name, binding in exports.items()}
 
-    def _add_export(self, name: str, make: Lazy) -> None:
-        self._export_bindings[name] = self.deferred(make)
+    def _add_export(self, name: str, make: LazyExpr) -> None:
+        self._export_bindings[name] = self.lazy_value(make)
 
     def _imported_member_expr(self, module: int, name: str) -> int:
         if name == "default":
@@ -63,10 +64,10 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             is_path = directive[1] == "path" and "<reference" in text and not directive[2].startswith((".", "/"))
             self.import_module(node, f"./{directive[2]}" if is_path else directive[2])
         elif self.language.name != "typescript" and text.startswith("/*") and ("@typedef" in text or "import" in text):
-            for name, type_text in jsdoc.parse_types(text).typedefs.items():
+            for name, type_text in jsdoc.parse_type_tags(text).typedefs.items():
                 self.bind_name(name, partial(self.doc_type_expr, type_text))
-                self._typedef_exports[name] = self.deferred(partial(self.doc_type_expr, type_text))
-            for offset, statement in jsdoc.parse_imports(text) if text.startswith("/**") else ():
+                self._typedef_exports[name] = self.lazy_value(partial(self.doc_type_expr, type_text))
+            for offset, statement in jsdoc.parse_type_imports(text) if text.startswith("/**") else ():
                 padded = "\n" * (node.start_point[0] + offset) + statement
                 self._bind_imports(child(self.parse_fragment(padded.encode()), 0) or node)
 
@@ -75,7 +76,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         self._bind_imports(node)
 
     def on_import_alias(self, node: Node, _: Captures) -> None:
-        name, target = parts(node)[0], parts(node)[-1]
+        name, target = subnodes(node)[0], subnodes(node)[-1]
         self.claimed.add(name.id)
         self.bind_name(text_of(name), partial(self.lower, target))
 
@@ -85,7 +86,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         if source is None or clause is None:
             return
         module = self.import_module(source, unquote(source))
-        for part in parts(clause):
+        for part in subnodes(clause):
             if part.type == "identifier" and clause.type == "import_clause":
                 self.bind_name(text_of(part), partial(self._imported_member_expr, module, "default"))
             elif part.type in ("identifier", "namespace_import"):
@@ -110,11 +111,11 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         elif children_of_type(node, "namespace"):  # `export as namespace X` names a global.
             self.claim_all(node)
         elif children_of_type(node, "*"):
-            self.drafts[0].wildcards.append(self.deferred(lambda: module))
+            self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
             self._add_export("", lambda: UNKNOWN)
         for part in children_of_type(node, "export_clause", "namespace_export"):
             self.claim_all(part)
-            for specifier in parts(part):
+            for specifier in subnodes(part):
                 self._export_specifier(specifier, module)
 
     def _export_specifier(self, specifier: Node, module: int) -> None:
@@ -127,12 +128,12 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
 
     def _declared_names(self, declaration: Node) -> list[str]:
         if declaration.type == "ambient_declaration":
-            return [name for inner in parts(declaration) for name in self._declared_names(inner)]
+            return [name for inner in subnodes(declaration) for name in self._declared_names(inner)]
         if declaration.type == "import_alias":
             return [unquote(child(declaration, 0))]
-        patterns = [self.named(part) for part in children_of_type(declaration, "variable_declarator")]
+        patterns = [self.name_node(part) for part in children_of_type(declaration, "variable_declarator")]
         names = [name for pattern in patterns for name, _ in self.destructure(pattern, lambda: UNKNOWN)]
-        return [text_of(name) for name in names or [self.named(declaration)]]
+        return [text_of(name) for name in names or [self.name_node(declaration)]]
 
     def _export_value(self, name: str, value: Node, statement: Node, name_node: Node | None = None) -> None:
         inner = strip_casts(value) or value
@@ -146,7 +147,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         elif name_node is not None:
             self.assigned_names[inner.id] = (name_node, statement)
         elif inner.type == "object" and name == _WHOLE_MODULE_EXPORT:
-            for part in parts(inner):
+            for part in subnodes(inner):
                 key = unquote(child(part, "key") or child(part, "name") or part)
                 self._add_export(key, partial(self._property_or_item_expr, partial(self.lower, value), key))
 
@@ -155,7 +156,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         if value is None or not self.imported_module_expr(value):
             super().on_variable(node, captures)
             return
-        for name, make in self.destructure(self.named(node), partial(self.lower, child(node, "value"))):
+        for name, make in self.destructure(self.name_node(node), partial(self.lower, child(node, "value"))):
             self.claimed.add(name.id)
             self.bind_name(text_of(name), make)
 
@@ -185,7 +186,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         if modules := self.imported_module_expr(node):
             return self._require_result_expr(modules)
         if callee is not None and unquote(child(callee, "property")) == "bind":
-            return self.table.read(self.lower(child(callee, "object")))
+            return self.table.value_of(self.lower(child(callee, "object")))
         first, name = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
         if name.endswith(b"lazy") and (modules := self.imported_module_expr(child(first, "body") or node)):
             return self.table.inferred(self._imported_member_expr(modules, "default"))
@@ -198,7 +199,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         """A local variable that was read from an unknown object is still called under the name of that member."""
         name = unquote(node) if (node := self.callee_node(call)) and node.type == "identifier" else ""
         bindings = scope.bindings[name] if (scope := self.find_binding_scope(name)) else []
-        row = self.row_of(bindings[0]) if len(bindings) == 1 else UNKNOWN
+        row = self.bound_expr(bindings[0]) if len(bindings) == 1 else UNKNOWN
         return row if self.table.rows[row][0] == Op.MEMBER and bindings[0].is_local else super().callee(call)
 
     def lower_member_expression(self, node: Node) -> int:
@@ -208,8 +209,8 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             return self.instance(child(node, "object"))
         return self.member_access(node)
 
-    def finish(self) -> None:
-        super().finish()
+    def after_first_pass(self) -> None:
+        super().after_first_pass()
         if self._export_bindings and "exports" not in self.scope.bindings:
             self.bind_name("exports", lambda: self._require_result_expr(self.table.symbol(0)))
 
@@ -241,23 +242,23 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         while outer is not None and outer.type == "assignment_expression":
             outer = outer.parent
         if outer is not None and outer.type == "variable_declarator":
-            self._add_export(_WHOLE_MODULE_EXPORT, partial(self.lookup, text_of(self.named(outer))))
+            self._add_export(_WHOLE_MODULE_EXPORT, partial(self.lookup, text_of(self.name_node(outer))))
         else:
             self._export_value(_WHOLE_MODULE_EXPORT, value, assignment)
 
     def _reassign_variable(self, name: str, value: Node) -> None:
         scope = self.find_binding_scope(name)
         self.record_assignment(name, value)
-        assigned = self.deferred(partial(self.lower, value))
+        assigned = self.lazy_value(partial(self.lower, value))
         if scope is not None and scope.bindings[name][0].is_local:
             scope.bind(name, assigned)
         elif (variable := self.find_definition(name)) and variable.definition.kind is SymbolKind.VARIABLE:
             variable.values.append(assigned)
 
-    def _assign_this_field(self, name: str, value: Lazy) -> None:
+    def _assign_this_field(self, name: str, value: LazyExpr) -> None:
         scope = self.find_binding_scope("this")
         if scope in self.this_owners and scope is not None:
-            self.this_owners[scope].fields.setdefault(name, []).append(self.deferred(value))
+            self.this_owners[scope].fields.setdefault(name, []).append(self.lazy_value(value))
 
     def _assign_property(self, receiver: str, name: Node, value: Node, statement: Node) -> None:
         """`Pen.prototype.draw = function` and `app.use = function` define methods."""
@@ -268,17 +269,17 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             owner.declaration.is_nominal = True
         if owner is not None and text_of(name) == "prototype":
             self.assigned_names[value.id] = (statement.children[0].children[0], statement)
-            owner.bases.append(self.deferred(lambda: self.table.type_of(self.lower(value))))
+            owner.bases.append(self.lazy_value(lambda: self.table.type_of(self.lower(value))))
             return
         is_dotted_name = re.fullmatch(r"[\w$.]+", owner_name)
         if value.type in FUNCTION_NODE_TYPES and is_dotted_name and (owner or not self.is_in_function()):
             outer = self.scope
-            self.detached_scope(ScopeKind.CLASS, self.define_hidden(SymbolKind.CLASS, owner_name))
+            self.enter_synthetic_scope(ScopeKind.CLASS, self.define_hidden(SymbolKind.CLASS, owner_name))
             self.claim_all(statement.children[0])
             self.define_function_value(value, name, statement, owner)
             self.scope = outer
         if owner is not None and (value.type in FUNCTION_NODE_TYPES or not self.is_in_function()):
-            assigned = self.deferred(partial(self.lower, value), is_declared=True)
+            assigned = self.lazy_value(partial(self.lower, value), is_declared=True)
             members = owner.fields.setdefault(text_of(name), [])
             members.insert(0 if is_prototype else len(members), assigned)
             if not is_prototype:

@@ -36,7 +36,7 @@ def _find_dependency(name: str, importer: str, files: ProjectFiles) -> tuple[str
     return next(((f, version) for f in folders for version in files.lookup(f"npm dependency {f} {name}")), None)
 
 
-def is_external(name: str, importer: str, files: ProjectFiles) -> bool:
+def is_external_package(name: str, importer: str, files: ProjectFiles) -> bool:
     if name in _NODE_BUILTINS or ":" in name:
         return True
     types = "@types/" + name.removeprefix("@").replace("/", "__")

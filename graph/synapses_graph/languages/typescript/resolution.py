@@ -9,7 +9,7 @@ from synapses_graph.languages.typescript import manifests, packages, tsconfig
 
 _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_OUTPUT_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?\d*|cjs|types|src)/)?")
+_DIST_PREFIX = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?\d*|cjs|types|src)/)?")
 # Frameworks define these aliases in generated files, which git ignores.
 _FRAMEWORK_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"]}
 _FRAMEWORK_ALIASES |= {"$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
@@ -21,14 +21,14 @@ def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | 
     if specifier.partition("/")[0] in (".", ".."):
         return _resolve_relative(specifier, importer, files)
     name, _ = packages.split_specifier(specifier)
-    is_external = packages.is_external(name, importer, files)
+    is_external = packages.is_external_package(name, importer, files)
     module, is_mapped = _resolve_by_config(specifier, importer, files, is_external=is_external)
     if module:
         return module
-    for targets, is_guess in _expand_aliases("aliases", specifier, importer, files):
+    for targets, is_guess in _alias_targets("aliases", specifier, importer, files):
         if not (is_guess and is_external):
             is_mapped = True
-            if target := _resolve_targets(targets, importer, files, is_guess=is_guess):
+            if target := _resolve_alias_targets(targets, importer, files, is_guess=is_guess):
                 return target
     if is_external:
         return ExternalModule(has_stub=False)
@@ -45,9 +45,9 @@ def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | 
 
 def _resolve_relative(specifier: str, importer: str, files: ProjectFiles) -> Module | None:
     path = join_path(importer, specifier)
-    if module := _resolve_path(path, files):
+    if module := _resolve_file_or_folder(path, files):
         return module
-    for config, is_guess in tsconfig.configs_for(importer, files):
+    for config, is_guess in tsconfig.tsconfigs_for(importer, files):
         roots = config.option_folders("rootDirs")
         merged = (other + path.removeprefix(root) for root in roots if path.startswith(root) for other in roots)
         if module := _first_module(merged, files, is_guess=is_guess):
@@ -60,7 +60,7 @@ def _resolve_by_config(
 ) -> tuple[Module | None, bool]:
     """Return the module that a tsconfig or Deno's import map selects, and whether either has a pattern for the name."""
     is_mapped = False
-    for config, is_guess in tsconfig.configs_for(importer, files):
+    for config, is_guess in tsconfig.tsconfigs_for(importer, files):
         if is_guess and is_external:
             break
         paths = config.mapped_paths(specifier)
@@ -78,7 +78,7 @@ def _resolve_by_config(
     return None, is_mapped
 
 
-def _expand_aliases(kind: str, specifier: str, importer: str, files: ProjectFiles) -> Iterator[tuple[list[str], bool]]:
+def _alias_targets(kind: str, specifier: str, importer: str, files: ProjectFiles) -> Iterator[tuple[list[str], bool]]:
     """Yield each matching alias's targets, nearest first, and whether it is a guess as another package sets it."""
     for folder in folder_and_ancestors(importer):
         for settings in map(manifests.decode_json_cached, files.lookup(f"{kind} {folder}")):
@@ -102,14 +102,14 @@ def _apply_alias(pattern: str, replacements: list[str], specifier: str) -> list[
         return None
 
 
-def _resolve_targets(
+def _resolve_alias_targets(
     targets: list[str], importer: str, files: ProjectFiles, *, is_guess: bool
 ) -> Module | ExternalModule | None:
     package_root = packages.nearest_package_folder(importer, files) or ""
     for target in targets:
         if target.startswith("/"):
-            module = _resolve_path(join_path("", target.lstrip("/")), files)
-        elif packages.is_external(packages.split_specifier(target)[0], importer, files):
+            module = _resolve_file_or_folder(join_path("", target.lstrip("/")), files)
+        elif packages.is_external_package(packages.split_specifier(target)[0], importer, files):
             return ExternalModule(has_stub=False)
         else:
             module = _resolve_in_package(target, importer, package_root, files)
@@ -128,7 +128,7 @@ def _resolve_in_package(specifier: str, importer: str, package_root: str, files:
     if folder is None:
         return None
     targets = packages.export_targets(manifests.manifest_at(f"{folder}package.json", files) or {}, subpath)
-    targets += [subpath, f"src/{subpath}"] if subpath else [*_entry_points(folder, files), "src/index", "index"]
+    targets += [subpath, f"src/{subpath}"] if subpath else [*_package_mains(folder, files), "src/index", "index"]
     sources = (source for target in targets for source in tsconfig.sources_of_output(join_path(folder, target), files))
     return _find_source_module(folder, targets, files) or _first_module(sources, files)
 
@@ -136,38 +136,38 @@ def _resolve_in_package(specifier: str, importer: str, package_root: str, files:
 def _resolve_by_fallbacks(specifier: str, importer: str, package_root: str, files: ProjectFiles) -> Module | None:
     """Try a test runner's aliases, module roots and conventions, which apply only to a name that is not a package."""
     for kind in ("test aliases", "module roots"):
-        for targets, is_guess in _expand_aliases(kind, specifier, importer, files):
-            if isinstance(module := _resolve_targets(targets, importer, files, is_guess=is_guess), Module):
+        for targets, is_guess in _alias_targets(kind, specifier, importer, files):
+            if isinstance(module := _resolve_alias_targets(targets, importer, files, is_guess=is_guess), Module):
                 return module
     paths = (package_root + target for target in manifests.map_specifier(specifier, _FRAMEWORK_ALIASES))
     return _first_module(paths, files, is_guess=True)
 
 
-def _entry_points(folder: str, files: ProjectFiles) -> list[str]:
+def _package_mains(folder: str, files: ProjectFiles) -> list[str]:
     package = manifests.manifest_at(f"{folder}package.json", files) or {}
     return manifests.flatten_strings([package.get(field) for field in manifests.ENTRY_POINT_FIELDS])
 
 
 def _first_module(paths: Iterable[str], files: ProjectFiles, *, is_guess: bool = False) -> Module | None:
-    modules = filter(None, (_resolve_path(path, files) for path in paths))
+    modules = filter(None, (_resolve_file_or_folder(path, files) for path in paths))
     return next((Module(module.paths, is_guess=is_guess) for module in modules), None)
 
 
 def _find_source_module(folder: str, targets: list[str], files: ProjectFiles) -> Module | None:
     """A package.json names build outputs. Prefer the source they are built from, and code to its declarations."""
     for target in sorted(targets, key=lambda target: ".d." in target):
-        for path in dict.fromkeys((_OUTPUT_FOLDER.sub("src/", target), target, _OUTPUT_FOLDER.sub("", target))):
+        for path in dict.fromkeys((_DIST_PREFIX.sub("src/", target), target, _DIST_PREFIX.sub("", target))):
             file, index = join_path(folder, path), join_path(folder, f"{path}/index")
             if module := _resolve_file(file, files) or _resolve_file(index, files):
                 return module
     return None
 
 
-def _resolve_path(path: str, files: ProjectFiles) -> Module | None:
+def _resolve_file_or_folder(path: str, files: ProjectFiles) -> Module | None:
     if path and (module := _resolve_file(path, files)):
         return module
     folder = f"{path}/" if path else ""
-    return _resolve_file(f"{folder}index", files) or _find_source_module(folder, _entry_points(folder, files), files)
+    return _resolve_file(f"{folder}index", files) or _find_source_module(folder, _package_mains(folder, files), files)
 
 
 def _resolve_file(path: str, files: ProjectFiles) -> Module | None:

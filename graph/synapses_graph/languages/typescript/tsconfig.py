@@ -43,7 +43,7 @@ class TsConfig:
         return [self._resolve_path(root, target) for target in map_specifier(specifier, paths)]
 
 
-def configs_for(importer: str, files: ProjectFiles) -> Iterator[tuple[TsConfig, bool]]:
+def tsconfigs_for(importer: str, files: ProjectFiles) -> Iterator[tuple[TsConfig, bool]]:
     """Yield the configs that may apply to a folder, the likeliest first, and whether each is a guess."""
     others: list[str] = []
     for folder in folder_and_ancestors(importer):
@@ -76,7 +76,7 @@ def _load_with_references(path: str, files: ProjectFiles) -> list[TsConfig]:
         options = manifest_at(current, files) or {}
         if (current == path or not options.get("include")) and len(paths) < _MAX_PROJECT_REFERENCES:
             targets = flatten_strings(options.get("references"))
-            referenced = (_find_config_file(join_path(folder_of(current), target), files) for target in targets)
+            referenced = (_find_tsconfig_file(join_path(folder_of(current), target), files) for target in targets)
             paths += [config for config in referenced if config and config not in paths]
     return [TsConfig(config, files) for config in paths]
 
@@ -96,7 +96,7 @@ def _load_extends_chain(config: str, files: ProjectFiles) -> list[tuple[str, Jso
 
 def _resolve_extends(specifier: str, folder: str, files: ProjectFiles) -> str | None:
     if specifier.startswith(".") and "node_modules/" not in specifier:
-        return _find_config_file(join_path(folder, specifier), files)
+        return _find_tsconfig_file(join_path(folder, specifier), files)
     name, subpath = packages.split_specifier(specifier.rpartition("node_modules/")[2])
     package_root = packages.find_local_package(name, folder, files)
     if package_root is None:
@@ -104,9 +104,9 @@ def _resolve_extends(specifier: str, folder: str, files: ProjectFiles) -> str | 
     package = manifest_at(f"{package_root}package.json", files) or {}
     default = [] if subpath else flatten_strings(package.get("tsconfig"))
     targets = [*packages.export_targets(package, subpath), *default, subpath]
-    return next(filter(None, (_find_config_file(join_path(package_root, target), files) for target in targets)), None)
+    return next(filter(None, (_find_tsconfig_file(join_path(package_root, target), files) for target in targets)), None)
 
 
-def _find_config_file(path: str, files: ProjectFiles) -> str | None:
+def _find_tsconfig_file(path: str, files: ProjectFiles) -> str | None:
     candidates = (path, f"{path}.json", f"{path}/tsconfig.json".removeprefix("/"))
     return next((candidate for candidate in candidates if manifest_at(candidate, files) is not None), None)

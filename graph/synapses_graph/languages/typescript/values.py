@@ -11,17 +11,17 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Declared
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, parts, text_of, unwrap
-from synapses_graph.languages.scopes import Lazy, Scope
+from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of, unwrap
+from synapses_graph.languages.scopes import LazyExpr, Scope
 from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.model import SymbolKind
 
 CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
 FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "generator_function"})
 _LITERAL_NODE_TYPES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
-_OPERATOR_BY_SIGNATURE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
+_OPERATOR_BY_NODE_TYPE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
 _MAX_OBJECT_PROPERTIES = 200
-_NO_DOC_TYPES = jsdoc.JsDocTypes()
+_EMPTY_JSDOC = jsdoc.JsDocTypes()
 _is_useful_doc_type = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
 
 
@@ -48,8 +48,9 @@ class TypeScriptValues(BlockExtractor):
     def read_doc_types(self, node: Node) -> jsdoc.JsDocTypes:
         """Call this in the first pass, while the definition's comment is still the latest one read."""
         if node.id not in self.doc_types_by_node:
-            comment = self.comments.last_comment(self.extent(node)) if self.language.name != "typescript" else b""
-            types = jsdoc.parse_types(comment.decode(errors="replace")) if b"{" in comment else _NO_DOC_TYPES
+            uses_jsdoc = self.language.name != "typescript"
+            comment = self.comments.last_comment(self.outermost_node(node)) if uses_jsdoc else b""
+            types = jsdoc.parse_type_tags(comment.decode(errors="replace")) if b"{" in comment else _EMPTY_JSDOC
             self.doc_types_by_node[node.id] = types
         return self.doc_types_by_node[node.id]
 
@@ -60,32 +61,32 @@ class TypeScriptValues(BlockExtractor):
     def doc_instance_expr(self, type_text: str) -> int:
         return self.table.instance(self.doc_type_expr(type_text))
 
-    def declared_result(self, function: Node) -> Lazy | None:
+    def declared_result(self, function: Node) -> LazyExpr | None:
         if declared := super().declared_result(function):
             return declared
-        type_text = self.doc_types_by_node.get(function.id, _NO_DOC_TYPES).return_type
+        type_text = self.doc_types_by_node.get(function.id, _EMPTY_JSDOC).return_type
         return partial(self.doc_instance_expr, type_text) if _is_useful_doc_type(type_text) else None
 
-    def variable_value(self, node: Node, value: Node | None) -> Lazy:
+    def variable_value(self, node: Node, value: Node | None) -> LazyExpr:
         doc_type, otherwise = self.read_doc_types(node).variable_type, self.typed_or(child(node, "type"), value)
         return (lambda: self.doc_instance_expr(doc_type) or otherwise()) if doc_type else otherwise
 
-    def bound(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
+    def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A variable has its narrowed type if any, else its declared type, else that of anything assigned to it."""
         bindings = [b for b in scope.bindings[name] if b.start <= position <= b.until]
         if types_only or not bindings or not bindings[-1].is_local:
-            return super().bound(scope, name, position, types_only=types_only) if bindings else None
+            return super().bound_value(scope, name, position, types_only=types_only) if bindings else None
         if bindings[-1].start >= 0 or len(bindings) == 1:
-            return self.table.read(self.row_of(bindings[-1]))
-        assigned = self.table.inferred(self.table.either(map(self.row_of, bindings[:MAX_ALTERNATIVES])))
-        declared = scope.declared.get(name)
-        return self.table.first(self.row_of(declared), assigned) if declared else assigned
+            return self.table.value_of(self.bound_expr(bindings[-1]))
+        assigned = self.table.inferred(self.table.either(map(self.bound_expr, bindings[:MAX_ALTERNATIVES])))
+        declared = scope.typed_bindings.get(name)
+        return self.table.first(self.bound_expr(declared), assigned) if declared else assigned
 
     def parameters(self, function: Node) -> list[DeclaredParameter]:
         if single := child(function, "parameter"):
             return [DeclaredParameter(single)]
-        parameters, doc_types = [], self.doc_types_by_node.get(function.id, _NO_DOC_TYPES).parameters
-        for node in parts(child(function, "parameters")):
+        parameters, doc_types = [], self.doc_types_by_node.get(function.id, _EMPTY_JSDOC).parameters
+        for node in subnodes(child(function, "parameters")):
             pattern, declared, default = child(node, "pattern"), child(node, "type"), child(node, "value")
             if pattern is not None and pattern.type != "this":
                 has_typed_default = default is not None and default.type not in ("object", "array", "null", "undefined")
@@ -96,8 +97,8 @@ class TypeScriptValues(BlockExtractor):
         return parameters
 
     def type_parameters(self, definition: Node) -> TypeParameters:
-        nodes = parts(child(definition, "type_parameters"))
-        return [(text_of(self.named(node)), parts(child(node, "constraint") or child(node, "value"))) for node in nodes]
+        nodes = subnodes(child(definition, "type_parameters"))
+        return [(text_of(self.name_node(n)), subnodes(child(n, "constraint") or child(n, "value"))) for n in nodes]
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "constructor")
@@ -106,24 +107,24 @@ class TypeScriptValues(BlockExtractor):
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
         row = self.lookup("super") if node is not None and node.type == "super" else self.lower(node)
-        return self.applied(row, parts(child(call, "type_arguments")))
+        return self.with_type_args(row, subnodes(child(call, "type_arguments")))
 
-    def expected(self, node: Node, depth: int = 0) -> int:
+    def expected_value(self, node: Node, depth: int = 0) -> int:
         parent = node.parent
         if node.type == "method_definition" and parent is not None:
-            return self.table.member(self.expected(parent, depth), text_of(self.named(node)))
+            return self.table.member(self.expected_value(parent, depth), text_of(self.name_node(node)))
         if parent is not None and parent.type == "pair" and parent.parent is not None:
-            return self.table.member(self.expected(parent.parent, depth), unquote(child(parent, "key")))
+            return self.table.member(self.expected_value(parent.parent, depth), unquote(child(parent, "key")))
         if parent is not None and parent.type in ("as_expression", "satisfies_expression"):
             return self.instance(child(parent, 1))
-        return super().expected(node, depth)
+        return super().expected_value(node, depth)
 
     def function_value(self, node: Node) -> int:
         if draft := self.drafts_by_node.get(node.id):
             return self.table.symbol(draft.ordinal)
         row = super().function_value(node)
         if children_of_type(node, "async") and not child(node, "return_type"):
-            return self.table.function(self.promise_expr(self.table.apply(Op.CALL, row)))
+            return self.table.function(self.promise_expr(self.table.add_if_known(Op.CALL, row)))
         return row
 
     def promise_expr(self, value: int) -> int:
@@ -139,7 +140,7 @@ class TypeScriptValues(BlockExtractor):
         return self.table.self_type(self.this_type())
 
     def lower_binary_expression(self, node: Node) -> int:
-        operator, operands = text_of(child(node, "operator") or node), parts(node)
+        operator, operands = text_of(child(node, "operator") or node), subnodes(node)
         if operator in ("||", "??"):
             return self.table.either(map(self.lower, operands))
         return self.lower(operands[-1]) if operator == "&&" else UNKNOWN
@@ -151,15 +152,16 @@ class TypeScriptValues(BlockExtractor):
         subject, index = self.lower(child(node, "object")), child(node, "index")
         if index is not None and index.type == "string":
             return self.table.member(subject, unquote(index))
-        element = self.table.apply(Op.INDEX, subject)
+        element = self.table.add_if_known(Op.INDEX, subject)
         if index is not None and index.type == "identifier" and not self.is_local(text_of(index), index.start_byte):
             symbol_key = f"[{text_of(index)}]"
             return self.table.first(self.table.member(subject, symbol_key), element)
-        return self.item(subject, int(text_of(index)), element) if index and text_of(index) in "0123" else element
+        is_position = index is not None and text_of(index) in "0123"
+        return self.table.tuple_item(subject, int(unquote(index)), element) if is_position else element
 
     def lower_array(self, node: Node) -> int:
         rows = []
-        for item in parts(node)[:MAX_ALTERNATIVES]:
+        for item in subnodes(node)[:MAX_ALTERNATIVES]:
             is_spread = item.type == "spread_element"
             rows.append(self.loop_element_expr(self.lower(child(item, 0))) if is_spread else self.lower(item))
         element = self.table.inferred(self.table.either(rows)) if len(set(rows)) < MAX_ALTERNATIVES else UNKNOWN
@@ -180,16 +182,16 @@ class TypeScriptValues(BlockExtractor):
 
     def add_properties(self, draft: DefinitionDraft, node: Node) -> None:
         """Add the members of an object or type that are not symbols of their own."""
-        for part in parts(node)[:_MAX_OBJECT_PROPERTIES]:
+        for part in subnodes(node)[:_MAX_OBJECT_PROPERTIES]:
             if part.type == "spread_element":
-                draft.bases.append(self.deferred(partial(self._type_of_node_expr, child(part, 0))))
-            elif member := self._read_property(part):
-                draft.fields[member[0]] = [self.deferred(member[1], is_declared=True)]
+                draft.bases.append(self.lazy_value(partial(self._type_of_node_expr, child(part, 0))))
+            elif member := self._read_property_definition(part):
+                draft.fields[member[0]] = [self.lazy_value(member[1], is_declared=True)]
 
     def _type_of_node_expr(self, node: Node | None) -> int:
         return self.table.type_of(self.lower(node))
 
-    def _read_property(self, node: Node) -> tuple[str, Lazy] | None:
+    def _read_property_definition(self, node: Node) -> tuple[str, LazyExpr] | None:
         value = child(node, "value")
         if node.type == "shorthand_property_identifier":
             return text_of(node), partial(self.lower, node)
@@ -197,8 +199,8 @@ class TypeScriptValues(BlockExtractor):
             return unquote(child(node, "key")), partial(self.lower, value)
         if node.type == "property_signature":
             return unquote(child(node, "name")), partial(self.instance, child(node, "type"))
-        if node.type in _OPERATOR_BY_SIGNATURE:
-            return _OPERATOR_BY_SIGNATURE[node.type], lambda: self.table.instance(self.lower_function_type(node))
+        if node.type in _OPERATOR_BY_NODE_TYPE:
+            return _OPERATOR_BY_NODE_TYPE[node.type], lambda: self.table.instance(self.lower_function_type(node))
         return None
 
     def lower_class(self, node: Node) -> int:
@@ -209,11 +211,11 @@ class TypeScriptValues(BlockExtractor):
 
     def lower_generic_type(self, node: Node) -> int:
         if text_of(child(node, 0) or node) in ("ReturnType", "InstanceType"):
-            return self.table.type_of(self.table.apply(Op.CALL, self.instance(child(node, -1, 0))))
+            return self.table.type_of(self.table.add_if_known(Op.CALL, self.instance(child(node, -1, 0))))
         return self.generic(node)
 
     def lower_extends_clause(self, node: Node) -> int:
-        return self.applied(self.lower(child(node, "value")), parts(child(node, "type_arguments")))
+        return self.with_type_args(self.lower(child(node, "value")), subnodes(child(node, "type_arguments")))
 
     def lower_predefined_type(self, node: Node) -> int:
         return self.table.add(Op.BUILTIN, text_of(node).title()) if node.text in (b"string", b"number") else UNKNOWN
@@ -222,14 +224,14 @@ class TypeScriptValues(BlockExtractor):
         return self._type_of_node_expr(child(node, 0))
 
     def lower_tuple_type(self, node: Node) -> int:
-        items = [self.instance(child(item, "type") or item) for item in parts(node)]
+        items = [self.instance(child(item, "type") or item) for item in subnodes(node)]
         value = self.tuple_of(items) if len(items) > 1 else self.table.builtin_instance("Array", *items)
         return self.table.type_of(value)
 
     def lower_lookup_type(self, node: Node) -> int:
         subject, key = self.instance(child(node, 0)), child(node, 1)
         is_named = key is not None and key.type == "literal_type"
-        value = self.table.member(subject, unquote(key)) if is_named else self.table.apply(Op.INDEX, subject)
+        value = self.table.member(subject, unquote(key)) if is_named else self.table.add_if_known(Op.INDEX, subject)
         return self.table.type_of(value)
 
     def lower_type_predicate(self, node: Node) -> int:
@@ -242,14 +244,14 @@ class TypeScriptValues(BlockExtractor):
     lower_arrow_function = lower_function_expression = function_value
     lower_await_expression = values.awaited
     lower_constructor_type = lower_function_type
-    lower_parenthesized_expression = lower_non_null_expression = lower_satisfies_expression = values.same_as(0)
-    lower_type_annotation = lower_parenthesized_type = lower_readonly_type = lower_optional_type = values.same_as(0)
-    lower_type_predicate_annotation = values.same_as(0)
-    lower_assignment_expression = lower_augmented_assignment_expression = values.same_as("right")
-    lower_sequence_expression = values.same_as(-1)
+    lower_parenthesized_expression = lower_non_null_expression = lower_satisfies_expression = values.same_as_child(0)
+    lower_parenthesized_type = lower_readonly_type = lower_optional_type = values.same_as_child(0)
+    lower_type_annotation = lower_type_predicate_annotation = values.same_as_child(0)
+    lower_assignment_expression = lower_augmented_assignment_expression = values.same_as_child("right")
+    lower_sequence_expression = values.same_as_child(-1)
     lower_type_assertion = values.instance_of(0, 0)
-    lower_union_type = lower_intersection_type = values.any_of()
-    lower_ternary_expression = lower_conditional_type = values.any_of("consequence", "alternative")
+    lower_union_type = lower_intersection_type = values.any_child()
+    lower_ternary_expression = lower_conditional_type = values.any_child("consequence", "alternative")
     lower_array_type = values.library_type("Array", 0)
-    lower_string = lower_template_string = values.literal("String")
-    lower_regex = values.literal("RegExp")
+    lower_string = lower_template_string = values.literal_of_type("String")
+    lower_regex = values.literal_of_type("RegExp")
