@@ -65,9 +65,10 @@ def _value_of(parameter: OperationParameter, flags: dict[str, Any]) -> object:
     if parameter.type == "array":
         value = [*(words or ()), *value] or None
     elif words not in (None, ()):
-        if value not in (None, words):
+        text = " ".join(words) if argument.joins_words else words
+        if value not in (None, text):
             raise SynapsesError(f"give {options.metavar_of(parameter)} or {options.flags_of(parameter)[-1]}, not both")
-        value = " ".join(words) if argument.joins_words else words
+        value = text
     if argument is DIFF and flags["staged"]:
         if value not in (None, WORKING):
             raise SynapsesError("give --staged or --diff REV, not both")

@@ -166,3 +166,8 @@ def test_endless_input_is_refused_without_being_read_whole(shop, command):
     with open("/dev/zero") as endless:
         done = shop.run(*command, "-", stdin=endless)
     assert (done.returncode, "longer than the limit" in done.stderr) == (2, True)
+
+
+def test_value_by_position_and_by_flag_is_refused_only_if_they_differ(shop):
+    for other, code in (("round once", 0), ("twice", 2)):
+        assert shop.run("memory", "search", "round", "once", "--query", other).returncode == code
