@@ -154,6 +154,8 @@ def test_operation_in_a_file_of_another_name_is_refused(declare):
         ("search", "query", "null", "null"),
         ("rules", "id", 7, "7"),
         *[("rules", "supersedes", sent, ["7", "8"]) for sent in ([7, "8"], "[7, 8]")],
+        ("rules", "supersedes", "[7]", ["7"]),
+        ("tasks", "targets", "[2024]", ["[2024]"]),
         *[("rules", "no_cycles", sent, ["true"]) for sent in (True, "true", [True])],
         *[
             ("rules", "to", sent, ["a.py", "b/**"])

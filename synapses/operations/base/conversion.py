@@ -16,7 +16,8 @@ _TYPE_NAMES = {"string": "a string", "integer": "an integer", "boolean": "true o
 _BOOLEANS = {"true": True, "false": False}
 _INTEGER = re.compile(r"\s*([+-]?\d{1,18})(?:\.0*)?\s*")
 # These forms are no glob and no path. `[ab]*.py`, `{a,b}/` and Next.js's `[id]` are, and do not match.
-_ENCODED = re.compile(r"""\[\s*(?:\\*["']|\[\s*["']|[\d\s,]*\]$)|\{\s*(?:["']|\}$)|".*"$""", re.DOTALL)
+_ENCODED = re.compile(r"""\[\s*(?:\\*["']|\[\s*["']|(?:[\d\s]*,[\d\s,]*)?\]$)|\{\s*(?:["']|\}$)|".*"$""", re.DOTALL)
+_ENCODED_ID = re.compile(r"\[\s*\d+\s*\]")  # Where no id is expected, `[2024]` is a folder's name or a glob.
 _UNQUOTED_LIST = re.compile(r"\[([^][]*,[^][]*)\]")
 
 
@@ -68,7 +69,7 @@ def _to_list(parameter: OperationParameter, value: object) -> list[object]:
             raise ValueError
         return [each for item in value for each in _to_list(parameter, item)]
     text = _to_string(parameter, value)
-    if _ENCODED.match(text.strip()):
+    if _ENCODED.match(text.strip()) or (parameter.argument.form == "id" and _ENCODED_ID.fullmatch(text.strip())):
         return _to_list(parameter, _decode(text.strip()))
     unquoted = _UNQUOTED_LIST.fullmatch(text.strip())
     return [unquoted[1] if unquoted else text]  # The operation splits an item at its commas.
