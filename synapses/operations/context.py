@@ -30,6 +30,8 @@ _TASK = Argument(
 _ENTITY = Argument(f"Start from this symbol too. {SYMBOL_HELP}", "Symbol, file or path:line", metavar="SYMBOL")
 _FILES = file_argument("Start from this file too.", "Start from these too")
 _PHASE = Argument("The phase of the work. The default is the worktree's.", "Of the work", choices=PHASE_CHOICES)
+_MODES = ("intent", "map", "path", "context")
+_MODE = Argument("A mode of the `get_context` tool, such as `map`.", mcp="refused", completions=_MODES)
 
 
 class GetContext(Operation):
@@ -53,7 +55,7 @@ class GetContext(Operation):
     budget: Budget = None
     agent: Agent = ""
     # The command takes every argument of the `get_context` tool, so that any call of that tool can be typed.
-    mode: Annotated[str, Argument("A mode of the `get_context` tool, such as `map`.", mcp="refused")] = "intent"
+    mode: Annotated[str, _MODE] = "intent"
     start: Annotated[str, Argument("Where `--mode path` starts.", tool_name="from", mcp="refused")] = ""
     goal: Annotated[str, Argument("Where `--mode path` ends.", tool_name="to", mcp="refused")] = ""
 

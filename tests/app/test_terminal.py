@@ -122,6 +122,7 @@ def in_shell(shop):
         ("rules list-", "list-adrs"),
         ("connect cu", "cursor"),
         ("context --intent de", "debug"),
+        ("context --mode m", "map"),
         ("memory save --kind l", "lesson"),
     ],
 )
