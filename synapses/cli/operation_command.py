@@ -75,7 +75,8 @@ def _value_of(parameter: OperationParameter, flags: dict[str, Any]) -> object:
         return STAGED
     if value is None:
         if parameter.is_required and argument is not AGENT:
-            raise SynapsesError(f"{options.metavar_of(parameter)} is required")
+            hint = f": choose from {', '.join(argument.choices)}" if argument.choices else ""
+            raise SynapsesError(f"{options.metavar_of(parameter)} is required{hint}")
         return "" if argument is AGENT else None
     if argument.reads_file:
         return read_input(value)

@@ -127,6 +127,7 @@ def test_home_folder_is_not_indexed_unasked(shop):
         (["index", "--path", "shop/tax.py"], "is a file, not a folder"),
         (["show", "vatt"], "nearest: shop/tax.py::vat"),
         (["export", "--format", "png"], "unknown format 'png'"),
+        (["connect"], "CLIENT is required: choose from claude, cursor"),
         (["indx"], "No such command"),
     ],
 )
