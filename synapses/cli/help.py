@@ -46,6 +46,11 @@ class Group(Command, click.Group):
     def example_lines(self) -> list[str]:
         return [f"{self.name} {line}" for each in subcommands(self) for line in each.example_lines()]
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Wrap a long summary, which click would cut."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, self.commands[name].get_short_help_str(200)) for name in sorted(self.commands)])
+
 
 def print_help_if_alone() -> None:
     context = click.get_current_context()

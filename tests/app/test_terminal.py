@@ -80,6 +80,11 @@ def test_every_command_has_a_topic_and_an_example():
         assert re.search(rf"Examples?:\n +synapses {name}\b", page), name
 
 
+@pytest.mark.parametrize("group", ["rules", "tasks", "drift", "model"])
+def test_summaries_of_subcommands_are_whole(group):
+    assert "..." not in CliRunner().invoke(app, [group, "--help"]).output.partition("Commands:")[2]
+
+
 def words_of(example):
     return shlex.split(re.split(" [<>]", example)[0])
 
