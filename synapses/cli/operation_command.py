@@ -32,7 +32,7 @@ class OperationCommand(Command):
             if parameter.argument is DIFF:
                 click.option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")(self)
         if "agent" not in self._parameters:  # Every tool takes `agent`, so every command does.
-            click.option("--agent", hidden=True, expose_value=False)(self)
+            click.option("--agent", hidden=True)(self)
         options.ROOT(self)
         if "format" not in self._parameters:
             options.JSON(self)
@@ -42,13 +42,17 @@ class OperationCommand(Command):
         as_json, operation = self.wants_json(flags), self.operation_of(flags)
         with ProgressBar() as bar:
             project = Project(root, progress=bar.report)
-            if flags.get("agent") and self._parameters["agent"].argument is AGENT:
-                with suppress(SynapsesError):  # The operation reports the error itself, if it needs the state.
-                    project.claims.renew(flags["agent"])
+            self.renew_claims(project, flags)
             reply = operation.run(project)
         print_reply(reply, as_json=as_json, is_verbatim=operation.prints_verbatim)
         if not reply.data.get(operation.success_field, True):
             sys.exit(options.CHECK_FAILED)
+
+    def renew_claims(self, project: Project, flags: dict[str, Any]) -> None:
+        declared = self._parameters.get("agent")  # For `claims`, it is a filter and does not name the caller.
+        if flags["agent"] and (declared is None or declared.argument is AGENT):
+            with suppress(SynapsesError):  # The operation reports the error itself, if it needs the state.
+                project.claims.renew(flags["agent"])
 
     @staticmethod
     def wants_json(flags: dict[str, Any]) -> bool:

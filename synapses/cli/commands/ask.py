@@ -28,6 +28,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
 
     as_json, call = ask.wants_json(flags), ask.operation_of(flags)
     assert isinstance(call, Ask)
+    ask.renew_claims(Project(root), flags)
     with ExitStack() as stack:
         tracing = _start_trace(stack) if trace else None
         with ProgressBar() as bar:

@@ -104,11 +104,12 @@ def test_claim_one_edge_away_is_granted_and_coupled(shop, first, second, edge):
     assert shop.claims.claim(second, agent="a").data["coupled"] == []
 
 
-def test_activity_renews_and_a_lapsed_claim_stays_lapsed(team, let_pass):
+@pytest.mark.parametrize("command", ["context", "search"])
+def test_activity_renews_and_a_lapsed_claim_stays_lapsed(team, let_pass, command):
     for agent, target in (("busy", "vat"), ("idle", "quantize")):
         team.claims.claim(target, agent=agent, ttl=1000)
     let_pass(team, 600)
-    team.run("context", "coupon", "--agent", "BUSY")
+    team.run(command, "coupon", "--agent", "BUSY")
     team.run("claims", "--agent", "idle")
     let_pass(team, 600)
     team.claims.renew("idle")
