@@ -129,6 +129,7 @@ def test_go_modules(project):
         (REQUIRED + "replace example.com/lib v0.9.0 => ../fork", None, "lib:possible"),
         (REQUIRED + "replace example.com/lib => example.org/other v1.0.0", None, "lib:possible"),
         (REQUIRED + "// replace example.com/lib => ../fork", None, "lib:possible"),
+        (REQUIRED, "use .\\app\nuse .\\lib", "lib:exact"),
         (REQUIRED, "use (\n\t./app\n\t./lib\n)", "lib:exact"),
         (REQUIRED + "replace example.com/lib => ../lib", "use ./app\nreplace example.com/lib => ./fork", "fork:exact"),
         ("", None, "lib:likely"),

@@ -20,7 +20,7 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
         elif verb == "use":
             entries.append((f"go work {folder}", _join_folder(folder, words[0])))
         elif "=>" in words[1:-1]:
-            target = words[words.index("=>") + 1].replace("\\", "/")
+            target = words[words.index("=>") + 1]
             replaced = " ".join(words[: words.index("=>")])
             target_folder = _join_folder(folder, target) if target.startswith(".") else "/"
             entries.append((f"go replace {path} {replaced}", target_folder))
@@ -37,7 +37,7 @@ def _parse_go_mod_directives(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _join_folder(base: str, relative: str) -> str:
-    return f"{path}/" if (path := join_path(base, relative)) else ""
+    return f"{path}/" if (path := join_path(base, relative.replace("\\", "/"))) else ""
 
 
 class GoMainModules:
