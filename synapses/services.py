@@ -36,7 +36,7 @@ class Services(Struct, frozen=True):
     def open_index(self) -> tuple[Settings, Index]:
         settings = self.settings()
         if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete a state file there.
-            self.store(settings).protect_file()
+            self.store(settings).protect_from_git_clean()
         tree = self.watched_tree(settings) if self.watched_tree else settings.working_tree(self.root)
         return settings, Index(self.root, tree, self.progress, selection=settings.selection_key)
 

@@ -17,6 +17,8 @@ import psutil
 import pytest
 
 from synapses import Project
+from synapses.cli.app import app, load_command
+from synapses.cli.help import subcommands
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index, no_progress
 from synapses_graph.languages import is_supported
@@ -186,3 +188,10 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def all_commands():
+    """Yield each command and subcommand, with the words that run it."""
+    for name in app.list_commands():
+        yield name, (command := load_command(name))
+        yield from ((f"{name} {each.name}", each) for each in subcommands(command))

@@ -9,9 +9,9 @@ import click
 
 from synapses import Project
 from synapses.cli.app import app, load_command
-from synapses.cli.help import Command, subcommands
+from synapses.cli.help import CliCommand, subcommands
 from synapses.operations.base.operation import all_operations
-from synapses.operations.base.tool_signature import signature_of, tool_parameters
+from synapses.operations.base.tool_signature import mcp_parameters, mcp_tool_signature
 from synapses.operations.base.tools import TOOLS
 
 # The top of each page describes these once.
@@ -32,7 +32,7 @@ def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def describe_command(words: str, command: Command) -> Iterator[str]:
+def describe_command(words: str, command: CliCommand) -> Iterator[str]:
     context = click.Context(command)
     positionals = [each.make_metavar(context) for each in command.params if isinstance(each, click.Argument)]
     options = [each for each in command.params if isinstance(each, click.Option) and not each.hidden]
@@ -60,11 +60,11 @@ def command_block(name: str) -> str:
 
 
 def tool_block(name: str) -> str:
-    signature, rows = signature_of(name), []
+    signature, rows = mcp_tool_signature(name), []
     for action, operation in signature.actions.values():
         arguments = [
             f"`{each.tool_name}`" + (" (required)" if each.is_required or each.field in action.requires else "")
-            for each in tool_parameters(operation)
+            for each in mcp_parameters(operation)
             if each.field not in ("budget", "agent")
         ]
         link = f"[`{operation.command}`](commands.md#synapses-{operation.command.split()[0]})"
@@ -79,7 +79,7 @@ def tool_block(name: str) -> str:
 def unlisted_block() -> str:
     rows = []
     for name in TOOLS:
-        signature = signature_of(name)
+        signature = mcp_tool_signature(name)
         unlisted = [each for each in signature.parameters if each not in signature.input_schema()["properties"]]
         rows += [(f"`{name}`", code_list(unlisted))] if unlisted else []
     return table(("Tool", "Unlisted arguments"), rows)

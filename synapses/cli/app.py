@@ -2,23 +2,22 @@
 
 import inspect
 import sys
-from collections.abc import Iterator
 from importlib import import_module
 
 import click
 
 from synapses import __version__, operations
 from synapses.cli import commands
-from synapses.cli.help import Command, Group, print_help_if_alone, subcommands
+from synapses.cli.help import CliCommand, CliGroup, print_help_if_alone
 from synapses.cli.operation_command import OperationCommand
-from synapses.operations.base.operation import HelpTopic, module_names, operations_in
+from synapses.operations.base.operation import HelpTopic, operations_in_module, submodule_names
 
 
 class _App(click.Group):
     def list_commands(self, ctx: click.Context | None = None) -> list[str]:
-        return sorted({*module_names(commands), *module_names(operations)})
+        return sorted({*submodule_names(commands), *submodule_names(operations)})
 
-    def get_command(self, ctx: click.Context | None, cmd_name: str) -> Command | None:
+    def get_command(self, ctx: click.Context | None, cmd_name: str) -> CliCommand | None:
         return load_command(cmd_name) if cmd_name in self.list_commands() else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -31,24 +30,17 @@ class _App(click.Group):
                 formatter.write_dl([(name.ljust(width), loaded[name].get_short_help_str(200)) for name in names])
 
 
-def load_command(name: str) -> Command:
-    if name in module_names(commands):
-        command: Command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+def load_command(name: str) -> CliCommand:
+    if name in submodule_names(commands):
+        command: CliCommand = getattr(import_module(f"{commands.__name__}.{name}"), name)
         return command
-    declared = operations_in(name)
+    declared = operations_in_module(name)
     if declared[0].command == name:
         return OperationCommand(declared[0])
-    group = Group(name, inspect.getdoc(sys.modules[declared[0].__module__]) or "", declared[0].topic)
+    group = CliGroup(name, inspect.getdoc(sys.modules[declared[0].__module__]) or "", declared[0].topic)
     for operation in declared:
         group.add_command(OperationCommand(operation))
     return group
-
-
-def all_commands() -> Iterator[tuple[str, Command]]:
-    """Yield each command and subcommand, with the words that run it."""
-    for name in app.list_commands():
-        yield name, (command := load_command(name))
-        yield from ((f"{name} {each.name}", each) for each in subcommands(command))
 
 
 app = _App(

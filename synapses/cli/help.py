@@ -10,12 +10,10 @@ from synapses.operations.base import HelpTopic
 _MAX_EXAMPLES = 3
 
 
-class Command(click.Command):
-    def __init__(
-        self, *args: Any, topic: HelpTopic | None = None, examples: Sequence[str] = (), **options: Any
-    ) -> None:
+class CliCommand(click.Command):
+    def __init__(self, *args: Any, topic: HelpTopic | None = None, examples: Sequence[str] = (), **kwargs: Any) -> None:
         """Each example is the rest of a command line. Only a top-level command needs a topic."""
-        super().__init__(*args, **options)
+        super().__init__(*args, **kwargs)
         self.topic, self.examples = topic, examples
         self.positional_help: list[tuple[str, str]] = []
 
@@ -35,10 +33,10 @@ class Command(click.Command):
             formatter.write("".join(f"  {prefix} {line}\n" for line in lines))
 
 
-class Group(Command, click.Group):
+class CliGroup(CliCommand, click.Group):
     """A group prints its help when it is run alone, and shows its subcommands' examples."""
 
-    command_class = Command
+    command_class = CliCommand
 
     def __init__(self, name: str, summary: str, topic: HelpTopic) -> None:
         super().__init__(name, help=summary, topic=topic, invoke_without_command=True, callback=print_help_if_alone)
@@ -58,6 +56,6 @@ def print_help_if_alone() -> None:
         print(context.get_help())
 
 
-def subcommands(command: Command) -> Iterator[Command]:
-    if isinstance(command, Group):
-        yield from (each for each in command.commands.values() if isinstance(each, Command))
+def subcommands(command: CliCommand) -> Iterator[CliCommand]:
+    if isinstance(command, CliGroup):
+        yield from (each for each in command.commands.values() if isinstance(each, CliCommand))

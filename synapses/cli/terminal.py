@@ -65,7 +65,7 @@ def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> st
     # Source can hold escape sequences, and a terminal would obey them.
     shown = _CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text
     if shown and sys.stdout.isatty() and not (as_json or is_verbatim or os.environ.get("TERM") == "dumb"):
-        from synapses.cli.display.screen import print_styled
+        from synapses.cli.display.layouts import print_styled
 
         print_styled(click.get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
     else:

@@ -19,8 +19,8 @@ from synapses.config.rule import Rule
 from synapses.config.rule_settings import RuleSettings
 from synapses.config.settings import user_file
 from synapses.files.settings_file import settings_text
-from synapses.hooks.claim_warnings import commit_warning
-from synapses.hooks.moved_project import find_project_folder
+from synapses.hooks.claim_warnings import commit_claim_warning
+from synapses.hooks.moved_project import find_moved_project
 from synapses.hooks.script import REFUSAL_CODE
 from synapses.knowledge.rules.project_check import check_rules, staged_rules
 from synapses.output.lists import with_warnings
@@ -34,11 +34,11 @@ from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.submodules import STAGED
 from synapses_graph.sources.text import decode
 
-_MAX_REPORT_TOKENS = 2_000
-_REFUSAL_MESSAGE = "The commit is refused. Mend this, change the rule, or commit with --no-verify.\n"
+_MAX_RULE_REPORT_TOKENS = 2_000
+_COMMIT_REFUSED_MESSAGE = "The commit is refused. Mend this, change the rule, or commit with --no-verify.\n"
 # A refresh of the index can finish after the commit, but the commit has to wait for a check of the rules.
 _REFRESH_TIMEOUT_SECONDS, _RULE_CHECK_TIMEOUT_SECONDS = 10, 60
-_RULE_KEY_PATTERN = re.compile(r"""\b(?:to|layers|no_cycles)["']?\s*:""")
+_RULE_IN_SETTINGS_PATTERN = re.compile(r"""\b(?:to|layers|no_cycles)["']?\s*:""")
 _log = logging.getLogger("synapses")
 
 
@@ -52,7 +52,7 @@ def before_commit(path: str | None) -> Reply:
     """Return what to tell the user. `data["passed"]` says whether the commit may go on."""
     root, loaded = None, None
     try:
-        root = roots.nearest_root() if path is None else roots.given_root(find_project_folder(Path(path).resolve()))
+        root = roots.nearest_root() if path is None else roots.given_root(find_moved_project(Path(path).resolve()))
         loaded = staged_rules(root)
         for problem in loaded.ignored:
             _log.warning("%s; the hook goes on without that setting", problem)
@@ -85,7 +85,7 @@ def _has_blocking_rule(root: Path, loaded: RuleSettings | None) -> bool:
         sources.append(lambda: decode(try_git(root, "cat-file", "blob", f"HEAD:./{SETTINGS_FILE}") or b""))
     for read in sources:
         with suppress(SynapsesError):
-            if _RULE_KEY_PATTERN.search(read() or ""):
+            if _RULE_IN_SETTINGS_PATTERN.search(read() or ""):
                 return True
     return False
 
@@ -105,14 +105,14 @@ def _run_in_child_process(root: Path, seconds: float) -> Reply:
         raise _ChildFailedError(cause, (timeout.stdout or b"").decode(errors="replace")) from None
     if child.returncode not in (0, REFUSAL_CODE):
         raise _ChildFailedError(errors.strip().rpartition("\n")[2] or f"exit code {child.returncode}", report)
-    return Reply(report + (_REFUSAL_MESSAGE if child.returncode else ""), {"passed": not child.returncode})
+    return Reply(report + (_COMMIT_REFUSED_MESSAGE if child.returncode else ""), {"passed": not child.returncode})
 
 
 def _refresh_and_check(root: Path) -> int:
     loaded = staged_rules(root)
     settings = loaded.settings
     try:
-        print(commit_warning(root, settings), end="", flush=True)
+        print(commit_claim_warning(root, settings), end="", flush=True)
     except Exception as error:  # Claims are only advice, so an error here must not stop the check of the rules.
         print(f"Warning: claims were not checked: {error}", flush=True)
     has_checks = _has_checkable_rules(settings.rules) or _has_blocking_rule(root, loaded)
@@ -131,7 +131,7 @@ def _refresh_and_check(root: Path) -> int:
 
 
 def _check_staged_changes(root: Path, index: Index) -> int:
-    report = check_rules(root, index, diff=STAGED, baseline=True, budget=_MAX_REPORT_TOKENS)
+    report = check_rules(root, index, diff=STAGED, baseline=True, budget=_MAX_RULE_REPORT_TOKENS)
     if any(report.data[field] for field in ("violations", "omitted", "problems", "unread", "warnings")):
         print(with_warnings(report), end="")
     return 0 if report.data["passed"] else REFUSAL_CODE

@@ -10,7 +10,7 @@ from msgspec import Struct
 from synapses.config import roots
 from synapses.config.settings import load_settings
 from synapses.files.text_file import TextFile
-from synapses.hooks.claim_warnings import edit_warning
+from synapses.hooks.claim_warnings import edit_claim_warning
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.changes import FileChange, compare_texts
 
@@ -42,14 +42,14 @@ class _PreToolUseEvent(Struct):
 def before_edit(event: bytes) -> str:
     """Return the JSON to print for an event, or an empty string if there is nothing to warn of."""
     try:
-        warning = _claim_warning_for(msgspec.json.decode(event, type=_PreToolUseEvent))
+        warning = _claim_warning_for_event(msgspec.json.decode(event, type=_PreToolUseEvent))
     except (SynapsesError, msgspec.MsgspecError, OSError, ValueError) as error:
         return json.dumps({"systemMessage": f"Synapses did not check the claims: {error}"}) + "\n"
     for_the_model = {"hookEventName": "PreToolUse", "additionalContext": warning}
     return json.dumps({"systemMessage": warning, "hookSpecificOutput": for_the_model}) + "\n" if warning else ""
 
 
-def _claim_warning_for(event: _PreToolUseEvent) -> str:
+def _claim_warning_for_event(event: _PreToolUseEvent) -> str:
     edit = event.tool_input
     file = Path(os.path.realpath(os.path.join(event.cwd, edit.file_path or edit.notebook_path)))
     try:
@@ -62,4 +62,4 @@ def _claim_warning_for(event: _PreToolUseEvent) -> str:
         old = TextFile(root, path, settings.limits.max_file_bytes).text
         return None if (new := edit.apply_to(old)) == old else compare_texts(path, old, new)
 
-    return edit_warning(root, settings, path, read_change)
+    return edit_claim_warning(root, settings, path, read_change)

@@ -10,7 +10,7 @@ from synapses.state.store import StateStore
 from synapses.team import agents
 from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
-from synapses.team.targets import contains, overlaps
+from synapses.team.targets import overlaps, target_covers
 from synapses_graph.context.impact.diff import touched_names
 from synapses_graph.sources.changes import FileChange, changes_in, differing_paths
 from synapses_graph.sources.submodules import STAGED, head_of
@@ -18,7 +18,7 @@ from synapses_graph.sources.submodules import STAGED, head_of
 _MAX_CLAIMS_LISTED = 20
 
 
-def commit_warning(root: Path, settings: Settings) -> str:
+def commit_claim_warning(root: Path, settings: Settings) -> str:
     store = StateStore(root, settings.state)
     board = TeamBoard.of(store)
     others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
@@ -28,7 +28,7 @@ def commit_warning(root: Path, settings: Settings) -> str:
     return f"Warning: this commit changes code that is claimed from another worktree.\n{lines}" if lines else ""
 
 
-def edit_warning(root: Path, settings: Settings, path: str, read_change: Callable[[], FileChange | None]) -> str:
+def edit_claim_warning(root: Path, settings: Settings, path: str, read_change: Callable[[], FileChange | None]) -> str:
     """Warn of others' claims on what an edit changes. If the change is unknown, any claim in the file counts."""
     store = StateStore(root, settings.state)
     board, file = TeamBoard.of(store), ClaimTarget("file", path)
@@ -43,7 +43,7 @@ def edit_warning(root: Path, settings: Settings, path: str, read_change: Callabl
 
 
 def _format_affected_claims(board: TeamBoard, claims: list[Claim], changed: list[ClaimTarget]) -> str:
-    affected = [claim for claim in claims if any(contains(claim.target, target) for target in changed)]
+    affected = [claim for claim in claims if any(target_covers(claim.target, target) for target in changed)]
     lines = [f"- {claim_item(board, claim, with_worktree=True)[0]}\n" for claim in affected[:_MAX_CLAIMS_LISTED]]
     return "".join(lines) + (f"- and {len(affected) - len(lines):,} more\n" if len(affected) > len(lines) else "")
 

@@ -12,7 +12,7 @@ from synapses_graph.sources.git import git, in_repository, split_records
 from synapses_graph.sources.submodules import STAGED
 
 
-def find_project_folder(folder: Path) -> Path:
+def find_moved_project(folder: Path) -> Path:
     """Return where git has the project that was in a folder. That is the same folder while it has the settings file."""
     if (folder / SETTINGS_FILE).exists():
         return folder

@@ -11,34 +11,34 @@ from synapses_graph.sources.git import try_git
 LAUNCHER_PATH = "synapses/pre-commit"  # This path is relative to git's common directory.
 # The launcher exits with this code to refuse a commit. It is not 1, as Python exits with 1 if Synapses is missing.
 REFUSAL_CODE = 86
-LINE_MARKER = b"# added by `synapses hook install`"
+HOOK_LINE_MARKER = b"# added by `synapses hook install`"
 # The line names nothing of this machine, so it may be committed. It does nothing in a clone that has no launcher.
 _HOOK_LINE = (
     b'synapses_hook="$(git rev-parse --git-common-dir)/%s"; ' % LAUNCHER_PATH.encode()
     + b'[ ! -f "$synapses_hook" ] || sh "$synapses_hook" </dev/null || [ $? != %d ] || exit 1  %s\n'
-    % (REFUSAL_CODE, LINE_MARKER)
+    % (REFUSAL_CODE, HOOK_LINE_MARKER)
 )
-_HOOK_LINE_PATTERN = re.compile(rb"(?m)^.*%s\r?\n?" % re.escape(LINE_MARKER))
-_ORIGINAL_NAME = "pre-commit.before-synapses"
+_HOOK_LINE_PATTERN = re.compile(rb"(?m)^.*%s\r?\n?" % re.escape(HOOK_LINE_MARKER))
+_OLD_HOOK_NAME = "pre-commit.before-synapses"
 _EMPTY_HOOK_SCRIPT = b"#!/bin/sh\n# Made by Synapses. `synapses hook uninstall` removes it, unless you add to it.\n"
 # The wrapper does not derive the original's name from its own, as the pre-commit tool may rename it.
-_RUN_ORIGINAL_HOOK = b'kept="$(dirname "$0")/%s"\n[ ! -x "$kept" ] || exec "$kept" "$@"\n' % _ORIGINAL_NAME.encode()
-_WRAPPER_SCRIPT = _EMPTY_HOOK_SCRIPT + _RUN_ORIGINAL_HOOK
+_RUN_ORIGINAL_HOOK = b'kept="$(dirname "$0")/%s"\n[ ! -x "$kept" ] || exec "$kept" "$@"\n' % _OLD_HOOK_NAME.encode()
+_WRAPPER_HOOK_SCRIPT = _EMPTY_HOOK_SCRIPT + _RUN_ORIGINAL_HOOK
 _SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh(?:[ \t][^\n]*)?\r?\n")
 # Some scripts begin in the shell only to hand themselves to another interpreter.
 _EXECS_OTHER_INTERPRETER = re.compile(rb'\bexec\b.* "\$0" ')
-_READS_OWN_FILE_NAME = re.compile(
+_OWN_FILE_NAME_USE_PATTERN = re.compile(
     rb"(?i)basename.*(?:\$\{?0|argv|__file|PROGRAM_NAME|BASH_SOURCE)|\$\{0##|(?:argv\[0\]|__file__)\)\.(?:name|stem)"
 )
 # husky 5 to 8 run the script a second time from this line.
 _HUSKY_SOURCE_LINE = re.compile(rb"(?m)^\. .*_/husky\.sh.*\n")
 
 
-def has_synapses_line(hook: Path) -> bool:
-    return hook.is_file() and LINE_MARKER in hook.read_bytes()
+def has_hook_line(hook: Path) -> bool:
+    return hook.is_file() and HOOK_LINE_MARKER in hook.read_bytes()
 
 
-def add_synapses_line(hook: Path, *, is_sourced: bool) -> Path | None:
+def add_hook_line(hook: Path, *, is_sourced: bool) -> Path | None:
     """Return where the old hook was moved to, if it could not be edited. A sourced script need not be executable."""
     original = None
     if not os.path.lexists(hook):
@@ -46,8 +46,8 @@ def add_synapses_line(hook: Path, *, is_sourced: bool) -> Path | None:
     elif _can_insert_line(hook, is_sourced):
         script = hook.read_bytes()
     else:
-        script, original = _WRAPPER_SCRIPT, hook.with_name(_ORIGINAL_NAME)
-        if reason := _reason_not_to_rename(hook):
+        script, original = _WRAPPER_HOOK_SCRIPT, hook.with_name(_OLD_HOOK_NAME)
+        if reason := _reason_not_to_rename_hook(hook):
             raise SynapsesError(f"{hook} cannot take a line, and {reason}: call `synapses hook run` from it yourself")
     # The line goes at the top, where no `exit` or `exec` can skip it and it cannot change the script's exit code.
     header = _HUSKY_SOURCE_LINE.search(script) or _SHELL_SHEBANG.match(script)
@@ -56,24 +56,24 @@ def add_synapses_line(hook: Path, *, is_sourced: bool) -> Path | None:
     return original
 
 
-def remove_synapses_line(hook: Path) -> None:
-    script, original = _HOOK_LINE_PATTERN.sub(b"", hook.read_bytes()), hook.with_name(_ORIGINAL_NAME)
-    if script == _WRAPPER_SCRIPT and os.path.lexists(original):
+def remove_hook_line(hook: Path) -> None:
+    script, original = _HOOK_LINE_PATTERN.sub(b"", hook.read_bytes()), hook.with_name(_OLD_HOOK_NAME)
+    if script == _WRAPPER_HOOK_SCRIPT and os.path.lexists(original):
         original.replace(hook)
-    elif script in (_EMPTY_HOOK_SCRIPT, _WRAPPER_SCRIPT):
+    elif script in (_EMPTY_HOOK_SCRIPT, _WRAPPER_HOOK_SCRIPT):
         hook.unlink()
     else:
         _write_atomically(hook.resolve(), script, None)
 
 
-def _reason_not_to_rename(hook: Path) -> str | None:
-    if os.path.lexists(hook.with_name(_ORIGINAL_NAME)):
-        return f"{_ORIGINAL_NAME} is taken"
+def _reason_not_to_rename_hook(hook: Path) -> str | None:
+    if os.path.lexists(hook.with_name(_OLD_HOOK_NAME)):
+        return f"{_OLD_HOOK_NAME} is taken"
     # Inside `.git`, `ls-files` would look the name up at the top of the checkout.
     is_in_checkout = try_git(hook.parent, "rev-parse", "--is-inside-work-tree") == b"true\n"
     if is_in_checkout and try_git(hook.parent, "ls-files", hook.name):
         return "git tracks it, so renaming it would switch it off for others"
-    if hook.is_file() and _READS_OWN_FILE_NAME.search(hook.read_bytes()):
+    if hook.is_file() and _OWN_FILE_NAME_USE_PATTERN.search(hook.read_bytes()):
         return "it goes by its own name, so it cannot be renamed"
     return None
 

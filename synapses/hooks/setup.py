@@ -13,13 +13,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from synapses.hooks import script, shared_hooks
-from synapses.hooks.moved_project import find_project_folder
+from synapses.hooks.moved_project import find_moved_project
 from synapses.hooks.script import REFUSAL_CODE
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.git import common_directory, try_git
 
-_LAUNCHER_HEADER_LINES = (
+_LAUNCHER_SCRIPT_HEADER = (
     "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
     f'run() {{ "$@" --refusal-code {REFUSAL_CODE}; case $? in 0) ;; {REFUSAL_CODE}) exit {REFUSAL_CODE};; *)'
     ' echo "synapses could not be run, so the rules were not checked: install its hook again" >&2;; esac; }',
@@ -45,9 +45,9 @@ class _HookFiles:
         folder = root.relative_to(top.resolve()).as_posix()
         self.run_args = f" hook run --path {shlex.quote('.' if folder == '.' else f'./{folder}')}"
 
-    def scripts_with_synapses_line(self) -> list[Path]:
+    def scripts_with_hook_line(self) -> list[Path]:
         """Check `pre-commit.legacy` too, as the pre-commit tool moves an existing hook there and still runs it."""
-        return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_synapses_line(hook)]
+        return [hook for hook in (self.hook, self.hook.with_suffix(".legacy")) if script.has_hook_line(hook)]
 
     def launcher_commands(self) -> list[str]:
         lines = os.fsdecode(self.launcher.read_bytes()).splitlines() if self.launcher.exists() else []
@@ -58,19 +58,19 @@ class _HookFiles:
 
     def is_for_this_project(self, command: str) -> bool:
         """Return whether a command of the launcher is for this project, under its present path or a former one."""
-        return command.endswith(self.run_args) or find_project_folder(self.top / shlex.split(command)[-1]) == self._root
+        return command.endswith(self.run_args) or find_moved_project(self.top / shlex.split(command)[-1]) == self._root
 
     def write_launcher(self, commands: list[str]) -> None:
         self.launcher.parent.mkdir(exist_ok=True)
-        self.launcher.write_bytes(os.fsencode("\n".join([*_LAUNCHER_HEADER_LINES, *commands, ""])))
+        self.launcher.write_bytes(os.fsencode("\n".join([*_LAUNCHER_SCRIPT_HEADER, *commands, ""])))
 
 
-def install(root: Path) -> Reply:
+def install_git_hook(root: Path) -> Reply:
     files = _HookFiles(root)
     lines = [f"Before each commit the index is refreshed and the rules are checked, by one line in {files.hook}."]
     with _translate_file_errors():
-        is_new = not files.scripts_with_synapses_line()
-        if is_new and (original := script.add_synapses_line(files.hook, is_sourced=files.is_husky)):
+        is_new = not files.scripts_with_hook_line()
+        if is_new and (original := script.add_hook_line(files.hook, is_sourced=files.is_husky)):
             lines.append(f"The hook that was there is now {original.name}, and runs as it did.")
         command = f"run {shlex.quote(Path(sys.executable).as_posix())} -P -m synapses{files.run_args}"
         files.write_launcher([*files.other_projects_commands(), command])
@@ -84,19 +84,19 @@ def install(root: Path) -> Reply:
     return Reply("\n".join(lines) + "\n", {"hook": str(files.hook), "installed": True, "changed": is_new})
 
 
-def uninstall(root: Path) -> Reply:
+def uninstall_git_hook(root: Path) -> Reply:
     files = _HookFiles(root)
     with _translate_file_errors():
-        hooks, others = files.scripts_with_synapses_line(), files.other_projects_commands()
+        hooks, others = files.scripts_with_hook_line(), files.other_projects_commands()
         was_installed = len(others) < len(files.launcher_commands())
         if others:
             files.write_launcher(others)
         else:
             files.launcher.unlink(missing_ok=True)
-        reasons = (shared_hooks.reason_to_keep_line(hook, files.top, files.git_common_dir) for hook in hooks)
+        reasons = (shared_hooks.reason_to_keep_hook_line(hook, files.top, files.git_common_dir) for hook in hooks)
         reason_to_keep = "other projects in this repository use it" if others else next(filter(None, reasons), None)
         for hook in () if reason_to_keep else hooks:
-            script.remove_synapses_line(hook)
+            script.remove_hook_line(hook)
     text = "The hook was not installed."
     if hooks and not reason_to_keep:
         text = f"Removed the refresh from {hooks[0]}."
@@ -113,7 +113,7 @@ def installation_status(root: Path) -> tuple[bool, tuple[str, str] | None]:
     commands = [command for command in files.launcher_commands() if files.is_for_this_project(command)]
     if not commands:
         return False, None
-    if not (hooks := files.scripts_with_synapses_line()):
+    if not (hooks := files.scripts_with_hook_line()):
         return True, (f"its line is gone from {files.hook}", reinstall)
     if not shutil.which(python := shlex.split(commands[0])[1]):
         return True, (f"it runs {python}, which is gone", reinstall)

@@ -23,7 +23,7 @@ def register_hook_user(hook: Path, top: Path, common: Path) -> None:
                 users.write(os.fsencode(top) + b"\0")
 
 
-def reason_to_keep_line(hook: Path, top: Path, common: Path) -> str | None:
+def reason_to_keep_hook_line(hook: Path, top: Path, common: Path) -> str | None:
     """Say why others may need the hook's line. In doubt it stays, as it does nothing without a launcher."""
     real = hook.resolve()
     setting = try_git(top, "config", "--show-scope", "--type=path", "core.hooksPath") or b""
@@ -33,9 +33,9 @@ def reason_to_keep_line(hook: Path, top: Path, common: Path) -> str | None:
         return "other repositories may share that folder"
     if not real.is_relative_to(common):
         committed = try_git(top, "cat-file", "blob", f"HEAD:{real.relative_to(top).as_posix()}")
-        if script.LINE_MARKER in (committed or b""):
+        if script.HOOK_LINE_MARKER in (committed or b""):
             return "it is committed, and other clones may rely on it"
-    users = (other for other in _possible_hook_users(top, common) if _checkout_runs_hook(other, real, common))
+    users = (other for other in _repos_that_may_run_hook(top, common) if _checkout_runs_hook(other, real, common))
     return next((f"{user} runs it too" for user in users), None)
 
 
@@ -44,7 +44,7 @@ def _registered_hook_users(common: Path) -> list[Path]:
     return [Path(os.fsdecode(name)) for name in file.read_bytes().split(b"\0")[:-1]] if file.exists() else []
 
 
-def _possible_hook_users(top: Path, common: Path) -> Iterator[Path]:
+def _repos_that_may_run_hook(top: Path, common: Path) -> Iterator[Path]:
     """Include the repositories inside this one and beside it, as not every install has registered itself."""
     yield from _registered_hook_users(common)
     yield from (top / checkout.prefix for checkout in nested_repositories(top, WORKING) if checkout.prefix)

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
-from synapses.operations.base.arguments import TARGET_HELP, TTL
+from synapses.operations.base import Argument, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
+from synapses.operations.base.arguments import TARGET_HELP, TTL_ARG, AgentName, TokenBudget
 
-TARGETS = Argument(
+CLAIM_TARGETS_ARG = Argument(
     TARGET_HELP,
     "Paths, globs, symbols",
     synonyms="path paths files symbols scope",
@@ -20,12 +20,12 @@ class ClaimCode(Operation):
     """Claim code for an agent: all of it, or none with exit code 1."""
 
     command, method, topic = "claim", "claims.claim", HelpTopic.TEAM
-    action = ToolAction(tools.TASKS, ToolAccess.AS_AGENT, "claim")
+    action = ToolAction(tools.TASKS_TOOL, ToolAccess.AS_AGENT, "claim")
     examples = ('Cart.total --agent ann --purpose "Round down"',)
     success_field = "granted"
 
-    targets: Annotated[Paths, TARGETS]
-    agent: Agent
+    targets: Annotated[Paths, CLAIM_TARGETS_ARG]
+    agent: AgentName
     purpose: Annotated[str, Argument("What you are going to do there.", "Of a claim", synonyms="reason")] = ""
-    ttl: Annotated[int, TTL] = 1800
-    budget: Budget = None
+    ttl: Annotated[int, TTL_ARG] = 1800
+    budget: TokenBudget = None

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Argument, Budget, HelpTopic, Operation
+from synapses.operations.base import Argument, HelpTopic, Operation
+from synapses.operations.base.arguments import TokenBudget
 
 
 class ListClaims(Operation):
@@ -12,4 +13,4 @@ class ListClaims(Operation):
     examples = ("",)
 
     agent: Annotated[str, Argument("List only this agent's claims.")] = ""
-    budget: Budget = None
+    budget: TokenBudget = None

@@ -5,7 +5,7 @@ from typing import Annotated
 from synapses import Project, Reply
 from synapses.operations.base import HelpTopic, Operation
 from synapses.operations.base.arguments import DryRun
-from synapses.operations.connect import CLIENT
+from synapses.operations.connect import CLIENT_ARG
 from synapses.setup.clients.catalog import CLIENTS
 
 
@@ -15,10 +15,10 @@ class DisconnectClient(Operation):
     command, topic = "disconnect", HelpTopic.SETUP
     examples = ("cursor",)
 
-    client: Annotated[str, CLIENT]
+    client: Annotated[str, CLIENT_ARG]
     dry_run: DryRun = False
 
     def run(self, project: Project) -> Reply:
-        from synapses.setup.clients.connection import disconnect
+        from synapses.setup.clients.connection import disconnect_client
 
-        return disconnect(project.root, CLIENTS[self.client], dry_run=self.dry_run)
+        return disconnect_client(project.root, CLIENTS[self.client], dry_run=self.dry_run)

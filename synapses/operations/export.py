@@ -6,8 +6,6 @@ from typing import Annotated
 from synapses import Project, Reply
 from synapses.operations.base import Argument, HelpTopic, Operation
 
-_FORMAT = Argument("The file format.", choices=("jsonl", "graphml", "dot", "mermaid"))
-
 
 class ExportGraph(Operation):
     """Print the whole graph, sorted."""
@@ -15,7 +13,7 @@ class ExportGraph(Operation):
     command, method, topic = "export", "export", HelpTopic.UPKEEP
     examples = ("--format graphml > graph.xml",)
 
-    format: Annotated[str, _FORMAT] = "jsonl"
+    format: Annotated[str, Argument("The file format.", choices=("jsonl", "graphml", "dot", "mermaid"))] = "jsonl"
 
     def run(self, project: Project) -> Reply:
         project.export(sys.stdout, format=self.format)  # The graph can be too large to hold as one reply.

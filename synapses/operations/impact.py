@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Argument, Budget, HelpTopic, Operation, Paths, Scope, ToolAccess, ToolAction, tools
-from synapses.operations.base.arguments import SYMBOL_HELP, Diff, file_argument
+from synapses.operations.base import Argument, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
+from synapses.operations.base.arguments import SYMBOL_HELP, DiffSpec, PathScope, TokenBudget, file_argument
 
-_SYMBOLS = Argument(
+_SYMBOLS_ARG = Argument(
     SYMBOL_HELP, "Ids or names", "symbol", "entity name function target query", is_positional=True, metavar="SYMBOL"
 )
-_FILES = file_argument(
+_FILES_ARG = file_argument(
     "Ask about all that this file or folder defines.", "All that these define", synonyms="path paths file_path"
 )
-_DEPTH = Argument(
+_DEPTH_ARG = Argument(
     "How many hops of callers to follow, from 1 to 10. The default is 2.", "Default 2", synonyms="hops max_depth"
 )
 
@@ -22,13 +22,13 @@ class GetImpact(Operation):
     With no argument, the change is the uncommitted one.
     """
 
-    command, method, topic = "impact", "impact", HelpTopic.CODE
-    action = ToolAction(tools.GET_IMPACT, ToolAccess.READ)
+    command, method, topic = "impact", "impact", HelpTopic.CODE_QUERIES
+    action = ToolAction(tools.IMPACT_TOOL, ToolAccess.READ)
     examples = ("Cart.total", "--diff main")
 
-    symbols: Annotated[Paths, _SYMBOLS] = ()
-    files: Annotated[Paths, _FILES] = ()
-    diff: Diff = None
-    depth: Annotated[int | None, _DEPTH] = None
-    scope: Scope = ()
-    budget: Budget = None
+    symbols: Annotated[Paths, _SYMBOLS_ARG] = ()
+    files: Annotated[Paths, _FILES_ARG] = ()
+    diff: DiffSpec = None
+    depth: Annotated[int | None, _DEPTH_ARG] = None
+    scope: PathScope = ()
+    budget: TokenBudget = None

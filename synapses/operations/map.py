@@ -1,14 +1,15 @@
 """The overview of a project."""
 
-from synapses.operations.base import Budget, HelpTopic, Operation, Scope, ToolAccess, ToolAction, tools
+from synapses.operations.base import HelpTopic, Operation, ToolAccess, ToolAction, tools
+from synapses.operations.base.arguments import PathScope, TokenBudget
 
 
 class MapProject(Operation):
     """Give an overview of the project's parts and dependencies."""
 
-    command, method, topic = "map", "map", HelpTopic.CODE
-    action = ToolAction(tools.GET_CONTEXT, ToolAccess.READ, "map", "overview")
+    command, method, topic = "map", "map", HelpTopic.CODE_QUERIES
+    action = ToolAction(tools.CONTEXT_TOOL, ToolAccess.READ, "map", "overview")
     examples = ("--scope shop",)
 
-    scope: Scope = ()
-    budget: Budget = None
+    scope: PathScope = ()
+    budget: TokenBudget = None

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
-from synapses.operations.base.arguments import file_argument
+from synapses.operations.base import Argument, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
+from synapses.operations.base.arguments import AgentName, TokenBudget, file_argument
 from synapses.output.user_text import MAX_TEXT_CHARS
+from synapses.state.records import EPISODE_KINDS
 
-_CONTENT = Argument(
+_CONTENT_ARG = Argument(
     "What to remember.",
     "To save",
     synonyms="text note body lesson",
@@ -14,52 +15,52 @@ _CONTENT = Argument(
     is_positional=True,
     max_stdin_chars=MAX_TEXT_CHARS,
 )
-_ID = Argument("Change this episode, and confirm it for the code as it is today.", "To delete or confirm", form="id")
-_KINDS = ("decision", "failure", "lesson")
-_KIND = Argument(
-    "`decision`, `failure` or `lesson`.", "decision, failure or lesson", synonyms="type", completions=_KINDS
+_EPISODE_ID_ARG = Argument(
+    "Change this episode, and confirm it for the code as it is today.", "To delete or confirm", coercion="id"
 )
-_TAGS = Argument("A topic of the episode.", flags="--tag", metavar="TAG", mcp="unlisted")
-_SYMBOLS = Argument(
+_KIND_ARG = Argument(
+    "`decision`, `failure` or `lesson`.", "decision, failure or lesson", synonyms="type", completions=EPISODE_KINDS
+)
+_TAGS_ARG = Argument("A topic of the episode.", flags="--tag", metavar="TAG", mcp="unlisted")
+_SYMBOLS_ARG = Argument(
     "A symbol that the episode concerns.", "Its code", synonyms="entity", flags="--symbol", metavar="SYMBOL"
 )
-_FILES = file_argument("A file or folder that the episode concerns.", "Its files", synonyms="path paths")
-_QUERY = Argument("The words to look for.", "To search", is_positional=True, joins_words=True)
+_FILES_ARG = file_argument("A file or folder that the episode concerns.", "Its files", synonyms="path paths")
 
 
 class SaveEpisode(Operation):
     """Store an episode."""
 
     command, method, topic = "memory save", "memory.save", HelpTopic.KNOWLEDGE
-    action = ToolAction(tools.MEMORY, ToolAccess.OVERWRITE, "save")
+    action = ToolAction(tools.MEMORY_TOOL, ToolAccess.OVERWRITE, "save")
     examples = ('"Round once, at the end" --kind lesson --symbol Cart.total',)
 
-    content: Annotated[str | None, _CONTENT] = None
-    kind: Annotated[str | None, _KIND] = None
+    content: Annotated[str | None, _CONTENT_ARG] = None
+    kind: Annotated[str | None, _KIND_ARG] = None
     outcome: Annotated[str | None, Argument("How it turned out.", mcp="unlisted")] = None
-    tags: Annotated[Paths | None, _TAGS] = None
-    symbols: Annotated[Paths, _SYMBOLS] = ()
-    files: Annotated[Paths, _FILES] = ()
-    id: Annotated[str | None, _ID] = None
-    agent: Agent = ""
+    tags: Annotated[Paths | None, _TAGS_ARG] = None
+    symbols: Annotated[Paths, _SYMBOLS_ARG] = ()
+    files: Annotated[Paths, _FILES_ARG] = ()
+    id: Annotated[str | None, _EPISODE_ID_ARG] = None
+    agent: AgentName = ""
 
 
 class _EpisodeFilter(Operation, kw_only=True):
-    kind: Annotated[str | None, _KIND] = None
-    tags: Annotated[Paths, _TAGS] = ()
-    symbols: Annotated[Paths, _SYMBOLS] = ()
-    files: Annotated[Paths, _FILES] = ()
-    budget: Budget = None
+    kind: Annotated[str | None, _KIND_ARG] = None
+    tags: Annotated[Paths, _TAGS_ARG] = ()
+    symbols: Annotated[Paths, _SYMBOLS_ARG] = ()
+    files: Annotated[Paths, _FILES_ARG] = ()
+    budget: TokenBudget = None
 
 
 class SearchEpisodes(_EpisodeFilter):
     """List the episodes that best match some words."""
 
     command, method, topic = "memory search", "memory.search", HelpTopic.KNOWLEDGE
-    action = ToolAction(tools.MEMORY, ToolAccess.READ, "search")
+    action = ToolAction(tools.MEMORY_TOOL, ToolAccess.READ, "search")
     examples = ("rounding",)
 
-    query: Annotated[str, _QUERY]
+    query: Annotated[str, Argument("The words to look for.", "To search", is_positional=True, joins_words=True)]
     limit: Annotated[int, Argument("The most results.", mcp="unlisted")] = 10
 
 
@@ -67,7 +68,7 @@ class ListEpisodes(_EpisodeFilter):
     """List the episodes, newest first."""
 
     command, method, topic = "memory list", "memory.list", HelpTopic.KNOWLEDGE
-    action = ToolAction(tools.MEMORY, ToolAccess.READ, "list")
+    action = ToolAction(tools.MEMORY_TOOL, ToolAccess.READ, "list")
     examples = ("--stale",)
 
     stale: Annotated[bool, Argument("List only the episodes whose code has changed.", mcp="unlisted")] = False
@@ -77,7 +78,7 @@ class DeleteEpisode(Operation):
     """Delete an episode."""
 
     command, method, topic = "memory delete", "memory.delete", HelpTopic.KNOWLEDGE
-    action = ToolAction(tools.MEMORY, ToolAccess.OVERWRITE, "delete")
+    action = ToolAction(tools.MEMORY_TOOL, ToolAccess.OVERWRITE, "delete")
     examples = ("3f9c2a1b",)
 
-    id: Annotated[str, Argument("The episode's id.", is_positional=True, form="id")]
+    id: Annotated[str, Argument("The episode's id.", is_positional=True, coercion="id")]

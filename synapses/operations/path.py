@@ -2,25 +2,25 @@
 
 from typing import Annotated
 
-from synapses.operations.base import Agent, Argument, Budget, HelpTopic, Operation, Scope, ToolAccess, ToolAction, tools
-from synapses.operations.base.arguments import SYMBOL_HELP, TIER
+from synapses.operations.base import Argument, HelpTopic, Operation, ToolAccess, ToolAction, tools
+from synapses.operations.base.arguments import SYMBOL_HELP, TIER_ARG, AgentName, PathScope, TokenBudget
 
-_START = Argument(
+_FROM_SYMBOL_ARG = Argument(
     f"The chain starts here. {SYMBOL_HELP}", "Chain's start", "from", "source", is_positional=True, metavar="FROM"
 )
-_GOAL = Argument("The chain ends here.", "Its end", "to", "end target", is_positional=True, metavar="TO")
+_TO_SYMBOL_ARG = Argument("The chain ends here.", "Its end", "to", "end target", is_positional=True, metavar="TO")
 
 
-class CallPath(Operation):
+class FindCallPath(Operation):
     """Find a chain of calls from one symbol to another."""
 
-    command, method, topic = "path", "path", HelpTopic.CODE
-    action = ToolAction(tools.GET_CONTEXT, ToolAccess.READ, "path", "a call chain")
+    command, method, topic = "path", "path", HelpTopic.CODE_QUERIES
+    action = ToolAction(tools.CONTEXT_TOOL, ToolAccess.READ, "path", "a call chain")
     examples = ("handle_post vat",)
 
-    start: Annotated[str, _START]
-    goal: Annotated[str, _GOAL]
-    scope: Scope = ()
-    tier: Annotated[int, TIER] = 0
-    budget: Budget = None
-    agent: Agent = ""
+    start: Annotated[str, _FROM_SYMBOL_ARG]
+    goal: Annotated[str, _TO_SYMBOL_ARG]
+    scope: PathScope = ()
+    tier: Annotated[int, TIER_ARG] = 0
+    budget: TokenBudget = None
+    agent: AgentName = ""

@@ -7,12 +7,12 @@ from synapses import Project, Reply
 from synapses.files.text_file import write_atomically
 from synapses.operations.base import Argument, HelpTopic, Operation
 
-_EXPORT = Argument(
+_IMPORT_FILE_ARG = Argument(
     "The file that `state export` wrote.", tool_name="file", metavar="FILE", is_positional=True, reads_file=True
 )
 
 
-class ExportState(Operation):
+class ExportStoredState(Operation):
     """Print the stored state as JSON, or write it to a file."""
 
     command, method, topic = "state export", "export_state", HelpTopic.UPKEEP
@@ -29,11 +29,11 @@ class ExportState(Operation):
         return Reply("", exported.data)
 
 
-class ImportState(Operation):
+class ImportStoredState(Operation):
     """Add the records of an export to the stored state."""
 
     command, method, topic = "state import", "import_state", HelpTopic.UPKEEP
     examples = ("backup.json",)
 
-    exported: Annotated[str, _EXPORT]
+    exported: Annotated[str, _IMPORT_FILE_ARG]
     overwrite: Annotated[bool, Argument("Where a record is both stored and in the file, take the file's.")] = False

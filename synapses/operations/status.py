@@ -3,7 +3,7 @@
 from synapses.operations.base import HelpTopic, Operation
 
 
-class IndexStatus(Operation):
+class ShowIndexStatus(Operation):
     """Say what the index holds and what was skipped."""
 
     command, method, topic = "status", "status", HelpTopic.UPKEEP

@@ -11,15 +11,15 @@ from mcp.shared.message import SessionMessage
 
 MAX_MESSAGE_CHARS = DEFAULT_MAX_REQUEST_BODY_SIZE  # The SDK has this limit over HTTP.
 _KEPT_END_CHARS = 1_000
-_ID = r'"id"\s*:\s*(?:(-?\d{1,18})|"([^"\\]*)")'
+_REQUEST_ID_PATTERN = r'"id"\s*:\s*(?:(-?\d{1,18})|"([^"\\]*)")'
 _STRING_MEMBER = r'"\w+"\s*:\s*"[^"\\]*"'
 # Clients put the request's id before its parameters or after them.
-_ID_FIRST = re.compile(rf"\s*\{{(?:\s*{_STRING_MEMBER}\s*,)*\s*{_ID}")
-_ID_LAST = re.compile(rf"{_ID}(?:\s*,\s*{_STRING_MEMBER})*\s*\}}\s*$")
+_LEADING_REQUEST_ID = re.compile(rf"\s*\{{(?:\s*{_STRING_MEMBER}\s*,)*\s*{_REQUEST_ID_PATTERN}")
+_TRAILING_REQUEST_ID = re.compile(rf"{_REQUEST_ID_PATTERN}(?:\s*,\s*{_STRING_MEMBER})*\s*\}}\s*$")
 
 
 class BoundedInput(AsyncFile[str]):
-    send: Callable[[SessionMessage], Awaitable[None]]  # This is set once the transport is open.
+    send_to_client: Callable[[SessionMessage], Awaitable[None]]  # This is set once the transport is open.
 
     def __init__(self, stream: TextIO) -> None:
         super().__init__(stream)
@@ -31,11 +31,11 @@ class BoundedInput(AsyncFile[str]):
             if len(line) < MAX_MESSAGE_CHARS or line.endswith("\n"):
                 return line
             ending = await to_thread.run_sync(self._skip_line, line[-_KEPT_END_CHARS:])
-            found = _ID_FIRST.match(line[:_KEPT_END_CHARS]) or _ID_LAST.search(ending)
+            found = _LEADING_REQUEST_ID.match(line[:_KEPT_END_CHARS]) or _TRAILING_REQUEST_ID.search(ending)
             request = None if found is None else found[2] if found[1] is None else int(found[1])
             message = f"the message is longer than {MAX_MESSAGE_CHARS:,} characters, and was not read"
             error = types.ErrorData(code=types.INVALID_REQUEST, message=message)
-            await self.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request, error=error)))
+            await self.send_to_client(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request, error=error)))
 
     def _skip_line(self, ending: str) -> str:
         """Discard the rest of the line, and return its last characters."""

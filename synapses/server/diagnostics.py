@@ -13,7 +13,7 @@ from synapses_graph.errors import SynapsesError
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def diagnostics_route(root: Path) -> Route:
+def diagnostics_http_route(root: Path) -> Route:
     def answer(request: Request) -> JSONResponse:
         from synapses.health.stack import local_agent_stack
         from synapses_brain.runtime.fit import ModelRequirements

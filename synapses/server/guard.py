@@ -20,14 +20,14 @@ from synapses_graph.private import PRIVATE_FILE
 from synapses_graph.sources.text import decode
 
 TOKEN_VARIABLE = "SYNAPSES_TOKEN"
-_MIN_TOKEN_CHARS = 16
+_MIN_BEARER_CHARS = 16
 
 
 class HttpRequestGuard:
     def __init__(self, app: ASGIApp, token: str, hosts: Collection[str], origins: Collection[str]) -> None:
         self._app = app
         self._token = token.encode()
-        self._hosts = {_host_name(host) for host in hosts} - {""}
+        self._hosts = {_host_without_port(host) for host in hosts} - {""}
         self._origins = {origin.lower().rstrip("/") for origin in origins}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,7 +37,7 @@ class HttpRequestGuard:
     def _refusal(self, headers: Headers) -> PlainTextResponse | None:
         """A web page can point its own domain at this machine (DNS rebinding), so the host name is checked."""
         host = headers.get("host", "").lower()
-        if not (is_loopback(_host_name(host)) or _host_name(host) in self._hosts):
+        if not (is_loopback(_host_without_port(host)) or _host_without_port(host) in self._hosts):
             return PlainTextResponse("This host name is not served: add it with --allow-host.\n", 421)
         if any(origin.lower() not in (f"http://{host}", *self._origins) for origin in headers.getlist("origin")):
             return PlainTextResponse("This origin is not served: add it with --allow-origin.\n", 403)
@@ -48,7 +48,7 @@ class HttpRequestGuard:
         return None
 
 
-def _host_name(host: str) -> str:
+def _host_without_port(host: str) -> str:
     """Return the name without its port, or nothing if it is malformed."""
     with suppress(ValueError):
         is_bare_ipv6 = host.count(":") > 1 and "[" not in host
@@ -63,8 +63,8 @@ def load_token(file: str | None) -> tuple[str, str]:
     else:
         path = user_file().with_name("serve.token") if file is None else Path(file).expanduser()
         token, place = _read_or_create_token(path), str(path)
-    if len(token) < _MIN_TOKEN_CHARS or not (token.isascii() and token.isprintable()):
-        raise SynapsesError(f"the token in {place} must be one line of at least {_MIN_TOKEN_CHARS} ASCII characters")
+    if len(token) < _MIN_BEARER_CHARS or not (token.isascii() and token.isprintable()):
+        raise SynapsesError(f"the token in {place} must be one line of at least {_MIN_BEARER_CHARS} ASCII characters")
     return token, place
 
 

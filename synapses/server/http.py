@@ -11,7 +11,7 @@ from typing import NoReturn
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 
-from synapses.server.diagnostics import diagnostics_route
+from synapses.server.diagnostics import diagnostics_http_route
 from synapses.server.guard import HttpRequestGuard, load_token
 from synapses.server.protocol import build_server
 from synapses_brain.settings import is_loopback
@@ -34,7 +34,7 @@ def serve(
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     server = build_server(root, is_shared=True)
     app = server.streamable_http_app(streamable_http_path=_MCP_URL_PATH, transport_security=unchecked)
-    app.router.routes.append(diagnostics_route(root))
+    app.router.routes.append(diagnostics_http_route(root))
     config = uvicorn.Config(
         HttpRequestGuard(app, token, [host, *hosts], origins),
         ws="none",

@@ -15,10 +15,10 @@ from mcp.server.lowlevel import Server
 
 from synapses import Project, __version__
 from synapses.config.settings import Settings
-from synapses.operations.base.tool_signature import ToolSignature, signature_of
+from synapses.operations.base.tool_signature import ToolSignature, mcp_tool_signature
 from synapses.operations.base.tools import INSTRUCTIONS, TOOLS, ToolAccess
 from synapses.server import resources
-from synapses.server.calls import ToolCalls
+from synapses.server.calls import ToolCallRunner
 from synapses.server.client_roots import ClientRoots
 from synapses.server.running_call import RunningCall
 from synapses.server.session import McpSession
@@ -26,7 +26,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.difference import Progress
 from synapses_graph.index.index import no_progress
 
-_Context = ServerRequestContext[Any]
+_McpContext = ServerRequestContext[Any]
 
 _MARKDOWN_MIME_TYPE = "text/markdown"
 _log = logging.getLogger("synapses")
@@ -51,7 +51,7 @@ def build_server(root: Path | None, *, is_shared: bool) -> Server[Any]:
 
 class _Handlers:
     def __init__(self, root: Path | None, *, is_shared: bool) -> None:
-        self._session, self._calls = McpSession(root), ToolCalls(is_shared=is_shared)
+        self._session, self._calls = McpSession(root), ToolCallRunner(is_shared=is_shared)
         self._is_shared = is_shared
         self.client_roots = ClientRoots()
 
@@ -59,15 +59,15 @@ class _Handlers:
         # Indexing starts here, after the handshake and some time before the first call.
         threading.Thread(target=self._session.warm_up, daemon=True).start()
         settings = self._session.settings()
-        names = [name for name, tool in TOOLS.items() if settings.brain.enabled or not tool.needs_brain]
-        return types.ListToolsResult(tools=[_describe_tool(signature_of(name), settings) for name in names])
+        names = [name for name, tool in TOOLS.items() if settings.brain.enabled or not tool.needs_model]
+        return types.ListToolsResult(tools=[_describe_tool(mcp_tool_signature(name), settings) for name in names])
 
-    async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        folders, arguments = await self._open_folders(context), params.arguments or {}
+    async def call_tool(self, context: _McpContext, params: types.CallToolRequestParams) -> types.CallToolResult:
+        folders, arguments = await self._client_root_folders(context), params.arguments or {}
 
         def answer(progress: Progress) -> str:
             sent = arguments | {"root": arguments.get("root") or self._session.worktree_among(folders)}
-            return self._calls.answer(partial(self._session.project, progress=progress), params.name, sent)
+            return self._calls.run(partial(self._session.project, progress=progress), params.name, sent)
 
         try:
             text, is_error = await self._run(context, answer), False
@@ -78,25 +78,25 @@ class _Handlers:
             text, is_error = f"a fault in Synapses ({type(error).__name__}: {error}); the server's log has more", True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
-    async def list_resources(self, context: _Context, _params: object) -> types.ListResourcesResult:
-        folders, found = await self._open_folders(context), resources.FIXED_RESOURCES
+    async def list_resources(self, context: _McpContext, _params: object) -> types.ListResourcesResult:
+        folders, found = await self._client_root_folders(context), resources.FIXED_RESOURCES
         with suppress(SynapsesError):  # Reading a resource reports the error.
             found = await to_thread.run_sync(lambda: resources.all_resources(self._project_among(folders)))
         listed = [types.Resource(**each._asdict(), mime_type=_MARKDOWN_MIME_TYPE) for each in found]
         return types.ListResourcesResult(resources=listed)
 
     async def list_templates(self, _context: object, _params: object) -> types.ListResourceTemplatesResult:
-        uri, about = resources.ADR_PREFIX + "{id}", "One decision record, by its id or number"
+        uri, about = resources.ADR_URI_PREFIX + "{id}", "One decision record, by its id or number"
         adr = types.ResourceTemplate(name="adr", uri_template=uri, description=about, mime_type=_MARKDOWN_MIME_TYPE)
         return types.ListResourceTemplatesResult(resource_templates=[adr])
 
     async def read_resource(
-        self, context: _Context, params: types.ReadResourceRequestParams
+        self, context: _McpContext, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        uri, folders = str(params.uri), await self._open_folders(context)
+        uri, folders = str(params.uri), await self._client_root_folders(context)
 
         def read(progress: Progress) -> str:
-            if (text := resources.read(self._project_among(folders, progress), uri)) is None:
+            if (text := resources.read_mcp_resource(self._project_among(folders, progress), uri)) is None:
                 raise MCPError(types.INVALID_PARAMS, f"there is no resource {quoted(uri, 200)}")
             return text
 
@@ -107,13 +107,13 @@ class _Handlers:
         contents = types.TextResourceContents(uri=uri, mime_type=_MARKDOWN_MIME_TYPE, text=text)
         return types.ReadResourceResult(contents=[contents])
 
-    async def _open_folders(self, context: _Context) -> list[Path]:
+    async def _client_root_folders(self, context: _McpContext) -> list[Path]:
         return [] if self._is_shared else await self.client_roots.folders(context)
 
     def _project_among(self, folders: list[Path], progress: Progress = no_progress) -> Project:
         return self._session.project(self._session.worktree_among(folders), progress)
 
-    async def _run(self, context: _Context, work: Callable[[Progress], str]) -> str:
+    async def _run(self, context: _McpContext, work: Callable[[Progress], str]) -> str:
         return await RunningCall(context.session.report_progress, cache(self._session.call_wait_seconds)).run(work)
 
 
@@ -122,7 +122,7 @@ def _describe_tool(signature: ToolSignature, settings: Settings) -> types.Tool:
     tool, schema = signature.tool, signature.input_schema()
     only_adds = not signature.is_read_only and ToolAccess.OVERWRITE not in signature.accesses
     # The commands on the user's `allow` list run unasked, and may write or use the network.
-    runs_commands = tool.needs_brain and settings.sandbox.ask_may_run and bool(settings.sandbox.allow)
+    runs_commands = tool.needs_model and settings.sandbox.ask_may_run and bool(settings.sandbox.allow)
     hints = types.ToolAnnotations(
         read_only_hint=signature.is_read_only and not runs_commands,
         destructive_hint=False if only_adds else None,

@@ -22,7 +22,7 @@ def serve(root: Path | None) -> NoReturn:
     async def run() -> None:
         lines = BoundedInput(_take_stdin())
         async with stdio_server(stdin=lines) as (reader, writer):
-            lines.send = writer.send
+            lines.send_to_client = writer.send
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)

@@ -17,7 +17,7 @@ from synapses.hooks import setup
 from synapses.project import Project
 from synapses.services import index_of
 from synapses.setup.clients.catalog import CLIENTS, AgentClient
-from synapses.setup.clients.connection import connect, has_working_connection
+from synapses.setup.clients.connection import connect_client, has_working_server_entry
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import split_identifier
@@ -27,8 +27,8 @@ from synapses_graph.sources.git import common_directory
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 # The JSON schema is written locally, as no copy is on the web and this one matches the installed version.
-_SCHEMA_FILE = f"{INDEX_FOLDER}/synapses.schema.json"
-_INITIAL_SETTINGS_TEXT = json.dumps({"$schema": f"./{_SCHEMA_FILE}", "exclude": [], "rules": []}, indent=2) + "\n"
+_JSON_SCHEMA_FILE = f"{INDEX_FOLDER}/synapses.schema.json"
+_INITIAL_SETTINGS_TEXT = json.dumps({"$schema": f"./{_JSON_SCHEMA_FILE}", "exclude": [], "rules": []}, indent=2) + "\n"
 # The function in the example query should be long enough to read, and have few enough callers to list.
 _EXAMPLE_LINE_RANGE, _EXAMPLE_CALLER_RANGE = range(6, 61), range(2, 16)
 _MAX_EXAMPLE_CANDIDATES = 500
@@ -73,14 +73,14 @@ class Initializer:
         self._has_changed |= is_new
         if (self._root / INDEX_FOLDER).is_dir():
             with suppress(SynapsesError):  # The schema only helps editors, so init goes on without it.
-                TextFile(self._root, _SCHEMA_FILE).save(schema_text())
+                TextFile(self._root, _JSON_SCHEMA_FILE).save(schema_text())
         self._report(f"Settings: {SETTINGS_FILE}, {'new: commit it' if is_new else 'left as it is'}")
 
     def _set_up_client(self, client: AgentClient) -> Json:
         """Report an error and go on, so that one client's broken file does not stop the others."""
         outcome, detail = "connected", "connected already"
         try:
-            if self._options.is_portable or not has_working_connection(self._root, client):
+            if self._options.is_portable or not has_working_server_entry(self._root, client):
                 outcome, detail = self._offer_to_connect(client)
         except SynapsesError as error:
             outcome, detail = "failed", f"not connected, as {error}"
@@ -89,13 +89,13 @@ class Initializer:
         return {"client": client.name, "status": outcome, "detail": detail}
 
     def _offer_to_connect(self, client: AgentClient) -> tuple[str, str]:
-        plan = connect(self._root, client, is_portable=self._options.is_portable, dry_run=True)
+        plan = connect_client(self._root, client, is_portable=self._options.is_portable, dry_run=True)
         files = " and ".join(file["path"] for file in plan.data["files"])
         if not files:
             return "connected", "connected already"
         if not (self._options.clients or self._confirm(f"Connect {client.display_name}, by editing {files}?")):
             return "declined", f"found. `synapses connect {client.name}` connects it"
-        connect(self._root, client, is_portable=self._options.is_portable)
+        connect_client(self._root, client, is_portable=self._options.is_portable)
         self._has_changed = True
         if not (self._options.is_portable or client.has_global_config):
             self._files_with_local_paths.append(client.path)
@@ -109,7 +109,7 @@ class Initializer:
             if setup.installation_status(self._root)[0]:
                 detail = "installed already"
             elif self._confirm("Check the rules and refresh the index before each commit, by a line in git's hook?"):
-                setup.install(self._root)
+                setup.install_git_hook(self._root)
                 self._has_changed = True
             else:
                 outcome, detail = "declined", "`synapses hook install` adds it"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from synapses.state.records import RECORD_TYPES, Claim
+from synapses.state.records import STATE_RECORD_TYPES, Claim
 from synapses.state.rows import R, from_rows
 
 if TYPE_CHECKING:
@@ -18,16 +18,16 @@ LOCK_TIMEOUT_SECONDS = 30
 class KeyNamespace(NamedTuple):
     """The project keys of one folder and of all the projects inside it, which share a prefix."""
 
-    root_key: str = ""
+    root_project_key: str = ""
     folder: str = ""
     separator: str = "/"
 
     @property
     def key_prefix(self) -> str:
-        return self.root_key + self.separator if self.root_key else ""
+        return self.root_project_key + self.separator if self.root_project_key else ""
 
     def key_for_path(self, path: str) -> str:
-        return self.key_prefix + path if path else self.root_key
+        return self.key_prefix + path if path else self.root_project_key
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class RowReader:
         mark = self.sql_placeholder
         tables = " UNION ALL ".join(
             f"SELECT project, {'claimed_at' if kind is Claim else 'saved_at'} AS at FROM {kind.table}"
-            for kind in RECORD_TYPES
+            for kind in STATE_RECORD_TYPES
         )
         query = (
             f"SELECT project, min(at) AS oldest FROM ({tables}) AS stored "
             f"WHERE project = {mark} OR substr(project, 1, {len(namespace.key_prefix)}) = {mark} GROUP BY project"
         )
-        rows = self.execute(query, [namespace.root_key, namespace.key_prefix])
+        rows = self.execute(query, [namespace.root_project_key, namespace.key_prefix])
         return dict(sorted((row["project"], row["oldest"]) for row in rows))
 
     def select(self, kind: type[R], keys: Collection[str], **equal: str) -> list[tuple[str, R]]:

@@ -11,7 +11,7 @@ from synapses_graph.sources.discovery import is_virtualenv_or_worktree
 class Checkout:
     def __init__(self, location: StateLocation, *, uses_server: bool) -> None:
         self.host = valid_unicode(socket.gethostname())
-        self.root = valid_unicode(str(location.root))
+        self.root = valid_unicode(str(location.project_root))
         self.host_and_root = f"{self.host}:{self.root}"
         self.uses_server = uses_server
         # On a server, git's name for the worktree is not enough, as every machine has a main worktree.
@@ -20,7 +20,7 @@ class Checkout:
 
     def is_same_worktree(self, host: str, root: str) -> bool:
         """Return whether a project's root is in this worktree or its submodules, and so has the very same files."""
-        top, folder = Path(valid_unicode(str(self.location.worktree_folder))), Path(root)
+        top, folder = Path(valid_unicode(str(self.location.worktree_top))), Path(root)
         if host != self.host or not folder.is_relative_to(top):
             return False
         below_top = (path for path in (folder, *folder.parents) if top in path.parents)

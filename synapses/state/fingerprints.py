@@ -7,15 +7,32 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from synapses.state.backend import RowReader
 from synapses.state.file_identity import file_identity, has_birth_time
-from synapses.state.records import FileFingerprint
+from synapses.state.path_refs import PathRef
+from synapses.state.records import EpisodeAnchor, FileFingerprint, FingerprintRecord, StateRecord
+from synapses.state.rows import record_key
 from synapses_graph.sources.discovery import TOOL_FOLDERS
 
 _MAX_BYTES_HASHED = 100_000
 _MAX_HASHES_KEPT = 24
 
 
-def take_fingerprint(file: Path, path: str, worktree: str) -> FileFingerprint:
+def needs_fingerprint(ref: PathRef) -> bool:
+    """An episode's file or symbol needs none, as it is found in the index by its digest."""
+    return not (isinstance(ref, EpisodeAnchor) and ref.digest)
+
+
+def fingerprint_row_id(record: StateRecord) -> str:
+    return f"{record.table}:{record_key(record)}"
+
+
+def read_fingerprints(rows: RowReader, project_key: str, record: StateRecord) -> dict[str, FileFingerprint]:
+    found = rows.select(FingerprintRecord, [project_key], id=fingerprint_row_id(record))
+    return {fingerprint.path: fingerprint for _, row in found for fingerprint in row.paths}
+
+
+def take_file_fingerprint(file: Path, path: str, worktree: str) -> FileFingerprint:
     now = time.time_ns()
     with suppress(OSError, ValueError):
         sample = tuple(sorted(_content_hashes(file))[:_MAX_HASHES_KEPT])

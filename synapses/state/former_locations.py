@@ -43,7 +43,7 @@ def find_former_state_files(location: StateLocation) -> list[FormerStateFile]:
 def _candidate_project_roots(location: StateLocation) -> Iterator[Path]:
     """Return the project's root and its parents, here and in the main worktree, and the roots that have a mirror."""
     paths = [*path_and_parents(location.project_path), ""]
-    roots, tops = [location.disk_path(path) for path in paths], [location.worktree_folder]
+    roots, tops = [location.disk_path(path) for path in paths], [location.worktree_top]
     if location.worktree_name and (main := location.repositories[-1].main_worktree_folder):
         roots += [main / path for path in paths]
         tops.append(main)
@@ -75,8 +75,8 @@ def _state_files_from_before_git(root: Path) -> Iterator[FormerStateFile]:
 
 def _is_state_tracked(location: StateLocation) -> bool:
     """State that git tracks came with a clone, so it is someone else's and must not be opened."""
-    tops = [repo.top for repo in location.repositories if location.root.is_relative_to(repo.top)]
-    folder = location.root / INDEX_FOLDER
+    tops = [repo.top for repo in location.repositories if location.project_root.is_relative_to(repo.top)]
+    folder = location.project_root / INDEX_FOLDER
     return any(git(top, "ls-files", "--", f":(icase,literal){folder.relative_to(top).as_posix()}") for top in tops)
 
 

@@ -54,7 +54,7 @@ class GitCheckout(Struct, frozen=True):
 
 class StateLocation(Struct, frozen=True):
     folder: Path
-    root: Path
+    project_root: Path
     project_path: str = ""  # This is the root's path in the outermost repository, which can hold several projects.
     repositories: tuple[GitCheckout, ...] = ()  # The project's own is first, then each superproject.
 
@@ -67,12 +67,12 @@ class StateLocation(Struct, frozen=True):
         return next((repository.worktree_name for repository in self.repositories if repository.worktree_name), "")
 
     @property
-    def worktree_folder(self) -> Path:
+    def worktree_top(self) -> Path:
         linked = [repository for repository in self.repositories if repository.worktree_name]
-        return (linked or self.repositories[-1:])[0].top if self.repositories else self.root
+        return (linked or self.repositories[-1:])[0].top if self.repositories else self.project_root
 
     def disk_path(self, path: str) -> Path:
-        bases = [(self.project_path, self.root), *((repo.subpath, repo.top) for repo in self.repositories)]
+        bases = [(self.project_path, self.project_root), *((repo.subpath, repo.top) for repo in self.repositories)]
         return next(top / inner for prefix, top in bases if (inner := relative_to(path, prefix)) is not None)
 
     def create_folder(self) -> None:
@@ -133,7 +133,7 @@ def repository_at(folder: Path) -> tuple[GitCheckout, str]:
     return checkout, valid_unicode(prefix.rstrip("/"))
 
 
-def enclosing_location(location: StateLocation) -> StateLocation | None:
+def outer_repository_location(location: StateLocation) -> StateLocation | None:
     """Return where the outermost repository's state would be if it were a plain folder of the repository around it."""
     top = location.repositories[-1].main_worktree_folder if location.repositories else None
     if top is None or top == top.parent or not in_repository(top.parent):
@@ -142,7 +142,7 @@ def enclosing_location(location: StateLocation) -> StateLocation | None:
         outer = locate_state(top.parent)
     except GitError:  # Synapses cannot have stored anything in a repository that git refuses to open.
         return None
-    return replace(outer, root=top, project_path=join_paths(outer.project_path, valid_unicode(top.name)))
+    return replace(outer, project_root=top, project_path=join_paths(outer.project_path, valid_unicode(top.name)))
 
 
 def _find_superproject(inner: GitCheckout) -> tuple[GitCheckout, str] | None:

@@ -51,8 +51,8 @@ def update_mirror(location: StateLocation, name: str, *, has_changed: bool) -> N
     if location.repositories or not file.exists():
         return
     try:
-        mirror = mirror_folder_of(location.root)
-        root_file, root = mirror / _ROOT_PATH_FILE, os.fsencode(location.root)
+        mirror = mirror_folder_of(location.project_root)
+        root_file, root = mirror / _ROOT_PATH_FILE, os.fsencode(location.project_root)
         if not root_file.exists() or root_file.read_bytes() != root:
             mirror.parent.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
             mirror.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)

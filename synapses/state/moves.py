@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from synapses.state.fingerprints import find_by_fingerprint, take_fingerprint
+from synapses.state.fingerprints import find_by_fingerprint, take_file_fingerprint
 from synapses.state.location import StateLocation, repository_at
 from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, stays_inside, valid_unicode
 from synapses.state.records import FileFingerprint
@@ -22,15 +22,12 @@ class MoveTracker:
         """Renames are followed back to at least `since`, which is the Unix time of the oldest record."""
         self._location = location
         self._since_unix_time = since
-        self._rename_logs: dict[str, RenameLog] = {}
-        self._exists_cache: dict[str, bool] = {}
+        self._rename_log = cache(self._load_rename_log)
+        self.exists = cache(self._check_path_exists)
 
-    def exists(self, path: str) -> bool:
-        if path not in self._exists_cache:
-            location = self._location
-            holds_root = is_inside(location.project_path, path)
-            self._exists_cache[path] = holds_root or (stays_inside(path) and _has_content(location.disk_path(path)))
-        return self._exists_cache[path]
+    def _check_path_exists(self, path: str) -> bool:
+        holds_root = is_inside(self._location.project_path, path)
+        return holds_root or (stays_inside(path) and _has_content(self._location.disk_path(path)))
 
     def find_moved_path(self, names: Sequence[str], fingerprint: FileFingerprint | None = None) -> str | None:
         """Return where a missing file or folder has moved to, given the names that it may have had."""
@@ -86,8 +83,8 @@ class MoveTracker:
                     unrelated = ()  # The unrelated paths apply only to the first rename.
         return names[1:]
 
-    def take_fingerprint(self, path: str, stored_as: str) -> FileFingerprint:
-        fingerprint = take_fingerprint(self._location.disk_path(path), stored_as, self._location.worktree_name)
+    def take_file_fingerprint(self, path: str, stored_as: str) -> FileFingerprint:
+        fingerprint = take_file_fingerprint(self._location.disk_path(path), stored_as, self._location.worktree_name)
         if fingerprint.identity:
             return fingerprint
         others = [name for repo in self._enclosing_repos(path) for name in self._names_in_git_history(repo, path, ())]
@@ -118,16 +115,14 @@ class MoveTracker:
         folders = ["", *path_and_parents(path)[:0:-1]] if stays_inside(path) else []
         return [folder for folder in folders if is_repository(self._location.disk_path(folder))]
 
-    def _rename_log(self, prefix: str) -> RenameLog:
-        if prefix not in self._rename_logs:
-            known = [repo for repo in self._location.repositories if repo.subpath == prefix]
-            repository = known[0] if known else repository_at(self._location.disk_path(prefix))[0]
-            self._rename_logs[prefix] = RenameLog(self._location, repository, self._since_unix_time)
-        return self._rename_logs[prefix]
+    def _load_rename_log(self, prefix: str) -> RenameLog:
+        known = [repo for repo in self._location.repositories if repo.subpath == prefix]
+        repository = known[0] if known else repository_at(self._location.disk_path(prefix))[0]
+        return RenameLog(self._location, repository, self._since_unix_time)
 
     @cached_property
     def _all_project_paths(self) -> dict[str, Path]:
-        root, project = self._location.root, self._location.project_path
+        root, project = self._location.project_root, self._location.project_path
         paths = {path for file in discover(root, FileListing()) for path in path_and_parents(file)}
         return {join_paths(project, valid_unicode(path)): root / path for path in sorted(paths)}
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from synapses.state.backend import KeyNamespace
 from synapses.state.checkout import Checkout
 from synapses.state.location import StateLocation, locate_state
-from synapses.state.path_refs import base_path, rebase_ref
+from synapses.state.path_refs import rebase_ref, ref_base_path
 from synapses.state.paths import join_paths, path_and_parents
 from synapses.state.records import Claim, ClaimTarget
 from synapses.state.sqlite import read_other_database
@@ -37,9 +37,9 @@ class OverlappingProjects:
     def claims_near(self, targets: Sequence[ClaimTarget]) -> list[Claim]:
         """Return the claims of the other projects that the targets reach, with paths from this project's root."""
         location, targets = self._location, [target for target in targets if target.kind != "task"]
-        top = location.repositories[-1].top if location.repositories else location.root
+        top = location.repositories[-1].top if location.repositories else location.project_root
         outer = self._projects_at(top.parents if targets else ())
-        inner = self._projects_at(sorted({path for t in targets for path in _folders_reached(location.root, t)}))
+        inner = self._projects_at(sorted({path for t in targets for path in _target_folders(location.project_root, t)}))
         if outer:
             self._lock_claims(location)
         claims: list[Claim] = []
@@ -49,7 +49,7 @@ class OverlappingProjects:
                     self._lock_claims(other)
                 claims += self._read_claims(other)
             except SynapsesError as error:  # An error in another project's state must not stop the work in this one.
-                _log.warning("the claims of the project at %s were not read: %s", other.root, error)
+                _log.warning("the claims of the project at %s were not read: %s", other.project_root, error)
         return claims
 
     def _projects_at(self, folders: Iterable[Path]) -> list[StateLocation]:
@@ -71,19 +71,18 @@ class OverlappingProjects:
     def _read_claims(self, other: StateLocation) -> Iterator[Claim]:
         with read_other_database(other) as rows:
             claims = StateView(rows, (KeyNamespace(),), Checkout(other, uses_server=False)).all(Claim)
-        outermost = min(other.root, self._location.root)
-        here, there = ("/".join(root.relative_to(outermost).parts) for root in (self._location.root, other.root))
+        roots = self._location.project_root, other.project_root
+        here, there = ("/".join(root.relative_to(min(roots)).parts) for root in roots)
         for claim in (claim for claim in claims if claim.target.kind != "task"):
-            for target in rebase_ref(here, claim.target, join_paths(there, base_path(claim.target)), there):
+            for target in rebase_ref(here, claim.target, join_paths(there, ref_base_path(claim.target)), there):
                 yield replace(claim, target=target, task="")
 
 
-def _folders_reached(root: Path, target: ClaimTarget) -> Iterator[Path]:
+def _target_folders(root: Path, target: ClaimTarget) -> Iterator[Path]:
     """Yield the folders on the way to a target, and the folders that it covers."""
-    path = base_path(target)
+    path = ref_base_path(target)
     yield from (root / folder for folder in path_and_parents(path))
     for folder, names, _ in os.walk(root / path) if target.kind in ("folder", "glob") else ():
-        names[:] = [
-            name for name in names if name not in TOOL_FOLDERS and not is_virtualenv_or_worktree(f"{folder}/{name}/")
-        ]
+        others = (name for name in names if name not in TOOL_FOLDERS)
+        names[:] = [name for name in others if not is_virtualenv_or_worktree(f"{folder}/{name}/")]
         yield from (Path(folder, name) for name in names if not os.path.islink(Path(folder, name)))

@@ -5,7 +5,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from synapses.state.paths import globs_inside, is_inside, join_paths, relative_to, split_glob
+from synapses.state.paths import is_inside, join_paths, rebase_glob, relative_to, split_glob
 from synapses.state.records import AdrDraft, Claim, ClaimTarget, Episode, EpisodeAnchor, StateRecord, TeamTask
 from synapses.state.rows import R
 
@@ -16,31 +16,26 @@ _PATH_REF_FIELDS: Final[dict[type[StateRecord], str]] = {
     TeamTask: "targets",
     AdrDraft: "linked_files",
 }
-TYPES_WITH_REFS: Final = (*_PATH_REF_FIELDS, Claim)
+TYPES_WITH_PATHS: Final = (*_PATH_REF_FIELDS, Claim)
 
 
-def refs_of(record: StateRecord) -> tuple[PathRef, ...]:
+def get_path_refs(record: StateRecord) -> tuple[PathRef, ...]:
     if isinstance(record, Claim):
         return () if record.target.kind == "task" else (record.target,)
     return tuple(getattr(record, _PATH_REF_FIELDS[type(record)])) if type(record) in _PATH_REF_FIELDS else ()
 
 
-def with_refs(record: R, refs: Sequence[PathRef]) -> R:
-    if tuple(refs) == refs_of(record):
+def with_path_refs(record: R, refs: Sequence[PathRef]) -> R:
+    if tuple(refs) == get_path_refs(record):
         return record
     if isinstance(record, Claim):
         return replace(record, target=refs[0])
     return replace(record, **{_PATH_REF_FIELDS[type(record)]: tuple(dict.fromkeys(refs))})
 
 
-def base_path(ref: PathRef) -> str:
+def ref_base_path(ref: PathRef) -> str:
     """Return the path that a reference names. For a glob, that is the folder before the first wildcard."""
     return _split_base_and_glob(ref)[0]
-
-
-def has_digest(ref: PathRef) -> bool:
-    """An episode's file or symbol needs no fingerprint, as it is found in the index by its content."""
-    return isinstance(ref, EpisodeAnchor) and bool(ref.digest)
 
 
 def rebase_ref(folder: str, ref: PathRef, path: str, written_from: str) -> list[PathRef]:
@@ -50,10 +45,11 @@ def rebase_ref(folder: str, ref: PathRef, path: str, written_from: str) -> list[
     """
     glob = _split_base_and_glob(ref)[1]
     if (inner := relative_to(path, folder)) is not None:
-        return [_with_path(ref, join_paths(inner, glob), lambda id: relative_to(join_paths(written_from, id), folder))]
+        new_path = join_paths(inner, glob)
+        return [_repoint_ref(ref, new_path, lambda id: relative_to(join_paths(written_from, id), folder))]
     if not is_inside(folder, path):
         return []
-    return [_with_path(ref, part, lambda _: None) for part in globs_inside(join_paths(path, glob) or "**", folder)]
+    return [_repoint_ref(ref, part, lambda _: None) for part in rebase_glob(join_paths(path, glob) or "**", folder)]
 
 
 def _split_base_and_glob(ref: PathRef) -> tuple[str, str]:
@@ -64,7 +60,7 @@ def _split_base_and_glob(ref: PathRef) -> tuple[str, str]:
     return split_glob(ref.path) if isinstance(ref, ClaimTarget) and ref.kind == "glob" else (ref.path, "")
 
 
-def _with_path(ref: PathRef, path: str, rewrite_id: Callable[[str], str | None]) -> PathRef:
+def _repoint_ref(ref: PathRef, path: str, rewrite_id: Callable[[str], str | None]) -> PathRef:
     if isinstance(ref, str):
         return (path or "**") + "".join(ref.partition("::")[1:])
     if isinstance(ref, ClaimTarget):

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-WILDCARD = re.compile(r"[*?]")
+GLOB_WILDCARD_PATTERN = re.compile(r"[*?]")
 ANY_DEPTH = "**"
 
 
@@ -33,14 +33,14 @@ def path_and_parents(path: str) -> list[str]:
 
 def split_glob(pattern: str) -> tuple[str, str]:
     """Split a glob into the folder before its first wildcard, and the rest."""
-    wildcard = WILDCARD.search(pattern)
+    wildcard = GLOB_WILDCARD_PATTERN.search(pattern)
     if wildcard is None:
         return pattern, ""
     cut = pattern.rfind("/", 0, wildcard.start())
     return pattern[: max(cut, 0)], pattern[cut + 1 :]
 
 
-def globs_inside(pattern: str, folder: str) -> list[str]:
+def rebase_glob(pattern: str, folder: str) -> list[str]:
     """Return globs, relative to a folder, for what a pattern matches in it. An empty glob means the whole folder."""
     parts = pattern.split("/")
     positions = {0}

@@ -34,7 +34,7 @@ _last_timeout_at: dict[PostgresAddress, float] = {}
 
 class PostgresBackend:
     def __init__(self, address: PostgresAddress, namespaces: Sequence[KeyNamespace]) -> None:
-        self.description = f"PostgreSQL at {address.host_and_port}, as the project {namespaces[0].root_key}"
+        self.description = f"PostgreSQL at {address.host_and_port}, as the project {namespaces[0].root_project_key}"
         self.namespaces = namespaces
         self._address = address
 
@@ -59,12 +59,12 @@ class PostgresBackend:
 
         with self._translate_errors():
             while True:
-                with begin_transaction(_cached_engine(self._address)) as connection:
+                with begin_transaction(_sqlalchemy_engine(self._address)) as connection:
                     if self._take_write_locks(connection):
                         now = connection.exec_driver_sql("SELECT clock_timestamp()").scalar_one()
                         yield RowWriter(connection, now, "%s")
                         return
-                with begin_transaction(_cached_engine(self._address)) as connection:
+                with begin_transaction(_sqlalchemy_engine(self._address)) as connection:
                     self._upgrade_schema(connection)
 
     def _take_write_locks(self, connection: "Connection") -> bool:
@@ -73,7 +73,7 @@ class PostgresBackend:
         if not run(_session_setup_sql(LOCK_TIMEOUT_SECONDS)).one().has_schema:
             return False
         # Locks are always taken in the same order, so that two writers cannot deadlock.
-        locks = sorted(_lock_id(namespace.root_key) for namespace in self.namespaces)
+        locks = sorted(_lock_id(namespace.root_project_key) for namespace in self.namespaces)
         query = "SELECT pg_advisory_xact_lock_shared(%s)" + ", pg_advisory_xact_lock(%s)" * len(locks)
         run(query, (_lock_id(""), *locks))
         return list(run("TABLE alembic_version").scalars()) == schema_revisions()[-1:]
@@ -119,7 +119,7 @@ def _connect(address: PostgresAddress, **options: Any) -> psycopg.Connection[Any
 
 
 @lru_cache(maxsize=16)
-def _cached_engine(address: PostgresAddress) -> "Engine":
+def _sqlalchemy_engine(address: PostgresAddress) -> "Engine":
     """The engine never gets the URL, so it cannot log it. The locks need each statement to see the latest commits."""
     from sqlalchemy import NullPool, create_engine
 

@@ -8,10 +8,10 @@ from psycopg.conninfo import conninfo_to_dict
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError
 
-_URL_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
-_DEFAULT_PARAMETERS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "application_name": "synapses"}
+_POSTGRES_URL_SCHEMES = ("postgresql", "postgres", "postgresql+psycopg")
+_DEFAULT_CONNECTION_PARAMETERS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "application_name": "synapses"}
 # Any other connection parameter could lead the connection to another host, or name a file to read.
-_SAFE_PARAMETERS = frozenset({"host", "port", "user", "password", "dbname", "sslmode"})
+_LOCAL_URL_KEYS = frozenset({"host", "port", "user", "password", "dbname", "sslmode"})
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class PostgresAddress:
         return text
 
 
-def parse_state_url(url: str, *, is_set_by_user: bool) -> PostgresAddress:
+def parse_postgres_url(url: str, *, is_set_by_user: bool) -> PostgresAddress:
     scheme, _, rest = url.strip().partition("://")
-    if scheme not in _URL_SCHEMES or not rest.isprintable():
+    if scheme not in _POSTGRES_URL_SCHEMES or not rest.isprintable():
         raise SynapsesError("state.url has to be one line that begins with postgresql://")
     try:
         parameters = {key: str(value) for key, value in conninfo_to_dict(f"postgresql://{rest}").items()}
@@ -41,9 +41,9 @@ def parse_state_url(url: str, *, is_set_by_user: bool) -> PostgresAddress:
     if any("@" in value for key, value in parameters.items() if key not in ("user", "password")):
         raise SynapsesError("state.url cannot be read: check its options, and percent-encode its password")
     hosts = parameters.get("host", "localhost").split(",")
-    is_local = parameters.keys() <= _SAFE_PARAMETERS and all(is_loopback(h) or h.startswith("/") for h in hosts)
+    is_local = parameters.keys() <= _LOCAL_URL_KEYS and all(is_loopback(h) or h.startswith("/") for h in hosts)
     if not is_local and not is_set_by_user:
         raise SynapsesError(
             "state.url may lead off this machine, so it counts only in your own settings file or $SYNAPSES_STATE_URL"
         )
-    return PostgresAddress(tuple((_DEFAULT_PARAMETERS | {"client_encoding": "utf8"} | parameters).items()))
+    return PostgresAddress(tuple((_DEFAULT_CONNECTION_PARAMETERS | {"client_encoding": "utf8"} | parameters).items()))

@@ -7,32 +7,33 @@ from pathlib import Path
 from synapses.files.text_file import write_atomically
 from synapses.state.backend import KeyNamespace
 from synapses.state.former_locations import all_submodule_paths, standalone_state_folder
-from synapses.state.location import FIRST_COMMIT_FILE, GIT_SUBDIR, GitCheckout, StateLocation, enclosing_location
+from synapses.state.location import FIRST_COMMIT_FILE, GIT_SUBDIR, GitCheckout, StateLocation, outer_repository_location
 from synapses.state.paths import join_paths
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import PRIVATE_FOLDER
 from synapses_graph.sources.git import is_shallow, try_git
 
 # `state.project` may hold a `/`, but no control character.
-_CONFIGURED_KEY_SEPARATOR = "\x1f"
+_SUBPROJECT_KEY_SEPARATOR = "\x1f"
 
 
-def key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
+def postgres_key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
     """Return first the configured key, or else the outermost repository's first commit, which all its clones share."""
-    spaces = [KeyNamespace(configured_key, folder_of_key, _CONFIGURED_KEY_SEPARATOR)] if configured_key else []
+    spaces = [KeyNamespace(configured_key, folder_of_key, _SUBPROJECT_KEY_SEPARATOR)] if configured_key else []
     if spaces and folder_of_key == location.project_path:
         return spaces
     # Later namespaces hold what was stored while a submodule, or a folder that became a repository, had another key.
     for repository in reversed(location.repositories):
         spaces += [KeyNamespace(first, repository.subpath)] if (first := _first_commit_hash(repository)) else []
-    if (outer := enclosing_location(location)) and (first := _cached_first_commit(outer.folder)):
+    if (outer := outer_repository_location(location)) and (first := _cached_first_commit(outer.folder)):
         spaces.append(KeyNamespace(join_paths(first, outer.project_path)))
     if not spaces:
         raise SynapsesError("state.url needs state.project here, as there is no first commit to know the project by")
     for path in all_submodule_paths(location):
         if (folder := standalone_state_folder(location.disk_path(path))) and (first := _cached_first_commit(folder)):
             spaces.append(KeyNamespace(first, path))
-    return [space for n, space in enumerate(spaces) if all(space.root_key != other.root_key for other in spaces[:n])]
+    keys = [space.root_project_key for space in spaces]
+    return [spaces[keys.index(key)] for key in dict.fromkeys(keys)]
 
 
 def _first_commit_hash(repository: GitCheckout) -> str:

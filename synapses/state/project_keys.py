@@ -16,7 +16,7 @@ from synapses.state.paths import join_paths, relative_to
 from synapses.state.records import FileFingerprint, FingerprintRecord, format_timestamp
 
 KEY_SEPARATOR = "//"
-FOLDER_FINGERPRINT_ID = "project"
+PROJECT_FINGERPRINT_ID = "project"
 
 
 class StoredProject(NamedTuple):
@@ -27,7 +27,7 @@ class StoredProject(NamedTuple):
     is_moved_without_git: bool = False  # This is true only until the stored fingerprint records the move.
 
 
-class ProjectKeys:
+class StoredProjects:
     def __init__(self, rows: RowReader, location: StateLocation, namespaces: Sequence[KeyNamespace]) -> None:
         self._rows = rows
         self._location = location
@@ -36,8 +36,8 @@ class ProjectKeys:
         stored = {key: (space, at) for space in reversed(namespaces) for key, at in rows.project_keys(space).items()}
         times = [format_timestamp(rows.now), *(at for _, at in stored.values())]
         self.moves = MoveTracker(location, min(map(self._to_unix_time, times)))
-        inner_keys = [key for key, (space, _) in stored.items() if key != space.root_key]
-        self.folder_fingerprints = read_folder_fingerprints(rows, inner_keys)
+        inner_keys = [key for key, (space, _) in stored.items() if key != space.root_project_key]
+        self.folder_fingerprints = read_project_fingerprints(rows, inner_keys)
         self.projects = {key: self._locate_project(key, *stored[key]) for key in sorted(stored)}
 
     def _locate_project(self, key: str, namespace: KeyNamespace, oldest: str) -> StoredProject:
@@ -74,6 +74,6 @@ class ProjectKeys:
         return key
 
 
-def read_folder_fingerprints(rows: RowReader, keys: Collection[str]) -> dict[str, FileFingerprint]:
+def read_project_fingerprints(rows: RowReader, keys: Collection[str]) -> dict[str, FileFingerprint]:
     """Return the fingerprint of each project's folder. Its `path` is where a move without git last took it, if any."""
-    return {key: f for key, row in rows.select(FingerprintRecord, keys, id=FOLDER_FINGERPRINT_ID) for f in row.paths}
+    return {key: f for key, row in rows.select(FingerprintRecord, keys, id=PROJECT_FINGERPRINT_ID) for f in row.paths}

@@ -164,5 +164,5 @@ class FingerprintRecord(StateRecord, frozen=True):
 
 
 # Claims are not exported: they expire, and an import would bypass the check for overlaps.
-EXPORTED_TYPES: Final[tuple[type[StateRecord], ...]] = (Episode, WorktreePhase, AdrDraft, TeamTask, DriftReading)
-RECORD_TYPES: Final[tuple[type[StateRecord], ...]] = (*EXPORTED_TYPES, Claim, FingerprintRecord)
+EXPORTED_RECORD_TYPES: Final[tuple[type[StateRecord], ...]] = (Episode, WorktreePhase, AdrDraft, TeamTask, DriftReading)
+STATE_RECORD_TYPES: Final[tuple[type[StateRecord], ...]] = (*EXPORTED_RECORD_TYPES, Claim, FingerprintRecord)

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 
 from synapses.state.backend import LOCK_TIMEOUT_SECONDS, KeyNamespace, RowReader
 from synapses.state.file_identity import file_identity
-from synapses.state.fingerprints import take_fingerprint
+from synapses.state.fingerprints import take_file_fingerprint
 from synapses.state.former_locations import FormerStateFile, find_former_state_files
-from synapses.state.location import DB_FILE, StateLocation, enclosing_location
+from synapses.state.location import DB_FILE, StateLocation, outer_repository_location
 from synapses.state.mirror import copy_database, mirror_folder_of, update_mirror
 from synapses.state.paths import join_paths, relative_to
-from synapses.state.project_keys import FOLDER_FINGERPRINT_ID, KEY_SEPARATOR, read_folder_fingerprints
-from synapses.state.records import RECORD_TYPES, FingerprintRecord, StateRecord, WorktreePhase
+from synapses.state.project_keys import KEY_SEPARATOR, PROJECT_FINGERPRINT_ID, read_project_fingerprints
+from synapses.state.records import STATE_RECORD_TYPES, FingerprintRecord, StateRecord, WorktreePhase
 from synapses.state.revisions import schema_revisions
 from synapses.state.rows import key_column, record_key
 from synapses.state.undo_receipt_file import merge_former_receipts
@@ -68,12 +68,12 @@ class SqliteBackend:
         for former in formers:
             if former.file.name == DB_FILE:
                 self._merge_former_database(former)
-        if outer := enclosing_location(location):
+        if outer := outer_repository_location(location):
             self._take_from_enclosing_repository(outer)
 
     def _restore_from_mirror(self) -> None:
         location = self._location
-        mirror = replace(location, folder=mirror_folder_of(location.root))
+        mirror = replace(location, folder=mirror_folder_of(location.project_root))
         if not _is_missing_or_empty(location.database) or _is_missing_or_empty(mirror.database):
             return
         with _write_transaction(location) as rows:
@@ -90,10 +90,10 @@ class SqliteBackend:
                 times, prefix = earlier.project_keys(_ALL_PROJECTS), source.project_path
                 keys = {k: KEY_SEPARATOR.join(join_paths(prefix, p) for p in k.split(KEY_SEPARATOR)) for k in times}
                 _copy_missing_rows(earlier, rows, keys, source.worktree_name)
-            if prefix and "" in times and not read_folder_fingerprints(rows, [prefix]):
+            if prefix and "" in times and not read_project_fingerprints(rows, [prefix]):
                 # Fingerprint the folder, as it may be moved again before git learns its name from a commit.
-                fingerprint = take_fingerprint(source.root, "", source.worktree_name)
-                rows.put(prefix, FingerprintRecord(FOLDER_FINGERPRINT_ID, (fingerprint,), times[""]))
+                fingerprint = take_file_fingerprint(source.project_root, "", source.worktree_name)
+                rows.put(prefix, FingerprintRecord(PROJECT_FINGERPRINT_ID, (fingerprint,), times[""]))
         # Set the former file aside only after the commit, and under the lock, so that nobody is reading it.
         with _write_transaction(self._location):
             former.mark_as_moved()
@@ -110,7 +110,7 @@ class SqliteBackend:
         with _write_transaction(outer) as earlier:
             with _write_transaction(self._location) as rows:
                 _copy_missing_rows(earlier, rows, keys)
-            for kind in RECORD_TYPES:
+            for kind in STATE_RECORD_TYPES:
                 for key, record in earlier.select(kind, keys):
                     earlier.delete(key, kind, record_key(record))
 
@@ -134,10 +134,10 @@ def _project_keys_inside(rows: RowReader, outer: StateLocation) -> dict[str, str
     """Return the keys of the projects in a folder, each with its path relative to that folder."""
     keys = rows.project_keys(_ALL_PROJECTS)
     paths = {key: relative_to(key.partition(KEY_SEPARATOR)[0], outer.project_path) for key in keys}
-    inside = {key: path for key, path in paths.items() if path is not None and (outer.root / path).is_dir()}
-    for key, known in read_folder_fingerprints(rows, inside).items():
+    inside = {key: path for key, path in paths.items() if path is not None and (outer.project_root / path).is_dir()}
+    for key, known in read_project_fingerprints(rows, inside).items():
         # A clone that was made where a project used to be is another folder, and does not get its state.
-        if known.worktree == outer.worktree_name and known.identity != file_identity(outer.root / inside[key]):
+        if known.worktree == outer.worktree_name and known.identity != file_identity(outer.project_root / inside[key]):
             del inside[key]
     return inside
 
@@ -149,7 +149,7 @@ def _is_missing_or_empty(file: Path) -> bool:
 
 def _copy_missing_rows(source: RowReader, target: "RowWriter", keys: dict[str, str], worktree: str = "") -> None:
     """Copy the rows under each key in `keys` to the key that it maps to. Rows that the target has already stay."""
-    for kind in RECORD_TYPES:
+    for kind in STATE_RECORD_TYPES:
         for key, record in source.select(kind, keys):
             copy: StateRecord = record
             if isinstance(record, WorktreePhase):
@@ -170,7 +170,7 @@ def _read_transaction(location: StateLocation) -> Iterator[RowReader | None]:
 
 
 @lru_cache(maxsize=16)
-def _cached_engine(file: Path) -> "Engine":
+def _sqlalchemy_engine(file: Path) -> "Engine":
     """The engine keeps compiled statements, but no connection."""
     from sqlalchemy import URL, NullPool, create_engine
 
@@ -185,7 +185,7 @@ def _write_transaction(location: StateLocation) -> Iterator["RowWriter"]:
 
     location.create_folder()
     file = location.database
-    with begin_transaction(_cached_engine(file)) as connection:
+    with begin_transaction(_sqlalchemy_engine(file)) as connection:
         restrict_to_owner(location.folder)  # Do this before any write, as the journal copies the file's mode.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         ensure_current_schema(connection, str(file), lambda revision: _back_up_database(file, revision))

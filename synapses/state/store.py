@@ -12,7 +12,7 @@ from synapses.state.checkout import Checkout
 from synapses.state.location import locate_state
 from synapses.state.overlapping_projects import OverlappingProjects
 from synapses.state.paths import path_and_parents
-from synapses.state.project_keys import ProjectKeys
+from synapses.state.project_keys import StoredProjects
 from synapses.state.rows import R
 from synapses.state.sqlite import SqliteBackend
 from synapses.state.transaction import StateTransaction
@@ -48,7 +48,7 @@ class StateStore:
         """Return whether this project has records in the SQLite file, which a change to a server would hide."""
         file = SqliteBackend(self._location)
         with _read_after_upgrade(file) as rows:
-            projects = ProjectKeys(rows, self._location, file.namespaces).projects.values()
+            projects = StoredProjects(rows, self._location, file.namespaces).projects.values()
             return any(project.current_folder == self._location.project_path for project in projects)
 
     @cached_property
@@ -58,15 +58,15 @@ class StateStore:
             return SqliteBackend(self._location)
         try:
             from synapses.state.postgres import PostgresBackend
-            from synapses.state.postgres_address import parse_state_url
-            from synapses.state.postgres_keys import key_namespaces
+            from synapses.state.postgres_address import parse_postgres_url
+            from synapses.state.postgres_keys import postgres_key_namespaces
         except ImportError:
             raise SynapsesError("state.url needs psycopg: install Synapses with its extra `postgres`") from None
         users_url = users_state_url(self._location.disk_path(folder))
-        address = parse_state_url(settings.url, is_set_by_user=settings.url == users_url)
-        return PostgresBackend(address, key_namespaces(self._location, settings.project, folder))
+        address = parse_postgres_url(settings.url, is_set_by_user=settings.url == users_url)
+        return PostgresBackend(address, postgres_key_namespaces(self._location, settings.project, folder))
 
-    def protect_file(self) -> None:
+    def protect_from_git_clean(self) -> None:
         """Open the SQLite file, which moves it from the project's folder to git's, or mirrors it outside git."""
         with suppress(SynapsesError), _read_after_upgrade(SqliteBackend(self._location)):
             pass

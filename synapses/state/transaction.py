@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from synapses.state.backend import KeyNamespace
 from synapses.state.checkout import Checkout
 from synapses.state.file_identity import file_identity
-from synapses.state.path_refs import PathRef, base_path, has_digest, rebase_ref, refs_of, with_refs
+from synapses.state.fingerprints import fingerprint_row_id, needs_fingerprint, read_fingerprints
+from synapses.state.path_refs import PathRef, get_path_refs, rebase_ref, ref_base_path, with_path_refs
 from synapses.state.paths import is_inside
-from synapses.state.project_keys import FOLDER_FINGERPRINT_ID
+from synapses.state.project_keys import PROJECT_FINGERPRINT_ID
 from synapses.state.records import Claim, FileFingerprint, FingerprintRecord, StateRecord, TeamTask, format_timestamp
 from synapses.state.rows import key_column, record_key
-from synapses.state.view import RecordOrigin, StateView, fingerprints_id
+from synapses.state.view import StateView, StoredRow
 
 if TYPE_CHECKING:
     from synapses.state.database import RowWriter
@@ -28,47 +29,47 @@ class StateTransaction(StateView):
 
     def put(self, record: StateRecord, *, is_imported: bool = False) -> None:
         """Store a record. An imported record gets no fingerprints, as it is not about the files as they are now."""
-        old = self._find_origin(type(record), record_key(record))
+        old = self._find_stored_row(type(record), record_key(record))
         key = self._choose_project_key(record, old)
-        origin = old if old and old.project_keys[0] == key else RecordOrigin([key], record, {}, [])
-        refs = {ref: origin.stored_refs.get(ref) or self._ref_as_stored(ref, key) for ref in refs_of(record)}
-        stored = with_refs(record, [*refs.values(), *origin.hidden_refs])
+        origin = old if old and old.project_keys[0] == key else StoredRow([key], record, {}, [])
+        refs = {ref: origin.stored_path_refs.get(ref) or self._ref_as_stored(ref, key) for ref in get_path_refs(record)}
+        stored = with_path_refs(record, [*refs.values(), *origin.refs_outside_project])
         if isinstance(stored, Claim):
             stored = replace(stored, id=record_key(origin.stored_record))
-        fingerprints = self._stored_fingerprints(key, stored) if origin is old and refs else {}
+        fingerprints = read_fingerprints(self._rows, key, stored) if origin is old and refs else {}
         if old:
             self.delete(type(record), record_key(record))
         self._writer.put(key, stored)
-        self._origins[type(record), record_key(record)] = RecordOrigin([key], stored, refs, origin.hidden_refs)
+        self._origins[type(record), record_key(record)] = StoredRow([key], stored, refs, origin.refs_outside_project)
         if not is_imported:
             fingerprints |= self._take_fingerprints(refs, fingerprints)
-        if current := tuple(fingerprints[path] for path in map(base_path, refs_of(stored)) if path in fingerprints):
-            self._writer.put(key, FingerprintRecord(fingerprints_id(stored), current, format_timestamp(self.now)))
+        paths = map(ref_base_path, get_path_refs(stored))
+        if current := tuple(fingerprints[path] for path in paths if path in fingerprints):
+            self._writer.put(key, FingerprintRecord(fingerprint_row_id(stored), current, format_timestamp(self.now)))
         self._fingerprint_project(key)
 
     def delete(self, kind: type[StateRecord], key: str) -> None:
-        if (old := self._find_origin(kind, key)) is None:
+        if (old := self._find_stored_row(kind, key)) is None:
             return
         for project in old.project_keys:
             self._writer.delete(project, kind, record_key(old.stored_record))
-            if refs_of(old.stored_record):
-                self._writer.delete(project, FingerprintRecord, fingerprints_id(old.stored_record))
+            if get_path_refs(old.stored_record):
+                self._writer.delete(project, FingerprintRecord, fingerprint_row_id(old.stored_record))
         del self._origins[kind, key]
 
-    def _find_origin(self, kind: type[StateRecord], key: str) -> RecordOrigin[StateRecord] | None:
+    def _find_stored_row(self, kind: type[StateRecord], key: str) -> StoredRow[StateRecord] | None:
         if (kind, key) not in self._origins:
             self.all(kind, **{key_column(kind): key})
         return self._origins.get((kind, key))
 
-    def _choose_project_key(self, record: StateRecord, old: RecordOrigin[StateRecord] | None) -> str:
+    def _choose_project_key(self, record: StateRecord, old: StoredRow[StateRecord] | None) -> str:
         """Keep a record with its project while that holds its files. A claim on a task is stored with the task."""
+        if old is None and isinstance(record, Claim) and not get_path_refs(record):
+            old = self._find_stored_row(TeamTask, record.task)
         if old is None:
-            task = (
-                self._find_origin(TeamTask, record.task) if isinstance(record, Claim) and not refs_of(record) else None
-            )
-            return task.project_keys[0] if task else self._project_keys.key_for_writes
+            return self._project_keys.key_for_writes
         folder = self._projects[old.project_keys[0]].current_folder
-        added = [self._repo_path(ref) for ref in refs_of(record) if ref not in old.stored_refs]
+        added = [self._repo_path(ref) for ref in get_path_refs(record) if ref not in old.stored_path_refs]
         can_stay = all(is_inside(path, folder) for path in added)
         return old.project_keys[0] if can_stay else self._project_keys.key_for_writes
 
@@ -80,9 +81,9 @@ class StateTransaction(StateView):
         """Fingerprint the referenced files. A file that is missing in this worktree keeps its old fingerprint."""
         taken = {}
         for ref, stored in refs.items():
-            path, stored_as = self._repo_path(ref), base_path(stored)
-            if base_path(ref) and not has_digest(ref) and (stored_as not in known or self._moves.exists(path)):
-                taken[stored_as] = self._moves.take_fingerprint(path, stored_as)
+            path, stored_as = self._repo_path(ref), ref_base_path(stored)
+            if ref_base_path(ref) and needs_fingerprint(ref) and (stored_as not in known or self._moves.exists(path)):
+                taken[stored_as] = self._moves.take_file_fingerprint(path, stored_as)
         return taken
 
     def _fingerprint_project(self, key: str) -> None:
@@ -93,5 +94,5 @@ class StateTransaction(StateView):
             return
         moved_to = folder if project.is_moved_without_git else known.path if known else ""
         if not known or known.identity != file_identity(self._location.disk_path(folder)) or known.path != moved_to:
-            self._project_keys.folder_fingerprints[key] = known = self._moves.take_fingerprint(folder, moved_to)
-            self._writer.put(key, FingerprintRecord(FOLDER_FINGERPRINT_ID, (known,), project.oldest_row_time))
+            self._project_keys.folder_fingerprints[key] = known = self._moves.take_file_fingerprint(folder, moved_to)
+            self._writer.put(key, FingerprintRecord(PROJECT_FINGERPRINT_ID, (known,), project.oldest_row_time))

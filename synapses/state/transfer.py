@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from synapses.state.records import EXPORTED_TYPES, StateRecord
+from synapses.state.records import EXPORTED_RECORD_TYPES, StateRecord
 from synapses.state.rows import record_key
 from synapses.state.store import StateStore
 from synapses_graph.context.reply import Reply
@@ -22,7 +22,7 @@ _EXPORT_HEADER = {"format": "synapses-state", "version": 1}
 
 def export_state(store: StateStore, root: Path) -> Reply:
     with store.reading() as state:
-        tables = {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED_TYPES}
+        tables = {kind.table: json.loads(msgspec.json.encode(state.all(kind))) for kind in EXPORTED_RECORD_TYPES}
     data: Json = _EXPORT_HEADER | tables
     secret_terms = cache(partial(_secret_terms, root))
     for anchor in (anchor for episode in data["episodes"] for anchor in episode["anchors"]):
@@ -42,7 +42,7 @@ def _secret_terms(root: Path, path: str) -> set[str]:
 
 def import_state(store: StateStore, exported: str, *, overwrite: bool) -> Reply:
     """Import all the records of an export, or none."""
-    records, counts = _parse_export(exported), Counter(added=0, replaced=0, kept=0, unchanged=0)
+    records, counts = _parse_state_export(exported), Counter(added=0, replaced=0, kept=0, unchanged=0)
     with store.writing() as state:
         for record in records:
             stored = state.get(type(record), record_key(record))
@@ -56,19 +56,19 @@ def import_state(store: StateStore, exported: str, *, overwrite: bool) -> Reply:
     return Reply(text + hint, dict(counts))
 
 
-def _parse_export(exported: str) -> list[StateRecord]:
+def _parse_state_export(exported: str) -> list[StateRecord]:
     try:
         data = msgspec.json.decode(exported)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise SynapsesError(f"the state to import is not valid JSON: {error}") from None
     if not isinstance(data, dict) or data.get("format") != _EXPORT_HEADER["format"] or "version" not in data:
         raise SynapsesError("this is not the output of `synapses state export`")
-    unknown = sorted(data.keys() - _EXPORT_HEADER.keys() - {kind.table for kind in EXPORTED_TYPES})
+    unknown = sorted(data.keys() - _EXPORT_HEADER.keys() - {kind.table for kind in EXPORTED_RECORD_TYPES})
     if unknown or data.get("version") != _EXPORT_HEADER["version"]:
         evidence = quoted(unknown[0]) if unknown else f"version {quoted(str(data.get('version')))}"
         raise SynapsesError(f"this export has {evidence}, so it is from a newer version: upgrade Synapses")
     records: list[StateRecord] = []
-    for kind in EXPORTED_TYPES:
+    for kind in EXPORTED_RECORD_TYPES:
         try:
             records += [msgspec.convert(row, kind) for row in msgspec.convert(data.get(kind.table, []), list)]
         except msgspec.ValidationError as error:

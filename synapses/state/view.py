@@ -13,26 +13,19 @@ from msgspec.structs import replace
 
 from synapses.state.backend import KeyNamespace, RowReader
 from synapses.state.checkout import Checkout
-from synapses.state.path_refs import TYPES_WITH_REFS, PathRef, base_path, has_digest, rebase_ref, refs_of, with_refs
+from synapses.state.fingerprints import needs_fingerprint, read_fingerprints
+from synapses.state.path_refs import TYPES_WITH_PATHS, PathRef, get_path_refs, rebase_ref, ref_base_path, with_path_refs
 from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, valid_unicode
-from synapses.state.project_keys import ProjectKeys, StoredProject
-from synapses.state.records import (
-    Claim,
-    ClaimTarget,
-    FileFingerprint,
-    FingerprintRecord,
-    StateRecord,
-    TeamTask,
-    WorktreePhase,
-)
+from synapses.state.project_keys import StoredProject, StoredProjects
+from synapses.state.records import Claim, ClaimTarget, StateRecord, TeamTask, WorktreePhase
 from synapses.state.rows import R, key_column, record_key
 
 
-class RecordOrigin(NamedTuple, Generic[R]):
+class StoredRow(NamedTuple, Generic[R]):
     project_keys: list[str]  # Any key after the first holds an older copy of the record.
     stored_record: R
-    stored_refs: dict[PathRef, PathRef]  # This maps each reference as it was read to its stored form.
-    hidden_refs: list[PathRef]  # These references are outside this project.
+    stored_path_refs: dict[PathRef, PathRef]  # This maps each reference as it was read to its stored form.
+    refs_outside_project: list[PathRef]  # These references are outside this project.
 
 
 class StateView:
@@ -42,10 +35,10 @@ class StateView:
         self._location = checkout.location
         self._project_path = checkout.location.project_path
         self.checkout = checkout
-        self._project_keys = ProjectKeys(rows, checkout.location, namespaces)
+        self._project_keys = StoredProjects(rows, checkout.location, namespaces)
         self._projects = self._project_keys.projects
         self._moves = self._project_keys.moves
-        self._origins: dict[tuple[type[StateRecord], str], RecordOrigin[StateRecord]] = {}
+        self._origins: dict[tuple[type[StateRecord], str], StoredRow[StateRecord]] = {}
 
     @property
     def keys_moved_without_git(self) -> list[str]:
@@ -55,11 +48,11 @@ class StateView:
     def all(self, kind: type[R], **equal: str) -> list[R]:
         keys = [key for key, project in self._projects.items() if self._should_read_project(kind, project)]
         # SQL cannot filter a record that may have several copies, as the copy that counts is chosen first.
-        can_filter = kind is not WorktreePhase and (len(keys) == 1 or kind not in TYPES_WITH_REFS)
+        can_filter = kind is not WorktreePhase and (len(keys) == 1 or kind not in TYPES_WITH_PATHS)
         in_sql = {name: value for name, value in equal.items() if can_filter or name == "id"}
         visible, outside = dict[str, R](), dict[str, R]()
         for key, stored in sorted(self._rows.select(kind, keys, **in_sql), key=self._copy_precedence, reverse=True):
-            self._collect_record(key, stored, visible, outside)
+            self._localize_and_collect(key, stored, visible, outside)
         pending = list(visible.values())
         for record in pending:  # A task is blocked by its dependencies, even those outside this project.
             for id in record.depends_on if isinstance(record, TeamTask) else ():
@@ -92,10 +85,10 @@ class StateView:
         return is_first or (not self._moves.exists(path) and self._moves.follow_git_renames(path) == self._project_path)
 
     def _repo_path(self, ref: PathRef) -> str:
-        return join_paths(self._project_path, base_path(ref))
+        return join_paths(self._project_path, ref_base_path(ref))
 
     def _should_read_project(self, kind: type[StateRecord], project: StoredProject) -> bool:
-        if kind not in TYPES_WITH_REFS:
+        if kind not in TYPES_WITH_PATHS:
             return project.current_folder == self._project_path
         return kind is Claim or self._is_nested_with(project.current_folder)
 
@@ -106,11 +99,11 @@ class StateView:
         key, record = row
         return (self._projects[key].current_folder == self._project_path, getattr(record, "saved_at", ""), key)
 
-    def _collect_record(self, key: str, stored: R, visible: dict[str, R], outside: dict[str, R]) -> None:
+    def _localize_and_collect(self, key: str, stored: R, visible: dict[str, R], outside: dict[str, R]) -> None:
         kind, folder = type(stored), self._projects[key].current_folder
-        rebased = {ref: self._localize_ref(key, stored, ref) for ref in refs_of(stored)}
+        rebased = {ref: self._localize_ref(key, stored, ref) for ref in get_path_refs(stored)}
         refs = {local: ref for ref, local_refs in rebased.items() for local in local_refs}
-        origin = RecordOrigin[StateRecord]([key], stored, refs, [ref for ref in rebased if not rebased[ref]])
+        origin = StoredRow[StateRecord]([key], stored, refs, [ref for ref in rebased if not rebased[ref]])
         is_visible = bool(refs) if rebased else self._is_nested_with(folder)
         if isinstance(stored, Claim):
             # One glob may become several claims, and two projects may have used the same id.
@@ -118,9 +111,9 @@ class StateView:
                 id = stored.id
                 while id in visible:
                     id += "-"
-                visible[id], self._origins[kind, id] = replace(with_refs(stored, parts), id=id), origin
+                visible[id], self._origins[kind, id] = replace(with_path_refs(stored, parts), id=id), origin
             return
-        record = with_refs(stored, list(refs))
+        record = with_path_refs(stored, list(refs))
         if isinstance(record, WorktreePhase) and self.checkout.uses_server and self.is_this_checkout(record.worktree):
             record = replace(record, worktree=self.checkout.phase_key)
         if (id := record_key(record)) in visible:
@@ -129,18 +122,17 @@ class StateView:
             (visible if is_visible else outside)[id], self._origins[kind, id] = record, origin
 
     def _localize_ref(self, key: str, record: StateRecord, ref: PathRef) -> list[PathRef]:
-        project = self._projects[key]
-        path = join_paths(project.current_folder, base_path(ref))
-        current = path if not base_path(ref) or self._moves.exists(path) else self._follow_moved_ref(key, record, ref)
-        if current == path and project.current_folder == self._project_path:
+        folder, stored_path = self._projects[key].current_folder, ref_base_path(ref)
+        path = join_paths(folder, stored_path)
+        current = path if not stored_path or self._moves.exists(path) else self._follow_moved_ref(key, record, ref)
+        if current == path and folder == self._project_path:
             return [ref]
-        refs = rebase_ref(self._project_path, ref, current, project.current_folder)
         # A file that was moved out of the project counts as missing, as if it had been deleted.
-        return refs or rebase_ref(self._project_path, ref, path, project.current_folder)
+        return rebase_ref(self._project_path, ref, current, folder) or rebase_ref(self._project_path, ref, path, folder)
 
     def _follow_moved_ref(self, key: str, record: StateRecord, ref: PathRef) -> str:
-        project, stored_path = self._projects[key], base_path(ref)
-        fingerprint = None if has_digest(ref) else self._stored_fingerprints(key, record).get(stored_path)
+        project, stored_path = self._projects[key], ref_base_path(ref)
+        fingerprint = read_fingerprints(self._rows, key, record).get(stored_path) if needs_fingerprint(ref) else None
         for path in path_and_parents(stored_path):  # A file that git never had moves with its folder.
             names = [join_paths(project.current_folder, path), join_paths(project.original_folder, path)]
             if self._moves.exists(names[0]):
@@ -150,11 +142,3 @@ class StateView:
             if fingerprint and fingerprint.unrelated_paths:
                 break
         return join_paths(project.current_folder, stored_path)
-
-    def _stored_fingerprints(self, key: str, record: StateRecord) -> dict[str, FileFingerprint]:
-        rows = self._rows.select(FingerprintRecord, [key], id=fingerprints_id(record))
-        return {fingerprint.path: fingerprint for _, row in rows for fingerprint in row.paths}
-
-
-def fingerprints_id(record: StateRecord) -> str:
-    return f"{record.table}:{record_key(record)}"

@@ -54,9 +54,7 @@ class TeamBoard:
 
     def find_conflicts(self, targets: Iterable[ClaimTarget], agent: str) -> list[ClaimConflict]:
         others = self.others_code_claims(agent)
-        return [
-            ClaimConflict(target, claim) for target in targets for claim in others if overlaps(target, claim.target)
-        ]
+        return [ClaimConflict(own, claim) for own in targets for claim in others if overlaps(own, claim.target)]
 
     @cached_property
     def leases_by_task(self) -> dict[str, Claim]:
@@ -69,7 +67,7 @@ class TeamBoard:
     def open_dependencies(self, task: TeamTask) -> list[str]:
         return [id for id in task.depends_on if id in self.tasks and self.tasks[id].status == "open"]
 
-    def status_of(self, task: TeamTask) -> str:
+    def task_status(self, task: TeamTask) -> str:
         if task.status != "open":
             return task.status
         return IN_PROGRESS if task.id in self.leases_by_task else BLOCKED if self.open_dependencies(task) else "open"

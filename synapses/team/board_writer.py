@@ -26,7 +26,7 @@ _MAX_TTL_SECS = 7 * 86_400
 _RENEWAL_TTL_SHARE = 0.9  # A claim with more of its time left is not renewed, or every call would be a write.
 
 
-def validate_limits(ttl: int | None, budget: int | None) -> None:
+def validate_ttl_and_budget(ttl: int | None, budget: int | None) -> None:
     """Call this before any write, so that a call with a bad argument claims nothing."""
     if ttl is not None and not 1 <= ttl <= _MAX_TTL_SECS:
         raise SynapsesError(f"`ttl` must be from 1 to {_MAX_TTL_SECS} seconds, not {ttl}")
@@ -36,7 +36,7 @@ def validate_limits(ttl: int | None, budget: int | None) -> None:
 
 def claims_to_renew(board: TeamBoard, agent: str) -> list[Claim]:
     claims = board.claims_held_by(agent)
-    return [claim for claim in claims if claim.expires_at < _time_after(board.now, claim.ttl * _RENEWAL_TTL_SHARE)]
+    return [claim for claim in claims if claim.expires_at < _expiry_time(board.now, claim.ttl * _RENEWAL_TTL_SHARE)]
 
 
 @contextmanager
@@ -56,7 +56,7 @@ class BoardWriter:
         self._tasks = {task.id: task for task in tasks}
         self.release([claim for claim in self._claims.values() if claim.expires_at <= format_timestamp(state.now)])
         for claim in claims_to_renew(self.board(), agent):
-            self._put_claim(replace(claim, expires_at=_time_after(state.now, claim.ttl)))
+            self._put_claim(replace(claim, expires_at=_expiry_time(state.now, claim.ttl)))
 
     def board(self) -> TeamBoard:
         return TeamBoard(self._state.now, self._claims.values(), self._tasks.values())
@@ -80,7 +80,7 @@ class BoardWriter:
         id, claimed_at = (old.id, old.claimed_at) if old else (os.urandom(8).hex(), format_timestamp(now))
         purpose = purpose or (old.purpose if old else "")
         host, root = self._state.checkout.host, self._state.checkout.root
-        claim = Claim(id, self._agent, target, purpose, task, ttl, host, root, claimed_at, _time_after(now, ttl))
+        claim = Claim(id, self._agent, target, purpose, task, ttl, host, root, claimed_at, _expiry_time(now, ttl))
         self._put_claim(claim)
         return claim
 
@@ -101,5 +101,5 @@ class BoardWriter:
         self._claims[claim.id] = claim
 
 
-def _time_after(moment: datetime, seconds: float) -> str:
+def _expiry_time(moment: datetime, seconds: float) -> str:
     return format_timestamp(moment + timedelta(seconds=seconds))

@@ -8,19 +8,19 @@ from synapses.services import Paths, Services, split_list
 from synapses.state.records import Claim, TeamTask
 from synapses.team import agents
 from synapses.team.board import TeamBoard
-from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_limits
+from synapses.team.board_writer import DEFAULT_TTL_SECS, claims_to_renew, open_board_writer, validate_ttl_and_budget
 from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import claim_item, conflict_item, coupling_item
 from synapses.team.policy import ClaimDispute
 from synapses.team.target_resolver import TargetResolver
-from synapses.team.targets import contains, format_target, format_targets
+from synapses.team.targets import format_target, format_targets, target_covers
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import as_name
 
 _MAX_PURPOSE_CHARS = 1_000
-SECTION_HEADINGS = {
+CLAIM_HEADINGS = {
     "conflicts": "Conflicts",
     "coupled": "Coupled: one edge from another's claim, so agree on what they share",
     "advice": "Advice",
@@ -35,8 +35,8 @@ class Claims:
         self, targets: Paths, *, agent: str, purpose: str = "", ttl: int = DEFAULT_TTL_SECS, budget: int | None = None
     ) -> Reply:
         """Claim all the targets or none. A refusal raises no error: read `data["granted"]`."""
-        validate_limits(ttl, budget)
-        agent, purpose = agents.require_name(agent), validate_text("purpose", purpose, _MAX_PURPOSE_CHARS)
+        validate_ttl_and_budget(ttl, budget)
+        agent, purpose = agents.require_agent_name(agent), validate_text("purpose", purpose, _MAX_PURPOSE_CHARS)
         if not split_list(targets):
             raise SynapsesError("name what to claim: files, folders, globs or symbols")
         settings, index = self._services.open_index()
@@ -64,13 +64,13 @@ class Claims:
                 head = f"Granted to {as_name(agent)}: {format_targets(requested)}."
                 head += f" It lapses after {ttl} s with no call in that name."
             data = {"granted": bool(granted), "agent": agent, "claims": [claim_item(board, c)[1] for c in granted]}
-            return sectioned_reply(head, items, SECTION_HEADINGS, budget, data, resolver.warnings)
+            return sectioned_reply(head, items, CLAIM_HEADINGS, budget, data, resolver.warnings)
 
         return index.read(try_claim)
 
     def release(self, targets: Paths = (), *, agent: str) -> Reply:
         """Release the claims at or under some targets. With no targets, release every claim and task of the agent."""
-        agent, store = agents.require_name(agent), self._services.store()
+        agent, store = agents.require_agent_name(agent), self._services.store()
         if targets and not split_list(targets):
             raise SynapsesError("the target is empty: name one, or give none to release all")
         board = TeamBoard.of(store)
@@ -93,8 +93,8 @@ class Claims:
         def claims_under_target(graph: Graph, _: object) -> Sequence[Claim]:
             target = TargetResolver(graph, self._services.root).resolve(name)
             with self._services.store().reading() as state:
-                renamed = state.with_current_name(target)
-            return [claim for claim in claims if contains(target, claim.target) or contains(renamed, claim.target)]
+                names = target, state.with_current_name(target)
+            return [claim for claim in claims if any(target_covers(outer, claim.target) for outer in names)]
 
         by_name: Sequence[Claim] = [claim for claim in claims if _claim_has_name(claim, name)]
         if matches := by_name or self._services.open_index()[1].read(claims_under_target):
@@ -111,7 +111,7 @@ class Claims:
 
     def renew(self, agent: str) -> None:
         """Record activity by the agent, which restarts the time to live of each of its live claims."""
-        agent, store = agents.require_name(agent), self._services.store()
+        agent, store = agents.require_agent_name(agent), self._services.store()
         if claims_to_renew(TeamBoard.of(store), agent):
             with open_board_writer(store, agent):
                 pass

@@ -2,41 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from synapses.state.records import Claim, ClaimTarget
-from synapses.team.targets import contains, overlaps, target_of
+from synapses.team.targets import overlaps, target_covers, target_of
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, key_range
 
 _COUPLING_RANKS = {kind: rank for kind in EdgeKind if (rank := kind.properties.coupling_rank) is not None}
 
-KeyRangesByFile = dict[int, list[tuple[int, int]]]
+SymbolKeyRangesByFile = dict[int, list[tuple[int, int]]]
 
 
 class CouplingEdge(NamedTuple):
     source: Symbol
     target: Symbol
     edge: Edge
-    edges: int  # This many edges join the two targets in all.
+    edge_count: int  # This many edges join the two targets in all.
 
 
-class Coupling(NamedTuple):
-    own: ClaimTarget
+class ClaimCoupling(NamedTuple):
+    own_target: ClaimTarget
     claim: Claim
-    link: CouplingEdge
+    strongest_edge: CouplingEdge
 
 
 class CouplingFinder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._key_range_cache: dict[ClaimTarget, KeyRangesByFile] = {}
+        self._symbol_key_ranges = cache(self._find_symbol_key_ranges)
         self._edge_cache: dict[ClaimTarget, dict[int, list[tuple[int, Edge]]]] = {}
 
-    def couplings(self, targets: Iterable[ClaimTarget], claims: Iterable[Claim]) -> list[Coupling]:
+    def couplings(self, targets: Iterable[ClaimTarget], claims: Iterable[Claim]) -> list[ClaimCoupling]:
         pairs = [(own, claim) for claim in claims for own in targets if not overlaps(own, claim.target)]
-        return [Coupling(own, claim, link) for own, claim in pairs if (link := self.between(own, claim.target))]
+        return [ClaimCoupling(own, claim, link) for own, claim in pairs if (link := self.between(own, claim.target))]
 
     def between(self, one: ClaimTarget, other: ClaimTarget) -> CouplingEdge | None:
         edges = self.edges_between(one, other)
@@ -50,10 +50,10 @@ class CouplingFinder:
 
     def edges_between(self, one: ClaimTarget, other: ClaimTarget) -> list[Edge]:
         """Search from the smaller target, so that a claim on a large folder does not slow down the others."""
-        small, large = sorted((one, other), key=lambda t: (len(self._key_ranges(t)), t not in self._edge_cache))
-        if not self._key_ranges(small):
+        small, large = sorted((one, other), key=lambda t: (len(self._symbol_key_ranges(t)), t not in self._edge_cache))
+        if not self._symbol_key_ranges(small):
             return []
-        by_file, ranges = self._edges_by_far_file(small), self._key_ranges(large)
+        by_file, ranges = self._edges_by_far_file(small), self._symbol_key_ranges(large)
         return [
             edge
             for file in by_file.keys() & ranges.keys()
@@ -65,26 +65,21 @@ class CouplingFinder:
         """Return each edge that touches a target, with the key of its far end, grouped by the far end's file."""
         if target not in self._edge_cache:
             by_file = self._edge_cache[target] = defaultdict(list)
-            for first, last in (keys for ranges in self._key_ranges(target).values() for keys in ranges):
+            for first, last in (keys for ranges in self._symbol_key_ranges(target).values() for keys in ranges):
                 ends = [(edge.target, edge) for edge in self._graph.edges_from(first, last)]
                 for far, edge in ends + [(edge.source, edge) for edge in self._graph.edges_to_range(first, last)]:
                     by_file[far >> ORDINAL_BITS].append((far, edge))
         return self._edge_cache[target]
 
-    def _key_ranges(self, target: ClaimTarget) -> KeyRangesByFile:
-        if target not in self._key_range_cache:
-            self._key_range_cache[target] = self._find_key_ranges(target)
-        return self._key_range_cache[target]
-
-    def _find_key_ranges(self, target: ClaimTarget) -> KeyRangesByFile:
+    def _find_symbol_key_ranges(self, target: ClaimTarget) -> SymbolKeyRangesByFile:
         if target.kind in ("folder", "glob"):
-            return {file: [key_range(file)] for file, whole in self._file_targets if contains(target, whole)}
+            return {file: [key_range(file)] for file, whole in self._all_file_targets if target_covers(target, whole)}
         file = self._graph.file(target.path) if target.kind != "task" else None
         if file is None or target.kind == "file":
             return {file.file_id: [key_range(file.file_id)]} if file else {}
-        inside = [s.key for s in self._graph.symbols_of_file(file.file_id) if contains(target, target_of(s))]
+        inside = [s.key for s in self._graph.symbols_of_file(file.file_id) if target_covers(target, target_of(s))]
         return {file.file_id: [(key, key) for key in inside]} if inside else {}
 
     @cached_property
-    def _file_targets(self) -> list[tuple[int, ClaimTarget]]:
+    def _all_file_targets(self) -> list[tuple[int, ClaimTarget]]:
         return [(key >> ORDINAL_BITS, ClaimTarget("file", path)) for key, path in self._graph.file_keys()]

@@ -7,7 +7,7 @@ from synapses.output.lists import ListItem
 from synapses.output.user_text import join_names, quotation
 from synapses.state.records import Claim, TeamTask
 from synapses.team.board import ClaimConflict, TeamBoard
-from synapses.team.coupling import Coupling, CouplingEdge
+from synapses.team.coupling import ClaimCoupling, CouplingEdge
 from synapses.team.targets import format_target, format_targets
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.context.reply import count_noun
@@ -53,22 +53,22 @@ def link_line(link: CouplingEdge) -> str:
     return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
 
 
-def _link_json(link: CouplingEdge) -> Json:
-    return {"edge": link.edge.to_json(link.source.id, link.target.id), "edges": link.edges}
+def _coupling_edge_json(link: CouplingEdge) -> Json:
+    return {"edge": link.edge.to_json(link.source.id, link.target.id), "edges": link.edge_count}
 
 
-def coupling_item(board: TeamBoard, coupling: Coupling) -> ListItem:
-    text, data = claim_item(board, coupling.claim, f"{link_line(coupling.link)}: ")
-    return text, data | {"yours": format_target(coupling.own)} | _link_json(coupling.link)
+def coupling_item(board: TeamBoard, coupling: ClaimCoupling) -> ListItem:
+    text, data = claim_item(board, coupling.claim, f"{link_line(coupling.strongest_edge)}: ")
+    return text, data | {"yours": format_target(coupling.own_target)} | _coupling_edge_json(coupling.strongest_edge)
 
 
 def claim_pair_item(one: Claim, other: Claim, link: CouplingEdge) -> ListItem:
     pair = {"agents": [one.agent, other.agent], "targets": [format_target(one.target), format_target(other.target)]}
-    return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _link_json(link)
+    return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _coupling_edge_json(link)
 
 
 def task_item(board: TeamBoard, task: TeamTask, *, in_full: bool = False) -> ListItem:
-    status, lease, blockers = board.status_of(task), board.leases_by_task.get(task.id), board.open_dependencies(task)
+    status, lease, blockers = board.task_status(task), board.leases_by_task.get(task.id), board.open_dependencies(task)
     facts = [format_holder(board, lease) if lease else status, f"priority {task.priority}"]
     facts += [f"waits for {join_names(blockers)}"] if blockers and task.status == "open" else []
     claimed = {claim.target for claim in board.live_claims if claim.task == task.id} if lease else set(task.targets)

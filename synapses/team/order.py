@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from synapses.state.records import TeamTask
 from synapses.team.board import BLOCKED, TeamBoard
-from synapses.team.coupling import Coupling, CouplingFinder
+from synapses.team.coupling import ClaimCoupling, CouplingFinder
 from synapses_graph.context.reply import count_noun
 
 _MAX_TASKS_CHECKED_FOR_COUPLING = 50
 
-CouplingsByTask = Mapping[str, list[Coupling]]
+CouplingsByTask = Mapping[str, list[ClaimCoupling]]
 
 
 def couplings_of_tasks(board: TeamBoard, finder: CouplingFinder, agent: str) -> CouplingsByTask:
@@ -40,7 +40,7 @@ def _ranked_tasks(board: TeamBoard, couplings: CouplingsByTask, agent: str, *sta
         collisions = conflicts or len(couplings.get(task.id, ()))
         return bool(conflicts), -board.effective_priority(task), collisions, -len(board.transitive_dependents(task))
 
-    return sorted((task for task in board.tasks.values() if board.status_of(task) in statuses), key=rank)
+    return sorted((task for task in board.tasks.values() if board.task_status(task) in statuses), key=rank)
 
 
 def describe_rank(board: TeamBoard, task: TeamTask, couplings: CouplingsByTask, agent: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synapses.output.user_text import validate_names
-from synapses.state.paths import WILDCARD
+from synapses.state.paths import GLOB_WILDCARD_PATTERN
 from synapses.state.records import ClaimTarget
-from synapses.team.targets import contains, format_target, format_targets, target_of
+from synapses.team.targets import format_target, format_targets, target_covers, target_of
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
@@ -32,15 +32,13 @@ class TargetResolver:
         if not colons and os.path.exists(self._root / relative):
             return self._existing_path_target(relative)
         is_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
-        if not is_path and (
-            symbols := lookup.without_tests_and_locals(lookup.matching_symbols(self._graph, self._root, name))
-        ):
-            targets = list(dict.fromkeys(map(target_of, symbols)))
+        symbols = [] if is_path else lookup.matching_symbols(self._graph, self._root, name)
+        if targets := list(dict.fromkeys(map(target_of, lookup.without_tests_and_locals(symbols)))):
             if len(targets) > 1:
                 raise SynapsesError(f"{quoted(name)} could mean {format_targets(targets, 6)}: give one id")
             return targets[0]
         self._reject_malformed_name(name, relative, is_path=is_path)
-        if WILDCARD.search(relative):
+        if GLOB_WILDCARD_PATTERN.search(relative):
             return self._glob_target(relative if is_path or "/" in relative else f"**/{relative}")
         if not (is_path or "/" in relative or is_code(relative) or os.path.exists(self._root / relative)):
             try:
@@ -52,7 +50,7 @@ class TargetResolver:
     def _reject_malformed_name(self, name: str, relative: str, *, is_path: bool) -> None:
         """Raise an error for a likely typo in the name of existing code, which would be granted as new code."""
         path, colons, _ = name.partition("::")
-        if re.search(r"[{}]|^!", path) or (colons and WILDCARD.search(name)):
+        if re.search(r"[{}]|^!", path) or (colons and GLOB_WILDCARD_PATTERN.search(name)):
             raise SynapsesError(f"{quoted(name)} cannot be claimed: a glob is a path with *, ** or ?, and no more")
         if name.endswith(".*") and "/" not in relative and lookup.matching_symbols(self._graph, self._root, name[:-2]):
             raise SynapsesError(f"write {quoted(name[:-2])} for all that is inside it, or a glob with its folder")
@@ -73,7 +71,7 @@ class TargetResolver:
 
     def _glob_target(self, pattern: str) -> ClaimTarget:
         target = ClaimTarget("glob", re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", pattern.replace("**/**", "**")))
-        if not any(contains(target, ClaimTarget("file", path)) for path in self._graph.paths()):
+        if not any(target_covers(target, ClaimTarget("file", path)) for path in self._graph.paths()):
             self.warnings.append(f"no indexed file matches {target.path} yet")
         return target
 

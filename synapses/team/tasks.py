@@ -9,14 +9,14 @@ from typing import Final
 import msgspec
 from msgspec.structs import asdict
 
-from synapses.output.lists import ListItem, sectioned_reply
+from synapses.output.lists import ItemsBySection, ListItem, sectioned_reply
 from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
 from synapses.services import Paths, Services, split_list
 from synapses.state.records import ClaimTarget, TeamTask
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, ClaimConflict, TeamBoard
-from synapses.team.board_writer import DEFAULT_TTL_SECS, BoardWriter, open_board_writer, validate_limits
-from synapses.team.claims import SECTION_HEADINGS
+from synapses.team.board_writer import DEFAULT_TTL_SECS, BoardWriter, open_board_writer, validate_ttl_and_budget
+from synapses.team.claims import CLAIM_HEADINGS
 from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import claim_item, claim_pair_item, conflict_item, coupling_item, format_holder, task_item
 from synapses.team.target_resolver import TargetResolver
@@ -48,7 +48,7 @@ class Tasks:
         budget: int | None = None,
     ) -> Reply:
         """Add a task. A higher `priority` comes first."""
-        validate_limits(None, budget)
+        validate_ttl_and_budget(None, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
         with open_board_writer(self._services.store(), agents.optional_name(agent), "all") as writer:
             task = _save_task(writer, fields | {"id": f"t-{os.urandom(4).hex()}"})
@@ -71,8 +71,8 @@ class Tasks:
         """Change the given fields. The status `in_progress` takes the task, and any other releases its claims."""
         if status is not None:
             require_choice("status", status, STATUSES)
-        agent = agents.require_name(agent) if status == IN_PROGRESS else agents.optional_name(agent)
-        validate_limits(ttl, budget)
+        agent = agents.require_agent_name(agent) if status == IN_PROGRESS else agents.optional_name(agent)
+        validate_ttl_and_budget(ttl, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
         with open_board_writer(self._services.store(), agent, "all") as writer:
             board, conflicts = writer.board(), list[ClaimConflict]()
@@ -84,7 +84,7 @@ class Tasks:
             fields["status"] = old.status if status in (None, IN_PROGRESS) else status
             task = _save_task(writer, asdict(old) | fields)
             if status == IN_PROGRESS or (lease and is_retargeted and not status):
-                _require_ready(writer.board(), task)
+                _require_task_ready(writer.board(), task)
                 conflicts = _claim_task_and_targets(writer, task, ttl or (lease.ttl if lease else DEFAULT_TTL_SECS))
             elif status:
                 writer.release([claim for claim in board.live_claims if claim.task == task.id])
@@ -96,8 +96,8 @@ class Tasks:
 
     def next(self, *, agent: str, ttl: int = DEFAULT_TTL_SECS, budget: int | None = None) -> Reply:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
-        validate_limits(ttl, budget)
-        agent, store = agents.require_name(agent), self._services.store()
+        validate_ttl_and_budget(ttl, budget)
+        agent, store = agents.require_agent_name(agent), self._services.store()
         board = TeamBoard.of(store, "open")
         couplings: order.CouplingsByTask = {}
         if board.others_code_claims(agent) and any(task.targets for task in board.tasks.values()):
@@ -123,10 +123,10 @@ class Tasks:
         board = TeamBoard.of(self._services.store(), "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases_by_task]
         tasks += order.ready_tasks(board, {}, "")
-        tasks += [task for task in board.tasks.values() if board.status_of(task) == BLOCKED]
+        tasks += [task for task in board.tasks.values() if board.task_status(task) == BLOCKED]
         finished = sorted((t for t in board.tasks.values() if t.status != "open"), key=lambda t: t.saved_at)
         tasks += finished[::-1][:_MAX_FINISHED_TASKS_LISTED]
-        holders = {agents.folded(claim.agent): claim.agent for claim in board.live_claims}
+        holders = {agents.fold_case(claim.agent): claim.agent for claim in board.live_claims}
         items = {
             "tasks": [task_item(board, task) for task in tasks],
             "claims": [claim_item(board, claim, with_worktree=True) for claim in board.code_claims],
@@ -184,7 +184,7 @@ def _save_task(writer: BoardWriter, fields: Json) -> TeamTask:
     return writer.save_task(msgspec.convert(fields, TeamTask))
 
 
-def _require_ready(board: TeamBoard, task: TeamTask) -> None:
+def _require_task_ready(board: TeamBoard, task: TeamTask) -> None:
     if task.status != "open":
         raise SynapsesError(f"{task.id} is {task.status} already: give it the status `open` to do it again")
     if task.id not in board.leases_by_task and (waits := board.open_dependencies(task)):
@@ -201,23 +201,18 @@ def _claim_task_and_targets(writer: BoardWriter, task: TeamTask, ttl: int) -> li
 
 
 def _task_reply(
-    verb: str,
-    board: TeamBoard,
-    task: TeamTask,
-    items: dict[str, list[ListItem]],
-    warnings: list[str],
-    budget: int | None,
+    verb: str, board: TeamBoard, task: TeamTask, items: ItemsBySection, warnings: list[str], budget: int | None
 ) -> Reply:
     text, data = task_item(board, task, in_full=True)
     if data["unclaimed"]:
         text += "\nAnother agent held some of its code. Once that is free, the status `in_progress` claims it."
     elif task.targets and task.id in board.leases_by_task:
         text += "\nIts code is claimed until its status changes."
-    return sectioned_reply(f"{verb} {text}", items, SECTION_HEADINGS, budget, {"id": task.id, "task": data}, warnings)
+    return sectioned_reply(f"{verb} {text}", items, CLAIM_HEADINGS, budget, {"id": task.id, "task": data}, warnings)
 
 
 def _status_counts(board: TeamBoard) -> str:
-    statuses = [board.status_of(task) for task in board.tasks.values()]
+    statuses = [board.task_status(task) for task in board.tasks.values()]
     counts = [f"{n:,} {status}" for status in (*STATUSES[:2], BLOCKED, *STATUSES[2:]) if (n := statuses.count(status))]
     return f"Tasks: {', '.join(counts).replace('_', ' ') or 'none'}."
 

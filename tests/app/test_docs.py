@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from synapses.cli.app import all_commands
 from synapses_graph.model import EdgeKind
-from workspace import COMMAND
+from workspace import COMMAND, all_commands
 
 ROOT = Path(__file__).parents[2]
 

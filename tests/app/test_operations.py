@@ -13,10 +13,11 @@ from msgspec import structs
 
 from mcp_session import data_of, text_of, with_client
 from synapses import Project, SynapsesError, operations
-from synapses.cli.app import all_commands, app
-from synapses.operations.base.operation import Operation, all_operations, operations_in, parameters_of
-from synapses.operations.base.tool_signature import signature_of, tool_parameters
+from synapses.cli.app import app
+from synapses.operations.base.operation import Operation, all_operations, get_parameters, operations_in_module
+from synapses.operations.base.tool_signature import mcp_parameters, mcp_tool_signature
 from synapses.operations.base.tools import TOOLS
+from workspace import all_commands
 
 OPERATIONS = {operation.command: operation for operation in all_operations()}
 PROJECT = Project(Path(__file__).parent)
@@ -66,16 +67,16 @@ def test_every_public_method_has_an_operation():
 def test_command_has_a_flag_for_each_argument_of_its_tool(command):
     operation = OPERATIONS[command]
     flags = {flag for parameter in dict(all_commands())[command].params for flag in parameter.opts}
-    signature = signature_of(operation.action.tool.name)
+    signature = mcp_tool_signature(operation.action.tool.name)
     assert signature.actions[operation.action.name][1] is operation, "two operations are the same action"
-    for parameter in tool_parameters(operation):
+    for parameter in mcp_parameters(operation):
         assert f"--{parameter.tool_name.replace('_', '-')}" in flags
         assert signature.parameters[parameter.tool_name].type == parameter.type
 
 
 def test_context_command_takes_the_arguments_of_every_mode():
-    of_tool = {each.tool_name for op in OPERATIONS.values() if _is_context_mode(op) for each in tool_parameters(op)}
-    assert of_tool - {each.tool_name for each in parameters_of(OPERATIONS["context"]).values()} == set()
+    of_tool = {each.tool_name for op in OPERATIONS.values() if _is_context_mode(op) for each in mcp_parameters(op)}
+    assert of_tool - {each.tool_name for each in get_parameters(OPERATIONS["context"]).values()} == set()
 
 
 def _is_context_mode(operation):
@@ -91,7 +92,7 @@ def test_values_that_the_shell_offers_are_those_that_the_operation_takes(shop):
         ("memory save", "kind", lambda: shop.memory.save("x", kind="?")),
         ("tasks update", "status", lambda: shop.tasks.update("x", status="?")),
     ]:
-        argument = parameters_of(OPERATIONS[command])[field].argument
+        argument = get_parameters(OPERATIONS[command])[field].argument
         with pytest.raises(SynapsesError, match=f"choose from {', '.join(argument.choices or argument.completions)}$"):
             call()
 
@@ -101,13 +102,13 @@ NEW_OPERATION = '''
 from typing import Annotated
 from synapses.operations.base.arguments import Argument
 from synapses.operations.base.operation import Operation, HelpTopic
-from synapses.operations.base.tools import GET_CONTEXT, ToolAccess, ToolAction
+from synapses.operations.base.tools import CONTEXT_TOOL, ToolAccess, ToolAction
 from synapses_graph.context.reply import Reply
 
 class Greet(Operation):
     """Greet the project."""
-    command, topic, examples = "greet", HelpTopic.CODE, ("--times 2",)
-    action = ToolAction(GET_CONTEXT, ToolAccess.READ, "greet", "a greeting")
+    command, topic, examples = "greet", HelpTopic.CODE_QUERIES, ("--times 2",)
+    action = ToolAction(CONTEXT_TOOL, ToolAccess.READ, "greet", "a greeting")
     times: Annotated[int, Argument("How often.")] = 1
 
     def run(self, project):
@@ -119,9 +120,9 @@ class Greet(Operation):
 def declare(tmp_path, monkeypatch):
     monkeypatch.setattr(operations, "__path__", [*operations.__path__, str(tmp_path / "new")])
     (tmp_path / "new").mkdir()
-    signature_of.cache_clear()
+    mcp_tool_signature.cache_clear()
     yield lambda name: (tmp_path / "new" / f"{name}.py").write_text(NEW_OPERATION)
-    signature_of.cache_clear()
+    mcp_tool_signature.cache_clear()
     sys.modules.pop("synapses.operations.greet", None)
 
 
@@ -129,17 +130,17 @@ def test_one_new_file_gives_a_command_and_a_tool_action(shop, declare):
     declare("greet")
     assert "Greet the project." in CliRunner().invoke(app, ["--help"]).output
     assert CliRunner().invoke(app, ["greet", "--times", "2", "--path", str(shop.root)]).output == shop.root.name * 2
-    signature = signature_of("get_context")
+    signature = mcp_tool_signature("get_context")
     properties = signature.input_schema()["properties"]
     assert ("greet" in properties["mode"]["enum"], properties["times"]["type"]) == (True, "integer")
-    call = signature.operation_of(signature.convert_arguments({"mode": "greet", "times": "3"}))
+    call = signature.build_operation(signature.convert_arguments({"mode": "greet", "times": "3"}))
     assert call.run(shop).markdown == shop.root.name * 3
 
 
 def test_operation_in_a_file_of_another_name_is_refused(declare):
     declare("hello")
     with pytest.raises(TypeError, match="must declare operations of the command `hello`"):
-        operations_in("hello")
+        operations_in_module("hello")
 
 
 @pytest.mark.parametrize(
@@ -178,7 +179,7 @@ def test_operation_in_a_file_of_another_name_is_refused(declare):
     ],
 )
 def test_value_is_taken_for_what_it_means(tool, name, sent, meant):
-    assert signature_of(tool).convert_arguments({name: sent}).get(name) == meant
+    assert mcp_tool_signature(tool).convert_arguments({name: sent}).get(name) == meant
 
 
 @pytest.mark.parametrize(
@@ -204,7 +205,7 @@ def test_value_is_taken_for_what_it_means(tool, name, sent, meant):
 )
 def test_unclear_value_is_refused(tool, name, sent):
     with pytest.raises(SynapsesError, match=f"`{name}` must be"):
-        signature_of(tool).convert_arguments({name: sent})
+        mcp_tool_signature(tool).convert_arguments({name: sent})
 
 
 @pytest.mark.parametrize(
@@ -227,19 +228,19 @@ def test_unclear_value_is_refused(tool, name, sent):
 )
 def test_hint_names_the_argument_that_was_meant(tool, sent, meant):
     with pytest.raises(SynapsesError, match=f"the nearest is `{meant}`"):
-        signature_of(tool).convert_arguments({sent: "x"})
+        mcp_tool_signature(tool).convert_arguments({sent: "x"})
 
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_argument_like_no_other_gets_the_list(tool):
     with pytest.raises(SynapsesError, match=r"unknown argument 'zebra'; the arguments are .*format, root$"):
-        signature_of(tool).convert_arguments({"zebra": 1})
+        mcp_tool_signature(tool).convert_arguments({"zebra": 1})
 
 
 @pytest.mark.parametrize("name", ["may_weaken", "update_baseline", "baseline"])
 def test_agent_cannot_send_what_is_for_the_user(name):
     with pytest.raises(SynapsesError, match="unknown argument"):
-        signature_of("rules").convert_arguments({"action": "check", name: True})
+        mcp_tool_signature("rules").convert_arguments({"action": "check", name: True})
 
 
 def test_sloppy_calls_store_clean_rules_through_both_front_ends(shop):

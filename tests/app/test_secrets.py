@@ -13,7 +13,7 @@ import pytest
 
 from synapses import SynapsesError
 from synapses.setup.clients.catalog import CLIENTS
-from synapses.setup.clients.connection import connect, disconnect
+from synapses.setup.clients.connection import connect_client, disconnect_client
 from synapses.setup.clients.masking import masked_settings
 from synapses_brain.runtime import cache
 
@@ -120,11 +120,14 @@ def test_the_index_and_the_caches_are_closed_to_others_also_if_they_were_open(pr
 )
 def test_connect_shows_and_keeps_no_key_and_gives_back_every_byte(project, home, client, path, text):
     project.commit().write(path, text)
-    replies = [connect(project.root, CLIENTS[client], dry_run=True), connect(project.root, CLIENTS[client])]
+    replies = [
+        connect_client(project.root, CLIENTS[client], dry_run=True),
+        connect_client(project.root, CLIENTS[client]),
+    ]
     (receipts,) = project.root.glob(".git/**/connections.json")
     assert "HUSH" not in receipts.read_text()
     assert "HUSHenv" in (project.root / path).read_text()
-    replies.append(disconnect(project.root, CLIENTS[client]))
+    replies.append(disconnect_client(project.root, CLIENTS[client]))
     assert "<redacted>" in replies[0].markdown
     assert "HUSH" not in "".join(reply.markdown + json.dumps(reply.data) for reply in replies)
     assert (project.root / path).read_text() == text
@@ -134,7 +137,7 @@ def test_connect_does_not_replace_a_command_that_holds_a_secret(project, home):
     text = '{"mcpServers": {"synapses": {"command": "wrap", "args": ["--api-key", "HUSHarg"]}}}'
     project.write(".mcp.json", text)
     with pytest.raises(SynapsesError, match="move the secret"):
-        connect(project.root, CLIENTS["claude"])
+        connect_client(project.root, CLIENTS["claude"])
     assert (project.root / ".mcp.json").read_text() == text
 
 

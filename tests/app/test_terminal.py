@@ -9,9 +9,9 @@ import sysconfig
 import pytest
 from click.testing import CliRunner
 
-from synapses.cli.app import all_commands, app, load_command
+from synapses.cli.app import app, load_command
 from synapses.output.highlight import highlight_lines
-from workspace import needs_program
+from workspace import all_commands, needs_program
 
 EXAMPLES = [line for name in app.list_commands() for line in load_command(name).example_lines()]
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*[349]\d[;m]")

@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 _PREVIEW_LINES = 8
 
 
-def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any) -> None:
+def _run_ask_command(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any) -> None:
     from synapses.ask import ask as ask_model
 
-    as_json, call = ask.wants_json(flags), ask.operation_of(flags)
+    as_json, call = ask.wants_json(flags), ask.build_operation(flags)
     assert isinstance(call, Ask)
     ask.renew_claims(Project(root), flags)
     with ExitStack() as stack:
-        tracing = _start_trace(stack) if trace else None
+        tracing = _start_opentelemetry_trace(stack) if trace else None
         with ProgressBar() as bar:
             Project(root, progress=bar.report).index()
 
@@ -51,7 +51,7 @@ def _run(root: str | None, verbose: bool, debug: bool, trace: bool, **flags: Any
             tracing.conclude(reply.data["model"], reply.data["fallback_reason"])
 
 
-def _start_trace(stack: ExitStack) -> "AskTrace":
+def _start_opentelemetry_trace(stack: ExitStack) -> "AskTrace":
     try:
         from synapses_brain.explorer.tracing import open_trace
     except ImportError:
@@ -73,7 +73,7 @@ def _step_details(step: "ExplorerStep") -> str:
 
 
 ask = OperationCommand(Ask)
-ask.callback = _run
+ask.callback = _run_ask_command
 option("-v", "--verbose", is_flag=True, help="Print each tool call.")(ask)
 option("-d", "--debug", is_flag=True, help="Print each step with its time, tokens and result.")(ask)
 option("--trace", is_flag=True, help="Send spans to $OTEL_EXPORTER_OTLP_ENDPOINT, by default localhost:4318.")(ask)

@@ -3,7 +3,7 @@
 from click import Choice, argument, command, get_current_context
 from click.shell_completion import get_completion_class
 
-from synapses.cli.help import Command
+from synapses.cli.help import CliCommand
 from synapses.operations.base import HelpTopic
 
 _EXAMPLES = (
@@ -12,7 +12,7 @@ _EXAMPLES = (
 )
 
 
-@command(cls=Command, topic=HelpTopic.UPKEEP, examples=_EXAMPLES)
+@command(cls=CliCommand, topic=HelpTopic.UPKEEP, examples=_EXAMPLES)
 @argument("shell", type=Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print the script that completes commands and flags in a shell."""

@@ -4,28 +4,28 @@ import sys
 
 from click import option
 
-from synapses.cli.help import Group
-from synapses.cli.options import CHECK_FAILED, ROOT, path_and_json
+from synapses.cli.help import CliGroup
+from synapses.cli.options import CHECK_FAILED, ROOT_OPTION, root_and_json_options
 from synapses.cli.terminal import print_reply
 from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 _MAX_EVENT_BYTES = 50_000_000
 
-hook = Group("hook", "Refresh the index, check the rules and warn of claims before each commit.", HelpTopic.UPKEEP)
+hook = CliGroup("hook", "Refresh the index, check the rules and warn of claims before each commit.", HelpTopic.UPKEEP)
 
 
 @hook.command(examples=("",))
-@path_and_json
+@root_and_json_options
 def install(root: str | None, as_json: bool) -> None:
     """Add one line to git's pre-commit hook, and keep the rest."""
     from synapses.hooks import setup
 
-    print_reply(setup.install(Project(root).root), as_json=as_json)
+    print_reply(setup.install_git_hook(Project(root).root), as_json=as_json)
 
 
 @hook.command(examples=("",))
-@ROOT
+@ROOT_OPTION
 @option("--refusal-code", default=CHECK_FAILED, hidden=True)
 def run(root: str | None, refusal_code: int) -> None:
     """Do what the hook does. Exit code 1 means that a rule is broken or could not be checked."""
@@ -45,9 +45,9 @@ def pre_edit() -> None:
 
 
 @hook.command(examples=("",))
-@path_and_json
+@root_and_json_options
 def uninstall(root: str | None, as_json: bool) -> None:
     """Put git's pre-commit hook back as it was."""
     from synapses.hooks import setup
 
-    print_reply(setup.uninstall(Project(root).root), as_json=as_json)
+    print_reply(setup.uninstall_git_hook(Project(root).root), as_json=as_json)

@@ -4,25 +4,26 @@ import sys
 
 from click import Choice, command, option
 
-from synapses.cli.help import Command
-from synapses.cli.options import CHECK_FAILED, YES, path_and_json
+from synapses.cli.help import CliCommand
+from synapses.cli.options import CHECK_FAILED, YES_OPTION, root_and_json_options
 from synapses.cli.prompts import TerminalUser, is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply
 from synapses.operations.base import HelpTopic
-from synapses.operations.connect import PORTABLE
+from synapses.operations.connect import PORTABLE_ARG
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
 from synapses.setup.init import Initializer, InitOptions
 
-_CLIENT = Choice(CLIENTS, case_sensitive=False)
+_CLIENT_CHOICE = Choice(CLIENTS, case_sensitive=False)
+_CLIENT_HELP = "Connect this agent, and look for no other. Repeatable."
 
 
-@command(cls=Command, topic=HelpTopic.SETUP, examples=("", "--yes --client claude --portable"))
-@YES
-@option("--client", "names", type=_CLIENT, multiple=True, help="Connect this agent, and look for no other. Repeatable.")
+@command(cls=CliCommand, topic=HelpTopic.SETUP, examples=("", "--yes --client claude --portable"))
+@YES_OPTION
+@option("--client", "names", type=_CLIENT_CHOICE, multiple=True, help=_CLIENT_HELP)
 @option("--no-hook", is_flag=True, help="Leave git's hook alone.")
-@option("--portable", is_flag=True, help=PORTABLE.help)
-@path_and_json
+@option("--portable", is_flag=True, help=PORTABLE_ARG.help)
+@root_and_json_options
 def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root: str | None, as_json: bool) -> None:
     """Set up this project: settings, index, your agents and the commit hook."""
     with ProgressBar() as bar:

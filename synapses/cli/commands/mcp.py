@@ -5,15 +5,15 @@ from pathlib import Path
 
 from click import command
 
-from synapses.cli.help import Command
-from synapses.cli.options import ROOT
+from synapses.cli.help import CliCommand
+from synapses.cli.options import ROOT_OPTION
 from synapses.config.roots import open_worktree
 from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
 
-@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("--path ~/code/shop",))
-@ROOT
+@command(cls=CliCommand, topic=HelpTopic.UPKEEP, examples=("--path ~/code/shop",))
+@ROOT_OPTION
 def mcp(root: str | None) -> None:
     """Serve MCP on stdin and stdout."""
     folder = None if root is None else Project(root).root

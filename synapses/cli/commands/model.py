@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 from click import IntRange, argument, option
 
-from synapses.cli.help import Group
-from synapses.cli.options import YES, path_and_json
+from synapses.cli.help import CliGroup
+from synapses.cli.options import YES_OPTION, root_and_json_options
 from synapses.cli.prompts import TerminalUser
 from synapses.cli.terminal import print_reply
 from synapses.config import roots
-from synapses.operations.ask import MODEL
+from synapses.operations.ask import MODEL_ARG
 from synapses.operations.base import HelpTopic
 from synapses_graph.errors import SynapsesError
 
 if TYPE_CHECKING:
     from synapses.models.survey import MachineSurvey
 
-_MODEL = option("-m", "--model", "name", default="", help=MODEL.help)
+_MODEL_OPTION = option("-m", "--model", "name", default="", help=MODEL_ARG.help)
 
-model = Group("model", "Choose, set up and measure a local model. Synapses works without one.", HelpTopic.MODEL)
+model = CliGroup("model", "Choose, set up and measure a local model. Synapses works without one.", HelpTopic.MODEL)
 
 
 def _survey_machine(root: str | None, name: str = "") -> "MachineSurvey":
@@ -35,7 +35,7 @@ def _survey_machine(root: str | None, name: str = "") -> "MachineSurvey":
 
 
 @model.command(examples=("",))
-@path_and_json
+@root_and_json_options
 def hardware(root: str | None, as_json: bool) -> None:
     """Say what this computer has, and propose a model."""
     from synapses.models.reports import hardware_report
@@ -46,7 +46,7 @@ def hardware(root: str | None, as_json: bool) -> None:
 @model.command("list", examples=("--context 16000",))
 @option("--context", default=0, type=IntRange(0), metavar="N", help="The tokens of context that you need.")
 @option("--requires-tools", is_flag=True, help="Accept only a model that supports tool calls.")
-@path_and_json
+@root_and_json_options
 def list_models(context: int, requires_tools: bool, root: str | None, as_json: bool) -> None:
     """Judge each profile and installed model on this computer."""
     from synapses.models.reports import list_report
@@ -57,11 +57,11 @@ def list_models(context: int, requires_tools: bool, root: str | None, as_json: b
 
 @model.command(examples=("",))
 @argument("named", metavar="[MODEL]", default="")
-@_MODEL
+@_MODEL_OPTION
 @option("--backend", default="", help="Use llama.cpp, built for cpu, vulkan, cuda or metal.")
 @option("--no-bench", is_flag=True, help="Do not measure the model's speed.")
-@YES
-@path_and_json
+@YES_OPTION
+@root_and_json_options
 def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
     """Download a model, for Ollama if that runs and else for llama.cpp."""
     from synapses.models.setup import set_up
@@ -72,7 +72,7 @@ def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: 
 
 
 @model.command(examples=("",))
-@path_and_json
+@root_and_json_options
 def status(root: str | None, as_json: bool) -> None:
     """Say which model is used, where it runs and how fast."""
     from synapses.models.reports import status_report
@@ -81,8 +81,8 @@ def status(root: str | None, as_json: bool) -> None:
 
 
 @model.command(examples=("",))
-@_MODEL
-@path_and_json
+@_MODEL_OPTION
+@root_and_json_options
 def bench(name: str, root: str | None, as_json: bool) -> None:
     """Measure how fast the model reads and writes."""
     from synapses.models.reports import bench_report
@@ -93,7 +93,7 @@ def bench(name: str, root: str | None, as_json: bool) -> None:
 @model.command(examples=("qwen3.5-4b",))
 @argument("name", metavar="[MODEL]", default="")
 @option("--runtime", "backend", default="", metavar="BACKEND", help="A llama.cpp build that `setup` installed.")
-@path_and_json
+@root_and_json_options
 def remove(name: str, backend: str, root: str | None, as_json: bool) -> None:
     """Delete a downloaded model, or a build of llama.cpp."""
     from synapses.models import setup
@@ -102,8 +102,8 @@ def remove(name: str, backend: str, root: str | None, as_json: bool) -> None:
 
 
 @model.command(examples=("",))
-@_MODEL
-@path_and_json
+@_MODEL_OPTION
+@root_and_json_options
 def serve(name: str, root: str | None, as_json: bool) -> None:
     """Run llama-server until Ctrl-C, and print its address and key."""
     from synapses.models.serving import serve_model

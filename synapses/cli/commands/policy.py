@@ -3,13 +3,13 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from click import Choice, argument, option
 
-from synapses.cli.help import Group
-from synapses.cli.options import CHECK_FAILED, F, path_and_json
+from synapses.cli.help import CliGroup
+from synapses.cli.options import CHECK_FAILED, F, root_and_json_options
 from synapses.cli.terminal import print_reply
 from synapses.config.settings import load_settings
 from synapses.operations.base import HelpTopic
@@ -18,16 +18,17 @@ from synapses.project import Project
 if TYPE_CHECKING:
     from synapses_brain.sandbox.policy import SandboxDecision
 
-COMMAND_HELP = "CMD is one quoted command line, or a program and its arguments after --."
-_WORDS = argument("words", metavar="CMD...", nargs=-1, required=True)
-_CWD = option("--cwd", metavar="DIR", help="Where it runs. The default is here, or else the project's root.")
-_BACKEND = option("--backend", type=Choice(["auto", "bubblewrap", "docker", "host"]), help="Override sandbox.backend.")
+CMD_HELP = "CMD is one quoted command line, or a program and its arguments after --."
+_CMD_ARGUMENT = argument("words", metavar="CMD...", nargs=-1, required=True)
+_CWD_OPTION = option("--cwd", metavar="DIR", help="Where it runs. The default is here, or else the project's root.")
+_SANDBOX_CHOICE = Choice(["auto", "bubblewrap", "docker", "host"])
+_SANDBOX_OPTION = option("--backend", type=_SANDBOX_CHOICE, help="Override sandbox.backend.")
 
-policy = Group("policy", "See what the sandbox would do with a command.", HelpTopic.MODEL)
+policy = CliGroup("policy", "See what the sandbox would do with a command.", HelpTopic.MODEL)
 
 
 def sandbox_options(command: F) -> F:
-    return _WORDS(_CWD(_BACKEND(path_and_json(command))))
+    return _CMD_ARGUMENT(_CWD_OPTION(_SANDBOX_OPTION(root_and_json_options(command))))
 
 
 def judge_command(
@@ -41,15 +42,13 @@ def judge_command(
     return decide(words[0] if len(words) == 1 else shlex.join(words), top, folder, settings)
 
 
-@policy.command(epilog=COMMAND_HELP, examples=('"rm -rf build && make"',))
+@policy.command(epilog=CMD_HELP, examples=('"rm -rf build && make"',))
 @sandbox_options
-@option("--network", type=Choice(["none", "host"]), help="Override sandbox.network_mode.")
-def preflight(
-    words: tuple[str, ...], cwd: str | None, backend: str | None, network: str | None, root: str | None, as_json: bool
-) -> None:
+@option("--network", "network_mode", type=Choice(["none", "host"]), help="Override sandbox.network_mode.")
+def preflight(as_json: bool, **options: Any) -> None:
     """Judge a command without running it. Exit code 1 means that it would be refused."""
     from synapses.output.preflight import preflight_report
 
-    decision = judge_command(words, root, cwd, backend=backend, network_mode=network)
+    decision = judge_command(**options)
     print_reply(preflight_report(decision), as_json=as_json)
     sys.exit(CHECK_FAILED if decision.refusals else 0)

@@ -4,12 +4,12 @@ import sys
 
 from click import command
 
-from synapses.cli.help import Command
+from synapses.cli.help import CliCommand
 from synapses.config.schema import schema_text
 from synapses.operations.base import HelpTopic
 
 
-@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("> synapses.schema.json",))
+@command(cls=CliCommand, topic=HelpTopic.UPKEEP, examples=("> synapses.schema.json",))
 def schema() -> None:
     """Print the JSON Schema of synapses.json."""
     sys.stdout.write(schema_text())

@@ -6,26 +6,27 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
-from click import argument, command
+from click import Parameter, argument, command
 
-from synapses.cli.help import Command
-from synapses.cli.options import option_for, path_and_json, path_option
+from synapses.cli.help import CliCommand
+from synapses.cli.options import make_click_option, path_option, root_and_json_options
 from synapses.cli.prompts import is_interactive
 from synapses.cli.terminal import ProgressBar, print_reply, read_input
-from synapses.operations.base.conversion import convert
-from synapses.operations.base.operation import HelpTopic, parameters_of
+from synapses.operations.base.conversion import convert_argument
+from synapses.operations.base.operation import HelpTopic, get_parameters
 from synapses.operations.context import GetContext
 from synapses.project import Project
 from synapses_graph.search.task import MAX_TASK_CHARS
 
-_PACKET_PARAMETERS = [parameters_of(GetContext)[field] for field in ("intent", "scope", "budget")]
+_PACKET_PARAMETERS = [get_parameters(GetContext)[field] for field in ("intent", "scope", "budget")]
+_PACKET_OPTIONS: list[Parameter] = list(map(make_click_option, _PACKET_PARAMETERS))
 _EXAMPLES = ("", '"The coupon discount is applied twice" --output packet.html')
 
 
-@command(cls=Command, topic=HelpTopic.CODE, examples=_EXAMPLES, params=list(map(option_for, _PACKET_PARAMETERS)))
+@command(cls=CliCommand, topic=HelpTopic.CODE_QUERIES, examples=_EXAMPLES, params=_PACKET_OPTIONS)
 @argument("task", default="")
 @path_option("-o", "--output", metavar="FILE", help="Write it here, and open no browser. `-` is stdout.")
-@path_and_json
+@root_and_json_options
 def view(task: str, output: str | None, root: str | None, as_json: bool, **flags: Any) -> None:
     """Draw the project, and a task's packet, in one HTML page.
 
@@ -34,7 +35,7 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **flags
     from synapses.view.page import HtmlPage
 
     text, flags["scope"] = read_input(task, MAX_TASK_CHARS) if task == "-" else task, list(flags["scope"])
-    arguments: dict[str, Any] = {each.field: convert(each, flags[each.field]) for each in _PACKET_PARAMETERS}
+    arguments: dict[str, Any] = {each.field: convert_argument(each, flags[each.field]) for each in _PACKET_PARAMETERS}
     with ProgressBar() as bar:
         drawing = HtmlPage(Project(root, progress=bar.report), text, **arguments)
     if output == "-":

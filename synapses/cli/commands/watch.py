@@ -7,8 +7,8 @@ from pathlib import Path
 
 from click import command, option
 
-from synapses.cli.help import Command
-from synapses.cli.options import ROOT
+from synapses.cli.help import CliCommand
+from synapses.cli.options import ROOT_OPTION
 from synapses.cli.terminal import ProgressBar, print_reply
 from synapses.operations.base import HelpTopic
 from synapses.output.status import update_report
@@ -17,8 +17,8 @@ from synapses.watched_project import SharedWatcher
 from synapses_graph.sources.text import decode
 
 
-@command(cls=Command, topic=HelpTopic.UPKEEP, examples=("",))
-@ROOT
+@command(cls=CliCommand, topic=HelpTopic.UPKEEP, examples=("",))
+@ROOT_OPTION
 @option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
 def watch(root: str | None, as_json: bool) -> None:
     """Update the index as files change, until Ctrl-C."""

@@ -1,21 +1,21 @@
-"""The replies that read better as a table or a tree, made from their JSON."""
+"""Print a reply at a terminal. Those that read better as a table or a tree are made from their JSON."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from rich import box
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, style_prose, with_shell_command
+from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, mcp_call_to_cli, style_markdown, style_prose
 from synapses_graph.context.reply import Reply, count_noun, join_first_few
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
-Layout = Callable[[Reply], Iterator[RenderableType]]
+TerminalLayout = Callable[[Reply], Iterator[RenderableType]]
 
 _STATUS_STYLES = {
     **dict.fromkeys(("ok", "fit", "accepted"), GOOD),
@@ -26,15 +26,15 @@ _STATUS_STYLES = {
 _MAX_LISTED_IMPORTS = 4
 
 
-def _text(value: object, style: str = "") -> Text:
+def _rich_text(value: object, style: str = "") -> Text:
     return Text(one_line("" if value is None else str(value), 1000), style)
 
 
-def _status(status: str | None) -> Text:
-    return _text(status, _STATUS_STYLES.get(status or "", ""))
+def _styled_status(status: str | None) -> Text:
+    return _rich_text(status, _STATUS_STYLES.get(status or "", ""))
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[Table]:
+def _rich_table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[Table]:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style=FAINT)
     for heading in headings:
         table.add_column(heading, overflow="fold")
@@ -47,61 +47,62 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[Text]]) -> Iterator[
 def _with_title_and_footer(reply: Reply, *inner: RenderableType) -> Iterator[RenderableType]:
     """Put the reply's first line above the content, and its count of what was cut below."""
     first, *others = reply.markdown.splitlines()
-    yield _text(first.removeprefix("# "), "bold")
+    yield _rich_text(first.removeprefix("# "), "bold")
     yield from inner
-    yield from (_text(with_shell_command(line), FAINT) for line in others if line.startswith("Omitted: "))
+    yield from (_rich_text(mcp_call_to_cli(line), FAINT) for line in others if line.startswith("Omitted: "))
 
 
 def _doctor_table(reply: Reply) -> Iterator[RenderableType]:
-    def detail(check: Json) -> Text:
+    def row(check: Json) -> Sequence[Text]:
         lead = "To use it" if check["status"] == "off" else "Fix"
         lines = [check["detail"], *([f"{lead}: {check['fix']}"] if check["fix"] else [])]
-        return Text("\n").join(style_prose(one_line(line, 1000)) for line in lines)
+        detail = Text("\n").join(style_prose(one_line(line, 1000)) for line in lines)
+        return _rich_text(check["name"], "bold"), _styled_status(check["status"]), detail
 
-    rows = ((_text(check["name"], "bold"), _status(check["status"]), detail(check)) for check in reply.data["checks"])
-    yield from _table(("Check", "Status", "Detail"), rows)
-    yield _text(reply.markdown.splitlines()[-1], GOOD if reply.data["passed"] else BAD)
+    yield from _rich_table(("Check", "Status", "Detail"), map(row, reply.data["checks"]))
+    yield _rich_text(reply.markdown.splitlines()[-1], GOOD if reply.data["passed"] else BAD)
 
 
 def _model_table(reply: Reply) -> Iterator[RenderableType]:
     def row(each: Json) -> Sequence[Text]:
-        marks = [_text(mark, GOOD) for mark in ("installed", "preferred") if each[mark]]
-        notes = [*map(_text, each["reasons"]), *(_text(warning, WARNING) for warning in each["warnings"])]
+        marks = [_rich_text(mark, GOOD) for mark in ("installed", "preferred") if each[mark]]
+        notes = [*map(_rich_text, each["reasons"]), *(_rich_text(warning, WARNING) for warning in each["warnings"])]
         figures = (each["score"], f"{each['size_gib']:g}", f"{each['effective_context']:,}")
-        name = Text("\n").join([_text(each["id"], "bold"), _text(each["runtime"], FAINT), *marks])
-        return name, _status(each["status"]), *map(_text, figures), Text("\n").join(notes)
+        name = Text("\n").join([_rich_text(each["id"], "bold"), _rich_text(each["runtime"], FAINT), *marks])
+        return name, _styled_status(each["status"]), *map(_rich_text, figures), Text("\n").join(notes)
 
-    yield from map(_text, reply.markdown.partition("\n\n")[0].splitlines())
+    yield from map(_rich_text, reply.markdown.partition("\n\n")[0].splitlines())
     yield Text()
-    yield from _table(("Model", "Status", "Score", "GiB", "Context", "Why"), map(row, reply.data["profiles"]))
+    yield from _rich_table(("Model", "Status", "Score", "GiB", "Context", "Why"), map(row, reply.data["profiles"]))
 
 
 def _claim_table(reply: Reply) -> Iterator[RenderableType]:
     def row(claim: Json) -> Sequence[Text]:
         until = datetime.fromisoformat(claim["expires_at"]).astimezone().strftime("%X")
-        place = _text(f"{claim['host']}:{claim['worktree']}", FAINT)
-        return _text(claim["target"], PATH), _text(claim["agent"], "bold"), _text(until), _text(claim["purpose"]), place
+        place = _rich_text(f"{claim['host']}:{claim['worktree']}", FAINT)
+        target, agent = _rich_text(claim["target"], PATH), _rich_text(claim["agent"], "bold")
+        return target, agent, _rich_text(until), _rich_text(claim["purpose"]), place
 
-    table = _table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"]))
+    table = _rich_table(("Target", "Agent", "Until", "Purpose", "Where"), map(row, reply.data["claims"]))
     return _with_title_and_footer(reply, *table)
 
 
 def _adr_table(reply: Reply) -> Iterator[RenderableType]:
     def row(adr: Json) -> Sequence[Text]:
-        status = _status(adr["status"])
+        status = _styled_status(adr["status"])
         for newer in adr.get("superseded_by", ()) if adr["status"] == "superseded" else ():
             status.append(f"\nby {one_line(newer)}", FAINT)
-        return _text(adr["title"], "bold"), status, _text(adr["path"] or adr["id"], PATH)
+        return _rich_text(adr["title"], "bold"), status, _rich_text(adr["path"] or adr["id"], PATH)
 
-    table = _table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"]))
+    table = _rich_table(("Title", "Status", "File, or a draft's id"), map(row, reply.data["adrs"]))
     return _with_title_and_footer(reply, *table)
 
 
-def _map_tree(reply: Reply) -> Iterator[RenderableType]:
+def _project_map_tree(reply: Reply) -> Iterator[RenderableType]:
     """The folder that holds every module is named once, at the top."""
     shared = posixpath.commonprefix([module["path"] for module in reply.data["modules"]]).rpartition("/")[0]
     top = f"{shared}/" if shared else ""
-    branches = {"": Tree(_text(top or "."), guide_style=FAINT)}
+    branches = {"": Tree(_rich_text(top or "."), guide_style=FAINT)}
     modules = {module["path"].removeprefix(top).removesuffix("*"): module for module in reply.data["modules"]}
     for path in sorted(modules, key=lambda path: (modules[path]["is_test"], path)):
         names = path.removesuffix("/").split("/") if path else []
@@ -109,7 +110,7 @@ def _map_tree(reply: Reply) -> Iterator[RenderableType]:
             place = "/".join(names[:depth]) + "/" if depth < len(names) else path
             if place not in branches:
                 above = "".join(f"{name}/" for name in names[: depth - 1])
-                branches[place] = branches[above].add(_text(place.removeprefix(above), f"bold {PATH}"))
+                branches[place] = branches[above].add(_rich_text(place.removeprefix(above), f"bold {PATH}"))
         label = Text.assemble(str(branches[path].label), style=f"bold {PATH}")
         branches[path].label = label + _module_summary(modules[path], top)
     return _with_title_and_footer(reply, branches[""])
@@ -129,10 +130,20 @@ def _module_summary(module: Json, top: str) -> Text:
     return text
 
 
-LAYOUTS: dict[str, Layout] = {
-    "map": _map_tree,
+_LAYOUTS_BY_COMMAND: dict[str, TerminalLayout] = {
+    "map": _project_map_tree,
     "doctor": _doctor_table,
     "model list": _model_table,
     "claims": _claim_table,
     "rules list-adrs": _adr_table,
 }
+
+
+def print_styled(command: str, reply: Reply) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)  # It omits the colours under NO_COLOR.
+    with console:
+        if layout := _LAYOUTS_BY_COMMAND.get(command):
+            console.print(*layout(reply), sep="\n")
+        else:
+            for line in style_markdown(reply.markdown, is_ascii=console.options.ascii_only):
+                console.print(line, soft_wrap=True)

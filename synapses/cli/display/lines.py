@@ -17,22 +17,22 @@ _TOKEN_STYLES = {"keyword": "magenta", "string": "green", "comment": "dim", "num
 _SOURCE_LINE = re.compile(r"(\d+)\t(.*)")
 _SYMBOL_HEADING = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
 _LIST_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
-_PROSE_STYLES = (
+_PROSE_HIGHLIGHT_PATTERNS = (
     (r"[\w./-]+\.\w+:\d+", PATH),
     (r"\b(?:STALE|NOT READ|Refused)\b|\(error\)", BAD),
     (r"^Warning\b|\bpossibly\b|\(warning\)", WARNING),
 )
 _TAB_WIDTH = 4
 # A reply names the tool call that gets what was cut. A person needs the command.
-_TOOL_CALL_COMMANDS = (
+_SHELL_COMMANDS_FOR_MCP_CALLS = (
     (r'get_context\(mode="context", entity=(".*"), token_budget=(\d+)\)', "show {} --budget {}"),
     (r'search\(query=(".*"), mode="exact", limit=(\d+)\)', "search {} --mode exact --limit {}"),
 )
 
 
-def with_shell_command(line: str) -> str:
+def mcp_call_to_cli(line: str) -> str:
     head, arrow, call = line.partition(" -> ")
-    for pattern, command in _TOOL_CALL_COMMANDS:
+    for pattern, command in _SHELL_COMMANDS_FOR_MCP_CALLS:
         if found := re.match(pattern, call):
             words = command.format(shlex.quote(json.loads(found[1])), found[2])
             return f"{head}{arrow}synapses {words}{call[found.end() :]}"
@@ -44,7 +44,7 @@ def style_markdown(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
     path = ""
     for kind, block in _split_blocks(markdown.removesuffix("\n").split("\n")):
         if kind == "list":
-            yield from _style_list(list(map(with_shell_command, block)) if path == "Omitted" else block, *guides)
+            yield from _style_list(list(map(mcp_call_to_cli, block)) if path == "Omitted" else block, *guides)
         elif kind == "source":
             yield from _style_source(path, block)
         elif kind == "diff":
@@ -77,7 +77,7 @@ def _style_line(line: str) -> Text:
         is_a_file = bool(re.search(r"/|\.\w+$", line))
         return Text(line[3:], f"bold underline {PATH}" if is_a_file else BAD if "Broken" in line else "bold")
     if line.startswith("Omitted: "):
-        return Text(with_shell_command(line), FAINT)
+        return Text(mcp_call_to_cli(line), FAINT)
     if line.startswith("# "):
         return Text(line[2:], "bold")
     return Text(line, FAINT) if re.match(r"Tier \d: ", line) else style_prose(line)
@@ -88,7 +88,7 @@ def style_prose(line: str) -> Text:
         return Text(line, "italic")
     pieces = re.split(r"`([^`]+)`", line)
     text = Text.assemble(*((piece, "bold" if number % 2 else "") for number, piece in enumerate(pieces)))
-    for pattern, style in _PROSE_STYLES:
+    for pattern, style in _PROSE_HIGHLIGHT_PATTERNS:
         text.highlight_regex(pattern, style)
     return text
 

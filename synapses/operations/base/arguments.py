@@ -32,7 +32,7 @@ class Argument(Struct, frozen=True):
     completions: Collection[str] = ()  # The shell offers these values, and the operation checks the value itself.
     # An `id` may come as a number, a `switch` as true or false, and a `duration` as 0 when a model means to omit it.
     # The operation has its own answer to a bad `unchecked` value.
-    form: Literal["plain", "id", "switch", "duration", "unchecked"] = "plain"
+    coercion: Literal["plain", "id", "switch", "duration", "unchecked"] = "plain"
 
 
 class OperationParameter(Struct, frozen=True):
@@ -41,45 +41,49 @@ class OperationParameter(Struct, frozen=True):
     field: str
     tool_name: str
     type: ValueType
-    takes_integers: bool
-    is_required: bool
-    default: object
     argument: Argument
+    takes_integers: bool = False
+    is_required: bool = False
+    default: object = None
 
 
 file_argument = partial(Argument, flags="--file", metavar="PATH", is_path=True)
 
-AGENT = Argument("Your name as an agent. The default is $SYNAPSES_AGENT.", "Your name", synonyms="agent_id agent_name")
-DIFF = Argument(
+AGENT_ARG = Argument(
+    "Your name as an agent. The default is $SYNAPSES_AGENT.", "Your name", synonyms="agent_id agent_name"
+)
+DIFF_ARG = Argument(
     "The change to read: `working` (uncommitted), `staged`, a revision to compare with, or a range A..B.",
     "working, staged, REV or A..B",
     synonyms="base commit range ref rev revision since staged",
     metavar="[REV]",
 )
-BUDGET = Argument(
+_BUDGET_ARG = Argument(
     "The most tokens that the reply may take.", "Default 4000", "token_budget", "max_tokens", flags="--budget"
 )
-INTENT = Argument(
+INTENT_ARG = Argument(
     "The kind of work, which decides what surrounds the hits.",
     "modify lists all callers; review reads the diff",
     choices=INTENTS,
 )
-SCOPE = Argument(
+_SCOPE_ARG = Argument(
     "Only look under this file or folder.",
     "Only these paths",
     synonyms="path paths dir directory folder glob include file file_path",
     metavar="PATH",
     is_path=True,
 )
-TIER = Argument("The tier to ask for. Tier 0 uses no model.", "0: no model", "brain_tier", flags="--tier")
-_EXCLUDE = Argument("List this symbol without its source, as you have seen it.", "Ids already seen", metavar="SYMBOL")
+TIER_ARG = Argument("The tier to ask for. Tier 0 uses no model.", "0: no model", "brain_tier", flags="--tier")
+_SEEN_ARG = Argument("List this symbol without its source, as you have seen it.", "Ids already seen", metavar="SYMBOL")
 SYMBOL_HELP = "A symbol is an id, a name such as `Cart.total` or `total`, a file, or `path:line`."
 TARGET_HELP = "A target is a file, a folder, a glob or a symbol."
-TTL = Argument("How long the claim lasts after the agent's last call.", "Seconds", metavar="SECONDS", form="duration")
+TTL_ARG = Argument(
+    "How long the claim lasts after the agent's last call.", "Seconds", metavar="SECONDS", coercion="duration"
+)
 
-Agent = Annotated[str, AGENT]
-Budget = Annotated[int | None, BUDGET]
-Diff = Annotated[str | None, DIFF]
-Exclude = Annotated[Paths, _EXCLUDE]
-Scope = Annotated[Paths, SCOPE]
+AgentName = Annotated[str, AGENT_ARG]
+TokenBudget = Annotated[int | None, _BUDGET_ARG]
+DiffSpec = Annotated[str | None, DIFF_ARG]
+ExcludedSymbols = Annotated[Paths, _SEEN_ARG]
+PathScope = Annotated[Paths, _SCOPE_ARG]
 DryRun = Annotated[bool, Argument("Show the changes without making them.")]

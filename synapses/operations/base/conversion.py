@@ -16,13 +16,13 @@ _TYPE_NAMES = {"string": "a string", "integer": "an integer", "boolean": "true o
 _BOOLEANS = {"true": True, "false": False}
 _INTEGER = re.compile(r"\s*([+-]?\d{1,18})(?:\.0*)?\s*")
 # These forms are no glob and no path. `[ab]*.py`, `{a,b}/` and Next.js's `[id]` are, and do not match.
-_ENCODED = re.compile(r"""\[\s*(?:\\*["']|\[\s*["']|(?:[\d\s]*,[\d\s,]*)?\]$)|\{\s*(?:["']|\}$)|".*"$""", re.DOTALL)
-_ENCODED_ID = re.compile(r"\[\s*\d+\s*\]")  # Where no id is expected, `[2024]` is a folder's name or a glob.
+_JSON_LIKE = re.compile(r"""\[\s*(?:\\*["']|\[\s*["']|(?:[\d\s]*,[\d\s,]*)?\]$)|\{\s*(?:["']|\}$)|".*"$""", re.DOTALL)
+_BRACKETED_NUMBER = re.compile(r"\[\s*\d+\s*\]")  # Where no id is expected, `[2024]` is a folder's name or a glob.
 _UNQUOTED_LIST = re.compile(r"\[([^][]*,[^][]*)\]")
 
 
-def convert(parameter: OperationParameter, value: object) -> object:
-    if value is None or parameter.argument.form == "unchecked":
+def convert_argument(parameter: OperationParameter, value: object) -> object:
+    if value is None or parameter.argument.coercion == "unchecked":
         return value
     try:
         converted = _CONVERTERS[parameter.type](parameter, value)
@@ -38,7 +38,7 @@ def convert(parameter: OperationParameter, value: object) -> object:
 def _to_string(parameter: OperationParameter, value: object) -> str:
     if isinstance(value, list) and len(value) == 1:
         (value,) = value
-    if isinstance(value, str) or (parameter.argument.form == "id" and type(value) is int):
+    if isinstance(value, str) or (parameter.argument.coercion == "id" and type(value) is int):
         return str(value)
     raise ValueError
 
@@ -60,7 +60,7 @@ def _to_boolean(_parameter: OperationParameter, value: object) -> bool:
 def _to_list(parameter: OperationParameter, value: object) -> list[object]:
     if parameter.takes_integers and isinstance(value, list):
         return [_to_integer(parameter, item) for item in value]
-    if parameter.argument.form == "switch":
+    if parameter.argument.coercion == "switch":
         with suppress(ValueError):
             only = value[0] if isinstance(value, list) and len(value) == 1 else value
             return ["true"] if _to_boolean(parameter, only) else []
@@ -69,13 +69,14 @@ def _to_list(parameter: OperationParameter, value: object) -> list[object]:
             raise ValueError
         return [each for item in value for each in _to_list(parameter, item)]
     text = _to_string(parameter, value)
-    if _ENCODED.match(text.strip()) or (parameter.argument.form == "id" and _ENCODED_ID.fullmatch(text.strip())):
-        return _to_list(parameter, _decode(text.strip()))
+    is_bracketed_id = parameter.argument.coercion == "id" and _BRACKETED_NUMBER.fullmatch(text.strip())
+    if is_bracketed_id or _JSON_LIKE.match(text.strip()):
+        return _to_list(parameter, _parse_json_or_python_literal(text.strip()))
     unquoted = _UNQUOTED_LIST.fullmatch(text.strip())
     return [unquoted[1] if unquoted else text]  # The operation splits an item at its commas.
 
 
-def _decode(text: str) -> object:
+def _parse_json_or_python_literal(text: str) -> object:
     with suppress(ValueError):
         return json.loads(text)
     value = ast.literal_eval(text)  # This reads the single quotes of a list that Python printed.

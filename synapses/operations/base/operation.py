@@ -23,7 +23,7 @@ class HelpTopic(Enum):
     """A heading of `synapses --help`, with the command that is listed first under it."""
 
     SETUP = "Start here", "init"
-    CODE = "Ask about the code", "context"
+    CODE_QUERIES = "Ask about the code", "context"
     KNOWLEDGE = "What the team knows", "rules"
     TEAM = "Many agents", "claim"
     MODEL = "A local model, and the sandbox", "ask"
@@ -56,7 +56,7 @@ class Operation(Struct):
 
 
 @cache
-def parameters_of(operation: type[Operation]) -> Mapping[str, OperationParameter]:
+def get_parameters(operation: type[Operation]) -> Mapping[str, OperationParameter]:
     parameters = {}
     for field in structs.fields(operation):
         if get_origin(field.type) is Annotated:
@@ -64,7 +64,7 @@ def parameters_of(operation: type[Operation]) -> Mapping[str, OperationParameter
             name, default = argument.tool_name or field.name, None if field.required else field.default
             takes_integers = hint == Sequence[int] or _value_type(hint) == "integer"
             parameters[field.name] = OperationParameter(
-                field.name, name, _value_type(hint), takes_integers, field.required, default, argument
+                field.name, name, _value_type(hint), argument, takes_integers, field.required, default
             )
     return parameters
 
@@ -76,11 +76,11 @@ def _value_type(hint: Any) -> ValueType:
     return "boolean" if bool in members else "integer" if int in members or float in members else "string"
 
 
-def module_names(package: ModuleType) -> list[str]:
+def submodule_names(package: ModuleType) -> list[str]:
     return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.ispkg]
 
 
-def operations_in(module_name: str) -> list[type[Operation]]:
+def operations_in_module(module_name: str) -> list[type[Operation]]:
     """Import only that module, so that a command does not wait for all the others to load."""
     module = import_module(f"{operations.__name__}.{module_name}")
     classes = (value for value in vars(module).values() if isinstance(value, type) and issubclass(value, Operation))
@@ -91,4 +91,4 @@ def operations_in(module_name: str) -> list[type[Operation]]:
 
 
 def all_operations() -> list[type[Operation]]:
-    return [operation for name in module_names(operations) for operation in operations_in(name)]
+    return [operation for name in submodule_names(operations) for operation in operations_in_module(name)]

@@ -5,27 +5,18 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from synapses.operations.base.arguments import AGENT, Argument, OperationParameter
-from synapses.operations.base.conversion import convert
-from synapses.operations.base.operation import Operation, all_operations, parameters_of
+from synapses.operations.base.arguments import AGENT_ARG, Argument, OperationParameter
+from synapses.operations.base.conversion import convert_argument
+from synapses.operations.base.operation import Operation, all_operations, get_parameters
 from synapses.operations.base.tools import TOOLS, McpTool, ToolAccess, ToolAction
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.model import Json
 
-_FORMAT = Argument("markdown or json")
-_ROOT = Argument("A worktree", synonyms="worktree")
 _MIN_NAME_SIMILARITY = 0.7
-
-
-def _string_parameter(name: str, argument: Argument) -> OperationParameter:
-    return OperationParameter(
-        name, name, "string", takes_integers=False, is_required=False, default=None, argument=argument
-    )
-
-
 _COMMON_PARAMETERS = {
-    name: _string_parameter(name, argument)
-    for name, argument in [("agent", AGENT), ("format", _FORMAT), ("root", _ROOT)]
+    "agent": OperationParameter("agent", "agent", "string", AGENT_ARG),
+    "format": OperationParameter("format", "format", "string", Argument("markdown or json")),
+    "root": OperationParameter("root", "root", "string", Argument("A worktree", synonyms="worktree")),
 }
 
 
@@ -37,8 +28,8 @@ class ToolSignature:
         self.actions: dict[str, tuple[ToolAction, type[Operation]]] = {pair[0].name: pair for pair in offered}
         self.accesses = {action.access for action, _ in offered}
         self.is_read_only = self.accesses == {ToolAccess.READ}
-        self._declared = [parameter for _, operation in offered for parameter in tool_parameters(operation)]
-        self.parameters = {tool.selector: self._selector()} if tool.selector else {}
+        self._declared = [parameter for _, operation in offered for parameter in mcp_parameters(operation)]
+        self.parameters = {tool.selector: self._action_parameter()} if tool.selector else {}
         # Where actions share a name, the first that has a brief description describes it for all.
         for parameter in sorted(self._declared, key=lambda parameter: not parameter.argument.brief):
             self.parameters.setdefault(parameter.tool_name, parameter)
@@ -46,15 +37,15 @@ class ToolSignature:
         self._unlisted |= ({"agent"} - self.parameters.keys()) | (set() if self.is_read_only else {"token_budget"})
         self.parameters |= _COMMON_PARAMETERS
 
-    def _selector(self) -> OperationParameter:
+    def _action_parameter(self) -> OperationParameter:
         briefs = [f"{name}: {action.brief}" for name, (action, _) in self.actions.items() if action.brief]
-        default = self.tool.default_action
+        selector, default = self.tool.selector, self.tool.default_action
         description = ". ".join(briefs) or (f"Default {default}" if default else "Which call")
-        return _string_parameter(self.tool.selector, Argument(description, choices=self.actions))
+        return OperationParameter(selector, selector, "string", Argument(description, choices=self.actions))
 
     def input_schema(self) -> Json:
         """Return a schema with no unions or references, as some clients accept no other kind."""
-        properties = {name: _schema(each) for name, each in self.parameters.items() if name not in self._unlisted}
+        properties = {name: _json_schema(each) for name, each in self.parameters.items() if name not in self._unlisted}
         if self.tool.selector:
             required = [] if self.tool.default_action else [self.tool.selector]
         else:
@@ -64,35 +55,35 @@ class ToolSignature:
     def convert_arguments(self, sent: Mapping[str, Any]) -> Json:
         """Models fill unused arguments with null or an empty value, so those count as not given and erase nothing."""
         for name in sorted(sent.keys() - self.parameters.keys()):
-            raise SynapsesError(f"unknown argument {quoted(name)}; {self._hint(name)}")
+            raise SynapsesError(f"unknown argument {quoted(name)}; {self._unknown_argument_hint(name)}")
         values = {}
         for name, value in sent.items():
             parameter = self.parameters[name]
             if value in ("", []) or (value == "null" and parameter.type != "string"):
                 continue
-            converted = convert(parameter, value)
-            if converted not in (None, [], [""]) and (converted or parameter.argument.form != "duration"):
+            converted = convert_argument(parameter, value)
+            if converted not in (None, [], [""]) and (converted or parameter.argument.coercion != "duration"):
                 values[name] = converted
         return values
 
-    def _hint(self, unknown: str) -> str:
-        meanings = {_folded(name): name for name in self.parameters}
+    def _unknown_argument_hint(self, unknown: str) -> str:
+        meanings = {_fold_arg_name(name): name for name in self.parameters}
         for parameter in (*self._declared, *_COMMON_PARAMETERS.values()):
             for word in (parameter.field, *parameter.argument.synonyms.split(), *parameter.argument.flags.split()):
-                meanings.setdefault(_folded(word), parameter.tool_name)
-        if nearest := difflib.get_close_matches(_folded(unknown[:100]), meanings, 1, _MIN_NAME_SIMILARITY):
+                meanings.setdefault(_fold_arg_name(word), parameter.tool_name)
+        if nearest := difflib.get_close_matches(_fold_arg_name(unknown[:100]), meanings, 1, _MIN_NAME_SIMILARITY):
             return f"the nearest is `{meanings[nearest[0]]}`"
         return f"the arguments are {', '.join(name for name in self.parameters if name not in self._unlisted)}"
 
-    def action_of(self, values: Json) -> ToolAction:
+    def selected_action(self, values: Json) -> ToolAction:
         name = values.get(self.tool.selector, self.tool.default_action)
         if name not in self.actions:
             raise SynapsesError(f"`{self.tool.selector}` is required")
         return self.actions[name][0]
 
-    def operation_of(self, values: Json) -> Operation:
-        action, operation = self.actions[self.action_of(values).name]
-        own = {parameter.tool_name: parameter for parameter in tool_parameters(operation)}
+    def build_operation(self, values: Json) -> Operation:
+        action, operation = self.actions[self.selected_action(values).name]
+        own = {parameter.tool_name: parameter for parameter in mcp_parameters(operation)}
         unused = values.keys() - own.keys() - _COMMON_PARAMETERS.keys() - {self.tool.selector, "token_budget"}
         for name in sorted(unused):
             if values[name] and not self.tool.ignores_unused_arguments:
@@ -108,16 +99,16 @@ class ToolSignature:
 
 
 @cache
-def signature_of(tool_name: str) -> ToolSignature:
+def mcp_tool_signature(tool_name: str) -> ToolSignature:
     require_choice("tool", tool_name, TOOLS)
     return ToolSignature(TOOLS[tool_name])
 
 
-def tool_parameters(operation: type[Operation]) -> list[OperationParameter]:
-    return [parameter for parameter in parameters_of(operation).values() if parameter.argument.mcp != "refused"]
+def mcp_parameters(operation: type[Operation]) -> list[OperationParameter]:
+    return [parameter for parameter in get_parameters(operation).values() if parameter.argument.mcp != "refused"]
 
 
-def _schema(parameter: OperationParameter) -> Json:
+def _json_schema(parameter: OperationParameter) -> Json:
     argument = parameter.argument
     schema: Json = {"type": parameter.type, "description": argument.brief or argument.help}
     if parameter.type == "array":
@@ -125,5 +116,5 @@ def _schema(parameter: OperationParameter) -> Json:
     return schema | {"enum": list(argument.choices)} if argument.choices else schema
 
 
-def _folded(name: str) -> str:
+def _fold_arg_name(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")

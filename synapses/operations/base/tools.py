@@ -19,7 +19,7 @@ class McpTool(Struct, frozen=True):
     selector: str = ""  # In a tool with several operations, this argument chooses one.
     default_action: str = ""
     ignores_unused_arguments: bool = False  # Otherwise an argument of another action is an error.
-    needs_brain: bool = False  # Such a tool is listed only when the brain is enabled.
+    needs_model: bool = False  # Such a tool is listed only when the brain is enabled.
 
 
 class ToolAccess(Enum):
@@ -39,7 +39,7 @@ class ToolAction(Struct, frozen=True):
     fixed_values: Mapping[str, object] = {}  # An agent's call always has these values.
 
 
-GET_CONTEXT = McpTool(
+CONTEXT_TOOL = McpTool(
     "get_context",
     "Use first, not grep or file reads. Give a task, question or stack trace; get the source that matters with its "
     "callers and tests.",
@@ -47,19 +47,22 @@ GET_CONTEXT = McpTool(
     default_action="intent",
     ignores_unused_arguments=True,
 )
-SEARCH = McpTool("search", "Use in place of grep: gives the function around each hit.")
-GET_IMPACT = McpTool(
+SEARCH_TOOL = McpTool("search", "Use in place of grep: gives the function around each hit.")
+IMPACT_TOOL = McpTool(
     "get_impact", "Real callers, overrides and tests to run. No argument: what your uncommitted edit broke."
 )
-RULES = McpTool("rules", "Check or write the team's architecture rules and decision records (ADRs).", "action")
-MEMORY = McpTool("memory", "Keep decisions, failures and lessons. They return with the code they concern.", "action")
-TASKS = McpTool("tasks", "With other agents: claim code before you edit it, and share out tasks.", "action")
-CHECK_STATE = McpTool(
+RULES_TOOL = McpTool("rules", "Check or write the team's architecture rules and decision records (ADRs).", "action")
+MEMORY_TOOL = McpTool(
+    "memory", "Keep decisions, failures and lessons. They return with the code they concern.", "action"
+)
+TASKS_TOOL = McpTool("tasks", "With other agents: claim code before you edit it, and share out tasks.", "action")
+DRIFT_TOOL = McpTool(
     "check_state",
     "Call at each step of a long task: says if you drift from your first goal.",
     selector="action",
     default_action="check",
     ignores_unused_arguments=True,
 )
-ASK = McpTool("ask", "A local model explores the code and answers in words. Slow.", needs_brain=True)
-TOOLS = {tool.name: tool for tool in (GET_CONTEXT, SEARCH, GET_IMPACT, RULES, MEMORY, TASKS, CHECK_STATE, ASK)}
+ASK_TOOL = McpTool("ask", "A local model explores the code and answers in words. Slow.", needs_model=True)
+_ALL_TOOLS = (CONTEXT_TOOL, SEARCH_TOOL, IMPACT_TOOL, RULES_TOOL, MEMORY_TOOL, TASKS_TOOL, DRIFT_TOOL, ASK_TOOL)
+TOOLS = {tool.name: tool for tool in _ALL_TOOLS}

@@ -33,7 +33,7 @@ class AgentClient(Struct, frozen=True):
         return any(map(os.path.exists, paths)) or any(map(shutil.which, self.executables))
 
 
-_ALL_CLIENTS = (
+_CLIENT_DEFINITIONS = (
     AgentClient(
         "claude",
         "Claude Code",
@@ -103,4 +103,4 @@ _ALL_CLIENTS = (
         executables=("zed", "zeditor"),
     ),
 )
-CLIENTS = {client.name: client for client in _ALL_CLIENTS}
+CLIENTS = {client.name: client for client in _CLIENT_DEFINITIONS}

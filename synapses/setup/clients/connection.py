@@ -18,7 +18,7 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import REDACTED, Json
 
-_EMPTY_CONFIG = re.compile(r'\s*(?:\{\s*(?:"\w+"\s*:\s*\{\s*\}\s*)?\}\s*)?')
+_EMPTY_CONFIG_PATTERN = re.compile(r'\s*(?:\{\s*(?:"\w+"\s*:\s*\{\s*\}\s*)?\}\s*)?')
 
 
 class _PlannedChange(Struct, frozen=True):
@@ -27,18 +27,15 @@ class _PlannedChange(Struct, frozen=True):
     undo_receipt: UndoReceipt | None = None
     folders_to_remove: int = 0
 
-    @property
-    def action(self) -> str:
-        return "deleted" if self.new_text is None else "changed" if self.entry.file.exists else "created"
-
     def to_json(self) -> Json:
         file = self.entry.file
+        action = "deleted" if self.new_text is None else "changed" if file.exists else "created"
         old, new = (masked_settings(file.path, text).splitlines() for text in (file.text, self.new_text or ""))
         lines = difflib.unified_diff(old, new, n=0, lineterm="")
-        return {"path": file.path, "action": self.action, "diff": "".join(f"{line}\n" for line in list(lines)[2:])}
+        return {"path": file.path, "action": action, "diff": "".join(f"{line}\n" for line in list(lines)[2:])}
 
 
-def connect(
+def connect_client(
     root: Path,
     client: AgentClient,
     *,
@@ -57,19 +54,19 @@ def connect(
     head = f"{client.display_name} is connected already."
     if any(changes):
         head = f"Connected {client.display_name}: {client.next_step_hint}."
-    return _apply_changes(client, list(filter(None, changes)), None if dry_run else receipts, head)
+    return _apply_plan(client, list(filter(None, changes)), None if dry_run else receipts, head)
 
 
-def disconnect(root: Path, client: AgentClient, *, dry_run: bool = False) -> Reply:
+def disconnect_client(root: Path, client: AgentClient, *, dry_run: bool = False) -> Reply:
     server, receipts = ServerEntry(client, root), UndoReceipts(root)
     hooks = _installed_edit_hooks(root) if client.name == "claude" else []
-    entries = [server, *_unshared_guidance(root, client), *hooks]
+    entries = [server, *_guidance_no_other_client_needs(root, client), *hooks]
     changes = [change for entry in entries if (change := _plan_removal(entry, receipts))]
     head = f"Disconnected {client.display_name}." if changes else f"{client.display_name} was not connected."
     remaining = next((change.new_text or "" for change in changes if change.entry is server), server.file.text)
     if server.entry(remaining) is not None:
         head = f"{client.path} keeps an entry for Synapses that `connect` did not make. Remove that yourself."
-    return _apply_changes(client, changes, None if dry_run else receipts, head)
+    return _apply_plan(client, changes, None if dry_run else receipts, head)
 
 
 def _installed_edit_hooks(root: Path) -> list[EditHook]:
@@ -89,19 +86,19 @@ def _plan_edit_hook(root: Path, receipts: UndoReceipts, *, is_portable: bool) ->
     return [_plan_addition(requested, receipts), *(_plan_removal(hook, receipts) for hook in others)]
 
 
-def has_working_connection(root: Path, client: AgentClient) -> bool:
+def has_working_server_entry(root: Path, client: AgentClient) -> bool:
     entry = ServerEntry(client, root).entry()
     return entry is not None and why_not_started(entry, root) is None
 
 
-def _is_connected(root: Path, client: AgentClient) -> bool:
+def _has_server_entry(root: Path, client: AgentClient) -> bool:
     with suppress(SynapsesError):
         return ServerEntry(client, root).entry() is not None
     return False
 
 
-def _unshared_guidance(root: Path, client: AgentClient) -> list[ConfigEntry]:
-    others = [other for other in CLIENTS.values() if other != client and _is_connected(root, other)]
+def _guidance_no_other_client_needs(root: Path, client: AgentClient) -> list[ConfigEntry]:
+    others = [other for other in CLIENTS.values() if other != client and _has_server_entry(root, other)]
     needed = {os.path.realpath(root / guidance_path(other, root)) for other in others}
     paths = {os.path.realpath(root / path): path for path in (*client.guidance_files, client.default_guidance_file)}
     inside = {real: path for real, path in paths.items() if Path(real).is_relative_to(root)}
@@ -114,16 +111,17 @@ def _plan_addition(entry: ConfigEntry, receipts: UndoReceipts) -> _PlannedChange
         return None
     file.encoded(text)
     if earlier and (before := _text_without_entry(entry, earlier)) != file.text:
-        return _PlannedChange(entry, text, UndoReceipt.from_diff(before, text, earlier.paths_made, earlier.overwritten))
-    created = len(list(takewhile(lambda path: not path.exists(), (file.location, *file.location.parents))))
-    receipt = UndoReceipt.from_diff(file.text, text, created, entry.overwritten_values(file.text))
-    return _PlannedChange(entry, text, receipt)
+        created, overwritten = earlier.paths_made, earlier.overwritten_values
+    else:
+        created = len(list(takewhile(lambda path: not path.exists(), (file.location, *file.location.parents))))
+        before, overwritten = file.text, entry.overwritten_values(file.text)
+    return _PlannedChange(entry, text, UndoReceipt.from_diff(before, text, created, overwritten))
 
 
 def _text_without_entry(entry: ConfigEntry, receipt: UndoReceipt | None) -> str:
     if receipt and (restored := receipt.restore_text(entry.file.text)) is not None:
         return restored
-    return entry.remove_from(entry.file.text, receipt.overwritten if receipt else NO_RECEIPT)
+    return entry.remove_from(entry.file.text, receipt.overwritten_values if receipt else NO_RECEIPT)
 
 
 def _plan_removal(entry: ConfigEntry, receipts: UndoReceipts) -> _PlannedChange | None:
@@ -131,15 +129,13 @@ def _plan_removal(entry: ConfigEntry, receipts: UndoReceipts) -> _PlannedChange 
     if (text := _text_without_entry(entry, receipt)) == entry.file.text:
         return None
     created = receipt.paths_made if receipt else 1
-    if created and _EMPTY_CONFIG.fullmatch(text):
+    if created and _EMPTY_CONFIG_PATTERN.fullmatch(text):
         return _PlannedChange(entry, None, folders_to_remove=created - 1)
     entry.file.encoded(text)
     return _PlannedChange(entry, text)
 
 
-def _apply_changes(
-    client: AgentClient, changes: list[_PlannedChange], receipts: UndoReceipts | None, head: str
-) -> Reply:
+def _apply_plan(client: AgentClient, changes: list[_PlannedChange], receipts: UndoReceipts | None, head: str) -> Reply:
     """Write the changes and report them. If `receipts` is None it is a dry run, which only shows the diffs."""
     files = [change.to_json() for change in changes]
     lines = [head if receipts or not changes else "Nothing was written. These would change:"]

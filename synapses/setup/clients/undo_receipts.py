@@ -29,12 +29,12 @@ class UndoReceipt(Struct, frozen=True):
     edit_end: int = field(name="end")
     replaced_text: str = field(name="old")
     paths_made: int = field(name="made")  # This counts the file if it was new, and each new folder above it.
-    overwritten: Any = field(default=None, name="former")
+    overwritten_values: Any = field(default=None, name="former")
     later_edits: tuple[_UndoEdit, ...] = field(default=(), name="more")  # The fields above hold the first edit.
 
     @classmethod
     def from_diff(cls, before: str, after: str, paths_made: int, overwritten: Any) -> "UndoReceipt":
-        first, *later = _undo_edits(before, after) or [(0, 0, "")]
+        first, *later = _compute_undo_edits(before, after) or [(0, 0, "")]
         return cls(_text_digest(after), *first, paths_made, overwritten, tuple(later))
 
     def restore_text(self, text: str) -> str | None:
@@ -46,7 +46,7 @@ class UndoReceipt(Struct, frozen=True):
         return text
 
 
-def _undo_edits(before: str, after: str) -> list[_UndoEdit]:
+def _compute_undo_edits(before: str, after: str) -> list[_UndoEdit]:
     """Compare words only between the first and the last difference, as the comparison is slow on a long text."""
     start = len(commonprefix([before, after]))  # noqa: RUF071
     tail = len(commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -28,24 +28,22 @@ _MAX_LEADING_HITS = 3
 _COMMIT_HASH = re.compile(r"[0-9a-f]{40,64}")
 _REFLOG_COMMIT_ENTRY = re.compile(r"(\w+) commit(?: \(amend\))?:")
 _MAX_REFLOG_ENTRIES = 1_000
-_TIMESTAMP_MARKER = re.compile(r"@\d{1,20}")
+_BASELINE_TIME_PATTERN = re.compile(r"@\d{1,20}")
 
 DigestsByPath = dict[str, str]
 
 
-class CodeInspector:
+class DriftCodeInspector:
     def __init__(self, graph: Graph, root: Path, is_indexed: PathPredicate) -> None:
         self._graph = graph
         self._root = root
         self._is_indexed = is_indexed
-        self._hits_by_goal: dict[str, list[Hit]] = {}
+        self._search_hits = cache(self._search_for_goal)
 
-    def _search_hits(self, goal: str) -> list[Hit]:
-        if goal not in self._hits_by_goal:
-            ranking = Ranking(self._graph, parse_task_text(goal))
-            hits = ranking.hits(_MAX_HITS_PER_GOAL, is_code)
-            self._hits_by_goal[goal] = [] if not hits or ranking.is_weak(hits[0].symbol) else hits
-        return self._hits_by_goal[goal]
+    def _search_for_goal(self, goal: str) -> list[Hit]:
+        ranking = Ranking(self._graph, parse_task_text(goal))
+        hits = ranking.hits(_MAX_HITS_PER_GOAL, is_code)
+        return [] if not hits or ranking.is_weak(hits[0].symbol) else hits
 
     def files_for_goal(self, goal: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(h.symbol.path for h in self._search_hits(goal) if h.odds >= MIN_RELEVANT_SCORE))
@@ -66,9 +64,8 @@ class CodeInspector:
         # A new file has no edges yet, so a file that is named after the goal counts as inside the task.
         unrelated = (path for path in paths if is_code(path) and not word_overlap(Path(path).stem, baseline.goal))
         finder, files = CouplingFinder(self._graph), [ClaimTarget("file", path) for path in unrelated if goal_files]
-        return [
-            f.path for f in files if f not in goal_files and not any(finder.edges_between(f, g) for g in goal_files)
-        ]
+        others = (file for file in files if file not in goal_files)
+        return [file.path for file in others if not any(finder.edges_between(file, near) for near in goal_files)]
 
     def starting_point(self) -> tuple[str, DigestsByPath]:
         """Return the HEAD commit, or outside git the time, and the digests of the files that are edited already."""
@@ -81,7 +78,7 @@ class CodeInspector:
         if _COMMIT_HASH.fullmatch(start):
             paths = {*self._uncommitted_paths(), *self._paths_committed_since(start), *before}
         else:
-            paths = set(self._paths_modified_since(int(start[1:])) if _TIMESTAMP_MARKER.fullmatch(start) else ())
+            paths = set(self._paths_modified_since(int(start[1:])) if _BASELINE_TIME_PATTERN.fullmatch(start) else ())
         return {path: digest for path, digest in self._hash_files(paths).items() if before.get(path) != digest}
 
     def _uncommitted_paths(self) -> list[str]:

@@ -10,8 +10,8 @@ from synapses.state.records import DriftReading
 from synapses_graph.index.fulltext.words import WORD, terms_with_variants
 from synapses_graph.text import one_line
 
-PROGRESS_VALUES: Final = ("advancing", "stuck", "circling")
-MAX_DISTANCE: Final = 10
+_REPORTED_PROGRESS_VALUES: Final = ("advancing", "stuck", "circling")
+_MAX_DISTANCE_FROM_DONE: Final = 10
 MIN_SAME_GOAL_OVERLAP: Final = 0.30
 _MAX_GOAL_CHARS = 2_000
 
@@ -29,11 +29,11 @@ class ReportedState(Struct, frozen=True):
 
     @property
     def validation_errors(self) -> list[str]:
-        is_distance_valid = self.distance is not None and 0 <= self.distance <= MAX_DISTANCE
+        is_distance_valid = self.distance is not None and 0 <= self.distance <= _MAX_DISTANCE_FROM_DONE
         checks = {
             "`goal` needs some words": bool(WORD.search(self.goal)),
-            f"`progress` is one of {', '.join(PROGRESS_VALUES)}": self.progress in PROGRESS_VALUES,
-            f"`distance` is a number from 0 to {MAX_DISTANCE}": is_distance_valid,
+            f"`progress` is one of {', '.join(_REPORTED_PROGRESS_VALUES)}": self.progress in _REPORTED_PROGRESS_VALUES,
+            f"`distance` is a number from 0 to {_MAX_DISTANCE_FROM_DONE}": is_distance_valid,
         }
         return [problem for problem, is_valid in checks.items() if not is_valid]
 
@@ -59,7 +59,7 @@ def _word_stems(text: str) -> set[str]:
     return {term for term, _ in terms_with_variants(text)} or set(WORD.findall(text.casefold()))
 
 
-def displacement_from(baseline: DriftReading, state: ReportedState) -> float:
-    distance_change = abs((state.distance or 0) - (baseline.distance or 0)) / MAX_DISTANCE
+def drift_from_baseline(baseline: DriftReading, state: ReportedState) -> float:
+    distance_change = abs((state.distance or 0) - (baseline.distance or 0)) / _MAX_DISTANCE_FROM_DONE
     goal_change = 1 - word_overlap(baseline.goal, state.goal)
     return round(0.5 * goal_change + 0.3 * distance_change + (0.2 if state.progress != baseline.progress else 0), 4)

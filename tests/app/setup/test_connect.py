@@ -15,7 +15,7 @@ from mcp_session import text_of
 from synapses import SynapsesError
 from synapses.files import jsonc
 from synapses.setup.clients.catalog import CLIENTS
-from synapses.setup.clients.connection import connect, disconnect
+from synapses.setup.clients.connection import connect_client, disconnect_client
 from workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -60,11 +60,11 @@ def servers_of(project, name):
 
 
 def on(project, name, **options):
-    return connect(project.root, CLIENTS[name], **options)
+    return connect_client(project.root, CLIENTS[name], **options)
 
 
 def off(project, name, **options):
-    return disconnect(project.root, CLIENTS[name], **options)
+    return disconnect_client(project.root, CLIENTS[name], **options)
 
 
 @pytest.mark.parametrize("name", CLIENTS)

@@ -15,7 +15,7 @@ from synapses.config.settings import StateSettings
 from synapses.state import database
 from synapses.state.records import Episode
 from synapses.state.revisions import schema_revisions
-from synapses.state.schema import METADATA
+from synapses.state.schema import SQL_METADATA
 from synapses.state.store import StateStore
 from workspace import Workspace, together
 
@@ -147,7 +147,7 @@ def test_revisions_make_the_schema_that_the_code_uses(repo):
     repo.phase("review")
     engine = create_engine(f"sqlite:///{file_of(repo)}")
     with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
+        assert compare_metadata(MigrationContext.configure(connection), SQL_METADATA) == []
     engine.dispose()
 
 

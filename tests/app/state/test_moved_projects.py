@@ -6,7 +6,7 @@ import pytest
 
 from stored_work import NO_WORK, assert_shared, assert_whole, fill, service, shared_work, work_at
 from synapses.setup.clients.catalog import CLIENTS
-from synapses.setup.clients.connection import connect, disconnect
+from synapses.setup.clients.connection import connect_client, disconnect_client
 from synapses.state.mirror import mirror_folder_of
 from workspace import Workspace
 
@@ -190,11 +190,11 @@ def test_data_folder_that_cannot_be_written_costs_only_the_mirror(tmp_path, monk
 def test_receipts_of_connect_follow_too(tmp_path):
     project, own = service(tmp_path / "top/svc"), '{"mcpServers": {"synapses": {"command": "old"}}}'
     project.write(".mcp.json", own)
-    connect(project.root, CLIENTS["claude"])
+    connect_client(project.root, CLIENTS["claude"])
     (top := Workspace(tmp_path / "top").commit()).git("clean", "-ffdx")
-    connect(project.root, CLIENTS["cursor"])
+    connect_client(project.root, CLIENTS["cursor"])
     top.git("mv", "svc", "api")
-    disconnect(top.root / "api", CLIENTS["claude"])
+    disconnect_client(top.root / "api", CLIENTS["claude"])
     assert (top.root / "api/.mcp.json").read_text() == own
 
 

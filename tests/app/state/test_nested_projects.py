@@ -16,8 +16,8 @@ from stored_work import (
     shared_work,
 )
 from synapses.config.settings import Settings
-from synapses.hooks.claim_warnings import commit_warning
-from synapses.state.paths import globs_inside
+from synapses.hooks.claim_warnings import commit_claim_warning
+from synapses.state.paths import rebase_glob
 from synapses.team.targets import globs_overlap
 from workspace import Workspace, together
 
@@ -85,7 +85,7 @@ def test_globs_inside_a_folder_match_what_the_whole_glob_does():
     for _ in range(3000):
         glob = chance.choices(["a", "b", "*", "**", "?"], k=chance.randint(1, 4))
         folder, path = (chance.choices("ab", k=chance.randint(1, 3)) for _ in range(2))
-        inside = globs_inside("/".join(glob), "/".join(folder))
+        inside = rebase_glob("/".join(glob), "/".join(folder))
         is_met = any(globs_overlap([*filter(None, each.split("/")), "**"], path) for each in inside)
         assert is_met == globs_overlap([*glob, "**"], folder + path), (glob, folder, path)
 
@@ -121,10 +121,10 @@ def test_commit_hook_knows_a_claim_from_a_submodule_as_this_worktrees(superproje
     deep = Workspace(superproject.root / "vend/deep")
     deep.write("pkg/tax.py", "RATE = 1\n"), deep.git("add", "--all")
     superproject.claims.claim("vend/deep/pkg/tax.py", agent="ann")
-    assert commit_warning(deep.root, Settings()) == ""
+    assert commit_claim_warning(deep.root, Settings()) == ""
     superproject.claims.release(agent="ann")
     superproject.worktree("other").claims.claim("vend/", agent="ann")
-    assert "held by ann" in commit_warning(deep.root, Settings())
+    assert "held by ann" in commit_claim_warning(deep.root, Settings())
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from postgres_server import PASSWORD, PostgresServer, sql
 from synapses import SynapsesError
 from synapses.state import database
 from synapses.state.revisions import schema_revisions
-from synapses.state.schema import METADATA
+from synapses.state.schema import SQL_METADATA
 from workspace import Workspace, together
 
 pytestmark = pytest.mark.slow
@@ -72,7 +72,7 @@ def test_racing_processes_upgrade_once_after_a_backup_and_a_newer_schema_is_refu
     assert [len(shop.export_state().data[table]) for table in ("episodes", "tasks")] == [1, 4]
     assert sql(postgres, f"SELECT content FROM synapses_{schema_revisions()[0]}_backup.episodes") == [("Kept.",)]
     with engine_of(postgres).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
+        assert compare_metadata(MigrationContext.configure(connection), SQL_METADATA) == []
     sql(postgres, "UPDATE synapses.alembic_version SET version_num = '9999'")
     with pytest.raises(SynapsesError, match="from a newer version"):
         shop.tasks.create("x")

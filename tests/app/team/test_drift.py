@@ -141,7 +141,7 @@ def test_reset_starts_a_new_baseline_and_stays_in_a_history_that_is_each_agents_
 
 
 def test_long_history_keeps_its_baseline_and_resets(shop, monkeypatch):
-    monkeypatch.setattr("synapses.team.drift.history._MAX_RECENT_READINGS", 2)
+    monkeypatch.setattr("synapses.team.drift.history._MAX_DRIFT_READINGS_KEPT", 2)
     shop.drift.reset()
     verdicts(shop, *(("advancing", distance) for distance in range(9, 3, -1)))
     assert [item["number"] for item in shop.drift.history().data["history"]] == [7, 6, 2, 1]
