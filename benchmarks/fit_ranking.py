@@ -103,7 +103,7 @@ def gold_key(graph, gold):
     file, name = graph.file(gold["path"]), re.split(r"\.|::", gold["name"])[-1]
     for symbol in graph.symbols_of_file(file.file_id) if file else []:
         if symbol.name == name and symbol.start_line <= gold["end_line"] and symbol.end_line >= gold["start_line"]:
-            return symbol.outer_key
+            return symbol.outermost_key
     return None
 
 

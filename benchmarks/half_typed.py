@@ -13,7 +13,7 @@ from collections import Counter
 from corpus import fetch
 from synapses_graph.languages import language_of
 from synapses_graph.model import CALLABLE_KINDS
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 CORPORA = {
     ".py": "pypi:rich==13.9.4",
@@ -47,7 +47,7 @@ def slipped(lines, function, slip, rng):
 def trials(extension, count):
     rng, files = random.Random(extension), sorted(fetch(CORPORA[extension]).rglob(f"*{extension}"))
     for file in rng.sample(files, len(files)):
-        language, text = language_of(file.name), decode(file.read_bytes())
+        language, text = language_of(file.name), decode_unmasked(file.read_bytes())
         facts = language.extract(file.name, text)
         outer = [d for n, d in enumerate(facts.definitions) if n and d.outer_ordinal == n]
         functions = [d for d in outer if d.kind in CALLABLE_KINDS and d.end_line > d.header_end + 3]

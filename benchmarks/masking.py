@@ -14,7 +14,7 @@ from synapses import Project
 from synapses.config.settings import load_settings
 from synapses_graph.model import REDACTED
 from synapses_graph.sources.redaction import mask_secrets
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 SHOWN_CHARS = 120
 
@@ -32,7 +32,7 @@ def report(root: Path) -> None:
     cold, masking, lines = index_seconds(root), 0.0, 0
     skipped = {entry["path"] for entry in Project(root).status().data["skipped"]}
     for path in sorted(load_settings(root).working_tree(root).scan().files.keys() - skipped):
-        text = decode((root / path).read_bytes())
+        text = decode_unmasked((root / path).read_bytes())
         started = time.process_time()
         masked = mask_secrets(path, text)
         masking += time.process_time() - started

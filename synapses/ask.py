@@ -7,8 +7,8 @@ from typing import Final
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from synapses.config.settings import Settings, load_settings, users_brain_urls
-from synapses.services import index_of
+from synapses.config.settings import Settings, load_settings, trusted_model_urls
+from synapses.services import open_unwatched_index
 from synapses_brain.deadline import Deadline
 from synapses_brain.errors import BrainError
 from synapses_brain.explorer.file_tools import file_tools
@@ -26,7 +26,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING_STAGE, Progress
 from synapses_graph.index.index import no_progress
 from synapses_graph.sources.selection import pattern_matcher
-from synapses_graph.text import as_name, one_line
+from synapses_graph.text import one_line, quote_unless_plain
 
 _MAX_ANSWER_CHARS: Final = 10_000  # This bounds the reply of a server that ignores the schema.
 _UNREPORTED_STEP_FIELDS = ("result", "started_at")
@@ -38,7 +38,7 @@ def _project_file_jail(queries: ProjectQueries, settings: Settings) -> FileJail:
 
 
 def explorer_tools(queries: ProjectQueries, settings: Settings) -> list[ExplorerTool]:
-    jail, index = _project_file_jail(queries, settings), index_of(queries.root, settings)
+    jail, index = _project_file_jail(queries, settings), open_unwatched_index(queries.root, settings)
     return [*file_tools(jail), *graph_tools(jail, queries, index), *git_tools(jail)]
 
 
@@ -78,7 +78,7 @@ def ask(
     chat, answer, citations, reason = None, None, list[Citation](), None
     try:
         require_model_allowed(brain)
-        chat = ModelProvider(brain, users_brain_urls(queries.root), deadline).chat_model()
+        chat = ModelProvider(brain, trusted_model_urls(queries.root), deadline).chat_model()
         progress(ASKING_STAGE, 0, brain.ask_steps)
         runner = SandboxRunTool(queries.root, settings.sandbox, deadline) if settings.sandbox.ask_may_run else None
         explorer = Explorer(chat, explorer_tools(queries, settings), deadline, runner, user)
@@ -102,7 +102,9 @@ def ask(
     }
     if chat is None or answer is None:
         return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
-    return Reply(_format_answer(answer, citations, f"{as_name(chat.name)}, in {count_noun(len(steps), 'step')}"), data)
+    return Reply(
+        _format_answer(answer, citations, f"{quote_unless_plain(chat.name)}, in {count_noun(len(steps), 'step')}"), data
+    )
 
 
 def _format_answer(answer: str, citations: list[Citation], author: str) -> str:

@@ -15,7 +15,7 @@ from synapses.output import status
 from synapses.services import Paths, Services, split_list
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import PacketDraft
-from synapses_graph.context.intents import SHOW_INTENT, Intent, intent_named
+from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent, intent_named
 from synapses_graph.context.reply import Reply, bytes_allowed
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
@@ -45,7 +45,7 @@ class Project:
         `progress(stage, done, total)` is called while files are indexed, and at each step of `ask`.
         """
         self._root = roots.nearest_root() if path is None else roots.given_root(path)
-        self._services = Services(self._root, progress or no_progress)
+        self.services = Services(self._root, progress or no_progress)
 
     @property
     def root(self) -> Path:
@@ -56,49 +56,49 @@ class Project:
     def rules(self) -> "Rules":
         from synapses.knowledge.rules.api import Rules
 
-        return Rules(self._services)
+        return Rules(self.services)
 
     @property
     def adrs(self) -> "Adrs":
         from synapses.knowledge.adrs.api import Adrs
 
-        return Adrs(self._services)
+        return Adrs(self.services)
 
     @property
     def memory(self) -> "Memory":
         from synapses.knowledge.episodes.memory import Memory
 
-        return Memory(self._services)
+        return Memory(self.services)
 
     @property
     def claims(self) -> "Claims":
         from synapses.team.claims import Claims
 
-        return Claims(self._services)
+        return Claims(self.services)
 
     @property
     def tasks(self) -> "Tasks":
         from synapses.team.tasks import Tasks
 
-        return Tasks(self._services)
+        return Tasks(self.services)
 
     @property
     def drift(self) -> "GoalDrift":
         from synapses.team.drift.checks import GoalDrift
 
-        return GoalDrift(self._services)
+        return GoalDrift(self.services)
 
     def index(self, *, rebuild: bool = False) -> Reply:
         """Build or update the index."""
         started = time.perf_counter()
-        return self._services.open_index()[1].read(
+        return self.services.open_index()[1].read(
             lambda graph, report: status.index_report(graph, report, time.perf_counter() - started), rebuild=rebuild
         )
 
     def status(self) -> Reply:
         """Say what the index holds, which files were skipped or only partly parsed, and where the state is."""
-        state = self._services.store().describe_location()
-        report = self._services.open_index()[1].read(lambda graph, _: status.status_report(graph, self._root))
+        state = self.services.store().describe_location()
+        report = self.services.open_index()[1].read(lambda graph, _: status.status_report(graph, self._root))
         return Reply(f"{report.markdown}State: {state}\n", report.data | {"state": state})
 
     def context(
@@ -123,7 +123,7 @@ class Project:
         from synapses_graph.context.request import PacketRequest
         from synapses_graph.search.task import parse_task_text
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         chosen = intent_named(settings.context.intent if intent is None else intent)
         allowed = choose_tier(tier, settings.brain)
         knowledge = PacketKnowledge(self._root, settings, phase, agent, with_tasks=allowed.requested > 2)
@@ -137,8 +137,8 @@ class Project:
             scope=split_list(scope),
             exclude=split_list(exclude),
             disabled_signals=settings.context.disabled_signals,
-            is_selected=settings.is_selected(),
-            note_files=knowledge.own_files,
+            is_indexed_path=settings.is_selected(),
+            paths_shown_as_notes=knowledge.rule_and_adr_paths,
         )
         pipeline = PacketPipeline(settings, request, knowledge, allowed, started)
         return index.read(lambda graph, _: pipeline.packet(graph))
@@ -158,9 +158,9 @@ class Project:
         from synapses_graph.context.assembler import assemble_around_entity
         from synapses_graph.context.request import PacketRequest
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         tokens, scope, exclude = _checked_budget(budget, settings), split_list(scope), split_list(exclude)
-        request = PacketRequest(self._root, SHOW_INTENT, tokens, entity=symbol, scope=scope, exclude=exclude)
+        request = PacketRequest(self._root, SHOW_COMMAND_INTENT, tokens, entity=symbol, scope=scope, exclude=exclude)
         knowledge = PacketKnowledge(self._root, settings, agent=agent)
 
         def assemble(graph: Graph) -> PacketDraft:
@@ -173,16 +173,16 @@ class Project:
     ) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
         from synapses.packets.knowledge import PacketKnowledge
-        from synapses_graph.context.call_path import assemble_path
+        from synapses_graph.context.call_path import draft_call_path
         from synapses_graph.context.request import path_filter
         from synapses_graph.search.lookup import find_symbols
 
         def assemble(graph: Graph) -> PacketDraft:
             in_scope = path_filter(graph, self._root, split_list(scope))
             starts, goals = (find_symbols(graph, self._root, end) for end in (start, goal))
-            return knowledge.attach(graph, assemble_path(graph, self._root, starts, goals, in_scope))
+            return knowledge.attach(graph, draft_call_path(graph, self._root, starts, goals, in_scope))
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         knowledge = PacketKnowledge(self._root, settings, agent=agent)
         return _graph_only_packet(index, assemble, _checked_budget(budget, settings), tier, settings)
 
@@ -201,20 +201,20 @@ class Project:
         `diff` is `working` (the default, if nothing else is given), `staged`, a revision or a range.
         """
         from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, ImpactRequest, analyse_impact
-        from synapses_graph.context.impact.report import fitting_budget, render
-        from synapses_graph.index.revision import read_revision
+        from synapses_graph.context.impact.report import budget_scaled_to_diff, render_impact
+        from synapses_graph.index.revision import query_at_revision
         from synapses_graph.sources.changes import resolve_diff_sides
         from synapses_graph.sources.overlay import RevisionOverlay
         from synapses_graph.sources.submodules import STAGED, WORKING
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         tokens = _checked_budget(budget, settings)
         depth = DEFAULT_DEPTH if depth is None else depth
         request = ImpactRequest(split_list(symbols), split_list(files), diff or None, depth, split_list(scope))
 
         def answer(graph: Graph) -> Reply:
             found = analyse_impact(graph, self._root, request, settings.is_selected())
-            return render(graph, found, fitting_budget(found, tokens) if budget is None else tokens)
+            return render_impact(graph, found, budget_scaled_to_diff(found, tokens) if budget is None else tokens)
 
         def answer_at_diff_end(working: Graph, _: object) -> Reply:
             """A staged diff or a range is judged by the code that it ends with, whatever the working tree has since."""
@@ -223,7 +223,7 @@ class Project:
                 return answer(working)
             tree, commit = settings.working_tree(self._root), None if end == STAGED else end
             revision = RevisionOverlay(self._root, tree, commit, settings.is_selected(), settings.limits)
-            return read_revision(working, self._root, revision, answer)
+            return query_at_revision(working, self._root, revision, answer)
 
         return index.read(answer_at_diff_end)
 
@@ -233,7 +233,7 @@ class Project:
         """List symbols by words (`ranked`), or those that hold some text (`exact`) or a pattern (`regex`)."""
         from synapses_graph.context.search_results import SearchRequest, search
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         tokens = _checked_budget(budget, settings)
         request = SearchRequest(query, mode, limit, tokens, split_list(scope), settings.context.disabled_signals)
         return index.read(lambda graph, _: search(graph, self._root, request))
@@ -243,7 +243,7 @@ class Project:
         from synapses_graph.context.project_map import project_map
         from synapses_graph.context.request import path_filter
 
-        settings, index = self._services.open_index()
+        settings, index = self.services.open_index()
         tokens, paths = _checked_budget(budget, settings), split_list(scope)
         return index.read(lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, paths)))
 
@@ -251,13 +251,13 @@ class Project:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
         from synapses.ask import ask
 
-        return ask(self, prompt, model, progress=self._services.progress)
+        return ask(self, prompt, model, progress=self.services.progress)
 
     def export(self, stream: TextIO, *, format: str = "jsonl") -> None:
         """Write the whole graph, sorted, as `jsonl`, `graphml`, `dot` or `mermaid`."""
-        from synapses_graph.index.export import write_export
+        from synapses_graph.index.export import export_graph
 
-        write_export(self._services.open_index()[1], format, stream)
+        export_graph(self.services.open_index()[1], format, stream)
 
     def evaluate(
         self,
@@ -271,30 +271,30 @@ class Project:
         """Measure each tier on recent commits, or on `tasks`: lines of JSON, each with `task` and `gold`."""
         from synapses.evaluation.runner import Evaluation
 
-        settings = self._services.settings()
+        settings = self.services.settings()
         if intent == "review":
             raise SynapsesError("the intent `review` is about uncommitted changes, and cannot be measured")
         weighted = _with_configured_weights(intent_named(intent), settings)
-        evaluation = Evaluation(self._services, tiers, weighted, _checked_budget(budget, settings))
+        evaluation = Evaluation(self.services, tiers, weighted, _checked_budget(budget, settings))
         return evaluation.replay_commits(commits) if tasks is None else evaluation.run_tasks_file(tasks)
 
     def phase(self, name: str | None = None, *, agent: str = "") -> Reply:
         """Give this worktree's phase, after setting it if `name` is given. `none` clears it."""
         from synapses.knowledge.phases import phase_reply
 
-        return phase_reply(self._services.store(), name, agent)
+        return phase_reply(self.services.store(), name, agent)
 
     def export_state(self) -> Reply:
         """Give the episodes, phases, ADR drafts, tasks and drift history as one JSON object."""
         from synapses.state.transfer import export_state
 
-        return export_state(self._services.store(), self._root)
+        return export_state(self.services.store(), self._root)
 
     def import_state(self, exported: str, *, overwrite: bool = False) -> Reply:
         """Add what `export_state` gave. What is here already stays, unless `overwrite`."""
         from synapses.state.transfer import import_state
 
-        return import_state(self._services.store(), exported, overwrite=overwrite)
+        return import_state(self.services.store(), exported, overwrite=overwrite)
 
 
 def _graph_only_packet(
@@ -302,10 +302,10 @@ def _graph_only_packet(
 ) -> Reply:
     """Render a packet that answers no task, and so has nothing for a model to judge."""
     from synapses.packets.pipeline import with_tier_line
-    from synapses_graph.context.render.packet import render
+    from synapses_graph.context.render.packet import render_packet
 
-    tier = choose_tier(requested_tier, settings.brain).lowered(0, "the brain serves only the mode `intent`")
-    return index.read(lambda graph, _: with_tier_line(render(graph, assemble(graph), budget), budget, tier))
+    tier = choose_tier(requested_tier, settings.brain).lower_to(0, "the brain serves only the mode `intent`")
+    return index.read(lambda graph, _: with_tier_line(render_packet(graph, assemble(graph), budget), budget, tier))
 
 
 def _with_configured_weights(intent: Intent, settings: Settings) -> Intent:

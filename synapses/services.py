@@ -41,7 +41,7 @@ class Services(Struct, frozen=True):
         return settings, Index(self.root, tree, self.progress, selection=settings.selection_key)
 
 
-def index_of(root: Path, settings: Settings) -> Index:
+def open_unwatched_index(root: Path, settings: Settings) -> Index:
     """Open the index without a `Project`, and so without a watcher: each read scans the files."""
     return Index(root, settings.working_tree(root), selection=settings.selection_key)
 

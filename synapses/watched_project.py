@@ -66,7 +66,7 @@ class SharedWatcher:
 class _WatchedProject(Project):
     def __init__(self, watch: SharedWatcher, progress: Progress | None) -> None:
         super().__init__(watch.root, progress=progress)
-        self._services = Services(self.root, self._services.progress, watch.snapshot)
+        self.services = Services(self.root, self.services.progress, watch.snapshot)
 
     def refresh(self) -> UpdateReport:
-        return self._services.open_index()[1].refresh(wait=True)
+        return self.services.open_index()[1].refresh(wait=True)

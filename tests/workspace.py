@@ -21,7 +21,7 @@ from synapses.cli.app import app, load_command
 from synapses.cli.help import subcommands
 from synapses_graph.index.folder import IndexFolder
 from synapses_graph.index.index import Index, no_progress
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_indexable
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 
@@ -148,7 +148,7 @@ class Workspace(Project):
             yield folder.publish_progress(no_progress)
 
     def update(self):
-        return Index(self.root, WorkingTree(self.root, is_supported, FileLimits())).read(lambda _, report: report)
+        return Index(self.root, WorkingTree(self.root, is_indexable, FileLimits())).read(lambda _, report: report)
 
     def exported(self, format="jsonl"):
         return export_of(self, format)

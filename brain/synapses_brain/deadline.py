@@ -14,7 +14,7 @@ from synapses_brain.errors import BrainError, TimedOutError
 T = TypeVar("T")
 
 # The MCP server sets this in each call's thread, and signals the event when the client cancels.
-CANCELLED: ContextVar[Event | None] = ContextVar("cancelled", default=None)
+CURRENT_CANCEL_EVENT: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 _POLL_SECONDS = 0.05
 
 
@@ -23,7 +23,7 @@ class Deadline:
         self.total_seconds = seconds
         self._limit_name = limit_name
         self._expires_at = started + seconds
-        self._cancel_event = CANCELLED.get() or Event()
+        self._cancel_event = CURRENT_CANCEL_EVENT.get() or Event()
 
     @property
     def seconds_left(self) -> float:

@@ -18,7 +18,7 @@ def symbol_key(file_id: int, ordinal: int = 0) -> int:
     return file_id << ORDINAL_BITS | ordinal
 
 
-def key_range(file_id: int) -> tuple[int, int]:
+def file_key_range(file_id: int) -> tuple[int, int]:
     return symbol_key(file_id), symbol_key(file_id + 1) - 1
 
 
@@ -153,12 +153,12 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     header_end: int
     body_line: int  # The first line after the signature and the docstring.
     parent_key: int | None
-    outer_key: int  # The key of the outermost function that this symbol is nested in, or else its own key.
+    outermost_key: int  # The key of the outermost function that this symbol is nested in, or else its own key.
     signature: str
     doc: str
     is_test: bool
     is_constructor: bool
-    doc_line: int  # The first line of the comment above the symbol, or else `start_line`.
+    doc_start_line: int  # The first line of the comment above the symbol, or else `start_line`.
 
     @property
     def id(self) -> str:
@@ -179,7 +179,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     def is_possible_call_target(self, *, from_test: bool) -> bool:
         """Return whether a call known only by name could mean this symbol. Product code never calls a test's fake."""
         is_callable = self.kind in CALLABLE_KINDS or self.kind in CLASS_KINDS
-        return is_callable and self.outer_key == self.key and (from_test or not self.is_test)
+        return is_callable and self.outermost_key == self.key and (from_test or not self.is_test)
 
     def to_json(self) -> Json:
         return {

@@ -16,6 +16,6 @@ def in_quotes(text: str, limit: int) -> str:
     return json.dumps(one_line(text, limit), ensure_ascii=False)
 
 
-def as_name(text: str) -> str:
+def quote_unless_plain(text: str) -> str:
     """Return the text unchanged if it looks like a plain name, and otherwise in quotes."""
     return text if re.fullmatch(r"[\w.:/@-]{1,80}", text) else in_quotes(text, 80)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct, inspect
 
-from synapses.config.keys import SettingKey, keys_of
+from synapses.config.keys import SettingKey, setting_keys_of
 from synapses.config.schema import NestedSettingKey, all_keys
 from synapses_graph.context.intents import INTENTS, WalkSettings
 from synapses_graph.model import EdgeKind
@@ -35,7 +35,7 @@ def _keys_in(block: str) -> list[NestedSettingKey]:
 
 def _table(entries: list[NestedSettingKey]) -> str:
     rows = [
-        f"| `{'.'.join(entry.path)}` | {_default(entry.key)} | {_meaning(entry.key)} | {entry.access_text} |"
+        f"| `{'.'.join(entry.path)}` | {_default(entry.key)} | {_meaning(entry.key)} | {entry.project_access_text} |"
         for entry in entries
     ]
     return "\n".join(["| Key | Default | Meaning | A project's file |", "|---|---|---|---|", *rows])
@@ -73,7 +73,7 @@ def _allowed_values(info: inspect.Type) -> str:
 
 
 def _edge_weights_table() -> str:
-    kinds, walk_keys = [kind.label for kind in EdgeKind], keys_of(WalkSettings)
+    kinds, walk_keys = [kind.label for kind in EdgeKind], setting_keys_of(WalkSettings)
     weight, depth, decay = (
         _allowed_values(inspect.type_info(walk_keys[name].annotation)) for name in (kinds[0], "depth", "decay")
     )

@@ -12,7 +12,7 @@ import click
 
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -57,7 +57,7 @@ def read_input(file: str, max_chars: int = _MAX_FILE_CHARS) -> str:
         raise SynapsesError(f"cannot read {name}: {error.strerror}") from None
     if len(data) > max_bytes:
         raise SynapsesError(f"{name} is longer than the limit of {max_chars:,} characters")
-    return decode(data)
+    return decode_unmasked(data)
 
 
 def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, convert
 
-from synapses.config.keys import keys_of
+from synapses.config.keys import setting_keys_of
 from synapses_graph.model import Json
 from synapses_graph.setting import ProjectMay
 
@@ -15,7 +15,7 @@ def drop_forbidden_keys(block_type: type[Struct], project: Json, user: Json, *, 
     `is_remote` says that prompts may leave the machine. A project may still switch the brain off then.
     """
     ignored = []
-    for name, key in keys_of(block_type).items() if project else ():
+    for name, key in setting_keys_of(block_type).items() if project else ():
         if name not in project:
             continue
         user_value = user.get(name, key.default)
@@ -34,8 +34,8 @@ def drop_forbidden_keys(block_type: type[Struct], project: Json, user: Json, *, 
 def apply_user_bounds(block_type: type[Struct], merged: Json, project: Json, user: Json) -> Json:
     """Return the merged values, corrected for the keys where the project may only tighten what the user has."""
     bounded = dict(merged)
-    for name in project.keys() & keys_of(block_type).keys():
-        key = keys_of(block_type)[name]
+    for name in project.keys() & setting_keys_of(block_type).keys():
+        key = setting_keys_of(block_type)[name]
         match key.setting.project_access:
             case ProjectMay.LOWER:
                 bounded[name] = _min_ignoring_none(user.get(name, key.default), project[name])

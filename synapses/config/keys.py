@@ -24,7 +24,7 @@ class SettingKey(NamedTuple):
     @property
     def declared_block_type(self) -> type[Struct] | None:
         """Return `block_type` if it declares settings. A Struct that declares none is one value, guarded as a whole."""
-        inner_keys = keys_of(self.block_type).values() if self.block_type else ()
+        inner_keys = setting_keys_of(self.block_type).values() if self.block_type else ()
         return self.block_type if any(key.setting is not _UNDECLARED_SETTING for key in inner_keys) else None
 
     def nested_objects_in(self, value: object) -> list[Json]:
@@ -34,7 +34,7 @@ class SettingKey(NamedTuple):
 
 
 @cache
-def keys_of(block_type: type[Struct]) -> dict[str, SettingKey]:
+def setting_keys_of(block_type: type[Struct]) -> dict[str, SettingKey]:
     keys = {}
     for field in fields(block_type):
         setting = next((part for part in get_args(field.type) if isinstance(part, Setting)), _UNDECLARED_SETTING)
@@ -60,9 +60,9 @@ class UnknownKey(NamedTuple):
 
 def unknown_keys(block_type: type[Struct], values: Json, prefix: str = "") -> Iterator[UnknownKey]:
     for name, value in values.items():
-        if (key := keys_of(block_type).get(name)) is None:
+        if (key := setting_keys_of(block_type).get(name)) is None:
             if prefix + name != "$schema":
-                yield UnknownKey(prefix, name, value, keys_of(block_type))
+                yield UnknownKey(prefix, name, value, setting_keys_of(block_type))
         elif key.block_type:
             for block in key.nested_objects_in(value):
                 yield from unknown_keys(key.block_type, block, f"{prefix}{name}.")

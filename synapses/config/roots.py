@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.git import GitError, common_directory, git, is_repository, same_folder_in_worktrees, try_git
+from synapses_graph.sources.git import GitError, git, git_common_dir, is_repository, same_folder_in_worktrees, try_git
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 SETTINGS_FILE = "synapses.json"
@@ -40,7 +40,7 @@ def root_and_main_checkout(root: Path) -> list[Path]:
     return [root, *(same_folder_in_worktrees(root)[:1] if is_linked else ())]
 
 
-def open_worktree(root: Path, folder: Path) -> Path | None:
+def enclosing_worktree_root(root: Path, folder: Path) -> Path | None:
     """Return the project's folder in the linked worktree that `folder` is in, if `root` is in the main checkout.
 
     An agent's settings that name the main checkout get copied into worktrees. A linked worktree is named on purpose.
@@ -66,10 +66,10 @@ def sibling_worktree(root: Path, path: str) -> Path:
     other = given_root(root / path)
     if other == root:
         return root
-    shared = common_directory(root)
+    shared = git_common_dir(root)
     for folder in (root, *same_folder_in_worktrees(root)) if shared else ():
         # The project may be a subfolder of its repository, while an agent knows only the top of its worktree.
         top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
-        if other in (folder, top) and given_root(folder) == folder and common_directory(folder) == shared:
+        if other in (folder, top) and given_root(folder) == folder and git_common_dir(folder) == shared:
             return folder
     raise SynapsesError(f"{other} is not a worktree of the repository at {root}")

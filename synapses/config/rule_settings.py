@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from synapses.config.keys import unknown_keys
 from synapses.config.settings import Settings, merge_layers, project_layer, settings_error, user_file, user_layers
-from synapses.files.settings_file import SettingsLayer, settings_text
+from synapses.files.settings_file import SettingsLayer, read_settings_text
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
@@ -28,13 +28,13 @@ class RuleSettings(Struct, frozen=True):
     staged: Settings | None = None  # These are that commit's settings, if they differ from the working tree's.
 
 
-def load_for_rules(root: Path, project_text: str | None = None) -> RuleSettings:
+def load_rule_settings(root: Path, project_text: str | None = None) -> RuleSettings:
     """If `project_text` is given, it is read in place of the project's file."""
     ignored = []
     try:
         user, user_block = user_layers(root)
     except SynapsesError as error:
-        if re.search("|".join(("rules", *_FILE_SELECTION_KEYS)), settings_text(user_file())):
+        if re.search("|".join(("rules", *_FILE_SELECTION_KEYS)), read_settings_text(user_file())):
             raise
         ignored.append(str(error))
         user = user_block = SettingsLayer(user_file(), {})

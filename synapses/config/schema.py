@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from synapses.config.keys import SettingKey, keys_of
+from synapses.config.keys import SettingKey, setting_keys_of
 from synapses.config.settings import Settings
 from synapses_graph.context.intents import INTENTS
 from synapses_graph.model import Json
@@ -23,7 +23,7 @@ class NestedSettingKey(NamedTuple):
     key: SettingKey
 
     @property
-    def access_text(self) -> str:
+    def project_access_text(self) -> str:
         """Return what a project's file may do with the key, in words."""
         remote = ", as long as prompts stay on this machine" if self.key.setting.routes_prompts else ""
         return f"{self.key.setting.project_access.value}{remote}"
@@ -31,7 +31,7 @@ class NestedSettingKey(NamedTuple):
 
 def all_keys(block_type: type[Struct] = Settings, path: tuple[str, ...] = ()) -> Iterator[NestedSettingKey]:
     """Yield the keys at every depth. A block that a project may not set passes that on to the keys in it."""
-    for name, key in keys_of(block_type).items():
+    for name, key in setting_keys_of(block_type).items():
         yield NestedSettingKey((*path, name), block_type, key)
         for entry in all_keys(key.declared_block_type, (*path, name)) if key.declared_block_type else ():
             if key.setting.project_access is ProjectMay.NOT_SET:
@@ -45,8 +45,8 @@ def settings_schema() -> Json:
         model["additionalProperties"] = False
     for entry in all_keys():
         text = _MARKDOWN_LINK.sub(r"\1", entry.key.setting.description)
-        if entry.access_text != ProjectMay.SET.value:
-            text += f" A project's file {entry.access_text}."
+        if entry.project_access_text != ProjectMay.SET.value:
+            text += f" A project's file {entry.project_access_text}."
         models[entry.parent_type.__name__]["properties"][entry.path[-1]]["description"] = text
     models["ContextSettings"]["properties"]["intent"]["enum"] = list(INTENTS)
     top: Json = models.pop("Settings")
@@ -63,7 +63,7 @@ def settings_schema() -> Json:
     return head | top | {"title": "synapses.json", "$defs": models}
 
 
-def schema_text() -> str:
+def settings_schema_json() -> str:
     return json.dumps(settings_schema(), indent=2) + "\n"
 
 

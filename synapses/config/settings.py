@@ -20,7 +20,7 @@ from synapses_brain.settings import BrainSettings, OneLine, is_local_url
 from synapses_graph.context.intents import DEFAULT_INTENT, INTENTS, WalkSettings
 from synapses_graph.context.reply import DEFAULT_BUDGET, MIN_BUDGET
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.languages import is_manifest, is_supported
+from synapses_graph.languages import is_indexable, is_manifest
 from synapses_graph.model import Json
 from synapses_graph.setting import ProjectMay, Setting
 from synapses_graph.sources.selection import PathPredicate, path_selector
@@ -128,7 +128,7 @@ class Settings(Struct, frozen=True):
         return WorkingTree(root, self.is_selected(), self.limits, self.include_clones)
 
     def is_selected(self) -> PathPredicate:
-        return path_selector(is_supported, self.include, self.exclude, is_needed=is_manifest)
+        return path_selector(is_indexable, self.include, self.exclude, is_needed=is_manifest)
 
 
 def user_file() -> Path:
@@ -189,7 +189,7 @@ def user_rule_ids(root: Path) -> set[str]:
     return {rule["id"] for layer in user_layers(root) for rule in layer.values.get("rules", ())}
 
 
-def users_brain_urls(root: Path) -> set[str]:
+def trusted_model_urls(root: Path) -> set[str]:
     """Return the servers that the user's own settings name. Only these may be on other machines."""
     return _model_urls_in(_user_values(root))
 

@@ -103,4 +103,4 @@ def _find_gold_symbol(item: object, graph: Graph, root: Path) -> Symbol:
         raise SynapsesError(f"{quoted(written)} could mean {symbols[0].id} or {symbols[1].id}: give one id")
     if symbols[0].kind is SymbolKind.FILE:
         raise SynapsesError(f"{quoted(written)} is a file or outside any definition: name the functions that change")
-    return graph.symbol(symbols[0].outer_key)
+    return graph.symbol(symbols[0].outermost_key)

@@ -81,8 +81,8 @@ class Evaluation:
             self._budget,
             parse_task_text(case.task),
             disabled_signals=settings.context.disabled_signals,
-            is_selected=settings.is_selected(),
-            note_files=knowledge.own_files,
+            is_indexed_path=settings.is_selected(),
+            paths_shown_as_notes=knowledge.rule_and_adr_paths,
         )
         if not self._case_scores and any(tier.served for tier in self._tiers.values()):
             # This call is not scored. It loads the model and measures its speed.
@@ -96,12 +96,12 @@ class Evaluation:
     def _run_tier(self, graph: Graph, request: PacketRequest, knowledge: PacketKnowledge, tier: TierChoice) -> Reply:
         for number in range(1, tier.served + 1):
             if self._failures_by_tier[number] >= _MAX_MODEL_FAILURES:
-                tier = tier.lowered(number - 1, f"given up, after {_MAX_MODEL_FAILURES} calls in a row had failed")
+                tier = tier.lower_to(number - 1, f"given up, after {_MAX_MODEL_FAILURES} calls in a row had failed")
         pipeline = PacketPipeline(self._settings, request, knowledge, tier, time.monotonic(), is_evaluation=True)
         packet = pipeline.packet(Graph(graph.connection))  # A new Graph has no cache to flatter the timing.
         for number in range(1, pipeline.tier.served + 1):
             self._failures_by_tier[number] = 0
-        self._failures_by_tier[pipeline.tier.served + 1] += pipeline.was_unavailable
+        self._failures_by_tier[pipeline.tier.served + 1] += pipeline.model_was_unavailable
         return packet
 
     def _report(self, source: str) -> Reply:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 KeyPath = Sequence[str | int]  # Object keys and list indexes lead from the root to a value.
 
@@ -41,7 +41,7 @@ def parse(text: str | bytes, duplicates: list[str] | None = None) -> Any:
     except ValueError:
         import json5  # This parser accepts comments and trailing commas, but is slow to load.
 
-        text = decode(text) if isinstance(text, bytes) else text
+        text = decode_unmasked(text) if isinstance(text, bytes) else text
         return json5.loads(text, object_pairs_hook=as_object) if _has_more_than_comments(text) else {}
 
 

@@ -8,7 +8,7 @@ from synapses.files import jsonc
 from synapses.files.text_file import MAX_EDITABLE_FILE_BYTES
 from synapses_graph.errors import SynapsesError
 from synapses_graph.model import Json
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 
 class SettingsLayer(Struct, frozen=True):
@@ -17,8 +17,8 @@ class SettingsLayer(Struct, frozen=True):
     duplicates: list[str] = []  # These keys occur twice in one object, and the later value wins.
 
 
-def settings_text(file: Path) -> str:
-    return decode(_read_settings_bytes(file))
+def read_settings_text(file: Path) -> str:
+    return decode_unmasked(_read_settings_bytes(file))
 
 
 def _read_settings_bytes(file: Path) -> bytes:

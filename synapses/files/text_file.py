@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.sources.text import decode, encoding_of
+from synapses_graph.sources.text import decode_unmasked, encoding_of
 
 MAX_EDITABLE_FILE_BYTES = 1_000_000
 _UNICODE_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
@@ -44,7 +44,7 @@ class TextFile:
             self._raw_bytes = self.location.read_bytes() if self.exists else b""
         except OSError as error:
             raise SynapsesError(f"cannot read {path}: {error.strerror}") from None
-        self.text = decode(self._raw_bytes) if self.exists else ""
+        self.text = decode_unmasked(self._raw_bytes) if self.exists else ""
 
     def encoded(self, text: str) -> bytes:
         """Return the bytes that `save` would write, or raise if the text cannot be saved."""

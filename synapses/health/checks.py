@@ -24,13 +24,13 @@ from synapses_brain.explorer import tool
 from synapses_brain.programs import try_run_command
 from synapses_brain.runtime.fit import FIT, ModelRequirements
 from synapses_brain.runtime.managed_server import ManagedModel
-from synapses_brain.sandbox.execution import run
-from synapses_brain.sandbox.policy import decide
+from synapses_brain.sandbox.execution import run_sandboxed
+from synapses_brain.sandbox.policy import judge_command
 from synapses_brain.sandbox.spec import build_sandbox_spec
 from synapses_graph.context.reply import count_noun
 from synapses_graph.errors import quoted
-from synapses_graph.sources.git import common_directory
-from synapses_graph.text import as_name, one_line
+from synapses_graph.sources.git import git_common_dir
+from synapses_graph.text import one_line, quote_unless_plain
 
 # An optional part that is not set up has the status `off`, which is not a failure.
 OK: Final = "ok"
@@ -71,7 +71,7 @@ def check_watcher(project: Project) -> HealthCheckResult:
 
 
 def check_hook(project: Project) -> HealthCheckResult:
-    if common_directory(project.root) is None:
+    if git_common_dir(project.root) is None:
         return HealthCheckResult(OFF, "this is not a git repository", "run `git init`, then `synapses hook install`")
     is_installed, error = setup.installation_status(project.root)
     if not is_installed:
@@ -81,7 +81,9 @@ def check_hook(project: Project) -> HealthCheckResult:
 
 def check_agents(project: Project) -> HealthCheckResult:
     root = project.root
-    entries = {client: entry for client in CLIENTS.values() if (entry := ServerEntry(client, root).entry()) is not None}
+    entries = {
+        client: entry for client in CLIENTS.values() if (entry := ServerEntry(client, root).read_entry()) is not None
+    }
     for client, entry in entries.items():
         if error := why_not_started(entry, root):
             return HealthCheckResult(FAILED, f"{client.path} {error}", f"run `synapses connect {client.name}`")
@@ -103,21 +105,23 @@ def check_model(project: Project) -> HealthCheckResult:
         return HealthCheckResult(FAILED, f"{chat.config.program} does not start: {started[1]}", fix)
     for fit in survey.ranked_fits(ModelRequirements()):
         if chat.name in (fit.profile.id, fit.profile.ollama) and fit.is_installed and fit.status != FIT:
-            detail = f"{as_name(chat.name)}: {'; '.join(fit.warnings or fit.reasons[-1:])}"
+            detail = f"{quote_unless_plain(chat.name)}: {'; '.join(fit.warnings or fit.reasons[-1:])}"
             return HealthCheckResult(WARNING, detail, "choose another from `synapses model list`")
-    return HealthCheckResult(OK, f"{as_name(chat.name)}, with a context of {chat.context_tokens:,} tokens")
+    return HealthCheckResult(OK, f"{quote_unless_plain(chat.name)}, with a context of {chat.context_tokens:,} tokens")
 
 
 def check_tools(project: Project) -> HealthCheckResult:
     by_name = {known.name: known for known in explorer_tools(project, load_settings(project.root))}
-    for name in ("list_directory", "project_map", *(["git_status"] if common_directory(project.root) else [])):
+    for name in ("list_directory", "project_map", *(["git_status"] if git_common_dir(project.root) else [])):
         by_name[name].call({}, tool.MAX_RESULT_CHARS, Deadline(2 * tool.MAX_TOOL_SECONDS, time.monotonic(), "doctor's"))
     return HealthCheckResult(OK, f"`ask` has {len(by_name)}, and those that were tried work")
 
 
 def check_sandbox(project: Project) -> HealthCheckResult:
     configured = load_settings(project.root).sandbox
-    decision = decide("true", project.root, project.root, replace(configured, allow=(), deny=(), writable_roots=()))
+    decision = judge_command(
+        "true", project.root, project.root, replace(configured, allow=(), deny=(), writable_roots=())
+    )
     if decision.backend is None:
         fix = ("install bubblewrap and allow user namespaces, or " if sys.platform == "linux" else "") + "start Docker"
         is_required = configured.ask_may_run or configured.backend != "auto"
@@ -125,7 +129,7 @@ def check_sandbox(project: Project) -> HealthCheckResult:
     if decision.is_on_host:
         return HealthCheckResult(WARNING, "commands run on the host, with no isolation", "install bubblewrap or Docker")
     output = bytearray()
-    if run(decision, output.extend, output.extend).exit_code:
+    if run_sandboxed(decision, output.extend, output.extend).exit_code:
         detail = f"{decision.backend.name} fails: {one_line(output.decode(errors='replace'))}"
         return HealthCheckResult(FAILED, detail, "check the folders in the `sandbox` settings")
     build_sandbox_spec(project.root, project.root, configured)  # This raises if a folder leads out of the project.

@@ -2,7 +2,7 @@
 
 from synapses.health import checks
 from synapses.health.doctor import run_health_check
-from synapses.models.reports import list_report
+from synapses.models.reports import model_list_report
 from synapses.models.survey import MachineSurvey
 from synapses.project import Project
 from synapses_brain.runtime.fit import DEGRADED, FIT, ModelRequirements
@@ -14,9 +14,9 @@ _SCORE_BY_MODEL_FIT = {FIT: 30, DEGRADED: 15}
 _SCORE_BY_SANDBOX_STATUS = {checks.OK: 40, checks.WARNING: 10}
 
 
-def local_agent_stack(project: Project, needs: ModelRequirements) -> Json:
+def local_model_readiness(project: Project, needs: ModelRequirements) -> Json:
     survey = MachineSurvey(project.root)
-    listed, configured = list_report(survey, needs).data, survey.settings.sandbox
+    listed, configured = model_list_report(survey, needs).data, survey.settings.sandbox
     profiles, isolation = listed["profiles"], choose_backend(configured)
     model, sandbox = (run_health_check(check, project) for check in (checks.check_model, checks.check_sandbox))
     possible = max(_SCORE_BY_MODEL_FIT.get(row["status"], 0) for row in profiles)

@@ -18,7 +18,7 @@ from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule
 from synapses.config.rule_settings import RuleSettings
 from synapses.config.settings import user_file
-from synapses.files.settings_file import settings_text
+from synapses.files.settings_file import read_settings_text
 from synapses.hooks.claim_warnings import commit_claim_warning
 from synapses.hooks.moved_project import find_moved_project
 from synapses.hooks.script import REFUSAL_CODE
@@ -32,7 +32,7 @@ from synapses_graph.index.read_session import BusyError, OtherVersionError
 from synapses_graph.sources.git import try_git
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.submodules import STAGED
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 _MAX_RULE_REPORT_TOKENS = 2_000
 _COMMIT_REFUSED_MESSAGE = "The commit is refused. Mend this, change the rule, or commit with --no-verify.\n"
@@ -77,12 +77,12 @@ def _has_blocking_rule(root: Path, loaded: RuleSettings | None) -> bool:
     if loaded and not loaded.problems:
         return False
     sources: list[Callable[[], str | None]] = [
-        lambda: settings_text(root / SETTINGS_FILE),
+        lambda: read_settings_text(root / SETTINGS_FILE),
         lambda: staged_text(root, SETTINGS_FILE),
-        lambda: settings_text(user_file()),
+        lambda: read_settings_text(user_file()),
     ]
     if loaded is None:
-        sources.append(lambda: decode(try_git(root, "cat-file", "blob", f"HEAD:./{SETTINGS_FILE}") or b""))
+        sources.append(lambda: decode_unmasked(try_git(root, "cat-file", "blob", f"HEAD:./{SETTINGS_FILE}") or b""))
     for read in sources:
         with suppress(SynapsesError):
             if _RULE_IN_SETTINGS_PATTERN.search(read() or ""):
@@ -125,7 +125,7 @@ def _refresh_and_check(root: Path) -> int:
         if not has_checks:
             raise
         # The pre-commit tool may run another version of Synapses, which needs its own index to check the rules.
-        folder = IndexFolder.of(root, is_tracked=True).path.with_suffix(".hook")
+        folder = IndexFolder.for_project(root, is_tracked=True).path.with_suffix(".hook")
         index = Index(root, tree, folder=folder, selection=settings.selection_key)
     return _check_staged_changes(root, index) if has_checks else 0
 

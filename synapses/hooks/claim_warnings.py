@@ -12,16 +12,16 @@ from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps, target_covers
 from synapses_graph.context.impact.diff import touched_names
-from synapses_graph.sources.changes import FileChange, changes_in, differing_paths
-from synapses_graph.sources.submodules import STAGED, head_of
+from synapses_graph.sources.changes import FileChange, compute_diff, differing_paths
+from synapses_graph.sources.submodules import STAGED, head_or_empty_tree
 
 _MAX_CLAIMS_LISTED = 20
 
 
 def commit_claim_warning(root: Path, settings: Settings) -> str:
     store = StateStore(root, settings.state)
-    board = TeamBoard.of(store)
-    others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
+    board = TeamBoard.load(store)
+    others = board.others_code_claims(agents.clean_agent_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if not store.checkout.is_same_worktree(claim.host, claim.worktree)]
     changed = _staged_targets(root, {c.target.path for c in claims if c.target.symbol_name}) if claims else []
     lines = _format_affected_claims(board, claims, changed)
@@ -31,8 +31,8 @@ def commit_claim_warning(root: Path, settings: Settings) -> str:
 def edit_claim_warning(root: Path, settings: Settings, path: str, read_change: Callable[[], FileChange | None]) -> str:
     """Warn of others' claims on what an edit changes. If the change is unknown, any claim in the file counts."""
     store = StateStore(root, settings.state)
-    board, file = TeamBoard.of(store), ClaimTarget("file", path)
-    others = board.others_code_claims(agents.optional_name(os.environ.get("SYNAPSES_AGENT", "")))
+    board, file = TeamBoard.load(store), ClaimTarget("file", path)
+    others = board.others_code_claims(agents.clean_agent_name(os.environ.get("SYNAPSES_AGENT", "")))
     claims = [claim for claim in others if overlaps(claim.target, file)]
     claims = [c for c in claims if c.host != store.checkout.host or not agents.has_same_parent_program(c.agent)]
     change = read_change() if any(claim.target.symbol_name for claim in claims) else None
@@ -54,6 +54,6 @@ def _changed_symbols(change: FileChange) -> list[ClaimTarget]:
 
 def _staged_targets(root: Path, with_symbols: set[str]) -> list[ClaimTarget]:
     """Return each staged file, and each changed symbol of the files in `with_symbols`."""
-    paths = sorted(differing_paths(root, head_of(root), STAGED)[0])
-    changes = changes_in(root, STAGED, with_symbols.__contains__, lambda _: None).changes if with_symbols else []
+    paths = sorted(differing_paths(root, head_or_empty_tree(root), STAGED)[0])
+    changes = compute_diff(root, STAGED, with_symbols.__contains__, lambda _: None).changes if with_symbols else []
     return [ClaimTarget("file", path) for path in paths] + [s for change in changes for s in _changed_symbols(change)]

@@ -17,7 +17,7 @@ from synapses.hooks.moved_project import find_moved_project
 from synapses.hooks.script import REFUSAL_CODE
 from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, try_git
+from synapses_graph.sources.git import git_common_dir, try_git
 
 _LAUNCHER_SCRIPT_HEADER = (
     "# Written by `synapses hook install`. The pre-commit hook runs it at the top of the worktree.",
@@ -28,7 +28,7 @@ _LAUNCHER_SCRIPT_HEADER = (
 
 class _HookFiles:
     def __init__(self, root: Path) -> None:
-        output, common = try_git(root, "rev-parse", "--show-toplevel", "--git-path", "hooks"), common_directory(root)
+        output, common = try_git(root, "rev-parse", "--show-toplevel", "--git-path", "hooks"), git_common_dir(root)
         if output is None or common is None:
             raise SynapsesError(f"{root} is not in a git repository")
         top, hooks = (Path(os.path.normpath(root / line)) for line in os.fsdecode(output).splitlines())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synapses.hooks import script
 from synapses_graph.errors import SynapsesError
-from synapses_graph.sources.git import common_directory, decode_line, try_git
+from synapses_graph.sources.git import decode_line, git_common_dir, try_git
 from synapses_graph.sources.submodules import WORKING, nested_repositories
 
 _HOOK_USERS_FILE = "synapses/hook-users"  # This is in the git directory of the repository that holds the hook.
@@ -16,7 +16,7 @@ _HOOK_USERS_FILE = "synapses/hook-users"  # This is in the git directory of the 
 def register_hook_user(hook: Path, top: Path, common: Path) -> None:
     """If the hook is in another repository, record there that this repository runs it."""
     with suppress(SynapsesError, OSError):
-        owner = common_directory(hook.resolve().parent)
+        owner = git_common_dir(hook.resolve().parent)
         if owner and owner != common and top not in _registered_hook_users(owner):
             (owner / _HOOK_USERS_FILE).parent.mkdir(exist_ok=True)
             with (owner / _HOOK_USERS_FILE).open("ab") as users:
@@ -54,7 +54,7 @@ def _repos_that_may_run_hook(top: Path, common: Path) -> Iterator[Path]:
 
 def _checkout_runs_hook(checkout: Path, hook: Path, own_common: Path) -> bool:
     with suppress(SynapsesError):
-        common = common_directory(checkout)
+        common = git_common_dir(checkout)
         if common and common != own_common and (common / script.LAUNCHER_PATH).exists():
             folder = checkout / decode_line(try_git(checkout, "rev-parse", "--git-path", "hooks") or b"")
             # husky's folder of stubs lies inside the one that holds the hook.

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from unicodedata import normalize
 
-from synapses_graph.index.dependencies import has_name_prefix, name_parts
+from synapses_graph.index.dependencies import has_name_prefix, split_name
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol, SymbolKind
@@ -128,7 +128,7 @@ class CodePattern:
     def external_name(self) -> tuple[str, ...]:
         name = self.without_prefix.removesuffix("/**").removesuffix(".*").removesuffix("/*")
         could_be_external = self.has_external_prefix or name.startswith("@") or not _WILDCARD.search(name)
-        return name_parts(name) if could_be_external else ()
+        return split_name(name) if could_be_external else ()
 
 
 def _dotted_module_name(path: str) -> str:

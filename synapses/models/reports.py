@@ -15,7 +15,7 @@ from synapses_brain.runtime.managed_server import ManagedModel
 from synapses_brain.settings import ModelProfile
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.model import Json
-from synapses_graph.text import as_name
+from synapses_graph.text import quote_unless_plain
 
 _UNKNOWN_SPEED_HINT = "Its speed is not known: run `synapses model bench`."
 _ADVICE_BY_SPEED = {"quick": "", "usable": ": expect short waits", "slow": ": a smaller model would serve better"}
@@ -43,14 +43,14 @@ def model_fit_warnings(fit: ModelFit) -> list[str]:
     return fit.warnings if fit.score else fit.reasons
 
 
-def list_report(survey: MachineSurvey, needs: ModelRequirements) -> Reply:
+def model_list_report(survey: MachineSurvey, needs: ModelRequirements) -> Reply:
     fits, preferred = survey.ranked_fits(needs), survey.provider().preferred_profile_id
     rows: list[Json] = [_model_fit_json(fit) | {"preferred": fit.profile.id == preferred} for fit in fits]
     lines = []
     for row in rows:
         marks = "".join(f", {mark}" for mark in ("installed", "preferred") if row[mark])
         facts = f"{row['size_gib']:g} GiB, context {row['effective_context']:,}, {row['runtime']}{marks}"
-        lines.append(f"{as_name(row['id'])}: {row['status']}, score {row['score']} ({facts})")
+        lines.append(f"{quote_unless_plain(row['id'])}: {row['status']}, score {row['score']} ({facts})")
         lines += [f"  {reason}" for reason in row["reasons"]] + [f"  warning: {text}" for text in row["warnings"]]
     hardware = hardware_report(survey)
     return Reply("\n".join([hardware.markdown, *lines, ""]), {"hardware": hardware.data, "profiles": rows})
@@ -82,7 +82,7 @@ def bench_report(survey: MachineSurvey, chat: ChatModel | None = None) -> Reply:
 def _describe_speed(speed: ModelSpeed) -> str:
     tiers = ", ".join(f"{seconds:g} s at Tier {tier}" for tier, seconds in speed.tier_seconds.items())
     return (
-        f"{as_name(speed.model)} reads {speed.read_tokens_per_second:g} tokens a second and writes "
+        f"{quote_unless_plain(speed.model)} reads {speed.read_tokens_per_second:g} tokens a second and writes "
         f"{speed.write_tokens_per_second:g}. It loaded in {speed.load_seconds:g} s.\n"
         f"`ask` takes about {speed.first_step_seconds:g} s for its first step, and {speed.later_step_seconds:g} s for "
         f"each after it.\nA full-sized packet takes about {tiers}.\n"
@@ -90,7 +90,7 @@ def _describe_speed(speed: ModelSpeed) -> str:
     )
 
 
-def status_report(survey: MachineSurvey) -> Reply:
+def model_status_report(survey: MachineSurvey) -> Reply:
     chat, provider = survey.model_in_use(), survey.provider()
     files = [_weights_file_as_json(provider.profiles[name]) for name in provider.local_models]
     data: Json = {"enabled": bool(survey.brain.enabled), "files": files, "data_folder": str(storage.data_folder())}
@@ -105,7 +105,10 @@ def status_report(survey: MachineSurvey) -> Reply:
         where = f"{runtime if runtime == OLLAMA else 'the server'} at {provider.client().address}"
         if isinstance(chat, ManagedModel):
             where = f"{chat.config.program}, which starts when needed and logs to {storage.server_log_path()}"
-        lines = [f"Model: {as_name(chat.name)}, with a context of {chat.context_tokens:,} tokens", f"Runs in: {where}"]
+        lines = [
+            f"Model: {quote_unless_plain(chat.name)}, with a context of {chat.context_tokens:,} tokens",
+            f"Runs in: {where}",
+        ]
         lines.append(_describe_speed(speed).rstrip() if speed else _UNKNOWN_SPEED_HINT)
     lines.append(f"Packets use {'the model' if survey.brain.enabled else 'no model, unless you set brain.enabled'}.")
     lines += [f"File: {file['path']} ({file['id']}; {file['checked']})" for file in files]

@@ -30,7 +30,7 @@ class SetupConsole(Protocol):
     def downloading(self) -> AbstractContextManager[Callable[[int, int], None]]: ...
 
 
-def set_up(survey: MachineSurvey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
+def set_up_model(survey: MachineSurvey, model: str, backend: str, console: SetupConsole, *, with_bench: bool) -> Reply:
     """Install a model. llama.cpp is used if a back end is given, or if Ollama does not have the profile."""
     provider = survey.provider()
     if backend:
@@ -100,7 +100,7 @@ def _install_for_llama_cpp(provider: ModelProvider, profile: ModelProfile, conso
             download_model(profile, progress)
 
 
-def remove(survey: MachineSurvey, model: str, backend: str) -> Reply:
+def remove_model_or_runtime(survey: MachineSurvey, model: str, backend: str) -> Reply:
     """Delete a downloaded model or a llama.cpp build. A file that the user supplied is never deleted."""
     if bool(model) == bool(backend):
         raise SynapsesError("give a MODEL, or --runtime BACKEND")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from synapses.config.settings import load_settings, users_brain_urls
+from synapses.config.settings import load_settings, trusted_model_urls
 from synapses_brain.backends import ollama_models
 from synapses_brain.backends.chat import ChatModel
 from synapses_brain.deadline import Deadline
@@ -27,7 +27,7 @@ class MachineSurvey:
 
     def provider(self, seconds: float = _QUERY_TIMEOUT_SECONDS) -> ModelProvider:
         deadline = Deadline(seconds, time.monotonic(), "this command's")
-        return ModelProvider(self.brain, users_brain_urls(self.root), deadline)
+        return ModelProvider(self.brain, trusted_model_urls(self.root), deadline)
 
     @cached_property
     def has_ollama(self) -> bool:

@@ -6,7 +6,7 @@ from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 
-def preflight_report(decision: SandboxDecision) -> Reply:
+def sandbox_decision_reply(decision: SandboxDecision) -> Reply:
     spec, is_parsed = decision.spec, decision.script is not None
     data: Json = {
         "allowed": not decision.refusals,
@@ -23,8 +23,8 @@ def preflight_report(decision: SandboxDecision) -> Reply:
             "inside_root": spec.folder.is_relative_to(spec.root),
             "writable_roots": [str(folder) for folder in spec.writable],
         },
-        "requires_approval": decision.approval is not None,
-        "approval_reason": decision.approval,
+        "requires_approval": decision.approval_reason is not None,
+        "approval_reason": decision.approval_reason,
     }
     writable = ", ".join(data["containment"]["writable_roots"])
     containment = f"writes only to {writable} and its own /tmp" if writable else "read-only but for its own /tmp"
@@ -36,6 +36,6 @@ def preflight_report(decision: SandboxDecision) -> Reply:
         f"Back end: {data['backend'] or 'none'}",
         f"Network: {data['network']}",
         f"Containment: {containment if data['containment']['isolated'] else 'none'}, in {spec.folder}",
-        f"Approval: {f'needed, as {decision.approval}' if decision.approval else 'not needed'}",
+        f"Approval: {f'needed, as {decision.approval_reason}' if decision.approval_reason else 'not needed'}",
     ]
     return Reply("\n".join(lines) + "\n", data)

@@ -30,10 +30,10 @@ def status_report(graph: Graph, root: Path) -> Reply:
     languages = Counter(file.language for file in graph.files() if file.is_indexed)
     data: Json = _index_summary(graph) | {
         "root": str(root),
-        "index": str(graph.location),
-        "index_bytes": graph.size,
+        "index": str(graph.database_path),
+        "index_bytes": graph.database_bytes,
         "languages": dict(languages.most_common()),
-        "unresolved_calls": graph.count("unresolved"),
+        "unresolved_calls": graph.count_rows("unresolved"),
     }
     lines = [
         f"Project: {root}",
@@ -49,8 +49,8 @@ def _index_summary(graph: Graph) -> Json:
     problems = [(file.is_indexed, {"path": file.path, "reason": file.problem}) for file in files if file.problem]
     return {
         "files": sum(file.is_indexed for file in files),
-        "symbols": graph.count("symbols"),
-        "edges": graph.count("edges"),
+        "symbols": graph.count_rows("symbols"),
+        "edges": graph.count_rows("edges"),
         "skipped": [problem for is_indexed, problem in problems if not is_indexed],
         "partly_parsed": [problem for is_indexed, problem in problems if is_indexed],
     }

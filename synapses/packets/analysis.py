@@ -12,7 +12,7 @@ from synapses_brain.errors import BrainError
 from synapses_brain.tiers.analysis import AnalysisFinding, AnalysisInputs, AnalysisRisk, SuggestedAdr, analyse
 from synapses_brain.tiers.model_session import ModelSession
 from synapses_graph.context.draft import PacketDraft
-from synapses_graph.context.render.packet import render
+from synapses_graph.context.render.packet import render_packet
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
@@ -42,7 +42,7 @@ class PacketAnalyzer:
     ) -> Reply:
         """Render the packet before asking the model, so that every entity that a finding cites is in it."""
         room = min(int(bytes_allowed(self._request.budget) * _BUDGET_SHARE), _MAX_ANALYSIS_BYTES)
-        packet = render(graph, draft, self._request.budget, held_back=room + reserved)
+        packet = render_packet(graph, draft, self._request.budget, held_back=room + reserved)
         names = {entity["id"]: entity["qualified_name"] for entity in packet.data["entities"]}
         entities = [candidate for candidate in draft.candidates.values() if candidate.symbol.id in names]
         if room < _MIN_ANALYSIS_BYTES or not entities:
@@ -63,7 +63,7 @@ class PacketAnalyzer:
     def _suggested_adr_items(self, graph: Graph, suggestions: list[SuggestedAdr]) -> Iterator[ListItem]:
         for item in suggestions if self._saves_drafts else ():
             paths = [entity.partition("::")[0] for entity in item.entities]
-            model, folder = self._models.used[-1], graph.location.parent
+            model, folder = self._models.used[-1], graph.database_path.parent
             try:
                 draft = self._suggestions.offer_draft(item.title, item.model_dump(), paths, model, folder)
             except SynapsesError:

@@ -12,9 +12,9 @@ from synapses.state.records import Claim, ClaimTarget, TeamTask
 from synapses.team import order
 from synapses.team.board import TeamBoard
 from synapses.team.coupling import CouplingFinder
-from synapses.team.formatting import link_line
+from synapses.team.formatting import format_coupling
 from synapses.team.policy import ClaimDispute, ConflictRuling, respects_dependencies
-from synapses.team.targets import format_target, overlaps, target_of
+from synapses.team.targets import format_target, overlaps, symbol_target
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_LEADING_SCORE, PacketDraft
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.index.graph import Graph
@@ -33,12 +33,12 @@ _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "ord
 class TeamAdvisor:
     def __init__(self, graph: Graph, draft: PacketDraft, board: TeamBoard, agent: str, budget: int) -> None:
         hits = [c.symbol for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.score >= MIN_LEADING_SCORE]
-        wanted = list(dict.fromkeys(map(target_of, [*draft.focus, *hits])))[:_MAX_TARGETS]
+        wanted = list(dict.fromkeys(map(symbol_target, [*draft.focus, *hits])))[:_MAX_TARGETS]
         self._board, self._couplings = board, CouplingFinder(graph)
         self._dispute = ClaimDispute(board, self._couplings, agent, wanted)
         self._rulings = {ruling.claim: ruling for ruling in self._dispute.rulings()}
         task_couplings = order.couplings_of_tasks(board, self._couplings, agent)
-        tasks = order.plan(board, task_couplings, agent, _MAX_TASKS)
+        tasks = order.order_tasks(board, task_couplings, agent, _MAX_TASKS)
         self._policy_reasons = {task: order.describe_rank(board, task, task_couplings, agent) for task in tasks}
         self._task_order = dict.fromkeys(tasks, "")  # Each task maps to the model's reason for its place, if any.
         self._is_model_order = False
@@ -48,11 +48,11 @@ class TeamAdvisor:
         self.reserved_bytes = max(min(needed, int(bytes_allowed(budget) * _BUDGET_SHARE)), _RESERVED_REMARK_BYTES)
 
     def consult_model(self, task: str, models: "ModelSession", time_share: float) -> None:
-        from synapses_brain.tiers.arbitration import ArbitrationInputs, arbitrate, label_items
+        from synapses_brain.tiers.arbitration import ArbitrationInputs, arbitrate, by_numbered_label
 
-        claims = label_items("C", list(self._rulings)[:_MAX_CLAIMS])
-        wanted = label_items("W", self._dispute.requested if claims else ())
-        tasks = label_items("T", list(self._task_order) if len(self._task_order) > 1 else ())
+        claims = by_numbered_label("C", list(self._rulings)[:_MAX_CLAIMS])
+        wanted = by_numbered_label("W", self._dispute.requested if claims else ())
+        tasks = by_numbered_label("T", list(self._task_order) if len(self._task_order) > 1 else ())
         if not (claims or tasks):
             return
         inputs = ArbitrationInputs(
@@ -71,7 +71,7 @@ class TeamAdvisor:
         held = [label for label, claim in claims.items() if overlaps(target, claim.target)]
         links = filter(None, (self._couplings.between(target, claim.target) for claim in claims.values()))
         if target in self._dispute.free:
-            return "; ".join([f"free: {format_target(target)}", *map(link_line, links)])
+            return "; ".join([f"free: {format_target(target)}", *map(format_coupling, links)])
         return f"held ({', '.join(held) or 'by another'}): {format_target(target)}"
 
     def _describe_claim(self, claim: Claim) -> str:
@@ -112,7 +112,7 @@ class TeamAdvisor:
         return self._is_model_order
 
     def append_advice(self, packet: Reply) -> Reply:
-        conflicts = self._dispute.items(self._rulings.values())
+        conflicts = self._dispute.advice_items(self._rulings.values())
         items = {"conflicts": conflicts, "order": list(self._task_order_items())}
         text, lists, cut = fit_lists(items, _HEADINGS, self.reserved_bytes - _RESERVED_REMARK_BYTES)
         rejected = count_noun(self._rejected_count, "proposal")

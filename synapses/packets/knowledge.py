@@ -24,7 +24,7 @@ from synapses.state.store import StateStore
 from synapses.team import agents
 from synapses.team.board import TeamBoard
 from synapses.team.claim_notes import claim_notes
-from synapses_graph.context.assembler import NO_MATCH
+from synapses_graph.context.assembler import NO_MATCH_REMARK
 from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.errors import SynapsesError, require_choice
@@ -45,7 +45,7 @@ class PacketKnowledge:
         self._rules = settings.rules
         self._error_remarks: list[str] = []
         self.phase = None if phase == NO_PHASE else phase
-        self.agent = agents.optional_name(agent)
+        self.agent = agents.clean_agent_name(agent)
         self.board: TeamBoard | None = None
         self._adr_log: AdrLog | None = None
         self._episodes: list[Episode] = []
@@ -68,7 +68,7 @@ class PacketKnowledge:
             self._error_remarks.append(f"Without {what}: {one_line(str(error), _MAX_ERROR_CHARS)}.")
 
     @property
-    def own_files(self) -> frozenset[str]:
+    def rule_and_adr_paths(self) -> frozenset[str]:
         """The rule and ADR files, which arrive as notes. As search hits they would repeat those and displace code."""
         rule_files = frozenset([SETTINGS_FILE, BASELINE_FILE] if self._rules else [])
         return rule_files | self._adr_log.paths if self._adr_log else rule_files
@@ -87,8 +87,8 @@ class PacketKnowledge:
         draft.notes += claim_notes(draft, self.board, self.agent) if self.board else ()
         draft.notes += [match.note for match in _interleave_sections(matches)]
         draft.guidance_share = weights.budget_share if draft.candidates else 1.0
-        if matches and NO_MATCH in draft.remarks:
-            draft.remarks[draft.remarks.index(NO_MATCH)] = "No code fits these words."
+        if matches and NO_MATCH_REMARK in draft.remarks:
+            draft.remarks[draft.remarks.index(NO_MATCH_REMARK)] = "No code fits these words."
         for remark in [*([phase_remark(self.phase)] if self.phase else []), *self._error_remarks]:
             draft.remark(remark)
         return draft

@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import asdict, replace
 
-from synapses.config.settings import Settings, users_brain_urls
+from synapses.config.settings import Settings, trusted_model_urls
 from synapses.packets.knowledge import PacketKnowledge
 from synapses_brain.errors import BrainError, UnavailableError
 from synapses_brain.tiers.choice import RERANK_CANDIDATES, TierChoice
-from synapses_graph.context.assembler import assemble
+from synapses_graph.context.assembler import assemble_draft
 from synapses_graph.context.draft import PacketDraft
-from synapses_graph.context.render.packet import render, with_status_line
+from synapses_graph.context.render.packet import insert_under_title, render_packet
 from synapses_graph.context.reply import Reply
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.text import as_name, one_line
+from synapses_graph.text import one_line, quote_unless_plain
 
 if TYPE_CHECKING:
     from synapses.packets.arbitration import TeamAdvisor
@@ -37,11 +37,11 @@ _log = logging.getLogger("synapses")
 
 
 def with_tier_line(packet: Reply, budget: int, tier: TierChoice, models: Sequence[str] = (), ending: str = "") -> Reply:
-    names = " and ".join(map(as_name, models))
+    names = " and ".join(map(quote_unless_plain, models))
     line = f"Tier {tier.served}: {_TIER_DESCRIPTIONS[tier.served]}{f' by {names}' if names else ''}{ending}."
     if tier.fallback_reason:
         line = f"Served as Tier {tier.served}, not {tier.requested}: {tier.fallback_reason}."
-    return with_status_line(packet, one_line(line, 400), budget, {"tier": asdict(tier), "models": list(models)})
+    return insert_under_title(packet, one_line(line, 400), budget, {"tier": asdict(tier), "models": list(models)})
 
 
 @dataclass
@@ -54,12 +54,12 @@ class PacketPipeline:
     tier: TierChoice
     started_at: float  # The deadline is counted from this time on the monotonic clock.
     is_evaluation: bool = False  # An evaluation caches no reply, backs off from no server and stores no draft.
-    was_unavailable: bool = False
+    model_was_unavailable: bool = False
     _reranker_kept_order: bool = False
 
     def packet(self, graph: Graph) -> Reply:
         request = self.request
-        draft = assemble(graph, replace(request, spare_hit_count=RERANK_CANDIDATES if self.tier.served else 0))
+        draft = assemble_draft(graph, replace(request, spare_hit_count=RERANK_CANDIDATES if self.tier.served else 0))
         if self.tier.served:
             draft = self._try_tier(1, lambda: self._rerank(graph, draft)) or draft
         is_review = request.intent.name == "review" or self.tier.served > 1
@@ -67,7 +67,7 @@ class PacketPipeline:
         advisor = self._make_team_advisor(graph, draft)
         reserved = advisor.reserved_bytes if advisor else 0
         analysed = self._try_tier(2, lambda: self._analyse(graph, draft, reserved)) if self.tier.served > 1 else None
-        packet = analysed or render(graph, draft, request.budget, reserved)
+        packet = analysed or render_packet(graph, draft, request.budget, reserved)
         if advisor and self.tier.served > 2:
             self._try_tier(3, lambda: advisor.consult_model(self._task_text, self._models, self._time_share(3)))
         packet = advisor.append_advice(packet) if advisor else packet
@@ -84,7 +84,7 @@ class PacketPipeline:
     def _models(self) -> "ModelSession":
         from synapses_brain.tiers.model_session import ModelSession
 
-        urls = users_brain_urls(self.request.root)
+        urls = trusted_model_urls(self.request.root)
         return ModelSession(self.settings.brain, urls, self.started_at, use_cache=not self.is_evaluation)
 
     def _time_share(self, tier: int) -> float:
@@ -95,7 +95,7 @@ class PacketPipeline:
         if self.tier.requested < 3:
             return None
         if (board := self.knowledge.board) is None:
-            self.tier = self.tier.lowered(2, "the claims and tasks cannot be read")
+            self.tier = self.tier.lower_to(2, "the claims and tasks cannot be read")
             return None
 
         from synapses.packets.arbitration import TeamAdvisor
@@ -106,11 +106,11 @@ class PacketPipeline:
         try:
             return work()
         except (BrainError, SynapsesError) as error:
-            reason, self.was_unavailable = str(error), isinstance(error, UnavailableError)
+            reason, self.model_was_unavailable = str(error), isinstance(error, UnavailableError)
         except Exception as error:
             _log.debug("Tier %d failed", tier, exc_info=True)
             reason = f"a fault in the brain ({type(error).__name__})"
-        self.tier = self.tier.lowered(tier - 1, reason)
+        self.tier = self.tier.lower_to(tier - 1, reason)
         return None
 
     def _rerank(self, graph: Graph, draft: PacketDraft) -> PacketDraft:
@@ -118,7 +118,7 @@ class PacketPipeline:
 
         chosen = rerank(graph, draft, self._task_text, self._models, self._time_share(1))
         self._reranker_kept_order = not chosen
-        return assemble(graph, replace(self.request, chosen_hits=chosen)) if chosen else draft
+        return assemble_draft(graph, replace(self.request, chosen_hits=chosen)) if chosen else draft
 
     def _analyse(self, graph: Graph, draft: PacketDraft, reserved: int) -> Reply:
         from synapses.packets.analysis import PacketAnalyzer

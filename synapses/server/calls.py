@@ -27,7 +27,7 @@ class ToolCallRunner:
         signature = mcp_tool_signature(tool)
         values = signature.convert_arguments(sent)
         require_choice("format", reply_format := values.pop("format", "markdown"), ("markdown", "json"))
-        named_agent, default_agent = agents.optional_name(values.pop("agent", "")), self._default_agent
+        named_agent, default_agent = agents.clean_agent_name(values.pop("agent", "")), self._default_agent
         project = open_worktree(worktree := values.pop("root", None))
         if default_agent and worktree and project.root != open_worktree(None).root:
             default_agent = agents.add_worktree_suffix(default_agent, project.root)

@@ -15,7 +15,7 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 def diagnostics_http_route(root: Path) -> Route:
     def answer(request: Request) -> JSONResponse:
-        from synapses.health.stack import local_agent_stack
+        from synapses.health.stack import local_model_readiness
         from synapses_brain.runtime.fit import ModelRequirements
 
         context, tools = request.query_params.get("context", "0"), request.query_params.get("requires_tools", "false")
@@ -23,7 +23,7 @@ def diagnostics_http_route(root: Path) -> Route:
             return JSONResponse({"error": "`context` is a number of tokens, and `requires_tools` true or false"}, 400)
         requirements = ModelRequirements(int(context), _BOOLEANS[tools.lower()])
         try:
-            return JSONResponse(local_agent_stack(Project(root), requirements))
+            return JSONResponse(local_model_readiness(Project(root), requirements))
         except (SynapsesError, BrainError) as error:
             return JSONResponse({"error": str(error)}, 500)
 

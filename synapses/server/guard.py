@@ -17,7 +17,7 @@ from synapses.config.settings import user_file
 from synapses_brain.settings import is_loopback
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import PRIVATE_FILE
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 TOKEN_VARIABLE = "SYNAPSES_TOKEN"
 _MIN_BEARER_CHARS = 16
@@ -74,6 +74,6 @@ def _read_or_create_token(path: Path) -> str:
             path.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=PRIVATE_FILE)) as new:
                 new.write(secrets.token_urlsafe(32) + "\n")
-        return decode(path.read_bytes()).strip()
+        return decode_unmasked(path.read_bytes()).strip()
     except OSError as error:
         raise SynapsesError(f"cannot use the token file {path}: {error.strerror}") from None

@@ -50,5 +50,5 @@ def read_mcp_resource(project: Project, uri: str) -> str | None:
     if uri == _ADR_LIST_URI:
         return with_warnings(project.adrs.list(budget=_LIST_BUDGET))
     name = unquote(uri.removeprefix(ADR_URI_PREFIX))
-    found = _adr_log(project).matches(name) if uri.startswith(ADR_URI_PREFIX) else []
+    found = _adr_log(project).find_by_name(name) if uri.startswith(ADR_URI_PREFIX) else []
     return found[0].document.text if len(found) == 1 else None

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from threading import Event, Thread
 
-from synapses_brain.deadline import CANCELLED
+from synapses_brain.deadline import CURRENT_CANCEL_EVENT
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING_STAGE, LINKING, PARSING, Progress
 
@@ -32,7 +32,7 @@ class RunningCall:
         is_over, future = Event(), Future[str]()
 
         def run_in_thread() -> None:
-            CANCELLED.set(is_over)
+            CURRENT_CANCEL_EVENT.set(is_over)
             try:
                 future.set_result(work(self._record_progress))
             except Exception as error:

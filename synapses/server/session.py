@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from synapses.config.roots import given_root, nearest_root, open_worktree, sibling_worktree
+from synapses.config.roots import enclosing_worktree_root, given_root, nearest_root, sibling_worktree
 from synapses.config.settings import Settings, load_settings
 from synapses.project import Project
 from synapses_graph.errors import SynapsesError
@@ -45,7 +45,7 @@ class McpSession:
         key = tuple(folders)
         if key not in self._worktrees:
             root = self._start_watcher().root
-            found = {folder: open_worktree(root, folder) for folder in map(Path.resolve, folders)}
+            found = {folder: enclosing_worktree_root(root, folder) for folder in map(Path.resolve, folders)}
             unlinked = [folder for folder in found if not found[folder]]
             has_main_checkout = any(folder.is_relative_to(root) or root.is_relative_to(folder) for folder in unlinked)
             linked = set(filter(None, found.values()))

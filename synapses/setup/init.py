@@ -10,12 +10,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses.config.roots import SETTINGS_FILE
-from synapses.config.schema import schema_text
+from synapses.config.schema import settings_schema_json
 from synapses.config.settings import load_settings
 from synapses.files.text_file import TextFile
 from synapses.hooks import setup
 from synapses.project import Project
-from synapses.services import index_of
+from synapses.services import open_unwatched_index
 from synapses.setup.clients.catalog import CLIENTS, AgentClient
 from synapses.setup.clients.connection import connect_client, has_working_server_entry
 from synapses_graph.context.reply import Reply, count_noun
@@ -23,7 +23,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Json, Symbol
-from synapses_graph.sources.git import common_directory
+from synapses_graph.sources.git import git_common_dir
 from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 # The JSON schema is written locally, as no copy is on the web and this one matches the installed version.
@@ -73,7 +73,7 @@ class Initializer:
         self._has_changed |= is_new
         if (self._root / INDEX_FOLDER).is_dir():
             with suppress(SynapsesError):  # The schema only helps editors, so init goes on without it.
-                TextFile(self._root, _JSON_SCHEMA_FILE).save(schema_text())
+                TextFile(self._root, _JSON_SCHEMA_FILE).save(settings_schema_json())
         self._report(f"Settings: {SETTINGS_FILE}, {'new: commit it' if is_new else 'left as it is'}")
 
     def _set_up_client(self, client: AgentClient) -> Json:
@@ -102,7 +102,7 @@ class Initializer:
         return "connected", f"connected in {files}. Now {client.next_step_hint}"
 
     def _offer_commit_hook(self) -> str:
-        if not self._options.with_hook or common_directory(self._root) is None:
+        if not self._options.with_hook or git_common_dir(self._root) is None:
             return "off"
         outcome, detail = "installed", "installed"
         try:
@@ -147,7 +147,7 @@ def _choose_example_function(root: Path) -> str | None:
         best = max(sorted(functions, key=lambda s: s.id), key=lambda s: _example_score(graph, s), default=None)
         return best.qualified_name if best else None
 
-    return index_of(root, load_settings(root)).read(choose)
+    return open_unwatched_index(root, load_settings(root)).read(choose)
 
 
 def _example_score(graph: Graph, symbol: Symbol) -> tuple[int, int]:

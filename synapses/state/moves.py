@@ -12,7 +12,7 @@ from synapses.state.location import StateLocation, repository_at
 from synapses.state.paths import is_inside, join_paths, path_and_parents, relative_to, stays_inside, valid_unicode
 from synapses.state.records import FileFingerprint
 from synapses.state.rename_log import RenameLog
-from synapses_graph.sources.discovery import TOOL_FOLDERS, discover
+from synapses_graph.sources.discovery import TOOL_FOLDERS, list_project_files
 from synapses_graph.sources.git import is_repository
 from synapses_graph.sources.snapshot import FileListing
 
@@ -123,7 +123,7 @@ class MoveTracker:
     @cached_property
     def _all_project_paths(self) -> dict[str, Path]:
         root, project = self._location.project_root, self._location.project_path
-        paths = {path for file in discover(root, FileListing()) for path in path_and_parents(file)}
+        paths = {path for file in list_project_files(root, FileListing()) for path in path_and_parents(file)}
         return {join_paths(project, valid_unicode(path)): root / path for path in sorted(paths)}
 
 

@@ -14,7 +14,7 @@ from synapses_graph.context.reply import Reply
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import FileLimits
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 from synapses_graph.sources.working_tree import WorkingTree
 
 _EXPORT_HEADER = {"format": "synapses-state", "version": 1}
@@ -36,7 +36,7 @@ def _secret_terms(root: Path, path: str) -> set[str]:
     from synapses_graph.sources.redaction import mask_secrets
 
     (data,) = [None] if ".." in path.split("/") else WorkingTree(root, bool, FileLimits()).read([path])
-    text = decode(data) if isinstance(data, bytes) else ""
+    text = decode_unmasked(data) if isinstance(data, bytes) else ""
     return count_terms(text).keys() - count_terms(mask_secrets(path, text)).keys()
 
 

@@ -47,12 +47,12 @@ def has_same_parent_program(name: str) -> bool:
 
 
 def require_agent_name(agent: str) -> str:
-    if not (name := optional_name(agent)):
+    if not (name := clean_agent_name(agent)):
         raise SynapsesError("say who you are, with `agent` (--agent, or $SYNAPSES_AGENT)")
     return name
 
 
-def optional_name(agent: str) -> str:
+def clean_agent_name(agent: str) -> str:
     return one_line(validate_text("agent", agent, MAX_NAME_CHARS), MAX_NAME_CHARS)
 
 

@@ -38,7 +38,7 @@ class TeamBoard:
         return cls(state.now, state.all(Claim), read_tasks(state, tasks))
 
     @classmethod
-    def of(cls, store: StateStore, tasks: TaskFilter = "none") -> "TeamBoard":
+    def load(cls, store: StateStore, tasks: TaskFilter = "none") -> "TeamBoard":
         with store.reading() as state:
             return cls.read(state, tasks)
 

@@ -17,7 +17,7 @@ from synapses.team.targets import format_target, format_targets, target_covers
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
-from synapses_graph.text import as_name
+from synapses_graph.text import quote_unless_plain
 
 _MAX_PURPOSE_CHARS = 1_000
 CLAIM_HEADINGS = {
@@ -55,13 +55,13 @@ class Claims:
             items = {
                 "conflicts": [conflict_item(board, conflict) for conflict in conflicts],
                 "coupled": [coupling_item(board, coupling) for coupling in couplings],
-                "advice": dispute.items(dispute.rulings()),
+                "advice": dispute.advice_items(dispute.rulings()),
             }
             head = "Refused, and nothing was claimed."
             if any("glob" in (target.kind, claim.target.kind) for target, claim in conflicts):
                 head += " A glob overlaps wherever a matching file could be made, so a narrower one may not."
             if granted:
-                head = f"Granted to {as_name(agent)}: {format_targets(requested)}."
+                head = f"Granted to {quote_unless_plain(agent)}: {format_targets(requested)}."
                 head += f" It lapses after {ttl} s with no call in that name."
             data = {"granted": bool(granted), "agent": agent, "claims": [claim_item(board, c)[1] for c in granted]}
             return sectioned_reply(head, items, CLAIM_HEADINGS, budget, data, resolver.warnings)
@@ -73,10 +73,10 @@ class Claims:
         agent, store = agents.require_agent_name(agent), self._services.store()
         if targets and not split_list(targets):
             raise SynapsesError("the target is empty: name one, or give none to release all")
-        board = TeamBoard.of(store)
+        board = TeamBoard.load(store)
         held = board.claims_held_by(agent)
         if not held:
-            holders = list(dict.fromkeys(as_name(claim.agent) for claim in board.live_claims))
+            holders = list(dict.fromkeys(quote_unless_plain(claim.agent) for claim in board.live_claims))
             hint = f"; the holders are {join_names(holders)}" if holders else ""
             raise SynapsesError(f"{quoted(agent)} holds no claim, or it has lapsed{hint}")
         ids = {claim.id for name in split_list(targets) for claim in self._claims_matching(name, held)}
@@ -104,7 +104,7 @@ class Claims:
 
     def list(self, *, agent: str = "", budget: int | None = None) -> Reply:
         """List the live claims on code, oldest first: all, or one agent's."""
-        board = TeamBoard.of(self._services.store())
+        board = TeamBoard.load(self._services.store())
         claims = [c for c in board.code_claims if not agent.strip() or agents.is_same_name(c.agent, agent.strip())]
         items: Sequence[ListItem] = [claim_item(board, claim, with_worktree=True) for claim in claims]
         return sectioned_reply(f"{count_noun(len(items), 'claim')}.", {"claims": items}, {}, budget, {})
@@ -112,7 +112,7 @@ class Claims:
     def renew(self, agent: str) -> None:
         """Record activity by the agent, which restarts the time to live of each of its live claims."""
         agent, store = agents.require_agent_name(agent), self._services.store()
-        if claims_to_renew(TeamBoard.of(store), agent):
+        if claims_to_renew(TeamBoard.load(store), agent):
             with open_board_writer(store, agent):
                 pass
 

@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from synapses.state.records import Claim, ClaimTarget
-from synapses.team.targets import overlaps, target_covers, target_of
+from synapses.team.targets import overlaps, symbol_target, target_covers
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, key_range
+from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, file_key_range
 
 _COUPLING_RANKS = {kind: rank for kind in EdgeKind if (rank := kind.properties.coupling_rank) is not None}
 
@@ -73,11 +73,13 @@ class CouplingFinder:
 
     def _find_symbol_key_ranges(self, target: ClaimTarget) -> SymbolKeyRangesByFile:
         if target.kind in ("folder", "glob"):
-            return {file: [key_range(file)] for file, whole in self._all_file_targets if target_covers(target, whole)}
+            return {
+                file: [file_key_range(file)] for file, whole in self._all_file_targets if target_covers(target, whole)
+            }
         file = self._graph.file(target.path) if target.kind != "task" else None
         if file is None or target.kind == "file":
-            return {file.file_id: [key_range(file.file_id)]} if file else {}
-        inside = [s.key for s in self._graph.symbols_of_file(file.file_id) if target_covers(target, target_of(s))]
+            return {file.file_id: [file_key_range(file.file_id)]} if file else {}
+        inside = [s.key for s in self._graph.symbols_of_file(file.file_id) if target_covers(target, symbol_target(s))]
         return {file.file_id: [(key, key) for key in inside]} if inside else {}
 
     @cached_property

@@ -12,7 +12,7 @@ from synapses.team.targets import format_target, format_targets
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.context.reply import count_noun
 from synapses_graph.model import Json
-from synapses_graph.text import as_name, one_line
+from synapses_graph.text import one_line, quote_unless_plain
 
 _MAX_QUOTED_PURPOSE_CHARS = 300
 
@@ -20,7 +20,7 @@ _MAX_QUOTED_PURPOSE_CHARS = 300
 def format_holder(board: TeamBoard, claim: Claim) -> str:
     seconds = math.ceil((datetime.fromisoformat(claim.expires_at) - board.now).total_seconds())
     left = f"{seconds} s" if seconds < 120 else f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
-    return f"held by {as_name(claim.agent)} until {claim.expires_at[11:19]} UTC ({left} left)"
+    return f"held by {quote_unless_plain(claim.agent)} until {claim.expires_at[11:19]} UTC ({left} left)"
 
 
 def claim_item(board: TeamBoard, claim: Claim, prefix: str = "", *, with_worktree: bool = False) -> ListItem:
@@ -47,7 +47,7 @@ def conflict_item(board: TeamBoard, conflict: ClaimConflict) -> ListItem:
     return text, data | {"yours": requested}
 
 
-def link_line(link: CouplingEdge) -> str:
+def format_coupling(link: CouplingEdge) -> str:
     source, target, edge, edges = link
     more = f", and {count_noun(edges - 1, 'more edge')}" if edges > 1 else ""
     return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
@@ -58,13 +58,16 @@ def _coupling_edge_json(link: CouplingEdge) -> Json:
 
 
 def coupling_item(board: TeamBoard, coupling: ClaimCoupling) -> ListItem:
-    text, data = claim_item(board, coupling.claim, f"{link_line(coupling.strongest_edge)}: ")
+    text, data = claim_item(board, coupling.claim, f"{format_coupling(coupling.strongest_edge)}: ")
     return text, data | {"yours": format_target(coupling.own_target)} | _coupling_edge_json(coupling.strongest_edge)
 
 
 def claim_pair_item(one: Claim, other: Claim, link: CouplingEdge) -> ListItem:
     pair = {"agents": [one.agent, other.agent], "targets": [format_target(one.target), format_target(other.target)]}
-    return f"{as_name(one.agent)} and {as_name(other.agent)}: {link_line(link)}", pair | _coupling_edge_json(link)
+    return (
+        f"{quote_unless_plain(one.agent)} and {quote_unless_plain(other.agent)}: {format_coupling(link)}",
+        pair | _coupling_edge_json(link),
+    )
 
 
 def task_item(board: TeamBoard, task: TeamTask, *, in_full: bool = False) -> ListItem:

@@ -22,7 +22,7 @@ def ready_tasks(board: TeamBoard, couplings: CouplingsByTask, agent: str) -> lis
     return _ranked_tasks(board, couplings, agent, "open")
 
 
-def plan(board: TeamBoard, couplings: CouplingsByTask, agent: str, limit: int) -> list[TeamTask]:
+def order_tasks(board: TeamBoard, couplings: CouplingsByTask, agent: str, limit: int) -> list[TeamTask]:
     """Return the tasks that nobody has taken, best first, but each after the tasks that it depends on."""
     waiting, planned = _ranked_tasks(board, couplings, agent, "open", BLOCKED), dict[str, TeamTask]()
     while len(planned) < limit:

@@ -16,7 +16,7 @@ from synapses.team.board import TeamBoard
 from synapses.team.coupling import CouplingFinder
 from synapses.team.targets import format_target, format_targets, overlaps
 from synapses_brain.tiers.choice import ConflictDecision
-from synapses_graph.text import as_name
+from synapses_graph.text import quote_unless_plain
 
 
 class ConflictRuling(Struct, frozen=True):
@@ -69,7 +69,7 @@ class ClaimDispute:
         ahead, behind = self._agent, ruling.claim.agent
         return not self._reason_to_go_first(*((behind, ahead) if ruling.decision == "you_first" else (ahead, behind)))
 
-    def items(self, rulings: Iterable[ConflictRuling]) -> list[ListItem]:
+    def advice_items(self, rulings: Iterable[ConflictRuling]) -> list[ListItem]:
         """Format the rulings. The policy's split is the same for every claim, so its text is given once."""
         items: list[ListItem] = []
         for text, data in map(self._advice_item, rulings):
@@ -81,7 +81,7 @@ class ClaimDispute:
         if ruling.decided_by == "model":
             reason = quotation(f"Model: {ruling.reason}") if ruling.reason else ""
         claim, now = ruling.claim, ruling.targets_to_take
-        holder, held = as_name(claim.agent), format_targets([claim.target])
+        holder, held = quote_unless_plain(claim.agent), format_targets([claim.target])
         advice = {
             "holder_first": f"{holder} goes first on {held}: wait for its release",
             "you_first": f"You should go first on {held}: ask {holder} to release it, as it is theirs until then",

@@ -8,7 +8,7 @@ from pathlib import Path
 from synapses.output.user_text import validate_names
 from synapses.state.paths import GLOB_WILDCARD_PATTERN
 from synapses.state.records import ClaimTarget
-from synapses.team.targets import format_target, format_targets, target_covers, target_of
+from synapses.team.targets import format_target, format_targets, symbol_target, target_covers
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
@@ -33,7 +33,7 @@ class TargetResolver:
             return self._existing_path_target(relative)
         is_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
         symbols = [] if is_path else lookup.matching_symbols(self._graph, self._root, name)
-        if targets := list(dict.fromkeys(map(target_of, lookup.without_tests_and_locals(symbols)))):
+        if targets := list(dict.fromkeys(map(symbol_target, lookup.without_tests_and_locals(symbols)))):
             if len(targets) > 1:
                 raise SynapsesError(f"{quoted(name)} could mean {format_targets(targets, 6)}: give one id")
             return targets[0]

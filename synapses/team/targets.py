@@ -13,7 +13,7 @@ from synapses.team.agents import fold_case
 from synapses_graph.model import Symbol, SymbolKind
 
 
-def target_of(symbol: Symbol) -> ClaimTarget:
+def symbol_target(symbol: Symbol) -> ClaimTarget:
     is_file = symbol.kind is SymbolKind.FILE
     return ClaimTarget("file", symbol.path) if is_file else ClaimTarget("symbol", symbol.path, symbol.qualified_name)
 

@@ -50,7 +50,7 @@ class Tasks:
         """Add a task. A higher `priority` comes first."""
         validate_ttl_and_budget(None, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
-        with open_board_writer(self._services.store(), agents.optional_name(agent), "all") as writer:
+        with open_board_writer(self._services.store(), agents.clean_agent_name(agent), "all") as writer:
             task = _save_task(writer, fields | {"id": f"t-{os.urandom(4).hex()}"})
             return _task_reply("Created", writer.board(), task, {}, warnings, budget)
 
@@ -71,7 +71,7 @@ class Tasks:
         """Change the given fields. The status `in_progress` takes the task, and any other releases its claims."""
         if status is not None:
             require_choice("status", status, STATUSES)
-        agent = agents.require_agent_name(agent) if status == IN_PROGRESS else agents.optional_name(agent)
+        agent = agents.require_agent_name(agent) if status == IN_PROGRESS else agents.clean_agent_name(agent)
         validate_ttl_and_budget(ttl, budget)
         fields, warnings = self._validate_fields(title, description, priority, depends_on, targets)
         with open_board_writer(self._services.store(), agent, "all") as writer:
@@ -98,7 +98,7 @@ class Tasks:
         """Take the best task that is ready, with claims on its code. `data["task"]` is None if there is none."""
         validate_ttl_and_budget(ttl, budget)
         agent, store = agents.require_agent_name(agent), self._services.store()
-        board = TeamBoard.of(store, "open")
+        board = TeamBoard.load(store, "open")
         couplings: order.CouplingsByTask = {}
         if board.others_code_claims(agent) and any(task.targets for task in board.tasks.values()):
             _, index = self._services.open_index()
@@ -120,7 +120,7 @@ class Tasks:
 
     def overview(self, *, budget: int | None = None) -> Reply:
         """Show everyone's work: the tasks, the claims, and the edges between different agents' claims."""
-        board = TeamBoard.of(self._services.store(), "all")
+        board = TeamBoard.load(self._services.store(), "all")
         tasks = [task for task in board.tasks.values() if task.id in board.leases_by_task]
         tasks += order.ready_tasks(board, {}, "")
         tasks += [task for task in board.tasks.values() if board.task_status(task) == BLOCKED]

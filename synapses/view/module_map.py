@@ -13,8 +13,8 @@ from synapses.team.board import TeamBoard
 from synapses.team.formatting import claim_item
 from synapses.team.targets import overlaps
 from synapses.view.diagram import BoxPair, make_box, make_diagram, order_boxes
-from synapses_graph.context.map_parts import MapParts, divide_into_parts
-from synapses_graph.context.project_map import describe_parts
+from synapses_graph.context.map_parts import FilesByMapPart, divide_into_parts
+from synapses_graph.context.project_map import map_parts_json
 from synapses_graph.context.reply import count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
@@ -32,7 +32,7 @@ _MAX_EXAMPLES_PER_ARROW = 5
 
 def module_map(graph: Graph, in_scope: PathPredicate | None, violations: Sequence[Json], board: TeamBoard) -> Json:
     parts = dict(sorted(divide_into_parts(graph, _MAX_MAP_BOXES, in_scope, keeps_folders=True).items()))
-    modules = describe_parts(graph, parts)
+    modules = map_parts_json(graph, parts)
     part_of = {file.path: number for number, files in enumerate(parts.values()) for file in files}
     tests = {number for number, module in enumerate(modules) if module["is_test"]}
     uses, in_cycles = _uses_by_box(graph, parts, part_of, tests)
@@ -54,7 +54,9 @@ def _module_box(module: Json, common_folder: str) -> Json:
     return make_box(name + ending, f"{folder}/" if folder else size, **module)
 
 
-def _uses_by_box(graph: Graph, parts: MapParts, part_of: dict[str, int], tests: set[int]) -> tuple[BoxUses, BoxPairs]:
+def _uses_by_box(
+    graph: Graph, parts: FilesByMapPart, part_of: dict[str, int], tests: set[int]
+) -> tuple[BoxUses, BoxPairs]:
     """Return the file dependencies between each pair of parts, as rules see them, and the pairs that are in a cycle.
 
     Cycles are found among single folders, because merging folders into a part could make a cycle that the code lacks.
@@ -113,6 +115,6 @@ def _violation_with_boxes(violation: Json, part_of: dict[str, int]) -> Json:
     return violation | {"source": part_of[violation["path"]], "into": part_of.get(used)}
 
 
-def _boxes_under_claim(claim: Claim, parts: MapParts) -> list[int]:
+def _boxes_under_claim(claim: Claim, parts: FilesByMapPart) -> list[int]:
     targets = [[ClaimTarget("file", file.path) for file in files] for files in parts.values()]
     return [number for number, files in enumerate(targets) if any(overlaps(claim.target, file) for file in files)]

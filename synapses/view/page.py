@@ -18,7 +18,7 @@ from string import Template
 from synapses.config.settings import Settings, load_settings
 from synapses.files.text_file import write_atomically
 from synapses.project import Project
-from synapses.services import index_of, split_list
+from synapses.services import open_unwatched_index, split_list
 from synapses.state.store import StateStore
 from synapses.team.board import TeamBoard
 from synapses.view.module_map import module_map
@@ -44,9 +44,9 @@ class HtmlPage:
         def draw(graph: Graph, _: object) -> tuple[Json, Path]:
             modules = module_map(graph, path_filter(graph, root, split_list(scope)), violations, board)
             diagram = packet_graph(graph, task, packet) if packet else None
-            return {"name": root.name, "map": modules, "packet": diagram}, graph.location.with_name("view.html")
+            return {"name": root.name, "map": modules, "packet": diagram}, graph.database_path.with_name("view.html")
 
-        self._data, self._default_output = index_of(root, settings).read(draw)
+        self._data, self._default_output = open_unwatched_index(root, settings).read(draw)
         self.html = _render_html(self._data)
 
     def save(self, output: str | None) -> Reply:
@@ -62,7 +62,7 @@ class HtmlPage:
 
 def _read_claims(root: Path, settings: Settings) -> TeamBoard:
     try:
-        return TeamBoard.of(StateStore(root, settings.state))
+        return TeamBoard.load(StateStore(root, settings.state))
     except SynapsesError as error:
         _log.warning("the claims are left out: %s", error)
         return TeamBoard(datetime.now(UTC), ())

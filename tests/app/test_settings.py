@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from synapses import SynapsesError
-from synapses.config.keys import keys_of
+from synapses.config.keys import setting_keys_of
 from synapses.config.schema import all_keys
 from synapses.config.settings import Settings, load_settings, user_file
 from synapses_brain.settings import BrainSettings, RerankerSettings
@@ -243,6 +243,6 @@ def test_edge_weights_take_each_kind_of_edge_under_each_intent(project, caplog):
 
 
 def test_no_field_is_inspected_when_there_are_no_settings(project, monkeypatch):
-    keys_of.cache_clear()
+    setting_keys_of.cache_clear()
     monkeypatch.delattr(msgspec, "convert")
-    assert (load_settings(project.root), keys_of.cache_info().misses) == (Settings(), 0)
+    assert (load_settings(project.root), setting_keys_of.cache_info().misses) == (Settings(), 0)

@@ -33,7 +33,7 @@ def having(monkeypatch):
 def listed(project, **needs):
     return {
         row["id"]: row
-        for row in reports.list_report(MachineSurvey(project.root), ModelRequirements(**needs)).data["profiles"]
+        for row in reports.model_list_report(MachineSurvey(project.root), ModelRequirements(**needs)).data["profiles"]
     }
 
 

@@ -10,13 +10,15 @@ import pytest
 
 from synapses import SynapsesError
 from synapses.config.settings import load_settings
-from synapses_brain.sandbox.policy import decide
+from synapses_brain.sandbox.policy import judge_command
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_brain.sandbox.shell_parser import ShellParseError, parse_command_line
 
 
 def judged(line, **settings):
-    return decide(line, Path.cwd(), Path.cwd(), SandboxSettings(backend="host", allow_unsafe_local=True, **settings))
+    return judge_command(
+        line, Path.cwd(), Path.cwd(), SandboxSettings(backend="host", allow_unsafe_local=True, **settings)
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def judged(line, **settings):
 def test_risk_and_write_intent(line, risk, writes):
     decision = judged(line)
     assert (decision.refusals, decision.risk.name, decision.writes) == ([], risk, writes)
-    assert (decision.approval is None) == (risk == "LOW")
+    assert (decision.approval_reason is None) == (risk == "LOW")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_deny_is_loose_and_allow_is_strict():
     for line in ("ls", "./pytest", "pytest | tee x", "pytest >x", "LD_PRELOAD=x pytest", "git"):
         assert judged(line, **lists).refusals[0].endswith("is not in sandbox.allow")
     allowed = judged("pytest -q && git log", **lists)
-    assert (allowed.refusals, allowed.approval) == ([], None)
+    assert (allowed.refusals, allowed.approval_reason) == ([], None)
 
 
 def test_glob_is_denied_by_what_it_stands_for(project, monkeypatch):
@@ -110,7 +112,7 @@ def test_repository_can_only_tighten_the_sandbox(project, users, caplog):
 def test_writable_root_cannot_be_led_out_by_a_link(project, tmp_path):
     (project.root / "build").symlink_to(tmp_path)
     with pytest.raises(SynapsesError, match="'build' leads out"):
-        decide("ls", project.root, project.root, SandboxSettings(writable_roots=("build",)))
+        judge_command("ls", project.root, project.root, SandboxSettings(writable_roots=("build",)))
 
 
 def test_with_no_back_end_it_fails_closed_unless_the_user_allows_the_host(project, users, programs, monkeypatch):

@@ -17,8 +17,8 @@ from http.server import BaseHTTPRequestHandler
 import psutil
 import pytest
 
-from synapses_brain.sandbox.execution import run
-from synapses_brain.sandbox.policy import decide
+from synapses_brain.sandbox.execution import run_sandboxed
+from synapses_brain.sandbox.policy import judge_command
 from synapses_brain.sandbox.settings import SandboxSettings
 from workspace import COMMAND, eventually, has_ended, needs_program
 
@@ -37,9 +37,9 @@ def inside(request, project, monkeypatch):
 
     def running(line, **settings):
         output = bytearray()
-        decision = decide(line, project.root, project.root, SandboxSettings(**chosen, **settings))
+        decision = judge_command(line, project.root, project.root, SandboxSettings(**chosen, **settings))
         assert decision.refusals == []
-        return run(decision, output.extend, output.extend), output.decode()
+        return run_sandboxed(decision, output.extend, output.extend), output.decode()
 
     return running
 

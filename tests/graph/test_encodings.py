@@ -3,7 +3,7 @@
 import pytest
 
 from synapses.files.text_file import TextFile
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 CODE = "def total(items):\n    return sum(item.price for item in items)\n\n"
 TEXTS = {
@@ -36,4 +36,4 @@ def test_a_legacy_encoding_is_read_and_kept_by_an_edit(tmp_path, encoding):
 
 @pytest.mark.parametrize("text", UTF8, ids=range(len(UTF8)))
 def test_valid_utf8_is_never_taken_for_anything_else(text):
-    assert decode(text.encode()) == text
+    assert decode_unmasked(text.encode()) == text

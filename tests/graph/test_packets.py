@@ -4,13 +4,13 @@ import re
 import pytest
 
 from synapses import SynapsesError
-from synapses_graph.context.assembler import assemble
+from synapses_graph.context.assembler import assemble_draft
 from synapses_graph.context.draft import PacketNote
 from synapses_graph.context.intents import INTENTS
-from synapses_graph.context.render.packet import render
+from synapses_graph.context.render.packet import render_packet
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.index.index import Index
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_indexable
 from synapses_graph.search.task import parse_task_text
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
@@ -151,13 +151,13 @@ def test_budget_too_small_is_refused(shop, budget):
 
 def test_notes_come_with_their_entities_and_cannot_open_a_section(shop):
     def answer(graph, _):
-        draft = assemble(graph, PacketRequest(shop.root, INTENTS["plan"], 4000, parse_task_text("vat")))
+        draft = assemble_draft(graph, PacketRequest(shop.root, INTENTS["plan"], 4000, parse_task_text("vat")))
         for name in ("vat", "handle_post"):
             about = frozenset({graph.symbols_named(name)[0].key})
             draft.notes.append(PacketNote("rules", f"About {name}\n## Tests", about, {"id": name}))
-        return render(graph, draft, 4000)
+        return render_packet(graph, draft, 4000)
 
-    packet = Index(shop.root, WorkingTree(shop.root, is_supported, FileLimits())).read(answer)
+    packet = Index(shop.root, WorkingTree(shop.root, is_indexable, FileLimits())).read(answer)
     assert packet.data["rules"] == [{"id": "vat"}]
     assert "\n## Rules\n- About vat\n  ## Tests\n" in packet.markdown
 

@@ -19,7 +19,7 @@ from synapses import Project
 from synapses_graph.index import database, folder
 from synapses_graph.index.build import update, workers
 from synapses_graph.index.index import Index
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_indexable
 from synapses_graph.resolve import linker
 from synapses_graph.sources import working_tree
 from synapses_graph.sources.snapshot import FileLimits
@@ -102,7 +102,7 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
                 shop.index()
             return listing
 
-    index = Index(shop.root, Overtaken(shop.root, is_supported, FileLimits()))
+    index = Index(shop.root, Overtaken(shop.root, is_indexable, FileLimits()))
     assert "new.py" in index.read(lambda graph, _: graph.names())
 
 
@@ -112,7 +112,7 @@ def test_writer_with_an_older_listing_does_not_undo_a_newer_write(shop, monkeypa
 def test_one_write_serves_those_who_waited_for_it(shop, writer):
     shop.index()
     shop.write("new.py", "")
-    tree, waits = WorkingTree(shop.root, is_supported, FileLimits()), []
+    tree, waits = WorkingTree(shop.root, is_indexable, FileLimits()), []
     earlier = tree.scan()
 
     def write_meanwhile(*_):
@@ -228,7 +228,7 @@ def test_any_page_may_be_overwritten(shop):
 def test_bug_in_synapses_is_not_taken_for_damage(shop):
     shop.index()
     with pytest.raises(ZeroDivisionError):
-        Index(shop.root, WorkingTree(shop.root, is_supported, FileLimits())).read(lambda *_: 1 / 0)
+        Index(shop.root, WorkingTree(shop.root, is_indexable, FileLimits())).read(lambda *_: 1 / 0)
     assert shop.update().parsed == []
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from synapses import SynapsesError
 from synapses_graph.index.index import Index
-from synapses_graph.languages import is_supported
-from synapses_graph.sources.changes import changes_in
+from synapses_graph.languages import is_indexable
+from synapses_graph.sources.changes import compute_diff
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.snapshot import FileLimits
 from workspace import Workspace
@@ -90,7 +90,7 @@ def test_diff_lists_the_files_once_and_finds_those_that_git_passes_over(project,
     for path in edited:
         project.write(path, "x = 1\n")
     monkeypatch.setattr(subprocess, "run", lambda words, **options: commands.append(words) or run(words, **options))
-    diff = changes_in(project.root, "working", is_supported, lambda path: (project.root / path).read_text())
+    diff = compute_diff(project.root, "working", is_indexable, lambda path: (project.root / path).read_text())
     assert [change.path for change in diff.changes] == edited
     assert sum("ls-files" in command for command in commands) == 1
 
@@ -166,7 +166,7 @@ def test_commit_and_staged_tree_are_snapshots_that_share_facts(project, tmp_path
 
     def read(revision):
         index = Index(
-            project.root, GitTree(project.root, revision, is_supported, FileLimits()), folder=tmp_path / "index"
+            project.root, GitTree(project.root, revision, is_indexable, FileLimits()), folder=tmp_path / "index"
         )
         return index.read(lambda graph, report: (graph.names(), report.parsed))
 

@@ -16,7 +16,7 @@ from synapses import SynapsesError
 from synapses.watched_project import SharedWatcher
 from synapses_graph.index import watcher
 from synapses_graph.index.index import Index
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_indexable
 from synapses_graph.sources import events, watched_tree, working_tree
 from synapses_graph.sources.selection import excluded_folder_matcher
 from synapses_graph.sources.snapshot import FileLimits
@@ -32,12 +32,12 @@ pytestmark = pytest.mark.usefixtures("settled")
 def tree(project):
     project.load("#- .gitignore\nout/\n*.tmp.py\nlogs/*\n!logs/keep.py\n#- pkg/a.py\na = 1\n#- out/old.py\n")
     with closing(WatchedTree(project.root)) as tree:
-        tree.set_filters(is_supported, excluded_folder_matcher(()), FileLimits())
+        tree.set_filters(is_indexable, excluded_folder_matcher(()), FileLimits())
         yield tree
 
 
 def same_as_plain(tree, project):
-    listing, plain = tree.scan(), WorkingTree(project.root, is_supported, FileLimits()).scan()
+    listing, plain = tree.scan(), WorkingTree(project.root, is_indexable, FileLimits()).scan()
     assert (listing.files, listing.skipped) == (plain.files, plain.skipped)
     return sorted(listing.files)
 
@@ -137,7 +137,7 @@ def test_edit_is_seen_without_listing_the_project_though_its_event_is_late(tree,
     monkeypatch.setattr(inotify, "_is_on_local_file_system", lambda _: True)
     monkeypatch.setattr(inotify, "_FLUSH_TIMEOUT_SECONDS", PATIENCE)
     tree.scan()
-    monkeypatch.setattr(working_tree, "discover", lambda *_: pytest.fail("the project was listed"))
+    monkeypatch.setattr(working_tree, "list_project_files", lambda *_: pytest.fail("the project was listed"))
     monkeypatch.setattr(tree._events._inotify, "handle_event", delayed(tree._events._inotify.handle_event))
     project.write("pkg/a.py.new", "longer = 1\n")
     (project.root / "pkg/a.py.new").replace(project.root / "pkg/a.py")
@@ -200,7 +200,7 @@ def test_ignored_trees_cost_no_watch_and_folders_no_thread_or_descriptor(tree, p
     if in_git:
         project.commit()
     tree.set_filters(
-        lambda path: is_supported(path) and not path.startswith("gen/"), excluded_folder_matcher(["gen/"]), FileLimits()
+        lambda path: is_indexable(path) and not path.startswith("gen/"), excluded_folder_matcher(["gen/"]), FileLimits()
     )
     tree.scan()
     process = psutil.Process()

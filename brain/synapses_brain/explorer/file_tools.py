@@ -9,7 +9,7 @@ from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, count_noun
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import REDACTED
-from synapses_graph.sources.discovery import discover
+from synapses_graph.sources.discovery import list_project_files
 from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.sources.snapshot import FileListing
 
@@ -31,7 +31,7 @@ def file_tools(jail: FileJail) -> list[ExplorerTool]:
         if not (jail.root / folder).is_dir():
             raise SynapsesError(f"{quoted(path)} is not a folder: use read_file")
         prefix = f"{folder}/" if folder else ""
-        files = [file for file in discover(jail.root, FileListing()) if file.startswith(prefix)]
+        files = [file for file in list_project_files(jail.root, FileListing()) if file.startswith(prefix)]
         files = [file for file in files if not jail.why_blocked(file) and (jail.root / file).exists()]
         names = sorted(_filter_by_glob([file.removeprefix(prefix) for file in files], pattern or "*"))
         excess = len(names) - _MAX_LISTED_FILES

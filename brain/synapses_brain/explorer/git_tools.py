@@ -11,7 +11,7 @@ from synapses_brain.explorer.tool import MAX_TOOL_SECONDS, ExplorerTool, ToolPar
 from synapses_graph.context.render import markdown
 from synapses_graph.errors import SynapsesError
 from synapses_graph.search.lookup import is_under
-from synapses_graph.sources.changes import FileChange, changes_in
+from synapses_graph.sources.changes import FileChange, compute_diff
 from synapses_graph.sources.git import decode_line, git, split_records, try_git
 from synapses_graph.sources.redaction import mask_secrets
 from synapses_graph.sources.submodules import STAGED, WORKING
@@ -35,7 +35,7 @@ def git_tools(jail: FileJail) -> list[ExplorerTool]:
         def is_wanted(path: str) -> bool:
             return is_under(path, under) and not jail.why_blocked(path)
 
-        changes = changes_in(jail.root, STAGED if staged else WORKING, is_wanted, current_text).changes
+        changes = compute_diff(jail.root, STAGED if staged else WORKING, is_wanted, current_text).changes
         return "".join(line for change in changes for line in _numbered_diff(change)) or "No change to show."
 
     def git_status(_max_bytes: int) -> str:

@@ -74,7 +74,7 @@ def graph_tools(jail: FileJail, queries: ProjectQueries, index: Index) -> list[E
         def definitions(graph: Graph, _: object) -> list[Symbol]:
             if (file := graph.file(path)) is None:
                 raise SynapsesError(f"{quoted(path)} is not indexed: use read_file")
-            return [symbol for symbol in graph.symbols_of_file(file.file_id)[1:] if symbol.outer_key == symbol.key]
+            return [symbol for symbol in graph.symbols_of_file(file.file_id)[1:] if symbol.outermost_key == symbol.key]
 
         lines = [f"{s.name_line}\t{_outline_line(s)}" for s in index.read(definitions)]
         return markdown.file_heading(path) + ("\n".join(lines) or "(no definitions)")

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError, quoted
-from synapses_graph.languages import is_secret
+from synapses_graph.languages import is_secret_file
 from synapses_graph.languages.text.exclusions import is_in_credential_folder
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.selection import PathPredicate
@@ -30,7 +30,7 @@ class FileJail:
         if not path.isprintable():
             return "has a name that cannot be shown"
         is_in_blocked_folder = is_in_credential_folder(path) or not _BLOCKED_FOLDERS.isdisjoint(path.lower().split("/"))
-        if is_in_blocked_folder or (not is_folder and is_secret(path)):
+        if is_in_blocked_folder or (not is_folder and is_secret_file(path)):
             return "may hold secrets"
         return "is excluded in the settings" if not is_folder and self._is_excluded(path) else None
 

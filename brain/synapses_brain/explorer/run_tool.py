@@ -5,8 +5,8 @@ from pathlib import Path
 
 from synapses_brain.deadline import Deadline
 from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool
-from synapses_brain.sandbox.execution import run
-from synapses_brain.sandbox.policy import decide
+from synapses_brain.sandbox.execution import run_sandboxed
+from synapses_brain.sandbox.policy import judge_command
 from synapses_brain.sandbox.settings import SandboxSettings
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.redaction import mask_secrets
@@ -24,15 +24,15 @@ class SandboxRunTool:
         self.tool = ExplorerTool("run", summary, {"command": str}, self.run, trigger, usage_hint, has_own_timeout=True)
 
     def run(self, max_bytes: int, command: str, approver: Approver | None = None) -> str:
-        decision = decide(command, self._root, self._root, self._settings, is_from_model=True)
+        decision = judge_command(command, self._root, self._root, self._settings, is_from_model=True)
         if decision.refusals:
             raise SynapsesError(f"refused: {'; '.join(decision.refusals)}")
-        if approver is None and decision.approval:
-            raise SynapsesError(f"it needs the user's approval, as {decision.approval}")
-        if approver and not approver(str(decision.script), decision.approval or "the model asks"):
+        if approver is None and decision.approval_reason:
+            raise SynapsesError(f"it needs the user's approval, as {decision.approval_reason}")
+        if approver and not approver(str(decision.script), decision.approval_reason or "the model asks"):
             return "The user said no."
         output = bytearray()
-        outcome = run(decision, output.extend, output.extend, self._deadline.raise_if_ended)
+        outcome = run_sandboxed(decision, output.extend, output.extend, self._deadline.raise_if_ended)
         ending = f"Stopped by sandbox.{outcome.limit}" if outcome.limit else f"Exit code {outcome.exit_code}"
         # Keep the end, where a test run has its verdict. The bars keep output from passing for numbered source.
         lines = [f"| {line}" for line in mask_secrets("", output.decode(errors="replace")).splitlines()]

@@ -50,7 +50,7 @@ class AskTrace:
 
 
 @contextmanager
-def open_trace() -> Iterator[AskTrace]:
+def start_otel_trace() -> Iterator[AskTrace]:
     # The exporter logs each retry with a dump of the connection. Its final error is enough.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.ERROR)
     provider = TracerProvider(resource=Resource.create({"service.name": os.getenv("OTEL_SERVICE_NAME", "synapses")}))

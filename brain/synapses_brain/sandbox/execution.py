@@ -43,7 +43,7 @@ class _OutputQuota:
                 sink(kept)
 
 
-def run(
+def run_sandboxed(
     decision: SandboxDecision, output: OutputSink, errors: OutputSink, check: Callable[[], None] = lambda: None
 ) -> CommandResult:
     """Run a command that the caller has had approved, if it needs that. If `check` raises, the command is stopped."""

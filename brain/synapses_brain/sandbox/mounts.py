@@ -10,13 +10,13 @@ from pathlib import Path
 from synapses_brain.sandbox.placeholders import temporary_placeholder_files
 from synapses_brain.sandbox.spec import Mount, SandboxSpec
 from synapses_graph.errors import SynapsesError
-from synapses_graph.languages import is_secret
+from synapses_graph.languages import is_secret_file
 from synapses_graph.languages.text.exclusions import is_always_secret, is_in_credential_folder
 from synapses_graph.sources.discovery import TOOL_FOLDERS, VIRTUALENV_MARKER
 from synapses_graph.sources.redaction.formats import private_keys
 from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.sources.snapshot import INDEX_FOLDER
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 _SETTINGS_FILE = "synapses.json"
 # Programs outside the sandbox would later obey what a command wrote to these.
@@ -72,7 +72,7 @@ def _find_files_to_hide(top: Path) -> Iterator[str]:
                     pending.append((f"{path}/", is_installed or entry.name in TOOL_FOLDERS))
                 elif entry.is_symlink():
                     target = Path(os.path.realpath(entry.path))
-                    if not is_installed and is_secret(path) and target.is_relative_to(top) and target.is_file():
+                    if not is_installed and is_secret_file(path) and target.is_relative_to(top) and target.is_file():
                         yield target.relative_to(top).as_posix()
                 elif _is_secret_or_socket(entry, path, is_installed):
                     yield path
@@ -81,18 +81,22 @@ def _find_files_to_hide(top: Path) -> Iterator[str]:
 def _is_secret_or_socket(entry: os.DirEntry[str], path: str, is_installed: bool) -> bool:
     if not entry.is_file() or is_in_credential_folder(path) or _is_config_with_credentials(entry, path):
         return True
-    return is_always_secret(entry.name.lower()) if is_installed else is_secret(path) or _has_private_key(entry, path)
+    return (
+        is_always_secret(entry.name.lower()) if is_installed else is_secret_file(path) or _has_private_key(entry, path)
+    )
 
 
 def _is_config_with_credentials(entry: os.DirEntry[str], path: str) -> bool:
     is_git_config = entry.name == "config" and ".git/" in path
-    return (is_git_config or entry.name == _SETTINGS_FILE) and bool(_CREDENTIALS.search(decode(_read_if_small(entry))))
+    return (is_git_config or entry.name == _SETTINGS_FILE) and bool(
+        _CREDENTIALS.search(decode_unmasked(_read_if_small(entry)))
+    )
 
 
 def _has_private_key(entry: os.DirEntry[str], path: str) -> bool:
     """Search the bytes first, as decoding every file would take most of a short command's time."""
     data = b"" if ".git/objects/" in path else _read_if_small(entry)
-    return b"PRIVATE KEY" in data.replace(b"\0", b"") and any(private_keys(decode(data)))
+    return b"PRIVATE KEY" in data.replace(b"\0", b"") and any(private_keys(decode_unmasked(data)))
 
 
 def _read_if_small(entry: os.DirEntry[str]) -> bytes:

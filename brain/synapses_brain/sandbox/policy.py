@@ -36,7 +36,7 @@ class SandboxDecision(Struct):
     script: str | None = None  # This is None if the command could not be parsed.
     risk: CommandRisk = CommandRisk.HIGH
     writes: bool = False
-    approval: str | None = None  # This says why approval is needed, or is None.
+    approval_reason: str | None = None  # This says why approval is needed, or is None.
 
     @property
     def has_network(self) -> bool:
@@ -57,7 +57,7 @@ def choose_backend(settings: SandboxSettings) -> SandboxSelection:
     return SandboxSelection(None, errors)
 
 
-def decide(
+def judge_command(
     line: str, root: Path, folder: Path, settings: SandboxSettings, *, is_from_model: bool = False
 ) -> SandboxDecision:
     choice = choose_backend(settings)
@@ -71,7 +71,7 @@ def decide(
         decision.script, decision.risk = script.text, max(map(risk.risk_of, commands))
         decision.writes = any(map(risk.command_may_write, commands))
         decision.refusals += dict.fromkeys(_policy_violations(script.commands, commands, decision.spec))
-        decision.approval = None if settings.allow else _why_approval_is_needed(decision, is_from_model)
+        decision.approval_reason = None if settings.allow else _why_approval_is_needed(decision, is_from_model)
     if not decision.spec.folder.is_relative_to(root):
         decision.refusals.append(f"the working directory, {decision.spec.folder}, is outside the project")
     elif not os.path.isdir(decision.spec.folder):

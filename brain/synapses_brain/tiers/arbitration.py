@@ -51,7 +51,7 @@ class ArbitrationInputs(Struct, frozen=True):
     tasks: dict[str, str]
 
 
-def label_items(letter: str, items: Sequence[T]) -> dict[str, T]:
+def by_numbered_label(letter: str, items: Sequence[T]) -> dict[str, T]:
     return {f"{letter}{number}": item for number, item in enumerate(items, 1)}
 
 

@@ -18,7 +18,7 @@ class TierChoice(Struct, frozen=True):
     served: int
     fallback_reason: str | None
 
-    def lowered(self, served: int, reason: str) -> "TierChoice":
+    def lower_to(self, served: int, reason: str) -> "TierChoice":
         return TierChoice(self.requested, served, reason) if served < self.served else self
 
 
@@ -30,5 +30,5 @@ def choose_tier(requested: int | None, settings: BrainSettings) -> TierChoice:
         raise SynapsesError(f"the tier must be from 0 to {HIGHEST_TIER}, not {requested}")
     tier = TierChoice(requested, requested, None)
     if not settings.enabled:
-        return tier.lowered(0, "the brain is not enabled")
-    return tier.lowered(settings.max_tier, f"brain.max_tier is {settings.max_tier}")
+        return tier.lower_to(0, "the brain is not enabled")
+    return tier.lower_to(settings.max_tier, f"brain.max_tier is {settings.max_tier}")

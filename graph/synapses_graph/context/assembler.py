@@ -32,10 +32,10 @@ _MAX_UNKNOWN_WORDS = 6
 _ALREADY_SEEN_SUFFIX = "; already seen"
 
 _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found."
-NO_MATCH = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
+NO_MATCH_REMARK = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
 
 
-def assemble(graph: Graph, request: PacketRequest) -> PacketDraft:
+def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     draft = PacketDraft(f"Context: {request.intent.name}", request.intent.section_share)
     draft.in_scope = path_filter(graph, request.root, request.scope)
     if request.entity and not _add_requested_symbol(draft, graph, request):
@@ -54,7 +54,7 @@ def assemble(graph: Graph, request: PacketRequest) -> PacketDraft:
         _use_chosen_hits(draft, request.chosen_hits)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
-        draft.remark(NO_MATCH if graph.file_keys() else _EMPTY_INDEX_REMARK)
+        draft.remark(NO_MATCH_REMARK if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.
     if ranking and (skipped := [file for file in unread if not file.has_text and (file.family or file.is_folder)]):
         draft.unread += files_mentioning(graph, request.root, skipped, _unindexed_words(draft, graph, ranking))
@@ -113,7 +113,9 @@ def _add_task_hits(
     if named_only or (subjects and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
-    ranked = ranking.hits(max(limit, request.spare_hit_count, _MIN_HITS_RANKED), draft.in_scope, request.note_files)
+    ranked = ranking.hits(
+        max(limit, request.spare_hit_count, _MIN_HITS_RANKED), draft.in_scope, request.paths_shown_as_notes
+    )
     # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
     min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT_ODDS
     likely = _sort_containers_last([hit for hit in ranked if hit.odds >= min_odds])
@@ -168,7 +170,7 @@ def _add_hits(draft: PacketDraft, ranking: Ranking, hits: list[Hit]) -> None:
     for hit in hits:
         known = draft.candidates.get(hit.symbol.key)
         candidate = known or draft.add(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION)
-        candidate.is_named = candidate.is_named or bool(ranking.how_named(hit.symbol))
+        candidate.is_named = candidate.is_named or bool(ranking.mention_reason(hit.symbol))
         candidate.snippet_priority = max(candidate.snippet_priority, hit.odds if hit.odds >= _MIN_SOURCE_ODDS else 0.0)
         if not has_focus and hit.odds >= _MIN_FOCUS_ODDS and len(draft.focus) < _MAX_FOCUS_SYMBOLS:
             draft.focus.append(hit.symbol)

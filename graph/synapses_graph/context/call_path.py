@@ -19,7 +19,7 @@ _UNCERTAINTY_COSTS = {Confidence.EXACT: 0.0, Confidence.LIKELY: 0.2, Confidence.
 _MAX_VISITED_SYMBOLS = 20_000
 
 
-def assemble_path(
+def draft_call_path(
     graph: Graph, root: Path, starts: list[Symbol], goals: list[Symbol], in_scope: PathPredicate | None
 ) -> PacketDraft:
     draft = PacketDraft("Call path", section_share=1.0, in_scope=in_scope)
@@ -93,5 +93,5 @@ def _call_path_predecessors(neighbours: NeighbourFinder, symbol: Symbol) -> Iter
         yield from neighbours.possible_callers(symbol)
     if not symbol.is_constructor:
         yield from neighbours.outward(symbol, EdgeKind.OVERRIDES)
-    if symbol.outer_key != symbol.key:
+    if symbol.outermost_key != symbol.key:
         yield from neighbours.inward(symbol, EdgeKind.CONTAINS)

@@ -93,7 +93,7 @@ INTENTS: Final = {intent.name: intent for intent in _INTENTS}
 DEFAULT_INTENT: Final = "understand"
 
 # This intent serves `show`, which gives one symbol with all its neighbours.
-SHOW_INTENT: Final = Intent(
+SHOW_COMMAND_INTENT: Final = Intent(
     "show",
     inward=dict.fromkeys(EdgeKind, 1.0),
     outward=dict.fromkeys(EdgeKind, 1.0),

@@ -9,7 +9,7 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import is_under, module_name
 from synapses_graph.sources.selection import PathPredicate
 
-MapParts = dict[str, list[Symbol]]  # A part is a folder (`a/`), the rest of a folder (`a/*`) or one file.
+FilesByMapPart = dict[str, list[Symbol]]  # A part is a folder (`a/`), the rest of a folder (`a/*`) or one file.
 _FolderSplit = tuple[float, str, list[Symbol]]  # A weight, and the path and files of a child that could become a part.
 
 # These are chosen by eye. A small folder near the top tells more of a project than a long file deep inside.
@@ -18,7 +18,7 @@ _WEIGHT_PER_LEVEL, _SINGLE_FILE_WEIGHT = 0.4, 0.15
 
 def divide_into_parts(
     graph: Graph, limit: int, in_scope: PathPredicate | None, *, keeps_folders: bool = False
-) -> MapParts:
+) -> FilesByMapPart:
     """With `keeps_folders`, files become parts only if all of them can, or in a folder that has most of the code."""
     files = files_in_scope(graph, in_scope)
     files = [file for file in files if is_code(file.path)] or files
@@ -27,7 +27,7 @@ def divide_into_parts(
 
 
 def _folders_under_half_the_code(files: list[Symbol]) -> set[str]:
-    by_folder: MapParts = defaultdict(list)
+    by_folder: FilesByMapPart = defaultdict(list)
     for file in files:
         by_folder[file.path[: file.path.rfind("/") + 1]].append(file)
     half = _count_non_test_lines(files) / 2
@@ -38,10 +38,10 @@ def total_lines(files: list[Symbol]) -> int:
     return sum(file.end_line for file in files)
 
 
-def _split_folders_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> MapParts:
+def _split_folders_into_parts(files: list[Symbol], limit: int, unsplit: set[str]) -> FilesByMapPart:
     """Keep splitting off the heaviest folder or file, but never a file of a folder in `unsplit`."""
-    folders: MapParts = {"": files} if files else {}
-    finished: MapParts = {}
+    folders: FilesByMapPart = {"": files} if files else {}
+    finished: FilesByMapPart = {}
     splits: dict[str, _FolderSplit] = {}
     shares = {"": 1.0}
     while folders and len(folders) + len(finished) < limit:
@@ -60,7 +60,7 @@ def _split_folders_into_parts(files: list[Symbol], limit: int, unsplit: set[str]
 
 
 def _heaviest_subpath(folder: str, files: list[Symbol], is_whole: bool) -> _FolderSplit:
-    children: MapParts = defaultdict(list)
+    children: FilesByMapPart = defaultdict(list)
     for file in files:
         name, slash, _ = file.path[len(folder) :].partition("/")
         children[folder + name + slash].append(file)

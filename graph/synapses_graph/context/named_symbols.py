@@ -65,4 +65,4 @@ def _is_topic_word(word: str) -> bool:
 
 def _matches_spelling(symbol: Symbol, written: str) -> bool:
     """Reject a match in another case, or of a bare word to a module, as a sentence seldom means either."""
-    return ":" in written or (symbol.name in written and (symbol.outer_key == symbol.key or "." in written))
+    return ":" in written or (symbol.name in written and (symbol.outermost_key == symbol.key or "." in written))

@@ -84,7 +84,7 @@ class NeighbourFinder:
         if kind is EdgeKind.CONTAINS:
             edges = _contains_edges(symbol, self.graph.members(symbol))
         else:
-            edges = [edge for edge in self.graph.edges_within(symbol) if edge.kind is kind]
+            edges = [edge for edge in self.graph.edges_leaving_body(symbol) if edge.kind is kind]
         return self._neighbours_from_edges(symbol, edges, is_inward=False)
 
     def possible_callers(self, symbol: Symbol) -> list[Neighbour]:

@@ -2,7 +2,13 @@
 
 from collections import Counter, defaultdict
 
-from synapses_graph.context.map_parts import MapParts, divide_into_parts, is_all_tests, package_docstring, total_lines
+from synapses_graph.context.map_parts import (
+    FilesByMapPart,
+    divide_into_parts,
+    is_all_tests,
+    package_docstring,
+    total_lines,
+)
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, join_first_few, tokens_in, utf8_size
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json, Symbol, SymbolKind
@@ -19,7 +25,7 @@ _MAX_SHOWN_DOC_CHARS = 100
 def project_map(graph: Graph, budget: int, in_scope: PathPredicate | None) -> Reply:
     allowed = bytes_allowed(budget)
     divided = divide_into_parts(graph, min(max(allowed // _TYPICAL_MAP_ENTRY_BYTES, 2), _MAX_MAP_PARTS), in_scope)
-    files, parts = [file for inner in divided.values() for file in inner], describe_parts(graph, divided)
+    files, parts = [file for inner in divided.values() for file in inner], map_parts_json(graph, divided)
     text = f"# Map: {count_noun(len(files), 'file')}, {count_noun(total_lines(files), 'line')}\n"
     if any(part["path"].endswith("*") for part in parts):
         text += "A path that ends in * is the rest of that folder.\n"
@@ -37,7 +43,7 @@ def project_map(graph: Graph, budget: int, in_scope: PathPredicate | None) -> Re
     return Reply(text, {"files": len(files), "modules": shown, "tokens": tokens_in(text), "omitted": omitted})
 
 
-def describe_parts(graph: Graph, parts: MapParts) -> list[Json]:
+def map_parts_json(graph: Graph, parts: FilesByMapPart) -> list[Json]:
     part_of = {file.file_id: path for path, files in parts.items() for file in files}
     dependencies: dict[str, Counter[str]] = defaultdict(Counter)
     for source, target in graph.file_import_pairs():

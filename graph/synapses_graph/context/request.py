@@ -10,7 +10,7 @@ from synapses_graph.context.intents import Intent
 from synapses_graph.context.reply import bytes_allowed
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import is_supported
+from synapses_graph.languages import is_indexable
 from synapses_graph.model import Symbol
 from synapses_graph.search.lookup import is_under, relative_path
 from synapses_graph.search.task import TaskQuery
@@ -38,8 +38,8 @@ class PacketRequest(Struct, frozen=True):
     scope: Sequence[str] = ()  # Only symbols under these paths are shown.
     exclude: Sequence[str] = ()  # The caller has already seen the source of these ids.
     disabled_signals: Sequence[str] = ()
-    is_selected: PathPredicate = is_supported  # It accepts the paths that are indexed, or would be if they existed.
-    note_files: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
+    is_indexed_path: PathPredicate = is_indexable  # It accepts the paths that are indexed, or would be if they existed.
+    paths_shown_as_notes: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
     spare_hit_count: int = 0  # The draft's spare hits come from this many of the best hits.
     chosen_hits: Sequence[ChosenHit] = ()  # These replace the ranked hits, and there is no walk around them.
 

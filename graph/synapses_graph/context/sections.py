@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 from msgspec import Struct
 
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
-from synapses_graph.context.intents import SHOW_INTENT, Intent
+from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.siblings import common_base_type, find_siblings
@@ -150,7 +150,7 @@ def add_tests(s: SectionInputs) -> None:
     for symbol, nearest in groups.items():
         if not nearest and not symbol.is_test:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_MAX_TEST_HOPS} calls.")
-    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_INTENT else s.sample_size)
+    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_COMMAND_INTENT else s.sample_size)
 
 
 def nearest_tests(neighbours: NeighbourFinder, symbol: Symbol) -> list[Neighbour]:
@@ -173,7 +173,7 @@ def add_untested(s: SectionInputs) -> None:
     hits = [c.symbol for c in s.draft.hits_and_changes() if c.snippet_priority]
     inside = [(member, symbol) for symbol in s.draft.focus for member in s.graph.members(symbol)]
     shown_by = dict(inside) | {hit: hit for hit in hits}
-    functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outer_key == f.key and not f.is_test]
+    functions = [f for f in shown_by if f.kind in CALLABLE_KINDS and f.outermost_key == f.key and not f.is_test]
     for function in functions[:_MAX_CHECKED_FOR_TESTS]:
         through = [function, *(user.origin for user in s.neighbours.users_of_overridden(function)[:1])]
         if not any(nearest_tests(s.neighbours, symbol) for symbol in through):

@@ -17,7 +17,7 @@ _ENTITIES_PER_FOCUS_SYMBOL = 10
 
 def add_uncommitted_changes(draft: PacketDraft, graph: Graph, request: PacketRequest, unread: list[UnreadFile]) -> bool:
     """Add the changes to the draft, and return whether there are any."""
-    root, is_selected, room = request.root, request.is_selected, request.max_listed_entities
+    root, is_selected, room = request.root, request.is_indexed_path, request.max_listed_entities
     if not in_repository(root):
         return False
     in_scope = draft.in_scope or is_selected

@@ -9,7 +9,7 @@ from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.reply import join_first_few
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.unread import SEARCH_LIMITS, UnreadFile, family_of
+from synapses_graph.index.unread import UNREAD_SCAN_LIMITS, UnreadFile, language_family
 from synapses_graph.languages import module_stem
 from synapses_graph.model import Json, Symbol, SymbolKind
 from synapses_graph.sources.git_tree import GitTree
@@ -38,7 +38,7 @@ def files_that_could_use(unread: Sequence[UnreadFile], paths: Iterable[str]) -> 
 
     A partly parsed file is left out, because most of it was read and a C project has hundreds of them.
     """
-    families = set(filter(None, map(family_of, set(paths))))
+    families = set(filter(None, map(language_family, set(paths))))
     return [file for file in unread if file.could_use(families) and not file.is_partly_parsed]
 
 
@@ -73,7 +73,7 @@ def _read_contents(graph: Graph, root: Path, files: Sequence[UnreadFile]) -> Ite
         if file.has_text and (symbol := graph.file(file.path)):
             yield file.path, graph.text(symbol.file_id).encode()
     on_disk = [file.path for file in files if not (file.has_text or file.is_folder or file.reason == SPARSE_REASON)]
-    read = zip(on_disk, WorkingTree(root, bool, SEARCH_LIMITS).read(on_disk), strict=True)
+    read = zip(on_disk, WorkingTree(root, bool, UNREAD_SCAN_LIMITS).read(on_disk), strict=True)
     yield from ((path, data) for path, data in read if isinstance(data, bytes))
     sparse = {file.path for file in files if file.reason == SPARSE_REASON}
     if 0 < len(sparse) <= _MAX_SPARSE_FILES_READ:

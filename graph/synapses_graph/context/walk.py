@@ -74,7 +74,9 @@ def _weighted_neighbours(
 
 def _may_visit(neighbour: Neighbour, draft: PacketDraft) -> bool:
     symbol = neighbour.symbol
-    if neighbour.edge_kind is EdgeKind.CONTAINS and (symbol.kind is SymbolKind.FILE or symbol.outer_key != symbol.key):
+    if neighbour.edge_kind is EdgeKind.CONTAINS and (
+        symbol.kind is SymbolKind.FILE or symbol.outermost_key != symbol.key
+    ):
         return False
     # Tests have a section of their own, for the intents that want them.
     return draft.is_in_scope(symbol) and (neighbour.origin.is_test or not symbol.is_test)

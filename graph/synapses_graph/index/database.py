@@ -29,8 +29,8 @@ _TABLE_SCHEMAS = {
     "reads": "(file INTEGER PRIMARY KEY, codes BLOB)",
     "symbols": """(
         key INTEGER PRIMARY KEY, name TEXT, qualified_name TEXT, suffix TEXT, kind TEXT, start_line, end_line,
-        name_line, header_end, body_line, parent INTEGER, outer_key INTEGER, signature TEXT, doc TEXT, is_test,
-        is_constructor, doc_line
+        name_line, header_end, body_line, parent INTEGER, outermost_key INTEGER, signature TEXT, doc TEXT, is_test,
+        is_constructor, doc_start_line
     )""",
     "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
     # A `contains` row is for a member declared outside its type. It runs from the member, whose file owns the row.
@@ -151,7 +151,7 @@ def create_indexes(connection: sqlite3.Connection) -> None:
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}")
 
 
-def read_header(connection: sqlite3.Connection) -> IndexHeader:
+def read_index_header(connection: sqlite3.Connection) -> IndexHeader:
     if connection.execute("SELECT name FROM pragma_table_info('meta')").fetchall() != [("key",), ("value",)]:
         return IndexHeader()
     return convert(dict(connection.execute("SELECT key, value FROM meta")), IndexHeader)
@@ -161,7 +161,7 @@ def begin_read_transaction(connection: sqlite3.Connection) -> IndexHeader:
     """Start a transaction in which the connection sees one fixed state of the index, and return its header."""
     connection.execute("BEGIN")
     _execute_when_unlocked(connection, "PRAGMA schema_version")
-    return read_header(connection)
+    return read_index_header(connection)
 
 
 def write_index_header(connection: sqlite3.Connection, header: IndexHeader) -> None:

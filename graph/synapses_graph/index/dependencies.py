@@ -19,7 +19,7 @@ from synapses_graph.index.build.linking import decode_file_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_of, language_of_outline
-from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Body, Expr, Op, Outline
+from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Expr, FileBody, Op, Outline
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
@@ -38,7 +38,7 @@ _DEPENDENCY_EDGES_SQL = f"""
 """
 _NAME_SEPARATORS = re.compile(r"::|[./\\]")
 _ANONYMOUS_NAMES = ("", "default", "=")  # A default export has no name of its own.
-_PASS_THROUGH_OPS = (Op.EITHER, Op.FIRST, Op.INFERRED, Op.VALUE_OF, Op.AMBIGUOUS, Op.CALL_SITE, Op.INDEX)
+_PASS_THROUGH_OPS = (Op.EITHER, Op.FIRST, Op.MARK_INFERRED, Op.VALUE_OF, Op.BUILD_SPECIFIC, Op.CALL_SITE, Op.INDEX)
 _MAX_NAME_PARTS = 30
 # These match the wildcard imports that the facts do not record.
 _WILDCARD_IMPORT_PATTERNS = {
@@ -65,10 +65,10 @@ def file_dependencies(graph: Graph, file_ids: Collection[int]) -> Iterator[Edge]
     for path, group in groupby(rows, itemgetter(-1)):
         language = language_of(path)
         edges = (Edge(row[0], EdgeKind(row[1]), row[2], row[3], Confidence(row[4])) for row in group)
-        yield from (edge for edge in edges if is_dependency(graph, edge, path, language))
+        yield from (edge for edge in edges if is_dependency_edge(graph, edge, path, language))
 
 
-def is_dependency(graph: Graph, edge: Edge, path: str, language: Language | None) -> bool:
+def is_dependency_edge(graph: Graph, edge: Edge, path: str, language: Language | None) -> bool:
     """Rule out the edges that only say where a symbol is declared, or that a type happens to fit an interface."""
     if language is None:
         return True
@@ -85,7 +85,7 @@ def is_module_declaration(graph: Graph, language: Language, file_id: int, line: 
     return bool(pattern and re.match(pattern, graph.lines(file_id)[line - 1]))
 
 
-def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, Body]:
+def load_file_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outline, FileBody]:
     """Return the language that a file was parsed in, its outline, and its body with only the uses that rules count."""
     facts = StoredFacts(graph.connection)
     stored = facts.outline(path)
@@ -96,7 +96,7 @@ def stored_facts(graph: Graph, file_id: int, path: str) -> tuple[Language, Outli
     return language, stored[1], replace(body, sites=[site for site in body.sites if site[0] in _DEPENDENCY_KINDS])
 
 
-def name_parts(written: str) -> tuple[str, ...]:
+def split_name(written: str) -> tuple[str, ...]:
     """Split a qualified name at any language's separator, as in `os.path`, `net/http` and `std::fs`."""
     return tuple(filter(None, _NAME_SEPARATORS.split(written.strip('<>"').removeprefix("node:").removesuffix("()"))))
 
@@ -111,11 +111,11 @@ def uses_by_name(graph: Graph, file: Symbol, sought: tuple[str, ...]) -> list[Na
     text = graph.text(file.file_id)
     if not all(piece in text for piece in re.split(r"[*?]|\[.*\]", sought[-1])):
         return []
-    language, outline, body = stored_facts(graph, file.file_id, file.path)
+    language, outline, body = load_file_facts(graph, file.file_id, file.path)
     rows, wildcards = body.expressions, _WildcardImports(graph, file, language, outline, body.expressions)
     uses = [use for use in _unlinked_uses(graph, file, language, text) if has_name_prefix(use.name_parts, sought)]
     for kind, owner, line, row in body.sites:
-        parts, module, root = written_name(rows, row)
+        parts, module, root = dotted_name_at(rows, row)
         if parts and module is None and kind is not EdgeKind.IMPORTS and not has_name_prefix(parts, sought):
             # The import already breaks a ban on a whole package, and no bare name can be traced to that package.
             prefixes = [prefix for prefix in wildcards.prefixes_for(root) if len(prefix) < len(sought)]
@@ -123,7 +123,7 @@ def uses_by_name(graph: Graph, file: Symbol, sought: tuple[str, ...]) -> list[Na
             if full_name and not _resolves_in_project(graph, NamedUse(file.key + owner, line, kind, parts)):
                 uses.append(NamedUse(file.key + owner, line, kind, full_name))
         # The package `lodash.merge` is not part of the package `lodash`.
-        package = name_parts(module.partition("/")[0]) if module and not language.has_dotted_modules else ()
+        package = split_name(module.partition("/")[0]) if module and not language.has_dotted_modules else ()
         if has_name_prefix(parts, sought) and len(sought) >= len(package):
             use = NamedUse(file.key + owner, line, kind, parts)
             if module is not None or kind is EdgeKind.IMPORTS or not _resolves_in_project(graph, use):
@@ -137,10 +137,10 @@ class _WildcardImports:
     def __init__(self, graph: Graph, file: Symbol, language: Language, outline: Outline, rows: list[Expr]) -> None:
         self._graph, self._path, self._exprs = graph, file.path, rows
         own = outline.declarations[0].wildcards if language.imports_wildcards else ()
-        self._file_prefixes = [written_name(outline.expressions, row)[0] for row in own]
+        self._file_prefixes = [dotted_name_at(outline.expressions, row)[0] for row in own]
         self._file_prefixes += _IMPLICIT_IMPORTS.get(language.family, ())
         if pattern := _WILDCARD_IMPORT_PATTERNS.get(language.name):
-            self._file_prefixes += map(name_parts, re.findall(pattern, graph.text(file.file_id)))
+            self._file_prefixes += map(split_name, re.findall(pattern, graph.text(file.file_id)))
         self._prefixes_of = cache(self._find_prefixes)
 
     def prefixes_for(self, row: int) -> list[tuple[str, ...]]:
@@ -153,26 +153,26 @@ class _WildcardImports:
         if op == Op.SEARCH_PATH:
             return [prefix for inner in operands for prefix in self._prefixes_of(inner)]
         is_shared = (op, name) == (Op.PACKAGE, SHARED_IMPORTS_PREFIX)
-        return self._global_usings() if is_shared else [written_name(self._exprs, row)[0]]
+        return self._global_usings() if is_shared else [dotted_name_at(self._exprs, row)[0]]
 
     def _global_usings(self) -> list[tuple[str, ...]]:
         """C# projects import some namespaces without saying so, and one file can add more for its folder."""
         facts, namespaces = StoredFacts(self._graph.connection), list(_CSHARP_IMPLICIT_USINGS)
         for path in facts.lookup_values(f"c#:{SHARED_IMPORTS_PREFIX}"):
             if self._path.startswith(folder_of(path).removesuffix("Properties/")) and (file := self._graph.file(path)):
-                namespaces += map(name_parts, _CSHARP_GLOBAL_USING.findall(self._graph.text(file.file_id)))
+                namespaces += map(split_name, _CSHARP_GLOBAL_USING.findall(self._graph.text(file.file_id)))
         return namespaces
 
 
 def _unlinked_uses(graph: Graph, file: Symbol, language: Language, text: str) -> Iterator[NamedUse]:
     for match in re.finditer(_WILDCARD_IMPORT_PATTERNS["swift"], text) if language.name == "swift" else ():
-        yield NamedUse(file.key, text.count("\n", 0, match.start()) + 1, EdgeKind.IMPORTS, name_parts(match[1]))
+        yield NamedUse(file.key, text.count("\n", 0, match.start()) + 1, EdgeKind.IMPORTS, split_name(match[1]))
     for match in re.finditer(language.unlinked_names_pattern, text) if language.unlinked_names_pattern else ():
         line = text.count("\n", 0, match.start()) + 1
         if "//" not in text[text.rfind("\n", 0, match.start()) + 1 : match.start()]:
             for name in re.findall(r"\w+(?:::\w+)+", match[0]):
                 [user] = graph.symbols_at(file.file_id, [line])
-                yield NamedUse(user.key, line, EdgeKind.REFERENCES, name_parts(name))
+                yield NamedUse(user.key, line, EdgeKind.REFERENCES, split_name(name))
 
 
 def _resolves_in_project(graph: Graph, use: NamedUse) -> bool:
@@ -181,12 +181,12 @@ def _resolves_in_project(graph: Graph, use: NamedUse) -> bool:
     return any(graph.symbol(edge.target).name == use.name_parts[0] for edge in on_the_line)
 
 
-def written_name(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None, int]:
+def dotted_name_at(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | None, int]:
     """Return an expression's dotted name, if it has one, the import that it begins with, and its first name's row."""
     parts: tuple[str, ...] = ()
     while len(parts) < _MAX_NAME_PARTS:
         op, name, _, operands = rows[row]
-        own = () if name in _ANONYMOUS_NAMES else name_parts(name.removeprefix(DECLARING_FILE_PREFIX))
+        own = () if name in _ANONYMOUS_NAMES else split_name(name.removeprefix(DECLARING_FILE_PREFIX))
         if op in (Op.MODULE, Op.PACKAGE):
             is_relative = name.lstrip('"').startswith(".")
             return ((), None, row) if is_relative else (own + parts, name if op == Op.MODULE else "", row)

@@ -10,14 +10,14 @@ from typing import TextIO
 from synapses_graph.errors import require_choice
 from synapses_graph.index.graph import Graph, containing_edges
 from synapses_graph.index.index import Index
-from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, key_range
+from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, file_key_range
 
 # An unresolved call whose name has more definitions than this gets no `possible` edges, as they would be noise.
 MAX_POSSIBLE_TARGETS = 3
 _MAX_SPOOL_MEMORY_BYTES = 100_000_000
 
 
-def write_export(index: Index, format_name: str, stream: TextIO) -> None:
+def export_graph(index: Index, format_name: str, stream: TextIO) -> None:
     """The export is spooled first, as a slow reader of the stream would keep SQLite from truncating its log."""
     require_choice("format", format_name, EXPORT_FORMATS)
     with SpooledTemporaryFile(_MAX_SPOOL_MEMORY_BYTES, "w+", encoding="utf-8", newline="") as spool:
@@ -57,7 +57,7 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
         edges += containing_edges(graph.symbols_of_file(file.file_id))
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
-            for source, name, line in graph.unresolved_calls(*key_range(file.file_id))
+            for source, name, line in graph.unresolved_calls(*file_key_range(file.file_id))
             for target in possible_targets(name, file.family, graph.symbol(source).is_test)
         ]
         edges.sort(key=sort_key)

@@ -28,7 +28,7 @@ class IndexFolder:
         self._stalled_pid = 0
 
     @classmethod
-    def of(cls, root: Path, *, is_tracked: bool) -> "IndexFolder":
+    def for_project(cls, root: Path, *, is_tracked: bool) -> "IndexFolder":
         """Use a folder in the checkout, or the user's cache if that one is read-only or came from someone else."""
         folder = root / INDEX_FOLDER
         files = [folder / name for name in (*_DATABASE_FILES, _LOCK_FILE, _PROGRESS_FILE, _IGNORE_FILE)]

@@ -14,13 +14,13 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol, key_range, symbol_key
+from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol, file_key_range, symbol_key
 
 # Symbols are selected as JSON, which decodes in half the time that rows take.
 _SELECT_SYMBOLS_SQL = f"""
     SELECT json_array(
         key, path, name, qualified_name, suffix, kind, start_line, end_line, name_line, header_end, body_line,
-        parent, outer_key, signature, doc, is_test, is_constructor, doc_line
+        parent, outermost_key, signature, doc, is_test, is_constructor, doc_start_line
     ) FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
 """
 _decode_symbols = Decoder(list[Symbol], strict=False).decode
@@ -58,21 +58,21 @@ class Graph:
         self._edge_cache: dict[int, list[Edge]] = {}
 
     @property
-    def location(self) -> Path:
+    def database_path(self) -> Path:
         """Return the database's path, which is read as bytes because it need not be valid Unicode."""
         return Path(os.fsdecode(self._fetch_scalar("SELECT CAST(file AS BLOB) FROM pragma_database_list")))
 
     @property
-    def size(self) -> int:
+    def database_bytes(self) -> int:
         """Return the size of the database. Its file may be smaller while the write-ahead log holds the rest."""
         return int(self._fetch_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
 
     @property
     def cache_key(self) -> tuple[Path, int]:
         """Return a value that differs between any two indexes and changes with each write."""
-        return self.location, self._fetch_scalar("SELECT value FROM meta WHERE key = 'written_ns'")
+        return self.database_path, self._fetch_scalar("SELECT value FROM meta WHERE key = 'written_ns'")
 
-    def count(self, table: str) -> int:
+    def count_rows(self, table: str) -> int:
         return int(self._fetch_scalar(f"SELECT count(*) FROM {table}"))
 
     def _fetch_all(self, query: str, *values: Any) -> list[Any]:
@@ -117,7 +117,7 @@ class Graph:
     def _compressed_text(self, file_id: int) -> bytes:
         return bytes(self._fetch_scalar("SELECT text FROM texts WHERE file = ?", file_id))
 
-    def current_text(self, root: Path, path: str) -> str | None:
+    def indexed_text(self, root: Path, path: str) -> str | None:
         """Return a file's text, the empty text if it is deleted, or None if it is not indexed or not checked out."""
         if file := self.file(path):
             return self.text(file.file_id)
@@ -142,10 +142,10 @@ class Graph:
         return [self._symbol_cache[key] for key in keys]
 
     def symbols_of_file(self, file_id: int) -> list[Symbol]:
-        return self._symbols_where("key BETWEEN ? AND ? ORDER BY key", *key_range(file_id))
+        return self._symbols_where("key BETWEEN ? AND ? ORDER BY key", *file_key_range(file_id))
 
     def members(self, container: Symbol) -> list[Symbol]:
-        first, last = key_range(container.file_id)
+        first, last = file_key_range(container.file_id)
         nested = self._symbols_where("key BETWEEN ? AND ? AND parent = ? ORDER BY key", first, last, container.key)
         in_extensions = self.symbols(edge.source for edge in self.edges_to(container.key, EdgeKind.CONTAINS))
         return nested + sorted(in_extensions, key=lambda member: (member.path, member.key))
@@ -172,7 +172,7 @@ class Graph:
             query = f"""
                 SELECT key, path, qualified_name, is_test
                 FROM symbols CROSS JOIN files ON files.id = key >> {ORDINAL_BITS}
-                WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outer_key = key AND kind != 'section'
+                WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND outermost_key = key AND kind != 'section'
             """
             self._definition_cache[name] = self._fetch_all(query, name)
         return self._definition_cache[name]
@@ -196,14 +196,14 @@ class Graph:
         """Return every edge stored for a file. `contains` edges are stored reversed, and are turned back here."""
         return [
             replace(edge, source=edge.target, target=edge.source) if edge.kind is EdgeKind.CONTAINS else edge
-            for edge in self._edges_where("source BETWEEN ? AND ?", *key_range(file_id))
+            for edge in self._edges_where("source BETWEEN ? AND ?", *file_key_range(file_id))
         ]
 
-    def edges_within(self, symbol: Symbol) -> list[Edge]:
+    def edges_leaving_body(self, symbol: Symbol) -> list[Edge]:
         """Return the edges that leave a symbol, or a function nested in it, for somewhere outside it."""
         if symbol.key not in self._edge_cache:
-            query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outer_key = ? AND end_line <= ?"
-            bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outer_key, symbol.end_line)
+            query = "SELECT max(key) FROM symbols WHERE key BETWEEN ? AND ? AND outermost_key = ? AND end_line <= ?"
+            bounds = (symbol.key, symbol.key + symbol.line_count, symbol.outermost_key, symbol.end_line)
             last = self._fetch_scalar(query, *bounds) or symbol.key
             edges = self.edges_from(symbol.key, last)
             self._edge_cache[symbol.key] = [edge for edge in edges if not symbol.key < edge.target <= last]

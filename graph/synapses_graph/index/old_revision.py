@@ -20,8 +20,8 @@ class OldRevisionEdge(NamedTuple):
     line: int
     kind: EdgeKind
     confidence: Confidence
-    path: str
-    ordinal: int
+    target_path: str
+    target_ordinal: int
     target: Definition | Symbol
 
 

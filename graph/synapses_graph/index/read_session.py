@@ -50,7 +50,7 @@ class ReadSession:
         self._new_stamps: list[StampUpdate] = []
         self._uses_default_folder = folder is None
         is_tracked = self._listing.is_index_in_git
-        self.folder = IndexFolder(folder) if folder else IndexFolder.of(request.root, is_tracked=is_tracked)
+        self.folder = IndexFolder(folder) if folder else IndexFolder.for_project(request.root, is_tracked=is_tracked)
 
     @contextmanager
     def open_up_to_date(self) -> Iterator[tuple[sqlite3.Connection, UpdateReport]]:
@@ -118,7 +118,7 @@ class ReadSession:
         if not self.folder.inode_and_mtime():
             return False
         with self._connect() as connection:
-            header = database.read_header(connection)
+            header = database.read_index_header(connection)
         self._raise_if_keeping_other_version(header)
         return header.is_current_version
 
@@ -128,7 +128,7 @@ class ReadSession:
 
     def _was_updated_meanwhile(self, connection: sqlite3.Connection) -> bool:
         """Return whether another writer made the index fresh enough. If not, renew the listing if it is too old."""
-        header, request = database.read_header(connection), self._request
+        header, request = database.read_index_header(connection), self._request
         if not request.rebuild and self._is_fresh_enough(connection, header):
             return True
         if header.written_ns < self._listing.taken_ns:
@@ -142,7 +142,7 @@ class ReadSession:
 
         request = self._request
         may_copy = self._uses_default_folder and not request.rebuild
-        if may_copy and not database.read_header(connection).is_current_version:
+        if may_copy and not database.read_index_header(connection).is_current_version:
             copy_sibling_index(connection, request.root)
         progress = self.folder.publish_progress(request.progress)
         update = IndexUpdate(connection, request.snapshot, self._listing, progress)

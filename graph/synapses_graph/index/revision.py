@@ -16,7 +16,7 @@ from synapses_graph.sources.overlay import RevisionOverlay
 T = TypeVar("T")
 
 
-def read_revision(working: Graph, root: Path, revision: RevisionOverlay, use: Callable[[Graph], T]) -> T:
+def query_at_revision(working: Graph, root: Path, revision: RevisionOverlay, use: Callable[[Graph], T]) -> T:
     if not revision.changed_paths:
         return use(working)
     with _copy_database(working) as folder:

@@ -8,22 +8,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
-from synapses_graph.index.database import read_header
-from synapses_graph.index.dependencies import NamedUse, is_module_declaration, stored_facts, written_name
+from synapses_graph.index.database import read_index_header
+from synapses_graph.index.dependencies import NamedUse, dotted_name_at, is_module_declaration, load_file_facts
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.index.unread import family_of
-from synapses_graph.languages import FOLDER_MODULES, is_code
+from synapses_graph.index.unread import language_family
+from synapses_graph.languages import FOLDER_MODULE_STEMS, is_code
 from synapses_graph.languages.facts import Expr, Op, package_key
 from synapses_graph.languages.language import Language, Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import EdgeKind, symbol_key
 
 _IMPORT_PATH_SEGMENT = re.compile(r"[^./\\|:?\"<> ]+")
-_WRAPPER_OPS = (Op.FIRST, Op.INFERRED, Op.VALUE_OF, Op.AMBIGUOUS, Op.CALL_SITE)
+_WRAPPER_OPS = (Op.FIRST, Op.MARK_INFERRED, Op.VALUE_OF, Op.BUILD_SPECIFIC, Op.CALL_SITE)
 
 
-def stem_of(path: str) -> str:
+def file_name_stem(path: str) -> str:
     return path.rpartition("/")[2].lstrip(".").partition(".")[0]
 
 
@@ -39,16 +39,16 @@ class UnlinkedImports:
         """Map each word to the unparsed files that an import with it could name. One file is enough for a folder."""
         by_word, seen = defaultdict(list), set()
         for path in sorted(self.unparsed_paths):
-            by_word[stem_of(path)].append(path)
-            folder, family = folder_of(path), family_of(path)
-            if folder and family and ((folder, family) not in seen or stem_of(path) in FOLDER_MODULES):
+            by_word[file_name_stem(path)].append(path)
+            folder, family = folder_of(path), language_family(path)
+            if folder and family and ((folder, family) not in seen or file_name_stem(path) in FOLDER_MODULE_STEMS):
                 seen.add((folder, family))
-                by_word[stem_of(folder[:-1])].append(path)
+                by_word[file_name_stem(folder[:-1])].append(path)
         return dict(by_word)
 
     def in_file(self, file_id: int, path: str, linked_lines: Collection[int]) -> Iterator[tuple[NamedUse, str]]:
         """Yield each unlinked import of a parsed file, with the path that it names. A package's path ends in `/`."""
-        language, _, body = stored_facts(self.graph, file_id, path)
+        language, _, body = load_file_facts(self.graph, file_id, path)
         resolver, rows = self._resolver_for(language), body.expressions
         names_file = any(op == Op.MEMBER and name in self.unparsed_paths_by_stem for op, name, _, _ in rows)
         for kind, owner, line, row in body.sites:
@@ -58,7 +58,7 @@ class UnlinkedImports:
             if chain := _specifier_and_members(rows, row):
                 target = resolver.resolve_module(folder_of(path), chain)
             else:
-                target = resolver.resolve_package(written_name(rows, row)[0]) if is_import else None
+                target = resolver.resolve_package(dotted_name_at(rows, row)[0]) if is_import else None
             if not target or (target.endswith("/") and (not is_import or line in linked_lines)):
                 continue
             if not (is_import and is_module_declaration(self.graph, language, file_id, line)):
@@ -83,7 +83,7 @@ class _ImportResolver:
     """Resolves one language's imports as if each unparsed file were an empty module."""
 
     def __init__(self, project: UnlinkedImports, language: Language) -> None:
-        self.root_name = read_header(project.graph.connection).root_name
+        self.root_name = read_index_header(project.graph.connection).root_name
         stored = StoredFacts(project.graph.connection)
         self._language = language
         self._parsed_paths, self._unparsed_paths = project.parsed_paths, project.unparsed_paths
@@ -120,7 +120,7 @@ class _ImportResolver:
     def _register_file(self, path: str, specifier: str) -> None:
         """Make an unparsed file importable. One that is not in this language can be imported only by its full name."""
         language, name = self._language, path.rpartition("/")[2]
-        is_same_family = family_of(path) == language.family
+        is_same_family = language_family(path) == language.family
         # Node's `require` tries `.json` too.
         is_named = ("." in name and name in specifier) or (name.endswith(".json") and language.family == "typescript")
         if path in self._registered_paths or not (is_same_family or is_named):
@@ -140,7 +140,7 @@ class _ImportResolver:
         for count in range(len(parts), 0, -1):
             ending = "." + ".".join(parts[:count]).lower()
             for path in self._unparsed_by_word.get(parts[count - 1], ()):
-                if family_of(path) == family:
+                if language_family(path) == family:
                     if count > 1 and _path_as_dotted_name(path.rpartition(".")[0]).endswith(ending):
                         return path
                     if count == len(parts) and _path_as_dotted_name(folder_of(path)[:-1]).endswith(ending):

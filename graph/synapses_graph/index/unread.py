@@ -11,7 +11,7 @@ from synapses_graph.languages.unparsed import unparsed_language
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import SYMLINK_REASON, FileLimits
 
-SEARCH_LIMITS = FileLimits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
+UNREAD_SCAN_LIMITS = FileLimits(max_file_bytes=50_000_000)  # A larger file is not searched, so it may use any name.
 
 
 class UnreadFile(Struct, frozen=True):
@@ -31,7 +31,7 @@ class UnreadFile(Struct, frozen=True):
     @property
     def family(self) -> str | None:
         """The family of languages within which the file's names bind. It is None for a folder or for plain text."""
-        return None if self.is_folder else family_of(self.path)
+        return None if self.is_folder else language_family(self.path)
 
     def could_use(self, families: Collection[str]) -> bool:
         """Return whether this file or folder could hold code that uses code of these language families."""
@@ -41,7 +41,7 @@ class UnreadFile(Struct, frozen=True):
         return {"path": self.path, "reason": self.reason}
 
 
-def family_of(path: str) -> str | None:
+def language_family(path: str) -> str | None:
     language = language_of(path) if is_code(path) else unparsed_language(path)
     return language.family if language else None
 

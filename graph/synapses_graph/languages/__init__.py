@@ -23,7 +23,7 @@ _LANGUAGE_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
 _FOLDER_MODULE_STEM_BY_EXTENSION = {
     extension: f"/{language.folder_module}" for extension, language in _LANGUAGE_BY_EXTENSION.items()
 }
-FOLDER_MODULES = frozenset(language.folder_module for language in LANGUAGES if language.folder_module)
+FOLDER_MODULE_STEMS = frozenset(language.folder_module for language in LANGUAGES if language.folder_module)
 _PLAIN_TEXT_LANGUAGE = PlainText(LANGUAGES)
 
 
@@ -47,7 +47,7 @@ def is_code(path: str) -> bool:
     return not isinstance(language_of(path), PlainText | None)
 
 
-def is_secret(path: str) -> bool:
+def is_secret_file(path: str) -> bool:
     """Judge by the file's name. Source code such as `id_utils.py` or `secrets.go` is not itself a secret."""
     name = path.rpartition("/")[2].lower()
     return exclusions.is_always_secret(name) or (exclusions.is_secret_text_file(path) and not is_code(path))
@@ -59,5 +59,5 @@ def module_stem(path: str) -> str:
     return stem.removesuffix(_FOLDER_MODULE_STEM_BY_EXTENSION.get(path[len(stem) :], "/"))
 
 
-def is_supported(path: str) -> bool:
+def is_indexable(path: str) -> bool:
     return path.endswith("/") or language_of(path) is not None

@@ -10,7 +10,7 @@ MAX_ALTERNATIVES = 6
 MAX_TUPLE_ITEMS = 8  # Only this many items of a tuple are tracked by position.
 # Other files see the deeper parts of an expression as unknown.
 MAX_OUTLINE_EXPR_DEPTH = 24
-NAME_REFERENCE_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER, Op.LOOKUP, Op.ALL})
+NAME_REFERENCE_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER, Op.LOOKUP, Op.OVERLOAD_SET})
 
 
 class ExpressionTable:
@@ -61,7 +61,7 @@ class ExpressionTable:
         return self.add(Op.TYPE_PARAMETER, SELF_TYPE, 0, (bound,))
 
     def inferred(self, value: int) -> int:
-        return value if self.rows[value][0] == Op.INFERRED else self.add_if_known(Op.INFERRED, value)
+        return value if self.rows[value][0] == Op.MARK_INFERRED else self.add_if_known(Op.MARK_INFERRED, value)
 
     def builtin_instance(self, type_name: str, *contents: int) -> int:
         """Add an instance of a type from the library stub, such as a list that holds `contents`."""
@@ -77,7 +77,7 @@ class ExpressionTable:
 
     def overload_set(self, definitions: Iterable[int]) -> int:
         known = tuple(dict.fromkeys(row for row in definitions if row not in self._unknown_rows))
-        return self.add(Op.ALL, "", 0, known) if len(known) > 1 else known[0] if known else UNKNOWN
+        return self.add(Op.OVERLOAD_SET, "", 0, known) if len(known) > 1 else known[0] if known else UNKNOWN
 
     def either(self, alternatives: Iterable[int]) -> int:
         return self._add_alternatives(Op.EITHER, alternatives)

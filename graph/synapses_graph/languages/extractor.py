@@ -19,7 +19,7 @@ from synapses_graph.languages import tree_limits
 from synapses_graph.languages.drafts import DefinitionDraft, OutlineBuilder
 from synapses_graph.languages.error_recovery import repair_syntax_errors
 from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
-from synapses_graph.languages.facts import Body, Definition, FileFacts, Op, UseSite, file_definition
+from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, UseSite, file_definition
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
@@ -89,7 +89,7 @@ class Extractor:
         outline = builder.build(self.drafts, self.hidden_drafts, self.exports, self.published)
         outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
-        body = Body(self.table.rows, self._sites, [definition.name_line for definition in definitions])
+        body = FileBody(self.table.rows, self._sites, [definition.name_line for definition in definitions])
         entries = self.lookup_entries + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None

@@ -32,7 +32,7 @@ class Op:
     TYPE_OF: Final = 10  # It gives the type of the operand.
     EITHER: Final = 11  # It can be any one of the operands.
     FIRST: Final = 12  # It gives the first operand that resolves.
-    INFERRED: Final = 13  # It marks the operand as known from an assignment rather than a declaration.
+    MARK_INFERRED: Final = 13  # It marks the operand as known from an assignment rather than a declaration.
     TYPE_PARAMETER: Final = 14  # It is the type variable `name`, and the operands are its bounds.
     FUNCTION_TYPE: Final = 15  # It is the type of functions that return the first operand and take the others.
     SUPER: Final = 16  # It is the second operand, with members looked up in the bases of the first, a class.
@@ -40,7 +40,7 @@ class Op:
     SEARCH_PATH: Final = 18  # It lists the classes, packages and modules to search for a bare name, in order.
     # It looks `name` up in a SEARCH_PATH, and falls back to the second operand. If `number` is 1, only types match.
     LOOKUP: Final = 19
-    ALL: Final = 20  # It groups definitions of one name: overloads, or variants for different platforms.
+    OVERLOAD_SET: Final = 20  # It groups definitions of one name: overloads, or variants for different platforms.
     # It is a call with the arguments that the linker needs to choose an overload. If `number` is 1, the only argument
     # is a lambda, and the call means the library function of that name unless the callee can take a lambda.
     CALL_SITE: Final = 21
@@ -48,7 +48,7 @@ class Op:
     EXPECTED_ARGUMENT: Final = 22
     PARAMETER: Final = 23  # It gives parameter `number` of the operand, which is a function.
     VALUE_OF: Final = 24  # It gives the value that the operand holds, without referring to the operand's symbol.
-    AMBIGUOUS: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
+    BUILD_SPECIFIC: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
 
 
 SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
@@ -59,7 +59,7 @@ ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that appli
 DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
 SHARED_IMPORTS_PREFIX: Final = "<shared>"  # With this prefix, a package's name leads to imports that all files share.
 WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
-SOMETIMES_STATIC: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
+STATIC_IN_SOME_BUILDS: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
 NAME_MACROS_KEY: Final = "c name macros"  # This key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 
 
@@ -72,7 +72,7 @@ def extension_key(type_name: str) -> str:
     return f"part {type_name}"
 
 
-def interface_key(member: str) -> str:
+def implicit_interface_key(member: str) -> str:
     """Return the key of the interfaces that a type with this member might satisfy implicitly."""
     return f"interface {member}"
 
@@ -96,7 +96,7 @@ class Definition(Struct, array_like=True, gc=False):
     is_test: bool = False
     is_constructor: bool = False
     raises: list[tuple[int, str]] = []  # Each item is a line number and the exception raised there.
-    doc_line: int = 0  # The comment above the definition begins on this line, if there is one.
+    doc_start_line: int = 0  # The comment above the definition begins on this line, if there is one.
 
 
 def file_definition(path: str, text: str, *, is_test: bool) -> Definition:
@@ -122,12 +122,12 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     is_variadic: bool = False
     takes_receiver: bool = False  # `x.f()` passes `x` as the first parameter.
     is_callable: bool = False  # It can be called although it is not a function, like a macro or an enum variant.
-    is_nominal: bool = False  # It can be instantiated although its kind is not a class kind.
+    is_instantiable: bool = False  # It can be instantiated although its kind is not a class kind.
     # It adds members to a type declared elsewhere. Kind `interface` means that it implements one.
     is_extension: bool = False
     is_partial: bool = False  # The type has several declarations, and one of them represents them all.
     is_prototype: bool = False
-    is_internal: bool = False  # Only its own file and the files that include it can see it.
+    has_internal_linkage: bool = False  # Only its own file and the files that include it can see it.
     is_conditionally_compiled: bool = False  # Another definition of the same name is then the likelier target.
     # In C, these are WEAK_SPECIFIER and the leading words that may be macros for `static`. A macro lists its expansion.
     specifiers: tuple[str, ...] = ()
@@ -149,17 +149,17 @@ class Outline(Struct, array_like=True):
 UseSite = tuple[EdgeKind, int, int, int]  # The fields are the edge kind, the enclosing ordinal, the line and the row.
 
 
-class Body(Struct, array_like=True):
+class FileBody(Struct, array_like=True):
     """The places where a file calls, references or imports something. Other files never read them."""
 
     expressions: list[Expr]
     sites: list[UseSite]
-    name_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
+    definition_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
 
 
 class FileFacts(Struct):
     definitions: list[Definition]
     outline: Outline
-    body: Body
+    body: FileBody
     problem: str | None  # It says why the file is only partly parsed.
     lookup_entries: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.

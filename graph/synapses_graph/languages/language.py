@@ -50,7 +50,7 @@ class Language:
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
-    library_roots: ClassVar[tuple[str, ...]] = ()  # The standard library's qualified names begin with one of these.
+    stdlib_namespaces: ClassVar[tuple[str, ...]] = ()  # The standard library's qualified names begin with one of these.
     folder_module: ClassVar[str] = ""  # A file with this stem, such as `__init__`, stands for its folder.
     module_declaration_pattern: ClassVar[str] = ""  # It matches a line that declares a module without using it.
     unlinked_names_pattern: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
@@ -136,8 +136,8 @@ class Language:
     def is_builtin(self, name: str) -> bool:
         return False
 
-    def is_library_root(self, name: str) -> bool:
-        return name in self.library_roots
+    def is_stdlib_namespace(self, name: str) -> bool:
+        return name in self.stdlib_namespaces
 
     def could_be_namespace(self, name: str) -> bool:
         return name.islower()
@@ -145,11 +145,11 @@ class Language:
     def is_header(self, path: str) -> bool:
         return False
 
-    def is_exported(self, name: str, outline: Outline) -> bool:
+    def is_wildcard_imported(self, name: str, outline: Outline) -> bool:
         """Return whether a wildcard import of this file imports the name."""
         return True
 
-    def is_private(self, member: str) -> bool:
+    def is_never_overridden(self, member: str) -> bool:
         """Return whether a member of this name never overrides the base class's member."""
         return False
 

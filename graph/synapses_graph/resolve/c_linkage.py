@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from synapses_graph.languages.facts import NAME_MACROS_KEY, SOMETIMES_STATIC, WEAK_SPECIFIER, package_key
+from synapses_graph.languages.facts import NAME_MACROS_KEY, STATIC_IN_SOME_BUILDS, WEAK_SPECIFIER, package_key
 from synapses_graph.languages.language import Language
 from synapses_graph.model import CLASS_KINDS, Confidence, SymbolKind
 from synapses_graph.resolve.memo import ResolverCache
@@ -74,13 +74,13 @@ class CLinkage:
         """Return the declarations in the files that `from_file` includes, and the definitions that they link to."""
         included, language = self.included_files(from_file), from_file.language
         declared = [entity for entity in entities if entity.file in included]
-        elsewhere = [e for e in entities if e.file not in included and not e.declaration.is_internal]
+        elsewhere = [e for e in entities if e.file not in included and not e.declaration.has_internal_linkage]
         others = {entity: self._storage_class(entity) for entity in elsewhere}
         linked = [entity for entity, storage in others.items() if not storage]
         confidence = Confidence.EXACT
         if all(entity.declaration.is_prototype for entity in (*declared, *linked)):
             # A build makes these public only for its tests, or where a header declares them.
-            maybe_static = [entity for entity, storage in others.items() if storage == SOMETIMES_STATIC]
+            maybe_static = [entity for entity, storage in others.items() if storage == STATIC_IN_SOME_BUILDS]
             linked += maybe_static
             is_in_header = any(language.is_header(entity.file.path) for entity in declared)
             if maybe_static and not (language.is_test(from_file.path) or is_in_header):
@@ -104,7 +104,7 @@ class CLinkage:
         return visible, Confidence.POSSIBLE if may_be_external else max(confidence, Confidence.LIKELY)
 
     def _storage_class(self, entity: DeclarationRef) -> str:
-        """Return `static` or SOMETIMES_STATIC if a macro before the entity's name expands to that, or else ""."""
+        """Return `static` or STATIC_IN_SOME_BUILDS if a macro before the name expands to that, or else ""."""
         if not (words := entity.declaration.specifiers):
             return ""
         return self._memo.cached((entity, "storage"), lambda: self._expand_specifiers(entity.file, words, set()), "")
@@ -116,8 +116,8 @@ class CLinkage:
             macros = [entity for entity in published if entity.declaration.kind is SymbolKind.MACRO]
             visible = [macro for macro in macros if macro.file in self.included_files(file)]
             variants = {self._expand_specifiers(file, m.declaration.specifiers, expanding | {word}) for m in visible}
-            specifiers |= variants if len(variants) < 2 else {SOMETIMES_STATIC}
-        return next((storage for storage in (_STATIC_SPECIFIER, SOMETIMES_STATIC) if storage in specifiers), "")
+            specifiers |= variants if len(variants) < 2 else {STATIC_IN_SOME_BUILDS}
+        return next((storage for storage in (_STATIC_SPECIFIER, STATIC_IN_SOME_BUILDS) if storage in specifiers), "")
 
     def included_files(self, file: LoadedFile) -> frozenset[LoadedFile]:
         def follow_includes() -> frozenset[LoadedFile]:

@@ -181,7 +181,7 @@ class Evaluator:
     def callees(self, row: int) -> ValueSet:
         """Evaluate a callee. An interface that shares its name with a value or a function is not the one called."""
         values = self._evaluate_non_generic(row)
-        if len(values) > 1 and self._rows[row][0] != Op.INFERRED:
+        if len(values) > 1 and self._rows[row][0] != Op.MARK_INFERRED:
             return tuple([value for value in values if not _is_uncallable_type(value, values)])
         return values
 
@@ -245,7 +245,7 @@ class Evaluator:
     def _eval_either(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return union([self.referents(operand) for operand in operands])
 
-    def _eval_all(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+    def _eval_overload_set(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return merge_same_name([value for operand in operands for value in self.referents(operand)])
 
     def _eval_first(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
@@ -260,10 +260,10 @@ class Evaluator:
     def _eval_value_of(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return self._evaluate_non_generic(operands[0])
 
-    def _eval_ambiguous(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+    def _eval_build_specific(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return as_ambiguous(self.referents(operands[0]))
 
-    def _eval_inferred(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+    def _eval_mark_inferred(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         return as_inferred(self.evaluate(operands[0]))
 
     def _eval_type_parameter(self, name: str, _number: int, operands: OperandRows) -> ValueSet:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.languages.facts import interface_key
+from synapses_graph.languages.facts import implicit_interface_key
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
@@ -27,7 +27,7 @@ class HierarchyEdges:
         owner = self._classes.declaring_type(entity) if declaration.parent < 0 else None
         if owner and owner not in (entity.parent, entity.parent.parent):
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
-        if declaration.kind in CLASS_KINDS or declaration.is_nominal:
+        if declaration.kind in CLASS_KINDS or declaration.is_instantiable:
             for base in (*self._classes.ancestry(entity).bases, *self._satisfied_interfaces(entity)):
                 implements = base.entity.is_interface and not entity.is_interface
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
@@ -43,7 +43,7 @@ class HierarchyEdges:
         for other in same_name:
             if other.entity.declaration.is_prototype and other.entity is not method:
                 yield EdgeKind.IMPLEMENTS, other.entity, Confidence.EXACT
-        if language.is_private(name) or (language.is_statically_typed and name in language.constructors):
+        if language.is_never_overridden(name) or (language.is_statically_typed and name in language.constructors):
             return
         for base in self._bases_to_override(method, owner):
             members = self._matching_members(method, base)
@@ -81,7 +81,7 @@ class HierarchyEdges:
         satisfied: dict[DeclarationRef, TypeOrInstance | None] = {}
         keys = sorted(own)
         for key in keys:
-            for interface in self._packages.declarations_for_key(language, interface_key(key)):
+            for interface in self._packages.declarations_for_key(language, implicit_interface_key(key)):
                 if interface not in satisfied:
                     required = self._method_set(interface)
                     fits = all(name in own and _satisfies_method(own[name], required[name]) for name in required)

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import Body, Op, UseSite, package_key
+from synapses_graph.languages.facts import FileBody, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import add_argument_dependent_overloads
 from synapses_graph.resolve.calls import Arguments
@@ -52,7 +52,7 @@ class Linker:
         self._resolver = Resolver(store, root_name)
         self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
 
-    def link(self, path: str, body: Body) -> LinkResult:
+    def link(self, path: str, body: FileBody) -> LinkResult:
         if len(self._resolver.memo) > _MAX_CACHED_RESULTS:
             self._resolver = Resolver(self._store, self._root_name)
             gc.collect()  # The old resolver's objects form reference cycles.
@@ -64,7 +64,7 @@ class Linker:
 
 
 class _FileLinker:
-    def __init__(self, resolver: Resolver, file: LoadedFile, body: Body, first_key: int) -> None:
+    def __init__(self, resolver: Resolver, file: LoadedFile, body: FileBody, first_key: int) -> None:
         self._resolver = resolver
         self._file = file
         self._body = body
@@ -76,7 +76,7 @@ class _FileLinker:
 
     def run(self) -> LinkResult:
         hierarchy = HierarchyEdges(self._resolver)
-        for ordinal, line in enumerate(self._body.name_lines):
+        for ordinal, line in enumerate(self._body.definition_lines):
             with _SUPPRESS_TOO_DEEP:
                 for target in hierarchy.edges_from(self._file.entity(ordinal)):
                     self._add_edge(self._first_symbol_key + ordinal, target, line)

@@ -67,7 +67,7 @@ class ModuleLookup:
     def lookup_in_library(self, language: Language, name: str) -> ValueSet:
         library = standard_library_stub(language)
         values = self._own_member(library.entity(0), name) if library else ()
-        return values or (ExternalValue(name, language.is_library_root(name), type_level=1),)
+        return values or (ExternalValue(name, language.is_stdlib_namespace(name), type_level=1),)
 
     def lookup_in_stdlib_namespace(self, language: Language, name: str) -> ValueSet:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""
@@ -96,7 +96,7 @@ class ModuleLookup:
         pending, seen = list(self.wildcard_modules(start)), {start}
         while pending:
             container, is_guess = pending.pop()
-            if container not in seen and container.file.language.is_exported(name, container.file.outline):
+            if container not in seen and container.file.language.is_wildcard_imported(name, container.file.outline):
                 seen.add(container)
                 if container.member_row(name) is not None:
                     return container, is_guess

@@ -69,7 +69,7 @@ def declarations_under_key(file: LoadedFile, key: str) -> list[DeclarationRef]:
     if not row:
         return []
     rows = file.outline.expressions
-    return [file.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.ALL else (row,))]
+    return [file.entity(rows[symbol][2]) for symbol in (rows[row][3] if rows[row][0] == Op.OVERLOAD_SET else (row,))]
 
 
 def _keep_nearest(from_file: LoadedFile, entities: list[DeclarationRef]) -> list[DeclarationRef]:

@@ -118,7 +118,7 @@ UNKNOWN_EXTERNAL: ValueSet = (ExternalValue(""),)
 def entity_value(entity: DeclarationRef) -> Value:
     declaration = entity.declaration
     kind = declaration.kind
-    if kind in CLASS_KINDS or declaration.is_nominal:
+    if kind in CLASS_KINDS or declaration.is_instantiable:
         return TypeOrInstance(entity, type_level=1)
     if (kind in CALLABLE_KINDS and not declaration.is_property) or declaration.is_callable:
         return FunctionValue(entity)

@@ -9,7 +9,7 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import FOLDER_MODULES, language_of, module_stem
+from synapses_graph.languages import FOLDER_MODULE_STEMS, language_of, module_stem
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
@@ -53,7 +53,7 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
 
 def without_tests_and_locals(symbols: list[Symbol]) -> list[Symbol]:
     """Leave out the symbols that are in tests or inside functions, unless that would leave none."""
-    return [symbol for symbol in symbols if not symbol.is_test and symbol.outer_key == symbol.key] or symbols
+    return [symbol for symbol in symbols if not symbol.is_test and symbol.outermost_key == symbol.key] or symbols
 
 
 def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
@@ -70,7 +70,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     else:
         symbols = _find_files(graph, root, query) or _find_by_name(graph, query.replace("::", "."))
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query]))
-    return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outer_key != symbol.key, symbol.id))
+    return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
 
 
 def files_with_path_tail(graph: Graph, path: str) -> list[Symbol]:
@@ -146,7 +146,7 @@ def find_module_file_keys(graph: Graph, names: Collection[str]) -> list[int]:
     """Return the keys of the files whose module's dotted name ends in one of these."""
     parts = {part for name in names for part in name.split(".")}
     endings, folders = tuple(f".{name}" for name in names), {name.rpartition(".")[2] for name in names}
-    files = graph.files_with_stems(parts | FOLDER_MODULES) if names else []
+    files = graph.files_with_stems(parts | FOLDER_MODULE_STEMS) if names else []
     paths = {key: path for stem, key, path in files if stem in parts or folders.intersection(path.split("/")[-2:-1])}
     return [key for key, path in paths.items() if f".{module_name(path)}".endswith(endings)]
 

@@ -21,7 +21,7 @@ class MovedFileFinder:
         files = np.bincount(postings.term_ids, minlength=len(postings.terms)).tolist()
         return tuple(term for _, term in sorted(zip(files, postings.terms, strict=True))[:count])
 
-    def files_with_most_of(self, terms: Sequence[str]) -> list[tuple[float, Symbol]]:
+    def files_with_most_terms(self, terms: Sequence[str]) -> list[tuple[float, Symbol]]:
         """Return each file that has over half of the terms, with the share that it has, best first."""
         documents = self._documents
         postings = documents.read_postings(self._graph, terms).merge_by_file(documents.file_document)

@@ -160,7 +160,7 @@ class Ranking:
         matches: list[float] = body_text(evidence)[evidence.documents.ids_for_keys(keys)].round(SCORE_DIGITS).tolist()
         return matches
 
-    def how_named(self, symbol: Symbol) -> str:
+    def mention_reason(self, symbol: Symbol) -> str:
         e = self._evidence
         if symbol.key in e.documents.keys[e.documents.ids_for_keys([frame.key for frame in e.stack_frames])]:
             is_frame = any(location.function for location in self.task.locations)
@@ -168,7 +168,7 @@ class Ranking:
         return "named in the task" if symbol.key in e.mentioned_with_owner or e.mentioned.get(symbol.key) == 1.0 else ""
 
     def why(self, symbol: Symbol) -> str:
-        if reason := self.how_named(symbol):
+        if reason := self.mention_reason(symbol):
             return reason
         for words in (self._known_words, self._word_parts):
             for where, text in (("", self._symbol_text(symbol)), ("its path ", symbol.path)):
@@ -181,7 +181,7 @@ class Ranking:
         return [part for word in self._task_words for part in split_identifier(word)] + sorted(self.task.compound_terms)
 
     def _symbol_text(self, symbol: Symbol) -> str:
-        lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]
+        lines = self._evidence.graph.lines(symbol.file_id)[symbol.doc_start_line - 1 : symbol.end_line]
         return "\n".join([symbol.qualified_name, *lines])
 
     def _rarest_words_in(self, text: str, words: Sequence[str]) -> list[str]:

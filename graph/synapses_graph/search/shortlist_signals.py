@@ -94,7 +94,7 @@ def like_the_best(s: Shortlist) -> Scores:
     documents, lines, weights = s.documents, s.evidence.graph.lines, defaultdict[str, float](float)
     functions = [(symbol, n) for symbol, n in zip(s.symbols, s.ids, strict=True) if symbol.kind in CALLABLE_KINDS]
     for symbol, document in functions[:_FEEDBACK_FUNCTION_COUNT]:
-        counts = count_terms("\n".join(lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line]))
+        counts = count_terms("\n".join(lines(symbol.file_id)[symbol.doc_start_line - 1 : symbol.end_line]))
         share = s.top_hit_odds[document] / math.sqrt(counts.total() or 1)
         for term, count in counts.items():
             weights[term] += share * math.sqrt(count)
@@ -145,7 +145,7 @@ def _trigrams(words: list[bytes]) -> Iterable[tuple[bytes, bytes, bytes]]:
 @_register_shortlist_signal
 def doc_length(s: Shortlist) -> Scores:
     """Penalise a long doc comment. It has many of the task's words, but its function often only delegates the work."""
-    lines = (max(d.body_line - d.header_end - 1, 0) + d.start_line - d.doc_line for d in s.symbols)
+    lines = (max(d.body_line - d.header_end - 1, 0) + d.start_line - d.doc_start_line for d in s.symbols)
     return np.log1p(_to_scores(lines)) / 5
 
 

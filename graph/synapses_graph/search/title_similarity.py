@@ -19,7 +19,7 @@ _MIN_FRACTION_OF_BEST = 0.75
 WordForms = frozenset[str]  # These terms all count as the same word.
 
 
-class TitleSimilarity:
+class TitleSymbolMatcher:
     def __init__(self, graph: Graph, symbols: Sequence[Symbol]) -> None:
         self._graph = graph
         self._name_terms = {symbol: set(count_terms(f"{symbol.path} {symbol.qualified_name}")) for symbol in symbols}

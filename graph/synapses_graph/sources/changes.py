@@ -12,7 +12,7 @@ from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.submodules import STAGED, WORKING, NestedCheckout
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 from synapses_graph.sources.working_tree import unmasked_text
 
 _DIFF_SIDE_ALIASES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
@@ -29,8 +29,8 @@ class FileChange(Struct):
     path: str
     old_text: str
     new_text: str
-    added: list[int] = []  # These are line numbers in the new text.
-    removed: dict[int, int] = {}  # This maps each old line number to where it would be in the new text.
+    added_lines: list[int] = []  # These are line numbers in the new text.
+    removed_lines: dict[int, int] = {}  # This maps each old line number to where it would be in the new text.
 
 
 class DiffResult(Struct):
@@ -49,7 +49,7 @@ def resolve_diff_sides(root: Path, diff: str) -> DiffSides:
         raise SynapsesError(f"there is no diff, as {root} is not in a git repository")
     diff = _DIFF_SIDE_ALIASES.get(diff.strip(), diff.strip())
     if diff in (WORKING, STAGED):
-        return DiffSides(submodules.head_of(root), diff)
+        return DiffSides(submodules.head_or_empty_tree(root), diff)
     if ".." not in diff:
         return DiffSides(_resolve_commit(root, diff), WORKING)
     first, dots, last = diff.partition("..." if "..." in diff else "..")
@@ -60,10 +60,10 @@ def resolve_diff_sides(root: Path, diff: str) -> DiffSides:
     return DiffSides(git.decode_line(base), new)
 
 
-def merged_commits(root: Path, sides: DiffSides) -> list[str]:
+def pending_merge_heads(root: Path, sides: DiffSides) -> list[str]:
     """Return the other parent of an unfinished merge. What that commit brings does not count as new."""
     merge_head = git.rev_parse(root, "MERGE_HEAD") if sides.new in (WORKING, STAGED) else ""
-    return [merge_head] if merge_head and sides.old == submodules.head_of(root) else []
+    return [merge_head] if merge_head and sides.old == submodules.head_or_empty_tree(root) else []
 
 
 def renames_in(root: Path, sides: DiffSides) -> dict[str, str]:
@@ -78,7 +78,7 @@ def renames_in(root: Path, sides: DiffSides) -> dict[str, str]:
     return renames
 
 
-def changes_in(root: Path, diff: str, is_wanted: PathPredicate, current_text: WorkingTextReader) -> DiffResult:
+def compute_diff(root: Path, diff: str, is_wanted: PathPredicate, current_text: WorkingTextReader) -> DiffResult:
     """Compare the texts without `git diff`, so that line numbers match the indexed text in any encoding.
 
     Only git's plumbing commands are run, as `git diff` would run any filter that the repository's config names.
@@ -99,7 +99,7 @@ def _diff_checkout(
     from synapses_graph.sources.redaction import mask_secrets  # Importing it compiles many patterns.
 
     (old, new), prefix = checkout.revisions, checkout.prefix
-    files, lost_submodules = differing_paths(root / prefix, old, new, status=checkout.file_status)
+    files, lost_submodules = differing_paths(root / prefix, old, new, status=checkout.ls_files_output)
     paths = sorted(filter(is_wanted, (prefix + path for path in files)))
     diff.unread |= {f"{prefix}{path}/": "the submodule was removed or moved" for path in lost_submodules}
     before = _read_texts(root, prefix, old, paths, diff)
@@ -112,7 +112,7 @@ def _diff_checkout(
             continue
         # An edit to a secret is an edit too, so lines are compared before they are masked.
         change = compare_texts(path, old_text, unmasked_text(root, path, new_text) if new == WORKING else new_text)
-        if change.added or change.removed:
+        if change.added_lines or change.removed_lines:
             change.old_text = mask_secrets(path, old_text)
             change.new_text = new_text if new == WORKING else mask_secrets(path, new_text)
             diff.changes.append(change)
@@ -153,7 +153,7 @@ def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: 
     listing = tree.scan()
     contents = zip(listing.files, tree.read(list(listing.files)), strict=True)
     diff.unread |= listing.skipped
-    texts = {path: decode(data) if isinstance(data, bytes) else None for path, data in contents}
+    texts = {path: decode_unmasked(data) if isinstance(data, bytes) else None for path, data in contents}
     return texts | dict.fromkeys(listing.skipped)
 
 
@@ -161,9 +161,9 @@ def compare_texts(path: str, old_text: str, new_text: str) -> FileChange:
     change, before, after = FileChange(path, old_text, new_text), old_text.split("\n"), new_text.split("\n")
     old_start = start = 0
     for old_end, end, size in _matching_blocks(before, after):
-        change.added += [number + 1 for number in range(start, end) if after[number].strip()]
+        change.added_lines += [number + 1 for number in range(start, end) if after[number].strip()]
         new_line = start + 1 if end > start else start
-        change.removed |= {number + 1: new_line for number in range(old_start, old_end) if before[number].strip()}
+        change.removed_lines |= {number + 1: new_line for number in range(old_start, old_end) if before[number].strip()}
         old_start, start = old_end + size, end + size
     return change
 

@@ -24,7 +24,7 @@ _SKIP_WORKTREE_TAG = "S"  # `git ls-files` gives this tag to a file that a spars
 IgnoreRules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # Each set of rules comes with the folder that it applies to.
 
 
-def discover(root: Path, listing: FileListing, clones: Sequence[str] = ()) -> Iterator[str]:
+def list_project_files(root: Path, listing: FileListing, clones: Sequence[str] = ()) -> Iterator[str]:
     """Yield POSIX paths relative to `root`, some of which may no longer exist. `clones` are listed even if ignored.
 
     Whatever is not checked out, or cannot be listed by git, is recorded in `listing`.

@@ -123,7 +123,7 @@ def decode_line(output: bytes) -> str:
     return os.fsdecode(output).rstrip("\r\n")
 
 
-def common_directory(folder: Path) -> Path | None:
+def git_common_dir(folder: Path) -> Path | None:
     """Return the git directory that all worktrees of this repository share, or None outside a repository."""
     if not in_repository(folder):
         return None

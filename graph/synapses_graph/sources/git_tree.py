@@ -8,12 +8,12 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources.git import SUBMODULE_MODE, SYMLINK_MODE, GitError, git, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import FileEntry, FileLimits, FileListing, FileSnapshot
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 
 def staged_text(root: Path, path: str) -> str | None:
     data = try_git(root, "cat-file", "blob", f":./{path}", staged=True)
-    return None if data is None else decode(data)
+    return None if data is None else decode_unmasked(data)
 
 
 class GitTree(FileSnapshot):

@@ -27,7 +27,7 @@ class RevisionOverlay(FileSnapshot):
                     self._unread_folders[checkout.prefix] = checkout.problem
                 continue
             (commit,), prefix = checkout.revisions, checkout.prefix
-            files = differing_paths(root / prefix, commit, WORKING, status=checkout.file_status)[0]
+            files = differing_paths(root / prefix, commit, WORKING, status=checkout.ls_files_output)[0]
             if paths := frozenset(filter(wanted, (prefix + path for path in files))):
                 tree = GitTree(root, None if commit == STAGED else commit, paths.__contains__, limits, prefix)
                 self._paths_by_git_tree[tree] = paths

@@ -17,14 +17,14 @@ class NestedCheckout(Struct, frozen=True):
     prefix: str  # This is the repository's folder. It ends in `/`, unless it is the root.
     revisions: tuple[str, ...]  # Each is a commit, the empty tree, `working` or `staged`, in the order asked for.
     problem: str = ""  # This says why the repository cannot be read at those revisions.
-    file_status: list[str] | None = None  # This output of `git_ls_files_status` saves a diff from asking git again.
+    ls_files_output: list[str] | None = None  # This output of `git_ls_files_status` saves a diff from asking git again.
 
 
 def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterator[NestedCheckout]:
     """Yield the repository, then its submodules and the clones inside it, at any depth."""
     folder = root / prefix
     status = git.git_ls_files_status(folder)
-    yield NestedCheckout(prefix, revisions, file_status=status)
+    yield NestedCheckout(prefix, revisions, ls_files_output=status)
     for path, staged_commit in _inner_repositories(folder, status).items():
         uncommitted = {WORKING: WORKING, STAGED: staged_commit}
         recorded = [uncommitted[r] if r in uncommitted else git.rev_parse(folder, f"{r}:./{path}") for r in revisions]
@@ -35,7 +35,7 @@ def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterat
             continue
         try:
             # The outer repository records no commit for a clone, so the clone's own HEAD is used.
-            default = git.empty_tree_id(root / inner) if staged_commit else head_of(root / inner)
+            default = git.empty_tree_id(root / inner) if staged_commit else head_or_empty_tree(root / inner)
             commits = [commit or default for commit in recorded]
             if all(c in (WORKING, default) or git.try_git(root / inner, "cat-file", "-e", c) == b"" for c in commits):
                 yield from nested_repositories(root, *commits, prefix=inner)
@@ -45,7 +45,7 @@ def nested_repositories(root: Path, *revisions: str, prefix: str = "") -> Iterat
             yield NestedCheckout(inner, (), f"git cannot read it: {error.reason}")
 
 
-def head_of(folder: Path) -> str:
+def head_or_empty_tree(folder: Path) -> str:
     return git.rev_parse(folder, "HEAD") or git.empty_tree_id(folder)
 
 

@@ -16,7 +16,7 @@ def encoding_of(data: bytes) -> str:
     return guess["encoding"] or "utf-8"  # Binary data has no encoding, and is recognised later by its null bytes.
 
 
-def decode(data: bytes) -> str:
+def decode_unmasked(data: bytes) -> str:
     """Decode a file to be edited, or the user's input. Secrets stay in it, so read source with `decode_and_mask`."""
     # Old DOS tools end a file with Ctrl-Z.
     return data.decode(encoding_of(data), "replace").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
@@ -26,7 +26,7 @@ def decode_and_mask(path: str, data: bytes) -> str:
     """Return a file's text with its secrets masked. All source that is indexed or shown is read through this."""
     from synapses_graph.sources.redaction import mask_secrets
 
-    return mask_secrets(path, decode(data))
+    return mask_secrets(path, decode_unmasked(data))
 
 
 def why_not_source(text: str) -> str | None:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from synapses_graph.model import REDACTED
 from synapses_graph.sources import snapshot
-from synapses_graph.sources.discovery import discover
+from synapses_graph.sources.discovery import list_project_files
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import INDEX_FOLDER, RACY_STAMP, FileEntry, FileLimits, FileListing
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 # File times can be as coarse as two seconds (FAT), so a newer file can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -46,7 +46,7 @@ class WorkingTree:
 
     def _candidate_paths(self, listing: FileListing) -> Iterator[str]:
         """Yield the paths that belong in the listing if they exist."""
-        for seen, path in enumerate(discover(self._root, listing, self._included_clones)):
+        for seen, path in enumerate(list_project_files(self._root, listing, self._included_clones)):
             if seen > self._limits.max_files * _WALK_LIMIT_TO_MAX_FILES_RATIO:
                 raise snapshot.too_many_files(self._limits)
             if path.startswith(f"{INDEX_FOLDER}/index.db"):
@@ -124,4 +124,4 @@ def unmasked_text(root: Path, path: str, masked: str) -> str:
     from synapses_graph.sources.redaction import mask_secrets
 
     (data,) = WorkingTree(root, bool, FileLimits()).read([path]) if REDACTED in masked else [None]
-    return text if isinstance(data, bytes) and mask_secrets(path, text := decode(data)) == masked else masked
+    return text if isinstance(data, bytes) and mask_secrets(path, text := decode_unmasked(data)) == masked else masked

@@ -53,10 +53,10 @@ def _run_ask_command(root: str | None, verbose: bool, debug: bool, trace: bool, 
 
 def _start_opentelemetry_trace(stack: ExitStack) -> "AskTrace":
     try:
-        from synapses_brain.explorer.tracing import open_trace
+        from synapses_brain.explorer.tracing import start_otel_trace
     except ImportError:
         raise SynapsesError("--trace needs the `tracing` extra: install Synapses with it, as in `.[tracing]`") from None
-    return stack.enter_context(open_trace())
+    return stack.enter_context(start_otel_trace())
 
 
 def _step_summary(step: "ExplorerStep") -> str:

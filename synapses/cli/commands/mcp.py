@@ -7,7 +7,7 @@ from click import command
 
 from synapses.cli.help import CliCommand
 from synapses.cli.options import ROOT_OPTION
-from synapses.config.roots import open_worktree
+from synapses.config.roots import enclosing_worktree_root
 from synapses.operations.base import HelpTopic
 from synapses.project import Project
 
@@ -18,7 +18,7 @@ def mcp(root: str | None) -> None:
     """Serve MCP on stdin and stdout."""
     folder = None if root is None else Project(root).root
     with suppress(FileNotFoundError):  # The client's folder may have been deleted.
-        folder = folder and (open_worktree(folder, Path.cwd()) or folder)
+        folder = folder and (enclosing_worktree_root(folder, Path.cwd()) or folder)
 
     from synapses.server.stdio import serve
 

@@ -49,10 +49,10 @@ def hardware(root: str | None, as_json: bool) -> None:
 @root_and_json_options
 def list_models(context: int, requires_tools: bool, root: str | None, as_json: bool) -> None:
     """Judge each profile and installed model on this computer."""
-    from synapses.models.reports import list_report
+    from synapses.models.reports import model_list_report
     from synapses_brain.runtime.fit import ModelRequirements
 
-    print_reply(list_report(_survey_machine(root), ModelRequirements(context, requires_tools)), as_json=as_json)
+    print_reply(model_list_report(_survey_machine(root), ModelRequirements(context, requires_tools)), as_json=as_json)
 
 
 @model.command(examples=("",))
@@ -64,10 +64,10 @@ def list_models(context: int, requires_tools: bool, root: str | None, as_json: b
 @root_and_json_options
 def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: str | None, as_json: bool) -> None:
     """Download a model, for Ollama if that runs and else for llama.cpp."""
-    from synapses.models.setup import set_up
+    from synapses.models.setup import set_up_model
 
     user = TerminalUser(always_agrees=yes)
-    reply = set_up(_survey_machine(root), named or name, backend, user, with_bench=not no_bench)
+    reply = set_up_model(_survey_machine(root), named or name, backend, user, with_bench=not no_bench)
     print_reply(reply, as_json=as_json)
 
 
@@ -75,9 +75,9 @@ def setup(named: str, name: str, backend: str, no_bench: bool, yes: bool, root: 
 @root_and_json_options
 def status(root: str | None, as_json: bool) -> None:
     """Say which model is used, where it runs and how fast."""
-    from synapses.models.reports import status_report
+    from synapses.models.reports import model_status_report
 
-    print_reply(status_report(_survey_machine(root)), as_json=as_json)
+    print_reply(model_status_report(_survey_machine(root)), as_json=as_json)
 
 
 @model.command(examples=("",))
@@ -98,7 +98,7 @@ def remove(name: str, backend: str, root: str | None, as_json: bool) -> None:
     """Delete a downloaded model, or a build of llama.cpp."""
     from synapses.models import setup
 
-    print_reply(setup.remove(_survey_machine(root), name, backend), as_json=as_json)
+    print_reply(setup.remove_model_or_runtime(_survey_machine(root), name, backend), as_json=as_json)
 
 
 @model.command(examples=("",))

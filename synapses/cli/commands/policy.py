@@ -31,15 +31,15 @@ def sandbox_options(command: F) -> F:
     return _CMD_ARGUMENT(_CWD_OPTION(_SANDBOX_OPTION(root_and_json_options(command))))
 
 
-def judge_command(
+def judge_with_options(
     words: tuple[str, ...], root: str | None, cwd: str | None, **overrides: str | None
 ) -> "SandboxDecision":
-    from synapses_brain.sandbox.policy import decide
+    from synapses_brain.sandbox.policy import judge_command
 
     top, here = Project(root).root, Path.cwd()
     settings = msgspec.structs.replace(load_settings(top).sandbox, **{k: v for k, v in overrides.items() if v})
     folder = (here if here.is_relative_to(top) else top) / (cwd or ".")
-    return decide(words[0] if len(words) == 1 else shlex.join(words), top, folder, settings)
+    return judge_command(words[0] if len(words) == 1 else shlex.join(words), top, folder, settings)
 
 
 @policy.command(epilog=CMD_HELP, examples=('"rm -rf build && make"',))
@@ -47,8 +47,8 @@ def judge_command(
 @option("--network", "network_mode", type=Choice(["none", "host"]), help="Override sandbox.network_mode.")
 def preflight(as_json: bool, **options: Any) -> None:
     """Judge a command without running it. Exit code 1 means that it would be refused."""
-    from synapses.output.preflight import preflight_report
+    from synapses.output.preflight import sandbox_decision_reply
 
-    decision = judge_command(**options)
-    print_reply(preflight_report(decision), as_json=as_json)
+    decision = judge_with_options(**options)
+    print_reply(sandbox_decision_reply(decision), as_json=as_json)
     sys.exit(CHECK_FAILED if decision.refusals else 0)

@@ -14,7 +14,7 @@ from synapses.operations.base import HelpTopic
 from synapses.output.status import update_report
 from synapses.project import Project
 from synapses.watched_project import SharedWatcher
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 
 
 @command(cls=CliCommand, topic=HelpTopic.UPKEEP, examples=("",))
@@ -36,5 +36,5 @@ def watch(root: str | None, as_json: bool) -> None:
 
 def _file_ends_with(file: Path, text: str) -> bool:
     with suppress(OSError):
-        return decode(file.read_bytes()).endswith(text)
+        return decode_unmasked(file.read_bytes()).endswith(text)
     return False

@@ -94,7 +94,7 @@ class Adrs:
         fields, store = self._validate(raw, linked_files, supersedes), self._services.store()
         with store.editing_files():
             log, name = self._read_log(to_edit=True), fields.id or fields.title or ""
-            if not log.matches(name) and (draft := self._find_draft(store, fields)):
+            if not log.find_by_name(name) and (draft := self._find_draft(store, fields)):
                 return self._accept_draft(store, log, draft, fields, agent)
             return self._write_adr(log, replace(fields, id=log.find_one(name).path))
 
@@ -113,13 +113,13 @@ class Adrs:
         """Return the stored draft that the fields name, or else the model's cached suggestion."""
         name = fields.id or fields.title or ""
         draft = drafts.find_draft(store.all(AdrDraft), fields) or find_cached_suggestion(self._root, name)
-        if draft is None and name.startswith(drafts.DRAFT_ID_PREFIX) and not self._read_log().matches(name):
+        if draft is None and name.startswith(drafts.DRAFT_ID_PREFIX) and not self._read_log().find_by_name(name):
             raise SynapsesError(f"no draft has the id {quoted(name)}; if a packet suggested it, ask for that again")
         return draft
 
     def _draft_to_update(self, store: StateStore, log: AdrLog, fields: AdrFields) -> AdrDraft | None:
         """Return the draft that an upsert refers to. A title alone never picks a suggestion, which may be unseen."""
-        if log.matches(fields.id or fields.title or ""):
+        if log.find_by_name(fields.id or fields.title or ""):
             return None
         if (fields.id or "").startswith(drafts.DRAFT_ID_PREFIX):
             return self._find_draft(store, fields)

@@ -36,7 +36,7 @@ class AdrLog:
         usable = configured[:1] or [f for f in contents if contents[f] or f.lower().startswith("doc")]
         self.main_folder = max(usable, key=lambda folder: len(records[folder]), default=DEFAULT_ADR_DIR)
 
-    def matches(self, reference: str, origin: AdrRecord | None = None) -> list[AdrRecord]:
+    def find_by_name(self, reference: str, origin: AdrRecord | None = None) -> list[AdrRecord]:
         """Return the ADRs with this id, path, number, slug or title. A relative link is resolved from `origin`."""
         name = re.sub(r"(?i)\.(?:md|markdown|mdx)$", "", reference.strip().replace("\\", "/"))
         linked = posixpath.normpath(posixpath.join(posixpath.dirname(origin.path), name)) if origin else ""
@@ -63,7 +63,7 @@ class AdrLog:
         return records or [r for r in self.records if normalize_title(r.full_title) == key]
 
     def find_one(self, reference: str) -> AdrRecord:
-        if not (records := self.matches(reference)):
+        if not (records := self.find_by_name(reference)):
             raise SynapsesError(f"no ADR has the id {quoted(reference)}: `list_adrs` gives the ids")
         return require_single(records, reference)
 
@@ -73,7 +73,7 @@ class AdrLog:
         pairs = []
         for record in self.records:
             for is_newer, name, _ in record.relations:
-                named = self.matches(name, record)
+                named = self.find_by_name(name, record)
                 if len(named) == 1 and named[0] is not record:
                     pairs.append((record, named[0]) if is_newer else (named[0], record))
         return list(dict.fromkeys(pairs))

@@ -17,7 +17,7 @@ from synapses.knowledge.patterns import CodeSelection
 from synapses.knowledge.words import TopicWords, cached_words
 from synapses.state.records import AdrDraft
 from synapses_graph.model import Symbol
-from synapses_graph.search.title_similarity import TitleSimilarity
+from synapses_graph.search.title_similarity import TitleSymbolMatcher
 from synapses_graph.text import one_line
 
 _MAX_DECISION_CHARS = 400
@@ -73,7 +73,7 @@ def _adr_text_to_match(record: AdrRecord) -> _AdrText:
 class _AdrMatcher:
     def __init__(self, subjects: PacketSubjects) -> None:
         self._subjects = subjects
-        self._title_similarity = TitleSimilarity(subjects.graph, subjects.leading)
+        self._title_similarity = TitleSymbolMatcher(subjects.graph, subjects.leading)
 
     def find_reason(self, adr: _AdrText) -> _AdrRelevance | None:
         return self._by_linked_files(adr) or self._by_mentions(adr) or self._by_words(adr)
@@ -113,6 +113,6 @@ class _AdrMatcher:
         if not phrases:
             return False
         in_task = reasoning.shared_with(self._subjects.task_words)
-        source = "\n".join(self._subjects.graph.lines(symbol.file_id)[symbol.doc_line - 1 : symbol.end_line])
+        source = "\n".join(self._subjects.graph.lines(symbol.file_id)[symbol.doc_start_line - 1 : symbol.end_line])
         has_the_title = 2 * len(title.shared_with(TopicWords(source[:_MAX_MATCHED_CHARS]))) >= max(len(title.terms), 1)
         return has_the_title or any(phrase <= in_task for phrase in phrases)

@@ -68,7 +68,7 @@ def find_cached_suggestion(root: Path, name: str) -> AdrDraft | None:
     for checkout in (root, *same_folder_in_worktrees(root)):
         for is_tracked in (False, True):
             with suppress(OSError, MsgspecError):
-                file = IndexFolder.of(checkout, is_tracked=is_tracked).path / _SUGGESTION_FILE.format(key)
+                file = IndexFolder.for_project(checkout, is_tracked=is_tracked).path / _SUGGESTION_FILE.format(key)
                 if not file.is_symlink() and (draft := json.decode(file.read_bytes(), type=AdrDraft)).id == key:
                     return draft
     return None

@@ -43,7 +43,7 @@ def adr_to_update(log: AdrLog, fields: AdrFields) -> AdrRecord | None:
     titled = [record for record in same_titled if record not in replaced]
     is_successor = len(titled) < len(same_titled)
     titled = [record for record in titled if log.status(record) != SUPERSEDED] or ([] if is_successor else titled)
-    if not fields.id or (fields.title and not log.matches(fields.id)):
+    if not fields.id or (fields.title and not log.find_by_name(fields.id)):
         return require_single(titled, fields.title or "") if titled else None
     record = log.find_one(fields.id)
     if titled and normalize_title(record.title) != normalize_title(titled[0].title):
@@ -91,7 +91,7 @@ class AdrUpsert:
 
     def _set_status(self, record: AdrRecord, status: str) -> None:
         if (verb := SUPERSEDED_BY.match(status)) and (names := status[verb.end() :].strip(" :")):
-            for name in [names] if self._log.matches(names) else parse_adr_names(names) or [names]:
+            for name in [names] if self._log.find_by_name(names) else parse_adr_names(names) or [names]:
                 self._link_pair(record, self._log.find_one(name), is_in_force=True)
             return
         self._editor_for(record).set_status(normalize_status(status) if len(status.split()) == 1 else status)
@@ -103,7 +103,7 @@ class AdrUpsert:
     def _references_to_adr(self, other: AdrRecord, record: AdrRecord, *, newer: bool | None = None) -> list[str]:
         relations = self._editor_for(record).record.relations
         named = [name for is_newer, name, _ in relations if newer in (None, is_newer)]
-        return [name for name in named if self._log.matches(name, record) == [other]]
+        return [name for name in named if self._log.find_by_name(name, record) == [other]]
 
     def _link_pair(self, older: AdrRecord, newer: AdrRecord, *, is_in_force: bool) -> None:
         """Link two ADRs. While the newer one is only proposed, the older one is not marked and stays in force."""

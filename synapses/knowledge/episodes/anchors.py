@@ -93,7 +93,7 @@ class AnchorResolver:
     def _similar_files(self, anchor: EpisodeAnchor) -> list[Symbol]:
         """Return the most similar files first. Rare terms still identify a file whose lines were all reformatted."""
         ranked = []
-        for terms, file in self._moved_file_finder.files_with_most_of(anchor.file_terms)[:_MAX_MOVE_CANDIDATES]:
+        for terms, file in self._moved_file_finder.files_with_most_terms(anchor.file_terms)[:_MAX_MOVE_CANDIDATES]:
             lines = self._line_overlap(file, anchor.file_sample)
             has_rare_terms = len(anchor.file_terms) >= _MIN_RARE_TERMS and terms >= _MIN_TERM_OVERLAP
             if lines > _MIN_LINE_OVERLAP or (has_rare_terms and language_of(file.path) is language_of(anchor.path)):
@@ -105,7 +105,9 @@ class AnchorResolver:
         if not anchor.qualified_name:
             return []
         name = anchor.qualified_name.rpartition(".")[2]
-        siblings = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outer_key == s.key] if file else []
+        siblings = (
+            [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.outermost_key == s.key] if file else []
+        )
         keys = [key for key, _, full, _ in self._graph.definitions_named(name) if full == anchor.qualified_name]
         candidates = dict.fromkeys([*siblings, *self._graph.symbols(keys if len(keys) <= _MAX_MOVE_CANDIDATES else ())])
         shares = {symbol: self._line_overlap(symbol, anchor.sample) for symbol in candidates}

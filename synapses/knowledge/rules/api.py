@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import SEVERITIES, Rule
-from synapses.config.rule_settings import load_for_rules
+from synapses.config.rule_settings import load_rule_settings
 from synapses.config.settings import Settings, user_file, user_rule_ids
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline, write_baseline
 from synapses.knowledge.rules.editing import RuleEditor, is_weaker, parse_rule
@@ -99,7 +99,7 @@ class Rules:
     def update_baseline(self) -> Reply:
         """Record the current violations, so that `check` reports only new ones. Entries that cannot be checked stay."""
         settings, index = self._services.open_index()
-        if problems := load_for_rules(self._root).problems:
+        if problems := load_rule_settings(self._root).problems:
             raise SynapsesError(f"the baseline is left as it is, as a rule may be lost: {problems[0]}")
         personal = user_rule_ids(self._root)
         result = self._run_check(settings, index, [rule for rule in settings.rules if rule.id not in personal])

@@ -12,7 +12,7 @@ from synapses.knowledge.patterns import CodePattern
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
 from synapses.knowledge.rules.rule_checker import CycleChecker, LayerChecker, RuleCheck
 from synapses.knowledge.rules.syntax_errors import syntax_error_may_hide_use
-from synapses_graph.index.unlinked_imports import stem_of
+from synapses_graph.index.unlinked_imports import file_name_stem
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import LANGUAGES
 from synapses_graph.languages.paths import folder_of
@@ -104,7 +104,7 @@ class GapFinder:
                 users = self._files_mentioning(ban.sources, pattern.symbol_name)
                 yield RuleCoverageGap(rule, self.unread[file], users, is_direct=False)
             for folder in self.unread_folders_for(pattern):
-                users = self._files_mentioning(ban.sources, stem_of(folder.path[:-1]))
+                users = self._files_mentioning(ban.sources, file_name_stem(folder.path[:-1]))
                 yield RuleCoverageGap(rule, folder, users, is_direct=False)
         sources = {file for file in ban.sources if file not in self.unread or ban.restricts(file)}
         yield from self._gaps_for_ban(rule, sources, target, ban.sources if rule.transitive else None)
@@ -123,7 +123,7 @@ class GapFinder:
             yield RuleCoverageGap(rule, self.unread[file], self._files_using(sources | between, file), is_direct=False)
         for file in sorted(target.files & self.unread.keys() - files.parsed.keys()):
             if files.families[file] not in _FAMILIES_NEEDING_IMPORTS:
-                name = "".join(word[:1].upper() + word[1:] for word in stem_of(files.paths[file]).split("_"))
+                name = "".join(word[:1].upper() + word[1:] for word in file_name_stem(files.paths[file]).split("_"))
                 peers = {s for s in (sources | between) - target.files if files.families.get(s) == files.families[file]}
                 if users := self._files_mentioning(peers, name) - self._files_using(peers, file):
                     yield RuleCoverageGap(rule, self.unread[file], users, is_direct=False)
@@ -182,10 +182,10 @@ class GapFinder:
         paths = [self._files.paths[file] for file in used]
         names = {symbol.name for symbol in self._files.graph.symbols(target.symbols)}
         names |= {parts[-1] for parts in target.external_names}
-        return {stem_of(path.removesuffix("/")) for path in paths} | names, names
+        return {file_name_stem(path.removesuffix("/")) for path in paths} | names, names
 
     def _class_names_by_stem(self, used: set[int], family: str) -> set[str]:
-        stems = (stem_of(self._files.paths[file]) for file in used if self._files.families.get(file) == family)
+        stems = (file_name_stem(self._files.paths[file]) for file in used if self._files.families.get(file) == family)
         return {stem for stem in stems if stem[:1].isupper()}
 
     def _load_unread_file(self, file: int) -> str | None:

@@ -11,7 +11,7 @@ from synapses.knowledge.rules.violations import DependencyStep
 from synapses_graph.index.dependencies import file_dependencies, uses_by_name
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unlinked_imports import UnlinkedImports
-from synapses_graph.index.unread import family_of
+from synapses_graph.index.unread import language_family
 from synapses_graph.languages import LANGUAGES, language_of
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, symbol_key
@@ -31,7 +31,7 @@ class FileDependencies:
         self.parsed = {r.file_id: r.family for r in records if r.is_indexed and r.family and r.family != "text"}
         self.paths |= {-number: path for number, path in enumerate(sorted({*unlisted} - {*self.paths.values()}), 1)}
         # Every source file has a language family, whether it is parsed or not.
-        families = {file: self.parsed.get(file) or family_of(path) for file, path in self.paths.items()}
+        families = {file: self.parsed.get(file) or language_family(path) for file, path in self.paths.items()}
         self.families = {file: family for file, family in families.items() if family}
         own_folders = {folder_of(self.paths[file]) for file in self.families}
         folders = sorted({above for folder in own_folders for above in folder_and_ancestors(folder)} - {""})
@@ -70,7 +70,7 @@ class FileDependencies:
             self._is_external_cache[pattern.text] = bool(name) and (
                 pattern.text.startswith((EXTERNAL_PREFIX, "@", "node:"))
                 or ("python" in families and name[0] in sys.stdlib_module_names and "/" not in pattern.text)
-                or any(language.is_builtin(name[0]) or language.is_library_root(name[0]) for language in languages)
+                or any(language.is_builtin(name[0]) or language.is_stdlib_namespace(name[0]) for language in languages)
                 or any(uses_by_name(self.graph, self.graph.symbol(symbol_key(f)), name) for f in self.parsed)
             )
         return self._is_external_cache[pattern.text]

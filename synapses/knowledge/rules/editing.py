@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from synapses.config.roots import SETTINGS_FILE
-from synapses.config.rule import Patterns, Rule, as_tuple
+from synapses.config.rule import GlobOrGlobs, Rule, pattern_tuple
 from synapses.files.documents import SettingsDocument
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import split_exclusions
@@ -51,7 +51,7 @@ def parse_rule(fields: Json) -> Rule:
 
 def is_weaker(old: Rule, new: Rule) -> bool:
     """Any change that is not clearly as strict counts as weaker. Even a new layer can take files from the others."""
-    pairs = ((old.sources, new.sources), (old.target, new.target), (old.paths, new.paths))
+    pairs = ((old.from_patterns, new.from_patterns), (old.target, new.target), (old.paths, new.paths))
     return not (
         all(_patterns_cover_as_much(after, before) for before, after in pairs)
         and new.description.startswith(old.description)
@@ -61,7 +61,7 @@ def is_weaker(old: Rule, new: Rule) -> bool:
     )
 
 
-def _patterns_cover_as_much(after: Patterns, before: Patterns) -> bool:
-    included, excluded = split_exclusions(as_tuple(after))
-    were_included, were_excluded = split_exclusions(as_tuple(before))
+def _patterns_cover_as_much(after: GlobOrGlobs, before: GlobOrGlobs) -> bool:
+    included, excluded = split_exclusions(pattern_tuple(after))
+    were_included, were_excluded = split_exclusions(pattern_tuple(before))
     return set(included) >= set(were_included) and set(excluded) <= set(were_excluded)

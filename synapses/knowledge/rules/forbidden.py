@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import product
 
-from synapses.config.rule import Rule, as_tuple
+from synapses.config.rule import Rule, pattern_tuple
 from synapses.knowledge.patterns import CodePattern, CodeSelection
 from synapses.knowledge.rules.dependencies import DependencyChain, FileDependencies
 from synapses.knowledge.rules.violations import DependencyStep, Violation
 from synapses.output.user_text import join_names
 from synapses_graph.errors import quoted
-from synapses_graph.index.dependencies import NamedUse, is_dependency, uses_by_name
+from synapses_graph.index.dependencies import NamedUse, is_dependency_edge, uses_by_name
 from synapses_graph.languages import language_of
 from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, SymbolKind, symbol_key
 
@@ -75,8 +75,8 @@ class ForbiddenChecker:
         self._files = files
         self._graph = files.graph
         self._rule = rule
-        self.source = CodeSelection(files.graph, rule.sources)
-        self.target = CodeSelection(files.graph, as_tuple(rule.target))
+        self.source = CodeSelection(files.graph, rule.from_patterns)
+        self.target = CodeSelection(files.graph, pattern_tuple(rule.target))
         self._whole_source_files = files.selected_files(self.source)
         self.sources = self._whole_source_files | {key >> ORDINAL_BITS for key in self.source.symbols}
         self._target_files = files.selected_files(self.target)
@@ -150,11 +150,13 @@ class ForbiddenChecker:
     def _uses_of(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
         edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.edges_to(symbol.key, kind)]
         users = [(self._outermost_symbol(edge.source), edge) for edge in edges]
-        users = [(user, e) for user, e in users if is_dependency(self._graph, e, user.path, language_of(user.path))]
+        users = [
+            (user, e) for user, e in users if is_dependency_edge(self._graph, e, user.path, language_of(user.path))
+        ]
         return sorted(users, key=lambda pair: (pair[0].id, pair[1].line, pair[1].kind))
 
     def _outermost_symbol(self, key: int) -> Symbol:
-        return self._graph.symbol(self._graph.symbol(key).outer_key)
+        return self._graph.symbol(self._graph.symbol(key).outermost_key)
 
     def _external_uses(self, file: int) -> Iterator[tuple[str, NamedUse]]:
         for pattern in self.external_patterns if file in self._files.parsed else ():

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from synapses.config.rule import Patterns, Rule, as_tuple
+from synapses.config.rule import GlobOrGlobs, Rule, pattern_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX
 from synapses.output.user_text import MAX_TEXT_CHARS, join_names, quotation
 from synapses_graph.model import Json
@@ -19,7 +19,7 @@ def describe_rule(rule: Rule, max_chars: int = MAX_TEXT_CHARS, summary: str = ""
 def _rule_summary(rule: Rule) -> str:
     if rule.kind == "forbidden":
         reach = ", even through other code" if rule.transitive else ""
-        return f"{_patterns_text(rule.sources)} must not depend on {_patterns_text(rule.target)}{reach}"
+        return f"{_patterns_text(rule.from_patterns)} must not depend on {_patterns_text(rule.target)}{reach}"
     if rule.kind == "layers":
         return f"each layer may use only those after it: {one_line(' > '.join(rule.layers), _MAX_LAYERS_CHARS)}"
     if rule.kind == "no_cycles":
@@ -28,14 +28,14 @@ def _rule_summary(rule: Rule) -> str:
 
 
 def describe_layer_part(rule: Rule, own: tuple[str, ...]) -> str:
-    depth = next(depth for depth, layer in enumerate(rule.layer_parts) if own in layer)
-    barred = [" + ".join(part) for layer in rule.layer_parts[: depth + 1] for part in layer if part != own]
+    depth = next(depth for depth, layer in enumerate(rule.patterns_by_layer) if own in layer)
+    barred = [" + ".join(part) for layer in rule.patterns_by_layer[: depth + 1] for part in layer if part != own]
     requirement = f"must not depend on {join_names(barred, 12)}" if barred else "is the top layer"
     return f"{_patterns_text(own)} {requirement}"
 
 
-def _patterns_text(patterns: Patterns) -> str:
-    names = ["all code" if pattern == "**" else pattern for pattern in as_tuple(patterns)]
+def _patterns_text(patterns: GlobOrGlobs) -> str:
+    names = ["all code" if pattern == "**" else pattern for pattern in pattern_tuple(patterns)]
     included = [name.removeprefix(EXTERNAL_PREFIX) for name in names if not name.startswith("!")]
     excluded = [name[1:].removeprefix(EXTERNAL_PREFIX) for name in names if name.startswith("!")]
     return (join_names(included, 8) or "all code") + (f" (except {join_names(excluded, 8)})" if excluded else "")

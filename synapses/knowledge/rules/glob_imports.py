@@ -6,8 +6,8 @@ The graph has no edges for them, because linking a file cannot list a folder.
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 
-from synapses_graph.index.database import read_header
-from synapses_graph.index.dependencies import NamedUse, stored_facts
+from synapses_graph.index.database import read_index_header
+from synapses_graph.index.dependencies import NamedUse, load_file_facts
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages.facts import Op
@@ -30,7 +30,7 @@ class GlobImports:
 
     @property
     def root_name(self) -> str:
-        return read_header(self._graph.connection).root_name
+        return read_index_header(self._graph.connection).root_name
 
     def exists(self, path: str) -> bool:
         return path in self._paths or (path.endswith(f"{_ALIAS_PROBE_NAME}.ts") and folder_of(path) in self._folders)
@@ -44,7 +44,7 @@ class GlobImports:
 
     def expand(self, file_id: int, path: str) -> Iterator[tuple[NamedUse, str]]:
         """Yield each glob import of a script, once for each path that it matches."""
-        language, _, body = stored_facts(self._graph, file_id, path)
+        language, _, body = load_file_facts(self._graph, file_id, path)
         for kind, owner, line, row in body.sites:
             op, specifier, _, _ = body.expressions[row]
             if op == Op.MODULE and (glob := GlobImport.from_specifier(specifier)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from synapses.config.rule import Rule, as_tuple
+from synapses.config.rule import Rule, pattern_tuple
 from synapses.knowledge.packet_subjects import PacketSubjects, WeightedNote
 from synapses.knowledge.patterns import CodeSelection
 from synapses.knowledge.rules.formatting import describe_layer_part, describe_rule, rule_json
@@ -20,7 +20,9 @@ _BASELINED_WEIGHT = 0.2
 def match_rules(subjects: PacketSubjects, rules: Sequence[Rule]) -> Iterator[WeightedNote]:
     for rule in rules:
         bound = [s for s in _entities_under_rule(subjects, rule) if rule.kind == "advice" or is_code(s.path)]
-        banned = [] if bound else list(filter(CodeSelection(subjects.graph, as_tuple(rule.target)).has, subjects.focus))
+        banned = (
+            [] if bound else list(filter(CodeSelection(subjects.graph, pattern_tuple(rule.target)).has, subjects.focus))
+        )
         if bound or banned:
             weight = _BANNED_TARGET_WEIGHT if banned else _GLOBAL_RULE_WEIGHT if "**" in rule.governed_patterns else 1
             text = describe_rule(rule, _MAX_RULE_DESCRIPTION_CHARS, _describe_own_layer(subjects, rule, bound))
@@ -35,7 +37,7 @@ def _entities_under_rule(subjects: PacketSubjects, rule: Rule) -> list[Symbol]:
 
 def _describe_own_layer(subjects: PacketSubjects, rule: Rule, entities: list[Symbol]) -> str:
     """Return only one part's share of a layers rule, if all leading entities are in that part."""
-    parts = {part: CodeSelection(subjects.graph, part) for layer in rule.layer_parts for part in layer}
+    parts = {part: CodeSelection(subjects.graph, part) for layer in rule.patterns_by_layer for part in layer}
     leading = [symbol for symbol in entities if symbol in subjects.leading] or entities
     own = {next((part for part, code in parts.items() if code.has_file(s.path)), ()) for s in leading} - {()}
     return describe_layer_part(rule, own.pop()) if len(own) == 1 else ""

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses.config.roots import SETTINGS_FILE
-from synapses.config.rule import Rule, as_tuple
-from synapses.config.rule_settings import RuleSettings, load_for_rules
+from synapses.config.rule import Rule, pattern_tuple
+from synapses.config.rule_settings import RuleSettings, load_rule_settings
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
@@ -24,9 +24,15 @@ from synapses.output.user_text import join_names
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index
-from synapses_graph.index.revision import read_revision
+from synapses_graph.index.revision import query_at_revision
 from synapses_graph.languages import is_code
-from synapses_graph.sources.changes import DiffSides, differing_paths, merged_commits, renames_in, resolve_diff_sides
+from synapses_graph.sources.changes import (
+    DiffSides,
+    differing_paths,
+    pending_merge_heads,
+    renames_in,
+    resolve_diff_sides,
+)
 from synapses_graph.sources.git_tree import staged_text
 from synapses_graph.sources.overlay import RevisionOverlay
 from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
@@ -59,7 +65,7 @@ def check_rules_on_graph(
     graph: Graph, rules: Sequence[Rule], unindexed: UnindexedFiles, changed_paths: Collection[str] = ()
 ) -> RuleCheckResult:
     """Check one graph. `changed_paths` holds the paths at which it differs from the working tree."""
-    targets = [p for rule in rules for p in (rule.governed_patterns if rule.layers else as_tuple(rule.target))]
+    targets = [p for rule in rules for p in (rule.governed_patterns if rule.layers else pattern_tuple(rule.target))]
     patterns = [CodePattern(graph, text) for text in targets if not text.startswith(("!", EXTERNAL_PREFIX))]
     ignored = unindexed.ignored_targets(patterns) if rules else []
     check = RuleCheck(graph, rules, [*unindexed.excluded_paths, *ignored] if rules else ())
@@ -74,7 +80,7 @@ def check_rules_on_graph(
 def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, budget: int | None) -> Reply:
     sides = resolve_diff_sides(root, diff) if diff else None
     is_staged = sides is not None and sides.new == STAGED
-    loaded = staged_rules(root) if is_staged else load_for_rules(root)
+    loaded = staged_rules(root) if is_staged else load_rule_settings(root)
     allowed = read_baseline(root, staged=is_staged) if baseline else set()
     findings = index.read(lambda graph, _: _CheckRun(graph, root, loaded, sides).collect_findings(allowed))
     return rule_findings_reply(findings, loaded.settings.rules, budget, is_diff=sides is not None)
@@ -82,10 +88,10 @@ def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, b
 
 def staged_rules(root: Path) -> RuleSettings:
     """Return the rules for a commit: those that it will contain, and any that are not staged yet."""
-    working, text = load_for_rules(root), staged_text(root, SETTINGS_FILE)
+    working, text = load_rule_settings(root), staged_text(root, SETTINGS_FILE)
     if text is None or text == TextFile(root, SETTINGS_FILE).text:
         return working
-    staged = load_for_rules(root, text)
+    staged = load_rule_settings(root, text)
     rules = {rule.id: rule for rule in (*working.settings.rules, *staged.settings.rules)}
     settings = replace(working.settings, rules=tuple(rules.values()))
     problems = list(dict.fromkeys(working.problems + staged.problems))
@@ -112,7 +118,7 @@ class _CheckRun:
         findings = RuleFindings([v for v in result.violations if v.identity not in allowed], gaps=result.gaps)
         findings.baselined = len(result.violations) - len(findings.violations)
         changed: set[str] = set()
-        for parent in [sides.old, *merged_commits(root, sides)] if sides else ():
+        for parent in [sides.old, *pending_merge_heads(root, sides)] if sides else ():
             if sides and (findings.violations or findings.gaps):
                 changed = _changed_paths(root, parent, sides.new)
                 self._keep_new(findings, parent, changed, renames)
@@ -148,7 +154,9 @@ class _CheckRun:
         root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
         tree = RevisionOverlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
         graph, unindexed = self._graph, self._unindexed
-        return read_revision(graph, root, tree, lambda g: check_rules_on_graph(g, rules, unindexed, tree.changed_paths))
+        return query_at_revision(
+            graph, root, tree, lambda g: check_rules_on_graph(g, rules, unindexed, tree.changed_paths)
+        )
 
     def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
@@ -181,7 +189,7 @@ def _changed_paths(root: Path, old: str, new: str) -> set[str]:
     """Return the paths that differ. A changed submodule that cannot be read is given as its folder."""
     changed = set()
     for checkout in nested_repositories(root, old, new):
-        folder, status = root / checkout.prefix, checkout.file_status
+        folder, status = root / checkout.prefix, checkout.ls_files_output
         inside = {""} if checkout.problem else differing_paths(folder, *checkout.revisions, status=status)[0]
         changed |= {checkout.prefix + path for path in inside}
     return changed

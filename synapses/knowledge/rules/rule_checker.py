@@ -21,7 +21,7 @@ class LayerChecker:
         parts: list[tuple[int, set[int]]] = []
         self.layered_files: set[int] = set()
         self.shadowed_patterns: list[str] = []  # These patterns match only files that belong to earlier parts.
-        for depth, layer in enumerate(rule.layer_parts):
+        for depth, layer in enumerate(rule.patterns_by_layer):
             for patterns in layer:
                 matched = files.selected_files(CodeSelection(files.graph, patterns))
                 if (real := matched - files.folders.keys()) and real <= self.layered_files:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from synapses_graph.index.dependencies import stored_facts, written_name
+from synapses_graph.index.dependencies import dotted_name_at, load_file_facts
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.languages.facts import Op
@@ -21,10 +21,10 @@ def syntax_error_may_hide_use(graph: Graph, file_id: int, file: UnreadFile, modu
     """Return whether the parser missed an import of `modules` or a use of `names`, from the error's line onward."""
     error = re.search(r"syntax error near line (\d+)", file.reason)
     first = max(int(error[1]) - _LINES_BEFORE_ERROR, 1) if error else 1
-    body = stored_facts(graph, file_id, file.path)[2]
+    body = load_file_facts(graph, file_id, file.path)[2]
     rows = body.expressions
     imported = {word for op, name, _, _ in rows if op == Op.MODULE for word in _MODULE_NAME_SEGMENT.findall(name)}
-    imported.update(*(written_name(rows, row)[0] for kind, _, _, row in body.sites if kind is EdgeKind.IMPORTS))
+    imported.update(*(dotted_name_at(rows, row)[0] for kind, _, _, row in body.sites if kind is EdgeKind.IMPORTS))
     import_lines = {line for kind, _, line, _ in body.sites if kind is EdgeKind.IMPORTS}
     seen = {word for _, name, _, _ in rows for word in _IDENTIFIER.findall(name)}
     seen.update(symbol.name for symbol in graph.symbols_of_file(file_id))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from synapses.config.settings import Settings
 from synapses.knowledge.patterns import CodePattern
-from synapses_graph.index.unread import SEARCH_LIMITS
-from synapses_graph.sources.discovery import TOOL_FOLDERS, discover, is_virtualenv_or_worktree
+from synapses_graph.index.unread import UNREAD_SCAN_LIMITS
+from synapses_graph.sources.discovery import TOOL_FOLDERS, is_virtualenv_or_worktree, list_project_files
 from synapses_graph.sources.git import split_records, try_git
 from synapses_graph.sources.snapshot import FileListing
-from synapses_graph.sources.text import decode
+from synapses_graph.sources.text import decode_unmasked
 from synapses_graph.sources.working_tree import WorkingTree
 
 _MAX_IGNORED_FILES = 50_000
@@ -27,7 +27,11 @@ class UnindexedFiles:
     def excluded_paths(self) -> list[str]:
         """The paths that are excluded, or of a kind that is never indexed. An import can still name them."""
         listing, is_wanted = FileListing(), self._settings.is_selected()
-        paths = [path for path in discover(self._root, listing, self._settings.include_clones) if not is_wanted(path)]
+        paths = [
+            path
+            for path in list_project_files(self._root, listing, self._settings.include_clones)
+            if not is_wanted(path)
+        ]
         return [p for p in paths if p.isprintable() and (p in listing.sparse or os.path.lexists(self._root / p))]
 
     def ignored_targets(self, targets: Sequence[CodePattern]) -> list[str]:
@@ -65,6 +69,6 @@ class UnindexedFiles:
 
     def read_text(self, path: str, changed_paths: Collection[str]) -> str | None:
         """Return a skipped file's text, or None if it is unreadable or is one of `changed_paths`."""
-        tree = WorkingTree(self._root, self._settings.is_selected(), SEARCH_LIMITS)
+        tree = WorkingTree(self._root, self._settings.is_selected(), UNREAD_SCAN_LIMITS)
         data = None if path in changed_paths else next(tree.read([path]))
-        return decode(data) if isinstance(data, bytes) else None
+        return decode_unmasked(data) if isinstance(data, bytes) else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from synapses.config.rule import Rule, as_tuple
+from synapses.config.rule import Rule, pattern_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern, CodeSelection
 from synapses.knowledge.rules.coverage_gaps import FAMILIES_IMPORTING_DATA, GapFinder
 from synapses.knowledge.rules.forbidden import ForbiddenChecker
@@ -41,7 +41,7 @@ class UnmatchedPatternFinder:
     def _in_rule(self, rule: Rule) -> Iterator[UnmatchedPattern]:
         checker = self._check.checkers.get(rule)
         if isinstance(checker, LayerChecker):
-            for depth, layer in enumerate(rule.layer_parts, 1):
+            for depth, layer in enumerate(rule.patterns_by_layer, 1):
                 for part in layer:
                     yield from self._in_pattern_list(rule, part, is_source=depth < len(rule.layers))
             for pattern in checker.shadowed_patterns:
@@ -49,7 +49,7 @@ class UnmatchedPatternFinder:
         else:
             yield from self._in_pattern_list(rule, rule.governed_patterns, is_source=checker is not None)
         if isinstance(checker, ForbiddenChecker):
-            yield from self._in_pattern_list(rule, as_tuple(rule.target), is_source=False, ban=checker)
+            yield from self._in_pattern_list(rule, pattern_tuple(rule.target), is_source=False, ban=checker)
 
     def _in_pattern_list(
         self, rule: Rule, patterns: Sequence[str], *, is_source: bool, ban: ForbiddenChecker | None = None

@@ -64,7 +64,7 @@ def disconnect_client(root: Path, client: AgentClient, *, dry_run: bool = False)
     changes = [change for entry in entries if (change := _plan_removal(entry, receipts))]
     head = f"Disconnected {client.display_name}." if changes else f"{client.display_name} was not connected."
     remaining = next((change.new_text or "" for change in changes if change.entry is server), server.file.text)
-    if server.entry(remaining) is not None:
+    if server.read_entry(remaining) is not None:
         head = f"{client.path} keeps an entry for Synapses that `connect` did not make. Remove that yourself."
     return _apply_plan(client, changes, None if dry_run else receipts, head)
 
@@ -87,13 +87,13 @@ def _plan_edit_hook(root: Path, receipts: UndoReceipts, *, is_portable: bool) ->
 
 
 def has_working_server_entry(root: Path, client: AgentClient) -> bool:
-    entry = ServerEntry(client, root).entry()
+    entry = ServerEntry(client, root).read_entry()
     return entry is not None and why_not_started(entry, root) is None
 
 
 def _has_server_entry(root: Path, client: AgentClient) -> bool:
     with suppress(SynapsesError):
-        return ServerEntry(client, root).entry() is not None
+        return ServerEntry(client, root).read_entry() is not None
     return False
 
 

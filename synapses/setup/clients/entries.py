@@ -58,7 +58,7 @@ class ServerEntry(ConfigEntry):
         else:
             self.file = TextFile(root, client.path)
 
-    def entry(self, text: str | None = None) -> Any:
+    def read_entry(self, text: str | None = None) -> Any:
         document = SettingsDocument(self.file.path, self.file.text if text is None else text)
         return document.get(self._key_path(document))
 
@@ -75,7 +75,7 @@ class ServerEntry(ConfigEntry):
         return document.text
 
     def overwritten_values(self, text: str) -> Any:
-        entry = self.entry(text)
+        entry = self.read_entry(text)
         overwritten = None if entry is None else {key: entry.get(key) for key in launch.SERVER_ENTRY_KEYS}
         # A receipt must not hold a secret, but without the secret it could not restore the entry.
         if (as_json := json.dumps(overwritten, default=str)) != mask_secrets("entry.json", as_json):

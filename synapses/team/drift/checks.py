@@ -53,7 +53,7 @@ class GoalDrift:
         self, goal: str = "", progress: str = "", distance: _RawNumber = None, *, parent_goal: str = "", agent: str = ""
     ) -> Reply:
         """Compare a state with the agent's baseline. A malformed state raises no error, but is `ungrammatical`."""
-        state, agent = ReportedState.parse(goal, progress, distance, parent_goal), agents.optional_name(agent)
+        state, agent = ReportedState.parse(goal, progress, distance, parent_goal), agents.clean_agent_name(agent)
         history, warnings = self._agent_history(agent), list[str]()
         if history.resume_after_restart(state.parent_goal or state.goal):
             warnings.append("this goes on from the ground of an earlier server: reset if it is a new task")
@@ -80,7 +80,7 @@ class GoalDrift:
         return _drift_reply(history, signals, evidence, warnings)
 
     def _agent_history(self, agent: str) -> DriftHistory:
-        return DriftHistory(self._services.store(), agents.optional_name(agent))
+        return DriftHistory(self._services.store(), agents.clean_agent_name(agent))
 
     def _inspect_code(self, inspect: Callable[[DriftCodeInspector], T], fallback: T, warnings: list[str]) -> T:
         settings, index = self._services.open_index()
@@ -103,7 +103,7 @@ class GoalDrift:
             return {agents.is_same_name(claim.agent, history.agent) for claim in claims if overlaps(claim.target, file)}
 
         store = self._services.store()
-        claims = [c for c in TeamBoard.of(store).code_claims if store.checkout.is_same_worktree(c.host, c.worktree)]
+        claims = [c for c in TeamBoard.load(store).code_claims if store.checkout.is_same_worktree(c.host, c.worktree)]
         # An edit to a file that only others have claimed is theirs. A file that this agent claimed is in its task.
         edits = {path: digest for path, digest in code.edits_since(baseline).items() if claim_is_own(path) != {False}}
         unclaimed = [path for path in edits | _latest_edits(history.since_baseline) if True not in claim_is_own(path)]

@@ -18,7 +18,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.search.ranking import Hit, Ranking
 from synapses_graph.search.task import parse_task_text
-from synapses_graph.sources.changes import changes_in
+from synapses_graph.sources.changes import compute_diff
 from synapses_graph.sources.git import rev_parse, split_records, try_git
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
@@ -53,7 +53,9 @@ class DriftCodeInspector:
         best_hits = (self._search_hits(goal)[:_MAX_LEADING_HITS] for goal in (one, other))
         first, second = ([hit.symbol for hit in hits if hit.odds >= MIN_LEADING_SCORE] for hits in best_hits)
         for symbols, leading in ((second, first), (first, second)):
-            tested = [edge.target for best in symbols[:1] if best.is_test for edge in self._graph.edges_within(best)]
+            tested = [
+                edge.target for best in symbols[:1] if best.is_test for edge in self._graph.edges_leaving_body(best)
+            ]
             if shared := [symbol for symbol in leading if symbol in symbols[:1] or symbol.key in tested]:
                 return shared[0].id
         return None
@@ -82,7 +84,7 @@ class DriftCodeInspector:
         return {path: digest for path, digest in self._hash_files(paths).items() if before.get(path) != digest}
 
     def _uncommitted_paths(self) -> list[str]:
-        diff = changes_in(self._root, WORKING, self._is_indexed, partial(self._graph.current_text, self._root))
+        diff = compute_diff(self._root, WORKING, self._is_indexed, partial(self._graph.indexed_text, self._root))
         return [change.path for change in diff.changes]
 
     def _paths_committed_since(self, commit: str) -> list[str]:
@@ -104,5 +106,5 @@ class DriftCodeInspector:
         return paths
 
     def _hash_files(self, paths: Collection[str]) -> DigestsByPath:
-        texts = ((path, self._graph.current_text(self._root, path)) for path in sorted(paths))
+        texts = ((path, self._graph.indexed_text(self._root, path)) for path in sorted(paths))
         return {path: hashlib.sha256(text.encode()).hexdigest()[:12] for path, text in texts if text is not None}

@@ -76,7 +76,7 @@ def test_holder_that_is_killed_inside_a_write_loses_its_claim_its_task_and_the_l
 import synapses
 project = synapses.Project(".")
 project.tasks.next(agent="doomed", ttl=2), project.claims.claim("vat", agent="doomed", ttl=2)
-with project._services.store().writing():
+with project.services.store().writing():
     print(flush=True), input()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

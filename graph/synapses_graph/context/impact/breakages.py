@@ -15,7 +15,7 @@ from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
 from synapses_graph.languages import language_of, module_stem
 from synapses_graph.languages.signatures.compatibility import is_compatible_override
 from synapses_graph.languages.signatures.parameters import DefinitionLike
-from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, key_range, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, file_key_range, symbol_key
 from synapses_graph.sources.changes import map_unchanged_lines
 
 _MAX_IMPORT_STATEMENT_LINES = 40
@@ -128,19 +128,19 @@ class _BreakageFinder:
         """Check the uses that a file would have had before the change, and that are still written the same."""
         graph, change = self._graph, self._diff.files.get(file.path)
         places = map_unchanged_lines(change.old_text, graph.text(file.file_id)) if change else None
-        edges = sorted(self._old_linker.edges_of(file), key=lambda e: (e.kind, e.line, e.path, e.ordinal))
+        edges = sorted(self._old_linker.edges_of(file), key=lambda e: (e.kind, e.line, e.target_path, e.target_ordinal))
         unedited = [(edge.line if places is None else places.get(edge.line, 0), edge) for edge in edges]
         unedited = [(line, edge) for line, edge in unedited if line]
-        current = [(edge.line, graph.symbol(edge.target)) for edge in graph.edges_from(*key_range(file.file_id))]
+        current = [(edge.line, graph.symbol(edge.target)) for edge in graph.edges_from(*file_key_range(file.file_id))]
         resolved = {(line, target.name) for line, target in current}
         # A symbol of the same name that the line already used is not where a definition has moved to.
-        before = {(line, edge.path, edge.target.qualified_name) for line, edge in unedited}
+        before = {(line, edge.target_path, edge.target.qualified_name) for line, edge in unedited}
         gained = {(line, to.name): to for line, to in current if (line, to.path, to.qualified_name) not in before}
         users = graph.symbols_at(file.file_id, [line for line, _ in unedited])
         for (line, edge), user in zip(unedited, users, strict=True):
             if edge.kind.properties.section is None:
                 continue
-            if cause := self._causes_by_place.get((edge.path, edge.ordinal)):
+            if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
                 site = SymbolUse(user, line, edge.confidence)
                 self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
             elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
@@ -148,12 +148,12 @@ class _BreakageFinder:
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
                     self._add_removed_use(user, line, lost, edge.kind, edge.confidence)
             if edge.kind is EdgeKind.IMPORTS:
-                self._check_import(file, line, edge.path)
+                self._check_import(file, line, edge.target_path)
 
     def _check_use(self, site: SymbolUse, edge: OldRevisionEdge, cause: ChangedSymbol, moved_to: Symbol | None) -> None:
         class_id = f"{cause.path}::{edge.target.qualified_name.rpartition('.')[0]}"
         # Another overload is not where the definition has moved to.
-        if not cause.symbol and moved_to and (moved_to.path != edge.path or moved_to.kind is SymbolKind.FILE):
+        if not cause.symbol and moved_to and (moved_to.path != edge.target_path or moved_to.kind is SymbolKind.FILE):
             return
         if edge.kind is EdgeKind.OVERRIDES and cause.symbol:
             if site.user.id not in self._changed_ids and not self._still_overrides(site.user, cause.symbol, cause):
@@ -190,7 +190,7 @@ class _BreakageFinder:
                 continue
             name, new = cause.old.qualified_name if cause.old else cause.id, cause.symbol
             why = f"is no longer matched by {name}" if new else f"was implemented by the removed {name}"
-            for base in self._current_symbols_matching(edge.path, edge.target):
+            for base in self._current_symbols_matching(edge.target_path, edge.target):
                 is_met = self._still_overrides(new, base, cause) if new else not self._must_be_implemented(base, cause)
                 if base.id not in self._changed_ids and not is_met:
                     self._add(base, base.name_line, cause, why, edge.confidence).is_base_method = True

@@ -19,7 +19,7 @@ from synapses_graph.languages.signatures.compatibility import (
     CallArguments,
     Signature,
     describe_shifted_argument,
-    has_other_types,
+    did_types_change,
     why_call_does_not_fit,
 )
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
@@ -88,7 +88,7 @@ class CallChecker:
         for site in _one_site_per_line(sites):
             is_called = any(calls_at(self.new_reader.parsed_file(site.user.path), site.line, symbol.name))
             change = self._diff.files.get(site.user.path)
-            if is_called if is_property else not is_called and not (change and site.line in change.added):
+            if is_called if is_property else not is_called and not (change and site.line in change.added_lines):
                 reason = "is a property now" if is_property else "has to be called now"
                 yield CallProblem(site, cause, symbol.qualified_name, reason, is_broken=True)
 
@@ -193,7 +193,7 @@ class CallChecker:
             return moved, True
         if call.may_have_more and not call.text.endswith("}"):
             return "has changed, and not all these arguments are written out", False
-        return ("has other types now: check them", False) if has_other_types(before, after, call) else None
+        return ("has other types now: check them", False) if did_types_change(before, after, call) else None
 
 
 def needs_argument_check(cause: ChangedSymbol, new: SignatureReader) -> bool:

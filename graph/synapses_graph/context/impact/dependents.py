@@ -59,7 +59,7 @@ class DependentFinder:
 
     def _users(self, symbol: Symbol) -> list[Neighbour]:
         """Return a symbol's users. A nested function also has the users of the function around it."""
-        around = [self._graph.symbol(symbol.outer_key)] if symbol.outer_key != symbol.key else []
+        around = [self._graph.symbol(symbol.outermost_key)] if symbol.outermost_key != symbol.key else []
         users = [user for used in (symbol, *around) for user in self.neighbours.users(used)]
         return users + self.neighbours.users_of_overridden(symbol)
 
@@ -81,8 +81,8 @@ class DependentFinder:
         for neighbour in neighbours:
             symbol = neighbour.symbol
             if symbol.is_test and distance > 1:
-                symbol = self._graph.symbol(symbol.outer_key)
-            if symbol.outer_key not in self._origin_keys and symbol.key not in self._origin_keys:
+                symbol = self._graph.symbol(symbol.outermost_key)
+            if symbol.outermost_key not in self._origin_keys and symbol.key not in self._origin_keys:
                 item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
                 item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
         return sorted(by_key.values(), key=lambda item: (item.symbol.is_test, item.symbol.kind is SymbolKind.FILE))

@@ -15,7 +15,7 @@ from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
-from synapses_graph.sources.changes import FileChange, changes_in
+from synapses_graph.sources.changes import FileChange, compute_diff
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import SYMLINK_REASON
 from synapses_graph.sources.text import BINARY_REASON
@@ -65,7 +65,7 @@ class SymbolDiff(Struct):
 
 
 def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> SymbolDiff:
-    compared = changes_in(root, written, is_selected, partial(graph.current_text, root))
+    compared = compute_diff(root, written, is_selected, partial(graph.indexed_text, root))
     diff = SymbolDiff(uncompared=compared.unread)
     for change in compared.changes:
         old, new = _extract_facts(change.path, change.old_text), _extract_facts(change.path, change.new_text)
@@ -90,9 +90,9 @@ def unread_in_diff(diff: SymbolDiff, unread: list[UnreadFile]) -> list[UnreadFil
 
 def touched_names(change: FileChange) -> set[str]:
     names = set()
-    for text, lines in ((change.old_text, change.removed), (change.new_text, change.added)):
+    for text, lines in ((change.old_text, change.removed_lines), (change.new_text, change.added_lines)):
         definitions = facts.definitions if (facts := _extract_facts(change.path, text)) else []
-        innermost = {n: d for d in definitions for n in range(d.doc_line or d.start_line, d.end_line + 1)}
+        innermost = {n: d for d in definitions for n in range(d.doc_start_line or d.start_line, d.end_line + 1)}
         names |= {innermost[line].qualified_name for line in lines if line in innermost}
     return names
 
@@ -136,9 +136,9 @@ def _changed_symbols(
     successors, edited = _pair_old_with_new(old, new), defaultdict[int, set[int]](set)
     is_new_text_file = not old and not is_code(change.path)  # It is listed without its sections.
     new_owners, old_owners = _outermost_by_line(new[:1] if is_new_text_file else new), _outermost_by_line(old)
-    for line in change.added if new else ():
+    for line in change.added_lines if new else ():
         edited[new_owners.get(line, 0)].add(line)
-    for old_line, place in change.removed.items():
+    for old_line, place in change.removed_lines.items():
         if (ordinal := successors.get(old_owners.get(old_line, 0))) is not None:
             edited[ordinal].add(min(max(place, new[ordinal].start_line), new[ordinal].end_line))
     predecessors = {ordinal: before for before, ordinal in successors.items()}
@@ -166,7 +166,9 @@ def _changed_symbols(
 
 
 def _outermost_by_line(definitions: list[Definition]) -> dict[int, int]:
-    return {line: d.outer_ordinal for d in definitions for line in range(d.doc_line or d.start_line, d.end_line + 1)}
+    return {
+        line: d.outer_ordinal for d in definitions for line in range(d.doc_start_line or d.start_line, d.end_line + 1)
+    }
 
 
 def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int, int]:

@@ -57,7 +57,9 @@ class SearchedFile:
     @cached_property
     def _function_by_line(self) -> dict[int, Symbol]:
         functions = (symbol for symbol in self._graph.symbols_of_file(self.file_id) if symbol.kind in CALLABLE_KINDS)
-        return {line: symbol for symbol in functions if symbol.outer_key == symbol.key for line in symbol.line_numbers}
+        return {
+            line: symbol for symbol in functions if symbol.outermost_key == symbol.key for line in symbol.line_numbers
+        }
 
     def is_local(self, word: str, line: int) -> bool:
         """Return whether the line has the word only as a parameter or a local variable of its function."""

@@ -28,14 +28,16 @@ def keys_removed_by_diff(change: FileChange, old_definitions: Sequence[Definitio
     module = module_stem(change.path).rpartition("/")[2]
     if not is_code(change.path):
         return {(key, module) for key in _deleted_config_keys(change)}
-    members = _removed_members(change, old_definitions) if change.removed else ()
+    members = _removed_members(change, old_definitions) if change.removed_lines else ()
     return {(key, name) for key, owner in members for name in (owner, module) if name}
 
 
 def _deleted_config_keys(change: FileChange) -> set[str]:
     """Return the keys that are gone, or less frequent if they have several words, as `name` is in every entry."""
     lines = change.old_text.split("\n")
-    keys = {_captured_name(match) for number in change.removed if (match := _SETTING_KEY.match(lines[number - 1]))}
+    keys = {
+        _captured_name(match) for number in change.removed_lines if (match := _SETTING_KEY.match(lines[number - 1]))
+    }
     if not keys:
         return keys
     before, after = (Counter(re.findall(r"[\w.-]+", text)) for text in (change.old_text, change.new_text))
@@ -47,7 +49,7 @@ def _removed_members(change: FileChange, definitions: Sequence[Definition]) -> I
     parents = {line: d for d in definitions[1:] for line in range(d.start_line, d.end_line + 1)}
     still_set = set(map(_captured_name, _ANY_DEFINITION.finditer(change.new_text)))
     still_there = set(re.findall(r"\w+", change.new_text))
-    for number in change.removed:
+    for number in change.removed_lines:
         line, parent = lines[number - 1], parents.get(number)
         is_in_function = parent is not None and parent.kind in CALLABLE_KINDS
         names = parent.qualified_name.split(".") if parent else []

@@ -52,7 +52,7 @@ _TextAndJson = tuple[str, Json]
 _EntriesBySection = dict[_ReportSection, list[_TextAndJson]]
 
 
-def fitting_budget(impact: Impact, max_tokens: int) -> int:
+def budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
     has_new_signature = any(c.change in (*SIGNATURE_CHANGES, ChangeKind.PROTOTYPE_CHANGED) for c in impact.changed)
     has_breaking_mention = any(mention.name.is_breaking for mention in impact.mentions.listed)
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
@@ -60,7 +60,7 @@ def fitting_budget(impact: Impact, max_tokens: int) -> int:
     return min(_BASE_DIFF_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), max_tokens)
 
 
-def render(graph: Graph, impact: Impact, budget: int) -> Reply:
+def render_impact(graph: Graph, impact: Impact, budget: int) -> Reply:
     remarks = unread_remarks(impact.unread) + impact.remarks
     reply = _render_within_budget(graph, impact, remarks, budget)
     if REDACTED in reply.markdown:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from synapses_graph.context.impact.diff import SymbolDiff
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages.signatures.compatibility import Parameter, Signature
-from synapses_graph.languages.signatures.data_classes import PythonClass, read_class
+from synapses_graph.languages.signatures.data_classes import PythonClass, read_python_class
 from synapses_graph.languages.signatures.parameters import DefinitionLike, signature_of
 from synapses_graph.languages.signatures.syntax import SyntaxFile
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, SymbolKind
@@ -116,7 +116,11 @@ class SignatureReader:
 
     def _read_python_class(self, cls: Symbol) -> PythonClass | None:
         first = next(iter(self._definitions_in(cls.path).by_name[cls.qualified_name]), None)
-        return read_class(self.parsed_file(cls.path).lines[first.start_line - 1 : first.end_line]) if first else None
+        return (
+            read_python_class(self.parsed_file(cls.path).lines[first.start_line - 1 : first.end_line])
+            if first
+            else None
+        )
 
     def _implicit_python_constructor(self, cls: Symbol, depth: int) -> Overloads:
         lineage = self._single_inheritance_chain(cls)

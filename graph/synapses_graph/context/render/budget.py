@@ -107,7 +107,11 @@ class BudgetSelection:
             inner
             for inner in others
             if inner.parent_key == symbol.key
-            or (inner.outer_key == symbol.outer_key and symbol.key < inner.key and inner.end_line <= symbol.end_line)
+            or (
+                inner.outermost_key == symbol.outermost_key
+                and symbol.key < inner.key
+                and inner.end_line <= symbol.end_line
+            )
         ]
 
     def _list_without_source(self, candidates: list[Candidate]) -> None:

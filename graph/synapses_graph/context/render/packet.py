@@ -24,7 +24,7 @@ _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has th
 _ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
 
 
-def with_status_line(packet: Reply, line: str, budget: int, data: Json) -> Reply:
+def insert_under_title(packet: Reply, line: str, budget: int, data: Json) -> Reply:
     """Put a line under the title. Every packet has room for it, so what it says never changes the entities."""
     title, _, rest = packet.markdown.partition("\n")
     room = bytes_allowed(budget) - utf8_size(packet.markdown) - 1
@@ -33,7 +33,7 @@ def with_status_line(packet: Reply, line: str, budget: int, data: Json) -> Reply
     return Reply(text, packet.data | data | {"tokens": tokens_in(text)})
 
 
-def render(graph: Graph, draft: PacketDraft, budget: int, held_back: int = 0) -> Reply:
+def render_packet(graph: Graph, draft: PacketDraft, budget: int, held_back: int = 0) -> Reply:
     """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the status line."""
     remarks = unread_remarks(draft.unread) + draft.remarks
     packet = _render_within_budget(graph, draft, remarks, budget, held_back)

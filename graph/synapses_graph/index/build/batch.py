@@ -91,10 +91,10 @@ def _make_symbol(path: str, first_key: int, ordinal: int, definition: Definition
         header_end=definition.header_end,
         body_line=definition.body_line,
         parent_key=first_key + definition.parent if ordinal else None,
-        outer_key=first_key + definition.outer_ordinal,
+        outermost_key=first_key + definition.outer_ordinal,
         signature=definition.signature,
         doc=definition.doc,
         is_test=definition.is_test,
         is_constructor=definition.is_constructor,
-        doc_line=definition.doc_line or definition.start_line,
+        doc_start_line=definition.doc_start_line or definition.start_line,
     )

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 
 from msgspec import DecodeError, Struct, msgpack
 
-from synapses_graph.languages.facts import Body, Outline
+from synapses_graph.languages.facts import FileBody, Outline
 from synapses_graph.resolve.linker import Linker, LinkResult
 
 decode_outline = msgpack.Decoder(Outline).decode
 
 
-def decode_file_body(stored: bytes) -> Body:
-    return msgpack.decode(zlib.decompress(stored), type=Body)
+def decode_file_body(stored: bytes) -> FileBody:
+    return msgpack.decode(zlib.decompress(stored), type=FileBody)
 
 
 class LinkJob(Struct, array_like=True):

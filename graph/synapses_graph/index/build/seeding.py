@@ -19,7 +19,9 @@ def copy_sibling_index(connection: sqlite3.Connection, root: Path) -> None:
     candidates = []
     for sibling in siblings:
         with suppress(GitError):  # A worktree stays on git's list after its folder is deleted.
-            folder = IndexFolder.of(sibling, is_tracked=bool(git(sibling, "ls-files", f"{INDEX_FOLDER}/index.db*")))
+            folder = IndexFolder.for_project(
+                sibling, is_tracked=bool(git(sibling, "ls-files", f"{INDEX_FOLDER}/index.db*"))
+            )
             if identity := folder.inode_and_mtime():
                 candidates.append((try_git(sibling, "rev-parse", "HEAD") == commit, identity[1], folder.database_path))
     for *_, file in sorted(candidates, reverse=True):

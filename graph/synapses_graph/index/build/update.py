@@ -47,7 +47,7 @@ class IndexUpdate:
 
     def apply(self, root_name: str, selection: str, *, rebuild: bool) -> UpdateReport:
         with database.write_transaction(self._db), _infrequent_gc(), WorkerPool(worker_count()) as workers:
-            header = database.read_header(self._db)
+            header = database.read_index_header(self._db)
             self._is_first_build = not header.is_readable
             if rebuild or not header.is_current_version:
                 database.recreate_tables(self._db)

@@ -12,7 +12,7 @@ from synapses_graph.index.build.batch import ParsedBatch, ParsedFile
 from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.model import Symbol, key_range
+from synapses_graph.model import Symbol, file_key_range
 from synapses_graph.resolve.outline_loader import ROOT_NAME_KEY
 
 # The `symbols` table has Symbol's fields in order, except for the path, which is in `files`.
@@ -68,12 +68,12 @@ class IndexWriter(StoredFacts):
         for table in ("bodies", "texts", "provides"):
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file_id,))
         for table in ("symbols", "raises"):
-            self._db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", key_range(file_id))
+            self._db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", file_key_range(file_id))
 
     def _delete_links(self, file_id: int) -> None:
         self._db.execute("DELETE FROM reads WHERE file = ?", (file_id,))
         for table in ("edges", "unresolved"):
-            self._db.execute(f"DELETE FROM {table} WHERE source BETWEEN ? AND ?", key_range(file_id))
+            self._db.execute(f"DELETE FROM {table} WHERE source BETWEEN ? AND ?", file_key_range(file_id))
 
     def mark_root_renamed(self) -> None:
         self._changed_paths_and_keys.add(ROOT_NAME_KEY)

@@ -81,11 +81,11 @@ class SegmentBuilder:
 def _symbols_to_index(symbols: Sequence[Symbol]) -> list[Symbol]:
     inside = Counter[int | None]()  # This counts the functions in each symbol, at any depth.
     for symbol in reversed(symbols):
-        if symbol.outer_key != symbol.key:
+        if symbol.outermost_key != symbol.key:
             inside[symbol.parent_key] += inside[symbol.key] + (symbol.kind in CALLABLE_KINDS)
     documents, containers = [], set[int | None]()
     for symbol in symbols:
-        if symbol.outer_key == symbol.key or symbol.parent_key in containers:
+        if symbol.outermost_key == symbol.key or symbol.parent_key in containers:
             documents.append(symbol)
             is_factory = symbol.line_count >= _MIN_FACTORY_LINES and inside[symbol.key] >= _MIN_FUNCTIONS_IN_FACTORY
             if is_factory or symbol.kind in CLASS_KINDS:
@@ -97,7 +97,7 @@ def _document_texts(documents: list[Symbol], text: str) -> list[str]:
     lines = text.split("\n")
     owners = [0] * len(lines)
     for number, symbol in enumerate(documents):  # Parents come first, so their members take lines from them.
-        owners[symbol.doc_line - 1 : symbol.end_line] = [number] * (symbol.end_line - symbol.doc_line + 1)
+        owners[symbol.doc_start_line - 1 : symbol.end_line] = [number] * (symbol.end_line - symbol.doc_start_line + 1)
     own_lines: list[list[str]] = [[] for _ in documents]
     start = 0
     for number, run in groupby(owners):

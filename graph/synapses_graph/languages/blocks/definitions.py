@@ -107,7 +107,7 @@ class BlockExtractor(BlockValues):
             last_row = body.start_point[0] if body else node.end_point[0]
             definition.header_end = max(last_row + 1, definition.name_line)
             definition.body_line = definition.header_end + 1
-        definition.doc, definition.doc_line = self.comments.doc(extent)
+        definition.doc, definition.doc_start_line = self.comments.doc(extent)
         if first := self.comments.first_attribute(extent):
             definition.start_line = first.start_point[0] + 1
             self.adopt_decorator_uses(draft, first.start_byte)

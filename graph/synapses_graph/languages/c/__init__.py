@@ -27,7 +27,7 @@ class C(Language):
     file_extensions: ClassVar[tuple[str, ...]] = (".c", ".h")
     grammar = "tree_sitter_c.language"
     library_stub = "library.hpp"
-    library_roots = ("std",)
+    stdlib_namespaces = ("std",)
     test_path_pattern = r"(?:^|/)(?:test_[^/]*|[^/]*[_-](?:unit)?tests?|[^/]*Tests?|tests?)\.\w+$"
     constructors = (CONSTRUCTOR,)
     call_operator = "operator()"

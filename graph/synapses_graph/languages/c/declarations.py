@@ -101,7 +101,7 @@ class CExtractor(CVariables):
     ) -> None:
         declaration, start = draft.declaration, node.start_byte
         is_anonymous = not self._anonymous_namespaces.isdisjoint(self.scopes())
-        declaration.is_internal = is_internal or has_storage_class(node, "static") or is_anonymous
+        declaration.has_internal_linkage = is_internal or has_storage_class(node, "static") or is_anonymous
         is_conditional = any(first <= start < last for first, last in self._flattened.rarely_compiled)
         declaration.is_conditionally_compiled = is_conditional or bool(_NON_LINUX_PATH.search(self.path))
         self.declare(draft, key)
@@ -118,7 +118,9 @@ class CExtractor(CVariables):
         earlier = self._prototypes[scope, declaration.name]
         for prototype in earlier:
             if prototype.parameter_types == declaration.parameter_types or not self.language.has_overloads:
-                declaration.is_internal |= prototype.is_internal and not prototype.is_conditionally_compiled
+                declaration.has_internal_linkage |= (
+                    prototype.has_internal_linkage and not prototype.is_conditionally_compiled
+                )
                 declaration.specifiers = tuple(dict.fromkeys(declaration.specifiers + prototype.specifiers))
         declaration.is_conditionally_compiled |= WEAK_SPECIFIER in declaration.specifiers
         if declaration.is_prototype:
@@ -150,7 +152,7 @@ class CExtractor(CVariables):
 
     def on_alias(self, node: Node, _: Captures) -> None:
         alias = self.define_alias(node, self.name_node(node), partial(self.lower, child(node, "type")))
-        alias.declaration.is_internal = True
+        alias.declaration.has_internal_linkage = True
 
     def _enter_qualifier(self, name: Node) -> Node:
         """For `A::B::name`, enter the scope of the members of `A::B`. Return the node of the last name."""

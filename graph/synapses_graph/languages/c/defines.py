@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from synapses_graph.languages.facts import SOMETIMES_STATIC, WEAK_SPECIFIER
+from synapses_graph.languages.facts import STATIC_IN_SOME_BUILDS, WEAK_SPECIFIER
 
 _OBJECT_LIKE_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)\b(?!\()((?:\\\r?\n|[^\n])*)")
 _UNDEFINED_MACRO_TEST = re.compile(rb"(?:ifndef|![ \t]*defined)[ \t(]+(\w+)")
@@ -61,7 +61,7 @@ class MacroDefinitions:
         words = [word for word in _find_identifiers(body) if not _C_TYPE_WORD.fullmatch(word)]
         # A build may define the macro differently, as tests do to reach private functions.
         if name in self._overridable_names or not all(map(_find_identifiers, self._bodies_by_name.get(name, ()))):
-            words = [SOMETIMES_STATIC if word == "static" else word for word in words]
+            words = [STATIC_IN_SOME_BUILDS if word == "static" else word for word in words]
         return (*words, *([WEAK_SPECIFIER] if _WEAK_ATTRIBUTE.search(body) else []))
 
     def attribute_macros(self) -> list[str]:

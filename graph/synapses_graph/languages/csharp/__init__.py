@@ -13,7 +13,7 @@ class CSharp(Language):
     grammar = "tree_sitter_c_sharp.language"
     adapter = "csharp.declarations.CSharpExtractor"
     library_stub = "library.cs"
-    library_roots = ("System",)
+    stdlib_namespaces = ("System",)
     test_path_pattern = r"(?:Tests?|Specs)(?:/|\.cs$)"
     constructors = (CONSTRUCTOR,)
     call_operator = "Invoke"

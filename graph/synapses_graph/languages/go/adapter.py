@@ -10,7 +10,7 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import Op, interface_key
+from synapses_graph.languages.facts import Op, implicit_interface_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
@@ -70,13 +70,13 @@ class GoExtractor(BlockExtractor):
         embedded = [base for field in fields if not child(field, "name") and (base := child(field, "type"))]
         embedded += children_of_type(type_node, "type_elem")
         draft = self.define_type(kind, node, self.name_node(node), [type_node] if kind is SymbolKind.TYPE else embedded)
-        draft.declaration.is_nominal = True
+        draft.declaration.is_instantiable = True
         if type_node.type == "function_type":
             self.bind_name(self.language.call_operator, partial(self.instance, type_node))
         elif kind is SymbolKind.INTERFACE:
             names = [text_of(self.name_node(method)) for method in children_of_type(type_node, "method_elem")]
             for key in [max(names, key=len)] if names else [_bare_type_name(base) for base in embedded]:
-                self.published[interface_key(key)].append(self.table.symbol(draft.ordinal))
+                self.published[implicit_interface_key(key)].append(self.table.symbol(draft.ordinal))
 
     def on_alias(self, node: Node, _: Captures) -> None:
         self.define_alias(node, self.name_node(node), partial(self.lower, child(node, "type")))

@@ -12,7 +12,7 @@ class Java(Language):
     grammar = "tree_sitter_java.language"
     adapter = "java.adapter.JavaExtractor"
     library_stub = "library.java"
-    library_roots = ("java",)
+    stdlib_namespaces = ("java",)
     test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$"
     constructors = (CONSTRUCTOR,)
     index_operator = "_element()"

@@ -125,7 +125,7 @@ class JvmLanguage(OutlinedLanguage):
     constructors = (CONSTRUCTOR,)
     has_overloads = inherits_overloads = True
 
-    def is_private(self, member: str) -> bool:
+    def is_never_overridden(self, member: str) -> bool:
         return member == CONSTRUCTOR
 
 

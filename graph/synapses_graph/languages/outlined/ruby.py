@@ -51,7 +51,7 @@ class RubyExtractor(OutlinedExtractor):
         draft = self.define_symbol(SymbolKind(node.type), node, child(full_name, "name") or full_name)
         prefix = draft.definition.qualified_name.removesuffix(draft.definition.name)
         draft.definition.qualified_name = prefix + ".".join(filter(None, [*outer, name]))
-        draft.declaration.is_nominal = True
+        draft.declaration.is_instantiable = True
         self._publish_constant(draft, package)
         self.publish_package_path(own_package := f"{package}.{name}".lstrip("."))
         if self._may_reopen(node, name, package):
@@ -85,7 +85,7 @@ class RubyExtractor(OutlinedExtractor):
         kind = SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS
         draft = self.define_symbol(kind, node, captures["name"][0])
         self.set_header_end(draft, node, child(call, "arguments") or captures["keyword"][0])
-        draft.declaration.is_nominal = True
+        draft.declaration.is_instantiable = True
         self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
         if factory == "Class" and (base := child(call, "arguments", 0)):
             draft.bases.append(self.lazy_value(partial(self.lower, base)))

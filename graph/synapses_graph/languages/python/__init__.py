@@ -58,10 +58,10 @@ class Python(Language):
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTINS
 
-    def is_exported(self, name: str, outline: Outline) -> bool:
+    def is_wildcard_imported(self, name: str, outline: Outline) -> bool:
         return not name.startswith("_") if outline.exports is None else name in outline.exports
 
-    def is_private(self, member: str) -> bool:
+    def is_never_overridden(self, member: str) -> bool:
         return member.startswith("__") and not member.endswith("__")
 
     def is_called_implicitly(self, name: str) -> bool:

@@ -114,7 +114,7 @@ class PythonDynamicImports(PythonDefinitions):
         if op == Op.NAME:
             wildcards = [self.table.rows[self.bound_expr(binding)][1] for binding in self.drafts[0].wildcards]
             return ["builtins"] if name == "__builtins__" else [f"{m}.{name}" for m in ("builtins", *wildcards)]
-        if op not in (Op.MEMBER, Op.EITHER, Op.INFERRED) or depth > _MAX_EVALUATION_DEPTH:
+        if op not in (Op.MEMBER, Op.EITHER, Op.MARK_INFERRED) or depth > _MAX_EVALUATION_DEPTH:
             return []
         inner = [dotted for operand in operands for dotted in self._qualified_names(operand, depth + 1)]
         return [f"{dotted}.{name}" for dotted in inner] if op == Op.MEMBER else inner

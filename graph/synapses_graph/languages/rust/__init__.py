@@ -21,7 +21,7 @@ class Rust(Language):
     grammar = "tree_sitter_rust.language"
     adapter = "rust.items.RustExtractor"
     library_stub = "library.rs"
-    library_roots = _STANDARD_CRATES
+    stdlib_namespaces = _STANDARD_CRATES
     test_path_pattern = r"(?:^|/)(?:tests?|\w+_tests?)\.rs$"
     folder_module = "mod"
     module_declaration_pattern = r"\s*(?:#\[.*\]\s*)?(?:pub(?:\(.*?\))?\s+)?mod\s"

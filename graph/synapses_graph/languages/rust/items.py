@@ -109,7 +109,7 @@ class RustExtractor(RustValues):
 
         def make_conditional() -> int:
             has_default_import = len(scope.bindings[name]) > self._conditional_import_counts[key]
-            return self.table.add_if_known(Op.AMBIGUOUS, make()) if has_default_import else make()
+            return self.table.add_if_known(Op.BUILD_SPECIFIC, make()) if has_default_import else make()
 
         self.bind_name(name, make_conditional if self._is_conditionally_compiled(statement) else make)
 
@@ -234,11 +234,11 @@ class RustExtractor(RustValues):
     def _lookup_macro(self, path: list[str]) -> int:
         """Look a macro up by name in all files, as its scope depends on the order of the modules in the whole crate."""
         if len(path) == 1:
-            if self.table.rows[row := self.lookup(f"{path[0]}!")][0] in (Op.SYMBOL, Op.ALL):
+            if self.table.rows[row := self.lookup(f"{path[0]}!")][0] in (Op.SYMBOL, Op.OVERLOAD_SET):
                 return row
             imported = next(filter(None, (self._import_paths.get((scope, path[0])) for scope in self.scopes())), path)
             # `use std::env` imports a module, which says nothing about a macro of the same name.
-            path = path if self.language.is_library_root(imported[0]) else imported
+            path = path if self.language.is_stdlib_namespace(imported[0]) else imported
         key = f"{path[-1]}!"
         anywhere = self.table.add(Op.SEARCH_PATH, "", 0, (self.table.inferred(self.table.add(Op.PACKAGE)),))
         by_name = self.table.add(Op.LOOKUP, key, 0, (anywhere,))

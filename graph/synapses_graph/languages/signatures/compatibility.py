@@ -74,7 +74,7 @@ def describe_shifted_argument(old: Signature, new: Signature, call: CallArgument
     return None
 
 
-def has_other_types(old: Signature, new: Signature, call: CallArguments) -> bool:
+def did_types_change(old: Signature, new: Signature, call: CallArguments) -> bool:
     slots = zip(*(s.positional(is_bound=call.is_bound) for s in (old, new)), call.positional, strict=False)
     return old.result != new.result or any(before.type != after.type for before, after, _ in slots)
 

@@ -29,7 +29,7 @@ class PythonClass(Struct):
     ignores_unknown_keywords: bool
 
 
-def read_class(lines: Sequence[str]) -> PythonClass | None:
+def read_python_class(lines: Sequence[str]) -> PythonClass | None:
     """Parse the source lines of a class. Return None if the running Python cannot parse them."""
     try:
         with warnings.catch_warnings(action="ignore"):

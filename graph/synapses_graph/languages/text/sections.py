@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from synapses_graph.languages.expressions import ExpressionTable
-from synapses_graph.languages.facts import Body, Declaration, Definition, FileFacts, Outline, file_definition
+from synapses_graph.languages.facts import Declaration, Definition, FileBody, FileFacts, Outline, file_definition
 from synapses_graph.model import SymbolKind
 
 _MAX_CHUNK_LINES = 60
@@ -33,7 +33,9 @@ def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str
     file.doc = headings[0][2][:200] if headings else ""
     # The outline holds only the file itself, so editing the text relinks no other file.
     rows = ExpressionTable().rows
-    return FileFacts(definitions, Outline(rows, [Declaration(file.name, SymbolKind.FILE, 0)]), Body(rows, [], []), None)
+    return FileFacts(
+        definitions, Outline(rows, [Declaration(file.name, SymbolKind.FILE, 0)]), FileBody(rows, [], []), None
+    )
 
 
 def _split_long_section(lines: list[str], first: int, last: int) -> Iterator[tuple[int, int]]:

@@ -80,10 +80,10 @@ class TypeScript(Language):
     def is_builtin(self, name: str) -> bool:
         return name in _BUILTIN_NAMES
 
-    def is_exported(self, name: str, outline: Outline) -> bool:
+    def is_wildcard_imported(self, name: str, outline: Outline) -> bool:
         return name != "default"
 
-    def is_private(self, member: str) -> bool:
+    def is_never_overridden(self, member: str) -> bool:
         return member.startswith("#")
 
 

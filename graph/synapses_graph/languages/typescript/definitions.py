@@ -158,7 +158,7 @@ class TypeScriptDefinitions(TypeScriptValues):
         """`owner` is what `this` refers to. Without one, a function may be a constructor with instances of its own."""
         definition = draft.definition
         if self.pending_overloads:
-            _, first_doc, definition.doc_line = self.pending_overloads[0]
+            _, first_doc, definition.doc_start_line = self.pending_overloads[0]
             definition.doc = definition.doc or first_doc
             if unquote(child(node, "return_type", 0)) in ("", "any", "unknown"):
                 results = [self._overload_return_type(signature) for signature, _, _ in self.pending_overloads]
@@ -173,7 +173,7 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def _this_expr(self, owner: DefinitionDraft, *, is_plain_function: bool) -> int:
         row = self.table.symbol(owner.ordinal)
-        if owner.definition.kind in CLASS_KINDS or owner.declaration.is_nominal:
+        if owner.definition.kind in CLASS_KINDS or owner.declaration.is_instantiable:
             return self.table.instance(row)
         return UNKNOWN if is_plain_function else row
 

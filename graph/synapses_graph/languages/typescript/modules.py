@@ -266,7 +266,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         owner = self.find_definition(owner_name)
         is_prototype = owner_name != receiver or text_of(name) == "prototype"
         if owner is not None and is_prototype and owner.definition.kind is SymbolKind.FUNCTION:
-            owner.declaration.is_nominal = True
+            owner.declaration.is_instantiable = True
         if owner is not None and text_of(name) == "prototype":
             self.assigned_names[value.id] = (statement.children[0].children[0], statement)
             owner.bases.append(self.lazy_value(lambda: self.table.type_of(self.lower(value))))
