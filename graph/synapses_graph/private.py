@@ -26,7 +26,7 @@ def restrict_to_owner(folder: Path) -> None:
                         path.chmod(stat.S_IMODE(mode) & ~_NON_OWNER_BITS)
 
 
-def is_owned_by_user(folder: Path) -> bool:
+def is_folder_user_may_chmod(folder: Path) -> bool:
     """Return whether the path is a real folder, not a link, whose permissions the current user may change."""
     status = folder.lstat()
     return stat.S_ISDIR(status.st_mode) and (sys.platform == "win32" or os.geteuid() in (0, status.st_uid))

@@ -113,7 +113,9 @@ def check_model(project: Project) -> HealthCheckResult:
 def check_tools(project: Project) -> HealthCheckResult:
     by_name = {known.name: known for known in explorer_tools(project, load_settings(project.root))}
     for name in ("list_directory", "project_map", *(["git_status"] if git_common_dir(project.root) else [])):
-        by_name[name].call({}, tool.MAX_RESULT_CHARS, Deadline(2 * tool.MAX_TOOL_SECONDS, time.monotonic(), "doctor's"))
+        by_name[name].call(
+            {}, tool.MAX_TOOL_RESULT_BYTES, Deadline(2 * tool.MAX_TOOL_SECONDS, time.monotonic(), "doctor's")
+        )
     return HealthCheckResult(OK, f"`ask` has {len(by_name)}, and those that were tried work")
 
 

@@ -35,7 +35,9 @@ def reason_to_keep_hook_line(hook: Path, top: Path, common: Path) -> str | None:
         committed = try_git(top, "cat-file", "blob", f"HEAD:{real.relative_to(top).as_posix()}")
         if script.HOOK_LINE_MARKER in (committed or b""):
             return "it is committed, and other clones may rely on it"
-    users = (other for other in _repos_that_may_run_hook(top, common) if _checkout_runs_hook(other, real, common))
+    users = (
+        other for other in _repos_that_may_run_hook(top, common) if _other_repository_runs_hook(other, real, common)
+    )
     return next((f"{user} runs it too" for user in users), None)
 
 
@@ -52,7 +54,7 @@ def _repos_that_may_run_hook(top: Path, common: Path) -> Iterator[Path]:
         yield from (folder for folder in top.parent.iterdir() if os.path.exists(folder / ".git" / script.LAUNCHER_PATH))
 
 
-def _checkout_runs_hook(checkout: Path, hook: Path, own_common: Path) -> bool:
+def _other_repository_runs_hook(checkout: Path, hook: Path, own_common: Path) -> bool:
     with suppress(SynapsesError):
         common = git_common_dir(checkout)
         if common and common != own_common and (common / script.LAUNCHER_PATH).exists():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from synapses.operations.base import Argument, HelpTopic, Operation, Paths, ToolAccess, ToolAction, tools
 from synapses.operations.base.arguments import AgentName, TokenBudget, file_argument
-from synapses.output.user_text import MAX_TEXT_CHARS
+from synapses.output.user_text import MAX_USER_TEXT_CHARS
 from synapses.state.records import EPISODE_KINDS
 
 _CONTENT_ARG = Argument(
@@ -13,7 +13,7 @@ _CONTENT_ARG = Argument(
     synonyms="text note body lesson",
     metavar="TEXT",
     is_positional=True,
-    max_stdin_chars=MAX_TEXT_CHARS,
+    max_stdin_chars=MAX_USER_TEXT_CHARS,
 )
 _EPISODE_ID_ARG = Argument(
     "Change this episode, and confirm it for the code as it is today.", "To delete or confirm", coercion="id"

@@ -133,7 +133,7 @@ def repository_at(folder: Path) -> tuple[GitCheckout, str]:
     return checkout, valid_unicode(prefix.rstrip("/"))
 
 
-def outer_repository_location(location: StateLocation) -> StateLocation | None:
+def state_location_in_outer_repo(location: StateLocation) -> StateLocation | None:
     """Return where the outermost repository's state would be if it were a plain folder of the repository around it."""
     top = location.repositories[-1].main_worktree_folder if location.repositories else None
     if top is None or top == top.parent or not in_repository(top.parent):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _SCHEMA_NAME = "synapses"
 _READ_TIMEOUT_SECONDS = 3
-_RETRY_DELAY_SECONDS = 20
+_READ_BACKOFF_SECONDS = 20
 # A writer that is frozen or cut off loses its lock well before those who wait for it give up.
 _IDLE_WRITER_TIMEOUT_SECONDS = LOCK_TIMEOUT_SECONDS // 2
 _last_timeout_at: dict[PostgresAddress, float] = {}
@@ -41,7 +41,7 @@ class PostgresBackend:
     @contextmanager
     def reading(self) -> Iterator[RowReader | None]:
         """After a timeout, reads fail at once for a while, or every packet would wait for the server."""
-        if time.monotonic() - _last_timeout_at.get(self._address, -_RETRY_DELAY_SECONDS) < _RETRY_DELAY_SECONDS:
+        if time.monotonic() - _last_timeout_at.get(self._address, -_READ_BACKOFF_SECONDS) < _READ_BACKOFF_SECONDS:
             raise self._server_error("it did not answer a moment ago")
         with self._translate_errors(), _connect(self._address, row_factory=dict_row) as connection:
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ

@@ -7,7 +7,13 @@ from pathlib import Path
 from synapses.files.text_file import write_atomically
 from synapses.state.backend import KeyNamespace
 from synapses.state.former_locations import all_submodule_paths, standalone_state_folder
-from synapses.state.location import FIRST_COMMIT_FILE, GIT_SUBDIR, GitCheckout, StateLocation, outer_repository_location
+from synapses.state.location import (
+    FIRST_COMMIT_FILE,
+    GIT_SUBDIR,
+    GitCheckout,
+    StateLocation,
+    state_location_in_outer_repo,
+)
 from synapses.state.paths import join_paths
 from synapses_graph.errors import SynapsesError
 from synapses_graph.private import PRIVATE_FOLDER
@@ -17,7 +23,7 @@ from synapses_graph.sources.git import is_shallow, try_git
 _SUBPROJECT_KEY_SEPARATOR = "\x1f"
 
 
-def postgres_key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
+def project_key_namespaces(location: StateLocation, configured_key: str, folder_of_key: str) -> list[KeyNamespace]:
     """Return first the configured key, or else the outermost repository's first commit, which all its clones share."""
     spaces = [KeyNamespace(configured_key, folder_of_key, _SUBPROJECT_KEY_SEPARATOR)] if configured_key else []
     if spaces and folder_of_key == location.project_path:
@@ -25,7 +31,7 @@ def postgres_key_namespaces(location: StateLocation, configured_key: str, folder
     # Later namespaces hold what was stored while a submodule, or a folder that became a repository, had another key.
     for repository in reversed(location.repositories):
         spaces += [KeyNamespace(first, repository.subpath)] if (first := _first_commit_hash(repository)) else []
-    if (outer := outer_repository_location(location)) and (first := _cached_first_commit(outer.folder)):
+    if (outer := state_location_in_outer_repo(location)) and (first := _cached_first_commit(outer.folder)):
         spaces.append(KeyNamespace(join_paths(first, outer.project_path)))
     if not spaces:
         raise SynapsesError("state.url needs state.project here, as there is no first commit to know the project by")

@@ -15,7 +15,7 @@ from synapses.state.backend import LOCK_TIMEOUT_SECONDS, KeyNamespace, RowReader
 from synapses.state.file_identity import file_identity
 from synapses.state.fingerprints import take_file_fingerprint
 from synapses.state.former_locations import FormerStateFile, find_former_state_files
-from synapses.state.location import DB_FILE, StateLocation, outer_repository_location
+from synapses.state.location import DB_FILE, StateLocation, state_location_in_outer_repo
 from synapses.state.mirror import copy_database, mirror_folder_of, update_mirror
 from synapses.state.paths import join_paths, relative_to
 from synapses.state.project_keys import KEY_SEPARATOR, PROJECT_FINGERPRINT_ID, read_project_fingerprints
@@ -68,7 +68,7 @@ class SqliteBackend:
         for former in formers:
             if former.file.name == DB_FILE:
                 self._merge_former_database(former)
-        if outer := outer_repository_location(location):
+        if outer := state_location_in_outer_repo(location):
             self._take_from_enclosing_repository(outer)
 
     def _restore_from_mirror(self) -> None:

@@ -59,12 +59,12 @@ class StateStore:
         try:
             from synapses.state.postgres import PostgresBackend
             from synapses.state.postgres_address import parse_postgres_url
-            from synapses.state.postgres_keys import postgres_key_namespaces
+            from synapses.state.postgres_keys import project_key_namespaces
         except ImportError:
             raise SynapsesError("state.url needs psycopg: install Synapses with its extra `postgres`") from None
         users_url = users_state_url(self._location.disk_path(folder))
         address = parse_postgres_url(settings.url, is_set_by_user=settings.url == users_url)
-        return PostgresBackend(address, postgres_key_namespaces(self._location, settings.project, folder))
+        return PostgresBackend(address, project_key_namespaces(self._location, settings.project, folder))
 
     def protect_from_git_clean(self) -> None:
         """Open the SQLite file, which moves it from the project's folder to git's, or mirrors it outside git."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synapses.files.text_file import write_atomically
 from synapses.state.former_locations import FormerStateFile, find_former_state_files
-from synapses.state.location import RECEIPTS_FILE, StateLocation, locate_state, outer_repository_location
+from synapses.state.location import RECEIPTS_FILE, StateLocation, locate_state, state_location_in_outer_repo
 from synapses.state.mirror import mirror_folder_of, update_mirror
 from synapses.state.moves import MoveTracker
 from synapses.state.paths import join_paths, relative_to
@@ -30,7 +30,7 @@ class UndoReceiptFile:
         file = location.folder / RECEIPTS_FILE
         source = file if location.repositories or file.exists() else mirror_folder_of(root) / RECEIPTS_FILE
         self._receipts = _read_receipts(source)
-        if (outer := outer_repository_location(location)) and not file.exists():
+        if (outer := state_location_in_outer_repo(location)) and not file.exists():
             for (worktree, project, path), receipt in _read_receipts(outer.folder / RECEIPTS_FILE).items():
                 if worktree == outer.worktree_name and (inner := relative_to(project, outer.project_path)) is not None:
                     self._receipts["", inner, path] = receipt

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from synapses_brain.explorer.jail import FileJail
 from synapses_brain.explorer.shown_lines import without_blocked_files
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool, ToolParameters
+from synapses_brain.explorer.tool import MAX_RESULT_LINES, MAX_TOOL_RESULT_BYTES, ExplorerTool, ToolParameters
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import BYTES_PER_TOKEN, MIN_BUDGET, Reply
 from synapses_graph.errors import SynapsesError, quoted
@@ -40,7 +40,9 @@ class ProjectQueries(Protocol):
 
 
 def tool_result_token_budget(max_bytes: int) -> int:
-    return max(int(min(max_bytes, MAX_RESULT_CHARS, MAX_RESULT_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET)
+    return max(
+        int(min(max_bytes, MAX_TOOL_RESULT_BYTES, MAX_RESULT_LINES * _BYTES_PER_LINE) / BYTES_PER_TOKEN), MIN_BUDGET
+    )
 
 
 def text_for_model(reply: Reply, jail: FileJail) -> str:

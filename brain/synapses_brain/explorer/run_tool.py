@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from synapses_brain.deadline import Deadline
-from synapses_brain.explorer.tool import MAX_RESULT_CHARS, MAX_RESULT_LINES, ExplorerTool
+from synapses_brain.explorer.tool import MAX_RESULT_LINES, MAX_TOOL_RESULT_BYTES, ExplorerTool
 from synapses_brain.sandbox.execution import run_sandboxed
 from synapses_brain.sandbox.policy import judge_command
 from synapses_brain.sandbox.settings import SandboxSettings
@@ -36,7 +36,7 @@ class SandboxRunTool:
         ending = f"Stopped by sandbox.{outcome.limit}" if outcome.limit else f"Exit code {outcome.exit_code}"
         # Keep the end, where a test run has its verdict. The bars keep output from passing for numbered source.
         lines = [f"| {line}" for line in mask_secrets("", output.decode(errors="replace")).splitlines()]
-        kept, max_bytes = list[str](), min(max_bytes, MAX_RESULT_CHARS) - _EXIT_STATUS_LINE_BYTES
+        kept, max_bytes = list[str](), min(max_bytes, MAX_TOOL_RESULT_BYTES) - _EXIT_STATUS_LINE_BYTES
         for line in reversed(lines[2 - MAX_RESULT_LINES :]):
             if (max_bytes := max_bytes - len(line[:400].encode()) - 1) < 0:
                 break

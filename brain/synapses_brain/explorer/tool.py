@@ -16,7 +16,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.model import Json
 
 MAX_RESULT_LINES: Final = 200
-MAX_RESULT_CHARS: Final = 20_000
+MAX_TOOL_RESULT_BYTES: Final = 20_000
 MAX_TOOL_SECONDS = 30.0
 _MAX_ARGUMENT_CHARS = 300
 _CUT_NOTICE_BYTES = 40
@@ -96,9 +96,9 @@ def split_lines(text: str) -> list[str]:
 def clip_result(text: str, max_bytes: int) -> str:
     """Return the whole lines that fit, without any control tokens of a chat template."""
     lines, kept = text.strip("\n").split("\n"), list[str]()
-    max_bytes = min(max_bytes, MAX_RESULT_CHARS) - _CUT_NOTICE_BYTES
+    max_bytes = min(max_bytes, MAX_TOOL_RESULT_BYTES) - _CUT_NOTICE_BYTES
     for line in lines[: MAX_RESULT_LINES if len(lines) <= MAX_RESULT_LINES else MAX_RESULT_LINES - 1]:
-        line = truncate(line, max_bytes - 1 if not kept else MAX_RESULT_CHARS)
+        line = truncate(line, max_bytes - 1 if not kept else MAX_TOOL_RESULT_BYTES)
         if (max_bytes := max_bytes - len(line.encode()) - 1) < 0:
             break
         kept.append(line)

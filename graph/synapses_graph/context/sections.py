@@ -8,7 +8,7 @@ from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reply import count_noun, join_first_few
-from synapses_graph.context.siblings import common_base_type, find_siblings
+from synapses_graph.context.siblings import base_shared_by_hits, find_siblings
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
@@ -188,7 +188,7 @@ def add_siblings(s: SectionInputs) -> None:
     """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
     hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.snippet_priority]
     bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
-    if (base := common_base_type(s.neighbours, hits)) and s.draft.is_in_scope(base):
+    if (base := base_shared_by_hits(s.neighbours, hits)) and s.draft.is_in_scope(base):
         s.draft.add(base, 0.7, "base of several hits", "siblings").snippet_priority = 1.0
         bases.insert(0, base)
     for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:

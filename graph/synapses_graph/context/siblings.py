@@ -34,7 +34,7 @@ def _is_good_example(symbol: Symbol, other: Symbol) -> bool:
     return _name_similarity(symbol, other) > 0 or parameters[0] == parameters[1]
 
 
-def common_base_type(neighbours: NeighbourFinder, hits: Sequence[Candidate]) -> Symbol | None:
+def base_shared_by_hits(neighbours: NeighbourFinder, hits: Sequence[Candidate]) -> Symbol | None:
     """Return the type that the hits' classes most derive from, if several of them do."""
     graph, weights = neighbours.graph, defaultdict[Symbol, float](float)
     for hit in hits:

@@ -114,7 +114,11 @@ class IndexFolder:
 def _can_hold_index(folder: Path, root: Path, files: list[Path]) -> bool:
     if not os.path.lexists(folder):
         return os.access(root, os.W_OK)
-    return private.is_owned_by_user(folder) and os.access(folder, os.W_OK) and all(map(_is_writable_or_absent, files))
+    return (
+        private.is_folder_user_may_chmod(folder)
+        and os.access(folder, os.W_OK)
+        and all(map(_is_writable_or_absent, files))
+    )
 
 
 def _is_writable_or_absent(file: Path) -> bool:

@@ -37,7 +37,7 @@ def _survey_machine(root: str | None, name: str = "") -> "MachineSurvey":
 @model.command(examples=("",))
 @root_and_json_options
 def hardware(root: str | None, as_json: bool) -> None:
-    """Say what this computer has, and propose a model."""
+    """Show this computer's hardware, and propose a model."""
     from synapses.models.reports import hardware_report
 
     print_reply(hardware_report(_survey_machine(root)), as_json=as_json)

@@ -107,7 +107,7 @@ class Rules:
             kept = result.uncheckable_baseline_keys(read_baseline(self._root))
         except SynapsesError:
             if result.gaps:
-                risk = f"may hold entries of unread files such as {result.gaps[0].file.path}"
+                risk = f"may hold entries of unread files such as {result.gaps[0].unread_file.path}"
                 raise SynapsesError(f"{BASELINE_FILE} cannot be read, and {risk}: mend it or delete it") from None
             kept = set()
         write_baseline(self._root, [*kept, *(violation.identity for violation in result.violations)])

@@ -28,7 +28,7 @@ class RuleCoverageGap(Struct, frozen=True):
     """An unread file that could change one rule's verdict."""
 
     rule: Rule
-    file: UnreadFile
+    unread_file: UnreadFile
     # The gap matters through these parsed files. A change that adds one could add a violation without touching the gap.
     via_paths: frozenset[str] = frozenset()
     is_direct: bool = True  # If true, the rule applies to the file itself. Otherwise restricted code leads to it.

@@ -4,14 +4,14 @@ import msgspec
 
 from synapses.config.rule import GlobOrGlobs, Rule, pattern_tuple
 from synapses.knowledge.patterns import EXTERNAL_PREFIX
-from synapses.output.user_text import MAX_TEXT_CHARS, join_names, quotation
+from synapses.output.user_text import MAX_USER_TEXT_CHARS, join_names, quotation
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
 _MAX_LAYERS_CHARS = 500
 
 
-def describe_rule(rule: Rule, max_chars: int = MAX_TEXT_CHARS, summary: str = "") -> str:
+def describe_rule(rule: Rule, max_chars: int = MAX_USER_TEXT_CHARS, summary: str = "") -> str:
     label = "advice" if rule.kind == "advice" else rule.severity
     return f"{one_line(rule.id)} ({label}): {summary or _rule_summary(rule)}{quotation(rule.description, max_chars)}"
 

@@ -51,7 +51,7 @@ class RuleCheckResult(Struct):
 
     def uncheckable_baseline_keys(self, baseline: Collection[ViolationKey]) -> set[ViolationKey]:
         """Return the baseline entries that this check could not have found, even if the code still has them."""
-        unread = self.unparsed_paths | {gap.file.path for gap in self.gaps}
+        unread = self.unparsed_paths | {gap.unread_file.path for gap in self.gaps}
         folders = tuple(path for path in unread if path.endswith("/"))
         # A violation of one of these rules could pass through any of the rule's unread files.
         incomplete = {gap.rule.id for gap in self.gaps if not gap.is_direct or gap.rule.kind == "no_cycles"}
@@ -160,15 +160,17 @@ class _CheckRun:
 
     def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
-        untouched = (gap for gap in findings.gaps if gap.file.path not in changed and gap.via_paths)
+        untouched = (gap for gap in findings.gaps if gap.unread_file.path not in changed and gap.via_paths)
         indirect = [gap for gap in untouched if not (gap.is_direct and changed.isdisjoint(gap.via_paths))]
-        findings.gaps = [gap for gap in findings.gaps if gap.file.path in changed]
+        findings.gaps = [gap for gap in findings.gaps if gap.unread_file.path in changed]
         if rules := list(dict.fromkeys([*(v.rule for v in findings.violations), *(gap.rule for gap in indirect)])):
             before = self._check_revision(parent, rules)
             old = {violation.identity.with_renames(renames) for violation in before.violations}
             findings.violations = [violation for violation in findings.violations if violation.identity not in old]
-            known = {(gap.rule.id, gap.file.path, via) for gap in before.gaps for via in gap.via_paths}
-            findings.gaps += [g for g in indirect if {(g.rule.id, g.file.path, via) for via in g.via_paths} - known]
+            known = {(gap.rule.id, gap.unread_file.path, via) for gap in before.gaps for via in gap.via_paths}
+            findings.gaps += [
+                g for g in indirect if {(g.rule.id, g.unread_file.path, via) for via in g.via_paths} - known
+            ]
 
     def _fatal_unmatched(self, unmatched: list[UnmatchedPattern]) -> list[UnmatchedPattern]:
         """Return the unmatched patterns that fail the check. A user's rule for all projects need not match here."""

@@ -50,7 +50,7 @@ def rule_findings_reply(findings: RuleFindings, rules: Sequence[Rule], budget: i
     head += f", {len(violations) - errors:,} of them only warnings" if errors < len(violations) else ""
     for count, where in ((findings.preexisting, "from before the change"), (findings.baselined, "in the baseline")):
         head += f"; {count:,} {where}" if count else ""
-    unread = {gap.file.path for gap in findings.gaps if gap.rule.severity == "error"}
+    unread = {gap.unread_file.path for gap in findings.gaps if gap.rule.severity == "error"}
     causes = [f"{count_noun(len(unread), 'file')} could not be read"] if unread else []
     causes += [f"the rules have {count_noun(len(findings.problems), 'problem')}"] if findings.problems else []
     head = f"Not passed: {' and '.join(causes)}. {head}." if causes else f"{head}."
@@ -64,18 +64,21 @@ def rule_findings_reply(findings: RuleFindings, rules: Sequence[Rule], budget: i
 
 
 def unread_json(gaps: Sequence[RuleCoverageGap], budget: int | None = None) -> Json:
-    files = sorted({gap.file for gap in gaps}, key=lambda file: file.path)
+    files = sorted({gap.unread_file for gap in gaps}, key=lambda file: file.path)
     kept = files if budget is None else files[: bytes_allowed(budget) // _BYTES_PER_UNREAD_FILE]
     return {"unread": [file.to_json() for file in kept], "unread_count": len(files)}
 
 
 def describe_unread_files(gaps: Sequence[RuleCoverageGap]) -> list[str]:
     by_reason: dict[str, list[RuleCoverageGap]] = defaultdict(list)
-    for gap in sorted(gaps, key=lambda gap: (gap.rule.severity, gap.file.path)):
-        by_reason[gap.file.reason].append(gap)
+    for gap in sorted(gaps, key=lambda gap: (gap.rule.severity, gap.unread_file.path)):
+        by_reason[gap.unread_file.reason].append(gap)
     lines = []
     for reason, group in by_reason.items():
-        paths, rules = list(dict.fromkeys(gap.file.path for gap in group)), sorted({gap.rule.id for gap in group})
+        paths, rules = (
+            list(dict.fromkeys(gap.unread_file.path for gap in group)),
+            sorted({gap.rule.id for gap in group}),
+        )
         remedy = next((f"{text}, or " for phrase, text in _REMEDY_BY_UNREAD_REASON.items() if phrase in reason), "")
         problem = f"{join_names(paths, _MAX_PATHS_SHOWN)}: {one_line(reason)}. It could break {join_names(rules)}"
         lines.append(f"- {problem}: {remedy}add it to `exclude` in {SETTINGS_FILE}.")

@@ -141,7 +141,7 @@ def _apply_plan(client: AgentClient, changes: list[_PlannedChange], receipts: Un
     lines = [head if receipts or not changes else "Nothing was written. These would change:"]
     for change, file in zip(changes, files, strict=True):
         if receipts:
-            lines.append(f"- {file['path']} ({file['action']}): {change.entry.description}")
+            lines.append(f"- {file['path']} ({file['action']}): {change.entry.report_label}")
             _write_change(change)
             receipts.save(change.entry.file, change.undo_receipt)
         else:

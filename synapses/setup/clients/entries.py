@@ -35,7 +35,7 @@ NO_RECEIPT = object()
 
 class ConfigEntry(Protocol):
     file: TextFile
-    description: str
+    report_label: str
 
     def add_to(self, text: str) -> str: ...
 
@@ -47,7 +47,7 @@ class ConfigEntry(Protocol):
 
 
 class ServerEntry(ConfigEntry):
-    description = "the server"
+    report_label = "the server"
 
     def __init__(self, client: AgentClient, root: Path, *, is_portable: bool = False) -> None:
         self._client, self._root, self._is_portable = client, root, is_portable
@@ -120,7 +120,7 @@ class ServerEntry(ConfigEntry):
 
 
 class GuidanceBlock(ConfigEntry):
-    description = "guidance on when to call Synapses"
+    report_label = "guidance on when to call Synapses"
 
     def __init__(self, root: Path, path: str) -> None:
         self._root = root
@@ -175,7 +175,7 @@ def guidance_path(client: AgentClient, root: Path) -> str:
 class EditHook(ConfigEntry):
     """The hook that Claude Code runs before each edit."""
 
-    description = "the warning of claims before an edit"
+    report_label = "the warning of claims before an edit"
     _KEY_PATH = ("hooks", "PreToolUse")
 
     def __init__(self, root: Path, *, is_portable: bool) -> None:

@@ -14,7 +14,7 @@ _MAX_SECTION_NAME_CHARS = 60
 # A comma separates symbol ids in a list, and `::` and `#` have a meaning inside an id.
 _FORBIDDEN_IN_SECTION_NAME = re.compile(r"\]\([^)]*\)|::|[,#`*\[\]{}()<>\"|\\\x00-\x1f]")
 _SETTING_VALUE = re.compile(r"=.*|: .*")  # A setting's value must not appear in a symbol id.
-_HAS_WORD = re.compile(r"[^\W\d_]{2}")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str]], *, is_test: bool) -> FileFacts:
@@ -23,7 +23,7 @@ def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str
     starts = headings if headings and headings[0][0] == 1 else [(1, 0, ""), *headings]
     for (first, header_end, title), after in zip(starts, [*(h[0] for h in starts[1:]), file.end_line + 1], strict=True):
         for start, end in _split_long_section(lines, first, after - 1):
-            opening = next(filter(_HAS_WORD.search, lines[start - 1 : end]), "")
+            opening = next(filter(_TWO_LETTERS.search, lines[start - 1 : end]), "")
             name = _section_name(title) or _section_name(_SETTING_VALUE.sub("", opening)) or "text"
             seen[name] += 1
             last = max(header_end, start)
