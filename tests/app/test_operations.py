@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import subprocess
 import sys
 from operator import attrgetter
 from pathlib import Path
@@ -258,3 +259,10 @@ def test_sloppy_calls_store_clean_rules_through_both_front_ends(shop):
         {"id": "b", "no_cycles": True},
         {"id": "c", "layers": ["shop/web.py", "shop/tax.py"]},
     ]
+
+
+def test_help_loads_every_command_without_the_code_that_runs_them():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "synapses", "-h"], capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    costly = {"watchdog", "numpy", "mcp", "sqlalchemy", "tree_sitter", "rich", "synapses_graph.sources.redaction"}
+    assert ("click" in loaded, loaded & costly) == (True, set())

@@ -12,7 +12,6 @@ from synapses.operations.base import HelpTopic
 from synapses.operations.connect import PORTABLE_ARG
 from synapses.project import Project
 from synapses.setup.clients.catalog import CLIENTS
-from synapses.setup.init import Initializer, InitOptions
 
 _CLIENT_CHOICE = Choice(CLIENTS, case_sensitive=False)
 _CLIENT_HELP = "Connect this agent, and look for no other. Repeatable."
@@ -26,6 +25,8 @@ _CLIENT_HELP = "Connect this agent, and look for no other. Repeatable."
 @root_and_json_options
 def init(yes: bool, names: tuple[str, ...], no_hook: bool, portable: bool, root: str | None, as_json: bool) -> None:
     """Set up this project: settings, index, your agents and the commit hook."""
+    from synapses.setup.init import Initializer, InitOptions
+
     with ProgressBar() as bar:
         project = Project(root, progress=bar.report)
         indexed = project.index()

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import webbrowser
 from pathlib import Path
 from typing import Any
 
@@ -46,4 +45,6 @@ def view(task: str, output: str | None, root: str | None, as_json: bool, **flags
     # With no desktop, Python would start a text browser, which cannot draw the page.
     has_desktop = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if output is None and not as_json and is_interactive() and has_desktop:
+        import webbrowser
+
         webbrowser.open(Path(reply.data["path"]).as_uri())

@@ -13,7 +13,6 @@ from synapses.cli.terminal import ProgressBar, print_reply
 from synapses.operations.base import HelpTopic
 from synapses.output.status import update_report
 from synapses.project import Project
-from synapses.watched_project import SharedWatcher
 from synapses_graph.sources.text import decode_unmasked
 
 
@@ -22,6 +21,8 @@ from synapses_graph.sources.text import decode_unmasked
 @option("--json", "as_json", is_flag=True, help="Print one JSON object a line: the index, then each update.")
 def watch(root: str | None, as_json: bool) -> None:
     """Update the index as files change, until Ctrl-C."""
+    from synapses.watched_project import SharedWatcher
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), closing(SharedWatcher(Project(root).root)) as watcher:
         with ProgressBar() as bar:
