@@ -10,7 +10,7 @@ from synapses import __version__, operations
 from synapses.cli import commands
 from synapses.cli.help import CliCommand, CliGroup, print_help_if_alone
 from synapses.cli.operation_command import OperationCommand
-from synapses.operations.base.operation import HelpTopic, operations_in_module, submodule_names
+from synapses.operations.base.operation import HelpTopic, Operation, operations_in_module, submodule_names
 
 
 class _App(click.Group):
@@ -21,7 +21,7 @@ class _App(click.Group):
         return load_command(cmd_name) if cmd_name in self.list_commands() else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        loaded = {name: load_command(name) for name in self.list_commands()}
+        loaded = {name: _load_summary(name) for name in self.list_commands()}
         width = max(map(len, loaded))
         for topic in HelpTopic:
             heading, first = topic.value
@@ -37,10 +37,21 @@ def load_command(name: str) -> CliCommand:
     declared = operations_in_module(name)
     if declared[0].command == name:
         return OperationCommand(declared[0])
-    group = CliGroup(name, inspect.getdoc(sys.modules[declared[0].__module__]) or "", declared[0].topic)
+    group = _empty_group(name, declared[0])
     for operation in declared:
         group.add_command(OperationCommand(operation))
     return group
+
+
+def _load_summary(name: str) -> CliCommand:
+    """Return a command with the right help and topic. Building every operation's options would slow `--help`."""
+    is_operation = name not in submodule_names(commands)
+    return _empty_group(name, operations_in_module(name)[0]) if is_operation else load_command(name)
+
+
+def _empty_group(name: str, first: type[Operation]) -> CliGroup:
+    documented = first if first.command == name else sys.modules[first.__module__]
+    return CliGroup(name, inspect.getdoc(documented) or "", first.topic)
 
 
 app = _App(

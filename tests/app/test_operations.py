@@ -15,7 +15,13 @@ from msgspec import structs
 from mcp_session import data_of, text_of, with_client
 from synapses import Project, SynapsesError, operations
 from synapses.cli.app import app
-from synapses.operations.base.operation import Operation, all_operations, get_parameters, operations_in_module
+from synapses.operations.base.operation import (
+    Operation,
+    all_operations,
+    get_parameters,
+    operations_in_module,
+    submodule_names,
+)
 from synapses.operations.base.tool_signature import mcp_parameters, mcp_tool_signature
 from synapses.operations.base.tools import TOOLS
 from workspace import all_commands
@@ -122,9 +128,11 @@ def declare(tmp_path, monkeypatch):
     monkeypatch.setattr(operations, "__path__", [*operations.__path__, str(tmp_path / "new")])
     (tmp_path / "new").mkdir()
     mcp_tool_signature.cache_clear()
+    submodule_names.cache_clear()
     yield lambda name: (tmp_path / "new" / f"{name}.py").write_text(NEW_OPERATION)
     mcp_tool_signature.cache_clear()
     sys.modules.pop("synapses.operations.greet", None)
+    submodule_names.cache_clear()
 
 
 def test_one_new_file_gives_a_command_and_a_tool_action(shop, declare):

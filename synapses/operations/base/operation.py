@@ -76,6 +76,7 @@ def _value_type(hint: Any) -> ValueType:
     return "boolean" if bool in members else "integer" if int in members or float in members else "string"
 
 
+@cache
 def submodule_names(package: ModuleType) -> list[str]:
     return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.ispkg]
 
