@@ -19,7 +19,7 @@ _COMMENT_KEY_REGEX = re.compile(r"\W*_*comments?\W*|//.*|#.*", re.IGNORECASE)
 _TYPO_CUTOFF = 0.7
 
 
-class RuleSettings(Struct, frozen=True):
+class SettingsForRuleCheck(Struct, frozen=True):
     settings: Settings
     problems: list[str]  # These are duplicate or mistyped keys, which could lose or change a rule.
     ignored: list[str]  # These are errors in unrelated settings, whose defaults are used instead.
@@ -28,7 +28,7 @@ class RuleSettings(Struct, frozen=True):
     staged: Settings | None = None  # These are that commit's settings, if they differ from the working tree's.
 
 
-def load_rule_settings(root: Path, project_text: str | None = None) -> RuleSettings:
+def load_rule_settings(root: Path, project_text: str | None = None) -> SettingsForRuleCheck:
     """If `project_text` is given, it is read in place of the project's file."""
     ignored = []
     try:
@@ -43,7 +43,7 @@ def load_rule_settings(root: Path, project_text: str | None = None) -> RuleSetti
     problems = [f"{layer.file}: {problem}" for layer in layers for problem in _find_key_problems(layer)]
     valid_layers = [replace(layer, values=_drop_invalid_settings(layer)) for layer in layers]
     settings = merge_layers(root, *valid_layers, is_quiet=True)
-    return RuleSettings(settings, problems, ignored, frozenset(_rule_ids(user) - _rule_ids(user_block)))
+    return SettingsForRuleCheck(settings, problems, ignored, frozenset(_rule_ids(user) - _rule_ids(user_block)))
 
 
 def _rule_ids(layer: SettingsLayer) -> set[str]:

@@ -16,7 +16,7 @@ from subprocess import DEVNULL, PIPE
 from synapses.config import roots
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule
-from synapses.config.rule_settings import RuleSettings
+from synapses.config.rule_settings import SettingsForRuleCheck
 from synapses.config.settings import user_file
 from synapses.files.settings_file import read_settings_text
 from synapses.hooks.claim_warnings import commit_claim_warning
@@ -70,7 +70,7 @@ def before_commit(path: str | None) -> Reply:
         return Reply(report, {"passed": True})
 
 
-def _has_blocking_rule(root: Path, loaded: RuleSettings | None) -> bool:
+def _has_blocking_rule(root: Path, loaded: SettingsForRuleCheck | None) -> bool:
     """Return whether a rule has severity `error`. Broken settings count if their text seems to hold any rule."""
     if loaded and any(rule.kind != "advice" and rule.severity == "error" for rule in loaded.settings.rules):
         return True

@@ -91,7 +91,7 @@ class CodePattern:
         return is_anywhere or self.has_file(folder) or all(fnmatchcase(name, glob) for glob, name in pairs)
 
     @property
-    def symbol_name(self) -> str:
+    def last_identifier(self) -> str:
         """The last name in the pattern, or "" if the pattern cannot name a symbol."""
         match = None if self.has_external_prefix else _SYMBOL_PATTERN.fullmatch(self.text)
         return match[1] if match else ""

@@ -15,7 +15,7 @@ BroadSignal = Callable[[TaskEvidence], Scores]
 BROAD_SIGNALS: dict[str, BroadSignal] = {}
 
 _MAX_SCORED_LINES = 150  # A function gains nothing by being longer than this.
-_MAX_SCORED_TERMS = 800  # A function gains nothing by having more terms than this.
+_BODY_TERM_COUNT_CAP = 800  # A function gains nothing by having more terms than this.
 _MAX_FILE_NAME_LOOKUPS = 800  # Only so many of a task's distinct words are looked up as file names.
 
 
@@ -167,4 +167,4 @@ def length(documents: DocumentTable) -> Scores:
 
 @_register_static_signal
 def word_count(documents: DocumentTable) -> Scores:
-    return np.log1p(np.minimum(documents.body_term_count, _MAX_SCORED_TERMS)) / 5 * documents.is_callable
+    return np.log1p(np.minimum(documents.body_term_count, _BODY_TERM_COUNT_CAP)) / 5 * documents.is_callable

@@ -26,7 +26,7 @@ def search_source(graph: Graph, query: str, *, is_regex: bool) -> dict[Symbol, l
     try:
         for file in graph.files():
             text = graph.text(file.file_id) if file.is_indexed else ""
-            lines = list(_matching_lines(pattern, text, deadline)) if is_regex or query in text else []
+            lines = list(_matching_line_numbers(pattern, text, deadline)) if is_regex or query in text else []
             for line, symbol in zip(lines, graph.symbols_at(file.file_id, lines) if lines else (), strict=True):
                 matches.setdefault(symbol, []).append(line)
         is_named = {s: bool(pattern.fullmatch(s.name, timeout=_TIMEOUT_SECONDS)) for s in matches}
@@ -35,7 +35,7 @@ def search_source(graph: Graph, query: str, *, is_regex: bool) -> dict[Symbol, l
     return dict(sorted(matches.items(), key=lambda pair: (not is_named[pair[0]], pair[0].is_test)))
 
 
-def _matching_lines(pattern: "regex.Pattern[str]", text: str, deadline: float) -> Iterator[int]:
+def _matching_line_numbers(pattern: "regex.Pattern[str]", text: str, deadline: float) -> Iterator[int]:
     ends: list[int] = []
     position = 0
     while position < len(text):

@@ -38,7 +38,7 @@ class Adrs:
         """List the ADRs, then the waiting drafts. If `status` is given, list only those that have it."""
         log = self._read_log()
         items = [(f"- {log.describe_adr(record)}", log.to_json(record)) for record in log.records]
-        warnings = log.warnings() + [text for record in log.records for text in self._dead_link_warnings(record)]
+        warnings = log.warnings() + [text for record in log.records for text in self._missing_path_warnings(record)]
         try:
             waiting = sorted(self._services.store().all(AdrDraft, state="waiting"), key=lambda draft: draft.saved_at)
         except SynapsesError as error:
@@ -145,12 +145,12 @@ class Adrs:
         text += "".join(f"\nAlso updated {path}." for path in outcome.changed_paths if path != record.path)
         text += "".join(f"\nReplaced in {field}:{quotation(old, 500)}" for field, old in replaced.items())
         data = log.to_json(record) | {"created": outcome.is_new, "changed": outcome.changed_paths, "replaced": replaced}
-        return make_reply(text, data, [*log.warnings(), *self._dead_link_warnings(record)])
+        return make_reply(text, data, [*log.warnings(), *self._missing_path_warnings(record)])
 
     def _read_log(self, *, to_edit: bool = False) -> AdrLog:
         return AdrLog(self._root, self._services.settings().adr.folder, to_edit=to_edit)
 
-    def _dead_link_warnings(self, record: AdrRecord) -> Sequence[str]:
+    def _missing_path_warnings(self, record: AdrRecord) -> Sequence[str]:
         paths = [link.partition("::")[0] for link in record.linked_files if not re.search(r"[*?\0]|^/|\.\.", link)]
         missing = [path for path in paths if ("/" in path or is_code(path)) and not os.path.exists(self._root / path)]
         return [f"{record.path} is linked to {quoted(path)}, which does not exist" for path in missing]

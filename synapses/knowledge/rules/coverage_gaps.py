@@ -76,10 +76,10 @@ class GapFinder:
             return []
         files = (file for file in self.unread if families is None or self._files.families[file] in families)
         files = (file for file in files if pattern.could_name_symbol_in(self.unread[file].path))
-        return [file for file in files if self._could_define(file, pattern.symbol_name)]
+        return [file for file in files if self._could_define(file, pattern.last_identifier)]
 
     def _pattern_symbol_is_missing(self, pattern: CodePattern) -> bool:
-        is_unresolved = bool(pattern.symbol_name) and not pattern.symbols
+        is_unresolved = bool(pattern.last_identifier) and not pattern.symbols
         return is_unresolved and not (self._files.files_matching(pattern) or self._files.is_external(pattern))
 
     def _could_define(self, file: int, name: str) -> bool:
@@ -101,7 +101,7 @@ class GapFinder:
         for pattern in (pattern for pattern in unknown if not pattern.has_external_prefix):
             for file in self.unread_definers(pattern, files.language_families(ban.sources)):
                 target.files.add(file)
-                users = self._files_mentioning(ban.sources, pattern.symbol_name)
+                users = self._files_mentioning(ban.sources, pattern.last_identifier)
                 yield RuleCoverageGap(rule, self.unread[file], users, is_direct=False)
             for folder in self.unread_folders_for(pattern):
                 users = self._files_mentioning(ban.sources, file_name_stem(folder.path[:-1]))

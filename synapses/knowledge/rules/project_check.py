@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from synapses.config.roots import SETTINGS_FILE
 from synapses.config.rule import Rule, pattern_tuple
-from synapses.config.rule_settings import RuleSettings, load_rule_settings
+from synapses.config.rule_settings import SettingsForRuleCheck, load_rule_settings
 from synapses.files.text_file import TextFile
 from synapses.knowledge.patterns import EXTERNAL_PREFIX, CodePattern
 from synapses.knowledge.rules.baseline import BASELINE_FILE, read_baseline
@@ -86,7 +86,7 @@ def check_rules(root: Path, index: Index, *, diff: str | None, baseline: bool, b
     return rule_findings_reply(findings, loaded.settings.rules, budget, is_diff=sides is not None)
 
 
-def staged_rules(root: Path) -> RuleSettings:
+def staged_rules(root: Path) -> SettingsForRuleCheck:
     """Return the rules for a commit: those that it will contain, and any that are not staged yet."""
     working, text = load_rule_settings(root), staged_text(root, SETTINGS_FILE)
     if text is None or text == TextFile(root, SETTINGS_FILE).text:
@@ -102,7 +102,7 @@ def staged_rules(root: Path) -> RuleSettings:
 class _CheckRun:
     """One run of `rules check`. Both sides of a change are checked against the current rules."""
 
-    def __init__(self, graph: Graph, root: Path, loaded: RuleSettings, sides: DiffSides | None) -> None:
+    def __init__(self, graph: Graph, root: Path, loaded: SettingsForRuleCheck, sides: DiffSides | None) -> None:
         self._graph = graph
         self._root = root
         self._rule_settings = loaded

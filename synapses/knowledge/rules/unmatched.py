@@ -13,7 +13,7 @@ from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses_graph.errors import quoted
 
 # Moving code tends to leave these files behind.
-_NON_CODE_SUFFIXES = (".md", ".rst", ".txt", "/.gitkeep", "/.gitignore", ".pyc")
+_LEFTOVER_FILE_SUFFIXES = (".md", ".rst", ".txt", "/.gitkeep", "/.gitignore", ".pyc")
 
 
 class UnmatchedPattern(Struct, frozen=True):
@@ -90,7 +90,9 @@ class UnmatchedPatternFinder:
             return bool(matched)
         bound = CodeSelection(files.graph, [p for p in rule.governed_patterns if not p.startswith("!")])
         users = files.language_families(files.selected_files(bound))
-        data = (file for file in matched - files.folders.keys() if not files.paths[file].endswith(_NON_CODE_SUFFIXES))
+        data = (
+            file for file in matched - files.folders.keys() if not files.paths[file].endswith(_LEFTOVER_FILE_SUFFIXES)
+        )
         return not FAMILIES_IMPORTING_DATA.isdisjoint(users) and any(data)
 
     def _may_be_unread(self, rule: Rule, pattern: CodePattern, ban: ForbiddenChecker | None) -> bool:

@@ -149,9 +149,11 @@ class GuidanceBlock(ConfigEntry):
         """Claude Code and Zed read only one of several files, so a generated file must point to the user's own."""
         is_generated = not self._text_outside_block(text).strip()
         if self.file.path == "CLAUDE.md":
-            needs_import = _imports_agents_md(text) or (is_generated and _has_user_text(self._root / AGENTS_MD))
+            needs_import = _imports_agents_md(text) or (is_generated and _has_own_instructions(self._root / AGENTS_MD))
             return f"\n{_AGENTS_MD_IMPORT}" if needs_import else ""
-        hidden = [name for name in ("CLAUDE.md", "GEMINI.md") if is_generated and _has_user_text(self._root / name)]
+        hidden = [
+            name for name in ("CLAUDE.md", "GEMINI.md") if is_generated and _has_own_instructions(self._root / name)
+        ]
         if self.file.path == AGENTS_MD and hidden:
             return f"\nThis project's own instructions are in {hidden[0]}: read that first.\n"
         return ""
@@ -161,7 +163,7 @@ def _imports_agents_md(text: str) -> bool:
     return bool((block := _GUIDANCE_BLOCK.search(text)) and f"\n{_AGENTS_MD_IMPORT}" in block[0])
 
 
-def _has_user_text(file: Path) -> bool:
+def _has_own_instructions(file: Path) -> bool:
     try:
         return bool(_GUIDANCE_BLOCK.sub("", TextFile(file.parent, file.name).text).strip())
     except SynapsesError:  # For example, a link out of the project must not be read.

@@ -22,7 +22,7 @@ class TracedCall:
     is_since_last_check: bool = True
 
 
-_calls_by_agent: OrderedDict[tuple[Path, str], deque[TracedCall]] = OrderedDict()
+_recent_calls_by_agent: OrderedDict[tuple[Path, str], deque[TracedCall]] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -30,15 +30,17 @@ def trace_tool_call(root: Path, agent: str, tool: str, arguments: Json, reply: s
     digest = hashlib.sha256(json.dumps([tool, arguments, reply], sort_keys=True).encode()).hexdigest()
     with _lock:
         key = root, fold_case(agent)
-        _calls_by_agent.setdefault(key, deque(maxlen=_MAX_CALLS_PER_AGENT)).append(TracedCall(tool, digest, has_failed))
-        _calls_by_agent.move_to_end(key)
-        if len(_calls_by_agent) > _MAX_AGENTS:
-            _calls_by_agent.popitem(last=False)
+        _recent_calls_by_agent.setdefault(key, deque(maxlen=_MAX_CALLS_PER_AGENT)).append(
+            TracedCall(tool, digest, has_failed)
+        )
+        _recent_calls_by_agent.move_to_end(key)
+        if len(_recent_calls_by_agent) > _MAX_AGENTS:
+            _recent_calls_by_agent.popitem(last=False)
 
 
 def read_calls_and_mark_checked(root: Path, agent: str) -> list[TracedCall]:
     with _lock:
-        logged = _calls_by_agent.get((root, fold_case(agent)), deque())
+        logged = _recent_calls_by_agent.get((root, fold_case(agent)), deque())
         calls = list(map(copy, logged))
         for call in logged:
             call.is_since_last_check = False
@@ -47,4 +49,4 @@ def read_calls_and_mark_checked(root: Path, agent: str) -> list[TracedCall]:
 
 def clear_calls(root: Path, agent: str) -> None:
     with _lock:
-        _calls_by_agent.pop((root, fold_case(agent)), None)
+        _recent_calls_by_agent.pop((root, fold_case(agent)), None)

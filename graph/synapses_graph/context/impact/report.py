@@ -22,7 +22,7 @@ _MAX_LINES_PER_CALLER = 8
 _MAX_LINES_PER_POSSIBLE = 3
 _REMARKS_SHARE = 0.4
 # A diff that breaks nothing gets a reply in proportion to its size, unless the caller names a budget.
-_BASE_DIFF_TOKENS = 300
+_BASE_REPLY_TOKENS = 300
 _TOKENS_PER_CHANGE = 200
 
 
@@ -57,7 +57,7 @@ def budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
     has_breaking_mention = any(mention.name.is_breaking for mention in impact.mentions.listed)
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
         return max_tokens
-    return min(_BASE_DIFF_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), max_tokens)
+    return min(_BASE_REPLY_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), max_tokens)
 
 
 def render_impact(graph: Graph, impact: Impact, budget: int) -> Reply:

@@ -71,7 +71,7 @@ class BudgetSelection:
         yield
         self._byte_limit = self._max_bytes
 
-    def _try_spend(self, cost: int, heading: str) -> bool:
+    def _try_spend_bytes(self, cost: int, heading: str) -> bool:
         cost += 0 if heading in self._used_headings else utf8_size(heading)
         if self.spent + cost > self._byte_limit:
             return False
@@ -95,7 +95,7 @@ class BudgetSelection:
             return False
         path, key, cost = candidate.symbol.path, candidate.symbol.key, utf8_size(self.format_entity(candidate, numbers))
         heading = markdown.file_heading(path) if numbers else markdown.section_heading(candidate.section)
-        if not self._try_spend(cost - self._entity_bytes.get(key, 0), heading):
+        if not self._try_spend_bytes(cost - self._entity_bytes.get(key, 0), heading):
             return False
         self.shown_lines[key], self._entity_bytes[key] = numbers or None, cost
         return True
@@ -126,7 +126,7 @@ class BudgetSelection:
 
     def _add_notes(self, limit: int | None = None, *, is_guidance: bool = False) -> None:
         for note in [note for note in self.unplaced_notes() if note.is_guidance == is_guidance][:limit]:
-            if self._try_spend(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
+            if self._try_spend_bytes(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
                 self.notes.append(note)
 
     def _add_guidance(self) -> None:
@@ -135,7 +135,7 @@ class BudgetSelection:
             self._add_notes(is_guidance=True)
         self._guidance_bytes -= self.spent - before
 
-    def _whole_source_lines(self, candidate: Candidate) -> list[int] | None:
+    def _whole_line_numbers(self, candidate: Candidate) -> list[int] | None:
         """Return all of a candidate's lines, or None if they would repeat another entity's."""
         symbol, seen = candidate.symbol, self._draft.already_seen_keys
         repeated = seen if candidate.is_subject else seen | self._hits_with_source
@@ -153,7 +153,7 @@ class BudgetSelection:
         return choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken)
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
-        whole = self._whole_source_lines(candidate)
+        whole = self._whole_line_numbers(candidate)
         if whole and utf8_size(self.format_entity(candidate, whole)) <= allowance and self._try_place(candidate, whole):
             return
         while allowance >= _MIN_EXCERPT_BYTES:
@@ -175,7 +175,7 @@ class BudgetSelection:
 
     def _source_options(self, candidate: Candidate) -> Iterator[tuple[float, int, list[int]]]:
         """Yield each step towards showing the whole source: its value, its cost in bytes and the lines then shown."""
-        whole = self._whole_source_lines(candidate)
+        whole = self._whole_line_numbers(candidate)
         size = utf8_size(self.format_entity(candidate, whole)) if whole else self._max_bytes
         if whole and size <= _LONG_FUNCTION_BYTES:
             yield 1.0, max(size, _OUTLINE_BYTES // 2), whole

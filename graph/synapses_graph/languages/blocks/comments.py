@@ -40,7 +40,7 @@ class LeadingComments:
     def attributes(self, extent: Node) -> list[Node]:
         return self._attributes if self._is_adjacent_to(extent.start_byte) else []
 
-    def first_attribute(self, extent: Node) -> Node | None:
+    def first_attribute_after_doc(self, extent: Node) -> Node | None:
         """Return the first attribute below the doc comment. Earlier attributes count as part of the comment."""
         after = self._comments[-1].start_byte if self._comments else -1
         return next((node for node in self.attributes(extent) if node.start_byte > after), None)

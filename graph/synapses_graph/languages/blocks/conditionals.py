@@ -38,7 +38,7 @@ class _PreprocessorBranch(Struct):
 _IfChain = list[_PreprocessorBranch]
 
 
-def blank_if_directives(source: bytes) -> SourceWithoutIfDirectives:
+def flatten_if_branches(source: bytes) -> SourceWithoutIfDirectives:
     if not _IF_DIRECTIVE.search(source):
         return SourceWithoutIfDirectives(source)
     result, output = SourceWithoutIfDirectives(source), bytearray(source)

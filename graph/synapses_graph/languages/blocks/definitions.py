@@ -108,7 +108,7 @@ class BlockExtractor(BlockValues):
             definition.header_end = max(last_row + 1, definition.name_line)
             definition.body_line = definition.header_end + 1
         definition.doc, definition.doc_start_line = self.comments.doc(extent)
-        if first := self.comments.first_attribute(extent):
+        if first := self.comments.first_attribute_after_doc(extent):
             definition.start_line = first.start_point[0] + 1
             self.adopt_decorator_uses(draft, first.start_byte)
         self.claimed.add(name.id)

@@ -6,7 +6,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.conditionals import blank_if_directives
+from synapses_graph.languages.blocks.conditionals import flatten_if_branches
 from synapses_graph.languages.c.defines import MacroDefinitions, find_linkage_specifiers, find_token_pasting_affixes
 from synapses_graph.languages.c.macro_rewriting import TEST_MACRO, make_parsable
 from synapses_graph.languages.c.tokens import blank_raw_strings
@@ -31,7 +31,7 @@ class CExtractor(CVariables):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = blank_raw_strings(self.source)
-        self._flattened = blank_if_directives(self._original_source)
+        self._flattened = flatten_if_branches(self._original_source)
         self._defines = MacroDefinitions(self._original_source)
         self.source = make_parsable(self._flattened.source, self._defines.attribute_macros())
         self._prototypes: dict[tuple[Scope, str], list[Declaration]] = defaultdict(list)

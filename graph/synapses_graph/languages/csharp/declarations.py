@@ -5,7 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.blocks.conditionals import blank_if_directives
+from synapses_graph.languages.blocks.conditionals import flatten_if_branches
 from synapses_graph.languages.csharp.variables import CSharpVariables
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -24,7 +24,7 @@ class CSharpExtractor(CSharpVariables):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = self.source
-        self._flattened = blank_if_directives(self.source)
+        self._flattened = flatten_if_branches(self.source)
         self.source = self._flattened.source
         self.enter_package("")
         self.use_shared_imports("")

@@ -30,7 +30,7 @@ def nearest_package_folder(folder: str, files: ProjectFiles) -> str | None:
     return next((f for f in folder_and_ancestors(folder) if manifest_at(f"{f}package.json", files) is not None), None)
 
 
-def _find_dependency(name: str, importer: str, files: ProjectFiles) -> tuple[str, str] | None:
+def _find_dependency_declaration(name: str, importer: str, files: ProjectFiles) -> tuple[str, str] | None:
     """Return the folder of the nearest package.json that depends on the package, and the version range it asks for."""
     folders = folder_and_ancestors(importer)
     return next(((f, version) for f in folders for version in files.lookup(f"npm dependency {f} {name}")), None)
@@ -40,13 +40,15 @@ def is_external_package(name: str, importer: str, files: ProjectFiles) -> bool:
     if name in _NODE_BUILTINS or ":" in name:
         return True
     types = "@types/" + name.removeprefix("@").replace("/", "__")
-    is_declared = _find_dependency(name, importer, files) or _find_dependency(types, importer, files)
+    is_declared = _find_dependency_declaration(name, importer, files) or _find_dependency_declaration(
+        types, importer, files
+    )
     return bool(is_declared) and not files.lookup(f"npm {name}") and find_local_package(name, importer, files) is None
 
 
 def find_local_package(name: str, importer: str, files: ProjectFiles) -> str | None:
     """Return the package's folder in the repository, unless the importer installs another package of that name."""
-    dependent, version = _find_dependency(name, importer, files) or ("", "*")
+    dependent, version = _find_dependency_declaration(name, importer, files) or ("", "*")
     if path := _PATH_DEPENDENCY.fullmatch(version):
         folder = f"{join_path(dependent, path[1] or path[2] or '')}/".removeprefix("/")
         return folder if manifest_at(f"{folder}package.json", files) is not None else None
