@@ -56,7 +56,8 @@ def _shell_completer(parameter: OperationParameter) -> Callable[..., Any] | None
     words = argument.choices or argument.completions
     if argument.is_path or argument.reads_file:
         return _complete_path
-    return (lambda _context, _option, start: [word for word in words if word.startswith(start)]) if words else None
+    list_words = words if callable(words) else lambda: words
+    return (lambda _context, _option, start: [w for w in list_words() if w.startswith(start)]) if words else None
 
 
 def make_click_option(parameter: OperationParameter) -> click.Option:

@@ -27,8 +27,16 @@ _TASK_ARG = Argument(
 )
 _ENTITY_ARG = Argument(f"Start from this symbol too. {SYMBOL_HELP}", "Symbol, file or path:line", metavar="SYMBOL")
 _PHASE_ARG = Argument("The phase of the work. The default is the worktree's.", "Of the work", choices=PHASE_CHOICES)
-_CONTEXT_MODES = ("intent", "map", "path", "context")
-_MODE_ARG = Argument("A mode of the `get_context` tool, such as `map`.", mcp="refused", completions=_CONTEXT_MODES)
+
+
+def _list_modes() -> list[str]:
+    """This loads every operation, so it is called only when the shell completes `--mode`."""
+    from synapses.operations.base.tool_signature import mcp_tool_signature
+
+    return list(mcp_tool_signature(tools.CONTEXT_TOOL.name).actions)
+
+
+_MODE_ARG = Argument("A mode of the `get_context` tool, such as `map`.", mcp="refused", completions=_list_modes)
 
 
 class GetContext(Operation):

@@ -94,7 +94,6 @@ def test_values_that_the_shell_offers_are_those_that_the_operation_takes(shop):
     """The declarations spell them out, as importing their homes would slow every start."""
     for command, field, call in [
         ("search", "mode", lambda: shop.search("x", mode="?")),
-        ("context", "mode", lambda: OPERATIONS["context"](mode="?").run(shop)),
         ("export", "format", lambda: shop.exported("?")),
         ("memory save", "kind", lambda: shop.memory.save("x", kind="?")),
         ("tasks update", "status", lambda: shop.tasks.update("x", status="?")),

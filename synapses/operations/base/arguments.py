@@ -1,6 +1,6 @@
 """How an argument is declared, and the arguments that several operations share."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Annotated, Literal
 
@@ -29,7 +29,8 @@ class Argument(Struct, frozen=True):
     reads_file: bool = False  # The shell takes a file's name, and passes on the file's text.
     max_stdin_chars: int = 0  # If this is set, the shell reads the value from stdin when it is given as `-`.
     choices: Collection[str] = ()  # Any other value is refused.
-    completions: Collection[str] = ()  # The shell offers these values, and the operation checks the value itself.
+    # The shell offers these values, and the operation checks the value itself.
+    completions: Collection[str] | Callable[[], Collection[str]] = ()
     # An `id` may come as a number, a `switch` as true or false, and a `duration` as 0 when a model means to omit it.
     # The operation has its own answer to a bad `unchecked` value.
     coercion: Literal["plain", "id", "switch", "duration", "unchecked"] = "plain"
