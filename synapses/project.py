@@ -204,8 +204,7 @@ class Project:
         from synapses_graph.context.impact.report import budget_scaled_to_diff, render_impact
         from synapses_graph.index.revision import query_at_revision
         from synapses_graph.sources.changes import resolve_diff_sides
-        from synapses_graph.sources.overlay import RevisionOverlay
-        from synapses_graph.sources.submodules import STAGED, WORKING
+        from synapses_graph.sources.submodules import WORKING
 
         settings, index = self.services.open_index()
         tokens = _checked_budget(budget, settings)
@@ -221,9 +220,7 @@ class Project:
             end = resolve_diff_sides(self._root, diff).new if diff else WORKING
             if end == WORKING:
                 return answer(working)
-            tree, commit = settings.working_tree(self._root), None if end == STAGED else end
-            revision = RevisionOverlay(self._root, tree, commit, settings.is_selected(), settings.limits)
-            return query_at_revision(working, self._root, revision, answer)
+            return query_at_revision(working, self._root, settings.revision_tree(self._root, end), answer)
 
         return index.read(answer_at_diff_end)
 

@@ -27,6 +27,9 @@ from synapses_graph.sources.selection import PathPredicate, path_selector
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 
+if TYPE_CHECKING:
+    from synapses_graph.sources.overlay import RevisionOverlay
+
 _URL_PASSWORD = re.compile(r'://[^/:"]*:[^"]*@|password=')
 _log = logging.getLogger("synapses")
 
@@ -126,6 +129,11 @@ class Settings(Struct, frozen=True):
 
     def working_tree(self, root: Path) -> WorkingTree:
         return WorkingTree(root, self.is_selected(), self.limits, self.include_clones)
+
+    def revision_tree(self, root: Path, revision: str) -> "RevisionOverlay":
+        from synapses_graph.sources.overlay import RevisionOverlay
+
+        return RevisionOverlay(root, self.working_tree(root), revision, self.is_selected(), self.limits)
 
     def is_selected(self) -> PathPredicate:
         return path_selector(is_indexable, self.include, self.exclude, is_needed=is_manifest)

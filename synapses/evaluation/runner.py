@@ -20,7 +20,6 @@ from synapses_graph.index.index import Index
 from synapses_graph.index.revision import temporary_index_copy
 from synapses_graph.search.task import parse_task_text
 from synapses_graph.sources.git import is_shallow
-from synapses_graph.sources.overlay import RevisionOverlay
 
 REPLAY_STAGE = "replaying"
 _MAX_DEFAULT_TIER = 2  # Tier 3 finds the same code as Tier 2.
@@ -52,11 +51,11 @@ class Evaluation:
     def replay_commits(self, count: int) -> Reply:
         if count < 1:
             raise SynapsesError(f"the number of commits must be at least 1, not {count}")
-        root, settings, is_selected = self._services.root, self._settings, self._settings.is_selected()
+        root, settings = self._services.root, self._settings
         with temporary_index_copy(self._index) as folder:
-            for commit in commits_to_replay(root, is_selected):
+            for commit in commits_to_replay(root, settings.is_selected()):
                 self._services.progress(REPLAY_STAGE, len(self._case_scores), count)
-                parent = RevisionOverlay(root, settings.working_tree(root), commit.parent, is_selected, settings.limits)
+                parent = settings.revision_tree(root, commit.parent)
                 self._case_scores += Index(root, parent, folder=folder).read(partial(self._replay_commit, commit))
                 if len(self._case_scores) == count:
                     break

@@ -15,7 +15,7 @@ from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import format_coupling
 from synapses.team.policy import ClaimDispute, ConflictRuling, respects_dependencies
 from synapses.team.targets import format_target, overlaps, symbol_target
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_LEADING_SCORE, PacketDraft
+from synapses_graph.context.draft import MIN_LEADING_SCORE, PacketDraft
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import in_quotes, one_line
@@ -32,7 +32,7 @@ _HEADINGS = {"conflicts": "Coordination: advice on the claims in your way", "ord
 
 class TeamAdvisor:
     def __init__(self, graph: Graph, draft: PacketDraft, board: TeamBoard, agent: str, budget: int) -> None:
-        hits = [c.symbol for c in draft.in_sections(HITS_SECTION, CHANGED_SECTION) if c.score >= MIN_LEADING_SCORE]
+        hits = [c.symbol for c in draft.hits_and_changes() if c.score >= MIN_LEADING_SCORE]
         wanted = list(dict.fromkeys(map(symbol_target, [*draft.focus, *hits])))[:_MAX_TARGETS]
         self._board, self._couplings = board, CouplingFinder(graph)
         self._dispute = ClaimDispute(board, self._couplings, agent, wanted)

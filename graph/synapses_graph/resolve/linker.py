@@ -123,8 +123,7 @@ class _FileLinker:
                 return self._import_targets(row), ""
             referents = self._evaluator.referents(name_row)
             if kind is not EdgeKind.CALLS:
-                named = [(kind, entity, confidence) for _, entity, confidence in self._reference_targets(referents)]
-                return [*named, *self._receiver_references(name_row)], ""
+                return [*self._reference_targets(referents, kind), *self._receiver_references(name_row)], ""
             called = [target for target in self._call_targets(row, arguments) if target[1].symbol_key is not None]
             if needs_lambda:
                 called = [target for target in called if self._resolver.calls.takes_lambda(FunctionValue(target[1]))]
@@ -224,7 +223,7 @@ class _FileLinker:
                 targets += self._reference_targets(self._evaluator.referents(row))
         return targets
 
-    def _reference_targets(self, referents: ValueSet) -> list[EdgeTarget]:
+    def _reference_targets(self, referents: ValueSet, kind: EdgeKind = EdgeKind.REFERENCES) -> list[EdgeTarget]:
         """A reference has no arguments to choose an overload by, so it points to all of them."""
         if not referents:
             return []
@@ -233,7 +232,7 @@ class _FileLinker:
         others = [v for v in referents if isinstance(v, Variable) or (isinstance(v, TypeOrInstance) and v.type_level)]
         symbols: list[Member | TypeOrInstance] = [*(defined or functions), *others]
         candidates = [symbol for symbol in symbols if not symbol.entity.is_interface]
-        return [(EdgeKind.REFERENCES, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
+        return [(kind, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
 
 
 def _confidence(value: Value, is_one_of_many: bool = False) -> Confidence:

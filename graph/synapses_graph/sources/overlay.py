@@ -15,13 +15,13 @@ from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositori
 
 class RevisionOverlay(FileSnapshot):
     def __init__(
-        self, root: Path, working: FileSnapshot, revision: str | None, wanted: PathPredicate, limits: FileLimits
+        self, root: Path, working: FileSnapshot, revision: str, wanted: PathPredicate, limits: FileLimits
     ) -> None:
-        """A `revision` of None means the staged tree. A submodule is read at the commit that the revision records."""
+        """`revision` is a commit or STAGED. A submodule is read at the commit that the revision records."""
         self._working_tree = working
         self._paths_by_git_tree: dict[GitTree, frozenset[str]] = {}
         self._unread_folders: dict[str, str] = {}
-        for checkout in nested_repositories(root, revision or STAGED):
+        for checkout in nested_repositories(root, revision):
             if checkout.problem:
                 if wanted(checkout.prefix):
                     self._unread_folders[checkout.prefix] = checkout.problem

@@ -34,7 +34,6 @@ from synapses_graph.sources.changes import (
     resolve_diff_sides,
 )
 from synapses_graph.sources.git_tree import staged_text
-from synapses_graph.sources.overlay import RevisionOverlay
 from synapses_graph.sources.submodules import STAGED, WORKING, nested_repositories
 
 
@@ -151,12 +150,9 @@ class _CheckRun:
     def _check_revision(self, revision: str, rules: Sequence[Rule]) -> RuleCheckResult:
         if revision == WORKING:
             return check_rules_on_graph(self._graph, rules, self._unindexed)
-        root, settings, commit = self._root, self._settings, None if revision == STAGED else revision
-        tree = RevisionOverlay(root, settings.working_tree(root), commit, settings.is_selected(), settings.limits)
-        graph, unindexed = self._graph, self._unindexed
-        return query_at_revision(
-            graph, root, tree, lambda g: check_rules_on_graph(g, rules, unindexed, tree.changed_paths)
-        )
+        tree = self._settings.revision_tree(self._root, revision)
+        check = partial(check_rules_on_graph, rules=rules, unindexed=self._unindexed, changed_paths=tree.changed_paths)
+        return query_at_revision(self._graph, self._root, tree, check)
 
     def _keep_new(self, findings: RuleFindings, parent: str, changed: set[str], renames: dict[str, str]) -> None:
         """Keep the new violations, and the unread files that the change touches or gives a new way to matter."""
