@@ -91,6 +91,13 @@ def check(project):
     return lambda fixture: check_carets(project, fixture)
 
 
+@pytest.fixture
+def wire(project):
+    from wiring import Wiring
+
+    return lambda fixture: Wiring(project.load(fixture))
+
+
 @pytest.fixture(scope="session")
 def postgres_server():
     from postgres_server import PostgresServer

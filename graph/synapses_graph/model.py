@@ -34,6 +34,7 @@ class SymbolKind(StrEnum):
     VARIABLE = "variable"
     MACRO = "macro"
     SECTION = "section"
+    ROUTE = "route"
 
 
 CALLABLE_KINDS: Final = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})
@@ -130,6 +131,24 @@ class EdgeKind(_LabelledEnum):
         counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=False,
         inward=EdgeWeightByIntent(understand=0, debug=0, modify=0, add=0.5, review=0, plan=0.7),
         outward=EdgeWeightByIntent(understand=0.5, debug=0, modify=0, add=0, review=0, plan=0),
+    )
+    HANDLES = 7, EdgeProperties(
+        verb="is handled by", passive_verb="handles", section="callers", call_path_cost=0.5, coupling_rank=7,
+        counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
+        inward=EdgeWeightByIntent(understand=0.8, debug=0.9, modify=1, add=0.6, review=1, plan=0.6),
+        outward=EdgeWeightByIntent(understand=1, debug=1, modify=1, add=1, review=1, plan=1),
+    )
+    REQUESTS = 8, EdgeProperties(
+        verb="requests", passive_verb="requested by", section="callers", call_path_cost=2.0, coupling_rank=8,
+        counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
+        inward=EdgeWeightByIntent(understand=0.4, debug=0.6, modify=0.9, add=0.3, review=0.9, plan=0.4),
+        outward=EdgeWeightByIntent(understand=0.7, debug=0.6, modify=0.3, add=0.3, review=0.3, plan=0.4),
+    )
+    RENDERS = 9, EdgeProperties(
+        verb="renders", passive_verb="rendered by", section="callers", call_path_cost=1.0, coupling_rank=9,
+        counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
+        inward=EdgeWeightByIntent(understand=0.6, debug=0.9, modify=1, add=0.3, review=1, plan=0.4),
+        outward=EdgeWeightByIntent(understand=0.8, debug=0.6, modify=0.6, add=0.5, review=0.3, plan=0.4),
     )
     # fmt: on
 

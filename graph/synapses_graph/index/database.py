@@ -25,6 +25,11 @@ _TABLE_SCHEMAS = {
     "texts": "(file INTEGER PRIMARY KEY, text BLOB)",
     "outlines": "(file INTEGER PRIMARY KEY, outline BLOB)",
     "bodies": "(file INTEGER PRIMARY KEY, body BLOB)",
+    "terms": "(file INTEGER PRIMARY KEY, terms BLOB)",
+    # These are the rows in which each file states its part of the wiring, and what the join last added to each file.
+    "wiring": "(file INTEGER PRIMARY KEY, symbol_count INTEGER, rows BLOB)",
+    "joins": "(file INTEGER PRIMARY KEY, joined BLOB)",
+    "routes": "(key INTEGER PRIMARY KEY, pattern TEXT, name TEXT, route BLOB)",
     "provides": "(key TEXT, value TEXT, file INTEGER, PRIMARY KEY (key, value, file)) WITHOUT ROWID",
     "reads": "(file INTEGER PRIMARY KEY, codes BLOB)",
     "symbols": """(
@@ -35,7 +40,7 @@ _TABLE_SCHEMAS = {
     "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
     # A `contains` row is for a member declared outside its type. It runs from the member, whose file owns the row.
     "edges": """(
-        source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER,
+        source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER, is_joined INTEGER,
         PRIMARY KEY (source, kind, target, line)
     ) WITHOUT ROWID""",
     # `possible` edges are derived from these on demand, as 10,000 methods of one name would make too many to store.
@@ -54,6 +59,7 @@ _SQL_INDEX_DEFINITIONS = {
 # The index stores what this code computes, so a change to any of it starts a rebuild.
 _FINGERPRINTED_SOURCES = (
     *("model.py", "sources/text.py", "sources/redaction", "sources/selection.py", "languages", "resolve"),
+    *("wiring", "frameworks"),
     *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
 # These libraries decode the text and stem its words. Each pattern finds a file that changes with the library's version.

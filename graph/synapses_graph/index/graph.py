@@ -14,7 +14,16 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol, file_key_range, symbol_key
+from synapses_graph.model import (
+    ORDINAL_BITS,
+    Confidence,
+    Edge,
+    EdgeKind,
+    Symbol,
+    SymbolKind,
+    file_key_range,
+    symbol_key,
+)
 
 # Symbols are selected as JSON, which decodes in half the time that rows take.
 _SELECT_SYMBOLS_SQL = f"""
@@ -159,7 +168,9 @@ class Graph:
     def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
         """Return the innermost symbol that holds each line, or else the file."""
         symbols = self.symbols_of_file(file_id)
-        owners = {line: symbol for symbol in symbols for line in symbol.line_numbers}
+        owners = {
+            line: symbol for symbol in symbols if symbol.kind is not SymbolKind.ROUTE for line in symbol.line_numbers
+        }
         return [owners.get(line, symbols[0]) for line in lines]
 
     def symbols_named(self, name: str, *, any_case: bool = False) -> list[Symbol]:

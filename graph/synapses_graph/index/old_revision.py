@@ -8,6 +8,7 @@ from synapses_graph.index.build.linking import decode_file_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages.facts import Definition, FileFacts, Outline
+from synapses_graph.languages.terms import FileTerms
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
 from synapses_graph.resolve.linker import Linker
 
@@ -43,6 +44,11 @@ class OldRevisionLinker:
             return self._stored.outline(path)
         facts = self._old_facts[path]
         return (self._old_file_ids[path], facts.outline) if facts else None
+
+    def terms(self, path: str) -> FileTerms | None:
+        if path not in self._old_facts:
+            return self._stored.terms(path)
+        return facts.terms if (facts := self._old_facts[path]) else None
 
     def lookup_values(self, key: str) -> tuple[str, ...]:
         unchanged = {value for value, path in self._stored.values_with_paths(key) if path not in self._old_facts}

@@ -4,8 +4,9 @@ import sqlite3
 from array import array
 from collections.abc import Iterable
 
-from synapses_graph.index.build.linking import LinkJob, decode_outline
+from synapses_graph.index.build.linking import LinkJob, decode_outline, decode_terms
 from synapses_graph.languages.facts import Outline
+from synapses_graph.languages.terms import FileTerms
 from synapses_graph.resolve.memo import hash_dependency
 
 
@@ -16,6 +17,10 @@ class StoredFacts:
     def outline(self, path: str) -> tuple[int, Outline] | None:
         row = self._db.execute("SELECT id, outline FROM files JOIN outlines ON file = id WHERE path = ?", (path,))
         return next(((file_id, decode_outline(outline)) for file_id, outline in row.fetchall()), None)
+
+    def terms(self, path: str) -> FileTerms | None:
+        rows = self._db.execute("SELECT terms FROM files JOIN terms ON file = id WHERE path = ?", (path,))
+        return next((decode_terms(stored) for (stored,) in rows.fetchall()), None)
 
     def lookup_values(self, key: str) -> tuple[str, ...]:
         rows = self._db.execute("SELECT DISTINCT value FROM provides WHERE key = ? ORDER BY value", (key,))

@@ -7,7 +7,7 @@ pass lowers the expression at each use to a row of the expression table, through
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any
@@ -23,6 +23,8 @@ from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, 
 from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.term_reader import Match, TermReader
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
 
 # This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
@@ -73,14 +75,14 @@ class Extractor:
         self._max_nesting = tree_limits.MAX_TREE_DEPTH
         self._fragment_trees: list[Tree] = []
 
-    def extract(self) -> FileFacts:
+    def extract(self, reader: type[TermReader[Any]] | None = None, calls: CallFilter | None = None) -> FileFacts:
         tree = self.parse(self.source)
         error_line = _first_syntax_error_line(tree.root_node)
         tree_limits.reject_if_too_wide(tree.root_node)
         self.source, tree, repaired_line = repair_syntax_errors(self.source, tree, self.parse)
         if too_deep := tree_limits.why_too_deep(tree.root_node):
             self._max_nesting = tree_limits.FALLBACK_QUERY_DEPTH
-        self._run_first_pass(tree.root_node)
+        matches = self._run_first_pass(tree.root_node, reader.visited_captures() if reader else ())
         self.scope = self.file_scope
         self.after_first_pass()
         self._lower_uses()
@@ -91,9 +93,10 @@ class Extractor:
         definitions = [draft.definition for draft in self.drafts]
         body = FileBody(self.table.rows, self._sites, [definition.name_line for definition in definitions])
         entries = self.lookup_entries + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
+        terms, body.calls = reader(self, calls).run(matches) if reader and calls else (None, [])
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None
-        return FileFacts(definitions, outline, body, too_deep or problem, entries)
+        return FileFacts(definitions, outline, body, too_deep or problem, entries, terms)
 
     def parse(self, source: bytes) -> Tree:
         # Some grammars need a newline at the end of the file.
@@ -121,8 +124,10 @@ class Extractor:
                 inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragment_trees[-1].root_node
                 yield from self._query_matches(inner, depth + 1)
 
-    def _run_first_pass(self, root: Node) -> None:
+    def _run_first_pass(self, root: Node, visited: Container[str]) -> list[Match]:
+        """Call the handler of each match, and return the matches whose captures the term reader visits."""
         calls: list[_CaptureHandlerCall] = []
+        matches: list[Match] = []
         handlers = self.grammar.handler_by_pattern
         for pattern, captures in self._query_matches(root):
             capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
@@ -131,14 +136,20 @@ class Extractor:
             calls.append((start, -end, pattern, len(calls), handler, node, captures))
         calls.sort()
         scopes, drafts = self._open_scopes, self._open_drafts
-        for start, _, _, _, handler, node, captures in calls:
+        names = {pattern: capture.replace(".", "_") for pattern, (capture, _) in handlers.items()}
+        visited_by_pattern = {pattern: name for pattern, name in names.items() if name in visited}
+        for start, _, pattern, _, handler, node, captures in calls:
             while scopes[-1].end <= start:
                 scopes.pop()
             while drafts[-1].end <= start:
                 drafts.pop()
             # A function's scope is opened at its header, but covers only its body.
-            self.scope = scopes[-1] if scopes[-1].start <= start else next(s for s in scopes[::-1] if s.start <= start)
+            scope = scopes[-1] if scopes[-1].start <= start else next(s for s in scopes[::-1] if s.start <= start)
+            self.scope = scope
             handler(self, node, captures)
+            if pattern in visited_by_pattern:
+                matches.append((visited_by_pattern[pattern], node, captures, scope, drafts[-1].ordinal))
+        return matches
 
     def _lower_uses(self) -> None:
         self._pending_uses.sort(key=attrgetter("end_byte"))  # Inner links of a chain go first, to limit recursion.
@@ -165,6 +176,9 @@ class Extractor:
 
     def on_extent(self, node: Node, captures: Captures) -> None:
         self.extents[captures["extended"][0].id] = node
+
+    def on_term(self, node: Node, _: Captures) -> None:
+        """Only the term reader needs a node with this capture."""
 
     def on_scope(self, node: Node, _: Captures) -> None:
         self.open_scope(ScopeKind.BLOCK, node)

@@ -11,6 +11,7 @@ from typing import Final
 
 from msgspec import Struct
 
+from synapses_graph.languages.terms import CallPlace, FileTerms
 from synapses_graph.model import EdgeKind, SymbolKind
 
 Expr = tuple[int, str, int, tuple[int, ...]]  # The fields are the operation, a name, a number and the operands' rows.
@@ -155,6 +156,8 @@ class FileBody(Struct, array_like=True):
     expressions: list[Expr]
     sites: list[UseSite]
     definition_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
+    calls: list[CallPlace] = []
+    markup_rows: bytes = b""  # A template has no terms, so its wiring is read straight from its text.
 
 
 class FileFacts(Struct):
@@ -163,3 +166,4 @@ class FileFacts(Struct):
     body: FileBody
     problem: str | None  # It says why the file is only partly parsed.
     lookup_entries: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.
+    terms: FileTerms | None = None

@@ -2,11 +2,12 @@
 
 import re
 from importlib import import_module
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
 
 from synapses_graph.languages.facts import FileFacts, Outline
+from synapses_graph.languages.terms import CallFilter
 
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|unittests?|\w+_tests)/")
 
@@ -47,6 +48,7 @@ class Language:
     interpreters: ClassVar[tuple[str, ...]] = ()  # They identify a script that has no file extension.
     grammar: ClassVar[str] = ""  # It names the function that loads the grammar, as `package.function`.
     adapter: ClassVar[str] = ""  # It names the `Extractor` subclass, as a dotted path from this package.
+    term_reader: ClassVar[str] = ""  # It names the `TermReader` subclass in the same way, if frameworks need one.
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
@@ -55,6 +57,7 @@ class Language:
     module_declaration_pattern: ClassVar[str] = ""  # It matches a line that declares a module without using it.
     unlinked_names_pattern: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
     test_path_pattern: ClassVar[str] = ""  # It matches the paths of tests, besides those in the usual test folders.
+    may_hold_markup: ClassVar[bool] = False  # A file may be a template, or have forms and links in it.
     has_dotted_modules: ClassVar[bool] = False  # If this is false, a dot in an import is part of a name.
     package_is_folder: ClassVar[bool] = False  # An import depends on a whole folder, whichever of its files is used.
 
@@ -82,11 +85,10 @@ class Language:
     wildcards_shadow: ClassVar[bool] = False
     has_includes: ClassVar[bool] = False  # A file sees only the names that its included files publish.
 
-    def extract(self, path: str, text: str) -> FileFacts:
-        """Return the facts of one file. Half-typed code is normal input. The adapter is imported on first use."""
-        module, _, class_name = self.adapter.rpartition(".")
-        adapter = getattr(import_module(f"{__package__}.{module}"), class_name)
-        facts: FileFacts = adapter(self, path, text).extract()
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        """Return the facts of one file, with its terms if `calls` is given. Half-typed code is normal input."""
+        reader = _import_class(self.term_reader) if calls and self.term_reader else None
+        facts: FileFacts = _import_class(self.adapter)(self, path, text).extract(reader, calls)
         return facts
 
     def why_not_indexed(self, path: str, text: str) -> str | None:
@@ -158,3 +160,9 @@ class Language:
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FOLDER.search(path) or (self.test_path_pattern and re.search(self.test_path_pattern, path)))
+
+
+def _import_class(dotted: str) -> Any:
+    """A language's classes are imported on first use, since most projects have few languages."""
+    module, _, class_name = dotted.rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), class_name)

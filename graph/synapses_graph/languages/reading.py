@@ -4,6 +4,7 @@ import re
 
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.languages.tree_limits import NotSourceError
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE
 from synapses_graph.sources.text import why_not_source
@@ -12,11 +13,11 @@ MERGE_CONFLICT = "merge conflict markers"
 _CONFLICT_MARKER = re.compile(r"(?m)^(?:<{7}(?= |$)|={7}$|>{7}(?= |$))")
 
 
-def extract_or_skip(language: Language, path: str, text: str) -> FileFacts | str:
+def extract_or_skip(language: Language, path: str, text: str, calls: CallFilter | None) -> FileFacts | str:
     if reason := why_not_source(text) or language.why_not_indexed(path, text):
         return reason
     try:
-        facts = language.extract(path, text)
+        facts = language.extract(path, text, calls)
     except NotSourceError as error:
         return str(error)
     except Exception as error:  # One odd file must not cost the user the whole index.

@@ -49,18 +49,18 @@ class Linker:
     def __init__(self, store: FactStore, root_name: str) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._store, self._root_name = store, root_name
-        self._resolver = Resolver(store, root_name)
+        self.resolver = Resolver(store, root_name)
         self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
 
     def link(self, path: str, body: FileBody) -> LinkResult:
-        if len(self._resolver.memo) > _MAX_CACHED_RESULTS:
-            self._resolver = Resolver(self._store, self._root_name)
+        if len(self.resolver.memo) > _MAX_CACHED_RESULTS:
+            self.resolver = Resolver(self._store, self._root_name)
             gc.collect()  # The old resolver's objects form reference cycles.
-        self.reads = self._resolver.memo.begin_file()
-        file = self._resolver.loader.load_file(path)
+        self.reads = self.resolver.memo.begin_file()
+        file = self.resolver.loader.load_file(path)
         if file is None or file.file_id is None:
             return LinkResult()
-        return _FileLinker(self._resolver, file, body, symbol_key(file.file_id)).run()
+        return _FileLinker(self.resolver, file, body, symbol_key(file.file_id)).run()
 
 
 class _FileLinker:

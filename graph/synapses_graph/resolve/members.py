@@ -32,6 +32,7 @@ from synapses_graph.resolve.values import (
     has_known_value,
     is_fully_external,
     merge_same_name,
+    reached_through,
     union,
     with_confidence_of,
 )
@@ -113,7 +114,9 @@ class MemberLookup:
             if module.package is None:
                 return self._modules.lookup_in_module(language, module, name)
             members = self._packages.member(from_file, module.package, name)
-            return members or (self._modules.lookup_in_library(language, name) if language.has_open_packages else ())
+            if members or not language.has_open_packages:
+                return members
+            return reached_through(module.package, name, self._modules.lookup_in_library(language, name))
         if isinstance(receiver, GlobalUsingAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, SuperValue):
@@ -122,10 +125,13 @@ class MemberLookup:
             # Every class inherits some constructor, so one that is not found belongs to the language itself.
             return members or (OPAQUE if name in language.constructors or language.is_statically_typed else ())
         if isinstance(receiver, ExternalValue):
-            if receiver.in_library_stub and receiver.type_level:
-                return self._modules.lookup_in_stdlib_namespace(language, name)
-            has_project_types = receiver.has_project_type_arguments
-            return (ExternalValue(name, False, has_project_types, type_level=1),) if receiver.type_level else OPAQUE
+            if not receiver.type_level:
+                return OPAQUE
+            if receiver.in_library_stub:
+                members = self._modules.lookup_in_stdlib_namespace(language, name)
+            else:
+                members = (ExternalValue(name, False, receiver.has_project_type_arguments, type_level=1),)
+            return reached_through(receiver.access_path, name, members)
         if isinstance(receiver, FunctionValue) and receiver.entity.member_row(name) is not None:
             return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
         return ()

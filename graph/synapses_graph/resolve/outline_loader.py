@@ -1,16 +1,18 @@
 """Load the outlines of the project's files when they are first needed."""
 
 import inspect
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
 
 from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.terms import FileTerms
 from synapses_graph.model import SymbolKind, symbol_key
 from synapses_graph.resolve.memo import ResolverCache
 
+_MAX_CACHED_TERMS = 2000
 ROOT_NAME_KEY = "/"  # The root folder's name is recorded under this key, which is no path or lookup key.
 
 
@@ -18,7 +20,14 @@ class FactStore(Protocol):
     def outline(self, path: str) -> tuple[int, Outline] | None:
         """Return a file's id and outline."""
 
+    def terms(self, path: str) -> FileTerms | None: ...
+
     def lookup_values(self, key: str) -> tuple[str, ...]: ...
+
+
+def terms_key(path: str) -> str:
+    """Return the key under which a read of a file's terms is recorded."""
+    return f"/terms/{path}"
 
 
 class LoadedFile:
@@ -78,6 +87,7 @@ class OutlineLoader:
         self._memo = memo
         self._loaded_files: dict[str, LoadedFile | None] = {}
         self._lookup_values = cache(store.lookup_values)
+        self._terms = lru_cache(_MAX_CACHED_TERMS)(store.terms)
 
     @property
     def root_name(self) -> str:
@@ -91,6 +101,10 @@ class OutlineLoader:
             language = language_of_outline(path, outline) if outline else None
             self._loaded_files[path] = LoadedFile(path, file_id, language, outline) if outline and language else None
         return self._loaded_files[path]
+
+    def load_terms(self, path: str) -> FileTerms | None:
+        self._memo.record_dependency(terms_key(path))
+        return self._terms(path)
 
     def exists(self, path: str) -> bool:
         return self.load_file(path) is not None

@@ -104,6 +104,11 @@ class ExternalValue(Value, frozen=True):
     in_library_stub: bool = False
     has_project_type_arguments: bool = False  # Its methods may then return the project's own objects.
     first_type_argument: ValueSet = ()  # An external wrapper may forward the members of this type.
+    path: str = ""  # This is how the name was reached, such as `flask.Blueprint`, if that is more than `name` says.
+
+    @property
+    def access_path(self) -> str:
+        return self.path or self.name
 
 
 class UnknownValue(Value, frozen=True):
@@ -113,6 +118,12 @@ class UnknownValue(Value, frozen=True):
 _TYPE_OR_INSTANCE_CLASSES = (TypeOrInstance, TypeVariable, ExternalValue, CallableType, FunctionValue)
 OPAQUE: ValueSet = (UnknownValue(),)
 UNKNOWN_EXTERNAL: ValueSet = (ExternalValue(""),)
+
+
+def reached_through(container: str, name: str, members: ValueSet) -> ValueSet:
+    """Give external members their access path. A module's default export counts as the module itself."""
+    path = container if name in ("default", "=") else f"{container}.{name}" if container else name
+    return tuple([replace(value, path=path) if type(value) is ExternalValue else value for value in members])
 
 
 def entity_value(entity: DeclarationRef) -> Value:

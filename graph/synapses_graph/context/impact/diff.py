@@ -9,11 +9,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from synapses_graph.context.impact.signature_text import accepts_old_calls, statement_lines
+from synapses_graph.index.build.extraction import extract_with_wiring
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
-from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
 from synapses_graph.sources.changes import FileChange, compute_diff
 from synapses_graph.sources.selection import PathPredicate
@@ -123,7 +123,7 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
 
 def _extract_facts(path: str, text: str) -> FileFacts | None:
     language = language_of(path)
-    if not text or language is None or isinstance(facts := extract_or_skip(language, path, text), str):
+    if not text or language is None or isinstance(facts := extract_with_wiring(language, path, text), str):
         return None
     return facts
 

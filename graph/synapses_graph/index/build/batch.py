@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct, msgpack
 
+from synapses_graph.index.build.extraction import extract_with_wiring
 from synapses_graph.index.fulltext.segment import PostingsSegment, SegmentBuilder
 from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import Definition
-from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.model import Symbol, symbol_key
 from synapses_graph.sources.text import decode_and_mask
 
@@ -28,6 +28,7 @@ class ParsedFile(Struct, array_like=True):
     raises: list[tuple[int, int, str]]  # Each holds a symbol's key, a line and an exception's name.
     lookup_entries: list[tuple[str, str]]
     outline: bytes
+    terms: bytes | None
     body: bytes
     text: bytes
     problem: str | None
@@ -59,7 +60,7 @@ def parse_batch(jobs: Iterable[ParseJob]) -> ParsedBatch:
 def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
     language = language_of(job.path)
     assert language is not None
-    if isinstance(facts := extract_or_skip(language, job.path, text), str):
+    if isinstance(facts := extract_with_wiring(language, job.path, text), str):
         return facts
     first, language = symbol_key(job.file_id), language_of_outline(job.path, facts.outline) or language
     return ParsedFile(
@@ -71,6 +72,7 @@ def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
         raises=[(first + ordinal, *raised) for ordinal, d in enumerate(facts.definitions) for raised in d.raises],
         lookup_entries=facts.lookup_entries,
         outline=msgpack.encode(facts.outline),
+        terms=compress(msgpack.encode(facts.terms)) if facts.terms else None,
         body=compress(msgpack.encode(facts.body)),
         text=compress(text.encode()),
         problem=facts.problem,

@@ -7,14 +7,23 @@ from collections.abc import Iterable
 
 from msgspec import DecodeError, Struct, msgpack
 
+from synapses_graph.frameworks import models_for
 from synapses_graph.languages.facts import FileBody, Outline
+from synapses_graph.languages.terms import FileTerms
 from synapses_graph.resolve.linker import Linker, LinkResult
+from synapses_graph.wiring.evaluator import TooComplexError
+from synapses_graph.wiring.linker import link_wiring
+from synapses_graph.wiring.rows import Row, decode_rows
 
 decode_outline = msgpack.Decoder(Outline).decode
 
 
 def decode_file_body(stored: bytes) -> FileBody:
     return msgpack.decode(zlib.decompress(stored), type=FileBody)
+
+
+def decode_terms(stored: bytes) -> FileTerms:
+    return msgpack.decode(zlib.decompress(stored), type=FileTerms)
 
 
 class LinkJob(Struct, array_like=True):
@@ -28,6 +37,7 @@ class LinkedFile(Struct, array_like=True):
     path: str
     edges: list[tuple[int, int, int, int, int]]
     unresolved_calls: list[tuple[int, str, int]]
+    wiring_rows: bytes | None
     dependency_hashes: bytes
     problem: str | None
 
@@ -37,11 +47,15 @@ class InMemoryOutlines(Struct, tag=True):
 
     root_folder_name: str
     outlines_by_path: dict[str, tuple[int, bytes]]
+    terms_by_path: dict[str, bytes]
     values_by_key: dict[str, tuple[str, ...]]
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
         entry = self.outlines_by_path.get(path)
         return (entry[0], decode_outline(entry[1])) if entry else None
+
+    def terms(self, path: str) -> FileTerms | None:
+        return decode_terms(self.terms_by_path[path]) if path in self.terms_by_path else None
 
     def lookup_values(self, key: str) -> tuple[str, ...]:
         return self.values_by_key.get(key, ())
@@ -51,14 +65,28 @@ def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[LinkedFile]:
     return [_link_file(linker, job) for job in jobs]
 
 
+def wiring_rows(linker: Linker, path: str, body: FileBody) -> list[Row]:
+    """Return the wiring of the file that was linked last. What this reads is added to the linker's `reads`."""
+    rows = decode_rows(body.markup_rows) if body.markup_rows else []
+    file = linker.resolver.loader.load_file(path)
+    if file is not None and file.language.term_reader:
+        rows += link_wiring(linker.resolver, file, body, models_for(file.language.family))
+    return rows
+
+
 def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
-    body, problem = decode_file_body(job.body), None
+    body, links, rows, problem = decode_file_body(job.body), LinkResult(), list[Row](), None
     try:
         links = linker.link(job.path, body)
+        rows = wiring_rows(linker, job.path, body)
+    except TooComplexError:
+        problem = "its routes and requests take too many steps to work out"
     except (sqlite3.Error, DecodeError, MemoryError):
         raise
     except Exception as error:  # An error in one file must not cost the user the whole index.
-        links, problem = LinkResult(), f"its uses could not be resolved ({type(error).__name__})"
+        problem = f"its uses could not be resolved ({type(error).__name__})"
     edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
     reads = array("I", linker.reads).tobytes()
-    return LinkedFile(job.file_id, job.path, edges, sorted(links.unresolved), reads, problem)
+    return LinkedFile(
+        job.file_id, job.path, edges, sorted(links.unresolved), msgpack.encode(rows) if rows else None, reads, problem
+    )

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from synapses_graph.index import database, difference
 from synapses_graph.index.build.batch import ParsedBatch, ParseJob, parse_batch
+from synapses_graph.index.build.joining import join_wiring
 from synapses_graph.index.build.linking import LinkedFile, LinkJob, link_batch
 from synapses_graph.index.build.workers import GC_THRESHOLDS, WorkerPool, worker_count
 from synapses_graph.index.build.writer import IndexWriter
@@ -64,6 +65,8 @@ class IndexUpdate:
 
             self._parse_changed_files(stale, workers)
             self._link_affected_files(root_name, workers)
+            if self._writer.needs_joining or self._is_first_build or rebuild:  # A first build may have been resumed.
+                join_wiring(self._db)
             postings.compact_search_segments(self._db)
             database.create_indexes(self._db)
             header.written_ns = time.time_ns()

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.comments import LeadingComments
+from synapses_graph.languages.blocks.inline_handlers import inline_handler_name
 from synapses_graph.languages.blocks.values import BlockValues
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -82,7 +83,14 @@ class BlockExtractor(BlockValues):
     def on_attribute(self, node: Node, _: Captures) -> None:
         self.comments.add(node, is_comment=False)
 
+    def inline_handler_name(self, function: Node) -> str:
+        return inline_handler_name(function, self.source, self.argument_list_types, self.wrapper_nodes)
+
     def on_lambda(self, node: Node, _: Captures) -> None:
+        if name := self.inline_handler_name(node):
+            handler = self.define_symbol(SymbolKind.FUNCTION, node, node, name)
+            handler.declaration.name = ""  # Editing the path then leaves the outline unchanged.
+            self.enter(ScopeKind.BLOCK, node, handler)
         expected = self.lazy_value(partial(self.expected_value, node))
         result = self.lazy_value(lambda: self.table.add_if_known(Op.CALL, self.bound_expr(expected)))
         self.expected_returns[self.enter(ScopeKind.FUNCTION, node)] = result

@@ -6,6 +6,7 @@ from typing import ClassVar
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.paths import folder_of, join_path, path_proximity
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.model import SymbolKind
 
 _HEADER_EXTENSIONS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
@@ -35,7 +36,7 @@ class C(Language):
     tuple_type = "tuple"
     is_statically_typed = has_includes = has_open_packages = has_type_extensions = True
 
-    def extract(self, path: str, text: str) -> FileFacts:
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         from synapses_graph.languages.c.declarations import CExtractor
 
         if not path.endswith((".h", ".H", ".C")):

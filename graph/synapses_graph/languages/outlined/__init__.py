@@ -11,6 +11,7 @@ from synapses_graph.languages.java import JVM_TEST_FOLDER
 from synapses_graph.languages.language import Language, Module, ProjectFiles
 from synapses_graph.languages.outlined.paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.paths import folder_and_ancestors
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.languages.text import exclusions
 
 _LUA_SOURCE_ROOTS = r"(?:.*/)?(?:lua|src|lib)/|"
@@ -34,8 +35,8 @@ class OutlinedLanguage(Language):
 class FileImportingLanguage(OutlinedLanguage):
     """The imports of a script language name files."""
 
-    def extract(self, path: str, text: str) -> FileFacts:
-        facts = super().extract(path, text)
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        facts = super().extract(path, text, calls)
         facts.lookup_entries.append((script_file_name_key(path), path))
         return facts
 

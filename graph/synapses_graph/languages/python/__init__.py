@@ -6,6 +6,7 @@ import re
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.python import import_resolution
+from synapses_graph.languages.terms import CallFilter
 
 _BUILTINS = frozenset(dir(builtins))
 _MANIFEST_FILE_NAME = re.compile(
@@ -24,6 +25,7 @@ class Python(Language):
     interpreters = ("python",)
     grammar = "tree_sitter_python.language"
     adapter = "python.statements.PythonExtractor"
+    term_reader = "python.terms.PythonTerms"
     library_stub = "library.pyi"
     constructors = ("__init__", "__new__")
     call_operator = "__call__"
@@ -34,8 +36,8 @@ class Python(Language):
 
     find_submodule = staticmethod(import_resolution.find_submodule)
 
-    def extract(self, path: str, text: str) -> FileFacts:
-        facts = super().extract(path, text)
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        facts = super().extract(path, text, calls)
         facts.lookup_entries += import_resolution.module_lookup_entries(path)
         if path.rpartition("/")[2] == "setup.py":
             facts.lookup_entries += self.read_manifest(path, text)

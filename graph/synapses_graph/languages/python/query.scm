@@ -32,7 +32,7 @@
 
 ; These patterns capture uses. `a.b.c` is captured once, because the linker finds `a` and `a.b` from it.
 
-(call function: (_) @reference.call)
+(call function: (_) @reference.call) @call
 
 (type [(identifier) (attribute) (string)] @reference.type)
 (generic_type (identifier) @reference.value)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.languages.text import exclusions
 from synapses_graph.languages.text.headings import markdown_headings, underlined_headings
 
@@ -13,6 +14,7 @@ _SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-S +)?)?([a-z]+)")
 
 class PlainText(Language):
     name = family = "text"
+    may_hold_markup = True
 
     def __init__(self, languages: Sequence[Language] = ()) -> None:
         """A text file may turn out to be a script or a manifest of one of `languages`."""
@@ -32,11 +34,11 @@ class PlainText(Language):
         script = _SHEBANG.match(text)
         return next((lang for lang in self._languages if script and script[1] in lang.interpreters), None)
 
-    def extract(self, path: str, text: str) -> FileFacts:
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         from synapses_graph.languages.text.sections import split_into_sections
 
         if language := self.language_of_script(text):
-            return language.extract(path, text)
+            return language.extract(path, text, calls)
         facts = split_into_sections(path, text, self.headings(path, text), is_test=self.is_test(path))
         for language in self._languages:
             if language.reads_as_manifest(path, text):

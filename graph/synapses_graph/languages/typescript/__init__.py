@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
+from synapses_graph.languages.terms import CallFilter
 
 _MANIFEST_FILE = re.compile(
     r"package\.json|[tj]sconfig(?:[.-][\w.-]+)?\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?"
@@ -44,8 +45,8 @@ class TypeScript(Language):
     folder_module = "index"
     test_path_pattern = r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:(?:__mocks__|spec|e2e|cypress)/|test\.\w+$)"
 
-    def extract(self, path: str, text: str) -> FileFacts:
-        facts = super().extract(path, text)
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        facts = super().extract(path, text, calls)
         if _TOOL_CONFIG_PATH.search(path):
             from synapses_graph.languages.typescript.aliases import read_aliases
 
@@ -102,8 +103,9 @@ class JavaScript(Tsx):
 class Vue(TypeScript):
     name = "vue"
     file_extensions = (".vue",)
+    may_hold_markup = True
 
-    def extract(self, path: str, text: str) -> FileFacts:
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         """Parse only the script blocks. The other lines are emptied, so that line numbers stay the same."""
         pieces, end = [], 0
         for block in _SCRIPT_BLOCK.finditer(text):
@@ -114,7 +116,7 @@ class Vue(TypeScript):
                 pieces += ["\n" * text.count("\n", end, block.start("code")), block["code"], ";"]
                 end = block.end("code")
         last_line = "" if text.endswith("\n") else " "
-        return super().extract(path, "".join(pieces) + "\n" * text.count("\n", end) + last_line)
+        return super().extract(path, "".join(pieces) + "\n" * text.count("\n", end) + last_line, calls)
 
 
 class Svelte(Vue):

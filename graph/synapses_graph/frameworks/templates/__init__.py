@@ -1,0 +1,1 @@
+"""The template languages, and the forms and links in HTML."""

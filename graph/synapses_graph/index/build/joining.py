@@ -1,0 +1,63 @@
+"""Store the routes and edges that the files' wiring rows give when they are joined.
+
+The join is computed again from all the rows whenever one changes. It never feeds back into linking, so an updated
+index equals a rebuilt one. Only the files whose part of the result differs are written.
+"""
+
+import sqlite3
+from operator import attrgetter
+
+from msgspec import msgpack
+
+from synapses_graph.model import ORDINAL_BITS, Symbol, SymbolKind, file_key_range
+from synapses_graph.wiring.join.edges import JoinedFile, Joiner
+from synapses_graph.wiring.rows import FileRows, decode_rows
+
+# The `symbols` table has Symbol's fields in order, except for the path, which is in `files`.
+_SYMBOL_FIELDS = [field for field in Symbol.__struct_fields__ if field != "path"]
+INSERT_SYMBOL_SQL = f"INSERT INTO symbols VALUES ({', '.join('?' * len(_SYMBOL_FIELDS))})"
+symbol_columns = attrgetter(*_SYMBOL_FIELDS)
+_SELECT_ROWS_SQL = f"""
+    SELECT id, path, family, is_test, symbol_count, rows
+    FROM wiring CROSS JOIN files ON id = file CROSS JOIN symbols ON key = id << {ORDINAL_BITS}
+"""
+
+
+def stored_rows(db: sqlite3.Connection) -> list[FileRows]:
+    return [
+        FileRows(file_id, path, family, bool(is_test), symbol_count, decode_rows(rows))
+        for file_id, path, family, is_test, symbol_count, rows in db.execute(_SELECT_ROWS_SQL)
+    ]
+
+
+def possible_templates(db: sqlite3.Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT path, id FROM files WHERE family = 'text' AND segment IS NOT NULL"))
+
+
+def join_wiring(db: sqlite3.Connection) -> None:
+    files = stored_rows(db)
+    joined = Joiner(files, possible_templates(db)).join() if files else {}
+    before = dict(db.execute("SELECT file, joined FROM joins"))
+    for file_id in sorted(before.keys() | joined.keys()):
+        encoded = msgpack.encode(joined[file_id]) if file_id in joined else None
+        if encoded != before.get(file_id):
+            delete_joined(db, file_id)
+            if encoded is not None:
+                _insert_joined(db, file_id, joined[file_id], encoded)
+
+
+def _insert_joined(db: sqlite3.Connection, file_id: int, joined: JoinedFile, encoded: bytes) -> None:
+    db.execute("INSERT INTO joins VALUES (?, ?)", (file_id, encoded))
+    db.executemany(INSERT_SYMBOL_SQL, map(symbol_columns, joined.symbols))
+    db.executemany(
+        "INSERT INTO routes VALUES (?, ?, ?, ?)", [(r.key, r.pattern, r.name, msgpack.encode(r)) for r in joined.routes]
+    )
+    db.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?, 1)", joined.edges)
+
+
+def delete_joined(db: sqlite3.Connection, file_id: int) -> None:
+    if db.execute("DELETE FROM joins WHERE file = ?", (file_id,)).rowcount:
+        keys = file_key_range(file_id)
+        db.execute("DELETE FROM symbols WHERE key BETWEEN ? AND ? AND kind = ?", (*keys, SymbolKind.ROUTE))
+        db.execute("DELETE FROM routes WHERE key BETWEEN ? AND ?", keys)
+        db.execute("DELETE FROM edges WHERE source BETWEEN ? AND ? AND is_joined", keys)

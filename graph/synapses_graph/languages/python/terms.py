@@ -1,0 +1,187 @@
+"""Read Python's values as terms."""
+
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages import term_reader
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.python.statements import PythonExtractor
+from synapses_graph.languages.python.values import last_name
+from synapses_graph.languages.term_reader import LazyTerm, TermReader, WrittenParameter
+from synapses_graph.languages.terms import TermOp
+
+_UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})
+_APPENDING_METHODS = (b".append", b".extend", b".insert")
+# These are common, and say nothing about wiring.
+_PLAIN_DECORATORS = frozenset({"property", "staticmethod", "classmethod", "abstractmethod", "parametrize"})
+_METHOD_BY_OPERATOR = {"%": "__mod__", "/": "__truediv__"}
+
+
+class PythonTerms(TermReader[PythonExtractor]):
+    opaque_nodes = frozenset({"call", "lambda"})
+
+    def visit_definition_function(self, node: Node, _: Captures) -> None:
+        if (body := child(node, "body")) is not None and body.id in self.adapter.scopes_by_node:
+            self._add_decorators(node)
+            self.add_function(node, body)
+
+    def visit_definition_class(self, node: Node, _: Captures) -> None:
+        self._add_decorators(node)
+
+    def _add_decorators(self, definition: Node) -> None:
+        for decorator in children_of_type(self.adapter.extents.get(definition.id), "decorator"):
+            if (expression := child(decorator, 0)) is not None and last_name(expression) not in _PLAIN_DECORATORS:
+                self.add_decorator(expression, self.owner)
+
+    def visit_lambda(self, node: Node, _: Captures) -> None:
+        if (body := child(node, "body")) is not None:
+            self.add_function(node, body)
+            self.add_result(body, self.adapter.scopes_by_node[body.id])
+
+    def visit_return(self, value: Node, _: Captures) -> None:
+        self.add_result(value)
+
+    def visit_yield(self, node: Node, _: Captures) -> None:
+        self.add_result(child(node, 0))  # A fixture or a context manager yields its one value.
+
+    def visit_reference_call(self, callee: Node, captures: Captures) -> None:
+        call = captures["call"][0]
+        self.add_call(call, callee)
+        if self.source.endswith(_APPENDING_METHODS, 0, callee.end_byte) and (added := child(call, "arguments", -1)):
+            target = child(callee, "object")
+            if target is not None and target.type == "identifier":
+                is_spread = text_of(callee).endswith("extend")
+                self.assign(text_of(target), partial(self._appended, target, added, is_spread=is_spread), call)
+
+    def _appended(self, target: Node, added: Node, *, is_spread: bool) -> int:
+        item = self.spread(self.read(added)) if is_spread else self.read(added)
+        return self.combine(TermOp.LIST, (self.spread(self.read(target)), item))
+
+    def visit_assignment(self, node: Node, _: Captures) -> None:
+        target, value = child(node, "left"), child(node, "right")
+        if target is None or value is None:
+            return
+        if target.type == "identifier":
+            self.assign(text_of(target), partial(self.read, value), node, value)
+        elif target.type != "attribute":
+            self.bind_pattern(target, partial(self.read, value), node)
+        else:
+            bound = self.adapter.scope.bindings.get(text_of(subnodes(target)[0]))
+            if bound and (owner := self.adapter.class_by_receiver.get(bound[0])):
+                self.assign_member(owner.ordinal, last_name(target), value)
+
+    def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
+        if (statement := target.parent) is not None:
+            is_addition = text_of(child(statement, "operator") or target) == "+="
+            operands = map(self.read, (target, child(statement, "right")))
+            added = partial(self.combine, TermOp.ADD, operands)
+            self.assign(text_of(target), added if is_addition else partial(self.unknown, target), statement)
+
+    def visit_walrus(self, node: Node, _: Captures) -> None:
+        self.bind_pattern(subnodes(node)[0], partial(self.read, node), node)
+
+    def visit_loop(self, node: Node, _: Captures) -> None:
+        target, iterable = child(node, "left"), child(node, "right")
+        if target is not None:
+            after = iterable if node.type == "for_statement" else None
+            self.bind_pattern(target, self.once(lambda: self.element(self.read(iterable))), after)
+
+    def visit_binding_entered(self, node: Node, _: Captures) -> None:
+        for target in subnodes(subnodes(node)[-1]):
+            self.bind_pattern(target, partial(self.read, subnodes(node)[0]), node)
+
+    def bind_pattern(self, pattern: Node, make: LazyTerm, statement: Node | None = None) -> None:
+        if pattern.type == "identifier":
+            self.assign(text_of(pattern), make, statement)
+        for position, part in enumerate(subnodes(pattern) if pattern.type in _UNPACKING_NODE_TYPES else ()):
+            if part.type == "identifier":
+                self.assign(text_of(part), partial(self._unpacked, make, position), statement)
+
+    def _unpacked(self, make: LazyTerm, position: int) -> int:
+        return self.item(make(), position)
+
+    def parameters(self, function: Node) -> list[WrittenParameter]:
+        body, parameters = child(function, "body"), []
+        scope = self.adapter.scopes_by_node[(body or function).id]
+        for node in subnodes(child(function, "parameters")):
+            name, splat, declared = node, "", child(node, "type")
+            while name.named_child_count:
+                splat, name = name.type, name.named_children[0]
+            if name.type == "identifier":
+                parameter = WrittenParameter(text_of(name), default=child(node, "value"))
+                parameter.is_rest, parameter.is_keyword_rest = splat.startswith("list"), splat.startswith("dictionary")
+                parameter.is_receiver = scope.bindings[parameter.name][0] in self.adapter.class_by_receiver
+                if declared is not None:
+                    parameter.declared = partial(self._annotated_value, parameter.name, declared)
+                    parameter.annotations, parameter.type_text = [declared], declared.text or b""
+                parameters.append(parameter)
+        return parameters
+
+    def _annotated_value(self, label: str, annotation: Node) -> int:
+        return self.name(label, self.adapter.annotated_value(annotation))
+
+    def read_string(self, node: Node) -> int:
+        parts, pieces = node.named_children, []
+        prefix = text_of(parts[0]).lower() if parts else ""
+        for part in parts:
+            if part.type == "interpolation":
+                pieces.append(self.read(child(part, "expression")))
+            elif part.type == "string_content":
+                text = text_of(part) if "r" in prefix else text_of(part).replace("\\\\", "\\")
+                pieces.append(self.text(text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text))
+        return self.interpolation(pieces)
+
+    def read_attribute(self, node: Node) -> int:
+        return self.member(self.read(child(node, "object")), last_name(node))
+
+    def read_call(self, node: Node) -> int:
+        arguments = child(node, "arguments")
+        written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
+        return self.call(self.read(child(node, "function")), map(self.read, written))
+
+    def read_keyword_argument(self, node: Node) -> int:
+        return self.keyword(text_of(subnodes(node)[0]), self.read(child(node, "value")))
+
+    def read_pair(self, node: Node) -> int:
+        op, key, _, _ = self.table.rows[self.read(child(node, "key"))]
+        return self.keyword(key if op == TermOp.TEXT else "", self.read(child(node, "value")))
+
+    def read_list_splat(self, node: Node) -> int:
+        return self.spread(self.read(child(node, 0)))
+
+    def read_dictionary_splat(self, node: Node) -> int:
+        return self.spread(self.read(child(node, 0)), of_fields=True)
+
+    def read_subscript(self, node: Node) -> int:
+        subject, *keys = subnodes(node)
+        if last_name(subject) == "Annotated":  # Its metadata, such as a dependency, is all that a term can use.
+            return self.combine(TermOp.LIST, map(self.read, subnodes(keys[0]) if node.type == "generic_type" else keys))
+        return self.combine(TermOp.INDEX, (self.read(subject), self.read(keys[0]))) if keys else self.unknown(node)
+
+    def read_binary_operator(self, node: Node) -> int:
+        operator, left, right = text_of(child(node, "operator") or node), child(node, "left"), child(node, "right")
+        if operator in _METHOD_BY_OPERATOR:
+            return self.call(self.member(self.read(left), _METHOD_BY_OPERATOR[operator]), [self.read(right)])
+        return self.combine(TermOp.ADD, (self.read(left), self.read(right))) if operator == "+" else self.unknown(node)
+
+    def read_boolean_operator(self, node: Node) -> int:
+        is_or = text_of(child(node, "operator") or node) == "or"
+        return self.combine(TermOp.DEFAULT, map(self.read, subnodes(node))) if is_or else self.unknown(node)
+
+    def read_list_comprehension(self, node: Node) -> int:
+        scope = self.adapter.scopes_by_node.get(node.id, self.adapter.scope)
+        return self.combine(TermOp.LIST, [self.term_in(scope, child(node, "body"))])
+
+    read_identifier = TermReader.variable
+    read_integer = read_true = TermReader.literal
+    read_none = read_false = TermReader.null
+    read_lambda = TermReader.function_term
+    read_generic_type = read_subscript
+    read_set_comprehension = read_generator_expression = read_list_comprehension
+    read_concatenated_string = term_reader.children_as(TermOp.INTERPOLATION)
+    read_list = read_tuple = read_set = read_expression_list = term_reader.children_as(TermOp.LIST)
+    read_dictionary = term_reader.children_as(TermOp.RECORD)
+    read_parenthesized_expression = read_await = read_type = term_reader.same_as_child(0)
+    read_named_expression = read_assignment = term_reader.same_as_child(-1)
+    read_conditional_expression = term_reader.any_child(0, -1)

@@ -1,0 +1,149 @@
+"""Make the symbols of the routes, and the edges to and from routes and templates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from synapses_graph.languages.paths import path_proximity
+from synapses_graph.model import (
+    MAX_SYMBOLS_PER_FILE,
+    ORDINAL_BITS,
+    Confidence,
+    EdgeKind,
+    Symbol,
+    SymbolKind,
+    symbol_key,
+)
+from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
+from synapses_graph.wiring.join.matching import Origin, RouteEntry, RouteMatcher, parse_url
+from synapses_graph.wiring.join.templates import TemplateFinder
+from synapses_graph.wiring.patterns import as_written
+from synapses_graph.wiring.rows import FileRows, ProvidesRow, RenderRow, RequestRow, Row, SupersedesRow, UsesRow
+
+StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
+_Targets = list[tuple[int, Confidence]]
+_MAX_POSSIBLE_PROVIDERS = 5
+
+
+class JoinedFile(Struct, array_like=True):
+    """What the join adds to one file: its routes, and the edges that leave it."""
+
+    symbols: list[Symbol] = []
+    routes: list[RouteEntry] = []
+    edges: list[StoredEdge] = []
+
+
+class Joiner:
+    def __init__(self, files: Sequence[FileRows], text_file_ids: Mapping[str, int]) -> None:
+        """`text_file_ids` has the files that could be templates."""
+        superseded = {row.superseded for file in files for row in file.rows if type(row) is SupersedesRow}
+        self.files = [_without(superseded, file) for file in sorted(files, key=lambda file: file.path)]
+        self._text_file_ids = text_file_ids
+        self._joined: dict[int, JoinedFile] = defaultdict(JoinedFile)
+        self._names: Counter[tuple[int, str]] = Counter()
+        self._providers: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
+        for file in self.files:
+            for row in file.rows:
+                if type(row) is ProvidesRow:
+                    key = symbol_key(file.file_id, row.owner) if row.symbol is None else row.symbol
+                    self._providers[row.namespace, row.key].append((file.path, key))
+        routes: dict[tuple[str, int, str, str, int | None], ComposedRoute] = {}
+        for route in compose_routes(self.files):
+            place = (route.file.path, route.row.line, as_written(route.pattern), route.method, route.row.handler)
+            routes.setdefault(place, route)
+        for place in sorted(routes, key=lambda place: place[:4]):
+            self._add_route(routes[place])
+        self.matcher = RouteMatcher(route for joined in self._joined.values() for route in joined.routes)
+        self._templates = TemplateFinder(text_file_ids)
+
+    def join(self) -> dict[int, JoinedFile]:
+        for file in self.files:
+            for row, kind, targets in self.uses(file):
+                source = symbol_key(file.file_id, row.owner)
+                self._joined[file.file_id].edges += [
+                    (source, kind, key, row.line, c) for key, c in targets if key != source
+                ]
+        for joined in self._joined.values():
+            by_ends = {edge[:4]: edge for edge in sorted(joined.edges, reverse=True)}  # The surest of each is kept.
+            joined.edges = sorted(by_ends.values())
+        return {file_id: joined for file_id, joined in self._joined.items() if joined.edges or joined.routes}
+
+    def _add_route(self, route: ComposedRoute) -> None:
+        file, row, joined = route.file, route.row, self._joined[route.file.file_id]
+        key, name = (
+            symbol_key(file.file_id, file.symbol_count + len(joined.symbols)),
+            f"{route.method} {as_written(route.pattern)}",
+        )
+        if key >> ORDINAL_BITS != file.file_id or file.symbol_count >= MAX_SYMBOLS_PER_FILE:
+            return
+        self._names[file.file_id, name] += 1
+        count = self._names[file.file_id, name]
+        symbol = Symbol(
+            key=key,
+            path=file.path,
+            name=name,
+            qualified_name=name,
+            id_suffix=f"#{count}" if count > 1 else "",
+            kind=SymbolKind.ROUTE,
+            start_line=row.line,
+            end_line=row.end_line,
+            name_line=row.line,
+            header_end=row.line,
+            body_line=row.line + 1,
+            parent_key=symbol_key(file.file_id),
+            outermost_key=key,
+            signature=f"{name} (named {route.name})" if route.name else name,
+            doc=f"Runs after {', '.join(step.name for step in route.steps)}." if route.steps else "",
+            is_test=file.is_test,
+            is_constructor=False,
+            doc_start_line=row.line,
+        )
+        joined.symbols.append(symbol)
+        details = (route.method, route.pattern, route.name, row.handler, route.steps, row.is_page, file.is_test)
+        joined.routes.append(RouteEntry(key, file.path, row.line, *details))
+        if row.handler is not None:
+            joined.edges.append((key, EdgeKind.HANDLES, row.handler, row.line, row.confidence))
+        used = [*(step.symbol for step in route.steps if step.symbol is not None), *row.callbacks]
+        joined.edges += [(key, EdgeKind.REFERENCES, target, row.line, Confidence.LIKELY) for target in used]
+
+    def uses(self, file: FileRows) -> Iterator[tuple[Row, EdgeKind, _Targets]]:
+        """Yield each of a file's requests, renders and uses by name, with what it leads to."""
+        sent = {(row.owner, row.url) for row in file.rows if type(row) is RequestRow and row.method}
+        for row in file.rows:
+            # `client.post(reverse("x"))` is one request, and not also a link.
+            if type(row) is RequestRow and (row.method or (row.owner, row.url) not in sent):
+                yield row, EdgeKind.REQUESTS, self._requested(file, row)
+            elif type(row) is RenderRow:
+                found = self._templates.find(row.names, file.path)
+                yield (
+                    row,
+                    EdgeKind.RENDERS,
+                    [(symbol_key(self._text_file_ids[p]), max(c, row.confidence)) for p, c in found],
+                )
+            elif type(row) is UsesRow:
+                yield row, row.kind, self._provided(file, row)
+
+    def _requested(self, file: FileRows, row: RequestRow) -> _Targets:
+        targets = []
+        for route, confidence in self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link)):
+            # A browser's or a test's unknown base is the application. A server's is as likely to be another service.
+            is_client = file.is_test or row.is_link or file.family in ("typescript", "text")
+            if not is_client and (url := parse_url(row.url)) and url.has_unknown_base:
+                confidence = Confidence.POSSIBLE
+            targets.append((route.key, max(confidence, row.confidence)))
+        return targets
+
+    def _provided(self, file: FileRows, row: UsesRow) -> _Targets:
+        providers = list(dict.fromkeys(self._providers.get((row.namespace, row.key), ())))
+        nearest = max((path_proximity(path, file.path) for path, _ in providers), default=0)
+        best = [key for path, key in providers if path_proximity(path, file.path) == nearest]
+        confidence = (
+            Confidence.EXACT if len(providers) == 1 else Confidence.LIKELY if len(best) == 1 else Confidence.POSSIBLE
+        )
+        return [(key, confidence) for key in best] if len(best) <= _MAX_POSSIBLE_PROVIDERS else []
+
+
+def _without(superseded: set[str], file: FileRows) -> FileRows:
+    return replace(file, rows=[row for row in file.rows if row.origin not in superseded]) if superseded else file

@@ -1,0 +1,157 @@
+"""Turn one file's calls into rows, by applying the frameworks' models to them.
+
+A call inside a function may depend on the function's parameters. It is first read as it stands, with holes. Then each
+caller reads it again with its own arguments, and states the rows that come out differently. So a project's wrapper
+around a framework needs no description, and its routes and requests are placed where their strings are written.
+"""
+
+import zlib
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from synapses_graph.languages.facts import FileBody
+from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.memo import TooDeepError
+from synapses_graph.resolve.outline_loader import LoadedFile
+from synapses_graph.wiring.calls import Call, router_identity
+from synapses_graph.wiring.definitions import Definition, is_parameter_identity
+from synapses_graph.wiring.evaluator import TermEvaluator
+from synapses_graph.wiring.models import ModelSet
+from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RequestRow, RouteRow, RouterRow, Row, SupersedesRow
+from synapses_graph.wiring.source_file import SourceFile
+from synapses_graph.wiring.strings import HOLE, ROUTE_NAME_START, literal_part
+from synapses_graph.wiring.values import Lazy, Object
+
+_MAX_RUNS_PER_CALL = 500
+
+
+def link_wiring(resolver: Resolver, file: LoadedFile, body: FileBody, models: ModelSet) -> list[Row]:
+    return _WiringLinker(TermEvaluator(resolver, file, models)).run(body)
+
+
+class _WiringLinker:
+    def __init__(self, evaluator: TermEvaluator) -> None:
+        self._evaluator = evaluator
+        self._own_rows: dict[tuple[LoadedFile, int], list[Row]] = {}
+
+    def run(self, body: FileBody) -> list[Row]:
+        evaluator, rows = self._evaluator, list[Row]()
+        frame = evaluator.frame_of(evaluator.file)
+        in_wrappers = {row for function in frame.terms.functions for row in function.dependent_calls}
+        for place in body.calls:
+            lazy = Lazy(frame, place.row)
+            decorated = evaluator.definition_of(frame.file.entity(place.owner)) if place.is_decorator else None
+            with suppress(TooDeepError):
+                for row in self._rows_of(lazy, decorated):
+                    origin = _origin(lazy, row) if place.row in in_wrappers else ""
+                    rows.append(
+                        replace(row, owner=place.owner, line=place.line, end_line=place.end_line, origin=origin)
+                    )
+        for framework in evaluator.models.frameworks:
+            if framework.read_file is not None:
+                with suppress(TooDeepError):
+                    evaluator.choices.every(
+                        partial(framework.read_file, SourceFile(evaluator, body, rows)), _MAX_RUNS_PER_CALL
+                    )
+        return _without_repeats(rows)
+
+    def _rows_of(self, lazy: Lazy, decorated: Definition | None = None) -> list[Row]:
+        runs = self._evaluator.choices.every(partial(self._rows_of_one_run, lazy, decorated), _MAX_RUNS_PER_CALL)
+        return list(dict.fromkeys(row for rows in runs for row in rows if not _says_nothing(row)))
+
+    def _rows_of_one_run(self, lazy: Lazy, decorated: Definition | None) -> list[Row]:
+        call = self._evaluator.call_at(lazy, decorated)
+        call.rows = rows = list[Row]()
+        is_modelled, _ = self._evaluator.models.apply(call)
+        if not is_modelled and isinstance(callee := call.callee, Definition):
+            for function in [callee] if callee.is_function else _constructors(callee):
+                self._read_wrapper(call, function)
+        return rows
+
+    def _read_wrapper(self, call: Call, function: Definition) -> None:
+        if (entered := self._evaluator.enter(call, function)) is None:
+            return
+        frame, terms = entered
+        own_frame, used_routers = self._evaluator.frame_of(frame.file), set[str]()
+        for row in terms.dependent_calls:
+            own_call = Lazy(own_frame, row)
+            if (frame.file, row) not in self._own_rows:
+                self._own_rows[frame.file, row] = []  # A recursive function finds this.
+                self._own_rows[frame.file, row] = self._rows_of(own_call)
+            own = self._own_rows[frame.file, row]
+            used_routers.update(router for own_row in own for router in _routers_added_to(own_row))
+            call.emit(*_differences(own_call, own, self._rows_of(Lazy(frame, row))))
+        for position, parameter in enumerate(terms.parameters):
+            if (identity := function.parameter_identity(position)) in used_routers:
+                passed = call.argument(f"{parameter.name}|{position}")
+                if isinstance(passed, Object | Definition) and router_identity(passed):
+                    call.emit(MountRow(call.router(passed), identity))
+
+
+def _constructors(constructed: Definition) -> list[Definition]:
+    if not constructed.is_class:
+        return []
+    names = constructed.entity.file.language.constructors
+    return [method for name, method in constructed.methods().items() if name in names][:1]
+
+
+def _differences(own_call: Lazy, own: list[Row], bound: list[Row]) -> list[Row]:
+    """Return the rows that the caller's arguments change, and supersede the wrapper's own versions of them."""
+    on_parameters = {
+        _meaning(row, with_router=False) for row in own if any(map(is_parameter_identity, _routers_added_to(row)))
+    }
+    same = {_meaning(row) for row in own}
+    new = [r for r in bound if _meaning(r) not in same and _meaning(r, with_router=False) not in on_parameters]
+    if all(isinstance(row, RouterRow | MountRow | MiddlewareRow) for row in new) and len(bound) - len(new) >= len(own):
+        return []  # These only describe the routers that were passed.
+    kept = {_meaning(row, with_router=False) for row in bound if row not in new}
+    lost = [row for row in own if _meaning(row, with_router=False) not in kept and not _stands_alone(row, new)]
+    supporting = [row for row in bound if isinstance(row, RouterRow | MountRow) and row not in new] if new else []
+    return [*new, *supporting, *(SupersedesRow(_origin(own_call, row)) for row in lost)]
+
+
+def _stands_alone(own: Row, new: list[Row]) -> bool:
+    """A request such as `/users/{id}` is complete, even though one caller fills in the hole."""
+    if isinstance(own, SupersedesRow):
+        return True
+    urls = [literal_part(row.url) for row in new if isinstance(row, RequestRow)]
+    if not isinstance(own, RequestRow):
+        return False
+    return all(url.count("/") == literal_part(own.url).count("/") and ROUTE_NAME_START not in url for url in urls)
+
+
+def _meaning(row: Row, *, with_router: bool = True) -> Row:
+    """Return a row without the labels of its holes, which do not change what it says."""
+    if isinstance(row, RequestRow):
+        return replace(row, url=HOLE.sub("\0", row.url))
+    if isinstance(row, MountRow) and not with_router:
+        return replace(row, parent="")
+    return replace(row, router="") if isinstance(row, RouteRow | MiddlewareRow) and not with_router else row
+
+
+def _routers_added_to(row: Row) -> tuple[str, ...]:
+    if isinstance(row, MountRow):
+        return (row.parent,)
+    return (row.router,) if isinstance(row, RouteRow | MiddlewareRow) else ()
+
+
+def _origin(call: Lazy, row: Row) -> str:
+    return f"{call.frame.file.path}#{call.row}:{zlib.crc32(repr(row).encode(errors='replace')):x}"
+
+
+def _says_nothing(row: Row) -> bool:
+    return isinstance(row, MountRow) and row.parent == row.child
+
+
+def _without_repeats(rows: list[Row]) -> list[Row]:
+    """Keep the first of the rows that describe one router, which every route on it emits again."""
+    seen, kept = Counter[Row](), []
+    for row in rows:
+        is_about_router = isinstance(row, RouterRow | MountRow | MiddlewareRow | SupersedesRow)
+        key = replace(row, owner=0, line=0, end_line=0) if is_about_router else row
+        seen[key] += 1
+        kept += [row] if seen[key] == 1 else []
+    return kept

@@ -1,0 +1,125 @@
+"""The form of a framework's model, and the table in which a call's access path finds its rules.
+
+An access path says how a value was reached: `flask.Blueprint().route` is the member `route` of a `flask.Blueprint`.
+In a rule, `{get,post}` stands for each word in turn, and a leading `*` for any receiver outside the project.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from synapses_graph.languages.terms import CallFilter
+from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.patterns import BRACES, PathSyntax
+from synapses_graph.wiring.rows import Row
+from synapses_graph.wiring.values import UNKNOWN_ROOT, Object, Value
+
+if TYPE_CHECKING:
+    from synapses_graph.wiring.evaluator import TermEvaluator
+    from synapses_graph.wiring.source_file import SourceFile
+
+MemberReader = Callable[["TermEvaluator", Object, str], Value]  # It is given the member as an object, and its name.
+TemplateScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_LAST_NAME = re.compile(r"(\w+)(?:\(\))*$")
+_FIRST_TYPE_NAME = re.compile(r"(?<=\.)[A-Z]\w*")
+_MAX_WILDCARD_NAMES = 3
+
+
+class Rule(Struct, frozen=True):
+    """What a call means. `concepts.py` has the kinds of rule."""
+
+    call: str  # These are the callee's access paths.
+
+    def accepts(self, call: Call) -> bool:
+        return True
+
+    def apply(self, call: Call) -> Value:
+        """Emit the call's rows, and return its result."""
+        raise NotImplementedError
+
+    @property
+    def has_effects(self) -> bool:
+        """Return whether the rule can emit rows. A call of any other rule matters only where its result is used."""
+        return True
+
+    @property
+    def makes_router(self) -> bool:
+        return False
+
+    @property
+    def own_syntax(self) -> PathSyntax | None:
+        return None
+
+
+class Framework(Struct, frozen=True, kw_only=True):
+    name: str
+    syntax: PathSyntax = BRACES
+    aliases: Mapping[str, str] = {}  # It maps access paths to the one by which the rules know the same thing.
+    rules: Sequence[Rule] = ()
+    member_readers: Mapping[str, MemberReader] = {}  # They give the members of the objects at these access paths.
+    read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
+    scan_template: TemplateScanner | None = None
+
+
+def expand(paths: str) -> Iterator[str]:
+    if (group := _BRACES.search(paths)) is None:
+        yield paths
+    else:
+        for word in group[1].split(","):
+            yield from expand(paths[: group.start()] + word.strip() + paths[group.end() :])
+
+
+class ModelSet:
+    """The frameworks of one family of languages."""
+
+    def __init__(self, frameworks: Sequence[Framework], *, has_bare_types: bool = False) -> None:
+        """With `has_bare_types`, wildcard imports hide a type's package, so its name alone has to identify it."""
+        self.frameworks = frameworks
+        self.member_readers = {p: r for f in frameworks for paths, r in f.member_readers.items() for p in expand(paths)}
+        self._aliases = {path: to for f in frameworks for paths, to in f.aliases.items() for path in expand(paths)}
+        self._rules: dict[str, list[tuple[Rule, PathSyntax]]] = defaultdict(list)
+        for framework in frameworks:
+            for rule in framework.rules:
+                for path in dict.fromkeys(expand(rule.call)):
+                    self._rules[path].append((rule, rule.own_syntax or framework.syntax))
+        for path in [*self._rules, *self._aliases] if has_bare_types else ():
+            if name := _FIRST_TYPE_NAME.search(path):
+                self._aliases.setdefault(name[0], path[: name.end()])
+                self._aliases.setdefault(f"{name[0]}()", f"{path[: name.end()]}()")
+        self.call_filter = self._build_call_filter()
+
+    def _build_call_filter(self) -> CallFilter:
+        def names(is_wanted: Callable[[Rule], bool]) -> set[str]:
+            paths = {path for path, rules in self._rules.items() if any(is_wanted(rule) for rule, _ in rules)}
+            paths |= {path for path, to in self._aliases.items() if to in paths or to.removesuffix("()") in paths}
+            return {found[1] for path in paths if (found := _LAST_NAME.search(path))}
+
+        makers = "|".join(sorted(names(lambda rule: rule.makes_router))) or "(?!)"
+        effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects))
+        return CallFilter(effective, re.compile(rf"\b(?:{makers})\b".encode()))
+
+    def canonical(self, path: str) -> str:
+        path = self._aliases.get(path, path)
+        return self._aliases.get(path, path)  # A bare type's name may lead to a path that is itself an alias.
+
+    def knows(self, path: str) -> bool:
+        return path in self._rules or path in self._aliases
+
+    def _candidates(self, call: Call) -> Iterator[tuple[Rule, PathSyntax]]:
+        yield from self._rules.get(path := call.path, ())
+        if isinstance(call.callee, Object) and path not in self._rules:
+            names = path.split(".")[1:]
+            for count in range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1):
+                yield from self._rules.get(".".join((UNKNOWN_ROOT, *names[-count:])), ())
+
+    def apply(self, call: Call) -> tuple[bool, Value]:
+        """Apply the first rule that accepts the call. Return whether there was one, and the call's result."""
+        for rule, syntax in self._candidates(call):
+            call.syntax = syntax
+            if rule.accepts(call):
+                return True, rule.apply(call)
+        return False, None

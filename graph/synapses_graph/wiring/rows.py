@@ -1,0 +1,113 @@
+"""The rows in which a file states its own part of the wiring. `join/` composes the rows of all files.
+
+Routers form a graph. A router has an id, a mount puts one router under another, and a route belongs to one router.
+So no file needs to know the prefixes that other files put before its routes.
+"""
+
+from msgspec import Struct, msgpack
+
+from synapses_graph.model import Confidence, EdgeKind
+from synapses_graph.wiring.patterns import Path
+
+ANY_METHOD = "*"
+
+
+class Step(Struct, frozen=True, array_like=True, gc=False):
+    """Middleware, a guard or a dependency: something that runs before a handler."""
+
+    name: str
+    symbol: int | None = None  # This is its key, if it is in the project.
+
+
+class _Row(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True, gc=False):
+    owner: int = 0  # This is the ordinal of the symbol that the row comes from.
+    line: int = 0
+    end_line: int = 0
+    origin: str = ""  # A row in a wrapper has one, by which a caller that knows more can supersede it.
+
+
+class RouterRow(_Row, frozen=True):
+    """Properties of a router. Several rows may each give some."""
+
+    id: str
+    prefix: Path = Path()
+    namespace: str = ""  # It goes before the names of the routes, and ends with its separator.
+    methods: tuple[str, ...] = ()  # Routes that name no method answer only these.
+    is_application: bool = False  # It serves requests itself, unless it is mounted.
+
+
+class MountRow(_Row, frozen=True):
+    parent: str  # It is empty for the root of all URLs.
+    child: str  # It is empty if what is mounted could not be worked out.
+    prefix: Path = Path()
+    namespace: str = ""  # It replaces the child's own.
+    steps: tuple[Step, ...] = ()
+    replaces_prefix: bool = False  # The prefix is used instead of the child's own.
+    is_same_router: bool = False  # The child is the parent under another id, so it adds no prefix or namespace.
+
+
+class RouteRow(_Row, frozen=True):
+    """A route. It is also a router with the id `id`, so that later calls can add a name, methods or middleware."""
+
+    router: str
+    id: str
+    path: Path = Path()
+    methods: tuple[str, ...] = ()
+    name: str = ""
+    handler: int | None = None  # This is a symbol's key.
+    steps: tuple[Step, ...] = ()
+    callbacks: tuple[int, ...] = ()  # The framework also calls these symbols, such as a view's `get_queryset`.
+    is_page: bool = False  # Links lead to it rather than to an API route with the same pattern.
+    confidence: Confidence = Confidence.EXACT
+
+
+class MiddlewareRow(_Row, frozen=True):
+    router: str  # It is empty for middleware that runs before every route of the file's language.
+    steps: tuple[Step, ...]
+    prefix: Path = Path()
+    is_ordered: bool = False  # It applies only to what the same file adds to the router further down.
+
+
+class RequestRow(_Row, frozen=True):
+    url: str  # It may have holes, or stand for a route's name.
+    method: str = ""  # It is empty if unknown.
+    is_link: bool = False  # The code only names the URL, as a link or a redirect does, and does not send a request.
+    confidence: Confidence = Confidence.EXACT
+
+
+class RenderRow(_Row, frozen=True):
+    names: tuple[str, ...]  # These are ends of the template's path. The first that exists is rendered.
+    confidence: Confidence = Confidence.EXACT
+
+
+class ProvidesRow(_Row, frozen=True):
+    """A symbol that others use by a name which is not its own, such as a template filter."""
+
+    namespace: str
+    key: str
+    symbol: int | None = None  # This is a symbol's key. With None, it is the row's owner.
+
+
+class UsesRow(_Row, frozen=True):
+    namespace: str
+    key: str
+    kind: EdgeKind = EdgeKind.CALLS
+
+
+class SupersedesRow(_Row, frozen=True):
+    """Says that a wrapper's own row is incomplete, and that this file states it with the arguments filled in."""
+
+    superseded: str
+
+
+Row = RouterRow | MountRow | RouteRow | MiddlewareRow | RequestRow | RenderRow | ProvidesRow | UsesRow | SupersedesRow
+decode_rows = msgpack.Decoder(list[Row]).decode
+
+
+class FileRows(Struct, frozen=True, eq=False):
+    file_id: int
+    path: str
+    family: str
+    is_test: bool
+    symbol_count: int  # The file's routes get the ordinals from here on.
+    rows: list[Row]

@@ -1,0 +1,45 @@
+"""A file, as a framework's model sees it when it looks for wiring that no call declares."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from synapses_graph.languages.facts import FileBody
+from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.model import SymbolKind
+from synapses_graph.wiring.definitions import Definition
+from synapses_graph.wiring.evaluator import TermEvaluator
+from synapses_graph.wiring.rows import Row
+from synapses_graph.wiring.values import Lazy, Value
+
+
+class SourceFile:
+    def __init__(self, evaluator: TermEvaluator, body: FileBody, rows: list[Row]) -> None:
+        self.evaluator = evaluator
+        self.path = evaluator.file.path
+        self.project: ProjectFiles = evaluator.resolver.loader
+        self._body = body
+        self._rows = rows
+
+    @property
+    def module(self) -> Definition:
+        return self.evaluator.definition_of(self.evaluator.file.entity(0))
+
+    def definitions(self, *kinds: SymbolKind) -> Iterator[Definition]:
+        file = self.evaluator.file
+        ordinals = (n for n, declaration in enumerate(file.outline.declarations) if declaration.kind in kinds)
+        return (self.evaluator.definition_of(file.entity(ordinal)) for ordinal in ordinals)
+
+    def assignments(self, name: str) -> Iterator[tuple[Definition, list[Value]]]:
+        """Yield the file and each class that assigns a member of this name, with all the values that it may have."""
+        frame = self.evaluator.frame_of(self.evaluator.file)
+        for ordinal, members in frame.terms.members.items():
+            if name in members:
+                values = self.evaluator.choices.every(Lazy(frame, members[name]).value)
+                yield self.evaluator.definition_of(frame.file.entity(ordinal)), values
+
+    def emit(self, at: Definition, *rows: Row) -> None:
+        """Emit rows on the line of one of the file's own definitions."""
+        ordinal = max(at.entity.ordinal, 0) if at.entity.file is self.evaluator.file else 0
+        line = self._body.definition_lines[ordinal] if ordinal else 1
+        self._rows += [replace(row, owner=ordinal, line=line, end_line=line) for row in rows]
