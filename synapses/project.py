@@ -244,6 +244,14 @@ class Project:
         tokens, paths = _checked_budget(budget, settings), split_list(scope)
         return index.read(lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, paths)))
 
+    def routes(self, text: str = "", *, scope: Paths = (), budget: int | None = None) -> Reply:
+        """List the routes that a URL reaches or that have some words, or else all of them, with their handlers."""
+        from synapses_graph.context.routes import list_routes
+
+        settings, index = self.services.open_index()
+        tokens, paths = _checked_budget(budget, settings), split_list(scope)
+        return index.read(lambda graph, _: list_routes(graph, self._root, text, paths, tokens))
+
     def ask(self, prompt: str, *, model: str = "") -> Reply:
         """Have the local model explore the project and answer in words. Without one, the packet is the answer."""
         from synapses.ask import ask

@@ -133,7 +133,7 @@ class EdgeKind(_LabelledEnum):
         outward=EdgeWeightByIntent(understand=0.5, debug=0, modify=0, add=0, review=0, plan=0),
     )
     HANDLES = 7, EdgeProperties(
-        verb="is handled by", passive_verb="handles", section="callers", call_path_cost=0.5, coupling_rank=7,
+        verb="routes to", passive_verb="handler of", section="callers", call_path_cost=0.5, coupling_rank=7,
         counts_for_rules=False, counts_for_ranking=False, counts_for_map=False, is_listed_as_callee=True,
         inward=EdgeWeightByIntent(understand=0.8, debug=0.9, modify=1, add=0.6, review=1, plan=0.6),
         outward=EdgeWeightByIntent(understand=1, debug=1, modify=1, add=1, review=1, plan=1),

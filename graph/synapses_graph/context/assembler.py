@@ -7,6 +7,7 @@ from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
+from synapses_graph.context.routes import add_handlers_of_focus, add_route_notes, handlers_of, with_handlers_for_urls
 from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
 from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
 from synapses_graph.context.unread import add_unread_files, files_mentioning
@@ -45,9 +46,13 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     has_changes = is_review and add_uncommitted_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
-    ranking = Ranking(graph, request.task, request.disabled_signals) if request.task else None
+    task, routes = with_handlers_for_urls(graph, request.task) if request.task else (None, [])
+    for route in routes:
+        _add_subjects(draft, handlers_of(graph, route), f"handler of {route.name}")
+    _add_subjects(draft, routes, "matches a URL in the task")
+    ranking = Ranking(graph, task, request.disabled_signals) if task else None
     if ranking:
-        _add_task_hits(draft, graph, request, ranking, named_only=has_changes)
+        _add_task_hits(draft, graph, request, ranking, has_routes=bool(routes), named_only=has_changes)
     for path in request.files:
         _add_hits_under_path(draft, graph, request, ranking, path)
     if request.chosen_hits:
@@ -105,12 +110,19 @@ def _add_subjects(draft: PacketDraft, symbols: list[Symbol], why: str) -> None:
 
 
 def _add_task_hits(
-    draft: PacketDraft, graph: Graph, request: PacketRequest, ranking: Ranking, *, named_only: bool
+    draft: PacketDraft,
+    graph: Graph,
+    request: PacketRequest,
+    ranking: Ranking,
+    *,
+    has_routes: bool,
+    named_only: bool,
 ) -> None:
     draft.term_weights = ranking.term_weights
     subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
-    _add_subjects(draft, subjects, "named in the task")
-    if named_only or (subjects and not other_words):
+    in_focus = {symbol.name for symbol in draft.focus} if has_routes else set()
+    _add_subjects(draft, [symbol for symbol in subjects if symbol.name not in in_focus], "named in the task")
+    if named_only or ((subjects or has_routes) and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
     ranked = ranking.hits(
@@ -193,6 +205,8 @@ def _add_hits_under_path(
 def _add_neighbours(
     draft: PacketDraft, graph: Graph, request: PacketRequest, neighbours: NeighbourFinder, unread: list[UnreadFile]
 ) -> None:
+    add_handlers_of_focus(draft, graph)
+    add_route_notes(draft, graph)
     inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from synapses_graph.context.reply import count_noun
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
-from synapses_graph.model import CLASS_KINDS, Confidence, Edge, EdgeKind, Symbol
+from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
 
 RelevanceScorer = Callable[[Sequence[int]], list[float]]  # It scores how well each symbol matches the task.
 
@@ -75,6 +75,10 @@ class NeighbourFinder:
             edges = _contains_edges(owner, [symbol]) if owner else []
         else:
             edges = self.graph.edges_to(symbol.key, kind)
+        if kind is EdgeKind.REFERENCES and (routes := self.inward(symbol, EdgeKind.HANDLES)):
+            # The code that declares a route names its handler, and the route already says so.
+            declaring = {(route.symbol.file_id, line) for route in routes for line in route.symbol.line_numbers}
+            edges = [edge for edge in edges if (edge.source >> ORDINAL_BITS, edge.line) not in declaring]
         if kind is EdgeKind.CALLS and symbol.kind in CLASS_KINDS:
             constructors = [member for member in self.graph.members(symbol) if member.is_constructor]
             edges += [edge for constructor in constructors for edge in self.graph.edges_to(constructor.key, kind)]

@@ -18,6 +18,7 @@ from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
 from synapses_graph.search.task import parse_task_text
+from synapses_graph.search.urls import find_routes
 from synapses_graph.sources.selection import PathPredicate
 
 SEARCH_MODES = ("ranked", "exact", "regex")
@@ -94,6 +95,7 @@ def _ranked_hits(graph: Graph, root: Path, request: SearchRequest, in_scope: Pat
         exact = lookup.matching_symbols(graph, root, query.strip()) if len(query.split()) == 1 else []
     except SynapsesError:
         exact = []
+    exact = exact or graph.symbols(route.key for route in find_routes(graph, query))
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
     ranking = Ranking(graph, parse_task_text(query), request.disabled_signals)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]

@@ -66,10 +66,12 @@ class SectionInputs(Struct, frozen=True):
 
 
 def add_callers(s: SectionInputs) -> None:
-    """Add the direct callers, then the callers of overridden methods, which may reach the focus at run time."""
+    """Add the direct callers, what requests its routes, and the callers of the methods that it overrides."""
     groups: NeighboursByFocus = {}
     for symbol in s.draft.focus:
         users = s.users(symbol) or [user for other in _redefinitions(s.graph, symbol) for user in s.users(other)]
+        routes = [user.symbol for user in users if user.edge_kind is EdgeKind.HANDLES]
+        users += [requester for route in routes for requester in s.users(route)]
         users += s.neighbours.users_of_overridden(symbol, s.followed_use_kinds)
         groups[symbol] = [n for n in users if n.symbol != symbol and (symbol.is_test or not n.symbol.is_test)]
         if not users and symbol.kind in CALLABLE_KINDS and s.intent.inward[EdgeKind.CALLS]:

@@ -1,5 +1,6 @@
-"""Find the symbol or file that a user names: by id, by any tail of its qualified name, or by `path:line`."""
+"""Find the symbol or file that a user names: by id, by any tail of its qualified name, by `path:line` or by URL."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection
@@ -9,11 +10,14 @@ from pathlib import Path
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.routes import has_routes
 from synapses_graph.languages import FOLDER_MODULE_STEMS, language_of, module_stem
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
+from synapses_graph.search.urls import find_routes
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
 _OVERLOAD_SUFFIX = re.compile(r"#\d+$|\(.*\)(?:#\d+)?$")
+_METHOD_OR_HOST = re.compile(r"(?:[A-Za-z]+|\*) +(?=/|https?://)|https?://")
 _MAX_SUGGESTIONS = 5
 
 
@@ -40,8 +44,14 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     name = name.encode(errors="replace").decode().strip()
     if not name:
         raise SynapsesError("no symbol was named")
-    if symbols := matching_symbols(graph, root, name):
+    is_url = _METHOD_OR_HOST.match(name) or (_is_request(root, name) and "." not in name and has_routes(graph))
+    if symbols := _find_routes(graph, name) if is_url else matching_symbols(graph, root, name):
         return symbols
+    if is_url:
+        others = ", ".join(route.name for route in _find_routes(graph, name.split()[-1])[:_MAX_SUGGESTIONS])
+        raise SynapsesError(
+            f"no route answers {quoted(name)}; " + (f"nearest: {others}" if others else "`routes` lists them")
+        )
     for file in graph.files():
         if not file.is_indexed and file.path == name.partition(":")[0]:
             raise SynapsesError(f"{file.path} is not indexed: {file.problem}")
@@ -58,6 +68,8 @@ def without_tests_and_locals(symbols: list[Symbol]) -> list[Symbol]:
 
 def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path, separator, name = query.partition("::")
+    if _is_request(root, query) and ((routes := _find_routes(graph, query)) or not query.startswith("/")):
+        return routes
     if separator and (files := _find_files(graph, root, path)):
         in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]
         exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
@@ -69,8 +81,20 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         symbols = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
     else:
         symbols = _find_files(graph, root, query) or _find_by_name(graph, query.replace("::", "."))
-        symbols = symbols or graph.symbols(find_module_file_keys(graph, [query]))
+        symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
+
+
+def _is_request(root: Path, query: str) -> bool:
+    """A path from `/` is a URL's, unless it is in the project or has the form of a place in a file."""
+    if _METHOD_OR_HOST.match(query):
+        return True
+    is_local = query.startswith((str(root), str(root.resolve()))) or "\0" in query or "::" in query
+    return query.startswith("/") and not is_local and not (len(query) > 1 and os.path.isfile(query.partition(":")[0]))
+
+
+def _find_routes(graph: Graph, query: str) -> list[Symbol]:
+    return graph.symbols(route.key for route in find_routes(graph, query))
 
 
 def files_with_path_tail(graph: Graph, path: str) -> list[Symbol]:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.patterns import Path, PathSyntax
+from synapses_graph.wiring.rows import HTTP_METHODS as HTTP_METHODS
 from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RouterRow, Row, Step
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Frame, Lazy, ListValue, Object, Record, Value, as_text
@@ -23,7 +24,6 @@ from synapses_graph.wiring.values import Frame, Lazy, ListValue, Object, Record,
 if TYPE_CHECKING:
     from synapses_graph.wiring.evaluator import TermEvaluator
 
-HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 _SLICE = re.compile(r"(-?\d*):(-?\d*)")
 # This finds the method in names such as `get`, `MapGet`, `GetAsync`, `postForObject` and `http.MethodPost`.
 _METHOD_IN_NAME = re.compile(rf"(?:^|(?<=[._a-z]))({'|'.join(f'{m}|{m.title()}' for m in HTTP_METHODS)})(?![a-z])")

@@ -49,6 +49,10 @@ def as_written(pattern: str) -> str:
     return with_slashes(PARAMETER.sub(r"\1", pattern))
 
 
+def literal_segments(pattern: str) -> list[str]:
+    return [segment for segment in pattern.split("/") if segment and _START not in segment]
+
+
 def has_unknown_part(pattern: str) -> bool:
     return f"{UNKNOWN_FLAG}{_END}" in pattern
 

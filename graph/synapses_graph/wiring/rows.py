@@ -10,6 +10,7 @@ from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.wiring.patterns import Path
 
 ANY_METHOD = "*"
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 
 
 class Step(Struct, frozen=True, array_like=True, gc=False):

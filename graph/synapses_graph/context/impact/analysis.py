@@ -11,6 +11,7 @@ from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
 from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_for, sought_names_for_diff
+from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import files_in_scope, path_filter
@@ -67,8 +68,11 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     has_diff = request.diff is not None or not impact.requested
     diff = read_symbol_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
     breaks = find_breakages(graph, root.name, diff)
+    wiring = find_wiring_changes(graph, root.name, diff)
+    breaks += wiring.breakages
     causes = {id(item.cause) for item in breaks}
-    impact.changed = sorted(diff.symbols + [c for c in diff.unexported if id(c) in causes], key=_change_sort_key)
+    unexported = [item for item in diff.unexported if id(item) in causes]
+    impact.changed = sorted(diff.symbols + unexported + wiring.routes, key=_change_sort_key)
     origins += _edited_symbols(impact.changed) + [item.user for item in breaks if item.is_base_method]
     reach = DependentFinder(neighbours, list(dict.fromkeys(origins)), request.depth)
     guessed = [_as_dependent(item) for item in breaks if item.confidence is Confidence.POSSIBLE]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from synapses_graph.context.draft import Candidate, PacketNote
 from synapses_graph.context.reply import utf8_size
-from synapses_graph.model import Confidence, Edge, Json, Symbol, SymbolKind
+from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, SymbolKind
 
 _MAX_LINE_CHARS = 400
 _SECTION_TITLES = {
@@ -90,7 +90,8 @@ def note_entry(item: PacketNote) -> str:
 
 def relationship_entry(edge: Edge, source_name: str, target_name: str) -> str:
     qualifier = "" if edge.confidence is Confidence.EXACT else f" ({edge.confidence.label})"
-    return f"- {source_name} {edge.kind.label} {target_name}{qualifier}\n"
+    verb = edge.kind.properties.verb if edge.kind is EdgeKind.HANDLES else edge.kind.label
+    return f"- {source_name} {verb} {target_name}{qualifier}\n"
 
 
 def lines_json(numbers: Sequence[int], lines: Sequence[str]) -> list[Json]:

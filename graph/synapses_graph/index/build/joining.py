@@ -11,6 +11,8 @@ from msgspec import msgpack
 
 from synapses_graph.model import ORDINAL_BITS, Symbol, SymbolKind, file_key_range
 from synapses_graph.wiring.join.edges import JoinedFile, Joiner
+from synapses_graph.wiring.join.matching import RouteEntry, last_name_part
+from synapses_graph.wiring.patterns import literal_segments
 from synapses_graph.wiring.rows import FileRows, decode_rows
 
 # The `symbols` table has Symbol's fields in order, except for the path, which is in `files`.
@@ -49,10 +51,13 @@ def join_wiring(db: sqlite3.Connection) -> None:
 def _insert_joined(db: sqlite3.Connection, file_id: int, joined: JoinedFile, encoded: bytes) -> None:
     db.execute("INSERT INTO joins VALUES (?, ?)", (file_id, encoded))
     db.executemany(INSERT_SYMBOL_SQL, map(symbol_columns, joined.symbols))
-    db.executemany(
-        "INSERT INTO routes VALUES (?, ?, ?, ?)", [(r.key, r.pattern, r.name, msgpack.encode(r)) for r in joined.routes]
-    )
+    db.executemany("INSERT INTO routes VALUES (?, ?, ?, ?)", map(_route_columns, joined.routes))
     db.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?, 1)", joined.edges)
+
+
+def _route_columns(route: RouteEntry) -> tuple[int, str, str, bytes]:
+    anchor = max(literal_segments(route.pattern), key=len, default="").lower()
+    return route.key, anchor, last_name_part(route.name), msgpack.encode(route)
 
 
 def delete_joined(db: sqlite3.Connection, file_id: int) -> None:

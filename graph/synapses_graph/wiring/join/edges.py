@@ -23,7 +23,7 @@ from synapses_graph.wiring.patterns import as_written
 from synapses_graph.wiring.rows import FileRows, ProvidesRow, RenderRow, RequestRow, Row, SupersedesRow, UsesRow
 
 StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
-_Targets = list[tuple[int, Confidence]]
+Targets = list[tuple[int, Confidence]]
 _MAX_POSSIBLE_PROVIDERS = 5
 
 
@@ -55,7 +55,8 @@ class Joiner:
             routes.setdefault(place, route)
         for place in sorted(routes, key=lambda place: place[:4]):
             self._add_route(routes[place])
-        self.matcher = RouteMatcher(route for joined in self._joined.values() for route in joined.routes)
+        self.routes = [route for joined in self._joined.values() for route in joined.routes]
+        self.matcher = RouteMatcher(self.routes)
         self._templates = TemplateFinder(text_file_ids)
 
     def join(self) -> dict[int, JoinedFile]:
@@ -69,6 +70,9 @@ class Joiner:
             by_ends = {edge[:4]: edge for edge in sorted(joined.edges, reverse=True)}  # The surest of each is kept.
             joined.edges = sorted(by_ends.values())
         return {file_id: joined for file_id, joined in self._joined.items() if joined.edges or joined.routes}
+
+    def template_path(self, file_id: int) -> str:
+        return next(path for path, other in self._text_file_ids.items() if other == file_id)
 
     def _add_route(self, route: ComposedRoute) -> None:
         file, row, joined = route.file, route.row, self._joined[route.file.file_id]
@@ -108,7 +112,7 @@ class Joiner:
         used = [*(step.symbol for step in route.steps if step.symbol is not None), *row.callbacks]
         joined.edges += [(key, EdgeKind.REFERENCES, target, row.line, Confidence.LIKELY) for target in used]
 
-    def uses(self, file: FileRows) -> Iterator[tuple[Row, EdgeKind, _Targets]]:
+    def uses(self, file: FileRows) -> Iterator[tuple[Row, EdgeKind, Targets]]:
         """Yield each of a file's requests, renders and uses by name, with what it leads to."""
         sent = {(row.owner, row.url) for row in file.rows if type(row) is RequestRow and row.method}
         for row in file.rows:
@@ -125,7 +129,7 @@ class Joiner:
             elif type(row) is UsesRow:
                 yield row, row.kind, self._provided(file, row)
 
-    def _requested(self, file: FileRows, row: RequestRow) -> _Targets:
+    def _requested(self, file: FileRows, row: RequestRow) -> Targets:
         targets = []
         for route, confidence in self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link)):
             # A browser's or a test's unknown base is the application. A server's is as likely to be another service.
@@ -135,7 +139,7 @@ class Joiner:
             targets.append((route.key, max(confidence, row.confidence)))
         return targets
 
-    def _provided(self, file: FileRows, row: UsesRow) -> _Targets:
+    def _provided(self, file: FileRows, row: UsesRow) -> Targets:
         providers = list(dict.fromkeys(self._providers.get((row.namespace, row.key), ())))
         nearest = max((path_proximity(path, file.path) for path, _ in providers), default=0)
         best = [key for path, key in providers if path_proximity(path, file.path) == nearest]

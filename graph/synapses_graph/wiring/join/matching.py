@@ -50,6 +50,11 @@ class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
     def written_pattern(self) -> str:
         return as_written(self.pattern)
 
+    @property
+    def shape(self) -> tuple[str, str]:
+        """Return the method and the pattern without its parameters' names."""
+        return self.method, PARAMETER.sub("{}", self.pattern)
+
 
 class Origin(Struct, frozen=True):
     """Where a request is made, which settles a tie between routes."""
@@ -57,6 +62,7 @@ class Origin(Struct, frozen=True):
     path: str = ""
     is_test: bool = False
     is_link: bool = False
+    takes_all_methods: bool = False
 
 
 class Url(Struct, frozen=True):
@@ -244,7 +250,7 @@ def _rank(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> tuple[t
 
 
 def _by_method(routes: list[RouteEntry], method: str, origin: Origin) -> list[RouteEntry]:
-    wanted = method or ("GET" if origin.is_link else "")
+    wanted = method or ("GET" if origin.is_link and not origin.takes_all_methods else "")
     for methods in ((wanted,), (ANY_METHOD,)) if wanted else ():
         if fitting := [route for route in routes if route.method in methods]:
             return fitting

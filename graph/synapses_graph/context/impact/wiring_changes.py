@@ -1,0 +1,117 @@
+"""Find the routes that a diff adds, removes or alters, and the requests and renders that it leaves without a target."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from synapses_graph.context.impact.breakages import Breakage
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff
+from synapses_graph.context.neighbours import edge_verb
+from synapses_graph.index.build.joining import possible_templates, stored_rows
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.old_revision import OldRevisionLinker
+from synapses_graph.languages.facts import Definition
+from synapses_graph.model import ORDINAL_BITS, SymbolKind, symbol_key
+from synapses_graph.wiring.join.edges import Joiner, Targets
+from synapses_graph.wiring.join.matching import RouteEntry
+from synapses_graph.wiring.rows import FileRows, RequestRow, Row, UsesRow
+from synapses_graph.wiring.strings import ROUTE_NAME
+
+_RouteName = tuple[str, str]  # These are the file, and the method with the pattern.
+
+
+class WiringChanges(Struct):
+    routes: list[ChangedSymbol] = []
+    breakages: list[Breakage] = []
+
+
+def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> WiringChanges:
+    if not diff.files:
+        return WiringChanges()
+    old_linker, files = OldRevisionLinker(graph, root_name, diff.old_facts), stored_rows(graph.connection)
+    old_files = old_linker.wiring_rows(files)
+    templates = possible_templates(graph.connection)
+    old_templates = old_linker.possible_templates(templates)
+    is_unchanged = _rows_by_path(old_files) == _rows_by_path(files) and templates.keys() == old_templates.keys()
+    if is_unchanged or not (files or old_files):
+        return WiringChanges()
+    return _Comparison(graph, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
+
+
+def _rows_by_path(files: list[FileRows]) -> dict[str, list[Row]]:
+    return {file.path: file.rows for file in files}
+
+
+class _Comparison:
+    def __init__(self, graph: Graph, old_linker: OldRevisionLinker, old: Joiner, new: Joiner) -> None:
+        self._graph = graph
+        self._old_linker = old_linker
+        self._old, self._new = old, new
+        self._old_routes = {route.key: route for route in old.routes}
+        self._new_routes = {route.key: route for route in new.routes}
+        self._removed: dict[_RouteName, ChangedSymbol] = {}
+
+    def run(self) -> WiringChanges:
+        before, after = ({_name_of(route): route for route in joiner.routes} for joiner in (self._old, self._new))
+        changed = []
+        for name, route in after.items():
+            if name not in before or self._description(before[name]) != self._description(route):
+                kind = ChangeKind.EDITED if name in before else ChangeKind.ADDED
+                changed.append(ChangedSymbol(route.path, kind, None, 0, self._graph.symbol(route.key)))
+        self._removed = {name: _removal(*name, SymbolKind.ROUTE) for name in before if name not in after}
+        breakages: dict[tuple[int, str], Breakage] = {}
+        for file in self._new.files:
+            for line, breakage in self._breakages_in(file):
+                breakages.setdefault((breakage.user.key, breakage.why), breakage).lines.add(line)
+        return WiringChanges([*self._removed.values(), *changed], list(breakages.values()))
+
+    def _description(self, route: RouteEntry) -> tuple[object, ...]:
+        return route.name, self._handler_id(route), [step.name for step in route.steps]
+
+    def _handler_id(self, route: RouteEntry) -> str:
+        if route.handler is None:
+            return ""
+        path, _, handler = self._old_linker.locate(route.handler)
+        return f"{path}::{handler.qualified_name}"
+
+    def _breakages_in(self, file: FileRows) -> Iterator[tuple[int, Breakage]]:
+        """Look up each use, as it is written now, in both the old wiring and the new."""
+        for (row, kind, before), (_, _, after) in zip(self._old.uses(file), self._new.uses(file), strict=True):
+            if before and (lost := self._loss(row, before, after)):
+                confidence = min(confidence for _, confidence in before)
+                user = self._graph.symbol(symbol_key(file.file_id, row.owner))
+                yield row.line, Breakage(user, lost[0], f"{edge_verb(kind, confidence)} {lost[1]}", confidence, set())
+
+    def _loss(self, row: Row, before: Targets, after: Targets) -> tuple[ChangedSymbol, str] | None:
+        """Return the removal that breaks a use, and the words for what it used."""
+        if isinstance(row, RequestRow):
+            return self._lost_route(row, self._old_routes[before[0][0]], after)
+        if after:
+            return None
+        if isinstance(row, UsesRow):
+            return _removal("", row.key, SymbolKind.FUNCTION), f"the removed {row.namespace} {row.key}"
+        path = self._old.template_path(before[0][0] >> ORDINAL_BITS)
+        return _removal(path, path, SymbolKind.FILE), f"the removed {path}"
+
+    def _lost_route(self, row: RequestRow, old: RouteEntry, after: Targets) -> tuple[ChangedSymbol, str] | None:
+        path, name = _name_of(old)
+        cause, reached = self._removed.get((path, name)), [self._new_routes[key] for key, _ in after]
+        named = ROUTE_NAME.search(row.url)
+        if not reached:
+            what = f"the route named {named[1]}, which is gone" if named else f"the removed route {name}"
+            return cause or _removal(path, name, SymbolKind.ROUTE), what
+        is_same = any(
+            _name_of(route)[1] == name or self._handler_id(route) == self._handler_id(old) for route in reached
+        )
+        is_only_renamed = any(route.shape == old.shape for route in reached)
+        if cause is None or named or is_same or is_only_renamed:
+            return None
+        return cause, f"the removed route {name}, and now reaches {_name_of(reached[0])[1]}"
+
+
+def _name_of(route: RouteEntry) -> _RouteName:
+    return route.path, f"{route.method} {route.written_pattern}"
+
+
+def _removal(path: str, name: str, kind: SymbolKind) -> ChangedSymbol:
+    return ChangedSymbol(path, ChangeKind.REMOVED, Definition(name, name, kind, 0, 0, 0, 0, 0, 0, 0), 0, None)
