@@ -358,6 +358,9 @@ class TermReader(Generic[Adapter]):
         last_name = _LAST_NAME.search(source, max(name.start_byte, start - 2 * _MAX_LABEL_CHARS), start)
         if last_name and last_name[1] in self._filter.names:
             return True
+        callees = self._filter.callees
+        if callees and callees.search(source, max(call.start_byte, start - 2 * _MAX_LABEL_CHARS), start):
+            return True
         if end - start < _MAX_DATA_BYTES and not self._mentions_wiring(start, end):
             return False
         plain = (argument for argument in self.arguments(call) if argument.type not in self.opaque_nodes)

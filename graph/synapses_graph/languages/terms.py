@@ -77,3 +77,4 @@ class CallFilter(Struct, frozen=True):
 
     names: frozenset[bytes]  # A call of one of these names is kept.
     router_makers: re.Pattern[bytes]  # A variable whose value or type matches this may hold a router.
+    callees: re.Pattern[bytes] | None = None  # A call is also kept if the end of its callee's text matches this.

@@ -2,6 +2,7 @@
 
 An access path says how a value was reached: `flask.Blueprint().route` is the member `route` of a `flask.Blueprint`.
 In a rule, `{get,post}` stands for each word in turn, and a leading `*` for any receiver outside the project.
+`**.post` stands for any callee that is written `post`, even one in the project, as generated code is.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from synapses_graph.languages.terms import CallFilter
+from synapses_graph.languages.terms import CallFilter, TermOp
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.patterns import BRACES, PathSyntax
 from synapses_graph.wiring.rows import Row
@@ -61,6 +62,8 @@ class Framework(Struct, frozen=True, kw_only=True):
     aliases: Mapping[str, str] = {}  # It maps access paths to the one by which the rules know the same thing.
     rules: Sequence[Rule] = ()
     member_readers: Mapping[str, MemberReader] = {}  # They give the members of the objects at these access paths.
+    # This regular expression finds the callees whose last name the project chooses, as in `caller.post.list`.
+    callees: str = ""
     read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
     scan_template: TemplateScanner | None = None
 
@@ -100,7 +103,10 @@ class ModelSet:
 
         makers = "|".join(sorted(names(lambda rule: rule.makes_router))) or "(?!)"
         effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects))
-        return CallFilter(effective, re.compile(rf"\b(?:{makers})\b".encode()))
+        callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()
+        return CallFilter(
+            effective, re.compile(rf"\b(?:{makers})\b".encode()), re.compile(callees) if callees else None
+        )
 
     def canonical(self, path: str) -> str:
         path = self._aliases.get(path, path)
@@ -115,6 +121,8 @@ class ModelSet:
             names = path.split(".")[1:]
             for count in range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1):
                 yield from self._rules.get(".".join((UNKNOWN_ROOT, *names[-count:])), ())
+        if call.lazy.term[0] == TermOp.CALL:
+            yield from self._rules.get(f"**.{call.lazy.operands[0].term[1]}", ())
 
     def apply(self, call: Call) -> tuple[bool, Value]:
         """Apply the first rule that accepts the call. Return whether there was one, and the call's result."""
