@@ -40,6 +40,7 @@ class TypeScript(Language):
     file_extensions: ClassVar[tuple[str, ...]] = (".ts", ".mts", ".cts")
     grammar = "tree_sitter_typescript.language_typescript"
     adapter = "typescript.modules.TypeScriptExtractor"
+    term_reader = "typescript.terms.TypeScriptTerms"
     library_stub = "library.d.ts"
     constructors = ("constructor",)
     folder_module = "index"

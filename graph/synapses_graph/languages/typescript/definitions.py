@@ -10,6 +10,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.typescript.handlers import handler_name
 from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
 from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
@@ -188,6 +189,9 @@ class TypeScriptDefinitions(TypeScriptValues):
         first = child(function, "parameters", 0)
         is_declared = first is not None and unquote(child(first, "pattern")) == "this"
         self.bind_this(partial(self.instance, child(first, "type")) if is_declared else default)
+
+    def inline_handler_name(self, function: Node) -> str:
+        return handler_name(function, self.source)
 
     def on_lambda(self, node: Node, captures: Captures) -> None:
         if node.id in self.drafts_by_node:

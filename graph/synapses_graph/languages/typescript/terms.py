@@ -1,0 +1,238 @@
+"""Record the functions, assignments, exports and calls of TypeScript and JavaScript, to be read as terms."""
+
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.scopes import Scope, ScopeKind
+from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
+from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.languages.typescript.definitions import strip_casts
+from synapses_graph.languages.typescript.modules import TypeScriptExtractor
+from synapses_graph.languages.typescript.term_values import JSX_NODE_TYPES, TypeScriptTermValues
+from synapses_graph.languages.typescript.values import FUNCTION_NODE_TYPES, unquote
+
+_ITERATING_METHODS = (b".forEach", b".map", b".flatMap")
+_APPENDING_METHODS = (b".push", b".unshift")
+_NOTABLE_METHODS = (*_ITERATING_METHODS, *_APPENDING_METHODS, b".then")
+_NAME_NODE_TYPES = ("identifier", "shorthand_property_identifier_pattern")
+_MAX_PATTERN_DEPTH = 8
+
+
+class TypeScriptTerms(TypeScriptTermValues):
+    block_nodes = frozenset({"statement_block", "if_statement", "switch_case", "arrow_function"})
+    opaque_nodes = FUNCTION_NODE_TYPES
+
+    def __init__(self, adapter: TypeScriptExtractor, call_filter: CallFilter) -> None:
+        super().__init__(adapter, call_filter)
+        self._method_decorators: list[Node] = []  # They are matched before the method that they decorate.
+        self._declarations: dict[tuple[Scope | None, str], Node] = {}
+        # The key is a callback's node id. The values are the call that it is passed to, and its first argument.
+        self._callback_calls: dict[int, tuple[Node, LazyTerm]] = {}
+
+    def visit_class(self, node: Node, _: Captures) -> None:
+        self._method_decorators = []
+        for holder in (self.adapter.extents.get(node.id), node):
+            self._add_decorators(children_of_type(holder, "decorator"))
+
+    def _add_decorators(self, decorators: list[Node]) -> None:
+        for decorator in decorators:
+            if (expression := child(decorator, 0)) is not None:
+                self.add_decorator(expression, self.owner)
+
+    def visit_attribute(self, decorator: Node, _: Captures) -> None:
+        self._method_decorators.append(decorator)
+
+    def visit_method(self, node: Node, _: Captures) -> None:
+        decorators, self._method_decorators = self._method_decorators, []
+        if (scope := self.adapter.scopes_by_node.get(node.id)) is None or child(node, "body") is None:
+            return
+        self._add_decorators(decorators)
+        self.add_function(node)
+        if self.adapter.draft_at(scope.owner).definition.is_constructor:
+            class_ordinal, self.adapter.scope = self.adapter.scope.owner, scope
+            for parameter in subnodes(child(node, "parameters")):
+                name = child(parameter, "pattern")
+                if name is not None and children_of_type(parameter, "accessibility_modifier", "readonly"):
+                    self.assign_member(class_ordinal, text_of(name), name)
+
+    def visit_function(self, node: Node, _: Captures) -> None:
+        if node.id in self.adapter.scopes_by_node and (name := child(node, "name")) is not None:
+            if self.function is not None:  # It may capture the parameters of the function around it.
+                self.assign(text_of(name), partial(self.read, node), None)
+            self.add_function(node)
+
+    def visit_lambda(self, node: Node, _: Captures) -> None:
+        self.add_function(node)
+        if (function := self.function) is None or function.node != node:
+            return
+        if (body := child(node, "body")) is not None and body.type != "statement_block":
+            self._add_result(body, function.scope)
+        if (passed := self._callback_calls.get(node.id)) is not None:
+            call, argument = passed
+            if not self.source.endswith(b".then", 0, (child(call, "function") or call).end_byte) or _imports(call):
+                self.callbacks[call.id] = function
+            self.adapter.scope = function.scope
+            if (first := child(node, "parameter") or child(node, "parameters", 0, "pattern")) is not None:
+                self.bind_pattern(first, argument)
+
+    def visit_return(self, value: Node, _: Captures) -> None:
+        self._add_result(value, self.adapter.scope)
+
+    def _add_result(self, value: Node, scope: Scope) -> None:
+        """Markup is large, and is worth keeping as a result only if it holds routes."""
+        is_markup = self.source[value.start_byte] in b"(<" and (strip_casts(value) or value).type in JSX_NODE_TYPES
+        if not is_markup or self.source.find(b"Route", *value.byte_range) >= 0:
+            self.add_result(value, scope)
+
+    def visit_call(self, call: Node, _: Captures) -> None:
+        if (callee := call.child_by_field_name("function") or call.child_by_field_name("constructor")) is None:
+            return
+        if not self.source.endswith(_NOTABLE_METHODS, 0, callee.end_byte):
+            self.add_call(call, callee)
+            return
+        receiver, first = child(callee, "object"), child(call, "arguments", 0)
+        if self.source.endswith(_APPENDING_METHODS, 0, callee.end_byte):
+            self.add_call(call, callee)
+            if receiver is not None and receiver.type == "identifier":
+                self.assign(text_of(receiver), partial(self._appended, receiver, call), call)
+        elif first is not None and first.type in FUNCTION_NODE_TYPES:
+            is_loop = self.source.endswith(_ITERATING_METHODS, 0, callee.end_byte)
+            argument = partial(self._element_of if is_loop else self.read, receiver)
+            self._callback_calls[first.id] = (call, self.once(argument))
+
+    def _element_of(self, iterable: Node | None) -> int:
+        return self.element(self.read(iterable))
+
+    def _appended(self, target: Node, call: Node) -> int:
+        return self.combine(TermOp.LIST, (self.spread(self.read(target)), *map(self.read, self.arguments(call))))
+
+    def visit_jsx_element(self, tag: Node, _: Captures) -> None:
+        element = tag.parent if tag.type == "jsx_opening_element" else tag
+        if (name := child(tag, "name")) is not None and element is not None and element.type in JSX_NODE_TYPES:
+            self.add_call(element, name)
+
+    def visit_loop(self, node: Node, _: Captures) -> None:
+        if (target := child(node, "left")) is not None and child(node, "kind") is not None:
+            element = self.once(partial(self._element_of, child(node, "right")))
+            self.adapter.scope = self.adapter.scopes_by_node[node.id]
+            self.bind_pattern(target, element)
+
+    def visit_variable(self, node: Node, _: Captures) -> None:
+        target, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if target is None:
+            return
+        if target.type != "identifier":
+            self.bind_pattern(target, partial(self.read, value), node)
+            return
+        name = text_of(target)
+        self._declarations[self.adapter.find_binding_scope(name), name] = node
+        if value is not None and not (self.function is None and value.type in FUNCTION_NODE_TYPES):
+            self.assign(name, partial(self._declared_value, value, node), node, value)
+
+    def _declared_value(self, value: Node, declaration: Node | None) -> int:
+        return self.typed(self.read(value), child(declaration, "type"))
+
+    def visit_field(self, node: Node, _: Captures) -> None:
+        if node.type == "public_field_definition" and (value := child(node, "value")) is not None:
+            if value.type in FUNCTION_NODE_TYPES:
+                self._add_decorators(children_of_type(node, "decorator"))
+            elif self.adapter.scope.kind is ScopeKind.CLASS:
+                self.assign_member(self.adapter.scope.owner, unquote(child(node, "name")), value)
+
+    def visit_enum(self, node: Node, _: Captures) -> None:
+        for member in subnodes(child(node, "body")):
+            if (value := child(member, "value")) is not None and "string" in value.type:
+                self.assign_member(self.owner, unquote(child(member, "name")), value)
+
+    def visit_export(self, node: Node, _: Captures) -> None:
+        if child(node, "declaration") is None and children_of_type(node, "default", "=") and (value := child(node, -1)):
+            self.assign_member(0, "default" if child(node, "value") else "=", value)
+
+    def visit_assignment(self, node: Node, _: Captures) -> None:
+        target, value = child(node, "left"), child(node, "right")
+        if target is None or value is None:
+            return
+        if target.type == "identifier":
+            name = text_of(target)
+            declaration = self._declarations.get((self.adapter.find_binding_scope(name), name))
+            self.assign(name, partial(self._declared_value, value, declaration), node, value)
+        elif target.type == "member_expression":
+            self._assign_property(unquote(child(target, "object")), unquote(child(target, "property")), value)
+        else:
+            self.bind_pattern(target, partial(self.read, value), node)
+
+    def _assign_property(self, receiver: str, name: str, value: Node) -> None:
+        scope = self.adapter.find_binding_scope(receiver)
+        if (receiver, name) == ("module", "exports"):
+            self.assign_member(0, "=", value)
+        elif receiver in ("exports", "module.exports") and name == "default":
+            self.assign_member(0, name, value)
+        elif receiver == "this":
+            if scope is not None and (owner := self.adapter.this_owners.get(scope)):
+                self.assign_member(owner.ordinal, name, value)
+        elif (literal := child(self._declarations.get((scope, receiver)), "value")) and literal.type == "object":
+            self.added_fields.setdefault(literal.id, []).append((name, self.adapter.scope, value))
+
+    def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
+        if (statement := target.parent) is not None:
+            operator, operands = unquote(child(statement, "operator")), (target, child(statement, "right"))
+            op = {"+=": TermOp.ADD, "||=": TermOp.DEFAULT, "??=": TermOp.DEFAULT}.get(operator)
+            make = partial(self.combine, op, map(self.read, operands)) if op else partial(self.unknown, target)
+            self.assign(text_of(target), make, statement)
+
+    def bind_pattern(self, pattern: Node, make: LazyTerm, statement: Node | None = None, depth: int = 0) -> None:
+        if pattern.type in _NAME_NODE_TYPES:
+            self.assign(text_of(pattern), make, statement)
+        elif depth > _MAX_PATTERN_DEPTH:
+            return
+        elif pattern.type.endswith("assignment_pattern") and (left := child(pattern, "left")) is not None:
+            self.bind_pattern(left, partial(self._or_default, make, child(pattern, "right")), statement, depth + 1)
+        elif pattern.type == "object_pattern":
+            for part in subnodes(pattern):
+                key = unquote(child(part, "key") or child(part, "left") or part)
+                is_rest = part.type == "rest_pattern"
+                inner = child(part, 0 if is_rest else "value") or part
+                self.bind_pattern(inner, make if is_rest else partial(self._field_of, make, key), statement, depth + 1)
+        elif pattern.type == "array_pattern":
+            position = 0
+            for part in pattern.children:
+                position += part.type == ","
+                self.bind_pattern(part, partial(self._item_of, make, position), statement, depth + 1)
+
+    def _or_default(self, make: LazyTerm, default: Node | None) -> int:
+        return self.combine(TermOp.DEFAULT, (make(), self.read(default)))
+
+    def _field_of(self, make: LazyTerm, name: str) -> int:
+        return self.member(make(), name)
+
+    def _item_of(self, make: LazyTerm, position: int) -> int:
+        return self.item(make(), position)
+
+    def parameters(self, function: Node) -> list[WrittenParameter]:
+        if (single := child(function, "parameter")) is not None:
+            return [WrittenParameter(text_of(single))]
+        parameters: list[WrittenParameter] = []
+        for node in subnodes(child(function, "parameters")):
+            pattern, declared = child(node, "pattern"), child(node, "type")
+            if pattern is None or pattern.type == "this":
+                continue
+            parameter = WrittenParameter("", default=child(node, "value"), is_rest=pattern.type == "rest_pattern")
+            if pattern.type == "identifier" or parameter.is_rest:
+                parameter.name = text_of(pattern).lstrip(". ")
+            elif parameters or function.id not in self._callback_calls:
+                parameter.pattern = pattern
+            if declared is not None:
+                parameter.declared = partial(self._declared_parameter, parameter.name, declared)
+                parameter.type_text = declared.text or b""
+            parameter.annotations = [a for d in node.children_by_field_name("decorator") if (a := child(d, 0))]
+            parameters.append(parameter)
+        return parameters
+
+    def _declared_parameter(self, name: str, declared: Node) -> int:
+        return self.name(name, self.adapter.instance(declared))
+
+
+def _imports(call: Node) -> bool:
+    return unquote(child(call, "function", "object", "function")) == "import"
