@@ -104,7 +104,7 @@ class Lines:
 
     def place(self, row: _AnyRow, offset: int) -> _AnyRow:
         line = self.number(offset)
-        return replace(row, line=line, end_line=line)  # type: ignore[return-value]
+        return replace(row, line=line, end_line=line)
 
 
 def blanked(text: str, ignored: re.Pattern[str]) -> str:
