@@ -1,5 +1,6 @@
 """Make the symbols of the routes, and the edges to and from routes and templates."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -25,6 +26,7 @@ from synapses_graph.wiring.rows import FileRows, ProvidesRow, RenderRow, Request
 StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
 Targets = list[tuple[int, Confidence]]
 _MAX_POSSIBLE_PROVIDERS = 5
+_SERVER_PATH = re.compile(r"(?:^|[/.+])(?:server|backend|workers?)[/.]")
 
 
 class JoinedFile(Struct, array_like=True):
@@ -133,11 +135,15 @@ class Joiner:
         targets = []
         for route, confidence in self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link)):
             # A browser's or a test's unknown base is the application. A server's is as likely to be another service.
-            is_client = file.is_test or row.is_link or file.family in ("typescript", "text")
+            is_client = file.is_test or row.is_link or self._runs_in_browser(file)
             if not is_client and (url := parse_url(row.url)) and url.has_unknown_base:
                 confidence = Confidence.POSSIBLE
             targets.append((route.key, max(confidence, row.confidence)))
         return targets
+
+    def _runs_in_browser(self, file: FileRows) -> bool:
+        serves = any(not route.is_page for route in self._joined[file.file_id].routes)
+        return file.family in ("typescript", "text") and not serves and not _SERVER_PATH.search(file.path)
 
     def _provided(self, file: FileRows, row: UsesRow) -> Targets:
         providers = list(dict.fromkeys(self._providers.get((row.namespace, row.key), ())))

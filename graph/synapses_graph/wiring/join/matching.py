@@ -27,6 +27,7 @@ _REGEX_TIMEOUT_SECONDS = 0.2  # A project's own patterns can backtrack without e
 _ORIGIN = re.compile(rf"(?:(?:https?|wss?|{HOLE.pattern}):)?//(?P<host>[^/]*)", re.IGNORECASE)
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|test|testserver|[\w.-]+\.localhost)(?::.*)?")
 _OTHER_SCHEME = re.compile(r"[a-z][a-z+.-]*:", re.IGNORECASE)
+_END_OF_PATH = re.compile(r"\?(?!/)|[#&]")  # In SvelteKit, `/login?/register` is a route of its own.
 _WORD = re.compile(r"[a-z]+|[A-Z][a-z]*")
 
 # A match costs one of these for each segment of the URL, and the cheapest match is the most specific.
@@ -83,7 +84,7 @@ def parse_url(text: str, *, any_host: bool = False) -> Url | None:
         return None
     while base := HOLE.match(text):
         text, has_unknown_base = text[base.end() :], True
-    path = re.split(r"[?#]", text, maxsplit=1)[0]
+    path = _END_OF_PATH.split(text, maxsplit=1)[0]
     segments = tuple(filter(None, path.split("/")))
     says_something = any(HOLE.sub("", segment) for segment in segments) or (path == "/" and not has_unknown_base)
     if not says_something or len(segments) > _MAX_SEGMENTS:
@@ -138,7 +139,8 @@ class RouteMatcher:
         if url not in self._found:
             self._found[url] = list(self._search(url))
         allowed = set(_allowed([route for _, route in self._found[url]], method, origin))
-        ranked = [(_rank(costs, route, url, origin), route) for costs, route in self._found[url] if route in allowed]
+        found = [(costs, route) for costs, route in self._found[url] if route in allowed]
+        ranked = [(_rank(costs, r, url, origin), r) for costs, r in found if not _is_stray_page(costs, r, url, origin)]
         if not ranked:
             return []
         best = min(rank for rank, _ in ranked)
@@ -238,6 +240,13 @@ def last_name_part(name: str) -> str:
 def _allowed(routes: list[RouteEntry], method: str, origin: Origin) -> list[RouteEntry]:
     methods = (ANY_METHOD, method, "GET" if method == "HEAD" else method)
     return [r for r in routes if (not method or r.method in methods) and (origin.is_test or not r.is_test)]
+
+
+def _is_stray_page(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> bool:
+    """A request for data whose own route is not known must not end at a page that only happens to fit its URL."""
+    if not route.is_page or origin.is_link:
+        return False
+    return min(costs, default=_LITERAL) > _MIXED or (url.has_unknown_base and not origin.is_test)
 
 
 def _rank(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> tuple[tuple[bool, ...], _Costs, bool, bool]:
