@@ -247,9 +247,9 @@ class TermReader(Generic[Adapter]):
         """Share one term among the names of a pattern, so that they all take their parts from the same item."""
         return partial(self._assigned_row, _Assignment(self.adapter.scope, None, make, self.function))
 
-    def name(self, label: str, expression: int, op: int = TermOp.NAME) -> int:
+    def name(self, label: str, expression: int, op: int = TermOp.NAME, containers: Iterable[int] = ()) -> int:
         """Return the term for a row of the adapter's expressions, which the resolver evaluates."""
-        return self.table.add(op, label[:_MAX_LABEL_CHARS], self._expressions.copy(expression))
+        return self.table.add(op, label[:_MAX_LABEL_CHARS], self._expressions.copy(expression), tuple(containers))
 
     def record(self, fields: Iterable[int], instance: int = UNKNOWN) -> int:
         return self.combine(TermOp.RECORD, fields, number=self._expressions.copy(instance))

@@ -17,7 +17,9 @@ class TermOp:
     UNKNOWN: Final = 0  # The text is what the source says there, shortened.
     TEXT: Final = 1  # It is a string or a number.
     NULL: Final = 2  # It is null or false.
-    NAME: Final = 3  # It is what the expression at row `number` refers to. The text is the name as written.
+    # It is what the expression at row `number` refers to. The text is the name as written. If that is outside the
+    # project, it may be a member of one of the operands, such as the classes of Java's static wildcard imports.
+    NAME: Final = 3
     SELF: Final = 4  # It is a method's receiver, whose declared value is the expression at row `number`.
     PARAMETER: Final = 5  # It is the parameter of function `number` that the text names.
     FUNCTION: Final = 6  # It is function `number`.
@@ -33,6 +35,7 @@ class TermOp:
     ELEMENT: Final = 16  # It is each item of the operand in turn. `number` differs for each loop in the file.
     EITHER: Final = 17  # It is any one of the operands.
     DEFAULT: Final = 18  # It is the first operand that is known and not null, as in `a || b`.
+    CAST: Final = 19  # It is the first operand, which is declared to be an instance like the second.
 
 
 class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -105,8 +105,13 @@ class TermEvaluator:
     def _eval_null(self, _frame: Frame, _text: str, _number: int, _operands: Operands) -> Value:
         return None
 
-    def _eval_name(self, frame: Frame, text: str, number: int, _operands: Operands) -> Value:
-        return self.members.of_expression(frame, number, text)
+    def _eval_name(self, frame: Frame, text: str, number: int, operands: Operands) -> Value:
+        value = self.members.of_expression(frame, number, text)
+        if operands and isinstance(value, Object) and (value.is_unknown or value.path == text):
+            for member in (self.members.of(frame.evaluate(row), text) for row in operands):
+                if isinstance(member, Object) and self.models.knows(member.path):
+                    return member
+        return value
 
     def _eval_self(self, frame: Frame, text: str, number: int, _operands: Operands) -> Value:
         return frame.receiver or self.members.of_expression(frame, number, text)
@@ -177,6 +182,16 @@ class TermEvaluator:
                 return value
             fallback = value if fallback is None else fallback
         return fallback
+
+    def _eval_cast(self, frame: Frame, _text: str, _number: int, operands: Operands) -> Value:
+        """A declared type says more than the path to an object that no model made, such as `context.getBean()`."""
+        value = frame.evaluate(operands[0])
+        if not isinstance(value, Object) or value.options or value.rows:
+            return value
+        declared = frame.evaluate(operands[1])
+        if isinstance(declared, Object) and not declared.is_unknown:
+            return replace(value, path=declared.path, label=declared.label or value.label)
+        return declared if isinstance(declared, Definition) else value
 
     def call_at(self, lazy: Lazy, decorated: Definition | None = None) -> Call:
         op, _, _, operands = lazy.term

@@ -64,7 +64,8 @@ class Members:
         if isinstance(value, resolved.TypeVariable) and value.bound:
             return self.from_resolved(resolved.shift_type_level(value.bound, value.type_level), label)
         if isinstance(value, resolved.ExternalValue) and value.name:
-            return self._external(value.access_path + ("" if value.type_level else "()"), label)
+            path = value.access_path.removesuffix("()")  # Java looks a method up as `name()`.
+            return self._external(path if value.type_level else f"{value.access_path}()", label)
         if isinstance(value, resolved.TypeOrInstance | resolved.Member) and value.entity.is_library:
             is_instance = isinstance(value, resolved.TypeOrInstance) and not value.type_level
             return self._external(value.entity.declaration.name + ("()" if is_instance else ""), label)
