@@ -38,12 +38,14 @@ class Services(Struct, frozen=True):
         if os.path.exists(self.root / INDEX_FOLDER / "state.db"):  # `git clean` would delete a state file there.
             self.store(settings).protect_from_git_clean()
         tree = self.watched_tree(settings) if self.watched_tree else settings.working_tree(self.root)
-        return settings, Index(self.root, tree, self.progress, selection=settings.selection_key)
+        return settings, Index(
+            self.root, tree, self.progress, selection=settings.selection_key, wrappers=settings.wrappers_json
+        )
 
 
 def open_unwatched_index(root: Path, settings: Settings) -> Index:
     """Open the index without a `Project`, and so without a watcher: each read scans the files."""
-    return Index(root, settings.working_tree(root), selection=settings.selection_key)
+    return Index(root, settings.working_tree(root), selection=settings.selection_key, wrappers=settings.wrappers_json)
 
 
 def split_list(paths: Paths) -> list[str]:

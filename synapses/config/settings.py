@@ -26,6 +26,7 @@ from synapses_graph.setting import ProjectMay, Setting
 from synapses_graph.sources.selection import PathPredicate, path_selector
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
+from synapses_graph.wiring.wrapper_settings import Wrapper
 
 if TYPE_CHECKING:
     from synapses_graph.sources.overlay import RevisionOverlay
@@ -93,6 +94,14 @@ class Settings(Struct, frozen=True):
         Strings,
         Setting("The folders of git clones inside the project to index, although git ignores them.", ProjectMay.SET),
     ] = ()
+    wrappers: Annotated[
+        tuple[Wrapper, ...],
+        Meta(max_length=200),
+        Setting(
+            "The project's own functions that [declare routes, send requests or render](routes.md#wrappers).",
+            ProjectMay.ADD,
+        ),
+    ] = ()
     edge_weights: Annotated[
         EdgeWeights, Setting("How each intent [follows edges](settings.md#edge-weights).", ProjectMay.SET)
     ] = EdgeWeights()
@@ -126,6 +135,10 @@ class Settings(Struct, frozen=True):
     def selection_key(self) -> str:
         """Return a text that changes whenever the set of files to index could."""
         return ascii((self.include, self.exclude, self.include_clones, self.limits))
+
+    @property
+    def wrappers_json(self) -> str:
+        return msgspec.json.encode(self.wrappers).decode() if self.wrappers else ""
 
     def working_tree(self, root: Path) -> WorkingTree:
         return WorkingTree(root, self.is_selected(), self.limits, self.include_clones)

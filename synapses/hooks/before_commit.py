@@ -117,7 +117,7 @@ def _refresh_and_check(root: Path) -> int:
         print(f"Warning: claims were not checked: {error}", flush=True)
     has_checks = _has_checkable_rules(settings.rules) or _has_blocking_rule(root, loaded)
     tree = settings.working_tree(root)
-    index = Index(root, tree, selection=settings.selection_key)
+    index = Index(root, tree, selection=settings.selection_key, wrappers=settings.wrappers_json)
     try:
         with suppress(BusyError):  # Another writer is refreshing the index already.
             index.refresh(wait=False)
@@ -126,7 +126,7 @@ def _refresh_and_check(root: Path) -> int:
             raise
         # The pre-commit tool may run another version of Synapses, which needs its own index to check the rules.
         folder = IndexFolder.for_project(root, is_tracked=True).path.with_suffix(".hook")
-        index = Index(root, tree, folder=folder, selection=settings.selection_key)
+        index = Index(root, tree, folder=folder, selection=settings.selection_key, wrappers=settings.wrappers_json)
     return _check_staged_changes(root, index) if has_checks else 0
 
 

@@ -184,6 +184,8 @@ def test_a_project_may_set_no_other_key():
     blocks = {"context", "limits", "brain", "sandbox", "adr", "state"}
     in_rules = ("id", "description", "severity", "from", "to", "transitive", "layers", "no_cycles", "paths")
     inner = {"brain.reranker.url", "brain.reranker.model", *(f"rules.{name}" for name in in_rules)}
+    in_wrappers = ("call", "kind", "path", "prefix", "suffix", "method", "method_argument", "handler")
+    inner |= {"wrappers", *(f"wrappers.{name}" for name in in_wrappers)}
     assert open_keys == blocks | inner | {path for path, (*_, outcome) in WHO_MAY_SET.items() if outcome != OWN}
 
 

@@ -1,23 +1,25 @@
 """The frameworks. Each file in a folder here has one `FRAMEWORK`, and the folder is named after its language family.
 
-`templates/` has the template languages, which are read from their text.
+`templates/` has the template languages, which are read from their text. A file whose name starts with an
+underscore holds code that several frameworks share.
 """
 
 import pkgutil
-from functools import cache
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
 from synapses_graph.wiring.models import Framework, ModelSet
+from synapses_graph.wiring.wrappers import wrapper_rules
 
 TEMPLATES = "templates"
 _FAMILIES_WITH_BARE_TYPES = ("java", "csharp", "rust")
 
 
-@cache
-def models_for(family: str) -> ModelSet:
-    """A file whose name starts with an underscore holds code that several frameworks share."""
+@lru_cache(maxsize=32)
+def models_for(family: str, wrappers: str = "") -> ModelSet:
+    """`wrappers` is the project's setting of that name, as JSON."""
     names = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / family)]))
     modules = [import_module(f"{__name__}.{family}.{name}") for name in names if not name.startswith("_")]
     frameworks: list[Framework] = [module.FRAMEWORK for module in modules]
-    return ModelSet(frameworks, has_bare_types=family in _FAMILIES_WITH_BARE_TYPES)
+    return ModelSet(frameworks, wrapper_rules(wrappers), has_bare_types=family in _FAMILIES_WITH_BARE_TYPES)

@@ -77,6 +77,7 @@ class IndexHeader(Struct):
     selection: str = ""  # This identifies the root and the file settings that the last writer used.
     listed_ns: int = 0  # Every change to the files before this time is in the index.
     written_ns: int = 0  # This is the time of the last write, or zero until the first build is complete.
+    wrappers: str = ""  # These are the project's wrappers, as JSON.
 
     @property
     def is_current_version(self) -> bool:

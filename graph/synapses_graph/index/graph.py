@@ -81,6 +81,10 @@ class Graph:
         """Return a value that differs between any two indexes and changes with each write."""
         return self.database_path, self._fetch_scalar("SELECT value FROM meta WHERE key = 'written_ns'")
 
+    @property
+    def wrappers(self) -> str:
+        return str(self._fetch_scalar("SELECT value FROM meta WHERE key = 'wrappers'"))
+
     def count_rows(self, table: str) -> int:
         return int(self._fetch_scalar(f"SELECT count(*) FROM {table}"))
 

@@ -33,10 +33,11 @@ class Index:
         progress: Progress = no_progress,
         folder: Path | None = None,
         selection: str = "",
+        wrappers: str = "",
     ) -> None:
         """`folder` is for a snapshot other than the working tree. `selection` identifies the file settings."""
         # The root is included, or a copy of a sibling worktree's index would be mistaken for a write to this one.
-        self._request = IndexReadRequest(root, snapshot, f"{str(root)!a} {selection}", progress)
+        self._request = IndexReadRequest(root, snapshot, f"{str(root)!a} {selection}", progress, wrappers)
         self._folder = folder
 
     def read(self, use: Callable[[Graph, UpdateReport], T], *, rebuild: bool = False) -> T:

@@ -98,7 +98,7 @@ class OldRevisionLinker:
     def _rows_of(self, path: str, body: FileBody) -> list[Row]:
         self._linker.resolver.memo.begin_file()
         with suppress(TooComplexError):
-            return wiring_rows(self._linker, path, body)
+            return wiring_rows(self._linker, path, body, self._graph.wrappers)
         return []
 
     def possible_templates(self, current: dict[str, int]) -> dict[str, int]:

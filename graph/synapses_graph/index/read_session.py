@@ -34,6 +34,7 @@ class IndexReadRequest(Struct, frozen=True):
     snapshot: FileSnapshot
     settings_key: str  # Requests with the same selection list the same files.
     progress: Progress
+    wrappers: str = ""
     rebuild: bool = False
     wait_for_lock: bool = True
     fail_on_other_version: bool = False
@@ -94,7 +95,8 @@ class ReadSession:
         return is_new and header.selection == request.settings_key and header.listed_ns >= self._requested_ns
 
     def _is_comparable(self, header: IndexHeader) -> bool:
-        return header.is_readable and header.root_name == _storable_root_name(self._request.root)
+        expected = _storable_root_name(self._request.root), self._request.wrappers
+        return header.is_readable and (header.root_name, header.wrappers) == expected
 
     def _matches_listing(self, connection: sqlite3.Connection, header: IndexHeader) -> bool:
         stale = difference.find_stale_files(connection, self._listing, header.written_ns)
@@ -146,7 +148,9 @@ class ReadSession:
             copy_sibling_index(connection, request.root)
         progress = self.folder.publish_progress(request.progress)
         update = IndexUpdate(connection, request.snapshot, self._listing, progress)
-        report = update.apply(_storable_root_name(request.root), request.settings_key, rebuild=request.rebuild)
+        report = update.apply(
+            _storable_root_name(request.root), request.settings_key, request.wrappers, rebuild=request.rebuild
+        )
         database.truncate_wal_if_large(connection, self.folder.database_path)
         return report
 

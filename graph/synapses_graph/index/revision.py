@@ -20,7 +20,7 @@ def query_at_revision(working: Graph, root: Path, revision: RevisionOverlay, use
     if not revision.changed_paths:
         return use(working)
     with _copy_database(working) as folder:
-        return Index(root, revision, folder=folder).read(lambda graph, _: use(graph))
+        return Index(root, revision, folder=folder, wrappers=working.wrappers).read(lambda graph, _: use(graph))
 
 
 @contextmanager

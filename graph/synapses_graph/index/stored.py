@@ -36,6 +36,7 @@ class StoredFacts:
         reads = self._db.execute("SELECT file, codes FROM reads") if hashes else ()
         return {file_id for file_id, blob in reads if not hashes.isdisjoint(array("I", blob))}
 
-    def link_job(self, file_id: int) -> LinkJob:
+    def link_job(self, file_id: int, wrappers: str = "") -> LinkJob:
         query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"
-        return LinkJob(*self._db.execute(query, (file_id,)).fetchone())
+        _, path, body = self._db.execute(query, (file_id,)).fetchone()
+        return LinkJob(file_id, path, body, wrappers)

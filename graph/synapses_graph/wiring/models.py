@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MemberReader = Callable[["TermEvaluator", Object, str], Value]  # It is given the member as an object, and its name.
 TemplateScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
+ANY_CALLEE = "**"
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _LAST_NAME = re.compile(r"(\w+)(?:\(\))*$")
 _FIRST_TYPE_NAME = re.compile(r"(?<=\.)[A-Z]\w*")
@@ -79,12 +80,15 @@ def expand(paths: str) -> Iterator[str]:
 class ModelSet:
     """The frameworks of one family of languages."""
 
-    def __init__(self, frameworks: Sequence[Framework], *, has_bare_types: bool = False) -> None:
+    def __init__(
+        self, frameworks: Sequence[Framework], wrappers: Sequence[Rule] = (), *, has_bare_types: bool = False
+    ) -> None:
         """With `has_bare_types`, wildcard imports hide a type's package, so its name alone has to identify it."""
         self.frameworks = frameworks
         self.member_readers = {p: r for f in frameworks for paths, r in f.member_readers.items() for p in expand(paths)}
         self._aliases = {path: to for f in frameworks for paths, to in f.aliases.items() for path in expand(paths)}
         self._rules: dict[str, list[tuple[Rule, PathSyntax]]] = defaultdict(list)
+        self._wrappers = {rule.call: rule for rule in wrappers}
         for framework in frameworks:
             for rule in framework.rules:
                 for path in dict.fromkeys(expand(rule.call)):
@@ -102,7 +106,8 @@ class ModelSet:
             return {found[1] for path in paths if (found := _LAST_NAME.search(path))}
 
         makers = "|".join(sorted(names(lambda rule: rule.makes_router))) or "(?!)"
-        effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects))
+        wrapped = {found[1] for path in self._wrappers if (found := _LAST_NAME.search(path))}
+        effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects) | wrapped)
         callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()
         return CallFilter(
             effective, re.compile(rf"\b(?:{makers})\b".encode()), re.compile(callees) if callees else None
@@ -113,16 +118,19 @@ class ModelSet:
         return self._aliases.get(path, path)  # A bare type's name may lead to a path that is itself an alias.
 
     def knows(self, path: str) -> bool:
-        return path in self._rules or path in self._aliases
+        return path in self._rules or path in self._aliases or path in self._wrappers
 
     def _candidates(self, call: Call) -> Iterator[tuple[Rule, PathSyntax]]:
-        yield from self._rules.get(path := call.path, ())
+        path = call.path
+        written = f"{ANY_CALLEE}.{call.lazy.operands[0].term[1]}" if call.lazy.term[0] == TermOp.CALL else ""
+        if wrapper := self._wrappers.get(path) or self._wrappers.get(written):
+            yield wrapper, BRACES
+        yield from self._rules.get(path, ())
         if isinstance(call.callee, Object) and path not in self._rules:
             names = path.split(".")[1:]
             for count in range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1):
                 yield from self._rules.get(".".join((UNKNOWN_ROOT, *names[-count:])), ())
-        if call.lazy.term[0] == TermOp.CALL:
-            yield from self._rules.get(f"**.{call.lazy.operands[0].term[1]}", ())
+        yield from self._rules.get(written, ())
 
     def apply(self, call: Call) -> tuple[bool, Value]:
         """Apply the first rule that accepts the call. Return whether there was one, and the call's result."""

@@ -68,7 +68,7 @@ def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPr
     compared = compute_diff(root, written, is_selected, partial(graph.indexed_text, root))
     diff = SymbolDiff(uncompared=compared.unread)
     for change in compared.changes:
-        old, new = _extract_facts(change.path, change.old_text), _extract_facts(change.path, change.new_text)
+        old, new = (_extract_facts(change.path, text, graph.wrappers) for text in (change.old_text, change.new_text))
         if (change.old_text and not old) or (change.new_text and not new):
             diff.uncompared[change.path] = "it was not indexed on one side of the change"
         if new or (old and not change.new_text):
@@ -121,9 +121,9 @@ def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[Chan
     return sorted((item for item in by_key.values() if item.id not in listed), key=lambda item: item.id)
 
 
-def _extract_facts(path: str, text: str) -> FileFacts | None:
+def _extract_facts(path: str, text: str, wrappers: str = "") -> FileFacts | None:
     language = language_of(path)
-    if not text or language is None or isinstance(facts := extract_with_wiring(language, path, text), str):
+    if not text or language is None or isinstance(facts := extract_with_wiring(language, path, text, wrappers), str):
         return None
     return facts
 

@@ -17,6 +17,7 @@ class ParseJob(Struct, array_like=True):
     file_id: int
     path: str
     data: bytes
+    wrappers: str = ""
 
 
 class ParsedFile(Struct, array_like=True):
@@ -60,7 +61,7 @@ def parse_batch(jobs: Iterable[ParseJob]) -> ParsedBatch:
 def _parse_file(job: ParseJob, text: str) -> ParsedFile | str:
     language = language_of(job.path)
     assert language is not None
-    if isinstance(facts := extract_with_wiring(language, job.path, text), str):
+    if isinstance(facts := extract_with_wiring(language, job.path, text, job.wrappers), str):
         return facts
     first, language = symbol_key(job.file_id), language_of_outline(job.path, facts.outline) or language
     return ParsedFile(

@@ -8,9 +8,9 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
 
 
-def extract_with_wiring(language: Language, path: str, text: str) -> FileFacts | str:
+def extract_with_wiring(language: Language, path: str, text: str, wrappers: str) -> FileFacts | str:
     """Return the facts, or the reason why the file is skipped."""
-    calls = models_for(language.family).call_filter if language.term_reader else None
+    calls = models_for(language.family, wrappers).call_filter if language.term_reader else None
     facts = extract_or_skip(language, path, text, calls)
     if not isinstance(facts, str) and language.may_hold_markup:
         scanners = filter(None, (framework.scan_template for framework in models_for(TEMPLATES).frameworks))

@@ -30,6 +30,7 @@ class LinkJob(Struct, array_like=True):
     file_id: int
     path: str
     body: bytes
+    wrappers: str = ""
 
 
 class LinkedFile(Struct, array_like=True):
@@ -65,12 +66,12 @@ def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[LinkedFile]:
     return [_link_file(linker, job) for job in jobs]
 
 
-def wiring_rows(linker: Linker, path: str, body: FileBody) -> list[Row]:
+def wiring_rows(linker: Linker, path: str, body: FileBody, wrappers: str) -> list[Row]:
     """Return the wiring of the file that was linked last. What this reads is added to the linker's `reads`."""
     rows = decode_rows(body.markup_rows) if body.markup_rows else []
     file = linker.resolver.loader.load_file(path)
     if file is not None and file.language.term_reader:
-        rows += link_wiring(linker.resolver, file, body, models_for(file.language.family))
+        rows += link_wiring(linker.resolver, file, body, models_for(file.language.family, wrappers))
     return rows
 
 
@@ -78,7 +79,7 @@ def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     body, links, rows, problem = decode_file_body(job.body), LinkResult(), list[Row](), None
     try:
         links = linker.link(job.path, body)
-        rows = wiring_rows(linker, job.path, body)
+        rows = wiring_rows(linker, job.path, body, job.wrappers)
     except TooComplexError:
         problem = "its routes and requests take too many steps to work out"
     except (sqlite3.Error, DecodeError, MemoryError):

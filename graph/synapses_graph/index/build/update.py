@@ -41,15 +41,18 @@ class IndexUpdate:
         self._progress = progress
         self._report = UpdateReport()
         self._is_first_build = False
+        self._wrappers = ""
         self._committed_at = time.monotonic()
         # This maps each path to the stamp, digest, size and file id that are stored once it is parsed.
         self._files_being_parsed: dict[str, tuple[str, bytes, int, int]] = {}
         self._files_done = 0
 
-    def apply(self, root_name: str, selection: str, *, rebuild: bool) -> UpdateReport:
+    def apply(self, root_name: str, selection: str, wrappers: str, *, rebuild: bool) -> UpdateReport:
         with database.write_transaction(self._db), _infrequent_gc(), WorkerPool(worker_count()) as workers:
             header = database.read_index_header(self._db)
             self._is_first_build = not header.is_readable
+            # The wrappers decide which calls the facts keep, so other wrappers need other facts.
+            self._wrappers, rebuild = wrappers, rebuild or header.wrappers != wrappers
             if rebuild or not header.is_current_version:
                 database.recreate_tables(self._db)
                 header.written_ns = 0
@@ -61,6 +64,7 @@ class IndexUpdate:
             if header.root_name != root_name:
                 self._writer.mark_root_renamed()
             header = database.IndexHeader(database.indexer_fingerprint(), root_name, selection, self._listing.taken_ns)
+            header.wrappers = wrappers
             database.write_index_header(self._db, header)
 
             self._parse_changed_files(stale, workers)
@@ -123,7 +127,7 @@ class IndexUpdate:
             self._files_done += 1
         else:
             self._files_being_parsed[path] = stamp, digest, len(data), file_id
-            yield ParseJob(file_id, path, data)
+            yield ParseJob(file_id, path, data, self._wrappers)
 
     def _store_batch(self, batch: ParsedBatch) -> None:
         """Store each file's stamp together with its facts, so that no commit has one without the other."""
@@ -164,7 +168,7 @@ class IndexUpdate:
 
     def _link_batches(self, file_ids: list[int]) -> Iterator[list[LinkJob]]:
         for start in range(0, len(file_ids), _FILES_PER_LINK_BATCH):
-            yield list(map(self._writer.link_job, file_ids[start : start + _FILES_PER_LINK_BATCH]))
+            yield [self._writer.link_job(n, self._wrappers) for n in file_ids[start : start + _FILES_PER_LINK_BATCH]]
 
     def _store_links(self, batches: Iterable[list[LinkedFile]], file_ids: list[int]) -> None:
         for batch in batches:
