@@ -2,7 +2,7 @@
 
 A model names an argument with a selector. `0` is the first positional argument and `-1` the last, `name` is a keyword
 argument, `1.method` is a field of an argument, and `1:-1` is a list of several. `this` is the receiver, and `@` is the
-definition that the call decorates. In `0|rule`, the first one that is present counts.
+definition that the call decorates. In `0|rule`, the first one that is present counts. `callee` is what is called.
 """
 
 import re
@@ -94,6 +94,8 @@ class Call:
         return None
 
     def _top_argument(self, selector: str) -> Value:
+        if selector == "callee":
+            return self.callee
         if selector in ("this", "@"):
             return self.receiver if selector == "this" else self.decorated
         if bounds := _SLICE.fullmatch(selector):
