@@ -11,6 +11,7 @@ class Java(Language):
     file_extensions = (".java",)
     grammar = "tree_sitter_java.language"
     adapter = "java.adapter.JavaExtractor"
+    term_reader = "java.terms.JavaTerms"
     library_stub = "library.java"
     stdlib_namespaces = ("java",)
     test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Tests?|TestCase|[a-z]IT)\.java$"

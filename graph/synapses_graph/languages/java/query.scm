@@ -16,6 +16,7 @@
 
 (return_statement (_) @return)
 (throw_statement (object_creation_expression type: (_) @raise))
+(assignment_expression) @term
 
 [(method_invocation) (object_creation_expression) (explicit_constructor_invocation)] @call
 (method_reference) @reference.method
