@@ -70,6 +70,7 @@ class _Assignment(Struct, eq=False):
     make: LazyTerm | None
     function: FunctionDraft | None
     row: int = UNKNOWN
+    always_runs: bool = False
 
 
 class TermReader(Generic[Adapter]):
@@ -166,6 +167,13 @@ class TermReader(Generic[Adapter]):
         if scope.kind in (ScopeKind.FILE, ScopeKind.CLASS, ScopeKind.MODULE) and not self._is_data(value):
             self._members[scope.owner][name].append(assignment)
 
+    def extend_builder(self, name: str, value: Node, statement: Node) -> None:
+        """Record `x = x.with(...)` as if it always ran. Otherwise each such branch would double the values of `x`."""
+        if (scope := self._scope_binding(name, statement.start_byte)) is not None:
+            make = partial(self.read, value)
+            assignment = _Assignment(self.adapter.scope, statement, make, self.function, always_runs=True)
+            self._assignments[scope, name].append(assignment)
+
     def assign_member(self, ordinal: int, name: str, value: Node) -> None:
         """Record the value of a class's field, or with ordinal 0 of something that the file exports."""
         if not self._is_data(value):
@@ -261,7 +269,7 @@ class TermReader(Generic[Adapter]):
     def variable(self, node: Node) -> int:
         """Return the term for a bare name: what was assigned to it, a parameter, or else what the resolver finds."""
         name = text_of(node)
-        if (scope := self._scope_binding(name)) is not None:
+        if (scope := self._scope_binding(name, node.start_byte)) is not None:
             function = self._function_by_scope.get(scope)
             parameter = next((p for p in self._parameters_of(function) if p.name == name), None) if function else None
             rows, is_settled = self._reaching_rows(self._assignments.get((scope, name), []), node.start_byte)
@@ -278,11 +286,14 @@ class TermReader(Generic[Adapter]):
             return self.name(parameter.name, self.adapter.lower(node), TermOp.SELF)
         return self.table.add(TermOp.PARAMETER, parameter.name, self._number_of(function))
 
-    def _scope_binding(self, name: str) -> Scope | None:
+    def _scope_binding(self, name: str, position: int = END_OF_FILE) -> Scope | None:
         scope: Scope | None = self.adapter.scope
         while scope is not None:
             if name in scope.bindings and (scope.kind is not ScopeKind.CLASS or scope is self.adapter.scope):
-                return scope
+                # In `let app = app.route(...)`, the second `app` is still the variable of an outer scope.
+                is_declared_later = scope.bindings[name][0].start > position
+                if not (is_declared_later and self.adapter.language.is_statically_typed):
+                    return scope
             scope = scope.parent
         return None
 
@@ -292,7 +303,7 @@ class TermReader(Generic[Adapter]):
         rows = []
         for assignment in reversed(earlier[-MAX_ALTERNATIVES:]):
             rows.append(self._assigned_row(assignment))
-            if position < self._block_end(assignment):
+            if assignment.always_runs or position < self._block_end(assignment):
                 return rows[::-1], True
         if not earlier:  # A function can run after an assignment that is written below it.
             later = [a for a in assignments if a.statement is not None and a.statement.start_byte > position]
