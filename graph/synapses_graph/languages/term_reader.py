@@ -119,6 +119,8 @@ class TermReader(Generic[Adapter]):
             self.adapter.scope = scope
             decorators[ordinal].append(row := self.read(node))
             places.append(CallPlace(row, ordinal, node.start_point[0] + 1, node.end_point[0] + 1, is_decorator=True))
+        for place in places:
+            place.is_in_test = self.adapter.draft_at(place.owner).definition.is_test
         members = {ordinal: self._read_members(by_name) for ordinal, by_name in self._members.items()}
         functions = self._read_functions(decorators)
         members = {ordinal: by_name for ordinal, by_name in members.items() if by_name}

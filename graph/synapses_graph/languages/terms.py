@@ -73,6 +73,7 @@ class CallPlace(Struct, array_like=True, gc=False):
     line: int
     end_line: int
     is_decorator: bool = False  # It then decorates its owner.
+    is_in_test: bool = False
 
 
 class CallFilter(Struct, frozen=True):

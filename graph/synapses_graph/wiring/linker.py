@@ -47,9 +47,8 @@ class _WiringLinker:
             with suppress(TooDeepError):
                 for row in self._rows_of(lazy, decorated):
                     origin = _origin(lazy, row) if place.row in in_wrappers else ""
-                    rows.append(
-                        replace(row, owner=place.owner, line=place.line, end_line=place.end_line, origin=origin)
-                    )
+                    placed = replace(row, owner=place.owner, line=place.line, end_line=place.end_line)
+                    rows.append(replace(placed, origin=origin, is_in_test=place.is_in_test))
         for framework in evaluator.models.frameworks:
             if framework.read_file is not None:
                 with suppress(TooDeepError):

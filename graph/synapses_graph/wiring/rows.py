@@ -25,6 +25,7 @@ class _Row(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True, gc=F
     line: int = 0
     end_line: int = 0
     origin: str = ""  # A row in a wrapper has one, by which a caller that knows more can supersede it.
+    is_in_test: bool = False  # A file of the product may have tests in it, as in Rust.
 
 
 class RouterRow(_Row, frozen=True):

@@ -41,7 +41,8 @@ class Joiner:
     def __init__(self, files: Sequence[FileRows], text_file_ids: Mapping[str, int]) -> None:
         """`text_file_ids` has the files that could be templates."""
         superseded = {row.superseded for file in files for row in file.rows if type(row) is SupersedesRow}
-        self.files = [_without(superseded, file) for file in sorted(files, key=lambda file: file.path)]
+        ordered = sorted(files, key=lambda file: file.path)
+        self.files = [part for file in ordered for part in _split_off_tests(_without(superseded, file))]
         self._text_file_ids = text_file_ids
         self._joined: dict[int, JoinedFile] = defaultdict(JoinedFile)
         self._names: Counter[tuple[int, str]] = Counter()
@@ -153,6 +154,15 @@ class Joiner:
             Confidence.EXACT if len(providers) == 1 else Confidence.LIKELY if len(best) == 1 else Confidence.POSSIBLE
         )
         return [(key, confidence) for key in best] if len(best) <= _MAX_POSSIBLE_PROVIDERS else []
+
+
+def _split_off_tests(file: FileRows) -> list[FileRows]:
+    """The tests inside a file of the product count as a test file with the same path."""
+    in_tests = [] if file.is_test else [row for row in file.rows if row.is_in_test]
+    if not in_tests:
+        return [file]
+    product = replace(file, rows=[row for row in file.rows if not row.is_in_test])
+    return [product, replace(file, is_test=True, rows=in_tests)]
 
 
 def _without(superseded: set[str], file: FileRows) -> FileRows:
