@@ -68,6 +68,7 @@ class MiddlewareRow(_Row, frozen=True):
     steps: tuple[Step, ...]
     prefix: Path = Path()
     is_ordered: bool = False  # It applies only to what the same file adds to the router further down.
+    is_outermost: bool = False  # It runs before the middleware that was added to the router earlier.
 
 
 class RequestRow(_Row, frozen=True):

@@ -54,7 +54,8 @@ class _Composer:
                 elif type(row) is MountRow:
                     self._mounts[row.child].append((file, row))
                 elif type(row) is MiddlewareRow:
-                    self._middleware[row.router].append((file, row))
+                    earlier = self._middleware[row.router]
+                    earlier.insert(0 if row.is_outermost else len(earlier), (file, row))
         # Any router that nothing mounts could be the one behind a mount whose child is unknown.
         self._has_lost_mount = any(row.prefix.pattern and not file.is_test for file, row in self._mounts.pop("", ()))
 
