@@ -24,7 +24,7 @@ from synapses_graph.languages.grammar import Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.term_reader import Match, TermReader
-from synapses_graph.languages.terms import CallFilter
+from synapses_graph.languages.terms import CallFilter, pattern_key
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
 
 # This counts nested expressions and the variables followed between them, and stays well below Python's recursion limit.
@@ -93,6 +93,8 @@ class Extractor:
         definitions = [draft.definition for draft in self.drafts]
         body = FileBody(self.table.rows, self._sites, [definition.name_line for definition in definitions])
         entries = self.lookup_entries + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
+        found = [p.pattern.decode() for p in calls.indexed_patterns if p.search(self.source)] if calls else []
+        entries += [(pattern_key(self.language.family, pattern), self.path) for pattern in found]
         terms, body.calls = reader(self, calls).run(matches) if reader and calls else (None, [])
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None

@@ -82,3 +82,8 @@ class CallFilter(Struct, frozen=True):
     names: frozenset[bytes]  # A call of one of these names is kept.
     router_makers: re.Pattern[bytes]  # A variable whose value or type matches this may hold a router.
     callees: re.Pattern[bytes] | None = None  # A call is also kept if the end of its callee's text matches this.
+    indexed_patterns: tuple[re.Pattern[bytes], ...] = ()  # The files that match each of these can be looked up.
+
+
+def pattern_key(family: str, pattern: str) -> str:
+    return f"{family} files matching {pattern}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.terms import FileTerms, Function, TermOp
+from synapses_graph.languages.terms import FileTerms, Function, TermOp, pattern_key
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
@@ -68,6 +68,10 @@ class TermEvaluator:
     def imported(self, specifier: str) -> Value:
         """Return the module that the file being linked would get by importing this."""
         return self.members.from_resolved(self.resolver.modules.resolve_import(self.file, specifier), specifier)
+
+    def files_matching(self, pattern: str) -> tuple[str, ...]:
+        """Return the paths of the files whose text matches one of a framework's `indexed_patterns`."""
+        return self.resolver.loader.lookup(pattern_key(self.file.language.family, pattern))
 
     def evaluate(self, frame: Frame, row: int) -> Value:
         if row in frame.cache:

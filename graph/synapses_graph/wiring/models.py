@@ -65,6 +65,8 @@ class Framework(Struct, frozen=True, kw_only=True):
     member_readers: Mapping[str, MemberReader] = {}  # They give the members of the objects at these access paths.
     # This regular expression finds the callees whose last name the project chooses, as in `caller.post.list`.
     callees: str = ""
+    # `TermEvaluator.files_matching` finds the files with these regular expressions, such as one with a global setting.
+    indexed_patterns: Sequence[str] = ()
     read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
     scan_template: TemplateScanner | None = None
 
@@ -109,8 +111,9 @@ class ModelSet:
         wrapped = {found[1] for path in self._wrappers if (found := _LAST_NAME.search(path))}
         effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects) | wrapped)
         callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()
+        indexed = tuple(re.compile(p.encode()) for framework in self.frameworks for p in framework.indexed_patterns)
         return CallFilter(
-            effective, re.compile(rf"\b(?:{makers})\b".encode()), re.compile(callees) if callees else None
+            effective, re.compile(rf"\b(?:{makers})\b".encode()), re.compile(callees) if callees else None, indexed
         )
 
     def canonical(self, path: str) -> str:
