@@ -13,12 +13,14 @@ from synapses_graph.wiring.models import Framework, ModelSet
 from synapses_graph.wiring.wrappers import wrapper_rules
 
 TEMPLATES = "templates"
-_FAMILIES_WITH_BARE_TYPES = ("java", "csharp", "rust")
+_FAMILIES_WITH_BARE_TYPES = ("java", "rust")
+_FOLDER_BY_FAMILY = {"c#": "csharp"}
 
 
 @lru_cache(maxsize=32)
 def models_for(family: str, wrappers: str = "") -> ModelSet:
     """`wrappers` is the project's setting of that name, as JSON."""
+    family = _FOLDER_BY_FAMILY.get(family, family)
     names = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / family)]))
     modules = [import_module(f"{__name__}.{family}.{name}") for name in names if not name.startswith("_")]
     frameworks: list[Framework] = [module.FRAMEWORK for module in modules]

@@ -53,6 +53,13 @@ def literal_segments(pattern: str) -> list[str]:
     return [segment for segment in pattern.split("/") if segment and _START not in segment]
 
 
+def in_lower_case(pattern: str) -> str:
+    """Leave the parameters as they are, because case matters in a regular expression."""
+    return re.sub(
+        f"{_START}[^{_END}]*|([^{_START}]+)", lambda found: found[0].lower() if found[1] else found[0], pattern
+    )
+
+
 def has_unknown_part(pattern: str) -> bool:
     return f"{UNKNOWN_FLAG}{_END}" in pattern
 
@@ -62,6 +69,7 @@ class Path(Struct, frozen=True, array_like=True, gc=False):
 
     pattern: str = ""
     is_appended: bool = False  # It follows its prefix directly. Otherwise exactly one slash separates the two.
+    ignores_case: bool = False  # On a route's own path, this holds for its prefixes too.
 
     def after(self, prefix: str) -> str:
         if self.is_appended or not self.pattern:
@@ -80,13 +88,16 @@ class PathSyntax(Struct, frozen=True, kw_only=True):
     is_regex: bool = False  # The whole pattern is a regular expression.
     # With `append`, a path follows its prefix directly. With `trim`, the path `/` adds nothing to a prefix.
     joining: Literal["append", "slash", "trim"] = "trim"
+    ignores_case: bool = False
 
     def parse(self, text: str) -> Path:
         if self.is_regex:
             return Path(_parse_regex(text), is_appended=True)
         text = text.removesuffix("/") if self.joining == "trim" else text
         pattern = re.sub(self.parameter, self._encode_parameter, text) if self.parameter else text
-        return Path(HOLE.sub(lambda found: unknown_part(found[1]), pattern), self.joining == "append")
+        return Path(
+            HOLE.sub(lambda found: unknown_part(found[1]), pattern), self.joining == "append", self.ignores_case
+        )
 
     def _encode_parameter(self, found: re.Match[str]) -> str:
         groups = found.groupdict()

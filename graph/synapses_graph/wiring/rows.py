@@ -10,6 +10,7 @@ from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.wiring.patterns import Path
 
 ANY_METHOD = "*"
+OWN_FILE = -1  # As a route's handler, this stands for the template that declares the route.
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 
 
@@ -36,6 +37,7 @@ class RouterRow(_Row, frozen=True):
     namespace: str = ""  # It goes before the names of the routes, and ends with its separator.
     methods: tuple[str, ...] = ()  # Routes that name no method answer only these.
     is_application: bool = False  # It serves requests itself, unless it is mounted.
+    needs_mount: bool = False  # It is always under some prefix, which is unknown if no mount is found.
 
 
 class MountRow(_Row, frozen=True):
@@ -61,6 +63,8 @@ class RouteRow(_Row, frozen=True):
     callbacks: tuple[int, ...] = ()  # The framework also calls these symbols, such as a view's `get_queryset`.
     is_page: bool = False  # Links lead to it rather than to an API route with the same pattern.
     confidence: Confidence = Confidence.EXACT
+    aliases: tuple[str, ...] = ()  # Links can also reach it by these names, which users are not shown.
+    query: str = ""  # It answers only the requests that have this `name=value` in their query string.
 
 
 class MiddlewareRow(_Row, frozen=True):

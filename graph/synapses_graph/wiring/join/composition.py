@@ -106,7 +106,7 @@ class _Composer:
             for file, row in in_product or (mounts if is_tests_own or not router.is_application else [])
             for outer in (self._inside(row.parent, file, row.line) if row.parent else [_Mounting()])
         ]
-        prefix = unknown_part() if self._has_lost_mount and not router.is_application else ""
+        prefix = unknown_part() if router.needs_mount or (self._has_lost_mount and not router.is_application) else ""
         return mountings or [_mounted(_Mounting(prefix), MountRow("", router.id), router)]
 
 
@@ -126,7 +126,14 @@ def _merged(first: RouterRow, second: RouterRow) -> RouterRow:
     prefix = first.prefix if first.prefix != Path() else second.prefix
     methods = tuple(dict.fromkeys(first.methods + second.methods))
     is_application = first.is_application or second.is_application
-    return RouterRow(first.id, prefix, first.namespace or second.namespace, methods, is_application)
+    return RouterRow(
+        first.id,
+        prefix,
+        first.namespace or second.namespace,
+        methods,
+        is_application,
+        first.needs_mount or second.needs_mount,
+    )
 
 
 def _scoped_steps(rows: list[MiddlewareRow], prefix: str) -> Iterator[tuple[Step, str]]:

@@ -21,7 +21,16 @@ from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
 from synapses_graph.wiring.join.matching import Origin, RouteEntry, RouteMatcher, parse_url
 from synapses_graph.wiring.join.templates import TemplateFinder
 from synapses_graph.wiring.patterns import as_written
-from synapses_graph.wiring.rows import FileRows, ProvidesRow, RenderRow, RequestRow, Row, SupersedesRow, UsesRow
+from synapses_graph.wiring.rows import (
+    OWN_FILE,
+    FileRows,
+    ProvidesRow,
+    RenderRow,
+    RequestRow,
+    Row,
+    SupersedesRow,
+    UsesRow,
+)
 
 StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
 Targets = list[tuple[int, Confidence]]
@@ -81,7 +90,7 @@ class Joiner:
         file, row, joined = route.file, route.row, self._joined[route.file.file_id]
         key, name = (
             symbol_key(file.file_id, file.symbol_count + len(joined.symbols)),
-            f"{route.method} {as_written(route.pattern)}",
+            f"{route.method} {as_written(route.pattern)}{row.query and '?'}{row.query}",
         )
         if key >> ORDINAL_BITS != file.file_id or file.symbol_count >= MAX_SYMBOLS_PER_FILE:
             return
@@ -108,10 +117,13 @@ class Joiner:
             doc_start_line=row.line,
         )
         joined.symbols.append(symbol)
-        details = (route.method, route.pattern, route.name, row.handler, route.steps, row.is_page, file.is_test)
-        joined.routes.append(RouteEntry(key, file.path, row.line, *details))
-        if row.handler is not None:
-            joined.edges.append((key, EdgeKind.HANDLES, row.handler, row.line, row.confidence))
+        handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
+        details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
+        joined.routes.append(
+            RouteEntry(key, file.path, row.line, *details, row.path.ignores_case, row.aliases, row.query)
+        )
+        if handler is not None:
+            joined.edges.append((key, EdgeKind.HANDLES, handler, row.line, row.confidence))
         used = [*(step.symbol for step in route.steps if step.symbol is not None), *row.callbacks]
         joined.edges += [(key, EdgeKind.REFERENCES, target, row.line, Confidence.LIKELY) for target in used]
 

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.model import Confidence
@@ -16,6 +17,7 @@ from synapses_graph.wiring.patterns import (
     SPANNING_FLAG,
     UNKNOWN_FLAG,
     as_written,
+    in_lower_case,
     with_slashes,
 )
 from synapses_graph.wiring.rows import ANY_METHOD, Step
@@ -46,15 +48,18 @@ class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
     steps: tuple[Step, ...]
     is_page: bool
     is_test: bool
+    ignores_case: bool = False
+    aliases: tuple[str, ...] = ()
+    query: str = ""
 
     @property
     def written_pattern(self) -> str:
-        return as_written(self.pattern)
+        return as_written(self.pattern) + (f"?{self.query}" if self.query else "")
 
     @property
     def shape(self) -> tuple[str, str]:
         """Return the method and the pattern without its parameters' names."""
-        return self.method, PARAMETER.sub("{}", self.pattern)
+        return self.method, PARAMETER.sub("{}", self.pattern) + self.query
 
 
 class Origin(Struct, frozen=True):
@@ -70,6 +75,7 @@ class Url(Struct, frozen=True):
     segments: tuple[str, ...]
     has_trailing_slash: bool
     has_unknown_base: bool  # A hole comes first, so the host and any first segments are unknown.
+    query: tuple[str, ...] = ()  # Each is `name=value`, in lower case.
 
 
 def parse_url(text: str, *, any_host: bool = False) -> Url | None:
@@ -89,7 +95,7 @@ def parse_url(text: str, *, any_host: bool = False) -> Url | None:
     says_something = any(HOLE.sub("", segment) for segment in segments) or (path == "/" and not has_unknown_base)
     if not says_something or len(segments) > _MAX_SEGMENTS:
         return None
-    return Url(segments, path.endswith("/"), has_unknown_base)
+    return Url(segments, path.endswith("/"), has_unknown_base, tuple(text.partition("?")[2].lower().split("&")))
 
 
 class _Node:
@@ -109,7 +115,8 @@ class RouteMatcher:
         self._found: dict[Url, list[tuple[_Costs, RouteEntry]]] = {}
         for route in routes:
             node = self._root
-            for segment in filter(None, route.pattern.split("/")):
+            pattern = in_lower_case(route.pattern) if route.ignores_case else route.pattern
+            for segment in filter(None, pattern.split("/")):
                 children = node.dynamic if PARAMETER.search(segment) else node.literal
                 if segment not in children:
                     children[segment] = _Node()
@@ -118,6 +125,8 @@ class RouteMatcher:
             node.routes.append(route)
             if route.name:
                 self._by_name[last_name_part(route.name)].append(route)
+            for alias in route.aliases:
+                self._by_name[last_name_part(alias)].append(replace(route, name=alias))
 
     def match(self, text: str, method: str, origin: Origin) -> list[tuple[RouteEntry, Confidence]]:
         """Return the routes that a URL, or a string that stands for a route's name, reaches."""
@@ -154,6 +163,13 @@ class RouteMatcher:
         return [(route, Confidence.EXACT if is_settled else Confidence.LIKELY) for route in routes]
 
     def _search(self, url: Url) -> Iterator[tuple[_Costs, RouteEntry]]:
+        found = list(self._search_path(url))
+        if (lower := replace(url, segments=tuple(map(str.lower, url.segments)))) != url:
+            found = [item for item in found if not item[1].ignores_case]
+            found += [item for item in self._search_path(lower) if item[1].ignores_case]
+        return (item for item in found if not item[1].query or item[1].query.lower() in url.query)
+
+    def _search_path(self, url: Url) -> Iterator[tuple[_Costs, RouteEntry]]:
         for costs, route in _walk(self._root, url.segments, ()):
             has_literal = min(costs, default=_LITERAL) <= _MIXED
             if has_literal or not (url.has_unknown_base or any(map(has_hole, url.segments))):
@@ -249,13 +265,15 @@ def _is_stray_page(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -
     return min(costs, default=_LITERAL) > _MIXED or (url.has_unknown_base and not origin.is_test)
 
 
-def _rank(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> tuple[tuple[bool, ...], _Costs, bool, bool]:
+def _rank(
+    costs: _Costs, route: RouteEntry, url: Url, origin: Origin
+) -> tuple[tuple[bool, ...], _Costs, bool, bool, bool]:
     """A test's own routes come first. Otherwise a route that only a wildcard or a guess reaches comes last."""
     is_others_test = route.is_test and path_proximity(route.path, origin.path) < 3 * origin.path.count("/")
     is_vague = min(costs, default=_LITERAL) > _MIXED
     standing = (_GUESSED_LITERAL in costs, is_others_test, route.is_page and not origin.is_link, is_vague)
     differs_in_slash = route.pattern.endswith("/") != url.has_trailing_slash
-    return standing, costs, route.is_page != origin.is_link, differs_in_slash
+    return standing, costs, route.is_page != origin.is_link, not route.query, differs_in_slash
 
 
 def _by_method(routes: list[RouteEntry], method: str, origin: Origin) -> list[RouteEntry]:
