@@ -355,7 +355,7 @@ class TermReader(Generic[Adapter]):
                 self._parameters_of(function)
         places = []
         decorator_ends = {node.end_byte for node, _, _ in self._decorators}
-        kept = [item for item in self._calls if self._is_worth_keeping(*item[:2])]
+        kept = [item for item in self._calls if self.is_worth_keeping(*item[:2])]
         # The inner links of a chain go first, to limit recursion.
         for call, name, self.adapter.scope, owner, around in sorted(kept, key=lambda item: item[0].end_byte):
             if call.end_byte not in decorator_ends and self.table.rows[row := self.read(call)][0] == TermOp.CALL:
@@ -365,7 +365,7 @@ class TermReader(Generic[Adapter]):
                     around = around.parent
         return places
 
-    def _is_worth_keeping(self, call: Node, name: Node) -> bool:
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
         """Keep a call that a framework knows by name, or that may pass a path or a router to the project's own code."""
         source, start, end = self.source, name.end_byte, call.end_byte
         last_name = _LAST_NAME.search(source, max(name.start_byte, start - 2 * _MAX_LABEL_CHARS), start)

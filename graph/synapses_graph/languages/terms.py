@@ -11,6 +11,7 @@ from typing import Final
 from msgspec import Struct
 
 Term = tuple[int, str, int, tuple[int, ...]]  # The fields are the operation, a text, a number and the operands' rows.
+TYPE_ARGUMENT: Final = "<T>"  # A call's first type argument is a keyword argument of this name.
 
 
 class TermOp:

@@ -17,6 +17,7 @@ from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.choices import Choices
 from synapses_graph.wiring.definitions import Definition, parameter_identity
 from synapses_graph.wiring.members import Members, unknown
+from synapses_graph.wiring.overloads import with_chosen_overload
 from synapses_graph.wiring.rows import MountRow, RouterRow
 from synapses_graph.wiring.strings import RESERVED_CHARACTERS, hole, is_blank
 from synapses_graph.wiring.values import Frame, Lazy, ListValue, Object, Record, Spread, Value, as_text, is_unknown
@@ -200,11 +201,12 @@ class TermEvaluator:
     def call_at(self, lazy: Lazy, decorated: Definition | None = None) -> Call:
         op, _, _, operands = lazy.term
         callee, *arguments = lazy.operands if op == TermOp.CALL and operands else [lazy]
-        value = callee.value()
-        if isinstance(value, Definition) and isinstance(value.typed, resolved.Overloads):
-            fitting = [f for f in value.typed.candidates if f.accepts_arity(len(arguments))] or value.typed.candidates
-            value = replace(value, entity=fitting[0].entity, typed=fitting[0])
-        return Call(lazy, value, arguments, decorated)
+        call = Call(lazy, callee.value(), arguments, decorated)
+        return (
+            with_chosen_overload(call, arguments)
+            if lazy.frame.file.language.has_overloads or _is_overloaded(call)
+            else call
+        )
 
     def call_result(self, lazy: Lazy) -> Value:
         call = self.call_at(lazy)
@@ -250,6 +252,10 @@ class TermEvaluator:
         if isinstance(result, Object) and not result.rows and not result.options:
             return replace(result, call=call, label=call.lazy.label(), identity=result.identity or call.identity())
         return replace(result, call=call) if isinstance(result, Definition) and result.is_function else result
+
+
+def _is_overloaded(call: Call) -> bool:
+    return isinstance(call.callee, Definition) and isinstance(call.callee.typed, resolved.Overloads)
 
 
 def _router_from_factory(call: Call, made: Object) -> Object:

@@ -123,6 +123,9 @@ class ModelSet:
     def knows(self, path: str) -> bool:
         return path in self._rules or path in self._aliases or path in self._wrappers
 
+    def has_rules_for(self, call: Call) -> bool:
+        return any(self._candidates(call))
+
     def _candidates(self, call: Call) -> Iterator[tuple[Rule, PathSyntax]]:
         path = call.path
         written = f"{ANY_CALLEE}.{call.lazy.operands[0].term[1]}" if call.lazy.term[0] == TermOp.CALL else ""
