@@ -43,6 +43,7 @@ class TermEvaluator:
         self.resolver = resolver
         self.file = file
         self.models = models
+        self.owner = 0  # This is the ordinal of the symbol around the call that is being linked.
         self.choices = Choices()
         self.members = Members(self, file)
         self._frames: dict[LoadedFile, Frame] = {}

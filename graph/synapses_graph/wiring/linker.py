@@ -42,7 +42,7 @@ class _WiringLinker:
         frame = evaluator.frame_of(evaluator.file)
         in_wrappers = {row for function in frame.terms.functions for row in function.dependent_calls}
         for place in body.calls:
-            lazy = Lazy(frame, place.row)
+            lazy, evaluator.owner = Lazy(frame, place.row), place.owner
             decorated = evaluator.definition_of(frame.file.entity(place.owner)) if place.is_decorator else None
             with suppress(TooDeepError):
                 for row in self._rows_of(lazy, decorated):

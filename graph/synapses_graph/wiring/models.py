@@ -69,6 +69,12 @@ class Framework(Struct, frozen=True, kw_only=True):
     indexed_patterns: Sequence[str] = ()
     read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
     scan_template: TemplateScanner | None = None
+    # Calls of these methods configure other files' routes, so `SourceFile.project_calls` can find them anywhere.
+    published_calls: Sequence[str] = ()
+
+
+def published_call_key(name: str) -> str:
+    return f"/calls/{name}"
 
 
 def expand(paths: str) -> Iterator[str]:

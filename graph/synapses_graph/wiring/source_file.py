@@ -6,9 +6,12 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
 from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import SymbolKind
+from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
+from synapses_graph.wiring.models import published_call_key
 from synapses_graph.wiring.rows import Row
 from synapses_graph.wiring.values import Lazy, Value
 
@@ -37,6 +40,15 @@ class SourceFile:
             if name in members:
                 values = self.evaluator.choices.every(Lazy(frame, members[name]).value)
                 yield self.evaluator.definition_of(frame.file.entity(ordinal)), values
+
+    def project_calls(self, name: str) -> Iterator[Call]:
+        """Yield the calls in all files of a method that is among a framework's `published_calls`."""
+        loader = self.evaluator.resolver.loader
+        for file in filter(None, map(loader.load_file, loader.lookup(published_call_key(name)))):
+            frame = self.evaluator.frame_of(file)
+            for row, (op, _, _, operands) in enumerate(frame.terms.rows):
+                if op == TermOp.CALL and frame.terms.rows[operands[0]][:2] == (TermOp.MEMBER, name):
+                    yield self.evaluator.call_at(Lazy(frame, row))
 
     def emit(self, at: Definition, *rows: Row) -> None:
         """Emit rows on the line of one of the file's own definitions."""
