@@ -87,7 +87,8 @@ class Language:
 
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         """Return the facts of one file, with its terms if `calls` is given. Half-typed code is normal input."""
-        reader = _import_class(self.term_reader) if calls and self.term_reader else None
+        has_terms = calls and self.term_reader and not self.vendored_package(path)
+        reader = _import_class(self.term_reader) if has_terms else None
         facts: FileFacts = _import_class(self.adapter)(self, path, text).extract(reader, calls)
         return facts
 
@@ -130,6 +131,10 @@ class Language:
 
     def external_type_may_have(self, type_name: str, member: str) -> bool:
         return True
+
+    def vendored_package(self, path: str) -> str:
+        """Return the import path of the dependency that a file is a copy of. Wiring treats such code as external."""
+        return ""
 
     def extension_owner(self, path: str, type_name: str) -> str:
         """Return the name under which a type's extensions are published, as seen from the file at `path`."""

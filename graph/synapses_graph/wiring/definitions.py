@@ -143,3 +143,8 @@ def parameter_identity(frame: Frame, function: int, position: int) -> str:
 
 def is_parameter_identity(identity: str) -> bool:
     return identity.endswith(")")
+
+
+def is_variable_identity(identity: str) -> bool:
+    """Return whether a router is known only by the field or variable that holds it."""
+    return identity.rpartition("#")[2].startswith("v")

@@ -49,6 +49,7 @@ class TermEvaluator:
         self._frames: dict[LoadedFile, Frame] = {}
         self._function_numbers: dict[LoadedFile, dict[int, int]] = {}
         self._in_progress: set[tuple[str, int]] = set()
+        self._known_rows: dict[tuple[str, int], bool] = {}
         self._steps = 0
 
     def frame_of(self, file: LoadedFile) -> Frame:
@@ -174,9 +175,16 @@ class TermEvaluator:
 
     def _eval_either(self, frame: Frame, _text: str, _number: int, operands: Operands) -> Value:
         """An alternative of which nothing is known gives way to the others, as a setting does to its default."""
-        known = [row for row in operands if any(map(_says_something, self.choices.every(Lazy(frame, row).value, 4)))]
+        known = [row for row in operands if self._is_known(frame, row)]
         rows = known or [row for row in operands if frame.terms.rows[row][0] != TermOp.NULL][:1] or operands[:1]
         return frame.evaluate(rows[self.choices.choose((frame.context, operands), len(rows))])
+
+    def _is_known(self, frame: Frame, row: int) -> bool:
+        """The answer is kept, or a variable that several branches assign from itself would take exponential time."""
+        place = (frame.context, row)
+        if place not in self._known_rows:
+            self._known_rows[place] = any(map(_says_something, self.choices.every(Lazy(frame, row).value, 4)))
+        return self._known_rows[place]
 
     def _eval_default(self, frame: Frame, _text: str, _number: int, operands: Operands) -> Value:
         fallback: Value = None

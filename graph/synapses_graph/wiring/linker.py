@@ -17,7 +17,7 @@ from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.wiring.calls import Call, router_identity
-from synapses_graph.wiring.definitions import Definition, is_parameter_identity
+from synapses_graph.wiring.definitions import Definition, is_parameter_identity, is_variable_identity
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import ModelSet
 from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RequestRow, RouteRow, RouterRow, Row, SupersedesRow
@@ -100,7 +100,9 @@ def _constructors(constructed: Definition) -> list[Definition]:
 def _differences(own_call: Lazy, own: list[Row], bound: list[Row]) -> list[Row]:
     """Return the rows that the caller's arguments change, and supersede the wrapper's own versions of them."""
     on_parameters = {
-        _meaning(row, with_router=False) for row in own if any(map(is_parameter_identity, _routers_added_to(row)))
+        _meaning(row, with_router=False)
+        for row in own
+        if any(is_parameter_identity(router) or is_variable_identity(router) for router in _routers_added_to(row))
     }
     same = {_meaning(row) for row in own}
     new = [r for r in bound if _meaning(r) not in same and _meaning(r, with_router=False) not in on_parameters]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.terms import TermOp
-from synapses_graph.model import CALLABLE_KINDS
+from synapses_graph.model import CALLABLE_KINDS, SymbolKind
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Evaluator
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
@@ -59,6 +59,8 @@ class Members:
 
     def _convert(self, value: resolved.Value, label: str, receiver: Definition | None) -> Value:
         evaluator = self._evaluator
+        if path := self._vendored_path(value):
+            return replace(self._external(path, label), receiver=receiver)
         if isinstance(value, resolved.Overloads):
             return Definition(evaluator=evaluator, entity=value.candidates[0].entity, typed=value, receiver=receiver)
         if isinstance(value, resolved.TypeVariable) and value.bound:
@@ -77,6 +79,19 @@ class Members:
                 evaluator=evaluator, entity=value.entity, typed=value, is_instance=is_instance, receiver=receiver
             )
         return value if isinstance(value, resolved.Namespace) else None
+
+    def _vendored_path(self, value: resolved.Value) -> str:
+        """Return the access path that a vendored package, or something in one, would have outside the project."""
+        package_of = self._file.language.vendored_package
+        if isinstance(value, resolved.Namespace):
+            return package_of(value.module.paths[0]) if value.module.paths else ""
+        if not isinstance(value, resolved.TypeOrInstance | resolved.Member):
+            return ""
+        if not (package := package_of(value.entity.file.path)):
+            return ""
+        owner = f"{value.entity.parent.declaration.name}()." if value.entity.parent.ordinal else ""
+        is_instance = isinstance(value, resolved.TypeOrInstance) and not value.type_level
+        return f"{package}.{owner}{value.entity.declaration.name}{'()' if is_instance else ''}"
 
     def _external(self, path: str, label: str) -> Object:
         return Object(path=self._evaluator.models.canonical(path), label=label)
@@ -119,7 +134,7 @@ class Members:
         """Return a member of any value. One that does not exist is an unknown value."""
         label = label or name
         if isinstance(value, Record):
-            if field := value.lazy(name):
+            if field := _struct_field(value, name):
                 return field.value()
             if value.instance is not None:
                 return self._of_record_instance(value, name, label)
@@ -147,7 +162,7 @@ class Members:
         return self.of(replace(instance, fields=record) if isinstance(instance, Definition) else instance, name, label)
 
     def _of_definition(self, value: Definition, name: str, label: str) -> Value:
-        if value.fields is not None and (field := value.fields.lazy(name)):
+        if value.fields is not None and (field := _struct_field(value.fields, name)):
             return field.value()
         for ancestor in [] if value.is_function else self._resolver.classes.ancestry(value.entity).ancestors:
             entity = ancestor.entity
@@ -213,6 +228,14 @@ class Members:
 def unknown(label: str = "") -> Object:
     """A name stays in the access path, so that a model can recognise a global such as `$`."""
     return Object(path=f"{UNKNOWN_ROOT}.{label}" if label else UNKNOWN_ROOT, label=label)
+
+
+def _struct_field(record: Record, name: str) -> Lazy | None:
+    """A struct literal that gives its fields in order, without their names, calls them `#0`, `#1` and so on."""
+    if record.fields and record.fields[0].term[1] == "#0" and isinstance(record.instance, Definition):
+        names = [field.name for field in record.instance.own_members(SymbolKind.VARIABLE)]
+        name = f"#{names.index(name)}" if name in names and len(names) == len(record.fields) else name
+    return record.lazy(name)
 
 
 def _is_spread(part: "Lazy | Spread | Value") -> bool:

@@ -68,6 +68,8 @@ class Framework(Struct, frozen=True, kw_only=True):
     # `TermEvaluator.files_matching` finds the files with these regular expressions, such as one with a global setting.
     indexed_patterns: Sequence[str] = ()
     read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
+    # Source that matches this regular expression makes a router. It serves where a name such as `New` says too little.
+    router_pattern: str = ""
     scan_template: TemplateScanner | None = None
     # Calls of these methods configure other files' routes, so `SourceFile.project_calls` can find them anywhere.
     published_calls: Sequence[str] = ()
@@ -113,7 +115,8 @@ class ModelSet:
             paths |= {path for path, to in self._aliases.items() if to in paths or to.removesuffix("()") in paths}
             return {found[1] for path in paths if (found := _LAST_NAME.search(path))}
 
-        makers = "|".join(sorted(names(lambda rule: rule.makes_router))) or "(?!)"
+        patterns = [framework.router_pattern for framework in self.frameworks if framework.router_pattern]
+        makers = "|".join([*sorted(names(lambda rule: rule.makes_router)), *patterns]) or "(?!)"
         wrapped = {found[1] for path in self._wrappers if (found := _LAST_NAME.search(path))}
         effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects) | wrapped)
         callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()

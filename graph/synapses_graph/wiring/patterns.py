@@ -33,6 +33,15 @@ def parameter(written: str, regex: str = ANY_SEGMENT, *, is_optional: bool = Fal
     return _encode(written, regex, (SPANNING_FLAG if spans else "") + (OPTIONAL_FLAG if is_optional else ""))
 
 
+def marker(written: str) -> str:
+    """Return a last segment that is shown but matches nothing, such as Go's `{$}`."""
+    return _encode(written, "", "")
+
+
+def without_marker(pattern: str) -> str:
+    return pattern[: pattern.rindex(_START)] if pattern.endswith(_SEPARATOR * 2 + _END) else pattern
+
+
 def unknown_part(label: str = "") -> str:
     return _encode(f"{{?{label}}}", ANY_PATH, SPANNING_FLAG + UNKNOWN_FLAG)
 

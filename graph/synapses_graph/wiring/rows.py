@@ -48,6 +48,7 @@ class MountRow(_Row, frozen=True):
     steps: tuple[Step, ...] = ()
     replaces_prefix: bool = False  # The prefix is used instead of the child's own.
     is_same_router: bool = False  # The child is the parent under another id, so it adds no prefix or namespace.
+    is_stored: bool = False  # The child is a variable that holds the parent, so to mount it is to mount the parent.
 
 
 class RouteRow(_Row, frozen=True):

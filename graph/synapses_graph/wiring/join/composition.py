@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.wiring.patterns import PARAMETER, Path, unknown_part
+from synapses_graph.wiring.patterns import PARAMETER, Path, has_unknown_part, unknown_part
 from synapses_graph.wiring.rows import ANY_METHOD, FileRows, MiddlewareRow, MountRow, RouteRow, RouterRow, Step
 
 _MAX_MOUNTINGS_PER_ROUTER = 64
@@ -35,9 +35,19 @@ class _Mounting(Struct, frozen=True):
 
 def compose_routes(files: Sequence[FileRows]) -> list[ComposedRoute]:
     composer = _Composer(files)
-    return [
+    routes = [
         route for file in files for row in file.rows if type(row) is RouteRow for route in composer.routes(file, row)
     ]
+    known = {(route.file, route.row.line, route.method, route.pattern) for route in routes}
+    return [route for route in routes if not _only_adds_unknown_base(route, known)]
+
+
+def _only_adds_unknown_base(route: ComposedRoute, known: set[tuple[FileRows, int, str, str]]) -> bool:
+    """An application that may run under a configured base path has each route once, as it is without one."""
+    base = PARAMETER.match(route.pattern, 1)
+    if base is None or not has_unknown_part(base[0]):
+        return False
+    return (route.file, route.row.line, route.method, route.pattern[base.end() :]) in known
 
 
 class _Composer:
@@ -56,8 +66,17 @@ class _Composer:
                 elif type(row) is MiddlewareRow:
                     earlier = self._middleware[row.router]
                     earlier.insert(0 if row.is_outermost else len(earlier), (file, row))
+        for holder in sorted(self._mounts):
+            self._move_mounts_to_stored_routers(holder)
         # Any router that nothing mounts could be the one behind a mount whose child is unknown.
         self._has_lost_mount = any(row.prefix.pattern and not file.is_test for file, row in self._mounts.pop("", ()))
+
+    def _move_mounts_to_stored_routers(self, holder: str) -> None:
+        mounts = self._mounts[holder]
+        if stores := [(file, row) for file, row in mounts if row.is_stored and not file.is_test]:
+            self._mounts[holder] = stores
+            for _, store in stores:
+                self._mounts[store.parent] += [(file, row) for file, row in mounts if not row.is_stored]
 
     def routes(self, file: FileRows, row: RouteRow) -> Iterator[ComposedRoute]:
         own = self._routers.get(row.id) or RouterRow(row.id)

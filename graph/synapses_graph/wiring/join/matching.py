@@ -19,6 +19,7 @@ from synapses_graph.wiring.patterns import (
     as_written,
     in_lower_case,
     with_slashes,
+    without_marker,
 )
 from synapses_graph.wiring.rows import ANY_METHOD, Step
 from synapses_graph.wiring.strings import HOLE, HOLE_START, ROUTE_NAME, has_hole
@@ -116,7 +117,7 @@ class RouteMatcher:
         for route in routes:
             node = self._root
             pattern = in_lower_case(route.pattern) if route.ignores_case else route.pattern
-            for segment in filter(None, pattern.split("/")):
+            for segment in filter(None, without_marker(pattern).split("/")):
                 children = node.dynamic if PARAMETER.search(segment) else node.literal
                 if segment not in children:
                     children[segment] = _Node()
@@ -272,7 +273,7 @@ def _rank(
     is_others_test = route.is_test and path_proximity(route.path, origin.path) < 3 * origin.path.count("/")
     is_vague = min(costs, default=_LITERAL) > _MIXED
     standing = (_GUESSED_LITERAL in costs, is_others_test, route.is_page and not origin.is_link, is_vague)
-    differs_in_slash = route.pattern.endswith("/") != url.has_trailing_slash
+    differs_in_slash = without_marker(route.pattern).endswith("/") != url.has_trailing_slash
     return standing, costs, route.is_page != origin.is_link, not route.query, differs_in_slash
 
 
