@@ -49,7 +49,10 @@ class Members:
             return next((value for value in values if not is_unknown(value)), values[0])
         if frame.file not in self._expression_evaluators:
             self._expression_evaluators[frame.file] = Evaluator(self._resolver, frame.file, frame.terms.expressions)
-        return self.from_resolved(self._expression_evaluators[frame.file].referents(row), label)
+        value = self.from_resolved(self._expression_evaluators[frame.file].referents(row), label)
+        # No manifest declares a hoisted dependency, or a virtual module such as `$app/navigation`.
+        is_undeclared = op == Op.MODULE and is_unknown(value) and name in self._evaluator.models.packages
+        return self._external(name, label) if is_undeclared else value
 
     def from_resolved(self, values: resolved.ValueSet, label: str, receiver: Definition | None = None) -> Value:
         for value in values:
@@ -144,7 +147,7 @@ class Members:
             for module in self._resolver.modules.module_entities(value.module) if name in ("default", "=") else ():
                 if not is_unknown(exported := self._assigned(module, name, None)) and exported is not None:
                     return exported
-            return self.from_resolved(self._resolver.members.lookup(value, name, self._file), label)
+            return self._of_module(value, name, label)
         if isinstance(value, Object):
             if name in ("default", "=") and not value.is_unknown and value.call is None:
                 return value
@@ -156,6 +159,14 @@ class Members:
             member.identity = f"{value.identity}.{name}"
         read = models.member_readers.get(container)
         return member if read is None or (found := read(self._evaluator, member, name)) is None else found
+
+    def _of_module(self, module: resolved.Namespace, name: str, label: str) -> Value:
+        """A name that a destructuring pattern binds is no symbol, so only its file's terms know its value."""
+        found = self.from_resolved(self._resolver.members.lookup(module, name, self._file), label)
+        for entity in self._resolver.modules.module_entities(module.module) if is_unknown(found) else ():
+            if (assigned := self._assigned(entity, name, None)) is not None and not is_unknown(assigned):
+                return assigned
+        return found
 
     def _of_record_instance(self, record: Record, name: str, label: str) -> Value:
         instance = record.instance

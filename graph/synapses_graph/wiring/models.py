@@ -107,6 +107,7 @@ class ModelSet:
             if name := _FIRST_TYPE_NAME.search(path):
                 self._aliases.setdefault(name[0], path[: name.end()])
                 self._aliases.setdefault(f"{name[0]}()", f"{path[: name.end()]}()")
+        self.packages = {path.partition(".")[0].removesuffix("()") for path in (*self._rules, *self._aliases)}
         self.call_filter = self._build_call_filter()
 
     def _build_call_filter(self) -> CallFilter:
