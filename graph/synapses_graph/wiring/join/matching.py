@@ -263,7 +263,7 @@ def _is_stray_page(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -
     """A request for data whose own route is not known must not end at a page that only happens to fit its URL."""
     if not route.is_page or origin.is_link:
         return False
-    return min(costs, default=_LITERAL) > _MIXED or (url.has_unknown_base and not origin.is_test)
+    return _REST in costs or min(costs, default=_LITERAL) > _MIXED or (url.has_unknown_base and not origin.is_test)
 
 
 def _rank(
