@@ -1,9 +1,53 @@
 """HTTP clients whose type is unknown, such as a pytest fixture."""
 
-from synapses_graph.wiring.concepts import Request, starts_with_url
+import re
+
+from synapses_graph.frameworks.python._paths import VERBS
+from synapses_graph.wiring.calls import Call, method_in_name
+from synapses_graph.wiring.concepts import Request
+from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.strings import HOLE_START, ROUTE_NAME_START
+from synapses_graph.wiring.values import Object
+
+_CLIENT_NAME = re.compile(r"client|session|http|api|app|browser|\ba?c\b", re.IGNORECASE)
+# These take a URL as a client does, and send nothing.
+_MOCK_NAME = re.compile(r"mock|factory|respons|respx|rsps|httpretty|pook|cache|redis|\b(?:a?rf|m)\b", re.IGNORECASE)
+
+
+def _is_url(text: str) -> bool:
+    return text.startswith(("/", "http", HOLE_START, ROUTE_NAME_START)) and ("/" in text or ROUTE_NAME_START in text)
+
+
+def _is_client(call: Call) -> bool:
+    """A dictionary has `get` too, so that needs a receiver with the name of a client."""
+    receiver, file = call.receiver, call.frame.file
+    if call.decorated is not None or not isinstance(receiver, Object | Definition):
+        return False
+    written = call.lazy.label().rpartition(".")[0].rpartition(".")[2]
+    names = f"{written} {receiver.label}" if isinstance(receiver, Object) else written
+    if _MOCK_NAME.search(names) or (
+        isinstance(receiver, Object) and not receiver.is_unknown and _MOCK_NAME.search(receiver.path)
+    ):
+        return False
+    return bool(_CLIENT_NAME.search(names)) or (
+        file.language.is_test(file.path) and (call.name != "get" or bool(call.keywords.fields))
+    )
+
+
+def _sends_url(call: Call) -> bool:
+    return _is_url(call.text("0|url|path")) and _is_client(call)
+
+
+def _sends_method_and_url(call: Call) -> bool:
+    return bool(method_in_name(call.text("0|method"))) and _is_url(call.text("1|url|path")) and _is_client(call)
+
 
 FRAMEWORK = Framework(
     name="Any client",
-    rules=[Request("*.{get,post,put,patch,delete,head,options}", when=starts_with_url)],
+    rules=[
+        Request(f"*.{VERBS}", url="0|url|path", when=_sends_url),
+        Request("*.{request,generic}", url="1|url|path", methods="0|method", when=_sends_method_and_url),
+        Request("*.client.open", url="0|path", methods="method", method="GET", when=_sends_url),
+    ],
 )

@@ -6,6 +6,7 @@ import re
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.python import import_resolution
+from synapses_graph.languages.python.settings import settings_lookup_entries
 from synapses_graph.languages.terms import CallFilter
 
 _BUILTINS = frozenset(dir(builtins))
@@ -39,6 +40,7 @@ class Python(Language):
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         facts = super().extract(path, text, calls)
         facts.lookup_entries += import_resolution.module_lookup_entries(path)
+        facts.lookup_entries += settings_lookup_entries(path, text, facts.definitions)
         if path.rpartition("/")[2] == "setup.py":
             facts.lookup_entries += self.read_manifest(path, text)
         return facts
