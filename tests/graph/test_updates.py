@@ -3,6 +3,7 @@
 import os
 import random
 import sqlite3
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -128,6 +129,20 @@ def random_source(rng):
     return "".join(statement() + "\n" for _ in range(rng.randint(3, 9)))
 
 
+def change_at_random(project, rng, paths, make_text):
+    file, other = (project.root / path for path in rng.sample(paths, 2))
+    actions = ["write", "write", "append", "append", "delete", "rename", "spoil"]
+    action = rng.choice(actions) if file.exists() else "write"
+    if action == "delete":
+        file.unlink()
+    elif action == "rename":
+        other.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(other)
+    else:
+        old = file.read_text() if action == "append" else "\0" if action == "spoil" else ""
+        project.write(file, old + make_text(rng))
+
+
 @pytest.mark.parametrize("seed", seeds(12, quick=2))
 def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
     monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", 0)
@@ -138,25 +153,94 @@ def test_random_changes_leave_what_a_rebuild_would(project, seed, monkeypatch):
         project.write(path, random_source(rng))
     calls = 0
     for _ in range(20):
-        file, other = (project.root / path for path in rng.sample(PATHS, 2))
-        action = (
-            rng.choice(["write", "write", "append", "append", "delete", "rename", "spoil"])
-            if file.exists()
-            else "write"
-        )
-        if action == "delete":
-            file.unlink()
-        elif action == "rename":
-            other.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(other)
-        else:
-            old = file.read_text() if action == "append" else "\0" if action == "spoil" else ""
-            project.write(file, old + random_source(rng))
+        change_at_random(project, rng, PATHS, random_source)
         rebuilt = project.rebuilt()
         assert project.dump() == rebuilt.dump()
         assert project.context("save the ledger row") == rebuilt.context("save the ledger row")
         calls += len(project.edges("calls"))
     assert calls > 50
+
+
+WEB_MODULES = ["app.py", "views.py", "api.py", "urls.py", "tests/test_web.py"]
+TEMPLATES = ["templates/page.html", "templates/base.html", "shop/templates/page.html", "templates/row.html"]
+WEB_HEADER = """from flask import Blueprint, Flask, render_template, url_for
+from django.urls import include, path
+app, bp = Flask(__name__), Blueprint("{word}", __name__, url_prefix="/{word}")
+PREFIX = "/{other}"
+def add(router, rule, view): router.add_url_rule(PREFIX + rule, view_func=view)
+def visit(client, rule): return client.get("/{word}" + rule)
+def {f}(): return render_template("{template}")
+"""
+WEB_STATEMENTS = [
+    "from {module} import bp as other_bp\napp.register_blueprint(other_bp)",
+    "from {module} import bp as other_bp, PREFIX\nbp.register_blueprint(other_bp, url_prefix=PREFIX)",
+    "from {module} import PREFIX, add, visit, {g}",
+    "@bp.route('/{word}/<int:id>', methods=['GET', 'POST'])\ndef {g}(id): return render_template('{template}')",
+    "@app.get(PREFIX)\ndef {g}(): return url_for('{word}.{f}')",
+    "add(bp, '/{word}', {g})",
+    "for name in ('{word}', '{other}'): add(app, '/' + name, {f})",
+    "urlpatterns = [path('{word}/', include('{module}')), path('{other}', {f}, name='{word}')]",
+    "def test_{word}(client): client.post(f'/{word}/{other}/{{client.id}}'), client.get(PREFIX)",
+    "def test_{other}(client): visit(client, '/{other}')",
+    "@app.template_filter('{word}')\ndef {g}(text): ...",
+]
+TEMPLATE_LINES = [
+    "{{% extends '{template}' %}}",
+    "{{% include '{template}' %}}",
+    "<a href='/{word}'>{{{{ name|{other} }}}}</a>",
+    "<form method='post' action='/{word}/{other}/{{{{ id }}}}'></form>",
+    "<a href=\"{{{{ url_for('{word}.{f}') }}}}\"></a> {{% url '{word}' %}}",
+]
+
+
+def random_lines(rng, lines, header=""):
+    def fill(line):
+        (f, g), (word, other) = rng.sample(["load", "save"], 2), rng.choices(["cart", "user"], k=2)
+        module, template = rng.choice(WEB_MODULES[:4])[:-3], rng.choice(TEMPLATES).rpartition("/")[2]
+        return line.format(f=f, g=g, word=word, other=other, module=module, template=template) + "\n"
+
+    return "".join(map(fill, [header, *rng.choices(lines, k=rng.randint(2, 6))]))
+
+
+@pytest.mark.parametrize("seed", seeds(12, quick=2))
+def test_random_changes_to_routes_prefixes_and_templates_leave_what_a_rebuild_would(project, seed, monkeypatch):
+    monkeypatch.setattr(working_tree, "MAX_EDITOR_SAVE_NS", 0)
+    rng, counts = random.Random(seed), Counter()
+    module = (WEB_MODULES, lambda rng: random_lines(rng, WEB_STATEMENTS, WEB_HEADER))
+    template = (TEMPLATES, lambda rng: random_lines(rng, TEMPLATE_LINES))
+    for paths, make_text in (module, template):
+        for path in paths:
+            project.write(path, make_text(rng))
+    for _ in range(15):
+        change_at_random(project, rng, *rng.choice([module, module, template]))
+        rebuilt, dump = project.rebuilt(), project.dump()
+        assert dump == rebuilt.dump()
+        assert (project.routes(), project.context("GET /cart fails")) == (
+            rebuilt.routes(),
+            rebuilt.context("GET /cart fails"),
+        )
+        counts.update(row["kind"] for row in dump)
+    assert min(counts[kind] for kind in ("route", "handles", "requests", "renders")) > 10
+
+
+def test_a_literal_relinks_only_the_files_that_read_it(project):
+    project.load("""
+#- names.py
+PREFIX = "/v1"
+def shout(text): return text.upper()
+#- app.py
+from flask import Flask
+from names import PREFIX
+app = Flask(__name__)
+@app.get(PREFIX + "/cart")
+def cart(): ...
+#- greet.py
+from names import shout
+def greet(): return shout("hello")
+""").update()
+    project.write("names.py", (project.root / "names.py").read_text().replace("v1", "v2"))
+    assert sorted(project.update().linked) == ["app.py", "names.py"]
+    assert [route["pattern"] for route in project.routes().data["routes"]] == ["/v2/cart"]
 
 
 def test_many_small_updates_do_not_pile_up_segments(project):

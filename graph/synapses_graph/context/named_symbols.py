@@ -66,5 +66,6 @@ def _is_topic_word(word: str) -> bool:
 def _matches_spelling(symbol: Symbol, written: str) -> bool:
     """Reject a match in another case, or of a bare word to a module, as a sentence seldom means either."""
     if symbol.kind is SymbolKind.ROUTE:
-        return not written.isalpha()  # A route may be named `index` or `login`, but so is much else.
+        # The task's URLs are found separately. A route may be named `index` or `login`, but so is much else.
+        return "/" not in written and not written.isalpha()
     return ":" in written or (symbol.name in written and (symbol.outermost_key == symbol.key or "." in written))

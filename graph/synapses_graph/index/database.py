@@ -51,7 +51,7 @@ _TABLE_SCHEMAS = {
 }
 _SQL_INDEX_DEFINITIONS = {
     "symbols_by_name": "symbols (name COLLATE NOCASE)",
-    "edges_by_target": "edges (target, kind, confidence)",
+    "edges_by_target": "edges (target, kind, confidence, is_joined)",
     "unresolved_by_name": "unresolved (name)",
     "provides_by_file": "provides (file)",
     "files_by_segment": "files (segment)",

@@ -20,7 +20,6 @@ from synapses_graph.model import (
     Edge,
     EdgeKind,
     Symbol,
-    SymbolKind,
     file_key_range,
     symbol_key,
 )
@@ -42,7 +41,7 @@ _KINDS_BY_NUMBER = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCE_BY_NUMBER = tuple(Confidence)
 _RANKING_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_ranking)
 _REPO_MAP_EDGE_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_map)
-_IS_USE_SQL = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN_SQL}"
+_IS_USE_SQL = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN_SQL} AND NOT is_joined"
 # The same large files reach the shortlist of many tasks, so their lines are cached. The size is after compression.
 _MAX_CACHED_FILES, _MAX_CACHED_FILE_BYTES = 128, 64_000
 
@@ -154,8 +153,10 @@ class Graph:
             self._symbols_where(f"key {_IN_LIST_SQL}", json.dumps(missing))
         return [self._symbol_cache[key] for key in keys]
 
-    def symbols_of_file(self, file_id: int) -> list[Symbol]:
-        return self._symbols_where("key BETWEEN ? AND ? ORDER BY key", *file_key_range(file_id))
+    def symbols_of_file(self, file_id: int, *, with_routes: bool = False) -> list[Symbol]:
+        """Return a file's definitions. Its routes come after them, and depend on other files too."""
+        condition = "" if with_routes else "AND kind != 'route'"
+        return self._symbols_where(f"key BETWEEN ? AND ? {condition} ORDER BY key", *file_key_range(file_id))
 
     def members(self, container: Symbol) -> list[Symbol]:
         first, last = file_key_range(container.file_id)
@@ -172,9 +173,7 @@ class Graph:
     def symbols_at(self, file_id: int, lines: Iterable[int]) -> list[Symbol]:
         """Return the innermost symbol that holds each line, or else the file."""
         symbols = self.symbols_of_file(file_id)
-        owners = {
-            line: symbol for symbol in symbols if symbol.kind is not SymbolKind.ROUTE for line in symbol.line_numbers
-        }
+        owners = {line: symbol for symbol in symbols for line in symbol.line_numbers}
         return [owners.get(line, symbols[0]) for line in lines]
 
     def symbols_named(self, name: str, *, any_case: bool = False) -> list[Symbol]:

@@ -44,7 +44,7 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     name = name.encode(errors="replace").decode().strip()
     if not name:
         raise SynapsesError("no symbol was named")
-    is_url = _METHOD_OR_HOST.match(name) or (_is_request(root, name) and "." not in name and has_routes(graph))
+    is_url = _METHOD_OR_HOST.match(name) or (is_request(root, name) and "." not in name and has_routes(graph))
     if symbols := _find_routes(graph, name) if is_url else matching_symbols(graph, root, name):
         return symbols
     if is_url:
@@ -68,10 +68,10 @@ def without_tests_and_locals(symbols: list[Symbol]) -> list[Symbol]:
 
 def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     path, separator, name = query.partition("::")
-    if _is_request(root, query) and ((routes := _find_routes(graph, query)) or not query.startswith("/")):
+    if is_request(root, query) and ((routes := _find_routes(graph, query)) or not query.startswith("/")):
         return routes
     if separator and (files := _find_files(graph, root, path)):
-        in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id)]
+        in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id, with_routes=True)]
         exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
         symbols = exact or _find_by_name(graph, name, in_files)
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
@@ -85,7 +85,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
 
 
-def _is_request(root: Path, query: str) -> bool:
+def is_request(root: Path, query: str) -> bool:
     """A path from `/` is a URL's, unless it is in the project or has the form of a place in a file."""
     if _METHOD_OR_HOST.match(query):
         return True

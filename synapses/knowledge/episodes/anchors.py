@@ -87,7 +87,8 @@ class AnchorResolver:
         """Prefer unchanged text to an equal suffix, which shifts when a definition of the same name comes or goes."""
         if not anchor.qualified_name:
             return file
-        named = [s for s in self._graph.symbols_of_file(file.file_id)[1:] if s.qualified_name == anchor.qualified_name]
+        symbols = self._graph.symbols_of_file(file.file_id, with_routes=True)
+        named = [s for s in symbols[1:] if s.qualified_name == anchor.qualified_name]
         return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.id_suffix == anchor.suffix), default=None)
 
     def _similar_files(self, anchor: EpisodeAnchor) -> list[Symbol]:

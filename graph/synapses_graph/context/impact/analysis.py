@@ -133,6 +133,8 @@ def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list
 
 def _is_folder(graph: Graph, root: Path, written: str) -> bool:
     """Return whether the text names a folder. A bare word does so only if no symbol has that name."""
+    if lookup.is_request(root, written):
+        return False
     is_there = written.isprintable() and os.path.isdir(root / lookup.relative_path(root, written))
     return is_there and all(symbol.kind is SymbolKind.FILE for symbol in lookup.matching_symbols(graph, root, written))
 

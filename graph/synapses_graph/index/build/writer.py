@@ -13,6 +13,7 @@ from synapses_graph.index.build.joining import INSERT_SYMBOL_SQL, delete_joined,
 from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
+from synapses_graph.languages import is_code
 from synapses_graph.model import file_key_range
 from synapses_graph.resolve.outline_loader import ROOT_NAME_KEY, terms_key
 
@@ -45,8 +46,8 @@ class IndexWriter(StoredFacts):
         if not self._is_new_index:
             query = "SELECT outline, terms FROM outlines LEFT JOIN terms USING (file) WHERE file = ?"
             outline, terms = execute(query, (file_id,)).fetchone() or (None, None)
-            self.needs_joining |= outline is None and parsed.family == "text"
             if outline != parsed.outline:
+                self.needs_joining |= not is_code(parsed.path)  # It may be a new template.
                 self._changed_paths_and_keys.add(parsed.path)
             if terms != parsed.terms:
                 self._changed_paths_and_keys.add(terms_key(parsed.path))
