@@ -120,7 +120,9 @@ class Joiner:
         handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
         details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
         joined.routes.append(
-            RouteEntry(key, file.path, row.line, *details, row.path.ignores_case, row.aliases, row.query)
+            RouteEntry(
+                key, file.path, row.line, *details, row.path.ignores_case, row.aliases, row.query, row.is_unordered
+            )
         )
         if handler is not None:
             joined.edges.append((key, EdgeKind.HANDLES, handler, row.line, row.confidence))

@@ -52,6 +52,7 @@ class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
     ignores_case: bool = False
     aliases: tuple[str, ...] = ()
     query: str = ""
+    is_unordered: bool = False
 
     @property
     def written_pattern(self) -> str:
@@ -311,5 +312,5 @@ def _by_hole_names(routes: list[RouteEntry], url: Url) -> list[RouteEntry]:
 def _first_declared(routes: list[RouteEntry], url: Url, method: str) -> list[RouteEntry]:
     """If a URL that is fully known fits several routes of one file equally well, the framework takes the first."""
     is_known = bool(method) and not url.has_unknown_base and not any(map(has_hole, url.segments))
-    is_one_file = len({route.path for route in routes}) == 1
+    is_one_file = len({route.path for route in routes}) == 1 and not any(route.is_unordered for route in routes)
     return [min(routes, key=lambda route: route.line)] if is_known and is_one_file else routes
