@@ -28,9 +28,10 @@ def handler_name(function: Node, source: bytes) -> str:
         if callee is None or written[-1] != argument:
             break
         method = unquote(child(callee, "property"))
-        if method in _PROCEDURE_KINDS and call.parent is not None and call.parent.type == "pair":
-            is_procedure = _PROCEDURE_CHAIN.search(source, *callee.byte_range)
-            return _title(unquote(child(call.parent, "key"))) if is_procedure else ""
+        if method in _PROCEDURE_KINDS and _PROCEDURE_CHAIN.search(source, *callee.byte_range):
+            if variable := child(call.parent, "name"):
+                return f"{_title(text_of(variable))} handler"
+            return _title(unquote(child(call.parent, "key")))
         if method in _VERBS:
             path = _path(callee, written)
             return f"{_title(f'{method} {text_of(path)}')} handler" if path else ""

@@ -26,11 +26,14 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         # Both are keyed by a node's id: a call of `map` or `then` has its callback, and an object its later fields.
         self.callbacks: dict[int, FunctionDraft] = {}
         self.added_fields: dict[int, list[tuple[str, Scope, Node]]] = {}
+        self.navigations: set[int] = set()  # These are the ids of the assignments to the browser's location.
 
     def arguments(self, call: Node) -> list[Node]:
         if call.type in JSX_NODE_TYPES:
             attributes = (child(call, "open_tag") or call).children_by_field_name("attribute")
             return [node for node in attributes if not self.source.startswith(_STYLE_ATTRIBUTES, node.start_byte)]
+        if call.id in self.navigations:
+            return subnodes(call)[-1:]
         arguments = child(call, "arguments")
         return [arguments] if arguments is not None and arguments.type == "template_string" else subnodes(arguments)
 
@@ -125,6 +128,14 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
             return self.spread(self.read(child(node, 0)), of_fields=True)
         return self.keyword(text_of(node), self.read(node)) if node.child_count == 0 else UNKNOWN
 
+    def read_assignment_expression(self, node: Node) -> int:
+        """`location.href = url` is read as `location.assign(url)`, which does the same."""
+        value = self.read(child(node, "right"))
+        if node.id not in self.navigations:
+            return value
+        location = self.name("location", self.adapter.table.add(Op.NAME, "location"))
+        return self.call(self.member(location, "assign"), (value,))
+
     def read_spread_element(self, node: Node) -> int:
         return self.spread(self.read(child(node, 0)))
 
@@ -166,5 +177,5 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
     read_array = term_reader.children_as(TermOp.LIST)
     read_parenthesized_expression = read_await_expression = read_non_null_expression = term_reader.same_as_child(0)
     read_satisfies_expression = read_jsx_expression = read_instantiation_expression = term_reader.same_as_child(0)
-    read_sequence_expression = read_type_assertion = read_assignment_expression = term_reader.same_as_child(-1)
+    read_sequence_expression = read_type_assertion = term_reader.same_as_child(-1)
     read_ternary_expression = term_reader.any_child("consequence", "alternative")

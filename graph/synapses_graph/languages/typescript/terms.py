@@ -1,5 +1,6 @@
 """Record the functions, assignments, exports and calls of TypeScript and JavaScript, to be read as terms."""
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -17,6 +18,7 @@ _ITERATING_METHODS = (b".forEach", b".map", b".flatMap")
 _APPENDING_METHODS = (b".push", b".unshift")
 _NOTABLE_METHODS = (*_ITERATING_METHODS, *_APPENDING_METHODS, b".then")
 _NAME_NODE_TYPES = ("identifier", "shorthand_property_identifier_pattern")
+_LOCATION = re.compile(rb"(?:(?:window|document|globalThis)\.)?location(?:\.href|\.pathname)?")
 _MAX_PATTERN_DEPTH = 8
 
 
@@ -154,7 +156,10 @@ class TypeScriptTerms(TypeScriptTermValues):
         target, value = child(node, "left"), child(node, "right")
         if target is None or value is None:
             return
-        if target.type == "identifier":
+        if _LOCATION.fullmatch(self.source, *target.byte_range) and self.adapter.find_binding_scope("location") is None:
+            self.navigations.add(node.id)
+            self.add_call(node, target)
+        elif target.type == "identifier":
             name = text_of(target)
             declaration = self._declarations.get((self.adapter.find_binding_scope(name), name))
             self.assign(name, partial(self._declared_value, value, declaration), node, value)
