@@ -83,9 +83,10 @@ class TypeScriptTerms(TypeScriptTermValues):
         self._add_result(value, self.adapter.scope)
 
     def _add_result(self, value: Node, scope: Scope) -> None:
-        """Markup is large, and is worth keeping as a result only if it holds routes."""
+        """Markup is large, and is worth keeping as a result only if it holds routes or is a route's page."""
         is_markup = self.source[value.start_byte] in b"(<" and (strip_casts(value) or value).type in JSX_NODE_TYPES
-        if not is_markup or self.source.find(b"Route", *value.byte_range) >= 0:
+        is_page = self.function is not None and self.source.endswith(b"render={", 0, self.function.node.start_byte)
+        if not is_markup or is_page or self.source.find(b"Route", *value.byte_range) >= 0:
             self.add_result(value, scope)
 
     def visit_call(self, call: Node, _: Captures) -> None:
