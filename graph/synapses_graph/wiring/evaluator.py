@@ -114,7 +114,7 @@ class TermEvaluator:
 
     def _eval_name(self, frame: Frame, text: str, number: int, operands: Operands) -> Value:
         value = self.members.of_expression(frame, number, text)
-        if operands and isinstance(value, Object) and (value.is_unknown or value.path == text):
+        if operands and isinstance(value, Object):
             for member in (self.members.of(frame.evaluate(row), text) for row in operands):
                 if isinstance(member, Object) and self.models.knows(member.path):
                     return member
