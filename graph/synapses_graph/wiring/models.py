@@ -3,6 +3,7 @@
 An access path says how a value was reached: `flask.Blueprint().route` is the member `route` of a `flask.Blueprint`.
 In a rule, `{get,post}` stands for each word in turn, and a leading `*` for any receiver outside the project.
 `**.post` stands for any callee that is written `post`, even one in the project, as generated code is.
+`*.*` stands for any callee outside the project, and is tried last.
 """
 
 import re
@@ -147,6 +148,8 @@ class ModelSet:
             for count in range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1):
                 yield from self._rules.get(".".join((UNKNOWN_ROOT, *names[-count:])), ())
         yield from self._rules.get(written, ())
+        if isinstance(call.callee, Object):
+            yield from self._rules.get(f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}", ())
 
     def apply(self, call: Call) -> tuple[bool, Value]:
         """Apply the first rule that accepts the call. Return whether there was one, and the call's result."""
