@@ -42,12 +42,12 @@ class SourceFile:
                 yield self.evaluator.definition_of(frame.file.entity(ordinal)), values
 
     def project_calls(self, name: str) -> Iterator[Call]:
-        """Yield the calls in all files of a method that is among a framework's `published_calls`."""
+        """Yield the calls in all files of a method or class that is among a framework's `published_calls`."""
         loader = self.evaluator.resolver.loader
         for file in filter(None, map(loader.load_file, loader.lookup(published_call_key(name)))):
             frame = self.evaluator.frame_of(file)
             for row, (op, _, _, operands) in enumerate(frame.terms.rows):
-                if op == TermOp.CALL and frame.terms.rows[operands[0]][:2] == (TermOp.MEMBER, name):
+                if op == TermOp.CALL and frame.terms.rows[operands[0]][1] == name:
                     yield self.evaluator.call_at(Lazy(frame, row))
 
     def emit(self, at: Definition, *rows: Row) -> None:

@@ -90,8 +90,9 @@ class _Composer:
             scoped = [step for step, prefix in mounting.steps if _is_under(pattern, prefix)]
             steps = tuple(dict.fromkeys((*everywhere, *scoped, *row.steps, *after)))
             name = mounting.namespace + name if (name := own.namespace or row.name) else ""
+            pattern, placed = _with_query_in_path(pattern, row)
             for method in row.methods or own.methods or mounting.methods or (ANY_METHOD,):
-                yield ComposedRoute(file, row, method, pattern, name, steps)
+                yield ComposedRoute(file, placed, method, pattern, name, steps)
 
     def _inside(self, router: str, file: FileRows, line: int) -> list[_Mounting]:
         """Return a router's mountings, with the middleware that applies to what a line adds to it."""
@@ -139,6 +140,15 @@ def _mounted(outer: _Mounting, mount: MountRow, router: RouterRow) -> _Mounting:
         router.methods or outer.methods,
         outer.steps + tuple((step, "") for step in mount.steps),
     )
+
+
+def _with_query_in_path(pattern: str, row: RouteRow) -> tuple[str, RouteRow]:
+    """A value that the route requires goes in the path instead, if the pattern has a parameter of its name."""
+    name, _, value = row.query.partition("=")
+    for found in PARAMETER.finditer(pattern) if name else ():
+        if found[1].strip("{}?") == name:
+            return pattern.replace(found[0], value), replace(row, query="")
+    return pattern, row
 
 
 def _merged(first: RouterRow, second: RouterRow) -> RouterRow:

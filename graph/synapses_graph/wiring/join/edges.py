@@ -64,7 +64,9 @@ class Joiner:
         routes: dict[tuple[str, int, str, str, int | None], ComposedRoute] = {}
         for route in compose_routes(self.files):
             place = (route.file.path, route.row.line, as_written(route.pattern), route.method, route.row.handler)
-            routes.setdefault(place, route)
+            # A group that a function returns is also reached without the middleware that its caller then adds.
+            if place not in routes or len(route.steps) > len(routes[place].steps):
+                routes[place] = route
         for place in sorted(routes, key=lambda place: place[:4]):
             self._add_route(routes[place])
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
