@@ -11,6 +11,7 @@ from synapses_graph.wiring.patterns import Path
 
 ANY_METHOD = "*"
 OWN_FILE = -1  # As a route's handler, this stands for the template that declares the route.
+MACROS = "template macro"  # A template provides its macros in this namespace.
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 
 
@@ -101,6 +102,15 @@ class UsesRow(_Row, frozen=True):
     namespace: str
     key: str
     kind: EdgeKind = EdgeKind.CALLS
+    preferred_keys: tuple[str, ...] = ()  # The first of these that has a provider is used instead of `key`.
+    template: str = ""  # Only the template with this name can provide it.
+
+
+class MacroRow(_Row, frozen=True):
+    """A macro that a template defines. It becomes a symbol, which owns the rows on its lines. Macros do not nest."""
+
+    name: str
+    signature: str = ""
 
 
 class SupersedesRow(_Row, frozen=True):
@@ -109,7 +119,8 @@ class SupersedesRow(_Row, frozen=True):
     superseded: str
 
 
-Row = RouterRow | MountRow | RouteRow | MiddlewareRow | RequestRow | RenderRow | ProvidesRow | UsesRow | SupersedesRow
+_RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
+Row = _RoutingRow | RequestRow | RenderRow | ProvidesRow | UsesRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 
 

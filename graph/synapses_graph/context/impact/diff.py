@@ -189,8 +189,8 @@ def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int
 
 def _method_property_conversion(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> ChangeKind | None:
     """Return the change if a member that was called is now read, or the reverse."""
-    if old.definitions[old_ordinal].kind is SymbolKind.SECTION or new.definitions[ordinal].kind is SymbolKind.SECTION:
-        return None  # An outline does not list the sections of a text.
+    if old_ordinal >= len(old.outline.declarations) or ordinal >= len(new.outline.declarations):
+        return None  # An outline does not list the sections and macros of a text.
     was, now = old.outline.declarations[old_ordinal], new.outline.declarations[ordinal]
     if was.kind is SymbolKind.METHOD and not was.is_property and now.is_property:
         return ChangeKind.BECAME_PROPERTY

@@ -1,12 +1,16 @@
 """Extract a file's facts together with what the frameworks need. The index and diffs both use this."""
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from synapses_graph.frameworks import TEMPLATES, models_for
-from synapses_graph.languages.facts import FileFacts
+from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
+from synapses_graph.languages.text.sections import with_macros
+from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.models import published_call_key
+from synapses_graph.wiring.rows import MACROS, MacroRow, ProvidesRow, Row
 
 
 def extract_with_wiring(language: Language, path: str, text: str, wrappers: str) -> FileFacts | str:
@@ -19,5 +23,20 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
     if not isinstance(facts, str) and language.may_hold_markup:
         scanners = filter(None, (framework.scan_template for framework in models_for(TEMPLATES).frameworks))
         rows = [row for scan in scanners for row in scan(path, text)]
+        if macros := [_definition_of(row) for row in rows if type(row) is MacroRow]:
+            facts.definitions = with_macros(facts.definitions, text, macros)
+            rows = _owned_by_macros(rows, facts.definitions)
         facts.body.markup_rows = msgpack.encode(rows) if rows else b""
     return facts
+
+
+def _definition_of(macro: MacroRow) -> Definition:
+    name, line = macro.name, macro.line
+    return Definition(name, name, SymbolKind.MACRO, 0, 0, line, macro.end_line, line, line, line + 1, macro.signature)
+
+
+def _owned_by_macros(rows: list[Row], definitions: list[Definition]) -> list[Row]:
+    macros = [definition for definition in definitions if definition.kind is SymbolKind.MACRO]
+    owners = {line: m.outer_ordinal for m in macros for line in range(m.start_line, m.end_line + 1)}
+    owned: list[Row] = [replace(row, owner=owners.get(row.line, 0)) for row in rows if type(row) is not MacroRow]
+    return [*owned, *(ProvidesRow(MACROS, m.name, owner=m.outer_ordinal, line=m.start_line) for m in macros)]

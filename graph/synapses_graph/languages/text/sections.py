@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 from synapses_graph.languages.expressions import ExpressionTable
 from synapses_graph.languages.facts import Declaration, Definition, FileBody, FileFacts, Outline, file_definition
@@ -23,8 +24,7 @@ def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str
     starts = headings if headings and headings[0][0] == 1 else [(1, 0, ""), *headings]
     for (first, header_end, title), after in zip(starts, [*(h[0] for h in starts[1:]), file.end_line + 1], strict=True):
         for start, end in _split_long_section(lines, first, after - 1):
-            opening = next(filter(_TWO_LETTERS.search, lines[start - 1 : end]), "")
-            name = _section_name(title) or _section_name(_SETTING_VALUE.sub("", opening)) or "text"
+            name = _section_name(title) or _name_from_opening(lines[start - 1 : end])
             seen[name] += 1
             last = max(header_end, start)
             section = Definition(name, name, SymbolKind.SECTION, 0, len(definitions), start, end, start, last, last + 1)
@@ -36,6 +36,28 @@ def split_into_sections(path: str, text: str, headings: list[tuple[int, int, str
     return FileFacts(
         definitions, Outline(rows, [Declaration(file.name, SymbolKind.FILE, 0)]), FileBody(rows, [], []), None
     )
+
+
+def with_macros(definitions: list[Definition], text: str, macros: list[Definition]) -> list[Definition]:
+    """Cut a template's macros out of its sections, so that no line is in two symbols. The macros are in order."""
+    lines, pieces, seen = text.split("\n"), list(macros), Counter[str]()
+    in_macros = {number for macro in macros for number in range(macro.start_line, macro.end_line + 1)}
+    for section in definitions[1:]:
+        for is_in_macro, group in groupby(range(section.start_line, section.end_line + 1), in_macros.__contains__):
+            if not is_in_macro and (numbers := [number for number in group if lines[number - 1].strip()]):
+                start, end = numbers[0], numbers[-1]
+                name = section.name if start == section.start_line else _name_from_opening(lines[start - 1 : end])
+                pieces.append(Definition(name, name, SymbolKind.SECTION, 0, 0, start, end, start, start, start + 1))
+    pieces.sort(key=lambda piece: piece.start_line)
+    for ordinal, piece in enumerate(pieces, 1):
+        seen[piece.name] += 1
+        piece.id_suffix = f"#{seen[piece.name]}" if seen[piece.name] > 1 else ""
+        piece.outer_ordinal, piece.is_test = ordinal, definitions[0].is_test
+    return [definitions[0], *pieces]
+
+
+def _name_from_opening(lines: list[str]) -> str:
+    return _section_name(_SETTING_VALUE.sub("", next(filter(_TWO_LETTERS.search, lines), ""))) or "text"
 
 
 def _split_long_section(lines: list[str], first: int, last: int) -> Iterator[tuple[int, int]]:

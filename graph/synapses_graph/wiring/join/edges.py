@@ -71,7 +71,8 @@ class Joiner:
             self._add_route(routes[place])
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
         self.matcher = RouteMatcher(self.routes)
-        self._templates = TemplateFinder(text_file_ids)
+        rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
+        self._templates = TemplateFinder(text_file_ids, rendered)
 
     def join(self) -> dict[int, JoinedFile]:
         for file in self.files:
@@ -163,7 +164,11 @@ class Joiner:
         return file.family in ("typescript", "text") and not serves and not _SERVER_PATH.search(file.path)
 
     def _provided(self, file: FileRows, row: UsesRow) -> Targets:
-        providers = list(dict.fromkeys(self._providers.get((row.namespace, row.key), ())))
+        by_key = (self._providers.get((row.namespace, key)) for key in (*row.preferred_keys, row.key))
+        providers = list(dict.fromkeys(next(filter(None, by_key), ())))
+        if row.template and providers:
+            templates = dict(self._templates.find([row.template], file.path))
+            return [(key, templates[path]) for path, key in providers if path in templates]
         nearest = max((path_proximity(path, file.path) for path, _ in providers), default=0)
         best = [key for path, key in providers if path_proximity(path, file.path) == nearest]
         confidence = (

@@ -14,7 +14,7 @@ _TEMPLATE_ROOT = re.compile(r"(?:^|/)(?:[\w-]*templates?|views?|jinja2?|pages)/$
 
 
 class TemplateFinder:
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], used_names: Iterable[str] = ()) -> None:
         self._paths = sorted(paths)
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in self._paths:
