@@ -58,6 +58,7 @@ class FunctionDraft(Struct, eq=False):
     scope: Scope
     parent: "FunctionDraft | None"
     end: int
+    owner: int  # This is the innermost symbol around it, which may be a variable.
     results: list[tuple[Scope, Node]] = []
     calls: list[int] = []  # These are the rows of the calls that were kept, also those in nested functions.
     number: int = -1  # It gets its place in `FileTerms.functions` when a term refers to it.
@@ -144,7 +145,7 @@ class TermReader(Generic[Adapter]):
         """Record a function. The adapter opened its scope on `body`, or else on the node itself."""
         scope = self.adapter.scopes_by_node.get((body or node).id)
         if scope is not None and node.id not in self._function_by_node:
-            self.function = FunctionDraft(node, scope, self.function, node.end_byte)
+            self.function = FunctionDraft(node, scope, self.function, node.end_byte, self.owner)
             self._function_by_node[node.id] = self._function_by_scope[scope] = self.function
 
     def add_result(self, value: Node | None, scope: Scope | None = None) -> None:
@@ -408,6 +409,7 @@ class TermReader(Generic[Adapter]):
             dependent = tuple([row for row in draft.calls if self._depends_on(row, draft.number, set())])
             is_constructor = owner.definition.is_constructor and not is_anonymous
             ordinal = owner.ordinal if owner.ordinal >= 0 else owner.definition.parent
+            ordinal = draft.owner if is_anonymous else ordinal
             result = self.either(results, _MAX_RESULTS)
             functions.append(Function(ordinal, is_anonymous, is_constructor, parameters, result, dependent))
         return functions

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call, handler_of, method_in_name, step_of_call
 from synapses_graph.wiring.definitions import Definition
@@ -58,6 +60,7 @@ class Router(_Concept, frozen=True, kw_only=True):
     middleware: str = ""
     routes: str = ""  # These routers, routes or functions are mounted on the new one.
     is_application: bool = False
+    needs_mount: bool = False  # It serves nothing by itself, so its prefix is unknown unless a mount is found.
 
     @property
     def makes_router(self) -> bool:
@@ -66,6 +69,7 @@ class Router(_Concept, frozen=True, kw_only=True):
     def apply(self, call: Call) -> Value:
         namespace = name + self.name_separator if (name := call.known_text(self.name)) else ""
         row = RouterRow("", call.pattern(self.prefix), namespace, call.methods(self.methods), self.is_application)
+        row = replace(row, needs_mount=self.needs_mount)
         router = call.new_router(self.returns, row, call.argument(self.parent), call.steps(self.middleware))
         for child in call.items(self.routes) if call.rows is not None else ():
             call.emit(MountRow(call.router(router), call.router(child)))

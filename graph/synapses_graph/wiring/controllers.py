@@ -7,7 +7,7 @@ from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Rule, expand
 from synapses_graph.wiring.patterns import Path
 from synapses_graph.wiring.rows import RouteRow, Step
-from synapses_graph.wiring.values import Value, as_text
+from synapses_graph.wiring.values import Record, Value, as_text
 
 # It is given the route's annotation, the controller and the route as the annotations alone describe it.
 RouteAdjuster = Callable[[Call, Definition, RouteRow], list[RouteRow]]
@@ -32,8 +32,12 @@ class ControllerRoute(Rule, frozen=True, kw_only=True):
 
     def apply(self, call: Call) -> Value:
         handler = call.decorated
-        if handler is None or call.rows is None or (controller := handler.declaring_class) is None:
-            return None
+        if handler is not None and call.rows is not None and (controller := handler.declaring_class) is not None:
+            self.declare(call, controller, handler)
+        return None
+
+    def declare(self, call: Call, controller: Definition, handler: Definition) -> None:
+        """Emit an annotation's routes for a controller, which may have inherited the handler."""
         named = method_in_name(call.name)
         methods = call.methods(self.methods) or ((named,) if named else ())
         steps = (*self._guards(controller), *self._guards(handler))
@@ -45,7 +49,6 @@ class ControllerRoute(Rule, frozen=True, kw_only=True):
                     self.router, call.identity(), full, methods, call.known_text(self.name), handler.key, steps
                 )
                 call.emit(*(self.adjust(call, controller, row) if self.adjust else [row]))
-        return None
 
     def _guards(self, definition: Definition) -> Iterator[Step]:
         for guard in annotations(definition, self.guards):
@@ -60,5 +63,6 @@ def annotations(definition: Definition, paths: str) -> Iterator[Call]:
 
 
 def _paths(route: Call, annotation: Call | None, selector: str) -> list[Path]:
-    items = annotation.items(selector) if annotation else []
+    """A record is the annotation's options, which gave no path."""
+    items = [item for item in annotation.items(selector) if not isinstance(item, Record)] if annotation else []
     return [route.syntax.parse(as_text(item)) for item in items] or [Path()]

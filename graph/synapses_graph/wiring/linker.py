@@ -13,6 +13,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
+from synapses_graph.model import Confidence
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import LoadedFile
@@ -75,6 +76,7 @@ class _WiringLinker:
             return
         frame, terms = entered
         own_frame, used_routers = self._evaluator.frame_of(frame.file), set[str]()
+        differences = list[Row]()
         for row in terms.dependent_calls:
             own_call = Lazy(own_frame, row)
             if (frame.file, row) not in self._own_rows:
@@ -82,12 +84,27 @@ class _WiringLinker:
                 self._own_rows[frame.file, row] = self._rows_of(own_call)
             own = self._own_rows[frame.file, row]
             used_routers.update(router for own_row in own for router in _routers_added_to(own_row))
-            call.emit(*_differences(own_call, own, self._rows_of(Lazy(frame, row))))
+            differences += _differences(own_call, own, self._rows_of(Lazy(frame, row)))
+        call.emit(*self._on_own_router(call, differences))
         for position, parameter in enumerate(terms.parameters):
             if (identity := function.parameter_identity(position)) in used_routers:
                 passed = call.argument(f"{parameter.name}|{position}")
                 if isinstance(passed, Object | Definition) and router_identity(passed):
                     call.emit(MountRow(call.router(passed), identity))
+
+    def _on_own_router(self, call: Call, differences: list[Row]) -> list[Row]:
+        """The routes that a factory makes from its arguments belong only to the router that this call returns."""
+        made = call.lazy.value() if any(map(_routers_added_to, differences)) else None
+        links = (row for row in made.rows if isinstance(row, MountRow)) if isinstance(made, Object) else ()
+        if (link := next((row for row in links if row.is_same_router), None)) is None:
+            return differences
+        call.router(made)
+        moved = [row for row in differences if _routers_added_to(row) == (link.child,)]
+        return [
+            *(replace(row, router=link.parent) for row in moved if isinstance(row, RouteRow | MiddlewareRow)),
+            *(replace(row, parent=link.parent) for row in moved if isinstance(row, MountRow)),
+            *(row for row in differences if row not in moved),
+        ]
 
 
 def _constructors(constructed: Definition) -> list[Definition]:
@@ -128,6 +145,8 @@ def _meaning(row: Row, *, with_router: bool = True) -> Row:
     """Return a row without the labels of its holes, which do not change what it says."""
     if isinstance(row, RequestRow):
         return replace(row, url=HOLE.sub("\0", row.url))
+    if isinstance(row, RouteRow):  # A caller that knows the router's type is surer of the same route.
+        row = replace(row, confidence=Confidence.EXACT)
     if isinstance(row, MountRow) and not with_router:
         return replace(row, parent="")
     return replace(row, router="") if isinstance(row, RouteRow | MiddlewareRow) and not with_router else row

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.terms import TermOp
+from synapses_graph.languages.terms import EXPORT_PREFIX, TermOp
 from synapses_graph.model import CALLABLE_KINDS, SymbolKind
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Evaluator
@@ -105,7 +105,7 @@ class Members:
         if entity.declaration.kind in CALLABLE_KINDS:  # It is a property, or a function that a call wraps.
             function = Definition(evaluator=self._evaluator, entity=entity, receiver=receiver)
             if value is not None and not entity.declaration.parent:
-                return function
+                return value if isinstance(value, Object) and (value.rows or value.options) else function
             if (found := function.function()) and found[2].result:
                 value = self._bound(found[0], receiver).evaluate(found[2].result)
         if value is None or is_unknown(value):
@@ -161,8 +161,15 @@ class Members:
         return member if read is None or (found := read(self._evaluator, member, name)) is None else found
 
     def _of_module(self, module: resolved.Namespace, name: str, label: str) -> Value:
-        """A name that a destructuring pattern binds is no symbol, so only its file's terms know its value."""
-        found = self.from_resolved(self._resolver.members.lookup(module, name, self._file), label)
+        """What `exports.x = ...` or a destructuring pattern binds is no symbol, so only the terms know its value."""
+        declared = self._resolver.members.lookup(module, name, self._file)
+        found = self.from_resolved(declared, label)
+        is_symbol = isinstance(found, Definition) and not found.is_instance
+        if not is_symbol and not any(isinstance(value, resolved.Variable) for value in declared):
+            for entity in self._resolver.modules.module_entities(module.module):
+                exported = self._assigned(entity, EXPORT_PREFIX + name, None)
+                if exported is not None and not is_unknown(exported):
+                    return replace(exported, label=label) if isinstance(exported, Object) else exported
         for entity in self._resolver.modules.module_entities(module.module) if is_unknown(found) else ():
             if (assigned := self._assigned(entity, name, None)) is not None and not is_unknown(assigned):
                 return assigned
@@ -177,7 +184,8 @@ class Members:
             return field.value()
         for ancestor in [] if value.is_function else self._resolver.classes.ancestry(value.entity).ancestors:
             entity = ancestor.entity
-            if not entity.is_library and (entity.member_row(name) is not None or entity.declaration.is_extension):
+            has_unlisted_members = entity.declaration.is_extension or entity.declaration.kind is SymbolKind.ENUM
+            if not entity.is_library and (entity.member_row(name) is not None or has_unlisted_members):
                 if not is_unknown(found := self._assigned(entity, name, value)) and found is not None:
                     return found
                 if entity.member_row(name) is not None:
