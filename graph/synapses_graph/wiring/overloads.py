@@ -40,8 +40,19 @@ def _extension_method(call: Call, name: str, arguments: Sequence[Lazy]) -> Decla
     file, packages = call.frame.file, call.evaluator.resolver.packages
     candidates = packages.declarations_for_key(file.language, package_key(ANY_TYPE, name))
     fitting = [c for c in candidates if _accepts(c, arguments) and _extends(call, c, arguments[0].value())]
+    fitting = [candidate for candidate in fitting if not _passes_string_for_class(call, candidate, arguments)]
     nearest = sorted(fitting, key=lambda candidate: -path_proximity(candidate.file.path, file.path))
     return next(iter(nearest), None)
+
+
+def _passes_string_for_class(call: Call, function: DeclarationRef, arguments: Sequence[Lazy]) -> bool:
+    """An extension that wraps the external method of its own name is not the one that it calls."""
+    members = call.evaluator.resolver.members
+    for row, argument in zip(function.declaration.parameters, arguments, strict=False):
+        declared = call.evaluator.members.from_resolved(members.declared_value(function, row), "")
+        if isinstance(declared, Definition) and isinstance(argument.value(), str):
+            return True
+    return False
 
 
 def _extends(call: Call, extension: DeclarationRef, receiver: Value) -> bool:
