@@ -176,6 +176,8 @@ class TermEvaluator:
     def _eval_either(self, frame: Frame, _text: str, _number: int, operands: Operands) -> Value:
         """An alternative of which nothing is known gives way to the others, as a setting does to its default."""
         known = [row for row in operands if self._is_known(frame, row)]
+        if any(frame.terms.rows[row][:2] == (TermOp.TEXT, "") for row in operands):  # It is a part that may be absent.
+            known += [row for row in operands if row not in known and frame.terms.rows[row][0] == TermOp.INTERPOLATION]
         rows = known or [row for row in operands if frame.terms.rows[row][0] != TermOp.NULL][:1] or operands[:1]
         return frame.evaluate(rows[self.choices.choose((frame.context, operands), len(rows))])
 
