@@ -22,6 +22,7 @@ class Go(Language):
     file_extensions = (".go",)
     grammar = "tree_sitter_go.language"
     adapter = "go.adapter.GoExtractor"
+    term_reader = "go.terms.GoTerms"
     library_stub = "library.go"
     test_path_pattern = r"_test\.go\Z"
     index_operator = "_element"
@@ -55,6 +56,11 @@ class Go(Language):
                 if package := _go_package_in_folder(folder, files, is_guess=True):
                     return package
         return ExternalModule(specifier in _STUBBED_PACKAGES)
+
+    def vendored_package(self, path: str) -> str:
+        _, found, package = f"/{path}".rpartition("/vendor/")
+        # An import path starts with a host, which a project's own package named `vendor` does not hold.
+        return package.rpartition("/")[0] if found and "." in package.partition("/")[0] else ""
 
     def extension_owner(self, path: str, type_name: str) -> str:
         return folder_of(path) + type_name
