@@ -1,5 +1,7 @@
 """Find what an `http.Handler` ends at: a function or a router, inside any number of middleware wrappers."""
 
+import re
+from collections.abc import Iterable
 from typing import Final
 
 from msgspec import Struct
@@ -19,6 +21,7 @@ GIN: Final = "gin.Router()"
 ECHO: Final = "echo.Router()"
 ROUTERS: Final = (SERVE_MUX, CHI, GORILLA, GIN, ECHO)
 _MAX_WRAPPER_DEPTH = 12
+_HANDLER_PARAMETER = re.compile("ResponseWriter|Request|Context")
 
 
 class Target(Struct, frozen=True):
@@ -45,8 +48,10 @@ def target_of(value: Value, depth: int = 0) -> Target:
         return Target()
     if isinstance(value, Object) and is_router(value) and (value.rows or value.call is None):
         return Target(router=value)
-    if value.call is not None and (found := _result_of(value.call, value, depth + 1)):
-        return found
+    if value.call is not None and (found := _result_of(value.call, depth + 1)):
+        # A factory whose body says nothing may still declare what it returns.
+        is_factory = found.function is not None and found.function is value.call.callee
+        return (_declared_target(value) or found) if is_factory else found
     if isinstance(value, Object):
         if value.path.endswith(".ServeHTTP"):
             return target_of(value.receiver, depth + 1)
@@ -54,38 +59,53 @@ def target_of(value: Value, depth: int = 0) -> Target:
     return Target(value) if value.is_function else _served_by(value)
 
 
-def _result_of(call: Call, result: Object | Definition, depth: int) -> Target:
+def _declared_target(result: Object | Definition) -> Target:
+    return Target(router=result) if isinstance(result, Object) and is_router(result) else _served_by(result)
+
+
+def _result_of(call: Call, depth: int) -> Target:
     """A call that is given a handler wraps it. Any other function of the project is a factory."""
     if call.path == "net/http.StripPrefix":
         inner = target_of(call.argument("1"), depth)
         return replace(inner, stripped=call.text("0") + inner.stripped)
     callee = call.callee
-    is_constructor = isinstance(result, Definition) and result.is_instance
-    for argument in call.positional:
+    is_local_closure = isinstance(callee, Definition) and callee.is_anonymous and callee.call is None
+    for position, argument in enumerate(() if is_local_closure else call.positional):
         inner = target_of(argument.value(), depth)
-        if inner and not (inner.function and _is_dependency(inner.function)):
+        if _is_handler(inner.function) if inner.function else inner.router and _takes_handler(callee, position):
             return replace(inner, steps=(_wrapper_step(call), *inner.steps))
     if not isinstance(callee, Definition) or not callee.is_function:
         return Target()
     entered = call.evaluator.enter(call, callee)
     inner = target_of(entered[0].evaluate(entered[1].result), depth) if entered else Target()
-    if inner and not (inner.function and inner.function.is_anonymous):
-        return inner
-    return Target() if is_constructor and _served_by(result) else Target(callee, steps=inner.steps)
+    return inner if inner and not _is_part_of(inner.function, callee) else Target(callee, steps=inner.steps)
 
 
-def _is_dependency(function: Definition) -> bool:
+def _is_part_of(function: Definition | None, factory: Definition) -> bool:
+    return function is not None and function.is_anonymous and function.entity is factory.entity
+
+
+def _is_handler(function: Definition) -> bool:
     """A handler takes a writer and a request, or a context. A factory may be given other functions too."""
-    types = function.entity.declaration.parameter_types
-    if function.is_anonymous or not types:
-        return False
-    return not any(name in written for written in types[:-1] for name in ("ResponseWriter", "Request", "Context"))
+    types: Iterable[str] = function.entity.declaration.parameter_types[:-1]
+    if function.closure and (found := function.function()):
+        declared = (found[0].evaluate(parameter.declared) for parameter in found[2].parameters)
+        types = [value.path if isinstance(value, Object) else getattr(value, "name", "") for value in declared]
+    return any(map(_HANDLER_PARAMETER.search, types))
+
+
+def _takes_handler(callee: Value, position: int) -> bool:
+    """A factory may be given a router only to add routes to it, or to build URLs."""
+    if not isinstance(callee, Definition) or callee.closure or not callee.is_function:
+        return True
+    return "Handler" in "".join(callee.entity.declaration.parameter_types[:-1][position:][:1])
 
 
 def _wrapper_step(call: Call) -> Step:
     """In `Auth(store)(next)`, the middleware is `Auth`."""
     made_by = call.callee.call if isinstance(call.callee, Definition | Object) else None
-    return step_of_call(made_by or call)
+    step, callee = step_of_call(made_by or call), (made_by or call).callee
+    return replace(step, name=callee.name) if isinstance(callee, Definition) else step
 
 
 def _served_by(instance: Value) -> Target:

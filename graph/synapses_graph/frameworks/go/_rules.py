@@ -17,7 +17,9 @@ class Handle(Route, frozen=True, kw_only=True):
 
     def apply(self, call: Call) -> Value:
         method, path = split_method(call.text(self.path))
-        methods = call.methods(self.methods) or tuple(filter(None, [method or self.method or method_in_name(call.name)]))
+        methods = call.methods(self.methods) or tuple(
+            filter(None, [method or self.method or method_in_name(call.name)])
+        )
         path = path.removesuffix("/") + self.suffix if self.suffix else path
         target = target_of(call.argument(self.handler))
         route = RouteRow("", "", call.syntax.parse(path), methods, steps=call.steps(self.middleware))

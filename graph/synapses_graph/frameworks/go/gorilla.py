@@ -19,7 +19,9 @@ def _build(call: Call) -> Value:
     draft = call.receiver
     options = dict(draft.options) if isinstance(draft, Object) and draft.path == _DRAFT else {"router": draft}
     if call.name in ("Path", "PathPrefix"):
-        options["pattern"] = call.text("this.pattern" if "pattern" in options else "").removesuffix("/") + call.text("0")
+        options["pattern"] = call.text("this.pattern" if "pattern" in options else "").removesuffix("/") + call.text(
+            "0"
+        )
         options["open_ended"] = "yes" if call.name == "PathPrefix" else None
     elif call.name in ("Methods", "Name"):
         options[call.name] = call.argument(":" if call.name == "Methods" else "0")

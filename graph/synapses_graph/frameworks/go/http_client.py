@@ -4,10 +4,11 @@ import re
 
 from synapses_graph.frameworks.go._handlers import is_router, target_of
 from synapses_graph.frameworks.go.strings import url_text
-from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.concepts import Custom, Request
+from synapses_graph.wiring.calls import Call, method_in_name
+from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import RequestRow
+from synapses_graph.wiring.strings import HOLE_START, ROUTE_NAME_START, hole
 from synapses_graph.wiring.values import Object, Record, Value
 
 _CLIENT = "net/http.Client()"
@@ -16,6 +17,19 @@ _TEST = "net/http/httptest"
 _SERVER = f"{_TEST}.Server()"
 _ORIGIN = re.compile(r"^https?://[^/]*")
 _PLACEHOLDER = re.compile(r"(?:https?://[^/]*)?/?(?:\?.*)?")
+
+
+def _emit(call: Call, url: str, method: str) -> None:
+    """Outside a test, a URL needs a host. If it seems to have none, code that was not followed gives it one."""
+    if url.startswith("/") and not call.evaluator.file.path.endswith("_test.go"):
+        url = hole() + url
+    if url.startswith(("/", HOLE_START, ROUTE_NAME_START)) or _ORIGIN.match(url):
+        call.emit(RequestRow(url, method))
+
+
+def _request(call: Call) -> Value:
+    _emit(call, call.text("0"), method_in_name(call.name))
+    return call.result()
 
 
 def _new_request(call: Call) -> Value:
@@ -27,7 +41,7 @@ def _new_request(call: Call) -> Value:
     method = "GET" if call.argument(str(first)) == "" else next(iter(methods), "")
     if _PLACEHOLDER.fullmatch(url):
         return call.result(_REQUEST, unsent_url=url, method=method)
-    call.emit(RequestRow(url, method))
+    _emit(call, url, method)
     return call.result(_REQUEST)
 
 
@@ -35,9 +49,9 @@ def _send(call: Call) -> Value:
     request = call.argument("-1")
     if isinstance(request, Record) and (url := request.get("URL")) is not None:
         is_default = request.get("Method") is None
-        call.emit(RequestRow(url_text(url), "GET" if is_default else next(iter(call.methods("-1.Method")), "")))
+        _emit(call, url_text(url), "GET" if is_default else next(iter(call.methods("-1.Method")), ""))
     elif url := call.text("-1.unsent_url"):
-        call.emit(RequestRow(url, call.text("-1.method")))
+        _emit(call, url, call.text("-1.method"))
     return call.result()
 
 
@@ -50,7 +64,9 @@ def _new_server(call: Call) -> Value:
     target = target_of(call.argument("0"))
     if target.router is not None:
         return call.result(_SERVER, URL="http://localhost")
-    is_mock = target.function is not None and (target.function.is_anonymous or target.function.path.endswith("_test.go"))
+    is_mock = target.function is not None and (
+        target.function.is_anonymous or target.function.path.endswith("_test.go")
+    )
     return call.result(_SERVER, URL="http://mock.invalid" if is_mock else None)
 
 
@@ -63,7 +79,7 @@ FRAMEWORK = Framework(
     aliases={"net/http.DefaultClient": _CLIENT, f"{_SERVER}.Client()": _CLIENT},
     member_readers={_SERVER: _server_member},
     rules=[
-        Request(f"{{net/http,{_CLIENT}}}.{{Get,Head,Post,PostForm}}", base_url=""),
+        Custom(f"{{net/http,{_CLIENT}}}.{{Get,Head,Post,PostForm}}", _request),
         Custom(f"{{net/http,{_TEST}}}.{{NewRequest,NewRequestWithContext}}", _new_request),
         Custom(f"{_CLIENT}.Do", _send),
         Custom("*.ServeHTTP", _send, when=_is_sent_to_router),

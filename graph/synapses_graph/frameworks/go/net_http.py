@@ -20,11 +20,19 @@ class _MuxSyntax(PathSyntax, frozen=True, kw_only=True):
 
     def parse(self, text: str) -> Path:
         path = super().parse(_HOST.sub("", text).removesuffix("{$}")).pattern
-        return Path(path + (marker("{$}") if text.endswith("{$}") else parameter("", ANY_PATH) if text.endswith("/") else ""))
+        return Path(
+            path + (marker("{$}") if text.endswith("{$}") else parameter("", ANY_PATH) if text.endswith("/") else "")
+        )
 
 
 def _default_mux() -> Object:
     return Object(path=SERVE_MUX, identity=_DEFAULT_MUX_ID, rows=(RouterRow(_DEFAULT_MUX_ID, is_application=True),))
+
+
+def _package_member(_evaluator: object, _member: Object, name: str) -> Value:
+    if name.startswith("Method"):
+        return name.removeprefix("Method").upper()
+    return _default_mux() if name == "DefaultServeMux" else None
 
 
 class _HandleByDefault(Handle, frozen=True, kw_only=True):
@@ -51,7 +59,7 @@ FRAMEWORK = Framework(
     name="net/http",
     syntax=_MuxSyntax(parameter=r"\{\w+(?P<rest>\.\.\.)?\}", joining="slash"),
     router_pattern=r"(?:New)?ServeMux",
-    member_readers={"net/http": lambda _evaluator, _member, name: _default_mux() if name == "DefaultServeMux" else None},
+    member_readers={"net/http": _package_member},
     rules=[
         NewRouter("net/http.NewServeMux", returns=SERVE_MUX),
         Handle(f"{SERVE_MUX}.{{Handle,HandleFunc}}"),

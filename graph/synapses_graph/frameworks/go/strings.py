@@ -86,6 +86,8 @@ FRAMEWORK = Framework(
         _pure("String().String", lambda call: call.receiver),
         _pure("net/url.URL().String", lambda call: url_text(call.receiver)),
         _pure("*._with_path", _with_path),
+        _pure("strings.ToLower", lambda call: text if has_hole(text := call.text("0")) else text.lower()),
+        _pure("strings.ToUpper", lambda call: text if has_hole(text := call.text("0")) else text.upper()),
         _editing("TrimSuffix", str.removesuffix),
         _editing("TrimPrefix", str.removeprefix),
         _editing("TrimRight", str.rstrip),

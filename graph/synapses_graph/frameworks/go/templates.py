@@ -44,8 +44,11 @@ def _execute(call: Call) -> Value:
     if named and call.name == "ExecuteTemplate":
         call.emit(RenderRow((named[-1],)))
         return None
+    if has_hole(name) and call.name == "ExecuteTemplate" and "." in HOLE.sub("", name):
+        return _render_named(call, name)
     # The files that were parsed with a layout fill in its blocks.
-    call.emit(*(RenderRow((path,), Confidence.EXACT if path in named else Confidence.LIKELY) for path in files))
+    others = Confidence.POSSIBLE if has_hole(name) else Confidence.LIKELY
+    call.emit(*(RenderRow((path,), Confidence.EXACT if path in named else others) for path in files))
     if key := call.known_text("this.key"):  # It comes from a map that has a set of templates for each page.
         call.emit(RenderRow(tuple(key + suffix for suffix in _SUFFIXES), Confidence.LIKELY))
     is_named = call.name == "ExecuteTemplate" or not files

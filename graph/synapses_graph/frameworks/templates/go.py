@@ -30,7 +30,9 @@ _URL_FUNCTION = re.compile(
     r'\{\{-?\s*+(?:\$?\.\w++\.|\$?\.)?(?i:printf|route(?:path|url)?|url(?:_?for)?|path(?:_?for)?|reverse)\s++"([^"]++)"'
 )
 _VERB = re.compile(r"%[\d.]*+[a-z]")
-_URL_ATTRIBUTE = re.compile(r"(?:data-)?(?:hx-(?P<method>get|post|put|patch|delete)|href|src|(?:form)?action|[\w-]*url)")
+_URL_ATTRIBUTE = re.compile(
+    r"(?:data-)?(?:hx-(?P<method>get|post|put|patch|delete)|href|src|(?:form)?action|[\w-]*url)"
+)
 
 
 def _scan(path: str, text: str) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Declared
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, implicit_interface_key
+from synapses_graph.languages.go.handlers import handler_name
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
@@ -40,6 +41,7 @@ class GoExtractor(BlockExtractor):
         self._is_conditional_file = is_excluded or bool(_NON_LINUX_FILE.search(path))
         self._receiver_scopes: dict[str, Scope] = {}
         self._imports_of_unknown_name: list[int] = []  # Their package's name differs from their path.
+        self.is_outline_built = False  # The term reader runs after that, when no type can be added.
 
     def on_package(self, node: Node, _: Captures) -> None:
         self.enter_package(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))
@@ -125,15 +127,15 @@ class GoExtractor(BlockExtractor):
         while source is not None and spec.type == "const_spec" and not child(source, "value"):
             source = source.prev_named_sibling  # A constant without a value repeats the one above, as after `iota`.
         type_node, value = child(source, "type"), child(source, "value")
-        return self.instance(type_node) or self._assigned_value_expr(value, position, count)
+        return self.instance(type_node) or self.assigned_value_expr(value, position, count)
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         names, right = subnodes(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
         for position, name in enumerate(names):
-            value_at = self._range_variable_expr if node.type == "range_clause" else self._assigned_value_expr
+            value_at = self._range_variable_expr if node.type == "range_clause" else self.assigned_value_expr
             self.bind_local(name, partial(value_at, right, position, len(names)), node.end_byte)
 
-    def _assigned_value_expr(self, right: Node | None, position: int, count: int) -> int:
+    def assigned_value_expr(self, right: Node | None, position: int, count: int) -> int:
         sources = subnodes(right) if right is not None and right.type == "expression_list" else [right]
         if len(sources) != 1 or count == 1:
             return self.lower(sources[position]) if position < len(sources) else UNKNOWN
@@ -158,6 +160,9 @@ class GoExtractor(BlockExtractor):
         type_node = child(nth_parent(name, 4), "type")
         if type_node is None or type_node.type not in ("map_type", "array_type", "implicit_length_array_type"):
             self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.instance(type_node), name))
+
+    def inline_handler_name(self, function: Node) -> str:
+        return super().inline_handler_name(function) or handler_name(function)
 
     def body(self, definition: Node) -> Node | None:
         type_node = child(definition, "type") if definition.type == "type_spec" else None
@@ -225,6 +230,8 @@ class GoExtractor(BlockExtractor):
 
     def lower_struct_type(self, node: Node) -> int:
         """Lower an anonymous struct, such as the element type of a table of test cases."""
+        if self.is_outline_built:
+            return UNKNOWN
         draft = self.define_hidden(SymbolKind.CLASS, "")
         for field in subnodes(child(node, 0)):
             make = self.lazy_value(partial(self.instance, child(field, "type")), is_declared=True)

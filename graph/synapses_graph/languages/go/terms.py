@@ -23,6 +23,7 @@ _NUMBER_NODES = frozenset({"int_literal", "float_literal", "rune_literal", "iota
 _STORE_NODES = frozenset({"assignment_statement", "keyed_element"})
 _MAY_HOLD_ROUTER = frozenset({"identifier", "selector_expression", "call_expression", "unary_expression"})
 _ROUTER_FIELD = re.compile(rb"(?i:(?:router|routes|mux|engine|echo|group|handler)$)")
+_NAME_OF_ROUTE = re.compile(rb"(?:\)|[rR]oute|\br)\.Name$")
 # A project's own helper with such a name takes the name of a template or a route, which looks like any other string.
 _NAMING_HELPER = re.compile(rb"(?i:render|template|route|redirect)")
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -35,6 +36,7 @@ class GoTerms(TermReader[GoExtractor]):
 
     def __init__(self, adapter: GoExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
+        adapter.is_outline_built = True
         self._type_by_name: dict[str, Node] = {}
 
     def visit_type(self, node: Node, _: Captures) -> None:
@@ -66,8 +68,18 @@ class GoTerms(TermReader[GoExtractor]):
             for position, target in enumerate(targets):
                 self.assign(text_of(target), partial(self._part_of_pair, pair, position), node)
         elif node.type == "short_var_declaration":
-            for target, value in zip(targets, subnodes(right), strict=False):
-                self.assign(text_of(target), partial(self.read, value), node, value)
+            values = subnodes(right)
+            for target, value in zip(targets, values, strict=False):
+                read = self.read if len(targets) == len(values) else self._first_result
+                self.assign(text_of(target), partial(read, value), node, value)
+
+    def _first_result(self, value: Node) -> int:
+        """If the call cannot be followed, its declared result is a tuple, of which only the first part is wanted."""
+        if value.type != "call_expression":
+            return self.read(value)
+        return self.combine(
+            TermOp.CAST, (self.read(value), self.name("", self.adapter.assigned_value_expr(value, 0, 2)))
+        )
 
     def _part_of_pair(self, pair: term_reader.LazyTerm, position: int) -> int:
         return self.item(pair(), position)
@@ -86,7 +98,8 @@ class GoTerms(TermReader[GoExtractor]):
         operator, name = text_of(child(node, "operator") or node), text_of(target)
         if target.type == "identifier" and self._scope_binding(name):
             if operator == "=":
-                self.assign(name, partial(self.read, value), node, value)
+                is_tuple = child(node, "left", 1) and not child(node, "right", 1)
+                self.assign(name, partial(self._first_result if is_tuple else self.read, value), node, value)
             elif operator == "+=":
                 self.assign(name, partial(self.combine, TermOp.ADD, map(self.read, (target, value))), node)
         elif operator == "=" and target.type in ("identifier", "selector_expression"):
@@ -98,7 +111,7 @@ class GoTerms(TermReader[GoExtractor]):
         if holder is not None and holder.type == "identifier" and field.text == b"Path":
             operands = map(self.read, (holder, value))
             self.assign(text_of(holder), lambda: self._builtin("_with_path", *operands), statement)
-        elif (holder is not None and holder.type == "call_expression") or self._may_store_router(field, value):
+        elif _NAME_OF_ROUTE.search(self.source, *target.byte_range) or self._may_store_router(field, value):
             self.add_call(statement, field)
 
     def visit_literal_key(self, key: Node, _: Captures) -> None:
@@ -117,8 +130,8 @@ class GoTerms(TermReader[GoExtractor]):
             self._parameters_of(self.function)  # This notes which of them are routers.
         return value.text in self._router_names
 
-    def _is_worth_keeping(self, call: Node, name: Node) -> bool:
-        if call.type in _STORE_NODES or super()._is_worth_keeping(call, name):
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
+        if call.type in _STORE_NODES or super().is_worth_keeping(call, name):
             return True
         is_helper = _NAMING_HELPER.search(self.source, *(child(name, "field") or name).byte_range)
         return bool(is_helper) and any(a.type in (*_STRING_NODES, "identifier") for a in self.arguments(call))
@@ -184,11 +197,13 @@ class GoTerms(TermReader[GoExtractor]):
         return self.read(child(node, "operand")) if node.children[0].type in ("&", "*") else self.unknown(node)
 
     def read_type_assertion_expression(self, node: Node) -> int:
-        return self.combine(TermOp.DEFAULT, (self.read(child(node, "operand")), self._instance("", child(node, "type"))))
+        return self.combine(TermOp.CAST, (self.read(child(node, "operand")), self._instance("", child(node, "type"))))
 
     def read_index_expression(self, node: Node) -> int:
         subject = child(node, "operand")
-        return self._builtin("_index", self.read(subject), self.read(child(node, "index")), self._typed_element(subject))
+        return self._builtin(
+            "_index", self.read(subject), self.read(child(node, "index")), self._typed_element(subject)
+        )
 
     def read_assignment_statement(self, node: Node) -> int:
         target = child(node, "left", 0)
