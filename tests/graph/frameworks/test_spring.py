@@ -185,3 +185,53 @@ class Paths {{ static final String ROOT = "/a"; }}
         app.project.update()
         assert app.routes() == [f"{method} /b -> Base.java::Base.all"]
         assert app.project.dump() == app.project.rebuilt().dump()
+
+
+def test_routes_that_differ_only_in_a_condition_are_both_possible(wire):
+    app = wire(f"""
+#- Forms.java
+{WEB}
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.post;
+@RestController class Forms {{
+    @PostMapping(path = "/form", params = "save") void save() {{}}
+    @PostMapping(path = "/form", params = "cancel") void cancel() {{}}
+    void send() {{ post("/form").param("cancel", ""); }}
+}}
+""")
+    assert app.requests() == [
+        "Forms.java::Forms.send -> POST /form (possible)",
+        "Forms.java::Forms.send -> POST /form#2 (possible)",
+    ]
+
+
+def test_functional_endpoints(wire):
+    app = wire("""
+#- Routes.java
+import static org.springframework.web.reactive.function.server.RequestPredicates.*;
+import static org.springframework.web.reactive.function.server.RouterFunctions.*;
+import org.springframework.web.reactive.function.server.RouterFunction;
+class Pets { void list() {} void one() {} void add() {} void remove() {} void check() {} }
+class Routes {
+    RouterFunction<ServerResponse> built(Pets pets) {
+        return route()
+            .GET("/ping", request -> ok())
+            .path("/pets", outer -> outer
+                .nest(accept(JSON), inner -> inner.GET("/{id}", pets::one).GET(pets::list))
+                .POST("", contentType(JSON), pets::add))
+            .filter(pets::check)
+            .build();
+    }
+    RouterFunction<ServerResponse> nested(Pets pets) { return nest(path("/v1"), old(pets)); }
+    private RouterFunction<ServerResponse> old(Pets pets) {
+        return route(GET("/pets").and(accept(JSON)), pets::list).andRoute(DELETE("/pets/{id}"), pets::remove);
+    }
+}
+""")
+    assert app.routes(steps=True) == [
+        "DELETE /v1/pets/{id} -> Routes.java::Pets.remove",
+        "GET /pets -> Routes.java::Pets.list after check",
+        "GET /pets/{id} -> Routes.java::Pets.one after check",
+        "GET /ping -> Routes.java::Routes.built.GET /ping handler after check",
+        "GET /v1/pets -> Routes.java::Pets.list",
+        "POST /pets -> Routes.java::Pets.add after check",
+    ]

@@ -1,7 +1,7 @@
 """What Java's HTTP clients share: URI templates, and builders whose methods return the builder."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -27,28 +27,28 @@ def builder_member(evaluator: TermEvaluator, member: Object, _name: str) -> Valu
     return member if evaluator.models.knows(member.path) else replace(member, path=_CHAINED)
 
 
-def changed(call: Call, path: str = "", **options: Value) -> Object:
+def changed(call: Call, path: str = "", /, **options: Value) -> Object:
     """Return the call's receiver with more options, and with another access path if one is given."""
     receiver = call.receiver if isinstance(call.receiver, Object) else Object()
     return call.result(path or receiver.path, **(receiver.options | options))
 
 
-def expand_template(template: str, values: Sequence[Value] = ()) -> str:
-    """Fill in the variables of `/users/{id}` in order. One whose value is not a plain segment becomes a hole."""
+def expand_template(template: str, values: Sequence[Value] = (), named: Mapping[str, Value] | None = None) -> str:
+    """Fill in the variables of `/users/{id}`, by keys such as `{id}` or in order. The rest become holes."""
     remaining = iter(values)
 
     def fill(variable: re.Match[str]) -> str:
-        value = next(remaining, None)
+        value = named[variable[0]] if named and variable[0] in named else next(remaining, None)
         return value if isinstance(value, str) and re.fullmatch(r"[\w.@-]+", value) else hole(variable[1])
 
     return _VARIABLE.sub(fill, template)
 
 
-def url_in(call: Call, position: int = 0) -> str:
+def url_in(call: Call, position: int = 0, named: Mapping[str, Value] | None = None) -> str:
     """Return the URL of a call that takes a template and then the values of its variables."""
     template = call.text(str(position))
     values = call.positional[position + 1 :] if "{" in template else []
-    return expand_template(template, [value.value() for value in values])
+    return expand_template(template, [value.value() for value in values], named)
 
 
 def with_defaults(text: str) -> str:

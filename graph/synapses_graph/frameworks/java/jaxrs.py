@@ -7,7 +7,7 @@ from synapses_graph.frameworks.java._annotations import Annotated, AnnotatedClas
 from synapses_graph.frameworks.java._urls import UNKNOWN_BASE, expand_template, join_url
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, expand
-from synapses_graph.wiring.patterns import Path, PathSyntax, unknown_part
+from synapses_graph.wiring.patterns import Path, PathSyntax
 from synapses_graph.wiring.rows import HTTP_METHODS, MountRow, RequestRow, RouteRow, RouterRow, Row
 from synapses_graph.wiring.source_file import SourceFile
 
@@ -40,19 +40,20 @@ def _read_file(source: SourceFile) -> None:
 
 def _add_resource(source: SourceFile, root: RouterRow, resource: AnnotatedClass) -> None:
     """A class without a path is a sub-resource, whose prefix is unknown until a locator returns it."""
-    router = RouterRow(resource.definition.id, Path(unknown_part()), is_application=True)
+    router = RouterRow(resource.definition.id, needs_mount=True)
     mounts: list[Row] = [router]
     if resource.first(_PATH):
-        mounts += [root, MountRow(root.id, router.id, _path(resource), replaces_prefix=True)]
+        mounts += [root, MountRow(root.id, router.id, _path(resource))]
     for method in resource.methods():
         steps = method.steps(_GUARDS) or (() if method.first(_PERMIT_ALL) else resource.steps(_GUARDS))
         steps += resource.steps(_NAME_BINDING) + method.steps(_NAME_BINDING)
         rows: list[Row] = []
         if verbs := _verbs(method):
-            rows = [RouteRow(router.id, "", _path(method), verbs, handler=method.definition.key, steps=steps)]
+            handler = method.definition.key
+            rows = [RouteRow(router.id, "", _path(method), verbs, handler=handler, steps=steps, is_unordered=True)]
         elif method.first(_PATH):
             located = _located_classes(method.definition)
-            rows = [MountRow(router.id, child, _path(method), steps=steps, replaces_prefix=True) for child in located]
+            rows = [MountRow(router.id, child, _path(method), steps=steps) for child in located]
         if rows:
             source.emit(place_of(method, resource), *mounts, *rows)
 

@@ -7,7 +7,7 @@ from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, expand
-from synapses_graph.wiring.values import Object, Value
+from synapses_graph.wiring.values import Object, Value, as_text
 
 _STATIC = (
     "{io.restassured.{RestAssured,module.mockmvc.RestAssuredMockMvc,module.webtestclient.RestAssuredWebTestClient},"
@@ -20,23 +20,42 @@ _JAXRS_PATH = set(expand("{jakarta,javax}.ws.rs.Path"))
 
 
 def _request(call: Call) -> Value:
-    is_generic = call.name == "request"
-    base = join_url(call.text("this.base_uri") or "/", call.text("this.base_path") or _endpoint_path(call))
-    url = url_in(call, int(is_generic))
-    if url or base != "/":
-        send(call, base, url, (call.methods("0") or [""]) if is_generic else [call.name.upper()])
+    if call.rows is not None:
+        is_generic = call.name == "request"
+        host = call.text("this.base_uri") or _setting(call, "baseURI") or "/"
+        base = join_url(host, call.text("this.base_path") or _endpoint_path(call) or _setting(call, "basePath"))
+        named = call.receiver.options if isinstance(call.receiver, Object) else {}
+        if (url := url_in(call, int(is_generic), named)) or base != "/":
+            send(call, base, url, (call.methods("0") or [""]) if is_generic else [call.name.upper()])
     return call.result()
+
+
+def _test_classes(call: Call) -> list[Definition]:
+    """Return the classes at the top of the call's file, with their ancestors."""
+    module = call.evaluator.definition_of(call.frame.file.entity(0))
+    return [ancestor for test in module.own_members(SymbolKind.CLASS) for ancestor in test.ancestors()]
+
+
+def _setting(call: Call, name: str) -> str:
+    for test in _test_classes(call):
+        frame = call.evaluator.frame_of(test.entity.file)
+        if row := frame.terms.members.get(test.entity.ordinal, {}).get(f"RestAssured.{name}"):
+            return as_text(frame.evaluate(row) or "")
+    return ""
 
 
 def _endpoint_path(call: Call) -> str:
     """Quarkus puts a resource's path before every URL of a test that names the resource."""
-    evaluator = call.evaluator
-    for test in evaluator.definition_of(call.frame.file.entity(0)).own_members(SymbolKind.CLASS):
-        for annotation in Annotated(test.ancestors()).all({_ENDPOINT}):
-            resource = next(iter(annotation.values("value")), None)
-            path = Annotated(resource.ancestors()).first(_JAXRS_PATH) if isinstance(resource, Definition) else None
-            return "".join(path.texts("value")[:1]) if path else UNKNOWN_BASE
-    return ""
+    tests = _test_classes(call)
+    if not tests or (endpoint := Annotated(tests).first({_ENDPOINT})) is None:
+        return ""
+    resource = next(iter(endpoint.values("value")), None)
+    path = Annotated(resource.ancestors()).first(_JAXRS_PATH) if isinstance(resource, Definition) else None
+    return "".join(path.texts("value")[:1]) if path else UNKNOWN_BASE
+
+
+def _path_parameter(call: Call) -> Value:
+    return changed(call, "", **{f"{{{call.text('0')}}}": call.argument("1")})
 
 
 def _with_specification(call: Call) -> Value:
@@ -54,6 +73,7 @@ FRAMEWORK = Framework(
     member_readers={_SPEC: builder_member},
     rules=[
         Custom(f"{{{_STATIC}.{{given,when,with,expect}},{_SPEC}.spec}}", _with_specification, is_pure=True),
+        Custom(f"{_SPEC}.pathParam", _path_parameter, is_pure=True),
         Custom(f"{_SPEC}.{{baseUri,setBaseUri}}", lambda call: changed(call, base_uri=call.text("0")), is_pure=True),
         Custom(f"{_SPEC}.{{basePath,setBasePath}}", lambda call: changed(call, base_path=call.text("0")), is_pure=True),
         Custom(f"{{{_STATIC},{_SPEC}}}.{{get,post,put,patch,delete,head,options,request}}", _request),

@@ -65,6 +65,7 @@ def _add_routes(source: SourceFile, controller: AnnotatedClass, methods: list[An
                 handler=method.definition.key,
                 steps=method.steps(_GUARDS) or controller.steps(_GUARDS),
                 callbacks=tuple(key for key in callbacks if key is not None),
+                is_unordered=True,
             )
             source.emit(place_of(method, controller), APPLICATION, route)
 

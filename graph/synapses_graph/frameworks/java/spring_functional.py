@@ -20,10 +20,10 @@ def _predicate(call: Call) -> Value:
     if call.name == "method":
         return call.result(_PREDICATE, method=next(iter(call.methods("0")), ""))
     if call.name == "path":
-        return call.result(_PREDICATE, path=call.text("0"))
+        return call.result(_PREDICATE, pattern=call.text("0"))
     if call.name in HTTP_METHODS:
-        return call.result(_PREDICATE, path=call.text("0"), method=call.name)
-    return call.result(_PREDICATE, path=None)
+        return call.result(_PREDICATE, pattern=call.text("0"), method=call.name)
+    return call.result(_PREDICATE, pattern=None)
 
 
 def _both(call: Call) -> Value:
@@ -35,7 +35,7 @@ def _path_of(call: Call) -> str:
     """The first argument is a pattern or a predicate. One that the project computes may hold any path."""
     first = call.argument("0")
     if isinstance(first, Object):
-        return call.text("0.path") if first.path == _PREDICATE else hole(first.label)
+        return call.text("0.pattern") if first.path == _PREDICATE else hole(first.label)
     return first if isinstance(first, str) else ""
 
 

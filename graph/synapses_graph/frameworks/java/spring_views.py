@@ -41,6 +41,6 @@ FRAMEWORK = Framework(
         Custom(f"{{{_MVC}.view.RedirectView,{_REACTIVE}.result.view.Rendering.redirectTo}}", _redirect),
         Custom("{jakarta,javax}.servlet.http.HttpServletResponse().sendRedirect", _redirect),
         Custom(f"{_REGISTRY}.add{{View,RedirectView,Status}}Controller", _view_controller),
-        Custom("reactor.core.publisher.Mono.just", lambda call: call.argument("0"), is_pure=True),
+        Custom("{reactor.core.publisher.Mono.just,*.thenReturn}", lambda call: call.argument("0"), is_pure=True),
     ],
 )

@@ -19,6 +19,7 @@ _PLAIN_ANNOTATION = re.compile(
     rb"|ApiOperation|ApiResponses?)\b"
 )
 _TEXT_VALUE_TYPES = frozenset({"string_literal", "binary_expression", "array_initializer"})
+_STATIC_FIELD = re.compile(r"[A-Z]\w*\.\w+")
 _ESCAPED_CHARACTER = re.compile(r"""\\([\\"'])""")
 
 
@@ -46,8 +47,23 @@ class JavaTerms(TermReader[JavaExtractor]):
     def visit_method(self, node: Node, _: Captures) -> None:
         self._add_annotations(node)
         self.add_function(node)
+        if self.source.find(b"@ValueSource", node.start_byte, (node.child(0) or node).end_byte) >= 0:
+            self._bind_value_source(node)
 
     visit_constructor = visit_method
+
+    def _bind_value_source(self, test: Node) -> None:
+        """JUnit runs a parameterized test once with each of the annotation's values."""
+        name = child(test, "parameters", 0, "name")
+        for annotation in children_of_type(test.child(0), "annotation"):
+            values = child(annotation, "arguments", 0, "value")
+            if name and values and self.source.startswith(b"@ValueSource", annotation.start_byte):
+                self._assign_each(name, values, test)
+
+    def _assign_each(self, name: Node, values: Node | None, scope_node: Node) -> None:
+        items = partial(self.term_in, self.adapter.scope, values)
+        self.adapter.scope = self.adapter.scopes_by_node[scope_node.id]
+        self.assign(text_of(name), lambda: self.element(items()), None)
 
     def _add_annotations(self, definition: Node) -> None:
         for annotation in children_of_type(definition.child(0), "annotation", "marker_annotation"):
@@ -94,13 +110,12 @@ class JavaTerms(TermReader[JavaExtractor]):
         elif operator == "=" and name.isidentifier() and (scope := self._class_scope()) and name in scope.bindings:
             self._instance_fields.add((scope.owner, name))
             self.assign_member(scope.owner, name, value)
+        elif operator == "=" and _STATIC_FIELD.fullmatch(name) and (scope := self._class_scope()):
+            self.assign_member(scope.owner, name, value)  # This is a setting, such as `RestAssured.basePath`.
 
     def visit_loop(self, node: Node, _: Captures) -> None:
-        name, scope = node.child_by_field_name("name"), self.adapter.scope
-        if name is not None:
-            items = partial(self.term_in, scope, node.child_by_field_name("value"))
-            self.adapter.scope = self.adapter.scopes_by_node[node.id]
-            self.assign(text_of(name), lambda: self.element(items()), None)
+        if (name := child(node, "name")) is not None:
+            self._assign_each(name, child(node, "value"), node)
 
     def _class_scope(self) -> Scope | None:
         return next((scope for scope in self.adapter.scopes() if scope.kind is ScopeKind.CLASS), None)
