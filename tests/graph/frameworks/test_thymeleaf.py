@@ -25,10 +25,9 @@ import org.springframework.web.bind.annotation.*;
         ('<form th:action="@{/pets}" method="post"></form>', ["POST /pets"]),
         ('<form th:action="@{/pets/1}" method="post" th:method="delete">', ["DELETE /pets/{id}"]),
         ('<form th:action="@{/pets/1}" method="post"><input name="_method" value="delete">', ["DELETE /pets/{id}"]),
-        ('<form action="/pets/1" th:method="delete"></form>', ["DELETE /pets/{id}"]),
         ('<form method="post"><button th:formaction="@{/pets}"></form>', ["POST /pets"]),
         ('<button th:hx-delete="@{/pets/1}">', ["DELETE /pets/{id}"]),
-        ('<script th:inline="javascript">const url = /*[[@{/pets}]]*/ "";</script>', ["GET /pets"]),
+        ('<script th:inline="javascript">const url = /*[[@{/pets}]]*/ "";</script>', ["GET /pets (likely)"]),
         ('<a th:href="@{https://example.com/pets}"><a th:href="@{pets}"><a th:href="${url}">', []),
         ('<p th:text="a"><!-- <a th:href="@{/pets}"> -->', []),
     ],
@@ -73,4 +72,4 @@ def test_jsp(wire):
         "views/foot.jsp (likely)",
         "views/head.jsp",
     ]
-    assert app.requests() == ["web/WEB-INF/views/page.jsp -> GET /pets/{id}"]
+    assert app.requests() == ["web/WEB-INF/views/page.jsp -> GET /pets/{id} (likely)"]

@@ -125,6 +125,11 @@ def annotated_classes(source: SourceFile) -> Iterator[AnnotatedClass]:
             yield AnnotatedClass(ancestors)
 
 
+def by_bare_name(paths: set[str]) -> dict[str, str]:
+    """Return the aliases by which annotations are known after a wildcard import."""
+    return {path.rpartition(".")[2]: path for path in sorted(paths)}
+
+
 def place_of(method: Annotated, owner: AnnotatedClass) -> Definition:
     """A method that a class inherits is listed at that class."""
     is_own = method.definition.entity.parent is owner.definition.entity

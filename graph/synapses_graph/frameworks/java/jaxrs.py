@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.frameworks.java._annotations import Annotated, AnnotatedClass, annotated_classes, place_of
+from synapses_graph.frameworks.java._annotations import Annotated, AnnotatedClass, annotated_classes, by_bare_name, place_of
 from synapses_graph.frameworks.java._urls import UNKNOWN_BASE, expand_template, join_url
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, expand
@@ -91,6 +91,6 @@ def _requests(client: AnnotatedClass, method: Annotated) -> Iterator[RequestRow]
 
 FRAMEWORK = Framework(
     name="JAX-RS",
-    aliases={path: path for path in sorted(_ALL)},  # These are then recognised after a wildcard import too.
+    aliases=by_bare_name(_ALL),
     read_file=_read_file,
 )

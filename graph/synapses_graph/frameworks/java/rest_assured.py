@@ -68,7 +68,7 @@ FRAMEWORK = Framework(
     aliases={
         f"{_SPEC_BUILDER}()": _SPEC,
         "io.restassured.module.mockmvc.specification.MockMvcRequestSpecification()": _SPEC,
-        _ENDPOINT: _ENDPOINT,
+        "TestHTTPEndpoint": _ENDPOINT,
     },
     member_readers={_SPEC: builder_member},
     rules=[

@@ -7,6 +7,7 @@ from synapses_graph.frameworks.java._annotations import (
     AnnotatedClass,
     Annotation,
     annotated_classes,
+    by_bare_name,
     place_of,
 )
 from synapses_graph.frameworks.java._spring import APPLICATION, SYNTAX, view_rows
@@ -105,6 +106,6 @@ def _add_views(source: SourceFile, owner: AnnotatedClass, method: Annotated) -> 
 FRAMEWORK = Framework(
     name="Spring",
     syntax=SYNTAX,
-    aliases={path: path for path in sorted(_ALL)},  # These are then recognised after a wildcard import too.
+    aliases=by_bare_name(_ALL),
     read_file=_read_file,
 )

@@ -155,9 +155,11 @@ class JavaTerms(TermReader[JavaExtractor]):
             callee = self.member(self.read(receiver), f"{name}()")
         elif receiver is None and (scope := self._class_scope()) and f"{name}()" in scope.bindings:
             callee = self.member(self.read_this(), f"{name}()")
+        elif f"{name}()" in self.adapter.file_scope.bindings:  # It is imported by name.
+            callee = self.name(name, self.adapter.callee(node))
         else:
             imported = [self.name("", self._qualified(wildcard)) for wildcard in self._static_wildcards]
-            containers = (self.name("", self.adapter.this()), *imported)
+            containers = (*imported, self.name("", self.adapter.this()))
             callee = self.name(name, self.adapter.callee(node), containers=containers)
         return self.call(callee, map(self.read, self.arguments(node)))
 
