@@ -18,6 +18,22 @@ _PLAIN_ANNOTATION = re.compile(
     rb"|Nullable|No[nt][Nn]ull|FunctionalInterface|SafeVarargs|Autowired|Inject|Transactional|Json[A-Z]\w+|Operation"
     rb"|ApiOperation|ApiResponses?)\b"
 )
+# These methods of the standard library and of test libraries are often given a path, and never request it.
+_PLAIN_METHODS_TEXT = b"""
+    assertEquals assertNotEquals assertTrue assertFalse assertNull assertNotNull assertThat assertThrows isEqualTo
+    append contains equals startsWith endsWith format println debug info warn error trace resolve valueOf
+    andExpect andDo perform jsonPath
+"""
+_PLAIN_METHODS = frozenset(_PLAIN_METHODS_TEXT.split())
+# Clients share these names with collections and other builders, so the call's text has to suggest HTTP as well.
+_COMMON_METHODS = frozenset(b"get put add delete build execute filter and head method path before request".split())
+_suggests_http = re.compile(
+    rb'"/|[rR](?:equest|oute|est(?![a-z]))|[hH]ttp|[tT]arget\b|given\(|when\(\)|[cC]lient|[sS]pec\b|\bbuilder\.|Template'
+    rb"|[uU]r[il]|UR[IL]|PATH"
+).search
+_may_be_url = re.compile(
+    rb'"[\w.:%{}$-]*/|[uU]r[il]s?\b|UR[IL]|[pP]ath\b|PATH|[eE]ndpoint|ENDPOINT|[vV]iew(?:Name)?\b|VIEW|[rR]oute'
+).search
 _TEXT_VALUE_TYPES = frozenset({"string_literal", "binary_expression", "array_initializer"})
 _STATIC_FIELD = re.compile(r"[A-Z]\w*\.\w+")
 _ESCAPED_CHARACTER = re.compile(r"""\\([\\"'])""")
@@ -25,7 +41,6 @@ _ESCAPED_CHARACTER = re.compile(r"""\\([\\"'])""")
 
 class JavaTerms(TermReader[JavaExtractor]):
     block_nodes = frozenset({"block", "constructor_body", "switch_block_statement_group", "switch_rule"})
-    opaque_nodes = frozenset({"lambda_expression"})
     # A view's name may be one word, which is often kept in a constant.
     result_pattern = re.compile(rb'(?<=return )(?:"[\w:-]+"|[\w.]*[A-Z_]{4})$')
 
@@ -79,8 +94,25 @@ class JavaTerms(TermReader[JavaExtractor]):
         self.add_result(value)
 
     def visit_call(self, call: Node, _: Captures) -> None:
-        if (name := self.adapter.callee_node(call)) is not None:
+        if (name := self.adapter.callee_node(call)) is None:
+            return
+        (start, end), call_start, call_end = name.byte_range, call.start_byte, call.end_byte
+        written = self.source[start:end]
+        if written in _COMMON_METHODS and call_start < start:
+            is_kept = bool(_suggests_http(self.source, call_start, call_end))
+        else:
+            is_kept = written.rpartition(b".")[2] in self._filter.names or (
+                written not in _PLAIN_METHODS and bool(_may_be_url(self.source, end, call_end))
+            )
+        if is_kept:
             self.add_call(call, name)
+
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
+        """`visit_call` has already dropped most calls. The strings in a lambda say nothing about the call around it."""
+        if (name.text or b"").rpartition(b".")[2] in self._filter.names:
+            return True
+        plain = (argument for argument in self.arguments(call) if argument.type != "lambda_expression")
+        return any(_may_be_url(self.source, *argument.byte_range) for argument in plain)
 
     def visit_variables(self, node: Node, _: Captures) -> None:
         for declarator in node.children_by_field_name("declarator"):
