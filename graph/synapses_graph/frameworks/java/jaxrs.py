@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.frameworks.java._annotations import Annotated, AnnotatedClass, annotated_classes, by_bare_name, place_of
+from synapses_graph.frameworks.java._annotations import (
+    Annotated,
+    AnnotatedClass,
+    annotated_classes,
+    by_bare_name,
+    place_of,
+)
 from synapses_graph.frameworks.java._urls import UNKNOWN_BASE, expand_template, join_url
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, expand
