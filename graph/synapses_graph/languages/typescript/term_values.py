@@ -38,9 +38,9 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         return [arguments] if arguments is not None and arguments.type == "template_string" else subnodes(arguments)
 
     def typed(self, value: int, declared: Node | None) -> int:
-        """Let a declared type stand in where nothing is known of the value."""
-        instance = self.adapter.instance(declared) if declared else UNKNOWN
-        return self.combine(TermOp.DEFAULT, (value, self.name("", instance))) if instance else value
+        """Give a value its declared type, unless that is one of the language's own, such as `string` or `any`."""
+        instance = self.adapter.instance(declared) if declared and not text_of(declared).islower() else UNKNOWN
+        return self.combine(TermOp.CAST, (value, self.name("", instance))) if instance else value
 
     def key(self, node: Node | None) -> str:
         if node is not None and node.type == "computed_property_name":

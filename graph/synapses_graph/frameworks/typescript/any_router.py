@@ -1,0 +1,51 @@
+"""Routers and responses whose type is unknown, which are recognised by their names and the shape of the call."""
+
+import re
+
+from synapses_graph.frameworks.typescript._routers import (
+    PATH_TO_REGEXP,
+    VERBS,
+    Endpoint,
+    Use,
+    has_handler,
+    has_router_name,
+    route_at_path,
+    starts_with_path,
+)
+from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.concepts import Custom, Render, Request, ends_with_function
+from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.values import Record
+
+_RESPONSE_NAME = re.compile(r"(?:_?res|resp|response|reply|ctx|context|c)\.(?:(?:response|status|code|type)\.)*\w+")
+_VIEW_EXTENSIONS = ("ejs", "pug", "jade", "hbs", "handlebars", "njk", "nunjucks", "mustache", "liquid", "eta", "html")
+VIEW_SUFFIXES = ("", *(f"{index}.{extension}" for index in ("", "/index") for extension in _VIEW_EXTENSIONS))
+
+
+def _declares_route(call: Call) -> bool:
+    if not (has_router_name(call) and has_handler(call) and starts_with_path(call)):
+        return False
+    options = call.argument("1")
+    return ends_with_function(call) or (isinstance(options, Record) and options.lazy("handler") is not None)
+
+
+def _is_response(call: Call) -> bool:
+    return bool(_RESPONSE_NAME.fullmatch(call.lazy.label()))
+
+
+def _starts_with_status(call: Call) -> bool:
+    return _is_response(call) and has_handler(call) and "/" not in call.text("0") and "/" in call.text("1")
+
+
+FRAMEWORK = Framework(
+    name="Any router",
+    syntax=PATH_TO_REGEXP,
+    rules=[
+        Endpoint(f"*.{VERBS}", options="1", when=_declares_route),
+        Use("*.use", when=has_router_name),
+        Custom("*.route", route_at_path, is_pure=True, when=lambda c: has_router_name(c) and len(c.positional) == 1 and starts_with_path(c)),
+        Render("*.{render,view,viewAsync}", suffixes=VIEW_SUFFIXES, when=_is_response),
+        Request("*.redirect", url="1", method="GET", is_link=True, when=_starts_with_status),
+        Request("*.redirect", method="GET", is_link=True, when=_is_response),
+    ],
+)

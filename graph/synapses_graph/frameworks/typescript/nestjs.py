@@ -1,0 +1,56 @@
+"""NestJS's controllers. `_nest_settings.py` finds what the application puts before their paths."""
+
+from msgspec.structs import replace
+
+from synapses_graph.frameworks.typescript import _nest_settings
+from synapses_graph.frameworks.typescript._nest_settings import ApplicationSettings
+from synapses_graph.frameworks.typescript._routers import PATH_TO_REGEXP
+from synapses_graph.frameworks.typescript.any_router import VIEW_SUFFIXES
+from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.concepts import Render, Request
+from synapses_graph.wiring.controllers import ControllerRoute, annotations
+from synapses_graph.wiring.definitions import Definition
+from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.patterns import Path
+from synapses_graph.wiring.rows import RouteRow, RouterRow
+
+_COMMON = "@nestjs/common"
+_ROUTER = "nestjs"
+
+
+def _in_application(call: Call, controller: Definition, route: RouteRow) -> list[RouteRow]:
+    """The parts of a path are in this order: the global prefix, the version, the module's path and the route's own."""
+    settings = ApplicationSettings(call.evaluator, controller)
+    own = next(annotations(call.decorated or controller, f"{_COMMON}.Version"), None)
+    declared = next(annotations(controller, f"{_COMMON}.Controller"), None)
+    versions = own.items("0") if own else declared.items("0.version") if declared else []
+    path = route.path.after(PATH_TO_REGEXP.parse(settings.module_path()).after(""))
+    methods = ("GET",) if call.name == "Sse" else route.methods
+    prefix = PATH_TO_REGEXP.parse(settings.global_prefix(path, methods)).after("")
+    route = replace(route, methods=methods, steps=(*settings.global_steps(), *route.steps))
+    call.emit(RouterRow(_ROUTER, is_application=True))
+    return [
+        replace(route, path=Path(Path(path).after(PATH_TO_REGEXP.parse(version).after(prefix))))
+        for version in settings.version_segments(versions)
+    ]
+
+
+FRAMEWORK = Framework(
+    name="NestJS",
+    syntax=PATH_TO_REGEXP,
+    callees=_nest_settings.CALLEES,
+    indexed_patterns=[_nest_settings.SETTING_PATTERN, _nest_settings.APPLICATION_PATTERN],
+    rules=[
+        ControllerRoute(
+            f"{_COMMON}.{{Get,Post,Put,Patch,Delete,Head,Options,All,Sse}}",
+            controller=f"{_COMMON}.Controller",
+            controller_path="0.path|0",
+            guards=f"{_COMMON}.{{UseGuards,UseInterceptors,UsePipes}}",
+            guard_arguments="0:",
+            router=_ROUTER,
+            adjust=_in_application,
+        ),
+        Render(f"{_COMMON}.Render", suffixes=VIEW_SUFFIXES),
+        Request(f"{_COMMON}.Redirect", method="GET", is_link=True),
+    ],
+)
