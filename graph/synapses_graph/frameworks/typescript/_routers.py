@@ -120,7 +120,9 @@ def _with_and_without_groups(text: str) -> list[str]:
 
 
 def steps_of(values: list[Value]) -> tuple[Step, ...]:
-    return tuple(filter(None, map(step_of, values)))
+    """A library's middleware is named after the variable that holds it, if that is known, and not after its factory."""
+    steps = ((step_of(value), value.label if isinstance(value, Object) else "") for value in values)
+    return tuple(replace(step, name=label or step.name) for step, label in steps if step is not None)
 
 
 def starts_with_path(call: Call) -> bool:
@@ -164,4 +166,4 @@ def returns_receiver(call: Call) -> Value:
 
 def route_at_path(call: Call) -> Value:
     """Return what `router.route(path)` does, to which each method's handlers are then added."""
-    return call.result("express.Route()", router=call.receiver, path=call.argument("0"))
+    return call.result("express.Route()", router=call.receiver, pattern=call.argument("0"))

@@ -19,7 +19,6 @@ FRAMEWORK = Framework(
     syntax=PATH_TO_REGEXP,
     aliases={
         "{express,express-serve-static-core}.{Express,Application}()": "express()",
-        "@nestjs/platform-express.NestExpressApplication()": "@nestjs/common.INestApplication()",
         "{express,express-serve-static-core}.IRouter()": "express.Router()",
         "{express-serve-static-core.Router,express-promise-router}": "express.Router",
         "express-serve-static-core.Router()": "express.Router()",
@@ -31,7 +30,7 @@ FRAMEWORK = Framework(
         Endpoint(f"{_ROUTER}.ws", method="GET"),
         Ignore(f"{_ROUTER}.get"),  # With one argument, it reads a setting.
         Custom(f"{_ROUTER}.route", route_at_path, is_pure=True),
-        Endpoint(f"express.Route().{VERBS}", router="this.router", path="this.path", handler="0:"),
+        Endpoint(f"express.Route().{VERBS}", router="this.router", path="this.pattern", handler="0:"),
         Use(f"{_ROUTER}.use"),
         Custom(f"{_ROUTER}.{{set,enable,disable,engine,param}}", returns_receiver, is_pure=True),
     ],

@@ -29,11 +29,11 @@ _SYNTAX = PathSyntax(
 def _with_last_path(call: Call) -> Value:
     """In `app.get("/posts", list).post(create)`, the second route has the path of the first."""
     app = call.receiver
-    return replace(app, options=app.options | {"path": call.argument("0")}) if isinstance(app, Object) else app
+    return replace(app, options=app.options | {"pattern": call.argument("0")}) if isinstance(app, Object) else app
 
 
 def _lacks_path(call: Call) -> bool:
-    return not has_handler(call) or (call.argument("this.path") is not None and not starts_with_path(call))
+    return not has_handler(call) or (call.argument("this.pattern") is not None and not starts_with_path(call))
 
 
 def _base_path(call: Call) -> Value:
@@ -56,7 +56,7 @@ FRAMEWORK = Framework(
     aliases={_SAME_CLASSES: "hono.Hono", f"{_SAME_CLASSES}()": _APP},
     rules=[
         Router("{hono.Hono,hono/factory.createFactory().createApp}", is_application=True, returns=_APP),
-        Endpoint(f"{_APP}.{VERBS}", path="this.path", handler="0:", when=_lacks_path),
+        Endpoint(f"{_APP}.{VERBS}", path="this.pattern", handler="0:", when=_lacks_path),
         Endpoint(f"{_APP}.{VERBS}", result=_with_last_path),
         Endpoint(f"{_APP}.on", methods="0", path="1", handler="2:"),
         Endpoint(f"{_APP}.openapi", methods="0.method", path="0.path", handler="1", middleware="0.middleware"),

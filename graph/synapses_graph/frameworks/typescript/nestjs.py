@@ -7,14 +7,16 @@ from synapses_graph.frameworks.typescript._nest_settings import ApplicationSetti
 from synapses_graph.frameworks.typescript._routers import PATH_TO_REGEXP
 from synapses_graph.frameworks.typescript.any_router import VIEW_SUFFIXES
 from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.concepts import Render, Request
+from synapses_graph.wiring.concepts import Custom, Render, Request
 from synapses_graph.wiring.controllers import ControllerRoute, annotations
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import Path
 from synapses_graph.wiring.rows import RouteRow, RouterRow
+from synapses_graph.wiring.values import Object, Value
 
 _COMMON = "@nestjs/common"
+_APPLICATION = f"{_COMMON}.INestApplication()"
 _ROUTER = "nestjs"
 
 
@@ -35,9 +37,24 @@ def _in_application(call: Call, controller: Definition, route: RouteRow) -> list
     ]
 
 
+def _provider(call: Call) -> Value:
+    token = call.argument("0")
+    return token.instance() if isinstance(token, Definition) else call.result(f"{getattr(token, 'path', '*')}()")
+
+
+def _setting(call: Call) -> Value:
+    """A setting is known only at run time, so it is its default, or else a hole that is named after its key."""
+    default = call.argument("1")
+    return default if isinstance(default, str) else Object(label=call.known_text("0"))
+
+
 FRAMEWORK = Framework(
     name="NestJS",
     syntax=PATH_TO_REGEXP,
+    aliases={
+        "@nestjs/core.NestFactory.create()": _APPLICATION,
+        "@nestjs/platform-{express.NestExpress,fastify.NestFastify}Application()": _APPLICATION,
+    },
     callees=_nest_settings.CALLEES,
     indexed_patterns=[_nest_settings.SETTING_PATTERN, _nest_settings.APPLICATION_PATTERN],
     rules=[
@@ -50,6 +67,8 @@ FRAMEWORK = Framework(
             router=_ROUTER,
             adjust=_in_application,
         ),
+        Custom(f"{_APPLICATION}.get", _provider, is_pure=True),
+        Custom("@nestjs/config.ConfigService().{get,getOrThrow}", _setting, is_pure=True),
         Render(f"{_COMMON}.Render", suffixes=VIEW_SUFFIXES),
         Request(f"{_COMMON}.Redirect", method="GET", is_link=True),
     ],

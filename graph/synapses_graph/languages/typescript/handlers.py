@@ -12,6 +12,7 @@ _PROCEDURE_KINDS = frozenset({"query", "mutation", "subscription"})
 _PROCEDURE_CHAIN = re.compile(rb"(?i)procedure|\.input\(")
 _ROUTER_NAME = re.compile(r"(?i)(?:app|router|routes?|fastify|server)$")
 _PATH_START = re.compile(r"""[\[\s]*["'`](?:[/*]|\$\{[^}]*\}/)""")
+_OPENAPI_FIELD = re.compile(r"""\b(?:method|path):\s*["'`]([^"'`]*)""")
 _NOT_IN_SYMBOL_NAME = re.compile(r"""(?:[,#\s"'`]|::)+""")
 _MAX_TITLE_CHARS = 80
 _MAX_WRAPPERS = 2
@@ -37,6 +38,9 @@ def handler_name(function: Node, source: bytes) -> str:
             return f"{_title(f'{method} {text_of(path)}')} handler" if path else ""
         if method == "on" and len(written) > 2 and _PATH_START.match(text_of(written[1])):
             return f"{_title(f'{text_of(written[0])} {text_of(written[1])}')} handler"
+        if method == "openapi" and len(written) > 1:
+            fields = _OPENAPI_FIELD.findall(route := text_of(written[0]))[:2]
+            return f"{_title(' '.join(fields) or route)} handler"
         argument = call
     return ""
 

@@ -135,6 +135,8 @@ class TypeScriptTerms(TypeScriptTermValues):
             self.assign(name, partial(self._declared_value, value, node), node, value)
 
     def _declared_value(self, value: Node, declaration: Node | None) -> int:
+        if self.adapter.imported_module_expr(value):  # It is labelled with the variable's name, as an import is.
+            return self.name(unquote(child(declaration, "name")), self.adapter.lower(value))
         return self.typed(self.read(value), child(declaration, "type"))
 
     def visit_field(self, node: Node, _: Captures) -> None:
