@@ -7,14 +7,14 @@ from synapses_graph.frameworks.typescript._routers import FASTIFY_HOOKS, PATH_TO
 from synapses_graph.languages.language import Module
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
 from synapses_graph.resolve.values import Namespace
-from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.definitions import Definition
+from synapses_graph.wiring.calls import Call, router_identity
+from synapses_graph.wiring.definitions import Definition, is_parameter_identity
 from synapses_graph.wiring.rows import MiddlewareRow, MountRow, Step
 from synapses_graph.wiring.strings import HOLE, has_hole
 from synapses_graph.wiring.values import Lazy, Object, Record, Value, as_text, is_unknown
 
 # A file that autoload may find adds a route, a hook or another plugin.
-PLUGIN_PATTERN = r"""\.(?:(?:get|post|put|patch|delete|all)(?:<|\(\s*["'`](?:/|["'`]))|(?:route|register|addHook)[<(])"""
+PLUGIN_PATTERN = r"""\.(?:(?:get|post|put|patch|delete|all)(?:<|\(\s*["'`][/"'`])|(?:route|register|addHook)[<(])"""
 _HOOKS_FILE = re.compile(r"(?i)[_.]?auto_?hooks\.\w+")
 _INDEX_FILES = ("index.ts", "index.js", "index.mjs", "index.cjs", "index.mts", "index.cts")
 _OWN_FOLDER = re.compile(r"(?i)dirname|meta|^$")
@@ -30,7 +30,10 @@ def adds_request_hook(call: Call) -> bool:
 
 
 def is_registered_on_server(call: Call) -> bool:
-    return has_router_name(call) and not isinstance(call.argument("0"), str | Record)
+    if has_router_name(call):
+        return not isinstance(call.argument("0"), str | Record)
+    is_parameter = is_unknown(call.receiver) and is_parameter_identity(router_identity(call.receiver))
+    return is_parameter and (call.argument("0.plugin") is not None or call.argument("1.prefix") is not None)
 
 
 def register(call: Call) -> Value:
@@ -64,7 +67,7 @@ def _hooks(plugin: Value) -> tuple[Step, ...]:
         return ()
     calls = (plugin.evaluator.call_at(Lazy(found[0], row)) for row in found[2].dependent_calls)
     own = [call for call in calls if call.name == "addHook" and adds_request_hook(call)]
-    on_parameter = [c for c in own if getattr(c.receiver, "identity", "") == plugin.parameter_identity(0)]
+    on_parameter = [c for c in own if router_identity(c.receiver) == plugin.parameter_identity(0)]
     return tuple(step for call in on_parameter for step in call.steps("1"))
 
 

@@ -14,9 +14,15 @@ from synapses_graph.wiring.rows import Step
 from synapses_graph.wiring.values import Frame, Lazy, Object, Record, Value, as_text
 
 CALLEES = r"\.(?:setGlobalPrefix|enableVersioning|useGlobal(?:Guards|Interceptors|Pipes))$"
-SETTING_PATTERN = r"setGlobalPrefix|enableVersioning|useGlobal[GIP]|RouterModule\.register|APP_(?:GUARD|INTERCEPTOR|PIPE)"
+SETTING_PATTERN = (
+    r"setGlobalPrefix|enableVersioning|useGlobal[GIP]|RouterModule\.register|APP_(?:GUARD|INTERCEPTOR|PIPE)"
+)
 APPLICATION_PATTERN = r"NestFactory\s*\.create[<(]"
-_GLOBAL_STEPS = {"useGlobalGuards": "APP_GUARD", "useGlobalInterceptors": "APP_INTERCEPTOR", "useGlobalPipes": "APP_PIPE"}
+_GLOBAL_STEPS = {
+    "useGlobalGuards": "APP_GUARD",
+    "useGlobalInterceptors": "APP_INTERCEPTOR",
+    "useGlobalPipes": "APP_PIPE",
+}
 _WILDCARD = re.compile(r"\(\.\*\)|\{?\*\w*\}?")
 _MAX_MODULE_DEPTH = 8
 
@@ -34,7 +40,9 @@ class ApplicationSettings:
         self._frames: list[Frame] = [evaluator.frame_of(file) for file in files]
 
     def _in_product(self, pattern: str) -> list[str]:
-        return [path for path in self._evaluator.files_matching(pattern) if not self._evaluator.file.language.is_test(path)]
+        return [
+            path for path in self._evaluator.files_matching(pattern) if not self._evaluator.file.language.is_test(path)
+        ]
 
     def _nearest_mains(self, path: str) -> set[str]:
         """A subfolder's script, such as one that seeds the database, does not claim the files beside the real main."""
@@ -42,7 +50,9 @@ class ApplicationSettings:
         return {max(around, key=len)} if around else set(map(folder_of, self._mains))
 
     def _terms(self, op: int) -> Iterator[Lazy]:
-        return (Lazy(frame, row) for frame in self._frames for row, term in enumerate(frame.terms.rows) if term[0] == op)
+        return (
+            Lazy(frame, row) for frame in self._frames for row, term in enumerate(frame.terms.rows) if term[0] == op
+        )
 
     def _calls(self, method: str) -> Iterator[Call]:
         named = (lazy for lazy in self._terms(TermOp.CALL) if lazy.operands[0].term[:2] == (TermOp.MEMBER, method))
@@ -85,7 +95,11 @@ class ApplicationSettings:
         records = (lazy.value() for lazy in self._terms(TermOp.RECORD))
         providers = [record for record in records if isinstance(record, Record) and record.lazy("provide")]
         for method, token in _GLOBAL_STEPS.items():
-            provided = (p.get("useClass") or p.get("useExisting") or p.get("useValue") for p in providers if _is_named(p.get("provide"), token))
+            provided = (
+                p.get("useClass") or p.get("useExisting") or p.get("useValue")
+                for p in providers
+                if _is_named(p.get("provide"), token)
+            )
             yield from filter(None, map(step_of, provided))
             yield from (step for call in self._calls(method) for step in call.steps("0:"))
 

@@ -23,8 +23,9 @@ FASTIFY_HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
 _ROUTER_TYPES = ("express()", "express.Router()", "koa()", "@koa/router()", "hono.Hono()")
 _APPLICATION_TYPES = ("express()", "koa()")
 _OPTIONAL_GROUP = re.compile(r"\{([/.][^{}]*)\}")
-_PATH_NAME = re.compile(r"(?i)(?:path|prefix|ur[li]|base|root|endpoint|namespace)\w*$")
-_ROUTER_NAME = re.compile(r"(?i)(?:app|application|router|\broutes?|\bapi|fastify|server|instance|\bf|\bscope|\bchild)$")
+_PATH_NAME = re.compile(r"(?i:path|prefix|ur[li]|base|root|endpoint|namespace)\w*$|\b[A-Z_\d]{2,}$")
+_ROUTER_NAME = re.compile(r"(?i)(?:app|application|router|\broutes?|fastify|server|\binstance)$")
+FASTIFY_PLUGIN_FILE = r"FastifyPlugin|fastify-plugin"
 _MAX_OPTIONAL_GROUPS = 3
 
 
@@ -69,7 +70,7 @@ class Use(Configure, frozen=True, kw_only=True):
         has_path = starts_with_path(call)
         router, items = router_id(call, call.receiver), call.items("1:" if has_path else "0:")
         for prefix in paths_of(call, "0") if has_path else [Path()]:
-            if steps := steps_of([item for item in items if not _is_router(item) and not _handles_errors(item)]):
+            if steps := steps_of([item for item in items if not _is_router(item) and not _runs_afterwards(item)]):
                 call.emit(MiddlewareRow(router, steps, prefix, is_ordered=True))
             for item in items:
                 if _is_router(item):
@@ -82,9 +83,10 @@ class Use(Configure, frozen=True, kw_only=True):
 def router_id(call: Call, router: Value) -> str:
     """An application that a function is given serves requests itself, like one that the function makes."""
     identity = call.router(router)
-    if isinstance(router, Object) and not router.rows and identity:
-        if router.path in _APPLICATION_TYPES or (router.is_unknown and router.label == "app"):
-            call.emit(RouterRow(identity, is_application=True))
+    if not isinstance(router, Object) or router.rows or not identity:
+        return identity
+    if router.path in _APPLICATION_TYPES or (router.is_unknown and router.label == "app"):
+        call.emit(RouterRow(identity, is_application=True))
     return identity
 
 
@@ -134,11 +136,15 @@ def starts_with_path(call: Call) -> bool:
 
 
 def has_router_name(call: Call) -> bool:
-    """Return whether the receiver is of unknown type and named as a router is. A mock server is made by a call."""
+    """Return whether the receiver is of unknown type, and is named as a router is or is a plugin's parameter."""
     receiver = call.receiver
     if not isinstance(receiver, Object) or not receiver.is_unknown or not receiver.identity:
         return False
-    return bool(_ROUTER_NAME.search(receiver.label))
+    if _ROUTER_NAME.search(receiver.label):
+        return receiver.call is None  # A mock server is made by a call.
+    return receiver.identity.endswith("(0)") and call.frame.file.path in call.evaluator.files_matching(
+        FASTIFY_PLUGIN_FILE
+    )
 
 
 def has_handler(call: Call) -> bool:
@@ -154,8 +160,10 @@ def _is_options(value: Value) -> bool:
     return isinstance(value, Record | str)
 
 
-def _handles_errors(value: Value) -> bool:
-    """Express calls a function of four parameters only after an error."""
+def _runs_afterwards(value: Value) -> bool:
+    """Express calls a function of four parameters only after an error, and Koa's `allowedMethods` follows a miss."""
+    if isinstance(value, Object):
+        return value.path.endswith(".allowedMethods()")
     found = value.function() if isinstance(value, Definition) and value.is_function else None
     return found is not None and len(found[2].parameters) == 4
 

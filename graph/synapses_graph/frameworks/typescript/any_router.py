@@ -12,21 +12,36 @@ from synapses_graph.frameworks.typescript._routers import (
     route_at_path,
     starts_with_path,
 )
-from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.calls import Call, handler_of, router_identity
 from synapses_graph.wiring.concepts import Custom, Render, Request, ends_with_function
+from synapses_graph.wiring.definitions import is_parameter_identity
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.values import Record
+from synapses_graph.wiring.values import Record, is_unknown
 
 _RESPONSE_NAME = re.compile(r"(?:_?res|resp|response|reply|ctx|context|c)\.(?:(?:response|status|code|type)\.)*\w+")
+_HANDLER_PARAMETERS = re.compile(r"_?req(?:uest)? (?:res|response|reply)(?: next)?")
 _VIEW_EXTENSIONS = ("ejs", "pug", "jade", "hbs", "handlebars", "njk", "nunjucks", "mustache", "liquid", "eta", "html")
 VIEW_SUFFIXES = ("", *(f"{index}.{extension}" for index in ("", "/index") for extension in _VIEW_EXTENSIONS))
 
 
 def _declares_route(call: Call) -> bool:
-    if not (has_router_name(call) and has_handler(call) and starts_with_path(call)):
+    if not (has_handler(call) and starts_with_path(call) and (has_router_name(call) or _takes_request(call))):
         return False
     options = call.argument("1")
     return ends_with_function(call) or (isinstance(options, Record) and options.lazy("handler") is not None)
+
+
+def _takes_request(call: Call) -> bool:
+    """Whatever a parameter is called, it is a router if it is given a function of a request and a response."""
+    if not is_parameter_identity(router_identity(call.receiver)) or not is_unknown(call.receiver):
+        return False
+    handler, _ = handler_of(call.argument("-1"))
+    found = handler.function() if handler is not None and handler.is_function else None
+    return found is not None and bool(_HANDLER_PARAMETERS.fullmatch(" ".join(p.name for p in found[2].parameters)))
+
+
+def _is_chain_start(call: Call) -> bool:
+    return has_router_name(call) and len(call.positional) == 1 and starts_with_path(call)
 
 
 def _is_response(call: Call) -> bool:
@@ -43,7 +58,7 @@ FRAMEWORK = Framework(
     rules=[
         Endpoint(f"*.{VERBS}", options="1", when=_declares_route),
         Use("*.use", when=has_router_name),
-        Custom("*.route", route_at_path, is_pure=True, when=lambda c: has_router_name(c) and len(c.positional) == 1 and starts_with_path(c)),
+        Custom("*.route", route_at_path, is_pure=True, when=_is_chain_start),
         Render("*.{render,view,viewAsync}", suffixes=VIEW_SUFFIXES, when=_is_response),
         Request("*.redirect", url="1", method="GET", is_link=True, when=_starts_with_status),
         Request("*.redirect", method="GET", is_link=True, when=_is_response),

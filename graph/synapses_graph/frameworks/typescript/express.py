@@ -25,7 +25,7 @@ FRAMEWORK = Framework(
     },
     rules=[
         Router("express", is_application=True),
-        Router("express.Router"),
+        Router("express.Router", needs_mount=True),
         Endpoint(f"{_ROUTER}.{VERBS}", when=has_handler),
         Endpoint(f"{_ROUTER}.ws", method="GET"),
         Ignore(f"{_ROUTER}.get"),  # With one argument, it reads a setting.

@@ -1,7 +1,13 @@
 """Fastify, with `fastify-plugin`. A plugin is a function, whose first parameter is the router that it adds to."""
 
 from synapses_graph.frameworks.typescript import _fastify_plugins
-from synapses_graph.frameworks.typescript._routers import PATH_TO_REGEXP, VERBS, Endpoint, returns_receiver
+from synapses_graph.frameworks.typescript._routers import (
+    FASTIFY_PLUGIN_FILE,
+    PATH_TO_REGEXP,
+    VERBS,
+    Endpoint,
+    returns_receiver,
+)
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Client, Configure, Custom, Request, Router
 from synapses_graph.wiring.models import Framework
@@ -28,7 +34,7 @@ FRAMEWORK = Framework(
         "fastify-plugin.fastifyPlugin": "fastify-plugin",
         "{fastify-autoload,@fastify/autoload.fastifyAutoload}": "@fastify/autoload",
     },
-    indexed_patterns=[_fastify_plugins.PLUGIN_PATTERN],
+    indexed_patterns=[_fastify_plugins.PLUGIN_PATTERN, FASTIFY_PLUGIN_FILE],
     rules=[
         Router("fastify", is_application=True),
         Endpoint(f"{_APP}.{VERBS}", options="1"),

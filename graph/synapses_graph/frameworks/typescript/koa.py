@@ -33,7 +33,7 @@ FRAMEWORK = Framework(
     aliases={"{koa-router,@koa/router.Router}": "@koa/router", "{koa-router,@koa/router.Router}()": _ROUTER},
     rules=[
         Router("koa", is_application=True),
-        Router("@koa/router", prefix="0.prefix"),
+        Router("@koa/router", prefix="0.prefix", needs_mount=True),
         Endpoint(f"{_ROUTER}.{VERBS}", name="0", path="1", handler="2:", when=_starts_with_name),
         Endpoint(f"{_ROUTER}.{VERBS}"),
         Endpoint(f"{_ROUTER}.register", methods="1", handler="2", name="3.name"),

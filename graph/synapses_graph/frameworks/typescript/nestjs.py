@@ -11,7 +11,7 @@ from synapses_graph.wiring.concepts import Custom, Render, Request
 from synapses_graph.wiring.controllers import ControllerRoute, annotations
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.patterns import Path
+from synapses_graph.wiring.patterns import Path, unknown_part
 from synapses_graph.wiring.rows import RouteRow, RouterRow
 from synapses_graph.wiring.values import Object, Value
 
@@ -25,8 +25,12 @@ def _in_application(call: Call, controller: Definition, route: RouteRow) -> list
     settings = ApplicationSettings(call.evaluator, controller)
     own = next(annotations(call.decorated or controller, f"{_COMMON}.Version"), None)
     declared = next(annotations(controller, f"{_COMMON}.Controller"), None)
+    if declared is None and not any(isinstance(d.callee, Definition) for d in controller.decorators()):
+        return []
+    # Without `@Controller`, a decorator of the project's own must have made the class a controller.
+    own_path = route.path if declared else Path(route.path.after(unknown_part()))
     versions = own.items("0") if own else declared.items("0.version") if declared else []
-    path = route.path.after(PATH_TO_REGEXP.parse(settings.module_path()).after(""))
+    path = own_path.after(PATH_TO_REGEXP.parse(settings.module_path()).after(""))
     methods = ("GET",) if call.name == "Sse" else route.methods
     prefix = PATH_TO_REGEXP.parse(settings.global_prefix(path, methods)).after("")
     route = replace(route, methods=methods, steps=(*settings.global_steps(), *route.steps))
@@ -35,6 +39,27 @@ def _in_application(call: Call, controller: Definition, route: RouteRow) -> list
         replace(route, path=Path(Path(path).after(PATH_TO_REGEXP.parse(version).after(prefix))))
         for version in settings.version_segments(versions)
     ]
+
+
+_ROUTE = ControllerRoute(
+    f"{_COMMON}.{{Get,Post,Put,Patch,Delete,Head,Options,All,Sse}}",
+    controller=f"{_COMMON}.Controller",
+    controller_path="0.path|0",
+    guards=f"{_COMMON}.{{UseGuards,UseInterceptors,UsePipes}}",
+    guard_arguments="0:",
+    router=_ROUTER,
+    adjust=_in_application,
+)
+
+
+def _inherit_routes(call: Call) -> Value:
+    """A base class that is no controller itself gives its routes to each controller that extends it."""
+    if (controller := call.decorated) is not None and controller.is_class and call.rows is not None:
+        for method in controller.methods().values():
+            for route in annotations(method, _ROUTE.call) if method.entity.parent is not controller.entity else ():
+                route.rows, route.syntax = call.rows, call.syntax
+                _ROUTE.declare(route, controller, method)
+    return None
 
 
 def _provider(call: Call) -> Value:
@@ -58,15 +83,8 @@ FRAMEWORK = Framework(
     callees=_nest_settings.CALLEES,
     indexed_patterns=[_nest_settings.SETTING_PATTERN, _nest_settings.APPLICATION_PATTERN],
     rules=[
-        ControllerRoute(
-            f"{_COMMON}.{{Get,Post,Put,Patch,Delete,Head,Options,All,Sse}}",
-            controller=f"{_COMMON}.Controller",
-            controller_path="0.path|0",
-            guards=f"{_COMMON}.{{UseGuards,UseInterceptors,UsePipes}}",
-            guard_arguments="0:",
-            router=_ROUTER,
-            adjust=_in_application,
-        ),
+        _ROUTE,
+        Custom(f"{_COMMON}.Controller", _inherit_routes),
         Custom(f"{_APPLICATION}.get", _provider, is_pure=True),
         Custom("@nestjs/config.ConfigService().{get,getOrThrow}", _setting, is_pure=True),
         Render(f"{_COMMON}.Render", suffixes=VIEW_SUFFIXES),

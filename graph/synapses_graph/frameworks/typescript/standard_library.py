@@ -11,7 +11,7 @@ from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.members import unknown
 from synapses_graph.wiring.models import Framework, Rule
 from synapses_graph.wiring.strings import HOLE, HOLE_START, has_hole
-from synapses_graph.wiring.values import ListValue, Object, Record, Spread, Value, as_text
+from synapses_graph.wiring.values import Lazy, ListValue, Object, Record, Spread, Value, as_text
 
 if TYPE_CHECKING:
     from synapses_graph.wiring.evaluator import TermEvaluator
@@ -65,18 +65,17 @@ def _concatenate_lists(call: Call) -> Value:
 
 
 def _join_paths(call: Call) -> Value:
-    joined = "/".join(filter(None, map(as_text, call.items("0:"))))
-    if "//" not in joined and has_hole(joined):  # `..` cannot be resolved against an unknown part.
-        return joined.replace("/./", "/")
-    return re.sub(r"(?<!:)//+", "/", joined) if has_hole(joined) or "://" in joined else posixpath.normpath(re.sub("^/+", "/", joined))
+    joined = re.sub(r"(?<!:)//+", "/", "/".join(filter(None, map(as_text, call.items("0:")))))
+    # `..` cannot be resolved against an unknown part.
+    return joined.replace("/./", "/") if has_hole(joined) or "://" in joined else posixpath.normpath(joined)
 
 
-def _table(part: Callable[[str, Value], Value], call: Call) -> Value:
-    """Return a list with one item for each field of a record or each export of an enum."""
+def _table(part: Callable[[str, Lazy], Lazy | Value], call: Call) -> Value:
+    """Return a list with one item for each field of a record."""
     record = call.argument("0")
     if not isinstance(record, Record):
         return unknown(call.lazy.label())
-    return ListValue(tuple(part(name, field) for name, field in record.entries()))  # type: ignore[arg-type]
+    return ListValue(tuple(part(name, field) for name, field in record.entries()))
 
 
 def _assign(call: Call) -> Value:
@@ -121,8 +120,8 @@ FRAMEWORK = Framework(
         _pure("Object.keys", partial(_table, lambda name, _: name)),
         _pure("Object.values", partial(_table, lambda _, value: value)),
         _pure("Object.entries", partial(_table, lambda name, value: ListValue((name, value)))),
-        _pure(f"{{{_PATH_MODULE}.join,url-join}}", _join_paths),
-        _pure(f"{_PATH_MODULE}.resolve", _join_paths),
+        _pure(f"{_PATH_MODULE}.{{join,resolve}}", _join_paths),
+        _pure("url-join", _join_paths),
         _pure("URL", _url),
         _pure("RegExp", lambda call: call.result("RegExp()", source=call.text("0"), flags=call.text("1"))),
     ],

@@ -208,7 +208,10 @@ class TypeScriptDefinitions(TypeScriptValues):
         """Define a function that is written as a value, and takes its name from what it is assigned to."""
         self.extents[function.id] = statement
         kind = SymbolKind.METHOD if self.scope.kind is ScopeKind.CLASS else SymbolKind.FUNCTION
-        draft = self.define_symbol(kind, function, name, unquote(name) if name.is_named else "default")
+        is_own_token = function.type == "arrow_function" and name.start_byte >= function.start_byte
+        draft = self.define_symbol(
+            kind, function, name, "default" if is_own_token or not name.is_named else unquote(name)
+        )
         if name.start_byte < function.start_byte:
             draft.definition.signature = f"{draft.definition.name} = {draft.definition.signature}"
         self.drafts_by_node[function.id] = draft

@@ -13,6 +13,7 @@ _PROCEDURE_CHAIN = re.compile(rb"(?i)procedure|\.input\(")
 _ROUTER_NAME = re.compile(r"(?i)(?:app|router|routes?|fastify|server)$")
 _PATH_START = re.compile(r"""[\[\s]*["'`](?:[/*]|\$\{[^}]*\}/)""")
 _OPENAPI_FIELD = re.compile(r"""\b(?:method|path):\s*["'`]([^"'`]*)""")
+_TAKES_REQUEST = re.compile(rb"(?:async\s*)?(?:function\s*\w*\s*)?\(\s*_?req(?:uest)?\b[^)]*\b(?:res|response|reply)\b")
 _NOT_IN_SYMBOL_NAME = re.compile(r"""(?:[,#\s"'`]|::)+""")
 _MAX_TITLE_CHARS = 80
 _MAX_WRAPPERS = 2
@@ -41,6 +42,8 @@ def handler_name(function: Node, source: bytes) -> str:
         if method == "openapi" and len(written) > 1:
             fields = _OPENAPI_FIELD.findall(route := text_of(written[0]))[:2]
             return f"{_title(' '.join(fields) or route)} handler"
+        if call.parent is not None and call.parent.type == "pair" and _TAKES_REQUEST.match(source, function.start_byte):
+            return _title(unquote(child(call.parent, "key")))  # It is like `list: catchAsync((req, res) => ...)`.
         argument = call
     return ""
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from synapses_graph.languages import term_reader
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
+from synapses_graph.languages.grammar import child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.languages.term_reader import FunctionDraft, TermReader
 from synapses_graph.languages.terms import CallFilter, TermOp
@@ -91,7 +91,8 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         if callee is None:
             return UNKNOWN
         if self.adapter.imported_module_expr(node):
-            return self.name(unquote(child(node, "arguments", 0)), self.adapter.lower(node))
+            specifier = unquote(child(node, "arguments", 0))
+            return self.name("" if specifier.startswith(".") else specifier, self.adapter.lower(node))
         method = unquote(child(callee, "property"))
         if method == "bind":
             return self.read(child(callee, "object"))
@@ -109,6 +110,10 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         if scope and self.adapter.draft_at(scope.owner).scope is scope and not self.adapter.is_in_function():
             return self.name(self.adapter.draft_at(scope.owner).definition.name, self.adapter.table.symbol(scope.owner))
         return self.function_term(node)
+
+    def read_export_specifier(self, node: Node) -> int:
+        table, source = self.adapter.table, child(nth_parent(node, 2), "source")
+        return self.name(unquote(child(node, -1)), table.member(table.add(Op.MODULE, unquote(source)), "default"))
 
     def read_class(self, node: Node) -> int:
         return self.name("", self.adapter.lower(node))

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
-from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.languages.terms import EXPORT_PREFIX, CallFilter, TermOp
 from synapses_graph.languages.typescript.definitions import strip_casts
 from synapses_graph.languages.typescript.modules import TypeScriptExtractor
 from synapses_graph.languages.typescript.term_values import JSX_NODE_TYPES, TypeScriptTermValues
@@ -17,6 +17,8 @@ from synapses_graph.languages.typescript.values import FUNCTION_NODE_TYPES, unqu
 _ITERATING_METHODS = (b".forEach", b".map", b".flatMap")
 _APPENDING_METHODS = (b".push", b".unshift")
 _NOTABLE_METHODS = (*_ITERATING_METHODS, *_APPENDING_METHODS, b".then")
+_MOUNTING_METHODS = (b".use", b".route")
+_FACTORY_ENDINGS = (b"Router", b"Routes")
 _NAME_NODE_TYPES = ("identifier", "shorthand_property_identifier_pattern")
 _LOCATION = re.compile(rb"(?:(?:window|document|globalThis)\.)?location(?:\.href|\.pathname)?")
 _MAX_PATTERN_DEPTH = 8
@@ -29,6 +31,7 @@ class TypeScriptTerms(TypeScriptTermValues):
     def __init__(self, adapter: TypeScriptExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._method_decorators: list[Node] = []  # They are matched before the method that they decorate.
+        self._factory_calls: set[int] = set()
         self._declarations: dict[tuple[Scope | None, str], Node] = {}
         # The key is a callback's node id. The values are the call that it is passed to, and its first argument.
         self._callback_calls: dict[int, tuple[Node, LazyTerm]] = {}
@@ -93,6 +96,8 @@ class TypeScriptTerms(TypeScriptTermValues):
         if (callee := call.child_by_field_name("function") or call.child_by_field_name("constructor")) is None:
             return
         if not self.source.endswith(_NOTABLE_METHODS, 0, callee.end_byte):
+            if self.source.endswith(_MOUNTING_METHODS, 0, callee.end_byte):
+                self._factory_calls.update(argument.id for argument in self.arguments(call)[1:])
             self.add_call(call, callee)
             return
         receiver, first = child(callee, "object"), child(call, "arguments", 0)
@@ -104,6 +109,11 @@ class TypeScriptTerms(TypeScriptTermValues):
             is_loop = self.source.endswith(_ITERATING_METHODS, 0, callee.end_byte)
             argument = partial(self._element_of if is_loop else self.read, receiver)
             self._callback_calls[first.id] = (call, self.once(argument))
+
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
+        """A factory of routers may make its routes from arguments that look like nothing special."""
+        is_factory = call.id in self._factory_calls or self.source.endswith(_FACTORY_ENDINGS, 0, name.end_byte)
+        return is_factory or super().is_worth_keeping(call, name)
 
     def _element_of(self, iterable: Node | None) -> int:
         return self.element(self.read(iterable))
@@ -152,8 +162,17 @@ class TypeScriptTerms(TypeScriptTermValues):
                 self.assign_member(self.owner, unquote(child(member, "name")), value)
 
     def visit_export(self, node: Node, _: Captures) -> None:
-        if child(node, "declaration") is None and children_of_type(node, "default", "=") and (value := child(node, -1)):
+        if child(node, "declaration") is not None:
+            return
+        if children_of_type(node, "default", "=") and (value := child(node, -1)):
             self.assign_member(0, "default" if child(node, "value") else "=", value)
+        for specifier in subnodes(child(node, 0)) if child(node, "source") else ():
+            if unquote(child(specifier, "name")) == "default":  # The other module may export a mere expression.
+                self._export(unquote(child(specifier, "alias")) or "default", specifier)
+
+    def _export(self, name: str, value: Node) -> None:
+        if value.type not in FUNCTION_NODE_TYPES:
+            self.assign_member(0, name if name == "default" else EXPORT_PREFIX + name, value)
 
     def visit_assignment(self, node: Node, _: Captures) -> None:
         target, value = child(node, "left"), child(node, "right")
@@ -175,8 +194,10 @@ class TypeScriptTerms(TypeScriptTermValues):
         scope = self.adapter.find_binding_scope(receiver)
         if (receiver, name) == ("module", "exports"):
             self.assign_member(0, "=", value)
-        elif receiver in ("exports", "module.exports") and name == "default":
-            self.assign_member(0, name, value)
+            for pair in children_of_type(value, "pair"):
+                self._export(unquote(child(pair, "key")), child(pair, "value") or pair)
+        elif receiver in ("exports", "module.exports"):
+            self._export(name, value)
         elif receiver == "this":
             if scope is not None and (owner := self.adapter.this_owners.get(scope)):
                 self.assign_member(owner.ordinal, name, value)
