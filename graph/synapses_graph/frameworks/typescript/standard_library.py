@@ -70,7 +70,7 @@ def _join_paths(call: Call) -> Value:
     return joined.replace("/./", "/") if has_hole(joined) or "://" in joined else posixpath.normpath(joined)
 
 
-def _table(part: Callable[[str, Lazy], Lazy | Value], call: Call) -> Value:
+def _table(part: Callable[[str, Lazy], "Lazy | Value"], call: Call) -> Value:
     """Return a list with one item for each field of a record."""
     record = call.argument("0")
     if not isinstance(record, Record):
