@@ -17,6 +17,8 @@ from synapses_graph.languages.typescript.values import unquote
 JSX_NODE_TYPES = frozenset({"jsx_element", "jsx_self_closing_element"})
 _STYLE_ATTRIBUTES = (b"className=", b"style=", b"class=", b"sx=")  # A class such as `w-1/2` looks like a path.
 _ESCAPE = re.compile(r"""\\([\\'"`/$])""")
+_ABSOLUTE_URL_TEST = re.compile(rb"""(?:startsWith\(["'`]|/\^\(?)http|isAbsoluteU(?:rl|RL)\(""")
+_MAX_BRANCH_DEPTH = 4
 _MAX_OBJECT_FIELDS = 1000
 
 
@@ -26,6 +28,7 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         # Both are keyed by a node's id: a call of `map` or `then` has its callback, and an object its later fields.
         self.callbacks: dict[int, FunctionDraft] = {}
         self.added_fields: dict[int, list[tuple[str, Scope, Node]]] = {}
+        self._tests_absolute_urls = bool(_ABSOLUTE_URL_TEST.search(self.source))
         self.navigations: set[int] = set()  # These are the ids of the assignments to the browser's location.
 
     def arguments(self, call: Node) -> list[Node]:
@@ -141,6 +144,23 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         location = self.name("location", self.adapter.table.add(Op.NAME, "location"))
         return self.call(self.member(location, "assign"), (value,))
 
+    def read_ternary_expression(self, node: Node) -> int:
+        branches = (child(node, "consequence"), child(node, "alternative"))
+        return self.either(self.read(b) for b in branches if b is not None and not self.is_for_absolute_url(b))
+
+    def is_for_absolute_url(self, node: Node) -> bool:
+        """A client's branch for URLs that start with `http` would lose the base that it gives all others."""
+        branch: Node | None = node
+        for _ in range(_MAX_BRANCH_DEPTH if self._tests_absolute_urls else 0):
+            if branch is None or (choice := branch.parent) is None:
+                break
+            if choice.type in ("if_statement", "ternary_expression") and (condition := child(choice, "condition")):
+                found = _ABSOLUTE_URL_TEST.search(self.source, *condition.byte_range)
+                is_negated = text_of(condition).lstrip("(").startswith("!")
+                return bool(found) and branch == child(choice, "alternative" if is_negated else "consequence")
+            branch = choice
+        return False
+
     def read_spread_element(self, node: Node) -> int:
         return self.spread(self.read(child(node, 0)))
 
@@ -183,4 +203,3 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
     read_parenthesized_expression = read_await_expression = read_non_null_expression = term_reader.same_as_child(0)
     read_satisfies_expression = read_jsx_expression = read_instantiation_expression = term_reader.same_as_child(0)
     read_sequence_expression = read_type_assertion = term_reader.same_as_child(-1)
-    read_ternary_expression = term_reader.any_child("consequence", "alternative")

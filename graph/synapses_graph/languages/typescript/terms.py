@@ -83,7 +83,8 @@ class TypeScriptTerms(TypeScriptTermValues):
                 self.bind_pattern(first, argument)
 
     def visit_return(self, value: Node, _: Captures) -> None:
-        self._add_result(value, self.adapter.scope)
+        if not self.is_for_absolute_url(value):
+            self._add_result(value, self.adapter.scope)
 
     def _add_result(self, value: Node, scope: Scope) -> None:
         """Markup is large, and is worth keeping as a result only if it holds routes or is a route's page."""
@@ -176,7 +177,7 @@ class TypeScriptTerms(TypeScriptTermValues):
 
     def visit_assignment(self, node: Node, _: Captures) -> None:
         target, value = child(node, "left"), child(node, "right")
-        if target is None or value is None:
+        if target is None or value is None or (target.type == "identifier" and self.is_for_absolute_url(node)):
             return
         if _LOCATION.fullmatch(self.source, *target.byte_range) and self.adapter.find_binding_scope("location") is None:
             self.navigations.add(node.id)
