@@ -6,8 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
+from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.members import unknown
 from synapses_graph.wiring.models import Framework, Rule
 from synapses_graph.wiring.strings import HOLE, HOLE_START, has_hole
@@ -71,11 +73,15 @@ def _join_paths(call: Call) -> Value:
 
 
 def _table(part: Callable[[str, Lazy], "Lazy | Value"], call: Call) -> Value:
-    """Return a list with one item for each field of a record."""
-    record = call.argument("0")
-    if not isinstance(record, Record):
+    """Return a list with one item for each field of a record or member of an enum."""
+    table = call.argument("0")
+    if isinstance(table, Definition) and table.entity.declaration.kind is SymbolKind.ENUM:
+        frame = call.evaluator.frame_of(table.entity.file)
+        members = frame.terms.members.get(table.entity.ordinal, {})
+        return ListValue(tuple(part(name, Lazy(frame, row)) for name, row in members.items()))
+    if not isinstance(table, Record):
         return unknown(call.lazy.label())
-    return ListValue(tuple(part(name, field) for name, field in record.entries()))
+    return ListValue(tuple(part(name, field) for name, field in table.entries()))
 
 
 def _assign(call: Call) -> Value:
@@ -102,10 +108,15 @@ def _url_part(_: "TermEvaluator", member: Object, name: str) -> Value:
     return as_text(url) if name == "href" else _ORIGIN.sub("", as_text(url), count=1).partition("?")[0]
 
 
+def _unset(_: "TermEvaluator", member: Object, _name: str) -> Value:
+    """An environment variable, or a field that a record lacks, gives way to its default."""
+    return Object(label=member.label)
+
+
 FRAMEWORK = Framework(
     name="JavaScript's standard library",
     aliases={"{url,node:url}.URL": "URL"},
-    member_readers={"URL()": _url_part, "process.env": lambda _, member, _name: Object(label=member.label)},
+    member_readers={"URL()": _url_part, "{process.env,Record()}": _unset},
     rules=[
         _pure("{String,encodeURI,encodeURIComponent}", lambda call: call.text("0")),
         _pure("{String,URL}().{toString,trim}", lambda call: call.text("this")),

@@ -114,7 +114,8 @@ class TypeScriptTerms(TypeScriptTermValues):
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
         """A factory of routers may make its routes from arguments that look like nothing special."""
         is_factory = call.id in self._factory_calls or self.source.endswith(_FACTORY_ENDINGS, 0, name.end_byte)
-        return is_factory or super().is_worth_keeping(call, name)
+        is_computed = name.type == "subscript_expression"  # It may be like `router[method](path, handler)`.
+        return is_factory or is_computed or super().is_worth_keeping(call, name)
 
     def _element_of(self, iterable: Node | None) -> int:
         return self.element(self.read(iterable))
