@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.calls import Call, handler_of, method_in_name, step_of
 from synapses_graph.wiring.concepts import Configure, Route, mounted_router
 from synapses_graph.wiring.definitions import Definition
@@ -45,7 +46,7 @@ class Endpoint(Route, frozen=True, kw_only=True):
                 fields = map(options.get, (*FASTIFY_HOOKS, "handler"))
                 chain = [item for field in fields for item in call.evaluator.members.items(field)] + chain
             handler, wrappers = handler_of(chain[-1]) if chain else (None, ())
-            steps = (*call.steps(self.middleware), *steps_of(chain[:-1]), *wrappers)
+            steps = (*call.steps(self.middleware), *_steps(call, chain[:-1]), *wrappers)
             key = handler.key if handler and handler.is_function else None
             router, name = router_id(call, call.argument(self.router)), call.known_text(self.name)
             for path in paths_of(call, self.path):
@@ -70,7 +71,7 @@ class Use(Configure, frozen=True, kw_only=True):
         has_path = starts_with_path(call)
         router, items = router_id(call, call.receiver), call.items("1:" if has_path else "0:")
         for prefix in paths_of(call, "0") if has_path else [Path()]:
-            if steps := steps_of([item for item in items if not _is_router(item) and not _runs_afterwards(item)]):
+            if steps := _steps(call, [item for item in items if not _is_router(item) and not _is_no_step(item)]):
                 call.emit(MiddlewareRow(router, steps, prefix, is_ordered=True))
             for item in items:
                 if _is_router(item):
@@ -121,9 +122,11 @@ def _with_and_without_groups(text: str) -> list[str]:
     return [before + inner + rest for inner in ("", groups[0][1]) for rest in _with_and_without_groups(after)]
 
 
-def steps_of(values: list[Value]) -> tuple[Step, ...]:
-    """A library's middleware is named after the variable that holds it, if that is known, and not after its factory."""
-    steps = ((step_of(value), value.label if isinstance(value, Object) else "") for value in values)
+def _steps(call: Call, values: list[Value]) -> tuple[Step, ...]:
+    """Middleware is named as the call writes it, so that `auth.optional` differs from `auth.required`."""
+    names = (argument for argument in call.positional if argument.term[0] in (TermOp.NAME, TermOp.MEMBER))
+    labels = {id(argument.value()): argument.label() for argument in names}
+    steps = ((step_of(value), labels.get(id(value))) for value in values)
     return tuple(replace(step, name=label or step.name) for step, label in steps if step is not None)
 
 
@@ -160,10 +163,10 @@ def _is_options(value: Value) -> bool:
     return isinstance(value, Record | str)
 
 
-def _runs_afterwards(value: Value) -> bool:
-    """Express calls a function of four parameters only after an error, and Koa's `allowedMethods` follows a miss."""
+def _is_no_step(value: Value) -> bool:
+    """Express calls a function of four parameters only after an error, and Koa's `routes` are no middleware."""
     if isinstance(value, Object):
-        return value.path.endswith(".allowedMethods()")
+        return value.path.endswith((".allowedMethods()", ".routes()"))
     found = value.function() if isinstance(value, Definition) and value.is_function else None
     return found is not None and len(found[2].parameters) == 4
 
