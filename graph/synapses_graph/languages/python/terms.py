@@ -64,12 +64,34 @@ class PythonTerms(TermReader[PythonExtractor]):
             return
         if target.type == "identifier":
             self.assign(text_of(target), partial(self.read, value), node, value)
+        elif target.type == "subscript":
+            self._assign_item(node, subnodes(target)[0])
         elif target.type != "attribute":
             self.bind_pattern(target, partial(self.read, value), node)
         else:
             bound = self.adapter.scope.bindings.get(text_of(subnodes(target)[0]))
             if bound and (owner := self.adapter.class_by_receiver.get(bound[0])):
                 self.assign_member(owner.ordinal, last_name(target), value)
+
+    def _assign_item(self, assignment: Node, subject: Node) -> None:
+        """`a.b[key] = value` is a call of `__setitem__`, and `table[key] = value` adds a field to a dictionary."""
+        if subject.type == "identifier":
+            self.assign(text_of(subject), partial(self._with_item, assignment, subject), assignment, assignment)
+        elif (callees := self._filter.callees) and callees.search(self.source, *subject.byte_range):
+            self.add_call(assignment, subject)
+
+    def _with_item(self, assignment: Node, subject: Node) -> int:
+        if self.table.rows[before := self.read(subject)][0] != TermOp.RECORD:
+            return before
+        field = self._field(child(assignment, "left", "subscript"), child(assignment, "right"))
+        return self.combine(TermOp.RECORD, (*self.table.rows[before][3], field))
+
+    def read_assignment(self, node: Node) -> int:
+        target, value = child(node, "left"), self.read(child(node, -1))
+        if target is None or target.type != "subscript" or (node.parent or node).type == "assignment":
+            return value
+        setter = self.member(self.read(child(target, "value")), "__setitem__")
+        return self.call(setter, (self.read(child(target, "subscript")), value))
 
     def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
         if (statement := target.parent) is not None:
@@ -144,8 +166,11 @@ class PythonTerms(TermReader[PythonExtractor]):
         return self.keyword(text_of(subnodes(node)[0]), self.read(child(node, "value")))
 
     def read_pair(self, node: Node) -> int:
-        op, key, _, _ = self.table.rows[self.read(child(node, "key"))]
-        return self.keyword(key if op == TermOp.TEXT else "", self.read(child(node, "value")))
+        return self._field(child(node, "key"), child(node, "value"))
+
+    def _field(self, key: Node | None, value: Node | None) -> int:
+        op, text, _, _ = self.table.rows[self.read(key)]
+        return self.keyword(text if op == TermOp.TEXT else "", self.read(value))
 
     def read_list_splat(self, node: Node) -> int:
         return self.spread(self.read(child(node, 0)))
@@ -183,5 +208,5 @@ class PythonTerms(TermReader[PythonExtractor]):
     read_list = read_tuple = read_set = read_expression_list = term_reader.children_as(TermOp.LIST)
     read_dictionary = term_reader.children_as(TermOp.RECORD)
     read_parenthesized_expression = read_await = read_type = term_reader.same_as_child(0)
-    read_named_expression = read_assignment = term_reader.same_as_child(-1)
+    read_named_expression = term_reader.same_as_child(-1)
     read_conditional_expression = term_reader.any_child(0, -1)
