@@ -98,7 +98,7 @@ class TermReader(Generic[Adapter]):
         self._assignments: dict[tuple[Scope, str], list[_Assignment]] = defaultdict(list)
         self._members: dict[int, dict[str, list[_Assignment]]] = defaultdict(lambda: defaultdict(list))
         self._calls: list[tuple[Node, Node, Scope, int, FunctionDraft | None]] = []
-        self._decorators: list[tuple[Node, Scope, int]] = []
+        self._decorators: list[tuple[Node, Scope, int, FunctionDraft | None]] = []
         self._router_names: set[bytes] = set()
         self._row_by_node: dict[int, int] = {}
         self._count = self._depth = 0
@@ -116,10 +116,12 @@ class TermReader(Generic[Adapter]):
             visitors[capture](self, node, captures)
         places = self._read_calls()
         decorators: dict[int, list[int]] = defaultdict(list)
-        for node, scope, ordinal in self._decorators:
+        for node, scope, ordinal, around in self._decorators:
             self.adapter.scope = scope
             decorators[ordinal].append(row := self.read(node))
             places.append(CallPlace(row, ordinal, node.start_point[0] + 1, node.end_point[0] + 1, is_decorator=True))
+            if around is not None and around.scope.owner != ordinal:  # `@app.route` may use the function's parameter.
+                around.calls.append(row)
         for place in places:
             place.is_in_test = self.adapter.draft_at(place.owner).definition.is_test
         members = {ordinal: self._read_members(by_name) for ordinal, by_name in self._members.items()}
@@ -157,13 +159,15 @@ class TermReader(Generic[Adapter]):
         self._calls.append((call, name, self.adapter.scope, self.owner, self.function))
 
     def add_decorator(self, decorator: Node, ordinal: int) -> None:
-        self._decorators.append((decorator, self.adapter.scope, ordinal))
+        self._decorators.append((decorator, self.adapter.scope, ordinal, self.function))
 
-    def assign(self, name: str, make: LazyTerm, statement: Node | None, value: Node | None = None) -> None:
+    def assign(
+        self, name: str, make: LazyTerm, statement: Node | None, value: Node | None = None, *, always_runs: bool = False
+    ) -> None:
         """Record an assignment to a variable. If it belongs to the file or a class, other files can read it."""
         if (scope := self._scope_binding(name)) is None:
             return
-        assignment = _Assignment(self.adapter.scope, statement, make, self.function)
+        assignment = _Assignment(self.adapter.scope, statement, make, self.function, always_runs=always_runs)
         self._assignments[scope, name].append(assignment)
         if value is not None and self._filter.router_makers.search(self.source, *value.byte_range):
             self._router_names.add(name.encode())
@@ -355,7 +359,7 @@ class TermReader(Generic[Adapter]):
             if self._filter.router_makers.search(self.source, function.node.start_byte, header_end):
                 self._parameters_of(function)
         places = []
-        decorator_ends = {node.end_byte for node, _, _ in self._decorators}
+        decorator_ends = {node.end_byte for node, *_ in self._decorators}
         kept = [item for item in self._calls if self.is_worth_keeping(*item[:2])]
         # The inner links of a chain go first, to limit recursion.
         for call, name, self.adapter.scope, owner, around in sorted(kept, key=lambda item: item[0].end_byte):

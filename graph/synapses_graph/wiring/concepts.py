@@ -268,7 +268,8 @@ def mounted_router(call: Call, child: Value) -> str:
 def decorator_steps(call: Call, handler: Definition | None) -> tuple[Step, ...]:
     """Return a handler's decorators, other than those that declare its routes."""
     decorators = handler.decorators() if handler and not handler.is_anonymous else []
-    return tuple(step_of_call(d) for d in decorators if not call.evaluator.models.knows(d.path))
+    knows = call.evaluator.models.knows
+    return tuple(step_of_call(d) for d in decorators if not (knows(d.path) or knows(f"{UNKNOWN_ROOT}.{d.name}")))
 
 
 # These conditions suit a rule for any receiver.

@@ -71,6 +71,10 @@ class _WiringLinker:
                 self._read_wrapper(call, function)
         return rows
 
+    def _decorated_by(self, call: Lazy) -> Definition | None:
+        ordinals = (ordinal for ordinal, rows in call.frame.terms.decorators.items() if call.row in rows)
+        return next((self._evaluator.definition_of(call.frame.file.entity(ordinal)) for ordinal in ordinals), None)
+
     def _read_wrapper(self, call: Call, function: Definition) -> None:
         if (entered := self._evaluator.enter(call, function)) is None:
             return
@@ -78,13 +82,13 @@ class _WiringLinker:
         own_frame, used_routers = self._evaluator.frame_of(frame.file), set[str]()
         differences = list[Row]()
         for row in terms.dependent_calls:
-            own_call = Lazy(own_frame, row)
+            own_call, decorated = Lazy(own_frame, row), self._decorated_by(Lazy(own_frame, row))
             if (frame.file, row) not in self._own_rows:
                 self._own_rows[frame.file, row] = []  # A recursive function finds this.
-                self._own_rows[frame.file, row] = self._rows_of(own_call)
+                self._own_rows[frame.file, row] = self._rows_of(own_call, decorated)
             own = self._own_rows[frame.file, row]
             used_routers.update(router for own_row in own for router in _routers_added_to(own_row))
-            differences += _differences(own_call, own, self._rows_of(Lazy(frame, row)))
+            differences += _differences(own_call, own, self._rows_of(Lazy(frame, row), decorated))
         call.emit(*self._on_own_router(call, differences))
         for position, parameter in enumerate(terms.parameters):
             if (identity := function.parameter_identity(position)) in used_routers:

@@ -187,7 +187,8 @@ class Members:
             has_unlisted_members = entity.declaration.is_extension or entity.declaration.kind is SymbolKind.ENUM
             if not entity.is_library and (entity.member_row(name) is not None or has_unlisted_members):
                 if not is_unknown(found := self._assigned(entity, name, value)) and found is not None:
-                    return found
+                    # A hole is named after the field, as in `check.code`, and not after what made its value.
+                    return replace(found, label=label) if isinstance(found, Object) else found
                 if entity.member_row(name) is not None:
                     break
         typed = value.typed or resolved.entity_value(value.entity)
