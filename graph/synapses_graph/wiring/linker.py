@@ -5,6 +5,7 @@ caller reads it again with its own arguments, and states the rows that come out 
 around a framework needs no description, and its routes and requests are placed where their strings are written.
 """
 
+import re
 import zlib
 from collections import Counter
 from contextlib import suppress
@@ -27,6 +28,7 @@ from synapses_graph.wiring.strings import HOLE, ROUTE_NAME_START, literal_part
 from synapses_graph.wiring.values import Lazy, Object
 
 _MAX_RUNS_PER_CALL = 500
+_LOCAL_ORIGIN = re.compile(r"^https?://(?:localhost|127\.0\.0\.1)?[:\d]*(?=/)")
 
 
 def link_wiring(resolver: Resolver, file: LoadedFile, body: FileBody, models: ModelSet) -> list[Row]:
@@ -139,10 +141,11 @@ def _stands_alone(own: Row, new: list[Row]) -> bool:
     """A request such as `/users/{id}` is complete, even though one caller fills in the hole."""
     if isinstance(own, SupersedesRow):
         return True
-    urls = [literal_part(row.url) for row in new if isinstance(row, RequestRow)]
+    urls = [_LOCAL_ORIGIN.sub("", literal_part(row.url)) for row in new if isinstance(row, RequestRow)]
     if not isinstance(own, RequestRow):
         return False
-    return all(url.count("/") == literal_part(own.url).count("/") and ROUTE_NAME_START not in url for url in urls)
+    slashes = _LOCAL_ORIGIN.sub("", literal_part(own.url)).count("/")
+    return all(url.count("/") == slashes and ROUTE_NAME_START not in url for url in urls)
 
 
 def _meaning(row: Row, *, with_router: bool = True) -> Row:

@@ -149,9 +149,10 @@ class Members:
                     return exported
             return self._of_module(value, name, label)
         if isinstance(value, Object):
-            if name in ("default", "=") and not value.is_unknown and value.call is None:
+            is_export = name in ("default", "=") and not self._file.language.is_statically_typed
+            if is_export and not value.is_unknown and value.call is None:
                 return value
-            label = f"{value.label}.{name}".lstrip(".")[-_MAX_LABEL_CHARS:]
+            label = f"{value.label}.{name.lstrip('.')}".lstrip(".")[-_MAX_LABEL_CHARS:]
         container = value.path if isinstance(value, Object) else _PATH_BY_TYPE.get(type(value), UNKNOWN_ROOT)
         models = self._evaluator.models
         member = Object(path=models.canonical(f"{container}.{name.removesuffix('()')}"), label=label, receiver=value)
