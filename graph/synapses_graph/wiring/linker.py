@@ -105,11 +105,11 @@ class _WiringLinker:
         if (link := next((row for row in links if row.is_same_router), None)) is None:
             return differences
         call.router(made)
-        moved = [row for row in differences if _routers_added_to(row) == (link.child,)]
+        moved = [row for row in differences if isinstance(row, MiddlewareRow) and row.router == link.child]
+        rest = [row for row in differences if row not in moved]
         return [
-            *(replace(row, router=link.parent) for row in moved if isinstance(row, RouteRow | MiddlewareRow)),
-            *(replace(row, parent=link.parent) for row in moved if isinstance(row, MountRow)),
-            *(row for row in differences if row not in moved),
+            *(replace(row, router=link.parent) for row in moved),
+            *(replace(row, through=link.parent) if isinstance(row, RouteRow | MountRow) else row for row in rest),
         ]
 
 

@@ -28,6 +28,7 @@ class _Row(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True, gc=F
     end_line: int = 0
     origin: str = ""  # A row in a wrapper has one, by which a caller that knows more can supersede it.
     is_in_test: bool = False  # A file of the product may have tests in it, as in Rust.
+    through: str = ""  # A row that one call of a factory adds holds only under that call's router, which has this id.
 
 
 class RouterRow(_Row, frozen=True):

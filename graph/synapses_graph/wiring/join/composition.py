@@ -31,6 +31,7 @@ class _Mounting(Struct, frozen=True):
     steps: tuple[
         tuple[Step, str], ...
     ] = ()  # Each applies under the pattern beside it, or everywhere if that is empty.
+    factory_calls: frozenset[str] = frozenset()  # It passes through the routers that these calls returned.
 
 
 def compose_routes(files: Sequence[FileRows]) -> list[ComposedRoute]:
@@ -85,7 +86,7 @@ class _Composer:
         mountings = (
             self._inside(row.router, file, row.line) if row.router else self._mountings_of(row.id, is_route=True)
         )
-        for mounting in mountings:
+        for mounting in _through(row.through, mountings):
             pattern = "/" + row.path.after(mounting.prefix).removeprefix("/")
             scoped = [step for step, prefix in mounting.steps if _is_under(pattern, prefix)]
             steps = tuple(dict.fromkeys((*everywhere, *scoped, *row.steps, *after)))
@@ -124,21 +125,28 @@ class _Composer:
         mountings = [
             _mounted(outer, row, router)
             for file, row in in_product or (mounts if is_tests_own or not router.is_application else [])
-            for outer in (self._inside(row.parent, file, row.line) if row.parent else [_Mounting()])
+            for outer in _through(
+                row.through, self._inside(row.parent, file, row.line) if row.parent else [_Mounting()]
+            )
         ]
         prefix = unknown_part() if router.needs_mount or (self._has_lost_mount and not router.is_application) else ""
         return mountings or [_mounted(_Mounting(prefix), MountRow("", router.id), router)]
 
 
+def _through(factory_call: str, mountings: list[_Mounting]) -> list[_Mounting]:
+    return ([m for m in mountings if factory_call in m.factory_calls] or mountings) if factory_call else mountings
+
+
 def _mounted(outer: _Mounting, mount: MountRow, router: RouterRow) -> _Mounting:
     if mount.is_same_router:
-        return outer
+        return replace(outer, factory_calls=outer.factory_calls | {mount.parent})
     prefix = mount.prefix.after(outer.prefix)
     return _Mounting(
         prefix if mount.replaces_prefix else router.prefix.after(prefix),
         outer.namespace + (mount.namespace or router.namespace),
         router.methods or outer.methods,
         outer.steps + tuple((step, "") for step in mount.steps),
+        outer.factory_calls,
     )
 
 
