@@ -18,7 +18,7 @@ from synapses_graph.model import Confidence
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import LoadedFile
-from synapses_graph.wiring.calls import Call, router_identity
+from synapses_graph.wiring.calls import HTTP_METHODS, Call, router_identity
 from synapses_graph.wiring.definitions import Definition, is_parameter_identity, is_variable_identity
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import ModelSet
@@ -91,6 +91,10 @@ class _WiringLinker:
             own = self._own_rows[frame.file, row]
             used_routers.update(router for own_row in own for router in _routers_added_to(own_row))
             differences += _differences(own_call, own, self._rows_of(Lazy(frame, row), decorated))
+        if (verb := call.name.upper()) in HTTP_METHODS:  # Its name says what its options may hide.
+            differences = [
+                replace(r, method=verb) if type(r) is RequestRow and not r.method else r for r in differences
+            ]
         call.emit(*self._on_own_router(call, differences))
         for position, parameter in enumerate(terms.parameters):
             if (identity := function.parameter_identity(position)) in used_routers:

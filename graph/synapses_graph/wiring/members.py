@@ -105,7 +105,8 @@ class Members:
         if entity.declaration.kind in CALLABLE_KINDS:  # It is a property, or a function that a call wraps.
             function = Definition(evaluator=self._evaluator, entity=entity, receiver=receiver)
             if value is not None and not entity.declaration.parent:
-                return value if isinstance(value, Object) and (value.rows or value.options) else function
+                is_made = isinstance(value, Record) or (isinstance(value, Object) and (value.rows or value.options))
+                return value if is_made else function
             if (found := function.function()) and found[2].result:
                 value = self._bound(found[0], receiver).evaluate(found[2].result)
         if value is None or is_unknown(value):

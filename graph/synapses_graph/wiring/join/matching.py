@@ -174,7 +174,8 @@ class RouteMatcher:
     def _search_path(self, url: Url) -> Iterator[tuple[_Costs, RouteEntry]]:
         for costs, route in _walk(self._root, url.segments, ()):
             has_literal = min(costs, default=_LITERAL) <= _MIXED
-            if has_literal or not (url.has_unknown_base or any(map(has_hole, url.segments))):
+            is_known = _UNKNOWN_PREFIX not in costs and not url.has_unknown_base  # `/{?path}` would match any URL.
+            if has_literal or (is_known and not any(map(has_hole, url.segments))):
                 yield costs, route
         # The unknown base may hold the first segments, as in `${API}/users` for `/api/v1/users`.
         for node in self._nodes_by_literal.get(url.segments[0], ()) if url.has_unknown_base else ():
