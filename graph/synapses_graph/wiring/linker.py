@@ -8,18 +8,25 @@ around a framework needs no description, and its routes and requests are placed 
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
-from synapses_graph.model import Confidence
+from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.hierarchy import HierarchyEdges
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.wiring.calls import HTTP_METHODS, Call, router_identity
-from synapses_graph.wiring.definitions import Definition, is_parameter_identity, is_variable_identity
+from synapses_graph.wiring.definitions import (
+    Definition,
+    is_parameter_identity,
+    is_variable_identity,
+    parameter_identity,
+)
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import ModelSet
 from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RequestRow, RouteRow, RouterRow, Row, SupersedesRow
@@ -58,7 +65,20 @@ class _WiringLinker:
                     evaluator.choices.every(
                         partial(framework.read_file, SourceFile(evaluator, body, rows)), _MAX_RUNS_PER_CALL
                     )
+        with suppress(TooDeepError):
+            rows += self._mounts_under_interfaces({router for row in rows for router in _routers_added_to(row)})
         return _without_repeats(rows)
+
+    def _mounts_under_interfaces(self, used_routers: set[str]) -> Iterator[MountRow]:
+        """A method that adds routes to its parameter may be called only through an interface that it implements."""
+        frame = self._evaluator.frame_of(self._evaluator.file)
+        for number, function in enumerate(frame.terms.functions if used_routers else ()):
+            for position in range(0 if function.is_anonymous else len(function.parameters)):
+                if (identity := parameter_identity(frame, number, position)) in used_routers:
+                    edges = HierarchyEdges(self._evaluator.resolver).edges_from(frame.file.entity(function.ordinal))
+                    for base in (base for kind, base, _ in edges if kind is EdgeKind.OVERRIDES):
+                        parent = _interface_parameter(self._evaluator.definition_of(base), position)
+                        yield MountRow(parent, identity, is_dispatched=True)
 
     def _rows_of(self, lazy: Lazy, decorated: Definition | None = None) -> list[Row]:
         runs = self._evaluator.choices.every(partial(self._rows_of_one_run, lazy, decorated), _MAX_RUNS_PER_CALL)
@@ -78,6 +98,10 @@ class _WiringLinker:
         return next((self._evaluator.definition_of(call.frame.file.entity(ordinal)) for ordinal in ordinals), None)
 
     def _read_wrapper(self, call: Call, function: Definition) -> None:
+        if function.entity.parent.is_interface:
+            for position, passed in enumerate(argument.value() for argument in call.positional):
+                if isinstance(passed, Object) and passed.identity and self._is_router(passed):
+                    call.emit(MountRow(call.router(passed), _interface_parameter(function, position)))
         if (entered := self._evaluator.enter(call, function)) is None:
             return
         frame, terms = entered
@@ -102,6 +126,10 @@ class _WiringLinker:
                 if isinstance(passed, Object | Definition) and router_identity(passed):
                     call.emit(MountRow(call.router(passed), identity))
 
+    def _is_router(self, value: Object) -> bool:
+        makers = self._evaluator.models.call_filter.router_makers
+        return bool(value.rows or (not value.is_unknown and makers.search(value.path.encode())))
+
     def _on_own_router(self, call: Call, differences: list[Row]) -> list[Row]:
         """The routes that a factory makes from its arguments belong only to the router that this call returns."""
         made = call.lazy.value() if any(map(_routers_added_to, differences)) else None
@@ -115,6 +143,10 @@ class _WiringLinker:
             *(replace(row, router=link.parent) for row in moved),
             *(replace(row, through=link.parent) if isinstance(row, RouteRow | MountRow) else row for row in rest),
         ]
+
+
+def _interface_parameter(method: Definition, position: int) -> str:
+    return f"{method.id}#{position}"
 
 
 def _constructors(constructed: Definition) -> list[Definition]:

@@ -92,9 +92,12 @@ class Members:
             return ""
         if not (package := package_of(value.entity.file.path)):
             return ""
-        owner = f"{value.entity.parent.declaration.name}()." if value.entity.parent.ordinal else ""
+        parent = value.entity.parent
+        owner = (
+            self._evaluator.models.canonical(f"{package}.{parent.declaration.name}()") if parent.ordinal else package
+        )
         is_instance = isinstance(value, resolved.TypeOrInstance) and not value.type_level
-        return f"{package}.{owner}{value.entity.declaration.name}{'()' if is_instance else ''}"
+        return f"{owner}.{value.entity.declaration.name}{'()' if is_instance else ''}"
 
     def _external(self, path: str, label: str) -> Object:
         return Object(path=self._evaluator.models.canonical(path), label=label)

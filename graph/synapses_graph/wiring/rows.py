@@ -51,6 +51,8 @@ class MountRow(_Row, frozen=True):
     replaces_prefix: bool = False  # The prefix is used instead of the child's own.
     is_same_router: bool = False  # The child is the parent under another id, so it adds no prefix or namespace.
     is_stored: bool = False  # The child is a variable that holds the parent, so to mount it is to mount the parent.
+    # The parent is a parameter of an interface's method. This counts only if no caller gives the child a router itself.
+    is_dispatched: bool = False
 
 
 class RouteRow(_Row, frozen=True):

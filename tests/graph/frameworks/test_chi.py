@@ -101,3 +101,36 @@ func main() {
         "GET /section/c -> types.go::home",
         "GET /server/a -> types.go::home",
     ]
+
+
+def test_routes_registered_through_an_interface(wire):
+    app = wire("""
+#- main.go
+package main
+import ("net/http"; "github.com/go-chi/chi/v5")
+type Module interface{ Register(r chi.Router) }
+type Plugin interface{ Attach(r chi.Router) }
+type users struct{}
+func (users) Register(r chi.Router) { r.Get("/users", home) }
+type admin struct{}
+func (admin) Register(r chi.Router) { r.Get("/staff", home) }
+type hooks struct{}
+func (hooks) Attach(r chi.Router) { r.Post("/hook", home) }
+func home(w http.ResponseWriter, r *http.Request) {}
+func serve(modules []Module, public, private Plugin) {
+	root := chi.NewRouter()
+	root.Route("/v1", func(r chi.Router) {
+		for _, module := range modules { module.Register(r) }
+		public.Attach(r)
+	})
+	root.Route("/admin", func(r chi.Router) {
+		admin{}.Register(r)
+		private.Attach(r)
+	})
+}
+""")
+    assert app.routes() == [
+        "GET /admin/staff -> main.go::home",
+        "GET /v1/users -> main.go::home",
+        "POST /{?}/hook -> main.go::home",
+    ]

@@ -64,7 +64,9 @@ import ("net/http"; "github.com/gorilla/mux")
 type App struct{ Router *mux.Router }
 func (a *App) Get(path string, f http.HandlerFunc) { a.Router.HandleFunc(path, f).Methods("GET") }
 func (a *App) routes() { a.Get("/a", home) }
+type Embedding struct{ *mux.Router }
+func (e Embedding) routes() { e.HandleFunc("/b", home) }
 func main() { mux.NewRouter().HandleFunc("/c", home) }
 func home(w http.ResponseWriter, r *http.Request) {}
 """)
-    assert app.routes() == ["* /c -> main.go::home", "GET /a -> main.go::home"]
+    assert app.routes() == ["* /b -> main.go::home", "* /c -> main.go::home", "GET /a -> main.go::home"]

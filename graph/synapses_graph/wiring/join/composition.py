@@ -117,9 +117,18 @@ class _Composer:
             del self._in_progress[router]
         return self._mountings[router]
 
+    def _without_needless_dispatch(self, mounts: list[tuple[FileRows, MountRow]]) -> list[tuple[FileRows, MountRow]]:
+        """If an interface is given several routers, which of them one implementation gets is unknown."""
+        kept = [(file, row) for file, row in mounts if not row.is_dispatched]
+        for file, row in mounts if all(file.is_test for file, _ in kept) else ():
+            if row.is_dispatched and row.parent in self._mounts:
+                is_certain = len({mounting.prefix for mounting in self._mountings_of(row.parent)}) == 1
+                kept.append((file, row if is_certain else MountRow("", row.child, Path(unknown_part()))))
+        return kept
+
     def _find_mountings(self, router: RouterRow) -> list[_Mounting]:
         """A test that mounts a router in an application of its own does not change the product's routes."""
-        mounts = self._mounts.get(router.id, [])
+        mounts = self._without_needless_dispatch(self._mounts.get(router.id, []))
         in_product = [(file, row) for file, row in mounts if not file.is_test]
         is_tests_own = all(router.id.startswith(file.path) for file, _ in mounts)
         mountings = [
