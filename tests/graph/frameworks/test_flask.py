@@ -25,3 +25,102 @@ def test_show(client, cart):
     ]
     assert app.requests() == ["tests/test_cart.py::test_show -> POST /v2/cart/<int:id> (likely)"]
     assert app.renders() == ["shop/views.py::show -> shop/templates/cart.html"]
+
+
+SITE = """
+#- forum/__init__.py
+#- forum/config.py
+class DefaultConfig:
+    ADMIN_PREFIX = "/admin"
+class TestingConfig(DefaultConfig):
+    ADMIN_PREFIX = "/test-admin"
+#- forum/views.py
+from flask import redirect, url_for
+from flask.views import MethodView, View
+
+def login_required(view):
+    return view
+
+class Topic(MethodView):
+    decorators = [login_required]
+    def get(self, id): ...
+    def post(self, id):
+        return redirect(url_for("admin.users.index"))
+
+class Search(View):
+    methods = ["POST"]
+    def dispatch_request(self):
+        return redirect("/health")
+#- forum/app.py
+from flask import Blueprint, Flask
+from forum.views import Search, Topic
+
+admin = Blueprint("admin", __name__)
+users = Blueprint("users", __name__, url_prefix="/users")
+
+@admin.before_request
+def require_staff(): ...
+
+@users.get("/")
+def index(): ...
+
+def add_audit(bp):
+    @bp.route("/audit")
+    def audit(): ...
+
+def add_views(app, rules, view):
+    for rule in rules:
+        app.add_url_rule(rule, view_func=view)
+
+def load_plugin(app):
+    @app.route("/health")
+    def health(): ...
+    app.register_blueprint(admin, url_prefix=app.config["ADMIN_PREFIX"])
+
+def create_app():
+    app = Flask(__name__)
+    app.config.from_object("forum.config.DefaultConfig")
+    add_audit(admin)
+    admin.register_blueprint(users)
+    add_views(app, ["/topic/<int:id>", "/t/<int:id>"], Topic.as_view("topic"))
+    app.add_url_rule("/search", view_func=Search.as_view("search"))
+    plugins.call("load_plugin", app)
+    return app
+"""
+
+
+def test_nested_blueprints_class_views_and_untyped_parameters(wire):
+    assert wire(SITE).routes(names=True, steps=True) == [
+        "GET /admin/audit -> forum/app.py::add_audit.audit named admin.audit after require_staff",
+        "GET /admin/users/ -> forum/app.py::index named admin.users.index after require_staff",
+        "GET /health -> forum/app.py::load_plugin.health named health",
+        "GET /t/<int:id> -> forum/views.py::Topic.get named topic after login_required",
+        "GET /topic/<int:id> -> forum/views.py::Topic.get named topic after login_required",
+        "POST /search -> forum/views.py::Search.dispatch_request named search",
+        "POST /t/<int:id> -> forum/views.py::Topic.post named topic after login_required",
+        "POST /topic/<int:id> -> forum/views.py::Topic.post named topic after login_required",
+    ]
+
+
+def test_redirects_and_the_test_client(wire):
+    app = wire(f"""{SITE}
+#- tests/test_forum.py
+def test_search(app):
+    with app.test_client() as browser:
+        browser.open("/search", method="POST")
+    with app.test_request_context("/health"): ...
+""")
+    assert app.requests() == [
+        "forum/views.py::Search.dispatch_request -> GET /health",
+        "forum/views.py::Topic.post -> GET /admin/users/",
+        "tests/test_forum.py::test_search -> POST /search",
+    ]
+
+
+def test_an_edit_to_the_config_updates_the_routes_as_a_rebuild_would(wire, project):
+    app = wire(SITE)
+    app.routes()
+    project.write("forum/config.py", 'ADMIN_PREFIX = "/staff"\n')
+    project.update()
+    assert "GET /staff/users/ -> forum/app.py::index" in app.routes()
+    assert project.dump() == project.rebuilt().dump()

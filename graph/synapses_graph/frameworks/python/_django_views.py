@@ -94,9 +94,8 @@ def _class_routes(call: Call, route: RouteRow, view: Definition) -> Iterator[Rou
     for verb in verbs:
         action = _ACTION_BY_VERB.get(verb, "list" if any("List" in base for base in bases) else "retrieve")
         is_rest = any(base.endswith("APIView") for base in bases)
-        handler = (
-            own.get(verb) or (methods.get(action) if is_rest else None) or (None if verb else methods.get("dispatch"))
-        )
+        handler = own.get(verb) or (_action_method(view, action) if is_rest else None)
+        handler = handler or (None if verb else methods.get("dispatch"))
         is_generic = verb in inherited or not verb or "GenericAPIView" in bases
         actions = (action,) if is_rest else ("retrieve", "list", action, *(() if verb else ("create",)))
         callbacks = _callbacks(view, actions if is_generic else ())
@@ -107,10 +106,14 @@ def action_route(
     call: Call, route: RouteRow, view: Definition, verb: str, action: str, declared: Call | None = None
 ) -> RouteRow:
     """Return the route for one action of a view set. `declared` is its `@action`, if it has one."""
-    methods = view.methods()
-    handler = methods.get(action) or (methods.get("update") if action == "partial_update" else None)
+    handler = _action_method(view, action)
     callbacks = _callbacks(view, (action,) if action in _BY_ACTION else ())
     return handled_by(call, with_guards(route, view, declared), verb, handler or view, callbacks)
+
+
+def _action_method(view: Definition, action: str) -> Definition | None:
+    methods = view.methods()
+    return methods.get(action) or (methods.get("update") if action == "partial_update" else None)
 
 
 def _callbacks(view: Definition, actions: tuple[str, ...]) -> Iterator[int]:

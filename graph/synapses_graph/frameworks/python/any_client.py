@@ -11,6 +11,7 @@ from synapses_graph.wiring.strings import HOLE_START, ROUTE_NAME_START
 from synapses_graph.wiring.values import Object
 
 _CLIENT_NAME = re.compile(r"client|session|http|api|app|browser|\ba?c\b", re.IGNORECASE)
+_DATA_NAME = re.compile(r"(?:s|data|json|dict|map|ping|spec|schema|config|table|registry|tree|store)\b", re.IGNORECASE)
 # These take a URL as a client does, and send nothing.
 _MOCK_NAME = re.compile(r"mock|factory|respons|respx|rsps|httpretty|pook|cache|redis|\b(?:a?rf|m)\b", re.IGNORECASE)
 
@@ -20,7 +21,7 @@ def _is_url(text: str) -> bool:
 
 
 def _is_client(call: Call) -> bool:
-    """A dictionary has `get` too, so that needs a receiver with the name of a client."""
+    """A dictionary has `get` too, so outside tests the receiver must be named like a client."""
     receiver, file = call.receiver, call.frame.file
     if call.decorated is not None or not isinstance(receiver, Object | Definition):
         return False
@@ -30,9 +31,10 @@ def _is_client(call: Call) -> bool:
         isinstance(receiver, Object) and not receiver.is_unknown and _MOCK_NAME.search(receiver.path)
     ):
         return False
-    return bool(_CLIENT_NAME.search(names)) or (
-        file.language.is_test(file.path) and (call.name != "get" or bool(call.keywords.fields))
-    )
+    if _CLIENT_NAME.search(names):
+        return True
+    is_lookup = call.name == "get" and (not written or bool(_DATA_NAME.search(names)))
+    return file.language.is_test(file.path) and not is_lookup
 
 
 def _sends_url(call: Call) -> bool:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from synapses_graph.frameworks.python._paths import VERBS, same_class
 from synapses_graph.frameworks.python._starlette import SYNTAX, WEBSOCKET
-from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.calls import Call, handler_of, step_of
 from synapses_graph.wiring.concepts import Custom, Mount, Route, Router
 from synapses_graph.wiring.definitions import Definition
@@ -24,14 +23,7 @@ class _Dependency(ListValue, frozen=True):
 
 def _depends(call: Call) -> Value:
     target = call.argument("0|dependency")
-    if isinstance(target, Object | Definition) and target.call is not None and not _is_from_factory(call):
-        # An instance such as `oauth2_scheme` is better known by its variable than by its class.
-        target = replace(target, call=None)
     return _Dependency(() if target is None else (*_dependencies_of(target), target))
-
-
-def _is_from_factory(call: Call) -> bool:
-    return bool(call.positional) and call.positional[0].term[0] == TermOp.CALL
 
 
 def _dependencies_of(target: Value) -> Iterator[Value]:
@@ -94,7 +86,8 @@ FRAMEWORK = Framework(
         _Operation(f"{_ROUTER}.websocket", method=WEBSOCKET),
         _Operation("*.websocket", method=WEBSOCKET, when=_decorates_with_path),
         _Operation(f"{_ROUTER}.add_api_websocket_route", handler="1|endpoint", method=WEBSOCKET),
-        Custom("fastapi.{,params.,param_functions.}{Depends,Security}", _depends, is_pure=True),
+        # This is not marked as pure, so that a function keeps its terms if it has dependencies.
+        Custom("fastapi.{,params.,param_functions.}{Depends,Security}", _depends),
     ],
     aliases={
         **same_class("fastapi.applications.FastAPI", "fastapi.FastAPI"),

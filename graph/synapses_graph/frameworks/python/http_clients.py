@@ -6,19 +6,15 @@ from synapses_graph.frameworks.python._paths import VERBS, same_class
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Client, Custom, Request
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.values import Value
+from synapses_graph.wiring.values import Object, Value
 
 _SENDER = "{requests,requests.Session(),httpx,httpx.Client(),aiohttp.ClientSession()}"
 _ORIGIN = re.compile(r"^\w+://[^/]*")
 
 
 def _serves_in_process(call: Call) -> bool:
-    transport = call.keywords.lazy("transport")
-    return call.argument("app") is not None or (transport is not None and "SGITransport" in _made_by(transport.value()))
-
-
-def _made_by(value: Value) -> str:
-    return getattr(value, "path", "")
+    transport = call.argument("transport")
+    return call.argument("app") is not None or (isinstance(transport, Object) and "SGITransport" in transport.path)
 
 
 def _in_process_client(call: Call) -> Value:
@@ -34,6 +30,7 @@ FRAMEWORK = Framework(
     name="HTTP clients",
     rules=[
         Custom("httpx.Client", _in_process_client, is_pure=True, when=_serves_in_process),
+        Custom("starlette.testclient.TestClient", _in_process_client, is_pure=True),
         Client("httpx.Client", base_url="base_url"),
         Client("aiohttp.ClientSession", base_url="0|base_url"),
         Request(f"{_SENDER}.{VERBS}", url="0|url"),

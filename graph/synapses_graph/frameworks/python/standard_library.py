@@ -93,6 +93,15 @@ def _first_argument(call: Call) -> Value:
     return call.result("*") if (value := call.argument("0")) is None else value
 
 
+def _enumerate(call: Call) -> Value:
+    item = call.evaluator.members.one_item(call.argument("0"), call.context)
+    return ListValue((ListValue((Object(), item)),))
+
+
+def _test_case(call: Call) -> Value:
+    return call.argument("0" if len(call.positional) == 1 else "0:")
+
+
 def _record_view(call: Call) -> Value:
     entries = dict(call.receiver.entries()) if isinstance(call.receiver, Record) else {}
     if call.name == "get":
@@ -141,6 +150,9 @@ FRAMEWORK = Framework(
             "{decouple.config,environ.Env(),environ.Env().str,starlette.config.Config()}",
             lambda call: call.argument("default") or call.result("*"),
         ),
+        _pure("enumerate", _enumerate),
+        _pure("dict", lambda call: call.argument("0") if call.positional else call.keywords),
+        _pure("pytest.param", _test_case),
         _pure("getattr", _getattr),
         _pure("{str,list,tuple,sorted,reversed}", _first_argument),
         _pure("Record().{items,keys,values,get}", _record_view),

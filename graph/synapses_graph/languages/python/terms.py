@@ -1,6 +1,8 @@
 """Read Python's values as terms."""
 
-from functools import partial
+import re
+from collections.abc import Callable
+from functools import cached_property, partial
 
 from tree_sitter import Node
 
@@ -12,9 +14,15 @@ from synapses_graph.languages.term_reader import LazyTerm, TermReader, WrittenPa
 from synapses_graph.languages.terms import TermOp
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})
+_LIST_NODE_TYPES = frozenset({"list", "tuple", "list_comprehension"})
 _APPENDING_METHODS = (b".append", b".extend", b".insert")
 # These are common, and say nothing about wiring.
 _PLAIN_DECORATORS = frozenset({"property", "staticmethod", "classmethod", "abstractmethod", "parametrize"})
+_is_list_name = re.compile(rb"(?i:patterns|urls|routes|routers|middleware|blueprints)$").search
+_is_case_with_url = re.compile(rb"url|path|endpoint|route|view|method|[\"']/").search
+# `get` is mostly called on a dictionary or a model's manager, with a plain key or with keywords.
+_is_lookup = re.compile(rb"""\(\s*(?:["'][^"'/%{]*["']\s*[,)]|(?!url|path)\w+=|\))""").match
+_has_route_name = re.compile(rb"""\(\s*["'][a-z_]+:[a-z][\w:-]+["']""").match
 _METHOD_BY_OPERATOR = {"%": "__mod__", "/": "__truediv__"}
 
 
@@ -25,6 +33,21 @@ class PythonTerms(TermReader[PythonExtractor]):
         if (body := child(node, "body")) is not None and body.id in self.adapter.scopes_by_node:
             self._add_decorators(node)
             self.add_function(node, body)
+            for decorator in children_of_type(self.adapter.extents.get(node.id), "decorator"):
+                if last_name(decorator) == "parametrize" and _is_case_with_url(self.source, *decorator.byte_range):
+                    self._bind_cases(subnodes(child(decorator, 0, "arguments")), body)
+
+    def _bind_cases(self, arguments: list[Node], body: Node) -> None:
+        """Give a test's parameters the values that `pytest.mark.parametrize` lists."""
+        if len(arguments) < 2:
+            return
+        outer, names = self.adapter.scope, re.findall(r"\w+", text_of(arguments[0]))
+        case = self.once(lambda: self.element(self.term_in(outer, arguments[1])))
+        self.adapter.scope = self.adapter.scopes_by_node[body.id]
+        for position, name in enumerate(names):
+            is_whole = len(names) == 1 and arguments[0].type == "string"
+            self.assign(name, case if is_whole else partial(self._unpacked, case, position), None)
+        self.adapter.scope = outer
 
     def visit_definition_class(self, node: Node, _: Captures) -> None:
         self._add_decorators(node)
@@ -52,7 +75,25 @@ class PythonTerms(TermReader[PythonExtractor]):
             target = child(callee, "object")
             if target is not None and target.type == "identifier":
                 is_spread = text_of(callee).endswith("extend")
-                self.assign(text_of(target), partial(self._appended, target, added, is_spread=is_spread), call)
+                appended = partial(self._appended, target, added, is_spread=is_spread)
+                self.assign(text_of(target), appended, call, always_runs=True)
+
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
+        source, end = self.source, name.end_byte
+        if source.endswith(b".get", 0, end) and _is_lookup(source, end):
+            return b"client" in source[name.start_byte : end].lower()
+        if self._is_url_configuration:  # Any call here may make entries from the views that it is given.
+            return True
+        is_chosen_by_name = source.startswith(b"getattr(", name.start_byte) and name.type == "call"
+        return is_chosen_by_name or super().is_worth_keeping(call, name) or bool(_has_route_name(source, end))
+
+    @cached_property
+    def _is_url_configuration(self) -> bool:
+        return b"\nurlpatterns" in self.source
+
+    def _is_growing_list(self, target: Node, value: Node | None) -> bool:
+        """A list is taken with what every branch adds to it. Otherwise each branch would double its values."""
+        return value is not None and (value.type in _LIST_NODE_TYPES or bool(_is_list_name(target.text or b"")))
 
     def _appended(self, target: Node, added: Node, *, is_spread: bool) -> int:
         item = self.spread(self.read(added)) if is_spread else self.read(added)
@@ -63,7 +104,12 @@ class PythonTerms(TermReader[PythonExtractor]):
         if target is None or value is None:
             return
         if target.type == "identifier":
-            self.assign(text_of(target), partial(self.read, value), node, value)
+            name = text_of(target)
+            grows = _is_list_name(target.text or b"") and re.search(rf"(?<![\w.]){name}\b", text_of(value))
+            self.assign(name, partial(self.read, value), node, value, always_runs=bool(grows))
+        elif value.type == "expression_list" and _is_list_of_names(target, len(subnodes(value))):
+            for part, item in zip(subnodes(target), subnodes(value), strict=True):
+                self.assign(text_of(part), partial(self.read, item), node, item)
         elif target.type == "subscript":
             self._assign_item(node, subnodes(target)[0])
         elif target.type != "attribute":
@@ -76,7 +122,8 @@ class PythonTerms(TermReader[PythonExtractor]):
     def _assign_item(self, assignment: Node, subject: Node) -> None:
         """`a.b[key] = value` is a call of `__setitem__`, and `table[key] = value` adds a field to a dictionary."""
         if subject.type == "identifier":
-            self.assign(text_of(subject), partial(self._with_item, assignment, subject), assignment, assignment)
+            with_item = partial(self._with_item, assignment, subject)
+            self.assign(text_of(subject), with_item, assignment, assignment, always_runs=True)
         elif (callees := self._filter.callees) and callees.search(self.source, *subject.byte_range):
             self.add_call(assignment, subject)
 
@@ -96,9 +143,12 @@ class PythonTerms(TermReader[PythonExtractor]):
     def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
         if (statement := target.parent) is not None:
             is_addition = text_of(child(statement, "operator") or target) == "+="
-            operands = map(self.read, (target, child(statement, "right")))
-            added = partial(self.combine, TermOp.ADD, operands)
-            self.assign(text_of(target), added if is_addition else partial(self.unknown, target), statement)
+            value = child(statement, "right")
+            added = partial(self._added, target, value) if is_addition else partial(self.unknown, target)
+            self.assign(text_of(target), added, statement, always_runs=self._is_growing_list(target, value))
+
+    def _added(self, left: Node, right: Node | None) -> int:
+        return self.combine(TermOp.ADD, (self.read(left), self.read(right)))
 
     def visit_walrus(self, node: Node, _: Captures) -> None:
         self.bind_pattern(subnodes(node)[0], partial(self.read, node), node)
@@ -117,8 +167,8 @@ class PythonTerms(TermReader[PythonExtractor]):
         if pattern.type == "identifier":
             self.assign(text_of(pattern), make, statement)
         for position, part in enumerate(subnodes(pattern) if pattern.type in _UNPACKING_NODE_TYPES else ()):
-            if part.type == "identifier":
-                self.assign(text_of(part), partial(self._unpacked, make, position), statement)
+            if part.type == "identifier" or (pattern.parent and pattern.parent.type not in _UNPACKING_NODE_TYPES):
+                self.bind_pattern(part, partial(self._unpacked, make, position), statement)
 
     def _unpacked(self, make: LazyTerm, position: int) -> int:
         return self.item(make(), position)
@@ -155,12 +205,17 @@ class PythonTerms(TermReader[PythonExtractor]):
         return self.interpolation(pieces)
 
     def read_attribute(self, node: Node) -> int:
-        return self.member(self.read(child(node, "object")), last_name(node))
+        return self._applied(child(node, "object"), lambda receiver: self.member(receiver, last_name(node)))
 
     def read_call(self, node: Node) -> int:
         arguments = child(node, "arguments")
         written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
-        return self.call(self.read(child(node, "function")), map(self.read, written))
+        return self._applied(child(node, "function"), lambda callee: self.call(callee, map(self.read, written)))
+
+    def _applied(self, operand: Node | None, operation: Callable[[int], int]) -> int:
+        """The grammar may read `*a.b()` as a call of `*a.b`, so a star is moved to the outside."""
+        op, _, _, inner = self.table.rows[row := self.read(operand)]
+        return self.spread(operation(inner[0])) if op == TermOp.SPREAD else operation(row)
 
     def read_keyword_argument(self, node: Node) -> int:
         return self.keyword(text_of(subnodes(node)[0]), self.read(child(node, "value")))
@@ -210,3 +265,7 @@ class PythonTerms(TermReader[PythonExtractor]):
     read_parenthesized_expression = read_await = read_type = term_reader.same_as_child(0)
     read_named_expression = term_reader.same_as_child(-1)
     read_conditional_expression = term_reader.any_child(0, -1)
+
+
+def _is_list_of_names(target: Node, count: int) -> bool:
+    return target.type == "pattern_list" and [part.type for part in subnodes(target)] == ["identifier"] * count
