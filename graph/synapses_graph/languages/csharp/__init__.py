@@ -12,6 +12,7 @@ class CSharp(Language):
     file_extensions = (".cs",)
     grammar = "tree_sitter_c_sharp.language"
     adapter = "csharp.declarations.CSharpExtractor"
+    term_reader = "csharp.terms.CSharpTerms"
     library_stub = "library.cs"
     stdlib_namespaces = ("System",)
     test_path_pattern = r"(?:Tests?|Specs)(?:/|\.cs$)"

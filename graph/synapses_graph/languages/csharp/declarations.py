@@ -18,6 +18,9 @@ from synapses_graph.model import EdgeKind, SymbolKind
 _KIND_BY_NODE_TYPE = {"interface_declaration": SymbolKind.INTERFACE, "enum_declaration": SymbolKind.ENUM}
 _CALL_IN_UNPARSED_CODE = re.compile(rb'"(?:\\.|[^"\\\n])*"|//[^\n]*|\b([A-Za-z_]\w*)\s*(?:<[\w, .]+>)?\(')
 _NON_CALL_KEYWORDS = {"if", "while", "for", "foreach", "switch", "return", "using", "lock", "catch", "typeof", "nameof"}
+_MAPPING_CALL = re.compile(rb"\b(Map(?:Get|Post|Put|Patch|Delete|Methods|Fallback)?)\s*$")
+_NOT_IN_HANDLER_NAME = re.compile(r'^[$@]*"|"$|[,#]|::|\s')
+_MAX_PATTERN_CHARS = 70
 
 
 class CSharpExtractor(CSharpVariables):
@@ -41,6 +44,23 @@ class CSharpExtractor(CSharpVariables):
                 if call[1] and (name := call[1].decode()) not in _NON_CALL_KEYWORDS:
                     line = self._original_source.count(b"\n", 0, call.start()) + 1
                     self._sites.append((EdgeKind.CALLS, self.owner_at(line), line, self.table.member(UNKNOWN, name)))
+
+    def inline_handler_name(self, function: Node) -> str:
+        """A minimal API's pattern needs no leading slash, and is often a constant."""
+        arguments = nth_parent(function, 2)
+        if arguments is None or arguments.type != "argument_list":
+            return ""
+        call = _MAPPING_CALL.search(
+            self.source, max(arguments.start_byte - len(b".MapFallback "), 0), arguments.start_byte
+        )
+        if call is None or child(arguments, -1) != function.parent:
+            return ""
+        pattern = text_of(subnodes(arguments)[0]) if len(subnodes(arguments)) > 1 else ""
+        # Many libraries have a method named `Map`.
+        if (call[1] == b"Map" and not pattern.startswith('"/')) or not (pattern or call[1] == b"MapFallback"):
+            return ""
+        pattern = _NOT_IN_HANDLER_NAME.sub("", pattern)[:_MAX_PATTERN_CHARS]
+        return " ".join(filter(None, (call[1].decode(), pattern, "handler")))
 
     def on_using(self, node: Node, _: Captures) -> None:
         self.claim_all(node)

@@ -24,6 +24,7 @@
 [(catch_declaration) (declaration_pattern) (declaration_expression) (recursive_pattern) (list_pattern)] @local
 (invocation_expression function: [(identifier) @keyword (is_expression right: (_) @keyword)] (#eq? @keyword "var")) @var_pattern
 
+[(expression_statement (assignment_expression) @term) (arrow_expression_clause (assignment_expression) @term)]
 (return_statement (_) @return)
 (throw_statement (object_creation_expression type: (_) @raise))
 

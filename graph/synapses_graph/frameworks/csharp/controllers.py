@@ -1,0 +1,140 @@
+"""ASP.NET Core's controllers, with attribute routes and conventional routes."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from synapses_graph.frameworks.csharp import _actions
+from synapses_graph.frameworks.csharp._actions import attributes, inherited, kind_of
+from synapses_graph.frameworks.csharp._conventions import CONVENTION_CALLS, Convention, conventions_for
+from synapses_graph.frameworks.csharp._routing import TEMPLATES, controllers_router
+from synapses_graph.frameworks.templates._razor_names import action_name
+from synapses_graph.model import SymbolKind
+from synapses_graph.wiring.calls import Call, method_in_name
+from synapses_graph.wiring.concepts import Custom
+from synapses_graph.wiring.definitions import Definition
+from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.rows import HTTP_METHODS, RouteRow, RouterRow
+from synapses_graph.wiring.source_file import SourceFile
+from synapses_graph.wiring.strings import hole
+
+_VERBS = (*(f"Http{method.title()}" for method in HTTP_METHODS), "AcceptVerbs")
+_ROUTING = ("Route", *_VERBS)
+_TOKEN = re.compile(r"\[\[|\]\]|\[(\w+)\]")
+# `Controller` declares these as methods that are no actions, and an override keeps that.
+_NOT_ACTIONS = re.compile(r"On(?:Action|Result)Execut(?:ing|ed|ionAsync)|Dispose|ToString|Equals|GetHashCode")
+
+
+class _Selector(Struct, frozen=True):
+    """One way to reach an action. Without a template, it has only the controller's route or a conventional one."""
+
+    template: str | None
+    methods: tuple[str, ...] = ()
+    name: str = ""
+
+
+def _selector(attribute: Call) -> _Selector:
+    kind, name = kind_of(attribute), attribute.known_text("Name")
+    where = "Route" if kind == "AcceptVerbs" else "0|template"
+    template = None if attribute.argument(where) is None else attribute.text(where)
+    if isinstance(attribute.callee, Definition) and (kind == "Route" or template is not None):
+        template = hole(attribute.callee.name)  # Its constructor may pass any template to the base class.
+    methods = attribute.methods("0:") if kind == "AcceptVerbs" else tuple(filter(None, [method_in_name(kind)]))
+    return _Selector(template, methods, name)
+
+
+def _selectors(methods: list[Definition]) -> list[_Selector]:
+    """A verb without a template limits the `[Route]` attributes beside it. If there is none, it is a route itself."""
+    declared = [[_selector(attribute) for attribute in attributes(method, *_ROUTING)] for method in methods]
+    routed = next(filter(None, ([s for s in own if s.template is not None or s.name] for own in declared)), [])
+    silent = tuple(
+        dict.fromkeys(m for own in declared for s in own if s.template is None and not s.name for m in s.methods)
+    )
+    selectors = [_Selector(s.template, s.methods or silent, s.name) for s in routed]
+    is_used = any(not selector.methods for selector in routed)
+    return selectors + ([_Selector(None, silent)] if not routed or (silent and not is_used) else [])
+
+
+def _templates(prefixes: list[_Selector], selector: _Selector) -> Iterator[tuple[str, str]]:
+    """Yield each full template with its route's name."""
+    own = selector.template
+    if own is not None and (own.startswith(("/", "~/")) or not prefixes):
+        yield own, selector.name
+    else:
+        for prefix in prefixes:
+            full = "/".join(filter(None, ((prefix.template or "").rstrip("/"), own)))
+            yield full, selector.name or ("" if own else prefix.name)
+
+
+def _with_tokens(template: str, values: dict[str, str]) -> str:
+    return _TOKEN.sub(lambda t: values.get(t[1].lower(), t[0]) if t[1] else t[0][0], template)
+
+
+def _action_routes(
+    parts: list[Definition], methods: list[Definition], router: str, conventions: list[Convention]
+) -> Iterator[RouteRow]:
+    area = _actions.area_of([*methods, *parts])
+    values = {"area": area, "controller": _actions.controller_name(parts[0]), "action": _actions.action_of(methods)}
+    prefixes = [_selector(attribute) for attribute in inherited(parts, "Route", "RoutePrefix")]
+    steps, alias = (*_actions.guards(parts), *_actions.guards(methods)), action_name(*values.values())
+    for selector in _selectors(methods):
+        found = [
+            (_with_tokens(t, values), _with_tokens(name, values), True) for t, name in _templates(prefixes, selector)
+        ]
+        for convention in [] if found else conventions:
+            found += [(template, "", not number) for number, template in enumerate(convention.templates(values))]
+        for template, name, is_full in found:
+            path, aliases = TEMPLATES.parse(template), (alias,) if is_full else ()
+            yield RouteRow(router, "", path, selector.methods, name, methods[0].key, steps, aliases=aliases)
+
+
+def _is_controller(parts: list[Definition]) -> bool:
+    """A class from another package may be a controller, which shows in the routes on its subclass's methods."""
+    if (
+        attributes(parts[0], "abstract")
+        or parts[0].entity.declaration.type_parameters
+        or inherited(parts, "NonController")
+    ):
+        return False
+    names = [parts[0].name, *(base for part in parts for base in part.external_bases())]
+    is_named = any(name.endswith(("Controller", "ControllerBase")) for name in names)
+    return is_named or any(attributes(m, *_VERBS) for part in parts for m in part.own_members(SymbolKind.METHOD))
+
+
+def _read_controllers(file: SourceFile) -> None:
+    frame = file.evaluator.frame_of(file.evaluator.file)
+    for controller in file.definitions(SymbolKind.CLASS) if frame.terms.decorators or "Controller" in file.path else ():
+        parts = _actions.parts_of(controller)
+        if controller.entity.declaration.parent or not _is_controller(parts):
+            continue
+        router, conventions = controllers_router(frame), conventions_for(file, parts)
+        for methods in _actions.methods_with_overridden(parts):
+            method = methods[0]
+            is_action = attributes(method, "public") and not inherited(methods, "NonAction")
+            if is_action and not _NOT_ACTIONS.fullmatch(method.name) and _is_declared_here(method, controller):
+                at = (
+                    method
+                    if method.path == file.path
+                    and method.declaring_class
+                    and method.declaring_class.name == controller.name
+                    else controller
+                )
+                file.emit(
+                    at, RouterRow(router, is_application=True), *_action_routes(parts, methods, router, conventions)
+                )
+
+
+def _is_declared_here(method: Definition, controller: Definition) -> bool:
+    """Each part of a partial class declares the routes of its own methods."""
+    owner = method.declaring_class
+    return method.path == controller.path or owner is None or owner.name != controller.name
+
+
+FRAMEWORK = Framework(
+    name="ASP.NET Core controllers",
+    published_calls=CONVENTION_CALLS,
+    read_file=_read_controllers,
+    # A controller is read as a whole. This rule only has the attributes kept, also on classes of any other name.
+    rules=[Custom(f"{{{','.join(_ROUTING)},Area,Authorize,AllowAnonymous}}Attribute", Call.result)],
+)
