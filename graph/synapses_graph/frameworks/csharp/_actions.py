@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from synapses_graph.languages.terms import TYPE_ARGUMENT
 from synapses_graph.model import SymbolKind
+from synapses_graph.resolve.values import TypeOrInstance
 from synapses_graph.wiring.calls import Call, step_of, step_of_call
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.rows import Step
@@ -17,10 +18,23 @@ _GUARD = re.compile(
 
 def parts_of(owner: Definition) -> list[Definition]:
     """Return a class and its ancestors, with every part of those that are partial."""
-    ancestors = owner.ancestors()
-    extensions = (ancestor.entity for ancestor in ancestors if ancestor.entity.declaration.is_extension)
-    parts = [owner.evaluator.definition_of(extension.parent) for extension in extensions]
-    return list({part.entity: part for part in (*parts, *ancestors)}.values())
+    evaluator, parts = owner.evaluator, {}
+    for ancestor in _whole_class(owner).ancestors():
+        entity = ancestor.entity  # A part's members are in an extension inside it.
+        for part in (entity.parent, entity) if entity.declaration.is_extension else (entity,):
+            parts[part] = evaluator.definition_of(part)
+    return list(parts.values())
+
+
+def _whole_class(part: Definition) -> Definition:
+    """One part of a partial class stands for them all."""
+    file, classes = part.entity.file, part.evaluator.resolver.classes
+    for number, hidden in enumerate(file.outline.hidden_declarations if part.entity.declaration.is_partial else ()):
+        if hidden.is_extension and hidden.parent == part.entity.ordinal:
+            for whole in classes.types_extended_by(file.entity(~number)):
+                if isinstance(whole, TypeOrInstance):
+                    return part.evaluator.definition_of(whole.entity)
+    return part
 
 
 def kind_of(attribute: Call) -> str:
@@ -61,7 +75,7 @@ def methods_with_overridden(parts: list[Definition]) -> list[list[Definition]]:
         for method in [] if part.entity.is_interface else part.own_members(SymbolKind.METHOD):
             # A generic base spells its parameters' types differently.
             types = method.entity.declaration.parameter_types
-            is_generic = not set(types).isdisjoint(part.entity.declaration.type_parameters)
+            is_generic = not set(re.findall(r"\w+", " ".join(types))).isdisjoint(part.entity.declaration.type_parameters)
             alike = (key for key, (first, *_) in by_signature.items() if is_generic and _overrides(first, method))
             by_signature.setdefault(next(alike, (method.name, types)), []).append(method)
     return list(by_signature.values())

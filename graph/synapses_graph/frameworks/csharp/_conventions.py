@@ -13,13 +13,18 @@ from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.strings import hole
 from synapses_graph.wiring.values import Record, as_text
 
-CONVENTION_CALLS = (
+_CONVENTION_CALLS = (
     "MapControllerRoute",
     "MapAreaControllerRoute",
     "MapDefaultControllerRoute",
     "MapRoute",
     "UseMvcWithDefaultRoute",
 )
+_TRANSFORMER_CALL = "RouteTokenTransformerConvention"
+ROUTING_CALLS = (*_CONVENTION_CALLS, _TRANSFORMER_CALL)
+_BUILT_IN_CONSTRAINT = re.compile(r":(?:exists|required|alpha|nonfile|\w+\(.*\))")
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_SEPARATOR_BY_TRANSFORMER = {"slug": "-", "kebab": "-", "spinal": "-", "hyphen": "-", "snake": "_", "lower": ""}
 _DEFAULT_TEMPLATE = "{controller=Home}/{action=Index}/{id?}"
 
 
@@ -40,7 +45,9 @@ class Convention(Struct, frozen=True):
 
         def filled(found: re.Match[str]) -> str:
             name = found["name"].lower()
-            return values.get(name, f"{found[0][:-1]}?}}" if name in defaults and not found["optional"] else found[0])
+            if name in values:
+                return transformed(values[name], _BUILT_IN_CONSTRAINT.sub("", found["constraints"]))
+            return (f"{found[0][:-1]}?}}" if name in defaults and not found["optional"] else found[0])
 
         segments = self.template.strip("/").split("/")
         templates = [ROUTE_PARAMETER.sub(filled, "/".join(segments))]
@@ -53,19 +60,38 @@ class Convention(Struct, frozen=True):
         return templates
 
 
-def conventions_for(file: SourceFile, controller: list[Definition]) -> list[Convention]:
-    """Return the routes of the controller's project, or else of the applications that reference that project."""
+class RoutingSettings(Struct, frozen=True):
+    conventions: list[Convention]
+    transformer: str  # This names the class that rewrites the tokens in attribute routes, if there is one.
+
+
+def transformed(value: str, transformer: str) -> str:
+    """A transformer is code, so only its name tells how it writes a name of several words."""
+    separator = next((s for name, s in _SEPARATOR_BY_TRANSFORMER.items() if name in transformer.lower()), None)
+    if separator is not None:
+        return _WORD_BREAK.sub(separator, value).lower()
+    return hole(value) if transformer and _WORD_BREAK.search(value) else value
+
+
+def routing_settings(file: SourceFile, controller: list[Definition]) -> RoutingSettings:
+    every = file.evaluator.choices.every
+    calls = _applying_calls(file, *_CONVENTION_CALLS)
+    conventions = [convention for call in calls for convention in every(partial(_convention, call))]
+    is_mvc = any(base == "Controller" for part in controller for base in part.external_bases())
+    if not calls and is_mvc and not inherited(controller, "ApiController"):
+        conventions = [Convention(f"{hole('route')}/{{controller}}/{{action}}", {"area": ""})]
+    transformers = [argument.label() for call in _applying_calls(file, _TRANSFORMER_CALL) for argument in call.positional]
+    return RoutingSettings(conventions, next(iter(transformers), ""))
+
+
+def _applying_calls(file: SourceFile, *names: str) -> list[Call]:
+    """Return the calls in the file's own project, or else in the applications that reference that project."""
     own = project_folder(file.evaluator.frame_of(file.evaluator.file))
-    calls = [call for name in CONVENTION_CALLS for call in file.project_calls(name)]
+    calls = [call for name in names for call in file.project_calls(name)]
     referenced = file.evaluator.file.language.referenced_projects
-    calls = [call for call in calls if project_folder(call.frame) == own] or [
+    return [call for call in calls if project_folder(call.frame) == own] or [
         call for call in calls if own in referenced(project_folder(call.frame), file.project)
     ]
-    if not calls and not inherited(controller, "ApiController"):
-        is_mvc = any(base == "Controller" for part in controller for base in part.external_bases())
-        return [Convention(f"{hole('route')}/{{controller}}/{{action}}", {"area": ""})] if is_mvc else []
-    every = file.evaluator.choices.every
-    return [convention for call in calls for convention in every(partial(_convention, call))]
 
 
 def _convention(call: Call) -> Convention:

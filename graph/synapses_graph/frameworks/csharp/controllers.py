@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from synapses_graph.frameworks.csharp import _actions
 from synapses_graph.frameworks.csharp._actions import attributes, inherited, kind_of
-from synapses_graph.frameworks.csharp._conventions import CONVENTION_CALLS, Convention, conventions_for
+from synapses_graph.frameworks.csharp._conventions import ROUTING_CALLS, RoutingSettings, routing_settings, transformed
 from synapses_graph.frameworks.csharp._routing import TEMPLATES, controllers_router
 from synapses_graph.frameworks.templates._razor_names import action_name
 from synapses_graph.model import SymbolKind
@@ -72,17 +72,17 @@ def _with_tokens(template: str, values: dict[str, str]) -> str:
 
 
 def _action_routes(
-    parts: list[Definition], methods: list[Definition], router: str, conventions: list[Convention]
+    parts: list[Definition], methods: list[Definition], router: str, settings: RoutingSettings
 ) -> Iterator[RouteRow]:
     area = _actions.area_of([*methods, *parts])
     values = {"area": area, "controller": _actions.controller_name(parts[0]), "action": _actions.action_of(methods)}
     prefixes = [_selector(attribute) for attribute in inherited(parts, "Route", "RoutePrefix")]
     steps, alias = (*_actions.guards(parts), *_actions.guards(methods)), action_name(*values.values())
+    tokens = {name: transformed(value, settings.transformer) for name, value in values.items()}
     for selector in _selectors(methods):
-        found = [
-            (_with_tokens(t, values), _with_tokens(name, values), True) for t, name in _templates(prefixes, selector)
-        ]
-        for convention in [] if found else conventions:
+        templates = _templates(prefixes, selector)
+        found = [(_with_tokens(template, tokens), _with_tokens(name, tokens), True) for template, name in templates]
+        for convention in [] if found else settings.conventions:
             found += [(template, "", not number) for number, template in enumerate(convention.templates(values))]
         for template, name, is_full in found:
             path, aliases = TEMPLATES.parse(template), (alias,) if is_full else ()
@@ -91,11 +91,8 @@ def _action_routes(
 
 def _is_controller(parts: list[Definition]) -> bool:
     """A class from another package may be a controller, which shows in the routes on its subclass's methods."""
-    if (
-        attributes(parts[0], "abstract")
-        or parts[0].entity.declaration.type_parameters
-        or inherited(parts, "NonController")
-    ):
+    is_abstract = any(attributes(part, "abstract") for part in parts if part.name == parts[0].name)
+    if is_abstract or parts[0].entity.declaration.type_parameters or inherited(parts, "NonController"):
         return False
     names = [parts[0].name, *(base for part in parts for base in part.external_bases())]
     is_named = any(name.endswith(("Controller", "ControllerBase")) for name in names)
@@ -103,38 +100,35 @@ def _is_controller(parts: list[Definition]) -> bool:
 
 
 def _read_controllers(file: SourceFile) -> None:
+    """Each part of a partial class declares its own actions, and the part that stands for all the inherited ones."""
     frame = file.evaluator.frame_of(file.evaluator.file)
-    for controller in file.definitions(SymbolKind.CLASS) if frame.terms.decorators or "Controller" in file.path else ():
+    for controller in file.definitions(SymbolKind.CLASS) if frame.terms.decorators else ():
         parts = _actions.parts_of(controller)
         if controller.entity.declaration.parent or not _is_controller(parts):
             continue
-        router, conventions = controllers_router(frame), conventions_for(file, parts)
-        for methods in _actions.methods_with_overridden(parts):
-            method = methods[0]
-            is_action = attributes(method, "public") and not inherited(methods, "NonAction")
-            if is_action and not _NOT_ACTIONS.fullmatch(method.name) and _is_declared_here(method, controller):
-                at = (
-                    method
-                    if method.path == file.path
-                    and method.declaring_class
-                    and method.declaring_class.name == controller.name
-                    else controller
-                )
-                file.emit(
-                    at, RouterRow(router, is_application=True), *_action_routes(parts, methods, router, conventions)
-                )
+        router = RouterRow(controllers_router(frame), is_application=True)
+        settings = routing_settings(file, parts)
+        for methods in filter(_is_action, _actions.methods_with_overridden(parts)):
+            holder = methods[0].entity.parent
+            holder = holder.parent if holder.declaration.is_extension else holder
+            if holder is controller.entity:
+                file.emit(methods[0], router, *_action_routes(parts, methods, router.id, settings))
+            elif holder.declaration.name != controller.name and parts[0].entity is controller.entity:
+                file.emit(controller, router, *_action_routes(parts, methods, router.id, settings))
 
 
-def _is_declared_here(method: Definition, controller: Definition) -> bool:
-    """Each part of a partial class declares the routes of its own methods."""
-    owner = method.declaring_class
-    return method.path == controller.path or owner is None or owner.name != controller.name
+def _is_action(methods: list[Definition]) -> bool:
+    is_public = bool(attributes(methods[0], "public"))
+    return is_public and not inherited(methods, "NonAction") and not _NOT_ACTIONS.fullmatch(methods[0].name)
 
 
 FRAMEWORK = Framework(
     name="ASP.NET Core controllers",
-    published_calls=CONVENTION_CALLS,
+    published_calls=ROUTING_CALLS,
     read_file=_read_controllers,
-    # A controller is read as a whole. This rule only has the attributes kept, also on classes of any other name.
-    rules=[Custom(f"{{{','.join(_ROUTING)},Area,Authorize,AllowAnonymous}}Attribute", Call.result)],
+    # A controller is read as a whole, so these rules only make the reader keep the attributes and the calls.
+    rules=[
+        Custom(f"{{{','.join(_ROUTING)},Area,Authorize,AllowAnonymous}}Attribute", Call.result),
+        Custom("{RouteTokenTransformerConvention,*.MapRoute,*.UseMvcWithDefaultRoute}", Call.result),
+    ],
 )

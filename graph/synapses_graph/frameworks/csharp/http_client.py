@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call, method_in_name
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
@@ -12,7 +13,10 @@ from synapses_graph.wiring.strings import HOLE_START, ROUTE_NAME_START, hole
 from synapses_graph.wiring.values import Object, Value, as_text
 
 _CLIENT = "HttpClient()"
-_SENDING = "{{Get,GetString,GetStream,GetByteArray,GetFromJson,Delete,DeleteFromJson,Post,Put,Patch,PostAsJson,PutAsJson,PatchAsJson}Async,GetFromJsonAsAsyncEnumerable}"
+_SENDING = (
+    "{{Get,GetString,GetStream,GetByteArray,Post,Put,Patch,Delete}Async,{Get,Delete}FromJsonAsync,"
+    "{Post,Put,Patch}AsJsonAsync,GetFromJsonAsAsyncEnumerable}"
+)
 _ORIGIN = re.compile(r"[^/]*//[^/]*")
 _IS_CLIENT = re.compile(r"(?i)(?:client|http)_?$").search
 
@@ -30,9 +34,12 @@ def _absolute(base: str, url: str) -> str:
 
 
 def _emit_request(call: Call, url: str, method: str) -> None:
-    """A client that is handed in may have any base address."""
-    base = call.argument("this.BaseAddress")
-    call.emit(RequestRow(_absolute(hole("BaseAddress") if base is None else as_text(base), url), method))
+    """A client that is handed in may have any base address. In a test, that is the application's."""
+    base, file = call.argument("this.BaseAddress"), call.evaluator.file
+    if base is None and url.startswith("/") and file.language.is_test(file.path):
+        call.emit(RequestRow(url, method, confidence=Confidence.LIKELY))
+    else:
+        call.emit(RequestRow(_absolute(hole("BaseAddress") if base is None else as_text(base), url), method))
 
 
 def _send_to_url(call: Call) -> Value:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from synapses_graph.frameworks.csharp._actions import guards
 from synapses_graph.frameworks.csharp._routing import TEMPLATES, controllers_router, project_folder
 from synapses_graph.frameworks.templates._razor_names import pages_router
 from synapses_graph.languages.terms import TYPE_ARGUMENT
@@ -24,6 +25,17 @@ _BUILDER_TYPES = (
 # A lambda's parameter has no declared type, and no other library has methods of these names.
 _ANY = f"{{{_BUILDER},*}}"
 _OWN_MEMBERS = frozenset({"Services", "Configuration", "Environment", "Logger", "Lifetime", "Urls", "GetTestClient"})
+
+
+class _Endpoint(Route, frozen=True, kw_only=True):
+    """Only some of a handler's attributes are guards, and a lambda can have them too."""
+
+    def apply(self, call: Call) -> Value:
+        route = super().apply(call)
+        if call.rows is not None and isinstance(handler := call.argument(self.handler), Definition):
+            steps = tuple(guards([handler]))
+            call.rows[:] = [replace(row, steps=steps) if isinstance(row, RouteRow) else row for row in call.rows]
+        return route
 
 
 def _member_of_builder(evaluator: TermEvaluator, member: Object, name: str) -> Value:
@@ -58,8 +70,14 @@ def _mark_groups(file: SourceFile) -> None:
     """A group that a method is given has some prefix, even if reflection hides the caller."""
     for method in file.definitions(SymbolKind.METHOD):
         for position, written in enumerate(method.entity.declaration.parameter_types):
-            if written == "RouteGroupBuilder" and (identity := method.parameter_identity(position)):
+            is_group = written == "RouteGroupBuilder" or (method.name == "AddRoutes" and _is_in_carter_module(method))
+            if is_group and (identity := method.parameter_identity(position)):
                 file.emit(method, RouterRow(identity, needs_mount=True))
+
+
+def _is_in_carter_module(method: Definition) -> bool:
+    """Carter passes such a module a group, with a prefix from the module's constructor."""
+    return (owner := method.declaring_class) is not None and "CarterModule" in owner.external_bases()
 
 
 def _has_pattern(call: Call) -> bool:
@@ -87,16 +105,16 @@ FRAMEWORK = Framework(
         ),
         Router(f"{_ANY}.MapGroup", parent="this", prefix="0|prefix", returns=_BUILDER),
         Mount(f"{_ANY}.UseEndpoints", child="0", returns="this"),
-        Route(
+        _Endpoint(
             f"{_ANY}.Map{{Get,Post,Put,Patch,Delete}}",
             path="pattern|0",
             handler="handler|1",
             returns=_BUILDER,
             when=_has_pattern,
         ),
-        Route(f"{_ANY}.MapMethods", path="pattern|0", methods="httpMethods|1", handler="handler|2", returns=_BUILDER),
-        Route(f"{_BUILDER}.Map", path="pattern|0", handler="handler|1", returns=_BUILDER),
-        Route(f"{_ANY}.{{MapHub,MapHealthChecks}}", path="pattern|0", handler=TYPE_ARGUMENT, returns=_BUILDER),
+        _Endpoint(f"{_ANY}.MapMethods", path="pattern|0", methods="httpMethods|1", handler="handler|2", returns=_BUILDER),
+        _Endpoint(f"{_BUILDER}.Map", path="pattern|0", handler="handler|1", returns=_BUILDER),
+        _Endpoint(f"{_ANY}.{{MapHub,MapHealthChecks}}", path="pattern|0", handler=TYPE_ARGUMENT, returns=_BUILDER),
         Custom(f"{_ANY}.MapFallback", _map_fallback),
         Custom(
             f"{_ANY}.Map{{Controllers,RazorPages,ControllerRoute,AreaControllerRoute,DefaultControllerRoute}}",

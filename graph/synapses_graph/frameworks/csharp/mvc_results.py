@@ -11,7 +11,7 @@ from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ProvidesRow, RenderRow, RequestRow, UsesRow
 from synapses_graph.wiring.source_file import SourceFile
-from synapses_graph.wiring.strings import has_hole, hole, url_of_route
+from synapses_graph.wiring.strings import has_hole, hole, is_blank, url_of_route
 from synapses_graph.wiring.values import Object, Record, Value, as_text
 
 # An inherited member is written by its bare name, or after `this`.
@@ -56,7 +56,7 @@ def _component_name(parts: list[Definition]) -> str:
 def _view(call: Call) -> Value:
     methods, parts = _caller(call)
     name = _name_argument(call, "viewName|0") or (hole() if len(call.positional) > 1 else "")
-    if parts and call.rows is not None:
+    if parts and call.rows is not None and not is_blank(name):
         path, area = parts[0].path, _actions.area_of([*methods, *parts]) or names.place_of(parts[0].path).area
         root = project_folder(call.evaluator.frame_of(parts[0].entity.file))
         views = f"{root}Areas/{area}/Views/" if area else f"{root}Views/"

@@ -6,10 +6,12 @@ from synapses_graph.frameworks.csharp import _actions
 from synapses_graph.frameworks.csharp._routing import TEMPLATES
 from synapses_graph.frameworks.templates._razor_names import page_name, page_router, place_of
 from synapses_graph.model import SymbolKind
+from synapses_graph.resolve.values import TypeOrInstance
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import RenderRow, RouteRow, RouterRow, SupersedesRow
 from synapses_graph.wiring.source_file import SourceFile
+from synapses_graph.wiring.values import Object
 
 _HANDLER = re.compile(r"On(Get|Post|Put|Patch|Delete|Head|Options)([A-Z]\w*?)??(?:Async)?")
 
@@ -45,11 +47,11 @@ def _declare_handlers(file: SourceFile, model: Definition) -> None:
 
 
 def _returns_nothing(method: Definition) -> bool:
+    members = method.evaluator.members
     results = method.evaluator.resolver.members.declared_value(method.entity, method.entity.declaration.value)
-    result = method.evaluator.members.from_resolved(results, "")
-    return getattr(result, "path", "") in ("Void()", "Task()") and not any(
-        getattr(r, "type_arguments", ()) for r in results
-    )
+    is_generic = any(isinstance(result, TypeOrInstance) and result.type_arguments for result in results)
+    result = members.from_resolved(results, "")
+    return isinstance(result, Object) and result.path in ("Void()", "Task()") and not is_generic
 
 
 FRAMEWORK = Framework(name="Razor Pages", read_file=_read_page_model)

@@ -13,11 +13,12 @@ from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.languages.term_reader import LazyTerm, TermReader, WrittenParameter
 from synapses_graph.languages.terms import TYPE_ARGUMENT, CallFilter, TermOp
 
-_BUILDER_EXTENSION = re.compile(rb"\(\s*this [\w.]*Builder\b").match
+_BUILDER_EXTENSION = re.compile(rb"\(\s*this [^{=]*?(?:Convention|Route|Group|Handler|Application)Builder\b").match
 _URL_VARIABLE = re.compile(rb"(?i)\w*(?:url|uri|path)\w*\.Append\(").match
 _FLUENT_NAME = re.compile(rb"(?:Map|Use|Register|Configure|Add)\w*(?:<.*>)?$").search
 _ROUTER_VARIABLE = re.compile(rb"(?i)\w*(?:app|application|endpoints|routes|group|api)\.").match
 _ESCAPE = re.compile(r"\\([\\\"'])")
+_TEST_CASE_ATTRIBUTES = frozenset({"InlineDataAttribute", "TestCaseAttribute", "DataRowAttribute"})
 _MAX_FLUENT_BYTES = 80
 
 
@@ -43,16 +44,35 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             self.add_result(child(body, 0), self.adapter.scopes_by_node.get(node.id))
         if node.type == "method_declaration":
             self._add_attributes(node, b"public")
-            if (parameters := child(node, "parameters")) and _BUILDER_EXTENSION(self.source, parameters.start_byte):
+            self._bind_test_cases(node)
+            if (parameters := child(node, "parameters")) and _BUILDER_EXTENSION(self.source, parameters.start_byte, node.end_byte):
                 self.function_term(node)  # It may pass a router on, even if its body shows no sign of one.
+
+    def _bind_test_cases(self, method: Node) -> None:
+        """A parameterised test runs once for each row of arguments, which often holds the URL that it requests."""
+        if not self.source.startswith(b"[", method.start_byte) or method.id not in self.adapter.scopes_by_node:
+            return
+        cases = [
+            attribute
+            for attribute in _attributes(method)
+            if _attribute_name(attribute) in _TEST_CASE_ATTRIBUTES and b'"' in (attribute.text or b"")
+        ]
+        outer, self.adapter.scope = self.adapter.scope, self.adapter.scopes_by_node[method.id]
+        if cases:
+            case = self.once(lambda: self.element(self.combine(TermOp.LIST, map(self._test_case, cases))))
+            for position, parameter in enumerate(self.parameters(method)):
+                self.assign(parameter.name, partial(lambda at: self.item(case(), at), position), None)
+        self.adapter.scope = outer
+
+    def _test_case(self, attribute: Node) -> int:
+        return self.combine(TermOp.LIST, map(self.read, subnodes(child(attribute, -1))))
 
     def _add_attributes(self, node: Node, modifier: bytes) -> None:
         """A controller's modifiers decide what is an action, so `modifier` is kept as an attribute too."""
         is_in_controller = node.start_byte < self._controller_end
         if not is_in_controller and not self.source.startswith(b"[", node.start_byte):
             return
-        groups = children_of_type(node, "attribute_list")
-        attributes = [attribute for group in groups for attribute in children_of_type(group, "attribute")]
+        attributes = _attributes(node)
         if is_in_controller or any(_attribute_name(a).encode() in self._known_names for a in attributes):
             modifiers = {written.text: written for written in children_of_type(node, "modifier")}
             attributes += [modifiers[modifier]] if modifier in modifiers and b"static" not in modifiers else []
@@ -160,7 +180,8 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             or self._mentions_wiring(start, end)
         ):
             return True
-        return super().is_worth_keeping(call, name)
+        is_given_group = self._filter.router_makers.search(self.source, end, min(call.end_byte, end + _MAX_FLUENT_BYTES))
+        return bool(is_given_group) or super().is_worth_keeping(call, name)
 
     def arguments(self, call: Node) -> list[Node]:
         return [argument.children[-1] for argument in subnodes(child(call, "arguments")) if argument.child_count]
@@ -311,6 +332,11 @@ class CSharpTerms(TermReader[CSharpExtractor]):
     read_as_expression = term_reader.same_as_child("left")
     read_assignment_expression = term_reader.same_as_child("right")
     read_conditional_expression = term_reader.any_child("consequence", "alternative")
+
+
+def _attributes(definition: Node) -> list[Node]:
+    groups = children_of_type(definition, "attribute_list")
+    return [attribute for group in groups for attribute in children_of_type(group, "attribute")]
 
 
 def _attribute_name(attribute: Node) -> str:
