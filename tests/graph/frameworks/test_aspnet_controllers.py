@@ -71,7 +71,7 @@ _CONVENTIONAL = """
 static class Routes {
     public static void Add(WebApplication app) {
         app.MapAreaControllerRoute("admin", "Admin", "manage/{controller}/{action=Index}");
-        app.MapControllerRoute(name: "blog", pattern: "blog/{*slug}", defaults: new { controller = "Home", action = "Post" });
+        app.MapControllerRoute("blog", pattern: "blog/{*slug}", defaults: new { controller = "Home", action = "Post" });
         app.MapDefaultControllerRoute();
     }
 }

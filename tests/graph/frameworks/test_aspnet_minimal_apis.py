@@ -51,7 +51,7 @@ def test_patterns_are_built_from_strings_and_loops(wire):
 var app = WebApplication.Create();
 foreach (var (path, number) in new[] { ("one", 1), ("two", 2) }) app.MapGet($"/n/{path}", Read);
 app.MapMethods(string.Format("/{0}/{{id}}", nameof(Read)), ["PUT", HttpMethods.Patch], Read);
-app.Map(app.Configuration["Hook"] + "/hook", Read);
+app.Map(Configuration["Hook"] + "/hook", Read);
 app.MapHub<Chat>("/chat");
 app.MapFallback(() => 1);
 app.UseEndpoints(endpoints => endpoints.MapGet("/old", Read));
@@ -62,7 +62,7 @@ class Chat {}
     assert app.routes() == [
         "* /chat -> Program.cs::Chat",
         "* /{*path:nonfile} -> Program.cs::MapFallback handler",
-        "* /{?}/hook -> Program.cs::Read",
+        "* /{?Configuration.Hook}/hook -> Program.cs::Read",
         "GET /n/one -> Program.cs::Read",
         "GET /n/two -> Program.cs::Read",
         "GET /old -> Program.cs::Read",
@@ -75,7 +75,7 @@ def test_own_overloads_are_followed_and_a_hidden_prefix_is_marked(wire):
     app = wire("""
 #- Extensions.cs
 public static class Extensions {
-    public static IEndpointRouteBuilder MapPut(this IEndpointRouteBuilder builder, Delegate handler, string pattern = "") {
+    static IEndpointRouteBuilder MapPut(this IEndpointRouteBuilder builder, Delegate handler, string pattern = "") {
         builder.MapPut(pattern, handler);
         return builder;
     }

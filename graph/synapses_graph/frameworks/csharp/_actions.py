@@ -75,7 +75,9 @@ def methods_with_overridden(parts: list[Definition]) -> list[list[Definition]]:
         for method in [] if part.entity.is_interface else part.own_members(SymbolKind.METHOD):
             # A generic base spells its parameters' types differently.
             types = method.entity.declaration.parameter_types
-            is_generic = not set(re.findall(r"\w+", " ".join(types))).isdisjoint(part.entity.declaration.type_parameters)
+            is_generic = not set(re.findall(r"\w+", " ".join(types))).isdisjoint(
+                part.entity.declaration.type_parameters
+            )
             alike = (key for key, (first, *_) in by_signature.items() if is_generic and _overrides(first, method))
             by_signature.setdefault(next(alike, (method.name, types)), []).append(method)
     return list(by_signature.values())

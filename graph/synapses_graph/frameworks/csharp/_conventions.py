@@ -47,7 +47,7 @@ class Convention(Struct, frozen=True):
             name = found["name"].lower()
             if name in values:
                 return transformed(values[name], _BUILT_IN_CONSTRAINT.sub("", found["constraints"]))
-            return (f"{found[0][:-1]}?}}" if name in defaults and not found["optional"] else found[0])
+            return f"{found[0][:-1]}?}}" if name in defaults and not found["optional"] else found[0]
 
         segments = self.template.strip("/").split("/")
         templates = [ROUTE_PARAMETER.sub(filled, "/".join(segments))]
@@ -80,7 +80,9 @@ def routing_settings(file: SourceFile, controller: list[Definition]) -> RoutingS
     is_mvc = any(base == "Controller" for part in controller for base in part.external_bases())
     if not calls and is_mvc and not inherited(controller, "ApiController"):
         conventions = [Convention(f"{hole('route')}/{{controller}}/{{action}}", {"area": ""})]
-    transformers = [argument.label() for call in _applying_calls(file, _TRANSFORMER_CALL) for argument in call.positional]
+    transformers = [
+        argument.label() for call in _applying_calls(file, _TRANSFORMER_CALL) for argument in call.positional
+    ]
     return RoutingSettings(conventions, next(iter(transformers), ""))
 
 

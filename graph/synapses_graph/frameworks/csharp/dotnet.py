@@ -41,6 +41,11 @@ def _uri(call: Call) -> Value:
     return relative if "://" in relative else f"{first.removesuffix('/')}/{relative.removeprefix('/')}"
 
 
+def _is_implicit_uri(call: Call) -> bool:
+    """In `BaseAddress = new("https://...")`, the type is that of an external property."""
+    return isinstance(call.callee, Object) and "://" in call.text("0")
+
+
 def _replace(call: Call) -> Value:
     old = call.known_text("0")
     return call.text("this").replace(old, call.text("1")) if old else hole()
@@ -79,6 +84,7 @@ FRAMEWORK = Framework(
         _pure("String.Concat", lambda call: "".join(map(as_text, call.items("0:")))),
         _pure("String.Join", _join),
         _pure("Uri", _uri),
+        Custom("**.new", _uri, is_pure=True, when=_is_implicit_uri),
         _pure("StringBuilder", lambda call: call.text("0") if not call.text("0").isdecimal() else ""),
         _pure("QueryHelpers.AddQueryString", lambda call: call.text("0")),
         _pure("String().Append", _on_string(lambda call: call.text("this") + call.text("0"))),

@@ -112,7 +112,9 @@ FRAMEWORK = Framework(
             returns=_BUILDER,
             when=_has_pattern,
         ),
-        _Endpoint(f"{_ANY}.MapMethods", path="pattern|0", methods="httpMethods|1", handler="handler|2", returns=_BUILDER),
+        _Endpoint(
+            f"{_ANY}.MapMethods", path="pattern|0", methods="httpMethods|1", handler="handler|2", returns=_BUILDER
+        ),
         _Endpoint(f"{_BUILDER}.Map", path="pattern|0", handler="handler|1", returns=_BUILDER),
         _Endpoint(f"{_ANY}.{{MapHub,MapHealthChecks}}", path="pattern|0", handler=TYPE_ARGUMENT, returns=_BUILDER),
         Custom(f"{_ANY}.MapFallback", _map_fallback),

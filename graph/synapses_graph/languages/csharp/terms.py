@@ -45,7 +45,9 @@ class CSharpTerms(TermReader[CSharpExtractor]):
         if node.type == "method_declaration":
             self._add_attributes(node, b"public")
             self._bind_test_cases(node)
-            if (parameters := child(node, "parameters")) and _BUILDER_EXTENSION(self.source, parameters.start_byte, node.end_byte):
+            if (parameters := child(node, "parameters")) and _BUILDER_EXTENSION(
+                self.source, parameters.start_byte, node.end_byte
+            ):
                 self.function_term(node)  # It may pass a router on, even if its body shows no sign of one.
 
     def _bind_test_cases(self, method: Node) -> None:
@@ -180,7 +182,9 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             or self._mentions_wiring(start, end)
         ):
             return True
-        is_given_group = self._filter.router_makers.search(self.source, end, min(call.end_byte, end + _MAX_FLUENT_BYTES))
+        is_given_group = self._filter.router_makers.search(
+            self.source, end, min(call.end_byte, end + _MAX_FLUENT_BYTES)
+        )
         return bool(is_given_group) or super().is_worth_keeping(call, name)
 
     def arguments(self, call: Node) -> list[Node]:
