@@ -22,7 +22,7 @@ from synapses_graph.wiring.patterns import (
     without_marker,
 )
 from synapses_graph.wiring.rows import ANY_METHOD, Step
-from synapses_graph.wiring.strings import HOLE, HOLE_START, ROUTE_NAME, has_hole
+from synapses_graph.wiring.strings import HOLE, HOLE_START, ROUTE_NAME, has_hole, hole
 
 _MAX_POSSIBLE_ROUTES = 8  # A URL that could reach more says nothing useful.
 _MAX_SEGMENTS = 24
@@ -133,8 +133,17 @@ class RouteMatcher:
     def match(self, text: str, method: str, origin: Origin) -> list[tuple[RouteEntry, Confidence]]:
         """Return the routes that a URL, or a string that stands for a route's name, reaches."""
         if named := ROUTE_NAME.search(text):
-            return self.named(named[1], method, origin)
+            rest = re.split(r"[?#]", text[named.end() :], maxsplit=1)[0]
+            if HOLE.sub("", rest) in ("", "/") and not (has_hole(rest) and "/" in rest):
+                return self.named(named[1], method, origin)
+            return self._below_named(named[1], rest, method, origin)
         return self.match_url(url, method, origin) if (url := parse_url(text)) else []
+
+    def _below_named(self, name: str, rest: str, method: str, origin: Origin) -> list[tuple[RouteEntry, Confidence]]:
+        """A path after a route's URL, as in `reverse("user-list") + "7/"`, leads to another route."""
+        bases = {PARAMETER.sub(hole(), route.pattern): sure for route, sure in self.named(name, "", origin)}
+        found = [(self.match(base + rest, method, origin), sure) for base, sure in bases.items()]
+        return [(route, max(confidence, sure)) for routes, sure in found for route, confidence in routes]
 
     def named(self, name: str, method: str, origin: Origin) -> list[tuple[RouteEntry, Confidence]]:
         """A name may leave out its namespace, as Flask's `.index` does. One name may have several patterns."""
