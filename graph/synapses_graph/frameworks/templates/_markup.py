@@ -147,3 +147,18 @@ def _attributes(text: str, start: int, end: int, dialect: Dialect) -> dict[str, 
 
 def extension_of(path: str) -> str:
     return path[path.rfind("/") + 1 :].rpartition(".")[2].lower()
+
+
+def split_tokens(tokens: list[str], *separators: str) -> list[list[str]]:
+    """Split at the separators that are outside brackets, as far as the first bracket that closes unopened."""
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth < 0:
+            break
+        if token in separators and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from synapses_graph.frameworks.templates._markup import enclosed, hole_for
+from synapses_graph.frameworks.templates._markup import enclosed, hole_for, split_tokens
 
 _TEMPLATE_TAG = "|".join([enclosed(r"\{\{", r"\}\}"), enclosed(r"\{%", r"%\}"), enclosed("<%", "%>")])
 _STRING = "|".join(
@@ -30,7 +30,7 @@ def script_requests(code: str) -> Iterator[tuple[int, str, str, bool]]:
     tokens = [token[0] for token in found]
     for index, (token, following) in enumerate(pairwise(tokens)):
         if following == "(" and (callee := _CALLEE.fullmatch(token)) and token not in ("$", "jQuery"):
-            arguments = _split(tokens[index + 2 : index + _MAX_CALL_TOKENS], ",")
+            arguments = split_tokens(tokens[index + 2 : index + _MAX_CALL_TOKENS], ",")
             if request := _request(callee, arguments):
                 yield found[index].start(), *request
         elif following == "=" and _LOCATION.fullmatch(token) and tokens[index + 2 : index + 3] != ["="]:
@@ -65,10 +65,10 @@ def expression_field(code: str, name: str) -> str:
 
 
 def _text(tokens: list[str]) -> str:
-    if len(_split(tokens, "?")) > 1:
+    if len(split_tokens(tokens, "?")) > 1:
         return hole_for("")
     pieces = []
-    for operand in filter(None, _split(tokens, "+")):
+    for operand in filter(None, split_tokens(tokens, "+")):
         first = operand[0]
         if len(operand) == 1 and first[0] in "\"'`":
             pieces.append(re.sub(r"\$\{[^{}]*+\}", lambda found: hole_for(found[0]), first[1:].removesuffix(first[0])))
@@ -78,27 +78,12 @@ def _text(tokens: list[str]) -> str:
 
 
 def _fields(tokens: list[str]) -> dict[str, list[str]]:
-    entries = _split(tokens[1:], ",") if tokens[:1] == ["{"] else []
+    entries = split_tokens(tokens[1:], ",") if tokens[:1] == ["{"] else []
     return {entry[0].strip("\"'"): entry[2:] or entry for entry in entries if entry}
 
 
 def _first_expression(tokens: list[str]) -> list[str]:
     """A statement may end without a semicolon, so two operands in a row end it too."""
-    tokens = _split(tokens, ";")[0]
+    tokens = split_tokens(tokens, ";")[0]
     is_operand = [len(token) > 1 or token.isalnum() for token in tokens]
     return next((tokens[:n] for n in range(1, len(tokens)) if is_operand[n - 1] and is_operand[n]), tokens)
-
-
-def _split(tokens: list[str], separator: str) -> list[list[str]]:
-    """Split at the separators that are outside brackets, as far as the first bracket that closes unopened."""
-    parts: list[list[str]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        if depth < 0:
-            break
-        if token == separator and not depth:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts
