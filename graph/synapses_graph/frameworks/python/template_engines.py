@@ -17,8 +17,6 @@ _LIBRARY = "django.template.Library()"
 _ENVIRONMENT = "jinja2.Environment"
 _ANY_ENVIRONMENT = "*.{jinja_env,jinja_environment,env,environment,Environment()}"
 _NAMESPACE_BY_WORD = {"filter": FILTERS, "test": TESTS, "global": GLOBALS}
-_PATH_JOINERS = frozenset({"__truediv__", "joinpath", "join", "Path", "str"})
-_FILE_READERS = frozenset({"read_text", "read", "open", "__enter__"})
 
 
 class _Registration(Rule, frozen=True):
@@ -96,19 +94,12 @@ def _provide(call: Call, namespace: str, name: str, value: Value) -> None:
             call.emit(ProvidesRow(namespace, key, definition.key))
 
 
-def _path_text(value: Value) -> str:
-    """Return the path that was opened or put together, as in `(Path(__file__).parent / "a" / name).read_text()`."""
-    call = value.call if isinstance(value, Object) else None
-    if call is None or call.name not in _PATH_JOINERS | _FILE_READERS:
-        return as_text(value)
-    parts = [argument.value() for argument in call.positional]
-    if call.name in _FILE_READERS:
-        return _path_text(parts[0] if call.name == "open" and parts and not _is_method(call) else call.receiver)
-    return "/".join(map(_path_text, [call.receiver, *parts] if call.name in ("__truediv__", "joinpath") else parts))
-
-
-def _is_method(call: Call) -> bool:
-    return isinstance(call.receiver, Object) and call.receiver.call is not None
+def _path_read(content: Value) -> str:
+    """Return the path of the file that a text comes from, as in `path.read_text()` or `open(path).read()`."""
+    call = content.call if isinstance(content, Object) else None
+    if call is not None and call.name == "read":
+        return _path_read(call.receiver)
+    return call.text("this.text|0") if call is not None and call.name in ("read_text", "open") else ""
 
 
 def _known_end(path: str) -> str:
@@ -124,7 +115,7 @@ def _get_template(call: Call) -> Value:
     loader = made.argument("loader") if made else None
     folders = [hole()]
     if isinstance(loader, Object) and loader.call is not None and loader.call.name == "FileSystemLoader":
-        folders = [*map(_path_text, loader.call.items("0|searchpath")), *folders]
+        folders = [*map(as_text, loader.call.items("0|searchpath")), *folders]
     elif isinstance(loader, Object) and loader.call is not None and loader.call.name == "PackageLoader":
         package = loader.call.text("0|package_name").replace(".", "/")
         folders = [f"{package}/{loader.call.text('1|package_path') or 'templates'}", *folders]
@@ -138,9 +129,8 @@ def _get_template(call: Call) -> Value:
 
 
 def _template_from_file(call: Call) -> Value:
-    source = call.argument("0|source")
-    if isinstance(source, Object) and source.call is not None and source.call.name in _FILE_READERS:
-        call.emit(RenderRow((_known_end(_path_text(source)),)))
+    if path := _path_read(call.argument("0|source")):
+        call.emit(RenderRow((_known_end(path),)))
     return call.result()
 
 
@@ -154,7 +144,8 @@ FRAMEWORK = Framework(
             f"{_ENVIRONMENT}()"
         ),
     },
-    callees=r"\bregister\.\w+$|\.(?:filters|tests|globals)(?:\.update|\.setdefault)?$",
+    # A project's own `send_mail("welcome")` is often given only a part of a template's name.
+    callees=r"(?:register\.\w+|\.(?:filters|tests|globals)(?:\.update|\.setdefault)?|(?:render|mail|template)\w*)$",
     rules=[
         _Registration(f"{_LIBRARY}.{{filter,tag,simple_tag,simple_block_tag,inclusion_tag}}", _register_in_library),
         _Registration("django_jinja.library.{filter,test,global_function}", _register),

@@ -21,7 +21,8 @@ from synapses_graph.wiring.strings import has_hole, is_blank, url_of_route
 
 _EXTENSIONS = frozenset({"html", "htm", "xhtml", "jinja", "jinja2", "j2", "djhtml", "njk", "nunjucks", "twig", "tera"})
 _OTHER_EXTENSIONS = frozenset({"vue", "svelte", "gohtml", "gotmpl", "hbs", "handlebars", "mustache", "liquid"})
-_IN_TEMPLATE_FOLDER = re.compile(r"(?:templates?|jinja2)/(?!(?:.*/)?docs?/.*\.(?:md|rst)$)")
+_IN_TEMPLATE_FOLDER = re.compile(r"(?:templates?|jinja2)/")
+_MANUAL_PAGE = re.compile(r"(?:^|/)docs?/(?!.*_templates/).*\.(?:md|rst|txt)$")  # It only shows a template's code.
 _RAW = enclosed(r"\{%[-+]?\s*+(?:raw|verbatim)\b", r"\{%[-+]?\s*+end(?:raw|verbatim)\b")
 _ELEMENT = re.compile(
     rf"{JINJA_COMMENT}|{_RAW}|(?P<tag>{enclosed(r'[{]%', r'%[}]')})|(?P<output>{enclosed(r'[{][{]', r'[}][}]')})"
@@ -138,7 +139,7 @@ class _TemplateReader:
 def _scan(path: str, text: str) -> Iterator[Row]:
     extension = extension_of(path)
     is_template = extension in _EXTENSIONS or (extension not in _OTHER_EXTENSIONS and _IN_TEMPLATE_FOLDER.search(path))
-    if is_template and ("{%" in text or "{{" in text):
+    if is_template and ("{%" in text or "{{" in text) and not _MANUAL_PAGE.search(path):
         yield from _TemplateReader(path, text).rows()
 
 
