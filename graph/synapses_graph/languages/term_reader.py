@@ -37,6 +37,7 @@ _ROUTER_NAME = rb"(?i:\b(?:\w*(?:app|router|routes|mux|server|blueprint|bp|api)|
 _PATH_NAME = rb"(?i:(?:url|uri|path|endpoint|template)s?\b)"
 _has_path_string = re.compile(_STRING_WITH_PATH).search
 _may_be_wiring = re.compile(b"|".join((_STRING_WITH_PATH, _ROUTER_NAME, _PATH_NAME))).search
+_has_quote = re.compile(rb"[\"'`]").search
 _WORD = re.compile(rb"\w+")
 _LAST_NAME = re.compile(rb"(\w+)!?(?:(?:::)?<.*>)?$", re.DOTALL)
 
@@ -358,9 +359,22 @@ class TermReader(Generic[Adapter]):
             header_end = (child(function.node, "parameters") or function.node).end_byte
             if self._filter.router_makers.search(self.source, function.node.start_byte, header_end):
                 self._parameters_of(function)
+        places = self._place_calls([item for item in self._calls if self.is_worth_keeping(*item[:2])])
+        # A wrapper in this file may be given a plain word, as `send("welcome")` is for `emails/{name}.html`.
+        if wrappers := self._wrapper_names():
+            calls = [item for item in self._calls if self.source.endswith(wrappers, 0, item[1].end_byte)]
+            calls = [item for item in calls if _has_quote(self.source, item[1].end_byte, item[0].end_byte)]
+            places += self._place_calls([item for item in calls if not self.is_worth_keeping(*item[:2])])
+        return places
+
+    def _wrapper_names(self) -> tuple[bytes, ...]:
+        functions = [f for f in self._numbered_functions if f.calls]
+        wrappers = [f for f in functions if any(self._depends_on(row, f.number, set()) for row in f.calls)]
+        return tuple({self.adapter.draft_at(f.scope.owner).definition.name.encode() for f in wrappers} - {b""})
+
+    def _place_calls(self, kept: list[tuple[Node, Node, Scope, int, FunctionDraft | None]]) -> list[CallPlace]:
         places = []
         decorator_ends = {node.end_byte for node, *_ in self._decorators}
-        kept = [item for item in self._calls if self.is_worth_keeping(*item[:2])]
         # The inner links of a chain go first, to limit recursion.
         for call, name, self.adapter.scope, owner, around in sorted(kept, key=lambda item: item[0].end_byte):
             if call.end_byte not in decorator_ends and self.table.rows[row := self.read(call)][0] == TermOp.CALL:

@@ -60,7 +60,8 @@ def is_searchable(path: str) -> bool:
     """Return whether a file in no supported language should be indexed as text."""
     name = path[path.rfind("/") + 1 :].lower()
     is_noise = _extension(name) in _DATA_EXTENSIONS or _PACKAGE_LOCK.search(name) or _BOILERPLATE_FILE.fullmatch(name)
-    return not (is_noise or is_secret_text_file(path))
+    is_template = name.endswith(".svg") and "/templates/" in f"/{path}"  # Code renders or includes it.
+    return not ((is_noise and not is_template) or is_secret_text_file(path))
 
 
 def is_secret_text_file(path: str) -> bool:
