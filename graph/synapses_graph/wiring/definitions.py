@@ -92,6 +92,16 @@ class Definition(Struct, kw_only=True, eq=False):
                 found.setdefault(method.name, replace(method, receiver=self.instance()))
         return found
 
+    def constructor(self) -> "Definition | None":
+        """Return a class's first constructor, which it may inherit. This is much faster than listing its methods."""
+        names = self.entity.file.language.constructors
+        for ancestor in self.ancestors():
+            file, parent = ancestor.entity.file, ancestor.entity.ordinal
+            for ordinal, declared in enumerate(file.outline.declarations):
+                if declared.name in names and declared.parent == parent and declared.kind is SymbolKind.METHOD:
+                    return replace(self.evaluator.definition_of(file.entity(ordinal)), receiver=self.instance())
+        return None
+
     def own_members(self, *kinds: SymbolKind) -> Iterator["Definition"]:
         """Yield the definitions of these kinds that are directly inside a class or file, with every overload."""
         file, parent = self.entity.file, self.entity.ordinal

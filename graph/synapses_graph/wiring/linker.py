@@ -15,6 +15,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
+from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.hierarchy import HierarchyEdges
@@ -46,6 +47,8 @@ class _WiringLinker:
     def __init__(self, evaluator: TermEvaluator) -> None:
         self._evaluator = evaluator
         self._own_rows: dict[tuple[LoadedFile, int], list[Row]] = {}
+        self._possible_effects = 0  # This counts the calls read so far that could emit rows, given other arguments.
+        self._without_effects: set[tuple[LoadedFile, int]] = set()
 
     def run(self, body: FileBody) -> list[Row]:
         evaluator, rows = self._evaluator, list[Row]()
@@ -88,8 +91,10 @@ class _WiringLinker:
         call = self._evaluator.call_at(lazy, decorated)
         call.rows = rows = list[Row]()
         is_modelled, _ = self._evaluator.models.apply(call)
+        self._possible_effects += is_modelled or _may_have_effects(call)
         if not is_modelled and isinstance(callee := call.callee, Definition):
-            for function in [callee] if callee.is_function else _constructors(callee):
+            function = callee if callee.is_function else callee.constructor() if callee.is_class else None
+            if function is not None:
                 self._read_wrapper(call, function)
         return rows
 
@@ -111,7 +116,13 @@ class _WiringLinker:
             own_call, decorated = Lazy(own_frame, row), self._decorated_by(Lazy(own_frame, row))
             if (frame.file, row) not in self._own_rows:
                 self._own_rows[frame.file, row] = []  # A recursive function finds this.
+                effects_before = self._possible_effects
                 self._own_rows[frame.file, row] = self._rows_of(own_call, decorated)
+                if self._possible_effects == effects_before:
+                    self._without_effects.add((frame.file, row))
+            if (frame.file, row) in self._without_effects:
+                continue
+            self._possible_effects += 1
             own = self._own_rows[frame.file, row]
             used_routers.update(router for own_row in own for router in _routers_added_to(own_row))
             differences += _differences(own_call, own, self._rows_of(Lazy(frame, row), decorated))
@@ -149,11 +160,15 @@ def _interface_parameter(method: Definition, position: int) -> str:
     return f"{method.id}#{position}"
 
 
-def _constructors(constructed: Definition) -> list[Definition]:
-    if not constructed.is_class:
-        return []
-    names = constructed.entity.file.language.constructors
-    return [method for name, method in constructed.methods().items() if name in names][:1]
+def _may_have_effects(call: Call) -> bool:
+    """Where types are declared, a wrapper's arguments cannot change a callee that is known without them."""
+    callee = call.callee
+    if not call.frame.file.language.is_statically_typed or call.lazy.term[0] != TermOp.CALL:
+        return True
+    if isinstance(callee, Definition):
+        return callee.entity.parent.is_interface
+    is_passed = call.lazy.operands[0].term[0] == TermOp.PARAMETER
+    return is_passed or not isinstance(callee, Object) or callee.is_unknown or call.evaluator.models.has_rules_for(call)
 
 
 def _differences(own_call: Lazy, own: list[Row], bound: list[Row]) -> list[Row]:
