@@ -34,6 +34,7 @@ _suggests_http = re.compile(
 _may_be_url = re.compile(
     rb'"[\w.:%{}$-]*/|[uU]r[il]s?\b|UR[IL]|[pP]ath\b|PATH|[eE]ndpoint|ENDPOINT|[vV]iew(?:Name)?\b|VIEW|[rR]oute'
 ).search
+_PRIMITIVE_TYPES = frozenset({"integral_type", "floating_point_type", "boolean_type"})
 _TEXT_VALUE_TYPES = frozenset({"string_literal", "binary_expression", "array_initializer"})
 _STATIC_FIELD = re.compile(r"[A-Z]\w*\.\w+")
 _ESCAPED_CHARACTER = re.compile(r"""\\([\\"'])""")
@@ -115,9 +116,13 @@ class JavaTerms(TermReader[JavaExtractor]):
         return any(_may_be_url(self.source, *argument.byte_range) for argument in plain)
 
     def visit_variables(self, node: Node, _: Captures) -> None:
+        declared = node.child_by_field_name("type")
+        if declared is None or declared.type in _PRIMITIVE_TYPES:
+            return
         for declarator in node.children_by_field_name("declarator"):
             name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
-            if name is not None and value is not None:
+            # The declared type says all that is needed about most new objects.
+            if name and value and (value.type != "object_creation_expression" or _may_be_url(node.text or b"")):
                 self.assign(text_of(name), partial(self._declared_value, name, value), declarator, value)
 
     def _declared_value(self, name: Node, value: Node) -> int:
@@ -133,15 +138,17 @@ class JavaTerms(TermReader[JavaExtractor]):
         name = text_of(target).removeprefix("this.")
         operator = text_of(assignment.child_by_field_name("operator") or assignment)
         if target.type == "identifier" and self.adapter.is_local(name, target.start_byte):
+            if value.type == "decimal_integer_literal":  # A number in a URL is as good as a hole.
+                return
             if operator == "=":
                 self.assign(name, partial(self._declared_value, target, value), assignment, value)
             else:
                 added = partial(self.combine, TermOp.ADD, map(self.read, (target, value)))
-                is_text = operator == "+=" and value.type != "decimal_integer_literal"
-                self.assign(name, added if is_text else partial(self.unknown, target), assignment)
+                self.assign(name, added if operator == "+=" else partial(self.unknown, target), assignment)
         elif operator == "=" and name.isidentifier() and (scope := self._class_scope()) and name in scope.bindings:
-            self._instance_fields.add((scope.owner, name))
-            self.assign_member(scope.owner, name, value)
+            if _suggests_http(written := assignment.text or b"") or _may_be_url(written) or b'"' in written:
+                self._instance_fields.add((scope.owner, name))
+                self.assign_member(scope.owner, name, value)
         elif operator == "=" and _STATIC_FIELD.fullmatch(name) and (scope := self._class_scope()):
             self.assign_member(scope.owner, name, value)  # This is a setting, such as `RestAssured.basePath`.
 
