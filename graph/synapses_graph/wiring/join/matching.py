@@ -31,6 +31,7 @@ _ORIGIN = re.compile(rf"(?:(?:https?|wss?|{HOLE.pattern}):)?//(?P<host>[^/]*)", 
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|test|testserver|[\w.-]+\.localhost)(?::.*)?")
 _OTHER_SCHEME = re.compile(r"[a-z][a-z+.-]*:", re.IGNORECASE)
 _END_OF_PATH = re.compile(r"\?(?!/)|[#&]")  # In SvelteKit, `/login?/register` is a route of its own.
+_MAVEN_MODULE = re.compile(r"(.*/)src/(?:main|test)/")
 _WORD = re.compile(r"[a-z]+|[A-Z][a-z]*")
 
 # A match costs one of these for each segment of the URL, and the cheapest match is the most specific.
@@ -170,6 +171,8 @@ class RouteMatcher:
             routes = _first_declared(routes, url, method) if _GUESSED_LITERAL not in best[1] else routes
             if len(routes) > 1 or _GUESSED_LITERAL in best[1]:
                 return [(route, Confidence.POSSIBLE) for route in routes] if len(routes) <= _MAX_POSSIBLE_ROUTES else []
+        if all(_is_coincidence(best[1], route, origin) for route in routes):
+            return [(route, Confidence.POSSIBLE) for route in routes]
         is_settled = len(routes) == len(tied) == 1 and not url.has_unknown_base and _UNKNOWN_PREFIX not in best[1]
         return [(route, Confidence.EXACT if is_settled else Confidence.LIKELY) for route in routes]
 
@@ -286,6 +289,14 @@ def _rank(
     standing = (_GUESSED_LITERAL in costs, is_others_test, route.is_page and not origin.is_link, is_vague)
     differs_in_slash = without_marker(route.pattern).endswith("/") != url.has_trailing_slash
     return standing, costs, route.is_page != origin.is_link, not route.query, differs_in_slash
+
+
+def _is_coincidence(costs: _Costs, route: RouteEntry, origin: Origin) -> bool:
+    """Any URL fits a pattern whose end is unknown. Nearly any fits `/` or `/{id}` in another Maven module."""
+    if costs[-1:] == (_UNKNOWN_PREFIX,):
+        return True
+    modules = {found[1] for path in (route.path, origin.path) if (found := _MAVEN_MODULE.match(path))}
+    return len(modules) > 1 and min(costs, default=_REST) > _MIXED
 
 
 def _by_method(routes: list[RouteEntry], method: str, origin: Origin) -> list[RouteEntry]:
