@@ -40,10 +40,11 @@ def test_locators_interfaces_and_guards(wire):
 import jakarta.annotation.security.*;
 @NameBinding @interface Audited {{}}
 @HttpMethod("PURGE") @interface PURGE {{}}
-@Path("/books") interface Api {{ @GET void list(); @PURGE void purge(); }}
+@Path("/books") interface Api {{ @GET void list(); @PURGE void purge(); @GET @Path("old") void put(); }}
 @Path("/remote") interface NotImplemented {{ @GET void call(); }}
 @RolesAllowed("user") class Books implements Api {{
     @PermitAll public void list() {{}}
+    @PUT @PermitAll public void put() {{}}
     @Audited public void purge() {{}}
     @Path("{{id}}/reviews") Object reviews() {{ return new Reviews(); }}
     @Path("{{id}}/cover") Cover cover() {{ return context.getResource(Cover.class); }}
@@ -60,6 +61,7 @@ class Retrofit {{ @GET("/users") void users() {{}} }}
         "GET /{?}/lost -> Api.java::Lost.read",
         "POST /books/{id}/reviews -> Api.java::Reviews.add after RolesAllowed",
         "PURGE /books -> Api.java::Books.purge after RolesAllowed, Audited",
+        "PUT /books -> Api.java::Books.put",
         "PUT /books/{id}/cover -> Api.java::Cover.set after RolesAllowed",
     ]
 

@@ -235,3 +235,18 @@ class Routes {
         "GET /v1/pets -> Routes.java::Pets.list",
         "POST /pets -> Routes.java::Pets.add after check",
     ]
+
+
+def test_mappings_of_a_generated_interface_are_unknown(wire):
+    app = wire(f"""
+#- Owners.java
+{WEB}
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
+import generated.OwnersApi;
+@RestController @RequestMapping("/api") class Owners implements OwnersApi {{
+    @Override public void listOwners() {{}}
+    void helper() {{ get("/api/owners"); }}
+}}
+""")
+    assert app.routes() == ["* /api/{?listOwners} -> Owners.java::Owners.listOwners"]
+    assert app.requests() == ["Owners.java::Owners.helper -> * /api/{?listOwners} (possible)"]

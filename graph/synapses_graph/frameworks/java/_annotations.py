@@ -25,6 +25,11 @@ class Annotation(Struct, frozen=True):
     def name(self) -> str:
         return self.call.name
 
+    @property
+    def declared(self) -> Definition | None:
+        """Return the class or method that it is written on."""
+        return (*self.composed, self.call)[0].decorated
+
     def attribute(self, *names: str) -> Lazy | None:
         """Return the first of these attributes that is given. A composed annotation overrides the one on it."""
         for outer in self.composed:

@@ -51,15 +51,19 @@ def _add_resource(source: SourceFile, root: RouterRow, resource: AnnotatedClass)
     if resource.first(_PATH):
         mounts += [root, MountRow(root.id, router.id, _path(resource))]
     for method in resource.methods():
+        # A method that has a path or a verb of its own inherits neither.
+        declared = next((a.declared for a in method.all(_PATH | _VERBS)), None)
+        if declared is None:
+            continue
+        mapped, rows = Annotated([declared]), list[Row]()
         steps = method.steps(_GUARDS) or (() if method.first(_PERMIT_ALL) else resource.steps(_GUARDS))
         steps += resource.steps(_NAME_BINDING) + method.steps(_NAME_BINDING)
-        rows: list[Row] = []
-        if verbs := _verbs(method):
+        if verbs := _verbs(mapped):
             handler = method.definition.key
-            rows = [RouteRow(router.id, "", _path(method), verbs, handler=handler, steps=steps, is_unordered=True)]
-        elif method.first(_PATH):
+            rows = [RouteRow(router.id, "", _path(mapped), verbs, handler=handler, steps=steps, is_unordered=True)]
+        elif mapped.first(_PATH):
             located = _located_classes(method.definition)
-            rows = [MountRow(router.id, child, _path(method), steps=steps) for child in located]
+            rows = [MountRow(router.id, child, _path(mapped), steps=steps) for child in located]
         if rows:
             source.emit(place_of(method, resource), *mounts, *rows)
 

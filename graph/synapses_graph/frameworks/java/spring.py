@@ -18,6 +18,7 @@ from synapses_graph.wiring.models import Framework, expand
 from synapses_graph.wiring.patterns import Path
 from synapses_graph.wiring.rows import RequestRow, RouteRow
 from synapses_graph.wiring.source_file import SourceFile
+from synapses_graph.wiring.strings import hole
 from synapses_graph.wiring.values import Object
 
 _WEB = "org.springframework.web.bind.annotation"
@@ -26,7 +27,11 @@ _MAPPINGS = {
     *expand("org.springframework.web.service.annotation.{Http,Get,Post,Put,Patch,Delete}Exchange"),
 }
 _RESPONSE_BODY = set(expand(f"{_WEB}.{{ResponseBody,RestController,RestControllerAdvice}}"))
-_CONTROLLERS = {"org.springframework.stereotype.Controller", f"{_WEB}.RestController"}
+_CONTROLLERS = {
+    "org.springframework.stereotype.Controller",
+    f"{_WEB}.RestController",
+    *expand("org.springframework.data.rest.webmvc.{RepositoryRest,BasePathAware}Controller"),
+}
 _CALLBACKS = set(expand(f"{_WEB}.{{ModelAttribute,InitBinder}}"))
 _EXCEPTION_HANDLER = {f"{_WEB}.ExceptionHandler"}
 _FEIGN_CLIENT = set(expand("org.springframework.cloud.{openfeign,netflix.feign}.FeignClient"))
@@ -40,7 +45,7 @@ _ALL = _MAPPINGS | _RESPONSE_BODY | _CONTROLLERS | _CALLBACKS | _EXCEPTION_HANDL
 def _read_file(source: SourceFile) -> None:
     for owner in annotated_classes(source):
         methods = owner.methods()
-        if owner.is_concrete and (owner.first(_CONTROLLERS) or owner.first(_MAPPINGS)):
+        if _is_controller(owner):
             _add_routes(source, owner, methods)
         for method in (m for m in methods if place_of(m, owner) is m.definition):
             if owner.definition.entity.is_interface:
@@ -49,13 +54,24 @@ def _read_file(source: SourceFile) -> None:
                 _add_views(source, owner, method)
 
 
+def _is_controller(owner: AnnotatedClass) -> bool:
+    """Before Spring 6, a bean needed only a mapping. One that comes from an interface may be a client's."""
+    mappings = [mapping.declared for mapping in owner.all(_MAPPINGS)]
+    has_own_mapping = any(declared and not declared.entity.is_interface for declared in mappings)
+    return owner.is_concrete and (has_own_mapping or owner.first(_CONTROLLERS) is not None)
+
+
 def _add_routes(source: SourceFile, controller: AnnotatedClass, methods: list[Annotated]) -> None:
     outer = controller.first(_MAPPINGS)
     callbacks = [m.definition.key for m in methods if m.first(_CALLBACKS) and not m.first(_MAPPINGS)]
+    # A build generates such an interface from an OpenAPI description, so its mappings are not in the repository.
+    has_generated_api = any(base.endswith("Api") for base in controller.definition.external_bases())
     for method in methods:
-        if (mapping := method.first(_MAPPINGS)) is None:
+        mapping = method.first(_MAPPINGS)
+        is_generated = has_generated_api and len(method.declarations) == 1 and method.first({"Override"})
+        if mapping is None and not is_generated:
             continue
-        for prefix, path in _paths(outer, mapping):
+        for prefix, path in _paths(outer, mapping, "" if mapping else hole(method.definition.name)):
             # Spring drops a prefix's last `/*` when a path follows it.
             outer_pattern = SYNTAX.parse(prefix.removesuffix("/*") if path else prefix).after("")
             route = RouteRow(
@@ -71,9 +87,9 @@ def _add_routes(source: SourceFile, controller: AnnotatedClass, methods: list[An
             source.emit(place_of(method, controller), APPLICATION, route)
 
 
-def _paths(outer: Annotation | None, mapping: Annotation) -> list[tuple[str, str]]:
+def _paths(outer: Annotation | None, mapping: Annotation | None, default: str = "") -> list[tuple[str, str]]:
     prefixes, paths = (a.texts("value", "path", "url") if a else [] for a in (outer, mapping))
-    return [(with_defaults(prefix), with_defaults(path)) for prefix in prefixes or [""] for path in paths or [""]]
+    return [(with_defaults(prefix), with_defaults(path)) for prefix in prefixes or [""] for path in paths or [default]]
 
 
 def _methods(*mappings: Annotation | None) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from synapses_graph.languages.terms import CallFilter, TermOp
 
 # These are common, and say nothing about wiring.
 _PLAIN_ANNOTATION = re.compile(
-    rb"@(?:Override|Test|ParameterizedTest|(?:Before|After)(?:Each|All|Class)?|DisplayName|SuppressWarnings|Deprecated"
+    rb"@(?:Test|ParameterizedTest|(?:Before|After)(?:Each|All|Class)?|DisplayName|SuppressWarnings|Deprecated"
     rb"|Nullable|No[nt][Nn]ull|FunctionalInterface|SafeVarargs|Autowired|Inject|Transactional|Json[A-Z]\w+|Operation"
     rb"|ApiOperation|ApiResponses?)\b"
 )
@@ -48,6 +48,7 @@ class JavaTerms(TermReader[JavaExtractor]):
     def __init__(self, adapter: JavaExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._static_wildcards: list[Node] = []
+        self._annotated: set[int] = set()
         self._instance_fields: set[tuple[int, str]] = set()  # A constructor or a method assigns these.
 
     def visit_import(self, node: Node, _: Captures) -> None:
@@ -82,9 +83,14 @@ class JavaTerms(TermReader[JavaExtractor]):
         self.assign(text_of(name), lambda: self.element(items()), None)
 
     def _add_annotations(self, definition: Node) -> None:
+        """`@Override` matters only in a class that has an annotation, where a handler may inherit its route."""
         for annotation in children_of_type(definition.child(0), "annotation", "marker_annotation"):
-            if not _PLAIN_ANNOTATION.match(self.source, annotation.start_byte):
+            start = annotation.start_byte
+            if self.source.startswith(b"@Override", start) and self.adapter.scope.owner not in self._annotated:
+                continue
+            if not _PLAIN_ANNOTATION.match(self.source, start):
                 self.add_decorator(annotation, self.owner)
+                self._annotated.add(self.owner)
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
         self.add_function(node)
