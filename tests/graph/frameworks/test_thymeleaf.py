@@ -69,7 +69,7 @@ def test_jsp(wire):
 """)
     assert [line.partition("-> web/WEB-INF/")[2] for line in app.renders()] == [
         "tags/layout.tag (likely)",
-        "views/foot.jsp (likely)",
+        "views/foot.jsp",
         "views/head.jsp",
     ]
     assert app.requests() == ["web/WEB-INF/views/page.jsp -> GET /pets/{id} (likely)"]
