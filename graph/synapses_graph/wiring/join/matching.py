@@ -37,6 +37,7 @@ _WORD = re.compile(r"[a-z]+|[A-Z][a-z]*")
 # A match costs one of these for each segment of the URL, and the cheapest match is the most specific.
 _LITERAL, _LITERAL_BEFORE_HOLE, _MIXED, _TYPED, _ANY_SEGMENT, _UNKNOWN_PREFIX, _REST, _GUESSED_LITERAL = range(8)
 _Costs = tuple[int, ...]
+_Rank = tuple[tuple[bool, ...], _Costs, bool, bool, bool]
 
 
 class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
@@ -166,6 +167,8 @@ class RouteMatcher:
             return []
         best = min(rank for rank, _ in ranked)
         tied = list(dict.fromkeys(route for rank, route in ranked if rank == best))
+        if url.has_unknown_base and not (origin.is_link or origin.is_test):
+            tied = _under_any_base(ranked, best, url) or tied
         routes = _by_hole_names(_nearest(_by_method(tied, method, origin), origin), url)
         if _GUESSED_LITERAL in best[1] or len({route.handler or route for route in routes}) > 1:
             routes = _first_declared(routes, url, method) if _GUESSED_LITERAL not in best[1] else routes
@@ -280,9 +283,19 @@ def _is_stray_page(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -
     return _REST in costs or min(costs, default=_LITERAL) > _MIXED or (url.has_unknown_base and not origin.is_test)
 
 
-def _rank(
-    costs: _Costs, route: RouteEntry, url: Url, origin: Origin
-) -> tuple[tuple[bool, ...], _Costs, bool, bool, bool]:
+def _under_any_base(ranked: list[tuple[_Rank, RouteEntry]], best: _Rank, url: Url) -> list[RouteEntry]:
+    """`${base}/teams` may be `/teams` or `/api/teams` alike. A base with a parameter, as in `/{org}/teams`, is rare."""
+
+    def shape(rank: _Rank) -> object:
+        return rank[0], [_ANY_SEGMENT if cost == _TYPED else cost for cost in rank[1][1:]], rank[2:]
+
+    def has_literal_base(route: RouteEntry) -> bool:
+        return not any(map(PARAMETER.search, route.pattern.strip("/").split("/")[: -len(url.segments)]))
+
+    return list(dict.fromkeys(r for rank, r in ranked if shape(rank) == shape(best) and has_literal_base(r)))
+
+
+def _rank(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> _Rank:
     """A test's own routes come first. Otherwise a route that only a wildcard or a guess reaches comes last."""
     is_others_test = route.is_test and path_proximity(route.path, origin.path) < 3 * origin.path.count("/")
     is_vague = min(costs, default=_LITERAL) > _MIXED
