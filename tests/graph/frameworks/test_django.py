@@ -257,3 +257,51 @@ def test_templates_and_redirects_of_views(wire):
         "books/views.py::Add.form_valid -> GET /books/",
         "books/views.py::Lend.post -> GET /books/add/ (likely)",
     ]
+
+
+def test_method_decorators_and_an_override_that_renders_through_super(wire):
+    app = wire("""
+#- urls.py
+from django.contrib.auth.decorators import login_required
+from django.urls import path
+from django.utils.decorators import method_decorator
+from django.views.generic import TemplateView
+
+def throttle(view): ...
+
+@method_decorator(login_required, name="dispatch")
+@method_decorator(throttle, name="post")
+class Home(TemplateView):
+    template_name = "home.html"
+    def get(self, request):
+        return super().get(request)
+    def post(self, request): ...
+
+urlpatterns = [path("", Home.as_view())]
+#- templates/home.html
+Home
+""")
+    assert app.routes(steps=True) == [
+        "GET / -> urls.py::Home.get after login_required",
+        "POST / -> urls.py::Home.post after login_required, throttle",
+    ]
+    assert app.renders() == ["urls.py::Home -> templates/home.html", "urls.py::Home.get -> templates/home.html"]
+
+
+def test_websocket_consumers(wire):
+    app = wire("""
+#- asgi.py
+from channels.generic.websocket import WebsocketConsumer
+from channels.routing import URLRouter
+from channels.testing import WebsocketCommunicator
+from django.urls import path
+
+class Chat(WebsocketConsumer): ...
+
+application = URLRouter([path("ws/", URLRouter([path("<room>/", Chat.as_asgi())]))])
+
+def join():
+    return WebsocketCommunicator(application, "/ws/lobby/")
+""")
+    assert app.routes() == ["WS /ws/<room>/ -> asgi.py::Chat"]
+    assert app.requests() == ["asgi.py::join -> WS /ws/<room>/"]

@@ -108,3 +108,48 @@ class BookTest(APITestCase):
         "books/tests.py::BookTest.test_create -> POST /api/books/",
         "books/tests.py::BookTest.test_recent -> GET /api/books/new/",
     ]
+
+
+def test_subclasses_of_the_router_and_the_client_with_default_permissions(wire):
+    app = wire("""
+#- settings.py
+REST_FRAMEWORK = {"DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"]}
+#- urls.py
+from django.urls import include, path
+from rest_framework import routers, viewsets
+
+class Router(routers.DefaultRouter):
+    @property
+    def urls(self):
+        return super().urls
+
+class Notes(viewsets.ViewSet):
+    def list(self, request): ...
+    def destroy(self, request, pk): ...
+
+router = Router()
+router.register("notes", Notes, "note")
+urlpatterns = [path("api/", include(router.urls))]
+#- tests.py
+from django.urls import reverse
+from rest_framework.test import APIClient
+
+class Api(APIClient):
+    def get(self, path):
+        return super().get(f"/api{path}")
+
+def test_list():
+    Api().get("/notes/")
+
+def test_destroy(note):
+    Api().delete(f"{reverse('note-list')}{note.id}/")
+""")
+    assert app.routes(steps=True) == [
+        "DELETE /api/notes/(?P<pk>[^/.]+)/ -> urls.py::Notes.destroy after IsAdminUser",
+        "GET /api/notes/ -> urls.py::Notes.list after IsAdminUser",
+    ]
+    assert app.requests() == [
+        "tests.py::test_destroy -> DELETE /api/notes/(?P<pk>[^/.]+)/",
+        "tests.py::test_destroy -> GET /api/notes/",
+        "tests.py::test_list -> GET /api/notes/",
+    ]

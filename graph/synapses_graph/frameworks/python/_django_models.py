@@ -1,5 +1,6 @@
 """The names that Django derives from a model."""
 
+from synapses_graph.frameworks.python._settings import setting
 from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.strings import hole
@@ -11,7 +12,9 @@ def model_names(model: Value) -> tuple[str, str]:
     if isinstance(model, Definition) and model.is_class:
         return _app_label(model), model.name.lower()
     if isinstance(model, Object) and model.path == "django.contrib.auth.get_user_model()":
-        return hole("app_label"), "user"
+        chosen = setting(model.call.evaluator, "AUTH_USER_MODEL") if model.call else None
+        app, _, name = (chosen if isinstance(chosen, str) else "auth.User").rpartition(".")
+        return app, name.lower()
     if isinstance(model, Object) and ".models." in model.path and not model.is_unknown:
         return model.path.partition(".models.")[0].rpartition(".")[2], model.path.rpartition(".")[2].lower()
     return hole("app_label"), hole("model_name")

@@ -6,12 +6,21 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from synapses_graph.frameworks.python._paths import base_names
-from synapses_graph.frameworks.python._views import as_view_call, handled_by, hooks, listed, verb_methods, view_of
+from synapses_graph.frameworks.python._settings import import_string, setting
+from synapses_graph.frameworks.python._views import (
+    as_view_call,
+    handled_by,
+    hooks,
+    is_assigned,
+    listed,
+    verb_methods,
+    view_of,
+)
 from synapses_graph.wiring.calls import Call, step_of
 from synapses_graph.wiring.concepts import decorator_steps
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.rows import RouteRow, Step
-from synapses_graph.wiring.values import Record, Value
+from synapses_graph.wiring.values import Object, Record, Value
 
 # These give the verbs that the frameworks' own classes answer, by a pattern for the name of the class.
 _VERBS_BY_BASE = {
@@ -57,6 +66,9 @@ _GUARD_HOOKS = {
 def view_routes(call: Call, route: RouteRow, value: Value) -> list[RouteRow]:
     view, wrappers = view_of(value)
     route = replace(route, steps=(*wrappers, *decorator_steps(call, view)))
+    if isinstance(value, Object) and value.path.endswith(".as_asgi()"):  # It is a consumer of Django Channels.
+        callbacks = tuple(hooks([view], r"(?:websocket_)?(?:connect|disconnect|receive(?:_json)?)"))
+        return [replace(route, methods=("WS",), handler=view.key if view else None, callbacks=callbacks)]
     if view is None:
         return [route]
     if view.is_function:
@@ -99,7 +111,7 @@ def _class_routes(call: Call, route: RouteRow, view: Definition) -> Iterator[Rou
         is_generic = verb in inherited or not verb or "GenericAPIView" in bases
         actions = (action,) if is_rest else ("retrieve", "list", action, *(() if verb else ("create",)))
         callbacks = _callbacks(view, actions if is_generic else ())
-        yield handled_by(call, with_guards(route, view), verb, handler or view, callbacks)
+        yield handled_by(call, _with_guards(route, view, verb.lower()), verb, handler or view, callbacks)
 
 
 def action_route(
@@ -108,7 +120,7 @@ def action_route(
     """Return the route for one action of a view set. `declared` is its `@action`, if it has one."""
     handler = _action_method(view, action)
     callbacks = _callbacks(view, (action,) if action in _BY_ACTION else ())
-    return handled_by(call, with_guards(route, view, declared), verb, handler or view, callbacks)
+    return handled_by(call, _with_guards(route, view, action, declared), verb, handler or view, callbacks)
 
 
 def _action_method(view: Definition, action: str) -> Definition | None:
@@ -118,6 +130,8 @@ def _action_method(view: Definition, action: str) -> Definition | None:
 
 def _callbacks(view: Definition, actions: tuple[str, ...]) -> Iterator[int]:
     yield from hooks([view], "|".join((_ALWAYS, *(f"{_GENERIC}|{_BY_ACTION[action]}" for action in actions))))
+    for attribute in ("filterset_class", "filter_backends", "pagination_class") if "list" in actions else ():
+        yield from hooks(listed(view, attribute), r"filter\w*|paginate_queryset|get_paginated_response")
     for action in actions:
         yield from hooks(
             listed(view, "serializer_class"), rf"to_representation|get_\w+{_SERIALIZER_HOOKS.get(action, '')}"
@@ -125,18 +139,37 @@ def _callbacks(view: Definition, actions: tuple[str, ...]) -> Iterator[int]:
         yield from hooks(listed(view, "form_class"), r"__init__|clean\w*|save" if action == "create" else "__init__")
 
 
-def with_guards(route: RouteRow, view: Definition, declared: Call | None = None) -> RouteRow:
+def _with_guards(route: RouteRow, view: Definition, method: str, declared: Call | None = None) -> RouteRow:
     mixins = [name for name in base_names(view) if name.endswith(("RequiredMixin", "PassesTestMixin"))]
-    route = replace(route, steps=(*route.steps, *map(Step, mixins)))
+    route = replace(route, steps=(*route.steps, *_method_decorators(view, method), *map(Step, mixins)))
     for attribute in _GUARD_HOOKS:
         is_replaced = declared is not None and declared.argument(attribute) is not None
-        route = _guarded(
-            route, attribute, declared.items(attribute) if declared and is_replaced else listed(view, attribute)
-        )
+        classes = declared.items(attribute) if declared and is_replaced else _guard_classes(view, attribute)
+        route = _guarded(route, attribute, classes)
     return route
+
+
+def _method_decorators(view: Definition, method: str) -> Iterator[Step]:
+    """Yield what `method_decorator` applies to `dispatch` or a method, from the class or on the method itself."""
+    names, methods = ("dispatch", method), view.methods()
+    for owner in (*view.ancestors(), *(methods[name] for name in names if name in methods)):
+        for decorator in owner.decorators():
+            if decorator.name == "method_decorator" and (owner.is_function or decorator.text("1|name") in names):
+                yield from decorator.steps("0|decorator")
+
+
+def _guard_classes(view: Definition, attribute: str) -> list[Value]:
+    """A REST framework view that lists no permissions has those of the settings."""
+    evaluator = view.evaluator
+    is_rest = attribute == "permission_classes" and any(b.startswith("rest_framework.") for b in view.external_bases())
+    if not is_rest or is_assigned(view, attribute) or "get_permissions" in view.methods():
+        return listed(view, attribute)
+    defaults = setting(evaluator, "REST_FRAMEWORK")
+    names = evaluator.members.items(defaults.get("DEFAULT_PERMISSION_CLASSES")) if isinstance(defaults, Record) else []
+    return [import_string(evaluator, name) for name in names]
 
 
 def _guarded(route: RouteRow, kind: str, classes: list[Value]) -> RouteRow:
     steps = [step for step in route.steps if step.name != kind] + [s for s in map(step_of, classes) if s]
-    steps = [replace(s, name=s.name.removeprefix("permissions.")) for s in steps]
+    steps = [replace(s, name=s.name.rpartition("permissions.")[2]) for s in steps]
     return replace(route, steps=tuple(steps), callbacks=(*route.callbacks, *hooks(classes, _GUARD_HOOKS[kind])))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.languages.python.settings import setting_key
 from synapses_graph.wiring.evaluator import TermEvaluator
-from synapses_graph.wiring.strings import is_blank
+from synapses_graph.wiring.strings import has_hole, is_blank
 from synapses_graph.wiring.values import ListValue, Object, Record, Value
 
 _BASE_WORDS = ("base", "common", "default")
@@ -19,6 +19,14 @@ def setting(evaluator: TermEvaluator, name: str) -> Value:
 
 def read_setting(evaluator: TermEvaluator, _: Object, name: str) -> Value:
     return setting(evaluator, name) if name.isupper() else None
+
+
+def import_string(evaluator: TermEvaluator, dotted: Value) -> Value:
+    """Return what a dotted name such as `shop.middleware.Timing` refers to."""
+    if not isinstance(dotted, str) or has_hole(dotted) or not all(dotted.rpartition(".")):
+        return None
+    module, _, name = dotted.rpartition(".")
+    return evaluator.members.of(evaluator.imported(module), name)
 
 
 def _values(evaluator: TermEvaluator, name: str) -> Iterator[Value]:

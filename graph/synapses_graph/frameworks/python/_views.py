@@ -35,11 +35,13 @@ def verb_methods(view: Definition) -> dict[str, Definition]:
     return {name.upper(): method for name, method in view.methods().items() if name.upper() in HTTP_METHODS}
 
 
+def is_assigned(view: Definition, attribute: str) -> bool:
+    """Return whether a class or one of its ancestors in the project has an attribute."""
+    return any(ancestor.entity.member_row(attribute) is not None for ancestor in view.ancestors())
+
+
 def listed(view: Definition, attribute: str) -> list[Value]:
-    """Return the items of a class attribute, or none if the project does not assign it."""
-    value = view.member(attribute)
-    is_inherited = isinstance(value, Object) and value.receiver is not None and value.call is None
-    return [] if is_inherited else view.evaluator.members.items(value)
+    return view.evaluator.members.items(view.member(attribute)) if is_assigned(view, attribute) else []
 
 
 def listed_steps(view: Definition, attribute: str) -> tuple[Step, ...]:

@@ -118,6 +118,7 @@ FRAMEWORK = Framework(
         Custom(
             "django.utils.translation.{gettext,gettext_lazy,ugettext_lazy}", lambda c: c.argument("0"), is_pure=True
         ),
+        Ignore("django.utils.decorators.method_decorator"),
         Ignore("django.views.decorators.http.{require_GET,require_POST,require_safe,require_http_methods}"),
     ],
     aliases={

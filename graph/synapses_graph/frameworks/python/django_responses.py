@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from synapses_graph.frameworks.python._django_models import model_names
 from synapses_graph.frameworks.python._paths import base_names
-from synapses_graph.frameworks.python._views import listed
+from synapses_graph.frameworks.python._views import is_assigned
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, NamedUrl, Render, Request
@@ -18,6 +19,7 @@ from synapses_graph.wiring.values import Value
 
 _is_template_attribute = re.compile(r"(?:\w+_)?template(?:_name)?").fullmatch
 _is_file_name = re.compile(r"\S+\.\w+").fullmatch
+_is_template_view = re.compile(r"(?:Template|List|Detail|Form|Create|Update|Delete|Login)View").fullmatch
 _SUFFIX_BY_BASE = {
     "ListView": "_list",
     "DetailView": "_detail",
@@ -48,6 +50,12 @@ def _render_own_template(call: Call) -> Value:
     return call.result()
 
 
+def _is_in_template_view(call: Call) -> bool:
+    """A generic view's own `get` renders its template, and so does its `post` when the form is invalid."""
+    view = call.receiver
+    return isinstance(view, Definition) and any(map(_is_template_view, base_names(view)))
+
+
 def _read_file(file: SourceFile) -> None:
     evaluator = file.evaluator
     for ordinal, members in evaluator.frame_of(evaluator.file).terms.members.items():
@@ -61,17 +69,16 @@ def _read_file(file: SourceFile) -> None:
 def _emit_templates(file: SourceFile, view: Definition, attributes: list[str]) -> None:
     is_django = any(base.startswith(("django.", "rest_framework.")) for base in view.external_bases())
     confidence = Confidence.EXACT if is_django else Confidence.LIKELY
-    every, methods = file.evaluator.choices.every, view.methods()
-    for attribute in attributes:
-        for names in every(lambda attribute=attribute: listed(view, attribute), 8):  # type: ignore[misc]
-            file.emit(view, *(RenderRow((n,), confidence) for n in names if isinstance(n, str) and _is_file_name(n)))
-    if is_django and "get_template_names" not in methods:
-        file.emit(view, *(RenderRow((name,)) for name in _default_template(view)))
+    values = [v for name in attributes for v in file.evaluator.choices.every(partial(view.member, name), 8)]
+    names = [value for value in values if isinstance(value, str) and _is_file_name(value)]
+    if is_django and "get_template_names" not in view.methods():
+        names += _default_template(view)
+    file.emit(view, *(RenderRow((name,), confidence) for name in names))
 
 
 def _default_template(view: Definition) -> Iterator[str]:
     suffix = next(filter(None, map(_SUFFIX_BY_BASE.get, base_names(view))), "")
-    if suffix and not listed(view, "template_name"):
+    if suffix and not is_assigned(view, "template_name"):
         app, model = model_names(view.member("model"))
         suffix = own if isinstance(own := view.member("template_name_suffix"), str) else suffix
         if not has_hole(name := f"{app}/{model}{suffix}.html"):
@@ -90,6 +97,7 @@ FRAMEWORK = Framework(
         Render("django.template.response.TemplateResponse", template="1|template"),
         Render("django.template.response.SimpleTemplateResponse", template="0|template"),
         Custom("*.render_to_response", _render_own_template),
+        Custom("super().{get,post,form_invalid}", _render_own_template, when=_is_in_template_view),
         Custom("*.as_view", _as_view),
         NamedUrl(
             "{django.urls,django.urls.base,django.shortcuts,django.core.urlresolvers,rest_framework.reverse}.{reverse,reverse_lazy}",

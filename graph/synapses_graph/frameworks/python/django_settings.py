@@ -1,14 +1,13 @@
 """Django's settings: their values, the root of the URLs, and the middleware."""
 
 from synapses_graph.frameworks.python._django_urls import entries_of, mount_rows, url_module
-from synapses_graph.frameworks.python._settings import read_setting, setting
+from synapses_graph.frameworks.python._settings import import_string, read_setting, setting
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import Path
 from synapses_graph.wiring.rows import MiddlewareRow, RouterRow, Step
 from synapses_graph.wiring.source_file import SourceFile
-from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import ListValue, Value
 
 _ENTRY_POINTS = ("__call__", "process_request", "process_view", "process_response")
@@ -34,14 +33,11 @@ def _read_file(file: SourceFile) -> None:
 
 def _own_middleware(evaluator: TermEvaluator, dotted: Value) -> Step | None:
     """Django's own middleware is left out, as it would fill the description of every route."""
-    if not isinstance(dotted, str) or has_hole(dotted) or "." not in dotted:
-        return None
-    module, _, name = dotted.rpartition(".")
-    found = evaluator.members.of(evaluator.imported(module), name)
+    found = import_string(evaluator, dotted)
     if not isinstance(found, Definition):
         return None
     methods = found.methods() if found.is_class else {}
-    return Step(name, next((methods[entry] for entry in _ENTRY_POINTS if entry in methods), found).key)
+    return Step(found.name, next((methods[entry] for entry in _ENTRY_POINTS if entry in methods), found).key)
 
 
 FRAMEWORK = Framework(

@@ -50,7 +50,7 @@ def _router_rules(router: str, *, is_known: bool) -> list[Rule]:
         Mount(
             f"{router}.register_blueprint", child="0|blueprint", prefix="url_prefix", name="name", replaces_prefix=True
         ),
-        replace(route, call=f"{router}.route", when=None if is_known else _decorates_with_path),
+        replace(route, call=f"{router}.route", views=_view_routes, when=None if is_known else _decorates_with_path),
         replace(route, call=f"{router}.{VERBS}", method="", when=None if is_known else _has_flask_parameter),
         replace(route, call=f"{router}.add_url_rule", handler="2|view_func", name="1|endpoint", views=_view_routes),
         Configure(f"{router}.before_app_request", router="", middleware="0|@"),

@@ -59,7 +59,7 @@ def _string_method(call: Call) -> Value:
     if ROUTE_NAME_START in text:
         return text
     try:
-        return call.result("*") if any(map(has_hole, arguments)) else str(getattr(text, call.name)(*arguments))
+        return call.result("*") if any(map(has_hole, arguments[:1])) else str(getattr(text, call.name)(*arguments))
     except TypeError:
         return call.result("*")
 

@@ -209,6 +209,9 @@ class PythonTerms(TermReader[PythonExtractor]):
 
     def read_call(self, node: Node) -> int:
         arguments = child(node, "arguments")
+        if self.source.startswith(b"super(", node.start_byte) and (receiver := _receiver_around(node)) is not None:
+            owner = self.name("", self.adapter.lower(receiver))
+            return self.call(self.read(child(node, "function")), (owner, self.variable(receiver)))
         written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
         return self._applied(child(node, "function"), lambda callee: self.call(callee, map(self.read, written)))
 
@@ -269,3 +272,14 @@ class PythonTerms(TermReader[PythonExtractor]):
 
 def _is_list_of_names(target: Node, count: int) -> bool:
     return target.type == "pattern_list" and [part.type for part in subnodes(target)] == ["identifier"] * count
+
+
+def _receiver_around(call: Node) -> Node | None:
+    """For a call of `super`, return the first parameter of the method that it is in."""
+    if text_of(child(call, "function") or call) != "super":
+        return None
+    node: Node | None = call
+    while node is not None and node.type != "function_definition":
+        node = node.parent
+    first = child(node, "parameters", 0)
+    return first if first is not None and first.type == "identifier" else None
