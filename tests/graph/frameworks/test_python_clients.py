@@ -98,3 +98,8 @@ Reset
 Notes
 """)
     assert app.renders() == ["mail.py::welcome -> emails/welcome.html (likely)"]
+
+
+def test_a_lambda_whose_body_is_a_comprehension_does_not_lose_the_file(wire):
+    code = 'requests.get("/api/status", hooks=lambda responses: [each.url for each in responses])'
+    assert requested(wire, code) == [STATUS]

@@ -183,7 +183,8 @@ class PythonTerms(TermReader[PythonExtractor]):
             if name.type == "identifier":
                 parameter = WrittenParameter(text_of(name), default=child(node, "value"))
                 parameter.is_rest, parameter.is_keyword_rest = splat.startswith("list"), splat.startswith("dictionary")
-                parameter.is_receiver = scope.bindings[parameter.name][0] in self.adapter.class_by_receiver
+                bound = scope.bindings.get(parameter.name)  # A lambda's comprehension replaces its scope here.
+                parameter.is_receiver = bound is not None and bound[0] in self.adapter.class_by_receiver
                 if declared is not None:
                     parameter.declared = partial(self._annotated_value, parameter.name, declared)
                     parameter.annotations, parameter.type_text = [declared], declared.text or b""
