@@ -21,6 +21,7 @@ _MOUNTING_METHODS = (b".use", b".route")
 _FACTORY_ENDINGS = (b"Router", b"Routes")
 _NAME_NODE_TYPES = ("identifier", "shorthand_property_identifier_pattern")
 _LOCATION = re.compile(rb"(?:(?:window|document|globalThis)\.)?location(?:\.href|\.pathname)?")
+_IS_MISSING = re.compile(r"""\((?:!(\w+)|(?:typeof )?(\w+) ===? ["']?(?:undefined|null|void 0)["']?)\)""")
 _MAX_PATTERN_DEPTH = 8
 
 
@@ -186,7 +187,10 @@ class TypeScriptTerms(TypeScriptTermValues):
         elif target.type == "identifier":
             name = text_of(target)
             declaration = self._declarations.get((self.adapter.find_binding_scope(name), name))
-            self.assign(name, partial(self._declared_value, value, declaration), node, value)
+            if declaration is None and (guard := _check_for_missing(node, name)):
+                self.assign(name, partial(self._or_default, partial(self.read, target), value), guard, value)
+            else:
+                self.assign(name, partial(self._declared_value, value, declaration), node, value)
         elif target.type == "member_expression":
             self._assign_property(unquote(child(target, "object")), unquote(child(target, "property")), value)
         else:
@@ -263,6 +267,18 @@ class TypeScriptTerms(TypeScriptTermValues):
 
     def _declared_parameter(self, name: str, declared: Node) -> int:
         return self.name(name, self.adapter.instance(declared))
+
+
+def _check_for_missing(assignment: Node, name: str) -> Node | None:
+    """Return the statement `if (!options) options = {...}`, which means `options ||= {...}`."""
+    branch = assignment.parent
+    if branch is not None and branch.parent is not None and branch.parent.type == "statement_block":
+        branch = branch.parent
+    statement = branch.parent if branch is not None else None
+    if statement is None or statement.type != "if_statement" or child(statement, "alternative"):
+        return None
+    found = _IS_MISSING.fullmatch(unquote(child(statement, "condition")))
+    return statement if found and name in found.groups() else None
 
 
 def _imports(call: Node) -> bool:
