@@ -1,7 +1,7 @@
 """Record the functions, assignments, exports and calls of TypeScript and JavaScript, to be read as terms."""
 
 import re
-from functools import partial
+from functools import cached_property, partial
 
 from tree_sitter import Node
 
@@ -9,6 +9,7 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
 from synapses_graph.languages.terms import EXPORT_PREFIX, CallFilter, TermOp
+from synapses_graph.languages.typescript.call_signs import CallSigns
 from synapses_graph.languages.typescript.definitions import strip_casts
 from synapses_graph.languages.typescript.modules import TypeScriptExtractor
 from synapses_graph.languages.typescript.term_values import JSX_NODE_TYPES, TypeScriptTermValues
@@ -114,9 +115,16 @@ class TypeScriptTerms(TypeScriptTermValues):
 
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
         """A factory of routers may make its routes from arguments that look like nothing special."""
-        is_factory = call.id in self._factory_calls or self.source.endswith(_FACTORY_ENDINGS, 0, name.end_byte)
-        is_computed = name.type == "subscript_expression"  # It may be like `router[method](path, handler)`.
-        return is_factory or is_computed or super().is_worth_keeping(call, name)
+        if call.id in self._factory_calls or self.source.endswith(_FACTORY_ENDINGS, 0, name.end_byte):
+            return True
+        if name.type == "subscript_expression" and self._signs.has_web_name(name):  # It is like `router[method](...)`.
+            return True
+        is_element = call.type in JSX_NODE_TYPES
+        return super().is_worth_keeping(call, name) and (is_element or self._signs.may_be_wiring(call, name))
+
+    @cached_property
+    def _signs(self) -> CallSigns:
+        return CallSigns(self.source, self._filter, (name for _, name, *_ in self._calls))
 
     def _element_of(self, iterable: Node | None) -> int:
         return self.element(self.read(iterable))
