@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.terms import FileTerms, Function, TermOp, pattern_key
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.choices import Choices
@@ -51,6 +52,11 @@ class TermEvaluator:
         self._in_progress: set[tuple[str, int]] = set()
         self._known_rows: dict[tuple[str, int], bool] = {}
         self._steps = 0
+        self._step_limit = _MAX_STEPS_PER_FILE
+
+    def allow_steps(self, count: int = _MAX_STEPS_PER_FILE) -> None:
+        """Give up on the current call after this many more steps."""
+        self._step_limit = min(self._steps + count, _MAX_STEPS_PER_FILE)
 
     def frame_of(self, file: LoadedFile) -> Frame:
         if file not in self._frames:
@@ -80,8 +86,8 @@ class TermEvaluator:
         if row in frame.cache:
             return frame.cache[row]
         self._steps += 1
-        if self._steps > _MAX_STEPS_PER_FILE:
-            raise TooComplexError
+        if self._steps > self._step_limit:
+            raise TooComplexError if self._steps > _MAX_STEPS_PER_FILE else TooDeepError
         place, choices_before = (frame.context, row), self.choices.uses
         if place in self._in_progress or len(self._in_progress) > _MAX_NESTING:
             return unknown()

@@ -36,6 +36,8 @@ from synapses_graph.wiring.strings import HOLE, ROUTE_NAME_START, literal_part
 from synapses_graph.wiring.values import Lazy, Object
 
 _MAX_RUNS_PER_CALL = 500
+# A call is dropped if this many steps reach no framework. In mongoose, single calls took over a million.
+_MAX_STEPS_WITHOUT_WIRING = 2000
 _LOCAL_ORIGIN = re.compile(r"^https?://(?:localhost|127\.0\.0\.1)?[:\d]*(?=/)")
 
 
@@ -57,11 +59,13 @@ class _WiringLinker:
         for place in body.calls:
             lazy, evaluator.owner = Lazy(frame, place.row), place.owner
             decorated = evaluator.definition_of(frame.file.entity(place.owner)) if place.is_decorator else None
+            evaluator.allow_steps(_MAX_STEPS_WITHOUT_WIRING)
             with suppress(TooDeepError):
                 for row in self._rows_of(lazy, decorated):
                     origin = _origin(lazy, row) if place.row in in_wrappers else ""
                     placed = replace(row, owner=place.owner, line=place.line, end_line=place.end_line)
                     rows.append(replace(placed, origin=origin, is_in_test=place.is_in_test))
+        evaluator.allow_steps()
         for framework in evaluator.models.frameworks:
             if framework.read_file is not None:
                 with suppress(TooDeepError):
@@ -90,7 +94,11 @@ class _WiringLinker:
     def _rows_of_one_run(self, lazy: Lazy, decorated: Definition | None) -> list[Row]:
         call = self._evaluator.call_at(lazy, decorated)
         call.rows = rows = list[Row]()
+        if self._evaluator.models.has_effects(call.path):
+            self._evaluator.allow_steps()
         is_modelled, _ = self._evaluator.models.apply(call)
+        if rows:
+            self._evaluator.allow_steps()
         self._possible_effects += is_modelled or _may_have_effects(call)
         if not is_modelled and isinstance(callee := call.callee, Definition):
             function = callee if callee.is_function else callee.constructor() if callee.is_class else None

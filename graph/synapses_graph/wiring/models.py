@@ -134,6 +134,9 @@ class ModelSet:
     def knows(self, path: str) -> bool:
         return path in self._rules or path in self._aliases or path in self._wrappers
 
+    def has_effects(self, path: str) -> bool:
+        return any(rule.has_effects for rule, _ in self._rules.get(path, ()))
+
     def has_rules_for(self, call: Call) -> bool:
         return any(self._candidates(call))
 
