@@ -20,6 +20,7 @@ class Rust(Language):
     file_extensions = (".rs",)
     grammar = "tree_sitter_rust.language"
     adapter = "rust.items.RustExtractor"
+    term_reader = "rust.terms.RustTerms"
     library_stub = "library.rs"
     stdlib_namespaces = _STANDARD_CRATES
     test_path_pattern = r"(?:^|/)(?:tests?|\w+_tests?)\.rs$"

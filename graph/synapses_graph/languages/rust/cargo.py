@@ -94,11 +94,21 @@ def _crate_identifier(name: str) -> str:
     return name.replace("-", "_")
 
 
+def depends_on(package: str, path: str, files: ProjectFiles) -> bool:
+    """Return whether the package that a file belongs to has this dependency."""
+    own = _own_manifest(path, files)
+    return own is not None and any(package in (d.name, d.package) for d in own.dependencies)
+
+
+def _own_manifest(path: str, files: ProjectFiles) -> CargoManifest | None:
+    enclosing = (_load_manifest(folder, files) for folder in folder_and_ancestors(path))
+    return next((manifest for manifest in enclosing if manifest and manifest.package), None)
+
+
 def find_crate(name: str, importer: str, files: ProjectFiles) -> ResolvedCrate | None:
     same_named = [m for folder in files.lookup(f"crate {name}") if (m := _load_manifest_if_library(folder, files))]
     same_named.sort(key=lambda manifest: -path_proximity(importer, manifest.root))
-    enclosing = (_load_manifest(folder, files) for folder in folder_and_ancestors(importer))
-    own = next((manifest for manifest in enclosing if manifest and manifest.package), None)
+    own = _own_manifest(importer, files)
     if own is None:
         return ResolvedCrate(same_named[0].root) if same_named else None
     workspace = _find_workspace(own, files)

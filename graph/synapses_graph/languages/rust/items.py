@@ -13,6 +13,7 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of, join_path
 from synapses_graph.languages.rust import child_module_folders
+from synapses_graph.languages.rust.inline_handlers import inline_handler_name
 from synapses_graph.languages.rust.values import RustValues, bare_type_name
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -53,6 +54,14 @@ class RustExtractor(RustValues):
     def on_attribute(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
         super().on_attribute(node, captures)
+
+    def attribute_expr(self, name: str) -> int:
+        """Look up an attribute's macro, which only an import can bring into scope."""
+        path = next(filter(None, (self._import_paths.get((scope, name)) for scope in self.scopes())), None)
+        return self._imported_item_expr(path) if path else self.lookup(name, types_only=True)
+
+    def inline_handler_name(self, function: Node) -> str:
+        return inline_handler_name(function)
 
     def on_comment(self, node: Node, captures: Captures) -> None:
         super().on_comment(node, captures)

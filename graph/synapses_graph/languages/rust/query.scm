@@ -28,3 +28,4 @@
 (macro_rule right: (token_tree) @embedded)
 [(lifetime (identifier) @ignored) (label (identifier) @ignored) (type_binding name: (_) @ignored)]
 [(identifier) (type_identifier) (field_expression) (scoped_identifier) (scoped_type_identifier)] @reference.value
+[(return_expression) (assignment_expression) (compound_assignment_expr)] @term
