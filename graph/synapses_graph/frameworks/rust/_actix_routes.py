@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.frameworks.rust._builders import METHODS, layer_steps
-from synapses_graph.wiring.calls import Call, handler_of, method_in_name
+from synapses_graph.frameworks.rust._builders import METHODS, handler_key, layer_steps
+from synapses_graph.wiring.calls import Call, method_in_name
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Rule
 from synapses_graph.wiring.patterns import ANY_PATH, Path, parameter
@@ -22,8 +22,8 @@ class Route(Object, kw_only=True):
     pattern: Path = Path()  # Only a ready-made service, such as a redirect, has a pattern of its own.
 
     def leading_to(self, handler: Value) -> "Route":
-        function, wrappers = handler_of(handler)
-        return replace(self, handler=function.key if function else None, steps=self.steps + wrappers)
+        key, wrappers = handler_key(handler)
+        return replace(self, handler=key, steps=self.steps + wrappers)
 
 
 def guarded_methods(guard: Value) -> tuple[str, ...]:

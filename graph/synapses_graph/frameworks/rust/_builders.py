@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from synapses_graph.wiring.calls import Call, method_in_name, step_of
+from synapses_graph.wiring.calls import Call, handler_of, method_in_name, step_of
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition, is_parameter_identity
 from synapses_graph.wiring.evaluator import TermEvaluator
@@ -39,6 +39,15 @@ def mounted(call: Call, child: Value) -> str:
     return call.router(child) if is_followed else ""
 
 
+def handler_key(handler: Value) -> tuple[int | None, tuple[Step, ...]]:
+    """Return a handler's symbol and its wrappers. A closure that is not a symbol must not stand for its function."""
+    function, wrappers = handler_of(handler)
+    is_outside = any(wrapper.symbol is None and not wrapper.name.endswith("service_fn") for wrapper in wrappers)
+    if function is None or is_outside or (function.is_anonymous and function.name):
+        return None, ()
+    return function.key, tuple(wrapper for wrapper in wrappers if wrapper.symbol is not None)
+
+
 def layer_steps(call: Call, layer: Value) -> tuple[Step, ...]:
     """Describe middleware, outermost first. A tuple or a `ServiceBuilder` holds several."""
     if isinstance(layer, Object) and "layers" in layer.options:
@@ -65,7 +74,7 @@ def known_method(call: Call, selector: str) -> str:
     return methods[0] if len(methods) == 1 else ""
 
 
-def request_builder(builder: str, *, starts: str, ends: str) -> list[Rule]:
+def request_builder(builder: str, *, starts: str, ends: str, default_uri: str | None = None) -> list[Rule]:
     """Describe a builder that is given a method and a URI in any order. The method is GET unless it is set."""
 
     def changed(call: Call, **options: Value) -> Value:
@@ -73,7 +82,7 @@ def request_builder(builder: str, *, starts: str, ends: str) -> list[Rule]:
         return call.result(builder, **({"method": "GET"} | earlier | options))
 
     def start(call: Call) -> Value:
-        return changed(call, method=method_in_name(call.name) or "GET", uri=call.argument("0"))
+        return changed(call, method=method_in_name(call.name) or "GET", uri=call.argument("0") or default_uri)
 
     def send(call: Call) -> Value:
         if uri := call.text("this.uri"):

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.frameworks.rust._builders import METHODS, layer_steps
-from synapses_graph.wiring.calls import Call, handler_of, method_in_name
+from synapses_graph.frameworks.rust._builders import METHODS, handler_key, layer_steps
+from synapses_graph.wiring.calls import Call, method_in_name
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Rule
 from synapses_graph.wiring.rows import Step
@@ -37,8 +37,8 @@ def endpoint(call: Call, handler: Value, methods: tuple[str, ...] = ()) -> Endpo
             break
         steps += layer_steps(call, link.argument("0")) if link.name == "layer" else ()
         handler = link.receiver
-    function, wrappers = handler_of(handler)
-    return Endpoint(methods, function.key if function else None, steps + wrappers)
+    key, wrappers = handler_key(handler)
+    return Endpoint(methods, key, steps + wrappers)
 
 
 def _filtered_methods(value: Value) -> tuple[str, ...]:

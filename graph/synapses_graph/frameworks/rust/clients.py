@@ -58,6 +58,7 @@ FRAMEWORK = Framework(
             _TEST_REQUEST,
             starts=f"actix_web.test.TestRequest.{{default,with_uri,{METHODS[1:-1]}}}",
             ends=f"{_TEST_REQUEST}.{{to_request,send_request}}",
+            default_uri="/",
         ),
         Request("actix_web.web.Redirect.to", is_link=True),
         Custom("*.{insert_header,append_header}", _header),

@@ -9,6 +9,7 @@ from synapses_graph.languages.grammar import child, nth_parent, subnodes, text_o
 _METHODS = frozenset({"get", "post", "put", "patch", "delete", "head", "options", "trace", "any"})
 _FALLBACKS = frozenset({"fallback", "default_service"})
 _TAKING_A_HANDLER = frozenset({*_METHODS, *_FALLBACKS, "on", "to"})
+_TAKING_A_PATH = frozenset({"route", "api_route", "route_service", "nest_service"})
 _NOT_IN_SYMBOL_NAME = re.compile(r'[,#"&\s]+|::')
 _MAX_TITLE_CHARS = 80
 
@@ -30,8 +31,15 @@ def inline_handler_name(closure: Node) -> str:
             return f"{title[:_MAX_TITLE_CHARS]} handler"
         while (outer := nth_parent(call, 2)) is not None and child(outer, "function", "value") == call:
             call = outer
+        if call.parent is not None and call.parent.type == "let_declaration" and _callee_is_bare(_links(call)[-1]):
+            return f"{method or 'any'} handler"
         call = _call_taking(call)
     return ""
+
+
+def _callee_is_bare(call: Node) -> bool:
+    """Return whether a call is like `get(...)`, and not like `cache.get(...)`."""
+    return _callee_name(call) in _METHODS and child(call, "function", "value") is None
 
 
 def _call_taking(argument: Node) -> Node | None:
@@ -56,7 +64,7 @@ def _links(call: Node) -> list[Node]:
 def _path_in(call: Node) -> Node | None:
     """Return the path of `.route(path, ...)`, or of the `resource(path)` that the call's chain starts with."""
     arguments = subnodes(child(call, "arguments"))
-    if _callee_name(call) == "route" and len(arguments) == 2:
+    if _callee_name(call) in _TAKING_A_PATH and len(arguments) == 2:
         return arguments[0]
     first = _links(call)[-1]
     return child(first, "arguments", 0) if _callee_name(first) == "resource" else None

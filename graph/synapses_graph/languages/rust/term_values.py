@@ -13,10 +13,11 @@ from synapses_graph.languages.rust.values import bare_type_name
 from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter, TermOp
 
-TRANSPARENT_METHODS = re.compile(
-    r"to_(?:string|owned|vec)|as_(?:str|ref|mut|deref|slice)|(?:try_)?into|into_(?:iter|owned)|iter|parse|cloned?"
-    r"|copied|unwrap|expect|ok|map_err|(?:with_)?context|wrap_err"
-).fullmatch
+# This matches a method call from its name on.
+TRANSPARENT_METHOD = re.compile(
+    rb"(?:to_(?:string|owned|vec)|as_(?:str|ref|mut|deref|slice)|(?:try_)?into|into_(?:iter|owned)|iter|parse|cloned?"
+    rb"|copied|unwrap|ok)(?:::<[^()]*>)?\(\)|(?:expect|map_err|(?:with_)?context|wrap_err)\((?!\))"
+).match
 _TRANSPARENT_FUNCTIONS = re.compile(
     r"Some|Ok|(?:\w+::)*(?:(?:String|Vec)::from|(?:Box|Arc|Rc)::(?:new|pin|clone)|Cow::(?:Borrowed|Owned|from))"
 ).fullmatch
@@ -85,8 +86,9 @@ class RustTermValues(TermReader[RustExtractor]):
         if callee is None:
             return UNKNOWN
         if callee.type == "field_expression":
-            name = text_of(child(callee, "field") or callee)
-            return self._method_call(self.read(child(callee, "value")), name, arguments)
+            method, receiver = child(callee, "field") or callee, self.read(child(callee, "value"))
+            is_transparent = TRANSPARENT_METHOD(self.source, method.start_byte)
+            return receiver if is_transparent else self._method_call(receiver, text_of(method), arguments)
         written = text_of(callee)
         if written == "Err":
             return self.null()
@@ -101,8 +103,6 @@ class RustTermValues(TermReader[RustExtractor]):
         return self.call(self.read(callee), map(self.read, arguments))
 
     def _method_call(self, receiver: int, name: str, arguments: list[Node]) -> int:
-        if TRANSPARENT_METHODS(name):
-            return receiver
         if name in ("unwrap_or", "unwrap_or_else") and arguments:
             default = self.read(arguments[0])
             return self.combine(TermOp.DEFAULT, (receiver, default if name == "unwrap_or" else self.call(default, ())))

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.rust.items import RustExtractor
 from synapses_graph.languages.rust.term_values import (
-    TRANSPARENT_METHODS,
+    TRANSPARENT_METHOD,
     RustTermValues,
     tail_of,
     without_type_arguments,
@@ -130,9 +130,10 @@ class RustTerms(RustTermValues):
         if callee is None:
             return
         if callee.type == "field_expression":
-            method = text_of(callee.child_by_field_name("field") or callee)
-            if TRANSPARENT_METHODS(method):
+            name = callee.child_by_field_name("field") or callee
+            if TRANSPARENT_METHOD(self.source, name.start_byte):
                 return
+            method = text_of(name)
             if method in ("push", "push_str") and (target := child(callee, "value")) and target.type == "identifier":
                 added = partial(self._added, target, child(call, "arguments", 0), is_item=method == "push")
                 self.assign(text_of(target), added, call)
