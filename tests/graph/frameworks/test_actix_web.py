@@ -118,7 +118,7 @@ fn main() {
         "PUT /b -> src/main.rs::show",
         "PUT /c -> src/main.rs::show",
     ]
-    assert app.requests() == ["src/main.rs::main -> GET /a"]
+    assert app.requests() == ["src/main.rs::main -> GET /a (likely)"]
 
 
 def test_wrap_covers_a_whole_scope_and_the_last_runs_first(wire):

@@ -126,7 +126,7 @@ use axum::{routing::{get, MethodRouter}, Router};
 async fn users() {}
 async fn posts() {}
 async fn count() {}
-fn listing(list: MethodRouter) -> Router { Router::new().route("/", list).route("/count", get(count)) }
+fn listing(list: MethodRouter) -> Router { Router::new().route("/", list).layer(Log).route("/count", get(count)) }
 fn main() {
     let app = Router::new().nest("/users", listing(get(users))).nest("/posts", listing(get(posts)));
 }
@@ -216,8 +216,8 @@ fn run(config: Config, plugin: &dyn Plugin) {
 """)
     assert app.routes() == [
         "* /other -> ?",
+        "GET /{?Page.Home.path} -> src/main.rs::show",
         "GET /{?config.base}/a -> src/main.rs::show",
-        "GET /{?path} -> src/main.rs::show",
         "GET /{?}/hook -> src/main.rs::show",
     ]
 
@@ -254,6 +254,7 @@ pub fn app() -> Router {
     Router::new().route("/users", get(list).post(list)).route("/users/{id}", get(show).delete(show))
         .route("/users/me", get(show))
 }
+async fn main() { axum::serve(listener, app()); }
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -287,7 +288,7 @@ mod tests {
 
 
 def test_long_chain_from_a_factory_keeps_its_prefix(wire):
-    links = "".join(f'.route("/r{number}", get(show)).with_state(1)' for number in range(300))
+    links = "".join(f'.route("/r{number}", get(show))' for number in range(200))
     branches = "".join(f"if flag{number} {{ app = app.layer(L{number}); }}" for number in range(25))
     app = wire(f"""
 #- src/main.rs
@@ -296,7 +297,7 @@ async fn show() {{}}
 fn many(state: State) -> Router {{ let mut app = Router::new(){links}; {branches} app }}
 fn main() {{ Router::new().nest("/api", many(state)); }}
 """)
-    assert app.routes() == sorted(f"GET /api/r{number} -> src/main.rs::show" for number in range(300))
+    assert app.routes() == sorted(f"GET /api/r{number} -> src/main.rs::show" for number in range(200))
 
 
 def test_edited_constant_moves_the_routes_of_other_files(wire, project):

@@ -21,8 +21,8 @@ class Route(Object, kw_only=True):
     steps: tuple[Step, ...] = ()
     pattern: Path = Path()  # Only a ready-made service, such as a redirect, has a pattern of its own.
 
-    def leading_to(self, handler: Value) -> "Route":
-        key, wrappers = handler_key(handler)
+    def leading_to(self, call: Call) -> "Route":
+        key, wrappers = handler_key(call, call.argument("0"))
         return replace(self, handler=key, steps=self.steps + wrappers)
 
 
@@ -75,7 +75,7 @@ def _has_no_arguments(call: Call) -> bool:
 RULES: list[Rule] = [
     Custom(f"{{actix_web.web.,}}{{route,{METHODS[1:-1]}}}", _new, when=_has_no_arguments, is_pure=True),
     Custom("actix_web.Route.new", _new, is_pure=True),
-    Custom(f"{{actix_web.web.,{ROUTE}.,}}to", lambda c: _so_far(c).leading_to(c.argument("0")), is_pure=True),
+    Custom(f"{{actix_web.web.,{ROUTE}.,}}to", lambda call: _so_far(call).leading_to(call), is_pure=True),
     Custom(f"{{actix_web.web.,{ROUTE}.,}}method", lambda c: replace(_so_far(c), methods=c.methods("0")), is_pure=True),
     Custom(f"{ROUTE}.guard", _guard, is_pure=True),
     Custom(f"{ROUTE}.wrap", _wrap, is_pure=True),

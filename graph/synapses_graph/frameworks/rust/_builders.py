@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from synapses_graph.resolve.values import Namespace
 from synapses_graph.wiring.calls import Call, handler_of, method_in_name, step_of
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition, is_parameter_identity
@@ -39,9 +40,17 @@ def mounted(call: Call, child: Value) -> str:
     return call.router(child) if is_followed else ""
 
 
-def handler_key(handler: Value) -> tuple[int | None, tuple[Step, ...]]:
+def as_function(call: Call, value: Value) -> Value:
+    """After `mod login; pub use login::*;` the name `login` also means the function in that module."""
+    if not isinstance(value, Namespace) or not value.module.paths:
+        return value
+    name = value.module.paths[0].removesuffix(".rs").removesuffix("/mod").rpartition("/")[2]
+    return call.evaluator.members.of(value, name)
+
+
+def handler_key(call: Call, handler: Value) -> tuple[int | None, tuple[Step, ...]]:
     """Return a handler's symbol and its wrappers. A closure that is not a symbol must not stand for its function."""
-    function, wrappers = handler_of(handler)
+    function, wrappers = handler_of(as_function(call, handler))
     is_outside = any(wrapper.symbol is None and not wrapper.name.endswith("service_fn") for wrapper in wrappers)
     if function is None or is_outside or (function.is_anonymous and function.name):
         return None, ()

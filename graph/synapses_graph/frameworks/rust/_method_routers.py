@@ -37,7 +37,7 @@ def endpoint(call: Call, handler: Value, methods: tuple[str, ...] = ()) -> Endpo
             break
         steps += layer_steps(call, link.argument("0")) if link.name == "layer" else ()
         handler = link.receiver
-    key, wrappers = handler_key(handler)
+    key, wrappers = handler_key(call, handler)
     return Endpoint(methods, key, steps + wrappers)
 
 

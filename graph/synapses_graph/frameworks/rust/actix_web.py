@@ -4,7 +4,14 @@ import re
 
 from synapses_graph.frameworks.rust import _actix_routes
 from synapses_graph.frameworks.rust._actix_routes import ANY_REST, ROUTE, Route, guarded_methods
-from synapses_graph.frameworks.rust._builders import METHODS, keep_building, last_argument, layer_steps, mounted
+from synapses_graph.frameworks.rust._builders import (
+    METHODS,
+    as_function,
+    keep_building,
+    last_argument,
+    layer_steps,
+    mounted,
+)
 from synapses_graph.languages.rust import cargo
 from synapses_graph.wiring.calls import Call, method_in_name, router_identity
 from synapses_graph.wiring.concepts import Custom, NamedUrl
@@ -52,7 +59,7 @@ def _route(call: Call) -> Value:
 
 def _resource_handler(call: Call) -> Value:
     methods = tuple(filter(None, [method_in_name(call.name)]))
-    return _add_route(call, Path(), Route(methods=methods).leading_to(call.argument("0")))
+    return _add_route(call, Path(), Route(methods=methods).leading_to(call))
 
 
 def _default_service(call: Call) -> Value:
@@ -60,7 +67,8 @@ def _default_service(call: Call) -> Value:
 
 
 def _service(call: Call) -> Value:
-    for child in call.items("0") if call.rows is not None else ():
+    for item in call.items("0") if call.rows is not None else ():
+        child = as_function(call, item)
         if isinstance(child, Definition):
             call.emit(MountRow(call.router(call.receiver), child.id))
         elif isinstance(child, Route):
@@ -72,7 +80,7 @@ def _service(call: Call) -> Value:
 
 def _configure(call: Call) -> Value:
     if call.rows is not None:
-        function = call.argument("0")
+        function = as_function(call, call.argument("0"))
         child = router_identity(function) if isinstance(function, Definition) else ""
         call.emit(MountRow(call.router(call.receiver), child))
     return call.receiver

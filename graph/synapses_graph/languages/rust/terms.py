@@ -23,6 +23,7 @@ _ITERATING_METHODS = frozenset({"for_each", "map", "fold"})
 _TRANSPARENT_PATTERNS = frozenset({"reference_pattern", "ref_pattern", "mut_pattern"})
 _ABOVE_AN_ITEM = frozenset({"attribute_item", "line_comment", "block_comment"})
 _ATTRIBUTE_WITH_ARGUMENTS = re.compile(rb"#\[(?:\w+::)*(\w+)\s*\(")
+_FIRST_ARGUMENT_CALL = re.compile(rb"\(\s*(?:\w+::)*(\w+)\(")
 _MAX_PATTERN_DEPTH = 12
 
 
@@ -138,6 +139,11 @@ class RustTerms(RustTermValues):
                 added = partial(self._added, target, child(call, "arguments", 0), is_item=method == "push")
                 self.assign(text_of(target), added, call)
         self.add_call(call, callee)
+
+    def is_worth_keeping(self, call: Node, name: Node) -> bool:
+        """Also keep a call such as `listing(get(users))`, whose argument a framework has made."""
+        inner = _FIRST_ARGUMENT_CALL.match(self.source, name.end_byte, call.end_byte)
+        return bool(inner and inner[1] in self._filter.names) or super().is_worth_keeping(call, name)
 
     def _added(self, target: Node, added: Node | None, *, is_item: bool = False) -> int:
         if is_item and added is not None and added.type != "char_literal":
