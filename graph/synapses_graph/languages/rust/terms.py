@@ -14,8 +14,8 @@ from synapses_graph.languages.rust.term_values import (
     without_type_arguments,
 )
 from synapses_graph.languages.rust.values import bare_type_name
-from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
-from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.languages.term_reader import LazyTerm, Match, WrittenParameter
+from synapses_graph.languages.terms import CallFilter, CallPlace, FileTerms, TermOp
 
 # The methods of a value of one of these types are those of its type argument.
 _WRAPPER_TYPES = frozenset({"Arc", "Rc", "Box", "Data", "State", "Extension"})
@@ -24,6 +24,12 @@ _TRANSPARENT_PATTERNS = frozenset({"reference_pattern", "ref_pattern", "mut_patt
 _ABOVE_AN_ITEM = frozenset({"attribute_item", "line_comment", "block_comment"})
 _ATTRIBUTE_WITH_ARGUMENTS = re.compile(rb"#\[(?:\w+::)*(\w+)\s*\(")
 _FIRST_ARGUMENT_CALL = re.compile(rb"\(\s*(?:\w+::)*(\w+)\(")
+# Frameworks have methods of these names too, but those that declare or send something take arguments.
+_COMMON_ACCESSORS = (b"get()", b"post()", b"put()", b"delete()", b"name()", b"method()", b"body()", b".request()")
+_SIGNS_OF_WIRING = (
+    *(b'"/', b"}/", b"//localhost", b"//127.", b".html"),
+    *(b"rout", b"serve(", b"server", b"client", b"request", b"reqwest", b"redirect", b"template", b"render"),
+)
 _MAX_PATTERN_DEPTH = 12
 
 
@@ -33,6 +39,13 @@ class RustTerms(RustTermValues):
     def __init__(self, adapter: RustExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._attributes_by_item: dict[int, list[Node]] = {}
+
+    def run(self, matches: list[Match]) -> tuple[FileTerms | None, list[CallPlace]]:
+        """Most files have nothing to do with the web, and only their constants can matter to another file."""
+        lowered = self.source.lower()
+        if not any(sign in lowered for sign in _SIGNS_OF_WIRING) and not self._filter.router_makers.search(self.source):
+            matches = [match for match in matches if match[0] == "constant"]
+        return super().run(matches)
 
     def visit_attribute(self, node: Node, _: Captures) -> None:
         found = _ATTRIBUTE_WITH_ARGUMENTS.match(self.source, *node.byte_range)
@@ -128,7 +141,7 @@ class RustTerms(RustTermValues):
 
     def visit_call(self, call: Node, _: Captures) -> None:
         callee = without_type_arguments(call.child_by_field_name("function"))
-        if callee is None:
+        if callee is None or self.source.endswith(_COMMON_ACCESSORS, 0, call.end_byte):
             return
         if callee.type == "field_expression":
             name = callee.child_by_field_name("field") or callee
