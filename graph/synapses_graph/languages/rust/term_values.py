@@ -163,7 +163,7 @@ class RustTermValues(TermReader[RustExtractor]):
         return root.named_descendant_for_byte_range(start, end)
 
     def read_struct_expression(self, node: Node) -> int:
-        fields = []
+        fields: list[int] = []
         for field in subnodes(child(node, "body")):
             value = self.read(child(field, -1))
             if field.type == "base_field_initializer":
