@@ -47,3 +47,28 @@ func TestTable(t *testing.T) {
         "main_test.go::TestTable -> POST /v1/users/:id",
         "main_test.go::TestTable -> PUT /raw/*rest",
     ]
+
+
+def test_switch_on_a_tables_method_registers_each_route_once(wire):
+    app = wire("""
+#- main.go
+package main
+import ("net/http"; "github.com/gin-gonic/gin")
+type Route struct { Method, Pattern string; Handler gin.HandlerFunc }
+func table() []Route { return []Route{{http.MethodGet, "/pets", list}, {"POST", "/pets/:id", save}} }
+func register(router *gin.Engine) {
+	for _, route := range table() {
+		switch route.Method {
+		case http.MethodGet:
+			router.GET(route.Pattern, route.Handler)
+		case http.MethodPost:
+			router.POST(route.Pattern, route.Handler)
+		case http.MethodPut:
+			router.PUT(route.Pattern, route.Handler)
+		}
+	}
+}
+func list(c *gin.Context) {}
+func save(c *gin.Context) {}
+""")
+    assert app.routes() == ["GET /pets -> main.go::list", "POST /pets/:id -> main.go::save"]

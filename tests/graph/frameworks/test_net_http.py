@@ -188,3 +188,20 @@ func TestMock(t *testing.T) {
         "main_test.go::TestLiteral -> POST /users",
         "main_test.go::TestServer -> GET /users",
     ]
+
+
+def test_chain_of_middleware_is_shown_link_by_link(wire):
+    app = wire("""
+#- main.go
+package main
+import ("net/http"; "github.com/justinas/alice")
+type app struct{}
+func (a *app) routes() {
+	dynamic := alice.New(a.session)
+	http.Handle("POST /logout", dynamic.Append(a.auth).ThenFunc(a.logout))
+}
+func (a *app) session(next http.Handler) http.Handler { return next }
+func (a *app) auth(next http.Handler) http.Handler { return next }
+func (a *app) logout(w http.ResponseWriter, r *http.Request) {}
+""")
+    assert app.routes(steps=True) == ["POST /logout -> main.go::app.logout after session, auth"]

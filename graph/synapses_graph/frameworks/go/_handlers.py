@@ -20,6 +20,7 @@ GORILLA: Final = "gorilla.Router()"
 GIN: Final = "gin.Router()"
 ECHO: Final = "echo.Router()"
 ROUTERS: Final = (SERVE_MUX, CHI, GORILLA, GIN, ECHO)
+_CHAIN_MAKERS = ("github.com/justinas/alice.New", "github.com/go-chi/chi/v5.Chain")
 _MAX_WRAPPER_DEPTH = 12
 _HANDLER_PARAMETER = re.compile("ResponseWriter|Request|Context")
 
@@ -73,7 +74,7 @@ def _result_of(call: Call, depth: int) -> Target:
     for position, argument in enumerate(() if is_local_closure else call.positional):
         inner = target_of(argument.value(), depth)
         if _is_handler(inner.function) if inner.function else inner.router and _takes_handler(callee, position):
-            return replace(inner, steps=(_wrapper_step(call), *inner.steps))
+            return replace(inner, steps=(*(_chained_steps(call.receiver) or [_wrapper_step(call)]), *inner.steps))
     if not isinstance(callee, Definition) or not callee.is_function:
         return Target()
     entered = call.evaluator.enter(call, callee)
@@ -99,6 +100,13 @@ def _takes_handler(callee: Value, position: int) -> bool:
     if not isinstance(callee, Definition) or callee.closure or not callee.is_function:
         return True
     return "Handler" in "".join(callee.entity.declaration.parameter_types[:-1][position:][:1])
+
+
+def _chained_steps(chain: Value) -> tuple[Step, ...]:
+    """Return the middleware in a chain such as `alice.New(a).Append(b)`."""
+    if not isinstance(chain, Object) or chain.call is None or not chain.call.path.startswith(_CHAIN_MAKERS):
+        return ()
+    return (*_chained_steps(chain.call.receiver), *chain.call.steps(":"))
 
 
 def _wrapper_step(call: Call) -> Step:

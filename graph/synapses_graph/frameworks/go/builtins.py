@@ -1,9 +1,10 @@
-"""The meaning of the syntax that the term reader writes as calls: `range`, indexing and assignments to fields."""
+"""The meaning of the syntax that the term reader writes as calls: `range`, `switch`, indexing and stores."""
 
 from msgspec.structs import replace
 
 from synapses_graph.frameworks.go._handlers import is_router, target_of
 from synapses_graph.wiring.calls import Call, router_identity
+from synapses_graph.wiring.choices import NoValueError
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.members import unknown
@@ -45,6 +46,14 @@ def _index(call: Call) -> Value:
     return replace(item, options={"key": key}) if isinstance(item, Object) and is_known else item
 
 
+def _in_case(call: Call) -> Value:
+    """`_in_case(value, subject, *cases)` has no value if the subject of a `switch` is known to be none of the cases."""
+    texts = [argument.value() for argument in call.positional[1:]]
+    if all(isinstance(text, str) and not has_hole(text) for text in texts) and texts[0] not in texts[1:]:
+        raise NoValueError
+    return call.argument("0")
+
+
 def _store(call: Call) -> Value:
     """`_store(field, value, holder)` makes the routes that are added to a field belong to the router put in it."""
     value = call.argument("1")
@@ -72,6 +81,7 @@ FRAMEWORK = Framework(
     rules=[
         Custom("*._range", _range, is_pure=True),
         Custom("*._index", _index, is_pure=True),
+        Custom("*._in_case", _in_case, is_pure=True),
         Custom("*._store", _store, when=_is_project_field),
     ],
 )

@@ -5,7 +5,7 @@ from synapses_graph.frameworks.go._rules import Handle, NewRouter, add_route
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Configure, Custom, NamedUrl
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.patterns import ANY_PATH, BRACES, Path, PathSyntax, parameter
+from synapses_graph.wiring.patterns import ANY_PATH, BRACES, Path, PathSyntax, parameter, unknown_part
 from synapses_graph.wiring.rows import RouteRow, RouterRow
 from synapses_graph.wiring.values import Object, Value
 
@@ -29,8 +29,10 @@ def _build(call: Call) -> Value:
 
 
 def _handle(call: Call) -> Value:
-    is_prefix = call.argument("this.open_ended") is not None or call.argument("this.pattern") is None
-    path = Path(call.pattern("this.pattern").pattern + (parameter("", ANY_PATH) if is_prefix else ""))
+    """Without a path, the route is chosen by a function, or by a call that comes later."""
+    rest = parameter("", ANY_PATH) if call.argument("this.open_ended") else ""
+    has_path = call.argument("this.pattern") is not None
+    path = Path(call.pattern("this.pattern").pattern + rest if has_path else unknown_part())
     route = RouteRow("", "", path, call.methods("this.Methods"), call.known_text("this.Name"))
     return add_route(call, call.argument("this.router|this"), route, target_of(call.argument("0")), _ROUTE)
 
@@ -59,7 +61,7 @@ FRAMEWORK = Framework(
         Configure(f"{_ROUTE}.Name", name="0"),
         Configure(f"{GORILLA}.Use", middleware=":"),
         NamedUrl(f"{GORILLA}.{{Get,GetRoute}}"),
-        Custom(f"{_ROUTE}.{{{_MATCHERS}}}", _same, is_pure=True),
+        Custom(f"{_ROUTE}.{{Path,PathPrefix,{_MATCHERS}}}", _same, is_pure=True),
         Custom(f"{GORILLA}.{{StrictSlash,SkipClean,UseEncodedPath}}", _same, is_pure=True),
         Custom("String().{URL,URLPath}", _same, is_pure=True),
     ],

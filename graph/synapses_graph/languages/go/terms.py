@@ -12,7 +12,7 @@ from tree_sitter import Node
 from synapses_graph.languages import term_reader
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.go.adapter import GoExtractor
-from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
+from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import ScopeKind
 from synapses_graph.languages.term_reader import TermReader, WrittenParameter
 from synapses_graph.languages.terms import CallFilter, TermOp
@@ -115,7 +115,7 @@ class GoTerms(TermReader[GoExtractor]):
             self.add_call(statement, field)
 
     def visit_literal_key(self, key: Node, _: Captures) -> None:
-        element = key.parent.parent if key.parent else None
+        element = nth_parent(key, 2)
         if element is not None and (value := child(element, "value", 0)) and self._may_store_router(key, value):
             self.add_call(element, key)
 
@@ -183,7 +183,15 @@ class GoTerms(TermReader[GoExtractor]):
             is_local = self.adapter.is_local(text_of(arguments[0]), node.start_byte)
             before = [] if is_local and self.table.rows[first][0] == TermOp.NAME else [self.spread(first)]
             return self.combine(TermOp.LIST, [*before, *map(self.read, arguments[1:])])
-        return self.call(self.read(callee), map(self.read, arguments))
+        rows = list(map(self.read, arguments))
+        return self.call(self.read(callee), [self._in_case(node, rows[0]), *rows[1:]] if rows else rows)
+
+    def _in_case(self, call: Node, argument: int) -> int:
+        """In `switch route.Method { case "GET": r.GET(route.Path) }`, the call is made only for some of the routes."""
+        case = nth_parent(call, 3)
+        if case is None or case.type != "expression_case" or (subject := child(case.parent, "value")) is None:
+            return argument
+        return self._builtin("_in_case", argument, *map(self.read, (subject, *subnodes(child(case, "value")))))
 
     def read_variadic_argument(self, node: Node) -> int:
         return self.spread(self.read(child(node, 0)))
@@ -210,7 +218,7 @@ class GoTerms(TermReader[GoExtractor]):
         return self._store(self.read(target), child(node, "right", 0), self.read(child(target, "operand")))
 
     def read_keyed_element(self, node: Node) -> int:
-        holder = self._instance("", child(node.parent.parent if node.parent else None, "type"))
+        holder = self._instance("", child(nth_parent(node, 2), "type"))
         return self._store(self.member(holder, text_of(child(node, "key") or node)), child(node, "value"), holder)
 
     def _store(self, target: int, value: Node | None, holder: int) -> int:
