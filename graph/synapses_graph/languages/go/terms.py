@@ -11,11 +11,12 @@ from tree_sitter import Node
 
 from synapses_graph.languages import term_reader
 from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.go import relevance
 from synapses_graph.languages.go.adapter import GoExtractor
 from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.languages.term_reader import TermReader, WrittenParameter
-from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.languages.term_reader import Match, TermReader, WrittenParameter
+from synapses_graph.languages.terms import CallFilter, CallPlace, FileTerms, TermOp
 
 _LIST_TYPES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 _STRING_NODES = frozenset({"interpreted_string_literal", "raw_string_literal"})
@@ -26,6 +27,8 @@ _ROUTER_FIELD = re.compile(rb"(?i:(?:router|routes|mux|engine|echo|group|handler
 _NAME_OF_ROUTE = re.compile(rb"(?:\)|[rR]oute|\br)\.Name$")
 # A project's own helper with such a name takes the name of a template or a route, which looks like any other string.
 _NAMING_HELPER = re.compile(rb"(?i:render|template|route|redirect)")
+_VERB = re.compile(rb"\.(?:Get|Post|Put|Patch|Delete|GET|POST|PUT|PATCH|DELETE|Use|Group|Handle|HandleFunc|Mount)$")
+_MAX_PLAIN_BYTES = 200
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -38,6 +41,12 @@ class GoTerms(TermReader[GoExtractor]):
         super().__init__(adapter, call_filter)
         adapter.is_outline_built = True
         self._type_by_name: dict[str, Node] = {}
+        self._is_web_file = relevance.imports_web_package(self.source)
+
+    def run(self, matches: list[Match]) -> tuple[FileTerms | None, list[CallPlace]]:
+        if not self._is_web_file and not relevance.may_hold_wiring(self.source):  # Only its constants can matter.
+            matches = [match for match in matches if match[3].kind is ScopeKind.FILE and match[0] == "variables"]
+        return super().run(matches)
 
     def visit_type(self, node: Node, _: Captures) -> None:
         self._type_by_name[text_of(self.adapter.name_node(node))] = child(node, "type") or node
@@ -48,18 +57,30 @@ class GoTerms(TermReader[GoExtractor]):
     visit_method = visit_lambda = visit_function
 
     def visit_call(self, node: Node, _: Captures) -> None:
-        if (callee := node.child_by_field_name("function")) is not None:
+        callee = node.child_by_field_name("function")
+        if callee is None or relevance.is_inert_callee(self.source, *callee.byte_range):
+            return
+        if self._is_web_file or relevance.may_hold_wiring(self.source, *node.byte_range) or self._is_verb(callee):
             self.add_call(node, callee)
+
+    def _is_verb(self, callee: Node) -> bool:
+        return bool(_VERB.search(self.source, *callee.byte_range))
 
     def visit_variables(self, spec: Node, _: Captures) -> None:
         names = [name for name in spec.children_by_field_name("name") if name.is_named]
         values, statement = subnodes(child(spec, "value")), spec if self.function else None
         for name, value in zip(names, values, strict=False):
-            if value.type not in _NUMBER_NODES:
+            if value.type not in _NUMBER_NODES and (statement or not self._is_table_of_data(value)):
                 self.assign(text_of(name), partial(self.read, value), statement, value)
         if not values and statement and text_of(child(spec, "type") or spec) == "string":
             for name in names:
                 self.assign(text_of(name), partial(self.text, ""), statement)
+
+    def _is_table_of_data(self, value: Node) -> bool:
+        start, end = value.byte_range
+        if end - start <= _MAX_PLAIN_BYTES or self._filter.router_makers.search(self.source, start, end):
+            return False
+        return not relevance.has_path(self.source, start, end)
 
     def visit_assignment(self, node: Node, _: Captures) -> None:
         targets, right = subnodes(child(node, "left")), child(node, "right")
