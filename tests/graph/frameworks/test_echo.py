@@ -31,3 +31,21 @@ func show(c echo.Context) error { return c.Redirect(302, c.Echo().Reverse(home))
         "POST /inline -> main.go::main.POST /inline handler after auth",
     ]
     assert app.requests() == ["main.go::show -> GET /"]
+
+
+def test_file_that_imports_no_framework_passes_a_group_on(wire):
+    app = wire("""
+#- main.go
+package main
+func main() {
+	v1 := newServer().Group("/api")
+	attach(v1)
+}
+#- server.go
+package main
+import "github.com/labstack/echo/v4"
+func newServer() *echo.Echo { return echo.New() }
+func attach(g *echo.Group) { g.GET("/tags", tags) }
+func tags(c echo.Context) error { return nil }
+""")
+    assert app.routes() == ["GET /api/tags -> server.go::tags"]

@@ -47,22 +47,24 @@ import ("html/template"; "net/http"; "github.com/gorilla/mux")
 func functions() template.FuncMap { return template.FuncMap{"date": humanDate, "Title": title} }
 func humanDate() string { return "" }
 func title() string { return "" }
+func money() string { return "" }
 func show(w http.ResponseWriter, r *http.Request) {}
 func main() {
-	template.New("").Funcs(functions()).ParseGlob("views/*.html")
+	template.New("").Funcs(map[string]any{"money": money}).ParseGlob("views/*.html")
 	r := mux.NewRouter()
 	r.HandleFunc("/posts/{id}", show).Methods("GET").Name("post")
 	r.HandleFunc("/posts/{id}", show).Methods("POST")
 }
 #- views/post.html
-{{ .Created | date }} {{ .Title }} {{ print "Title" }}
+{{ .Created | date }} {{ .Title }} {{ print "Title" }} {{ money 3 }}
 <a href="{{ route "post" "id" .ID }}">Post</a>
 <form method="post" action="{{ printf "/posts/%d" .ID }}"></form>
 #- views/jinja.html
 {{ date }} {{ post.title }}
 """)
     assert [edge for edge in app.edges("calls") if edge.startswith("views")] == [
-        "views/post.html -> main.go::humanDate"
+        "views/post.html -> main.go::humanDate",
+        "views/post.html -> main.go::money",
     ]
     assert app.requests() == [
         "views/post.html -> GET /posts/{id} (likely)",

@@ -69,7 +69,7 @@ def _add_functions(call: Call) -> Value:
         function = lazy.value()
         if isinstance(function, Definition) and function.is_function and function.key is not None:
             call.emit(ProvidesRow(TEMPLATE_FUNCTIONS, name, function.key))
-    return call.receiver
+    return functions if call.name == "FuncMap" else call.receiver
 
 
 FRAMEWORK = Framework(
@@ -81,13 +81,13 @@ FRAMEWORK = Framework(
     router_pattern="FuncMap",
     rules=[
         Custom(f"{_PACKAGE}.New", lambda call: call.result(_TEMPLATE, name=call.argument("0")), is_pure=True),
-        Custom(f"{_PACKAGE}.{{Must,FuncMap}}", lambda call: call.argument("0"), is_pure=True),
+        Custom(f"{_PACKAGE}.Must", lambda call: call.argument("0"), is_pure=True),
         Custom(f"{{{_PACKAGE},{_TEMPLATE}}}.{{ParseFiles,ParseFS}}", _parse_files),
         Custom(f"{_TEMPLATE}.{{Clone,Option,Delims,ParseGlob}}", lambda call: call.receiver, is_pure=True),
         Custom(f"{_TEMPLATE}.Parse", lambda call: call.result(_TEMPLATE, is_inline="yes"), is_pure=True),
         Custom(f"{_TEMPLATE}.Lookup", lambda call: call.result(_TEMPLATE, name=call.argument("0")), is_pure=True),
         Custom(f"{_TEMPLATE}.{{Execute,ExecuteTemplate}}", _execute),
-        Custom(f"{{{_TEMPLATE}.Funcs,gin.Router().SetFuncMap}}", _add_functions),
+        Custom(f"{{{_PACKAGE}.FuncMap,{_TEMPLATE}.Funcs,gin.Router().SetFuncMap}}", _add_functions),
         Custom(f"{_GIN}.Context().HTML", lambda call: _render_named(call, call.text("1"))),
         Custom(f"{_ECHO}.Context().Render", lambda call: _render_named(call, call.text("1"))),
     ],

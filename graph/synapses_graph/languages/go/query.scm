@@ -20,7 +20,7 @@
 (func_literal) @lambda
 [(short_var_declaration) (receive_statement) (range_clause)] @assignment
 (type_switch_statement alias: (_) [(type_case) (default_case)] @type_switch.case)
-[(assignment_statement) (return_statement)] @term
+[(assignment_statement) (return_statement) (composite_literal type: (qualified_type))] @term
 
 [(call_expression) (type_conversion_expression)] @call
 (keyed_element key: (literal_element (identifier) @literal.key))

@@ -7,7 +7,7 @@ _WEB_IMPORT = re.compile(rb'"(?:net/http(?:/httptest)?|(?:html|text)/template|[\
 # A path starts a string, or follows a verb or a method. An import path and another host's URL do not match.
 _PATH = rb'["`](?:%[sv]|[A-Z]+ |https?://(?:localhost|127\.)[^/"]*)?/(?:[\w{:%]|["`][,)\n])'
 _TEMPLATE_FILE = rb'\.(?:html?|tmpl|gohtml)["`]'
-_ROUTER_WORDS = rb"[rR]oute|[mM]ux\b|[rR]ender|[eE]ndpoint"
+_ROUTER_WORDS = rb"[rR]oute|[mM]ux\b|[rR]ender|[eE]ndpoint|\.Group\(|\.Register"
 
 has_path: Final = re.compile(b"|".join((_PATH, _TEMPLATE_FILE))).search
 may_hold_wiring: Final = re.compile(b"|".join((_PATH, _TEMPLATE_FILE, _ROUTER_WORDS))).search

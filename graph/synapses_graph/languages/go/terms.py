@@ -58,13 +58,8 @@ class GoTerms(TermReader[GoExtractor]):
 
     def visit_call(self, node: Node, _: Captures) -> None:
         callee = node.child_by_field_name("function")
-        if callee is None or relevance.is_inert_callee(self.source, *callee.byte_range):
-            return
-        if self._is_web_file or relevance.may_hold_wiring(self.source, *node.byte_range) or self._is_verb(callee):
+        if callee is not None and not relevance.is_inert_callee(self.source, *callee.byte_range):
             self.add_call(node, callee)
-
-    def _is_verb(self, callee: Node) -> bool:
-        return bool(_VERB.search(self.source, *callee.byte_range))
 
     def visit_variables(self, spec: Node, _: Captures) -> None:
         names = [name for name in spec.children_by_field_name("name") if name.is_named]
@@ -113,6 +108,10 @@ class GoTerms(TermReader[GoExtractor]):
             if (value := child(node, 0, 0)) is not None and value.type != "nil":
                 self.add_result(value)
             return
+        if node.type == "composite_literal":
+            if _is_function_map(node):
+                self.add_call(node, child(node, "type") or node)
+            return
         target, value = child(node, "left", 0), child(node, "right", 0)
         if target is None or value is None:
             return
@@ -152,10 +151,20 @@ class GoTerms(TermReader[GoExtractor]):
         return value.text in self._router_names
 
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
-        if call.type in _STORE_NODES or super().is_worth_keeping(call, name):
+        if call.type in _STORE_NODES or call.type == "composite_literal":
+            return True
+        if not self._is_web_file and not self._may_reach_wiring(call, name):
+            return False
+        if super().is_worth_keeping(call, name):
             return True
         is_helper = _NAMING_HELPER.search(self.source, *(child(name, "field") or name).byte_range)
         return bool(is_helper) and any(a.type in (*_STRING_NODES, "identifier") for a in self.arguments(call))
+
+    def _may_reach_wiring(self, call: Node, callee: Node) -> bool:
+        """A file that imports no framework can still pass it a path or a router, through the project's own code."""
+        if relevance.may_hold_wiring(self.source, *call.byte_range) or _VERB.search(self.source, *callee.byte_range):
+            return True
+        return bool(self._router_names) and any(a.text in self._router_names for a in self.arguments(call))
 
     def parameters(self, function: Node) -> list[WrittenParameter]:
         receiver = child(function, "receiver", 0, "name")
@@ -246,7 +255,13 @@ class GoTerms(TermReader[GoExtractor]):
         return self._builtin("_store", target, self.read(value), holder)
 
     def read_composite_literal(self, node: Node) -> int:
-        return self._literal(child(node, "body"), child(node, "type"), self.adapter.lower(node))
+        row = self._literal(child(node, "body"), child(node, "type"), self.adapter.lower(node))
+        # Read as a conversion, the literal is a call, so its functions are known whichever library is given it.
+        return (
+            self.call(self.name("FuncMap", self.adapter.lower(child(node, "type"))), [row])
+            if _is_function_map(node)
+            else row
+        )
 
     def _literal(self, body: Node | None, type_node: Node | None, instance: int) -> int:
         """Only the syntax can say whether a type from another file is a slice, a map or a struct."""
@@ -282,6 +297,11 @@ class GoTerms(TermReader[GoExtractor]):
     read_func_literal = TermReader.function_term
     read_parenthesized_expression = read_literal_element = term_reader.same_as_child(0)
     read_type_conversion_expression = term_reader.same_as_child("operand")
+
+
+def _is_function_map(literal: Node) -> bool:
+    name = child(literal, "type", "name")
+    return name is not None and name.text == b"FuncMap"
 
 
 def _field_names(struct: Node) -> list[str]:
