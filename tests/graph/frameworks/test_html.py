@@ -76,3 +76,13 @@ def test_razor_markup():
 @pytest.mark.parametrize("path", ["README.md", "docs/api/index.html", "notes.txt"])
 def test_documentation_makes_no_requests(path):
     assert requests('<a href="/a">', path) == []
+
+
+def test_sveltekit_forms_are_sent_to_their_own_page():
+    markup = """<form method="POST"></form>
+<form method="POST" action="?/save"></form>
+<a href={resolve('/(shop)/items/[id]', {id})}>"""
+    others = ["POST /carts/{?id}?/save", "GET /items/{?id}"]
+    assert requests(markup, "src/routes/(shop)/carts/[id]/+page.svelte") == ["POST /carts/{?id}", *others]
+    assert requests(markup, "src/routes/(shop)/carts/[id]/Row.svelte") == others
+    assert requests(markup, "src/lib/Row.svelte") == ["GET /items/{?id}"]

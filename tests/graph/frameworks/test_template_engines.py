@@ -132,3 +132,24 @@ Bye
         "mail/send.py::opened -> mail/templates/bye.html",
         "mail/send.py::text -> mail/texts/hello.txt",
     ]
+
+
+def test_wrapper_that_is_given_a_part_of_a_templates_name(wire):
+    app = wire("""
+#- notices.py
+from django.template.loader import render_to_string
+def compose(kind): return render_to_string(f"notices/{kind}.txt")
+def welcome(): return compose("welcome")
+def send_mail(kind): return render_to_string(f"notices/{kind}.txt")
+#- views.py
+from notices import send_mail
+def leave(request): send_mail("goodbye")
+#- templates/notices/welcome.txt
+Welcome
+#- templates/notices/goodbye.txt
+Goodbye
+""")
+    assert [edge for edge in app.renders() if "possible" not in edge] == [
+        "notices.py::welcome -> templates/notices/welcome.txt",
+        "views.py::leave -> templates/notices/goodbye.txt",
+    ]

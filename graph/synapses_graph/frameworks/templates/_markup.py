@@ -39,6 +39,7 @@ _COMMON = "|".join(
     ]
 )
 _RAZOR = rf"(?<!\w)@(?:{_BRACKETED}|\w++(?:\??\.\w++|{_BRACKETED}|\[[^\[\]]*+\])*+)"
+_ANY_ATTRIBUTE = re.compile("=")
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
 _NOT_NEWLINE = re.compile(r"[^\n]")
 _SCRIPT_END = re.compile(r"</script|\Z", re.IGNORECASE)
@@ -121,12 +122,12 @@ def with_holes(text: str, dialect: Dialect = COMMON) -> str:
     return dialect.expression.sub(lambda found: hole_for(found[0]), text.strip())
 
 
-def tags(text: str, dialect: Dialect = COMMON) -> Iterator[Tag]:
-    """Yield the start and end tags. Comments should have been blanked."""
+def tags(text: str, dialect: Dialect = COMMON, wanted: re.Pattern[str] = _ANY_ATTRIBUTE) -> Iterator[Tag]:
+    """Yield the start and end tags. Comments should have been blanked. Attributes are read where `wanted` matches."""
     position = 0
     while found := dialect.tag.search(text, position):
         name, position, script = found[1].lower(), found.end(), None
-        attributes = _attributes(text, *found.span(2), dialect) if "=" in found[2] else {}
+        attributes = _attributes(text, *found.span(2), dialect) if wanted.search(found[2]) else {}
         # A script of a type such as `text/x-template` holds more markup.
         if name == "script" and not re.search(r"template|html|handlebars", found[2].partition("src")[0]):
             end = _SCRIPT_END.search(text, position)

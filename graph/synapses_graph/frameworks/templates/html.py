@@ -23,7 +23,7 @@ from synapses_graph.frameworks.templates._scripts import expression_field, expre
 from synapses_graph.frameworks.templates._urls import requests_to
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import RequestRow, Row
-from synapses_graph.wiring.strings import has_hole, url_of_route
+from synapses_graph.wiring.strings import has_hole, hole, url_of_route
 
 _EXTENSIONS_TEXT = """
     html htm xhtml jinja jinja2 j2 djhtml njk nunjucks twig liquid ejs hbs handlebars mustache erb tmpl tpl gohtml
@@ -46,18 +46,24 @@ _ROUTER_LINKS = frozenset({"router-link", "routerlink", "nuxt-link", "nuxtlink"}
 _SOURCES = frozenset({"script", "img", "source", "video", "audio", "embed", "turbo-frame"})
 _HTMX = re.compile(r"(?:data-)?hx-(get|post|put|patch|delete)")
 _EVENT_HANDLER = re.compile(r"on|@|x-(?:on|init|data)|v-on")
+_MAY_REQUEST = re.compile(r"href|src|action|method|hx-|to\s*=|location|\(", re.IGNORECASE)
+_SVELTE_PAGE = re.compile(r"(?:^|/)src/routes((?:/[^/]++)*?)/(?P<page>\+page)?[^/]*+$")
+_SVELTE_PARAMETER = re.compile(r"\[+\.*([\w=]+)\]+")
+_SVELTE_RESOLVE = re.compile(r"^\s*resolve(?:Route)?\(([^,]*)(?:,.*)?\)\s*$", re.DOTALL)
 _METHOD_OVERRIDE = re.compile(r"[?&]_method=(\w+)")
 
 
 class _Form(Struct):
     action: Attribute | None
     method: str
+    offset: int = 0
     buttons: list[tuple[Attribute | None, str]] = []  # Each has an action or a method of its own.
 
 
 class _MarkupReader:
-    def __init__(self, extension: str, text: str) -> None:
-        self._extension = extension
+    def __init__(self, path: str, text: str) -> None:
+        self._extension = extension = extension_of(path)
+        self._page = _SVELTE_PAGE.search(path) if extension == "svelte" else None
         self._dialect = _DIALECTS.get(extension, COMMON)
         self._is_component = extension in ("vue", "svelte")
         self._text = blanked(text, _COMPONENT_COMMENT if self._is_component else _COMMENT)
@@ -66,9 +72,10 @@ class _MarkupReader:
     def rows(self) -> Iterator[Row]:
         forms = [outside := _Form(None, "")]
         form = outside
-        for tag in tags(self._text, self._dialect):
+        for tag in tags(self._text, self._dialect, _MAY_REQUEST):
             if tag.name in ("form", "form:form"):
-                forms.append(form := _Form(self._attribute(tag, "action"), self._method(tag, "method") or "GET"))
+                form = _Form(self._attribute(tag, "action"), self._method(tag, "method") or "GET", tag.offset)
+                forms.append(form)
             elif tag.name in ("/form", "/form:form"):
                 form = outside
             elif tag.name == "input" and tag.value("name") == "_method":
@@ -79,11 +86,21 @@ class _MarkupReader:
                 yield from self._requests_of(tag)
         for form in forms:
             for action, method in [(None, ""), *form.buttons]:
-                if url := action or form.action:
+                if url := self._on_own_page(action or form.action, form):
                     override = _METHOD_OVERRIDE.search(url.value)
                     method = override[1].upper() if override else method or form.method
                     # A form that is sent with GET leads to a page, as a link does.
                     yield from self._requests(url, method, is_link=method == "GET") if method != "DIALOG" else ()
+
+    def _on_own_page(self, action: Attribute | None, form: _Form) -> Attribute | None:
+        """In SvelteKit a file's folder is its page's URL, to which `?/save` and a form with no action are sent."""
+        if self._page is None:
+            return action
+        url = _with_svelte_holes(self._page[1])
+        if action is None:
+            is_default = self._page["page"] and form.method == "POST" and not form.buttons
+            return Attribute(url, form.offset) if is_default else None
+        return Attribute(url + action.value, action.offset) if action.value.startswith("?/") else action
 
     def _requests_of(self, tag: Tag) -> Iterator[Row]:
         if tag.name in _LINKS:
@@ -126,16 +143,22 @@ class _MarkupReader:
         if (plain := attributes.get(name)) is None or f"th:{name}" in attributes or f"data-th-{name}" in attributes:
             return None
         if self._dialect is SINGLE_BRACES and SINGLE_BRACES.expression.fullmatch(plain.value):
-            return Attribute(expression_text(plain.value[1:-1]), plain.offset)
+            url = expression_text(_SVELTE_RESOLVE.sub(r"\1", plain.value[1:-1]))
+            return Attribute(url and _with_svelte_holes(url), plain.offset)
         return plain
 
     def _method(self, tag: Tag, name: str) -> str:
         return attribute.value.strip().upper() if (attribute := self._attribute(tag, name)) else ""
 
 
+def _with_svelte_holes(route_id: str) -> str:
+    """Turn `/(shop)/items/[id]` into a URL."""
+    return _SVELTE_PARAMETER.sub(lambda found: hole(found[1]), re.sub(r"/\([^/()]*\)", "", route_id)) or "/"
+
+
 def _scan(path: str, text: str) -> Iterator[Row]:
-    if (extension := extension_of(path)) in _EXTENSIONS and not _DOCUMENTATION.match(path):
-        yield from _MarkupReader(extension, text).rows()
+    if extension_of(path) in _EXTENSIONS and not _DOCUMENTATION.match(path):
+        yield from _MarkupReader(path, text).rows()
 
 
 FRAMEWORK = Framework(name="HTML", scan_template=_scan)

@@ -1,7 +1,7 @@
 """Django's and Jinja's templates, and those of Nunjucks, Twig and Tera, which borrow their syntax."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from synapses_graph.frameworks.templates._jinja_expressions import TOKEN, is_name, possible_strings
@@ -45,12 +45,14 @@ class _TemplateReader:
         self._macros: dict[str, tuple[list[str], str]] = {}  # Each has its templates, and its name in them.
 
     def rows(self) -> Iterator[Row]:
-        statements = [(found, TOKEN.findall(found[0][2:-2].strip("-+~"))) for found in self._elements]
+        statements = [(found, TOKEN.findall(found.string, *_inside(found))) for found in self._elements]
         yield from self._defined_macros(statements)
         for found, tokens in statements:
             rows = [*self._tag_rows(tokens)] if found["tag"] and tokens else []
-            rows += self._used_names(tokens, is_tag=bool(found["tag"]))
-            yield from (self._lines.place(row, found.start()) for row in dict.fromkeys(rows))
+            yield from (self._lines.place(row, found.start()) for row in rows)
+            if uses := [*self._used_names(tokens, is_tag=bool(found["tag"]))]:
+                offsets = [token.start() for token in TOKEN.finditer(found.string, *_inside(found))]
+                yield from (self._lines.place(row, offsets[index]) for index, row in uses)
             for route in ROUTE_BY_NAME.finditer(found[0]) if "url" in found[0] else ():
                 link = RequestRow(url_of_route(route["name"]), is_link=True)
                 yield self._lines.place(link, found.start() + route.start())
@@ -105,20 +107,24 @@ class _TemplateReader:
                 self._macros[alias[1] if alias[:1] == ["as"] and alias[1:] else name] = (known, name)
                 yield from (UsesRow(MACROS, name, EdgeKind.IMPORTS, template=template) for template in known)
 
-    def _used_names(self, tokens: list[str], *, is_tag: bool) -> Iterator[Row]:
+    def _used_names(self, tokens: list[str], *, is_tag: bool) -> Iterator[tuple[int, Row]]:
+        """Yield each use with the index of its token."""
         padded = [" ", " ", *tokens, " ", " ", " "]
         for index in range(2 + is_tag, len(tokens) + 2):
             before, token, after = padded[index - 1 : index + 2]
             if not is_name(token) or before in (".", "macro") or padded[index - 2] == before == ":":
                 continue
+            rows: Iterable[Row] = ()
             if before == "|":
-                yield self._use_of_filter(token)
+                rows = [self._use_of_filter(token)]
             elif before == "is" or (before == "not" and padded[index - 2] == "is"):
-                yield from [] if token in KEYWORDS else [UsesRow(TESTS, token)]
+                rows = [] if token in KEYWORDS else [UsesRow(TESTS, token)]
             elif after == padded[index + 2] == ":" and token in self._modules:  # Tera writes `forms::input()`.
-                yield from (UsesRow(MACROS, padded[index + 3], template=t) for t in self._modules[token])
+                rows = [UsesRow(MACROS, padded[index + 3], template=t) for t in self._modules[token]]
             elif after == "(" or ("." in token and token[0].isupper()):
-                yield from self._use_of_global(token, is_called=after == "(")
+                rows = self._use_of_global(token, is_called=after == "(")
+            for row in rows:
+                yield index - 2, row
 
     def _use_of_global(self, name: str, *, is_called: bool) -> Iterator[Row]:
         root, _, member = name.partition(".")
@@ -134,6 +140,12 @@ class _TemplateReader:
 
     def _in_libraries(self, name: str) -> tuple[str, ...]:
         return tuple(f"{library}:{name}" for library in self._libraries)
+
+
+def _inside(element: re.Match[str]) -> tuple[int, int]:
+    """Return the span between an element's delimiters, without the marks that control white space."""
+    text = element[0]
+    return element.start() + 2 + (text[2] in "-+~"), element.end() - 2 - (text[-3] in "-+~")
 
 
 def _scan(path: str, text: str) -> Iterator[Row]:
