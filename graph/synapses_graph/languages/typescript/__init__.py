@@ -15,6 +15,7 @@ _TOOL_CONFIG_PATH = re.compile(
     r"(?:^|/)(?:[^/]*[.-](?:config|conf)(?:[.-][^/]+)?|(?:webpack|rspack|vite|vitest|jest|rollup|esbuild)[^/]*"
     r"|\.babelrc|config-overrides|\.storybook/main|(?:webpack|rspack)/[^/]+)\.(?:[cm]?[jt]s|json)$|(?:^|/)\.babelrc$"
 )
+_BUNDLE_PATH = re.compile(r"[.-](?:min|umd|bundle)\.[cm]?js$")  # Its wiring is a library's, or a copy of the source's.
 _SCRIPT_BLOCK = re.compile(
     r"<!--.*?-->|<script\b(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^>\"'])*?)(?:/>|>(?P<code>.*?)</script\s*>)",
     re.DOTALL | re.IGNORECASE,
@@ -47,7 +48,7 @@ class TypeScript(Language):
     test_path_pattern = r"[.-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|/)(?:(?:__mocks__|spec|e2e|cypress)/|test\.\w+$)"
 
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
-        facts = super().extract(path, text, calls)
+        facts = super().extract(path, text, None if _BUNDLE_PATH.search(path) else calls)
         if _TOOL_CONFIG_PATH.search(path):
             from synapses_graph.languages.typescript.aliases import read_aliases
 
