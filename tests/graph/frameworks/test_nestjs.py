@@ -120,6 +120,37 @@ beforeAll(() => app.setGlobalPrefix("test"));
     ]
 
 
+def test_decorators_of_the_projects_own(wire):
+    app = wire("""
+#- main.ts
+import { NestFactory } from "@nestjs/core";
+const app = await NestFactory.create(Shop);
+app.setGlobalPrefix("api", { exclude: ["en{/*rest}"] });
+#- decorators.ts
+import { applyDecorators, Controller, SetMetadata, UseGuards } from "@nestjs/common";
+export class RoleGuard {}
+export function Auth(role: string) {
+  return applyDecorators(SetMetadata("role", role), UseGuards(RoleGuard));
+}
+export const Admin = (name: string) => applyDecorators(Controller(prefixOf(name)));
+#- controllers.ts
+import { Controller, Get } from "@nestjs/common";
+import { Admin, Auth } from "./decorators";
+@Controller()
+export class Pages {
+  @Get("en/about") about() {}
+  @Get("entries") @Auth("editor") entries() {}
+}
+@Admin("jobs")
+export class Jobs { @Get("all") list() {} }
+""")
+    assert app.routes(steps=True) == [
+        "GET /api/entries -> controllers.ts::Pages.entries after RoleGuard",
+        "GET /api/{?}/all -> controllers.ts::Jobs.list",
+        "GET /en/about -> controllers.ts::Pages.about",
+    ]
+
+
 def test_an_edited_global_prefix_updates_every_controller(wire):
     app = wire(APPLICATION)
     app.project.write("src/configure.ts", 'export function configure(app) { app.setGlobalPrefix("rest"); }\n')

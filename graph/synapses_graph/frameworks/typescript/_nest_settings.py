@@ -13,7 +13,7 @@ from synapses_graph.wiring.patterns import as_written
 from synapses_graph.wiring.rows import Step
 from synapses_graph.wiring.values import Frame, Lazy, Object, Record, Value, as_text
 
-CALLEES = r"\.(?:setGlobalPrefix|enableVersioning|useGlobal(?:Guards|Interceptors|Pipes))$"
+CALLEES = r"\.(?:setGlobalPrefix|enableVersioning|useGlobal(?:Guards|Interceptors|Pipes))$|applyDecorators$"
 SETTING_PATTERN = (
     r"setGlobalPrefix|enableVersioning|useGlobal[GIP]|RouterModule\.register|APP_(?:GUARD|INTERCEPTOR|PIPE)"
 )
@@ -23,6 +23,7 @@ _GLOBAL_STEPS = {
     "useGlobalInterceptors": "APP_INTERCEPTOR",
     "useGlobalPipes": "APP_PIPE",
 }
+_OPTIONAL_REST = re.compile(r"\{/\*\w*\}$")
 _WILDCARD = re.compile(r"\(\.\*\)|\{?\*\w*\}?")
 _MAX_MODULE_DEPTH = 8
 
@@ -112,6 +113,7 @@ def _excludes(exclusion: Value, path: str, methods: tuple[str, ...]) -> bool:
     if isinstance(exclusion, Record):
         method = method_in_name(getattr(exclusion.get("method"), "path", ""))
         return (not method or method in methods) and _excludes(exclusion.get("path"), path, methods)
-    pieces = _WILDCARD.split(as_text(exclusion).strip("/"))
+    text, has_optional_rest = _OPTIONAL_REST.subn("", as_text(exclusion).strip("/"))
+    pieces = _WILDCARD.split(text)
     regex = ".*".join(re.sub(r":\w+", "[^/]+", re.escape(piece)) for piece in pieces)
-    return bool(re.fullmatch(regex, path.strip("/")))
+    return bool(re.fullmatch(regex + ("(?:/.*)?" if has_optional_rest else ""), path.strip("/")))

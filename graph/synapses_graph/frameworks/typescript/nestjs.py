@@ -1,5 +1,7 @@
 """NestJS's controllers. `_nest_settings.py` finds what the application puts before their paths."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from synapses_graph.frameworks.typescript import _nest_settings
@@ -10,10 +12,10 @@ from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, Render, Request
 from synapses_graph.wiring.controllers import ControllerRoute, annotations
 from synapses_graph.wiring.definitions import Definition
-from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.models import Framework, expand
 from synapses_graph.wiring.patterns import Path, unknown_part
-from synapses_graph.wiring.rows import RouteRow, RouterRow
-from synapses_graph.wiring.values import Object, Value
+from synapses_graph.wiring.rows import RouteRow, RouterRow, Step
+from synapses_graph.wiring.values import ListValue, Object, Value
 
 _COMMON = "@nestjs/common"
 _APPLICATION = f"{_COMMON}.INestApplication()"
@@ -33,7 +35,8 @@ def _in_application(call: Call, controller: Definition, route: RouteRow) -> list
     path = own_path.after(PATH_TO_REGEXP.parse(settings.module_path()).after(""))
     methods = ("GET",) if call.name == "Sse" else route.methods
     prefix = PATH_TO_REGEXP.parse(settings.global_prefix(path, methods)).after("")
-    route = replace(route, methods=methods, steps=(*settings.global_steps(), *route.steps))
+    composed = (*_composed_guards(controller), *_composed_guards(call.decorated or controller))
+    route = replace(route, methods=methods, steps=(*settings.global_steps(), *route.steps, *composed))
     call.emit(RouterRow(_ROUTER, is_application=True))
     return [
         replace(route, path=Path(Path(path).after(PATH_TO_REGEXP.parse(version).after(prefix))))
@@ -50,6 +53,15 @@ _ROUTE = ControllerRoute(
     router=_ROUTER,
     adjust=_in_application,
 )
+
+
+def _composed_guards(definition: Definition) -> Iterator[Step]:
+    """A decorator of the project's own may apply guards through `applyDecorators`."""
+    for decorator in definition.decorators():
+        is_own = isinstance(decorator.callee, Definition)
+        for part in definition.evaluator.members.items(decorator.lazy.value()) if is_own else ():
+            if isinstance(part, Object) and part.call is not None and part.call.path in expand(_ROUTE.guards):
+                yield from part.call.steps("0:")
 
 
 def _inherit_routes(call: Call) -> Value:
@@ -87,6 +99,7 @@ FRAMEWORK = Framework(
         Custom(f"{_COMMON}.Controller", _inherit_routes),
         Custom(f"{_APPLICATION}.get", _provider, is_pure=True),
         Custom("@nestjs/config.ConfigService().{get,getOrThrow}", _setting, is_pure=True),
+        Custom(f"{_COMMON}.applyDecorators", lambda call: ListValue(tuple(call.positional)), is_pure=True),
         Render(f"{_COMMON}.Render", suffixes=VIEW_SUFFIXES),
         Request(f"{_COMMON}.Redirect", method="GET", is_link=True),
     ],
