@@ -71,6 +71,7 @@ class RouteRow(_Row, frozen=True):
     aliases: tuple[str, ...] = ()  # Links can also reach it by these names, which users are not shown.
     query: str = ""  # It answers only the requests that have this `name=value` in their query string.
     is_unordered: bool = False  # Among routes with its pattern, headers or parameters decide, and not their order.
+    is_fallback: bool = False  # It gets whatever no other route does, so any string that looks like a URL fits it.
 
 
 class MiddlewareRow(_Row, frozen=True):

@@ -122,11 +122,8 @@ class Joiner:
         joined.symbols.append(symbol)
         handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
         details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
-        joined.routes.append(
-            RouteEntry(
-                key, file.path, row.line, *details, row.path.ignores_case, row.aliases, row.query, row.is_unordered
-            )
-        )
+        matching = (row.path.ignores_case, row.aliases, row.query, row.is_unordered, row.is_fallback)
+        joined.routes.append(RouteEntry(key, file.path, row.line, *details, *matching))
         if handler is not None:
             joined.edges.append((key, EdgeKind.HANDLES, handler, row.line, row.confidence))
         used = [*(step.symbol for step in route.steps if step.symbol is not None), *row.callbacks]

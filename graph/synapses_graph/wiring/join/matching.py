@@ -31,6 +31,7 @@ _ORIGIN = re.compile(rf"(?:(?:https?|wss?|{HOLE.pattern}):)?//(?P<host>[^/]*)", 
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|test|testserver|[\w.-]+\.localhost)(?::.*)?")
 _OTHER_SCHEME = re.compile(r"[a-z][a-z+.-]*:", re.IGNORECASE)
 _END_OF_PATH = re.compile(r"\?(?!/)|[#&]")  # In SvelteKit, `/login?/register` is a route of its own.
+_CARGO_PACKAGE = re.compile(r"((?:[^/]+/)*?)(?:src|tests)/.*\.rs$")
 _MAVEN_MODULE = re.compile(r"(.*/)src/(?:main|test)/")
 _WORD = re.compile(r"[a-z]+|[A-Z][a-z]*")
 
@@ -55,6 +56,7 @@ class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
     aliases: tuple[str, ...] = ()
     query: str = ""
     is_unordered: bool = False
+    is_fallback: bool = False
 
     @property
     def written_pattern(self) -> str:
@@ -305,10 +307,11 @@ def _rank(costs: _Costs, route: RouteEntry, url: Url, origin: Origin) -> _Rank:
 
 
 def _is_coincidence(costs: _Costs, route: RouteEntry, origin: Origin) -> bool:
-    """Any URL fits a pattern whose end is unknown. Nearly any fits `/` or `/{id}` in another Maven module."""
-    if costs[-1:] == (_UNKNOWN_PREFIX,):
+    """Any URL fits a pattern whose end is unknown. Nearly any fits `/` or `/{id}` in another module or crate."""
+    if costs[-1:] == (_UNKNOWN_PREFIX,) or (route.is_fallback and origin.path):
         return True
-    modules = {found[1] for path in (route.path, origin.path) if (found := _MAVEN_MODULE.match(path))}
+    paths = (route.path, origin.path)
+    modules = {found[1] for path in paths if (found := _MAVEN_MODULE.match(path) or _CARGO_PACKAGE.match(path))}
     return len(modules) > 1 and min(costs, default=_REST) > _MIXED
 
 
