@@ -80,7 +80,7 @@ def test_documentation_makes_no_requests(path):
 
 def test_sveltekit_forms_are_sent_to_their_own_page():
     markup = """<form method="POST"></form>
-<form method="POST" action="?/save"></form>
+<form use:enhance={() => { return () => { if (a) { update({b}) } } }} method="POST" action="?/save"></form>
 <a href={resolve('/(shop)/items/[id]', {id})}>"""
     others = ["POST /carts/{?id}?/save", "GET /items/{?id}"]
     assert requests(markup, "src/routes/(shop)/carts/[id]/+page.svelte") == ["POST /carts/{?id}", *others]

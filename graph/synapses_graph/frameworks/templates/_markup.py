@@ -27,7 +27,8 @@ HTML_COMMENT: Final = enclosed("<!--", "-->")
 JINJA_COMMENT: Final = "|".join(
     [enclosed(r"\{#", r"#\}"), enclosed(r"\{%-?\s*+comment\b", r"\{%-?\s*+endcomment\s*+-?%\}")]
 )
-_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_MAX_NESTED_BRACES = 8  # A Svelte attribute may hold a whole function.
+_BRACED = r"\{(?:[^{}]|" * _MAX_NESTED_BRACES + "(?!)" + r")*+\}" * _MAX_NESTED_BRACES
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
 _COMMON = "|".join(
     [
