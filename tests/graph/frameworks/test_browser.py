@@ -89,3 +89,36 @@ const Stylesheet = () => <link href="/api/users" />
         "web/page.jsx::Library -> GET /api/users (likely)",
         "web/page.jsx::Wrapped -> GET /api/users",
     ]
+
+
+def test_default_options_of_a_wrapper_apply_only_where_none_are_given(wire):
+    fixture = """
+#- web/users.js
+function send(url, options) {
+  if (options === undefined) { options = { method: "GET" } }
+  return fetch(url, options)
+}
+const list = () => send("/api/users")
+const create = () => send("/api/users", { method: "POST" })
+"""
+    assert wire(USERS_API + fixture).requests() == [
+        "web/users.js::create -> POST /api/users",
+        "web/users.js::list -> GET /api/users",
+    ]
+
+
+def test_unknown_base_is_ambiguous_if_two_prefixes_fit(wire):
+    fixture = """
+@app.get("/users")
+def page(): ...
+@app.post("/teams/<team>/users")
+def join(team): ...
+#- web/users.js
+const list = (base) => fetch(`${base}/users`)
+const create = (base) => fetch(`${base}/users`, { method: "POST" })
+"""
+    assert wire(USERS_API + fixture).requests() == [
+        "web/users.js::create -> POST /api/users (likely)",
+        "web/users.js::list -> GET /api/users (possible)",
+        "web/users.js::list -> GET /users (possible)",
+    ]
