@@ -287,6 +287,26 @@ mod tests {
     ]
 
 
+def test_fallback_and_another_crates_wildcard_are_only_possible(wire):
+    app = wire("""
+#- store/src/main.rs
+use axum::{routing::get, Router};
+async fn read() {}
+async fn missing() {}
+fn main() { Router::new().route("/{key}", get(read)).fallback(missing); }
+#- store/tests/api.rs
+async fn reads() { http::Request::get("/a").body(()); }
+async fn misses() { http::Request::get("/a/b").body(()); }
+#- other/tests/api.rs
+async fn elsewhere() { http::Request::get("/a").body(()); }
+""")
+    assert app.requests() == [
+        "other/tests/api.rs::elsewhere -> GET /{key} (possible)",
+        "store/tests/api.rs::misses -> * /{*rest} (possible)",
+        "store/tests/api.rs::reads -> GET /{key}",
+    ]
+
+
 def test_long_chain_from_a_factory_keeps_its_prefix(wire):
     links = "".join(f'.route("/r{number}", get(show))' for number in range(200))
     branches = "".join(f"if flag{number} {{ app = app.layer(L{number}); }}" for number in range(25))

@@ -1,8 +1,9 @@
 """actix-web's applications, scopes and resources. Each method returns its receiver, and `wrap` covers all of it."""
 
-import re
+from msgspec.structs import replace
 
-from synapses_graph.frameworks.rust import _actix_routes
+from synapses_graph.frameworks.rust import _actix_attributes, _actix_routes
+from synapses_graph.frameworks.rust._actix_attributes import is_route_attribute
 from synapses_graph.frameworks.rust._actix_routes import ANY_REST, ROUTE, Route, guarded_methods
 from synapses_graph.frameworks.rust._builders import (
     METHODS,
@@ -12,13 +13,12 @@ from synapses_graph.frameworks.rust._builders import (
     layer_steps,
     mounted,
 )
-from synapses_graph.languages.rust import cargo
 from synapses_graph.wiring.calls import Call, method_in_name, router_identity
 from synapses_graph.wiring.concepts import Custom, NamedUrl
 from synapses_graph.wiring.definitions import Definition, is_parameter_identity
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import Path, PathSyntax
-from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RouteRow, RouterRow, Step
+from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RouteRow, RouterRow
 from synapses_graph.wiring.values import Object, Value, as_text, is_unknown
 
 _APP, _SCOPE, _RESOURCE = "actix_web.App()", "actix_web.Scope()", "actix_web.Resource()"
@@ -26,7 +26,6 @@ _PARENT = f"{{{_APP},{_SCOPE},actix_web.web.ServiceConfig()}}"
 _SYNTAX = PathSyntax(
     parameter=r"\{\w+(?::(?P<type>(?:[^{}]|\{[^{}]*\})+))?\}(?P<rest>\*)?", has_regex_types=True, joining="slash"
 )
-_WRAPPED_FUNCTION = re.compile(r"from_fn\((?:\w+::)*(\w+)\)|\b([A-Z]\w*)|(\w+)\(")
 
 
 def _app(call: Call) -> Value:
@@ -49,7 +48,8 @@ def _add_route(call: Call, path: Path, route: Value) -> Value:
     if call.rows is not None:
         known, router = route if isinstance(route, Route) else Route(), call.router(call.receiver)
         identity = f"{router}/routes" if _is_resource(call.receiver) else call.identity(path)
-        call.emit(RouteRow(router, identity, path, known.methods, "", known.handler, known.steps))
+        row = RouteRow(router, identity, path, known.methods, "", known.handler, known.steps)
+        call.emit(replace(row, is_fallback=path is ANY_REST))
     return call.receiver
 
 
@@ -105,29 +105,6 @@ def _name(call: Call) -> Value:
     return call.receiver
 
 
-def _attribute(call: Call) -> Value:
-    """The handler is a router of its own, which `service` mounts. Unless it is given a name, it has the function's."""
-    if (handler := call.decorated) is not None:
-        keywords = [(key, as_text(value.value())) for key, value in call.keywords.entries()]
-        methods = [value.upper() for key, value in keywords if key == "method"] or [method_in_name(call.name)]
-        steps = tuple(_written_step(value) for key, value in keywords[::-1] if key in ("wrap", "guard"))
-        name, path = call.known_text("name") or handler.name, call.pattern("0")
-        call.emit(RouteRow(handler.id, call.identity(), path, tuple(filter(None, methods)), name, handler.key, steps))
-    return None
-
-
-def _written_step(code: str) -> Step:
-    found = _WRAPPED_FUNCTION.search(code)
-    return Step(found[1] or found[2] or found[3] if found else code.rpartition("::")[2])
-
-
-def _is_attribute(call: Call) -> bool:
-    """Rocket has attributes of the same names, so a bare one counts only in a package that uses actix-web."""
-    if call.decorated is None:
-        return False
-    return "." in call.path or cargo.depends_on("actix-web", call.frame.file.path, call.evaluator.resolver.loader)
-
-
 def _has_path(call: Call) -> bool:
     return "." in call.path or isinstance(call.argument("0"), str)
 
@@ -138,7 +115,7 @@ def _is_untyped_configuration(call: Call) -> bool:
         return False
     added = call.argument("-1")
     if isinstance(added, Definition) and call.name == "service":
-        return any(_is_attribute(attribute) for attribute in added.decorators())
+        return any(is_route_attribute(attribute) for attribute in added.decorators())
     if isinstance(added, Definition):
         return call.name == "configure" and added.is_function
     return isinstance(added, Object) and added.path in (ROUTE, _SCOPE, _RESOURCE)
@@ -148,7 +125,7 @@ FRAMEWORK = Framework(
     name="actix-web",
     syntax=_SYNTAX,
     rules=[
-        Custom(f"{{actix_web.,actix_web_codegen.,}}{{route,connect,{METHODS[1:-1]}}}", _attribute, when=_is_attribute),
+        _actix_attributes.RULE,
         *_actix_routes.RULES,
         Custom("actix_web.App.new", _app, is_pure=True),
         Custom("{actix_web.web.,}{scope,resource}", _scope, when=_has_path, is_pure=True),

@@ -39,7 +39,9 @@ def _new(call: Call) -> Value:
 
 def _add_routes(call: Call, path: Path, endpoints: tuple[Endpoint, ...]) -> None:
     router, identity = call.router(call.receiver), call.identity(path)
-    call.emit(*(RouteRow(router, identity, path, e.methods, "", e.handler, e.steps) for e in endpoints))
+    for added in endpoints:
+        row = RouteRow(router, identity, path, added.methods, "", added.handler, added.steps)
+        call.emit(replace(row, is_fallback=call.name.startswith("fallback")))
 
 
 def _same_router(call: Call) -> Value:
