@@ -126,7 +126,8 @@ def annotated_classes(source: SourceFile) -> Iterator[AnnotatedClass]:
     evaluator = source.evaluator
     for definition in source.definitions(SymbolKind.CLASS, SymbolKind.INTERFACE):
         ancestors = definition.ancestors() if definition.entity.declaration.bases else [definition]
-        if any(evaluator.frame_of(ancestor.entity.file).terms.decorators for ancestor in ancestors):
+        files = (evaluator.frame_of(ancestor.entity.file).terms for ancestor in ancestors)
+        if any(terms.rows[rows[0]][0] == TermOp.CALL for terms in files for rows in terms.decorators.values()):
             yield AnnotatedClass(ancestors)
 
 
