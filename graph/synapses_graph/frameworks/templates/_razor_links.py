@@ -18,7 +18,7 @@ _NAME = re.compile(r'\s*+(?:"([^"]*+)"|nameof\((?:\w++\.)*+(\w++)\))\s*+')
 _AREA = re.compile(r'\b[aA]rea\s*+=\s*+(?:"(\w*+)")?')
 _CSHARP_URL = r'\(\s*+(\$?)"([^"\n]*+)"\s*+([,)+])'
 _NAVIGATION = re.compile(rf"\.(NavigateTo){_CSHARP_URL}")
-_SENDING = re.compile(rf"(?i:http|client)\.(Get|Post|Put|Patch|Delete)\w*Async(?:<[^()]*>)?{_CSHARP_URL}")
+_SENDING = re.compile(rf"(?i:http|client)\.(Get|Post|Put|Patch|Delete)\w*Async(?:<[^()]{{1,120}}>)?{_CSHARP_URL}")
 
 _Found = Iterator[tuple[int, RequestRow]]
 

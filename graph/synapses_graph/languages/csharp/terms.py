@@ -17,6 +17,10 @@ _BUILDER_EXTENSION = re.compile(rb"\(\s*this [^{=]*?(?:Convention|Route|Group|Ha
 _URL_VARIABLE = re.compile(rb"(?i)\w*(?:url|uri|path)\w*\.Append\(").match
 _FLUENT_NAME = re.compile(rb"(?:Map|Use|Register|Configure|Add)\w*(?:<.*>)?$").search
 _ROUTER_VARIABLE = re.compile(rb"(?i)\w*(?:app|application|endpoints|routes|group|api)\.").match
+_MAY_HOLD_WIRING = re.compile(rb'"|nameof|Client|Map|Build|(?i:ur[il]|path|route)').search
+_PLAIN_VALUE_TYPES = frozenset(
+    {"invocation_expression", "object_creation_expression", "implicit_object_creation_expression", "cast_expression"}
+)
 _ESCAPE = re.compile(r"\\([\\\"'])")
 _TEST_CASE_ATTRIBUTES = frozenset({"InlineDataAttribute", "TestCaseAttribute", "DataRowAttribute"})
 _MAX_FLUENT_BYTES = 80
@@ -89,7 +93,7 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             if value is not None and "string" in (child(value, 0) or value).type:
                 self.function_term(node)
         elif value is not None:
-            self.assign_member(self.adapter.scope.owner, text_of(self.adapter.name_node(node)), value)
+            self._assign_field(self.adapter.scope.owner, text_of(self.adapter.name_node(node)), value)
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
         self.add_function(node)
@@ -106,11 +110,16 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             if declarator.child_count > 2:
                 name, value = self.adapter.name_node(declarator), declarator.children[-1]
                 if self.adapter.scope.kind is ScopeKind.CLASS:
-                    self.assign_member(self.adapter.scope.owner, text_of(name), value)
+                    self._assign_field(self.adapter.scope.owner, text_of(name), value)
                 elif name.type == "identifier":
                     self.assign(text_of(name), partial(self._initial_value, node, name, value), declarator, value)
                 else:
                     self.bind_pattern(name, partial(self.read, value), declarator)
+
+    def _assign_field(self, owner: int, name: str, value: Node) -> None:
+        """The declared type says all about a field that holds an object which is made without any string."""
+        if value.type not in _PLAIN_VALUE_TYPES or _MAY_HOLD_WIRING(self.source, *value.byte_range):
+            self.assign_member(owner, name, value)
 
     def _initial_value(self, declaration: Node, name: Node, value: Node) -> int:
         if (declared := child(declaration, "type")) is None or declared.type == "implicit_type":
@@ -140,7 +149,7 @@ class CSharpTerms(TermReader[CSharpExtractor]):
             self.assign(name, partial(self._assigned_value, node, target, value), node, value)
         elif name and node.children[1].type == "=":
             if self.adapter.is_in_function() and (owner := self.adapter.enclosing_type()):
-                self.assign_member(owner, name, value)
+                self._assign_field(owner, name, value)
         elif (subject := child(target, "expression")) and self._setter_name(node).encode() in self._known_names:
             if subject.type == "identifier" and self._is_local(name := text_of(subject)):
                 self.assign(name, lambda: self._after_setting(self.read(subject), node), node)
