@@ -1,45 +1,46 @@
-"""Read Python's values as terms."""
+"""Record the functions, assignments and calls from which Python's terms are read."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages import term_reader
+from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.python import term_filters
 from synapses_graph.languages.python.statements import PythonExtractor
+from synapses_graph.languages.python.term_values import PythonTermValues
 from synapses_graph.languages.python.values import last_name
-from synapses_graph.languages.term_reader import LazyTerm, TermReader, WrittenParameter
-from synapses_graph.languages.terms import TermOp
+from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
+from synapses_graph.languages.terms import CallFilter, TermOp
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})
 _LIST_NODE_TYPES = frozenset({"list", "tuple", "list_comprehension"})
+_MAX_CALLEE_BYTES = 80
 _APPENDING_METHODS = (b".append", b".extend", b".insert")
-# These are common, and say nothing about wiring.
-_PLAIN_DECORATORS = frozenset({"property", "staticmethod", "classmethod", "abstractmethod", "parametrize"})
-_is_list_name = re.compile(rb"(?i:patterns|urls|routes|routers|middleware|blueprints)$").search
+_LIST_NAMES = ("patterns", "urls", "routes", "routers", "blueprints", "MIDDLEWARE")
 _is_case_with_url = re.compile(rb"url|path|endpoint|route|view|method|[\"']/").search
-# `get` is mostly called on a dictionary or a model's manager, with a plain key or with keywords.
-_is_lookup = re.compile(rb"""\(\s*(?:["'][^"'/%{]*["']\s*[,)]|(?!url|path)\w+=|\))""").match
 _has_route_name = re.compile(rb"""\(\s*["'][a-z_]+:[a-z][\w:-]+["']""").match
-_METHOD_BY_OPERATOR = {"%": "__mod__", "/": "__truediv__"}
 
 
-class PythonTerms(TermReader[PythonExtractor]):
+class PythonTerms(PythonTermValues):
     opaque_nodes = frozenset({"call", "lambda"})
+
+    def __init__(self, adapter: PythonExtractor, call_filter: CallFilter) -> None:
+        super().__init__(adapter, call_filter)
+        self._kind_of_callee = term_filters.callee_classifier(call_filter)
+        self._known_calls: set[int] = set()  # These are the ids of the calls whose names a rule knows.
+        self._lower_source = self.source.lower()
+        self._is_url_configuration = b"\nurlpatterns" in self.source
 
     def visit_definition_function(self, node: Node, _: Captures) -> None:
         if (body := child(node, "body")) is not None and body.id in self.adapter.scopes_by_node:
             self._add_decorators(node)
             self.add_function(node, body)
-            for decorator in children_of_type(self.adapter.extents.get(node.id), "decorator"):
-                if last_name(decorator) == "parametrize" and _is_case_with_url(self.source, *decorator.byte_range):
-                    self._bind_cases(subnodes(child(decorator, 0, "arguments")), body)
 
-    def _bind_cases(self, arguments: list[Node], body: Node) -> None:
+    def _bind_cases(self, arguments: list[Node], body: Node | None) -> None:
         """Give a test's parameters the values that `pytest.mark.parametrize` lists."""
-        if len(arguments) < 2:
+        if len(arguments) < 2 or body is None or body.id not in self.adapter.scopes_by_node:
             return
         outer, names = self.adapter.scope, re.findall(r"\w+", text_of(arguments[0]))
         case = self.once(lambda: self.element(self.term_in(outer, arguments[1])))
@@ -53,8 +54,13 @@ class PythonTerms(TermReader[PythonExtractor]):
         self._add_decorators(node)
 
     def _add_decorators(self, definition: Node) -> None:
-        for decorator in children_of_type(self.adapter.extents.get(definition.id), "decorator"):
-            if (expression := child(decorator, 0)) is not None and last_name(expression) not in _PLAIN_DECORATORS:
+        if (extent := self.adapter.extents.get(definition.id)) is None:
+            return
+        for decorator in children_of_type(extent, "decorator"):
+            expression, name = child(decorator, 0), last_name(decorator)
+            if name == "parametrize" and _is_case_with_url(self.source, *decorator.byte_range):
+                self._bind_cases(subnodes(child(expression, "arguments")), child(definition, "body"))
+            elif expression is not None and not term_filters.is_plain_decorator(name):
                 self.add_decorator(expression, self.owner)
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
@@ -69,9 +75,17 @@ class PythonTerms(TermReader[PythonExtractor]):
         self.add_result(child(node, 0))  # A fixture or a context manager yields its one value.
 
     def visit_reference_call(self, callee: Node, captures: Captures) -> None:
-        call = captures["call"][0]
-        self.add_call(call, callee)
-        if self.source.endswith(_APPENDING_METHODS, 0, callee.end_byte) and (added := child(call, "arguments", -1)):
+        call, (start, end) = captures["call"][0], callee.byte_range
+        written = self.source[max(start, end - _MAX_CALLEE_BYTES) : end]
+        kind = self._kind_of_callee(written)
+        if kind == term_filters.OTHER:
+            self.add_call(call, callee)
+        elif kind == term_filters.KNOWN or (
+            kind == term_filters.LOOKUP and not term_filters.is_lookup(self.source, end)
+        ):
+            self.add_call(call, callee)
+            self._known_calls.add(call.id)
+        elif written.endswith(_APPENDING_METHODS) and (added := child(call, "arguments", -1)):
             target = child(callee, "object")
             if target is not None and target.type == "identifier":
                 is_spread = text_of(callee).endswith("extend")
@@ -79,34 +93,38 @@ class PythonTerms(TermReader[PythonExtractor]):
                 self.assign(text_of(target), appended, call, always_runs=True)
 
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
-        source, end = self.source, name.end_byte
-        if source.endswith(b".get", 0, end) and _is_lookup(source, end):
-            return b"client" in source[name.start_byte : end].lower()
-        if self._is_url_configuration:  # Any call here may make entries from the views that it is given.
+        # Any call in a URL configuration may make entries from the views that it is given.
+        if call.id in self._known_calls or self._is_url_configuration:
             return True
-        is_chosen_by_name = source.startswith(b"getattr(", name.start_byte) and name.type == "call"
-        return is_chosen_by_name or super().is_worth_keeping(call, name) or bool(_has_route_name(source, end))
-
-    @cached_property
-    def _is_url_configuration(self) -> bool:
-        return b"\nurlpatterns" in self.source
+        start, end = name.end_byte, call.end_byte
+        if not self._router_names and not term_filters.may_have_wiring(self._lower_source, start, end):
+            return False
+        return super().is_worth_keeping(call, name) or bool(_has_route_name(self.source, start))
 
     def _is_growing_list(self, target: Node, value: Node | None) -> bool:
         """A list is taken with what every branch adds to it. Otherwise each branch would double its values."""
-        return value is not None and (value.type in _LIST_NODE_TYPES or bool(_is_list_name(target.text or b"")))
+        return value is not None and (value.type in _LIST_NODE_TYPES or text_of(target).endswith(_LIST_NAMES))
 
     def _appended(self, target: Node, added: Node, *, is_spread: bool) -> int:
         item = self.spread(self.read(added)) if is_spread else self.read(added)
         return self.combine(TermOp.LIST, (self.spread(self.read(target)), item))
 
     def visit_assignment(self, node: Node, _: Captures) -> None:
-        target, value = child(node, "left"), child(node, "right")
+        target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
         if target is None or value is None:
             return
-        if target.type == "identifier":
+        if (
+            value.type == "call"
+            and term_filters.is_stored_data(self.source, value.start_byte)
+            and target.text != b"queryset"
+        ):
+            if target.type == "identifier" and self.function is not None:  # It still hides an earlier value.
+                self.assign(text_of(target), lambda: UNKNOWN, node)
+        elif target.type == "identifier":
             name = text_of(target)
-            grows = _is_list_name(target.text or b"") and re.search(rf"(?<![\w.]){name}\b", text_of(value))
-            self.assign(name, partial(self.read, value), node, value, always_runs=bool(grows))
+            grows = name.endswith(_LIST_NAMES) and re.search(rf"(?<![\w.]){name}\b", text_of(value)) is not None
+            may_be_router = self.function is None or value.type == "call"
+            self.assign(name, partial(self.read, value), node, value if may_be_router else None, always_runs=grows)
         elif value.type == "expression_list" and _is_list_of_names(target, len(subnodes(value))):
             for part, item in zip(subnodes(target), subnodes(value), strict=True):
                 self.assign(text_of(part), partial(self.read, item), node, item)
@@ -132,13 +150,6 @@ class PythonTerms(TermReader[PythonExtractor]):
             return before
         field = self._field(child(assignment, "left", "subscript"), child(assignment, "right"))
         return self.combine(TermOp.RECORD, (*self.table.rows[before][3], field))
-
-    def read_assignment(self, node: Node) -> int:
-        target, value = child(node, "left"), self.read(child(node, -1))
-        if target is None or target.type != "subscript" or (node.parent or node).type == "assignment":
-            return value
-        setter = self.member(self.read(child(target, "value")), "__setitem__")
-        return self.call(setter, (self.read(child(target, "subscript")), value))
 
     def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
         if (statement := target.parent) is not None:
@@ -194,93 +205,6 @@ class PythonTerms(TermReader[PythonExtractor]):
     def _annotated_value(self, label: str, annotation: Node) -> int:
         return self.name(label, self.adapter.annotated_value(annotation))
 
-    def read_string(self, node: Node) -> int:
-        parts, pieces = node.named_children, []
-        prefix = text_of(parts[0]).lower() if parts else ""
-        for part in parts:
-            if part.type == "interpolation":
-                pieces.append(self.read(child(part, "expression")))
-            elif part.type == "string_content":
-                text = text_of(part) if "r" in prefix else text_of(part).replace("\\\\", "\\")
-                pieces.append(self.text(text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text))
-        return self.interpolation(pieces)
-
-    def read_attribute(self, node: Node) -> int:
-        return self._applied(child(node, "object"), lambda receiver: self.member(receiver, last_name(node)))
-
-    def read_call(self, node: Node) -> int:
-        arguments = child(node, "arguments")
-        if self.source.startswith(b"super(", node.start_byte) and (receiver := _receiver_around(node)) is not None:
-            owner = self.name("", self.adapter.lower(receiver))
-            return self.call(self.read(child(node, "function")), (owner, self.variable(receiver)))
-        written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
-        return self._applied(child(node, "function"), lambda callee: self.call(callee, map(self.read, written)))
-
-    def _applied(self, operand: Node | None, operation: Callable[[int], int]) -> int:
-        """The grammar may read `*a.b()` as a call of `*a.b`, so a star is moved to the outside."""
-        op, _, _, inner = self.table.rows[row := self.read(operand)]
-        return self.spread(operation(inner[0])) if op == TermOp.SPREAD else operation(row)
-
-    def read_keyword_argument(self, node: Node) -> int:
-        return self.keyword(text_of(subnodes(node)[0]), self.read(child(node, "value")))
-
-    def read_pair(self, node: Node) -> int:
-        return self._field(child(node, "key"), child(node, "value"))
-
-    def _field(self, key: Node | None, value: Node | None) -> int:
-        op, text, _, _ = self.table.rows[self.read(key)]
-        return self.keyword(text if op == TermOp.TEXT else "", self.read(value))
-
-    def read_list_splat(self, node: Node) -> int:
-        return self.spread(self.read(child(node, 0)))
-
-    def read_dictionary_splat(self, node: Node) -> int:
-        return self.spread(self.read(child(node, 0)), of_fields=True)
-
-    def read_subscript(self, node: Node) -> int:
-        subject, *keys = subnodes(node)
-        if last_name(subject) == "Annotated":  # Its metadata, such as a dependency, is all that a term can use.
-            return self.combine(TermOp.LIST, map(self.read, subnodes(keys[0]) if node.type == "generic_type" else keys))
-        return self.combine(TermOp.INDEX, (self.read(subject), self.read(keys[0]))) if keys else self.unknown(node)
-
-    def read_binary_operator(self, node: Node) -> int:
-        operator, left, right = text_of(child(node, "operator") or node), child(node, "left"), child(node, "right")
-        if operator in _METHOD_BY_OPERATOR:
-            return self.call(self.member(self.read(left), _METHOD_BY_OPERATOR[operator]), [self.read(right)])
-        return self.combine(TermOp.ADD, (self.read(left), self.read(right))) if operator == "+" else self.unknown(node)
-
-    def read_boolean_operator(self, node: Node) -> int:
-        is_or = text_of(child(node, "operator") or node) == "or"
-        return self.combine(TermOp.DEFAULT, map(self.read, subnodes(node))) if is_or else self.unknown(node)
-
-    def read_list_comprehension(self, node: Node) -> int:
-        scope = self.adapter.scopes_by_node.get(node.id, self.adapter.scope)
-        return self.combine(TermOp.LIST, [self.term_in(scope, child(node, "body"))])
-
-    read_identifier = TermReader.variable
-    read_integer = read_true = TermReader.literal
-    read_none = read_false = TermReader.null
-    read_lambda = TermReader.function_term
-    read_generic_type = read_subscript
-    read_set_comprehension = read_generator_expression = read_list_comprehension
-    read_concatenated_string = term_reader.children_as(TermOp.INTERPOLATION)
-    read_list = read_tuple = read_set = read_expression_list = term_reader.children_as(TermOp.LIST)
-    read_dictionary = term_reader.children_as(TermOp.RECORD)
-    read_parenthesized_expression = read_await = read_type = term_reader.same_as_child(0)
-    read_named_expression = term_reader.same_as_child(-1)
-    read_conditional_expression = term_reader.any_child(0, -1)
-
 
 def _is_list_of_names(target: Node, count: int) -> bool:
     return target.type == "pattern_list" and [part.type for part in subnodes(target)] == ["identifier"] * count
-
-
-def _receiver_around(call: Node) -> Node | None:
-    """For a call of `super`, return the first parameter of the method that it is in."""
-    if text_of(child(call, "function") or call) != "super":
-        return None
-    node: Node | None = call
-    while node is not None and node.type != "function_definition":
-        node = node.parent
-    first = child(node, "parameters", 0)
-    return first if first is not None and first.type == "identifier" else None
