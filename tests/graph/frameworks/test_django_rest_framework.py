@@ -153,3 +153,27 @@ def test_destroy(note):
         "tests.py::test_destroy -> GET /api/notes/",
         "tests.py::test_list -> GET /api/notes/",
     ]
+
+
+def test_merged_routers_generic_bases_and_another_packages_view_set(wire):
+    app = wire("""
+#- urls.py
+from django.urls import include, path
+from djoser.views import UserViewSet
+from rest_framework import routers, viewsets
+
+class Users(UserViewSet): ...
+class Tags(viewsets.ReadOnlyModelViewSet[Tag]): ...
+
+router, accounts = routers.SimpleRouter(), routers.SimpleRouter()
+router.register("tags", Tags)
+accounts.register("users", Users)
+router.registry.extend(accounts.registry)
+urlpatterns = [path("api/", include(router.urls))]
+""")
+    assert app.routes() == [
+        "* /api/users/ -> urls.py::Users",
+        "* /api/users/(?P<pk>[^/.]+)/ -> urls.py::Users",
+        "GET /api/tags/ -> urls.py::Tags",
+        "GET /api/tags/(?P<pk>[^/.]+)/ -> urls.py::Tags",
+    ]

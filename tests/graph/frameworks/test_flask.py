@@ -124,3 +124,20 @@ def test_an_edit_to_the_config_updates_the_routes_as_a_rebuild_would(wire, proje
     project.update()
     assert "GET /staff/users/ -> forum/app.py::index" in app.routes()
     assert project.dump() == project.rebuilt().dump()
+
+
+def test_blueprints_imported_by_name_and_a_decorator_applied_by_hand(wire):
+    app = wire("""
+#- shop/__init__.py
+from importlib import import_module
+from flask import Flask
+app = Flask(__name__)
+for name in ("cart",):
+    app.register_blueprint(import_module(f"shop.{name}").blueprint, url_prefix=f"/{name}")
+#- shop/cart.py
+from flask import Blueprint
+blueprint = Blueprint("cart", __name__)
+def pay(): ...
+blueprint.route("/pay", methods=["POST"])(pay)
+""")
+    assert app.routes(names=True) == ["POST /cart/pay -> shop/cart.py::pay named cart.pay"]

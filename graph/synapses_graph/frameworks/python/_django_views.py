@@ -118,7 +118,7 @@ def action_route(
     call: Call, route: RouteRow, view: Definition, verb: str, action: str, declared: Call | None = None
 ) -> RouteRow:
     """Return the route for one action of a view set. `declared` is its `@action`, if it has one."""
-    handler = _action_method(view, action)
+    handler = _action_method(view, action) if verb else None
     callbacks = _callbacks(view, (action,) if action in _BY_ACTION else ())
     return handled_by(call, _with_guards(route, view, action, declared), verb, handler or view, callbacks)
 

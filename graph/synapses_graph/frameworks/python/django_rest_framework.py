@@ -13,11 +13,12 @@ from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import REGEX
-from synapses_graph.wiring.rows import RouteRow, RouterRow
+from synapses_graph.wiring.rows import MountRow, RouteRow, RouterRow
 from synapses_graph.wiring.values import ListValue, Object, Value
 
 _ROUTER = "rest_framework.routers.SimpleRouter"
 _ANY_LOOKUP = "[^/.]+"
+_OWN_VIEW_SETS = {"ViewSet", "GenericViewSet", "ModelViewSet", "ReadOnlyModelViewSet"}
 # Each standard action has its verb, whether it is about one object, and the classes that supply it.
 _STANDARD_ACTIONS = {
     "list": ("GET", False, {"ModelViewSet", "ReadOnlyModelViewSet", "ListModelMixin"}),
@@ -64,7 +65,7 @@ def _register(call: Call) -> Value:
         if declared is not None and declared.decorated is not None:
             name = declared.known_text("url_name") or declared.decorated.name.replace("_", "-")
             path = declared.text("url_path") or declared.decorated.name
-        if not allowed or verb in allowed:
+        if not allowed or verb in ("", *allowed):
             row = replace(route(name, lookup if is_detail else "", path), steps=steps)
             call.emit(action_route(call, row, view, verb, action, declared))
     return call.result()
@@ -76,6 +77,8 @@ def _actions(view: Definition) -> Iterator[tuple[str, str, bool, Call | None]]:
     for action, (verb, is_detail, suppliers) in _STANDARD_ACTIONS.items():
         if action in methods or bases & suppliers:
             yield action, verb, is_detail, None
+    if any(base.endswith("ViewSet") for base in bases - _OWN_VIEW_SETS):  # Another package's class may answer any verb.
+        yield from (("list", "", False, None), ("retrieve", "", True, None))
     decorators = [(name, decorator) for name, method in methods.items() for decorator in method.decorators()]
     declared = {name: decorator for name, decorator in decorators if decorator.name == "action"}
     for name, decorator in decorators:
@@ -97,6 +100,14 @@ def _default_basename(view: Value) -> str:
     return next((name.lower() for name in written.split(".") if name[:1].isupper()), "")
 
 
+def _extend_registry(call: Call) -> Value:
+    """`router.registry.extend(other.registry)` serves the other router's view sets too."""
+    own, other = call.receiver, call.argument("0")
+    if isinstance(own, Object) and isinstance(other, Object):
+        call.emit(MountRow(call.router(own.receiver), call.router(other.receiver)))
+    return None
+
+
 def _read_urls(_: TermEvaluator, member: Object, name: str) -> Value:
     return ListValue((member.receiver,)) if name == "urls" else None
 
@@ -111,6 +122,7 @@ FRAMEWORK = Framework(
             is_router=True,
         ),
         Custom(f"{_ROUTER}().register", _register),
+        Custom(f"{_ROUTER}().registry.extend", _extend_registry),
         Custom(f"{_ROUTER}().get_urls", lambda call: ListValue((call.receiver,)), is_pure=True),
         Custom(
             "rest_framework.urlpatterns.format_suffix_patterns",

@@ -50,6 +50,7 @@ class _Operation(Route, frozen=True, kw_only=True):
     """A route whose handler's parameters may declare more dependencies."""
 
     path: str = "0|path"
+    handler: str = "@|decorated"
     name: str = "name"
     is_named_after_handler: bool = True
     middleware: str = "dependencies"

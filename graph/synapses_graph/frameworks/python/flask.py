@@ -20,7 +20,7 @@ _CONFIG = "{flask.Flask(),*.app,*.application,*.current_app,*.flask_app,*.self.a
 
 
 def _view_routes(call: Call, route: RouteRow, view: Definition) -> list[RouteRow]:
-    made = as_view_call(call.argument("2|view_func"))
+    made = as_view_call(call.argument("2|view_func|decorated"))
     name = call.known_text("1|endpoint") or (made.known_text("0|name") if made else "")
     return class_routes(call, replace(route, name=name), view)
 
@@ -45,7 +45,15 @@ def _is_named_app(call: Call) -> bool:
 
 
 def _router_rules(router: str, *, is_known: bool) -> list[Rule]:
-    route = Route("", path="0|rule", methods="methods", method="GET", name="endpoint", is_named_after_handler=True)
+    route = Route(
+        "",
+        path="0|rule",
+        handler="@|decorated",
+        methods="methods",
+        method="GET",
+        name="endpoint",
+        is_named_after_handler=True,
+    )
     return [
         Mount(
             f"{router}.register_blueprint", child="0|blueprint", prefix="url_prefix", name="name", replaces_prefix=True

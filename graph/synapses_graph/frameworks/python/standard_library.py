@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from itertools import count
 
+from synapses_graph.frameworks.python._settings import import_string
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework, Rule
 from synapses_graph.wiring.rows import RenderRow
 from synapses_graph.wiring.strings import HOLE, ROUTE_NAME_START, has_hole, hole
-from synapses_graph.wiring.values import ListValue, Object, Record, Value, as_text, is_unknown
+from synapses_graph.wiring.values import ListValue, Object, Record, Value, as_text
 
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{(?P<name>\w*)(?P<rest>[^{}]*)\}")
 _PERCENT_FIELD = re.compile(r"%%|%(?:\((?P<name>\w+)\))?[-#0 +]*\d*(?:\.\d+)?[sdirfxa]")
@@ -89,6 +90,15 @@ def _getattr(call: Call) -> Value:
     return default if isinstance(found, Object) and isinstance(default, str) and name.isupper() else found
 
 
+def _import_module(call: Call) -> Value:
+    name = call.known_text("0|name")
+    return call.evaluator.imported(name) if name[:1].isidentifier() else call.result("*")
+
+
+def _import_string(call: Call) -> Value:
+    return import_string(call.evaluator, call.known_text("0").replace(":", ".")) or call.result("*")
+
+
 def _first_argument(call: Call) -> Value:
     return call.result("*") if (value := call.argument("0")) is None else value
 
@@ -103,16 +113,18 @@ def _test_case(call: Call) -> Value:
 
 
 def _record_view(call: Call) -> Value:
-    entries = dict(call.receiver.entries()) if isinstance(call.receiver, Record) else {}
-    if call.name == "get":
-        found = call.evaluator.members.at(call.receiver, call.argument("0"), call.context)
-        return (
-            call.argument("1") if is_unknown(found) or (call.known_text("0") or None) not in (*entries, None) else found
-        )
-    pairs = [
-        (key or hole(), value) for key, value in (call.receiver.entries() if isinstance(call.receiver, Record) else ())
-    ]
-    return ListValue(tuple(ListValue(p) if call.name == "items" else p[call.name == "values"] for p in pairs))
+    entries = call.receiver.entries() if isinstance(call.receiver, Record) else ()
+    pairs = [(key or hole(), value) for key, value in entries]
+    if call.name == "items":
+        return ListValue(tuple(map(ListValue, pairs)))
+    return ListValue(tuple(key if call.name == "keys" else value for key, value in pairs))
+
+
+def _record_get(call: Call) -> Value:
+    record, key = call.receiver, call.known_text("0")
+    if key and isinstance(record, Record) and record.lazy(key) is None:
+        return call.argument("1") or call.result("*")
+    return call.evaluator.members.at(record, call.argument("0"), call.context)
 
 
 def _child_path(call: Call) -> Value:
@@ -153,9 +165,12 @@ FRAMEWORK = Framework(
         _pure("enumerate", _enumerate),
         _pure("dict", lambda call: call.argument("0") if call.positional else call.keywords),
         _pure("pytest.param", _test_case),
+        _pure("importlib.import_module", _import_module),
+        _pure("{werkzeug.utils,django.utils.module_loading}.import_string", _import_string),
         _pure("getattr", _getattr),
         _pure("{str,list,tuple,sorted,reversed}", _first_argument),
-        _pure("Record().{items,keys,values,get}", _record_view),
+        _pure("Record().{items,keys,values}", _record_view),
+        _pure("Record().get", _record_get),
         _pure("{pathlib.Path,*.__truediv__,*.joinpath}", _child_path),
         Custom(f"{_PATH}.read_text", _read_text),
     ],

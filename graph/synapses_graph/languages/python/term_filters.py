@@ -41,6 +41,8 @@ def callee_classifier(calls: CallFilter) -> Callable[[bytes], int]:
 def _kind_of_callee(calls: CallFilter, callee: bytes) -> int:
     """Return whether a call is never wiring, is none if it is a lookup, has a name that a rule knows, or is another."""
     receiver, _, name = callee.rpartition(b".")
+    if receiver.endswith(b".registry") and name == b"extend":
+        return KNOWN
     if _is_plain_name(name) or callee == b"open" or receiver.endswith(b".objects"):
         return PLAIN
     if name in (b"get", b"delete") and receiver != b"self" and b"client" not in receiver.lower():

@@ -1,6 +1,7 @@
 """Turn Python's expressions into terms."""
 
 from collections.abc import Callable
+from functools import partial
 
 from tree_sitter import Node
 
@@ -42,7 +43,14 @@ class PythonTermValues(TermReader[PythonExtractor]):
             owner = self.name("", self.adapter.lower(receiver))
             return self.call(self.read(child(node, "function")), (owner, self.variable(receiver)))
         written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
-        return self._applied(child(node, "function"), lambda callee: self.call(callee, map(self.read, written)))
+        return self._applied(child(node, "function"), partial(self._called, node, written))
+
+    def _called(self, call: Node, arguments: list[Node], callee: int) -> int:
+        """A decorator that is applied by hand, as in `app.route("/")(view)`, gets the view as `decorated`."""
+        rows = [self.read(argument) for argument in arguments]
+        if self.source.startswith(b"(", call.end_byte) and len(outer := subnodes(child(call.parent, "arguments"))) == 1:
+            rows.append(self.keyword("decorated", self.read(outer[0])))
+        return self.call(callee, rows)
 
     def _applied(self, operand: Node | None, operation: Callable[[int], int]) -> int:
         """The grammar may read `*a.b()` as a call of `*a.b`, so a star is moved to the outside."""
