@@ -15,7 +15,7 @@ _MAX_CALLEE_BYTES = 80
 # A framework's model knows these names, but so do arrays, strings, tables and event emitters.
 _COMMON_NAMES = frozenset({b"push", b"replace", b"on", b"assign", b"create", b"url", b"all", b"open", b"load"})
 _COMMON_VERBS = frozenset({b"get", b"delete"})
-_LAST_NAME = re.compile(rb"[\w$]+(?=!?$)")
+_ARGUMENTS = re.compile(rb"\([^()]*\)|^[^(]*\)")
 _WEB_NAME = re.compile(
     rb"[fF]etch|[aA]xios|[hH]ttp|[rR]equest|[cC]lient|[aA]gent|[rR]oute|[sS]erver|[fF]astify|[aA]p[ip](?![a-z])|API"
     rb"|[hH]istory|[lL]ocation|[nN]av|window|xhr|RPC|rpc|\b(?:ky|got)\b|\.(?:post|put|patch)$"
@@ -31,23 +31,32 @@ class CallSigns:
     def __init__(self, source: bytes, call_filter: CallFilter, callees: Iterable[Node]) -> None:
         self._source = source
         self._filter = call_filter
-        self._is_web_file = any(map(self.has_web_name, callees))
+        # Callees repeat, so each text is searched only once.
+        self._web_callees = {text for text in set(map(self._text, callees)) if _has_web_name(text)}
+        self._names: dict[bytes, tuple[bytes, bool]] = {}
+
+    def _text(self, callee: Node) -> bytes:
+        start, end = callee.byte_range
+        return self._source[start if end - start < _MAX_CALLEE_BYTES else end - _MAX_CALLEE_BYTES : end]
 
     def has_web_name(self, callee: Node) -> bool:
-        start, end = callee.byte_range
-        return bool(_WEB_NAME.search(self._source, max(start, end - _MAX_CALLEE_BYTES), end))
+        return self._text(callee) in self._web_callees
 
     def may_be_wiring(self, call: Node, callee: Node) -> bool:
         """In a file that calls nothing of the web, a parameter named `path` is no sign of a URL."""
-        source, (start, end) = self._source, callee.byte_range
-        name = found[0] if (found := _LAST_NAME.search(source, max(start, end - _MAX_CALLEE_BYTES // 2), end)) else b""
+        if (text := self._text(callee)) not in self._names:
+            name, callees = text.rpartition(b".")[2].strip(b"! \n"), self._filter.callees
+            self._names[text] = name, name in self._filter.names or bool(callees and callees.search(text))
+        name, is_known = self._names[text]
         if name in _COMMON_NAMES:
-            return self.has_web_name(callee) or bool(_WEB_ARGUMENT.search(source, end, call.end_byte))
-        if self._is_web_file or _WEB_ARGUMENT.search(source, end, call.end_byte):
-            return True
-        if name in _COMMON_VERBS:
-            return bool(_STARTS_WITH_CONSTANT.match(source, end))
-        callees = self._filter.callees
-        return name in self._filter.names or bool(
-            callees and callees.search(source, max(start, end - _MAX_CALLEE_BYTES), end)
-        )
+            is_notable = text in self._web_callees
+        elif name in _COMMON_VERBS and not self._web_callees:
+            is_notable = bool(_STARTS_WITH_CONSTANT.match(self._source, callee.end_byte))
+        else:
+            is_notable = is_known or bool(self._web_callees)
+        return is_notable or bool(_WEB_ARGUMENT.search(self._source, callee.end_byte, call.end_byte))
+
+
+def _has_web_name(callee: bytes) -> bool:
+    """In a chain, the arguments of the earlier calls are part of the callee's text, but are not its names."""
+    return bool(_WEB_NAME.search(_ARGUMENTS.sub(b"()", callee) if b"(" in callee else callee))

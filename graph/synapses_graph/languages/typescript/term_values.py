@@ -28,7 +28,9 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         # Both are keyed by a node's id: a call of `map` or `then` has its callback, and an object its later fields.
         self.callbacks: dict[int, FunctionDraft] = {}
         self.added_fields: dict[int, list[tuple[str, Scope, Node]]] = {}
-        self._tests_absolute_urls = bool(_ABSOLUTE_URL_TEST.search(self.source))
+        self._tests_absolute_urls = (b"http" in self.source or b"isAbsoluteU" in self.source) and bool(
+            _ABSOLUTE_URL_TEST.search(self.source)
+        )
         self.navigations: set[int] = set()  # These are the ids of the assignments to the browser's location.
 
     def arguments(self, call: Node) -> list[Node]:

@@ -120,7 +120,7 @@ class TypeScriptTerms(TypeScriptTermValues):
         if name.type == "subscript_expression" and self._signs.has_web_name(name):  # It is like `router[method](...)`.
             return True
         is_element = call.type in JSX_NODE_TYPES
-        return super().is_worth_keeping(call, name) and (is_element or self._signs.may_be_wiring(call, name))
+        return (is_element or self._signs.may_be_wiring(call, name)) and super().is_worth_keeping(call, name)
 
     @cached_property
     def _signs(self) -> CallSigns:
