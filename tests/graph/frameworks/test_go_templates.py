@@ -55,6 +55,11 @@ func main() {
 	r.HandleFunc("/posts/{id}", show).Methods("GET").Name("post")
 	r.HandleFunc("/posts/{id}", show).Methods("POST")
 }
+#- render.go
+package main
+import "html/template"
+func parse(t *template.Template) { t.Funcs(functions()).ExecuteTemplate(nil, "post.html", nil) }
+func again(t *template.Template) { t.ExecuteTemplate(nil, "post.html", nil) }
 #- views/post.html
 {{ .Created | date }} {{ .Title }} {{ print "Title" }} {{ money 3 }}
 <a href="{{ route "post" "id" .ID }}">Post</a>
@@ -70,3 +75,4 @@ func main() {
         "views/post.html -> GET /posts/{id} (likely)",
         "views/post.html -> POST /posts/{id} (likely)",
     ]
+    assert app.renders() == ["render.go::again -> views/post.html", "render.go::parse -> views/post.html"]

@@ -65,11 +65,16 @@ def _render_named(call: Call, name: str) -> Value:
 
 def _add_functions(call: Call) -> Value:
     functions = call.argument("0")
-    for name, lazy in functions.entries() if call.rows is not None and isinstance(functions, Record) else ():
+    is_literal = call.name == "FuncMap"
+    if not isinstance(functions, Record):
+        return functions if is_literal else call.receiver
+    # A `FuncMap` is registered where it is written, and any other map where it is used.
+    is_new = is_literal or not getattr(functions.instance, "path", "").endswith(".FuncMap()")
+    for name, lazy in functions.entries() if is_new and call.rows is not None else ():
         function = lazy.value()
         if isinstance(function, Definition) and function.is_function and function.key is not None:
             call.emit(ProvidesRow(TEMPLATE_FUNCTIONS, name, function.key))
-    return functions if call.name == "FuncMap" else call.receiver
+    return functions if is_literal else call.receiver
 
 
 FRAMEWORK = Framework(

@@ -13,8 +13,8 @@ has_path: Final = re.compile(b"|".join((_PATH, _TEMPLATE_FILE))).search
 may_hold_wiring: Final = re.compile(b"|".join((_PATH, _TEMPLATE_FILE, _ROUTER_WORDS))).search
 # Tests and these packages are given URLs all the time, and do nothing with them that a model knows.
 is_inert_callee: Final = re.compile(
-    rb"(?:(?:t|tb|assert|require|fmt|log|slog|errors|strings|bytes|os|io|path|filepath|url|reflect|regexp|json)\.\w+"
-    rb"|len|append|panic|string)$"
+    rb"(?:(?:assert|require|fmt|log|slog|errors|strings|bytes|os|io|path|filepath|url|reflect|regexp|json)\.\w+"
+    rb"|t\.(?:Error|Fatal|Log|Skip|Run)f?|len|append|panic|string)$"
 ).match
 
 
