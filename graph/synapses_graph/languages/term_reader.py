@@ -15,6 +15,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN, ExpressionCopier, ExpressionTable
+from synapses_graph.languages.facts import Expr, Op
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Scope, ScopeKind
 from synapses_graph.languages.terms import CallFilter, CallPlace, FileTerms, Function, Parameter, TermOp
@@ -93,6 +94,7 @@ class TermReader(Generic[Adapter]):
         reader: type = type(self)
         self._readers = _methods_by_suffix(reader, "read_")
         self._expressions = ExpressionCopier(adapter.table)
+        self._hidden_count = len(adapter.hidden_drafts)
         self._function_by_node: dict[int, FunctionDraft] = {}
         self._function_by_scope: dict[Scope, FunctionDraft] = {}
         self._numbered_functions: list[FunctionDraft] = []
@@ -128,8 +130,13 @@ class TermReader(Generic[Adapter]):
         members = {ordinal: self._read_members(by_name) for ordinal, by_name in self._members.items()}
         functions = self._read_functions(decorators)
         members = {ordinal: by_name for ordinal, by_name in members.items() if by_name}
-        terms = FileTerms(self.table.rows, self._expressions.table.rows, functions, members, dict(decorators))
+        terms = FileTerms(self.table.rows, self._expression_rows(), functions, members, dict(decorators))
         return terms if places or members or functions else None, places
+
+    def _expression_rows(self) -> list[Expr]:
+        """The outline is already built, so it lacks a hidden definition that was made while reading terms."""
+        rows = self._expressions.table.rows
+        return [rows[UNKNOWN] if row[0] == Op.SYMBOL and ~row[2] >= self._hidden_count else row for row in rows]
 
     # A language's reader overrides these methods.
 

@@ -176,7 +176,9 @@ class RouteMatcher:
             routes = _first_declared(routes, url, method) if _GUESSED_LITERAL not in best[1] else routes
             if len(routes) > 1 or _GUESSED_LITERAL in best[1]:
                 return [(route, Confidence.POSSIBLE) for route in routes] if len(routes) <= _MAX_POSSIBLE_ROUTES else []
-        if all(_is_coincidence(best[1], route, origin) for route in routes):
+        # `/api/{name}.info` more likely reaches one of the routes that it could spell than `/api/*`.
+        is_rest_a_guess = _REST in best[1] and any(_GUESSED_LITERAL in rank[1] for rank, _ in ranked)
+        if is_rest_a_guess or all(_is_coincidence(best[1], route, origin) for route in routes):
             return [(route, Confidence.POSSIBLE) for route in routes]
         is_settled = len(routes) == len(tied) == 1 and not url.has_unknown_base and _UNKNOWN_PREFIX not in best[1]
         return [(route, Confidence.EXACT if is_settled else Confidence.LIKELY) for route in routes]
