@@ -305,3 +305,16 @@ def join():
 """)
     assert app.routes() == ["WS /ws/<room>/ -> asgi.py::Chat"]
     assert app.requests() == ["asgi.py::join -> WS /ws/<room>/"]
+
+
+def test_an_entry_that_a_wrapper_stores_has_an_unknown_prefix(wire):
+    app = wire("""
+#- urls.py
+from django.urls import path
+def profile(request): ...
+def add(name, view):
+    registry.keep(path(name, view))
+add("profile/", profile)
+urlpatterns = []
+""")
+    assert app.routes() == ["* /{?}/profile/ -> urls.py::profile"]

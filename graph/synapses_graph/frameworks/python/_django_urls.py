@@ -7,12 +7,11 @@ under a prefix without including the module.
 from synapses_graph.resolve.values import Namespace
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
-from synapses_graph.wiring.patterns import UUID, Path, PathSyntax
-from synapses_graph.wiring.rows import MountRow, Row
+from synapses_graph.wiring.patterns import UUID, Path, PathSyntax, unknown_part
+from synapses_graph.wiring.rows import MountRow, RouterRow, Row
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Object, Value
 
-ADMIN_SITE = "django.contrib.admin.AdminSite()"
 SYNTAX = PathSyntax(
     parameter=r"<(?:(?P<type>\w+):)?\w+>",
     types={"str": "[^/]+", "int": r"\d+", "slug": r"[-\w]+", "path": ".+", "uuid": UUID},
@@ -41,9 +40,14 @@ def _entry(item: Value) -> Object:
     return found if isinstance(found, Object) else Object()
 
 
+def unmounted_router(identity: str, label: str = "", namespace: str = "") -> RouterRow:
+    """Return a router whose prefix is unknown until a URL configuration includes it, and so replaces the prefix."""
+    return RouterRow(identity, Path(f"{unknown_part(label)}/", is_appended=True), namespace, is_application=True)
+
+
 def mount_rows(parent: str, entries: list[Object], prefix: Path) -> list[Row]:
     rows: list[Row] = []
     for entry in entries:
         child = "" if entry.is_unknown else entry.identity or entry.path
-        rows += (*entry.rows, MountRow(parent, child, prefix, replaces_prefix=entry.path == ADMIN_SITE))
+        rows += (*entry.rows, MountRow(parent, child, prefix, replaces_prefix=True))
     return rows

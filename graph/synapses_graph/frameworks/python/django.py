@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from synapses_graph.frameworks.python._django_urls import SYNTAX, entries_of, mount_rows, url_module
+from synapses_graph.frameworks.python._django_urls import SYNTAX, entries_of, mount_rows, unmounted_router, url_module
 from synapses_graph.frameworks.python._django_views import view_routes
 from synapses_graph.frameworks.python._views import view_of
 from synapses_graph.languages.python.settings import URL_CONVERTERS_KEY
@@ -34,6 +34,9 @@ def _declare_entry(call: Call) -> Value:
         return entry
     if (included := _included(call)) is None:
         route = RouteRow("", entry.identity, pattern, name=call.known_text("name|3"))
+        if is_in_wrapper:  # Its result may be put in a list by code that cannot be followed.
+            route = replace(route, router=entry.identity, id=f"{entry.identity}.route")
+            call.emit(unmounted_router(entry.identity))
         call.emit(*view_routes(call, route, call.argument("1|view")))
     else:
         urls, namespace = included

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from synapses_graph.frameworks.python._django_models import model_names
-from synapses_graph.frameworks.python._django_urls import ADMIN_SITE, SYNTAX, entries_of, mount_rows
+from synapses_graph.frameworks.python._django_urls import SYNTAX, entries_of, mount_rows, unmounted_router
 from synapses_graph.frameworks.python._paths import same_class
 from synapses_graph.frameworks.python._views import hooks, listed
 from synapses_graph.wiring.calls import Call
@@ -14,11 +14,12 @@ from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.patterns import Path, unknown_part
-from synapses_graph.wiring.rows import MountRow, RouteRow, RouterRow
+from synapses_graph.wiring.patterns import Path
+from synapses_graph.wiring.rows import MountRow, RouteRow
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import ListValue, Object, Value
 
+_SITE = "django.contrib.admin.AdminSite()"
 _DEFAULT_SITE = "django.contrib.admin.site"
 _PATH_BY_PAGE = {
     "changelist": "",
@@ -50,9 +51,7 @@ _HELPER_HOOKS = rf"lookups|queryset|__init__|clean\w*|save|{_ALWAYS}|{_FORM}"
 
 
 def _site(identity: str, name: str = "admin") -> Object:
-    """The prefix is unknown until a URL configuration includes the site, and replaces it."""
-    row = RouterRow(identity, Path(unknown_part("admin") + "/", is_appended=True), f"{name}:", is_application=True)
-    return Object(path=ADMIN_SITE, identity=identity, rows=(row,))
+    return Object(path=_SITE, identity=identity, rows=(unmounted_router(identity, "admin", f"{name}:"),))
 
 
 def _register(call: Call) -> Value:
@@ -109,11 +108,11 @@ FRAMEWORK = Framework(
     name="Django admin",
     rules=[
         Custom("django.contrib.admin.AdminSite", _new_site, is_pure=True),
-        Custom(f"{{django.contrib.admin,django.contrib.admin.decorators,{ADMIN_SITE}}}.register", _register),
+        Custom(f"{{django.contrib.admin,django.contrib.admin.decorators,{_SITE}}}.register", _register),
     ],
     aliases={
-        "django.contrib.{admin,admin.sites,gis.admin}.site": ADMIN_SITE,
+        "django.contrib.{admin,admin.sites,gis.admin}.site": _SITE,
         **same_class("django.contrib.admin.sites.AdminSite", "django.contrib.admin.AdminSite"),
     },
-    member_readers={ADMIN_SITE: _read_urls},
+    member_readers={_SITE: _read_urls},
 )
