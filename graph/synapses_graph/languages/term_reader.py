@@ -131,7 +131,12 @@ class TermReader(Generic[Adapter]):
         functions = self._read_functions(decorators)
         members = {ordinal: by_name for ordinal, by_name in members.items() if by_name}
         terms = FileTerms(self.table.rows, self._expression_rows(), functions, members, dict(decorators))
+        self._break_reference_cycles()
         return terms if places or members or functions else None, places
+
+    def _break_reference_cycles(self) -> None:
+        """Lazy terms refer to the reader, which would keep the syntax tree alive until the garbage collector runs."""
+        vars(self).clear()
 
     def _expression_rows(self) -> list[Expr]:
         """The outline is already built, so it lacks a hidden definition that was made while reading terms."""
