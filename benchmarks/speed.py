@@ -28,6 +28,7 @@ from pathlib import Path
 import psutil
 
 from corpus import fetch
+from codegraph_peer import PEER_ENVIRONMENT
 from mcp_client import Client
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
@@ -52,13 +53,6 @@ TASKS = [
     "Add an option to keep the database between test runs",
     "Cache key is wrong when the language changes",
 ]
-PEER_ENVIRONMENT = {
-    "DO_NOT_TRACK": "1",
-    "CODEGRAPH_TELEMETRY": "0",
-    "CODEGRAPH_NO_UPDATE_CHECK": "1",
-    "CODEGRAPH_NO_DOWNLOAD": "1",
-    "CODEGRAPH_NO_DAEMON": "1",  # Or its server would outlive the run.
-}
 WARM_UP = ["How are sessions stored?", "Where is the template cache cleared?", "Migration fails on a renamed index"]
 TASKS_FROM_A_FILE = 30
 SERVED_EDITS = 9

@@ -7,9 +7,9 @@ from msgspec import Struct
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, NeighbourFinder
+from synapses_graph.context.reaching_tests import find_reaching_tests
 from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.siblings import base_shared_by_hits, find_siblings
-from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
@@ -17,8 +17,6 @@ _MAX_HIERARCHY_SIZE = 200
 _MAX_LINES_PER_CALLER = 3
 _MAX_DEBUG_CALLERS = 3
 _MAX_CALLER_CHAIN_LENGTH = 3
-_MAX_TEST_HOPS = 3
-_MAX_TEST_SEARCH_WIDTH = 30
 _MAX_SIBLINGS = 3
 _SIBLING_SNIPPET_PRIORITY = 0.5
 _MAX_NAMES_PER_NOTE = 6
@@ -151,24 +149,14 @@ def add_tests(s: SectionInputs) -> None:
     groups = {symbol: nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
     for symbol, nearest in groups.items():
         if not nearest and not symbol.is_test:
-            s.draft.remark(f"No test is known to reach {symbol.qualified_name} within {_MAX_TEST_HOPS} calls.")
+            s.draft.remark(f"No test is known to reach {symbol.qualified_name}.")
     s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_COMMAND_INTENT else s.sample_size)
 
 
 def nearest_tests(neighbours: NeighbourFinder, symbol: Symbol) -> list[Neighbour]:
-    """Return the tests that use a symbol, or else the nearest ones that reach it through its callers."""
-    tests: list[Neighbour] = []
-    frontier, seen = [symbol], {symbol.key}
-    for _ in range(_MAX_TEST_HOPS):
-        users = {n.symbol.key: n for current in frontier[::-1] for n in neighbours.users(current)}
-        new = [neighbour for key, neighbour in users.items() if key not in seen]
-        tests += [neighbour for neighbour in new if neighbour.symbol.is_test]
-        if any(neighbour.symbol.kind in CALLABLE_KINDS for neighbour in tests):
-            break
-        frontier = [neighbour.symbol for neighbour in new[:_MAX_TEST_SEARCH_WIDTH]]
-        seen |= users.keys()
-    words = set(split_identifier(symbol.name))
-    return sorted(tests, key=lambda n: -len(words.intersection(split_identifier(n.symbol.id))))
+    """Return the tests that are likeliest to run a symbol, each with its own first step."""
+    tests = find_reaching_tests(neighbours, [symbol], only_likeliest=True)
+    return [test.step for test in tests]
 
 
 def add_untested(s: SectionInputs) -> None:

@@ -176,7 +176,7 @@ def _not_yet_listed(reached: list[Dependent], listed: list[Dependent]) -> list[D
 
 
 def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: DependentFinder) -> list[Dependent]:
-    """Return the tests that changed, or that reach the change or what it broke. Unresolved calls are not followed."""
+    """Return the tests that changed, or that reach the change or what it broke."""
     edited = [item.symbol for item in impact.changed if item.symbol and item.symbol.kind in CALLABLE_KINDS]
     tests = [Dependent(symbol, "changed", 0) for symbol in edited if symbol.is_test]
     tests += [Dependent(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
@@ -186,7 +186,7 @@ def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: DependentFi
     users = [symbol for symbol in affected if not symbol.is_test and symbol.kind is not SymbolKind.FILE]
     indirect = [replace(test, distance=test.distance + 1) for test in DependentFinder(reach.neighbours, users, 1).tests]
     tests += _not_yet_listed(indirect, tests)
-    return sorted(tests, key=lambda item: item.distance)
+    return tests
 
 
 def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFinder) -> None:

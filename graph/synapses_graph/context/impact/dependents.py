@@ -1,14 +1,16 @@
 """Find what depends on some symbols: their callers, hop by hop, their overrides and their tests."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, NeighbourFinder
-from synapses_graph.index.fulltext.words import split_identifier
+from synapses_graph.context.reaching_tests import find_reaching_tests
+from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
 
-_MAX_TEST_HOPS = 5
+_IMPORTING_TEST_DISTANCE = 6
 _MAX_SYMBOLS_PER_HOP = 300  # This applies after the first hop. From a hub, the third would be the whole project.
 _MAX_HIERARCHY_SIZE = 500
 
@@ -26,13 +28,12 @@ class DependentFinder:
         self.neighbours = neighbours
         self._graph = neighbours.graph
         self._origin_keys = {symbol.key for symbol in origins}
-        self._words = {word for symbol in origins for word in split_identifier(symbol.name)}
+        self._origins = origins
         hierarchy = list(self._inheritance_neighbours(origins))
         self._overriding_methods = [n.symbol for n in hierarchy if n.is_inward and n.edge_kind is EdgeKind.OVERRIDES]
         self.overrides = self._to_dependents(hierarchy, 1)
         self.possible_callers = self._to_dependents(neighbours.possible_callers_of_all(origins), 1)
         self.callers: list[Dependent] = []
-        self.tests: list[Dependent] = []
         self.is_truncated = False  # The search stopped before it followed every caller.
         self._follow_callers(origins, depth)
 
@@ -44,18 +45,28 @@ class DependentFinder:
                 yield from reachable(symbol, HIERARCHY_KINDS, is_inward=False, limit=_MAX_HIERARCHY_SIZE)
 
     def _follow_callers(self, origins: list[Symbol], depth: int) -> None:
-        frontier, seen = origins, set(self._origin_keys)
-        for distance in range(1, max(depth, _MAX_TEST_HOPS) + 1):
+        frontier, seen, distance = origins, set(self._origin_keys), 0
+        while frontier and (distance := distance + 1) <= depth:
             users = (n for symbol in frontier for n in self._users(symbol) if n.symbol.key not in seen)
-            reached = self._to_dependents(users, distance)
+            reached = [item for item in self._to_dependents(users, distance) if not item.symbol.is_test]
             seen.update(item.symbol.key for item in reached)
-            self.callers += [item for item in reached if not item.symbol.is_test and distance <= depth]
-            self.tests += sorted((item for item in reached if self._is_test_to_list(item)), key=self._test_sort_key)
-            frontier = [item.symbol for item in reached if item.symbol.kind is not SymbolKind.FILE]
+            self.callers += reached
+            frontier = [item.symbol for item in reached if self._is_followed(item.symbol)]
             if distance == 1:  # Whoever calls an override has to follow a change to what it overrides.
                 frontier += self._overriding_methods
             self.is_truncated = self.is_truncated or (len(frontier) > _MAX_SYMBOLS_PER_HOP and distance < depth)
             frontier = frontier[:_MAX_SYMBOLS_PER_HOP]
+
+    def _is_followed(self, symbol: Symbol) -> bool:
+        """The importers of a file do not use what its top level does, but the renderers of a template do."""
+        return symbol.kind is not SymbolKind.FILE or not is_code(symbol.path)
+
+    @cached_property
+    def tests(self) -> list[Dependent]:
+        return [
+            Dependent(test.step.symbol, test.why, test.distance, test.confidence, test.step.use_lines)
+            for test in find_reaching_tests(self.neighbours, self._origins + self._overriding_methods)
+        ]
 
     def _users(self, symbol: Symbol) -> list[Neighbour]:
         """Return a symbol's users. A nested function also has the users of the function around it."""
@@ -63,25 +74,15 @@ class DependentFinder:
         users = [user for used in (symbol, *around) for user in self.neighbours.users(used)]
         return users + self.neighbours.users_of_overridden(symbol)
 
-    def _is_test_to_list(self, item: Dependent) -> bool:
-        """Skip a test helper in favour of the tests that call it, unless it is itself a direct caller."""
-        symbol = item.symbol
-        return symbol.is_test and (item.distance == 1 or not self._graph.count_edges_to(symbol.key, EdgeKind.CALLS))
-
-    def _test_sort_key(self, item: Dependent) -> tuple[bool, int]:
-        return item.symbol.kind not in CALLABLE_KINDS, -len(self._words.intersection(split_identifier(item.symbol.id)))
-
     def importing_tests(self) -> list[Dependent]:
         files = self._graph.symbols(sorted({symbol_key(key >> ORDINAL_BITS) for key in self._origin_keys}))
         importers = [n for file in files for n in self.neighbours.inward(file, EdgeKind.IMPORTS) if n.symbol.is_test]
-        return sorted(self._to_dependents(importers, _MAX_TEST_HOPS + 1), key=lambda item: item.symbol.id)
+        return sorted(self._to_dependents(importers, _IMPORTING_TEST_DISTANCE), key=lambda item: item.symbol.id)
 
     def _to_dependents(self, neighbours: Iterable[Neighbour], distance: int) -> list[Dependent]:
         by_key: dict[int, Dependent] = {}
         for neighbour in neighbours:
             symbol = neighbour.symbol
-            if symbol.is_test and distance > 1:
-                symbol = self._graph.symbol(symbol.outermost_key)
             if symbol.outermost_key not in self._origin_keys and symbol.key not in self._origin_keys:
                 item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
                 item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
