@@ -27,8 +27,8 @@ from pathlib import Path
 
 import psutil
 
-from corpus import fetch
 from codegraph_peer import PEER_ENVIRONMENT
+from corpus import fetch
 from mcp_client import Client
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.

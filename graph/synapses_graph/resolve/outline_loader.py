@@ -52,14 +52,26 @@ class LoadedFile:
 class DeclarationRef:
     """One definition in a file. Each has exactly one object, so entities are compared by identity."""
 
-    __slots__ = ("declaration", "file", "ordinal", "symbol_key")
+    __slots__ = ("_id", "declaration", "file", "ordinal", "symbol_key")
 
     def __init__(self, file: LoadedFile, ordinal: int) -> None:
         self.file = file
         self.ordinal = ordinal
+        self._id = ""
         outline = file.outline
         self.declaration = outline.declarations[ordinal] if ordinal >= 0 else outline.hidden_declarations[~ordinal]
         self.symbol_key = None if file.file_id is None or ordinal < 0 else symbol_key(file.file_id, ordinal)
+
+    @property
+    def id(self) -> str:
+        """Return the path and the qualified name, as in a symbol's id."""
+        if not self._id:
+            names, entity = [], self
+            while entity.ordinal:
+                names.append(entity.declaration.name.removesuffix("()"))
+                entity = entity.parent
+            self._id = f"{self.file.path}::{'.'.join(filter(None, reversed(names)))}"
+        return self._id
 
     @property
     def is_library(self) -> bool:

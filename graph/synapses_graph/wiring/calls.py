@@ -16,8 +16,7 @@ from msgspec.structs import replace
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.patterns import Path, PathSyntax
-from synapses_graph.wiring.rows import HTTP_METHODS as HTTP_METHODS
-from synapses_graph.wiring.rows import MiddlewareRow, MountRow, RouterRow, Row, Step
+from synapses_graph.wiring.rows import HTTP_METHODS, MiddlewareRow, MountRow, RouterRow, Row, Step
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Frame, Lazy, ListValue, Object, Record, Value, as_text
 
@@ -44,13 +43,9 @@ class Call:
     @property
     def path(self) -> str:
         """Return the callee's access path, or its symbol id if it is in the project."""
-        return (
-            self.callee.path
-            if isinstance(self.callee, Object)
-            else self.callee.id
-            if isinstance(self.callee, Definition)
-            else ""
-        )
+        if isinstance(self.callee, Object):
+            return self.callee.path
+        return self.callee.id if isinstance(self.callee, Definition) else ""
 
     @property
     def name(self) -> str:

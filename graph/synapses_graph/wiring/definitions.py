@@ -38,11 +38,7 @@ class Definition(Struct, kw_only=True, eq=False):
 
     @property
     def id(self) -> str:
-        names, entity = [], self.entity
-        while entity.ordinal:
-            names.append(entity.declaration.name.removesuffix("()"))
-            entity = entity.parent
-        return f"{self.path}::{'.'.join(filter(None, reversed(names)))}"
+        return self.entity.id
 
     @property
     def key(self) -> int | None:
@@ -149,6 +145,10 @@ class Definition(Struct, kw_only=True, eq=False):
 
 def parameter_identity(frame: Frame, function: int, position: int) -> str:
     return f"{frame.file.path}#{function}({position})"
+
+
+def interface_parameter_identity(method: Definition, position: int) -> str:
+    return f"{method.id}#{position}"
 
 
 def is_parameter_identity(identity: str) -> bool:

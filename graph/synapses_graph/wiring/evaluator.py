@@ -1,10 +1,11 @@
 """Evaluate terms to values, following variables, fields and calls through the project.
 
-One evaluator serves one file's linking and shares nothing with another, so its limits do not depend on the order of
+An evaluator serves one file or one wrapper and shares nothing with another, so its limits do not depend on the order of
 the files. It reads other files only through the resolver's loader, which records what it read.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,7 +13,6 @@ from msgspec.structs import replace
 from synapses_graph.languages.terms import FileTerms, Function, TermOp, pattern_key
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Resolver
-from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.choices import Choices
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 4
 _MAX_NESTING = 500  # A chain of calls nests as deeply as it is long.
 _MAX_STEPS_PER_FILE = 1_000_000
+# A request takes tens of steps. In mongoose, calls that had nothing to do with wiring took over a million.
+_MAX_STEPS_WITHOUT_FRAMEWORK = 1000
 _MAX_TEXT_CHARS = 1000
 _NO_TERMS = FileTerms([], [], [], {}, {})
 
@@ -37,6 +39,10 @@ Operands = tuple[int, ...]
 
 class TooComplexError(Exception):
     """The file's terms take too many steps to evaluate."""
+
+
+class _NoFrameworkError(Exception):
+    pass
 
 
 class TermEvaluator:
@@ -54,9 +60,22 @@ class TermEvaluator:
         self._steps = 0
         self._step_limit = _MAX_STEPS_PER_FILE
 
-    def allow_steps(self, count: int = _MAX_STEPS_PER_FILE) -> None:
-        """Give up on the current call after this many more steps."""
-        self._step_limit = min(self._steps + count, _MAX_STEPS_PER_FILE)
+    @contextmanager
+    def looking_for_framework(self) -> Iterator[None]:
+        """Abandon the block if it takes many steps before `found_framework`."""
+        self._step_limit = min(self._steps + _MAX_STEPS_WITHOUT_FRAMEWORK, _MAX_STEPS_PER_FILE)
+        with suppress(_NoFrameworkError):
+            yield
+        self.found_framework()
+
+    def found_framework(self) -> None:
+        self._step_limit = _MAX_STEPS_PER_FILE
+
+    def close(self) -> None:
+        """Values refer to their frames, so without this only the garbage collector could free them."""
+        for frame in self._frames.values():
+            frame.cache.clear()
+        vars(self).clear()
 
     def frame_of(self, file: LoadedFile) -> Frame:
         if file not in self._frames:
@@ -87,7 +106,7 @@ class TermEvaluator:
             return frame.cache[row]
         self._steps += 1
         if self._steps > self._step_limit:
-            raise TooComplexError if self._steps > _MAX_STEPS_PER_FILE else TooDeepError
+            raise TooComplexError if self._steps > _MAX_STEPS_PER_FILE else _NoFrameworkError
         place, choices_before = (frame.context, row), self.choices.uses
         if place in self._in_progress or len(self._in_progress) > _MAX_NESTING:
             return unknown()
@@ -217,13 +236,11 @@ class TermEvaluator:
 
     def call_at(self, lazy: Lazy, decorated: Definition | None = None) -> Call:
         op, _, _, operands = lazy.term
-        callee, *arguments = lazy.operands if op == TermOp.CALL and operands else [lazy]
-        call = Call(lazy, callee.value(), arguments, decorated)
-        return (
-            with_chosen_overload(call, arguments)
-            if lazy.frame.file.language.has_overloads or _is_overloaded(call)
-            else call
-        )
+        frame, (callee, *rows) = lazy.frame, operands if op == TermOp.CALL and operands else (lazy.row,)
+        arguments = [Lazy(frame, row) for row in rows]
+        call = Call(lazy, self.evaluate(frame, callee), arguments, decorated)
+        has_choice = lazy.frame.file.language.has_overloads or _is_overloaded(call)
+        return with_chosen_overload(call, arguments) if has_choice else call
 
     def call_result(self, lazy: Lazy) -> Value:
         call = self.call_at(lazy)

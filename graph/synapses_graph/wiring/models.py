@@ -9,6 +9,7 @@ In a rule, `{get,post}` stands for each word in turn, and a leading `*` for any 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 MemberReader = Callable[["TermEvaluator", Object, str], Value]  # It is given the member as an object, and its name.
 TemplateScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
 ANY_CALLEE = "**"
+_ANY_EXTERNAL = f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}"
+_MAX_CACHED_PATHS = 20_000
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _LAST_NAME = re.compile(r"(\w+)(?:\(\))*$")
 _FIRST_TYPE_NAME = re.compile(r"(?<=\.)[A-Z]\w*")
@@ -72,12 +75,6 @@ class Framework(Struct, frozen=True, kw_only=True):
     # Source that matches this regular expression makes a router. It serves where a name such as `New` says too little.
     router_pattern: str = ""
     scan_template: TemplateScanner | None = None
-    # Calls of these methods configure other files' routes, so `SourceFile.project_calls` can find them anywhere.
-    published_calls: Sequence[str] = ()
-
-
-def published_call_key(name: str) -> str:
-    return f"/calls/{name}"
 
 
 def expand(paths: str) -> Iterator[str]:
@@ -109,6 +106,8 @@ class ModelSet:
                 self._aliases.setdefault(name[0], path[: name.end()])
                 self._aliases.setdefault(f"{name[0]}()", f"{path[: name.end()]}()")
         self.packages = {path.partition(".")[0].removesuffix("()") for path in (*self._rules, *self._aliases)}
+        self.file_readers = [framework.read_file for framework in frameworks if framework.read_file]
+        self._cached_rules = lru_cache(_MAX_CACHED_PATHS)(self._rules_for)
         self.call_filter = self._build_call_filter()
 
     def _build_call_filter(self) -> CallFilter:
@@ -138,21 +137,25 @@ class ModelSet:
         return any(rule.has_effects for rule, _ in self._rules.get(path, ()))
 
     def has_rules_for(self, call: Call) -> bool:
-        return any(self._candidates(call))
+        return bool(self._candidates(call))
 
-    def _candidates(self, call: Call) -> Iterator[tuple[Rule, PathSyntax]]:
-        path = call.path
-        written = f"{ANY_CALLEE}.{call.lazy.operands[0].term[1]}" if call.lazy.term[0] == TermOp.CALL else ""
-        if wrapper := self._wrappers.get(path) or self._wrappers.get(written):
-            yield wrapper, BRACES
-        yield from self._rules.get(path, ())
-        if isinstance(call.callee, Object) and path not in self._rules:
-            names = path.split(".")[1:]
-            for count in range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1):
-                yield from self._rules.get(".".join((UNKNOWN_ROOT, *names[-count:])), ())
-        yield from self._rules.get(written, ())
-        if isinstance(call.callee, Object):
-            yield from self._rules.get(f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}", ())
+    def may_emit_rows(self, call: Call) -> bool:
+        return any(rule.has_effects and rule.call != _ANY_EXTERNAL for rule, _ in self._candidates(call))
+
+    def _candidates(self, call: Call) -> list[tuple[Rule, PathSyntax]]:
+        rows = call.frame.terms.rows
+        op, _, _, operands = rows[call.lazy.row]
+        written = rows[operands[0]][1] if op == TermOp.CALL else None
+        return self._cached_rules(call.path, written, isinstance(call.callee, Object))
+
+    def _rules_for(self, path: str, written_name: str | None, is_external: bool) -> list[tuple[Rule, PathSyntax]]:
+        written = "" if written_name is None else f"{ANY_CALLEE}.{written_name}"
+        wrapper = self._wrappers.get(path) or self._wrappers.get(written)
+        names = path.split(".")[1:] if is_external and path not in self._rules else []
+        counts = range(min(len(names), _MAX_WILDCARD_NAMES), 0, -1)
+        paths = [path, *(".".join((UNKNOWN_ROOT, *names[-count:])) for count in counts), written]
+        rules = [rule for key in (*paths, _ANY_EXTERNAL if is_external else "") for rule in self._rules.get(key, ())]
+        return [(wrapper, BRACES), *rules] if wrapper else rules
 
     def apply(self, call: Call) -> tuple[bool, Value]:
         """Apply the first rule that accepts the call. Return whether there was one, and the call's result."""

@@ -53,6 +53,7 @@ class MountRow(_Row, frozen=True):
     is_stored: bool = False  # The child is a variable that holds the parent, so to mount it is to mount the parent.
     # The parent is a parameter of an interface's method. This counts only if no caller gives the child a router itself.
     is_dispatched: bool = False
+    mark: str = ""  # The rows with this as their `through` hold only under this mount.
 
 
 class RouteRow(_Row, frozen=True):

@@ -11,7 +11,6 @@ from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
-from synapses_graph.wiring.models import published_call_key
 from synapses_graph.wiring.rows import Row
 from synapses_graph.wiring.values import Lazy, Value
 
@@ -42,9 +41,9 @@ class SourceFile:
                 yield self.evaluator.definition_of(frame.file.entity(ordinal)), values
 
     def project_calls(self, name: str) -> Iterator[Call]:
-        """Yield the calls in all files of a method or class that is among a framework's `published_calls`."""
+        """Yield the calls in all files of a method or class that is among a framework's `indexed_patterns`."""
         loader = self.evaluator.resolver.loader
-        for file in filter(None, map(loader.load_file, loader.lookup(published_call_key(name)))):
+        for file in filter(None, map(loader.load_file, self.evaluator.files_matching(name))):
             frame = self.evaluator.frame_of(file)
             for row, (op, _, _, operands) in enumerate(frame.terms.rows):
                 if op == TermOp.CALL and frame.terms.rows[operands[0]][1] == name:

@@ -124,7 +124,7 @@ def _is_action(methods: list[Definition]) -> bool:
 
 FRAMEWORK = Framework(
     name="ASP.NET Core controllers",
-    published_calls=ROUTING_CALLS,
+    indexed_patterns=ROUTING_CALLS,
     read_file=_read_controllers,
     # A controller is read as a whole, so these rules only make the reader keep the attributes and the calls.
     rules=[

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from synapses_graph.wiring.calls import HTTP_METHODS, Call, handler_of, step_of
+from synapses_graph.wiring.calls import Call, handler_of, step_of
 from synapses_graph.wiring.concepts import decorator_steps
 from synapses_graph.wiring.definitions import Definition
-from synapses_graph.wiring.rows import RouteRow, Step
+from synapses_graph.wiring.rows import HTTP_METHODS, RouteRow, Step
 from synapses_graph.wiring.values import Object, Value
 
 _MAX_WRAPPERS = 6

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from synapses_graph.frameworks.python._django_views import action_route
 from synapses_graph.frameworks.python._paths import base_names, same_class
 from synapses_graph.frameworks.python._views import listed
-from synapses_graph.wiring.calls import HTTP_METHODS, Call
+from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, Ignore, decorator_steps
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import REGEX
-from synapses_graph.wiring.rows import MountRow, RouteRow, RouterRow
+from synapses_graph.wiring.rows import HTTP_METHODS, MountRow, RouteRow, RouterRow
 from synapses_graph.wiring.values import ListValue, Object, Value
 
 _ROUTER = "rest_framework.routers.SimpleRouter"

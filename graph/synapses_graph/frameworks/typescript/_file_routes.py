@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from synapses_graph.languages.language import Module
 from synapses_graph.languages.paths import folder_and_ancestors
 from synapses_graph.resolve import values as resolved
-from synapses_graph.wiring.calls import HTTP_METHODS, handler_of
+from synapses_graph.wiring.calls import handler_of
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.patterns import Path
-from synapses_graph.wiring.rows import RouteRow, RouterRow, Step
+from synapses_graph.wiring.rows import HTTP_METHODS, RouteRow, RouterRow, Step
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.values import Object, Record, Value
 

@@ -7,9 +7,10 @@ it is too general to follow. orval needs no rule, because it calls axios or fetc
 from synapses_graph.frameworks.typescript._requests import VERBS, Send, method_of, request_row
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import Confidence
-from synapses_graph.wiring.calls import HTTP_METHODS, Call
+from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Client
 from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.rows import HTTP_METHODS
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.strings import hole
 from synapses_graph.wiring.values import Lazy, Object, Record

@@ -1,9 +1,10 @@
 """The clients that tests use: supertest, Playwright and Cypress."""
 
 from synapses_graph.frameworks.typescript._requests import VERBS, Link, Send, has_record_first
-from synapses_graph.wiring.calls import HTTP_METHODS, Call
+from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.rows import HTTP_METHODS
 from synapses_graph.wiring.values import Value
 
 _AGENT = "supertest()"

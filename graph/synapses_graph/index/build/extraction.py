@@ -9,7 +9,6 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.languages.text.sections import with_macros
 from synapses_graph.model import SymbolKind
-from synapses_graph.wiring.models import published_call_key
 from synapses_graph.wiring.rows import MACROS, MacroRow, ProvidesRow, Row
 
 
@@ -17,9 +16,6 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
     """Return the facts, or the reason why the file is skipped."""
     calls = models_for(language.family, wrappers).call_filter if language.term_reader else None
     facts = extract_or_skip(language, path, text, calls)
-    if not isinstance(facts, str) and facts.terms:
-        names = [name for framework in models_for(language.family).frameworks for name in framework.published_calls]
-        facts.lookup_entries += [(published_call_key(name), path) for name in names if name in text]
     if not isinstance(facts, str) and language.may_hold_markup:
         scanners = filter(None, (framework.scan_template for framework in models_for(TEMPLATES).frameworks))
         rows = [row for scan in scanners for row in scan(path, text)]

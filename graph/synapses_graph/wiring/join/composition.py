@@ -28,9 +28,8 @@ class _Mounting(Struct, frozen=True):
     prefix: str = ""
     namespace: str = ""
     methods: tuple[str, ...] = ()
-    steps: tuple[
-        tuple[Step, str], ...
-    ] = ()  # Each applies under the pattern beside it, or everywhere if that is empty.
+    # Each step applies under the pattern beside it, or everywhere if that is empty.
+    steps: tuple[tuple[Step, str], ...] = ()
     factory_calls: frozenset[str] = frozenset()  # It passes through the routers that these calls returned.
 
 
@@ -155,7 +154,7 @@ def _mounted(outer: _Mounting, mount: MountRow, router: RouterRow) -> _Mounting:
         outer.namespace + (mount.namespace or router.namespace),
         router.methods or outer.methods,
         outer.steps + tuple((step, "") for step in mount.steps),
-        outer.factory_calls,
+        outer.factory_calls | {mount.mark} if mount.mark else outer.factory_calls,
     )
 
 
