@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 4
 _MAX_NESTING = 500  # A chain of calls nests as deeply as it is long.
 _MAX_STEPS_PER_FILE = 1_000_000
-# A request takes tens of steps. In mongoose, calls that had nothing to do with wiring took over a million.
-_MAX_STEPS_WITHOUT_FRAMEWORK = 1000
+# Of 13,000 calls that reached a framework in twelve applications, the longest took 366 steps. Some others never end.
+_MAX_STEPS_WITHOUT_FRAMEWORK = 600
 _MAX_TEXT_CHARS = 1000
 _NO_TERMS = FileTerms([], [], [], {}, {})
 
@@ -263,11 +263,15 @@ class TermEvaluator:
         return instance
 
     def enter(self, call: Call, function: Definition) -> tuple[Frame, Function] | None:
-        """Return a frame in which a function's parameters have the call's arguments."""
+        """Return a frame in which a function's parameters have the call's arguments. Recursion is not followed."""
         if call.frame.depth >= MAX_CALL_DEPTH or (found := function.function()) is None:
             return None
         frame, number, terms = found
-        return frame.entered(call.context, {number: call}, function.receiver, call.frame.depth + 1), terms
+        if any(terms is caller for caller in call.frame.callers):
+            return None
+        entered = frame.entered(call.context, {number: call}, function.receiver, call.frame.depth + 1)
+        entered.callers = (*call.frame.callers, terms)
+        return entered, terms
 
     def _function_result(self, call: Call, function: Definition) -> Value:
         entered = self.enter(call, function)

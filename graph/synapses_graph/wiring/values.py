@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 
 from msgspec import Struct
 
-from synapses_graph.languages.terms import FileTerms, Term, TermOp
+from synapses_graph.languages.terms import FileTerms, Function, Term, TermOp
 from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.resolve.values import Namespace
 from synapses_graph.wiring.rows import Row
@@ -27,7 +27,7 @@ Value: TypeAlias = "str | Object | Definition | ListValue | Record | Namespace |
 class Frame:
     """A file's terms, with the arguments of the calls that have been entered."""
 
-    __slots__ = ("bound_calls", "cache", "context", "depth", "evaluator", "file", "receiver", "terms")
+    __slots__ = ("bound_calls", "cache", "callers", "context", "depth", "evaluator", "file", "receiver", "terms")
 
     def __init__(self, evaluator: "TermEvaluator", file: LoadedFile, terms: FileTerms) -> None:
         self.evaluator = evaluator
@@ -37,6 +37,7 @@ class Frame:
         self.bound_calls: dict[int, Call] = {}  # The key is a function's number.
         self.receiver: Definition | None = None
         self.depth = 0
+        self.callers: tuple[Function, ...] = ()  # These functions were entered on the way here.
         self.cache: dict[int, Value] = {}
 
     def entered(self, context: str, calls: "dict[int, Call]", receiver: "Definition | None", depth: int) -> "Frame":

@@ -38,11 +38,11 @@ def _is_client(call: Call) -> bool:
 
 
 def _sends_url(call: Call) -> bool:
-    return _is_url(call.text("0|url|path")) and _is_client(call)
+    return _is_client(call) and _is_url(call.text("0|url|path"))
 
 
 def _sends_method_and_url(call: Call) -> bool:
-    return bool(method_in_name(call.text("0|method"))) and _is_url(call.text("1|url|path")) and _is_client(call)
+    return _is_client(call) and bool(method_in_name(call.text("0|method"))) and _is_url(call.text("1|url|path"))
 
 
 FRAMEWORK = Framework(

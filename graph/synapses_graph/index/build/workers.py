@@ -206,6 +206,7 @@ def _serve_worker_requests(output: IO[bytes]) -> None:
             reply = parse_batch(_announce_and_limit_jobs(_while_parent_lives(request.jobs, parent), output))
         elif isinstance(request, InMemoryOutlines):
             clear_term_caches()
+            gc.disable()  # Nearly all that linking makes stays alive, and the linker collects when it drops its cache.
             linker = Linker(request, request.root_folder_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
