@@ -2,7 +2,7 @@
 
 from msgspec import msgpack
 
-from synapses_graph.wiring.join.matching import RouteEntry
+from synapses_graph.wiring.join.route_entry import RouteEntry
 
 
 class Wiring:

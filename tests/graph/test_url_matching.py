@@ -1,6 +1,7 @@
 import pytest
 
-from synapses_graph.wiring.join.matching import Origin, RouteEntry, RouteMatcher
+from synapses_graph.wiring.join.matching import Origin, RouteMatcher
+from synapses_graph.wiring.join.route_entry import RouteEntry
 from synapses_graph.wiring.patterns import BRACES, COLONS, REGEX
 from synapses_graph.wiring.strings import hole
 
@@ -78,3 +79,25 @@ def test_optional_parameters_and_regular_expressions():
 @pytest.mark.parametrize("written", ["(a+)+b", "(a|aa)+b", "[", "(?P<"])
 def test_a_hostile_or_broken_expression_does_not_stop_matching(written):
     assert reached([f"/x/{{id:{written}}}", "/x/" + "a" * 60], "/x/" + "a" * 60) == [("/x/" + "a" * 60, "exact")]
+
+
+def test_many_wildcards_do_not_multiply_the_matches():
+    pattern = "".join(f"/{{*part{n}}}" for n in range(12)) + "/end"
+    assert reached([pattern], "/a" * 23 + "/end") == [(pattern, "exact")]
+
+
+def test_a_catch_all_is_only_a_possible_target_outside_tests():
+    matcher = RouteMatcher(
+        [RouteEntry(0, "main.go", 1, "*", BRACES.parse("/{*rest}").pattern, "", 1, (), False, False)]
+    )
+    assert [sure.label for _, sure in matcher.match("/v1/notes", "POST", Origin("client.go"))] == ["possible"]
+    assert [sure.label for _, sure in matcher.match("/v1/notes", "POST", Origin("a_test.go", True))] == ["exact"]
+
+
+def test_a_request_stays_in_its_own_service_even_if_another_names_its_method():
+    routes = [
+        RouteEntry(0, "shop/api/main.go", 1, "*", "/health", "", 1, (), False, False),
+        RouteEntry(1, "mail/api/main.go", 1, "GET", "/health", "", 2, (), False, False),
+    ]
+    found = RouteMatcher(routes).match("/health", "GET", Origin("shop/api/main_test.go", is_test=True))
+    assert [route.path for route, _ in found] == ["shop/api/main.go"]

@@ -14,7 +14,7 @@ from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.model import EdgeKind, Json, Symbol, SymbolKind
 from synapses_graph.search.task import TaskQuery, parse_task_text
 from synapses_graph.search.urls import find_routes, routes_in_text
-from synapses_graph.wiring.join.matching import RouteEntry
+from synapses_graph.wiring.join.route_entry import RouteEntry
 from synapses_graph.wiring.patterns import has_unknown_part
 
 ROUTES_SECTION = "routes"

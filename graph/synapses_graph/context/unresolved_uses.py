@@ -9,6 +9,7 @@ from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from synapses_graph.context.neighbours import SUBTYPE_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.index.fulltext.words import count_terms, split_identifier, stem
@@ -70,13 +71,11 @@ class UnresolvedUseFinder:
     def _files_with(self, name: str, any_of: list[str]) -> list[int]:
         """Return the keys of the files with a document that has all the name's terms, and one of the other terms."""
         documents, terms = self._documents, list(count_terms(name))
-        found = np.bincount(documents.read_postings(self._graph, terms).document_ids, minlength=documents.count) >= len(
-            terms
-        )
-        if any_of:
-            found &= (
-                np.bincount(documents.read_postings(self._graph, any_of).document_ids, minlength=documents.count) > 0
-            )
+
+        def count_held(wanted: list[str]) -> NDArray[np.intp]:
+            return np.bincount(documents.read_postings(self._graph, wanted).document_ids, minlength=documents.count)
+
+        found = (count_held(terms) >= len(terms)) & (count_held(any_of) > 0)
         keys = documents.keys[found & documents.is_live]
         return np.unique(keys >> ORDINAL_BITS << ORDINAL_BITS).tolist() if len(keys) <= _MAX_DOCUMENTS_READ else []
 

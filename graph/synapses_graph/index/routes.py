@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import msgpack
 
 from synapses_graph.index.graph import Graph
-from synapses_graph.wiring.join.matching import RouteEntry, Url, last_name_part
+from synapses_graph.wiring.join.route_entry import RouteEntry, last_name_part
+from synapses_graph.wiring.join.urls import Url
 
 _decode_route = msgpack.Decoder(RouteEntry).decode
 _IN_LIST_SQL = "IN (SELECT value FROM json_each(?))"

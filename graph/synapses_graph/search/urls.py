@@ -5,7 +5,9 @@ import re
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import has_routes, routes_named, routes_that_could_match, routes_with_keys
 from synapses_graph.model import SymbolKind
-from synapses_graph.wiring.join.matching import Origin, RouteEntry, RouteMatcher, parse_url
+from synapses_graph.wiring.join.matching import Origin, RouteMatcher
+from synapses_graph.wiring.join.route_entry import RouteEntry
+from synapses_graph.wiring.join.urls import parse_url
 from synapses_graph.wiring.patterns import literal_segments
 from synapses_graph.wiring.rows import ANY_METHOD, HTTP_METHODS
 from synapses_graph.wiring.strings import RESERVED_CHARACTERS, hole

@@ -73,8 +73,8 @@ def test_razor_markup():
     assert requests('<a href="~/a/@Model.Id/b">@* <a href="/c"> *@', "Index.cshtml") == ["GET /a/{?Model.Id}/b"]
 
 
-@pytest.mark.parametrize("path", ["README.md", "docs/api/index.html", "notes.txt"])
-def test_documentation_makes_no_requests(path):
+@pytest.mark.parametrize("path", ["README.md", "docs/api/index.html", "notes.txt", "reader/testdata/page.html"])
+def test_documentation_and_saved_pages_make_no_requests(path):
     assert requests('<a href="/a">', path) == []
 
 
@@ -86,3 +86,8 @@ def test_sveltekit_forms_are_sent_to_their_own_page():
     assert requests(markup, "src/routes/(shop)/carts/[id]/+page.svelte") == ["POST /carts/{?id}", *others]
     assert requests(markup, "src/routes/(shop)/carts/[id]/Row.svelte") == others
     assert requests(markup, "src/lib/Row.svelte") == ["GET /items/{?id}"]
+
+
+def test_a_form_has_the_method_that_thymeleaf_gives_it():
+    assert requests('<form action="/a" th:method="put"></form>') == ["PUT /a"]
+    assert "GET /a" not in requests('<form action="/a" th:method="${verb}"></form>')

@@ -13,7 +13,7 @@ from synapses_graph.index.old_revision import OldRevisionLinker
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import ORDINAL_BITS, SymbolKind, symbol_key
 from synapses_graph.wiring.join.edges import Joiner, Targets
-from synapses_graph.wiring.join.matching import RouteEntry
+from synapses_graph.wiring.join.route_entry import RouteEntry
 from synapses_graph.wiring.rows import FileRows, RequestRow, Row, UsesRow
 from synapses_graph.wiring.strings import ROUTE_NAME
 

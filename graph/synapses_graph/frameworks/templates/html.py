@@ -31,8 +31,11 @@ _EXTENSIONS_TEXT = """
 """
 _EXTENSIONS = frozenset(_EXTENSIONS_TEXT.split())
 _DIALECTS = {"cshtml": RAZOR, "razor": RAZOR, "svelte": SINGLE_BRACES}
-# The links in a built manual or report lead to its own pages.
-_DOCUMENTATION = re.compile(r"(?!.*(?:templates?|views|src)/)(?:.*/)?(?:docs?|javadoc|apidocs|htmlcov|coverage)/")
+# The links in a built manual, a report or a page that a test has saved lead to pages of their own.
+_FOREIGN_PAGE = re.compile(
+    r"(?!.*(?:templates?|views|src)/)(?:.*/)?(?:docs?|javadoc|apidocs|htmlcov|coverage)/"
+    r"|(?!.*(?:templates?|views)/)(?:.*/)?(?:testdata|_*fixtures_*)/"
+)
 _OTHER_COMMENTS = [
     enclosed(r"\{\{!--", r"--\}\}"),
     enclosed(r"\{\{-? ?/\*", r"\*/ ?-?\}\}"),
@@ -74,7 +77,7 @@ class _MarkupReader:
         form = outside
         for tag in tags(self._text, self._dialect, _MAY_REQUEST):
             if tag.name in ("form", "form:form"):
-                form = _Form(self._attribute(tag, "action"), self._method(tag, "method") or "GET", tag.offset)
+                form = _Form(self._attribute(tag, "action"), self._form_method(tag), tag.offset)
                 forms.append(form)
             elif tag.name in ("/form", "/form:form"):
                 form = outside
@@ -147,6 +150,11 @@ class _MarkupReader:
             return Attribute(url and _with_svelte_holes(url), plain.offset)
         return plain
 
+    def _form_method(self, tag: Tag) -> str:
+        if computed := tag.value("th:method"):
+            return computed.upper() if computed.isalpha() else ""
+        return self._method(tag, "method") or "GET"
+
     def _method(self, tag: Tag, name: str) -> str:
         return attribute.value.strip().upper() if (attribute := self._attribute(tag, name)) else ""
 
@@ -157,7 +165,7 @@ def _with_svelte_holes(route_id: str) -> str:
 
 
 def _scan(path: str, text: str) -> Iterator[Row]:
-    if extension_of(path) in _EXTENSIONS and not _DOCUMENTATION.match(path):
+    if extension_of(path) in _EXTENSIONS and not _FOREIGN_PAGE.match(path):
         yield from _MarkupReader(path, text).rows()
 
 

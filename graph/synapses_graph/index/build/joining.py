@@ -11,7 +11,7 @@ from msgspec import msgpack
 
 from synapses_graph.model import ORDINAL_BITS, Symbol, SymbolKind, file_key_range
 from synapses_graph.wiring.join.edges import JoinedFile, Joiner
-from synapses_graph.wiring.join.matching import RouteEntry, last_name_part
+from synapses_graph.wiring.join.route_entry import RouteEntry, last_name_part
 from synapses_graph.wiring.patterns import literal_segments
 from synapses_graph.wiring.rows import FileRows, decode_rows
 

@@ -18,8 +18,10 @@ from synapses_graph.model import (
     symbol_key,
 )
 from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
-from synapses_graph.wiring.join.matching import Origin, RouteEntry, RouteMatcher, parse_url
+from synapses_graph.wiring.join.matching import Origin, RouteMatcher
+from synapses_graph.wiring.join.route_entry import RouteEntry
 from synapses_graph.wiring.join.templates import TemplateFinder
+from synapses_graph.wiring.join.urls import parse_url
 from synapses_graph.wiring.patterns import as_written
 from synapses_graph.wiring.rows import (
     OWN_FILE,
