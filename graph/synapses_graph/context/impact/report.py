@@ -44,7 +44,7 @@ _DIRECT_CALLERS_SECTION = _ReportSection("callers", "Direct callers and users", 
 _POSSIBLE_CALLERS_SECTION = _ReportSection("possible_callers", "Possible callers (not proven)", 3)
 _INDIRECT_CALLERS_SECTION = _ReportSection("callers", "Further callers", 1)
 _OVERRIDES_SECTION = _ReportSection("overrides", "Overrides and implementers", 3)
-_TESTS_SECTION = _ReportSection("tests", "Tests to run, nearest first", 3)
+_TESTS_SECTION = _ReportSection("tests", "Tests to run, likeliest first", 3)
 _MENTIONS_SECTION = _ReportSection("mentions", "Mentions that no edge explains", 8)
 _MAX_SECTION_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
 
