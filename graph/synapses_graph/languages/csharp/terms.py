@@ -10,7 +10,8 @@ from synapses_graph.languages import term_reader
 from synapses_graph.languages.csharp.declarations import CSharpExtractor
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.languages.term_reader import LazyTerm, TermReader, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import TYPE_ARGUMENT, CallFilter, TermOp
 
 _BUILDER_EXTENSION = re.compile(rb"\(\s*this [^{=]*?(?:Convention|Route|Group|Handler|Application)Builder\b").match

@@ -15,7 +15,8 @@ from synapses_graph.languages.go import relevance
 from synapses_graph.languages.go.adapter import GoExtractor
 from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.languages.term_reader import Match, TermReader, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_reader import Match, TermReader
 from synapses_graph.languages.terms import CallFilter, CallPlace, FileTerms, TermOp
 
 _LIST_TYPES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
@@ -97,7 +98,7 @@ class GoTerms(TermReader[GoExtractor]):
             TermOp.CAST, (self.read(value), self.name("", self.adapter.assigned_value_expr(value, 0, 2)))
         )
 
-    def _part_of_pair(self, pair: term_reader.LazyTerm, position: int) -> int:
+    def _part_of_pair(self, pair: LazyTerm, position: int) -> int:
         return self.item(pair(), position)
 
     def _typed_element(self, container: Node | None) -> int:

@@ -9,7 +9,8 @@ from synapses_graph.languages import term_reader
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.java.adapter import JavaExtractor
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.languages.term_reader import TermReader, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter, TermOp
 
 # These are common, and say nothing about wiring.
@@ -176,7 +177,7 @@ class JavaTerms(TermReader[JavaExtractor]):
                 parameters.append(parameter)
         return parameters
 
-    def _typed(self, label: str, make: term_reader.LazyTerm) -> int:
+    def _typed(self, label: str, make: LazyTerm) -> int:
         return self.name(label, make())
 
     def read_this(self, _: Node | None = None) -> int:

@@ -11,7 +11,7 @@ from synapses_graph.languages.python import term_filters
 from synapses_graph.languages.python.statements import PythonExtractor
 from synapses_graph.languages.python.term_values import PythonTermValues
 from synapses_graph.languages.python.values import last_name
-from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
 from synapses_graph.languages.terms import CallFilter, TermOp
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})

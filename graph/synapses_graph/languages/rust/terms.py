@@ -14,7 +14,8 @@ from synapses_graph.languages.rust.term_values import (
     without_type_arguments,
 )
 from synapses_graph.languages.rust.values import bare_type_name
-from synapses_graph.languages.term_reader import LazyTerm, Match, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_reader import Match
 from synapses_graph.languages.terms import CallFilter, CallPlace, FileTerms, TermOp
 
 # The methods of a value of one of these types are those of its type argument.
@@ -199,7 +200,7 @@ class RustTerms(RustTermValues):
             is_addition = text_of(child(node, "operator") or node) == "+="
             self.assign(name, partial(self._added, target, value if is_addition else None), node)
         elif value.type == "call_expression" and _start_of_chain(value).text == target.text:
-            self.extend_builder(name, value, node)
+            self.assign(name, partial(self.read, value), node, always_runs=True)
         else:
             self.assign(name, partial(self.read, value), node, value)
 

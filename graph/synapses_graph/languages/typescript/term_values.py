@@ -9,7 +9,8 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.languages.term_reader import FunctionDraft, TermReader
+from synapses_graph.languages.term_builder import FunctionDraft
+from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter, TermOp
 from synapses_graph.languages.typescript.modules import TypeScriptExtractor
 from synapses_graph.languages.typescript.values import unquote

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.scopes import Scope, ScopeKind
-from synapses_graph.languages.term_reader import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
 from synapses_graph.languages.terms import EXPORT_PREFIX, CallFilter, TermOp
 from synapses_graph.languages.typescript.call_signs import CallSigns
 from synapses_graph.languages.typescript.definitions import strip_casts
