@@ -20,6 +20,7 @@ from synapses_graph.resolve.values import (
     FunctionValue,
     Member,
     Namespace,
+    Overloads,
     TypeOrInstance,
     TypeVariable,
     Value,
@@ -35,6 +36,8 @@ _RECURSION_LIMIT = 12_000
 # This many results take about 250 MB with their outlines. Clearing them bounds a worker's memory and changes no edge.
 _MAX_CACHED_RESULTS = 150_000
 _OPS_WITH_A_NAME = (Op.MEMBER, Op.NAME, Op.LOOKUP)
+# Looking up a member of an enum is slow before Python 3.12, and these are needed for every use.
+_CALLS, _IMPORTS = EdgeKind.CALLS, EdgeKind.IMPORTS
 _SUPPRESS_TOO_DEEP = contextlib.suppress(TooDeepError)
 
 _ResolvedUse = tuple[list[EdgeTarget], str]  # It holds the targets, and the callee's name if the call is unresolved.
@@ -82,9 +85,9 @@ class _FileLinker:
                     self._add_edge(self._first_symbol_key + ordinal, target, line)
                     if target[0] in (EdgeKind.INHERITS, EdgeKind.IMPLEMENTS) and target[1].symbol_key is not None:
                         self._inheritance_edges.add((self._first_symbol_key + ordinal, target[1].symbol_key))
-        self._link_sites([site for site in self._body.sites if site[0] is not EdgeKind.IMPORTS])
+        self._link_sites([site for site in self._body.sites if site[0] is not _IMPORTS])
         # Imports come last, because an import of a package points to the files that were used.
-        self._link_sites([site for site in self._body.sites if site[0] is EdgeKind.IMPORTS])
+        self._link_sites([site for site in self._body.sites if site[0] is _IMPORTS])
         return self._links
 
     def _link_sites(self, sites: list[UseSite]) -> None:
@@ -118,17 +121,17 @@ class _FileLinker:
         name_row = rows[row][3][0] if rows[row][0] == Op.INDEX and len(rows[row][3]) > 1 else row
         op, name, _, _ = rows[name_row]
         targets: list[EdgeTarget] = []
-        with _SUPPRESS_TOO_DEEP:
-            if kind is EdgeKind.IMPORTS:
+        try:
+            if kind is _IMPORTS:
                 return self._import_targets(row), ""
             referents = self._evaluator.referents(name_row)
-            if kind is not EdgeKind.CALLS:
+            if kind is not _CALLS:
                 return [*self._reference_targets(referents, kind), *self._receiver_references(name_row)], ""
             called = [target for target in self._call_targets(row, arguments) if target[1].symbol_key is not None]
             if needs_lambda:
                 called = [target for target in called if self._resolver.calls.takes_lambda(FunctionValue(target[1]))]
             variables = tuple([value for value in referents if isinstance(value, Variable)])
-            for _, variable, confidence in self._reference_targets(variables):
+            for _, variable, confidence in self._reference_targets(variables) if variables else ():
                 # A top-level variable that holds an unknown function, such as a wrapper's result, is itself the callee.
                 is_value = variable.declaration.kind in (SymbolKind.VARIABLE, SymbolKind.FUNCTION)
                 is_callee = is_value and not called and not variable.declaration.parent
@@ -136,13 +139,15 @@ class _FileLinker:
             targets += [*called, *self._receiver_references(name_row)]
             if referents:
                 return targets, ""
-        return targets, name.removesuffix("()") if kind is EdgeKind.CALLS and op in _OPS_WITH_A_NAME else ""
+        except TooDeepError:
+            pass
+        return targets, name.removesuffix("()") if kind is _CALLS and op in _OPS_WITH_A_NAME else ""
 
     def _import_targets(self, row: int) -> list[EdgeTarget]:
         op, name, _, operands = self._body.expressions[row]
         referents = self._evaluator.referents(row)
         if self._file.language.is_statically_typed:
-            defined = [v for v in (*referents, *function_values(referents)) if isinstance(v, TypeOrInstance | Member)]
+            defined = [v for v in (*referents, *function_values(referents)) if isinstance(v, (TypeOrInstance, Member))]
             if defined:
                 return [(EdgeKind.IMPORTS, v.entity.file.entity(0), _confidence(v)) for v in defined]
         modules = [value for value in referents if isinstance(value, Namespace)]
@@ -169,6 +174,8 @@ class _FileLinker:
             name = self._body.expressions[row][1]
             candidates = add_argument_dependent_overloads(self._resolver, self._file, name, candidates, arguments)
         callees = self._resolver.calls.choose_overloads(candidates, arguments, language)
+        if len(callees) == 1:
+            return self._callee_targets(callees[0], arguments, _confidence(callees[0]))
         is_one_of_many = sum(not callee.ambiguous and not isinstance(callee, Namespace) for callee in callees) > 1
         targets = (self._callee_targets(callee, arguments, _confidence(callee, is_one_of_many)) for callee in callees)
         return list(chain.from_iterable(targets))
@@ -193,11 +200,11 @@ class _FileLinker:
         resolver, file = self._resolver, self._file
         if isinstance(callee, TypeVariable) and callee.type_level and callee.bound:  # `cls()` may build a subclass.
             callee, confidence = callee.bound[0], Confidence.LIKELY
-        elif isinstance(callee, TypeOrInstance | TypeVariable) and not callee.type_level:
+        elif isinstance(callee, (TypeOrInstance, TypeVariable)) and not callee.type_level:
             operators = resolver.members.lookup(callee, file.language.call_operator, file)
             chosen = function_values(resolver.calls.choose_overloads(operators, arguments, file.language))
             return [(EdgeKind.CALLS, operator.entity, max(confidence, _confidence(operator))) for operator in chosen]
-        if not isinstance(callee, FunctionValue | TypeOrInstance) or callee.entity.symbol_key is None:
+        if not isinstance(callee, (FunctionValue, TypeOrInstance)) or callee.entity.symbol_key is None:
             return []
         if isinstance(callee, FunctionValue):
             return [(EdgeKind.CALLS, callee.entity, confidence)]
@@ -226,6 +233,10 @@ class _FileLinker:
     def _reference_targets(self, referents: ValueSet, kind: EdgeKind = EdgeKind.REFERENCES) -> list[EdgeTarget]:
         """A reference has no arguments to choose an overload by, so it points to all of them."""
         if not referents:
+            return []
+        if len(referents) == 1 and not isinstance(value := referents[0], (FunctionValue, Overloads)):
+            if isinstance(value, Variable) or (isinstance(value, TypeOrInstance) and value.type_level):
+                return [(kind, value.entity, _confidence(value))]
             return []
         functions = function_values(referents)
         defined = [f for f in functions if not f.entity.declaration.is_prototype]

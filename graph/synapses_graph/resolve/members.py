@@ -88,7 +88,7 @@ class MemberLookup:
 
     def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         members = self.lookup_declared(receiver, name, from_file)
-        if from_file.language.is_statically_typed and not isinstance(receiver, Namespace | SuperValue):
+        if from_file.language.is_statically_typed and not isinstance(receiver, (Namespace, SuperValue)):
             members = self._with_implicit_members(members, receiver, name, from_file)
         if isinstance(receiver, ExternalValue) and receiver.first_type_argument and members == OPAQUE:
             members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
@@ -168,7 +168,7 @@ class MemberLookup:
         external_name = receiver.name if isinstance(receiver, ExternalValue) else ""
         if members := self._lookup_in_extensions(receiver, external_name, name, from_file):
             return members
-        if language.root_type and isinstance(receiver, TypeOrInstance | TypeVariable | ExternalValue):
+        if language.root_type and isinstance(receiver, (TypeOrInstance, TypeVariable, ExternalValue)):
             for root in self._modules.lookup_in_library(language, language.root_type):
                 members = self._classes.member(root, name, receiver) if isinstance(root, TypeOrInstance) else ()
                 if has_known_value(members):
