@@ -52,21 +52,21 @@ class OutlineBuilder:
     def _complete_declaration(self, draft: DefinitionDraft) -> Declaration:
         declaration, copy = draft.declaration, self._copier.copy
         value = self._value_expr(draft.values) if draft.values else UNKNOWN
-        if declaration.kind is SymbolKind.VARIABLE and declaration.parent == 0 and len(draft.values) == 1:
+        if declaration.parent == 0 and len(draft.values) == 1 and declaration.kind is SymbolKind.VARIABLE:
             row = self._bound_expr(draft.values[0])
             value = row if self._table.rows[row][0] in _ALIAS_OPS else value
         parameters = tuple([copy(self._bound_expr(p)) if p.is_declared else UNKNOWN for p in draft.parameters])
         declaration.value = copy(draft.wrap(value) if draft.wrap else value)
         declaration.parameters = parameters if any(parameters) else ()
-        declaration.bases = tuple(map(copy, map(self._bound_expr, draft.bases)))
+        declaration.bases = tuple(map(copy, map(self._bound_expr, draft.bases))) if draft.bases else ()
         declaration.members = self._member_exprs(draft)
-        declaration.wildcards = tuple(map(copy, map(self._bound_expr, draft.wildcards)))
+        declaration.wildcards = tuple(map(copy, map(self._bound_expr, draft.wildcards))) if draft.wildcards else ()
         return declaration
 
     def _value_expr(self, bindings: list[NameBinding]) -> int:
-        declared = next((binding for binding in bindings if binding.is_declared), None)
-        if declared:
-            return self._bound_expr(declared)
+        for binding in bindings:
+            if binding.is_declared:
+                return self._bound_expr(binding)
         return self._table.inferred(self._table.either(map(self._bound_expr, bindings[:MAX_ALTERNATIVES])))
 
     def _member_exprs(self, draft: DefinitionDraft) -> dict[str, int] | None:

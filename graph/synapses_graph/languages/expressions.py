@@ -65,8 +65,10 @@ class ExpressionTable:
 
     def builtin_instance(self, type_name: str, *contents: int) -> int:
         """Add an instance of a type from the library stub, such as a list that holds `contents`."""
-        builtin, arguments = self.add(Op.BUILTIN, type_name), map(self.type_of, contents)
-        return self.instance(self.add_if_known(Op.INDEX, builtin, *arguments) if contents else builtin)
+        type_row = self.add(Op.BUILTIN, type_name)
+        if contents:
+            type_row = self.add(Op.INDEX, "", 0, (type_row, *map(self.type_of, contents)))
+        return self.add(Op.INSTANCE, "", 0, (type_row,))
 
     def value_of(self, row: int) -> int:
         return self.add_if_known(Op.VALUE_OF, row) if self.rows[row][0] in NAME_REFERENCE_OPS else row
@@ -86,9 +88,12 @@ class ExpressionTable:
         return self._add_alternatives(Op.FIRST, alternatives)
 
     def _add_alternatives(self, op: int, alternatives: Iterable[int]) -> int:
-        known = [row for row in alternatives if row not in self._unknown_rows]
-        if len(known) > 1 and len(distinct := tuple(dict.fromkeys(known))) > 1:
-            return self.add(op, "", 0, distinct[:MAX_ALTERNATIVES])
+        known: list[int] = []
+        for row in alternatives:
+            if row not in self._unknown_rows and row not in known and len(known) < MAX_ALTERNATIVES:
+                known.append(row)
+        if len(known) > 1:
+            return self.add(op, "", 0, tuple(known))
         return known[0] if known else UNKNOWN
 
 

@@ -7,8 +7,7 @@ pass lowers the expression at each use to a row of the expression table, through
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator
-from itertools import takewhile
+from collections.abc import Container, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -20,7 +19,7 @@ from synapses_graph.languages.drafts import DefinitionDraft, OutlineBuilder
 from synapses_graph.languages.error_recovery import repair_syntax_errors
 from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
 from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, UseSite, file_definition
-from synapses_graph.languages.grammar import Captures, grammar_for, text_of
+from synapses_graph.languages.grammar import CaptureHandler, Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.term_reader import Match, TermReader
@@ -34,7 +33,7 @@ MAX_DOC_CHARS = 240
 _PADDING_IN_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
 _MAX_NESTED_MACRO_DEPTH = 8  # Each level is a separate parse.
 
-_CaptureHandlerCall = tuple[int, int, int, int, Callable[[Any, Node, Captures], None], Node, Captures]
+_CaptureHandlerCall = tuple[int, int, int, int, CaptureHandler, Node, Captures]
 
 
 class _PendingUse(Struct, gc=False):
@@ -74,6 +73,7 @@ class Extractor:
         self._depth = 0
         self._max_nesting = tree_limits.MAX_TREE_DEPTH
         self._fragment_trees: list[Tree] = []
+        self._has_parsed_strings = False
 
     def extract(self, reader: type[TermReader[Any]] | None = None, calls: CallFilter | None = None) -> FileFacts:
         tree = self.parse(self.source)
@@ -132,35 +132,35 @@ class Extractor:
         matches: list[Match] = []
         handlers = self.grammar.handler_by_pattern
         for pattern, captures in self._query_matches(root):
-            capture, handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
-            node = captures[capture][0]
-            start, end = node.byte_range
-            calls.append((start, -end, pattern, len(calls), handler, node, captures))
+            handler = handlers.get(pattern) or self.grammar.find_handler(pattern, captures)
+            node = captures[handler[0]][0]
+            calls.append((node.start_byte, -node.end_byte, pattern, len(calls), handler, node, captures))
         calls.sort()
         scopes, drafts = self._open_scopes, self._open_drafts
-        names = {pattern: capture.replace(".", "_") for pattern, (capture, _) in handlers.items()}
-        visited_by_pattern = {pattern: name for pattern, name in names.items() if name in visited}
-        for start, _, pattern, _, handler, node, captures in calls:
+        for start, _, _, _, (_, name, method), node, captures in calls:
             while scopes[-1].end <= start:
                 scopes.pop()
             while drafts[-1].end <= start:
                 drafts.pop()
             # A function's scope is opened at its header, but covers only its body.
-            scope = scopes[-1] if scopes[-1].start <= start else next(s for s in scopes[::-1] if s.start <= start)
-            self.scope = scope
-            handler(self, node, captures)
-            if pattern in visited_by_pattern:
-                matches.append((visited_by_pattern[pattern], node, captures, scope, drafts[-1].ordinal))
+            level = -1
+            while scopes[level].start > start:
+                level -= 1
+            self.scope = scope = scopes[level]
+            method(self, node, captures)
+            if name in visited:
+                matches.append((name, node, captures, scope, drafts[-1].ordinal))
         return matches
 
     def _lower_uses(self) -> None:
         self._pending_uses.sort(key=attrgetter("end_byte"))  # Inner links of a chain go first, to limit recursion.
-        table = self.table
+        table, references = self.table, EdgeKind.REFERENCES
         for use in self._pending_uses:
             self.scope = use.scope
             row = use.make_expr() if use.make_expr else self.lower(use.node)
-            names_nothing = table.rows[row][0] not in NAME_REFERENCE_OPS or table.is_unknown(row)
-            if row != UNKNOWN and not (names_nothing and use.kind is EdgeKind.REFERENCES):
+            if row == UNKNOWN:
+                continue
+            if use.kind is not references or (table.rows[row][0] in NAME_REFERENCE_OPS and not table.is_unknown(row)):
                 # The use is on the line of its name, which is the last token of a callee or reference.
                 self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
 
@@ -235,7 +235,9 @@ class Extractor:
 
     def adopt_decorator_uses(self, draft: DefinitionDraft, start: int) -> None:
         """Give a definition the uses from byte `start` on, because its decorators are matched before it is."""
-        for use in takewhile(lambda use: use.node.start_byte >= start, reversed(self._pending_uses)):
+        for use in reversed(self._pending_uses):
+            if use.node.start_byte < start:
+                break
             use.owner_ordinal = draft.ordinal
 
     def lazy_value(self, make: LazyExpr, *, is_declared: bool = False) -> NameBinding:
@@ -258,7 +260,8 @@ class Extractor:
         return scope
 
     def use(self, kind: EdgeKind, node: Node, make: LazyExpr | None = None) -> None:
-        self._pending_uses.append(_PendingUse(kind, node, self.scope, self.owner.ordinal, node.end_byte, make))
+        owner = self._open_drafts[-1].ordinal
+        self._pending_uses.append(_PendingUse(kind, node, self.scope, owner, node.end_byte, make))
 
     def add_import(self, node: Node, row: int) -> None:
         self._sites.append((EdgeKind.IMPORTS, 0, node.start_point[0] + 1, row))
@@ -282,8 +285,15 @@ class Extractor:
             self._depth -= 1
         return row
 
+    def source_text(self, node: Node) -> str:
+        """Return the same as `text_of` in half the time, for the handlers that run on most names."""
+        if self._has_parsed_strings:  # The node's offsets may then refer to other bytes than the file's.
+            return text_of(node)
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
     def parse_fragment(self, source: bytes) -> Node:
         """Parse code that the file holds inside a string, such as a quoted annotation."""
+        self._has_parsed_strings = True
         self._fragment_trees.append(self.grammar.parse(source))  # A freed tree's node ids would be reused.
         return self._fragment_trees[-1].root_node
 

@@ -12,7 +12,8 @@ from tree_sitter import Node
 
 Captures = dict[str, list[Node]]
 ChildSelector = str | int  # It selects a child by field name, or by position among the named children.
-CaptureHandler = tuple[str, Callable[[Any, Node, Captures], None]]  # It pairs a capture's name with its method.
+# These are a capture's name, the same name as it is written in a method's, and the adapter's method.
+CaptureHandler = tuple[str, str, Callable[[Any, Node, Captures], None]]
 _BLANKING_TABLE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -46,9 +47,10 @@ class Grammar:
 
     def find_handler(self, pattern: int, captures: Captures) -> CaptureHandler:
         for capture in captures:
-            if method := getattr(self._adapter_class, "on_" + capture.replace(".", "_"), None):
-                self.handler_by_pattern[pattern] = capture, method
-                return capture, method
+            suffix = capture.replace(".", "_")
+            if method := getattr(self._adapter_class, "on_" + suffix, None):
+                self.handler_by_pattern[pattern] = capture, suffix, method
+                return capture, suffix, method
         raise LookupError(f"{self._adapter_class.__name__} has no handler for any of {sorted(captures)}")
 
 
@@ -65,7 +67,11 @@ def text_of(node: Node) -> str:
 
 def subnodes(node: Node | None) -> list[Node]:
     """Return the named children, without comments."""
-    return [] if node is None else [child for child in node.named_children if not child.is_extra]
+    children = [] if node is None else node.named_children
+    for subnode in children:
+        if subnode.is_extra:
+            return [subnode for subnode in children if not subnode.is_extra]
+    return children
 
 
 def child(node: Node | None, *path: ChildSelector) -> Node | None:

@@ -63,7 +63,10 @@ class Scope(Struct, eq=False):
         self.return_values = None
 
     def bind(self, name: str, binding: NameBinding) -> None:
-        insort(self.bindings.setdefault(name, []), binding, key=_BY_START)
+        if name in self.bindings:
+            insort(self.bindings[name], binding, key=_BY_START)
+        else:
+            self.bindings[name] = [binding]
         if binding.is_declared:
             self.typed_bindings.setdefault(name, binding)
 

@@ -114,16 +114,16 @@ class TermBuilder(Generic[Adapter]):
 
     def either(self, rows: Iterable[int], limit: int = MAX_ALTERNATIVES) -> int:
         distinct = list(dict.fromkeys(rows))[:limit]
-        return self.combine(TermOp.EITHER, distinct) if len(distinct) > 1 else next(iter(distinct), UNKNOWN)
+        return self.combine(TermOp.EITHER, distinct) if len(distinct) > 1 else distinct[0] if distinct else UNKNOWN
 
     def member(self, receiver: int, name: str) -> int:
-        return self.combine(TermOp.MEMBER, (receiver,), name)
+        return self.table.add(TermOp.MEMBER, name, 0, (receiver,))
 
     def item(self, subject: int, position: int) -> int:
         return self.combine(TermOp.INDEX, (subject, self.text(str(position))))
 
     def keyword(self, name: str, value: int) -> int:
-        return self.combine(TermOp.KEYWORD, (value,), name)
+        return self.table.add(TermOp.KEYWORD, name, 0, (value,))
 
     def spread(self, value: int, *, of_fields: bool = False) -> int:
         return self.combine(TermOp.SPREAD, (value,), number=int(of_fields))
@@ -159,8 +159,10 @@ class TermBuilder(Generic[Adapter]):
             op, _, number, operands = self.table.rows[pending.pop()]
             if op == TermOp.SELF or (op == TermOp.PARAMETER and number == function):
                 return True
-            pending += [operand for operand in operands if operand not in seen]
-            seen.update(operands)
+            for operand in operands:
+                if operand not in seen:
+                    seen.add(operand)
+                    pending.append(operand)
         return False
 
 

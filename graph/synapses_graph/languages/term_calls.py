@@ -12,12 +12,15 @@ from synapses_graph.languages.term_builder import (
     Adapter,
     FunctionDraft,
 )
-from synapses_graph.languages.term_variables import MAX_DATA_BYTES, STRING_WITH_PATH, TermVariables
+from synapses_graph.languages.term_variables import MAX_DATA_BYTES, TermVariables, has_path_string
 from synapses_graph.languages.terms import CallFilter, CallPlace, TermOp
 
-_ROUTER_NAME = rb"(?i:\b(?:\w*(?:app|router|routes|mux|server|blueprint|bp|api)|application|fastify|endpoints)\b)"
-_PATH_NAME = rb"(?i:(?:url|uri|path|endpoint|template)s?\b)"
-_may_be_wiring = re.compile(b"|".join((STRING_WITH_PATH, _ROUTER_NAME, _PATH_NAME))).search
+# This searches lower-case source. Each alternative starts with a plain letter, which lets `re` skip ahead quickly.
+_has_router_or_path_name = re.compile(
+    rb"""(?:app|api|bp|blueprint|mux|router|routes|server|application(?<!\wapplication)|fastify(?<!\wfastify)
+    |urls?|uris?|paths?|endpoints?|templates?)\b""",
+    re.VERBOSE,
+).search
 _has_quote = re.compile(rb"[\"'`]").search
 _WORD = re.compile(rb"\w+")
 _LAST_NAME = re.compile(rb"(\w+)!?(?:(?:::)?<.*>)?$", re.DOTALL)
@@ -29,6 +32,7 @@ class TermCalls(TermVariables[Adapter]):
 
     def __init__(self, adapter: Adapter, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
+        self._lower_source = self.source.lower()
         self._calls: list[tuple[Node, Node, Scope, int, FunctionDraft | None]] = []
         self._decorators: list[tuple[Node, Scope, int, FunctionDraft | None]] = []
 
@@ -47,12 +51,12 @@ class TermCalls(TermVariables[Adapter]):
             header_end = (child(function.node, "parameters") or function.node).end_byte
             if self._filter.router_makers.search(self.source, function.node.start_byte, header_end):
                 self._parameters_of(function)
-        places = self._place_calls([item for item in self._calls if self.is_worth_keeping(*item[:2])])
+        places = self._place_calls([item for item in self._calls if self.is_worth_keeping(item[0], item[1])])
         # A wrapper in this file may be given a plain word, as `send("welcome")` is for `emails/{name}.html`.
         if wrappers := self._wrapper_names():
             calls = [item for item in self._calls if self.source.endswith(wrappers, 0, item[1].end_byte)]
             calls = [item for item in calls if _has_quote(self.source, item[1].end_byte, item[0].end_byte)]
-            places += self._place_calls([item for item in calls if not self.is_worth_keeping(*item[:2])])
+            places += self._place_calls([item for item in calls if not self.is_worth_keeping(item[0], item[1])])
         return places
 
     def _wrapper_names(self) -> tuple[bytes, ...]:
@@ -87,6 +91,6 @@ class TermCalls(TermVariables[Adapter]):
         return any(self._mentions_wiring(*argument.byte_range) for argument in plain)
 
     def _mentions_wiring(self, start: int, end: int) -> bool:
-        if _may_be_wiring(self.source, start, end):
+        if has_path_string(self.source, start, end) or _has_router_or_path_name(self._lower_source, start, end):
             return True
         return bool(self._router_names) and not self._router_names.isdisjoint(_WORD.findall(self.source, start, end))

@@ -99,8 +99,13 @@ class TermReader(TermCalls[Adapter]):
         return functions
 
     def _has_wiring_result(self, function: FunctionDraft) -> bool:
-        pattern, ranges = self.result_pattern, [value.byte_range for _, value in function.results]
-        return any(self._mentions_wiring(*r) or (pattern and pattern.search(self.source, *r)) for r in ranges)
+        for _, value in function.results:
+            start, end = value.byte_range
+            if self._mentions_wiring(start, end):
+                return True
+            if self.result_pattern and self.result_pattern.search(self.source, start, end):
+                return True
+        return False
 
     def _read_parameter(self, written: WrittenParameter) -> Parameter:
         declared, annotations = written.declared() if written.declared else UNKNOWN, map(self.read, written.annotations)

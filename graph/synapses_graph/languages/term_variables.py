@@ -21,8 +21,8 @@ from synapses_graph.languages.term_builder import (
 from synapses_graph.languages.terms import CallFilter, TermOp
 
 MAX_DATA_BYTES = 4000  # A longer value with no sign of wiring in it is data.
-STRING_WITH_PATH = rb"""["'`][^"'`\s]*(?:/|\.(?:html?|jinja2?|j2|tmpl|gohtml|txt)\b)"""
-_has_path_string = re.compile(STRING_WITH_PATH).search
+_SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS, ScopeKind.MODULE)
+has_path_string = re.compile(rb"""["'`][^"'`\s]*(?:/|\.(?:html?|jinja2?|j2|tmpl|gohtml|txt)\b)""").search
 
 
 class _Assignment(Struct, eq=False):
@@ -63,7 +63,7 @@ class TermVariables(TermBuilder[Adapter]):
         self._assignments[scope, name].append(assignment)
         if value is not None and self._filter.router_makers.search(self.source, *value.byte_range):
             self._router_names.add(name.encode())
-        if scope.kind in (ScopeKind.FILE, ScopeKind.CLASS, ScopeKind.MODULE) and not self._is_data(value):
+        if scope.kind in _SCOPES_WITH_MEMBERS and not self._is_data(value):
             self._members[scope.owner][name].append(assignment)
 
     def assign_member(self, ordinal: int, name: str, value: Node) -> None:
@@ -77,7 +77,7 @@ class TermVariables(TermBuilder[Adapter]):
             return False
         start, end = value.byte_range
         return not (
-            _has_path_string(self.source, start, end) or self._filter.router_makers.search(self.source, start, end)
+            has_path_string(self.source, start, end) or self._filter.router_makers.search(self.source, start, end)
         )
 
     def once(self, make: LazyTerm) -> LazyTerm:
@@ -90,8 +90,9 @@ class TermVariables(TermBuilder[Adapter]):
         if (scope := self._scope_binding(name, node.start_byte)) is not None:
             function = self._function_by_scope.get(scope)
             parameter = next((p for p in self._parameters_of(function) if p.name == name), None) if function else None
-            rows, is_settled = self._reaching_rows(self._assignments.get((scope, name), []), node.start_byte)
-            if function and parameter and not is_settled:
+            assignments = self._assignments.get((scope, name))
+            rows, first = self._reaching_rows(assignments, node.start_byte) if assignments else ([], None)
+            if function and parameter and not (first and self._has_run(first, node.start_byte)):
                 rows.insert(0, self._parameter_term(function, parameter, node))
             if any(rows):
                 declared = scope.typed_bindings.get(name) if not parameter else None
@@ -107,7 +108,7 @@ class TermVariables(TermBuilder[Adapter]):
     def _scope_binding(self, name: str, position: int = END_OF_FILE) -> Scope | None:
         scope: Scope | None = self.adapter.scope
         while scope is not None:
-            if name in scope.bindings and (scope.kind is not ScopeKind.CLASS or scope is self.adapter.scope):
+            if name in scope.bindings and (scope is self.adapter.scope or scope.kind is not ScopeKind.CLASS):
                 # In `let app = app.route(...)`, the second `app` is still the variable of an outer scope.
                 is_declared_later = scope.bindings[name][0].start > position
                 if not (is_declared_later and self.adapter.language.is_statically_typed):
@@ -115,18 +116,22 @@ class TermVariables(TermBuilder[Adapter]):
             scope = scope.parent
         return None
 
-    def _reaching_rows(self, assignments: list[_Assignment], position: int) -> tuple[list[int], bool]:
-        """Return the values that can reach a byte, and whether one of them has certainly been assigned by then."""
+    def _reaching_rows(self, assignments: list[_Assignment], position: int) -> tuple[list[int], _Assignment | None]:
+        """Return the values that can reach a byte, and the first of their assignments if it comes before that byte."""
         earlier = [a for a in assignments if a.statement is None or a.statement.end_byte <= position]
+        if not earlier:  # A function can run after an assignment that is written below it.
+            later = [a for a in assignments if a.statement is not None and a.statement.start_byte > position]
+            return [self._assigned_row(a) for a in later[-1:] if a.scope is not self.adapter.scope], None
         rows = []
         for assignment in reversed(earlier[-MAX_ALTERNATIVES:]):
             rows.append(self._assigned_row(assignment))
-            if assignment.always_runs or position < self._block_end(assignment):
-                return rows[::-1], True
-        if not earlier:  # A function can run after an assignment that is written below it.
-            later = [a for a in assignments if a.statement is not None and a.statement.start_byte > position]
-            rows = [self._assigned_row(a) for a in later[-1:] if a.scope is not self.adapter.scope]
-        return rows[::-1], False
+            if assignment is earlier[0] or self._has_run(assignment, position):
+                break
+        return rows[::-1], assignment
+
+    def _has_run(self, assignment: _Assignment, position: int) -> bool:
+        """Return whether an earlier assignment has certainly run by a byte. This is slow, as it climbs the tree."""
+        return assignment.always_runs or position < self._block_end(assignment)
 
     def _block_end(self, assignment: _Assignment) -> int:
         node = assignment.statement
@@ -158,12 +163,15 @@ class TermVariables(TermBuilder[Adapter]):
             self.adapter.scope = outer
         return function.parameters
 
+    def _final_value(self, assignments: list[_Assignment]) -> int:
+        in_methods = [a for a in assignments if a.statement is None]
+        rows, _ = self._reaching_rows([a for a in assignments if a.statement is not None], END_OF_FILE - 1)
+        return self.either([*rows, *map(self._assigned_row, in_methods[:MAX_ALTERNATIVES])])
+
     def _read_members(self, assignments_by_name: dict[str, list[_Assignment]]) -> dict[str, int]:
         members = {}
         for name, assignments in assignments_by_name.items():
-            in_methods = [a for a in assignments if a.statement is None]
-            rows, _ = self._reaching_rows([a for a in assignments if a.statement is not None], END_OF_FILE - 1)
-            row = self.either([*rows, *map(self._assigned_row, in_methods[:MAX_ALTERNATIVES])])
+            row = self._assigned_row(assignments[0]) if len(assignments) == 1 else self._final_value(assignments)
             if self.table.rows[row][0] != TermOp.UNKNOWN:
                 members[name] = row
         return members

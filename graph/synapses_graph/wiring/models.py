@@ -85,6 +85,14 @@ def expand(paths: str) -> Iterator[str]:
             yield from expand(paths[: group.start()] + word.strip() + paths[group.end() :])
 
 
+def _any_word(names: list[str], patterns: list[str]) -> re.Pattern[bytes]:
+    if patterns:
+        return re.compile(rf"\b(?:{'|'.join(names + patterns)})\b".encode())
+    # `re` skips ahead quickly if each alternative starts with a letter, so a word's start is checked afterwards.
+    words = "|".join(rf"{name}(?<!\w{name})" for name in names) or "(?!)"
+    return re.compile(rf"(?:{words})\b".encode())
+
+
 class ModelSet:
     """The frameworks of one family of languages."""
 
@@ -117,14 +125,12 @@ class ModelSet:
             return {found[1] for path in paths if (found := _LAST_NAME.search(path))}
 
         patterns = [framework.router_pattern for framework in self.frameworks if framework.router_pattern]
-        makers = "|".join([*sorted(names(lambda rule: rule.makes_router)), *patterns]) or "(?!)"
+        makers = _any_word(sorted(names(lambda rule: rule.makes_router)), patterns)
         wrapped = {found[1] for path in self._wrappers if (found := _LAST_NAME.search(path))}
         effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects) | wrapped)
         callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()
         indexed = tuple(re.compile(p.encode()) for framework in self.frameworks for p in framework.indexed_patterns)
-        return CallFilter(
-            effective, re.compile(rf"\b(?:{makers})\b".encode()), re.compile(callees) if callees else None, indexed
-        )
+        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed)
 
     def canonical(self, path: str) -> str:
         path = self._aliases.get(path, path)

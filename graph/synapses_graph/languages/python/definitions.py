@@ -45,7 +45,8 @@ class PythonDefinitions(PythonValues):
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = SymbolKind.METHOD if is_method else SymbolKind.FUNCTION
         draft, scope = self._define_with_body(kind, node, captures["name"][0])
-        draft.declaration.is_property = any(n.lower().endswith("property") or n in _WRITE_ACCESSORS for n in decorators)
+        for decorator in decorators:
+            draft.declaration.is_property |= decorator.lower().endswith("property") or decorator in _WRITE_ACCESSORS
 
         parameters = subnodes(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
@@ -77,7 +78,11 @@ class PythonDefinitions(PythonValues):
     def _define_with_body(self, kind: SymbolKind, node: Node, name: Node) -> tuple[DefinitionDraft, Scope]:
         body = node.child_by_field_name("body") or node
         extent = self.extents.get(node.id, node)
-        colon = next((part for part in node.children if part.type == ":"), name)
+        colon = name
+        for part in node.children:
+            if part.type == ":":
+                colon = part
+                break
         draft = self.define(kind, name, extent, self._header_text(node, colon))
         draft.definition.header_end = colon.end_point[0] + 1
         draft.definition.body_line = draft.definition.header_end + 1
@@ -85,7 +90,7 @@ class PythonDefinitions(PythonValues):
         if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
-        if self._decorator_names(node).isdisjoint(_WRITE_ACCESSORS):
+        if extent is node or self._decorator_names(node).isdisjoint(_WRITE_ACCESSORS):
             self.bind_symbol(draft.definition.name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
@@ -117,7 +122,7 @@ class PythonDefinitions(PythonValues):
         receiver = self.receiver_type(owner.ordinal)
         row = receiver if takes_class else self.table.instance(receiver)
         binding = self.lazy_value(lambda: row)
-        scope.bind(text_of(name), binding)
+        scope.bind(self.source_text(name), binding)
         self.class_by_receiver[binding] = owner
         return True
 
@@ -132,7 +137,7 @@ class PythonDefinitions(PythonValues):
                 declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
                 make = partial(self._parameter_value, declared, default, splat)
                 bindings.append(self.lazy_value(make, is_declared=declared is not None))
-                scope.bind(text_of(name), bindings[-1])
+                scope.bind(self.source_text(name), bindings[-1])
         return bindings
 
     def _parameter_value(self, declared: Node | None, default: Node | None, splat: str) -> int:

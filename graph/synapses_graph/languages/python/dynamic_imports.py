@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
+from synapses_graph.languages.grammar import child, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.definitions import PythonDefinitions
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -41,11 +41,6 @@ class PythonDynamicImports(PythonDefinitions):
         self._mentions_import_function = any(name in text for name in _IMPORT_FUNCTION_NAMES)
         self.reassigned_names: set[str] = set()  # `+=` or an inner scope changes these, which makes no binding.
         self._candidate_calls: list[tuple[Node, Scope]] = []
-
-    def on_reference_call(self, callee: Node, captures: Captures) -> None:
-        super().on_reference_call(callee, captures)
-        if self._mentions_import_function and callee.parent:
-            self._candidate_calls.append((callee.parent, self.scope))
 
     def after_first_pass(self) -> None:
         """Record dynamic imports. This waits for the end of the first pass, because a callee may be an alias."""

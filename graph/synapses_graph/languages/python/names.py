@@ -12,17 +12,17 @@ from synapses_graph.model import CONTAINER_KINDS, EdgeKind, SymbolKind
 
 # The statements in these nodes run in order, so an assignment in one hides the earlier ones.
 _BLOCK_NODE_TYPES = frozenset({"block", "module", "for_statement", "except_clause", "case_clause"})
+# Looking up a member of an enum is slow before Python 3.12, and these are needed for every name.
+_REFERENCES = EdgeKind.REFERENCES
+_CLASS, _FUNCTION, _BLOCK = ScopeKind.CLASS, ScopeKind.FUNCTION, ScopeKind.BLOCK
 
 
 class PythonNames(Extractor):
-    def on_reference_call(self, callee: Node, _: Captures) -> None:
-        self.use(EdgeKind.CALLS, callee)
-
     def on_reference_value(self, node: Node, _: Captures) -> None:
         # Skip plain local variables, which are most references and name no symbol.
         scope = self.scope
-        if node.child_count or scope.binds_symbols or text_of(node) not in scope.bindings:
-            self.use(EdgeKind.REFERENCES, node)
+        if node.child_count or scope.binds_symbols or self.source_text(node) not in scope.bindings:
+            self.use(_REFERENCES, node)
 
     def on_loop_extent(self, node: Node, _: Captures) -> None:
         self.scope.loop_ranges.append(node.byte_range)
@@ -51,20 +51,20 @@ class PythonNames(Extractor):
         return {name: self._lookup_in_scope(draft.scope, name, END_OF_FILE) or UNKNOWN for name in draft.scope.bindings}
 
     def lower_identifier(self, node: Node) -> int:
-        name = text_of(node)
+        name = self.source_text(node)
         position = node.start_byte
         scope: Scope | None = self.scope
         sees_class = True
         while scope is not None:
-            if name in scope.bindings and (sees_class or scope.kind is not ScopeKind.CLASS):
+            if name in scope.bindings and (sees_class or scope.kind is not _CLASS):
                 row = self._lookup_in_scope(scope, name, position)
-                if row is None and scope.kind is not ScopeKind.CLASS:  # A loop or annotation sees later bindings.
+                if row is None and scope.kind is not _CLASS:  # A loop or annotation sees later bindings.
                     row = self._lookup_in_scope(scope, name, END_OF_FILE)
                 if row is not None:
                     return row
-            if scope.kind is ScopeKind.FUNCTION:
+            if scope.kind is _FUNCTION:
                 position = END_OF_FILE
-            sees_class = sees_class and scope.kind is ScopeKind.BLOCK
+            sees_class = sees_class and scope.kind is _BLOCK
             scope = scope.parent
         return self.table.add(Op.NAME, name)
 

@@ -16,6 +16,7 @@ from synapses_graph.model import EdgeKind, SymbolKind
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
 _JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
 _MAX_UNPACKING_DEPTH = 8
 
 
@@ -50,7 +51,9 @@ class PythonExtractor(PythonDynamicImports):
             self.reassigned_names.update(map(text_of, subnodes(node)))
 
     def on_assignment(self, node: Node, _: Captures) -> None:
-        target, value, declared = child(node, "left"), child(node, "right"), child(node, "type")
+        field = node.child_by_field_name
+        target, value, declared = field("left"), field("right"), field("type")
+        is_top_level = self.scope is self.file_scope
         if target is None:
             return
         # These annotations give no type, so the type is taken from the value.
@@ -61,11 +64,11 @@ class PythonExtractor(PythonDynamicImports):
         elif self._is_enum_member(target):
             enum = self.table.symbol(self.scope.owner)
             self._assign(target, node, lambda: self.table.instance(enum), is_declared=True)
-        elif self.scope.kind is ScopeKind.FILE:  # It may be an alias, which OutlineBuilder decides.
+        elif is_top_level:  # It may be an alias, which OutlineBuilder decides.
             self._assign(target, node, lambda: self.lower(value))
         else:
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
-        if self.scope.kind is ScopeKind.FILE and target.text == b"__all__" and value is not None:
+        if is_top_level and target.text == b"__all__" and value is not None:
             self.exports = _string_list_items(value)
 
     def _is_enum_member(self, target: Node) -> bool:
@@ -138,9 +141,11 @@ class PythonExtractor(PythonDynamicImports):
             self.use(EdgeKind.REFERENCES, node, lambda: self.annotation_expr(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
-        super().on_reference_call(callee, captures)
-        if callee.end_byte - callee.start_byte == len("isinstance") and callee.text == b"isinstance" and callee.parent:
-            self._narrow_by_isinstance(callee.parent)
+        self.use(EdgeKind.CALLS, callee)
+        if self._mentions_import_function:
+            self._candidate_calls.append((captures["call"][0], self.scope))
+        if self.source[callee.start_byte : callee.end_byte] == b"isinstance":
+            self._narrow_by_isinstance(captures["call"][0])
 
     def _narrow_by_isinstance(self, test: Node) -> None:
         """Bind `x` to an instance of T wherever `isinstance(x, T)` is known to be true."""
@@ -176,11 +181,11 @@ class PythonExtractor(PythonDynamicImports):
         return self.table.tuple_item(sequence, position, self.element_of(sequence))
 
     def _assign_name(self, target: Node, binding: NameBinding) -> None:
-        name, statement = text_of(target), binding.node
+        name, statement = self.source_text(target), binding.node
         if (self.scope, name) in self._nonlocal_names:
             if name in self.drafts[0].member_variables:
                 self.drafts[0].member_variables[name].values.append(binding)
-        elif self.scope.kind in (ScopeKind.FILE, ScopeKind.CLASS) and statement and statement.type == "assignment":
+        elif self.scope.kind in _SCOPES_WITH_MEMBERS and statement and statement.type == "assignment":
             self.define_variable(target, statement, binding)
         else:
             self.scope.bind(name, binding)

@@ -1,5 +1,6 @@
 """Turn Python's expressions into terms."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -13,6 +14,7 @@ from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import TermOp
 
 _METHOD_BY_OPERATOR = {"%": "__mod__", "/": "__truediv__"}
+_as_plain_string = re.compile(rb"""(["'])([^"'\\\n]{1,300})\1""").fullmatch  # Most strings need no look at their parts.
 
 
 class PythonTermValues(TermReader[PythonExtractor]):
@@ -24,6 +26,8 @@ class PythonTermValues(TermReader[PythonExtractor]):
         return self.call(setter, (self.read(child(target, "subscript")), value))
 
     def read_string(self, node: Node) -> int:
+        if plain := _as_plain_string(node.text or b""):
+            return self.text(plain[2].decode("utf-8", "replace"))
         parts, pieces = node.named_children, []
         prefix = text_of(parts[0]).lower() if parts else ""
         for part in parts:
@@ -35,15 +39,17 @@ class PythonTermValues(TermReader[PythonExtractor]):
         return self.interpolation(pieces)
 
     def read_attribute(self, node: Node) -> int:
-        return self._applied(child(node, "object"), lambda receiver: self.member(receiver, last_name(node)))
+        field = node.child_by_field_name("attribute")
+        name = self.adapter.source_text(field) if field else ""
+        return self._applied(node.child_by_field_name("object"), lambda receiver: self.member(receiver, name))
 
     def read_call(self, node: Node) -> int:
-        arguments = child(node, "arguments")
+        arguments = node.child_by_field_name("arguments")
         if self.source.startswith(b"super(", node.start_byte) and (receiver := _receiver_around(node)) is not None:
             owner = self.name("", self.adapter.lower(receiver))
             return self.call(self.read(child(node, "function")), (owner, self.variable(receiver)))
         written = [arguments] if arguments is not None and arguments.type != "argument_list" else subnodes(arguments)
-        return self._applied(child(node, "function"), partial(self._called, node, written))
+        return self._applied(node.child_by_field_name("function"), partial(self._called, node, written))
 
     def _called(self, call: Node, arguments: list[Node], callee: int) -> int:
         """A decorator that is applied by hand, as in `app.route("/")(view)`, gets the view as `decorated`."""
@@ -58,7 +64,7 @@ class PythonTermValues(TermReader[PythonExtractor]):
         return self.spread(operation(inner[0])) if op == TermOp.SPREAD else operation(row)
 
     def read_keyword_argument(self, node: Node) -> int:
-        return self.keyword(text_of(subnodes(node)[0]), self.read(child(node, "value")))
+        return self.keyword(self.adapter.source_text(node.children[0]), self.read(node.child_by_field_name("value")))
 
     def read_pair(self, node: Node) -> int:
         return self._field(child(node, "key"), child(node, "value"))

@@ -30,11 +30,10 @@ class PythonTerms(PythonTermValues):
         super().__init__(adapter, call_filter)
         self._kind_of_callee = term_filters.callee_classifier(call_filter)
         self._known_calls: set[int] = set()  # These are the ids of the calls whose names a rule knows.
-        self._lower_source = self.source.lower()
         self._is_url_configuration = b"\nurlpatterns" in self.source
 
     def visit_definition_function(self, node: Node, _: Captures) -> None:
-        if (body := child(node, "body")) is not None and body.id in self.adapter.scopes_by_node:
+        if (body := node.child_by_field_name("body")) is not None and body.id in self.adapter.scopes_by_node:
             self._add_decorators(node)
             self.add_function(node, body)
 
@@ -75,8 +74,8 @@ class PythonTerms(PythonTermValues):
         self.add_result(child(node, 0))  # A fixture or a context manager yields its one value.
 
     def visit_reference_call(self, callee: Node, captures: Captures) -> None:
-        call, (start, end) = captures["call"][0], callee.byte_range
-        written = self.source[max(start, end - _MAX_CALLEE_BYTES) : end]
+        call, end = captures["call"][0], callee.end_byte
+        written = self.source[callee.start_byte : end][-_MAX_CALLEE_BYTES:]
         kind = self._kind_of_callee(written)
         if kind == term_filters.OTHER:
             self.add_call(call, callee)
@@ -121,7 +120,7 @@ class PythonTerms(PythonTermValues):
             if target.type == "identifier" and self.function is not None:  # It still hides an earlier value.
                 self.assign(text_of(target), lambda: UNKNOWN, node)
         elif target.type == "identifier":
-            name = text_of(target)
+            name = self.adapter.source_text(target)
             grows = name.endswith(_LIST_NAMES) and re.search(rf"(?<![\w.]){name}\b", text_of(value)) is not None
             may_be_router = self.function is None or value.type == "call"
             self.assign(name, partial(self.read, value), node, value if may_be_router else None, always_runs=grows)

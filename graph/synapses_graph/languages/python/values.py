@@ -71,7 +71,7 @@ class PythonValues(PythonNames):
         receiver, name = self.lower(node.child_by_field_name("object")), node.child_by_field_name("attribute")
         if name is None:
             return UNKNOWN
-        text = text_of(name)
+        text = self.source_text(name)
         if text.startswith("__") and self._is_private_to_another_class(text):
             receiver = UNKNOWN
         return self.table.type_of(receiver) if text == "__class__" else self.table.member(receiver, text)
