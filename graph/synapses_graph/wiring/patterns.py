@@ -79,6 +79,7 @@ class Path(Struct, frozen=True, array_like=True, gc=False):
     pattern: str = ""
     is_appended: bool = False  # It follows its prefix directly. Otherwise exactly one slash separates the two.
     ignores_case: bool = False  # On a route's own path, this holds for its prefixes too.
+    takes_first_match: bool = False  # Its router tries its routes in the order in which they are declared.
 
     def after(self, prefix: str) -> str:
         if self.is_appended or not self.pattern:
@@ -98,15 +99,15 @@ class PathSyntax(Struct, frozen=True, kw_only=True):
     # With `append`, a path follows its prefix directly. With `trim`, the path `/` adds nothing to a prefix.
     joining: Literal["append", "slash", "trim"] = "trim"
     ignores_case: bool = False
+    takes_first_match: bool = False  # The first route that fits wins, and not the most specific.
 
     def parse(self, text: str) -> Path:
         if self.is_regex:
-            return Path(_parse_regex(text), is_appended=True)
+            return Path(_parse_regex(text), is_appended=True, takes_first_match=self.takes_first_match)
         text = text.removesuffix("/") if self.joining == "trim" else text
         pattern = re.sub(self.parameter, self._encode_parameter, text) if self.parameter else text
-        return Path(
-            HOLE.sub(lambda found: unknown_part(found[1]), pattern), self.joining == "append", self.ignores_case
-        )
+        pattern = HOLE.sub(lambda found: unknown_part(found[1]), pattern)
+        return Path(pattern, self.joining == "append", self.ignores_case, self.takes_first_match)
 
     def _encode_parameter(self, found: re.Match[str]) -> str:
         groups = found.groupdict()
