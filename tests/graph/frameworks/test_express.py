@@ -223,3 +223,53 @@ def test_an_edited_prefix_updates_the_routes_of_other_files(wire):
     app.project.update()
     assert "POST /v2/users -> controller.js::create" in app.routes()
     assert app.project.dump() == app.project.rebuilt().dump()
+
+
+def test_a_table_that_cannot_be_read_gives_an_unknown_route(wire):
+    app = wire("""
+#- app.js
+const app = require("express")();
+for (const r of load()) app[r.method](r.path, r.handler);
+function ping() {}
+app[process.env.VERB]("/ping", ping);
+app[process.env.LISTEN]("mount", ping);
+function add(method, path, handler) { app[method](path, handler); }
+add("put", "/added", ping);
+""")
+    assert app.routes() == ["* /ping -> app.js::ping", "* /{?load.path} -> ?", "PUT /added -> app.js::ping"]
+
+
+def test_a_computed_mount_puts_no_middleware_on_other_routes(wire):
+    app = wire("""
+#- app.js
+const app = require("express")();
+function guard(req, res, next) {}
+function search() {}
+require("fs").readdirSync("routes").forEach((f) => app.use("/" + f, guard, require("./routes/" + f)));
+app.use(require(process.env.EXTRA));
+app.use("/search", require(`./${process.env.ENGINE}`).router);
+app.get("/search", search);
+""")
+    assert app.routes(steps=True) == ["GET /search -> app.js::search"]
+
+
+def test_a_function_without_next_is_a_route_under_its_path(wire):
+    app = wire("""
+#- app.js
+const app = require("express")();
+function guard(req, res, next) {}
+function query(req, res) { res.render("query"); }
+app.use("/status", (req, res) => res.send("up"));
+app.use("/graphql", guard, query);
+app.use("/private", guard);
+app.use("/open", require("cors")((req, callback) => {}));
+app.use((req, res) => {});
+function send() { return fetch("/graphql", { method: "POST" }); }
+""")
+    assert app.routes(steps=True) == [
+        "* /graphql -> app.js::query after guard",
+        "* /graphql/* -> app.js::query after guard",
+        "* /status -> ?",
+        "* /status/* -> ?",
+    ]
+    assert app.requests() == ["app.js::send -> * /graphql"]

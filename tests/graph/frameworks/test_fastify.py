@@ -121,3 +121,42 @@ def test_a_new_file_in_an_autoloaded_folder_gets_its_prefix(wire):
     app.project.update()
     assert "GET /api/tags/all -> routes/tags/list.js::default.get /all handler" in app.routes()
     assert app.project.dump() == app.project.rebuilt().dump()
+
+
+PLUGINS = """
+#- app.js
+const app = require("fastify")();
+app.register(async (api) => { api.get("/one", async () => 1); }, { prefix: "/v1" });
+async function named(f) { f.get("/two", async () => 1); }
+app.register(named, { prefix: "/v2" });
+app.register(require("./outer"), { prefix: "/v3" });
+#- outer.js
+module.exports = async (o) => {
+  o.register(async (scope) => { scope.get("/three", async () => 1); }).register(require("./inner"));
+};
+#- inner.js
+module.exports = async (i) => { i.post("/four", { handler: require("library").handler }); };
+#- spare.js
+module.exports = async (s) => { s.get("/five", async () => 1); };
+#- other.js
+registry.register((table) => { table.get("/key", () => 1); });
+"""
+
+
+def test_a_plugin_may_give_its_parameter_any_name(wire):
+    app = wire(PLUGINS)
+    assert app.routes() == [
+        "GET /v1/one -> app.js::get /one handler",
+        "GET /v2/two -> app.js::named.get /two handler",
+        "GET /v3/three -> outer.js::default.get /three handler",
+        "POST /v3/four -> ?",
+    ]
+    assert app.requests() == []
+
+
+def test_registering_a_plugin_adds_the_routes_of_its_unchanged_file(wire):
+    app = wire(PLUGINS)
+    app.project.write("outer.js", 'module.exports = async (o) => { o.register(require("./spare")); };\n')
+    app.project.update()
+    assert "GET /v3/five -> spare.js::default.get /five handler" in app.routes()
+    assert app.project.dump() == app.project.rebuilt().dump()

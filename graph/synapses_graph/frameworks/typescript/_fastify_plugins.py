@@ -2,19 +2,26 @@
 
 import posixpath
 import re
+from collections import defaultdict
+from contextlib import closing, suppress
+from functools import partial
 
-from synapses_graph.frameworks.typescript._routers import FASTIFY_HOOKS, PATH_TO_REGEXP, has_router_name
+from synapses_graph.frameworks.typescript._routers import FASTIFY_HOOKS, FASTIFY_IMPORT, PATH_TO_REGEXP, has_router_name
 from synapses_graph.languages.language import Module
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of, join_path
+from synapses_graph.languages.terms import TermOp
 from synapses_graph.resolve.values import Namespace
 from synapses_graph.wiring.calls import Call, router_identity
 from synapses_graph.wiring.definitions import Definition, is_parameter_identity
-from synapses_graph.wiring.rows import MiddlewareRow, MountRow, Step
+from synapses_graph.wiring.evaluator import TermEvaluator, TooComplexError
+from synapses_graph.wiring.rows import MiddlewareRow, MountRow, Row, Step
 from synapses_graph.wiring.strings import HOLE, has_hole
 from synapses_graph.wiring.values import Lazy, Object, Record, Value, as_text, is_unknown
 
 # A file that autoload may find adds a route, a hook or another plugin.
 PLUGIN_PATTERN = r"""\.(?:(?:get|post|put|patch|delete|all)(?:<|\(\s*["'`][/"'`])|(?:route|register|addHook)[<(])"""
+REGISTER_PATTERN = r"\.register[<(]"
+_SERVER = "server"  # Among routers' ids, this stands for any that is known to be Fastify's.
 _HOOKS_FILE = re.compile(r"(?i)[_.]?auto_?hooks\.\w+")
 _INDEX_FILES = ("index.ts", "index.js", "index.mjs", "index.cjs", "index.mts", "index.cts")
 _OWN_FOLDER = re.compile(r"(?i)dirname|meta|^$")
@@ -33,7 +40,48 @@ def is_registered_on_server(call: Call) -> bool:
     if has_router_name(call):
         return not isinstance(call.argument("0"), str | Record)
     is_parameter = is_unknown(call.receiver) and is_parameter_identity(router_identity(call.receiver))
-    return is_parameter and (call.argument("0.plugin") is not None or call.argument("1.prefix") is not None)
+    if is_parameter and (call.argument("0.plugin") is not None or call.argument("1.prefix") is not None):
+        return True
+    return is_on_plugin_parameter(call)
+
+
+def is_on_plugin_parameter(call: Call) -> bool:
+    """Return whether the receiver is the first parameter of a function that any file registers as a plugin."""
+    evaluator, identity = call.evaluator, router_identity(call.receiver)
+    if not is_unknown(call.receiver) or not identity.endswith("(0)") or not evaluator.files_matching(FASTIFY_IMPORT):
+        return False
+    return identity in evaluator.resolver.memo.cached("Fastify plugins", partial(_find_plugins, evaluator), set[str]())
+
+
+def _find_plugins(asking: TermEvaluator) -> set[str]:
+    """Return the ids of the plugins' parameters. Each file gets an evaluator that owes nothing to the one that asks."""
+    children = defaultdict[str, list[str]](list)
+    for file in filter(None, map(asking.resolver.loader.load_file, asking.files_matching(REGISTER_PATTERN))):
+        with closing(TermEvaluator(asking.resolver, file, asking.models)) as evaluator, suppress(TooComplexError):
+            frame = evaluator.frame_of(file)
+            for row, (op, _, _, operands) in enumerate(frame.terms.rows):
+                if op == TermOp.CALL and operands and frame.terms.rows[operands[0]][:2] == (TermOp.MEMBER, "register"):
+                    for parent, plugins in evaluator.choices.every(partial(_registered_by, Lazy(frame, row))):
+                        children[parent] += plugins
+    found, pending = set[str](), [_SERVER]
+    while pending:
+        plugins = children.pop(pending.pop(), [])
+        found.update(plugins)
+        pending += plugins
+    return found
+
+
+def _registered_by(lazy: Lazy) -> tuple[str, list[str]]:
+    """Return the id of the router that a call of `register` adds to, and those of the plugins that it adds."""
+    call = first = lazy.frame.evaluator.call_at(lazy)
+    while isinstance(link := first.receiver, Object) and link.is_unknown and link.call and link.call.receiver:
+        first = link.call  # In a chain, each call returns the router.
+    is_server = first.path.startswith("fastify().") or is_registered_on_server(first)
+    parent = _SERVER if is_server else router_identity(first.receiver)
+    call.rows = rows = list[Row]()
+    if is_server or is_parameter_identity(parent):
+        register(call)
+    return parent, [row.child for row in rows if isinstance(row, MountRow) and is_parameter_identity(row.child)]
 
 
 def register(call: Call) -> Value:

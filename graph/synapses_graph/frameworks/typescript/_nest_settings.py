@@ -18,6 +18,7 @@ SETTING_PATTERN = (
     r"setGlobalPrefix|enableVersioning|useGlobal[GIP]|RouterModule\.register|APP_(?:GUARD|INTERCEPTOR|PIPE)"
 )
 APPLICATION_PATTERN = r"NestFactory\s*\.create[<(]"
+FASTIFY_PATTERN = r"new FastifyAdapter\b"
 _GLOBAL_STEPS = {
     "useGlobalGuards": "APP_GUARD",
     "useGlobalInterceptors": "APP_INTERCEPTOR",
@@ -49,6 +50,10 @@ class ApplicationSettings:
         """A subfolder's script, such as one that seeds the database, does not claim the files beside the real main."""
         around = [folder_of(main) for main in self._mains if path.startswith(folder_of(main))]
         return {max(around, key=len)} if around else set(map(folder_of, self._mains))
+
+    def runs_on_fastify(self) -> bool:
+        own = self._nearest_mains(self._controller.path)
+        return any(not own or own & self._nearest_mains(path) for path in self._in_product(FASTIFY_PATTERN))
 
     def _terms(self, op: int) -> Iterator[Lazy]:
         return (

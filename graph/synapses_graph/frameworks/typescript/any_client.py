@@ -2,6 +2,7 @@
 
 import re
 
+from synapses_graph.frameworks.typescript._fastify_plugins import is_on_plugin_parameter
 from synapses_graph.frameworks.typescript._requests import VERBS, Send
 from synapses_graph.wiring.calls import Call, handler_of
 from synapses_graph.wiring.concepts import starts_with_url
@@ -32,7 +33,7 @@ def _is_computed(argument: object) -> bool:
 
 
 def _sends_url(call: Call) -> bool:
-    return starts_with_url(call) and _may_be_client(call)
+    return starts_with_url(call) and _may_be_client(call) and not is_on_plugin_parameter(call)
 
 
 def _sends_options(call: Call) -> bool:

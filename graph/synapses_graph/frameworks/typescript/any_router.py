@@ -2,11 +2,15 @@
 
 import re
 
+from synapses_graph.frameworks.typescript._fastify_plugins import is_on_plugin_parameter
 from synapses_graph.frameworks.typescript._routers import (
     PATH_TO_REGEXP,
+    SYNTAX_BY_IMPORT,
     VERBS,
     Endpoint,
     Use,
+    declare_for_any_method,
+    has_computed_method,
     has_handler,
     has_router_name,
     route_at_path,
@@ -25,10 +29,13 @@ VIEW_SUFFIXES = ("", *(f"{index}.{extension}" for index in ("", "/index") for ex
 
 
 def _declares_route(call: Call) -> bool:
-    if not (has_handler(call) and starts_with_path(call) and (has_router_name(call) or _takes_request(call))):
+    if not has_handler(call) or not starts_with_path(call):
         return False
+    if not (has_router_name(call) or _takes_request(call)):
+        return is_on_plugin_parameter(call)
     options = call.argument("1")
-    return ends_with_function(call) or (isinstance(options, Record) and options.lazy("handler") is not None)
+    has_own_handler = isinstance(options, Record) and options.lazy("handler") is not None
+    return ends_with_function(call) or has_own_handler or is_on_plugin_parameter(call)
 
 
 def _takes_request(call: Call) -> bool:
@@ -55,10 +62,12 @@ def _starts_with_status(call: Call) -> bool:
 FRAMEWORK = Framework(
     name="Any router",
     syntax=PATH_TO_REGEXP,
+    indexed_patterns=list(SYNTAX_BY_IMPORT),
     rules=[
         Endpoint(f"*.{VERBS}", options="1", when=_declares_route),
         Use("*.use", when=has_router_name),
         Custom("*.route", route_at_path, is_pure=True, when=_is_chain_start),
+        Custom("*.*", declare_for_any_method, when=has_computed_method),
         Render("*.{render,view,viewAsync}", suffixes=VIEW_SUFFIXES, when=_is_response),
         Request("*.redirect", url="1", method="GET", is_link=True, when=_starts_with_status),
         Request("*.redirect", method="GET", is_link=True, when=_is_response),

@@ -1,7 +1,7 @@
 """Express 4 and 5."""
 
 from synapses_graph.frameworks.typescript._routers import (
-    PATH_TO_REGEXP,
+    EXPRESS,
     VERBS,
     Endpoint,
     Use,
@@ -16,7 +16,7 @@ _ROUTER = "{express,express.Router}()"
 
 FRAMEWORK = Framework(
     name="Express",
-    syntax=PATH_TO_REGEXP,
+    syntax=EXPRESS,
     aliases={
         "{express,express-serve-static-core}.{Express,Application}()": "express()",
         "{express,express-serve-static-core}.IRouter()": "express.Router()",

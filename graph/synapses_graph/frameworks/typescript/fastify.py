@@ -34,7 +34,7 @@ FRAMEWORK = Framework(
         "fastify-plugin.fastifyPlugin": "fastify-plugin",
         "{fastify-autoload,@fastify/autoload.fastifyAutoload}": "@fastify/autoload",
     },
-    indexed_patterns=[_fastify_plugins.PLUGIN_PATTERN, FASTIFY_PLUGIN_FILE],
+    indexed_patterns=[_fastify_plugins.PLUGIN_PATTERN, _fastify_plugins.REGISTER_PATTERN, FASTIFY_PLUGIN_FILE],
     rules=[
         Router("fastify", is_application=True),
         Endpoint(f"{_APP}.{VERBS}", options="1"),

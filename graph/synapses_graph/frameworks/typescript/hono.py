@@ -23,6 +23,7 @@ _SAME_CLASSES = "{hono/tiny.Hono,hono/quick.Hono,@hono/zod-openapi.OpenAPIHono,@
 _SYNTAX = PathSyntax(
     parameter=r":\w+(?:\{(?P<type>(?:[^{}]|\{[^{}]*\})+)\})?(?P<optional>\?)?|\{\w+\}|(?P<rest>\*$)|\*",
     has_regex_types=True,
+    takes_first_match=True,
 )
 
 

@@ -1,6 +1,13 @@
 """Koa, with its router and `koa-mount`."""
 
-from synapses_graph.frameworks.typescript._routers import PATH_TO_REGEXP, VERBS, Endpoint, Use, returns_receiver
+from synapses_graph.frameworks.typescript._routers import (
+    EXPRESS,
+    PATH_TO_REGEXP,
+    VERBS,
+    Endpoint,
+    Use,
+    returns_receiver,
+)
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, NamedUrl, Router
 from synapses_graph.wiring.models import Framework
@@ -29,11 +36,11 @@ def _mount(call: Call) -> Value:
 
 FRAMEWORK = Framework(
     name="Koa",
-    syntax=PATH_TO_REGEXP,
+    syntax=EXPRESS,
     aliases={"{koa-router,@koa/router.Router}": "@koa/router", "{koa-router,@koa/router.Router}()": _ROUTER},
     rules=[
         Router("koa", is_application=True),
-        Router("@koa/router", prefix="0.prefix", needs_mount=True),
+        Router("@koa/router", prefix="0.prefix", needs_mount=True, syntax=PATH_TO_REGEXP),
         Endpoint(f"{_ROUTER}.{VERBS}", name="0", path="1", handler="2:", when=_starts_with_name),
         Endpoint(f"{_ROUTER}.{VERBS}"),
         Endpoint(f"{_ROUTER}.register", methods="1", handler="2", name="3.name"),

@@ -38,8 +38,10 @@ def _in_application(call: Call, controller: Definition, route: RouteRow) -> list
     composed = (*_composed_guards(controller), *_composed_guards(call.decorated or controller))
     route = replace(route, methods=methods, steps=(*settings.global_steps(), *route.steps, *composed))
     call.emit(RouterRow(_ROUTER, is_application=True))
+    on_express = not settings.runs_on_fastify()
+    matching = Path(ignores_case=on_express, takes_first_match=on_express)
     return [
-        replace(route, path=Path(Path(path).after(PATH_TO_REGEXP.parse(version).after(prefix))))
+        replace(route, path=replace(matching, pattern=Path(path).after(PATH_TO_REGEXP.parse(version).after(prefix))))
         for version in settings.version_segments(versions)
     ]
 
@@ -93,7 +95,11 @@ FRAMEWORK = Framework(
         "@nestjs/platform-{express.NestExpress,fastify.NestFastify}Application()": _APPLICATION,
     },
     callees=_nest_settings.CALLEES,
-    indexed_patterns=[_nest_settings.SETTING_PATTERN, _nest_settings.APPLICATION_PATTERN],
+    indexed_patterns=[
+        _nest_settings.SETTING_PATTERN,
+        _nest_settings.APPLICATION_PATTERN,
+        _nest_settings.FASTIFY_PATTERN,
+    ],
     rules=[
         _ROUTE,
         Custom(f"{_COMMON}.Controller", _inherit_routes),
