@@ -7,7 +7,7 @@ pass lowers the expression at each use to a row of the expression table, through
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -117,14 +117,19 @@ class Extractor:
             scope.clear_bindings()
         vars(self).clear()
 
-    def _query_matches(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
+    def _query_matches(self, root: Node) -> Iterable[tuple[int, Captures]]:
+        if self.grammar.has_embedded_code:
+            return self._matches_with_embedded_code(root)
+        return self.grammar.matches(root, self._max_nesting)
+
+    def _matches_with_embedded_code(self, root: Node, depth: int = 0) -> Iterator[tuple[int, Captures]]:
         for match in self.grammar.matches(root, self._max_nesting):
             if "embedded" not in match[1]:
                 yield match
             elif depth < _MAX_NESTED_MACRO_DEPTH and (span := self.embedded_code_range(match[1]["embedded"][0])):
                 self._fragment_trees.append(self.grammar.parse(self.source, [span]))
                 inner = self.embedded_roots[match[1]["embedded"][0].id] = self._fragment_trees[-1].root_node
-                yield from self._query_matches(inner, depth + 1)
+                yield from self._matches_with_embedded_code(inner, depth + 1)
 
     def _run_first_pass(self, root: Node, visited: Container[str]) -> list[Match]:
         """Call the handler of each match, and return the matches whose captures the term reader visits."""
@@ -165,6 +170,8 @@ class Extractor:
                 self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
 
     def _assign_id_suffixes(self) -> None:
+        if len({draft.definition.qualified_name for draft in self.drafts}) == len(self.drafts):
+            return
         drafts_by_name: dict[str, list[DefinitionDraft]] = defaultdict(list)
         for draft in self.drafts[1:]:
             drafts_by_name[draft.definition.qualified_name].append(draft)
@@ -225,7 +232,7 @@ class Extractor:
         definition.name_line = definition.header_end = name.start_point[0] + 1
         definition.body_line = definition.name_line + 1
         definition.signature = one_line(signature, MAX_SIGNATURE_CHARS)
-        definition.is_constructor = kind is SymbolKind.METHOD and definition.name in self.language.constructors
+        definition.is_constructor = definition.name in self.language.constructors and kind is SymbolKind.METHOD
         draft = DefinitionDraft(ordinal, definition, self.scope.owner, extent.end_byte)
         self.drafts.append(draft)
         self._open_drafts.append(draft)
@@ -286,7 +293,7 @@ class Extractor:
         return row
 
     def source_text(self, node: Node) -> str:
-        """Return the same as `text_of` in half the time, for the handlers that run on most names."""
+        """Return the same as `text_of` in half the time. It is not for an adapter whose `parse` rewrites the source."""
         if self._has_parsed_strings:  # The node's offsets may then refer to other bytes than the file's.
             return text_of(node)
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")

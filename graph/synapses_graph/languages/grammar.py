@@ -32,6 +32,7 @@ class Grammar:
         folder = Path(inspect.getfile(adapter)).parent
         source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
         self._query = tree_sitter.Query(self._language, source)
+        self.has_embedded_code = "@embedded" in source
         self.handler_by_pattern: dict[int, CaptureHandler] = {}
         self.lowerer_by_node_type: dict[str, Callable[[Any, Node], int]] = {
             name.removeprefix("lower_"): getattr(adapter, name) for name in dir(adapter) if name.startswith("lower_")

@@ -48,7 +48,7 @@ class TermCalls(TermVariables[Adapter]):
 
     def _read_calls(self) -> list[CallPlace]:
         for function in self._function_by_node.values():
-            header_end = (child(function.node, "parameters") or function.node).end_byte
+            header_end = (function.node.child_by_field_name("parameters") or function.node).end_byte
             if self._filter.router_makers.search(self.source, function.node.start_byte, header_end):
                 self._parameters_of(function)
         places = self._place_calls([item for item in self._calls if self.is_worth_keeping(item[0], item[1])])

@@ -9,7 +9,6 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
-from synapses_graph.languages.grammar import text_of
 from synapses_graph.languages.scopes import END_OF_FILE, Scope, ScopeKind
 from synapses_graph.languages.term_builder import (
     Adapter,
@@ -86,7 +85,7 @@ class TermVariables(TermBuilder[Adapter]):
 
     def variable(self, node: Node) -> int:
         """Return the term for a bare name: what was assigned to it, a parameter, or else what the resolver finds."""
-        name = text_of(node)
+        name = self.adapter.source_text(node)
         if (scope := self._scope_binding(name, node.start_byte)) is not None:
             function = self._function_by_scope.get(scope)
             parameter = next((p for p in self._parameters_of(function) if p.name == name), None) if function else None

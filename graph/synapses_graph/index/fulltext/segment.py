@@ -94,6 +94,8 @@ def _symbols_to_index(symbols: Sequence[Symbol]) -> list[Symbol]:
 
 
 def _document_texts(documents: list[Symbol], text: str) -> list[str]:
+    if len(documents) == 1:
+        return [text]
     lines = text.split("\n")
     owners = [0] * len(lines)
     for number, symbol in enumerate(documents):  # Parents come first, so their members take lines from them.

@@ -96,8 +96,9 @@ def _terms_of_word_uncached(word: str) -> tuple[str, ...]:
     if len(word) > _MAX_WORD_CHARS:  # In a script without spaces, a whole sentence is one word.
         return () if word.isascii() else tuple(chain.from_iterable(map(_letter_bigrams, split_identifier(word))))
     parts = split_identifier(word)
-    terms = tuple(chain.from_iterable(map(_terms_of_part, parts)))
-    return (*terms, _stem_uncached("".join(parts))) if len(parts) > 1 else terms
+    if len(parts) > 1:
+        return (*chain.from_iterable(map(_terms_of_part, parts)), _stem_uncached("".join(parts)))
+    return _terms_of_part(parts[0]) if parts else ()
 
 
 terms_of_word = lru_cache(maxsize=20_000)(_terms_of_word_uncached)
@@ -131,8 +132,11 @@ class _TokenTermCache(dict[bytes, tuple[str, ...]]):
     def __missing__(self, token: bytes) -> tuple[str, ...]:
         if len(self) > _MAX_CACHED_TOKENS:
             self.clear()
-        words = [token.decode()] if token.isascii() else WORD.findall(token.decode())
-        terms = self[token] = tuple(chain.from_iterable(map(_terms_of_word_uncached, words)))
+        if token.isascii():
+            terms = _terms_of_word_uncached(token.decode())
+        else:
+            terms = tuple(chain.from_iterable(map(_terms_of_word_uncached, WORD.findall(token.decode()))))
+        self[token] = terms
         return terms
 
 

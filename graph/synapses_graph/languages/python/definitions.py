@@ -50,7 +50,7 @@ class PythonDefinitions(PythonValues):
 
         parameters = subnodes(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
-            is_classmethod = bool(decorators & {"classmethod", "classproperty"})
+            is_classmethod = "classmethod" in decorators or "classproperty" in decorators
             takes_class = is_classmethod or draft.definition.name in _IMPLICIT_CLASSMETHODS
             if self._bind_receiver(parameters[0], owner, scope, takes_class=takes_class):
                 del parameters[0]
@@ -58,7 +58,7 @@ class PythonDefinitions(PythonValues):
 
         if (result := node.child_by_field_name("return_type")) is not None:
             draft.values.append(self.lazy_value(partial(self.annotated_value, result), is_declared=True))
-        if decorators & {"contextmanager", "asynccontextmanager"}:
+        if "contextmanager" in decorators or "asynccontextmanager" in decorators:
             draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
 
     def on_definition_type(self, node: Node, _: Captures) -> None:
@@ -87,7 +87,7 @@ class PythonDefinitions(PythonValues):
         draft.definition.header_end = colon.end_point[0] + 1
         draft.definition.body_line = draft.definition.header_end + 1
         statement = body.named_child(0) if body.named_child_count else None
-        if statement is not None and statement.child_count and (first := statement.children[0]).type == "string":
+        if statement and statement.child_count and (first := statement.child(0)) and first.type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
         if extent is node or self._decorator_names(node).isdisjoint(_WRITE_ACCESSORS):

@@ -6,7 +6,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import Extractor
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.grammar import Captures
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import CONTAINER_KINDS, EdgeKind, SymbolKind
 
@@ -31,9 +31,9 @@ class PythonNames(Extractor):
         self, name: Node, statement: Node, value: NameBinding, kind: SymbolKind = SymbolKind.VARIABLE
     ) -> None:
         """A variable of a file or class is one symbol, however often it is assigned."""
-        variables, text = self.drafts[self.scope.owner].member_variables, text_of(name)
+        variables, text = self.drafts[self.scope.owner].member_variables, self.source_text(name)
         if text not in variables:
-            variables[text] = self.define(kind, name, statement, text_of(statement).partition("\n")[0])
+            variables[text] = self.define(kind, name, statement, self.source_text(statement).partition("\n")[0], text)
         variables[text].values.append(value)
         self.bind_symbol(text, variables[text], statement)
 

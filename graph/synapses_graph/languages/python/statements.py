@@ -192,13 +192,13 @@ class PythonExtractor(PythonDynamicImports):
 
     def _assign_field(self, target: Node, binding: NameBinding) -> None:
         receiver, *_, name = subnodes(target)
-        bound = self.scope.bindings.get(text_of(receiver))
+        bound = self.scope.bindings.get(self.source_text(receiver))
         if bound and (owner := self.class_by_receiver.get(bound[0])):
             owner.fields.setdefault(text_of(name), []).append(binding)
 
 
 def _name_and_alias(imported: Node) -> tuple[str, str | None]:
-    name, alias = child(imported, "name") or imported, child(imported, "alias")
+    name, alias = imported.child_by_field_name("name") or imported, imported.child_by_field_name("alias")
     return "".join(text_of(name).split()), text_of(alias) if alias else None
 
 

@@ -26,7 +26,7 @@ class PythonTermValues(TermReader[PythonExtractor]):
         return self.call(setter, (self.read(child(target, "subscript")), value))
 
     def read_string(self, node: Node) -> int:
-        if plain := _as_plain_string(node.text or b""):
+        if plain := _as_plain_string(self.source, *node.byte_range):
             return self.text(plain[2].decode("utf-8", "replace"))
         parts, pieces = node.named_children, []
         prefix = text_of(parts[0]).lower() if parts else ""

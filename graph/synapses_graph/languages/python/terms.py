@@ -112,17 +112,14 @@ class PythonTerms(PythonTermValues):
         target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
         if target is None or value is None:
             return
-        if (
-            value.type == "call"
-            and term_filters.is_stored_data(self.source, value.start_byte)
-            and target.text != b"queryset"
-        ):
-            if target.type == "identifier" and self.function is not None:  # It still hides an earlier value.
+        is_name, is_call = target.type == "identifier", value.type == "call"
+        if is_call and term_filters.is_stored_data(self.source, value.start_byte) and target.text != b"queryset":
+            if is_name and self.function is not None:  # It still hides an earlier value.
                 self.assign(text_of(target), lambda: UNKNOWN, node)
-        elif target.type == "identifier":
+        elif is_name:
             name = self.adapter.source_text(target)
             grows = name.endswith(_LIST_NAMES) and re.search(rf"(?<![\w.]){name}\b", text_of(value)) is not None
-            may_be_router = self.function is None or value.type == "call"
+            may_be_router = self.function is None or is_call
             self.assign(name, partial(self.read, value), node, value if may_be_router else None, always_runs=grows)
         elif value.type == "expression_list" and _is_list_of_names(target, len(subnodes(value))):
             for part, item in zip(subnodes(target), subnodes(value), strict=True):

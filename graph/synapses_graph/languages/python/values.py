@@ -34,6 +34,11 @@ def string_content(node: Node) -> str:
     return "".join(text_of(part) for part in node.named_children if part.type == "string_content")
 
 
+def _arguments_in(parentheses: Node) -> list[Node]:
+    """A generator that is the only argument has no argument list around it."""
+    return subnodes(parentheses) if parentheses.type == "argument_list" else [parentheses]
+
+
 class PythonValues(PythonNames):
     def element_of(self, iterable: int) -> int:
         return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
@@ -91,21 +96,25 @@ class PythonValues(PythonNames):
         callee, argument_list = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if argument_list is None:
             return UNKNOWN
-        arguments = subnodes(argument_list) if argument_list.type == "argument_list" else [argument_list]
-        special = self._special_call_expr(last_name(callee), arguments) if callee and callee.type != "call" else None
-        if special is not None:
-            return special
+        if callee and self._may_be_special(callee):
+            special = self._special_call_expr(last_name(callee), _arguments_in(argument_list))
+            if special is not None:
+                return special
         function = self.lower(callee)
         if self.table.is_unknown(function):
             return UNKNOWN
         rows = []
-        for argument in arguments[:_MAX_ARGUMENTS_LOWERED]:
-            if argument.type in _NON_POSITIONAL_NODE_TYPES:
+        for argument in _arguments_in(argument_list)[:_MAX_ARGUMENTS_LOWERED]:
+            if (kind := argument.type) in _NON_POSITIONAL_NODE_TYPES:
                 break
-            rows.append(UNKNOWN if argument.type == "string" else self.lower(argument))
+            rows.append(UNKNOWN if kind == "string" else self.lower(argument))
         while rows and self.table.is_unknown(rows[-1]):
             rows.pop()
         return self.table.add_if_known(Op.CALL, function, *rows)
+
+    def _may_be_special(self, callee: Node) -> bool:
+        """Rule out most calls by their text, which is quicker than finding the callee's last name."""
+        return self.source_text(callee).endswith(("super", "type", "cast", "NewType", "TypeVar", "]"))
 
     def _special_call_expr(self, name: str, arguments: list[Node]) -> int | None:
         if name == "super" and (ordinal := self.enclosing_class()):
