@@ -28,10 +28,11 @@ class TargetResolver:
 
     def resolve(self, name: str) -> ClaimTarget:
         path, colons, symbol = name.partition("::")
-        relative = lookup.relative_path(self._root, path)
-        if not colons and os.path.exists(self._root / relative):
+        is_url = lookup.is_request(self._root, name) and lookup.matching_symbols(self._graph, self._root, name)
+        relative = lookup.relative_path(self._root, path.lstrip("/") if is_url else path)
+        if not (colons or is_url) and os.path.exists(self._root / relative):
             return self._existing_path_target(relative)
-        is_path = not colons and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
+        is_path = not (colons or is_url) and (path.startswith(("./", ".\\")) or path.endswith(("/", "\\")))
         symbols = [] if is_path else lookup.matching_symbols(self._graph, self._root, name)
         if targets := list(dict.fromkeys(map(symbol_target, lookup.without_tests_and_locals(symbols)))):
             if len(targets) > 1:

@@ -217,3 +217,27 @@ def test_rules_do_not_count_a_request_as_an_import(app):
     app.configure(rules=[{"id": "web-is-apart", "from": "web/**", "to": "shop/**"}])
     assert ("web/feeds.js::save", UPDATE) in app.edges("requests")
     assert app.run("rules", "check").returncode == 0
+
+
+def test_a_route_can_be_claimed_by_its_url(app):
+    assert app.claims.claim(["/users/me"], agent="ann").data["granted"]
+    assert not app.claims.claim(["shop/users.py"], agent="bob").data["granted"]
+
+
+def test_a_named_request_says_which_method_is_gone(project):
+    project.load("""
+#- app.py
+from flask import Flask
+app = Flask(__name__)
+@app.route("/login", methods=["GET", "POST"])
+def login(): ...
+#- templates/login.html
+<form method="post" action="{{ url_for('login') }}"></form>
+""").commit()
+    edit(project, "app.py", ', "POST"', "")
+    assert broken(project) == {"templates/login.html": "requests the removed route POST /login"}
+
+
+def test_a_razor_page_with_a_route_is_not_called_unread(project):
+    reply = project.load("#- Pages/About.cshtml\n@page\n<h1>About</h1>\n").routes().data
+    assert ([route["pattern"] for route in reply["routes"]], reply["unread"]) == (["/About"], [])

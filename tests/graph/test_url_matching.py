@@ -21,14 +21,14 @@ def reached(patterns, url, method="GET", syntax=BRACES):
     ("url", "pattern"),
     [
         ("/users/me", "/users/me"),
-        ("/users/me/", "/users/me"),
+        ("/users/%6De", "/users/me"),
+        ("/users/a%2Fb", "/users/{name}"),
         ("/users/me?tab=1#top", "/users/me"),
         ("http://localhost:8000/users/me", "/users/me"),
         ("/users/12", "/users/{id:[0-9]+}"),
         ("/users/ann", "/users/{name}"),
         ("/users/ann.json", "/users/{name}.json"),
         ("/users/ann/a/b", "/users/{*rest}"),
-        (f"/users/{ID}", "/users/{id:[0-9]+}"),
         (f"/users/me{hole('query')}", "/users/me"),
     ],
 )
@@ -42,6 +42,17 @@ def test_the_most_specific_route_wins_in_any_order(url, pattern):
 )
 def test_another_host_or_a_url_of_holes_reaches_nothing(url):
     assert reached(["/users/me", "/{first}/{second}", "/{*rest}"], url) == []
+
+
+def test_a_hole_goes_to_the_parameter_with_its_name_or_else_to_each():
+    patterns = ["/users/{id:[0-9]+}", "/users/{name}"]
+    assert reached(patterns, f"/users/{ID}") == [(patterns[0], "likely")]
+    assert reached(patterns, f"/users/{hole('user.name')}") == [(patterns[1], "likely")]
+    assert reached(patterns, f"/users/{hole('key')}") == [(pattern, "possible") for pattern in patterns]
+
+
+def test_a_trailing_slash_that_the_route_lacks_is_not_exact():
+    assert reached(["/about"], "/about/") == [("/about", "likely")]
 
 
 def test_another_method_reaches_nothing():

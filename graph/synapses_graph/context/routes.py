@@ -67,7 +67,11 @@ def _routes_matching(graph: Graph, text: str) -> list[RouteEntry]:
 def _unread_code(graph: Graph, routes: list[RouteEntry]) -> list[UnreadFile]:
     """Return the files with routes that are only partly read, and the code whose wiring could not be worked out."""
     paths = {route.path for route in routes}
-    return [file for file in unread_files(graph) if file.path in paths or "routes" in file.reason]
+    return [
+        file
+        for file in unread_files(graph)
+        if (file.path in paths and file.is_partly_parsed) or "routes" in file.reason
+    ]
 
 
 def _describe(graph: Graph, route: RouteEntry) -> str:

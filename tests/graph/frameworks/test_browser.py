@@ -21,7 +21,7 @@ export const alsoElsewhere = () => fetch(new URL("/api/users", "https://github.c
         "web/users.js::create -> POST /api/users",
         "web/users.js::either -> GET /api/users (possible)",
         "web/users.js::either -> POST /api/users (possible)",
-        "web/users.js::later -> POST /api/users",
+        "web/users.js::later -> POST /api/users (likely)",
         "web/users.js::list -> GET /api/users",
         "web/users.js::remove -> DELETE /api/users/<int:id>",
     ]

@@ -152,7 +152,11 @@ from django.urls import path
 def status(request): ...
 urlpatterns = [path("status/", status)]
 """)
-    assert app.routes() == ["* / -> urls.py::home", "* /{?}status/ -> plugin/urls.py::status"]
+    assert app.routes() == [
+        "* / -> urls.py::home",
+        "* /accounts/{?allauth.urls} -> ?",
+        "* /{?}status/ -> plugin/urls.py::status",
+    ]
 
 
 def test_many_conditional_additions_are_all_found(wire):

@@ -28,6 +28,7 @@ class BookAdmin(admin.ModelAdmin):
 def test_a_registered_model_has_the_admins_pages(wire):
     app = wire(ADMIN)
     assert app.routes(names=True) == [
+        "* /staff/ -> ? named admin:index",
         "* /staff/books/book/ -> books/admin.py::BookAdmin named admin:books_book_changelist",
         "* /staff/books/book/<path:object_id>/change/ -> books/admin.py::BookAdmin named admin:books_book_change",
         "* /staff/books/book/<path:object_id>/delete/ -> books/admin.py::BookAdmin.delete_view"
@@ -35,6 +36,9 @@ def test_a_registered_model_has_the_admins_pages(wire):
         "* /staff/books/book/<path:object_id>/history/ -> books/admin.py::BookAdmin named admin:books_book_history",
         "* /staff/books/book/add/ -> books/admin.py::BookAdmin named admin:books_book_add",
         "* /staff/books/book/export/ -> books/admin.py::BookAdmin.export named admin:export",
+        "* /staff/login/ -> ? named admin:login",
+        "* /staff/logout/ -> ? named admin:logout",
+        "* /staff/password_change/ -> ? named admin:password_change",
     ]
     assert [edge.partition("/book/")[2] for edge in app.edges("references") if " /" in edge] == [
         " -> books/admin.py::BookAdmin.cover (likely)",

@@ -99,3 +99,63 @@ def test_an_edit_to_the_prefix_updates_the_routes_as_a_rebuild_would(wire, proje
     project.update()
     assert "GET /v2/items/ -> items.py::index" in app.routes()
     assert project.dump() == project.rebuilt().dump()
+
+
+def test_an_earlier_route_takes_the_request_of_a_more_specific_one(wire):
+    app = wire("""
+#- main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/users/{id}")
+def by_id(id): ...
+@app.get("/users/me")
+def me(): ...
+#- test_main.py
+def test_me(client): client.get("/users/me")
+""")
+    assert app.requests() == [
+        "test_main.py::test_me -> GET /users/me (possible)",
+        "test_main.py::test_me -> GET /users/{id} (likely)",
+    ]
+
+
+def test_a_router_that_nothing_mounts_has_an_unknown_prefix(wire):
+    app = wire("""
+#- main.py
+from fastapi import APIRouter, FastAPI
+app, unused = FastAPI(), APIRouter(prefix="/old")
+@unused.get("/items")
+def items(): ...
+""")
+    assert app.routes() == ["GET /{?}/old/items -> main.py::items"]
+
+
+def test_another_local_port_is_probably_another_program(wire):
+    app = wire("""
+#- main.py
+import httpx
+from fastapi import FastAPI
+app = FastAPI()
+@app.post("/api/chat")
+def chat(): ...
+#- model.py
+import httpx
+def complete(): httpx.post("http://localhost:11434/api/chat")
+def try_out(): httpx.post("http://localhost:8000/api/chat")
+""")
+    assert app.requests() == [
+        "model.py::complete -> POST /api/chat (possible)",
+        "model.py::try_out -> POST /api/chat (likely)",
+    ]
+
+
+def test_an_unknown_prefix_stands_for_the_mounts_past_the_limit(wire):
+    mounts = "".join(f'app.include_router(pages, prefix="/v{n}")\n' for n in range(70))
+    routes = wire(f"""
+#- main.py
+from fastapi import APIRouter, FastAPI
+app, pages = FastAPI(), APIRouter()
+@pages.get("/a")
+def a(): ...
+{mounts}""").routes()
+    assert (len(routes), routes[-1]) == (65, "GET /{?}/a -> main.py::a")

@@ -161,7 +161,7 @@ import org.springframework.web.service.annotation.*;
 """)
     assert app.routes() == ["GET /api/users/{id} -> Users.java::Users.one"]
     assert app.requests() == [
-        "Clients.java::Local.one -> GET /api/users/{id}",
+        "Clients.java::Local.one -> GET /api/users/{id} (likely)",
         "Clients.java::Ours.one -> GET /api/users/{id} (possible)",
     ]
 

@@ -112,4 +112,7 @@ class T {
     void unknown() { injected.post().uri("/users").retrieve(); }
 }
 """
-    assert requests(wire, code, "src/main/T.java") == ["own -> GET /users", "unknown -> POST /users (possible)"]
+    assert requests(wire, code, "src/main/T.java") == [
+        "own -> GET /users (likely)",
+        "unknown -> POST /users (possible)",
+    ]

@@ -98,7 +98,10 @@ class _Comparison:
         cause, reached = self._removed.get((path, name)), [self._new_routes[key] for key, _ in after]
         named = ROUTE_NAME.search(row.url)
         if not reached:
-            what = f"the route named {named[1]}, which is gone" if named else f"the removed route {name}"
+            is_name_gone = named and all(route.name != old.name for route in self._new.routes)
+            what = (
+                f"the route named {named[1]}, which is gone" if named and is_name_gone else f"the removed route {name}"
+            )
             return cause or _removal(path, name, SymbolKind.ROUTE), what
         is_same = any(
             _name_of(route)[1] == name or self._handler_id(route) == self._handler_id(old) for route in reached

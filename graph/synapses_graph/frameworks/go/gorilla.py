@@ -48,7 +48,12 @@ def _same(call: Call) -> Value:
 
 FRAMEWORK = Framework(
     name="gorilla/mux",
-    syntax=PathSyntax(parameter=BRACES.parameter.replace(r"\w+", r"[\w-]+"), has_regex_types=True, joining="slash"),
+    syntax=PathSyntax(
+        parameter=BRACES.parameter.replace(r"\w+", r"[\w-]+"),
+        has_regex_types=True,
+        joining="slash",
+        takes_first_match=True,
+    ),
     router_pattern="NewRouter|Router|Subrouter",
     aliases={f"{_PACKAGE}.Router()": GORILLA, f"{_PACKAGE}.Route()": _DRAFT},
     rules=[

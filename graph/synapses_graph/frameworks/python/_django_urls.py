@@ -16,6 +16,7 @@ SYNTAX = PathSyntax(
     parameter=r"<(?:(?P<type>\w+):)?\w+>",
     types={"str": "[^/]+", "int": r"\d+", "slug": r"[-\w]+", "path": ".+", "uuid": UUID},
     joining="append",
+    takes_first_match=True,
 )
 
 

@@ -11,6 +11,7 @@ SYNTAX = PathSyntax(
     parameter=r"\{\w+(?::(?P<type>\w+))?\}",
     types={"int": r"\d+", "float": r"\d+(?:\.\d+)?", "path": ANY_PATH, "uuid": UUID},
     joining="append",
+    takes_first_match=True,
 )
 
 

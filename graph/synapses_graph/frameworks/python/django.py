@@ -15,7 +15,7 @@ from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, Ignore
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.patterns import REGEX, Path, parameter
+from synapses_graph.wiring.patterns import REGEX, Path, parameter, unknown_part
 from synapses_graph.wiring.rows import RouteRow, RouterRow
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Lazy, ListValue, Object, Value
@@ -41,6 +41,9 @@ def _declare_entry(call: Call) -> Value:
     else:
         urls, namespace = included
         call.emit(*mount_rows(entry.identity, entries_of(call.evaluator, urls), pattern))
+        if isinstance(urls, Object) and urls.path and not (urls.rows or urls.identity):  # These are a dependency's.
+            below = Path(pattern.pattern + unknown_part(urls.path), is_appended=True)
+            call.emit(RouteRow(entry.identity, f"{entry.identity}.route", below))
         if isinstance(namespace, str) and namespace and not has_hole(namespace):
             call.emit(RouterRow(entry.identity, namespace=f"{namespace}:"))
     return entry
@@ -84,7 +87,7 @@ def _split(call: Call, included: Value) -> tuple[Value, Value]:
 def _pattern(call: Call) -> Path:
     text = call.text("0|route|regex")
     if call.name != "path":
-        return REGEX.parse(text)
+        return replace(REGEX, takes_first_match=True).parse(text)
     if all(name in SYNTAX.types for name in _CONVERTER_NAME.findall(text)):
         return SYNTAX.parse(text)
     return replace(SYNTAX, types={**SYNTAX.types, **dict(_converters(call))}).parse(text)

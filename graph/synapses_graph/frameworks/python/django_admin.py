@@ -21,6 +21,7 @@ from synapses_graph.wiring.values import ListValue, Object, Value
 
 _SITE = "django.contrib.admin.AdminSite()"
 _DEFAULT_SITE = "django.contrib.admin.site"
+_PATH_BY_SITE_PAGE = {"index": "", "login": "login/", "logout": "logout/", "password_change": "password_change/"}
 _PATH_BY_PAGE = {
     "changelist": "",
     "add": "add/",
@@ -96,12 +97,14 @@ def _new_site(call: Call) -> Value:
 
 
 def _read_urls(_: TermEvaluator, member: Object, name: str) -> Value:
-    site = member.receiver
-    return (
-        ListValue((site if isinstance(site, Object) and site.rows else _site(_DEFAULT_SITE),))
-        if name == "urls"
-        else None
-    )
+    if name != "urls":
+        return None
+    site = given if isinstance(given := member.receiver, Object) and given.rows else _site(_DEFAULT_SITE)
+    own_pages = [
+        RouteRow(site.identity, f"{site.identity}.{page}", SYNTAX.parse(path), name=page)
+        for page, path in _PATH_BY_SITE_PAGE.items()
+    ]
+    return ListValue((Object(path=site.path, identity=site.identity, rows=(*site.rows, *own_pages)),))
 
 
 FRAMEWORK = Framework(

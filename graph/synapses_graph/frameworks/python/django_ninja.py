@@ -17,6 +17,7 @@ _SYNTAX = PathSyntax(
     parameter=r"\{(?:(?P<type>\w+):)?\w+\}",
     types={"int": r"\d+", "slug": r"[-\w]+", "path": ".+", "uuid": UUID},
     joining="slash",
+    takes_first_match=True,
 )
 
 

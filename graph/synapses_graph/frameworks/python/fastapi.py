@@ -77,7 +77,7 @@ FRAMEWORK = Framework(
     syntax=SYNTAX,
     rules=[
         Router("fastapi.FastAPI", routes="routes", middleware="dependencies", is_application=True),
-        Router("fastapi.APIRouter", prefix="prefix", routes="routes", middleware="dependencies"),
+        Router("fastapi.APIRouter", prefix="prefix", routes="routes", middleware="dependencies", needs_mount=True),
         Mount(f"{{{_ROUTER},*}}.include_router", child="0|router", prefix="prefix", middleware="dependencies"),
         _Operation(f"{_ROUTER}.{VERBS}"),
         _Operation(f"*.{VERBS}", when=_decorates_with_path),

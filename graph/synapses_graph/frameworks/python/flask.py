@@ -71,7 +71,7 @@ FRAMEWORK = Framework(
     syntax=SYNTAX,
     rules=[
         Router("flask.Flask", is_application=True),
-        Router("flask.Blueprint", name="0|name", prefix="url_prefix"),
+        Router("flask.Blueprint", name="0|name", prefix="url_prefix", needs_mount=True),
         *_router_rules(_ROUTER, is_known=True),
         # An application is often an untyped parameter, which a plugin system may be the only one to pass.
         Configure("*.{before_request,url_value_preprocessor}", router="", middleware="0|@", when=_is_named_app),

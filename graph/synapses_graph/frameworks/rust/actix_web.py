@@ -24,7 +24,10 @@ from synapses_graph.wiring.values import Object, Value, as_text, is_unknown
 _APP, _SCOPE, _RESOURCE = "actix_web.App()", "actix_web.Scope()", "actix_web.Resource()"
 _PARENT = f"{{{_APP},{_SCOPE},actix_web.web.ServiceConfig()}}"
 _SYNTAX = PathSyntax(
-    parameter=r"\{\w+(?::(?P<type>(?:[^{}]|\{[^{}]*\})+))?\}(?P<rest>\*)?", has_regex_types=True, joining="slash"
+    parameter=r"\{\w+(?::(?P<type>(?:[^{}]|\{[^{}]*\})+))?\}(?P<rest>\*)?",
+    has_regex_types=True,
+    joining="slash",
+    takes_first_match=True,
 )
 
 

@@ -20,6 +20,7 @@ class ComposedRoute(Struct, frozen=True, gc=False):
     pattern: str
     name: str
     steps: tuple[Step, ...]
+    ordered_in: str
 
 
 class _Mounting(Struct, frozen=True):
@@ -91,8 +92,9 @@ class _Composer:
             steps = tuple(dict.fromkeys((*everywhere, *scoped, *row.steps, *after)))
             name = mounting.namespace + name if (name := own.namespace or row.name) else ""
             pattern, placed = _with_query_in_path(pattern, row)
+            ordered_in = f"{row.router} {mounting.prefix}" if row.path.takes_first_match else ""
             for method in row.methods or own.methods or mounting.methods or (ANY_METHOD,):
-                yield ComposedRoute(file, placed, method, pattern, name, steps)
+                yield ComposedRoute(file, placed, method, pattern, name, steps, ordered_in)
 
     def _inside(self, router: str, file: FileRows, line: int) -> list[_Mounting]:
         """Return a router's mountings, with the middleware that applies to what a line adds to it."""
@@ -112,7 +114,10 @@ class _Composer:
                 return []
             self._in_progress[router] += 1
             own = RouterRow(router) if is_route else self._routers.get(router) or RouterRow(router)
-            self._mountings[router] = list(dict.fromkeys(self._find_mountings(own)))[:_MAX_MOUNTINGS_PER_ROUTER]
+            found = list(dict.fromkeys(self._find_mountings(own)))
+            if len(found) > _MAX_MOUNTINGS_PER_ROUTER:  # One unknown prefix stands for all the others.
+                found[_MAX_MOUNTINGS_PER_ROUTER:] = [_mounted(_Mounting(unknown_part()), MountRow("", router), own)]
+            self._mountings[router] = found
             del self._in_progress[router]
         return self._mountings[router]
 

@@ -37,6 +37,8 @@ from synapses_graph.wiring.rows import (
 StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
 Targets = list[tuple[int, Confidence]]
 _MAX_POSSIBLE_PROVIDERS = 5
+# Frameworks listen on these by default. Another local port is more often a database, a mail catcher or a model server.
+_DEVELOPMENT_PORTS = frozenset({"80", "443", "3000", "3001", "4000", "4200", "5000", "5001", "5173", "8000", "8080"})
 _SERVER_PATH = re.compile(r"(?:^|[/.+])(?:server|backend|workers?)[/.]")
 
 
@@ -124,7 +126,7 @@ class Joiner:
         joined.symbols.append(symbol)
         handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
         details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
-        matching = (row.path.ignores_case, row.aliases, row.query, row.is_unordered, row.is_fallback)
+        matching = (row.path.ignores_case, row.aliases, row.query, row.is_unordered, row.is_fallback, route.ordered_in)
         joined.routes.append(RouteEntry(key, file.path, row.line, *details, *matching))
         if handler is not None:
             joined.edges.append((key, EdgeKind.HANDLES, handler, row.line, row.confidence))
@@ -149,18 +151,21 @@ class Joiner:
                 yield row, row.kind, self._provided(file, row)
 
     def _requested(self, file: FileRows, row: RequestRow) -> Targets:
-        targets = []
-        for route, confidence in self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link)):
-            # A browser's or a test's unknown base is the application. A server's is as likely to be another service.
-            is_client = file.is_test or row.is_link or self._runs_in_browser(file)
-            if not is_client and (url := parse_url(row.url)) and url.has_unknown_base:
-                confidence = Confidence.POSSIBLE
-            targets.append((route.key, max(confidence, row.confidence)))
-        return targets
+        found = self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link))
+        at_best = max(row.confidence, self._host_confidence(file, row)) if found else row.confidence
+        return [(route.key, max(confidence, at_best)) for route, confidence in found]
 
-    def _runs_in_browser(self, file: FileRows) -> bool:
+    def _host_confidence(self, file: FileRows, row: RequestRow) -> Confidence:
+        """Return how sure it is that a request's host is this application."""
+        if file.is_test or (url := parse_url(row.url)) is None or not (url.port or url.has_unknown_base):
+            return Confidence.EXACT
         serves = any(not route.is_page for route in self._joined[file.file_id].routes)
-        return file.family in ("typescript", "text") and not serves and not _SERVER_PATH.search(file.path)
+        if not url.has_unknown_base:
+            is_own = url.port in _DEVELOPMENT_PORTS and (row.is_link or not serves)
+        else:  # A browser's unknown base is the application. A server's is as likely to be another service.
+            is_web_code = file.family in ("typescript", "text")
+            is_own = row.is_link or (is_web_code and not serves and not _SERVER_PATH.search(file.path))
+        return Confidence.LIKELY if is_own else Confidence.POSSIBLE
 
     def _provided(self, file: FileRows, row: UsesRow) -> Targets:
         by_key = (self._providers.get((row.namespace, key)) for key in (*row.preferred_keys, row.key))

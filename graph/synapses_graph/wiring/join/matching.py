@@ -104,8 +104,27 @@ class RouteMatcher:
         is_rest_a_guess = REST in best[1] and any(GUESSED_LITERAL in rank[1] for rank, _ in ranked)
         if is_rest_a_guess or all(_is_coincidence(best[1], route, origin) for route in routes):
             return [(route, Confidence.POSSIBLE) for route in routes]
-        is_settled = len(routes) == len(tied) == 1 and not url.has_unknown_base and UNKNOWN_PREFIX not in best[1]
+        if first := _shadowing(routes[0], ranked, best, url, method):
+            return [(first, Confidence.LIKELY), *((route, Confidence.POSSIBLE) for route in routes)]
+        is_vague = url.has_unknown_base or UNKNOWN_PREFIX in best[1] or (best[-1] and not routes[0].is_page)
+        is_settled = len(routes) == len(tied) == 1 and not is_vague
         return [(route, Confidence.EXACT if is_settled else Confidence.LIKELY) for route in routes]
+
+
+def _shadowing(
+    route: RouteEntry, ranked: list[tuple[_Rank, RouteEntry]], best: _Rank, url: Url, method: str
+) -> RouteEntry | None:
+    """Return a less specific route that takes the request because its framework tries it first."""
+    if not (route.ordered_in and method) or url.has_unknown_base or any(map(has_hole, url.segments)):
+        return None
+    earlier = [
+        other
+        for rank, other in ranked
+        if (other.path, other.ordered_in) == (route.path, route.ordered_in) and other.line < route.line
+        # An early wildcard nearly always passes the request on.
+        if best[1] < rank[1] and max(rank[1]) < UNKNOWN_PREFIX and not rank[-1] and other.handler != route.handler
+    ]
+    return min(earlier, key=lambda other: other.line, default=None)
 
 
 def _allowed(routes: list[RouteEntry], method: str, origin: Origin) -> list[RouteEntry]:

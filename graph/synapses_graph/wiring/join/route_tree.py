@@ -98,7 +98,9 @@ def _walk(
             yield from _walk(child, segments, (*costs, spec.cost) if spec.cost >= UNKNOWN_PREFIX else costs, cheapest)
         for count in range(1, (len(segments) if spec.is_spanning else min(len(segments), 1)) + 1):
             if _fits(segment, "/".join(segments[:count])):
-                yield from _walk(child, segments[count:], (*costs, *[spec.cost] * count), cheapest)
+                # A hole's type is unknown, so it fits a typed parameter no better than any other.
+                cost = ANY_SEGMENT if spec.cost == TYPED and HOLE.fullmatch(segments[0]) else spec.cost
+                yield from _walk(child, segments[count:], (*costs, *[cost] * count), cheapest)
 
 
 class _SegmentSpec(Struct, frozen=True):
