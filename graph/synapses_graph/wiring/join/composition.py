@@ -173,7 +173,7 @@ def _with_query_in_path(pattern: str, row: RouteRow) -> tuple[str, RouteRow]:
 
 
 def _merged(first: RouterRow, second: RouterRow) -> RouterRow:
-    prefix = first.prefix if first.prefix != Path() else second.prefix
+    prefix = second.prefix if second.prefix.pattern and not first.prefix.pattern else first.prefix
     methods = tuple(dict.fromkeys(first.methods + second.methods))
     is_application = first.is_application or second.is_application
     return RouterRow(
