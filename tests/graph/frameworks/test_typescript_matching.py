@@ -43,3 +43,12 @@ def requests(wire, server, url):
 def test_only_some_routers_ignore_case(wire, server):
     source, ignores_case, _ = SERVERS[server]
     assert requests(wire, source, "/Books/7") == (["client.js::send -> GET /books/:id"] if ignores_case else [])
+
+
+@pytest.mark.parametrize("server", SERVERS)
+def test_only_some_routers_take_the_first_match(wire, server):
+    source, _, takes_first_match = SERVERS[server]
+    first = ["client.js::send -> GET /books/:id (likely)", "client.js::send -> GET /books/new (possible)"]
+    assert requests(wire, source, "/books/new") == (
+        first if takes_first_match else ["client.js::send -> GET /books/new"]
+    )
