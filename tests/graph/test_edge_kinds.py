@@ -47,7 +47,7 @@ def kind(request, project):
         keys = dict(index.execute("SELECT name, key FROM symbols"))
         # The index stores a `contains` edge from the member to its owner.
         source, target = ("omega", "alpha") if request.param is EdgeKind.CONTAINS else ("alpha", "omega")
-        index.execute("INSERT INTO edges VALUES (?, ?, ?, 2, 0)", (keys[source], request.param, keys[target]))
+        index.execute("INSERT INTO edges VALUES (?, ?, ?, 2, 0, 0)", (keys[source], request.param, keys[target]))
     return request.param
 
 
