@@ -123,7 +123,8 @@ def test_one_write_serves_those_who_waited_for_it(shop, writer):
                 root = shop.root.parent / "sibling/project" if writer == "was in a sibling worktree" else shop.root
                 settings = "other" if writer == "had other settings" else ""
                 selection = Index(root, tree, selection=settings)._request.settings_key
-                update.IndexUpdate(connection, tree, listing, print).apply(shop.root.name, selection, rebuild=False)
+                written = update.IndexUpdate(connection, tree, listing, print)
+                written.apply(shop.root.name, selection, wrappers="", rebuild=False)
         elif len(waits) == 3:
             lock.close()
 
