@@ -35,8 +35,13 @@ class SymbolKind(StrEnum):
     MACRO = "macro"
     SECTION = "section"
     ROUTE = "route"
+    SETTING = "setting"
+    TABLE = "table"
+    COLUMN = "column"
 
 
+# The join of all files' wiring makes the symbols of these kinds, and no file defines them alone.
+JOINED_KINDS: Final = frozenset({SymbolKind.ROUTE, SymbolKind.SETTING, SymbolKind.TABLE, SymbolKind.COLUMN})
 CALLABLE_KINDS: Final = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})
 CLASS_KINDS: Final = frozenset({SymbolKind.CLASS, SymbolKind.INTERFACE, SymbolKind.ENUM})
 TYPE_KINDS: Final = CLASS_KINDS | {SymbolKind.TYPE}
@@ -157,6 +162,14 @@ class Confidence(_LabelledEnum):
     EXACT = 0  # Scope, an import or a declared type settles the target.
     LIKELY = 1  # The target is inferred from what was assigned or returned.
     POSSIBLE = 2  # Only the name matches, or the target is one of several overloads.
+
+
+class EdgeOrigin:
+    """What an edge was made from. Only an edge that the language itself gives is a dependency for rules."""
+
+    CODE: Final = 0
+    JOIN: Final = 1
+    FRAMEWORK: Final = 2  # A framework's model says that a string or a keyword means the target.
 
 
 class Symbol(Struct, frozen=True, array_like=True, gc=False):

@@ -79,7 +79,7 @@ class CouplingFinder:
         file = self._graph.file(target.path) if target.kind != "task" else None
         if file is None or target.kind == "file":
             return {file.file_id: [file_key_range(file.file_id)]} if file else {}
-        symbols = self._graph.symbols_of_file(file.file_id, with_routes=True)
+        symbols = self._graph.symbols_of_file(file.file_id, with_joined=True)
         inside = [s.key for s in symbols if target_covers(target, symbol_target(s))]
         return {file.file_id: [(key, key) for key in inside]} if inside else {}
 

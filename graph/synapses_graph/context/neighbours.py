@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from synapses_graph.context.reply import count_noun
+from synapses_graph.index.entry_points import framework_callers
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
 from synapses_graph.model import CLASS_KINDS, ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
@@ -107,6 +108,8 @@ class NeighbourFinder:
         but = " but itself" if self.graph.count_edges_to(symbol.key, EdgeKind.CALLS) else ""
         unresolved = count_noun(len(self.graph.possible_calls_to(symbol)), "unresolved call")
         text = f"No known callers of {symbol.qualified_name}{but}; {unresolved} of that name."
+        if callers := framework_callers(self.graph, symbol):
+            return f"{symbol.qualified_name} is called by {' and by '.join(callers)}."
         language = language_of(symbol.path)
         is_implicit = language is not None and language.is_called_implicitly(symbol.name) and not symbol.is_constructor
         return f"{text} The language calls it implicitly." if is_implicit else text

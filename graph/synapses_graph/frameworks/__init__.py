@@ -1,18 +1,19 @@
 """The frameworks. Each file in a folder here has one `FRAMEWORK`, and the folder is named after its language family.
 
-`templates/` has the template languages, which are read from their text. A file whose name starts with an
-underscore holds code that several frameworks share.
+The folders of `TEXT_FOLDERS` have the files that are not code, which are read from their text. A file whose name
+starts with an underscore holds code that several frameworks share.
 """
 
 import pkgutil
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 
+from synapses_graph.resolve.dependency_types import DependencyTypes
 from synapses_graph.wiring.models import Framework, ModelSet
 from synapses_graph.wiring.wrappers import wrapper_rules
 
-TEMPLATES = "templates"
+TEXT_FOLDERS = ("templates", "settings", "descriptors")
 _FAMILIES_WITH_BARE_TYPES = ("java", "rust")
 _FOLDER_BY_FAMILY = {"c#": "csharp"}
 
@@ -25,3 +26,8 @@ def models_for(family: str, wrappers: str = "") -> ModelSet:
     modules = [import_module(f"{__name__}.{family}.{name}") for name in names if not name.startswith("_")]
     frameworks: list[Framework] = [module.FRAMEWORK for module in modules]
     return ModelSet(frameworks, wrapper_rules(wrappers), has_bare_types=family in _FAMILIES_WITH_BARE_TYPES)
+
+
+@cache
+def dependency_types(family: str) -> DependencyTypes:
+    return models_for(family, "").dependency_types

@@ -41,7 +41,7 @@ _TABLE_SCHEMAS = {
     "raises": "(key INTEGER, line INTEGER, exception TEXT, PRIMARY KEY (key, line, exception)) WITHOUT ROWID",
     # A `contains` row is for a member declared outside its type. It runs from the member, whose file owns the row.
     "edges": """(
-        source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER, is_joined INTEGER,
+        source INTEGER, kind INTEGER, target INTEGER, line INTEGER, confidence INTEGER, origin INTEGER,
         PRIMARY KEY (source, kind, target, line)
     ) WITHOUT ROWID""",
     # `possible` edges are derived from these on demand, as 10,000 methods of one name would make too many to store.
@@ -51,7 +51,7 @@ _TABLE_SCHEMAS = {
 }
 _SQL_INDEX_DEFINITIONS = {
     "symbols_by_name": "symbols (name COLLATE NOCASE)",
-    "edges_by_target": "edges (target, kind, confidence, is_joined)",
+    "edges_by_target": "edges (target, kind, confidence, origin)",
     "unresolved_by_name": "unresolved (name)",
     "provides_by_file": "provides (file)",
     "files_by_segment": "files (segment)",

@@ -22,7 +22,7 @@ from synapses_graph.languages import language_of, language_of_outline
 from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Expr, FileBody, Op, Outline
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
-from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol
+from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, EdgeOrigin, Symbol
 
 _DEPENDENCY_KINDS = frozenset(kind.value for kind in EdgeKind if kind.properties.counts_for_rules)
 _DEPENDENCY_EDGES_SQL = f"""
@@ -31,7 +31,7 @@ _DEPENDENCY_EDGES_SQL = f"""
     CROSS JOIN edges ON source BETWEEN files.id << {ORDINAL_BITS} AND ((files.id + 1) << {ORDINAL_BITS}) - 1
     CROSS JOIN symbols AS used ON used.key = target LEFT JOIN symbols AS container ON container.key = used.parent
     WHERE target >> {ORDINAL_BITS} != files.id AND confidence < {Confidence.POSSIBLE.value}
-        AND +edges.kind IN ({", ".join(map(str, _DEPENDENCY_KINDS))})
+        AND +origin = {EdgeOrigin.CODE} AND +edges.kind IN ({", ".join(map(str, _DEPENDENCY_KINDS))})
         AND (used.is_constructor OR used.kind NOT IN ('method', 'variable', 'function')
             OR (used.kind != 'method' AND container.kind IN ('file', 'module')))
     ORDER BY files.id, line, edges.kind != {EdgeKind.IMPORTS.value}, edges.kind, source

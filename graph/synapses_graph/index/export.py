@@ -35,7 +35,7 @@ def export_graph(index: Index, format_name: str, stream: TextIO) -> None:
 
 def _all_symbols(graph: Graph) -> Iterator[Symbol]:
     for file in graph.files():
-        yield from graph.symbols_of_file(file.file_id, with_routes=True)
+        yield from graph.symbols_of_file(file.file_id, with_joined=True)
 
 
 def _all_edges(graph: Graph) -> Iterator[Json]:
@@ -54,7 +54,7 @@ def _all_edges(graph: Graph) -> Iterator[Json]:
 
     for file in files:
         edges = graph.edges_stored_for_file(file.file_id)
-        edges += containing_edges(graph.symbols_of_file(file.file_id, with_routes=True))
+        edges += containing_edges(graph.symbols_of_file(file.file_id, with_joined=True))
         edges += [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
             for source, name, line in graph.unresolved_calls(*file_key_range(file.file_id))

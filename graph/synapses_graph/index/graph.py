@@ -15,10 +15,12 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from synapses_graph.model import (
+    JOINED_KINDS,
     ORDINAL_BITS,
     Confidence,
     Edge,
     EdgeKind,
+    EdgeOrigin,
     Symbol,
     file_key_range,
     symbol_key,
@@ -37,11 +39,12 @@ _IN_LIST_SQL = "IN (SELECT value FROM json_each(?))"
 # The only `possible` edges that are stored are calls that could mean any of several overloads.
 _PROVEN_SQL = f"confidence < {Confidence.POSSIBLE.value}"
 _PROVEN_NON_CONTAINS_SQL = f"kind != {EdgeKind.CONTAINS.value} AND {_PROVEN_SQL}"
+JOINED_KINDS_SQL = ", ".join(sorted(f"'{kind}'" for kind in JOINED_KINDS))
 _KINDS_BY_NUMBER = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCE_BY_NUMBER = tuple(Confidence)
 _RANKING_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_ranking)
 _REPO_MAP_EDGE_KINDS_SQL = ", ".join(str(kind.value) for kind in EdgeKind if kind.properties.counts_for_map)
-_IS_USE_SQL = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN_SQL} AND NOT is_joined"
+_IS_USE_SQL = f"kind IN ({_RANKING_KINDS_SQL}) AND {_PROVEN_SQL} AND origin = {EdgeOrigin.CODE}"
 # The same large files reach the shortlist of many tasks, so their lines are cached. The size is after compression.
 _MAX_CACHED_FILES, _MAX_CACHED_FILE_BYTES = 128, 64_000
 
@@ -153,9 +156,9 @@ class Graph:
             self._symbols_where(f"key {_IN_LIST_SQL}", json.dumps(missing))
         return [self._symbol_cache[key] for key in keys]
 
-    def symbols_of_file(self, file_id: int, *, with_routes: bool = False) -> list[Symbol]:
-        """Return a file's definitions. Its routes come after them, and depend on other files too."""
-        condition = "" if with_routes else "AND kind != 'route'"
+    def symbols_of_file(self, file_id: int, *, with_joined: bool = False) -> list[Symbol]:
+        """Return a file's definitions. Its routes and settings come after them, and depend on other files too."""
+        condition = "" if with_joined else f"AND kind NOT IN ({JOINED_KINDS_SQL})"
         return self._symbols_where(f"key BETWEEN ? AND ? {condition} ORDER BY key", *file_key_range(file_id))
 
     def members(self, container: Symbol) -> list[Symbol]:

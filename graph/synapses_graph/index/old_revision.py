@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from synapses_graph.index.build.linking import decode_file_body, wiring_rows
+from synapses_graph.index.build.batch import compress
+from synapses_graph.index.build.linking import decode_file_body, edges_of_rows, new_linker, wiring_rows
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import is_code, language_of_outline
-from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Outline
+from synapses_graph.languages.facts import Definition, FileFacts, Outline
 from synapses_graph.languages.terms import FileTerms
 from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
-from synapses_graph.resolve.linker import Linker
 from synapses_graph.resolve.outline_loader import terms_key
 from synapses_graph.wiring.evaluator import TooComplexError
-from synapses_graph.wiring.rows import FileRows, Row
+from synapses_graph.wiring.rows import EdgeRow, FileRows, Row
 
 # This is far above any real file id, so that an old symbol's key is never mistaken for a current one.
 _FIRST_OLD_FILE_ID = 1 << 40
@@ -34,7 +34,9 @@ class OldRevisionEdge(NamedTuple):
 
 
 class OldRevisionLinker:
-    def __init__(self, graph: Graph, root_name: str, old_facts: Mapping[str, FileFacts | None]) -> None:
+    def __init__(
+        self, graph: Graph, root_name: str, old_facts: Mapping[str, FileFacts | None], old_texts: Mapping[str, str]
+    ) -> None:
         """`old_facts` maps each changed path to its old facts, or to None if the file did not exist."""
         self._graph = graph
         self._stored = StoredFacts(graph.connection)
@@ -44,7 +46,8 @@ class OldRevisionLinker:
         self._old_values_by_key: dict[str, set[str]] = defaultdict(set)
         for key, value in (pair for facts in old_facts.values() if facts for pair in facts.lookup_entries):
             self._old_values_by_key[key].add(value)
-        self._linker = Linker(self, root_name)
+        self._old_texts = old_texts
+        self._linker = new_linker(self, root_name)
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
         if path not in self._old_facts:
@@ -68,38 +71,43 @@ class OldRevisionLinker:
 
     def edges_of(self, file: Symbol | str) -> Iterator[OldRevisionEdge]:
         """Link a current file or a removed one. If the file has changed, the line numbers are those of its old text."""
-        path = file if isinstance(file, str) else file.path
-        if path in self._old_facts or isinstance(file, str):
-            body = facts.body if (facts := self._old_facts[path]) else None
-        else:
-            body = decode_file_body(self._stored.link_job(file.file_id).body)
-        for (source, kind, target, line), confidence in self._linker.link(path, body).edges.items() if body else ():
+        edges, _ = self._link(file if isinstance(file, str) else file.path)
+        for (source, kind, target, line), confidence in edges.items():
             ordinal = source % MAX_SYMBOLS_PER_FILE
             yield OldRevisionEdge(ordinal, line, EdgeKind(kind), Confidence(confidence), *self.locate(target))
 
     def wiring_rows(self, current: list[FileRows]) -> list[FileRows]:
         """Return all files' rows as they were. A file that did not change may have read a constant that did."""
-        changed = [path for path in self._old_paths if self.terms(path) != self._stored.terms(path)]
-        readers = self._stored.dependent_files(map(terms_key, changed))
+        changed = [terms_key(path) for path in self._old_paths if self.terms(path) != self._stored.terms(path)]
+        outlines = {path: (self.outline(path), self._stored.outline(path)) for path in self._old_paths}
+        changed += [path for path, (old, new) in outlines.items() if not (old and new and old[1] == new[1])]
+        readers = self._stored.dependent_files(changed)
         files = []
         for file in current:
-            if file.path not in self._old_facts and file.file_id in readers:
-                body = decode_file_body(self._stored.link_job(file.file_id).body)
-                files.append(replace(file, rows=self._rows_of(file.path, body)))
-            elif file.path not in self._old_facts:
-                files.append(file)
+            if file.path not in self._old_facts:
+                files.append(replace(file, rows=self._link(file.path)[1]) if file.file_id in readers else file)
         for path, facts in self._old_facts.items():
             language = language_of_outline(path, facts.outline) if facts else None
-            if facts and language and (rows := self._rows_of(path, facts.body)):
+            if facts and language and (rows := self._link(path)[1]):
                 is_test, count = facts.definitions[0].is_test, len(facts.definitions)
                 files.append(FileRows(self._old_file_ids[path], path, language.family, is_test, count, rows))
         return files
 
-    def _rows_of(self, path: str, body: FileBody) -> list[Row]:
-        self._linker.resolver.memo.begin_file()
+    def _link(self, path: str) -> tuple[dict[tuple[int, int, int, int], int], list[Row]]:
+        """Return a file's edges, and the rows that it gives the join."""
+        if path in self._old_facts:
+            if (facts := self._old_facts[path]) is None:
+                return {}, []
+            file_id, body, text = self._old_file_ids[path], facts.body, compress(self._old_texts[path].encode())
+        else:
+            file = self._graph.file(path)
+            assert file is not None
+            job = self._stored.link_job(file.file_id)
+            file_id, body, text = file.file_id, decode_file_body(job.body), job.text
+        links, rows = self._linker.link(path, body), list[Row]()
         with suppress(TooComplexError):
-            return wiring_rows(self._linker, path, body, self._graph.wrappers)
-        return []
+            rows = wiring_rows(self._linker, links, path, body, text, self._graph.wrappers)
+        return edges_of_rows(file_id, rows) | links.edges, [row for row in rows if type(row) is not EdgeRow]
 
     def possible_templates(self, current: dict[str, int]) -> dict[str, int]:
         old = {path: self._old_file_ids[path] for path, facts in self._old_facts.items() if facts and not is_code(path)}

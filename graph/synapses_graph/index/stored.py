@@ -37,6 +37,6 @@ class StoredFacts:
         return {file_id for file_id, blob in reads if not hashes.isdisjoint(array("I", blob))}
 
     def link_job(self, file_id: int, wrappers: str = "") -> LinkJob:
-        query = "SELECT id, path, body FROM files JOIN bodies ON file = id WHERE id = ?"
-        _, path, body = self._db.execute(query, (file_id,)).fetchone()
-        return LinkJob(file_id, path, body, wrappers)
+        query = "SELECT path, body, text FROM bodies JOIN texts USING (file) JOIN files ON file = id WHERE id = ?"
+        path, body, text = self._db.execute(query, (file_id,)).fetchone()
+        return LinkJob(file_id, path, body, text, wrappers)

@@ -39,6 +39,10 @@ def language_of_outline(path: str, outline: Outline) -> Language | None:
     return _LANGUAGE_BY_NAME.get(outline.language) or language_of(path)
 
 
+def language_named(name: str) -> Language:
+    return _LANGUAGE_BY_NAME[name]
+
+
 def is_manifest(path: str) -> bool:
     return _PLAIN_TEXT_LANGUAGE.is_manifest(path.rpartition("/")[2])
 

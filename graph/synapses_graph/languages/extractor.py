@@ -18,7 +18,7 @@ from synapses_graph.languages import tree_limits
 from synapses_graph.languages.drafts import DefinitionDraft, OutlineBuilder
 from synapses_graph.languages.error_recovery import repair_syntax_errors
 from synapses_graph.languages.expressions import NAME_REFERENCE_OPS, UNKNOWN, ExpressionTable
-from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, UseSite, file_definition
+from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, UseSite, WrittenName, file_definition
 from synapses_graph.languages.grammar import CaptureHandler, Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
@@ -69,6 +69,7 @@ class Extractor:
         self._open_drafts = [self.drafts[0]]
         self._pending_uses: list[_PendingUse] = []
         self._sites: list[UseSite] = []
+        self._pending_names: list[tuple[Node, str, str, tuple[Node | LazyExpr, ...], Scope, int]] = []
         self._row_by_node_id: dict[int, int] = {}
         self._depth = 0
         self._max_nesting = tree_limits.MAX_TREE_DEPTH
@@ -86,12 +87,14 @@ class Extractor:
         self.scope = self.file_scope
         self.after_first_pass()
         self._lower_uses()
+        written_names = self._lower_written_names()
         self._assign_id_suffixes()
         builder = OutlineBuilder(self.table, self.bound_expr, self.members_of)
         outline = builder.build(self.drafts, self.hidden_drafts, self.exports, self.published)
         outline.language = self.language.name
         definitions = [draft.definition for draft in self.drafts]
         body = FileBody(self.table.rows, self._sites, [definition.name_line for definition in definitions])
+        body.written_names = written_names
         entries = self.lookup_entries + [(f"{self.language.family}:{key}", self.path) for key in outline.published]
         found = [p.pattern.decode() for p in calls.indexed_patterns if p.search(self.source)] if calls else []
         entries += [(pattern_key(self.language.family, pattern), self.path) for pattern in found]
@@ -168,6 +171,15 @@ class Extractor:
             if use.kind is not references or (table.rows[row][0] in NAME_REFERENCE_OPS and not table.is_unknown(row)):
                 # The use is on the line of its name, which is the last token of a callee or reference.
                 self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
+
+    def _lower_written_names(self) -> list[WrittenName]:
+        names = []
+        for node, text, place, subjects, scope, owner in self._pending_names:
+            self.scope = scope
+            rows = tuple([self.lower(subject) if isinstance(subject, Node) else subject() for subject in subjects])
+            if not rows or not all(map(self.table.is_unknown, rows)):
+                names.append(WrittenName(text, place, rows, owner, node.start_point[0] + 1, node.end_point[0] + 1))
+        return names
 
     def _assign_id_suffixes(self) -> None:
         if len({draft.definition.qualified_name for draft in self.drafts}) == len(self.drafts):
@@ -269,6 +281,10 @@ class Extractor:
     def use(self, kind: EdgeKind, node: Node, make: LazyExpr | None = None) -> None:
         owner = self._open_drafts[-1].ordinal
         self._pending_uses.append(_PendingUse(kind, node, self.scope, owner, node.end_byte, make))
+
+    def add_written_name(self, node: Node, text: str, place: str, *subjects: Node | LazyExpr) -> None:
+        """Record a keyword, key or string that may name a symbol. It is dropped if all its subjects are unknown."""
+        self._pending_names.append((node, text, place, subjects, self.scope, self._open_drafts[-1].ordinal))
 
     def add_import(self, node: Node, row: int) -> None:
         self._sites.append((EdgeKind.IMPORTS, 0, node.start_point[0] + 1, row))

@@ -150,6 +150,17 @@ class Outline(Struct, array_like=True):
 UseSite = tuple[EdgeKind, int, int, int]  # The fields are the edge kind, the enclosing ordinal, the line and the row.
 
 
+class WrittenName(Struct, array_like=True, gc=False):
+    """A name that is written as data: a keyword, a key or a string. Only a framework can say what it refers to."""
+
+    text: str
+    place: str  # The adapter says in this how the name is written, such as `keyword`.
+    subjects: tuple[int, ...]  # These are the rows of the expressions around it, such as the callee.
+    owner: int
+    line: int
+    end_line: int
+
+
 class FileBody(Struct, array_like=True):
     """The places where a file calls, references or imports something. Other files never read them."""
 
@@ -158,6 +169,7 @@ class FileBody(Struct, array_like=True):
     definition_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
     calls: list[CallPlace] = []
     markup_rows: bytes = b""  # A template has no terms, so its wiring is read straight from its text.
+    written_names: list[WrittenName] = []
 
 
 class FileFacts(Struct):

@@ -284,4 +284,5 @@ def _extension_type_arguments(
 
 def _is_marker_base(entity: DeclarationRef) -> bool:
     """Recognize a library base class, such as `object` or `Generic`, that adds no members."""
-    return entity.is_library and not entity.declaration.members and not entity.file.language.is_statically_typed
+    is_standard = entity.is_library and not entity.file.access_paths
+    return is_standard and not entity.declaration.members and not entity.file.language.is_statically_typed

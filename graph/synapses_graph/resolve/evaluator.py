@@ -10,6 +10,7 @@ from synapses_graph.languages.language import Module
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.calls import CallResolver
 from synapses_graph.resolve.classes import ClassLookup
+from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import MemberLookup
@@ -48,13 +49,14 @@ OperandRows = tuple[int, ...]
 class Resolver:
     """The lookups and caches that all files of one linking run share."""
 
-    def __init__(self, store: FactStore, root_name: str) -> None:
+    def __init__(self, store: FactStore, root_name: str, dependency_types: DependencyTypesByFamily) -> None:
+        self.dependency_types = dependency_types
         self.memo = memo = ResolverCache()
         self.loader = loader = OutlineLoader(store, memo, root_name)
-        self.modules = ModuleLookup(loader, memo, self._outline_referents)
+        self.modules = ModuleLookup(loader, memo, self._outline_referents, dependency_types)
         self.packages = PackageLookup(loader, memo, self.modules)
         self.classes = ClassLookup(memo, self.packages, self._outline_referents, self._evaluate_outline_row)
-        self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row)
+        self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row, self)
         self.calls = CallResolver(self.classes, self.members)
         self.global_imports = GlobalImports(loader, memo, self.packages, self.members)
 

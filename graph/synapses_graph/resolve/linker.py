@@ -12,6 +12,7 @@ from synapses_graph.languages.facts import FileBody, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import add_argument_dependent_overloads
 from synapses_graph.resolve.calls import Arguments
+from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
 from synapses_graph.resolve.memo import TooDeepError
@@ -46,18 +47,19 @@ _ResolvedUse = tuple[list[EdgeTarget], str]  # It holds the targets, and the cal
 class LinkResult(Struct):
     edges: dict[tuple[int, int, int, int], int] = {}  # It maps source, kind, target and line to a confidence.
     unresolved: set[tuple[int, str, int]] = set()  # Each is a call's source symbol, name and line.
+    evaluator: Evaluator | None = None  # It has the values of the body's expressions, which wiring needs again.
 
 
 class Linker:
-    def __init__(self, store: FactStore, root_name: str) -> None:
+    def __init__(self, store: FactStore, root_name: str, dependency_types: DependencyTypesByFamily) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._store, self._root_name = store, root_name
-        self.resolver = Resolver(store, root_name)
+        self.resolver = Resolver(store, root_name, dependency_types)
         self.reads: set[int] = set()  # These hash what the last file's linking looked up, even if it failed.
 
     def link(self, path: str, body: FileBody) -> LinkResult:
         if len(self.resolver.memo) > _MAX_CACHED_RESULTS:
-            self.resolver = Resolver(self._store, self._root_name)
+            self.resolver = Resolver(self._store, self._root_name, self.resolver.dependency_types)
             gc.collect()  # The old resolver's objects form reference cycles.
         self.reads = self.resolver.memo.begin_file()
         file = self.resolver.loader.load_file(path)
@@ -71,9 +73,9 @@ class _FileLinker:
         self._resolver = resolver
         self._file = file
         self._body = body
-        self._links = LinkResult()
         self._first_symbol_key = first_key
         self._evaluator = Evaluator(resolver, file, body.expressions)
+        self._links = LinkResult(evaluator=self._evaluator)
         self._inheritance_edges: set[tuple[int, int]] = set()  # A base class gets no extra `references` edge.
         self._used_files: set[LoadedFile] = set()
 

@@ -1,5 +1,7 @@
 """Look up a member on any kind of value, and find the value of a variable or the result of a function."""
 
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, STATIC_PREFIX, extension_key, package_key
@@ -37,6 +39,9 @@ from synapses_graph.resolve.values import (
     with_confidence_of,
 )
 
+if TYPE_CHECKING:
+    from synapses_graph.resolve.evaluator import Resolver
+
 # `Pin<Box<Guard<T>>>` takes three steps. The limit is needed because a type may dereference to itself.
 _MAX_DEREF_STEPS = 5
 
@@ -49,7 +54,9 @@ class MemberLookup:
         packages: PackageLookup,
         classes: ClassLookup,
         evaluate: RowEvaluator,
+        resolver: "Resolver",
     ) -> None:
+        self._resolver = resolver
         self._memo = memo
         self._modules = modules
         self._packages = packages
@@ -83,7 +90,13 @@ class MemberLookup:
         return values
 
     def _variable_value(self, variable: Variable) -> ValueSet:
+        if (generated := variable.generated_values) is not None:
+            return as_inferred(generated) if variable.inferred else generated
         values = self.result_of(variable)
+        if variable.declaring_class is not None:
+            for read in self._resolver.dependency_types(variable.entity.file.language.family).field_readers:
+                if (read_values := read(self._resolver, variable, values)) is not None:
+                    return as_inferred(read_values) if variable.inferred else read_values
         return (TypeOrInstance(variable.entity), *values) if variable.entity.declaration.members else values
 
     def lookup(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
@@ -106,7 +119,8 @@ class MemberLookup:
         language = from_file.language
         if isinstance(receiver, TypeOrInstance):
             is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
-            return self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
+            members = self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
+            return members if members and members != OPAQUE else self._generated(receiver, name) or members
         if isinstance(receiver, TypeVariable):
             return self._lookup_on_bounds(receiver, receiver.bound, name)
         if isinstance(receiver, Namespace):
@@ -116,7 +130,8 @@ class MemberLookup:
             members = self._packages.member(from_file, module.package, name)
             if members or not language.has_open_packages:
                 return members
-            return reached_through(module.package, name, self._modules.lookup_in_library(language, name))
+            members = reached_through(module.package, name, self._modules.lookup_in_library(language, name))
+            return self._modules.with_stubs(language, members)
         if isinstance(receiver, GlobalUsingAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, SuperValue):
@@ -131,16 +146,25 @@ class MemberLookup:
                 members = self._modules.lookup_in_stdlib_namespace(language, name)
             else:
                 members = (ExternalValue(name, False, receiver.has_project_type_arguments, type_level=1),)
-            return reached_through(receiver.access_path, name, members)
+            return self._modules.with_stubs(language, reached_through(receiver.access_path, name, members))
         if isinstance(receiver, FunctionValue) and receiver.entity.member_row(name) is not None:
             return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
+        return ()
+
+    def _generated(self, receiver: TypeOrInstance, name: str) -> ValueSet:
+        for generate in self._resolver.dependency_types(receiver.entity.file.language.family).member_generators:
+            if members := generate(self._resolver, receiver, name):
+                return members
         return ()
 
     def _lookup_on_bounds(self, receiver: TypeVariable, bounds: ValueSet, name: str) -> ValueSet:
         members = []
         for bound in bounds:
             if isinstance(bound, TypeOrInstance):
-                members.append(self._classes.member(bound, name, receiver))
+                found = self._classes.member(bound, name, receiver)
+                if not found or found == OPAQUE:
+                    found = self._generated(replace(bound, type_level=receiver.type_level), name) or found
+                members.append(found)
             elif isinstance(bound, TypeVariable):
                 members.append(self._lookup_on_bounds(receiver, bound.bound, name))
             else:

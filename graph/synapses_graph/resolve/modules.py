@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.language import ExternalModule, Language, Module
 from synapses_graph.languages.paths import folder_of
+from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, OutlineLoader, standard_library_stub
 from synapses_graph.resolve.values import OPAQUE, ExternalValue, Namespace, ValueSet, as_inferred
@@ -14,7 +15,10 @@ RowEvaluator = Callable[[LoadedFile, int], ValueSet]  # It evaluates one row of 
 
 
 class ModuleLookup:
-    def __init__(self, loader: OutlineLoader, memo: ResolverCache, referents_of: RowEvaluator) -> None:
+    def __init__(
+        self, loader: OutlineLoader, memo: ResolverCache, referents_of: RowEvaluator, types_of: DependencyTypesByFamily
+    ) -> None:
+        self._types_of = types_of
         self._loader = loader
         self._memo = memo
         self._referents_of = referents_of
@@ -52,11 +56,14 @@ class ModuleLookup:
     def lookup_free_name(self, file: LoadedFile, name: str) -> ValueSet:
         """Resolve a name that no scope of the file binds."""
         language, top_level = file.language, file.entity(0)
+        if file.access_paths and (own := self._own_member(top_level, name)):
+            return own
         if language.is_statically_typed:
-            return self.lookup_in_library(language, name)
+            values = self.lookup_in_library(language, name)
+            return self.with_stubs(language, values)
         wildcards = top_level.declaration.wildcards if language.imports_wildcards else ()
         key = (file, name)
-        values: ValueSet = self._memo.cached(key, lambda: self._via_wildcards(top_level, name), ()) if wildcards else ()
+        values = self._memo.cached(key, lambda: self._via_wildcards(top_level, name), ()) if wildcards else ()
         if values:
             return values
         if language.is_builtin(name) or file.file_id is None:
@@ -68,6 +75,14 @@ class ModuleLookup:
         library = standard_library_stub(language)
         values = self._own_member(library.entity(0), name) if library else ()
         return values or (ExternalValue(name, language.is_stdlib_namespace(name), type_level=1),)
+
+    def with_stubs(self, language: Language, values: ValueSet) -> ValueSet:
+        """Replace an external name by its definition in a dependency's stub, if there is one."""
+        if len(values) == 1 and type(external := values[0]) is ExternalValue:
+            stubbed = self._types_of(language.family).stubbed_names.get(external.access_path)
+            if stubbed is not None:
+                return self._own_member(stubbed[0]().entity(0), stubbed[1]) or values
+        return values
 
     def lookup_in_stdlib_namespace(self, language: Language, name: str) -> ValueSet:
         """Resolve a member of a standard library namespace. The member may itself be such a namespace."""

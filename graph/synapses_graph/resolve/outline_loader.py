@@ -1,6 +1,7 @@
 """Load the outlines of the project's files when they are first needed."""
 
 import inspect
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
@@ -31,15 +32,16 @@ def terms_key(path: str) -> str:
 
 
 class LoadedFile:
-    """A file and its outline. A language's library stub is a file without an id."""
+    """A file and its outline. A stub, of the standard library or of a dependency, is a file without an id."""
 
-    __slots__ = ("_entities", "file_id", "language", "outline", "path")
+    __slots__ = ("_entities", "access_paths", "file_id", "language", "outline", "path")
 
     def __init__(self, path: str, file_id: int | None, language: Language, outline: Outline) -> None:
         self.path = path
         self.file_id = file_id
         self.language = language
         self.outline = outline
+        self.access_paths: Mapping[str, str] = {}  # In a dependency's stub, it says how users reach each name.
         self._entities: dict[int, DeclarationRef] = {}
 
     def entity(self, ordinal: int) -> "DeclarationRef":
@@ -76,6 +78,16 @@ class DeclarationRef:
     @property
     def is_library(self) -> bool:
         return self.file.file_id is None
+
+    @property
+    def access_path(self) -> str:
+        """Return the path by which wiring knows a definition in a stub, as in `django.db.models.Manager().get`."""
+        name = self.declaration.name
+        if not self.file.access_paths:
+            return name
+        if self.declaration.parent:
+            return f"{self.parent.access_path}().{name.removesuffix('()')}"
+        return self.file.access_paths.get(name, name)
 
     @property
     def is_interface(self) -> bool:
@@ -129,11 +141,11 @@ class OutlineLoader:
 @cache
 def standard_library_stub(language: Language) -> LoadedFile | None:
     folder = Path(inspect.getfile(type(language))).parent
-    return _load_library_stub(folder / language.library_stub) if language.library_stub else None
+    return load_stub(folder / language.library_stub) if language.library_stub else None
 
 
 @cache
-def _load_library_stub(path: Path) -> LoadedFile:
+def load_stub(path: Path) -> LoadedFile:
     """The languages of one family share the cached stub, so that their builtin types are identical."""
     language = language_of(path.name)
     assert language is not None

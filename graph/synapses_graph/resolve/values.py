@@ -80,6 +80,9 @@ class Overloads(Value, frozen=True):
 class Variable(Member, frozen=True):
     """A reference to a variable or property, before its value is read."""
 
+    # A member that a framework generates, such as a getter, refers to its field and has these values of its own.
+    generated_values: ValueSet | None = None
+
 
 class Namespace(Value, frozen=True):
     module: Module

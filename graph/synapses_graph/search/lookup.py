@@ -71,7 +71,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     if is_request(root, query) and ((routes := _find_routes(graph, query)) or not query.startswith("/")):
         return routes
     if separator and (files := _find_files(graph, root, path)):
-        in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id, with_routes=True)]
+        in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id, with_joined=True)]
         exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
         symbols = exact or _find_by_name(graph, name, in_files)
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
@@ -80,9 +80,16 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
             raise SynapsesError(f"{files[0].path} has {files[0].end_line} lines, so there is no line {line}")
         symbols = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
     else:
-        symbols = _find_files(graph, root, query) or _find_by_name(graph, query.replace("::", "."))
+        symbols = _find_files(graph, root, query) or _settings_with_key(graph, query)
+        symbols = symbols or _find_by_name(graph, query.replace("::", "."))
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
+
+
+def _settings_with_key(graph: Graph, query: str) -> list[Symbol]:
+    """A key such as `server.port` is one name. A plain word is looked up together with the code's names."""
+    named = [] if query.isidentifier() else graph.symbols_named(query)
+    return [symbol for symbol in named if symbol.kind is SymbolKind.SETTING]
 
 
 def is_request(root: Path, query: str) -> bool:

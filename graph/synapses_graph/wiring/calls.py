@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from synapses_graph.languages.terms import TermOp
+from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.patterns import Path, PathSyntax
-from synapses_graph.wiring.rows import HTTP_METHODS, MiddlewareRow, MountRow, RouterRow, Row, Step
+from synapses_graph.wiring.rows import HTTP_METHODS, EdgeRow, MiddlewareRow, MountRow, RouterRow, Row, Step
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Frame, Lazy, ListValue, Object, Record, Value, as_text
 
@@ -126,6 +127,13 @@ class Call:
     def emit(self, *rows: Row) -> None:
         if self.rows is not None:
             self.rows += rows
+
+    def use(
+        self, used: Value, word: str = "", kind: EdgeKind = EdgeKind.REFERENCES, *, is_likely: bool = False
+    ) -> None:
+        """Emit an edge to a definition, on the lines of the call that have `word`."""
+        if isinstance(used, Definition) and used.key is not None and not used.is_anonymous:
+            self.emit(EdgeRow(used.key, kind, Confidence.LIKELY if is_likely else Confidence.EXACT, word=word))
 
     def result(self, path: str = "", **options: Value) -> Object:
         """Return the call's result as a new object. By default its access path is the callee's, with parentheses."""

@@ -27,7 +27,7 @@ from synapses_graph.wiring.values import UNKNOWN_ROOT, Object, Value, as_text
 ViewExpander = Callable[[Call, RouteRow, Definition], list[RouteRow]]
 
 
-class _Concept(Rule, frozen=True, kw_only=True):
+class Concept(Rule, frozen=True, kw_only=True):
     when: Callable[[Call], bool] | None = None
     # This is the access path of the result. With `this`, the call returns its receiver, so that calls can be chained.
     returns: str = ""
@@ -49,7 +49,7 @@ class _Concept(Rule, frozen=True, kw_only=True):
         return Confidence.LIKELY if self.call.startswith(UNKNOWN_ROOT) else Confidence.EXACT
 
 
-class Router(_Concept, frozen=True, kw_only=True):
+class Router(Concept, frozen=True, kw_only=True):
     """The call makes a router: an application, a blueprint, or a group within the router `parent`."""
 
     parent: str = ""
@@ -76,7 +76,7 @@ class Router(_Concept, frozen=True, kw_only=True):
         return router
 
 
-class Mount(_Concept, frozen=True, kw_only=True):
+class Mount(Concept, frozen=True, kw_only=True):
     """The call puts routers under another. Without `router`, it makes a new one to hold them, and returns that."""
 
     router: str = "this"
@@ -98,7 +98,7 @@ class Mount(_Concept, frozen=True, kw_only=True):
         return self._result(call) if self.router else parent
 
 
-class Route(_Concept, frozen=True, kw_only=True):
+class Route(Concept, frozen=True, kw_only=True):
     """The call declares a route. Unless it returns `this`, its result is the route, which later calls can use."""
 
     router: str = "this"
@@ -131,7 +131,7 @@ class Route(_Concept, frozen=True, kw_only=True):
         return call.receiver if self.returns == "this" else route
 
 
-class Configure(_Concept, frozen=True, kw_only=True):
+class Configure(Concept, frozen=True, kw_only=True):
     """The call adds middleware to a router or a route, or gives a route its name or its methods."""
 
     router: str = "this"  # If this is empty, the middleware runs before every route.
@@ -154,7 +154,7 @@ class Configure(_Concept, frozen=True, kw_only=True):
         return self._result(call)
 
 
-class Client(_Concept, frozen=True, kw_only=True):
+class Client(Concept, frozen=True, kw_only=True):
     """The call makes an HTTP client, whose requests start with `base_url`."""
 
     base_url: str = ""
@@ -167,7 +167,7 @@ class Client(_Concept, frozen=True, kw_only=True):
         return call.result(self.returns, base_url=call.argument(self.base_url))
 
 
-class Request(_Concept, frozen=True, kw_only=True):
+class Request(Concept, frozen=True, kw_only=True):
     """The call sends a request, or with `is_link` only leads the browser to a URL."""
 
     url: str = "0"
@@ -188,7 +188,7 @@ class Request(_Concept, frozen=True, kw_only=True):
         return self._result(call)
 
 
-class NamedUrl(_Concept, frozen=True, kw_only=True):
+class NamedUrl(Concept, frozen=True, kw_only=True):
     """The call returns the URL of the route with a name."""
 
     name: str = "0"
@@ -201,7 +201,7 @@ class NamedUrl(_Concept, frozen=True, kw_only=True):
         return url_of_route(name)
 
 
-class Render(_Concept, frozen=True, kw_only=True):
+class Render(Concept, frozen=True, kw_only=True):
     """The call renders a template. If the argument is a list, it renders the first one that exists."""
 
     template: str = "0"
@@ -213,7 +213,7 @@ class Render(_Concept, frozen=True, kw_only=True):
         return self._result(call)
 
 
-class Register(_Concept, frozen=True, kw_only=True):
+class Register(Concept, frozen=True, kw_only=True):
     """The call registers a function under a name, as for a template filter. By default that is the function's own."""
 
     namespace: str
@@ -228,7 +228,7 @@ class Register(_Concept, frozen=True, kw_only=True):
         return self._result(call)
 
 
-class Custom(_Concept, frozen=True):
+class Custom(Concept, frozen=True):
     """The call means something that no other rule can say, so a function emits its rows and returns its result."""
 
     function: Callable[[Call], Value]

@@ -77,8 +77,7 @@ class Definition(Struct, kw_only=True, eq=False):
         """Return the access paths of the external classes that it inherits from, directly or not."""
         members, entities = self.evaluator.resolver.members, [ancestor.entity for ancestor in self.ancestors()]
         bases = [base for e in entities for row in e.declaration.bases for base in members.declared_value(e, row)]
-        paths = [base.access_path for base in bases if isinstance(base, resolved.ExternalValue)]
-        return [self.evaluator.models.canonical(path) for path in paths]
+        return [self.evaluator.models.canonical(path) for path in map(_external_path, bases) if path]
 
     def methods(self) -> dict[str, "Definition"]:
         """Return a class's methods by name, with those that it inherits within the project."""
@@ -141,6 +140,12 @@ class Definition(Struct, kw_only=True, eq=False):
         """Return the id of the router that a function is given at this position."""
         found = self.function()
         return parameter_identity(found[0], found[1], position) if found else ""
+
+
+def _external_path(value: resolved.Value) -> str:
+    if isinstance(value, resolved.TypeOrInstance) and value.entity.file.access_paths:
+        return value.entity.access_path
+    return value.access_path if isinstance(value, resolved.ExternalValue) else ""
 
 
 def parameter_identity(frame: Frame, function: int, position: int) -> str:

@@ -73,7 +73,7 @@ class Members:
             return self._external(path if value.type_level else f"{value.access_path}()", label)
         if isinstance(value, resolved.TypeOrInstance | resolved.Member) and value.entity.is_library:
             is_instance = isinstance(value, resolved.TypeOrInstance) and not value.type_level
-            return self._external(value.entity.declaration.name + ("()" if is_instance else ""), label)
+            return self._external(value.entity.access_path + ("()" if is_instance else ""), label)
         if isinstance(value, resolved.Variable):
             return self._variable_value(value, label, receiver)
         if isinstance(value, resolved.TypeOrInstance | resolved.FunctionValue):
@@ -104,6 +104,8 @@ class Members:
 
     def _variable_value(self, variable: resolved.Variable, label: str, receiver: Definition | None) -> Value:
         entity = variable.entity
+        if variable.generated_values:
+            return self.from_resolved(variable.generated_values, label)
         value = self._assigned(entity.parent, entity.declaration.name, receiver)
         if entity.declaration.kind in CALLABLE_KINDS:  # It is a property, or a function that a call wraps.
             function = Definition(evaluator=self._evaluator, entity=entity, receiver=receiver)

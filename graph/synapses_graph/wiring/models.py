@@ -9,23 +9,28 @@ In a rule, `{get,post}` stands for each word in turn, and a leading `*` for any 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.resolve.dependency_types import DependencyTypes, FieldReader, MemberGenerator
+from synapses_graph.resolve.outline_loader import LoadedFile, load_stub
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.patterns import BRACES, PathSyntax
 from synapses_graph.wiring.rows import Row
 from synapses_graph.wiring.values import UNKNOWN_ROOT, Object, Value
+from synapses_graph.wiring.written_names import NameUse
 
 if TYPE_CHECKING:
     from synapses_graph.wiring.evaluator import TermEvaluator
     from synapses_graph.wiring.source_file import SourceFile
 
 MemberReader = Callable[["TermEvaluator", Object, str], Value]  # It is given the member as an object, and its name.
-TemplateScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
+TextScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
+NameReader = Callable[[NameUse], None]
 ANY_CALLEE = "**"
 _ANY_EXTERNAL = f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}"
 _MAX_CACHED_PATHS = 20_000
@@ -61,6 +66,25 @@ class Rule(Struct, frozen=True):
         return None
 
 
+class Stub(Struct, frozen=True):
+    """A file in the language itself that gives the types of a dependency, as the library stub does."""
+
+    path: Path
+    # These are the access paths of its top-level names. `path=Name` is for a name that is not the path's last.
+    exports: tuple[str, ...]
+
+    def names_by_access_path(self) -> dict[str, str]:
+        pairs = (path.partition("=") for paths in self.exports for path in expand(paths))
+        return {path: name or re.split(r"\W", path)[-1] for path, _, name in pairs}
+
+
+@cache
+def _load_dependency_stub(stub: Stub) -> LoadedFile:
+    file = load_stub(stub.path)
+    file.access_paths = {name: path for path, name in reversed(stub.names_by_access_path().items())}
+    return file
+
+
 class Framework(Struct, frozen=True, kw_only=True):
     name: str
     syntax: PathSyntax = BRACES
@@ -74,7 +98,11 @@ class Framework(Struct, frozen=True, kw_only=True):
     read_file: Callable[["SourceFile"], None] | None = None  # It finds wiring that no call declares.
     # Source that matches this regular expression makes a router. It serves where a name such as `New` says too little.
     router_pattern: str = ""
-    scan_template: TemplateScanner | None = None
+    scan_text: TextScanner | None = None  # It reads a file that is not code, such as a template.
+    stub: Stub | None = None
+    generate_member: MemberGenerator | None = None
+    read_field: FieldReader | None = None
+    name_readers: Mapping[str, NameReader] = {}  # They say what the written names at these places refer to.
 
 
 def expand(paths: str) -> Iterator[str]:
@@ -91,6 +119,15 @@ def _any_word(names: list[str], patterns: list[str]) -> re.Pattern[bytes]:
     # `re` skips ahead quickly if each alternative starts with a letter, so a word's start is checked afterwards.
     words = "|".join(rf"{name}(?<!\w{name})" for name in names) or "(?!)"
     return re.compile(rf"(?:{words})\b".encode())
+
+
+def _dependency_types(frameworks: Sequence[Framework]) -> DependencyTypes:
+    stubs = [framework.stub for framework in frameworks if framework.stub]
+    return DependencyTypes(
+        {p: (partial(_load_dependency_stub, s), name) for s in stubs for p, name in s.names_by_access_path().items()},
+        [framework.generate_member for framework in frameworks if framework.generate_member],
+        [framework.read_field for framework in frameworks if framework.read_field],
+    )
 
 
 class ModelSet:
@@ -115,6 +152,11 @@ class ModelSet:
                 self._aliases.setdefault(f"{name[0]}()", f"{path[: name.end()]}()")
         self.packages = {path.partition(".")[0].removesuffix("()") for path in (*self._rules, *self._aliases)}
         self.file_readers = [framework.read_file for framework in frameworks if framework.read_file]
+        self.name_readers: dict[str, list[NameReader]] = {}
+        for places, reader in (item for framework in frameworks for item in framework.name_readers.items()):
+            for place in expand(places):
+                self.name_readers.setdefault(place, []).append(reader)
+        self.dependency_types = _dependency_types(frameworks)
         self._cached_rules = lru_cache(_MAX_CACHED_PATHS)(self._rules_for)
         self.call_filter = self._build_call_filter()
 

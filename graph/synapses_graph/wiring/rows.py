@@ -6,7 +6,7 @@ So no file needs to know the prefixes that other files put before its routes.
 
 from msgspec import Struct, msgpack
 
-from synapses_graph.model import Confidence, EdgeKind
+from synapses_graph.model import Confidence, EdgeKind, SymbolKind
 from synapses_graph.wiring.patterns import Path
 
 ANY_METHOD = "*"
@@ -29,6 +29,7 @@ class _Row(Struct, frozen=True, kw_only=True, omit_defaults=True, tag=True, gc=F
     origin: str = ""  # A row in a wrapper has one, by which a caller that knows more can supersede it.
     is_in_test: bool = False  # A file of the product may have tests in it, as in Rust.
     through: str = ""  # A row that one call of a factory adds holds only under that call's router, which has this id.
+    word: str = ""  # The row is moved to those of its lines that have this word, such as a keyword or a key.
 
 
 class RouterRow(_Row, frozen=True):
@@ -109,6 +110,50 @@ class UsesRow(_Row, frozen=True):
     kind: EdgeKind = EdgeKind.CALLS
     preferred_keys: tuple[str, ...] = ()  # The first of these that has a provider is used instead of `key`.
     template: str = ""  # Only the template with this name can provide it.
+    confidence: Confidence = Confidence.EXACT
+    reaches_all: bool = False  # It leads to every provider, as an event does, and not to the nearest.
+
+
+class DeclaresRow(_Row, frozen=True):
+    """A name that no code need define, such as a setting or a table. One declaration becomes its symbol.
+
+    The other declarations are uses of that symbol. If code provides the name, as a model does its table, they all are.
+    """
+
+    namespace: str
+    key: str
+    kind: SymbolKind
+    name: str  # This is the symbol's name.
+    container: str = ""  # It qualifies the name, as a table does its column.
+    signature: str = ""
+    doc: str = ""
+    rank: int = 0  # The declaration of lowest rank becomes the symbol.
+    scope: str = ""  # Each scope, such as a project's folder, has a symbol of its own.
+
+
+class EdgeRow(_Row, frozen=True):
+    """A use of a known symbol. It needs no join, so linking stores it as an edge."""
+
+    target: int
+    kind: EdgeKind = EdgeKind.REFERENCES
+    confidence: Confidence = Confidence.EXACT
+
+
+class QualifiedNameRow(_Row, frozen=True):
+    """A file that is not code names a symbol: the `names` within a module, or else within the root package."""
+
+    language: str
+    module: str
+    names: tuple[str, ...]
+    kind: EdgeKind = EdgeKind.REFERENCES
+    confidence: Confidence = Confidence.EXACT
+
+
+class EntryPointRow(_Row, frozen=True):
+    """A framework or the language calls a symbol of this file."""
+
+    caller: str  # It completes "It is called by ...".
+    symbol: int | None = None  # This is a symbol's key. With None, it is the row's owner.
 
 
 class MacroRow(_Row, frozen=True):
@@ -125,7 +170,8 @@ class SupersedesRow(_Row, frozen=True):
 
 
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
-Row = _RoutingRow | RequestRow | RenderRow | ProvidesRow | UsesRow | MacroRow | SupersedesRow
+_NameRow = ProvidesRow | UsesRow | DeclaresRow | EdgeRow | QualifiedNameRow | EntryPointRow
+Row = _RoutingRow | _NameRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 
 
@@ -134,5 +180,5 @@ class FileRows(Struct, frozen=True, eq=False):
     path: str
     family: str
     is_test: bool
-    symbol_count: int  # The file's routes get the ordinals from here on.
+    symbol_count: int  # The symbols that the join adds to the file get the ordinals from here on.
     rows: list[Row]

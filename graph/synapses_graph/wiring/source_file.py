@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
 from synapses_graph.languages.language import ProjectFiles
+from synapses_graph.languages.scopes import END_OF_FILE
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.calls import Call
@@ -50,7 +51,24 @@ class SourceFile:
                     yield self.evaluator.call_at(Lazy(frame, row))
 
     def emit(self, at: Definition, *rows: Row) -> None:
-        """Emit rows on the line of one of the file's own definitions."""
+        """Emit rows on the line of one of the file's own definitions. A row's word is sought from there to its end."""
         ordinal = max(at.entity.ordinal, 0) if at.entity.file is self.evaluator.file else 0
         line = self._body.definition_lines[ordinal] if ordinal else 1
-        self._rows += [replace(row, owner=ordinal, line=line, end_line=line) for row in rows]
+        end = self._last_line(ordinal) if any(row.word for row in rows) else line
+        self._rows += [replace(row, owner=ordinal, line=line, end_line=end if row.word else line) for row in rows]
+
+    def emit_at_decorator(self, decorator: Call, *rows: Row) -> None:
+        """Emit rows on the lines of a decorator or an annotation. One that is in another file gets none."""
+        owner = decorator.decorated.entity if decorator.decorated else None
+        if owner is not None and owner.file is self.evaluator.file:
+            for place in self._body.calls:
+                if place.row == decorator.lazy.row and place.owner == owner.ordinal:
+                    self._rows += [
+                        replace(r, owner=place.owner, line=place.line, end_line=place.end_line) for r in rows
+                    ]
+
+    def _last_line(self, ordinal: int) -> int:
+        """The body knows only where definitions begin, so one is taken to last until the next outside it."""
+        declarations, lines = self.evaluator.file.outline.declarations, self._body.definition_lines
+        later = (n for n in range(ordinal + 1, len(lines)) if ordinal and 0 <= declarations[n].parent < ordinal)
+        return max(next((lines[n] - 1 for n in later), END_OF_FILE), lines[ordinal])

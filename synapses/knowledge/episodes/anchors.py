@@ -87,7 +87,7 @@ class AnchorResolver:
         """Prefer unchanged text to an equal suffix, which shifts when a definition of the same name comes or goes."""
         if not anchor.qualified_name:
             return file
-        symbols = self._graph.symbols_of_file(file.file_id, with_routes=True)
+        symbols = self._graph.symbols_of_file(file.file_id, with_joined=True)
         named = [s for s in symbols[1:] if s.qualified_name == anchor.qualified_name]
         return max(named, key=lambda s: (self._is_unchanged(s, anchor), s.id_suffix == anchor.suffix), default=None)
 

@@ -5,7 +5,7 @@ from synapses_graph.wiring.strings import with_holes_shown
 
 
 def requests(text, path="templates/page.html"):
-    rows = sorted(FRAMEWORK.scan_template(path, text), key=lambda row: row.line)
+    rows = sorted(FRAMEWORK.scan_text(path, text), key=lambda row: row.line)
     return [f"{row.method or '?'} {with_holes_shown(row.url)}" for row in rows]
 
 

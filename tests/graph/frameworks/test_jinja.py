@@ -1,13 +1,13 @@
 import pytest
 
-from synapses_graph.frameworks import TEMPLATES, models_for
+from synapses_graph.frameworks import models_for
 from synapses_graph.frameworks.templates.jinja import FRAMEWORK
 from synapses_graph.wiring.rows import RenderRow
 from synapses_graph.wiring.strings import with_holes_shown
 
 
 def loaded(text, path="templates/page.html"):
-    rows = FRAMEWORK.scan_template(path, text)
+    rows = FRAMEWORK.scan_text(path, text)
     return [" or ".join(map(with_holes_shown, row.names)) for row in rows if isinstance(row, RenderRow)]
 
 
@@ -125,5 +125,5 @@ def test_moving_a_macro_updates_its_users_as_a_rebuild_would(wire):
 )
 def test_unclosed_syntax_makes_no_rows(extension, piece):
     """A scan that took quadratic time would not end."""
-    scanners = [framework.scan_template for framework in models_for(TEMPLATES).frameworks if framework.scan_template]
+    scanners = [framework.scan_text for framework in models_for("templates").frameworks if framework.scan_text]
     assert [row for scan in scanners for row in scan(f"templates/a.{extension}", piece * 20_000)] == []

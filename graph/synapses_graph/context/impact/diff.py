@@ -11,6 +11,7 @@ from msgspec import Struct
 from synapses_graph.context.impact.signature_text import accepts_old_calls, statement_lines
 from synapses_graph.index.build.extraction import extract_with_wiring
 from synapses_graph.index.graph import Graph
+from synapses_graph.index.old_revision import OldRevisionLinker
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
@@ -62,6 +63,10 @@ class SymbolDiff(Struct):
     old_facts: dict[str, FileFacts | None] = {}  # The value is None for a new file.
     unexported: list[ChangedSymbol] = []  # A file no longer exports these names. Most were never imported from it.
     uncompared: dict[str, str] = {}  # These files may have changed and could not be compared. The value says why.
+
+    def old_linker(self, graph: Graph, root_name: str) -> OldRevisionLinker:
+        old_texts = {path: change.old_text for path, change in self.files.items()}
+        return OldRevisionLinker(graph, root_name, self.old_facts, old_texts)
 
 
 def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPredicate) -> SymbolDiff:

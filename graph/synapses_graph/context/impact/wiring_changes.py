@@ -12,9 +12,10 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionLinker
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import ORDINAL_BITS, SymbolKind, symbol_key
-from synapses_graph.wiring.join.edges import Joiner, Targets
+from synapses_graph.wiring.join.edges import Joiner
+from synapses_graph.wiring.join.names import Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
-from synapses_graph.wiring.rows import FileRows, RequestRow, Row, UsesRow
+from synapses_graph.wiring.rows import DeclaresRow, FileRows, RequestRow, Row, UsesRow
 from synapses_graph.wiring.strings import ROUTE_NAME
 
 _RouteName = tuple[str, str]  # These are the file, and the method with the pattern.
@@ -28,7 +29,7 @@ class WiringChanges(Struct):
 def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> WiringChanges:
     if not diff.files:
         return WiringChanges()
-    old_linker, files = OldRevisionLinker(graph, root_name, diff.old_facts), stored_rows(graph.connection)
+    old_linker, files = diff.old_linker(graph, root_name), stored_rows(graph.connection)
     old_files = old_linker.wiring_rows(files)
     templates = possible_templates(graph.connection)
     old_templates = old_linker.possible_templates(templates)
@@ -88,7 +89,7 @@ class _Comparison:
             return self._lost_route(row, self._old_routes[before[0][0]], after)
         if after:
             return None
-        if isinstance(row, UsesRow):
+        if isinstance(row, UsesRow | DeclaresRow):
             return _removal("", row.key, SymbolKind.FUNCTION), f"the removed {row.namespace} {row.key}"
         path = self._old.template_path(before[0][0] >> ORDINAL_BITS)
         return _removal(path, path, SymbolKind.FILE), f"the removed {path}"

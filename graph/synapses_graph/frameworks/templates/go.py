@@ -70,4 +70,4 @@ def _built_urls(text: str) -> Iterator[tuple[RequestRow, int]]:
                     yield RequestRow(url, method, is_link, Confidence.LIKELY), attribute.offset
 
 
-FRAMEWORK = Framework(name="Go templates", scan_template=_scan)
+FRAMEWORK = Framework(name="Go templates", scan_text=_scan)

@@ -169,4 +169,4 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         yield from _MarkupReader(path, text).rows()
 
 
-FRAMEWORK = Framework(name="HTML", scan_template=_scan)
+FRAMEWORK = Framework(name="HTML", scan_text=_scan)

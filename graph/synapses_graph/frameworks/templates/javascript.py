@@ -72,4 +72,4 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         yield from (lines.place(row, offset) for row, offset in read(text, extension))
 
 
-FRAMEWORK = Framework(name="EJS, Pug and Handlebars", scan_template=_scan)
+FRAMEWORK = Framework(name="EJS, Pug and Handlebars", scan_text=_scan)

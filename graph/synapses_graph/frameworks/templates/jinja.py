@@ -155,4 +155,4 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         yield from _TemplateReader(path, text).rows()
 
 
-FRAMEWORK = Framework(name="Django and Jinja templates", scan_template=_scan)
+FRAMEWORK = Framework(name="Django and Jinja templates", scan_text=_scan)

@@ -35,4 +35,4 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         yield from (lines.place(row, found.start()) for row in requests_to(url, "", is_link=True))
 
 
-FRAMEWORK = Framework(name="JSP", scan_template=_scan)
+FRAMEWORK = Framework(name="JSP", scan_text=_scan)

@@ -98,4 +98,4 @@ def _scan(path: str, text: str) -> list[Row]:
     return [lines.place(row, offset) for offset, row in found]
 
 
-FRAMEWORK = Framework(name="Razor", scan_template=_scan)
+FRAMEWORK = Framework(name="Razor", scan_text=_scan)

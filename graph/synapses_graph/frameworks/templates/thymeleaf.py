@@ -118,4 +118,4 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         yield from (lines.place(row, link.start()) for row in _requests(link[1], "", is_link=True))
 
 
-FRAMEWORK = Framework(name="Thymeleaf", scan_template=_scan)
+FRAMEWORK = Framework(name="Thymeleaf", scan_text=_scan)

@@ -3,7 +3,7 @@
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from synapses_graph.frameworks import TEMPLATES, models_for
+from synapses_graph.frameworks import TEXT_FOLDERS, models_for
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
@@ -17,7 +17,7 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
     calls = models_for(language.family, wrappers).call_filter if language.term_reader else None
     facts = extract_or_skip(language, path, text, calls)
     if not isinstance(facts, str) and language.may_hold_markup:
-        scanners = filter(None, (framework.scan_template for framework in models_for(TEMPLATES).frameworks))
+        scanners = filter(None, (f.scan_text for folder in TEXT_FOLDERS for f in models_for(folder).frameworks))
         rows = [row for scan in scanners for row in scan(path, text)]
         if macros := [_definition_of(row) for row in rows if type(row) is MacroRow]:
             facts.definitions = with_macros(facts.definitions, text, macros)

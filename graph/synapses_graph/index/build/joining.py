@@ -9,7 +9,8 @@ from operator import attrgetter
 
 from msgspec import msgpack
 
-from synapses_graph.model import ORDINAL_BITS, Symbol, SymbolKind, file_key_range
+from synapses_graph.index.graph import JOINED_KINDS_SQL
+from synapses_graph.model import ORDINAL_BITS, EdgeOrigin, Symbol, file_key_range
 from synapses_graph.wiring.join.edges import JoinedFile, Joiner
 from synapses_graph.wiring.join.route_entry import RouteEntry, last_name_part
 from synapses_graph.wiring.patterns import literal_segments
@@ -52,7 +53,7 @@ def _insert_joined(db: sqlite3.Connection, file_id: int, joined: JoinedFile, enc
     db.execute("INSERT INTO joins VALUES (?, ?)", (file_id, encoded))
     db.executemany(INSERT_SYMBOL_SQL, map(symbol_columns, joined.symbols))
     db.executemany("INSERT INTO routes VALUES (?, ?, ?, ?)", map(_route_columns, joined.routes))
-    db.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?, 1)", joined.edges)
+    db.executemany(f"INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?, {EdgeOrigin.JOIN})", joined.edges)
 
 
 def _route_columns(route: RouteEntry) -> tuple[int, str, str, bytes]:
@@ -63,6 +64,6 @@ def _route_columns(route: RouteEntry) -> tuple[int, str, str, bytes]:
 def delete_joined(db: sqlite3.Connection, file_id: int) -> None:
     if db.execute("DELETE FROM joins WHERE file = ?", (file_id,)).rowcount:
         keys = file_key_range(file_id)
-        db.execute("DELETE FROM symbols WHERE key BETWEEN ? AND ? AND kind = ?", (*keys, SymbolKind.ROUTE))
+        db.execute(f"DELETE FROM symbols WHERE key BETWEEN ? AND ? AND kind IN ({JOINED_KINDS_SQL})", keys)
         db.execute("DELETE FROM routes WHERE key BETWEEN ? AND ?", keys)
-        db.execute("DELETE FROM edges WHERE source BETWEEN ? AND ? AND is_joined", keys)
+        db.execute("DELETE FROM edges WHERE source BETWEEN ? AND ? AND origin = ?", (*keys, EdgeOrigin.JOIN))

@@ -4,16 +4,22 @@ import sqlite3
 import zlib
 from array import array
 from collections.abc import Iterable
+from functools import cache
 
 from msgspec import DecodeError, Struct, msgpack
 
-from synapses_graph.frameworks import models_for
+from synapses_graph.frameworks import dependency_types, models_for
 from synapses_graph.languages.facts import FileBody, Outline
 from synapses_graph.languages.terms import FileTerms
+from synapses_graph.model import EdgeOrigin, symbol_key
 from synapses_graph.resolve.linker import Linker, LinkResult
+from synapses_graph.resolve.outline_loader import FactStore
 from synapses_graph.wiring.evaluator import TooComplexError
 from synapses_graph.wiring.linker import link_wiring
-from synapses_graph.wiring.rows import Row, decode_rows
+from synapses_graph.wiring.placement import on_lines_of_words
+from synapses_graph.wiring.qualified_names import resolve_qualified_names
+from synapses_graph.wiring.rows import EdgeRow, Row, decode_rows
+from synapses_graph.wiring.written_names import link_written_names
 
 decode_outline = msgpack.Decoder(Outline).decode
 
@@ -30,13 +36,14 @@ class LinkJob(Struct, array_like=True):
     file_id: int
     path: str
     body: bytes
+    text: bytes
     wrappers: str = ""
 
 
 class LinkedFile(Struct, array_like=True):
     file_id: int
     path: str
-    edges: list[tuple[int, int, int, int, int]]
+    edges: list[tuple[int, int, int, int, int, int]]
     unresolved_calls: list[tuple[int, str, int]]
     wiring_rows: bytes | None
     dependency_hashes: bytes
@@ -66,28 +73,47 @@ def link_batch(linker: Linker, jobs: Iterable[LinkJob]) -> list[LinkedFile]:
     return [_link_file(linker, job) for job in jobs]
 
 
-def wiring_rows(linker: Linker, path: str, body: FileBody, wrappers: str) -> list[Row]:
+def new_linker(store: FactStore, root_name: str) -> Linker:
+    return Linker(store, root_name, dependency_types)
+
+
+def wiring_rows(linker: Linker, links: LinkResult, path: str, body: FileBody, text: bytes, wrappers: str) -> list[Row]:
     """Return the wiring of the file that was linked last. What this reads is added to the linker's `reads`."""
-    rows = decode_rows(body.markup_rows) if body.markup_rows else []
-    file = linker.resolver.loader.load_file(path)
-    if file is not None and file.language.term_reader:
-        rows += link_wiring(linker.resolver, file, body, models_for(file.language.family, wrappers))
-    return rows
+    resolver = linker.resolver
+    if (file := resolver.loader.load_file(path)) is None:
+        return []
+    rows = list(resolve_qualified_names(resolver, file, decode_rows(body.markup_rows))) if body.markup_rows else []
+    if body.written_names and links.evaluator is not None:
+        rows += link_written_names(resolver, file, body, links.evaluator, models_for(file.language.family, wrappers))
+    if file.language.term_reader:
+        rows += link_wiring(resolver, file, body, models_for(file.language.family, wrappers))
+    return list(on_lines_of_words(rows, cache(lambda: zlib.decompress(text).decode().split("\n"))))
+
+
+def edges_of_rows(file_id: int, rows: list[Row]) -> dict[tuple[int, int, int, int], int]:
+    """Return the edges that need no join, in the form of `LinkResult.edges`."""
+    edges: dict[tuple[int, int, int, int], int] = {}
+    for row in rows:
+        if type(row) is EdgeRow and (source := symbol_key(file_id, row.owner)) != row.target:
+            edge = (source, row.kind, row.target, row.line)
+            edges[edge] = min(row.confidence, edges.get(edge, row.confidence))
+    return edges
 
 
 def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     body, links, rows, problem = decode_file_body(job.body), LinkResult(), list[Row](), None
     try:
         links = linker.link(job.path, body)
-        rows = wiring_rows(linker, job.path, body, job.wrappers)
+        rows = wiring_rows(linker, links, job.path, body, job.text, job.wrappers)
     except TooComplexError:
         problem = "its routes and requests take too many steps to work out"
     except (sqlite3.Error, DecodeError, MemoryError):
         raise
     except Exception as error:  # An error in one file must not cost the user the whole index.
         problem = f"its uses could not be resolved ({type(error).__name__})"
-    edges = sorted([(*edge, confidence) for edge, confidence in links.edges.items()])
-    reads = array("I", linker.reads).tobytes()
-    return LinkedFile(
-        job.file_id, job.path, edges, sorted(links.unresolved), msgpack.encode(rows) if rows else None, reads, problem
-    )
+    edges = [(*edge, confidence, EdgeOrigin.CODE) for edge, confidence in links.edges.items()]
+    of_rows = edges_of_rows(job.file_id, rows).items()
+    edges += [(*edge, confidence, EdgeOrigin.FRAMEWORK) for edge, confidence in of_rows if edge not in links.edges]
+    to_join = [row for row in rows if type(row) is not EdgeRow]
+    encoded, reads = msgpack.encode(to_join) if to_join else None, array("I", linker.reads).tobytes()
+    return LinkedFile(job.file_id, job.path, sorted(edges), sorted(links.unresolved), encoded, reads, problem)

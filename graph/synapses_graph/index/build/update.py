@@ -10,12 +10,11 @@ from itertools import chain, islice
 from synapses_graph.index import database, difference
 from synapses_graph.index.build.batch import ParsedBatch, ParseJob, parse_batch
 from synapses_graph.index.build.joining import join_wiring
-from synapses_graph.index.build.linking import LinkedFile, LinkJob, link_batch
+from synapses_graph.index.build.linking import LinkedFile, LinkJob, link_batch, new_linker
 from synapses_graph.index.build.workers import GC_THRESHOLDS, WorkerPool, worker_count
 from synapses_graph.index.build.writer import IndexWriter
 from synapses_graph.index.difference import LINKING, PARSING, Progress, StaleFiles, UpdateReport
 from synapses_graph.index.fulltext import postings
-from synapses_graph.resolve.linker import Linker
 from synapses_graph.sources.snapshot import RACY_STAMP, FileListing, FileSnapshot
 
 # Starting the workers takes about as long as parsing one or two batches of the smallest size.
@@ -163,7 +162,7 @@ class IndexUpdate:
             outlines = self._writer.all_outlines(root_name)
             self._store_links(workers.link(outlines, self._link_batches(file_ids)), file_ids)
         # This process links the rest: all the files, or those that were left when a worker died.
-        linker = Linker(self._writer, root_name)
+        linker = new_linker(self._writer, root_name)
         self._store_links((link_batch(linker, jobs) for jobs in self._link_batches(file_ids[len(linked) :])), file_ids)
 
     def _link_batches(self, file_ids: list[int]) -> Iterator[list[LinkJob]]:

@@ -22,9 +22,8 @@ from msgspec import Struct, msgpack
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.build.batch import ParsedBatch, ParseJob, parse_batch
-from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile, LinkJob, link_batch
+from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile, LinkJob, link_batch, new_linker
 from synapses_graph.index.fulltext.words import clear_term_caches
-from synapses_graph.resolve.linker import Linker
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -207,7 +206,7 @@ def _serve_worker_requests(output: IO[bytes]) -> None:
         elif isinstance(request, InMemoryOutlines):
             clear_term_caches()
             gc.disable()  # Nearly all that linking makes stays alive, and the linker collects when it drops its cache.
-            linker = Linker(request, request.root_folder_name)
+            linker = new_linker(request, request.root_folder_name)
         elif linker is not None:
             reply = link_batch(linker, _while_parent_lives(request.jobs, parent))
         else:

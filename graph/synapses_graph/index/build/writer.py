@@ -110,7 +110,7 @@ class IndexWriter(StoredFacts):
     def add_links(self, linked: LinkedFile) -> None:
         if not self._is_new_index:
             self._delete_links(linked.file_id)
-        self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, 0)", linked.edges)
+        self._db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?)", linked.edges)
         if linked.wiring_rows:
             self.needs_joining = True
             self._db.execute(

@@ -1,4 +1,4 @@
-"""Make the symbols of the routes, and the edges to and from routes and templates."""
+"""Make the symbols of routes and settings, and the edges that follow from all the files' rows together."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.paths import path_proximity
 from synapses_graph.model import (
     MAX_SYMBOLS_PER_FILE,
     ORDINAL_BITS,
@@ -19,14 +18,15 @@ from synapses_graph.model import (
 )
 from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
 from synapses_graph.wiring.join.matching import Origin, RouteMatcher
+from synapses_graph.wiring.join.names import NameTable, Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
 from synapses_graph.wiring.join.templates import TemplateFinder
 from synapses_graph.wiring.join.urls import parse_url
 from synapses_graph.wiring.patterns import as_written
 from synapses_graph.wiring.rows import (
     OWN_FILE,
+    DeclaresRow,
     FileRows,
-    ProvidesRow,
     RenderRow,
     RequestRow,
     Row,
@@ -35,15 +35,13 @@ from synapses_graph.wiring.rows import (
 )
 
 StoredEdge = tuple[int, int, int, int, int]  # The fields are the source, kind, target, line and confidence.
-Targets = list[tuple[int, Confidence]]
-_MAX_POSSIBLE_PROVIDERS = 5
 # Frameworks listen on these by default. Another local port is more often a database, a mail catcher or a model server.
 _DEVELOPMENT_PORTS = frozenset({"80", "443", "3000", "3001", "4000", "4200", "5000", "5001", "5173", "8000", "8080"})
 _SERVER_PATH = re.compile(r"(?:^|[/.+])(?:server|backend|workers?)[/.]")
 
 
 class JoinedFile(Struct, array_like=True):
-    """What the join adds to one file: its routes, and the edges that leave it."""
+    """What the join adds to one file: its routes and settings, and the edges that leave it."""
 
     symbols: list[Symbol] = []
     routes: list[RouteEntry] = []
@@ -58,13 +56,7 @@ class Joiner:
         self.files = [part for file in ordered for part in _split_off_tests(_without(superseded, file))]
         self._text_file_ids = text_file_ids
         self._joined: dict[int, JoinedFile] = defaultdict(JoinedFile)
-        self._names: Counter[tuple[int, str]] = Counter()
-        self._providers: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
-        for file in self.files:
-            for row in file.rows:
-                if type(row) is ProvidesRow:
-                    key = symbol_key(file.file_id, row.owner) if row.symbol is None else row.symbol
-                    self._providers[row.namespace, row.key].append((file.path, key))
+        self._name_counts: Counter[tuple[int, str]] = Counter()
         routes: dict[tuple[str, int, str, str, int | None], ComposedRoute] = {}
         for route in compose_routes(self.files):
             place = (route.file.path, route.row.line, as_written(route.pattern), route.method, route.row.handler)
@@ -73,6 +65,8 @@ class Joiner:
                 routes[place] = route
         for place in sorted(routes, key=lambda place: place[:4]):
             self._add_route(routes[place])
+        self.declared: dict[int, DeclaresRow] = {}  # It maps the key of each symbol that is no route to its row.
+        self._name_table = NameTable(self.files, self._add_declared)
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
         self.matcher = RouteMatcher(self.routes)
         rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
@@ -88,42 +82,63 @@ class Joiner:
         for joined in self._joined.values():
             by_ends = {edge[:4]: edge for edge in sorted(joined.edges, reverse=True)}  # The surest of each is kept.
             joined.edges = sorted(by_ends.values())
-        return {file_id: joined for file_id, joined in self._joined.items() if joined.edges or joined.routes}
+        return {file_id: joined for file_id, joined in self._joined.items() if joined.edges or joined.symbols}
 
     def template_path(self, file_id: int) -> str:
         return next(path for path, other in self._text_file_ids.items() if other == file_id)
 
-    def _add_route(self, route: ComposedRoute) -> None:
-        file, row, joined = route.file, route.row, self._joined[route.file.file_id]
-        key, name = (
-            symbol_key(file.file_id, file.symbol_count + len(joined.symbols)),
-            f"{route.method} {as_written(route.pattern)}{row.query and '?'}{row.query}",
-        )
-        if key >> ORDINAL_BITS != file.file_id or file.symbol_count >= MAX_SYMBOLS_PER_FILE:
-            return
-        self._names[file.file_id, name] += 1
-        count = self._names[file.file_id, name]
+    def symbol(self, key: int) -> Symbol | None:
+        """Return a symbol that the join has made."""
+        made = self._joined[key >> ORDINAL_BITS].symbols
+        return made[key - made[0].key] if made and 0 <= key - made[0].key < len(made) else None
+
+    def _add_symbol(
+        self, file: FileRows, row: Row, kind: SymbolKind, names: tuple[str, str], signature: str, doc: str
+    ) -> int | None:
+        """`names` are the symbol's own and its qualified name. Return its key, unless the file has no room for it."""
+        joined = self._joined[file.file_id]
+        if (ordinal := file.symbol_count + len(joined.symbols)) >= MAX_SYMBOLS_PER_FILE:
+            return None
+        key = symbol_key(file.file_id, ordinal)
+        self._name_counts[file.file_id, names[1]] += 1
+        count = self._name_counts[file.file_id, names[1]]
         symbol = Symbol(
             key=key,
             path=file.path,
-            name=name,
-            qualified_name=name,
+            name=names[0],
+            qualified_name=names[1],
             id_suffix=f"#{count}" if count > 1 else "",
-            kind=SymbolKind.ROUTE,
+            kind=kind,
             start_line=row.line,
-            end_line=row.end_line,
+            end_line=max(row.end_line, row.line),
             name_line=row.line,
             header_end=row.line,
             body_line=row.line + 1,
             parent_key=symbol_key(file.file_id),
             outermost_key=key,
-            signature=f"{name} (named {route.name})" if route.name else name,
-            doc=f"Runs after {', '.join(step.name for step in route.steps)}." if route.steps else "",
+            signature=signature,
+            doc=doc,
             is_test=file.is_test,
             is_constructor=False,
             doc_start_line=row.line,
         )
         joined.symbols.append(symbol)
+        return key
+
+    def _add_declared(self, file: FileRows, row: DeclaresRow) -> int | None:
+        qualified = f"{row.container}.{row.name}" if row.container else row.name
+        key = self._add_symbol(file, row, row.kind, (row.name, qualified), row.signature or qualified, row.doc)
+        if key is not None:
+            self.declared[key] = row
+        return key
+
+    def _add_route(self, route: ComposedRoute) -> None:
+        file, row, joined = route.file, route.row, self._joined[route.file.file_id]
+        name = f"{route.method} {as_written(route.pattern)}{row.query and '?'}{row.query}"
+        signature = f"{name} (named {route.name})" if route.name else name
+        doc = f"Runs after {', '.join(step.name for step in route.steps)}." if route.steps else ""
+        if (key := self._add_symbol(file, row, SymbolKind.ROUTE, (name, name), signature, doc)) is None:
+            return
         handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
         details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
         matching = (row.path.ignores_case, row.aliases, row.query, row.is_unordered, row.is_fallback, route.ordered_in)
@@ -149,6 +164,8 @@ class Joiner:
                 )
             elif type(row) is UsesRow:
                 yield row, row.kind, self._provided(file, row)
+            elif type(row) is DeclaresRow:
+                yield row, EdgeKind.REFERENCES, self._name_table.targets_of_declaration(file, row)
 
     def _requested(self, file: FileRows, row: RequestRow) -> Targets:
         found = self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link))
@@ -168,17 +185,10 @@ class Joiner:
         return Confidence.LIKELY if is_own else Confidence.POSSIBLE
 
     def _provided(self, file: FileRows, row: UsesRow) -> Targets:
-        by_key = (self._providers.get((row.namespace, key)) for key in (*row.preferred_keys, row.key))
-        providers = list(dict.fromkeys(next(filter(None, by_key), ())))
-        if row.template and providers:
+        if row.template and (providers := self._name_table.providers(file, row)):
             templates = dict(self._templates.find([row.template], file.path))
             return [(key, templates[path]) for path, key in providers if path in templates]
-        nearest = max((path_proximity(path, file.path) for path, _ in providers), default=0)
-        best = [key for path, key in providers if path_proximity(path, file.path) == nearest]
-        confidence = (
-            Confidence.EXACT if len(providers) == 1 else Confidence.LIKELY if len(best) == 1 else Confidence.POSSIBLE
-        )
-        return [(key, confidence) for key in best] if len(best) <= _MAX_POSSIBLE_PROVIDERS else []
+        return self._name_table.targets(file, row)
 
 
 def _split_off_tests(file: FileRows) -> list[FileRows]:

@@ -1,0 +1,31 @@
+"""The rows by which models provide tables and columns, and by which SQL and migrations use them."""
+
+from typing import Final
+
+from synapses_graph.model import Confidence, EdgeKind
+from synapses_graph.wiring.rows import ProvidesRow, UsesRow
+
+TABLES: Final = "table"
+COLUMNS: Final = "column"
+
+
+def table_key(table: str, column: str = "") -> str:
+    """Most databases ignore case, and a schema's name is often left out."""
+    name = table.rpartition(".")[2]
+    return (f"{name}.{column}" if column else name).lower()
+
+
+def provides_table(table: str, model: int) -> ProvidesRow:
+    return ProvidesRow(TABLES, table_key(table), model)
+
+
+def provides_column(table: str, column: str, field: int) -> ProvidesRow:
+    return ProvidesRow(COLUMNS, table_key(table, column), field)
+
+
+def uses_table(table: str, confidence: Confidence = Confidence.EXACT) -> UsesRow:
+    return UsesRow(TABLES, table_key(table), EdgeKind.REFERENCES, confidence=confidence, word=table)
+
+
+def uses_column(table: str, column: str, confidence: Confidence = Confidence.EXACT) -> UsesRow:
+    return UsesRow(COLUMNS, table_key(table, column), EdgeKind.REFERENCES, confidence=confidence, word=column)
