@@ -31,6 +31,7 @@ MAX_LOWERING_DEPTH = 80
 MAX_SIGNATURE_CHARS = 240
 MAX_DOC_CHARS = 240
 _PADDING_IN_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[)\]}])")
+_REFERENCE_OPS = NAME_REFERENCE_OPS | {Op.CALL_SITE}  # An implicit call is a reference that has arguments.
 _MAX_NESTED_MACRO_DEPTH = 8  # Each level is a separate parse.
 
 _CaptureHandlerCall = tuple[int, int, int, int, CaptureHandler, Node, Captures]
@@ -168,7 +169,7 @@ class Extractor:
             row = use.make_expr() if use.make_expr else self.lower(use.node)
             if row == UNKNOWN:
                 continue
-            if use.kind is not references or (table.rows[row][0] in NAME_REFERENCE_OPS and not table.is_unknown(row)):
+            if use.kind is not references or (table.rows[row][0] in _REFERENCE_OPS and not table.is_unknown(row)):
                 # The use is on the line of its name, which is the last token of a callee or reference.
                 self._sites.append((use.kind, use.owner_ordinal, use.node.end_point[0] + 1, row))
 

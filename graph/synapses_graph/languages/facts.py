@@ -43,7 +43,8 @@ class Op:
     LOOKUP: Final = 19
     OVERLOAD_SET: Final = 20  # It groups definitions of one name: overloads, or variants for different platforms.
     # It is a call with the arguments that the linker needs to choose an overload. If `number` is 1, the only argument
-    # is a lambda, and the call means the library function of that name unless the callee can take a lambda.
+    # is a lambda, and the call means the library function of that name unless the callee can take a lambda. If it is 2,
+    # the callee is passed as a value, and the only argument is the function type that is expected of it.
     CALL_SITE: Final = 21
     # It is what a call expects as argument `number`. The operands are the callee, its expected result and arguments.
     EXPECTED_ARGUMENT: Final = 22
@@ -61,6 +62,7 @@ DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a packa
 SHARED_IMPORTS_PREFIX: Final = "<shared>"  # With this prefix, a package's name leads to imports that all files share.
 WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
 STATIC_IN_SOME_BUILDS: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
+PASSED_AS_VALUE: Final = 2  # This is a `number` of CALL_SITE.
 NAME_MACROS_KEY: Final = "c name macros"  # This key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 
 
@@ -133,6 +135,7 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     # In C, these are WEAK_SPECIFIER and the leading words that may be macros for `static`. A macro lists its expansion.
     specifiers: tuple[str, ...] = ()
     name_macro: str = ""  # In C, this macro builds the real name, like `SYM` in `void SYM(fill)(void)`.
+    stands_for: int = 0  # A use of this hidden declaration is a use of that ordinal, as a generated getter's field.
 
 
 class Outline(Struct, array_like=True):

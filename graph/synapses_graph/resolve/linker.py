@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import FileBody, Op, UseSite, package_key
+from synapses_graph.languages.facts import PASSED_AS_VALUE, FileBody, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import add_argument_dependent_overloads
 from synapses_graph.resolve.calls import Arguments
@@ -27,6 +27,7 @@ from synapses_graph.resolve.values import (
     Value,
     ValueSet,
     Variable,
+    as_ambiguous,
     function_values,
     merge_same_name,
     value_type_name,
@@ -115,9 +116,9 @@ class _FileLinker:
             self._links.edges[edge] = confidence
 
     def _resolve_use(self, kind: EdgeKind, row: int) -> _ResolvedUse:
-        rows, arguments, needs_lambda = self._body.expressions, None, False
+        rows, arguments, form = self._body.expressions, None, 0
         if rows[row][0] == Op.CALL_SITE:
-            needs_lambda = bool(rows[row][2])
+            form = rows[row][2]
             row, arguments = rows[row][3][0], self._evaluator.lazy_arguments(rows[row][3][1:])
         # In `f<T>()` the callee's name is `f`, but `table[key]()` has no name.
         name_row = rows[row][3][0] if rows[row][0] == Op.INDEX and len(rows[row][3]) > 1 else row
@@ -128,9 +129,11 @@ class _FileLinker:
                 return self._import_targets(row), ""
             referents = self._evaluator.referents(name_row)
             if kind is not _CALLS:
+                if arguments is not None:
+                    referents = self._overloads_meant(referents, arguments, is_value=form == PASSED_AS_VALUE)
                 return [*self._reference_targets(referents, kind), *self._receiver_references(name_row)], ""
             called = [target for target in self._call_targets(row, arguments) if target[1].symbol_key is not None]
-            if needs_lambda:
+            if form:
                 called = [target for target in called if self._resolver.calls.takes_lambda(FunctionValue(target[1]))]
             variables = tuple([value for value in referents if isinstance(value, Variable)])
             for _, variable, confidence in self._reference_targets(variables) if variables else ():
@@ -144,6 +147,29 @@ class _FileLinker:
         except TooDeepError:
             pass
         return targets, name.removesuffix("()") if kind is _CALLS and op in _OPS_WITH_A_NAME else ""
+
+    def _overloads_meant(self, referents: ValueSet, arguments: Arguments, *, is_value: bool) -> ValueSet:
+        """Choose among overloads for an implicit call, or for a function that is passed as a value."""
+        calls, options = self._resolver.calls, [arguments]
+        if is_value:
+            if len(functions := function_values(referents)) < 2:
+                return referents
+            expected = next(filter(None, map(calls.as_callable, arguments[0])), None)
+            options = [expected.parameters] if expected else []
+            if expected and expected.parameters and self._may_be_receiver(expected.parameters[0], functions[0]):
+                options.insert(0, expected.parameters[1:])
+        for option in options:
+            chosen = function_values(calls.choose_overloads(referents, option, self._file.language))
+            if fitting := tuple([function for function in chosen if function.accepts_arity(len(option))]):
+                return fitting
+        return as_ambiguous(function_values(referents)) if is_value else ()
+
+    def _may_be_receiver(self, parameter: ValueSet, method: FunctionValue) -> bool:
+        """In `Type::method`, the first parameter may be the receiver."""
+        is_constructor = method.entity.declaration.name in self._file.language.constructors
+        if is_constructor or not (method.receiver and method.receiver.type_level):
+            return False
+        return any(self._resolver.classes.upcast(value, method.entity.parent) for value in parameter)
 
     def _import_targets(self, row: int) -> list[EdgeTarget]:
         op, name, _, operands = self._body.expressions[row]
