@@ -111,7 +111,8 @@ class BlockValues(BlockNames):
         if node.type not in self.member_nodes:
             return node
         receiver, name = self.receiver_and_name(node)
-        while receiver is not None and receiver.id not in self.claimed:
+        line = node.end_point[0]  # A link on an earlier line is a use of its own, so that its edge is on that line.
+        while receiver is not None and receiver.id not in self.claimed and receiver.end_point[0] == line:
             self.claimed.add(receiver.id)
             if receiver.type not in self.member_nodes:
                 break
@@ -158,7 +159,12 @@ class BlockValues(BlockNames):
 
     def member_access(self, node: Node) -> int:
         receiver, name = self.receiver_and_name(node)
-        return self.member_named(self.lower(receiver), name)
+        return self.member_named(self.receiver_expr(receiver, node), name)
+
+    def receiver_expr(self, receiver: Node | None, access: Node) -> int:
+        """The linker gives a chain's receivers edges on its last line, so hide one that is on an earlier line."""
+        row = self.lower(receiver)
+        return self.table.value_of(row) if receiver and receiver.end_point[0] != access.end_point[0] else row
 
     def member_named(self, receiver: int, name: Node | None) -> int:
         if name is None:
