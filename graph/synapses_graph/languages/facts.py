@@ -80,6 +80,11 @@ def implicit_interface_key(member: str) -> str:
     return f"interface {member}"
 
 
+def embedder_key(type_name: str) -> str:
+    """Return the key of the types that embed a type of this name."""
+    return f"embeds {type_name}"
+
+
 class Definition(Struct, array_like=True, gc=False):
     """A symbol as users see it. Its ordinal is its position among the file's definitions, and 0 is the file itself."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.languages.facts import implicit_interface_key
+from synapses_graph.languages.facts import embedder_key, implicit_interface_key
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
@@ -54,10 +54,27 @@ class HierarchyEdges:
         container = method.parent
         if method.file.language.has_implicit_interfaces:  # An embedded struct's method is hidden, not overridden.
             embedded = self._classes.ancestry(owner).bases if container is owner else ()
-            return [*embedded, *self._satisfied_interfaces(owner)]
+            name = method.declaration.name
+            heirs = [heir for heir in self._embedders(owner) if self._method_set(heir).get(name) is method]
+            satisfied = [base for entity in (owner, *heirs) for base in self._satisfied_interfaces(entity)]
+            return list(dict.fromkeys([*embedded, *satisfied]))
         if container.declaration.is_extension and not method.file.language.extensions_share_bases:
             return list(self._classes.ancestry(container).bases)
         return list(self._classes.ancestry(owner).bases)
+
+    def _embedders(self, entity: DeclarationRef) -> tuple[DeclarationRef, ...]:
+        """Return the types that embed this one, directly or not. They may satisfy interfaces with its methods."""
+
+        def find() -> tuple[DeclarationRef, ...]:
+            found = [entity]
+            for inner in found:
+                key = embedder_key(inner.declaration.name)
+                for outer in self._packages.declarations_for_key(entity.file.language, key):
+                    if outer not in found and any(b.entity is inner for b in self._classes.ancestry(outer).bases):
+                        found.append(outer)
+            return tuple(found[1:])
+
+        return () if entity.is_interface else self._memo.cached((entity, "embedders"), find, ())
 
     def _matching_members(self, method: DeclarationRef, base: TypeOrInstance) -> list[Member]:
         """Return the members of `base` with this method's name and kind, and its parameter types if those matter."""
