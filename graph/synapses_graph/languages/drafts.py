@@ -24,6 +24,7 @@ class DefinitionDraft:
         self.written_parameters: str | None = None  # This parameter list tells overloads apart in a symbol id.
         self.bases: list[NameBinding] = []
         self.wildcards: list[NameBinding] = []
+        self.arguments: dict[str, NameBinding] | None = None
         self.member_variables: dict[str, DefinitionDraft] = {}
         self.fields: dict[str, list[NameBinding]] = {}  # A method assigns these, as in `self.size = 0`.
 
@@ -61,6 +62,8 @@ class OutlineBuilder:
         declaration.bases = tuple(map(copy, map(self._bound_expr, draft.bases))) if draft.bases else ()
         declaration.members = self._member_exprs(draft)
         declaration.wildcards = tuple(map(copy, map(self._bound_expr, draft.wildcards))) if draft.wildcards else ()
+        if draft.arguments:
+            declaration.arguments = {name: copy(self._bound_expr(value)) for name, value in draft.arguments.items()}
         return declaration
 
     def _value_expr(self, bindings: list[NameBinding]) -> int:

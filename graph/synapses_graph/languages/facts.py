@@ -51,6 +51,9 @@ class Op:
     PARAMETER: Final = 23  # It gives parameter `number` of the operand, which is a function.
     VALUE_OF: Final = 24  # It gives the value that the operand holds, without referring to the operand's symbol.
     BUILD_SPECIFIC: Final = 25  # It marks an operand that only some builds use instead of another of the same name.
+    # It refers to the member that the language calls on the operand, if that is an instance of one of the project's
+    # classes. `name` lists candidates with spaces between them, and the first that the class has is meant.
+    OPERATOR: Final = 26
 
 
 SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
@@ -141,6 +144,9 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     specifiers: tuple[str, ...] = ()
     name_macro: str = ""  # In C, this macro builds the real name, like `SYM` in `void SYM(fill)(void)`.
     stands_for: int = 0  # A use of this hidden declaration is a use of that ordinal, as a generated getter's field.
+    # These hold what a framework needs of a field's initializer or a class's header, such as a relation's target.
+    arguments: dict[str, int] | None = None
+    literals: dict[str, str] | None = None
 
 
 class Outline(Struct, array_like=True):

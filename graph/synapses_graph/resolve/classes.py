@@ -3,6 +3,8 @@
 An extension, such as an `impl` block or a method defined outside its class, counts as an ancestor just after the class.
 """
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -51,8 +53,14 @@ _NO_MEMBER: tuple[_MemberHits, ValueSet] = ((), ())
 
 class ClassLookup:
     def __init__(
-        self, memo: ResolverCache, packages: PackageLookup, referents_of: RowEvaluator, evaluate: RowEvaluator
+        self,
+        memo: ResolverCache,
+        packages: PackageLookup,
+        referents_of: RowEvaluator,
+        evaluate: RowEvaluator,
+        complete_base: Callable[[DeclarationRef, TypeOrInstance], TypeOrInstance],
     ) -> None:
+        self._complete_base = complete_base
         self._memo = memo
         self._packages = packages
         self._referents_of = referents_of
@@ -64,7 +72,7 @@ class ClassLookup:
     def _compute_ancestry(self, entity: DeclarationRef) -> Ancestry:
         base_values = [value for row in entity.declaration.bases for value in self._evaluate(entity.file, row)]
         types = [value for value in base_values if isinstance(value, TypeOrInstance) and value.type_level == 1]
-        bases = [base for base in types if base.entity is not entity]
+        bases = [self._complete_base(entity, base) for base in types if base.entity is not entity]
         parameters = entity.declaration.type_parameters
         if not parameters and not entity.file.language.is_statically_typed:
             parameters = tuple(dict.fromkeys(type_variables_in(tuple(bases))))

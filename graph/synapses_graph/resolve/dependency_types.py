@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from synapses_graph.resolve.outline_loader import LoadedFile
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.resolve.values import TypeOrInstance, ValueSet, Variable
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MemberGenerator = Callable[["Resolver", TypeOrInstance, str], ValueSet]
 # It is given a field and its declared values. It returns what reading the field gives, or None to leave them.
 FieldReader = Callable[["Resolver", Variable, ValueSet], ValueSet | None]
+# It is given a class and a generic base that is written without type arguments. It returns them, or nothing.
+TypeArgumentFinder = Callable[["Resolver", DeclarationRef, TypeOrInstance], tuple[ValueSet, ...]]
 StubLoader = Callable[[], LoadedFile]
 
 
@@ -22,6 +24,7 @@ class DependencyTypes(Struct, frozen=True):
     stubbed_names: Mapping[str, tuple[StubLoader, str]] = {}  # It maps an access path to a stub and a name in it.
     member_generators: Sequence[MemberGenerator] = ()
     field_readers: Sequence[FieldReader] = ()
+    type_argument_finders: Sequence[TypeArgumentFinder] = ()
 
 
 DependencyTypesByFamily = Callable[[str], DependencyTypes]

@@ -16,7 +16,7 @@ from synapses_graph.resolve.global_imports import GlobalImports
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
-from synapses_graph.resolve.outline_loader import FactStore, LoadedFile, OutlineLoader
+from synapses_graph.resolve.outline_loader import DeclarationRef, FactStore, LoadedFile, OutlineLoader
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
@@ -55,10 +55,20 @@ class Resolver:
         self.loader = loader = OutlineLoader(store, memo, root_name)
         self.modules = ModuleLookup(loader, memo, self._outline_referents, dependency_types)
         self.packages = PackageLookup(loader, memo, self.modules)
-        self.classes = ClassLookup(memo, self.packages, self._outline_referents, self._evaluate_outline_row)
+        self.classes = ClassLookup(
+            memo, self.packages, self._outline_referents, self._evaluate_outline_row, self._complete_base
+        )
         self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row, self)
         self.calls = CallResolver(self.classes, self.members)
         self.global_imports = GlobalImports(loader, memo, self.packages, self.members)
+
+    def _complete_base(self, subclass: DeclarationRef, base: TypeOrInstance) -> TypeOrInstance:
+        finders = self.dependency_types(subclass.file.language.family).type_argument_finders
+        if finders and not base.type_arguments and self.classes.ancestry(base.entity).type_parameters:
+            for find in finders:
+                if arguments := find(self, subclass, base):
+                    return replace(base, type_arguments=arguments)
+        return base
 
     def _outline_referents(self, file: LoadedFile, row: int) -> ValueSet:
         return Evaluator(self, file, file.outline.expressions).referents(row)
@@ -175,6 +185,18 @@ class Evaluator:
         if len(receivers) == 1:
             return members.lookup(receivers[0], name, self._file)
         return union([members.lookup(receiver, name, self._file) for receiver in receivers])
+
+    def _eval_operator(self, names: str, _number: int, operands: OperandRows) -> ValueSet:
+        members, found = self._resolver.members, []
+        for receiver in self.evaluate(operands[0]):
+            is_own = (
+                not receiver.entity.is_library if type(receiver) is TypeOrInstance else type(receiver) is TypeVariable
+            )
+            for name in names.split() if is_own and not receiver.type_level else ():
+                if has_known_value(values := members.lookup(receiver, name, self._file)):
+                    found.append(values)
+                    break
+        return union(found) if found else ()
 
     def _eval_call(self, _name: str, is_new: int, operands: OperandRows) -> ValueSet:
         callees, arguments = self.callees(operands[0]), self.lazy_arguments(operands[1:])

@@ -135,8 +135,7 @@ class MemberLookup:
         if isinstance(receiver, GlobalUsingAlias):
             return receiver.target if name == receiver.name else ()
         if isinstance(receiver, SuperValue):
-            subclass = self._classes.ancestry(receiver.subclass).ancestors[:1]
-            members = self._classes.member(subclass[0], name, receiver.receiver, skip_own=True) if subclass else ()
+            members = self._inherited(receiver, name)
             # Every class inherits some constructor, so one that is not found belongs to the language itself.
             return members or (OPAQUE if name in language.constructors or language.is_statically_typed else ())
         if isinstance(receiver, ExternalValue):
@@ -149,6 +148,13 @@ class MemberLookup:
             return self._modules.with_stubs(language, reached_through(receiver.access_path, name, members))
         if isinstance(receiver, FunctionValue) and receiver.entity.member_row(name) is not None:
             return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
+        return ()
+
+    def _inherited(self, receiver: SuperValue, name: str) -> ValueSet:
+        for subclass in self._classes.ancestry(receiver.subclass).ancestors[:1]:
+            if (members := self._classes.member(subclass, name, receiver.receiver, skip_own=True)) != OPAQUE:
+                return members
+            return self._generated(replace(subclass, type_level=receiver.receiver.type_level), name) or members
         return ()
 
     def _generated(self, receiver: TypeOrInstance, name: str) -> ValueSet:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from synapses_graph.languages.terms import CallFilter, TermOp
-from synapses_graph.resolve.dependency_types import DependencyTypes, FieldReader, MemberGenerator
+from synapses_graph.resolve.dependency_types import DependencyTypes, FieldReader, MemberGenerator, TypeArgumentFinder
 from synapses_graph.resolve.outline_loader import LoadedFile, load_stub
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.patterns import BRACES, PathSyntax
@@ -102,6 +102,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     stub: Stub | None = None
     generate_member: MemberGenerator | None = None
     read_field: FieldReader | None = None
+    find_type_arguments: TypeArgumentFinder | None = None
     name_readers: Mapping[str, NameReader] = {}  # They say what the written names at these places refer to.
 
 
@@ -127,6 +128,7 @@ def _dependency_types(frameworks: Sequence[Framework]) -> DependencyTypes:
         {p: (partial(_load_dependency_stub, s), name) for s in stubs for p, name in s.names_by_access_path().items()},
         [framework.generate_member for framework in frameworks if framework.generate_member],
         [framework.read_field for framework in frameworks if framework.read_field],
+        [framework.find_type_arguments for framework in frameworks if framework.find_type_arguments],
     )
 
 
