@@ -22,6 +22,7 @@ from synapses_graph.languages.facts import Definition, FileBody, FileFacts, Op, 
 from synapses_graph.languages.grammar import CaptureHandler, Captures, grammar_for, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.sql_strings import find_sql_strings
 from synapses_graph.languages.term_reader import Match, TermReader
 from synapses_graph.languages.terms import CallFilter, pattern_key
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, SymbolKind
@@ -100,9 +101,11 @@ class Extractor:
         found = [p.pattern.decode() for p in calls.indexed_patterns if p.search(self.source)] if calls else []
         entries += [(pattern_key(self.language.family, pattern), self.path) for pattern in found]
         terms, body.calls = reader(self, calls).run(matches) if reader and calls else (None, [])
+        strings = find_sql_strings(tree.root_node, self.source)
+        sql_strings = [(self.owner_at(line), line, sql) for line, sql in strings]
         self._break_reference_cycles()
         problem = f"syntax error near line {repaired_line or error_line}" if error_line else None
-        return FileFacts(definitions, outline, body, too_deep or problem, entries, terms)
+        return FileFacts(definitions, outline, body, too_deep or problem, entries, terms, sql_strings)
 
     def parse(self, source: bytes) -> Tree:
         # Some grammars need a newline at the end of the file.

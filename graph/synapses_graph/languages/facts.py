@@ -193,3 +193,4 @@ class FileFacts(Struct):
     problem: str | None  # It says why the file is only partly parsed.
     lookup_entries: list[tuple[str, str]] = []  # The file adds these keys and values to `ProjectFiles.lookup`.
     terms: FileTerms | None = None
+    sql_strings: list[tuple[int, int, str]] = []  # Each is the enclosing ordinal, the first line and the statement.

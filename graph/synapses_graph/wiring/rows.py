@@ -131,6 +131,13 @@ class DeclaresRow(_Row, frozen=True):
     scope: str = ""  # Each scope, such as a project's folder, has a symbol of its own.
 
 
+class DropsRow(_Row, frozen=True):
+    """A migration removes or renames a table or a column. Its declaration stays, in an earlier migration."""
+
+    namespace: str
+    key: str
+
+
 class EdgeRow(_Row, frozen=True):
     """A use of a known symbol. It needs no join, so linking stores it as an edge."""
 
@@ -170,7 +177,7 @@ class SupersedesRow(_Row, frozen=True):
 
 
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
-_NameRow = ProvidesRow | UsesRow | DeclaresRow | EdgeRow | QualifiedNameRow | EntryPointRow
+_NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | EntryPointRow
 Row = _RoutingRow | _NameRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 

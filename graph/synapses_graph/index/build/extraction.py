@@ -4,6 +4,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from synapses_graph.frameworks import TEXT_FOLDERS, models_for
+from synapses_graph.frameworks.sql.statements import sql_rows
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
@@ -23,6 +24,9 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
             facts.definitions = with_macros(facts.definitions, text, macros)
             rows = _owned_by_macros(rows, facts.definitions)
         facts.body.markup_rows = msgpack.encode(rows) if rows else b""
+    elif not isinstance(facts, str) and facts.sql_strings:
+        rows = [replace(row, owner=owner) for owner, line, sql in facts.sql_strings for row in sql_rows(sql, line)]
+        facts.body.markup_rows = msgpack.encode(rows)
     return facts
 
 

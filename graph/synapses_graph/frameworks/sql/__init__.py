@@ -1,0 +1,1 @@
+"""SQL: the tables and columns that statements declare and use."""

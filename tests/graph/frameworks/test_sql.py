@@ -1,0 +1,104 @@
+"""Tables and columns, and the SQL that uses them."""
+
+import pytest
+
+from synapses_graph.frameworks.sql.statements import fragment_columns, sql_rows
+from synapses_graph.wiring.rows import UsesRow
+
+SCHEMA = """
+#- db/001.sql
+CREATE TABLE users (
+  id serial PRIMARY KEY,
+  email text NOT NULL
+);
+CREATE TABLE feeds (id serial, user_id int REFERENCES users(id), title text);
+"""
+
+
+def test_a_schema_declares_tables_and_columns_and_later_migrations_use_them(wire):
+    app = wire(f"""{SCHEMA}
+#- db/002.sql
+ALTER TABLE feeds ADD COLUMN url text;
+CREATE UNIQUE INDEX by_email ON users (lower(email));
+ALTER TABLE feeds RENAME COLUMN title TO label;
+DO $$ BEGIN
+  UPDATE users SET email = '';
+END $$;
+""")
+    assert app.symbols("table") == ["db/001.sql::feeds:5", "db/001.sql::users:1"]
+    assert [name.partition("::")[2] for name in app.symbols("column")] == [
+        *(
+            "feeds.id:5",
+            "feeds.title:5",
+            "feeds.user_id:5",
+            "users.email:3",
+            "users.id:2",
+            "feeds.label:3",
+            "feeds.url:1",
+        )
+    ]
+    assert app.uses("users.email") == [f"db/002.sql:{line} -> db/001.sql::users.email" for line in (2, 5)]
+    assert app.uses("users.id") == ["db/001.sql:5 -> db/001.sql::users.id"]
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("q.py", 'def q(f):\n    run(f"SELECT id FROM users {f} "\n        "WHERE email = %s")\n'),
+        ("q.go", "package q\nfunc Q() { run(`SELECT id FROM users ` + f + `\n WHERE email = $1`) }\n"),
+        ("q.ts", "function q(f) {\n  run(`select id from users ${f}\n  where email = ${f}`) }\n"),
+        ("Q.java", 'class Q { void q() {\n  run("SELECT id FROM users\\n"\n + "WHERE \\"email\\" = ?"); } }\n'),
+        ("Q.cs", 'class Q { void q() {\n  Run(@"SELECT id FROM [users]\n WHERE [email] = @e"); } }\n'),
+        ("q.rs", 'fn q() {\n  query!(r#"SELECT id FROM users\n WHERE email = $1"#); }\n'),
+    ],
+)
+def test_each_name_in_a_string_is_a_use_on_its_own_line(wire, path, source):
+    app = wire(f"{SCHEMA}#- {path}\n{source}")
+    assert [use for use in app.uses() if use.startswith(path)] == [
+        f"{path}:2 -> db/001.sql::users",
+        f"{path}:2 -> db/001.sql::users.id",
+        f"{path}:3 -> db/001.sql::users.email",
+    ]
+
+
+def test_prose_and_comments_are_no_sql(wire):
+    app = wire(f"""{SCHEMA}
+#- q.py
+def q():
+    \"\"\"Select email from users.\"\"\"
+    # run("SELECT email FROM users")
+    return "Delete from users"
+""")
+    assert [use for use in app.uses() if use.startswith("q.py")] == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        (
+            "SELECT u.id, title FROM users u JOIN feeds f ON f.user_id = 1",
+            "feeds.user_id users.id users.title|feeds.title",
+        ),
+        ("SELECT (SELECT max(id) FROM feeds) AS n FROM users ORDER BY n", "feeds.id|users.id"),
+        ("WITH users AS (SELECT id FROM feeds) SELECT email FROM users", "feeds.id"),
+        (
+            "INSERT INTO users (email) VALUES (?) ON CONFLICT (id) DO UPDATE SET a = excluded.b",
+            "users.a users.b users.email users.id",
+        ),
+        ("INSERT INTO users (email) SELECT title FROM feeds", "feeds.title users.email"),
+        ("SELECT `id` FROM `users` WHERE email IN (", "users.email users.id"),
+        ("SELECT email FROM users WHERE id = #{id} AND", "users.email users.id"),
+        ("SELECT email FROM {table}", ""),
+        ("SELECT 'unclosed FROM users", ""),
+        ("SELECT " + "(" * 5000, ""),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_column_is_in_the_tables_of_its_own_query_first(sql, expected):
+    uses = [row for row in sql_rows(sql) if type(row) is UsesRow and row.namespace == "column"]
+    assert " ".join(sorted("|".join((*row.preferred_keys, row.key)) for row in uses)) == expected
+
+
+def test_a_fragment_gives_its_columns():
+    assert fragment_columns("email = ? AND o.id > 3") == [("", "email"), ("o", "id")]
+    assert fragment_columns("name DESC, lower(title)") == [("", "name"), ("", "title")]
