@@ -21,6 +21,7 @@ LazyTerm = Callable[[], int]
 _MAX_DEPTH = 60
 _MAX_TEXT_CHARS = 300  # A longer string is prose, and neither a URL nor a name.
 MAX_LABEL_CHARS = 40
+_UNTYPED_OPS = frozenset({TermOp.TEXT, TermOp.NULL, TermOp.INTERPOLATION, TermOp.KEYWORD, TermOp.FUNCTION})
 
 
 class WrittenParameter(Struct):
@@ -63,6 +64,8 @@ class TermBuilder(Generic[Adapter]):
         self._numbered_functions: list[FunctionDraft] = []
         self._row_by_node: dict[int, int] = {}
         self._count = self._depth = 0
+        self.keeps_types = bool(call_filter.typed_calls and call_filter.typed_calls.search(self.source))
+        self._place_by_row: dict[int, tuple[Node, Scope]] = {}
 
     def add_function(self, node: Node, body: Node | None = None) -> None:
         """Record a function. The adapter opened its scope on `body`, or else on the node itself."""
@@ -86,7 +89,24 @@ class TermBuilder(Generic[Adapter]):
             self._depth += 1
             row = self._row_by_node[node.id] = reader(self, node)
             self._depth -= 1
+            if self.keeps_types:
+                self._place_by_row[row] = node, self.adapter.scope
         return row
+
+    def _read_types(self) -> dict[int, int]:
+        """A variable's name is read after its value, so its declared type counts."""
+        rows, typed_calls, types = self.table.rows, self._filter.typed_calls, dict[int, int]()
+        if not self.keeps_types or typed_calls is None:
+            return {}
+        for op, _, _, operands in rows:
+            if op == TermOp.KEYWORD or (op == TermOp.CALL and typed_calls.search(rows[operands[0]][1].encode())):
+                for row in operands[op == TermOp.CALL :]:
+                    if row not in types and row in self._place_by_row and rows[row][0] not in _UNTYPED_OPS:
+                        node, scope = self._place_by_row[row]
+                        types[row] = self._expressions.copy(
+                            self.adapter.within(scope, partial(self.adapter.lower, node))
+                        )
+        return {row: expression for row, expression in types.items() if row and expression}
 
     def term_in(self, scope: Scope, node: Node | None) -> int:
         return self.adapter.within(scope, partial(self.read, node))

@@ -66,7 +66,8 @@ class TermReader(TermCalls[Adapter]):
         members = {ordinal: self._read_members(by_name) for ordinal, by_name in self._members.items()}
         functions = self._read_functions(decorators)
         members = {ordinal: by_name for ordinal, by_name in members.items() if by_name}
-        terms = FileTerms(self.table.rows, self._expression_rows(), functions, members, dict(decorators))
+        types = self._read_types()
+        terms = FileTerms(self.table.rows, self._expression_rows(), functions, members, dict(decorators), types)
         self._break_reference_cycles()
         return terms if places or members or functions else None, places
 

@@ -65,6 +65,7 @@ class FileTerms(Struct, array_like=True):
     functions: list[Function]
     members: dict[int, dict[str, int]]  # The key is the ordinal of the file or of a class.
     decorators: dict[int, list[int]]  # The key is the ordinal of the definition. Annotations count as decorators.
+    types: dict[int, int] = {}  # It maps the terms that a template may be given to the expressions for their types.
 
 
 class CallPlace(Struct, array_like=True, gc=False):
@@ -85,6 +86,7 @@ class CallFilter(Struct, frozen=True):
     router_makers: re.Pattern[bytes]  # A variable whose value or type matches this may hold a router.
     callees: re.Pattern[bytes] | None = None  # A call is also kept if the end of its callee's text matches this.
     indexed_patterns: tuple[re.Pattern[bytes], ...] = ()  # The files that match each of these can be looked up.
+    typed_calls: re.Pattern[bytes] | None = None  # A file that matches this gets `FileTerms.types`.
 
 
 def pattern_key(family: str, pattern: str) -> str:

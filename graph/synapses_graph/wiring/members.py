@@ -47,12 +47,15 @@ class Members:
         if op == Op.EITHER:
             values = [self.of_expression(frame, operand, label) for operand in operands]
             return next((value for value in values if not is_unknown(value)), values[0])
-        if frame.file not in self._expression_evaluators:
-            self._expression_evaluators[frame.file] = Evaluator(self._resolver, frame.file, frame.terms.expressions)
-        value = self.from_resolved(self._expression_evaluators[frame.file].referents(row), label)
+        value = self.from_resolved(self.expressions_of(frame).referents(row), label)
         # No manifest declares a hoisted dependency, or a virtual module such as `$app/navigation`.
         is_undeclared = op == Op.MODULE and is_unknown(value) and name in self._evaluator.models.packages
         return self._external(name, label) if is_undeclared else value
+
+    def expressions_of(self, frame: Frame) -> Evaluator:
+        if frame.file not in self._expression_evaluators:
+            self._expression_evaluators[frame.file] = Evaluator(self._resolver, frame.file, frame.terms.expressions)
+        return self._expression_evaluators[frame.file]
 
     def from_resolved(self, values: resolved.ValueSet, label: str, receiver: Definition | None = None) -> Value:
         for value in values:

@@ -16,8 +16,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.dependency_types import DependencyTypes, FieldReader, MemberGenerator, TypeArgumentFinder
-from synapses_graph.resolve.outline_loader import LoadedFile, load_stub
+from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, load_stub
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.patterns import BRACES, PathSyntax
 from synapses_graph.wiring.rows import Row
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 MemberReader = Callable[["TermEvaluator", Object, str], Value]  # It is given the member as an object, and its name.
 TextScanner = Callable[[str, str], Iterable[Row]]  # It is given a file's path and text.
 NameReader = Callable[[NameUse], None]
+# It is given a value, a name and the members of that name, and returns what a template means by the name.
+TemplateMemberReader = Callable[[Resolver, resolved.Value, str, resolved.ValueSet], resolved.ValueSet]
 ANY_CALLEE = "**"
 _ANY_EXTERNAL = f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}"
 _MAX_CACHED_PATHS = 20_000
@@ -104,6 +108,12 @@ class Framework(Struct, frozen=True, kw_only=True):
     read_field: FieldReader | None = None
     find_type_arguments: TypeArgumentFinder | None = None
     name_readers: Mapping[str, NameReader] = {}  # They say what the written names at these places refer to.
+    # In a file that matches this regular expression, `Lazy.types` knows the values of keywords and of fields, and the
+    # arguments of the callees whose names match it.
+    typed_calls: str = ""
+    read_template_member: TemplateMemberReader | None = None
+    # A template's variable that is named after a class for which this holds is taken to be an instance of it.
+    is_data_model: Callable[[Resolver, DeclarationRef], bool] | None = None
 
 
 def expand(paths: str) -> Iterator[str]:
@@ -159,6 +169,7 @@ class ModelSet:
             for place in expand(places):
                 self.name_readers.setdefault(place, []).append(reader)
         self.dependency_types = _dependency_types(frameworks)
+        self.template_member_readers = [f.read_template_member for f in frameworks if f.read_template_member]
         self._cached_rules = lru_cache(_MAX_CACHED_PATHS)(self._rules_for)
         self.call_filter = self._build_call_filter()
 
@@ -174,7 +185,9 @@ class ModelSet:
         effective = frozenset(name.encode() for name in names(lambda rule: rule.has_effects) | wrapped)
         callees = "|".join(framework.callees for framework in self.frameworks if framework.callees).encode()
         indexed = tuple(re.compile(p.encode()) for framework in self.frameworks for p in framework.indexed_patterns)
-        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed)
+        typed = "|".join(framework.typed_calls for framework in self.frameworks if framework.typed_calls).encode()
+        typed_calls = re.compile(typed) if typed else None
+        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed, typed_calls)
 
     def canonical(self, path: str) -> str:
         path = self._aliases.get(path, path)

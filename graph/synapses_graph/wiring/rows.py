@@ -4,10 +4,13 @@ Routers form a graph. A router has an id, a mount puts one router under another,
 So no file needs to know the prefixes that other files put before its routes.
 """
 
+from typing import Literal
+
 from msgspec import Struct, msgpack
 
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind
 from synapses_graph.wiring.patterns import Path
+from synapses_graph.wiring.type_refs import TypeRef
 
 ANY_METHOD = "*"
 OWN_FILE = -1  # As a route's handler, this stands for the template that declares the route.
@@ -163,6 +166,39 @@ class EntryPointRow(_Row, frozen=True):
     symbol: int | None = None  # This is a symbol's key. With None, it is the row's owner.
 
 
+# A member path is a variable's name and then the names of members. These are its other steps and roots.
+ELEMENT = "*"  # This step takes an item of a collection. A number takes that item of a tuple.
+ALIAS = "="  # This starts a step that only says which local variable holds the value so far.
+RESULT_OF = "("  # This starts a root `namespace:key`, which is the result of the function with that provided name.
+DECLARED = "<"  # This starts a root `family:Name`, which is an instance of that class, or `Name[]` for a list.
+DOT = "."  # This variable is Go's one value. If that is a map, its keys are variables too.
+
+
+class Variable(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """A variable that a template is given. A positional argument's name is its position."""
+
+    name: str
+    types: tuple[TypeRef, ...] = ()
+    path: tuple[str, ...] = ()  # Its value is at this member path in the scope of the row's owner.
+
+
+class ContextRow(_Row, frozen=True):
+    """The variables that the row's owner gives to a template, a macro or a tag's function."""
+
+    variables: tuple[Variable, ...]
+    target: RenderRow | UsesRow | None = None
+    # They go to the target, to all that the owner renders, to the row's own file, or to every template.
+    scope: Literal["target", "rendered", "own", "global"] = "target"
+    inherits: bool = False  # The receiver also sees the owner's other variables.
+
+
+class MemberPathRow(_Row, frozen=True):
+    """A template reads members, as in `check.owner.email`. A root such as `book|0` has either variable's value."""
+
+    path: tuple[str, ...]
+    first_written: int = 1  # The steps before this one are written elsewhere, where a local variable got its value.
+
+
 class MacroRow(_Row, frozen=True):
     """A macro that a template defines. It becomes a symbol, which owns the rows on its lines. Macros do not nest."""
 
@@ -177,8 +213,9 @@ class SupersedesRow(_Row, frozen=True):
 
 
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
+_TemplateRow = ContextRow | MemberPathRow
 _NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | EntryPointRow
-Row = _RoutingRow | _NameRow | RequestRow | RenderRow | MacroRow | SupersedesRow
+Row = _RoutingRow | _NameRow | _TemplateRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from synapses_graph.languages.terms import FileTerms, Function, Term, TermOp
 from synapses_graph.resolve.outline_loader import LoadedFile
-from synapses_graph.resolve.values import Namespace
+from synapses_graph.resolve.values import Namespace, ValueSet
 from synapses_graph.wiring.rows import Row
 from synapses_graph.wiring.strings import hole
 
@@ -66,6 +66,18 @@ class Lazy(Struct, frozen=True, gc=False):
 
     def value(self) -> Value:
         return self.frame.evaluate(self.row)
+
+    def types(self) -> ValueSet:
+        """Return the resolver's values, which know their type arguments. See `Framework.typed_calls`."""
+        op, name, number, _ = self.term
+        expression = self.frame.terms.types.get(self.row, number if op in (TermOp.NAME, TermOp.SELF) else 0)
+        if values := self.frame.evaluator.members.expressions_of(self.frame).evaluate(expression):
+            return values
+        if op != TermOp.PARAMETER or (call := self.frame.bound_calls.get(number)) is None:
+            return ()
+        position = [parameter.name for parameter in self.frame.terms.functions[number].parameters].index(name)
+        passed = call.keywords.lazy(name) or next(iter(call.positional[position:]), None)
+        return passed.types() if passed else ()
 
     def label(self) -> str:
         """Return the term roughly as it is written, without arguments: `auth.require` for `auth.require("x")`."""

@@ -1,7 +1,8 @@
 """Store the routes and edges that the files' wiring rows give when they are joined.
 
-The join is computed again from all the rows whenever one changes. It never feeds back into linking, so an updated
-index equals a rebuilt one. Only the files whose part of the result differs are written.
+The join is computed again from all the rows whenever one changes, or an outline does, since templates read the
+members of classes. It never feeds back into linking, so an updated index equals a rebuilt one.
+Only the files whose part of the result differs are written.
 """
 
 import sqlite3
@@ -9,10 +10,13 @@ from operator import attrgetter
 
 from msgspec import msgpack
 
+from synapses_graph.frameworks import models_for
 from synapses_graph.index.graph import JOINED_KINDS_SQL
-from synapses_graph.model import ORDINAL_BITS, EdgeOrigin, Symbol, file_key_range
+from synapses_graph.model import CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, EdgeOrigin, Symbol, file_key_range
+from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.wiring.join.edges import JoinedFile, Joiner
 from synapses_graph.wiring.join.route_entry import RouteEntry, last_name_part
+from synapses_graph.wiring.join.template_members import ProjectTypes
 from synapses_graph.wiring.patterns import literal_segments
 from synapses_graph.wiring.rows import FileRows, decode_rows
 
@@ -23,6 +27,10 @@ symbol_columns = attrgetter(*_SYMBOL_FIELDS)
 _SELECT_ROWS_SQL = f"""
     SELECT id, path, family, is_test, symbol_count, rows
     FROM wiring CROSS JOIN files ON id = file CROSS JOIN symbols ON key = id << {ORDINAL_BITS}
+"""
+_SELECT_CLASSES_SQL = f"""
+    SELECT name, path, key % {MAX_SYMBOLS_PER_FILE} FROM symbols CROSS JOIN files ON id = key >> {ORDINAL_BITS}
+    WHERE kind IN ({", ".join("?" * len(CLASS_KINDS))}) AND NOT is_test
 """
 
 
@@ -37,9 +45,13 @@ def possible_templates(db: sqlite3.Connection) -> dict[str, int]:
     return dict(db.execute("SELECT path, id FROM files WHERE family = 'text' AND segment IS NOT NULL"))
 
 
-def join_wiring(db: sqlite3.Connection) -> None:
+def project_types(db: sqlite3.Connection, resolver: Resolver) -> ProjectTypes:
+    return ProjectTypes(resolver, models_for, lambda: db.execute(_SELECT_CLASSES_SQL, tuple(CLASS_KINDS)).fetchall())
+
+
+def join_wiring(db: sqlite3.Connection, resolver: Resolver) -> None:
     files = stored_rows(db)
-    joined = Joiner(files, possible_templates(db)).join() if files else {}
+    joined = Joiner(files, possible_templates(db)).join(project_types(db, resolver)) if files else {}
     before = dict(db.execute("SELECT file, joined FROM joins"))
     for file_id in sorted(before.keys() | joined.keys()):
         encoded = msgpack.encode(joined[file_id]) if file_id in joined else None

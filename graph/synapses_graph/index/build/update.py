@@ -15,6 +15,7 @@ from synapses_graph.index.build.workers import GC_THRESHOLDS, WorkerPool, worker
 from synapses_graph.index.build.writer import IndexWriter
 from synapses_graph.index.difference import LINKING, PARSING, Progress, StaleFiles, UpdateReport
 from synapses_graph.index.fulltext import postings
+from synapses_graph.resolve.linker import Linker
 from synapses_graph.sources.snapshot import RACY_STAMP, FileListing, FileSnapshot
 
 # Starting the workers takes about as long as parsing one or two batches of the smallest size.
@@ -67,9 +68,10 @@ class IndexUpdate:
             database.write_index_header(self._db, header)
 
             self._parse_changed_files(stale, workers)
-            self._link_affected_files(root_name, workers)
+            linker = new_linker(self._writer, root_name)
+            self._link_affected_files(linker, root_name, workers)
             if self._writer.needs_joining or self._is_first_build or rebuild:  # A first build may have been resumed.
-                join_wiring(self._db)
+                join_wiring(self._db, linker.resolver)
             postings.compact_search_segments(self._db)
             database.create_indexes(self._db)
             header.written_ns = time.time_ns()
@@ -156,13 +158,12 @@ class IndexUpdate:
         file_id = self._mark_skipped(path, reason)
         self._db.execute("UPDATE files SET stamp = ?, digest = NULL, size = NULL WHERE id = ?", (stamp, file_id))
 
-    def _link_affected_files(self, root_name: str, workers: WorkerPool) -> None:
+    def _link_affected_files(self, linker: Linker, root_name: str, workers: WorkerPool) -> None:
         file_ids, linked = self._writer.files_to_link(), self._report.linked
         if workers.worker_count > 1 and len(file_ids) >= _MIN_PARALLEL_LINK_BATCHES * _FILES_PER_LINK_BATCH:
             outlines = self._writer.all_outlines(root_name)
             self._store_links(workers.link(outlines, self._link_batches(file_ids)), file_ids)
         # This process links the rest: all the files, or those that were left when a worker died.
-        linker = new_linker(self._writer, root_name)
         self._store_links((link_batch(linker, jobs) for jobs in self._link_batches(file_ids[len(linked) :])), file_ids)
 
     def _link_batches(self, file_ids: list[int]) -> Iterator[list[LinkJob]]:

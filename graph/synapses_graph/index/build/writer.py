@@ -13,7 +13,6 @@ from synapses_graph.index.build.joining import INSERT_SYMBOL_SQL, delete_joined,
 from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.languages import is_code
 from synapses_graph.model import file_key_range
 from synapses_graph.resolve.outline_loader import ROOT_NAME_KEY, terms_key
 
@@ -47,7 +46,7 @@ class IndexWriter(StoredFacts):
             query = "SELECT outline, terms FROM outlines LEFT JOIN terms USING (file) WHERE file = ?"
             outline, terms = execute(query, (file_id,)).fetchone() or (None, None)
             if outline != parsed.outline:
-                self.needs_joining |= not is_code(parsed.path)  # It may be a new template.
+                self.needs_joining = True  # It may be a new template, or have a class that templates read.
                 self._changed_paths_and_keys.add(parsed.path)
             if terms != parsed.terms:
                 self._changed_paths_and_keys.add(terms_key(parsed.path))
@@ -92,6 +91,7 @@ class IndexWriter(StoredFacts):
         """Mark the files that the changes so far can affect as needing linking. The marks survive a killed build."""
         changed_keys = [key for key, before in self._old_values_by_key.items() if self.lookup_values(key) != before]
         affected = self.dependent_files([*self._changed_paths_and_keys, *changed_keys])
+        self.needs_joining |= bool(changed_keys)  # They may change what a class's bases resolve to.
         self._db.executemany("UPDATE files SET needs_linking = 1 WHERE id = ?", [(file_id,) for file_id in affected])
         self._changed_paths_and_keys.clear()
         self._old_values_by_key.clear()

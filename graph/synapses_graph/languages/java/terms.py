@@ -30,7 +30,7 @@ _PLAIN_METHODS = frozenset(_PLAIN_METHODS_TEXT.split())
 _COMMON_METHODS = frozenset(b"get put add delete build execute filter and head method path before request".split())
 _suggests_http = re.compile(
     rb'"/|[rR](?:equest|oute|est(?![a-z]))|[hH]ttp|[tT]arget\b|given\(|when\(\)|[cC]lient|[sS]pec\b|\bbuilder\.|Template'
-    rb"|[uU]r[il]|UR[IL]|PATH"
+    rb"|[uU]r[il]|UR[IL]|PATH|[mM]odel(?:Map)?\.put"
 ).search
 _may_be_url = re.compile(
     rb'"[\w.:%{}$-]*/|[uU]r[il]s?\b|UR[IL]|[pP]ath\b|PATH|[eE]ndpoint|ENDPOINT|[vV]iew(?:Name)?\b|VIEW|[rR]oute'

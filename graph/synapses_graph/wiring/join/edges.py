@@ -20,13 +20,16 @@ from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
 from synapses_graph.wiring.join.matching import Origin, RouteMatcher
 from synapses_graph.wiring.join.names import NameTable, Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
+from synapses_graph.wiring.join.template_members import ProjectTypes
 from synapses_graph.wiring.join.templates import TemplateFinder
 from synapses_graph.wiring.join.urls import parse_url
+from synapses_graph.wiring.join.variables import TemplateVariables
 from synapses_graph.wiring.patterns import as_written
 from synapses_graph.wiring.rows import (
     OWN_FILE,
     DeclaresRow,
     FileRows,
+    MemberPathRow,
     RenderRow,
     RequestRow,
     Row,
@@ -71,8 +74,11 @@ class Joiner:
         self.matcher = RouteMatcher(self.routes)
         rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
         self._templates = TemplateFinder(text_file_ids, rendered)
+        self._rendered: dict[tuple[str, tuple[str, ...]], list[tuple[str, Confidence]]] = {}
 
-    def join(self) -> dict[int, JoinedFile]:
+    def join(self, types: ProjectTypes) -> dict[int, JoinedFile]:
+        for edge in self.template_reads(types):
+            self._joined[edge[0] >> ORDINAL_BITS].edges.append(edge)
         for file in self.files:
             for row, kind, targets in self.uses(file):
                 source = symbol_key(file.file_id, row.owner)
@@ -83,6 +89,23 @@ class Joiner:
             by_ends = {edge[:4]: edge for edge in sorted(joined.edges, reverse=True)}  # The surest of each is kept.
             joined.edges = sorted(by_ends.values())
         return {file_id: joined for file_id, joined in self._joined.items() if joined.edges or joined.symbols}
+
+    def template_reads(self, types: ProjectTypes) -> Iterator[StoredEdge]:
+        """Yield the edges from templates to the members that they read from their variables."""
+        paths = [(file, row) for file in self.files for row in file.rows if type(row) is MemberPathRow]
+        if paths:
+            variables = TemplateVariables(self.files, types, self._targets_of)
+            for file, row in paths:
+                source = symbol_key(file.file_id, row.owner)
+                yield from ((source, kind, key, row.line, c) for kind, key, c in variables.uses(file, row))
+
+    def _targets_of(self, file: FileRows, row: Row) -> Targets:
+        if type(row) is RenderRow:
+            if (file.path, row.names) not in self._rendered:
+                self._rendered[file.path, row.names] = self._templates.find(row.names, file.path)
+            found = self._rendered[file.path, row.names]
+            return [(symbol_key(self._text_file_ids[path]), max(c, row.confidence)) for path, c in found]
+        return self._provided(file, row) if type(row) is UsesRow else []
 
     def template_path(self, file_id: int) -> str:
         return next(path for path, other in self._text_file_ids.items() if other == file_id)
@@ -156,12 +179,7 @@ class Joiner:
             if type(row) is RequestRow and (row.method or (row.owner, row.url) not in sent):
                 yield row, EdgeKind.REQUESTS, self._requested(file, row)
             elif type(row) is RenderRow:
-                found = self._templates.find(row.names, file.path)
-                yield (
-                    row,
-                    EdgeKind.RENDERS,
-                    [(symbol_key(self._text_file_ids[p]), max(c, row.confidence)) for p, c in found],
-                )
+                yield row, EdgeKind.RENDERS, self._targets_of(file, row)
             elif type(row) is UsesRow:
                 yield row, row.kind, self._provided(file, row)
             elif type(row) is DeclaresRow:
