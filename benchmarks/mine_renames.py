@@ -8,7 +8,7 @@ another file. Merges, reverts, sweeps and generated files are left out. Only git
 the choice does not depend on the product. Candidates come in the order of a hash, which is the order to read them in.
 
 The cases in benchmarks/renames/ are model-checked: a model read each candidate's lines with --show, kept it only if it
-renames or removes one thing, and corrected its query and its answer by these rules.
+renames or removes one thing, and corrected its query, language and answer by these rules.
 
 - An answer is a line, at the parent, where the commit changed or removed the name and where the name means that thing.
   It may be spelled as a framework derives it: a getter, `owner_id`, a column, a serialised key.

@@ -240,7 +240,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--language", action="append", choices=("python", "typescript", "java", "go", "csharp"))
     parser.add_argument("--kind", action="append", choices=("field", "setting", "route", "function"))
     parser.add_argument("--misses", action="store_true", help="list the answers without an edge, and the wrong edges")
-    parser.add_argument("--results", type=Path, help="keep each result and reply in this file, and resume from it")
+    parser.add_argument("--results", type=Path, help="keep the results here and resume from them; a file per product")
     options = parser.parse_args()
     if options.misses and options.held_out:
         parser.error("--misses is only for the development set")
