@@ -87,6 +87,7 @@ class CallFilter(Struct, frozen=True):
     callees: re.Pattern[bytes] | None = None  # A call is also kept if the end of its callee's text matches this.
     indexed_patterns: tuple[re.Pattern[bytes], ...] = ()  # The files that match each of these can be looked up.
     typed_calls: re.Pattern[bytes] | None = None  # A file that matches this gets `FileTerms.types`.
+    name_places: frozenset[str] = frozenset()  # Some framework reads the written names at these places.
 
 
 def pattern_key(family: str, pattern: str) -> str:

@@ -52,6 +52,8 @@ class OverloadResolver:
             key = None if arguments is None else (function.entity.declaration.parameter_types, function.passes_receiver)
             groups.setdefault(key, []).append(function)
         best = list(groups.values())
+        if arguments is not None and all(function.entity.file.access_paths for function in overloads.candidates):
+            best = self._best_in_stub(best, arguments)
         if arguments is not None and not all(function.entity.is_library for function in overloads.candidates):
             best = [group for group in best if any(function.accepts_arity(len(arguments)) for function in group)]
             if not best:
@@ -73,6 +75,15 @@ class OverloadResolver:
         first, *variants = (defined or chosen)[0]
         is_inferred = overloads.inferred or bool(variants) or first.inferred
         return (replace(first, inferred=is_inferred), *as_ambiguous(variants))
+
+    def _best_in_stub(
+        self, groups: list[list[FunctionValue]], arguments: Sequence[ValueSet]
+    ) -> list[list[FunctionValue]]:
+        """A dependency's stub may leave parameters out, so the choice always keeps one overload."""
+        fitting = [group for group in groups if group[0].accepts_arity(len(arguments))]
+        if len(fitting) < 2:
+            return fitting or groups
+        return [min(fitting, key=lambda group: self._call_cost(group[0], arguments))]
 
     def _extends_another_external_type(self, function: FunctionValue) -> bool:
         """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""

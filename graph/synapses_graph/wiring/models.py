@@ -187,7 +187,8 @@ class ModelSet:
         indexed = tuple(re.compile(p.encode()) for framework in self.frameworks for p in framework.indexed_patterns)
         typed = "|".join(framework.typed_calls for framework in self.frameworks if framework.typed_calls).encode()
         typed_calls = re.compile(typed) if typed else None
-        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed, typed_calls)
+        places = frozenset(self.name_readers)
+        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed, typed_calls, places)
 
     def canonical(self, path: str) -> str:
         path = self._aliases.get(path, path)

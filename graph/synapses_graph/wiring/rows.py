@@ -159,6 +159,14 @@ class QualifiedNameRow(_Row, frozen=True):
     confidence: Confidence = Confidence.EXACT
 
 
+class WrittenNameRow(_Row, frozen=True):
+    """A file that is not code has a name that only the frameworks of `language` can resolve, as a written name."""
+
+    language: str
+    place: str
+    text: str
+
+
 class EntryPointRow(_Row, frozen=True):
     """A framework or the language calls a symbol of this file."""
 
@@ -214,7 +222,7 @@ class SupersedesRow(_Row, frozen=True):
 
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
 _TemplateRow = ContextRow | MemberPathRow
-_NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | EntryPointRow
+_NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | WrittenNameRow | EntryPointRow
 Row = _RoutingRow | _NameRow | _TemplateRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 

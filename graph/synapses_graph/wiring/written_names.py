@@ -1,18 +1,19 @@
 """Ask the frameworks what the names that a file writes as data mean: its keywords, keys and strings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from synapses_graph.languages import language_named
 from synapses_graph.languages.facts import FileBody, WrittenName
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.resolve.values import Member, TypeOrInstance, ValueSet, function_values
-from synapses_graph.wiring.rows import EdgeRow, Row
+from synapses_graph.wiring.rows import EdgeRow, Row, WrittenNameRow
 
 if TYPE_CHECKING:
     from synapses_graph.wiring.models import ModelSet
@@ -32,6 +33,10 @@ class NameUse:
         self._evaluator = evaluator
         self._subjects = written.subjects
 
+    @property
+    def subject_count(self) -> int:
+        return len(self._subjects)
+
     def subject(self, position: int = 0) -> ValueSet:
         """Return the values of one of the expressions around the name, such as the callee that it is passed to."""
         return self._evaluator.evaluate(self._subjects[position]) if position < len(self._subjects) else ()
@@ -46,8 +51,9 @@ class NameUse:
         if entity.symbol_key is not None:
             self.rows.append(EdgeRow(entity.symbol_key, kind, confidence))
 
-    def use_all(self, values: ValueSet, confidence: Confidence = Confidence.EXACT) -> None:
-        self.rows += edges_to(values, confidence)
+    def use_all(self, values: ValueSet, confidence: Confidence = Confidence.EXACT, line: int = 0) -> None:
+        """In a text of several lines, `line` counts from the first, which is 0."""
+        self.rows += [replace(edge, line=line) for edge in edges_to(values, confidence)]
 
     def emit(self, *rows: Row) -> None:
         self.rows += rows
@@ -75,4 +81,21 @@ def link_written_names(
                     read(use)
             rows = rows_by_meaning[meaning] = use.rows
         for row in rows:
-            yield replace(row, owner=written.owner, line=written.line, end_line=written.end_line)
+            yield replace(row, owner=written.owner, line=written.line + row.line, end_line=written.end_line)
+
+
+def link_names_in_text(
+    resolver: Resolver, file: LoadedFile, rows: list[Row], models_of: Callable[[str], "ModelSet"]
+) -> Iterator[Row]:
+    """Replace each `WrittenNameRow` by the rows that its language's frameworks make of it."""
+    names: dict[str, list[WrittenName]] = {}
+    for row in rows:
+        if type(row) is WrittenNameRow:
+            name = WrittenName(row.text, row.place, (), row.owner, row.line, row.line)
+            names.setdefault(row.language, []).append(name)
+        else:
+            yield row
+    for language, written in names.items():
+        reader = LoadedFile(file.path, file.file_id, language_named(language), file.outline)
+        body, models = FileBody([], [], [], written_names=written), models_of(reader.language.family)
+        yield from link_written_names(resolver, reader, body, Evaluator(resolver, reader, []), models)

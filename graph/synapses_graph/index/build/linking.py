@@ -19,7 +19,7 @@ from synapses_graph.wiring.linker import link_wiring
 from synapses_graph.wiring.placement import on_lines_of_words
 from synapses_graph.wiring.qualified_names import resolve_qualified_names
 from synapses_graph.wiring.rows import EdgeRow, Row, decode_rows
-from synapses_graph.wiring.written_names import link_written_names
+from synapses_graph.wiring.written_names import link_names_in_text, link_written_names
 
 decode_outline = msgpack.Decoder(Outline).decode
 
@@ -83,6 +83,7 @@ def wiring_rows(linker: Linker, links: LinkResult, path: str, body: FileBody, te
     if (file := resolver.loader.load_file(path)) is None:
         return []
     rows = list(resolve_qualified_names(resolver, file, decode_rows(body.markup_rows))) if body.markup_rows else []
+    rows = list(link_names_in_text(resolver, file, rows, lambda family: models_for(family, wrappers)))
     if body.written_names and links.evaluator is not None:
         rows += link_written_names(resolver, file, body, links.evaluator, models_for(file.language.family, wrappers))
     if file.language.term_reader:
