@@ -233,7 +233,7 @@ def test_diff_outside_git_is_an_error(project):
 def test_scope_counts_what_it_leaves_out(bank):
     reply = bank.impact("rate", scope="bank/report.py")
     assert names(reply, "callers") == ["yearly"]
-    assert "Outside the scope: 5 more symbols." in reply.markdown
+    assert "Outside the scope: 7 more symbols." in reply.markdown  # Two are files that import it.
 
 
 @pytest.mark.parametrize(

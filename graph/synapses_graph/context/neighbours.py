@@ -98,6 +98,7 @@ class NeighbourFinder:
     def possible_callers_of_all(self, symbols: Iterable[Symbol]) -> Iterator[Neighbour]:
         seen: Counter[tuple[str, str, bool]] = Counter()
         for symbol in symbols:
+            yield from self._neighbours_from_edges(symbol, self.graph.ambiguous_references_to(symbol), is_inward=True)
             seen[name_key := (symbol.name, symbol.path.rpartition(".")[2], symbol.is_test)] += 1
             if seen[name_key] <= MAX_GUESSED_TARGETS_PER_NAME:
                 yield from self.possible_callers(symbol)

@@ -20,6 +20,7 @@ from synapses_graph.search.documents import DocumentTable, load_documents
 _MAX_DOCUMENTS_READ = 400
 _MAX_RELATED_CLASSES = 8
 _MAX_RECEIVER_CHARS = 60
+_COMMENT = re.compile(r"\s*(?:#|//|/?\* |<!--)")
 _LAST_NAME = re.compile(r"(\w+)(?:\(\)|\[[^\]]*\])?[?!]?$")
 
 
@@ -50,7 +51,7 @@ class UnresolvedUseFinder:
             numbers = [
                 number
                 for number, line in enumerate(self._graph.lines(file.file_id), 1)
-                if member.name in line and (file.file_id, number) not in explained
+                if member.name in line and (file.file_id, number) not in explained and not _COMMENT.match(line)
                 if any(is_distinctive or _receiver_word(line, f.start()) in class_words for f in access.finditer(line))
             ]
             for number, user in zip(

@@ -229,6 +229,11 @@ class Graph:
     def edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
         return self._edges_where(f"target = ? AND kind = ? AND {_PROVEN_SQL}", key, kind)
 
+    def dependency_edges_to(self, key: int, kind: EdgeKind) -> list[Edge]:
+        """Leave out the calls that the join makes, since the sender of an event does not depend on its receivers."""
+        is_joined_call = f"origin = {EdgeOrigin.JOIN} AND kind = {EdgeKind.CALLS.value}"
+        return self._edges_where(f"target = ? AND kind = ? AND {_PROVEN_SQL} AND NOT ({is_joined_call})", key, kind)
+
     def edges_to_range(self, first_key: int, last_key: int) -> list[Edge]:
         return self._edges_where(f"target BETWEEN ? AND ? AND {_PROVEN_NON_CONTAINS_SQL}", first_key, last_key)
 
@@ -287,6 +292,9 @@ class Graph:
 
     def ambiguous_calls_to(self, target: Symbol) -> list[Edge]:
         return self._edges_where(f"target = ? AND kind = ? AND NOT {_PROVEN_SQL}", target.key, EdgeKind.CALLS)
+
+    def ambiguous_references_to(self, target: Symbol) -> list[Edge]:
+        return self._edges_where(f"target = ? AND kind = ? AND NOT {_PROVEN_SQL}", target.key, EdgeKind.REFERENCES)
 
     def unresolved_calls(self, first_key: int, last_key: int) -> list[tuple[int, str, int]]:
         """Return the source key, name and line of each unresolved call in a range of symbols."""

@@ -18,6 +18,7 @@ from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence,
 from synapses_graph.resolve.outline_loader import terms_key
 from synapses_graph.wiring.evaluator import TooComplexError
 from synapses_graph.wiring.rows import EdgeRow, FileRows, Row
+from synapses_graph.wiring.tables import is_migration
 
 # This is far above any real file id, so that an old symbol's key is never mistaken for a current one.
 _FIRST_OLD_FILE_ID = 1 << 40
@@ -107,7 +108,9 @@ class OldRevisionLinker:
         links, rows = self._linker.link(path, body), list[Row]()
         with suppress(TooComplexError):
             rows = wiring_rows(self._linker, links, path, body, text, self._graph.wrappers)
-        return edges_of_rows(file_id, rows) | links.edges, [row for row in rows if type(row) is not EdgeRow]
+        # An old migration names the fields of its own time, so their removal does not break it.
+        by_name = {} if is_migration(path) else edges_of_rows(file_id, rows)
+        return by_name | links.edges, [row for row in rows if type(row) is not EdgeRow]
 
     def possible_templates(self, current: dict[str, int]) -> dict[str, int]:
         old = {path: self._old_file_ids[path] for path, facts in self._old_facts.items() if facts and not is_code(path)}

@@ -1,5 +1,6 @@
 """The rows by which models provide tables and columns, and by which SQL and migrations use them."""
 
+import re
 from typing import Final
 
 from synapses_graph.model import Confidence, EdgeKind
@@ -7,6 +8,13 @@ from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 
 TABLES: Final = "table"
 COLUMNS: Final = "column"
+_MIGRATION_PATH = re.compile(
+    r"(?i)(?:^|/)(?:[\w.-]*migrations?|migrate|alembic|changelogs?|drizzle)(?:/|\.(?:go|sql)$)"
+)
+
+
+def is_migration(path: str) -> bool:
+    return bool(_MIGRATION_PATH.search(path))
 
 
 def table_key(table: str, column: str = "") -> str:

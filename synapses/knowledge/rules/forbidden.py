@@ -148,7 +148,7 @@ class ForbiddenChecker:
             yield Violation(self._rule, chain, used, {edge.line for edge in edges}, _name_unless_file(user))
 
     def _uses_of(self, symbol: Symbol) -> list[tuple[Symbol, Edge]]:
-        edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.edges_to(symbol.key, kind)]
+        edges = [edge for kind in _SYMBOL_USE_KINDS for edge in self._graph.dependency_edges_to(symbol.key, kind)]
         users = [(self._outermost_symbol(edge.source), edge) for edge in edges]
         users = [
             (user, e) for user, e in users if is_dependency_edge(self._graph, e, user.path, language_of(user.path))

@@ -85,6 +85,7 @@ def q():
             "INSERT INTO users (email) VALUES (?) ON CONFLICT (id) DO UPDATE SET a = excluded.b",
             "users.a users.b users.email users.id",
         ),
+        ("SELECT u.email, n FROM (SELECT *, 1 AS n FROM users) u", "users.email"),
         ("INSERT INTO users (email) SELECT title FROM feeds", "feeds.title users.email"),
         ("SELECT `id` FROM `users` WHERE email IN (", "users.email users.id"),
         ("SELECT email FROM users WHERE id = #{id} AND", "users.email users.id"),
@@ -102,3 +103,30 @@ def test_a_column_is_in_the_tables_of_its_own_query_first(sql, expected):
 def test_a_fragment_gives_its_columns():
     assert fragment_columns("email = ? AND o.id > 3") == [("", "email"), ("o", "id")]
     assert fragment_columns("name DESC, lower(title)") == [("", "name"), ("", "title")]
+
+
+def test_a_migration_that_drops_a_column_breaks_its_queries_and_no_older_migration(project):
+    project.load(f"""{SCHEMA}
+#- migrations/002.sql
+UPDATE users SET email = lower(email);
+#- q.py
+def by_email(): run("SELECT id FROM users WHERE email = ?")
+def by_id(): run("SELECT id FROM users")
+""").commit()
+    project.write("migrations/003.sql", "ALTER TABLE users DROP COLUMN email;\n")
+    assert [(item["id"], item["why"]) for item in project.impact().data["broken"]] == [
+        ("q.py::by_email", "uses column users.email, which migrations/003.sql removes")
+    ]
+
+
+def test_a_column_that_leaves_the_schema_breaks_its_queries_and_updates_as_a_rebuild_would(project):
+    project.load(f'{SCHEMA}#- q.py\ndef find(): run("SELECT email FROM users")\n').commit()
+    assert [item["id"] for item in project.impact("users.email").data["callers"]] == ["q.py::find"]
+    reply = project.load(SCHEMA.replace("email", "address")).impact().data
+    assert {("db/001.sql::users.email", "removed"), ("db/001.sql::users.address", "added")} <= {
+        (item["id"], item["change"]) for item in reply["changed"]
+    }
+    assert [(item["id"], item["why"]) for item in reply["broken"]] == [
+        ("q.py::find", "uses the removed column users.email")
+    ]
+    assert project.dump() == project.rebuilt().dump()

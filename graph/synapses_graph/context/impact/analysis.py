@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
+from synapses_graph.context.impact.imports import find_importers
 from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
@@ -31,6 +32,7 @@ DEFAULT_DEPTH = 2
 MAX_DEPTH = 10
 _MAX_REMARKS_PER_KIND = 3
 _MAX_FUNCTIONS_CHECKED_FOR_TESTS = 10
+_MAX_SYMBOLS_WITH_IMPORTS = 20
 _CHANGE_KIND_ORDER = list(ChangeKind)
 
 
@@ -54,6 +56,8 @@ class Impact(Struct):
     possible_callers: list[Dependent] = []
     overrides: list[Dependent] = []
     tests: list[Dependent] = []
+    importers: list[Dependent] = []
+    test_users: list[Dependent] = []  # These use a requested symbol on lines that `tests` does not show.
     mentions: MentionList = field(default_factory=MentionList)
     unread: list[UnreadFile] = []
     remarks: list[str] = []
@@ -72,7 +76,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     breaks += wiring.breakages
     causes = {id(item.cause) for item in breaks}
     unexported = [item for item in diff.unexported if id(item) in causes]
-    impact.changed = sorted(diff.symbols + unexported + wiring.routes, key=_change_sort_key)
+    impact.changed = sorted(diff.symbols + unexported + wiring.symbols, key=_change_sort_key)
     origins += _edited_symbols(impact.changed) + [item.user for item in breaks if item.is_base_method]
     reach = DependentFinder(neighbours, list(dict.fromkeys(origins)), request.depth)
     guessed = [_as_dependent(item) for item in breaks if item.confidence is Confidence.POSSIBLE]
@@ -83,6 +87,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.possible_callers = guessed + _not_yet_listed(reach.possible_callers, guessed + impact.broken)
     impact.are_callee_names_rare = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
+    _add_lines_to_rename(graph, impact, reach)
     names = [*filter(None, (sought_name_for(s.path, s) for s in impact.requested)), *sought_names_for_diff(diff)]
     impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
     impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, {name.text for name in names})
@@ -95,9 +100,30 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     return impact
 
 
+def _add_lines_to_rename(graph: Graph, impact: Impact, reach: DependentFinder) -> None:
+    """Whoever renames a symbol also has to edit its imports, and the tests' helpers, which are no tests to run."""
+    if not impact.requested:
+        return
+    importers = [
+        item for symbol in impact.requested[:_MAX_SYMBOLS_WITH_IMPORTS] for item in find_importers(graph, symbol)
+    ]
+    impact.importers = [item for item in importers if not item.symbol.is_test]
+    shown = {(item.symbol.key, line) for item in impact.tests if item.distance == 1 for line in item.use_lines}
+    for item in [*reach.direct_test_users, *(item for item in importers if item.symbol.is_test)]:
+        if lines := [line for line in item.use_lines if (item.symbol.key, line) not in shown]:
+            impact.test_users.append(replace(item, use_lines=lines))
+
+
 def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
     """Return the lines that the other sections show, and those that define what the request is about."""
-    users = (*impact.broken, *impact.callers, *impact.possible_callers, *impact.tests)
+    users = (
+        *impact.broken,
+        *impact.callers,
+        *impact.possible_callers,
+        *impact.tests,
+        *impact.importers,
+        *impact.test_users,
+    )
     subjects = [*impact.requested, *(item.symbol for item in impact.changed if item.symbol)]
     lines = {(item.symbol.path, line) for item in users if item.distance == 1 for line in item.use_lines}
     return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (SymbolKind.FILE, SymbolKind.SECTION)}
@@ -209,7 +235,8 @@ def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFi
 
 def _keep_in_scope(impact: Impact, in_scope: PathPredicate) -> None:
     outside = 0
-    for section in (impact.broken, impact.callers, impact.possible_callers, impact.overrides, impact.tests):
+    users = (impact.broken, impact.callers, impact.possible_callers, impact.importers)
+    for section in (*users, impact.overrides, impact.tests, impact.test_users):
         inside = [item for item in section if in_scope(item.symbol.path)]
         outside += len(section) - len(inside)
         section[:] = inside

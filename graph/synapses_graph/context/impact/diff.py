@@ -57,6 +57,11 @@ class ChangedSymbol(Struct):
         return f"{self.path}::{self.old.qualified_name}{self.old.id_suffix}"
 
 
+def removal_of(path: str, name: str, kind: SymbolKind) -> ChangedSymbol:
+    """Describe the removal of something that was no definition of its file, such as a route."""
+    return ChangedSymbol(path, ChangeKind.REMOVED, Definition(name, name, kind, 0, 0, 0, 0, 0, 0, 0), 0, None)
+
+
 class SymbolDiff(Struct):
     symbols: list[ChangedSymbol] = []
     files: dict[str, FileChange] = {}

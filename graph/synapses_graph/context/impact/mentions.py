@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, SymbolDiff
+from synapses_graph.context.impact.imports import is_import_line
 from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerNameMatcher, OwnerProximity, SearchedFile
 from synapses_graph.context.impact.removed_keys import keys_removed_by_diff
 from synapses_graph.index.fulltext.words import split_identifier
@@ -21,7 +22,6 @@ _MAX_SINGLE_SEARCHES = 20  # With more names, it is quicker to split each file i
 # Django's `owner__email` names two fields, so a double underscore separates words.
 _WORD = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 _STARTS_WORD, _ENDS_WORD = re.compile(r"(?<!\w)|(?<=[^\W_]__)"), re.compile(r"(?!\w)|__[^\W_]")
-_IMPORT_LINE = re.compile(r"\s*(?:(?:from|import|use|using)\b.*|export .* from .*|.*\brequire\(.*|[\w ]+,?)")
 
 _FileAndLine = tuple[SearchedFile, int]
 
@@ -145,8 +145,7 @@ def _keep_module_paths(module: str, places: list[_FileAndLine]) -> list[_FileAnd
     return [
         (file, number)
         for file, number, line in lines
-        if in_a_path.search(line)
-        and (not file.is_code or (in_a_string.search(line) and not _IMPORT_LINE.fullmatch(line)))
+        if in_a_path.search(line) and (not file.is_code or (in_a_string.search(line) and not is_import_line(line)))
     ]
 
 
@@ -159,7 +158,7 @@ def _keep_without_edges(graph: Graph, name: SoughtName, places: list[_FileAndLin
     def is_known_import(file: SearchedFile, line: int) -> bool:
         """An import that only re-exports the name is a mention, unless it leads to where the name has moved."""
         is_linked = has_moved or file.file_id in users
-        return file.is_code and is_linked and bool(_IMPORT_LINE.fullmatch(file.lines[line - 1]))
+        return file.is_code and is_linked and is_import_line(file.lines[line - 1])
 
     def has_edges(file: SearchedFile, line: int) -> bool:
         """In `self.email = user.email`, one edge does not explain both."""

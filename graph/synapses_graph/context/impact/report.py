@@ -45,6 +45,8 @@ _POSSIBLE_CALLERS_SECTION = _ReportSection("possible_callers", "Possible callers
 _INDIRECT_CALLERS_SECTION = _ReportSection("callers", "Further callers", 1)
 _OVERRIDES_SECTION = _ReportSection("overrides", "Overrides and implementers", 3)
 _TESTS_SECTION = _ReportSection("tests", "Tests to run, likeliest first", 3)
+_IMPORTERS_SECTION = _ReportSection("imports", "Imports", 1.5)
+_TEST_USERS_SECTION = _ReportSection("test_users", "Other uses in tests", 1.5)
 _MENTIONS_SECTION = _ReportSection("mentions", "Mentions that no edge explains", 8)
 _MAX_SECTION_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
 
@@ -78,10 +80,12 @@ def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budg
         _BROKEN_TESTS_SECTION: [item for item in impact.broken if item.symbol.is_test],
         _DIRECT_CALLERS_SECTION: [item for item in impact.callers if item.distance == 1],
         _POSSIBLE_CALLERS_SECTION: impact.possible_callers,
+        _IMPORTERS_SECTION: impact.importers,
         _MENTIONS_SECTION: impact.mentions.listed,
         _INDIRECT_CALLERS_SECTION: [item for item in impact.callers if item.distance > 1],
         _OVERRIDES_SECTION: impact.overrides,
         _TESTS_SECTION: impact.tests,
+        _TEST_USERS_SECTION: impact.test_users,
     }
     totals = {section: len(entries) for section, entries in items.items()}
     chosen: _EntriesBySection = {section: [] for section in items}

@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from synapses_graph.context.impact.breakages import Breakage
-from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
+from synapses_graph.context.impact.name_changes import NameChanges
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.build.joining import possible_templates, stored_rows
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionLinker
-from synapses_graph.languages.facts import Definition
 from synapses_graph.model import ORDINAL_BITS, SymbolKind, symbol_key
 from synapses_graph.wiring.join.edges import Joiner
 from synapses_graph.wiring.join.names import Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
-from synapses_graph.wiring.rows import DeclaresRow, FileRows, RequestRow, Row, UsesRow
+from synapses_graph.wiring.rows import FileRows, RenderRow, RequestRow, Row, UsesRow
 from synapses_graph.wiring.strings import ROUTE_NAME
 
 _RouteName = tuple[str, str]  # These are the file, and the method with the pattern.
 
 
 class WiringChanges(Struct):
-    routes: list[ChangedSymbol] = []
+    symbols: list[ChangedSymbol] = []
     breakages: list[Breakage] = []
 
 
@@ -36,7 +36,7 @@ def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> Wirin
     is_unchanged = _rows_by_path(old_files) == _rows_by_path(files) and templates.keys() == old_templates.keys()
     if is_unchanged or not (files or old_files):
         return WiringChanges()
-    return _Comparison(graph, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
+    return _Comparison(graph, diff, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
 
 
 def _rows_by_path(files: list[FileRows]) -> dict[str, list[Row]]:
@@ -44,7 +44,8 @@ def _rows_by_path(files: list[FileRows]) -> dict[str, list[Row]]:
 
 
 class _Comparison:
-    def __init__(self, graph: Graph, old_linker: OldRevisionLinker, old: Joiner, new: Joiner) -> None:
+    def __init__(self, graph: Graph, diff: SymbolDiff, old_linker: OldRevisionLinker, old: Joiner, new: Joiner) -> None:
+        self._names = NameChanges(graph, diff, old, new)
         self._graph = graph
         self._old_linker = old_linker
         self._old, self._new = old, new
@@ -59,7 +60,8 @@ class _Comparison:
             if name not in before or self._description(before[name]) != self._description(route):
                 kind = ChangeKind.EDITED if name in before else ChangeKind.ADDED
                 changed.append(ChangedSymbol(route.path, kind, None, 0, self._graph.symbol(route.key)))
-        self._removed = {name: _removal(*name, SymbolKind.ROUTE) for name in before if name not in after}
+        self._removed = {name: removal_of(*name, SymbolKind.ROUTE) for name in before if name not in after}
+        changed += self._names.changed_symbols()
         breakages: dict[tuple[int, str], Breakage] = {}
         for file in self._new.files:
             for line, breakage in self._breakages_in(file):
@@ -78,7 +80,10 @@ class _Comparison:
     def _breakages_in(self, file: FileRows) -> Iterator[tuple[int, Breakage]]:
         """Look up each use, as it is written now, in both the old wiring and the new."""
         for (row, kind, before), (_, _, after) in zip(self._old.uses(file), self._new.uses(file), strict=True):
-            if before and (lost := self._loss(row, before, after)):
+            if type(row) is UsesRow:
+                if breakage := self._names.breakage_of(file, row, before, after):
+                    yield row.line, breakage
+            elif before and (lost := self._loss(row, before, after)):
                 confidence = min(confidence for _, confidence in before)
                 user = self._graph.symbol(symbol_key(file.file_id, row.owner))
                 yield row.line, Breakage(user, lost[0], f"{edge_verb(kind, confidence)} {lost[1]}", confidence, set())
@@ -87,12 +92,10 @@ class _Comparison:
         """Return the removal that breaks a use, and the words for what it used."""
         if isinstance(row, RequestRow):
             return self._lost_route(row, self._old_routes[before[0][0]], after)
-        if after:
+        if after or not isinstance(row, RenderRow):
             return None
-        if isinstance(row, UsesRow | DeclaresRow):
-            return _removal("", row.key, SymbolKind.FUNCTION), f"the removed {row.namespace} {row.key}"
         path = self._old.template_path(before[0][0] >> ORDINAL_BITS)
-        return _removal(path, path, SymbolKind.FILE), f"the removed {path}"
+        return removal_of(path, path, SymbolKind.FILE), f"the removed {path}"
 
     def _lost_route(self, row: RequestRow, old: RouteEntry, after: Targets) -> tuple[ChangedSymbol, str] | None:
         path, name = _name_of(old)
@@ -103,7 +106,7 @@ class _Comparison:
             what = (
                 f"the route named {named[1]}, which is gone" if named and is_name_gone else f"the removed route {name}"
             )
-            return cause or _removal(path, name, SymbolKind.ROUTE), what
+            return cause or removal_of(path, name, SymbolKind.ROUTE), what
         is_same = any(
             _name_of(route)[1] == name or self._handler_id(route) == self._handler_id(old) for route in reached
         )
@@ -115,7 +118,3 @@ class _Comparison:
 
 def _name_of(route: RouteEntry) -> _RouteName:
     return route.path, f"{route.method} {route.written_pattern}"
-
-
-def _removal(path: str, name: str, kind: SymbolKind) -> ChangedSymbol:
-    return ChangedSymbol(path, ChangeKind.REMOVED, Definition(name, name, kind, 0, 0, 0, 0, 0, 0, 0), 0, None)

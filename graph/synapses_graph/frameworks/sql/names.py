@@ -15,6 +15,7 @@ _SCOPES = (exp.Select, exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Create
 _LISTS_OF_COLUMNS = (exp.Schema, exp.ForeignKey, exp.PrimaryKey, exp.AlterColumn, exp.Join, exp.ColumnDef)
 _CREATED, _ADDED = range(2)  # A name's symbol is where it is created with its table, if it is anywhere.
 _MAX_SIGNATURE_CHARS = 120
+_MAX_QUERY_DEPTH = 3
 
 
 def columns_in(statement: exp.Expr) -> Iterator[tuple[str, str]]:
@@ -31,18 +32,16 @@ def rows_of_statement(statement: exp.Expr) -> Iterator[Row]:
 class _StatementReader:
     def __init__(self, statement: exp.Expr) -> None:
         self._statement = statement
-        self._defined_in_statement = {cte.alias.lower() for cte in statement.find_all(exp.CTE)}
-        # For each query, it maps each alias to its table, which is empty for a subquery or anything else unknown.
-        self._sources: dict[int, dict[str, str]] = defaultdict(dict)
+        self._named_queries = {cte.alias.lower(): cte.this for cte in statement.find_all(exp.CTE)}
+        self._sources: dict[int, dict[str, exp.Expr]] = defaultdict(dict)  # These are each query's, by their aliases.
         for source in statement.find_all(exp.Table, exp.Subquery, bfs=False):
             is_source = isinstance(source, exp.Table) or isinstance(source.parent, exp.From | exp.Join)
             if is_source and not isinstance(source.parent, exp.AlterRename):
-                self._sources[id(source.find_ancestor(*_SCOPES))][source.alias_or_name.lower()] = self._table(source)
+                self._sources[id(source.find_ancestor(*_SCOPES))][source.alias_or_name.lower()] = source
 
-    def _table(self, source: exp.Expr) -> str:
+    def _is_stored(self, source: exp.Expr) -> bool:
         is_named = isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier)
-        is_local = source.name.lower() in self._defined_in_statement or SQL_HOLE in source.name
-        return source.name if is_named and not is_local else ""
+        return is_named and source.name.lower() not in self._named_queries and SQL_HOLE not in source.name
 
     def rows(self) -> Iterator[Row]:
         for name in self._statement.find_all(exp.Identifier, bfs=False):
@@ -51,12 +50,12 @@ class _StatementReader:
 
     def _rows_of(self, name: exp.Identifier) -> Iterator[Row]:
         parent = name.parent
-        if isinstance(parent, exp.Table) and name.arg_key == "this" and self._table(parent):
+        if isinstance(parent, exp.Table) and name.arg_key == "this" and self._is_stored(parent):
             yield from self._table_rows(parent)
         elif isinstance(parent, exp.Column) and name.arg_key == "this":
             yield from self._column_rows(parent, name.name, parent.table)
         elif isinstance(parent, exp.Column) and name.arg_key == "table":
-            if name.name.lower() in map(str.lower, self._tables_for(parent, name.name)):
+            if name.name.lower() in map(str.lower, self._tables_for(parent, name.name, parent.name)):
                 yield uses_table(name.name)
         elif isinstance(parent, _LISTS_OF_COLUMNS):
             yield from self._column_rows(parent if isinstance(parent, exp.ColumnDef) else name, name.name, "")
@@ -73,7 +72,7 @@ class _StatementReader:
                 yield DropsRow(TABLES, key)
 
     def _column_rows(self, node: exp.Expr, name: str, qualifier: str) -> Iterator[Row]:
-        tables = self._tables_for(node, qualifier)
+        tables = self._tables_for(node, qualifier, name)
         if not tables or (not qualifier and _is_output_alias(node, name)):
             return
         is_new_name = isinstance(node.parent, exp.RenameColumn) and node.arg_key == "to"
@@ -89,17 +88,35 @@ class _StatementReader:
         if isinstance(node.parent, exp.Drop | exp.RenameColumn):
             yield DropsRow(COLUMNS, use.key)
 
-    def _tables_for(self, node: exp.Expr, qualifier: str) -> list[str]:
+    def _tables_behind(self, source: exp.Expr, column: str, depth: int = 0) -> list[str]:
+        """Return the tables that a source may take a column from. An empty name stands for anything else."""
+        if self._is_stored(source):
+            return [source.name]
+        query = source.this if isinstance(source, exp.Subquery) else self._named_queries.get(source.name.lower())
+        if not isinstance(query, exp.Select) or depth > _MAX_QUERY_DEPTH:
+            return [""]
+        named = [item for item in query.expressions if item.alias_or_name.lower() == column.lower()]
+        tables = []
+        for item in named or [item for item in query.expressions if item.is_star]:
+            if not isinstance(item, exp.Column | exp.Star):
+                return [""]
+            wanted = item.table.lower() if isinstance(item, exp.Column) else ""
+            inner = [source for alias, source in self._sources[id(query)].items() if wanted in ("", alias)]
+            tables += [table for source in inner for table in self._tables_behind(source, column, depth + 1)]
+        return list(dict.fromkeys(tables))
+
+    def _tables_for(self, node: exp.Expr, qualifier: str, column: str) -> list[str]:
         """Return the tables that a column may be in, from the innermost query outwards."""
         tables: list[str] = []
         scope, qualifier = node.find_ancestor(*_SCOPES), qualifier.lower()
         while scope is not None:
-            sources = self._sources.get(id(scope), {})
+            sources = self._sources[id(scope)]
             if qualifier in sources:
-                return list(filter(None, [sources[qualifier]]))
+                return list(filter(None, self._tables_behind(sources[qualifier], column)))
             if not qualifier or (qualifier == "excluded" and isinstance(scope, exp.Insert)):
-                tables += filter(None, sources.values())
-                if not all(sources.values()):  # A subquery may have a column of any name.
+                found = [table for source in sources.values() for table in self._tables_behind(source, column)]
+                tables += filter(None, found)
+                if not all(found):
                     break
             outer = scope.find_ancestor(*_SCOPES)
             is_correlated = isinstance(scope, exp.Select) and not isinstance(scope.parent, exp.CTE | exp.Insert)

@@ -69,7 +69,7 @@ class Joiner:
         for place in sorted(routes, key=lambda place: place[:4]):
             self._add_route(routes[place])
         self.declared: dict[int, DeclaresRow] = {}  # It maps the key of each symbol that is no route to its row.
-        self._name_table = NameTable(self.files, self._add_declared)
+        self.name_table = NameTable(self.files, self._add_declared)
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
         self.matcher = RouteMatcher(self.routes)
         rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
@@ -183,7 +183,7 @@ class Joiner:
             elif type(row) is UsesRow:
                 yield row, row.kind, self._provided(file, row)
             elif type(row) is DeclaresRow:
-                yield row, EdgeKind.REFERENCES, self._name_table.targets_of_declaration(file, row)
+                yield row, EdgeKind.REFERENCES, self.name_table.targets_of_declaration(file, row)
 
     def _requested(self, file: FileRows, row: RequestRow) -> Targets:
         found = self.matcher.match(row.url, row.method, Origin(file.path, file.is_test, row.is_link))
@@ -203,10 +203,10 @@ class Joiner:
         return Confidence.LIKELY if is_own else Confidence.POSSIBLE
 
     def _provided(self, file: FileRows, row: UsesRow) -> Targets:
-        if row.template and (providers := self._name_table.providers(file, row)):
+        if row.template and (providers := self.name_table.providers(file, row)):
             templates = dict(self._templates.find([row.template], file.path))
             return [(key, templates[path]) for path, key in providers if path in templates]
-        return self._name_table.targets(file, row)
+        return self.name_table.targets(file, row)
 
 
 def _split_off_tests(file: FileRows) -> list[FileRows]:

@@ -35,18 +35,20 @@ class NameTable:
                 self._symbol_rows.add(id(row))
 
     def _is_in_code(self, file: FileRows, row: DeclaresRow) -> bool:
-        return any(True for _ in self._visible((row.namespace, row.key), file))
+        return any(self._visible((row.namespace, row.key), file))
 
     def _visible(self, name: tuple[str, str], user: FileRows) -> Iterator[_Provider]:
         """Product code does not use what only a test provides."""
         return (provider for provider in self._providers.get(name, ()) if user.is_test or not provider[2])
 
+    def provided_key(self, file: FileRows, row: UsesRow) -> str:
+        """Return the first of a row's keys that has a provider."""
+        return next((key for key in row.preferred_keys if any(self._visible((row.namespace, key), file))), row.key)
+
     def providers(self, file: FileRows, row: UsesRow) -> list[tuple[str, int]]:
-        """Return the path and the key of each provider of the first of a row's keys that has any."""
-        for key in (*row.preferred_keys, row.key):
-            if found := [provider[:2] for provider in self._visible((row.namespace, key), file)]:
-                return list(dict.fromkeys(found))
-        return []
+        """Return the path and the symbol's key of each provider."""
+        name = (row.namespace, self.provided_key(file, row) if row.preferred_keys else row.key)
+        return list(dict.fromkeys(provider[:2] for provider in self._visible(name, file)))
 
     def targets(self, file: FileRows, row: UsesRow) -> Targets:
         providers = self.providers(file, row)

@@ -1,0 +1,49 @@
+"""`impact NAME` gives every line that a rename has to change, and not only the calls."""
+
+
+def lines(reply, field):
+    return [f"{item['path']}:{line['line']}" for item in reply.data[field] for line in item["lines"]]
+
+
+def test_imports_and_the_helpers_of_tests_are_listed_with_their_lines(project):
+    reply = project.load("""
+#- tax.py
+def vat(net): ...
+def other(): ...
+#- cart.py
+from tax import (
+    other,
+    vat,
+)
+def total(net):
+    rates = [vat]
+    return vat(net)
+#- unused.py
+from tax import vat
+#- elsewhere.py
+from rates import vat
+#- test_tax.py
+from tax import vat
+def taxed(): return vat(1)
+def test_helper(): taxed()
+def test_direct(): vat(2)
+""").impact("vat")
+    assert lines(reply, "callers") == ["cart.py:6", "cart.py:7"]
+    assert lines(reply, "imports") == ["cart.py:3", "unused.py:1"]
+    assert lines(reply, "tests") == ["test_tax.py:4"]
+    assert lines(reply, "test_users") == ["test_tax.py:2", "test_tax.py:1"]
+    assert [mention["path"] for mention in reply.data["mentions"]] == ["elsewhere.py"]
+
+
+def test_a_method_that_is_passed_from_a_receiver_of_unknown_type_is_a_possible_use(project):
+    reply = project.load("""
+#- job.py
+class Job:
+    def flush(self): ...
+#- boot.py
+def boot(job, loop):
+    # job.flush runs later.
+    loop.call_soon(job.flush)
+def other(stream, loop): loop.call_soon(stream.flush)
+""").impact("Job.flush")
+    assert lines(reply, "possible_callers") == ["boot.py:3"]
