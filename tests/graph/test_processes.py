@@ -218,6 +218,14 @@ def test_damaged_index_is_repaired_by_several_callers_at_once(shop, damage):
         assert list(threads.map(shop.context, ["coupon discount"] * 4)) == [expected] * 4
 
 
+@on_posix
+def test_a_reader_may_connect_while_the_database_is_being_replaced(tmp_path, monkeypatch):
+    index = folder.IndexFolder(tmp_path)
+    monkeypatch.setattr(index, "delete_database", lambda: sqlite3.connect(index.database_path).close())
+    index.create_empty_database()
+    assert index.database_path.stat().st_mode & 0o777 == 0o600
+
+
 def test_any_page_may_be_overwritten(shop):
     expected, rng = (shop.context("coupon discount"), shop.exported()), random.Random(1)
     whole = index_file(shop).read_bytes()

@@ -52,7 +52,8 @@ class IndexFolder:
     def create_empty_database(self) -> None:
         """Replace the database with an empty file that only its owner can read. SQLite gives its log the same mode."""
         self.delete_database()
-        self.database_path.touch(private.PRIVATE_FILE, exist_ok=False)
+        self.database_path.touch(private.PRIVATE_FILE)
+        self.database_path.chmod(private.PRIVATE_FILE)  # A reader that connects in between creates the file first.
 
     @contextmanager
     def try_write_lock(self, seconds: float) -> Iterator[bool]:
