@@ -6,6 +6,7 @@ A template's name is either its file's, without the folder, or one that a `{{def
 import posixpath
 import re
 
+from synapses_graph.frameworks.go.template_data import pass_data
 from synapses_graph.frameworks.templates.go import DEFINED_TEMPLATES, TEMPLATE_FUNCTIONS
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.wiring.calls import Call
@@ -55,6 +56,12 @@ def _execute(call: Call) -> Value:
     return _render_named(call, name) if is_named and not call.argument("this.is_inline") else None
 
 
+def _execute_with_data(call: Call) -> Value:
+    result = _execute(call) if call.name.startswith("Execute") else _render_named(call, call.text("1"))
+    pass_data(call)
+    return result
+
+
 def _render_named(call: Call, name: str) -> Value:
     if "." in HOLE.sub("", name):
         call.emit(RenderRow((name,)))
@@ -91,9 +98,9 @@ FRAMEWORK = Framework(
         Custom(f"{_TEMPLATE}.{{Clone,Option,Delims,ParseGlob}}", lambda call: call.receiver, is_pure=True),
         Custom(f"{_TEMPLATE}.Parse", lambda call: call.result(_TEMPLATE, is_inline="yes"), is_pure=True),
         Custom(f"{_TEMPLATE}.Lookup", lambda call: call.result(_TEMPLATE, name=call.argument("0")), is_pure=True),
-        Custom(f"{_TEMPLATE}.{{Execute,ExecuteTemplate}}", _execute),
+        Custom(f"{_TEMPLATE}.{{Execute,ExecuteTemplate}}", _execute_with_data),
         Custom(f"{{{_PACKAGE}.FuncMap,{_TEMPLATE}.Funcs,gin.Router().SetFuncMap}}", _add_functions),
-        Custom(f"{_GIN}.Context().HTML", lambda call: _render_named(call, call.text("1"))),
-        Custom(f"{_ECHO}.Context().Render", lambda call: _render_named(call, call.text("1"))),
+        Custom(f"{_GIN}.Context().HTML", _execute_with_data),
+        Custom(f"{_ECHO}.Context().Render", _execute_with_data),
     ],
 )

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from synapses_graph.frameworks.python._contexts import RenderWith, context_rows, pass_context, variables_in
 from synapses_graph.frameworks.python._django_models import model_names
 from synapses_graph.frameworks.python._paths import base_names
 from synapses_graph.frameworks.python._views import is_assigned
+from synapses_graph.frameworks.python.django_contexts import view_variables
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.concepts import Custom, NamedUrl, Render, Request
+from synapses_graph.wiring.concepts import Custom, NamedUrl, Request
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import RenderRow, RequestRow
@@ -38,7 +40,9 @@ def _as_view(call: Call) -> Value:
     """The arguments of `as_view` set the view's attributes."""
     for name, field in call.keywords.entries() if call.rows is not None else ():
         if _is_template_attribute(name) and isinstance(template := field.value(), str):
-            call.emit(RenderRow((template,)))
+            call.emit(render := RenderRow((template,)))
+            own = view_variables(call.receiver) if isinstance(call.receiver, Definition) else []
+            call.emit(*context_rows([*own, *variables_in(call.argument("extra_context"))], render))
         elif name == "pattern_name" and (target := call.known_text(name)):
             call.emit(RequestRow(url_of_route(target), is_link=True))
     return call.result()
@@ -47,6 +51,7 @@ def _as_view(call: Call) -> Value:
 def _render_own_template(call: Call) -> Value:
     if isinstance(view := call.receiver, Definition) and isinstance(template := view.member("template_name"), str):
         call.emit(RenderRow((template,)))
+        pass_context(call, "0|context" if call.name == "render_to_response" else "")
     return call.result()
 
 
@@ -73,7 +78,9 @@ def _emit_templates(file: SourceFile, view: Definition, attributes: list[str]) -
     names = [value for value in values if isinstance(value, str) and _is_file_name(value)]
     if is_django and "get_template_names" not in view.methods():
         names += _default_template(view)
-    file.emit(view, *(RenderRow((name,), confidence) for name in names))
+    variables = view_variables(view) if names else []
+    for render in (RenderRow((name,), confidence) for name in names):
+        file.emit(view, render, *context_rows(variables, render))
 
 
 def _default_template(view: Definition) -> Iterator[str]:
@@ -88,14 +95,14 @@ def _default_template(view: Definition) -> Iterator[str]:
 FRAMEWORK = Framework(
     name="Django responses",
     rules=[
-        Render("django.shortcuts.render", template="1|template_name"),
-        Render("django.shortcuts.render_to_response", template="0|template_name"),
-        Render(
-            "django.template.loader.{render_to_string,get_template,select_template}",
-            template="0|template_name|template_name_list",
+        RenderWith("django.shortcuts.render", template="1|template_name", context="2|context"),
+        RenderWith("django.shortcuts.render_to_response", template="0|template_name", context="1|context"),
+        RenderWith("django.template.loader.render_to_string", template="0|template_name", context="1|context"),
+        RenderWith(
+            "django.template.loader.{get_template,select_template}", template="0|template_name|template_name_list"
         ),
-        Render("django.template.response.TemplateResponse", template="1|template"),
-        Render("django.template.response.SimpleTemplateResponse", template="0|template"),
+        RenderWith("django.template.response.TemplateResponse", template="1|template", context="2|context"),
+        RenderWith("django.template.response.SimpleTemplateResponse", template="0|template", context="1|context"),
         Custom("*.render_to_response", _render_own_template),
         Custom("super().{get,post,form_invalid}", _render_own_template, when=_is_in_template_view),
         Custom("*.as_view", _as_view),

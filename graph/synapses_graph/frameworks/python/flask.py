@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
+from synapses_graph.frameworks.python._contexts import RenderWith
 from synapses_graph.frameworks.python._paths import VERBS, same_class
 from synapses_graph.frameworks.python._settings import read_setting, setting
 from synapses_graph.frameworks.python._views import as_view_call
 from synapses_graph.frameworks.python._werkzeug import SYNTAX, class_routes
 from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.concepts import Configure, Custom, Mount, NamedUrl, Render, Request, Route, Router
+from synapses_graph.wiring.concepts import Configure, Custom, Mount, NamedUrl, Request, Route, Router
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, Rule
 from synapses_graph.wiring.rows import RouteRow
@@ -80,8 +81,12 @@ FRAMEWORK = Framework(
         Custom(f"{_CONFIG}.get", _read_config, is_pure=True),
         NamedUrl("{flask,flask.helpers,flask.Flask()}.url_for", name="0|endpoint"),
         Request("{flask,werkzeug.utils}.redirect", url="0|location", is_link=True),
-        Render("{flask,flask.templating}.{render_template,stream_template}", template="0|template_name_or_list"),
-        Render("flask_themes2.render_theme_template", template="1|template_name"),
+        RenderWith(
+            "{flask,flask.templating}.{render_template,stream_template}",
+            template="0|template_name_or_list",
+            takes_keywords=True,
+        ),
+        RenderWith("flask_themes2.render_theme_template", template="1|template_name", takes_keywords=True),
         Custom("*.test_client", lambda call: call.result(_CLIENT), is_pure=True),
         Request(f"{_CLIENT}.{VERBS}", url="0|path"),
         Request(f"{_CLIENT}.open", url="0|path", methods="method", method="GET"),

@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
+from synapses_graph.frameworks.python._contexts import RenderWith
 from synapses_graph.frameworks.python._paths import VERBS, same_class
 from synapses_graph.frameworks.python._starlette import SYNTAX, WEBSOCKET, endpoint_routes
 from synapses_graph.wiring.calls import Call
-from synapses_graph.wiring.concepts import Configure, Custom, Mount, NamedUrl, Render, Request, Route, Router
+from synapses_graph.wiring.concepts import Configure, Custom, Mount, NamedUrl, Request, Route, Router
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.values import Value
@@ -68,8 +69,12 @@ FRAMEWORK = Framework(
         NamedUrl("{starlette.requests.Request(),fastapi.Request(),*.request}.url_for"),
         NamedUrl(f"{{{_ROUTER},*}}.url_path_for"),
         Request("{starlette,fastapi}.responses.RedirectResponse", url="0|url", is_link=True),
-        Render(f"{{{_TEMPLATES},*.templates}}.{{TemplateResponse,get_template}}", when=_starts_with_name),
-        Render(f"{{{_TEMPLATES},*.templates}}.TemplateResponse", template="name|1"),
+        RenderWith(
+            f"{{{_TEMPLATES},*.templates}}.{{TemplateResponse,get_template}}",
+            context="1|context",
+            when=_starts_with_name,
+        ),
+        RenderWith(f"{{{_TEMPLATES},*.templates}}.TemplateResponse", template="name|1", context="2|context"),
         Request(f"{_CLIENT}.{VERBS}", url="0|url"),
         Request(f"{_CLIENT}.{{request,stream}}", url="1|url", methods="0|method"),
         Request(f"{{{_CLIENT},*}}.websocket_connect", url="0|url", method=WEBSOCKET),

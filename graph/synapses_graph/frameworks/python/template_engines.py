@@ -4,12 +4,13 @@ import posixpath
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from synapses_graph.frameworks.python._contexts import context_rows, returned_variables, variables_in
 from synapses_graph.frameworks.templates._jinja_names import DJANGO_FILTERS, FILTERS, GLOBALS, TAGS, TESTS
 from synapses_graph.wiring.calls import Call, handler_of
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, Rule
-from synapses_graph.wiring.rows import ProvidesRow, RenderRow
+from synapses_graph.wiring.rows import ContextRow, ProvidesRow, RenderRow
 from synapses_graph.wiring.strings import HOLE_END, has_hole, hole
 from synapses_graph.wiring.values import Object, Record, Value, as_text
 
@@ -53,7 +54,8 @@ def _register_in_library(call: Call) -> None:
         if namespace == TAGS or name not in DJANGO_FILTERS:
             call.emit(ProvidesRow(namespace, name, function.key))
     if is_inclusion and (template := call.text("0|filename")):
-        call.emit(RenderRow((template,)))
+        call.emit(render := RenderRow((template,)))
+        call.emit(*context_rows(returned_variables(function), render) if function else ())
 
 
 def _register(call: Call) -> None:
@@ -74,6 +76,8 @@ def _process_context(call: Call) -> None:
     for result in processor.results() if processor else ():
         for name, value in _entries(result):
             _provide(call, GLOBALS, name, value)
+    if processor and (variables := returned_variables(processor)):
+        call.emit(ContextRow(tuple(variables), scope="global"))
 
 
 def _entries(table: Value) -> Iterator[tuple[str, Value]]:
@@ -128,6 +132,18 @@ def _get_template(call: Call) -> Value:
     return call.result()
 
 
+def _render_loaded(call: Call) -> None:
+    """`template.render(context)` gives its variables to the template that an earlier call loaded."""
+    loading = call.receiver.call if isinstance(call.receiver, Object) else None
+    if loading is not None and (variables := [*variables_in(call.argument("0|context")), *variables_in(call.keywords)]):
+        again = call.evaluator.call_at(loading.lazy)
+        again.rows = []
+        call.evaluator.models.apply(again)
+        call.emit(
+            *(row for render in again.rows if type(render) is RenderRow for row in context_rows(variables, render))
+        )
+
+
 def _template_from_file(call: Call) -> Value:
     if path := _path_read(call.argument("0|source")):
         call.emit(RenderRow((_known_end(path),)))
@@ -158,6 +174,9 @@ FRAMEWORK = Framework(
                     f"{_ANY_ENVIRONMENT}.{word}s.{{__setitem__,setdefault,update}}", partial(_add_to_table, namespace)
                 ),
             )
+        ),
+        _Registration(
+            "*.{get_template,select_template,get_or_select_template,Template,from_string}().render", _render_loaded
         ),
         Custom("*.{context_processor,app_context_processor}", _process_context),
         Custom(f"{_ANY_ENVIRONMENT}.{{get_template,select_template,get_or_select_template}}", _get_template),

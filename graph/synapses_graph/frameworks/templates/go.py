@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Final
 
+from synapses_graph.frameworks.templates._go_variables import member_reads
 from synapses_graph.frameworks.templates._markup import Lines, blanked, enclosed, extension_of, tags
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.wiring.models import Framework
@@ -53,8 +55,16 @@ def _scan(path: str, text: str) -> Iterator[Row]:
         for name in set(_WORD.findall(action[0])) - _BUILT_IN - {""}:
             first_uses.setdefault(name, action.start())
     yield from (lines.place(UsesRow(TEMPLATE_FUNCTIONS, name), first_uses[name]) for name in sorted(first_uses))
+    reads = member_reads(_ACTION.finditer(text), partial(_called_template, defined))
+    yield from (lines.place(row, offset) for offset, row in reads)
     if _URL_FUNCTION.search(text):
         yield from (lines.place(row, offset) for row, offset in _built_urls(text))
+
+
+def _called_template(defined: set[str], name: str) -> RenderRow | UsesRow | None:
+    if name in defined:
+        return None
+    return RenderRow((name,)) if "." in name else UsesRow(DEFINED_TEMPLATES, name, EdgeKind.RENDERS)
 
 
 def _built_urls(text: str) -> Iterator[tuple[RequestRow, int]]:

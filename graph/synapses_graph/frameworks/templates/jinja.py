@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from synapses_graph.frameworks.templates._jinja_expressions import TOKEN, is_name, possible_strings
 from synapses_graph.frameworks.templates._jinja_names import FILTERS, GLOBALS, KEYWORDS, TAGS, TESTS
+from synapses_graph.frameworks.templates._jinja_variables import JinjaVariables
 from synapses_graph.frameworks.templates._markup import (
     JINJA_COMMENT,
     Lines,
@@ -47,10 +48,15 @@ class _TemplateReader:
     def rows(self) -> Iterator[Row]:
         statements = [(found, TOKEN.findall(found.string, *_inside(found))) for found in self._elements]
         yield from self._defined_macros(statements)
+        variables = JinjaVariables()
         for found, tokens in statements:
             rows = [*self._tag_rows(tokens)] if found["tag"] and tokens else []
             yield from (self._lines.place(row, found.start()) for row in rows)
-            if uses := [*self._used_names(tokens, is_tag=bool(found["tag"]))]:
+            uses = [*self._used_names(tokens, is_tag=bool(found["tag"]))]
+            uses += variables.rows(tokens, [*((0, row) for row in rows), *uses], is_tag=bool(found["tag"]))
+            if uses and "\n" not in found[0]:
+                yield from (self._lines.place(row, found.start()) for _, row in uses)
+            elif uses:
                 offsets = [token.start() for token in TOKEN.finditer(found.string, *_inside(found))]
                 yield from (self._lines.place(row, offsets[index]) for index, row in uses)
             for route in ROUTE_BY_NAME.finditer(found[0]) if "url" in found[0] else ():

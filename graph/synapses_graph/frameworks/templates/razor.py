@@ -8,6 +8,7 @@ from synapses_graph.frameworks.csharp._routing import TEMPLATES
 from synapses_graph.frameworks.templates import _razor_names as names
 from synapses_graph.frameworks.templates._markup import HTML_COMMENT, Lines, blanked, enclosed, extension_of
 from synapses_graph.frameworks.templates._razor_links import blazor_requests, view_links
+from synapses_graph.frameworks.templates._razor_variables import member_reads
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.models import Framework
@@ -94,7 +95,7 @@ def _scan(path: str, text: str) -> list[Row]:
     if extension == "razor":
         found = list(_component_rows(path, text))
     else:
-        found = [*_page_routes(path, text), *_used_views(path, text), *view_links(path, text)]
+        found = [*_page_routes(path, text), *_used_views(path, text), *view_links(path, text), *member_reads(text)]
     return [lines.place(row, offset) for offset, row in found]
 
 

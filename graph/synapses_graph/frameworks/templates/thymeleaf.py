@@ -13,6 +13,7 @@ from synapses_graph.frameworks.templates._markup import (
     hole_for,
     tags,
 )
+from synapses_graph.frameworks.templates._thymeleaf_variables import ThymeleafVariables
 from synapses_graph.frameworks.templates._urls import requests_to
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import RenderRow, Row
@@ -26,6 +27,7 @@ _HTMX = re.compile(r"hx[-:](get|post|put|patch|delete)")
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _LINK = re.compile(rf"@{_BRACED}")
 _INLINE_LINK = re.compile(rf"\[[\[(](@{_BRACED})[\])]\]")
+_INLINE = re.compile(rf"\[[\[(][$*]{_BRACED}[\])]\]")
 _VARIABLE = re.compile(rf"(?:__)?[$*#]{_BRACED}(?:__)?|\{{[\w.]*+\}}")
 _TOKEN = re.compile(rf"'[^']*+'|\|[^|]*+\||(?:__)?[$*#@~]?{_BRACED}(?:__)?|::|\s\?:?\s|\s:\s|[\s\S]")
 _NESTED_FRAGMENT = re.compile(r"~\{([^{}:(]++)(?=::|[(}])")
@@ -110,9 +112,16 @@ def _scan(path: str, text: str) -> Iterator[Row]:
     lines, text = Lines(text), blanked(text, _COMMENT)
     found = list(tags(text))
     form_methods = _form_methods(found)
+    variables, inlined = ThymeleafVariables(), list(_INLINE.finditer(text))[::-1]
     for tag in found:
-        for name, attribute in _own_attributes(tag).items():
-            rows = _rows_of(tag, name, attribute.value, form_methods[tag.offset])
+        while inlined and inlined[-1].start() < tag.offset:
+            inline = inlined.pop()
+            yield from (lines.place(row, offset) for offset, row in variables.reads(inline[0], inline.start()))
+        attributes = _own_attributes(tag)
+        yield from (lines.place(row, offset) for offset, row in variables.enter(tag, attributes))
+        for name, attribute in attributes.items():
+            rows = list(_rows_of(tag, name, attribute.value, form_methods[tag.offset]))
+            rows += [variables.context(attribute.value, row) for row in rows if type(row) is RenderRow]
             yield from (lines.place(row, attribute.offset) for row in rows)
     for link in _INLINE_LINK.finditer(text):
         yield from (lines.place(row, link.start()) for row in _requests(link[1], "", is_link=True))

@@ -1,6 +1,7 @@
 """Record the functions, assignments and calls from which Python's terms are read."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -11,7 +12,7 @@ from synapses_graph.languages.python import term_filters
 from synapses_graph.languages.python.statements import PythonExtractor
 from synapses_graph.languages.python.term_values import PythonTermValues
 from synapses_graph.languages.python.values import last_name
-from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
+from synapses_graph.languages.term_builder import FunctionDraft, LazyTerm, WrittenParameter
 from synapses_graph.languages.terms import CallFilter, TermOp
 
 _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})
@@ -20,6 +21,7 @@ _MAX_CALLEE_BYTES = 80
 _APPENDING_METHODS = (b".append", b".extend", b".insert")
 _LIST_NAMES = ("patterns", "urls", "routes", "routers", "blueprints", "MIDDLEWARE")
 _is_case_with_url = re.compile(rb"url|path|endpoint|route|view|method|[\"']/").search
+_is_context_name = re.compile(r"\w*(?:context|ctx|data|kwargs|vars|variables)\w*").fullmatch
 _has_route_name = re.compile(rb"""\(\s*["'][a-z_]+:[a-z][\w:-]+["']""").match
 
 
@@ -29,6 +31,7 @@ class PythonTerms(PythonTermValues):
     def __init__(self, adapter: PythonExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._kind_of_callee = term_filters.callee_classifier(call_filter)
+        self.keeps_types |= "context" in adapter.path
         self._known_calls: set[int] = set()  # These are the ids of the calls whose names a rule knows.
         self._is_url_configuration = b"\nurlpatterns" in self.source
 
@@ -77,6 +80,8 @@ class PythonTerms(PythonTermValues):
         call, end = captures["call"][0], callee.end_byte
         written = self.source[callee.start_byte : end][-_MAX_CALLEE_BYTES:]
         kind = self._kind_of_callee(written)
+        if self.keeps_types and written.endswith((b".update", b".setdefault")):
+            self._update_context(call, child(callee, "object"))
         if kind == term_filters.OTHER:
             self.add_call(call, callee)
         elif kind == term_filters.KNOWN or (
@@ -142,10 +147,36 @@ class PythonTerms(PythonTermValues):
             self.add_call(assignment, subject)
 
     def _with_item(self, assignment: Node, subject: Node) -> int:
-        if self.table.rows[before := self.read(subject)][0] != TermOp.RECORD:
+        key, value = child(assignment, "left", "subscript"), child(assignment, "right")
+        return self._with_fields(subject, lambda: [self._field(key, value)])
+
+    def _with_fields(self, subject: Node, fields: Callable[[], list[int]]) -> int:
+        """A template's context is a dictionary even if it comes from a call or a parameter."""
+        if self.table.rows[before := self.read(subject)][0] == TermOp.RECORD:
+            return self.combine(TermOp.RECORD, (*self.table.rows[before][3], *fields()))
+        if not (self.keeps_types and _is_context_name(text_of(subject))):
             return before
-        field = self._field(child(assignment, "left", "subscript"), child(assignment, "right"))
-        return self.combine(TermOp.RECORD, (*self.table.rows[before][3], field))
+        return self.combine(TermOp.RECORD, (self.spread(before, of_fields=True), *fields()))
+
+    def _update_context(self, call: Node, subject: Node | None) -> None:
+        if subject is not None and subject.type == "identifier" and _is_context_name(text_of(subject)):
+            updated = partial(self._with_fields, subject, partial(self._updated_fields, call))
+            self.assign(text_of(subject), updated, call, always_runs=True)
+
+    def _updated_fields(self, call: Node) -> list[int]:
+        arguments = self.arguments(call)
+        if last_name(call) == "setdefault":
+            return [self._field(*arguments)] if len(arguments) == 2 else []
+        is_whole = [argument.type not in ("keyword_argument", "dictionary_splat") for argument in arguments]
+        rows = zip(map(self.read, arguments), is_whole, strict=True)
+        return [self.spread(row, of_fields=True) if whole else row for row, whole in rows]
+
+    def _has_wiring_result(self, function: FunctionDraft) -> bool:
+        """A function may build a context for its callers, or be a context processor."""
+        may_build_context = self.keeps_types and any(
+            value.type == "dictionary" or _is_context_name(last_name(value)) for _, value in function.results
+        )
+        return may_build_context or super()._has_wiring_result(function)
 
     def visit_assignment_augmented(self, target: Node, _: Captures) -> None:
         if (statement := target.parent) is not None:
