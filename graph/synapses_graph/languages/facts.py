@@ -54,6 +54,12 @@ class Op:
     # It refers to the member that the language calls on the operand, if that is an instance of one of the project's
     # classes. `name` lists candidates with spaces between them, and the first that the class has is meant.
     OPERATOR: Final = 26
+    # It refers to the method `name` that the language calls on the first operand, with the others as arguments.
+    IMPLICIT_METHOD: Final = 27
+    OPERATOR_OVERLOAD: Final = 28  # It refers to the project's operator `name` that takes the operands.
+    # It refers to the function that converts the first operand to the type of the second. With `number` 1 it is a cast.
+    CONVERSION: Final = 29
+    POINTER: Final = 30  # It is the operand behind `number` more pointers, or fewer if that is negative.
 
 
 SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
@@ -63,6 +69,8 @@ NULL_TYPE: Final = "null"  # A null argument has this builtin type.
 ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that applies to all types.
 DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.
 SHARED_IMPORTS_PREFIX: Final = "<shared>"  # With this prefix, a package's name leads to imports that all files share.
+IMPLICIT_CONVERSION: Final = "<implicit>"  # A conversion is published as an operator of this name, or of the next.
+EXPLICIT_CONVERSION: Final = "<explicit>"
 WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
 STATIC_IN_SOME_BUILDS: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
 PASSED_AS_VALUE: Final = 2  # This is a `number` of CALL_SITE.
@@ -76,6 +84,11 @@ def package_key(package: str, name: str = "") -> str:
 
 def extension_key(type_name: str) -> str:
     return f"part {type_name}"
+
+
+def operator_key(operator: str, type_name: str = "") -> str:
+    """Return the key of a type's operators. Without a type, the key only says that the project defines the operator."""
+    return f"{operator} of {type_name}"
 
 
 def implicit_interface_key(member: str) -> str:

@@ -66,6 +66,7 @@ class Language:
     call_operator: ClassVar[str] = "()"
     index_operator: ClassVar[str] = "[]"
     deref_method: ClassVar[str] = ""  # A member that a value lacks is looked up on this method's result.
+    rewritten_operators: ClassVar[dict[str, str]] = {}  # Where a type lacks one operator, the other is called for it.
     tuple_type: ClassVar[str] = "Tuple"
     root_type: ClassVar[str] = ""  # Every value has the members of this type.
 

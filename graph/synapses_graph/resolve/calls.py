@@ -37,13 +37,13 @@ class CallResolver:
     def __init__(self, classes: ClassLookup, members: MemberLookup) -> None:
         self._classes = classes
         self._members = members
-        self._overload_resolver = OverloadResolver(classes, members, self.as_callable)
+        self.overloads = OverloadResolver(classes, members, self.as_callable)
 
     def choose_overloads(self, callees: ValueSet, arguments: Arguments | None, language: Language) -> ValueSet:
         chosen: list[Value] = []
         for callee in callees:
             if type(callee) is Overloads:
-                chosen += self._overload_resolver.choose(callee, arguments if language.has_overloads else None)
+                chosen += self.overloads.choose(callee, arguments if language.has_overloads else None)
             else:
                 chosen.append(callee)
         return tuple(chosen)

@@ -13,6 +13,7 @@ from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.global_imports import GlobalImports
+from synapses_graph.resolve.implicit_calls import ImplicitCalls
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
@@ -38,6 +39,7 @@ from synapses_graph.resolve.values import (
     has_known_value,
     is_fully_external,
     merge_same_name,
+    shift_pointer_depth,
     shift_type_level,
     union,
     with_confidence_of,
@@ -60,6 +62,7 @@ class Resolver:
         )
         self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row, self)
         self.calls = CallResolver(self.classes, self.members)
+        self.implicit_calls = ImplicitCalls(loader, self.packages, self.classes, self.members, self.calls)
         self.global_imports = GlobalImports(loader, memo, self.packages, self.members)
 
     def _complete_base(self, subclass: DeclarationRef, base: TypeOrInstance) -> TypeOrInstance:
@@ -217,6 +220,20 @@ class Evaluator:
     def _eval_parameter(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
         callables = filter(None, map(self._resolver.calls.as_callable, self.evaluate(operands[0])))
         return union([c.parameters[position] for c in callables if position < len(c.parameters)])
+
+    def _eval_implicit_method(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
+        receivers, arguments = self.evaluate(operands[0]), self.lazy_arguments(operands[1:])
+        return self._resolver.implicit_calls.methods(name, receivers, arguments, self._file)
+
+    def _eval_operator_overload(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.implicit_calls.operators(name, self.lazy_arguments(operands), self._file)
+
+    def _eval_conversion(self, _name: str, is_cast: int, operands: OperandRows) -> ValueSet:
+        values = self.lazy_arguments(operands)
+        return self._resolver.implicit_calls.conversions(values, self._file, is_explicit=bool(is_cast))
+
+    def _eval_pointer(self, _name: str, levels: int, operands: OperandRows) -> ValueSet:
+        return shift_pointer_depth(self.evaluate(operands[0]), levels)
 
     def _eval_index(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         results: list[ValueSet] = []

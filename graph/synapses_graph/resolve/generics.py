@@ -12,6 +12,7 @@ from synapses_graph.resolve.values import (
     Value,
     ValueSet,
     as_inferred,
+    shift_pointer_depth,
     shift_type_level,
     union,
 )
@@ -32,6 +33,7 @@ def _substitute_one(value: Value, bindings: TypeBindings, depth: int) -> ValueSe
     if isinstance(value, TypeVariable) and value.name in bindings:
         actual = bindings[value.name] or substitute(value.bound, bindings, depth + 1)
         actual = shift_type_level(actual, value.type_level) if value.type_level else actual
+        actual = shift_pointer_depth(actual, value.pointer_depth) if value.pointer_depth else actual
         return as_inferred(actual) if value.inferred else actual
     if isinstance(value, TypeOrInstance) and value.type_arguments:
         arguments = tuple([substitute(argument, bindings, depth + 1) for argument in value.type_arguments])

@@ -32,7 +32,7 @@ class HierarchyEdges:
                 implements = base.entity.is_interface and not entity.is_interface
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
                 yield kind, base.entity, confidence_of(base.inferred)
-        elif declaration.kind is SymbolKind.METHOD:
+        elif declaration.kind is SymbolKind.METHOD or (declaration.is_property and entity.file.language.has_overloads):
             yield from self._method_edges(entity)
 
     def _method_edges(self, method: DeclarationRef) -> Iterator[EdgeTarget]:
@@ -81,7 +81,7 @@ class HierarchyEdges:
         values: list[Value] = []
         for value in self._classes.member(base, method.declaration.name, base):
             values += function_values([value]) if isinstance(value, Overloads) else [value]
-        members = [v for v in values if isinstance(v, Member) and v.entity.declaration.kind is method.declaration.kind]
+        members = [v for v in values if isinstance(v, Member) and _is_same_kind(v.entity, method)]
         if not method.file.language.has_overloads or not method.file.language.extensions_share_bases:
             return members
         exact = [m for m in members if m.entity.declaration.parameter_types == method.declaration.parameter_types]
@@ -118,6 +118,12 @@ class HierarchyEdges:
             return {name: functions[0].entity for name, functions in members.items() if functions}
 
         return self._memo.cached((entity, "methods"), collect, {})
+
+
+def _is_same_kind(member: DeclarationRef, other: DeclarationRef) -> bool:
+    """A property with a body is a method, and one without is a variable, but either can override the other."""
+    are_properties = member.declaration.is_property and other.declaration.is_property
+    return member.declaration.kind is other.declaration.kind or (are_properties and other.file.language.has_overloads)
 
 
 def _satisfies_method(method: DeclarationRef, required: DeclarationRef) -> bool:

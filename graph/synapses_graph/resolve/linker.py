@@ -203,10 +203,19 @@ class _FileLinker:
             candidates = add_argument_dependent_overloads(self._resolver, self._file, name, candidates, arguments)
         callees = self._resolver.calls.choose_overloads(candidates, arguments, language)
         if len(callees) == 1:
-            return self._callee_targets(callees[0], arguments, _confidence(callees[0]))
+            called = self._callee_targets(callees[0], arguments, _confidence(callees[0]))
+            return called + self._argument_conversions(callees, arguments) if called and arguments else called
         is_one_of_many = sum(not callee.ambiguous and not isinstance(callee, Namespace) for callee in callees) > 1
         targets = (self._callee_targets(callee, arguments, _confidence(callee, is_one_of_many)) for callee in callees)
         return list(chain.from_iterable(targets))
+
+    def _argument_conversions(self, callees: ValueSet, arguments: Arguments) -> list[EdgeTarget]:
+        implicit, file, targets = self._resolver.implicit_calls, self._file, []
+        for position in range(len(arguments) if implicit.has_conversions(file) else 0):
+            if actual := arguments[position]:
+                expected = self._resolver.calls.expected_argument(callees, arguments, position, (), file)
+                targets += self._reference_targets(implicit.conversions((actual, expected), file))
+        return targets
 
     def _find_trait_implementation(self, row: int, arguments: Arguments) -> ValueSet:
         """Resolve a call like `Read::read(file)` to the method with which the argument's type implements the trait."""

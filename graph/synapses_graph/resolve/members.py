@@ -227,7 +227,11 @@ class MemberLookup:
         for extension in self._packages.declarations_for_key(from_file.language, extension_key(type_name)):
             verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
-                methods = function_values(self._classes.member(TypeOrInstance(extension), name, receiver))
+                declared = self._classes.member(TypeOrInstance(extension), name, receiver)
+                if from_file.language.has_extension_methods:  # These extensions need no interface to be imported.
+                    members += declared if any(verdicts) else ()
+                    continue
+                methods = function_values(declared)
                 is_certain = any(verdicts) and (not methods or self._is_interface_imported(extension, from_file))
                 members += [replace(m, ambiguous=not is_certain) for m in methods if not m.entity.is_library]
         return merge_same_name([function for function in members if not function.ambiguous] or members)

@@ -31,8 +31,8 @@ _UNKNOWN_TYPE_COST = 45
 _VARIADIC_COST = 60  # This is a penalty, because languages try variadic functions last.
 _EXTENSION_METHOD_COST = 200
 _NARROWING_COST = 500
-_CONVERSION_COST = 10_000  # The argument fits only if a constructor or an operator converts it.
-_MISMATCH_COST = 11_000
+CONVERSION_COST = 10_000  # The argument fits only if a constructor or an operator converts it.
+MISMATCH_COST = 11_000
 _MULTI_WORD_NAME = re.compile(r"[A-Z][a-z]+[A-Z]\w{3}")
 _PRIMITIVE_BASE_CLASS_NAME = "Primitive"  # In each library stub, this is the base of the types that cannot be null.
 
@@ -59,14 +59,16 @@ class OverloadResolver:
             if not best:
                 return OPAQUE if overloads.may_be_external else as_ambiguous(overloads.candidates)
             if len(best) > 1 or overloads.may_be_external or best[0][0].is_extension_method():
-                costs = [self._call_cost(group[0], arguments) for group in best]
+                costs = [self.call_cost(group[0], arguments) for group in best]
                 best = [group for group, cost in zip(best, costs, strict=True) if cost == min(costs)]
-                if min(costs) >= _CONVERSION_COST and (overloads.may_be_external or best[0][0].is_extension_method()):
+                if min(costs) >= CONVERSION_COST and (overloads.may_be_external or best[0][0].is_extension_method()):
                     return as_ambiguous([group[0] for group in best if not group[0].is_extension_method()]) or OPAQUE
                 if self._extends_another_external_type(best[0][0]):
                     guesses = tuple([group[0] for group in best])
                     is_distinctive = len(guesses) == 1 and _MULTI_WORD_NAME.match(guesses[0].entity.declaration.name)
                     return as_inferred(guesses) if is_distinctive else as_ambiguous(guesses)
+        elif arguments is not None:  # A stub's overloads differ only in their number of parameters.
+            best = [group for group in best if group[0].accepts_arity(len(arguments))] or best
         chosen = [_prefer_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
@@ -83,7 +85,7 @@ class OverloadResolver:
         fitting = [group for group in groups if group[0].accepts_arity(len(arguments))]
         if len(fitting) < 2:
             return fitting or groups
-        return [min(fitting, key=lambda group: self._call_cost(group[0], arguments))]
+        return [min(fitting, key=lambda group: self.call_cost(group[0], arguments))]
 
     def _extends_another_external_type(self, function: FunctionValue) -> bool:
         """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""
@@ -93,7 +95,7 @@ class OverloadResolver:
         names = {value.name for value in extended if isinstance(value, ExternalValue)}
         return bool(names) and function.receiver.name not in names
 
-    def _call_cost(self, function: FunctionValue, arguments: Sequence[ValueSet]) -> int:
+    def call_cost(self, function: FunctionValue, arguments: Sequence[ValueSet]) -> int:
         declaration = function.entity.declaration
         passed = [(function.receiver,), *arguments] if function.receiver and function.passes_receiver else arguments
         # If two overloads fit equally well, the one that needs no default value wins, as does a non-generic one.
@@ -104,7 +106,7 @@ class OverloadResolver:
             row = declaration.parameters[min(position, last)] if declaration.parameters else 0
             formal = self._members.value_for_receiver(function, row)
             if declaration.is_variadic and position >= last:
-                as_array = self._argument_cost(actual, formal) if len(passed) == last + 1 and actual else _MISMATCH_COST
+                as_array = self._argument_cost(actual, formal) if len(passed) == last + 1 and actual else MISMATCH_COST
                 total += min(as_array, self._argument_cost(actual, element_of(formal)) + _VARIADIC_COST)
             else:
                 total += self._argument_cost(actual, formal)
@@ -135,35 +137,35 @@ class OverloadResolver:
         if name == NULL_TYPE:
             return _VARIADIC_COST if self._is_primitive(formal) else 0  # Java's boxed types stand for primitives too.
         if isinstance(formal, ExternalValue):
-            return 0 if name == formal.name else _MAYBE_RELATED_COST if name != "?" else _MISMATCH_COST
+            return 0 if name == formal.name else _MAYBE_RELATED_COST if name != "?" else MISMATCH_COST
         if isinstance(formal, TypeOrInstance) and formal.entity.is_library:
-            return _MAYBE_RELATED_COST if not name or formal.entity.is_interface else _MISMATCH_COST
-        return _CONVERSION_COST
+            return _MAYBE_RELATED_COST if not name or formal.entity.is_interface else MISMATCH_COST
+        return CONVERSION_COST
 
     def _instance_cost(self, value: TypeOrInstance, formal: Value) -> int:
         ancestry = self._classes.ancestry(value.entity)
         if isinstance(formal, ExternalValue):
             if formal.name in ancestry.external_ancestors:
                 return len(ancestry.ancestors)
-            return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors else _CONVERSION_COST
+            return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors else CONVERSION_COST
         if not isinstance(formal, TypeOrInstance):
-            return _CONVERSION_COST
+            return CONVERSION_COST
         for distance, ancestor in enumerate(a for a in ancestry.ancestors if not a.entity.declaration.is_extension):
             if ancestor.entity is formal.entity:
                 inner = self._argument_cost(element_of((value,)), element_of((formal,))) if formal.type_arguments else 0
-                return min(distance, _MAYBE_RELATED_COST - 1) + (inner if inner >= _CONVERSION_COST else inner > 0)
+                return min(distance, _MAYBE_RELATED_COST - 1) + (inner if inner >= CONVERSION_COST else inner > 0)
         if not formal.entity.is_library:
-            return _CONVERSION_COST
+            return CONVERSION_COST
         if self._is_primitive(value) and self._is_primitive(formal):  # A constant may be narrowed implicitly.
             return _NARROWING_COST
-        return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors and formal.entity.is_interface else _MISMATCH_COST
+        return _MAYBE_RELATED_COST + 1 if ancestry.external_ancestors and formal.entity.is_interface else MISMATCH_COST
 
     def _function_value_cost(self, value: Value, formal: Value) -> int:
         expected = self._as_callable(formal)
         if expected is None:
-            return _MAYBE_RELATED_COST if isinstance(formal, ExternalValue) else _MISMATCH_COST
+            return _MAYBE_RELATED_COST if isinstance(formal, ExternalValue) else MISMATCH_COST
         has_other_arity = isinstance(value, CallableType) and len(value.parameters) != len(expected.parameters)
-        return _MISMATCH_COST if has_other_arity else 0
+        return MISMATCH_COST if has_other_arity else 0
 
     def _is_primitive(self, value: Value) -> bool:
         ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, TypeOrInstance) else ()

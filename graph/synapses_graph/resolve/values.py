@@ -26,6 +26,7 @@ class TypeOrInstance(Value, frozen=True):
 
     entity: DeclarationRef
     type_arguments: tuple[ValueSet, ...] = ()
+    pointer_depth: int = 0  # A pointer has the members of what it points to, but not its operators.
 
     def is_builtin(self, name: str) -> bool:
         return self.entity.is_library and self.entity.declaration.name == name
@@ -39,6 +40,7 @@ class TypeVariable(Value, frozen=True):
 
     name: str
     bound: ValueSet = ()
+    pointer_depth: int = 0
 
 
 class CallableType(Value, frozen=True):
@@ -175,6 +177,15 @@ def shift_type_level(values: ValueSet, levels: int) -> ValueSet:
     """Turn instances into types (1) or types into instances (-1). Drop the values that cannot be converted."""
     typed = [value for value in values if isinstance(value, _TYPE_OR_INSTANCE_CLASSES) and not value.ambiguous]
     return tuple([replace(v, type_level=v.type_level + levels) for v in typed if v.type_level + levels >= 0])
+
+
+def shift_pointer_depth(values: ValueSet, levels: int) -> ValueSet:
+    def shifted(value: Value) -> Value:
+        if isinstance(value, TypeOrInstance | TypeVariable):
+            return replace(value, pointer_depth=max(value.pointer_depth + levels, 0))
+        return value
+
+    return tuple(map(shifted, values))
 
 
 def has_known_value(values: ValueSet) -> bool:

@@ -1,6 +1,6 @@
 """Lower the expressions that block-scoped languages have in common: members, calls and lambdas."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.names import BlockNames
 from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
-from synapses_graph.languages.facts import NULL_TYPE, Op
+from synapses_graph.languages.facts import NULL_TYPE, Op, operator_key
 from synapses_graph.languages.grammar import Captures, ChildSelector, child, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
@@ -94,6 +94,33 @@ class BlockValues(BlockNames):
         if not self.language.has_overloads or self.table.is_unknown(callee):
             return callee
         return self.table.add(Op.CALL_SITE, "", 0, (callee, *self._argument_exprs(arguments, with_results=False)))
+
+    def publish_operator(self, ordinal: int, operator: str, type_names: Iterable[str] = ()) -> None:
+        """Make an operator known to its uses. One that is a method of its first operand needs no types' names."""
+        self.lookup_entries.append((f"{self.language.family}:{operator_key(operator)}", ""))
+        for type_name in type_names:
+            self.published[operator_key(operator, type_name)].append(self.table.symbol(ordinal))
+
+    def implicit_method(self, name: str, receiver: int, *arguments: int) -> int:
+        if not self._may_be_project_object(receiver):
+            return UNKNOWN
+        return self.table.add(Op.IMPLICIT_METHOD, name, 0, (receiver, *arguments))
+
+    def operator_call(self, name: str, *operands: int) -> int:
+        if not any(map(self._may_be_project_object, operands)):
+            return UNKNOWN
+        return self.table.add(Op.OPERATOR_OVERLOAD, name, 0, operands)
+
+    def conversion(self, value: int, expected: int, *, is_cast: bool = False) -> int:
+        if value == expected or self.table.is_unknown(value) or self.table.is_unknown(expected):
+            return UNKNOWN
+        is_possible = self._may_be_project_object(value) or self._may_be_project_object(expected)
+        return self.table.add(Op.CONVERSION, "", int(is_cast), (value, expected)) if is_possible else UNKNOWN
+
+    def _may_be_project_object(self, row: int) -> bool:
+        op, _, number, operands = self.table.rows[row]
+        is_builtin = op == Op.INSTANCE and self.table.rows[operands[0]][0] == Op.BUILTIN
+        return not (is_builtin or (op == Op.POINTER and number > 0) or self.table.is_unknown(row))
 
     def on_reference_value(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed:
