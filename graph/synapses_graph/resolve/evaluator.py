@@ -46,6 +46,7 @@ from synapses_graph.resolve.values import (
 )
 
 OperandRows = tuple[int, ...]
+_UNKNOWN_EXTERNALS = (UNKNOWN_EXTERNAL, as_inferred(UNKNOWN_EXTERNAL))
 
 
 class Resolver:
@@ -292,7 +293,7 @@ class Evaluator:
     def _eval_first(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         fallback: ValueSet = ()
         for values in map(self.evaluate, operands):
-            if values == UNKNOWN_EXTERNAL:
+            if values in _UNKNOWN_EXTERNALS:
                 fallback = values
             elif has_known_value(values):
                 return values
